@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.rowferry</groupId>
+    <artifactId>rowferry</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>rowferry-activities</artifactId>
+  <description>The steps of a replication, and their Temporal adapters.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-workflows</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-connectors</artifactId>
+    </dependency>
+  </dependencies>
+</project>

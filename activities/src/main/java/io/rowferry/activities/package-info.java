@@ -1,0 +1,5 @@
+/** The entrance to the steps: {@link io.rowferry.activities.Engine}. */
+@NullMarked
+package io.rowferry.activities;
+
+import org.jspecify.annotations.NullMarked;

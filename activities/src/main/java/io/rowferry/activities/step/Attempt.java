@@ -1,0 +1,71 @@
+package io.rowferry.activities.step;
+
+import io.rowferry.workflows.run.StepFailure;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/** One try at a step: how far it has come, and the means to stop it. Safe for any thread. */
+public final class Attempt {
+  private final AtomicLong rows = new AtomicLong();
+  private final AtomicLong bytes = new AtomicLong();
+  private final CountDownLatch cancelled = new CountDownLatch(1);
+  private final Set<Runnable> stoppers = ConcurrentHashMap.newKeySet();
+
+  public long rows() {
+    return rows.get();
+  }
+
+  public long bytes() {
+    return bytes.get();
+  }
+
+  /** Stops the statements in flight. The step then throws a failure of kind CANCELLED. */
+  public void cancel() {
+    cancelled.countDown();
+    stoppers.forEach(Runnable::run);
+  }
+
+  public boolean isCancelled() {
+    return cancelled.getCount() == 0;
+  }
+
+  public void advance(long moreRows, long moreBytes) {
+    rows.addAndGet(moreRows);
+    bytes.addAndGet(moreBytes);
+    throwIfCancelled();
+  }
+
+  /** Waits, unless the attempt is cancelled meanwhile. */
+  public void pause(Duration time) {
+    try {
+      if (cancelled.await(time.toNanos(), TimeUnit.NANOSECONDS)) {
+        throwIfCancelled();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new StepFailure(StepFailure.Kind.CANCELLED, "Interrupted.");
+    }
+  }
+
+  /** Does work that {@code stopper} can stop from another thread. */
+  public <T> T stoppable(Runnable stopper, Supplier<T> work) {
+    stoppers.add(stopper);
+    try {
+      throwIfCancelled();
+      return work.get();
+    } finally {
+      stoppers.remove(stopper);
+    }
+  }
+
+  private void throwIfCancelled() {
+    if (isCancelled()) {
+      throw new StepFailure(StepFailure.Kind.CANCELLED, "Cancelled.");
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.rowferry.workflows.job;
+
+import org.jspecify.annotations.Nullable;
+
+/** What an incremental run reads, and whether it deletes. */
+public record IncrementalSpec(
+    @Setting(
+            flags = "--incremental-watermark-column",
+            label = "COLUMN",
+            help =
+                "Number, date or timestamp that grows when a row changes. Its highest value is remembered.")
+        @Nullable String watermarkColumn,
+    @Setting(
+            flags = "--incremental-watermark-value",
+            label = "VALUE",
+            help = "Read the rows strictly above this value, instead of the remembered one.")
+        @Nullable String watermarkValue,
+    @Setting(
+            flags = "--incremental-lookback",
+            label = "N",
+            help =
+                "How far behind the watermark to read, for late commits: seconds, or units of a number. Default: 600.")
+        @Nullable Long lookback,
+    @Setting(
+            flags = "--incremental-delete-missing",
+            help = "Delete the sink rows whose keys are gone from the source.")
+        boolean deleteMissing) {
+
+  static final IncrementalSpec NONE = new IncrementalSpec(null, null, null, false);
+
+  public IncrementalSpec {
+    watermarkColumn = Checks.blankToNull(watermarkColumn);
+    watermarkValue = Checks.blankToNull(watermarkValue);
+    Checks.within(lookback, 0, 1_000_000_000_000L, "incremental.lookback");
+    if (watermarkColumn == null && (watermarkValue != null || lookback != null)) {
+      throw new InvalidJobException(
+          "incremental.watermarkColumn", "is needed with a watermark value or a look-back");
+    }
+  }
+}

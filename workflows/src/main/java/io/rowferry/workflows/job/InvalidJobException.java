@@ -1,0 +1,26 @@
+package io.rowferry.workflows.job;
+
+import java.io.Serial;
+
+/** A job document that cannot be run, with the field at fault. */
+public final class InvalidJobException extends RuntimeException {
+  @Serial private static final long serialVersionUID = 1;
+
+  private final String field;
+  private final String problem;
+
+  /** The problem reads on from the field's name. An empty field stands for the whole document. */
+  public InvalidJobException(String field, String problem) {
+    super((field.isEmpty() ? "The job document" : field) + " " + problem);
+    this.field = field;
+    this.problem = problem;
+  }
+
+  public String field() {
+    return field;
+  }
+
+  public String problem() {
+    return problem;
+  }
+}

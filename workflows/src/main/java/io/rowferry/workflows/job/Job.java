@@ -1,0 +1,129 @@
+package io.rowferry.workflows.job;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job document. Make one with {@link JobDocuments}: the constructor gains a parameter with each
+ * new setting.
+ */
+public record Job(
+    SourceSpec source,
+    SinkSpec sink,
+    @Setting(
+            flags = "--table",
+            label = "SOURCE[=SINK]",
+            help = "A table to copy or rename, or a JSON object with that table's own settings.")
+        List<TableSpec> tables,
+    @Setting(
+            flags = "--mode",
+            label = "MODE",
+            help = "complete (default), complete-atomic, incremental or append.")
+        Mode mode,
+    @Setting(
+            flags = "--key-columns",
+            label = "COLUMN",
+            commaSeparated = true,
+            help = "Sink columns that identify a row. Default: the primary key, else a unique key.")
+        List<String> keyColumns,
+    IncrementalSpec incremental,
+    @Setting(
+            flags = "--transform",
+            label = "COLUMN=OPERATION",
+            help =
+                "rename:NAME, drop, upper, lower, trim, round:DIGITS, constant:TEXT, null or hash. TABLE.COLUMN limits it to one table.")
+        List<Transform> transforms,
+    @Setting(
+            flags = "--hash-key",
+            label = "TEXT",
+            help = "Secret key of the hash transform, or a ${NAME} reference to it.")
+        @Nullable String hashKey,
+    @Setting(
+            flags = {"-j", "--jobs"},
+            label = "N",
+            help = "Chunks in flight at once. Default: by the size of the job.")
+        @Nullable Integer jobs,
+    @Setting(
+            flags = "--chunk-rows",
+            label = "N",
+            environment = "ROWFERRY_CHUNK_ROWS",
+            help = "Rows in a chunk. Default: about 500,000, fewer when rows are wide.")
+        @Nullable Long chunkRows,
+    @Setting(
+            flags = "--fetch-size",
+            label = "N",
+            help = "Most rows in one batch. Default: 5,000; a batch is bounded in bytes too.")
+        @Nullable Integer fetchSize,
+    @Setting(
+            flags = "--bandwidth-throttling",
+            label = "KB/S",
+            help = "Cap on each chunk in flight, in kilobytes a second. Default: none.")
+        long bandwidthThrottling,
+    @Setting(
+            flags = "--max-rejects",
+            label = "N",
+            help =
+                "Put up to this many rows that the sink cannot hold into rowferry_rejects, instead of failing.")
+        long maxRejects,
+    @Setting(
+            flags = "--require-snapshot",
+            help = "Copy every table as of one instant, starting over if the snapshot is lost.")
+        boolean requireSnapshot,
+    @Setting(flags = "--resume", help = "Continue this job's unfinished run, if there is one.")
+        boolean resume,
+    @Setting(flags = "--verify", help = "Compare both sides after the copy.") boolean verify,
+    @Setting(flags = "--repair", help = "When verifying, rewrite the rows that differ.")
+        boolean repair,
+    @Setting(
+            flags = "--shared-paths",
+            help = "The job's files are at the same paths on every worker.")
+        boolean sharedPaths) {
+
+  private static final int MOST_JOBS = 256;
+
+  public Job {
+    Checks.required(source, "source.connect");
+    Checks.required(sink, "sink.connect");
+    tables = Checks.orEmpty(tables);
+    mode = requireNonNullElse(mode, Mode.COMPLETE);
+    keyColumns = Checks.orEmpty(keyColumns);
+    incremental = requireNonNullElse(incremental, IncrementalSpec.NONE);
+    transforms = Checks.orEmpty(transforms);
+    Checks.within(jobs, 1, MOST_JOBS, "jobs");
+    Checks.within(chunkRows, 1, Long.MAX_VALUE, "chunkRows");
+    Checks.within(fetchSize, 1, 1_000_000, "fetchSize");
+    Checks.within(bandwidthThrottling, 0, 1_000_000_000, "bandwidthThrottling");
+    Checks.within(maxRejects, 0, Long.MAX_VALUE, "maxRejects");
+    JobRules.check(source, sink, tables);
+    JobRules.checkModes(mode, incremental, tables);
+    JobRules.checkHashKey(hashKey, transforms, tables);
+  }
+
+  /** One line that says what is copied, with no password in it. */
+  public String title() {
+    List<String> names = new ArrayList<>(source.tables());
+    tables.forEach(table -> names.add(table.source()));
+    String what =
+        source.query() != null
+            ? "query"
+            : requireNonNullElse(
+                source.table(),
+                names.size() > 3 ? names.size() + " tables" : String.join(", ", names));
+    return what
+        + ": "
+        + Passwords.address(source.connect())
+        + " to "
+        + Passwords.address(sink.connect())
+        + " ("
+        + mode
+        + ")";
+  }
+
+  @Override
+  public String toString() {
+    return title();
+  }
+}

@@ -1,0 +1,28 @@
+package io.rowferry.workflows.job;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** What a run does with the rows that the sink already has. */
+public enum Mode {
+  /** Empties the table and writes straight into it. */
+  COMPLETE,
+  /** Stages, then replaces the rows in one transaction. */
+  COMPLETE_ATOMIC,
+  /** Stages, then updates and inserts by key in one transaction. */
+  INCREMENTAL,
+  /** Stages, then adds the rows in one transaction. */
+  APPEND;
+
+  @JsonCreator
+  public static Mode parse(String text) {
+    return Checks.oneOf(values(), text.strip().replace('_', '-'), "mode");
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,52 @@
+package io.rowferry.workflows.job;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds the passwords that are written inside URLs. */
+public final class Passwords {
+  private static final Pattern SECRET_NAME = Pattern.compile("(?i)password|pwd|secret|token|jaas");
+  private static final List<Pattern> IN_URL =
+      List.of(
+          Pattern.compile("(?i)[?&][\\w.]*(?:password\\d?|pwd|secret\\w*|token)=([^&]+)"),
+          Pattern.compile("(?i);[\\w.]*(?:password|pwd|secret\\w*|token)=(\\{(?:[^}]|}})*}|[^;]+)"),
+          Pattern.compile("(?i)[(,]password\\d?=([^,)]+)"),
+          Pattern.compile("//[^/:@?;]*:([^/?]+)@"),
+          Pattern.compile("(?i)^jdbc:oracle:\\w+:[^/@]+/(.+)@"));
+
+  private Passwords() {}
+
+  /** Whether a driver property of this name holds a secret. */
+  public static boolean isSecretParameter(String name) {
+    return SECRET_NAME.matcher(name).find();
+  }
+
+  /** The URL with each password in it replaced. */
+  public static String replace(String url, UnaryOperator<String> replacement) {
+    String result = url;
+    for (Pattern pattern : IN_URL) {
+      String text = result;
+      result =
+          pattern
+              .matcher(text)
+              .replaceAll(
+                  match ->
+                      Matcher.quoteReplacement(
+                          text.substring(match.start(), match.start(1))
+                              + replacement.apply(match.group(1))
+                              + text.substring(match.end(1), match.end())));
+    }
+    return result;
+  }
+
+  public static String hide(String url) {
+    return replace(url, password -> "***");
+  }
+
+  /** The part of a URL that says where the store is. */
+  public static String address(String url) {
+    return hide(url).replaceFirst("^jdbc:", "").replaceFirst("[?].*", "");
+  }
+}

@@ -1,0 +1,110 @@
+package io.rowferry.workflows.job;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Where the rows go, and how the sink is treated. */
+public record SinkSpec(
+    @Setting(flags = "--sink-connect", label = "URL", help = "URL of the sink.") String connect,
+    @Setting(flags = "--sink-user", label = "NAME", help = "User at the sink.")
+        @Nullable String user,
+    @Setting(
+            flags = "--sink-password",
+            label = "TEXT",
+            help = "Password at the sink, or a ${NAME} reference to an environment variable.")
+        @Nullable String password,
+    @Setting(
+            flags = "--sink-parameter",
+            label = "NAME=VALUE",
+            help = "Driver property for the sink.")
+        Map<String, String> parameters,
+    @Setting(
+            flags = "--sink-table",
+            label = "TABLE",
+            help = "Table to write. Default: the source table's name.")
+        @Nullable String table,
+    @Setting(
+            flags = "--sink-schema",
+            label = "SCHEMA",
+            help =
+                "Schema of the sink tables. Default: the source's between like engines, else the sink's own default.")
+        @Nullable String schema,
+    @Setting(
+            flags = "--sink-columns",
+            label = "COLUMN",
+            commaSeparated = true,
+            help = "Sink columns, matched with the source's by position. Default: matched by name.")
+        List<String> columns,
+    @Setting(
+            flags = "--sink-where",
+            label = "SQL",
+            help =
+                "The job's rows, in the sink's terms; no other row is compared or deleted. Default: the source's filter.")
+        @Nullable String where,
+    @Setting(flags = "--sink-auto-create", help = "Create a missing sink table. Default: true.")
+        Boolean autoCreate,
+    @Setting(
+            flags = "--sink-add-columns",
+            help = "Add a source column that the sink table lacks, instead of refusing the job.")
+        boolean addColumns,
+    @Setting(
+            flags = "--sink-staging-table",
+            label = "TABLE",
+            help = "Stage in this existing table, which is emptied but never created or dropped.")
+        @Nullable String stagingTable,
+    @Setting(
+            flags = "--sink-staging-table-alias",
+            label = "NAME",
+            help = "Stem of a generated staging table's name.")
+        @Nullable String stagingTableAlias,
+    @Setting(
+            flags = "--sink-staging-schema",
+            label = "SCHEMA",
+            help = "Schema of generated staging tables. Default: the sink table's.")
+        @Nullable String stagingSchema,
+    @Setting(
+            flags = "--sink-disable-truncate",
+            help =
+                "In complete mode, append. In incremental mode, do not empty the named staging table first.")
+        boolean disableTruncate,
+    @Setting(
+            flags = "--sink-disable-index",
+            help = "Drop the sink's non-unique indexes for the load and build them again after it.")
+        boolean disableIndex,
+    @Setting(
+            flags = "--sink-analyze",
+            help = "Refresh the sink's planner statistics after the load.")
+        boolean analyze,
+    @Setting(
+            flags = "--sink-before-sql",
+            label = "SQL",
+            help = "Statement to run in the sink before its tables are prepared.")
+        List<String> beforeSql,
+    @Setting(
+            flags = "--sink-after-sql",
+            label = "SQL",
+            help = "Statement to run in the sink after the rows are published.")
+        List<String> afterSql)
+    implements Endpoint {
+
+  public SinkSpec {
+    Checks.required(connect, "sink.connect");
+    parameters = Checks.orEmpty(parameters);
+    columns = Checks.orEmpty(columns);
+    beforeSql = Checks.orEmpty(beforeSql);
+    afterSql = Checks.orEmpty(afterSql);
+    autoCreate = requireNonNullElse(autoCreate, true);
+    table = Checks.blankToNull(table);
+    schema = Checks.blankToNull(schema);
+    where = Checks.blankToNull(where);
+    stagingTable = Checks.blankToNull(stagingTable);
+  }
+
+  @Override
+  public String toString() {
+    return Passwords.hide(connect);
+  }
+}

@@ -1,0 +1,78 @@
+package io.rowferry.workflows.job;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Where the rows come from. */
+public record SourceSpec(
+    @Setting(flags = "--source-connect", label = "URL", help = "URL of the source.") String connect,
+    @Setting(flags = "--source-user", label = "NAME", help = "User at the source.")
+        @Nullable String user,
+    @Setting(
+            flags = "--source-password",
+            label = "TEXT",
+            help = "Password at the source, or a ${NAME} reference to an environment variable.")
+        @Nullable String password,
+    @Setting(
+            flags = "--source-parameter",
+            label = "NAME=VALUE",
+            help = "Driver property for the source.")
+        Map<String, String> parameters,
+    @Setting(flags = "--source-table", label = "TABLE", help = "The one table or view to copy.")
+        @Nullable String table,
+    @Setting(
+            flags = "--source-tables",
+            label = "PATTERN",
+            commaSeparated = true,
+            help = "Tables to copy; * and ? are wildcards, as in 'public.*,sales.orders'.")
+        List<String> tables,
+    @Setting(
+            flags = "--source-exclude",
+            label = "PATTERN",
+            commaSeparated = true,
+            help = "Tables to leave out of those that the patterns select.")
+        List<String> exclude,
+    @Setting(
+            flags = "--source-columns",
+            label = "SQL",
+            help = "Select list; expressions are allowed. Default: every column.")
+        @Nullable String columns,
+    @Setting(
+            flags = "--source-where",
+            label = "SQL",
+            help = "Copy only the rows for which this predicate holds.")
+        @Nullable String where,
+    @Setting(
+            flags = "--source-query",
+            label = "SQL",
+            help = "Copy this query's result. It overrides the table, the columns and the filter.")
+        @Nullable String query,
+    @Setting(
+            flags = "--source-split-column",
+            label = "COLUMN",
+            help = "Column whose ranges make the chunks. Default: the best key.")
+        @Nullable String splitColumn,
+    @Setting(
+            flags = "--source-snapshot",
+            label = "ID",
+            help = "Read this exported snapshot, which its owner keeps open until the run ends.")
+        @Nullable String snapshot)
+    implements Endpoint {
+
+  public SourceSpec {
+    Checks.required(connect, "source.connect");
+    parameters = Checks.orEmpty(parameters);
+    tables = Checks.orEmpty(tables);
+    exclude = Checks.orEmpty(exclude);
+    table = Checks.blankToNull(table);
+    columns = Checks.blankToNull(columns);
+    where = Checks.blankToNull(where);
+    query = Checks.blankToNull(query);
+  }
+
+  @Override
+  public String toString() {
+    return Passwords.hide(connect);
+  }
+}

@@ -1,0 +1,65 @@
+package io.rowferry.workflows.job;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/**
+ * A change to one column, written {@code column=operation} or {@code column=operation:argument}.
+ */
+public record Transform(String column, Operation operation, String argument) {
+
+  /** What is done to the column. */
+  public enum Operation {
+    RENAME,
+    DROP,
+    UPPER,
+    LOWER,
+    TRIM,
+    ROUND,
+    CONSTANT,
+    NULL,
+    HASH;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  public static Transform parse(String text) {
+    String[] sides = text.split("=", 2);
+    if (sides.length < 2 || sides[0].isBlank()) {
+      throw new InvalidJobException(
+          "transforms", "'" + text + "' is not column=operation, as in email=lower");
+    }
+    String[] call = sides[1].split(":", 2);
+    Operation operation = Checks.oneOf(Operation.values(), call[0].strip(), "transforms");
+    String argument = call.length == 2 ? call[1] : "";
+    boolean valid =
+        switch (operation) {
+          case RENAME -> !argument.isBlank();
+          case ROUND -> argument.matches("\\d{0,2}");
+          case CONSTANT -> call.length == 2;
+          case DROP, UPPER, LOWER, TRIM, NULL, HASH -> call.length == 1;
+        };
+    if (!valid) {
+      throw new InvalidJobException(
+          "transforms",
+          "'"
+              + text
+              + "' has a wrong argument; only rename:NAME, round:DIGITS and constant:TEXT take one");
+    }
+    return new Transform(sides[0].strip(), operation, argument);
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return column
+        + "="
+        + operation
+        + (argument.isEmpty() && operation != Operation.CONSTANT ? "" : ":" + argument);
+  }
+}

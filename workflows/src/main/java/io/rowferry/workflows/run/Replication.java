@@ -1,0 +1,54 @@
+package io.rowferry.workflows.run;
+
+import io.rowferry.workflows.job.Job;
+
+/** The order of a replication's steps. */
+public final class Replication {
+  /** A pass after the first copies only the tables that a lost snapshot or a crash set back. */
+  private static final int MOST_PASSES = 10;
+
+  private final Runner runner;
+
+  public Replication(Runner runner) {
+    this.runner = runner;
+  }
+
+  public ReplicationResult run(String offeredRunId, Job job) {
+    Run run = new Run(offeredRunId, job);
+    try {
+      runner.entered(Phase.ANALYSING, Tally.NONE);
+      RunOutline outline = runner.steps().analyse(run);
+      Run planned = new Run(outline.runId(), job);
+      run = planned;
+      runner.planned(outline);
+      ReplicationResult result = runner.holding(planned, () -> load(planned, outline));
+      runner.steps().finish(planned);
+      return result;
+    } catch (RuntimeException failure) {
+      Run failed = run;
+      runner.windUp(() -> runner.steps().abandon(failed, runner.endingOf(failure)));
+      throw failure;
+    }
+  }
+
+  private ReplicationResult load(Run run, RunOutline outline) {
+    Tally done = outline.done();
+    runner.entered(Phase.PREPARING, done);
+    runner.steps().prepare(run);
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+      runner.entered(Phase.COPYING, done);
+      runner.copyPending(run, outline);
+      Audit audit = runner.steps().audit(run);
+      done = audit.done();
+      if (audit.complete()) {
+        runner.entered(Phase.PUBLISHING, done);
+        return runner.steps().publish(run);
+      }
+    }
+    throw new StepFailure(
+        StepFailure.Kind.TRANSIENT,
+        "Tables had to start over "
+            + MOST_PASSES
+            + " times, because the source's snapshot or the sink's staged rows kept being lost.");
+  }
+}

@@ -1,0 +1,23 @@
+package io.rowferry.workflows.run;
+
+import java.util.List;
+
+/**
+ * What analysis decided, small enough for a workflow's history. The plan itself is in the ledger.
+ *
+ * @param runId the id that was offered, or that of the run being resumed
+ * @param tasks how many tasks there are; a task is one chunk, or several small tables
+ * @param window how many tasks may be in flight
+ * @param done what a resumed run has already copied
+ * @param onOneHost whether every step must run on the host that analysed the job
+ */
+public record RunOutline(
+    String runId,
+    int tables,
+    int tasks,
+    long chunks,
+    long estimatedRows,
+    int window,
+    Tally done,
+    boolean onOneHost,
+    List<String> warnings) {}
