@@ -1,0 +1,124 @@
+package io.rowferry.workflows.secret;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.run.StepFailure;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Keeps a job's secrets out of everything that stores or shows the job. Safe for any thread. */
+public final class Secrets {
+  private static final Pattern REFERENCE =
+      Pattern.compile(
+          "\\$\\$\\{|\\$\\{(?:sealed:v1:(?<sealed>[^}]*)|(?<name>[A-Za-z_][A-Za-z0-9_]*))}");
+  private static final String ESCAPED = "$${";
+
+  /** A job could send these to a server of its author's choosing. */
+  private static final Set<String> WITHHELD =
+      Set.of(SharedKey.VARIABLE, "ROWFERRY_ADMIN_PASSWORD", "TEMPORAL_API_KEY");
+
+  private final Map<String, String> environment;
+  private final SharedKey key;
+
+  public Secrets(Map<String, String> environment) {
+    this.environment = environment;
+    this.key = new SharedKey(environment);
+  }
+
+  public static Secrets fromEnvironment() {
+    return new Secrets(System.getenv());
+  }
+
+  /** Replaces references and sealed values. What they stand for is not expanded again. */
+  public String resolve(String text) {
+    if (!text.contains("${")) {
+      return text;
+    }
+    Matcher matcher = REFERENCE.matcher(text);
+    StringBuilder resolved = new StringBuilder();
+    while (matcher.find()) {
+      matcher.appendReplacement(resolved, Matcher.quoteReplacement(valueOf(matcher)));
+    }
+    return matcher.appendTail(resolved).toString();
+  }
+
+  /** The job with each literal secret sealed where it stands. References stay readable. */
+  public Job seal(Job job) {
+    ObjectNode document = JobDocuments.toTree(job);
+    change(document, "hashKey", this::seal);
+    for (String side : List.of("source", "sink")) {
+      ObjectNode endpoint = document.withObjectProperty(side);
+      change(endpoint, "password", this::seal);
+      change(endpoint, "connect", url -> Passwords.replace(url, this::seal));
+      ObjectNode parameters = endpoint.withObjectProperty("parameters");
+      parameters
+          .propertyStream()
+          .map(Map.Entry::getKey)
+          .filter(Passwords::isSecretParameter)
+          .toList()
+          .forEach(name -> change(parameters, name, this::seal));
+    }
+    return JobDocuments.parse(document);
+  }
+
+  /** Text that resolves as the given text does, and shows nothing but its references. */
+  public String seal(String text) {
+    StringBuilder result = new StringBuilder();
+    Matcher matcher = REFERENCE.matcher(text);
+    int literalStart = 0;
+    while (matcher.find()) {
+      if (!matcher.group().equals(ESCAPED)) {
+        result.append(sealLiteral(text.substring(literalStart, matcher.start())));
+        result.append(matcher.group());
+        literalStart = matcher.end();
+      }
+    }
+    return result.append(sealLiteral(text.substring(literalStart))).toString();
+  }
+
+  /** A 64-byte key for another purpose, the same in every process that shares the secret key. */
+  public byte[] keyFor(String purpose) {
+    return key.derive("purpose:" + purpose);
+  }
+
+  private String sealLiteral(String literal) {
+    return literal.isEmpty() ? "" : "${sealed:v1:" + Seal.close(key, resolve(literal)) + "}";
+  }
+
+  private String valueOf(Matcher reference) {
+    String sealed = reference.group("sealed");
+    if (sealed != null) {
+      return Seal.open(key, sealed);
+    }
+    String name = reference.group("name");
+    if (name == null) {
+      return "${";
+    }
+    if (WITHHELD.contains(name)) {
+      throw new StepFailure(
+          StepFailure.Kind.PERMANENT,
+          "A job may not refer to " + name + ", which is Rowferry's own.");
+    }
+    String value = environment.get(name);
+    if (value == null) {
+      throw new StepFailure(
+          StepFailure.Kind.PERMANENT,
+          "The job refers to ${"
+              + name
+              + "}, but that environment variable is not set where the job runs.");
+    }
+    return value;
+  }
+
+  private static void change(ObjectNode object, String field, UnaryOperator<String> change) {
+    if (object.hasNonNull(field)) {
+      object.put(field, change.apply(object.get(field).asText()));
+    }
+  }
+}
