@@ -16,6 +16,7 @@
   </licenses>
 
   <modules>
+    <module>deploy/local-servers</module>
     <module>workflows</module>
     <module>connectors</module>
     <module>activities</module>
@@ -33,6 +34,11 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-local-servers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>io.rowferry</groupId>
         <artifactId>rowferry-workflows</artifactId>

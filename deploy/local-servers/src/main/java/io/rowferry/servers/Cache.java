@@ -1,0 +1,61 @@
+package io.rowferry.servers;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.function.Consumer;
+
+/** Folders that are costly to make, shared by all of this user's processes. */
+final class Cache {
+  private Cache() {}
+
+  static boolean has(String name) {
+    return Files.exists(marker(name));
+  }
+
+  /** The folder of this name. {@code maker} creates it, unless that was done before. */
+  static synchronized Path folder(String name, Consumer<Path> maker) {
+    Path folder = root().resolve(name);
+    if (has(name) && Files.isDirectory(folder)) {
+      return folder;
+    }
+    try {
+      Files.createDirectories(root());
+      try (FileChannel lock =
+          FileChannel.open(
+              root().resolve(name + ".lock"),
+              StandardOpenOption.CREATE,
+              StandardOpenOption.WRITE)) {
+        lock.lock();
+        if (!has(name) || !Files.isDirectory(folder)) {
+          // Made in place and marked afterwards, because conda writes the path into its programs.
+          Files.deleteIfExists(marker(name));
+          Folders.delete(folder);
+          maker.accept(folder);
+          Files.createFile(marker(name));
+        }
+      }
+      return folder;
+    } catch (IOException e) {
+      throw new NotInstalledException(
+          "Cannot write to " + root() + "; name another folder in ROWFERRY_CACHE_DIR.");
+    }
+  }
+
+  private static Path marker(String name) {
+    return root().resolve(name + ".done");
+  }
+
+  private static Path root() {
+    String chosen = System.getenv("ROWFERRY_CACHE_DIR");
+    if (chosen != null && !chosen.isBlank()) {
+      return Path.of(chosen).toAbsolutePath();
+    }
+    // Under root PostgreSQL runs as another user, who cannot enter root's home.
+    return Programs.runsAsRoot()
+        ? Path.of("/var/cache/rowferry")
+        : Path.of(System.getProperty("user.home"), ".cache", "rowferry");
+  }
+}

@@ -1,0 +1,88 @@
+package io.rowferry.servers;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** PostgreSQL, with password sign-in, logical decoding, and a time zone that is not UTC. */
+public final class PostgresServer extends DatabaseServer {
+  private static final Software SOFTWARE =
+      new Software(
+          "postgresql-18",
+          "initdb",
+          List.of("postgresql=18"),
+          "Install PostgreSQL and put its bin folder on the PATH.");
+  private static final List<String> DEFAULTS =
+      List.of(
+          "listen_addresses=" + Ports.HOST,
+          "unix_socket_directories=",
+          "wal_level=logical",
+          "timezone=Asia/Kathmandu",
+          "max_connections=300");
+
+  /** The user and group "nobody". PostgreSQL refuses to run as root. */
+  private static final String NOBODY = "65534";
+
+  private final List<String> settings;
+
+  private PostgresServer(List<String> settings) {
+    // QUIT stops it without the checkpoint that data about to be deleted does not need.
+    super("postgresql", SOFTWARE, "QUIT");
+    this.settings = settings;
+  }
+
+  /** Each setting is {@code name=value}, as in {@code fsync=off}. */
+  public static PostgresServer start(String... settings) {
+    PostgresServer server = new PostgresServer(List.of(settings));
+    server.initialise();
+    server.launch();
+    return server;
+  }
+
+  private void initialise() {
+    Folders.write(folder.resolve("password"), password());
+    if (Programs.runsAsRoot()) {
+      Programs.run(new ProcessBuilder("chown", "-R", NOBODY + ":" + NOBODY, folder.toString()));
+    }
+    List<String> command = unprivileged("initdb");
+    command.addAll(List.of("--no-sync", "--encoding=UTF8", "--locale=C", "--auth=scram-sha-256"));
+    command.addAll(List.of("--username=" + user(), "--pwfile=password"));
+    Programs.run(new ProcessBuilder(command).directory(folder.toFile()));
+  }
+
+  @Override
+  List<String> serverCommand() {
+    List<String> command = unprivileged("postgres");
+    command.add("--port=" + port());
+    DEFAULTS.forEach(setting -> command.add("--" + setting));
+    settings.forEach(setting -> command.add("--" + setting));
+    return command;
+  }
+
+  private List<String> unprivileged(String name) {
+    List<String> command = new ArrayList<>();
+    if (Programs.runsAsRoot()) {
+      command.addAll(List.of("setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"));
+    }
+    command.addAll(List.of(program(name).toString(), "-D", folder.resolve("data").toString()));
+    return command;
+  }
+
+  @Override
+  void administer(String sql) {
+    Programs.run(client("psql", "-X", "-d", "postgres", "-c", sql));
+  }
+
+  @Override
+  public ProcessBuilder client(String program, String... arguments) {
+    ProcessBuilder client = new ProcessBuilder(program(program).toString());
+    client.command().addAll(List.of(arguments));
+    Map<String, String> environment = client.environment();
+    environment.keySet().removeIf(name -> name.startsWith("PG"));
+    environment.put("PGHOST", Ports.HOST);
+    environment.put("PGPORT", "" + port());
+    environment.put("PGUSER", user());
+    environment.put("PGPASSWORD", password());
+    return client;
+  }
+}

@@ -1,0 +1,71 @@
+package io.rowferry.servers;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A server's programs: those on the PATH, or else conda-forge's, installed once into the cache.
+ *
+ * @param name its folder in the cache
+ * @param program the program whose presence on the PATH shows that it is installed
+ * @param packages conda-forge's packages
+ * @param otherWay how to get it without conda
+ */
+record Software(String name, String program, List<String> packages, String otherWay) {
+
+  /** One of the programs, which is installed first if need be. */
+  Path find(String wanted) {
+    Path beside = home().resolve(wanted);
+    return Files.isExecutable(beside)
+        ? beside
+        : Programs.onPath(wanted)
+            .orElseThrow(() -> new NotInstalledException(wanted + " is missing. " + advice()));
+  }
+
+  private Path home() {
+    return Programs.onPath(program)
+        .flatMap(this::realFolder)
+        .orElseGet(() -> Cache.folder(name, this::install).resolve("bin"));
+  }
+
+  private Optional<Path> realFolder(Path link) {
+    try {
+      Path real = link.toRealPath();
+      // MariaDB links its server as mysqld.
+      return real.endsWith("mariadbd") && !program.equals("mariadbd")
+          ? Optional.empty()
+          : Optional.ofNullable((real.endsWith(program) ? real : link).getParent());
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  private void install(Path prefix) {
+    Path installer =
+        Stream.of("micromamba", "mamba", "conda")
+            .flatMap(candidate -> Programs.onPath(candidate).stream())
+            .findFirst()
+            .orElseThrow(
+                () -> new NotInstalledException(program + " is not on the PATH. " + advice()));
+    System.err.println(
+        "Installing " + String.join(" and ", packages) + " from conda-forge into " + prefix);
+    List<String> command = new ArrayList<>(List.of(installer.toString(), "create", "-y", "-q"));
+    command.addAll(List.of("-p", prefix.toString(), "--override-channels", "-c", "conda-forge"));
+    command.addAll(packages);
+    try {
+      Programs.run(new ProcessBuilder(command));
+    } catch (ServerException e) {
+      throw new NotInstalledException(
+          program + " could not be installed. " + otherWay + "\n" + e.getMessage());
+    }
+  }
+
+  private String advice() {
+    return otherWay + " With micromamba, mamba or conda on the PATH, Rowferry installs it itself.";
+  }
+}

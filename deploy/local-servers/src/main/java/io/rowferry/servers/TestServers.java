@@ -1,0 +1,66 @@
+package io.rowferry.servers;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.opentest4j.TestAbortedException;
+
+/**
+ * The servers that a JVM's tests share, each started at its first use. A test whose server cannot
+ * be had is skipped with the reason, or fails where the variable CI is true.
+ */
+public final class TestServers {
+  private static final Map<Class<?>, Object> STARTED = new HashMap<>();
+
+  private TestServers() {}
+
+  /** Without fsync, commits still survive a crash of the server, though not one of the machine. */
+  public static PostgresServer postgres() {
+    return shared(PostgresServer.class, () -> PostgresServer.start("fsync=off"));
+  }
+
+  public static MysqlServer mysql() {
+    return shared(
+        MysqlServer.class,
+        () ->
+            MysqlServer.start(
+                "innodb-flush-log-at-trx-commit=2", "sync-binlog=0", "innodb-doublewrite=OFF"));
+  }
+
+  public static TemporalServer temporal() {
+    return shared(TemporalServer.class, TemporalServer::start);
+  }
+
+  /** For a test that needs a server of its own: {@code orSkip(TemporalServer::start)}. */
+  public static <T> T orSkip(Supplier<T> starter) {
+    try {
+      return starter.get();
+    } catch (NotInstalledException e) {
+      if (Boolean.parseBoolean(System.getenv("CI"))) {
+        throw e;
+      }
+      System.err.println("Skipped: " + e.getMessage());
+      throw new TestAbortedException(e.getMessage(), e);
+    }
+  }
+
+  private static synchronized <T> T shared(Class<T> type, Supplier<T> starter) {
+    return orSkip(
+        () -> {
+          Object outcome = STARTED.computeIfAbsent(type, absent -> serverOrFailure(starter));
+          if (outcome instanceof ServerException failure) {
+            throw failure;
+          }
+          return type.cast(outcome);
+        });
+  }
+
+  /** A failure is kept too, so that each further test does not wait for it again. */
+  private static Object serverOrFailure(Supplier<?> starter) {
+    try {
+      return starter.get();
+    } catch (ServerException failure) {
+      return failure;
+    }
+  }
+}
