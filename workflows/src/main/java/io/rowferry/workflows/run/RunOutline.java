@@ -1,6 +1,7 @@
 package io.rowferry.workflows.run;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What analysis decided, small enough for a workflow's history. The plan itself is in the ledger.
@@ -10,6 +11,7 @@ import java.util.List;
  * @param window how many tasks may be in flight
  * @param done what a resumed run has already copied
  * @param onOneHost whether every step must run on the host that analysed the job
+ * @param host the worker that analysed the job; null outside a workflow
  */
 public record RunOutline(
     String runId,
@@ -20,4 +22,24 @@ public record RunOutline(
     int window,
     Tally done,
     boolean onOneHost,
-    List<String> warnings) {}
+    List<String> warnings,
+    @Nullable Host host) {
+
+  public RunOutline(
+      String runId,
+      int tables,
+      int tasks,
+      long chunks,
+      long estimatedRows,
+      int window,
+      Tally done,
+      boolean onOneHost,
+      List<String> warnings) {
+    this(runId, tables, tasks, chunks, estimatedRows, window, done, onOneHost, warnings, null);
+  }
+
+  public RunOutline withHost(Host analyst) {
+    return new RunOutline(
+        runId, tables, tasks, chunks, estimatedRows, window, done, onOneHost, warnings, analyst);
+  }
+}

@@ -1,0 +1,87 @@
+package io.rowferry.workflows.replication;
+
+import io.rowferry.workflows.run.Audit;
+import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.TaskPage;
+import io.temporal.activity.ActivityOptions;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.util.Locale;
+
+/** The steps as a workflow calls them: each is an activity with its own options and summary. */
+final class ActivitySteps implements ReplicationSteps {
+  private final StepOptions options;
+
+  ActivitySteps(StepOptions options) {
+    this.options = options;
+  }
+
+  @Override
+  public RunOutline analyse(Run run) {
+    return stub(options.analysis(run.job().title())).analyse(run);
+  }
+
+  @Override
+  public void hold(Run run) {
+    stub(options.holder("Keep the run's leases and the source's snapshot"))
+        .hold(JobPayloads.brief(run));
+  }
+
+  @Override
+  public void prepare(Run run) {
+    stub(options.step("Create, empty or stage the sink's tables")).prepare(JobPayloads.brief(run));
+  }
+
+  @Override
+  public TaskPage pendingTasks(Run run, int from, int count) {
+    return stub(options.step("List the unfinished tasks from number " + from))
+        .pendingTasks(run, from, count);
+  }
+
+  @Override
+  public Tally copyChunk(Run run, int task) {
+    return startChunk(run, new TaskPage.Task(task, "Task " + task)).get();
+  }
+
+  /** Takes no workflow thread, so a wide window is cheap. */
+  Promise<Tally> startChunk(Run run, TaskPage.Task task) {
+    return Async.function(stub(options.chunk(task.label()))::copyChunk, run, task.number());
+  }
+
+  @Override
+  public Audit audit(Run run) {
+    return stub(options.step("Check the sink against the ledger")).audit(JobPayloads.brief(run));
+  }
+
+  @Override
+  public ReplicationResult publish(Run run) {
+    return stub(options.step("Merge staged rows, build indexes, move sequences"))
+        .publish(JobPayloads.brief(run));
+  }
+
+  /** The rows are published by now, so a cancellation comes too late. */
+  @Override
+  public void finish(Run run) {
+    Workflow.newDetachedCancellationScope(
+            () ->
+                stub(options.step("Release the tables and clear the ledger"))
+                    .finish(JobPayloads.brief(run)))
+        .run();
+  }
+
+  @Override
+  public void abandon(Run run, Ending ending) {
+    String summary = "Wind up the " + ending.name().toLowerCase(Locale.ROOT) + " run";
+    stub(options.windUp(summary)).abandon(JobPayloads.brief(run), ending);
+  }
+
+  private static ReplicationSteps stub(ActivityOptions options) {
+    return Workflow.newActivityStub(ReplicationSteps.class, options);
+  }
+}

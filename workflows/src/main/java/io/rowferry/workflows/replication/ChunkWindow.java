@@ -1,0 +1,92 @@
+package io.rowferry.workflows.replication;
+
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.TaskPage;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Copies one page of tasks in a sliding window. */
+final class ChunkWindow {
+  /** A memo costs an event and a write to the visibility store, so tiny chunks share one. */
+  private static final long MEMO_INTERVAL_MILLIS = 1000;
+
+  /** Told of each finished task. */
+  interface Listener {
+    void copied(int task, Tally done, boolean worthRecording);
+  }
+
+  private record Flight(int task, long startedAt, Promise<Tally> result) {
+    boolean isOver() {
+      return result.isCompleted();
+    }
+  }
+
+  private final Run run;
+  private final int width;
+  private final ActivitySteps steps;
+  private final Listener listener;
+  private final List<Flight> flights = new ArrayList<>();
+  private Tally done;
+  private long recordedAt;
+
+  ChunkWindow(Run run, RunOutline outline, Tally done, Listener listener) {
+    this.run = run;
+    this.width = outline.window();
+    this.steps = new ActivitySteps(new StepOptions(outline));
+    this.done = done;
+    this.listener = listener;
+  }
+
+  Tally done() {
+    return done;
+  }
+
+  /** Returns where the next page starts, or null after the last. Leaves no task in flight. */
+  @Nullable Integer copyPage(int from) {
+    TaskPage page = steps.pendingTasks(run, from, JobPayloads.pageSize(run.job()));
+    CancellationScope scope =
+        Workflow.newCancellationScope(() -> slide(new ArrayDeque<>(page.tasks())));
+    try {
+      scope.run();
+    } catch (RuntimeException failure) {
+      scope.cancel();
+      // getFailure waits for the task, cancelled or not.
+      flights.forEach(flight -> flight.result().getFailure());
+      throw failure;
+    }
+    return page.next();
+  }
+
+  private void slide(Deque<TaskPage.Task> waiting) {
+    while (!waiting.isEmpty() || !flights.isEmpty()) {
+      while (flights.size() < width && !waiting.isEmpty()) {
+        TaskPage.Task task = waiting.remove();
+        flights.add(
+            new Flight(task.number(), Workflow.currentTimeMillis(), steps.startChunk(run, task)));
+      }
+      Workflow.await(() -> flights.stream().anyMatch(Flight::isOver));
+      flights.stream().filter(Flight::isOver).toList().forEach(this::land);
+    }
+    // A cancellation that went unnoticed here would be lost when the workflow continues as new.
+    CancellationScope.throwCanceled();
+  }
+
+  private void land(Flight flight) {
+    flights.remove(flight);
+    done = done.plus(flight.result().get());
+    long now = Workflow.currentTimeMillis();
+    boolean worthRecording = now - Math.min(recordedAt, flight.startedAt()) >= MEMO_INTERVAL_MILLIS;
+    if (worthRecording) {
+      recordedAt = now;
+    }
+    listener.copied(flight.task(), done, worthRecording);
+  }
+}

@@ -1,0 +1,59 @@
+package io.rowferry.workflows.replication;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.job.TableSpec;
+import io.rowferry.workflows.run.Run;
+import io.temporal.common.converter.DefaultDataConverter;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Keeps a job within Temporal's limits, although every step's input repeats it. */
+public final class JobPayloads {
+  /** Temporal refuses a payload, and one workflow task's commands, not far above this. */
+  private static final int MOST_BYTES = 1_800_000;
+
+  private static final int MOST_TASKS_IN_PAGE = 400;
+  private static final int MOST_TABLES_REPEATED = 5;
+
+  private JobPayloads() {}
+
+  public static Job requireFitting(Job job) {
+    if (sizeOf(job) > MOST_BYTES) {
+      throw new InvalidJobException(
+          "", "is too large for a workflow; select tables with patterns, or split the job");
+    }
+    return job;
+  }
+
+  /** How many tasks one history can take. */
+  static int pageSize(Job job) {
+    return Math.max(1, Math.min(MOST_TASKS_IN_PAGE, MOST_BYTES / sizeOf(job)));
+  }
+
+  /** The run as the steps after analysis need it: they find the tables in the ledger. */
+  static Run brief(Run run) {
+    List<TableSpec> tables = run.job().tables();
+    if (tables.size() <= MOST_TABLES_REPEATED) {
+      return run;
+    }
+    // The job's incremental settings are valid only while some table merges.
+    int kept =
+        IntStream.range(0, tables.size())
+            .filter(index -> tables.get(index).mode() == Mode.INCREMENTAL)
+            .findFirst()
+            .orElse(0);
+    ObjectNode document = JobDocuments.toTree(run.job());
+    JsonNode entry = document.path("tables").get(kept);
+    document.putArray("tables").add(entry);
+    return new Run(run.id(), JobDocuments.parse(document));
+  }
+
+  private static int sizeOf(Job job) {
+    return DefaultDataConverter.STANDARD_INSTANCE.toPayload(job).orElseThrow().getSerializedSize();
+  }
+}

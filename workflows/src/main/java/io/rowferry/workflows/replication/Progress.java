@@ -1,0 +1,35 @@
+package io.rowferry.workflows.replication;
+
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.Tally;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a run is. It answers the query, and stands in the memo, which can be read with no worker.
+ *
+ * @param runId null until the job is analysed
+ * @param done the finished chunks
+ * @param resumed the part of {@code done} that an earlier workflow copied
+ * @param child the workflow that is copying on this one's behalf, whose memo is more recent
+ */
+public record Progress(
+    String title,
+    Phase phase,
+    @Nullable String runId,
+    int tables,
+    long chunks,
+    long estimatedRows,
+    Tally done,
+    Tally resumed,
+    @Nullable String child) {
+
+  /** The memo field of a {@link ReplicationWorkflow} that holds this record. */
+  public static final String MEMO = "progress";
+
+  /** The memo field of a {@link ChunksWorkflow} that holds a {@link Tally}. */
+  public static final String CHILD_MEMO = "done";
+
+  public static Progress atStart(String title) {
+    return new Progress(title, Phase.ANALYSING, null, 0, 0, 0, Tally.NONE, Tally.NONE, null);
+  }
+}

@@ -1,0 +1,105 @@
+package io.rowferry.workflows.replication;
+
+import io.rowferry.workflows.run.Host;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import io.temporal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a run's progress in the query, the memo and the Web UI's details. */
+final class ProgressBoard {
+  private static final int MOST_WARNINGS = 20;
+  private static final int LONGEST_LINE = 500;
+
+  private final List<String> warnings = new ArrayList<>();
+  private String title = "";
+  private Phase phase = Phase.ANALYSING;
+  private @Nullable RunOutline outline;
+  private Tally done = Tally.NONE;
+  private @Nullable String child;
+
+  void titled(String title) {
+    this.title = Labels.cut(title, LONGEST_LINE);
+  }
+
+  void planned(RunOutline outline) {
+    this.outline = outline;
+    outline.warnings().forEach(this::warn);
+  }
+
+  void warn(String warning) {
+    if (warnings.size() < MOST_WARNINGS && !warnings.contains(warning)) {
+      warnings.add(warning);
+    }
+  }
+
+  void entered(Phase phase) {
+    this.phase = phase;
+    record();
+  }
+
+  void delegated(@Nullable String child) {
+    this.child = child;
+  }
+
+  void copied(Tally done) {
+    this.done = done;
+    Workflow.setCurrentDetails(details());
+  }
+
+  /** Writes the memo, which adds an event to the history. */
+  void record() {
+    Workflow.setCurrentDetails(details());
+    Workflow.upsertMemo(Map.of(Progress.MEMO, progress()));
+  }
+
+  Progress progress() {
+    return outline == null
+        ? new Progress(title, phase, null, 0, 0, 0, done, Tally.NONE, null)
+        : new Progress(
+            title,
+            phase,
+            outline.runId(),
+            outline.tables(),
+            outline.chunks(),
+            outline.estimatedRows(),
+            done,
+            outline.done(),
+            child);
+  }
+
+  private String details() {
+    StringJoiner lines = new StringJoiner("\n\n");
+    lines.add("**" + phase.name().replace('_', ' ') + "** " + Labels.plain(title));
+    if (outline != null) {
+      lines.add(
+          String.format(
+              Locale.ROOT,
+              "%,d of %,d chunks done, %d at a time: %,d of about %,d rows, %,.1f MB, %,d rejected.",
+              done.chunks(),
+              outline.chunks(),
+              outline.window(),
+              done.rows(),
+              outline.estimatedRows(),
+              done.bytes() / 1e6,
+              done.rejected()));
+      Host host = outline.host();
+      if (outline.onOneHost() && host != null) {
+        lines.add(
+            "Runs only on the host " + Labels.plain(host.name()) + ", which has the job's files.");
+      }
+    }
+    if (child != null) {
+      lines.add("The remaining chunks are in the child workflow " + Labels.plain(child) + ".");
+    }
+    warnings.forEach(
+        warning -> lines.add("Warning: " + Labels.plain(Labels.cut(warning, LONGEST_LINE))));
+    return lines.toString();
+  }
+}

@@ -1,0 +1,27 @@
+package io.rowferry.workflows.replication;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.Tally;
+import io.temporal.workflow.QueryMethod;
+import io.temporal.workflow.SignalMethod;
+import io.temporal.workflow.WorkflowInterface;
+import io.temporal.workflow.WorkflowMethod;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a job. It never continues as new, because that would drop a cron schedule. */
+@WorkflowInterface
+public interface ReplicationWorkflow {
+  String TYPE = "ReplicationWorkflow";
+
+  /** Takes the document unparsed, so that a bad one fails the run with a message of ours. */
+  @WorkflowMethod
+  ReplicationResult run(@Nullable JsonNode document);
+
+  @QueryMethod
+  Progress progress();
+
+  /** Sent by the {@link ChunksWorkflow}, with all that the run has copied. */
+  @SignalMethod
+  void copied(Tally done);
+}

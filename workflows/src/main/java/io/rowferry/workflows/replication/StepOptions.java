@@ -1,0 +1,93 @@
+package io.rowferry.workflows.replication;
+
+import io.rowferry.workflows.run.Host;
+import io.rowferry.workflows.run.RunOutline;
+import io.temporal.activity.ActivityCancellationType;
+import io.temporal.activity.ActivityOptions;
+import io.temporal.common.RetryOptions;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Where each kind of step runs, how soon its worker counts as dead, and how often it is tried. */
+final class StepOptions {
+  static final StepOptions UNPLANNED = new StepOptions(null);
+
+  /** With the longest pause between attempts, a dead worker's step moves within 30 seconds. */
+  private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(10);
+
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
+
+  /** About three minutes of pauses: enough for a database to restart. */
+  private static final int ATTEMPTS = 15;
+
+  private static final int ANALYSIS_ATTEMPTS = 2;
+  private static final int WIND_UP_ATTEMPTS = 6;
+
+  /** A holder lives as long as its run, so it meets every restart of every worker. */
+  private static final int HOLDER_ATTEMPTS = 1000;
+
+  private final @Nullable RunOutline outline;
+
+  StepOptions(@Nullable RunOutline outline) {
+    this.outline = outline;
+  }
+
+  ActivityOptions analysis(String summary) {
+    return options(Queue.JOBS, summary, ANALYSIS_ATTEMPTS).build();
+  }
+
+  ActivityOptions step(String summary) {
+    return options(Queue.JOBS, summary, ATTEMPTS).build();
+  }
+
+  /** Before there is a plan, the likely failure is a sink out of reach, which must show at once. */
+  ActivityOptions windUp(String summary) {
+    return options(Queue.JOBS, summary, outline == null ? 1 : WIND_UP_ATTEMPTS).build();
+  }
+
+  ActivityOptions chunk(String summary) {
+    ActivityOptions.Builder options = options(Queue.CHUNKS, summary, ATTEMPTS);
+    if (onlyHost() != null) {
+      // A chunk may wait long for a slot. It is the holder that notices a host's absence.
+      options.setScheduleToStartTimeout(Duration.ofDays(1));
+    }
+    return options.build();
+  }
+
+  ActivityOptions holder(String summary) {
+    return options(Queue.HOLDERS, summary, HOLDER_ATTEMPTS)
+        .setRetryOptions(retries(HOLDER_ATTEMPTS, Duration.ofSeconds(2)))
+        .setCancellationType(ActivityCancellationType.TRY_CANCEL)
+        .build();
+  }
+
+  private ActivityOptions.Builder options(Queue queue, String summary, int attempts) {
+    ActivityOptions.Builder options =
+        ActivityOptions.newBuilder()
+            .setTaskQueue(queue.shared())
+            .setSummary(Labels.summary(summary))
+            .setStartToCloseTimeout(Duration.ofDays(30))
+            .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
+            .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)
+            .setRetryOptions(retries(attempts, LONGEST_PAUSE));
+    Host host = onlyHost();
+    if (host != null) {
+      options
+          .setTaskQueue(queue.on(host.name()))
+          .setScheduleToStartTimeout(Duration.ofSeconds(host.patienceSeconds()));
+    }
+    return options;
+  }
+
+  private @Nullable Host onlyHost() {
+    return outline != null && outline.onOneHost() ? outline.host() : null;
+  }
+
+  private static RetryOptions retries(int attempts, Duration longestPause) {
+    return RetryOptions.newBuilder()
+        .setInitialInterval(Duration.ofSeconds(1))
+        .setMaximumInterval(longestPause)
+        .setMaximumAttempts(attempts)
+        .build();
+  }
+}
