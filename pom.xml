@@ -20,6 +20,7 @@
     <module>workflows</module>
     <module>connectors</module>
     <module>activities</module>
+    <module>starter-api</module>
   </modules>
 
   <properties>
@@ -42,6 +43,16 @@
       <dependency>
         <groupId>io.rowferry</groupId>
         <artifactId>rowferry-workflows</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-worker-app</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-starter-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,5 @@
+/** Refusals, as RFC 9457 problem documents. */
+@NullMarked
+package io.rowferry.api.problem;
+
+import org.jspecify.annotations.NullMarked;

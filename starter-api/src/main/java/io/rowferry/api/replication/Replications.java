@@ -1,0 +1,97 @@
+package io.rowferry.api.replication;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.replication.ReplicationStatus.State;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.replication.JobPayloads;
+import io.rowferry.workflows.replication.Labels;
+import io.rowferry.workflows.replication.Progress;
+import io.rowferry.workflows.replication.Queue;
+import io.rowferry.workflows.replication.ReplicationWorkflow;
+import io.rowferry.workflows.secret.Secrets;
+import io.temporal.api.common.v1.Payloads;
+import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
+import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+
+/** Starts and stops runs. */
+@Component
+final class Replications {
+  private final WorkflowClient client;
+  private final Executions executions;
+  private final Secrets secrets;
+
+  Replications(WorkflowClient client, Executions executions, Secrets secrets) {
+    this.client = client;
+    this.executions = executions;
+    this.secrets = secrets;
+  }
+
+  /** Returns the workflow's id. */
+  String submit(Job job) {
+    String id = "replication-" + UUID.randomUUID();
+    start(id, job);
+    return id;
+  }
+
+  void cancel(String id) {
+    Problem ended = new Problem(HttpStatus.CONFLICT, "The replication has already ended.");
+    if (Statuses.stateOf(executions.replication(id).getWorkflowExecutionInfo()) != State.RUNNING) {
+      throw ended;
+    }
+    try {
+      client.newUntypedWorkflowStub(id).cancel();
+    } catch (WorkflowNotFoundException e) {
+      throw ended;
+    }
+  }
+
+  /** Resumes under the same id, which lets Temporal refuse the second of two retries. */
+  void retry(String id) {
+    WorkflowExecutionInfo earlier = executions.replication(id).getWorkflowExecutionInfo();
+    Payloads input =
+        executions
+            .firstEvent(earlier.getExecution())
+            .getWorkflowExecutionStartedEventAttributes()
+            .getInput();
+    JsonNode document =
+        input.getPayloadsCount() == 0
+            ? null
+            : executions.decode(input.getPayloads(0), JsonNode.class);
+    try {
+      start(
+          id,
+          JobDocuments.parse(
+              JobDocuments.toTree(JobDocuments.parse(document)).put("resume", true)));
+    } catch (WorkflowExecutionAlreadyStarted e) {
+      throw new Problem(
+          HttpStatus.CONFLICT,
+          "The replication is running or has completed. Only a failed or cancelled one can be retried; to copy again, submit the job.");
+    }
+  }
+
+  private void start(String id, Job job) {
+    Job sealed = JobPayloads.requireFitting(secrets.seal(job));
+    WorkflowOptions options =
+        WorkflowOptions.newBuilder()
+            .setWorkflowId(id)
+            .setWorkflowIdReusePolicy(
+                WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
+            .setTaskQueue(Queue.JOBS.shared())
+            .setStaticSummary(Labels.summary(sealed.title()))
+            .setMemo(Map.of(Progress.MEMO, Progress.atStart(sealed.title())))
+            .build();
+    client
+        .newUntypedWorkflowStub(ReplicationWorkflow.TYPE, options)
+        .start(JobDocuments.toTree(sealed));
+  }
+}

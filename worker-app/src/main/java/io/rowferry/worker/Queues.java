@@ -1,0 +1,48 @@
+package io.rowferry.worker;
+
+import io.rowferry.activities.temporal.StepActivities;
+import io.rowferry.workflows.replication.DurableChunks;
+import io.rowferry.workflows.replication.DurableReplication;
+import io.rowferry.workflows.replication.Queue;
+import io.temporal.worker.Worker;
+import io.temporal.worker.WorkerFactory;
+import io.temporal.worker.WorkerOptions;
+import java.time.Duration;
+
+/** Sets up a poller for each task queue, shared and this host's own. */
+final class Queues {
+  /** Holders and short steps mostly wait, and a run stalls while one of them has no slot. */
+  private static final int WAITING_SLOTS = 500;
+
+  private static final Duration HEARTBEAT_THROTTLE = Duration.ofSeconds(1);
+
+  /** The default, one second, takes the loading of classes on a busy host for a deadlock. */
+  private static final long DEADLOCK_MILLIS = 8000;
+
+  private Queues() {}
+
+  static void register(WorkerFactory factory, WorkerSettings settings, StepActivities steps) {
+    for (Queue queue : Queue.values()) {
+      Worker shared = factory.newWorker(queue.shared(), options(queue, settings).build());
+      shared.registerActivitiesImplementations(steps);
+      if (queue == Queue.JOBS) {
+        shared.registerWorkflowImplementationTypes(DurableReplication.class, DurableChunks.class);
+      }
+      factory
+          .newWorker(
+              queue.on(settings.hostName()),
+              options(queue, settings).setMaxConcurrentActivityTaskPollers(2).build())
+          .registerActivitiesImplementations(steps);
+    }
+  }
+
+  private static WorkerOptions.Builder options(Queue queue, WorkerSettings settings) {
+    return WorkerOptions.newBuilder()
+        .setMaxConcurrentActivityExecutionSize(
+            queue == Queue.CHUNKS ? settings.chunkSlots() : WAITING_SLOTS)
+        .setMaxHeartbeatThrottleInterval(HEARTBEAT_THROTTLE)
+        .setDefaultDeadlockDetectionTimeout(DEADLOCK_MILLIS)
+        // A holder would never finish, so at shutdown its next heartbeat sends it elsewhere.
+        .setAllowActivityHeartbeatDuringShutdown(queue != Queue.HOLDERS);
+  }
+}

@@ -1,0 +1,36 @@
+rowferry:
+  worker:
+    chunk-slots: 4
+    grace: 20s
+    host-patience: 5m
+
+server:
+  address: 127.0.0.1
+  # Any free port, so that several workers can share a host.
+  port: 0
+  tomcat.threads.min-spare: 1
+
+spring:
+  application.name: rowferry-worker
+  main:
+    banner-mode: "off"
+    log-startup-info: false
+    lazy-initialization: true
+  temporal:
+    namespace: ${TEMPORAL_NAMESPACE:default}
+    connection:
+      target: ${TEMPORAL_ADDRESS:127.0.0.1:7233}
+      api-key: ${TEMPORAL_API_KEY:}
+      enable-https: ${TEMPORAL_TLS:}
+    # The starter makes the factory; Polling fills and starts it.
+    workers-auto-discovery.register-activity-beans: false
+    start-workers: false
+
+logging:
+  level:
+    root: warn
+    io.rowferry: info
+    # These repeat, with a stack trace, each failure that a step or a run has already reported.
+    io.temporal.internal.activity: error
+    io.temporal.internal.sync.WorkflowExecutionHandler: error
+    io.temporal.internal.worker.ActivityWorker: error
