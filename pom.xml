@@ -21,6 +21,8 @@
     <module>connectors</module>
     <module>activities</module>
     <module>starter-api</module>
+    <module>cli</module>
+    <module>deploy</module>
   </modules>
 
   <properties>
@@ -63,6 +65,11 @@
       <dependency>
         <groupId>io.rowferry</groupId>
         <artifactId>rowferry-activities</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -152,6 +159,24 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
+      </plugin>
+      <!-- Each module lists the jars that it runs with; deploy makes the roles' class paths from that. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/runtime.classpath</outputFile>
+              <outputEncoding>UTF-8</outputEncoding>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

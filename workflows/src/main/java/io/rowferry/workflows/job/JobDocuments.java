@@ -61,6 +61,25 @@ public final class JobDocuments {
     }
   }
 
+  /** Only the sink of a document, whose other settings may be missing. */
+  public static SinkSpec parseSink(JsonNode document) {
+    ObjectNode part = JSON.createObjectNode();
+    document.properties().stream()
+        .filter(field -> field.getKey().equalsIgnoreCase("sink"))
+        .forEach(field -> part.set("sink", field.getValue()));
+    try {
+      return JSON.treeToValue(part, SinkOnly.class).sink();
+    } catch (JsonProcessingException e) {
+      throw explain(e);
+    }
+  }
+
+  private record SinkOnly(SinkSpec sink) {
+    SinkOnly {
+      Checks.required(sink, "sink.connect");
+    }
+  }
+
   /** The job as a document, without the settings that it leaves unset. */
   public static ObjectNode toTree(Job job) {
     ObjectNode tree = JSON.valueToTree(job);

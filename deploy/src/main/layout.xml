@@ -1,0 +1,45 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Lays out the product: bin/rowferry, every jar once in lib/, and a list of jars for each role. -->
+<project default="layout" xmlns:if="ant:if">
+  <property name="lib" location="${rowferry.home}/lib"/>
+  <property name="checkout" location="${basedir}/.."/>
+
+  <macrodef name="role">
+    <attribute name="name"/>
+    <attribute name="module"/>
+    <sequential>
+      <loadfile property="@{name}.dependencies" encoding="UTF-8"
+                srcFile="${checkout}/@{module}/target/runtime.classpath"/>
+      <path id="@{name}.jars">
+        <fileset dir="${checkout}/@{module}/target" includes="rowferry-*-${project.version}.jar"/>
+        <pathelement path="${@{name}.dependencies}"/>
+      </path>
+      <copy todir="${lib}" flatten="true" preservelastmodified="true">
+        <path refid="@{name}.jars"/>
+      </copy>
+      <pathconvert refid="@{name}.jars" property="@{name}.names" pathsep="${line.separator}">
+        <flattenmapper/>
+      </pathconvert>
+      <echo file="${lib}/@{name}.classpath" message="${@{name}.names}${line.separator}"/>
+    </sequential>
+  </macrodef>
+
+  <target name="layout">
+    <!-- Deleted, not overwritten: a role that is running keeps the jars that it has open. -->
+    <delete dir="${rowferry.home}"/>
+    <copy todir="${rowferry.home}">
+      <fileset dir="${basedir}/src/main/dist"/>
+      <fileset file="${checkout}/LICENSE"/>
+    </copy>
+    <chmod file="${rowferry.home}/bin/rowferry" perm="755"/>
+
+    <role name="cli" module="cli"/>
+    <available property="has.worker" file="${checkout}/worker-app/target/runtime.classpath"/>
+    <available property="has.api" file="${checkout}/starter-api/target/runtime.classpath"/>
+    <role name="worker" module="worker-app" if:set="has.worker"/>
+    <role name="api" module="starter-api" if:set="has.api"/>
+    <copy file="target/rowferry-deploy-${project.version}.jar" tofile="${lib}/rowferry-benchmark.jar"/>
+
+    <touch file="${lib}/.built"/>
+  </target>
+</project>
