@@ -74,7 +74,7 @@ public final class JobDocuments {
     }
   }
 
-  private record SinkOnly(SinkSpec sink) {
+  record SinkOnly(SinkSpec sink) {
     SinkOnly {
       Checks.required(sink, "sink.connect");
     }
