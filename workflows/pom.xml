@@ -23,5 +23,15 @@
       <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-yaml</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.temporal</groupId>
+      <artifactId>temporal-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-local-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

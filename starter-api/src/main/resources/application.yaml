@@ -19,6 +19,8 @@ spring:
       enable-https: ${TEMPORAL_TLS:}
 
 logging:
+  pattern.console: "%d{yyyy-MM-dd'T'HH:mm:ssXXX} %-5p %logger{0}: %m%n%wEx"
   level:
     root: warn
     io.rowferry: info
+    org.springframework.web: error

@@ -27,6 +27,7 @@ spring:
     start-workers: false
 
 logging:
+  pattern.console: "%d{yyyy-MM-dd'T'HH:mm:ssXXX} %-5p %logger{0}: %m%n%wEx"
   level:
     root: warn
     io.rowferry: info
@@ -34,3 +35,4 @@ logging:
     io.temporal.internal.activity: error
     io.temporal.internal.sync.WorkflowExecutionHandler: error
     io.temporal.internal.worker.ActivityWorker: error
+    io.temporal.internal.worker.ShutdownManager: error

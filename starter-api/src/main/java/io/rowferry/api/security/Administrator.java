@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.DataDirectory;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -27,14 +28,17 @@ final class Administrator {
   private final PasswordEncoder encoder = new BCryptPasswordEncoder();
   private final String hash;
 
-  Administrator(Map<String, String> environment) throws IOException {
+  Administrator(Map<String, String> environment, PrintStream console) throws IOException {
     String configured = environment.getOrDefault(VARIABLE, "");
     if (isTooLong(configured)) {
       throw new StepFailure(
           StepFailure.Kind.PERMANENT,
           VARIABLE + " must have at most " + LONGEST_PASSWORD_BYTES + " bytes.");
     }
-    hash = configured.isEmpty() ? storedHash(DataDirectory.of(environment)) : hashOf(configured);
+    hash =
+        configured.isEmpty()
+            ? storedHash(DataDirectory.of(environment), console)
+            : hashOf(configured);
   }
 
   boolean accepts(String username, String password) {
@@ -42,7 +46,7 @@ final class Administrator {
     return !isTooLong(password) && encoder.matches(password, hash) && username.equals(NAME);
   }
 
-  private String storedHash(DataDirectory directory) throws IOException {
+  private String storedHash(DataDirectory directory, PrintStream console) throws IOException {
     Path file = directory.path().resolve(FILE);
     if (!Files.exists(file)) {
       byte[] random = new byte[12];
@@ -50,7 +54,7 @@ final class Administrator {
       String password = HexFormat.of().formatHex(random);
       if (directory.createOnce(FILE, hashOf(password))) {
         // Not through the logger, whose lines may be shipped elsewhere.
-        System.out.printf(
+        console.printf(
             "The password of %s is %s (shown only once; delete %s to get a new one).%n",
             NAME, password, file);
       }

@@ -1,0 +1,121 @@
+package io.rowferry.workflows.replication;
+
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Audit;
+import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.Host;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.TaskPage;
+import io.temporal.activity.Activity;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+
+/**
+ * Steps that move no rows, in pages so short that a dozen tasks need a child that continues as new.
+ */
+final class ScriptedSteps implements ReplicationSteps {
+  static final int TASKS = 12;
+  static final int WINDOW = 2;
+  private static final int PAGE = 4;
+
+  final List<Integer> copied = new CopyOnWriteArrayList<>();
+  final List<String> endings = new CopyOnWriteArrayList<>();
+  final List<Job> chunkJobs = new CopyOnWriteArrayList<>();
+  final AtomicInteger mostInFlight = new AtomicInteger();
+  final CountDownLatch stuck = new CountDownLatch(1);
+  volatile Set<Integer> endless = Set.of();
+  volatile Set<Integer> refused = Set.of();
+
+  private final AtomicInteger inFlight = new AtomicInteger();
+
+  @Override
+  public RunOutline analyse(Run run) {
+    return new RunOutline(
+            run.id(), 1, TASKS, TASKS, TASKS * 10, WINDOW, Tally.NONE, false, List.of())
+        .withHost(new Host("host", 60, false));
+  }
+
+  @Override
+  public void hold(Run run) {
+    heartbeatUntilCancelled();
+  }
+
+  @Override
+  public void prepare(Run run) {}
+
+  @Override
+  public TaskPage pendingTasks(Run run, int from, int count) {
+    int end = Math.min(from + PAGE, TASKS);
+    return new TaskPage(
+        IntStream.range(from, end)
+            .mapToObj(number -> new TaskPage.Task(number, "orders " + number))
+            .toList(),
+        end < TASKS ? end : null);
+  }
+
+  @Override
+  public Tally copyChunk(Run run, int task) {
+    mostInFlight.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
+    chunkJobs.add(run.job());
+    try {
+      pause();
+      if (endless.contains(task)) {
+        stuck.countDown();
+        heartbeatUntilCancelled();
+      }
+      if (refused.contains(task)) {
+        throw Failures.toTemporal(
+            new StepFailure(StepFailure.Kind.PERMANENT, "Task " + task + " is refused."));
+      }
+      copied.add(task);
+      return new Tally(1, 10, 100, 0);
+    } finally {
+      inFlight.decrementAndGet();
+    }
+  }
+
+  @Override
+  public Audit audit(Run run) {
+    return new Audit(true, new Tally(copied.size(), copied.size() * 10L, 0, 0));
+  }
+
+  @Override
+  public ReplicationResult publish(Run run) {
+    return new ReplicationResult(
+        run.id(), copied.size() * 10L, 0, copied.size(), 0, 0, 1, List.of(), true, List.of());
+  }
+
+  @Override
+  public void finish(Run run) {
+    endings.add("finished");
+  }
+
+  @Override
+  public void abandon(Run run, Ending ending) {
+    endings.add(ending + " with " + inFlight.get() + " in flight");
+  }
+
+  private static void heartbeatUntilCancelled() {
+    while (true) {
+      Activity.getExecutionContext().heartbeat(new Heartbeat(0, 0));
+      pause();
+    }
+  }
+
+  private static void pause() {
+    try {
+      Thread.sleep(100);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
