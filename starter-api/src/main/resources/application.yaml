@@ -24,3 +24,4 @@ logging:
     root: warn
     io.rowferry: info
     org.springframework.web: error
+    org.springframework.boot.web.server.servlet.context: error

@@ -36,3 +36,6 @@ logging:
     io.temporal.internal.sync.WorkflowExecutionHandler: error
     io.temporal.internal.worker.ActivityWorker: error
     io.temporal.internal.worker.ShutdownManager: error
+    # Polling reports an outage of Temporal in one line.
+    io.temporal.internal.worker.BasePoller: error
+    org.springframework.boot.web.server.servlet.context: error

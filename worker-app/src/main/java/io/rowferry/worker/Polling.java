@@ -19,6 +19,7 @@ import org.springframework.stereotype.Component;
 final class Polling implements ApplicationRunner, ApplicationListener<ContextClosedEvent> {
   private static final Logger log = LoggerFactory.getLogger(Polling.class);
   private static final long SECONDS_TO_STOP = 5;
+  private static final long SECONDS_BETWEEN_CHECKS = 10;
 
   private final WorkerFactory factory;
   private final WorkerSettings settings;
@@ -42,17 +43,8 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
 
   @Override
   public void run(ApplicationArguments arguments) throws InterruptedException {
-    Optional<String> reported = Optional.empty();
-    for (Optional<String> trouble = namespace.trouble();
-        trouble.isPresent();
-        trouble = namespace.trouble()) {
-      if (!trouble.equals(reported)) {
-        log.warn("Waiting for Temporal's {}: {}", namespace, trouble.get());
-        reported = trouble;
-      }
-      if (closing.await(1, TimeUnit.SECONDS)) {
-        return;
-      }
+    if (!awaitTemporal()) {
+      return;
     }
     namespace.registerSearchAttributes();
     Queues.register(factory, settings, steps);
@@ -64,6 +56,38 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
         settings.chunkSlots(),
         environment.getProperty("server.address"),
         environment.getProperty("local.server.port"));
+    Thread watcher = new Thread(this::reportOutages, "temporal-watcher");
+    watcher.setDaemon(true);
+    watcher.start();
+  }
+
+  /** Logs an outage once. The SDK's pollers, which would each log it at every try, are silenced. */
+  private void reportOutages() {
+    try {
+      while (!closing.await(SECONDS_BETWEEN_CHECKS, TimeUnit.SECONDS)) {
+        awaitTemporal();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Returns false if the process is told to end first. */
+  private boolean awaitTemporal() throws InterruptedException {
+    Optional<String> reported = Optional.empty();
+    for (Optional<String> trouble = namespace.trouble();
+        trouble.isPresent();
+        trouble = namespace.trouble()) {
+      if (!trouble.equals(reported)) {
+        log.warn("Waiting for Temporal's {}: {}", namespace, trouble.get());
+        reported = trouble;
+      }
+      if (closing.await(1, TimeUnit.SECONDS)) {
+        return false;
+      }
+    }
+    reported.ifPresent(over -> log.info("Temporal answers."));
+    return true;
   }
 
   @Override

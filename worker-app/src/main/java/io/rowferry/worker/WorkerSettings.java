@@ -18,10 +18,10 @@ record WorkerSettings(
     int chunkSlots, Duration grace, @Nullable String host, Duration hostPatience) {
   WorkerSettings {
     if (chunkSlots < 1) {
-      throw new IllegalArgumentException("chunk-slots must be at least 1");
+      throw new IllegalArgumentException("rowferry.worker.chunk-slots must be at least 1");
     }
     if (hostPatience.toSeconds() < 1) {
-      throw new IllegalArgumentException("host-patience must be at least 1s");
+      throw new IllegalArgumentException("rowferry.worker.host-patience must be at least 1s");
     }
   }
 

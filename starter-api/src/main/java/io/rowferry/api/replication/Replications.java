@@ -1,5 +1,7 @@
 package io.rowferry.api.replication;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.api.replication.ReplicationStatus.State;
@@ -18,8 +20,9 @@ import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
+import java.security.SecureRandom;
+import java.util.HexFormat;
 import java.util.Map;
-import java.util.UUID;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
@@ -29,6 +32,7 @@ final class Replications {
   private final WorkflowClient client;
   private final Executions executions;
   private final Secrets secrets;
+  private final SecureRandom random = new SecureRandom();
 
   Replications(WorkflowClient client, Executions executions, Secrets secrets) {
     this.client = client;
@@ -38,7 +42,7 @@ final class Replications {
 
   /** Returns the workflow's id. */
   String submit(Job job) {
-    String id = "replication-" + UUID.randomUUID();
+    String id = stemOf(job) + "-" + HexFormat.of().toHexDigits(random.nextLong());
     start(id, job);
     return id;
   }
@@ -77,6 +81,13 @@ final class Replications {
           HttpStatus.CONFLICT,
           "The replication is running or has completed. Only a failed or cancelled one can be retried; to copy again, submit the job.");
     }
+  }
+
+  /** The Web UI's list shows only ids, so an id says what is copied. */
+  private static String stemOf(Job job) {
+    String table =
+        requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), "tables"));
+    return table.matches("\\w[\\w.-]{0,63}") ? table : "table";
   }
 
   private void start(String id, Job job) {

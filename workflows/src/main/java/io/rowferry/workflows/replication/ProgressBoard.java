@@ -5,10 +5,12 @@ import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
 import io.temporal.workflow.Workflow;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ final class ProgressBoard {
   private @Nullable RunOutline outline;
   private Tally done = Tally.NONE;
   private @Nullable String child;
+  private long plannedAt;
 
   void titled(String title) {
     this.title = Labels.cut(title, LONGEST_LINE);
@@ -30,6 +33,7 @@ final class ProgressBoard {
 
   void planned(RunOutline outline) {
     this.outline = outline;
+    plannedAt = Workflow.currentTimeMillis();
     outline.warnings().forEach(this::warn);
   }
 
@@ -89,6 +93,9 @@ final class ProgressBoard {
               outline.estimatedRows(),
               done.bytes() / 1e6,
               done.rejected()));
+      if (phase == Phase.COPYING) {
+        pace(outline).ifPresent(lines::add);
+      }
       Host host = outline.host();
       if (outline.onOneHost() && host != null) {
         lines.add(
@@ -101,5 +108,23 @@ final class ProgressBoard {
     warnings.forEach(
         warning -> lines.add("Warning: " + Labels.plain(Labels.cut(warning, LONGEST_LINE))));
     return lines.toString();
+  }
+
+  private Optional<String> pace(RunOutline outline) {
+    long chunks = done.chunks() - outline.done().chunks();
+    double seconds = (Workflow.currentTimeMillis() - plannedAt) / 1000.0;
+    if (chunks <= 0 || seconds <= 0) {
+      return Optional.empty();
+    }
+    Duration left =
+        Duration.ofSeconds(Math.round(seconds / chunks * (outline.chunks() - done.chunks())));
+    return Optional.of(
+        String.format(
+            Locale.ROOT,
+            "%,.0f rows a second; about %d:%02d:%02d of copying left.",
+            (done.rows() - outline.done().rows()) / seconds,
+            left.toHours(),
+            left.toMinutesPart(),
+            left.toSecondsPart()));
   }
 }
