@@ -1,0 +1,165 @@
+package io.rowferry.connectors.batch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some rows, as cells in one reusable array, spelt as {@link io.rowferry.connectors.type.Kind}
+ * says. A reader adds cells left to right and stops after the row that makes the batch full, so a
+ * batch holds little more than 256 KB or one row.
+ */
+public final class RowBatch {
+  public static final int DEFAULT_ROWS = 5000;
+  private static final int FULL_BYTES = 256 * 1024;
+  private static final int FULL_CELLS = 64 * 1024;
+  private static final int NULL = -1;
+
+  private final int columns;
+  private final int mostCells;
+  private byte[] data = new byte[4096];
+  private int[] starts = new int[256];
+  private int[] lengths = new int[256];
+  private int used;
+  private int cells;
+
+  public RowBatch(int columns, int mostRows) {
+    this.columns = columns;
+    this.mostCells = (int) Math.min((long) columns * mostRows, FULL_CELLS);
+  }
+
+  public int columns() {
+    return columns;
+  }
+
+  public int rows() {
+    return cells / columns;
+  }
+
+  public int sizeInBytes() {
+    return used;
+  }
+
+  public boolean isFull() {
+    return used >= FULL_BYTES || cells >= mostCells;
+  }
+
+  public void clear() {
+    used = 0;
+    cells = 0;
+  }
+
+  public void addNull() {
+    addCell(NULL);
+  }
+
+  public void add(byte @Nullable [] cell) {
+    if (cell == null) {
+      addNull();
+    } else {
+      add(cell, 0, cell.length);
+    }
+  }
+
+  public void add(byte[] source, int start, int length) {
+    System.arraycopy(source, start, reserve(length), used, length);
+    addWritten(length);
+  }
+
+  public void addText(@Nullable String cell) {
+    add(cell == null ? null : cell.getBytes(UTF_8));
+  }
+
+  public void addRow(RowBatch other, int row) {
+    for (int column = 0; column < columns; column++) {
+      if (other.isNull(row, column)) {
+        addNull();
+      } else {
+        add(other.data, other.start(row, column), other.length(row, column));
+      }
+    }
+  }
+
+  /** The array, with room for a cell to be decoded straight into it at {@link #sizeInBytes}. */
+  public byte[] reserve(int length) {
+    if (data.length - used < length) {
+      data =
+          Arrays.copyOf(
+              data, Math.addExact(used, Math.max(length, Math.min(data.length, 4 * FULL_BYTES))));
+    }
+    return data;
+  }
+
+  /** Makes a cell of the bytes just written after {@link #reserve}. */
+  public void addWritten(int length) {
+    addCell(length);
+    used += length;
+  }
+
+  /** The array that holds every cell. Adding or setting a cell may replace it. */
+  public byte[] data() {
+    return data;
+  }
+
+  public boolean isNull(int row, int column) {
+    return length(row, column) == NULL;
+  }
+
+  public int start(int row, int column) {
+    return starts[row * columns + column];
+  }
+
+  /** Negative for NULL. */
+  public int length(int row, int column) {
+    return lengths[row * columns + column];
+  }
+
+  public byte @Nullable [] cell(int row, int column) {
+    int start = start(row, column);
+    return isNull(row, column)
+        ? null
+        : Arrays.copyOfRange(data, start, start + length(row, column));
+  }
+
+  public @Nullable String text(int row, int column) {
+    return isNull(row, column)
+        ? null
+        : new String(data, start(row, column), length(row, column), UTF_8);
+  }
+
+  public void set(int row, int column, byte @Nullable [] cell) {
+    int index = row * columns + column;
+    if (cell == null) {
+      lengths[index] = NULL;
+      return;
+    }
+    if (cell.length > lengths[index]) {
+      reserve(cell.length);
+      starts[index] = used;
+      used += cell.length;
+    }
+    System.arraycopy(cell, 0, data, starts[index], cell.length);
+    lengths[index] = cell.length;
+  }
+
+  public void removeRows(BitSet unwanted) {
+    int kept = 0;
+    for (int row = unwanted.nextClearBit(0); row < rows(); row = unwanted.nextClearBit(row + 1)) {
+      System.arraycopy(starts, row * columns, starts, kept, columns);
+      System.arraycopy(lengths, row * columns, lengths, kept, columns);
+      kept += columns;
+    }
+    cells = kept;
+  }
+
+  private void addCell(int length) {
+    if (cells == starts.length) {
+      starts = Arrays.copyOf(starts, cells * 2);
+      lengths = Arrays.copyOf(lengths, cells * 2);
+    }
+    starts[cells] = used;
+    lengths[cells++] = length;
+  }
+}

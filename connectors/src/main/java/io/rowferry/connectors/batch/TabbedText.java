@@ -1,0 +1,89 @@
+package io.rowferry.connectors.batch;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.type.Kind;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Spells batches in the tab-separated form that COPY and LOAD DATA both read. */
+public final class TabbedText {
+  private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
+  private static final byte[] ESCAPES = new byte[256];
+
+  static {
+    ESCAPES['\\'] = '\\';
+    ESCAPES['\t'] = 't';
+    ESCAPES['\n'] = 'n';
+    ESCAPES['\r'] = 'r';
+    ESCAPES[0] = '0';
+  }
+
+  private final boolean[] binary;
+  private final byte[] hexPrefix;
+  private byte[] text = new byte[0];
+
+  /** Binary cells are spelt in hexadecimal, after {@code hexPrefix}. */
+  public TabbedText(List<Column> columns, String hexPrefix) {
+    this.hexPrefix = hexPrefix.getBytes(US_ASCII);
+    binary = new boolean[columns.size()];
+    for (int column = 0; column < binary.length; column++) {
+      binary[column] = columns.get(column).type().kind() == Kind.BINARY;
+    }
+  }
+
+  /** The batch's text, valid until the next call. */
+  public ByteBuffer encode(RowBatch batch) {
+    int rows = batch.rows();
+    int most =
+        Math.toIntExact(
+            2L * batch.sizeInBytes() + (long) rows * binary.length * (3 + hexPrefix.length));
+    if (text.length < most) {
+      text = new byte[most + Math.min(most / 4, 1 << 16)];
+    }
+    int end = 0;
+    for (int row = 0; row < rows; row++) {
+      for (int column = 0; column < binary.length; column++) {
+        int start = batch.start(row, column);
+        int length = batch.length(row, column);
+        if (length < 0) {
+          text[end++] = '\\';
+          text[end++] = 'N';
+        } else if (binary[column]) {
+          end = hex(batch.data(), start, start + length, end);
+        } else {
+          end = escape(batch.data(), start, start + length, end);
+        }
+        text[end++] = '\t';
+      }
+      text[end - 1] = '\n';
+    }
+    return ByteBuffer.wrap(text, 0, end);
+  }
+
+  private int escape(byte[] data, int from, int to, int at) {
+    byte[] out = text;
+    for (int i = from; i < to; i++) {
+      byte escape = ESCAPES[data[i] & 0xff];
+      if (escape == 0) {
+        out[at++] = data[i];
+      } else {
+        out[at++] = '\\';
+        out[at++] = escape;
+      }
+    }
+    return at;
+  }
+
+  private int hex(byte[] data, int from, int to, int at) {
+    byte[] out = text;
+    System.arraycopy(hexPrefix, 0, out, at, hexPrefix.length);
+    at += hexPrefix.length;
+    for (int i = from; i < to; i++) {
+      out[at++] = HEX[(data[i] >> 4) & 0xf];
+      out[at++] = HEX[data[i] & 0xf];
+    }
+    return at;
+  }
+}

@@ -1,0 +1,5 @@
+/** The rows between a reader and a writer. */
+@NullMarked
+package io.rowferry.connectors.batch;
+
+import org.jspecify.annotations.NullMarked;

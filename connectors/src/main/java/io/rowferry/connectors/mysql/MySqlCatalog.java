@@ -1,0 +1,208 @@
+package io.rowferry.connectors.mysql;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Index;
+import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes types from {@code information_schema}, and definitions from the lines of SHOW CREATE TABLE.
+ */
+final class MySqlCatalog implements Catalog {
+  private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
+  private static final String NAME = "`((?:[^`]|``)++)`";
+  private static final Pattern COLUMN_LINE = Pattern.compile(NAME + " (.*)");
+  private static final Pattern INDEX_LINE =
+      Pattern.compile("((?:UNIQUE |FULLTEXT |SPATIAL )?)KEY " + NAME + " (.*)");
+  private static final Pattern CHECK_LINE = Pattern.compile("CONSTRAINT " + NAME + " (CHECK .*)");
+  private static final String FOREIGN_KEYS =
+      """
+      SELECT k.constraint_name, k.table_schema, k.table_name, k.column_name, k.referenced_table_schema, k.referenced_table_name, k.referenced_column_name, r.update_rule, r.delete_rule
+      FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r
+        ON r.constraint_schema = k.constraint_schema AND r.constraint_name = k.constraint_name AND r.table_name = k.table_name
+      WHERE k.referenced_table_name IS NOT NULL
+      """;
+
+  private final Link link;
+
+  private record IndexPart(String index, boolean unique, @Nullable String wholeColumn) {}
+
+  MySqlCatalog(Link link) {
+    this.link = link;
+  }
+
+  @Override
+  public String identity() {
+    return link.text("SELECT concat(@@server_uuid, @@hostname, @@port)").orElseThrow();
+  }
+
+  @Override
+  public List<String> searchPath() {
+    return link.texts("SELECT database()");
+  }
+
+  @Override
+  public List<Entry> entries() {
+    return link.query(
+        "SELECT table_schema, table_name, table_type = 'VIEW' FROM information_schema.tables WHERE table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema') ORDER BY 1, 2",
+        row ->
+            new Entry(
+                new TableName(row.getString(1), row.getString(2)), row.getBoolean(3), null, false));
+  }
+
+  @Override
+  public Table describe(TableName name) {
+    String created =
+        link.query("SHOW CREATE TABLE " + link.dialect().qualified(name), row -> row.getString(2))
+            .get(0);
+    boolean view = !created.startsWith("CREATE TABLE");
+    List<String> lines =
+        view
+            ? List.of()
+            : created.lines().map(line -> line.strip().replaceFirst(",$", "")).toList();
+    Map<String, String> definitions = new HashMap<>();
+    matches(lines, COLUMN_LINE)
+        .forEach(line -> definitions.put(unquote(line.group(1)), line.group(2)));
+    List<NativeParts.Clause> clauses = new ArrayList<>();
+    List<Column> columns =
+        link.query(
+            "SELECT column_name, column_type, collation_name, is_nullable = 'YES', generation_expression <> '', column_default IS NOT NULL OR extra LIKE '%auto_increment%' FROM information_schema.columns"
+                + OF_TABLE
+                + " ORDER BY ordinal_position",
+            row -> {
+              if (row.getBoolean(6) && !view) {
+                clauses.add(new NativeParts.Clause(row.getString(1), row.getString(1), ""));
+              }
+              return column(row, definitions.get(row.getString(1)));
+            },
+            name.schema(),
+            name.name());
+    if (view) {
+      return Table.of(name, Table.Storage.VIEW, columns);
+    }
+    matches(lines, CHECK_LINE)
+        .forEach(
+            line ->
+                clauses.add(new NativeParts.Clause(unquote(line.group(1)), null, line.group(2))));
+    Map<String, List<IndexPart>> parts =
+        link
+            .query(
+                "SELECT index_name, non_unique = 0, IF((sub_part IS NULL OR index_name = 'PRIMARY') AND index_type IN ('BTREE', 'HASH'), column_name, NULL) FROM information_schema.statistics"
+                    + OF_TABLE
+                    + " ORDER BY seq_in_index",
+                row -> new IndexPart(row.getString(1), row.getBoolean(2), row.getString(3)),
+                name.schema(),
+                name.name())
+            .stream()
+            .collect(groupingBy(IndexPart::index));
+    List<Index> indexes =
+        matches(lines, INDEX_LINE)
+            .map(
+                line ->
+                    new Index(
+                        unquote(line.group(2)),
+                        wholeColumns(parts.get(unquote(line.group(2)))),
+                        line.group(1).startsWith("UNIQUE"),
+                        line.group(1) + "KEY " + line.group(3)))
+            .toList();
+    List<String> leftBehind = new ArrayList<>();
+    triggers(name).forEach(trigger -> leftBehind.add("trigger " + trigger));
+    if (created.contains(" PARTITION BY ")) {
+      leftBehind.add("partitioning");
+    }
+    boolean transactional =
+        !created.matches(
+            "(?s).*\n\\)[^\n]* ENGINE=(MyISAM|MEMORY|CSV|ARCHIVE|MRG_MyISAM|BLACKHOLE|Aria)\\b.*");
+    return new Table(
+        name,
+        transactional ? Table.Storage.ORDINARY : Table.Storage.NO_TRANSACTIONS,
+        columns,
+        wholeColumns(parts.get("PRIMARY")),
+        indexes,
+        created.contains(" FOREIGN KEY ")
+            ? foreignKeys(
+                " AND k.table_schema = ? AND k.table_name = ?", name.schema(), name.name())
+            : List.of(),
+        new NativeParts(null, clauses, List.of(), leftBehind));
+  }
+
+  List<String> triggers(TableName table) {
+    return link.texts(
+        "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?",
+        table.schema(),
+        table.name());
+  }
+
+  List<ForeignKey> foreignKeys(String condition, Object... parameters) {
+    Map<List<Object>, ForeignKey> keys = new LinkedHashMap<>();
+    for (ForeignKey part :
+        link.query(
+            FOREIGN_KEYS + condition + " ORDER BY k.ordinal_position",
+            row ->
+                new ForeignKey(
+                    row.getString(1),
+                    new TableName(row.getString(2), row.getString(3)),
+                    List.of(row.getString(4)),
+                    new TableName(row.getString(5), row.getString(6)),
+                    List.of(row.getString(7)),
+                    ForeignKey.actions(row.getString(8), row.getString(9)),
+                    ""),
+            parameters)) {
+      keys.merge(List.of(part.table(), part.name()), part, ForeignKey::plus);
+    }
+    return List.copyOf(keys.values());
+  }
+
+  private static Column column(ResultSet row, @Nullable String line) throws SQLException {
+    String type = row.getString(2);
+    String collated = row.getString(3) == null ? type : type + " COLLATE " + row.getString(3);
+    // The line leaves out a collation that is the table's default.
+    String definition =
+        line != null
+                && line.startsWith(type)
+                && !line.substring(type.length()).matches(" (CHARACTER SET|COLLATE) .*")
+            ? collated + line.substring(type.length())
+            : line;
+    return new Column(
+        row.getString(1),
+        collated,
+        MySqlTypes.parse(type),
+        row.getBoolean(4),
+        row.getBoolean(5),
+        null,
+        definition,
+        false);
+  }
+
+  private static List<String> wholeColumns(@Nullable List<IndexPart> parts) {
+    return parts == null || parts.stream().anyMatch(part -> part.wholeColumn() == null)
+        ? List.of()
+        : parts.stream().map(part -> requireNonNull(part.wholeColumn())).toList();
+  }
+
+  private static Stream<Matcher> matches(List<String> lines, Pattern pattern) {
+    return lines.stream().map(pattern::matcher).filter(Matcher::matches);
+  }
+
+  private static String unquote(String name) {
+    return name.replace("``", "`");
+  }
+}

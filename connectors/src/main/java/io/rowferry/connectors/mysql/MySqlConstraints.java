@@ -1,0 +1,67 @@
+package io.rowferry.connectors.mysql;
+
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConstraints;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+final class MySqlConstraints extends SqlConstraints {
+  MySqlConstraints(Link link) {
+    super(link);
+  }
+
+  @Override
+  public List<ForeignKey> foreignKeys() {
+    return new MySqlCatalog(link).foreignKeys("");
+  }
+
+  /** An index that a foreign key or AUTO_INCREMENT may rest on cannot be dropped. */
+  @Override
+  public List<SchemaObject> secondaryIndexes(Table table) {
+    TableName name = table.name();
+    Set<String> needed = new HashSet<>();
+    table.foreignKeys().forEach(key -> needed.add(key.columns().get(0)));
+    new MySqlCatalog(link)
+        .foreignKeys(
+            " AND k.referenced_table_schema = ? AND k.referenced_table_name = ?",
+            name.schema(),
+            name.name())
+        .forEach(key -> needed.add(key.parentColumns().get(0)));
+    MySqlDesigner.autoIncrement(table).ifPresent(needed::add);
+    MySqlDesigner designer = new MySqlDesigner(link);
+    return table.indexes().stream()
+        .filter(
+            index ->
+                !index.unique()
+                    && (index.columns().isEmpty() || !needed.contains(index.columns().get(0))))
+        .map(index -> designer.index(table, index))
+        .toList();
+  }
+
+  /** No session can switch a trigger off, and dropping one commits. */
+  @Override
+  public Triggers triggers(TableName table) {
+    return new Triggers(List.of(), new MySqlCatalog(link).triggers(table));
+  }
+
+  @Override
+  protected boolean exists(SchemaObject object) {
+    String view =
+        object.type() == SchemaObject.Type.INDEX
+            ? "statistics WHERE index_name"
+            : "table_constraints WHERE constraint_type = 'FOREIGN KEY' AND constraint_name";
+    return link.text(
+            "SELECT 1 FROM information_schema."
+                + view
+                + " = ? AND table_schema = ? AND table_name = ?",
+            object.name(),
+            object.table().schema(),
+            object.table().name())
+        .isPresent();
+  }
+}

@@ -1,0 +1,196 @@
+package io.rowferry.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.conf.RuntimeProperty;
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.JdbcStatement;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.batch.TabbedText;
+import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.Collections;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows. LOAD DATA LOCAL turns errors into warnings, so any warning is a bad row. */
+final class MySqlLoader {
+  private final Link link;
+  private final Dialect dialect;
+  private final TableName table;
+  private final List<Column> columns;
+
+  MySqlLoader(Link link, TableName table, List<Column> columns) {
+    this.link = link;
+    this.dialect = link.dialect();
+    this.table = table;
+    this.columns = columns;
+  }
+
+  long loadData(RowStream rows) {
+    StringJoiner targets = new StringJoiner(", ", " (", ")");
+    StringJoiner assignments = new StringJoiner(", ", " SET ", "").setEmptyValue("");
+    for (int i = 0; i < columns.size(); i++) {
+      Column column = columns.get(i);
+      String variable = "@v" + i;
+      String value =
+          column.type().kind() == Kind.BINARY
+              ? "unhex(" + variable + ")"
+              : decode(column, variable);
+      targets.add(value.equals(variable) ? dialect.quote(column.name()) : variable);
+      if (!value.equals(variable)) {
+        assignments.add(dialect.quote(column.name()) + " = " + value);
+      }
+    }
+    String sql =
+        "LOAD DATA LOCAL INFILE 'rowferry' INTO TABLE "
+            + dialect.qualified(table)
+            + " CHARACTER SET utf8mb4"
+            + targets
+            + assignments;
+    Text text = new Text(rows, new TabbedText(columns, ""));
+    return link.call(
+        connection -> {
+          RuntimeProperty<Boolean> allowed =
+              connection
+                  .unwrap(JdbcConnection.class)
+                  .getPropertySet()
+                  .getBooleanProperty(PropertyKey.allowLoadLocalInfile);
+          try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.unwrap(JdbcStatement.class).setLocalInfileInputStream(text);
+            allowed.setValue(true);
+            long kept = statement.executeLargeUpdate(sql);
+            text.rethrow();
+            refuseWarning(statement);
+            return kept;
+          } finally {
+            allowed.setValue(false);
+          }
+        });
+  }
+
+  /** For a server whose {@code local_infile} is off: one statement for each batch. */
+  long insert(RowStream rows) {
+    String values =
+        columns.stream().map(column -> decode(column, "?")).collect(joining(", ", "(", ")"));
+    String prefix =
+        "INSERT INTO "
+            + dialect.qualified(table)
+            + " ("
+            + dialect.list(Column.names(columns))
+            + ") VALUES ";
+    long kept = 0;
+    for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
+      kept +=
+          batch.rows() == 0
+              ? 0
+              : insert(
+                  prefix + String.join(", ", Collections.nCopies(batch.rows(), values)), batch);
+    }
+    return kept;
+  }
+
+  private long insert(String sql, RowBatch batch) {
+    return link.call(
+        connection -> {
+          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            int parameter = 1;
+            for (int row = 0; row < batch.rows(); row++) {
+              for (int column = 0; column < columns.size(); column++) {
+                if (columns.get(column).type().kind() == Kind.BINARY) {
+                  statement.setBytes(parameter++, batch.cell(row, column));
+                } else {
+                  statement.setString(parameter++, batch.text(row, column));
+                }
+              }
+            }
+            long kept = statement.executeLargeUpdate();
+            refuseWarning(statement);
+            return kept;
+          }
+        });
+  }
+
+  /** As text, bits would be taken for bytes, and the year 0 for 2000. */
+  private static String decode(Column column, String text) {
+    if (column.type().kind() == Kind.BITS) {
+      return "CAST(conv(" + text + ", 2, 10) AS UNSIGNED)";
+    }
+    return column.type().has(Trait.YEAR) ? "CAST(" + text + " AS UNSIGNED)" : text;
+  }
+
+  private static void refuseWarning(Statement statement) throws SQLException {
+    SQLWarning warning = statement.getWarnings();
+    if (warning != null) {
+      String message = String.valueOf(warning.getMessage()).replaceFirst(" at row \\d+$", "");
+      throw StoreException.badRow(message, MySqlDialect.column(message));
+    }
+  }
+
+  /**
+   * The rows as the driver's file. A failure ends the file early, which keeps the protocol in step.
+   */
+  private static final class Text extends InputStream {
+    private final RowStream rows;
+    private final TabbedText encoder;
+    private ByteBuffer pending = ByteBuffer.allocate(0);
+    private @Nullable RuntimeException failure;
+
+    Text(RowStream rows, TabbedText encoder) {
+      this.rows = rows;
+      this.encoder = encoder;
+    }
+
+    @Override
+    public int read() {
+      return fill() ? pending.get() & 0xff : -1;
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) {
+      if (!fill()) {
+        return -1;
+      }
+      int count = Math.min(length, pending.remaining());
+      pending.get(target, offset, count);
+      return count;
+    }
+
+    void rethrow() {
+      if (failure != null) {
+        throw failure;
+      }
+    }
+
+    private boolean fill() {
+      try {
+        while (!pending.hasRemaining()) {
+          RowBatch batch = rows.next();
+          if (batch == null) {
+            return false;
+          }
+          pending = encoder.encode(batch);
+        }
+        return true;
+      } catch (RuntimeException e) {
+        failure = e;
+        return false;
+      }
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package io.rowferry.connectors.mysql;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sql.Link;
+import java.sql.SQLException;
+
+/**
+ * Named locks: one on the step, and one that marks the session as the run's, since locks cannot be
+ * listed without a privilege. An account may always see and end its own sessions.
+ */
+final class MySqlLocks implements StepLocks {
+  private static final int NO_SUCH_SESSION = 1094;
+
+  private final Link link;
+  private boolean held;
+
+  MySqlLocks(Link link) {
+    this.link = link;
+  }
+
+  @Override
+  public void enter(String runId, String step) {
+    held = true;
+    String name = runId + "/" + step;
+    if (link.number(
+            "SELECT get_lock(sha2(concat(?, connection_id()), 224), 0) AND get_lock(sha2(?, 224), 0)",
+            runId,
+            name)
+        == 1) {
+      return;
+    }
+    link.texts("SELECT is_used_lock(sha2(?, 224))", name).forEach(this::end);
+    if (link.number("SELECT get_lock(sha2(?, 224), 60)", name) != 1) {
+      throw StoreException.passing("An earlier attempt is still being rolled back.");
+    }
+  }
+
+  @Override
+  public void evict(String runId) {
+    link.texts(
+            "SELECT id FROM information_schema.processlist WHERE id <> connection_id() AND is_used_lock(sha2(concat(?, id), 224))",
+            runId)
+        .forEach(this::end);
+  }
+
+  boolean held() {
+    return held;
+  }
+
+  void release() {
+    if (held) {
+      link.execute("DO release_all_locks()");
+      held = false;
+    }
+  }
+
+  private void end(String session) {
+    try {
+      link.execute("KILL " + Long.parseLong(session));
+    } catch (StoreException e) {
+      if (!(e.getCause() instanceof SQLException cause
+          && cause.getErrorCode() == NO_SUCH_SESSION)) {
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,175 @@
+package io.rowferry.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.Tables;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlSinkSession;
+import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+final class MySqlSink extends SqlSinkSession {
+  private static final SqlRecords.Syntax RECORDS =
+      new SqlRecords.Syntax(
+          "varchar(100) COLLATE ascii_bin",
+          "longtext COLLATE utf8mb4_bin",
+          " ENGINE=InnoDB",
+          "SELECT 1 FROM information_schema.tables WHERE table_schema = database() AND table_name = '"
+              + SqlRecords.TABLE
+              + "'",
+          " LOCK IN SHARE MODE",
+          " FOR UPDATE");
+
+  private static final int NO_SUCH_SAVEPOINT = 1305;
+
+  private final MySqlLocks locks;
+  private final MySqlTables tables;
+
+  MySqlSink(Link link) {
+    super(link);
+    locks = new MySqlLocks(link);
+    tables = new MySqlTables(link);
+  }
+
+  @Override
+  public Catalog catalog() {
+    return new MySqlCatalog(link);
+  }
+
+  @Override
+  public Records records() {
+    return new SqlRecords(link, RECORDS);
+  }
+
+  @Override
+  public StepLocks locks() {
+    return locks;
+  }
+
+  @Override
+  public Designer designer() {
+    return new MySqlDesigner(link);
+  }
+
+  @Override
+  public Tables tables() {
+    return tables;
+  }
+
+  @Override
+  public Constraints constraints() {
+    return new MySqlConstraints(link);
+  }
+
+  @Override
+  public Staging staging() {
+    return new SqlStaging(link, tables) {
+      @Override
+      protected void update(
+          TableName target, TableName staging, List<String> columns, List<String> key) {
+        String assignments =
+            columns.stream()
+                .map(dialect::quote)
+                .map(name -> "t." + name + " = s." + name)
+                .collect(joining(", "));
+        link.execute(
+            "UPDATE "
+                + dialect.qualified(target)
+                + " t JOIN "
+                + dialect.qualified(staging)
+                + " s ON "
+                + dialect.matching("t", key, "s", key)
+                + " SET "
+                + assignments);
+      }
+
+      /** Not CREATE TABLE AS, which copies defaults and which some replicated servers refuse. */
+      @Override
+      public void create(TableName staging, TableName like, List<String> columns) {
+        Table table = catalog().describe(like);
+        tables.drop(staging);
+        String definitions =
+            columns.stream()
+                .map(
+                    name ->
+                        dialect.quote(name)
+                            + " "
+                            + table.column(name).orElseThrow().nativeType()
+                            + " NULL")
+                .collect(joining(", "));
+        link.execute(
+            "CREATE TABLE " + dialect.qualified(staging) + " (" + definitions + ") ENGINE=InnoDB");
+      }
+    };
+  }
+
+  @Override
+  public long load(TableName table, List<Column> columns, RowStream rows) {
+    AtomicLong sent = new AtomicLong();
+    RowStream counted =
+        () -> {
+          RowBatch batch = rows.next();
+          sent.addAndGet(batch == null ? 0 : batch.rows());
+          return batch;
+        };
+    MySqlLoader loader = new MySqlLoader(link, table, columns);
+    long kept =
+        link.number("SELECT @@local_infile") == 1
+            ? loader.loadData(counted)
+            : loader.insert(counted);
+    return allOf(sent.get(), kept);
+  }
+
+  /** DDL commits, which ends the savepoint; it is atomic by itself. */
+  @Override
+  protected void endSavepoint(String statement) {
+    try {
+      super.endSavepoint(statement);
+    } catch (StoreException e) {
+      if (!(e.getCause() instanceof SQLException cause
+          && cause.getErrorCode() == NO_SUCH_SAVEPOINT)) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public void commit() {
+    super.commit();
+    locks.release();
+  }
+
+  @Override
+  public void rollback() {
+    super.rollback();
+    locks.release();
+  }
+
+  @Override
+  public void close() {
+    if (locks.held()) {
+      link.spoil();
+    }
+    super.close();
+  }
+
+  @Override
+  protected void enforce(boolean enforced) {
+    link.execute("SET foreign_key_checks = " + (enforced ? 1 : 0));
+  }
+}

@@ -1,0 +1,74 @@
+package io.rowferry.connectors.mysql;
+
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.sql.SqlSplitter;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+
+final class MySqlSplitter extends SqlSplitter {
+  private static final long COUNTED_ROWS = 200_000;
+
+  /** ORDER BY looks at only the start of a longer text. */
+  private static final long LONGEST_SORTED = 1024;
+
+  MySqlSplitter(MySqlSource session) {
+    super(session);
+  }
+
+  @Override
+  public Size estimate(Selection selection, Table base) {
+    if (base.storage() == Table.Storage.VIEW) {
+      return super.estimate(selection, base);
+    }
+    Size stored =
+        link.query(
+                "SELECT table_rows, data_length FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                row -> new Size(row.getLong(1), row.getLong(2)),
+                selection.table().schema(),
+                selection.table().name())
+            .get(0);
+    if (selection.isFiltered()) {
+      long rows = super.estimate(selection, base).rows();
+      return new Size(rows, stored.bytes() / Math.max(1, Math.max(rows, stored.rows())) * rows);
+    }
+    return stored.rows() > COUNTED_ROWS
+        ? stored
+        : new Size(super.estimate(selection, base).rows(), stored.bytes());
+  }
+
+  @Override
+  protected String spell(Column column) {
+    String name = link.dialect().quote(column.name());
+    Kind kind = column.type().kind();
+    if (kind == Kind.BINARY) {
+      return "concat('x''', hex(" + name + "), '''')";
+    }
+    // A quoted number would be compared as a double.
+    return kind == Kind.INTEGER || kind == Kind.DECIMAL
+        ? "CAST(" + name + " AS CHAR)"
+        : "quote(CONVERT(" + name + " USING utf8mb4))";
+  }
+
+  /**
+   * An ENUM sorts by its position but compares as text, and a result does not say which are ENUMs.
+   */
+  @Override
+  protected boolean isOrdered(Column column) {
+    ValueType type = column.type();
+    if (type.kind() == Kind.TEXT || type.kind() == Kind.BINARY) {
+      return type.labels().isEmpty()
+          && !column.nativeType().isEmpty()
+          && type.length() > 0
+          && type.length() <= LONGEST_SORTED;
+    }
+    return super.isOrdered(column) && !type.has(Trait.YEAR);
+  }
+
+  @Override
+  protected boolean comparesRows() {
+    return false;
+  }
+}

@@ -1,0 +1,47 @@
+package io.rowferry.connectors.mysql;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlTables;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+
+final class MySqlTables extends SqlTables {
+  MySqlTables(Link link) {
+    super(link);
+  }
+
+  @Override
+  public boolean exists(TableName table) {
+    return link.text(
+            "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+            table.schema(),
+            table.name())
+        .isPresent();
+  }
+
+  @Override
+  public void truncate(List<TableName> tables) {
+    for (TableName table : tables) {
+      try {
+        link.execute("TRUNCATE TABLE " + dialect.qualified(table));
+      } catch (StoreException e) {
+        // TRUNCATE needs the DROP privilege.
+        if (e.kind() != StoreException.Kind.DENIED) {
+          throw e;
+        }
+        deleteRows(table);
+      }
+    }
+  }
+
+  @Override
+  public void analyze(TableName table) {
+    link.execute("ANALYZE TABLE " + dialect.qualified(table));
+  }
+
+  @Override
+  public void checkWritable(TableName table) {
+    link.execute("EXPLAIN INSERT INTO " + dialect.qualified(table) + " () VALUES ()");
+  }
+}

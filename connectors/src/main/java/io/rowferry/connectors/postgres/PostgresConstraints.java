@@ -1,0 +1,133 @@
+package io.rowferry.connectors.postgres;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConstraints;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+final class PostgresConstraints extends SqlConstraints {
+  private static final String FIRING =
+      "SELECT DISTINCT tgname FROM pg_trigger WHERE NOT tgisinternal AND tgenabled IN ('A', ?::\"char\")"
+          + " AND tgrelid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))";
+
+  private @Nullable Boolean suppressed;
+
+  PostgresConstraints(Link link) {
+    super(link);
+  }
+
+  /** Whether this session's writes fire no ordinary trigger, and so check no foreign key. */
+  boolean suppressed() {
+    if (suppressed == null) {
+      suppressed = link.text("SHOW session_replication_role").orElseThrow().equals("replica");
+    }
+    return suppressed;
+  }
+
+  @Override
+  public List<ForeignKey> foreignKeys() {
+    return new PostgresCatalog(link).foreignKeys("");
+  }
+
+  @Override
+  public boolean enforcesKeys() {
+    return !suppressed();
+  }
+
+  @Override
+  public boolean checksNewKeys() {
+    return true;
+  }
+
+  @Override
+  public Optional<SchemaObject> obstacle(ForeignKey key) {
+    if (suppressed()) {
+      return Optional.empty();
+    }
+    checkOwned(key.table(), "foreign key " + key.name());
+    return Optional.of(new PostgresDesigner(link).foreignKey(key));
+  }
+
+  /** A key that is NOT VALID makes no promise about the rows. */
+  @Override
+  public Optional<String> orphan(ForeignKey key, TableName rows) {
+    return key.options().endsWith(" NOT VALID") ? Optional.empty() : super.orphan(key, rows);
+  }
+
+  @Override
+  public List<SchemaObject> secondaryIndexes(Table table) {
+    List<String> attached =
+        link.texts(
+            "SELECT c.relname FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = ?::regclass AND c.relispartition",
+            dialect.qualified(table.name()));
+    PostgresDesigner designer = new PostgresDesigner(link);
+    List<SchemaObject> indexes =
+        table.indexes().stream()
+            .filter(index -> !index.unique() && !attached.contains(index.name()))
+            .map(index -> designer.index(table.name(), index))
+            .filter(index -> index.type() == SchemaObject.Type.INDEX)
+            .toList();
+    indexes.stream()
+        .findFirst()
+        .ifPresent(index -> checkOwned(table.name(), "index " + index.name()));
+    return indexes;
+  }
+
+  @Override
+  public Triggers triggers(TableName table) {
+    String name = dialect.qualified(table);
+    return new Triggers(List.of(), link.texts(FIRING, suppressed() ? "R" : "O", name, name));
+  }
+
+  @Override
+  public void createUnchecked(SchemaObject key) {
+    if (!exists(key)) {
+      link.execute(key.create() + " NOT VALID");
+    }
+  }
+
+  @Override
+  protected boolean exists(SchemaObject object) {
+    String table = dialect.qualified(object.table());
+    return switch (object.type()) {
+      case PRIMARY_KEY ->
+          link.text(
+                  "SELECT 1 FROM pg_constraint WHERE conrelid = ?::regclass AND contype = 'p'",
+                  table)
+              .isPresent();
+      case INDEX ->
+          link.text(
+                  "SELECT 1 FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = ?::regclass AND c.relname = ?",
+                  table,
+                  object.name())
+              .isPresent();
+      case CONSTRAINT, FOREIGN_KEY ->
+          link.text(
+                  "SELECT 1 FROM pg_constraint WHERE conrelid = ?::regclass AND conname = ?",
+                  table,
+                  object.name())
+              .isPresent();
+      case DEFAULT, TRIGGER -> false;
+    };
+  }
+
+  private void checkOwned(TableName table, String what) {
+    if (link.text(
+            "SELECT 1 FROM pg_class WHERE oid = ?::regclass AND pg_has_role(relowner, 'USAGE')",
+            dialect.qualified(table))
+        .isEmpty()) {
+      throw StoreException.permanent(
+          "The load must set aside "
+              + what
+              + " of "
+              + table
+              + ", which only the table's owner can. Connect as the owner; for a foreign key, GRANT SET ON PARAMETER session_replication_role does too.");
+    }
+  }
+}

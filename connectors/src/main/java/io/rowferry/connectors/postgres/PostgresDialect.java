@@ -1,0 +1,125 @@
+package io.rowferry.connectors.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sql.Dialect;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.Properties;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.postgresql.PGConnection;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+final class PostgresDialect implements Dialect {
+  private static final String DENIED = "42501";
+  private static final Pattern COPY_COLUMN =
+      Pattern.compile("COPY .*?, line \\d+, column (.+?)(?:: |$)");
+  private static final Pattern KEY_COLUMNS = Pattern.compile("^Key \\((.+?)\\)=");
+
+  /** Every setting that changes how a value is spelt, or that would end a long statement. */
+  private static final String SETTINGS =
+      "SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres; SET extra_float_digits = 3;"
+          + " SET bytea_output = hex; SET lc_monetary = 'C'; SET xmloption = content; SET standard_conforming_strings = on;"
+          + " SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET lock_timeout = '60s';"
+          + " SET row_security = off; SET jit = off;";
+
+  private static final String FOR_READING =
+      " SET default_transaction_read_only = on; SET default_transaction_isolation = 'repeatable read'";
+  private static final String FOR_WRITING = " SET default_transaction_isolation = 'read committed'";
+
+  /** The driver warns of a URL that it cannot parse by logging it, password and all. */
+  private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
+
+  static {
+    DRIVER_LOG.setLevel(Level.SEVERE);
+  }
+
+  @Override
+  public String engine() {
+    return "postgresql";
+  }
+
+  @Override
+  public Connection connect(Address address, boolean writes) throws SQLException {
+    Properties properties =
+        Dialect.properties(
+            address,
+            Map.of(
+                "ApplicationName",
+                "rowferry",
+                "connectTimeout",
+                "4",
+                "loginTimeout",
+                "8",
+                "tcpKeepAlive",
+                "true"));
+    Connection connection =
+        Dialect.setUp(
+            new Driver().connect(address.url(), properties),
+            SETTINGS + (writes ? FOR_WRITING : FOR_READING));
+    if (writes) {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute("SET session_replication_role = replica");
+      } catch (SQLException e) {
+        // Without the privilege, triggers and foreign keys stay at work, and analysis allows for
+        // it.
+        if (!DENIED.equals(e.getSQLState())) {
+          connection.close();
+          throw e;
+        }
+      }
+    }
+    return connection;
+  }
+
+  @Override
+  public StoreException classify(SQLException failure) {
+    String state = requireNonNullElse(failure.getSQLState(), "");
+    ServerErrorMessage server =
+        failure instanceof PSQLException own ? own.getServerErrorMessage() : null;
+    String message = String.valueOf(failure.getMessage());
+    String column = null;
+    if (server != null) {
+      message = server.getMessage() + (server.getDetail() == null ? "" : ". " + server.getDetail());
+      column =
+          server.getColumn() != null ? server.getColumn() : find(COPY_COLUMN, server.getWhere());
+      column = column != null ? column : find(KEY_COLUMNS, server.getDetail());
+    } else if (failure.getCause() instanceof IOException cause) {
+      message += " (" + cause + ")";
+    }
+    return new StoreException(kind(state, message), message, column, failure);
+  }
+
+  @Override
+  public void interrupt(Connection connection, Address address) throws SQLException {
+    connection.unwrap(PGConnection.class).cancelQuery();
+  }
+
+  private static StoreException.Kind kind(String state, String message) {
+    // 08004 is a refusal to authenticate; 55000 is what the driver says of a COPY that it lost.
+    if (state.matches("08(?!004).*|40.*|53[23]00|57(014|P0[1235])|55P03|25P03")
+        || (state.equals("55000") && message.matches("(?i).*\\bcopy\\b.*"))) {
+      return StoreException.Kind.TRANSIENT;
+    }
+    if (state.matches("2[23].*|54000|P0001")) {
+      return StoreException.Kind.BAD_ROW;
+    }
+    return state.equals(DENIED) ? StoreException.Kind.DENIED : StoreException.Kind.PERMANENT;
+  }
+
+  private static @Nullable String find(Pattern pattern, @Nullable String text) {
+    Matcher matcher = pattern.matcher(requireNonNullElse(text, ""));
+    return matcher.find() ? matcher.group(1) : null;
+  }
+}

@@ -1,0 +1,144 @@
+package io.rowferry.connectors.postgres;
+
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.batch.TabbedText;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.Tables;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlSinkSession;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+final class PostgresSink extends SqlSinkSession {
+  private static final SqlRecords.Syntax RECORDS =
+      new SqlRecords.Syntax(
+          "varchar(100) COLLATE \"C\"",
+          "text",
+          "",
+          "SELECT to_regclass('" + SqlRecords.TABLE + "')",
+          " FOR SHARE",
+          " FOR UPDATE");
+
+  private final PostgresTables tables;
+  private final PostgresConstraints constraints;
+
+  PostgresSink(Link link) {
+    super(link);
+    tables = new PostgresTables(link);
+    constraints = new PostgresConstraints(link);
+  }
+
+  @Override
+  public Catalog catalog() {
+    return new PostgresCatalog(link);
+  }
+
+  @Override
+  public Records records() {
+    return new SqlRecords(link, RECORDS);
+  }
+
+  @Override
+  public StepLocks locks() {
+    return new PostgresLocks(link);
+  }
+
+  @Override
+  public Designer designer() {
+    return new PostgresDesigner(link);
+  }
+
+  @Override
+  public Tables tables() {
+    return tables;
+  }
+
+  @Override
+  public Constraints constraints() {
+    return constraints;
+  }
+
+  @Override
+  public Staging staging() {
+    return new PostgresStaging(link, tables);
+  }
+
+  @Override
+  public long load(TableName table, List<Column> columns, RowStream rows) {
+    TabbedText text = new TabbedText(columns, "\\\\x");
+    AtomicLong sent = new AtomicLong();
+    long kept =
+        copy(
+            table,
+            columns,
+            "",
+            () -> {
+              RowBatch batch = rows.next();
+              if (batch == null) {
+                return null;
+              }
+              sent.addAndGet(batch.rows());
+              return text.encode(batch);
+            });
+    return allOf(sent.get(), kept);
+  }
+
+  @Override
+  public Optional<WireWriter> wire() {
+    return Optional.of(
+        (table, columns, rows) -> {
+          long kept = copy(table, columns, " (FORMAT binary)", rows::next);
+          return allOf(rows.rows(), kept);
+        });
+  }
+
+  @Override
+  public void commitLazily() {
+    link.execute("SET LOCAL synchronous_commit = off");
+    commit();
+  }
+
+  @Override
+  protected void enforce(boolean enforced) {
+    if (constraints.suppressed()) {
+      link.execute("SET session_replication_role = " + (enforced ? "origin" : "replica"));
+    }
+  }
+
+  private long copy(
+      TableName table, List<Column> columns, String options, Supplier<@Nullable ByteBuffer> data) {
+    String statement =
+        "COPY "
+            + dialect.qualified(table)
+            + " ("
+            + dialect.list(Column.names(columns))
+            + ") FROM STDIN"
+            + options;
+    return link.call(
+        connection -> {
+          CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement);
+          // If the source fails, the driver would hold every later statement until this COPY ended.
+          link.streaming(true);
+          for (ByteBuffer next = data.get(); next != null; next = data.get()) {
+            copy.writeToCopy(next.array(), next.arrayOffset(), next.limit());
+          }
+          link.streaming(false);
+          return copy.endCopy();
+        });
+  }
+}

@@ -1,0 +1,166 @@
+package io.rowferry.connectors.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.Snapshots;
+import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlSourceSession;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+import org.postgresql.core.Oid;
+import org.postgresql.jdbc.PgResultSet;
+
+final class PostgresSource extends SqlSourceSession implements Snapshots {
+  private final PostgresCatalog catalog;
+
+  private record Field(String name, long oid, int modifier) {}
+
+  PostgresSource(Link link) {
+    super(link);
+    catalog = new PostgresCatalog(link);
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public Splitter splitter() {
+    return new PostgresSplitter(this);
+  }
+
+  @Override
+  public RowStream read(Selection selection, String chunk, int batchRows) {
+    return new CopyTextRows(
+        copy(select(selection, chunk, this::readExpression), ""), selection.columns(), batchRows);
+  }
+
+  @Override
+  public Optional<WireReader> wire() {
+    return Optional.of(
+        (selection, chunk) ->
+            new CopyBinaryRows(
+                copy(
+                    select(selection, chunk, column -> dialect.quote(column.name())),
+                    " (FORMAT binary)")));
+  }
+
+  @Override
+  public Optional<Snapshots> snapshots() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public String export(List<TableName> tables) {
+    // TRUNCATE and table rewrites would show an older snapshot an empty table.
+    if (!tables.isEmpty()) {
+      link.execute(
+          "LOCK TABLE "
+              + tables.stream().map(dialect::qualified).collect(joining(", "))
+              + " IN ACCESS SHARE MODE");
+    }
+    return link.text("SELECT pg_export_snapshot()").orElseThrow();
+  }
+
+  @Override
+  public void checkAlive() {
+    link.execute("SELECT 1");
+  }
+
+  @Override
+  public boolean join(String snapshot) {
+    try {
+      link.execute("SET TRANSACTION SNAPSHOT " + dialect.literal(snapshot));
+      return true;
+    } catch (StoreException e) {
+      if (e.getCause() instanceof SQLException cause
+          && Set.of("22023", "42704", "55000").contains(cause.getSQLState())) {
+        link.rollback();
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  protected String tableReference(Selection selection) {
+    return (selection.ownRowsOnly() ? "ONLY " : "") + dialect.qualified(selection.table());
+  }
+
+  @Override
+  protected String readExpression(Column column) {
+    return dialect.quote(column.name()) + ("money".equals(column.wireType()) ? "::numeric" : "");
+  }
+
+  @Override
+  protected String explain(String query) {
+    return String.join("\n", link.texts("EXPLAIN (VERBOSE, COSTS OFF) " + query));
+  }
+
+  @Override
+  protected List<Column> describeResult(String query) {
+    List<Field> fields =
+        link.inspect(
+            query,
+            result -> {
+              List<Field> found = new ArrayList<>();
+              ResultSetMetaData shape = result.getMetaData();
+              for (int i = 1; i <= shape.getColumnCount(); i++) {
+                int oid = result.unwrap(PgResultSet.class).getColumnOID(i);
+                found.add(
+                    new Field(
+                        shape.getColumnLabel(i),
+                        Integer.toUnsignedLong(oid),
+                        modifier(oid, shape.getPrecision(i), shape.getScale(i))));
+              }
+              return found;
+            });
+    return catalog.qualifying(() -> fields.stream().map(this::column).toList());
+  }
+
+  private Column column(Field field) {
+    String type =
+        link.text("SELECT format_type(?::int8::oid, ?)", field.oid(), field.modifier())
+            .orElseThrow();
+    PostgresTypeCatalog.Resolved resolved =
+        new PostgresTypeCatalog(link).resolve(field.oid(), type, field.name());
+    return new Column(
+        field.name(), type, resolved.type(), true, false, resolved.wireType(), null, false);
+  }
+
+  /** The driver keeps a result's type modifiers to itself, so those that matter are worked back. */
+  private static int modifier(int oid, int precision, int scale) {
+    boolean bounded = precision > 0 && precision < Integer.MAX_VALUE;
+    return switch (oid) {
+      case Oid.NUMERIC -> bounded ? ((precision << 16) | (scale & 0x7ff)) + 4 : -1;
+      case Oid.VARCHAR, Oid.BPCHAR -> bounded ? precision + 4 : -1;
+      case Oid.BIT -> bounded ? precision : -1;
+      default -> -1;
+    };
+  }
+
+  private CopyMessages copy(String query, String options) {
+    CopyOut copy =
+        link.call(
+            connection ->
+                connection
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyOut("COPY (" + query + ") TO STDOUT" + options));
+    return new CopyMessages(link, copy);
+  }
+}

@@ -1,0 +1,64 @@
+package io.rowferry.connectors.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+final class PostgresStaging extends SqlStaging {
+  PostgresStaging(Link link, PostgresTables tables) {
+    super(link, tables);
+  }
+
+  @Override
+  protected String createPrefix() {
+    return "CREATE UNLOGGED TABLE ";
+  }
+
+  @Override
+  protected String insertPrefix(TableName target, List<String> columns) {
+    return super.insertPrefix(target, columns) + " OVERRIDING SYSTEM VALUE";
+  }
+
+  /**
+   * Leaves equal rows alone, to spare the WAL. They are compared as text: json has no equality, and
+   * 5.10 equals 5.1.
+   */
+  @Override
+  protected void update(
+      TableName target, TableName staging, List<String> columns, List<String> key) {
+    tables.analyze(staging);
+    List<String> fixed =
+        link.texts(
+            "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attidentity = 'a'",
+            dialect.qualified(target));
+    List<String> changing =
+        columns.stream()
+            .filter(column -> !(fixed.contains(column) && key.contains(column)))
+            .toList();
+    if (!changing.isEmpty()) {
+      link.execute(
+          updateFrom(target, staging, changing, key)
+              + " AND "
+              + asText("t", changing)
+              + " <> "
+              + asText("s", changing));
+    }
+  }
+
+  @Override
+  public long deleteAbsent(
+      TableName target, TableName keys, List<String> key, @Nullable String filter) {
+    tables.analyze(keys);
+    return super.deleteAbsent(target, keys, key, filter);
+  }
+
+  private String asText(String alias, List<String> columns) {
+    return columns.stream()
+        .map(column -> alias + "." + dialect.quote(column))
+        .collect(joining(", ", "ROW(", ")::text"));
+  }
+}

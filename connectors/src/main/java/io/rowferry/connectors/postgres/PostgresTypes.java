@@ -1,0 +1,110 @@
+package io.rowferry.connectors.postgres;
+
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.TypeName;
+import io.rowferry.connectors.type.ValueType;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Between PostgreSQL's built-in types, as {@code format_type} spells them, and neutral ones. */
+final class PostgresTypes {
+  private static final int MOST_DIGITS = 1000;
+  private static final long LONGEST_VARCHAR = 10_485_760;
+
+  private PostgresTypes() {}
+
+  static ValueType parse(String formatted) {
+    TypeName type = TypeName.parse(formatted);
+    return switch (type.name()) {
+      case "boolean" -> ValueType.of(Kind.BOOLEAN);
+      case "smallint" -> ValueType.precise(Kind.INTEGER, 16);
+      case "integer" -> ValueType.precise(Kind.INTEGER, 32);
+      case "bigint" -> ValueType.precise(Kind.INTEGER, 64);
+      case "oid" -> ValueType.precise(Kind.INTEGER, 32).with(Trait.UNSIGNED);
+      case "numeric" ->
+          type.arguments().isEmpty()
+              ? ValueType.decimal(0, 0).with(Trait.NAN, Trait.INFINITY)
+              : ValueType.decimal(type.argument(0, 0), type.argument(1, 0)).with(Trait.NAN);
+      case "money" -> ValueType.decimal(19, 2);
+      case "real" -> ValueType.precise(Kind.FLOAT, 32).with(Trait.NAN, Trait.INFINITY);
+      case "double precision" -> ValueType.precise(Kind.FLOAT, 64).with(Trait.NAN, Trait.INFINITY);
+      case "text", "character varying" -> ValueType.sized(Kind.TEXT, type.argument(0, 0));
+      case "character" -> ValueType.sized(Kind.TEXT, type.argument(0, 1)).with(Trait.PADDED);
+      case "bpchar" -> ValueType.of(Kind.TEXT);
+      case "name" -> ValueType.sized(Kind.TEXT, 63).with(Trait.LENGTH_IN_BYTES);
+      case "bytea" -> ValueType.of(Kind.BINARY);
+      case "bit" -> ValueType.sized(Kind.BITS, type.argument(0, 1)).with(Trait.PADDED);
+      case "bit varying" -> ValueType.sized(Kind.BITS, type.argument(0, 0));
+      case "date" -> ValueType.of(Kind.DATE).with(Trait.FAR_DATES);
+      case "time without time zone" -> ValueType.precise(Kind.TIME, type.argument(0, 6));
+      case "timestamp without time zone" ->
+          ValueType.precise(Kind.TIMESTAMP, type.argument(0, 6)).with(Trait.FAR_DATES);
+      case "timestamp with time zone" ->
+          ValueType.precise(Kind.INSTANT, type.argument(0, 6)).with(Trait.FAR_DATES);
+      case "uuid" -> ValueType.of(Kind.UUID);
+      case "json" -> ValueType.of(Kind.JSON);
+      case "jsonb" -> ValueType.of(Kind.JSON).with(Trait.NORMALIZED);
+      default ->
+          rounds(type) ? ValueType.of(Kind.OTHER).with(Trait.ROUNDS) : ValueType.of(Kind.OTHER);
+    };
+  }
+
+  /**
+   * What identifies the type's binary form. The numbers behind reg* types mean nothing elsewhere.
+   */
+  static @Nullable String wireType(String formatted) {
+    return formatted.matches("reg.*|aclitem.*|gtsvector.*|pg_.*|record.*|unknown")
+        ? null
+        : formatted;
+  }
+
+  static String widen(ValueType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> "boolean";
+      case INTEGER ->
+          type.signedBits() <= 16
+              ? "smallint"
+              : type.signedBits() <= 32
+                  ? "integer"
+                  : type.signedBits() <= 64 ? "bigint" : "numeric(20,0)";
+      case DECIMAL ->
+          type.precision() == 0
+                  || type.precision() > MOST_DIGITS
+                  || type.scale() < 0
+                  || type.scale() > type.precision()
+                  || type.has(Trait.INFINITY)
+              ? "numeric"
+              : "numeric(" + type.precision() + "," + type.scale() + ")";
+      case FLOAT -> type.precision() == 32 ? "real" : "double precision";
+      case TEXT ->
+          type.length() == 0 || type.length() > LONGEST_VARCHAR || type.has(Trait.LENGTH_IN_BYTES)
+              ? "text"
+              : (type.has(Trait.PADDED) ? "character(" : "character varying(")
+                  + type.length()
+                  + ")";
+      case BINARY -> "bytea";
+      case BITS -> type.has(Trait.PADDED) ? "bit(" + type.length() + ")" : "bit varying";
+      case DATE -> "date";
+      case TIME ->
+          type.has(Trait.DURATION) ? "interval" : "time" + fraction(type) + " without time zone";
+      case TIMESTAMP -> "timestamp" + fraction(type) + " without time zone";
+      case INSTANT -> "timestamp" + fraction(type) + " with time zone";
+      case UUID -> "uuid";
+      case JSON -> type.has(Trait.NORMALIZED) ? "jsonb" : "json";
+      case OTHER -> "text";
+    };
+  }
+
+  private static String fraction(ValueType type) {
+    return "(" + Math.min(6, type.precision()) + ")";
+  }
+
+  /** A too-long element of {@code varchar(3)[]} is an error; a too-precise one is rounded. */
+  private static boolean rounds(TypeName type) {
+    return type.name().matches("(real|money|date|name|\"char\")\\[]|\"char\"|interval .*")
+        || (type.name().matches("(numeric|time|interval).*")
+            && !type.arguments().isEmpty()
+            && !(type.argument(0, 0) == 6 && !type.name().startsWith("numeric")));
+  }
+}

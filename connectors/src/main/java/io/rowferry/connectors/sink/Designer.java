@@ -1,0 +1,29 @@
+package io.rowferry.connectors.sink;
+
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import java.util.List;
+
+/** Works out the statements that make tables, without running any. */
+public interface Designer {
+  /**
+   * A table that loses no value of the wanted one. Native types and definitions that the wanted
+   * table has are this engine's own; other columns get the nearest wider type.
+   */
+  Design create(Table wanted);
+
+  /** The same for columns that an existing table lacks. They are added as nullable. */
+  Design addColumns(Table wanted);
+
+  /**
+   * What to run, and what comes of it.
+   *
+   * @param deferred what is built after the load, in this order
+   * @param notes what could not be carried over, in words
+   */
+  record Design(
+      List<String> statements,
+      List<Column> columns,
+      List<SchemaObject> deferred,
+      List<String> notes) {}
+}

@@ -1,0 +1,46 @@
+package io.rowferry.connectors.sink;
+
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Named texts that are kept in the sink and commit with its rows: the ledger's storage. A read sees
+ * all that is committed. Each part of a key has at most 100 ASCII characters.
+ */
+public interface Records {
+  boolean exist();
+
+  /** Makes room for records, and commits. Harmless beside another session that does the same. */
+  void create();
+
+  Optional<String> get(Key key, Lock lock);
+
+  /** The texts of one kind by name, from {@code first} on and before {@code end}, in that order. */
+  Map<String, String> range(String scope, String kind, String first, String end);
+
+  default Map<String, String> list(String scope, String kind) {
+    return range(scope, kind, "", "~");
+  }
+
+  /** Fails, for a retry to sort out, if another session has added one of them. */
+  void insert(Map<Key, String> texts);
+
+  /** Adds or replaces. */
+  void put(Key key, String text);
+
+  void delete(Key key);
+
+  void deleteScope(String scope);
+
+  /** A record's name. */
+  record Key(String scope, String kind, String name) {}
+
+  /** What a read keeps others from doing until the transaction ends. */
+  enum Lock {
+    NONE,
+    /** No other session changes the record. */
+    SHARED,
+    /** No other session changes or locks it. */
+    EXCLUSIVE
+  }
+}

@@ -1,0 +1,26 @@
+package io.rowferry.connectors.sink;
+
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Tables that collect rows unseen, and the statements that publish them inside a transaction. */
+public interface Staging {
+  /** Makes an empty table, with no constraints, of these columns of {@code like}. May commit. */
+  void create(TableName staging, TableName like, List<String> columns);
+
+  void insertAll(TableName target, TableName staging, List<String> columns);
+
+  /** Updates the rows whose key is staged, and inserts the other staged rows. */
+  void merge(TableName target, TableName staging, List<String> columns, List<String> key);
+
+  /** Deletes the rows within the filter whose key is not in {@code keys}, and counts them. */
+  long deleteAbsent(TableName target, TableName keys, List<String> key, @Nullable String filter);
+
+  /** The values of some key that is staged more than once, as the sink compares keys. */
+  Optional<String> repeatedKey(TableName staging, List<String> key);
+
+  /** Throws if the filter is not valid on the table. */
+  void checkFilter(TableName target, String filter);
+}

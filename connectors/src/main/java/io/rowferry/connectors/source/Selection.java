@@ -1,0 +1,42 @@
+package io.rowferry.connectors.source;
+
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to read. The query, the projection and the filter are the user's own text.
+ *
+ * @param table the table; with a query, only a name for messages
+ * @param ownRowsOnly whether to leave out the rows of tables that inherit from this one
+ * @param columns which columns of the result, in this order
+ */
+public record Selection(
+    TableName table,
+    boolean ownRowsOnly,
+    @Nullable String query,
+    @Nullable String projection,
+    @Nullable String filter,
+    @Nullable Since since,
+    List<Column> columns) {
+
+  /**
+   * Only the rows from a value on.
+   *
+   * @param inclusive whether rows at the value itself, and rows with NULL, are read
+   */
+  public record Since(Column column, String value, boolean inclusive) {}
+
+  public Selection withColumns(List<Column> wanted) {
+    return new Selection(table, ownRowsOnly, query, projection, filter, since, wanted);
+  }
+
+  public Selection withSince(@Nullable Since start) {
+    return new Selection(table, ownRowsOnly, query, projection, filter, start, columns);
+  }
+
+  public boolean isFiltered() {
+    return filter != null || since != null;
+  }
+}

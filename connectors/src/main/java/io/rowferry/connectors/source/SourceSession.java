@@ -1,0 +1,40 @@
+package io.rowferry.connectors.source;
+
+import io.rowferry.connectors.Session;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.batch.WireStream;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A session that only reads. A stream that is left unfinished ends when the session closes. */
+public interface SourceSession extends Session {
+  /** The shape of what a selection yields, whatever its {@code columns} say. Checks its SQL. */
+  Table shape(Selection selection);
+
+  Splitter splitter();
+
+  /** The rows of one chunk. {@link ChunkPlan#EVERYTHING} reads the whole selection. */
+  RowStream read(Selection selection, String chunk, int batchRows);
+
+  /** The column's highest value that is not above {@code ceiling}, as a batch spells it. */
+  Optional<String> highest(Selection selection, Column column, @Nullable String ceiling);
+
+  /** Whether the selection may read this table of the same database; true when in doubt. */
+  boolean mayRead(Selection selection, TableName table);
+
+  default Optional<Snapshots> snapshots() {
+    return Optional.empty();
+  }
+
+  default Optional<WireReader> wire() {
+    return Optional.empty();
+  }
+
+  /** Reads rows whose columns all have a {@link Column#wireType}, undecoded. */
+  interface WireReader {
+    WireStream read(Selection selection, String chunk);
+  }
+}

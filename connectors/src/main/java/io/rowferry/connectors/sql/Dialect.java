@@ -1,0 +1,101 @@
+package io.rowferry.connectors.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** How to connect to one SQL engine, spell for it, and read its errors. */
+public interface Dialect {
+  String engine();
+
+  /** A connection that is set up for reading or for writing, in auto-commit mode. */
+  Connection connect(Address address, boolean writes) throws SQLException;
+
+  StoreException classify(SQLException failure);
+
+  /** Stops the statement that runs on the connection. Called from another thread. */
+  void interrupt(Connection connection, Address address) throws SQLException;
+
+  /** Whether the database is a local file, which is never kept open between sessions. */
+  default boolean isFile() {
+    return false;
+  }
+
+  default String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  default String literal(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  /** The query, cut to its first row. */
+  default String firstRow(String query) {
+    return query + " LIMIT 1";
+  }
+
+  default String qualified(TableName table) {
+    return (table.schema().isEmpty() ? "" : quote(table.schema()) + ".") + quote(table.name());
+  }
+
+  default String list(List<String> names) {
+    return names.stream().map(this::quote).collect(joining(", "));
+  }
+
+  /** Equality of each left column with its right one, in tables known by these names. */
+  default String matching(
+      String left, List<String> leftColumns, String right, List<String> rightColumns) {
+    return IntStream.range(0, leftColumns.size())
+        .mapToObj(
+            i ->
+                left
+                    + "."
+                    + quote(leftColumns.get(i))
+                    + " = "
+                    + right
+                    + "."
+                    + quote(rightColumns.get(i)))
+        .collect(joining(" AND "));
+  }
+
+  /** The address's parameters and credentials as driver properties, over some defaults. */
+  static Properties properties(Address address, Map<String, String> defaults) {
+    Properties properties = new Properties();
+    properties.putAll(defaults);
+    properties.putAll(address.parameters());
+    if (address.user() != null) {
+      properties.put("user", address.user());
+    }
+    if (address.password() != null) {
+      properties.put("password", address.password());
+    }
+    return properties;
+  }
+
+  /** Runs a new connection's settings, and closes it if one fails. */
+  static Connection setUp(@Nullable Connection connection, String... statements)
+      throws SQLException {
+    if (connection == null) {
+      throw new SQLException("The driver does not understand the URL.");
+    }
+    try (Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+}

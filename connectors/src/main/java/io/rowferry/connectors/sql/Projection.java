@@ -1,0 +1,59 @@
+package io.rowferry.connectors.sql;
+
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Table;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The shape of a select list over a table. */
+final class Projection {
+  private Projection() {}
+
+  /** A column that is listed bare keeps all that the table knows of it, and so do its keys. */
+  static Table of(Table table, String list, List<Column> result) {
+    Set<String> bare = new HashSet<>();
+    for (String item : SqlText.items(list)) {
+      if (item.equals("*")) {
+        bare.addAll(Column.names(table.columns()));
+      }
+      table
+          .column(item.replaceAll("^[\"`\\[](.*)[\"`\\]]$", "$1"))
+          .ifPresent(column -> bare.add(column.name()));
+    }
+    List<Column> columns =
+        result.stream()
+            .map(
+                column ->
+                    table
+                        .column(column.name())
+                        .filter(own -> bare.contains(own.name()))
+                        .orElse(column))
+            .map(column -> column.generated() ? column.plain() : column)
+            .toList();
+    NativeParts parts = table.nativeParts();
+    List<String> leftBehind = new ArrayList<>(parts.leftBehind());
+    parts.clauses().stream()
+        .filter(clause -> clause.column() == null)
+        .forEach(clause -> leftBehind.add("constraint " + clause.name()));
+    if (!bare.containsAll(table.primaryKey())) {
+      leftBehind.add("the primary key");
+    }
+    return new Table(
+        table.name(),
+        table.storage(),
+        columns,
+        bare.containsAll(table.primaryKey()) ? table.primaryKey() : List.of(),
+        table.indexes().stream()
+            .filter(index -> !index.columns().isEmpty() && bare.containsAll(index.columns()))
+            .toList(),
+        table.foreignKeys().stream().filter(key -> bare.containsAll(key.columns())).toList(),
+        new NativeParts(
+            null,
+            parts.clauses().stream().filter(clause -> bare.contains(clause.column())).toList(),
+            parts.types().stream().filter(type -> bare.contains(type.column())).toList(),
+            leftBehind));
+  }
+}

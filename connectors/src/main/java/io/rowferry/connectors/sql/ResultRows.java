@@ -1,0 +1,60 @@
+package io.rowferry.connectors.sql;
+
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Streams a JDBC result into batches. */
+public final class ResultRows implements RowStream {
+  private final Link link;
+  private final ResultSet result;
+  private final CellReader[] readers;
+  private final RowBatch batch;
+  private boolean ended;
+
+  /** Adds one cell of the current row to the batch. Chosen once for each column. */
+  public interface CellReader {
+    void read(ResultSet row, int column, RowBatch batch) throws SQLException;
+  }
+
+  public ResultRows(
+      Link link, String query, int fetchSize, List<CellReader> readers, int batchRows) {
+    this.link = link;
+    this.readers = readers.toArray(CellReader[]::new);
+    this.batch = new RowBatch(readers.size(), batchRows);
+    this.result =
+        link.call(
+            connection -> {
+              Statement statement = connection.createStatement();
+              statement.setEscapeProcessing(false);
+              statement.setFetchSize(fetchSize);
+              return statement.executeQuery(query);
+            });
+    link.streaming(true);
+  }
+
+  @Override
+  public @Nullable RowBatch next() {
+    batch.clear();
+    try {
+      while (!ended && !batch.isFull()) {
+        if (result.next()) {
+          for (int column = 0; column < readers.length; column++) {
+            readers[column].read(result, column + 1, batch);
+          }
+        } else {
+          ended = true;
+          result.getStatement().close();
+          link.streaming(false);
+        }
+      }
+    } catch (SQLException e) {
+      throw link.dialect().classify(e);
+    }
+    return batch.rows() == 0 ? null : batch;
+  }
+}

@@ -1,0 +1,158 @@
+package io.rowferry.connectors.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Spells CREATE TABLE and what follows it. An engine supplies its types and its limits. */
+public abstract class SqlDesigner implements Designer {
+  private static final int LONGEST_MADE_NAME = 60;
+
+  protected final Dialect dialect;
+
+  protected SqlDesigner(Dialect dialect) {
+    this.dialect = dialect;
+  }
+
+  /** The column with the engine's nearest type that is at least as wide. */
+  protected abstract Column widen(Column column, Table table);
+
+  /** Why the engine would refuse or shorten this name. */
+  protected abstract Optional<String> nameProblem(String name);
+
+  protected abstract Design create(Table table, List<String> columnDefinitions);
+
+  /** What must exist before the table can: its schema, its types. */
+  protected List<String> prerequisites(Table table) {
+    return List.of();
+  }
+
+  protected boolean tellsCaseApart() {
+    return false;
+  }
+
+  @Override
+  public final Design create(Table wanted) {
+    checkName("Table", wanted.name().name());
+    Table table = typed(wanted);
+    Design design = create(table, table.columns().stream().map(this::define).toList());
+    return new Design(
+        Stream.concat(prerequisites(table).stream(), design.statements().stream()).toList(),
+        design.columns(),
+        design.deferred(),
+        design.notes());
+  }
+
+  @Override
+  public final Design addColumns(Table wanted) {
+    Table table = typed(wanted);
+    List<Column> columns =
+        table.columns().stream().map(column -> column.plain().withNullable(true)).toList();
+    List<String> statements = new ArrayList<>(prerequisites(table));
+    columns.forEach(column -> statements.add(alter(table.name()) + "ADD COLUMN " + define(column)));
+    return new Design(statements, columns, List.of(), List.of());
+  }
+
+  /** A name for something of a table's that no other table's will share, and no engine shorten. */
+  public static String madeName(TableName table, String name) {
+    String whole = name.startsWith(table.name() + "_") ? name : table.name() + "_" + name;
+    if (whole.getBytes(UTF_8).length <= LONGEST_MADE_NAME) {
+      return whole;
+    }
+    String plain = whole.replaceAll("\\W", "");
+    return plain.substring(0, Math.min(plain.length(), LONGEST_MADE_NAME - 9))
+        + "_"
+        + HexFormat.of().toHexDigits(whole.hashCode());
+  }
+
+  public static String references(Dialect dialect, ForeignKey key) {
+    return "FOREIGN KEY ("
+        + dialect.list(key.columns())
+        + ") REFERENCES "
+        + dialect.qualified(key.parent())
+        + " ("
+        + dialect.list(key.parentColumns())
+        + ")"
+        + key.actions()
+        + key.options();
+  }
+
+  protected final String alter(TableName table) {
+    return "ALTER TABLE " + dialect.qualified(table) + " ";
+  }
+
+  protected final String createTable(Table table, List<String> parts) {
+    return "CREATE TABLE "
+        + dialect.qualified(table.name())
+        + " ("
+        + String.join(", ", parts)
+        + ")";
+  }
+
+  /** The column definitions and the primary key, for an engine that stores rows in key order. */
+  protected final List<String> withPrimaryKey(Table table, List<String> columnDefinitions) {
+    List<String> parts = new ArrayList<>(columnDefinitions);
+    if (!table.primaryKey().isEmpty()) {
+      parts.add("PRIMARY KEY (" + dialect.list(table.primaryKey()) + ")");
+    }
+    return parts;
+  }
+
+  private String define(Column column) {
+    return dialect.quote(column.name())
+        + " "
+        + requireNonNullElse(
+            column.definition(), column.nativeType() + (column.nullable() ? "" : " NOT NULL"));
+  }
+
+  private Table typed(Table wanted) {
+    Set<String> names = new HashSet<>();
+    List<Column> columns = new ArrayList<>();
+    for (Column column : wanted.columns()) {
+      checkName("Column", column.name());
+      if (!names.add(tellsCaseApart() ? column.name() : column.name().toLowerCase(Locale.ROOT))) {
+        throw StoreException.permanent(
+            "The sink cannot tell column "
+                + column.name()
+                + " from another of nearly the same name; rename one with a transform.");
+      }
+      Column keyed =
+          wanted.primaryKey().contains(column.name()) ? column.withNullable(false) : column;
+      columns.add(
+          keyed.nativeType().isEmpty() && keyed.definition() == null
+              ? widen(keyed, wanted)
+              : keyed);
+    }
+    return new Table(
+        wanted.name(),
+        wanted.storage(),
+        columns,
+        wanted.primaryKey(),
+        wanted.indexes(),
+        wanted.foreignKeys(),
+        wanted.nativeParts());
+  }
+
+  private void checkName(String what, String name) {
+    nameProblem(name)
+        .ifPresent(
+            problem -> {
+              throw StoreException.permanent(
+                  what + " name " + name + " " + problem + "; give it another name in the job.");
+            });
+  }
+}

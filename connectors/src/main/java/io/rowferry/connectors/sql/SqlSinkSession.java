@@ -1,0 +1,89 @@
+package io.rowferry.connectors.sql;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+
+/** Writes to a SQL engine. */
+public abstract class SqlSinkSession implements SinkSession {
+  protected final Link link;
+  protected final Dialect dialect;
+
+  protected SqlSinkSession(Link link) {
+    this.link = link;
+    this.dialect = link.dialect();
+  }
+
+  /** Puts triggers and foreign keys to work, or out of it again. */
+  protected abstract void enforce(boolean enforced);
+
+  @Override
+  public int mostWriters() {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
+  public void execute(String statement) {
+    link.execute(statement);
+  }
+
+  @Override
+  public void executeForUser(String statement) {
+    link.spoil();
+    enforce(true);
+    link.execute(statement);
+    enforce(false);
+  }
+
+  @Override
+  public void undoOnFailure(Runnable work) {
+    link.execute("SAVEPOINT rowferry");
+    try {
+      work.run();
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.TRANSIENT) {
+        endSavepoint("ROLLBACK TO SAVEPOINT rowferry");
+        endSavepoint("RELEASE SAVEPOINT rowferry");
+      }
+      throw e;
+    }
+    endSavepoint("RELEASE SAVEPOINT rowferry");
+  }
+
+  protected void endSavepoint(String statement) {
+    link.execute(statement);
+  }
+
+  @Override
+  public void commit() {
+    link.commit();
+  }
+
+  @Override
+  public void rollback() {
+    link.rollback();
+  }
+
+  @Override
+  public void abort() {
+    link.abort();
+  }
+
+  @Override
+  public void close() {
+    link.close();
+  }
+
+  /** Fails unless the store kept as many rows as it was sent. */
+  protected static long allOf(long sent, long kept) {
+    if (kept != sent) {
+      throw StoreException.badRow(
+          "The sink kept "
+              + kept
+              + " of "
+              + sent
+              + " rows; a trigger, a rule or a repeated key discarded the rest.",
+          null);
+    }
+    return kept;
+  }
+}

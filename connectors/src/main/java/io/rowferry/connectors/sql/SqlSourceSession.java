@@ -1,0 +1,180 @@
+package io.rowferry.connectors.sql;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads from a SQL engine. */
+public abstract class SqlSourceSession implements SourceSession {
+  protected final Link link;
+  protected final Dialect dialect;
+
+  protected SqlSourceSession(Link link) {
+    this.link = link;
+    this.dialect = link.dialect();
+  }
+
+  /** The columns of a query's result, which has no rows. */
+  protected abstract List<Column> describeResult(String query);
+
+  /** What to select for a column so that the driver loses nothing of it. */
+  protected abstract String readExpression(Column column);
+
+  /** Text that shows which tables the query reads and what it does, through any views. */
+  protected abstract String explain(String query);
+
+  protected String tableReference(Selection selection) {
+    return dialect.qualified(selection.table());
+  }
+
+  /** A value as a batch spells it, as a literal to compare the column with. */
+  protected String literal(Column column, String value) {
+    return value.matches("-?\\d+(\\.\\d+)?") ? value : dialect.literal(value);
+  }
+
+  @Override
+  public Table shape(Selection selection) {
+    String projection = requireNonNullElse(selection.projection(), "*");
+    String nothing = "SELECT " + projection + "\nFROM " + rows(selection, "1 = 0");
+    if (selection.query() != null) {
+      return Table.of(selection.table(), Table.Storage.VIEW, distinct(describeResult(nothing)));
+    }
+    Table table = catalog().describe(selection.table());
+    if (selection.projection() == null) {
+      link.execute(nothing);
+      return table;
+    }
+    return Projection.of(table, projection, distinct(describeResult(nothing)));
+  }
+
+  @Override
+  public Optional<String> highest(Selection selection, Column column, @Nullable String ceiling) {
+    String name = dialect.quote(column.name());
+    String below =
+        ceiling == null ? ChunkPlan.EVERYTHING : name + " <= " + literal(column, ceiling);
+    String query = "SELECT max(" + name + ") AS " + name + " FROM " + rows(selection, below);
+    RowStream rows =
+        read(
+            new Selection(selection.table(), false, query, null, null, null, List.of(column)),
+            ChunkPlan.EVERYTHING,
+            2);
+    Optional<String> highest = Optional.empty();
+    for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
+      highest = Optional.ofNullable(batch.text(0, 0));
+    }
+    return highest;
+  }
+
+  @Override
+  public boolean mayRead(Selection selection, TableName table) {
+    String query =
+        "SELECT "
+            + requireNonNullElse(selection.projection(), "*")
+            + "\nFROM "
+            + rows(selection, ChunkPlan.EVERYTHING);
+    String explained = explain(query);
+    // The same name in another schema is another table.
+    String elsewhere =
+        "[\\w\"`]+(?<!"
+            + Pattern.quote(table.schema())
+            + "[\"`]?)\\.[\"`]?"
+            + Pattern.quote(table.name())
+            + "\\b";
+    boolean qualified = Pattern.compile(elsewhere).matcher(explained).find();
+    String wanted = qualified && !table.schema().isEmpty() ? table.toString() : table.name();
+    return SqlText.mentions(explained.replaceAll("[\"`]", ""), wanted);
+  }
+
+  /** What follows FROM: the selection's rows within a chunk, with the columns of their table. */
+  public final String rows(Selection selection, String chunk) {
+    String query = selection.query();
+    return rows(
+        query == null ? tableReference(selection) : SqlText.enclosed(query) + " rowferry_query",
+        selection,
+        chunk);
+  }
+
+  /** The same, from some other reference to the selection's table. */
+  public final String rows(String reference, Selection selection, String chunk) {
+    StringJoiner conditions = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    if (selection.filter() != null) {
+      conditions.add(SqlText.enclosed(selection.filter()));
+    }
+    Selection.Since since = selection.since();
+    if (since != null) {
+      String name = dialect.quote(since.column().name());
+      String nulls =
+          since.inclusive() && since.column().nullable() ? " OR " + name + " IS NULL" : "";
+      conditions.add(
+          "("
+              + name
+              + (since.inclusive() ? " >= " : " > ")
+              + literal(since.column(), since.value())
+              + nulls
+              + ")");
+    }
+    if (!chunk.equals(ChunkPlan.EVERYTHING)) {
+      conditions.add("(" + chunk + ")");
+    }
+    return reference + conditions;
+  }
+
+  /** The query that reads a chunk. */
+  protected final String select(
+      Selection selection, String chunk, Function<Column, String> expression) {
+    String columns =
+        selection.columns().stream()
+            .map(column -> column.name().isEmpty() ? "NULL" : expression.apply(column))
+            .collect(joining(", "));
+    String rows = rows(selection, chunk);
+    return selection.projection() == null
+        ? "SELECT " + columns + " FROM " + rows
+        : "SELECT "
+            + columns
+            + " FROM (SELECT "
+            + selection.projection()
+            + "\nFROM "
+            + rows
+            + ") rowferry_projection";
+  }
+
+  @Override
+  public void abort() {
+    link.abort();
+  }
+
+  @Override
+  public void close() {
+    link.close();
+  }
+
+  private static List<Column> distinct(List<Column> columns) {
+    Set<String> names = new HashSet<>();
+    for (Column column : columns) {
+      if (!names.add(column.name())) {
+        throw StoreException.permanent(
+            "Two selected columns are called "
+                + column.name()
+                + "; give one another name with AS.");
+      }
+    }
+    return columns;
+  }
+}

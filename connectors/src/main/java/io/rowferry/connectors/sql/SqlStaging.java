@@ -1,0 +1,129 @@
+package io.rowferry.connectors.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes with an UPDATE and an INSERT. An engine's own upsert would need a unique index on the
+ * key, and MySQL's overwrites a row that clashes on any other unique index.
+ */
+public class SqlStaging implements Staging {
+  protected final Link link;
+  protected final Dialect dialect;
+  protected final SqlTables tables;
+
+  public SqlStaging(Link link, SqlTables tables) {
+    this.link = link;
+    this.dialect = link.dialect();
+    this.tables = tables;
+  }
+
+  protected String createPrefix() {
+    return "CREATE TABLE ";
+  }
+
+  protected String insertPrefix(TableName target, List<String> columns) {
+    return "INSERT INTO " + dialect.qualified(target) + " (" + dialect.list(columns) + ")";
+  }
+
+  /** Updates target {@code t} from staging {@code s}. Keys too: equal ones may differ in case. */
+  protected void update(
+      TableName target, TableName staging, List<String> columns, List<String> key) {
+    link.execute(updateFrom(target, staging, columns, key));
+  }
+
+  protected final String updateFrom(
+      TableName target, TableName staging, List<String> columns, List<String> key) {
+    String assignments =
+        columns.stream()
+            .map(dialect::quote)
+            .map(name -> name + " = s." + name)
+            .collect(joining(", "));
+    return "UPDATE "
+        + tables.ownRows(target)
+        + " AS t SET "
+        + assignments
+        + " FROM "
+        + dialect.qualified(staging)
+        + " s WHERE "
+        + dialect.matching("t", key, "s", key);
+  }
+
+  @Override
+  public void create(TableName staging, TableName like, List<String> columns) {
+    tables.drop(staging);
+    link.execute(
+        createPrefix()
+            + dialect.qualified(staging)
+            + " AS SELECT "
+            + dialect.list(columns)
+            + " FROM "
+            + dialect.qualified(like)
+            + " WHERE 1 = 0");
+  }
+
+  @Override
+  public void insertAll(TableName target, TableName staging, List<String> columns) {
+    link.execute(insertFrom(target, staging, columns));
+  }
+
+  @Override
+  public void merge(TableName target, TableName staging, List<String> columns, List<String> key) {
+    update(target, staging, columns, key);
+    link.execute(
+        insertFrom(target, staging, columns)
+            + " WHERE NOT EXISTS (SELECT 1 FROM "
+            + tables.ownRows(target)
+            + " t WHERE "
+            + dialect.matching("t", key, "s", key)
+            + ")");
+  }
+
+  @Override
+  public long deleteAbsent(
+      TableName target, TableName keys, List<String> key, @Nullable String filter) {
+    // No alias: the user's filter may name the table.
+    String staged =
+        "SELECT 1 FROM "
+            + dialect.qualified(keys)
+            + " rowferry_keys WHERE "
+            + dialect.matching(dialect.quote(target.name()), key, "rowferry_keys", key);
+    return link.execute(
+        "DELETE FROM "
+            + tables.ownRows(target)
+            + " WHERE NOT EXISTS ("
+            + staged
+            + ")"
+            + (filter == null ? "" : " AND " + SqlText.enclosed(filter)));
+  }
+
+  @Override
+  public Optional<String> repeatedKey(TableName staging, List<String> key) {
+    return link.sample(
+        "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1"
+            .formatted(dialect.list(key), dialect.qualified(staging)));
+  }
+
+  @Override
+  public void checkFilter(TableName target, String filter) {
+    link.execute(
+        "SELECT 1 FROM "
+            + dialect.qualified(target)
+            + " WHERE 1 = 0 AND "
+            + SqlText.enclosed(filter));
+  }
+
+  private String insertFrom(TableName target, TableName staging, List<String> columns) {
+    return insertPrefix(target, columns)
+        + " SELECT "
+        + dialect.list(columns)
+        + " FROM "
+        + dialect.qualified(staging)
+        + " s";
+  }
+}

@@ -1,0 +1,72 @@
+package io.rowferry.connectors.sql;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.Session;
+import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreException;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.function.Function;
+
+/** A pool of connections to one database. */
+public final class SqlStore<S extends Session> implements Store<S> {
+  /**
+   * The window and the workers' slots bound the sessions; the pool must never be the one to wait.
+   */
+  private static final int MOST_CONNECTIONS = 1024;
+
+  private final DialectDataSource source;
+  private final Function<Link, S> sessions;
+  private final HikariDataSource pool;
+
+  /** Connects at once, so that a wrong address fails here and with its own cause. */
+  public SqlStore(Dialect dialect, Address address, boolean writes, Function<Link, S> sessions) {
+    this.source = new DialectDataSource(dialect, address, writes);
+    this.sessions = sessions;
+    HikariConfig config = new HikariConfig();
+    config.setDataSource(source);
+    config.setAutoCommit(false);
+    config.setMaximumPoolSize(MOST_CONNECTIONS);
+    config.setMinimumIdle(1);
+    config.setIdleTimeout(10_000);
+    config.setConnectionTimeout(10_000);
+    try {
+      pool = new HikariDataSource(config);
+    } catch (PoolInitializationException e) {
+      throw e.getCause() instanceof SQLException cause ? dialect.classify(cause) : e;
+    }
+    // Only now: with a minimum of 0, the pool would throw its first connection away.
+    pool.setMinimumIdle(0);
+  }
+
+  @Override
+  public String engine() {
+    return source.dialect().engine();
+  }
+
+  @Override
+  public boolean onOneHost() {
+    return source.dialect().isFile();
+  }
+
+  @Override
+  public S session() {
+    try {
+      return sessions.apply(new Link(pool, source));
+    } catch (SQLTransientConnectionException e) {
+      throw e.getCause() instanceof SQLException cause
+          ? source.dialect().classify(cause)
+          : StoreException.passing("No connection within 10 seconds.");
+    } catch (SQLException e) {
+      throw source.dialect().classify(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+}

@@ -1,0 +1,27 @@
+package io.rowferry.connectors.sqlite;
+
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.Store;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.sql.SqlStore;
+import java.util.List;
+
+/** SQLite files. */
+public final class SqliteConnector implements Connector {
+  @Override
+  public List<String> urlPrefixes() {
+    return List.of("jdbc:sqlite:");
+  }
+
+  @Override
+  public Store<SourceSession> openSource(Address address) {
+    return new SqlStore<>(new SqliteDialect(), address, false, SqliteSource::new);
+  }
+
+  @Override
+  public Store<SinkSession> openSink(Address address) {
+    return new SqlStore<>(new SqliteDialect(), address, true, SqliteSink::new);
+  }
+}

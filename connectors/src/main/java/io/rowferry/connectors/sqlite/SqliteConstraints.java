@@ -1,0 +1,59 @@
+package io.rowferry.connectors.sqlite;
+
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConstraints;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+
+final class SqliteConstraints extends SqlConstraints {
+  SqliteConstraints(Link link) {
+    super(link);
+  }
+
+  @Override
+  public List<ForeignKey> foreignKeys() {
+    SqliteCatalog catalog = new SqliteCatalog(link);
+    return link
+        .texts("SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%REFERENCES%'")
+        .stream()
+        .flatMap(table -> catalog.foreignKeys(new TableName("", table)).stream())
+        .toList();
+  }
+
+  @Override
+  public List<SchemaObject> secondaryIndexes(Table table) {
+    SqliteDesigner designer = new SqliteDesigner(dialect);
+    return table.indexes().stream()
+        .filter(index -> !index.unique())
+        .map(index -> designer.index(table.name(), index))
+        .toList();
+  }
+
+  @Override
+  public Triggers triggers(TableName table) {
+    return new Triggers(
+        link.query(
+            "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY rowid",
+            row ->
+                new SchemaObject(
+                    SchemaObject.Type.TRIGGER,
+                    table,
+                    row.getString(1),
+                    row.getString(2),
+                    "DROP TRIGGER " + dialect.quote(row.getString(1))),
+            table.name()),
+        List.of());
+  }
+
+  @Override
+  protected boolean exists(SchemaObject object) {
+    return link.text(
+            "SELECT 1 FROM sqlite_schema WHERE name = ? AND tbl_name = ? COLLATE NOCASE AND type IN ('index', 'trigger')",
+            object.name(),
+            object.table().name())
+        .isPresent();
+  }
+}

@@ -1,0 +1,192 @@
+package io.rowferry.connectors.sqlite;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.Tables;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlSinkSession;
+import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+final class SqliteSink extends SqlSinkSession implements StepLocks {
+  private static final SqlRecords.Syntax RECORDS =
+      new SqlRecords.Syntax(
+          "TEXT",
+          "TEXT",
+          " WITHOUT ROWID",
+          "SELECT 1 FROM sqlite_schema WHERE name = '" + SqlRecords.TABLE + "'",
+          "",
+          "");
+
+  private final SqliteTables tables;
+
+  SqliteSink(Link link) {
+    super(link);
+    tables = new SqliteTables(link);
+  }
+
+  @Override
+  public int mostWriters() {
+    return 1;
+  }
+
+  @Override
+  public Catalog catalog() {
+    return new SqliteCatalog(link);
+  }
+
+  @Override
+  public Records records() {
+    return new SqlRecords(link, RECORDS);
+  }
+
+  @Override
+  public StepLocks locks() {
+    return this;
+  }
+
+  /**
+   * Takes the file's one write lock. A transaction that has read may not wait for it, so this
+   * begins anew.
+   */
+  @Override
+  public void enter(String runId, String step) {
+    link.execute("ROLLBACK");
+    try {
+      link.execute("BEGIN IMMEDIATE");
+    } catch (StoreException e) {
+      link.spoil();
+      throw e;
+    }
+  }
+
+  /** Another process's lock cannot be broken; it ends with the process. */
+  @Override
+  public void evict(String runId) {}
+
+  @Override
+  public Designer designer() {
+    return new SqliteDesigner(dialect);
+  }
+
+  @Override
+  public Tables tables() {
+    return tables;
+  }
+
+  @Override
+  public Constraints constraints() {
+    return new SqliteConstraints(link);
+  }
+
+  @Override
+  public Staging staging() {
+    return new SqlStaging(link, tables) {
+      @Override
+      protected String insertPrefix(TableName target, List<String> columns) {
+        return insertInto(target, columns);
+      }
+
+      @Override
+      protected void update(
+          TableName target, TableName staging, List<String> columns, List<String> key) {
+        link.execute(
+            updateFrom(target, staging, columns, key).replaceFirst("UPDATE", "UPDATE OR ABORT"));
+      }
+
+      @Override
+      public long deleteAbsent(
+          TableName target, TableName keys, List<String> key, @Nullable String filter) {
+        link.execute(
+            "CREATE INDEX "
+                + dialect.quote(keys.name() + "_index")
+                + " ON "
+                + dialect.qualified(keys)
+                + " ("
+                + dialect.list(key)
+                + ")");
+        return super.deleteAbsent(target, keys, key, filter);
+      }
+
+      /** Columns with no type, so that each value reaches the target's affinity as it was bound. */
+      @Override
+      public void create(TableName staging, TableName like, List<String> columns) {
+        tables.drop(staging);
+        link.execute(
+            "CREATE TABLE " + dialect.qualified(staging) + " (" + dialect.list(columns) + ")");
+      }
+    };
+  }
+
+  @Override
+  public long load(TableName table, List<Column> columns, RowStream rows) {
+    String sql =
+        insertInto(table, Column.names(columns))
+            + " VALUES ("
+            + String.join(", ", Collections.nCopies(columns.size(), "?"))
+            + ")";
+    SqliteCells.Binder[] binders =
+        columns.stream().map(SqliteCells::binder).toArray(SqliteCells.Binder[]::new);
+    return link.call(
+        connection -> {
+          long sent = 0;
+          long kept = 0;
+          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
+              for (int row = 0; row < batch.rows(); row++) {
+                bind(statement, binders, batch, row);
+                statement.addBatch();
+              }
+              sent += batch.rows();
+              kept += batch.rows() == 0 ? 0 : IntStream.of(statement.executeBatch()).sum();
+            }
+          }
+          return allOf(sent, kept);
+        });
+  }
+
+  /** Foreign keys cannot be switched on inside a transaction, and are off unless a program asks. */
+  @Override
+  protected void enforce(boolean enforced) {}
+
+  /**
+   * OR ABORT overrides a table's own ON CONFLICT clause, which could drop a row or fill in a
+   * default.
+   */
+  private String insertInto(TableName table, List<String> columns) {
+    return "INSERT OR ABORT INTO " + dialect.qualified(table) + " (" + dialect.list(columns) + ")";
+  }
+
+  private static void bind(
+      PreparedStatement statement, SqliteCells.Binder[] binders, RowBatch batch, int row)
+      throws SQLException {
+    for (int column = 0; column < binders.length; column++) {
+      if (batch.isNull(row, column)) {
+        statement.setNull(column + 1, Types.NULL);
+      } else {
+        binders[column].bind(
+            statement,
+            column + 1,
+            batch.data(),
+            batch.start(row, column),
+            batch.length(row, column));
+      }
+    }
+  }
+}

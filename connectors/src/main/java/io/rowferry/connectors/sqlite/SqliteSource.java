@@ -1,0 +1,91 @@
+package io.rowferry.connectors.sqlite;
+
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.ResultRows;
+import io.rowferry.connectors.sql.SqlSourceSession;
+import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.sqlite.core.CoreStatement;
+
+final class SqliteSource extends SqlSourceSession {
+  SqliteSource(Link link) {
+    super(link);
+  }
+
+  @Override
+  public Catalog catalog() {
+    return new SqliteCatalog(link);
+  }
+
+  @Override
+  public Splitter splitter() {
+    return new SqliteSplitter(this);
+  }
+
+  @Override
+  public RowStream read(Selection selection, String chunk, int batchRows) {
+    return new ResultRows(
+        link,
+        select(selection, chunk, this::readExpression),
+        0,
+        selection.columns().stream().map(SqliteCells::reader).toList(),
+        batchRows);
+  }
+
+  @Override
+  protected String readExpression(Column column) {
+    return dialect.quote(column.name());
+  }
+
+  /** The query, and the text of each view that it names, and so on. */
+  @Override
+  protected String explain(String query) {
+    List<Map.Entry<String, String>> views =
+        link.query(
+            "SELECT name, sql FROM sqlite_schema WHERE type = 'view'",
+            row -> Map.entry(row.getString(1), row.getString(2)));
+    StringBuilder text = new StringBuilder(query);
+    boolean growing = true;
+    while (growing) {
+      List<Map.Entry<String, String>> named =
+          views.stream().filter(view -> SqlText.mentions(text.toString(), view.getKey())).toList();
+      named.forEach(view -> text.append('\n').append(view.getValue()));
+      growing = views.removeAll(named);
+    }
+    return text.toString();
+  }
+
+  /** An expression has no declared type; the driver calls it NUMERIC, or goes by the first row. */
+  @Override
+  protected List<Column> describeResult(String query) {
+    return link.inspect(
+        query,
+        result -> {
+          CoreStatement statement = result.getStatement().unwrap(CoreStatement.class);
+          List<Column> columns = new ArrayList<>();
+          for (int i = 0; i < result.getMetaData().getColumnCount(); i++) {
+            int column = i;
+            Optional<String> declared =
+                statement.pointer.<Optional<String>, SQLException>safeRun(
+                    (database, handle) ->
+                        Optional.ofNullable(database.column_decltype(handle, column)));
+            columns.add(
+                Column.of(
+                    result.getMetaData().getColumnLabel(i + 1),
+                    declared.orElse(" "),
+                    SqliteTypes.parse(declared.orElse("")),
+                    true));
+          }
+          return columns;
+        });
+  }
+}

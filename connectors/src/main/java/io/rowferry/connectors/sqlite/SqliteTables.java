@@ -1,0 +1,22 @@
+package io.rowferry.connectors.sqlite;
+
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlTables;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+
+final class SqliteTables extends SqlTables {
+  SqliteTables(Link link) {
+    super(link);
+  }
+
+  @Override
+  public boolean exists(TableName table) {
+    return link.text("SELECT 1 FROM pragma_table_list(?)", table.name()).isPresent();
+  }
+
+  @Override
+  public void truncate(List<TableName> tables) {
+    tables.forEach(this::deleteRows);
+  }
+}

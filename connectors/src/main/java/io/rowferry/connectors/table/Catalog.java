@@ -1,0 +1,26 @@
+package io.rowferry.connectors.table;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a store knows about its tables. */
+public interface Catalog {
+  /** Equal for two sessions on the same running database, under whatever URLs. */
+  String identity();
+
+  /** Where a name without a schema is looked for. The first is where it is created. */
+  List<String> searchPath();
+
+  /** Every table and view, but not the system's own. */
+  List<Entry> entries();
+
+  Table describe(TableName name);
+
+  /**
+   * A line of the list of tables.
+   *
+   * @param parent the table whose reads include this one's rows
+   * @param partition whether the parent has no rows of its own
+   */
+  record Entry(TableName name, boolean view, @Nullable TableName parent, boolean partition) {}
+}

@@ -1,0 +1,38 @@
+package io.rowferry.connectors.table;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A foreign key.
+ *
+ * @param actions ON UPDATE and ON DELETE in standard SQL, with a leading blank, or empty
+ * @param options what only a like engine understands, with a leading blank, or empty
+ */
+public record ForeignKey(
+    String name,
+    TableName table,
+    List<String> columns,
+    TableName parent,
+    List<String> parentColumns,
+    String actions,
+    String options) {
+
+  /** This key with the other's columns after its own, for a catalog that lists one column a row. */
+  public ForeignKey plus(ForeignKey more) {
+    return new ForeignKey(
+        name,
+        table,
+        Stream.concat(columns.stream(), more.columns.stream()).toList(),
+        parent,
+        Stream.concat(parentColumns.stream(), more.parentColumns.stream()).toList(),
+        actions,
+        options);
+  }
+
+  /** Spells the rules as {@code actions}. */
+  public static String actions(String onUpdate, String onDelete) {
+    return (onUpdate.equals("NO ACTION") ? "" : " ON UPDATE " + onUpdate)
+        + (onDelete.equals("NO ACTION") ? "" : " ON DELETE " + onDelete);
+  }
+}

@@ -1,0 +1,54 @@
+package io.rowferry.connectors.table;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** A table, a view, or the shape of a query's result. */
+public record Table(
+    TableName name,
+    Storage storage,
+    List<Column> columns,
+    List<String> primaryKey,
+    List<Index> indexes,
+    List<ForeignKey> foreignKeys,
+    NativeParts nativeParts) {
+
+  /** How the rows are kept. */
+  public enum Storage {
+    ORDINARY,
+    /** Emptied by a crash of the server. */
+    UNLOGGED,
+    /** Writes are not undone by a rollback. */
+    NO_TRANSACTIONS,
+    /** Computed, or kept elsewhere. */
+    VIEW
+  }
+
+  public static Table of(TableName name, Storage storage, List<Column> columns) {
+    return new Table(name, storage, columns, List.of(), List.of(), List.of(), NativeParts.NONE);
+  }
+
+  /** The column of this name; failing that, the only one that differs from it in letter case. */
+  public Optional<Column> column(String wanted) {
+    List<Column> alike =
+        columns.stream().filter(column -> column.name().equalsIgnoreCase(wanted)).toList();
+    return alike.size() == 1
+        ? Optional.of(alike.get(0))
+        : alike.stream().filter(column -> column.name().equals(wanted)).findFirst();
+  }
+
+  /** The primary key; else a unique key, by preference one without NULLs; else empty. */
+  public List<String> bestKey() {
+    if (!primaryKey.isEmpty()) {
+      return primaryKey;
+    }
+    return indexes.stream()
+        .filter(index -> index.unique() && !index.columns().isEmpty())
+        .map(Index::columns)
+        .min(
+            Comparator.comparing(
+                key -> key.stream().anyMatch(part -> column(part).orElseThrow().nullable())))
+        .orElse(List.of());
+  }
+}

@@ -1,0 +1,36 @@
+package io.rowferry.connectors.type;
+
+/** A way in which a type differs from the plainest of its kind. */
+public enum Trait {
+  /** The store does not enforce the type, so a value may be anything. */
+  LOOSE,
+  UNSIGNED,
+  /** Holds {@code NaN}. */
+  NAN,
+  /** Holds {@code Infinity} and {@code -Infinity}. */
+  INFINITY,
+  /** Holds the NUL character. */
+  NUL,
+  /** The length of a text counts bytes, not characters. */
+  LENGTH_IN_BYTES,
+  /** Has a fixed length: trailing blanks mean nothing in text, and bytes and bits are filled up. */
+  PADDED,
+  /** Text is any of the labels, with commas between them and in their order. */
+  LABEL_SET,
+  /** Text that looks like a number is stored as one. */
+  NUMERIC_AFFINITY,
+  /** Numbers other than 64-bit integers are stored as doubles. */
+  DOUBLE_BACKED,
+  /** An integer that is 0 or from 1901 to 2155. */
+  YEAR,
+  /** Holds years before 1 and after 9999 and infinite dates, as PostgreSQL spells them. */
+  FAR_DATES,
+  /** Holds dates that no calendar has, such as {@code 2022-00-00}. */
+  ZERO_DATES,
+  /** A time that may be negative or longer than a day. */
+  DURATION,
+  /** JSON is stored parsed: spacing, the order of keys and repeated keys are lost. */
+  NORMALIZED,
+  /** An OTHER type that rounds what it is given without a word. */
+  ROUNDS
+}
