@@ -84,7 +84,7 @@ public final class StepActivities implements ReplicationSteps {
   }
 
   @Override
-  public ReplicationResult publish(Run run) {
+  public @Nullable ReplicationResult publish(Run run) {
     return call(steps -> steps.publish(run));
   }
 

@@ -26,7 +26,7 @@ public record IncrementalSpec(
             help = "Delete the sink rows whose keys are gone from the source.")
         boolean deleteMissing) {
 
-  static final IncrementalSpec NONE = new IncrementalSpec(null, null, null, false);
+  public static final IncrementalSpec NONE = new IncrementalSpec(null, null, null, false);
 
   public IncrementalSpec {
     watermarkColumn = Checks.blankToNull(watermarkColumn);

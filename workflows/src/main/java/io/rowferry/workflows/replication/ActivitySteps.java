@@ -13,6 +13,7 @@ import io.temporal.workflow.Async;
 import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The steps as a workflow calls them: each is an activity with its own options and summary. */
 final class ActivitySteps implements ReplicationSteps {
@@ -60,7 +61,7 @@ final class ActivitySteps implements ReplicationSteps {
   }
 
   @Override
-  public ReplicationResult publish(Run run) {
+  public @Nullable ReplicationResult publish(Run run) {
     return stub(options.step("Merge staged rows, build indexes, move sequences"))
         .publish(JobPayloads.brief(run));
   }

@@ -42,7 +42,10 @@ public final class Replication {
       done = audit.done();
       if (audit.complete()) {
         runner.entered(Phase.PUBLISHING, done);
-        return runner.steps().publish(run);
+        ReplicationResult result = runner.steps().publish(run);
+        if (result != null) {
+          return result;
+        }
       }
     }
     throw new StepFailure(

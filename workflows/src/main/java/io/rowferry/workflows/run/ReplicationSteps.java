@@ -1,6 +1,7 @@
 package io.rowferry.workflows.run;
 
 import io.temporal.activity.ActivityInterface;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The steps of a replication. Each may run twice, even at the same time, with the effect of once.
@@ -29,8 +30,12 @@ public interface ReplicationSteps {
   /** Checks the sink against the ledger. A table that lost rows is set back, to be copied again. */
   Audit audit(Run run);
 
-  /** Merges from staging, builds what was deferred, and moves sequences and watermarks. */
-  ReplicationResult publish(Run run);
+  /**
+   * Merges from staging, builds what was deferred, and moves sequences and watermarks.
+   *
+   * @return null if rows have vanished since the audit, and must be copied again
+   */
+  @Nullable ReplicationResult publish(Run run);
 
   /** Releases the leases and clears the ledger of a published run. */
   void finish(Run run);

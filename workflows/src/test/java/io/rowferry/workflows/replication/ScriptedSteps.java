@@ -18,6 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Steps that move no rows, in pages so short that a dozen tasks need a child that continues as new.
@@ -89,7 +90,7 @@ final class ScriptedSteps implements ReplicationSteps {
   }
 
   @Override
-  public ReplicationResult publish(Run run) {
+  public @Nullable ReplicationResult publish(Run run) {
     return new ReplicationResult(
         run.id(), copied.size() * 10L, 0, copied.size(), 0, 0, 1, List.of(), true, List.of());
   }

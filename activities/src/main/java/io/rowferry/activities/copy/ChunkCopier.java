@@ -1,0 +1,159 @@
+package io.rowferry.activities.copy;
+
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.Progress;
+import io.rowferry.activities.ledger.SnapshotNote;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.Tally;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * A chunk's rows and its record commit together. A second attempt ends the first one's session, and
+ * then either finds the record or finds nothing of the first.
+ */
+public final class ChunkCopier {
+  private static final Duration SNAPSHOT_GLANCE = Duration.ofMillis(25);
+  private static final int SNAPSHOT_GLANCES = 2400;
+
+  private final Run run;
+  private final Stores stores;
+  private final Attempt attempt;
+
+  public ChunkCopier(Run run, Stores stores, Attempt attempt) {
+    this.run = run;
+    this.stores = stores;
+    this.attempt = attempt;
+  }
+
+  public Tally copy(int taskNumber) {
+    Task task =
+        writing(
+            sink ->
+                new Ledger(sink, run.id())
+                    .tasks(taskNumber, taskNumber + 1).values().stream()
+                        .findFirst()
+                        .orElseThrow(Leases::lost));
+    Tally tally = Tally.NONE;
+    for (Task.Chunk chunk : task.chunks()) {
+      TablePlan table = writing(sink -> new Ledger(sink, run.id()).table(chunk.table()));
+      Ledger.Copied copied = Failures.at("Table " + table.sink(), () -> copy(table, chunk));
+      tally = tally.plus(new Progress(table, Map.of(chunk.number(), copied)).tally());
+    }
+    return tally;
+  }
+
+  /** A bulk loader does not say which row it refuses; a second, careful try finds it. */
+  private Ledger.Copied copy(TablePlan table, Task.Chunk chunk) {
+    TablePlan.Load load = table.loadOf(chunk.number());
+    if (run.job().maxRejects() == 0 || load.passThrough()) {
+      long rows = attempt.rows();
+      long bytes = attempt.bytes();
+      try {
+        return writing(sink -> commit(sink, table, chunk, false));
+      } catch (StoreException e) {
+        if (e.kind() != StoreException.Kind.BAD_ROW
+            || load.storage() == Table.Storage.NO_TRANSACTIONS) {
+          throw e;
+        }
+        attempt.advance(rows - attempt.rows(), bytes - attempt.bytes());
+      }
+    }
+    return writing(sink -> commit(sink, table, chunk, true));
+  }
+
+  private Ledger.Copied commit(
+      SinkSession sink, TablePlan table, Task.Chunk chunk, boolean careful) {
+    Ledger ledger = new Ledger(sink, run.id());
+    Leases leases = new Leases(sink, run.id());
+    long epoch = leases.epoch(table);
+    Optional<Ledger.Copied> earlier = find(ledger, chunk);
+    if (earlier.isPresent()) {
+      return earlier.get();
+    }
+    // The source is done with before the commit: in SQLite, a reader of the same file would block
+    // it.
+    Optional<Ledger.Copied> written =
+        stores.reading(
+            run.job().source(),
+            attempt,
+            source -> {
+              String snapshot = joinSnapshot(source, sink, table);
+              sink.locks().enter(run.id(), "chunk " + chunk.number());
+              return find(ledger, chunk).isPresent()
+                  ? Optional.empty()
+                  : Optional.of(
+                      new Transfer(run, stores.hashKey(run.job()), attempt, table, chunk)
+                          .run(source, sink, careful, snapshot));
+            });
+    if (written.isEmpty()) {
+      return find(ledger, chunk)
+          .orElseThrow(() -> StoreException.passing("The table was started over."));
+    }
+    if (leases.fence(table) != epoch) {
+      throw StoreException.passing("The table was started over.");
+    }
+    ledger.record(chunk.number(), written.get());
+    if (written.get().rejected() > 0) {
+      ledger.takeTurn();
+      Rejects.checkLimit(
+          ledger.chunks(0, Integer.MAX_VALUE).values().stream()
+              .mapToLong(Ledger.Copied::rejected)
+              .sum(),
+          run.job(),
+          "");
+    }
+    // A crash that undoes this undoes the record too, and the audit has the chunk copied again.
+    sink.commitLazily();
+    return written.get();
+  }
+
+  /** Waits for the holder, which may be starting or moving to another worker. */
+  private String joinSnapshot(SourceSession source, SinkSession sink, TablePlan table) {
+    String handed = run.job().source().snapshot();
+    if (handed != null) {
+      if (!source.snapshots().orElseThrow().join(handed)) {
+        throw StoreException.permanent(
+            "The snapshot "
+                + handed
+                + " does not exist; its owner must keep it open until the run ends.");
+      }
+      return handed;
+    }
+    for (int glance = 0; glance < SNAPSHOT_GLANCES; glance++) {
+      Optional<String> note = new Ledger(sink, run.id()).note(SnapshotNote.NAME);
+      if (note.isEmpty()) {
+        return "";
+      }
+      Optional<String> snapshot = SnapshotNote.snapshot(note.get());
+      if (snapshot.isPresent() && source.snapshots().orElseThrow().join(snapshot.get())) {
+        return snapshot.get();
+      }
+      sink.rollback();
+      attempt.pause(SNAPSHOT_GLANCE);
+      new Leases(sink, run.id()).epoch(table);
+    }
+    throw StoreException.passing(
+        "No snapshot of the source has been opened for a minute; another session may hold a lock on a table.");
+  }
+
+  private static Optional<Ledger.Copied> find(Ledger ledger, Task.Chunk chunk) {
+    return ledger.chunks(chunk.number(), chunk.number() + 1).values().stream().findFirst();
+  }
+
+  private <T> T writing(Function<SinkSession, T> work) {
+    return stores.writing(run.job().sink(), attempt, work);
+  }
+}

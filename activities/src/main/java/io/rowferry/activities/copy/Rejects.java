@@ -1,0 +1,144 @@
+package io.rowferry.activities.copy;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.value.RowRules;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.ValueType;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One chunk's rows that the sink cannot hold. They commit with the chunk, in {@code
+ * rowferry_rejects}.
+ */
+public final class Rejects {
+  private static final String RUN_COLUMN = "run_id";
+  private static final String TABLE_COLUMN = "table_name";
+  private static final List<Column> COLUMNS =
+      Stream.of(RUN_COLUMN, TABLE_COLUMN, "row_key", "column_name", "reason", "row_data")
+          .map(name -> Column.neutral(name, ValueType.of(Kind.TEXT), true))
+          .toList();
+
+  private final Run run;
+  private final TablePlan table;
+  private final Mapping mapping;
+  private final RowRules rules;
+  private final boolean kept;
+  private final RowBatch waiting = new RowBatch(COLUMNS.size(), RowBatch.DEFAULT_ROWS);
+  private long count;
+
+  /**
+   * Rejects are not {@code kept} in a scan of keys: a key that the sink cannot hold is in no row of
+   * it.
+   */
+  Rejects(Run run, TablePlan table, Mapping mapping, RowRules rules, boolean kept) {
+    this.run = run;
+    this.table = table;
+    this.mapping = mapping;
+    this.rules = rules;
+    this.kept = kept;
+  }
+
+  /** Makes the table if it is missing, and commits. */
+  public static void createTable(SinkSession sink) {
+    TableName name = name(sink);
+    try {
+      if (!sink.tables().exists(name)) {
+        sink.designer()
+            .create(Table.of(name, Table.Storage.ORDINARY, COLUMNS))
+            .statements()
+            .forEach(sink::execute);
+      }
+      sink.commit();
+    } catch (StoreException e) {
+      // Another run may have made it at the same moment.
+      sink.rollback();
+      if (!sink.tables().exists(name)) {
+        throw e;
+      }
+    }
+  }
+
+  /** Removes what a run rejected of a table that it starts over. */
+  public static void forget(SinkSession sink, String runId, TablePlan table) {
+    sink.tables()
+        .deleteMatching(
+            name(sink), Map.of(RUN_COLUMN, runId, TABLE_COLUMN, table.sink().toString()));
+  }
+
+  static StoreException failure(String key, @Nullable String column, String reason) {
+    return StoreException.permanent(
+        describe(key, column, reason)
+            + ". Mend the value or the column, or set such rows aside with --max-rejects.");
+  }
+
+  static void checkLimit(long rejected, Job job, String latest) {
+    if (rejected > job.maxRejects()) {
+      throw StoreException.permanent(
+          "More than "
+              + job.maxRejects()
+              + " rows were rejected, which is the job's limit."
+              + latest);
+    }
+  }
+
+  void add(RowBatch batch, int row, @Nullable String column, String reason) {
+    String key = rules.identify(batch, row);
+    if (run.job().maxRejects() == 0) {
+      throw failure(key, column, reason);
+    }
+    if (!kept) {
+      return;
+    }
+    checkLimit(++count, run.job(), " The latest is " + describe(key, column, reason) + ".");
+    ObjectNode data = JsonNodeFactory.instance.objectNode();
+    for (int i = 0; i < batch.columns(); i++) {
+      data.put(mapping.targets().get(i).name(), rules.show(batch, row, i));
+    }
+    Stream.of(
+            run.id(),
+            table.sink().toString(),
+            key,
+            column,
+            reason.replace("\0", ""),
+            data.toString())
+        .forEach(waiting::addText);
+  }
+
+  void flush(SinkSession sink) {
+    if (waiting.rows() > 0) {
+      sink.load(name(sink), COLUMNS, RowStream.of(waiting));
+      waiting.clear();
+    }
+  }
+
+  long count() {
+    return count;
+  }
+
+  private static String describe(String key, @Nullable String column, String reason) {
+    return "row "
+        + key
+        + (column == null ? "" : ", column " + column)
+        + ": "
+        + reason.replaceFirst("\\.$", "");
+  }
+
+  private static TableName name(SinkSession sink) {
+    return new TableName(sink.catalog().searchPath().get(0), "rowferry_rejects");
+  }
+}

@@ -1,0 +1,124 @@
+package io.rowferry.activities.ledger;
+
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.run.StepFailure;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Which run owns each table. A write commits only while its run holds the lease, at the epoch that
+ * it began in.
+ */
+public final class Leases {
+  private static final String SCOPE = "leases";
+  private static final String KIND = "table";
+
+  private final Records records;
+  private final String runId;
+
+  /**
+   * A table's owner.
+   *
+   * @param epoch grows whenever writes that are under way must not commit
+   * @param active false while the run is stopped and waits to be resumed
+   */
+  record Lease(String run, long epoch, boolean active) {}
+
+  public Leases(SinkSession session, String runId) {
+    this.records = session.records();
+    this.runId = runId;
+  }
+
+  public static StepFailure lost() {
+    return new StepFailure(
+        StepFailure.Kind.PERMANENT,
+        "The run no longer owns its tables: it has ended, or another run or a clean-up took them over.");
+  }
+
+  /** The tables that a plan writes and that another run could write too. */
+  public static List<TableName> tablesOf(TablePlan plan) {
+    boolean shared =
+        plan.rows().kind() == TablePlan.Target.USER_STAGING
+            || plan.rows().kind() == TablePlan.Target.KEPT_STAGING;
+    return shared ? List.of(plan.sink(), plan.rows().target()) : List.of(plan.sink());
+  }
+
+  /** The other runs that own any of the tables, each with one of those. */
+  public Map<String, TableName> otherOwners(Collection<TableName> tables) {
+    Map<String, String> all = records.list(SCOPE, KIND);
+    Map<String, TableName> owners = new TreeMap<>();
+    for (TableName table : tables) {
+      Optional.ofNullable(all.get(key(table).name()))
+          .ifPresent(text -> owners.putIfAbsent(Ledger.read(text, Lease.class).run(), table));
+    }
+    owners.remove(runId);
+    return owners;
+  }
+
+  /** Fails if another run has just taken one. */
+  public void take(List<TablePlan> plans) {
+    String lease = Ledger.write(new Lease(runId, 1, true));
+    Map<Records.Key, String> texts = new TreeMap<>(Comparator.comparing(Records.Key::name));
+    plans.stream()
+        .flatMap(plan -> tablesOf(plan).stream())
+        .forEach(table -> texts.put(key(table), lease));
+    records.insert(texts);
+  }
+
+  /** The epoch at which a write begins. */
+  public long epoch(TablePlan plan) {
+    return owned(plan.sink(), Records.Lock.NONE)
+        .filter(Lease::active)
+        .orElseThrow(Leases::lost)
+        .epoch();
+  }
+
+  /** The same, and the lease cannot change until this transaction ends. */
+  public long fence(TablePlan plan) {
+    return owned(plan.sink(), Records.Lock.SHARED)
+        .filter(Lease::active)
+        .orElseThrow(Leases::lost)
+        .epoch();
+  }
+
+  /**
+   * Waits for the commits that are past the fence, and keeps every other write under way from
+   * committing.
+   */
+  public void advance(TablePlan plan, boolean active) {
+    Lease lease = owned(plan.sink(), Records.Lock.EXCLUSIVE).orElseThrow(Leases::lost);
+    records.put(key(plan.sink()), Ledger.write(new Lease(runId, lease.epoch() + 1, active)));
+  }
+
+  /** Like {@link #advance}, for a run that must be active. */
+  public void restart(TablePlan plan) {
+    if (owned(plan.sink(), Records.Lock.EXCLUSIVE).filter(Lease::active).isEmpty()) {
+      throw lost();
+    }
+    advance(plan, true);
+  }
+
+  public void release(TablePlan plan) {
+    tablesOf(plan).stream()
+        .filter(table -> owned(table, Records.Lock.EXCLUSIVE).isPresent())
+        .forEach(table -> records.delete(key(table)));
+  }
+
+  private Optional<Lease> owned(TableName table, Records.Lock lock) {
+    return records
+        .get(key(table), lock)
+        .map(text -> Ledger.read(text, Lease.class))
+        .filter(lease -> lease.run().equals(runId));
+  }
+
+  private static Records.Key key(TableName table) {
+    return new Records.Key(SCOPE, KIND, Ledger.digest(table.schema() + "\0" + table.name()));
+  }
+}

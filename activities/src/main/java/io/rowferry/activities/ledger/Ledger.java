@@ -1,0 +1,215 @@
+package io.rowferry.activities.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.hash.Hashing;
+import io.rowferry.activities.plan.Analysis;
+import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.SinkSession;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * One run's records, read and written in a session's transaction. docs/guarantees.md has the
+ * format.
+ */
+public final class Ledger {
+  private static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
+          .build();
+  private static final String RUN = "run";
+  private static final String TABLE = "table";
+  private static final String TASK = "task";
+  private static final String CHUNK = "chunk";
+
+  private final Records records;
+  private final String runId;
+
+  /** What has been done to a table, in this order. */
+  public enum Stage {
+    PREPARED,
+    PUBLISHED,
+    BUILT,
+    LINKED
+  }
+
+  /** What a stage came to. */
+  public record Outcome(long deleted, List<String> warnings) {
+    public static final Outcome PLAIN = new Outcome(0, List.of());
+  }
+
+  /** A chunk that is in the sink, and the snapshot that it was read in, if it shared one. */
+  public record Copied(long rows, long bytes, long rejected, String snapshot) {}
+
+  public Ledger(SinkSession session, String runId) {
+    this.records = session.records();
+    this.runId = runId;
+  }
+
+  /** A short name for a text of any length and alphabet. */
+  public static String digest(String text) {
+    return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 32);
+  }
+
+  public static Optional<String> watermark(SinkSession session, String name) {
+    return session.records().get(watermarkKey(name), Records.Lock.NONE);
+  }
+
+  public void remember(TablePlan.Watermark watermark) {
+    records.put(watermarkKey(watermark.name()), watermark.value());
+  }
+
+  public void store(Analysis analysis) {
+    Map<Records.Key, String> texts = new LinkedHashMap<>();
+    texts.put(key(RUN, "plan"), write(analysis.run()));
+    analysis.tables().forEach(table -> texts.put(key(TABLE, table.number()), write(table)));
+    IntStream.range(0, analysis.tasks().size())
+        .forEach(task -> texts.put(key(TASK, task), write(analysis.tasks().get(task))));
+    records.insert(texts);
+  }
+
+  public Optional<RunPlan> findPlan() {
+    return get(key(RUN, "plan"), RunPlan.class);
+  }
+
+  public RunPlan plan() {
+    return findPlan().orElseThrow(Leases::lost);
+  }
+
+  public TablePlan table(int number) {
+    return get(key(TABLE, number), TablePlan.class).orElseThrow(Leases::lost);
+  }
+
+  /** Each at the index of its number. */
+  public List<TablePlan> tables() {
+    return List.copyOf(range(TABLE, 0, Integer.MAX_VALUE, TablePlan.class).values());
+  }
+
+  public Map<Integer, Task> tasks(int first, int end) {
+    return range(TASK, first, end, Task.class);
+  }
+
+  public Map<Integer, Copied> chunks(int first, int end) {
+    return range(CHUNK, first, end, Copied.class);
+  }
+
+  public Map<Integer, Copied> chunks(TablePlan table) {
+    return chunks(table.firstChunk(), table.firstChunk() + table.chunks());
+  }
+
+  public void record(int chunk, Copied copied) {
+    records.insert(Map.of(key(CHUNK, chunk), write(copied)));
+  }
+
+  public void forgetChunks(TablePlan table) {
+    chunks(table).keySet().forEach(chunk -> records.delete(key(CHUNK, chunk)));
+  }
+
+  public Optional<Outcome> outcome(Stage stage, TablePlan table) {
+    return get(key(kind(stage), table.number()), Outcome.class);
+  }
+
+  public boolean reached(Stage stage, TablePlan table) {
+    return outcome(stage, table).isPresent();
+  }
+
+  public void record(Stage stage, TablePlan table, Outcome outcome) {
+    records.insert(Map.of(key(kind(stage), table.number()), write(outcome)));
+  }
+
+  public void forget(Stage stage, TablePlan table) {
+    records.delete(key(kind(stage), table.number()));
+  }
+
+  /** A small text about the whole run. */
+  public Optional<String> note(String name) {
+    return records.get(key(RUN, name), Records.Lock.NONE);
+  }
+
+  public void putNote(String name, String text) {
+    records.put(key(RUN, name), text);
+  }
+
+  public void deleteNote(String name) {
+    records.delete(key(RUN, name));
+  }
+
+  /** Makes the transactions that call this take turns. */
+  public void takeTurn() {
+    if (records.get(key(RUN, "plan"), Records.Lock.EXCLUSIVE).isEmpty()) {
+      throw Leases.lost();
+    }
+  }
+
+  public void erase() {
+    records.deleteScope(runId);
+  }
+
+  static String write(Object value) {
+    try {
+      return JSON.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static <T> T read(String text, Class<T> type) {
+    try {
+      return JSON.readValue(text, type);
+    } catch (JsonProcessingException e) {
+      throw StoreException.permanent(
+          "The sink's rowferry_ledger holds a record that this version cannot read: "
+              + e.getOriginalMessage());
+    }
+  }
+
+  private <T> Optional<T> get(Records.Key key, Class<T> type) {
+    return records.get(key, Records.Lock.NONE).map(text -> read(text, type));
+  }
+
+  private <T> Map<Integer, T> range(String kind, int first, int end, Class<T> type) {
+    Map<Integer, T> values = new TreeMap<>();
+    records
+        .range(runId, kind, name(first), name(end))
+        .forEach((name, text) -> values.put(Integer.valueOf(name), read(text, type)));
+    return values;
+  }
+
+  private Records.Key key(String kind, int number) {
+    return key(kind, name(number));
+  }
+
+  private Records.Key key(String kind, String name) {
+    return new Records.Key(runId, kind, name);
+  }
+
+  private static Records.Key watermarkKey(String name) {
+    return new Records.Key("watermarks", TABLE, name);
+  }
+
+  private static String kind(Stage stage) {
+    return stage.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Padded, so that the order of the names is that of the numbers. */
+  private static String name(int number) {
+    String digits = Integer.toString(number);
+    return "0".repeat(10 - digits.length()) + digits;
+  }
+}

@@ -1,0 +1,74 @@
+package io.rowferry.activities.ledger;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.connectors.sink.Tables;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.run.Tally;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** How far a table has come, by its chunks' records. */
+public record Progress(TablePlan table, Map<Integer, Ledger.Copied> chunks) {
+
+  /** Of each table, in one read. */
+  public static List<Progress> of(Ledger ledger, List<TablePlan> tables) {
+    TreeMap<Integer, Ledger.Copied> all = new TreeMap<>(ledger.chunks(0, Integer.MAX_VALUE));
+    return tables.stream()
+        .map(
+            table ->
+                new Progress(
+                    table, all.subMap(table.firstChunk(), table.firstChunk() + table.chunks())))
+        .toList();
+  }
+
+  public static Tally total(List<Progress> tables) {
+    return tables.stream().map(Progress::tally).reduce(Tally.NONE, Tally::plus);
+  }
+
+  public boolean complete() {
+    return chunks.size() == table.chunks();
+  }
+
+  /** A scan of keys adds chunks and bytes, but no rows. */
+  public Tally tally() {
+    Tally tally = Tally.NONE;
+    for (Map.Entry<Integer, Ledger.Copied> chunk : chunks.entrySet()) {
+      Ledger.Copied copied = chunk.getValue();
+      tally =
+          tally.plus(
+              new Tally(
+                  1,
+                  table.scansKeys(chunk.getKey()) ? 0 : copied.rows(),
+                  copied.bytes(),
+                  copied.rejected()));
+    }
+    return tally;
+  }
+
+  public Set<String> snapshots() {
+    return chunks.values().stream().map(Ledger.Copied::snapshot).collect(toSet());
+  }
+
+  /**
+   * Whether a target that can lose rows, or keep those of a failed attempt, holds what the ledger
+   * says.
+   */
+  public boolean agreesWith(Tables tables) {
+    long keys =
+        chunks.entrySet().stream()
+            .filter(chunk -> table.scansKeys(chunk.getKey()))
+            .mapToLong(chunk -> chunk.getValue().rows())
+            .sum();
+    TablePlan.Load keyLoad = table.keys();
+    return holds(tables, table.rows(), tally().rows())
+        && (keyLoad == null || holds(tables, keyLoad, keys));
+  }
+
+  private static boolean holds(Tables tables, TablePlan.Load load, long rows) {
+    return load.storage() == Table.Storage.ORDINARY || tables.count(load.target()) == rows;
+  }
+}

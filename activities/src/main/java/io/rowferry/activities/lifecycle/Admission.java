@@ -1,0 +1,171 @@
+package io.rowferry.activities.lifecycle;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.Progress;
+import io.rowferry.activities.ledger.Roster;
+import io.rowferry.activities.ledger.SnapshotNote;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.plan.Analyser;
+import io.rowferry.activities.plan.Analysis;
+import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.value.CellTransform;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Gives a run its tables: resumes the job's unfinished run, or plans anew and takes the leases. */
+public final class Admission {
+  private final Run run;
+  private final Job job;
+  private final Stores stores;
+  private final Attempt attempt;
+
+  public Admission(Run run, Stores stores, Attempt attempt) {
+    this.run = run;
+    this.job = run.job();
+    this.stores = stores;
+    this.attempt = attempt;
+  }
+
+  public RunOutline admit() {
+    return stores.reading(
+        job.source(),
+        attempt,
+        source -> stores.writing(job.sink(), attempt, sink -> admit(source, sink)));
+  }
+
+  private RunOutline admit(SourceSession source, SinkSession sink) {
+    boolean hasLedger = sink.records().exist();
+    Map<String, String> runs = hasLedger ? new Roster(sink).runs() : Map.of();
+    if (runs.containsKey(run.id())) {
+      return new Ledger(sink, run.id()).plan().outline();
+    }
+    String jobName = jobName();
+    Optional<String> unfinished =
+        runs.keySet().stream()
+            .filter(id -> job.resume() && jobName.equals(runs.get(id)))
+            .findFirst();
+    if (unfinished.isPresent()) {
+      return resume(sink, unfinished.get());
+    }
+    Analyser analyser = new Analyser(run, stores, source, sink);
+    List<TableJob> tables = analyser.tableJobs().resolve();
+    if (hasLedger) {
+      List<TableName> written =
+          Stream.concat(
+                  tables.stream().map(TableJob::sink), analyser.tableJobs().stagingTable().stream())
+              .toList();
+      supersede(sink, new Leases(sink, run.id()).otherOwners(written));
+    }
+    Analysis analysis = analyser.analyse(tables);
+    // Whatever the analysis has locked in a file that is both ends must be let go before a write.
+    source.close();
+    sink.rollback();
+    Failures.doAt(
+        "The sink needs the table rowferry_ledger in the account's default schema",
+        sink.records()::create);
+    sink.locks().enter(run.id(), "admit");
+    new Leases(sink, run.id()).take(analysis.tables());
+    new Roster(sink).add(run.id(), jobName);
+    Ledger ledger = new Ledger(sink, run.id());
+    ledger.store(analysis);
+    if (analysis.run().sharesSnapshot()) {
+      ledger.putNote(SnapshotNote.NAME, SnapshotNote.AWAITED);
+    }
+    sink.commit();
+    return analysis.run().outline();
+  }
+
+  private RunOutline resume(SinkSession sink, String runId) {
+    if (!new Roster(sink).alive(List.of(runId), attempt).isEmpty()) {
+      throw StoreException.permanent(
+          "Run " + runId + " of this job is still running; there is nothing to resume.");
+    }
+    new WindUp(sink, runId).stop();
+    sink.locks().enter(runId, "admit");
+    new Roster(sink).revive(runId);
+    Ledger ledger = new Ledger(sink, runId);
+    RunPlan plan = ledger.plan();
+    List<TablePlan> tables = ledger.tables();
+    tables.forEach(table -> new Leases(sink, runId).advance(table, true));
+    if (plan.sharesSnapshot()) {
+      ledger.putNote(SnapshotNote.NAME, SnapshotNote.AWAITED);
+    }
+    Tally done = Progress.total(Progress.of(ledger, tables));
+    sink.commit();
+    RunOutline was = plan.outline();
+    int window = Math.min(requireNonNullElse(job.jobs(), was.window()), sink.mostWriters());
+    return new RunOutline(
+        runId,
+        was.tables(),
+        was.tasks(),
+        was.chunks(),
+        was.estimatedRows(),
+        window,
+        done,
+        was.onOneHost(),
+        was.warnings());
+  }
+
+  /**
+   * A dead run's leftovers go before the analysis, which must see the tables as they really are.
+   */
+  private void supersede(SinkSession sink, Map<String, TableName> owners) {
+    for (String alive : new Roster(sink).alive(owners.keySet(), attempt)) {
+      throw StoreException.permanent(
+          "Run "
+              + alive
+              + " is writing "
+              + owners.get(alive)
+              + ". Wait for it to end, or cancel it.");
+    }
+    owners.keySet().forEach(owner -> new WindUp(sink, owner).discard());
+  }
+
+  /** Equal for documents that would copy the same rows the same way. No password goes into it. */
+  private String jobName() {
+    ObjectNode document = JobDocuments.toTree(job);
+    document.remove(
+        List.of(
+            "resume",
+            "verify",
+            "repair",
+            "jobs",
+            "fetchSize",
+            "bandwidthThrottling",
+            "maxRejects",
+            "hashKey"));
+    document
+        .withObjectProperty("source")
+        .put("connect", Passwords.address(job.source().connect()))
+        .remove(List.of("user", "password", "parameters"));
+    document
+        .withObjectProperty("sink")
+        .remove(List.of("connect", "user", "password", "parameters", "afterSql"));
+    String mask =
+        job.hashKey() == null
+            ? ""
+            : new String(CellTransform.keyedHash(stores.hashKey(job)).apply(new byte[0]), US_ASCII);
+    return Ledger.digest(document + mask);
+  }
+}

@@ -1,0 +1,106 @@
+package io.rowferry.activities.lifecycle;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.activities.copy.Rejects;
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.run.Run;
+import java.util.List;
+
+/**
+ * Creates, empties or stages the tables, a group in each transaction. A repeat finds each table's
+ * record.
+ */
+public final class Preparer {
+  private final Run run;
+  private final SinkSession sink;
+  private final Ledger ledger;
+
+  public Preparer(Run run, SinkSession sink) {
+    this.run = run;
+    this.sink = sink;
+    this.ledger = new Ledger(sink, run.id());
+  }
+
+  public void prepare() {
+    List<TablePlan> tables = ledger.tables();
+    List<List<Integer>> groups = ledger.plan().groups();
+    sink.rollback();
+    UserStatements.runOnce(sink, run.id(), tables.get(0), "before", run.job().sink().beforeSql());
+    if (run.job().maxRejects() > 0) {
+      Rejects.createTable(sink);
+    }
+    for (List<Integer> group : groups) {
+      // Publishing takes the same lock, so an attempt that wakes late cannot drop what that has
+      // built.
+      sink.locks().enter(run.id(), "group " + group.get(0));
+      prepare(group.stream().map(tables::get).toList());
+      sink.commit();
+    }
+  }
+
+  private void prepare(List<TablePlan> group) {
+    group.forEach(new Leases(sink, run.id())::fence);
+    List<TablePlan> unpublished =
+        group.stream().filter(table -> !ledger.reached(Ledger.Stage.PUBLISHED, table)).toList();
+    // Again on a resume, since a stopped run puts them back.
+    unpublished.stream()
+        .filter(table -> !table.staged())
+        .forEach(
+            table ->
+                Failures.doAt(
+                    "Table " + table.sink(),
+                    () -> {
+                      table.structure().obstacles().forEach(sink.constraints()::drop);
+                      table.structure().indexes().forEach(sink.constraints()::drop);
+                    }));
+    List<TablePlan> fresh =
+        unpublished.stream()
+            .filter(table -> !ledger.reached(Ledger.Stage.PREPARED, table))
+            .toList();
+    fresh.forEach(table -> Failures.doAt("Table " + table.sink(), () -> shape(table)));
+    List<TableName> emptied =
+        fresh.stream()
+            .filter(
+                table ->
+                    table.staged()
+                        ? table.rows().kind() == TablePlan.Target.USER_STAGING
+                        : !table.created())
+            .map(table -> table.rows().target())
+            .toList();
+    Failures.doAt(
+        "Emptying " + emptied.stream().limit(3).map(TableName::toString).collect(joining(", ")),
+        () -> sink.tables().truncate(emptied));
+    fresh.forEach(table -> ledger.record(Ledger.Stage.PREPARED, table, Ledger.Outcome.PLAIN));
+  }
+
+  /** Where DDL commits by itself, an earlier attempt may have done any part of this. */
+  private void shape(TablePlan table) {
+    if (table.created() && !sink.tables().exists(table.sink())) {
+      table.structure().creation().forEach(sink::execute);
+    } else if (table.created() && !sink.tables().isEmpty(table.sink())) {
+      throw StoreException.permanent(
+          "It was missing when the run was planned, and now it has rows. Run the job again.");
+    }
+    table
+        .structure()
+        .additions()
+        .forEach(
+            (column, statements) -> {
+              if (sink.catalog().describe(table.sink()).column(column).isEmpty()) {
+                statements.forEach(sink::execute);
+              }
+            });
+    table.loads().stream()
+        .filter(load -> load.kind() == TablePlan.Target.OWN_STAGING)
+        .forEach(
+            load ->
+                sink.staging().create(load.target(), table.sink(), load.mapping().targetNames()));
+  }
+}

@@ -1,0 +1,32 @@
+package io.rowferry.activities.lifecycle;
+
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.connectors.sink.SinkSession;
+import java.util.List;
+
+/** Runs the user's SQL before or after a load. */
+public final class UserStatements {
+  private UserStatements() {}
+
+  /** Each statement commits with its record, so only one that commits by itself can run twice. */
+  public static void runOnce(
+      SinkSession sink, String runId, TablePlan anyTable, String when, List<String> statements) {
+    Ledger ledger = new Ledger(sink, runId);
+    for (int i = 0; i < statements.size(); i++) {
+      String name = when + " " + i;
+      String statement = statements.get(i);
+      sink.locks().enter(runId, when);
+      new Leases(sink, runId).fence(anyTable);
+      if (ledger.note(name).isEmpty()) {
+        Failures.doAt(
+            "Statement " + (i + 1) + " of the SQL to run " + when + " the load",
+            () -> sink.executeForUser(statement));
+        ledger.putNote(name, "done");
+      }
+      sink.commit();
+    }
+  }
+}

@@ -1,0 +1,190 @@
+package io.rowferry.activities.lifecycle;
+
+import io.rowferry.activities.copy.Rejects;
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.Progress;
+import io.rowferry.activities.ledger.Roster;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.publish.Builder;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.Ending;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Ends a run: its own, or one that was abandoned. Any part may be repeated. */
+public final class WindUp {
+  private static final String STEP = "wind up";
+
+  private final SinkSession sink;
+  private final String runId;
+  private final Ledger ledger;
+  private final List<String> report = new ArrayList<>();
+
+  public WindUp(SinkSession sink, String runId) {
+    this.sink = sink;
+    this.runId = runId;
+    this.ledger = new Ledger(sink, runId);
+  }
+
+  /** Discards each run that shows no sign of life, and says what it did. */
+  public static List<String> cleanUp(SinkSession sink, Attempt attempt) {
+    if (!sink.records().exist()) {
+      return List.of();
+    }
+    Set<String> runs = new Roster(sink).runs().keySet();
+    Set<String> alive = new Roster(sink).alive(runs, attempt);
+    return runs.stream()
+        .flatMap(
+            id ->
+                alive.contains(id)
+                    ? Stream.of("Run " + id + " is alive, and is left alone.")
+                    : new WindUp(sink, id).discard().stream())
+        .toList();
+  }
+
+  static void forgetChunks(SinkSession sink, String runId, TablePlan table) {
+    Ledger ledger = new Ledger(sink, runId);
+    if (new Progress(table, ledger.chunks(table)).tally().rejected() > 0) {
+      Rejects.forget(sink, runId, table);
+    }
+    ledger.forgetChunks(table);
+  }
+
+  public void abandon(Ending ending) {
+    if (!sink.records().exist() || ledger.findPlan().isEmpty()) {
+      return;
+    }
+    boolean keepsStaging = ending == Ending.INTERRUPTED;
+    boolean resumable =
+        Progress.of(ledger, ledger.tables()).stream()
+            .anyMatch(
+                table ->
+                    !table.chunks().isEmpty()
+                        && (keepsStaging
+                            || !table.table().staged()
+                            || ledger.reached(Ledger.Stage.PUBLISHED, table.table())));
+    if (ending == Ending.CANCELLED || !resumable) {
+      discard();
+      return;
+    }
+    eachTable(
+        stop(),
+        table -> {
+          restore(table);
+          if (table.staged() && !keepsStaging && !ledger.reached(Ledger.Stage.PUBLISHED, table)) {
+            forgetChunks(sink, runId, table);
+            ledger.forget(Ledger.Stage.PREPARED, table);
+            dropStaging(table);
+          }
+        });
+  }
+
+  /** Lets go of a run that has published everything. */
+  public void finish() {
+    sink.locks().enter(runId, STEP);
+    sink.locks().evict(runId);
+    new Roster(sink).remove(runId);
+    ledger.tables().forEach(new Leases(sink, runId)::release);
+    ledger.erase();
+    sink.commit();
+  }
+
+  List<String> discard() {
+    List<TablePlan> tables = stop();
+    eachTable(
+        tables,
+        table -> {
+          restore(table);
+          dropStaging(table);
+          dropUnfinished(table);
+        });
+    // A table that was finished but for its foreign keys stays, and gets those that can be made.
+    eachTable(
+        tables.stream().filter(TablePlan::created).toList(),
+        table -> {
+          if (ledger.reached(Ledger.Stage.BUILT, table)) {
+            report.addAll(new Builder(sink).addForeignKeys(table));
+          }
+        });
+    finish();
+    report.add("Released the " + tables.size() + " table(s) of run " + runId + ".");
+    return report;
+  }
+
+  /** After this, nothing of the run can commit, and none of its sessions holds a lock. */
+  List<TablePlan> stop() {
+    sink.rollback();
+    sink.locks().evict(runId);
+    sink.locks().enter(runId, STEP);
+    List<TablePlan> tables = ledger.tables();
+    if (!tables.isEmpty()) {
+      new Roster(sink).stop(runId);
+      tables.forEach(table -> new Leases(sink, runId).advance(table, false));
+    }
+    sink.commit();
+    sink.locks().evict(runId);
+    return tables;
+  }
+
+  private void eachTable(List<TablePlan> tables, Consumer<TablePlan> work) {
+    for (TablePlan table : tables) {
+      sink.locks().enter(runId, STEP);
+      // Fails if someone else has wound the run up meanwhile: its tables may be another run's by
+      // now.
+      new Leases(sink, runId).advance(table, false);
+      Failures.doAt("Table " + table.sink(), () -> work.accept(table));
+      sink.commit();
+    }
+  }
+
+  private void restore(TablePlan table) {
+    Builder builder = new Builder(sink);
+    for (SchemaObject object : table.setAside()) {
+      if (sink.tables().exists(object.table())) {
+        report.add(
+            builder
+                .restore(object)
+                .map(reason -> "Restored " + object + " for new rows only: " + reason)
+                .orElse("Made sure of " + object + "."));
+      }
+    }
+  }
+
+  private void dropStaging(TablePlan table) {
+    for (TablePlan.Load load : table.loads()) {
+      if (load.kind() == TablePlan.Target.OWN_STAGING && sink.tables().exists(load.target())) {
+        sink.tables().drop(load.target());
+        report.add("Dropped the staging table " + load.target() + ".");
+      }
+    }
+  }
+
+  /**
+   * Left as it is, without its key, it would pass for a finished table. It is kept if anyone else
+   * has used it.
+   */
+  private void dropUnfinished(TablePlan table) {
+    if (!table.created()
+        || ledger.reached(Ledger.Stage.BUILT, table)
+        || !sink.tables().exists(table.sink())) {
+      return;
+    }
+    boolean written = !table.staged() || ledger.reached(Ledger.Stage.PUBLISHED, table);
+    long own = written ? new Progress(table, ledger.chunks(table)).tally().rows() : 0;
+    Optional<String> kept =
+        sink.tables().count(table.sink()) == own
+            ? new Builder(sink).attempt(() -> sink.tables().drop(table.sink()))
+            : Optional.of("it has rows that the run did not write");
+    report.add(
+        kept.map(reason -> "Kept the unfinished table " + table.sink() + ": " + reason)
+            .orElse("Dropped the unfinished table " + table.sink() + "."));
+  }
+}

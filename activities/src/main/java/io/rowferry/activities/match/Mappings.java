@@ -1,0 +1,91 @@
+package io.rowferry.activities.match;
+
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Index;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.Transform;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Pairs a source's columns with a sink table's. */
+public final class Mappings {
+  private Mappings() {}
+
+  /** The sink table must have every column. Those that it computes itself are left out. */
+  public static Mapping between(SourceSide side, Table sink, boolean likeEngines) {
+    List<Column> sources = new ArrayList<>();
+    List<Column> targets = new ArrayList<>();
+    List<List<Transform>> transforms = new ArrayList<>();
+    for (ColumnPlan plan : side.columns()) {
+      Column target =
+          sink.column(plan.name())
+              .orElseThrow(
+                  () ->
+                      StoreException.permanent(
+                          "It has no column "
+                              + plan.name()
+                              + ". Add it, allow that with --sink-add-columns, or leave it out with the drop transform."));
+      if (Column.names(targets).contains(target.name())) {
+        throw StoreException.permanent(
+            "Two source columns would both be written to "
+                + target.name()
+                + "; rename one with a transform.");
+      }
+      if (!target.generated()) {
+        Column source = plan.source().plain();
+        boolean verbatim =
+            likeEngines
+                && plan.changes().isEmpty()
+                && source.nativeType().equalsIgnoreCase(target.nativeType())
+                && source.type().equals(target.type());
+        sources.add(verbatim ? source.asVerbatim() : source);
+        targets.add(verbatim ? target.plain().asVerbatim() : target.plain());
+        transforms.add(plan.changes());
+      }
+    }
+    if (targets.isEmpty()) {
+      throw StoreException.permanent("Every column that the job would write is generated.");
+    }
+    return new Mapping(
+        side.job().selection().withColumns(sources),
+        targets,
+        transforms,
+        key(side, sink, Column.names(targets)));
+  }
+
+  /**
+   * The job's own key columns; else the sink's key; else the source's, if the sink has them all.
+   */
+  private static List<String> key(SourceSide side, Table sink, List<String> written) {
+    List<String> named = side.job().keyColumns();
+    if (!named.isEmpty()) {
+      return named.stream()
+          .map(
+              name ->
+                  sink.column(name)
+                      .map(Column::name)
+                      .filter(written::contains)
+                      .orElseThrow(
+                          () ->
+                              StoreException.permanent(
+                                  "The key column "
+                                      + name
+                                      + " is not among the columns that are written.")))
+          .toList();
+    }
+    Stream<List<String>> unique = sink.indexes().stream().filter(Index::unique).map(Index::columns);
+    Stream<List<String>> sourceKey =
+        side.sinkNames(side.shape().primaryKey()).stream()
+            .map(
+                names ->
+                    names.stream().map(name -> sink.column(name).orElseThrow().name()).toList());
+    return Stream.of(Stream.of(sink.bestKey()), unique, sourceKey)
+        .flatMap(keys -> keys)
+        .filter(key -> !key.isEmpty() && written.containsAll(key))
+        .findFirst()
+        .orElse(List.of());
+  }
+}

@@ -1,0 +1,106 @@
+package io.rowferry.activities.match;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.TableSpec;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The source tables that a job selects, such that no row is read twice. */
+final class SourceTables {
+  private final TableFinder finder;
+  private final Map<TableName, Catalog.Entry> entries;
+
+  /** A selected table, with the settings that the job gives it alone, if any. */
+  record Selected(TableName name, boolean ownRowsOnly, TableSpec spec) {}
+
+  SourceTables(TableFinder finder) {
+    this.finder = finder;
+    this.entries = finder.entries().stream().collect(toMap(Catalog.Entry::name, entry -> entry));
+  }
+
+  List<Selected> of(Job job) {
+    Map<TableName, TableSpec> specs = new LinkedHashMap<>();
+    TableSpec plain = TableSpec.parse("*");
+    if (job.source().table() != null) {
+      specs.put(require(job.source().table()), plain);
+    }
+    for (String pattern : job.source().tables()) {
+      List<TableName> matched = finder.matching(pattern);
+      if (matched.isEmpty()) {
+        throw StoreException.permanent("No table of the source matches " + pattern + ".");
+      }
+      matched.forEach(name -> specs.put(name, plain));
+    }
+    Set<TableName> excluded =
+        job.source().exclude().stream()
+            .flatMap(pattern -> finder.matching(pattern).stream())
+            .collect(toSet());
+    specs
+        .keySet()
+        .removeIf(
+            name ->
+                excluded.contains(name) || partitionedAncestors(name).anyMatch(excluded::contains));
+    Set<TableName> named = new HashSet<>();
+    for (TableSpec spec : job.tables()) {
+      TableName name = require(spec.source());
+      if (!named.add(name)) {
+        throw StoreException.permanent("Table " + name + " is listed twice.");
+      }
+      specs.put(name, spec);
+    }
+    // A partitioned table holds all its partitions' rows; without one of them, the others go on
+    // their own.
+    excluded.stream()
+        .flatMap(this::partitionedAncestors)
+        .filter(name -> !named.contains(name))
+        .forEach(specs::remove);
+    Set<TableName> selected = Set.copyOf(specs.keySet());
+    specs.keySet().removeIf(name -> partitionedAncestors(name).anyMatch(selected::contains));
+    if (specs.isEmpty()) {
+      throw StoreException.permanent("The exclusions leave no table to copy.");
+    }
+    Set<TableName> inherited =
+        Stream.concat(specs.keySet().stream(), excluded.stream())
+            .filter(name -> !entry(name).partition())
+            .flatMap(this::ancestors)
+            .collect(toSet());
+    return specs.entrySet().stream()
+        .map(
+            spec -> new Selected(spec.getKey(), inherited.contains(spec.getKey()), spec.getValue()))
+        .toList();
+  }
+
+  /** The tables whose reads include this one's rows, nearest first. */
+  Stream<TableName> ancestors(TableName name) {
+    TableName parent = entries.containsKey(name) ? entry(name).parent() : null;
+    return parent == null ? Stream.empty() : Stream.concat(Stream.of(parent), ancestors(parent));
+  }
+
+  private Stream<TableName> partitionedAncestors(TableName name) {
+    return entry(name).partition() ? ancestors(name) : Stream.empty();
+  }
+
+  private Catalog.Entry entry(TableName name) {
+    return requireNonNull(entries.get(name));
+  }
+
+  private TableName require(String written) {
+    return finder
+        .find(written)
+        .orElseThrow(
+            () ->
+                StoreException.permanent(
+                    "The source has no table " + written + ", or the account cannot see it."));
+  }
+}

@@ -1,0 +1,128 @@
+package io.rowferry.activities.match;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds tables by the names and patterns that users write. */
+final class TableFinder {
+  static final String OWN_PREFIX = "rowferry_";
+  private static final String PART = "\\s*(\"(?:[^\"]|\"\")+\"|`[^`]+`|\\[[^]]+]|[^.]+?)\\s*";
+  private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
+
+  private final List<String> searchPath;
+  private final List<Catalog.Entry> entries;
+  private final Map<String, List<Catalog.Entry>> byFoldedName;
+
+  TableFinder(Catalog catalog) {
+    searchPath = catalog.searchPath();
+    entries = catalog.entries();
+    byFoldedName = entries.stream().collect(groupingBy(entry -> fold(entry.name().name())));
+  }
+
+  List<Catalog.Entry> entries() {
+    return entries;
+  }
+
+  boolean hasSchemas() {
+    return !searchPath.equals(List.of(""));
+  }
+
+  boolean isDefault(String schema) {
+    return searchPath.indexOf(schema) == 0;
+  }
+
+  String defaultSchema() {
+    return searchPath.stream()
+        .findFirst()
+        .orElseThrow(
+            () ->
+                StoreException.permanent(
+                    "The connection has no default schema or database; put one in the URL or before the table's name."));
+  }
+
+  /** The name as written, with an empty schema where it has none. */
+  TableName parse(String written) {
+    Matcher parts = NAME.matcher(written);
+    if (!parts.matches()) {
+      return new TableName("", written);
+    }
+    return new TableName(
+        parts.group(1) == null || !hasSchemas() ? "" : unquote(parts.group(1)),
+        unquote(parts.group(2)));
+  }
+
+  /** A table whose own name has a dot or quotes in it is found as written, too. */
+  Optional<TableName> find(String written) {
+    return find(parse(written)).or(() -> find(new TableName("", written)));
+  }
+
+  /** The table of this very name; failing that, the one that differs in letter case alone. */
+  Optional<TableName> find(TableName wanted) {
+    for (String schema : wanted.schema().isEmpty() ? searchPath : List.of(wanted.schema())) {
+      List<TableName> alike =
+          byFoldedName.getOrDefault(fold(wanted.name()), List.of()).stream()
+              .map(Catalog.Entry::name)
+              .filter(name -> name.schema().equalsIgnoreCase(schema))
+              .toList();
+      TableName exact = new TableName(schema, wanted.name());
+      if (alike.contains(exact) || alike.size() == 1) {
+        return Optional.of(alike.contains(exact) ? exact : alike.get(0));
+      }
+      if (!alike.isEmpty()) {
+        throw StoreException.permanent(
+            "The name "
+                + wanted
+                + " could mean any of "
+                + alike
+                + "; write it in its exact letter case.");
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A wildcard selects tables only, and never Rowferry's own. */
+  List<TableName> matching(String pattern) {
+    if (!pattern.contains("*") && !pattern.contains("?")) {
+      return find(pattern).stream().toList();
+    }
+    TableName parts = parse(pattern);
+    Pattern schema = glob(parts.schema());
+    Pattern name = glob(parts.name());
+    return entries.stream()
+        .filter(entry -> !entry.view() && !fold(entry.name().name()).startsWith(OWN_PREFIX))
+        .map(Catalog.Entry::name)
+        .filter(
+            table ->
+                parts.schema().isEmpty()
+                    ? table.schema().equals(defaultSchema())
+                    : schema.matcher(table.schema()).matches())
+        .filter(table -> name.matcher(table.name()).matches())
+        .toList();
+  }
+
+  static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  private static Pattern glob(String pattern) {
+    return Pattern.compile(
+        Pattern.quote(pattern).replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q"),
+        Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.DOTALL);
+  }
+
+  private static String unquote(String part) {
+    if (part.matches("(?s)\".+\"")) {
+      return part.substring(1, part.length() - 1).replace("\"\"", "\"");
+    }
+    return part.matches("(?s)`.+`|\\[.+]") ? part.substring(1, part.length() - 1) : part;
+  }
+}

@@ -1,0 +1,184 @@
+package io.rowferry.activities.match;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import io.rowferry.activities.step.Failures;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.IncrementalSpec;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.job.SourceSpec;
+import io.rowferry.workflows.job.TableSpec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Spreads a job over its tables. */
+public final class TableJobs {
+  private final Job job;
+  private final SourceSession source;
+  private final Catalog sinkCatalog;
+  private final boolean likeEngines;
+  private final TableFinder sourceFinder;
+  private final TableFinder sinkFinder;
+
+  public TableJobs(Job job, SourceSession source, Catalog sinkCatalog, boolean likeEngines) {
+    this.job = job;
+    this.source = source;
+    this.sinkCatalog = sinkCatalog;
+    this.likeEngines = likeEngines;
+    this.sourceFinder = new TableFinder(source.catalog());
+    this.sinkFinder = new TableFinder(sinkCatalog);
+  }
+
+  /**
+   * Refuses a missing source table, two tables with one sink, and a sink that the job also reads.
+   */
+  public List<TableJob> resolve() {
+    SourceTables sources = new SourceTables(sourceFinder);
+    List<TableJob> tables =
+        job.source().query() != null
+            ? List.of(
+                tableJob(
+                    new SourceTables.Selected(
+                        sourceFinder.parse(requireNonNullElse(job.source().table(), "query")),
+                        false,
+                        TableSpec.parse("*"))))
+            : sources.of(job).stream().map(this::tableJob).toList();
+    Map<TableName, TableJob> bySink = new HashMap<>();
+    for (TableJob table : tables) {
+      TableJob other = bySink.put(table.sink(), table);
+      if (other != null) {
+        throw StoreException.permanent(
+            "Both "
+                + other.sourceLabel()
+                + " and "
+                + table.sourceLabel()
+                + " would be written to "
+                + table.sink()
+                + "; rename one.");
+      }
+      if (TableFinder.fold(table.sink().name())
+          .matches(TableFinder.OWN_PREFIX + "(ledger|rejects|stage_.*)")) {
+        throw StoreException.permanent(
+            "The sink's " + table.sink() + " is Rowferry's own table; choose another name.");
+      }
+    }
+    if (likeEngines && source.catalog().identity().equals(sinkCatalog.identity())) {
+      List<TableName> written =
+          Stream.concat(bySink.keySet().stream(), stagingTable().stream())
+              .filter(name -> sinkFinder.find(name).isPresent())
+              .toList();
+      tables.forEach(table -> refuseOverlap(table, written, sources, tables.size() == 1));
+    }
+    return tables;
+  }
+
+  /** The user's own staging table. */
+  public Optional<TableName> stagingTable() {
+    return Optional.ofNullable(job.sink().stagingTable())
+        .map(
+            written ->
+                sinkFinder
+                    .find(written)
+                    .orElseThrow(
+                        () ->
+                            StoreException.permanent(
+                                "The sink has no staging table " + written + ".")));
+  }
+
+  private void refuseOverlap(
+      TableJob table, List<TableName> written, SourceTables sources, boolean alone) {
+    Selection selection = table.selection();
+    Set<TableName> read =
+        selection.query() != null
+            ? Set.of()
+            : Stream.concat(Stream.of(selection.table()), sources.ancestors(selection.table()))
+                .collect(toSet());
+    // Only the source can say what a query, a view or a filter reads, and asking costs a round trip
+    // for each pair.
+    boolean indirect =
+        alone
+            || selection.filter() != null
+            || sourceFinder.entries().stream()
+                .anyMatch(entry -> entry.view() && entry.name().equals(selection.table()));
+    for (TableName sink : written) {
+      boolean inherits =
+          selection.query() == null && sources.ancestors(sink).anyMatch(selection.table()::equals);
+      if (read.contains(sink)
+          || inherits
+          || (indirect
+              && Failures.at(
+                  "Source " + table.sourceLabel(), () -> source.mayRead(selection, sink)))) {
+        throw StoreException.permanent(
+            "The job would copy "
+                + sink
+                + " onto itself: it is both read and written in the same database.");
+      }
+    }
+  }
+
+  private TableJob tableJob(SourceTables.Selected selected) {
+    TableSpec spec = selected.spec();
+    SourceSpec from = job.source();
+    boolean query = from.query() != null;
+    Selection selection =
+        new Selection(
+            selected.name(),
+            selected.ownRowsOnly(),
+            from.query(),
+            query ? null : either(spec.columns(), from.columns()),
+            query ? null : either(spec.where(), from.where()),
+            null,
+            List.of());
+    Mode mode = requireNonNullElse(spec.mode(), job.mode());
+    return new TableJob(
+        selection,
+        sinkName(selected.name(), either(spec.sink(), job.sink().table())),
+        job.sink().columns(),
+        either(spec.sinkWhere(), job.sink().where()),
+        either(spec.splitColumn(), from.splitColumn()),
+        mode == Mode.COMPLETE && job.sink().disableTruncate() ? Mode.APPEND : mode,
+        either(spec.chunkRows(), job.chunkRows()),
+        spec.keyColumns().isEmpty() ? job.keyColumns() : spec.keyColumns(),
+        mode == Mode.INCREMENTAL
+            ? requireNonNullElse(spec.incremental(), job.incremental())
+            : IncrementalSpec.NONE,
+        Stream.concat(job.transforms().stream(), spec.transforms().stream()).toList());
+  }
+
+  private TableName sinkName(TableName sourceName, @Nullable String written) {
+    TableName wanted =
+        written == null ? new TableName("", sourceName.name()) : sinkFinder.parse(written);
+    if (!wanted.schema().isEmpty() || !sinkFinder.hasSchemas()) {
+      return sinkFinder.find(wanted).orElse(wanted);
+    }
+    // The source's default schema answers to the sink's: in MySQL, it is the database that the URL
+    // names.
+    boolean keepsSchema =
+        likeEngines
+            && written == null
+            && !sourceName.schema().isEmpty()
+            && !sourceFinder.isDefault(sourceName.schema());
+    String schema =
+        job.sink().schema() != null ? job.sink().schema() : keepsSchema ? sourceName.schema() : "";
+    TableName name = new TableName(schema, wanted.name());
+    return sinkFinder
+        .find(name)
+        .orElseGet(
+            () -> schema.isEmpty() ? new TableName(sinkFinder.defaultSchema(), name.name()) : name);
+  }
+
+  private static <T> @Nullable T either(@Nullable T own, @Nullable T general) {
+    return own != null ? own : general;
+  }
+}

@@ -1,0 +1,266 @@
+package io.rowferry.activities.plan;
+
+import io.rowferry.activities.match.SourceSide;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.match.TableJobs;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.value.RowRules;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one run. It reads both ends and writes to neither. */
+public final class Analyser {
+  private static final int MOST_LOCKED = 1000;
+  private static final long MOST_CHUNKS = 200_000;
+
+  private final Run run;
+  private final Job job;
+  private final Stores stores;
+  private final SourceSession source;
+  private final SinkSession sink;
+  private final boolean likeEngines;
+  private final TableJobs tableJobs;
+  private final List<String> warnings = new ArrayList<>();
+
+  /** A table whose ends are known and whose chunks are not cut yet. */
+  private record Sized(SinkSide side, Watermarks.Window window, Splitter.Size size) {}
+
+  public Analyser(Run run, Stores stores, SourceSession source, SinkSession sink) {
+    this.run = run;
+    this.job = run.job();
+    this.stores = stores;
+    this.source = source;
+    this.sink = sink;
+    this.likeEngines =
+        stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine());
+    this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
+  }
+
+  public TableJobs tableJobs() {
+    return tableJobs;
+  }
+
+  public Analysis analyse(List<TableJob> jobs) {
+    List<Sized> tables = size(SourceSide.describe(source, jobs));
+    ChunkSizes sizes =
+        new ChunkSizes(tables.stream().map(Sized::size).toList(), job.jobs(), sink.mostWriters());
+    KeyGraph graph =
+        new KeyGraph(sink.constraints(), tables.stream().map(table -> table.side().job()).toList());
+    Loads loads =
+        new Loads(
+            job,
+            run.id(),
+            sink,
+            likeEngines && source.wire().isPresent() && sink.wire().isPresent(),
+            tableJobs.stagingTable());
+    Tasks tasks = new Tasks(tables.size(), sizes.window());
+    List<TablePlan> plans = new ArrayList<>();
+    List<PlanReport.TableReport> reports = new ArrayList<>();
+    for (Sized table : tables) {
+      SinkSide side = table.side();
+      Failures.doAt(
+          "Table " + side.job().sink(),
+          () -> {
+            int number = plans.size();
+            Mapping mapping = side.mapping().withSince(table.window().since());
+            ChunkPlan rows = split(side, mapping.selection(), table.size(), sizes);
+            ChunkPlan keys =
+                side.job().incremental().deleteMissing() ? splitKeys(side, sizes) : null;
+            TablePlan plan =
+                new TablePlan(
+                    number,
+                    side.job().sourceLabel(),
+                    side.job().sink(),
+                    side.job().mode(),
+                    loads.rows(number, side, mapping, rows),
+                    keys == null ? null : loads.keys(number, side, keys),
+                    keys == null ? null : sinkFilter(side),
+                    structure(side, graph),
+                    table.window().next(),
+                    tasks.nextChunk());
+            tasks.add(
+                number,
+                plan.sink().toString(),
+                ChunkSizes.work(table.size()),
+                Stream.concat(
+                        rows.chunks().stream(),
+                        keys == null ? Stream.empty() : keys.chunks().stream())
+                    .toList());
+            plans.add(plan);
+            reports.add(Reports.of(plan, table.size().rows(), rows.method()));
+          });
+    }
+    boolean sharesSnapshot = sharesSnapshot(tasks.nextChunk());
+    List<Task> all = tasks.finish();
+    boolean onOneHost =
+        !job.sharedPaths()
+            && (stores.source(job.source()).onOneHost() || stores.sink(job.sink()).onOneHost());
+    int window = Math.min(sizes.window(), all.size());
+    RunOutline outline =
+        new RunOutline(
+            run.id(),
+            plans.size(),
+            all.size(),
+            tasks.nextChunk(),
+            tables.stream().mapToLong(table -> table.size().rows()).sum(),
+            window,
+            Tally.NONE,
+            onOneHost,
+            Warnings.bounded(warnings));
+    List<TableName> locked =
+        tables.stream()
+            .map(table -> table.side().source().base())
+            .filter(base -> base.storage() != Table.Storage.VIEW)
+            .map(Table::name)
+            .limit(MOST_LOCKED)
+            .toList();
+    return new Analysis(
+        new RunPlan(outline, graph.groups(plans), sharesSnapshot, locked),
+        plans,
+        all,
+        new PlanReport(reports, window, sharesSnapshot || tasks.nextChunk() == 1, warnings));
+  }
+
+  /** Largest first. */
+  private List<Sized> size(List<SourceSide> sources) {
+    SinkAnalyser sinks = new SinkAnalyser(job, sink, likeEngines, sources, warnings);
+    Watermarks watermarks = new Watermarks(job, source, sink);
+    String hashKey = stores.hashKey(job);
+    return sources.stream()
+        .map(
+            from ->
+                Failures.at(
+                    "Sink table " + from.job().sink(),
+                    () -> {
+                      SinkSide side = sinks.analyse(from);
+                      RowRules.check(side.mapping(), hashKey);
+                      return side;
+                    }))
+        .map(
+            side ->
+                Failures.at(
+                    "Source " + side.job().sourceLabel(),
+                    () -> {
+                      Watermarks.Window window = watermarks.of(side);
+                      return new Sized(
+                          side,
+                          window,
+                          source
+                              .splitter()
+                              .estimate(
+                                  side.job().selection().withSince(window.since()),
+                                  side.source().base()));
+                    }))
+        .sorted(Comparator.comparingLong(table -> -ChunkSizes.work(table.size())))
+        .toList();
+  }
+
+  private ChunkPlan splitKeys(SinkSide side, ChunkSizes sizes) {
+    Selection all = side.job().selection();
+    return split(
+        side,
+        all,
+        new Splitter.Size(source.splitter().estimate(all, side.source().base()).rows(), 0),
+        sizes);
+  }
+
+  private ChunkPlan split(
+      SinkSide side, Selection selection, Splitter.Size size, ChunkSizes sizes) {
+    if (job.requireSnapshot() && source.snapshots().isEmpty()) {
+      return ChunkPlan.whole("one statement is this source's only snapshot");
+    }
+    Long chosen = side.job().chunkRows();
+    Splitter.Request request =
+        new Splitter.Request(
+            size.rows(),
+            chosen == null ? sizes.rowsEach(size) : chosen,
+            chosen != null,
+            side.source().splitColumn(),
+            side.source().withheld(side.mapping()));
+    if (request.chunks() > MOST_CHUNKS) {
+      throw StoreException.permanent(
+          "It would have "
+              + request.chunks()
+              + " chunks, and the most is "
+              + MOST_CHUNKS
+              + "; raise --chunk-rows.");
+    }
+    return source.splitter().split(selection, side.source().base(), request);
+  }
+
+  private @Nullable String sinkFilter(SinkSide side) {
+    String filter = side.source().sinkFilter();
+    if (filter != null && side.design() == null && side.additions().isEmpty()) {
+      Failures.doAt(
+          "The filter is not valid in the sink; give one with sink.where (--sink-where)",
+          () -> sink.staging().checkFilter(side.job().sink(), filter));
+    }
+    return filter;
+  }
+
+  private TablePlan.Structure structure(SinkSide side, KeyGraph graph) {
+    TableName table = side.job().sink();
+    Designer.Design design = side.design();
+    if (design != null) {
+      return new TablePlan.Structure(
+          design.statements(),
+          Map.of(),
+          design.deferred(),
+          List.of(),
+          List.of(),
+          List.of(),
+          side.newKeys());
+    }
+    Constraints.Triggers triggers = sink.constraints().triggers(table);
+    if (!triggers.firing().isEmpty()) {
+      warnings.add(
+          "Triggers of "
+              + table
+              + " cannot be suppressed and may change the rows: "
+              + String.join(", ", triggers.firing())
+              + ".");
+    }
+    List<SchemaObject> indexes =
+        job.sink().disableIndex() ? sink.constraints().secondaryIndexes(side.table()) : List.of();
+    List<SchemaObject> obstacles =
+        Stream.concat(triggers.removable().stream(), graph.obstacles(table).stream()).toList();
+    return new TablePlan.Structure(
+        List.of(),
+        side.additions(),
+        List.of(),
+        indexes,
+        obstacles,
+        graph.unenforced(table),
+        List.of());
+  }
+
+  private boolean sharesSnapshot(int chunks) {
+    boolean handed = job.source().snapshot() != null;
+    if (source.snapshots().isEmpty() && (handed || (job.requireSnapshot() && chunks > 1))) {
+      throw StoreException.permanent(
+          "This source cannot share a snapshot between connections, so only a job of one table can be read as of one instant.");
+    }
+    return source.snapshots().isPresent() && (handed || chunks > 1);
+  }
+}

@@ -1,0 +1,6 @@
+package io.rowferry.activities.plan;
+
+import java.util.List;
+
+/** All that analysis decided. */
+public record Analysis(RunPlan run, List<TablePlan> tables, List<Task> tasks, PlanReport report) {}

@@ -1,0 +1,18 @@
+package io.rowferry.activities.plan;
+
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.run.RunOutline;
+import java.util.List;
+
+/**
+ * What a run does besides its tables' own plans.
+ *
+ * @param groups the numbers of the tables that are prepared and published together, parents first
+ * @param sharesSnapshot whether its chunks must join one snapshot
+ * @param locked the source tables that the snapshot's holder keeps from being rewritten
+ */
+public record RunPlan(
+    RunOutline outline,
+    List<List<Integer>> groups,
+    boolean sharesSnapshot,
+    List<TableName> locked) {}

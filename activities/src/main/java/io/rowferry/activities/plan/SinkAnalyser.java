@@ -1,0 +1,149 @@
+package io.rowferry.activities.plan;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.activities.match.ColumnPlan;
+import io.rowferry.activities.match.Mappings;
+import io.rowferry.activities.match.SourceSide;
+import io.rowferry.activities.match.WantedTable;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.Mode;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Finds or designs each sink table, and refuses one that could not take the rows. */
+final class SinkAnalyser {
+  private final Job job;
+  private final SinkSession sink;
+  private final boolean likeEngines;
+  private final Map<TableName, SourceSide> sources;
+  private final List<String> warnings;
+
+  SinkAnalyser(
+      Job job,
+      SinkSession sink,
+      boolean likeEngines,
+      List<SourceSide> sources,
+      List<String> warnings) {
+    this.job = job;
+    this.sink = sink;
+    this.likeEngines = likeEngines;
+    this.sources = sources.stream().collect(toMap(side -> side.shape().name(), side -> side));
+    this.warnings = warnings;
+  }
+
+  SinkSide analyse(SourceSide source) {
+    SinkSide side = sink.tables().exists(source.job().sink()) ? existing(source) : missing(source);
+    if (source.job().mode() != Mode.INCREMENTAL) {
+      return side;
+    }
+    Mapping mapping = side.mapping();
+    if (mapping.key().isEmpty()) {
+      throw StoreException.permanent(
+          "Incremental mode needs a primary or unique key among the copied columns, or --key-columns.");
+    }
+    // NULL equals nothing, so a row with NULL in its key would be added again by every run.
+    List<Column> targets =
+        mapping.targets().stream()
+            .map(
+                column ->
+                    mapping.key().contains(column.name()) ? column.withNullable(false) : column)
+            .toList();
+    return new SinkSide(
+        source,
+        side.table(),
+        new Mapping(mapping.selection(), targets, mapping.transforms(), mapping.key()),
+        side.design(),
+        side.additions(),
+        side.newKeys());
+  }
+
+  private SinkSide missing(SourceSide source) {
+    if (!job.sink().autoCreate()) {
+      throw StoreException.permanent("It does not exist, and creating it is switched off.");
+    }
+    WantedTable builder = new WantedTable(source, likeEngines);
+    Table wanted = builder.build(sources);
+    Designer.Design design = sink.designer().create(wanted);
+    List<String> leftOut =
+        Stream.concat(builder.leftOut().stream(), design.notes().stream()).distinct().toList();
+    if (!leftOut.isEmpty()) {
+      warnings.add(
+          "Not carried over to " + wanted.name() + ": " + String.join("; ", leftOut) + ".");
+    }
+    Table table = withColumns(wanted, design.columns());
+    return new SinkSide(
+        source,
+        table,
+        Mappings.between(source, table, likeEngines),
+        design,
+        Map.of(),
+        wanted.foreignKeys());
+  }
+
+  private SinkSide existing(SourceSide source) {
+    Table found = sink.catalog().describe(source.job().sink());
+    if (found.storage() == Table.Storage.VIEW) {
+      throw StoreException.permanent("It is a view, not a table.");
+    }
+    if (found.storage() == Table.Storage.NO_TRANSACTIONS
+        && (source.job().mode() != Mode.COMPLETE || job.maxRejects() > 0)) {
+      throw StoreException.permanent(
+          "Its storage engine has no transactions, so it takes only complete mode, without rejects.");
+    }
+    sink.tables().checkWritable(found.name());
+    List<Column> columns = new ArrayList<>(found.columns());
+    Map<String, List<String>> additions = new LinkedHashMap<>();
+    for (ColumnPlan plan : source.columns()) {
+      if (job.sink().addColumns() && found.column(plan.name()).isEmpty()) {
+        Designer.Design design =
+            sink.designer()
+                .addColumns(new WantedTable(source, likeEngines).ofColumns(List.of(plan)));
+        additions.put(plan.name(), design.statements());
+        columns.addAll(design.columns());
+        warnings.add("Column " + plan.name() + " is added to " + found.name() + ", as nullable.");
+      }
+    }
+    Table table = withColumns(found, columns);
+    Mapping mapping = Mappings.between(source, table, likeEngines);
+    Set<String> filled = new HashSet<>(mapping.targetNames());
+    found.nativeParts().clauses().stream()
+        .map(NativeParts.Clause::column)
+        .filter(Objects::nonNull)
+        .forEach(filled::add);
+    for (Column column : found.columns()) {
+      if (!column.nullable() && !column.generated() && !filled.contains(column.name())) {
+        throw StoreException.permanent(
+            "Its column "
+                + column.name()
+                + " is NOT NULL and has no default, and the source has no such column. Give it one with the rename or constant transform.");
+      }
+    }
+    return new SinkSide(source, table, mapping, null, additions, List.of());
+  }
+
+  private static Table withColumns(Table table, List<Column> columns) {
+    return new Table(
+        table.name(),
+        table.storage(),
+        columns,
+        table.primaryKey(),
+        table.indexes(),
+        table.foreignKeys(),
+        table.nativeParts());
+  }
+}

@@ -1,0 +1,113 @@
+package io.rowferry.activities.plan;
+
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Mode;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a run does to one table. It is stored in the ledger, so that whoever finds the run
+ * abandoned knows what to undo.
+ *
+ * @param keys the scan of the source's keys, where missing rows are deleted
+ * @param sinkFilter the rows that may be deleted; null for all
+ * @param firstChunk the run-wide number of its first chunk; the others follow it
+ */
+public record TablePlan(
+    int number,
+    String source,
+    TableName sink,
+    Mode mode,
+    Load rows,
+    @Nullable Load keys,
+    @Nullable String sinkFilter,
+    Structure structure,
+    @Nullable Watermark watermark,
+    int firstChunk) {
+
+  /**
+   * Chunks from one selection into one table.
+   *
+   * @param target the sink table, or a staging table
+   * @param storage how the target keeps its rows
+   * @param physical see {@link ChunkPlan#physical}
+   */
+  public record Load(
+      Mapping mapping,
+      TableName target,
+      Target kind,
+      Table.Storage storage,
+      boolean passThrough,
+      int chunks,
+      boolean physical) {}
+
+  /** Whose table a load writes to. */
+  public enum Target {
+    SINK_TABLE,
+    OWN_STAGING,
+    /** Emptied, never dropped. */
+    USER_STAGING,
+    /** The user's, and published together with the rows that it already has. */
+    KEPT_STAGING
+  }
+
+  /**
+   * Changes to the table's structure.
+   *
+   * @param creation empty if the table exists
+   * @param additions the statements that add each missing column
+   * @param deferred what a created table gets after the load
+   * @param indexes dropped for the load and built again
+   * @param obstacles triggers and foreign keys that are dropped while the table is written
+   * @param unenforced the foreign keys, to and from the table, that nothing checks during the load
+   * @param newKeys the foreign keys of a created table
+   */
+  public record Structure(
+      List<String> creation,
+      Map<String, List<String>> additions,
+      List<SchemaObject> deferred,
+      List<SchemaObject> indexes,
+      List<SchemaObject> obstacles,
+      List<ForeignKey> unenforced,
+      List<ForeignKey> newKeys) {}
+
+  /** The value to remember, under its name in the ledger, once the rows are published. */
+  public record Watermark(String name, String value) {}
+
+  public List<Load> loads() {
+    return keys == null ? List.of(rows) : List.of(rows, keys);
+  }
+
+  public int chunks() {
+    return loads().stream().mapToInt(Load::chunks).sum();
+  }
+
+  /** Whether a chunk, by its run-wide number, is of the scan of the keys. */
+  public boolean scansKeys(int chunk) {
+    return chunk >= firstChunk + rows.chunks();
+  }
+
+  public Load loadOf(int chunk) {
+    return keys != null && scansKeys(chunk) ? keys : rows;
+  }
+
+  /** All that is dropped for the load and must come back. */
+  public List<SchemaObject> setAside() {
+    return Stream.concat(structure.indexes().stream(), structure.obstacles().stream()).toList();
+  }
+
+  public boolean staged() {
+    return mode != Mode.COMPLETE;
+  }
+
+  public boolean created() {
+    return !structure.creation().isEmpty();
+  }
+}

@@ -1,0 +1,130 @@
+package io.rowferry.activities.publish;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.lifecycle.UserStatements;
+import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.Parallel;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.Run;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes each group of tables through three transactions, each with its record, so that a repeat
+ * goes on where the last stopped.
+ */
+public final class Publisher {
+  private final Run run;
+  private final Stores stores;
+  private final Attempt attempt;
+
+  public Publisher(Run run, Stores stores, Attempt attempt) {
+    this.run = run;
+    this.stores = stores;
+    this.attempt = attempt;
+  }
+
+  /** Null if rows have vanished since the audit, and must be copied again. */
+  public @Nullable ReplicationResult publish() {
+    RunPlan plan = writing(sink -> new Ledger(sink, run.id()).plan());
+    List<TablePlan> tables = writing(sink -> new Ledger(sink, run.id()).tables());
+    List<List<TablePlan>> groups =
+        plan.groups().stream().map(group -> group.stream().map(tables::get).toList()).toList();
+    int threads = plan.outline().window();
+    AtomicBoolean whole = new AtomicBoolean(true);
+    Parallel.forEach(
+        groups,
+        threads,
+        group ->
+            stage(
+                Ledger.Stage.PUBLISHED,
+                group,
+                (sink, pending) -> {
+                  Optional<Map<Integer, Ledger.Outcome>> outcomes =
+                      new Swap(run, sink).publish(pending);
+                  whole.compareAndSet(true, outcomes.isPresent());
+                  return outcomes.orElse(Map.of());
+                }));
+    if (!whole.get()) {
+      return null;
+    }
+    List<List<TablePlan>> builds =
+        groups.stream()
+            .flatMap(
+                group ->
+                    group.stream().anyMatch(table -> table.chunks() > 1)
+                        ? group.stream().map(List::of)
+                        : Stream.of(group))
+            .toList();
+    Parallel.forEach(
+        builds,
+        threads,
+        group ->
+            stage(
+                Ledger.Stage.BUILT,
+                group,
+                each((builder, table) -> builder.build(table, run.job().sink().analyze()))));
+    // One at a time, and last: a foreign key locks two tables, and needs its parent's key.
+    groups.forEach(group -> stage(Ledger.Stage.LINKED, group, each(Builder::link)));
+    return writing(
+        sink -> {
+          UserStatements.runOnce(
+              sink, run.id(), tables.get(0), "after", run.job().sink().afterSql());
+          return Results.of(new Ledger(sink, run.id()), plan, tables);
+        });
+  }
+
+  /** What a stage does to the tables that have not reached it; it gives the outcomes to record. */
+  private interface Work {
+    Map<Integer, Ledger.Outcome> on(SinkSession sink, List<TablePlan> pending);
+  }
+
+  private static Work each(BiFunction<Builder, TablePlan, List<String>> work) {
+    return (sink, pending) ->
+        pending.stream()
+            .collect(
+                toMap(
+                    TablePlan::number,
+                    table ->
+                        new Ledger.Outcome(
+                            0,
+                            Failures.at(
+                                "Table " + table.sink(),
+                                () -> work.apply(new Builder(sink), table)))));
+  }
+
+  private void stage(Ledger.Stage stage, List<TablePlan> group, Work work) {
+    writing(
+        sink -> {
+          Ledger ledger = new Ledger(sink, run.id());
+          sink.locks().enter(run.id(), "group " + group.get(0).number());
+          group.forEach(new Leases(sink, run.id())::fence);
+          Map<Integer, Ledger.Outcome> outcomes =
+              work.on(sink, group.stream().filter(table -> !ledger.reached(stage, table)).toList());
+          group.forEach(
+              table ->
+                  Optional.ofNullable(outcomes.get(table.number()))
+                      .ifPresent(outcome -> ledger.record(stage, table, outcome)));
+          sink.commit();
+          return outcomes;
+        });
+  }
+
+  private <T> T writing(Function<SinkSession, T> work) {
+    return stores.writing(run.job().sink(), attempt, work);
+  }
+}

@@ -1,0 +1,66 @@
+package io.rowferry.activities.publish;
+
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.Progress;
+import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Warnings;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Adds up a published run's records. */
+final class Results {
+  private Results() {}
+
+  static ReplicationResult of(Ledger ledger, RunPlan plan, List<TablePlan> tables) {
+    List<Progress> progress = Progress.of(ledger, tables);
+    List<String> warnings = new ArrayList<>();
+    Tally total = Progress.total(progress);
+    long snapshots =
+        progress.stream().flatMap(table -> table.snapshots().stream()).distinct().count();
+    if (snapshots > 1) {
+      warnings.add(
+          "The source's snapshot was lost, so the rows were read as of "
+              + snapshots
+              + " different instants. --require-snapshot starts over instead.");
+    }
+    if (total.rejected() > 0) {
+      warnings.add(
+          total.rejected()
+              + " row(s) that the sink cannot hold are in its table rowferry_rejects, under run "
+              + plan.outline().runId()
+              + ".");
+    }
+    warnings.addAll(plan.outline().warnings());
+    List<ReplicationResult.TableResult> results = new ArrayList<>();
+    for (Progress done : progress) {
+      List<Ledger.Outcome> outcomes =
+          Stream.of(Ledger.Stage.PUBLISHED, Ledger.Stage.BUILT, Ledger.Stage.LINKED)
+              .map(stage -> ledger.outcome(stage, done.table()).orElseThrow(Leases::lost))
+              .toList();
+      outcomes.forEach(outcome -> warnings.addAll(outcome.warnings()));
+      results.add(
+          new ReplicationResult.TableResult(
+              done.table().source(),
+              done.table().sink().toString(),
+              done.tally().rows(),
+              done.tally().rejected(),
+              outcomes.get(0).deleted()));
+    }
+    return new ReplicationResult(
+        plan.outline().runId(),
+        total.rows(),
+        total.bytes(),
+        total.chunks(),
+        total.rejected(),
+        results.stream().mapToLong(ReplicationResult.TableResult::deleted).sum(),
+        results.size(),
+        results.stream().limit(ReplicationResult.MOST_LISTED).toList(),
+        plan.sharesSnapshot() ? snapshots == 1 : total.chunks() == 1,
+        Warnings.bounded(warnings));
+  }
+}

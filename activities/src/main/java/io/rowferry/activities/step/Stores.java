@@ -1,0 +1,109 @@
+package io.rowferry.activities.step;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.Session;
+import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.workflows.job.Endpoint;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.job.SinkSpec;
+import io.rowferry.workflows.secret.Secrets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The pools of one process, by address. */
+public final class Stores implements AutoCloseable {
+  private final Secrets secrets;
+  private final Map<Address, Store<SourceSession>> sources = new ConcurrentHashMap<>();
+  private final Map<Address, Store<SinkSession>> sinks = new ConcurrentHashMap<>();
+
+  public Stores(Secrets secrets) {
+    this.secrets = secrets;
+  }
+
+  /** Any endpoint can be read, a job's sink too. */
+  public Store<SourceSession> source(Endpoint endpoint) {
+    return connecting(
+        endpoint,
+        address ->
+            sources.computeIfAbsent(address, key -> Connector.of(key.url()).openSource(key)));
+  }
+
+  public Store<SinkSession> sink(Endpoint endpoint) {
+    return connecting(
+        endpoint,
+        address -> sinks.computeIfAbsent(address, key -> Connector.of(key.url()).openSink(key)));
+  }
+
+  /** Does the work in a reading session, which cancelling the attempt aborts. */
+  public <T> T reading(Endpoint endpoint, Attempt attempt, Function<SourceSession, T> work) {
+    return within(source(endpoint), endpoint, attempt, work);
+  }
+
+  /** Does the work in a writing session, which cancelling the attempt aborts. */
+  public <T> T writing(Endpoint endpoint, Attempt attempt, Function<SinkSession, T> work) {
+    return within(sink(endpoint), endpoint, attempt, work);
+  }
+
+  /** The key of the job's hash transform. A job without one never uses what this gives. */
+  public String hashKey(Job job) {
+    String key = secrets.resolve(requireNonNullElse(job.hashKey(), "none"));
+    if (key.isEmpty()) {
+      throw StoreException.permanent("The hash key is empty.");
+    }
+    return key;
+  }
+
+  @Override
+  public void close() {
+    sources.values().forEach(Store::close);
+    sinks.values().forEach(Store::close);
+  }
+
+  private <S extends Session, T> T within(
+      Store<S> store, Endpoint endpoint, Attempt attempt, Function<S, T> work) {
+    try (S session = connecting(endpoint, address -> store.session())) {
+      return attempt.stoppable(session::abort, () -> work.apply(session));
+    }
+  }
+
+  private <T> T connecting(Endpoint endpoint, Function<Address, T> connect) {
+    Map<String, String> parameters = new HashMap<>();
+    endpoint.parameters().forEach((name, value) -> parameters.put(name, secrets.resolve(value)));
+    Address address =
+        new Address(
+            secrets.resolve(endpoint.connect()),
+            resolve(endpoint.user()),
+            resolve(endpoint.password()),
+            parameters);
+    try {
+      return connect.apply(address);
+    } catch (StoreException e) {
+      String shown = Passwords.address(endpoint.connect());
+      String reason = Passwords.hide(e.reason().replace(address.url(), shown));
+      throw new StoreException(
+          e.kind(),
+          "Cannot connect to the "
+              + (endpoint instanceof SinkSpec ? "sink" : "source")
+              + " "
+              + shown
+              + ": "
+              + reason,
+          null,
+          null);
+    }
+  }
+
+  private @Nullable String resolve(@Nullable String text) {
+    return text == null ? null : secrets.resolve(text);
+  }
+}

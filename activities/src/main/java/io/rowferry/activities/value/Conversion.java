@@ -1,0 +1,75 @@
+package io.rowferry.activities.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+
+/**
+ * From one type's cells to another's. Most cells need no change, and {@code unchanged} says so from
+ * their bytes, making no object; only the others go through {@code exact}.
+ *
+ * @param exact gives the same value in the target's spelling, or throws {@link RefusedValue}
+ */
+public record Conversion(Check unchanged, UnaryOperator<byte[]> exact) {
+  static final Check NEVER = (data, from, to) -> false;
+
+  /** For a target that holds every value of the source. */
+  public static final Conversion NONE = new Conversion((data, from, to) -> true, cell -> cell);
+
+  /** A test of one cell. */
+  public interface Check {
+    boolean passes(byte[] data, int from, int to);
+  }
+
+  static Conversion ofText(Check unchanged, UnaryOperator<String> exact) {
+    return new Conversion(unchanged, cell -> exact.apply(Texts.decode(cell)).getBytes(UTF_8));
+  }
+
+  /** Empty if no value of the one kind has a meaning in the other. */
+  public static Optional<Conversion> between(ValueType from, ValueType to) {
+    Kind kind = from.kind();
+    if (kind != Kind.TEXT && !accepted(to).contains(kind)) {
+      return Optional.empty();
+    }
+    return switch (to.kind()) {
+      case BOOLEAN -> Optional.of(Numbers.toBoolean(from));
+      case INTEGER -> Optional.of(Numbers.toInteger(from, to));
+      case DECIMAL -> Optional.of(Numbers.toDecimal(from, to));
+      case FLOAT -> Optional.of(Floats.toFloat(from, to));
+      case TEXT -> Optional.of(Texts.toText(from, to));
+      case BINARY -> Optional.of(Bytes.toBinary(from, to));
+      case BITS -> Optional.of(Bytes.toBits(from, to));
+      case DATE, TIMESTAMP, INSTANT -> Optional.of(Dates.toDate(from, to));
+      case TIME -> Optional.of(Dates.toTime(from, to));
+      case UUID -> Optional.of(Bytes.toUuid(from));
+      case JSON -> Optional.of(JsonTexts.toJson(from, to));
+      case OTHER ->
+          to.has(Trait.ROUNDS)
+              ? Optional.empty()
+              : Optional.of(Texts.toText(from, ValueType.of(Kind.TEXT)));
+    };
+  }
+
+  /** Besides TEXT, which every kind parses. */
+  private static Set<Kind> accepted(ValueType to) {
+    return switch (to.kind()) {
+      case BOOLEAN, INTEGER, DECIMAL, FLOAT ->
+          EnumSet.of(Kind.BOOLEAN, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.BITS);
+      case TEXT -> EnumSet.allOf(Kind.class);
+      case BINARY -> EnumSet.of(Kind.BINARY, Kind.UUID, Kind.JSON);
+      case BITS -> EnumSet.of(Kind.BITS, Kind.BOOLEAN, Kind.INTEGER);
+      case DATE, TIMESTAMP, INSTANT -> EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.INSTANT);
+      case TIME -> EnumSet.of(Kind.TIME, Kind.OTHER);
+      case UUID -> EnumSet.of(Kind.UUID, Kind.BINARY);
+      case JSON -> EnumSet.of(Kind.JSON);
+      case OTHER -> EnumSet.of(Kind.OTHER, Kind.TIME, Kind.JSON);
+    };
+  }
+}

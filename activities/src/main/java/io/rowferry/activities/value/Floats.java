@@ -1,0 +1,72 @@
+package io.rowferry.activities.value;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import java.math.BigDecimal;
+
+/** Conversions to binary floating point. */
+final class Floats {
+  private Floats() {}
+
+  static Conversion toFloat(ValueType from, ValueType to) {
+    boolean alike =
+        Numbers.isFloat(from)
+            && from.precision() == 64
+            && to.precision() == 64
+            && to.scale() < 0
+            && !to.has(Trait.UNSIGNED);
+    return Conversion.ofText(
+        alike ? Numbers.FINITE : Conversion.NEVER,
+        text -> {
+          if (Numbers.isSpecial(text)) {
+            return Numbers.special(text, to);
+          }
+          double value =
+              Numbers.isFloat(from)
+                  ? parse(text, from.precision())
+                  : nearest(Numbers.parse(text, from), to.precision());
+          if (to.precision() == 32 && (float) value != value) {
+            throw new RefusedValue("would be rounded to single precision");
+          }
+          if (to.scale() >= 0
+              && new BigDecimal(shortest(value, to.precision())).stripTrailingZeros().scale()
+                  > to.scale()) {
+            throw new RefusedValue("would be rounded to " + to.scale() + " decimal places");
+          }
+          // Spelt as a double even for 32 bits: MySQL reads a double first, and 3.4028235E38 is
+          // then too large.
+          return shortest(value, 64);
+        });
+  }
+
+  /** Whether the nearest float is the number itself, or is printed as it. */
+  static boolean survives(BigDecimal number, int bits) {
+    double value = parse(number.toString(), bits);
+    return Double.isFinite(value)
+        && (new BigDecimal(shortest(value, bits)).compareTo(number) == 0
+            || new BigDecimal(value).compareTo(number) == 0);
+  }
+
+  static String shortest(String text, ValueType type) {
+    return shortest(parse(text, type.precision()), type.precision());
+  }
+
+  /** Not {@code Double.toString}, which before Java 19 may print a digit too many. */
+  private static String shortest(double value, int bits) {
+    return bits == 32
+        ? NumberOutput.toString((float) value, true)
+        : NumberOutput.toString(value, true);
+  }
+
+  private static double parse(String text, int bits) {
+    return bits == 32 ? Float.parseFloat(text) : Double.parseDouble(text);
+  }
+
+  private static double nearest(BigDecimal number, int bits) {
+    if (!survives(number, bits)) {
+      throw new RefusedValue("would be rounded in " + bits + "-bit floating point");
+    }
+    return parse(number.toString(), bits);
+  }
+}

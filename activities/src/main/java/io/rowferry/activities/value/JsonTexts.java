@@ -1,0 +1,76 @@
+package io.rowferry.activities.value;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import java.io.IOException;
+import java.math.BigDecimal;
+
+/** Conversions to JSON. */
+final class JsonTexts {
+  /**
+   * MySQL's parser may miss the nearest double of a number with more digits or a larger exponent.
+   */
+  private static final int EXACT_DIGITS = 15;
+
+  private static final int EXACT_EXPONENT = 22;
+
+  private JsonTexts() {}
+
+  /** Holds the parser's factory, so that a job with no JSON does not load it. */
+  private static final class Parsers {
+    static final JsonFactory FACTORY =
+        JsonFactory.builder()
+            .streamReadConstraints(
+                StreamReadConstraints.builder()
+                    .maxNumberLength(200_000)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNestingDepth(100_000)
+                    .build())
+            .build();
+  }
+
+  static Conversion toJson(ValueType from, ValueType to) {
+    boolean valid = from.kind() == Kind.JSON && !from.has(Trait.LOOSE);
+    if (valid
+        && !to.has(Trait.DOUBLE_BACKED)
+        && (from.has(Trait.NORMALIZED) || !to.has(Trait.NORMALIZED))) {
+      return Conversion.NONE;
+    }
+    return Conversion.ofText(Conversion.NEVER, text -> judge(text, to));
+  }
+
+  private static String judge(String text, ValueType to) {
+    try (JsonParser parser = Parsers.FACTORY.createParser(text)) {
+      parser.configure(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, to.has(Trait.NORMALIZED));
+      int documents = 0;
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token.isNumeric() && to.has(Trait.DOUBLE_BACKED) && !survives(parser, token)) {
+          throw new RefusedValue("holds a number that the sink's JSON type would round");
+        }
+        documents += parser.getParsingContext().inRoot() ? 1 : 0;
+      }
+      if (documents != 1) {
+        throw new RefusedValue("is not one JSON document");
+      }
+      return text;
+    } catch (IOException e) {
+      boolean repeats = String.valueOf(e.getMessage()).startsWith("Duplicate");
+      throw new RefusedValue(
+          repeats ? "repeats a key, and the sink would keep only the last" : "is not valid JSON");
+    }
+  }
+
+  private static boolean survives(JsonParser parser, JsonToken token) throws IOException {
+    BigDecimal number = parser.getDecimalValue();
+    if (token == JsonToken.VALUE_NUMBER_INT) {
+      return number.toBigInteger().bitLength() <= (number.signum() < 0 ? Long.SIZE - 1 : Long.SIZE);
+    }
+    return number.precision() <= EXACT_DIGITS && Math.abs(number.scale()) <= EXACT_EXPONENT;
+  }
+}
