@@ -20,6 +20,7 @@
     <module>workflows</module>
     <module>connectors</module>
     <module>activities</module>
+    <module>worker-app</module>
     <module>starter-api</module>
     <module>cli</module>
     <module>deploy</module>
