@@ -1,0 +1,92 @@
+package io.rowferry.activities.local;
+
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Runner;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.run.Tally;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Threads in place of activities. */
+final class LocalRunner implements Runner {
+  private final Retries retries;
+  private final ProgressListener listener;
+  private final Attempt scope;
+  private boolean planned;
+  private Tally done = Tally.NONE;
+
+  LocalRunner(Retries retries, ProgressListener listener, Attempt scope) {
+    this.retries = retries;
+    this.listener = listener;
+    this.scope = scope;
+  }
+
+  @Override
+  public ReplicationSteps steps() {
+    return new RetriedSteps(retries, scope);
+  }
+
+  @Override
+  public void planned(RunOutline outline) {
+    planned = true;
+    listener.planned(outline);
+  }
+
+  @Override
+  public void entered(Phase phase, Tally inLedger) {
+    done = inLedger;
+    listener.entered(phase, inLedger);
+  }
+
+  @Override
+  public <T> T holding(Run run, Supplier<T> body) {
+    Attempt holder = new Attempt();
+    CompletableFuture<Void> held =
+        CompletableFuture.runAsync(
+            () -> new RetriedSteps(retries, holder).hold(run),
+            work -> new Thread(work, "rowferry-hold").start());
+    try {
+      return body.get();
+    } finally {
+      holder.cancel();
+      // Whatever stops the holder for good stops the other steps too, and they report it.
+      held.exceptionally(failure -> null).join();
+    }
+  }
+
+  @Override
+  public void copyPending(Run run, RunOutline outline) {
+    ChunkWindow window = new ChunkWindow(retries, listener, run, done);
+    scope.stoppable(window::cancel, () -> window.copy(Math.min(outline.window(), outline.tasks())));
+  }
+
+  @Override
+  public Ending endingOf(RuntimeException failure) {
+    boolean refused =
+        !scope.isCancelled()
+            && failure instanceof StepFailure step
+            && step.kind() == StepFailure.Kind.PERMANENT;
+    return refused ? Ending.REFUSED : Ending.INTERRUPTED;
+  }
+
+  @Override
+  public void windUp(Runnable action) {
+    // An analysis that failed took no lease, and its host may be one that never answers.
+    if (!planned && !scope.isCancelled()) {
+      return;
+    }
+    listener.entered(Phase.CLEANING_UP, done);
+    try {
+      action.run();
+    } catch (RuntimeException failure) {
+      listener.warned(
+          "The run could not be wound up; the next run or 'rowferry cleanup' does it. "
+              + failure.getMessage());
+    }
+  }
+}

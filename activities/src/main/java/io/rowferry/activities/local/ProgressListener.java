@@ -1,0 +1,23 @@
+package io.rowferry.activities.local;
+
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.TaskPage;
+
+/** Hears how a local run goes. It is called from several threads. */
+public interface ProgressListener {
+  ProgressListener NONE = new ProgressListener() {};
+
+  default void planned(RunOutline outline) {}
+
+  default void entered(Phase phase, Tally done) {}
+
+  /** Several times a second while chunks are copied. It counts the rows of chunks in flight. */
+  default void progressed(Tally copied) {}
+
+  default void copied(TaskPage.Task task, Tally tally) {}
+
+  /** Something went wrong that does not by itself end the run, such as a step that is retried. */
+  default void warned(String message) {}
+}

@@ -1,0 +1,87 @@
+package io.rowferry.activities.local;
+
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.run.Audit;
+import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.TaskPage;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** The steps, each with its number of attempts, all stopped by cancelling one scope. */
+final class RetriedSteps implements ReplicationSteps {
+  /** A host that does not answer at the start is far more often a typing error than an outage. */
+  private static final int QUICK = 2;
+
+  private final Retries retries;
+  private final Attempt scope;
+
+  RetriedSteps(Retries retries, Attempt scope) {
+    this.retries = retries;
+    this.scope = scope;
+  }
+
+  @Override
+  public RunOutline analyse(Run run) {
+    return retries.call(scope, QUICK, (steps, attempt) -> steps.analyse(run));
+  }
+
+  @Override
+  public void hold(Run run) {
+    perform(scope, Integer.MAX_VALUE, steps -> steps.hold(run));
+  }
+
+  @Override
+  public void prepare(Run run) {
+    perform(scope, Retries.PATIENT, steps -> steps.prepare(run));
+  }
+
+  @Override
+  public TaskPage pendingTasks(Run run, int from, int count) {
+    return call(steps -> steps.pendingTasks(run, from, count));
+  }
+
+  @Override
+  public Tally copyChunk(Run run, int task) {
+    return call(steps -> steps.copyChunk(run, task));
+  }
+
+  @Override
+  public Audit audit(Run run) {
+    return call(steps -> steps.audit(run));
+  }
+
+  @Override
+  public ReplicationResult publish(Run run) {
+    return call(steps -> steps.publish(run));
+  }
+
+  @Override
+  public void finish(Run run) {
+    perform(scope, Retries.PATIENT, steps -> steps.finish(run));
+  }
+
+  /** In a scope of its own, because it is what follows a cancellation. */
+  @Override
+  public void abandon(Run run, Ending ending) {
+    perform(new Attempt(), QUICK, steps -> steps.abandon(run, ending));
+  }
+
+  private <T> T call(Function<ReplicationSteps, T> step) {
+    return retries.call(scope, Retries.PATIENT, (steps, attempt) -> step.apply(steps));
+  }
+
+  private void perform(Attempt within, int attempts, Consumer<ReplicationSteps> step) {
+    retries.call(
+        within,
+        attempts,
+        (steps, attempt) -> {
+          step.accept(steps);
+          return true;
+        });
+  }
+}

@@ -1,0 +1,37 @@
+package io.rowferry.activities.local;
+
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.workflows.run.StepFailure;
+import java.time.Duration;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Calls a step again, within limits, while its failure is one that can pass. */
+record Retries(
+    Function<Attempt, ReplicationSteps> engine, ProgressListener listener, Duration firstPause) {
+
+  /** From half a second, the pauses add up to about a minute: enough for a database to restart. */
+  static final int PATIENT = 11;
+
+  private static final int MOST_DOUBLINGS = 4;
+
+  /** Cancelling {@code scope} cancels the attempt in flight and ends the pauses. */
+  <T> T call(Attempt scope, int attempts, BiFunction<ReplicationSteps, Attempt, T> step) {
+    for (int number = 1; ; number++) {
+      Attempt attempt = new Attempt();
+      try {
+        return scope.stoppable(attempt::cancel, () -> step.apply(engine.apply(attempt), attempt));
+      } catch (StepFailure failure) {
+        if (failure.kind() != StepFailure.Kind.TRANSIENT || number >= attempts) {
+          throw failure;
+        }
+        // A single quick repeat is not worth saying the same thing twice.
+        if (attempts > 2 && !scope.isCancelled()) {
+          listener.warned("Trying again: " + failure.getMessage());
+        }
+        scope.pause(firstPause.multipliedBy(1L << Math.min(number - 1, MOST_DOUBLINGS)));
+      }
+    }
+  }
+}
