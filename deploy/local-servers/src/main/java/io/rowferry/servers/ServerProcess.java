@@ -37,7 +37,7 @@ public final class ServerProcess {
   private final Process watchdog;
 
   /**
-   * Starts the command, with its output appended to the log.
+   * Starts the command, with its output, and errors that are not redirected, appended to the log.
    *
    * @param stopSignal the signal that ends it, such as TERM
    * @param scratch a folder to delete if this JVM ends while the server runs
@@ -51,7 +51,7 @@ public final class ServerProcess {
       process =
           command
               .command(inOwnSession(command.command()))
-              .redirectErrorStream(true)
+              .redirectErrorStream(command.redirectError().equals(Redirect.PIPE))
               .redirectOutput(Redirect.appendTo(log.toFile()))
               .start();
       String folder = scratch == null ? "" : scratch.toString();

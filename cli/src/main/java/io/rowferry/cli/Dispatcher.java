@@ -1,0 +1,116 @@
+package io.rowferry.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.cli.command.CommandFailure;
+import io.rowferry.cli.command.Output;
+import io.rowferry.cli.command.Subcommand;
+import io.rowferry.servers.ServerException;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.run.StepFailure;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** Runs the subcommand that the first argument names. Only that one's flags are built. */
+final class Dispatcher {
+  private static final int HELP_WIDTH = 100;
+  private static final char UNDECODED = '\uFFFD';
+
+  /** It is not on this class path: the launcher starts it. */
+  private static final String BENCHMARK = "%n  benchmark  Time Rowferry beside the databases' own tools.";
+
+  private final List<Subcommand> commands;
+  private final PrintStream out;
+  private final PrintStream err;
+
+  Dispatcher(List<Subcommand> commands, PrintStream out, PrintStream err) {
+    this.commands = commands;
+    this.out = out;
+    this.err = err;
+  }
+
+  int run(String... arguments) {
+    List<String> words = List.of(arguments);
+    Optional<Subcommand> named =
+        commands.stream()
+            .filter(command -> !words.isEmpty() && command.name().equals(words.get(0)))
+            .findFirst();
+    Subcommand command = named.orElse(commands.get(0));
+    List<String> flags = words.subList(named.isPresent() ? 1 : 0, words.size());
+    CommandLine parser = parser(command, named.isPresent());
+    Output output = new Output(out, err, flags.contains("--json"), false);
+    try {
+      if (words.isEmpty()) {
+        parser.usage(err);
+        return 1;
+      }
+      if (words.stream().anyMatch(word -> word.indexOf(UNDECODED) >= 0)) {
+        throw new CommandFailure(
+            "An argument is not valid in this locale's encoding. Set LC_ALL=C.UTF-8, or use --job-file.");
+      }
+      ParseResult parsed = parser.parseArgs(flags.toArray(String[]::new));
+      output =
+          new Output(
+              out,
+              err,
+              parsed.matchedOptionValue("--json", false),
+              parsed.matchedOptionValue("--verbose", false));
+      if (parsed.isUsageHelpRequested()) {
+        parser.usage(out);
+        return 0;
+      }
+      if (parsed.isVersionHelpRequested()) {
+        String version = Dispatcher.class.getPackage().getImplementationVersion();
+        out.println("rowferry " + requireNonNullElse(version, "(not packaged)"));
+        return 0;
+      }
+      if (output.isVerbose()) {
+        System.setProperty("org.slf4j.simpleLogger.log.io.rowferry", "debug");
+      }
+      return command.run(parsed, output);
+    } catch (ParameterException failure) {
+      output.failure(ParseFailures.explain(failure, words, commands));
+    } catch (CommandFailure | StepFailure | ServerException | InvalidJobException failure) {
+      output.failure(requireNonNull(failure.getMessage()));
+    } catch (RuntimeException | OutOfMemoryError failure) {
+      output.unexpected(failure);
+    }
+    return 1;
+  }
+
+  private CommandLine parser(Subcommand command, boolean named) {
+    CommandSpec spec = command.flags();
+    spec.name(named ? "rowferry " + command.name() : "rowferry");
+    spec.addOption(flag("Print the result, or the failure, as JSON.", "--json").build());
+    spec.addOption(flag("Say more about what is going on.", "-v", "--verbose").build());
+    spec.addOption(flag("Print this help.", "-h", "--help").usageHelp(true).build());
+    spec.addOption(flag("Print the version.", "--version").versionHelp(true).build());
+    spec.usageMessage()
+        .customSynopsis(named ? spec.name() + " [FLAG]..." : "rowferry [COMMAND] [FLAG]...")
+        .description(named ? command.summary() : overview())
+        .optionListHeading("%nFlags:%n")
+        .sortOptions(false)
+        .width(HELP_WIDTH)
+        .longOptionsMaxWidth(36);
+    // Arguments are taken as they are: a password may start with @, and ${NAME} is the engine's.
+    return new CommandLine(spec).setExpandAtFiles(false).setInterpolateVariables(false);
+  }
+
+  private String overview() {
+    return commands.stream()
+        .map(command -> "  %-11s%s".formatted(command.name(), command.summary()))
+        .collect(joining("%n", "Copies tables between databases.%n%nCommands:%n", BENCHMARK));
+  }
+
+  private static OptionSpec.Builder flag(String help, String... names) {
+    return OptionSpec.builder(names).type(boolean.class).description(help);
+  }
+}

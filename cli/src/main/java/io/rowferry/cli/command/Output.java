@@ -1,0 +1,90 @@
+package io.rowferry.cli.command;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rowferry.workflows.job.Passwords;
+import java.io.PrintStream;
+import java.util.Map;
+
+/** A command's result goes to standard output, and all else to standard error. */
+public final class Output {
+  private static final String ERASE_LINE = "\r\u001b[K";
+
+  private final PrintStream out;
+  private final PrintStream err;
+  private final boolean json;
+  private final boolean verbose;
+  private boolean statusShown;
+
+  public Output(PrintStream out, PrintStream err, boolean json, boolean verbose) {
+    this.out = out;
+    this.err = err;
+    this.json = json;
+    this.verbose = verbose;
+  }
+
+  /** Whether standard error is a terminal. Java cannot tell, so the launcher says. */
+  public boolean isTerminal() {
+    return Boolean.getBoolean("rowferry.terminal");
+  }
+
+  /** Whether input and output are the terminal too, so that no script waits for the end. */
+  public boolean isAttended() {
+    return Boolean.getBoolean("rowferry.attended");
+  }
+
+  public boolean isVerbose() {
+    return verbose;
+  }
+
+  /** Prints {@code value} as JSON if that was asked for, and otherwise {@code text}. */
+  public synchronized void result(Object value, String text) {
+    eraseStatus();
+    out.println(json ? new ObjectMapper().valueToTree(value).toString() : text);
+  }
+
+  public synchronized void say(String line) {
+    eraseStatus();
+    err.println(line);
+  }
+
+  public void detail(String line) {
+    if (verbose) {
+      say(line);
+    }
+  }
+
+  /** On a terminal: a line that the next one replaces. */
+  public synchronized void status(String line) {
+    // With wrapping off, a narrow terminal cuts the line instead of scrolling.
+    err.print(ERASE_LINE + "\u001b[?7l" + line + "\u001b[?7h");
+    err.flush();
+    statusShown = true;
+  }
+
+  public void failure(String message) {
+    if (json) {
+      result(Map.of("error", message), message);
+    } else {
+      say("rowferry: " + message);
+    }
+  }
+
+  /** A fault of Rowferry's own. */
+  public void unexpected(Throwable failure) {
+    failure(
+        failure instanceof OutOfMemoryError
+            ? "Out of memory. Allow more with JAVA_OPTS=-Xmx1g."
+            : "Unexpected " + Passwords.hide(failure.toString()) + " (-v shows where).");
+    for (StackTraceElement frame : failure.getStackTrace()) {
+      detail("  at " + frame);
+    }
+  }
+
+  private void eraseStatus() {
+    if (statusShown) {
+      err.print(ERASE_LINE);
+      err.flush();
+      statusShown = false;
+    }
+  }
+}

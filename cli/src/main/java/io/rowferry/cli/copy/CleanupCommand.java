@@ -1,0 +1,50 @@
+package io.rowferry.cli.copy;
+
+import io.rowferry.activities.Engine;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.cli.command.Output;
+import io.rowferry.cli.command.StopSignal;
+import io.rowferry.cli.command.Subcommand;
+import io.rowferry.cli.flags.JobFlags;
+import io.rowferry.workflows.job.SinkSpec;
+import io.rowferry.workflows.secret.Secrets;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParseResult;
+
+/** Mends what killed runs left in a sink. It takes a whole job's flags, and reads the sink's. */
+public record CleanupCommand(JobFlags jobFlags, StopSignal stop) implements Subcommand {
+  private static final Set<String> SHOWN =
+      Set.of("sink.connect", "sink.user", "sink.password", "sink.parameters", "sink.schema");
+
+  @Override
+  public String name() {
+    return "cleanup";
+  }
+
+  @Override
+  public String summary() {
+    return "Mend what abandoned runs left in a sink.";
+  }
+
+  @Override
+  public CommandSpec flags() {
+    return jobFlags.declare(SHOWN::contains);
+  }
+
+  @Override
+  public int run(ParseResult arguments, Output output) {
+    SinkSpec sink = jobFlags.sink(arguments);
+    Attempt attempt = new Attempt();
+    stop.onStop(attempt::cancel);
+    try (Engine engine = new Engine(Secrets.fromEnvironment())) {
+      List<String> mended = engine.cleanup(sink, attempt);
+      output.result(
+          Map.of("mended", mended),
+          mended.isEmpty() ? "Nothing to mend." : String.join("\n", mended));
+      return 0;
+    }
+  }
+}

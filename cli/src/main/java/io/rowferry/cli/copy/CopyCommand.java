@@ -1,0 +1,84 @@
+package io.rowferry.cli.copy;
+
+import io.rowferry.activities.Engine;
+import io.rowferry.activities.local.LocalReplication;
+import io.rowferry.cli.command.CommandFailure;
+import io.rowferry.cli.command.Output;
+import io.rowferry.cli.command.StopSignal;
+import io.rowferry.cli.command.Subcommand;
+import io.rowferry.cli.flags.JobFlags;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.Secrets;
+import java.time.Duration;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParseResult;
+
+/** Runs a job in this process. */
+public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcommand {
+  private static final String RESUME = " The same command with --resume continues the run.";
+
+  @Override
+  public String name() {
+    return "copy";
+  }
+
+  @Override
+  public String summary() {
+    return "Copy in this process, with no server. The default command.";
+  }
+
+  @Override
+  public CommandSpec flags() {
+    return jobFlags.declare(field -> true);
+  }
+
+  @Override
+  public int run(ParseResult arguments, Output output) {
+    Job job = jobFlags.job(arguments);
+    output.detail(job.title());
+    long start = System.nanoTime();
+    ReplicationResult result = replicate(job, stop, output);
+    output.result(result, describe(result, Duration.ofNanos(System.nanoTime() - start)));
+    return 0;
+  }
+
+  /** Runs the job with its progress shown, until it ends or a signal stops it. */
+  public static ReplicationResult replicate(Job job, StopSignal stop, Output output) {
+    ProgressDisplay display = new ProgressDisplay(output);
+    try (Engine engine = new Engine(Secrets.fromEnvironment())) {
+      LocalReplication replication = new LocalReplication(engine, display);
+      stop.onStop(
+          () -> {
+            output.say("Stopping...");
+            replication.cancel();
+          });
+      ReplicationResult result = replication.run(job);
+      result.warnings().forEach(display::warned);
+      return result;
+    } catch (StepFailure failure) {
+      boolean passes = stop.wasReceived() || failure.kind() != StepFailure.Kind.PERMANENT;
+      throw new CommandFailure(
+          (stop.wasReceived() ? "Interrupted." : failure.getMessage())
+              + (passes && display.hasStarted() ? RESUME : ""));
+    }
+  }
+
+  private static String describe(ReplicationResult result, Duration time) {
+    String text =
+        "Copied %s (%s) of %s in %s."
+            .formatted(
+                Figures.count(result.rows(), "row"),
+                Figures.bytes(result.bytes()),
+                Figures.count(result.tableCount(), "table"),
+                Figures.time(time));
+    if (result.deleted() > 0) {
+      text += " Deleted " + Figures.count(result.deleted(), "row") + ".";
+    }
+    if (result.rejected() > 0) {
+      text += " Put " + Figures.count(result.rejected(), "row") + " into rowferry_rejects.";
+    }
+    return text;
+  }
+}

@@ -1,0 +1,90 @@
+package io.rowferry.cli.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.local.ProgressListener;
+import io.rowferry.cli.command.Output;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.TaskPage;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a run: a bar on a terminal, and otherwise a line now and then. */
+public final class ProgressDisplay implements ProgressListener {
+  private static final Duration BETWEEN_LINES = Duration.ofSeconds(5);
+
+  private final Output output;
+  private final Set<String> warnings = ConcurrentHashMap.newKeySet();
+  private volatile @Nullable RunOutline outline;
+  private long copyStart;
+  private long lastLine;
+
+  public ProgressDisplay(Output output) {
+    this.output = output;
+  }
+
+  boolean hasStarted() {
+    return outline != null;
+  }
+
+  @Override
+  public void planned(RunOutline plan) {
+    outline = plan;
+    output.say(
+        "Copying %s, about %s, in %s, %d at a time."
+            .formatted(
+                Figures.count(plan.tables(), "table"),
+                Figures.count(plan.estimatedRows(), "row"),
+                Figures.count(plan.chunks(), "chunk"),
+                plan.window()));
+    if (plan.done().chunks() > 0) {
+      output.say("Resuming after " + Figures.count(plan.done().chunks(), "finished chunk") + ".");
+    }
+    output.detail("Run " + plan.runId());
+    plan.warnings().forEach(this::warned);
+  }
+
+  @Override
+  public void entered(Phase phase, Tally done) {
+    if (phase == Phase.COPYING && copyStart == 0) {
+      copyStart = System.nanoTime();
+      lastLine = copyStart;
+    }
+    String name = phase.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    output.detail("Phase: " + name);
+    if (output.isTerminal()) {
+      output.status(name + "...");
+    }
+  }
+
+  @Override
+  public void progressed(Tally copied) {
+    long now = System.nanoTime();
+    ProgressLine line =
+        new ProgressLine(requireNonNull(outline), copied, Duration.ofNanos(now - copyStart));
+    if (output.isTerminal()) {
+      output.status(line.bar());
+    } else if (now - lastLine >= BETWEEN_LINES.toNanos()) {
+      lastLine = now;
+      output.say(line.text());
+    }
+  }
+
+  @Override
+  public void copied(TaskPage.Task task, Tally tally) {
+    output.detail("Copied " + task.label() + ": " + Figures.count(tally.rows(), "row"));
+  }
+
+  /** Each is shown once: all chunks in flight meet the same outage. */
+  @Override
+  public void warned(String message) {
+    if (warnings.add(message)) {
+      output.say("warning: " + message);
+    }
+  }
+}

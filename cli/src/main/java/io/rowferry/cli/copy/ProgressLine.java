@@ -1,0 +1,49 @@
+package io.rowferry.cli.copy;
+
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import java.time.Duration;
+
+/**
+ * How far a run has come.
+ *
+ * @param copying how long this process has been copying
+ */
+record ProgressLine(RunOutline outline, Tally copied, Duration copying) {
+  private static final int BAR = 16;
+
+  /** The rows are an estimate, so finished chunks set the floor, and only they make it whole. */
+  double fraction() {
+    return fractionAt(copied);
+  }
+
+  private double fractionAt(Tally tally) {
+    if (tally.chunks() >= outline.chunks()) {
+      return 1;
+    }
+    double byChunks = (double) tally.chunks() / outline.chunks();
+    double byRows = (double) tally.rows() / Math.max(1, outline.estimatedRows());
+    return Math.min(0.99, byRows > 1 ? byChunks : Math.max(byChunks, byRows));
+  }
+
+  String bar() {
+    int filled = (int) (fraction() * BAR);
+    return "[" + "#".repeat(filled) + "-".repeat(BAR - filled) + "] " + text();
+  }
+
+  String text() {
+    String text = (int) (fraction() * 100) + "%  " + Figures.count(copied.rows(), "row");
+    // What an earlier run copied says nothing of this one's pace.
+    long rows = copied.rows() - outline.done().rows();
+    double gained = fraction() - fractionAt(outline.done());
+    if (rows <= 0 || copying.toMillis() == 0) {
+      return text;
+    }
+    text += "  " + Figures.count(rows * 1000 / copying.toMillis(), "row") + "/s";
+    if (gained <= 0 || fraction() == 1) {
+      return text;
+    }
+    long left = (long) (copying.toMillis() * (1 - fraction()) / gained);
+    return text + "  " + Figures.time(Duration.ofMillis(left)) + " left";
+  }
+}

@@ -1,0 +1,5 @@
+/** A sample database, replicated and checked. */
+@NullMarked
+package io.rowferry.cli.demo;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,181 @@
+package io.rowferry.cli.flags;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.cli.command.CommandFailure;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.Setting;
+import io.rowferry.workflows.job.SinkSpec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+
+/** The flags of a job, made from its {@link Setting} declarations. */
+public final class JobFlags {
+  private static final String JOB_FILE = "--job-file";
+  private static final Pattern COMMA_OUTSIDE_QUOTES =
+      Pattern.compile(",(?=[^\"]*+(?:\"[^\"]*+\"[^\"]*+)*+$)");
+
+  private final Map<String, String> environment;
+  private final List<JobField> fields =
+      JobField.of(Job.class, List.of()).stream()
+          .filter(field -> field.setting().flags().length > 0)
+          .toList();
+
+  public JobFlags(Map<String, String> environment) {
+    this.environment = environment;
+  }
+
+  /** Every flag of a job. The help shows those whose field's name {@code shown} accepts. */
+  public CommandSpec declare(Predicate<String> shown) {
+    CommandSpec spec = CommandSpec.create().interpolateVariables(false);
+    fields.forEach(
+        field -> spec.addOption(option(field).hidden(!shown.test(field.name())).build()));
+    return spec.addOption(
+        OptionSpec.builder(JOB_FILE)
+            .type(String.class)
+            .paramLabel("FILE")
+            .description("A job document in JSON or YAML. Flags override it.")
+            .build());
+  }
+
+  public Job job(ParseResult arguments) {
+    return read(arguments, JobDocuments::parse);
+  }
+
+  public SinkSpec sink(ParseResult arguments) {
+    return read(arguments, JobDocuments::parseSink);
+  }
+
+  /** Every value is read as text, so that flags and documents are judged by the same code. */
+  private static OptionSpec.Builder option(JobField field) {
+    Setting setting = field.setting();
+    OptionSpec.Builder option = OptionSpec.builder(setting.flags()).paramLabel(setting.label());
+    String help = setting.help().replace("%", "%%");
+    if (field.isBoolean()) {
+      option.type(String.class).arity("0..1").fallbackValue("true").paramLabel("BOOL");
+    } else if (field.isList() || field.isMap()) {
+      option.type(List.class).auxiliaryTypes(String.class).arity("1");
+      help += setting.commaSeparated() ? " Takes a list with commas." : " Can be repeated.";
+    } else {
+      option.type(String.class);
+    }
+    if (!setting.environment().isEmpty()) {
+      help += " Also from " + setting.environment() + ".";
+    }
+    return option.description(help);
+  }
+
+  private <T> T read(ParseResult arguments, Function<JsonNode, T> parser) {
+    String file = arguments.matchedOptionValue(JOB_FILE, null);
+    ObjectNode document = file == null ? JsonNodeFactory.instance.objectNode() : JobFile.read(file);
+    Map<String, String> spokenOf = new HashMap<>();
+    for (JobField field : fields) {
+      String variable = field.setting().environment();
+      String fallback = environment.getOrDefault(variable, "");
+      if (arguments.hasMatchedOption(field.flag())) {
+        set(document, field, arguments.matchedOption(field.flag()).stringValues());
+        spokenOf.put(field.name(), field.flag());
+      } else if (!fallback.isBlank() && !has(document, field)) {
+        set(document, field, List.of(fallback));
+        spokenOf.put(field.name(), variable);
+      } else if (file == null) {
+        spokenOf.put(field.name(), field.flag());
+      }
+    }
+    try {
+      return parser.apply(document);
+    } catch (InvalidJobException invalid) {
+      String problem = invalid.problem() + ".";
+      String name = spokenOf.get(invalid.field());
+      if (name != null) {
+        throw new CommandFailure(name + " " + problem);
+      }
+      String[] parts = invalid.field().split("\\.", 2);
+      String holder = parts.length == 2 ? spokenOf.get(parts[0]) : null;
+      throw new CommandFailure(
+          holder != null
+              ? "In " + holder + ", " + parts[1] + " " + problem
+              : (file == null ? "" : file + ": ") + invalid.getMessage() + ".");
+    }
+  }
+
+  private static boolean has(ObjectNode document, JobField field) {
+    JsonNode node = document;
+    for (String name : field.path()) {
+      node = node.path(spelling(node, name));
+    }
+    return !node.isMissingNode() && !node.isNull();
+  }
+
+  private static void set(ObjectNode document, JobField field, List<String> values) {
+    List<String> path = field.path();
+    ObjectNode parent = document;
+    for (String name : path.subList(0, path.size() - 1)) {
+      parent = objectIn(parent, name);
+    }
+    String name = spelling(parent, path.get(path.size() - 1));
+    if (field.isMap()) {
+      putPairs(objectIn(parent, name), field, values);
+    } else if (field.isList()) {
+      ArrayNode list = parent.putArray(name);
+      values.forEach(value -> addItems(list, field, value));
+    } else {
+      parent.put(name, values.get(0));
+    }
+  }
+
+  private static void putPairs(ObjectNode map, JobField field, List<String> pairs) {
+    for (String pair : pairs) {
+      String[] sides = pair.split("=", 2);
+      if (sides.length < 2 || sides[0].isBlank()) {
+        throw new CommandFailure(field.flag() + " takes NAME=VALUE.");
+      }
+      map.put(sides[0].strip(), sides[1]);
+    }
+  }
+
+  private static void addItems(ArrayNode list, JobField field, String value) {
+    if (field.holdsObjects() && value.stripLeading().startsWith("{")) {
+      list.add(JobFile.json(value, field.flag()));
+    } else if (field.setting().commaSeparated()) {
+      COMMA_OUTSIDE_QUOTES
+          .splitAsStream(value)
+          .map(String::strip)
+          .filter(item -> !item.isEmpty())
+          .forEach(list::add);
+    } else {
+      list.add(value);
+    }
+  }
+
+  private static ObjectNode objectIn(ObjectNode parent, String name) {
+    String key = spelling(parent, name);
+    if (parent.get(key) instanceof ObjectNode object) {
+      return object;
+    }
+    if (parent.hasNonNull(key)) {
+      throw new CommandFailure("In the job file, " + name + " must be an object.");
+    }
+    return parent.putObject(key);
+  }
+
+  /** A document may write a name in any case. */
+  private static String spelling(JsonNode object, String name) {
+    return object.properties().stream()
+        .map(Map.Entry::getKey)
+        .filter(name::equalsIgnoreCase)
+        .findFirst()
+        .orElse(name);
+  }
+}

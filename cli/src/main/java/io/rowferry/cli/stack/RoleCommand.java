@@ -1,0 +1,31 @@
+package io.rowferry.cli.stack;
+
+import io.rowferry.cli.command.CommandFailure;
+import io.rowferry.cli.command.Output;
+import io.rowferry.cli.command.Subcommand;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParseResult;
+
+/** The help of a role. The launcher starts the role itself, in a JVM with its own class path. */
+public record RoleCommand(String name, String summary) implements Subcommand {
+  public static final RoleCommand API =
+      new RoleCommand("api", "Run the REST API against the server at TEMPORAL_ADDRESS.");
+  public static final RoleCommand WORKER =
+      new RoleCommand("worker", "Run a worker against the server at TEMPORAL_ADDRESS.");
+
+  @Override
+  public CommandSpec flags() {
+    CommandSpec spec = CommandSpec.create();
+    spec.usageMessage()
+        .footer(
+            "%nIt is configured by the environment: TEMPORAL_ADDRESS, ROWFERRY_DATA_DIR,"
+                + " SERVER_ADDRESS and SERVER_PORT.");
+    return spec;
+  }
+
+  @Override
+  public int run(ParseResult arguments, Output output) {
+    throw new CommandFailure(
+        "'rowferry " + name + "' takes no flags; it is configured by the environment.");
+  }
+}

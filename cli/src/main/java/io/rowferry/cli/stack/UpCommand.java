@@ -1,0 +1,130 @@
+package io.rowferry.cli.stack;
+
+import io.rowferry.cli.command.CommandFailure;
+import io.rowferry.cli.command.Output;
+import io.rowferry.cli.command.StopSignal;
+import io.rowferry.cli.command.Subcommand;
+import io.rowferry.cli.copy.Figures;
+import io.rowferry.servers.Ports;
+import io.rowferry.servers.TemporalServer;
+import io.rowferry.workflows.secret.DataDirectory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+
+/** Runs Temporal, the API and workers in the foreground, and starts again a role that ends. */
+public final class UpCommand implements Subcommand {
+  private static final int MOST_WORKERS = 64;
+  private static final int HIGHEST_PORT = 65_535;
+
+  private final StopSignal stop;
+
+  public UpCommand(StopSignal stop) {
+    this.stop = stop;
+  }
+
+  @Override
+  public String name() {
+    return "up";
+  }
+
+  @Override
+  public String summary() {
+    return "Run Temporal with its Web UI, the API and workers on loopback, until Ctrl-C.";
+  }
+
+  @Override
+  public CommandSpec flags() {
+    return CommandSpec.create()
+        .addOption(number("--port", "Port of the API. Default: 8080."))
+        .addOption(number("--temporal-port", "Port of Temporal. Default: 7233."))
+        .addOption(
+            number("--ui-port", "Port of Temporal's Web UI. Default: 1000 above Temporal's."))
+        .addOption(number("--workers", "Worker processes; 0 is allowed. Default: 1."))
+        .addOption(
+            OptionSpec.builder("--data-dir")
+                .type(Path.class)
+                .paramLabel("FOLDER")
+                .description("State and logs. Default: ROWFERRY_DATA_DIR, else ~/.rowferry.")
+                .build());
+  }
+
+  private static OptionSpec number(String flag, String help) {
+    return OptionSpec.builder(flag).type(int.class).paramLabel("N").description(help).build();
+  }
+
+  @Override
+  public int run(ParseResult arguments, Output output) {
+    int workers = arguments.matchedOptionValue("--workers", 1);
+    if (workers < 0 || workers > MOST_WORKERS) {
+      throw new CommandFailure("--workers must be from 0 to " + MOST_WORKERS + ".");
+    }
+    Path folder =
+        arguments
+            .matchedOptionValue("--data-dir", DataDirectory.of(System.getenv()).path())
+            .toAbsolutePath();
+    FolderLock lock = new FolderLock(folder);
+    try (lock) {
+      Set<Integer> taken = new HashSet<>();
+      Role api = new Role("api", "api", port(arguments, "--port", 8080, taken));
+      int temporalPort = port(arguments, "--temporal-port", 7233, taken);
+      int uiPort = port(arguments, "--ui-port", temporalPort + 1000, taken);
+      List<Role> roles = new ArrayList<>(List.of(api));
+      for (int number = 1; number <= workers; number++) {
+        roles.add(new Role("worker", "worker-" + number, Ports.free()));
+      }
+      stop.onStop(() -> output.say("Stopping..."));
+      output.say("Starting Temporal, the API and " + Figures.count(workers, "worker") + "...");
+      try (Stack stack = new Stack(folder, temporalPort, uiPort)) {
+        stack.start(roles, stop::wasReceived);
+        if (!stop.wasReceived()) {
+          announce(stack, api, folder, output);
+        }
+        supervise(stack, output);
+      }
+    }
+    return 0;
+  }
+
+  private static int port(ParseResult arguments, String flag, int usual, Set<Integer> taken) {
+    int port = arguments.matchedOptionValue(flag, usual);
+    if (port < 1 || port > HIGHEST_PORT) {
+      throw new CommandFailure(flag + " must be from 1 to " + HIGHEST_PORT + ", not " + port + ".");
+    }
+    if (!taken.add(port) || !Ports.isFree(port)) {
+      throw new CommandFailure("Port " + port + " is not free. Choose another with " + flag + ".");
+    }
+    return port;
+  }
+
+  private static void announce(Stack stack, Role api, Path folder, Output output) {
+    TemporalServer temporal = stack.temporal();
+    output.result(
+        Map.of("api", api.url(), "temporal", temporal.address(), "webUi", temporal.webUi()),
+        """
+        Rowferry is up. Ctrl-C stops it.
+          API             %s
+          Temporal        %s
+          Temporal Web UI %s
+          State and logs  %s"""
+            .formatted(api.url(), temporal.address(), temporal.webUi(), folder));
+  }
+
+  private void supervise(Stack stack, Output output) {
+    while (!stop.wasReceived()) {
+      for (Role role : stack.ended()) {
+        output.say(role.label() + " ended; starting it again. See " + stack.process(role).log());
+        stack.start(List.of(role), stop::wasReceived);
+      }
+      LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+    }
+  }
+}
