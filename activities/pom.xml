@@ -19,5 +19,10 @@
       <groupId>io.rowferry</groupId>
       <artifactId>rowferry-connectors</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-local-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -25,7 +25,8 @@ final class Dispatcher {
   private static final char UNDECODED = '\uFFFD';
 
   /** It is not on this class path: the launcher starts it. */
-  private static final String BENCHMARK = "%n  benchmark  Time Rowferry beside the databases' own tools.";
+  private static final String BENCHMARK =
+      "%n  benchmark  Time Rowferry beside the databases' own tools.";
 
   private final List<Subcommand> commands;
   private final PrintStream out;

@@ -1,0 +1,81 @@
+package io.rowferry.activities.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.Engine;
+import io.rowferry.activities.local.LocalReplication;
+import io.rowferry.activities.local.ProgressListener;
+import io.rowferry.activities.plan.PlanReport;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.Secrets;
+import java.util.Map;
+
+/** A job between two test databases, run in-process. */
+public final class Copy {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final ObjectNode document = JSON.createObjectNode();
+
+  private Copy(Db source, Db sink) {
+    Map.of("source", source, "sink", sink)
+        .forEach(
+            (end, db) ->
+                document
+                    .putObject(end)
+                    .put("connect", db.database().url())
+                    .put("user", db.database().user())
+                    .put("password", db.database().password()));
+  }
+
+  public static Copy of(Db source, Db sink) {
+    return new Copy(source, sink);
+  }
+
+  public static Copy of(Db source, Db sink, String table) {
+    return of(source, sink).with("source.table", table);
+  }
+
+  public static Engine engine() {
+    return new Engine(new Secrets(Map.of()));
+  }
+
+  /** Sets a field of the document, such as {@code sink.table}. */
+  public Copy with(String field, Object value) {
+    int dot = field.indexOf('.');
+    (dot < 0 ? document : document.withObjectProperty(field.substring(0, dot)))
+        .set(field.substring(dot + 1), JSON.valueToTree(value));
+    return this;
+  }
+
+  public Job job() {
+    return JobDocuments.parse(document);
+  }
+
+  public ReplicationResult run() {
+    try (Engine engine = engine()) {
+      return new LocalReplication(engine, ProgressListener.NONE).run(job());
+    }
+  }
+
+  /** The message of the failure that the run must end in. */
+  public String failure() {
+    try {
+      throw new AssertionError("The run succeeded: " + run());
+    } catch (StepFailure failure) {
+      assertThat(failure.getMessage()).doesNotContain("Unexpected error");
+      return failure.getMessage();
+    }
+  }
+
+  public PlanReport plan() {
+    try (Engine engine = engine()) {
+      return engine.plan(job(), new Attempt());
+    }
+  }
+}

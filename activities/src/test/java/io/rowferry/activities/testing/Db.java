@@ -1,0 +1,176 @@
+package io.rowferry.activities.testing;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.servers.Database;
+import io.rowferry.servers.TestServers;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/**
+ * An empty database of one engine, read through plain JDBC so that the product never checks itself.
+ */
+public record Db(Flavor flavor, Database database) {
+
+  /** An engine that the tests run on. */
+  public enum Flavor {
+    POSTGRES,
+    MYSQL,
+    SQLITE;
+
+    public Db create() {
+      return new Db(
+          this,
+          switch (this) {
+            case POSTGRES -> TestServers.postgres().createDatabase();
+            case MYSQL -> TestServers.mysql().createDatabase();
+            case SQLITE -> new Database("", "jdbc:sqlite:" + temporaryFile(), "", "");
+          });
+    }
+
+    private static Path temporaryFile() {
+      try {
+        return Files.createTempFile(
+                Files.createDirectories(Path.of("target", "databases")), "test", ".db")
+            .toAbsolutePath();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  public Db as(String user, String password) {
+    return new Db(flavor, new Database(database.name(), database.url(), user, password));
+  }
+
+  /** Double quotes mean a name in every engine, and MySQL accepts its odd dates. */
+  public Connection connect() throws SQLException {
+    Connection connection = database.connect();
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          switch (flavor) {
+            case POSTGRES -> "SET TimeZone = 'UTC'";
+            case MYSQL ->
+                "SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_AUTO_VALUE_ON_ZERO', time_zone = '+00:00', cte_max_recursion_depth = 10000000";
+            case SQLITE -> "PRAGMA busy_timeout = 60000";
+          });
+    }
+    return connection;
+  }
+
+  public Db run(String... statements) {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+      return this;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Inserts a row for each {@code n} from 1 to {@code rows}, made by the select list. */
+  public Db fill(String table, int rows, String selectList) {
+    return run(
+        "INSERT INTO "
+            + table
+            + " WITH RECURSIVE g(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM g WHERE n < "
+            + rows
+            + ") SELECT "
+            + selectList
+            + " FROM g");
+  }
+
+  /** Each row's cells with bars between them, sorted. NULL is {@code <null>}. */
+  public List<String> rows(String query) {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(query)) {
+      List<String> rows = new ArrayList<>();
+      while (result.next()) {
+        StringJoiner row = new StringJoiner("|");
+        for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+          row.add(requireNonNullElse(result.getString(column), "<null>"));
+        }
+        rows.add(row.toString());
+      }
+      Collections.sort(rows);
+      return rows;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public List<String> all(String table) {
+    return rows("SELECT * FROM " + table);
+  }
+
+  public List<String> tables() {
+    return rows(
+        switch (flavor) {
+          case POSTGRES ->
+              "SELECT tablename FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema')";
+          case MYSQL ->
+              "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_type = 'BASE TABLE'";
+          case SQLITE ->
+              "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'";
+        });
+  }
+
+  /** Without the primary key's. */
+  public List<String> indexes(String table) {
+    return rows(
+        switch (flavor) {
+          case POSTGRES ->
+              "SELECT indexname FROM pg_indexes WHERE indexname NOT LIKE '%pkey' AND tablename = '"
+                  + table
+                  + "'";
+          case MYSQL ->
+              "SELECT DISTINCT index_name FROM information_schema.statistics WHERE table_schema = database() AND index_name <> 'PRIMARY' AND table_name = '"
+                  + table
+                  + "'";
+          case SQLITE -> "SELECT name FROM pragma_index_list('" + table + "') WHERE origin <> 'pk'";
+        });
+  }
+
+  /** The tables that a table's foreign keys point to. */
+  public List<String> parents(String table) {
+    return rows(
+        switch (flavor) {
+          case POSTGRES ->
+              "SELECT confrelid::regclass FROM pg_constraint WHERE contype = 'f' AND convalidated AND conrelid = '"
+                  + table
+                  + "'::regclass";
+          case MYSQL ->
+              "SELECT referenced_table_name FROM information_schema.referential_constraints WHERE constraint_schema = database() AND table_name = '"
+                  + table
+                  + "'";
+          case SQLITE -> "SELECT \"table\" FROM pragma_foreign_key_list('" + table + "')";
+        });
+  }
+
+  /** Staging tables, and ledger records other than watermarks. */
+  public List<String> leftovers() {
+    List<String> tables = tables();
+    List<String> records =
+        tables.contains("rowferry_ledger")
+            ? rows("SELECT scope, kind, name FROM rowferry_ledger WHERE scope <> 'watermarks'")
+            : List.of();
+    return Stream.concat(
+            tables.stream().filter(table -> table.startsWith("rowferry_stage")), records.stream())
+        .toList();
+  }
+}

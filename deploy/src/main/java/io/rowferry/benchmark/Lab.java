@@ -1,0 +1,97 @@
+package io.rowferry.benchmark;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.cli.stack.Role;
+import io.rowferry.cli.stack.Stack;
+import io.rowferry.servers.Database;
+import io.rowferry.servers.Folders;
+import io.rowferry.servers.Ports;
+import io.rowferry.servers.PostgresServer;
+import io.rowferry.servers.Programs;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The servers that the scenarios share, each started at its first use, and Rowferry's two ways. */
+final class Lab implements AutoCloseable {
+  private final long rows;
+  private final int jobs;
+  private final Path folder = Folders.temporary("benchmark");
+  private final Map<String, PostgresServer> postgres = new HashMap<>();
+  private final Role worker = new Role("worker", "worker", Ports.free());
+  private @Nullable Stack stack;
+
+  Lab(long rows, int jobs) {
+    this.rows = rows;
+    this.jobs = jobs;
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  int jobs() {
+    return jobs;
+  }
+
+  /** With PostgreSQL's default durability: fsync on, and the default level of its log. */
+  PostgresServer postgres(String name) {
+    return postgres.computeIfAbsent(name, absent -> PostgresServer.start("wal_level=replica"));
+  }
+
+  /** A job document between two sides. {@code details} adds the tables and any other setting. */
+  Path jobFile(Side source, Side sink, Consumer<ObjectNode> details) {
+    ObjectNode document = JsonNodeFactory.instance.objectNode().put("jobs", jobs);
+    describe(document.putObject("source"), source.database());
+    describe(document.putObject("sink"), sink.database());
+    details.accept(document);
+    try {
+      return Files.writeString(Files.createTempFile(folder, "job", ".json"), document.toString());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void describe(ObjectNode end, Database database) {
+    end.put("connect", database.url())
+        .put("user", database.user())
+        .put("password", database.password());
+  }
+
+  /** Timed as a whole process, from the launcher's start. */
+  Contender commandLine(Path job) {
+    ProcessBuilder command =
+        new ProcessBuilder(Role.launcher().toString(), "--job-file", job.toString());
+    command.environment().put("ROWFERRY_DATA_DIR", folder.toString());
+    return new Contender(
+        "rowferry, command line", false, () -> Meter.ofPipelines(List.of(List.of(command))));
+  }
+
+  /** Timed from the {@code temporal} command's start; the CPU and memory are the worker's. */
+  Contender worker(Path job) {
+    if (stack == null) {
+      stack = new Stack(folder, Ports.free(), Ports.free());
+      stack.start(List.of(worker), () -> false);
+    }
+    ProcessBuilder command = stack.execution(job);
+    long pid = stack.process(worker).pid();
+    return new Contender(
+        "rowferry, warm worker", true, () -> Meter.ofService(pid, () -> Programs.run(command)));
+  }
+
+  @Override
+  public void close() {
+    if (stack != null) {
+      stack.close();
+    }
+    postgres.values().forEach(PostgresServer::close);
+    Folders.delete(folder);
+  }
+}

@@ -1,0 +1,65 @@
+package io.rowferry.benchmark;
+
+import io.rowferry.cli.command.CommandFailure;
+import io.rowferry.cli.copy.Figures;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** What can be measured. A new route or baseline is added here. Iterates over the names. */
+final class Scenarios implements Iterable<String> {
+  private static final Map<String, Function<Lab, Scenario>> ALL =
+      new TreeMap<>(
+          Map.of(
+              "postgres", lab -> postgresOrders(lab, lab.rows()),
+              "one-row", lab -> postgresOrders(lab, 1)));
+
+  static Function<Lab, Scenario> named(String name) {
+    Function<Lab, Scenario> scenario = ALL.get(name);
+    if (scenario == null) {
+      throw new CommandFailure("--scenario '" + name + "' is not one of " + ALL.keySet() + ".");
+    }
+    return scenario;
+  }
+
+  @Override
+  public Iterator<String> iterator() {
+    return ALL.keySet().iterator();
+  }
+
+  private static Scenario postgresOrders(Lab lab, long rows) {
+    System.err.println("Generating " + Figures.count(rows, "row") + "...");
+    PostgresTable source = Orders.filled(lab.postgres("source"), rows);
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+    Path job =
+        lab.jobFile(
+            source, sink, document -> document.withObject("/source").put("table", "orders"));
+    return new Scenario(
+        "PostgreSQL to PostgreSQL: %s into an existing table with its primary key, %d at once"
+            .formatted(Figures.count(rows, "row"), lab.jobs()),
+        source,
+        sink,
+        List.of(
+            binaryPipes(source, sink, rows, lab.jobs()), lab.commandLine(job), lab.worker(job)));
+  }
+
+  /** Each pipe takes an equal range of the ids, which run from 1. */
+  private static Contender binaryPipes(
+      PostgresTable source, PostgresTable sink, long rows, int count) {
+    List<List<ProcessBuilder>> pipes = new ArrayList<>();
+    for (int pipe = 0; pipe < count; pipe++) {
+      String select =
+          "SELECT * FROM %s WHERE id > %d AND id <= %d"
+              .formatted(source.name(), rows * pipe / count, rows * (pipe + 1) / count);
+      pipes.add(
+          List.of(
+              source.psql("COPY (" + select + ") TO STDOUT (FORMAT binary)"),
+              sink.psql("COPY " + sink.name() + " FROM STDIN (FORMAT binary)")));
+    }
+    return new Contender("psql binary COPY pipes", false, () -> Meter.ofPipelines(pipes));
+  }
+}

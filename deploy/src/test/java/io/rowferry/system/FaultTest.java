@@ -1,0 +1,162 @@
+package io.rowferry.system;
+
+import static io.rowferry.system.Fleet.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.servers.ServerProcess;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each fault strikes in mid-run, and the sink has no key that could hide a chunk landing twice. */
+class FaultTest {
+  private final Fleet fleet = Fleet.shared();
+  private final Api api = fleet.api;
+
+  @Test
+  void aWorkerIsKilledInMidChunk() throws Exception {
+    ServerProcess worker = fleet.oneWorker();
+    Orders orders = Orders.keyed(6000).intoKeylessSink();
+    String id = api.submit(orders.slowJob());
+    api.awaitChunks(id, 2);
+
+    worker.kill();
+
+    List<String> finished = orders.commits();
+    assertThat(api.status(id).at("/chunks/done").asInt())
+        .as("chunks shown with no worker up")
+        .isGreaterThanOrEqualTo(2);
+    fleet.addWorker();
+    assertEndsEqualKeeping(finished, id, orders);
+  }
+
+  @Test
+  void aWorkerIsKilledBetweenACommitAndItsAcknowledgement() throws Exception {
+    fleet.killWorkers();
+    Orders orders = Orders.keyed(3000).intoKeylessSink();
+    String id;
+    try (StallingProxy proxy = new StallingProxy(fleet.temporal.address())) {
+      ServerProcess worker = fleet.addWorker(Map.of("TEMPORAL_ADDRESS", proxy.address()));
+      id = api.submit(orders.slowJob().put("jobs", 1).put("bandwidthThrottling", 300));
+      long firstChunk = api.awaitChunks(id, 1).path("rows").asLong();
+      // A heartbeat proves that the second chunk has reached the worker.
+      patiently().until(() -> api.status(id).path("rows").asLong() > firstChunk);
+      proxy.stall();
+      patiently().until(() -> orders.commits().size() == 2);
+      worker.kill();
+    }
+
+    assertThat(api.status(id).at("/chunks/done").asInt())
+        .as("chunks that Temporal knows of")
+        .isEqualTo(1);
+    List<String> finished = orders.commits();
+    fleet.addWorker();
+    assertEndsEqualKeeping(finished, id, orders);
+  }
+
+  @Test
+  void aWorkerIsFrozenPastItsHeartbeatTimeOutAndThenWoken() throws Exception {
+    ServerProcess worker = fleet.oneWorker();
+    Orders orders = Orders.keyed(10_000).intoKeylessSink();
+    String id = api.submit(orders.slowJob());
+    api.awaitChunks(id, 2);
+
+    worker.signal("STOP");
+    List<String> finished = orders.commits();
+    fleet.addWorker();
+    api.awaitChunks(id, finished.size() + 1);
+    worker.signal("CONT");
+
+    assertEndsEqualKeeping(finished, id, orders);
+  }
+
+  @Test
+  void theTemporalServerRestarts() throws Exception {
+    fleet.oneWorker();
+    Orders orders = Orders.keyed(6000).intoKeylessSink();
+    String id = api.submit(orders.slowJob());
+    api.awaitChunks(id, 2);
+    List<String> finished = orders.commits();
+
+    fleet.temporal.crashAndRestart();
+
+    assertEndsEqualKeeping(finished, id, orders);
+  }
+
+  @Test
+  void aKeylessTableStartsOverWhenItsSnapshotsHolderIsKilled() throws Exception {
+    ServerProcess worker = fleet.oneWorker();
+    Orders orders = Orders.keyless(6000).intoKeylessSink();
+    String id = api.submit(orders.slowJob());
+    api.awaitChunks(id, 2);
+
+    worker.kill();
+    // Moves rows that were copied into pages that were not.
+    orders.source.execute("UPDATE orders SET amount = -amount WHERE id <= 500");
+    fleet.addWorker();
+
+    api.awaitEnd(id, "COMPLETED");
+    orders.assertCopied();
+  }
+
+  @Test
+  void aWorkerThatIsAskedToEndFinishesItsChunksFirst() throws Exception {
+    ServerProcess worker = fleet.oneWorker();
+    Orders orders = Orders.keyed(3000).intoKeylessSink();
+    String id = api.submit(orders.slowJob().put("jobs", 1).put("bandwidthThrottling", 300));
+    patiently().until(() -> api.status(id).path("rows").asLong() > 0);
+
+    worker.signal("TERM");
+    patiently().until(() -> !worker.isAlive());
+
+    List<String> finished = orders.commits();
+    assertThat(finished).hasSize(1);
+    fleet.addWorker();
+    assertEndsEqualKeeping(finished, id, orders);
+  }
+
+  @Test
+  void aJobWithAFileStaysOnItsHostAndFailsClearlyIfThatNeverReturns(@TempDir Path folder)
+      throws Exception {
+    fleet.killWorkers();
+    ServerProcess worker =
+        fleet.addWorker(
+            Map.of("ROWFERRY_WORKER_HOST", "island", "ROWFERRY_WORKER_HOSTPATIENCE", "5s"));
+    Orders orders = Orders.keyed(6000);
+    String file = "jdbc:sqlite:" + folder.resolve("copy.db");
+    ObjectNode job = orders.slowJob();
+    job.putObject("sink").put("connect", file);
+    String id = api.submit(job);
+    api.awaitChunks(id, 1);
+
+    worker.kill();
+    fleet.addWorker();
+
+    assertThat(api.awaitEnd(id, "FAILED").path("cause").asText())
+        .contains("no worker there came back");
+    assertThat(api.post("/api/replications/" + id + "/retry", "").status()).isEqualTo(202);
+    api.awaitEnd(id, "COMPLETED");
+    try (Connection copy = DriverManager.getConnection(file);
+        ResultSet totals =
+            copy.createStatement().executeQuery("SELECT count(*) || ' ' || sum(id) FROM orders")) {
+      assertThat(totals.getString(1)).isEqualTo("6000 18003000");
+    }
+  }
+
+  private void assertEndsEqualKeeping(List<String> finished, String id, Orders orders)
+      throws SQLException {
+    api.awaitEnd(id, "COMPLETED");
+    orders.assertCopied();
+    assertThat(finished)
+        .as("the commits from before the fault")
+        .isNotEmpty()
+        .isSubsetOf(orders.commits());
+  }
+}

@@ -1,0 +1,142 @@
+package io.rowferry.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.deploy.Product;
+import io.rowferry.servers.Folders;
+import io.rowferry.servers.Ports;
+import io.rowferry.servers.ServerProcess;
+import io.rowferry.servers.TemporalServer;
+import io.rowferry.servers.TestServers;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+
+/** A Temporal server, the packaged API and packaged workers, which the system tests share. */
+final class Fleet {
+  /** Stands for the shared PostgreSQL server's password in every worker. */
+  static final String PASSWORD_REFERENCE = "${DATABASE_PASSWORD}";
+
+  static final String ADMIN_PASSWORD = "planted-admin-password";
+
+  private static Fleet shared;
+
+  final TemporalServer temporal = TestServers.orSkip(TemporalServer::start);
+  final Api api;
+
+  private final Path folder = Folders.temporary("fleet");
+  private final Path logs = Path.of("target", "system-test-logs");
+  private final List<ServerProcess> workers = new ArrayList<>();
+  private ServerProcess plainWorker;
+  private int started;
+
+  private Fleet() throws IOException {
+    Folders.delete(logs);
+    Files.createDirectories(logs);
+    int port = Ports.free();
+    ServerProcess process =
+        start("api", Map.of("SERVER_PORT", "" + port, "ROWFERRY_ADMIN_PASSWORD", ADMIN_PASSWORD));
+    process.awaitReady(() -> Ports.answers(port));
+    api = new Api(port);
+  }
+
+  static synchronized Fleet shared() {
+    if (shared == null) {
+      try {
+        shared = new Fleet();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return shared;
+  }
+
+  /** Long, so that a busy machine fails no test. */
+  static ConditionFactory patiently() {
+    return await()
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(200))
+        .atMost(Duration.ofMinutes(3));
+  }
+
+  /** Leaves one worker with the default settings, so that a test knows who runs its chunks. */
+  ServerProcess oneWorker() {
+    workers.stream().filter(worker -> worker != plainWorker).forEach(ServerProcess::kill);
+    return plainWorker != null && plainWorker.isAlive() ? plainWorker : addWorker();
+  }
+
+  void killWorkers() {
+    workers.forEach(ServerProcess::kill);
+  }
+
+  ServerProcess addWorker() {
+    plainWorker = addWorker(Map.of());
+    return plainWorker;
+  }
+
+  /** Returns when the worker polls. */
+  ServerProcess addWorker(Map<String, String> settings) {
+    ServerProcess worker = start("worker", settings);
+    workers.add(worker);
+    worker.awaitReady(() -> read(worker.log()).contains(" polls "));
+    return worker;
+  }
+
+  /** The output of the {@code temporal} command, which must succeed. */
+  String temporal(String... arguments) throws IOException, InterruptedException {
+    Product.Outcome outcome = Product.run(temporal.client(arguments));
+    assertThat(outcome.exitCode()).as(outcome.err()).isZero();
+    return outcome.out();
+  }
+
+  /** Starts a job as an operator does without the API, and returns the workflow's id. */
+  String startWithTemporal(JsonNode job, String... flags) throws IOException, InterruptedException {
+    String id = "by-command-" + UUID.randomUUID();
+    List<String> arguments =
+        new ArrayList<>(List.of("workflow", "start", "--type", "ReplicationWorkflow"));
+    arguments.addAll(
+        List.of(
+            "--task-queue", "replication-jobs", "--workflow-id", id, "--input", job.toString()));
+    arguments.addAll(List.of(flags));
+    temporal(arguments.toArray(String[]::new));
+    return id;
+  }
+
+  /** All that the API and the workers have logged. */
+  String logs() throws IOException {
+    try (Stream<Path> files = Files.list(logs)) {
+      return files.map(Fleet::read).collect(joining());
+    }
+  }
+
+  private ServerProcess start(String role, Map<String, String> settings) {
+    ProcessBuilder command = Product.command(folder, role);
+    command.environment().put("TEMPORAL_ADDRESS", temporal.address());
+    command.environment().put("DATABASE_PASSWORD", TestServers.postgres().password());
+    // These processes live too briefly to repay the optimising compiler.
+    command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    command.environment().putAll(settings);
+    return new ServerProcess(
+        role, command, logs.resolve(role + "-" + started++ + ".log"), "KILL", folder);
+  }
+
+  static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

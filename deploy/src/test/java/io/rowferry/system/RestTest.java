@@ -1,0 +1,158 @@
+package io.rowferry.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.servers.Ports;
+import io.rowferry.servers.TestServers;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class RestTest {
+  private final Fleet fleet = Fleet.shared();
+  private final Api api = fleet.api;
+
+  @BeforeEach
+  void startWorker() {
+    fleet.oneWorker();
+  }
+
+  @Test
+  void aSubmittedJobEndsInAnEqualCopyAndItsPasswordShowsNowhere() throws Exception {
+    Orders orders = Orders.keyed(5000);
+    String password = TestServers.postgres().password();
+    ObjectNode job = orders.job(1000);
+    job.withObjectProperty("source").put("password", password);
+    job.withObjectProperty("sink")
+        .put("connect", orders.sink.url() + "?password=" + password)
+        .remove("password");
+
+    String id = api.submit(job);
+    JsonNode status = api.awaitEnd(id, "COMPLETED");
+
+    orders.assertCopied();
+    assertThat(status.path("rows").asLong()).isEqualTo(5000);
+    assertThat(status.at("/result/tables/0/rows").asLong()).isEqualTo(5000);
+    assertThat(status.at("/chunks/done").asInt())
+        .isGreaterThan(1)
+        .isEqualTo(status.at("/chunks/total").asInt());
+    String list =
+        Fleet.patiently()
+            .until(() -> api.get("/api/replications").body().toString(), all -> all.contains(id));
+    String history = historyOf(id);
+    assertThat(history).contains(orders.sink.url() + "?password=${sealed:v1:");
+    assertThat(history + status + list + fleet.logs())
+        .doesNotContain(password, Fleet.ADMIN_PASSWORD);
+    assertThat(api.post("/api/replications/" + id + "/retry", "").status()).isEqualTo(409);
+    assertThat(api.post("/api/replications/" + id + "/cancel", "").status()).isEqualTo(409);
+  }
+
+  @Test
+  void aJobThatCannotWorkFailsWithItsCauseAndLeavesTheSinkAlone() throws Exception {
+    Orders orders = Orders.keyed(10);
+    Map<String, Consumer<ObjectNode>> faults =
+        Map.of(
+            "password", job -> job.withObjectProperty("source").put("password", "planted-wrong"),
+            "nowhere", job -> job.withObjectProperty("source").put("table", "nowhere"),
+            "NOT_SET", job -> job.withObjectProperty("sink").put("password", "${NOT_SET}"),
+            "refused",
+                job ->
+                    job.withObjectProperty("sink")
+                        .put(
+                            "connect",
+                            "jdbc:postgresql://" + Ports.HOST + ":" + Ports.free() + "/shop"));
+
+    for (var fault : faults.entrySet()) {
+      ObjectNode job = orders.job(1000);
+      fault.getValue().accept(job);
+      String id = api.submit(job);
+
+      assertThat(api.awaitEnd(id, "FAILED").path("cause").asText())
+          .contains(fault.getKey())
+          .doesNotContain("Exception");
+      assertThat(historyOf(id) + fleet.logs()).doesNotContain("planted-wrong");
+    }
+    assertThat(
+            Orders.column(
+                orders.sink, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"))
+        .isEmpty();
+  }
+
+  @Test
+  void aRetryGoesOnWithoutCopyingFinishedChunksAgain() throws Exception {
+    Orders orders = Orders.keyed(6000).intoKeylessSink();
+    orders.sink.execute("ALTER TABLE orders ADD CONSTRAINT obstacle CHECK (id <> 4500)");
+    String id = api.submit(orders.job(1000).put("jobs", 1));
+    assertThat(api.awaitEnd(id, "FAILED").path("cause").asText()).contains("obstacle");
+    List<String> finished = orders.commits();
+    orders.sink.execute("ALTER TABLE orders DROP CONSTRAINT obstacle");
+
+    assertThat(api.post("/api/replications/" + id + "/retry", "").status()).isEqualTo(202);
+
+    assertThat(api.awaitEnd(id, "COMPLETED").path("rows").asLong()).isEqualTo(6000);
+    orders.assertCopied();
+    assertThat(finished).isNotEmpty().isSubsetOf(orders.commits());
+  }
+
+  @Test
+  void theStatusCountsRowsInFlightAndACancelledRunLeavesNothing() throws Exception {
+    Orders orders = Orders.keyed(20_000);
+    String id =
+        api.submit(
+            orders.job(10_000).put("bandwidthThrottling", 200).put("mode", "complete-atomic"));
+
+    JsonNode status =
+        Fleet.patiently().until(() -> api.status(id), now -> now.path("rows").asLong() > 0);
+    assertThat(api.post("/api/replications/" + id + "/cancel", "").status()).isEqualTo(202);
+
+    assertThat(status.at("/chunks/done").asInt()).isZero();
+    assertThat(status.path("bytes").asLong()).isPositive();
+    api.awaitEnd(id, "CANCELED");
+    orders.assertNothingLeft();
+  }
+
+  @Test
+  void everyRouteButSignInAndHealthNeedsAToken() {
+    String altered = api.token().replaceFirst("\\.e", ".f");
+    for (String route : List.of("GET ", "POST ", "GET /x", "POST /x/cancel", "POST /x/retry")) {
+      String[] parts = route.split(" ", 2);
+      assertProblem(
+          api.send(parts[0], "/api/replications" + parts[1], "", null), 401, "/auth/signin");
+      assertProblem(
+          api.send(parts[0], "/api/replications" + parts[1], "", altered), 401, "/auth/signin");
+    }
+    assertProblem(api.signIn("wrong"), 401, "password is wrong");
+    assertThat(api.send("GET", "/actuator/health", "", null).body().path("status").asText())
+        .isEqualTo("UP");
+  }
+
+  @Test
+  void aBadRequestGetsAProblemThatNamesTheField() {
+    Api.Reply unknown =
+        api.post("/api/replications", "{\"source\": {\"connect\": \"a\", \"tabel\": \"t\"}}");
+
+    assertProblem(unknown, 400, "the settings there are");
+    assertThat(unknown.body().path("field").asText()).isEqualTo("source.tabel");
+    assertProblem(api.post("/api/replications", "{\"source\": "), 400, "not valid JSON");
+    assertProblem(api.post("/api/replications", ""), 400, "JSON object");
+    assertProblem(api.post("/api/replications", " ".repeat((1 << 20) + 1)), 413, "1 MiB");
+    assertProblem(
+        api.post("/auth/signin", "{\"username\": \"admin\"}"), 400, "password is missing");
+    assertProblem(api.get("/api/replications?limit=0"), 400, "limit");
+    assertProblem(api.get("/api/replications/unknown"), 404, "No replication");
+  }
+
+  private String historyOf(String id) throws Exception {
+    return fleet.temporal("workflow", "show", "--workflow-id", id, "--detailed");
+  }
+
+  private static void assertProblem(Api.Reply reply, int status, String detail) {
+    assertThat(reply.status()).as(reply.toString()).isEqualTo(status);
+    assertThat(reply.contentType()).startsWith("application/problem+json");
+    assertThat(reply.body().path("detail").asText()).contains(detail);
+  }
+}
