@@ -23,6 +23,29 @@
       <groupId>io.rowferry</groupId>
       <artifactId>rowferry-local-servers</artifactId>
     </dependency>
+    <!-- Only so that these are built before the layout; their libraries stay off this class path. -->
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-worker-app</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-starter-api</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Lays out the product: bin/rowferry, every jar once in lib/, and a list of jars for each role. -->
-<project default="layout" xmlns:if="ant:if">
+<project default="layout">
   <property name="lib" location="${rowferry.home}/lib"/>
   <property name="checkout" location="${basedir}/.."/>
 
@@ -34,10 +34,8 @@
     <chmod file="${rowferry.home}/bin/rowferry" perm="755"/>
 
     <role name="cli" module="cli"/>
-    <available property="has.worker" file="${checkout}/worker-app/target/runtime.classpath"/>
-    <available property="has.api" file="${checkout}/starter-api/target/runtime.classpath"/>
-    <role name="worker" module="worker-app" if:set="has.worker"/>
-    <role name="api" module="starter-api" if:set="has.api"/>
+    <role name="worker" module="worker-app"/>
+    <role name="api" module="starter-api"/>
     <copy file="target/rowferry-deploy-${project.version}.jar" tofile="${lib}/rowferry-benchmark.jar"/>
 
     <touch file="${lib}/.built"/>
