@@ -72,7 +72,7 @@ final class MySqlDialect implements Dialect {
     String state = requireNonNullElse(failure.getSQLState(), "");
     String message = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
     if (failure.getCause() != null && failure.getCause().getCause() instanceof IOException cause) {
-      message += " (" + cause + ")";
+      message = Dialect.withCause(message, cause);
     }
     int code = failure.getErrorCode();
     StoreException.Kind kind = StoreException.Kind.PERMANENT;
@@ -123,6 +123,14 @@ final class MySqlDialect implements Dialect {
                 "useLocalSessionState",
                 "true"));
     properties.putAll(FIXED);
-    return new NonRegisteringDriver().connect(address.url(), properties);
+    // Only this bounds the wait for the server's greeting; a statement may take any time.
+    boolean forSignInOnly =
+        !address.url().contains("socketTimeout=")
+            && properties.putIfAbsent("socketTimeout", "8000") == null;
+    Connection connection = new NonRegisteringDriver().connect(address.url(), properties);
+    if (connection != null && forSignInOnly) {
+      connection.setNetworkTimeout(Runnable::run, 0);
+    }
+    return connection;
   }
 }

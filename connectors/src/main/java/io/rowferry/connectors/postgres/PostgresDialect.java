@@ -96,7 +96,7 @@ final class PostgresDialect implements Dialect {
           server.getColumn() != null ? server.getColumn() : find(COPY_COLUMN, server.getWhere());
       column = column != null ? column : find(KEY_COLUMNS, server.getDetail());
     } else if (failure.getCause() instanceof IOException cause) {
-      message += " (" + cause + ")";
+      message = Dialect.withCause(message, cause);
     }
     return new StoreException(kind(state, message), message, column, failure);
   }

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.rowferry.connectors.Address;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
+import java.io.IOException;
+import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -80,6 +82,12 @@ public interface Dialect {
       properties.put("password", address.password());
     }
     return properties;
+  }
+
+  /** A driver's message, with what the network said. */
+  static String withCause(String message, IOException cause) {
+    String said = cause instanceof UnknownHostException ? "unknown host" : cause.getMessage();
+    return said == null ? message : message + " (" + said + ")";
   }
 
   /** Runs a new connection's settings, and closes it if one fails. */
