@@ -114,7 +114,7 @@ class ArgumentsTest {
           --source-password a --source-password hunter2 | --source-password is given twice.
           --source-parameter hunter2 | --source-parameter takes NAME=VALUE.
           --source-table t -j 0 | --jobs must be at least 1, not 0.
-          --source-table t -j two | --jobs must be a whole number.
+          --source-table t -j two | --jobs must be a whole number, in digits only.
           --source-table t --resume=maybe | --resume must be true or false.
           --source-table t --mode fast | --mode 'fast' is not one of complete,
           --sink-table t | --source-table is missing

@@ -7,6 +7,7 @@ import io.rowferry.api.problem.Problem;
 import io.rowferry.api.replication.ReplicationStatus.State;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.replication.JobPayloads;
 import io.rowferry.workflows.replication.Labels;
 import io.rowferry.workflows.replication.Progress;
@@ -29,6 +30,14 @@ import org.springframework.stereotype.Component;
 /** Starts and stops runs. */
 @Component
 final class Replications {
+  /** For the operator who has the run before them in the Web UI. */
+  private static final String GUIDANCE =
+      """
+      **Request Cancellation** stops the statements and cleans up the sink. \
+      **Terminate** leaves that to the next run or to `rowferry cleanup`.
+
+      After a failure, `POST /api/replications/%s/retry` goes on from the finished chunks.""";
+
   private final WorkflowClient client;
   private final Executions executions;
   private final Secrets secrets;
@@ -85,9 +94,10 @@ final class Replications {
 
   /** The Web UI's list shows only ids, so an id says what is copied. */
   private static String stemOf(Job job) {
-    String table =
-        requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), "tables"));
-    return table.matches("\\w[\\w.-]{0,63}") ? table : "table";
+    String database = Passwords.address(job.source().connect()).replaceFirst(".*[/:]", "");
+    String name =
+        requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), database));
+    return name.matches("\\w[\\w.-]{0,63}") ? name : "replication";
   }
 
   private void start(String id, Job job) {
@@ -99,6 +109,7 @@ final class Replications {
                 WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
             .setTaskQueue(Queue.JOBS.shared())
             .setStaticSummary(Labels.summary(sealed.title()))
+            .setStaticDetails(GUIDANCE.formatted(id.matches("[\\w.-]+") ? id : "{id}"))
             .setMemo(Map.of(Progress.MEMO, Progress.atStart(sealed.title())))
             .build();
     client

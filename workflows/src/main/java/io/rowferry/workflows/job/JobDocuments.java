@@ -84,6 +84,9 @@ public final class JobDocuments {
   public static ObjectNode toTree(Job job) {
     ObjectNode tree = JSON.valueToTree(job);
     prune(tree);
+    if (tree.path("incremental").isEmpty()) {
+      tree.remove("incremental");
+    }
     return tree;
   }
 
@@ -136,7 +139,7 @@ public final class JobDocuments {
       return "true or false";
     }
     if (type.isPrimitive() || Number.class.isAssignableFrom(type)) {
-      return "a whole number";
+      return "a whole number, in digits only";
     }
     return type == String.class || type.isEnum() || type == Transform.class ? "text" : "an object";
   }

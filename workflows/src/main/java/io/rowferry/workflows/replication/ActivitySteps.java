@@ -25,7 +25,7 @@ final class ActivitySteps implements ReplicationSteps {
 
   @Override
   public RunOutline analyse(Run run) {
-    return stub(options.analysis(run.job().title())).analyse(run);
+    return stub(options.analysis("Check both ends and plan the chunks")).analyse(run);
   }
 
   @Override
@@ -41,8 +41,7 @@ final class ActivitySteps implements ReplicationSteps {
 
   @Override
   public TaskPage pendingTasks(Run run, int from, int count) {
-    return stub(options.step("List the unfinished tasks from number " + from))
-        .pendingTasks(run, from, count);
+    return stub(options.step("List the next chunks to copy")).pendingTasks(run, from, count);
   }
 
   @Override

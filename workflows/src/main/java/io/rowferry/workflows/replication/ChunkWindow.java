@@ -18,6 +18,9 @@ final class ChunkWindow {
   /** A memo costs an event and a write to the visibility store, so tiny chunks share one. */
   private static final long MEMO_INTERVAL_MILLIS = 1000;
 
+  /** Up to this many tasks, each has a memo: one left out would be missed until the next ends. */
+  private static final int FEW_TASKS = 100;
+
   /** Told of each finished task. */
   interface Listener {
     void copied(int task, Tally done, boolean worthRecording);
@@ -31,6 +34,7 @@ final class ChunkWindow {
 
   private final Run run;
   private final int width;
+  private final boolean recordsEach;
   private final ActivitySteps steps;
   private final Listener listener;
   private final List<Flight> flights = new ArrayList<>();
@@ -40,6 +44,7 @@ final class ChunkWindow {
   ChunkWindow(Run run, RunOutline outline, Tally done, Listener listener) {
     this.run = run;
     this.width = outline.window();
+    this.recordsEach = outline.tasks() <= FEW_TASKS;
     this.steps = new ActivitySteps(new StepOptions(outline));
     this.done = done;
     this.listener = listener;
@@ -83,7 +88,8 @@ final class ChunkWindow {
     flights.remove(flight);
     done = done.plus(flight.result().get());
     long now = Workflow.currentTimeMillis();
-    boolean worthRecording = now - Math.min(recordedAt, flight.startedAt()) >= MEMO_INTERVAL_MILLIS;
+    boolean worthRecording =
+        recordsEach || now - Math.min(recordedAt, flight.startedAt()) >= MEMO_INTERVAL_MILLIS;
     if (worthRecording) {
       recordedAt = now;
     }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class ProgressBoard {
   private static final int MOST_WARNINGS = 20;
   private static final int LONGEST_LINE = 500;
+  private static final int BAR_WIDTH = 25;
 
   private final List<String> warnings = new ArrayList<>();
   private String title = "";
@@ -82,6 +83,7 @@ final class ProgressBoard {
     StringJoiner lines = new StringJoiner("\n\n");
     lines.add("**" + phase.name().replace('_', ' ') + "** " + Labels.plain(title));
     if (outline != null) {
+      lines.add(bar(done.chunks(), outline.chunks()));
       lines.add(
           String.format(
               Locale.ROOT,
@@ -108,6 +110,12 @@ final class ProgressBoard {
     warnings.forEach(
         warning -> lines.add("Warning: " + Labels.plain(Labels.cut(warning, LONGEST_LINE))));
     return lines.toString();
+  }
+
+  private static String bar(long done, long all) {
+    int percent = (int) (done >= all ? 100 : 100 * done / all);
+    int filled = percent * BAR_WIDTH / 100;
+    return "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled) + " **" + percent + "%**";
   }
 
   private Optional<String> pace(RunOutline outline) {
