@@ -93,7 +93,11 @@
           </execution>
         </executions>
         <configuration>
+          <!-- These tests mostly wait for time-outs. This order starts the slowest early. -->
+          <forkCount>2</forkCount>
+          <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
+            <rowferry.logs>target/system-test-logs-${surefire.forkNumber}</rowferry.logs>
             <rowferry.home>${rowferry.home}</rowferry.home>
           </systemPropertyVariables>
         </configuration>

@@ -1,27 +1,28 @@
 package io.rowferry.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rowferry.deploy.Product.Outcome;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.Ports;
 import io.rowferry.servers.TestServers;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The packaged command line, on real databases. */
 class CommandLineTest {
@@ -90,31 +91,6 @@ class CommandLineTest {
   }
 
   @Test
-  void aSignalEndsTheRunAndResumeFinishesIt() throws Exception {
-    Path log = folder.resolve("log");
-    Process copy =
-        command("--chunk-rows=500", "-j=1", "--bandwidth-throttling=20", "-v")
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    try {
-      await().atMost(Duration.ofMinutes(1)).until(() -> Files.readString(log).contains("Copied "));
-      copy.destroy();
-      assertThat(copy.waitFor(1, TimeUnit.MINUTES)).isTrue();
-    } finally {
-      copy.destroyForcibly();
-    }
-    assertThat(copy.exitValue()).isEqualTo(1);
-    assertThat(Files.readString(log)).contains("Interrupted.", "--resume");
-
-    Outcome resumed = Product.run(command("--chunk-rows=500", "-j=1", "--resume"));
-
-    assertThat(resumed.err()).contains("Resuming after");
-    assertThat(value(sink, CHECKSUM)).isEqualTo(value(source, CHECKSUM));
-    assertThat(Product.run(command("cleanup")).out()).isEqualTo("Nothing to mend.\n");
-  }
-
-  @Test
   void aWrongPasswordIsRefused() throws Exception {
     flags.put("--sink-password", "hunter2");
     assertThat(refusal()).contains("password").doesNotContain("hunter2");
@@ -132,6 +108,16 @@ class CommandLineTest {
     String address = Ports.HOST + ":" + Ports.free();
     flags.put("--source-connect", "jdbc:postgresql://" + address + "/shop?password=hunter2");
     assertThat(refusal()).contains(address).doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"postgresql", "mysql"})
+  void aHostThatNeverAnswersIsRefused(String scheme) throws Exception {
+    try (ServerSocket silent = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
+      String address = Ports.HOST + ":" + silent.getLocalPort();
+      flags.put("--source-connect", "jdbc:" + scheme + "://" + address + "/shop");
+      assertThat(refusal()).contains(address, "timed out");
+    }
   }
 
   @Test

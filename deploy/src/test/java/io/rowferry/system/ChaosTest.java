@@ -1,5 +1,8 @@
 package io.rowferry.system;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.servers.DatabaseServer;
+import io.rowferry.servers.MysqlServer;
 import io.rowferry.servers.PostgresServer;
 import io.rowferry.servers.ServerProcess;
 import io.rowferry.servers.TestServers;
@@ -11,67 +14,106 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A job in each mode runs while workers are killed and the sink crashes at seeded moments. */
+/**
+ * A job in each mode runs into each of two sinks, while workers are killed and the sinks crash at
+ * seeded moments.
+ */
 class ChaosTest {
   private static final List<String> MODES =
       List.of("complete", "complete-atomic", "incremental", "append");
   private static final Map<String, String> SLOT_FOR_EVERY_CHUNK =
-      Map.of("ROWFERRY_WORKER_CHUNKSLOTS", "8");
+      Map.of("ROWFERRY_WORKER_CHUNKSLOTS", "16");
+
+  private enum Fault {
+    KILL_WORKER,
+    CRASH_POSTGRES,
+    CRASH_MYSQL
+  }
+
+  private record Run(String id, Orders orders) {}
 
   private final Fleet fleet = Fleet.shared();
+  private final Api api = fleet.api;
+
+  /** The latest run of each mode into each sink. */
+  private final Map<String, Run> runs = new LinkedHashMap<>();
 
   @Test
-  void everyModeSurvivesAKillAndACrash() throws Exception {
-    survive(1, 2, 10_000);
+  void everyModeSurvivesAKillAndACrashOfEachSink() throws Exception {
+    survive(new Random(1), 1);
   }
 
   @Tag("long")
   @ParameterizedTest
   @ValueSource(longs = {2, 3})
   void everyModeSurvivesManyKillsAndCrashes(long seed) throws Exception {
-    survive(seed, 8, 30_000);
+    survive(new Random(seed), 4);
   }
 
-  private void survive(long seed, int faults, int rows) throws Exception {
-    Random random = new Random(seed);
+  private void survive(Random random, int faultsOfEachKind) throws Exception {
+    List<Fault> faults = new ArrayList<>();
+    Stream.of(Fault.values())
+        .forEach(fault -> faults.addAll(Collections.nCopies(faultsOfEachKind, fault)));
+    Collections.shuffle(faults, random);
     fleet.killWorkers();
     ServerProcess worker = fleet.addWorker(SLOT_FOR_EVERY_CHUNK);
-    try (PostgresServer sinkServer = TestServers.orSkip(() -> PostgresServer.start("fsync=off"))) {
-      Map<String, Orders> byMode = new LinkedHashMap<>();
-      for (String mode : MODES) {
-        byMode.put(mode, withOldRows(Orders.keyed(rows, sinkServer).intoKeylessSink(), mode));
-      }
-      Map<String, Orders> runs = new LinkedHashMap<>();
-      byMode.forEach(
-          (mode, orders) -> runs.put(fleet.api.submit(orders.slowJob().put("mode", mode)), orders));
-      runs.keySet().forEach(id -> fleet.api.awaitChunks(id, 0));
-
-      List<Boolean> kills =
-          new ArrayList<>(IntStream.range(0, faults).mapToObj(fault -> fault % 2 == 0).toList());
-      Collections.shuffle(kills, random);
-      for (boolean kill : kills) {
-        awaitProgress(runs.keySet());
-        Thread.sleep(random.nextInt(2500));
-        if (kill) {
-          worker.kill();
-          worker = fleet.addWorker(SLOT_FOR_EVERY_CHUNK);
-        } else {
-          sinkServer.crashAndRestart();
+    try (PostgresServer postgres = TestServers.orSkip(() -> PostgresServer.start("fsync=off"));
+        MysqlServer mysql =
+            TestServers.orSkip(
+                () -> MysqlServer.start("innodb-flush-log-at-trx-commit=2", "sync-binlog=0"))) {
+      for (Fault fault : faults) {
+        keepBusy(List.of(postgres, mysql), random);
+        Thread.sleep(random.nextInt(3000));
+        switch (fault) {
+          case KILL_WORKER -> {
+            worker.kill();
+            worker = fleet.addWorker(SLOT_FOR_EVERY_CHUNK);
+          }
+          case CRASH_POSTGRES -> postgres.crashAndRestart();
+          case CRASH_MYSQL -> mysql.crashAndRestart();
         }
+        awaitProgress();
       }
-
-      for (var run : runs.entrySet()) {
-        fleet.api.awaitEnd(run.getKey(), "COMPLETED", Duration.ofMinutes(10));
-        run.getValue().assertCopied();
+      for (Run run : runs.values()) {
+        assertEndsEqual(run);
       }
     }
+  }
+
+  /**
+   * Replaces each run that has ended. Their sizes differ, so that a fault meets them in different
+   * phases.
+   */
+  private void keepBusy(List<DatabaseServer> sinks, Random random) throws SQLException {
+    Map<String, Supplier<Run>> starts = new LinkedHashMap<>();
+    for (DatabaseServer sink : sinks) {
+      for (String mode : MODES) {
+        String lane = mode + " into port " + sink.port();
+        int rows = 2000 + random.nextInt(6000);
+        Run last = runs.get(lane);
+        if (last != null) {
+          if (!Api.hasEnded(api.status(last.id()))) {
+            continue;
+          }
+          assertEndsEqual(last);
+        }
+        Orders orders = withOldRows(Orders.keyed(rows, sink).intoKeylessSink(), mode);
+        starts.put(lane, () -> new Run(api.submit(orders.slowJob().put("mode", mode)), orders));
+      }
+    }
+    starts.forEach((lane, start) -> runs.put(lane, start.get()));
+    // A sink that is down at the very start fails a run by design, as a mistyped host does.
+    Fleet.patiently()
+        .until(
+            () ->
+                statuses().noneMatch(status -> status.path("phase").asText().equals("ANALYSING")));
   }
 
   /** Rows that the mode must replace. Appending starts from an empty table. */
@@ -81,22 +123,28 @@ class ChaosTest {
     }
     if (!mode.equals("append")) {
       orders.sink.execute(
-          "INSERT INTO orders SELECT n, 0, 'old' FROM generate_series(1, 5000, 7) n");
+          "INSERT INTO orders VALUES (1, 0, 'old'), (1000, 0, 'old'), (1999, 0, NULL)");
     }
     return orders;
   }
 
   /** Spaces the faults, so that each meets work in flight rather than the last one's time-outs. */
-  private void awaitProgress(Set<String> ids) {
-    List<String> before = chunksDone(ids);
+  private void awaitProgress() {
+    List<JsonNode> before = chunksDone();
     Fleet.patiently()
-        .until(
-            () ->
-                !chunksDone(ids).equals(before)
-                    || ids.stream().map(fleet.api::status).allMatch(Api::hasEnded));
+        .until(() -> !chunksDone().equals(before) || statuses().allMatch(Api::hasEnded));
   }
 
-  private List<String> chunksDone(Set<String> ids) {
-    return ids.stream().map(id -> fleet.api.status(id).at("/chunks/done").asText()).toList();
+  private List<JsonNode> chunksDone() {
+    return statuses().map(status -> status.at("/chunks/done")).toList();
+  }
+
+  private Stream<JsonNode> statuses() {
+    return runs.values().stream().map(run -> api.status(run.id()));
+  }
+
+  private void assertEndsEqual(Run run) throws SQLException {
+    api.awaitEnd(run.id(), "COMPLETED", Duration.ofMinutes(10));
+    run.orders().assertCopied();
   }
 }

@@ -3,6 +3,7 @@ package io.rowferry.system;
 import static io.rowferry.system.Fleet.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.servers.ServerProcess;
 import java.nio.file.Path;
@@ -10,6 +11,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -21,20 +23,39 @@ class FaultTest {
   private final Api api = fleet.api;
 
   @Test
-  void aWorkerIsKilledInMidChunk() throws Exception {
+  void aWorkerIsKilledInMidChunkAndTheChunkMovesWithinThirtySeconds() throws Exception {
     ServerProcess worker = fleet.oneWorker();
     Orders orders = Orders.keyed(6000).intoKeylessSink();
-    String id = api.submit(orders.slowJob());
-    api.awaitChunks(id, 2);
+    orders.source.execute(
+        "CREATE FUNCTION gated(id bigint) RETURNS bigint LANGUAGE sql AS 'SELECT pg_advisory_xact_lock_shared(id) WHERE id = 2900; SELECT id'");
+    ObjectNode job = orders.job(1000).put("jobs", 1);
+    job.withObjectProperty("source").put("columns", "gated(id) AS id, amount, note");
+    String id;
+    Instant death;
+    try (Connection gate = orders.source.connect()) {
+      gate.createStatement().execute("SELECT pg_advisory_lock(2900)");
+      id = api.submit(job);
+      patiently()
+          .until(
+              () ->
+                  !Tables.column(
+                          orders.source,
+                          "SELECT pid FROM pg_locks WHERE objid = 2900 AND NOT granted")
+                      .isEmpty());
+      fleet.addWorker();
+      worker.kill();
+      death = Instant.now();
+    }
 
-    worker.kill();
-
-    List<String> finished = orders.commits();
-    assertThat(api.status(id).at("/chunks/done").asInt())
-        .as("chunks shown with no worker up")
-        .isGreaterThanOrEqualTo(2);
-    fleet.addWorker();
-    assertEndsEqualKeeping(finished, id, orders);
+    assertEndsEqualKeeping(orders.commits(), id, orders);
+    JsonNode history =
+        Api.JSON.readTree(
+            fleet.temporal("workflow", "show", "--workflow-id", id, "--output", "json"));
+    assertThat(history.findParents("activityTaskStartedEventAttributes"))
+        .filteredOn(event -> event.findValue("attempt").asInt() > 1)
+        .extracting(event -> Instant.parse(event.path("eventTime").asText()))
+        .isNotEmpty()
+        .allSatisfy(restart -> assertThat(restart).isBefore(death.plusSeconds(30)));
   }
 
   @Test

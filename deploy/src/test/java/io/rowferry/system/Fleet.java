@@ -24,8 +24,12 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
-/** A Temporal server, the packaged API and packaged workers, which the system tests share. */
+/**
+ * A Temporal server, the packaged API and packaged workers, which the system tests share. Each role
+ * has a heap of 256 MB.
+ */
 final class Fleet {
+
   /** Stands for the shared PostgreSQL server's password in every worker. */
   static final String PASSWORD_REFERENCE = "${DATABASE_PASSWORD}";
 
@@ -33,11 +37,19 @@ final class Fleet {
 
   private static Fleet shared;
 
-  final TemporalServer temporal = TestServers.orSkip(TemporalServer::start);
+  /** A sixteenth of Temporal's own limit, so that a payload which grows with a job shows early. */
+  static final int MOST_PAYLOAD_BYTES = 128 << 10;
+
+  final TemporalServer temporal =
+      TestServers.orSkip(
+          () ->
+              TemporalServer.start(
+                  "limit.blobSize.warn=" + MOST_PAYLOAD_BYTES,
+                  "limit.blobSize.error=" + MOST_PAYLOAD_BYTES));
   final Api api;
 
   private final Path folder = Folders.temporary("fleet");
-  private final Path logs = Path.of("target", "system-test-logs");
+  private final Path logs = Path.of(System.getProperty("rowferry.logs", "target/system-test-logs"));
   private final List<ServerProcess> workers = new ArrayList<>();
   private ServerProcess plainWorker;
   private int started;
@@ -126,7 +138,7 @@ final class Fleet {
     command.environment().put("TEMPORAL_ADDRESS", temporal.address());
     command.environment().put("DATABASE_PASSWORD", TestServers.postgres().password());
     // These processes live too briefly to repay the optimising compiler.
-    command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    command.environment().put("JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     command.environment().putAll(settings);
     return new ServerProcess(
         role, command, logs.resolve(role + "-" + started++ + ".log"), "KILL", folder);

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.deploy.Product;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TemporalCommandTest {
   private final Fleet fleet = Fleet.shared();
@@ -19,10 +22,20 @@ class TemporalCommandTest {
   }
 
   @Test
-  void aStartedJobEndsInAnEqualCopyAndCanBeSearchedFor() throws Exception {
+  void oneDocumentServesRestTheCommandLineAndTemporalWhereItCanBeSearchedFor(@TempDir Path folder)
+      throws Exception {
     Orders orders = Orders.keyed(5000);
+    ObjectNode job = orders.job(1000);
 
-    String id = fleet.startWithTemporal(orders.job(1000));
+    fleet.api.awaitEnd(fleet.api.submit(job), "COMPLETED");
+    orders.assertCopied();
+    orders.sink.execute("DROP TABLE orders");
+
+    assertThat(Product.run(Jobs.command(folder, job)).out()).contains("5,000 rows");
+    orders.assertCopied();
+    orders.sink.execute("DROP TABLE orders");
+
+    String id = fleet.startWithTemporal(job);
 
     JsonNode result =
         Api.JSON.readTree(
@@ -52,7 +65,7 @@ class TemporalCommandTest {
     patiently()
         .until(
             () ->
-                !Orders.column(orders.source, sleepers + " AND wait_event = 'PgSleep'").isEmpty());
+                !Tables.column(orders.source, sleepers + " AND wait_event = 'PgSleep'").isEmpty());
 
     assertThat(fleet.temporal("workflow", "describe", "--workflow-id", id))
         .contains("CopyChunk", "Hold");
@@ -74,7 +87,7 @@ class TemporalCommandTest {
     fleet.temporal("workflow", "cancel", "--workflow-id", id);
 
     fleet.api.awaitEnd(id, "CANCELED");
-    patiently().untilAsserted(() -> assertThat(Orders.column(orders.source, sleepers)).isEmpty());
+    patiently().untilAsserted(() -> assertThat(Tables.column(orders.source, sleepers)).isEmpty());
     orders.assertNothingLeft();
   }
 
@@ -115,8 +128,8 @@ class TemporalCommandTest {
                     + id
                     + "-chunks' AND ExecutionStatus = 'ContinuedAsNew'"))
         .isGreaterThanOrEqualTo(2);
-    assertThat(Orders.checksum(orders.sink, "orders"))
-        .isEqualTo(Orders.checksum(orders.source, "(TABLE orders UNION ALL TABLE orders)"));
+    assertThat(Tables.checksum(orders.sink, "orders"))
+        .isEqualTo(Tables.checksum(orders.source, "(TABLE orders UNION ALL TABLE orders)"));
   }
 
   private int count(String query) throws Exception {

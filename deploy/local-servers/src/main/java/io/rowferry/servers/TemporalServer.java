@@ -23,9 +23,12 @@ public final class TemporalServer implements AutoCloseable {
   private final boolean temporary;
   private final int port;
   private final int uiPort;
+  private final List<String> settings = new ArrayList<>(SPEED_UPS);
   private ServerProcess process;
 
-  private TemporalServer(Path program, Path folder, boolean temporary, int port, int uiPort) {
+  private TemporalServer(
+      Path program, Path folder, boolean temporary, int port, int uiPort, String... settings) {
+    this.settings.addAll(List.of(settings));
     this.program = program;
     this.folder = folder;
     this.temporary = temporary;
@@ -34,10 +37,13 @@ public final class TemporalServer implements AutoCloseable {
     process = launch();
   }
 
-  /** On free ports, with state that goes when it is closed. */
-  public static TemporalServer start() {
+  /**
+   * On free ports, with state that goes when it is closed. Each setting is {@code name=value} of
+   * the dynamic configuration.
+   */
+  public static TemporalServer start(String... settings) {
     return new TemporalServer(
-        program(), Folders.temporary("temporal"), true, Ports.free(), Ports.free());
+        program(), Folders.temporary("temporal"), true, Ports.free(), Ports.free(), settings);
   }
 
   /** With its state and its log in a folder that exists and is kept. */
@@ -90,7 +96,7 @@ public final class TemporalServer implements AutoCloseable {
     List<String> arguments = new ArrayList<>(List.of("server", "start-dev", "--ip", Ports.HOST));
     arguments.addAll(List.of("--port", "" + port, "--ui-port", "" + uiPort));
     arguments.addAll(List.of("--db-filename", folder.resolve("temporal.db").toString()));
-    SPEED_UPS.forEach(value -> arguments.addAll(List.of("--dynamic-config-value", value)));
+    settings.forEach(value -> arguments.addAll(List.of("--dynamic-config-value", value)));
     ServerProcess started =
         new ServerProcess(
             "Temporal",
