@@ -20,6 +20,11 @@
       <artifactId>rowferry-connectors</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.dynatrace.hash4j</groupId>
+      <artifactId>hash4j</artifactId>
+      <version>0.31.0</version>
+    </dependency>
+    <dependency>
       <groupId>io.rowferry</groupId>
       <artifactId>rowferry-local-servers</artifactId>
       <scope>test</scope>

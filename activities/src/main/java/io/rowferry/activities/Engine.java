@@ -11,6 +11,7 @@ import io.rowferry.workflows.job.SinkSpec;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.run.VerificationSteps;
 import io.rowferry.workflows.secret.Secrets;
 import java.util.List;
 
@@ -28,6 +29,11 @@ public final class Engine implements AutoCloseable {
   /** The steps of a replication, reporting to the attempt and stopped by it. */
   public ReplicationSteps steps(Attempt attempt) {
     return new Steps(stores, attempt);
+  }
+
+  /** The steps of a verification, likewise. */
+  public VerificationSteps verification(Attempt attempt) {
+    return new VerifySteps(stores, attempt);
   }
 
   /** What the job would do. Writes nothing. */

@@ -5,6 +5,7 @@ import io.rowferry.cli.command.Subcommand;
 import io.rowferry.cli.copy.CleanupCommand;
 import io.rowferry.cli.copy.CopyCommand;
 import io.rowferry.cli.copy.PlanCommand;
+import io.rowferry.cli.copy.VerifyCommand;
 import io.rowferry.cli.demo.DemoCommand;
 import io.rowferry.cli.flags.JobFlags;
 import io.rowferry.cli.stack.RoleCommand;
@@ -31,6 +32,7 @@ public final class Main {
     return List.of(
         new CopyCommand(flags, stop),
         new PlanCommand(flags, stop),
+        new VerifyCommand(flags, stop),
         new CleanupCommand(flags, stop),
         new DemoCommand(stop),
         new UpCommand(stop),

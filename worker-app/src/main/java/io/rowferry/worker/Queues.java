@@ -3,6 +3,7 @@ package io.rowferry.worker;
 import io.rowferry.activities.temporal.StepActivities;
 import io.rowferry.workflows.replication.DurableChunks;
 import io.rowferry.workflows.replication.DurableReplication;
+import io.rowferry.workflows.replication.DurableVerification;
 import io.rowferry.workflows.replication.Queue;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
@@ -26,7 +27,8 @@ final class Queues {
       Worker shared = factory.newWorker(queue.shared(), options(queue, settings).build());
       shared.registerActivitiesImplementations(steps);
       if (queue == Queue.JOBS) {
-        shared.registerWorkflowImplementationTypes(DurableReplication.class, DurableChunks.class);
+        shared.registerWorkflowImplementationTypes(
+            DurableReplication.class, DurableChunks.class, DurableVerification.class);
       }
       factory
           .newWorker(

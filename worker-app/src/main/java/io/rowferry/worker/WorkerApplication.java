@@ -26,6 +26,7 @@ public class WorkerApplication {
   StepActivities steps(Engine engine, WorkerSettings settings, Namespace namespace) {
     return new StepActivities(
         engine::steps,
+        engine::verification,
         () ->
             new Host(
                 settings.hostName(),

@@ -4,7 +4,7 @@ import io.rowferry.activities.step.Attempt;
 import java.time.Duration;
 
 /** Counts one chunk's bytes for the attempt, and holds them to the bandwidth cap. */
-final class Meter {
+public final class Meter {
   private final Attempt attempt;
   private final long kilobytesPerSecond;
   private final boolean countsRows;
@@ -12,13 +12,13 @@ final class Meter {
   private long bytes;
 
   /** A cap of 0 is none. */
-  Meter(Attempt attempt, long kilobytesPerSecond, boolean countsRows) {
+  public Meter(Attempt attempt, long kilobytesPerSecond, boolean countsRows) {
     this.attempt = attempt;
     this.kilobytesPerSecond = kilobytesPerSecond;
     this.countsRows = countsRows;
   }
 
-  void count(long moreRows, long moreBytes) {
+  public void count(long moreRows, long moreBytes) {
     bytes += moreBytes;
     attempt.advance(countsRows ? moreRows : 0, moreBytes);
     if (kilobytesPerSecond > 0) {

@@ -75,7 +75,7 @@ public final class Admission {
           Stream.concat(
                   tables.stream().map(TableJob::sink), analyser.tableJobs().stagingTable().stream())
               .toList();
-      supersede(sink, new Leases(sink, run.id()).otherOwners(written));
+      supersede(sink, new Leases(sink, run.id()).otherOwners(written), attempt);
     }
     Analysis analysis = analyser.analyse(tables);
     // Whatever the analysis has locked in a file that is both ends must be let go before a write.
@@ -130,7 +130,7 @@ public final class Admission {
   /**
    * A dead run's leftovers go before the analysis, which must see the tables as they really are.
    */
-  private void supersede(SinkSession sink, Map<String, TableName> owners) {
+  static void supersede(SinkSession sink, Map<String, TableName> owners, Attempt attempt) {
     for (String alive : new Roster(sink).alive(owners.keySet(), attempt)) {
       throw StoreException.permanent(
           "Run "

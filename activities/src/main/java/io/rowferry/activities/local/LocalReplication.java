@@ -7,6 +7,7 @@ import io.rowferry.workflows.run.Replication;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.run.VerificationSteps;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Function;
@@ -17,12 +18,17 @@ public final class LocalReplication {
   private final LocalRunner runner;
 
   public LocalReplication(Engine engine, ProgressListener listener) {
-    this(engine::steps, listener, Duration.ofMillis(500));
+    this(engine::steps, engine::verification, listener, Duration.ofMillis(500));
   }
 
   LocalReplication(
-      Function<Attempt, ReplicationSteps> engine, ProgressListener listener, Duration firstPause) {
-    runner = new LocalRunner(new Retries(engine, listener, firstPause), listener, scope);
+      Function<Attempt, ReplicationSteps> engine,
+      Function<Attempt, VerificationSteps> verification,
+      ProgressListener listener,
+      Duration firstPause) {
+    Retries retries = new Retries(engine, listener, firstPause);
+    runner =
+        new LocalRunner(retries, new LocalVerifier(verification, retries, scope), listener, scope);
   }
 
   /** Blocks until the run is finished or wound up. Throws a {@link StepFailure} if it fails. */

@@ -9,18 +9,22 @@ import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Runner;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.VerificationRunner;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Threads in place of activities. */
 final class LocalRunner implements Runner {
   private final Retries retries;
+  private final VerificationRunner verifier;
   private final ProgressListener listener;
   private final Attempt scope;
   private boolean planned;
   private Tally done = Tally.NONE;
 
-  LocalRunner(Retries retries, ProgressListener listener, Attempt scope) {
+  LocalRunner(
+      Retries retries, VerificationRunner verifier, ProgressListener listener, Attempt scope) {
+    this.verifier = verifier;
     this.retries = retries;
     this.listener = listener;
     this.scope = scope;
@@ -63,6 +67,11 @@ final class LocalRunner implements Runner {
   public void copyPending(Run run, RunOutline outline) {
     ChunkWindow window = new ChunkWindow(retries, listener, run, done);
     scope.stoppable(window::cancel, () -> window.copy(Math.min(outline.window(), outline.tasks())));
+  }
+
+  @Override
+  public VerificationRunner verifier() {
+    return verifier;
   }
 
   @Override

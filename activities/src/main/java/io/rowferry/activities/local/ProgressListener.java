@@ -18,6 +18,14 @@ public interface ProgressListener {
 
   default void copied(TaskPage.Task task, Tally tally) {}
 
+  /** A verification knows its tables. */
+  default void surveyed(RunOutline outline) {}
+
+  /**
+   * Several times a second while tables are compared, with the source's rows that have been read.
+   */
+  default void compared(long rows) {}
+
   /** Something went wrong that does not by itself end the run, such as a step that is retried. */
   default void warned(String message) {}
 }

@@ -18,10 +18,15 @@ record Retries(
 
   /** Cancelling {@code scope} cancels the attempt in flight and ends the pauses. */
   <T> T call(Attempt scope, int attempts, BiFunction<ReplicationSteps, Attempt, T> step) {
+    return repeat(scope, attempts, attempt -> step.apply(engine.apply(attempt), attempt));
+  }
+
+  /** The same for any work that takes an attempt. */
+  <T> T repeat(Attempt scope, int attempts, Function<Attempt, T> step) {
     for (int number = 1; ; number++) {
       Attempt attempt = new Attempt();
       try {
-        return scope.stoppable(attempt::cancel, () -> step.apply(engine.apply(attempt), attempt));
+        return scope.stoppable(attempt::cancel, () -> step.apply(attempt));
       } catch (StepFailure failure) {
         if (failure.kind() != StepFailure.Kind.TRANSIENT || number >= attempts) {
           throw failure;

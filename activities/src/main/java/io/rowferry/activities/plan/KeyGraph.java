@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** The sink's foreign keys to and from a job's tables, and what they mean for the load. */
 final class KeyGraph {
   /** PostgreSQL holds a lock on every table and index that a transaction touches, and has few. */
-  private static final int MOST_ATOMIC = 200;
+  static final int MOST_ATOMIC = 200;
 
   private static final int MOST_PACKED = 50;
 

@@ -48,7 +48,7 @@ final class Loads {
     if (userStaging.isEmpty()) {
       return load(
           mapping,
-          stagingName(side, String.valueOf(number)),
+          stagingName(side.job().sink(), String.valueOf(number)),
           TablePlan.Target.OWN_STAGING,
           Table.Storage.UNLOGGED,
           chunks);
@@ -74,7 +74,7 @@ final class Loads {
   TablePlan.Load keys(int number, SinkSide side, ChunkPlan chunks) {
     return load(
         side.mapping().keyOnly(),
-        stagingName(side, number + "_keys"),
+        stagingName(side.job().sink(), number + "_keys"),
         TablePlan.Target.OWN_STAGING,
         Table.Storage.UNLOGGED,
         chunks);
@@ -130,8 +130,7 @@ final class Loads {
   }
 
   /** Short enough for every store, whatever the table is called. */
-  private TableName stagingName(SinkSide side, String suffix) {
-    TableName table = side.job().sink();
+  TableName stagingName(TableName table, String suffix) {
     String stem =
         requireNonNullElse(job.sink().stagingTableAlias(), table.name())
             .replaceAll("\\W", "")

@@ -10,13 +10,18 @@ import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.run.Survey;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.verify.Comparison;
+import io.rowferry.workflows.verify.Repair;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.activity.ActivityInfo;
 import io.temporal.client.ActivityCanceledException;
 import io.temporal.client.ActivityCompletionException;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -29,10 +34,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs each step as one attempt that heartbeats and can be stopped. */
-public final class StepActivities implements ReplicationSteps {
+public final class StepActivities implements ReplicationSteps, VerificationSteps {
   private static final Logger log = LoggerFactory.getLogger(StepActivities.class);
 
   private final Function<Attempt, ReplicationSteps> engine;
+  private final Function<Attempt, VerificationSteps> verification;
   private final Supplier<Host> host;
   private final Set<Attempt> inFlight = ConcurrentHashMap.newKeySet();
   private final ExecutorService pulses =
@@ -43,7 +49,11 @@ public final class StepActivities implements ReplicationSteps {
             return thread;
           });
 
-  public StepActivities(Function<Attempt, ReplicationSteps> engine, Supplier<Host> host) {
+  public StepActivities(
+      Function<Attempt, ReplicationSteps> engine,
+      Function<Attempt, VerificationSteps> verification,
+      Supplier<Host> host) {
+    this.verification = verification;
     this.engine = engine;
     this.host = host;
   }
@@ -98,6 +108,22 @@ public final class StepActivities implements ReplicationSteps {
     perform(steps -> steps.abandon(run, ending));
   }
 
+  @Override
+  public Survey survey(Run run, int mostShares) {
+    return attempt(
+        attempt -> verification.apply(attempt).survey(run, mostShares).withHost(host.get()));
+  }
+
+  @Override
+  public Comparison compare(Run run, Survey.Share share) {
+    return attempt(attempt -> verification.apply(attempt).compare(run, share));
+  }
+
+  @Override
+  public Repair repair(Run run, List<String> tables) {
+    return attempt(attempt -> verification.apply(attempt).repair(run, tables));
+  }
+
   private void perform(Consumer<ReplicationSteps> step) {
     call(
         steps -> {
@@ -107,13 +133,17 @@ public final class StepActivities implements ReplicationSteps {
   }
 
   private <T> T call(Function<ReplicationSteps, T> step) {
+    return attempt(engine.andThen(step));
+  }
+
+  private <T> T attempt(Function<Attempt, T> step) {
     ActivityExecutionContext context = Activity.getExecutionContext();
     Attempt attempt = new Attempt();
     Pulse pulse = new Pulse(context, attempt);
     inFlight.add(attempt);
     pulses.execute(pulse);
     try {
-      return step.apply(engine.apply(attempt));
+      return step.apply(attempt);
     } catch (StepFailure failure) {
       throw attempt.isCancelled() ? stopped(pulse.verdict()) : failed(context.getInfo(), failure);
     } finally {

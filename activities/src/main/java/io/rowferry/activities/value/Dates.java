@@ -103,7 +103,9 @@ final class Dates {
         parts.group("hour") == null ? "00:00:00" : parts.group("hour") + minutesAndSeconds(parts);
     String offset = requireNonNullElse(parts.group("offset"), "Z");
     boolean shifted = !offset.matches("Z|[+-][0:]+");
-    if (shifted && (to.kind() != Kind.INSTANT || far)) {
+    boolean instant =
+        to.kind() == Kind.INSTANT || (from.kind() == Kind.INSTANT && to.kind() == Kind.TIMESTAMP);
+    if (shifted && (!instant || far)) {
       throw new RefusedValue("has a time zone, which the sink does not keep");
     }
     if (to.kind() == Kind.DATE) {

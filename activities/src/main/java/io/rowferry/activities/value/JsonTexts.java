@@ -11,7 +11,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 
 /** Conversions to JSON. */
-final class JsonTexts {
+public final class JsonTexts {
   /**
    * MySQL's parser may miss the nearest double of a number with more digits or a larger exponent.
    */
@@ -33,6 +33,11 @@ final class JsonTexts {
                     .maxNestingDepth(100_000)
                     .build())
             .build();
+  }
+
+  /** A parser that takes any document that a store can hold. */
+  public static JsonParser parser(String text) throws IOException {
+    return Parsers.FACTORY.createParser(text);
   }
 
   static Conversion toJson(ValueType from, ValueType to) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.testing.Copy;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.Audit;
@@ -42,7 +43,11 @@ class LocalReplicationTest {
   private final AtomicInteger inFlight = new AtomicInteger();
   private final CountDownLatch secondHold = new CountDownLatch(2);
   private final LocalReplication replication =
-      new LocalReplication(Steps::new, ProgressListener.NONE, Duration.ofMillis(1));
+      new LocalReplication(
+          Steps::new,
+          attempt -> Copy.engine().verification(attempt),
+          ProgressListener.NONE,
+          Duration.ofMillis(1));
   private Runnable duringAnalysis = () -> {};
   private BiConsumer<Integer, Attempt> duringCopy = (task, attempt) -> {};
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.activities.Engine;
 import io.rowferry.activities.local.LocalReplication;
+import io.rowferry.activities.local.LocalVerification;
 import io.rowferry.activities.local.ProgressListener;
 import io.rowferry.activities.plan.PlanReport;
 import io.rowferry.activities.step.Attempt;
@@ -14,6 +15,7 @@ import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.verify.VerificationResult;
 import java.util.Map;
 
 /** A job between two test databases, run in-process. */
@@ -70,6 +72,12 @@ public final class Copy {
     } catch (StepFailure failure) {
       assertThat(failure.getMessage()).doesNotContain("Unexpected error");
       return failure.getMessage();
+    }
+  }
+
+  public VerificationResult verify() {
+    try (Engine engine = engine()) {
+      return new LocalVerification(engine, ProgressListener.NONE).run(job());
     }
   }
 

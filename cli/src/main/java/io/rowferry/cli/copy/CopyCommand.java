@@ -11,6 +11,7 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.verify.VerificationResult;
 import java.time.Duration;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
@@ -40,8 +41,10 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
     output.detail(job.title());
     long start = System.nanoTime();
     ReplicationResult result = replicate(job, stop, output);
-    output.result(result, describe(result, Duration.ofNanos(System.nanoTime() - start)));
-    return 0;
+    String text = describe(result, Duration.ofNanos(System.nanoTime() - start));
+    VerificationResult verification = result.verification();
+    output.result(result, verification == null ? text : text + "\n" + Verdict.text(verification));
+    return verification == null ? 0 : Verdict.exitCode(verification);
   }
 
   /** Runs the job with its progress shown, until it ends or a signal stops it. */
@@ -59,6 +62,11 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
       return result;
     } catch (StepFailure failure) {
       boolean passes = stop.wasReceived() || failure.kind() != StepFailure.Kind.PERMANENT;
+      if (display.isVerifying()) {
+        throw new CommandFailure(
+            "The copy is finished, but its verification is not: "
+                + (stop.wasReceived() ? "Interrupted." : failure.getMessage()));
+      }
       throw new CommandFailure(
           (stop.wasReceived() ? "Interrupted." : failure.getMessage())
               + (passes && display.hasStarted() ? RESUME : ""));

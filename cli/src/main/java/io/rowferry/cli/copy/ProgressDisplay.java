@@ -21,11 +21,17 @@ public final class ProgressDisplay implements ProgressListener {
   private final Output output;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
   private volatile @Nullable RunOutline outline;
+  private volatile @Nullable RunOutline survey;
+  private volatile boolean verifying;
   private long copyStart;
   private long lastLine;
 
   public ProgressDisplay(Output output) {
     this.output = output;
+  }
+
+  boolean isVerifying() {
+    return verifying;
   }
 
   boolean hasStarted() {
@@ -55,6 +61,7 @@ public final class ProgressDisplay implements ProgressListener {
       copyStart = System.nanoTime();
       lastLine = copyStart;
     }
+    verifying |= phase == Phase.VERIFYING;
     String name = phase.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     output.detail("Phase: " + name);
     if (output.isTerminal()) {
@@ -78,6 +85,34 @@ public final class ProgressDisplay implements ProgressListener {
   @Override
   public void copied(TaskPage.Task task, Tally tally) {
     output.detail("Copied " + task.label() + ": " + Figures.count(tally.rows(), "row"));
+  }
+
+  @Override
+  public void surveyed(RunOutline plan) {
+    survey = plan;
+    lastLine = System.nanoTime();
+    output.say(
+        "Comparing "
+            + Figures.count(plan.tables(), "table")
+            + ", about "
+            + Figures.count(plan.estimatedRows(), "row")
+            + ".");
+  }
+
+  @Override
+  public void compared(long rows) {
+    long now = System.nanoTime();
+    String line =
+        Math.min(99, rows * 100 / Math.max(1, requireNonNull(survey).estimatedRows()))
+            + "%  "
+            + Figures.count(rows, "row")
+            + " compared";
+    if (output.isTerminal()) {
+      output.status(line);
+    } else if (now - lastLine >= BETWEEN_LINES.toNanos()) {
+      lastLine = now;
+      output.say(line);
+    }
   }
 
   /** Each is shown once: all chunks in flight meet the same outage. */

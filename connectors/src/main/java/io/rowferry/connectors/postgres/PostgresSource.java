@@ -6,6 +6,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
+import io.rowferry.connectors.source.Speller;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlSourceSession;
@@ -52,11 +53,16 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
   @Override
   public Optional<WireReader> wire() {
     return Optional.of(
-        (selection, chunk) ->
-            new CopyBinaryRows(
+        new PostgresWire(
+            (selection, chunk) ->
                 copy(
                     select(selection, chunk, column -> dialect.quote(column.name())),
                     " (FORMAT binary)")));
+  }
+
+  @Override
+  public Optional<Speller> speller() {
+    return Optional.of(new PostgresSpeller(link));
   }
 
   @Override

@@ -33,8 +33,21 @@ public interface SourceSession extends Session {
     return Optional.empty();
   }
 
+  /** Needed where a column of the kind OTHER does not keep a text as it is written. */
+  default Optional<Speller> speller() {
+    return Optional.empty();
+  }
+
   /** Reads rows whose columns all have a {@link Column#wireType}, undecoded. */
   interface WireReader {
     WireStream read(Selection selection, String chunk);
+
+    /** Under equal wire types, rows with equal bytes have equal values. */
+    void eachRow(Selection selection, String chunk, WireRows rows);
+  }
+
+  /** Takes undecoded rows, one at a time. */
+  interface WireRows {
+    void accept(byte[] data, int start, int length);
   }
 }

@@ -103,6 +103,37 @@ public class SqlStaging implements Staging {
   }
 
   @Override
+  public long deleteStaged(
+      TableName target, TableName keys, List<String> key, @Nullable String filter) {
+    return link.execute(
+        "DELETE FROM "
+            + tables.ownRows(target)
+            + " WHERE "
+            + isStaged(keys, key)
+            + (filter == null ? "" : " AND " + SqlText.enclosed(filter)));
+  }
+
+  @Override
+  public long deleteWithin(TableName target, @Nullable String filter) {
+    return link.execute(
+        "DELETE FROM "
+            + tables.ownRows(target)
+            + (filter == null ? "" : " WHERE " + SqlText.enclosed(filter)));
+  }
+
+  @Override
+  public long countStaged(TableName target, TableName staging, List<String> key) {
+    return link.number(
+        "SELECT count(*) FROM " + tables.ownRows(target) + " WHERE " + isStaged(staging, key));
+  }
+
+  /** Not EXISTS, for which SQLite would scan the staged rows once for each row of the target. */
+  protected String isStaged(TableName staging, List<String> key) {
+    return "(%1$s) IN (SELECT %1$s FROM %2$s)"
+        .formatted(dialect.list(key), dialect.qualified(staging));
+  }
+
+  @Override
   public Optional<String> repeatedKey(TableName staging, List<String> key) {
     return link.sample(
         "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1"

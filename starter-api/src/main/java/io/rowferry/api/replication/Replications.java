@@ -13,6 +13,7 @@ import io.rowferry.workflows.replication.Labels;
 import io.rowferry.workflows.replication.Progress;
 import io.rowferry.workflows.replication.Queue;
 import io.rowferry.workflows.replication.ReplicationWorkflow;
+import io.rowferry.workflows.replication.VerificationWorkflow;
 import io.rowferry.workflows.secret.Secrets;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
@@ -56,9 +57,21 @@ final class Replications {
     return id;
   }
 
+  /** Returns the workflow's id. */
+  String submitVerification(Job job) {
+    String id = "verify-" + stemOf(job) + "-" + HexFormat.of().toHexDigits(random.nextLong());
+    start(VerificationWorkflow.TYPE, id, job);
+    return id;
+  }
+
   void cancel(String id) {
-    Problem ended = new Problem(HttpStatus.CONFLICT, "The replication has already ended.");
-    if (Statuses.stateOf(executions.replication(id).getWorkflowExecutionInfo()) != State.RUNNING) {
+    cancel(executions.replication(id).getWorkflowExecutionInfo(), "replication");
+  }
+
+  void cancel(WorkflowExecutionInfo workflow, String noun) {
+    String id = workflow.getExecution().getWorkflowId();
+    Problem ended = new Problem(HttpStatus.CONFLICT, "The " + noun + " has already ended.");
+    if (Statuses.stateOf(workflow) != State.RUNNING) {
       throw ended;
     }
     try {
@@ -101,6 +114,10 @@ final class Replications {
   }
 
   private void start(String id, Job job) {
+    start(ReplicationWorkflow.TYPE, id, job);
+  }
+
+  private void start(String type, String id, Job job) {
     Job sealed = JobPayloads.requireFitting(secrets.seal(job));
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
@@ -112,8 +129,6 @@ final class Replications {
             .setStaticDetails(GUIDANCE.formatted(id.matches("[\\w.-]+") ? id : "{id}"))
             .setMemo(Map.of(Progress.MEMO, Progress.atStart(sealed.title())))
             .build();
-    client
-        .newUntypedWorkflowStub(ReplicationWorkflow.TYPE, options)
-        .start(JobDocuments.toTree(sealed));
+    client.newUntypedWorkflowStub(type, options).start(JobDocuments.toTree(sealed));
   }
 }

@@ -116,7 +116,7 @@ final class Statuses {
         resultIn(close));
   }
 
-  private Progress progressOf(WorkflowExecutionInfo info) {
+  Progress progressOf(WorkflowExecutionInfo info) {
     return memo(info, Progress.MEMO, Progress.class).orElse(Progress.atStart(""));
   }
 
@@ -130,7 +130,7 @@ final class Statuses {
         && step.getState() != PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED;
   }
 
-  private Heartbeat heartbeatOf(PendingActivityInfo chunk) {
+  Heartbeat heartbeatOf(PendingActivityInfo chunk) {
     return chunk.getHeartbeatDetails().getPayloadsCount() == 0
         ? new Heartbeat(0, 0)
         : executions.decode(chunk.getHeartbeatDetails().getPayloads(0), Heartbeat.class);
@@ -144,7 +144,7 @@ final class Statuses {
         : null;
   }
 
-  private static @Nullable String causeIn(HistoryEvent close) {
+  static @Nullable String causeIn(HistoryEvent close) {
     return switch (close.getEventType()) {
       case EVENT_TYPE_WORKFLOW_EXECUTION_FAILED ->
           close.getWorkflowExecutionFailedEventAttributes().getFailure().getMessage();
@@ -157,7 +157,7 @@ final class Statuses {
     };
   }
 
-  private static Instant instant(Timestamp time) {
+  static Instant instant(Timestamp time) {
     return Instant.ofEpochSecond(time.getSeconds(), time.getNanos());
   }
 }

@@ -8,6 +8,7 @@ import io.rowferry.workflows.run.Replication;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.Tally;
 import io.temporal.workflow.Workflow;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The code of the {@link ReplicationWorkflow}. */
@@ -23,6 +24,7 @@ public final class DurableReplication implements ReplicationWorkflow {
           new Replication(new WorkflowRunner(job, board))
               .run(Workflow.randomUUID().toString(), job);
       result.warnings().forEach(board::warn);
+      Optional.ofNullable(result.verification()).ifPresent(board::verified);
       board.copied(new Tally(result.chunks(), result.rows(), result.bytes(), result.rejected()));
       board.entered(Phase.DONE);
       return result;

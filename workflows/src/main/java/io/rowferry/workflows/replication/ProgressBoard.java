@@ -4,6 +4,7 @@ import io.rowferry.workflows.run.Host;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.verify.VerificationResult;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ final class ProgressBoard {
   private @Nullable RunOutline outline;
   private Tally done = Tally.NONE;
   private @Nullable String child;
+  private @Nullable String verdict;
   private long plannedAt;
 
   void titled(String title) {
@@ -42,6 +44,14 @@ final class ProgressBoard {
     if (warnings.size() < MOST_WARNINGS && !warnings.contains(warning)) {
       warnings.add(warning);
     }
+  }
+
+  void verified(VerificationResult result) {
+    verdict =
+        result.equal()
+            ? "Verified: both sides are equal"
+                + (result.repair() == null ? "." : " after a repair.")
+            : "**The sides differ.** The result names the tables and the keys.";
   }
 
   void entered(Phase phase) {
@@ -103,6 +113,9 @@ final class ProgressBoard {
         lines.add(
             "Runs only on the host " + Labels.plain(host.name()) + ", which has the job's files.");
       }
+    }
+    if (verdict != null) {
+      lines.add(verdict);
     }
     if (child != null) {
       lines.add("The remaining chunks are in the child workflow " + Labels.plain(child) + ".");

@@ -12,6 +12,7 @@ import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Runner;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.VerificationRunner;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
@@ -29,6 +30,7 @@ final class WorkflowRunner implements Runner {
   private final ProgressBoard board;
   private final CancellationScope wholeRun = CancellationScope.current();
   private ActivitySteps steps = new ActivitySteps(StepOptions.UNPLANNED);
+  private @Nullable RunOutline planned;
   private @Nullable ActivityFailure hostLost;
 
   WorkflowRunner(Job job, ProgressBoard board) {
@@ -44,6 +46,7 @@ final class WorkflowRunner implements Runner {
   @Override
   public void planned(RunOutline outline) {
     steps = new ActivitySteps(new StepOptions(outline));
+    planned = outline;
     board.planned(outline);
     Host host = outline.host();
     // An attribute that the namespace lacks would fail every workflow task from here on.
@@ -124,6 +127,11 @@ final class WorkflowRunner implements Runner {
     board.record();
     board.copied(child.copy(remainder));
     board.delegated(null);
+  }
+
+  @Override
+  public VerificationRunner verifier() {
+    return new WorkflowVerifier(board, planned);
   }
 
   @Override

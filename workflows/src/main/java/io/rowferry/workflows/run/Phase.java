@@ -7,6 +7,7 @@ public enum Phase {
   COPYING,
   PUBLISHING,
   VERIFYING,
+  REPAIRING,
   CLEANING_UP,
   DONE
 }

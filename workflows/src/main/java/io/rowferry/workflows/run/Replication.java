@@ -13,7 +13,22 @@ public final class Replication {
     this.runner = runner;
   }
 
+  /**
+   * The verification comes when the run is over and its leases are free, so that a repair can take
+   * them.
+   */
   public ReplicationResult run(String offeredRunId, Job job) {
+    ReplicationResult result = copy(offeredRunId, job);
+    if (!job.verify() && !job.repair()) {
+      return result;
+    }
+    runner.entered(
+        Phase.VERIFYING,
+        new Tally(result.chunks(), result.rows(), result.bytes(), result.rejected()));
+    return result.verified(new Verification(runner.verifier()).run(new Run(result.runId(), job)));
+  }
+
+  private ReplicationResult copy(String offeredRunId, Job job) {
     Run run = new Run(offeredRunId, job);
     try {
       runner.entered(Phase.ANALYSING, Tally.NONE);

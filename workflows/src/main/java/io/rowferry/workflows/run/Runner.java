@@ -22,6 +22,9 @@ public interface Runner {
    */
   void copyPending(Run run, RunOutline outline);
 
+  /** What runs the verification that follows the copy. */
+  VerificationRunner verifier();
+
   Ending endingOf(RuntimeException failure);
 
   /** Runs the action even though the run is cancelled. Its own failure is reported, not thrown. */

@@ -1,0 +1,75 @@
+package io.rowferry.activities.digest;
+
+import com.dynatrace.hash4j.hashing.HashSink;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+
+/**
+ * Feeds a cell to a hash in a form that every spelling of its value shares. What is no value of the
+ * type goes in as it is. For one thread.
+ */
+interface NormalForm {
+  // A cell ends in its length or in one of these, so that cells cannot run into each other.
+  int NULL = -1;
+  int REFUSED = -2;
+  int NEGATIVE = -3;
+  int POSITIVE = -4;
+  int DOUBLE = -5;
+  int JSON = -6;
+
+  void put(byte[] data, int from, int to, HashSink hash);
+
+  /** By the sink's column, since the source's cells have been converted for it. */
+  static NormalForm of(Column column) {
+    ValueType type = column.type();
+    // MySQL prints a decimal inside JSON, and reads it back as a double.
+    if (type.kind() == Kind.JSON
+        && type.has(Trait.NORMALIZED)
+        && (!column.verbatim() || type.has(Trait.DOUBLE_BACKED))) {
+      return new JsonForm();
+    }
+    if (column.verbatim()) {
+      return NormalForm::raw;
+    }
+    return switch (type.kind()) {
+      case INTEGER, DECIMAL -> new DecimalForm(type.has(Trait.DOUBLE_BACKED));
+      case FLOAT -> new FloatForm(type);
+      case TEXT -> type.has(Trait.PADDED) ? NormalForm::unpadded : NormalForm::raw;
+      case DATE, TIME, TIMESTAMP, INSTANT ->
+          type.has(Trait.LOOSE) ? new LooseForm(type, NormalForm::time) : NormalForm::time;
+      case BOOLEAN, UUID ->
+          type.has(Trait.LOOSE) ? new LooseForm(type, NormalForm::raw) : NormalForm::raw;
+      case BINARY, BITS, JSON, OTHER -> NormalForm::raw;
+    };
+  }
+
+  static void raw(byte[] data, int from, int to, HashSink hash) {
+    hash.putBytes(data, from, to - from).putInt(to - from);
+  }
+
+  private static void unpadded(byte[] data, int from, int to, HashSink hash) {
+    int end = to;
+    while (end > from && data[end - 1] == ' ') {
+      end--;
+    }
+    raw(data, from, end, hash);
+  }
+
+  /** Without the zeros that end a fraction of a second. */
+  private static void time(byte[] data, int from, int to, HashSink hash) {
+    int point = to - 1;
+    while (point >= from && data[point] >= '0' && data[point] <= '9') {
+      point--;
+    }
+    int end = to;
+    if (point >= from && data[point] == '.') {
+      while (data[end - 1] == '0') {
+        end--;
+      }
+      end = end - 1 == point ? point : end;
+    }
+    raw(data, from, end, hash);
+  }
+}

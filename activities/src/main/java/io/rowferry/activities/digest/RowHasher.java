@@ -1,0 +1,110 @@
+package io.rowferry.activities.digest;
+
+import com.dynatrace.hash4j.hashing.HashStream128;
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hasher128;
+import com.dynatrace.hash4j.hashing.Hashing;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.table.Column;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Hashes rows of the sink's columns, and their keys, one row at a time. For one thread. */
+public final class RowHasher {
+  /** Stands for the refused column of a row that has none. */
+  public static final int NONE_REFUSED = -1;
+
+  static final Hasher128 HASHER = Hashing.xxh3_128();
+
+  private final HashStream128 stream = HASHER.hashStream();
+  private final NormalForm[] forms;
+  private final int[] keyColumns;
+  private final int[] otherColumns;
+  private long keyHigh;
+  private long keyLow;
+  private long rowHigh;
+  private long rowLow;
+  private boolean keyed;
+
+  public RowHasher(List<Column> columns, List<String> key) {
+    forms = columns.stream().map(NormalForm::of).toArray(NormalForm[]::new);
+    keyColumns = key.stream().mapToInt(Column.names(columns)::indexOf).toArray();
+    otherColumns =
+        IntStream.range(0, forms.length)
+            .filter(column -> !key.contains(columns.get(column).name()))
+            .toArray();
+  }
+
+  /**
+   * A row with no key, or with NULL in it, is its own key. A row with a refused cell equals no row
+   * of the sink.
+   */
+  public void hash(RowBatch batch, int row, int refusedColumn) {
+    stream.reset();
+    keyed = keyColumns.length > 0;
+    for (int column : keyColumns) {
+      keyed &= !batch.isNull(row, column);
+      put(batch, row, column);
+    }
+    if (keyed) {
+      HashValue128 key = stream.get();
+      keyHigh = key.getMostSignificantBits();
+      keyLow = key.getLeastSignificantBits();
+    }
+    for (int column : otherColumns) {
+      put(batch, row, column);
+    }
+    if (refusedColumn != NONE_REFUSED) {
+      stream.putInt(NormalForm.REFUSED);
+    }
+    HashValue128 whole = stream.get();
+    rowHigh = whole.getMostSignificantBits();
+    rowLow = whole.getLeastSignificantBits();
+    if (!keyed) {
+      keyHigh = rowHigh;
+      keyLow = rowLow;
+    }
+  }
+
+  /** Adds the row that was last hashed to its key's bucket. */
+  public void addTo(Buckets buckets) {
+    buckets.add(keyLow, rowHigh, rowLow);
+  }
+
+  /** Whether the row that was last hashed falls in a bucket where the sides differ. */
+  public boolean isSuspect(Buckets balance) {
+    return balance.isOff(keyLow);
+  }
+
+  /** The row that was last hashed, with the cells of the {@code kept} columns. */
+  public Suspect suspect(RowBatch batch, int row, int refusedColumn, BitSet kept) {
+    long[] hashes = new long[forms.length];
+    List<byte @Nullable []> cells = new ArrayList<>(forms.length);
+    for (int column = 0; column < forms.length; column++) {
+      stream.reset();
+      put(batch, row, column);
+      hashes[column] = stream.getAsLong();
+      cells.add(kept.get(column) ? batch.cell(row, column) : null);
+    }
+    return new Suspect(
+        new Suspect.Hash(keyHigh, keyLow),
+        new Suspect.Hash(rowHigh, rowLow),
+        keyed,
+        refusedColumn,
+        hashes,
+        cells);
+  }
+
+  private void put(RowBatch batch, int row, int column) {
+    int length = batch.length(row, column);
+    if (length < 0) {
+      stream.putInt(NormalForm.NULL);
+    } else {
+      int start = batch.start(row, column);
+      forms[column].put(batch.data(), start, start + length, stream);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package io.rowferry.activities.local;
+
+import io.rowferry.activities.Engine;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.run.Verification;
+import io.rowferry.workflows.verify.VerificationResult;
+import java.time.Duration;
+import java.util.UUID;
+
+/** One verification of a job on local threads. */
+public final class LocalVerification {
+  private final Attempt scope = new Attempt();
+  private final LocalVerifier verifier;
+
+  public LocalVerification(Engine engine, ProgressListener listener) {
+    verifier =
+        new LocalVerifier(
+            engine::verification,
+            new Retries(engine::steps, listener, Duration.ofMillis(500)),
+            scope);
+  }
+
+  /**
+   * Blocks until the end. Throws a {@link StepFailure} if the sides cannot be compared, or a repair
+   * fails.
+   */
+  public VerificationResult run(Job job) {
+    return new Verification(verifier).run(new Run(UUID.randomUUID().toString(), job));
+  }
+
+  /** Stops it from any thread. */
+  public void cancel() {
+    scope.cancel();
+  }
+}

@@ -1,0 +1,90 @@
+package io.rowferry.activities.plan;
+
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Plans a repair as a run that merges from staging, so that whoever finds it abandoned knows what
+ * to undo.
+ */
+public final class RepairPlans {
+  private RepairPlans() {}
+
+  /** Each table with its mapping, at the same index. */
+  public static Analysis of(
+      Run run, SinkSession sink, List<TableJob> tables, List<Mapping> mappings) {
+    KeyGraph graph = new KeyGraph(sink.constraints(), tables);
+    Loads loads = new Loads(run.job(), run.id(), sink, false, Optional.empty());
+    List<String> warnings = new ArrayList<>();
+    List<TablePlan> plans = new ArrayList<>();
+    for (int number = 0; number < tables.size(); number++) {
+      TableName table = tables.get(number).sink();
+      Mapping mapping = mappings.get(number);
+      Failures.doAt("Sink table " + table, () -> sink.tables().checkWritable(table));
+      Constraints.Triggers triggers = sink.constraints().triggers(table);
+      if (!triggers.firing().isEmpty()) {
+        warnings.add(
+            "Triggers of "
+                + table
+                + " cannot be suppressed and may change the rows: "
+                + String.join(", ", triggers.firing())
+                + ".");
+      }
+      List<SchemaObject> obstacles =
+          Stream.concat(triggers.removable().stream(), graph.obstacles(table).stream()).toList();
+      plans.add(
+          new TablePlan(
+              number,
+              tables.get(number).sourceLabel(),
+              table,
+              Mode.INCREMENTAL,
+              load(mapping, loads.stagingName(table, String.valueOf(number))),
+              mapping.key().isEmpty()
+                  ? null
+                  : load(mapping.keyOnly(), loads.stagingName(table, number + "_keys")),
+              null,
+              new TablePlan.Structure(
+                  List.of(),
+                  Map.of(),
+                  List.of(),
+                  List.of(),
+                  obstacles,
+                  graph.unenforced(table),
+                  List.of()),
+              null,
+              0));
+    }
+    List<List<Integer>> groups = graph.groups(plans);
+    if (plans.size() <= KeyGraph.MOST_ATOMIC) {
+      groups = List.of(groups.stream().flatMap(List::stream).toList());
+    }
+    RunOutline outline =
+        new RunOutline(
+            run.id(), plans.size(), 0, 0, 0, 1, Tally.NONE, false, Warnings.bounded(warnings));
+    return new Analysis(
+        new RunPlan(outline, groups, false, List.of()),
+        plans,
+        List.of(),
+        new PlanReport(List.of(), 1, false, warnings));
+  }
+
+  private static TablePlan.Load load(Mapping mapping, TableName staging) {
+    return new TablePlan.Load(
+        mapping, staging, TablePlan.Target.OWN_STAGING, Table.Storage.UNLOGGED, false, 0, false);
+  }
+}

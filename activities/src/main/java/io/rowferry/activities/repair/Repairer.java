@@ -1,0 +1,176 @@
+package io.rowferry.activities.repair;
+
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.lifecycle.Tenancy;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.plan.Analysis;
+import io.rowferry.activities.plan.RepairPlans;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Warnings;
+import io.rowferry.activities.publish.Builder;
+import io.rowferry.activities.publish.Patch;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.verify.Comparer;
+import io.rowferry.activities.verify.Pairer;
+import io.rowferry.activities.verify.Pairing;
+import io.rowferry.activities.verify.Readings;
+import io.rowferry.activities.verify.TablePair;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.verify.Repair;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Compares afresh under the tables' leases, since a run may have written them after the last
+ * comparison. So a repeat only finds less to do.
+ */
+public final class Repairer {
+  private final Job job;
+  private final Stores stores;
+  private final Attempt attempt;
+  private final Tenancy tenancy;
+  private final String runId;
+  private final List<String> warnings = new ArrayList<>();
+  private long inserted;
+  private long updated;
+  private long deleted;
+
+  public Repairer(Run verification, Stores stores, Attempt attempt) {
+    this.job = verification.job();
+    this.stores = stores;
+    this.attempt = attempt;
+    this.tenancy = new Tenancy(job, "repair " + verification.id(), stores, attempt);
+    this.runId = tenancy.run().id();
+  }
+
+  /** Of the tables with these sink names, or of all if there are none. */
+  public Repair repair(List<String> names) {
+    Predicate<String> wanted = name -> names.isEmpty() || names.contains(name);
+    List<TableJob> tables = Pairer.open(job, stores, attempt, pairer -> pairer.tables(wanted));
+    tenancy.makeWay(tables.stream().map(TableJob::sink).toList());
+    Pairing pairing = Pairer.open(job, stores, attempt, pairer -> pairer.pair(tables));
+    pairing
+        .unpaired()
+        .forEach(
+            table ->
+                warnings.add(
+                    table.sink()
+                        + " is not repaired: a repair makes no table and adds no column. Run the copy."));
+    List<TablePair> pairs = pairing.pairs().stream().filter(this::isRepairable).toList();
+    if (!pairs.isEmpty()) {
+      Analysis plan =
+          stores.writing(
+              job.sink(),
+              attempt,
+              sink ->
+                  RepairPlans.of(
+                      tenancy.run(),
+                      sink,
+                      pairs.stream().map(TablePair::job).toList(),
+                      pairs.stream().map(TablePair::mapping).toList()));
+      warnings.addAll(plan.run().outline().warnings());
+      tenancy.during(
+          plan,
+          () -> {
+            Map<Integer, Patch> patches = stage(pairs, plan.tables(), pairing.window());
+            plan.run()
+                .groups()
+                .forEach(
+                    group ->
+                        publish(
+                            group.stream()
+                                .filter(patches::containsKey)
+                                .map(patches::get)
+                                .toList()));
+            return true;
+          });
+    }
+    return new Repair(
+        inserted,
+        updated,
+        deleted,
+        Comparer.compare(job, wanted, stores, attempt),
+        Warnings.bounded(warnings));
+  }
+
+  private boolean isRepairable(TablePair pair) {
+    Table.Storage storage = pair.sink().storage();
+    boolean repairable = storage != Table.Storage.VIEW && storage != Table.Storage.NO_TRANSACTIONS;
+    if (!repairable) {
+      warnings.add(pair.sink().name() + " is not repaired: it is a view, or has no transactions.");
+    }
+    return repairable;
+  }
+
+  /**
+   * By table number. The snapshots end with this, since publishing may need locks that they hold.
+   */
+  private Map<Integer, Patch> stage(List<TablePair> pairs, List<TablePlan> plans, int threads) {
+    return Readings.holding(
+        job,
+        stores,
+        attempt,
+        pairs,
+        readings -> {
+          Map<Integer, Patch> patches = new HashMap<>();
+          for (TablePlan plan : plans) {
+            new Stager(
+                    pairs.get(plan.number()),
+                    plan,
+                    work ->
+                        commit(
+                            List.of(plan),
+                            sink -> Failures.doAt("Table " + plan.sink(), () -> work.accept(sink))))
+                .stage(readings, threads, warnings)
+                .filter(patch -> !patch.isEmpty())
+                .ifPresent(patch -> patches.put(plan.number(), patch));
+          }
+          return patches;
+        });
+  }
+
+  private void publish(List<Patch> group) {
+    commit(
+        group.stream().map(Patch::table).toList(), sink -> deleted += Patch.applyAll(sink, group));
+    for (Patch patch : group) {
+      inserted += patch.inserts();
+      updated += patch.updates();
+      TableName table = patch.table().sink();
+      if (patch.inserts() > 0) {
+        commit(
+            List.of(patch.table()),
+            sink ->
+                new Builder(sink)
+                    .attempt(() -> sink.tables().advanceSequences(table))
+                    .ifPresent(
+                        reason ->
+                            warnings.add(
+                                "The sequences of " + table + " were not moved: " + reason)));
+      }
+    }
+  }
+
+  /** One transaction, which commits only while the tables are this repair's. */
+  private void commit(List<TablePlan> tables, Consumer<SinkSession> work) {
+    stores.writing(
+        job.sink(),
+        attempt,
+        sink -> {
+          sink.locks().enter(runId, "repair");
+          tables.forEach(new Leases(sink, runId)::fence);
+          work.accept(sink);
+          sink.commit();
+          return true;
+        });
+  }
+}

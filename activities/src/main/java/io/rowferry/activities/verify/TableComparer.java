@@ -1,0 +1,142 @@
+package io.rowferry.activities.verify;
+
+import io.rowferry.activities.digest.Buckets;
+import io.rowferry.activities.digest.RowHasher;
+import io.rowferry.activities.digest.SuspectSorter;
+import io.rowferry.activities.step.Parallel;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Compares one table: by sums first, and then row by row in the buckets whose sums differ. */
+public final class TableComparer {
+  private final TablePair pair;
+  private final Readings readings;
+  private final int threads;
+  private final long memory;
+  private final long expectedRows;
+
+  /** How many rows each side has. */
+  public record Sizes(long source, long sink) {}
+
+  private record Balance(Buckets buckets, Sizes sizes) {}
+
+  private record Piece(Side side, String chunk, double place) {}
+
+  /** {@code memory} is what the rows under suspicion may take of the heap. */
+  public TableComparer(TablePair pair, Readings readings, int threads, long memory) {
+    this.pair = pair;
+    this.readings = readings;
+    this.threads = threads;
+    this.memory = memory;
+    this.expectedRows = Math.max(pair.sourceCut().size().rows(), pair.sinkCut().size().rows());
+  }
+
+  /**
+   * Tells the findings of each difference, with the source's {@code wholeRows} or only its keys.
+   */
+  public Sizes compare(boolean wholeRows, Findings findings) {
+    if (pair.sharesWire()) {
+      Balance undecoded =
+          balance(0, (piece, buckets) -> readings.wire(pair, piece.side(), piece.chunk(), buckets));
+      if (undecoded.buckets().isEven()) {
+        return undecoded.sizes();
+      }
+    }
+    Balance balance = balance(expectedRows, this::sum);
+    if (!balance.buckets().isEven()) {
+      drillDown(balance.buckets(), wholeRows, findings);
+    }
+    return balance.sizes();
+  }
+
+  private Balance balance(long rows, BiConsumer<Piece, Buckets> sum) {
+    Buckets balance = new Buckets(rows);
+    AtomicLong source = new AtomicLong();
+    AtomicLong sink = new AtomicLong();
+    eachPiece(
+        piece -> {
+          Buckets buckets = new Buckets(rows);
+          sum.accept(piece, buckets);
+          balance.add(buckets, piece.side().sign());
+          (piece.side() == Side.SOURCE ? source : sink).addAndGet(buckets.rows());
+        });
+    return new Balance(balance, new Sizes(source.get(), sink.get()));
+  }
+
+  private void sum(Piece piece, Buckets buckets) {
+    RowHasher hasher = hasher();
+    readings.batches(
+        pair,
+        piece.side(),
+        piece.chunk(),
+        !pair.sharesWire(),
+        (batch, refused) -> {
+          for (int row = 0, rows = batch.rows(); row < rows; row++) {
+            hasher.hash(batch, row, refusedColumn(refused, row));
+            hasher.addTo(buckets);
+          }
+        });
+  }
+
+  private void drillDown(Buckets balance, boolean wholeRows, Findings findings) {
+    BitSet key = new BitSet();
+    pair.keyColumns().forEach(key::set);
+    BitSet all = new BitSet();
+    all.set(0, pair.mapping().targets().size());
+    try (SuspectSorter source = new SuspectSorter(memory / 2, readings::stopIfCancelled);
+        SuspectSorter sink = new SuspectSorter(memory / 2, readings::stopIfCancelled)) {
+      eachPiece(
+          piece -> {
+            boolean ours = piece.side() == Side.SOURCE;
+            RowHasher hasher = hasher();
+            readings.batches(
+                pair,
+                piece.side(),
+                piece.chunk(),
+                false,
+                (batch, refused) -> {
+                  for (int row = 0, rows = batch.rows(); row < rows; row++) {
+                    int refusedColumn = refusedColumn(refused, row);
+                    hasher.hash(batch, row, refusedColumn);
+                    if (hasher.isSuspect(balance)) {
+                      (ours ? source : sink)
+                          .add(
+                              hasher.suspect(
+                                  batch, row, refusedColumn, ours && wholeRows ? all : key));
+                    }
+                  }
+                });
+          });
+      new Differ(source.sorted(), sink.sorted(), pair.countsExtras(), findings).run();
+    }
+  }
+
+  /** The sides take turns, so that both servers work at once. */
+  private void eachPiece(Consumer<Piece> work) {
+    List<Piece> pieces = new ArrayList<>();
+    for (Side side : Side.values()) {
+      List<String> chunks = pair.cut(side).chunks();
+      IntStream.range(0, chunks.size())
+          .forEach(i -> pieces.add(new Piece(side, chunks.get(i), (double) i / chunks.size())));
+    }
+    pieces.sort(Comparator.comparingDouble(Piece::place));
+    Parallel.forEach(pieces, threads, work);
+  }
+
+  private RowHasher hasher() {
+    return new RowHasher(pair.mapping().targets(), pair.mapping().key());
+  }
+
+  private static int refusedColumn(Map<Integer, Integer> refused, int row) {
+    return refused.isEmpty()
+        ? RowHasher.NONE_REFUSED
+        : refused.getOrDefault(row, RowHasher.NONE_REFUSED);
+  }
+}

@@ -1,0 +1,36 @@
+package io.rowferry.activities.verify;
+
+import io.rowferry.activities.copy.Meter;
+import io.rowferry.activities.digest.Buckets;
+import io.rowferry.connectors.source.SourceSession;
+
+/** Adds undecoded rows to buckets, and to a meter a few hundred kilobytes at a time. */
+final class WireDigest implements SourceSession.WireRows {
+  private static final int BETWEEN_REPORTS = 256 * 1024;
+
+  private final Buckets buckets;
+  private final Meter meter;
+  private long rows;
+  private long bytes;
+
+  WireDigest(Buckets buckets, Meter meter) {
+    this.buckets = buckets;
+    this.meter = meter;
+  }
+
+  @Override
+  public void accept(byte[] data, int start, int length) {
+    buckets.addBytes(data, start, length);
+    rows++;
+    bytes += length;
+    if (bytes >= BETWEEN_REPORTS) {
+      report();
+    }
+  }
+
+  void report() {
+    meter.count(rows, bytes);
+    rows = 0;
+    bytes = 0;
+  }
+}

@@ -1,0 +1,58 @@
+package io.rowferry.activities.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowferry.activities.testing.Copy;
+import io.rowferry.activities.testing.Db;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class PostgresVerifyTest extends VerifyContract {
+  PostgresVerifyTest() {
+    super(Db.Flavor.POSTGRES);
+  }
+
+  @Override
+  List<String> auditTrigger() {
+    return List.of(
+        "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO audit VALUES (NEW.id); RETURN NEW; END'",
+        "CREATE TRIGGER audited AFTER INSERT ON people FOR EACH ROW EXECUTE FUNCTION note()");
+  }
+
+  @Test
+  void textsAreComparedAsTheSinksOwnTypesRespellThem() {
+    Db source =
+        Db.Flavor.SQLITE
+            .create()
+            .run(
+                "CREATE TABLE t (id INTEGER PRIMARY KEY, iv TEXT, ip TEXT, a TEXT, j TEXT, n TEXT)",
+                "INSERT INTO t VALUES (1, '90 minutes', '10.0.0.1/32', '{a, \"b\"}', '{\"b\":1e2,  \"a\":[\"\\u00e9\", {}]}', '007.50'), (2, NULL, NULL, '{abc}', '[1, 2]', '-0')");
+    sink.run(
+        "CREATE TABLE t (id int PRIMARY KEY, iv interval, ip inet, a varchar(3)[], j jsonb, n numeric)");
+    Copy copy = Copy.of(source, sink, "t");
+    copy.run();
+    assertThat(differences(copy.verify())).isEmpty();
+
+    sink.run("UPDATE t SET iv = '91 minutes', j = '{\"a\":100, \"b\":[\"é\", {}]}' WHERE id = 1");
+    source.run("UPDATE t SET a = '{abcd}' WHERE id = 2");
+    assertThat(differences(copy.verify()))
+        .containsExactly("t CHANGED id=1 [iv, j]", "t REFUSED id=2 [a]");
+  }
+
+  @Test
+  void betweenLikeTypesEvenTheScaleOfANumberCounts() {
+    Db source =
+        flavor
+            .create()
+            .run(
+                "CREATE TABLE t (id int PRIMARY KEY, n numeric)", "INSERT INTO t VALUES (1, 5.10)");
+    sink.run(
+        "CREATE TABLE t (id int PRIMARY KEY, n numeric)",
+        "INSERT INTO t VALUES (1, 5.1)",
+        "CREATE TABLE heir () INHERITS (t)",
+        "INSERT INTO heir VALUES (2, 0)");
+
+    assertThat(differences(Copy.of(source, sink, "t").verify()))
+        .containsExactly("t CHANGED id=1 [n]");
+  }
+}

@@ -1,0 +1,466 @@
+package io.rowferry.activities.contract;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowferry.activities.Engine;
+import io.rowferry.activities.plan.PlanReport;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.testing.Copy;
+import io.rowferry.activities.testing.Db;
+import io.rowferry.activities.testing.Db.Flavor;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.verify.Comparison;
+import io.rowferry.workflows.verify.Counts;
+import io.rowferry.workflows.verify.Difference;
+import io.rowferry.workflows.verify.Repair;
+import io.rowferry.workflows.verify.TableDifferences;
+import io.rowferry.workflows.verify.VerificationResult;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What verify and repair promise of a store as the sink. */
+abstract class VerifyContract {
+  private static final String PEOPLE =
+      "CREATE TABLE people (id int PRIMARY KEY, name varchar(40), score int)";
+
+  final Flavor flavor;
+  final Db sink;
+
+  VerifyContract(Flavor flavor) {
+    this.flavor = flavor;
+    this.sink = flavor.create();
+  }
+
+  /**
+   * Makes {@code audit} get a row whenever one is inserted into {@code people}. Null if the store
+   * cannot suppress that.
+   */
+  abstract @Nullable List<String> auditTrigger();
+
+  /**
+   * Columns of every type that the source has, and rows of awkward values; each row's id is its
+   * number.
+   */
+  private static Db everyType(Flavor from) {
+    return switch (from) {
+      case POSTGRES ->
+          from.create()
+              .run(
+                  "CREATE TABLE t (id int PRIMARY KEY, b boolean, n numeric(12,4), big numeric(30,10), r real, d float8, c char(5), s text, y bytea, bits bit(3), dt date, tm time(3),"
+                      + " ts timestamp, tz timestamptz, u uuid, j json, jb jsonb, iv interval, a int[], m money)",
+                  "INSERT INTO t VALUES (1, true, 5.1, 12345678901234567890.5, 0.1, 1e-7, 'a', 'é ', '\\x00ff', B'001', '2024-02-29', '07:08:09.1', '2024-05-06 07:08:10',"
+                      + " '2024-05-06 07:08:09.12+02', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{\"b\":  1, \"a\": 2}', '{\"b\": 1.50, \"a\": [1]}', '90 minutes', '{1,2}', 1.5),"
+                      + " (2, false, -0.0001, 0, 3.4028235e38, 1e22, '', '', '', B'000', '1000-01-01', '00:00:00', '2000-01-01 00:00:00.000001', '2040-01-01 00:00+00', NULL, 'null', '[]', '0', '{}', 0),"
+                      + " (3, NULL, 100, -100, 16777216, '-0', 'abcde', E'a\\tb\\\\N', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
+      case MYSQL ->
+          from.create()
+              .run(
+                  "CREATE TABLE t (id int PRIMARY KEY, z int(5) zerofill, big bigint unsigned, n decimal(12,4), r float, d double, f double(7,2), c char(5), s text, y binary(3), bits bit(3),"
+                      + " dt date, tm time(3), ts datetime(6), tz timestamp(2) NULL, yr year, e enum('lo','hi'), st set('a','b'), j json)",
+                  "INSERT INTO t VALUES (1, 7, 18446744073709551615, 5.1, 0.1, 1e-7, 1.15, 'a', 'é ', x'00ff', b'001', '2024-02-29', '-838:59:58.5', '2024-05-06 07:08:10',"
+                      + " '2024-05-06 07:08:09.1', 2024, 'hi', 'a,b', json_object('bb', 1.50, 'a', 'x')),"
+                      + " (2, 0, 0, -0.0001, 3.4e38, 1e22, 0, '', '', '', b'000', '1000-01-01', '00:00:00', '2000-01-01 00:00:00.000001', NULL, 0, 'lo', '', '[1e22, null]'),"
+                      + " (3, NULL, NULL, 100, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
+      case SQLITE ->
+          from.create()
+              .run(
+                  "CREATE TABLE t (id INTEGER PRIMARY KEY, b BOOLEAN, n DECIMAL(12,4), free NUMERIC, d REAL, s TEXT, y BLOB, dt DATE, tm TIME, ts DATETIME, tz TIMESTAMPTZ, u UUID)",
+                  "INSERT INTO t VALUES (1, 1, 5.1, 1e20, 1e-7, 'é ', x'00ff', '2024-02-29', '7:08', '2024-05-06T07:08:10.500', '2024-05-06 07:08:09+02:00', 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'),"
+                      + " (2, 'false', -0.0001, 0.1, 1e22, '', x'', '1000-01-01', '00:00:00', '2000-01-01', NULL, NULL), (3, NULL, 100, NULL, 3, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
+    };
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCopyOfEveryTypeIsEqualAndAChangeInAnyColumnIsNamedAndMended(Flavor from) {
+    Db source = everyType(from);
+    Copy copy = Copy.of(source, sink, "t");
+    assertThat(differences(requireNonNull(copy.with("verify", true).run().verification())))
+        .isEmpty();
+    List<String> before = sink.all("t");
+    List<String> columns =
+        copy.plan().tables().get(0).columns().stream()
+            .map(PlanReport.ColumnReport::sink)
+            .skip(1)
+            .toList();
+
+    sink.run(
+        "CREATE TABLE other AS SELECT * FROM t WHERE id = 2",
+        "UPDATE t SET "
+            + columns.stream()
+                .map(name -> name + " = (SELECT " + name + " FROM other)")
+                .collect(joining(", "))
+            + " WHERE id = 1");
+    VerificationResult result = copy.with("repair", true).verify();
+
+    assertThat(differences(result)).containsExactly("t CHANGED id=1 " + columns);
+    assertThat(result.equal()).isTrue();
+    assertThat(sink.all("t")).isEqualTo(before);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void namesExactlyTheChangedTheDeletedAndTheAddedRowOfASchemaAndMendsThem(Flavor from) {
+    Db source =
+        from.create()
+            .run(
+                "CREATE TABLE artist (id int PRIMARY KEY, name varchar(40))",
+                "CREATE TABLE album (id int PRIMARY KEY, artist int, price decimal(8,2), FOREIGN KEY (artist) REFERENCES artist (id))",
+                "CREATE TABLE tag (album int, label varchar(9), PRIMARY KEY (album, label), FOREIGN KEY (album) REFERENCES album (id))")
+            .fill("artist", 50, "n, 'artist ' || n")
+            .fill("album", 900, "n, n % 50 + 1, n * 0.25")
+            .fill("tag", 900, "n, 'l' || (n % 7)");
+    Copy copy =
+        Copy.of(source, sink)
+            .with("source.tables", List.of("*"))
+            .with("chunkRows", 200)
+            .with("jobs", 3);
+    copy.run();
+    VerificationResult clean = copy.verify();
+    assertThat(clean)
+        .isEqualTo(
+            new VerificationResult(
+                true, new Comparison(3, 1850, 1850, Counts.NONE, 0, List.of()), null));
+    List<List<String>> before = Stream.of("artist", "album", "tag").map(sink::all).toList();
+
+    sink.run(
+        "UPDATE album SET price = price + 0.01 WHERE id = 700",
+        "DELETE FROM tag WHERE album = 8",
+        "INSERT INTO artist VALUES (51, 'stray')");
+    VerificationResult found = copy.verify();
+    assertThat(found.equal()).isFalse();
+    assertThat(differences(found))
+        .containsExactly(
+            "album CHANGED id=700 [price]",
+            "artist EXTRA id=51 []",
+            "tag MISSING album=8, label=l1 []");
+
+    assertThat(repaired(copy)).containsExactly(1L, 1L, 1L);
+    assertThat(Stream.of("artist", "album", "tag").map(sink::all).toList()).isEqualTo(before);
+    assertThat(sink.parents("tag")).containsExactly("album");
+    assertThat(sink.leftovers()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void keysThatTheEnginesOrderDifferentlyAreMatched(Flavor from) {
+    Db source =
+        from.create()
+            .run("CREATE TABLE words (word varchar(20) PRIMARY KEY, n int)")
+            .fill(
+                "words",
+                600,
+                "CASE n % 4 WHEN 0 THEN 'a' WHEN 1 THEN 'B' WHEN 2 THEN '_' ELSE 'É' END || n, n");
+    sink.run("CREATE TABLE words (word varchar(20) PRIMARY KEY, n int)");
+    Copy copy = Copy.of(source, sink, "words").with("chunkRows", 100);
+    copy.run();
+    List<String> before = sink.all("words");
+
+    sink.run("UPDATE words SET word = 'A4' WHERE n = 4");
+
+    assertThat(differences(copy.verify()))
+        .containsExactly("words MISSING word=a4 []", "words EXTRA word=A4 []");
+    assertThat(repaired(copy)).containsExactly(1L, 0L, 1L);
+    assertThat(sink.all("words")).isEqualTo(before);
+  }
+
+  @Test
+  void comparingWritesNothingAndNullIsNeitherEmptyNorZero() {
+    Db source =
+        flavor
+            .create()
+            .run(
+                PEOPLE,
+                "INSERT INTO people VALUES (1, NULL, NULL), (2, 'a', 1), (3, 'b ', 1), (4, 'c', 1), (5, 'd', 2)");
+    sink.run(
+        PEOPLE,
+        "INSERT INTO people VALUES (1, '', 0), (2, 'A', 1), (3, 'b', 1), (4, 'c', 2), (5, 'd', 1)");
+
+    assertThat(differences(Copy.of(source, sink, "people").verify()))
+        .containsExactly(
+            "people CHANGED id=1 [name, score]",
+            "people CHANGED id=2 [name]",
+            "people CHANGED id=3 [name]",
+            "people CHANGED id=4 [score]",
+            "people CHANGED id=5 [score]");
+    assertThat(sink.tables()).containsExactly("people");
+  }
+
+  @Test
+  void countsEveryDifferenceAndListsSomeOfEachKind() {
+    Db source = people(30_000);
+    sink.run(PEOPLE).fill("people", 30_000, "n + 1, 'name ' || (n + 1), -1");
+    Copy copy = Copy.of(source, sink, "people");
+
+    TableDifferences table = copy.verify().found().differing().get(0);
+
+    assertThat(table.counts()).isEqualTo(new Counts(1, 1, 29_999, 0));
+    assertThat(table.listed())
+        .hasSize(TableDifferences.MOST_LISTED)
+        .map(Difference::key)
+        .startsWith("id=1", "id=30001");
+    assertThat(repaired(copy)).containsExactly(1L, 29_999L, 1L);
+    assertThat(sink.all("people")).isEqualTo(source.all("people"));
+  }
+
+  @Test
+  void aTableWithNoKeyIsComparedWithItsRepeatsAndShowsNoValue() {
+    Db source =
+        flavor
+            .create()
+            .run(
+                "CREATE TABLE log (line varchar(9), n int)",
+                "INSERT INTO log VALUES ('a', 1), ('a', 1), ('a', 1), ('b', NULL)");
+    sink.run(
+        "CREATE TABLE log (line varchar(9), n int)",
+        "INSERT INTO log VALUES ('a', 1), ('b', NULL)");
+    Copy copy = Copy.of(source, sink, "log");
+    assertThat(repaired(copy)).containsExactly(2L, 0L, 0L);
+
+    sink.run("INSERT INTO log VALUES ('b', NULL), ('b', NULL), ('secret', 1)");
+    VerificationResult result = copy.verify();
+
+    assertThat(result.found().counts()).isEqualTo(new Counts(0, 3, 0, 0));
+    assertThat(result.toString())
+        .doesNotContain("secret")
+        .contains("all the job's rows there are rewritten");
+    assertThat(sink.all("log")).isEqualTo(source.all("log"));
+  }
+
+  @Test
+  void aRepairKeepsToTheFilterAndTheMasks() {
+    Copy copy =
+        Copy.of(people(10), sink, "people")
+            .with("source.where", "score <= 5")
+            .with("transforms", List.of("name=hash"))
+            .with("hashKey", "k")
+            .with("keyColumns", List.of("name"));
+    copy.run();
+    sink.run("INSERT INTO people VALUES (90, 'outside', 90)");
+    List<String> before = sink.all("people");
+
+    sink.run("UPDATE people SET name = 'name 2' WHERE id = 2");
+    VerificationResult result = copy.with("repair", true).verify();
+
+    assertThat(differences(result))
+        .hasSize(2)
+        .contains("people EXTRA name=(masked) []")
+        .noneMatch(line -> line.contains("name 2"));
+    assertThat(sink.all("people")).isEqualTo(before);
+  }
+
+  @Test
+  void aRepairDoesNotOverwriteARowOutsideTheFilterThatHasAMissingKey() {
+    sink.run(PEOPLE, "INSERT INTO people VALUES (1, 'theirs', 90), (2, 'wrong', 2)");
+    Copy copy =
+        Copy.of(people(2), sink, "people").with("source.where", "score <= 5").with("repair", true);
+
+    assertThatThrownBy(copy::verify).hasMessageContaining("outside the job's filter");
+    assertThat(sink.all("people")).containsExactly("1|theirs|90", "2|wrong|2");
+    assertThat(sink.leftovers()).isEmpty();
+  }
+
+  @Test
+  void aRepairDeletesNothingWhereTheFilterMeansNothingInTheSink() {
+    Copy copy =
+        Copy.of(people(9), sink, "people")
+            .with("source.where", "score <= 2")
+            .with("transforms", List.of("score=drop"));
+    copy.run();
+    sink.run("INSERT INTO people VALUES (7, 'whose')");
+
+    VerificationResult result = copy.with("repair", true).verify();
+
+    assertThat(result.equal()).isFalse();
+    assertThat(requireNonNull(result.repair()).warnings())
+        .singleElement()
+        .asString()
+        .contains("--sink-where");
+    assertThat(repaired(copy.with("sink.where", "1=1"))).containsExactly(0L, 0L, 1L);
+  }
+
+  @Test
+  void incrementalModeIgnoresTheWatermarkAndKeepsExtraRowsUnlessItDeletes() {
+    Db source = people(5);
+    sink.run(
+        "CREATE TABLE people (id int PRIMARY KEY, name varchar(40), score int, note varchar(9))");
+    Copy copy =
+        Copy.of(source, sink, "people")
+            .with("mode", "incremental")
+            .with("incremental.watermarkColumn", "score")
+            .with("incremental.lookback", 0);
+    copy.run();
+    sink.run(
+        "UPDATE people SET name = 'old', note = 'mine' WHERE id = 1",
+        "INSERT INTO people VALUES (9, 'kept', 9, NULL)");
+
+    assertThat(differences(copy.verify())).containsExactly("people CHANGED id=1 [name]");
+    assertThat(repaired(copy)).containsExactly(0L, 1L, 0L);
+    assertThat(sink.all("people")).contains("1|name 1|1|mine", "9|kept|9|<null>");
+    assertThat(repaired(copy.with("incremental.deleteMissing", true))).containsExactly(0L, 0L, 1L);
+  }
+
+  @Test
+  void appendModeWantsEachSourceRowAndLeavesEarlierOnesAlone() {
+    Db source = people(2);
+    sink.run(
+        "CREATE TABLE people (id int, name varchar(40), score int)",
+        "INSERT INTO people VALUES (1, 'earlier', 1), (2, 'name 2', 2), (2, 'name 2', 2)");
+
+    assertThat(repaired(Copy.of(source, sink, "people").with("mode", "append")))
+        .containsExactly(1L, 0L, 0L);
+    assertThat(sink.all("people"))
+        .containsExactly("1|earlier|1", "1|name 1|1", "2|name 2|2", "2|name 2|2");
+  }
+
+  @Test
+  void aKeyThatTheSinkRepeatsIsADifference() {
+    Db source = people(2);
+    sink.run(
+        "CREATE TABLE people (id int, name varchar(40), score int)",
+        "INSERT INTO people VALUES (1, 'name 1', 1), (2, 'name 2', 2), (2, 'name 2', 2)");
+
+    VerificationResult merging =
+        Copy.of(source, sink, "people").with("mode", "incremental").with("repair", true).verify();
+
+    assertThat(differences(merging)).containsExactly("people EXTRA id=2 []");
+    assertThat(merging.equal()).isFalse();
+    assertThat(Copy.of(source, sink, "people").with("repair", true).verify().equal()).isTrue();
+    assertThat(sink.all("people")).isEqualTo(source.all("people"));
+  }
+
+  @Test
+  void aRejectedRowIsADifferenceThatARepairLeaves() {
+    Db source = people(3).run("UPDATE people SET name = NULL WHERE id = 2");
+    sink.run("CREATE TABLE people (id int PRIMARY KEY, name varchar(40) NOT NULL, score int)");
+    Copy copy = Copy.of(source, sink, "people").with("maxRejects", 1);
+    copy.run();
+    sink.run("DELETE FROM people WHERE id = 3");
+
+    VerificationResult result = copy.with("repair", true).verify();
+
+    assertThat(differences(result))
+        .containsExactly("people MISSING id=3 []", "people REFUSED id=2 [name]");
+    assertThat(requireNonNull(result.repair()).remaining().counts())
+        .isEqualTo(new Counts(0, 0, 0, 1));
+    assertThat(result.equal()).isFalse();
+    assertThat(sink.all("people")).containsExactly("1|name 1|1", "3|name 3|3");
+  }
+
+  @Test
+  void aMissingTableOrColumnIsADifferenceAndAGeneratedColumnIsLeftToTheSink() {
+    Db source =
+        people(2).run("CREATE TABLE absent (id int)", "CREATE TABLE narrow (id int, more int)");
+    sink.run(
+        "CREATE TABLE people (id int PRIMARY KEY, name varchar(40), score int GENERATED ALWAYS AS (id * 10) STORED)",
+        "CREATE TABLE narrow (id int)");
+
+    VerificationResult result =
+        Copy.of(source, sink).with("source.tables", List.of("*")).with("repair", true).verify();
+
+    assertThat(requireNonNull(result.repair()).remaining().differing())
+        .map(TableDifferences::problem)
+        .containsExactly(
+            "The sink has no such table, or the account cannot see it.",
+            "The sink table has no column more.");
+    assertThat(sink.all("people")).containsExactly("1|name 1|10", "2|name 2|20");
+  }
+
+  @Test
+  void aRepairThatWouldOrphanARowOutsideTheJobChangesNothing() {
+    sink.run(
+        PEOPLE,
+        "CREATE TABLE pets (owner int, FOREIGN KEY (owner) REFERENCES people (id) ON DELETE CASCADE)",
+        "INSERT INTO people VALUES (1, 'wrong', 1), (7, 'extra', 7)",
+        "INSERT INTO pets VALUES (7)");
+
+    assertThatThrownBy(Copy.of(people(1), sink, "people").with("repair", true)::verify)
+        .hasMessageContaining("foreign key");
+    assertThat(sink.all("people")).containsExactly("1|wrong|1", "7|extra|7");
+    assertThat(sink.all("pets")).containsExactly("7");
+    assertThat(sink.leftovers()).isEmpty();
+  }
+
+  @Test
+  void aRepairSuppressesTriggersOrWarns() {
+    List<String> trigger = auditTrigger();
+    sink.run(PEOPLE, "CREATE TABLE audit (id int)");
+    sink.run(
+        requireNonNullElse(
+                trigger,
+                List.of(
+                    "CREATE TRIGGER audited AFTER INSERT ON people FOR EACH ROW INSERT INTO audit VALUES (NEW.id)"))
+            .toArray(String[]::new));
+
+    Repair repair =
+        requireNonNull(Copy.of(people(1), sink, "people").with("repair", true).verify().repair());
+    sink.run("INSERT INTO people VALUES (2, 'by hand', 2)");
+
+    assertThat(sink.all("audit")).isEqualTo(trigger == null ? List.of("1", "2") : List.of("2"));
+    assertThat(repair.warnings()).hasSize(trigger == null ? 1 : 0);
+  }
+
+  @Test
+  void aRepairIsRefusedWhileARunOwnsTheTable() {
+    Copy copy = Copy.of(people(3), sink, "people");
+    sink.run(PEOPLE);
+    Run run = new Run("busy", copy.job());
+    Attempt holder = new Attempt();
+    try (Engine engine = Copy.engine()) {
+      engine.steps(new Attempt()).analyse(run);
+      CompletableFuture<Void> held =
+          CompletableFuture.runAsync(
+              () -> engine.steps(holder).hold(run), work -> new Thread(work).start());
+      try {
+        assertThatThrownBy(copy.with("repair", true)::verify)
+            .hasMessageContaining("Run busy is writing");
+      } finally {
+        holder.cancel();
+        held.exceptionally(cancelled -> null).join();
+      }
+    }
+    assertThat(sink.all("people")).isEmpty();
+  }
+
+  private Db people(int rows) {
+    return flavor.create().run(PEOPLE).fill("people", rows, "n, 'name ' || n, n");
+  }
+
+  /** The rows inserted, updated and deleted by a repair that must leave no difference. */
+  static List<Long> repaired(Copy copy) {
+    VerificationResult result = copy.with("repair", true).verify();
+    assertThat(result.equal()).as(result.toString()).isTrue();
+    Repair repair = requireNonNull(result.repair());
+    return List.of(repair.inserted(), repair.updated(), repair.deleted());
+  }
+
+  /** Without the quotes by which SQLite tells a text from a number. */
+  static List<String> differences(VerificationResult result) {
+    List<String> lines =
+        result.found().differing().stream()
+            .flatMap(
+                table ->
+                    table.listed().stream()
+                        .map(
+                            row ->
+                                table.sink().replaceFirst(".*\\.", "")
+                                    + " "
+                                    + row.kind()
+                                    + " "
+                                    + row.key().replace("'", "")
+                                    + " "
+                                    + row.columns()))
+            .toList();
+    assertThat(result.found().counts().total()).as(result.toString()).isEqualTo(lines.size());
+    return lines;
+  }
+}

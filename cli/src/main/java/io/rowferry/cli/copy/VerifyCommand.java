@@ -1,0 +1,52 @@
+package io.rowferry.cli.copy;
+
+import io.rowferry.activities.Engine;
+import io.rowferry.activities.local.LocalVerification;
+import io.rowferry.cli.command.CommandFailure;
+import io.rowferry.cli.command.Output;
+import io.rowferry.cli.command.StopSignal;
+import io.rowferry.cli.command.Subcommand;
+import io.rowferry.cli.flags.JobFlags;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.verify.VerificationResult;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParseResult;
+
+/** Compares both ends of a job in this process. */
+public record VerifyCommand(JobFlags jobFlags, StopSignal stop) implements Subcommand {
+  @Override
+  public String name() {
+    return "verify";
+  }
+
+  @Override
+  public String summary() {
+    return "Compare both sides of a copy with the same flags; --repair mends the rows that differ.";
+  }
+
+  @Override
+  public CommandSpec flags() {
+    return jobFlags.declare(field -> true);
+  }
+
+  @Override
+  public int run(ParseResult arguments, Output output) {
+    Job job = jobFlags.job(arguments);
+    output.detail(job.title());
+    try (Engine engine = new Engine(Secrets.fromEnvironment())) {
+      LocalVerification verification = new LocalVerification(engine, new ProgressDisplay(output));
+      stop.onStop(
+          () -> {
+            output.say("Stopping...");
+            verification.cancel();
+          });
+      VerificationResult result = verification.run(job);
+      output.result(result, Verdict.text(result));
+      return Verdict.exitCode(result);
+    } catch (StepFailure failure) {
+      throw stop.wasReceived() ? new CommandFailure("Interrupted.") : failure;
+    }
+  }
+}

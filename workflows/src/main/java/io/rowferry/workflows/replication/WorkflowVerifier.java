@@ -1,0 +1,78 @@
+package io.rowferry.workflows.replication;
+
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Survey;
+import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.VerificationRunner;
+import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.verify.Comparison;
+import io.rowferry.workflows.verify.Repair;
+import io.temporal.activity.ActivityOptions;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Workflow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a verification's steps as activities. */
+final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
+  private final ProgressBoard board;
+  private final boolean afterCopy;
+  private StepOptions options;
+
+  /** After a {@code copy}, the steps stay on its host and the board keeps its figures. */
+  WorkflowVerifier(ProgressBoard board, @Nullable RunOutline copy) {
+    this.board = board;
+    this.afterCopy = copy != null;
+    this.options = new StepOptions(copy);
+  }
+
+  @Override
+  public VerificationSteps steps() {
+    return this;
+  }
+
+  @Override
+  public void surveyed(RunOutline outline) {
+    options = new StepOptions(outline);
+    if (!afterCopy) {
+      board.planned(outline);
+    }
+  }
+
+  @Override
+  public void entered(Phase phase, Tally done) {
+    // A cancellation that came as the last step ended must not let a repair begin.
+    CancellationScope.throwCanceled();
+    if (!afterCopy) {
+      board.copied(done);
+    }
+    board.entered(phase);
+  }
+
+  @Override
+  public Survey survey(Run run, int mostShares) {
+    String summary = "Find the tables to compare";
+    return stub(afterCopy ? options.step(summary) : options.analysis(summary))
+        .survey(run, Math.min(mostShares, JobPayloads.pageSize(run.job())));
+  }
+
+  @Override
+  public Comparison compare(Run run, Survey.Share share) {
+    String summary =
+        "Compare the tables"
+            + (share.first().isEmpty() ? "" : " from " + share.first())
+            + (share.end() == null ? "" : " before " + share.end());
+    return stub(options.chunk(summary)).compare(run, share);
+  }
+
+  @Override
+  public Repair repair(Run run, List<String> tables) {
+    return stub(options.chunk("Rewrite the rows that differ")).repair(run, tables);
+  }
+
+  private static VerificationSteps stub(ActivityOptions options) {
+    return Workflow.newActivityStub(VerificationSteps.class, options);
+  }
+}

@@ -1,0 +1,41 @@
+package io.rowferry.workflows.run;
+
+import io.rowferry.workflows.verify.Comparison;
+import io.rowferry.workflows.verify.TableDifferences;
+import io.rowferry.workflows.verify.VerificationResult;
+import java.util.List;
+
+/** The order of a verification's steps. */
+public final class Verification {
+  /** Bounds a workflow's history, however many tables there are. */
+  private static final int MOST_SHARES = 40;
+
+  private final VerificationRunner runner;
+
+  public Verification(VerificationRunner runner) {
+    this.runner = runner;
+  }
+
+  /**
+   * One share at a time, since each keeps as many chunks in flight as the databases should take.
+   */
+  public VerificationResult run(Run run) {
+    Survey survey = runner.steps().survey(run, MOST_SHARES);
+    runner.surveyed(survey.outline());
+    Comparison found = Comparison.NONE;
+    Tally done = Tally.NONE;
+    for (Survey.Share share : survey.shares()) {
+      runner.entered(Phase.VERIFYING, done);
+      found = found.plus(runner.steps().compare(run, share));
+      done = new Tally(done.chunks() + 1, found.sourceRows(), 0, 0);
+    }
+    if (!run.job().repair() || found.differingTables() == 0) {
+      return VerificationResult.of(found, null);
+    }
+    runner.entered(Phase.REPAIRING, done);
+    boolean allNamed = found.differing().size() == found.differingTables();
+    List<String> tables =
+        allNamed ? found.differing().stream().map(TableDifferences::sink).toList() : List.of();
+    return VerificationResult.of(found, runner.steps().repair(run, tables));
+  }
+}

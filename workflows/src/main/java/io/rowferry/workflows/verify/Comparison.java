@@ -1,0 +1,66 @@
+package io.rowferry.workflows.verify;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What comparing some tables came to. The numbers cover everything, and the lists are bounded.
+ *
+ * @param differing the first of the {@code differingTables}
+ */
+public record Comparison(
+    int tables,
+    long sourceRows,
+    long sinkRows,
+    Counts counts,
+    int differingTables,
+    List<TableDifferences> differing) {
+  public static final Comparison NONE = new Comparison(0, 0, 0, Counts.NONE, 0, List.of());
+
+  private static final int MOST_TABLES = 200;
+
+  /** Of all the listed rows together, so that the results of many steps fit in one history. */
+  private static final int MOST_CHARACTERS = 100_000;
+
+  private static final int CHARACTERS_AROUND_ROW = 40;
+
+  public static Comparison ofEqual(long sourceRows, long sinkRows) {
+    return new Comparison(1, sourceRows, sinkRows, Counts.NONE, 0, List.of());
+  }
+
+  public static Comparison of(TableDifferences table) {
+    return new Comparison(
+        1, table.sourceRows(), table.sinkRows(), table.counts(), 1, bounded(Stream.of(table)));
+  }
+
+  public Comparison plus(Comparison other) {
+    return new Comparison(
+        tables + other.tables,
+        sourceRows + other.sourceRows,
+        sinkRows + other.sinkRows,
+        counts.plus(other.counts),
+        differingTables + other.differingTables,
+        other.differing.isEmpty()
+            ? differing
+            : bounded(Stream.concat(differing.stream(), other.differing.stream())));
+  }
+
+  private static List<TableDifferences> bounded(Stream<TableDifferences> all) {
+    List<TableDifferences> kept = new ArrayList<>();
+    int room = MOST_CHARACTERS;
+    for (TableDifferences table :
+        all.sorted(Comparator.comparing(TableDifferences::sink)).limit(MOST_TABLES).toList()) {
+      List<Difference> listed = new ArrayList<>();
+      for (Difference row : table.listed()) {
+        room -= CHARACTERS_AROUND_ROW + row.key().length() + row.columns().toString().length();
+        if (room >= 0) {
+          listed.add(row);
+        }
+      }
+      kept.add(table.listing(listed));
+    }
+    return kept;
+  }
+}
