@@ -18,7 +18,10 @@ class ReplayTest {
         "completed-child",
         "refused-parent",
         "refused-child",
-        "cancelled-parent"
+        "cancelled-parent",
+        "verified-parent",
+        "verification-repaired",
+        "verification-cancelled"
       })
   void aRecordedHistoryReplays(String name) {
     try (TestWorkflowEnvironment environment = TestWorkflowEnvironment.newInstance()) {
@@ -26,7 +29,8 @@ class ReplayTest {
           environment.newWorker(
               Queue.JOBS.shared(),
               WorkerOptions.newBuilder().setDefaultDeadlockDetectionTimeout(30_000).build());
-      worker.registerWorkflowImplementationTypes(DurableReplication.class, DurableChunks.class);
+      worker.registerWorkflowImplementationTypes(
+          DurableReplication.class, DurableChunks.class, DurableVerification.class);
 
       assertThatCode(
               () ->
