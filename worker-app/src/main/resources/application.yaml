@@ -39,3 +39,5 @@ logging:
     # Polling reports an outage of Temporal in one line.
     io.temporal.internal.worker.BasePoller: error
     org.springframework.boot.web.server.servlet.context: error
+    # A pool replaces broken connections by itself; the step that met one reports it.
+    com.zaxxer.hikari: error

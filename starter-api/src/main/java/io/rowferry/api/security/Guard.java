@@ -19,7 +19,7 @@ import org.springframework.web.servlet.HandlerExceptionResolver;
 class Guard {
   @Bean
   Administrator administrator() throws IOException {
-    return new Administrator(System.getenv(), System.out);
+    return new Administrator(System.getenv(), System.err);
   }
 
   @Bean
