@@ -1,0 +1,7 @@
+package io.rowferry.activities.contract;
+
+import io.rowferry.activities.testing.Db;
+
+class MySqlContractTest implements Contract {
+  @Override public Db.Flavor flavor() { return Db.Flavor.MYSQL; }
+}

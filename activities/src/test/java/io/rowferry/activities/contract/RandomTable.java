@@ -1,0 +1,128 @@
+package io.rowferry.activities.contract;
+
+import io.rowferry.activities.testing.Db;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
+/** A table of random columns and rows, all of which each store can hold. */
+final class RandomTable {
+  private static final List<String> PIECES = List.of("a", "Z", " ", "\t", "\n", "\r", "\\", "\\N", "\\.", "'", "\"", ",", "NULL", "0", "1e3", "é", "中", "😀", "\u001a", "\ufffd", "%", "?");
+
+  private final String name;
+  private final boolean keyed;
+  private final List<Sort> sorts = new ArrayList<>();
+  private final List<List<Object>> rows = new ArrayList<>();
+
+  private enum Sort {
+    SMALLINT("smallint"), BIGINT("bigint"), DECIMAL("decimal(15,4)"), DOUBLE("{double}"), VARCHAR("varchar(40)"), TEXT("text"), BYTES("{blob}"), DATE("date"), TIME("time(6)"), TIMESTAMP("{timestamp}");
+
+    final String type;
+
+    Sort(String type) { this.type = type; }
+
+    Object make(Random random) {
+      return switch (this) {
+        case SMALLINT -> (long) (short) random.nextInt();
+        case BIGINT -> random.nextLong() >> random.nextInt(64);
+        case DECIMAL -> BigDecimal.valueOf(random.nextLong() % 1_000_000_000_000_000L >> random.nextInt(50), 4);
+        case DOUBLE -> Stream.generate(() -> Double.longBitsToDouble(random.nextLong())).filter(Double::isFinite).findFirst().orElseThrow();
+        case VARCHAR, TEXT -> random.ints(random.nextInt(10), 0, PIECES.size()).mapToObj(PIECES::get).collect(joining());
+        case BYTES -> random.ints(random.nextInt(20), 0, 256).mapToObj("%02x"::formatted).collect(joining());
+        case DATE -> LocalDate.of(1, 1, 1).plusDays(random.nextInt(3_652_059));
+        case TIME -> LocalTime.ofNanoOfDay(random.nextLong(86_400_000_000L) * 1000);
+        case TIMESTAMP -> LocalDateTime.of((LocalDate) DATE.make(random), (LocalTime) TIME.make(random));
+      };
+    }
+
+    boolean travelsAsText() { return this == DATE || this == TIME || this == TIMESTAMP; }
+
+    Object read(ResultSet row, int column) throws SQLException {
+      return switch (this) {
+        case SMALLINT, BIGINT -> row.getLong(column);
+        case DECIMAL -> new BigDecimal(row.getString(column)).setScale(4, RoundingMode.UNNECESSARY);
+        case DOUBLE -> row.getDouble(column);
+        case VARCHAR, TEXT -> row.getString(column);
+        case BYTES -> HexFormat.of().formatHex(row.getBytes(column));
+        case DATE -> LocalDate.parse(row.getString(column));
+        case TIME -> LocalTime.parse(row.getString(column));
+        case TIMESTAMP -> LocalDateTime.parse(row.getString(column).replace(' ', 'T'));
+      };
+    }
+  }
+
+  RandomTable(String name, Random random) {
+    this.name = name;
+    keyed = random.nextInt(4) > 0;
+    sorts.add(Sort.BIGINT);
+    random.ints(1 + random.nextInt(8), 0, Sort.values().length).forEach(sort -> sorts.add(Sort.values()[sort]));
+    Set<Object> keys = new HashSet<>();
+    for (int left = random.nextInt(80); left > 0; left--) {
+      List<Object> row = new ArrayList<>();
+      sorts.forEach(sort -> row.add(random.nextInt(6) == 0 ? null : sort.make(random)));
+      if (!keyed || (row.get(0) != null && keys.add(row.get(0)))) {
+        rows.add(row);
+      }
+    }
+  }
+
+  boolean hasKey() { return keyed; }
+
+  List<List<Object>> rows() { return rows; }
+
+  void create(Db db) {
+    db.run("CREATE TABLE " + name + "(" + each(column -> "c" + column + " " + sorts.get(column).type) + (keyed ? ", PRIMARY KEY (c0))" : ")"));
+  }
+
+  void fill(Db db) throws SQLException {
+    String values = each(column -> sorts.get(column).travelsAsText() && db.flavor() == Db.Flavor.POSTGRES ? "CAST(? AS " + sorts.get(column).type + ")" : "?");
+    try (Connection connection = db.connect(); PreparedStatement insert = connection.prepareStatement(db.spell("INSERT INTO " + name + " VALUES (" + values + ")"))) {
+      connection.setAutoCommit(false);
+      for (List<Object> row : rows) {
+        for (int column = 0; column < sorts.size(); column++) {
+          Object value = row.get(column);
+          Sort sort = sorts.get(column);
+          insert.setObject(column + 1, value == null ? null : sort == Sort.BYTES ? HexFormat.of().parseHex(value.toString()) : sort.travelsAsText() ? value.toString().replace('T', ' ') : value);
+        }
+        insert.executeUpdate();
+      }
+      connection.commit();
+    }
+  }
+
+  List<List<Object>> read(Db db) throws SQLException {
+    String columns = each(column -> sorts.get(column).travelsAsText() ? "CAST(c" + column + " AS {string})" : "c" + column);
+    try (Connection connection = db.connect(); Statement statement = connection.createStatement(); ResultSet result = statement.executeQuery(db.spell("SELECT " + columns + " FROM " + name))) {
+      List<List<Object>> found = new ArrayList<>();
+      while (result.next()) {
+        List<Object> row = new ArrayList<>();
+        for (Sort sort : sorts) {
+          row.add(result.getObject(row.size() + 1) == null ? null : sort.read(result, row.size() + 1));
+        }
+        found.add(row);
+      }
+      return found;
+    }
+  }
+
+  private String each(IntFunction<String> column) {
+    return IntStream.range(0, sorts.size()).mapToObj(column).collect(joining(", "));
+  }
+}
