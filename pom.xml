@@ -32,7 +32,7 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <temporal.version>1.38.0</temporal.version>
     <!-- An odd offset with daylight saving, so that a value that leans on the JVM's zone fails a test. -->
-    <test.jvm>-Duser.timezone=America/St_Johns</test.jvm>
+    <test.jvm>-Duser.timezone=America/St_Johns -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
     <test.excludedGroups>long</test.excludedGroups>
   </properties>
 

@@ -33,20 +33,20 @@ interface ChunkContract extends Subject {
 
   @Test
   default void f23AnOutlierDoesNotSkewTheChunks() {
-    Db source = create("CREATE TABLE t(id bigint PRIMARY KEY)").fill("t", 200, "n").run("INSERT INTO t VALUES (9000000000000000000)");
+    Db source = create("CREATE TABLE t(id bigint NOT NULL PRIMARY KEY)").fill("t", 200, "n").run("INSERT INTO t VALUES (9000000000000000000)");
     assertThat(chunkSizes(source, copy -> copy.with("chunkRows", 51))).containsExactly(51L, 51L, 51L, 48L);
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-      k varchar(20) PRIMARY KEY                    | CASE n % 5 WHEN 0 THEN 'é' WHEN 1 THEN 'E''' WHEN 2 THEN '😀?' WHEN 3 THEN ' _%' ELSE 'z' END {cat} n
-      k {uuid} PRIMARY KEY                         | CAST('00000000-0000-4000-8000-' {cat} (100000000000 + n * n * n) AS {uuid cast})
-      k decimal(30,0) PRIMARY KEY                  | 9007199254740992 + n
-      a int, b varchar(9), PRIMARY KEY (a, b)      | n / 150, 'b' {cat} n
-      a int, b varchar(200)                        | n % 50, 'no key'
+  @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
+      k varchar(20) PRIMARY KEY                    ; CASE n % 5 WHEN 0 THEN 'é' WHEN 1 THEN 'E''' WHEN 2 THEN '😀?' WHEN 3 THEN ' _%' ELSE 'z' END || n
+      k {uuid} PRIMARY KEY                         ; CAST('00000000-0000-4000-8000-' || (100000000000 + n * n) AS {uuid cast})
+      k decimal(30,0) PRIMARY KEY                  ; 9007199254740992 + n
+      a int, b varchar(9), PRIMARY KEY (a, b)      ; n / 150, 'b' || n
+      a int, b varchar(200)                        ; n % 50, 'no key'
       """)
   default void anyKeyGivesEvenChunks(String columns, String values) {
-    Db source = create("CREATE TABLE t(" + columns + ")").fill("t", 2000, values.replace("{cat}", "||"));
+    Db source = create("CREATE TABLE t(" + columns + ")").fill("t", 2000, values);
     assertThat(chunkSizes(source, copy -> copy.with("chunkRows", 500)).stream().filter(size -> size > 0)).hasSizeBetween(4, 5).allMatch(size -> size <= 700);
   }
 
@@ -59,7 +59,7 @@ interface ChunkContract extends Subject {
 
   @Test
   default void f25APlanIsReadInPagesAndOneTooLargeIsRefused() {
-    Db source = create("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 30_000, "n");
+    Db source = create("CREATE TABLE t(id int NOT NULL PRIMARY KEY)").fill("t", 30_000, "n");
     try (ManualRun run = new ManualRun(Copy.of(source, create(), "t").with("chunkRows", 1))) {
       assertThat(run.outline().tasks()).isEqualTo(30_000);
       TaskPage page = run.copy(29_000).steps().pendingTasks(run.run(), 29_000, 3);

@@ -24,7 +24,7 @@ interface CrashContract extends Subject {
   String KEYLESS = "CREATE TABLE t(id int, v int)";
 
   private Db thirtyRows() {
-    return create("CREATE TABLE t(id int PRIMARY KEY, v int)").fill("t", 30, "n, n");
+    return create("CREATE TABLE t(id int NOT NULL PRIMARY KEY, v int)").fill("t", 30, "n, n");
   }
 
   @OnEveryRoute
@@ -116,7 +116,7 @@ interface CrashContract extends Subject {
     Db sink = create(KEYLESS);
     try (ManualRun run = new ManualRun(Copy.of(source, sink, "t").with("bandwidthThrottling", 1))) {
       Attempt attempt = new Attempt();
-      CompletableFuture<?> chunk = CompletableFuture.runAsync(() -> run.steps(attempt).copyChunk(run.run(), 0));
+      CompletableFuture<?> chunk = CompletableFuture.runAsync(() -> run.steps(attempt).copyChunk(run.run(), 0), task -> new Thread(task).start());
       await().until(() -> attempt.rows() > 0);
       assertThat(attempt.rows()).isLessThan(50_000);
       attempt.cancel();

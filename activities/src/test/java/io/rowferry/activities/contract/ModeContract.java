@@ -34,7 +34,7 @@ interface ModeContract extends Subject {
     Db source = create(TABLE).fill("t", 20_000, "n, 2");
     Db sink = create(TABLE, "CREATE VIEW totals AS SELECT count(*) AS n, sum(v) AS total FROM t").fill("t", 10_000, "n, 1");
     Set<String> seen = new HashSet<>(sink.all("totals"));
-    CompletableFuture<?> run = CompletableFuture.runAsync(Copy.of(source, sink, "t").with("mode", "complete-atomic").with("chunkRows", 5000)::run);
+    CompletableFuture<?> run = CompletableFuture.runAsync(Copy.of(source, sink, "t").with("mode", "complete-atomic").with("chunkRows", 5000)::run, task -> new Thread(task).start());
     while (!run.isDone()) {
       seen.addAll(sink.all("totals"));
     }

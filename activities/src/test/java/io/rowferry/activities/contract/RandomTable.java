@@ -57,7 +57,7 @@ final class RandomTable {
     Object read(ResultSet row, int column) throws SQLException {
       return switch (this) {
         case SMALLINT, BIGINT -> row.getLong(column);
-        case DECIMAL -> new BigDecimal(row.getString(column)).setScale(4, RoundingMode.UNNECESSARY);
+        case DECIMAL -> new BigDecimal(row.getObject(column).toString()).setScale(4, RoundingMode.UNNECESSARY);
         case DOUBLE -> row.getDouble(column);
         case VARCHAR, TEXT -> row.getString(column);
         case BYTES -> HexFormat.of().formatHex(row.getBytes(column));

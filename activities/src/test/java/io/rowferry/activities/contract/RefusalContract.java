@@ -70,8 +70,15 @@ interface RefusalContract extends Subject {
         .containsExactly("id=17|{\"id\":\"17\",\"v\":null}", "id=60|{\"id\":\"60\",\"v\":\"-1\"}", "id=90|{\"id\":\"90\",\"v\":\"89\"}");
   }
 
-  @OnEveryRoute
-  default void aRowThatBreaksAConstraintIsNamedByItsKey(Route route) {
+  @Test
+default void aStagedRowThatBreaksACheckGoesToRejects() {
+  Db source = create("CREATE TABLE t(id int PRIMARY KEY, v varchar(9))", "INSERT INTO t VALUES (1,'1'),(2,'7'),(3,'check(')");
+  Db sink = create("CREATE TABLE t(id int PRIMARY KEY, v varchar(9) CHECK (v <> '7' AND (v <> ')')), own int DEFAULT 1, CHECK (own = 1))");
+  assertThat(Copy.of(source, sink, "t").with("mode", "incremental").with("maxRejects", 1).run().rejected()).isOne();
+  assertThat(sink.all("t")).containsExactly("1|1|1", "3|check(|1");
+}
+
+@OnEveryRoute default void aRowThatBreaksAConstraintIsNamedByItsKey(Route route) {
     Db source = route.from().create().run("CREATE TABLE t(id int PRIMARY KEY, v int)").fill("t", 50, "n, 42 - n");
     Db sink = route.to().create().run("CREATE TABLE t(id int PRIMARY KEY, v int CHECK (v <> 0))");
     assertThat(Copy.of(source, sink, "t").failure()).contains("id=42");

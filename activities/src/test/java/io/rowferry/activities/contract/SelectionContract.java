@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** Which rows and columns are read. */
 interface SelectionContract extends Subject {
   private static Db numbers(Db.Flavor flavor) {
-    return flavor.create().run("CREATE TABLE t(id int PRIMARY KEY, n int, s varchar(9))").fill("t", 30, "n, n * 2, 'a?b'");
+    return flavor.create().run("CREATE TABLE t(id int NOT NULL PRIMARY KEY, n int, s varchar(9))").fill("t", 30, "n, n * 2, 'a?b'");
   }
 
   @OnEveryRoute

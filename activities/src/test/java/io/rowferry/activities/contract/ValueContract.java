@@ -56,7 +56,7 @@ interface ValueContract extends Subject {
     assertThat(thereAndBack(source, table).rows(values)).isEqualTo(source.rows(values));
     Db sink = create();
     Copy.of(source, sink, "t").run();
-    assertThat(sink.rows("SELECT d FROM t")).containsExactly("0.000000000000", "123456789012345678.123456789012");
+    assertThat(sink.rows("SELECT CAST(d AS {string}) FROM t")).containsExactly("0.000000000000", "123456789012345678.123456789012");
   }
 
   @Test

@@ -78,44 +78,7 @@ final class MySqlSink extends SqlSinkSession {
 
   @Override
   public Staging staging() {
-    return new SqlStaging(link, tables) {
-      @Override
-      protected void update(
-          TableName target, TableName staging, List<String> columns, List<String> key) {
-        String assignments =
-            columns.stream()
-                .map(dialect::quote)
-                .map(name -> "t." + name + " = s." + name)
-                .collect(joining(", "));
-        link.execute(
-            "UPDATE "
-                + dialect.qualified(target)
-                + " t JOIN "
-                + dialect.qualified(staging)
-                + " s ON "
-                + dialect.matching("t", key, "s", key)
-                + " SET "
-                + assignments);
-      }
-
-      /** Not CREATE TABLE AS, which copies defaults and which some replicated servers refuse. */
-      @Override
-      public void create(TableName staging, TableName like, List<String> columns) {
-        Table table = catalog().describe(like);
-        tables.drop(staging);
-        String definitions =
-            columns.stream()
-                .map(
-                    name ->
-                        dialect.quote(name)
-                            + " "
-                            + table.column(name).orElseThrow().nativeType()
-                            + " NULL")
-                .collect(joining(", "));
-        link.execute(
-            "CREATE TABLE " + dialect.qualified(staging) + " (" + definitions + ") ENGINE=InnoDB");
-      }
-    };
+    return new MySqlStaging(link, tables);
   }
 
   @Override

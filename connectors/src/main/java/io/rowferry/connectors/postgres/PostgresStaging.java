@@ -1,5 +1,7 @@
 package io.rowferry.connectors.postgres;
 
+import io.rowferry.connectors.table.NativeParts;
+
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.sql.Link;
@@ -14,9 +16,14 @@ final class PostgresStaging extends SqlStaging {
   }
 
   @Override
-  protected String createPrefix() {
-    return "CREATE UNLOGGED TABLE ";
+  public void create(TableName staging, TableName like, List<String> columns) {
+  tables.drop(staging);
+  String name = dialect.qualified(staging);
+  link.execute("CREATE UNLOGGED TABLE " + name + " AS SELECT " + dialect.list(columns) + " FROM " + dialect.qualified(like) + " WHERE false");
+  for (NativeParts.Clause check : checks(new PostgresCatalog(link).describe(like), columns)) {
+    link.execute("ALTER TABLE " + name + " ADD CONSTRAINT " + dialect.quote(check.name()) + " " + check.sql());
   }
+}
 
   @Override
   protected String insertPrefix(TableName target, List<String> columns) {

@@ -95,11 +95,10 @@ public abstract class SqlSourceSession implements SourceSession {
         "[\\w\"`]+(?<!"
             + Pattern.quote(table.schema())
             + "[\"`]?)\\.[\"`]?"
-            + Pattern.quote(table.name())
-            + "\\b";
+            + Pattern.quote(table.name()) + "(?!\\w)";
     boolean qualified = Pattern.compile(elsewhere).matcher(explained).find();
     String wanted = qualified && !table.schema().isEmpty() ? table.toString() : table.name();
-    return SqlText.mentions(explained.replaceAll("[\"`]", ""), wanted);
+    return SqlText.mentions(explained.replaceAll("[\"`]", ""), wanted.replaceAll("[\"`]", ""));
   }
 
   /** What follows FROM: the selection's rows within a chunk, with the columns of their table. */

@@ -29,7 +29,7 @@ public abstract class SqlSplitter implements Splitter {
   /** What can make a query give other rows each time that it runs. */
   private static final Pattern UNREPEATABLE =
       Pattern.compile(
-          "(?i)\\b(limit|offset|fetch|top|over|window\\w*|tablesample|sample scan|distinct on|unique|group(ing)?|\\w*aggregate|current_(date|time\\w*)|localtime\\w*)\\b"
+          "(?i)\\b(limit|offset|fetch|top|over|window\\w*|tablesample|sample scan|distinct on|(?<!inner )unique|group(ing)?|\\w*aggregate|current_(date|time\\w*)|localtime\\w*)\\b"
               + "|\\b(rand\\w*|\\w*uuid\\w*|nextval|now|sysdate|curdate|\\w+_timestamp)\\s*\\(|'now'");
 
   private static final Set<Kind> ORDERED =

@@ -1,5 +1,9 @@
 package io.rowferry.connectors.sql;
 
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Table;
+
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.sink.Staging;
@@ -12,20 +16,18 @@ import org.jspecify.annotations.Nullable;
  * Publishes with an UPDATE and an INSERT. An engine's own upsert would need a unique index on the
  * key, and MySQL's overwrites a row that clashes on any other unique index.
  */
-public class SqlStaging implements Staging {
+public abstract class SqlStaging implements Staging {
   protected final Link link;
   protected final Dialect dialect;
   protected final SqlTables tables;
 
-  public SqlStaging(Link link, SqlTables tables) {
+  protected SqlStaging(Link link, SqlTables tables) {
     this.link = link;
     this.dialect = link.dialect();
     this.tables = tables;
   }
 
-  protected String createPrefix() {
-    return "CREATE TABLE ";
-  }
+  
 
   protected String insertPrefix(TableName target, List<String> columns) {
     return "INSERT INTO " + dialect.qualified(target) + " (" + dialect.list(columns) + ")";
@@ -54,18 +56,16 @@ public class SqlStaging implements Staging {
         + dialect.matching("t", key, "s", key);
   }
 
-  @Override
-  public void create(TableName staging, TableName like, List<String> columns) {
-    tables.drop(staging);
-    link.execute(
-        createPrefix()
-            + dialect.qualified(staging)
-            + " AS SELECT "
-            + dialect.list(columns)
-            + " FROM "
-            + dialect.qualified(like)
-            + " WHERE 1 = 0");
-  }
+  
+
+/** The checks that mention no column but these. One that the table's own rows need not pass is left out. */
+protected static List<NativeParts.Clause> checks(Table table, List<String> columns) {
+  List<String> others = Column.names(table.columns()).stream().filter(name -> !columns.contains(name)).toList();
+  return table.nativeParts().clauses().stream()
+      .filter(clause -> clause.column() == null && !clause.sql().matches("(?s).*( NOT VALID| NOT ENFORCED( \\*/)?)"))
+      .filter(clause -> others.stream().noneMatch(name -> SqlText.mentions(clause.sql(), name)))
+      .toList();
+}
 
   @Override
   public void insertAll(TableName target, TableName staging, List<String> columns) {

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 final class SqliteCatalog implements Catalog {
-  private static final Pattern CHECK = Pattern.compile("(?i)\\bCHECK\\s*\\(");
+  
 
   private final Link link;
 
@@ -80,9 +80,7 @@ final class SqliteCatalog implements Catalog {
     fields.stream()
         .filter(field -> field.fallback() != null || field.isRowId(key))
         .forEach(field -> clauses.add(new NativeParts.Clause(field.name(), field.name(), "")));
-    if (CHECK.matcher(created).find()) {
-      clauses.add(new NativeParts.Clause("CHECK", null, ""));
-    }
+    SqlText.calls(created, "CHECK").forEach(check -> clauses.add(new NativeParts.Clause(check, null, check)));
     List<String> triggers =
         link.texts(
             "SELECT 'trigger ' || name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE",

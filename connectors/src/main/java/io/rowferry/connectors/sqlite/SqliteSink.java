@@ -97,47 +97,12 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public Staging staging() {
-    return new SqlStaging(link, tables) {
-      @Override
-      protected String insertPrefix(TableName target, List<String> columns) {
-        return insertInto(target, columns);
-      }
-
-      @Override
-      protected void update(
-          TableName target, TableName staging, List<String> columns, List<String> key) {
-        link.execute(
-            updateFrom(target, staging, columns, key).replaceFirst("UPDATE", "UPDATE OR ABORT"));
-      }
-
-      @Override
-      public long deleteAbsent(
-          TableName target, TableName keys, List<String> key, @Nullable String filter) {
-        link.execute(
-            "CREATE INDEX "
-                + dialect.quote(keys.name() + "_index")
-                + " ON "
-                + dialect.qualified(keys)
-                + " ("
-                + dialect.list(key)
-                + ")");
-        return super.deleteAbsent(target, keys, key, filter);
-      }
-
-      /** Columns with no type, so that each value reaches the target's affinity as it was bound. */
-      @Override
-      public void create(TableName staging, TableName like, List<String> columns) {
-        tables.drop(staging);
-        link.execute(
-            "CREATE TABLE " + dialect.qualified(staging) + " (" + dialect.list(columns) + ")");
-      }
-    };
+    return new SqliteStaging(link, tables);
   }
 
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
-    String sql =
-        insertInto(table, Column.names(columns))
+    String sql = new SqliteStaging(link, tables).insertPrefix(table, Column.names(columns))
             + " VALUES ("
             + String.join(", ", Collections.nCopies(columns.size(), "?"))
             + ")";
@@ -165,13 +130,7 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   @Override
   protected void enforce(boolean enforced) {}
 
-  /**
-   * OR ABORT overrides a table's own ON CONFLICT clause, which could drop a row or fill in a
-   * default.
-   */
-  private String insertInto(TableName table, List<String> columns) {
-    return "INSERT OR ABORT INTO " + dialect.qualified(table) + " (" + dialect.list(columns) + ")";
-  }
+  
 
   private static void bind(
       PreparedStatement statement, SqliteCells.Binder[] binders, RowBatch batch, int row)

@@ -1,0 +1,71 @@
+package io.rowferry.activities.stores;
+
+import io.rowferry.activities.testing.Copy;
+import io.rowferry.activities.testing.Db;
+import io.rowferry.workflows.job.Mode;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class SqliteTypesTest {
+  private static final String PORTABLE = """
+      INTEGER; -9223372036854775808; 9223372036854775807
+      TINYINT; 1000000
+      REAL; 1.7976931348623157e308; 5e-324; 0.1
+      TEXT; ''; '007'; '😀' || char(9, 10, 13)
+      BLOB; x''; x'00ff'
+      NUMERIC; 1; 0.1; 9223372036854775807
+      DECIMAL(10,2); 0.99; 100
+      BOOLEAN; 0; 1
+      DATE; '0001-01-01'; '9999-12-31'
+      DATETIME; '2024-05-06 07:08:09.000123'; '2024-05-06 00:00:00'
+      TIME; '07:08:09'
+      """;
+
+  private static List<String> read(TypeTable table, Db db) {
+    return table.read(db, type -> "typeof(%s) || ' ' || quote(%s) || ' ' || hex(%s)");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Mode.class)
+  void everyClassOfValueKeepsItsClassInEveryColumn(Mode mode) {
+    TypeTable table = TypeTable.of(Stream.of("INTEGER", "REAL", "TEXT", "BLOB", "NUMERIC", "DATE", "ANY", "/* none */")
+        .map(type -> type + "; 1; 1.0; 1e300; 9e999; '1'; '1.0'; 'text'; 'a' || char(0) || 'b'; ''; x''; x'31'; -0.5; 9223372036854775807").toArray(String[]::new));
+    Db source = table.fill(Db.Flavor.SQLITE.create());
+    Db sink = Db.Flavor.SQLITE.create();
+    Copy.of(source, sink, "t").with("mode", mode).run();
+    assertThat(read(table, sink)).containsExactlyElementsOf(read(table, source));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  void everyTypeComesBackFromAnotherStore(Db.Flavor other) {
+    TypeTable table = TypeTable.of(PORTABLE);
+    Db source = table.fill(Db.Flavor.SQLITE.create());
+    Db there = other.create();
+    Db back = Db.Flavor.SQLITE.create().run(table.definition());
+    Copy.of(source, there, "t").run();
+    Copy.of(there, back, "t").run();
+    assertThat(read(table, back)).containsExactlyElementsOf(read(table, source));
+  }
+
+  @ParameterizedTest
+  @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
+      INTEGER; 'seven'
+      INTEGER; 1.5
+      DATE; 'yesterday'
+      DATETIME; 1714979289
+      DATETIME; '2024-05-06 07:08:09.1234567'
+      DATETIME; '2024-05-06 07:08:09+02:00'
+      BOOLEAN; 2
+      DECIMAL(5,2); 0.001
+      TEXT; x'ff'
+      """)
+  void aValueOutsideItsDeclaredTypeIsNamed(String type, String value) {
+    Db source = Db.Flavor.SQLITE.create().run("CREATE TABLE t(id INTEGER PRIMARY KEY, v " + type + ")", "INSERT INTO t VALUES (7, " + value + ")");
+    assertThat(Copy.of(source, Db.Flavor.POSTGRES.create(), "t").failure()).contains("id=7", "column v");
+  }
+}
