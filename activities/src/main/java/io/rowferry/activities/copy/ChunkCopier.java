@@ -124,12 +124,7 @@ public final class ChunkCopier {
   private String joinSnapshot(SourceSession source, SinkSession sink, TablePlan table) {
     String handed = run.job().source().snapshot();
     if (handed != null) {
-      if (!source.snapshots().orElseThrow().join(handed)) {
-        throw StoreException.permanent(
-            "The snapshot "
-                + handed
-                + " does not exist; its owner must keep it open until the run ends.");
-      }
+      SnapshotNote.joinHanded(source, handed);
       return handed;
     }
     for (int glance = 0; glance < SNAPSHOT_GLANCES; glance++) {

@@ -1,5 +1,7 @@
 package io.rowferry.activities.plan;
 
+import io.rowferry.activities.ledger.SnapshotNote;
+
 import io.rowferry.activities.match.SourceSide;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
@@ -54,7 +56,12 @@ public final class Analyser {
     this.sink = sink;
     this.likeEngines =
         stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine());
-    this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
+    String handed = job.source().snapshot();
+if (handed != null) {
+  // First in the session, so that a watermark is of the rows that will be read.
+  SnapshotNote.joinHanded(source, handed);
+}
+this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
   }
 
   public TableJobs tableJobs() {
@@ -257,7 +264,7 @@ public final class Analyser {
 
   private boolean sharesSnapshot(int chunks) {
     boolean handed = job.source().snapshot() != null;
-    if (source.snapshots().isEmpty() && (handed || (job.requireSnapshot() && chunks > 1))) {
+    if (source.snapshots().isEmpty() && job.requireSnapshot() && chunks > 1) {
       throw StoreException.permanent(
           "This source cannot share a snapshot between connections, so only a job of one table can be read as of one instant.");
     }

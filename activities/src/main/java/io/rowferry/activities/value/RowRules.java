@@ -28,9 +28,12 @@ public final class RowRules {
   public record Refusal(int row, String column, String reason) {}
 
   /** Refuses a mapping under which no value of some column could arrive. */
-  public static void check(Mapping mapping, String hashKey) {
-    RowRules unused = new RowRules(mapping, hashKey);
+public static void check(Mapping mapping, String hashKey) {
+  for (int i = 0; i < mapping.targets().size(); i++) {
+    Column source = mapping.selection().columns().get(i);
+    conversion(source, CellTransform.of(source, mapping.transforms().get(i), hashKey), mapping.targets().get(i));
   }
+}
 
   public RowRules(Mapping mapping, String hashKey) {
     this.mapping = mapping;
@@ -42,11 +45,7 @@ public final class RowRules {
       Column target = mapping.targets().get(i);
       CellTransform transform = CellTransform.of(source, mapping.transforms().get(i), hashKey);
       changes[i] = mapping.transforms().get(i).isEmpty() ? null : transform.change();
-      conversions[i] =
-          target.verbatim()
-              ? Conversion.NONE
-              : Conversion.between(transform.type(), target.type())
-                  .orElseThrow(() -> unmappable(source, target));
+      conversions[i] = conversion(source, transform, target);
     }
   }
 
@@ -152,7 +151,11 @@ public final class RowRules {
     return text.codePointCount(0, text.length()) > LONGEST_SHOWN ? shown + "..." : shown.toString();
   }
 
-  private static StoreException unmappable(Column source, Column target) {
+  private static Conversion conversion(Column source, CellTransform transform, Column target) {
+  return target.verbatim() ? Conversion.NONE : Conversion.between(transform.type(), target.type()).orElseThrow(() -> unmappable(source, target));
+}
+
+private static StoreException unmappable(Column source, Column target) {
     return StoreException.permanent(
         "Column "
             + source.name()

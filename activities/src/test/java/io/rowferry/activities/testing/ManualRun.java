@@ -1,5 +1,8 @@
 package io.rowferry.activities.testing;
 
+import io.rowferry.workflows.run.StepFailure;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.activities.Engine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.workflows.run.ReplicationResult;
@@ -71,7 +74,7 @@ public final class ManualRun implements AutoCloseable {
   /** Copies what is pending until the audit is content, publishes, and finishes. */
   public ReplicationResult complete() {
     do {
-      pending().forEach(this::copy);
+      pending().forEach(this::copyUnlessSetBack);
     } while (!steps().audit(run).complete());
     ReplicationResult result = steps().publish(run);
     steps().finish(run);
@@ -83,4 +86,12 @@ public final class ManualRun implements AutoCloseable {
     killHolder();
     engine.close();
   }
+
+private void copyUnlessSetBack(int task) {
+  try {
+    copy(task);
+  } catch (StepFailure failure) {
+    assertThat(failure).hasMessageContaining("started over");
+  }
+}
 }

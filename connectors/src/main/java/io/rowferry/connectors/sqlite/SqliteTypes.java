@@ -28,7 +28,7 @@ final class SqliteTypes {
     } else if (name.matches(".*(blob|binary|bytea).*")) {
       meant = ValueType.of(Kind.BINARY);
     } else if (name.matches(".*(real|floa|doub).*")) {
-      meant = ValueType.precise(Kind.FLOAT, 64).with(Trait.INFINITY);
+      meant = ValueType.precise(Kind.FLOAT, 64).with(Trait.INFINITY, Trait.ONE_ZERO);
     } else {
       meant =
           switch (name) {

@@ -9,7 +9,9 @@ public enum Trait {
   NAN,
   /** Holds {@code Infinity} and {@code -Infinity}. */
   INFINITY,
-  /** Holds the NUL character. */
+  /** A FLOAT that stores {@code -0} as 0. */
+ONE_ZERO,
+/** Holds the NUL character. */
   NUL,
   /** The length of a text counts bytes, not characters. */
   LENGTH_IN_BYTES,
