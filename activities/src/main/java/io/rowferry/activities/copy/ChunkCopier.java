@@ -4,6 +4,7 @@ import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Progress;
 import io.rowferry.activities.ledger.SnapshotNote;
+import io.rowferry.activities.lifecycle.Auditor;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.step.Attempt;
@@ -83,6 +84,7 @@ public final class ChunkCopier {
     if (earlier.isPresent()) {
       return earlier.get();
     }
+    boolean undoable = table.loadOf(chunk.number()).storage() != Table.Storage.NO_TRANSACTIONS;
     // The source is done with before the commit: in SQLite, a reader of the same file would block
     // it.
     Optional<Ledger.Copied> written =
@@ -92,15 +94,28 @@ public final class ChunkCopier {
             source -> {
               String snapshot = joinSnapshot(source, sink, table);
               sink.locks().enter(run.id(), "chunk " + chunk.number());
-              return find(ledger, chunk).isPresent()
-                  ? Optional.empty()
-                  : Optional.of(
-                      new Transfer(run, stores.hashKey(run.job()), attempt, table, chunk)
-                          .run(source, sink, careful, snapshot));
+              if (find(ledger, chunk).isPresent()) {
+                return Optional.empty();
+              }
+              if ((!undoable || !sink.records().commitWithRows())
+                  && ledger.isInDoubt(chunk.number())) {
+                new Auditor(run, sink).restart(table);
+                sink.commit();
+                return Optional.empty();
+              }
+              if (!undoable) {
+                doubt(chunk);
+              }
+              return Optional.of(
+                  new Transfer(run, stores.hashKey(run.job()), attempt, table, chunk)
+                      .run(source, sink, careful, snapshot));
             });
     if (written.isEmpty()) {
       return find(ledger, chunk)
           .orElseThrow(() -> StoreException.passing("The table was started over."));
+    }
+    if (!sink.records().commitWithRows()) {
+      doubt(chunk);
     }
     if (leases.fence(table) != epoch) {
       throw StoreException.passing("The table was started over.");
@@ -118,6 +133,16 @@ public final class ChunkCopier {
     // A crash that undoes this undoes the record too, and the audit has the chunk copied again.
     sink.commitLazily();
     return written.get();
+  }
+
+  /** Where rows can stay without their record, a retry that finds this starts the table over. */
+  private void doubt(Task.Chunk chunk) {
+    writing(
+        other -> {
+          new Ledger(other, run.id()).doubt(chunk.number());
+          other.commit();
+          return true;
+        });
   }
 
   /** Waits for the holder, which may be starting or moving to another worker. */

@@ -37,6 +37,7 @@ public final class Ledger {
   private static final String TABLE = "table";
   private static final String TASK = "task";
   private static final String CHUNK = "chunk";
+  private static final String DOUBT = "doubt";
 
   private final Records records;
   private final String runId;
@@ -117,8 +118,20 @@ public final class Ledger {
     records.insert(Map.of(key(CHUNK, chunk), write(copied)));
   }
 
+  /** Says that the chunk's rows may be in the sink though it has no record. */
+  public void doubt(int chunk) {
+    records.put(key(DOUBT, chunk), "true");
+  }
+
+  public boolean isInDoubt(int chunk) {
+    return records.get(key(DOUBT, chunk), Records.Lock.NONE).isPresent();
+  }
+
   public void forgetChunks(TablePlan table) {
     chunks(table).keySet().forEach(chunk -> records.delete(key(CHUNK, chunk)));
+    range(DOUBT, table.firstChunk(), table.firstChunk() + table.chunks(), Boolean.class)
+        .keySet()
+        .forEach(chunk -> records.delete(key(DOUBT, chunk)));
   }
 
   public Optional<Outcome> outcome(Stage stage, TablePlan table) {

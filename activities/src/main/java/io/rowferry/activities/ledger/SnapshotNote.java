@@ -1,9 +1,8 @@
 package io.rowferry.activities.ledger;
 
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SourceSession;
-
-import io.rowferry.connectors.StoreException;
 import java.util.Optional;
 
 /**
@@ -18,14 +17,23 @@ public final class SnapshotNote {
   private SnapshotNote() {}
 
   /** Joins the snapshot that the job itself names, which needs no note. */
-public static void joinHanded(SourceSession source, String handed) {
-  Snapshots snapshots = source.snapshots().orElseThrow(() -> StoreException.permanent("This source cannot join another session's snapshot."));
-  if (!snapshots.join(handed)) {
-    throw StoreException.permanent("The snapshot " + handed + " does not exist; its owner must keep it open until the run ends.");
+  public static void joinHanded(SourceSession source, String handed) {
+    Snapshots snapshots =
+        source
+            .snapshots()
+            .orElseThrow(
+                () ->
+                    StoreException.permanent(
+                        "This source cannot join another session's snapshot."));
+    if (!snapshots.join(handed)) {
+      throw StoreException.permanent(
+          "The snapshot "
+              + handed
+              + " does not exist; its owner must keep it open until the run ends.");
+    }
   }
-}
 
-/** Says that no snapshot will come. */
+  /** Says that no snapshot will come. */
   public static String failed(String reason) {
     return FAILED + reason;
   }

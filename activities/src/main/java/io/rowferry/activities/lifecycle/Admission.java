@@ -15,7 +15,6 @@ import io.rowferry.activities.plan.Analysis;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.activities.value.CellTransform;
 import io.rowferry.connectors.StoreException;
@@ -48,17 +47,22 @@ public final class Admission {
   }
 
   public RunOutline admit() {
+    return tryToAdmit().or(this::tryToAdmit).orElseThrow();
+  }
+
+  /** Empty if the ledger has just moved to this host, which changes the plan. */
+  private Optional<RunOutline> tryToAdmit() {
     return stores.reading(
         job.source(),
         attempt,
         source -> stores.writing(job.sink(), attempt, sink -> admit(source, sink)));
   }
 
-  private RunOutline admit(SourceSession source, SinkSession sink) {
+  private Optional<RunOutline> admit(SourceSession source, SinkSession sink) {
     boolean hasLedger = sink.records().exist();
     Map<String, String> runs = hasLedger ? new Roster(sink).runs() : Map.of();
     if (runs.containsKey(run.id())) {
-      return new Ledger(sink, run.id()).plan().outline();
+      return Optional.of(new Ledger(sink, run.id()).plan().outline());
     }
     String jobName = jobName();
     Optional<String> unfinished =
@@ -66,7 +70,7 @@ public final class Admission {
             .filter(id -> job.resume() && jobName.equals(runs.get(id)))
             .findFirst();
     if (unfinished.isPresent()) {
-      return resume(sink, unfinished.get());
+      return Optional.of(resume(sink, unfinished.get()));
     }
     Analyser analyser = new Analyser(run, stores, source, sink);
     List<TableJob> tables = analyser.tableJobs().resolve();
@@ -81,9 +85,15 @@ public final class Admission {
     // Whatever the analysis has locked in a file that is both ends must be let go before a write.
     source.close();
     sink.rollback();
-    Failures.doAt(
-        "The sink needs the table rowferry_ledger in the account's default schema",
-        sink.records()::create);
+    try {
+      sink.records().create();
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.DENIED) {
+        throw e.at("The sink needs the table rowferry_ledger in the account's default schema");
+      }
+      stores.keepLedgerLocally(job.sink());
+      return Optional.empty();
+    }
     sink.locks().enter(run.id(), "admit");
     new Leases(sink, run.id()).take(analysis.tables());
     new Roster(sink).add(run.id(), jobName);
@@ -93,7 +103,7 @@ public final class Admission {
       ledger.putNote(SnapshotNote.NAME, SnapshotNote.AWAITED);
     }
     sink.commit();
-    return analysis.run().outline();
+    return Optional.of(analysis.run().outline());
   }
 
   private RunOutline resume(SinkSession sink, String runId) {

@@ -103,10 +103,16 @@ public final class Auditor {
         && tables.stream().flatMap(table -> table.snapshots().stream()).distinct().count() == 1;
   }
 
-  private void restart(TablePlan table) {
+  /** Empties the table's targets and forgets its chunks. No chunk that is under way can commit. */
+  public void restart(TablePlan table) {
     new Leases(sink, run.id()).restart(table);
     if (!ledger.reached(Ledger.Stage.PUBLISHED, table)) {
-      table.loads().forEach(load -> sink.tables().deleteRows(load.target()));
+      if (table.rows().storage() == Table.Storage.NO_TRANSACTIONS) {
+        // MySQL refuses to write to such a table in a transaction that has written to the ledger.
+        sink.tables().truncate(List.of(table.sink()));
+      } else {
+        table.loads().forEach(load -> sink.tables().deleteRows(load.target()));
+      }
       WindUp.forgetChunks(sink, run.id(), table);
     }
   }

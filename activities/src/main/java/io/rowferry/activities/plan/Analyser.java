@@ -1,7 +1,6 @@
 package io.rowferry.activities.plan;
 
 import io.rowferry.activities.ledger.SnapshotNote;
-
 import io.rowferry.activities.match.SourceSide;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
@@ -21,6 +20,7 @@ import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
@@ -57,11 +57,11 @@ public final class Analyser {
     this.likeEngines =
         stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine());
     String handed = job.source().snapshot();
-if (handed != null) {
-  // First in the session, so that a watermark is of the rows that will be read.
-  SnapshotNote.joinHanded(source, handed);
-}
-this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
+    if (handed != null) {
+      // First in the session, so that a watermark is of the rows that will be read.
+      SnapshotNote.joinHanded(source, handed);
+    }
+    this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
   }
 
   public TableJobs tableJobs() {
@@ -70,8 +70,15 @@ this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
 
   public Analysis analyse(List<TableJob> jobs) {
     List<Sized> tables = size(SourceSide.describe(source, jobs));
+    // Rows that cannot be undone must not be written while another chunk starts the table over.
+    boolean undoable =
+        tables.stream()
+            .noneMatch(table -> table.side().table().storage() == Table.Storage.NO_TRANSACTIONS);
     ChunkSizes sizes =
-        new ChunkSizes(tables.stream().map(Sized::size).toList(), job.jobs(), sink.mostWriters());
+        new ChunkSizes(
+            tables.stream().map(Sized::size).toList(),
+            job.jobs(),
+            undoable ? sink.mostWriters() : 1);
     KeyGraph graph =
         new KeyGraph(sink.constraints(), tables.stream().map(table -> table.side().job()).toList());
     Loads loads =
@@ -121,8 +128,10 @@ this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
     boolean sharesSnapshot = sharesSnapshot(tasks.nextChunk());
     List<Task> all = tasks.finish();
     boolean onOneHost =
-        !job.sharedPaths()
-            && (stores.source(job.source()).onOneHost() || stores.sink(job.sink()).onOneHost());
+        hasLocalLedger(plans)
+            || (!job.sharedPaths()
+                && (stores.source(job.source()).onOneHost()
+                    || stores.sink(job.sink()).onOneHost()));
     int window = Math.min(sizes.window(), all.size());
     RunOutline outline =
         new RunOutline(
@@ -260,6 +269,26 @@ this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
         obstacles,
         graph.unenforced(table),
         List.of());
+  }
+
+  private boolean hasLocalLedger(List<TablePlan> plans) {
+    if (sink.records().commitWithRows()) {
+      return false;
+    }
+    String cause = "The account may not create rowferry_ledger in the sink, so ";
+    if (plans.stream()
+        .anyMatch(
+            plan ->
+                plan.mode() == Mode.APPEND
+                    || plan.rows().kind() == TablePlan.Target.KEPT_STAGING)) {
+      throw StoreException.permanent(
+          cause
+              + "a crash could add rows twice. Create that table for it, or use a mode that replaces rows.");
+    }
+    warnings.add(
+        cause
+            + "the ledger is on this host: a crash may start a table over, and runs on other hosts are not kept out.");
+    return true;
   }
 
   private boolean sharesSnapshot(int chunks) {

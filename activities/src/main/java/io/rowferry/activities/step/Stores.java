@@ -1,7 +1,9 @@
 package io.rowferry.activities.step;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Session;
@@ -14,6 +16,9 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.job.SinkSpec;
 import io.rowferry.workflows.secret.Secrets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -51,7 +56,36 @@ public final class Stores implements AutoCloseable {
 
   /** Does the work in a writing session, which cancelling the attempt aborts. */
   public <T> T writing(Endpoint endpoint, Attempt attempt, Function<SinkSession, T> work) {
-    return within(sink(endpoint), endpoint, attempt, work);
+    Path ledger = localLedger(endpoint);
+    return within(
+        sink(endpoint),
+        endpoint,
+        attempt,
+        session -> {
+          if (!Files.exists(ledger) || session.records().exist()) {
+            return work.apply(session);
+          }
+          try (SinkSession file = ledgerStore(ledger).session()) {
+            return attempt.stoppable(
+                file::abort, () -> work.apply(new LocalLedgerSession(session, file)));
+          }
+        });
+  }
+
+  /** From now on, and until the sink has a ledger of its own, its records are kept on this host. */
+  public void keepLedgerLocally(Endpoint endpoint) {
+    Path ledger = localLedger(endpoint);
+    try {
+      Files.createDirectories(requireNonNull(ledger.getParent()));
+    } catch (IOException e) {
+      throw StoreException.permanent(
+          "The account may not create rowferry_ledger in the sink, and "
+              + ledger
+              + " cannot be written either; set ROWFERRY_DATA_DIR.");
+    }
+    try (SinkSession file = ledgerStore(ledger).session()) {
+      file.records().create();
+    }
   }
 
   /** The key of the job's hash transform. A job without one never uses what this gives. */
@@ -67,6 +101,20 @@ public final class Stores implements AutoCloseable {
   public void close() {
     sources.values().forEach(Store::close);
     sinks.values().forEach(Store::close);
+  }
+
+  private Path localLedger(Endpoint endpoint) {
+    return secrets
+        .directory()
+        .path()
+        .resolve("ledgers")
+        .resolve(Ledger.digest(Passwords.address(secrets.resolve(endpoint.connect()))) + ".sqlite");
+  }
+
+  private Store<SinkSession> ledgerStore(Path file) {
+    return sinks.computeIfAbsent(
+        new Address("jdbc:sqlite:" + file, null, null, Map.of()),
+        key -> Connector.of(key.url()).openSink(key));
   }
 
   private <S extends Session, T> T within(

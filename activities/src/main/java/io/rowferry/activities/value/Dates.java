@@ -40,14 +40,15 @@ final class Dates {
             && (from.kind() == Kind.DATE) == (to.kind() == Kind.DATE);
     int longest = to.kind() == Kind.DATE ? DATE_LENGTH : SECONDS_LENGTH + 1 + to.precision();
     boolean zeros = from.has(Trait.ZERO_DATES);
-// A store that keeps the text must get one spelling, whatever digits the source pads it to.
-boolean keepsText = to.has(Trait.LOOSE);
+    // A store that keeps the text must get one spelling, whatever digits the source pads it to.
+    boolean keepsText = to.has(Trait.LOOSE);
     return Conversion.ofText(
         printed
             ? (data, start, end) ->
                 end - start <= longest
                     && data[start + 4] == '-'
-                    && data[end - 1] <= '9' && !(keepsText && end - start > SECONDS_LENGTH && data[end - 1] == '0')
+                    && data[end - 1] <= '9'
+                    && !(keepsText && end - start > SECONDS_LENGTH && data[end - 1] == '0')
                     && !(zeros && mayNotExist(data, start))
             : Conversion.NEVER,
         text -> moment(text, from, to));
@@ -55,7 +56,9 @@ boolean keepsText = to.has(Trait.LOOSE);
 
   static Conversion toTime(ValueType from, ValueType to) {
     boolean printed = from.kind() == Kind.TIME && !from.has(Trait.LOOSE);
-    if (printed && !to.has(Trait.LOOSE) && from.precision() <= to.precision()
+    if (printed
+        && !to.has(Trait.LOOSE)
+        && from.precision() <= to.precision()
         && (to.has(Trait.DURATION) || !from.has(Trait.DURATION))) {
       return Conversion.NONE;
     }

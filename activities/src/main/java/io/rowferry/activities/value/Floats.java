@@ -1,8 +1,7 @@
 package io.rowferry.activities.value;
 
-import io.rowferry.connectors.type.Kind;
-
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
 import java.math.BigDecimal;
@@ -18,7 +17,12 @@ final class Floats {
             && to.precision() == 64
             && to.scale() < 0
             && !to.has(Trait.UNSIGNED);
-Conversion.Check plain = to.has(Trait.ONE_ZERO) ? (data, start, end) -> Numbers.FINITE.passes(data, start, end) && !(data[start] == '-' && data[end - 1] == '0') : Numbers.FINITE;
+    Conversion.Check plain =
+        to.has(Trait.ONE_ZERO)
+            ? (data, start, end) ->
+                Numbers.FINITE.passes(data, start, end)
+                    && !(data[start] == '-' && data[end - 1] == '0')
+            : Numbers.FINITE;
     return Conversion.ofText(
         alike ? plain : Conversion.NEVER,
         text -> {
@@ -28,10 +32,11 @@ Conversion.Check plain = to.has(Trait.ONE_ZERO) ? (data, start, end) -> Numbers.
           double value =
               Numbers.isFloat(from)
                   ? parse(text, from.precision())
-                  : nearest(Numbers.parse(text, from), from.kind() == Kind.FLOAT ? 64 : to.precision());
-if (to.has(Trait.ONE_ZERO) && Double.compare(value, -0.0) == 0) {
-  throw new RefusedValue("would lose its sign");
-}
+                  : nearest(
+                      Numbers.parse(text, from), from.kind() == Kind.FLOAT ? 64 : to.precision());
+          if (to.has(Trait.ONE_ZERO) && Double.compare(value, -0.0) == 0) {
+            throw new RefusedValue("would lose its sign");
+          }
           if (to.precision() == 32 && (float) value != value) {
             throw new RefusedValue("would be rounded to single precision");
           }

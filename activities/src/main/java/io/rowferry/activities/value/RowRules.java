@@ -28,12 +28,15 @@ public final class RowRules {
   public record Refusal(int row, String column, String reason) {}
 
   /** Refuses a mapping under which no value of some column could arrive. */
-public static void check(Mapping mapping, String hashKey) {
-  for (int i = 0; i < mapping.targets().size(); i++) {
-    Column source = mapping.selection().columns().get(i);
-    conversion(source, CellTransform.of(source, mapping.transforms().get(i), hashKey), mapping.targets().get(i));
+  public static void check(Mapping mapping, String hashKey) {
+    for (int i = 0; i < mapping.targets().size(); i++) {
+      Column source = mapping.selection().columns().get(i);
+      conversion(
+          source,
+          CellTransform.of(source, mapping.transforms().get(i), hashKey),
+          mapping.targets().get(i));
+    }
   }
-}
 
   public RowRules(Mapping mapping, String hashKey) {
     this.mapping = mapping;
@@ -152,10 +155,13 @@ public static void check(Mapping mapping, String hashKey) {
   }
 
   private static Conversion conversion(Column source, CellTransform transform, Column target) {
-  return target.verbatim() ? Conversion.NONE : Conversion.between(transform.type(), target.type()).orElseThrow(() -> unmappable(source, target));
-}
+    return target.verbatim()
+        ? Conversion.NONE
+        : Conversion.between(transform.type(), target.type())
+            .orElseThrow(() -> unmappable(source, target));
+  }
 
-private static StoreException unmappable(Column source, Column target) {
+  private static StoreException unmappable(Column source, Column target) {
     return StoreException.permanent(
         "Column "
             + source.name()

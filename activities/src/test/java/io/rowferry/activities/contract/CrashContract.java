@@ -1,5 +1,9 @@
 package io.rowferry.activities.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import io.rowferry.activities.Engine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
@@ -15,9 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 /** Steps that run twice, and runs that die. */
 interface CrashContract extends Subject {
@@ -29,7 +30,15 @@ interface CrashContract extends Subject {
 
   @OnEveryRoute
   default void f26EachTableHasItsOwnRecordOfWhatIsDone(Route route) {
-    Db source = route.from().create().run("CREATE TABLE a(v int)", "CREATE TABLE b(v int)", "INSERT INTO a VALUES (1)", "INSERT INTO b VALUES (2)");
+    Db source =
+        route
+            .from()
+            .create()
+            .run(
+                "CREATE TABLE a(v int)",
+                "CREATE TABLE b(v int)",
+                "INSERT INTO a VALUES (1)",
+                "INSERT INTO b VALUES (2)");
     Db sink = route.to().create();
     Copy copy = Copy.of(source, sink).with("source.tables", List.of("a", "b"));
     copy.run();
@@ -44,7 +53,8 @@ interface CrashContract extends Subject {
   default void everyStepMayRunTwice(Mode mode) {
     Db source = thirtyRows();
     Db sink = create(KEYLESS);
-    try (ManualRun run = new ManualRun(Copy.of(source, sink, "t").with("mode", mode).with("chunkRows", 10))) {
+    try (ManualRun run =
+        new ManualRun(Copy.of(source, sink, "t").with("mode", mode).with("chunkRows", 10))) {
       run.copy(0);
       assertThat(run.steps().analyse(run.run())).isEqualTo(run.outline());
       run.steps().prepare(run.run());
@@ -70,7 +80,8 @@ interface CrashContract extends Subject {
     }
     source.run("UPDATE t SET v = -v");
     assertThat(copy.with("resume", true).run().rows()).isEqualTo(30);
-    assertThat(sink.all("t")).isEqualTo(source.rows("SELECT id, CASE WHEN id <= 10 THEN -v ELSE v END FROM t"));
+    assertThat(sink.all("t"))
+        .isEqualTo(source.rows("SELECT id, CASE WHEN id <= 10 THEN -v ELSE v END FROM t"));
     assertThat(sink.leftovers()).isEmpty();
   }
 
@@ -85,7 +96,8 @@ interface CrashContract extends Subject {
       first.killHolder();
       copy.run();
       assertThatThrownBy(() -> first.copy(1)).hasMessageContaining("no longer owns");
-      assertThatThrownBy(() -> first.steps().prepare(first.run())).hasMessageContaining("no longer owns");
+      assertThatThrownBy(() -> first.steps().prepare(first.run()))
+          .hasMessageContaining("no longer owns");
     }
     assertThat(sink.all("t")).isEqualTo(source.all("t"));
   }
@@ -93,16 +105,26 @@ interface CrashContract extends Subject {
   @Test
   default void cleanupMendsWhatKilledRunsLeft() {
     Db source = thirtyRows();
-    Db sink = create(KEYLESS, "CREATE INDEX by_v ON t(v)", "CREATE TABLE staged(id int, v int)", "INSERT INTO staged VALUES (7,7)");
+    Db sink =
+        create(
+            KEYLESS,
+            "CREATE INDEX by_v ON t(v)",
+            "CREATE TABLE staged(id int, v int)",
+            "INSERT INTO staged VALUES (7,7)");
     Copy indexed = Copy.of(source, sink, "t").with("sink.disableIndex", true);
-    for (Copy copy : List.of(indexed, Copy.of(source, sink, "t").with("sink.table", "staged").with("mode", "complete-atomic"), Copy.of(source, sink, "t").with("sink.table", "fresh"))) {
+    for (Copy copy :
+        List.of(
+            indexed,
+            Copy.of(source, sink, "t").with("sink.table", "staged").with("mode", "complete-atomic"),
+            Copy.of(source, sink, "t").with("sink.table", "fresh"))) {
       try (ManualRun run = new ManualRun(copy.with("chunkRows", 10))) {
         run.copy(0);
       }
     }
     assertThat(sink.indexes("t")).isEmpty();
     try (Engine engine = Copy.engine()) {
-      assertThat(engine.cleanup(indexed.job().sink(), new Attempt())).anyMatch(line -> line.contains("by_v"));
+      assertThat(engine.cleanup(indexed.job().sink(), new Attempt()))
+          .anyMatch(line -> line.contains("by_v"));
     }
     assertThat(sink.indexes("t")).containsExactly("by_v");
     assertThat(sink.tables()).containsExactly("rowferry_ledger", "staged", "t");
@@ -116,7 +138,9 @@ interface CrashContract extends Subject {
     Db sink = create(KEYLESS);
     try (ManualRun run = new ManualRun(Copy.of(source, sink, "t").with("bandwidthThrottling", 1))) {
       Attempt attempt = new Attempt();
-      CompletableFuture<?> chunk = CompletableFuture.runAsync(() -> run.steps(attempt).copyChunk(run.run(), 0), task -> new Thread(task).start());
+      CompletableFuture<?> chunk =
+          CompletableFuture.runAsync(
+              () -> run.steps(attempt).copyChunk(run.run(), 0), task -> new Thread(task).start());
       await().until(() -> attempt.rows() > 0);
       assertThat(attempt.rows()).isLessThan(50_000);
       attempt.cancel();

@@ -1,5 +1,7 @@
 package io.rowferry.activities.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.OnEveryRoute;
@@ -10,7 +12,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Upserts, watermarks and deletes. */
 interface IncrementalContract extends Subject {
@@ -22,13 +23,26 @@ interface IncrementalContract extends Subject {
 
   @OnEveryRoute
   default void rowsAreUpsertedOnThePrimaryKeyAUniqueKeyOrNamedColumns(Route route) {
-    Db source = route.from().create().run("CREATE TABLE t(a int, b int, v varchar(9))", "INSERT INTO t VALUES (1,1,'new'),(1,2,NULL),(2,1,'added')");
+    Db source =
+        route
+            .from()
+            .create()
+            .run(
+                "CREATE TABLE t(a int, b int, v varchar(9))",
+                "INSERT INTO t VALUES (1,1,'new'),(1,2,NULL),(2,1,'added')");
     for (String key : List.of(", PRIMARY KEY (a, b)", ", UNIQUE (a, b)", "")) {
-      Db sink = route.to().create().run("CREATE TABLE t(a int, b int, v varchar(9)" + key + ")", "INSERT INTO t VALUES (1,1,'NEW'),(1,2,'old'),(9,9,'own')");
+      Db sink =
+          route
+              .to()
+              .create()
+              .run(
+                  "CREATE TABLE t(a int, b int, v varchar(9)" + key + ")",
+                  "INSERT INTO t VALUES (1,1,'NEW'),(1,2,'old'),(9,9,'own')");
       Copy copy = incremental(source, sink);
       if (key.isEmpty()) {
         assertThat(copy.failure()).contains("--key-columns");
-        assertThat(copy.with("keyColumns", List.of("a")).failure()).contains("more than one row", "(a) = (1)");
+        assertThat(copy.with("keyColumns", List.of("a")).failure())
+            .contains("more than one row", "(a) = (1)");
         copy.with("keyColumns", List.of("a", "b"));
       }
       copy.run();
@@ -39,9 +53,16 @@ interface IncrementalContract extends Subject {
 
   @OnEveryRoute
   default void f29RowsThatTieWithTheWatermarkArrive(Route route) {
-    Db source = route.from().create().run(DATED, "INSERT INTO t VALUES (0,'2023-01-01 10:00:00'),(1,'2024-01-01 10:00:00')");
+    Db source =
+        route
+            .from()
+            .create()
+            .run(DATED, "INSERT INTO t VALUES (0,'2023-01-01 10:00:00'),(1,'2024-01-01 10:00:00')");
     Db sink = route.to().create();
-    Copy copy = incremental(source, sink).with("incremental.watermarkColumn", "u").with("incremental.lookback", 0);
+    Copy copy =
+        incremental(source, sink)
+            .with("incremental.watermarkColumn", "u")
+            .with("incremental.lookback", 0);
     copy.run();
     source.run("INSERT INTO t VALUES (2,'2024-01-01 10:00:00')");
     assertThat(copy.run().rows()).as("the old row is not read again").isEqualTo(2);
@@ -53,7 +74,8 @@ interface IncrementalContract extends Subject {
     Db source = postgres(DATED);
     Db sink = create();
     Copy copy = incremental(source, sink).with("incremental.watermarkColumn", "u");
-    try (Connection late = source.connect(); Statement statement = late.createStatement()) {
+    try (Connection late = source.connect();
+        Statement statement = late.createStatement()) {
       late.setAutoCommit(false);
       statement.execute("INSERT INTO t VALUES (3,'2024-01-01 10:00:05')");
       source.run("INSERT INTO t VALUES (4,'2024-01-01 10:00:06')");
@@ -69,7 +91,10 @@ interface IncrementalContract extends Subject {
   default void aFailedRunDoesNotMoveTheWatermark() {
     Db source = create("CREATE TABLE t(id int PRIMARY KEY, v int)", "INSERT INTO t VALUES (1,1)");
     Db sink = create("CREATE TABLE t(id int PRIMARY KEY, v int CHECK (v > 0))");
-    Copy copy = incremental(source, sink).with("incremental.watermarkColumn", "id").with("incremental.lookback", 0);
+    Copy copy =
+        incremental(source, sink)
+            .with("incremental.watermarkColumn", "id")
+            .with("incremental.lookback", 0);
     copy.run();
     source.run("INSERT INTO t VALUES (2,0),(3,3)");
     copy.failure();
@@ -81,7 +106,8 @@ interface IncrementalContract extends Subject {
 
   @Test
   default void aRowDatedFarAheadDoesNotCarryTheWatermarkAway() {
-    Db source = create(DATED, "INSERT INTO t VALUES (1,'2024-01-01 10:00:00'),(2,'2999-01-01 00:00:00')");
+    Db source =
+        create(DATED, "INSERT INTO t VALUES (1,'2024-01-01 10:00:00'),(2,'2999-01-01 00:00:00')");
     Db sink = create();
     Copy copy = incremental(source, sink).with("incremental.watermarkColumn", "u");
     copy.run();
@@ -92,9 +118,16 @@ interface IncrementalContract extends Subject {
 
   @OnEveryRoute
   default void onlyRowsGoneFromTheJobsPartOfTheSourceAreDeleted(Route route) {
-    Db source = route.from().create().run("CREATE TABLE t(id int PRIMARY KEY, u int)").fill("t", 6, "n, n");
+    Db source =
+        route.from().create().run("CREATE TABLE t(id int PRIMARY KEY, u int)").fill("t", 6, "n, n");
     Db sink = route.to().create();
-    Copy copy = incremental(source, sink).with("source.where", "id < 100").with("incremental.watermarkColumn", "u").with("incremental.lookback", 0).with("incremental.deleteMissing", true).with("chunkRows", 2);
+    Copy copy =
+        incremental(source, sink)
+            .with("source.where", "id < 100")
+            .with("incremental.watermarkColumn", "u")
+            .with("incremental.lookback", 0)
+            .with("incremental.deleteMissing", true)
+            .with("chunkRows", 2);
     copy.run();
     sink.run("INSERT INTO t VALUES (500,0)");
     source.run("DELETE FROM t WHERE id = 2");

@@ -1,5 +1,7 @@
 package io.rowferry.activities.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
@@ -10,12 +12,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Jobs of several tables, and the foreign keys between them. */
 interface ManyTablesContract extends Subject {
   private static Db family(Db.Flavor flavor) {
-    return flavor.create().run("CREATE TABLE p(id int PRIMARY KEY)", "CREATE TABLE c(id int PRIMARY KEY, p int, FOREIGN KEY (p) REFERENCES p(id) ON DELETE CASCADE)", "INSERT INTO p VALUES (1)", "INSERT INTO c VALUES (1,1)");
+    return flavor
+        .create()
+        .run(
+            "CREATE TABLE p(id int PRIMARY KEY)",
+            "CREATE TABLE c(id int PRIMARY KEY, p int, FOREIGN KEY (p) REFERENCES p(id) ON DELETE CASCADE)",
+            "INSERT INTO p VALUES (1)",
+            "INSERT INTO c VALUES (1,1)");
   }
 
   @OnEveryRoute
@@ -23,20 +30,40 @@ interface ManyTablesContract extends Subject {
     Db source = family(route.from());
     Db sink = route.to().create();
     for (String mode : List.of("complete", "complete", "complete-atomic", "incremental")) {
-      assertThat(Copy.of(source, sink).with("source.tables", List.of("c", "p")).with("mode", mode).run().warnings()).isEmpty();
-      assertThat(List.of(sink.all("p"), sink.all("c"), sink.parents("c"))).as(mode).containsExactly(List.of("1"), List.of("1|1"), List.of("p"));
+      assertThat(
+              Copy.of(source, sink)
+                  .with("source.tables", List.of("c", "p"))
+                  .with("mode", mode)
+                  .run()
+                  .warnings())
+          .isEmpty();
+      assertThat(List.of(sink.all("p"), sink.all("c"), sink.parents("c")))
+          .as(mode)
+          .containsExactly(List.of("1"), List.of("1|1"), List.of("p"));
     }
   }
 
   @Test
   default void aCycleOfForeignKeysReloads() {
-    Db source = postgres("CREATE TABLE a(id int PRIMARY KEY, b int, up int REFERENCES a)", "CREATE TABLE b(id int PRIMARY KEY, a int REFERENCES a)",
-        "INSERT INTO a VALUES (1,7,2),(2,7,1)", "INSERT INTO b VALUES (7,2)", "ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES b");
+    Db source =
+        postgres(
+            "CREATE TABLE a(id int PRIMARY KEY, b int, up int REFERENCES a)",
+            "CREATE TABLE b(id int PRIMARY KEY, a int REFERENCES a)",
+            "INSERT INTO a VALUES (1,7,2),(2,7,1)",
+            "INSERT INTO b VALUES (7,2)",
+            "ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES b");
     Db sink = create();
     for (String mode : List.of("complete", "complete", "complete-atomic", "incremental")) {
-      Copy.of(source, sink).with("source.tables", List.of("*")).with("mode", mode).with("chunkRows", 1).run();
-      assertThat(List.of(sink.all("a"), sink.all("b"))).as(mode).containsExactly(source.all("a"), source.all("b"));
-      assertThat(List.of(sink.parents("a"), sink.parents("b"))).containsExactly(List.of("a", "b"), List.of("a"));
+      Copy.of(source, sink)
+          .with("source.tables", List.of("*"))
+          .with("mode", mode)
+          .with("chunkRows", 1)
+          .run();
+      assertThat(List.of(sink.all("a"), sink.all("b")))
+          .as(mode)
+          .containsExactly(source.all("a"), source.all("b"));
+      assertThat(List.of(sink.parents("a"), sink.parents("b")))
+          .containsExactly(List.of("a", "b"), List.of("a"));
     }
   }
 
@@ -46,10 +73,12 @@ interface ManyTablesContract extends Subject {
     Db sink = family(flavor());
     for (String mode : List.of("complete", "complete-atomic")) {
       Copy.of(source, sink, "p").with("mode", mode).run();
-      assertThat(List.of(sink.all("p"), sink.all("c"))).containsExactly(List.of("1", "2"), List.of("1|1"));
+      assertThat(List.of(sink.all("p"), sink.all("c")))
+          .containsExactly(List.of("1", "2"), List.of("1|1"));
     }
     source.run("DELETE FROM p WHERE id = 1");
-    assertThat(Copy.of(source, sink, "p").with("mode", "complete-atomic").failure()).contains("foreign key");
+    assertThat(Copy.of(source, sink, "p").with("mode", "complete-atomic").failure())
+        .contains("foreign key");
     assertThat(sink.all("p")).containsExactly("1", "2");
     assertThat(Copy.of(source, sink, "p").failure()).contains("foreign key");
     assertThat(sink.all("c")).containsExactly("1|1");
@@ -59,16 +88,25 @@ interface ManyTablesContract extends Subject {
   default void patternsExclusionsRenamesAndOverridesPickTheTables() {
     Db source = create();
     for (String table : List.of("sale_1", "sale_2", "sale_old", "sales", "other", "rowferry_x")) {
-      source.run("CREATE TABLE " + table + "(id int PRIMARY KEY)", "INSERT INTO " + table + " VALUES (1),(2)");
+      source.run(
+          "CREATE TABLE " + table + "(id int PRIMARY KEY)",
+          "INSERT INTO " + table + " VALUES (1),(2)");
     }
     Db sink = create();
-    ReplicationResult result = Copy.of(source, sink).with("source.tables", List.of("SALE_*")).with("source.exclude", List.of("*old"))
-        .with("tables", List.of("sale_2=second", Map.of("source", "other", "where", "id = 2"))).run();
+    ReplicationResult result =
+        Copy.of(source, sink)
+            .with("source.tables", List.of("SALE_*"))
+            .with("source.exclude", List.of("*old"))
+            .with("tables", List.of("sale_2=second", Map.of("source", "other", "where", "id = 2")))
+            .run();
     assertThat(result.tableCount()).isEqualTo(3);
     assertThat(sink.tables()).containsExactly("other", "rowferry_ledger", "sale_1", "second");
-    assertThat(List.of(sink.all("other"), sink.all("second"))).containsExactly(List.of("2"), List.of("1", "2"));
-    assertThat(Copy.of(source, sink).with("source.tables", List.of("row*")).failure()).contains("No table", "row*");
-    assertThat(Copy.of(source, sink).with("tables", List.of("sale_1=x", "sale_2=x")).failure()).contains("rename one");
+    assertThat(List.of(sink.all("other"), sink.all("second")))
+        .containsExactly(List.of("2"), List.of("1", "2"));
+    assertThat(Copy.of(source, sink).with("source.tables", List.of("row*")).failure())
+        .contains("No table", "row*");
+    assertThat(Copy.of(source, sink).with("tables", List.of("sale_1=x", "sale_2=x")).failure())
+        .contains("rename one");
   }
 
   @Test
@@ -80,8 +118,12 @@ interface ManyTablesContract extends Subject {
     Db sink = create();
     try (ManualRun run = new ManualRun(Copy.of(source, sink).with("source.tables", List.of("*")))) {
       assertThat(run.outline().tasks()).isOne();
-      assertThat(run.complete().tables()).extracting(ReplicationResult.TableResult::rows).startsWith(20L, 19L).hasSize(20);
+      assertThat(run.complete().tables())
+          .extracting(ReplicationResult.TableResult::rows)
+          .startsWith(20L, 19L)
+          .hasSize(20);
     }
-    IntStream.rangeClosed(1, 20).forEach(i -> assertThat(sink.all("t" + i)).isEqualTo(source.all("t" + i)));
+    IntStream.rangeClosed(1, 20)
+        .forEach(i -> assertThat(sink.all("t" + i)).isEqualTo(source.all("t" + i)));
   }
 }

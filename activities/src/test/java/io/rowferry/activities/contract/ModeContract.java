@@ -1,5 +1,7 @@
 package io.rowferry.activities.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
@@ -11,7 +13,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Replacing and appending, and the options around a load. */
 interface ModeContract extends Subject {
@@ -20,7 +21,13 @@ interface ModeContract extends Subject {
   @OnEveryRoute
   default void f27AFailedReplaceLeavesTheOldRows(Route route) {
     Db source = route.from().create().run(TABLE, "INSERT INTO t VALUES (2,NULL)");
-    Db sink = route.to().create().run("CREATE TABLE t(id int PRIMARY KEY, v int NOT NULL CHECK (v > 0))", "INSERT INTO t VALUES (1,1)");
+    Db sink =
+        route
+            .to()
+            .create()
+            .run(
+                "CREATE TABLE t(id int PRIMARY KEY, v int NOT NULL CHECK (v > 0))",
+                "INSERT INTO t VALUES (1,1)");
     Copy copy = Copy.of(source, sink, "t").with("mode", "complete-atomic");
     assertThat(copy.failure()).contains("id=2", "column v", "NULL");
     source.run("UPDATE t SET v = -1");
@@ -32,9 +39,14 @@ interface ModeContract extends Subject {
   @Test
   default void readersOfAnAtomicReplaceSeeAllOldRowsOrAllNew() {
     Db source = create(TABLE).fill("t", 20_000, "n, 2");
-    Db sink = create(TABLE, "CREATE VIEW totals AS SELECT count(*) AS n, sum(v) AS total FROM t").fill("t", 10_000, "n, 1");
+    Db sink =
+        create(TABLE, "CREATE VIEW totals AS SELECT count(*) AS n, sum(v) AS total FROM t")
+            .fill("t", 10_000, "n, 1");
     Set<String> seen = new HashSet<>(sink.all("totals"));
-    CompletableFuture<?> run = CompletableFuture.runAsync(Copy.of(source, sink, "t").with("mode", "complete-atomic").with("chunkRows", 5000)::run, task -> new Thread(task).start());
+    CompletableFuture<?> run =
+        CompletableFuture.runAsync(
+            Copy.of(source, sink, "t").with("mode", "complete-atomic").with("chunkRows", 5000)::run,
+            task -> new Thread(task).start());
     while (!run.isDone()) {
       seen.addAll(sink.all("totals"));
     }
@@ -46,7 +58,8 @@ interface ModeContract extends Subject {
   @OnEveryRoute
   default void completeReplacesAndAppendAdds(Route route) {
     Db source = route.from().create().run(TABLE, "INSERT INTO t VALUES (1,1)");
-    Db sink = route.to().create().run("CREATE TABLE t(id int, v int)", "INSERT INTO t VALUES (5,5)");
+    Db sink =
+        route.to().create().run("CREATE TABLE t(id int, v int)", "INSERT INTO t VALUES (5,5)");
     Copy.of(source, sink, "t").with("mode", "append").run();
     Copy.of(source, sink, "t").with("sink.disableTruncate", true).run();
     assertThat(sink.all("t")).containsExactly("1|1", "1|1", "5|5");
@@ -60,7 +73,8 @@ interface ModeContract extends Subject {
   default void theUsersStagingTableIsEmptiedButNeverDropped() {
     Db source = create(TABLE, "INSERT INTO t VALUES (1,1)");
     Db sink = create(TABLE, "CREATE TABLE stage(id int, v int)", "INSERT INTO stage VALUES (9,9)");
-    Copy copy = Copy.of(source, sink, "t").with("mode", "incremental").with("sink.stagingTable", "stage");
+    Copy copy =
+        Copy.of(source, sink, "t").with("mode", "incremental").with("sink.stagingTable", "stage");
     copy.run();
     assertThat(sink.all("t")).containsExactly("1|1");
     sink.run("DELETE FROM stage", "INSERT INTO stage VALUES (8,8)");
@@ -72,7 +86,11 @@ interface ModeContract extends Subject {
   @Test
   default void generatedStagingTakesTheAliasAndGoes() {
     Db sink = create(TABLE);
-    try (ManualRun run = new ManualRun(Copy.of(create(TABLE, "INSERT INTO t VALUES (1,1)"), sink, "t").with("mode", "append").with("sink.stagingTableAlias", "mine"))) {
+    try (ManualRun run =
+        new ManualRun(
+            Copy.of(create(TABLE, "INSERT INTO t VALUES (1,1)"), sink, "t")
+                .with("mode", "append")
+                .with("sink.stagingTableAlias", "mine"))) {
       assertThat(sink.tables()).anyMatch(name -> name.startsWith("rowferry_stage_mine_"));
       run.complete();
     }
@@ -83,8 +101,13 @@ interface ModeContract extends Subject {
   @Test
   default void droppedIndexesReturnAfterSuccessAndFailure() {
     Db source = create(TABLE, "INSERT INTO t VALUES (1,1)");
-    Db sink = create("CREATE TABLE t(id int PRIMARY KEY, v int CHECK (v > 0))", "CREATE INDEX by_v ON t(v)", "CREATE UNIQUE INDEX one ON t(v, id)");
-    Copy copy = Copy.of(source, sink, "t").with("sink.disableIndex", true).with("sink.analyze", true);
+    Db sink =
+        create(
+            "CREATE TABLE t(id int PRIMARY KEY, v int CHECK (v > 0))",
+            "CREATE INDEX by_v ON t(v)",
+            "CREATE UNIQUE INDEX one ON t(v, id)");
+    Copy copy =
+        Copy.of(source, sink, "t").with("sink.disableIndex", true).with("sink.analyze", true);
     try (ManualRun run = new ManualRun(copy)) {
       assertThat(sink.indexes("t")).containsExactly("one");
       run.complete();
@@ -100,16 +123,21 @@ interface ModeContract extends Subject {
 
   @Test
   default void theUsersSqlRunsOnceBeforeAndOnceAfter() {
-    Db sink = create(TABLE, "INSERT INTO t VALUES (5,5),(6,6)", "CREATE TABLE log(what varchar(9), n int)");
-    Copy copy = Copy.of(create(TABLE, "INSERT INTO t VALUES (1,1)"), sink, "t")
-        .with("sink.beforeSql", List.of("INSERT INTO log SELECT 'before?', count(*) FROM t")).with("sink.afterSql", List.of("INSERT INTO log SELECT 'after', count(*) FROM t"));
+    Db sink =
+        create(
+            TABLE, "INSERT INTO t VALUES (5,5),(6,6)", "CREATE TABLE log(what varchar(9), n int)");
+    Copy copy =
+        Copy.of(create(TABLE, "INSERT INTO t VALUES (1,1)"), sink, "t")
+            .with("sink.beforeSql", List.of("INSERT INTO log SELECT 'before?', count(*) FROM t"))
+            .with("sink.afterSql", List.of("INSERT INTO log SELECT 'after', count(*) FROM t"));
     try (ManualRun run = new ManualRun(copy)) {
       run.steps().prepare(run.run());
       run.copy(0).steps().publish(run.run());
       run.complete();
     }
     assertThat(sink.all("log")).containsExactly("after|1", "before?|2");
-    assertThat(copy.with("sink.beforeSql", List.of("DELETE FROM nope")).failure()).contains("before the load", "nope");
+    assertThat(copy.with("sink.beforeSql", List.of("DELETE FROM nope")).failure())
+        .contains("before the load", "nope");
     assertThat(sink.all("t")).containsExactly("1|1");
   }
 }

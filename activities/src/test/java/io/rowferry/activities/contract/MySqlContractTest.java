@@ -3,5 +3,8 @@ package io.rowferry.activities.contract;
 import io.rowferry.activities.testing.Db;
 
 class MySqlContractTest implements Contract {
-  @Override public Db.Flavor flavor() { return Db.Flavor.MYSQL; }
+  @Override
+  public Db.Flavor flavor() {
+    return Db.Flavor.MYSQL;
+  }
 }

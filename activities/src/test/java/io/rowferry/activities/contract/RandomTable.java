@@ -1,5 +1,7 @@
 package io.rowferry.activities.contract;
 
+import static java.util.stream.Collectors.joining;
+
 import io.rowferry.activities.testing.Db;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -20,11 +22,13 @@ import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
 
 /** A table of random columns and rows, all of which each store can hold. */
 final class RandomTable {
-  private static final List<String> PIECES = List.of("a", "Z", " ", "\t", "\n", "\r", "\\", "\\N", "\\.", "'", "\"", ",", "NULL", "0", "1e3", "é", "中", "😀", "\u001a", "\ufffd", "%", "?");
+  private static final List<String> PIECES =
+      List.of(
+          "a", "Z", " ", "\t", "\n", "\r", "\\", "\\N", "\\.", "'", "\"", ",", "NULL", "0", "1e3",
+          "é", "中", "😀", "\u001a", "\ufffd", "%", "?");
 
   private final String name;
   private final boolean keyed;
@@ -32,32 +36,57 @@ final class RandomTable {
   private final List<List<Object>> rows = new ArrayList<>();
 
   private enum Sort {
-    SMALLINT("smallint"), BIGINT("bigint"), DECIMAL("decimal(15,4)"), DOUBLE("{double}"), VARCHAR("varchar(40)"), TEXT("text"), BYTES("{blob}"), DATE("date"), TIME("time(6)"), TIMESTAMP("{timestamp}");
+    SMALLINT("smallint"),
+    BIGINT("bigint"),
+    DECIMAL("decimal(15,4)"),
+    DOUBLE("{double}"),
+    VARCHAR("varchar(40)"),
+    TEXT("text"),
+    BYTES("{blob}"),
+    DATE("date"),
+    TIME("time(6)"),
+    TIMESTAMP("{timestamp}");
 
     final String type;
 
-    Sort(String type) { this.type = type; }
+    Sort(String type) {
+      this.type = type;
+    }
 
     Object make(Random random) {
       return switch (this) {
         case SMALLINT -> (long) (short) random.nextInt();
         case BIGINT -> random.nextLong() >> random.nextInt(64);
-        case DECIMAL -> BigDecimal.valueOf(random.nextLong() % 1_000_000_000_000_000L >> random.nextInt(50), 4);
-        case DOUBLE -> Stream.generate(() -> Double.longBitsToDouble(random.nextLong())).filter(Double::isFinite).findFirst().orElseThrow();
-        case VARCHAR, TEXT -> random.ints(random.nextInt(10), 0, PIECES.size()).mapToObj(PIECES::get).collect(joining());
-        case BYTES -> random.ints(random.nextInt(20), 0, 256).mapToObj("%02x"::formatted).collect(joining());
+        case DECIMAL ->
+            BigDecimal.valueOf(random.nextLong() % 1_000_000_000_000_000L >> random.nextInt(50), 4);
+        case DOUBLE ->
+            Stream.generate(() -> Double.longBitsToDouble(random.nextLong()))
+                .filter(Double::isFinite)
+                .findFirst()
+                .orElseThrow();
+        case VARCHAR, TEXT ->
+            random
+                .ints(random.nextInt(10), 0, PIECES.size())
+                .mapToObj(PIECES::get)
+                .collect(joining());
+        case BYTES ->
+            random.ints(random.nextInt(20), 0, 256).mapToObj("%02x"::formatted).collect(joining());
         case DATE -> LocalDate.of(1, 1, 1).plusDays(random.nextInt(3_652_059));
         case TIME -> LocalTime.ofNanoOfDay(random.nextLong(86_400_000_000L) * 1000);
-        case TIMESTAMP -> LocalDateTime.of((LocalDate) DATE.make(random), (LocalTime) TIME.make(random));
+        case TIMESTAMP ->
+            LocalDateTime.of((LocalDate) DATE.make(random), (LocalTime) TIME.make(random));
       };
     }
 
-    boolean travelsAsText() { return this == DATE || this == TIME || this == TIMESTAMP; }
+    boolean travelsAsText() {
+      return this == DATE || this == TIME || this == TIMESTAMP;
+    }
 
     Object read(ResultSet row, int column) throws SQLException {
       return switch (this) {
         case SMALLINT, BIGINT -> row.getLong(column);
-        case DECIMAL -> new BigDecimal(row.getObject(column).toString()).setScale(4, RoundingMode.UNNECESSARY);
+        case DECIMAL ->
+            new BigDecimal(row.getObject(column).toString()).setScale(4, RoundingMode.UNNECESSARY);
         case DOUBLE -> row.getDouble(column);
         case VARCHAR, TEXT -> row.getString(column);
         case BYTES -> HexFormat.of().formatHex(row.getBytes(column));
@@ -72,7 +101,9 @@ final class RandomTable {
     this.name = name;
     keyed = random.nextInt(4) > 0;
     sorts.add(Sort.BIGINT);
-    random.ints(1 + random.nextInt(8), 0, Sort.values().length).forEach(sort -> sorts.add(Sort.values()[sort]));
+    random
+        .ints(1 + random.nextInt(8), 0, Sort.values().length)
+        .forEach(sort -> sorts.add(Sort.values()[sort]));
     Set<Object> keys = new HashSet<>();
     for (int left = random.nextInt(80); left > 0; left--) {
       List<Object> row = new ArrayList<>();
@@ -83,23 +114,46 @@ final class RandomTable {
     }
   }
 
-  boolean hasKey() { return keyed; }
+  boolean hasKey() {
+    return keyed;
+  }
 
-  List<List<Object>> rows() { return rows; }
+  List<List<Object>> rows() {
+    return rows;
+  }
 
   void create(Db db) {
-    db.run("CREATE TABLE " + name + "(" + each(column -> "c" + column + " " + sorts.get(column).type) + (keyed ? ", PRIMARY KEY (c0))" : ")"));
+    db.run(
+        "CREATE TABLE "
+            + name
+            + "("
+            + each(column -> "c" + column + " " + sorts.get(column).type)
+            + (keyed ? ", PRIMARY KEY (c0))" : ")"));
   }
 
   void fill(Db db) throws SQLException {
-    String values = each(column -> sorts.get(column).travelsAsText() && db.flavor() == Db.Flavor.POSTGRES ? "CAST(? AS " + sorts.get(column).type + ")" : "?");
-    try (Connection connection = db.connect(); PreparedStatement insert = connection.prepareStatement(db.spell("INSERT INTO " + name + " VALUES (" + values + ")"))) {
+    String values =
+        each(
+            column ->
+                sorts.get(column).travelsAsText() && db.flavor() == Db.Flavor.POSTGRES
+                    ? "CAST(? AS " + sorts.get(column).type + ")"
+                    : "?");
+    try (Connection connection = db.connect();
+        PreparedStatement insert =
+            connection.prepareStatement(
+                db.spell("INSERT INTO " + name + " VALUES (" + values + ")"))) {
       connection.setAutoCommit(false);
       for (List<Object> row : rows) {
         for (int column = 0; column < sorts.size(); column++) {
           Object value = row.get(column);
           Sort sort = sorts.get(column);
-          insert.setObject(column + 1, value == null ? null : sort == Sort.BYTES ? HexFormat.of().parseHex(value.toString()) : sort.travelsAsText() ? value.toString().replace('T', ' ') : value);
+          insert.setObject(
+              column + 1,
+              value == null
+                  ? null
+                  : sort == Sort.BYTES
+                      ? HexFormat.of().parseHex(value.toString())
+                      : sort.travelsAsText() ? value.toString().replace('T', ' ') : value);
         }
         insert.executeUpdate();
       }
@@ -108,13 +162,22 @@ final class RandomTable {
   }
 
   List<List<Object>> read(Db db) throws SQLException {
-    String columns = each(column -> sorts.get(column).travelsAsText() ? "CAST(c" + column + " AS {string})" : "c" + column);
-    try (Connection connection = db.connect(); Statement statement = connection.createStatement(); ResultSet result = statement.executeQuery(db.spell("SELECT " + columns + " FROM " + name))) {
+    String columns =
+        each(
+            column ->
+                sorts.get(column).travelsAsText()
+                    ? "CAST(c" + column + " AS {string})"
+                    : "c" + column);
+    try (Connection connection = db.connect();
+        Statement statement = connection.createStatement();
+        ResultSet result =
+            statement.executeQuery(db.spell("SELECT " + columns + " FROM " + name))) {
       List<List<Object>> found = new ArrayList<>();
       while (result.next()) {
         List<Object> row = new ArrayList<>();
         for (Sort sort : sorts) {
-          row.add(result.getObject(row.size() + 1) == null ? null : sort.read(result, row.size() + 1));
+          row.add(
+              result.getObject(row.size() + 1) == null ? null : sort.read(result, row.size() + 1));
         }
         found.add(row);
       }

@@ -1,5 +1,7 @@
 package io.rowferry.activities.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.OnEveryRoute;
@@ -8,7 +10,6 @@ import io.rowferry.workflows.job.Mode;
 import java.sql.SQLException;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Seeded random tables arrive value for value, and come back the same. */
 interface RandomTablesContract extends Subject {
@@ -33,11 +34,20 @@ interface RandomTablesContract extends Subject {
       table.create(back);
       table.create(source);
       table.fill(source);
-      Mode mode = table.hasKey() ? Mode.values()[random.nextInt(Mode.values().length)] : Mode.COMPLETE;
-      Copy.of(source, sink, "t" + seed).with("mode", mode).with("chunkRows", 10 + random.nextInt(50)).with("fetchSize", 1 + random.nextInt(20)).run();
-      assertThat(table.read(sink)).as("seed %d, there", seed).containsExactlyInAnyOrderElementsOf(table.rows());
+      Mode mode =
+          table.hasKey() ? Mode.values()[random.nextInt(Mode.values().length)] : Mode.COMPLETE;
+      Copy.of(source, sink, "t" + seed)
+          .with("mode", mode)
+          .with("chunkRows", 10 + random.nextInt(50))
+          .with("fetchSize", 1 + random.nextInt(20))
+          .run();
+      assertThat(table.read(sink))
+          .as("seed %d, there", seed)
+          .containsExactlyInAnyOrderElementsOf(table.rows());
       Copy.of(sink, back, "t" + seed).with("mode", mode).run();
-      assertThat(table.read(back)).as("seed %d, back", seed).containsExactlyInAnyOrderElementsOf(table.rows());
+      assertThat(table.read(back))
+          .as("seed %d, back", seed)
+          .containsExactlyInAnyOrderElementsOf(table.rows());
     }
   }
 }

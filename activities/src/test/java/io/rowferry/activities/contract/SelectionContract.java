@@ -1,5 +1,7 @@
 package io.rowferry.activities.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.activities.plan.PlanReport;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
@@ -8,36 +10,56 @@ import io.rowferry.activities.testing.Route;
 import io.rowferry.workflows.run.ReplicationResult;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Which rows and columns are read. */
 interface SelectionContract extends Subject {
   private static Db numbers(Db.Flavor flavor) {
-    return flavor.create().run("CREATE TABLE t(id int NOT NULL PRIMARY KEY, n int, s varchar(9))").fill("t", 30, "n, n * 2, 'a?b'");
+    return flavor
+        .create()
+        .run("CREATE TABLE t(id int NOT NULL PRIMARY KEY, n int, s varchar(9))")
+        .fill("t", 30, "n, n * 2, 'a?b'");
   }
 
   @OnEveryRoute
   default void aFilterKeepsItsMeaningInEveryChunk(Route route) {
     Db sink = route.to().create();
-    Copy.of(numbers(route.from()), sink, "t").with("source.columns", "id, n + 1 AS m, s").with("source.where", "id < 3 OR (id > 28 AND s = 'a?b') -- the ends").with("chunkRows", 1).run();
-    assertThat(sink.rows("SELECT id, m, s FROM t")).containsExactly("1|3|a?b", "29|59|a?b", "2|5|a?b", "30|61|a?b");
+    Copy.of(numbers(route.from()), sink, "t")
+        .with("source.columns", "id, n + 1 AS m, s")
+        .with("source.where", "id < 3 OR (id > 28 AND s = 'a?b') -- the ends")
+        .with("chunkRows", 1)
+        .run();
+    assertThat(sink.rows("SELECT id, m, s FROM t"))
+        .containsExactly("1|3|a?b", "29|59|a?b", "2|5|a?b", "30|61|a?b");
   }
 
   @OnEveryRoute
   default void aQueryAndAViewAreCopiedInChunks(Route route) {
     Db source = numbers(route.from()).run("CREATE VIEW v AS SELECT id, n FROM t WHERE id > 10");
     Db sink = route.to().create();
-    assertThat(Copy.of(source, sink, "v").with("chunkRows", 5).run().chunks()).isGreaterThanOrEqualTo(4);
+    assertThat(Copy.of(source, sink, "v").with("chunkRows", 5).run().chunks())
+        .isGreaterThanOrEqualTo(4);
     assertThat(sink.all("v")).isEqualTo(source.all("v"));
     String query = "SELECT a.id, b.n, b.s FROM t a JOIN t b ON b.id = a.id + 1";
-    assertThat(Copy.of(source, sink).with("source.query", query + ";").with("sink.table", "q").with("chunkRows", 10).run().chunks()).isGreaterThanOrEqualTo(3);
+    assertThat(
+            Copy.of(source, sink)
+                .with("source.query", query + ";")
+                .with("sink.table", "q")
+                .with("chunkRows", 10)
+                .run()
+                .chunks())
+        .isGreaterThanOrEqualTo(3);
     assertThat(sink.all("q")).isEqualTo(source.rows(query));
   }
 
   @Test
   default void aQueryWhoseRowsMayDifferEachTimeRunsOnce() {
     Db sink = create();
-    ReplicationResult result = Copy.of(numbers(flavor()), sink).with("source.query", "SELECT id FROM t LIMIT 20").with("sink.table", "q").with("chunkRows", 5).run();
+    ReplicationResult result =
+        Copy.of(numbers(flavor()), sink)
+            .with("source.query", "SELECT id FROM t LIMIT 20")
+            .with("sink.table", "q")
+            .with("chunkRows", 5)
+            .run();
     assertThat(result.chunks()).isOne();
     assertThat(sink.all("q")).hasSize(20).doesNotHaveDuplicates();
   }
@@ -45,14 +67,19 @@ interface SelectionContract extends Subject {
   @Test
   default void sinkColumnsAreMatchedByPosition() {
     Db sink = create("CREATE TABLE t(x int, y int)");
-    Copy.of(numbers(flavor()), sink, "t").with("source.columns", "id, n").with("sink.columns", List.of("y", "x")).with("source.where", "id = 3").run();
+    Copy.of(numbers(flavor()), sink, "t")
+        .with("source.columns", "id, n")
+        .with("sink.columns", List.of("y", "x"))
+        .with("source.where", "id = 3")
+        .run();
     assertThat(sink.all("t")).containsExactly("6|3");
   }
 
   @Test
   default void aPlanWritesNothing() {
     Db sink = create();
-    PlanReport.TableReport table = Copy.of(numbers(flavor()), sink, "t").with("chunkRows", 10).plan().tables().get(0);
+    PlanReport.TableReport table =
+        Copy.of(numbers(flavor()), sink, "t").with("chunkRows", 10).plan().tables().get(0);
     assertThat(List.of(table.estimatedRows(), table.chunks())).containsExactly(30L, 3);
     assertThat(table.statements().get(0)).startsWith("CREATE TABLE");
     assertThat(sink.tables()).isEmpty();

@@ -4,9 +4,8 @@ import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.Route;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Timeout;
-
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.Timeout;
 
 /** The store that a part of the contract is held against. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -16,20 +15,34 @@ interface Subject {
 
   /** Into this store from each of the three core stores, which between them makes every pairing. */
   default Stream<Route> routes() {
-    return Stream.of(Db.Flavor.POSTGRES, Db.Flavor.MYSQL, Db.Flavor.SQLITE).map(source -> new Route(source, flavor()));
+    return Stream.of(Db.Flavor.POSTGRES, Db.Flavor.MYSQL, Db.Flavor.SQLITE)
+        .map(source -> new Route(source, flavor()));
   }
 
-  default Db create(String... statements) { return flavor().create().run(statements); }
+  default Db create(String... statements) {
+    return flavor().create().run(statements);
+  }
 
-  default Db postgres(String... statements) { return Db.Flavor.POSTGRES.create().run(statements); }
+  default Db postgres(String... statements) {
+    return Db.Flavor.POSTGRES.create().run(statements);
+  }
 
-  default Db mysql(String... statements) { return Db.Flavor.MYSQL.create().run(statements); }
+  default Db mysql(String... statements) {
+    return Db.Flavor.MYSQL.create().run(statements);
+  }
 
-  default boolean isPostgres() { return flavor() == Db.Flavor.POSTGRES; }
+  default boolean isPostgres() {
+    return flavor() == Db.Flavor.POSTGRES;
+  }
 
-  default boolean isMysql() { return flavor() == Db.Flavor.MYSQL; }
+  default boolean isMysql() {
+    return flavor() == Db.Flavor.MYSQL;
+  }
 
-  /** Table {@code t} after a trip through a table that this store creates, back in the source's own types. */
+  /**
+   * Table {@code t} after a trip through a table that this store creates, back in the source's own
+   * types.
+   */
   default Db thereAndBack(Db source, String definition) {
     Db there = create();
     Copy.of(source, there, "t").run();

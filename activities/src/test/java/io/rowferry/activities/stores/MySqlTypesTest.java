@@ -1,5 +1,7 @@
 package io.rowferry.activities.stores;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.servers.MysqlServer;
@@ -9,10 +11,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class MySqlTypesTest {
-  private static final String PORTABLE = """
+  private static final String PORTABLE =
+      """
       tinyint; -128; 127
       tinyint(1); 0; 7
       tinyint unsigned; 0; 255
@@ -59,7 +61,8 @@ class MySqlTypesTest {
       vector(2); STRING_TO_VECTOR('[1.5,2]')
       """;
 
-  private static final String OWN = """
+  private static final String OWN =
+      """
       date; '0000-00-00'; '2022-00-00'
       datetime; '0000-00-00 00:00:00'
       timestamp NULL; '0000-00-00 00:00:00'
@@ -68,7 +71,12 @@ class MySqlTypesTest {
       """;
 
   private static List<String> read(TypeTable table, Db db) {
-    return table.read(db, type -> type.matches("(float|double).*") ? "CAST(CAST(%s AS DOUBLE) AS CHAR)" : "hex(CAST(%s AS BINARY))");
+    return table.read(
+        db,
+        type ->
+            type.matches("(float|double).*")
+                ? "CAST(CAST(%s AS DOUBLE) AS CHAR)"
+                : "hex(CAST(%s AS BINARY))");
   }
 
   @Test
@@ -78,10 +86,18 @@ class MySqlTypesTest {
 
   @Test
   void soItDoesWhereLocalInfileIsOff() {
-    try (MysqlServer server = TestServers.orSkip(() -> MysqlServer.start("local-infile=OFF", "sql-mode="))) {
+    try (MysqlServer server =
+        TestServers.orSkip(() -> MysqlServer.start("local-infile=OFF", "sql-mode="))) {
       reaches(new Db(Db.Flavor.MYSQL, server.createDatabase()));
-      Db source = Db.Flavor.POSTGRES.create().run("CREATE TABLE u(id int PRIMARY KEY, s text, n int)", "INSERT INTO u VALUES (1, 'a', NULL), (2, '中', 0)");
-      Db lax = new Db(Db.Flavor.MYSQL, server.createDatabase()).run("CREATE TABLE u(id int PRIMARY KEY, s text CHARACTER SET latin1, n int)");
+      Db source =
+          Db.Flavor.POSTGRES
+              .create()
+              .run(
+                  "CREATE TABLE u(id int PRIMARY KEY, s text, n int)",
+                  "INSERT INTO u VALUES (1, 'a', NULL), (2, '中', 0)");
+      Db lax =
+          new Db(Db.Flavor.MYSQL, server.createDatabase())
+              .run("CREATE TABLE u(id int PRIMARY KEY, s text CHARACTER SET latin1, n int)");
       assertThat(Copy.of(source, lax, "u").failure()).contains("id=2", "column s");
       Copy.of(source, lax, "u").with("maxRejects", 1).run();
       assertThat(lax.all("u")).containsExactly("1|a|<null>");
@@ -101,7 +117,11 @@ class MySqlTypesTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '"',
+      textBlock =
+          """
       text; enum('lo','hi'); 'LO'
       text; set('a','b'); 'b,a'
       text; text CHARACTER SET latin1; '中'
@@ -118,18 +138,43 @@ class MySqlTypesTest {
       float8; double(5,2); 123456
       """)
   void aValueThatMySqlWouldChangeIsNamed(String from, String to, String value) {
-    Db source = Db.Flavor.POSTGRES.create().run("CREATE TABLE t(id int PRIMARY KEY, v " + from + ")", "INSERT INTO t VALUES (1, NULL), (7, " + value + ")");
-    assertThat(Copy.of(source, Db.Flavor.MYSQL.create().run("CREATE TABLE t(id int PRIMARY KEY, v " + to + ")"), "t").failure()).contains("id=7", "column v");
+    Db source =
+        Db.Flavor.POSTGRES
+            .create()
+            .run(
+                "CREATE TABLE t(id int PRIMARY KEY, v " + from + ")",
+                "INSERT INTO t VALUES (1, NULL), (7, " + value + ")");
+    assertThat(
+            Copy.of(
+                    source,
+                    Db.Flavor.MYSQL
+                        .create()
+                        .run("CREATE TABLE t(id int PRIMARY KEY, v " + to + ")"),
+                    "t")
+                .failure())
+        .contains("id=7", "column v");
   }
 
   @Test
   void keysThatDifferOnlyInCaseOrBlanksStayApartOrAreNamed() {
-    Db source = Db.Flavor.POSTGRES.create().run("CREATE TABLE t(k text PRIMARY KEY)", "INSERT INTO t VALUES ('a'), ('A'), ('a '), ('ä')");
+    Db source =
+        Db.Flavor.POSTGRES
+            .create()
+            .run(
+                "CREATE TABLE t(k text PRIMARY KEY)",
+                "INSERT INTO t VALUES ('a'), ('A'), ('a '), ('ä')");
     Db created = Db.Flavor.MYSQL.create();
     Copy.of(source, created, "t").run();
     assertThat(created.all("t")).isEqualTo(source.all("t"));
     for (String mode : List.of("complete", "incremental")) {
-      assertThat(Copy.of(source, Db.Flavor.MYSQL.create().run("CREATE TABLE t(k varchar(9) PRIMARY KEY)"), "t").with("mode", mode).failure()).containsAnyOf("Duplicate entry", "more than one row");
+      assertThat(
+              Copy.of(
+                      source,
+                      Db.Flavor.MYSQL.create().run("CREATE TABLE t(k varchar(9) PRIMARY KEY)"),
+                      "t")
+                  .with("mode", mode)
+                  .failure())
+          .containsAnyOf("Duplicate entry", "more than one row");
     }
   }
 

@@ -1,12 +1,13 @@
 package io.rowferry.activities.stores;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class PostgresSchemaTest {
   private final Db source = Db.Flavor.POSTGRES.create();
@@ -14,29 +15,55 @@ class PostgresSchemaTest {
 
   @Test
   void aCreatedTableHasTheSourcesTypesDefaultsAndIndexesInTheSourcesSchema() {
-    source.run("CREATE SCHEMA sales", "CREATE TYPE sales.mood AS ENUM ('ok', 'it''s')", "CREATE DOMAIN positive AS int NOT NULL DEFAULT 3 CHECK (VALUE > 0)",
+    source.run(
+        "CREATE SCHEMA sales",
+        "CREATE TYPE sales.mood AS ENUM ('ok', 'it''s')",
+        "CREATE DOMAIN positive AS int NOT NULL DEFAULT 3 CHECK (VALUE > 0)",
         "CREATE TABLE sales.t(id serial PRIMARY KEY, m sales.mood DEFAULT 'ok', ms sales.mood[], p positive, s text COLLATE \"POSIX\", UNIQUE (p, s))",
-        "CREATE INDEX partial ON sales.t(lower(s) DESC) WHERE p > 1", "CREATE TABLE sales.u(m sales.mood)", "COMMENT ON TABLE sales.u IS 'x'",
+        "CREATE INDEX partial ON sales.t(lower(s) DESC) WHERE p > 1",
+        "CREATE TABLE sales.u(m sales.mood)",
+        "COMMENT ON TABLE sales.u IS 'x'",
         "INSERT INTO sales.t(m, ms, p, s) VALUES ('it''s', '{ok}', 1, 'a')");
-    assertThat(Copy.of(source, sink).with("source.tables", List.of("sales.*")).run().warnings()).containsExactly("Not carried over to sales.u: comments.");
-    for (String query : List.of("SELECT indexdef FROM pg_indexes WHERE schemaname = 'sales'",
-        "SELECT column_name, udt_name, domain_name, column_default, is_nullable, collation_name FROM information_schema.columns WHERE table_schema = 'sales'")) {
+    assertThat(Copy.of(source, sink).with("source.tables", List.of("sales.*")).run().warnings())
+        .containsExactly("Not carried over to sales.u: comments.");
+    for (String query :
+        List.of(
+            "SELECT indexdef FROM pg_indexes WHERE schemaname = 'sales'",
+            "SELECT column_name, udt_name, domain_name, column_default, is_nullable, collation_name FROM information_schema.columns WHERE table_schema = 'sales'")) {
       assertThat(sink.rows(query)).isEqualTo(source.rows(query));
     }
-    assertThat(sink.run("INSERT INTO sales.t DEFAULT VALUES").all("sales.t")).containsExactly("1|it's|{ok}|1|a", "2|ok|<null>|3|<null>");
-    assertThatThrownBy(() -> sink.run("INSERT INTO sales.t(p) VALUES (0)")).hasMessageContaining("positive");
+    assertThat(sink.run("INSERT INTO sales.t DEFAULT VALUES").all("sales.t"))
+        .containsExactly("1|it's|{ok}|1|a", "2|ok|<null>|3|<null>");
+    assertThatThrownBy(() -> sink.run("INSERT INTO sales.t(p) VALUES (0)"))
+        .hasMessageContaining("positive");
   }
 
   @Test
   void partitionedAndInheritedRowsAreCopiedOnce() {
-    String[] tables = {"CREATE TABLE parted(id int) PARTITION BY RANGE (id)", "CREATE TABLE low PARTITION OF parted FOR VALUES FROM (0) TO (1000)", "CREATE TABLE high PARTITION OF parted DEFAULT",
-      "CREATE TABLE base(id int)", "CREATE TABLE heir(more int) INHERITS (base)"};
-    source.run(tables).fill("parted", 2000, "n").run("INSERT INTO base VALUES (1)", "INSERT INTO heir VALUES (2, 2)");
+    String[] tables = {
+      "CREATE TABLE parted(id int) PARTITION BY RANGE (id)",
+      "CREATE TABLE low PARTITION OF parted FOR VALUES FROM (0) TO (1000)",
+      "CREATE TABLE high PARTITION OF parted DEFAULT",
+      "CREATE TABLE base(id int)",
+      "CREATE TABLE heir(more int) INHERITS (base)"
+    };
+    source
+        .run(tables)
+        .fill("parted", 2000, "n")
+        .run("INSERT INTO base VALUES (1)", "INSERT INTO heir VALUES (2, 2)");
     Db alike = Db.Flavor.POSTGRES.create().run(tables);
     for (String mode : List.of("complete", "complete-atomic")) {
       for (Db to : List.of(sink, alike)) {
-        assertThat(Copy.of(source, to).with("source.tables", List.of("*")).with("mode", mode).with("chunkRows", 500).run().rows()).isEqualTo(2002);
-        assertThat(List.of(to.all("parted"), to.all("ONLY base"), to.all("heir"))).containsExactly(source.all("parted"), List.of("1"), List.of("2|2"));
+        assertThat(
+                Copy.of(source, to)
+                    .with("source.tables", List.of("*"))
+                    .with("mode", mode)
+                    .with("chunkRows", 500)
+                    .run()
+                    .rows())
+            .isEqualTo(2002);
+        assertThat(List.of(to.all("parted"), to.all("ONLY base"), to.all("heir")))
+            .containsExactly(source.all("parted"), List.of("1"), List.of("2|2"));
       }
     }
     assertThat(sink.tables()).containsExactly("base", "heir", "parted", "rowferry_ledger");
@@ -44,29 +71,64 @@ class PostgresSchemaTest {
 
   @Test
   void anOwnerWhoIsNoSuperuserReloadsACycleAndIsWarnedOfTriggers() {
-    String[] tables = {"CREATE TABLE a(id int PRIMARY KEY, b int)", "CREATE TABLE b(id int PRIMARY KEY, a int REFERENCES a ON DELETE CASCADE)", "INSERT INTO a VALUES (1,7)", "INSERT INTO b VALUES (7,1)", "ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES b"};
+    String[] tables = {
+      "CREATE TABLE a(id int PRIMARY KEY, b int)",
+      "CREATE TABLE b(id int PRIMARY KEY, a int REFERENCES a ON DELETE CASCADE)",
+      "INSERT INTO a VALUES (1,7)",
+      "INSERT INTO b VALUES (7,1)",
+      "ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES b"
+    };
     source.run(tables).run("INSERT INTO a VALUES (2,7)");
-    Db owned = plainRole("GRANT CREATE ON SCHEMA public TO %s").run(tables)
-        .run("CREATE TABLE outside(a int REFERENCES a ON DELETE CASCADE)", "INSERT INTO outside VALUES (1)", "CREATE TABLE log(id int)", "GRANT SELECT ON a TO PUBLIC").logInserts("a", "log");
+    Db owned =
+        plainRole("GRANT CREATE ON SCHEMA public TO %s")
+            .run(tables)
+            .run(
+                "CREATE TABLE outside(a int REFERENCES a ON DELETE CASCADE)",
+                "INSERT INTO outside VALUES (1)",
+                "CREATE TABLE log(id int)",
+                "GRANT SELECT ON a TO PUBLIC")
+            .logInserts("a", "log");
     for (String mode : List.of("complete", "complete-atomic", "incremental")) {
-      assertThat(Copy.of(source, owned).with("source.tables", List.of("*")).with("mode", mode).run().warnings()).singleElement().asString().contains("cannot be suppressed", "logs");
-      assertThat(List.of(sink.all("a"), sink.all("b"), sink.all("outside"))).as(mode).containsExactly(source.all("a"), source.all("b"), List.of("1"));
-      assertThat(List.of(sink.parents("a"), sink.parents("b"), sink.parents("outside"))).containsExactly(List.of("b"), List.of("a"), List.of("a"));
-      assertThat(sink.rows("SELECT has_table_privilege('public', 'a', 'SELECT')")).containsExactly("t");
+      assertThat(
+              Copy.of(source, owned)
+                  .with("source.tables", List.of("*"))
+                  .with("mode", mode)
+                  .run()
+                  .warnings())
+          .singleElement()
+          .asString()
+          .contains("cannot be suppressed", "logs");
+      assertThat(List.of(sink.all("a"), sink.all("b"), sink.all("outside")))
+          .as(mode)
+          .containsExactly(source.all("a"), source.all("b"), List.of("1"));
+      assertThat(List.of(sink.parents("a"), sink.parents("b"), sink.parents("outside")))
+          .containsExactly(List.of("b"), List.of("a"), List.of("a"));
+      assertThat(sink.rows("SELECT has_table_privilege('public', 'a', 'SELECT')"))
+          .containsExactly("t");
     }
   }
 
   @Test
   void rowSecurityFailsTheRunInsteadOfHidingRows() {
-    sink.run("CREATE TABLE t(id int)", "INSERT INTO t VALUES (1),(2)", "ALTER TABLE t ENABLE ROW LEVEL SECURITY", "CREATE POLICY few ON t USING (id = 1)");
-    assertThat(Copy.of(plainRole("GRANT SELECT ON t TO %s"), source, "t").failure()).contains("row-level security");
+    sink.run(
+        "CREATE TABLE t(id int)",
+        "INSERT INTO t VALUES (1),(2)",
+        "ALTER TABLE t ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY few ON t USING (id = 1)");
+    assertThat(Copy.of(plainRole("GRANT SELECT ON t TO %s"), source, "t").failure())
+        .contains("row-level security");
   }
 
   @Test
   void aLargeTableIsCutEvenlyFromASample() {
-    source.run("CREATE TABLE t(k uuid PRIMARY KEY, pad text)").fill("t", 60_000, "md5(n::text)::uuid, repeat('x', 120)").run("ANALYZE t");
+    source
+        .run("CREATE TABLE t(k uuid PRIMARY KEY, pad text)")
+        .fill("t", 60_000, "md5(n::text)::uuid, repeat('x', 120)")
+        .run("ANALYZE t");
     try (ManualRun run = new ManualRun(Copy.of(source, sink, "t").with("chunkRows", 20_000))) {
-      assertThat(run.pending().stream().map(task -> run.steps().copyChunk(run.run(), task).rows())).hasSizeBetween(2, 5).allMatch(rows -> rows < 40_000);
+      assertThat(run.pending().stream().map(task -> run.steps().copyChunk(run.run(), task).rows()))
+          .hasSizeBetween(2, 5)
+          .allMatch(rows -> rows < 40_000);
       run.complete();
     }
     assertThat(sink.all("t")).isEqualTo(source.all("t"));
@@ -74,6 +136,7 @@ class PostgresSchemaTest {
 
   private Db plainRole(String grant) {
     String role = "role_" + sink.database().name();
-    return sink.run("CREATE ROLE " + role + " LOGIN PASSWORD 'plain'", grant.formatted(role)).as(role, "plain");
+    return sink.run("CREATE ROLE " + role + " LOGIN PASSWORD 'plain'", grant.formatted(role))
+        .as(role, "plain");
   }
 }

@@ -1,5 +1,8 @@
 package io.rowferry.activities.stores;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
@@ -17,8 +20,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 class PostgresSnapshotTest {
   private final Db source = Db.Flavor.POSTGRES.create();
@@ -26,21 +27,40 @@ class PostgresSnapshotTest {
 
   @Test
   void transfersBetweenTwoTablesLeaveTheCopysTotalAlone() throws InterruptedException {
-    source.run("CREATE TABLE a(id int PRIMARY KEY, n int)", "CREATE TABLE b(id int, n int)").fill("a", 4000, "n, 100").fill("b", 4000, "n, 100");
+    source
+        .run("CREATE TABLE a(id int PRIMARY KEY, n int)", "CREATE TABLE b(id int, n int)")
+        .fill("a", 4000, "n, 100")
+        .fill("b", 4000, "n, 100");
     AtomicBoolean copying = new AtomicBoolean(true);
-    Thread transfers = new Thread(() -> {
-      Random random = new Random(1);
-      while (copying.get()) {
-        source.run(Stream.generate(() -> "WITH taken AS (UPDATE a SET n = n - 1 WHERE id = %d) UPDATE b SET n = n + 1 WHERE id = %d".formatted(1 + random.nextInt(4000), 1 + random.nextInt(4000))).limit(100).toArray(String[]::new));
-      }
-    });
+    Thread transfers =
+        new Thread(
+            () -> {
+              Random random = new Random(1);
+              while (copying.get()) {
+                source.run(
+                    Stream.generate(
+                            () ->
+                                "WITH taken AS (UPDATE a SET n = n - 1 WHERE id = %d) UPDATE b SET n = n + 1 WHERE id = %d"
+                                    .formatted(1 + random.nextInt(4000), 1 + random.nextInt(4000)))
+                        .limit(100)
+                        .toArray(String[]::new));
+              }
+            });
     transfers.start();
     Set<String> moved = new HashSet<>();
     try {
       await().until(() -> !source.rows("SELECT sum(n) FROM a").equals(List.of("400000")));
       for (int round = 0; round < 3; round++) {
-        assertThat(Copy.of(source, sink).with("source.tables", List.of("*")).with("jobs", 4).with("chunkRows", 400).run().oneSnapshot()).isTrue();
-        assertThat(sink.rows("SELECT count(*), sum(n) FROM (TABLE a UNION ALL TABLE b) together")).containsExactly("8000|800000");
+        assertThat(
+                Copy.of(source, sink)
+                    .with("source.tables", List.of("*"))
+                    .with("jobs", 4)
+                    .with("chunkRows", 400)
+                    .run()
+                    .oneSnapshot())
+            .isTrue();
+        assertThat(sink.rows("SELECT count(*), sum(n) FROM (TABLE a UNION ALL TABLE b) together"))
+            .containsExactly("8000|800000");
         moved.addAll(sink.rows("SELECT sum(n) FROM a"));
       }
     } finally {
@@ -53,7 +73,8 @@ class PostgresSnapshotTest {
   @Test
   void afterALostSnapshotKeyRangesGoOnAndTheResultSaysSo() {
     ReplicationResult result = loseSnapshot("id int PRIMARY KEY", false);
-    assertThat(sink.rows("SELECT n, count(*) FROM t GROUP BY n")).containsExactly("0|1000", "1|2000");
+    assertThat(sink.rows("SELECT n, count(*) FROM t GROUP BY n"))
+        .containsExactly("0|1000", "1|2000");
     assertThat(result.oneSnapshot()).isFalse();
     assertThat(result.warnings()).anyMatch(warning -> warning.contains("snapshot was lost"));
   }
@@ -69,7 +90,8 @@ class PostgresSnapshotTest {
   void aSnapshotThatIsHandedInIsTheOneRead() throws SQLException {
     source.run("CREATE TABLE t(id int)", "INSERT INTO t VALUES (1)");
     Copy copy = Copy.of(source, sink, "t");
-    try (Connection owner = source.connect(); Statement statement = owner.createStatement()) {
+    try (Connection owner = source.connect();
+        Statement statement = owner.createStatement()) {
       statement.execute("BEGIN ISOLATION LEVEL REPEATABLE READ");
       ResultSet snapshot = statement.executeQuery("SELECT pg_export_snapshot()");
       snapshot.next();
@@ -85,9 +107,13 @@ class PostgresSnapshotTest {
   @Test
   void stagedRowsThatACrashEmptiedAreCopiedAgain() {
     source.run("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 30, "n");
-    try (ManualRun run = new ManualRun(Copy.of(source, sink, "t").with("mode", "complete-atomic").with("chunkRows", 10))) {
+    try (ManualRun run =
+        new ManualRun(
+            Copy.of(source, sink, "t").with("mode", "complete-atomic").with("chunkRows", 10))) {
       run.copy(0, 1, 2);
-      sink.tables().stream().filter(name -> name.startsWith("rowferry_stage")).forEach(name -> sink.run("TRUNCATE " + name));
+      sink.tables().stream()
+          .filter(name -> name.startsWith("rowferry_stage"))
+          .forEach(name -> sink.run("TRUNCATE " + name));
       assertThat(run.steps().publish(run.run())).isNull();
       run.complete();
     }
@@ -96,7 +122,9 @@ class PostgresSnapshotTest {
 
   private ReplicationResult loseSnapshot(String key, boolean required) {
     source.run("CREATE TABLE t(" + key + ", n int)").fill("t", 3000, "n, 0");
-    try (ManualRun run = new ManualRun(Copy.of(source, sink, "t").with("chunkRows", 1000).with("requireSnapshot", required))) {
+    try (ManualRun run =
+        new ManualRun(
+            Copy.of(source, sink, "t").with("chunkRows", 1000).with("requireSnapshot", required))) {
       run.copy(0).killHolder();
       source.run("UPDATE t SET n = 1");
       run.startHolder();

@@ -1,5 +1,7 @@
 package io.rowferry.activities.stores;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import java.util.List;
@@ -8,10 +10,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class PostgresTypesTest {
-  private static final String PORTABLE = """
+  private static final String PORTABLE =
+      """
       boolean; true; false
       smallint; -32768; 32767
       integer; -2147483648; 2147483647
@@ -76,7 +78,8 @@ class PostgresTypesTest {
       timestamptz[]; '{infinity,"2024-01-01 00:00+01"}'
       """;
 
-  private static final String OWN = """
+  private static final String OWN =
+      """
       numeric; 'NaN'; 'Infinity'; '-Infinity'; 1e131071; 1e-16383; 5.10
       real; 'NaN'; 'Infinity'; '-0'
       double precision; 'NaN'; '-Infinity'; '-0'
@@ -95,17 +98,28 @@ class PostgresTypesTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void everyTypeReachesPostgresAtItsExtremes(boolean passesThrough) {
-    TypeTable table = TypeTable.of(Stream.of(PORTABLE, OWN).flatMap(String::lines).filter(line -> !passesThrough || !line.matches("(reg|acl|pg_).*")).toArray(String[]::new));
+    TypeTable table =
+        TypeTable.of(
+            Stream.of(PORTABLE, OWN)
+                .flatMap(String::lines)
+                .filter(line -> !passesThrough || !line.matches("(reg|acl|pg_).*"))
+                .toArray(String[]::new));
     Db source = table.fill(Db.Flavor.POSTGRES.create());
     Db sink = Db.Flavor.POSTGRES.create();
     for (Db db : List.of(source, sink)) {
-      db.run("ALTER DATABASE " + db.database().name() + " SET IntervalStyle = " + (db.equals(sink) ? "iso_8601" : "sql_standard"), "ALTER DATABASE " + db.database().name() + " SET extra_float_digits = -5");
+      db.run(
+          "ALTER DATABASE "
+              + db.database().name()
+              + " SET IntervalStyle = "
+              + (db.equals(sink) ? "iso_8601" : "sql_standard"),
+          "ALTER DATABASE " + db.database().name() + " SET extra_float_digits = -5");
     }
     Copy copy = Copy.of(source, sink, "t");
     assertThat(copy.plan().tables().get(0).passThrough()).isEqualTo(passesThrough);
     copy.run();
     copy.with("mode", "incremental").run();
-    List.of(source, sink).forEach(db -> db.run("ALTER DATABASE " + db.database().name() + " RESET ALL"));
+    List.of(source, sink)
+        .forEach(db -> db.run("ALTER DATABASE " + db.database().name() + " RESET ALL"));
     assertThat(read(table, sink)).containsExactlyElementsOf(read(table, source));
   }
 
@@ -123,17 +137,31 @@ class PostgresTypesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"MYSQL,float8,NaN", "MYSQL,float8,Infinity", "MYSQL,float8,-0", "SQLITE,float8,NaN", "SQLITE,float8,-0", "MYSQL,numeric,1e-31", "MYSQL,numeric,1e35", "MYSQL,numeric,NaN", "SQLITE,numeric(9),NaN", "MYSQL,date,0001-01-01 BC"})
+  @CsvSource({
+    "MYSQL,float8,NaN",
+    "MYSQL,float8,Infinity",
+    "MYSQL,float8,-0",
+    "SQLITE,float8,NaN",
+    "SQLITE,float8,-0",
+    "MYSQL,numeric,1e-31",
+    "MYSQL,numeric,1e35",
+    "MYSQL,numeric,NaN",
+    "SQLITE,numeric(9),NaN",
+    "MYSQL,date,0001-01-01 BC"
+  })
   void aValueIsKeptOrRefusedByName(Db.Flavor other, String type, String value) {
     String definition = "CREATE TABLE t(id int PRIMARY KEY, v " + type + ")";
-    Db source = Db.Flavor.POSTGRES.create().run(definition, "INSERT INTO t VALUES (7, '" + value + "')");
+    Db source =
+        Db.Flavor.POSTGRES.create().run(definition, "INSERT INTO t VALUES (7, '" + value + "')");
     Db there = other.create();
     if (Copy.of(source, there, "t").with("maxRejects", 1).run().rejected() == 1) {
-      assertThat(there.rows("SELECT row_key, column_name FROM rowferry_rejects")).containsExactly("id=7|v");
+      assertThat(there.rows("SELECT row_key, column_name FROM rowferry_rejects"))
+          .containsExactly("id=7|v");
     } else {
       Db back = Db.Flavor.POSTGRES.create().run(definition);
       Copy.of(there, back, "t").run();
-      assertThat(back.rows("SELECT v::text FROM t")).isEqualTo(source.rows("SELECT v::text FROM t"));
+      assertThat(back.rows("SELECT v::text FROM t"))
+          .isEqualTo(source.rows("SELECT v::text FROM t"));
     }
   }
 }

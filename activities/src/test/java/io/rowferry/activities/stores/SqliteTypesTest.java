@@ -1,5 +1,7 @@
 package io.rowferry.activities.stores;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.workflows.job.Mode;
@@ -8,10 +10,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SqliteTypesTest {
-  private static final String PORTABLE = """
+  private static final String PORTABLE =
+      """
       INTEGER; -9223372036854775808; 9223372036854775807
       TINYINT; 1000000
       REAL; 1.7976931348623157e308; 5e-324; 0.1
@@ -32,8 +34,14 @@ class SqliteTypesTest {
   @ParameterizedTest
   @EnumSource(Mode.class)
   void everyClassOfValueKeepsItsClassInEveryColumn(Mode mode) {
-    TypeTable table = TypeTable.of(Stream.of("INTEGER", "REAL", "TEXT", "BLOB", "NUMERIC", "DATE", "ANY", "/* none */")
-        .map(type -> type + "; 1; 1.0; 1e300; 9e999; '1'; '1.0'; 'text'; 'a' || char(0) || 'b'; ''; x''; x'31'; -0.5; 9223372036854775807").toArray(String[]::new));
+    TypeTable table =
+        TypeTable.of(
+            Stream.of("INTEGER", "REAL", "TEXT", "BLOB", "NUMERIC", "DATE", "ANY", "/* none */")
+                .map(
+                    type ->
+                        type
+                            + "; 1; 1.0; 1e300; 9e999; '1'; '1.0'; 'text'; 'a' || char(0) || 'b'; ''; x''; x'31'; -0.5; 9223372036854775807")
+                .toArray(String[]::new));
     Db source = table.fill(Db.Flavor.SQLITE.create());
     Db sink = Db.Flavor.SQLITE.create();
     Copy.of(source, sink, "t").with("mode", mode).run();
@@ -53,7 +61,11 @@ class SqliteTypesTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '"',
+      textBlock =
+          """
       INTEGER; 'seven'
       INTEGER; 1.5
       DATE; 'yesterday'
@@ -65,7 +77,13 @@ class SqliteTypesTest {
       TEXT; x'ff'
       """)
   void aValueOutsideItsDeclaredTypeIsNamed(String type, String value) {
-    Db source = Db.Flavor.SQLITE.create().run("CREATE TABLE t(id INTEGER PRIMARY KEY, v " + type + ")", "INSERT INTO t VALUES (7, " + value + ")");
-    assertThat(Copy.of(source, Db.Flavor.POSTGRES.create(), "t").failure()).contains("id=7", "column v");
+    Db source =
+        Db.Flavor.SQLITE
+            .create()
+            .run(
+                "CREATE TABLE t(id INTEGER PRIMARY KEY, v " + type + ")",
+                "INSERT INTO t VALUES (7, " + value + ")");
+    assertThat(Copy.of(source, Db.Flavor.POSTGRES.create(), "t").failure())
+        .contains("id=7", "column v");
   }
 }

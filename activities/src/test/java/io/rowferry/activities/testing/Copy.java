@@ -16,10 +16,14 @@ import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.Secrets;
 import io.rowferry.workflows.verify.VerificationResult;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.UUID;
 
 /** A job between two test databases, run in-process. */
 public final class Copy {
+  public static final Path DATA_DIRECTORY = Path.of("target", "data", UUID.randomUUID().toString());
+
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final ObjectNode document = JSON.createObjectNode();
@@ -44,7 +48,7 @@ public final class Copy {
   }
 
   public static Engine engine() {
-    return new Engine(new Secrets(Map.of()));
+    return new Engine(new Secrets(Map.of("ROWFERRY_DATA_DIR", DATA_DIRECTORY.toString())));
   }
 
   /** Sets a field of the document, such as {@code sink.table}. */

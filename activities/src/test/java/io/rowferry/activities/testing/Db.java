@@ -1,7 +1,5 @@
 package io.rowferry.activities.testing;
 
-import java.util.HexFormat;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.servers.Database;
@@ -16,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
@@ -26,17 +25,22 @@ import java.util.stream.Stream;
 public record Db(Flavor flavor, Database database) {
 
   /** A placeholder, then its spelling in each {@link Flavor}. */
-private static final List<List<String>> TYPE_WORDS = List.of(
-  List.of("{timestamp}", "timestamp(6)", "datetime(6)", "datetime"),
-  List.of("{float}", "real", "float", "real"),
-  List.of("{double}", "float8", "double", "real"),
-  List.of("{blob}", "bytea", "longblob", "blob"),
-  List.of("{string}", "text", "char", "text"),
-  List.of("{uuid}", "uuid", "char(36)", "uuid"),
-  List.of("{uuid cast}", "uuid", "char", "text"),
-  List.of("{identity}", "int GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "int AUTO_INCREMENT PRIMARY KEY", "INTEGER PRIMARY KEY"));
+  private static final List<List<String>> TYPE_WORDS =
+      List.of(
+          List.of("{timestamp}", "timestamp(6)", "datetime(6)", "datetime"),
+          List.of("{float}", "real", "float", "real"),
+          List.of("{double}", "float8", "double", "real"),
+          List.of("{blob}", "bytea", "longblob", "blob"),
+          List.of("{string}", "text", "char", "text"),
+          List.of("{uuid}", "uuid", "char(36)", "uuid"),
+          List.of("{uuid cast}", "uuid", "char", "text"),
+          List.of(
+              "{identity}",
+              "int GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+              "int AUTO_INCREMENT PRIMARY KEY",
+              "INTEGER PRIMARY KEY"));
 
-/** An engine that the tests run on. */
+  /** An engine that the tests run on. */
   public enum Flavor {
     POSTGRES,
     MYSQL,
@@ -83,36 +87,51 @@ private static final List<List<String>> TYPE_WORDS = List.of(
   }
 
   /** Puts this engine's own words for the types that are written in braces. */
-public String spell(String sql) {
-  String spelt = sql;
-  for (List<String> words : TYPE_WORDS) {
-    spelt = spelt.replace(words.get(0), words.get(1 + flavor.ordinal()));
+  public String spell(String sql) {
+    String spelt = sql;
+    for (List<String> words : TYPE_WORDS) {
+      spelt = spelt.replace(words.get(0), words.get(1 + flavor.ordinal()));
+    }
+    return spelt;
   }
-  return spelt;
-}
 
-/** Adds a trigger that writes the id of each inserted row to another table. */
-public Db logInserts(String table, String log) {
-  String head = "CREATE TRIGGER logs AFTER INSERT ON " + table + " FOR EACH ROW ";
-  String body = "BEGIN INSERT INTO " + log + " VALUES (NEW.id); ";
-  return flavor == Flavor.POSTGRES ? run("CREATE FUNCTION logs() RETURNS trigger LANGUAGE plpgsql AS '" + body + "RETURN NULL; END'", head + "EXECUTE FUNCTION logs()") : run(head + body + "END");
-}
+  /** Adds a trigger that writes the id of each inserted row to another table. */
+  public Db logInserts(String table, String log) {
+    String head = "CREATE TRIGGER logs AFTER INSERT ON " + table + " FOR EACH ROW ";
+    String body = "BEGIN INSERT INTO " + log + " VALUES (NEW.id); ";
+    return flavor == Flavor.POSTGRES
+        ? run(
+            "CREATE FUNCTION logs() RETURNS trigger LANGUAGE plpgsql AS '"
+                + body
+                + "RETURN NULL; END'",
+            head + "EXECUTE FUNCTION logs()")
+        : run(head + body + "END");
+  }
 
-/** How many rows the planner's statistics say that the table has. */
-public long analysedRows(String table) {
-  return Long.parseLong(rows(switch (flavor) {
-    case POSTGRES -> "SELECT reltuples::int8 FROM pg_class WHERE relname = '" + table + "'";
-    case MYSQL -> "SELECT n_rows FROM mysql.innodb_table_stats WHERE database_name = database() AND table_name = '" + table + "'";
-    case SQLITE -> "SELECT CAST(stat AS int) FROM sqlite_stat1 WHERE tbl = '" + table + "'";
-  }).get(0));
-}
+  /** How many rows the planner's statistics say that the table has. */
+  public long analysedRows(String table) {
+    return Long.parseLong(
+        rows(switch (flavor) {
+              case POSTGRES ->
+                  "SELECT reltuples::int8 FROM pg_class WHERE relname = '" + table + "'";
+              case MYSQL ->
+                  "SELECT n_rows FROM mysql.innodb_table_stats WHERE database_name = database() AND table_name = '"
+                      + table
+                      + "'";
+              case SQLITE ->
+                  "SELECT CAST(stat AS int) FROM sqlite_stat1 WHERE tbl = '" + table + "'";
+            })
+            .get(0));
+  }
 
-public Db run(String... statements) {
+  public Db run(String... statements) {
     try (Connection connection = connect();
         Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       for (String sql : statements) {
-        statement.execute(spell(sql)); } return this;
+        statement.execute(spell(sql));
+      }
+      return this;
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
@@ -139,7 +158,10 @@ public Db run(String... statements) {
       while (result.next()) {
         StringJoiner row = new StringJoiner("|");
         for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-          row.add(result.getObject(column) instanceof byte[] bytes ? "0x" + HexFormat.of().formatHex(bytes) : requireNonNullElse(result.getString(column), "<null>"));
+          row.add(
+              result.getObject(column) instanceof byte[] bytes
+                  ? "0x" + HexFormat.of().formatHex(bytes)
+                  : requireNonNullElse(result.getString(column), "<null>"));
         }
         rows.add(row.toString());
       }

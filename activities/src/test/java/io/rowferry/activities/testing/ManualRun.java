@@ -1,6 +1,5 @@
 package io.rowferry.activities.testing;
 
-import io.rowferry.workflows.run.StepFailure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.activities.Engine;
@@ -9,6 +8,7 @@ import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.TaskPage;
 import java.util.List;
 import java.util.UUID;
@@ -87,11 +87,11 @@ public final class ManualRun implements AutoCloseable {
     engine.close();
   }
 
-private void copyUnlessSetBack(int task) {
-  try {
-    copy(task);
-  } catch (StepFailure failure) {
-    assertThat(failure).hasMessageContaining("started over");
+  private void copyUnlessSetBack(int task) {
+    try {
+      copy(task);
+    } catch (StepFailure failure) {
+      assertThat(failure).hasMessageContaining("started over");
+    }
   }
-}
 }

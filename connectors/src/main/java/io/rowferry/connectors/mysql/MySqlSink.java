@@ -1,7 +1,5 @@
 package io.rowferry.connectors.mysql;
 
-import static java.util.stream.Collectors.joining;
-
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -14,10 +12,8 @@ import io.rowferry.connectors.sink.Tables;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlRecords;
 import io.rowferry.connectors.sql.SqlSinkSession;
-import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.sql.SQLException;
 import java.util.List;

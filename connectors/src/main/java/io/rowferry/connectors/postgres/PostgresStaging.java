@@ -1,11 +1,10 @@
 package io.rowferry.connectors.postgres;
 
-import io.rowferry.connectors.table.NativeParts;
-
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +16,26 @@ final class PostgresStaging extends SqlStaging {
 
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
-  tables.drop(staging);
-  String name = dialect.qualified(staging);
-  link.execute("CREATE UNLOGGED TABLE " + name + " AS SELECT " + dialect.list(columns) + " FROM " + dialect.qualified(like) + " WHERE false");
-  for (NativeParts.Clause check : checks(new PostgresCatalog(link).describe(like), columns)) {
-    link.execute("ALTER TABLE " + name + " ADD CONSTRAINT " + dialect.quote(check.name()) + " " + check.sql());
+    tables.drop(staging);
+    String name = dialect.qualified(staging);
+    link.execute(
+        "CREATE UNLOGGED TABLE "
+            + name
+            + " AS SELECT "
+            + dialect.list(columns)
+            + " FROM "
+            + dialect.qualified(like)
+            + " WHERE false");
+    for (NativeParts.Clause check : checks(new PostgresCatalog(link).describe(like), columns)) {
+      link.execute(
+          "ALTER TABLE "
+              + name
+              + " ADD CONSTRAINT "
+              + dialect.quote(check.name())
+              + " "
+              + check.sql());
+    }
   }
-}
 
   @Override
   protected String insertPrefix(TableName target, List<String> columns) {

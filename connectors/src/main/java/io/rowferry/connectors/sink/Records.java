@@ -10,6 +10,14 @@ import java.util.Optional;
 public interface Records {
   boolean exist();
 
+  /**
+   * False for records that are kept elsewhere: a crash may then come between the rows and their
+   * record.
+   */
+  default boolean commitWithRows() {
+    return true;
+  }
+
   /** Makes room for records, and commits. Harmless beside another session that does the same. */
   void create();
 

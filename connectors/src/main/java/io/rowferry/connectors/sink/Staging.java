@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Tables that collect rows unseen, and the statements that publish them inside a transaction. */
 public interface Staging {
-  /** Makes an empty table of these columns of {@code like}, with those of its checks that need no other column: a row that breaks one is then found in its chunk, by its key. May commit. */
+  /**
+   * Makes an empty table of these columns of {@code like}, with those of its checks that need no
+   * other column: a row that breaks one is then found in its chunk, by its key. May commit.
+   */
   void create(TableName staging, TableName like, List<String> columns);
 
   void insertAll(TableName target, TableName staging, List<String> columns);

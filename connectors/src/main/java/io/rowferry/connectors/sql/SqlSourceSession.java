@@ -95,7 +95,8 @@ public abstract class SqlSourceSession implements SourceSession {
         "[\\w\"`]+(?<!"
             + Pattern.quote(table.schema())
             + "[\"`]?)\\.[\"`]?"
-            + Pattern.quote(table.name()) + "(?!\\w)";
+            + Pattern.quote(table.name())
+            + "(?!\\w)";
     boolean qualified = Pattern.compile(elsewhere).matcher(explained).find();
     String wanted = qualified && !table.schema().isEmpty() ? table.toString() : table.name();
     return SqlText.mentions(explained.replaceAll("[\"`]", ""), wanted.replaceAll("[\"`]", ""));

@@ -1,12 +1,11 @@
 package io.rowferry.connectors.sql;
 
-import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.table.NativeParts;
-import io.rowferry.connectors.table.Table;
-
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -26,8 +25,6 @@ public abstract class SqlStaging implements Staging {
     this.dialect = link.dialect();
     this.tables = tables;
   }
-
-  
 
   protected String insertPrefix(TableName target, List<String> columns) {
     return "INSERT INTO " + dialect.qualified(target) + " (" + dialect.list(columns) + ")";
@@ -56,16 +53,21 @@ public abstract class SqlStaging implements Staging {
         + dialect.matching("t", key, "s", key);
   }
 
-  
-
-/** The checks that mention no column but these. One that the table's own rows need not pass is left out. */
-protected static List<NativeParts.Clause> checks(Table table, List<String> columns) {
-  List<String> others = Column.names(table.columns()).stream().filter(name -> !columns.contains(name)).toList();
-  return table.nativeParts().clauses().stream()
-      .filter(clause -> clause.column() == null && !clause.sql().matches("(?s).*( NOT VALID| NOT ENFORCED( \\*/)?)"))
-      .filter(clause -> others.stream().noneMatch(name -> SqlText.mentions(clause.sql(), name)))
-      .toList();
-}
+  /**
+   * The checks that mention no column but these. One that the table's own rows need not pass is
+   * left out.
+   */
+  protected static List<NativeParts.Clause> checks(Table table, List<String> columns) {
+    List<String> others =
+        Column.names(table.columns()).stream().filter(name -> !columns.contains(name)).toList();
+    return table.nativeParts().clauses().stream()
+        .filter(
+            clause ->
+                clause.column() == null
+                    && !clause.sql().matches("(?s).*( NOT VALID| NOT ENFORCED( \\*/)?)"))
+        .filter(clause -> others.stream().noneMatch(name -> SqlText.mentions(clause.sql(), name)))
+        .toList();
+  }
 
   @Override
   public void insertAll(TableName target, TableName staging, List<String> columns) {

@@ -40,25 +40,30 @@ public final class SqlText {
     return "";
   }
 
-  /** Each place where the word stands before a parenthesis, outside quotes and comments, up to the parenthesis that closes it. */
-public static List<String> calls(String sql, String word) {
-  Pattern before = Pattern.compile("(?i)\\b" + word + "\\s*\\z");
-  List<String> calls = new ArrayList<>();
-  int depth = 0;
-  int start = 0;
-  int after = 0;
-  for (Matcher token = TOKEN.matcher(sql); token.find(); after = token.end()) {
-    char first = sql.charAt(token.start());
-    if (first == '(' && (depth > 0 || before.matcher(sql).region(after, token.start()).find()) && depth++ == 0) {
-      start = token.start();
-    } else if (first == ')' && depth > 0 && --depth == 0) {
-      calls.add(word + " " + sql.substring(start, token.end()));
+  /**
+   * Each place where the word stands before a parenthesis, outside quotes and comments, up to the
+   * parenthesis that closes it.
+   */
+  public static List<String> calls(String sql, String word) {
+    Pattern before = Pattern.compile("(?i)\\b" + word + "\\s*\\z");
+    List<String> calls = new ArrayList<>();
+    int depth = 0;
+    int start = 0;
+    int after = 0;
+    for (Matcher token = TOKEN.matcher(sql); token.find(); after = token.end()) {
+      char first = sql.charAt(token.start());
+      if (first == '('
+          && (depth > 0 || before.matcher(sql).region(after, token.start()).find())
+          && depth++ == 0) {
+        start = token.start();
+      } else if (first == ')' && depth > 0 && --depth == 0) {
+        calls.add(word + " " + sql.substring(start, token.end()));
+      }
     }
+    return calls;
   }
-  return calls;
-}
 
-/** Whether the name stands in the text as a whole word, in any letter case. */
+  /** Whether the name stands in the text as a whole word, in any letter case. */
   public static boolean mentions(String sql, String name) {
     return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(name) + "(?!\\w)").matcher(sql).find();
   }

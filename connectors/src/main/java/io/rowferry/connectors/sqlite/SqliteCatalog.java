@@ -14,11 +14,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 final class SqliteCatalog implements Catalog {
-  
 
   private final Link link;
 
@@ -80,7 +78,8 @@ final class SqliteCatalog implements Catalog {
     fields.stream()
         .filter(field -> field.fallback() != null || field.isRowId(key))
         .forEach(field -> clauses.add(new NativeParts.Clause(field.name(), field.name(), "")));
-    SqlText.calls(created, "CHECK").forEach(check -> clauses.add(new NativeParts.Clause(check, null, check)));
+    SqlText.calls(created, "CHECK")
+        .forEach(check -> clauses.add(new NativeParts.Clause(check, null, check)));
     List<String> triggers =
         link.texts(
             "SELECT 'trigger ' || name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE",

@@ -12,7 +12,6 @@ import io.rowferry.connectors.sink.Tables;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlRecords;
 import io.rowferry.connectors.sql.SqlSinkSession;
-import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
@@ -22,7 +21,6 @@ import java.sql.Types;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 final class SqliteSink extends SqlSinkSession implements StepLocks {
   private static final SqlRecords.Syntax RECORDS =
@@ -102,7 +100,8 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
-    String sql = new SqliteStaging(link, tables).insertPrefix(table, Column.names(columns))
+    String sql =
+        new SqliteStaging(link, tables).insertPrefix(table, Column.names(columns))
             + " VALUES ("
             + String.join(", ", Collections.nCopies(columns.size(), "?"))
             + ")";
@@ -129,8 +128,6 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   /** Foreign keys cannot be switched on inside a transaction, and are off unless a program asks. */
   @Override
   protected void enforce(boolean enforced) {}
-
-  
 
   private static void bind(
       PreparedStatement statement, SqliteCells.Binder[] binders, RowBatch batch, int row)

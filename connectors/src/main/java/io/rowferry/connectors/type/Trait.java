@@ -10,8 +10,8 @@ public enum Trait {
   /** Holds {@code Infinity} and {@code -Infinity}. */
   INFINITY,
   /** A FLOAT that stores {@code -0} as 0. */
-ONE_ZERO,
-/** Holds the NUL character. */
+  ONE_ZERO,
+  /** Holds the NUL character. */
   NUL,
   /** The length of a text counts bytes, not characters. */
   LENGTH_IN_BYTES,

@@ -121,4 +121,9 @@ public final class Secrets {
       object.put(field, change.apply(object.get(field).asText()));
     }
   }
+
+  /** Where the key, and other state of this host, is kept. */
+  public DataDirectory directory() {
+    return DataDirectory.of(environment);
+  }
 }

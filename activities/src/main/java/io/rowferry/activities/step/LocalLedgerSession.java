@@ -1,0 +1,188 @@
+package io.rowferry.activities.step;
+
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.Tables;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * A sink whose records are in a file on this host, because its account may not create a table for
+ * them. The rows commit first, so a record never claims what the sink lacks.
+ */
+final class LocalLedgerSession implements SinkSession, Records {
+  private final SinkSession sink;
+  private final SinkSession file;
+  private boolean writing;
+
+  LocalLedgerSession(SinkSession sink, SinkSession file) {
+    this.sink = sink;
+    this.file = file;
+  }
+
+  @Override
+  public Records records() {
+    return this;
+  }
+
+  @Override
+  public boolean commitWithRows() {
+    return false;
+  }
+
+  @Override
+  public boolean exist() {
+    return read(Records::exist);
+  }
+
+  @Override
+  public void create() {
+    file.records().create();
+  }
+
+  /** A shared lock would be the file's only one, and would hold up every other step. */
+  @Override
+  public Optional<String> get(Key key, Lock lock) {
+    return lock == Lock.EXCLUSIVE
+        ? write().get(key, lock)
+        : read(records -> records.get(key, lock));
+  }
+
+  @Override
+  public Map<String, String> range(String scope, String kind, String first, String end) {
+    return read(records -> records.range(scope, kind, first, end));
+  }
+
+  @Override
+  public void insert(Map<Key, String> texts) {
+    write().insert(texts);
+  }
+
+  @Override
+  public void put(Key key, String text) {
+    write().put(key, text);
+  }
+
+  @Override
+  public void delete(Key key) {
+    write().delete(key);
+  }
+
+  @Override
+  public void deleteScope(String scope) {
+    write().deleteScope(scope);
+  }
+
+  @Override
+  public void commit() {
+    sink.commit();
+    file.commit();
+    writing = false;
+  }
+
+  @Override
+  public void rollback() {
+    sink.rollback();
+    file.rollback();
+    writing = false;
+  }
+
+  @Override
+  public void abort() {
+    sink.abort();
+    file.abort();
+  }
+
+  @Override
+  public void close() {
+    sink.close();
+    file.close();
+  }
+
+  @Override
+  public Catalog catalog() {
+    return sink.catalog();
+  }
+
+  @Override
+  public int mostWriters() {
+    return sink.mostWriters();
+  }
+
+  @Override
+  public StepLocks locks() {
+    return sink.locks();
+  }
+
+  @Override
+  public Designer designer() {
+    return sink.designer();
+  }
+
+  @Override
+  public Tables tables() {
+    return sink.tables();
+  }
+
+  @Override
+  public Constraints constraints() {
+    return sink.constraints();
+  }
+
+  @Override
+  public Staging staging() {
+    return sink.staging();
+  }
+
+  @Override
+  public long load(TableName table, List<Column> columns, RowStream rows) {
+    return sink.load(table, columns, rows);
+  }
+
+  @Override
+  public Optional<WireWriter> wire() {
+    return sink.wire();
+  }
+
+  @Override
+  public void execute(String statement) {
+    sink.execute(statement);
+  }
+
+  @Override
+  public void executeForUser(String statement) {
+    sink.executeForUser(statement);
+  }
+
+  @Override
+  public void undoOnFailure(Runnable work) {
+    sink.undoOnFailure(work);
+  }
+
+  /** Lets go of the file at once, since a reader keeps a writer from committing. */
+  private <T> T read(Function<Records, T> reading) {
+    T result = reading.apply(file.records());
+    if (!writing) {
+      file.rollback();
+    }
+    return result;
+  }
+
+  private Records write() {
+    if (!writing) {
+      file.locks().enter("", "");
+      writing = true;
+    }
+    return file.records();
+  }
+}
