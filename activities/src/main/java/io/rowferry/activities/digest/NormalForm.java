@@ -1,6 +1,7 @@
 package io.rowferry.activities.digest;
 
 import com.dynatrace.hash4j.hashing.HashSink;
+import io.rowferry.activities.value.Dates;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
@@ -57,19 +58,7 @@ interface NormalForm {
     raw(data, from, end, hash);
   }
 
-  /** Without the zeros that end a fraction of a second. */
   private static void time(byte[] data, int from, int to, HashSink hash) {
-    int point = to - 1;
-    while (point >= from && data[point] >= '0' && data[point] <= '9') {
-      point--;
-    }
-    int end = to;
-    if (point >= from && data[point] == '.') {
-      while (data[end - 1] == '0') {
-        end--;
-      }
-      end = end - 1 == point ? point : end;
-    }
-    raw(data, from, end, hash);
+    raw(data, from, Dates.endOfValue(data, from, to), hash);
   }
 }

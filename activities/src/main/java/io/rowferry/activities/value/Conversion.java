@@ -46,8 +46,8 @@ public record Conversion(Check unchanged, UnaryOperator<byte[]> exact) {
       case TEXT -> Optional.of(Texts.toText(from, to));
       case BINARY -> Optional.of(Bytes.toBinary(from, to));
       case BITS -> Optional.of(Bytes.toBits(from, to));
-      case DATE, TIMESTAMP, INSTANT -> Optional.of(Dates.toDate(from, to));
-      case TIME -> Optional.of(Dates.toTime(from, to));
+      case DATE, TIMESTAMP, INSTANT -> Optional.of(Dates.inOneSpelling(Dates.toDate(from, to), to));
+      case TIME -> Optional.of(Dates.inOneSpelling(Dates.toTime(from, to), to));
       case UUID -> Optional.of(Bytes.toUuid(from));
       case JSON -> Optional.of(JsonTexts.toJson(from, to));
       case OTHER ->

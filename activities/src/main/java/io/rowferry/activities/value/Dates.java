@@ -10,6 +10,7 @@ import java.time.LocalDateTime;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,7 +18,7 @@ import java.util.regex.Pattern;
 /**
  * Conversions to dates, times and timestamps. A timestamp with no zone and an instant meet in UTC.
  */
-final class Dates {
+public final class Dates {
   private static final int DATE_LENGTH = 10;
   private static final int SECONDS_LENGTH = 19;
   private static final String CLOCK =
@@ -76,6 +77,39 @@ final class Dates {
           }
           return time;
         });
+  }
+
+  /**
+   * A sink that keeps the text would show whether a cell went the quick way, with the zeros that
+   * fill its fraction up, or the slow way.
+   */
+  static Conversion inOneSpelling(Conversion conversion, ValueType to) {
+    if (!to.has(Trait.LOOSE) || to.kind() == Kind.DATE) {
+      return conversion;
+    }
+    Conversion.Check quick = conversion.unchanged();
+    return new Conversion(
+        (data, start, end) -> quick.passes(data, start, end) && endOfValue(data, start, end) == end,
+        cell ->
+            quick.passes(cell, 0, cell.length)
+                ? Arrays.copyOf(cell, endOfValue(cell, 0, cell.length))
+                : conversion.exact().apply(cell));
+  }
+
+  /** Where a time ends, less the zeros that end its fraction of a second. */
+  public static int endOfValue(byte[] data, int from, int to) {
+    int point = to - 1;
+    while (point >= from && data[point] >= '0' && data[point] <= '9') {
+      point--;
+    }
+    if (point < from || data[point] != '.') {
+      return to;
+    }
+    int end = to;
+    while (data[end - 1] == '0') {
+      end--;
+    }
+    return end - 1 == point ? point : end;
   }
 
   /** The year 0, the month 0, or a day that not every month has. */

@@ -25,15 +25,13 @@ final class Differ {
   void run() {
     while (source.hasNext() || sink.hasNext()) {
       int order =
-          !sink.hasNext()
-              ? -1
-              : !source.hasNext() ? 1 : source.peek().key().compareTo(sink.peek().key());
+          !sink.hasNext() ? -1 : !source.hasNext() ? 1 : keyOf(source).compareTo(keyOf(sink));
       if (order < 0) {
-        onlyInSource(source.next(), false);
+        onlyInSource(take(source), false);
       } else if (order > 0) {
-        onlyInSink(sink.next(), false);
+        onlyInSink(take(sink), false);
       } else {
-        match(source.next(), sink.next());
+        match(take(source), take(sink));
       }
     }
   }
@@ -64,10 +62,10 @@ final class Differ {
         onlyInSink(requireNonNull(theirs), first.isKeyed());
       }
       if (order <= 0) {
-        ours = isAt(source, key) ? source.next() : null;
+        ours = isAt(source, key) ? take(source) : null;
       }
       if (order >= 0) {
-        theirs = isAt(sink, key) ? sink.next() : null;
+        theirs = isAt(sink, key) ? take(sink) : null;
       }
     }
   }
@@ -88,6 +86,14 @@ final class Differ {
   }
 
   private static boolean isAt(PeekingIterator<Suspect> rows, Suspect.Hash key) {
-    return rows.hasNext() && rows.peek().key().equals(key);
+    return rows.hasNext() && keyOf(rows).equals(key);
+  }
+
+  private static Suspect.Hash keyOf(PeekingIterator<Suspect> rows) {
+    return requireNonNull(rows.peek()).key();
+  }
+
+  private static Suspect take(PeekingIterator<Suspect> rows) {
+    return requireNonNull(rows.next());
   }
 }

@@ -55,4 +55,30 @@ class PostgresVerifyTest extends VerifyContract {
     assertThat(differences(Copy.of(source, sink, "t").verify()))
         .containsExactly("t CHANGED id=1 [n]");
   }
+
+  @Test
+  void anOwnerWhoCannotSuppressForeignKeysRepairsParentsAndChildrenTogether() {
+    String role = "mender_" + sink.database().name();
+    String[] schema = {
+      "CREATE TABLE parent (id serial PRIMARY KEY)",
+      "CREATE TABLE child (id int PRIMARY KEY, parent int REFERENCES parent ON DELETE CASCADE)"
+    };
+    Db source =
+        flavor
+            .create()
+            .run(schema)
+            .run("INSERT INTO parent VALUES (5)", "INSERT INTO child VALUES (1, 5), (2, 5)");
+    Db owner =
+        sink.run(
+                "CREATE ROLE " + role + " LOGIN PASSWORD 'secret'",
+                "GRANT ALL ON SCHEMA public TO " + role)
+            .as(role, "secret");
+    owner.run(schema).run("INSERT INTO parent VALUES (2)", "INSERT INTO child VALUES (1, 2)");
+
+    assertThat(repaired(Copy.of(source, owner).with("source.tables", List.of("*"))))
+        .containsExactly(2L, 1L, 1L);
+    assertThat(sink.all("child")).containsExactly("1|5", "2|5");
+    assertThat(sink.parents("child")).containsExactly("parent");
+    assertThat(sink.rows("SELECT nextval('parent_id_seq')")).containsExactly("6");
+  }
 }
