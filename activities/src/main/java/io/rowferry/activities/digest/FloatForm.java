@@ -6,10 +6,7 @@ import io.rowferry.connectors.type.ValueType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 
-/**
- * The bits of a floating-point number, at the sink's precision. The two zeros are one, since not
- * every store has both.
- */
+/** The bits of a floating-point number, at the sink's precision. */
 final class FloatForm implements NormalForm {
   private final ValueType type;
   private final char[] text = new char[64];
@@ -42,6 +39,6 @@ final class FloatForm implements NormalForm {
     if (type.scale() >= 0 && Double.isFinite(value)) {
       value = new BigDecimal(value).setScale(type.scale(), RoundingMode.HALF_EVEN).doubleValue();
     }
-    hash.putLong(Double.doubleToLongBits(value + 0.0)).putInt(DOUBLE);
+    hash.putLong(Double.doubleToLongBits(value)).putInt(DOUBLE);
   }
 }

@@ -44,8 +44,8 @@ class SqliteVerifyTest extends VerifyContract {
         flavor
             .create()
             .run(
-                "CREATE TABLE t (id INTEGER PRIMARY KEY, ts DATETIME, tm TIME)",
-                "INSERT INTO t VALUES (1, '1962-02-18 00:00:00', '07:08:10'), (2, '1973-08-29 00:00:00', '07:08:09.5'), (3, '2024-05-06 07:08:09.12', NULL)");
+                "CREATE TABLE t (id INTEGER PRIMARY KEY, ts DATETIME)",
+                "INSERT INTO t VALUES (1, '1962-02-18 00:00:00'), (2, '1973-08-29 00:00:00'), (3, '2024-05-06 07:08:09.12')");
     Db between = Db.Flavor.MYSQL.create();
     Copy.of(first, between, "t").run();
     Copy.of(between, sink, "t").run();

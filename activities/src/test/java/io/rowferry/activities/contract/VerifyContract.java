@@ -60,7 +60,7 @@ abstract class VerifyContract {
                   "INSERT INTO t VALUES (1, true, 5.1, 12345678901234567890.5, 0.1, 1e-7, 'a', 'é ', '\\x00ff', B'001', '2024-02-29', '07:08:09.1', '2024-05-06 07:08:10',"
                       + " '2024-05-06 07:08:09.12+02', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{\"b\":  1, \"a\": 2}', '{\"b\": 1.50, \"a\": [1]}', '90 minutes', '{1,2}', 1.5),"
                       + " (2, false, -0.0001, 0, 3.4028235e38, 1e22, '', '', '', B'000', '1000-01-01', '00:00:00', '2000-01-01 00:00:00.000001', '2040-01-01 00:00+00', NULL, 'null', '[]', '0', '{}', 0),"
-                      + " (3, NULL, 100, -100, 16777216, '-0', 'abcde', E'a\\tb\\\\N', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
+                      + " (3, NULL, 100, -100, 16777216, 0, 'abcde', E'a\\tb\\\\N', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
       case MYSQL ->
           from.create()
               .run(
@@ -75,7 +75,7 @@ abstract class VerifyContract {
               .run(
                   "CREATE TABLE t (id INTEGER PRIMARY KEY, b BOOLEAN, n DECIMAL(12,4), free NUMERIC, d REAL, s TEXT, y BLOB, dt DATE, tm TIME, ts DATETIME, tz TIMESTAMPTZ, u UUID)",
                   "INSERT INTO t VALUES (1, 1, 5.1, 1e20, 1e-7, 'é ', x'00ff', '2024-02-29', '7:08', '2024-05-06T07:08:10.500', '2024-05-06 07:08:09+02:00', 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'),"
-                      + " (2, 'false', -0.0001, 0.1, 1e22, '', x'', '1000-01-01', '00:00:00', '2000-01-01', NULL, NULL), (3, NULL, 100, NULL, 3, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
+                      + " (2, 0, -0.0001, 0.1, 1e22, '', x'', '1000-01-01', '00:00:00', '2000-01-01', NULL, NULL), (3, NULL, 100, NULL, 3, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
     };
   }
 
@@ -193,6 +193,21 @@ abstract class VerifyContract {
             "people CHANGED id=4 [score]",
             "people CHANGED id=5 [score]");
     assertThat(sink.tables()).containsExactly("people");
+  }
+
+  @Test
+  void theSignOfAZeroCountsWhereTheSinkKeepsItAndIsRefusedElsewhere() {
+    Db source =
+        Flavor.POSTGRES
+            .create()
+            .run("CREATE TABLE t (id int PRIMARY KEY, d real)", "INSERT INTO t VALUES (1, '-0')");
+    sink.run(
+        "CREATE TABLE t (id int PRIMARY KEY, d double precision)", "INSERT INTO t VALUES (1, 0)");
+
+    VerificationResult result = Copy.of(source, sink, "t").with("repair", true).verify();
+
+    assertThat(differences(result))
+        .containsExactly(result.equal() ? "t CHANGED id=1 [d]" : "t REFUSED id=1 [d]");
   }
 
   @Test

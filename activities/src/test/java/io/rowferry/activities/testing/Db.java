@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -159,7 +160,8 @@ public record Db(Flavor flavor, Database database) {
         StringJoiner row = new StringJoiner("|");
         for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
           row.add(
-              result.getObject(column) instanceof byte[] bytes
+              result.getMetaData().getColumnType(column) != Types.TIME
+                      && result.getObject(column) instanceof byte[] bytes
                   ? "0x" + HexFormat.of().formatHex(bytes)
                   : requireNonNullElse(result.getString(column), "<null>"));
         }
