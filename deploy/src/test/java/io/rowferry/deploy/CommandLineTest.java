@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,6 +119,20 @@ class CommandLineTest {
       flags.put("--source-connect", "jdbc:" + scheme + "://" + address + "/shop");
       assertThat(refusal()).contains(address, "timed out");
     }
+  }
+
+  @Test
+  @Tag("long")
+  void aStatementInMysqlMayTakeLongerThanASignIn() throws Exception {
+    Database mysql = TestServers.mysql().createDatabase();
+    flags.put("--sink-connect", mysql.url());
+    flags.put("--sink-password", mysql.password());
+    flags.put("--sink-before-sql", "DO SLEEP(12)");
+
+    Outcome outcome = Product.run(command());
+
+    assertThat(outcome.exitCode()).as(outcome.err()).isZero();
+    assertThat(value(mysql, "SELECT sum(id) FROM items")).isEqualTo("8002000");
   }
 
   @Test

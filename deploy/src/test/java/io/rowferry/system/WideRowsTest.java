@@ -22,7 +22,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** 200 rows of 4 MB, which are small on disk, go through a heap of 256 MB. */
 class WideRowsTest {
-  private static final String DIGESTS = "(SELECT id, md5(body) AS digest FROM wide)";
 
   @TempDir Path folder;
   private final Map<Database, DatabaseServer> databases = new HashMap<>();
@@ -38,7 +37,7 @@ class WideRowsTest {
     source = create(TestServers.postgres());
     source.execute(
         "CREATE TABLE wide AS SELECT n AS id, repeat(md5(n::text), 125000) AS body FROM generate_series(1, 200) n");
-    expected = Tables.checksum(source, DIGESTS);
+    expected = checksum(source);
   }
 
   /** A copy in MySQL takes its full size on disk. */
@@ -82,7 +81,7 @@ class WideRowsTest {
   private Database assertCopies(Copier copier, Database from, DatabaseServer to) throws Exception {
     Database sink = create(to);
     copier.copy(Jobs.ofTable("wide", from, sink));
-    assertThat(Tables.checksum(sink, DIGESTS)).isEqualTo(expected);
+    assertThat(checksum(sink)).isEqualTo(expected);
     return sink;
   }
 
@@ -101,6 +100,14 @@ class WideRowsTest {
         .until(() -> !worker.isAlive() || Api.hasEnded(fleet.api.status(id)));
     assertThat(worker.isAlive()).as(Fleet.read(worker.log())).isTrue();
     fleet.api.awaitEnd(id, "COMPLETED");
+  }
+
+  private String checksum(Database database) throws SQLException {
+    String digest =
+        databases.get(database) instanceof MysqlServer
+            ? "sha2(body, 256)"
+            : "encode(sha256(convert_to(body, 'UTF8')), 'hex')";
+    return Tables.checksum(database, "(SELECT id, " + digest + " AS digest FROM wide)");
   }
 
   private Database create(DatabaseServer server) {

@@ -31,13 +31,6 @@ import org.springframework.stereotype.Component;
 /** Starts and stops runs. */
 @Component
 final class Replications {
-  /** For the operator who has the run before them in the Web UI. */
-  private static final String GUIDANCE =
-      """
-      **Request Cancellation** stops the statements and cleans up the sink. \
-      **Terminate** leaves that to the next run or to `rowferry cleanup`.
-
-      After a failure, `POST /api/replications/%s/retry` goes on from the finished chunks.""";
 
   private final WorkflowClient client;
   private final Executions executions;
@@ -126,9 +119,19 @@ final class Replications {
                 WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
             .setTaskQueue(Queue.JOBS.shared())
             .setStaticSummary(Labels.summary(sealed.title()))
-            .setStaticDetails(GUIDANCE.formatted(id.matches("[\\w.-]+") ? id : "{id}"))
+            .setStaticDetails(type.equals(ReplicationWorkflow.TYPE) ? guidance(id) : null)
             .setMemo(Map.of(Progress.MEMO, Progress.atStart(sealed.title())))
             .build();
     client.newUntypedWorkflowStub(type, options).start(JobDocuments.toTree(sealed));
+  }
+
+  /** For the operator who has the run before them in the Web UI, which reads Markdown. */
+  private static String guidance(String id) {
+    return """
+        **Request Cancellation** stops the statements and cleans up the sink. \
+        **Terminate** leaves that to the next run or to `rowferry cleanup`.
+
+        After a failure, `POST /api/replications/%s/retry` goes on from the finished chunks."""
+        .formatted(id.matches("[\\w.-]+") ? id : "{id}");
   }
 }
