@@ -119,6 +119,6 @@ public final class Leases {
   }
 
   private static Records.Key key(TableName table) {
-    return new Records.Key(SCOPE, KIND, Ledger.digest(table.schema() + "\0" + table.name()));
+    return new Records.Key(SCOPE, KIND, Ledger.digest(table));
   }
 }

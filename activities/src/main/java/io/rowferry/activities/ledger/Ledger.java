@@ -15,6 +15,7 @@ import io.rowferry.activities.plan.Task;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class Ledger {
       JsonMapper.builder()
           .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
           .build();
+  private static final String WATERMARKS = "watermarks";
   private static final String RUN = "run";
   private static final String TABLE = "table";
   private static final String TASK = "task";
@@ -68,12 +70,24 @@ public final class Ledger {
     return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 32);
   }
 
-  public static Optional<String> watermark(SinkSession session, String name) {
-    return session.records().get(watermarkKey(name), Records.Lock.NONE);
+  public static Optional<String> watermark(SinkSession session, TableName table, String name) {
+    return session.records().get(watermarkKey(table, name), Records.Lock.NONE);
   }
 
-  public void remember(TablePlan.Watermark watermark) {
-    records.put(watermarkKey(watermark.name()), watermark.value());
+  public void remember(TableName table, TablePlan.Watermark watermark) {
+    records.put(watermarkKey(table, watermark.name()), watermark.value());
+  }
+
+  /** Once a table's rows are replaced, no job's watermark says what it holds. */
+  public void forgetWatermarks(TableName table) {
+    records
+        .list(WATERMARKS, digest(table))
+        .keySet()
+        .forEach(name -> records.delete(watermarkKey(table, name)));
+  }
+
+  static String digest(TableName table) {
+    return digest(table.schema() + "\0" + table.name());
   }
 
   public void store(Analysis analysis) {
@@ -212,8 +226,8 @@ public final class Ledger {
     return new Records.Key(runId, kind, name);
   }
 
-  private static Records.Key watermarkKey(String name) {
-    return new Records.Key("watermarks", TABLE, name);
+  private static Records.Key watermarkKey(TableName table, String name) {
+    return new Records.Key(WATERMARKS, digest(table), name);
   }
 
   private static String kind(Stage stage) {

@@ -64,6 +64,10 @@ public final class Preparer {
         unpublished.stream()
             .filter(table -> !ledger.reached(Ledger.Stage.PREPARED, table))
             .toList();
+    // Before the DDL, which may commit.
+    fresh.stream()
+        .filter(table -> !table.staged() || table.created())
+        .forEach(table -> ledger.forgetWatermarks(table.sink()));
     fresh.forEach(table -> Failures.doAt("Table " + table.sink(), () -> shape(table)));
     List<TableName> emptied =
         fresh.stream()

@@ -44,7 +44,7 @@ final class SourceTables {
     }
     Set<TableName> excluded =
         job.source().exclude().stream()
-            .flatMap(pattern -> finder.matching(pattern).stream())
+            .flatMap(pattern -> finder.excludedBy(pattern).stream())
             .collect(toSet());
     specs
         .keySet()

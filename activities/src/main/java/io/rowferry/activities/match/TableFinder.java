@@ -1,6 +1,7 @@
 package io.rowferry.activities.match;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.Catalog;
@@ -9,8 +10,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds tables by the names and patterns that users write. */
 final class TableFinder {
@@ -107,6 +110,28 @@ final class TableFinder {
                     : schema.matcher(table.schema()).matches())
         .filter(table -> name.matcher(table.name()).matches())
         .toList();
+  }
+
+  /** An exclusion that names no schema holds in every schema. */
+  List<TableName> excludedBy(String pattern) {
+    Stream<TableName> elsewhere =
+        hasSchemas() && parse(pattern).schema().isEmpty()
+            ? matching("*." + pattern).stream().filter(table -> !isDefault(table.schema()))
+            : Stream.empty();
+    return Stream.concat(
+            searchPath.isEmpty() && parse(pattern).schema().isEmpty()
+                ? Stream.empty()
+                : matching(pattern).stream(),
+            elsewhere)
+        .toList();
+  }
+
+  /** The tables that have heirs, other than partitions. */
+  Set<TableName> inherited() {
+    return entries.stream()
+        .filter(entry -> !entry.partition())
+        .flatMap(entry -> Stream.ofNullable(entry.parent()))
+        .collect(toSet());
   }
 
   static String fold(String name) {

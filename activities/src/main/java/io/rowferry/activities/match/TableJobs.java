@@ -54,9 +54,16 @@ public final class TableJobs {
                         false,
                         TableSpec.parse("*"))))
             : sources.of(job).stream().map(this::tableJob).toList();
+    boolean exactCase = sinkCatalog.tellsCaseApart();
     Map<TableName, TableJob> bySink = new HashMap<>();
     for (TableJob table : tables) {
-      TableJob other = bySink.put(table.sink(), table);
+      TableName sink = table.sink();
+      TableJob other =
+          bySink.put(
+              exactCase
+                  ? sink
+                  : new TableName(TableFinder.fold(sink.schema()), TableFinder.fold(sink.name())),
+              table);
       if (other != null) {
         throw StoreException.permanent(
             "Both "
@@ -73,9 +80,10 @@ public final class TableJobs {
             "The sink's " + table.sink() + " is Rowferry's own table; choose another name.");
       }
     }
+    refuseInheritedTwice(tables);
     if (likeEngines && source.catalog().identity().equals(sinkCatalog.identity())) {
       List<TableName> written =
-          Stream.concat(bySink.keySet().stream(), stagingTable().stream())
+          Stream.concat(tables.stream().map(TableJob::sink), stagingTable().stream())
               .filter(name -> sinkFinder.find(name).isPresent())
               .toList();
       tables.forEach(table -> refuseOverlap(table, written, sources, tables.size() == 1));
@@ -94,6 +102,33 @@ public final class TableJobs {
                         () ->
                             StoreException.permanent(
                                 "The sink has no staging table " + written + ".")));
+  }
+
+  /**
+   * The exclusions that fit no table. One may be misspelt, or be for a table that comes and goes.
+   */
+  public List<String> idleExclusions() {
+    return job.source().exclude().stream()
+        .filter(pattern -> sourceFinder.excludedBy(pattern).isEmpty())
+        .toList();
+  }
+
+  /** The heirs' rows would be in the sink's parent, and in its heirs as well. */
+  private void refuseInheritedTwice(List<TableJob> tables) {
+    Set<TableName> sourceParents = sourceFinder.inherited();
+    Set<TableName> sinkParents = sinkFinder.inherited();
+    for (TableJob table : tables) {
+      Selection selection = table.selection();
+      if (selection.query() == null
+          && !selection.ownRowsOnly()
+          && sourceParents.contains(selection.table())
+          && sinkParents.contains(table.sink())) {
+        throw StoreException.permanent(
+            "Tables inherit from "
+                + selection.table()
+                + " at both ends, so their rows would show twice in the sink. Copy those tables in the same job, or name them in --source-exclude.");
+      }
+    }
   }
 
   private void refuseOverlap(
@@ -141,13 +176,20 @@ public final class TableJobs {
             null,
             List.of());
     Mode mode = requireNonNullElse(spec.mode(), job.mode());
+    String sinkWhere = either(spec.sinkWhere(), job.sink().where());
+    if (mode == Mode.COMPLETE && job.sink().disableTruncate()) {
+      mode = Mode.APPEND;
+    } else if (mode == Mode.COMPLETE && sinkWhere != null) {
+      // Chunks can be written in place only where starting over may empty the whole table.
+      mode = Mode.COMPLETE_ATOMIC;
+    }
     return new TableJob(
         selection,
         sinkName(selected.name(), either(spec.sink(), job.sink().table())),
         job.sink().columns(),
-        either(spec.sinkWhere(), job.sink().where()),
+        sinkWhere,
         either(spec.splitColumn(), from.splitColumn()),
-        mode == Mode.COMPLETE && job.sink().disableTruncate() ? Mode.APPEND : mode,
+        mode,
         either(spec.chunkRows(), job.chunkRows()),
         spec.keyColumns().isEmpty() ? job.keyColumns() : spec.keyColumns(),
         mode == Mode.INCREMENTAL

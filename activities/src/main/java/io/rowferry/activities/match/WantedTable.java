@@ -131,7 +131,14 @@ public final class WantedTable {
                     && plan.source().name().equals(clause.column()))
         .findFirst()
         .map(plan -> new NativeParts.Clause(plan.name(), plan.name(), clause.sql()))
-        .or(() -> leave("the default of " + clause.column(), Optional.empty()));
+        .or(
+            () ->
+                leave(
+                    (side.shape().primaryKey().equals(List.of(clause.column()))
+                            ? "the numbering or default of "
+                            : "the default of ")
+                        + clause.column(),
+                    Optional.empty()));
   }
 
   private Optional<Index> index(Index index) {

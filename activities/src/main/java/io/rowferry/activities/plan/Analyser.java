@@ -69,6 +69,9 @@ public final class Analyser {
   }
 
   public Analysis analyse(List<TableJob> jobs) {
+    tableJobs
+        .idleExclusions()
+        .forEach(pattern -> warnings.add("The exclusion " + pattern + " matches no table."));
     List<Sized> tables = size(SourceSide.describe(source, jobs));
     // Rows that cannot be undone must not be written while another chunk starts the table over.
     boolean undoable =
@@ -109,7 +112,11 @@ public final class Analyser {
                     side.job().mode(),
                     loads.rows(number, side, mapping, rows),
                     keys == null ? null : loads.keys(number, side, keys),
-                    keys == null ? null : sinkFilter(side),
+                    keys != null
+                            || (side.job().mode() == Mode.COMPLETE_ATOMIC
+                                && side.job().sinkWhere() != null)
+                        ? sinkFilter(side)
+                        : null,
                     structure(side, graph),
                     table.window().next(),
                     tasks.nextChunk());

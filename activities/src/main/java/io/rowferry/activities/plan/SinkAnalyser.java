@@ -85,6 +85,15 @@ final class SinkAnalyser {
       warnings.add(
           "Not carried over to " + wanted.name() + ": " + String.join("; ", leftOut) + ".");
     }
+    source.columns().stream()
+        .filter(plan -> plan.source().equals(Column.BLANK))
+        .forEach(
+            plan ->
+                warnings.add(
+                    source.job().sourceLabel()
+                        + " has no column "
+                        + plan.name()
+                        + ", so the constant transform adds one and masks nothing."));
     Table table = withColumns(wanted, design.columns());
     return new SinkSide(
         source,
@@ -109,6 +118,11 @@ final class SinkAnalyser {
     List<Column> columns = new ArrayList<>(found.columns());
     Map<String, List<String>> additions = new LinkedHashMap<>();
     for (ColumnPlan plan : source.columns()) {
+      if (!plan.source().generated()
+          && found.column(plan.name()).filter(Column::generated).isPresent()) {
+        warnings.add(
+            "Column " + plan.name() + " is not copied: " + found.name() + " computes its own.");
+      }
       if (job.sink().addColumns() && found.column(plan.name()).isEmpty()) {
         Designer.Design design =
             sink.designer()

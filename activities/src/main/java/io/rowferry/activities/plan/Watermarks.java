@@ -34,6 +34,8 @@ final class Watermarks {
   /** No zone is further ahead of UTC. */
   private static final int HOURS_AHEAD = 14;
 
+  private static final int HOURS_BEHIND = 12;
+
   private static final ValueType MOMENT = ValueType.precise(Kind.INSTANT, 9);
   private static final DateTimeFormatter SECONDS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
@@ -100,7 +102,7 @@ final class Watermarks {
         && sink.records().exist()
         && !sink.tables().isEmpty(side.job().sink())) {
       since =
-          Ledger.watermark(sink, name)
+          Ledger.watermark(sink, side.job().sink(), name)
               .map(
                   value ->
                       new Selection.Since(
@@ -120,7 +122,8 @@ final class Watermarks {
 
   /** One row dated far ahead must not carry the watermark past every change to come. */
   private static @Nullable String ceiling(Kind kind) {
-    boolean dated = kind == Kind.DATE || kind == Kind.TIMESTAMP || kind == Kind.INSTANT;
+    boolean dated =
+        kind == Kind.TEXT || kind == Kind.DATE || kind == Kind.TIMESTAMP || kind == Kind.INSTANT;
     return dated
         ? LocalDateTime.now(ZoneOffset.UTC)
             .plusHours(kind == Kind.INSTANT ? 0 : HOURS_AHEAD)
@@ -135,6 +138,10 @@ final class Watermarks {
     }
     LocalDateTime start =
         LocalDateTime.parse(moment(value).orElseThrow().replace(' ', 'T')).minusSeconds(lookback);
+    // Text with an offset compares by its wall clock, and a later row's may be that far behind.
+    if (value.matches(".*:.*[+-][\\d:]+")) {
+      start = start.minusHours(HOURS_BEHIND);
+    }
     if (start.getYear() < 1) {
       return "0001-01-01";
     }

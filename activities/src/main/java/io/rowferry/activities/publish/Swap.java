@@ -72,7 +72,12 @@ final class Swap {
     switch (table.mode()) {
       case COMPLETE -> {}
       case COMPLETE_ATOMIC -> {
-        sink.tables().deleteRows(table.sink());
+        if (table.sinkFilter() == null) {
+          sink.tables().deleteRows(table.sink());
+        } else {
+          staging.deleteWithin(table.sink(), table.sinkFilter());
+        }
+        ledger.forgetWatermarks(table.sink());
         staging.insertAll(table.sink(), rows, mapping.targetNames());
       }
       case APPEND -> staging.insertAll(table.sink(), rows, mapping.targetNames());
@@ -100,7 +105,7 @@ final class Swap {
       }
     }
     if (table.watermark() != null) {
-      ledger.remember(table.watermark());
+      ledger.remember(table.sink(), table.watermark());
     }
     return deleted;
   }

@@ -19,6 +19,13 @@ public final class JsonTexts {
 
   private static final int EXACT_EXPONENT = 22;
 
+  /**
+   * Between two of MySQL's JSON columns. One can hold a decimal, which its text brings back as a
+   * double.
+   */
+  static final Conversion REREAD =
+      Conversion.ofText(JsonTexts::hasNoLongNumber, JsonTexts::judgeReread);
+
   private JsonTexts() {}
 
   /** Holds the parser's factory, so that a job with no JSON does not load it. */
@@ -68,6 +75,30 @@ public final class JsonTexts {
       boolean repeats = String.valueOf(e.getMessage()).startsWith("Duplicate");
       throw new RefusedValue(
           repeats ? "repeats a key, and the sink would keep only the last" : "is not valid JSON");
+    }
+  }
+
+  private static boolean hasNoLongNumber(byte[] data, int from, int to) {
+    int digits = 0;
+    for (int i = from; i < to && digits <= EXACT_DIGITS; i++) {
+      digits = data[i] >= '0' && data[i] <= '9' ? digits + 1 : data[i] == '.' ? digits : 0;
+    }
+    return digits <= EXACT_DIGITS;
+  }
+
+  private static String judgeReread(String text) {
+    try (JsonParser parser = parser(text)) {
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token.isNumeric()
+            && parser.getDecimalValue().stripTrailingZeros().precision() > EXACT_DIGITS
+            && !survives(parser, token)
+            && !Floats.survives(parser.getDecimalValue(), Double.SIZE)) {
+          throw new RefusedValue("holds a number that the sink's JSON type would round");
+        }
+      }
+      return text;
+    } catch (IOException e) {
+      throw new RefusedValue("is not valid JSON");
     }
   }
 

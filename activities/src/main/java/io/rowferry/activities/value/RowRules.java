@@ -8,6 +8,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
@@ -155,6 +156,11 @@ public final class RowRules {
   }
 
   private static Conversion conversion(Column source, CellTransform transform, Column target) {
+    if (target.verbatim()
+        && target.type().kind() == Kind.JSON
+        && target.type().has(Trait.DOUBLE_BACKED)) {
+      return JsonTexts.REREAD;
+    }
     return target.verbatim()
         ? Conversion.NONE
         : Conversion.between(transform.type(), target.type())

@@ -136,4 +136,30 @@ interface IncrementalContract extends Subject {
     assertThat(sink.rows("SELECT id FROM t")).containsExactly("1", "3", "4", "5", "500", "6");
     assertThat(sink.leftovers()).isEmpty();
   }
+
+  @Test
+  default void replacingATablesRowsForgetsItsWatermark() {
+    Db source = create("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 5, "n");
+    Db sink = create();
+    Copy copy =
+        incremental(source, sink)
+            .with("incremental.watermarkColumn", "id")
+            .with("incremental.lookback", 0);
+    copy.run();
+    for (String mode : List.of("complete", "complete-atomic")) {
+      Copy.of(source, sink, "t").with("mode", mode).with("source.where", "id = 1").run();
+      copy.run();
+      assertThat(sink.all("t")).as(mode).isEqualTo(source.all("t"));
+    }
+    assertThat(copy.run().rows()).isOne();
+  }
+
+  @Test
+  default void rowsWithAnIdentityAreUpsertedOnAnotherKey() {
+    String table = "CREATE TABLE t(id {identity}, e varchar(9) UNIQUE, v int)";
+    Db source = create(table, "INSERT INTO t(e, v) VALUES ('a',1),('b',2)");
+    Db sink = create(table, "INSERT INTO t(e, v) VALUES ('a',0)");
+    incremental(source, sink).with("keyColumns", List.of("e")).run();
+    assertThat(sink.all("t")).containsExactly("1|a|1", "2|b|2");
+  }
 }

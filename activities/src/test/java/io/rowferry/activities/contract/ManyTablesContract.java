@@ -126,4 +126,35 @@ interface ManyTablesContract extends Subject {
     IntStream.rangeClosed(1, 20)
         .forEach(i -> assertThat(sink.all("t" + i)).isEqualTo(source.all("t" + i)));
   }
+
+  @Test
+  default void tablesWhoseNamesDifferInCaseAreNeverMerged() {
+    Db source =
+        postgres("CREATE TABLE \"A\" AS SELECT 1 AS id", "CREATE TABLE a AS SELECT 2 AS id");
+    Db sink = create();
+    Copy copy = Copy.of(source, sink).with("source.tables", "*");
+    if (flavor() == Db.Flavor.SQLITE) {
+      assertThat(copy.failure()).contains("public.A", "public.a", "rename one");
+      assertThat(sink.tables()).isEmpty();
+    } else {
+      copy.run();
+      assertThat(List.of(sink.all("\"A\""), sink.all("a")))
+          .containsExactly(List.of("1"), List.of("2"));
+    }
+  }
+
+  @Test
+  default void anExclusionHoldsInEverySchemaAndAnIdleOneIsReported() {
+    Db source =
+        postgres("CREATE SCHEMA s", "CREATE TABLE s.kept(id int)", "CREATE TABLE s.secret(id int)");
+    Db sink = create();
+    assertThat(
+            Copy.of(source, sink)
+                .with("source.tables", "s.*")
+                .with("source.exclude", List.of("secret", "tpyo"))
+                .run()
+                .warnings())
+        .containsExactly("The exclusion tpyo matches no table.");
+    assertThat(sink.tables()).containsExactly("kept", "rowferry_ledger");
+  }
 }

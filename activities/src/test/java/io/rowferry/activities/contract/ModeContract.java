@@ -140,4 +140,25 @@ interface ModeContract extends Subject {
         .contains("before the load", "nope");
     assertThat(sink.all("t")).containsExactly("1|1");
   }
+
+  @Test
+  default void aReplaceKeepsTheRowsOutsideTheSinksFilter() {
+    Db source = create(TABLE, "INSERT INTO t VALUES (1,1),(50,1)");
+    for (String mode : List.of("complete", "complete-atomic")) {
+      Db sink = create(TABLE, "INSERT INTO t VALUES (1,0),(2,0),(50,0)");
+      Copy copy = Copy.of(source, sink, "t").with("mode", mode).with("source.where", "id < 10");
+      assertThat(copy.with("sink.where", "nope < 10").failure()).contains("--sink-where");
+      copy.with("sink.where", "id < 10").run();
+      assertThat(sink.all("t")).as(mode).containsExactly("1|1", "50|0");
+    }
+  }
+
+  @Test
+  default void aColumnThatOnlyTheSinkComputesIsReported() {
+    Db sink =
+        create("CREATE TABLE t(id int PRIMARY KEY, v int GENERATED ALWAYS AS (id + 1) STORED)");
+    assertThat(Copy.of(create(TABLE, "INSERT INTO t VALUES (1,9)"), sink, "t").run().warnings())
+        .anyMatch(warning -> warning.contains("Column v is not copied"));
+    assertThat(sink.all("t")).containsExactly("1|2");
+  }
 }

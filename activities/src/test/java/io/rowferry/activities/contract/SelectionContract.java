@@ -84,4 +84,15 @@ interface SelectionContract extends Subject {
     assertThat(table.statements().get(0)).startsWith("CREATE TABLE");
     assertThat(sink.tables()).isEmpty();
   }
+
+  @Test
+  default void aSelectListThatCombinesRowsIsNotCut() {
+    Db source = numbers(flavor());
+    for (String list :
+        List.of("DISTINCT s", "max(n) AS m", "row_number() OVER (ORDER BY id) AS r")) {
+      Db sink = create();
+      Copy.of(source, sink, "t").with("source.columns", list).with("chunkRows", 10).run();
+      assertThat(sink.all("t")).as(list).isEqualTo(source.rows("SELECT " + list + " FROM t"));
+    }
+  }
 }

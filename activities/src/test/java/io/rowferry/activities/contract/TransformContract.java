@@ -74,4 +74,14 @@ interface TransformContract extends Subject {
     }
     assertThat(sink.all("t")).hasSize(10).allMatch(row -> row.matches("[0-9a-f]{64}\\|\\d+"));
   }
+
+  @Test
+  default void aConstantThatMakesANewColumnSaysSo() {
+    assertThat(
+            Copy.of(people(flavor()), create(), "t")
+                .with("transforms", List.of("emial=constant:x"))
+                .run()
+                .warnings())
+        .anyMatch(warning -> warning.contains("no column emial"));
+  }
 }

@@ -186,4 +186,19 @@ class MySqlTypesTest {
       assertThat(read(table, sink)).as(mode).containsExactlyElementsOf(read(table, source));
     }
   }
+
+  @Test
+  void aDecimalInsideJsonIsNotRoundedOnItsWayBetweenTwoServers() {
+    Db source =
+        Db.Flavor.MYSQL
+            .create()
+            .run(
+                "CREATE TABLE t(id int PRIMARY KEY, j json)",
+                "INSERT INTO t VALUES (1, JSON_ARRAY(1.25, '12345678901234567890.1')), (2, JSON_ARRAY(12345678901234567890.123456789))");
+    Db sink = Db.Flavor.MYSQL.create();
+    Copy copy = Copy.of(source, sink, "t");
+    assertThat(copy.failure()).contains("id=2", "column j", "round");
+    assertThat(copy.with("maxRejects", 1).run().rejected()).isOne();
+    assertThat(sink.all("t")).isEqualTo(source.rows("SELECT * FROM t WHERE id = 1"));
+  }
 }

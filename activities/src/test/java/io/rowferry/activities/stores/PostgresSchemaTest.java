@@ -139,4 +139,17 @@ class PostgresSchemaTest {
     return sink.run("CREATE ROLE " + role + " LOGIN PASSWORD 'plain'", grant.formatted(role))
         .as(role, "plain");
   }
+
+  @Test
+  void aParentAloneIsRefusedWhereItsHeirsRowsWouldShowTwice() {
+    String[] family = {
+      "CREATE TABLE p(id int)", "CREATE TABLE c() INHERITS (p)", "INSERT INTO c VALUES (2)"
+    };
+    Db source = Db.Flavor.POSTGRES.create().run(family).run("INSERT INTO p VALUES (1)");
+    Db sink = Db.Flavor.POSTGRES.create().run(family);
+    Copy copy = Copy.of(source, sink, "p");
+    assertThat(copy.failure()).contains("twice", "--source-exclude");
+    copy.with("source.exclude", "c").run();
+    assertThat(sink.all("p")).containsExactly("1", "2");
+  }
 }

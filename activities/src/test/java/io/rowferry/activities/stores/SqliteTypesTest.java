@@ -7,6 +7,7 @@ import io.rowferry.activities.testing.Db;
 import io.rowferry.workflows.job.Mode;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -85,5 +86,47 @@ class SqliteTypesTest {
                 "INSERT INTO t VALUES (7, " + value + ")");
     assertThat(Copy.of(source, Db.Flavor.POSTGRES.create(), "t").failure())
         .contains("id=7", "column v");
+  }
+
+  @Test
+  void aWatermarkInTextMissesNoLaterRow() {
+    for (List<String> values :
+        List.of(
+            List.of("('1999')", "('10000')"),
+            List.of("('2024-11-03 01:50:00-04:00')", "('2024-11-03 01:10:00-05:00')"),
+            List.of(
+                "('2024-01-01 10:00:00'),('2999-01-01 10:00:00')", "('2024-02-01 10:00:00')"))) {
+      Db source = Db.Flavor.SQLITE.create().run("CREATE TABLE t(id INTEGER PRIMARY KEY, u TEXT)");
+      Db sink = Db.Flavor.SQLITE.create();
+      Copy copy =
+          Copy.of(source, sink, "t")
+              .with("mode", "incremental")
+              .with("incremental.watermarkColumn", "u");
+      for (String rows : values) {
+        source.run("INSERT INTO t(u) VALUES " + rows);
+        copy.run();
+        assertThat(sink.all("t")).isEqualTo(source.all("t"));
+      }
+    }
+  }
+
+  @Test
+  void keysThatTheSinksCollationTakesForEqualAreRefused() {
+    Db source =
+        Db.Flavor.SQLITE
+            .create()
+            .run("CREATE TABLE t(v TEXT, k TEXT)", "INSERT INTO t VALUES ('x','a'),('X','A')");
+    Db sink =
+        Db.Flavor.SQLITE
+            .create()
+            .run(
+                "CREATE TABLE t(v TEXT CHECK (v COLLATE NOCASE <> ''), k VARCHAR(9) COLLATE \"NOCASE\" PRIMARY KEY)",
+                "INSERT INTO t VALUES ('old','a')");
+    Copy copy = Copy.of(source, sink, "t").with("mode", "incremental");
+    assertThat(copy.failure()).contains("more than one row");
+    assertThat(sink.all("t")).containsExactly("old|a");
+    source.run("UPDATE t SET k = 'b' WHERE v = 'X'");
+    sink.run("DELETE FROM t");
+    assertThat(copy.with("keyColumns", "v").run().rows()).isEqualTo(2);
   }
 }

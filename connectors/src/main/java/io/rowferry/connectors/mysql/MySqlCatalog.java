@@ -55,6 +55,11 @@ final class MySqlCatalog implements Catalog {
   }
 
   @Override
+  public boolean tellsCaseApart() {
+    return link.number("SELECT @@lower_case_table_names") == 0;
+  }
+
+  @Override
   public List<String> searchPath() {
     return link.texts("SELECT database()");
   }

@@ -56,7 +56,10 @@ final class PostgresStaging extends SqlStaging {
             dialect.qualified(target));
     List<String> changing =
         columns.stream()
-            .filter(column -> !(fixed.contains(column) && key.contains(column)))
+            .filter(
+                column ->
+                    !fixed.contains(column)
+                        || (!key.contains(column) && differs(target, staging, column, key)))
             .toList();
     if (!changing.isEmpty()) {
       link.execute(
@@ -73,6 +76,18 @@ final class PostgresStaging extends SqlStaging {
       TableName target, TableName keys, List<String> key, @Nullable String filter) {
     tables.analyze(keys);
     return super.deleteAbsent(target, keys, key, filter);
+  }
+
+  /** The server refuses to assign to a column that is always an identity, even its own value. */
+  private boolean differs(TableName target, TableName staging, String column, List<String> key) {
+    return link.sample(
+            "SELECT 1 FROM %1$s t JOIN %2$s s ON %3$s WHERE t.%4$s <> s.%4$s"
+                .formatted(
+                    tables.ownRows(target),
+                    dialect.qualified(staging),
+                    dialect.matching("t", key, "s", key),
+                    dialect.quote(column)))
+        .isPresent();
   }
 
   private String asText(String alias, List<String> columns) {

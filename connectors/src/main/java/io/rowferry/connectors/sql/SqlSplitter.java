@@ -32,6 +32,9 @@ public abstract class SqlSplitter implements Splitter {
           "(?i)\\b(limit|offset|fetch|top|over|window\\w*|tablesample|sample scan|distinct on|(?<!inner )unique|group(ing)?|\\w*aggregate|current_(date|time\\w*)|localtime\\w*)\\b"
               + "|\\b(rand\\w*|\\w*uuid\\w*|nextval|now|sysdate|curdate|\\w+_timestamp)\\s*\\(|'now'");
 
+  private static final Pattern ACROSS_ROWS =
+      Pattern.compile("(?i)\\b(distinct(row)?(?!\\s+from)|over)\\b");
+
   private static final Set<Kind> ORDERED =
       EnumSet.of(
           Kind.INTEGER,
@@ -83,6 +86,9 @@ public abstract class SqlSplitter implements Splitter {
   public final ChunkPlan split(Selection selection, Table base, Request request) {
     if (request.rows() <= request.rowsEach()) {
       return ChunkPlan.whole("small enough");
+    }
+    if (combinesRows(selection)) {
+      return ChunkPlan.whole("its select list looks at more than one row at a time");
     }
     Column chosen = request.column();
     if (chosen != null) {
@@ -154,6 +160,18 @@ public abstract class SqlSplitter implements Splitter {
             bounds,
             comparesRows());
     return new ChunkPlan(ranges, "ranges of " + String.join(", ", names), false);
+  }
+
+  /**
+   * Each chunk would get its own DISTINCT, window or aggregate. Only an aggregate makes a row out
+   * of none.
+   */
+  private boolean combinesRows(Selection selection) {
+    String list = selection.projection();
+    return list != null
+        && (ACROSS_ROWS.matcher(list).find()
+            || link.sample("SELECT " + list + "\nFROM " + session.rows(selection, "1 = 0"))
+                .isPresent());
   }
 
   private ChunkPlan byScan(Selection selection, Table base, Request request) {

@@ -63,6 +63,22 @@ public final class SqlText {
     return calls;
   }
 
+  /** The text without its comments, what is in parentheses, and quoted text of more than a word. */
+  public static String outermost(String sql) {
+    StringBuilder kept = new StringBuilder();
+    int depth = 0;
+    int after = 0;
+    for (Matcher token = TOKEN.matcher(sql); token.find(); after = token.end()) {
+      if (depth == 0) {
+        kept.append(sql, after, token.start())
+            .append(token.group().matches("['\"`\\[]\\w+.") ? token.group() : " ");
+      }
+      char first = sql.charAt(token.start());
+      depth += first == '(' ? 1 : first == ')' ? -1 : 0;
+    }
+    return kept.append(depth == 0 ? sql.substring(after) : "").toString();
+  }
+
   /** Whether the name stands in the text as a whole word, in any letter case. */
   public static boolean mentions(String sql, String name) {
     return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(name) + "(?!\\w)").matcher(sql).find();

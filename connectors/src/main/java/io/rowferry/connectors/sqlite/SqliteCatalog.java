@@ -40,6 +40,11 @@ final class SqliteCatalog implements Catalog {
   }
 
   @Override
+  public boolean tellsCaseApart() {
+    return false;
+  }
+
+  @Override
   public List<String> searchPath() {
     return List.of("");
   }

@@ -41,6 +41,13 @@ final class SqliteSource extends SqlSourceSession {
         batchRows);
   }
 
+  /** Beside a bare number, a TEXT column would compare as text, where 1000 comes before 999. */
+  @Override
+  protected String literal(Column column, String value) {
+    String literal = super.literal(column, value);
+    return literal.equals(value) ? "CAST(" + literal + " AS NUMERIC)" : literal;
+  }
+
   @Override
   protected String readExpression(Column column) {
     return dialect.quote(column.name());

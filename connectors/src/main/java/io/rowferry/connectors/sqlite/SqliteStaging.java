@@ -1,27 +1,39 @@
 package io.rowferry.connectors.sqlite;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.sql.SqlText;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * OR ABORT overrides a table's own ON CONFLICT clause, which could drop a row or fill in a default.
  */
 final class SqliteStaging extends SqlStaging {
+  private static final Pattern COLLATE = Pattern.compile("(?i)\\sCOLLATE\\s+[\"'`\\[]?(\\w+)");
+
   SqliteStaging(Link link, SqliteTables tables) {
     super(link, tables);
   }
 
-  /** With the target's affinities. ANY has none in a strict table, and a numeric one elsewhere. */
+  /**
+   * With the target's affinities and collations. ANY has none in a strict table, and a numeric one
+   * elsewhere.
+   */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
     Table table = new SqliteCatalog(link).describe(like);
+    Map<String, String> collations = collations(table);
     tables.drop(staging);
     StringJoiner parts = new StringJoiner(", ", " (", ")");
     columns.forEach(
@@ -29,14 +41,13 @@ final class SqliteStaging extends SqlStaging {
             parts.add(
                 dialect.quote(name)
                     + " "
-                    + table.column(name).orElseThrow().nativeType().replaceFirst("(?i)^any$", "")));
-    // Here a check would compare without its column's collation, and could not name its table.
-    if (!SqlText.mentions(String.valueOf(table.nativeParts().body()), "COLLATE")) {
-      checks(table, columns).stream()
-          .map(NativeParts.Clause::sql)
-          .filter(check -> !SqlText.mentions(check, like.name()))
-          .forEach(parts::add);
-    }
+                    + table.column(name).orElseThrow().nativeType().replaceFirst("(?i)^any$", "")
+                    + collations.getOrDefault(name, "")));
+    // Here a check could not name its table.
+    checks(table, columns).stream()
+        .map(NativeParts.Clause::sql)
+        .filter(check -> !SqlText.mentions(check, like.name()))
+        .forEach(parts::add);
     link.execute("CREATE TABLE " + dialect.qualified(staging) + parts);
   }
 
@@ -64,5 +75,22 @@ final class SqliteStaging extends SqlStaging {
       TableName target, TableName staging, List<String> columns, List<String> key) {
     link.execute(
         updateFrom(target, staging, columns, key).replaceFirst("UPDATE", "UPDATE OR ABORT"));
+  }
+
+  /**
+   * Each column's COLLATE clause, which no pragma shows. A body defines its columns first, and in
+   * order.
+   */
+  private static Map<String, String> collations(Table table) {
+    List<String> items =
+        SqlText.items(requireNonNullElse(table.nativeParts().body(), "(").substring(1));
+    Map<String, String> collations = new HashMap<>();
+    for (int i = 0; i < Math.min(items.size(), table.columns().size()); i++) {
+      Matcher clause = COLLATE.matcher(SqlText.outermost(items.get(i)));
+      if (clause.find()) {
+        collations.put(table.columns().get(i).name(), " COLLATE " + clause.group(1));
+      }
+    }
+    return collations;
   }
 }

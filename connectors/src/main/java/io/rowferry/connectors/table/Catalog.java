@@ -16,6 +16,11 @@ public interface Catalog {
 
   Table describe(TableName name);
 
+  /** Whether two tables may have names that differ in letter case alone. */
+  default boolean tellsCaseApart() {
+    return true;
+  }
+
   /**
    * A line of the list of tables.
    *

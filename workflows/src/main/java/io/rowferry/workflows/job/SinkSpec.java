@@ -42,7 +42,7 @@ public record SinkSpec(
             flags = "--sink-where",
             label = "SQL",
             help =
-                "The job's rows, in the sink's terms; no other row is compared or deleted. Default: the source's filter.")
+                "The job's rows, in the sink's terms; no other row is compared or deleted. Default: the source's filter, but the complete modes then empty the whole table.")
         @Nullable String where,
     @Setting(flags = "--sink-auto-create", help = "Create a missing sink table. Default: true.")
         Boolean autoCreate,
