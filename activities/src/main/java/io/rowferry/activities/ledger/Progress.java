@@ -58,14 +58,25 @@ public record Progress(TablePlan table, Map<Integer, Ledger.Copied> chunks) {
    * says.
    */
   public boolean agreesWith(Tables tables) {
-    long keys =
-        chunks.entrySet().stream()
-            .filter(chunk -> table.scansKeys(chunk.getKey()))
-            .mapToLong(chunk -> chunk.getValue().rows())
-            .sum();
-    TablePlan.Load keyLoad = table.keys();
-    return holds(tables, table.rows(), tally().rows())
-        && (keyLoad == null || holds(tables, keyLoad, keys));
+    return table.loads().stream().allMatch(load -> holds(tables, load, rows(load)));
+  }
+
+  /**
+   * Whether a target is gone, or has fewer rows than its chunks wrote. Counts them, so it is not
+   * cheap.
+   */
+  public boolean hasLostRows(Tables tables) {
+    return table.loads().stream()
+        .anyMatch(
+            load -> !tables.exists(load.target()) || tables.count(load.target()) < rows(load));
+  }
+
+  private long rows(TablePlan.Load load) {
+    boolean keys = !load.target().equals(table.rows().target());
+    return chunks.entrySet().stream()
+        .filter(chunk -> table.scansKeys(chunk.getKey()) == keys)
+        .mapToLong(chunk -> chunk.getValue().rows())
+        .sum();
   }
 
   private static boolean holds(Tables tables, TablePlan.Load load, long rows) {

@@ -121,6 +121,7 @@ public final class Admission {
     if (plan.sharesSnapshot()) {
       ledger.putNote(SnapshotNote.NAME, SnapshotNote.AWAITED);
     }
+    Progress.of(ledger, tables).forEach(progress -> forgetIfEmptied(sink, runId, progress));
     Tally done = Progress.total(Progress.of(ledger, tables));
     sink.commit();
     RunOutline was = plan.outline();
@@ -135,6 +136,22 @@ public final class Admission {
         done,
         was.onOneHost(),
         was.warnings());
+  }
+
+  /**
+   * While the run stood still, someone may have emptied or dropped what its finished chunks wrote.
+   */
+  private static void forgetIfEmptied(SinkSession sink, String runId, Progress progress) {
+    Ledger ledger = new Ledger(sink, runId);
+    TablePlan table = progress.table();
+    if (!ledger.reached(Ledger.Stage.PREPARED, table)
+        || ledger.reached(Ledger.Stage.PUBLISHED, table)) {
+      return;
+    }
+    if (progress.hasLostRows(sink.tables())) {
+      WindUp.forgetChunks(sink, runId, table);
+      ledger.forget(Ledger.Stage.PREPARED, table);
+    }
   }
 
   /**

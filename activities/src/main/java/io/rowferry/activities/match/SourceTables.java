@@ -66,6 +66,16 @@ final class SourceTables {
         .filter(name -> !named.contains(name))
         .forEach(specs::remove);
     Set<TableName> selected = Set.copyOf(specs.keySet());
+    for (TableSpec spec : job.tables()) {
+      TableName name = require(spec.source());
+      if (partitionedAncestors(name).anyMatch(selected::contains)
+          && !spec.equals(TableSpec.parse(spec.source()))) {
+        throw StoreException.permanent(
+            "Partition "
+                + name
+                + " is copied through its parent, so it cannot have settings of its own. Copy it in another job, or list the partitions instead of the parent.");
+      }
+    }
     specs.keySet().removeIf(name -> partitionedAncestors(name).anyMatch(selected::contains));
     if (specs.isEmpty()) {
       throw StoreException.permanent("The exclusions leave no table to copy.");

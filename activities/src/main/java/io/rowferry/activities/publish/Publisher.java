@@ -82,8 +82,11 @@ public final class Publisher {
     groups.forEach(group -> stage(Ledger.Stage.LINKED, group, each(Builder::link)));
     return writing(
         sink -> {
-          UserStatements.runOnce(
-              sink, run.id(), tables.get(0), "after", run.job().sink().afterSql());
+          Failures.doAt(
+              "The rows are in the sink, and a resume does only what is left",
+              () ->
+                  UserStatements.runOnce(
+                      sink, run.id(), tables.get(0), "after", run.job().sink().afterSql()));
           return Results.of(new Ledger(sink, run.id()), plan, tables);
         });
   }

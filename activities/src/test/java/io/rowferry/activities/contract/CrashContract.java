@@ -150,4 +150,30 @@ interface CrashContract extends Subject {
     assertThat(sink.all("t")).isEmpty();
     assertThat(sink.leftovers()).isEmpty();
   }
+
+  @Test
+  default void aResumeStartsOverATableThatWasEmptiedMeanwhile() {
+    Db source = thirtyRows();
+    for (String change : List.of("DELETE FROM t", "DROP TABLE t")) {
+      Db sink = create();
+      Copy copy = Copy.of(source, sink, "t").with("chunkRows", 10);
+      try (ManualRun run = new ManualRun(copy)) {
+        run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+      }
+      sink.run(change);
+      copy.with("resume", true).run();
+      assertThat(sink.all("t")).as(change).isEqualTo(source.all("t"));
+    }
+  }
+
+  @Test
+  default void aResumeAfterTheLastStatementFailedAppendsNothingTwice() {
+    Db source = thirtyRows();
+    Db sink = create(KEYLESS);
+    Copy copy = Copy.of(source, sink, "t").with("mode", "append");
+    assertThat(copy.with("sink.afterSql", "DELETE FROM nope").failure())
+        .contains("The rows are in the sink", "resume", "nope");
+    copy.with("sink.afterSql", "DELETE FROM t WHERE id < 0").with("resume", true).run();
+    assertThat(sink.all("t")).isEqualTo(source.all("t"));
+  }
 }

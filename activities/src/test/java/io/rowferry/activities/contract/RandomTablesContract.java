@@ -8,6 +8,7 @@ import io.rowferry.activities.testing.OnEveryRoute;
 import io.rowferry.activities.testing.Route;
 import io.rowferry.workflows.job.Mode;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
 
@@ -35,7 +36,9 @@ interface RandomTablesContract extends Subject {
       table.create(source);
       table.fill(source);
       Mode mode =
-          table.hasKey() ? Mode.values()[random.nextInt(Mode.values().length)] : Mode.COMPLETE;
+          table.hasKey()
+              ? List.of(Mode.values()).get(random.nextInt(Mode.values().length))
+              : Mode.COMPLETE;
       Copy.of(source, sink, "t" + seed)
           .with("mode", mode)
           .with("chunkRows", 10 + random.nextInt(50))

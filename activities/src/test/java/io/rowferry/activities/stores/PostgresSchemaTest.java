@@ -152,4 +152,19 @@ class PostgresSchemaTest {
     copy.with("source.exclude", "c").run();
     assertThat(sink.all("p")).containsExactly("1", "2");
   }
+
+  @Test
+  void aPartitionsOwnSettingsAreNotIgnoredBesideItsParent() {
+    Db source =
+        Db.Flavor.POSTGRES
+            .create()
+            .run(
+                "CREATE TABLE p(id int) PARTITION BY LIST (id)",
+                "CREATE TABLE c PARTITION OF p DEFAULT");
+    assertThat(
+            Copy.of(source, Db.Flavor.POSTGRES.create())
+                .with("tables", List.of("p", "c=other"))
+                .failure())
+        .contains("Partition public.c", "settings of its own");
+  }
 }

@@ -66,7 +66,7 @@ record TypeTable(List<List<String>> lines) {
     return rows.stream()
         .flatMap(
             row -> {
-              String[] cells = row.split("¦\\|?");
+              String[] cells = row.split("¦\\|?", -1);
               return IntStream.range(0, lines.size())
                   .mapToObj(i -> lines.get(i).get(0) + " " + cells[i]);
             })

@@ -89,9 +89,15 @@ public record Db(Flavor flavor, Database database) {
 
   /** Puts this engine's own words for the types that are written in braces. */
   public String spell(String sql) {
+    int place =
+        switch (flavor) {
+          case POSTGRES -> 1;
+          case MYSQL -> 2;
+          case SQLITE -> 3;
+        };
     String spelt = sql;
     for (List<String> words : TYPE_WORDS) {
-      spelt = spelt.replace(words.get(0), words.get(1 + flavor.ordinal()));
+      spelt = spelt.replace(words.get(0), words.get(place));
     }
     return spelt;
   }
