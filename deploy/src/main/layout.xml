@@ -38,6 +38,21 @@
     <role name="api" module="starter-api"/>
     <copy file="target/rowferry-deploy-${project.version}.jar" tofile="${lib}/rowferry-benchmark.jar"/>
 
+    <!-- A one-row copy archives the classes that it loads, which shortens every later start. -->
+    <property name="training" location="target/training"/>
+    <delete dir="${training}"/>
+    <touch file="${training}/source.sqlite" mkdirs="true"/>
+    <exec executable="${rowferry.home}/bin/rowferry" osfamily="unix" dir="${training}"
+          output="${training}/log">
+      <env key="JAVA_OPTS" value="-XX:ArchiveClassesAtExit=cli.jsa"/>
+      <env key="ROWFERRY_DATA_DIR" value="${training}"/>
+      <arg line="--source-connect jdbc:sqlite:source.sqlite --source-query 'SELECT 1 AS id'"/>
+      <arg line="--sink-connect jdbc:sqlite:sink.sqlite --sink-table one"/>
+    </exec>
+    <move todir="${lib}">
+      <fileset dir="${training}" includes="cli.jsa"/>
+    </move>
+
     <touch file="${lib}/.built"/>
   </target>
 </project>

@@ -59,7 +59,13 @@ final class Meter {
     long start = System.nanoTime();
     List<Process> processes = new ArrayList<>();
     for (List<ProcessBuilder> pipeline : pipelines) {
-      pipeline.forEach(stage -> stage.redirectError(Redirect.appendTo(errors.toFile())));
+      // Starting a pipeline leaves its builders tied to that start's pipes.
+      pipeline.forEach(
+          stage ->
+              stage
+                  .redirectInput(Redirect.PIPE)
+                  .redirectOutput(Redirect.PIPE)
+                  .redirectError(Redirect.appendTo(errors.toFile())));
       pipeline.get(pipeline.size() - 1).redirectOutput(Redirect.DISCARD);
       processes.addAll(ProcessBuilder.startPipeline(pipeline));
     }

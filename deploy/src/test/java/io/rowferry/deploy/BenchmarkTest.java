@@ -19,7 +19,7 @@ class BenchmarkTest {
     Outcome outcome =
         Product.run(
             Product.command(
-                folder, "benchmark", "--rows=5001", "--repeats=1", "--scenario=postgres"));
+                folder, "benchmark", "--rows=5001", "--repeats=2", "--scenario=postgres"));
 
     assertThat(outcome.exitCode()).as(outcome.err()).isZero();
     assertThat(outcome.out()).contains("5,001 rows", "was equal", "psql", "command line", "worker");
