@@ -30,6 +30,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <kafka.version>4.3.0</kafka.version>
     <temporal.version>1.38.0</temporal.version>
     <!-- An odd offset with daylight saving, so that a value that leans on the JVM's zone fails a test. -->
     <test.jvm>-Duser.timezone=America/St_Johns -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
@@ -79,6 +80,47 @@
         <version>${temporal.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <!-- Spring Boot manages these one by one, at a later version than Debezium is built for. -->
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka_2.13</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-metadata</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-raft</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-server</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-server-common</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-storage</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-storage-api</artifactId>
+        <version>${kafka.version}</version>
       </dependency>
       <!-- One version of each library for every role, Spring or not, so that they share their jars. -->
       <dependency>

@@ -11,6 +11,7 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Table;
@@ -66,7 +67,8 @@ public final class ChunkCopier {
         return writing(sink -> commit(sink, table, chunk, false));
       } catch (StoreException e) {
         if (e.kind() != StoreException.Kind.BAD_ROW
-            || load.storage() == Table.Storage.NO_TRANSACTIONS) {
+            || load.storage() == Table.Storage.NO_TRANSACTIONS
+            || !writing(sink -> sink.abilities().contains(Ability.REJECTS))) {
           throw e;
         }
         attempt.advance(rows - attempt.rows(), bytes - attempt.bytes());

@@ -3,6 +3,7 @@ package io.rowferry.activities.ledger;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.Tables;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.run.Tally;
@@ -57,8 +58,8 @@ public record Progress(TablePlan table, Map<Integer, Ledger.Copied> chunks) {
    * Whether a target that can lose rows, or keep those of a failed attempt, holds what the ledger
    * says.
    */
-  public boolean agreesWith(Tables tables) {
-    return table.loads().stream().allMatch(load -> holds(tables, load, rows(load)));
+  public boolean agreesWith(SinkSession sink) {
+    return table.loads().stream().allMatch(load -> holds(sink, load, rows(load)));
   }
 
   /**
@@ -79,7 +80,7 @@ public record Progress(TablePlan table, Map<Integer, Ledger.Copied> chunks) {
         .sum();
   }
 
-  private static boolean holds(Tables tables, TablePlan.Load load, long rows) {
-    return load.storage() == Table.Storage.ORDINARY || tables.count(load.target()) == rows;
+  private static boolean holds(SinkSession sink, TablePlan.Load load, long rows) {
+    return load.storage() == Table.Storage.ORDINARY || sink.tables().count(load.target()) == rows;
   }
 }

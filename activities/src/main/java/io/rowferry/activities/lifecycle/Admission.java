@@ -18,6 +18,7 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.activities.value.CellTransform;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.TableName;
@@ -148,7 +149,7 @@ public final class Admission {
         || ledger.reached(Ledger.Stage.PUBLISHED, table)) {
       return;
     }
-    if (progress.hasLostRows(sink.tables())) {
+    if (sink.abilities().contains(Ability.TABLES) && progress.hasLostRows(sink.tables())) {
       WindUp.forgetChunks(sink, runId, table);
       ledger.forget(Ledger.Stage.PREPARED, table);
     }

@@ -6,6 +6,7 @@ import io.rowferry.activities.ledger.Progress;
 import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.run.Audit;
@@ -68,7 +69,7 @@ public final class Auditor {
       if (table.loads().stream().anyMatch(load -> load.storage() != Table.Storage.ORDINARY)) {
         sink.locks().enter(run.id(), "audit");
         Progress progress = new Progress(table, ledger.chunks(table));
-        if (!ledger.reached(Ledger.Stage.PUBLISHED, table) && !progress.agreesWith(sink.tables())) {
+        if (!ledger.reached(Ledger.Stage.PUBLISHED, table) && !progress.agreesWith(sink)) {
           restart(table);
         }
         sink.commit();
@@ -110,7 +111,7 @@ public final class Auditor {
       if (table.rows().storage() == Table.Storage.NO_TRANSACTIONS) {
         // MySQL refuses to write to such a table in a transaction that has written to the ledger.
         sink.tables().truncate(List.of(table.sink()));
-      } else {
+      } else if (sink.abilities().contains(Ability.TABLES)) {
         table.loads().forEach(load -> sink.tables().deleteRows(load.target()));
       }
       WindUp.forgetChunks(sink, run.id(), table);

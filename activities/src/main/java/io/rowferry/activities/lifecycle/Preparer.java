@@ -8,6 +8,7 @@ import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.Run;
@@ -64,9 +65,10 @@ public final class Preparer {
         unpublished.stream()
             .filter(table -> !ledger.reached(Ledger.Stage.PREPARED, table))
             .toList();
+    boolean emptiable = sink.abilities().contains(Ability.TABLES);
     // Before the DDL, which may commit.
     fresh.stream()
-        .filter(table -> !table.staged() || table.created())
+        .filter(table -> emptiable && (!table.staged() || table.created()))
         .forEach(table -> ledger.forgetWatermarks(table.sink()));
     fresh.forEach(table -> Failures.doAt("Table " + table.sink(), () -> shape(table)));
     List<TableName> emptied =
@@ -78,9 +80,11 @@ public final class Preparer {
                         : !table.created())
             .map(table -> table.rows().target())
             .toList();
-    Failures.doAt(
-        "Emptying " + emptied.stream().limit(3).map(TableName::toString).collect(joining(", ")),
-        () -> sink.tables().truncate(emptied));
+    if (emptiable) {
+      Failures.doAt(
+          "Emptying " + emptied.stream().limit(3).map(TableName::toString).collect(joining(", ")),
+          () -> sink.tables().truncate(emptied));
+    }
     fresh.forEach(table -> ledger.record(Ledger.Stage.PREPARED, table, Ledger.Outcome.PLAIN));
   }
 

@@ -26,6 +26,20 @@ public record TableJob(
     IncrementalSpec incremental,
     List<Transform> transforms) {
 
+  public TableJob withMode(Mode other) {
+    return new TableJob(
+        selection,
+        sink,
+        sinkColumns,
+        sinkWhere,
+        splitColumn,
+        other,
+        chunkRows,
+        keyColumns,
+        incremental,
+        transforms);
+  }
+
   public String sourceLabel() {
     return selection.query() == null ? selection.table().toString() : "the query";
   }

@@ -72,7 +72,9 @@ public final class Analyser {
     tableJobs
         .idleExclusions()
         .forEach(pattern -> warnings.add("The exclusion " + pattern + " matches no table."));
-    List<Sized> tables = size(SourceSide.describe(source, jobs));
+    Needs needs = new Needs(job, sink.abilities());
+    needs.check();
+    List<Sized> tables = size(SourceSide.describe(source, jobs.stream().map(needs::fit).toList()));
     // Rows that cannot be undone must not be written while another chunk starts the table over.
     boolean undoable =
         tables.stream()
@@ -237,7 +239,7 @@ public final class Analyser {
     if (filter != null && side.design() == null && side.additions().isEmpty()) {
       Failures.doAt(
           "The filter is not valid in the sink; give one with sink.where (--sink-where)",
-          () -> sink.staging().checkFilter(side.job().sink(), filter));
+          () -> sink.merging().checkFilter(side.job().sink(), filter));
     }
     return filter;
   }

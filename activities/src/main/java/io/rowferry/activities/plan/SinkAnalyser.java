@@ -8,6 +8,7 @@ import io.rowferry.activities.match.SourceSide;
 import io.rowferry.activities.match.WantedTable;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Designer;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
@@ -47,6 +48,9 @@ final class SinkAnalyser {
   }
 
   SinkSide analyse(SourceSide source) {
+    if (!sink.abilities().contains(Ability.TABLES)) {
+      return shapeless(source);
+    }
     SinkSide side = sink.tables().exists(source.job().sink()) ? existing(source) : missing(source);
     if (source.job().mode() != Mode.INCREMENTAL) {
       return side;
@@ -70,6 +74,20 @@ final class SinkAnalyser {
         side.design(),
         side.additions(),
         side.newKeys());
+  }
+
+  /** Where there is no table, only the columns' types and the key are designed. */
+  private SinkSide shapeless(SourceSide source) {
+    SourceSide keyed =
+        new SourceSide(
+            source.job().withMode(Mode.INCREMENTAL),
+            source.base(),
+            source.shape(),
+            source.columns());
+    Table wanted = new WantedTable(keyed, false).build(Map.of());
+    Table table = withColumns(wanted, sink.designer().create(wanted).columns());
+    return new SinkSide(
+        source, table, Mappings.between(source, table, false), null, Map.of(), List.of());
   }
 
   private SinkSide missing(SourceSide source) {

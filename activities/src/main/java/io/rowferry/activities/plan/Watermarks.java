@@ -7,6 +7,7 @@ import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.value.Conversion;
 import io.rowferry.activities.value.RefusedValue;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
@@ -100,7 +101,8 @@ final class Watermarks {
     } else if (side.design() == null
         && side.additions().isEmpty()
         && sink.records().exist()
-        && !sink.tables().isEmpty(side.job().sink())) {
+        && !(sink.abilities().contains(Ability.TABLES)
+            && sink.tables().isEmpty(side.job().sink()))) {
       since =
           Ledger.watermark(sink, side.job().sink(), name)
               .map(

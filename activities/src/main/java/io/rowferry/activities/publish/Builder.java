@@ -3,6 +3,7 @@ package io.rowferry.activities.publish;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
@@ -27,6 +28,9 @@ public final class Builder {
    * All but foreign keys. Of a created table, only the primary key is worth failing the run for.
    */
   List<String> build(TablePlan table, boolean analyze) {
+    if (!sink.abilities().contains(Ability.TABLES)) {
+      return List.of();
+    }
     List<String> warnings = new ArrayList<>();
     for (SchemaObject object : table.structure().deferred()) {
       if (object.type() == SchemaObject.Type.PRIMARY_KEY) {

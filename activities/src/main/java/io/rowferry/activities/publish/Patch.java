@@ -6,9 +6,9 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,25 +54,25 @@ public record Patch(
   }
 
   private long apply(SinkSession sink) {
-    Staging staging = sink.staging();
+    Merging merging = sink.merging();
     Mapping mapping = table.rows().mapping();
     TableName rows = table.rows().target();
     if (sink.tables().count(rows) != inserts + updates) {
       throw StoreException.passing("The staged rows were lost.");
     }
-    long deleted = replaces ? staging.deleteWithin(table.sink(), filter) : deleteExtras(sink);
+    long deleted = replaces ? merging.deleteWithin(table.sink(), filter) : deleteExtras(sink);
     if (replaces || mapping.key().isEmpty()) {
-      staging.insertAll(table.sink(), rows, mapping.targetNames());
+      sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
     } else if (inserts + updates > 0) {
       // The sink matches keys by its own collation, and in all its rows.
-      expect(updates, staging.countStaged(table.sink(), rows, mapping.key()), "change");
-      if (updates > 0 && distinct && staging.repeatedKey(rows, mapping.key()).isPresent()) {
+      expect(updates, merging.countStaged(table.sink(), rows, mapping.key()), "change");
+      if (updates > 0 && distinct && merging.repeatedKey(rows, mapping.key()).isPresent()) {
         throw StoreException.permanent(
             "The source has more than one row with the same ("
                 + String.join(", ", mapping.key())
                 + "), as the sink compares them.");
       }
-      staging.merge(table.sink(), rows, mapping.targetNames(), mapping.key());
+      merging.merge(table.sink(), rows, mapping.targetNames(), mapping.key());
     }
     return deleted;
   }
@@ -87,7 +87,7 @@ public record Patch(
     }
     expect(
         deletes,
-        sink.staging().deleteStaged(table.sink(), keys.target(), keys.mapping().key(), filter),
+        sink.merging().deleteStaged(table.sink(), keys.target(), keys.mapping().key(), filter),
         "delete");
     return deletes;
   }

@@ -9,9 +9,9 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.Run;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ final class Swap {
   Optional<Map<Integer, Ledger.Outcome>> publish(List<TablePlan> group) {
     for (TablePlan table : group) {
       Progress progress = new Progress(table, ledger.chunks(table));
-      if (!progress.complete() || !progress.agreesWith(sink.tables())) {
+      if (!progress.complete() || !progress.agreesWith(sink)) {
         return Optional.empty();
       }
     }
@@ -65,7 +65,7 @@ final class Swap {
 
   /** Gives the number of rows deleted as missing. */
   private long move(TablePlan table) {
-    Staging staging = sink.staging();
+
     Mapping mapping = table.rows().mapping();
     TableName rows = table.rows().target();
     long deleted = 0;
@@ -73,16 +73,17 @@ final class Swap {
       case COMPLETE -> {}
       case COMPLETE_ATOMIC -> {
         if (table.sinkFilter() == null) {
-          sink.tables().deleteRows(table.sink());
+          sink.staging().replace(table.sink(), rows, mapping.targetNames());
         } else {
-          staging.deleteWithin(table.sink(), table.sinkFilter());
+          sink.merging().deleteWithin(table.sink(), table.sinkFilter());
+          sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
         }
         ledger.forgetWatermarks(table.sink());
-        staging.insertAll(table.sink(), rows, mapping.targetNames());
       }
-      case APPEND -> staging.insertAll(table.sink(), rows, mapping.targetNames());
+      case APPEND -> sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
       case INCREMENTAL -> {
-        staging
+        Merging merging = sink.merging();
+        merging
             .repeatedKey(rows, mapping.key())
             .ifPresent(
                 key -> {
@@ -99,9 +100,9 @@ final class Swap {
         deleted =
             keys == null
                 ? 0
-                : staging.deleteAbsent(
+                : merging.deleteAbsent(
                     table.sink(), keys.target(), mapping.key(), table.sinkFilter());
-        staging.merge(table.sink(), rows, mapping.targetNames(), mapping.key());
+        merging.merge(table.sink(), rows, mapping.targetNames(), mapping.key());
       }
     }
     if (table.watermark() != null) {

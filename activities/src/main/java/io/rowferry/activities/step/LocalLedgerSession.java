@@ -1,8 +1,10 @@
 package io.rowferry.activities.step;
 
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.Staging;
@@ -14,6 +16,7 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -137,6 +140,16 @@ final class LocalLedgerSession implements SinkSession, Records {
   @Override
   public Constraints constraints() {
     return sink.constraints();
+  }
+
+  @Override
+  public Set<Ability> abilities() {
+    return sink.abilities();
+  }
+
+  @Override
+  public Merging merging() {
+    return sink.merging();
   }
 
   @Override

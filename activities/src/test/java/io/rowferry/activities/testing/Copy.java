@@ -28,23 +28,22 @@ public final class Copy {
 
   private final ObjectNode document = JSON.createObjectNode();
 
-  private Copy(Db source, Db sink) {
-    Map.of("source", source, "sink", sink)
-        .forEach(
-            (end, db) ->
-                document
-                    .putObject(end)
-                    .put("connect", db.database().url())
-                    .put("user", db.database().user())
-                    .put("password", db.database().password()));
+  private Copy(Map<String, Object> source, Map<String, Object> sink) {
+    document.set("source", JSON.valueToTree(source));
+    document.set("sink", JSON.valueToTree(sink));
   }
 
-  public static Copy of(Db source, Db sink) {
-    return new Copy(source, sink);
+  public static Copy of(Place source, Place sink) {
+    return new Copy(source.endpoint(), sink.endpoint());
   }
 
-  public static Copy of(Db source, Db sink, String table) {
+  public static Copy of(Place source, Place sink, String table) {
     return of(source, sink).with("source.table", table);
+  }
+
+  /** To a store that is not one of the test databases. */
+  public static Copy to(Place source, String url, String table) {
+    return new Copy(source.endpoint(), Map.of("connect", url)).with("source.table", table);
   }
 
   public static Engine engine() {

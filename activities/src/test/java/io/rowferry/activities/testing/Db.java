@@ -17,13 +17,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /**
  * An empty database of one engine, read through plain JDBC so that the product never checks itself.
  */
-public record Db(Flavor flavor, Database database) {
+public record Db(Flavor flavor, Database database) implements Place {
 
   /** A placeholder, then its spelling in each {@link Flavor}. */
   private static final List<List<String>> TYPE_WORDS =
@@ -66,6 +67,12 @@ public record Db(Flavor flavor, Database database) {
         throw new UncheckedIOException(e);
       }
     }
+  }
+
+  @Override
+  public Map<String, Object> endpoint() {
+    return Map.of(
+        "connect", database.url(), "user", database.user(), "password", database.password());
   }
 
   public Db as(String user, String password) {
@@ -229,6 +236,7 @@ public record Db(Flavor flavor, Database database) {
   }
 
   /** Staging tables, and ledger records other than watermarks. */
+  @Override
   public List<String> leftovers() {
     List<String> tables = tables();
     List<String> records =

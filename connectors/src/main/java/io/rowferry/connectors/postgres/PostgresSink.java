@@ -6,12 +6,12 @@ import io.rowferry.connectors.batch.TabbedText;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Designer;
 import io.rowferry.connectors.sink.Records;
-import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.Tables;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlRecords;
 import io.rowferry.connectors.sql.SqlSinkSession;
+import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
@@ -74,7 +74,7 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
-  public Staging staging() {
+  public SqlStaging staging() {
     return new PostgresStaging(link, tables);
   }
 

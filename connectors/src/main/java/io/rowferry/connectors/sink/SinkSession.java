@@ -7,11 +7,19 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
-/** A session that writes. Everything is part of one transaction until {@link #commit}. */
+/**
+ * A session that writes. Everything is part of one transaction until {@link #commit}. A store
+ * implements only the methods of its {@link #abilities}.
+ */
 public interface SinkSession extends Session {
   /** How many sessions can usefully write at once. */
-  int mostWriters();
+  default int mostWriters() {
+    return Integer.MAX_VALUE;
+  }
+
+  Set<Ability> abilities();
 
   Records records();
 
@@ -19,11 +27,21 @@ public interface SinkSession extends Session {
 
   Designer designer();
 
-  Tables tables();
+  default Tables tables() {
+    throw lacks(Ability.TABLES);
+  }
 
-  Constraints constraints();
+  default Constraints constraints() {
+    return new NoConstraints();
+  }
 
-  Staging staging();
+  default Staging staging() {
+    throw lacks(Ability.STAGING);
+  }
+
+  default Merging merging() {
+    throw lacks(Ability.MERGING);
+  }
 
   /**
    * Writes every row exactly, by the store's bulk path, or throws.
@@ -37,13 +55,22 @@ public interface SinkSession extends Session {
   }
 
   /** Runs a statement of {@link Designer}'s. */
-  void execute(String statement);
+  default void execute(String statement) {
+    throw lacks(Ability.TABLES);
+  }
 
   /** Runs the user's own statement, with triggers and foreign keys at work as they usually are. */
-  void executeForUser(String statement);
+  default void executeForUser(String statement) {
+    throw lacks(Ability.USER_SQL);
+  }
 
-  /** Runs the work; if it throws, only its own writes are undone. */
-  void undoOnFailure(Runnable work);
+  /**
+   * Runs the work; if it throws, only its own writes are undone. A store that keeps rejects must
+   * override it.
+   */
+  default void undoOnFailure(Runnable work) {
+    work.run();
+  }
 
   void commit();
 
@@ -55,6 +82,10 @@ public interface SinkSession extends Session {
   }
 
   void rollback();
+
+  private static UnsupportedOperationException lacks(Ability ability) {
+    return new UnsupportedOperationException("This sink lacks " + ability);
+  }
 
   /** Writes what a like engine's wire reader gave. */
   interface WireWriter {

@@ -1,7 +1,11 @@
 package io.rowferry.connectors.sql;
 
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SinkSession;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** Writes to a SQL engine. */
 public abstract class SqlSinkSession implements SinkSession {
@@ -17,8 +21,16 @@ public abstract class SqlSinkSession implements SinkSession {
   protected abstract void enforce(boolean enforced);
 
   @Override
-  public int mostWriters() {
-    return Integer.MAX_VALUE;
+  public Set<Ability> abilities() {
+    return EnumSet.allOf(Ability.class);
+  }
+
+  @Override
+  public abstract SqlStaging staging();
+
+  @Override
+  public Merging merging() {
+    return staging();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.rowferry.connectors.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.NativeParts;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Publishes with an UPDATE and an INSERT. An engine's own upsert would need a unique index on the
  * key, and MySQL's overwrites a row that clashes on any other unique index.
  */
-public abstract class SqlStaging implements Staging {
+public abstract class SqlStaging implements Staging, Merging {
   protected final Link link;
   protected final Dialect dialect;
   protected final SqlTables tables;
@@ -67,6 +68,12 @@ public abstract class SqlStaging implements Staging {
                     && !clause.sql().matches("(?s).*( NOT VALID| NOT ENFORCED( \\*/)?)"))
         .filter(clause -> others.stream().noneMatch(name -> SqlText.mentions(clause.sql(), name)))
         .toList();
+  }
+
+  @Override
+  public void replace(TableName target, TableName staging, List<String> columns) {
+    tables.deleteRows(target);
+    insertAll(target, staging, columns);
   }
 
   @Override

@@ -31,6 +31,10 @@ public final class TestServers {
     return shared(TemporalServer.class, TemporalServer::start);
   }
 
+  public static KafkaServer kafka() {
+    return shared(KafkaServer.class, KafkaServer::start);
+  }
+
   /** For a test that needs a server of its own: {@code orSkip(TemporalServer::start)}. */
   public static <T> T orSkip(Supplier<T> starter) {
     try {

@@ -1,0 +1,13 @@
+package io.rowferry.activities.testing;
+
+import java.util.List;
+import java.util.Map;
+
+/** An empty store of any kind, as a job names it. */
+public interface Place {
+  /** The fields of a job's {@code source} or {@code sink} that reach it. */
+  Map<String, Object> endpoint();
+
+  /** Whatever Rowferry has left there besides the tables, a watermark, and an empty ledger. */
+  List<String> leftovers();
+}

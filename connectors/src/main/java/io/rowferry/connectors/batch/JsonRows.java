@@ -1,0 +1,130 @@
+package io.rowferry.connectors.batch;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.NumberOutput;
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Spells rows as JSON objects, losing no digit. Bytes are Base64; what JSON has no number for, such
+ * as NaN, is a string.
+ */
+public final class JsonRows {
+  public static final JsonFactory FACTORY = new JsonFactory();
+
+  private static final int DATE_LENGTH = 10;
+  private static final int SECONDS_LENGTH = 19;
+
+  private final SerializedString[] names;
+  private final CellWriter[] writers;
+
+  private interface CellWriter {
+    void write(JsonGenerator json, byte[] data, int start, int length) throws IOException;
+  }
+
+  /** With {@code allInUtc}, a timestamp that has no zone is written as one in UTC. */
+  public JsonRows(List<Column> columns, boolean allInUtc) {
+    names =
+        columns.stream()
+            .map(column -> new SerializedString(column.name()))
+            .toArray(SerializedString[]::new);
+    writers =
+        columns.stream().map(column -> writer(column.type(), allInUtc)).toArray(CellWriter[]::new);
+  }
+
+  /** The type that judges a column's values on their way here. */
+  public static ValueType typeFor(ValueType source) {
+    return switch (source.kind()) {
+      case INTEGER -> ValueType.precise(Kind.INTEGER, Math.max(Long.SIZE, source.signedBits()));
+      case DECIMAL -> ValueType.decimal(0, 0).with(Trait.NAN, Trait.INFINITY);
+      case FLOAT ->
+          ValueType.precise(Kind.FLOAT, source.precision()).with(Trait.NAN, Trait.INFINITY);
+      case TEXT, OTHER, BITS -> ValueType.of(Kind.TEXT).with(Trait.NUL);
+      case DATE, TIMESTAMP, INSTANT ->
+          ValueType.precise(source.kind(), 9).with(Trait.FAR_DATES, Trait.ZERO_DATES);
+      case TIME -> ValueType.precise(Kind.TIME, 9).with(Trait.DURATION);
+      case BOOLEAN, BINARY, UUID, JSON -> ValueType.of(source.kind());
+    };
+  }
+
+  /** One object, of the columns at these places. The generator must write bytes. */
+  public void write(JsonGenerator json, RowBatch batch, int row, int[] columns) throws IOException {
+    json.writeStartObject();
+    for (int column : columns) {
+      json.writeFieldName(names[column]);
+      if (batch.isNull(row, column)) {
+        json.writeNull();
+      } else {
+        writers[column].write(
+            json, batch.data(), batch.start(row, column), batch.length(row, column));
+      }
+    }
+    json.writeEndObject();
+  }
+
+  private static CellWriter writer(ValueType type, boolean allInUtc) {
+    return switch (type.kind()) {
+      case BOOLEAN -> (json, data, start, length) -> json.writeBoolean(data[start] == '1');
+      case FLOAT -> type.precision() == 32 ? JsonRows::single : JsonRows::number;
+      case INTEGER, DECIMAL -> JsonRows::number;
+      case BINARY -> JsonGenerator::writeBinary;
+      // A line break in JSON can only be spacing, and a row must stay on one line.
+      case JSON ->
+          (json, data, start, length) ->
+              json.writeRawValue(
+                  new String(data, start, length, UTF_8).replace('\n', ' ').replace('\r', ' '));
+      case TIMESTAMP, INSTANT ->
+          (json, data, start, length) ->
+              json.writeString(
+                  iso(
+                      new String(data, start, length, US_ASCII),
+                      allInUtc || type.kind() == Kind.INSTANT));
+      case TEXT, BITS, DATE, TIME, UUID, OTHER -> JsonGenerator::writeUTF8String;
+    };
+  }
+
+  private static void single(JsonGenerator json, byte[] data, int start, int length)
+      throws IOException {
+    byte[] shortest =
+        NumberOutput.toString(
+                (float) Double.parseDouble(new String(data, start, length, US_ASCII)), true)
+            .getBytes(US_ASCII);
+    number(json, shortest, 0, shortest.length);
+  }
+
+  private static void number(JsonGenerator json, byte[] data, int start, int length)
+      throws IOException {
+    if (data[start + length - 1] > '9') {
+      json.writeUTF8String(data, start, length);
+    } else {
+      json.writeNumber(new String(data, start, length, US_ASCII));
+    }
+  }
+
+  /** With milliseconds at least. A far or infinite date stays as PostgreSQL spells it. */
+  private static String iso(String moment, boolean inUtc) {
+    if (moment.length() < SECONDS_LENGTH
+        || moment.charAt(DATE_LENGTH) != ' '
+        || moment.endsWith("BC")) {
+      return moment;
+    }
+    String fraction = moment.substring(Math.min(moment.length(), SECONDS_LENGTH + 1)) + "000";
+    int digits = fraction.length();
+    while (digits > 3 && fraction.charAt(digits - 1) == '0') {
+      digits--;
+    }
+    return moment.substring(0, SECONDS_LENGTH).replace(' ', 'T')
+        + "."
+        + fraction.substring(0, digits)
+        + (inUtc ? "Z" : "");
+  }
+}

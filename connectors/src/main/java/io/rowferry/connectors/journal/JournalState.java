@@ -1,0 +1,136 @@
+package io.rowferry.connectors.journal;
+
+import io.rowferry.connectors.StoreException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** What a journal's entries add up to. One for each open store; safe for any thread. */
+public final class JournalState {
+  private static final int LEAST_CHANGES_BETWEEN_WHOLES = 64;
+
+  /** Entries may be added and trimmed between a listing and the reads that follow it. */
+  private static final int MOST_GLANCES = 10;
+
+  private final Journal journal;
+  private final TreeMap<String, String> texts = new TreeMap<>();
+  private long last;
+  private long changesSinceWhole;
+
+  public JournalState(Journal journal) {
+    this.journal = journal;
+  }
+
+  /** A session's view. */
+  public JournalRecords records() {
+    return new JournalRecords(this);
+  }
+
+  synchronized boolean exists() {
+    catchUp();
+    return last > 0;
+  }
+
+  synchronized void create() {
+    if (!exists()) {
+      journal.create();
+      journal.add(1, new Entry(true, Map.of()).encode());
+    }
+  }
+
+  synchronized SortedMap<String, String> range(String first, String end) {
+    catchUp();
+    return new TreeMap<>(texts.subMap(first, end));
+  }
+
+  /** Adds the changes as one entry, provided that each expected record is still as it was seen. */
+  synchronized void commit(
+      Map<String, Optional<String>> expected, Map<String, Optional<String>> changes) {
+    while (true) {
+      catchUp();
+      expected.forEach(
+          (key, text) -> {
+            if (!text.equals(Optional.ofNullable(texts.get(key)))) {
+              throw StoreException.passing("Another session wrote to the ledger first.");
+            }
+          });
+      if (changes.isEmpty()) {
+        return;
+      }
+      Entry entry = entryFor(changes);
+      long before = last;
+      if (journal.add(before + 1, entry.encode())) {
+        // A number is also free once it has been trimmed, and then so has the one before it.
+        if (before > 0 && !journal.numbersFrom(before).contains(before)) {
+          catchUp();
+          if (!changes.entrySet().stream()
+              .allMatch(
+                  change ->
+                      change.getValue().equals(Optional.ofNullable(texts.get(change.getKey()))))) {
+            throw StoreException.passing("The ledger moved on during a commit.");
+          }
+        } else if (entry.whole()) {
+          journal.trim(before + 1);
+        }
+        return;
+      }
+    }
+  }
+
+  /**
+   * A whole entry where that costs no more than the entries that it replaces, as at the end of a
+   * run.
+   */
+  private Entry entryFor(Map<String, Optional<String>> changes) {
+    long deletions = changes.values().stream().filter(Optional::isEmpty).count();
+    if (2 * deletions < texts.size()
+        && changesSinceWhole < Math.max(LEAST_CHANGES_BETWEEN_WHOLES, texts.size())) {
+      return new Entry(false, changes);
+    }
+    Map<String, Optional<String>> all = new HashMap<>();
+    texts.forEach((key, text) -> all.put(key, Optional.of(text)));
+    all.putAll(changes);
+    all.values().removeIf(Optional::isEmpty);
+    return new Entry(true, all);
+  }
+
+  private void catchUp() {
+    for (int glance = 0; glance < MOST_GLANCES; glance++) {
+      List<Long> numbers = journal.numbersFrom(last);
+      if (last > 0 && !numbers.contains(last)) {
+        // Trimmed, or removed by hand and perhaps begun anew.
+        last = 0;
+        texts.clear();
+        continue;
+      }
+      for (long number : numbers) {
+        Optional<Entry> entry =
+            number <= last ? Optional.empty() : journal.read(number).map(Entry::decode);
+        if (entry.isPresent() && (entry.get().whole() || (last > 0 && number == last + 1))) {
+          apply(entry.get());
+          last = number;
+        }
+      }
+      if (numbers.isEmpty() || last == numbers.get(numbers.size() - 1)) {
+        return;
+      }
+    }
+    throw StoreException.passing(
+        "The sink's ledger lacks an entry. If that lasts, remove the ledger.");
+  }
+
+  private void apply(Entry entry) {
+    changesSinceWhole = entry.whole() ? 0 : changesSinceWhole + entry.changes().size();
+    if (entry.whole()) {
+      texts.clear();
+    }
+    entry
+        .changes()
+        .forEach(
+            (key, text) ->
+                text.ifPresentOrElse(present -> texts.put(key, present), () -> texts.remove(key)));
+  }
+}

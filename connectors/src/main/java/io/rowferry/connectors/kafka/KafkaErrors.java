@@ -1,0 +1,43 @@
+package io.rowferry.connectors.kafka;
+
+import io.rowferry.connectors.StoreException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RetriableException;
+
+/** Classifies what Kafka's clients throw. */
+final class KafkaErrors {
+  private KafkaErrors() {}
+
+  static <T> T call(Callable<T> work) {
+    try {
+      return work.call();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw StoreException.passing("Interrupted.");
+    } catch (StoreException e) {
+      throw e;
+    } catch (Exception e) {
+      throw e instanceof RuntimeException other && !(e instanceof KafkaException)
+          ? other
+          : classify(e);
+    }
+  }
+
+  static StoreException classify(Throwable failure) {
+    Throwable cause = failure;
+    while (cause.getCause() != null
+        && (cause instanceof ExecutionException || cause.getClass() == KafkaException.class)) {
+      cause = cause.getCause();
+    }
+    StoreException.Kind kind =
+        cause instanceof RetriableException
+            ? StoreException.Kind.TRANSIENT
+            : cause instanceof AuthorizationException
+                ? StoreException.Kind.DENIED
+                : StoreException.Kind.PERMANENT;
+    return new StoreException(kind, String.valueOf(cause.getMessage()), null, cause);
+  }
+}

@@ -1,0 +1,60 @@
+package io.rowferry.connectors.kafka;
+
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sink's parameters.
+ *
+ * @param topic of every table; null for each table's own name
+ * @param key of every message; null for each row's primary key
+ * @param client what goes to Kafka's clients
+ */
+record KafkaSettings(
+    @Nullable String topic,
+    @Nullable Integer partition,
+    @Nullable String key,
+    Map<String, Object> client) {
+  private static final Pattern URL =
+      Pattern.compile("kafka://([^/?@,]+:\\d+(?:,[^/?@,]+:\\d+)*)/?");
+
+  static KafkaSettings of(Address address) {
+    Matcher url = URL.matcher(address.url());
+    if (!url.matches()) {
+      throw StoreException.permanent(
+          "The URL must be kafka://host:port[,host:port]. The topic and other settings are parameters.");
+    }
+    Map<String, String> rest = new HashMap<>(address.parameters());
+    String topic = rest.remove("topic");
+    String partition = rest.remove("partition");
+    String key = rest.remove("key");
+    if (partition != null && !partition.strip().matches("\\d{1,9}")) {
+      throw StoreException.permanent(
+          "The parameter partition must be a number, not '" + partition + "'.");
+    }
+    if ("0".equals(rest.get("acks"))) {
+      throw StoreException.permanent(
+          "With acks=0 no row would be known to have arrived; use 1 or all.");
+    }
+    Map<String, Object> client = new HashMap<>(rest);
+    client.put("bootstrap.servers", url.group(1));
+    return new KafkaSettings(
+        topic, partition == null ? null : Integer.valueOf(partition.strip()), key, client);
+  }
+
+  Map<String, Object> over(Map<String, Object> defaults) {
+    Map<String, Object> all = new HashMap<>(defaults);
+    all.putAll(client);
+    return all;
+  }
+
+  @Override
+  public String toString() {
+    return "KafkaSettings";
+  }
+}

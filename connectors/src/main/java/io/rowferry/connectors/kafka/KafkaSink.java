@@ -1,0 +1,207 @@
+package io.rowferry.connectors.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.JsonRows;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.journal.JournalRecords;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A chunk is recorded only after the brokers have acknowledged all its rows. One that is tried
+ * again sends them again.
+ */
+final class KafkaSink implements SinkSession, Catalog {
+  private final KafkaSettings settings;
+  private final Producer<byte[], byte[]> producer;
+  private final JournalRecords records;
+  private final Semaphore answered = new Semaphore(0);
+  private final AtomicReference<@Nullable StoreException> failure = new AtomicReference<>();
+  private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+
+  KafkaSink(KafkaSettings settings, Producer<byte[], byte[]> producer, JournalRecords records) {
+    this.settings = settings;
+    this.producer = producer;
+    this.records = records;
+  }
+
+  @Override
+  public Set<Ability> abilities() {
+    return Set.of(Ability.IN_PLACE);
+  }
+
+  @Override
+  public Records records() {
+    return records;
+  }
+
+  @Override
+  public StepLocks locks() {
+    return records;
+  }
+
+  @Override
+  public Designer designer() {
+    return new MessageDesigner(settings);
+  }
+
+  @Override
+  public Catalog catalog() {
+    return this;
+  }
+
+  @Override
+  public String identity() {
+    return String.valueOf(settings.client().get("bootstrap.servers"));
+  }
+
+  @Override
+  public List<String> searchPath() {
+    return List.of("");
+  }
+
+  @Override
+  public List<Entry> entries() {
+    return List.of();
+  }
+
+  @Override
+  public Table describe(TableName name) {
+    throw StoreException.permanent("A topic has no columns.");
+  }
+
+  @Override
+  public long load(TableName table, List<Column> columns, RowStream rows) {
+    String topic = requireNonNullElse(settings.topic(), table.name());
+    checkPartition(topic);
+    JsonRows json = new JsonRows(columns, true);
+    int[] all = IntStream.range(0, columns.size()).toArray();
+    int[] keys =
+        IntStream.of(all).filter(column -> MessageDesigner.isKey(columns.get(column))).toArray();
+    byte[] constant = settings.key() == null ? null : settings.key().getBytes(UTF_8);
+    boolean whole = MessageDesigner.isWholeMessage(columns);
+    long sent = 0;
+    int awaited = 0;
+    try (JsonGenerator generator =
+        JsonRows.FACTORY.createGenerator(buffer).setRootValueSeparator(null)) {
+      for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
+        for (int row = 0; row < batch.rows(); row++) {
+          byte[] key =
+              constant != null || keys.length == 0
+                  ? constant
+                  : spell(json, generator, batch, row, keys);
+          send(
+              new ProducerRecord<>(
+                  topic,
+                  settings.partition(),
+                  key,
+                  whole ? batch.cell(row, 0) : spell(json, generator, batch, row, all)));
+        }
+        sent += batch.rows();
+        awaited += batch.rows() - answered.drainPermits();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    awaitAnswers(awaited);
+    return sent;
+  }
+
+  @Override
+  public void commit() {
+    records.commit();
+  }
+
+  @Override
+  public void rollback() {
+    records.rollback();
+  }
+
+  @Override
+  public void abort() {
+    failure.compareAndSet(null, StoreException.passing("Stopped."));
+  }
+
+  @Override
+  public void close() {
+    records.rollback();
+  }
+
+  /** The producer would wait a minute for a partition that is not there. */
+  private void checkPartition(String topic) {
+    Integer partition = settings.partition();
+    if (partition != null
+        && partition >= KafkaErrors.call(() -> producer.partitionsFor(topic)).size()) {
+      throw StoreException.permanent("The topic " + topic + " has no partition " + partition + ".");
+    }
+  }
+
+  private byte[] spell(
+      JsonRows json, JsonGenerator generator, RowBatch batch, int row, int[] columns)
+      throws IOException {
+    buffer.reset();
+    json.write(generator, batch, row, columns);
+    generator.flush();
+    return buffer.toByteArray();
+  }
+
+  private void send(ProducerRecord<byte[], byte[]> message) {
+    byte[] key = message.key();
+    var unused =
+        KafkaErrors.call(
+            () ->
+                producer.send(
+                    message,
+                    (place, refusal) -> {
+                      if (refusal != null) {
+                        StoreException classified = KafkaErrors.classify(refusal);
+                        failure.compareAndSet(
+                            null,
+                            refusal instanceof RecordTooLargeException && key != null
+                                ? classified.at("row " + new String(key, UTF_8))
+                                : classified);
+                      }
+                      answered.release();
+                    }));
+    throwFailure();
+  }
+
+  private void awaitAnswers(int awaited) {
+    while (!KafkaErrors.call(() -> answered.tryAcquire(awaited, 100, TimeUnit.MILLISECONDS))) {
+      throwFailure();
+    }
+    throwFailure();
+  }
+
+  private void throwFailure() {
+    StoreException first = failure.get();
+    if (first != null) {
+      throw first;
+    }
+  }
+}

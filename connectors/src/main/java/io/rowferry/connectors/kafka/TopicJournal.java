@@ -1,0 +1,145 @@
+package io.rowferry.connectors.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.journal.Journal;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.LongDeserializer;
+import org.apache.kafka.common.serialization.LongSerializer;
+
+/**
+ * A topic of one partition. A message's key is its entry's number, and of those that claim a number
+ * the first has it.
+ */
+final class TopicJournal implements Journal, AutoCloseable {
+  private static final String TOPIC = "rowferry_ledger";
+  private static final TopicPartition PARTITION = new TopicPartition(TOPIC, 0);
+  private static final String LARGEST_ENTRY = "16777216";
+  private static final Duration LONGEST_READ = Duration.ofSeconds(60);
+
+  private final Admin admin;
+  private final KafkaProducer<Long, byte[]> producer;
+  private final KafkaConsumer<Long, byte[]> consumer;
+  private final TreeMap<Long, ConsumerRecord<Long, byte[]>> entries = new TreeMap<>();
+
+  TopicJournal(KafkaSettings settings, Admin admin) {
+    this.admin = admin;
+    Map<String, Object> writing = new HashMap<>(settings.client());
+    writing.putAll(Map.of("acks", "all", "linger.ms", "0", "max.request.size", LARGEST_ENTRY));
+    producer = new KafkaProducer<>(writing, new LongSerializer(), new ByteArraySerializer());
+    // A fetch that waits for more would hold up the next request on its connection.
+    consumer =
+        new KafkaConsumer<>(
+            settings.over(
+                Map.of(
+                    "auto.offset.reset",
+                    "earliest",
+                    "allow.auto.create.topics",
+                    "false",
+                    "fetch.max.wait.ms",
+                    "0")),
+            new LongDeserializer(),
+            new ByteArrayDeserializer());
+  }
+
+  @Override
+  public synchronized void create() {
+    NewTopic topic =
+        new NewTopic(TOPIC, Optional.of(1), Optional.empty())
+            .configs(
+                Map.of(
+                    "retention.ms",
+                    "-1",
+                    "retention.bytes",
+                    "-1",
+                    "cleanup.policy",
+                    "delete",
+                    "max.message.bytes",
+                    LARGEST_ENTRY));
+    try {
+      KafkaErrors.call(() -> admin.createTopics(List.of(topic)).all().get());
+    } catch (StoreException e) {
+      if (!(e.getCause() instanceof TopicExistsException)) {
+        throw e;
+      }
+    }
+    consumer.assign(List.of(PARTITION));
+  }
+
+  @Override
+  public synchronized List<Long> numbersFrom(long number) {
+    KafkaErrors.call(this::readToEnd);
+    return List.copyOf(entries.tailMap(number).keySet());
+  }
+
+  @Override
+  public synchronized Optional<byte[]> read(long number) {
+    return Optional.ofNullable(entries.get(number)).map(ConsumerRecord::value);
+  }
+
+  @Override
+  public synchronized boolean add(long number, byte[] entry) {
+    long offset =
+        KafkaErrors.call(() -> producer.send(new ProducerRecord<>(TOPIC, 0, number, entry)).get())
+            .offset();
+    KafkaErrors.call(this::readToEnd);
+    ConsumerRecord<Long, byte[]> holder = entries.get(number);
+    return holder != null && holder.offset() == offset;
+  }
+
+  @Override
+  public synchronized void trim(long number) {
+    entries.headMap(number).clear();
+    // Not waited for: an account that may not delete only leaves the topic longer.
+    admin.deleteRecords(
+        Map.of(PARTITION, RecordsToDelete.beforeOffset(entries.firstEntry().getValue().offset())));
+  }
+
+  @Override
+  public synchronized void close() {
+    producer.close(Duration.ZERO);
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
+  }
+
+  /** False if there is no such topic that the account may see. */
+  private boolean readToEnd() throws InterruptedException, ExecutionException {
+    if (consumer.assignment().isEmpty()) {
+      if (!admin.listTopics().names().get().contains(TOPIC)) {
+        return false;
+      }
+      consumer.assign(List.of(PARTITION));
+    }
+    long end = requireNonNull(consumer.endOffsets(List.of(PARTITION)).get(PARTITION));
+    long deadline = System.nanoTime() + LONGEST_READ.toNanos();
+    while (consumer.position(PARTITION) < end) {
+      if (System.nanoTime() - deadline > 0) {
+        throw StoreException.passing("The topic " + TOPIC + " could not be read to its end.");
+      }
+      for (ConsumerRecord<Long, byte[]> message : consumer.poll(Duration.ofMillis(100))) {
+        if (entries.isEmpty() || message.key() > entries.lastKey()) {
+          entries.put(message.key(), message);
+        }
+      }
+    }
+    return true;
+  }
+}
