@@ -134,6 +134,22 @@
         <artifactId>hash4j</artifactId>
         <version>0.31.0</version>
       </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
+      </dependency>
+      <!-- Temporal traces through OpenTracing, and Spring Boot reaches Zipkin through Brave. -->
+      <dependency>
+        <groupId>io.opentracing.brave</groupId>
+        <artifactId>brave-opentracing</artifactId>
+        <version>1.0.1</version>
+      </dependency>
+      <dependency>
+        <groupId>io.opentracing</groupId>
+        <artifactId>opentracing-api</artifactId>
+        <version>0.33.0</version>
+      </dependency>
       <!-- Kafka, Parquet and ORC each ask for these, in versions of their own. -->
       <dependency>
         <groupId>com.github.luben</groupId>

@@ -26,6 +26,19 @@ spring:
     workers-auto-discovery.register-activity-beans: false
     start-workers: false
 
+management:
+  endpoints.web.exposure.include: health, prometheus
+  endpoint.health:
+    probes.enabled: true
+    group.readiness.include: readinessState, temporal
+  tracing:
+    sampling.probability: 1.0
+    export.zipkin:
+      endpoint: ${ZIPKIN_URL:}/api/v2/spans
+      # Only an empty ZIPKIN_URL leads to the property below.
+      enabled: ${zipkin-at${ZIPKIN_URL:}:true}
+zipkin-at: false
+
 logging:
   pattern.console: "%d{yyyy-MM-dd'T'HH:mm:ssXXX} %-5p %logger{0}: %m%n%wEx"
   level:

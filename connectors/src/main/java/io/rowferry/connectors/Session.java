@@ -14,6 +14,11 @@ public interface Session extends AutoCloseable {
     return "";
   }
 
+  /** The SQL that last read or wrote rows in bulk, for a trace; empty in a store that has none. */
+  default String bulkStatement() {
+    return "";
+  }
+
   /** Stops the statement in flight and spoils the session. May be called from any thread. */
   void abort();
 

@@ -1,5 +1,6 @@
 package io.rowferry.worker;
 
+import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
 import io.temporal.worker.WorkerFactory;
 import java.util.Optional;
@@ -24,6 +25,7 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
   private final WorkerFactory factory;
   private final WorkerSettings settings;
   private final StepActivities steps;
+  private final ServiceActivities services;
   private final Namespace namespace;
   private final Environment environment;
   private final CountDownLatch closing = new CountDownLatch(1);
@@ -32,11 +34,13 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
       WorkerFactory factory,
       WorkerSettings settings,
       StepActivities steps,
+      ServiceActivities services,
       Namespace namespace,
       Environment environment) {
     this.factory = factory;
     this.settings = settings;
     this.steps = steps;
+    this.services = services;
     this.namespace = namespace;
     this.environment = environment;
   }
@@ -47,7 +51,7 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
       return;
     }
     namespace.registerSearchAttributes();
-    Queues.register(factory, settings, steps);
+    Queues.register(factory, settings, steps, services);
     factory.start();
     log.info(
         "The worker on {} polls {} with {} chunk slots; health is at http://{}:{}/actuator/health",
@@ -97,7 +101,7 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
     factory.awaitTermination(settings.grace().toMillis(), TimeUnit.MILLISECONDS);
     if (!factory.isTerminated()) {
       log.info("The grace period is over; the steps still in flight go to other workers.");
-      steps.stopAll();
+      services.attempts().stopAll();
       factory.awaitTermination(SECONDS_TO_STOP, TimeUnit.SECONDS);
     }
   }

@@ -1,5 +1,9 @@
 package io.rowferry.worker;
 
+import io.micrometer.core.instrument.MeterRegistry;
+import io.rowferry.activities.temporal.Attempts;
+import io.micrometer.observation.ObservationPredicate;
+import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.Engine;
 import io.rowferry.activities.temporal.StepActivities;
 import io.rowferry.workflows.run.Host;
@@ -9,6 +13,8 @@ import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 
+import brave.Tracing;
+import brave.opentracing.BraveTracer;
 /** The worker. */
 @SpringBootApplication(proxyBeanMethods = false)
 @EnableConfigurationProperties(WorkerSettings.class)
@@ -23,10 +29,31 @@ public class WorkerApplication {
   }
 
   @Bean
-  StepActivities steps(Engine engine, WorkerSettings settings, Namespace namespace) {
+  io.opentracing.Tracer temporalTracer(Tracing tracing) {
+    return BraveTracer.create(tracing);
+  }
+
+  /** Its only requests are probes and scrapes. */
+  @Bean
+  ObservationPredicate noRequests() {
+    return (name, context) -> !name.startsWith("http.server");
+  }
+
+  @Bean
+  Attempts attempts(Tracing tracing, MeterRegistry meters) {
+    return new Attempts(new ChunkTelemetry(tracing.tracer(), meters));
+  }
+
+  @Bean
+  ServiceActivities services(Engine engine, Attempts attempts) {
+    return new ServiceActivities(engine, attempts);
+  }
+
+  @Bean
+  StepActivities steps(Engine engine, Attempts attempts, WorkerSettings settings, Namespace namespace) {
     return new StepActivities(
-        engine::steps,
-        engine::verification,
+        engine,
+        attempts,
         () ->
             new Host(
                 settings.hostName(),

@@ -1,5 +1,7 @@
 package io.rowferry.activities.copy;
 
+import io.rowferry.activities.step.Passage;
+import java.time.Instant;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.activities.ledger.Ledger;
@@ -31,11 +33,15 @@ final class Transfer {
   private final boolean scansKeys;
   private final RowRules rules;
   private final Meter meter;
+  private final Attempt attempt;
+  private final int chunk;
 
   Transfer(Run run, String hashKey, Attempt attempt, TablePlan table, Task.Chunk chunk) {
     this.run = run;
     this.table = table;
     this.load = table.loadOf(chunk.number());
+    this.attempt = attempt;
+    this.chunk = chunk.number();
     this.bounds = chunk.bounds();
     this.scansKeys = table.scansKeys(chunk.number());
     this.rules = new RowRules(load.mapping(), hashKey);
@@ -43,6 +49,27 @@ final class Transfer {
   }
 
   Ledger.Copied run(SourceSession source, SinkSession sink, boolean careful, String snapshot) {
+    Instant start = Instant.now();
+    Ledger.Copied copied = null;
+    try {
+      copied = move(source, sink, careful, snapshot);
+      return copied;
+    } finally {
+      attempt.report(
+          new Passage(
+              table.sink().toString(),
+              chunk,
+              start,
+              Instant.now(),
+              copied == null ? 0 : copied.rows(),
+              meter.bytes(),
+              source.bulkStatement(),
+              sink.bulkStatement(),
+              copied != null));
+    }
+  }
+
+  private Ledger.Copied move(SourceSession source, SinkSession sink, boolean careful, String snapshot) {
     if (careful) {
       Rejects rejects = new Rejects(run, table, load.mapping(), rules, !scansKeys);
       long rows = new CarefulWriter(sink, load, rules, rejects).write(read(source));

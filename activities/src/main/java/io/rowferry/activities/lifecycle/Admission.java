@@ -210,14 +210,15 @@ public final class Admission {
             "fetchSize",
             "bandwidthThrottling",
             "maxRejects",
-            "hashKey"));
+            "hashKey",
+            "webhook"));
     document
         .withObjectProperty("source")
         .put("connect", stores.origin(job, source))
-        .remove(List.of("user", "password", "parameters"));
+        .remove(List.of("connection", "user", "password", "parameters"));
     document
         .withObjectProperty("sink")
-        .remove(List.of("connect", "user", "password", "parameters", "afterSql"));
+        .remove(List.of("connect", "connection", "user", "password", "parameters", "afterSql"));
     String mask =
         job.hashKey() == null
             ? ""

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds tables by the names and patterns that users write. */
-final class TableFinder {
+public final class TableFinder {
   static final String OWN_PREFIX = "rowferry_";
   private static final String PART = "\\s*(\"(?:[^\"]|\"\")+\"|`[^`]+`|\\[[^]]+]|[^.]+?)\\s*";
   private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
@@ -28,7 +28,7 @@ final class TableFinder {
 
   private final Optional<TableName> sole;
 
-  TableFinder(Catalog catalog) {
+  public TableFinder(Catalog catalog) {
     sole = catalog.soleTable();
     searchPath = catalog.searchPath();
     dottedNames = catalog.hasDottedNames();
@@ -38,6 +38,25 @@ final class TableFinder {
 
   List<Catalog.Entry> entries() {
     return entries;
+  }
+
+  /** Every table and view but Rowferry's own. */
+  public List<Catalog.Entry> usersEntries() {
+    return entries.stream().filter(entry -> !fold(entry.name().name()).startsWith(OWN_PREFIX)).toList();
+  }
+
+  /** The shortest way to write the name in a job. */
+  public String written(TableName table) {
+    if (dottedNames) {
+      return table.name();
+    }
+    return table.schema().isEmpty() || isDefault(table.schema())
+        ? quoted(table.name())
+        : quoted(table.schema()) + "." + quoted(table.name());
+  }
+
+  private static String quoted(String part) {
+    return part.matches("(?s)[\\s\"`\\[].*|.*\\s|.*\\..*") ? '"' + part.replace("\"", "\"\"") + '"' : part;
   }
 
   Optional<TableName> sole() {
@@ -52,7 +71,7 @@ final class TableFinder {
     return searchPath.indexOf(schema) == 0;
   }
 
-  String defaultSchema() {
+  public String defaultSchema() {
     return searchPath.stream()
         .findFirst()
         .orElseThrow(
@@ -73,7 +92,7 @@ final class TableFinder {
   }
 
   /** A table whose own name has a dot or quotes in it is found as written, too. */
-  Optional<TableName> find(String written) {
+  public Optional<TableName> find(String written) {
     return find(parse(written)).or(() -> find(new TableName("", written)));
   }
 
@@ -112,8 +131,8 @@ final class TableFinder {
     TableName parts = parse(pattern);
     Pattern schema = glob(parts.schema());
     Pattern name = glob(parts.name());
-    return entries.stream()
-        .filter(entry -> !entry.view() && !fold(entry.name().name()).startsWith(OWN_PREFIX))
+    return usersEntries().stream()
+        .filter(entry -> !entry.view())
         .map(Catalog.Entry::name)
         .filter(
             table ->

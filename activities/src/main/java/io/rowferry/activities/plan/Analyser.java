@@ -1,5 +1,6 @@
 package io.rowferry.activities.plan;
 
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.match.SourceSide;
 import io.rowferry.activities.match.TableJob;

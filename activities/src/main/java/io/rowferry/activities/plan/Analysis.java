@@ -1,5 +1,6 @@
 package io.rowferry.activities.plan;
 
+import io.rowferry.workflows.inspect.PlanReport;
 import java.util.List;
 
 /** All that analysis decided. */

@@ -1,5 +1,6 @@
 package io.rowferry.activities.plan;
 
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.value.Mapping;

@@ -1,5 +1,6 @@
 package io.rowferry.activities.plan;
 
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.table.Column;

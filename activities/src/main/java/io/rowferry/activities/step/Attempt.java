@@ -1,5 +1,6 @@
 package io.rowferry.activities.step;
 
+import java.util.function.Consumer;
 import io.rowferry.workflows.run.StepFailure;
 import java.time.Duration;
 import java.util.Set;
@@ -15,6 +16,21 @@ public final class Attempt {
   private final AtomicLong bytes = new AtomicLong();
   private final CountDownLatch cancelled = new CountDownLatch(1);
   private final Set<Runnable> stoppers = ConcurrentHashMap.newKeySet();
+
+  private final Consumer<Passage> passages;
+
+  public Attempt() {
+    this(passage -> {});
+  }
+
+  /** The listener is called on the thread that moved the rows. */
+  public Attempt(Consumer<Passage> passages) {
+    this.passages = passages;
+  }
+
+  public void report(Passage passage) {
+    passages.accept(passage);
+  }
 
   public long rows() {
     return rows.get();

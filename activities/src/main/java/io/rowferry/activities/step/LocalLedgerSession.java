@@ -1,5 +1,7 @@
 package io.rowferry.activities.step;
 
+import java.util.concurrent.locks.Lock;
+import java.security.Key;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
@@ -36,6 +38,11 @@ final class LocalLedgerSession implements SinkSession, Records {
   @Override
   public Records records() {
     return this;
+  }
+
+  @Override
+  public String bulkStatement() {
+    return sink.bulkStatement();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.rowferry.activities.step;
 
+import io.rowferry.workflows.job.SourceSpec;
+import io.rowferry.workflows.run.StepFailure;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -185,6 +187,11 @@ public final class Stores implements AutoCloseable {
             parameters,
             resolve(endpoint.fileFormat()));
     try {
+      if (endpoint.connect().isEmpty()) {
+        throw new StepFailure(
+            StepFailure.Kind.PERMANENT,
+            "The job names a connection, which only the API knows. Run it with 'rowferry submit', or give the URL instead.");
+      }
       if (Passwords.breaksUrl(address.url())) {
         throw StoreException.permanent(
             "The password in the URL has a /, ? or #. Percent-encode it, or give it as a setting of its own.");
@@ -196,7 +203,7 @@ public final class Stores implements AutoCloseable {
       throw new StoreException(
           e.kind(),
           "Cannot connect to the "
-              + (endpoint instanceof SinkSpec ? "sink" : "source")
+              + (endpoint instanceof SinkSpec ? "sink" : endpoint instanceof SourceSpec ? "source" : "store")
               + " "
               + shown
               + ": "

@@ -14,10 +14,12 @@ final class Pulse implements Runnable {
 
   private final ActivityExecutionContext context;
   private final Attempt attempt;
+  private final @Nullable Integer task;
   private final CountDownLatch over = new CountDownLatch(1);
   private volatile @Nullable ActivityCompletionException verdict;
 
-  Pulse(ActivityExecutionContext context, Attempt attempt) {
+  Pulse(ActivityExecutionContext context, Attempt attempt, @Nullable Integer task) {
+    this.task = task;
     this.context = context;
     this.attempt = attempt;
   }
@@ -44,7 +46,7 @@ final class Pulse implements Runnable {
 
   private void beat() {
     try {
-      context.heartbeat(new Heartbeat(attempt.rows(), attempt.bytes()));
+      context.heartbeat(new Heartbeat(attempt.rows(), attempt.bytes(), task));
     } catch (ActivityCompletionException e) {
       verdict = e;
       // Repeated at every beat, because a database ignores a cancel between two statements.

@@ -1,71 +1,45 @@
 package io.rowferry.activities.temporal;
 
-import io.rowferry.activities.step.Attempt;
-import io.rowferry.workflows.replication.Failures;
-import io.rowferry.workflows.run.Audit;
-import io.rowferry.workflows.run.Ending;
-import io.rowferry.workflows.run.Host;
-import io.rowferry.workflows.run.ReplicationResult;
-import io.rowferry.workflows.run.ReplicationSteps;
-import io.rowferry.workflows.run.Run;
-import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.StepFailure;
-import io.rowferry.workflows.run.Survey;
-import io.rowferry.workflows.run.Tally;
-import io.rowferry.workflows.run.TaskPage;
-import io.rowferry.workflows.run.VerificationSteps;
 import io.rowferry.workflows.verify.Comparison;
-import io.rowferry.workflows.verify.Repair;
-import io.temporal.activity.Activity;
-import io.temporal.activity.ActivityExecutionContext;
-import io.temporal.activity.ActivityInfo;
-import io.temporal.client.ActivityCanceledException;
-import io.temporal.client.ActivityCompletionException;
+import io.rowferry.workflows.run.Audit;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import io.rowferry.workflows.verify.Repair;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-/** Runs each step as one attempt that heartbeats and can be stopped. */
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.activities.Engine;
+import java.util.function.Function;
+import io.rowferry.workflows.run.Survey;
+import org.slf4j.Logger;
+import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.RunOutline;
+import java.util.function.Consumer;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.run.Host;
+import io.rowferry.workflows.run.TaskPage;
+/** The steps of replications and verifications, as activities. */
 public final class StepActivities implements ReplicationSteps, VerificationSteps {
   private static final Logger log = LoggerFactory.getLogger(StepActivities.class);
 
-  private final Function<Attempt, ReplicationSteps> engine;
-  private final Function<Attempt, VerificationSteps> verification;
+  private final Engine engine;
+  private final Attempts attempts;
   private final Supplier<Host> host;
-  private final Set<Attempt> inFlight = ConcurrentHashMap.newKeySet();
-  private final ExecutorService pulses =
-      Executors.newCachedThreadPool(
-          pulse -> {
-            Thread thread = new Thread(pulse, "heartbeat");
-            thread.setDaemon(true);
-            return thread;
-          });
 
-  public StepActivities(
-      Function<Attempt, ReplicationSteps> engine,
-      Function<Attempt, VerificationSteps> verification,
-      Supplier<Host> host) {
-    this.verification = verification;
+  public StepActivities(Engine engine, Attempts attempts, Supplier<Host> host) {
     this.engine = engine;
+    this.attempts = attempts;
     this.host = host;
-  }
-
-  /** Stops the steps in flight. Each fails in a way that lets another worker take it. */
-  public void stopAll() {
-    inFlight.forEach(Attempt::cancel);
   }
 
   @Override
   public RunOutline analyse(Run run) {
-    return call(steps -> steps.analyse(run).withHost(host.get()));
+    RunOutline outline = call(steps -> steps.analyse(run).withHost(host.get()));
+    log.info("Run {} copies {} in {} chunks", outline.runId(), run.job(), outline.chunks());
+    return outline;
   }
 
   @Override
@@ -85,7 +59,7 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
 
   @Override
   public Tally copyChunk(Run run, int task) {
-    return call(steps -> steps.copyChunk(run, task));
+    return attempts.run(task, attempt -> engine.steps(attempt).copyChunk(run, task));
   }
 
   @Override
@@ -95,7 +69,11 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
 
   @Override
   public @Nullable ReplicationResult publish(Run run) {
-    return call(steps -> steps.publish(run));
+    ReplicationResult result = call(steps -> steps.publish(run));
+    if (result != null) {
+      log.info("Run {} has published {} rows", run.id(), result.rows());
+    }
+    return result;
   }
 
   @Override
@@ -110,18 +88,17 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
 
   @Override
   public Survey survey(Run run, int mostShares) {
-    return attempt(
-        attempt -> verification.apply(attempt).survey(run, mostShares).withHost(host.get()));
+    return attempts.run(attempt -> engine.verification(attempt).survey(run, mostShares).withHost(host.get()));
   }
 
   @Override
   public Comparison compare(Run run, Survey.Share share) {
-    return attempt(attempt -> verification.apply(attempt).compare(run, share));
+    return attempts.run(attempt -> engine.verification(attempt).compare(run, share));
   }
 
   @Override
   public Repair repair(Run run, List<String> tables) {
-    return attempt(attempt -> verification.apply(attempt).repair(run, tables));
+    return attempts.run(attempt -> engine.verification(attempt).repair(run, tables));
   }
 
   private void perform(Consumer<ReplicationSteps> step) {
@@ -133,43 +110,6 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
   }
 
   private <T> T call(Function<ReplicationSteps, T> step) {
-    return attempt(engine.andThen(step));
-  }
-
-  private <T> T attempt(Function<Attempt, T> step) {
-    ActivityExecutionContext context = Activity.getExecutionContext();
-    Attempt attempt = new Attempt();
-    Pulse pulse = new Pulse(context, attempt);
-    inFlight.add(attempt);
-    pulses.execute(pulse);
-    try {
-      return step.apply(attempt);
-    } catch (StepFailure failure) {
-      throw attempt.isCancelled() ? stopped(pulse.verdict()) : failed(context.getInfo(), failure);
-    } finally {
-      pulse.stop();
-      inFlight.remove(attempt);
-    }
-  }
-
-  private static RuntimeException stopped(@Nullable ActivityCompletionException verdict) {
-    // With a cause, it is the SDK's own notice that heartbeats did not get through.
-    if (verdict instanceof ActivityCanceledException && verdict.getCause() == null) {
-      return verdict;
-    }
-    return Failures.toTemporal(
-        new StepFailure(
-            StepFailure.Kind.TRANSIENT,
-            "The step was stopped, because its worker shut down or lost touch with Temporal."));
-  }
-
-  private static RuntimeException failed(ActivityInfo step, StepFailure failure) {
-    log.warn(
-        "{} of {} failed in attempt {}: {}",
-        step.getActivityType(),
-        step.getWorkflowId(),
-        step.getAttempt(),
-        failure.getMessage());
-    return Failures.toTemporal(failure);
+    return attempts.run(attempt -> step.apply(engine.steps(attempt)));
   }
 }

@@ -2,7 +2,7 @@ package io.rowferry.activities.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowferry.activities.plan.PlanReport;
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.OnEveryRoute;

@@ -8,7 +8,7 @@ import io.rowferry.activities.Engine;
 import io.rowferry.activities.local.LocalReplication;
 import io.rowferry.activities.local.LocalVerification;
 import io.rowferry.activities.local.ProgressListener;
-import io.rowferry.activities.plan.PlanReport;
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;

@@ -1,7 +1,7 @@
 package io.rowferry.cli.copy;
 
 import io.rowferry.activities.Engine;
-import io.rowferry.activities.plan.PlanReport;
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;

@@ -29,7 +29,7 @@ record JdbcWriter(Link link, JdbcTypes types) {
         connection -> {
           long sent = 0;
           long written = 0;
-          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+          try (PreparedStatement statement = connection.prepareStatement(link.bulk(sql))) {
             for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
               for (int row = 0; row < batch.rows(); row++) {
                 for (int column = 0; column < binders.length; column++) {

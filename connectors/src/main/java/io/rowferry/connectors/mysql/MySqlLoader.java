@@ -95,7 +95,7 @@ final class MySqlLoader {
   private long insert(String sql, RowBatch batch) {
     return link.call(
         connection -> {
-          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+          try (PreparedStatement statement = connection.prepareStatement(link.bulk(sql))) {
             int parameter = 1;
             for (int row = 0; row < batch.rows(); row++) {
               for (int column = 0; column < columns.size(); column++) {

@@ -57,7 +57,7 @@ final class OracleLoader {
     return link.call(
         connection -> {
           try (OracleBinders binders = new OracleBinders(connection, narrowSet.orElse(null));
-              PreparedStatement statement = connection.prepareStatement(sql)) {
+              PreparedStatement statement = connection.prepareStatement(link.bulk(sql))) {
             List<OracleBinders.Binder> bound = ordered.stream().map(binders::of).toList();
             for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
               send(statement, bound, order, batch);

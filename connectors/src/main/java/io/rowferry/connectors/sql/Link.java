@@ -23,6 +23,7 @@ public final class Link implements AutoCloseable {
   private boolean spoiled;
   private boolean streaming;
   private boolean closed;
+  private String bulkStatement = "";
 
   /** Reads one row. */
   public interface RowMapper<T> {
@@ -47,6 +48,16 @@ public final class Link implements AutoCloseable {
 
   public boolean writes() {
     return source.writes();
+  }
+
+  /** Notes the statement that is about to read or write rows in bulk, and returns it. */
+  public String bulk(String sql) {
+    bulkStatement = sql;
+    return sql;
+  }
+
+  String bulkStatement() {
+    return bulkStatement;
   }
 
   public <T> T call(Work<T> work) {

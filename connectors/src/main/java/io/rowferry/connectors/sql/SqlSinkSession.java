@@ -66,6 +66,11 @@ public abstract class SqlSinkSession implements SinkSession {
   }
 
   @Override
+  public String bulkStatement() {
+    return link.bulkStatement();
+  }
+
+  @Override
   public void commit() {
     link.commit();
   }

@@ -149,7 +149,7 @@ public abstract class SqlSourceSession implements SourceSession {
             .map(column -> column.name().isEmpty() ? blankExpression() : expression.apply(column))
             .collect(joining(", "));
     String rows = rows(selection, chunk);
-    return selection.projection() == null
+    return link.bulk(selection.projection() == null
         ? "SELECT " + columns + " FROM " + rows
         : "SELECT "
             + columns
@@ -157,7 +157,12 @@ public abstract class SqlSourceSession implements SourceSession {
             + selection.projection()
             + "\nFROM "
             + rows
-            + ") rowferry_projection";
+            + ") rowferry_projection");
+  }
+
+  @Override
+  public String bulkStatement() {
+    return link.bulkStatement();
   }
 
   @Override

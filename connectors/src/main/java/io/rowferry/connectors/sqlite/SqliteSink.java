@@ -111,7 +111,7 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
         connection -> {
           long sent = 0;
           long kept = 0;
-          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+          try (PreparedStatement statement = connection.prepareStatement(link.bulk(sql))) {
             for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
               for (int row = 0; row < batch.rows(); row++) {
                 bind(statement, binders, batch, row);

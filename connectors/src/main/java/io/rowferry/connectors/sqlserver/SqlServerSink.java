@@ -73,6 +73,7 @@ final class SqlServerSink extends SqlSinkSession {
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
     BulkRows data = new BulkRows(BulkField.of(StoredColumn.of(link, table), columns), rows);
+    link.bulk("INSERT BULK " + dialect.qualified(table));
     // Without indexes, loads share the table's lock, and may be minimally logged.
     boolean bare =
         link.text(

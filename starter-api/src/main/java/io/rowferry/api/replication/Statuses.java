@@ -132,7 +132,7 @@ final class Statuses {
 
   Heartbeat heartbeatOf(PendingActivityInfo chunk) {
     return chunk.getHeartbeatDetails().getPayloadsCount() == 0
-        ? new Heartbeat(0, 0)
+        ? Heartbeat.NONE
         : executions.decode(chunk.getHeartbeatDetails().getPayloads(0), Heartbeat.class);
   }
 

@@ -1,5 +1,6 @@
 package io.rowferry.workflows.job;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Arrays;
@@ -17,6 +18,14 @@ final class Checks {
     if (value == null || (value instanceof String text && text.isBlank())) {
       throw new InvalidJobException(field, "is missing");
     }
+  }
+
+  /** A side's URL, which is empty until the connection that it names is looked up. */
+  static String connect(@Nullable String url, @Nullable String connection, String field) {
+    if (connection == null) {
+      required(url, field);
+    }
+    return requireNonNullElse(blankToNull(url), "");
   }
 
   static void within(@Nullable Number value, long least, long most, String field) {

@@ -80,7 +80,8 @@ public record Job(
     @Setting(
             flags = "--shared-paths",
             help = "The job's files are at the same paths on every worker.")
-        boolean sharedPaths) {
+        boolean sharedPaths,
+    WebhookSpec webhook) {
 
   private static final int MOST_JOBS = 256;
 
@@ -92,6 +93,7 @@ public record Job(
     keyColumns = Checks.orEmpty(keyColumns);
     incremental = requireNonNullElse(incremental, IncrementalSpec.NONE);
     transforms = Checks.orEmpty(transforms);
+    webhook = requireNonNullElse(webhook, WebhookSpec.NONE);
     Checks.within(jobs, 1, MOST_JOBS, "jobs");
     Checks.within(chunkRows, 1, Long.MAX_VALUE, "chunkRows");
     Checks.within(fetchSize, 1, 1_000_000, "fetchSize");
@@ -100,6 +102,11 @@ public record Job(
     JobRules.check(source, sink, tables);
     JobRules.checkModes(mode, incremental, tables);
     JobRules.checkHashKey(hashKey, transforms, tables);
+  }
+
+  /** Whether a side names a connection that is still to be looked up. */
+  public boolean awaitsConnections() {
+    return source.connect().isEmpty() || sink.connect().isEmpty();
   }
 
   /** One line that says what is copied, with no password in it. */
@@ -114,9 +121,9 @@ public record Job(
                 names.size() > 3 ? names.size() + " tables" : String.join(", ", names));
     return what
         + ": "
-        + Passwords.address(source.connect())
+        + requireNonNullElse(source.connection(), Passwords.address(source.connect()))
         + " to "
-        + Passwords.address(sink.connect())
+        + requireNonNullElse(sink.connection(), Passwords.address(sink.connect()))
         + " ("
         + mode
         + ")";

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The rules that tie one setting of a job to another. */
 final class JobRules {
-  /** Such a URL may be the table itself, which only a worker can find out. */
-  private static final Pattern MAY_NAME_A_FILE = Pattern.compile("file:|s3:|\\$\\{");
+  /** Such a URL, or one that is not known yet, may be the table itself. */
+  private static final Pattern MAY_NAME_A_FILE = Pattern.compile("file:|s3:|\\$\\{|$");
 
   /** Such a sink may need no table's name: a file, or a topic that a parameter names. */
-  private static final Pattern MAY_NEED_NO_NAME = Pattern.compile("file:|s3:|kafka:");
+  private static final Pattern MAY_NEED_NO_NAME = Pattern.compile("file:|s3:|kafka:|$");
 
   private static final Pattern BARE_PATH = Pattern.compile("([A-Za-z]:)?[^:]*[./\\\\][^:]*");
 

@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** Where the rows go, and how the sink is treated. */
 public record SinkSpec(
     @Setting(flags = "--sink-connect", label = "URL", help = "URL of the sink.") String connect,
+    @Setting(
+            flags = "--sink-connection",
+            label = "NAME",
+            help = "A connection that is saved in the API, in place of the URL and the account.")
+        @Nullable String connection,
     @Setting(flags = "--sink-user", label = "NAME", help = "User at the sink.")
         @Nullable String user,
     @Setting(
@@ -97,7 +102,8 @@ public record SinkSpec(
     implements Endpoint {
 
   public SinkSpec {
-    Checks.required(connect, "sink.connect");
+    connection = Checks.blankToNull(connection);
+    connect = Checks.connect(connect, connection, "sink.connect");
     parameters = Checks.orEmpty(parameters);
     columns = Checks.orEmpty(columns);
     beforeSql = Checks.orEmpty(beforeSql);

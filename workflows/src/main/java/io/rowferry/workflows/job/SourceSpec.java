@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
 /** Where the rows come from. */
 public record SourceSpec(
     @Setting(flags = "--source-connect", label = "URL", help = "URL of the source.") String connect,
+    @Setting(
+            flags = "--source-connection",
+            label = "NAME",
+            help = "A connection that is saved in the API, in place of the URL and the account.")
+        @Nullable String connection,
     @Setting(flags = "--source-user", label = "NAME", help = "User at the source.")
         @Nullable String user,
     @Setting(
@@ -67,7 +72,8 @@ public record SourceSpec(
     implements Endpoint {
 
   public SourceSpec {
-    Checks.required(connect, "source.connect");
+    connection = Checks.blankToNull(connection);
+    connect = Checks.connect(connect, connection, "source.connect");
     parameters = Checks.orEmpty(parameters);
     tables = Checks.orEmpty(tables);
     exclude = Checks.orEmpty(exclude);

@@ -1,5 +1,6 @@
 package io.rowferry.workflows.replication;
 
+import static java.util.Objects.requireNonNullElse;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
@@ -23,7 +24,7 @@ final class ChunkWindow {
 
   /** Told of each finished task. */
   interface Listener {
-    void copied(int task, Tally done, boolean worthRecording);
+    void copied(int task, Tally done, Frontier frontier, boolean worthRecording);
   }
 
   private record Flight(int task, long startedAt, Promise<Tally> result) {
@@ -34,6 +35,7 @@ final class ChunkWindow {
 
   private final Run run;
   private final int width;
+  private final int tasks;
   private final boolean recordsEach;
   private final ActivitySteps steps;
   private final Listener listener;
@@ -44,6 +46,7 @@ final class ChunkWindow {
   ChunkWindow(Run run, RunOutline outline, Tally done, Listener listener) {
     this.run = run;
     this.width = outline.window();
+    this.tasks = outline.tasks();
     this.recordsEach = outline.tasks() <= FEW_TASKS;
     this.steps = new ActivitySteps(new StepOptions(outline));
     this.done = done;
@@ -58,7 +61,7 @@ final class ChunkWindow {
   @Nullable Integer copyPage(int from) {
     TaskPage page = steps.pendingTasks(run, from, JobPayloads.pageSize(run.job()));
     CancellationScope scope =
-        Workflow.newCancellationScope(() -> slide(new ArrayDeque<>(page.tasks())));
+        Workflow.newCancellationScope(() -> slide(page));
     try {
       scope.run();
     } catch (RuntimeException failure) {
@@ -70,7 +73,8 @@ final class ChunkWindow {
     return page.next();
   }
 
-  private void slide(Deque<TaskPage.Task> waiting) {
+  private void slide(TaskPage page) {
+    Deque<TaskPage.Task> waiting = new ArrayDeque<>(page.tasks());
     while (!waiting.isEmpty() || !flights.isEmpty()) {
       while (flights.size() < width && !waiting.isEmpty()) {
         TaskPage.Task task = waiting.remove();
@@ -78,13 +82,14 @@ final class ChunkWindow {
             new Flight(task.number(), Workflow.currentTimeMillis(), steps.startChunk(run, task)));
       }
       Workflow.await(() -> flights.stream().anyMatch(Flight::isOver));
-      flights.stream().filter(Flight::isOver).toList().forEach(this::land);
+      int next = waiting.isEmpty() ? requireNonNullElse(page.next(), tasks) : waiting.element().number();
+      flights.stream().filter(Flight::isOver).toList().forEach(flight -> land(flight, next));
     }
     // A cancellation that went unnoticed here would be lost when the workflow continues as new.
     CancellationScope.throwCanceled();
   }
 
-  private void land(Flight flight) {
+  private void land(Flight flight, int next) {
     flights.remove(flight);
     done = done.plus(flight.result().get());
     long now = Workflow.currentTimeMillis();
@@ -93,6 +98,7 @@ final class ChunkWindow {
     if (worthRecording) {
       recordedAt = now;
     }
-    listener.copied(flight.task(), done, worthRecording);
+    Frontier frontier = new Frontier(tasks, next, flights.stream().map(Flight::task).toList());
+    listener.copied(flight.task(), done, frontier, worthRecording);
   }
 }

@@ -1,5 +1,6 @@
 package io.rowferry.workflows.replication;
 
+import java.util.List;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
 import io.temporal.workflow.ContinueAsNewOptions;
@@ -23,9 +24,9 @@ public final class DurableChunks implements ChunksWorkflow {
             remainder.run(),
             outline,
             remainder.done(),
-            (task, done, worthRecording) -> {
+            (task, done, frontier, worthRecording) -> {
               if (worthRecording) {
-                Workflow.upsertMemo(Map.of(Progress.CHILD_MEMO, done));
+                Workflow.upsertMemo(Map.of(Progress.CHILD_MEMO, done, Frontier.MEMO, frontier));
               }
               if (task % stride == 0) {
                 parent.copied(done);
@@ -40,7 +41,7 @@ public final class DurableChunks implements ChunksWorkflow {
     if (next != null) {
       Workflow.continueAsNew(
           ContinueAsNewOptions.newBuilder()
-              .setMemo(Map.of(Progress.CHILD_MEMO, window.done()))
+              .setMemo(Map.of(Progress.CHILD_MEMO, window.done(), Frontier.MEMO, new Frontier(outline.tasks(), next, List.of())))
               .build(),
           new Remainder(remainder.run(), outline, next, window.done()));
     }

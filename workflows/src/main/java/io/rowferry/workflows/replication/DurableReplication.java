@@ -1,16 +1,20 @@
 package io.rowferry.workflows.replication;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.job.JobDocuments;
-import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.Replication;
-import io.rowferry.workflows.run.ReplicationResult;
-import io.rowferry.workflows.run.Tally;
-import io.temporal.workflow.Workflow;
 import java.util.Optional;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.Outcome;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.failure.CanceledFailure;
+import io.temporal.workflow.Workflow;
+import io.rowferry.workflows.run.Tally;
+import io.temporal.failure.ActivityFailure;
+import io.rowferry.workflows.run.ReplicationResult;
+import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
-
+import io.rowferry.workflows.run.WebhookSteps;
+import static java.util.Objects.requireNonNull;
 /** The code of the {@link ReplicationWorkflow}. */
 public final class DurableReplication implements ReplicationWorkflow {
   private final ProgressBoard board = new ProgressBoard();
@@ -18,19 +22,54 @@ public final class DurableReplication implements ReplicationWorkflow {
   @Override
   public ReplicationResult run(@Nullable JsonNode document) {
     try {
-      Job job = JobPayloads.requireFitting(JobDocuments.parse(document));
+      Job job = Intake.parsed(document);
       board.titled(job.title());
-      ReplicationResult result =
-          new Replication(new WorkflowRunner(job, board))
-              .run(Workflow.randomUUID().toString(), job);
-      result.warnings().forEach(board::warn);
-      Optional.ofNullable(result.verification()).ifPresent(board::verified);
-      board.copied(new Tally(result.chunks(), result.rows(), result.bytes(), result.rejected()));
+      ReplicationResult result = replicate(job);
+      Optional<String> trouble =
+          announce(job, Outcome.completed(Workflow.getInfo().getWorkflowId(), job, result));
       board.entered(Phase.DONE);
-      return result;
+      return trouble.map(result::warned).orElse(result);
     } catch (RuntimeException failure) {
       board.entered(Phase.DONE);
       throw Failures.endOfWorkflow(failure);
+    }
+  }
+
+  private ReplicationResult replicate(Job given) {
+    try {
+      Job job = Intake.connected(given);
+      ReplicationResult result =
+          new Replication(new WorkflowRunner(job, board)).run(Workflow.randomUUID().toString(), job);
+      result.warnings().forEach(board::warn);
+      Optional.ofNullable(result.verification()).ifPresent(board::verified);
+      board.copied(new Tally(result.chunks(), result.rows(), result.bytes(), result.rejected()));
+      return result;
+    } catch (RuntimeException failure) {
+      if (!CancellationScope.current().isCancelRequested()) {
+        announce(
+            given, Outcome.failed(Workflow.getInfo().getWorkflowId(), given, Failures.explain(failure)));
+      }
+      throw failure;
+    }
+  }
+
+  /** Returns a warning if the webhook could not be told, which changes nothing of the outcome. */
+  private Optional<String> announce(Job job, Outcome outcome) {
+    Optional<String> url = outcome.urlIn(job);
+    if (url.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      Workflow.newActivityStub(WebhookSteps.class, StepOptions.UNPLANNED.webhook())
+          .callWebhook(url.get(), Workflow.randomUUID().toString(), outcome);
+      return Optional.empty();
+    } catch (ActivityFailure failure) {
+      String warning =
+          failure.getCause() instanceof CanceledFailure
+              ? "The run was cancelled before its webhook was told."
+              : requireNonNull(Failures.explain(failure).getMessage());
+      board.warn(warning);
+      return Optional.of(warning);
     }
   }
 

@@ -18,7 +18,7 @@ public final class DurableVerification implements VerificationWorkflow {
   @Override
   public VerificationResult run(@Nullable JsonNode document) {
     try {
-      Job job = JobPayloads.requireFitting(JobDocuments.parse(document));
+      Job job = Intake.connected(Intake.parsed(document));
       board.titled(job.title());
       VerificationResult result =
           new Verification(new WorkflowVerifier(board, null))

@@ -1,4 +1,11 @@
 package io.rowferry.workflows.replication;
 
-/** What a step in flight has moved and not yet committed. */
-public record Heartbeat(long rows, long bytes) {}
+import org.jspecify.annotations.Nullable;
+/**
+ * What a step in flight has moved and not yet committed.
+ *
+ * @param task the number of the task that it copies; null for any other step
+ */
+public record Heartbeat(long rows, long bytes, @Nullable Integer task) {
+  public static final Heartbeat NONE = new Heartbeat(0, 0, null);
+}

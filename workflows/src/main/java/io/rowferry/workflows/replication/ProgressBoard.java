@@ -26,6 +26,7 @@ final class ProgressBoard {
   private Phase phase = Phase.ANALYSING;
   private @Nullable RunOutline outline;
   private Tally done = Tally.NONE;
+  private Frontier frontier = new Frontier(0, 0, List.of());
   private @Nullable String child;
   private @Nullable String verdict;
   private long plannedAt;
@@ -36,6 +37,7 @@ final class ProgressBoard {
 
   void planned(RunOutline outline) {
     this.outline = outline;
+    frontier = new Frontier(outline.tasks(), 0, List.of());
     plannedAt = Workflow.currentTimeMillis();
     outline.warnings().forEach(this::warn);
   }
@@ -68,10 +70,14 @@ final class ProgressBoard {
     Workflow.setCurrentDetails(details());
   }
 
+  void reached(Frontier frontier) {
+    this.frontier = frontier;
+  }
+
   /** Writes the memo, which adds an event to the history. */
   void record() {
     Workflow.setCurrentDetails(details());
-    Workflow.upsertMemo(Map.of(Progress.MEMO, progress()));
+    Workflow.upsertMemo(Map.of(Progress.MEMO, progress(), Frontier.MEMO, frontier));
   }
 
   Progress progress() {

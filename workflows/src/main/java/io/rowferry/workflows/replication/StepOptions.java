@@ -1,5 +1,6 @@
 package io.rowferry.workflows.replication;
 
+import io.rowferry.workflows.run.WebhookSteps;
 import io.rowferry.workflows.run.Host;
 import io.rowferry.workflows.run.RunOutline;
 import io.temporal.activity.ActivityCancellationType;
@@ -43,6 +44,10 @@ final class StepOptions {
   /** Before there is a plan, the likely failure is a sink out of reach, which must show at once. */
   ActivityOptions windUp(String summary) {
     return options(Queue.JOBS, summary, outline == null ? 1 : WIND_UP_ATTEMPTS).build();
+  }
+
+  ActivityOptions webhook() {
+    return options(Queue.JOBS, "Post the outcome to the job's webhook", WebhookSteps.ATTEMPTS).build();
   }
 
   ActivityOptions chunk(String summary) {

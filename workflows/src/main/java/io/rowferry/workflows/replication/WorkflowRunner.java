@@ -103,7 +103,8 @@ final class WorkflowRunner implements Runner {
     }
   }
 
-  private void copied(int unusedTask, Tally done, boolean worthRecording) {
+  private void copied(int unusedTask, Tally done, Frontier frontier, boolean worthRecording) {
+    board.reached(frontier);
     board.copied(done);
     if (worthRecording) {
       board.record();

@@ -1,5 +1,6 @@
 package io.rowferry.workflows.run;
 
+import java.util.stream.Stream;
 import io.rowferry.workflows.verify.VerificationResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +66,12 @@ public record ReplicationResult(
         oneSnapshot,
         warnings,
         outcome);
+  }
+
+  public ReplicationResult warned(String warning) {
+    List<String> all = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
+    return new ReplicationResult(
+        runId, rows, bytes, chunks, rejected, deleted, tableCount, tables, oneSnapshot, all, verification);
   }
 
   /** One table's share. */

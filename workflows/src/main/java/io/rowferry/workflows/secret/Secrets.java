@@ -1,5 +1,7 @@
 package io.rowferry.workflows.secret;
 
+import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.Connection;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
@@ -21,7 +23,7 @@ public final class Secrets {
 
   /** A job could send these to a server of its author's choosing. */
   private static final Set<String> WITHHELD =
-      Set.of(SharedKey.VARIABLE, "ROWFERRY_ADMIN_PASSWORD", "TEMPORAL_API_KEY");
+      Set.of(SharedKey.VARIABLE, "ROWFERRY_ADMIN_PASSWORD", "ROWFERRY_STORE_URL", "ROWFERRY_STORE_PASSWORD", "TEMPORAL_API_KEY");
 
   private final Map<String, String> environment;
   private final SharedKey key;
@@ -51,20 +53,14 @@ public final class Secrets {
   /** The job with each literal secret sealed where it stands. References stay readable. */
   public Job seal(Job job) {
     ObjectNode document = JobDocuments.toTree(job);
-    change(document, "hashKey", this::seal);
-    for (String side : List.of("source", "sink")) {
-      ObjectNode endpoint = document.withObjectProperty(side);
-      change(endpoint, "password", this::seal);
-      change(endpoint, "connect", url -> Passwords.replace(url, this::seal));
-      ObjectNode parameters = endpoint.withObjectProperty("parameters");
-      parameters
-          .propertyStream()
-          .map(Map.Entry::getKey)
-          .filter(Passwords::isSecretParameter)
-          .toList()
-          .forEach(name -> change(parameters, name, this::seal));
-    }
+    SecretFields.changeInJob(document, this::seal);
     return JobDocuments.parse(document);
+  }
+
+  public Connection seal(Connection connection) {
+    ObjectNode document = Documents.write(connection);
+    SecretFields.changeInEndpoint(document, this::seal);
+    return Documents.read(document, Connection.class);
   }
 
   /** Text that resolves as the given text does, and shows nothing but its references. */
@@ -82,13 +78,26 @@ public final class Secrets {
     return result.append(sealLiteral(text.substring(literalStart))).toString();
   }
 
+  /** Text that resolves to exactly the given text, whatever in it looks like a reference. */
+  public String sealVerbatim(String text) {
+    return "${sealed:v1:" + Seal.close(key, text) + "}";
+  }
+
+  /** The text with something else in the place of each sealed value. */
+  public static String replaceSealed(String text, String replacement) {
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(
+            found -> Matcher.quoteReplacement(found.group(1) == null ? found.group() : replacement));
+  }
+
   /** A 64-byte key for another purpose, the same in every process that shares the secret key. */
   public byte[] keyFor(String purpose) {
     return key.derive("purpose:" + purpose);
   }
 
   private String sealLiteral(String literal) {
-    return literal.isEmpty() ? "" : "${sealed:v1:" + Seal.close(key, resolve(literal)) + "}";
+    return literal.isEmpty() ? "" : sealVerbatim(resolve(literal));
   }
 
   private String valueOf(Matcher reference) {
@@ -116,11 +125,7 @@ public final class Secrets {
     return value;
   }
 
-  private static void change(ObjectNode object, String field, UnaryOperator<String> change) {
-    if (object.hasNonNull(field)) {
-      object.put(field, change.apply(object.get(field).asText()));
-    }
-  }
+  
 
   /** Where the key, and other state of this host, is kept. */
   public DataDirectory directory() {

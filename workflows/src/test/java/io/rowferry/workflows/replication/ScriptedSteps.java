@@ -107,7 +107,7 @@ final class ScriptedSteps implements ReplicationSteps {
 
   private static void heartbeatUntilCancelled() {
     while (true) {
-      Activity.getExecutionContext().heartbeat(new Heartbeat(0, 0));
+      Activity.getExecutionContext().heartbeat(Heartbeat.NONE);
       pause();
     }
   }

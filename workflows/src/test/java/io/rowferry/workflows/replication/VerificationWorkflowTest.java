@@ -78,7 +78,7 @@ class VerificationWorkflowTest {
       }
       while (endless) {
         stuck.countDown();
-        Activity.getExecutionContext().heartbeat(new Heartbeat(0, 0));
+        Activity.getExecutionContext().heartbeat(Heartbeat.NONE);
         LockSupport.parkNanos(100_000_000);
       }
       return Comparison.of(

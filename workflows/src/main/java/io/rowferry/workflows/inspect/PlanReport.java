@@ -1,4 +1,4 @@
-package io.rowferry.activities.plan;
+package io.rowferry.workflows.inspect;
 
 import io.rowferry.workflows.job.Mode;
 import java.util.List;

@@ -1,0 +1,110 @@
+package io.rowferry.activities.etl;
+
+import io.rowferry.activities.value.Conversion;
+import java.time.format.DateTimeFormatter;
+import io.rowferry.activities.value.RefusedValue;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.table.Column;
+import java.util.List;
+import java.util.function.Supplier;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.ValueType;
+import java.util.Locale;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.Table;
+import java.util.ListIterator;
+import java.time.Instant;
+import java.util.Optional;
+import java.time.ZoneOffset;
+import io.rowferry.activities.match.TableFinder;
+import io.rowferry.connectors.sink.SinkSession;
+import java.util.ArrayList;
+import io.rowferry.workflows.etl.EtlRecord;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.type.Kind;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+/** The table {@code processed_data} of one sink, which is created if it is missing. */
+final class ProcessedTable {
+  private static final String NAME = "processed_data";
+  private static final List<Column> COLUMNS =
+      List.of(
+          Column.neutral("id", ValueType.sized(Kind.TEXT, EtlRecord.LONGEST_ID), false),
+          Column.neutral("data", ValueType.of(Kind.JSON), false),
+          Column.neutral("created_at", ValueType.precise(Kind.INSTANT, 6), false));
+  private static final DateTimeFormatter INSTANT =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  private final SinkSession sink;
+  private final TableName name;
+  private final List<Column> targets = new ArrayList<>();
+  private final List<Conversion> conversions = new ArrayList<>();
+
+  ProcessedTable(SinkSession sink) {
+    this.sink = sink;
+    name = find().orElseGet(this::create);
+    Table table = sink.catalog().describe(name);
+    if (table.storage() != Table.Storage.ORDINARY) {
+      throw StoreException.permanent(name + " must be an ordinary table, with transactions.");
+    }
+    for (Column wanted : COLUMNS) {
+      Supplier<StoreException> unfit =
+          () -> StoreException.permanent(name + " has no column " + wanted.name() + " of a fitting type.");
+      Column target = table.column(wanted.name()).orElseThrow(unfit);
+      targets.add(target);
+      // JSON that a user wrote may hold what a stored document never does, such as a NUL.
+      ValueType from = wanted.type().kind() == Kind.JSON ? wanted.type().with(Trait.LOOSE) : wanted.type();
+      conversions.add(Conversion.between(from, target.type()).orElseThrow(unfit));
+    }
+  }
+
+  /** Adds the records, numbered from {@code first}, inside the session's transaction. */
+  void add(List<EtlRecord> records, int first, Instant now) {
+    RowBatch batch = new RowBatch(COLUMNS.size(), RowBatch.DEFAULT_ROWS);
+    ListIterator<EtlRecord> rest = records.listIterator();
+    sink.load(
+        name,
+        targets,
+        () -> {
+          batch.clear();
+          while (rest.hasNext() && !batch.isFull()) {
+            int index = first + rest.nextIndex();
+            EtlRecord record = rest.next();
+            addCell(batch, 0, record.id(), index);
+            addCell(batch, 1, record.toJson(), index);
+            addCell(batch, 2, INSTANT.format(now), index);
+          }
+          return batch.rows() == 0 ? null : batch;
+        });
+  }
+
+  private void addCell(RowBatch batch, int column, String value, int index) {
+    byte[] cell = value.getBytes(UTF_8);
+    Conversion conversion = conversions.get(column);
+    try {
+      batch.add(conversion.unchanged().passes(cell, 0, cell.length) ? cell : conversion.exact().apply(cell));
+    } catch (RefusedValue e) {
+      throw new EtlRecord.Refused(index, column == 0 ? "id" : "", requireNonNull(e.getMessage()));
+    }
+  }
+
+  private Optional<TableName> find() {
+    return new TableFinder(sink.catalog()).find(NAME);
+  }
+
+  private TableName create() {
+    Catalog catalog = sink.catalog();
+    TableName made = new TableName(new TableFinder(catalog).defaultSchema(), catalog.newName(NAME));
+    List<Column> columns = COLUMNS.stream().map(column -> column.named(catalog.newName(column.name()))).toList();
+    try {
+      sink.designer().create(Table.of(made, Table.Storage.ORDINARY, columns)).statements().forEach(sink::execute);
+      sink.commit();
+      return made;
+    } catch (StoreException e) {
+      // Another batch may have been quicker.
+      sink.rollback();
+      return find().orElseThrow(() -> e);
+    }
+  }
+}

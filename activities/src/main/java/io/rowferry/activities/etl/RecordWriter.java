@@ -1,0 +1,139 @@
+package io.rowferry.activities.etl;
+
+import io.rowferry.workflows.etl.EtlSteps;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import io.rowferry.workflows.etl.Refusal;
+import io.rowferry.activities.step.Stores;
+import java.nio.file.Path;
+import io.rowferry.workflows.secret.Secrets;
+import org.jspecify.annotations.Nullable;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.workflows.etl.EtlBatch;
+import io.rowferry.connectors.sink.Ability;
+import java.time.Instant;
+import java.util.Optional;
+import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.SinkSession;
+import java.util.ArrayList;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.etl.EtlRecord;
+import java.util.Set;
+import java.util.Map;
+import static java.util.Objects.requireNonNullElse;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.workflows.job.Connection;
+/**
+ * A batch's rows commit with a record in the sink's ledger. A second attempt ends the first one's
+ * session, and then either finds that record or finds none of the rows.
+ */
+public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) implements EtlSteps {
+  private static final String SCOPE = "etl";
+  private static final String KIND = "batch";
+  private static final String EMBEDDED = "processed.sqlite";
+
+  /** Covers an attempt that began just before its batch expired, and clocks that differ. */
+  private static final Duration MARGIN = Duration.ofMinutes(10);
+
+  @Override
+  public @Nullable Refusal storeRecords(EtlBatch batch) {
+    return Failures.translating(attempt, () -> refusalOf(batch)).orElse(null);
+  }
+
+  private Optional<Refusal> refusalOf(EtlBatch batch) {
+    RecordTransforms transforms =
+        new RecordTransforms(batch.transforms(), secrets.resolve(requireNonNullElse(batch.hashKey(), "none")));
+    try {
+      List<EtlRecord> records = new ArrayList<>();
+      for (EtlRecord record : EtlRecord.parseAll(secrets.resolve(batch.records()))) {
+        records.add(transforms.apply(records.size(), record));
+      }
+      store(batch, records, Optional.ofNullable(batch.sink()).orElseGet(this::embedded));
+      return Optional.empty();
+    } catch (EtlRecord.Refused refused) {
+      return Optional.of(refused.refusal());
+    }
+  }
+
+  private void store(EtlBatch batch, List<EtlRecord> records, Connection connection) {
+    boolean able =
+        stores.writing(
+            connection, attempt, sink -> sink.abilities().containsAll(Set.of(Ability.TRANSACTIONS, Ability.TABLES)));
+    if (!able || !stores.createLedger(connection, attempt)) {
+      throw unfit();
+    }
+    try {
+      stores.writing(connection, attempt, sink -> commit(sink, batch, records));
+    } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.BAD_ROW) {
+        stores.writing(connection, attempt, sink -> findCulprit(sink, batch, records));
+      }
+      throw e;
+    }
+  }
+
+  private boolean commit(SinkSession sink, EtlBatch batch, List<EtlRecord> records) {
+    if (!sink.records().commitWithRows()) {
+      throw unfit();
+    }
+    ProcessedTable table = new ProcessedTable(sink);
+    Instant now = Instant.now();
+    forgetExpired(sink, now);
+    sink.locks().enter(batch.name(), KIND);
+    Records.Key key = new Records.Key(SCOPE, KIND, batch.name());
+    if (sink.records().get(key, Records.Lock.NONE).isPresent()) {
+      return true;
+    }
+    if (Instant.now().getEpochSecond() > batch.expires()) {
+      throw StoreException.permanent("The request is too old to be told from a repeat; send it anew.");
+    }
+    sink.records().insert(Map.of(key, String.valueOf(records.size())));
+    table.add(records, 0, now);
+    sink.commit();
+    return true;
+  }
+
+  /** A bulk loader does not say which row it refuses. Nothing of this is committed. */
+  private static boolean findCulprit(SinkSession sink, EtlBatch batch, List<EtlRecord> records) {
+    ProcessedTable table = new ProcessedTable(sink);
+    sink.locks().enter(batch.name(), KIND);
+    for (int index = 0; index < records.size(); index++) {
+      try {
+        table.add(List.of(records.get(index)), index, Instant.now());
+      } catch (StoreException e) {
+        if (e.kind() != StoreException.Kind.BAD_ROW) {
+          throw e;
+        }
+        throw new EtlRecord.Refused(
+            index, requireNonNullElse(e.column(), ""), "was refused by the sink: " + e.reason().replaceFirst("\\.$", ""));
+      }
+    }
+    return false;
+  }
+
+  /** In a transaction of its own, so that no batch waits for another's rows. */
+  private static void forgetExpired(SinkSession sink, Instant now) {
+    Set<String> expired =
+        sink.records().range(SCOPE, KIND, " ", String.valueOf(now.minus(MARGIN).getEpochSecond())).keySet();
+    sink.rollback();
+    expired.forEach(name -> sink.records().delete(new Records.Key(SCOPE, KIND, name)));
+    sink.commit();
+  }
+
+  private Connection embedded() {
+    Path folder = secrets.directory().path();
+    try {
+      Files.createDirectories(folder);
+    } catch (IOException e) {
+      throw StoreException.permanent("The worker cannot write to " + folder + "; set ROWFERRY_DATA_DIR.");
+    }
+    return new Connection("jdbc:sqlite:" + folder.resolve(EMBEDDED), null, null, Map.of(), null);
+  }
+
+  private static StoreException unfit() {
+    return StoreException.permanent(
+        "Records are stored all or nothing, so their connection must be a SQL database in which the account may create rowferry_ledger.");
+  }
+}

@@ -1,0 +1,85 @@
+package io.rowferry.activities.temporal;
+
+import io.temporal.client.ActivityCompletionException;
+import io.temporal.activity.Activity;
+import java.util.concurrent.ConcurrentHashMap;
+import io.temporal.client.ActivityCanceledException;
+import io.temporal.activity.ActivityInfo;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Consumer;
+import java.util.Set;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.activities.step.Passage;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import java.util.concurrent.Executors;
+import io.temporal.activity.ActivityExecutionContext;
+import io.rowferry.workflows.replication.Failures;
+/** Runs each activity as one attempt that heartbeats and can be stopped. */
+public final class Attempts {
+  private static final Logger log = LoggerFactory.getLogger(Attempts.class);
+
+  private final Consumer<Passage> passages;
+  private final Set<Attempt> inFlight = ConcurrentHashMap.newKeySet();
+  private final ExecutorService pulses =
+      Executors.newCachedThreadPool(
+          pulse -> {
+            Thread thread = new Thread(pulse, "heartbeat");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  public Attempts(Consumer<Passage> passages) {
+    this.passages = passages;
+  }
+
+  /** Stops the steps in flight. Each fails in a way that lets another worker take it. */
+  public void stopAll() {
+    inFlight.forEach(Attempt::cancel);
+  }
+
+  <T> T run(Function<Attempt, T> step) {
+    return run(null, step);
+  }
+
+  /** The heartbeats name the task that the step copies. */
+  <T> T run(@Nullable Integer task, Function<Attempt, T> step) {
+    ActivityExecutionContext context = Activity.getExecutionContext();
+    Attempt attempt = new Attempt(passages);
+    Pulse pulse = new Pulse(context, attempt, task);
+    inFlight.add(attempt);
+    pulses.execute(pulse);
+    try {
+      return step.apply(attempt);
+    } catch (StepFailure failure) {
+      throw attempt.isCancelled() ? stopped(pulse.verdict()) : failed(context.getInfo(), failure);
+    } finally {
+      pulse.stop();
+      inFlight.remove(attempt);
+    }
+  }
+
+  private static RuntimeException stopped(@Nullable ActivityCompletionException verdict) {
+    // With a cause, it is the SDK's own notice that heartbeats did not get through.
+    if (verdict instanceof ActivityCanceledException && verdict.getCause() == null) {
+      return verdict;
+    }
+    return Failures.toTemporal(
+        new StepFailure(
+            StepFailure.Kind.TRANSIENT,
+            "The step was stopped, because its worker shut down or lost touch with Temporal."));
+  }
+
+  private static RuntimeException failed(ActivityInfo step, StepFailure failure) {
+    log.warn(
+        "{} of {} failed in attempt {}: {}",
+        step.getActivityType(),
+        step.getWorkflowId(),
+        step.getAttempt(),
+        failure.getMessage());
+    return Failures.toTemporal(failure);
+  }
+}

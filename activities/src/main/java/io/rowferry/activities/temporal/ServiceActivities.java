@@ -1,0 +1,46 @@
+package io.rowferry.activities.temporal;
+
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.etl.EtlSteps;
+import io.rowferry.activities.Engine;
+import org.jspecify.annotations.Nullable;
+import io.rowferry.workflows.run.Outcome;
+import io.rowferry.workflows.inspect.Inspections;
+import io.rowferry.workflows.inspect.PlanPreview;
+import io.rowferry.workflows.etl.Refusal;
+import io.rowferry.workflows.inspect.TableList;
+import io.rowferry.workflows.etl.EtlBatch;
+import io.rowferry.workflows.run.WebhookSteps;
+import io.rowferry.workflows.inspect.Reach;
+import io.rowferry.workflows.job.Connection;
+/** The short steps that the API's routes and a run's end ask for, as activities. */
+public record ServiceActivities(Engine engine, Attempts attempts) implements Inspections, EtlSteps, WebhookSteps {
+  @Override
+  public Reach testConnection(Connection connection) {
+    return attempts.run(attempt -> engine.inspections(attempt).testConnection(connection));
+  }
+
+  @Override
+  public TableList listTables(Connection connection, String containing) {
+    return attempts.run(attempt -> engine.inspections(attempt).listTables(connection, containing));
+  }
+
+  @Override
+  public PlanPreview plan(Job job) {
+    return attempts.run(attempt -> engine.inspections(attempt).plan(job));
+  }
+
+  @Override
+  public @Nullable Refusal storeRecords(EtlBatch batch) {
+    return attempts.run(attempt -> engine.etl(attempt).storeRecords(batch));
+  }
+
+  @Override
+  public void callWebhook(String url, String delivery, Outcome outcome) {
+    attempts.run(
+        attempt -> {
+          engine.webhooks().callWebhook(url, delivery, outcome);
+          return true;
+        });
+  }
+}

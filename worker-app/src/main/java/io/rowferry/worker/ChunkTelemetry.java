@@ -1,0 +1,49 @@
+package io.rowferry.worker;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Instant;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.time.temporal.ChronoUnit;
+import io.rowferry.activities.step.Passage;
+import brave.Span;
+import brave.Tracer;
+import io.micrometer.core.instrument.Timer;
+/** Counts each chunk, and adds its two statements to the trace of the activity that ran them. */
+record ChunkTelemetry(Tracer tracer, MeterRegistry meters) implements Consumer<Passage> {
+  @Override
+  public void accept(Passage passage) {
+    Timer.builder("rowferry.chunks")
+        .description("Tries at moving a chunk's rows")
+        .tag("outcome", passage.finished() ? "finished" : "stopped")
+        .register(meters)
+        .record(Duration.between(passage.start(), passage.end()));
+    meters.counter("rowferry.rows").increment((double) passage.rows());
+    meters.counter("rowferry.bytes").increment((double) passage.bytes());
+    span("read chunk", passage.read(), passage);
+    span("write chunk", passage.write(), passage);
+  }
+
+  /** Reading and writing overlap, so both spans last as long as the chunk. */
+  private void span(String name, String statement, Passage passage) {
+    Span span =
+        tracer
+            .nextSpan()
+            .name(name)
+            .tag("rowferry.table", passage.table())
+            .tag("rowferry.chunk", String.valueOf(passage.chunk()))
+            .tag("rowferry.rows", String.valueOf(passage.rows()))
+            .tag("rowferry.bytes", String.valueOf(passage.bytes()));
+    if (!statement.isEmpty()) {
+      span.tag("db.query.text", statement);
+    }
+    if (!passage.finished()) {
+      span.tag("error", "The chunk failed or was stopped.");
+    }
+    span.start(micros(passage.start())).finish(micros(passage.end()));
+  }
+
+  private static long micros(Instant time) {
+    return ChronoUnit.MICROS.between(Instant.EPOCH, time);
+  }
+}

@@ -1,0 +1,21 @@
+package io.rowferry.workflows.etl;
+
+import java.util.List;
+import io.rowferry.workflows.job.Transform;
+import io.rowferry.workflows.job.Connection;
+import org.jspecify.annotations.Nullable;
+/**
+ * One request's records.
+ *
+ * @param name the same for every attempt; it begins with {@code expires}
+ * @param expires the second after which no attempt may write, and the sink may forget the batch
+ * @param records a sealed JSON array, so that no value shows in the history
+ * @param sink null for a SQLite file in the worker's data directory
+ */
+public record EtlBatch(
+    String name,
+    long expires,
+    String records,
+    List<Transform> transforms,
+    @Nullable String hashKey,
+    @Nullable Connection sink) {}

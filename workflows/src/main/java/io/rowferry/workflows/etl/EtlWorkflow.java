@@ -1,0 +1,12 @@
+package io.rowferry.workflows.etl;
+
+import io.temporal.workflow.WorkflowMethod;
+import io.temporal.workflow.WorkflowInterface;
+import org.jspecify.annotations.Nullable;
+/** Stores one batch. */
+@WorkflowInterface
+public interface EtlWorkflow {
+  /** Returns null if every record is stored. */
+  @WorkflowMethod
+  @Nullable Refusal process(EtlBatch batch);
+}

@@ -1,0 +1,25 @@
+package io.rowferry.workflows.inspect;
+
+import io.rowferry.workflows.job.Job;
+import java.time.Duration;
+import io.rowferry.workflows.replication.Errand;
+import io.rowferry.workflows.job.Connection;
+/** The code of the three workflows. Someone is waiting, so each step gets one attempt. */
+public final class DurableInspection implements ConnectionTestWorkflow, TableListWorkflow, PlanWorkflow {
+  private final Errand<Inspections> errand = new Errand<>(Inspections.class, 1, Duration.ofMinutes(2));
+
+  @Override
+  public Reach test(Connection connection) {
+    return errand.run(steps -> steps.testConnection(connection));
+  }
+
+  @Override
+  public TableList list(Connection connection, String containing) {
+    return errand.run(steps -> steps.listTables(connection, containing));
+  }
+
+  @Override
+  public PlanPreview plan(Job job) {
+    return errand.run(steps -> steps.plan(job));
+  }
+}

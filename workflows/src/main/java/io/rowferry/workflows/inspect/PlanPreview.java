@@ -1,0 +1,41 @@
+package io.rowferry.workflows.inspect;
+
+import java.util.ArrayList;
+import java.util.List;
+/**
+ * A plan, cut to what a workflow may return.
+ *
+ * @param tables the largest tables; the totals are of all
+ */
+public record PlanPreview(
+    int tableCount,
+    long estimatedRows,
+    long chunks,
+    int window,
+    boolean oneSnapshot,
+    List<String> warnings,
+    List<PlanReport.TableReport> tables) {
+
+  private static final int MOST_CHARACTERS = 200_000;
+  private static final int MOST_WARNINGS = 50;
+
+  public static PlanPreview of(PlanReport plan) {
+    List<PlanReport.TableReport> listed = new ArrayList<>();
+    long characters = 0;
+    for (PlanReport.TableReport table : plan.tables()) {
+      characters += table.toString().length();
+      if (characters > MOST_CHARACTERS && !listed.isEmpty()) {
+        break;
+      }
+      listed.add(table);
+    }
+    return new PlanPreview(
+        plan.tables().size(),
+        plan.tables().stream().mapToLong(PlanReport.TableReport::estimatedRows).sum(),
+        plan.tables().stream().mapToLong(PlanReport.TableReport::chunks).sum(),
+        plan.window(),
+        plan.oneSnapshot(),
+        plan.warnings().stream().limit(MOST_WARNINGS).toList(),
+        listed);
+  }
+}

@@ -1,0 +1,24 @@
+package io.rowferry.workflows.job;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+/** How to reach a store, apart from any job. */
+public record Connection(
+    String connect,
+    @Nullable String user,
+    @Nullable String password,
+    Map<String, String> parameters,
+    @Nullable String fileFormat)
+    implements Endpoint {
+
+  public Connection {
+    Checks.required(connect, "connect");
+    parameters = Checks.orEmpty(parameters);
+    fileFormat = Checks.blankToNull(fileFormat);
+  }
+
+  @Override
+  public String toString() {
+    return Passwords.hide(connect);
+  }
+}

@@ -1,0 +1,129 @@
+package io.rowferry.workflows.job;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.Objects;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import static java.util.stream.Collectors.joining;
+/** Reads what users write as JSON, strictly, and names the field at fault. */
+public final class Documents {
+  /** How deep objects and arrays may stand inside each other. */
+  public static final int MOST_NESTING = 32;
+
+  static final ObjectMapper JSON =
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxNestingDepth(MOST_NESTING).build())
+                  .build())
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
+          .enable(DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+          .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+          .build();
+
+  private Documents() {}
+
+  public static JsonNode tree(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (StreamConstraintsException e) {
+      throw new InvalidJobException(
+          "",
+          e.getOriginalMessage().contains("nesting")
+              ? "is nested more than " + MOST_NESTING + " levels deep"
+              : "has a number or a field's name that is too long");
+    } catch (JsonProcessingException e) {
+      // The parser's own message may quote the text, and so a password.
+      String place =
+          e.getLocation() == null
+              ? ""
+              : " at line " + e.getLocation().getLineNr() + ", column " + e.getLocation().getColumnNr();
+      boolean repeated = e.getOriginalMessage().startsWith("Duplicate");
+      throw new InvalidJobException(
+          "", (repeated ? "repeats a field" : "is not valid JSON") + place);
+    }
+  }
+
+  public static <T> T read(JsonNode document, Class<T> type) {
+    try {
+      return JSON.treeToValue(document, type);
+    } catch (JsonProcessingException e) {
+      throw explain(e);
+    }
+  }
+
+  /** A record as a document, without the settings that it leaves unset. */
+  public static ObjectNode write(Record value) {
+    ObjectNode tree = JSON.valueToTree(value);
+    prune(tree);
+    return tree;
+  }
+
+  private static void prune(JsonNode node) {
+    node.forEach(Documents::prune);
+    if (node instanceof ObjectNode object) {
+      object.properties().removeIf(field -> isUnset(field.getKey(), field.getValue()));
+    }
+  }
+
+  private static boolean isUnset(String name, JsonNode value) {
+    if (value.isBoolean()) {
+      return value.booleanValue() == name.equals("autoCreate");
+    }
+    if (value.isNumber()) {
+      return value.longValue() == 0 && !name.equals("lookback");
+    }
+    // A table's empty "incremental" switches the job's settings off for that table.
+    return value.isNull()
+        || (name.equals("connect") && value.asText().isEmpty())
+        || (value.isContainerNode() && value.isEmpty() && !name.equals("incremental"));
+  }
+
+  private static InvalidJobException explain(JsonProcessingException failure) {
+    if (failure.getCause() instanceof InvalidJobException invalid) {
+      return invalid;
+    }
+    String field =
+        failure instanceof JsonMappingException mapping
+            ? mapping.getPath().stream()
+                .map(JsonMappingException.Reference::getFieldName)
+                .filter(Objects::nonNull)
+                .collect(joining("."))
+            : "";
+    if (failure instanceof UnrecognizedPropertyException unknown) {
+      String known =
+          unknown.getKnownPropertyIds().stream().map(Object::toString).sorted().collect(joining(", "));
+      return new InvalidJobException(field, "is not a setting; the settings there are " + known);
+    }
+    Class<?> wanted =
+        failure instanceof MismatchedInputException mismatch ? mismatch.getTargetType() : null;
+    return new InvalidJobException(
+        field, wanted == null ? "has a wrong value" : "must be " + describe(wanted));
+  }
+
+  private static String describe(Class<?> type) {
+    if (type == boolean.class || type == Boolean.class) {
+      return "true or false";
+    }
+    if (type.isPrimitive() || Number.class.isAssignableFrom(type)) {
+      return "a whole number, in digits only";
+    }
+    return type == String.class || type.isEnum() || type == Transform.class ? "text" : "an object";
+  }
+}

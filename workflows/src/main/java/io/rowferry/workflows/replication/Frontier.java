@@ -1,0 +1,15 @@
+package io.rowferry.workflows.replication;
+
+import java.util.List;
+/**
+ * Which of a run's tasks are finished: those numbered below {@code next}, but for the {@code open}
+ * ones.
+ */
+public record Frontier(int tasks, int next, List<Integer> open) {
+  /** The memo field that holds it, in the workflow that is copying. */
+  public static final String MEMO = "frontier";
+
+  public boolean hasFinished(int task) {
+    return task < next && !open.contains(task);
+  }
+}
