@@ -1,20 +1,21 @@
 package io.rowferry.activities;
 
-import io.rowferry.workflows.job.Job;
+import io.rowferry.activities.etl.RecordWriter;
+import io.rowferry.activities.lifecycle.WindUp;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.Stores;
 import io.rowferry.workflows.etl.EtlSteps;
-import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.inspect.Inspections;
 import io.rowferry.workflows.inspect.PlanReport;
-import java.util.List;
-import io.rowferry.activities.step.Stores;
-import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.SinkSpec;
-import io.rowferry.activities.lifecycle.WindUp;
+import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.VerificationSteps;
-import io.rowferry.workflows.secret.Secrets;
-import io.rowferry.activities.etl.RecordWriter;
 import io.rowferry.workflows.run.WebhookSteps;
-import io.rowferry.activities.step.Failures;
+import io.rowferry.workflows.secret.Secrets;
+import java.util.List;
+
 /**
  * Runs steps for any number of jobs at once, over shared pools. Every failure is a {@link
  * StepFailure}. Each kind of step reports to the attempt that it is given, and is stopped by it.

@@ -1,30 +1,33 @@
 package io.rowferry.activities;
 
-import java.util.function.Supplier;
-import io.rowferry.activities.step.Stores;
-import org.jspecify.annotations.Nullable;
-import io.rowferry.workflows.run.Run;
 import io.rowferry.activities.match.TableFinder;
-import java.util.Comparator;
-import io.rowferry.workflows.inspect.PlanPreview;
-import io.rowferry.activities.step.Attempt;
-import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.activities.plan.Analyser;
-import io.rowferry.workflows.inspect.Inspections;
+import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
-import java.util.List;
-import io.rowferry.workflows.inspect.TableList;
-import java.util.Locale;
-import io.rowferry.workflows.inspect.Reach;
-import io.rowferry.workflows.job.Job;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.workflows.inspect.Inspections;
+import io.rowferry.workflows.inspect.PlanPreview;
 import io.rowferry.workflows.inspect.PlanReport;
+import io.rowferry.workflows.inspect.Reach;
+import io.rowferry.workflows.inspect.TableList;
 import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.StepFailure;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Answers questions about stores, and writes nothing. */
 record Inspector(Stores stores, Attempt attempt) implements Inspections {
   @Override
   public Reach testConnection(Connection connection) {
-    String asSource = trouble(() -> stores.reading(connection, attempt, source -> source.catalog().entries()));
-    String asSink = trouble(() -> stores.writing(connection, attempt, sink -> sink.records().exist()));
+    String asSource =
+        trouble(() -> stores.reading(connection, attempt, source -> source.catalog().entries()));
+    String asSink =
+        trouble(() -> stores.writing(connection, attempt, sink -> sink.records().exist()));
     return new Reach(asSource == null || asSink == null, asSource, asSink);
   }
 
@@ -32,7 +35,8 @@ record Inspector(Stores stores, Attempt attempt) implements Inspections {
   public TableList listTables(Connection connection, String containing) {
     TableFinder finder =
         Failures.translating(
-            attempt, () -> stores.reading(connection, attempt, source -> new TableFinder(source.catalog())));
+            attempt,
+            () -> stores.reading(connection, attempt, source -> new TableFinder(source.catalog())));
     String wanted = containing.toLowerCase(Locale.ROOT);
     List<TableList.Entry> tables =
         finder.usersEntries().stream()
@@ -60,7 +64,8 @@ record Inspector(Stores stores, Attempt attempt) implements Inspections {
                         job.sink(),
                         attempt,
                         sink -> {
-                          Analyser analyser = new Analyser(new Run("plan", job), stores, source, sink);
+                          Analyser analyser =
+                              new Analyser(new Run("plan", job), stores, source, sink);
                           return analyser.analyse(analyser.tableJobs().resolve()).report();
                         })));
   }

@@ -1,20 +1,22 @@
 package io.rowferry.activities;
 
-import java.io.IOException;
-import io.rowferry.workflows.run.Outcome;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.time.Duration;
-import java.io.InputStream;
-import java.util.Base64;
-import java.util.Set;
-import java.net.URI;
-import java.net.http.HttpClient;
-import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.run.Outcome;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.WebhookSteps;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.rowferry.workflows.secret.Secrets;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Set;
+
 /** Posts outcomes. No message repeats more of the URL than its host. */
 record Webhooks(Secrets secrets) implements WebhookSteps {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -23,7 +25,10 @@ record Webhooks(Secrets secrets) implements WebhookSteps {
   /** Made at the first call, so that a job with no webhook does not wait for TLS to load. */
   private static final class Client {
     static final HttpClient SHARED =
-        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(PATIENCE).build();
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(PATIENCE)
+            .build();
   }
 
   @Override
@@ -31,17 +36,21 @@ record Webhooks(Secrets secrets) implements WebhookSteps {
     HttpRequest request = request(secrets.resolve(url), delivery, outcome);
     String webhook = "The webhook at " + request.uri().getHost();
     try {
-      HttpResponse<InputStream> reply = Client.SHARED.send(request, HttpResponse.BodyHandlers.ofInputStream());
+      HttpResponse<InputStream> reply =
+          Client.SHARED.send(request, HttpResponse.BodyHandlers.ofInputStream());
       reply.body().close();
       int status = reply.statusCode();
       if (status / 100 != 2) {
         throw new StepFailure(
-            status >= 500 || PASSING.contains(status) ? StepFailure.Kind.TRANSIENT : StepFailure.Kind.PERMANENT,
+            status >= 500 || PASSING.contains(status)
+                ? StepFailure.Kind.TRANSIENT
+                : StepFailure.Kind.PERMANENT,
             webhook + " answered " + status + ".");
       }
     } catch (IOException e) {
       throw new StepFailure(
-          StepFailure.Kind.TRANSIENT, webhook + " did not answer (" + e.getClass().getSimpleName() + ").");
+          StepFailure.Kind.TRANSIENT,
+          webhook + " did not answer (" + e.getClass().getSimpleName() + ").");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new StepFailure(StepFailure.Kind.CANCELLED, "Interrupted.");
@@ -56,14 +65,18 @@ record Webhooks(Secrets secrets) implements WebhookSteps {
               .timeout(PATIENCE)
               .header("Content-Type", "application/json")
               .header("Idempotency-Key", delivery)
-              .POST(HttpRequest.BodyPublishers.ofString(new ObjectMapper().valueToTree(outcome).toString()));
+              .POST(
+                  HttpRequest.BodyPublishers.ofString(
+                      new ObjectMapper().valueToTree(outcome).toString()));
       if (uri.getUserInfo() != null) {
         request.header(
-            "Authorization", "Basic " + Base64.getEncoder().encodeToString(uri.getUserInfo().getBytes(UTF_8)));
+            "Authorization",
+            "Basic " + Base64.getEncoder().encodeToString(uri.getUserInfo().getBytes(UTF_8)));
       }
       return request.build();
     } catch (IllegalArgumentException e) {
-      throw new StepFailure(StepFailure.Kind.PERMANENT, "The webhook is not a valid http or https URL.");
+      throw new StepFailure(
+          StepFailure.Kind.PERMANENT, "The webhook is not a valid http or https URL.");
     }
   }
 }

@@ -1,14 +1,15 @@
 package io.rowferry.worker;
 
-import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Instant;
-import java.time.Duration;
-import java.util.function.Consumer;
-import java.time.temporal.ChronoUnit;
-import io.rowferry.activities.step.Passage;
 import brave.Span;
 import brave.Tracer;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.rowferry.activities.step.Passage;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.function.Consumer;
+
 /** Counts each chunk, and adds its two statements to the trace of the activity that ran them. */
 record ChunkTelemetry(Tracer tracer, MeterRegistry meters) implements Consumer<Passage> {
   @Override

@@ -1,9 +1,9 @@
 package io.rowferry.worker;
 
-import io.rowferry.workflows.etl.DurableEtl;
-import io.rowferry.workflows.inspect.DurableInspection;
 import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
+import io.rowferry.workflows.etl.DurableEtl;
+import io.rowferry.workflows.inspect.DurableInspection;
 import io.rowferry.workflows.replication.DurableChunks;
 import io.rowferry.workflows.replication.DurableReplication;
 import io.rowferry.workflows.replication.DurableVerification;
@@ -25,13 +25,21 @@ final class Queues {
 
   private Queues() {}
 
-  static void register(WorkerFactory factory, WorkerSettings settings, StepActivities steps, ServiceActivities services) {
+  static void register(
+      WorkerFactory factory,
+      WorkerSettings settings,
+      StepActivities steps,
+      ServiceActivities services) {
     for (Queue queue : Queue.values()) {
       Worker shared = factory.newWorker(queue.shared(), options(queue, settings).build());
       shared.registerActivitiesImplementations(steps);
       if (queue == Queue.JOBS) {
         shared.registerWorkflowImplementationTypes(
-            DurableReplication.class, DurableChunks.class, DurableVerification.class, DurableInspection.class, DurableEtl.class);
+            DurableReplication.class,
+            DurableChunks.class,
+            DurableVerification.class,
+            DurableInspection.class,
+            DurableEtl.class);
         shared.registerActivitiesImplementations(services);
       }
       factory

@@ -1,10 +1,12 @@
 package io.rowferry.worker;
 
+import brave.Tracing;
+import brave.opentracing.BraveTracer;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.rowferry.activities.temporal.Attempts;
 import io.micrometer.observation.ObservationPredicate;
-import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.Engine;
+import io.rowferry.activities.temporal.Attempts;
+import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
 import io.rowferry.workflows.run.Host;
 import io.rowferry.workflows.secret.Secrets;
@@ -13,8 +15,6 @@ import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 
-import brave.Tracing;
-import brave.opentracing.BraveTracer;
 /** The worker. */
 @SpringBootApplication(proxyBeanMethods = false)
 @EnableConfigurationProperties(WorkerSettings.class)
@@ -50,7 +50,8 @@ public class WorkerApplication {
   }
 
   @Bean
-  StepActivities steps(Engine engine, Attempts attempts, WorkerSettings settings, Namespace namespace) {
+  StepActivities steps(
+      Engine engine, Attempts attempts, WorkerSettings settings, Namespace namespace) {
     return new StepActivities(
         engine,
         attempts,

@@ -1,13 +1,12 @@
 package io.rowferry.activities.copy;
 
-import io.rowferry.activities.step.Passage;
-import java.time.Instant;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Passage;
 import io.rowferry.activities.value.RowRules;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
@@ -17,6 +16,7 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.workflows.run.Run;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +69,8 @@ final class Transfer {
     }
   }
 
-  private Ledger.Copied move(SourceSession source, SinkSession sink, boolean careful, String snapshot) {
+  private Ledger.Copied move(
+      SourceSession source, SinkSession sink, boolean careful, String snapshot) {
     if (careful) {
       Rejects rejects = new Rejects(run, table, load.mapping(), rules, !scansKeys);
       long rows = new CarefulWriter(sink, load, rules, rejects).write(read(source));

@@ -1,30 +1,32 @@
 package io.rowferry.activities.etl;
 
-import io.rowferry.activities.value.Conversion;
-import java.time.format.DateTimeFormatter;
-import io.rowferry.activities.value.RefusedValue;
-import io.rowferry.connectors.type.Trait;
-import io.rowferry.connectors.table.Column;
-import java.util.List;
-import java.util.function.Supplier;
-import io.rowferry.connectors.table.TableName;
-import io.rowferry.connectors.type.ValueType;
-import java.util.Locale;
-import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.table.Table;
-import java.util.ListIterator;
-import java.time.Instant;
-import java.util.Optional;
-import java.time.ZoneOffset;
-import io.rowferry.activities.match.TableFinder;
-import io.rowferry.connectors.sink.SinkSession;
-import java.util.ArrayList;
-import io.rowferry.workflows.etl.EtlRecord;
-import io.rowferry.connectors.table.Catalog;
-import io.rowferry.connectors.batch.RowBatch;
-import io.rowferry.connectors.type.Kind;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.match.TableFinder;
+import io.rowferry.activities.value.Conversion;
+import io.rowferry.activities.value.RefusedValue;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import io.rowferry.workflows.etl.EtlRecord;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ListIterator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+
 /** The table {@code processed_data} of one sink, which is created if it is missing. */
 final class ProcessedTable {
   private static final String NAME = "processed_data";
@@ -50,11 +52,14 @@ final class ProcessedTable {
     }
     for (Column wanted : COLUMNS) {
       Supplier<StoreException> unfit =
-          () -> StoreException.permanent(name + " has no column " + wanted.name() + " of a fitting type.");
+          () ->
+              StoreException.permanent(
+                  name + " has no column " + wanted.name() + " of a fitting type.");
       Column target = table.column(wanted.name()).orElseThrow(unfit);
       targets.add(target);
       // JSON that a user wrote may hold what a stored document never does, such as a NUL.
-      ValueType from = wanted.type().kind() == Kind.JSON ? wanted.type().with(Trait.LOOSE) : wanted.type();
+      ValueType from =
+          wanted.type().kind() == Kind.JSON ? wanted.type().with(Trait.LOOSE) : wanted.type();
       conversions.add(Conversion.between(from, target.type()).orElseThrow(unfit));
     }
   }
@@ -83,7 +88,10 @@ final class ProcessedTable {
     byte[] cell = value.getBytes(UTF_8);
     Conversion conversion = conversions.get(column);
     try {
-      batch.add(conversion.unchanged().passes(cell, 0, cell.length) ? cell : conversion.exact().apply(cell));
+      batch.add(
+          conversion.unchanged().passes(cell, 0, cell.length)
+              ? cell
+              : conversion.exact().apply(cell));
     } catch (RefusedValue e) {
       throw new EtlRecord.Refused(index, column == 0 ? "id" : "", requireNonNull(e.getMessage()));
     }
@@ -96,9 +104,13 @@ final class ProcessedTable {
   private TableName create() {
     Catalog catalog = sink.catalog();
     TableName made = new TableName(new TableFinder(catalog).defaultSchema(), catalog.newName(NAME));
-    List<Column> columns = COLUMNS.stream().map(column -> column.named(catalog.newName(column.name()))).toList();
+    List<Column> columns =
+        COLUMNS.stream().map(column -> column.named(catalog.newName(column.name()))).toList();
     try {
-      sink.designer().create(Table.of(made, Table.Storage.ORDINARY, columns)).statements().forEach(sink::execute);
+      sink.designer()
+          .create(Table.of(made, Table.Storage.ORDINARY, columns))
+          .statements()
+          .forEach(sink::execute);
       sink.commit();
       return made;
     } catch (StoreException e) {

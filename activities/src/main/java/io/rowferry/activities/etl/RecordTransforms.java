@@ -1,18 +1,20 @@
 package io.rowferry.activities.etl;
 
-import io.rowferry.activities.value.RefusedValue;
-import io.rowferry.activities.value.CellTransform;
-import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.type.Kind;
-import java.util.List;
-import io.rowferry.workflows.job.Documents;
-import io.rowferry.workflows.job.Transform;
-import io.rowferry.workflows.etl.EtlRecord;
-import io.rowferry.connectors.type.ValueType;
-import java.util.Map;
-import java.util.LinkedHashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.value.CellTransform;
+import io.rowferry.activities.value.RefusedValue;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.ValueType;
+import io.rowferry.workflows.etl.EtlRecord;
+import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.Transform;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /** A copy's transforms, applied to the fields of a record whose names match in any letter case. */
 record RecordTransforms(List<Transform> transforms, String hashKey) {
   /** An exponent can ask for far more digits than the request has bytes. */
@@ -23,7 +25,7 @@ record RecordTransforms(List<Transform> transforms, String hashKey) {
 
   EtlRecord apply(int index, EtlRecord record) {
     Map<String, String> fields = new LinkedHashMap<>();
-    
+
     for (Map.Entry<String, String> field : record.fields().entrySet()) {
       String name = field.getKey();
       String value = field.getValue();
@@ -59,7 +61,8 @@ record RecordTransforms(List<Transform> transforms, String hashKey) {
     if (operation == Transform.Operation.RENAME || operation == Transform.Operation.DROP) {
       return json;
     }
-    byte[] cell = json.equals(NULL) ? null : (text ? Documents.tree(json).asText() : json).getBytes(UTF_8);
+    byte[] cell =
+        json.equals(NULL) ? null : (text ? Documents.tree(json).asText() : json).getBytes(UTF_8);
     try {
       byte[] result = CellTransform.of(TEXT, List.of(transform), hashKey).change().apply(cell);
       if (result == null) {

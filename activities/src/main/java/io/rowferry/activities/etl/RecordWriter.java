@@ -1,30 +1,32 @@
 package io.rowferry.activities.etl;
 
-import io.rowferry.workflows.etl.EtlSteps;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Duration;
-import java.util.List;
-import io.rowferry.workflows.etl.Refusal;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
-import java.nio.file.Path;
-import io.rowferry.workflows.secret.Secrets;
-import org.jspecify.annotations.Nullable;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.workflows.etl.EtlBatch;
 import io.rowferry.connectors.sink.Ability;
-import java.time.Instant;
-import java.util.Optional;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.SinkSession;
-import java.util.ArrayList;
-import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.etl.EtlBatch;
 import io.rowferry.workflows.etl.EtlRecord;
-import java.util.Set;
-import java.util.Map;
-import static java.util.Objects.requireNonNullElse;
-import io.rowferry.activities.step.Failures;
+import io.rowferry.workflows.etl.EtlSteps;
+import io.rowferry.workflows.etl.Refusal;
 import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.secret.Secrets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A batch's rows commit with a record in the sink's ledger. A second attempt ends the first one's
  * session, and then either finds that record or finds none of the rows.
@@ -44,7 +46,8 @@ public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) impl
 
   private Optional<Refusal> refusalOf(EtlBatch batch) {
     RecordTransforms transforms =
-        new RecordTransforms(batch.transforms(), secrets.resolve(requireNonNullElse(batch.hashKey(), "none")));
+        new RecordTransforms(
+            batch.transforms(), secrets.resolve(requireNonNullElse(batch.hashKey(), "none")));
     try {
       List<EtlRecord> records = new ArrayList<>();
       for (EtlRecord record : EtlRecord.parseAll(secrets.resolve(batch.records()))) {
@@ -60,7 +63,9 @@ public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) impl
   private void store(EtlBatch batch, List<EtlRecord> records, Connection connection) {
     boolean able =
         stores.writing(
-            connection, attempt, sink -> sink.abilities().containsAll(Set.of(Ability.TRANSACTIONS, Ability.TABLES)));
+            connection,
+            attempt,
+            sink -> sink.abilities().containsAll(Set.of(Ability.TRANSACTIONS, Ability.TABLES)));
     if (!able || !stores.createLedger(connection, attempt)) {
       throw unfit();
     }
@@ -87,7 +92,8 @@ public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) impl
       return true;
     }
     if (Instant.now().getEpochSecond() > batch.expires()) {
-      throw StoreException.permanent("The request is too old to be told from a repeat; send it anew.");
+      throw StoreException.permanent(
+          "The request is too old to be told from a repeat; send it anew.");
     }
     sink.records().insert(Map.of(key, String.valueOf(records.size())));
     table.add(records, 0, now);
@@ -107,7 +113,9 @@ public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) impl
           throw e;
         }
         throw new EtlRecord.Refused(
-            index, requireNonNullElse(e.column(), ""), "was refused by the sink: " + e.reason().replaceFirst("\\.$", ""));
+            index,
+            requireNonNullElse(e.column(), ""),
+            "was refused by the sink: " + e.reason().replaceFirst("\\.$", ""));
       }
     }
     return false;
@@ -116,7 +124,9 @@ public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) impl
   /** In a transaction of its own, so that no batch waits for another's rows. */
   private static void forgetExpired(SinkSession sink, Instant now) {
     Set<String> expired =
-        sink.records().range(SCOPE, KIND, " ", String.valueOf(now.minus(MARGIN).getEpochSecond())).keySet();
+        sink.records()
+            .range(SCOPE, KIND, " ", String.valueOf(now.minus(MARGIN).getEpochSecond()))
+            .keySet();
     sink.rollback();
     expired.forEach(name -> sink.records().delete(new Records.Key(SCOPE, KIND, name)));
     sink.commit();
@@ -127,7 +137,8 @@ public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) impl
     try {
       Files.createDirectories(folder);
     } catch (IOException e) {
-      throw StoreException.permanent("The worker cannot write to " + folder + "; set ROWFERRY_DATA_DIR.");
+      throw StoreException.permanent(
+          "The worker cannot write to " + folder + "; set ROWFERRY_DATA_DIR.");
     }
     return new Connection("jdbc:sqlite:" + folder.resolve(EMBEDDED), null, null, Map.of(), null);
   }

@@ -42,7 +42,9 @@ public final class TableFinder {
 
   /** Every table and view but Rowferry's own. */
   public List<Catalog.Entry> usersEntries() {
-    return entries.stream().filter(entry -> !fold(entry.name().name()).startsWith(OWN_PREFIX)).toList();
+    return entries.stream()
+        .filter(entry -> !fold(entry.name().name()).startsWith(OWN_PREFIX))
+        .toList();
   }
 
   /** The shortest way to write the name in a job. */
@@ -56,7 +58,9 @@ public final class TableFinder {
   }
 
   private static String quoted(String part) {
-    return part.matches("(?s)[\\s\"`\\[].*|.*\\s|.*\\..*") ? '"' + part.replace("\"", "\"\"") + '"' : part;
+    return part.matches("(?s)[\\s\"`\\[].*|.*\\s|.*\\..*")
+        ? '"' + part.replace("\"", "\"\"") + '"'
+        : part;
   }
 
   Optional<TableName> sole() {

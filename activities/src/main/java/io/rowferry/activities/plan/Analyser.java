@@ -1,6 +1,5 @@
 package io.rowferry.activities.plan;
 
-import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.match.SourceSide;
 import io.rowferry.activities.match.TableJob;
@@ -22,6 +21,7 @@ import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;

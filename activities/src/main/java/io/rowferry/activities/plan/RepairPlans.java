@@ -1,6 +1,5 @@
 package io.rowferry.activities.plan;
 
-import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.value.Mapping;
@@ -9,6 +8,7 @@ import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;

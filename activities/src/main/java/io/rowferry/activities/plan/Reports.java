@@ -1,9 +1,9 @@
 package io.rowferry.activities.plan;
 
-import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.job.Transform;
 import java.util.ArrayList;
 import java.util.List;

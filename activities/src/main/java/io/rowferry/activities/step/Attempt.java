@@ -1,6 +1,5 @@
 package io.rowferry.activities.step;
 
-import java.util.function.Consumer;
 import io.rowferry.workflows.run.StepFailure;
 import java.time.Duration;
 import java.util.Set;
@@ -8,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** One try at a step: how far it has come, and the means to stop it. Safe for any thread. */

@@ -1,7 +1,5 @@
 package io.rowferry.activities.step;
 
-import java.util.concurrent.locks.Lock;
-import java.security.Key;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
@@ -15,10 +13,12 @@ import io.rowferry.connectors.sink.Tables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
+import java.security.Key;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 
 /**

@@ -1,6 +1,7 @@
 package io.rowferry.activities.step;
 
 import java.time.Instant;
+
 /**
  * One try at moving a chunk's rows, for traces and metrics. Its statements hold no quoted value.
  *

@@ -1,7 +1,5 @@
 package io.rowferry.activities.step;
 
-import io.rowferry.workflows.job.SourceSpec;
-import io.rowferry.workflows.run.StepFailure;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -18,6 +16,8 @@ import io.rowferry.workflows.job.Endpoint;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.job.SinkSpec;
+import io.rowferry.workflows.job.SourceSpec;
+import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -203,7 +203,9 @@ public final class Stores implements AutoCloseable {
       throw new StoreException(
           e.kind(),
           "Cannot connect to the "
-              + (endpoint instanceof SinkSpec ? "sink" : endpoint instanceof SourceSpec ? "source" : "store")
+              + (endpoint instanceof SinkSpec
+                  ? "sink"
+                  : endpoint instanceof SourceSpec ? "source" : "store")
               + " "
               + shown
               + ": "

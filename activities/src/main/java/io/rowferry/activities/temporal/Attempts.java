@@ -1,23 +1,24 @@
 package io.rowferry.activities.temporal;
 
-import io.temporal.client.ActivityCompletionException;
-import io.temporal.activity.Activity;
-import java.util.concurrent.ConcurrentHashMap;
-import io.temporal.client.ActivityCanceledException;
-import io.temporal.activity.ActivityInfo;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
-import java.util.concurrent.ExecutorService;
-import java.util.function.Consumer;
-import java.util.Set;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.activities.step.Passage;
-import java.util.function.Function;
-import org.slf4j.Logger;
-import java.util.concurrent.Executors;
-import io.temporal.activity.ActivityExecutionContext;
 import io.rowferry.workflows.replication.Failures;
+import io.rowferry.workflows.run.StepFailure;
+import io.temporal.activity.Activity;
+import io.temporal.activity.ActivityExecutionContext;
+import io.temporal.activity.ActivityInfo;
+import io.temporal.client.ActivityCanceledException;
+import io.temporal.client.ActivityCompletionException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Runs each activity as one attempt that heartbeats and can be stopped. */
 public final class Attempts {
   private static final Logger log = LoggerFactory.getLogger(Attempts.class);

@@ -1,20 +1,22 @@
 package io.rowferry.activities.temporal;
 
-import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.etl.EtlSteps;
 import io.rowferry.activities.Engine;
-import org.jspecify.annotations.Nullable;
-import io.rowferry.workflows.run.Outcome;
+import io.rowferry.workflows.etl.EtlBatch;
+import io.rowferry.workflows.etl.EtlSteps;
+import io.rowferry.workflows.etl.Refusal;
 import io.rowferry.workflows.inspect.Inspections;
 import io.rowferry.workflows.inspect.PlanPreview;
-import io.rowferry.workflows.etl.Refusal;
-import io.rowferry.workflows.inspect.TableList;
-import io.rowferry.workflows.etl.EtlBatch;
-import io.rowferry.workflows.run.WebhookSteps;
 import io.rowferry.workflows.inspect.Reach;
+import io.rowferry.workflows.inspect.TableList;
 import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Outcome;
+import io.rowferry.workflows.run.WebhookSteps;
+import org.jspecify.annotations.Nullable;
+
 /** The short steps that the API's routes and a run's end ask for, as activities. */
-public record ServiceActivities(Engine engine, Attempts attempts) implements Inspections, EtlSteps, WebhookSteps {
+public record ServiceActivities(Engine engine, Attempts attempts)
+    implements Inspections, EtlSteps, WebhookSteps {
   @Override
   public Reach testConnection(Connection connection) {
     return attempts.run(attempt -> engine.inspections(attempt).testConnection(connection));

@@ -1,26 +1,27 @@
 package io.rowferry.activities.temporal;
 
-import io.rowferry.workflows.verify.Comparison;
-import io.rowferry.workflows.run.Audit;
-import java.util.List;
-import java.util.function.Supplier;
-import io.rowferry.workflows.verify.Repair;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
-import io.rowferry.workflows.run.Run;
-import io.rowferry.workflows.run.Ending;
-import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.activities.Engine;
-import java.util.function.Function;
-import io.rowferry.workflows.run.Survey;
-import org.slf4j.Logger;
-import io.rowferry.workflows.run.Tally;
-import io.rowferry.workflows.run.RunOutline;
-import java.util.function.Consumer;
-import io.rowferry.workflows.run.ReplicationResult;
-import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.run.Audit;
+import io.rowferry.workflows.run.Ending;
 import io.rowferry.workflows.run.Host;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Survey;
+import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.verify.Comparison;
+import io.rowferry.workflows.verify.Repair;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** The steps of replications and verifications, as activities. */
 public final class StepActivities implements ReplicationSteps, VerificationSteps {
   private static final Logger log = LoggerFactory.getLogger(StepActivities.class);
@@ -88,7 +89,8 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
 
   @Override
   public Survey survey(Run run, int mostShares) {
-    return attempts.run(attempt -> engine.verification(attempt).survey(run, mostShares).withHost(host.get()));
+    return attempts.run(
+        attempt -> engine.verification(attempt).survey(run, mostShares).withHost(host.get()));
   }
 
   @Override

@@ -2,11 +2,11 @@ package io.rowferry.activities.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.OnEveryRoute;
 import io.rowferry.activities.testing.Route;
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.run.ReplicationResult;
 import java.util.List;
 import org.junit.jupiter.api.Test;

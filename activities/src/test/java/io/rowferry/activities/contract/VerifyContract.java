@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.activities.Engine;
-import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.Db.Flavor;
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Counts;

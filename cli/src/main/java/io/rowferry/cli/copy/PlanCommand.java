@@ -1,12 +1,12 @@
 package io.rowferry.cli.copy;
 
 import io.rowferry.activities.Engine;
-import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;
 import io.rowferry.cli.command.Subcommand;
 import io.rowferry.cli.flags.JobFlags;
+import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.secret.Secrets;
 import java.util.ArrayList;

@@ -131,7 +131,8 @@ final class PostgresSink extends SqlSinkSession {
             + options;
     return link.call(
         connection -> {
-          CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(link.bulk(statement));
+          CopyIn copy =
+              connection.unwrap(PGConnection.class).getCopyAPI().copyIn(link.bulk(statement));
           // If the source fails, the driver would hold every later statement until this COPY ended.
           link.streaming(true);
           for (ByteBuffer next = data.get(); next != null; next = data.get()) {

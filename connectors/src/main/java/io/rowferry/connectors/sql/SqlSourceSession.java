@@ -149,15 +149,16 @@ public abstract class SqlSourceSession implements SourceSession {
             .map(column -> column.name().isEmpty() ? blankExpression() : expression.apply(column))
             .collect(joining(", "));
     String rows = rows(selection, chunk);
-    return link.bulk(selection.projection() == null
-        ? "SELECT " + columns + " FROM " + rows
-        : "SELECT "
-            + columns
-            + " FROM (SELECT "
-            + selection.projection()
-            + "\nFROM "
-            + rows
-            + ") rowferry_projection");
+    return link.bulk(
+        selection.projection() == null
+            ? "SELECT " + columns + " FROM " + rows
+            : "SELECT "
+                + columns
+                + " FROM (SELECT "
+                + selection.projection()
+                + "\nFROM "
+                + rows
+                + ") rowferry_projection");
   }
 
   @Override

@@ -1,9 +1,10 @@
 package io.rowferry.workflows.etl;
 
-import java.util.List;
-import io.rowferry.workflows.job.Transform;
 import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.Transform;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One request's records.
  *

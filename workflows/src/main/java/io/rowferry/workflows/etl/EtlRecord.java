@@ -1,21 +1,23 @@
 package io.rowferry.workflows.etl;
 
-import java.io.UncheckedIOException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.IOException;
-import java.io.StringWriter;
-import java.util.List;
-import java.util.ArrayList;
-import java.io.Serial;
-import com.fasterxml.jackson.core.JsonFactory;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.TextNode;
-import java.util.LinkedHashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.io.IOException;
+import java.io.Serial;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * One posted record. Each value is kept as its JSON text, so that no number is rounded.
  *
@@ -83,7 +85,9 @@ public record EtlRecord(String id, Map<String, String> fields) {
           throw new Refused(index, name, "is a second id");
         }
         id = token == JsonToken.VALUE_STRING || token.isNumeric() ? parser.getText() : "";
-        if (id.isBlank() || id.length() > LONGEST_ID || id.matches("(?s).*[\\p{Cc}\\p{Zl}\\p{Zp}].*")) {
+        if (id.isBlank()
+            || id.length() > LONGEST_ID
+            || id.matches("(?s).*[\\p{Cc}\\p{Zl}\\p{Zp}].*")) {
           throw new Refused(
               index, name, "must be a number, or one line of 1 to " + LONGEST_ID + " characters");
         }

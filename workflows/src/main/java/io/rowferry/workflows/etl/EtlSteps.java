@@ -2,6 +2,7 @@ package io.rowferry.workflows.etl;
 
 import io.temporal.activity.ActivityInterface;
 import org.jspecify.annotations.Nullable;
+
 /** The one step of a batch. It may run twice, with the effect of once. */
 @ActivityInterface
 public interface EtlSteps {

@@ -1,8 +1,9 @@
 package io.rowferry.workflows.etl;
 
-import io.temporal.workflow.WorkflowMethod;
 import io.temporal.workflow.WorkflowInterface;
+import io.temporal.workflow.WorkflowMethod;
 import org.jspecify.annotations.Nullable;
+
 /** Stores one batch. */
 @WorkflowInterface
 public interface EtlWorkflow {

@@ -1,12 +1,15 @@
 package io.rowferry.workflows.inspect;
 
-import io.rowferry.workflows.job.Job;
-import java.time.Duration;
-import io.rowferry.workflows.replication.Errand;
 import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.replication.Errand;
+import java.time.Duration;
+
 /** The code of the three workflows. Someone is waiting, so each step gets one attempt. */
-public final class DurableInspection implements ConnectionTestWorkflow, TableListWorkflow, PlanWorkflow {
-  private final Errand<Inspections> errand = new Errand<>(Inspections.class, 1, Duration.ofMinutes(2));
+public final class DurableInspection
+    implements ConnectionTestWorkflow, TableListWorkflow, PlanWorkflow {
+  private final Errand<Inspections> errand =
+      new Errand<>(Inspections.class, 1, Duration.ofMinutes(2));
 
   @Override
   public Reach test(Connection connection) {

@@ -2,6 +2,7 @@ package io.rowferry.workflows.inspect;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /**
  * A plan, cut to what a workflow may return.
  *

@@ -2,6 +2,7 @@ package io.rowferry.workflows.inspect;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Whether a worker could open a connection. Some stores serve as one end only.
  *

@@ -1,6 +1,7 @@
 package io.rowferry.workflows.inspect;
 
 import java.util.List;
+
 /**
  * A store's tables and views, in the order of their names.
  *

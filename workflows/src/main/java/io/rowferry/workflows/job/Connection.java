@@ -2,6 +2,7 @@ package io.rowferry.workflows.job;
 
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** How to reach a store, apart from any job. */
 public record Connection(
     String connect,

@@ -1,9 +1,10 @@
 package io.rowferry.workflows.job;
 
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Reads and writes job documents. */
 public final class JobDocuments {
   /** The fields that hold a job's two ends. */

@@ -1,6 +1,7 @@
 package io.rowferry.workflows.job;
 
 import org.jspecify.annotations.Nullable;
+
 /** Where the end of a run is posted. */
 public record WebhookSpec(
     @Setting(

@@ -1,6 +1,7 @@
 package io.rowferry.workflows.replication;
 
 import static java.util.Objects.requireNonNullElse;
+
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
@@ -60,8 +61,7 @@ final class ChunkWindow {
   /** Returns where the next page starts, or null after the last. Leaves no task in flight. */
   @Nullable Integer copyPage(int from) {
     TaskPage page = steps.pendingTasks(run, from, JobPayloads.pageSize(run.job()));
-    CancellationScope scope =
-        Workflow.newCancellationScope(() -> slide(page));
+    CancellationScope scope = Workflow.newCancellationScope(() -> slide(page));
     try {
       scope.run();
     } catch (RuntimeException failure) {
@@ -82,7 +82,8 @@ final class ChunkWindow {
             new Flight(task.number(), Workflow.currentTimeMillis(), steps.startChunk(run, task)));
       }
       Workflow.await(() -> flights.stream().anyMatch(Flight::isOver));
-      int next = waiting.isEmpty() ? requireNonNullElse(page.next(), tasks) : waiting.element().number();
+      int next =
+          waiting.isEmpty() ? requireNonNullElse(page.next(), tasks) : waiting.element().number();
       flights.stream().filter(Flight::isOver).toList().forEach(flight -> land(flight, next));
     }
     // A cancellation that went unnoticed here would be lost when the workflow continues as new.

@@ -2,6 +2,7 @@ package io.rowferry.workflows.replication;
 
 import io.rowferry.workflows.job.Job;
 import io.temporal.activity.ActivityInterface;
+
 /** What a workflow asks of the API, which alone can read the metadata store. */
 @ActivityInterface
 public interface ConnectionSteps {

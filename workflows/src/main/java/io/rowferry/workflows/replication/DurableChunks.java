@@ -1,10 +1,10 @@
 package io.rowferry.workflows.replication;
 
-import java.util.List;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
 import io.temporal.workflow.ContinueAsNewOptions;
 import io.temporal.workflow.Workflow;
+import java.util.List;
 import java.util.Map;
 
 /** The code of the {@link ChunksWorkflow}. */
@@ -41,7 +41,12 @@ public final class DurableChunks implements ChunksWorkflow {
     if (next != null) {
       Workflow.continueAsNew(
           ContinueAsNewOptions.newBuilder()
-              .setMemo(Map.of(Progress.CHILD_MEMO, window.done(), Frontier.MEMO, new Frontier(outline.tasks(), next, List.of())))
+              .setMemo(
+                  Map.of(
+                      Progress.CHILD_MEMO,
+                      window.done(),
+                      Frontier.MEMO,
+                      new Frontier(outline.tasks(), next, List.of())))
               .build(),
           new Remainder(remainder.run(), outline, next, window.done()));
     }

@@ -1,20 +1,22 @@
 package io.rowferry.workflows.replication;
 
-import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.run.Replication;
-import java.util.Optional;
-import io.rowferry.workflows.run.Phase;
-import io.rowferry.workflows.run.Outcome;
-import io.temporal.workflow.CancellationScope;
-import io.temporal.failure.CanceledFailure;
-import io.temporal.workflow.Workflow;
-import io.rowferry.workflows.run.Tally;
-import io.temporal.failure.ActivityFailure;
-import io.rowferry.workflows.run.ReplicationResult;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.jspecify.annotations.Nullable;
-import io.rowferry.workflows.run.WebhookSteps;
 import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Outcome;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.Replication;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.WebhookSteps;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.CanceledFailure;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Workflow;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** The code of the {@link ReplicationWorkflow}. */
 public final class DurableReplication implements ReplicationWorkflow {
   private final ProgressBoard board = new ProgressBoard();
@@ -39,7 +41,8 @@ public final class DurableReplication implements ReplicationWorkflow {
     try {
       Job job = Intake.connected(given);
       ReplicationResult result =
-          new Replication(new WorkflowRunner(job, board)).run(Workflow.randomUUID().toString(), job);
+          new Replication(new WorkflowRunner(job, board))
+              .run(Workflow.randomUUID().toString(), job);
       result.warnings().forEach(board::warn);
       Optional.ofNullable(result.verification()).ifPresent(board::verified);
       board.copied(new Tally(result.chunks(), result.rows(), result.bytes(), result.rejected()));
@@ -47,7 +50,8 @@ public final class DurableReplication implements ReplicationWorkflow {
     } catch (RuntimeException failure) {
       if (!CancellationScope.current().isCancelRequested()) {
         announce(
-            given, Outcome.failed(Workflow.getInfo().getWorkflowId(), given, Failures.explain(failure)));
+            given,
+            Outcome.failed(Workflow.getInfo().getWorkflowId(), given, Failures.explain(failure)));
       }
       throw failure;
     }

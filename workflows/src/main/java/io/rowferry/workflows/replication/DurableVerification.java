@@ -2,7 +2,6 @@ package io.rowferry.workflows.replication;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.Tally;

@@ -1,13 +1,14 @@
 package io.rowferry.workflows.replication;
 
-import java.util.function.Function;
-import io.temporal.failure.TimeoutFailure;
-import java.time.Duration;
-import io.temporal.workflow.Workflow;
-import io.temporal.failure.ActivityFailure;
-import io.temporal.common.RetryOptions;
-import io.temporal.activity.ActivityOptions;
 import io.rowferry.workflows.run.StepFailure;
+import io.temporal.activity.ActivityOptions;
+import io.temporal.common.RetryOptions;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.TimeoutFailure;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.function.Function;
+
 /**
  * The one step of a workflow whose caller is waiting.
  *
@@ -33,7 +34,8 @@ public record Errand<S>(Class<S> steps, int attempts, Duration longest) {
     } catch (ActivityFailure failure) {
       throw Failures.endOfWorkflow(
           failure.getCause() instanceof TimeoutFailure
-              ? new StepFailure(StepFailure.Kind.TRANSIENT, "No worker finished the request in time.")
+              ? new StepFailure(
+                  StepFailure.Kind.TRANSIENT, "No worker finished the request in time.")
               : failure);
     }
   }

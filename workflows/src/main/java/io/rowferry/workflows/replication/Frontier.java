@@ -1,6 +1,7 @@
 package io.rowferry.workflows.replication;
 
 import java.util.List;
+
 /**
  * Which of a run's tasks are finished: those numbered below {@code next}, but for the {@code open}
  * ones.

@@ -1,6 +1,7 @@
 package io.rowferry.workflows.replication;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a step in flight has moved and not yet committed.
  *

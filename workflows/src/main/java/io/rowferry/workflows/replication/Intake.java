@@ -1,15 +1,16 @@
 package io.rowferry.workflows.replication;
 
-import io.rowferry.workflows.job.Job;
-import io.temporal.failure.TimeoutFailure;
-import java.time.Duration;
-import io.temporal.workflow.Workflow;
-import io.temporal.failure.ActivityFailure;
-import io.temporal.activity.ActivityOptions;
-import io.rowferry.workflows.job.JobDocuments;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.StepFailure;
+import io.temporal.activity.ActivityOptions;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.TimeoutFailure;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+
 /** Makes a job that can run out of a workflow's input. */
 final class Intake {
   private Intake() {}

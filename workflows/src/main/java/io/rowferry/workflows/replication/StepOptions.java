@@ -1,8 +1,8 @@
 package io.rowferry.workflows.replication;
 
-import io.rowferry.workflows.run.WebhookSteps;
 import io.rowferry.workflows.run.Host;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.WebhookSteps;
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.RetryOptions;
@@ -47,7 +47,8 @@ final class StepOptions {
   }
 
   ActivityOptions webhook() {
-    return options(Queue.JOBS, "Post the outcome to the job's webhook", WebhookSteps.ATTEMPTS).build();
+    return options(Queue.JOBS, "Post the outcome to the job's webhook", WebhookSteps.ATTEMPTS)
+        .build();
   }
 
   ActivityOptions chunk(String summary) {

@@ -1,10 +1,11 @@
 package io.rowferry.workflows.run;
 
-import io.rowferry.workflows.job.Job;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import java.util.Optional;
+import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.verify.VerificationResult;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /**
  * How a run ended, as a webhook is told.
  *
@@ -13,13 +14,21 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Outcome(
-    String id, String title, String status, @Nullable String cause, @Nullable ReplicationResult result) {
+    String id,
+    String title,
+    String status,
+    @Nullable String cause,
+    @Nullable ReplicationResult result) {
 
   public static Outcome completed(String id, Job job, ReplicationResult result) {
     VerificationResult verification = result.verification();
     boolean differs = verification != null && !verification.equal();
     return new Outcome(
-        id, job.title(), "COMPLETED", differs ? "The verification found differences." : null, result);
+        id,
+        job.title(),
+        "COMPLETED",
+        differs ? "The verification found differences." : null,
+        result);
   }
 
   public static Outcome failed(String id, Job job, StepFailure failure) {
@@ -28,6 +37,7 @@ public record Outcome(
 
   /** The job's webhook for this outcome, if it has one. */
   public Optional<String> urlIn(Job job) {
-    return Optional.ofNullable(cause == null ? job.webhook().onSuccess() : job.webhook().onFailure());
+    return Optional.ofNullable(
+        cause == null ? job.webhook().onSuccess() : job.webhook().onFailure());
   }
 }

@@ -1,8 +1,8 @@
 package io.rowferry.workflows.run;
 
-import java.util.stream.Stream;
 import io.rowferry.workflows.verify.VerificationResult;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +71,17 @@ public record ReplicationResult(
   public ReplicationResult warned(String warning) {
     List<String> all = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
     return new ReplicationResult(
-        runId, rows, bytes, chunks, rejected, deleted, tableCount, tables, oneSnapshot, all, verification);
+        runId,
+        rows,
+        bytes,
+        chunks,
+        rejected,
+        deleted,
+        tableCount,
+        tables,
+        oneSnapshot,
+        all,
+        verification);
   }
 
   /** One table's share. */

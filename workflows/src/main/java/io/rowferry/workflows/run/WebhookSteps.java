@@ -1,6 +1,7 @@
 package io.rowferry.workflows.run;
 
 import io.temporal.activity.ActivityInterface;
+
 /** Tells the world of a run's end. */
 @ActivityInterface
 public interface WebhookSteps {

@@ -1,13 +1,14 @@
 package io.rowferry.workflows.secret;
 
-import java.util.function.UnaryOperator;
-import java.util.List;
-import java.util.regex.Pattern;
-import io.rowferry.workflows.job.JobDocuments;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.job.Passwords;
-import java.util.regex.Matcher;
+import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Where in a document secrets stand. */
 public final class SecretFields {
   /** A webhook's path or query is often its password. */
@@ -29,7 +30,9 @@ public final class SecretFields {
                     BEYOND_HOST
                         .matcher(url)
                         .replaceFirst(
-                            parts -> Matcher.quoteReplacement(parts.group(1) + change.apply(parts.group(2)))),
+                            parts ->
+                                Matcher.quoteReplacement(
+                                    parts.group(1) + change.apply(parts.group(2)))),
                     change));
       }
     }

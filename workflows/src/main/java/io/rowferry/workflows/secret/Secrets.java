@@ -1,16 +1,13 @@
 package io.rowferry.workflows.secret;
 
-import io.rowferry.workflows.job.Documents;
-import io.rowferry.workflows.job.Connection;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.Documents;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
-import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.run.StepFailure;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,7 +20,12 @@ public final class Secrets {
 
   /** A job could send these to a server of its author's choosing. */
   private static final Set<String> WITHHELD =
-      Set.of(SharedKey.VARIABLE, "ROWFERRY_ADMIN_PASSWORD", "ROWFERRY_STORE_URL", "ROWFERRY_STORE_PASSWORD", "TEMPORAL_API_KEY");
+      Set.of(
+          SharedKey.VARIABLE,
+          "ROWFERRY_ADMIN_PASSWORD",
+          "ROWFERRY_STORE_URL",
+          "ROWFERRY_STORE_PASSWORD",
+          "TEMPORAL_API_KEY");
 
   private final Map<String, String> environment;
   private final SharedKey key;
@@ -88,7 +90,8 @@ public final class Secrets {
     return REFERENCE
         .matcher(text)
         .replaceAll(
-            found -> Matcher.quoteReplacement(found.group(1) == null ? found.group() : replacement));
+            found ->
+                Matcher.quoteReplacement(found.group(1) == null ? found.group() : replacement));
   }
 
   /** A 64-byte key for another purpose, the same in every process that shares the secret key. */
@@ -124,8 +127,6 @@ public final class Secrets {
     }
     return value;
   }
-
-  
 
   /** Where the key, and other state of this host, is kept. */
   public DataDirectory directory() {
