@@ -13,9 +13,21 @@ public final class Problem extends ErrorResponseException {
     super(status, ProblemDetail.forStatusAndDetail(status, detail), null);
   }
 
+  public static Problem notFound(String noun, String name) {
+    return new Problem(HttpStatus.NOT_FOUND, "There is no " + noun + " named '" + name + "'.");
+  }
+
+  public static Problem taken(String noun, String name) {
+    return new Problem(HttpStatus.CONFLICT, "There is already a " + noun + " named '" + name + "'.");
+  }
+
   /** A bad request that one field is to blame for. */
   public static Problem inField(String field, String detail) {
-    Problem problem = new Problem(HttpStatus.BAD_REQUEST, detail);
+    return inField(HttpStatus.BAD_REQUEST, field, detail);
+  }
+
+  public static Problem inField(HttpStatus status, String field, String detail) {
+    Problem problem = new Problem(status, detail);
     if (!field.isEmpty()) {
       problem.getBody().setProperty("field", field);
     }

@@ -1,10 +1,13 @@
 package io.rowferry.api.problem;
 
+import org.springframework.core.NestedExceptionUtils;
+
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.temporal.client.WorkflowServiceException;
 import org.springframework.http.HttpHeaders;
+import org.springframework.security.access.AccessDeniedException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.ProblemDetail;
@@ -25,11 +28,27 @@ import org.springframework.web.servlet.resource.NoResourceFoundException;
 final class Problems extends ResponseEntityExceptionHandler {
   @ExceptionHandler
   ProblemDetail invalidJob(InvalidJobException failure) {
-    return Problem.inField(failure.field(), failure.getMessage() + ".").getBody();
+    String subject = failure.field().isEmpty() ? "The body" : failure.field();
+    return Problem.inField(failure.field(), subject + " " + failure.problem() + ".").getBody();
+  }
+
+  @ExceptionHandler
+  ProblemDetail forbidden(AccessDeniedException failure) {
+    return ProblemDetail.forStatusAndDetail(HttpStatus.FORBIDDEN, "Only an administrator may do this.");
+  }
+
+  @ExceptionHandler({DataAccessException.class, TransactionException.class})
+  ProblemDetail storeFailed(RuntimeException failure) {
+    logger.warn("A call to the metadata store failed: " + NestedExceptionUtils.getMostSpecificCause(failure));
+    return ProblemDetail.forStatusAndDetail(
+        HttpStatus.SERVICE_UNAVAILABLE, "The metadata store failed; the API's log says why. Try again.");
   }
 
   @ExceptionHandler
   ResponseEntity<ProblemDetail> unauthenticated(AuthenticationException failure) {
+    if (failure.getCause() instanceof DataAccessException outage) {
+      return ResponseEntity.of(storeFailed(outage)).build();
+    }
     return ResponseEntity.status(HttpStatus.UNAUTHORIZED)
         .header(HttpHeaders.WWW_AUTHENTICATE, "Bearer")
         .body(

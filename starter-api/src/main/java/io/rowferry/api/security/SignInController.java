@@ -1,46 +1,89 @@
 package io.rowferry.api.security;
 
-import io.rowferry.api.problem.Problem;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
+import jakarta.servlet.http.HttpServletRequest;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.MediaType;
+import java.time.Instant;
+import io.rowferry.workflows.job.InvalidJobException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import org.springframework.web.bind.annotation.PostMapping;
+import io.rowferry.api.problem.Problem;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
+import io.rowferry.api.audit.Trail;
 
-/** Trades a password for a token. */
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+
+/** The routes that check a password. */
+@Tag(name = "Accounts")
 @RestController
 final class SignInController {
   record Credentials(@Nullable String username, @Nullable String password) {
     @Override
     public String toString() {
-      return "Credentials of " + username;
+      return "Credentials";
+    }
+  }
+
+  record PasswordChange(@Nullable String password, @Nullable String newPassword) {
+    @Override
+    public String toString() {
+      return "Password change";
     }
   }
 
   record Token(String token) {}
 
-  private final Administrator administrator;
+  private final Accounts accounts;
   private final Tokens tokens;
+  private final Throttle throttle;
+  private final Trail trail;
 
-  SignInController(Administrator administrator, Tokens tokens) {
-    this.administrator = administrator;
+  SignInController(Accounts accounts, Tokens tokens, Throttle throttle, Trail trail) {
+    this.accounts = accounts;
     this.tokens = tokens;
+    this.throttle = throttle;
+    this.trail = trail;
   }
 
-  @PostMapping(path = "/auth/signin", consumes = MediaType.APPLICATION_JSON_VALUE)
-  Token signIn(@RequestBody Credentials credentials) {
-    String username = required(credentials.username(), "username");
-    if (!administrator.accepts(username, required(credentials.password(), "password"))) {
-      throw new Problem(HttpStatus.UNAUTHORIZED, "The username or the password is wrong.");
+  @Operation(summary = "Trade a password for a token of one hour")
+  @SecurityRequirements
+  @PostMapping("/auth/signin")
+  Token signIn(@RequestBody Credentials credentials, HttpServletRequest request) {
+    Account account =
+        check(required(credentials.username(), "username"), credentials.password(), request)
+            .orElseThrow(() -> new Problem(HttpStatus.UNAUTHORIZED, "The username or the password is wrong."));
+    trail.add(account.name(), "signin", account.name(), request.getRemoteAddr());
+    return new Token(tokens.issue(account, Instant.now()));
+  }
+
+  @Operation(summary = "Change one's own password, which ends every earlier token")
+  @PostMapping("/auth/password")
+  Token changePassword(@AuthenticationPrincipal Caller caller, @RequestBody PasswordChange change, HttpServletRequest request) {
+    if (check(caller.name(), change.password(), request).isEmpty()) {
+      throw Problem.inField("password", "password is not the present password.");
     }
-    return new Token(tokens.issue(username, Instant.now()));
+    String hash = PasswordHashes.ofNew(change.newPassword(), "newPassword");
+    return new Token(tokens.issue(accounts.update(caller.name(), caller.name(), null, hash), Instant.now()));
+  }
+
+  private Optional<Account> check(String username, @Nullable String given, HttpServletRequest request) {
+    String password = required(given, "password");
+    String address = request.getRemoteAddr();
+    throttle.attempt(username, address, Instant.now());
+    Optional<Account> account = accounts.find(username);
+    if (PasswordHashes.matches(password, account.map(Account::hash).orElse(PasswordHashes.OF_NOBODY))) {
+      throttle.succeeded(username, address);
+      return account;
+    }
+    account.ifPresent(known -> trail.add(known.name(), "signin.refused", known.name(), address));
+    return Optional.empty();
   }
 
   private static String required(@Nullable String value, String field) {
     if (value == null) {
-      throw Problem.inField(field, field + " is missing; send a username and a password.");
+      throw new InvalidJobException(field, "is missing");
     }
     return value;
   }

@@ -1,0 +1,35 @@
+package io.rowferry.api.audit;
+
+import org.springframework.web.bind.annotation.GetMapping;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.rowferry.api.store.Page;
+import io.rowferry.api.store.Paging;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+
+@Tag(name = "Accounts")
+@RestController
+final class AuditController {
+  record AuditPage(List<Trail.Entry> entries, @Nullable String next) {}
+
+  private final Trail trail;
+
+  AuditController(Trail trail) {
+    this.trail = trail;
+  }
+
+  @Operation(summary = "List who did what, newest first")
+  @GetMapping("/api/audit")
+  AuditPage audit(
+      @RequestParam(required = false) @Nullable String user,
+      @RequestParam(required = false) @Nullable String action,
+      @RequestParam(required = false) @Nullable String subject,
+      @ParameterObject Paging paging) {
+    Page<Trail.Entry> page = trail.list(user, action, subject, paging);
+    return new AuditPage(page.items(), page.next());
+  }
+}

@@ -1,0 +1,64 @@
+package io.rowferry.api.audit;
+
+import java.util.ArrayList;
+import org.springframework.stereotype.Component;
+import java.time.Instant;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.rowferry.api.store.Page;
+import io.rowferry.api.store.Paging;
+import io.rowferry.api.store.Selection;
+import io.rowferry.api.store.Store;
+import java.util.stream.Stream;
+
+import io.swagger.v3.oas.annotations.media.Schema;
+
+/** Who did what. An entry commits with the change that it tells of, and holds no value of it. */
+@Component
+public final class Trail {
+  /** One thing that was done. */
+  @Schema(name = "AuditEntry")
+  public record Entry(Instant at, String user, String action, String subject, String detail) {}
+
+  private final Store store;
+
+  public Trail(Store store) {
+    this.store = store;
+  }
+
+  public void add(String user, String action, String subject, String detail) {
+    store.update(
+        "INSERT INTO audit SELECT coalesce(max(id), 0) + 1, ?, ?, ?, ?, ? FROM audit",
+        System.currentTimeMillis(), user, action, subject, detail);
+  }
+
+  /** The detail of an update: the names of the fields that differ. */
+  public static String changes(JsonNode before, JsonNode after) {
+    List<String> names = new ArrayList<>();
+    collect("", before, after, names);
+    return String.join(", ", names);
+  }
+
+  Page<Entry> list(@Nullable String user, @Nullable String action, @Nullable String subject, Paging paging) {
+    return new Selection(store, "SELECT * FROM audit")
+        .where("username = ?", user)
+        .containing("action", action)
+        .containing("subject", subject)
+        .newestFirst("id", paging, (row, number) ->
+            new Entry(Instant.ofEpochMilli(row.getLong("made_at")), row.getString("username"),
+                row.getString("action"), row.getString("subject"), row.getString("detail")));
+  }
+
+  private static void collect(String path, JsonNode before, JsonNode after, List<String> names) {
+    if (before.isObject() && after.isObject()) {
+      Stream.concat(before.propertyStream(), after.propertyStream())
+          .map(Map.Entry::getKey)
+          .distinct()
+          .forEach(name -> collect(path.isEmpty() ? name : path + "." + name, before.path(name), after.path(name), names));
+    } else if (!before.toString().equals(after.toString())) {
+      names.add(path);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.rowferry.api.connection;
+
+import io.rowferry.api.security.Caller;
+import java.time.Instant;
+import java.util.List;
+
+import io.rowferry.workflows.job.Connection;
+
+/**
+ * A named connection.
+ *
+ * @param sealed holds no literal secret
+ * @param users those, beside administrators, who may use it
+ */
+record SavedConnection(String name, Connection sealed, List<String> users, Instant updatedAt) {
+  boolean isOpenTo(Caller caller) {
+    return caller.isAdmin() || users.contains(caller.name());
+  }
+}

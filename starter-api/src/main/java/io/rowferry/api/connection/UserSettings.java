@@ -1,0 +1,54 @@
+package io.rowferry.api.connection;
+
+import org.springframework.http.HttpStatus;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.regex.Pattern;
+import io.rowferry.api.problem.Problem;
+import java.util.Set;
+
+/**
+ * What a USER may write in a job: nothing that names a place, reads the worker's environment or is
+ * run as SQL. A setting that is not listed here is for administrators.
+ */
+final class UserSettings {
+  private static final Set<String> TABLE_NAMES =
+      Set.of("source.table", "source.tables", "source.exclude", "sink.table", "sink.schema", "sink.stagingTable",
+          "sink.stagingTableAlias", "sink.stagingSchema", "tables.source", "tables.sink");
+
+  private static final Set<String> OTHERS =
+      Set.of("source.connection", "source.fileFormat", "source.splitColumn", "sink.connection", "sink.fileFormat", "sink.columns", "sink.autoCreate",
+          "sink.addColumns", "sink.disableTruncate", "sink.disableIndex", "sink.analyze", "tables.splitColumn", "tables.mode",
+          "tables.chunkRows", "tables.keyColumns", "tables.incremental", "tables.transforms", "mode", "keyColumns", "incremental",
+          "transforms", "hashKey", "jobs", "chunkRows", "fetchSize", "bandwidthThrottling", "maxRejects", "requireSnapshot",
+          "resume", "verify", "repair", "sharedPaths");
+
+  private static final Set<String> GROUPS = Set.of("", "source", "sink", "tables");
+  private static final Pattern PATH = Pattern.compile("[/\\\\]|\\.\\.");
+
+  private UserSettings() {}
+
+  /** With {@code files}, a side is no database, and so a table's name may become a path. */
+  static void check(Job job, boolean files) {
+    check("", JobDocuments.toTree(job), files);
+  }
+
+  private static void check(String field, JsonNode value, boolean files) {
+    if (value.isArray()) {
+      value.forEach(item -> check(field, item, files));
+    } else if (GROUPS.contains(field)) {
+      value.properties().forEach(part -> check((field.isEmpty() ? "" : field + ".") + part.getKey(), part.getValue(), files));
+    } else if (!TABLE_NAMES.contains(field) && !OTHERS.contains(field)) {
+      throw refusal(field, "set " + field + ". Name connections that were granted to you, or run a saved job");
+    } else if (value.toString().contains("${")) {
+      throw refusal(field, "write a ${NAME} reference, as in " + field);
+    } else if (files && TABLE_NAMES.contains(field) && PATH.matcher(value.asText()).find()) {
+      throw refusal(field, "write a path, as in " + field);
+    }
+  }
+
+  private static Problem refusal(String field, String deed) {
+    return Problem.inField(HttpStatus.FORBIDDEN, field, "Only an administrator may " + deed + ".");
+  }
+}

@@ -1,0 +1,63 @@
+package io.rowferry.api.request;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import io.rowferry.workflows.job.Documents;
+import org.springframework.http.HttpStatus;
+import java.io.IOException;
+import io.rowferry.workflows.job.InvalidJobException;
+import com.fasterxml.jackson.databind.JsonNode;
+import org.springframework.http.MediaType;
+import org.jspecify.annotations.Nullable;
+import io.rowferry.api.problem.Problem;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Reads every body by the rules of a job document, and within the stated limits. */
+public final class Bodies extends AbstractHttpMessageConverter<Object> {
+  private static final int MOST_BYTES = 1 << 20;
+
+  public Bodies() {
+    super(MediaType.APPLICATION_JSON);
+  }
+
+  /** Replies are left to Spring's own converters. */
+  @Override
+  protected boolean canWrite(@Nullable MediaType type) {
+    return false;
+  }
+
+  @Override
+  protected boolean supports(Class<?> type) {
+    return true;
+  }
+
+  @Override
+  protected Object readInternal(Class<?> type, HttpInputMessage message) throws IOException {
+    String text = textOf(message);
+    JsonNode tree = Documents.tree(text);
+    if (type == JsonText.class) {
+      return new JsonText(text, tree);
+    }
+    if (!tree.isObject()) {
+      throw new InvalidJobException("", "must be a JSON object with this route's fields");
+    }
+    return Documents.read(tree, type);
+  }
+
+  @Override
+  protected void writeInternal(Object value, HttpOutputMessage message) {
+    throw new UnsupportedOperationException();
+  }
+
+  private static String textOf(HttpInputMessage message) throws IOException {
+    byte[] body = message.getBody().readNBytes(MOST_BYTES + 1);
+    if (body.length > MOST_BYTES) {
+      throw new Problem(HttpStatus.CONTENT_TOO_LARGE, "The body is larger than 1 MiB. Send a smaller one.");
+    }
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString().replaceFirst("^\uFEFF", "");
+    } catch (CharacterCodingException e) {
+      throw new InvalidJobException("", "must be JSON in UTF-8");
+    }
+  }
+}

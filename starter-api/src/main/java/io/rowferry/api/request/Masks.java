@@ -1,0 +1,41 @@
+package io.rowferry.api.request;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.workflows.secret.Secrets;
+
+/** A reply has {@code ***} for each secret. Sent back unchanged, that keeps the secret. */
+public final class Masks {
+  private static final String MASK = "***";
+
+  private Masks() {}
+
+  public static String hide(String sealed) {
+    return Secrets.replaceSealed(sealed, MASK);
+  }
+
+  /** A secret is kept only for the address that it was given for. */
+  public static void restore(ObjectNode given, JsonNode stored) {
+    if (!hide(stored.path("connect").asText()).equals(given.path("connect").asText())) {
+      return;
+    }
+    for (Map.Entry<String, JsonNode> field : given.properties()) {
+      JsonNode before = stored.path(field.getKey());
+      if (field.getValue() instanceof ObjectNode part) {
+        restore(part, before);
+      } else if (before.isTextual() && hide(before.asText()).equals(field.getValue().asText())) {
+        field.setValue(before);
+      }
+    }
+  }
+
+  /** For each secret of a document, after {@link #restore}. */
+  public static String refuseLeft(String secret) {
+    if (secret.equals(MASK)) {
+      throw Problem.inField("", "A secret is written " + MASK + ", which keeps a stored one only while its URL stays the same. Send the secret itself.");
+    }
+    return secret;
+  }
+}

@@ -1,0 +1,26 @@
+package io.rowferry.api.request;
+
+import io.rowferry.workflows.job.InvalidJobException;
+import org.jspecify.annotations.Nullable;
+
+/** The names of users, connections and jobs, which stand in routes and in workflow ids. */
+public final class Names {
+  private Names() {}
+
+  public static String checked(@Nullable String name, String field) {
+    if (name == null) {
+      throw new InvalidJobException(field, "is missing");
+    }
+    if (!name.matches("[A-Za-z0-9][\\w.@-]{0,63}")) {
+      throw new InvalidJobException(field, "must be 1 to 64 ASCII letters, digits, dots, dashes, underscores or @, and begin with a letter or a digit");
+    }
+    return name;
+  }
+
+  /** A body may repeat the name that its route has. */
+  public static void requireSame(@Nullable String inBody, String inRoute) {
+    if (inBody != null && !inBody.equals(inRoute)) {
+      throw new InvalidJobException("name", "cannot be changed; create another under the new name");
+    }
+  }
+}

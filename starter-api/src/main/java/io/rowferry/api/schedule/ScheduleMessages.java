@@ -1,0 +1,75 @@
+package io.rowferry.api.schedule;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+
+import io.temporal.api.enums.v1.ScheduleOverlapPolicy;
+import io.temporal.api.schedule.v1.IntervalSpec;
+import io.temporal.api.schedule.v1.Range;
+import io.temporal.api.schedule.v1.Schedule;
+import io.temporal.api.schedule.v1.ScheduleAction;
+import io.temporal.api.schedule.v1.SchedulePolicies;
+import io.temporal.api.schedule.v1.ScheduleSpec;
+import io.temporal.api.schedule.v1.ScheduleState;
+
+/** A timetable in Temporal's terms, spelt as Temporal gives it back, so that the two compare. */
+public final class ScheduleMessages {
+  private ScheduleMessages() {}
+
+  public static Schedule of(Timetable timetable, NewWorkflowExecutionInfo start) {
+    return Schedule.newBuilder()
+        .setSpec(specOf(timetable))
+        .setAction(ScheduleAction.newBuilder().setStartWorkflow(start))
+        .setPolicies(SchedulePolicies.newBuilder()
+            .setOverlapPolicy(ScheduleOverlapPolicy.valueOf("SCHEDULE_OVERLAP_POLICY_" + timetable.overlap().name()))
+            .setCatchupWindow(Durations.fromSeconds(timetable.catchUpSeconds())))
+        .setState(ScheduleState.newBuilder().setPaused(timetable.standsStill()))
+        .build();
+  }
+
+  /** Whether both start the same run at the same times. */
+  public static boolean agree(Schedule one, Schedule other) {
+    return essence(one).equals(essence(other));
+  }
+
+  static ScheduleSpec specOf(Timetable timetable) {
+    ScheduleSpec.Builder spec = ScheduleSpec.newBuilder().setTimezoneName(timetable.timeZone());
+    Recurrence recurrence = Cron.parse(timetable.cron());
+    if (recurrence instanceof Recurrence.Every every) {
+      spec.addInterval(IntervalSpec.newBuilder().setInterval(Durations.fromSeconds(every.period().toSeconds())));
+    } else if (recurrence instanceof Recurrence.Calendar calendar) {
+      for (Recurrence.Days days : calendar.days()) {
+        spec.addStructuredCalendar(StructuredCalendarSpec.newBuilder()
+            .addAllSecond(ranges(calendar.seconds()))
+            .addAllMinute(ranges(calendar.minutes()))
+            .addAllHour(ranges(calendar.hours()))
+            .addAllDayOfMonth(ranges(days.ofMonth()))
+            .addAllMonth(ranges(days.months()))
+            .addAllDayOfWeek(ranges(days.ofWeek()))
+            .addAllYear(ranges(days.years())));
+      }
+    }
+    return spec.build();
+  }
+
+  private static List<Object> essence(Schedule schedule) {
+    NewWorkflowExecutionInfo start = schedule.getAction().getStartWorkflow();
+    return List.of(schedule.getSpec(), schedule.getPolicies(), schedule.getState().getPaused(), schedule.getState().getLimitedActions(),
+        start.getWorkflowId(), start.getWorkflowType(), start.getTaskQueue().getName(), start.getInput());
+  }
+
+  private static List<Range> ranges(SortedSet<Integer> values) {
+    List<Range> ranges = new ArrayList<>();
+    for (int start : values) {
+      if (!values.contains(start - 1)) {
+        int end = start;
+        while (values.contains(end + 1)) {
+          end++;
+        }
+        ranges.add(Range.newBuilder().setStart(start).setEnd(end).setStep(1).build());
+      }
+    }
+    return ranges;
+  }
+}

@@ -1,0 +1,92 @@
+package io.rowferry.api.schedule;
+
+import java.util.ArrayList;
+import com.google.protobuf.ByteString;
+import io.rowferry.api.problem.Calls;
+import org.springframework.stereotype.Component;
+import java.util.List;
+import java.util.Optional;
+import io.temporal.api.common.v1.Payload;
+import io.grpc.Status;
+import io.rowferry.api.store.Store;
+import java.util.UUID;
+import io.temporal.client.WorkflowClient;
+
+import io.temporal.api.common.v1.Memo;
+import io.temporal.api.schedule.v1.Schedule;
+import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceBlockingStub;
+
+/** The Temporal Schedules of saved jobs, by the job's name. */
+@Component
+public final class Schedules {
+  private static final String PREFIX = "rowferry-";
+
+  /** The memo field that holds the id of the store whose job it is. */
+  private static final String OWNER = "rowferryStore";
+
+  private final WorkflowServiceBlockingStub service;
+  private final String namespace;
+  private final String identity;
+  private final Payload owner;
+
+  Schedules(WorkflowClient client, Store store) {
+    service = client.getWorkflowServiceStubs().blockingStub();
+    namespace = client.getOptions().getNamespace();
+    identity = client.getOptions().getIdentity();
+    owner = client.getOptions().getDataConverter().toPayload(store.id()).orElseThrow();
+  }
+
+  public static String idOf(String job) {
+    return PREFIX + job;
+  }
+
+  public Optional<DescribeScheduleResponse> describe(String job) {
+    return Calls.unless(Status.Code.NOT_FOUND, () ->
+        service.describeSchedule(DescribeScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job)).build()));
+  }
+
+  public boolean isOurs(Memo memo) {
+    return owner.equals(memo.getFieldsMap().get(OWNER));
+  }
+
+  /** The jobs that this store has made a schedule for. */
+  public List<String> jobs() {
+    List<String> jobs = new ArrayList<>();
+    ByteString page = ByteString.EMPTY;
+    do {
+      ListSchedulesResponse listed =
+          service.listSchedules(ListSchedulesRequest.newBuilder().setNamespace(namespace).setNextPageToken(page).build());
+      listed.getSchedulesList().stream()
+          .filter(entry -> entry.getScheduleId().startsWith(PREFIX) && isOurs(entry.getMemo()))
+          .forEach(entry -> jobs.add(entry.getScheduleId().substring(PREFIX.length())));
+      page = listed.getNextPageToken();
+    } while (!page.isEmpty());
+    return jobs;
+  }
+
+  public void create(String job, Schedule schedule) {
+    Calls.unless(Status.Code.ALREADY_EXISTS, () -> service.createSchedule(
+        CreateScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job)).setSchedule(schedule)
+            .setMemo(Memo.newBuilder().putFields(OWNER, owner)).setIdentity(identity).setRequestId(UUID.randomUUID().toString()).build()));
+  }
+
+  /** Does nothing if the schedule has changed since the token was read. */
+  public void update(String job, Schedule schedule, ByteString conflictToken) {
+    Calls.unless(Status.Code.FAILED_PRECONDITION, () -> service.updateSchedule(
+        UpdateScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job)).setSchedule(schedule)
+            .setConflictToken(conflictToken).setIdentity(identity).setRequestId(UUID.randomUUID().toString()).build()));
+  }
+
+  public void delete(String job) {
+    Calls.unless(Status.Code.NOT_FOUND, () -> service.deleteSchedule(
+        DeleteScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job)).setIdentity(identity).build()));
+  }
+
+  /** Fires now, under the schedule's overlap policy. */
+  public void trigger(String job) {
+    var unused = service.patchSchedule(
+        PatchScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job))
+            .setPatch(SchedulePatch.newBuilder().setTriggerImmediately(TriggerImmediatelyRequest.getDefaultInstance()))
+            .setIdentity(identity).setRequestId(UUID.randomUUID().toString()).build());
+  }
+}

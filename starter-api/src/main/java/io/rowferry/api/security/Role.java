@@ -1,0 +1,19 @@
+package io.rowferry.api.security;
+
+import io.rowferry.workflows.job.InvalidJobException;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import java.util.stream.Stream;
+
+/** What an account may do. */
+public enum Role {
+  USER,
+  ADMIN;
+
+  @JsonCreator
+  static Role parse(String text) {
+    return Stream.of(values())
+        .filter(role -> role.name().equalsIgnoreCase(text))
+        .findFirst()
+        .orElseThrow(() -> new InvalidJobException("role", "must be USER or ADMIN"));
+  }
+}

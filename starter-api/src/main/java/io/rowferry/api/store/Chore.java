@@ -1,0 +1,37 @@
+package io.rowferry.api.store;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+
+/** Work that is repeated in the background. An outage is logged when it begins and when it ends. */
+public final class Chore {
+  private static final Logger log = LoggerFactory.getLogger(Chore.class);
+
+  private final String name;
+  private final Store store;
+  private volatile boolean failing;
+
+  public Chore(String name, Store store) {
+    this.name = name;
+    this.store = store;
+  }
+
+  /** A store that was moved is out of date, so nothing is done by it. */
+  public void run(Runnable work) {
+    try {
+      if (store.isOpen()) {
+        work.run();
+      }
+      if (failing) {
+        log.info("{} works again.", name);
+      }
+      failing = false;
+    } catch (RuntimeException e) {
+      if (!failing) {
+        log.warn("{} failed, and will be tried again: {}", name, NestedExceptionUtils.getMostSpecificCause(e).toString());
+      }
+      failing = true;
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.rowferry.api.store;
+
+import com.google.common.primitives.Ints;
+import org.jspecify.annotations.Nullable;
+import io.rowferry.api.problem.Problem;
+
+import io.swagger.v3.oas.annotations.Parameter;
+
+/** The query parameters by which a list is paged. */
+public record Paging(
+    @Parameter(description = "From 1 to 500. Default: 50.") @Nullable String limit,
+    @Parameter(description = "The 'next' of the page before.") @Nullable String page) {
+  private static final int USUAL = 50;
+  private static final int LARGEST = 500;
+
+  int size() {
+    Integer size = limit == null ? Integer.valueOf(USUAL) : Ints.tryParse(limit);
+    if (size == null || size < 1 || size > LARGEST) {
+      throw Problem.inField("limit", "limit must be from 1 to " + LARGEST + ".");
+    }
+    return size;
+  }
+}

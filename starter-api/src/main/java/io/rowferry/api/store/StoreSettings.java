@@ -1,0 +1,89 @@
+package io.rowferry.api.store;
+
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import io.rowferry.workflows.secret.DataDirectory;
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.io.IOException;
+import java.util.Map;
+import org.springframework.core.NestedExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.run.StepFailure;
+
+/**
+ * The settings under {@code rowferry.store}.
+ *
+ * @param url by default a SQLite file in the data directory
+ */
+@ConfigurationProperties("rowferry.store")
+public record StoreSettings(@Nullable String url, @Nullable String user, @Nullable String password) {
+  static final String SQLITE = "jdbc:sqlite:";
+  static final String POSTGRES = "jdbc:postgresql:";
+  static final String FILE = "metadata.sqlite";
+  private static final String SCHEMA = "rowferry";
+
+  /** Connects, and brings the tables up to date. */
+  public Store open(DataDirectory directory) {
+    String address = url == null || url.isBlank() ? defaultUrl(directory) : url;
+    HikariConfig pool = new HikariConfig();
+    pool.setJdbcUrl(address);
+    pool.setPoolName("store");
+    pool.setConnectionTimeout(3000);
+    // Tables that a later release has changed must not be written by this one.
+    FluentConfiguration migrations = Flyway.configure().ignoreMigrationPatterns(new String[0]);
+    if (address.startsWith(SQLITE)) {
+      Map.of("journal_mode", "WAL", "busy_timeout", "10000", "transaction_mode", "IMMEDIATE", "foreign_keys", "true")
+          .forEach(pool::addDataSourceProperty);
+    } else if (address.startsWith(POSTGRES) && !Passwords.breaksUrl(address)) {
+      pool.setUsername(user);
+      pool.setPassword(password);
+      pool.addDataSourceProperty("socketTimeout", "60");
+      pool.addDataSourceProperty("logServerErrorDetail", "false");
+      // A replica that freezes in a write must not stop the others for good.
+      pool.setConnectionInitSql(
+          "SET search_path = " + SCHEMA + "; SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '15s'");
+      migrations.schemas(SCHEMA);
+    } else {
+      throw new StepFailure(StepFailure.Kind.PERMANENT,
+          "The metadata store's URL must begin with " + POSTGRES + " or " + SQLITE + ", and its password belongs in ROWFERRY_STORE_PASSWORD.");
+    }
+    return open(pool, migrations);
+  }
+
+  private static Store open(HikariConfig pool, FluentConfiguration migrations) {
+    HikariDataSource source = new HikariDataSource();
+    pool.copyStateTo(source);
+    try {
+      migrations.dataSource(source).load().migrate();
+      return new Store(source);
+    } catch (FlywayValidateException e) {
+      source.close();
+      throw unusable(pool, "its tables are those of another, probably later, release of Rowferry");
+    } catch (RuntimeException e) {
+      source.close();
+      throw unusable(pool, String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
+    }
+  }
+
+  private static StepFailure unusable(HikariConfig pool, String cause) {
+    return new StepFailure(StepFailure.Kind.PERMANENT,
+        "The metadata store at " + Passwords.address(pool.getJdbcUrl()) + " cannot be opened: " + Passwords.hide(cause));
+  }
+
+  private static String defaultUrl(DataDirectory directory) {
+    try {
+      // SQLite gives its other files the permissions of this one.
+      directory.createOnce(FILE, "");
+    } catch (IOException e) {
+      throw new StepFailure(StepFailure.Kind.PERMANENT,
+          "Cannot write to " + directory.path() + ". Name another folder in ROWFERRY_DATA_DIR, or set ROWFERRY_STORE_URL.");
+    }
+    return SQLITE + directory.path().resolve(FILE).toUri();
+  }
+
+  @Override
+  public String toString() {
+    return "Store settings";
+  }
+}
