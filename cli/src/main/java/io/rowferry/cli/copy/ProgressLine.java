@@ -1,5 +1,6 @@
 package io.rowferry.cli.copy;
 
+import io.rowferry.activities.ledger.Progress;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
 import java.time.Duration;
@@ -12,18 +13,12 @@ import java.time.Duration;
 record ProgressLine(RunOutline outline, Tally copied, Duration copying) {
   private static final int BAR = 16;
 
-  /** The rows are an estimate, so finished chunks set the floor, and only they make it whole. */
   double fraction() {
     return fractionAt(copied);
   }
 
   private double fractionAt(Tally tally) {
-    if (tally.chunks() >= outline.chunks()) {
-      return 1;
-    }
-    double byChunks = (double) tally.chunks() / outline.chunks();
-    double byRows = (double) tally.rows() / Math.max(1, outline.estimatedRows());
-    return Math.min(0.99, byRows > 1 ? byChunks : Math.max(byChunks, byRows));
+    return Progress.fraction(tally.chunks(), outline.chunks(), tally.rows(), outline.estimatedRows());
   }
 
   String bar() {

@@ -63,7 +63,7 @@ final class MySqlLoader {
         connection -> {
           try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            long kept = MySqlDialect.of(link).driver().load(statement, sql, text);
+            long kept = MySqlDialect.of(link).driver().load(statement, link.bulk(sql), text);
             text.rethrow();
             refuseWarning(statement);
             return kept;

@@ -35,13 +35,12 @@ final class MySqlLocks implements StepLocks {
     }
   }
 
-  @Override
-  public void evict(String runId) {
-    link.texts(
-            "SELECT id FROM information_schema.processlist WHERE id <> connection_id() AND is_used_lock(sha2(concat(?, id), 224))",
-            runId)
-        .forEach(this::end);
+  /** MySQL cannot read information_schema.processlist while another statement holds an emoji. */
+@Override public void evict(String runId) {
+  for (String session : link.texts("SHOW PROCESSLIST")) {
+    link.texts("SELECT id FROM (SELECT is_used_lock(sha2(?, 224)) AS id) holder WHERE id <> connection_id()", runId + session).forEach(this::end);
   }
+}
 
   boolean held() {
     return held;

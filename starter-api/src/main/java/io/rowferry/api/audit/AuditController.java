@@ -1,5 +1,6 @@
 package io.rowferry.api.audit;
 
+import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.web.bind.annotation.GetMapping;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

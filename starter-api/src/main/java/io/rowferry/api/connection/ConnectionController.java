@@ -1,5 +1,10 @@
 package io.rowferry.api.connection;
 
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import io.rowferry.api.security.Caller;
 import io.rowferry.workflows.inspect.ConnectionTestWorkflow;
 import io.rowferry.workflows.job.Documents;

@@ -1,5 +1,6 @@
 package io.rowferry.api.connection;
 
+import org.springframework.scheduling.annotation.Scheduled;
 import io.rowferry.api.store.Chore;
 import org.springframework.stereotype.Component;
 import io.rowferry.workflows.replication.ConnectionSteps;

@@ -1,5 +1,7 @@
 package io.rowferry.api.problem;
 
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionException;
 import org.springframework.core.NestedExceptionUtils;
 
 import io.grpc.Status;

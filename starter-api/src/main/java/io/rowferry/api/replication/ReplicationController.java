@@ -1,65 +1,81 @@
 package io.rowferry.api.replication;
 
-import io.rowferry.api.problem.Problem;
-import io.rowferry.workflows.job.JobDocuments;
-import java.net.URI;
-import org.springframework.http.MediaType;
-import org.springframework.http.ResponseEntity;
+import io.rowferry.api.history.ReplicationStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import io.rowferry.api.security.Caller;
 import org.springframework.web.bind.annotation.GetMapping;
+import io.rowferry.api.history.History;
+import org.springframework.http.HttpStatus;
+import io.rowferry.workflows.job.Job;
+import org.jspecify.annotations.Nullable;
+import io.swagger.v3.oas.annotations.Operation;
+import io.rowferry.api.store.Paging;
+import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import io.rowferry.api.history.RunFilter;
+import io.rowferry.api.history.RunPage;
+import io.rowferry.api.history.Runs;
+import io.rowferry.api.request.Submissions;
+import io.swagger.v3.oas.annotations.tags.Tag;
 
 /** The routes under {@code /api/replications}. */
+@Tag(name = "Runs")
 @RestController
-@RequestMapping("/api/replications")
-final class ReplicationController {
-  private static final int LARGEST_PAGE = 500;
-
-  record Accepted(String id) {}
+@RequestMapping(ReplicationController.ROUTE)
+public final class ReplicationController {
+  public static final String ROUTE = "/api/replications";
 
   private final Replications replications;
-  private final Statuses statuses;
+  private final History history;
+  private final Runs runs;
 
-  ReplicationController(Replications replications, Statuses statuses) {
+  ReplicationController(Replications replications, History history, Runs runs) {
     this.replications = replications;
-    this.statuses = statuses;
+    this.history = history;
+    this.runs = runs;
   }
 
-  @PostMapping(consumes = MediaType.APPLICATION_JSON_VALUE)
-  ResponseEntity<Accepted> submit(@RequestBody String document) {
-    String id = replications.submit(JobDocuments.parse(document));
-    return ResponseEntity.accepted()
-        .location(URI.create("/api/replications/" + id))
-        .body(new Accepted(id));
+  @Operation(summary = "Run a job document")
+  @PostMapping
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  ResponseEntity<Accepted> submit(@AuthenticationPrincipal Caller caller, @RequestBody Job job, @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+    return Accepted.at(ROUTE, replications.submit(caller, job, key));
   }
 
+  @Operation(summary = "List the runs, newest first, whoever started them")
   @GetMapping
-  Statuses.Page list(
-      @RequestParam(defaultValue = "50") int limit, @RequestParam(defaultValue = "") String page) {
-    if (limit < 1 || limit > LARGEST_PAGE) {
-      throw Problem.inField("limit", "limit must be from 1 to " + LARGEST_PAGE + ".");
-    }
-    return statuses.list(limit, page);
+  RunPage runs(@ParameterObject RunFilter filter, @ParameterObject Paging paging) {
+    return runs.list(filter, paging);
   }
 
+  @Operation(summary = "Show a run; 'execution' picks an earlier try")
   @GetMapping("/{id}")
-  ReplicationStatus status(@PathVariable String id) {
-    return statuses.of(id);
+  ReplicationStatus status(@PathVariable String id, @RequestParam(defaultValue = "") String execution) {
+    return history.of(id, execution);
   }
 
+  @Operation(summary = "Stop a run and clean up its sink")
   @PostMapping("/{id}/cancel")
-  ResponseEntity<Accepted> cancel(@PathVariable String id) {
-    replications.cancel(id);
-    return ResponseEntity.accepted().body(new Accepted(id));
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  ResponseEntity<Accepted> cancel(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
+    ReplicationStatus run = history.of(id, "");
+    replications.cancel(caller, "run", id, run.status(), run.startedBy());
+    return Accepted.at(ROUTE, id);
   }
 
+  @Operation(summary = "Go on with a failed or cancelled run")
   @PostMapping("/{id}/retry")
-  ResponseEntity<Accepted> retry(@PathVariable String id) {
-    replications.retry(id);
-    return ResponseEntity.accepted().body(new Accepted(id));
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  ResponseEntity<Accepted> retry(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
+    replications.retry(caller, id);
+    return Accepted.at(ROUTE, id);
   }
 }

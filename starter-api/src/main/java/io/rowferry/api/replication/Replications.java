@@ -1,137 +1,147 @@
 package io.rowferry.api.replication;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import io.rowferry.api.problem.Problem;
-import io.rowferry.api.replication.ReplicationStatus.State;
+import io.rowferry.api.history.ReplicationStatus;
+import io.rowferry.api.connection.Admission;
+import io.rowferry.api.security.Caller;
+import org.springframework.stereotype.Component;
+import org.springframework.dao.DataAccessException;
+import java.util.HexFormat;
+import io.rowferry.api.history.History;
+import org.springframework.http.HttpStatus;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
-import io.rowferry.workflows.job.Passwords;
-import io.rowferry.workflows.replication.JobPayloads;
 import io.rowferry.workflows.replication.Labels;
-import io.rowferry.workflows.replication.Progress;
-import io.rowferry.workflows.replication.Queue;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.api.history.Origin;
+import io.rowferry.workflows.job.Passwords;
+import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.replication.ReplicationWorkflow;
-import io.rowferry.workflows.replication.VerificationWorkflow;
-import io.rowferry.workflows.secret.Secrets;
-import io.temporal.api.common.v1.Payloads;
-import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
-import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
-import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowExecutionAlreadyStarted;
-import io.temporal.client.WorkflowNotFoundException;
-import io.temporal.client.WorkflowOptions;
+import io.rowferry.api.history.Runs;
 import java.security.SecureRandom;
-import java.util.HexFormat;
-import java.util.Map;
-import org.springframework.http.HttpStatus;
-import org.springframework.stereotype.Component;
+import io.rowferry.api.store.Store;
+import io.rowferry.api.request.Submissions;
+import io.rowferry.api.audit.Trail;
+import org.springframework.transaction.TransactionException;
+import io.rowferry.workflows.replication.VerificationWorkflow;
+import static java.util.Objects.requireNonNullElse;
+import io.rowferry.api.history.ReplicationStatus.State;
+import io.temporal.api.common.v1.WorkflowExecution;
 
-/** Starts and stops runs. */
+/** Starts and stops runs for a caller. The methods that start one return its workflow's id. */
 @Component
-final class Replications {
+public final class Replications {
+  private static final Logger log = LoggerFactory.getLogger(Replications.class);
 
-  private final WorkflowClient client;
-  private final Executions executions;
-  private final Secrets secrets;
+  private final Launcher launcher;
+  private final Admission admission;
+  private final Submissions submissions;
+  private final History history;
+  private final Runs runs;
+  private final Store store;
+  private final Trail trail;
   private final SecureRandom random = new SecureRandom();
 
-  Replications(WorkflowClient client, Executions executions, Secrets secrets) {
-    this.client = client;
-    this.executions = executions;
-    this.secrets = secrets;
+  Replications(Launcher launcher, Admission admission, Submissions submissions, History history, Runs runs, Store store, Trail trail) {
+    this.launcher = launcher;
+    this.admission = admission;
+    this.submissions = submissions;
+    this.history = history;
+    this.runs = runs;
+    this.store = store;
+    this.trail = trail;
   }
 
-  /** Returns the workflow's id. */
-  String submit(Job job) {
-    String id = stemOf(job) + "-" + HexFormat.of().toHexDigits(random.nextLong());
-    start(id, job);
+  /** Anyone may run what an administrator has saved. */
+  public String runSaved(Caller caller, String name, Job sealed, @Nullable String key) {
+    String id = submissions.claim(caller.name(), key, "job " + name, unique(name));
+    return startOnce(id, admission.connected(sealed), new Origin(name, caller.name()));
+  }
+
+  String submit(Caller caller, Job given, @Nullable String key) {
+    Job job = admission.connected(admission.admit(caller, given));
+    String id = submissions.claim(caller.name(), key, "copy " + JobDocuments.toTree(given), unique(stemOf(job)));
+    return startOnce(id, job, new Origin(null, caller.name()));
+  }
+
+  String verify(Caller caller, Job given, @Nullable String key) {
+    Job job = admission.connected(admission.admit(caller, given));
+    String id = submissions.claim(caller.name(), key, "verify " + JobDocuments.toTree(given), unique("verify-" + stemOf(job)));
+    launcher.start(VerificationWorkflow.TYPE, id, job, new Origin(null, caller.name()), false)
+        .ifPresent(started -> afterwards(() -> trail.add(caller.name(), "verification.start", id, "")));
     return id;
   }
 
-  /** Returns the workflow's id. */
-  String submitVerification(Job job) {
-    String id = "verify-" + stemOf(job) + "-" + HexFormat.of().toHexDigits(random.nextLong());
-    start(VerificationWorkflow.TYPE, id, job);
-    return id;
-  }
-
-  void cancel(String id) {
-    cancel(executions.replication(id).getWorkflowExecutionInfo(), "replication");
-  }
-
-  void cancel(WorkflowExecutionInfo workflow, String noun) {
-    String id = workflow.getExecution().getWorkflowId();
-    Problem ended = new Problem(HttpStatus.CONFLICT, "The " + noun + " has already ended.");
-    if (Statuses.stateOf(workflow) != State.RUNNING) {
-      throw ended;
+  /** The noun is "run" or "verification". */
+  void cancel(Caller caller, String noun, String id, State state, String startedBy) {
+    requireOwn(caller, startedBy);
+    if (state != State.RUNNING || !launcher.cancel(id)) {
+      throw new Problem(HttpStatus.CONFLICT, "The " + noun + " has already ended.");
     }
-    try {
-      client.newUntypedWorkflowStub(id).cancel();
-    } catch (WorkflowNotFoundException e) {
-      throw ended;
-    }
+    afterwards(() -> trail.add(caller.name(), noun + ".cancel", id, ""));
   }
 
   /** Resumes under the same id, which lets Temporal refuse the second of two retries. */
-  void retry(String id) {
-    WorkflowExecutionInfo earlier = executions.replication(id).getWorkflowExecutionInfo();
-    Payloads input =
-        executions
-            .firstEvent(earlier.getExecution())
-            .getWorkflowExecutionStartedEventAttributes()
-            .getInput();
-    JsonNode document =
-        input.getPayloadsCount() == 0
-            ? null
-            : executions.decode(input.getPayloads(0), JsonNode.class);
-    try {
-      start(
-          id,
-          JobDocuments.parse(
-              JobDocuments.toTree(JobDocuments.parse(document)).put("resume", true)));
-    } catch (WorkflowExecutionAlreadyStarted e) {
-      throw new Problem(
-          HttpStatus.CONFLICT,
-          "The replication is running or has completed. Only a failed or cancelled one can be retried; to copy again, submit the job.");
+  void retry(Caller caller, String id) {
+    ReplicationStatus earlier = history.of(id, "");
+    requireOwn(caller, earlier.startedBy());
+    Problem needless = new Problem(HttpStatus.CONFLICT, "The replication is running or has completed. Only a failed or cancelled one can be retried; to copy again, submit the job.");
+    if (!earlier.hasEnded() || earlier.status() == State.COMPLETED) {
+      throw needless;
     }
+    ObjectNode document = runs.jobOf(earlier.execution()).map(JobDocuments::toTree)
+        .orElseThrow(() -> new Problem(HttpStatus.CONFLICT, "The run left no valid job to retry. Submit the job again."));
+    if (earlier.job() == null && !caller.isAdmin()) {
+      var unused = admission.granted(caller, document);
+    }
+    Job job = admission.connected(JobDocuments.parse(document.put("resume", true)));
+    Origin origin = new Origin(earlier.job(), caller.name());
+    record(launcher.start(ReplicationWorkflow.TYPE, id, job, origin, true).orElseThrow(() -> needless), "run.retry", job, origin);
+  }
+
+  private String startOnce(String id, Job job, Origin origin) {
+    // Temporal may forget a run sooner than the store forgets its key.
+    if (runs.find(id, "").isEmpty()) {
+      launcher.start(ReplicationWorkflow.TYPE, id, job, origin, false).ifPresent(started -> record(started, "run.start", job, origin));
+    }
+    return id;
+  }
+
+  private void record(WorkflowExecution started, String action, Job job, Origin origin) {
+    log.atInfo().addKeyValue("WorkflowId", started.getWorkflowId()).addKeyValue("RunId", started.getRunId())
+        .log("{} started {}.", origin.user(), started.getWorkflowId());
+    afterwards(() -> {
+      history.begin(started, origin, Labels.title(job.title()));
+      trail.add(origin.user(), action, started.getWorkflowId(), requireNonNullElse(origin.job(), ""));
+    });
+  }
+
+  /** Temporal has acted by now. An error would make the caller ask again, and copy twice. */
+  private void afterwards(Runnable writes) {
+    try {
+      store.change(writes);
+    } catch (DataAccessException | TransactionException | Problem e) {
+      log.warn("An entry of the audit trail could not be written: {}", NestedExceptionUtils.getMostSpecificCause(e).toString());
+    }
+  }
+
+  private static void requireOwn(Caller caller, String startedBy) {
+    if (!caller.isAdmin() && !caller.name().equals(startedBy)) {
+      throw new Problem(HttpStatus.FORBIDDEN, "Only an administrator may cancel or retry what someone else has started.");
+    }
+  }
+
+  private String unique(String stem) {
+    return stem + "-" + HexFormat.of().toHexDigits(random.nextLong());
   }
 
   /** The Web UI's list shows only ids, so an id says what is copied. */
   private static String stemOf(Job job) {
     String database = Passwords.address(job.source().connect()).replaceFirst(".*[/:]", "");
-    String name =
-        requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), database));
+    String name = requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), database));
     return name.matches("\\w[\\w.-]{0,63}") ? name : "replication";
-  }
-
-  private void start(String id, Job job) {
-    start(ReplicationWorkflow.TYPE, id, job);
-  }
-
-  private void start(String type, String id, Job job) {
-    Job sealed = JobPayloads.requireFitting(secrets.seal(job));
-    WorkflowOptions options =
-        WorkflowOptions.newBuilder()
-            .setWorkflowId(id)
-            .setWorkflowIdReusePolicy(
-                WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
-            .setTaskQueue(Queue.JOBS.shared())
-            .setStaticSummary(Labels.summary(sealed.title()))
-            .setStaticDetails(type.equals(ReplicationWorkflow.TYPE) ? guidance(id) : null)
-            .setMemo(Map.of(Progress.MEMO, Progress.atStart(sealed.title())))
-            .build();
-    client.newUntypedWorkflowStub(type, options).start(JobDocuments.toTree(sealed));
-  }
-
-  /** For the operator who has the run before them in the Web UI, which reads Markdown. */
-  private static String guidance(String id) {
-    return """
-        **Request Cancellation** stops the statements and cleans up the sink. \
-        **Terminate** leaves that to the next run or to `rowferry cleanup`.
-
-        After a failure, `POST /api/replications/%s/retry` goes on from the finished chunks."""
-        .formatted(id.matches("[\\w.-]+") ? id : "{id}");
   }
 }

@@ -1,44 +1,63 @@
 package io.rowferry.api.replication;
 
-import io.rowferry.workflows.job.JobDocuments;
-import java.net.URI;
-import org.springframework.http.MediaType;
-import org.springframework.http.ResponseEntity;
+import io.rowferry.api.history.Executions;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import io.rowferry.api.security.Caller;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.http.HttpStatus;
+import io.rowferry.workflows.job.Job;
+import org.jspecify.annotations.Nullable;
+import io.swagger.v3.oas.annotations.Operation;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import io.rowferry.api.problem.Problem;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import io.rowferry.api.history.Sighting;
+import io.rowferry.api.request.Submissions;
+import io.rowferry.workflows.replication.VerificationWorkflow;
+import io.swagger.v3.oas.annotations.tags.Tag;
 
 /** The routes under {@code /api/verifications}. */
+@Tag(name = "Verifications")
 @RestController
-@RequestMapping("/api/verifications")
+@RequestMapping(VerificationController.ROUTE)
 final class VerificationController {
+  static final String ROUTE = "/api/verifications";
+
   private final Replications replications;
-  private final Verifications verifications;
+  private final Executions executions;
 
-  VerificationController(Replications replications, Verifications verifications) {
+  VerificationController(Replications replications, Executions executions) {
     this.replications = replications;
-    this.verifications = verifications;
+    this.executions = executions;
   }
 
-  @PostMapping(consumes = MediaType.APPLICATION_JSON_VALUE)
-  ResponseEntity<ReplicationController.Accepted> submit(@RequestBody String document) {
-    String id = replications.submitVerification(JobDocuments.parse(document));
-    return ResponseEntity.accepted()
-        .location(URI.create("/api/verifications/" + id))
-        .body(new ReplicationController.Accepted(id));
+  @Operation(summary = "Compare both ends of a job document")
+  @PostMapping
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  ResponseEntity<Accepted> verify(@AuthenticationPrincipal Caller caller, @RequestBody Job job, @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+    return Accepted.at(ROUTE, replications.verify(caller, job, key));
   }
 
+  @Operation(summary = "Show a verification")
   @GetMapping("/{id}")
-  Verifications.Status status(@PathVariable String id) {
-    return verifications.status(id);
+  VerificationStatus verification(@PathVariable String id) {
+    return executions.describe(VerificationWorkflow.TYPE, id, "")
+        .map(found -> VerificationStatus.of(id, new Sighting(executions, found)))
+        .orElseThrow(() -> new Problem(HttpStatus.NOT_FOUND, "No verification has this id."));
   }
 
+  @Operation(summary = "Stop a verification")
   @PostMapping("/{id}/cancel")
-  ResponseEntity<ReplicationController.Accepted> cancel(@PathVariable String id) {
-    replications.cancel(verifications.find(id).getWorkflowExecutionInfo(), "verification");
-    return ResponseEntity.accepted().body(new ReplicationController.Accepted(id));
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  ResponseEntity<Accepted> cancelVerification(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
+    VerificationStatus found = verification(id);
+    replications.cancel(caller, "verification", id, found.status(), found.startedBy());
+    return Accepted.at(ROUTE, id);
   }
 }

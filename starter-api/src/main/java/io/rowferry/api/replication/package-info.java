@@ -1,4 +1,4 @@
-/** Starting, following, cancelling and retrying replications. */
+/** Starts, cancels and retries runs and verifications. */
 @NullMarked
 package io.rowferry.api.replication;
 

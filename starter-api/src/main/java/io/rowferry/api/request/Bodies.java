@@ -1,5 +1,8 @@
 package io.rowferry.api.request;
 
+import org.springframework.http.converter.AbstractHttpMessageConverter;
+import org.springframework.http.HttpInputMessage;
+import org.springframework.http.HttpOutputMessage;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import io.rowferry.workflows.job.Documents;
@@ -17,7 +20,8 @@ public final class Bodies extends AbstractHttpMessageConverter<Object> {
   private static final int MOST_BYTES = 1 << 20;
 
   public Bodies() {
-    super(MediaType.APPLICATION_JSON);
+    // Every type, so that no other converter reads a body without these limits.
+super(MediaType.ALL);
   }
 
   /** Replies are left to Spring's own converters. */
@@ -33,7 +37,10 @@ public final class Bodies extends AbstractHttpMessageConverter<Object> {
 
   @Override
   protected Object readInternal(Class<?> type, HttpInputMessage message) throws IOException {
-    String text = textOf(message);
+    if (!MediaType.APPLICATION_JSON.equalsTypeAndSubtype(message.getHeaders().getContentType())) {
+  throw new Problem(HttpStatus.UNSUPPORTED_MEDIA_TYPE, "Send the body with 'Content-Type: application/json'.");
+}
+String text = textOf(message);
     JsonNode tree = Documents.tree(text);
     if (type == JsonText.class) {
       return new JsonText(text, tree);

@@ -1,5 +1,8 @@
 package io.rowferry.api.schedule;
 
+import com.google.protobuf.util.Durations;
+import io.temporal.api.workflow.v1.NewWorkflowExecutionInfo;
+import io.temporal.api.schedule.v1.StructuredCalendarSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;

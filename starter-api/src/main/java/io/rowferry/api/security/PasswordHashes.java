@@ -1,5 +1,7 @@
 package io.rowferry.api.security;
 
+import org.springframework.security.crypto.bcrypt.BCryptPasswordEncoder;
+import org.springframework.security.crypto.password.PasswordEncoder;
 import io.rowferry.workflows.job.InvalidJobException;
 import org.jspecify.annotations.Nullable;
 import java.util.UUID;

@@ -1,5 +1,7 @@
 package io.rowferry.api.store;
 
+import org.springframework.boot.logging.LogLevel;
+import org.springframework.boot.logging.LoggingSystem;
 import java.util.concurrent.Callable;
 import java.util.Collections;
 import picocli.CommandLine;

@@ -1,5 +1,6 @@
 package io.rowferry.api.store;
 
+import org.springframework.jdbc.core.RowMapper;
 import java.util.ArrayList;
 import java.util.List;
 import com.google.common.primitives.Longs;

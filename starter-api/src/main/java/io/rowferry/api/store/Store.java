@@ -1,5 +1,11 @@
 package io.rowferry.api.store;
 
+import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.transaction.support.TransactionTemplate;
 import java.util.Arrays;
 import com.zaxxer.hikari.HikariDataSource;
 import org.springframework.http.HttpStatus;

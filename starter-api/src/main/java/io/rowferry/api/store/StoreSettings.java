@@ -1,5 +1,8 @@
 package io.rowferry.api.store;
 
+import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import io.rowferry.workflows.secret.DataDirectory;
 import com.zaxxer.hikari.HikariConfig;

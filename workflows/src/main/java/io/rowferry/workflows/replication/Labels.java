@@ -5,7 +5,14 @@ public final class Labels {
   /** Temporal allows a summary 400 bytes, and a character may take three. */
   private static final int LONGEST_SUMMARY = 130;
 
-  private Labels() {}
+  private static final int LONGEST_TITLE = 500;
+
+private Labels() {}
+
+/** A job's title, as short as a memo needs it. */
+public static String title(String text) {
+  return cut(text, LONGEST_TITLE);
+}
 
   /** One short line that shows as it is written. */
   public static String summary(String text) {

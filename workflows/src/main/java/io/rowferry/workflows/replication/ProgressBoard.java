@@ -32,7 +32,7 @@ final class ProgressBoard {
   private long plannedAt;
 
   void titled(String title) {
-    this.title = Labels.cut(title, LONGEST_LINE);
+    this.title = Labels.title(title);
   }
 
   void planned(RunOutline outline) {

@@ -1,0 +1,123 @@
+package io.rowferry.api.etl;
+
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import io.rowferry.api.security.Caller;
+import io.rowferry.workflows.job.Connection;
+import io.rowferry.api.connection.Connections;
+import java.time.Duration;
+import io.rowferry.api.errand.Errands;
+import io.rowferry.workflows.etl.EtlBatch;
+import io.rowferry.workflows.etl.EtlRecord;
+import io.rowferry.workflows.etl.EtlWorkflow;
+import org.springframework.http.HttpStatus;
+import java.time.Instant;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.api.request.JsonText;
+import java.util.List;
+import org.springframework.http.MediaType;
+import org.jspecify.annotations.Nullable;
+import io.swagger.v3.oas.annotations.Operation;
+import java.util.Optional;
+import org.springframework.web.bind.annotation.PostMapping;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.workflows.etl.Refusal;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.RestController;
+import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.api.request.Submissions;
+import io.rowferry.api.audit.Trail;
+import io.rowferry.workflows.job.Transform;
+import java.util.UUID;
+import static java.util.stream.Collectors.joining;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+
+/** Takes records, and has a worker store them. */
+@Tag(name = "Records")
+@RestController
+final class EtlController {
+  /** How long the sink remembers a batch, beyond the life of its key. */
+  private static final Duration REMEMBERED = Duration.ofHours(1);
+
+  private final EtlSettings settings;
+  private final List<Transform> transforms;
+  private final Connections connections;
+  private final Submissions submissions;
+  private final Errands errands;
+  private final Secrets secrets;
+  private final Trail trail;
+
+  EtlController(EtlSettings settings, Connections connections, Submissions submissions, Errands errands, Secrets secrets, Trail trail) {
+    this.settings = settings;
+    this.transforms = settings.parsed();
+    this.connections = connections;
+    this.submissions = submissions;
+    this.errands = errands;
+    this.secrets = secrets;
+    this.trail = trail;
+  }
+
+  @Operation(
+      summary = "Transform records and store all of them, or none, in processed_data",
+      requestBody = @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(mediaType = MediaType.APPLICATION_JSON_VALUE,
+          schema = @Schema(type = "array", example = "[{\"id\": 1, \"name\": \"widget\", \"amount\": 1.005}]"))),
+      responses = @ApiResponse(responseCode = "200", description = "One 'Processed: ID' line per record.", content = @Content(mediaType = MediaType.TEXT_PLAIN_VALUE)))
+  @PostMapping("/api/etl/process")
+  ResponseEntity<String> process(@AuthenticationPrincipal Caller caller, @RequestBody JsonText body, @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+    List<EtlRecord> records = recordsIn(body);
+    if (!records.isEmpty()) {
+      Instant expiry = Instant.now().plus(REMEMBERED).plus(key == null ? Duration.ZERO : Submissions.LIFE);
+      String name = submissions.claim(caller.name(), key, "records " + body.text(), expiry.getEpochSecond() + "-" + UUID.randomUUID());
+      EtlBatch batch = new EtlBatch(name, Long.parseLong(name.substring(0, name.indexOf('-'))), secrets.sealVerbatim(body.text()), transforms,
+          Optional.ofNullable(settings.hashKey()).map(secrets::seal).orElse(null), sink());
+      trail.add(caller.name(), "records.post", name, records.size() + " records");
+      store(batch);
+    }
+    return ResponseEntity.ok().contentType(new MediaType(MediaType.TEXT_PLAIN, UTF_8))
+        .body(records.stream().map(record -> "Processed: " + record.id() + "\n").collect(joining()));
+  }
+
+  private void store(EtlBatch batch) {
+    Optional<Refusal> refusal;
+    try {
+      refusal = errands.run(EtlWorkflow.class, "records", Refusal.class, batch);
+    } catch (Problem problem) {
+      throw problem.getStatusCode() != HttpStatus.SERVICE_UNAVAILABLE ? problem
+          : new Problem(HttpStatus.SERVICE_UNAVAILABLE, problem.getBody().getDetail() + " All of the records were stored, or none; a repeat with the same " + Submissions.HEADER + " stores none twice.");
+    }
+    if (refusal.isPresent()) {
+      throw problemOf(refusal.get());
+    }
+  }
+
+  private @Nullable Connection sink() {
+    String name = settings.connection();
+    return name == null || name.isBlank() ? null : connections.endpoint(name)
+        .orElseThrow(() -> new Problem(HttpStatus.SERVICE_UNAVAILABLE, "Records go to the connection '" + name + "', which an administrator has yet to save."));
+  }
+
+  private static List<EtlRecord> recordsIn(JsonText body) {
+    if (!body.tree().isArray()) {
+      throw new InvalidJobException("", "must be a JSON array of objects, each with an id");
+    }
+    if (body.tree().size() > EtlRecord.MOST_RECORDS) {
+      throw new Problem(HttpStatus.CONTENT_TOO_LARGE, "A request may have " + EtlRecord.MOST_RECORDS + " records. Send the rest in another.");
+    }
+    try {
+      return EtlRecord.parseAll(body.text());
+    } catch (EtlRecord.Refused refused) {
+      throw problemOf(refused.refusal());
+    }
+  }
+
+  private static Problem problemOf(Refusal refusal) {
+    Problem problem = Problem.inField(refusal.field(), refusal.message() + " No record was stored.");
+    problem.getBody().setProperty("index", refusal.index());
+    return problem;
+  }
+}

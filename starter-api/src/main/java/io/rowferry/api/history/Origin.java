@@ -1,0 +1,20 @@
+package io.rowferry.api.history;
+
+import io.rowferry.api.security.Caller;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+/**
+ * Who started a run. It stands in the workflow's memo.
+ *
+ * @param job the saved job, if it ran one
+ */
+public record Origin(@Nullable String job, String user) {
+  public static final String MEMO = "rowferryOrigin";
+
+  /** Of a run that the API knows nothing of. */
+  static final Origin OUTSIDE = new Origin(null, Caller.TEMPORAL);
+
+  public Origin {
+    requireNonNull(user);
+  }
+}

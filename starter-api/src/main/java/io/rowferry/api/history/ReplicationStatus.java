@@ -1,0 +1,43 @@
+package io.rowferry.api.history;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.ReplicationResult;
+/**
+ * A run as the API shows it.
+ *
+ * @param execution Temporal's run id; a retry keeps the id and gets another of these
+ * @param rows those of the finished chunks and of the chunks in flight
+ * @param cause why the run failed
+ * @param retrying why a step of a running run is being tried again
+ * @param chunkMap see {@link ChunkMap}
+ */
+public record ReplicationStatus(
+    String id, String execution, @Nullable String job, String startedBy, State status, @Nullable Phase phase, String title,
+    Instant startedAt, @Nullable Instant endedAt, long rows, long estimatedRows, long bytes, long rejected, Chunks chunks,
+    long rowsPerSecond, @Nullable Long secondsLeft, @Nullable String cause, @Nullable String retrying,
+    @Nullable String chunkMap, @Nullable List<Sample> samples, @Nullable ReplicationResult result) {
+
+  /** Whether a run goes on, or how it ended. */
+  public enum State { RUNNING, COMPLETED, FAILED, CANCELED }
+
+  /** A run's chunks, counted. */
+  public record Chunks(long done, int running, long total) {}
+
+  public boolean hasEnded() {
+    return status != State.RUNNING;
+  }
+
+  /** With these in place of the bulky parts. */
+  ReplicationStatus with(@Nullable String map, @Nullable List<Sample> course, @Nullable ReplicationResult outcome) {
+    return new ReplicationStatus(id, execution, job, startedBy, status, phase, title, startedAt, endedAt, rows, estimatedRows, bytes, rejected, chunks, rowsPerSecond, secondsLeft, cause, retrying, map, course, outcome);
+  }
+
+  /** Of a run that Temporal no longer has, and whose end was not seen. */
+  ReplicationStatus lost(Instant lastSeen) {
+    return new ReplicationStatus(id, execution, job, startedBy, State.FAILED, null, title, startedAt, lastSeen, rows, estimatedRows, bytes, rejected, new Chunks(chunks.done(), 0, chunks.total()), rowsPerSecond, null,
+        "Temporal no longer has this run, and no API saw it end, so its outcome is not known.", null, null, null, null);
+  }
+}

@@ -1,0 +1,26 @@
+package io.rowferry.api.history;
+
+import java.util.ArrayList;
+import java.util.stream.IntStream;
+import java.util.List;
+/** The rows that a run had moved, so many seconds after its start. */
+public record Sample(double seconds, long rows) {
+  static final int MOST = 120;
+
+  /** The course with a further sample. The longer a run lasts, the further apart they are. */
+  static List<Sample> extend(List<Sample> course, Sample next, boolean last) {
+    List<Sample> all = new ArrayList<>(course.isEmpty() ? List.of(new Sample(0, 0)) : course);
+    double gap = next.seconds - all.get(all.size() - 1).seconds;
+    if (gap < Math.max(1, next.seconds / MOST)) {
+      if (!last) {
+        return all;
+      }
+      if (all.size() > 1) {
+        all.remove(all.size() - 1);
+      }
+    }
+    List<Sample> kept = new ArrayList<>(IntStream.range(0, all.size()).filter(index -> all.size() < MOST || index % 2 == 0).mapToObj(all::get).toList());
+    kept.add(next);
+    return kept;
+  }
+}

@@ -1,0 +1,22 @@
+package io.rowferry.api.live;
+
+import org.springframework.context.annotation.Configuration;
+import org.springframework.web.socket.config.annotation.EnableWebSocket;
+import org.springframework.web.socket.config.annotation.WebSocketConfigurer;
+import org.springframework.web.socket.config.annotation.WebSocketHandlerRegistry;
+/** Puts the feed at {@code /api/live}. */
+@Configuration(proxyBeanMethods = false)
+@EnableWebSocket
+class LiveRoute implements WebSocketConfigurer {
+  private final Feed feed;
+
+  LiveRoute(Feed feed) {
+    this.feed = feed;
+  }
+
+  /** Any origin, since a page gains nothing by a socket unless it has the token. */
+  @Override
+  public void registerWebSocketHandlers(WebSocketHandlerRegistry registry) {
+    registry.addHandler(feed, "/api/live").setAllowedOriginPatterns("*");
+  }
+}

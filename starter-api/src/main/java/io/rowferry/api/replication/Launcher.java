@@ -1,0 +1,91 @@
+package io.rowferry.api.replication;
+
+import io.rowferry.api.security.Caller;
+import org.springframework.stereotype.Component;
+import io.temporal.common.converter.DataConverter;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.replication.Labels;
+import java.util.Map;
+import io.temporal.api.workflow.v1.NewWorkflowExecutionInfo;
+import java.util.Optional;
+import io.rowferry.api.history.Origin;
+import io.rowferry.workflows.replication.Progress;
+import io.rowferry.workflows.replication.Queue;
+import io.rowferry.workflows.replication.ReplicationWorkflow;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.api.common.v1.Memo;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.common.v1.WorkflowType;
+import io.temporal.api.sdk.v1.UserMetadata;
+import io.temporal.api.taskqueue.v1.TaskQueue;
+
+/** Hands jobs to Temporal. Each must be sealed, with its connections filled in. */
+@Component
+public final class Launcher {
+  private final WorkflowClient client;
+
+  Launcher(WorkflowClient client) {
+    this.client = client;
+  }
+
+  /** What a schedule starts at each firing. Temporal adds the time to the id. */
+  public NewWorkflowExecutionInfo scheduled(String name, Job job) {
+    DataConverter converter = client.getOptions().getDataConverter();
+    Memo.Builder memo = Memo.newBuilder();
+    memoOf(job, new Origin(name, Caller.SCHEDULE)).forEach((field, value) -> memo.putFields(field, converter.toPayload(value).orElseThrow()));
+    return NewWorkflowExecutionInfo.newBuilder()
+        .setWorkflowId(name)
+        .setWorkflowType(WorkflowType.newBuilder().setName(ReplicationWorkflow.TYPE))
+        .setTaskQueue(TaskQueue.newBuilder().setName(Queue.JOBS.shared()))
+        .setInput(converter.toPayloads(JobDocuments.toTree(job)).orElseThrow())
+        .setMemo(memo)
+        .setUserMetadata(UserMetadata.newBuilder().setSummary(converter.toPayload(Labels.summary(job.title())).orElseThrow()))
+        .build();
+  }
+
+  /** Empty if the id is taken: by any workflow, or with {@code again} by one that runs or has completed. */
+  Optional<WorkflowExecution> start(String type, String id, Job job, Origin origin, boolean again) {
+    WorkflowOptions options = WorkflowOptions.newBuilder()
+        .setWorkflowId(id)
+        .setWorkflowIdReusePolicy(again ? WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY : WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+        .setTaskQueue(Queue.JOBS.shared())
+        .setStaticSummary(Labels.summary(job.title()))
+        .setStaticDetails(type.equals(ReplicationWorkflow.TYPE) ? guidance(id) : null)
+        .setMemo(memoOf(job, origin))
+        .build();
+    try {
+      return Optional.of(client.newUntypedWorkflowStub(type, options).start(JobDocuments.toTree(job)));
+    } catch (WorkflowExecutionAlreadyStarted e) {
+      return Optional.empty();
+    }
+  }
+
+  /** False if it has ended. */
+  boolean cancel(String id) {
+    try {
+      client.newUntypedWorkflowStub(id).cancel();
+      return true;
+    } catch (WorkflowNotFoundException e) {
+      return false;
+    }
+  }
+
+  private static Map<String, Object> memoOf(Job job, Origin origin) {
+    return Map.of(Progress.MEMO, Progress.atStart(Labels.title(job.title())), Origin.MEMO, origin);
+  }
+
+  /** For the operator who has the run before them in the Web UI, which reads Markdown. */
+  private static String guidance(String id) {
+    return """
+        **Request Cancellation** stops the statements and cleans up the sink. \
+        **Terminate** leaves that to the next run or to `rowferry cleanup`.
+
+        After a failure, `POST /api/replications/%s/retry` goes on from the finished chunks."""
+        .formatted(id.matches("[\\w.-]+") ? id : "{id}");
+  }
+}
