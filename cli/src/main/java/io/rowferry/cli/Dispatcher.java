@@ -24,9 +24,10 @@ final class Dispatcher {
   private static final int HELP_WIDTH = 100;
   private static final char UNDECODED = '\uFFFD';
 
-  /** It is not on this class path: the launcher starts it. */
-  private static final String BENCHMARK =
-      "%n  benchmark  Time Rowferry beside the databases' own tools.";
+  /** They are not on this class path: the launcher starts them. */
+  private static final String OTHERS =
+      "%n  move-store Move the API's metadata store from SQLite into PostgreSQL."
+          + "%n  benchmark  Time Rowferry beside the databases' own tools.";
 
   private final List<Subcommand> commands;
   private final PrintStream out;
@@ -110,7 +111,7 @@ final class Dispatcher {
   private String overview() {
     return commands.stream()
         .map(command -> "  %-11s%s".formatted(command.name(), command.summary()))
-        .collect(joining("%n", "Copies tables between databases.%n%nCommands:%n", BENCHMARK));
+        .collect(joining("%n", "Copies tables between databases.%n%nCommands:%n", OTHERS));
   }
 
   private static OptionSpec.Builder flag(String help, String... names) {

@@ -1,5 +1,6 @@
 package io.rowferry.cli;
 
+import io.rowferry.cli.submit.SubmitCommand;
 import io.rowferry.cli.command.StopSignal;
 import io.rowferry.cli.command.Subcommand;
 import io.rowferry.cli.copy.CleanupCommand;
@@ -36,7 +37,7 @@ public final class Main {
         new CopyCommand(flags, stop),
         new PlanCommand(flags, stop),
         new VerifyCommand(flags, stop),
-        new CleanupCommand(flags, stop),
+        new CleanupCommand(flags, stop), new SubmitCommand(flags, System.getenv(), stop),
         new DemoCommand(stop),
         new UpCommand(stop),
         RoleCommand.API,

@@ -38,9 +38,13 @@ public final class ProgressDisplay implements ProgressListener {
     return outline != null;
   }
 
-  @Override
-  public void planned(RunOutline plan) {
-    outline = plan;
+  /** Sets what the progress is measured against, and says nothing. */
+public void expect(RunOutline plan) {
+  outline = plan;
+}
+
+@Override public void planned(RunOutline plan) {
+  expect(plan);
     output.say(
         "Copying %s, about %s, in %s, %d at a time."
             .formatted(

@@ -37,7 +37,8 @@ public record Role(String command, String label, int port) {
     // These describe another server: its key, its certificates, its namespace.
     environment.keySet().removeIf(name -> name.startsWith("TEMPORAL_"));
     environment.put("TEMPORAL_ADDRESS", temporal.address());
-    environment.put("ROWFERRY_DATA_DIR", folder.toString());
+    environment.put("ROWFERRY_TEMPORAL_UI", temporal.webUi());
+environment.put("ROWFERRY_DATA_DIR", folder.toString());
     environment.put("SERVER_ADDRESS", Ports.HOST);
     environment.put("SERVER_PORT", "" + port);
     // What a role says beside its log is for the user: the API's generated password, for one.

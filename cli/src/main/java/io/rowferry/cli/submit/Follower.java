@@ -1,0 +1,81 @@
+package io.rowferry.cli.submit;
+
+import io.rowferry.cli.command.CommandFailure;
+import io.rowferry.cli.copy.CopyCommand;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import java.time.Duration;
+import java.time.Instant;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rowferry.cli.command.Output;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.cli.copy.ProgressDisplay;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Tally;
+/** Shows a run on the workers as one in this process is shown. */
+final class Follower {
+  private static final Duration TICK = Duration.ofMillis(500);
+
+  /** How long analysis may take before it is worth asking whether there is a worker. */
+  private static final int TICKS_BEFORE_DOUBT = 10;
+
+  private final ApiClient api;
+  private final ProgressDisplay display;
+  private final Output output;
+  private boolean planned;
+  private String phase = "";
+
+  Follower(ApiClient api, ProgressDisplay display, Output output) {
+    this.api = api;
+    this.display = display;
+    this.output = output;
+  }
+
+  /** Returns the exit code. */
+  int follow(String id) {
+    for (int tick = 0; ; tick++) {
+      JsonNode status = api.get("/api/replications/" + id);
+      if (status.has("endedAt")) {
+        return report(id, status);
+      }
+      show(status);
+      if (tick == TICKS_BEFORE_DOUBT && !planned && api.get("/api/workers").path("workers").isEmpty()) {
+        display.warned("No worker is running, so the run waits. Start one with 'rowferry worker'.");
+      }
+      LockSupport.parkNanos(TICK.toNanos());
+    }
+  }
+
+  private void show(JsonNode status) {
+    Tally done = new Tally(status.at("/chunks/done").asLong(), status.path("rows").asLong(), status.path("bytes").asLong(), status.path("rejected").asLong());
+    long chunks = status.at("/chunks/total").asLong();
+    if (!planned && chunks > 0) {
+      planned = true;
+      display.expect(new RunOutline("", 0, 0, chunks, status.path("estimatedRows").asLong(), 0, done, false, List.of()));
+    }
+    String now = status.path("phase").asText();
+    if (!now.equals(phase)) {
+      phase = now;
+      display.entered(Phase.valueOf(now), done);
+    }
+    if (planned && now.equals(Phase.COPYING.name())) {
+      display.progressed(done);
+    }
+    if (status.has("retrying")) {
+      display.warned(status.get("retrying").asText());
+    }
+  }
+
+  private int report(String id, JsonNode status) {
+    if (!status.has("result")) {
+      throw new CommandFailure(status.path("cause").asText("The run was cancelled.")
+          + (status.at("/chunks/done").asLong() > 0 && status.has("cause") ? " POST /api/replications/" + id + "/retry continues the run." : ""));
+    }
+    ReplicationResult result = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).convertValue(status.get("result"), ReplicationResult.class);
+    result.warnings().forEach(display::warned);
+    return CopyCommand.report(result, Duration.between(Instant.parse(status.get("startedAt").asText()), Instant.parse(status.get("endedAt").asText())), output);
+  }
+}

@@ -1,0 +1,69 @@
+// The REST API and its live feed, for the user of this tab.
+
+const TOKEN = 'rowferry-token';
+
+export const session = { user: null, isAdmin: false, temporalUi: null, onEnd: () => {} };
+
+/** A template tag that escapes what it is given for a URL. */
+export const path = (parts, ...values) =>
+  parts.reduce((text, part, index) => text + encodeURIComponent(values[index - 1]) + part);
+
+export const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
+
+export async function call(method, route, body) {
+  const token = sessionStorage.getItem(TOKEN);
+  const reply = await fetch(route, {
+    method,
+    headers: { 'Content-Type': 'application/json', ...(token && { Authorization: `Bearer ${token}` }) },
+    body: body && JSON.stringify(body),
+  }).catch(() => {
+    throw new Error('The API does not answer.');
+  });
+  const document = await reply.json().catch(() => ({}));
+  if (reply.ok) return document;
+  if (reply.status === 401 && token) signOut('Your session has ended. Sign in again.');
+  throw Object.assign(new Error(document.detail ?? `The API answered ${reply.status}.`), { field: document.field });
+}
+
+export const get = (route) => call('GET', route);
+export const post = (route, body) => call('POST', route, body);
+
+/** Every page of a list. */
+export async function all(route, member, page) {
+  const reply = await get(`${route}?${query({ limit: 500, page })}`);
+  return reply[member].concat(reply.next ? await all(route, member, reply.next) : []);
+}
+
+/** Takes up a new token, or the one that this tab has. */
+export async function enter(token = sessionStorage.getItem(TOKEN)) {
+  if (!token) return;
+  sessionStorage.setItem(TOKEN, token);
+  const me = await get('api/me');
+  Object.assign(session, { user: me.username, isAdmin: me.role === 'ADMIN', temporalUi: me.temporalUi });
+}
+
+export function signOut(reason) {
+  sessionStorage.removeItem(TOKEN);
+  session.user = null;
+  session.onEnd(reason);
+}
+
+/** Calls `show` with each message until `signal` aborts, and `trouble` with why there are none. */
+export function live(filter, signal, show, trouble) {
+  if (signal.aborted) return;
+  const url = new URL(`api/live?${query(filter)}`, location.href);
+  url.protocol = url.protocol.replace('http', 'ws');
+  const socket = new WebSocket(url, ['bearer', sessionStorage.getItem(TOKEN)]);
+  signal.addEventListener('abort', () => socket.close());
+  socket.onmessage = (message) => {
+    trouble();
+    show(JSON.parse(message.data));
+  };
+  socket.onclose = (event) => {
+    if (signal.aborted) return;
+    trouble(`Live updates have stopped. ${event.reason} Trying again…`);
+    // A refused socket says nothing of the cause; a request finds out whether the session is over.
+    get('api/me').catch(() => {});
+    setTimeout(() => live(filter, signal, show, trouble), 2000);
+  };
+}
