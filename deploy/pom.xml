@@ -108,6 +108,30 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>zipkin-for-tests</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.zipkin</groupId>
+                  <artifactId>zipkin-server</artifactId>
+                  <version>3.6.1</version>
+                  <classifier>exec</classifier>
+                  <destFileName>zipkin.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- The tests here run the packaged product, so they come after the package phase. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

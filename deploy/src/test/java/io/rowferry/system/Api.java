@@ -1,5 +1,8 @@
 package io.rowferry.system;
 
+import io.rowferry.servers.Database;
+import io.rowferry.workflows.job.Documents;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import static io.rowferry.system.Fleet.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,33 +17,73 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 
-/** A client of the REST API, signed in as the administrator. */
+/** A client of the REST API, signed in as the administrator or as another user. */
 final class Api {
   static final ObjectMapper JSON = new ObjectMapper();
 
-  record Reply(int status, String contentType, JsonNode body) {}
+  record Reply(int status, String contentType, String text) {
+  JsonNode body() {
+    return Documents.tree(text);
+  }
+
+  /** The body, once the status is seen to be this. */
+  JsonNode expect(int expected) {
+    assertThat(status).as(text).isEqualTo(expected);
+    return body();
+  }
+
+  JsonNode expectProblem(int expected, String detail) {
+    assertThat(expect(expected).path("detail").asText()).contains(detail);
+    assertThat(contentType).startsWith("application/problem+json");
+    return body();
+  }
+}
 
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private final String base;
+  final String base;
+private final String user;
+private final String password;
   private String token;
   private Instant renewal = Instant.MIN;
 
   Api(int port) {
-    base = "http://" + Ports.HOST + ":" + port;
-  }
+  this("http://" + Ports.HOST + ":" + port, "admin", Fleet.ADMIN_PASSWORD);
+}
 
-  Reply signIn(String password) {
-    return send(
-        "POST",
-        "/auth/signin",
-        JSON.createObjectNode().put("username", "admin").put("password", password).toString(),
-        null);
-  }
+private Api(String base, String user, String password) {
+  this.base = base;
+  this.user = user;
+  this.password = password;
+}
 
-  String token() {
+/** Makes an account with the role USER, whose password is its name and "-password". */
+Api newUser(String name) {
+  post("/auth/signup", json("username", name, "password", name + "-password")).expect(201);
+  return new Api(base, name, name + "-password");
+}
+
+/** Saves a connection with the literal password, and grants it to these users. */
+void connect(String name, Database database, String... users) {
+  post("/api/connections", json("name", name, "connect", database.url(), "user", database.user(), "password", database.password(), "users", users)).expect(201);
+}
+
+/** An object of these names and values. */
+static ObjectNode json(Object... pairs) {
+  ObjectNode object = JSON.createObjectNode();
+  for (int pair = 0; pair < pairs.length; pair += 2) {
+    object.set((String) pairs[pair], JSON.valueToTree(pairs[pair + 1]));
+  }
+  return object;
+}
+
+Reply signIn(String tried) {
+  return send("POST", "/auth/signin", json("username", user, "password", tried).toString(), null);
+}
+
+String token() {
     if (Instant.now().isAfter(renewal)) {
-      token = signIn(Fleet.ADMIN_PASSWORD).body().path("token").asText();
+      token = signIn(password).expect(200).path("token").asText();
       renewal = Instant.now().plus(Duration.ofMinutes(30));
     }
     return token;
@@ -50,14 +93,20 @@ final class Api {
     return send("GET", path, "", token());
   }
 
-  Reply post(String path, String body) {
-    return send("POST", path, body, token());
-  }
+  Reply post(String path, Object body, String... headers) {
+  return send("POST", path, body.toString(), token(), headers);
+}
+
+Reply put(String path, Object body) {
+  return send("PUT", path, body.toString(), token());
+}
+
+Reply delete(String path) {
+  return send("DELETE", path, "", token());
+}
 
   String submit(JsonNode job) {
-    Reply reply = post("/api/replications", job.toString());
-    assertThat(reply.status()).as(reply.toString()).isEqualTo(202);
-    return reply.body().path("id").asText();
+    return post("/api/replications", job).expect(202).path("id").asText();
   }
 
   JsonNode status(String id) {
@@ -93,12 +142,15 @@ final class Api {
     return status.has("endedAt");
   }
 
-  Reply send(String method, String path, String body, String bearer) {
+  Reply send(String method, String path, String body, String bearer, String... headers) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(base + path))
             .method(method, HttpRequest.BodyPublishers.ofString(body))
             .header("Content-Type", "application/json");
-    if (bearer != null) {
+    for (int pair = 0; pair < headers.length; pair += 2) {
+  request.setHeader(headers[pair], headers[pair + 1]);
+}
+if (bearer != null) {
       request.header("Authorization", "Bearer " + bearer);
     }
     try {
@@ -107,7 +159,7 @@ final class Api {
       return new Reply(
           response.statusCode(),
           response.headers().firstValue("Content-Type").orElse(""),
-          JSON.readTree(response.body()));
+          response.body());
     } catch (IOException | InterruptedException e) {
       throw new AssertionError(e);
     }

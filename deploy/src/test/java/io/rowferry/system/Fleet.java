@@ -1,5 +1,6 @@
 package io.rowferry.system;
 
+import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -48,21 +49,49 @@ final class Fleet {
                   "limit.blobSize.error=" + MOST_PAYLOAD_BYTES));
   final Api api;
 
-  private final Path folder = Folders.temporary("fleet");
+  final Path folder = Folders.temporary("fleet");
   private final Path logs = Path.of(System.getProperty("rowferry.logs", "target/system-test-logs"));
   private final List<ServerProcess> workers = new ArrayList<>();
-  private ServerProcess plainWorker;
+  private final int port = Ports.free();
+private ServerProcess apiProcess;
+private ServerProcess plainWorker;
   private int started;
 
   private Fleet() throws IOException {
     Folders.delete(logs);
     Files.createDirectories(logs);
-    int port = Ports.free();
-    ServerProcess process =
-        start("api", Map.of("SERVER_PORT", "" + port, "ROWFERRY_ADMIN_PASSWORD", ADMIN_PASSWORD));
-    process.awaitReady(() -> Ports.answers(port));
     api = new Api(port);
+startApi();
+}
+
+/** A further API on the same store, which its test closes. */
+record Replica(Api api, ServerProcess process) implements AutoCloseable {
+  @Override
+  public void close() {
+    process.kill();
   }
+}
+
+Replica addApi(Map<String, String> settings) {
+  int other = Ports.free();
+  return new Replica(new Api(other), startApi(other, settings));
+}
+
+void killApi() {
+  apiProcess.kill();
+}
+
+void startApi() {
+  apiProcess = startApi(port, Map.of("ROWFERRY_ETL_CONNECTION", "records", "ROWFERRY_SCHEDULE_CHECK", "3s", "ROWFERRY_TEMPORAL_UI", temporal.webUi()));
+}
+
+private ServerProcess startApi(int at, Map<String, String> settings) {
+  Map<String, String> all = new HashMap<>(Map.of("SERVER_PORT", "" + at, "ROWFERRY_ADMIN_PASSWORD", ADMIN_PASSWORD));
+  all.putAll(settings);
+  ServerProcess process = start("api", all);
+  process.awaitReady(() -> Ports.answers(at));
+  return process;
+}
 
   static synchronized Fleet shared() {
     if (shared == null) {

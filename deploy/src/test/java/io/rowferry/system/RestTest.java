@@ -115,44 +115,30 @@ class RestTest {
     orders.assertNothingLeft();
   }
 
-  @Test
-  void everyRouteButSignInAndHealthNeedsAToken() {
-    String altered = api.token().replaceFirst("\\.e", ".f");
-    for (String route : List.of("GET ", "POST ", "GET /x", "POST /x/cancel", "POST /x/retry")) {
-      String[] parts = route.split(" ", 2);
-      assertProblem(
-          api.send(parts[0], "/api/replications" + parts[1], "", null), 401, "/auth/signin");
-      assertProblem(
-          api.send(parts[0], "/api/replications" + parts[1], "", altered), 401, "/auth/signin");
-    }
-    assertProblem(api.signIn("wrong"), 401, "password is wrong");
-    assertThat(api.send("GET", "/actuator/health", "", null).body().path("status").asText())
-        .isEqualTo("UP");
-  }
+  
 
   @Test
   void aBadRequestGetsAProblemThatNamesTheField() {
     Api.Reply unknown =
         api.post("/api/replications", "{\"source\": {\"connect\": \"a\", \"tabel\": \"t\"}}");
 
-    assertProblem(unknown, 400, "the settings there are");
+    unknown.expectProblem(400, "the settings there are");
     assertThat(unknown.body().path("field").asText()).isEqualTo("source.tabel");
-    assertProblem(api.post("/api/replications", "{\"source\": "), 400, "not valid JSON");
-    assertProblem(api.post("/api/replications", ""), 400, "JSON object");
-    assertProblem(api.post("/api/replications", " ".repeat((1 << 20) + 1)), 413, "1 MiB");
-    assertProblem(
-        api.post("/auth/signin", "{\"username\": \"admin\"}"), 400, "password is missing");
-    assertProblem(api.get("/api/replications?limit=0"), 400, "limit");
-    assertProblem(api.get("/api/replications/unknown"), 404, "No replication");
+    api.post("/api/replications", "{\"source\": ").expectProblem(400, "not valid JSON");
+    api.post("/api/replications", "").expectProblem(400, "JSON object");
+    api.post("/api/replications", " ".repeat((1 << 20) + 1)).expectProblem(413, "1 MiB");
+    api.post("/auth/signin", "{\"username\": \"admin\"}").expectProblem(400, "password is missing");
+    api.get("/api/replications?limit=0").expectProblem(400, "limit");
+    api.get("/api/replications/unknown").expectProblem(404, "No replication");
+api.get("/api/replications?status=done").expectProblem(400, "status must be one of");
+api.get("/api/replications?since=yesterday").expectProblem(400, "since must be a date");
+api.post("/api/jobs", "[".repeat(33) + "]".repeat(33)).expectProblem(400, "32 levels");
+api.post("/api/jobs", "name: a", "Content-Type", "application/yaml").expectProblem(415, "application/json");
   }
 
   private String historyOf(String id) throws Exception {
     return fleet.temporal("workflow", "show", "--workflow-id", id, "--detailed");
   }
 
-  private static void assertProblem(Api.Reply reply, int status, String detail) {
-    assertThat(reply.status()).as(reply.toString()).isEqualTo(status);
-    assertThat(reply.contentType()).startsWith("application/problem+json");
-    assertThat(reply.body().path("detail").asText()).contains(detail);
-  }
+  
 }

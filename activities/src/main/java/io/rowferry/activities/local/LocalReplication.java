@@ -1,5 +1,8 @@
 package io.rowferry.activities.local;
 
+import java.util.Optional;
+import io.rowferry.workflows.run.Outcome;
+import io.rowferry.workflows.run.WebhookSteps;
 import io.rowferry.activities.Engine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.workflows.job.Job;
@@ -16,6 +19,7 @@ import java.util.function.Function;
 public final class LocalReplication {
   private final Attempt scope = new Attempt();
   private final LocalRunner runner;
+private final Retries retries;
 
   public LocalReplication(Engine engine, ProgressListener listener) {
     this(engine::steps, engine::verification, listener, Duration.ofMillis(500));
@@ -26,7 +30,7 @@ public final class LocalReplication {
       Function<Attempt, VerificationSteps> verification,
       ProgressListener listener,
       Duration firstPause) {
-    Retries retries = new Retries(engine, listener, firstPause);
+    retries = new Retries(engine, listener, firstPause);
     runner =
         new LocalRunner(retries, new LocalVerifier(verification, retries, scope), listener, scope);
   }
@@ -36,7 +40,34 @@ public final class LocalReplication {
     return new Replication(runner).run(UUID.randomUUID().toString(), job);
   }
 
-  /** Stops the run from any thread. Its finished chunks stay for a resume. */
+  /** The same, and tells the job's webhook. One that cannot be told is a warning. */
+public ReplicationResult run(Job job, WebhookSteps webhooks) {
+  String id = UUID.randomUUID().toString();
+  try {
+    ReplicationResult result = new Replication(runner).run(id, job);
+    return announce(job, Outcome.completed(result.runId(), job, result), webhooks).map(result::warned).orElse(result);
+  } catch (StepFailure failure) {
+    if (!scope.isCancelled()) {
+      announce(job, Outcome.failed(id, job, failure), webhooks).ifPresent(retries.listener()::warned);
+    }
+    throw failure;
+  }
+}
+
+private Optional<String> announce(Job job, Outcome outcome, WebhookSteps webhooks) {
+  String delivery = UUID.randomUUID().toString();
+  try {
+    outcome.urlIn(job).ifPresent(url -> retries.repeat(scope, WebhookSteps.ATTEMPTS, attempt -> {
+      webhooks.callWebhook(url, delivery, outcome);
+      return true;
+    }));
+    return Optional.empty();
+  } catch (StepFailure failure) {
+    return Optional.ofNullable(failure.getMessage());
+  }
+}
+
+/** Stops the run from any thread. Its finished chunks stay for a resume. */
   public void cancel() {
     scope.cancel();
   }

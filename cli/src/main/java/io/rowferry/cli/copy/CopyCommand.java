@@ -62,7 +62,7 @@ String text = describe(result, time);
             output.say("Stopping...");
             replication.cancel();
           });
-      ReplicationResult result = replication.run(job);
+      ReplicationResult result = replication.run(job, engine.webhooks());
       result.warnings().forEach(display::warned);
       return result;
     } catch (StepFailure failure) {

@@ -1,6 +1,6 @@
 package io.rowferry.cli.copy;
 
-import io.rowferry.activities.ledger.Progress;
+import io.rowferry.workflows.replication.Progress;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
 import java.time.Duration;

@@ -1,0 +1,85 @@
+package io.rowferry.api.security;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.nio.file.Path;
+import java.io.PrintStream;
+import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.api.store.Store;
+import io.rowferry.api.store.StoreSettings;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import io.rowferry.api.audit.Trail;
+import static org.assertj.core.api.Assertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+class AccountsTest {
+  private Store store;
+  private Accounts accounts;
+  private Secrets secrets;
+
+  @BeforeEach
+  void open(@TempDir Path folder) {
+    secrets = new Secrets(Map.of("ROWFERRY_DATA_DIR", folder.toString()));
+    store = new StoreSettings(null, null, null).open(secrets.directory());
+    accounts = new Accounts(store, new Trail(store));
+  }
+
+  @AfterEach
+  void close() {
+    store.close();
+  }
+
+  @Test
+  void aGeneratedPasswordIsShownOnceAndAConfiguredOneAppliesOnlyWhenItChanges() {
+    ByteArrayOutputStream shown = new ByteArrayOutputStream();
+    PrintStream console = new PrintStream(shown, true, UTF_8);
+    Administrator administrator = new Administrator(store, accounts);
+    administrator.establish("", console);
+    administrator.establish("", console);
+    assertThat(shown.toString(UTF_8)).hasLineCount(1);
+    assertThat(hasPassword(shown.toString(UTF_8).replaceFirst("(?s).* is (\\w+) .*", "$1"))).isTrue();
+
+    administrator.establish("configured", console);
+    assertThat(hasPassword("configured")).isTrue();
+    accounts.update("admin", "admin", null, PasswordHashes.of("changed"));
+    administrator.establish("configured", console);
+    assertThat(hasPassword("changed")).isTrue();
+    administrator.establish("recovered", console);
+    assertThat(hasPassword("recovered")).isTrue();
+  }
+
+  @Test
+  void aTokenEndsAfterAnHourAndDoesNotPassToALaterAccountOfTheSameName() {
+    accounts.create("system", "admin", Role.ADMIN, "hash");
+    Account account = accounts.create("admin", "Reader", Role.USER, "hash");
+    Tokens tokens = new Tokens(secrets, accounts);
+    String token = tokens.issue(account, Instant.now().minus(Duration.ofMinutes(55)));
+
+    assertThat(tokens.holder(token)).contains(new Caller("reader", Role.USER));
+    assertThat(tokens.holder(tokens.issue(account, Instant.now().minusSeconds(3602)))).isEmpty();
+    accounts.delete("admin", "reader");
+    accounts.create("admin", "reader", Role.ADMIN, "hash");
+    assertThat(tokens.holder(token)).isEmpty();
+  }
+
+  @Test
+  void guessesStopOneAddressForFiveMinutesAndNoOther() {
+    Throttle throttle = new Throttle(store, secrets);
+    Instant now = Instant.now();
+    for (int guess = 0; guess < Throttle.MOST_FOR_USER; guess++) {
+      throttle.attempt("admin", "here", now);
+    }
+    assertThatThrownBy(() -> throttle.attempt("ADMIN", "here", now.plusSeconds(299))).hasMessageContaining("Too many attempts");
+    throttle.attempt("admin", "elsewhere", now);
+    throttle.attempt("admin", "here", now.plusSeconds(301));
+  }
+
+  private boolean hasPassword(String password) {
+    return PasswordHashes.matches(password, accounts.get("admin").hash());
+  }
+}
