@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import io.rowferry.servers.TestServers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static io.rowferry.system.Api.json;
+import static org.assertj.core.api.Assertions.tuple;
 import static io.rowferry.system.Fleet.patiently;
 
 class ScheduleTest {

@@ -6,7 +6,7 @@ import java.io.Serial;
 public final class NotInstalledException extends ServerException {
   @Serial private static final long serialVersionUID = 1;
 
-  NotInstalledException(String message) {
+  public NotInstalledException(String message) {
     super(message);
   }
 }

@@ -71,12 +71,16 @@ public record Timetable(
         change != null && change.getInstant().isBefore(end);
         change = rules.nextTransition(change.getInstant())) {
       Instant from = (change.isGap() ? change.getDateTimeBefore() : change.getDateTimeAfter()).toInstant(ZoneOffset.UTC);
-      Instant until = from.plus(change.getDuration().abs());
-      Optional<Instant> hit = calendar.after(from.minusSeconds(1), ZoneOffset.UTC).findFirst().filter(until::isAfter);
-      if (hit.isPresent()) {
-        return Optional.of("The clocks change, so the firing at " + LocalDateTime.ofInstant(hit.get(), ZoneOffset.UTC).toString().replace('T', ' ')
-            + (change.isGap() ? " is skipped." : " happens twice.") + " Another hour, or UTC, avoids that.");
-      }
+Instant until = from.plus(change.getDuration().abs());
+if (change.isOverlap() && change.getOffsetAfter().getTotalSeconds() >= 0) {
+  // From Greenwich eastwards, Temporal takes the first pass of a repeated hour for the hour before.
+  from = from.minus(Duration.ofHours(1));
+}
+Optional<Instant> hit = calendar.after(from.minusSeconds(1), ZoneOffset.UTC).findFirst().filter(until::isAfter);
+if (hit.isPresent()) {
+  return Optional.of("The clocks change, so the firing at " + LocalDateTime.ofInstant(hit.get(), ZoneOffset.UTC).toString().replace('T', ' ')
+      + (change.isGap() ? " is skipped." : " may happen twice, or an hour off.") + " Another hour, or UTC, avoids that.");
+}
     }
     return Optional.empty();
   }

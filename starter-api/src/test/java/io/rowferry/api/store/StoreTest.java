@@ -30,7 +30,7 @@ class StoreTest {
       assertThat(MoveStore.move(source, sink)).isEqualTo(5);
 
       assertThat(sink.id()).isEqualTo(source.id());
-      assertThat(sink.texts("SELECT document || created_at FROM connections, users, grants, jobs WHERE sink_connection IS NULL")).containsExactly("{\"connect\":\"Łódź 🚢\"}9007199254740993");
+      assertThat(sink.texts("SELECT connections.document || created_at FROM connections, users, grants, jobs WHERE sink_connection IS NULL")).containsExactly("{\"connect\":\"Łódź 🚢\"}9007199254740993");
       assertThat(List.of(source.isOpen(), sink.isOpen())).containsExactly(false, true);
       assertThatThrownBy(() -> source.update("DELETE FROM jobs")).hasMessageContaining("has been moved");
     }
