@@ -125,7 +125,7 @@ class AccessTest {
     }
     user.get("/api/connections/withheld").expect(404);
     assertThat(user.get("/api/connections").body().findValuesAsText("name")).containsExactly("granted-sink", "granted-source");
-    assertThat(user.get("/api/connections/granted-source/tables").expect(200).findValuesAsText("name")).containsExactly("public.orders");
+    assertThat(user.get("/api/connections/granted-source/tables").expect(200).findValuesAsText("name")).containsExactly("orders");
 
     assertThat(user.awaitEnd(user.submit(job), "COMPLETED").path("startedBy").asText()).isEqualTo("analyst");
     orders.assertCopied();

@@ -51,7 +51,7 @@ final class Browser implements AutoCloseable {
   /** Tabs to the control, once it is there, and presses the keys. */
   void use(String name, CharSequence... keys) {
     List<String> passed = new ArrayList<>();
-    patiently().pollDelay(Duration.ZERO).atMost(Duration.ofMinutes(1)).ignoreException(StaleElementReferenceException.class).untilAsserted(() -> {
+    patiently().pollDelay(Duration.ZERO).atMost(Duration.ofSeconds(21)).ignoreException(StaleElementReferenceException.class).untilAsserted(() -> {
       passed.clear();
       for (int tab = 0; tab < MOST_TABS && !passed.contains(name); tab++) {
         if (tab > 0) {
@@ -69,7 +69,7 @@ final class Browser implements AutoCloseable {
   }
 
   void awaitText(String... texts) {
-    patiently().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(driver.findElement(By.tagName("body")).getText()).contains(texts));
+    patiently().atMost(Duration.ofSeconds(21)).untilAsserted(() -> assertThat(driver.findElement(By.tagName("body")).getText()).contains(texts));
   }
 
   List<WebElement> all(String selector) {

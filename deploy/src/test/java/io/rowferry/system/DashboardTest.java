@@ -34,7 +34,7 @@ class DashboardTest {
       browser.press("New job");
       browser.use("Source", "shop");
       browser.awaitText(MARKUP);
-      browser.use("public.\"" + MARKUP + "\"", Keys.SPACE);
+      browser.use(MARKUP, Keys.SPACE);
       browser.use("Sink", "warehouse");
       browser.press("Further settings");
       browser.use("Job document", "{\"chunkRows\": 500, \"jobs\": 3, \"bandwidthThrottling\": 300, \"fetchSize\": 100}");

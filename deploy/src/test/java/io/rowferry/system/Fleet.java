@@ -109,7 +109,7 @@ private ServerProcess startApi(int at, Map<String, String> settings) {
     return await()
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(200))
-        .atMost(Duration.ofMinutes(3));
+        .atMost(Duration.ofSeconds(40));
   }
 
   /** Leaves one worker with the default settings, so that a test knows who runs its chunks. */

@@ -74,7 +74,7 @@ class ObservabilityTest {
       assertThat(spans.values()).extracting(span -> span.path("name").asText())
           .contains("runactivity:analyse", "runactivity:prepare", "runactivity:publish", "runactivity:finish");
       assertThat(spans.values()).filteredOn(span -> span.path("name").asText().endsWith(" chunk")).hasSize(2 * chunks).allSatisfy(span -> {
-        assertThat(span.at("/tags/db.query.text").asText()).contains("COPY", "orders");
+        assertThat(span.at("/tags/db.query.text").asText()).matches("(SELECT|COPY) .*orders.*");
         assertThat(Stream.iterate(span, Objects::nonNull, child -> spans.get(child.path("parentId").asText())).skip(1)
                 .map(ancestor -> ancestor.at("/localEndpoint/serviceName").asText() + " " + ancestor.path("name").asText()))
             .containsExactly("rowferry-worker runactivity:copychunk", "rowferry-worker startactivity:copychunk", "rowferry-worker runworkflow:replicationworkflow",

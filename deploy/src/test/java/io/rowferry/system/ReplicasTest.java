@@ -53,7 +53,8 @@ class ReplicasTest {
         two.api().awaitEnd(ids.get(0), "COMPLETED");
         orders.assertCopied();
 
-        server.crashAndRestart();
+        orders.sink.execute("TRUNCATE orders");
+server.crashAndRestart();
         one.close();
         patiently().until(() -> two.api().post("/api/jobs/moved/trigger", "").status() == 202);
         patiently().until(() -> two.api().get("/api/jobs/moved/history?status=completed&since=2020-01-01&user=Schedule").body().path("replications").size() == 1);

@@ -59,7 +59,12 @@ public interface SinkSession extends Session {
     return Optional.empty();
   }
 
-  /** Runs a statement of {@link Designer}'s. */
+  /** Writes with the triggers and foreign keys that a copy sets aside. The work must not commit. */
+default void enforcing(Runnable work) {
+  work.run();
+}
+
+/** Runs a statement of {@link Designer}'s. */
   default void execute(String statement) {
     throw lacks(Ability.TABLES);
   }

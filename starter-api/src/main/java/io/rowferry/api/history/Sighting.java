@@ -1,5 +1,6 @@
 package io.rowferry.api.history;
 
+import io.temporal.api.common.v1.Payloads;
 import java.time.temporal.ChronoUnit;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
 import io.rowferry.workflows.replication.Heartbeat;
@@ -69,12 +70,17 @@ public final class Sighting {
       case EVENT_TYPE_WORKFLOW_EXECUTION_FAILED -> close.getWorkflowExecutionFailedEventAttributes().getFailure().getMessage();
       case EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED -> "The workflow was terminated: " + close.getWorkflowExecutionTerminatedEventAttributes().getReason();
       case EVENT_TYPE_WORKFLOW_EXECUTION_TIMED_OUT -> "The workflow ran past the time-out that it was started with.";
-      default -> null;
+      // Temporal tells this client of a cron firing's end as a continuation.
+case EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW -> state() == State.FAILED ? close.getWorkflowExecutionContinuedAsNewEventAttributes().getFailure().getMessage() : null;
+default -> null;
     };
   }
 
   public <T> @Nullable T result(Class<T> type) {
-    return close.getWorkflowExecutionCompletedEventAttributes().getResult().getPayloadsList().stream()
+    Payloads result = state() == State.COMPLETED && close.hasWorkflowExecutionContinuedAsNewEventAttributes()
+    ? close.getWorkflowExecutionContinuedAsNewEventAttributes().getLastCompletionResult()
+    : close.getWorkflowExecutionCompletedEventAttributes().getResult();
+return result.getPayloadsList().stream()
         .findFirst().flatMap(payload -> executions.decode(payload, type)).orElse(null);
   }
 
