@@ -1,6 +1,5 @@
 package io.rowferry.cli;
 
-import io.rowferry.cli.submit.SubmitCommand;
 import io.rowferry.cli.command.StopSignal;
 import io.rowferry.cli.command.Subcommand;
 import io.rowferry.cli.copy.CleanupCommand;
@@ -11,6 +10,7 @@ import io.rowferry.cli.demo.DemoCommand;
 import io.rowferry.cli.flags.JobFlags;
 import io.rowferry.cli.stack.RoleCommand;
 import io.rowferry.cli.stack.UpCommand;
+import io.rowferry.cli.submit.SubmitCommand;
 import java.util.List;
 import java.util.logging.LogManager;
 
@@ -37,7 +37,8 @@ public final class Main {
         new CopyCommand(flags, stop),
         new PlanCommand(flags, stop),
         new VerifyCommand(flags, stop),
-        new CleanupCommand(flags, stop), new SubmitCommand(flags, System.getenv(), stop),
+        new CleanupCommand(flags, stop),
+        new SubmitCommand(flags, System.getenv(), stop),
         new DemoCommand(stop),
         new UpCommand(stop),
         RoleCommand.API,

@@ -1,23 +1,16 @@
 package io.rowferry.benchmark;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rowferry.cli.command.CommandFailure;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code rowferry benchmark}: lets each scenario's contenders take turns, and prints medians. */
+/** {@code rowferry benchmark}: runs the chosen scenarios on servers that they share. */
 @Command(
     name = "rowferry benchmark",
     description = "Times Rowferry beside the databases' own tools, on servers that it starts.",
@@ -68,69 +61,10 @@ public final class Benchmark implements Callable<Integer> {
     if (!Files.exists(Path.of("/proc/self/stat"))) {
       throw new CommandFailure("The benchmark reads CPU time and memory from /proc: use Linux.");
     }
-    List<Function<Lab, Scenario>> chosen = scenarios.stream().map(Scenarios::named).toList();
+    List<Function<Lab, Trial>> chosen = scenarios.stream().map(Scenarios::named).toList();
     try (Lab lab = new Lab(rows, jobs)) {
-      chosen.forEach(builder -> race(builder.apply(lab)));
+      chosen.forEach(builder -> builder.apply(lab).run(repeats));
     }
     return 0;
-  }
-
-  private void race(Scenario scenario) {
-    String expected = scenario.source().checksum();
-    List<Contender> order = new ArrayList<>(scenario.contenders());
-    order.stream()
-        .filter(Contender::warm)
-        .forEach(warm -> time(scenario, warm, expected, "warm-up"));
-    Map<Contender, List<Usage>> runs = new LinkedHashMap<>();
-    order.forEach(contender -> runs.put(contender, new ArrayList<>()));
-    for (int round = 1; round <= repeats; round++) {
-      for (Contender contender : order) {
-        requireNonNull(runs.get(contender))
-            .add(time(scenario, contender, expected, "round " + round));
-      }
-      // Nobody always goes first, or always follows the same contender's writes.
-      Collections.rotate(order, 1);
-    }
-    System.out.printf(
-        "%n%s%nMedians of %d on %d cores. Every copy's checksum was equal to the source's.%n",
-        scenario.title(), repeats, Runtime.getRuntime().availableProcessors());
-    print(runs, Usage.median(requireNonNull(runs.get(scenario.contenders().get(0)))));
-  }
-
-  private static Usage time(Scenario scenario, Contender contender, String expected, String round) {
-    scenario.sink().reset();
-    Usage usage = contender.copy().get();
-    String actual = scenario.sink().checksum();
-    if (!actual.equals(expected)) {
-      throw new CommandFailure(
-          contender.name() + " left the checksum " + actual + " instead of " + expected + ".");
-    }
-    System.err.printf(Locale.ROOT, "%s, %s: %.2f s%n", round, contender.name(), usage.wall());
-    return usage;
-  }
-
-  private static void print(Map<Contender, List<Usage>> runs, Usage baseline) {
-    System.out.printf(
-        "%-26s %8s %15s %6s %10s %6s %8s%n",
-        "", "wall s", "range", "ratio", "own CPU s", "ratio", "peak MB");
-    runs.forEach(
-        (contender, usages) -> {
-          Usage median = Usage.median(usages);
-          var walls = usages.stream().mapToDouble(Usage::wall).summaryStatistics();
-          System.out.printf(
-              Locale.ROOT,
-              "%-26s %8.2f %15s %6s %10.2f %6s %8.0f%n",
-              contender.name(),
-              median.wall(),
-              String.format(Locale.ROOT, "%.2f-%.2f", walls.getMin(), walls.getMax()),
-              ratio(median.wall(), baseline.wall()),
-              median.cpu(),
-              ratio(median.cpu(), baseline.cpu()),
-              median.peakMegabytes());
-        });
-  }
-
-  private static String ratio(double value, double baseline) {
-    return baseline == 0 ? "-" : String.format(Locale.ROOT, "%.2f", value / baseline);
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.cli.stack.Role;
 import io.rowferry.cli.stack.Stack;
+import io.rowferry.cli.submit.ApiClient;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.Folders;
 import io.rowferry.servers.Jars;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,7 @@ final class Lab implements AutoCloseable {
   private final Map<String, PostgresServer> postgres = new HashMap<>();
   private final Role worker = new Role("worker", "worker", Ports.free());
   private final List<Runnable> closers = new ArrayList<>();
-  private @Nullable Stack stack;
+  private @Nullable Stack started;
 
   Lab(long rows, int jobs) {
     this.rows = rows;
@@ -68,15 +70,21 @@ final class Lab implements AutoCloseable {
 
   /** A job document between two sides. {@code details} adds the tables and any other setting. */
   Path jobFile(Side source, Side sink, Consumer<ObjectNode> details) {
-    ObjectNode document = JsonNodeFactory.instance.objectNode().put("jobs", jobs);
-    describe(document.putObject("source"), source.database());
-    describe(document.putObject("sink"), sink.database());
+    ObjectNode document = job(source, sink);
     details.accept(document);
     try {
       return Files.writeString(Files.createTempFile(folder, "job", ".json"), document.toString());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** A document that still has to say which tables it copies. */
+  ObjectNode job(Side source, Side sink) {
+    ObjectNode document = JsonNodeFactory.instance.objectNode().put("jobs", jobs);
+    describe(document.putObject("source"), source.database());
+    describe(document.putObject("sink"), sink.database());
+    return document;
   }
 
   Path ordersJob(Side source, Side sink) {
@@ -111,20 +119,40 @@ final class Lab implements AutoCloseable {
 
   /** Timed from the {@code temporal} command's start; the CPU and memory are the worker's. */
   Contender worker(Path job) {
-    if (stack == null) {
-      stack = new Stack(folder, Ports.free(), Ports.free());
-      stack.start(List.of(worker), () -> false);
-    }
+    Stack stack = stack();
     ProcessBuilder command = stack.execution(job);
     long pid = stack.process(worker).pid();
     return new Contender(
         "rowferry, warm worker", true, () -> Meter.ofService(pid, () -> Programs.run(command)));
   }
 
+  /** Starts an API beside the worker, and signs in to it. */
+  ApiClient api() {
+    String password = UUID.randomUUID().toString();
+    Role api =
+        new Role(
+            "api",
+            "api",
+            Ports.free(),
+            Map.of("ROWFERRY_ADMIN_PASSWORD", password, "ROWFERRY_STORE_URL", ""));
+    stack().start(List.of(api), () -> false);
+    ApiClient client = new ApiClient(api.url(), "admin", password, System.err::println);
+    client.signIn();
+    return client;
+  }
+
+  private Stack stack() {
+    if (started == null) {
+      started = new Stack(folder, Ports.free(), Ports.free());
+      started.start(List.of(worker), () -> false);
+    }
+    return started;
+  }
+
   @Override
   public void close() {
-    if (stack != null) {
-      stack.close();
+    if (started != null) {
+      started.close();
     }
     closers.forEach(Runnable::run);
     postgres.values().forEach(PostgresServer::close);

@@ -12,7 +12,7 @@ import java.util.function.Function;
 
 /** What can be measured. A new route or baseline is added here. Iterates over the names. */
 final class Scenarios implements Iterable<String> {
-  private static final Map<String, Function<Lab, Scenario>> ALL =
+  private static final Map<String, Function<Lab, Trial>> ALL =
       new TreeMap<>(
           Map.ofEntries(
               Map.entry("postgres", lab -> postgresOrders(lab, lab.rows())),
@@ -27,11 +27,12 @@ final class Scenarios implements Iterable<String> {
               Map.entry("from-orc", lab -> ColumnarFiles.orc(lab).asSource(lab)),
               Map.entry("to-s3", lab -> S3Files.csv(lab).asSink(lab)),
               Map.entry("from-s3", lab -> S3Files.csv(lab).asSource(lab)),
+              Map.entry("api", ApiLatency::new),
               Map.entry("kafka", KafkaScenario::of),
               Map.entry("h2", H2Scenario::of)));
 
-  static Function<Lab, Scenario> named(String name) {
-    Function<Lab, Scenario> scenario = ALL.get(name);
+  static Function<Lab, Trial> named(String name) {
+    Function<Lab, Trial> scenario = ALL.get(name);
     if (scenario == null) {
       throw new CommandFailure("--scenario '" + name + "' is not one of " + ALL.keySet() + ".");
     }

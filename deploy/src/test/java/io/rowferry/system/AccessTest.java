@@ -1,25 +1,26 @@
 package io.rowferry.system;
 
+import static io.rowferry.system.Api.json;
+import static io.rowferry.system.Fleet.patiently;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.hash.Hashing;
+import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.secret.Secrets;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
-import io.rowferry.workflows.job.Documents;
-import java.time.Instant;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rowferry.workflows.secret.Secrets;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static io.rowferry.system.Api.json;
-import static io.rowferry.system.Fleet.patiently;
-import com.google.common.hash.Hashing;
 
 class AccessTest {
   /** What each route answers to a USER and to an ADMIN, with an empty body and the name "none". */
@@ -75,65 +76,119 @@ class AccessTest {
     ObjectNode claims = (ObjectNode) decoded(parts.get(1));
     String asAdmin = encoded(claims.deepCopy().put("sub", "admin"));
     long now = Instant.now().getEpochSecond();
-    List<String> refused = Arrays.asList(
-        null,
-        signed(parts.get(0), claims.deepCopy().put("iat", now - 3602).put("exp", now - 2)),
-        parts.get(0) + "." + asAdmin + "." + parts.get(2),
-        parts.get(0) + "." + parts.get(1) + "." + new StringBuilder(parts.get(2)).reverse(),
-        encoded(json("alg", "none")) + "." + parts.get(1) + ".");
+    List<String> refused =
+        Arrays.asList(
+            null,
+            signed(parts.get(0), claims.deepCopy().put("iat", now - 3602).put("exp", now - 2)),
+            parts.get(0) + "." + asAdmin + "." + parts.get(2),
+            parts.get(0) + "." + parts.get(1) + "." + new StringBuilder(parts.get(2)).reverse(),
+            encoded(json("alg", "none")) + "." + parts.get(1) + ".");
     assertThat(decoded(parts.get(0)).path("alg").asText()).isEqualTo("HS512");
     assertThat(claims.path("exp").asLong() - claims.path("iat").asLong()).isEqualTo(3600);
     admin.send("GET", "/api/me", "", signed(parts.get(0), claims)).expect(200);
 
     Set<String> covered = new TreeSet<>(Set.of("POST /auth/signin"));
-    ROUTES.lines().map(line -> line.split(" ", -1)).forEach(route -> {
-      String path = route[1].replaceAll("\\{\\w+}", "none");
-      refused.forEach(token -> admin.send(route[0], path, "{}", token).expectProblem(401, "/auth/signin"));
-      assertThat(Stream.of(user, admin).map(caller -> "" + caller.send(route[0], path, "{}", caller.token()).status()))
-          .as(route[0] + " " + path).containsExactly(route[2], route[3]);
-      covered.add(route[0] + " " + route[1]);
-    });
+    ROUTES
+        .lines()
+        .map(line -> line.split(" ", -1))
+        .forEach(
+            route -> {
+              String path = route[1].replaceAll("\\{\\w+}", "none");
+              refused.forEach(
+                  token ->
+                      admin.send(route[0], path, "{}", token).expectProblem(401, "/auth/signin"));
+              assertThat(
+                      Stream.of(user, admin)
+                          .map(
+                              caller ->
+                                  "" + caller.send(route[0], path, "{}", caller.token()).status()))
+                  .as(route[0] + " " + path)
+                  .containsExactly(route[2], route[3]);
+              covered.add(route[0] + " " + route[1]);
+            });
     refused.forEach(token -> assertThat(handshake(token)).isEqualTo(401));
     assertThat(List.of(handshake(user.token()), handshake(admin.token()))).containsOnly(101);
 
     JsonNode described = admin.send("GET", "/v3/api-docs", "", null).expect(200);
-    assertThat(described.path("paths").propertyStream().flatMap(path -> path.getValue().propertyStream().map(method -> method.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey())))
-        .hasSize(covered.size() - 1).isSubsetOf(covered);
-    assertThat(described.at("/components/schemas/Job/properties/chunkRows/description").asText()).startsWith("Rows in a chunk");
-    for (String open : List.of("/", "/assets/main.js", "/swagger-ui/index.html", "/actuator/health/liveness", "/actuator/health/readiness")) {
+    assertThat(
+            described
+                .path("paths")
+                .propertyStream()
+                .flatMap(
+                    path ->
+                        path.getValue()
+                            .propertyStream()
+                            .map(
+                                method ->
+                                    method.getKey().toUpperCase(Locale.ROOT)
+                                        + " "
+                                        + path.getKey())))
+        .hasSize(covered.size() - 1)
+        .isSubsetOf(covered);
+    assertThat(described.at("/components/schemas/Job/properties/chunkRows/description").asText())
+        .startsWith("Rows in a chunk");
+    for (String open :
+        List.of(
+            "/",
+            "/assets/main.js",
+            "/swagger-ui/index.html",
+            "/actuator/health/liveness",
+            "/actuator/health/readiness")) {
       assertThat(admin.send("GET", open, "", null).status()).as(open).isEqualTo(200);
     }
   }
 
   @Test
-  void aUserCopiesBetweenGrantedConnectionsAndSuppliesNothingThatOnlyAnAdministratorMay() throws Exception {
+  void aUserCopiesBetweenGrantedConnectionsAndSuppliesNothingThatOnlyAnAdministratorMay()
+      throws Exception {
     fleet.oneWorker();
     Api user = admin.newUser("analyst");
     Orders orders = Orders.keyed(10);
     ObjectNode job = orders.jobByName(admin, "granted", "analyst");
     admin.connect("withheld", orders.sink);
-    for (String addition : List.of(
-        "{'source': {'connect': 'jdbc:sqlite:shop.db'}}", "{'source': {'where': '1 = 1'}}", "{'source': {'columns': 'id'}}",
-        "{'source': {'query': 'SELECT 1'}}", "{'source': {'table': '${HOME}'}}", "{'source': {'parameters': {'options': 'x'}}}",
-        "{'sink': {'user': 'other'}}", "{'sink': {'where': '1 = 1'}}", "{'sink': {'beforeSql': 'SELECT 1'}}", "{'sink': {'afterSql': 'SELECT 1'}}",
-        "{'source': {'table': null}, 'tables': [{'source': 'orders', 'where': '1 = 1'}]}", "{'hashKey': '${DATABASE_PASSWORD}'}",
-        "{'webhook': {'onFailure': '" + admin.base + "/hook'}}", "{'sink': {'connection': 'withheld'}}")) {
-      JsonNode changed = Api.JSON.readerForUpdating(job.deepCopy()).readTree(addition.replace('\'', '"'));
+    for (String addition :
+        List.of(
+            "{'source': {'connect': 'jdbc:sqlite:shop.db'}}",
+            "{'source': {'where': '1 = 1'}}",
+            "{'source': {'columns': 'id'}}",
+            "{'source': {'query': 'SELECT 1'}}",
+            "{'source': {'table': '${HOME}'}}",
+            "{'source': {'parameters': {'options': 'x'}}}",
+            "{'sink': {'user': 'other'}}",
+            "{'sink': {'where': '1 = 1'}}",
+            "{'sink': {'beforeSql': 'SELECT 1'}}",
+            "{'sink': {'afterSql': 'SELECT 1'}}",
+            "{'source': {'table': null}, 'tables': [{'source': 'orders', 'where': '1 = 1'}]}",
+            "{'hashKey': '${DATABASE_PASSWORD}'}",
+            "{'webhook': {'onFailure': '" + admin.base + "/hook'}}",
+            "{'sink': {'connection': 'withheld'}}")) {
+      JsonNode changed =
+          Api.JSON.readerForUpdating(job.deepCopy()).readTree(addition.replace('\'', '"'));
       for (String route : List.of("/api/replications", "/api/verifications", "/api/plans")) {
-        assertThat(user.post(route, changed).expect(403).path("field").asText()).as(addition).isNotEmpty();
+        assertThat(user.post(route, changed).expect(403).path("field").asText())
+            .as(addition)
+            .isNotEmpty();
       }
     }
     user.get("/api/connections/withheld").expect(404);
-    assertThat(user.get("/api/connections").body().findValuesAsText("name")).containsExactly("granted-sink", "granted-source");
-    assertThat(user.get("/api/connections/granted-source/tables").expect(200).findValuesAsText("name")).containsExactly("orders");
+    assertThat(user.get("/api/connections").body().findValuesAsText("name"))
+        .containsExactly("granted-sink", "granted-source");
+    assertThat(
+            user.get("/api/connections/granted-source/tables").expect(200).findValuesAsText("name"))
+        .containsExactly("orders");
 
-    assertThat(user.awaitEnd(user.submit(job), "COMPLETED").path("startedBy").asText()).isEqualTo("analyst");
+    assertThat(user.awaitEnd(user.submit(job), "COMPLETED").path("startedBy").asText())
+        .isEqualTo("analyst");
     orders.assertCopied();
 
-    job.withObjectProperty("sink").put("connection", "withheld").put("afterSql", "UPDATE orders SET note = 'saved'");
+    job.withObjectProperty("sink")
+        .put("connection", "withheld")
+        .put("afterSql", "UPDATE orders SET note = 'saved'");
     admin.post("/api/jobs", json("name", "prepared", "replication", job)).expect(201);
-    user.awaitEnd(user.post("/api/jobs/prepared/run", "").expect(202).path("id").asText(), "COMPLETED");
-    assertThat(Tables.column(orders.sink, "SELECT DISTINCT note FROM orders")).containsExactly("saved");
+    user.awaitEnd(
+        user.post("/api/jobs/prepared/run", "").expect(202).path("id").asText(), "COMPLETED");
+    assertThat(Tables.column(orders.sink, "SELECT DISTINCT note FROM orders"))
+        .containsExactly("saved");
 
     job.withObjectProperty("source").put("table", "nowhere");
     String others = admin.submit(job);
@@ -149,8 +204,15 @@ class AccessTest {
     assertThat(live.open(user, "", user.token())).isEqualTo(101);
     patiently().until(() -> !live.messages.isEmpty());
 
-    user.post("/auth/password", json("password", "wrong", "newPassword", "another-password")).expectProblem(400, "present password");
-    String renewed = user.post("/auth/password", json("password", "leaver-password", "newPassword", "another-password")).expect(200).path("token").asText();
+    user.post("/auth/password", json("password", "wrong", "newPassword", "another-password"))
+        .expectProblem(400, "present password");
+    String renewed =
+        user.post(
+                "/auth/password",
+                json("password", "leaver-password", "newPassword", "another-password"))
+            .expect(200)
+            .path("token")
+            .asText();
     user.get("/api/me").expect(401);
     assertThat(live.closed.get(1, TimeUnit.MINUTES)).isEqualTo(1008);
     user.signIn("another-password").expect(200);
@@ -176,7 +238,11 @@ class AccessTest {
   private String signed(String header, JsonNode claims) {
     String content = header + "." + encoded(claims);
     byte[] key = new Secrets(Map.of("ROWFERRY_DATA_DIR", fleet.folder.toString())).keyFor("tokens");
-    return content + "." + Base64.getUrlEncoder().withoutPadding().encodeToString(Hashing.hmacSha512(key).hashString(content, UTF_8).asBytes());
+    return content
+        + "."
+        + Base64.getUrlEncoder()
+            .withoutPadding()
+            .encodeToString(Hashing.hmacSha512(key).hashString(content, UTF_8).asBytes());
   }
 
   private static String encoded(JsonNode part) {

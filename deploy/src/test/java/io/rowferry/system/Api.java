@@ -1,14 +1,14 @@
 package io.rowferry.system;
 
-import io.rowferry.servers.Database;
-import io.rowferry.workflows.job.Documents;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import static io.rowferry.system.Fleet.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.servers.Database;
 import io.rowferry.servers.Ports;
+import io.rowferry.workflows.job.Documents;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -22,66 +22,79 @@ final class Api {
   static final ObjectMapper JSON = new ObjectMapper();
 
   record Reply(int status, String contentType, String text) {
-  JsonNode body() {
-    return Documents.tree(text);
-  }
+    JsonNode body() {
+      return Documents.tree(text);
+    }
 
-  /** The body, once the status is seen to be this. */
-  JsonNode expect(int expected) {
-    assertThat(status).as(text).isEqualTo(expected);
-    return body();
-  }
+    /** The body, once the status is seen to be this. */
+    JsonNode expect(int expected) {
+      assertThat(status).as(text).isEqualTo(expected);
+      return body();
+    }
 
-  JsonNode expectProblem(int expected, String detail) {
-    assertThat(expect(expected).path("detail").asText()).contains(detail);
-    assertThat(contentType).startsWith("application/problem+json");
-    return body();
+    JsonNode expectProblem(int expected, String detail) {
+      assertThat(expect(expected).path("detail").asText()).contains(detail);
+      assertThat(contentType).startsWith("application/problem+json");
+      return body();
+    }
   }
-}
 
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   final String base;
-private final String user;
-private final String password;
+  private final String user;
+  private final String password;
   private String token;
   private Instant renewal = Instant.MIN;
 
   Api(int port) {
-  this("http://" + Ports.HOST + ":" + port, "admin", Fleet.ADMIN_PASSWORD);
-}
-
-private Api(String base, String user, String password) {
-  this.base = base;
-  this.user = user;
-  this.password = password;
-}
-
-/** Makes an account with the role USER, whose password is its name and "-password". */
-Api newUser(String name) {
-  post("/auth/signup", json("username", name, "password", name + "-password")).expect(201);
-  return new Api(base, name, name + "-password");
-}
-
-/** Saves a connection with the literal password, and grants it to these users. */
-void connect(String name, Database database, String... users) {
-  post("/api/connections", json("name", name, "connect", database.url(), "user", database.user(), "password", database.password(), "users", users)).expect(201);
-}
-
-/** An object of these names and values. */
-static ObjectNode json(Object... pairs) {
-  ObjectNode object = JSON.createObjectNode();
-  for (int pair = 0; pair < pairs.length; pair += 2) {
-    object.set((String) pairs[pair], JSON.valueToTree(pairs[pair + 1]));
+    this("http://" + Ports.HOST + ":" + port, "admin", Fleet.ADMIN_PASSWORD);
   }
-  return object;
-}
 
-Reply signIn(String tried) {
-  return send("POST", "/auth/signin", json("username", user, "password", tried).toString(), null);
-}
+  private Api(String base, String user, String password) {
+    this.base = base;
+    this.user = user;
+    this.password = password;
+  }
 
-String token() {
+  /** Makes an account with the role USER, whose password is its name and "-password". */
+  Api newUser(String name) {
+    post("/auth/signup", json("username", name, "password", name + "-password")).expect(201);
+    return new Api(base, name, name + "-password");
+  }
+
+  /** Saves a connection with the literal password, and grants it to these users. */
+  void connect(String name, Database database, String... users) {
+    post(
+            "/api/connections",
+            json(
+                "name",
+                name,
+                "connect",
+                database.url(),
+                "user",
+                database.user(),
+                "password",
+                database.password(),
+                "users",
+                users))
+        .expect(201);
+  }
+
+  /** An object of these names and values. */
+  static ObjectNode json(Object... pairs) {
+    ObjectNode object = JSON.createObjectNode();
+    for (int pair = 0; pair < pairs.length; pair += 2) {
+      object.set((String) pairs[pair], JSON.valueToTree(pairs[pair + 1]));
+    }
+    return object;
+  }
+
+  Reply signIn(String tried) {
+    return send("POST", "/auth/signin", json("username", user, "password", tried).toString(), null);
+  }
+
+  String token() {
     if (Instant.now().isAfter(renewal)) {
       token = signIn(password).expect(200).path("token").asText();
       renewal = Instant.now().plus(Duration.ofMinutes(30));
@@ -94,16 +107,16 @@ String token() {
   }
 
   Reply post(String path, Object body, String... headers) {
-  return send("POST", path, body.toString(), token(), headers);
-}
+    return send("POST", path, body.toString(), token(), headers);
+  }
 
-Reply put(String path, Object body) {
-  return send("PUT", path, body.toString(), token());
-}
+  Reply put(String path, Object body) {
+    return send("PUT", path, body.toString(), token());
+  }
 
-Reply delete(String path) {
-  return send("DELETE", path, "", token());
-}
+  Reply delete(String path) {
+    return send("DELETE", path, "", token());
+  }
 
   String submit(JsonNode job) {
     return post("/api/replications", job).expect(202).path("id").asText();
@@ -148,9 +161,9 @@ Reply delete(String path) {
             .method(method, HttpRequest.BodyPublishers.ofString(body))
             .header("Content-Type", "application/json");
     for (int pair = 0; pair < headers.length; pair += 2) {
-  request.setHeader(headers[pair], headers[pair + 1]);
-}
-if (bearer != null) {
+      request.setHeader(headers[pair], headers[pair + 1]);
+    }
+    if (bearer != null) {
       request.header("Authorization", "Bearer " + bearer);
     }
     try {

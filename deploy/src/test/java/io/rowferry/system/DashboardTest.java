@@ -1,10 +1,11 @@
 package io.rowferry.system;
 
+import static io.rowferry.system.Fleet.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.rowferry.system.Fleet.patiently;
 import org.openqa.selenium.Keys;
 
 class DashboardTest {
@@ -25,7 +26,16 @@ class DashboardTest {
 
       browser.press("Connections");
       browser.press("New connection");
-      browser.use("Name", "shop", Keys.TAB, orders.source.url(), Keys.TAB, orders.source.user(), Keys.TAB, orders.source.password(), Keys.ENTER);
+      browser.use(
+          "Name",
+          "shop",
+          Keys.TAB,
+          orders.source.url(),
+          Keys.TAB,
+          orders.source.user(),
+          Keys.TAB,
+          orders.source.password(),
+          Keys.ENTER);
       browser.press("Test shop");
       browser.awaitText("A worker has reached shop.");
       browser.screenshot("connections");
@@ -37,7 +47,9 @@ class DashboardTest {
       browser.use(MARKUP, Keys.SPACE);
       browser.use("Sink", "warehouse");
       browser.press("Further settings");
-      browser.use("Job document", "{\"chunkRows\": 500, \"jobs\": 3, \"bandwidthThrottling\": 300, \"fetchSize\": 100}");
+      browser.use(
+          "Job document",
+          "{\"chunkRows\": 500, \"jobs\": 3, \"bandwidthThrottling\": 300, \"fetchSize\": 100}");
       browser.use("Cron expression", "30 4 29 2 *");
       browser.awaitText("-02-29 04:30:00");
       browser.use("Name", "leap-day", Keys.ENTER);
@@ -47,11 +59,17 @@ class DashboardTest {
       browser.awaitText("History", "Next firings");
 
       browser.press("Run now");
-      patiently().until(() -> browser.all(".chunks .done").size() >= 6 && !browser.all(".chunks .running").isEmpty() && !browser.all(".plot").isEmpty());
+      patiently()
+          .until(
+              () ->
+                  browser.all(".chunks .done").size() >= 6
+                      && !browser.all(".chunks .running").isEmpty()
+                      && !browser.all(".plot").isEmpty());
       browser.awaitText(MARKUP, "Copying", "Time left");
       browser.screenshot("run");
       assertThat(browser.all("main img")).isEmpty();
-      assertThat(browser.all("main a[target]").get(0).getDomAttribute("href")).startsWith(fleet.temporal.webUi() + "/namespaces/default/workflows/leap-day-");
+      assertThat(browser.all("main a[target]").get(0).getDomAttribute("href"))
+          .startsWith(fleet.temporal.webUi() + "/namespaces/default/workflows/leap-day-");
       browser.press("Cancel");
       browser.press("Cancel run");
       browser.awaitText("Canceled", "Retry");
@@ -63,7 +81,15 @@ class DashboardTest {
       assertThat(browser.all(".note.bad").get(0).getText()).contains(MARKUP);
       browser.screenshot("run-failed");
 
-      for (List<String> page : List.of(List.of("leap-day", "Canceled"), List.of("Runs", MARKUP), List.of("Jobs", MARKUP), List.of("Workers", "Last poll"), List.of("Users", "Administrator"), List.of("Audit", "run.cancel"), List.of("admin", "New password"))) {
+      for (List<String> page :
+          List.of(
+              List.of("leap-day", "Canceled"),
+              List.of("Runs", MARKUP),
+              List.of("Jobs", MARKUP),
+              List.of("Workers", "Last poll"),
+              List.of("Users", "Administrator"),
+              List.of("Audit", "run.cancel"),
+              List.of("admin", "New password"))) {
         browser.press(page.get(0));
         browser.awaitText(page.get(1));
         browser.screenshot(page.get(0).toLowerCase(Locale.ROOT));

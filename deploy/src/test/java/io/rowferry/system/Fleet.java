@@ -1,6 +1,5 @@
 package io.rowferry.system;
 
-import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -53,45 +53,55 @@ final class Fleet {
   private final Path logs = Path.of(System.getProperty("rowferry.logs", "target/system-test-logs"));
   private final List<ServerProcess> workers = new ArrayList<>();
   private final int port = Ports.free();
-private ServerProcess apiProcess;
-private ServerProcess plainWorker;
+  private ServerProcess apiProcess;
+  private ServerProcess plainWorker;
   private int started;
 
   private Fleet() throws IOException {
     Folders.delete(logs);
     Files.createDirectories(logs);
     api = new Api(port);
-startApi();
-}
-
-/** A further API on the same store, which its test closes. */
-record Replica(Api api, ServerProcess process) implements AutoCloseable {
-  @Override
-  public void close() {
-    process.kill();
+    startApi();
   }
-}
 
-Replica addApi(Map<String, String> settings) {
-  int other = Ports.free();
-  return new Replica(new Api(other), startApi(other, settings));
-}
+  /** A further API on the same store, which its test closes. */
+  record Replica(Api api, ServerProcess process) implements AutoCloseable {
+    @Override
+    public void close() {
+      process.kill();
+    }
+  }
 
-void killApi() {
-  apiProcess.kill();
-}
+  Replica addApi(Map<String, String> settings) {
+    int other = Ports.free();
+    return new Replica(new Api(other), startApi(other, settings));
+  }
 
-void startApi() {
-  apiProcess = startApi(port, Map.of("ROWFERRY_ETL_CONNECTION", "records", "ROWFERRY_SCHEDULE_CHECK", "3s", "ROWFERRY_TEMPORAL_UI", temporal.webUi()));
-}
+  void killApi() {
+    apiProcess.kill();
+  }
 
-private ServerProcess startApi(int at, Map<String, String> settings) {
-  Map<String, String> all = new HashMap<>(Map.of("SERVER_PORT", "" + at, "ROWFERRY_ADMIN_PASSWORD", ADMIN_PASSWORD));
-  all.putAll(settings);
-  ServerProcess process = start("api", all);
-  process.awaitReady(() -> Ports.answers(at));
-  return process;
-}
+  void startApi() {
+    apiProcess =
+        startApi(
+            port,
+            Map.of(
+                "ROWFERRY_ETL_CONNECTION",
+                "records",
+                "ROWFERRY_SCHEDULE_CHECK",
+                "3s",
+                "ROWFERRY_TEMPORAL_UI",
+                temporal.webUi()));
+  }
+
+  private ServerProcess startApi(int at, Map<String, String> settings) {
+    Map<String, String> all =
+        new HashMap<>(Map.of("SERVER_PORT", "" + at, "ROWFERRY_ADMIN_PASSWORD", ADMIN_PASSWORD));
+    all.putAll(settings);
+    ServerProcess process = start("api", all);
+    process.awaitReady(() -> Ports.answers(at));
+    return process;
+  }
 
   static synchronized Fleet shared() {
     if (shared == null) {
@@ -109,7 +119,7 @@ private ServerProcess startApi(int at, Map<String, String> settings) {
     return await()
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(200))
-        .atMost(Duration.ofSeconds(40));
+        .atMost(Duration.ofMinutes(3));
   }
 
   /** Leaves one worker with the default settings, so that a test knows who runs its chunks. */

@@ -1,17 +1,17 @@
 package io.rowferry.system;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.rowferry.workflows.job.Documents;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Optional;
+import io.rowferry.workflows.job.Documents;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A reader of the live feed. */
 final class Live implements WebSocket.Listener {
@@ -24,7 +24,10 @@ final class Live implements WebSocket.Listener {
   int open(Api api, String query, String token) {
     WebSocket.Builder builder = HttpClient.newHttpClient().newWebSocketBuilder();
     try {
-      socket = (token == null ? builder : builder.subprotocols("bearer", token)).buildAsync(URI.create(api.base.replace("http", "ws") + "/api/live" + query), this).join();
+      socket =
+          (token == null ? builder : builder.subprotocols("bearer", token))
+              .buildAsync(URI.create(api.base.replace("http", "ws") + "/api/live" + query), this)
+              .join();
       return 101;
     } catch (CompletionException e) {
       return ((WebSocketHandshakeException) e.getCause()).getResponse().statusCode();

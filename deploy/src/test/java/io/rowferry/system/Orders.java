@@ -51,14 +51,20 @@ final class Orders {
     return Jobs.ofTable("orders", source, sink).put("chunkRows", chunkRows);
   }
 
-  /** Saves both databases as connections, granted to these users, and returns a job that names them. */
-ObjectNode jobByName(Api api, String stem, String... users) {
-  api.connect(stem + "-source", source, users);
-  api.connect(stem + "-sink", sink, users);
-  return Api.json("source", Api.json("connection", stem + "-source", "table", "orders"), "sink", Api.json("connection", stem + "-sink"));
-}
+  /**
+   * Saves both databases as connections, granted to these users, and returns a job that names them.
+   */
+  ObjectNode jobByName(Api api, String stem, String... users) {
+    api.connect(stem + "-source", source, users);
+    api.connect(stem + "-sink", sink, users);
+    return Api.json(
+        "source",
+        Api.json("connection", stem + "-source", "table", "orders"),
+        "sink",
+        Api.json("connection", stem + "-sink"));
+  }
 
-/** Two chunks at a time, each of 1,000 rows and about two seconds. */
+  /** Two chunks at a time, each of 1,000 rows and about two seconds. */
   ObjectNode slowJob() {
     return job(1000).put("jobs", 2).put("bandwidthThrottling", 500).put("fetchSize", 100);
   }

@@ -1,28 +1,35 @@
 package io.rowferry.system;
 
-import java.util.concurrent.CopyOnWriteArrayList;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
+import io.rowferry.servers.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import io.rowferry.servers.Ports;
-import com.sun.net.httpserver.HttpServer;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A webhook's receiver on loopback. It answers its first call with a 503. */
 final class Receiver implements AutoCloseable {
   record Call(String path, String key, JsonNode body) {}
 
   final List<Call> calls = new CopyOnWriteArrayList<>();
-  private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+  private final HttpServer server =
+      HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
   Receiver() throws IOException {
-    server.createContext("/", exchange -> {
-      try (exchange) {
-        calls.add(new Call(exchange.getRequestURI().getPath(), exchange.getRequestHeaders().getFirst("Idempotency-Key"), Api.JSON.readTree(exchange.getRequestBody())));
-        exchange.sendResponseHeaders(calls.size() == 1 ? 503 : 204, -1);
-      }
-    });
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            calls.add(
+                new Call(
+                    exchange.getRequestURI().getPath(),
+                    exchange.getRequestHeaders().getFirst("Idempotency-Key"),
+                    Api.JSON.readTree(exchange.getRequestBody())));
+            exchange.sendResponseHeaders(calls.size() == 1 ? 503 : 204, -1);
+          }
+        });
     server.start();
   }
 

@@ -115,8 +115,6 @@ class RestTest {
     orders.assertNothingLeft();
   }
 
-  
-
   @Test
   void aBadRequestGetsAProblemThatNamesTheField() {
     Api.Reply unknown =
@@ -130,15 +128,14 @@ class RestTest {
     api.post("/auth/signin", "{\"username\": \"admin\"}").expectProblem(400, "password is missing");
     api.get("/api/replications?limit=0").expectProblem(400, "limit");
     api.get("/api/replications/unknown").expectProblem(404, "No replication");
-api.get("/api/replications?status=done").expectProblem(400, "status must be one of");
-api.get("/api/replications?since=yesterday").expectProblem(400, "since must be a date");
-api.post("/api/jobs", "[".repeat(33) + "]".repeat(33)).expectProblem(400, "32 levels");
-api.post("/api/jobs", "name: a", "Content-Type", "application/yaml").expectProblem(415, "application/json");
+    api.get("/api/replications?status=done").expectProblem(400, "status must be one of");
+    api.get("/api/replications?since=yesterday").expectProblem(400, "since must be a date");
+    api.post("/api/jobs", "[".repeat(33) + "]".repeat(33)).expectProblem(400, "32 levels");
+    api.post("/api/jobs", "name: a", "Content-Type", "application/yaml")
+        .expectProblem(415, "application/json");
   }
 
   private String historyOf(String id) throws Exception {
     return fleet.temporal("workflow", "show", "--workflow-id", id, "--detailed");
   }
-
-  
 }

@@ -1,27 +1,24 @@
 package io.rowferry.api;
 
-import org.springframework.context.annotation.Bean;
 import io.rowferry.api.request.Bodies;
-import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
-import java.time.Duration;
-import org.springframework.scheduling.annotation.EnableScheduling;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.rowferry.api.store.MoveStore;
-import io.temporal.serviceclient.RpcRetryOptions;
-import io.rowferry.workflows.secret.Secrets;
-import org.springframework.boot.SpringApplication;
-import org.springframework.boot.autoconfigure.SpringBootApplication;
-import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.api.store.Store;
 import io.rowferry.api.store.StoreSettings;
-import io.temporal.spring.boot.TemporalOptionsCustomizer;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.Secrets;
+import io.temporal.serviceclient.RpcRetryOptions;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
-import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
+import io.temporal.spring.boot.TemporalOptionsCustomizer;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
+import org.springframework.scheduling.annotation.EnableScheduling;
 
 /** The REST API. */
 @SpringBootApplication(proxyBeanMethods = false, exclude = DataSourceAutoConfiguration.class)
@@ -34,8 +31,12 @@ public class ApiApplication {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   public static void main(String[] arguments) {
-    Environment environment = SpringApplication.run(ApiApplication.class, arguments).getEnvironment();
-    log.info("The API listens on http://{}:{}", environment.getProperty("server.address"), environment.getProperty("local.server.port"));
+    Environment environment =
+        SpringApplication.run(ApiApplication.class, arguments).getEnvironment();
+    log.info(
+        "The API listens on http://{}:{}",
+        environment.getProperty("server.address"),
+        environment.getProperty("local.server.port"));
   }
 
   @Bean
@@ -60,6 +61,10 @@ public class ApiApplication {
 
   @Bean
   TemporalOptionsCustomizer<WorkflowServiceStubsOptions.Builder> impatientConnection() {
-    return options -> options.setRpcTimeout(PATIENCE).setRpcRetryOptions(RpcRetryOptions.newBuilder().setExpiration(PATIENCE).validateBuildWithDefaults());
+    return options ->
+        options
+            .setRpcTimeout(PATIENCE)
+            .setRpcRetryOptions(
+                RpcRetryOptions.newBuilder().setExpiration(PATIENCE).validateBuildWithDefaults());
   }
 }

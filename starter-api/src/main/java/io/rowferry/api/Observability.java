@@ -1,23 +1,24 @@
 package io.rowferry.api;
 
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.dao.DataAccessException;
-import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
-import io.rowferry.api.history.ReplicationStatus;
-import io.rowferry.api.history.Runs;
-import io.rowferry.api.schedule.ScheduleChanges;
-import io.grpc.StatusRuntimeException;
-import io.rowferry.api.store.Store;
-import io.temporal.client.WorkflowClient;
 import static java.util.Objects.requireNonNull;
+
 import brave.Tracing;
 import brave.opentracing.BraveTracer;
+import io.grpc.StatusRuntimeException;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.observation.ObservationPredicate;
+import io.rowferry.api.history.ReplicationStatus;
+import io.rowferry.api.history.Runs;
+import io.rowferry.api.schedule.ScheduleChanges;
+import io.rowferry.api.store.Store;
+import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
+import io.temporal.client.WorkflowClient;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.dao.DataAccessException;
 import org.springframework.http.server.observation.ServerRequestObservationContext;
 
 /** Health, metrics and traces. */
@@ -25,7 +26,10 @@ import org.springframework.http.server.observation.ServerRequestObservationConte
 class Observability {
   @Bean
   HealthIndicator temporalHealthIndicator(WorkflowClient client) {
-    DescribeNamespaceRequest request = DescribeNamespaceRequest.newBuilder().setNamespace(client.getOptions().getNamespace()).build();
+    DescribeNamespaceRequest request =
+        DescribeNamespaceRequest.newBuilder()
+            .setNamespace(client.getOptions().getNamespace())
+            .build();
     return () -> {
       try {
         var unused = client.getWorkflowServiceStubs().blockingStub().describeNamespace(request);
@@ -51,9 +55,14 @@ class Observability {
   MeterBinder storeMeters(Runs runs, ScheduleChanges changes) {
     return meters -> {
       for (ReplicationStatus.State state : ReplicationStatus.State.values()) {
-        Gauge.builder("rowferry.runs", () -> runs.count(state)).description("Runs in the history").tag("status", state.name()).register(meters);
+        Gauge.builder("rowferry.runs", () -> runs.count(state))
+            .description("Runs in the history")
+            .tag("status", state.name())
+            .register(meters);
       }
-      Gauge.builder("rowferry.schedules.pending", () -> changes.jobs().size()).description("Jobs whose Temporal Schedule has yet to follow a change").register(meters);
+      Gauge.builder("rowferry.schedules.pending", () -> changes.jobs().size())
+          .description("Jobs whose Temporal Schedule has yet to follow a change")
+          .register(meters);
     };
   }
 
@@ -65,7 +74,8 @@ class Observability {
   /** Probes, files and chores would bury the traces that someone looks for. */
   @Bean
   ObservationPredicate routesOnly() {
-    return (name, context) -> context instanceof ServerRequestObservationContext request
-        && requireNonNull(request.getCarrier()).getRequestURI().matches("/(api|auth)/.*");
+    return (name, context) ->
+        context instanceof ServerRequestObservationContext request
+            && requireNonNull(request.getCarrier()).getRequestURI().matches("/(api|auth)/.*");
   }
 }

@@ -66,10 +66,10 @@ final class ProcessedTable {
 
   /** Adds the records, numbered from {@code first}, inside the session's transaction. */
   void add(List<EtlRecord> records, int first, Instant now) {
-  sink.enforcing(() -> load(records, first, now));
-}
+    sink.enforcing(() -> load(records, first, now));
+  }
 
-private void load(List<EtlRecord> records, int first, Instant now) {
+  private void load(List<EtlRecord> records, int first, Instant now) {
     RowBatch batch = new RowBatch(COLUMNS.size(), RowBatch.DEFAULT_ROWS);
     ListIterator<EtlRecord> rest = records.listIterator();
     sink.load(

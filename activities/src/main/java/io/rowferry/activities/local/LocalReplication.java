@@ -1,17 +1,17 @@
 package io.rowferry.activities.local;
 
-import java.util.Optional;
-import io.rowferry.workflows.run.Outcome;
-import io.rowferry.workflows.run.WebhookSteps;
 import io.rowferry.activities.Engine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Outcome;
 import io.rowferry.workflows.run.Replication;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.run.WebhookSteps;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -19,7 +19,7 @@ import java.util.function.Function;
 public final class LocalReplication {
   private final Attempt scope = new Attempt();
   private final LocalRunner runner;
-private final Retries retries;
+  private final Retries retries;
 
   public LocalReplication(Engine engine, ProgressListener listener) {
     this(engine::steps, engine::verification, listener, Duration.ofMillis(500));
@@ -41,33 +41,43 @@ private final Retries retries;
   }
 
   /** The same, and tells the job's webhook. One that cannot be told is a warning. */
-public ReplicationResult run(Job job, WebhookSteps webhooks) {
-  String id = UUID.randomUUID().toString();
-  try {
-    ReplicationResult result = new Replication(runner).run(id, job);
-    return announce(job, Outcome.completed(result.runId(), job, result), webhooks).map(result::warned).orElse(result);
-  } catch (StepFailure failure) {
-    if (!scope.isCancelled()) {
-      announce(job, Outcome.failed(id, job, failure), webhooks).ifPresent(retries.listener()::warned);
+  public ReplicationResult run(Job job, WebhookSteps webhooks) {
+    String id = UUID.randomUUID().toString();
+    try {
+      ReplicationResult result = new Replication(runner).run(id, job);
+      return announce(job, Outcome.completed(result.runId(), job, result), webhooks)
+          .map(result::warned)
+          .orElse(result);
+    } catch (StepFailure failure) {
+      if (!scope.isCancelled()) {
+        announce(job, Outcome.failed(id, job, failure), webhooks)
+            .ifPresent(retries.listener()::warned);
+      }
+      throw failure;
     }
-    throw failure;
   }
-}
 
-private Optional<String> announce(Job job, Outcome outcome, WebhookSteps webhooks) {
-  String delivery = UUID.randomUUID().toString();
-  try {
-    outcome.urlIn(job).ifPresent(url -> retries.repeat(scope, WebhookSteps.ATTEMPTS, attempt -> {
-      webhooks.callWebhook(url, delivery, outcome);
-      return true;
-    }));
-    return Optional.empty();
-  } catch (StepFailure failure) {
-    return Optional.ofNullable(failure.getMessage());
+  private Optional<String> announce(Job job, Outcome outcome, WebhookSteps webhooks) {
+    String delivery = UUID.randomUUID().toString();
+    try {
+      outcome
+          .urlIn(job)
+          .ifPresent(
+              url ->
+                  retries.repeat(
+                      scope,
+                      WebhookSteps.ATTEMPTS,
+                      attempt -> {
+                        webhooks.callWebhook(url, delivery, outcome);
+                        return true;
+                      }));
+      return Optional.empty();
+    } catch (StepFailure failure) {
+      return Optional.ofNullable(failure.getMessage());
+    }
   }
-}
 
-/** Stops the run from any thread. Its finished chunks stay for a resume. */
+  /** Stops the run from any thread. Its finished chunks stay for a resume. */
   public void cancel() {
     scope.cancel();
   }

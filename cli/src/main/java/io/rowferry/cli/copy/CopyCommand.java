@@ -42,11 +42,11 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
     long start = System.nanoTime();
     ReplicationResult result = replicate(job, stop, output);
     return report(result, Duration.ofNanos(System.nanoTime() - start), output);
-}
+  }
 
-/** Prints the result, and returns the exit code. */
-public static int report(ReplicationResult result, Duration time, Output output) {
-String text = describe(result, time);
+  /** Prints the result, and returns the exit code. */
+  public static int report(ReplicationResult result, Duration time, Output output) {
+    String text = describe(result, time);
     VerificationResult verification = result.verification();
     output.result(result, verification == null ? text : text + "\n" + Verdict.text(verification));
     return verification == null ? 0 : Verdict.exitCode(verification);

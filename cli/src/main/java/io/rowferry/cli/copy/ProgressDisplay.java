@@ -39,12 +39,13 @@ public final class ProgressDisplay implements ProgressListener {
   }
 
   /** Sets what the progress is measured against, and says nothing. */
-public void expect(RunOutline plan) {
-  outline = plan;
-}
+  public void expect(RunOutline plan) {
+    outline = plan;
+  }
 
-@Override public void planned(RunOutline plan) {
-  expect(plan);
+  @Override
+  public void planned(RunOutline plan) {
+    expect(plan);
     output.say(
         "Copying %s, about %s, in %s, %d at a time."
             .formatted(

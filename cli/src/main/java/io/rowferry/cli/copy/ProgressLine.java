@@ -18,7 +18,8 @@ record ProgressLine(RunOutline outline, Tally copied, Duration copying) {
   }
 
   private double fractionAt(Tally tally) {
-    return Progress.fraction(tally.chunks(), outline.chunks(), tally.rows(), outline.estimatedRows());
+    return Progress.fraction(
+        tally.chunks(), outline.chunks(), tally.rows(), outline.estimatedRows());
   }
 
   String bar() {

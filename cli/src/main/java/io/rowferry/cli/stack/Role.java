@@ -16,7 +16,10 @@ import java.util.Map;
  *
  * @param label its name in messages, and that of its log
  */
-public record Role(String command, String label, int port) {
+public record Role(String command, String label, int port, Map<String, String> settings) {
+  public Role(String command, String label, int port) {
+    this(command, label, port, Map.of());
+  }
 
   /** The launcher of the product that this JVM runs from. */
   public static Path launcher() {
@@ -38,9 +41,10 @@ public record Role(String command, String label, int port) {
     environment.keySet().removeIf(name -> name.startsWith("TEMPORAL_"));
     environment.put("TEMPORAL_ADDRESS", temporal.address());
     environment.put("ROWFERRY_TEMPORAL_UI", temporal.webUi());
-environment.put("ROWFERRY_DATA_DIR", folder.toString());
+    environment.put("ROWFERRY_DATA_DIR", folder.toString());
     environment.put("SERVER_ADDRESS", Ports.HOST);
     environment.put("SERVER_PORT", "" + port);
+    environment.putAll(settings);
     // What a role says beside its log is for the user: the API's generated password, for one.
     process.redirectError(ProcessBuilder.Redirect.INHERIT);
     return new ServerProcess(label, process, folder.resolve(label + ".log"), "TERM", null);

@@ -9,7 +9,8 @@ import picocli.CommandLine.ParseResult;
 /** The help of a role. The launcher starts the role itself, in a JVM with its own class path. */
 public record RoleCommand(String name, String summary) implements Subcommand {
   public static final RoleCommand API =
-      new RoleCommand("api", "Run the REST API and the dashboard against the server at TEMPORAL_ADDRESS.");
+      new RoleCommand(
+          "api", "Run the REST API and the dashboard against the server at TEMPORAL_ADDRESS.");
   public static final RoleCommand WORKER =
       new RoleCommand("worker", "Run a worker against the server at TEMPORAL_ADDRESS.");
 

@@ -111,7 +111,7 @@ public final class UpCommand implements Subcommand {
         Map.of("api", api.url(), "temporal", temporal.address(), "webUi", temporal.webUi()),
         """
         Rowferry is up. Ctrl-C stops it.
-          API             %s
+          Dashboard, API  %s
           Temporal        %s
           Temporal Web UI %s
           State and logs  %s"""

@@ -1,36 +1,45 @@
 package io.rowferry.cli.submit;
 
-import io.rowferry.cli.command.CommandFailure;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.net.HttpURLConnection;
-import java.io.IOException;
-import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.concurrent.locks.LockSupport;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.rowferry.cli.command.CommandFailure;
+import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /** Calls the API as one user. It signs in again when its token ends, and waits out a restart. */
-final class ApiClient {
+public final class ApiClient {
   private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(5);
 
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(10)).build();
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .connectTimeout(Duration.ofSeconds(10))
+          .build();
   private final String base;
   private final String credentials;
   private final Consumer<String> warn;
   private String token = "";
 
-  ApiClient(String url, String user, String password, Consumer<String> warn) {
+  public ApiClient(String url, String user, String password, Consumer<String> warn) {
     if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?")) {
       throw new CommandFailure("--api must be an address such as http://127.0.0.1:8080.");
     }
     base = url.replaceFirst("/+$", "");
-    credentials = JsonNodeFactory.instance.objectNode().put("username", user).put("password", password).toString();
+    credentials =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("username", user)
+            .put("password", password)
+            .toString();
     this.warn = warn;
   }
 
@@ -39,20 +48,21 @@ final class ApiClient {
   }
 
   /** Fails at once, since nothing has started yet. */
-  void signIn() {
+  public void signIn() {
     try {
       renew();
     } catch (IOException e) {
-      throw new CommandFailure(unreachable(e) + " Start it with 'rowferry up', or name another with --api.");
+      throw new CommandFailure(
+          unreachable(e) + " Start it with 'rowferry up', or name another with --api.");
     }
   }
 
-  JsonNode get(String path) {
+  public JsonNode get(String path) {
     return patiently(request(path));
   }
 
   /** The key makes it safe to send again. */
-  JsonNode post(String path, String body, String idempotencyKey) {
+  public JsonNode post(String path, String body, String idempotencyKey) {
     return patiently(posting(path, body).header("Idempotency-Key", idempotencyKey));
   }
 
@@ -81,7 +91,9 @@ final class ApiClient {
   }
 
   private HttpRequest.Builder posting(String path, String body) {
-    return request(path).header("Content-Type", "application/json").POST(HttpRequest.BodyPublishers.ofString(body));
+    return request(path)
+        .header("Content-Type", "application/json")
+        .POST(HttpRequest.BodyPublishers.ofString(body));
   }
 
   private HttpRequest.Builder request(String path) {
@@ -104,7 +116,9 @@ final class ApiClient {
   private JsonNode bodyOf(HttpResponse<String> reply) throws IOException {
     boolean isJson = reply.headers().firstValue("Content-Type").orElse("").contains("json");
     JsonNode body = new ObjectMapper().readTree(isJson ? reply.body() : "");
-    String detail = body.path("detail").asText(base + " answered " + reply.statusCode() + ", and not as Rowferry's API does.");
+    String detail =
+        body.path("detail")
+            .asText(base + " answered " + reply.statusCode() + ", and not as Rowferry's API does.");
     if (reply.statusCode() > HttpURLConnection.HTTP_INTERNAL_ERROR) {
       throw new IOException(detail);
     }
@@ -115,6 +129,11 @@ final class ApiClient {
   }
 
   private String unreachable(IOException failure) {
-    return "The API at " + base + " does not serve" + (failure.getMessage() == null ? "." : " (" + failure.getMessage().replaceFirst("\\.$", "") + ").");
+    return "The API at "
+        + base
+        + " does not serve"
+        + (failure.getMessage() == null
+            ? "."
+            : " (" + failure.getMessage().replaceFirst("\\.$", "") + ").");
   }
 }

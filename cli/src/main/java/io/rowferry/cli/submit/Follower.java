@@ -1,20 +1,21 @@
 package io.rowferry.cli.submit;
 
-import io.rowferry.cli.command.CommandFailure;
-import io.rowferry.cli.copy.CopyCommand;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.time.Duration;
-import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rowferry.cli.command.CommandFailure;
 import io.rowferry.cli.command.Output;
-import io.rowferry.workflows.run.Phase;
+import io.rowferry.cli.copy.CopyCommand;
 import io.rowferry.cli.copy.ProgressDisplay;
+import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
 /** Shows a run on the workers as one in this process is shown. */
 final class Follower {
   private static final Duration TICK = Duration.ofMillis(500);
@@ -42,7 +43,9 @@ final class Follower {
         return report(id, status);
       }
       show(status);
-      if (tick == TICKS_BEFORE_DOUBT && !planned && api.get("/api/workers").path("workers").isEmpty()) {
+      if (tick == TICKS_BEFORE_DOUBT
+          && !planned
+          && api.get("/api/workers").path("workers").isEmpty()) {
         display.warned("No worker is running, so the run waits. Start one with 'rowferry worker'.");
       }
       LockSupport.parkNanos(TICK.toNanos());
@@ -50,11 +53,18 @@ final class Follower {
   }
 
   private void show(JsonNode status) {
-    Tally done = new Tally(status.at("/chunks/done").asLong(), status.path("rows").asLong(), status.path("bytes").asLong(), status.path("rejected").asLong());
+    Tally done =
+        new Tally(
+            status.at("/chunks/done").asLong(),
+            status.path("rows").asLong(),
+            status.path("bytes").asLong(),
+            status.path("rejected").asLong());
     long chunks = status.at("/chunks/total").asLong();
     if (!planned && chunks > 0) {
       planned = true;
-      display.expect(new RunOutline("", 0, 0, chunks, status.path("estimatedRows").asLong(), 0, done, false, List.of()));
+      display.expect(
+          new RunOutline(
+              "", 0, 0, chunks, status.path("estimatedRows").asLong(), 0, done, false, List.of()));
     }
     String now = status.path("phase").asText();
     if (!now.equals(phase)) {
@@ -71,11 +81,22 @@ final class Follower {
 
   private int report(String id, JsonNode status) {
     if (!status.has("result")) {
-      throw new CommandFailure(status.path("cause").asText("The run was cancelled.")
-          + (status.at("/chunks/done").asLong() > 0 && status.has("cause") ? " POST /api/replications/" + id + "/retry continues the run." : ""));
+      throw new CommandFailure(
+          status.path("cause").asText("The run was cancelled.")
+              + (status.at("/chunks/done").asLong() > 0 && status.has("cause")
+                  ? " POST /api/replications/" + id + "/retry continues the run."
+                  : ""));
     }
-    ReplicationResult result = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).convertValue(status.get("result"), ReplicationResult.class);
+    ReplicationResult result =
+        new ObjectMapper()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .convertValue(status.get("result"), ReplicationResult.class);
     result.warnings().forEach(display::warned);
-    return CopyCommand.report(result, Duration.between(Instant.parse(status.get("startedAt").asText()), Instant.parse(status.get("endedAt").asText())), output);
+    return CopyCommand.report(
+        result,
+        Duration.between(
+            Instant.parse(status.get("startedAt").asText()),
+            Instant.parse(status.get("endedAt").asText())),
+        output);
   }
 }

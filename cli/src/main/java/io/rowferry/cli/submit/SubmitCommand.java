@@ -1,23 +1,33 @@
 package io.rowferry.cli.submit;
 
 import io.rowferry.cli.command.CommandFailure;
-import io.rowferry.cli.flags.JobFlags;
-import java.util.Map;
 import io.rowferry.cli.command.Output;
-import java.nio.file.Path;
-import io.rowferry.cli.copy.ProgressDisplay;
-import java.util.Set;
 import io.rowferry.cli.command.StopSignal;
 import io.rowferry.cli.command.Subcommand;
+import io.rowferry.cli.copy.ProgressDisplay;
+import io.rowferry.cli.flags.JobFlags;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /** Runs a job on the workers. The run does not depend on this process. */
-public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, StopSignal stop) implements Subcommand {
+public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, StopSignal stop)
+    implements Subcommand {
   private static final String ADMIN = "admin";
-  private static final Set<String> OWN_FLAGS = Set.of("--api", "--api-user", "--api-password", "--job", "--idempotency-key", "--detach", "--json", "--verbose");
+  private static final Set<String> OWN_FLAGS =
+      Set.of(
+          "--api",
+          "--api-user",
+          "--api-password",
+          "--job",
+          "--idempotency-key",
+          "--detach",
+          "--json",
+          "--verbose");
 
   @Override
   public String name() {
@@ -31,20 +41,38 @@ public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, 
 
   @Override
   public CommandSpec flags() {
-    return jobFlags.declare(field -> true)
-        .addOption(text("--api", "URL", "The API. Default: ROWFERRY_API_URL, else http://127.0.0.1:8080."))
+    return jobFlags
+        .declare(field -> true)
+        .addOption(
+            text("--api", "URL", "The API. Default: ROWFERRY_API_URL, else http://127.0.0.1:8080."))
         .addOption(text("--api-user", "NAME", "Default: ROWFERRY_API_USER, else admin."))
-        .addOption(text("--api-password", "TEXT", "Default: ROWFERRY_API_PASSWORD, else for admin ROWFERRY_ADMIN_PASSWORD."))
+        .addOption(
+            text(
+                "--api-password",
+                "TEXT",
+                "Default: ROWFERRY_API_PASSWORD, else for admin ROWFERRY_ADMIN_PASSWORD."))
         .addOption(text("--job", "NAME", "Run this saved job, in place of the flags of one."))
-        .addOption(text("--idempotency-key", "TEXT", "A repeat with the same key follows the first run, and starts no other."))
-        .addOption(OptionSpec.builder("--detach").type(boolean.class).description("Print the run's id, and do not follow it.").build());
+        .addOption(
+            text(
+                "--idempotency-key",
+                "TEXT",
+                "A repeat with the same key follows the first run, and starts no other."))
+        .addOption(
+            OptionSpec.builder("--detach")
+                .type(boolean.class)
+                .description("Print the run's id, and do not follow it.")
+                .build());
   }
 
   @Override
   public int run(ParseResult arguments, Output output) {
     String saved = arguments.matchedOptionValue("--job", null);
     String route = saved == null ? "/api/replications" : routeOf(saved, arguments);
-    String body = saved == null ? LocalPaths.anchored(jobFlags.job(arguments, output), Path.of("").toAbsolutePath()).toString() : "";
+    String body =
+        saved == null
+            ? LocalPaths.anchored(jobFlags.job(arguments, output), Path.of("").toAbsolutePath())
+                .toString()
+            : "";
     String key = arguments.matchedOptionValue("--idempotency-key", UUID.randomUUID().toString());
     if (!key.matches("[ -~]{1,255}")) {
       throw new CommandFailure("--idempotency-key must be 1 to 255 printable ASCII characters.");
@@ -58,28 +86,49 @@ public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, 
       return 0;
     }
     output.say("Started " + id + ": " + api.base() + "/#/runs/" + id);
-    stop.onStop(() -> {
-      output.say("The run goes on. The dashboard, or POST /api/replications/" + id + "/cancel, stops it.");
-      Runtime.getRuntime().halt(1);
-    });
+    stop.onStop(
+        () -> {
+          output.say(
+              "The run goes on. The dashboard, or POST /api/replications/"
+                  + id
+                  + "/cancel, stops it.");
+          Runtime.getRuntime().halt(1);
+        });
     return new Follower(api, display, output).follow(id);
   }
 
   private ApiClient client(ParseResult arguments, ProgressDisplay display) {
-    String user = arguments.matchedOptionValue("--api-user", environment.getOrDefault("ROWFERRY_API_USER", ADMIN));
-    String password = arguments.matchedOptionValue("--api-password",
-        environment.getOrDefault("ROWFERRY_API_PASSWORD", user.equals(ADMIN) ? environment.get("ROWFERRY_ADMIN_PASSWORD") : null));
+    String user =
+        arguments.matchedOptionValue(
+            "--api-user", environment.getOrDefault("ROWFERRY_API_USER", ADMIN));
+    String password =
+        arguments.matchedOptionValue(
+            "--api-password",
+            environment.getOrDefault(
+                "ROWFERRY_API_PASSWORD",
+                user.equals(ADMIN) ? environment.get("ROWFERRY_ADMIN_PASSWORD") : null));
     if (password == null) {
-      throw new CommandFailure("Set ROWFERRY_API_PASSWORD, or --api-password, to the password of " + user + ".");
+      throw new CommandFailure(
+          "Set ROWFERRY_API_PASSWORD, or --api-password, to the password of " + user + ".");
     }
-    return new ApiClient(arguments.matchedOptionValue("--api", environment.getOrDefault("ROWFERRY_API_URL", "http://127.0.0.1:8080")), user, password, display::warned);
+    return new ApiClient(
+        arguments.matchedOptionValue(
+            "--api", environment.getOrDefault("ROWFERRY_API_URL", "http://127.0.0.1:8080")),
+        user,
+        password,
+        display::warned);
   }
 
   private static String routeOf(String saved, ParseResult arguments) {
-    arguments.matchedOptions().stream().map(OptionSpec::longestName).filter(flag -> !OWN_FLAGS.contains(flag)).findFirst()
-        .ifPresent(flag -> {
-          throw new CommandFailure("--job runs a job as it is saved, so it cannot have " + flag + " as well.");
-        });
+    arguments.matchedOptions().stream()
+        .map(OptionSpec::longestName)
+        .filter(flag -> !OWN_FLAGS.contains(flag))
+        .findFirst()
+        .ifPresent(
+            flag -> {
+              throw new CommandFailure(
+                  "--job runs a job as it is saved, so it cannot have " + flag + " as well.");
+            });
     if (!saved.matches("\\w[\\w.@-]*")) {
       throw new CommandFailure("--job takes the name of a saved job; --job-file takes a file.");
     }

@@ -36,11 +36,15 @@ final class MySqlLocks implements StepLocks {
   }
 
   /** MySQL cannot read information_schema.processlist while another statement holds an emoji. */
-@Override public void evict(String runId) {
-  for (String session : link.texts("SHOW PROCESSLIST")) {
-    link.texts("SELECT id FROM (SELECT is_used_lock(sha2(?, 224)) AS id) holder WHERE id <> connection_id()", runId + session).forEach(this::end);
+  @Override
+  public void evict(String runId) {
+    for (String session : link.texts("SHOW PROCESSLIST")) {
+      link.texts(
+              "SELECT id FROM (SELECT is_used_lock(sha2(?, 224)) AS id) holder WHERE id <> connection_id()",
+              runId + session)
+          .forEach(this::end);
+    }
   }
-}
 
   boolean held() {
     return held;

@@ -60,11 +60,11 @@ public interface SinkSession extends Session {
   }
 
   /** Writes with the triggers and foreign keys that a copy sets aside. The work must not commit. */
-default void enforcing(Runnable work) {
-  work.run();
-}
+  default void enforcing(Runnable work) {
+    work.run();
+  }
 
-/** Runs a statement of {@link Designer}'s. */
+  /** Runs a statement of {@link Designer}'s. */
   default void execute(String statement) {
     throw lacks(Ability.TABLES);
   }

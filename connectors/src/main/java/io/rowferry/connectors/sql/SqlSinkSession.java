@@ -41,20 +41,20 @@ public abstract class SqlSinkSession implements SinkSession {
   @Override
   public void executeForUser(String statement) {
     link.spoil();
-enforcing(() -> link.execute(statement));
-}
-
-@Override
-public void enforcing(Runnable work) {
-  enforce(true);
-  try {
-    work.run();
-  } catch (RuntimeException e) {
-    link.spoil();
-    throw e;
+    enforcing(() -> link.execute(statement));
   }
-  enforce(false);
-}
+
+  @Override
+  public void enforcing(Runnable work) {
+    enforce(true);
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      link.spoil();
+      throw e;
+    }
+    enforce(false);
+  }
 
   @Override
   public void undoOnFailure(Runnable work) {

@@ -1,19 +1,18 @@
 package io.rowferry.api.audit;
 
-import java.util.ArrayList;
-import org.springframework.stereotype.Component;
-import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.rowferry.api.store.Page;
 import io.rowferry.api.store.Paging;
 import io.rowferry.api.store.Selection;
 import io.rowferry.api.store.Store;
-import java.util.stream.Stream;
-
 import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** Who did what. An entry commits with the change that it tells of, and holds no value of it. */
 @Component
@@ -31,7 +30,11 @@ public final class Trail {
   public void add(String user, String action, String subject, String detail) {
     store.update(
         "INSERT INTO audit SELECT coalesce(max(id), 0) + 1, ?, ?, ?, ?, ? FROM audit",
-        System.currentTimeMillis(), user, action, subject, detail);
+        System.currentTimeMillis(),
+        user,
+        action,
+        subject,
+        detail);
   }
 
   /** The detail of an update: the names of the fields that differ. */
@@ -41,14 +44,22 @@ public final class Trail {
     return String.join(", ", names);
   }
 
-  Page<Entry> list(@Nullable String user, @Nullable String action, @Nullable String subject, Paging paging) {
+  Page<Entry> list(
+      @Nullable String user, @Nullable String action, @Nullable String subject, Paging paging) {
     return new Selection(store, "SELECT * FROM audit")
         .where("username = ?", user)
         .containing("action", action)
         .containing("subject", subject)
-        .newestFirst("id", paging, (row, number) ->
-            new Entry(Instant.ofEpochMilli(row.getLong("made_at")), row.getString("username"),
-                row.getString("action"), row.getString("subject"), row.getString("detail")));
+        .newestFirst(
+            "id",
+            paging,
+            (row, number) ->
+                new Entry(
+                    Instant.ofEpochMilli(row.getLong("made_at")),
+                    row.getString("username"),
+                    row.getString("action"),
+                    row.getString("subject"),
+                    row.getString("detail")));
   }
 
   private static void collect(String path, JsonNode before, JsonNode after, List<String> names) {
@@ -56,7 +67,13 @@ public final class Trail {
       Stream.concat(before.propertyStream(), after.propertyStream())
           .map(Map.Entry::getKey)
           .distinct()
-          .forEach(name -> collect(path.isEmpty() ? name : path + "." + name, before.path(name), after.path(name), names));
+          .forEach(
+              name ->
+                  collect(
+                      path.isEmpty() ? name : path + "." + name,
+                      before.path(name),
+                      after.path(name),
+                      names));
     } else if (!before.toString().equals(after.toString())) {
       names.add(path);
     }

@@ -1,24 +1,23 @@
 package io.rowferry.api.connection;
 
-import java.util.ArrayList;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.request.Masks;
 import io.rowferry.api.security.Caller;
-import org.springframework.stereotype.Component;
-import org.springframework.http.HttpStatus;
+import io.rowferry.workflows.job.Connection;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.replication.JobPayloads;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.rowferry.api.request.Masks;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.secret.SecretFields;
 import io.rowferry.workflows.secret.Secrets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
-
-import io.rowferry.workflows.job.Connection;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
 
 /** Judges a job by who sends it, and fills in the connections that it names. */
 @Component
@@ -35,7 +34,9 @@ public final class Admission {
   public Job admit(Caller caller, Job job) {
     ObjectNode document = JobDocuments.toTree(job);
     if (!caller.isAdmin()) {
-      UserSettings.check(job, !granted(caller, document).stream().allMatch(side -> side.connect().startsWith("jdbc:")));
+      UserSettings.check(
+          job,
+          !granted(caller, document).stream().allMatch(side -> side.connect().startsWith("jdbc:")));
     }
     JobDocuments.SIDES.forEach(side -> refuseOverlap(side, document.path(side)));
     SecretFields.changeInJob(document, secret -> secrets.seal(Masks.refuseLeft(secret)));
@@ -48,10 +49,19 @@ public final class Admission {
   public List<Connection> granted(Caller caller, JsonNode document) {
     List<Connection> found = new ArrayList<>();
     for (String side : JobDocuments.SIDES) {
-      nameIn(document.path(side)).ifPresent(name -> found.add(
-          connections.find(caller, name)
-              .orElseThrow(() -> Problem.inField(HttpStatus.FORBIDDEN, side + ".connection", "The connection '" + name + "' has not been granted to you."))
-              .sealed()));
+      nameIn(document.path(side))
+          .ifPresent(
+              name ->
+                  found.add(
+                      connections
+                          .find(caller, name)
+                          .orElseThrow(
+                              () ->
+                                  Problem.inField(
+                                      HttpStatus.FORBIDDEN,
+                                      side + ".connection",
+                                      "The connection '" + name + "' has not been granted to you."))
+                          .sealed()));
     }
     return found;
   }
@@ -61,33 +71,50 @@ public final class Admission {
     ObjectNode document = JobDocuments.toTree(job);
     for (String side : JobDocuments.SIDES) {
       ObjectNode end = document.withObjectProperty(side);
-      nameIn(end).map(name -> named(side, name)).ifPresent(connection -> {
-        end.put("connect", connection.connect()).put("user", connection.user()).put("password", connection.password());
-        connection.parameters().forEach(end.withObjectProperty("parameters")::put);
-        if (!end.has("fileFormat")) {
-          end.put("fileFormat", connection.fileFormat());
-        }
-      });
+      nameIn(end)
+          .map(name -> named(side, name))
+          .ifPresent(
+              connection -> {
+                end.put("connect", connection.connect())
+                    .put("user", connection.user())
+                    .put("password", connection.password());
+                connection.parameters().forEach(end.withObjectProperty("parameters")::put);
+                if (!end.has("fileFormat")) {
+                  end.put("fileFormat", connection.fileFormat());
+                }
+              });
     }
     return JobPayloads.requireFitting(JobDocuments.parse(document));
   }
 
   /** A job may add to its connection, but never contradict it. */
   private void refuseOverlap(String side, JsonNode end) {
-    nameIn(end).map(name -> named(side, name)).ifPresent(connection -> {
-      Stream.concat(
-              Stream.of("connect", "user", "password").filter(end::has),
-              connection.parameters().keySet().stream().filter(end.path("parameters")::has).map(name -> "parameters." + name))
-          .findFirst()
-          .ifPresent(field -> {
-            throw new InvalidJobException(side + "." + field, "comes from " + side + ".connection; leave one of them out");
-          });
-    });
+    nameIn(end)
+        .map(name -> named(side, name))
+        .ifPresent(
+            connection -> {
+              Stream.concat(
+                      Stream.of("connect", "user", "password").filter(end::has),
+                      connection.parameters().keySet().stream()
+                          .filter(end.path("parameters")::has)
+                          .map(name -> "parameters." + name))
+                  .findFirst()
+                  .ifPresent(
+                      field -> {
+                        throw new InvalidJobException(
+                            side + "." + field,
+                            "comes from " + side + ".connection; leave one of them out");
+                      });
+            });
   }
 
   private Connection named(String side, String name) {
-    return connections.endpoint(name)
-        .orElseThrow(() -> new InvalidJobException(side + ".connection", "'" + name + "' is not a saved connection"));
+    return connections
+        .endpoint(name)
+        .orElseThrow(
+            () ->
+                new InvalidJobException(
+                    side + ".connection", "'" + name + "' is not a saved connection"));
   }
 
   private static Optional<String> nameIn(JsonNode end) {

@@ -1,38 +1,38 @@
 package io.rowferry.api.connection;
 
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import org.springframework.web.bind.annotation.DeleteMapping;
-import org.springdoc.core.annotations.ParameterObject;
-import org.springframework.web.bind.annotation.PutMapping;
-import org.springframework.web.bind.annotation.ResponseStatus;
-import io.rowferry.api.security.Caller;
-import io.rowferry.workflows.inspect.ConnectionTestWorkflow;
-import io.rowferry.workflows.job.Documents;
-import io.rowferry.api.errand.Errands;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.http.HttpStatus;
-import java.util.List;
-import java.util.Map;
-import io.rowferry.api.request.Masks;
-import io.rowferry.api.request.Names;
-import org.jspecify.annotations.Nullable;
-import io.rowferry.api.store.Page;
-import io.rowferry.api.store.Paging;
-import org.springframework.web.bind.annotation.PathVariable;
-import org.springframework.web.bind.annotation.PostMapping;
-import io.rowferry.workflows.inspect.Reach;
-import org.springframework.web.bind.annotation.RequestBody;
-import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.web.bind.annotation.RestController;
-import io.rowferry.workflows.inspect.TableList;
-import io.rowferry.workflows.inspect.TableListWorkflow;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.api.errand.Errands;
+import io.rowferry.api.request.Masks;
+import io.rowferry.api.request.Names;
+import io.rowferry.api.security.Caller;
+import io.rowferry.api.store.Page;
+import io.rowferry.api.store.Paging;
+import io.rowferry.workflows.inspect.ConnectionTestWorkflow;
+import io.rowferry.workflows.inspect.Reach;
+import io.rowferry.workflows.inspect.TableList;
+import io.rowferry.workflows.inspect.TableListWorkflow;
 import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.Documents;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
 
 /** The routes under {@code /api/connections}. */
 @Tag(name = "Connections")
@@ -50,12 +50,28 @@ final class ConnectionController {
       @Schema(description = "Who may use it, beside administrators.") @Nullable List<String> users,
       @Schema(accessMode = Schema.AccessMode.READ_ONLY) @Nullable String updatedAt) {
     static NamedConnection of(SavedConnection saved) {
-      Connection shown = Documents.read(Documents.tree(Masks.hide(Documents.write(saved.sealed()).toString())), Connection.class);
-      return new NamedConnection(saved.name(), shown.connect(), shown.user(), shown.password(), shown.parameters(), shown.fileFormat(), saved.users(), saved.updatedAt().toString());
+      Connection shown =
+          Documents.read(
+              Documents.tree(Masks.hide(Documents.write(saved.sealed()).toString())),
+              Connection.class);
+      return new NamedConnection(
+          saved.name(),
+          shown.connect(),
+          shown.user(),
+          shown.password(),
+          shown.parameters(),
+          shown.fileFormat(),
+          saved.users(),
+          saved.updatedAt().toString());
     }
 
     Connection endpoint() {
-      return new Connection(requireNonNullElse(connect, ""), user, password, requireNonNullElse(parameters, Map.of()), fileFormat);
+      return new Connection(
+          requireNonNullElse(connect, ""),
+          user,
+          password,
+          requireNonNullElse(parameters, Map.of()),
+          fileFormat);
     }
 
     List<String> grantees() {
@@ -80,7 +96,10 @@ final class ConnectionController {
 
   @Operation(summary = "List the connections that the caller may use")
   @GetMapping
-  ConnectionPage connections(@AuthenticationPrincipal Caller caller, @RequestParam(required = false) @Nullable String search, @ParameterObject Paging paging) {
+  ConnectionPage connections(
+      @AuthenticationPrincipal Caller caller,
+      @RequestParam(required = false) @Nullable String search,
+      @ParameterObject Paging paging) {
     Page<SavedConnection> page = connections.list(caller, search, paging);
     return new ConnectionPage(page.items().stream().map(NamedConnection::of).toList(), page.next());
   }
@@ -88,8 +107,11 @@ final class ConnectionController {
   @Operation(summary = "Save a connection")
   @PostMapping
   @ResponseStatus(HttpStatus.CREATED)
-  NamedConnection createConnection(@AuthenticationPrincipal Caller caller, @RequestBody NamedConnection given) {
-    return NamedConnection.of(connections.create(caller, Names.checked(given.name(), "name"), given.endpoint(), given.grantees()));
+  NamedConnection createConnection(
+      @AuthenticationPrincipal Caller caller, @RequestBody NamedConnection given) {
+    return NamedConnection.of(
+        connections.create(
+            caller, Names.checked(given.name(), "name"), given.endpoint(), given.grantees()));
   }
 
   @Operation(summary = "Show a connection, with *** for its secrets")
@@ -100,7 +122,10 @@ final class ConnectionController {
 
   @Operation(summary = "Replace a connection; *** keeps a secret")
   @PutMapping("/{name}")
-  NamedConnection replaceConnection(@AuthenticationPrincipal Caller caller, @PathVariable String name, @RequestBody NamedConnection given) {
+  NamedConnection replaceConnection(
+      @AuthenticationPrincipal Caller caller,
+      @PathVariable String name,
+      @RequestBody NamedConnection given) {
     Names.requireSame(given.name(), name);
     return NamedConnection.of(connections.update(caller, name, given.endpoint(), given.grantees()));
   }
@@ -115,12 +140,28 @@ final class ConnectionController {
   @Operation(summary = "Have a worker open the connection")
   @PostMapping("/{name}/test")
   Reach testConnection(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
-    return errands.run(ConnectionTestWorkflow.class, "test-" + name, Reach.class, connections.get(caller, name).sealed()).orElseThrow();
+    return errands
+        .run(
+            ConnectionTestWorkflow.class,
+            "test-" + name,
+            Reach.class,
+            connections.get(caller, name).sealed())
+        .orElseThrow();
   }
 
   @Operation(summary = "Have a worker list the connection's tables and views")
   @GetMapping("/{name}/tables")
-  TableList tables(@AuthenticationPrincipal Caller caller, @PathVariable String name, @RequestParam(defaultValue = "") String search) {
-    return errands.run(TableListWorkflow.class, "tables-" + name, TableList.class, connections.get(caller, name).sealed(), search).orElseThrow();
+  TableList tables(
+      @AuthenticationPrincipal Caller caller,
+      @PathVariable String name,
+      @RequestParam(defaultValue = "") String search) {
+    return errands
+        .run(
+            TableListWorkflow.class,
+            "tables-" + name,
+            TableList.class,
+            connections.get(caller, name).sealed(),
+            search)
+        .orElseThrow();
   }
 }

@@ -1,17 +1,17 @@
 package io.rowferry.api.connection;
 
-import org.springframework.scheduling.annotation.Scheduled;
 import io.rowferry.api.store.Chore;
-import org.springframework.stereotype.Component;
-import io.rowferry.workflows.replication.ConnectionSteps;
-import io.rowferry.workflows.replication.Failures;
+import io.rowferry.api.store.Store;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.replication.ConnectionSteps;
+import io.rowferry.workflows.replication.Failures;
 import io.rowferry.workflows.run.StepFailure;
-import io.rowferry.api.store.Store;
+import io.temporal.client.WorkflowClient;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerOptions;
-import io.temporal.client.WorkflowClient;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
 
 /** Looks connections up for runs that the {@code temporal} command started. */
 @Component
@@ -39,7 +39,9 @@ final class ConnectionDesk implements ConnectionSteps, AutoCloseable {
   @Scheduled(fixedDelay = 2000)
   void startPolling() {
     if (factory.tryGetWorker(QUEUE) == null) {
-      factory.newWorker(QUEUE, WorkerOptions.newBuilder().setMaxConcurrentActivityTaskPollers(2).build())
+      factory
+          .newWorker(
+              QUEUE, WorkerOptions.newBuilder().setMaxConcurrentActivityTaskPollers(2).build())
           .registerActivitiesImplementations(this);
     }
     if (!factory.isStarted()) {

@@ -1,33 +1,32 @@
 package io.rowferry.api.connection;
 
-import io.rowferry.api.security.Caller;
-import org.springframework.stereotype.Component;
-import io.rowferry.workflows.job.Documents;
-import org.springframework.http.HttpStatus;
-import java.time.Instant;
-import io.rowferry.workflows.job.InvalidJobException;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import io.rowferry.api.request.Masks;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
+import com.google.common.collect.Sets;
+import io.rowferry.api.audit.Trail;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.request.Masks;
+import io.rowferry.api.schedule.ScheduleChanges;
+import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Page;
 import io.rowferry.api.store.Paging;
-import io.rowferry.api.problem.Problem;
-import io.rowferry.api.schedule.ScheduleChanges;
+import io.rowferry.api.store.Selection;
+import io.rowferry.api.store.Store;
+import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.secret.SecretFields;
 import io.rowferry.workflows.secret.Secrets;
-import io.rowferry.api.store.Selection;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
-import com.google.common.collect.Sets;
-import io.rowferry.api.store.Store;
-import io.rowferry.api.audit.Trail;
 import java.util.TreeSet;
-
-import io.rowferry.workflows.job.Connection;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
 
 /** The connections in the store. */
 @Component
@@ -61,46 +60,64 @@ public final class Connections {
   Page<SavedConnection> list(Caller caller, @Nullable String search, Paging paging) {
     Page<String> names =
         new Selection(store, "SELECT name FROM connections")
-            .where("name IN (SELECT connection FROM grants WHERE username = ?)", caller.isAdmin() ? null : caller.name())
+            .where(
+                "name IN (SELECT connection FROM grants WHERE username = ?)",
+                caller.isAdmin() ? null : caller.name())
             .containing("name", search)
             .byName(paging, (row, number) -> row.getString("name"));
-    return new Page<>(names.items().stream().flatMap(name -> find(name).stream()).toList(), names.next());
+    return new Page<>(
+        names.items().stream().flatMap(name -> find(name).stream()).toList(), names.next());
   }
 
   SavedConnection create(Caller caller, String name, Connection given, List<String> users) {
-    return store.write(() -> {
-      if (find(name).isPresent()) {
-        throw Problem.taken("connection", name);
-      }
-      store.update("INSERT INTO connections VALUES (?, ?, ?)", name, sealed(given, MissingNode.getInstance()).toString(), System.currentTimeMillis());
-      trail.add(caller.name(), "connection.create", name, "");
-      grant(caller, name, List.of(), users);
-      return get(caller, name);
-    });
+    return store.write(
+        () -> {
+          if (find(name).isPresent()) {
+            throw Problem.taken("connection", name);
+          }
+          store.update(
+              "INSERT INTO connections VALUES (?, ?, ?)",
+              name,
+              sealed(given, MissingNode.getInstance()).toString(),
+              System.currentTimeMillis());
+          trail.add(caller.name(), "connection.create", name, "");
+          grant(caller, name, List.of(), users);
+          return get(caller, name);
+        });
   }
 
   SavedConnection update(Caller caller, String name, Connection given, List<String> users) {
-    return store.write(() -> {
-      SavedConnection before = get(caller, name);
-      ObjectNode stored = Documents.write(before.sealed());
-      ObjectNode document = sealed(given, stored);
-      store.update("UPDATE connections SET document = ?, updated_at = ? WHERE name = ?", document.toString(), System.currentTimeMillis(), name);
-      jobsUsing(name).forEach(job -> scheduleChanges.add(job, false));
-      trail.add(caller.name(), "connection.update", name, Trail.changes(stored, document));
-      grant(caller, name, before.users(), users);
-      return get(caller, name);
-    });
+    return store.write(
+        () -> {
+          SavedConnection before = get(caller, name);
+          ObjectNode stored = Documents.write(before.sealed());
+          ObjectNode document = sealed(given, stored);
+          store.update(
+              "UPDATE connections SET document = ?, updated_at = ? WHERE name = ?",
+              document.toString(),
+              System.currentTimeMillis(),
+              name);
+          jobsUsing(name).forEach(job -> scheduleChanges.add(job, false));
+          trail.add(caller.name(), "connection.update", name, Trail.changes(stored, document));
+          grant(caller, name, before.users(), users);
+          return get(caller, name);
+        });
   }
 
   void delete(Caller caller, String name) {
-    store.change(() -> {
-      List<String> jobs = jobsUsing(get(caller, name).name());
-      if (!jobs.isEmpty()) {
-        throw new Problem(HttpStatus.CONFLICT, "These jobs use the connection: " + String.join(", ", jobs) + ". Change or delete them first.");
-      }
-      store.update("DELETE FROM connections WHERE name = ?", name);
-      trail.add(caller.name(), "connection.delete", name, "");
-    });
+    store.change(
+        () -> {
+          List<String> jobs = jobsUsing(get(caller, name).name());
+          if (!jobs.isEmpty()) {
+            throw new Problem(
+                HttpStatus.CONFLICT,
+                "These jobs use the connection: "
+                    + String.join(", ", jobs)
+                    + ". Change or delete them first.");
+          }
+          store.update("DELETE FROM connections WHERE name = ?", name);
+          trail.add(caller.name(), "connection.delete", name, "");
+        });
   }
 
   private ObjectNode sealed(Connection given, JsonNode stored) {
@@ -111,9 +128,11 @@ public final class Connections {
   }
 
   private void grant(Caller caller, String name, List<String> before, List<String> users) {
-    Set<String> after = new TreeSet<>(users.stream().map(user -> user.toLowerCase(Locale.ROOT)).toList());
+    Set<String> after =
+        new TreeSet<>(users.stream().map(user -> user.toLowerCase(Locale.ROOT)).toList());
     for (String user : Sets.difference(after, Set.copyOf(before))) {
-      if (store.update("INSERT INTO grants SELECT ?, name FROM users WHERE name = ?", name, user) == 0) {
+      if (store.update("INSERT INTO grants SELECT ?, name FROM users WHERE name = ?", name, user)
+          == 0) {
         throw new InvalidJobException("users", "names '" + user + "', who has no account");
       }
       trail.add(caller.name(), "connection.grant", name, user);
@@ -125,14 +144,22 @@ public final class Connections {
   }
 
   private List<String> jobsUsing(String name) {
-    return store.texts("SELECT name FROM jobs WHERE ? IN (source_connection, sink_connection) ORDER BY name", name);
+    return store.texts(
+        "SELECT name FROM jobs WHERE ? IN (source_connection, sink_connection) ORDER BY name",
+        name);
   }
 
   private Optional<SavedConnection> find(String name) {
-    List<String> users = store.texts("SELECT username FROM grants WHERE connection = ? ORDER BY username", name);
-    return store.first("SELECT * FROM connections WHERE name = ?",
-        (row, number) -> new SavedConnection(name, Documents.read(Documents.tree(row.getString("document")), Connection.class),
-            users, Instant.ofEpochMilli(row.getLong("updated_at"))),
+    List<String> users =
+        store.texts("SELECT username FROM grants WHERE connection = ? ORDER BY username", name);
+    return store.first(
+        "SELECT * FROM connections WHERE name = ?",
+        (row, number) ->
+            new SavedConnection(
+                name,
+                Documents.read(Documents.tree(row.getString("document")), Connection.class),
+                users,
+                Instant.ofEpochMilli(row.getLong("updated_at"))),
         name);
   }
 }

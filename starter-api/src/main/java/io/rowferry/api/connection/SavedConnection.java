@@ -1,10 +1,9 @@
 package io.rowferry.api.connection;
 
 import io.rowferry.api.security.Caller;
+import io.rowferry.workflows.job.Connection;
 import java.time.Instant;
 import java.util.List;
-
-import io.rowferry.workflows.job.Connection;
 
 /**
  * A named connection.

@@ -1,12 +1,12 @@
 package io.rowferry.api.connection;
 
-import org.springframework.http.HttpStatus;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.regex.Pattern;
-import io.rowferry.api.problem.Problem;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.springframework.http.HttpStatus;
 
 /**
  * What a USER may write in a job: nothing that names a place, reads the worker's environment or is
@@ -14,15 +14,52 @@ import java.util.Set;
  */
 final class UserSettings {
   private static final Set<String> TABLE_NAMES =
-      Set.of("source.table", "source.tables", "source.exclude", "sink.table", "sink.schema", "sink.stagingTable",
-          "sink.stagingTableAlias", "sink.stagingSchema", "tables.source", "tables.sink");
+      Set.of(
+          "source.table",
+          "source.tables",
+          "source.exclude",
+          "sink.table",
+          "sink.schema",
+          "sink.stagingTable",
+          "sink.stagingTableAlias",
+          "sink.stagingSchema",
+          "tables.source",
+          "tables.sink");
 
   private static final Set<String> OTHERS =
-      Set.of("source.connection", "source.fileFormat", "source.splitColumn", "sink.connection", "sink.fileFormat", "sink.columns", "sink.autoCreate",
-          "sink.addColumns", "sink.disableTruncate", "sink.disableIndex", "sink.analyze", "tables.splitColumn", "tables.mode",
-          "tables.chunkRows", "tables.keyColumns", "tables.incremental", "tables.transforms", "mode", "keyColumns", "incremental",
-          "transforms", "hashKey", "jobs", "chunkRows", "fetchSize", "bandwidthThrottling", "maxRejects", "requireSnapshot",
-          "resume", "verify", "repair", "sharedPaths");
+      Set.of(
+          "source.connection",
+          "source.fileFormat",
+          "source.splitColumn",
+          "sink.connection",
+          "sink.fileFormat",
+          "sink.columns",
+          "sink.autoCreate",
+          "sink.addColumns",
+          "sink.disableTruncate",
+          "sink.disableIndex",
+          "sink.analyze",
+          "tables.splitColumn",
+          "tables.mode",
+          "tables.chunkRows",
+          "tables.keyColumns",
+          "tables.incremental",
+          "tables.transforms",
+          "mode",
+          "keyColumns",
+          "incremental",
+          "transforms",
+          "hashKey",
+          "jobs",
+          "chunkRows",
+          "fetchSize",
+          "bandwidthThrottling",
+          "maxRejects",
+          "requireSnapshot",
+          "resume",
+          "verify",
+          "repair",
+          "sharedPaths");
 
   private static final Set<String> GROUPS = Set.of("", "source", "sink", "tables");
   private static final Pattern PATH = Pattern.compile("[/\\\\]|\\.\\.");
@@ -38,9 +75,18 @@ final class UserSettings {
     if (value.isArray()) {
       value.forEach(item -> check(field, item, files));
     } else if (GROUPS.contains(field)) {
-      value.properties().forEach(part -> check((field.isEmpty() ? "" : field + ".") + part.getKey(), part.getValue(), files));
+      value
+          .properties()
+          .forEach(
+              part ->
+                  check(
+                      (field.isEmpty() ? "" : field + ".") + part.getKey(),
+                      part.getValue(),
+                      files));
     } else if (!TABLE_NAMES.contains(field) && !OTHERS.contains(field)) {
-      throw refusal(field, "set " + field + ". Name connections that were granted to you, or run a saved job");
+      throw refusal(
+          field,
+          "set " + field + ". Name connections that were granted to you, or run a saved job");
     } else if (value.toString().contains("${")) {
       throw refusal(field, "write a ${NAME} reference, as in " + field);
     } else if (files && TABLE_NAMES.contains(field) && PATH.matcher(value.asText()).find()) {

@@ -1,21 +1,21 @@
 package io.rowferry.api.errand;
 
-import io.temporal.failure.ApplicationFailure;
-import org.springframework.stereotype.Component;
-import java.time.Duration;
-import org.springframework.http.HttpStatus;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.replication.Queue;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.UUID;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowFailedException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
+import io.temporal.failure.ApplicationFailure;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
 
 /** Runs a short workflow on the workers, and waits for its result. */
 @Component
@@ -23,7 +23,9 @@ public final class Errands {
   private static final long SECONDS_TO_BE_TAKEN = 15;
   private static final Duration LONGEST = Duration.ofSeconds(150);
 
-  /** The events of a workflow that no worker has taken: its start, and its first task's scheduling. */
+  /**
+   * The events of a workflow that no worker has taken: its start, and its first task's scheduling.
+   */
   private static final int UNTAKEN_EVENTS = 2;
 
   /** Each holds one of the server's threads, and the other routes need some too. */
@@ -41,18 +43,23 @@ public final class Errands {
       throw unavailable("Too many requests are waiting for workers. Try again.");
     }
     try {
-      WorkflowStub stub = client.newUntypedWorkflowStub(
-          workflow.getSimpleName(),
-          WorkflowOptions.newBuilder()
-              .setWorkflowId(stem + "-" + UUID.randomUUID())
-              .setTaskQueue(Queue.JOBS.shared())
-              .setWorkflowExecutionTimeout(LONGEST)
-              .build());
+      WorkflowStub stub =
+          client.newUntypedWorkflowStub(
+              workflow.getSimpleName(),
+              WorkflowOptions.newBuilder()
+                  .setWorkflowId(stem + "-" + UUID.randomUUID())
+                  .setTaskQueue(Queue.JOBS.shared())
+                  .setWorkflowExecutionTimeout(LONGEST)
+                  .build());
       stub.start(arguments);
       return Optional.ofNullable(resultOf(stub, result));
     } catch (WorkflowFailedException e) {
       throw e.getCause() instanceof ApplicationFailure cause
-          ? new Problem(cause.isNonRetryable() ? HttpStatus.UNPROCESSABLE_CONTENT : HttpStatus.SERVICE_UNAVAILABLE, cause.getOriginalMessage())
+          ? new Problem(
+              cause.isNonRetryable()
+                  ? HttpStatus.UNPROCESSABLE_CONTENT
+                  : HttpStatus.SERVICE_UNAVAILABLE,
+              cause.getOriginalMessage())
           : late();
     } catch (TimeoutException e) {
       throw late();
@@ -61,7 +68,8 @@ public final class Errands {
     }
   }
 
-  private static <T> @Nullable T resultOf(WorkflowStub stub, Class<T> type) throws TimeoutException {
+  private static <T> @Nullable T resultOf(WorkflowStub stub, Class<T> type)
+      throws TimeoutException {
     try {
       return stub.getResult(SECONDS_TO_BE_TAKEN, TimeUnit.SECONDS, type);
     } catch (TimeoutException slow) {

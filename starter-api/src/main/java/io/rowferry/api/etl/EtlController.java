@@ -1,41 +1,42 @@
 package io.rowferry.api.etl;
 
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import io.rowferry.api.security.Caller;
-import io.rowferry.workflows.job.Connection;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.api.audit.Trail;
 import io.rowferry.api.connection.Connections;
-import java.time.Duration;
 import io.rowferry.api.errand.Errands;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.request.JsonText;
+import io.rowferry.api.request.Submissions;
+import io.rowferry.api.security.Caller;
 import io.rowferry.workflows.etl.EtlBatch;
 import io.rowferry.workflows.etl.EtlRecord;
 import io.rowferry.workflows.etl.EtlWorkflow;
-import org.springframework.http.HttpStatus;
-import java.time.Instant;
-import io.rowferry.workflows.job.InvalidJobException;
-import io.rowferry.api.request.JsonText;
-import java.util.List;
-import org.springframework.http.MediaType;
-import org.jspecify.annotations.Nullable;
-import io.swagger.v3.oas.annotations.Operation;
-import java.util.Optional;
-import org.springframework.web.bind.annotation.PostMapping;
-import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.etl.Refusal;
-import org.springframework.web.bind.annotation.RequestBody;
-import org.springframework.web.bind.annotation.RequestHeader;
-import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.RestController;
-import io.rowferry.workflows.secret.Secrets;
-import io.rowferry.api.request.Submissions;
-import io.rowferry.api.audit.Trail;
+import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.job.Transform;
-import java.util.UUID;
-import static java.util.stream.Collectors.joining;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.rowferry.workflows.secret.Secrets;
+import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RestController;
 
 /** Takes records, and has a worker store them. */
 @Tag(name = "Records")
@@ -52,7 +53,13 @@ final class EtlController {
   private final Secrets secrets;
   private final Trail trail;
 
-  EtlController(EtlSettings settings, Connections connections, Submissions submissions, Errands errands, Secrets secrets, Trail trail) {
+  EtlController(
+      EtlSettings settings,
+      Connections connections,
+      Submissions submissions,
+      Errands errands,
+      Secrets secrets,
+      Trail trail) {
     this.settings = settings;
     this.transforms = settings.parsed();
     this.connections = connections;
@@ -64,22 +71,50 @@ final class EtlController {
 
   @Operation(
       summary = "Transform records and store all of them, or none, in processed_data",
-      requestBody = @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(mediaType = MediaType.APPLICATION_JSON_VALUE,
-          schema = @Schema(type = "array", example = "[{\"id\": 1, \"name\": \"widget\", \"amount\": 1.005}]"))),
-      responses = @ApiResponse(responseCode = "200", description = "One 'Processed: ID' line per record.", content = @Content(mediaType = MediaType.TEXT_PLAIN_VALUE)))
+      requestBody =
+          @io.swagger.v3.oas.annotations.parameters.RequestBody(
+              content =
+                  @Content(
+                      mediaType = MediaType.APPLICATION_JSON_VALUE,
+                      schema =
+                          @Schema(
+                              type = "array",
+                              example = "[{\"id\": 1, \"name\": \"widget\", \"amount\": 1.005}]"))),
+      responses =
+          @ApiResponse(
+              responseCode = "200",
+              description = "One 'Processed: ID' line per record.",
+              content = @Content(mediaType = MediaType.TEXT_PLAIN_VALUE)))
   @PostMapping("/api/etl/process")
-  ResponseEntity<String> process(@AuthenticationPrincipal Caller caller, @RequestBody JsonText body, @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+  ResponseEntity<String> process(
+      @AuthenticationPrincipal Caller caller,
+      @RequestBody JsonText body,
+      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
     List<EtlRecord> records = recordsIn(body);
     if (!records.isEmpty()) {
-      Instant expiry = Instant.now().plus(REMEMBERED).plus(key == null ? Duration.ZERO : Submissions.LIFE);
-      String name = submissions.claim(caller.name(), key, "records " + body.text(), expiry.getEpochSecond() + "-" + UUID.randomUUID());
-      EtlBatch batch = new EtlBatch(name, Long.parseLong(name.substring(0, name.indexOf('-'))), secrets.sealVerbatim(body.text()), transforms,
-          Optional.ofNullable(settings.hashKey()).map(secrets::seal).orElse(null), sink());
+      Instant expiry =
+          Instant.now().plus(REMEMBERED).plus(key == null ? Duration.ZERO : Submissions.LIFE);
+      String name =
+          submissions.claim(
+              caller.name(),
+              key,
+              "records " + body.text(),
+              expiry.getEpochSecond() + "-" + UUID.randomUUID());
+      EtlBatch batch =
+          new EtlBatch(
+              name,
+              Long.parseLong(name.substring(0, name.indexOf('-'))),
+              secrets.sealVerbatim(body.text()),
+              transforms,
+              Optional.ofNullable(settings.hashKey()).map(secrets::seal).orElse(null),
+              sink());
       trail.add(caller.name(), "records.post", name, records.size() + " records");
       store(batch);
     }
-    return ResponseEntity.ok().contentType(new MediaType(MediaType.TEXT_PLAIN, UTF_8))
-        .body(records.stream().map(record -> "Processed: " + record.id() + "\n").collect(joining()));
+    return ResponseEntity.ok()
+        .contentType(new MediaType(MediaType.TEXT_PLAIN, UTF_8))
+        .body(
+            records.stream().map(record -> "Processed: " + record.id() + "\n").collect(joining()));
   }
 
   private void store(EtlBatch batch) {
@@ -87,8 +122,14 @@ final class EtlController {
     try {
       refusal = errands.run(EtlWorkflow.class, "records", Refusal.class, batch);
     } catch (Problem problem) {
-      throw problem.getStatusCode() != HttpStatus.SERVICE_UNAVAILABLE ? problem
-          : new Problem(HttpStatus.SERVICE_UNAVAILABLE, problem.getBody().getDetail() + " All of the records were stored, or none; a repeat with the same " + Submissions.HEADER + " stores none twice.");
+      throw problem.getStatusCode() != HttpStatus.SERVICE_UNAVAILABLE
+          ? problem
+          : new Problem(
+              HttpStatus.SERVICE_UNAVAILABLE,
+              problem.getBody().getDetail()
+                  + " All of the records were stored, or none; a repeat with the same "
+                  + Submissions.HEADER
+                  + " stores none twice.");
     }
     if (refusal.isPresent()) {
       throw problemOf(refusal.get());
@@ -97,8 +138,17 @@ final class EtlController {
 
   private @Nullable Connection sink() {
     String name = settings.connection();
-    return name == null || name.isBlank() ? null : connections.endpoint(name)
-        .orElseThrow(() -> new Problem(HttpStatus.SERVICE_UNAVAILABLE, "Records go to the connection '" + name + "', which an administrator has yet to save."));
+    return name == null || name.isBlank()
+        ? null
+        : connections
+            .endpoint(name)
+            .orElseThrow(
+                () ->
+                    new Problem(
+                        HttpStatus.SERVICE_UNAVAILABLE,
+                        "Records go to the connection '"
+                            + name
+                            + "', which an administrator has yet to save."));
   }
 
   private static List<EtlRecord> recordsIn(JsonText body) {
@@ -106,7 +156,9 @@ final class EtlController {
       throw new InvalidJobException("", "must be a JSON array of objects, each with an id");
     }
     if (body.tree().size() > EtlRecord.MOST_RECORDS) {
-      throw new Problem(HttpStatus.CONTENT_TOO_LARGE, "A request may have " + EtlRecord.MOST_RECORDS + " records. Send the rest in another.");
+      throw new Problem(
+          HttpStatus.CONTENT_TOO_LARGE,
+          "A request may have " + EtlRecord.MOST_RECORDS + " records. Send the rest in another.");
     }
     try {
       return EtlRecord.parseAll(body.text());
@@ -116,7 +168,8 @@ final class EtlController {
   }
 
   private static Problem problemOf(Refusal refusal) {
-    Problem problem = Problem.inField(refusal.field(), refusal.message() + " No record was stored.");
+    Problem problem =
+        Problem.inField(refusal.field(), refusal.message() + " No record was stored.");
     problem.getBody().setProperty("index", refusal.index());
     return problem;
   }

@@ -1,11 +1,12 @@
 package io.rowferry.api.etl;
 
-import org.springframework.boot.context.properties.ConfigurationProperties;
 import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Transform;
+import io.rowferry.workflows.run.StepFailure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowferry.workflows.run.StepFailure;
-import io.rowferry.workflows.job.Transform;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+
 /**
  * The settings under {@code rowferry.etl}.
  *
@@ -16,7 +17,9 @@ record EtlSettings(@Nullable String connection, List<String> transforms, @Nullab
   List<Transform> parsed() {
     try {
       List<Transform> parsed = transforms.stream().map(Transform::parse).toList();
-      if (hashKey == null && parsed.stream().anyMatch(transform -> transform.operation() == Transform.Operation.HASH)) {
+      if (hashKey == null
+          && parsed.stream()
+              .anyMatch(transform -> transform.operation() == Transform.Operation.HASH)) {
         throw new InvalidJobException("hash-key", "is needed by the hash transform");
       }
       return parsed;

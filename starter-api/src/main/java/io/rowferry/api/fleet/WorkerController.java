@@ -1,23 +1,23 @@
 package io.rowferry.api.fleet;
 
-import java.util.function.BinaryOperator;
-import java.util.Comparator;
+import io.rowferry.workflows.replication.Queue;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import io.temporal.api.enums.v1.TaskQueueType;
+import io.temporal.api.taskqueue.v1.TaskQueue;
 import io.temporal.api.workflowservice.v1.DescribeTaskQueueRequest;
 import io.temporal.api.workflowservice.v1.DescribeTaskQueueResponse;
+import io.temporal.client.WorkflowClient;
 import java.time.Duration;
-import org.springframework.web.bind.annotation.GetMapping;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import io.swagger.v3.oas.annotations.Operation;
-import io.rowferry.workflows.replication.Queue;
-import org.springframework.web.bind.annotation.RestController;
-import java.util.stream.Stream;
-import io.temporal.api.enums.v1.TaskQueueType;
 import java.util.TreeMap;
-import io.temporal.client.WorkflowClient;
-import io.swagger.v3.oas.annotations.tags.Tag;
-import io.temporal.api.taskqueue.v1.TaskQueue;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 /** Lists the workers, which Temporal knows by their polls. */
 @Tag(name = "Workers")
@@ -45,17 +45,32 @@ final class WorkerController {
     Instant oldest = Instant.now().minus(SILENCE);
     // A worker whose chunk slots are full polls only the other queue.
     Map<String, Instant> lastSeen = new TreeMap<>();
-    Stream.of(chunks, describe(Queue.JOBS)).flatMap(queue -> queue.getPollersList().stream())
-        .forEach(poller -> lastSeen.merge(poller.getIdentity(), Instant.ofEpochSecond(poller.getLastAccessTime().getSeconds()), BinaryOperator.maxBy(Comparator.naturalOrder())));
+    Stream.of(chunks, describe(Queue.JOBS))
+        .flatMap(queue -> queue.getPollersList().stream())
+        .forEach(
+            poller ->
+                lastSeen.merge(
+                    poller.getIdentity(),
+                    Instant.ofEpochSecond(poller.getLastAccessTime().getSeconds()),
+                    BinaryOperator.maxBy(Comparator.naturalOrder())));
     return new Fleet(
-        lastSeen.entrySet().stream().filter(seen -> seen.getValue().isAfter(oldest)).map(seen -> new Worker(seen.getKey(), seen.getValue())).toList(),
+        lastSeen.entrySet().stream()
+            .filter(seen -> seen.getValue().isAfter(oldest))
+            .map(seen -> new Worker(seen.getKey(), seen.getValue()))
+            .toList(),
         chunks.getStats().getApproximateBacklogCount());
   }
 
   private DescribeTaskQueueResponse describe(Queue queue) {
-    return client.getWorkflowServiceStubs().blockingStub().describeTaskQueue(
-        DescribeTaskQueueRequest.newBuilder().setNamespace(client.getOptions().getNamespace())
-            .setTaskQueue(TaskQueue.newBuilder().setName(queue.shared()))
-            .setTaskQueueType(TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY).setReportStats(true).build());
+    return client
+        .getWorkflowServiceStubs()
+        .blockingStub()
+        .describeTaskQueue(
+            DescribeTaskQueueRequest.newBuilder()
+                .setNamespace(client.getOptions().getNamespace())
+                .setTaskQueue(TaskQueue.newBuilder().setName(queue.shared()))
+                .setTaskQueueType(TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY)
+                .setReportStats(true)
+                .build());
   }
 }

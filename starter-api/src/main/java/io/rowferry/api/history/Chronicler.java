@@ -1,18 +1,21 @@
 package io.rowferry.api.history;
 
-import java.util.ArrayList;
 import io.rowferry.api.store.Chore;
-import org.springframework.stereotype.Component;
+import io.rowferry.api.store.Store;
+import io.rowferry.workflows.run.StepFailure;
+import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import org.springframework.scheduling.annotation.Scheduled;
-import io.rowferry.workflows.run.StepFailure;
-import io.rowferry.api.store.Store;
-import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
 
-/** Copies runs from Temporal into the store, whoever started them. Every replica does, to the same effect. */
+/**
+ * Copies runs from Temporal into the store, whoever started them. Every replica does, to the same
+ * effect.
+ */
 @Component
 final class Chronicler {
   private static final long TICK_MILLIS = 2000;
@@ -31,9 +34,15 @@ final class Chronicler {
   private Instant sweptAt = Instant.EPOCH;
   private Instant listedAt = Instant.EPOCH;
 
-  Chronicler(Executions executions, History history, Runs runs, Store store, @Value("${rowferry.history.keep}") Duration keep) {
+  Chronicler(
+      Executions executions,
+      History history,
+      Runs runs,
+      Store store,
+      @Value("${rowferry.history.keep}") Duration keep) {
     if (keep.toDays() < 1) {
-      throw new StepFailure(StepFailure.Kind.PERMANENT, "rowferry.history.keep must be at least 1d.");
+      throw new StepFailure(
+          StepFailure.Kind.PERMANENT, "rowferry.history.keep must be at least 1d.");
     }
     this.executions = executions;
     this.history = history;
@@ -57,7 +66,9 @@ final class Chronicler {
     keep(entries);
     executions.list("ExecutionStatus = 'Running'", this::addUnknown);
     boolean sweeps = sweptAt.plus(BETWEEN_SWEEPS).isBefore(now);
-    executions.list("CloseTime > '" + (sweeps ? now.minus(keep) : listedAt.minus(OVERLAP)) + "'", this::addUnknown);
+    executions.list(
+        "CloseTime > '" + (sweeps ? now.minus(keep) : listedAt.minus(OVERLAP)) + "'",
+        this::addUnknown);
     listedAt = now;
     if (sweeps) {
       runs.forgetBefore(now.minus(keep));
@@ -66,12 +77,14 @@ final class Chronicler {
   }
 
   private void addUnknown(List<WorkflowExecutionInfo> listed) {
-    keep(listed.stream()
-        .filter(Sighting::hasBegun)
-        .map(WorkflowExecutionInfo::getExecution)
-        .filter(execution -> !runs.has(execution.getRunId()))
-        .flatMap(execution -> history.look(execution.getWorkflowId(), execution.getRunId()).stream())
-        .toList());
+    keep(
+        listed.stream()
+            .filter(Sighting::hasBegun)
+            .map(WorkflowExecutionInfo::getExecution)
+            .filter(execution -> !runs.has(execution.getRunId()))
+            .flatMap(
+                execution -> history.look(execution.getWorkflowId(), execution.getRunId()).stream())
+            .toList());
   }
 
   private void keep(List<History.Entry> entries) {

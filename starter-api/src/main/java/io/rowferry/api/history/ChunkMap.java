@@ -2,8 +2,10 @@ package io.rowferry.api.history;
 
 import io.rowferry.workflows.replication.Frontier;
 import java.util.Map;
+
 /**
- * A run's tasks as one letter each: d for done, r for running, f for one that failed and is being tried again, and a dot for the rest. Beyond {@link #MOST_CELLS} tasks, neighbours share a letter.
+ * A run's tasks as one letter each: d for done, r for running, f for one that failed and is being
+ * tried again, and a dot for the rest. Beyond {@link #MOST_CELLS} tasks, neighbours share a letter.
  */
 final class ChunkMap {
   static final int MOST_CELLS = 400;
@@ -11,23 +13,28 @@ final class ChunkMap {
   private ChunkMap() {}
 
   /** Where there is no frontier, the finished chunks are drawn first. */
-  static String of(Frontier frontier, ReplicationStatus.Chunks chunks, Map<Integer, Character> inFlight) {
+  static String of(
+      Frontier frontier, ReplicationStatus.Chunks chunks, Map<Integer, Character> inFlight) {
     boolean placed = frontier.tasks() > 0 && chunks.done() < chunks.total();
     long tasks = frontier.tasks() > 0 ? frontier.tasks() : chunks.total();
     int cells = (int) Math.min(tasks, MOST_CELLS);
     char[] map = new char[cells];
     for (int cell = 0; cell < cells; cell++) {
       long end = Math.floorDiv((cell + 1) * tasks + cells - 1, cells);
-      map[cell] = (placed ? end <= frontier.next() : end * chunks.total() <= chunks.done() * tasks) ? 'd' : '.';
+      map[cell] =
+          (placed ? end <= frontier.next() : end * chunks.total() <= chunks.done() * tasks)
+              ? 'd'
+              : '.';
     }
     if (placed) {
       frontier.open().forEach(task -> map[(int) ((long) task * cells / tasks)] = '.');
     }
-    inFlight.forEach((task, letter) -> {
-      if (task < tasks) {
-        map[(int) ((long) task * cells / tasks)] = letter;
-      }
-    });
+    inFlight.forEach(
+        (task, letter) -> {
+          if (task < tasks) {
+            map[(int) ((long) task * cells / tasks)] = letter;
+          }
+        });
     return new String(map);
   }
 }

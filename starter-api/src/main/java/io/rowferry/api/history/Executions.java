@@ -1,28 +1,28 @@
 package io.rowferry.api.history;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
+import io.grpc.Status;
 import io.rowferry.api.problem.Calls;
-import org.springframework.stereotype.Component;
-import java.util.function.Consumer;
-import io.temporal.common.converter.DataConverter;
-import io.temporal.common.converter.DataConverterException;
+import io.rowferry.workflows.replication.ReplicationWorkflow;
+import io.temporal.api.common.v1.Payload;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.enums.v1.HistoryEventFilterType;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
 import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
-import io.temporal.api.history.v1.HistoryEvent;
-import io.temporal.api.enums.v1.HistoryEventFilterType;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import io.temporal.api.workflowservice.v1.ListWorkflowExecutionsRequest;
 import io.temporal.api.workflowservice.v1.ListWorkflowExecutionsResponse;
-import java.util.Optional;
-import io.rowferry.workflows.replication.ReplicationWorkflow;
-import io.temporal.client.WorkflowClient;
-import io.grpc.Status;
-import io.temporal.api.common.v1.Payload;
-import io.temporal.api.common.v1.WorkflowExecution;
-import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceBlockingStub;
+import io.temporal.client.WorkflowClient;
+import io.temporal.common.converter.DataConverter;
+import io.temporal.common.converter.DataConverterException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.springframework.stereotype.Component;
 
 /** Reads what the Temporal server itself knows of workflows. Nothing here needs a worker. */
 @Component
@@ -37,14 +37,26 @@ public final class Executions {
     converter = client.getOptions().getDataConverter();
   }
 
-  /** Empty for a workflow of another type, which is not the API's to show. An empty execution stands for the latest. */
-  public Optional<DescribeWorkflowExecutionResponse> describe(String type, String id, String execution) {
-    if (id.isEmpty() || id.length() > 1000 || !execution.matches("|\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
+  /**
+   * Empty for a workflow of another type, which is not the API's to show. An empty execution stands
+   * for the latest.
+   */
+  public Optional<DescribeWorkflowExecutionResponse> describe(
+      String type, String id, String execution) {
+    if (id.isEmpty()
+        || id.length() > 1000
+        || !execution.matches("|\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
       return Optional.empty();
     }
-    return Calls.unless(Status.Code.NOT_FOUND, () -> service.describeWorkflowExecution(
-            DescribeWorkflowExecutionRequest.newBuilder().setNamespace(namespace)
-                .setExecution(WorkflowExecution.newBuilder().setWorkflowId(id).setRunId(execution)).build()))
+    return Calls.unless(
+            Status.Code.NOT_FOUND,
+            () ->
+                service.describeWorkflowExecution(
+                    DescribeWorkflowExecutionRequest.newBuilder()
+                        .setNamespace(namespace)
+                        .setExecution(
+                            WorkflowExecution.newBuilder().setWorkflowId(id).setRunId(execution))
+                        .build()))
         .filter(found -> found.getWorkflowExecutionInfo().getType().getName().equals(type));
   }
 
@@ -52,10 +64,14 @@ public final class Executions {
   void list(String condition, Consumer<List<WorkflowExecutionInfo>> reader) {
     ByteString page = ByteString.EMPTY;
     do {
-      ListWorkflowExecutionsResponse found = service.listWorkflowExecutions(
-          ListWorkflowExecutionsRequest.newBuilder().setNamespace(namespace)
-              .setQuery("WorkflowType = '" + ReplicationWorkflow.TYPE + "' AND " + condition)
-              .setPageSize(200).setNextPageToken(page).build());
+      ListWorkflowExecutionsResponse found =
+          service.listWorkflowExecutions(
+              ListWorkflowExecutionsRequest.newBuilder()
+                  .setNamespace(namespace)
+                  .setQuery("WorkflowType = '" + ReplicationWorkflow.TYPE + "' AND " + condition)
+                  .setPageSize(200)
+                  .setNextPageToken(page)
+                  .build());
       reader.accept(found.getExecutionsList());
       page = found.getNextPageToken();
     } while (!page.isEmpty());
@@ -64,8 +80,12 @@ public final class Executions {
   /** The document that a workflow was started with. */
   Optional<JsonNode> input(WorkflowExecution execution) {
     return event(execution, HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
-        .getWorkflowExecutionStartedEventAttributes().getInput().getPayloadsList().stream()
-        .findFirst().flatMap(payload -> decode(payload, JsonNode.class));
+        .getWorkflowExecutionStartedEventAttributes()
+        .getInput()
+        .getPayloadsList()
+        .stream()
+        .findFirst()
+        .flatMap(payload -> decode(payload, JsonNode.class));
   }
 
   HistoryEvent closeEvent(WorkflowExecution execution) {
@@ -73,10 +93,13 @@ public final class Executions {
   }
 
   <T> Optional<T> memo(WorkflowExecutionInfo info, String field, Class<T> type) {
-    return Optional.ofNullable(info.getMemo().getFieldsMap().get(field)).flatMap(payload -> decode(payload, type));
+    return Optional.ofNullable(info.getMemo().getFieldsMap().get(field))
+        .flatMap(payload -> decode(payload, type));
   }
 
-  /** Empty for something else: the {@code temporal} command can put anything in a memo or an input. */
+  /**
+   * Empty for something else: the {@code temporal} command can put anything in a memo or an input.
+   */
   <T> Optional<T> decode(Payload payload, Class<T> type) {
     try {
       return Optional.ofNullable(converter.fromPayload(payload, type, type));
@@ -86,9 +109,15 @@ public final class Executions {
   }
 
   private HistoryEvent event(WorkflowExecution execution, HistoryEventFilterType filter) {
-    return service.getWorkflowExecutionHistory(
-            GetWorkflowExecutionHistoryRequest.newBuilder().setNamespace(namespace).setExecution(execution)
-                .setHistoryEventFilterType(filter).setMaximumPageSize(1).build())
-        .getHistory().getEvents(0);
+    return service
+        .getWorkflowExecutionHistory(
+            GetWorkflowExecutionHistoryRequest.newBuilder()
+                .setNamespace(namespace)
+                .setExecution(execution)
+                .setHistoryEventFilterType(filter)
+                .setMaximumPageSize(1)
+                .build())
+        .getHistory()
+        .getEvents(0);
   }
 }

@@ -1,22 +1,22 @@
 package io.rowferry.api.history;
 
-import java.time.temporal.ChronoUnit;
-import org.springframework.stereotype.Component;
-import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
-import org.springframework.http.HttpStatus;
-import java.time.Instant;
+import io.grpc.StatusRuntimeException;
+import io.rowferry.api.history.ReplicationStatus.State;
+import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.rowferry.workflows.run.Phase;
-import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.replication.ReplicationWorkflow;
+import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.secret.Secrets;
-import io.grpc.StatusRuntimeException;
-import io.rowferry.api.history.ReplicationStatus.State;
 import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
 
 /** A run's status: Temporal's while it has the run, and the store's after that. */
 @Component
@@ -42,16 +42,45 @@ public final class History {
     } catch (StatusRuntimeException outage) {
       return runs.find(id, execution).filter(ReplicationStatus::hasEnded).orElseThrow(() -> outage);
     }
-    return found.map(this::of).or(() -> runs.find(id, execution))
-        .orElseThrow(() -> new Problem(HttpStatus.NOT_FOUND, "No replication has this id. GET /api/replications lists them."));
+    return found
+        .map(this::of)
+        .or(() -> runs.find(id, execution))
+        .orElseThrow(
+            () ->
+                new Problem(
+                    HttpStatus.NOT_FOUND,
+                    "No replication has this id. GET /api/replications lists them."));
   }
 
   /** Lists a run that has just been started, without waiting for the {@link Chronicler}. */
   public void begin(WorkflowExecution started, Origin origin, String title) {
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     if (!runs.has(started.getRunId())) {
-      runs.record(new ReplicationStatus(started.getWorkflowId(), started.getRunId(), origin.job(), origin.user(), State.RUNNING, Phase.ANALYSING, title, now, null,
-          0, 0, 0, 0, new ReplicationStatus.Chunks(0, 0, 0), 0, null, null, null, "", null, null), now, null);
+      runs.record(
+          new ReplicationStatus(
+              started.getWorkflowId(),
+              started.getRunId(),
+              origin.job(),
+              origin.user(),
+              State.RUNNING,
+              Phase.ANALYSING,
+              title,
+              now,
+              null,
+              0,
+              0,
+              0,
+              0,
+              new ReplicationStatus.Chunks(0, 0, 0),
+              0,
+              null,
+              null,
+              null,
+              "",
+              null,
+              null),
+          now,
+          null);
     }
   }
 
@@ -65,7 +94,8 @@ public final class History {
 
   private ReplicationStatus of(DescribeWorkflowExecutionResponse found) {
     WorkflowExecution execution = found.getWorkflowExecutionInfo().getExecution();
-    if (!found.getWorkflowExecutionInfo().hasCloseTime() || !Sighting.hasBegun(found.getWorkflowExecutionInfo())) {
+    if (!found.getWorkflowExecutionInfo().hasCloseTime()
+        || !Sighting.hasBegun(found.getWorkflowExecutionInfo())) {
       ReplicationStatus status = Statuses.of(executions, found);
       return status.with(status.chunkMap(), runs.samplesOf(status.execution()), null);
     }
@@ -73,13 +103,17 @@ public final class History {
     if (!runs.hasEnded(execution.getRunId())) {
       keep(entryOf(found));
     }
-    return runs.find(execution.getWorkflowId(), execution.getRunId()).orElseGet(() -> Statuses.of(executions, found));
+    return runs.find(execution.getWorkflowId(), execution.getRunId())
+        .orElseGet(() -> Statuses.of(executions, found));
   }
 
   private Entry entryOf(DescribeWorkflowExecutionResponse found) {
     ReplicationStatus status = Statuses.of(executions, found);
     boolean unfinished = status.hasEnded() && status.status() != State.COMPLETED;
-    return new Entry(status, Instant.now(), unfinished ? sealedJobOf(found.getWorkflowExecutionInfo().getExecution()) : null);
+    return new Entry(
+        status,
+        Instant.now(),
+        unfinished ? sealedJobOf(found.getWorkflowExecutionInfo().getExecution()) : null);
   }
 
   /** The {@code temporal} command may have sent a literal password, or no job at all. */

@@ -1,8 +1,10 @@
 package io.rowferry.api.history;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowferry.api.security.Caller;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Who started a run. It stands in the workflow's memo.
  *

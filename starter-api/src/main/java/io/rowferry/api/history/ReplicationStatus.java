@@ -1,10 +1,11 @@
 package io.rowferry.api.history;
 
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.ReplicationResult;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowferry.workflows.run.Phase;
-import io.rowferry.workflows.run.ReplicationResult;
+
 /**
  * A run as the API shows it.
  *
@@ -15,13 +16,35 @@ import io.rowferry.workflows.run.ReplicationResult;
  * @param chunkMap see {@link ChunkMap}
  */
 public record ReplicationStatus(
-    String id, String execution, @Nullable String job, String startedBy, State status, @Nullable Phase phase, String title,
-    Instant startedAt, @Nullable Instant endedAt, long rows, long estimatedRows, long bytes, long rejected, Chunks chunks,
-    long rowsPerSecond, @Nullable Long secondsLeft, @Nullable String cause, @Nullable String retrying,
-    @Nullable String chunkMap, @Nullable List<Sample> samples, @Nullable ReplicationResult result) {
+    String id,
+    String execution,
+    @Nullable String job,
+    String startedBy,
+    State status,
+    @Nullable Phase phase,
+    String title,
+    Instant startedAt,
+    @Nullable Instant endedAt,
+    long rows,
+    long estimatedRows,
+    long bytes,
+    long rejected,
+    Chunks chunks,
+    long rowsPerSecond,
+    @Nullable Long secondsLeft,
+    @Nullable String cause,
+    @Nullable String retrying,
+    @Nullable String chunkMap,
+    @Nullable List<Sample> samples,
+    @Nullable ReplicationResult result) {
 
   /** Whether a run goes on, or how it ended. */
-  public enum State { RUNNING, COMPLETED, FAILED, CANCELED }
+  public enum State {
+    RUNNING,
+    COMPLETED,
+    FAILED,
+    CANCELED
+  }
 
   /** A run's chunks, counted. */
   public record Chunks(long done, int running, long total) {}
@@ -31,13 +54,55 @@ public record ReplicationStatus(
   }
 
   /** With these in place of the bulky parts. */
-  ReplicationStatus with(@Nullable String map, @Nullable List<Sample> course, @Nullable ReplicationResult outcome) {
-    return new ReplicationStatus(id, execution, job, startedBy, status, phase, title, startedAt, endedAt, rows, estimatedRows, bytes, rejected, chunks, rowsPerSecond, secondsLeft, cause, retrying, map, course, outcome);
+  ReplicationStatus with(
+      @Nullable String map, @Nullable List<Sample> course, @Nullable ReplicationResult outcome) {
+    return new ReplicationStatus(
+        id,
+        execution,
+        job,
+        startedBy,
+        status,
+        phase,
+        title,
+        startedAt,
+        endedAt,
+        rows,
+        estimatedRows,
+        bytes,
+        rejected,
+        chunks,
+        rowsPerSecond,
+        secondsLeft,
+        cause,
+        retrying,
+        map,
+        course,
+        outcome);
   }
 
   /** Of a run that Temporal no longer has, and whose end was not seen. */
   ReplicationStatus lost(Instant lastSeen) {
-    return new ReplicationStatus(id, execution, job, startedBy, State.FAILED, null, title, startedAt, lastSeen, rows, estimatedRows, bytes, rejected, new Chunks(chunks.done(), 0, chunks.total()), rowsPerSecond, null,
-        "Temporal no longer has this run, and no API saw it end, so its outcome is not known.", null, null, null, null);
+    return new ReplicationStatus(
+        id,
+        execution,
+        job,
+        startedBy,
+        State.FAILED,
+        null,
+        title,
+        startedAt,
+        lastSeen,
+        rows,
+        estimatedRows,
+        bytes,
+        rejected,
+        new Chunks(chunks.done(), 0, chunks.total()),
+        rowsPerSecond,
+        null,
+        "Temporal no longer has this run, and no API saw it end, so its outcome is not known.",
+        null,
+        null,
+        null,
+        null);
   }
 }

@@ -1,21 +1,23 @@
 package io.rowferry.api.history;
 
-import java.time.format.DateTimeParseException;
-import java.time.Instant;
-import io.rowferry.workflows.job.InvalidJobException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.rowferry.api.store.Selection;
-import java.util.stream.Stream;
+import io.rowferry.workflows.job.InvalidJobException;
 import io.swagger.v3.oas.annotations.Parameter;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The query parameters that narrow a list of runs. */
 public record RunFilter(
     @Parameter(description = "RUNNING, COMPLETED, FAILED or CANCELED.") @Nullable String status,
     @Parameter(description = "The name of a saved job.") @Nullable String job,
-    @Parameter(description = "Who started it: a user, 'schedule' or 'temporal'.") @Nullable String user,
+    @Parameter(description = "Who started it: a user, 'schedule' or 'temporal'.")
+        @Nullable String user,
     @Parameter(description = "A part of the id or the title.") @Nullable String search,
-    @Parameter(description = "Started at or after this date (in UTC) or instant.") @Nullable String since,
+    @Parameter(description = "Started at or after this date (in UTC) or instant.")
+        @Nullable String since,
     @Parameter(description = "Started before this date or instant.") @Nullable String until) {
 
   public RunFilter ofJob(String name) {
@@ -35,8 +37,14 @@ public record RunFilter(
     if (status == null || status.isEmpty()) {
       return null;
     }
-    return Stream.of(ReplicationStatus.State.values()).map(Enum::name).filter(status::equalsIgnoreCase).findFirst()
-        .orElseThrow(() -> new InvalidJobException("status", "must be one of " + List.of(ReplicationStatus.State.values())));
+    return Stream.of(ReplicationStatus.State.values())
+        .map(Enum::name)
+        .filter(status::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidJobException(
+                    "status", "must be one of " + List.of(ReplicationStatus.State.values())));
   }
 
   private static @Nullable Long place(@Nullable String time, String field) {
@@ -45,9 +53,11 @@ public record RunFilter(
     }
     try {
       // A + that was not escaped arrives as a blank.
-      return Runs.placeOf(Instant.parse(time.contains("T") ? time.replace(' ', '+') : time + "T00:00:00Z"));
+      return Runs.placeOf(
+          Instant.parse(time.contains("T") ? time.replace(' ', '+') : time + "T00:00:00Z"));
     } catch (DateTimeParseException | ArithmeticException e) {
-      throw new InvalidJobException(field, "must be a date or an instant, such as 2030-01-31 or 2030-01-31T08:00:00Z");
+      throw new InvalidJobException(
+          field, "must be a date or an instant, such as 2030-01-31 or 2030-01-31T08:00:00Z");
     }
   }
 }

@@ -1,23 +1,24 @@
 package io.rowferry.api.history;
 
-import org.springframework.stereotype.Component;
-import java.time.Duration;
-import java.time.Instant;
-import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.job.JobDocuments;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.api.history.ReplicationStatus.State;
 import io.rowferry.api.store.Page;
 import io.rowferry.api.store.Paging;
-import io.rowferry.workflows.run.ReplicationResult;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import io.rowferry.api.store.Selection;
 import io.rowferry.api.store.Store;
 import io.rowferry.api.store.StoredJson;
-import static java.util.Objects.requireNonNullElse;
-import io.rowferry.api.history.ReplicationStatus.State;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.run.ReplicationResult;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** The runs in the store. Once a run has ended, its row never changes. */
 @Component
@@ -29,34 +30,51 @@ public final class Runs {
   }
 
   public RunPage list(RunFilter filter, Paging paging) {
-    Page<ReplicationStatus> page = filter.narrow(new Selection(store, "SELECT place, summary FROM runs")).newestFirst("place", paging, Runs::brief);
+    Page<ReplicationStatus> page =
+        filter
+            .narrow(new Selection(store, "SELECT place, summary FROM runs"))
+            .newestFirst("place", paging, Runs::brief);
     return new RunPage(page.items(), page.next());
   }
 
   public Optional<ReplicationStatus> lastOf(String job) {
-    return store.first("SELECT summary FROM runs WHERE job = ? ORDER BY place DESC", Runs::brief, job);
+    return store.first(
+        "SELECT summary FROM runs WHERE job = ? ORDER BY place DESC", Runs::brief, job);
   }
 
   public long count(State state) {
-    return Long.parseLong(store.texts("SELECT count(*) FROM runs WHERE state = ?", state.name()).get(0));
+    return Long.parseLong(
+        store.texts("SELECT count(*) FROM runs WHERE state = ?", state.name()).get(0));
   }
 
   /** An empty execution stands for the latest. */
   public Optional<ReplicationStatus> find(String id, String execution) {
-    return store.first("SELECT summary, samples, result FROM runs WHERE id = ? AND ? IN ('', execution) ORDER BY place DESC",
+    return store.first(
+        "SELECT summary, samples, result FROM runs WHERE id = ? AND ? IN ('', execution) ORDER BY place DESC",
         (row, number) -> {
           ReplicationStatus summary = summary(row);
-          return summary.with(summary.chunkMap(), samples(row.getString("samples")), StoredJson.readOrNull(row.getString("result"), ReplicationResult.class));
-        }, id, execution);
+          return summary.with(
+              summary.chunkMap(),
+              samples(row.getString("samples")),
+              StoredJson.readOrNull(row.getString("result"), ReplicationResult.class));
+        },
+        id,
+        execution);
   }
 
   /** The job, sealed, of a run that failed or was cancelled. */
   public Optional<Job> jobOf(String execution) {
-    return store.first("SELECT document FROM runs WHERE execution = ? AND document IS NOT NULL", (row, number) -> JobDocuments.parse(row.getString("document")), execution);
+    return store.first(
+        "SELECT document FROM runs WHERE execution = ? AND document IS NOT NULL",
+        (row, number) -> JobDocuments.parse(row.getString("document")),
+        execution);
   }
 
   List<Sample> samplesOf(String execution) {
-    return store.texts("SELECT samples FROM runs WHERE execution = ?", execution).stream().findFirst().map(Runs::samples).orElse(List.of());
+    return store.texts("SELECT samples FROM runs WHERE execution = ?", execution).stream()
+        .findFirst()
+        .map(Runs::samples)
+        .orElse(List.of());
   }
 
   /** Whether there is no need to look at the run again. */
@@ -70,31 +88,58 @@ public final class Runs {
 
   /** The runs that go on, and that no replica has looked at since. */
   List<ReplicationStatus> unseenSince(Instant time) {
-    return store.query("SELECT summary FROM runs WHERE state = 'RUNNING' AND seen_at < ?", Runs::brief, time.toEpochMilli());
+    return store.query(
+        "SELECT summary FROM runs WHERE state = 'RUNNING' AND seen_at < ?",
+        Runs::brief,
+        time.toEpochMilli());
   }
 
   void record(ReplicationStatus status, Instant seen, @Nullable Job sealed) {
     String execution = status.execution();
-    store.change(() -> {
-      if (!has(execution)) {
-        long place = placeOf(status.startedAt());
-        while (store.exists("SELECT 1 FROM runs WHERE place = ?", place)) {
-          place++;
-        }
-        store.update("INSERT INTO runs VALUES (?, ?, ?, ?, ?, '', 'RUNNING', 0, '', NULL, '[]', NULL)", execution, place, status.id(), status.job(), status.startedBy());
-      }
-      long millis = Duration.between(status.startedAt(), requireNonNullElse(status.endedAt(), seen)).toMillis();
-      List<Sample> samples = Sample.extend(samplesOf(execution), new Sample(Math.max(0, millis) / 1000.0, status.rows()), status.hasEnded());
-      store.update("UPDATE runs SET title = ?, state = ?, seen_at = ?, summary = ?, result = ?, samples = ?, document = ? WHERE execution = ? AND state = 'RUNNING' AND seen_at <= ?",
-          status.title(), status.status().name(), seen.toEpochMilli(), StoredJson.write(status.with(status.chunkMap(), null, null)),
-          StoredJson.write(status.result()), StoredJson.write(samples), sealed == null ? null : JobDocuments.toTree(sealed).toString(),
-          execution, status.hasEnded() ? Long.MAX_VALUE : seen.toEpochMilli());
-    });
+    store.change(
+        () -> {
+          if (!has(execution)) {
+            long place = placeOf(status.startedAt());
+            while (store.exists("SELECT 1 FROM runs WHERE place = ?", place)) {
+              place++;
+            }
+            store.update(
+                "INSERT INTO runs VALUES (?, ?, ?, ?, ?, '', 'RUNNING', 0, '', NULL, '[]', NULL)",
+                execution,
+                place,
+                status.id(),
+                status.job(),
+                status.startedBy());
+          }
+          long millis =
+              Duration.between(status.startedAt(), requireNonNullElse(status.endedAt(), seen))
+                  .toMillis();
+          List<Sample> samples =
+              Sample.extend(
+                  samplesOf(execution),
+                  new Sample(Math.max(0, millis) / 1000.0, status.rows()),
+                  status.hasEnded());
+          store.update(
+              "UPDATE runs SET title = ?, state = ?, seen_at = ?, summary = ?, result = ?, samples = ?, document = ? WHERE execution = ? AND state = 'RUNNING' AND seen_at <= ?",
+              status.title(),
+              status.status().name(),
+              seen.toEpochMilli(),
+              StoredJson.write(status.with(status.chunkMap(), null, null)),
+              StoredJson.write(status.result()),
+              StoredJson.write(samples),
+              sealed == null ? null : JobDocuments.toTree(sealed).toString(),
+              execution,
+              status.hasEnded() ? Long.MAX_VALUE : seen.toEpochMilli());
+        });
   }
 
   /** Ends a run that Temporal no longer has. */
   void lose(ReplicationStatus status) {
-    store.first("SELECT seen_at FROM runs WHERE execution = ?", (row, number) -> Instant.ofEpochMilli(row.getLong("seen_at")), status.execution())
+    store
+        .first(
+            "SELECT seen_at FROM runs WHERE execution = ?",
+            (row, number) -> Instant.ofEpochMilli(row.getLong("seen_at")),
+            status.execution())
         .ifPresent(seen -> record(status.lost(seen), seen, null));
   }
 

@@ -1,8 +1,9 @@
 package io.rowferry.api.history;
 
 import java.util.ArrayList;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
+
 /** The rows that a run had moved, so many seconds after its start. */
 public record Sample(double seconds, long rows) {
   static final int MOST = 120;
@@ -19,7 +20,12 @@ public record Sample(double seconds, long rows) {
         all.remove(all.size() - 1);
       }
     }
-    List<Sample> kept = new ArrayList<>(IntStream.range(0, all.size()).filter(index -> all.size() < MOST || index % 2 == 0).mapToObj(all::get).toList());
+    List<Sample> kept =
+        new ArrayList<>(
+            IntStream.range(0, all.size())
+                .filter(index -> all.size() < MOST || index % 2 == 0)
+                .mapToObj(all::get)
+                .toList());
     kept.add(next);
     return kept;
   }

@@ -1,40 +1,40 @@
 package io.rowferry.api.job;
 
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import io.rowferry.api.security.Caller;
-import org.springframework.web.bind.annotation.DeleteMapping;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.http.HttpStatus;
-import java.time.Instant;
-import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.job.JobDocuments;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
+import io.rowferry.api.history.ReplicationStatus;
+import io.rowferry.api.history.Runs;
 import io.rowferry.api.request.Masks;
 import io.rowferry.api.request.Names;
-import org.jspecify.annotations.Nullable;
-import io.swagger.v3.oas.annotations.Operation;
+import io.rowferry.api.schedule.ScheduleChanges;
+import io.rowferry.api.schedule.ScheduleView;
+import io.rowferry.api.schedule.Schedules;
+import io.rowferry.api.schedule.Timetable;
+import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Page;
 import io.rowferry.api.store.Paging;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
-import io.rowferry.api.history.ReplicationStatus;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import io.rowferry.api.history.Runs;
-import io.rowferry.api.schedule.ScheduleChanges;
-import io.rowferry.api.schedule.ScheduleView;
-import io.rowferry.api.schedule.Schedules;
-import io.rowferry.api.schedule.Timetable;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.annotation.JsonRawValue;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.tags.Tag;
 
 /** The routes that save and show jobs and their schedules. */
 @Tag(name = "Jobs")
@@ -43,14 +43,23 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 final class JobController {
   /** What a reply adds is ignored, so that it can be sent back. */
   @JsonIgnoreProperties({"title", "lastRun", "updatedAt"})
-  record JobRequest(@Nullable String name, @Schema(implementation = Job.class) @Nullable JsonNode replication, @Nullable Timetable schedule) {
+  record JobRequest(
+      @Nullable String name,
+      @Schema(implementation = Job.class) @Nullable JsonNode replication,
+      @Nullable Timetable schedule) {
     @Override
     public String toString() {
       return "Job " + name;
     }
   }
 
-  record JobView(String name, String title, @Schema(implementation = Job.class) @JsonRawValue String replication, @Nullable ScheduleView schedule, @Nullable ReplicationStatus lastRun, Instant updatedAt) {}
+  record JobView(
+      String name,
+      String title,
+      @Schema(implementation = Job.class) @JsonRawValue String replication,
+      @Nullable ScheduleView schedule,
+      @Nullable ReplicationStatus lastRun,
+      Instant updatedAt) {}
 
   record JobPage(List<JobView> jobs, @Nullable String next) {}
 
@@ -68,7 +77,10 @@ final class JobController {
 
   @Operation(summary = "List the saved jobs")
   @GetMapping
-  JobPage jobs(@RequestParam(required = false) @Nullable String search, @RequestParam(required = false) @Nullable String connection, @ParameterObject Paging paging) {
+  JobPage jobs(
+      @RequestParam(required = false) @Nullable String search,
+      @RequestParam(required = false) @Nullable String connection,
+      @ParameterObject Paging paging) {
     Page<SavedJob> page = jobs.list(search, connection, paging);
     return new JobPage(page.items().stream().map(this::view).toList(), page.next());
   }
@@ -90,9 +102,13 @@ final class JobController {
 
   @Operation(summary = "Replace a job; *** keeps a secret")
   @PutMapping("/{name}")
-  JobView replaceJob(@AuthenticationPrincipal Caller caller, @PathVariable String name, @RequestBody JobRequest given) {
+  JobView replaceJob(
+      @AuthenticationPrincipal Caller caller,
+      @PathVariable String name,
+      @RequestBody JobRequest given) {
     Names.requireSame(given.name(), name);
-    jobs.update(caller, name, given.replication(), checked(jobs.get(name).name(), given.schedule()));
+    jobs.update(
+        caller, name, given.replication(), checked(jobs.get(name).name(), given.schedule()));
     return followed(name);
   }
 
@@ -133,8 +149,15 @@ final class JobController {
 
   private JobView view(SavedJob job) {
     Timetable timetable = job.timetable();
-    return new JobView(job.name(), job.sealed().title(), Masks.hide(JobDocuments.toTree(job.sealed()).toString()),
-        timetable == null ? null : ScheduleView.of(timetable, Schedules.idOf(job.name()), changes.of(job.name()).isPresent()),
-        runs.lastOf(job.name()).orElse(null), job.updatedAt());
+    return new JobView(
+        job.name(),
+        job.sealed().title(),
+        Masks.hide(JobDocuments.toTree(job.sealed()).toString()),
+        timetable == null
+            ? null
+            : ScheduleView.of(
+                timetable, Schedules.idOf(job.name()), changes.of(job.name()).isPresent()),
+        runs.lastOf(job.name()).orElse(null),
+        job.updatedAt());
   }
 }

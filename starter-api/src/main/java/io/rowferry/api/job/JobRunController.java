@@ -1,35 +1,35 @@
 package io.rowferry.api.job;
 
-import io.rowferry.api.replication.Accepted;
+import io.rowferry.api.audit.Trail;
 import io.rowferry.api.connection.Admission;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import io.rowferry.api.security.Caller;
 import io.rowferry.api.errand.Errands;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.http.HttpStatus;
-import io.rowferry.workflows.job.Job;
-import org.jspecify.annotations.Nullable;
-import io.swagger.v3.oas.annotations.Operation;
-import io.rowferry.api.store.Paging;
-import org.springdoc.core.annotations.ParameterObject;
-import org.springframework.web.bind.annotation.PathVariable;
-import io.rowferry.workflows.inspect.PlanPreview;
-import io.rowferry.workflows.inspect.PlanWorkflow;
-import org.springframework.web.bind.annotation.PostMapping;
-import io.rowferry.api.problem.Problem;
-import io.rowferry.api.replication.ReplicationController;
-import io.rowferry.api.replication.Replications;
-import org.springframework.web.bind.annotation.RequestBody;
-import org.springframework.web.bind.annotation.RequestHeader;
-import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.ResponseStatus;
-import org.springframework.web.bind.annotation.RestController;
 import io.rowferry.api.history.RunFilter;
 import io.rowferry.api.history.RunPage;
 import io.rowferry.api.history.Runs;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.replication.Accepted;
+import io.rowferry.api.replication.ReplicationController;
+import io.rowferry.api.replication.Replications;
 import io.rowferry.api.request.Submissions;
-import io.rowferry.api.audit.Trail;
+import io.rowferry.api.security.Caller;
+import io.rowferry.api.store.Paging;
+import io.rowferry.workflows.inspect.PlanPreview;
+import io.rowferry.workflows.inspect.PlanWorkflow;
+import io.rowferry.workflows.job.Job;
+import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
 
 /** The routes that plan and run jobs, and list a job's runs. */
 @Tag(name = "Jobs")
@@ -43,7 +43,14 @@ final class JobRunController {
   private final Runs runs;
   private final Trail trail;
 
-  JobRunController(Jobs jobs, Replications replications, ScheduleKeeper keeper, Admission admission, Errands errands, Runs runs, Trail trail) {
+  JobRunController(
+      Jobs jobs,
+      Replications replications,
+      ScheduleKeeper keeper,
+      Admission admission,
+      Errands errands,
+      Runs runs,
+      Trail trail) {
     this.jobs = jobs;
     this.replications = replications;
     this.keeper = keeper;
@@ -56,8 +63,13 @@ final class JobRunController {
   @Operation(summary = "Run a saved job now, apart from its schedule")
   @PostMapping("/api/jobs/{name}/run")
   @ResponseStatus(HttpStatus.ACCEPTED)
-  ResponseEntity<Accepted> run(@AuthenticationPrincipal Caller caller, @PathVariable String name, @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
-    return Accepted.at(ReplicationController.ROUTE, replications.runSaved(caller, name, jobs.get(name).sealed(), key));
+  ResponseEntity<Accepted> run(
+      @AuthenticationPrincipal Caller caller,
+      @PathVariable String name,
+      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+    return Accepted.at(
+        ReplicationController.ROUTE,
+        replications.runSaved(caller, name, jobs.get(name).sealed(), key));
   }
 
   @Operation(summary = "Fire a job's schedule now, under its overlap policy")
@@ -70,7 +82,10 @@ final class JobRunController {
 
   @Operation(summary = "List a job's runs, newest first, even after it is deleted")
   @GetMapping("/api/jobs/{name}/history")
-  RunPage history(@PathVariable String name, @ParameterObject RunFilter filter, @ParameterObject Paging paging) {
+  RunPage history(
+      @PathVariable String name,
+      @ParameterObject RunFilter filter,
+      @ParameterObject Paging paging) {
     if (jobs.find(name).isEmpty() && runs.lastOf(name).isEmpty()) {
       throw Problem.notFound("job", name);
     }
@@ -90,6 +105,8 @@ final class JobRunController {
   }
 
   private PlanPreview planOf(String stem, Job sealed) {
-    return errands.run(PlanWorkflow.class, stem, PlanPreview.class, admission.connected(sealed)).orElseThrow();
+    return errands
+        .run(PlanWorkflow.class, stem, PlanPreview.class, admission.connected(sealed))
+        .orElseThrow();
   }
 }

@@ -1,35 +1,39 @@
 package io.rowferry.api.job;
 
-import io.rowferry.api.connection.Admission;
-import io.rowferry.api.security.Caller;
-import org.springframework.stereotype.Component;
-import io.rowferry.workflows.job.Documents;
-import java.time.Instant;
-import io.rowferry.workflows.job.InvalidJobException;
-import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.job.JobDocuments;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.List;
-import io.rowferry.api.request.Masks;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
+import io.rowferry.api.audit.Trail;
+import io.rowferry.api.connection.Admission;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.request.Masks;
+import io.rowferry.api.schedule.ScheduleChanges;
+import io.rowferry.api.schedule.Timetable;
+import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Page;
 import io.rowferry.api.store.Paging;
-import io.rowferry.api.problem.Problem;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import io.rowferry.api.schedule.ScheduleChanges;
 import io.rowferry.api.store.Selection;
 import io.rowferry.api.store.Store;
 import io.rowferry.api.store.StoredJson;
-import io.rowferry.api.schedule.Timetable;
-import io.rowferry.api.audit.Trail;
+import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
-import static java.util.Objects.requireNonNullElse;
-/** The jobs in the store. Each change that a schedule must follow is noted in its own transaction. */
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/**
+ * The jobs in the store. Each change that a schedule must follow is noted in its own transaction.
+ */
 @Component
 final class Jobs {
   private final Store store;
@@ -53,62 +57,84 @@ final class Jobs {
   }
 
   Page<SavedJob> list(@Nullable String search, @Nullable String connection, Paging paging) {
-    return new Selection(store, "SELECT * FROM jobs").containing("name", search).where("? IN (source_connection, sink_connection)", connection).byName(paging, Jobs::read);
+    return new Selection(store, "SELECT * FROM jobs")
+        .containing("name", search)
+        .where("? IN (source_connection, sink_connection)", connection)
+        .byName(paging, Jobs::read);
   }
 
   List<String> scheduled() {
     return store.texts("SELECT name FROM jobs WHERE schedule IS NOT NULL");
   }
 
-  void create(Caller caller, String name, @Nullable JsonNode replication, @Nullable Timetable timetable) {
-    store.change(() -> {
-      if (find(name).isPresent()) {
-        throw Problem.taken("job", name);
-      }
-      Job job = admitted(caller, replication, MissingNode.getInstance());
-      store.update("INSERT INTO jobs (name, revision, document, updated_at) VALUES (?, '', '', 0)", name);
-      write(name, job, timetable == null ? null : timetable.pausing(timetable.standsStill()));
-      if (timetable != null) {
-        changes.add(name, true);
-      }
-      trail.add(caller.name(), "job.create", name, timetable == null ? "" : timetable.cron());
-    });
+  void create(
+      Caller caller, String name, @Nullable JsonNode replication, @Nullable Timetable timetable) {
+    store.change(
+        () -> {
+          if (find(name).isPresent()) {
+            throw Problem.taken("job", name);
+          }
+          Job job = admitted(caller, replication, MissingNode.getInstance());
+          store.update(
+              "INSERT INTO jobs (name, revision, document, updated_at) VALUES (?, '', '', 0)",
+              name);
+          write(name, job, timetable == null ? null : timetable.pausing(timetable.standsStill()));
+          if (timetable != null) {
+            changes.add(name, true);
+          }
+          trail.add(caller.name(), "job.create", name, timetable == null ? "" : timetable.cron());
+        });
   }
 
-  void update(Caller caller, String name, @Nullable JsonNode replication, @Nullable Timetable given) {
-    store.change(() -> {
-      SavedJob before = get(name);
-      Timetable earlier = before.timetable();
-      boolean wasPaused = earlier != null && earlier.standsStill();
-      Timetable timetable = given == null ? null : given.pausing(requireNonNullElse(given.paused(), wasPaused));
-      write(name, admitted(caller, replication, JobDocuments.toTree(before.sealed())), timetable);
-      if (timetable != null || earlier != null) {
-        changes.add(name, earlier == null || (timetable != null && timetable.standsStill() != wasPaused));
-      }
-      trail.add(caller.name(), "job.update", name, Trail.changes(treeOf(before), treeOf(get(name))));
-    });
+  void update(
+      Caller caller, String name, @Nullable JsonNode replication, @Nullable Timetable given) {
+    store.change(
+        () -> {
+          SavedJob before = get(name);
+          Timetable earlier = before.timetable();
+          boolean wasPaused = earlier != null && earlier.standsStill();
+          Timetable timetable =
+              given == null ? null : given.pausing(requireNonNullElse(given.paused(), wasPaused));
+          write(
+              name, admitted(caller, replication, JobDocuments.toTree(before.sealed())), timetable);
+          if (timetable != null || earlier != null) {
+            changes.add(
+                name,
+                earlier == null || (timetable != null && timetable.standsStill() != wasPaused));
+          }
+          trail.add(
+              caller.name(), "job.update", name, Trail.changes(treeOf(before), treeOf(get(name))));
+        });
   }
 
   void pause(Caller caller, String name, boolean pause) {
-    store.change(() -> {
-      setPaused(caller.name(), get(name), pause);
-      changes.add(name, true);
-    });
+    store.change(
+        () -> {
+          setPaused(caller.name(), get(name), pause);
+          changes.add(name, true);
+        });
   }
 
-  /** Takes over a pause or a resumption that was made in Temporal, unless the job has changed since. */
+  /**
+   * Takes over a pause or a resumption that was made in Temporal, unless the job has changed since.
+   */
   void adoptPause(SavedJob seen, boolean pause) {
-    store.change(() -> find(seen.name()).filter(job -> job.revision().equals(seen.revision())).ifPresent(job -> setPaused(Caller.TEMPORAL, job, pause)));
+    store.change(
+        () ->
+            find(seen.name())
+                .filter(job -> job.revision().equals(seen.revision()))
+                .ifPresent(job -> setPaused(Caller.TEMPORAL, job, pause)));
   }
 
   void delete(Caller caller, String name) {
-    store.change(() -> {
-      if (get(name).timetable() != null) {
-        changes.add(name, false);
-      }
-      store.update("DELETE FROM jobs WHERE name = ?", name);
-      trail.add(caller.name(), "job.delete", name, "");
-    });
+    store.change(
+        () -> {
+          if (get(name).timetable() != null) {
+            changes.add(name, false);
+          }
+          store.update("DELETE FROM jobs WHERE name = ?", name);
+          trail.add(caller.name(), "job.delete", name, "");
+        });
   }
 
   private void setPaused(String actor, SavedJob job, boolean pause) {
@@ -122,13 +148,21 @@ final class Jobs {
       Masks.restore(document, stored);
       return admission.admit(caller, JobDocuments.parse(document));
     } catch (InvalidJobException e) {
-      throw new InvalidJobException("replication" + (e.field().isEmpty() ? "" : "." + e.field()), e.problem());
+      throw new InvalidJobException(
+          "replication" + (e.field().isEmpty() ? "" : "." + e.field()), e.problem());
     }
   }
 
   private void write(String name, Job job, @Nullable Timetable timetable) {
-    store.update("UPDATE jobs SET revision = ?, document = ?, source_connection = ?, sink_connection = ?, schedule = ?, updated_at = ? WHERE name = ?",
-        UUID.randomUUID().toString(), JobDocuments.toTree(job).toString(), job.source().connection(), job.sink().connection(), StoredJson.write(timetable), System.currentTimeMillis(), name);
+    store.update(
+        "UPDATE jobs SET revision = ?, document = ?, source_connection = ?, sink_connection = ?, schedule = ?, updated_at = ? WHERE name = ?",
+        UUID.randomUUID().toString(),
+        JobDocuments.toTree(job).toString(),
+        job.source().connection(),
+        job.sink().connection(),
+        StoredJson.write(timetable),
+        System.currentTimeMillis(),
+        name);
   }
 
   private static JsonNode treeOf(SavedJob job) {
@@ -139,7 +173,11 @@ final class Jobs {
   }
 
   private static SavedJob read(ResultSet row, int number) throws SQLException {
-    return new SavedJob(row.getString("name"), row.getString("revision"), JobDocuments.parse(row.getString("document")),
-        StoredJson.readOrNull(row.getString("schedule"), Timetable.class), Instant.ofEpochMilli(row.getLong("updated_at")));
+    return new SavedJob(
+        row.getString("name"),
+        row.getString("revision"),
+        JobDocuments.parse(row.getString("document")),
+        StoredJson.readOrNull(row.getString("schedule"), Timetable.class),
+        Instant.ofEpochMilli(row.getLong("updated_at")));
   }
 }

@@ -1,21 +1,25 @@
 package io.rowferry.api.job;
 
-import org.springframework.http.HttpStatus;
-import java.time.Instant;
-import io.rowferry.workflows.job.Job;
-import org.jspecify.annotations.Nullable;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.api.schedule.Timetable;
+import io.rowferry.workflows.job.Job;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+
 /**
  * A job in the store.
  *
  * @param revision another with each change
  * @param sealed holds no literal secret, and only names its connections
  */
-record SavedJob(String name, String revision, Job sealed, @Nullable Timetable timetable, Instant updatedAt) {
+record SavedJob(
+    String name, String revision, Job sealed, @Nullable Timetable timetable, Instant updatedAt) {
   Timetable requireTimetable() {
     if (timetable == null) {
-      throw new Problem(HttpStatus.CONFLICT, "The job has no schedule. POST /api/jobs/" + name + "/run runs it once.");
+      throw new Problem(
+          HttpStatus.CONFLICT,
+          "The job has no schedule. POST /api/jobs/" + name + "/run runs it once.");
     }
     return timetable;
   }

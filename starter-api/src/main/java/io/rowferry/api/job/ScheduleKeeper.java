@@ -1,27 +1,28 @@
 package io.rowferry.api.job;
 
-import io.rowferry.api.connection.Admission;
-import java.util.ArrayList;
-import io.rowferry.api.store.Chore;
-import org.springframework.stereotype.Component;
-import io.temporal.api.workflowservice.v1.DescribeScheduleResponse;
-import org.springframework.http.HttpStatus;
-import io.rowferry.api.replication.Launcher;
-import java.util.List;
-import java.util.Optional;
-import io.rowferry.api.problem.Problem;
-import io.rowferry.api.schedule.ScheduleChanges;
-import io.rowferry.api.schedule.ScheduleMessages;
-import org.springframework.scheduling.annotation.Scheduled;
-import io.rowferry.api.schedule.Schedules;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.rowferry.api.connection.Admission;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.replication.Launcher;
+import io.rowferry.api.schedule.ScheduleChanges;
+import io.rowferry.api.schedule.ScheduleMessages;
+import io.rowferry.api.schedule.Schedules;
+import io.rowferry.api.store.Chore;
 import io.rowferry.api.store.Store;
-import java.util.stream.Stream;
 import io.temporal.api.schedule.v1.Schedule;
+import io.temporal.api.workflowservice.v1.DescribeScheduleResponse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.http.HttpStatus;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
 
 /**
- * Makes Temporal's Schedules follow the store. Replicas may do this at once: each looks again after it has written, and a change stays noted until Temporal is seen to show it.
+ * Makes Temporal's Schedules follow the store. Replicas may do this at once: each looks again after
+ * it has written, and a change stays noted until Temporal is seen to show it.
  */
 @Component
 final class ScheduleKeeper {
@@ -35,7 +36,13 @@ final class ScheduleKeeper {
   private final Chore following;
   private final Chore sweeping;
 
-  ScheduleKeeper(Jobs jobs, Schedules schedules, ScheduleChanges changes, Admission admission, Launcher launcher, Store store) {
+  ScheduleKeeper(
+      Jobs jobs,
+      Schedules schedules,
+      ScheduleChanges changes,
+      Admission admission,
+      Launcher launcher,
+      Store store) {
     this.jobs = jobs;
     this.schedules = schedules;
     this.changes = changes;
@@ -77,7 +84,12 @@ final class ScheduleKeeper {
   /** Mends what was changed, deleted or lost in Temporal itself. */
   @Scheduled(fixedDelayString = "${rowferry.schedule-check:60s}")
   void sweep() {
-    sweeping.run(() -> followAll(Stream.concat(jobs.scheduled().stream(), schedules.jobs().stream()).distinct().toList()));
+    sweeping.run(
+        () ->
+            followAll(
+                Stream.concat(jobs.scheduled().stream(), schedules.jobs().stream())
+                    .distinct()
+                    .toList()));
   }
 
   /** One job that cannot be followed does not hold up the others. */
@@ -104,8 +116,15 @@ final class ScheduleKeeper {
       Optional<SavedJob> job = jobs.find(name);
       Optional<DescribeScheduleResponse> actual = schedules.describe(name);
       // Otherwise what Temporal shows may be newer than the job in hand.
-      boolean steady = jobs.find(name).map(SavedJob::revision).equals(job.map(SavedJob::revision)) && changes.of(name).equals(change);
-      if (steady && agreesElseWrites(name, job.filter(saved -> saved.timetable() != null), actual, change.filter(ScheduleChanges.Change::setsPaused).isPresent())) {
+      boolean steady =
+          jobs.find(name).map(SavedJob::revision).equals(job.map(SavedJob::revision))
+              && changes.of(name).equals(change);
+      if (steady
+          && agreesElseWrites(
+              name,
+              job.filter(saved -> saved.timetable() != null),
+              actual,
+              change.filter(ScheduleChanges.Change::setsPaused).isPresent())) {
         change.ifPresent(followed -> changes.remove(name, followed));
         return true;
       }
@@ -113,7 +132,11 @@ final class ScheduleKeeper {
     return false;
   }
 
-  private boolean agreesElseWrites(String name, Optional<SavedJob> job, Optional<DescribeScheduleResponse> actual, boolean setsPaused) {
+  private boolean agreesElseWrites(
+      String name,
+      Optional<SavedJob> job,
+      Optional<DescribeScheduleResponse> actual,
+      boolean setsPaused) {
     if (job.isEmpty()) {
       boolean orphan = actual.filter(found -> schedules.isOurs(found.getMemo())).isPresent();
       if (orphan) {
@@ -121,7 +144,10 @@ final class ScheduleKeeper {
       }
       return !orphan;
     }
-    Schedule wanted = ScheduleMessages.of(job.get().requireTimetable(), launcher.scheduled(name, admission.connected(job.get().sealed())));
+    Schedule wanted =
+        ScheduleMessages.of(
+            job.get().requireTimetable(),
+            launcher.scheduled(name, admission.connected(job.get().sealed())));
     if (actual.isEmpty()) {
       schedules.create(name, wanted);
       return false;
@@ -141,7 +167,12 @@ final class ScheduleKeeper {
 
   private void requireOurs(String name, DescribeScheduleResponse found) {
     if (!schedules.isOurs(found.getMemo())) {
-      throw Problem.inField(HttpStatus.CONFLICT, "name", "Temporal has a schedule " + Schedules.idOf(name) + " that this metadata store did not make. Delete that, or choose another name.");
+      throw Problem.inField(
+          HttpStatus.CONFLICT,
+          "name",
+          "Temporal has a schedule "
+              + Schedules.idOf(name)
+              + " that this metadata store did not make. Delete that, or choose another name.");
     }
   }
 }

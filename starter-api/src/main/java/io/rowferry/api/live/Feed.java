@@ -1,39 +1,41 @@
 package io.rowferry.api.live;
 
-import org.springframework.stereotype.Component;
-import org.springframework.dao.DataAccessException;
-import java.time.Duration;
-import java.util.HashMap;
-import io.rowferry.api.history.History;
-import java.io.IOException;
-import io.rowferry.workflows.job.InvalidJobException;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import io.rowferry.api.store.Paging;
-import org.springframework.web.socket.PingMessage;
-import io.rowferry.api.problem.Problem;
-import io.rowferry.api.history.RunFilter;
-import io.rowferry.api.history.Runs;
-import java.util.concurrent.Semaphore;
-import io.grpc.StatusRuntimeException;
-import org.springframework.web.socket.SubProtocolCapable;
-import org.springframework.web.socket.handler.TextWebSocketHandler;
-import io.rowferry.api.security.Tokens;
-import org.springframework.transaction.TransactionException;
-import java.net.URLDecoder;
-import org.springframework.web.util.UriComponentsBuilder;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.grpc.StatusRuntimeException;
+import io.rowferry.api.history.History;
+import io.rowferry.api.history.RunFilter;
+import io.rowferry.api.history.Runs;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.security.Tokens;
+import io.rowferry.api.store.Paging;
+import io.rowferry.workflows.job.InvalidJobException;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import org.springframework.dao.DataAccessException;
 import org.springframework.security.core.Authentication;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.TransactionException;
 import org.springframework.web.socket.CloseStatus;
+import org.springframework.web.socket.PingMessage;
+import org.springframework.web.socket.SubProtocolCapable;
 import org.springframework.web.socket.TextMessage;
 import org.springframework.web.socket.WebSocketSession;
+import org.springframework.web.socket.handler.TextWebSocketHandler;
+import org.springframework.web.util.UriComponentsBuilder;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Sends what {@code GET /api/replications} would answer, or with {@code id} one run's status, whenever it changes. Each socket has a thread, so that a slow reader holds up no other.
+ * Sends what {@code GET /api/replications} would answer, or with {@code id} one run's status,
+ * whenever it changes. Each socket has a thread, so that a slow reader holds up no other.
  */
 @Component
 final class Feed extends TextWebSocketHandler implements SubProtocolCapable {
@@ -83,8 +85,14 @@ final class Feed extends TextWebSocketHandler implements SubProtocolCapable {
   }
 
   private CloseStatus feed(WebSocketSession socket) throws IOException {
-    String token = String.valueOf(((Authentication) requireNonNull(socket.getPrincipal())).getCredentials());
-    Map<String, String> query = new HashMap<>(UriComponentsBuilder.fromUri(requireNonNull(socket.getUri())).build().getQueryParams().toSingleValueMap());
+    String token =
+        String.valueOf(((Authentication) requireNonNull(socket.getPrincipal())).getCredentials());
+    Map<String, String> query =
+        new HashMap<>(
+            UriComponentsBuilder.fromUri(requireNonNull(socket.getUri()))
+                .build()
+                .getQueryParams()
+                .toSingleValueMap());
     query.replaceAll((name, value) -> URLDecoder.decode(requireNonNullElse(value, ""), UTF_8));
     String sent = "";
     try {
@@ -105,7 +113,8 @@ final class Feed extends TextWebSocketHandler implements SubProtocolCapable {
     } catch (Problem | InvalidJobException refused) {
       return CloseStatus.NOT_ACCEPTABLE.withReason("No run has this id, or a filter is wrong.");
     } catch (StatusRuntimeException | DataAccessException | TransactionException outage) {
-      return CloseStatus.SERVICE_OVERLOAD.withReason("Temporal or the metadata store does not answer.");
+      return CloseStatus.SERVICE_OVERLOAD.withReason(
+          "Temporal or the metadata store does not answer.");
     }
   }
 
@@ -113,6 +122,14 @@ final class Feed extends TextWebSocketHandler implements SubProtocolCapable {
     String id = query.get("id");
     return id != null
         ? history.of(id, query.getOrDefault("execution", ""))
-        : runs.list(new RunFilter(query.get("status"), query.get("job"), query.get("user"), query.get("search"), query.get("since"), query.get("until")), new Paging(query.get("limit"), query.get("page")));
+        : runs.list(
+            new RunFilter(
+                query.get("status"),
+                query.get("job"),
+                query.get("user"),
+                query.get("search"),
+                query.get("since"),
+                query.get("until")),
+            new Paging(query.get("limit"), query.get("page")));
   }
 }

@@ -1,8 +1,8 @@
 package io.rowferry.api.problem;
 
-import java.util.Optional;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Calls to Temporal for which one kind of refusal is an answer. */

@@ -18,7 +18,8 @@ public final class Problem extends ErrorResponseException {
   }
 
   public static Problem taken(String noun, String name) {
-    return new Problem(HttpStatus.CONFLICT, "There is already a " + noun + " named '" + name + "'.");
+    return new Problem(
+        HttpStatus.CONFLICT, "There is already a " + noun + " named '" + name + "'.");
   }
 
   /** A bad request that one field is to blame for. */

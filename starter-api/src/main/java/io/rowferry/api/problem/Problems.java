@@ -1,21 +1,20 @@
 package io.rowferry.api.problem;
 
-import org.springframework.dao.DataAccessException;
-import org.springframework.transaction.TransactionException;
-import org.springframework.core.NestedExceptionUtils;
-
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.temporal.client.WorkflowServiceException;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpHeaders;
-import org.springframework.security.access.AccessDeniedException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.ProblemDetail;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.converter.HttpMessageNotReadableException;
+import org.springframework.security.access.AccessDeniedException;
 import org.springframework.security.core.AuthenticationException;
+import org.springframework.transaction.TransactionException;
 import org.springframework.web.HttpMediaTypeNotSupportedException;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
@@ -36,14 +35,18 @@ final class Problems extends ResponseEntityExceptionHandler {
 
   @ExceptionHandler
   ProblemDetail forbidden(AccessDeniedException failure) {
-    return ProblemDetail.forStatusAndDetail(HttpStatus.FORBIDDEN, "Only an administrator may do this.");
+    return ProblemDetail.forStatusAndDetail(
+        HttpStatus.FORBIDDEN, "Only an administrator may do this.");
   }
 
   @ExceptionHandler({DataAccessException.class, TransactionException.class})
   ProblemDetail storeFailed(RuntimeException failure) {
-    logger.warn("A call to the metadata store failed: " + NestedExceptionUtils.getMostSpecificCause(failure));
+    logger.warn(
+        "A call to the metadata store failed: "
+            + NestedExceptionUtils.getMostSpecificCause(failure));
     return ProblemDetail.forStatusAndDetail(
-        HttpStatus.SERVICE_UNAVAILABLE, "The metadata store failed; the API's log says why. Try again.");
+        HttpStatus.SERVICE_UNAVAILABLE,
+        "The metadata store failed; the API's log says why. Try again.");
   }
 
   @ExceptionHandler

@@ -1,28 +1,28 @@
 package io.rowferry.api.replication;
 
+import io.rowferry.api.history.Origin;
 import io.rowferry.api.security.Caller;
-import org.springframework.stereotype.Component;
-import io.temporal.common.converter.DataConverter;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.replication.Labels;
-import java.util.Map;
-import io.temporal.api.workflow.v1.NewWorkflowExecutionInfo;
-import java.util.Optional;
-import io.rowferry.api.history.Origin;
 import io.rowferry.workflows.replication.Progress;
 import io.rowferry.workflows.replication.Queue;
 import io.rowferry.workflows.replication.ReplicationWorkflow;
-import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowExecutionAlreadyStarted;
-import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
-import io.temporal.client.WorkflowNotFoundException;
-import io.temporal.client.WorkflowOptions;
 import io.temporal.api.common.v1.Memo;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.common.v1.WorkflowType;
+import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
 import io.temporal.api.sdk.v1.UserMetadata;
 import io.temporal.api.taskqueue.v1.TaskQueue;
+import io.temporal.api.workflow.v1.NewWorkflowExecutionInfo;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.common.converter.DataConverter;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
 
 /** Hands jobs to Temporal. Each must be sealed, with its connections filled in. */
 @Component
@@ -37,29 +37,40 @@ public final class Launcher {
   public NewWorkflowExecutionInfo scheduled(String name, Job job) {
     DataConverter converter = client.getOptions().getDataConverter();
     Memo.Builder memo = Memo.newBuilder();
-    memoOf(job, new Origin(name, Caller.SCHEDULE)).forEach((field, value) -> memo.putFields(field, converter.toPayload(value).orElseThrow()));
+    memoOf(job, new Origin(name, Caller.SCHEDULE))
+        .forEach((field, value) -> memo.putFields(field, converter.toPayload(value).orElseThrow()));
     return NewWorkflowExecutionInfo.newBuilder()
         .setWorkflowId(name)
         .setWorkflowType(WorkflowType.newBuilder().setName(ReplicationWorkflow.TYPE))
         .setTaskQueue(TaskQueue.newBuilder().setName(Queue.JOBS.shared()))
         .setInput(converter.toPayloads(JobDocuments.toTree(job)).orElseThrow())
         .setMemo(memo)
-        .setUserMetadata(UserMetadata.newBuilder().setSummary(converter.toPayload(Labels.summary(job.title())).orElseThrow()))
+        .setUserMetadata(
+            UserMetadata.newBuilder()
+                .setSummary(converter.toPayload(Labels.summary(job.title())).orElseThrow()))
         .build();
   }
 
-  /** Empty if the id is taken: by any workflow, or with {@code again} by one that runs or has completed. */
+  /**
+   * Empty if the id is taken: by any workflow, or with {@code again} by one that runs or has
+   * completed.
+   */
   Optional<WorkflowExecution> start(String type, String id, Job job, Origin origin, boolean again) {
-    WorkflowOptions options = WorkflowOptions.newBuilder()
-        .setWorkflowId(id)
-        .setWorkflowIdReusePolicy(again ? WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY : WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
-        .setTaskQueue(Queue.JOBS.shared())
-        .setStaticSummary(Labels.summary(job.title()))
-        .setStaticDetails(type.equals(ReplicationWorkflow.TYPE) ? guidance(id) : null)
-        .setMemo(memoOf(job, origin))
-        .build();
+    WorkflowOptions options =
+        WorkflowOptions.newBuilder()
+            .setWorkflowId(id)
+            .setWorkflowIdReusePolicy(
+                again
+                    ? WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY
+                    : WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+            .setTaskQueue(Queue.JOBS.shared())
+            .setStaticSummary(Labels.summary(job.title()))
+            .setStaticDetails(type.equals(ReplicationWorkflow.TYPE) ? guidance(id) : null)
+            .setMemo(memoOf(job, origin))
+            .build();
     try {
-      return Optional.of(client.newUntypedWorkflowStub(type, options).start(JobDocuments.toTree(job)));
+      return Optional.of(
+          client.newUntypedWorkflowStub(type, options).start(JobDocuments.toTree(job)));
     } catch (WorkflowExecutionAlreadyStarted e) {
       return Optional.empty();
     }

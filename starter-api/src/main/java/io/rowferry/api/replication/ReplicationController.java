@@ -1,30 +1,30 @@
 package io.rowferry.api.replication;
 
-import io.rowferry.api.history.ReplicationStatus;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import io.rowferry.api.security.Caller;
-import org.springframework.web.bind.annotation.GetMapping;
 import io.rowferry.api.history.History;
-import org.springframework.http.HttpStatus;
-import io.rowferry.workflows.job.Job;
-import org.jspecify.annotations.Nullable;
-import io.swagger.v3.oas.annotations.Operation;
+import io.rowferry.api.history.ReplicationStatus;
+import io.rowferry.api.history.RunFilter;
+import io.rowferry.api.history.RunPage;
+import io.rowferry.api.history.Runs;
+import io.rowferry.api.request.Submissions;
+import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Paging;
+import io.rowferry.workflows.job.Job;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import io.rowferry.api.history.RunFilter;
-import io.rowferry.api.history.RunPage;
-import io.rowferry.api.history.Runs;
-import io.rowferry.api.request.Submissions;
-import io.swagger.v3.oas.annotations.tags.Tag;
 
 /** The routes under {@code /api/replications}. */
 @Tag(name = "Runs")
@@ -46,7 +46,10 @@ public final class ReplicationController {
   @Operation(summary = "Run a job document")
   @PostMapping
   @ResponseStatus(HttpStatus.ACCEPTED)
-  ResponseEntity<Accepted> submit(@AuthenticationPrincipal Caller caller, @RequestBody Job job, @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+  ResponseEntity<Accepted> submit(
+      @AuthenticationPrincipal Caller caller,
+      @RequestBody Job job,
+      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
     return Accepted.at(ROUTE, replications.submit(caller, job, key));
   }
 
@@ -58,7 +61,8 @@ public final class ReplicationController {
 
   @Operation(summary = "Show a run; 'execution' picks an earlier try")
   @GetMapping("/{id}")
-  ReplicationStatus status(@PathVariable String id, @RequestParam(defaultValue = "") String execution) {
+  ReplicationStatus status(
+      @PathVariable String id, @RequestParam(defaultValue = "") String execution) {
     return history.of(id, execution);
   }
 

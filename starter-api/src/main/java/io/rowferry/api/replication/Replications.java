@@ -1,35 +1,36 @@
 package io.rowferry.api.replication;
 
-import io.rowferry.api.history.ReplicationStatus;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.api.audit.Trail;
 import io.rowferry.api.connection.Admission;
-import io.rowferry.api.security.Caller;
-import org.springframework.stereotype.Component;
-import org.springframework.dao.DataAccessException;
-import java.util.HexFormat;
 import io.rowferry.api.history.History;
-import org.springframework.http.HttpStatus;
+import io.rowferry.api.history.Origin;
+import io.rowferry.api.history.ReplicationStatus;
+import io.rowferry.api.history.ReplicationStatus.State;
+import io.rowferry.api.history.Runs;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.request.Submissions;
+import io.rowferry.api.security.Caller;
+import io.rowferry.api.store.Store;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.replication.Labels;
+import io.rowferry.workflows.replication.ReplicationWorkflow;
+import io.rowferry.workflows.replication.VerificationWorkflow;
+import io.temporal.api.common.v1.WorkflowExecution;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rowferry.api.history.Origin;
-import io.rowferry.workflows.job.Passwords;
-import io.rowferry.api.problem.Problem;
-import io.rowferry.workflows.replication.ReplicationWorkflow;
-import io.rowferry.api.history.Runs;
-import java.security.SecureRandom;
-import io.rowferry.api.store.Store;
-import io.rowferry.api.request.Submissions;
-import io.rowferry.api.audit.Trail;
+import org.springframework.dao.DataAccessException;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
 import org.springframework.transaction.TransactionException;
-import io.rowferry.workflows.replication.VerificationWorkflow;
-import static java.util.Objects.requireNonNullElse;
-import io.rowferry.api.history.ReplicationStatus.State;
-import io.temporal.api.common.v1.WorkflowExecution;
 
 /** Starts and stops runs for a caller. The methods that start one return its workflow's id. */
 @Component
@@ -45,7 +46,14 @@ public final class Replications {
   private final Trail trail;
   private final SecureRandom random = new SecureRandom();
 
-  Replications(Launcher launcher, Admission admission, Submissions submissions, History history, Runs runs, Store store, Trail trail) {
+  Replications(
+      Launcher launcher,
+      Admission admission,
+      Submissions submissions,
+      History history,
+      Runs runs,
+      Store store,
+      Trail trail) {
     this.launcher = launcher;
     this.admission = admission;
     this.submissions = submissions;
@@ -63,15 +71,24 @@ public final class Replications {
 
   String submit(Caller caller, Job given, @Nullable String key) {
     Job job = admission.connected(admission.admit(caller, given));
-    String id = submissions.claim(caller.name(), key, "copy " + JobDocuments.toTree(given), unique(stemOf(job)));
+    String id =
+        submissions.claim(
+            caller.name(), key, "copy " + JobDocuments.toTree(given), unique(stemOf(job)));
     return startOnce(id, job, new Origin(null, caller.name()));
   }
 
   String verify(Caller caller, Job given, @Nullable String key) {
     Job job = admission.connected(admission.admit(caller, given));
-    String id = submissions.claim(caller.name(), key, "verify " + JobDocuments.toTree(given), unique("verify-" + stemOf(job)));
-    launcher.start(VerificationWorkflow.TYPE, id, job, new Origin(null, caller.name()), false)
-        .ifPresent(started -> afterwards(() -> trail.add(caller.name(), "verification.start", id, "")));
+    String id =
+        submissions.claim(
+            caller.name(),
+            key,
+            "verify " + JobDocuments.toTree(given),
+            unique("verify-" + stemOf(job)));
+    launcher
+        .start(VerificationWorkflow.TYPE, id, job, new Origin(null, caller.name()), false)
+        .ifPresent(
+            started -> afterwards(() -> trail.add(caller.name(), "verification.start", id, "")));
     return id;
   }
 
@@ -88,35 +105,54 @@ public final class Replications {
   void retry(Caller caller, String id) {
     ReplicationStatus earlier = history.of(id, "");
     requireOwn(caller, earlier.startedBy());
-    Problem needless = new Problem(HttpStatus.CONFLICT, "The replication is running or has completed. Only a failed or cancelled one can be retried; to copy again, submit the job.");
+    Problem needless =
+        new Problem(
+            HttpStatus.CONFLICT,
+            "The replication is running or has completed. Only a failed or cancelled one can be retried; to copy again, submit the job.");
     if (!earlier.hasEnded() || earlier.status() == State.COMPLETED) {
       throw needless;
     }
-    ObjectNode document = runs.jobOf(earlier.execution()).map(JobDocuments::toTree)
-        .orElseThrow(() -> new Problem(HttpStatus.CONFLICT, "The run left no valid job to retry. Submit the job again."));
+    ObjectNode document =
+        runs.jobOf(earlier.execution())
+            .map(JobDocuments::toTree)
+            .orElseThrow(
+                () ->
+                    new Problem(
+                        HttpStatus.CONFLICT,
+                        "The run left no valid job to retry. Submit the job again."));
     if (earlier.job() == null && !caller.isAdmin()) {
       var unused = admission.granted(caller, document);
     }
     Job job = admission.connected(JobDocuments.parse(document.put("resume", true)));
     Origin origin = new Origin(earlier.job(), caller.name());
-    record(launcher.start(ReplicationWorkflow.TYPE, id, job, origin, true).orElseThrow(() -> needless), "run.retry", job, origin);
+    record(
+        launcher.start(ReplicationWorkflow.TYPE, id, job, origin, true).orElseThrow(() -> needless),
+        "run.retry",
+        job,
+        origin);
   }
 
   private String startOnce(String id, Job job, Origin origin) {
     // Temporal may forget a run sooner than the store forgets its key.
     if (runs.find(id, "").isEmpty()) {
-      launcher.start(ReplicationWorkflow.TYPE, id, job, origin, false).ifPresent(started -> record(started, "run.start", job, origin));
+      launcher
+          .start(ReplicationWorkflow.TYPE, id, job, origin, false)
+          .ifPresent(started -> record(started, "run.start", job, origin));
     }
     return id;
   }
 
   private void record(WorkflowExecution started, String action, Job job, Origin origin) {
-    log.atInfo().addKeyValue("WorkflowId", started.getWorkflowId()).addKeyValue("RunId", started.getRunId())
+    log.atInfo()
+        .addKeyValue("WorkflowId", started.getWorkflowId())
+        .addKeyValue("RunId", started.getRunId())
         .log("{} started {}.", origin.user(), started.getWorkflowId());
-    afterwards(() -> {
-      history.begin(started, origin, Labels.title(job.title()));
-      trail.add(origin.user(), action, started.getWorkflowId(), requireNonNullElse(origin.job(), ""));
-    });
+    afterwards(
+        () -> {
+          history.begin(started, origin, Labels.title(job.title()));
+          trail.add(
+              origin.user(), action, started.getWorkflowId(), requireNonNullElse(origin.job(), ""));
+        });
   }
 
   /** Temporal has acted by now. An error would make the caller ask again, and copy twice. */
@@ -124,13 +160,17 @@ public final class Replications {
     try {
       store.change(writes);
     } catch (DataAccessException | TransactionException | Problem e) {
-      log.warn("An entry of the audit trail could not be written: {}", NestedExceptionUtils.getMostSpecificCause(e).toString());
+      log.warn(
+          "An entry of the audit trail could not be written: {}",
+          NestedExceptionUtils.getMostSpecificCause(e).toString());
     }
   }
 
   private static void requireOwn(Caller caller, String startedBy) {
     if (!caller.isAdmin() && !caller.name().equals(startedBy)) {
-      throw new Problem(HttpStatus.FORBIDDEN, "Only an administrator may cancel or retry what someone else has started.");
+      throw new Problem(
+          HttpStatus.FORBIDDEN,
+          "Only an administrator may cancel or retry what someone else has started.");
     }
   }
 
@@ -141,7 +181,8 @@ public final class Replications {
   /** The Web UI's list shows only ids, so an id says what is copied. */
   private static String stemOf(Job job) {
     String database = Passwords.address(job.source().connect()).replaceFirst(".*[/:]", "");
-    String name = requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), database));
+    String name =
+        requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), database));
     return name.matches("\\w[\\w.-]{0,63}") ? name : "replication";
   }
 }

@@ -1,26 +1,26 @@
 package io.rowferry.api.replication;
 
 import io.rowferry.api.history.Executions;
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import io.rowferry.api.history.Sighting;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.request.Submissions;
 import io.rowferry.api.security.Caller;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.http.HttpStatus;
 import io.rowferry.workflows.job.Job;
-import org.jspecify.annotations.Nullable;
+import io.rowferry.workflows.replication.VerificationWorkflow;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import io.rowferry.api.problem.Problem;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import io.rowferry.api.history.Sighting;
-import io.rowferry.api.request.Submissions;
-import io.rowferry.workflows.replication.VerificationWorkflow;
-import io.swagger.v3.oas.annotations.tags.Tag;
 
 /** The routes under {@code /api/verifications}. */
 @Tag(name = "Verifications")
@@ -40,14 +40,18 @@ final class VerificationController {
   @Operation(summary = "Compare both ends of a job document")
   @PostMapping
   @ResponseStatus(HttpStatus.ACCEPTED)
-  ResponseEntity<Accepted> verify(@AuthenticationPrincipal Caller caller, @RequestBody Job job, @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+  ResponseEntity<Accepted> verify(
+      @AuthenticationPrincipal Caller caller,
+      @RequestBody Job job,
+      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
     return Accepted.at(ROUTE, replications.verify(caller, job, key));
   }
 
   @Operation(summary = "Show a verification")
   @GetMapping("/{id}")
   VerificationStatus verification(@PathVariable String id) {
-    return executions.describe(VerificationWorkflow.TYPE, id, "")
+    return executions
+        .describe(VerificationWorkflow.TYPE, id, "")
         .map(found -> VerificationStatus.of(id, new Sighting(executions, found)))
         .orElseThrow(() -> new Problem(HttpStatus.NOT_FOUND, "No verification has this id."));
   }
@@ -55,7 +59,8 @@ final class VerificationController {
   @Operation(summary = "Stop a verification")
   @PostMapping("/{id}/cancel")
   @ResponseStatus(HttpStatus.ACCEPTED)
-  ResponseEntity<Accepted> cancelVerification(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
+  ResponseEntity<Accepted> cancelVerification(
+      @AuthenticationPrincipal Caller caller, @PathVariable String id) {
     VerificationStatus found = verification(id);
     replications.cancel(caller, "verification", id, found.status(), found.startedBy());
     return Accepted.at(ROUTE, id);

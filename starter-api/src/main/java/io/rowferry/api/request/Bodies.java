@@ -1,19 +1,20 @@
 package io.rowferry.api.request;
 
-import org.springframework.http.converter.AbstractHttpMessageConverter;
-import org.springframework.http.HttpInputMessage;
-import org.springframework.http.HttpOutputMessage;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.InvalidJobException;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import io.rowferry.workflows.job.Documents;
-import org.springframework.http.HttpStatus;
-import java.io.IOException;
-import io.rowferry.workflows.job.InvalidJobException;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.springframework.http.MediaType;
 import org.jspecify.annotations.Nullable;
-import io.rowferry.api.problem.Problem;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.springframework.http.HttpInputMessage;
+import org.springframework.http.HttpOutputMessage;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.converter.AbstractHttpMessageConverter;
 
 /** Reads every body by the rules of a job document, and within the stated limits. */
 public final class Bodies extends AbstractHttpMessageConverter<Object> {
@@ -21,7 +22,7 @@ public final class Bodies extends AbstractHttpMessageConverter<Object> {
 
   public Bodies() {
     // Every type, so that no other converter reads a body without these limits.
-super(MediaType.ALL);
+    super(MediaType.ALL);
   }
 
   /** Replies are left to Spring's own converters. */
@@ -38,9 +39,11 @@ super(MediaType.ALL);
   @Override
   protected Object readInternal(Class<?> type, HttpInputMessage message) throws IOException {
     if (!MediaType.APPLICATION_JSON.equalsTypeAndSubtype(message.getHeaders().getContentType())) {
-  throw new Problem(HttpStatus.UNSUPPORTED_MEDIA_TYPE, "Send the body with 'Content-Type: application/json'.");
-}
-String text = textOf(message);
+      throw new Problem(
+          HttpStatus.UNSUPPORTED_MEDIA_TYPE,
+          "Send the body with 'Content-Type: application/json'.");
+    }
+    String text = textOf(message);
     JsonNode tree = Documents.tree(text);
     if (type == JsonText.class) {
       return new JsonText(text, tree);
@@ -59,10 +62,15 @@ String text = textOf(message);
   private static String textOf(HttpInputMessage message) throws IOException {
     byte[] body = message.getBody().readNBytes(MOST_BYTES + 1);
     if (body.length > MOST_BYTES) {
-      throw new Problem(HttpStatus.CONTENT_TOO_LARGE, "The body is larger than 1 MiB. Send a smaller one.");
+      throw new Problem(
+          HttpStatus.CONTENT_TOO_LARGE, "The body is larger than 1 MiB. Send a smaller one.");
     }
     try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString().replaceFirst("^\uFEFF", "");
+      return UTF_8
+          .newDecoder()
+          .decode(ByteBuffer.wrap(body))
+          .toString()
+          .replaceFirst("^\uFEFF", "");
     } catch (CharacterCodingException e) {
       throw new InvalidJobException("", "must be JSON in UTF-8");
     }

@@ -1,10 +1,10 @@
 package io.rowferry.api.request;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.secret.Secrets;
+import java.util.Map;
 
 /** A reply has {@code ***} for each secret. Sent back unchanged, that keeps the secret. */
 public final class Masks {
@@ -34,7 +34,11 @@ public final class Masks {
   /** For each secret of a document, after {@link #restore}. */
   public static String refuseLeft(String secret) {
     if (secret.equals(MASK)) {
-      throw Problem.inField("", "A secret is written " + MASK + ", which keeps a stored one only while its URL stays the same. Send the secret itself.");
+      throw Problem.inField(
+          "",
+          "A secret is written "
+              + MASK
+              + ", which keeps a stored one only while its URL stays the same. Send the secret itself.");
     }
     return secret;
   }

@@ -12,7 +12,9 @@ public final class Names {
       throw new InvalidJobException(field, "is missing");
     }
     if (!name.matches("[A-Za-z0-9][\\w.@-]{0,63}")) {
-      throw new InvalidJobException(field, "must be 1 to 64 ASCII letters, digits, dots, dashes, underscores or @, and begin with a letter or a digit");
+      throw new InvalidJobException(
+          field,
+          "must be 1 to 64 ASCII letters, digits, dots, dashes, underscores or @, and begin with a letter or a digit");
     }
     return name;
   }

@@ -1,18 +1,21 @@
 package io.rowferry.api.request;
 
-import org.springframework.stereotype.Component;
-import java.time.Duration;
-import org.springframework.http.HttpStatus;
-import io.rowferry.workflows.job.InvalidJobException;
-import org.jspecify.annotations.Nullable;
-import io.rowferry.api.problem.Problem;
-import io.rowferry.workflows.secret.Secrets;
-import io.rowferry.api.store.Store;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.store.Store;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.secret.Secrets;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
 
-/** What each {@code Idempotency-Key} was first used for. A key is its user's own, and lasts a day. */
+/**
+ * What each {@code Idempotency-Key} was first used for. A key is its user's own, and lasts a day.
+ */
 @Component
 public final class Submissions {
   public static final String HEADER = "Idempotency-Key";
@@ -37,12 +40,30 @@ public final class Submissions {
     }
     String fingerprint = digest.hashString(request, UTF_8).toString();
     long now = System.currentTimeMillis();
-    return store.write(() -> {
-      store.update("DELETE FROM submissions WHERE made_at < ?", now - LIFE.toMillis());
-      store.update("INSERT INTO submissions VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", user, key, fingerprint, offered, now);
-      return store.texts("SELECT id FROM submissions WHERE username = ? AND idempotency_key = ? AND fingerprint = ?", user, key, fingerprint).stream()
-          .findFirst()
-          .orElseThrow(() -> Problem.inField(HttpStatus.UNPROCESSABLE_CONTENT, HEADER, "This " + HEADER + " was used for another request. Send a new one."));
-    });
+    return store.write(
+        () -> {
+          store.update("DELETE FROM submissions WHERE made_at < ?", now - LIFE.toMillis());
+          store.update(
+              "INSERT INTO submissions VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+              user,
+              key,
+              fingerprint,
+              offered,
+              now);
+          return store
+              .texts(
+                  "SELECT id FROM submissions WHERE username = ? AND idempotency_key = ? AND fingerprint = ?",
+                  user,
+                  key,
+                  fingerprint)
+              .stream()
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      Problem.inField(
+                          HttpStatus.UNPROCESSABLE_CONTENT,
+                          HEADER,
+                          "This " + HEADER + " was used for another request. Send a new one."));
+        });
   }
 }

@@ -1,13 +1,13 @@
 package io.rowferry.api.schedule;
 
-import java.util.stream.IntStream;
 import io.rowferry.workflows.job.InvalidJobException;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** One field of a cron expression. */
 record CronField(String label, int least, int most, List<String> names) {
@@ -18,14 +18,20 @@ record CronField(String label, int least, int most, List<String> names) {
   static final CronField HOUR = new CronField("hour", 0, 23, List.of());
   static final CronField DAY = new CronField("day of the month", 1, 31, List.of());
   static final CronField MONTH =
-      new CronField("month", 1, 12, List.of("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"));
+      new CronField(
+          "month",
+          1,
+          12,
+          List.of(
+              "JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"));
   static final CronField UNIX_WEEKDAY = new CronField("day of the week", 0, 7, DAYS);
   static final CronField QUARTZ_WEEKDAY = new CronField("day of the week", 1, 7, DAYS);
 
   /** Temporal knows no others. */
   static final CronField YEAR = new CronField("year", 2000, 2100, List.of());
 
-  private static final Pattern PART = Pattern.compile("(?:(\\*)|(\\w+)(?:-(\\w+))?)?(?:/(\\d{1,4}))?");
+  private static final Pattern PART =
+      Pattern.compile("(?:(\\*)|(\\w+)(?:-(\\w+))?)?(?:/(\\d{1,4}))?");
 
   /** The values that a list of values, ranges and steps stands for. Sunday is always 0. */
   SortedSet<Integer> parse(String text) {
@@ -34,7 +40,8 @@ record CronField(String label, int least, int most, List<String> names) {
     SortedSet<Integer> values = new TreeSet<>();
     for (String part : (open ? "*" : text).toUpperCase(Locale.ROOT).split(",", -1)) {
       if ((weekday || equals(DAY)) && part.matches(".*#.*|(\\d*|[A-Z]{3})L(W|-\\d+)?|\\d+W")) {
-        throw Cron.refusal("has '" + part + "', but Temporal cannot express L, W or #; name the days instead");
+        throw Cron.refusal(
+            "has '" + part + "', but Temporal cannot express L, W or #; name the days instead");
       }
       valuesOf(part).forEach(value -> values.add(weekday ? (value - least) % DAYS.size() : value));
     }
@@ -49,7 +56,14 @@ record CronField(String label, int least, int most, List<String> names) {
     int cycle = names.isEmpty() ? most - least + 1 : names.size();
     int step = parts.group(4) == null ? 1 : Integer.parseInt(parts.group(4));
     if (step < 1 || step > cycle) {
-      throw Cron.refusal("has a step of " + step + " in its " + label + ", where it must be from 1 to " + cycle + "; for a fixed interval write, say, @every 90m");
+      throw Cron.refusal(
+          "has a step of "
+              + step
+              + " in its "
+              + label
+              + ", where it must be from 1 to "
+              + cycle
+              + "; for a fixed interval write, say, @every 90m");
     }
     if (equals(YEAR) && parts.group(2) == null) {
       // Quartz counts the steps of * from 1970.
@@ -62,7 +76,8 @@ record CronField(String label, int least, int most, List<String> names) {
       throw unreadable(part);
     }
     int end = last < first ? last + cycle : last;
-    return IntStream.iterate(first, value -> value <= end, value -> value + step).map(value -> (value - least) % cycle + least);
+    return IntStream.iterate(first, value -> value <= end, value -> value + step)
+        .map(value -> (value - least) % cycle + least);
   }
 
   private int valueOf(String word) {
@@ -74,7 +89,15 @@ record CronField(String label, int least, int most, List<String> names) {
   }
 
   private InvalidJobException unreadable(String part) {
-    return Cron.refusal("has '" + part + "' as its " + label + ", which must be from " + least + " to " + most
-        + (names.isEmpty() ? "" : ", or a name such as " + names.get(1)));
+    return Cron.refusal(
+        "has '"
+            + part
+            + "' as its "
+            + label
+            + ", which must be from "
+            + least
+            + " to "
+            + most
+            + (names.isEmpty() ? "" : ", or a name such as " + names.get(1)));
   }
 }

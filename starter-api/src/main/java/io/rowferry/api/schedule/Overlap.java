@@ -1,8 +1,8 @@
 package io.rowferry.api.schedule;
 
-import io.rowferry.workflows.job.InvalidJobException;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.rowferry.workflows.job.InvalidJobException;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -21,7 +21,9 @@ public enum Overlap {
     return Stream.of(values())
         .filter(overlap -> overlap.toString().equalsIgnoreCase(text.replace('_', '-')))
         .findFirst()
-        .orElseThrow(() -> new InvalidJobException("schedule.overlap", "must be one of " + List.of(values())));
+        .orElseThrow(
+            () ->
+                new InvalidJobException("schedule.overlap", "must be one of " + List.of(values())));
   }
 
   @JsonValue

@@ -2,11 +2,11 @@ package io.rowferry.api.schedule;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
 import java.util.SortedSet;
 import java.util.stream.Stream;
-import java.time.ZoneId;
 
 /** When something fires, in the two forms that Temporal has. */
 sealed interface Recurrence {
@@ -18,12 +18,19 @@ sealed interface Recurrence {
     @Override
     public Stream<Instant> after(Instant start, ZoneId zone) {
       long seconds = period.toSeconds();
-      return Stream.iterate(Instant.ofEpochSecond((start.getEpochSecond() / seconds + 1) * seconds), time -> time.plus(period));
+      return Stream.iterate(
+          Instant.ofEpochSecond((start.getEpochSecond() / seconds + 1) * seconds),
+          time -> time.plus(period));
     }
   }
 
   /** Whenever the zone's clocks show one of the times on one of the days. */
-  record Calendar(SortedSet<Integer> seconds, SortedSet<Integer> minutes, SortedSet<Integer> hours, List<Days> days) implements Recurrence {
+  record Calendar(
+      SortedSet<Integer> seconds,
+      SortedSet<Integer> minutes,
+      SortedSet<Integer> hours,
+      List<Days> days)
+      implements Recurrence {
     @Override
     public Stream<Instant> after(Instant start, ZoneId zone) {
       return LocalDate.ofInstant(start, zone)
@@ -44,7 +51,11 @@ sealed interface Recurrence {
   }
 
   /** The days that match every part. */
-  record Days(SortedSet<Integer> ofMonth, SortedSet<Integer> months, SortedSet<Integer> ofWeek, SortedSet<Integer> years) {
+  record Days(
+      SortedSet<Integer> ofMonth,
+      SortedSet<Integer> months,
+      SortedSet<Integer> ofWeek,
+      SortedSet<Integer> years) {
     boolean include(LocalDate date) {
       return ofMonth.contains(date.getDayOfMonth())
           && months.contains(date.getMonthValue())

@@ -1,10 +1,10 @@
 package io.rowferry.api.schedule;
 
-import org.springframework.stereotype.Component;
+import io.rowferry.api.store.Store;
 import java.util.List;
 import java.util.Optional;
-import io.rowferry.api.store.Store;
 import java.util.UUID;
+import org.springframework.stereotype.Component;
 
 /**
  * The jobs whose Temporal Schedule may not match the store yet. A change is added in the
@@ -29,12 +29,16 @@ public final class ScheduleChanges {
   public void add(String job, boolean setsPaused) {
     store.update(
         "INSERT INTO schedule_changes VALUES (?, ?, ?) ON CONFLICT (job) DO UPDATE SET token = excluded.token, sets_paused = schedule_changes.sets_paused | excluded.sets_paused",
-        job, UUID.randomUUID().toString(), setsPaused ? 1 : 0);
+        job,
+        UUID.randomUUID().toString(),
+        setsPaused ? 1 : 0);
   }
 
   public Optional<Change> of(String job) {
-    return store.first("SELECT * FROM schedule_changes WHERE job = ?",
-        (row, number) -> new Change(row.getString("token"), row.getLong("sets_paused") == 1), job);
+    return store.first(
+        "SELECT * FROM schedule_changes WHERE job = ?",
+        (row, number) -> new Change(row.getString("token"), row.getLong("sets_paused") == 1),
+        job);
   }
 
   public List<String> jobs() {

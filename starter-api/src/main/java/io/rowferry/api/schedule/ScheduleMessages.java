@@ -1,12 +1,6 @@
 package io.rowferry.api.schedule;
 
 import com.google.protobuf.util.Durations;
-import io.temporal.api.workflow.v1.NewWorkflowExecutionInfo;
-import io.temporal.api.schedule.v1.StructuredCalendarSpec;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.SortedSet;
-
 import io.temporal.api.enums.v1.ScheduleOverlapPolicy;
 import io.temporal.api.schedule.v1.IntervalSpec;
 import io.temporal.api.schedule.v1.Range;
@@ -15,6 +9,11 @@ import io.temporal.api.schedule.v1.ScheduleAction;
 import io.temporal.api.schedule.v1.SchedulePolicies;
 import io.temporal.api.schedule.v1.ScheduleSpec;
 import io.temporal.api.schedule.v1.ScheduleState;
+import io.temporal.api.schedule.v1.StructuredCalendarSpec;
+import io.temporal.api.workflow.v1.NewWorkflowExecutionInfo;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
 
 /** A timetable in Temporal's terms, spelt as Temporal gives it back, so that the two compare. */
 public final class ScheduleMessages {
@@ -24,9 +23,12 @@ public final class ScheduleMessages {
     return Schedule.newBuilder()
         .setSpec(specOf(timetable))
         .setAction(ScheduleAction.newBuilder().setStartWorkflow(start))
-        .setPolicies(SchedulePolicies.newBuilder()
-            .setOverlapPolicy(ScheduleOverlapPolicy.valueOf("SCHEDULE_OVERLAP_POLICY_" + timetable.overlap().name()))
-            .setCatchupWindow(Durations.fromSeconds(timetable.catchUpSeconds())))
+        .setPolicies(
+            SchedulePolicies.newBuilder()
+                .setOverlapPolicy(
+                    ScheduleOverlapPolicy.valueOf(
+                        "SCHEDULE_OVERLAP_POLICY_" + timetable.overlap().name()))
+                .setCatchupWindow(Durations.fromSeconds(timetable.catchUpSeconds())))
         .setState(ScheduleState.newBuilder().setPaused(timetable.standsStill()))
         .build();
   }
@@ -40,17 +42,19 @@ public final class ScheduleMessages {
     ScheduleSpec.Builder spec = ScheduleSpec.newBuilder().setTimezoneName(timetable.timeZone());
     Recurrence recurrence = Cron.parse(timetable.cron());
     if (recurrence instanceof Recurrence.Every every) {
-      spec.addInterval(IntervalSpec.newBuilder().setInterval(Durations.fromSeconds(every.period().toSeconds())));
+      spec.addInterval(
+          IntervalSpec.newBuilder().setInterval(Durations.fromSeconds(every.period().toSeconds())));
     } else if (recurrence instanceof Recurrence.Calendar calendar) {
       for (Recurrence.Days days : calendar.days()) {
-        spec.addStructuredCalendar(StructuredCalendarSpec.newBuilder()
-            .addAllSecond(ranges(calendar.seconds()))
-            .addAllMinute(ranges(calendar.minutes()))
-            .addAllHour(ranges(calendar.hours()))
-            .addAllDayOfMonth(ranges(days.ofMonth()))
-            .addAllMonth(ranges(days.months()))
-            .addAllDayOfWeek(ranges(days.ofWeek()))
-            .addAllYear(ranges(days.years())));
+        spec.addStructuredCalendar(
+            StructuredCalendarSpec.newBuilder()
+                .addAllSecond(ranges(calendar.seconds()))
+                .addAllMinute(ranges(calendar.minutes()))
+                .addAllHour(ranges(calendar.hours()))
+                .addAllDayOfMonth(ranges(days.ofMonth()))
+                .addAllMonth(ranges(days.months()))
+                .addAllDayOfWeek(ranges(days.ofWeek()))
+                .addAllYear(ranges(days.years())));
       }
     }
     return spec.build();
@@ -58,8 +62,15 @@ public final class ScheduleMessages {
 
   private static List<Object> essence(Schedule schedule) {
     NewWorkflowExecutionInfo start = schedule.getAction().getStartWorkflow();
-    return List.of(schedule.getSpec(), schedule.getPolicies(), schedule.getState().getPaused(), schedule.getState().getLimitedActions(),
-        start.getWorkflowId(), start.getWorkflowType(), start.getTaskQueue().getName(), start.getInput());
+    return List.of(
+        schedule.getSpec(),
+        schedule.getPolicies(),
+        schedule.getState().getPaused(),
+        schedule.getState().getLimitedActions(),
+        start.getWorkflowId(),
+        start.getWorkflowType(),
+        start.getTaskQueue().getName(),
+        start.getInput());
   }
 
   private static List<Range> ranges(SortedSet<Integer> values) {

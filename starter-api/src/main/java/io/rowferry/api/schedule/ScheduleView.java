@@ -11,12 +11,26 @@ import org.jspecify.annotations.Nullable;
  * @param pending true while Temporal has yet to follow the last change
  */
 public record ScheduleView(
-    String cron, String timeZone, Overlap overlap, long catchUpSeconds, boolean paused,
-    List<Instant> next, @Nullable String warning, @Nullable String id, boolean pending) {
+    String cron,
+    String timeZone,
+    Overlap overlap,
+    long catchUpSeconds,
+    boolean paused,
+    List<Instant> next,
+    @Nullable String warning,
+    @Nullable String id,
+    boolean pending) {
   public static ScheduleView of(Timetable timetable, @Nullable String id, boolean pending) {
     Instant now = Instant.now();
     return new ScheduleView(
-        timetable.cron(), timetable.timeZone(), timetable.overlap(), timetable.catchUpSeconds(), timetable.standsStill(),
-        timetable.standsStill() ? List.of() : timetable.firings(now), timetable.clockWarning(now).orElse(null), id, pending);
+        timetable.cron(),
+        timetable.timeZone(),
+        timetable.overlap(),
+        timetable.catchUpSeconds(),
+        timetable.standsStill(),
+        timetable.standsStill() ? List.of() : timetable.firings(now),
+        timetable.clockWarning(now).orElse(null),
+        id,
+        pending);
   }
 }

@@ -1,5 +1,14 @@
 package io.rowferry.api.schedule;
 
+import com.google.protobuf.ByteString;
+import io.grpc.Status;
+import io.rowferry.api.problem.Calls;
+import io.rowferry.api.store.Store;
+import io.temporal.api.common.v1.Memo;
+import io.temporal.api.common.v1.Payload;
+import io.temporal.api.schedule.v1.Schedule;
+import io.temporal.api.schedule.v1.SchedulePatch;
+import io.temporal.api.schedule.v1.TriggerImmediatelyRequest;
 import io.temporal.api.workflowservice.v1.CreateScheduleRequest;
 import io.temporal.api.workflowservice.v1.DeleteScheduleRequest;
 import io.temporal.api.workflowservice.v1.DescribeScheduleRequest;
@@ -7,24 +16,14 @@ import io.temporal.api.workflowservice.v1.DescribeScheduleResponse;
 import io.temporal.api.workflowservice.v1.ListSchedulesRequest;
 import io.temporal.api.workflowservice.v1.ListSchedulesResponse;
 import io.temporal.api.workflowservice.v1.PatchScheduleRequest;
-import io.temporal.api.schedule.v1.SchedulePatch;
-import io.temporal.api.schedule.v1.TriggerImmediatelyRequest;
 import io.temporal.api.workflowservice.v1.UpdateScheduleRequest;
+import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceBlockingStub;
+import io.temporal.client.WorkflowClient;
 import java.util.ArrayList;
-import com.google.protobuf.ByteString;
-import io.rowferry.api.problem.Calls;
-import org.springframework.stereotype.Component;
 import java.util.List;
 import java.util.Optional;
-import io.temporal.api.common.v1.Payload;
-import io.grpc.Status;
-import io.rowferry.api.store.Store;
 import java.util.UUID;
-import io.temporal.client.WorkflowClient;
-
-import io.temporal.api.common.v1.Memo;
-import io.temporal.api.schedule.v1.Schedule;
-import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceBlockingStub;
+import org.springframework.stereotype.Component;
 
 /** The Temporal Schedules of saved jobs, by the job's name. */
 @Component
@@ -51,8 +50,14 @@ public final class Schedules {
   }
 
   public Optional<DescribeScheduleResponse> describe(String job) {
-    return Calls.unless(Status.Code.NOT_FOUND, () ->
-        service.describeSchedule(DescribeScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job)).build()));
+    return Calls.unless(
+        Status.Code.NOT_FOUND,
+        () ->
+            service.describeSchedule(
+                DescribeScheduleRequest.newBuilder()
+                    .setNamespace(namespace)
+                    .setScheduleId(idOf(job))
+                    .build()));
   }
 
   public boolean isOurs(Memo memo) {
@@ -65,7 +70,11 @@ public final class Schedules {
     ByteString page = ByteString.EMPTY;
     do {
       ListSchedulesResponse listed =
-          service.listSchedules(ListSchedulesRequest.newBuilder().setNamespace(namespace).setNextPageToken(page).build());
+          service.listSchedules(
+              ListSchedulesRequest.newBuilder()
+                  .setNamespace(namespace)
+                  .setNextPageToken(page)
+                  .build());
       listed.getSchedulesList().stream()
           .filter(entry -> entry.getScheduleId().startsWith(PREFIX) && isOurs(entry.getMemo()))
           .forEach(entry -> jobs.add(entry.getScheduleId().substring(PREFIX.length())));
@@ -75,28 +84,60 @@ public final class Schedules {
   }
 
   public void create(String job, Schedule schedule) {
-    Calls.unless(Status.Code.ALREADY_EXISTS, () -> service.createSchedule(
-        CreateScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job)).setSchedule(schedule)
-            .setMemo(Memo.newBuilder().putFields(OWNER, owner)).setIdentity(identity).setRequestId(UUID.randomUUID().toString()).build()));
+    Calls.unless(
+        Status.Code.ALREADY_EXISTS,
+        () ->
+            service.createSchedule(
+                CreateScheduleRequest.newBuilder()
+                    .setNamespace(namespace)
+                    .setScheduleId(idOf(job))
+                    .setSchedule(schedule)
+                    .setMemo(Memo.newBuilder().putFields(OWNER, owner))
+                    .setIdentity(identity)
+                    .setRequestId(UUID.randomUUID().toString())
+                    .build()));
   }
 
   /** Does nothing if the schedule has changed since the token was read. */
   public void update(String job, Schedule schedule, ByteString conflictToken) {
-    Calls.unless(Status.Code.FAILED_PRECONDITION, () -> service.updateSchedule(
-        UpdateScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job)).setSchedule(schedule)
-            .setConflictToken(conflictToken).setIdentity(identity).setRequestId(UUID.randomUUID().toString()).build()));
+    Calls.unless(
+        Status.Code.FAILED_PRECONDITION,
+        () ->
+            service.updateSchedule(
+                UpdateScheduleRequest.newBuilder()
+                    .setNamespace(namespace)
+                    .setScheduleId(idOf(job))
+                    .setSchedule(schedule)
+                    .setConflictToken(conflictToken)
+                    .setIdentity(identity)
+                    .setRequestId(UUID.randomUUID().toString())
+                    .build()));
   }
 
   public void delete(String job) {
-    Calls.unless(Status.Code.NOT_FOUND, () -> service.deleteSchedule(
-        DeleteScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job)).setIdentity(identity).build()));
+    Calls.unless(
+        Status.Code.NOT_FOUND,
+        () ->
+            service.deleteSchedule(
+                DeleteScheduleRequest.newBuilder()
+                    .setNamespace(namespace)
+                    .setScheduleId(idOf(job))
+                    .setIdentity(identity)
+                    .build()));
   }
 
   /** Fires now, under the schedule's overlap policy. */
   public void trigger(String job) {
-    var unused = service.patchSchedule(
-        PatchScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job))
-            .setPatch(SchedulePatch.newBuilder().setTriggerImmediately(TriggerImmediatelyRequest.getDefaultInstance()))
-            .setIdentity(identity).setRequestId(UUID.randomUUID().toString()).build());
+    var unused =
+        service.patchSchedule(
+            PatchScheduleRequest.newBuilder()
+                .setNamespace(namespace)
+                .setScheduleId(idOf(job))
+                .setPatch(
+                    SchedulePatch.newBuilder()
+                        .setTriggerImmediately(TriggerImmediatelyRequest.getDefaultInstance()))
+                .setIdentity(identity)
+                .setRequestId(UUID.randomUUID().toString())
+                .build());
   }
 }

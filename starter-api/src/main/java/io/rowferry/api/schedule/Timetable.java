@@ -1,20 +1,20 @@
 package io.rowferry.api.schedule;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
 import java.time.Instant;
-import io.rowferry.workflows.job.InvalidJobException;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import java.util.List;
 import java.time.LocalDateTime;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
-import static java.util.Objects.requireNonNullElse;
-
-import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A job's schedule, as users write it. What a reply adds to it is ignored when it comes back. */
 @JsonIgnoreProperties({"next", "warning", "pending", "id"})
@@ -22,7 +22,8 @@ public record Timetable(
     @Schema(example = "0 2 * * *") String cron,
     @Schema(description = "An IANA name. Default: UTC.") String timeZone,
     @Schema(description = "Default: skip.") Overlap overlap,
-    @Schema(description = "How late a firing that Temporal missed may still start. Default: 3600.") Long catchUpSeconds,
+    @Schema(description = "How late a firing that Temporal missed may still start. Default: 3600.")
+        Long catchUpSeconds,
     @Schema(description = "Default: as it was.") @Nullable Boolean paused) {
   private static final long SHORTEST_CATCH_UP = 10;
   private static final long LONGEST_CATCH_UP = Duration.ofDays(365).toSeconds();
@@ -36,7 +37,9 @@ public record Timetable(
     overlap = requireNonNullElse(overlap, Overlap.SKIP);
     catchUpSeconds = requireNonNullElse(catchUpSeconds, 3600L);
     if (catchUpSeconds < SHORTEST_CATCH_UP || catchUpSeconds > LONGEST_CATCH_UP) {
-      throw new InvalidJobException("schedule.catchUpSeconds", "must be from " + SHORTEST_CATCH_UP + " to " + LONGEST_CATCH_UP);
+      throw new InvalidJobException(
+          "schedule.catchUpSeconds",
+          "must be from " + SHORTEST_CATCH_UP + " to " + LONGEST_CATCH_UP);
     }
   }
 
@@ -62,7 +65,8 @@ public record Timetable(
 
   /** Names a firing of the coming year that a change of the clocks drops or doubles. */
   public Optional<String> clockWarning(Instant now) {
-    if (!(Cron.parse(cron) instanceof Recurrence.Calendar calendar) || calendar.hours().size() == 24) {
+    if (!(Cron.parse(cron) instanceof Recurrence.Calendar calendar)
+        || calendar.hours().size() == 24) {
       return Optional.empty();
     }
     ZoneRules rules = ZoneId.of(timeZone).getRules();
@@ -70,17 +74,24 @@ public record Timetable(
     for (ZoneOffsetTransition change = rules.nextTransition(now);
         change != null && change.getInstant().isBefore(end);
         change = rules.nextTransition(change.getInstant())) {
-      Instant from = (change.isGap() ? change.getDateTimeBefore() : change.getDateTimeAfter()).toInstant(ZoneOffset.UTC);
-Instant until = from.plus(change.getDuration().abs());
-if (change.isOverlap() && change.getOffsetAfter().getTotalSeconds() >= 0) {
-  // From Greenwich eastwards, Temporal takes the first pass of a repeated hour for the hour before.
-  from = from.minus(Duration.ofHours(1));
-}
-Optional<Instant> hit = calendar.after(from.minusSeconds(1), ZoneOffset.UTC).findFirst().filter(until::isAfter);
-if (hit.isPresent()) {
-  return Optional.of("The clocks change, so the firing at " + LocalDateTime.ofInstant(hit.get(), ZoneOffset.UTC).toString().replace('T', ' ')
-      + (change.isGap() ? " is skipped." : " may happen twice, or an hour off.") + " Another hour, or UTC, avoids that.");
-}
+      Instant from =
+          (change.isGap() ? change.getDateTimeBefore() : change.getDateTimeAfter())
+              .toInstant(ZoneOffset.UTC);
+      Instant until = from.plus(change.getDuration().abs());
+      if (change.isOverlap() && change.getOffsetAfter().getTotalSeconds() >= 0) {
+        // From Greenwich eastwards, Temporal takes the first pass of a repeated hour for the hour
+        // before.
+        from = from.minus(Duration.ofHours(1));
+      }
+      Optional<Instant> hit =
+          calendar.after(from.minusSeconds(1), ZoneOffset.UTC).findFirst().filter(until::isAfter);
+      if (hit.isPresent()) {
+        return Optional.of(
+            "The clocks change, so the firing at "
+                + LocalDateTime.ofInstant(hit.get(), ZoneOffset.UTC).toString().replace('T', ' ')
+                + (change.isGap() ? " is skipped." : " may happen twice, or an hour off.")
+                + " Another hour, or UTC, avoids that.");
+      }
     }
     return Optional.empty();
   }
@@ -90,6 +101,10 @@ if (hit.isPresent()) {
     return ZoneId.getAvailableZoneIds().stream()
         .filter(known -> known.equalsIgnoreCase(name) && !known.startsWith("SystemV"))
         .findFirst()
-        .orElseThrow(() -> new InvalidJobException("schedule.timeZone", "'" + name + "' is not an IANA name, such as Europe/Madrid or UTC"));
+        .orElseThrow(
+            () ->
+                new InvalidJobException(
+                    "schedule.timeZone",
+                    "'" + name + "' is not an IANA name, such as Europe/Madrid or UTC"));
   }
 }

@@ -1,25 +1,26 @@
 package io.rowferry.api.security;
 
-import org.springframework.stereotype.Component;
-import org.springframework.http.HttpStatus;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.rowferry.api.audit.Trail;
+import io.rowferry.api.problem.Problem;
 import io.rowferry.api.store.Page;
 import io.rowferry.api.store.Paging;
-import io.rowferry.api.problem.Problem;
+import io.rowferry.api.store.Selection;
+import io.rowferry.api.store.Store;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import io.rowferry.api.store.Selection;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.Set;
-import io.rowferry.api.store.Store;
-import io.rowferry.api.audit.Trail;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
 
 /** The users. One of them is always an administrator. */
 @Component
 final class Accounts {
-  private static final Set<String> RESERVED = Set.of(Caller.SCHEDULE, Caller.TEMPORAL, Caller.SYSTEM);
+  private static final Set<String> RESERVED =
+      Set.of(Caller.SCHEDULE, Caller.TEMPORAL, Caller.SYSTEM);
 
   private final Store store;
   private final Trail trail;
@@ -43,40 +44,53 @@ final class Accounts {
 
   Account create(String actor, String typed, Role role, String hash) {
     String name = Account.nameOf(typed);
-    return store.write(() -> {
-      if (RESERVED.contains(name) || find(name).isPresent()) {
-        throw Problem.taken("user", name);
-      }
-      store.update("INSERT INTO users VALUES (?, ?, ?, ?, ?)", name, role.name(), hash, UUID.randomUUID().toString(), System.currentTimeMillis());
-      trail.add(Account.nameOf(actor), "user.create", name, role.name());
-      return get(name);
-    });
+    return store.write(
+        () -> {
+          if (RESERVED.contains(name) || find(name).isPresent()) {
+            throw Problem.taken("user", name);
+          }
+          store.update(
+              "INSERT INTO users VALUES (?, ?, ?, ?, ?)",
+              name,
+              role.name(),
+              hash,
+              UUID.randomUUID().toString(),
+              System.currentTimeMillis());
+          trail.add(Account.nameOf(actor), "user.create", name, role.name());
+          return get(name);
+        });
   }
 
   /** A new password ends every token of the account. */
   Account update(String actor, String typed, @Nullable Role role, @Nullable String hash) {
-    return store.write(() -> {
-      Account account = get(typed);
-      if (role != null && role != account.role()) {
-        store.update("UPDATE users SET role = ? WHERE name = ?", role.name(), account.name());
-        requireAdministrator();
-        trail.add(actor, "user.role", account.name(), role.name());
-      }
-      if (hash != null) {
-        store.update("UPDATE users SET hash = ?, stamp = ? WHERE name = ?", hash, UUID.randomUUID().toString(), account.name());
-        trail.add(actor, "user.password", account.name(), "");
-      }
-      return get(typed);
-    });
+    return store.write(
+        () -> {
+          Account account = get(typed);
+          if (role != null && role != account.role()) {
+            store.update("UPDATE users SET role = ? WHERE name = ?", role.name(), account.name());
+            requireAdministrator();
+            trail.add(actor, "user.role", account.name(), role.name());
+          }
+          if (hash != null) {
+            store.update(
+                "UPDATE users SET hash = ?, stamp = ? WHERE name = ?",
+                hash,
+                UUID.randomUUID().toString(),
+                account.name());
+            trail.add(actor, "user.password", account.name(), "");
+          }
+          return get(typed);
+        });
   }
 
   void delete(String actor, String typed) {
-    store.change(() -> {
-      String name = get(typed).name();
-      store.update("DELETE FROM users WHERE name = ?", name);
-      requireAdministrator();
-      trail.add(actor, "user.delete", name, "");
-    });
+    store.change(
+        () -> {
+          String name = get(typed).name();
+          store.update("DELETE FROM users WHERE name = ?", name);
+          requireAdministrator();
+          trail.add(actor, "user.delete", name, "");
+        });
   }
 
   boolean hasAdministrator() {
@@ -85,12 +99,17 @@ final class Accounts {
 
   private void requireAdministrator() {
     if (!hasAdministrator()) {
-      throw new Problem(HttpStatus.CONFLICT, "This is the last administrator. Make another one first.");
+      throw new Problem(
+          HttpStatus.CONFLICT, "This is the last administrator. Make another one first.");
     }
   }
 
   private static Account read(ResultSet row, int number) throws SQLException {
-    return new Account(row.getString("name"), Role.valueOf(row.getString("role")), row.getString("hash"),
-        row.getString("stamp"), Instant.ofEpochMilli(row.getLong("created_at")));
+    return new Account(
+        row.getString("name"),
+        Role.valueOf(row.getString("role")),
+        row.getString("hash"),
+        row.getString("stamp"),
+        Instant.ofEpochMilli(row.getLong("created_at")));
   }
 }

@@ -4,6 +4,7 @@ package io.rowferry.api.security;
 public record Caller(String name, Role role) {
   /** These stand for a user in the history and the audit trail, so no account has their names. */
   public static final String SCHEDULE = "schedule";
+
   public static final String TEMPORAL = "temporal";
   public static final String SYSTEM = "system";
 

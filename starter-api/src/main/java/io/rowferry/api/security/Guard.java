@@ -1,46 +1,64 @@
 package io.rowferry.api.security;
 
-import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
-import org.springframework.security.web.access.AccessDeniedHandler;
-import org.springframework.security.web.AuthenticationEntryPoint;
-import org.springframework.security.core.authority.AuthorityUtils;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.dao.DataAccessException;
-import org.springframework.web.servlet.HandlerExceptionResolver;
-import org.springframework.security.config.annotation.web.builders.HttpSecurity;
-import org.springframework.security.oauth2.server.resource.InvalidBearerTokenException;
+import io.rowferry.api.store.Store;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.Collections;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.security.web.SecurityFilterChain;
-import org.springframework.security.config.http.SessionCreationPolicy;
-import org.springframework.util.StringUtils;
-import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
-import java.util.Collections;
-import jakarta.servlet.DispatcherType;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
-import jakarta.servlet.http.HttpServletRequest;
-import org.jspecify.annotations.Nullable;
-import io.rowferry.api.store.Store;
-
+import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpMethod;
 import org.springframework.security.authentication.AuthenticationManager;
-import org.springframework.security.core.Authentication;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
+import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.core.authority.AuthorityUtils;
+import org.springframework.security.oauth2.server.resource.InvalidBearerTokenException;
 import org.springframework.security.oauth2.server.resource.authentication.BearerTokenAuthenticationToken;
 import org.springframework.security.oauth2.server.resource.web.DefaultBearerTokenResolver;
+import org.springframework.security.web.AuthenticationEntryPoint;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.access.AccessDeniedHandler;
+import org.springframework.util.StringUtils;
+import org.springframework.web.servlet.HandlerExceptionResolver;
 
 /** Who may call which route. One that is not named here is for administrators. */
 @Configuration(proxyBeanMethods = false)
 class Guard {
   private static final String[] READ_BY_ANYONE = {
-    "/", "/index.html", "/assets/**", "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/actuator/health/**"
+    "/",
+    "/index.html",
+    "/assets/**",
+    "/swagger-ui.html",
+    "/swagger-ui/**",
+    "/v3/api-docs/**",
+    "/actuator/health/**"
   };
   private static final String[] READ_BY_USERS = {
-    "/api/me", "/api/replications/**", "/api/verifications/**", "/api/jobs/**", "/api/connections/**", "/api/workers", "/api/live", "/actuator/prometheus"
+    "/api/me",
+    "/api/replications/**",
+    "/api/verifications/**",
+    "/api/jobs/**",
+    "/api/connections/**",
+    "/api/workers",
+    "/api/live",
+    "/actuator/prometheus"
   };
   private static final String[] POSTED_BY_USERS = {
-    "/auth/password", "/api/replications/**", "/api/verifications/**", "/api/plans", "/api/schedules/preview",
-    "/api/jobs/*/run", "/api/jobs/*/plan", "/api/connections/*/test", "/api/etl/process"
+    "/auth/password",
+    "/api/replications/**",
+    "/api/verifications/**",
+    "/api/plans",
+    "/api/schedules/preview",
+    "/api/jobs/*/run",
+    "/api/jobs/*/plan",
+    "/api/connections/*/test",
+    "/api/etl/process"
   };
   private static final String SIGN_IN = "/auth/signin";
 
@@ -53,7 +71,9 @@ class Guard {
     Administrator administrator = new Administrator(store, accounts);
     // Read as it is: Spring would take a ${ in it for a placeholder.
     String password = System.getenv("ROWFERRY_ADMIN_PASSWORD");
-    administrator.establish(password != null ? password : environment.getProperty("rowferry.admin-password", ""), System.err);
+    administrator.establish(
+        password != null ? password : environment.getProperty("rowferry.admin-password", ""),
+        System.err);
     return administrator;
   }
 
@@ -62,7 +82,8 @@ class Guard {
     return attempt -> {
       String token = ((BearerTokenAuthenticationToken) attempt).getToken();
       try {
-        Caller caller = tokens.holder(token).orElseThrow(() -> new InvalidBearerTokenException("Refused."));
+        Caller caller =
+            tokens.holder(token).orElseThrow(() -> new InvalidBearerTokenException("Refused."));
         return UsernamePasswordAuthenticationToken.authenticated(
             caller, token, AuthorityUtils.createAuthorityList("ROLE_" + caller.role()));
       } catch (DataAccessException outage) {
@@ -78,27 +99,48 @@ class Guard {
       @Qualifier("handlerExceptionResolver") HandlerExceptionResolver problems,
       @Value("${rowferry.open-signup}") boolean openSignUp,
       Environment environment) {
-    AuthenticationEntryPoint refusal = (request, response, failure) -> problems.resolveException(request, response, null, failure);
-    AccessDeniedHandler denial = (request, response, failure) -> problems.resolveException(request, response, null, failure);
+    AuthenticationEntryPoint refusal =
+        (request, response, failure) -> problems.resolveException(request, response, null, failure);
+    AccessDeniedHandler denial =
+        (request, response, failure) -> problems.resolveException(request, response, null, failure);
     // No cookie carries authority here, so there is no request to forge.
     return http.csrf(AbstractHttpConfigurer::disable)
         .logout(AbstractHttpConfigurer::disable)
-        .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
-        .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(CONTENT_POLICY)))
-        .authorizeHttpRequests(routes -> routes
-            .dispatcherTypeMatchers(DispatcherType.ERROR).permitAll()
-            .requestMatchers(request -> isOnManagementPort(request, environment)).permitAll()
-            .requestMatchers(HttpMethod.GET, READ_BY_ANYONE).permitAll()
-            .requestMatchers(HttpMethod.HEAD, READ_BY_ANYONE).permitAll()
-            .requestMatchers(openSignUp ? new String[] {SIGN_IN, "/auth/signup"} : new String[] {SIGN_IN}).permitAll()
-            .requestMatchers(HttpMethod.GET, READ_BY_USERS).authenticated()
-            .requestMatchers(HttpMethod.POST, POSTED_BY_USERS).authenticated()
-            .anyRequest().hasRole(Role.ADMIN.name()))
-        .oauth2ResourceServer(server -> server
-            .authenticationManagerResolver(request -> bearers)
-            .bearerTokenResolver(Guard::tokenOf)
-            .authenticationEntryPoint(refusal))
-        .exceptionHandling(failures -> failures.authenticationEntryPoint(refusal).accessDeniedHandler(denial))
+        .sessionManagement(
+            sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
+        .headers(
+            headers ->
+                headers.contentSecurityPolicy(policy -> policy.policyDirectives(CONTENT_POLICY)))
+        .authorizeHttpRequests(
+            routes ->
+                routes
+                    .dispatcherTypeMatchers(DispatcherType.ERROR)
+                    .permitAll()
+                    .requestMatchers(request -> isOnManagementPort(request, environment))
+                    .permitAll()
+                    .requestMatchers(HttpMethod.GET, READ_BY_ANYONE)
+                    .permitAll()
+                    .requestMatchers(HttpMethod.HEAD, READ_BY_ANYONE)
+                    .permitAll()
+                    .requestMatchers(
+                        openSignUp
+                            ? new String[] {SIGN_IN, "/auth/signup"}
+                            : new String[] {SIGN_IN})
+                    .permitAll()
+                    .requestMatchers(HttpMethod.GET, READ_BY_USERS)
+                    .authenticated()
+                    .requestMatchers(HttpMethod.POST, POSTED_BY_USERS)
+                    .authenticated()
+                    .anyRequest()
+                    .hasRole(Role.ADMIN.name()))
+        .oauth2ResourceServer(
+            server ->
+                server
+                    .authenticationManagerResolver(request -> bearers)
+                    .bearerTokenResolver(Guard::tokenOf)
+                    .authenticationEntryPoint(refusal))
+        .exceptionHandling(
+            failures -> failures.authenticationEntryPoint(refusal).accessDeniedHandler(denial))
         .build();
   }
 
@@ -114,8 +156,9 @@ class Guard {
     if (request.getServletPath().equals(SIGN_IN)) {
       return null;
     }
-    String[] offered = StringUtils.tokenizeToStringArray(
-        String.join(",", Collections.list(request.getHeaders("Sec-WebSocket-Protocol"))), ",");
+    String[] offered =
+        StringUtils.tokenizeToStringArray(
+            String.join(",", Collections.list(request.getHeaders("Sec-WebSocket-Protocol"))), ",");
     return offered.length == 2 && offered[0].equals(Tokens.SUBPROTOCOL)
         ? offered[1]
         : new DefaultBearerTokenResolver().resolve(request);

@@ -1,12 +1,13 @@
 package io.rowferry.api.security;
 
-import org.springframework.security.crypto.bcrypt.BCryptPasswordEncoder;
-import org.springframework.security.crypto.password.PasswordEncoder;
-import io.rowferry.workflows.job.InvalidJobException;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import io.rowferry.workflows.job.InvalidJobException;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.security.crypto.bcrypt.BCryptPasswordEncoder;
+import org.springframework.security.crypto.password.PasswordEncoder;
 
 /** BCrypt, and the rules for a new password. */
 final class PasswordHashes {
@@ -24,7 +25,9 @@ final class PasswordHashes {
 
   static String ofNew(@Nullable String password, String field) {
     if (password == null || password.length() < SHORTEST || isTooLong(password)) {
-      throw new InvalidJobException(field, "must have at least " + SHORTEST + " characters and at most " + LONGEST_BYTES + " bytes");
+      throw new InvalidJobException(
+          field,
+          "must have at least " + SHORTEST + " characters and at most " + LONGEST_BYTES + " bytes");
     }
     return of(password);
   }

@@ -1,7 +1,7 @@
 package io.rowferry.api.security;
 
-import io.rowferry.workflows.job.InvalidJobException;
 import com.fasterxml.jackson.annotation.JsonCreator;
+import io.rowferry.workflows.job.InvalidJobException;
 import java.util.stream.Stream;
 
 /** What an account may do. */

@@ -1,21 +1,20 @@
 package io.rowferry.api.security;
 
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import io.swagger.v3.oas.annotations.security.SecurityRequirements;
-import jakarta.servlet.http.HttpServletRequest;
-import org.springframework.http.HttpStatus;
-import java.time.Instant;
-import io.rowferry.workflows.job.InvalidJobException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.springframework.web.bind.annotation.PostMapping;
+import io.rowferry.api.audit.Trail;
 import io.rowferry.api.problem.Problem;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.security.SecurityRequirements;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
-import io.rowferry.api.audit.Trail;
-
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.tags.Tag;
 
 /** The routes that check a password. */
 @Tag(name = "Accounts")
@@ -55,27 +54,35 @@ final class SignInController {
   Token signIn(@RequestBody Credentials credentials, HttpServletRequest request) {
     Account account =
         check(required(credentials.username(), "username"), credentials.password(), request)
-            .orElseThrow(() -> new Problem(HttpStatus.UNAUTHORIZED, "The username or the password is wrong."));
+            .orElseThrow(
+                () ->
+                    new Problem(HttpStatus.UNAUTHORIZED, "The username or the password is wrong."));
     trail.add(account.name(), "signin", account.name(), request.getRemoteAddr());
     return new Token(tokens.issue(account, Instant.now()));
   }
 
   @Operation(summary = "Change one's own password, which ends every earlier token")
   @PostMapping("/auth/password")
-  Token changePassword(@AuthenticationPrincipal Caller caller, @RequestBody PasswordChange change, HttpServletRequest request) {
+  Token changePassword(
+      @AuthenticationPrincipal Caller caller,
+      @RequestBody PasswordChange change,
+      HttpServletRequest request) {
     if (check(caller.name(), change.password(), request).isEmpty()) {
       throw Problem.inField("password", "password is not the present password.");
     }
     String hash = PasswordHashes.ofNew(change.newPassword(), "newPassword");
-    return new Token(tokens.issue(accounts.update(caller.name(), caller.name(), null, hash), Instant.now()));
+    return new Token(
+        tokens.issue(accounts.update(caller.name(), caller.name(), null, hash), Instant.now()));
   }
 
-  private Optional<Account> check(String username, @Nullable String given, HttpServletRequest request) {
+  private Optional<Account> check(
+      String username, @Nullable String given, HttpServletRequest request) {
     String password = required(given, "password");
     String address = request.getRemoteAddr();
     throttle.attempt(username, address, Instant.now());
     Optional<Account> account = accounts.find(username);
-    if (PasswordHashes.matches(password, account.map(Account::hash).orElse(PasswordHashes.OF_NOBODY))) {
+    if (PasswordHashes.matches(
+        password, account.map(Account::hash).orElse(PasswordHashes.OF_NOBODY))) {
       throttle.succeeded(username, address);
       return account;
     }

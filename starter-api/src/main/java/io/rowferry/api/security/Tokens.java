@@ -1,5 +1,12 @@
 package io.rowferry.api.security;
 
+import io.rowferry.workflows.secret.Secrets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.SecretKeySpec;
+import org.springframework.security.oauth2.jose.jws.MacAlgorithm;
 import org.springframework.security.oauth2.jwt.JwsHeader;
 import org.springframework.security.oauth2.jwt.Jwt;
 import org.springframework.security.oauth2.jwt.JwtClaimsSet;
@@ -7,16 +14,9 @@ import org.springframework.security.oauth2.jwt.JwtEncoder;
 import org.springframework.security.oauth2.jwt.JwtEncoderParameters;
 import org.springframework.security.oauth2.jwt.JwtException;
 import org.springframework.security.oauth2.jwt.JwtTimestampValidator;
-import org.springframework.security.oauth2.jose.jws.MacAlgorithm;
 import org.springframework.security.oauth2.jwt.NimbusJwtDecoder;
 import org.springframework.security.oauth2.jwt.NimbusJwtEncoder;
 import org.springframework.stereotype.Component;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Optional;
-import javax.crypto.SecretKey;
-import javax.crypto.spec.SecretKeySpec;
-import io.rowferry.workflows.secret.Secrets;
 
 /** HS512 tokens of one hour, under a key derived from the one that the roles share. */
 @Component
@@ -41,8 +41,15 @@ public final class Tokens {
 
   String issue(Account account, Instant now) {
     JwtClaimsSet claims =
-        JwtClaimsSet.builder().subject(account.name()).claim(STAMP, account.stamp()).issuedAt(now).expiresAt(now.plus(LIFE)).build();
-    return encoder.encode(JwtEncoderParameters.from(JwsHeader.with(MacAlgorithm.HS512).build(), claims)).getTokenValue();
+        JwtClaimsSet.builder()
+            .subject(account.name())
+            .claim(STAMP, account.stamp())
+            .issuedAt(now)
+            .expiresAt(now.plus(LIFE))
+            .build();
+    return encoder
+        .encode(JwtEncoderParameters.from(JwsHeader.with(MacAlgorithm.HS512).build(), claims))
+        .getTokenValue();
   }
 
   /** The role is the store's, so that a removal or a demotion holds from the next request. */

@@ -1,29 +1,29 @@
 package io.rowferry.api.security;
 
-import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import org.springframework.web.bind.annotation.DeleteMapping;
-import org.springdoc.core.annotations.ParameterObject;
-import org.springframework.web.bind.annotation.PutMapping;
-import org.springframework.web.bind.annotation.ResponseStatus;
-import org.springframework.beans.factory.annotation.Value;
-import org.springframework.web.bind.annotation.GetMapping;
-import jakarta.servlet.http.HttpServletRequest;
-import org.springframework.http.HttpStatus;
-import java.time.Instant;
-import java.util.List;
-import io.rowferry.api.request.Names;
-import org.jspecify.annotations.Nullable;
-import io.rowferry.api.store.Page;
-import io.rowferry.api.store.Paging;
-import org.springframework.web.bind.annotation.PathVariable;
-import org.springframework.web.bind.annotation.PostMapping;
-import io.rowferry.api.problem.Problem;
-import org.springframework.web.bind.annotation.RequestBody;
-import org.springframework.web.bind.annotation.RestController;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.request.Names;
+import io.rowferry.api.store.Page;
+import io.rowferry.api.store.Paging;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
 
 /** The routes that make, show, change and remove users. */
 @Tag(name = "Accounts")
@@ -65,18 +65,25 @@ final class UserController {
       @Value("${spring.temporal.namespace}") String namespace) {
     this.accounts = accounts;
     this.throttle = throttle;
-    this.temporalUi = temporalUi.isBlank() ? null : temporalUi.replaceFirst("/+$", "") + "/namespaces/" + namespace;
+    this.temporalUi =
+        temporalUi.isBlank()
+            ? null
+            : temporalUi.replaceFirst("/+$", "") + "/namespaces/" + namespace;
   }
 
   @Operation(summary = "Make an account; for administrators, unless sign-up is open")
   @PostMapping("/auth/signup")
   @ResponseStatus(HttpStatus.CREATED)
-  User signUp(@AuthenticationPrincipal @Nullable Caller caller, @RequestBody SignUp signUp, HttpServletRequest request) {
+  User signUp(
+      @AuthenticationPrincipal @Nullable Caller caller,
+      @RequestBody SignUp signUp,
+      HttpServletRequest request) {
     String name = Names.checked(signUp.username(), "username");
     Role role = requireNonNullElse(signUp.role(), Role.USER);
     if (caller == null || !caller.isAdmin()) {
       if (role != Role.USER) {
-        throw Problem.inField(HttpStatus.FORBIDDEN, "role", "Only an administrator may make another.");
+        throw Problem.inField(
+            HttpStatus.FORBIDDEN, "role", "Only an administrator may make another.");
       }
       throttle.attempt("", request.getRemoteAddr(), Instant.now());
     }
@@ -99,8 +106,12 @@ final class UserController {
 
   @Operation(summary = "Give a user another role, another password, or both")
   @PutMapping("/api/users/{name}")
-  User changeUser(@AuthenticationPrincipal Caller caller, @PathVariable String name, @RequestBody UserChange change) {
-    String hash = change.password() == null ? null : PasswordHashes.ofNew(change.password(), "password");
+  User changeUser(
+      @AuthenticationPrincipal Caller caller,
+      @PathVariable String name,
+      @RequestBody UserChange change) {
+    String hash =
+        change.password() == null ? null : PasswordHashes.ofNew(change.password(), "password");
     return User.of(accounts.update(caller.name(), name, change.role(), hash));
   }
 

@@ -29,7 +29,10 @@ public final class Chore {
       failing = false;
     } catch (RuntimeException e) {
       if (!failing) {
-        log.warn("{} failed, and will be tried again: {}", name, NestedExceptionUtils.getMostSpecificCause(e).toString());
+        log.warn(
+            "{} failed, and will be tried again: {}",
+            name,
+            NestedExceptionUtils.getMostSpecificCause(e).toString());
       }
       failing = true;
     }

@@ -1,30 +1,31 @@
 package io.rowferry.api.store;
 
-import org.springframework.boot.logging.LogLevel;
-import org.springframework.boot.logging.LoggingSystem;
-import java.util.concurrent.Callable;
-import java.util.Collections;
-import picocli.CommandLine;
-import io.rowferry.workflows.secret.DataDirectory;
-import java.nio.file.Files;
-import com.google.common.hash.Hashing;
-import java.util.List;
-import org.springframework.core.NestedExceptionUtils;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import io.rowferry.workflows.run.StepFailure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.hash.Hashing;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.DataDirectory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.logging.LogLevel;
+import org.springframework.boot.logging.LoggingSystem;
+import org.springframework.core.NestedExceptionUtils;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** {@code rowferry move-store}. The source takes no write during the move, and none after it. */
 @Command(
     name = "rowferry move-store",
-    description = "Moves the metadata store from its SQLite file into an empty PostgreSQL database. The account is ROWFERRY_STORE_USER with ROWFERRY_STORE_PASSWORD.",
+    description =
+        "Moves the metadata store from its SQLite file into an empty PostgreSQL database. The account is ROWFERRY_STORE_USER with ROWFERRY_STORE_PASSWORD.",
     sortOptions = false)
 public final class MoveStore implements Callable<Integer> {
   public static final String MOVED =
@@ -32,15 +33,31 @@ public final class MoveStore implements Callable<Integer> {
 
   /** Parents come before their children. */
   static final List<String> TABLES =
-      List.of("meta", "users", "sign_in_attempts", "connections", "grants", "jobs", "schedule_changes", "runs", "submissions", "audit");
+      List.of(
+          "meta",
+          "users",
+          "sign_in_attempts",
+          "connections",
+          "grants",
+          "jobs",
+          "schedule_changes",
+          "runs",
+          "submissions",
+          "audit");
 
-  @Option(names = "--from", paramLabel = "FILE", description = "Default: metadata.sqlite in ROWFERRY_DATA_DIR.")
+  @Option(
+      names = "--from",
+      paramLabel = "FILE",
+      description = "Default: metadata.sqlite in ROWFERRY_DATA_DIR.")
   Path from = DataDirectory.of(System.getenv()).path().resolve(StoreSettings.FILE);
 
   @Option(names = "--to", paramLabel = "URL", description = "Default: ROWFERRY_STORE_URL.")
   String to = System.getenv().getOrDefault("ROWFERRY_STORE_URL", "");
 
-  @Option(names = {"-h", "--help"}, usageHelp = true, description = "Print this help.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Print this help.")
   boolean help;
 
   public static void main(String[] arguments) {
@@ -49,7 +66,9 @@ public final class MoveStore implements Callable<Integer> {
         new CommandLine(new MoveStore())
             .setExecutionExceptionHandler(
                 (failure, command, parsed) -> {
-                  System.err.println("rowferry: " + NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
+                  System.err.println(
+                      "rowferry: "
+                          + NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
                   return 1;
                 })
             .setExitCodeExceptionMapper(failure -> 1)
@@ -65,8 +84,11 @@ public final class MoveStore implements Callable<Integer> {
       throw refusal("--to, or ROWFERRY_STORE_URL, must be a " + StoreSettings.POSTGRES + " URL.");
     }
     DataDirectory directory = DataDirectory.of(System.getenv());
-    StoreSettings target = new StoreSettings(to, System.getenv("ROWFERRY_STORE_USER"), System.getenv("ROWFERRY_STORE_PASSWORD"));
-    try (Store source = new StoreSettings(StoreSettings.SQLITE + from.toUri(), null, null).open(directory);
+    StoreSettings target =
+        new StoreSettings(
+            to, System.getenv("ROWFERRY_STORE_USER"), System.getenv("ROWFERRY_STORE_PASSWORD"));
+    try (Store source =
+            new StoreSettings(StoreSettings.SQLITE + from.toUri(), null, null).open(directory);
         Store sink = target.open(directory)) {
       System.out.printf(
           "Moved %d rows and found them equal. Start the API with ROWFERRY_STORE_URL set, and the same secret key.%n",
@@ -80,11 +102,12 @@ public final class MoveStore implements Callable<Integer> {
     if (!source.isOpen()) {
       throw refusal(MOVED);
     }
-    return source.write(() -> {
-      long rows = sink.write(() -> fill(source, sink));
-      source.update("UPDATE meta SET state = 'moved'");
-      return rows;
-    });
+    return source.write(
+        () -> {
+          long rows = sink.write(() -> fill(source, sink));
+          source.update("UPDATE meta SET state = 'moved'");
+          return rows;
+        });
   }
 
   private static long fill(Store source, Store sink) {
@@ -92,14 +115,19 @@ public final class MoveStore implements Callable<Integer> {
     long rows = 0;
     for (String table : TABLES) {
       if (sink.exists("SELECT 1 FROM " + table)) {
-        throw refusal("The target already holds a store (rows in " + table + "). If an API was started on it by mistake, drop its schema rowferry.");
+        throw refusal(
+            "The target already holds a store (rows in "
+                + table
+                + "). If an API was started on it by mistake, drop its schema rowferry.");
       }
       Digest sent = new Digest();
-      source.each("SELECT * FROM " + table, row -> {
-        @Nullable Object[] values = sent.add(row);
-        String marks = String.join(", ", Collections.nCopies(values.length, "?"));
-        sink.update("INSERT INTO " + table + " VALUES (" + marks + ")", values);
-      });
+      source.each(
+          "SELECT * FROM " + table,
+          row -> {
+            @Nullable Object[] values = sent.add(row);
+            String marks = String.join(", ", Collections.nCopies(values.length, "?"));
+            sink.update("INSERT INTO " + table + " VALUES (" + marks + ")", values);
+          });
       Digest arrived = new Digest();
       sink.each("SELECT * FROM " + table, arrived::add);
       if (sent.rows != arrived.rows || sent.sum != arrived.sum) {

@@ -1,10 +1,9 @@
 package io.rowferry.api.store;
 
 import com.google.common.primitives.Ints;
-import org.jspecify.annotations.Nullable;
 import io.rowferry.api.problem.Problem;
-
 import io.swagger.v3.oas.annotations.Parameter;
+import org.jspecify.annotations.Nullable;
 
 /** The query parameters by which a list is paged. */
 public record Paging(

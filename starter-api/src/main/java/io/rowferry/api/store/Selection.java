@@ -1,12 +1,13 @@
 package io.rowferry.api.store;
 
-import org.springframework.jdbc.core.RowMapper;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.primitives.Longs;
+import io.rowferry.api.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
-import com.google.common.primitives.Longs;
 import org.jspecify.annotations.Nullable;
-import io.rowferry.api.problem.Problem;
-import static java.util.Objects.requireNonNullElse;
+import org.springframework.jdbc.core.RowMapper;
 
 /** A filtered list. Pages go by a unique column, so rows that come or go never shift them. */
 public final class Selection {
@@ -32,7 +33,9 @@ public final class Selection {
   public Selection containing(String column, @Nullable String text) {
     return text == null || text.isEmpty()
         ? this
-        : where("lower(" + column + ") LIKE lower(?) ESCAPE '!'", "%" + text.replaceAll("[!%_]", "!$0") + "%");
+        : where(
+            "lower(" + column + ") LIKE lower(?) ESCAPE '!'",
+            "%" + text.replaceAll("[!%_]", "!$0") + "%");
   }
 
   public <T> Page<T> byName(Paging paging, RowMapper<T> mapper) {
@@ -60,6 +63,8 @@ public final class Selection {
               return mapper.mapRow(row, number);
             },
             values.toArray());
-    return rows.size() > size ? new Page<>(rows.subList(0, size), keys.get(size - 1)) : new Page<>(rows, null);
+    return rows.size() > size
+        ? new Page<>(rows.subList(0, size), keys.get(size - 1))
+        : new Page<>(rows, null);
   }
 }

@@ -1,26 +1,25 @@
 package io.rowferry.api.store;
 
-import org.springframework.dao.CannotAcquireLockException;
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.support.JdbcTransactionManager;
-import org.springframework.jdbc.core.RowCallbackHandler;
-import org.springframework.jdbc.core.RowMapper;
-import org.springframework.transaction.support.TransactionTemplate;
-import java.util.Arrays;
-import com.zaxxer.hikari.HikariDataSource;
-import org.springframework.http.HttpStatus;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.rowferry.api.problem.Problem;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
-import com.google.common.util.concurrent.Uninterruptibles;
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.locks.Lock;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.zaxxer.hikari.HikariDataSource;
+import io.rowferry.api.problem.Problem;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.http.HttpStatus;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * The metadata store. Writes take turns, also across replicas, so whatever one reads holds until it
@@ -41,7 +40,8 @@ public final class Store implements AutoCloseable {
     jdbc = new JdbcTemplate(source);
     jdbc.setFetchSize(500);
     transactions = new TransactionTemplate(new JdbcTransactionManager(source));
-    jdbc.update("UPDATE meta SET store_id = ? WHERE store_id IS NULL", UUID.randomUUID().toString());
+    jdbc.update(
+        "UPDATE meta SET store_id = ? WHERE store_id IS NULL", UUID.randomUUID().toString());
   }
 
   /** Tells this store's schedules from those of another installation. It survives a move. */
@@ -63,22 +63,25 @@ public final class Store implements AutoCloseable {
       throw new CannotAcquireLockException("Earlier writes are still waiting.");
     }
     try {
-      return requireNonNull(transactions.execute(unused -> {
-        if (jdbc.update("UPDATE meta SET state = state WHERE state = 'open'") == 0) {
-          throw new Problem(HttpStatus.SERVICE_UNAVAILABLE, MoveStore.MOVED);
-        }
-        return work.get();
-      }));
+      return requireNonNull(
+          transactions.execute(
+              unused -> {
+                if (jdbc.update("UPDATE meta SET state = state WHERE state = 'open'") == 0) {
+                  throw new Problem(HttpStatus.SERVICE_UNAVAILABLE, MoveStore.MOVED);
+                }
+                return work.get();
+              }));
     } finally {
       turn.unlock();
     }
   }
 
   public void change(Runnable work) {
-    write(() -> {
-      work.run();
-      return true;
-    });
+    write(
+        () -> {
+          work.run();
+          return true;
+        });
   }
 
   /** Returns how many rows it changed. */

@@ -1,18 +1,18 @@
 package io.rowferry.api.store;
 
-import org.flywaydb.core.api.configuration.FluentConfiguration;
-import org.flywaydb.core.Flyway;
-import org.flywaydb.core.api.exception.FlywayValidateException;
-import org.springframework.boot.context.properties.ConfigurationProperties;
-import io.rowferry.workflows.secret.DataDirectory;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import java.io.IOException;
-import java.util.Map;
-import org.springframework.core.NestedExceptionUtils;
-import org.jspecify.annotations.Nullable;
 import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.DataDirectory;
+import java.io.IOException;
+import java.util.Map;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.flywaydb.core.api.exception.FlywayValidateException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.core.NestedExceptionUtils;
 
 /**
  * The settings under {@code rowferry.store}.
@@ -20,7 +20,8 @@ import io.rowferry.workflows.run.StepFailure;
  * @param url by default a SQLite file in the data directory
  */
 @ConfigurationProperties("rowferry.store")
-public record StoreSettings(@Nullable String url, @Nullable String user, @Nullable String password) {
+public record StoreSettings(
+    @Nullable String url, @Nullable String user, @Nullable String password) {
   static final String SQLITE = "jdbc:sqlite:";
   static final String POSTGRES = "jdbc:postgresql:";
   static final String FILE = "metadata.sqlite";
@@ -36,7 +37,15 @@ public record StoreSettings(@Nullable String url, @Nullable String user, @Nullab
     // Tables that a later release has changed must not be written by this one.
     FluentConfiguration migrations = Flyway.configure().ignoreMigrationPatterns(new String[0]);
     if (address.startsWith(SQLITE)) {
-      Map.of("journal_mode", "WAL", "busy_timeout", "10000", "transaction_mode", "IMMEDIATE", "foreign_keys", "true")
+      Map.of(
+              "journal_mode",
+              "WAL",
+              "busy_timeout",
+              "10000",
+              "transaction_mode",
+              "IMMEDIATE",
+              "foreign_keys",
+              "true")
           .forEach(pool::addDataSourceProperty);
     } else if (address.startsWith(POSTGRES) && !Passwords.breaksUrl(address)) {
       pool.setUsername(user);
@@ -45,11 +54,18 @@ public record StoreSettings(@Nullable String url, @Nullable String user, @Nullab
       pool.addDataSourceProperty("logServerErrorDetail", "false");
       // A replica that freezes in a write must not stop the others for good.
       pool.setConnectionInitSql(
-          "SET search_path = " + SCHEMA + "; SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '15s'");
+          "SET search_path = "
+              + SCHEMA
+              + "; SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '15s'");
       migrations.schemas(SCHEMA);
     } else {
-      throw new StepFailure(StepFailure.Kind.PERMANENT,
-          "The metadata store's URL must begin with " + POSTGRES + " or " + SQLITE + ", and its password belongs in ROWFERRY_STORE_PASSWORD.");
+      throw new StepFailure(
+          StepFailure.Kind.PERMANENT,
+          "The metadata store's URL must begin with "
+              + POSTGRES
+              + " or "
+              + SQLITE
+              + ", and its password belongs in ROWFERRY_STORE_PASSWORD.");
     }
     return open(pool, migrations);
   }
@@ -65,13 +81,18 @@ public record StoreSettings(@Nullable String url, @Nullable String user, @Nullab
       throw unusable(pool, "its tables are those of another, probably later, release of Rowferry");
     } catch (RuntimeException e) {
       source.close();
-      throw unusable(pool, String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
+      throw unusable(
+          pool, String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
     }
   }
 
   private static StepFailure unusable(HikariConfig pool, String cause) {
-    return new StepFailure(StepFailure.Kind.PERMANENT,
-        "The metadata store at " + Passwords.address(pool.getJdbcUrl()) + " cannot be opened: " + Passwords.hide(cause));
+    return new StepFailure(
+        StepFailure.Kind.PERMANENT,
+        "The metadata store at "
+            + Passwords.address(pool.getJdbcUrl())
+            + " cannot be opened: "
+            + Passwords.hide(cause));
   }
 
   private static String defaultUrl(DataDirectory directory) {
@@ -79,8 +100,11 @@ public record StoreSettings(@Nullable String url, @Nullable String user, @Nullab
       // SQLite gives its other files the permissions of this one.
       directory.createOnce(FILE, "");
     } catch (IOException e) {
-      throw new StepFailure(StepFailure.Kind.PERMANENT,
-          "Cannot write to " + directory.path() + ". Name another folder in ROWFERRY_DATA_DIR, or set ROWFERRY_STORE_URL.");
+      throw new StepFailure(
+          StepFailure.Kind.PERMANENT,
+          "Cannot write to "
+              + directory.path()
+              + ". Name another folder in ROWFERRY_DATA_DIR, or set ROWFERRY_STORE_URL.");
     }
     return SQLITE + directory.path().resolve(FILE).toUri();
   }

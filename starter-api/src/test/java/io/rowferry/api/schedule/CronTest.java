@@ -1,26 +1,27 @@
 package io.rowferry.api.schedule;
 
-import org.junit.jupiter.api.AfterAll;
-import io.temporal.api.workflowservice.v1.CreateScheduleRequest;
-import io.temporal.api.workflowservice.v1.DescribeScheduleRequest;
-import java.time.Instant;
-import io.rowferry.workflows.job.InvalidJobException;
-import java.util.List;
-import io.temporal.api.workflowservice.v1.ListScheduleMatchingTimesRequest;
-import io.temporal.api.workflow.v1.NewWorkflowExecutionInfo;
-import java.util.Optional;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.rowferry.servers.TestServers;
-import java.util.UUID;
-import io.temporal.serviceclient.WorkflowServiceStubs;
-import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.google.protobuf.util.Timestamps;
+import io.rowferry.servers.TestServers;
+import io.rowferry.workflows.job.InvalidJobException;
 import io.temporal.api.common.v1.WorkflowType;
 import io.temporal.api.schedule.v1.Schedule;
 import io.temporal.api.taskqueue.v1.TaskQueue;
+import io.temporal.api.workflow.v1.NewWorkflowExecutionInfo;
+import io.temporal.api.workflowservice.v1.CreateScheduleRequest;
+import io.temporal.api.workflowservice.v1.DescribeScheduleRequest;
+import io.temporal.api.workflowservice.v1.ListScheduleMatchingTimesRequest;
+import io.temporal.serviceclient.WorkflowServiceStubs;
+import io.temporal.serviceclient.WorkflowServiceStubsOptions;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,7 +37,10 @@ class CronTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       0 12 * * 1            | UTC              | 2038-01-04T12:00:00Z 2038-01-11T12:00:00Z
       0 0 12 ? * 1          | UTC              | 2038-01-03T12:00:00Z 2038-01-10T12:00:00Z
       0 12 * * 7            | UTC              | 2038-01-03T12:00:00Z 2038-01-10T12:00:00Z
@@ -57,23 +61,60 @@ class CronTest {
     assertThat(timetable.firings(START)).startsWith(expected.toArray(Instant[]::new));
 
     if (stubs == null) {
-      stubs = WorkflowServiceStubs.newServiceStubs(WorkflowServiceStubsOptions.newBuilder().setTarget(TestServers.temporal().address()).build());
+      stubs =
+          WorkflowServiceStubs.newServiceStubs(
+              WorkflowServiceStubsOptions.newBuilder()
+                  .setTarget(TestServers.temporal().address())
+                  .build());
     }
     String id = UUID.randomUUID().toString();
-    Schedule wanted = ScheduleMessages.of(timetable, NewWorkflowExecutionInfo.newBuilder().setWorkflowId(id)
-        .setWorkflowType(WorkflowType.newBuilder().setName("None")).setTaskQueue(TaskQueue.newBuilder().setName("none")).build());
+    Schedule wanted =
+        ScheduleMessages.of(
+            timetable,
+            NewWorkflowExecutionInfo.newBuilder()
+                .setWorkflowId(id)
+                .setWorkflowType(WorkflowType.newBuilder().setName("None"))
+                .setTaskQueue(TaskQueue.newBuilder().setName("none"))
+                .build());
     var service = stubs.blockingStub();
-    var unused = service.createSchedule(CreateScheduleRequest.newBuilder().setNamespace("default").setScheduleId(id).setRequestId(id).setSchedule(wanted).build());
-    assertThat(service.listScheduleMatchingTimes(ListScheduleMatchingTimesRequest.newBuilder().setNamespace("default").setScheduleId(id)
-                .setStartTime(Timestamps.fromSeconds(START.getEpochSecond())).setEndTime(Timestamps.fromSeconds(expected.get(expected.size() - 1).getEpochSecond())).build())
-            .getStartTimeList())
-        .extracting(time -> Instant.ofEpochSecond(time.getSeconds())).isEqualTo(expected);
-    Schedule shown = service.describeSchedule(DescribeScheduleRequest.newBuilder().setNamespace("default").setScheduleId(id).build()).getSchedule();
+    var unused =
+        service.createSchedule(
+            CreateScheduleRequest.newBuilder()
+                .setNamespace("default")
+                .setScheduleId(id)
+                .setRequestId(id)
+                .setSchedule(wanted)
+                .build());
+    assertThat(
+            service
+                .listScheduleMatchingTimes(
+                    ListScheduleMatchingTimesRequest.newBuilder()
+                        .setNamespace("default")
+                        .setScheduleId(id)
+                        .setStartTime(Timestamps.fromSeconds(START.getEpochSecond()))
+                        .setEndTime(
+                            Timestamps.fromSeconds(
+                                expected.get(expected.size() - 1).getEpochSecond()))
+                        .build())
+                .getStartTimeList())
+        .extracting(time -> Instant.ofEpochSecond(time.getSeconds()))
+        .isEqualTo(expected);
+    Schedule shown =
+        service
+            .describeSchedule(
+                DescribeScheduleRequest.newBuilder()
+                    .setNamespace("default")
+                    .setScheduleId(id)
+                    .build())
+            .getSchedule();
     assertThat(ScheduleMessages.agree(shown, wanted)).as("%s", shown).isTrue();
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       0 0 12 L * ?          | cannot express
       0 0 12 15W * ?        | cannot express
       0 0 12 ? * 6#3        | cannot express
@@ -89,13 +130,24 @@ class CronTest {
       CRON_TZ=UTC 0 0 * * * | timeZone
       """)
   void whatTemporalCannotExpressIsRefusedWithTheCause(String cron, String cause) {
-    assertThatThrownBy(() -> new Timetable(cron, null, null, null, null).requireFiring(START)).isInstanceOf(InvalidJobException.class).hasMessageContaining(cause);
+    assertThatThrownBy(() -> new Timetable(cron, null, null, null, null).requireFiring(START))
+        .isInstanceOf(InvalidJobException.class)
+        .hasMessageContaining(cause);
   }
 
   @Test
   void aFiringThatTheClocksSkipOrRepeatGetsAWarning() {
-    assertThat(new Timetable("30 2 * * *", "Europe/Madrid", null, null, null).clockWarning(START).orElseThrow()).contains("2038-03-28 02:30 is skipped");
-    assertThat(new Timetable("30 1 * 10 *", "Europe/Madrid", null, null, null).clockWarning(START).orElseThrow()).contains("2038-10-31 01:30 may happen twice");
-    assertThat(new Timetable("30 4 * * *", "Europe/Madrid", null, null, null).clockWarning(START)).isEmpty();
+    assertThat(
+            new Timetable("30 2 * * *", "Europe/Madrid", null, null, null)
+                .clockWarning(START)
+                .orElseThrow())
+        .contains("2038-03-28 02:30 is skipped");
+    assertThat(
+            new Timetable("30 1 * 10 *", "Europe/Madrid", null, null, null)
+                .clockWarning(START)
+                .orElseThrow())
+        .contains("2038-10-31 01:30 may happen twice");
+    assertThat(new Timetable("30 4 * * *", "Europe/Madrid", null, null, null).clockWarning(START))
+        .isEmpty();
   }
 }

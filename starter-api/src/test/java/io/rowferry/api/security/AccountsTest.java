@@ -1,22 +1,24 @@
 package io.rowferry.api.security;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowferry.api.audit.Trail;
+import io.rowferry.api.store.Store;
+import io.rowferry.api.store.StoreSettings;
+import io.rowferry.workflows.secret.Secrets;
 import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import io.rowferry.workflows.secret.Secrets;
-import io.rowferry.api.store.Store;
-import io.rowferry.api.store.StoreSettings;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import io.rowferry.api.audit.Trail;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.io.TempDir;
+
 class AccountsTest {
   private Store store;
   private Accounts accounts;
@@ -42,7 +44,8 @@ class AccountsTest {
     administrator.establish("", console);
     administrator.establish("", console);
     assertThat(shown.toString(UTF_8)).hasLineCount(1);
-    assertThat(hasPassword(shown.toString(UTF_8).replaceFirst("(?s).* is (\\w+) .*", "$1"))).isTrue();
+    assertThat(hasPassword(shown.toString(UTF_8).replaceFirst("(?s).* is (\\w+) .*", "$1")))
+        .isTrue();
 
     administrator.establish("configured", console);
     assertThat(hasPassword("configured")).isTrue();
@@ -74,7 +77,8 @@ class AccountsTest {
     for (int guess = 0; guess < Throttle.MOST_FOR_USER; guess++) {
       throttle.attempt("admin", "here", now);
     }
-    assertThatThrownBy(() -> throttle.attempt("ADMIN", "here", now.plusSeconds(299))).hasMessageContaining("Too many attempts");
+    assertThatThrownBy(() -> throttle.attempt("ADMIN", "here", now.plusSeconds(299)))
+        .hasMessageContaining("Too many attempts");
     throttle.attempt("admin", "elsewhere", now);
     throttle.attempt("admin", "here", now.plusSeconds(301));
   }

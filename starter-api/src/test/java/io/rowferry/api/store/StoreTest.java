@@ -1,27 +1,33 @@
 package io.rowferry.api.store;
 
-import java.util.concurrent.Callable;
-import io.rowferry.workflows.secret.DataDirectory;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.rowferry.servers.Database;
+import io.rowferry.servers.TestServers;
+import io.rowferry.workflows.secret.DataDirectory;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.List;
-import java.nio.file.Path;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import io.rowferry.servers.TestServers;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.io.TempDir;
+
 class StoreTest {
   @TempDir Path folder;
 
   @Test
   void aMoveCarriesEveryRowOfEveryTableAndClosesTheSource() {
     Database database = TestServers.postgres().createDatabase();
-    try (Store source = sqlite(); Store sink = postgres(database)) {
-      assertThat(source.texts("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'flyway%'")).containsExactlyInAnyOrderElementsOf(MoveStore.TABLES);
+    try (Store source = sqlite();
+        Store sink = postgres(database)) {
+      assertThat(
+              source.texts(
+                  "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'flyway%'"))
+          .containsExactlyInAnyOrderElementsOf(MoveStore.TABLES);
       source.update("INSERT INTO users VALUES ('u', 'USER', 'h', 's', 9007199254740993)");
       source.update("INSERT INTO connections VALUES ('c', ?, 1)", "{\"connect\":\"Łódź 🚢\"}");
       source.update("INSERT INTO grants VALUES ('c', 'u')");
@@ -30,19 +36,25 @@ class StoreTest {
       assertThat(MoveStore.move(source, sink)).isEqualTo(5);
 
       assertThat(sink.id()).isEqualTo(source.id());
-      assertThat(sink.texts("SELECT connections.document || created_at FROM connections, users, grants, jobs WHERE sink_connection IS NULL")).containsExactly("{\"connect\":\"Łódź 🚢\"}9007199254740993");
+      assertThat(
+              sink.texts(
+                  "SELECT connections.document || created_at FROM connections, users, grants, jobs WHERE sink_connection IS NULL"))
+          .containsExactly("{\"connect\":\"Łódź 🚢\"}9007199254740993");
       assertThat(List.of(source.isOpen(), sink.isOpen())).containsExactly(false, true);
-      assertThatThrownBy(() -> source.update("DELETE FROM jobs")).hasMessageContaining("has been moved");
+      assertThatThrownBy(() -> source.update("DELETE FROM jobs"))
+          .hasMessageContaining("has been moved");
     }
   }
 
   @Test
   void aMoveIntoAStoreThatIsInUseChangesNeither() {
-    try (Store source = sqlite(); Store sink = postgres(TestServers.postgres().createDatabase())) {
+    try (Store source = sqlite();
+        Store sink = postgres(TestServers.postgres().createDatabase())) {
       String id = sink.id();
       sink.update("INSERT INTO audit VALUES (1, 1, 'u', 'a', 's', '')");
 
-      assertThatThrownBy(() -> MoveStore.move(source, sink)).hasMessageContaining("already holds a store");
+      assertThatThrownBy(() -> MoveStore.move(source, sink))
+          .hasMessageContaining("already holds a store");
 
       assertThat(source.isOpen()).isTrue();
       assertThat(sink.id()).isEqualTo(id);
@@ -53,15 +65,21 @@ class StoreTest {
   void replicasThatStartAndWriteTogetherTakeTurns() throws Exception {
     Database database = TestServers.postgres().createDatabase();
     sqlite().close();
-    for (Supplier<Store> opener : List.<Supplier<Store>>of(this::sqlite, () -> postgres(database))) {
-      Callable<Integer> replica = () -> {
-        try (Store store = opener.get()) {
-          for (int write = 0; write < 20; write++) {
-            store.change(() -> store.update("INSERT INTO audit VALUES (?, 1, '', '', '', '')", store.texts("SELECT id FROM audit").size()));
-          }
-          return store.texts("SELECT id FROM audit").size();
-        }
-      };
+    for (Supplier<Store> opener :
+        List.<Supplier<Store>>of(this::sqlite, () -> postgres(database))) {
+      Callable<Integer> replica =
+          () -> {
+            try (Store store = opener.get()) {
+              for (int write = 0; write < 20; write++) {
+                store.change(
+                    () ->
+                        store.update(
+                            "INSERT INTO audit VALUES (?, 1, '', '', '', '')",
+                            store.texts("SELECT id FROM audit").size()));
+              }
+              return store.texts("SELECT id FROM audit").size();
+            }
+          };
       ExecutorService threads = Executors.newCachedThreadPool();
       List<Future<Integer>> counts = threads.invokeAll(List.of(replica, replica));
       threads.shutdown();
@@ -72,7 +90,8 @@ class StoreTest {
   @Test
   void theTablesOfALaterReleaseAreLeftAlone() {
     try (Store store = sqlite()) {
-      store.update("INSERT INTO flyway_schema_history SELECT 999, '999', 'later', type, 'V999__later.sql', 1, installed_by, installed_on, 1, success FROM flyway_schema_history LIMIT 1");
+      store.update(
+          "INSERT INTO flyway_schema_history SELECT 999, '999', 'later', type, 'V999__later.sql', 1, installed_by, installed_on, 1, success FROM flyway_schema_history LIMIT 1");
     }
     assertThatThrownBy(this::sqlite).hasMessageContaining("later, release");
   }
@@ -82,6 +101,7 @@ class StoreTest {
   }
 
   private Store postgres(Database database) {
-    return new StoreSettings(database.url(), database.user(), database.password()).open(new DataDirectory(folder));
+    return new StoreSettings(database.url(), database.user(), database.password())
+        .open(new DataDirectory(folder));
   }
 }

@@ -7,12 +7,12 @@ public final class Labels {
 
   private static final int LONGEST_TITLE = 500;
 
-private Labels() {}
+  private Labels() {}
 
-/** A job's title, as short as a memo needs it. */
-public static String title(String text) {
-  return cut(text, LONGEST_TITLE);
-}
+  /** A job's title, as short as a memo needs it. */
+  public static String title(String text) {
+    return cut(text, LONGEST_TITLE);
+  }
 
   /** One short line that shows as it is written. */
   public static String summary(String text) {

@@ -29,17 +29,20 @@ public record Progress(
   /** The memo field of a {@link ChunksWorkflow} that holds a {@link Tally}. */
   public static final String CHILD_MEMO = "done";
 
-  /** From 0 to 1. The rows are an estimate, so finished chunks set the floor, and only they make it whole. */
-public static double fraction(long chunksDone, long chunks, long rows, long estimatedRows) {
-  if (chunksDone >= chunks) {
-    return 1;
+  /**
+   * From 0 to 1. The rows are an estimate, so finished chunks set the floor, and only they make it
+   * whole.
+   */
+  public static double fraction(long chunksDone, long chunks, long rows, long estimatedRows) {
+    if (chunksDone >= chunks) {
+      return 1;
+    }
+    double byChunks = (double) chunksDone / chunks;
+    double byRows = (double) rows / Math.max(1, estimatedRows);
+    return Math.min(0.99, byRows > 1 ? byChunks : Math.max(byChunks, byRows));
   }
-  double byChunks = (double) chunksDone / chunks;
-  double byRows = (double) rows / Math.max(1, estimatedRows);
-  return Math.min(0.99, byRows > 1 ? byChunks : Math.max(byChunks, byRows));
-}
 
-public static Progress atStart(String title) {
+  public static Progress atStart(String title) {
     return new Progress(title, Phase.ANALYSING, null, 0, 0, 0, Tally.NONE, Tally.NONE, null);
   }
 }

@@ -125,8 +125,8 @@ final class WorkflowRunner implements Runner {
                 .setCancellationType(ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED)
                 .build());
     board.delegated(id);
-// From here on only the child knows which tasks are finished.
-board.reached(new Frontier(0, 0, List.of()));
+    // From here on only the child knows which tasks are finished.
+    board.reached(new Frontier(0, 0, List.of()));
     board.record();
     board.copied(child.copy(remainder));
     board.delegated(null);

@@ -1,0 +1,35 @@
+package io.rowferry.activities.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rowferry.activities.testing.Copy;
+import io.rowferry.activities.testing.Db;
+import io.rowferry.workflows.job.Connection;
+import java.sql.Statement;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+
+class MySqlNeighbourTest {
+  @Test
+  void aRunEndsWhileAnotherSessionRunsAStatementWithAnEmoji() throws Exception {
+    Db source =
+        Db.Flavor.SQLITE
+            .create()
+            .run("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+    Db sink = Db.Flavor.MYSQL.create();
+    try (Connection neighbour = sink.connect();
+        Statement statement = neighbour.createStatement()) {
+      FutureTask<Boolean> sleep =
+          new FutureTask<>(() -> statement.execute("SELECT sleep(600), '😀'"));
+      new Thread(sleep).start();
+      await().until(() -> sink.rows("SHOW PROCESSLIST").toString().contains("sleep(600)"));
+      try {
+        Copy.of(source, sink, "t").runVerified();
+        assertThat(sleep).isNotDone();
+      } finally {
+        statement.cancel();
+      }
+    }
+  }
+}

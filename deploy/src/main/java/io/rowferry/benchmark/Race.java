@@ -1,0 +1,75 @@
+package io.rowferry.benchmark;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.cli.command.CommandFailure;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Lets a scenario's contenders take turns, and prints medians. */
+final class Race {
+  private Race() {}
+
+  static void run(Scenario scenario, int repeats) {
+    String expected = scenario.source().checksum();
+    List<Contender> order = new ArrayList<>(scenario.contenders());
+    order.stream()
+        .filter(Contender::warm)
+        .forEach(warm -> time(scenario, warm, expected, "warm-up"));
+    Map<Contender, List<Usage>> runs = new LinkedHashMap<>();
+    order.forEach(contender -> runs.put(contender, new ArrayList<>()));
+    for (int round = 1; round <= repeats; round++) {
+      for (Contender contender : order) {
+        requireNonNull(runs.get(contender))
+            .add(time(scenario, contender, expected, "round " + round));
+      }
+      // Nobody always goes first, or always follows the same contender's writes.
+      Collections.rotate(order, 1);
+    }
+    System.out.printf(
+        "%n%s%nMedians of %d on %d cores. Every copy's checksum was equal to the source's.%n",
+        scenario.title(), repeats, Runtime.getRuntime().availableProcessors());
+    print(runs, Usage.median(requireNonNull(runs.get(scenario.contenders().get(0)))));
+  }
+
+  private static Usage time(Scenario scenario, Contender contender, String expected, String round) {
+    scenario.sink().reset();
+    Usage usage = contender.copy().get();
+    String actual = scenario.sink().checksum();
+    if (!actual.equals(expected)) {
+      throw new CommandFailure(
+          contender.name() + " left the checksum " + actual + " instead of " + expected + ".");
+    }
+    System.err.printf(Locale.ROOT, "%s, %s: %.2f s%n", round, contender.name(), usage.wall());
+    return usage;
+  }
+
+  private static void print(Map<Contender, List<Usage>> runs, Usage baseline) {
+    System.out.printf(
+        "%-26s %8s %15s %6s %10s %6s %8s%n",
+        "", "wall s", "range", "ratio", "own CPU s", "ratio", "peak MB");
+    runs.forEach(
+        (contender, usages) -> {
+          Usage median = Usage.median(usages);
+          var walls = usages.stream().mapToDouble(Usage::wall).summaryStatistics();
+          System.out.printf(
+              Locale.ROOT,
+              "%-26s %8.2f %15s %6s %10.2f %6s %8.0f%n",
+              contender.name(),
+              median.wall(),
+              String.format(Locale.ROOT, "%.2f-%.2f", walls.getMin(), walls.getMax()),
+              ratio(median.wall(), baseline.wall()),
+              median.cpu(),
+              ratio(median.cpu(), baseline.cpu()),
+              median.peakMegabytes());
+        });
+  }
+
+  private static String ratio(double value, double baseline) {
+    return baseline == 0 ? "-" : String.format(Locale.ROOT, "%.2f", value / baseline);
+  }
+}
