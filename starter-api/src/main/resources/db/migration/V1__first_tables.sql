@@ -64,6 +64,8 @@ CREATE TABLE runs (
   started_by TEXT NOT NULL,
   title TEXT NOT NULL,
   state TEXT NOT NULL,
+  -- Temporal no longer had it before its end was seen. A later sighting replaces the row.
+  lost BIGINT NOT NULL,
   seen_at BIGINT NOT NULL,
   summary TEXT NOT NULL,
   result TEXT,
@@ -93,3 +95,4 @@ CREATE TABLE audit (
   subject TEXT NOT NULL,
   detail TEXT NOT NULL
 );
+CREATE INDEX audit_by_subject ON audit (subject);

@@ -202,7 +202,7 @@ class ObservabilityTest {
               "hashKey",
               PLANTED,
               "webhook",
-              json("onSuccess", receiver.url("/" + PLANTED)));
+              json("onSuccess", receiver.url("/" + PLANTED).replace("//", "//" + PLANTED + "@")));
       replies.add(
           api.post(
               "/api/jobs",

@@ -1,5 +1,5 @@
 // Makes or changes a job.
-import { all, call, get, path, post, session } from '../api.js';
+import { all, call, get, path, post, query, session } from '../api.js';
 import { fill, h } from '../dom.js';
 import { join, split } from '../job-draft.js';
 import { fireTimes, planCard } from '../previews.js';
@@ -89,7 +89,7 @@ export async function jobForm(name) {
       deleteMissing: 'deleteMissing' in values,
     }, parsed(values.rest));
     if (deed === 'plan') {
-      fill(plan, planCard(await post('api/plans', replication)));
+      fill(plan, planCard(await post(`api/plans?${query({ job: name })}`, replication)));
       plan.hidden = false;
       plan.scrollIntoView({ block: 'nearest' });
     } else if (deed === 'run') {

@@ -20,7 +20,7 @@ function controls(status) {
   const cancel = () => confirm('Cancel this run?', 'Its statements are stopped, and what it has staged is removed.',
     'Cancel run', () => post(`${route}/cancel`));
   const retry = async () => {
-    await post(`${route}/retry`);
+    await post(`${route}/retry?${query({ execution: status.execution })}`);
     location.hash = path`#/runs/${status.id}/${(await get(route)).execution}`;
   };
   return [

@@ -1,5 +1,11 @@
 package io.rowferry.api.audit;
 
+import org.springframework.dao.DataAccessException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+import io.rowferry.api.problem.Problem;
+import org.springframework.transaction.TransactionException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.api.store.Page;
 import io.rowferry.api.store.Paging;
@@ -21,7 +27,9 @@ public final class Trail {
   @Schema(name = "AuditEntry")
   public record Entry(Instant at, String user, String action, String subject, String detail) {}
 
-  private final Store store;
+  private static final Logger log = LoggerFactory.getLogger(Trail.class);
+
+private final Store store;
 
   public Trail(Store store) {
     this.store = store;
@@ -37,7 +45,29 @@ public final class Trail {
         detail);
   }
 
-  /** The detail of an update: the names of the fields that differ. */
+  public boolean has(String action, String subject, String detail) {
+  return store.exists("SELECT 1 FROM audit WHERE subject = ? AND action = ? AND detail = ?", subject, action, detail);
+}
+
+/** For what a repeated request does only once. */
+public void addOnce(String user, String action, String subject, String detail) {
+  store.change(() -> {
+    if (!has(action, subject, detail)) {
+      add(user, action, subject, detail);
+    }
+  });
+}
+
+/** Writes after Temporal has acted. An error would make the caller ask again, so a failure is only logged. */
+public void afterwards(Runnable writes) {
+  try {
+    store.change(writes);
+  } catch (DataAccessException | TransactionException | Problem e) {
+    log.warn("An entry of the audit trail could not be written: {}", NestedExceptionUtils.getMostSpecificCause(e).toString());
+  }
+}
+
+/** The detail of an update: the names of the fields that differ. */
   public static String changes(JsonNode before, JsonNode after) {
     List<String> names = new ArrayList<>();
     collect("", before, after, names);

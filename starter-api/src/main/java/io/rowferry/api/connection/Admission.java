@@ -46,7 +46,7 @@ public final class Admission {
   }
 
   /** The connections that a job names, all of which the caller must be allowed to use. */
-  public List<Connection> granted(Caller caller, JsonNode document) {
+  private List<Connection> granted(Caller caller, JsonNode document) {
     List<Connection> found = new ArrayList<>();
     for (String side : JobDocuments.SIDES) {
       nameIn(document.path(side))
@@ -66,7 +66,17 @@ public final class Admission {
     return found;
   }
 
-  /** The job as a workflow gets it. What a connection says now replaces what it once said. */
+  /** Refuses a change of a connection that a saved job could no longer run with. */
+void requireFitting(String name, Job saved) {
+  try {
+    JobDocuments.SIDES.forEach(side -> refuseOverlap(side, JobDocuments.toTree(saved).path(side)));
+    var unused = connected(saved);
+  } catch (InvalidJobException e) {
+    throw new Problem(HttpStatus.CONFLICT, "The job '" + name + "' would no longer work: " + e.getMessage() + ". Change it first.");
+  }
+}
+
+/** The job as a workflow gets it. */
   public Job connected(Job job) {
     ObjectNode document = JobDocuments.toTree(job);
     for (String side : JobDocuments.SIDES) {
@@ -94,7 +104,7 @@ public final class Admission {
         .ifPresent(
             connection -> {
               Stream.concat(
-                      Stream.of("connect", "user", "password").filter(end::has),
+                      Stream.of("connect", "user", "password", connection.fileFormat() == null ? "" : "fileFormat").filter(end::has),
                       connection.parameters().keySet().stream()
                           .filter(end.path("parameters")::has)
                           .map(name -> "parameters." + name))

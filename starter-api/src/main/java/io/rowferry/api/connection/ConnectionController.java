@@ -89,7 +89,10 @@ final class ConnectionController {
   private final Connections connections;
   private final Errands errands;
 
-  ConnectionController(Connections connections, Errands errands) {
+  private final Admission admission;
+
+ConnectionController(Connections connections, Errands errands, Admission admission) {
+  this.admission = admission;
     this.connections = connections;
     this.errands = errands;
   }
@@ -127,7 +130,7 @@ final class ConnectionController {
       @PathVariable String name,
       @RequestBody NamedConnection given) {
     Names.requireSame(given.name(), name);
-    return NamedConnection.of(connections.update(caller, name, given.endpoint(), given.grantees()));
+    return NamedConnection.of(connections.update(caller, name, given.endpoint(), given.grantees(), admission::requireFitting));
   }
 
   @Operation(summary = "Delete a connection that no job uses")

@@ -1,5 +1,8 @@
 package io.rowferry.api.connection;
 
+import java.util.function.BiConsumer;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -86,7 +89,8 @@ public final class Connections {
         });
   }
 
-  SavedConnection update(Caller caller, String name, Connection given, List<String> users) {
+  /** Each job that uses the connection goes through {@code check}, which can still refuse the change. */
+SavedConnection update(Caller caller, String name, Connection given, List<String> users, BiConsumer<String, Job> check) {
     return store.write(
         () -> {
           SavedConnection before = get(caller, name);
@@ -97,7 +101,10 @@ public final class Connections {
               document.toString(),
               System.currentTimeMillis(),
               name);
-          jobsUsing(name).forEach(job -> scheduleChanges.add(job, false));
+          for (String job : jobsUsing(name)) {
+  check.accept(job, JobDocuments.parse(store.texts("SELECT document FROM jobs WHERE name = ?", job).get(0)));
+  scheduleChanges.add(job, false);
+}
           trail.add(caller.name(), "connection.update", name, Trail.changes(stored, document));
           grant(caller, name, before.users(), users);
           return get(caller, name);

@@ -20,7 +20,7 @@ final class UserSettings {
           "source.exclude",
           "sink.table",
           "sink.schema",
-          "sink.stagingTable",
+          
           "sink.stagingTableAlias",
           "sink.stagingSchema",
           "tables.source",
@@ -58,8 +58,7 @@ final class UserSettings {
           "requireSnapshot",
           "resume",
           "verify",
-          "repair",
-          "sharedPaths");
+          "repair");
 
   private static final Set<String> GROUPS = Set.of("", "source", "sink", "tables");
   private static final Pattern PATH = Pattern.compile("[/\\\\]|\\.\\.");

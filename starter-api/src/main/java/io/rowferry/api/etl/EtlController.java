@@ -1,5 +1,6 @@
 package io.rowferry.api.etl;
 
+import io.rowferry.api.fleet.Workers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -52,6 +53,7 @@ final class EtlController {
   private final Errands errands;
   private final Secrets secrets;
   private final Trail trail;
+private final Workers workers;
 
   EtlController(
       EtlSettings settings,
@@ -59,7 +61,8 @@ final class EtlController {
       Submissions submissions,
       Errands errands,
       Secrets secrets,
-      Trail trail) {
+      Trail trail, Workers workers) {
+  this.workers = workers;
     this.settings = settings;
     this.transforms = settings.parsed();
     this.connections = connections;
@@ -108,8 +111,8 @@ final class EtlController {
               transforms,
               Optional.ofNullable(settings.hashKey()).map(secrets::seal).orElse(null),
               sink());
-      trail.add(caller.name(), "records.post", name, records.size() + " records");
       store(batch);
+trail.afterwards(() -> trail.addOnce(caller.name(), "records.post", name, records.size() + " stored"));
     }
     return ResponseEntity.ok()
         .contentType(new MediaType(MediaType.TEXT_PLAIN, UTF_8))
@@ -138,17 +141,14 @@ final class EtlController {
 
   private @Nullable Connection sink() {
     String name = settings.connection();
-    return name == null || name.isBlank()
-        ? null
-        : connections
-            .endpoint(name)
-            .orElseThrow(
-                () ->
-                    new Problem(
-                        HttpStatus.SERVICE_UNAVAILABLE,
-                        "Records go to the connection '"
-                            + name
-                            + "', which an administrator has yet to save."));
+    if (name != null && !name.isBlank()) {
+  return connections.endpoint(name).orElseThrow(() -> new Problem(HttpStatus.SERVICE_UNAVAILABLE, "Records go to the connection '" + name + "', which an administrator has yet to save."));
+}
+// A second attempt on another host would not see what the first has stored.
+if (workers.areOnSeveralHosts()) {
+  throw new Problem(HttpStatus.SERVICE_UNAVAILABLE, "Workers run on several hosts, so records cannot go to a worker's own file. Set ROWFERRY_ETL_CONNECTION.");
+}
+return null;
   }
 
   private static List<EtlRecord> recordsIn(JsonText body) {

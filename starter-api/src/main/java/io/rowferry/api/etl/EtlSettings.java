@@ -22,7 +22,10 @@ record EtlSettings(@Nullable String connection, List<String> transforms, @Nullab
               .anyMatch(transform -> transform.operation() == Transform.Operation.HASH)) {
         throw new InvalidJobException("hash-key", "is needed by the hash transform");
       }
-      return parsed;
+      if (parsed.stream().anyMatch(transform -> transform.column().equalsIgnoreCase("id"))) {
+  throw new InvalidJobException("transforms", "cannot change id, which is stored and answered as it is");
+}
+return parsed;
     } catch (InvalidJobException e) {
       throw new StepFailure(StepFailure.Kind.PERMANENT, "rowferry.etl." + e.getMessage() + ".");
     }

@@ -61,7 +61,7 @@ final class Chronicler {
     Instant now = Instant.now();
     List<History.Entry> entries = new ArrayList<>();
     for (ReplicationStatus run : runs.unseenSince(now.minusMillis(TICK_MILLIS / 2))) {
-      history.look(run.id(), run.execution()).ifPresentOrElse(entries::add, () -> runs.lose(run));
+      history.look(run.id(), run.execution()).ifPresentOrElse(entries::add, () -> runs.lose(run, now.minus(OVERLAP)));
     }
     keep(entries);
     executions.list("ExecutionStatus = 'Running'", this::addUnknown);

@@ -1,5 +1,6 @@
 package io.rowferry.api.history;
 
+import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.grpc.StatusRuntimeException;
 import io.rowferry.api.history.ReplicationStatus.State;
 import io.rowferry.api.problem.Problem;
@@ -113,13 +114,14 @@ public final class History {
     return new Entry(
         status,
         Instant.now(),
-        unfinished ? sealedJobOf(found.getWorkflowExecutionInfo().getExecution()) : null);
+        unfinished ? sealedJobOf(found.getWorkflowExecutionInfo()) : null);
   }
 
   /** The {@code temporal} command may have sent a literal password, or no job at all. */
-  private @Nullable Job sealedJobOf(WorkflowExecution execution) {
-    try {
-      return executions.input(execution).map(JobDocuments::parse).map(secrets::seal).orElse(null);
+  private @Nullable Job sealedJobOf(WorkflowExecutionInfo info) {
+  Supplied supplied = executions.memo(info, Supplied.MEMO, Supplied.class).orElse(Supplied.NONE);
+  try {
+    return executions.input(info.getExecution()).map(JobDocuments::parse).map(supplied::removeFrom).map(secrets::seal).orElse(null);
     } catch (InvalidJobException e) {
       return null;
     }

@@ -20,7 +20,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** The runs in the store. Once a run has ended, its row never changes. */
+/** The runs in the store. Once a run has been seen to end, its row never changes. */
 @Component
 public final class Runs {
   private final Store store;
@@ -79,11 +79,11 @@ public final class Runs {
 
   /** Whether there is no need to look at the run again. */
   boolean hasEnded(String execution) {
-    return store.exists("SELECT 1 FROM runs WHERE execution = ? AND state <> 'RUNNING'", execution);
+    return store.exists("SELECT 1 FROM runs WHERE execution = ? AND state <> 'RUNNING' AND lost = 0", execution);
   }
 
   boolean has(String execution) {
-    return store.exists("SELECT 1 FROM runs WHERE execution = ?", execution);
+    return store.exists("SELECT 1 FROM runs WHERE execution = ? AND lost = 0", execution);
   }
 
   /** The runs that go on, and that no replica has looked at since. */
@@ -98,13 +98,13 @@ public final class Runs {
     String execution = status.execution();
     store.change(
         () -> {
-          if (!has(execution)) {
+          if (!store.exists("SELECT 1 FROM runs WHERE execution = ?", execution)) {
             long place = placeOf(status.startedAt());
             while (store.exists("SELECT 1 FROM runs WHERE place = ?", place)) {
               place++;
             }
             store.update(
-                "INSERT INTO runs VALUES (?, ?, ?, ?, ?, '', 'RUNNING', 0, '', NULL, '[]', NULL)",
+                "INSERT INTO runs VALUES (?, ?, ?, ?, ?, '', 'RUNNING', 0, 0, '', NULL, '[]', NULL)",
                 execution,
                 place,
                 status.id(),
@@ -120,7 +120,7 @@ public final class Runs {
                   new Sample(Math.max(0, millis) / 1000.0, status.rows()),
                   status.hasEnded());
           store.update(
-              "UPDATE runs SET title = ?, state = ?, seen_at = ?, summary = ?, result = ?, samples = ?, document = ? WHERE execution = ? AND state = 'RUNNING' AND seen_at <= ?",
+              "UPDATE runs SET title = ?, state = ?, seen_at = ?, summary = ?, result = ?, samples = ?, document = ?, lost = 0 WHERE execution = ? AND (state = 'RUNNING' OR lost = 1) AND seen_at <= ?",
               status.title(),
               status.status().name(),
               seen.toEpochMilli(),
@@ -133,15 +133,12 @@ public final class Runs {
         });
   }
 
-  /** Ends a run that Temporal no longer has. */
-  void lose(ReplicationStatus status) {
-    store
-        .first(
-            "SELECT seen_at FROM runs WHERE execution = ?",
-            (row, number) -> Instant.ofEpochMilli(row.getLong("seen_at")),
-            status.execution())
-        .ifPresent(seen -> record(status.lost(seen), seen, null));
-  }
+  /** Ends a run that Temporal no longer has, unless a replica has seen it since that time. */
+void lose(ReplicationStatus status, Instant unseenSince) {
+  store.first("SELECT seen_at FROM runs WHERE execution = ? AND seen_at < ?", (row, number) -> row.getLong("seen_at"), status.execution(), unseenSince.toEpochMilli())
+      .ifPresent(seen -> store.update("UPDATE runs SET state = 'FAILED', lost = 1, summary = ? WHERE execution = ? AND state = 'RUNNING' AND seen_at = ?",
+          StoredJson.write(status.lost(Instant.ofEpochMilli(seen))), status.execution(), seen));
+}
 
   void forgetBefore(Instant time) {
     store.update("DELETE FROM runs WHERE state <> 'RUNNING' AND seen_at < ?", time.toEpochMilli());

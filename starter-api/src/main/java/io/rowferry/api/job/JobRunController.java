@@ -1,5 +1,10 @@
 package io.rowferry.api.job;
 
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.api.request.Masks;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.springframework.web.bind.annotation.RequestParam;
+import java.util.UUID;
 import io.rowferry.api.audit.Trail;
 import io.rowferry.api.connection.Admission;
 import io.rowferry.api.errand.Errands;
@@ -42,6 +47,7 @@ final class JobRunController {
   private final Errands errands;
   private final Runs runs;
   private final Trail trail;
+private final Submissions submissions;
 
   JobRunController(
       Jobs jobs,
@@ -50,7 +56,8 @@ final class JobRunController {
       Admission admission,
       Errands errands,
       Runs runs,
-      Trail trail) {
+      Trail trail, Submissions submissions) {
+  this.submissions = submissions;
     this.jobs = jobs;
     this.replications = replications;
     this.keeper = keeper;
@@ -75,10 +82,13 @@ final class JobRunController {
   @Operation(summary = "Fire a job's schedule now, under its overlap policy")
   @PostMapping("/api/jobs/{name}/trigger")
   @ResponseStatus(HttpStatus.ACCEPTED)
-  void trigger(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
-    keeper.trigger(name);
-    trail.add(caller.name(), "job.trigger", name, "");
+  void trigger(@AuthenticationPrincipal Caller caller, @PathVariable String name, @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+  String request = submissions.claim(caller.name(), key, "trigger " + name, UUID.randomUUID().toString());
+  if (!trail.has("job.trigger", name, request)) {
+    keeper.trigger(name, request);
+    trail.afterwards(() -> trail.addOnce(caller.name(), "job.trigger", name, request));
   }
+}
 
   @Operation(summary = "List a job's runs, newest first, even after it is deleted")
   @GetMapping("/api/jobs/{name}/history")
@@ -98,10 +108,14 @@ final class JobRunController {
     return planOf("plan-" + name, jobs.get(name).sealed());
   }
 
-  @Operation(summary = "Have a worker say what a job document would do")
-  @PostMapping("/api/plans")
-  PlanPreview plan(@AuthenticationPrincipal Caller caller, @RequestBody Job job) {
-    return planOf("plan", admission.admit(caller, job));
+  @Operation(summary = "Have a worker say what a job document would do; *** stands for a secret of the saved 'job'")
+@PostMapping("/api/plans")
+PlanPreview plan(@AuthenticationPrincipal Caller caller, @RequestBody Job draft, @RequestParam(required = false) @Nullable String job) {
+  ObjectNode document = JobDocuments.toTree(draft);
+  if (job != null && caller.isAdmin()) {
+    Masks.restore(document, JobDocuments.toTree(jobs.get(job).sealed()));
+  }
+  return planOf("plan", admission.admit(caller, JobDocuments.parse(document)));
   }
 
   private PlanPreview planOf(String stem, Job sealed) {

@@ -31,7 +31,7 @@ final class ScheduleKeeper {
   private final Jobs jobs;
   private final Schedules schedules;
   private final ScheduleChanges changes;
-  private final Admission admission;
+  
   private final Launcher launcher;
   private final Chore following;
   private final Chore sweeping;
@@ -40,13 +40,12 @@ final class ScheduleKeeper {
       Jobs jobs,
       Schedules schedules,
       ScheduleChanges changes,
-      Admission admission,
       Launcher launcher,
       Store store) {
     this.jobs = jobs;
     this.schedules = schedules;
     this.changes = changes;
-    this.admission = admission;
+    
     this.launcher = launcher;
     following = new Chore("Updating schedules", store);
     sweeping = new Chore("Checking schedules", store);
@@ -68,12 +67,12 @@ final class ScheduleKeeper {
     }
   }
 
-  void trigger(String name) {
+  void trigger(String name, String requestId) {
     var unused = jobs.get(name).requireTimetable();
     if (!follow(name)) {
       throw new Problem(HttpStatus.CONFLICT, "The job is being changed. Try again.");
     }
-    schedules.trigger(name);
+    schedules.trigger(name, requestId);
   }
 
   @Scheduled(fixedDelay = 2000)
@@ -147,7 +146,7 @@ final class ScheduleKeeper {
     Schedule wanted =
         ScheduleMessages.of(
             job.get().requireTimetable(),
-            launcher.scheduled(name, admission.connected(job.get().sealed())));
+            launcher.scheduled(name, job.get().sealed()));
     if (actual.isEmpty()) {
       schedules.create(name, wanted);
       return false;

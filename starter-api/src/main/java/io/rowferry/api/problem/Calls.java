@@ -1,5 +1,7 @@
 package io.rowferry.api.problem;
 
+import io.temporal.api.errordetails.v1.NamespaceNotFoundFailure;
+import io.temporal.serviceclient.StatusUtils;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.util.Optional;
@@ -14,7 +16,8 @@ public final class Calls {
     try {
       return Optional.of(call.get());
     } catch (StatusRuntimeException e) {
-      if (e.getStatus().getCode() == code) {
+      // A namespace that is missing says nothing of what is asked for.
+if (e.getStatus().getCode() == code && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
         return Optional.empty();
       }
       throw e;

@@ -1,5 +1,7 @@
 package io.rowferry.api.replication;
 
+import io.rowferry.api.connection.Admission;
+import io.rowferry.api.history.Supplied;
 import io.rowferry.api.history.Origin;
 import io.rowferry.api.security.Caller;
 import io.rowferry.workflows.job.Job;
@@ -24,20 +26,24 @@ import java.util.Map;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
 
-/** Hands jobs to Temporal. Each must be sealed, with its connections filled in. */
+/** Hands jobs to Temporal. Each must be sealed, and only name its connections. */
 @Component
 public final class Launcher {
   private final WorkflowClient client;
 
-  Launcher(WorkflowClient client) {
+  private final Admission admission;
+
+Launcher(WorkflowClient client, Admission admission) {
+  this.admission = admission;
     this.client = client;
   }
 
   /** What a schedule starts at each firing. Temporal adds the time to the id. */
-  public NewWorkflowExecutionInfo scheduled(String name, Job job) {
+  public NewWorkflowExecutionInfo scheduled(String name, Job named) {
+  Job job = admission.connected(named);
     DataConverter converter = client.getOptions().getDataConverter();
     Memo.Builder memo = Memo.newBuilder();
-    memoOf(job, new Origin(name, Caller.SCHEDULE))
+    memoOf(named, job, new Origin(name, Caller.SCHEDULE))
         .forEach((field, value) -> memo.putFields(field, converter.toPayload(value).orElseThrow()));
     return NewWorkflowExecutionInfo.newBuilder()
         .setWorkflowId(name)
@@ -55,7 +61,8 @@ public final class Launcher {
    * Empty if the id is taken: by any workflow, or with {@code again} by one that runs or has
    * completed.
    */
-  Optional<WorkflowExecution> start(String type, String id, Job job, Origin origin, boolean again) {
+  Optional<WorkflowExecution> start(String type, String id, Job named, Origin origin, boolean again) {
+  Job job = admission.connected(named);
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
             .setWorkflowId(id)
@@ -66,7 +73,7 @@ public final class Launcher {
             .setTaskQueue(Queue.JOBS.shared())
             .setStaticSummary(Labels.summary(job.title()))
             .setStaticDetails(type.equals(ReplicationWorkflow.TYPE) ? guidance(id) : null)
-            .setMemo(memoOf(job, origin))
+            .setMemo(memoOf(named, job, origin))
             .build();
     try {
       return Optional.of(
@@ -86,8 +93,8 @@ public final class Launcher {
     }
   }
 
-  private static Map<String, Object> memoOf(Job job, Origin origin) {
-    return Map.of(Progress.MEMO, Progress.atStart(Labels.title(job.title())), Origin.MEMO, origin);
+  private static Map<String, Object> memoOf(Job named, Job job, Origin origin) {
+  return Map.of(Progress.MEMO, Progress.atStart(Labels.title(job.title())), Origin.MEMO, origin, Supplied.MEMO, Supplied.between(named, job));
   }
 
   /** For the operator who has the run before them in the Web UI, which reads Markdown. */

@@ -1,5 +1,6 @@
 package io.rowferry.api.replication;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -66,29 +67,19 @@ public final class Replications {
   /** Anyone may run what an administrator has saved. */
   public String runSaved(Caller caller, String name, Job sealed, @Nullable String key) {
     String id = submissions.claim(caller.name(), key, "job " + name, unique(name));
-    return startOnce(id, admission.connected(sealed), new Origin(name, caller.name()));
+    return startOnce(id, sealed, new Origin(name, caller.name()));
   }
 
   String submit(Caller caller, Job given, @Nullable String key) {
-    Job job = admission.connected(admission.admit(caller, given));
-    String id =
-        submissions.claim(
-            caller.name(), key, "copy " + JobDocuments.toTree(given), unique(stemOf(job)));
+    Job job = admission.admit(caller, given); String id = submissions.claim(caller.name(), key, "copy " + JobDocuments.toTree(given), unique(stemOf(job)));
     return startOnce(id, job, new Origin(null, caller.name()));
   }
 
   String verify(Caller caller, Job given, @Nullable String key) {
-    Job job = admission.connected(admission.admit(caller, given));
-    String id =
-        submissions.claim(
-            caller.name(),
-            key,
-            "verify " + JobDocuments.toTree(given),
+    Job job = admission.admit(caller, given); String id = submissions.claim(caller.name(), key, "verify " + JobDocuments.toTree(given),
             unique("verify-" + stemOf(job)));
-    launcher
-        .start(VerificationWorkflow.TYPE, id, job, new Origin(null, caller.name()), false)
-        .ifPresent(
-            started -> afterwards(() -> trail.add(caller.name(), "verification.start", id, "")));
+    var unused = launcher.start(VerificationWorkflow.TYPE, id, job, new Origin(null, caller.name()), false);
+trail.afterwards(() -> trail.addOnce(caller.name(), "verification.start", id, ""));
     return id;
   }
 
@@ -98,75 +89,58 @@ public final class Replications {
     if (state != State.RUNNING || !launcher.cancel(id)) {
       throw new Problem(HttpStatus.CONFLICT, "The " + noun + " has already ended.");
     }
-    afterwards(() -> trail.add(caller.name(), noun + ".cancel", id, ""));
+    trail.afterwards(() -> trail.add(caller.name(), noun + ".cancel", id, ""));
   }
 
   /** Resumes under the same id, which lets Temporal refuse the second of two retries. */
-  void retry(Caller caller, String id) {
+  void retry(Caller caller, String id, String execution) {
     ReplicationStatus earlier = history.of(id, "");
     requireOwn(caller, earlier.startedBy());
-    Problem needless =
+    if (!execution.isEmpty() && !execution.equals(earlier.execution())) {
+  throw new Problem(HttpStatus.CONFLICT, "A later run has this id, and only the latest can be retried.");
+}
+Problem needless =
         new Problem(
             HttpStatus.CONFLICT,
             "The replication is running or has completed. Only a failed or cancelled one can be retried; to copy again, submit the job.");
     if (!earlier.hasEnded() || earlier.status() == State.COMPLETED) {
       throw needless;
     }
-    ObjectNode document =
-        runs.jobOf(earlier.execution())
-            .map(JobDocuments::toTree)
-            .orElseThrow(
-                () ->
-                    new Problem(
-                        HttpStatus.CONFLICT,
-                        "The run left no valid job to retry. Submit the job again."));
-    if (earlier.job() == null && !caller.isAdmin()) {
-      var unused = admission.granted(caller, document);
-    }
-    Job job = admission.connected(JobDocuments.parse(document.put("resume", true)));
-    Origin origin = new Origin(earlier.job(), caller.name());
-    record(
-        launcher.start(ReplicationWorkflow.TYPE, id, job, origin, true).orElseThrow(() -> needless),
-        "run.retry",
-        job,
-        origin);
-  }
+    Job stopped = runs.jobOf(earlier.execution()).orElseThrow(() -> new Problem(HttpStatus.CONFLICT, "The run left no valid job to retry. Submit the job again."));
+Job job = isSaved(earlier.job(), stopped) ? resuming(stopped) : admission.admit(caller, resuming(stopped));
+Origin origin = new Origin(earlier.job(), caller.name());
+WorkflowExecution started = launcher.start(ReplicationWorkflow.TYPE, id, job, origin, true).orElseThrow(() -> needless);
+trail.afterwards(() -> {
+  begin(started, job, origin);
+  trail.add(caller.name(), "run.retry", id, requireNonNullElse(origin.job(), ""));
+});
+}
 
-  private String startOnce(String id, Job job, Origin origin) {
-    // Temporal may forget a run sooner than the store forgets its key.
-    if (runs.find(id, "").isEmpty()) {
-      launcher
-          .start(ReplicationWorkflow.TYPE, id, job, origin, false)
-          .ifPresent(started -> record(started, "run.start", job, origin));
-    }
-    return id;
-  }
+/** A job that has been changed or deleted since is no longer one that anyone may run. */
+private boolean isSaved(@Nullable String name, Job job) {
+  return store.texts("SELECT document FROM jobs WHERE name = ?", requireNonNullElse(name, "")).stream().anyMatch(saved -> resuming(JobDocuments.parse(saved)).equals(resuming(job)));
+}
 
-  private void record(WorkflowExecution started, String action, Job job, Origin origin) {
-    log.atInfo()
-        .addKeyValue("WorkflowId", started.getWorkflowId())
-        .addKeyValue("RunId", started.getRunId())
-        .log("{} started {}.", origin.user(), started.getWorkflowId());
-    afterwards(
-        () -> {
-          history.begin(started, origin, Labels.title(job.title()));
-          trail.add(
-              origin.user(), action, started.getWorkflowId(), requireNonNullElse(origin.job(), ""));
-        });
-  }
+private static Job resuming(Job job) {
+  return JobDocuments.parse(JobDocuments.toTree(job).put("resume", true));
+}
 
-  /** Temporal has acted by now. An error would make the caller ask again, and copy twice. */
-  private void afterwards(Runnable writes) {
-    try {
-      store.change(writes);
-    } catch (DataAccessException | TransactionException | Problem e) {
-      log.warn(
-          "An entry of the audit trail could not be written: {}",
-          NestedExceptionUtils.getMostSpecificCause(e).toString());
-    }
-  }
+private String startOnce(String id, Job job, Origin origin) {
+  // Temporal may forget a run sooner than the store forgets its key.
+  Optional<WorkflowExecution> started = runs.find(id, "").isPresent() ? Optional.empty() : launcher.start(ReplicationWorkflow.TYPE, id, job, origin, false);
+  trail.afterwards(() -> {
+    started.ifPresent(execution -> begin(execution, job, origin));
+    trail.addOnce(origin.user(), "run.start", id, requireNonNullElse(origin.job(), ""));
+  });
+  return id;
+}
 
-  private static void requireOwn(Caller caller, String startedBy) {
+private void begin(WorkflowExecution started, Job job, Origin origin) {
+  log.atInfo().addKeyValue("WorkflowId", started.getWorkflowId()).addKeyValue("RunId", started.getRunId()).log("{} started {}.", origin.user(), started.getWorkflowId());
+  history.begin(started, origin, Labels.title(job.title()));
+}
+
+private static void requireOwn(Caller caller, String startedBy) {
     if (!caller.isAdmin() && !caller.name().equals(startedBy)) {
       throw new Problem(
           HttpStatus.FORBIDDEN,
@@ -180,7 +154,7 @@ public final class Replications {
 
   /** The Web UI's list shows only ids, so an id says what is copied. */
   private static String stemOf(Job job) {
-    String database = Passwords.address(job.source().connect()).replaceFirst(".*[/:]", "");
+    String database = requireNonNullElse(job.source().connection(), Passwords.address(job.source().connect()).replaceFirst(".*[/:]", ""));
     String name =
         requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), database));
     return name.matches("\\w[\\w.-]{0,63}") ? name : "replication";

@@ -70,7 +70,7 @@ public final class ScheduleMessages {
         start.getWorkflowId(),
         start.getWorkflowType(),
         start.getTaskQueue().getName(),
-        start.getInput());
+        start.getInput(), start.getMemo());
   }
 
   private static List<Range> ranges(SortedSet<Integer> values) {

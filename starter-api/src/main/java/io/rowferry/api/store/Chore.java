@@ -1,5 +1,6 @@
 package io.rowferry.api.store;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
@@ -10,7 +11,7 @@ public final class Chore {
 
   private final String name;
   private final Store store;
-  private volatile boolean failing;
+  private volatile @Nullable Class<?> failing;
 
   public Chore(String name, Store store) {
     this.name = name;
@@ -23,18 +24,18 @@ public final class Chore {
       if (store.isOpen()) {
         work.run();
       }
-      if (failing) {
+      if (failing != null) {
         log.info("{} works again.", name);
       }
-      failing = false;
+      failing = null;
     } catch (RuntimeException e) {
-      if (!failing) {
+      if (failing != e.getClass()) {
         log.warn(
             "{} failed, and will be tried again: {}",
             name,
             NestedExceptionUtils.getMostSpecificCause(e).toString());
       }
-      failing = true;
+      failing = e.getClass();
     }
   }
 }

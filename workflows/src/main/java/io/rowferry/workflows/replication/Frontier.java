@@ -10,7 +10,7 @@ public record Frontier(int tasks, int next, List<Integer> open) {
   /** The memo field that holds it, in the workflow that is copying. */
   public static final String MEMO = "frontier";
 
-  public boolean hasFinished(int task) {
-    return task < next && !open.contains(task);
-  }
+  public Frontier {
+  open = List.copyOf(open);
+}
 }

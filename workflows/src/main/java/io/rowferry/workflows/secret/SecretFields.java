@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 
 /** Where in a document secrets stand. */
 public final class SecretFields {
-  /** A webhook's path or query is often its password. */
-  private static final Pattern BEYOND_HOST = Pattern.compile("^(https?://[^/?#]+[/?#])(.+)");
+  /** A webhook's user, path or query is often its password. */
+private static final Pattern WEBHOOK = Pattern.compile("^(https?://)(?:([^/?#]+)@)?([^/?#]+[/?#]?)(.*)");
 
   private SecretFields() {}
 
@@ -22,21 +22,15 @@ public final class SecretFields {
     JobDocuments.SIDES.forEach(side -> changeInEndpoint(job.withObjectProperty(side), change));
     if (job.get("webhook") instanceof ObjectNode webhook) {
       for (String field : List.of("onSuccess", "onFailure")) {
-        change(
-            webhook,
-            field,
-            url ->
-                Passwords.replace(
-                    BEYOND_HOST
-                        .matcher(url)
-                        .replaceFirst(
-                            parts ->
-                                Matcher.quoteReplacement(
-                                    parts.group(1) + change.apply(parts.group(2)))),
-                    change));
-      }
-    }
+        change(webhook, field, url -> changeInWebhook(url, change)); } } }
+
+private static String changeInWebhook(String url, UnaryOperator<String> change) {
+  Matcher parts = WEBHOOK.matcher(url);
+  if (!parts.matches()) {
+    return url;
   }
+  return parts.group(1) + (parts.group(2) == null ? "" : change.apply(parts.group(2)) + "@") + parts.group(3) + change.apply(parts.group(4));
+}
 
   /** The same for a connection, or one side of a job. */
   public static void changeInEndpoint(ObjectNode endpoint, UnaryOperator<String> change) {

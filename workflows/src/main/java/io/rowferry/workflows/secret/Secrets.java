@@ -59,11 +59,7 @@ public final class Secrets {
     return JobDocuments.parse(document);
   }
 
-  public Connection seal(Connection connection) {
-    ObjectNode document = Documents.write(connection);
-    SecretFields.changeInEndpoint(document, this::seal);
-    return Documents.read(document, Connection.class);
-  }
+  
 
   /** Text that resolves as the given text does, and shows nothing but its references. */
   public String seal(String text) {

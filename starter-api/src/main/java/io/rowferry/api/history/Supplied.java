@@ -1,0 +1,46 @@
+package io.rowferry.api.history;
+
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.stream.Stream;
+/**
+ * The fields of a run's job that its connections filled in. It stands in the workflow's memo, so that a retry can take the connections as they are by then.
+ *
+ * @param paths the names that lead to each field
+ */
+public record Supplied(List<List<String>> paths) {
+  public static final String MEMO = "rowferrySupplied";
+
+  static final Supplied NONE = new Supplied(List.of());
+
+  public Supplied {
+    paths = List.copyOf(paths);
+  }
+
+  public static Supplied between(Job named, Job connected) {
+    return new Supplied(added(List.of(), JobDocuments.toTree(named), JobDocuments.toTree(connected)).toList());
+  }
+
+  Job removeFrom(Job connected) {
+    ObjectNode document = JobDocuments.toTree(connected);
+    for (List<String> path : paths) {
+      JsonNode parent = document;
+      for (String name : path.subList(0, path.size() - 1)) {
+        parent = parent.path(name);
+      }
+      if (parent instanceof ObjectNode object) {
+        object.remove(path.get(path.size() - 1));
+      }
+    }
+    return JobDocuments.parse(document);
+  }
+
+  private static Stream<List<String>> added(List<String> path, JsonNode before, JsonNode after) {
+    return before.isMissingNode()
+        ? Stream.of(path)
+        : after.propertyStream().flatMap(field -> added(Stream.concat(path.stream(), Stream.of(field.getKey())).toList(), before.path(field.getKey()), field.getValue()));
+  }
+}
