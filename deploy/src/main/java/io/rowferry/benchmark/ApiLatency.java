@@ -22,8 +22,8 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * How soon the API answers while 20 runs copy at full speed. Requests go out by the clock, and each
- * is timed from when it was due, so that a stall cannot hide those that it delays.
+ * How soon the API answers while 20 runs copy. Requests go out by the clock, and each is timed from
+ * when it was due, so that a stall cannot hide those that it delays.
  */
 final class ApiLatency implements Trial {
   private static final int RUNS = 20;
@@ -39,13 +39,17 @@ final class ApiLatency implements Trial {
   private final List<Double> statuses = new CopyOnWriteArrayList<>();
   private final List<Double> submissions = new CopyOnWriteArrayList<>();
 
-  ApiLatency(Lab lab) {
+  /** Each chunk in flight is capped at so many kilobytes a second, unless that is 0. */
+  ApiLatency(Lab lab, int cap) {
     rows = lab.rows();
     job =
         lab.job(
             Orders.filled(lab.postgres("source"), rows),
             PostgresTable.create(lab.postgres("sink"), "orders"));
-    job.put("chunkRows", 100_000).withObject("/source").put("table", "orders");
+    job.put("chunkRows", 100_000)
+        .put("bandwidthThrottling", cap)
+        .withObject("/source")
+        .put("table", "orders");
     api = lab.api();
   }
 

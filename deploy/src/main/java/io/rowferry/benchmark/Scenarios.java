@@ -27,7 +27,8 @@ final class Scenarios implements Iterable<String> {
               Map.entry("from-orc", lab -> ColumnarFiles.orc(lab).asSource(lab)),
               Map.entry("to-s3", lab -> S3Files.csv(lab).asSink(lab)),
               Map.entry("from-s3", lab -> S3Files.csv(lab).asSource(lab)),
-              Map.entry("api", ApiLatency::new),
+              Map.entry("api", lab -> new ApiLatency(lab, 2000)),
+              Map.entry("api-saturated", lab -> new ApiLatency(lab, 0)),
               Map.entry("kafka", KafkaScenario::of),
               Map.entry("h2", H2Scenario::of)));
 

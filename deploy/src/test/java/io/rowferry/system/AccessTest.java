@@ -154,7 +154,9 @@ class AccessTest {
             "{'source': {'query': 'SELECT 1'}}",
             "{'source': {'table': '${HOME}'}}",
             "{'source': {'parameters': {'options': 'x'}}}",
-            "{'sink': {'user': 'other'}}", "{'sink': {'stagingTable': 'other'}}", "{'sharedPaths': true}",
+            "{'sink': {'user': 'other'}}",
+            "{'sink': {'stagingTable': 'other'}}",
+            "{'sharedPaths': true}",
             "{'sink': {'where': '1 = 1'}}",
             "{'sink': {'beforeSql': 'SELECT 1'}}",
             "{'sink': {'afterSql': 'SELECT 1'}}",
@@ -191,15 +193,15 @@ class AccessTest {
         .containsExactly("saved");
 
     job.withObjectProperty("source").put("table", "nowhere");
-admin.put("/api/jobs/prepared", json("replication", job)).expect(200);
-String own = user.post("/api/jobs/prepared/run", "").expect(202).path("id").asText();
-user.awaitEnd(own, "FAILED");
-user.post("/api/replications/" + own + "/retry", "").expect(202);
-user.awaitEnd(own, "FAILED");
-admin.delete("/api/jobs/prepared").expect(204);
-user.post("/api/replications/" + own + "/retry", "").expect(403);
+    admin.put("/api/jobs/prepared", json("replication", job)).expect(200);
+    String own = user.post("/api/jobs/prepared/run", "").expect(202).path("id").asText();
+    user.awaitEnd(own, "FAILED");
+    user.post("/api/replications/" + own + "/retry", "").expect(202);
+    user.awaitEnd(own, "FAILED");
+    admin.delete("/api/jobs/prepared").expect(204);
+    user.post("/api/replications/" + own + "/retry", "").expect(403);
 
-String others = admin.submit(job);
+    String others = admin.submit(job);
     user.post("/api/replications/" + others + "/cancel", "").expectProblem(403, "someone else");
     admin.awaitEnd(others, "FAILED");
     user.post("/api/replications/" + others + "/retry", "").expectProblem(403, "someone else");

@@ -76,31 +76,61 @@ class SavedJobTest {
         .isEqualTo(Tables.checksum(orders.source, "(SELECT * FROM orders WHERE id <= 7)"));
 
     api.post("/api/plans?job=edited", read.get("replication")).expect(200);
-read.withObject("/replication/source").put("connect", orders.sink.url());
+    read.withObject("/replication/source").put("connect", orders.sink.url());
     api.put("/api/jobs/edited", read).expectProblem(400, "Send the secret itself");
     api.delete("/api/jobs/edited").expect(204);
   }
 
   @Test
-void aRetryTakesAConnectionAsItIsNowAndNoChangeOfOneBreaksASavedJob(@TempDir Path folder) throws Exception {
-  Database sink = TestServers.postgres().createDatabase();
-  ObjectNode connection = json("name", "mended", "connect", sink.url(), "user", sink.user(), "password", sink.password());
-  api.post("/api/connections", connection.deepCopy().set("parameters", json("options", "-c unknown=1"))).expect(201);
-  api.post("/api/connections", json("name", "file", "connect", "file:" + Files.writeString(folder.resolve("ids.csv"), "id\n7\n"))).expect(201);
-  api.post("/api/jobs", json("name", "from-file", "replication", json("source", json("connection", "file"), "sink", json("connection", "mended")))).expect(201);
-  String id = api.post("/api/jobs/from-file/run", "").expect(202).path("id").asText();
-  String first = api.awaitEnd(id, "FAILED").path("execution").asText();
+  void aRetryTakesAConnectionAsItIsNowAndNoChangeOfOneBreaksASavedJob(@TempDir Path folder)
+      throws Exception {
+    Database sink = TestServers.postgres().createDatabase();
+    ObjectNode connection =
+        json(
+            "name",
+            "mended",
+            "connect",
+            sink.url(),
+            "user",
+            sink.user(),
+            "password",
+            sink.password());
+    api.post(
+            "/api/connections",
+            connection.deepCopy().set("parameters", json("options", "-c unknown=1")))
+        .expect(201);
+    api.post(
+            "/api/connections",
+            json(
+                "name",
+                "file",
+                "connect",
+                "file:" + Files.writeString(folder.resolve("ids.csv"), "id\n7\n")))
+        .expect(201);
+    api.post(
+            "/api/jobs",
+            json(
+                "name",
+                "from-file",
+                "replication",
+                json("source", json("connection", "file"), "sink", json("connection", "mended"))))
+        .expect(201);
+    String id = api.post("/api/jobs/from-file/run", "").expect(202).path("id").asText();
+    String first = api.awaitEnd(id, "FAILED").path("execution").asText();
 
-  api.put("/api/connections/mended", connection).expect(200);
-  api.put("/api/connections/file", json("connect", sink.url())).expectProblem(409, "'from-file' would no longer work");
-  api.post("/api/replications/" + id + "/retry?execution=" + first, "").expect(202);
+    api.put("/api/connections/mended", connection).expect(200);
+    api.put("/api/connections/file", json("connect", sink.url()))
+        .expectProblem(409, "'from-file' would no longer work");
+    api.post("/api/replications/" + id + "/retry?execution=" + first, "").expect(202);
 
-  api.awaitEnd(id, "COMPLETED");
-  assertThat(Tables.column(sink, "SELECT id FROM ids")).containsExactly("7");
-  api.post("/api/replications/" + id + "/retry?execution=" + first, "").expectProblem(409, "later run");
-}
+    api.awaitEnd(id, "COMPLETED");
+    assertThat(Tables.column(sink, "SELECT id FROM ids")).containsExactly("7");
+    api.post("/api/replications/" + id + "/retry?execution=" + first, "")
+        .expectProblem(409, "later run");
+  }
 
-@Test void jobsArePagedAndFilteredAndABadOneNamesItsField() throws Exception {
+  @Test
+  void jobsArePagedAndFilteredAndABadOneNamesItsField() throws Exception {
     ObjectNode replication = Orders.keyed(1).jobByName(api, "paged");
     Stream.of("paged-c", "paged-a", "paged-b")
         .forEach(

@@ -131,9 +131,9 @@ class ScheduleTest {
     assertThat(api.post("/api/jobs/yearly/resume", "").expect(200).at("/schedule/next/0").asText())
         .endsWith("-01-01T00:00:00Z");
     api.post("/api/jobs/yearly/trigger", "", "Idempotency-Key", "fire").expect(202);
-patiently().until(() -> completed("yearly").size() == 1);
-api.post("/api/jobs/yearly/trigger", "", "Idempotency-Key", "fire").expect(202);
-assertThat(described("yearly").at("/info/actionCount").asInt()).isOne();
+    patiently().until(() -> completed("yearly").size() == 1);
+    api.post("/api/jobs/yearly/trigger", "", "Idempotency-Key", "fire").expect(202);
+    assertThat(described("yearly").at("/info/actionCount").asInt()).isOne();
     assertThat(Tables.checksum(other, "orders"))
         .isEqualTo(Tables.checksum(orders.source, "orders"));
     api.delete("/api/jobs/yearly").expect(204);

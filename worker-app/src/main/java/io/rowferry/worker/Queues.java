@@ -20,6 +20,9 @@ final class Queues {
 
   private static final Duration HEARTBEAT_THROTTLE = Duration.ofSeconds(1);
 
+  /** A holder's heartbeat shows no progress, and each is a write for Temporal. */
+  private static final Duration HOLDER_THROTTLE = Duration.ofSeconds(3);
+
   /** The default, one second, takes the loading of classes on a busy host for a deadlock. */
   private static final long DEADLOCK_MILLIS = 8000;
 
@@ -54,7 +57,8 @@ final class Queues {
     return WorkerOptions.newBuilder()
         .setMaxConcurrentActivityExecutionSize(
             queue == Queue.CHUNKS ? settings.chunkSlots() : WAITING_SLOTS)
-        .setMaxHeartbeatThrottleInterval(HEARTBEAT_THROTTLE)
+        .setMaxHeartbeatThrottleInterval(
+            queue == Queue.HOLDERS ? HOLDER_THROTTLE : HEARTBEAT_THROTTLE)
         .setDefaultDeadlockDetectionTimeout(DEADLOCK_MILLIS)
         // A holder would never finish, so at shutdown its next heartbeat sends it elsewhere.
         .setAllowActivityHeartbeatDuringShutdown(queue != Queue.HOLDERS);

@@ -77,8 +77,8 @@ public final class TableJobs {
                 + "; rename one.");
       }
       refuseOwn(table.sink());
-}
-stagingTable().ifPresent(TableJobs::refuseOwn);
+    }
+    stagingTable().ifPresent(TableJobs::refuseOwn);
     refuseInheritedTwice(tables);
     if (likeEngines && source.catalog().identity().equals(sinkCatalog.identity())) {
       List<TableName> written =
@@ -91,12 +91,14 @@ stagingTable().ifPresent(TableJobs::refuseOwn);
   }
 
   private static void refuseOwn(TableName table) {
-  if (TableFinder.fold(table.name()).matches(TableFinder.OWN_PREFIX + "(ledger|rejects|stage_.*)")) {
-    throw StoreException.permanent("The sink's " + table + " is Rowferry's own table; choose another name.");
+    if (TableFinder.fold(table.name())
+        .matches(TableFinder.OWN_PREFIX + "(ledger|rejects|stage_.*)")) {
+      throw StoreException.permanent(
+          "The sink's " + table + " is Rowferry's own table; choose another name.");
+    }
   }
-}
 
-/** The columns of the sink table that a table is written to; none if it is not there. */
+  /** The columns of the sink table that a table is written to; none if it is not there. */
   public List<Column> sinkColumns(TableJob table) {
     return sinkFinder.entries().stream().anyMatch(entry -> entry.name().equals(table.sink()))
         ? Failures.at("Sink table " + table.sink(), () -> sinkCatalog.describe(table.sink()))

@@ -81,6 +81,8 @@ interface ModeContract extends Subject {
     copy.with("sink.disableTruncate", true).run();
     assertThat(sink.all("t")).containsExactly("1|1", "8|8");
     assertThat(copy.with("sink.stagingTable", "t").failure()).contains("staging table");
+    assertThat(copy.with("sink.stagingTable", "rowferry_ledger").failure())
+        .contains("Rowferry's own table");
   }
 
   @Test

@@ -96,6 +96,9 @@ public final class TemporalServer implements AutoCloseable {
     List<String> arguments = new ArrayList<>(List.of("server", "start-dev", "--ip", Ports.HOST));
     arguments.addAll(List.of("--port", "" + port, "--ui-port", "" + uiPort));
     arguments.addAll(List.of("--db-filename", folder.resolve("temporal.db").toString()));
+    // The server has one connection to its file, and a rollback journal holds that for several
+    // syncs a commit.
+    arguments.addAll(List.of("--sqlite-pragma", "journal_mode=WAL"));
     settings.forEach(value -> arguments.addAll(List.of("--dynamic-config-value", value)));
     ServerProcess started =
         new ServerProcess(

@@ -1,12 +1,7 @@
 package io.rowferry.api.audit;
 
-import org.springframework.dao.DataAccessException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.core.NestedExceptionUtils;
-import io.rowferry.api.problem.Problem;
-import org.springframework.transaction.TransactionException;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.api.problem.Problem;
 import io.rowferry.api.store.Page;
 import io.rowferry.api.store.Paging;
 import io.rowferry.api.store.Selection;
@@ -18,7 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.TransactionException;
 
 /** Who did what. An entry commits with the change that it tells of, and holds no value of it. */
 @Component
@@ -29,7 +29,7 @@ public final class Trail {
 
   private static final Logger log = LoggerFactory.getLogger(Trail.class);
 
-private final Store store;
+  private final Store store;
 
   public Trail(Store store) {
     this.store = store;
@@ -46,28 +46,38 @@ private final Store store;
   }
 
   public boolean has(String action, String subject, String detail) {
-  return store.exists("SELECT 1 FROM audit WHERE subject = ? AND action = ? AND detail = ?", subject, action, detail);
-}
-
-/** For what a repeated request does only once. */
-public void addOnce(String user, String action, String subject, String detail) {
-  store.change(() -> {
-    if (!has(action, subject, detail)) {
-      add(user, action, subject, detail);
-    }
-  });
-}
-
-/** Writes after Temporal has acted. An error would make the caller ask again, so a failure is only logged. */
-public void afterwards(Runnable writes) {
-  try {
-    store.change(writes);
-  } catch (DataAccessException | TransactionException | Problem e) {
-    log.warn("An entry of the audit trail could not be written: {}", NestedExceptionUtils.getMostSpecificCause(e).toString());
+    return store.exists(
+        "SELECT 1 FROM audit WHERE subject = ? AND action = ? AND detail = ?",
+        subject,
+        action,
+        detail);
   }
-}
 
-/** The detail of an update: the names of the fields that differ. */
+  /** For what a repeated request does only once. */
+  public void addOnce(String user, String action, String subject, String detail) {
+    store.change(
+        () -> {
+          if (!has(action, subject, detail)) {
+            add(user, action, subject, detail);
+          }
+        });
+  }
+
+  /**
+   * Writes after Temporal has acted. An error would make the caller ask again, so a failure is only
+   * logged.
+   */
+  public void afterwards(Runnable writes) {
+    try {
+      store.change(writes);
+    } catch (DataAccessException | TransactionException | Problem e) {
+      log.warn(
+          "An entry of the audit trail could not be written: {}",
+          NestedExceptionUtils.getMostSpecificCause(e).toString());
+    }
+  }
+
+  /** The detail of an update: the names of the fields that differ. */
   public static String changes(JsonNode before, JsonNode after) {
     List<String> names = new ArrayList<>();
     collect("", before, after, names);

@@ -67,16 +67,19 @@ public final class Admission {
   }
 
   /** Refuses a change of a connection that a saved job could no longer run with. */
-void requireFitting(String name, Job saved) {
-  try {
-    JobDocuments.SIDES.forEach(side -> refuseOverlap(side, JobDocuments.toTree(saved).path(side)));
-    var unused = connected(saved);
-  } catch (InvalidJobException e) {
-    throw new Problem(HttpStatus.CONFLICT, "The job '" + name + "' would no longer work: " + e.getMessage() + ". Change it first.");
+  void requireFitting(String name, Job saved) {
+    try {
+      JobDocuments.SIDES.forEach(
+          side -> refuseOverlap(side, JobDocuments.toTree(saved).path(side)));
+      var unused = connected(saved);
+    } catch (InvalidJobException e) {
+      throw new Problem(
+          HttpStatus.CONFLICT,
+          "The job '" + name + "' would no longer work: " + e.getMessage() + ". Change it first.");
+    }
   }
-}
 
-/** The job as a workflow gets it. */
+  /** The job as a workflow gets it. */
   public Job connected(Job job) {
     ObjectNode document = JobDocuments.toTree(job);
     for (String side : JobDocuments.SIDES) {
@@ -104,7 +107,12 @@ void requireFitting(String name, Job saved) {
         .ifPresent(
             connection -> {
               Stream.concat(
-                      Stream.of("connect", "user", "password", connection.fileFormat() == null ? "" : "fileFormat").filter(end::has),
+                      Stream.of(
+                              "connect",
+                              "user",
+                              "password",
+                              connection.fileFormat() == null ? "" : "fileFormat")
+                          .filter(end::has),
                       connection.parameters().keySet().stream()
                           .filter(end.path("parameters")::has)
                           .map(name -> "parameters." + name))

@@ -91,8 +91,8 @@ final class ConnectionController {
 
   private final Admission admission;
 
-ConnectionController(Connections connections, Errands errands, Admission admission) {
-  this.admission = admission;
+  ConnectionController(Connections connections, Errands errands, Admission admission) {
+    this.admission = admission;
     this.connections = connections;
     this.errands = errands;
   }
@@ -130,7 +130,9 @@ ConnectionController(Connections connections, Errands errands, Admission admissi
       @PathVariable String name,
       @RequestBody NamedConnection given) {
     Names.requireSame(given.name(), name);
-    return NamedConnection.of(connections.update(caller, name, given.endpoint(), given.grantees(), admission::requireFitting));
+    return NamedConnection.of(
+        connections.update(
+            caller, name, given.endpoint(), given.grantees(), admission::requireFitting));
   }
 
   @Operation(summary = "Delete a connection that no job uses")

@@ -1,8 +1,5 @@
 package io.rowferry.api.connection;
 
-import java.util.function.BiConsumer;
-import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.job.JobDocuments;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -19,6 +16,8 @@ import io.rowferry.api.store.Store;
 import io.rowferry.workflows.job.Connection;
 import io.rowferry.workflows.job.Documents;
 import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.secret.SecretFields;
 import io.rowferry.workflows.secret.Secrets;
 import java.time.Instant;
@@ -27,6 +26,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
@@ -89,8 +89,16 @@ public final class Connections {
         });
   }
 
-  /** Each job that uses the connection goes through {@code check}, which can still refuse the change. */
-SavedConnection update(Caller caller, String name, Connection given, List<String> users, BiConsumer<String, Job> check) {
+  /**
+   * Each job that uses the connection goes through {@code check}, which can still refuse the
+   * change.
+   */
+  SavedConnection update(
+      Caller caller,
+      String name,
+      Connection given,
+      List<String> users,
+      BiConsumer<String, Job> check) {
     return store.write(
         () -> {
           SavedConnection before = get(caller, name);
@@ -102,9 +110,12 @@ SavedConnection update(Caller caller, String name, Connection given, List<String
               System.currentTimeMillis(),
               name);
           for (String job : jobsUsing(name)) {
-  check.accept(job, JobDocuments.parse(store.texts("SELECT document FROM jobs WHERE name = ?", job).get(0)));
-  scheduleChanges.add(job, false);
-}
+            check.accept(
+                job,
+                JobDocuments.parse(
+                    store.texts("SELECT document FROM jobs WHERE name = ?", job).get(0)));
+            scheduleChanges.add(job, false);
+          }
           trail.add(caller.name(), "connection.update", name, Trail.changes(stored, document));
           grant(caller, name, before.users(), users);
           return get(caller, name);

@@ -20,7 +20,6 @@ final class UserSettings {
           "source.exclude",
           "sink.table",
           "sink.schema",
-          
           "sink.stagingTableAlias",
           "sink.stagingSchema",
           "tables.source",

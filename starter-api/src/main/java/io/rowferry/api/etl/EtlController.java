@@ -1,12 +1,12 @@
 package io.rowferry.api.etl;
 
-import io.rowferry.api.fleet.Workers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.api.audit.Trail;
 import io.rowferry.api.connection.Connections;
 import io.rowferry.api.errand.Errands;
+import io.rowferry.api.fleet.Workers;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.api.request.JsonText;
 import io.rowferry.api.request.Submissions;
@@ -53,7 +53,7 @@ final class EtlController {
   private final Errands errands;
   private final Secrets secrets;
   private final Trail trail;
-private final Workers workers;
+  private final Workers workers;
 
   EtlController(
       EtlSettings settings,
@@ -61,8 +61,9 @@ private final Workers workers;
       Submissions submissions,
       Errands errands,
       Secrets secrets,
-      Trail trail, Workers workers) {
-  this.workers = workers;
+      Trail trail,
+      Workers workers) {
+    this.workers = workers;
     this.settings = settings;
     this.transforms = settings.parsed();
     this.connections = connections;
@@ -112,7 +113,8 @@ private final Workers workers;
               Optional.ofNullable(settings.hashKey()).map(secrets::seal).orElse(null),
               sink());
       store(batch);
-trail.afterwards(() -> trail.addOnce(caller.name(), "records.post", name, records.size() + " stored"));
+      trail.afterwards(
+          () -> trail.addOnce(caller.name(), "records.post", name, records.size() + " stored"));
     }
     return ResponseEntity.ok()
         .contentType(new MediaType(MediaType.TEXT_PLAIN, UTF_8))
@@ -142,13 +144,23 @@ trail.afterwards(() -> trail.addOnce(caller.name(), "records.post", name, record
   private @Nullable Connection sink() {
     String name = settings.connection();
     if (name != null && !name.isBlank()) {
-  return connections.endpoint(name).orElseThrow(() -> new Problem(HttpStatus.SERVICE_UNAVAILABLE, "Records go to the connection '" + name + "', which an administrator has yet to save."));
-}
-// A second attempt on another host would not see what the first has stored.
-if (workers.areOnSeveralHosts()) {
-  throw new Problem(HttpStatus.SERVICE_UNAVAILABLE, "Workers run on several hosts, so records cannot go to a worker's own file. Set ROWFERRY_ETL_CONNECTION.");
-}
-return null;
+      return connections
+          .endpoint(name)
+          .orElseThrow(
+              () ->
+                  new Problem(
+                      HttpStatus.SERVICE_UNAVAILABLE,
+                      "Records go to the connection '"
+                          + name
+                          + "', which an administrator has yet to save."));
+    }
+    // A second attempt on another host would not see what the first has stored.
+    if (workers.areOnSeveralHosts()) {
+      throw new Problem(
+          HttpStatus.SERVICE_UNAVAILABLE,
+          "Workers run on several hosts, so records cannot go to a worker's own file. Set ROWFERRY_ETL_CONNECTION.");
+    }
+    return null;
   }
 
   private static List<EtlRecord> recordsIn(JsonText body) {

@@ -23,9 +23,10 @@ record EtlSettings(@Nullable String connection, List<String> transforms, @Nullab
         throw new InvalidJobException("hash-key", "is needed by the hash transform");
       }
       if (parsed.stream().anyMatch(transform -> transform.column().equalsIgnoreCase("id"))) {
-  throw new InvalidJobException("transforms", "cannot change id, which is stored and answered as it is");
-}
-return parsed;
+        throw new InvalidJobException(
+            "transforms", "cannot change id, which is stored and answered as it is");
+      }
+      return parsed;
     } catch (InvalidJobException e) {
       throw new StepFailure(StepFailure.Kind.PERMANENT, "rowferry.etl." + e.getMessage() + ".");
     }

@@ -1,20 +1,20 @@
 package io.rowferry.api.fleet;
 
-import java.util.function.BinaryOperator;
-import java.util.Comparator;
-import org.springframework.stereotype.Component;
+import io.rowferry.workflows.replication.Queue;
+import io.temporal.api.enums.v1.TaskQueueType;
+import io.temporal.api.taskqueue.v1.TaskQueue;
 import io.temporal.api.workflowservice.v1.DescribeTaskQueueRequest;
 import io.temporal.api.workflowservice.v1.DescribeTaskQueueResponse;
+import io.temporal.client.WorkflowClient;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import io.rowferry.workflows.replication.Queue;
-import java.util.stream.Stream;
-import io.temporal.api.enums.v1.TaskQueueType;
 import java.util.TreeMap;
-import io.temporal.client.WorkflowClient;
-import io.temporal.api.taskqueue.v1.TaskQueue;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
 
 /** The workers, which Temporal knows by their polls. */
 @Component
@@ -35,27 +35,48 @@ public final class Workers {
   }
 
   public boolean areOnSeveralHosts() {
-    return live(Stream.of(describe(Queue.JOBS))).stream().map(worker -> worker.identity().replaceFirst("^\\d+@", "")).distinct().count() > 1;
+    return live(Stream.of(describe(Queue.JOBS))).stream()
+            .map(worker -> worker.identity().replaceFirst("^\\d+@", ""))
+            .distinct()
+            .count()
+        > 1;
   }
 
   Fleet fleet() {
     DescribeTaskQueueResponse chunks = describe(Queue.CHUNKS);
     // A worker whose chunk slots are full polls only the other queue.
-    return new Fleet(live(Stream.of(chunks, describe(Queue.JOBS))), chunks.getStats().getApproximateBacklogCount());
+    return new Fleet(
+        live(Stream.of(chunks, describe(Queue.JOBS))),
+        chunks.getStats().getApproximateBacklogCount());
   }
 
   private static List<Worker> live(Stream<DescribeTaskQueueResponse> queues) {
     Instant oldest = Instant.now().minus(SILENCE);
     Map<String, Instant> lastSeen = new TreeMap<>();
-    queues.flatMap(queue -> queue.getPollersList().stream())
-        .forEach(poller -> lastSeen.merge(poller.getIdentity(), Instant.ofEpochSecond(poller.getLastAccessTime().getSeconds()), BinaryOperator.maxBy(Comparator.naturalOrder())));
-    return lastSeen.entrySet().stream().filter(seen -> seen.getValue().isAfter(oldest)).map(seen -> new Worker(seen.getKey(), seen.getValue())).toList();
+    queues
+        .flatMap(queue -> queue.getPollersList().stream())
+        .forEach(
+            poller ->
+                lastSeen.merge(
+                    poller.getIdentity(),
+                    Instant.ofEpochSecond(poller.getLastAccessTime().getSeconds()),
+                    BinaryOperator.maxBy(Comparator.naturalOrder())));
+    return lastSeen.entrySet().stream()
+        .filter(seen -> seen.getValue().isAfter(oldest))
+        .map(seen -> new Worker(seen.getKey(), seen.getValue()))
+        .toList();
   }
 
   private DescribeTaskQueueResponse describe(Queue queue) {
-    return client.getWorkflowServiceStubs().blockingStub().describeTaskQueue(
-        DescribeTaskQueueRequest.newBuilder().setNamespace(client.getOptions().getNamespace())
-            .setTaskQueue(TaskQueue.newBuilder().setName(queue.shared()))
-            .setTaskQueueType(TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY).setReportStats(true).build());
+    return client
+        .getWorkflowServiceStubs()
+        .blockingStub()
+        .describeTaskQueue(
+            DescribeTaskQueueRequest.newBuilder()
+                .setNamespace(client.getOptions().getNamespace())
+                .setTaskQueue(TaskQueue.newBuilder().setName(queue.shared()))
+                .setTaskQueueType(TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY)
+                .setReportStats(true)
+                .build());
   }
 }

@@ -61,7 +61,9 @@ final class Chronicler {
     Instant now = Instant.now();
     List<History.Entry> entries = new ArrayList<>();
     for (ReplicationStatus run : runs.unseenSince(now.minusMillis(TICK_MILLIS / 2))) {
-      history.look(run.id(), run.execution()).ifPresentOrElse(entries::add, () -> runs.lose(run, now.minus(OVERLAP)));
+      history
+          .look(run.id(), run.execution())
+          .ifPresentOrElse(entries::add, () -> runs.lose(run, now.minus(OVERLAP)));
     }
     keep(entries);
     executions.list("ExecutionStatus = 'Running'", this::addUnknown);

@@ -1,6 +1,6 @@
 package io.rowferry.api.history;
 
-import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
+import io.grpc.Context;
 import io.grpc.StatusRuntimeException;
 import io.rowferry.api.history.ReplicationStatus.State;
 import io.rowferry.api.problem.Problem;
@@ -11,20 +11,31 @@ import io.rowferry.workflows.replication.ReplicationWorkflow;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.secret.Secrets;
 import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
 /** A run's status: Temporal's while it has the run, and the store's after that. */
 @Component
-public final class History {
+public final class History implements AutoCloseable {
   /** A status that is yet to be stored, with the sealed job if the run could be retried. */
   record Entry(ReplicationStatus status, Instant seen, @Nullable Job job) {}
 
+  /** How long a caller waits for Temporal, when the store has a recent status to give instead. */
+  private static final long PATIENCE_MILLIS = 200;
+
+  private static final Duration RECENT = Duration.ofSeconds(10);
+
+  private final ScheduledExecutorService deadlines = Executors.newSingleThreadScheduledExecutor();
   private final Executions executions;
   private final Runs runs;
   private final Secrets secrets;
@@ -37,20 +48,39 @@ public final class History {
 
   /** An empty execution stands for the latest. */
   public ReplicationStatus of(String id, String execution) {
-    Optional<DescribeWorkflowExecutionResponse> found;
+    Optional<ReplicationStatus> stored = runs.find(id, execution);
+    boolean recent =
+        stored
+            .filter(
+                run ->
+                    !run.hasEnded()
+                        && runs.wasSeenSince(run.execution(), Instant.now().minus(RECENT)))
+            .isPresent();
+    Context.CancellableContext limit =
+        recent
+            ? Context.current().withDeadlineAfter(PATIENCE_MILLIS, TimeUnit.MILLISECONDS, deadlines)
+            : Context.current().withCancellation();
+    Context outer = limit.attach();
     try {
-      found = executions.describe(ReplicationWorkflow.TYPE, id, execution);
-    } catch (StatusRuntimeException outage) {
-      return runs.find(id, execution).filter(ReplicationStatus::hasEnded).orElseThrow(() -> outage);
+      return executions
+          .describe(ReplicationWorkflow.TYPE, id, execution)
+          .map(this::of)
+          .or(() -> stored)
+          .orElseThrow(
+              () ->
+                  new Problem(
+                      HttpStatus.NOT_FOUND,
+                      "No replication has this id. GET /api/replications lists them."));
+    } catch (StatusRuntimeException silence) {
+      return stored.filter(run -> recent || run.hasEnded()).orElseThrow(() -> silence);
+    } finally {
+      limit.detachAndCancel(outer, null);
     }
-    return found
-        .map(this::of)
-        .or(() -> runs.find(id, execution))
-        .orElseThrow(
-            () ->
-                new Problem(
-                    HttpStatus.NOT_FOUND,
-                    "No replication has this id. GET /api/replications lists them."));
+  }
+
+  @Override
+  public void close() {
+    deadlines.shutdownNow();
   }
 
   /** Lists a run that has just been started, without waiting for the {@link Chronicler}. */
@@ -112,16 +142,19 @@ public final class History {
     ReplicationStatus status = Statuses.of(executions, found);
     boolean unfinished = status.hasEnded() && status.status() != State.COMPLETED;
     return new Entry(
-        status,
-        Instant.now(),
-        unfinished ? sealedJobOf(found.getWorkflowExecutionInfo()) : null);
+        status, Instant.now(), unfinished ? sealedJobOf(found.getWorkflowExecutionInfo()) : null);
   }
 
   /** The {@code temporal} command may have sent a literal password, or no job at all. */
   private @Nullable Job sealedJobOf(WorkflowExecutionInfo info) {
-  Supplied supplied = executions.memo(info, Supplied.MEMO, Supplied.class).orElse(Supplied.NONE);
-  try {
-    return executions.input(info.getExecution()).map(JobDocuments::parse).map(supplied::removeFrom).map(secrets::seal).orElse(null);
+    Supplied supplied = executions.memo(info, Supplied.MEMO, Supplied.class).orElse(Supplied.NONE);
+    try {
+      return executions
+          .input(info.getExecution())
+          .map(JobDocuments::parse)
+          .map(supplied::removeFrom)
+          .map(secrets::seal)
+          .orElse(null);
     } catch (InvalidJobException e) {
       return null;
     }

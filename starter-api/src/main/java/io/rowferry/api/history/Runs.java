@@ -79,7 +79,13 @@ public final class Runs {
 
   /** Whether there is no need to look at the run again. */
   boolean hasEnded(String execution) {
-    return store.exists("SELECT 1 FROM runs WHERE execution = ? AND state <> 'RUNNING' AND lost = 0", execution);
+    return store.exists(
+        "SELECT 1 FROM runs WHERE execution = ? AND state <> 'RUNNING' AND lost = 0", execution);
+  }
+
+  boolean wasSeenSince(String execution, Instant time) {
+    return store.exists(
+        "SELECT 1 FROM runs WHERE execution = ? AND seen_at > ?", execution, time.toEpochMilli());
   }
 
   boolean has(String execution) {
@@ -134,11 +140,21 @@ public final class Runs {
   }
 
   /** Ends a run that Temporal no longer has, unless a replica has seen it since that time. */
-void lose(ReplicationStatus status, Instant unseenSince) {
-  store.first("SELECT seen_at FROM runs WHERE execution = ? AND seen_at < ?", (row, number) -> row.getLong("seen_at"), status.execution(), unseenSince.toEpochMilli())
-      .ifPresent(seen -> store.update("UPDATE runs SET state = 'FAILED', lost = 1, summary = ? WHERE execution = ? AND state = 'RUNNING' AND seen_at = ?",
-          StoredJson.write(status.lost(Instant.ofEpochMilli(seen))), status.execution(), seen));
-}
+  void lose(ReplicationStatus status, Instant unseenSince) {
+    store
+        .first(
+            "SELECT seen_at FROM runs WHERE execution = ? AND seen_at < ?",
+            (row, number) -> row.getLong("seen_at"),
+            status.execution(),
+            unseenSince.toEpochMilli())
+        .ifPresent(
+            seen ->
+                store.update(
+                    "UPDATE runs SET state = 'FAILED', lost = 1, summary = ? WHERE execution = ? AND state = 'RUNNING' AND seen_at = ?",
+                    StoredJson.write(status.lost(Instant.ofEpochMilli(seen))),
+                    status.execution(),
+                    seen));
+  }
 
   void forgetBefore(Instant time) {
     store.update("DELETE FROM runs WHERE state <> 'RUNNING' AND seen_at < ?", time.toEpochMilli());

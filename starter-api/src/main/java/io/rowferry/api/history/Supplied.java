@@ -1,13 +1,15 @@
 package io.rowferry.api.history;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.stream.Stream;
+
 /**
- * The fields of a run's job that its connections filled in. It stands in the workflow's memo, so that a retry can take the connections as they are by then.
+ * The fields of a run's job that its connections filled in. It stands in the workflow's memo, so
+ * that a retry can take the connections as they are by then.
  *
  * @param paths the names that lead to each field
  */
@@ -21,7 +23,8 @@ public record Supplied(List<List<String>> paths) {
   }
 
   public static Supplied between(Job named, Job connected) {
-    return new Supplied(added(List.of(), JobDocuments.toTree(named), JobDocuments.toTree(connected)).toList());
+    return new Supplied(
+        added(List.of(), JobDocuments.toTree(named), JobDocuments.toTree(connected)).toList());
   }
 
   Job removeFrom(Job connected) {
@@ -41,6 +44,13 @@ public record Supplied(List<List<String>> paths) {
   private static Stream<List<String>> added(List<String> path, JsonNode before, JsonNode after) {
     return before.isMissingNode()
         ? Stream.of(path)
-        : after.propertyStream().flatMap(field -> added(Stream.concat(path.stream(), Stream.of(field.getKey())).toList(), before.path(field.getKey()), field.getValue()));
+        : after
+            .propertyStream()
+            .flatMap(
+                field ->
+                    added(
+                        Stream.concat(path.stream(), Stream.of(field.getKey())).toList(),
+                        before.path(field.getKey()),
+                        field.getValue()));
   }
 }

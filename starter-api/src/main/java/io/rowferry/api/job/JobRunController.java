@@ -1,10 +1,6 @@
 package io.rowferry.api.job;
 
-import io.rowferry.workflows.job.JobDocuments;
-import io.rowferry.api.request.Masks;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.springframework.web.bind.annotation.RequestParam;
-import java.util.UUID;
 import io.rowferry.api.audit.Trail;
 import io.rowferry.api.connection.Admission;
 import io.rowferry.api.errand.Errands;
@@ -15,14 +11,17 @@ import io.rowferry.api.problem.Problem;
 import io.rowferry.api.replication.Accepted;
 import io.rowferry.api.replication.ReplicationController;
 import io.rowferry.api.replication.Replications;
+import io.rowferry.api.request.Masks;
 import io.rowferry.api.request.Submissions;
 import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Paging;
 import io.rowferry.workflows.inspect.PlanPreview;
 import io.rowferry.workflows.inspect.PlanWorkflow;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
@@ -33,6 +32,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -47,7 +47,7 @@ final class JobRunController {
   private final Errands errands;
   private final Runs runs;
   private final Trail trail;
-private final Submissions submissions;
+  private final Submissions submissions;
 
   JobRunController(
       Jobs jobs,
@@ -56,8 +56,9 @@ private final Submissions submissions;
       Admission admission,
       Errands errands,
       Runs runs,
-      Trail trail, Submissions submissions) {
-  this.submissions = submissions;
+      Trail trail,
+      Submissions submissions) {
+    this.submissions = submissions;
     this.jobs = jobs;
     this.replications = replications;
     this.keeper = keeper;
@@ -82,13 +83,17 @@ private final Submissions submissions;
   @Operation(summary = "Fire a job's schedule now, under its overlap policy")
   @PostMapping("/api/jobs/{name}/trigger")
   @ResponseStatus(HttpStatus.ACCEPTED)
-  void trigger(@AuthenticationPrincipal Caller caller, @PathVariable String name, @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
-  String request = submissions.claim(caller.name(), key, "trigger " + name, UUID.randomUUID().toString());
-  if (!trail.has("job.trigger", name, request)) {
-    keeper.trigger(name, request);
-    trail.afterwards(() -> trail.addOnce(caller.name(), "job.trigger", name, request));
+  void trigger(
+      @AuthenticationPrincipal Caller caller,
+      @PathVariable String name,
+      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+    String request =
+        submissions.claim(caller.name(), key, "trigger " + name, UUID.randomUUID().toString());
+    if (!trail.has("job.trigger", name, request)) {
+      keeper.trigger(name, request);
+      trail.afterwards(() -> trail.addOnce(caller.name(), "job.trigger", name, request));
+    }
   }
-}
 
   @Operation(summary = "List a job's runs, newest first, even after it is deleted")
   @GetMapping("/api/jobs/{name}/history")
@@ -108,14 +113,19 @@ private final Submissions submissions;
     return planOf("plan-" + name, jobs.get(name).sealed());
   }
 
-  @Operation(summary = "Have a worker say what a job document would do; *** stands for a secret of the saved 'job'")
-@PostMapping("/api/plans")
-PlanPreview plan(@AuthenticationPrincipal Caller caller, @RequestBody Job draft, @RequestParam(required = false) @Nullable String job) {
-  ObjectNode document = JobDocuments.toTree(draft);
-  if (job != null && caller.isAdmin()) {
-    Masks.restore(document, JobDocuments.toTree(jobs.get(job).sealed()));
-  }
-  return planOf("plan", admission.admit(caller, JobDocuments.parse(document)));
+  @Operation(
+      summary =
+          "Have a worker say what a job document would do; *** stands for a secret of the saved 'job'")
+  @PostMapping("/api/plans")
+  PlanPreview plan(
+      @AuthenticationPrincipal Caller caller,
+      @RequestBody Job draft,
+      @RequestParam(required = false) @Nullable String job) {
+    ObjectNode document = JobDocuments.toTree(draft);
+    if (job != null && caller.isAdmin()) {
+      Masks.restore(document, JobDocuments.toTree(jobs.get(job).sealed()));
+    }
+    return planOf("plan", admission.admit(caller, JobDocuments.parse(document)));
   }
 
   private PlanPreview planOf(String stem, Job sealed) {

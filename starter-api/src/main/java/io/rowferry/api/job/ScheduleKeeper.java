@@ -2,7 +2,6 @@ package io.rowferry.api.job;
 
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.rowferry.api.connection.Admission;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.api.replication.Launcher;
 import io.rowferry.api.schedule.ScheduleChanges;
@@ -31,21 +30,17 @@ final class ScheduleKeeper {
   private final Jobs jobs;
   private final Schedules schedules;
   private final ScheduleChanges changes;
-  
+
   private final Launcher launcher;
   private final Chore following;
   private final Chore sweeping;
 
   ScheduleKeeper(
-      Jobs jobs,
-      Schedules schedules,
-      ScheduleChanges changes,
-      Launcher launcher,
-      Store store) {
+      Jobs jobs, Schedules schedules, ScheduleChanges changes, Launcher launcher, Store store) {
     this.jobs = jobs;
     this.schedules = schedules;
     this.changes = changes;
-    
+
     this.launcher = launcher;
     following = new Chore("Updating schedules", store);
     sweeping = new Chore("Checking schedules", store);
@@ -145,8 +140,7 @@ final class ScheduleKeeper {
     }
     Schedule wanted =
         ScheduleMessages.of(
-            job.get().requireTimetable(),
-            launcher.scheduled(name, job.get().sealed()));
+            job.get().requireTimetable(), launcher.scheduled(name, job.get().sealed()));
     if (actual.isEmpty()) {
       schedules.create(name, wanted);
       return false;

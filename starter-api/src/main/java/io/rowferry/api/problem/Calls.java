@@ -1,9 +1,9 @@
 package io.rowferry.api.problem;
 
-import io.temporal.api.errordetails.v1.NamespaceNotFoundFailure;
-import io.temporal.serviceclient.StatusUtils;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.temporal.api.errordetails.v1.NamespaceNotFoundFailure;
+import io.temporal.serviceclient.StatusUtils;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -17,7 +17,8 @@ public final class Calls {
       return Optional.of(call.get());
     } catch (StatusRuntimeException e) {
       // A namespace that is missing says nothing of what is asked for.
-if (e.getStatus().getCode() == code && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
+      if (e.getStatus().getCode() == code
+          && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
         return Optional.empty();
       }
       throw e;

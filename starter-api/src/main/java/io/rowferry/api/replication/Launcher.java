@@ -1,8 +1,8 @@
 package io.rowferry.api.replication;
 
 import io.rowferry.api.connection.Admission;
-import io.rowferry.api.history.Supplied;
 import io.rowferry.api.history.Origin;
+import io.rowferry.api.history.Supplied;
 import io.rowferry.api.security.Caller;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
@@ -33,14 +33,14 @@ public final class Launcher {
 
   private final Admission admission;
 
-Launcher(WorkflowClient client, Admission admission) {
-  this.admission = admission;
+  Launcher(WorkflowClient client, Admission admission) {
+    this.admission = admission;
     this.client = client;
   }
 
   /** What a schedule starts at each firing. Temporal adds the time to the id. */
   public NewWorkflowExecutionInfo scheduled(String name, Job named) {
-  Job job = admission.connected(named);
+    Job job = admission.connected(named);
     DataConverter converter = client.getOptions().getDataConverter();
     Memo.Builder memo = Memo.newBuilder();
     memoOf(named, job, new Origin(name, Caller.SCHEDULE))
@@ -61,8 +61,9 @@ Launcher(WorkflowClient client, Admission admission) {
    * Empty if the id is taken: by any workflow, or with {@code again} by one that runs or has
    * completed.
    */
-  Optional<WorkflowExecution> start(String type, String id, Job named, Origin origin, boolean again) {
-  Job job = admission.connected(named);
+  Optional<WorkflowExecution> start(
+      String type, String id, Job named, Origin origin, boolean again) {
+    Job job = admission.connected(named);
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
             .setWorkflowId(id)
@@ -94,7 +95,13 @@ Launcher(WorkflowClient client, Admission admission) {
   }
 
   private static Map<String, Object> memoOf(Job named, Job job, Origin origin) {
-  return Map.of(Progress.MEMO, Progress.atStart(Labels.title(job.title())), Origin.MEMO, origin, Supplied.MEMO, Supplied.between(named, job));
+    return Map.of(
+        Progress.MEMO,
+        Progress.atStart(Labels.title(job.title())),
+        Origin.MEMO,
+        origin,
+        Supplied.MEMO,
+        Supplied.between(named, job));
   }
 
   /** For the operator who has the run before them in the Web UI, which reads Markdown. */

@@ -78,7 +78,11 @@ public final class ReplicationController {
   @Operation(summary = "Go on with a failed or cancelled run")
   @PostMapping("/{id}/retry")
   @ResponseStatus(HttpStatus.ACCEPTED)
-  ResponseEntity<Accepted> retry(@AuthenticationPrincipal Caller caller, @PathVariable String id, @RequestParam(defaultValue = "") String execution) { replications.retry(caller, id, execution);
+  ResponseEntity<Accepted> retry(
+      @AuthenticationPrincipal Caller caller,
+      @PathVariable String id,
+      @RequestParam(defaultValue = "") String execution) {
+    replications.retry(caller, id, execution);
     return Accepted.at(ROUTE, id);
   }
 }

@@ -1,9 +1,7 @@
 package io.rowferry.api.replication;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.api.audit.Trail;
 import io.rowferry.api.connection.Admission;
 import io.rowferry.api.history.History;
@@ -24,14 +22,12 @@ import io.rowferry.workflows.replication.VerificationWorkflow;
 import io.temporal.api.common.v1.WorkflowExecution;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.core.NestedExceptionUtils;
-import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.TransactionException;
 
 /** Starts and stops runs for a caller. The methods that start one return its workflow's id. */
 @Component
@@ -71,15 +67,24 @@ public final class Replications {
   }
 
   String submit(Caller caller, Job given, @Nullable String key) {
-    Job job = admission.admit(caller, given); String id = submissions.claim(caller.name(), key, "copy " + JobDocuments.toTree(given), unique(stemOf(job)));
+    Job job = admission.admit(caller, given);
+    String id =
+        submissions.claim(
+            caller.name(), key, "copy " + JobDocuments.toTree(given), unique(stemOf(job)));
     return startOnce(id, job, new Origin(null, caller.name()));
   }
 
   String verify(Caller caller, Job given, @Nullable String key) {
-    Job job = admission.admit(caller, given); String id = submissions.claim(caller.name(), key, "verify " + JobDocuments.toTree(given),
+    Job job = admission.admit(caller, given);
+    String id =
+        submissions.claim(
+            caller.name(),
+            key,
+            "verify " + JobDocuments.toTree(given),
             unique("verify-" + stemOf(job)));
-    var unused = launcher.start(VerificationWorkflow.TYPE, id, job, new Origin(null, caller.name()), false);
-trail.afterwards(() -> trail.addOnce(caller.name(), "verification.start", id, ""));
+    var unused =
+        launcher.start(VerificationWorkflow.TYPE, id, job, new Origin(null, caller.name()), false);
+    trail.afterwards(() -> trail.addOnce(caller.name(), "verification.start", id, ""));
     return id;
   }
 
@@ -97,50 +102,72 @@ trail.afterwards(() -> trail.addOnce(caller.name(), "verification.start", id, ""
     ReplicationStatus earlier = history.of(id, "");
     requireOwn(caller, earlier.startedBy());
     if (!execution.isEmpty() && !execution.equals(earlier.execution())) {
-  throw new Problem(HttpStatus.CONFLICT, "A later run has this id, and only the latest can be retried.");
-}
-Problem needless =
+      throw new Problem(
+          HttpStatus.CONFLICT, "A later run has this id, and only the latest can be retried.");
+    }
+    Problem needless =
         new Problem(
             HttpStatus.CONFLICT,
             "The replication is running or has completed. Only a failed or cancelled one can be retried; to copy again, submit the job.");
     if (!earlier.hasEnded() || earlier.status() == State.COMPLETED) {
       throw needless;
     }
-    Job stopped = runs.jobOf(earlier.execution()).orElseThrow(() -> new Problem(HttpStatus.CONFLICT, "The run left no valid job to retry. Submit the job again."));
-Job job = isSaved(earlier.job(), stopped) ? resuming(stopped) : admission.admit(caller, resuming(stopped));
-Origin origin = new Origin(earlier.job(), caller.name());
-WorkflowExecution started = launcher.start(ReplicationWorkflow.TYPE, id, job, origin, true).orElseThrow(() -> needless);
-trail.afterwards(() -> {
-  begin(started, job, origin);
-  trail.add(caller.name(), "run.retry", id, requireNonNullElse(origin.job(), ""));
-});
-}
+    Job stopped =
+        runs.jobOf(earlier.execution())
+            .orElseThrow(
+                () ->
+                    new Problem(
+                        HttpStatus.CONFLICT,
+                        "The run left no valid job to retry. Submit the job again."));
+    Job job =
+        isSaved(earlier.job(), stopped)
+            ? resuming(stopped)
+            : admission.admit(caller, resuming(stopped));
+    Origin origin = new Origin(earlier.job(), caller.name());
+    WorkflowExecution started =
+        launcher.start(ReplicationWorkflow.TYPE, id, job, origin, true).orElseThrow(() -> needless);
+    trail.afterwards(
+        () -> {
+          begin(started, job, origin);
+          trail.add(caller.name(), "run.retry", id, requireNonNullElse(origin.job(), ""));
+        });
+  }
 
-/** A job that has been changed or deleted since is no longer one that anyone may run. */
-private boolean isSaved(@Nullable String name, Job job) {
-  return store.texts("SELECT document FROM jobs WHERE name = ?", requireNonNullElse(name, "")).stream().anyMatch(saved -> resuming(JobDocuments.parse(saved)).equals(resuming(job)));
-}
+  /** A job that has been changed or deleted since is no longer one that anyone may run. */
+  private boolean isSaved(@Nullable String name, Job job) {
+    return store
+        .texts("SELECT document FROM jobs WHERE name = ?", requireNonNullElse(name, ""))
+        .stream()
+        .anyMatch(saved -> resuming(JobDocuments.parse(saved)).equals(resuming(job)));
+  }
 
-private static Job resuming(Job job) {
-  return JobDocuments.parse(JobDocuments.toTree(job).put("resume", true));
-}
+  private static Job resuming(Job job) {
+    return JobDocuments.parse(JobDocuments.toTree(job).put("resume", true));
+  }
 
-private String startOnce(String id, Job job, Origin origin) {
-  // Temporal may forget a run sooner than the store forgets its key.
-  Optional<WorkflowExecution> started = runs.find(id, "").isPresent() ? Optional.empty() : launcher.start(ReplicationWorkflow.TYPE, id, job, origin, false);
-  trail.afterwards(() -> {
-    started.ifPresent(execution -> begin(execution, job, origin));
-    trail.addOnce(origin.user(), "run.start", id, requireNonNullElse(origin.job(), ""));
-  });
-  return id;
-}
+  private String startOnce(String id, Job job, Origin origin) {
+    // Temporal may forget a run sooner than the store forgets its key.
+    Optional<WorkflowExecution> started =
+        runs.find(id, "").isPresent()
+            ? Optional.empty()
+            : launcher.start(ReplicationWorkflow.TYPE, id, job, origin, false);
+    trail.afterwards(
+        () -> {
+          started.ifPresent(execution -> begin(execution, job, origin));
+          trail.addOnce(origin.user(), "run.start", id, requireNonNullElse(origin.job(), ""));
+        });
+    return id;
+  }
 
-private void begin(WorkflowExecution started, Job job, Origin origin) {
-  log.atInfo().addKeyValue("WorkflowId", started.getWorkflowId()).addKeyValue("RunId", started.getRunId()).log("{} started {}.", origin.user(), started.getWorkflowId());
-  history.begin(started, origin, Labels.title(job.title()));
-}
+  private void begin(WorkflowExecution started, Job job, Origin origin) {
+    log.atInfo()
+        .addKeyValue("WorkflowId", started.getWorkflowId())
+        .addKeyValue("RunId", started.getRunId())
+        .log("{} started {}.", origin.user(), started.getWorkflowId());
+    history.begin(started, origin, Labels.title(job.title()));
+  }
 
-private static void requireOwn(Caller caller, String startedBy) {
+  private static void requireOwn(Caller caller, String startedBy) {
     if (!caller.isAdmin() && !caller.name().equals(startedBy)) {
       throw new Problem(
           HttpStatus.FORBIDDEN,
@@ -154,7 +181,10 @@ private static void requireOwn(Caller caller, String startedBy) {
 
   /** The Web UI's list shows only ids, so an id says what is copied. */
   private static String stemOf(Job job) {
-    String database = requireNonNullElse(job.source().connection(), Passwords.address(job.source().connect()).replaceFirst(".*[/:]", ""));
+    String database =
+        requireNonNullElse(
+            job.source().connection(),
+            Passwords.address(job.source().connect()).replaceFirst(".*[/:]", ""));
     String name =
         requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), database));
     return name.matches("\\w[\\w.-]{0,63}") ? name : "replication";

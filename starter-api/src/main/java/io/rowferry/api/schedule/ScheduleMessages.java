@@ -70,7 +70,8 @@ public final class ScheduleMessages {
         start.getWorkflowId(),
         start.getWorkflowType(),
         start.getTaskQueue().getName(),
-        start.getInput(), start.getMemo());
+        start.getInput(),
+        start.getMemo());
   }
 
   private static List<Range> ranges(SortedSet<Integer> values) {

@@ -126,10 +126,21 @@ public final class Schedules {
                     .build()));
   }
 
-  /** Fires now, under the schedule's overlap policy. Temporal drops a prompt repeat of the request's id. */
-public void trigger(String job, String requestId) {
-  var unused = service.patchSchedule(PatchScheduleRequest.newBuilder().setNamespace(namespace).setScheduleId(idOf(job))
-      .setPatch(SchedulePatch.newBuilder().setTriggerImmediately(TriggerImmediatelyRequest.getDefaultInstance())).setIdentity(identity).setRequestId(requestId)
+  /**
+   * Fires now, under the schedule's overlap policy. Temporal drops a prompt repeat of the request's
+   * id.
+   */
+  public void trigger(String job, String requestId) {
+    var unused =
+        service.patchSchedule(
+            PatchScheduleRequest.newBuilder()
+                .setNamespace(namespace)
+                .setScheduleId(idOf(job))
+                .setPatch(
+                    SchedulePatch.newBuilder()
+                        .setTriggerImmediately(TriggerImmediatelyRequest.getDefaultInstance()))
+                .setIdentity(identity)
+                .setRequestId(requestId)
                 .build());
   }
 }

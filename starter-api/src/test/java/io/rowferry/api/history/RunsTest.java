@@ -1,14 +1,15 @@
 package io.rowferry.api.history;
 
-import io.rowferry.workflows.secret.DataDirectory;
-import java.time.Instant;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowferry.api.history.ReplicationStatus.State;
 import io.rowferry.api.store.Store;
 import io.rowferry.api.store.StoreSettings;
-import org.junit.jupiter.api.io.TempDir;
+import io.rowferry.workflows.secret.DataDirectory;
+import java.nio.file.Path;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.rowferry.api.history.ReplicationStatus.State;
+import org.junit.jupiter.api.io.TempDir;
 
 class RunsTest {
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
@@ -20,7 +21,9 @@ class RunsTest {
       runs.record(status(State.RUNNING, 5), START.plusSeconds(10), null);
       runs.record(status(State.RUNNING, 3), START.plusSeconds(8), null);
       runs.lose(status(State.RUNNING, 5), START.plusSeconds(9));
-      assertThat(runs.find("id", "").orElseThrow()).extracting(ReplicationStatus::status, ReplicationStatus::rows).containsExactly(State.RUNNING, 5L);
+      assertThat(runs.find("id", "").orElseThrow())
+          .extracting(ReplicationStatus::status, ReplicationStatus::rows)
+          .containsExactly(State.RUNNING, 5L);
 
       runs.lose(status(State.RUNNING, 5), START.plusSeconds(11));
       assertThat(runs.find("id", "").orElseThrow().cause()).contains("not known");
@@ -28,12 +31,34 @@ class RunsTest {
       runs.record(status(State.COMPLETED, 9), START.plusSeconds(20), null);
       runs.record(status(State.RUNNING, 7), START.plusSeconds(30), null);
       runs.lose(status(State.RUNNING, 7), START.plusSeconds(40));
-      assertThat(runs.find("id", "").orElseThrow()).extracting(ReplicationStatus::status, ReplicationStatus::rows).containsExactly(State.COMPLETED, 9L);
+      assertThat(runs.find("id", "").orElseThrow())
+          .extracting(ReplicationStatus::status, ReplicationStatus::rows)
+          .containsExactly(State.COMPLETED, 9L);
     }
   }
 
   private static ReplicationStatus status(State state, long rows) {
-    return new ReplicationStatus("id", "execution", null, "admin", state, null, "", START, state == State.RUNNING ? null : START.plusSeconds(15), rows, 9, 0, 0,
-        new ReplicationStatus.Chunks(0, 0, 1), 0, null, null, null, "", null, null);
+    return new ReplicationStatus(
+        "id",
+        "execution",
+        null,
+        "admin",
+        state,
+        null,
+        "",
+        START,
+        state == State.RUNNING ? null : START.plusSeconds(15),
+        rows,
+        9,
+        0,
+        0,
+        new ReplicationStatus.Chunks(0, 0, 1),
+        0,
+        null,
+        null,
+        null,
+        "",
+        null,
+        null);
   }
 }

@@ -11,6 +11,6 @@ public record Frontier(int tasks, int next, List<Integer> open) {
   public static final String MEMO = "frontier";
 
   public Frontier {
-  open = List.copyOf(open);
-}
+    open = List.copyOf(open);
+  }
 }

@@ -1,9 +1,9 @@
 package io.rowferry.workflows.replication;
 
-import java.util.Objects;
-import java.util.stream.Stream;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.Tally;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +31,10 @@ public record Progress(
   /** The memo field of a {@link ChunksWorkflow} that holds a {@link Tally}. */
   public static final String CHILD_MEMO = "done";
 
-/** A memo may have been written by hand. */
-public Progress {
-  Stream.of(title, phase, done, resumed).forEach(Objects::requireNonNull);
-}
+  /** A memo may have been written by hand. */
+  public Progress {
+    Stream.of(title, phase, done, resumed).forEach(Objects::requireNonNull);
+  }
 
   /**
    * From 0 to 1. The rows are an estimate, so finished chunks set the floor, and only they make it

@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 /** Where in a document secrets stand. */
 public final class SecretFields {
   /** A webhook's user, path or query is often its password. */
-private static final Pattern WEBHOOK = Pattern.compile("^(https?://)(?:([^/?#]+)@)?([^/?#]+[/?#]?)(.*)");
+  private static final Pattern WEBHOOK =
+      Pattern.compile("^(https?://)(?:([^/?#]+)@)?([^/?#]+[/?#]?)(.*)");
 
   private SecretFields() {}
 
@@ -22,15 +23,21 @@ private static final Pattern WEBHOOK = Pattern.compile("^(https?://)(?:([^/?#]+)
     JobDocuments.SIDES.forEach(side -> changeInEndpoint(job.withObjectProperty(side), change));
     if (job.get("webhook") instanceof ObjectNode webhook) {
       for (String field : List.of("onSuccess", "onFailure")) {
-        change(webhook, field, url -> changeInWebhook(url, change)); } } }
-
-private static String changeInWebhook(String url, UnaryOperator<String> change) {
-  Matcher parts = WEBHOOK.matcher(url);
-  if (!parts.matches()) {
-    return url;
+        change(webhook, field, url -> changeInWebhook(url, change));
+      }
+    }
   }
-  return parts.group(1) + (parts.group(2) == null ? "" : change.apply(parts.group(2)) + "@") + parts.group(3) + change.apply(parts.group(4));
-}
+
+  private static String changeInWebhook(String url, UnaryOperator<String> change) {
+    Matcher parts = WEBHOOK.matcher(url);
+    if (!parts.matches()) {
+      return url;
+    }
+    return parts.group(1)
+        + (parts.group(2) == null ? "" : change.apply(parts.group(2)) + "@")
+        + parts.group(3)
+        + change.apply(parts.group(4));
+  }
 
   /** The same for a connection, or one side of a job. */
   public static void changeInEndpoint(ObjectNode endpoint, UnaryOperator<String> change) {

@@ -1,8 +1,6 @@
 package io.rowferry.workflows.secret;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rowferry.workflows.job.Connection;
-import io.rowferry.workflows.job.Documents;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.StepFailure;
@@ -58,8 +56,6 @@ public final class Secrets {
     SecretFields.changeInJob(document, this::seal);
     return JobDocuments.parse(document);
   }
-
-  
 
   /** Text that resolves as the given text does, and shows nothing but its references. */
   public String seal(String text) {
