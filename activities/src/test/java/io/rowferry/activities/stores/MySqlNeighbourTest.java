@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
-import io.rowferry.workflows.job.Connection;
+import java.sql.Connection;
 import java.sql.Statement;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
