@@ -57,6 +57,9 @@ async function show(reason) {
   let content;
   try {
     if (!Object.hasOwn(PAGES, section)) throw new Error('There is no such page.');
+    if (!session.isAdmin && (['users', 'audit'].includes(section) || (section === 'jobs' && parts[1]))) {
+      throw new Error('It is for administrators.');
+    }
     content = await PAGES[section](signal, ...parts.map(decodeURIComponent));
   } catch (failure) {
     content = [heading('This page cannot be shown'), note('bad', failure.message)];

@@ -35,7 +35,7 @@ export function table(columns, rows, empty, keyOf) {
   return h('table', {},
     h('thead', {}, h('tr', {}, columns.map(([title, , kind]) => h('th', { class: kind, scope: 'col' }, title)))),
     h('tbody', {}, rows.map((row) => h('tr', { 'data-key': keyOf?.(row) },
-      columns.map(([, cell, kind]) => h('td', { class: kind }, cell(row)))))));
+      columns.map(([title, cell, kind]) => h('td', { class: kind, 'data-title': title || null }, cell(row)))))));
 }
 
 async function whileBusy(control, work, failed) {

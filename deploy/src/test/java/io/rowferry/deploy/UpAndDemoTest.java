@@ -43,17 +43,16 @@ class UpAndDemoTest {
     int api = Ports.free();
     int ui = Ports.free();
     Path log = folder.resolve("up.log");
-    Process up =
+    ProcessBuilder command =
         Product.command(
-                data,
-                "up",
-                "--data-dir=" + data.resolve("demo"),
-                "--port=" + api,
-                "--temporal-port=" + Ports.free(),
-                "--ui-port=" + ui)
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
+            data,
+            "up",
+            "--data-dir=" + data.resolve("demo"),
+            "--port=" + api,
+            "--temporal-port=" + Ports.free(),
+            "--ui-port=" + ui);
+    command.environment().put("MANAGEMENT_SERVER_PORT", "" + Ports.free());
+    Process up = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     try {
       await()
           .atMost(PATIENCE)

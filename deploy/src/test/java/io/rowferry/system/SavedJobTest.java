@@ -41,8 +41,8 @@ class SavedJobTest {
                 "schedule",
                 json("cron", "0 0 1 1 *")))
         .expect(201);
-    api.post("/api/jobs", json("name", "edited", "replication", replication))
-        .expectProblem(409, "already");
+    api.post("/api/jobs", json("name", "Edited", "replication", replication))
+        .expectProblem(409, "already a job named 'edited'");
 
     ObjectNode read = (ObjectNode) api.get("/api/jobs/edited").expect(200);
     assertThat(read.at("/replication/source/password").asText()).isEqualTo("***");

@@ -44,6 +44,9 @@ public record Role(String command, String label, int port, Map<String, String> s
     environment.put("ROWFERRY_DATA_DIR", folder.toString());
     environment.put("SERVER_ADDRESS", Ports.HOST);
     environment.put("SERVER_PORT", "" + port);
+    // Roles on one host cannot share a port for health, and it is asked for on this one.
+    environment.put("MANAGEMENT_SERVER_PORT", "" + port);
+    environment.remove("MANAGEMENT_SERVER_ADDRESS");
     environment.putAll(settings);
     // What a role says beside its log is for the user: the API's generated password, for one.
     process.redirectError(ProcessBuilder.Redirect.INHERIT);

@@ -40,6 +40,9 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/connections")
 final class ConnectionController {
   /** Both a request and a reply, so that what was read can be sent back. */
+  @Schema(
+      example =
+          "{\"name\": \"shop\", \"connect\": \"jdbc:postgresql://db/shop\", \"user\": \"app\", \"password\": \"${SHOP_PASSWORD}\"}")
   record NamedConnection(
       @Nullable String name,
       @Nullable String connect,
@@ -67,7 +70,7 @@ final class ConnectionController {
 
     Connection endpoint() {
       return new Connection(
-          requireNonNullElse(connect, ""),
+          requireNonNullElse(connect, "").strip(),
           user,
           password,
           requireNonNullElse(parameters, Map.of()),

@@ -7,6 +7,7 @@ import com.google.common.collect.Sets;
 import io.rowferry.api.audit.Trail;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.api.request.Masks;
+import io.rowferry.api.request.Names;
 import io.rowferry.api.schedule.ScheduleChanges;
 import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Page;
@@ -75,9 +76,7 @@ public final class Connections {
   SavedConnection create(Caller caller, String name, Connection given, List<String> users) {
     return store.write(
         () -> {
-          if (find(name).isPresent()) {
-            throw Problem.taken("connection", name);
-          }
+          Names.requireFree(store, "connection", name);
           store.update(
               "INSERT INTO connections VALUES (?, ?, ?)",
               name,

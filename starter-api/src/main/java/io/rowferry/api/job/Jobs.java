@@ -10,6 +10,7 @@ import io.rowferry.api.audit.Trail;
 import io.rowferry.api.connection.Admission;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.api.request.Masks;
+import io.rowferry.api.request.Names;
 import io.rowferry.api.schedule.ScheduleChanges;
 import io.rowferry.api.schedule.Timetable;
 import io.rowferry.api.security.Caller;
@@ -71,9 +72,7 @@ final class Jobs {
       Caller caller, String name, @Nullable JsonNode replication, @Nullable Timetable timetable) {
     store.change(
         () -> {
-          if (find(name).isPresent()) {
-            throw Problem.taken("job", name);
-          }
+          Names.requireFree(store, "job", name);
           Job job = admitted(caller, replication, MissingNode.getInstance());
           store.update(
               "INSERT INTO jobs (name, revision, document, updated_at) VALUES (?, '', '', 0)",

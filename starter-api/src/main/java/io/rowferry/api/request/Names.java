@@ -1,6 +1,9 @@
 package io.rowferry.api.request;
 
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.store.Store;
 import io.rowferry.workflows.job.InvalidJobException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The names of users, connections and jobs, which stand in routes and in workflow ids. */
@@ -17,6 +20,18 @@ public final class Names {
           "must be 1 to 64 ASCII letters, digits, dots, dashes, underscores or @, and begin with a letter or a digit");
     }
     return name;
+  }
+
+  /**
+   * Two names that differ only in case would be taken for each other. The noun's plural is its
+   * table.
+   */
+  public static void requireFree(Store store, String noun, String name) {
+    List<String> taken =
+        store.texts("SELECT name FROM " + noun + "s WHERE lower(name) = lower(?)", name);
+    if (!taken.isEmpty()) {
+      throw Problem.taken(noun, taken.get(0));
+    }
   }
 
   /** A body may repeat the name that its route has. */

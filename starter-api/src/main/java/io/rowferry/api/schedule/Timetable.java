@@ -20,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties({"next", "warning", "pending", "id"})
 public record Timetable(
     @Schema(example = "0 2 * * *") String cron,
-    @Schema(description = "An IANA name. Default: UTC.") String timeZone,
+    @Schema(description = "An IANA name. Default: UTC.", example = "UTC") String timeZone,
     @Schema(description = "Default: skip.") Overlap overlap,
-    @Schema(description = "How late a firing that Temporal missed may still start. Default: 3600.")
+    @Schema(
+            description = "How late a firing that Temporal missed may still start. Default: 3600.",
+            example = "3600")
         Long catchUpSeconds,
-    @Schema(description = "Default: as it was.") @Nullable Boolean paused) {
+    @Schema(description = "Default: as it was.", example = "false") @Nullable Boolean paused) {
   private static final long SHORTEST_CATCH_UP = 10;
   private static final long LONGEST_CATCH_UP = Duration.ofDays(365).toSeconds();
   private static final int TIMES_SHOWN = 5;

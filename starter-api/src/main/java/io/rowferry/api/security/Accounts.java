@@ -46,7 +46,12 @@ final class Accounts {
     String name = Account.nameOf(typed);
     return store.write(
         () -> {
-          if (RESERVED.contains(name) || find(name).isPresent()) {
+          if (RESERVED.contains(name)) {
+            throw Problem.inField(
+                "username",
+                "The name '" + name + "' is reserved for the history and the audit trail.");
+          }
+          if (find(name).isPresent()) {
             throw Problem.taken("user", name);
           }
           store.update(

@@ -8,6 +8,8 @@ import io.rowferry.workflows.secret.DataDirectory;
 import java.io.IOException;
 import java.util.Map;
 import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.CoreErrorCode;
+import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.jspecify.annotations.Nullable;
@@ -81,8 +83,15 @@ public record StoreSettings(
       throw unusable(pool, "its tables are those of another, probably later, release of Rowferry");
     } catch (RuntimeException e) {
       source.close();
+      boolean foreign =
+          e instanceof FlywayException failure
+              && failure.getErrorCode()
+                  == CoreErrorCode.NON_EMPTY_SCHEMA_WITHOUT_SCHEMA_HISTORY_TABLE;
       throw unusable(
-          pool, String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
+          pool,
+          foreign
+              ? "it has other tables, and is not a store of Rowferry's"
+              : String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
     }
   }
 

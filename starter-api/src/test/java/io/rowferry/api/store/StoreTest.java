@@ -96,6 +96,14 @@ class StoreTest {
     assertThatThrownBy(this::sqlite).hasMessageContaining("later, release");
   }
 
+  @Test
+  void anotherDatabaseIsNotTakenForAStore() throws Exception {
+    String url = "jdbc:sqlite:" + folder.resolve("shop.db");
+    new Database("", url, "", "").execute("CREATE TABLE orders (id int)");
+    assertThatThrownBy(() -> new StoreSettings(url, null, null).open(new DataDirectory(folder)))
+        .hasMessageContaining("not a store of Rowferry's");
+  }
+
   private Store sqlite() {
     return new StoreSettings(null, null, null).open(new DataDirectory(folder.resolve("my data")));
   }

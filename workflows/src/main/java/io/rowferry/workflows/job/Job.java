@@ -119,8 +119,7 @@ public record Job(
             : requireNonNullElse(
                 source.table(),
                 names.size() > 3 ? names.size() + " tables" : String.join(", ", names));
-    return what
-        + ": "
+    return (what.isEmpty() ? "" : what + ": ")
         + requireNonNullElse(source.connection(), Passwords.address(source.connect()))
         + " to "
         + requireNonNullElse(sink.connection(), Passwords.address(sink.connect()))
