@@ -35,6 +35,14 @@ final class ChunkMap {
             map[(int) ((long) task * cells / tasks)] = letter;
           }
         });
-    return new String(map);
+    // A task says which it is at its first heartbeat. Until then it is one of the first that wait.
+long unnamed = tasks > cells ? 0 : chunks.running() - inFlight.values().stream().filter(letter -> letter == 'r').count();
+for (int cell = 0; cell < cells && unnamed > 0; cell++) {
+  if (map[cell] == '.') {
+    map[cell] = 'r';
+    unnamed--;
+  }
+}
+return new String(map);
   }
 }
