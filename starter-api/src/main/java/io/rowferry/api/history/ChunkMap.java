@@ -36,13 +36,16 @@ final class ChunkMap {
           }
         });
     // A task says which it is at its first heartbeat. Until then it is one of the first that wait.
-long unnamed = tasks > cells ? 0 : chunks.running() - inFlight.values().stream().filter(letter -> letter == 'r').count();
-for (int cell = 0; cell < cells && unnamed > 0; cell++) {
-  if (map[cell] == '.') {
-    map[cell] = 'r';
-    unnamed--;
-  }
-}
-return new String(map);
+    long unnamed =
+        tasks > cells
+            ? 0
+            : chunks.running() - inFlight.values().stream().filter(letter -> letter == 'r').count();
+    for (int cell = 0; cell < cells && unnamed > 0; cell++) {
+      if (map[cell] == '.') {
+        map[cell] = 'r';
+        unnamed--;
+      }
+    }
+    return new String(map);
   }
 }

@@ -15,7 +15,8 @@ class ChartsTest {
             ChunkMap.of(
                 new Frontier(7, 5, List.of(1, 3, 4)), new Chunks(2, 1, 7), Map.of(1, 'f', 3, 'r')))
         .isEqualTo("dfdr...");
-assertThat(ChunkMap.of(new Frontier(5, 3, List.of(0)), new Chunks(2, 3, 5), Map.of(3, 'r'))).isEqualTo("rddrr");
+    assertThat(ChunkMap.of(new Frontier(5, 3, List.of(0)), new Chunks(2, 3, 5), Map.of(3, 'r')))
+        .isEqualTo("rddrr");
     assertThat(ChunkMap.of(new Frontier(0, 0, List.of()), new Chunks(2, 0, 5), Map.of()))
         .isEqualTo("dd...");
     assertThat(ChunkMap.of(new Frontier(3, 1, List.of(0)), new Chunks(9, 0, 9), Map.of()))
