@@ -64,7 +64,8 @@ class ScheduleTest {
         .filteredOn(run -> run.path("rows").asLong() > 1)
         .extracting(run -> run.path("rows").asLong(), run -> run.path("startedBy").asText())
         .containsOnly(tuple(8L, "schedule"), tuple(300L, "schedule"));
-    patiently().untilAsserted(orders::assertCopied);
+    assertThat(Tables.checksum(orders.sink, "orders"))
+        .isEqualTo(Tables.checksum(orders.source, "orders"));
 
     api.delete("/api/connections/nightly-source").expectProblem(409, "nightly");
     api.delete("/api/jobs/nightly").expect(204);

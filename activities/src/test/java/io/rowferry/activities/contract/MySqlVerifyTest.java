@@ -6,8 +6,10 @@ import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class MySqlVerifyTest extends VerifyContract {
   MySqlVerifyTest() {
     super(Db.Flavor.MYSQL);

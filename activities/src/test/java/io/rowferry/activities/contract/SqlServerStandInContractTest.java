@@ -16,11 +16,13 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** All of the contract but its slowest parts, which {@link SqlServerStandInLongTest} has. */
+@Tag("long")
 class SqlServerStandInContractTest
     implements ValueContract,
         RefusalContract,

@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class SqliteVerifyTest extends VerifyContract {
   SqliteVerifyTest() {
     super(Db.Flavor.SQLITE);
@@ -68,7 +69,6 @@ class SqliteVerifyTest extends VerifyContract {
   }
 
   @Test
-  @Tag("long")
   void manyTablesAreDealtIntoSharesAndAllRepairedThoughFewAreListed() {
     String[] tables =
         IntStream.range(0, 450)
