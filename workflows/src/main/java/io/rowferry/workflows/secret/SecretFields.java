@@ -31,7 +31,7 @@ public final class SecretFields {
   private static String changeInWebhook(String url, UnaryOperator<String> change) {
     Matcher parts = WEBHOOK.matcher(url);
     if (!parts.matches()) {
-      return url;
+      return Passwords.replace(url, change);
     }
     return parts.group(1)
         + (parts.group(2) == null ? "" : change.apply(parts.group(2)) + "@")

@@ -1,0 +1,22 @@
+package io.rowferry.workflows.secret;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.workflows.job.Documents;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SecretFieldsTest {
+  @ParameterizedTest
+  @CsvSource({
+    "https://user@host/path?query, https://#@host/#",
+    "${HOOK}?token=literal, ${HOOK}?token=#"
+  })
+  void eachSecretOfAWebhookIsFound(String url, String expected) {
+    ObjectNode job = (ObjectNode) Documents.tree("{}");
+    job.putObject("webhook").put("onSuccess", url);
+    SecretFields.changeInJob(job, secret -> "#");
+    assertThat(job.at("/webhook/onSuccess").asText()).isEqualTo(expected);
+  }
+}
