@@ -31,6 +31,7 @@ final class Statuses {
   static ReplicationStatus of(Executions executions, DescribeWorkflowExecutionResponse found) {
     Sighting run = new Sighting(executions, found);
     Progress progress = run.progress();
+    Origin origin = run.origin();
     boolean running = run.state() == State.RUNNING;
     Sighting copier =
         Optional.ofNullable(running ? progress.child() : null)
@@ -47,8 +48,8 @@ final class Statuses {
     return new ReplicationStatus(
         execution.getWorkflowId(),
         execution.getRunId(),
-        run.origin().job(),
-        run.origin().user(),
+        origin.job(),
+        origin.user(),
         run.state(),
         running ? progress.phase() : null,
         progress.title(),
@@ -65,7 +66,7 @@ final class Statuses {
             : null,
         run.cause(),
         run.retrying().or(copier::retrying).orElse(null),
-        mapOf(copier, chunks),
+        mapOf(copier, inFlight, chunks),
         null,
         run.result(ReplicationResult.class));
   }
@@ -80,9 +81,9 @@ final class Statuses {
     return now <= before ? null : Math.round(millis / 1000.0 * (1 - now) / (now - before));
   }
 
-  private static String mapOf(Sighting copier, Chunks chunks) {
+  private static String mapOf(Sighting copier, List<Heartbeat> inFlight, Chunks chunks) {
     Map<Integer, Character> letters = new HashMap<>();
-    copier.running(CHUNK).stream()
+    inFlight.stream()
         .map(Heartbeat::task)
         .filter(Objects::nonNull)
         .forEach(task -> letters.put(task, 'r'));

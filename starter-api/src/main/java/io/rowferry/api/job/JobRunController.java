@@ -1,6 +1,5 @@
 package io.rowferry.api.job;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.api.audit.Trail;
 import io.rowferry.api.connection.Admission;
 import io.rowferry.api.errand.Errands;
@@ -121,11 +120,11 @@ final class JobRunController {
       @AuthenticationPrincipal Caller caller,
       @RequestBody Job draft,
       @RequestParam(required = false) @Nullable String job) {
-    ObjectNode document = JobDocuments.toTree(draft);
-    if (job != null && caller.isAdmin()) {
-      Masks.restore(document, JobDocuments.toTree(jobs.get(job).sealed()));
-    }
-    return planOf("plan", admission.admit(caller, JobDocuments.parse(document)));
+    Job whole =
+        job != null && caller.isAdmin()
+            ? Masks.restored(draft, JobDocuments.toTree(jobs.get(job).sealed()))
+            : draft;
+    return planOf("plan", admission.admit(caller, whole));
   }
 
   private PlanPreview planOf(String stem, Job sealed) {

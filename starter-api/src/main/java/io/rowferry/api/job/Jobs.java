@@ -143,9 +143,7 @@ final class Jobs {
 
   private Job admitted(Caller caller, @Nullable JsonNode replication, JsonNode stored) {
     try {
-      ObjectNode document = JobDocuments.toTree(JobDocuments.parse(replication));
-      Masks.restore(document, stored);
-      return admission.admit(caller, JobDocuments.parse(document));
+      return admission.admit(caller, Masks.restored(JobDocuments.parse(replication), stored));
     } catch (InvalidJobException e) {
       throw new InvalidJobException(
           "replication" + (e.field().isEmpty() ? "" : "." + e.field()), e.problem());

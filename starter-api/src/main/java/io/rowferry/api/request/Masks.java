@@ -3,6 +3,8 @@ package io.rowferry.api.request;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.api.problem.Problem;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.secret.Secrets;
 import java.util.Map;
 
@@ -29,6 +31,13 @@ public final class Masks {
         field.setValue(before);
       }
     }
+  }
+
+  /** The job with the secrets of a stored document where it has masks. */
+  public static Job restored(Job given, JsonNode stored) {
+    ObjectNode document = JobDocuments.toTree(given);
+    restore(document, stored);
+    return JobDocuments.parse(document);
   }
 
   /** For each secret of a document, after {@link #restore}. */
