@@ -23,6 +23,7 @@
     <module>activities</module>
     <module>worker-app</module>
     <module>starter-api</module>
+    <module>cdc-app</module>
     <module>cli</module>
     <module>deploy</module>
   </modules>
@@ -32,6 +33,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spring-boot.version>4.2.0</spring-boot.version>
     <aws.version>2.59.7</aws.version>
+    <debezium.version>3.6.1.Final</debezium.version>
     <kafka.version>4.3.0</kafka.version>
     <temporal.version>1.38.0</temporal.version>
     <!-- An odd offset with daylight saving, so that a value that leans on the JVM's zone fails a test. -->
@@ -59,6 +61,11 @@
       <dependency>
         <groupId>io.rowferry</groupId>
         <artifactId>rowferry-starter-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-cdc-app</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -122,6 +129,31 @@
       <dependency>
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-storage-api</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-api</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-file</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-json</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-runtime</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-transforms</artifactId>
         <version>${kafka.version}</version>
       </dependency>
       <dependency>

@@ -63,7 +63,7 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-ddl-parser</artifactId>
-      <version>3.6.1.Final</version>
+      <version>${debezium.version}</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>

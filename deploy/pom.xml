@@ -23,6 +23,13 @@
       <groupId>io.rowferry</groupId>
       <artifactId>rowferry-local-servers</artifactId>
     </dependency>
+    <!-- For the benchmark's bare engine, which runs on the CDC app's class path. -->
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-api</artifactId>
+      <version>${debezium.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- Only so that these are built before the layout; their libraries stay off this class path. -->
     <dependency>
       <groupId>io.rowferry</groupId>
@@ -38,6 +45,17 @@
     <dependency>
       <groupId>io.rowferry</groupId>
       <artifactId>rowferry-starter-api</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-cdc-app</artifactId>
       <scope>test</scope>
       <exclusions>
         <exclusion>

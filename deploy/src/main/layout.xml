@@ -36,6 +36,7 @@
     <role name="cli" module="cli"/>
     <role name="worker" module="worker-app"/>
     <role name="api" module="starter-api"/>
+    <role name="cdc" module="cdc-app"/>
     <role name="servers" module="deploy/java-servers"/>
     <mkdir dir="${rowferry.home}/drivers"/>
     <copy file="target/rowferry-deploy-${project.version}.jar" tofile="${lib}/rowferry-benchmark.jar"/>

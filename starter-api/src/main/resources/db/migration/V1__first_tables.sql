@@ -55,6 +55,15 @@ CREATE TABLE schedule_changes (
   sets_paused BIGINT NOT NULL
 );
 
+CREATE TABLE streams (
+  name TEXT PRIMARY KEY,
+  prefix TEXT NOT NULL UNIQUE,
+  document TEXT NOT NULL,
+  source_connection TEXT REFERENCES connections,
+  replica_connection TEXT REFERENCES connections,
+  updated_at BIGINT NOT NULL
+);
+
 CREATE TABLE runs (
   execution TEXT PRIMARY KEY,
   -- The start in microseconds, made unique, by which runs are paged.

@@ -8,6 +8,7 @@ import { jobForm } from './pages/job-form.js';
 import { job, jobs } from './pages/jobs.js';
 import { run } from './pages/run.js';
 import { runs } from './pages/runs.js';
+import { stream, streams } from './pages/streams.js';
 import { users } from './pages/users.js';
 import { workers } from './pages/workers.js';
 import { action, heading, note, outside, toasts } from './widgets.js';
@@ -17,6 +18,7 @@ const PAGES = {
   runs: (signal, id, execution) => (id ? run(signal, id, execution) : runs(signal)),
   jobs: (signal, name, edit) => (edit ? jobForm(name) : name ? job(signal, name) : jobs()),
   new: () => jobForm(),
+  streams: (signal, name) => (name ? stream(signal, name) : streams(signal)),
   connections,
   workers,
   users,
@@ -32,7 +34,8 @@ function bar(section, main) {
     action('Skip to the content', () => main.focus(), { class: 'skip' }),
     h('span', { class: 'brand' }, h('img', { src: 'assets/icon.svg', alt: '' }), 'Rowferry'),
     h('nav', { 'aria-label': 'Pages' },
-      link('runs', 'Runs'), link('jobs', 'Jobs'), link('connections', 'Connections'), link('workers', 'Workers'),
+      link('runs', 'Runs'), link('jobs', 'Jobs'), link('streams', 'Streams'),
+      link('connections', 'Connections'), link('workers', 'Workers'),
       session.isAdmin && [link('users', 'Users'), link('audit', 'Audit')]),
     h('nav', { 'aria-label': 'Tools and account' },
       session.temporalUi && outside(`${session.temporalUi}/workflows`, 'Temporal ↗'),

@@ -42,6 +42,7 @@ public final class Main {
         new DemoCommand(stop),
         new UpCommand(stop),
         RoleCommand.API,
-        RoleCommand.WORKER);
+        RoleCommand.WORKER,
+        RoleCommand.CDC);
   }
 }

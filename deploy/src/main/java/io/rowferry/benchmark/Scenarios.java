@@ -1,5 +1,9 @@
 package io.rowferry.benchmark;
 
+import io.rowferry.benchmark.stream.ApplierRate;
+import io.rowferry.benchmark.stream.BridgeRate;
+import io.rowferry.benchmark.stream.Lag;
+import io.rowferry.benchmark.stream.LargeTransaction;
 import io.rowferry.cli.command.CommandFailure;
 import io.rowferry.cli.copy.Figures;
 import java.nio.file.Path;
@@ -30,6 +34,10 @@ final class Scenarios implements Iterable<String> {
               Map.entry("api", lab -> new ApiLatency(lab, 2000)),
               Map.entry("api-saturated", lab -> new ApiLatency(lab, 0)),
               Map.entry("kafka", KafkaScenario::of),
+              Map.entry("cdc-bridge", lab -> new BridgeRate(lab.rows())::run),
+              Map.entry("cdc-applier", lab -> new ApplierRate(lab.rows())::run),
+              Map.entry("cdc-lag", lab -> Lag::run),
+              Map.entry("cdc-memory", lab -> repeats -> new LargeTransaction(lab.rows()).run()),
               Map.entry("h2", H2Scenario::of)));
 
   static Function<Lab, Trial> named(String name) {

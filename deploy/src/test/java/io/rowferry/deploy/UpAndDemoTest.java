@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -72,6 +73,44 @@ class UpAndDemoTest {
       assertThat(up.exitValue()).isZero();
       assertThat(children).hasSizeGreaterThanOrEqualTo(3);
       await().until(() -> children.stream().noneMatch(ProcessHandle::isAlive));
+    } finally {
+      up.destroyForcibly();
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void theCdcDemoShowsChangesArrivingAndUpRunsKafkaAndTheCdcApp() throws Exception {
+    Outcome demo = Product.run(Product.command(folder, "demo", "--cdc"));
+    assertThat(demo.err())
+        .contains("UPDATE orders SET status = 'paid' WHERE id = 0", "in the replica after");
+    assertThat(demo.out()).as(demo.err()).contains("after each the replica was equal");
+
+    int kafka = Ports.free();
+    Path log = folder.resolve("up.log");
+    Process up =
+        Product.command(
+                folder,
+                "up",
+                "--cdc",
+                "--workers=0",
+                "--kafka-port=" + kafka,
+                "--port=" + Ports.free(),
+                "--temporal-port=" + Ports.free(),
+                "--ui-port=" + Ports.free())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    try {
+      await()
+          .atMost(PATIENCE)
+          .until(() -> !up.isAlive() || Files.readString(log).contains("is up"));
+      assertThat(Files.readString(log)).contains(Ports.HOST + ":" + kafka);
+      assertThat(Files.readString(folder.resolve("cdc.log"))).contains("The CDC app polls");
+      assertThat(Ports.answers(kafka)).isTrue();
+      up.destroy();
+      assertThat(up.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+      assertThat(Ports.answers(kafka)).isFalse();
     } finally {
       up.destroyForcibly();
     }

@@ -63,6 +63,22 @@ class AccessTest {
       POST /api/verifications/{id}/cancel 404 404
       POST /api/etl/process 400 400
       GET /api/workers 200 200
+      GET /api/cdc/status 200 200
+      POST /api/cdc/start 403 200
+      POST /api/cdc/stop 403 200
+      POST /api/cdc/check 403 400
+      GET /api/cdc/streams 200 200
+      POST /api/cdc/streams 403 400
+      GET /api/cdc/streams/{name} 404 404
+      PUT /api/cdc/streams/{name} 403 400
+      DELETE /api/cdc/streams/{name} 403 404
+      POST /api/cdc/streams/{name}/start 403 404
+      POST /api/cdc/streams/{name}/stop 403 404
+      POST /api/cdc/streams/{name}/tables 403 404
+      POST /api/cdc/streams/{name}/reload 403 404
+      POST /api/cdc/streams/{name}/cutover 403 404
+      GET /api/cdc/streams/{name}/dead-letters 403 404
+      POST /api/cdc/streams/{name}/dead-letters/replay 403 404
       GET /actuator/prometheus 200 200
       """;
 

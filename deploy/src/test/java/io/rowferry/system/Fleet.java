@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.deploy.Product;
 import io.rowferry.servers.Folders;
+import io.rowferry.servers.KafkaServer;
 import io.rowferry.servers.Ports;
 import io.rowferry.servers.ServerProcess;
 import io.rowferry.servers.TemporalServer;
@@ -143,6 +144,13 @@ final class Fleet {
     workers.add(worker);
     worker.awaitReady(() -> read(worker.log()).contains(" polls "));
     return worker;
+  }
+
+  /** Returns when the app polls. Its test ends it. */
+  ServerProcess addCdcApp(KafkaServer kafka) {
+    ServerProcess app = start("cdc", Map.of("KAFKA_BOOTSTRAP_SERVERS", kafka.address()));
+    app.awaitReady(() -> read(app.log()).contains(" polls "));
+    return app;
   }
 
   /** The output of the {@code temporal} command, which must succeed. */

@@ -4,15 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.rowferry.activities.temporal.TemporalReach;
 import io.rowferry.workflows.replication.SearchAttributes;
 import io.temporal.api.enums.v1.IndexedValueType;
 import io.temporal.api.operatorservice.v1.AddSearchAttributesRequest;
 import io.temporal.api.operatorservice.v1.OperatorServiceGrpc;
 import io.temporal.api.workflowservice.v1.CountWorkflowExecutionsRequest;
-import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceBlockingStub;
 import io.temporal.client.WorkflowClient;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,26 +23,13 @@ final class Namespace {
   private static final Logger log = LoggerFactory.getLogger(Namespace.class);
   private static final long DEADLINE_SECONDS = 5;
 
-  private final WorkflowClient client;
+  private final TemporalReach temporal;
   private final String name;
   private volatile boolean searchable;
 
-  Namespace(WorkflowClient client) {
-    this.client = client;
+  Namespace(WorkflowClient client, TemporalReach temporal) {
+    this.temporal = temporal;
     this.name = client.getOptions().getNamespace();
-  }
-
-  /** Why the namespace cannot be used just now, if it cannot. */
-  Optional<String> trouble() {
-    try {
-      var unused =
-          service()
-              .describeNamespace(DescribeNamespaceRequest.newBuilder().setNamespace(name).build());
-      return Optional.empty();
-    } catch (StatusRuntimeException e) {
-      return Optional.of(
-          e.getMessage() + (e.getCause() == null ? "" : ": " + e.getCause().getMessage()));
-    }
   }
 
   void registerSearchAttributes() {
@@ -93,15 +79,7 @@ final class Namespace {
     return searchable;
   }
 
-  @Override
-  public String toString() {
-    return "namespace " + name + " at " + client.getWorkflowServiceStubs().getOptions().getTarget();
-  }
-
   private WorkflowServiceBlockingStub service() {
-    return client
-        .getWorkflowServiceStubs()
-        .blockingStub()
-        .withDeadlineAfter(DEADLINE_SECONDS, TimeUnit.SECONDS);
+    return temporal.service();
   }
 }

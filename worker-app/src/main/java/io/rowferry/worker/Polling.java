@@ -2,9 +2,8 @@ package io.rowferry.worker;
 
 import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
+import io.rowferry.activities.temporal.TemporalReach;
 import io.temporal.worker.WorkerFactory;
-import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,7 +19,6 @@ import org.springframework.stereotype.Component;
 final class Polling implements ApplicationRunner, ApplicationListener<ContextClosedEvent> {
   private static final Logger log = LoggerFactory.getLogger(Polling.class);
   private static final long SECONDS_TO_STOP = 5;
-  private static final long SECONDS_BETWEEN_CHECKS = 10;
 
   private final WorkerFactory factory;
   private final WorkerSettings settings;
@@ -28,7 +26,7 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
   private final ServiceActivities services;
   private final Namespace namespace;
   private final Environment environment;
-  private final CountDownLatch closing = new CountDownLatch(1);
+  private final TemporalReach temporal;
 
   Polling(
       WorkerFactory factory,
@@ -36,7 +34,9 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
       StepActivities steps,
       ServiceActivities services,
       Namespace namespace,
+      TemporalReach temporal,
       Environment environment) {
+    this.temporal = temporal;
     this.factory = factory;
     this.settings = settings;
     this.steps = steps;
@@ -47,7 +47,7 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
 
   @Override
   public void run(ApplicationArguments arguments) throws InterruptedException {
-    if (!awaitTemporal()) {
+    if (!temporal.await()) {
       return;
     }
     namespace.registerSearchAttributes();
@@ -56,47 +56,16 @@ final class Polling implements ApplicationRunner, ApplicationListener<ContextClo
     log.info(
         "The worker on {} polls {} with {} chunk slots; health is at http://{}:{}/actuator/health",
         settings.hostName(),
-        namespace,
+        temporal,
         settings.chunkSlots(),
         environment.getProperty("server.address"),
         environment.getProperty("local.server.port"));
-    Thread watcher = new Thread(this::reportOutages, "temporal-watcher");
-    watcher.setDaemon(true);
-    watcher.start();
-  }
-
-  /** Logs an outage once. The SDK's pollers, which would each log it at every try, are silenced. */
-  private void reportOutages() {
-    try {
-      while (!closing.await(SECONDS_BETWEEN_CHECKS, TimeUnit.SECONDS)) {
-        awaitTemporal();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  /** Returns false if the process is told to end first. */
-  private boolean awaitTemporal() throws InterruptedException {
-    Optional<String> reported = Optional.empty();
-    for (Optional<String> trouble = namespace.trouble();
-        trouble.isPresent();
-        trouble = namespace.trouble()) {
-      if (!trouble.equals(reported)) {
-        log.warn("Waiting for Temporal's {}: {}", namespace, trouble.get());
-        reported = trouble;
-      }
-      if (closing.await(1, TimeUnit.SECONDS)) {
-        return false;
-      }
-    }
-    reported.ifPresent(over -> log.info("Temporal answers."));
-    return true;
+    temporal.reportOutages();
   }
 
   @Override
   public void onApplicationEvent(ContextClosedEvent event) {
-    closing.countDown();
+    temporal.close();
     factory.shutdown();
     factory.awaitTermination(settings.grace().toMillis(), TimeUnit.MILLISECONDS);
     if (!factory.isTerminated()) {

@@ -1,5 +1,6 @@
 package io.rowferry.worker;
 
+import io.rowferry.activities.temporal.TemporalReach;
 import io.temporal.worker.WorkerFactory;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -9,16 +10,16 @@ import org.springframework.stereotype.Component;
 @Component("temporal")
 final class TemporalHealth implements HealthIndicator {
   private final WorkerFactory factory;
-  private final Namespace namespace;
+  private final TemporalReach temporal;
 
-  TemporalHealth(WorkerFactory factory, Namespace namespace) {
+  TemporalHealth(WorkerFactory factory, TemporalReach temporal) {
     this.factory = factory;
-    this.namespace = namespace;
+    this.temporal = temporal;
   }
 
   @Override
   public Health health() {
-    boolean up = factory.isStarted() && !factory.isShutdown() && namespace.trouble().isEmpty();
+    boolean up = factory.isStarted() && !factory.isShutdown() && temporal.trouble().isEmpty();
     return (up ? Health.up() : Health.down()).build();
   }
 }

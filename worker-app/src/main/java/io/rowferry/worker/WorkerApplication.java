@@ -8,8 +8,10 @@ import io.rowferry.activities.Engine;
 import io.rowferry.activities.temporal.Attempts;
 import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
+import io.rowferry.activities.temporal.TemporalReach;
 import io.rowferry.workflows.run.Host;
 import io.rowferry.workflows.secret.Secrets;
+import io.temporal.client.WorkflowClient;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -21,6 +23,11 @@ import org.springframework.context.annotation.Bean;
 public class WorkerApplication {
   public static void main(String[] arguments) {
     SpringApplication.run(WorkerApplication.class, arguments);
+  }
+
+  @Bean
+  TemporalReach temporalReach(WorkflowClient client) {
+    return new TemporalReach(client);
   }
 
   @Bean

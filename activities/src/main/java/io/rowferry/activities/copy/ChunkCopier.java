@@ -15,6 +15,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Rewriting;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -115,6 +116,9 @@ public final class ChunkCopier {
               if (sink.rewriting().isPresent() && !beginRewriting(sink, table, chunk, epoch)) {
                 return Optional.empty();
               }
+              if (run.job().source().logMarks().contains(table.source())) {
+                markLog(source, ledger, table, chunk);
+              }
               return Optional.of(
                   new Transfer(run, stores.hashKey(run.job()), attempt, table, chunk)
                       .run(source, sink, careful, snapshot));
@@ -145,6 +149,24 @@ public final class ChunkCopier {
     // A crash that undoes this undoes the record too, and the audit has the chunk copied again.
     sink.commitLazily();
     return written.get();
+  }
+
+  private void markLog(SourceSession source, Ledger ledger, TablePlan table, Task.Chunk chunk) {
+    if (source.logMarks().isEmpty() || !chunk.bounds().equals(ChunkPlan.EVERYTHING)) {
+      throw StoreException.permanent(
+          "source.logMarks needs a MySQL or MariaDB source, and the table as one chunk.");
+    }
+    String mark =
+        stores.reading(
+            run.job().source(),
+            attempt,
+            other -> {
+              String position =
+                  other.logMarks().orElseThrow().hold(table.rows().mapping().selection().table());
+              source.logMarks().orElseThrow().beginView();
+              return position;
+            });
+    ledger.markLog(table.sink(), mark);
   }
 
   /** False if the chunk is not this attempt's to write after all. */

@@ -35,12 +35,14 @@ public final class Ledger {
   /** In a watermark's name, stands between the rows that it is of and the way they were written. */
   public static final String VARIANT = ".";
 
-  private static final ObjectMapper JSON =
+  /** How every record of the ledger is spelt. */
+  public static final ObjectMapper JSON =
       JsonMapper.builder()
           .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
           // A chunk's bounds must survive a sink whose character set is narrow.
           .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
           .build();
+
   private static final String WATERMARKS = "watermarks";
   private static final String RUN = "run";
   private static final String TABLE = "table";
@@ -98,7 +100,20 @@ public final class Ledger {
         .forEach(name -> records.delete(watermarkKey(table, name)));
   }
 
-  static String digest(TableName table) {
+  /** Records where in the source's log the table's rows stand, for a stream to go on from. */
+  public void markLog(TableName table, String position) {
+    records.put(logMarkKey(table), position);
+  }
+
+  public static Optional<String> logMark(SinkSession session, TableName table) {
+    return session.records().get(logMarkKey(table), Records.Lock.NONE);
+  }
+
+  private static Records.Key logMarkKey(TableName table) {
+    return new Records.Key("log-marks", TABLE, digest(table));
+  }
+
+  public static String digest(TableName table) {
     return digest(table.schema() + "\0" + table.name());
   }
 

@@ -90,6 +90,12 @@ public final class TableJobs {
     return tables;
   }
 
+  /** The tables that the job selects, whatever its sink. */
+  public static List<TableName> sourceTables(Job job, SourceSession source) {
+    return new SourceTables(new TableFinder(source.catalog()))
+        .of(job).stream().map(SourceTables.Selected::name).toList();
+  }
+
   private static void refuseOwn(TableName table) {
     if (TableFinder.fold(table.name())
         .matches(TableFinder.OWN_PREFIX + "(ledger|rejects|stage_.*)")) {

@@ -293,7 +293,7 @@ public final class Analyser {
         List.of(),
         indexes,
         obstacles,
-        graph.unenforced(table),
+        job.sink().allowOrphans() ? List.of() : graph.unenforced(table),
         List.of());
   }
 

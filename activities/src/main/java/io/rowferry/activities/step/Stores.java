@@ -19,6 +19,8 @@ import io.rowferry.workflows.job.SinkSpec;
 import io.rowferry.workflows.job.SourceSpec;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.stream.ReplicaSpec;
+import io.rowferry.workflows.stream.StreamSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -176,16 +178,20 @@ public final class Stores implements AutoCloseable {
     }
   }
 
-  private <T> T connecting(Endpoint endpoint, Function<Address, T> connect) {
+  /** The endpoint with its secrets resolved. */
+  public Address address(Endpoint endpoint) {
     Map<String, String> parameters = new HashMap<>();
     endpoint.parameters().forEach((name, value) -> parameters.put(name, secrets.resolve(value)));
-    Address address =
-        new Address(
-            secrets.resolve(endpoint.connect()),
-            resolve(endpoint.user()),
-            resolve(endpoint.password()),
-            parameters,
-            resolve(endpoint.fileFormat()));
+    return new Address(
+        secrets.resolve(endpoint.connect()),
+        resolve(endpoint.user()),
+        resolve(endpoint.password()),
+        parameters,
+        resolve(endpoint.fileFormat()));
+  }
+
+  private <T> T connecting(Endpoint endpoint, Function<Address, T> connect) {
+    Address address = address(endpoint);
     try {
       if (endpoint.connect().isEmpty()) {
         throw new StepFailure(
@@ -203,9 +209,13 @@ public final class Stores implements AutoCloseable {
       throw new StoreException(
           e.kind(),
           "Cannot connect to the "
-              + (endpoint instanceof SinkSpec
-                  ? "sink"
-                  : endpoint instanceof SourceSpec ? "source" : "store")
+              + (endpoint instanceof ReplicaSpec
+                  ? "replica"
+                  : endpoint instanceof SinkSpec
+                      ? "sink"
+                      : endpoint instanceof SourceSpec || endpoint instanceof StreamSource
+                          ? "source"
+                          : "store")
               + " "
               + shown
               + ": "

@@ -3,6 +3,7 @@ package io.rowferry.activities.temporal;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Passage;
 import io.rowferry.workflows.replication.Failures;
+import io.rowferry.workflows.replication.Heartbeat;
 import io.rowferry.workflows.run.StepFailure;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
@@ -42,15 +43,20 @@ public final class Attempts {
     inFlight.forEach(Attempt::cancel);
   }
 
-  <T> T run(Function<Attempt, T> step) {
+  public <T> T run(Function<Attempt, T> step) {
     return run(null, step);
   }
 
   /** The heartbeats name the task that the step copies. */
   <T> T run(@Nullable Integer task, Function<Attempt, T> step) {
+    return reporting(attempt -> new Heartbeat(attempt.rows(), attempt.bytes(), task), step);
+  }
+
+  /** Each heartbeat carries what {@code details} gives at that time. */
+  public <T> T reporting(Function<Attempt, Record> details, Function<Attempt, T> step) {
     ActivityExecutionContext context = Activity.getExecutionContext();
     Attempt attempt = new Attempt(passages);
-    Pulse pulse = new Pulse(context, attempt, task);
+    Pulse pulse = new Pulse(context, attempt, details);
     inFlight.add(attempt);
     pulses.execute(pulse);
     try {

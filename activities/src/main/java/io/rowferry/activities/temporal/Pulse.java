@@ -1,11 +1,11 @@
 package io.rowferry.activities.temporal;
 
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.workflows.replication.Heartbeat;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.client.ActivityCompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Heartbeats for one attempt from a side thread, because the attempt's own is inside a driver. */
@@ -14,12 +14,12 @@ final class Pulse implements Runnable {
 
   private final ActivityExecutionContext context;
   private final Attempt attempt;
-  private final @Nullable Integer task;
+  private final Function<Attempt, Record> details;
   private final CountDownLatch over = new CountDownLatch(1);
   private volatile @Nullable ActivityCompletionException verdict;
 
-  Pulse(ActivityExecutionContext context, Attempt attempt, @Nullable Integer task) {
-    this.task = task;
+  Pulse(ActivityExecutionContext context, Attempt attempt, Function<Attempt, Record> details) {
+    this.details = details;
     this.context = context;
     this.attempt = attempt;
   }
@@ -46,7 +46,7 @@ final class Pulse implements Runnable {
 
   private void beat() {
     try {
-      context.heartbeat(new Heartbeat(attempt.rows(), attempt.bytes(), task));
+      context.heartbeat(details.apply(attempt));
     } catch (ActivityCompletionException e) {
       verdict = e;
       // Repeated at every beat, because a database ignores a cancel between two statements.

@@ -26,7 +26,11 @@ public record Mapping(
 
   /** The same for the key's columns alone. */
   public Mapping keyOnly() {
-    List<Integer> positions = key.stream().map(targetNames()::indexOf).toList();
+    return only(key.stream().map(targetNames()::indexOf).toList());
+  }
+
+  /** The same for the columns at these positions. */
+  public Mapping only(List<Integer> positions) {
     return new Mapping(
         selection.withColumns(positions.stream().map(selection.columns()::get).toList()),
         positions.stream().map(targets::get).toList(),

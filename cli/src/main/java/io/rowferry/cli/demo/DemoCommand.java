@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /**
@@ -51,7 +52,12 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
 
   @Override
   public CommandSpec flags() {
-    return CommandSpec.create();
+    return CommandSpec.create()
+        .addOption(
+            OptionSpec.builder("--cdc")
+                .description(
+                    "Show changes arriving in a replica, through PostgreSQL's log and Kafka.")
+                .build());
   }
 
   @Override
@@ -60,6 +66,10 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
     FolderLock lock = new FolderLock(folder);
     try (lock) {
       forgetLastRun(folder);
+      if (arguments.hasMatchedOption("--cdc")) {
+        new StreamDemo(stop, output, folder).run();
+        return 0;
+      }
       output.say("Generating a sample database: " + folder.resolve(SAMPLE));
       SampleDatabase.create(folder.resolve(SAMPLE));
       Job job = job(folder);

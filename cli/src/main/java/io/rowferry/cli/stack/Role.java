@@ -23,11 +23,15 @@ public record Role(String command, String label, int port, Map<String, String> s
 
   /** The launcher of the product that this JVM runs from. */
   public static Path launcher() {
+    return home().resolve("bin").resolve("rowferry");
+  }
+
+  static Path home() {
     String home = System.getProperty("rowferry.home");
     if (home == null) {
       throw new CommandFailure("Start this command through bin/rowferry.");
     }
-    return Path.of(home, "bin", "rowferry");
+    return Path.of(home);
   }
 
   public String url() {

@@ -14,6 +14,11 @@ public record RoleCommand(String name, String summary) implements Subcommand {
   public static final RoleCommand WORKER =
       new RoleCommand("worker", "Run a worker against the server at TEMPORAL_ADDRESS.");
 
+  public static final RoleCommand CDC =
+      new RoleCommand(
+          "cdc",
+          "Run a CDC app against the server at TEMPORAL_ADDRESS and the brokers at KAFKA_BOOTSTRAP_SERVERS.");
+
   @Override
   public CommandSpec flags() {
     CommandSpec spec = CommandSpec.create();

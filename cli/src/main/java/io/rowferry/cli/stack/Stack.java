@@ -3,14 +3,19 @@ package io.rowferry.cli.stack;
 import static java.util.Objects.requireNonNull;
 
 import io.rowferry.cli.command.CommandFailure;
+import io.rowferry.servers.Jars;
+import io.rowferry.servers.KafkaServer;
+import io.rowferry.servers.Ports;
 import io.rowferry.servers.ServerProcess;
 import io.rowferry.servers.TemporalServer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Temporal and some roles, with their state and logs in one folder. */
 public final class Stack implements AutoCloseable {
@@ -21,6 +26,8 @@ public final class Stack implements AutoCloseable {
   private final TemporalServer temporal;
   private final Map<Role, ServerProcess> processes = new LinkedHashMap<>();
 
+  private @Nullable KafkaServer kafka;
+
   /** Returns when Temporal is ready. */
   public Stack(Path folder, int temporalPort, int uiPort) {
     this.folder = folder;
@@ -29,6 +36,16 @@ public final class Stack implements AutoCloseable {
 
   public TemporalServer temporal() {
     return temporal;
+  }
+
+  /**
+   * Starts a broker with its topics in the folder, and gives the role of a CDC app that uses it.
+   */
+  public Role startKafka(int port, Map<String, String> settings) {
+    kafka = KafkaServer.start(Jars.ofProduct(Role.home()), folder.resolve("kafka"), port);
+    Map<String, String> all = new HashMap<>(settings);
+    all.put("KAFKA_BOOTSTRAP_SERVERS", kafka.address());
+    return new Role("cdc", "cdc", Ports.free(), all);
   }
 
   /** Starts the roles together, and returns when all are healthy or {@code givenUp} holds. */
@@ -57,6 +74,9 @@ public final class Stack implements AutoCloseable {
     if (!temporal.process().isAlive()) {
       throw new CommandFailure("Temporal has stopped. See " + temporal.process().log() + ".");
     }
+    if (kafka != null && !kafka.isAlive()) {
+      throw new CommandFailure("Kafka has stopped. See " + kafka.log() + ".");
+    }
     return processes.keySet().stream().filter(role -> !process(role).isAlive()).toList();
   }
 
@@ -68,6 +88,9 @@ public final class Stack implements AutoCloseable {
       processes.values().forEach(process -> process.stop(PATIENCE));
     } finally {
       temporal.close();
+      if (kafka != null) {
+        kafka.close();
+      }
     }
   }
 }

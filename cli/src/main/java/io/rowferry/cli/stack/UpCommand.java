@@ -11,11 +11,14 @@ import io.rowferry.workflows.secret.DataDirectory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
@@ -24,6 +27,7 @@ import picocli.CommandLine.ParseResult;
 public final class UpCommand implements Subcommand {
   private static final int MOST_WORKERS = 64;
   private static final int HIGHEST_PORT = 65_535;
+  private static final int KAFKA_PORT = 9092;
 
   private final StopSignal stop;
 
@@ -49,6 +53,14 @@ public final class UpCommand implements Subcommand {
         .addOption(
             number("--ui-port", "Port of Temporal's Web UI. Default: 1000 above Temporal's."))
         .addOption(number("--workers", "Worker processes; 0 is allowed. Default: 1."))
+        .addOption(
+            OptionSpec.builder("--cdc")
+                .description("Also run a Kafka broker and the CDC app.")
+                .build())
+        .addOption(
+            number(
+                "--kafka-port",
+                "Port of Kafka, with --cdc. Default: 9092 if it is free, else any."))
         .addOption(
             OptionSpec.builder("--data-dir")
                 .type(Path.class)
@@ -77,16 +89,36 @@ public final class UpCommand implements Subcommand {
       Role api = new Role("api", "api", port(arguments, "--port", 8080, taken));
       int temporalPort = port(arguments, "--temporal-port", 7233, taken);
       int uiPort = port(arguments, "--ui-port", temporalPort + 1000, taken);
+      boolean cdc = arguments.hasMatchedOption("--cdc");
+      if (!cdc && arguments.hasMatchedOption("--kafka-port")) {
+        throw new CommandFailure("--kafka-port needs --cdc.");
+      }
+      int kafkaPort =
+          cdc
+              ? port(
+                  arguments,
+                  "--kafka-port",
+                  Ports.isFree(KAFKA_PORT) ? KAFKA_PORT : Ports.free(),
+                  taken)
+              : 0;
       List<Role> roles = new ArrayList<>(List.of(api));
       for (int number = 1; number <= workers; number++) {
         roles.add(new Role("worker", "worker-" + number, Ports.free()));
       }
       stop.onStop(() -> output.say("Stopping..."));
-      output.say("Starting Temporal, the API and " + Figures.count(workers, "worker") + "...");
+      output.say(
+          "Starting Temporal, "
+              + (cdc ? "Kafka, the CDC app, " : "")
+              + "the API and "
+              + Figures.count(workers, "worker")
+              + "...");
       try (Stack stack = new Stack(folder, temporalPort, uiPort)) {
+        if (cdc) {
+          roles.add(stack.startKafka(kafkaPort, Map.of()));
+        }
         stack.start(roles, stop::wasReceived);
         if (!stop.wasReceived()) {
-          announce(stack, api, folder, output);
+          announce(stack, api, cdc ? Ports.HOST + ":" + kafkaPort : null, folder, output);
         }
         supervise(stack, output);
       }
@@ -105,17 +137,23 @@ public final class UpCommand implements Subcommand {
     return port;
   }
 
-  private static void announce(Stack stack, Role api, Path folder, Output output) {
+  private static void announce(
+      Stack stack, Role api, @Nullable String kafka, Path folder, Output output) {
     TemporalServer temporal = stack.temporal();
+    Map<String, String> places =
+        new HashMap<>(
+            Map.of("api", api.url(), "temporal", temporal.address(), "webUi", temporal.webUi()));
+    Optional.ofNullable(kafka).ifPresent(address -> places.put("kafka", address));
     output.result(
-        Map.of("api", api.url(), "temporal", temporal.address(), "webUi", temporal.webUi()),
+        places,
         """
         Rowferry is up. Ctrl-C stops it.
           Dashboard, API  %s
           Temporal        %s
           Temporal Web UI %s
           State and logs  %s"""
-            .formatted(api.url(), temporal.address(), temporal.webUi(), folder));
+                .formatted(api.url(), temporal.address(), temporal.webUi(), folder)
+            + (kafka == null ? "" : "\n  Kafka           " + kafka));
   }
 
   private void supervise(Stack stack, Output output) {

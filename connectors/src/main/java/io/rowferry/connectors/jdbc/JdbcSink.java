@@ -5,6 +5,7 @@ import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Edits;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.Tables;
@@ -20,6 +21,7 @@ import java.sql.Savepoint;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -67,6 +69,11 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public void evict(String runId) {}
+
+  @Override
+  public Optional<Edits> edits() {
+    return Optional.of(new JdbcEdits(link, this, vendor.types()));
+  }
 
   @Override
   public Designer designer() {

@@ -53,7 +53,7 @@ record JdbcWriter(Link link, JdbcTypes types) {
    * Each column's code, which some drivers insist on with a NULL. Values were judged for the types
    * that were asked for, so a database that has made a coarser one must not get to round them.
    */
-  private int[] codes(TableName table, List<Column> columns) {
+  int[] codes(TableName table, List<Column> columns) {
     return link.inspect(
         "SELECT "
             + link.dialect().list(Column.names(columns))

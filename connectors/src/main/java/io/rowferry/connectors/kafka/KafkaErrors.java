@@ -8,10 +8,10 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 
 /** Classifies what Kafka's clients throw. */
-final class KafkaErrors {
+public final class KafkaErrors {
   private KafkaErrors() {}
 
-  static <T> T call(Callable<T> work) {
+  public static <T> T call(Callable<T> work) {
     try {
       return work.call();
     } catch (InterruptedException e) {
@@ -26,7 +26,7 @@ final class KafkaErrors {
     }
   }
 
-  static StoreException classify(Throwable failure) {
+  public static StoreException classify(Throwable failure) {
     Throwable cause = failure;
     while (cause.getCause() != null
         && (cause instanceof ExecutionException || cause.getClass() == KafkaException.class)) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param key of every message; null for each row's primary key
  * @param client what goes to Kafka's clients
  */
-record KafkaSettings(
+public record KafkaSettings(
     @Nullable String topic,
     @Nullable Integer partition,
     @Nullable String key,
@@ -23,7 +23,7 @@ record KafkaSettings(
   private static final Pattern URL =
       Pattern.compile("kafka://([^/?@,]+:\\d+(?:,[^/?@,]+:\\d+)*)/?");
 
-  static KafkaSettings of(Address address) {
+  public static KafkaSettings of(Address address) {
     Matcher url = URL.matcher(address.url());
     if (!url.matches()) {
       throw StoreException.permanent(

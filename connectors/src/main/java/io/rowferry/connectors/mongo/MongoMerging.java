@@ -137,7 +137,7 @@ record MongoMerging(Link link, Runnable guard) implements Merging {
             List.of(Documents.of("$match", UserJson.filter(filter)), Documents.of("$limit", 1))));
   }
 
-  private static BsonDocument merged(
+  static BsonDocument merged(
       RawBsonDocument staged, boolean whole, Set<String> absent, List<String> key) {
     BsonDocument literal = Documents.of("$literal", staged);
     if (whole && key.contains(Documents.ID)) {
@@ -203,7 +203,7 @@ record MongoMerging(Link link, Runnable guard) implements Merging {
         staging.name(), List.of(Documents.of("$project", Documents.ascending(key))));
   }
 
-  private static BsonDocument sameKey(RawBsonDocument document, List<String> key) {
+  static BsonDocument sameKey(RawBsonDocument document, List<String> key) {
     BsonDocument filter = Documents.of();
     key.forEach(
         name ->

@@ -9,6 +9,7 @@ import io.rowferry.connectors.journal.JournalState;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Edits;
 import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.Rewriting;
@@ -237,5 +238,10 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, Rewriting 
       CollectionInfo.find(link, table.name())
           .ifPresent(collection -> Bulk.delete(link, () -> {}, collection, made));
     }
+  }
+
+  @Override
+  public Optional<Edits> edits() {
+    return Optional.of(new MongoEdits(link, this::guard));
   }
 }

@@ -121,6 +121,11 @@ final class MySqlDesigner extends SqlDesigner {
         List.of());
   }
 
+  @Override
+  protected List<String> change(Column present, Column wanted) {
+    return List.of("MODIFY " + define(wanted));
+  }
+
   SchemaObject index(Table table, Index index) {
     String name = dialect.quote(index.name());
     String definition =

@@ -114,7 +114,7 @@ final class MySqlLoader {
   }
 
   /** As text, bits would be taken for bytes, and the year 0 for 2000. */
-  private static String decode(Column column, String text) {
+  static String decode(Column column, String text) {
     if (column.type().kind() == Kind.BITS) {
       return "CAST(conv(" + text + ", 2, 10) AS UNSIGNED)";
     }

@@ -5,6 +5,7 @@ import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Edits;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.Tables;
@@ -16,6 +17,7 @@ import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 final class MySqlSink extends SqlSinkSession {
@@ -54,6 +56,11 @@ final class MySqlSink extends SqlSinkSession {
   @Override
   public StepLocks locks() {
     return locks;
+  }
+
+  @Override
+  public Optional<Edits> edits() {
+    return Optional.of(new MySqlEdits(link, this));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.rowferry.connectors.mysql;
 
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.source.LogMarks;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Speller;
 import io.rowferry.connectors.source.Splitter;
@@ -76,6 +77,11 @@ final class MySqlSource extends SqlSourceSession {
   @Override
   public Optional<Speller> speller() {
     return Optional.of(new MariaDbSpeller(link));
+  }
+
+  @Override
+  public Optional<LogMarks> logMarks() {
+    return Optional.of(new BinlogMarks(link));
   }
 
   @Override

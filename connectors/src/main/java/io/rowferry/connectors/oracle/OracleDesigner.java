@@ -75,6 +75,16 @@ final class OracleDesigner extends SqlDesigner {
     return "ADD (" + definition + ")";
   }
 
+  @Override
+  protected List<String> change(Column present, Column wanted) {
+    return List.of(
+        "MODIFY ("
+            + dialect.quote(wanted.name())
+            + " "
+            + wanted.nativeType()
+            + (wanted.nullable() && !present.nullable() ? " NULL)" : ")"));
+  }
+
   /** A schema is an account, which is not Rowferry's to make. */
   @Override
   protected List<String> prerequisites(Table table) {

@@ -3,6 +3,7 @@ package io.rowferry.connectors.oracle;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Edits;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.Tables;
@@ -14,6 +15,7 @@ import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 final class OracleSink extends SqlSinkSession {
@@ -69,6 +71,11 @@ final class OracleSink extends SqlSinkSession {
   @Override
   public StepLocks locks() {
     return locks;
+  }
+
+  @Override
+  public Optional<Edits> edits() {
+    return Optional.of(new OracleEdits(link, this, catalog));
   }
 
   @Override

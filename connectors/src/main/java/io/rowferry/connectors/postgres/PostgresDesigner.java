@@ -112,6 +112,17 @@ final class PostgresDesigner extends SqlDesigner {
         List.of(createTable(table, columnDefinitions)), table.columns(), deferred, List.of());
   }
 
+  @Override
+  protected String conversion(Column present, Column wanted) {
+    boolean castsByItself =
+        present.type().kind() == wanted.type().kind()
+            && wanted.type().kind() != Kind.OTHER
+            && wanted.type().labels().isEmpty();
+    return castsByItself
+        ? ""
+        : " USING " + dialect.quote(wanted.name()) + "::text::" + wanted.nativeType();
+  }
+
   SchemaObject index(TableName table, Index index) {
     String definition =
         requireNonNullElse(

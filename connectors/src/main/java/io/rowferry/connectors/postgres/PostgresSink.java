@@ -5,6 +5,7 @@ import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Edits;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.Tables;
@@ -56,6 +57,11 @@ final class PostgresSink extends SqlSinkSession {
   @Override
   public StepLocks locks() {
     return new PostgresLocks(link);
+  }
+
+  @Override
+  public Optional<Edits> edits() {
+    return Optional.of(new PostgresEdits(link, this));
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.rowferry.connectors.sink;
 
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
 /** Works out the statements that make tables, without running any. */
@@ -14,6 +15,18 @@ public interface Designer {
 
   /** The same for columns that an existing table lacks. They are added as nullable. */
   Design addColumns(Table wanted);
+
+  /**
+   * Gives one column of an existing table the type that {@link #create} would, and any room for
+   * NULL.
+   */
+  default List<String> changeColumn(Table wanted, Column present) {
+    return List.of();
+  }
+
+  default List<String> dropColumn(TableName table, String column) {
+    return List.of();
+  }
 
   /** Whether a table takes its shape from the rows that replace it, as a file does. */
   default boolean followsRows() {

@@ -50,6 +50,11 @@ public interface SinkSession extends Session {
    */
   long load(TableName table, List<Column> columns, RowStream rows);
 
+  /** Present in a store whose tables can follow a stream of changes. */
+  default Optional<Edits> edits() {
+    return Optional.empty();
+  }
+
   default Optional<WireWriter> wire() {
     return Optional.empty();
   }

@@ -49,6 +49,10 @@ public interface SourceSession extends Session {
   /** Throws if, as the server is set up, not even one statement reads as of one instant. */
   default void checkOneInstant() {}
 
+  default Optional<LogMarks> logMarks() {
+    return Optional.empty();
+  }
+
   default Optional<WireReader> wire() {
     return Optional.empty();
   }

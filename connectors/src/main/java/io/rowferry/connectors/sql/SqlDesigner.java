@@ -47,6 +47,23 @@ public abstract class SqlDesigner implements Designer {
     return "ADD COLUMN " + definition;
   }
 
+  /** What follows ALTER TABLE and the table's name, in each statement. */
+  protected List<String> change(Column present, Column wanted) {
+    String column = "ALTER COLUMN " + dialect.quote(wanted.name());
+    return Stream.concat(
+            Stream.of(
+                    column + " SET DATA TYPE " + wanted.nativeType() + conversion(present, wanted))
+                .filter(unused -> !present.nativeType().equals(wanted.nativeType())),
+            Stream.of(column + " DROP NOT NULL")
+                .filter(unused -> wanted.nullable() && !present.nullable()))
+        .toList();
+  }
+
+  /** What follows a column's new type. */
+  protected String conversion(Column present, Column wanted) {
+    return "";
+  }
+
   protected boolean tellsCaseApart() {
     return false;
   }
@@ -71,6 +88,21 @@ public abstract class SqlDesigner implements Designer {
     List<String> statements = new ArrayList<>(prerequisites(table));
     columns.forEach(column -> statements.add(alter(table.name()) + addColumn(define(column))));
     return new Design(statements, columns, List.of(), List.of());
+  }
+
+  @Override
+  public final List<String> changeColumn(Table wanted, Column present) {
+    Table table = typed(wanted);
+    Column column = table.column(present.name()).orElseThrow().named(present.name());
+    return Stream.concat(
+            prerequisites(table).stream(),
+            change(present, column).stream().map(change -> alter(table.name()) + change))
+        .toList();
+  }
+
+  @Override
+  public final List<String> dropColumn(TableName table, String column) {
+    return List.of(alter(table) + "DROP COLUMN " + dialect.quote(column));
   }
 
   /** A name for something of a table's that no other table's will share, and no engine shorten. */
@@ -132,7 +164,7 @@ public abstract class SqlDesigner implements Designer {
                 ""));
   }
 
-  private String define(Column column) {
+  protected final String define(Column column) {
     return dialect.quote(column.name())
         + " "
         + requireNonNullElse(

@@ -31,6 +31,11 @@ public abstract class SqlSourceSession implements SourceSession {
     this.dialect = link.dialect();
   }
 
+  /** For what only the reader of an engine's log asks of it. */
+  public final Link link() {
+    return link;
+  }
+
   /** The columns of a query's result, which has no rows. */
   protected abstract List<Column> describeResult(String query);
 

@@ -77,4 +77,10 @@ final class SqliteDesigner extends SqlDesigner {
             + definition,
         "DROP INDEX " + name);
   }
+
+  /** A column's type cannot be changed, and holds any value. */
+  @Override
+  protected List<String> change(Column present, Column wanted) {
+    return List.of();
+  }
 }

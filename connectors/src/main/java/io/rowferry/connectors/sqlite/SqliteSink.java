@@ -5,6 +5,7 @@ import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.Edits;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.Tables;
@@ -20,6 +21,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 final class SqliteSink extends SqlSinkSession implements StepLocks {
@@ -77,6 +79,11 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   /** Another process's lock cannot be broken; it ends with the process. */
   @Override
   public void evict(String runId) {}
+
+  @Override
+  public Optional<Edits> edits() {
+    return Optional.of(new SqliteEdits(link, this));
+  }
 
   @Override
   public Designer designer() {

@@ -68,6 +68,16 @@ final class SqlServerDesigner extends SqlDesigner {
     return "ADD " + definition;
   }
 
+  @Override
+  protected List<String> change(Column present, Column wanted) {
+    return List.of(
+        "ALTER COLUMN "
+            + dialect.quote(wanted.name())
+            + " "
+            + wanted.nativeType()
+            + (wanted.nullable() ? " NULL" : " NOT NULL"));
+  }
+
   /** Another table of the job may make the schema first, and CREATE SCHEMA must begin its batch. */
   @Override
   protected List<String> prerequisites(Table table) {

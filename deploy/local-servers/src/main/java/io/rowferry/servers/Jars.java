@@ -17,10 +17,15 @@ public record Jars(String classPath) {
 
   /** The servers that the product carries. */
   public static Jars ofProduct(Path home) {
+    return ofRole(home, "servers");
+  }
+
+  /** The jars of one of the product's roles. */
+  public static Jars ofRole(Path home, String role) {
     Path lib = home.resolve("lib");
     try {
       return new Jars(
-          Files.readAllLines(lib.resolve("servers.classpath")).stream()
+          Files.readAllLines(lib.resolve(role + ".classpath")).stream()
               .map(jar -> lib.resolve(jar).toString())
               .collect(joining(File.pathSeparator)));
     } catch (IOException e) {

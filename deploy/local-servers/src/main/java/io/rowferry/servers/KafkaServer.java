@@ -1,18 +1,25 @@
 package io.rowferry.servers;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /** One Kafka broker that is its own controller, run from jars. */
 public final class KafkaServer implements AutoCloseable {
-  private final Path folder = Folders.temporary("kafka");
-  private final int port = Ports.free();
+  private final Path folder;
+  private final boolean kept;
+  private final int port;
   private final Jars jars;
   private final Path settings;
   private ServerProcess process;
 
-  private KafkaServer(Jars jars) {
+  private KafkaServer(Jars jars, Path folder, boolean kept, int port, String more) {
     this.jars = jars;
+    this.folder = folder;
+    this.kept = kept;
+    this.port = port;
     settings =
         Folders.write(
             folder.resolve("server.properties"),
@@ -32,11 +39,13 @@ public final class KafkaServer implements AutoCloseable {
         group.initial.rebalance.delay.ms=0
         broker.session.timeout.ms=6000
         """
+                .concat(more)
                 .formatted(Ports.HOST, port, Ports.free()));
     Programs.run(
         java(
             "kafka.tools.StorageTool",
             "format",
+            "--ignore-formatted",
             "-t",
             "cm93ZmVycnktbG9jYWwtMQ",
             "-c",
@@ -49,7 +58,33 @@ public final class KafkaServer implements AutoCloseable {
   }
 
   public static KafkaServer start(Jars jars) {
-    return new KafkaServer(jars);
+    return new KafkaServer(jars, Folders.temporary("kafka"), false, Ports.free(), "");
+  }
+
+  /**
+   * With more lines of settings, in which %1$s is the host, %2$d its port and %3$d the
+   * controller's.
+   */
+  public static KafkaServer startWith(String settings) {
+    return new KafkaServer(
+        Jars.ofThisJvm(), Folders.temporary("kafka"), false, Ports.free(), settings);
+  }
+
+  /** With its topics in this folder, where they outlast it. */
+  public static KafkaServer start(Jars jars, Path folder, int port) {
+    try {
+      return new KafkaServer(jars, Files.createDirectories(folder), true, port, "");
+    } catch (IOException e) {
+      throw new ServerException("Cannot write to " + folder + ".");
+    }
+  }
+
+  public synchronized boolean isAlive() {
+    return process.isAlive();
+  }
+
+  public Path log() {
+    return folder.resolve("server.log");
   }
 
   /** Host and port. */
@@ -65,8 +100,12 @@ public final class KafkaServer implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    process.kill();
-    Folders.delete(folder);
+    if (kept) {
+      process.stop(Duration.ofSeconds(30));
+    } else {
+      process.kill();
+      Folders.delete(folder);
+    }
   }
 
   private ServerProcess launch() {
@@ -74,9 +113,9 @@ public final class KafkaServer implements AutoCloseable {
         new ServerProcess(
             "Kafka",
             java("kafka.Kafka", settings.toString()),
-            folder.resolve("server.log"),
-            "KILL",
-            folder);
+            log(),
+            kept ? "TERM" : "KILL",
+            kept ? null : folder);
     started.awaitReady(() -> Ports.answers(port));
     return started;
   }

@@ -10,7 +10,7 @@ import org.opentest4j.TestAbortedException;
  * be had is skipped with the reason, or fails where the variable CI is true.
  */
 public final class TestServers {
-  private static final Map<Class<?>, Object> STARTED = new HashMap<>();
+  private static final Map<String, Object> STARTED = new HashMap<>();
 
   private TestServers() {}
 
@@ -42,6 +42,24 @@ public final class TestServers {
                 "--wiredTigerCacheSizeGB=0.5", "--setParameter=enableTestCommands=1"));
   }
 
+  /** With a binary log of rows, which MariaDB does not keep by itself. */
+  public static MariadbServer mariadbWithLog() {
+    return shared(
+        "with a log",
+        MariadbServer.class,
+        () ->
+            MariadbServer.start(
+                "innodb-flush-log-at-trx-commit=2",
+                "innodb-doublewrite=OFF",
+                "log-bin=log",
+                "binlog-format=ROW"));
+  }
+
+  /** The only member of a replica set, which has change streams. */
+  public static MongoServer mongoReplicaSet() {
+    return shared("replica set", MongoServer.class, MongoServer::startReplicaSet);
+  }
+
   public static TemporalServer temporal() {
     return shared(TemporalServer.class, TemporalServer::start);
   }
@@ -67,10 +85,15 @@ public final class TestServers {
     }
   }
 
-  private static synchronized <T> T shared(Class<T> type, Supplier<T> starter) {
+  private static <T> T shared(Class<T> type, Supplier<T> starter) {
+    return shared("", type, starter);
+  }
+
+  private static synchronized <T> T shared(String variant, Class<T> type, Supplier<T> starter) {
     return orSkip(
         () -> {
-          Object outcome = STARTED.computeIfAbsent(type, absent -> serverOrFailure(starter));
+          Object outcome =
+              STARTED.computeIfAbsent(type + variant, absent -> serverOrFailure(starter));
           if (outcome instanceof ServerException failure) {
             throw failure;
           }

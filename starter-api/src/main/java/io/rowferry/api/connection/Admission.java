@@ -12,6 +12,7 @@ import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.replication.JobPayloads;
 import io.rowferry.workflows.secret.SecretFields;
 import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.stream.StreamSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -84,20 +85,35 @@ public final class Admission {
     ObjectNode document = JobDocuments.toTree(job);
     for (String side : JobDocuments.SIDES) {
       ObjectNode end = document.withObjectProperty(side);
-      nameIn(end)
-          .map(name -> named(side, name))
-          .ifPresent(
-              connection -> {
-                end.put("connect", connection.connect())
-                    .put("user", connection.user())
-                    .put("password", connection.password());
-                connection.parameters().forEach(end.withObjectProperty("parameters")::put);
-                if (!end.has("fileFormat")) {
-                  end.put("fileFormat", connection.fileFormat());
-                }
-              });
+      fill(side, end)
+          .filter(connection -> !end.has("fileFormat"))
+          .ifPresent(connection -> end.put("fileFormat", connection.fileFormat()));
     }
     return JobPayloads.requireFitting(JobDocuments.parse(document));
+  }
+
+  /** The stream as a workflow gets it. */
+  public StreamSpec connected(StreamSpec stream) {
+    ObjectNode document = stream.toTree();
+    for (String side : StreamSpec.ENDPOINTS) {
+      if (document.get(side) instanceof ObjectNode end) {
+        refuseOverlap(side, end);
+        fill(side, end);
+      }
+    }
+    return StreamSpec.parse(document);
+  }
+
+  private Optional<Connection> fill(String side, ObjectNode end) {
+    Optional<Connection> found = nameIn(end).map(name -> named(side, name));
+    found.ifPresent(
+        connection -> {
+          end.put("connect", connection.connect())
+              .put("user", connection.user())
+              .put("password", connection.password());
+          connection.parameters().forEach(end.withObjectProperty("parameters")::put);
+        });
+    return found;
   }
 
   /** A job may add to its connection, but never contradict it. */

@@ -138,7 +138,7 @@ final class ConnectionController {
             caller, name, given.endpoint(), given.grantees(), admission::requireFitting));
   }
 
-  @Operation(summary = "Delete a connection that no job uses")
+  @Operation(summary = "Delete a connection that no job and no stream uses")
   @DeleteMapping("/{name}")
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void deleteConnection(@AuthenticationPrincipal Caller caller, @PathVariable String name) {

@@ -132,6 +132,17 @@ public final class Connections {
                     + String.join(", ", jobs)
                     + ". Change or delete them first.");
           }
+          List<String> streams =
+              store.texts(
+                  "SELECT name FROM streams WHERE ? IN (source_connection, replica_connection) ORDER BY name",
+                  name);
+          if (!streams.isEmpty()) {
+            throw new Problem(
+                HttpStatus.CONFLICT,
+                "These streams use the connection: "
+                    + String.join(", ", streams)
+                    + ". Change or delete them first.");
+          }
           store.update("DELETE FROM connections WHERE name = ?", name);
           trail.add(caller.name(), "connection.delete", name, "");
         });

@@ -2,6 +2,7 @@ package io.rowferry.api.errand;
 
 import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.replication.Queue;
+import io.rowferry.workflows.stream.StreamWorkflow;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowFailedException;
 import io.temporal.client.WorkflowOptions;
@@ -39,6 +40,30 @@ public final class Errands {
 
   /** A cause that will not pass is a 422, and any other a 503. */
   public <T> Optional<T> run(Class<?> workflow, String stem, Class<T> result, Object... arguments) {
+    return run(
+        new Staff(Queue.JOBS.shared(), "worker", "rowferry worker"),
+        workflow,
+        stem,
+        result,
+        arguments);
+  }
+
+  /** The same, on a CDC app. */
+  public <T> Optional<T> runForStream(
+      Class<?> workflow, String stem, Class<T> result, Object... arguments) {
+    return run(
+        new Staff(StreamWorkflow.QUEUE, "CDC app", "rowferry cdc"),
+        workflow,
+        stem,
+        result,
+        arguments);
+  }
+
+  /** Who polls a queue, and how one of them is started. */
+  private record Staff(String queue, String noun, String command) {}
+
+  private <T> Optional<T> run(
+      Staff staff, Class<?> workflow, String stem, Class<T> result, Object[] arguments) {
     if (!room.tryAcquire()) {
       throw unavailable("Too many requests are waiting for workers. Try again.");
     }
@@ -48,19 +73,13 @@ public final class Errands {
               workflow.getSimpleName(),
               WorkflowOptions.newBuilder()
                   .setWorkflowId(stem + "-" + UUID.randomUUID())
-                  .setTaskQueue(Queue.JOBS.shared())
+                  .setTaskQueue(staff.queue())
                   .setWorkflowExecutionTimeout(LONGEST)
                   .build());
       stub.start(arguments);
-      return Optional.ofNullable(resultOf(stub, result));
+      return Optional.ofNullable(resultOf(staff, stub, result));
     } catch (WorkflowFailedException e) {
-      throw e.getCause() instanceof ApplicationFailure cause
-          ? new Problem(
-              cause.isNonRetryable()
-                  ? HttpStatus.UNPROCESSABLE_CONTENT
-                  : HttpStatus.SERVICE_UNAVAILABLE,
-              cause.getOriginalMessage())
-          : late();
+      throw problemOf(e);
     } catch (TimeoutException e) {
       throw late();
     } finally {
@@ -68,14 +87,26 @@ public final class Errands {
     }
   }
 
-  private static <T> @Nullable T resultOf(WorkflowStub stub, Class<T> type)
+  /** A cause that will not pass is a 422. */
+  public static Problem problemOf(WorkflowFailedException failure) {
+    return failure.getCause() instanceof ApplicationFailure cause
+        ? new Problem(
+            cause.isNonRetryable()
+                ? HttpStatus.UNPROCESSABLE_CONTENT
+                : HttpStatus.SERVICE_UNAVAILABLE,
+            cause.getOriginalMessage())
+        : late();
+  }
+
+  private static <T> @Nullable T resultOf(Staff staff, WorkflowStub stub, Class<T> type)
       throws TimeoutException {
     try {
       return stub.getResult(SECONDS_TO_BE_TAKEN, TimeUnit.SECONDS, type);
     } catch (TimeoutException slow) {
       if (stub.describe().getWorkflowExecutionInfo().getHistoryLength() <= UNTAKEN_EVENTS) {
         stub.terminate("No worker took it.");
-        throw unavailable("No worker took the request. Start one with 'rowferry worker'.");
+        throw unavailable(
+            "No " + staff.noun() + " took the request. Start one with '" + staff.command() + "'.");
       }
       return stub.getResult(LONGEST.toSeconds(), TimeUnit.SECONDS, type);
     }

@@ -46,6 +46,9 @@ class Guard {
     "/api/jobs/**",
     "/api/connections/**",
     "/api/workers",
+    "/api/cdc/status",
+    "/api/cdc/streams",
+    "/api/cdc/streams/*",
     "/api/live",
     "/actuator/prometheus"
   };

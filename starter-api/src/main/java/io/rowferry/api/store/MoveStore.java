@@ -41,6 +41,7 @@ public final class MoveStore implements Callable<Integer> {
           "grants",
           "jobs",
           "schedule_changes",
+          "streams",
           "runs",
           "submissions",
           "audit");

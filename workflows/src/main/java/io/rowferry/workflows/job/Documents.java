@@ -80,6 +80,28 @@ public final class Documents {
     return tree;
   }
 
+  /** The same, for a record in which false and 0 say something. Only what is null or empty goes. */
+  public static ObjectNode writeWhole(Record value) {
+    ObjectNode tree = JSON.valueToTree(value);
+    dropEmpty(tree);
+    return tree;
+  }
+
+  private static void dropEmpty(JsonNode node) {
+    node.forEach(Documents::dropEmpty);
+    if (node instanceof ObjectNode object) {
+      object
+          .properties()
+          .removeIf(
+              field -> {
+                JsonNode value = field.getValue();
+                return value.isNull()
+                    || (value.isContainerNode() && value.isEmpty())
+                    || (field.getKey().equals("connect") && value.asText().isEmpty());
+              });
+    }
+  }
+
   private static void prune(JsonNode node) {
     node.forEach(Documents::prune);
     if (node instanceof ObjectNode object) {

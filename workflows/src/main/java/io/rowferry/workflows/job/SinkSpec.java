@@ -90,6 +90,10 @@ public record SinkSpec(
             help = "Refresh the sink's planner statistics after the load.")
         boolean analyze,
     @Setting(
+            help =
+                "Accept rows that break a foreign key which the load did not enforce. A stream's first load sets it.")
+        boolean allowOrphans,
+    @Setting(
             flags = "--sink-before-sql",
             label = "SQL",
             help = "Statement to run in the sink before its tables are prepared.")

@@ -68,7 +68,11 @@ public record SourceSpec(
             flags = "--source-snapshot",
             label = "ID",
             help = "Read this exported snapshot, which its owner keeps open until the run ends.")
-        @Nullable String snapshot)
+        @Nullable String snapshot,
+    @Setting(
+            help =
+                "Tables, by their exact names, that are read as one chunk whose place in the binary log is recorded. A stream's first load sets it.")
+        List<String> logMarks)
     implements Endpoint {
 
   public SourceSpec {
@@ -77,6 +81,7 @@ public record SourceSpec(
     parameters = Checks.orEmpty(parameters);
     tables = Checks.orEmpty(tables);
     exclude = Checks.orEmpty(exclude);
+    logMarks = Checks.orEmpty(logMarks);
     fileFormat = Checks.blankToNull(fileFormat);
     table = Checks.blankToNull(table);
     columns = Checks.blankToNull(columns);

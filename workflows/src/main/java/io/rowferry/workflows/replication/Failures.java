@@ -30,13 +30,13 @@ public final class Failures {
   }
 
   /** What a workflow throws to end: as cancelled if that was asked for, else as failed. */
-  static TemporalFailure endOfWorkflow(RuntimeException failure) {
+  public static TemporalFailure endOfWorkflow(RuntimeException failure) {
     return CancellationScope.current().isCancelRequested()
         ? new CanceledFailure("Cancelled.")
         : toTemporal(explain(failure));
   }
 
-  static StepFailure explain(RuntimeException failure) {
+  public static StepFailure explain(RuntimeException failure) {
     if (failure instanceof StepFailure known) {
       return known;
     }

@@ -1,0 +1,95 @@
+package io.rowferry.cdc.bridge;
+
+import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.log.Feed;
+import io.rowferry.cdc.log.Outlet;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Snapshot;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.Tap;
+import io.rowferry.cdc.watch.Crew;
+import io.rowferry.cdc.watch.Gauges;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.Producer;
+
+/** One reading of a source's log, from where Kafka says that the last one ended. */
+public final class Bridge {
+  /** The name under which it says what it waits for. */
+  public static final String PART = "bridge";
+
+  /** Longer Kafka transactions are faster, and keep their changes from the replica for longer. */
+  public static final Duration USUAL_TRANSACTION = Duration.ofMillis(200);
+
+  private static final Duration TICK = Duration.ofMillis(10);
+
+  private final Topics topics;
+  private final Gauges gauges;
+  private final Duration longestTransaction;
+  private final Consumer<StoredState.Checkpoint> stored;
+
+  /** {@code stored} is told of each checkpoint once Kafka has it. */
+  public Bridge(
+      Topics topics,
+      Gauges gauges,
+      Duration longestTransaction,
+      Consumer<StoredState.Checkpoint> stored) {
+    this.topics = topics;
+    this.gauges = gauges;
+    this.longestTransaction = longestTransaction;
+    this.stored = stored;
+  }
+
+  /** Reads until the site's attempt is cancelled, or something fails. */
+  public void run(Site site) {
+    Producer<byte[], byte[]> producer = topics.cluster().producer(topics.transactionalId());
+    try {
+      StoredState state = StoredState.read(topics);
+      StoredState.Roll roll = state.roll();
+      if (roll == null) {
+        throw Position.lost("the topic " + topics.state() + " is empty");
+      }
+      SourceLog log = SourceLogs.of(site);
+      Position start = state.position();
+      log.establish(roll.names(), start).ifPresent(Snapshot::close);
+      Outlet outlet = new Outlet();
+      Tap tap = log.tap(roll.names(), start, outlet);
+      Publisher publisher =
+          new Publisher(
+              site.stream(),
+              new Outbox(producer, topics, site.stream().kafka()),
+              state,
+              tap,
+              gauges,
+              longestTransaction,
+              stored);
+      try (Feed feed =
+          new Feed(site.stream(), tap, outlet, start, state.history(), publisher::publish)) {
+        Crew.run(
+            site, List.of(own -> commit(own, feed, publisher), own -> beat(own, tap, publisher)));
+      }
+    } finally {
+      producer.close(Duration.ZERO);
+    }
+  }
+
+  private static void commit(Site site, Feed feed, Publisher publisher) {
+    while (true) {
+      feed.throwIfFailed();
+      publisher.commitIfDue();
+      site.attempt().pause(TICK);
+    }
+  }
+
+  /** Also what notices that the source is shutting down, which waits for its readers to leave. */
+  private void beat(Site site, Tap tap, Publisher publisher) {
+    while (true) {
+      tap.beat(publisher::notice);
+      gauges.retained(SourceLogs.of(site).retainedBytes());
+      site.attempt().pause(Duration.ofSeconds(site.stream().heartbeatSeconds()));
+    }
+  }
+}

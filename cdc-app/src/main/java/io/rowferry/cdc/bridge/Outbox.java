@@ -1,0 +1,103 @@
+package io.rowferry.cdc.bridge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.rowferry.cdc.change.Json;
+import io.rowferry.cdc.change.PageWriter;
+import io.rowferry.cdc.kafka.Cluster;
+import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.log.Event;
+import io.rowferry.workflows.stream.KafkaSpec;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/** The records of one Kafka transaction after another. For one thread at a time. */
+final class Outbox {
+  private final Producer<byte[], byte[]> producer;
+  private final Topics topics;
+  private final int partitions;
+  private final Envelopes json;
+  private final Set<String> made = new HashSet<>();
+  private boolean open;
+
+  Outbox(Producer<byte[], byte[]> producer, Topics topics, KafkaSpec settings) {
+    this.producer = producer;
+    this.topics = topics;
+    this.partitions = settings.partitions();
+    this.json = new Envelopes(settings.schemas());
+  }
+
+  Topics topics() {
+    return topics;
+  }
+
+  /** What has no key keeps its order in the first partition. */
+  void envelope(String topic, SourceRecord record) {
+    ensure(topic, topic.equals(topics.schemaChanges()) ? 1 : partitions);
+    send(
+        new ProducerRecord<>(
+            topic,
+            record.key() == null ? 0 : null,
+            json.spell(record.keySchema(), record.key()),
+            json.spell(record.valueSchema(), record.value()),
+            json.headers(record)));
+  }
+
+  void unspelt(Event.Unspelt change) {
+    ensure(topics.unspelt(), 1);
+    Map<String, String> value =
+        Map.of(
+            "table",
+            change.row().table().toString(),
+            "cause",
+            change.cause(),
+            "change",
+            Base64.getEncoder().encodeToString(PageWriter.of(change.row())));
+    send(new ProducerRecord<>(topics.unspelt(), Json.write(value).getBytes(UTF_8)));
+  }
+
+  Future<RecordMetadata> page(byte[] page) {
+    return send(new ProducerRecord<>(topics.ordered(), 0, null, page));
+  }
+
+  void state(String key, Object value) {
+    send(StoredState.record(topics, key, value));
+  }
+
+  boolean isOpen() {
+    return open;
+  }
+
+  /** Fails if any record did. */
+  void commit() {
+    open = false;
+    Cluster.run(producer::commitTransaction);
+  }
+
+  private void ensure(String topic, int count) {
+    if (made.add(topic)) {
+      topics.ensure(topic, count);
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record) {
+    return Cluster.call(
+        () -> {
+          if (!open) {
+            producer.beginTransaction();
+            open = true;
+          }
+          return producer.send(record);
+        });
+  }
+}

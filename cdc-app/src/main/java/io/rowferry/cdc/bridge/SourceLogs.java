@@ -1,0 +1,32 @@
+package io.rowferry.cdc.bridge;
+
+import io.rowferry.cdc.envelope.OracleLog;
+import io.rowferry.cdc.envelope.SqlServerLog;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.mongo.ChangeStream;
+import io.rowferry.cdc.mysql.Binlog;
+import io.rowferry.cdc.postgres.PostgresLog;
+import io.rowferry.connectors.StoreException;
+
+/** Finds the log of a stream's source. */
+public final class SourceLogs {
+  private SourceLogs() {}
+
+  public static SourceLog of(Site site) {
+    String url = site.sourceAddress().url();
+    if (url.startsWith("jdbc:postgresql:")) {
+      return new PostgresLog(site);
+    } else if (url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:")) {
+      return new Binlog(site);
+    } else if (url.startsWith("mongodb")) {
+      return new ChangeStream(site);
+    } else if (url.startsWith("jdbc:oracle:")) {
+      return new OracleLog(site);
+    } else if (url.startsWith("jdbc:sqlserver:")) {
+      return new SqlServerLog(site);
+    }
+    throw StoreException.permanent(
+        "Changes can be captured from PostgreSQL, MySQL, MariaDB, MongoDB, Oracle and SQL Server only. For another source, schedule an incremental job.");
+  }
+}

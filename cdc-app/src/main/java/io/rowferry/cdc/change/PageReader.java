@@ -1,0 +1,86 @@
+package io.rowferry.cdc.change;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.TableName;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a {@link PageWriter} wrote. */
+public final class PageReader {
+  private final ByteBuffer page;
+  private final List<Shape> shapes = new ArrayList<>();
+
+  private PageReader(byte[] page) {
+    this.page = ByteBuffer.wrap(page);
+  }
+
+  public static List<Entry> read(byte @Nullable [] page) {
+    if (page == null || page.length == 0 || page[0] != PageWriter.FORMAT) {
+      throw StoreException.permanent(
+          "The stream's ordered topic has a record that this version of Rowferry did not write.");
+    }
+    return new PageReader(page).entries();
+  }
+
+  private List<Entry> entries() {
+    List<Entry> entries = new ArrayList<>();
+    page.get();
+    while (page.hasRemaining()) {
+      byte letter = page.get();
+      switch (letter) {
+        case 'S' -> shapes.add(new Shape(new TableName(text(), text()), texts(), texts()));
+        case 'R' -> entries.add(new Entry.Row(shape(), cells(), cells()));
+        case 'T' -> entries.add(new Entry.Truncate(shape().table()));
+        case 'A' -> entries.add(new Entry.Altered(shape(), text(), page.get() == 1));
+        case 'B', 'C' -> {
+          long millis = page.getLong();
+          entries.add(
+              letter == 'B' ? new Entry.Begin(text(), millis) : new Entry.Commit(text(), millis));
+        }
+        default ->
+            throw StoreException.permanent("A record of the stream's ordered topic is damaged.");
+      }
+    }
+    return entries;
+  }
+
+  private Shape shape() {
+    return shapes.get(page.getInt());
+  }
+
+  private List<String> texts() {
+    return Stream.generate(this::text).limit(page.getInt()).toList();
+  }
+
+  private String text() {
+    return new String(requireNonNull(cell()), UTF_8);
+  }
+
+  private byte @Nullable [][] cells() {
+    int count = page.getInt();
+    if (count == PageWriter.NULL) {
+      return null;
+    }
+    byte[][] cells = new byte[count][];
+    for (int i = 0; i < count; i++) {
+      cells[i] = cell();
+    }
+    return cells;
+  }
+
+  private byte @Nullable [] cell() {
+    int length = page.getInt();
+    if (length < 0) {
+      return length == PageWriter.NULL ? null : Entry.Row.UNCHANGED;
+    }
+    byte[] cell = new byte[length];
+    page.get(cell);
+    return cell;
+  }
+}

@@ -1,0 +1,113 @@
+package io.rowferry.cdc.change;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packs entries into a page, which is one Kafka record and can be read alone: a format's number,
+ * then each entry as a letter and its fields. A shape is written once and then known by its number.
+ */
+public final class PageWriter {
+  static final int FORMAT = 1;
+  static final int NULL = -1;
+  static final int UNCHANGED = -2;
+
+  private final Map<Shape, Integer> shapes = new IdentityHashMap<>();
+  private ByteBuffer page = ByteBuffer.allocate(1024).put((byte) FORMAT);
+
+  public static byte[] of(Entry only) {
+    PageWriter page = new PageWriter();
+    page.add(only);
+    return page.take();
+  }
+
+  public int sizeInBytes() {
+    return page.position() - 1;
+  }
+
+  public void add(Entry entry) {
+    if (entry instanceof Entry.Row row) {
+      begin('R', row.shape());
+      cells(row.before());
+      cells(row.after());
+    } else if (entry instanceof Entry.Begin begin) {
+      place('B', begin.order(), begin.millis());
+    } else if (entry instanceof Entry.Commit commit) {
+      place('C', commit.order(), commit.millis());
+    } else if (entry instanceof Entry.Truncate truncate) {
+      begin('T', new Shape(truncate.table(), List.of(), List.of()));
+    } else if (entry instanceof Entry.Altered altered) {
+      begin('A', altered.shape());
+      text(altered.statement());
+      room(1).put((byte) (altered.rewrites() ? 1 : 0));
+    }
+  }
+
+  /** The page so far. The next entry begins another. */
+  public byte[] take() {
+    byte[] bytes = Arrays.copyOf(page.array(), page.position());
+    page.position(1);
+    shapes.clear();
+    return bytes;
+  }
+
+  private void place(char letter, String order, long millis) {
+    room(1 + Long.BYTES).put((byte) letter).putLong(millis);
+    text(order);
+  }
+
+  private void begin(char letter, Shape shape) {
+    Integer number = shapes.get(shape);
+    if (number == null) {
+      number = shapes.size();
+      shapes.put(shape, number);
+      room(1).put((byte) 'S');
+      text(shape.table().schema());
+      text(shape.table().name());
+      texts(shape.columns());
+      texts(shape.types());
+    }
+    room(1 + Integer.BYTES).put((byte) letter).putInt(number);
+  }
+
+  private void texts(List<String> texts) {
+    room(Integer.BYTES).putInt(texts.size());
+    texts.forEach(this::text);
+  }
+
+  private void text(String text) {
+    cell(text.getBytes(UTF_8));
+  }
+
+  private void cells(byte @Nullable [][] cells) {
+    room(Integer.BYTES).putInt(cells == null ? NULL : cells.length);
+    if (cells != null) {
+      for (byte[] cell : cells) {
+        cell(cell);
+      }
+    }
+  }
+
+  private void cell(byte @Nullable [] cell) {
+    if (cell == null || cell == Entry.Row.UNCHANGED) {
+      room(Integer.BYTES).putInt(cell == null ? NULL : UNCHANGED);
+    } else {
+      room(Integer.BYTES + cell.length).putInt(cell.length).put(cell);
+    }
+  }
+
+  private ByteBuffer room(int bytes) {
+    if (page.remaining() < bytes) {
+      page =
+          ByteBuffer.allocate(page.position() + Math.max(bytes + 1024, page.position()))
+              .put(page.flip());
+    }
+    return page;
+  }
+}

@@ -1,0 +1,184 @@
+package io.rowferry.cdc.envelope;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.Outlet;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.RowDecoder;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Snapshot;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.Tap;
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.TableName;
+import java.time.ZoneOffset;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Oracle's redo log, through LogMiner. An order is a system change number. */
+public final class OracleLog implements SourceLog {
+  private static final List<String> PRIVILEGES =
+      List.of(
+          "LOGMINING",
+          "SELECT ANY TRANSACTION",
+          "FLASHBACK ANY TABLE",
+          "LOCK ANY TABLE",
+          "CREATE TABLE");
+  private static final List<String> ROLES = List.of("SELECT_CATALOG_ROLE", "EXECUTE_CATALOG_ROLE");
+
+  /** Nanoseconds since 1970 end in 2262, and an interval becomes an approximate duration. */
+  private static final String LOSSY =
+      "(?i)TIMESTAMP\\([789]\\)|INTERVAL.*|LONG.*|BFILE|JSON|U?ROWID.*|VECTOR.*";
+
+  private final Site site;
+
+  public OracleLog(Site site) {
+    this.site = site;
+  }
+
+  @Override
+  public void checkServer(Findings findings) {
+    EnvelopeCells.checkSettings(site.stream(), findings);
+    site.telling(
+        link -> {
+          List<String> held =
+              link.texts(
+                  "SELECT privilege FROM session_privs UNION SELECT role FROM session_roles");
+          List<String> missing =
+              Stream.concat(PRIVILEGES.stream(), ROLES.stream())
+                  .filter(needed -> !held.contains(needed))
+                  .toList();
+          if (!missing.isEmpty()) {
+            findings.problem(
+                "The account may not mine the log.",
+                "GRANT "
+                    + String.join(", ", missing)
+                    + " TO "
+                    + link.dialect().quote(link.text("SELECT USER FROM dual").orElseThrow())
+                    + ";");
+            return;
+          }
+          findings.unless(
+              link.text("SELECT 1 FROM v$database WHERE log_mode = 'ARCHIVELOG'").isPresent(),
+              "The source does not archive its log.",
+              "SHUTDOWN IMMEDIATE; STARTUP MOUNT; ALTER DATABASE ARCHIVELOG; ALTER DATABASE OPEN;");
+          findings.unless(
+              link.text("SELECT 1 FROM v$database WHERE supplemental_log_data_min <> 'NO'")
+                  .isPresent(),
+              "The source has no supplemental logging.",
+              "ALTER DATABASE ADD SUPPLEMENTAL LOG DATA;");
+        });
+  }
+
+  @Override
+  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
+    Link link = Site.link(session);
+    TableName name = table.table().name();
+    findings.unless(
+        link.text(
+                "SELECT 1 FROM all_log_groups WHERE owner = ? AND table_name = ? AND log_group_type = 'ALL COLUMN LOGGING'",
+                name.schema(),
+                name.name())
+            .isPresent(),
+        "The log does not have every column of " + name + ".",
+        "ALTER TABLE "
+            + link.dialect().qualified(name)
+            + " ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS;");
+    EnvelopeCells.checkColumns(site.stream(), table.table(), LOSSY, findings);
+  }
+
+  @Override
+  public SourceTable describe(SourceSession session, TableName table) {
+    return SourceTable.of(session.catalog().describe(table), "", Map.of());
+  }
+
+  /** Debezium refuses a position whose archived log is gone. */
+  @Override
+  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+    return Optional.empty();
+  }
+
+  @Override
+  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+    Address address = site.sourceAddress();
+    Map<String, String> settings = new HashMap<>();
+    address.parameters().forEach((name, value) -> settings.put("driver." + name, value));
+    settings.putAll(
+        Map.of(
+            "connector.class", "io.debezium.connector.oracle.OracleConnector",
+            "database.url", address.url(),
+            "database.user", requireNonNullElse(address.user(), ""),
+            "database.password", requireNonNullElse(address.password(), ""),
+            "database.dbname",
+                site.asking(link -> link.text("SELECT name FROM v$database").orElseThrow()),
+            "lob.enabled", "true"));
+    return new EnvelopeTap(settings, tables, OracleLog::order);
+  }
+
+  /**
+   * An offset's commit numbers are {@code scn:thread:transactions}, one for each thread of redo.
+   */
+  static Optional<String> order(Map<String, ?> place) {
+    return Stream.of(place.get("commit_scn"), place.get("scn"))
+        .filter(Objects::nonNull)
+        .flatMap(numbers -> Stream.of(numbers.toString().split(",", -1)))
+        .map(number -> number.replaceFirst(":.*", ""))
+        .filter(number -> number.matches("\\d+"))
+        .map(number -> Position.order(0, Long.parseLong(number)))
+        .max(Comparator.naturalOrder());
+  }
+
+  @Override
+  public String present() {
+    return Position.order(
+        0, site.asking(link -> link.number("SELECT current_scn FROM v$database")));
+  }
+
+  @Override
+  public String show(String order) {
+    return Long.toString(Position.low(order));
+  }
+
+  @Override
+  public Snapshot snapshot(List<TableName> tables) {
+    String number =
+        site.reading(
+            session ->
+                session
+                    .snapshots()
+                    .orElseThrow(
+                        () ->
+                            StoreException.permanent(
+                                "A first load needs a snapshot. Fix: GRANT EXECUTE ON DBMS_FLASHBACK TO the account."))
+                    .export(tables));
+    return new Snapshot(number, table -> Position.order(0, Long.parseLong(number) + 1), () -> {});
+  }
+
+  @Override
+  public RowDecoder decoder(Shape shape, Selection selection) {
+    return RowDecoder.ofCells(
+        shape,
+        selection,
+        column ->
+            EnvelopeCells.spelling(
+                column,
+                time ->
+                    column.nativeType().contains("LOCAL")
+                        ? EnvelopeCells.moment(
+                            time.withZoneSameInstant(ZoneOffset.UTC).toLocalDateTime())
+                        : time.toString()));
+  }
+}

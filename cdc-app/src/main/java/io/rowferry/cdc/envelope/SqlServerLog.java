@@ -1,0 +1,198 @@
+package io.rowferry.cdc.envelope;
+
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.Outlet;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.RowDecoder;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Snapshot;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.Tap;
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.TableName;
+import java.net.URL;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** SQL Server's change tables. An order is a log sequence number of ten bytes. */
+public final class SqlServerLog implements SourceLog {
+  private static final Pattern URL =
+      Pattern.compile("jdbc:sqlserver://([^:;\\\\]+)(?:\\\\([^:;]+))?(?::(\\d+))?(.*)");
+  private static final Pattern PROPERTY =
+      Pattern.compile(";\\s*(\\w+)\\s*=\\s*(?:\\{((?:[^}]|}})*)}|([^;]*))");
+
+  /** Debezium counts a datetime2(7) in nanoseconds since 1970, which end in 2262. */
+  private static final String LOSSY =
+      "(?i)datetime2(\\(7\\))?|geometry|geography|hierarchyid|sql_variant";
+
+  private final Site site;
+
+  public SqlServerLog(Site site) {
+    this.site = site;
+  }
+
+  @Override
+  public void checkServer(Findings findings) {
+    EnvelopeCells.checkSettings(site.stream(), findings);
+    site.telling(
+        link -> {
+          if (link.number("SELECT is_cdc_enabled FROM sys.databases WHERE database_id = DB_ID()")
+              == 0) {
+            findings.problem(
+                "Change data capture is off in the database.", "EXEC sys.sp_cdc_enable_db;");
+          } else {
+            findings.unless(
+                highest(link).isPresent(),
+                "Nothing has been captured yet, so the SQL Server Agent may not be running.",
+                "Start the Agent, and EXEC sys.sp_cdc_start_job;");
+          }
+        });
+  }
+
+  @Override
+  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
+    Link link = Site.link(session);
+    TableName name = table.table().name();
+    findings.unless(
+        link.number(
+                "SELECT is_tracked_by_cdc FROM sys.tables WHERE object_id = OBJECT_ID(?)",
+                link.dialect().qualified(name))
+            == 1,
+        "The changes of " + name + " are not captured.",
+        "EXEC sys.sp_cdc_enable_table @source_schema = "
+            + link.dialect().literal(name.schema())
+            + ", @source_name = "
+            + link.dialect().literal(name.name())
+            + ", @role_name = NULL;");
+    findings.unless(
+        site.stream().replica() == null || !table.key().isEmpty(),
+        name
+            + " has no key, and SQL Server shares no snapshot, so its first load could double rows.",
+        "Give it a primary key.");
+    EnvelopeCells.checkColumns(site.stream(), table.table(), LOSSY, findings);
+  }
+
+  @Override
+  public SourceTable describe(SourceSession session, TableName table) {
+    return SourceTable.of(session.catalog().describe(table), "", Map.of());
+  }
+
+  @Override
+  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+    Optional<String> oldest =
+        site.asking(
+                link ->
+                    link.text(
+                        "SELECT CONVERT(varchar(20), MIN(start_lsn), 2) FROM cdc.change_tables"))
+            .map(SqlServerLog::order);
+    if (stored != null && oldest.filter(order -> order.compareTo(stored.order()) > 0).isPresent()) {
+      throw Position.lost("the source's clean-up job has deleted changes after it");
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+    Map<String, String> settings = settings(site.sourceAddress());
+    settings.put(
+        "database.names", site.asking(link -> link.text("SELECT DB_NAME()").orElseThrow()));
+    return new EnvelopeTap(
+        settings,
+        tables,
+        place ->
+            Optional.ofNullable(place.get("commit_lsn"))
+                .map(Object::toString)
+                .filter(lsn -> !lsn.equals("NULL"))
+                .map(SqlServerLog::order));
+  }
+
+  static Map<String, String> settings(Address address) {
+    Matcher url = URL.matcher(address.url());
+    if (!url.matches()) {
+      throw StoreException.permanent("To read changes, the URL must begin jdbc:sqlserver://host.");
+    }
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    PROPERTY
+        .matcher(url.group(4))
+        .results()
+        .forEach(
+            property ->
+                options.put(
+                    property.group(1),
+                    property.group(2) == null
+                        ? property.group(3)
+                        : property.group(2).replace("}}", "}")));
+    Dialect.properties(address, Map.of())
+        .forEach((name, value) -> options.put(name.toString(), value.toString()));
+    options.keySet().removeIf(name -> name.matches("(?i)database(Name)?"));
+    Map<String, String> settings = new HashMap<>();
+    options.forEach(
+        (name, value) ->
+            settings.put(
+                name.matches("(?i)user|password")
+                    ? "database." + name.toLowerCase(Locale.ROOT)
+                    : "driver." + name,
+                value));
+    settings.put("connector.class", "io.debezium.connector.sqlserver.SqlServerConnector");
+    settings.put("database.hostname", url.group(1));
+    Optional.ofNullable(url.group(2))
+        .ifPresent(instance -> settings.put("database.instance", instance));
+    Optional.ofNullable(url.group(3)).ifPresent(port -> settings.put("database.port", port));
+    return settings;
+  }
+
+  /** As far as the capture job has come, which is some seconds behind the commits. */
+  @Override
+  public String present() {
+    return site.asking(SqlServerLog::highest).orElse(Position.START);
+  }
+
+  @Override
+  public String show(String order) {
+    return order.replaceFirst("^0{4}", "0x");
+  }
+
+  @Override
+  public Snapshot snapshot(List<TableName> tables) {
+    String now = present();
+    return Snapshot.after(table -> now);
+  }
+
+  @Override
+  public RowDecoder decoder(Shape shape, Selection selection) {
+    return RowDecoder.ofCells(
+        shape,
+        selection,
+        column ->
+            EnvelopeCells.spelling(
+                column,
+                time ->
+                    EnvelopeCells.moment(time.toLocalDateTime())
+                        + DateTimeFormatter.ofPattern(" xxx", Locale.ROOT).format(time)));
+  }
+
+  private static Optional<String> highest(Link link) {
+    return link.text(
+            "SELECT CONVERT(varchar(20), MAX(start_lsn), 2) FROM cdc.lsn_time_mapping WHERE tran_id <> 0x00")
+        .map(SqlServerLog::order);
+  }
+
+  private static String order(String lsn) {
+    return "0000" + lsn.replace(":", "").toLowerCase(Locale.ROOT);
+  }
+}

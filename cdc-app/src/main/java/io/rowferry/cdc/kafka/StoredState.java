@@ -1,0 +1,115 @@
+package io.rowferry.cdc.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowferry.cdc.change.Json;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a stream keeps in its compacted topic, as JSON under the keys below.
+ *
+ * @param roll null before the stream's first start
+ * @param checkpoint null until reading has a place to go on from
+ * @param history Debezium's, in order
+ * @param shapes by table, a digest of the shape that was last published as a schema change
+ */
+public record StoredState(
+    @Nullable Roll roll,
+    @Nullable Checkpoint checkpoint,
+    List<String> history,
+    Map<String, String> shapes) {
+  public static final int FORMAT = 1;
+
+  public static final String ROLL = "roll";
+  public static final String CHECKPOINT = "checkpoint";
+  public static final String SHAPE = "shape/";
+
+  private static final String HISTORY = "history/";
+
+  /**
+   * What the stream captures.
+   *
+   * @param life the id of the ordered topic, which is another once the stream has started over
+   * @param run the workflow's run for which the patterns were last matched
+   */
+  public record Roll(int format, String life, String run, List<Captured> tables) {
+    public List<TableName> names() {
+      return tables.stream().map(Captured::table).toList();
+    }
+  }
+
+  /**
+   * A captured table.
+   *
+   * @param since another one after any time in which its changes did not reach the ordered topic
+   */
+  public record Captured(TableName table, String since) {}
+
+  /**
+   * How far the log has been published.
+   *
+   * @param beyond how many records of the next transaction each destination has had
+   */
+  public record Checkpoint(Position position, Map<String, Long> beyond) {}
+
+  public static String historyKey(int number) {
+    return HISTORY + "%09d".formatted(number);
+  }
+
+  public static ProducerRecord<byte[], byte[]> record(Topics topics, String key, Object value) {
+    return new ProducerRecord<>(
+        topics.state(), 0, key.getBytes(UTF_8), Json.write(value).getBytes(UTF_8));
+  }
+
+  /** Complete only once the stream's last producer has been ended. */
+  public static StoredState read(Topics topics) {
+    SortedMap<String, String> latest = new TreeMap<>();
+    try (Reader reader = topics.cluster().reader(topics.state())) {
+      reader.read(
+          reader.first(),
+          reader.end(),
+          record -> {
+            if (record.key() == null || record.value() == null) {
+              throw StoreException.permanent(
+                  "The topic "
+                      + topics.state()
+                      + " is not a stream's own; choose another kafka.prefix.");
+            }
+            latest.put(new String(record.key(), UTF_8), new String(record.value(), UTF_8));
+          });
+    }
+    Roll roll =
+        Optional.ofNullable(latest.get(ROLL)).map(json -> Json.read(json, Roll.class)).orElse(null);
+    if (roll != null && roll.format() > FORMAT) {
+      throw StoreException.permanent(
+          "The stream's state was written by a later version of Rowferry.");
+    }
+    Map<String, String> shapes = new HashMap<>();
+    latest
+        .subMap(SHAPE, SHAPE + "\uffff")
+        .forEach((key, json) -> shapes.put(key, Json.read(json, String.class)));
+    return new StoredState(
+        roll,
+        Optional.ofNullable(latest.get(CHECKPOINT))
+            .map(json -> Json.read(json, Checkpoint.class))
+            .orElse(null),
+        latest.subMap(HISTORY, HISTORY + "\uffff").values().stream()
+            .map(json -> Json.read(json, String.class))
+            .toList(),
+        shapes);
+  }
+
+  public @Nullable Position position() {
+    return checkpoint == null ? null : checkpoint.position();
+  }
+}

@@ -1,0 +1,22 @@
+package io.rowferry.cdc.log;
+
+import io.rowferry.cdc.change.Entry;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/** What a reading of the log comes to, in the log's order. */
+public sealed interface Event {
+  /** A record of Debezium's, for a table's topic or for that of schema changes. */
+  record Envelope(SourceRecord record) implements Event {}
+
+  /** An entry for the ordered topic, other than a commit. */
+  record Logged(Entry entry) implements Event {}
+
+  /** A change that Debezium could not put into an envelope. */
+  record Unspelt(Entry.Row row, String cause) implements Event {}
+
+  /** A record of Debezium's history of the schema, which it needs again at each start. */
+  record Learnt(String history) implements Event {}
+
+  /** No transaction is open, and reading can go on from here. */
+  record Boundary(Position position, long millis) implements Event {}
+}

@@ -1,0 +1,69 @@
+package io.rowferry.cdc.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import com.mongodb.MongoException;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.workflows.job.Passwords;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+
+/** Says what the end of a Debezium engine means for its stream. */
+public final class FeedErrors {
+  private static final Pattern LOST =
+      Pattern.compile(
+          "no longer available on the server|has already been removed|resume point may no longer be in the oplog|Could not find first log file|purged required binary logs|None of the log files contain");
+
+  private FeedErrors() {}
+
+  /**
+   * The next start checks the account and the position itself, so most errors can be waited out.
+   */
+  static StoreException classify(Throwable failure) {
+    List<Throwable> chain = Throwables.getCausalChain(failure);
+    for (Throwable cause : chain) {
+      if (cause instanceof StoreException own) {
+        return own;
+      }
+      if (LOST.matcher(String.valueOf(cause.getMessage())).find()) {
+        return Position.lost("the source no longer has it");
+      }
+    }
+    String message = "Reading the source's log failed: " + explain(failure);
+    return chain.stream().anyMatch(FeedErrors::mayPass)
+        ? StoreException.passing(message)
+        : StoreException.permanent(message);
+  }
+
+  /** The innermost messages, which name the cause. */
+  public static String explain(Throwable failure) {
+    List<String> messages =
+        Throwables.getCausalChain(failure).stream()
+            .map(cause -> requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()))
+            .filter(
+                message ->
+                    !message.matches(
+                        "(?s)(An exception occurred in the change event|Error while processing event|[\\w.]+Exception: ).*"))
+            .distinct()
+            .toList();
+    String said =
+        String.join(": ", messages.subList(Math.max(0, messages.size() - 2), messages.size()));
+    return Passwords.hide(said.substring(0, Math.min(said.length(), 1000)));
+  }
+
+  private static boolean mayPass(Throwable cause) {
+    return String.valueOf(cause.getMessage())
+            .matches(
+                "(?s)Connector configuration is not valid.*(Unable to connect|timed out|Error while validating).*")
+        || cause instanceof SQLException
+        || cause instanceof IOException
+        || cause instanceof MongoException
+        || cause instanceof TimeoutException
+        || cause instanceof InterruptedException
+        || cause instanceof org.apache.kafka.connect.errors.RetriableException;
+  }
+}

@@ -1,0 +1,63 @@
+package io.rowferry.cdc.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlSourceSession;
+import io.rowferry.workflows.stream.ReplicaSpec;
+import io.rowferry.workflows.stream.StreamSpec;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One stream, with what one thread reaches its stores through. Cancelling the attempt stops it. */
+public record Site(StreamSpec stream, Stores stores, Attempt attempt) {
+  public Site with(Attempt other) {
+    return new Site(stream, stores, other);
+  }
+
+  public Address sourceAddress() {
+    return stores.address(stream.source());
+  }
+
+  public String sourceEngine() {
+    return stores.source(stream.source()).engine();
+  }
+
+  public <T> T reading(Function<SourceSession, T> work) {
+    return stores.reading(stream.source(), attempt, work);
+  }
+
+  /** For a source that speaks SQL. */
+  public <T> T asking(Function<Link, T> work) {
+    return reading(session -> work.apply(link(session)));
+  }
+
+  public void telling(Consumer<Link> work) {
+    asking(
+        link -> {
+          work.accept(link);
+          return true;
+        });
+  }
+
+  public static Link link(SourceSession session) {
+    return ((SqlSourceSession) session).link();
+  }
+
+  public ReplicaSpec replica() {
+    return requireNonNull(stream.replica());
+  }
+
+  public boolean hasLikeEngines() {
+    return sourceEngine().equals(stores.sink(replica()).engine());
+  }
+
+  public <T> T writing(Function<SinkSession, T> work) {
+    return stores.writing(replica(), attempt, work);
+  }
+}

@@ -1,0 +1,73 @@
+package io.rowferry.cdc.log;
+
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One engine's log of changes, for one stream. */
+public interface SourceLog {
+  /** Finds what keeps the server, or the account, from being read. */
+  void checkServer(Findings findings);
+
+  void checkTable(SourceSession session, SourceTable table, Findings findings);
+
+  /** The table must exist. */
+  SourceTable describe(SourceSession session, TableName table);
+
+  /**
+   * Has the log kept for these tables, and refuses a stored position that it no longer has.
+   *
+   * @param stored null if nothing has been published yet
+   * @return the snapshot that the log begins at, where this call has begun it
+   */
+  Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored);
+
+  /** If the source keeps something under this stream's name, the statement that drops it. */
+  default Optional<String> leftover() {
+    return Optional.empty();
+  }
+
+  Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet);
+
+  /** Every transaction that has ended is before this order, and a reader soon reaches it. */
+  String present();
+
+  /** An order as the source's users know it. */
+  String show(String order);
+
+  /** Where a load of these tables is to begin. */
+  Snapshot snapshot(List<TableName> tables);
+
+  /** The order of a position that a load has recorded; empty where loads record none. */
+  default Optional<UnaryOperator<String>> marks() {
+    return Optional.empty();
+  }
+
+  /** If not, a {@link Shape} tells nothing of a table, and a row's first cell is its key. */
+  default boolean hasFixedColumns() {
+    return true;
+  }
+
+  /** Which of a table's columns are written to this table of a replica. */
+  default List<Column> columnsFor(SourceTable source, Supplier<Table> replica) {
+    return source.table().columns();
+  }
+
+  RowDecoder decoder(Shape shape, Selection selection);
+
+  default OptionalLong retainedBytes() {
+    return OptionalLong.empty();
+  }
+
+  /** Drops what {@link #establish} made. */
+  default void drop() {}
+}

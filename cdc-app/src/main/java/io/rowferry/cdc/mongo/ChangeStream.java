@@ -1,0 +1,142 @@
+package io.rowferry.cdc.mongo;
+
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.Outlet;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.RowDecoder;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Snapshot;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.Tap;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.mongo.ChangedDocuments;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/** The changes of a MongoDB database. An order is a cluster time. */
+public final class ChangeStream implements SourceLog {
+  private final Site site;
+
+  public ChangeStream(Site site) {
+    this.site = site;
+  }
+
+  @Override
+  public void checkServer(Findings findings) {
+    try (Database database = new Database(site)) {
+      BsonDocument hello = database.run("hello");
+      if (!hello.containsKey("setName") && !hello.containsKey("msg")) {
+        findings.problem(
+            "The source is a standalone server, which has no change streams.",
+            "Start mongod with --replSet rs0, and run rs.initiate(); one member will do.");
+      } else if (!database.mayWatch()) {
+        findings.problem(
+            "The account may not read the database's changes.",
+            "db.grantRolesToUser(<user>, [{role: 'read', db: '" + database.name() + "'}])");
+      }
+    }
+  }
+
+  @Override
+  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
+    String name = table.table().name().name();
+    findings.unless(
+        !table.key().isEmpty(),
+        name
+            + " is a time series, or a table that Rowferry copied here, and has no _id of its own to go by.",
+        "Leave it out with source.exclude.");
+    findings.unless(
+        !name.contains(","),
+        "Debezium cannot capture " + name + ", whose name has a comma.",
+        "Rename it, or leave it out with source.exclude.");
+  }
+
+  @Override
+  public SourceTable describe(SourceSession session, TableName name) {
+    Table table = session.shape(new Selection(name, false, null, null, null, null, List.of()));
+    List<String> key = table.primaryKey().equals(List.of("_id")) ? table.primaryKey() : List.of();
+    try (Database database = new Database(site)) {
+      return new SourceTable(
+          table, key, database.identities().getOrDefault(name.name(), ""), "", Map.of());
+    }
+  }
+
+  /** The server itself refuses a position that has left its oplog. */
+  @Override
+  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+    return Optional.empty();
+  }
+
+  @Override
+  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+    return new ChangeStreamTap(site, tables);
+  }
+
+  @Override
+  public String present() {
+    try (Database database = new Database(site)) {
+      return Position.order(0, database.run("hello").getTimestamp("operationTime").getValue());
+    }
+  }
+
+  @Override
+  public String show(String order) {
+    BsonTimestamp time = new BsonTimestamp(Position.low(order));
+    return "Timestamp(" + time.getTime() + ", " + time.getInc() + ")";
+  }
+
+  @Override
+  public Snapshot snapshot(List<TableName> tables) {
+    String now = present();
+    return Snapshot.after(table -> now);
+  }
+
+  /** Between two MongoDBs a document is its key and all the rest, whatever fields it has. */
+  @Override
+  public List<Column> columnsFor(SourceTable source, Supplier<Table> replica) {
+    return site.hasLikeEngines()
+        ? source.table().columns().stream()
+            .filter(column -> source.key().contains(column.name()))
+            .toList()
+        : ChangedDocuments.fieldsFor(source.table(), replica.get());
+  }
+
+  @Override
+  public boolean hasFixedColumns() {
+    return false;
+  }
+
+  @Override
+  public RowDecoder decoder(Shape shape, Selection selection) {
+    int cell = selection.seen().isEmpty() ? ChangeStreamTap.KEY : ChangeStreamTap.DOCUMENT;
+    Set<String> known = Set.copyOf(selection.seen());
+    return new RowDecoder() {
+      @Override
+      public RowStream decode(List<byte[][]> rows) {
+        return ChangedDocuments.rows(selection, rows.stream().map(row -> row[cell]).toList());
+      }
+
+      @Override
+      public Optional<String> unknownColumn(byte[][] row) {
+        return selection.columns().contains(Column.REST)
+            ? Optional.empty()
+            : new RawBsonDocument(row[cell])
+                .keySet().stream().filter(field -> !known.contains(field)).findFirst();
+      }
+    };
+  }
+}

@@ -1,0 +1,144 @@
+package io.rowferry.cdc.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.Outlet;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.RowDecoder;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Snapshot;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.Tap;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.mysql.BinlogMarks;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A server's binary log. An order is a file's number and a position in it. */
+public final class Binlog implements SourceLog {
+  private final Site site;
+
+  public Binlog(Site site) {
+    this.site = site;
+  }
+
+  @Override
+  public void checkServer(Findings findings) {
+    site.telling(link -> new BinlogChecks(link, findings).server());
+  }
+
+  @Override
+  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
+    new BinlogChecks(Site.link(session), findings)
+        .table(table.table(), site.stream().replica() != null);
+  }
+
+  @Override
+  public SourceTable describe(SourceSession session, TableName name) {
+    Table table = session.catalog().describe(name);
+    Map<String, SourceTable.Facts> facts = new HashMap<>();
+    for (Column column : table.columns()) {
+      boolean filled =
+          !column.nullable()
+              || column.generated()
+              || table.nativeParts().clauses().stream()
+                  .anyMatch(clause -> column.name().equals(clause.column()));
+      facts.put(column.name(), new SourceTable.Facts("", "", filled, null));
+    }
+    return SourceTable.of(table, "", facts);
+  }
+
+  /** The server keeps its log by age alone. Debezium refuses a file that has been purged. */
+  @Override
+  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+    if (stored == null) {
+      return Optional.empty();
+    }
+    String databases = String.valueOf(stored.offset().get(BinlogTap.DATABASES));
+    tables.stream()
+        .filter(table -> !List.of(databases.split("/", -1)).contains(table.schema()))
+        .findFirst()
+        .ifPresent(
+            table -> {
+              throw StoreException.permanent(
+                  "The stream has not followed the definitions of database "
+                      + table.schema()
+                      + ", so it cannot take "
+                      + table
+                      + " in. Use another stream, or reload this one as a whole.");
+            });
+    if (!stored.offset().containsKey("gtids")) {
+      if (!server().equals(stored.offset().get(BinlogTap.SERVER))) {
+        throw Position.lost(
+            "the source is another server, and without GTIDs a position means nothing there");
+      }
+      if (present().compareTo(stored.order()) < 0) {
+        throw Position.lost("the source's binary log was reset");
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+    return new BinlogTap(site, server(), tables, stored, outlet);
+  }
+
+  @Override
+  public String present() {
+    return orderOfMark(site.asking(link -> new BinlogMarks(link).present()));
+  }
+
+  @Override
+  public String show(String order) {
+    return "%06d:%d".formatted(Position.high(order), Position.low(order));
+  }
+
+  /**
+   * A transaction is in the log before others can see it, so each table is held still for a moment.
+   */
+  @Override
+  public Snapshot snapshot(List<TableName> tables) {
+    Map<TableName, String> from = new HashMap<>();
+    tables.forEach(
+        table ->
+            from.put(table, orderOfMark(site.asking(link -> new BinlogMarks(link).hold(table)))));
+    return Snapshot.after(table -> requireNonNull(from.get(table)));
+  }
+
+  @Override
+  public Optional<UnaryOperator<String>> marks() {
+    return Optional.of(Binlog::orderOfMark);
+  }
+
+  @Override
+  public RowDecoder decoder(Shape shape, Selection selection) {
+    return RowDecoder.ofCells(shape, selection, new BinlogCells(site)::spelling);
+  }
+
+  static String order(String file, long position) {
+    return Position.order(Integer.parseInt(file.substring(file.lastIndexOf('.') + 1)), position);
+  }
+
+  private static String orderOfMark(String mark) {
+    int colon = mark.lastIndexOf(':');
+    return order(mark.substring(0, colon), Long.parseLong(mark.substring(colon + 1)));
+  }
+
+  private String server() {
+    String identity = site.sourceEngine().equals("mysql") ? "@@server_uuid" : "@@server_id";
+    return site.asking(link -> link.text("SELECT " + identity).orElseThrow());
+  }
+}

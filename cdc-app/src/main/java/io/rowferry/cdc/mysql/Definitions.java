@@ -1,0 +1,125 @@
+package io.rowferry.cdc.mysql;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.debezium.relational.Column;
+import io.debezium.relational.RelationalDatabaseSchema;
+import io.debezium.relational.Table;
+import io.debezium.relational.TableId;
+import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.Statements;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The captured tables as Debezium has followed them through the log's DDL. */
+final class Definitions {
+  private static final Pattern MOVES_ROWS =
+      Pattern.compile(
+          "(?is).* ((TRUNCATE|DROP|EXCHANGE|CONVERT) PARTITION|(IMPORT|DISCARD) .*TABLESPACE|CONVERT TO).*|RENAME .*|CREATE OR REPLACE .*|ALTER IGNORE .*");
+
+  private final RelationalDatabaseSchema schema;
+  private final Map<TableName, Optional<Table>> tables = new LinkedHashMap<>();
+  private final Map<TableName, Shape> shapes = new HashMap<>();
+
+  Definitions(RelationalDatabaseSchema schema, List<TableName> captured) {
+    this.schema = schema;
+    captured.forEach(this::refresh);
+  }
+
+  /** Empty for a table that is not captured. */
+  Optional<Shape> shape(TableName table) {
+    return Optional.ofNullable(shapes.get(table));
+  }
+
+  List<TableName> mentionedBy(List<String> tokens, String database) {
+    return tables.keySet().stream()
+        .filter(
+            table ->
+                IntStream.range(0, tokens.size())
+                    .anyMatch(
+                        at ->
+                            tokens.get(at).equalsIgnoreCase(table.name())
+                                && table
+                                    .schema()
+                                    .equalsIgnoreCase(
+                                        at >= 2 && tokens.get(at - 1).equals(".")
+                                            ? tokens.get(at - 2)
+                                            : database)))
+        .toList();
+  }
+
+  /** What a statement that Debezium has just parsed did to the captured tables. */
+  List<Entry.Change> changesOf(String sql, List<String> tokens, String database) {
+    if (Stream.of("TRUNCATE", "ALTER", "CREATE", "DROP", "RENAME")
+        .noneMatch(verb -> Statements.begins(tokens, verb))) {
+      return List.of();
+    }
+    List<TableName> mentioned = mentionedBy(tokens, database);
+    if (Statements.begins(tokens, "TRUNCATE")) {
+      return mentioned.stream().<Entry.Change>map(Entry.Truncate::new).toList();
+    }
+    boolean movesRows =
+        MOVES_ROWS.matcher(String.join(" ", tokens)).matches() && Statements.has(tokens, "TABLE");
+    List<Entry.Change> changes = new ArrayList<>();
+    for (TableName name : List.copyOf(tables.keySet())) {
+      Optional<Table> before = requireNonNull(tables.get(name));
+      Optional<Table> after = refresh(name);
+      if (after.isEmpty() && before.isPresent()) {
+        changes.add(Entry.Altered.dropped(name, sql));
+      } else if (after.isPresent() && (mentioned.contains(name) || !after.equals(before))) {
+        boolean rewrites =
+            (movesRows && mentioned.contains(name))
+                || before.filter(old -> keepsValues(old, after.get())).isEmpty();
+        changes.add(new Entry.Altered(requireNonNull(shapes.get(name)), sql, rewrites));
+      }
+    }
+    return changes;
+  }
+
+  private Optional<Table> refresh(TableName name) {
+    Optional<Table> table =
+        Optional.ofNullable(schema.tableFor(new TableId(name.schema(), null, name.name())));
+    tables.put(name, table);
+    shapes.remove(name);
+    table.ifPresent(
+        found -> shapes.put(name, new Shape(name, found.retrieveColumnNames(), List.of())));
+    return table;
+  }
+
+  /** Whether each column that stays can only have kept its values. */
+  private static boolean keepsValues(Table before, Table after) {
+    return before.columns().stream()
+        .allMatch(
+            old -> {
+              Column now = after.columnWithName(old.name());
+              return now == null
+                  || (keepsType(old, now)
+                      && (now.isOptional() || !old.isOptional())
+                      && now.isGenerated() == old.isGenerated());
+            });
+  }
+
+  private static boolean keepsType(Column old, Column now) {
+    List<String> labels = requireNonNullElse(old.enumValues(), List.of());
+    if (!labels.isEmpty()) {
+      return Collections.indexOfSubList(requireNonNullElse(now.enumValues(), List.of()), labels)
+          == 0;
+    }
+    return (old.typeName().contains("INT") && now.typeName().contains("INT"))
+        || (old.typeName().equals(now.typeName())
+            && old.scale().equals(now.scale())
+            && (old.length() == now.length()
+                || (old.length() < now.length() && !old.typeName().equals("BINARY"))));
+  }
+}

@@ -1,0 +1,132 @@
+package io.rowferry.cdc.postgres;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.Outlet;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.RowDecoder;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Snapshot;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.Tap;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.replication.LogSequenceNumber;
+
+/** The log of a PostgreSQL database. An order is a log sequence number. */
+public final class PostgresLog implements SourceLog {
+  private final Site site;
+  private final Slot slot;
+
+  public PostgresLog(Site site) {
+    this.site = site;
+    this.slot = new Slot(site);
+  }
+
+  @Override
+  public void checkServer(Findings findings) {
+    site.telling(link -> new PostgresChecks(link, findings).server(slot.name()));
+  }
+
+  @Override
+  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
+    new PostgresChecks(Site.link(session), findings).table(table);
+  }
+
+  @Override
+  public SourceTable describe(SourceSession session, TableName table) {
+    return new Relations(Site.link(session)).describe(session.catalog().describe(table));
+  }
+
+  @Override
+  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+    if (stored != null) {
+      slot.takeOver(Position.low(stored.order()));
+    }
+    site.telling(link -> new Publication(link, slot.name()).cover(tables, stored == null));
+    if (stored != null) {
+      return Optional.empty();
+    }
+    slot.drop();
+    // Debezium can read the snapshot only of a slot that it has made itself.
+    return site.stream().kafka().snapshot() ? Optional.empty() : Optional.of(slot.create());
+  }
+
+  @Override
+  public Optional<String> leftover() {
+    return slot.exists()
+        ? Optional.of("SELECT pg_drop_replication_slot('" + slot.name() + "');")
+        : Optional.empty();
+  }
+
+  @Override
+  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+    return new PostgresTap(site, slot.name(), tables, stored, outlet);
+  }
+
+  @Override
+  public String present() {
+    return site.asking(link -> order(Beacon.send(link, slot.name(), "")));
+  }
+
+  @Override
+  public String show(String order) {
+    return LogSequenceNumber.valueOf(Position.low(order)).asString();
+  }
+
+  @Override
+  public Snapshot snapshot(List<TableName> tables) {
+    return slot.createTemporary();
+  }
+
+  @Override
+  public RowDecoder decoder(Shape shape, Selection selection) {
+    return RowDecoder.ofCells(shape, selection, PostgresLog::spelling);
+  }
+
+  @Override
+  public OptionalLong retainedBytes() {
+    return slot.retainedBytes();
+  }
+
+  @Override
+  public void drop() {
+    slot.drop();
+    site.telling(link -> new Publication(link, slot.name()).drop());
+  }
+
+  static String order(String lsn) {
+    return Position.order(0, LogSequenceNumber.valueOf(lsn).asLong());
+  }
+
+  /** From the server's own text for a value, under the settings of {@link PostgresTap}. */
+  private static UnaryOperator<byte[]> spelling(Column column) {
+    if ("money".equals(column.wireType())) {
+      return cell -> new String(cell, US_ASCII).replaceAll("[$,]", "").getBytes(US_ASCII);
+    }
+    return switch (column.type().kind()) {
+      case BOOLEAN -> cell -> new byte[] {(byte) (cell[0] == 't' ? '1' : '0')};
+      case BINARY -> cell -> HexFormat.of().parseHex(new String(cell, US_ASCII), 2, cell.length);
+      case INSTANT ->
+          cell ->
+              cell[cell.length - 3] == '+'
+                  ? Arrays.copyOf(cell, cell.length - 3)
+                  : new String(cell, US_ASCII).replace("+00", "").getBytes(US_ASCII);
+      case INTEGER, DECIMAL, FLOAT, TEXT, BITS, DATE, TIME, TIMESTAMP, UUID, JSON, OTHER ->
+          UnaryOperator.identity();
+    };
+  }
+}

@@ -1,0 +1,59 @@
+package io.rowferry.cdc.postgres;
+
+import io.rowferry.cdc.log.Position;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Set;
+
+/** The publication that tells the server which tables' changes to send. */
+record Publication(Link link, String name) {
+  private static final String TABLES =
+      """
+      SELECT n.nspname, c.relname FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid
+      JOIN pg_class c ON c.oid = r.prrelid JOIN pg_namespace n ON n.oid = c.relnamespace WHERE p.pubname = ?
+      """;
+
+  /** Makes it hold these tables and no other. */
+  void cover(List<TableName> tables, boolean mayCreate) {
+    link.execute("SET TRANSACTION READ WRITE");
+    if (link.text("SELECT 1 FROM pg_publication WHERE pubname = ?", name).isEmpty()) {
+      if (!mayCreate) {
+        throw Position.lost("the publication " + name + " is gone");
+      }
+      link.execute(
+          "CREATE PUBLICATION "
+              + name
+              + " WITH (publish_via_partition_root = true"
+              + (PostgresChecks.publishesGenerated(link)
+                  ? ", publish_generated_columns = stored)"
+                  : ")"));
+    }
+    List<TableName> present =
+        link.query(TABLES, row -> new TableName(row.getString(1), row.getString(2)), name);
+    alter("DROP", present, tables);
+    alter("ADD", tables, present);
+    link.commit();
+  }
+
+  void drop() {
+    link.execute("SET TRANSACTION READ WRITE");
+    link.execute("DROP PUBLICATION IF EXISTS " + name);
+    link.commit();
+  }
+
+  private void alter(String verb, List<TableName> tables, List<TableName> except) {
+    Set<TableName> others = Set.copyOf(except);
+    List<String> names =
+        tables.stream()
+            .filter(table -> !others.contains(table))
+            .filter(
+                table ->
+                    link.text("SELECT to_regclass(?)", link.dialect().qualified(table)).isPresent())
+            .map(table -> "ONLY " + link.dialect().qualified(table))
+            .toList();
+    if (!names.isEmpty()) {
+      link.execute("ALTER PUBLICATION " + name + " " + verb + " TABLE " + String.join(", ", names));
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.rowferry.cdc.postgres;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the catalog knows of captured tables that the log does not say. */
+record Relations(Link link) {
+  /**
+   * A column that was added with a constant keeps it for the older rows, until they are rewritten.
+   */
+  private static final String COLUMNS =
+      """
+      SELECT attname, atttypid::int8 || '/' || atttypmod, attnum,
+        atthasdef OR atthasmissing OR attidentity <> '' OR EXISTS (SELECT FROM pg_type WHERE oid = atttypid AND typdefault IS NOT NULL),
+        CASE WHEN atthasmissing AND attndims = 0 THEN (attmissingval::text::text[])[1] END
+      FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+      """;
+
+  private static final String KEY =
+      """
+      SELECT a.attname FROM pg_class c JOIN pg_index i ON i.indrelid = c.oid AND i.indimmediate
+        AND CASE c.relreplident WHEN 'i' THEN i.indisreplident ELSE i.indisprimary END,
+        unnest(i.indkey::int2[]) WITH ORDINALITY k(number, place), pg_attribute a
+      WHERE c.oid = ?::regclass AND a.attrelid = c.oid AND a.attnum = k.number AND k.place <= i.indnkeyatts ORDER BY k.place
+      """;
+
+  /**
+   * A partitioned table has no storage of its own; all of its partitions are rewritten together.
+   */
+  private static final String STORAGE =
+      """
+      SELECT oid::text, coalesce((SELECT relfilenode FROM pg_class WHERE oid =
+        (SELECT min(relid::oid) FROM pg_partition_tree(c.oid) WHERE isleaf)), relfilenode)::text
+      FROM pg_class c WHERE oid = ?::regclass
+      """;
+
+  private static final String PRINTS =
+      """
+      SELECT n.nspname, c.relname, c.oid::int8,
+        (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, attnum, attnotnull), ',' ORDER BY attnum)
+         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
+        || coalesce((SELECT string_agg(indkey::text, ',') FROM pg_index WHERE indrelid = c.oid AND (indisprimary OR indisreplident)), '')
+        || coalesce((SELECT string_agg(enumlabel, ',' ORDER BY e.oid) FROM pg_attribute a JOIN pg_enum e ON enumtypid = atttypid WHERE attrelid = c.oid), '')
+      FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid
+      JOIN pg_class c ON c.oid = r.prrelid JOIN pg_namespace n ON n.oid = c.relnamespace WHERE p.pubname = ?
+      """;
+
+  /** Differs once a table's columns or its key have changed. */
+  record Print(long oid, String definition) {}
+
+  SourceTable describe(Table table) {
+    String name = link.dialect().qualified(table.name());
+    return link.query(
+            STORAGE,
+            row ->
+                new SourceTable(
+                    table, link.texts(KEY, name), row.getString(1), row.getString(2), facts(name)),
+            name)
+        .get(0);
+  }
+
+  Shape shape(TableName table) {
+    Map<String, SourceTable.Facts> facts = facts(link.dialect().qualified(table));
+    return new Shape(
+        table,
+        List.copyOf(facts.keySet()),
+        facts.values().stream().map(SourceTable.Facts::type).toList());
+  }
+
+  Map<TableName, Print> prints(String publication) {
+    return link
+        .query(
+            PRINTS,
+            row ->
+                Map.entry(
+                    new TableName(row.getString(1), row.getString(2)),
+                    new Print(row.getLong(3), String.valueOf(row.getString(4)))),
+            publication)
+        .stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  private Map<String, SourceTable.Facts> facts(String table) {
+    Map<String, SourceTable.Facts> facts = new LinkedHashMap<>();
+    link.query(
+            COLUMNS,
+            row ->
+                Map.entry(
+                    row.getString(1),
+                    new SourceTable.Facts(
+                        row.getString(2), row.getString(3), row.getBoolean(4), row.getString(5))),
+            table)
+        .forEach(column -> facts.put(column.getKey(), column.getValue()));
+    return facts;
+  }
+}

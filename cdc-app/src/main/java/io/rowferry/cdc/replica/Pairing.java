@@ -1,0 +1,79 @@
+package io.rowferry.cdc.replica;
+
+import io.rowferry.activities.match.ColumnPlan;
+import io.rowferry.activities.match.Mappings;
+import io.rowferry.activities.match.SourceSide;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.match.WantedTable;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.IncrementalSpec;
+import io.rowferry.workflows.job.Mode;
+import java.util.List;
+
+/** How a followed table's columns become its replica's, as a load would have it. */
+final class Pairing {
+  private Pairing() {}
+
+  static SourceSide side(Followed table, List<Column> columns) {
+    Table whole = table.source().table();
+    Table shape =
+        new Table(
+            whole.name(),
+            whole.storage(),
+            columns,
+            table.source().key(),
+            List.of(),
+            List.of(),
+            whole.nativeParts());
+    TableJob job =
+        new TableJob(
+            new Selection(whole.name(), false, null, null, null, null, List.of()),
+            table.sink(),
+            List.of(),
+            null,
+            null,
+            Mode.COMPLETE,
+            null,
+            table.source().key(),
+            IncrementalSpec.NONE,
+            List.of());
+    return new SourceSide(
+        job,
+        shape,
+        shape,
+        columns.stream().map(column -> new ColumnPlan(column, column.name(), List.of())).toList());
+  }
+
+  static Mapping mapping(Site site, SinkSession sink, SourceLog log, Followed table) {
+    return Failures.at(
+        "Replica table " + table.sink(),
+        () -> {
+          if (!sink.tables().exists(table.sink())) {
+            throw StoreException.permanent(
+                "It is gone. Load it again with POST /api/cdc/streams/{name}/reload.");
+          }
+          boolean like = site.hasLikeEngines();
+          SourceSide side =
+              side(
+                  table,
+                  log.columnsFor(table.source(), () -> sink.catalog().describe(table.sink())));
+          Table found =
+              sink.catalog()
+                  .describeFor(
+                      table.sink(), new WantedTable(side, like).ofColumns(side.columns()).columns())
+                  .orElseGet(() -> sink.catalog().describe(table.sink()));
+          Mapping mapping = Mappings.between(side, found, like);
+          return table.source().key().isEmpty()
+              ? new Mapping(mapping.selection(), mapping.targets(), mapping.transforms(), List.of())
+              : mapping;
+        });
+  }
+}

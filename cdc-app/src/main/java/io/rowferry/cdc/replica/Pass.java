@@ -1,0 +1,295 @@
+package io.rowferry.cdc.replica;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.rowferry.cdc.bridge.SourceLogs;
+import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.PageReader;
+import io.rowferry.cdc.kafka.Reader;
+import io.rowferry.cdc.kafka.Superseded;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** A lane's work in one session of the replica, from its stored place until something fails. */
+final class Pass implements AutoCloseable {
+  private static final int WINDOW_ROWS = 20_000;
+  private static final int WINDOW_BYTES = 4 << 20;
+
+  /** While more is waiting, a transaction takes it in for this long. */
+  private static final long LONGEST_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
+
+  private static final Duration GLANCE = Duration.ofMillis(2);
+  private static final Duration IDLE = Duration.ofMillis(500);
+
+  private final Lane lane;
+  private final Workplace place;
+  private final SinkSession sink;
+  private final boolean atomic;
+  private final Map<TableName, Target> targets = new HashMap<>();
+  private final Set<Target> touched = new LinkedHashSet<>();
+  private final List<Target> behindLoad = new ArrayList<>();
+
+  private ReplicaLedger.Place stored;
+  private long next;
+  private String reached;
+  private Entry.Begin begin = new Entry.Begin(Position.START, 0);
+  private boolean open;
+  private boolean atBoundary;
+  private long opened;
+  private long changes;
+  private long windowRows;
+  private long windowBytes;
+
+  Pass(Lane lane, Site site, SinkSession sink, Refusals refusals) {
+    this.lane = lane;
+    this.sink = sink;
+    atomic = sink.abilities().contains(Ability.TRANSACTIONS);
+    ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
+    // Before the lane's lock, which a reader that has been superseded must not take from its
+    // successor.
+    if (ledger.places().stream().anyMatch(other -> !other.owner().equals(lane.owner))) {
+      throw new Superseded();
+    }
+    stored = lock(ledger);
+    List<Followed> own =
+        ledger.tables().stream().filter(table -> table.laneOf(lane.lanes) == lane.number).toList();
+    place =
+        new Workplace(
+            site,
+            SourceLogs.of(site),
+            sink,
+            ledger,
+            new Letters(lane.topics, ledger, own.stream().map(Followed::name).collect(toSet())),
+            refusals);
+    sink.rollback();
+    own.forEach(table -> targets.put(table.name(), new Target(place, table)));
+    targets.values().stream()
+        .filter(target -> !target.followed().settled().equals(Position.START))
+        .forEach(behindLoad::add);
+    next = stored.next();
+    reached = stored.order();
+    report();
+  }
+
+  long current() {
+    return next - 1;
+  }
+
+  /** Whether a table that was being written may be ahead of the stream in places. */
+  boolean isCatchingUp() {
+    return behindLoad.stream()
+        .anyMatch(
+            target ->
+                !target.followed().settled().equals(target.followed().from())
+                    && reached.compareTo(target.followed().settled()) < 0);
+  }
+
+  void apply(Reader pages) {
+    pages.seek(Lane.offset(next));
+    while (!place.site().attempt().isCancelled()) {
+      List<ConsumerRecord<byte[], byte[]>> records = pages.poll(atBoundary ? GLANCE : IDLE);
+      for (ConsumerRecord<byte[], byte[]> record : records) {
+        apply(record.offset(), PageReader.read(record.value()));
+      }
+      if (records.isEmpty() && atBoundary) {
+        commit();
+      }
+      if (!open && place.letters().count() > 0) {
+        replayIfWanted();
+      }
+    }
+  }
+
+  private void apply(long offset, List<Entry> entries) {
+    int lastCommit =
+        IntStream.range(0, entries.size())
+            .filter(i -> entries.get(i) instanceof Entry.Commit)
+            .max()
+            .orElse(-1);
+    for (int i = 0; i < entries.size(); i++) {
+      Entry entry = entries.get(i);
+      long id = Lane.entry(offset, i);
+      if (entry instanceof Entry.Begin began) {
+        begin = began;
+      }
+      if (id < next) {
+        continue;
+      }
+      if (entry instanceof Entry.Change change) {
+        apply(id, change);
+      }
+      next = i == entries.size() - 1 ? Lane.entry(offset + 1, 0) : id + 1;
+      if (entry instanceof Entry.Commit commit) {
+        enter();
+        atBoundary = true;
+        reached = commit.order();
+        // A page that ends inside a transaction is the last chance for a while.
+        if (place.refusals().isPassedBy(next)
+            || (i == lastCommit
+                && (i < entries.size() - 1 || System.nanoTime() - opened >= LONGEST_NANOS))) {
+          commit();
+        }
+      }
+    }
+  }
+
+  private void apply(long id, Entry.Change change) {
+    Target target = targets.get(change.table());
+    if (target == null
+        || id < target.followed().next()
+        || begin.order().compareTo(target.followed().from()) < 0) {
+      return;
+    }
+    if (changes == 0 && !(change instanceof Entry.Altered)) {
+      lane.gauges.pending(Lane.offset(id), begin.millis());
+    }
+    if (change instanceof Entry.Altered altered) {
+      reshape(target, follower -> follower.plan(altered));
+    } else if (change instanceof Entry.Row row) {
+      if (!target.fits(row.shape())) {
+        reshape(target, follower -> follower.plan(new Entry.Altered(row.shape(), "", false)));
+      }
+      target
+          .unknownColumn(row)
+          .ifPresent(column -> reshape(target, follower -> follower.planField(column)));
+      write(id, target, row);
+    } else {
+      reshape(target, SchemaFollower::planTruncate);
+      use(target);
+      target.truncate();
+    }
+  }
+
+  private void write(long id, Target target, Entry.Row row) {
+    // Without transactions, a crash repeats what came after the last commit.
+    boolean alone = !atomic && target.moves(row);
+    if (alone) {
+      commit();
+    }
+    use(target);
+    target.add(
+        id,
+        row,
+        atomic
+            && !place.refusals().isTroubled()
+            && begin.order().compareTo(target.followed().settled()) >= 0);
+    next = id + 1;
+    windowBytes += row.sizeInBytes();
+    if (++windowRows >= WINDOW_ROWS || windowBytes >= WINDOW_BYTES || alone) {
+      if (atomic) {
+        flush();
+      } else {
+        commit();
+      }
+    }
+  }
+
+  private void use(Target target) {
+    enter();
+    touched.add(target);
+    atBoundary = false;
+    changes++;
+  }
+
+  /** Some engines commit DDL by themselves, so all that came before it is committed first. */
+  private void reshape(Target target, Function<SchemaFollower, Optional<Runnable>> planner) {
+    planner
+        .apply(new SchemaFollower(place, target))
+        .ifPresent(
+            step -> {
+              commit();
+              enter();
+              step.run();
+              commit();
+            });
+  }
+
+  private void replayIfWanted() {
+    if (place.ledger().isReplayWanted(lane.number)) {
+      enter();
+      targets.values().forEach(Target::replay);
+      place.ledger().replayed(lane.number);
+      commit();
+    } else {
+      sink.rollback();
+    }
+  }
+
+  private void enter() {
+    if (!open) {
+      if (!lock(place.ledger()).equals(stored)) {
+        throw StoreException.passing("The replica has gone back to an earlier state.");
+      }
+      open = true;
+      opened = System.nanoTime();
+    }
+  }
+
+  private ReplicaLedger.Place lock(ReplicaLedger ledger) {
+    ledger.enter(lane.number);
+    return ledger
+        .lock(lane.number)
+        .filter(found -> found.owner().equals(lane.owner))
+        .orElseThrow(Superseded::new);
+  }
+
+  private void flush() {
+    touched.forEach(Target::flush);
+    touched.clear();
+    windowRows = 0;
+    windowBytes = 0;
+  }
+
+  private void commit() {
+    if (!open) {
+      return;
+    }
+    flush();
+    place.letters().send();
+    behindLoad.removeIf(
+        target -> {
+          boolean past = reached.compareTo(target.followed().settled()) >= 0;
+          if (past) {
+            target.follow(target.followed().pastLoad());
+          }
+          return past;
+        });
+    stored = new ReplicaLedger.Place(lane.owner, next, reached, stored.changes() + changes);
+    place.ledger().put(lane.number, stored);
+    sink.commit();
+    open = false;
+    atBoundary = false;
+    place.refusals().committed(next);
+    lane.gauges.applied.add(changes);
+    changes = 0;
+    report();
+  }
+
+  private void report() {
+    lane.gauges.reached(lane.number, Lane.offset(next), place.letters().count());
+    if (!place.refusals().isTroubled()) {
+      lane.gauges.recovered(lane.part());
+    }
+  }
+
+  @Override
+  public void close() {
+    place.letters().close();
+  }
+}

@@ -1,0 +1,12 @@
+package io.rowferry.cdc.replica;
+
+import io.rowferry.cdc.change.Entry;
+
+/**
+ * What is to become of one row of the replica.
+ *
+ * @param id of the latest entry that had a part in it
+ * @param row with no {@code after} for a delete, and with no {@code before} unless it is partial
+ * @param fresh whether the replica is sure not to have its key
+ */
+record Pending(long id, Entry.Row row, boolean fresh) {}

@@ -1,0 +1,183 @@
+package io.rowferry.cdc.replica;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.cdc.change.Json;
+import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** What a stream keeps in its replica's ledger. It commits with the rows. */
+public final class ReplicaLedger {
+  private static final int FORMAT = 1;
+  private static final String CLAIM = "claim";
+  private static final String LANE = "lane";
+  private static final String TABLE = "table";
+  private static final String LETTER = "letter";
+  private static final String REPLAY = "replay";
+
+  private final SinkSession sink;
+  private final Records records;
+  private final String scope;
+
+  /** {@code life} is that of {@link StoredState.Roll}. */
+  record Claim(int format, String life) {}
+
+  /**
+   * How far a lane has come.
+   *
+   * @param owner the reader that may move it
+   * @param next the first entry that it has not applied; see {@link Lane#entry}
+   * @param order the place in the source's log that this stands for
+   * @param changes how many it has been given
+   */
+  public record Place(String owner, long next, String order, long changes) {}
+
+  /**
+   * A dead letter that the replica still lacks.
+   *
+   * @param offset of the change in the topic of dead letters
+   * @param key a digest of the row's key, or of the whole row where there is none
+   */
+  public record Letter(long offset, TableName table, String key, String row, String cause) {}
+
+  public ReplicaLedger(SinkSession sink, String stream) {
+    this.sink = sink;
+    this.records = sink.records();
+    this.scope = "stream " + stream;
+  }
+
+  /**
+   * Takes the replica from any earlier reader, and deals its tables out to so many lanes.
+   *
+   * @param end where the ordered topic ends, which is where a new replica begins
+   */
+  public void claim(String life, String owner, int lanes, long end) {
+    int before = places().size();
+    IntStream.range(0, Math.max(before, lanes)).forEach(this::enter);
+    Optional<Claim> claim =
+        records
+            .get(key(CLAIM, CLAIM), Records.Lock.EXCLUSIVE)
+            .map(json -> Json.read(json, Claim.class));
+    if (claim.filter(found -> found.format() > FORMAT).isPresent()) {
+      throw StoreException.permanent(
+          "The replica's ledger was written by a later version of Rowferry.");
+    }
+    if (claim.filter(found -> !found.life().equals(life)).isPresent()) {
+      throw Position.lost("the replica was fed from topics that Kafka no longer has");
+    }
+    records.put(key(CLAIM, CLAIM), Json.write(new Claim(FORMAT, life)));
+    List<Place> old =
+        IntStream.range(0, places().size()).mapToObj(lane -> lock(lane).orElseThrow()).toList();
+    Place earliest =
+        old.stream()
+            .min(Comparator.comparingLong(Place::next))
+            .orElse(new Place(owner, Lane.entry(end, 0), Position.START, 0));
+    if (old.size() != lanes && !old.isEmpty()) {
+      tables().forEach(table -> put(table.appliedBefore(old.get(table.laneOf(old.size())).next())));
+      IntStream.range(lanes, old.size()).forEach(lane -> records.delete(key(LANE, lane)));
+    }
+    records.list(scope, REPLAY).keySet().forEach(lane -> records.delete(key(REPLAY, lane)));
+    for (int lane = 0; lane < lanes; lane++) {
+      Place place = old.size() == lanes ? old.get(lane) : earliest;
+      put(lane, new Place(owner, place.next(), place.order(), place.changes()));
+    }
+  }
+
+  /** Begins a lane's transaction, and ends any that a frozen reader holds open. */
+  void enter(int lane) {
+    sink.locks().enter(scope, LANE + lane);
+  }
+
+  Optional<Place> lock(int lane) {
+    return records
+        .get(key(LANE, lane), Records.Lock.EXCLUSIVE)
+        .map(json -> Json.read(json, Place.class));
+  }
+
+  void put(int lane, Place place) {
+    records.put(key(LANE, lane), Json.write(place));
+  }
+
+  public List<Place> places() {
+    return all(LANE, Place.class);
+  }
+
+  public List<Followed> tables() {
+    return all(TABLE, Followed.class);
+  }
+
+  public void put(Followed table) {
+    records.put(key(TABLE, Ledger.digest(table.name())), Json.write(table));
+  }
+
+  /** The table is no longer followed. If it is still captured, it will be loaded again. */
+  public void forget(TableName table) {
+    records.delete(key(TABLE, Ledger.digest(table)));
+    letters().stream().filter(letter -> letter.table().equals(table)).forEach(this::remove);
+  }
+
+  public void forgetAll() {
+    sink.locks().evict(scope);
+    records.deleteScope(scope);
+  }
+
+  /** The oldest first. */
+  public List<Letter> letters() {
+    return all(LETTER, Letter.class);
+  }
+
+  void put(Letter letter) {
+    records.put(key(LETTER, letter.offset()), Json.write(letter));
+  }
+
+  void remove(Letter letter) {
+    records.delete(key(LETTER, letter.offset()));
+  }
+
+  /** Asks each lane that has dead letters to try them again. */
+  public void requestReplay() {
+    int lanes = places().size();
+    Set<TableName> refused = letters().stream().map(Letter::table).collect(toSet());
+    tables().stream()
+        .filter(table -> refused.contains(table.name()))
+        .forEach(table -> records.put(key(REPLAY, table.laneOf(lanes)), "wanted"));
+  }
+
+  public boolean isReplayPending() {
+    return !records.list(scope, REPLAY).isEmpty();
+  }
+
+  boolean isReplayWanted(int lane) {
+    return records.get(key(REPLAY, lane), Records.Lock.NONE).isPresent();
+  }
+
+  void replayed(int lane) {
+    records.delete(key(REPLAY, lane));
+  }
+
+  private <T> List<T> all(String kind, Class<T> type) {
+    return records.exist()
+        ? new TreeMap<>(records.list(scope, kind))
+            .values().stream().map(json -> Json.read(json, type)).toList()
+        : List.of();
+  }
+
+  private Records.Key key(String kind, long number) {
+    return key(kind, "%019d".formatted(number));
+  }
+
+  private Records.Key key(String kind, String name) {
+    return new Records.Key(scope, kind, name);
+  }
+}

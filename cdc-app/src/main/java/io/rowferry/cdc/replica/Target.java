@@ -1,0 +1,253 @@
+package io.rowferry.cdc.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.connectors.StoreException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One followed table within one session of the replica: from its logged changes to its writes. */
+final class Target {
+  private final Workplace place;
+  private Followed followed;
+  private @Nullable Mapping mapping;
+  private @Nullable TableWriter writer;
+  private Window window;
+
+  Target(Workplace place, Followed followed) {
+    this.place = place;
+    this.followed = followed;
+    window = new Window(!followed.source().key().isEmpty());
+  }
+
+  Followed followed() {
+    return followed;
+  }
+
+  /** The window must be empty, unless the columns stay as they are. */
+  void follow(Followed changed) {
+    if (!changed.source().equals(followed.source())) {
+      mapping = null;
+      writer = null;
+    }
+    followed = changed;
+    place.ledger().put(changed);
+  }
+
+  /** Whether rows of this shape can be written as the table is now known. */
+  boolean fits(Shape shape) {
+    return !place.log().hasFixedColumns()
+        || (writer != null && writer.shape().equals(shape))
+        || followed.source().has(shape);
+  }
+
+  Optional<String> unknownColumn(Entry.Row row) {
+    byte[][] after = row.after();
+    return after == null || place.log().hasFixedColumns()
+        ? Optional.empty()
+        : writer(row.shape()).unknownColumn(after);
+  }
+
+  /** Whether it is a partial update that changes the key, which cannot be made twice. */
+  boolean moves(Entry.Row row) {
+    byte[][] before = row.before();
+    return row.isPartial()
+        && before != null
+        && before.length > 0
+        && !writer(row.shape()).keyOf(before).equals(writer(row.shape()).keyOf(row.latest()));
+  }
+
+  /** {@code exact} says that the replica has nothing of the change yet. */
+  void add(long entry, Entry.Row row, boolean exact) {
+    TableWriter cells = writer(row.shape());
+    byte[][] after = row.after();
+    byte[][] before = row.before();
+    boolean sameKey = before != null && before.length == 0;
+    if (sameKey && after == null) {
+      return;
+    }
+    if (cells.isKeyed()) {
+      addKeyed(
+          entry,
+          new Entry.Row(row.shape(), before == null || sameKey ? after : before, after),
+          exact && before == null);
+    } else if (sameKey || row.isPartial()) {
+      throw noIdentity();
+    } else {
+      if (before != null) {
+        addCopy(new Pending(2 * entry, new Entry.Row(row.shape(), before, null), false));
+      }
+      if (after != null) {
+        addCopy(new Pending(2 * entry + 1, new Entry.Row(row.shape(), null, after), true));
+      }
+    }
+  }
+
+  void truncate() {
+    window = new Window(!followed.source().key().isEmpty());
+    place.letters().clear(followed.name());
+    place.sink().tables().deleteRows(followed.sink());
+  }
+
+  /** Throws a bad row if the transaction must be undone. */
+  void flush() {
+    List<Pending> all = window.take();
+    if (all.isEmpty()) {
+      return;
+    }
+    TableWriter cells = requireNonNull(writer);
+    Failures.doAt(
+        "Replica table " + followed.sink(),
+        () -> {
+          if (!place.refusals().isSearching()) {
+            cells.write(all);
+            return;
+          }
+          all.removeIf(this::setAside);
+          Map<Long, String> refused = cells.tryToWrite(all);
+          if (!refused.isEmpty()) {
+            place.refusals().found(refused);
+            throw StoreException.badRow(refused.values().iterator().next(), null);
+          }
+        });
+  }
+
+  /**
+   * Tries the table's dead letters together, since they may need each other, and then one by one.
+   */
+  void replay() {
+    List<Letters.Waiting> waiting = place.letters().all(followed.name());
+    // The user may have mended the table since it was last described.
+    mapping = null;
+    writer = null;
+    List<Entry.Row> rows = waiting.stream().map(place.letters()::changeOf).toList();
+    if (waiting.isEmpty() || attempt(rows).isEmpty()) {
+      waiting.forEach(place.letters()::remove);
+      return;
+    }
+    for (int i = 0; i < rows.size(); i++) {
+      Letters.Waiting letter = waiting.get(i);
+      attempt(List.of(rows.get(i)))
+          .ifPresentOrElse(
+              cause -> place.letters().refusedAgain(letter, cause),
+              () -> place.letters().remove(letter));
+    }
+  }
+
+  private Optional<String> attempt(List<Entry.Row> rows) {
+    TableWriter cells = writer(rows.get(0).shape());
+    try {
+      place
+          .sink()
+          .undoOnFailure(
+              () -> cells.write(rows.stream().map(row -> new Pending(0, row, false)).toList()));
+      return Optional.empty();
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.BAD_ROW) {
+        throw e;
+      }
+      return Optional.of(TableWriter.cause(e));
+    }
+  }
+
+  private void addKeyed(long entry, Entry.Row given, boolean inserted) {
+    TableWriter cells = requireNonNull(writer);
+    RowKey from = cells.keyOf(requireNonNull(given.before()));
+    RowKey to = cells.keyOf(given.latest());
+    if (from.hasGaps() || to.hasGaps()) {
+      throw noIdentity();
+    }
+    // One that is refused must be a dead letter before the next of its row is looked at.
+    if ((window.isPatched(from) || window.isPatched(to))
+        && (!given.isPartial() || window.rowOf(from) != null || place.refusals().isSearching())) {
+      flush();
+    }
+    boolean moved = !from.equals(to);
+    Optional<Entry.Row> dead = takeLetter(from);
+    boolean stale = (moved && takeLetter(to).isPresent()) || dead.isPresent();
+    byte[][] earlier = dead.isPresent() ? dead.get().after() : window.rowOf(from);
+    Entry.Row row = earlier == null ? given : given.over(earlier);
+    if (row.isPartial()) {
+      window.patch(from, to, new Pending(2 * entry + 1, row, false));
+      return;
+    }
+    if (moved || row.after() == null) {
+      window.set(
+          from, new Pending(2 * entry, new Entry.Row(row.shape(), row.before(), null), false));
+    }
+    if (row.after() != null) {
+      window.set(
+          to,
+          new Pending(
+              2 * entry + 1, new Entry.Row(row.shape(), null, row.after()), inserted && !stale));
+    }
+  }
+
+  private Optional<Entry.Row> takeLetter(RowKey key) {
+    return place
+        .letters()
+        .find(followed.name(), key)
+        .map(
+            waiting -> {
+              Entry.Row row = place.letters().changeOf(waiting);
+              place.letters().remove(waiting);
+              return row;
+            });
+  }
+
+  /** Without a key, a dead insert and a delete of the same row undo each other. */
+  private void addCopy(Pending pending) {
+    RowKey key = requireNonNull(writer).keyOf(pending.row().latest());
+    place
+        .letters()
+        .find(followed.name(), key)
+        .filter(
+            waiting ->
+                (place.letters().changeOf(waiting).after() == null)
+                    != (pending.row().after() == null))
+        .ifPresentOrElse(place.letters()::remove, () -> window.set(key, pending));
+  }
+
+  private boolean setAside(Pending pending) {
+    String cause = place.refusals().causeOf(pending);
+    if (cause == null) {
+      return false;
+    }
+    TableWriter cells = requireNonNull(writer);
+    if (moves(pending.row())) {
+      throw StoreException.permanent(
+          "It refuses a new key for the row "
+              + cells.identify(pending.row())
+              + ": "
+              + cause
+              + ". The change lacks the row's large values, so it cannot wait as a dead letter. Mend the cause, and start the stream again.");
+    }
+    place.letters().add(cells, pending.row(), cause);
+    return true;
+  }
+
+  private TableWriter writer(Shape shape) {
+    if (writer == null || !writer.shape().columns().equals(shape.columns())) {
+      flush();
+      mapping =
+          mapping == null
+              ? Pairing.mapping(place.site(), place.sink(), place.log(), followed)
+              : mapping;
+      writer = new TableWriter(place.sink(), place.log(), followed, mapping, shape);
+    }
+    return writer;
+  }
+
+  private StoreException noIdentity() {
+    return StoreException.permanent(
+        "The log does not say which row of "
+            + followed.name()
+            + " was changed, because its key or its replica identity is no longer what it was. Reload the table with POST /api/cdc/streams/{name}/reload.");
+  }
+}

@@ -1,0 +1,169 @@
+package io.rowferry.cdc.stream;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.cdc.bridge.SourceLogs;
+import io.rowferry.cdc.kafka.Cluster;
+import io.rowferry.cdc.kafka.Reader;
+import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Snapshot;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.replica.StatementPolicy;
+import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.TableName;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Producer;
+import org.jspecify.annotations.Nullable;
+
+/** Settles which tables a stream captures, and has the source keep their changes. */
+record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
+  /**
+   * What came of it.
+   *
+   * @param origin the snapshot at which the log begins, if it was begun just now
+   */
+  record Enrolled(StoredState.Roll roll, Optional<Snapshot> origin) {}
+
+  /** Ends any earlier reader first, so that none can publish without the tables that join here. */
+  Enrolled enrol() {
+    SourceLog log = SourceLogs.of(site);
+    Findings server = new Findings();
+    log.checkServer(server);
+    server.throwIfAny();
+    String life = topics.ensureOwn();
+    Producer<byte[], byte[]> producer = topics.cluster().producer(topics.transactionalId());
+    try {
+      StoredState state = StoredState.read(topics);
+      StoredState.Roll before = state.roll();
+      if (before == null ? log.leftover().isPresent() : !before.life().equals(life)) {
+        throw Position.lost(
+            before == null
+                ? "the source has a slot of this stream's name, of which Kafka knows nothing"
+                : "the topic " + topics.ordered() + " was deleted");
+      }
+      if (before == null && hasRecords(topics.ordered())) {
+        throw Position.lost("the topic " + topics.state() + " was deleted");
+      }
+      StoredState.Roll roll = roll(life, before, tables(before));
+      store(producer, StoredState.ROLL, roll);
+      Optional<Snapshot> origin = log.establish(roll.names(), state.position());
+      try {
+        origin.ifPresent(
+            snapshot ->
+                store(
+                    producer,
+                    StoredState.CHECKPOINT,
+                    new StoredState.Checkpoint(
+                        new Position(snapshot.from().apply(roll.names().get(0)), Map.of()),
+                        Map.of())));
+      } catch (RuntimeException e) {
+        origin.ifPresent(Snapshot::close);
+        throw e;
+      }
+      gauges.capturing(roll.tables().size());
+      return new Enrolled(roll, origin);
+    } finally {
+      producer.close(Duration.ZERO);
+    }
+  }
+
+  /** The tables that have come to match the patterns, and may join a stream that is running. */
+  List<TableName> newcomers(List<TableName> captured) {
+    StatementPolicy policy = new StatementPolicy(site.stream().schemaChanges());
+    List<TableName> fit = new ArrayList<>();
+    for (TableName table :
+        matching().stream().filter(table -> !captured.contains(table)).toList()) {
+      Optional<String> objection =
+          policy
+              .objection(List.of("CREATE", "TABLE", table.name()), "")
+              .or(
+                  () -> {
+                    Preflight check = new Preflight(site);
+                    check.source(List.of(table));
+                    return (site.stream().replica() == null
+                            ? check.findings()
+                            : check.replica(List.of(table)))
+                        .problems().stream().findFirst().map(Object::toString);
+                  });
+      objection.ifPresentOrElse(
+          why ->
+              gauges.warn(
+                  "The new table "
+                      + table
+                      + " is not captured until the stream is started again, because "
+                      + why),
+          () -> fit.add(table));
+    }
+    return fit;
+  }
+
+  private boolean hasRecords(String topic) {
+    try (Reader reader = topics.cluster().reader(topic)) {
+      return reader.end() > 0;
+    }
+  }
+
+  /**
+   * A table that the document names may have been dropped, which is for the replica's side to
+   * judge.
+   */
+  private List<TableName> matching() {
+    try {
+      return Jobs.selected(site);
+    } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.TRANSIENT) {
+        throw e;
+      }
+      return List.of();
+    }
+  }
+
+  /** A start matches the patterns anew. A standby goes on with the tables that there were. */
+  private List<TableName> tables(StoredState.@Nullable Roll before) {
+    if (before != null && before.run().equals(run)) {
+      return Stream.concat(before.names().stream(), newcomers(before.names()).stream()).toList();
+    }
+    List<TableName> tables = Jobs.selected(site);
+    Findings findings = new Preflight(site).source(tables);
+    findings.throwIfAny();
+    findings.warnings().forEach(warning -> gauges.warn(warning.toString()));
+    return tables;
+  }
+
+  private StoredState.Roll roll(
+      String life, StoredState.@Nullable Roll before, List<TableName> tables) {
+    Map<TableName, StoredState.Captured> known =
+        before == null || site.stream().replica() == null
+            ? Map.of()
+            : before.tables().stream()
+                .collect(toMap(StoredState.Captured::table, captured -> captured));
+    String now = UUID.randomUUID().toString().substring(0, 8);
+    return new StoredState.Roll(
+        StoredState.FORMAT,
+        life,
+        run,
+        tables.stream()
+            .map(table -> known.getOrDefault(table, new StoredState.Captured(table, now)))
+            .toList());
+  }
+
+  private void store(Producer<byte[], byte[]> producer, String key, Record value) {
+    Cluster.run(
+        () -> {
+          producer.beginTransaction();
+          var unused = producer.send(StoredState.record(topics, key, value));
+          producer.commitTransaction();
+        });
+  }
+}

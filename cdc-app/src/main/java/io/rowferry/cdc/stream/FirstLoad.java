@@ -1,0 +1,156 @@
+package io.rowferry.cdc.stream;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.cdc.bridge.SourceLogs;
+import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Snapshot;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.replica.Followed;
+import io.rowferry.cdc.replica.ReplicaLedger;
+import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads the captured tables that the replica does not follow yet, and records where each goes on.
+ */
+record FirstLoad(Site site, Loader loader, Gauges gauges) {
+  /** {@code origin} is a snapshot to use in place of a new one. */
+  void run(StoredState.Roll roll, Optional<Snapshot> origin) {
+    List<StoredState.Captured> missing = missing(roll);
+    Set<TableName> present =
+        site.reading(
+            session ->
+                session.catalog().entries().stream().map(Catalog.Entry::name).collect(toSet()));
+    List<TableName> tables =
+        missing.stream().map(StoredState.Captured::table).filter(present::contains).toList();
+    if (tables.isEmpty()) {
+      return;
+    }
+    new Preflight(site).replica(tables).throwIfAny();
+    SourceLog log = SourceLogs.of(site);
+    try (Snapshot snapshot = origin.orElseGet(() -> log.snapshot(tables))) {
+      String shared = snapshot.id();
+      Map<TableName, SourceTable> described =
+          site.reading(
+              session -> {
+                if (shared != null && !session.snapshots().orElseThrow().join(shared)) {
+                  throw StoreException.passing("The load's snapshot is gone.");
+                }
+                return tables.stream()
+                    .collect(toMap(table -> table, table -> log.describe(session, table)));
+              });
+      List<TableName> marked =
+          tables.stream()
+              .filter(
+                  table ->
+                      log.marks().isPresent()
+                          && requireNonNull(described.get(table)).key().isEmpty())
+              .toList();
+      ObjectNode job = job(log, tables, marked, shared);
+      load(job, shared);
+      String end = log.present();
+      Map<TableName, TableName> sinks =
+          Jobs.resolve(site, job).stream()
+              .collect(toMap(table -> table.selection().table(), TableJob::sink));
+      site.writing(
+          sink -> {
+            for (StoredState.Captured captured :
+                missing.stream().filter(table -> described.containsKey(table.table())).toList()) {
+              TableName name = requireNonNull(sinks.get(captured.table()));
+              boolean isMarked = marked.contains(captured.table());
+              String from =
+                  isMarked
+                      ? log.marks().orElseThrow().apply(Ledger.logMark(sink, name).orElseThrow())
+                      : snapshot.from().apply(captured.table());
+              new ReplicaLedger(sink, site.stream().name())
+                  .put(
+                      new Followed(
+                          captured.since(),
+                          requireNonNull(described.get(captured.table())),
+                          name,
+                          from,
+                          isMarked || shared != null ? from : end,
+                          0));
+            }
+            sink.commit();
+            return true;
+          });
+    }
+  }
+
+  /** Also forgets each table whose changes have not all been captured since its load. */
+  private List<StoredState.Captured> missing(StoredState.Roll roll) {
+    Set<StoredState.Captured> captured = Set.copyOf(roll.tables());
+    return site.writing(
+        sink -> {
+          ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
+          List<StoredState.Captured> missing = new ArrayList<>(roll.tables());
+          for (Followed table : ledger.tables()) {
+            StoredState.Captured own = new StoredState.Captured(table.name(), table.since());
+            if (captured.contains(own)) {
+              missing.remove(own);
+            } else {
+              ledger.forget(table.name());
+              if (!roll.names().contains(table.name())) {
+                gauges.warn(
+                    table.name()
+                        + " is no longer captured. The replica's "
+                        + table.sink()
+                        + " stays as it is.");
+              }
+            }
+          }
+          sink.commit();
+          return missing;
+        });
+  }
+
+  private ObjectNode job(
+      SourceLog log, List<TableName> tables, List<TableName> marked, @Nullable String snapshot) {
+    ObjectNode job =
+        Jobs.of(site, tables).put("verify", snapshot != null && site.replica().verifyLoad());
+    ObjectNode source = job.withObjectProperty("source").put("snapshot", snapshot);
+    for (TableName table : marked) {
+      source.withArrayProperty("logMarks").add(table.toString());
+      ((ObjectNode) job.path("tables").get(tables.indexOf(table))).put("chunkRows", Long.MAX_VALUE);
+    }
+    ObjectNode sink = job.withObjectProperty("sink").put("allowOrphans", true).put("analyze", true);
+    if (!log.hasFixedColumns() && !site.hasLikeEngines()) {
+      source.withObjectProperty("parameters").put("sample", "all");
+      sink.put("addColumns", site.stream().schemaChanges().apply());
+    }
+    return job;
+  }
+
+  private void load(ObjectNode job, @Nullable String snapshot) {
+    String id = "load-" + site.stream().name() + "-" + UUID.randomUUID();
+    gauges.loading(id);
+    try {
+      loader.load(site, id, job).forEach(gauges::warn);
+    } catch (StoreException e) {
+      // A restart of the source ends the snapshot, and another will do.
+      boolean lost =
+          snapshot != null
+              && !site.reading(session -> session.snapshots().orElseThrow().join(snapshot));
+      throw (lost ? StoreException.passing(e.reason()) : e)
+          .at("The first load, " + id + ", failed");
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.rowferry.cdc.stream;
+
+import io.rowferry.activities.step.Failures;
+import io.rowferry.cdc.bridge.Bridge;
+import io.rowferry.cdc.kafka.Reader;
+import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Snapshot;
+import io.rowferry.cdc.replica.Lane;
+import io.rowferry.cdc.replica.Reload;
+import io.rowferry.cdc.replica.ReplicaLedger;
+import io.rowferry.cdc.watch.Crew;
+import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.connectors.table.TableName;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs one stream: the bridge, and beside it the first load and then the replica's lanes. */
+public final class Follower {
+  private static final Logger log = LoggerFactory.getLogger(Follower.class);
+
+  private final Topics topics;
+  private final Loader loader;
+  private final Gauges gauges;
+  private final String run;
+
+  /** The patterns are matched anew for each {@code run}. */
+  public Follower(Topics topics, Loader loader, Gauges gauges, String run) {
+    this.topics = topics;
+    this.loader = loader;
+    this.gauges = gauges;
+    this.run = run;
+  }
+
+  /** Ends only by throwing: when the site's attempt is cancelled, or the user must act. */
+  public void follow(Site site) {
+    while (true) {
+      try {
+        gauges.waitingOut("start", site, () -> session(site));
+      } catch (Reload reload) {
+        log.info("Stream {} starts anew, because {}", site.stream().name(), reload.getMessage());
+      }
+    }
+  }
+
+  private void session(Site site) {
+    Enrolment.Enrolled enrolled = new Enrolment(site, topics, run, gauges).enrol();
+    gauges.recovered("start");
+    AtomicReference<Optional<Snapshot>> origin = new AtomicReference<>(enrolled.origin());
+    CompletableFuture<Boolean> reading = new CompletableFuture<>();
+    Bridge bridge =
+        new Bridge(
+            topics,
+            gauges,
+            Bridge.USUAL_TRANSACTION,
+            checkpoint -> {
+              if (reading.complete(true) && site.stream().replica() == null) {
+                gauges.streaming();
+              }
+            });
+    List<Consumer<Site>> parts = new ArrayList<>();
+    parts.add(own -> gauges.waitingOut(Bridge.PART, own, () -> bridge.run(own)));
+    parts.add(own -> watchPatterns(own, enrolled.roll()));
+    if (site.stream().replica() != null) {
+      parts.add(own -> replicate(own, enrolled.roll(), origin, reading));
+    }
+    try {
+      Crew.run(site, parts);
+    } finally {
+      enrolled.origin().ifPresent(Snapshot::close);
+    }
+  }
+
+  private void replicate(
+      Site site,
+      StoredState.Roll roll,
+      AtomicReference<Optional<Snapshot>> origin,
+      CompletableFuture<Boolean> reading) {
+    String owner = UUID.randomUUID().toString();
+    AtomicInteger lanes = new AtomicInteger();
+    gauges.waitingOut(
+        "load",
+        site,
+        () -> {
+          lanes.set(claim(site, roll, owner));
+          // A load must not begin before the place from which the log is read.
+          while (origin.get().isEmpty() && !reading.isDone()) {
+            site.attempt().pause(Duration.ofMillis(20));
+          }
+          Optional<Snapshot> first = origin.getAndSet(Optional.empty());
+          try {
+            new FirstLoad(site, loader, gauges).run(roll, first);
+          } finally {
+            first.ifPresent(Snapshot::close);
+          }
+        });
+    gauges.streaming();
+    Crew.run(
+        site,
+        IntStream.range(0, lanes.get())
+            .<Consumer<Site>>mapToObj(
+                number -> new Lane(number, lanes.get(), owner, topics, gauges)::run)
+            .toList());
+  }
+
+  private int claim(Site site, StoredState.Roll roll, String owner) {
+    site.stores().sink(site.replica()).create();
+    long end;
+    try (Reader ordered = topics.cluster().reader(topics.ordered())) {
+      end = ordered.end();
+    }
+    return site.writing(
+        sink -> {
+          Failures.doAt(
+              "The replica needs the table rowferry_ledger in the account's default schema",
+              sink.records()::create);
+          int lanes = Math.min(site.replica().concurrency(), sink.mostWriters());
+          new ReplicaLedger(sink, site.stream().name()).claim(roll.life(), owner, lanes, end);
+          sink.commit();
+          return lanes;
+        });
+  }
+
+  private void watchPatterns(Site site, StoredState.Roll roll) {
+    gauges.waitingOut(
+        "patterns",
+        site,
+        () -> {
+          while (true) {
+            site.attempt().pause(Duration.ofSeconds(4L * site.stream().heartbeatSeconds()));
+            List<TableName> newcomers =
+                new Enrolment(site, topics, run, gauges).newcomers(roll.names());
+            gauges.recovered("patterns");
+            if (!newcomers.isEmpty()) {
+              throw new Reload("there is a new table, " + newcomers.get(0));
+            }
+          }
+        });
+  }
+}

@@ -1,0 +1,164 @@
+package io.rowferry.cdc.stream;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.cdc.bridge.SourceLogs;
+import io.rowferry.cdc.kafka.Cluster;
+import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.stream.StreamCheck;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Looks for all that would keep a stream from running, or from being right. Writes nothing. */
+public record Preflight(Site site, Findings findings) {
+  private static final int MOST_LISTED = 500;
+
+  public Preflight(Site site) {
+    this(site, new Findings());
+  }
+
+  public StreamCheck all(Cluster usual, boolean isNew) {
+    List<TableName> tables = new ArrayList<>();
+    reporting(
+        () -> {
+          Topics topics = new Topics(usual.of(site), site.stream().prefix());
+          List<String> present = topics.presentOwn();
+          findings.unless(
+              !isNew || present.isEmpty(),
+              "Kafka has " + String.join(" and ", present) + " already.",
+              "Choose another kafka.prefix, or delete them if no stream uses them.");
+        });
+    reporting(
+        () -> {
+          SourceLogs.of(site).checkServer(findings);
+          SourceLogs.of(site)
+              .leftover()
+              .filter(fix -> isNew)
+              .ifPresent(
+                  fix ->
+                      findings.problem(
+                          "The source has a replication slot for a stream of this name already.",
+                          "Choose another name or, if no stream uses it: " + fix));
+          tables.addAll(Jobs.selected(site));
+          source(tables);
+          if (site.stream().replica() != null) {
+            replica(tables);
+          }
+        });
+    return new StreamCheck(
+        tables.size(),
+        tables.stream().limit(MOST_LISTED).map(TableName::toString).toList(),
+        findings.problems().stream().limit(MOST_LISTED).toList(),
+        findings.warnings().stream().limit(MOST_LISTED).toList());
+  }
+
+  Findings source(List<TableName> tables) {
+    SourceLog log = SourceLogs.of(site);
+    return site.reading(
+        session -> {
+          for (TableName name : tables) {
+            SourceTable table = log.describe(session, name);
+            if (table.table().storage() == Table.Storage.VIEW) {
+              findings.problem(
+                  name + " is a view, and has no changes of its own.",
+                  "Capture the tables that it reads.");
+            } else {
+              log.checkTable(session, table, findings);
+            }
+          }
+          return findings;
+        });
+  }
+
+  Findings replica(List<TableName> tables) {
+    if (site.writing(sink -> sink.edits().isEmpty())) {
+      findings.problem(
+          "The replica must be a database with tables or collections.",
+          "For files or other topics, consume the tables' topics.");
+      return findings;
+    }
+    SourceLog log = SourceLogs.of(site);
+    List<TableJob> jobs = Jobs.resolve(site, Jobs.of(site, tables));
+    return site.reading(
+        source ->
+            site.writing(
+                sink -> {
+                  List<ForeignKey> enforced =
+                      sink.constraints().enforcesKeys()
+                          ? sink.constraints().foreignKeys()
+                          : List.of();
+                  jobs.forEach(
+                      job ->
+                          table(
+                              sink,
+                              log.describe(source, job.selection().table()),
+                              job.sink(),
+                              enforced));
+                  return findings;
+                }));
+  }
+
+  private void table(
+      SinkSession sink, SourceTable source, TableName name, List<ForeignKey> enforced) {
+    boolean exists = sink.tables().exists(name);
+    String role =
+        site.stores().sink(site.replica()).engine().equals("postgresql")
+            ? "GRANT SET ON PARAMETER session_replication_role TO "
+                + requireNonNullElse(site.stores().address(site.replica()).user(), "the account")
+                + "; or "
+            : "";
+    boolean keys =
+        exists
+            ? enforced.stream()
+                .anyMatch(key -> key.table().equals(name) || key.parent().equals(name))
+            : sink.constraints().enforcesKeys() && !source.table().foreignKeys().isEmpty();
+    findings.unless(
+        !keys,
+        "The stream cannot suppress the foreign keys of " + name + " in the replica.",
+        role + "have the table there without them until the cutover.");
+    if (exists) {
+      Constraints.Triggers triggers = sink.constraints().triggers(name);
+      Stream.concat(
+              triggers.firing().stream(), triggers.removable().stream().map(SchemaObject::name))
+          .forEach(
+              trigger ->
+                  findings.problem(
+                      "The stream cannot suppress trigger "
+                          + trigger
+                          + " of "
+                          + name
+                          + " in the replica.",
+                      role + "drop or disable it until the cutover."));
+      findings.unless(
+          sink.catalog().describe(name).storage() == Table.Storage.ORDINARY,
+          "The replica's " + name + " is a view, or could lose rows that it has committed.",
+          "Make it an ordinary table, logged and with transactions.");
+    }
+    findings.unless(
+        !source.key().isEmpty() || sink.edits().orElseThrow().takesKeylessTables(),
+        source.table().name()
+            + " has no key, and this replica can follow only tables that have one.",
+        "Give it a primary key.");
+  }
+
+  private void reporting(Runnable check) {
+    try {
+      check.run();
+    } catch (StoreException e) {
+      findings.problem(e.reason(), "");
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package io.rowferry.cdc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowferry.servers.Database;
+import io.rowferry.servers.PostgresServer;
+import io.rowferry.servers.TestServers;
+import io.rowferry.workflows.stream.StreamCheck;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The check before a start names each problem with a statement, and that statement mends it. */
+class PreflightTest {
+  @Test
+  void postgresNamesThePrivilegesAndRefusesATableWhoseUpdatesWouldFail() throws Exception {
+    Database owner = Server.POSTGRES.newDatabase();
+    Database sink = Server.POSTGRES.newDatabase();
+    String role = "reader_" + owner.name();
+    owner.execute(
+        "CREATE ROLE " + role + " LOGIN PASSWORD 'secret'",
+        "CREATE ROLE " + role + "_owner",
+        "CREATE TABLE loose(v int)",
+        "CREATE TABLE p(id int PRIMARY KEY, up int REFERENCES p)",
+        "ALTER TABLE loose OWNER TO " + role + "_owner",
+        "ALTER TABLE p OWNER TO " + role + "_owner");
+    sink.execute("GRANT ALL ON SCHEMA public TO " + role);
+    try (Rig rig =
+        new Rig(
+            new Database(owner.name(), owner.url(), role, "secret"),
+            new Database(sink.name(), sink.url(), role, "secret"))) {
+      List<String> fixes =
+          rig.check().problems().stream()
+              .map(problem -> problem.fix().replaceFirst(";.*", ""))
+              .distinct()
+              .toList();
+      assertThat(fixes)
+          .containsExactlyInAnyOrder(
+              "ALTER ROLE " + role + " REPLICATION",
+              "GRANT CREATE ON DATABASE " + owner.name() + " TO " + role,
+              "ALTER TABLE loose REPLICA IDENTITY FULL",
+              "GRANT " + role + "_owner TO " + role,
+              "GRANT SET ON PARAMETER session_replication_role TO " + role);
+      rig.launch();
+      assertThat(rig.failure()).contains("ALTER ROLE");
+      assertThat(Rig.rows(owner, "SELECT * FROM pg_publication")).isEmpty();
+      owner.execute(fixes.toArray(String[]::new));
+    }
+    try (Rig rig =
+        new Rig(
+            new Database(owner.name(), owner.url(), role, "secret"),
+            new Database(sink.name(), sink.url(), role, "secret"))) {
+      assertThat(rig.check().problems()).isEmpty();
+      rig.start();
+      owner.execute(
+          "INSERT INTO p VALUES (1, 1)", "INSERT INTO loose VALUES (1)", "UPDATE loose SET v = 2");
+      rig.assertEqual();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MYSQL", "MARIADB"})
+  void theBinaryLogsPrivilegesAreNamed(Server server) throws Exception {
+    Database owner = server.newDatabase();
+    String user = "reader_" + owner.name();
+    owner.execute(
+        "CREATE USER " + user + " IDENTIFIED BY 'secret'",
+        "GRANT SELECT ON " + owner.name() + ".* TO " + user,
+        "CREATE TABLE loose(v int)");
+    Database limited = new Database(owner.name(), owner.url(), user, "secret");
+    try (Rig rig = new Rig(limited, Server.POSTGRES.newDatabase())) {
+      List<StreamCheck.Finding> problems = rig.check().problems();
+      assertThat(problems).hasSize(2).allMatch(problem -> problem.fix().startsWith("GRANT "));
+      owner.execute(problems.stream().map(StreamCheck.Finding::fix).toArray(String[]::new));
+    }
+    try (Rig rig = new Rig(limited, Server.POSTGRES.newDatabase())) {
+      rig.start();
+      owner.execute("INSERT INTO loose VALUES (1)");
+      rig.assertEqual();
+    }
+  }
+
+  @Test
+  void whatWouldMakeTheReplicaDifferIsRefused() throws Exception {
+    try (Rig rig = new Rig(Server.MARIADB, Server.MYSQL)) {
+      rig.source.execute(
+          "CREATE TABLE p(id int PRIMARY KEY)",
+          "CREATE TABLE c(id int PRIMARY KEY, p int, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)");
+      rig.replica.execute(
+          "CREATE TABLE p(id int PRIMARY KEY)",
+          "CREATE TRIGGER stamp BEFORE INSERT ON p FOR EACH ROW SET NEW.id = 0");
+
+      assertThat(rig.check().problems())
+          .extracting(StreamCheck.Finding::problem)
+          .satisfiesExactly(
+              first ->
+                  assertThat(first)
+                      .contains("ON DELETE CASCADE is not in this server's binary log"),
+              second -> assertThat(second).contains("trigger stamp"));
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void serversThatKeepNoLogAreNamed() throws Exception {
+    try (PostgresServer postgres =
+        TestServers.orSkip(() -> PostgresServer.start("wal_level=replica"))) {
+      Map<Database, String> fixes =
+          Map.of(
+              postgres.createDatabase(),
+              "ALTER SYSTEM SET wal_level = logical",
+              TestServers.mariadb().createDatabase(),
+              "SET GLOBAL binlog_format = 'ROW'",
+              TestServers.mongo().createDatabase(),
+              "--replSet");
+      fixes.forEach(
+          (database, fix) ->
+              assertThat(new Rig(database, null).check().problems())
+                  .anyMatch(problem -> problem.fix().contains(fix)));
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package io.rowferry.cdc;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowferry.cdc.replica.StatementPolicy;
+import io.rowferry.workflows.stream.SchemaChangeSpec;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What becomes of changes to the source's tables themselves. */
+class SchemaChangeTest {
+  @ParameterizedTest
+  @CsvSource({"POSTGRES,POSTGRES", "MYSQL,POSTGRES", "POSTGRES,MYSQL"})
+  void f47AColumnWithADefaultStopsTheStreamOrReachesTheOldRows(Server source, Server replica)
+      throws Exception {
+    try (Rig rig = new Rig(source, replica)) {
+      rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (0)");
+      rig.start();
+      rig.source.execute(
+          "INSERT INTO t VALUES (1)",
+          "ALTER TABLE t ADD COLUMN z int NOT NULL DEFAULT 8",
+          "INSERT INTO t VALUES (2,9)");
+      assertThat(rig.failure())
+          .contains(
+              "ALTER TABLE t ADD COLUMN z", "schemaChanges.apply is off", "start the stream again");
+      assertThat(rig.replicated("SELECT * FROM t ORDER BY id")).containsExactly("0", "1");
+
+      rig.part("schemaChanges").put("apply", true);
+      rig.start();
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT * FROM t ORDER BY id"))
+          .containsExactly("0|8", "1|8", "2|9");
+      assertThat(rig.topic("schema-changes"))
+          .anyMatch(
+              value ->
+                  value.at("/payload/tableChanges/0/type").asText().equals("ALTER")
+                      && value
+                          .at("/payload/tableChanges/0/table/columns/1/name")
+                          .asText()
+                          .equals("z"));
+    }
+  }
+
+  /** Each step says how many loads it takes. */
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  @Tag("long")
+  void columnsComeWidenAndGoAndATableWhoseRowsChangedIsLoadedAgain(Server server) throws Exception {
+    boolean postgres = server == Server.POSTGRES;
+    String retype = postgres ? "ALTER TABLE t ALTER %s TYPE %s" : "ALTER TABLE t MODIFY %s %s";
+    Map<String, Integer> steps = new LinkedHashMap<>();
+    steps.put("ALTER TABLE t ADD note varchar(3); UPDATE t SET note = 'abc'", 0);
+    steps.put(retype.formatted("note", "varchar(9)") + "; UPDATE t SET note = 'abcdefgh'", 0);
+    steps.put("CREATE INDEX by_note ON t (note); INSERT INTO t (id) VALUES (2)", 0);
+    steps.put("ALTER TABLE t DROP COLUMN gone; INSERT INTO t (id) VALUES (3)", 0);
+    steps.put("ALTER TABLE t RENAME COLUMN note TO remark", 1);
+    steps.put(retype.formatted("price", "decimal(10,0)"), 1);
+    steps.put(
+        "ALTER TABLE t ADD luck double precision DEFAULT ("
+            + (postgres ? "random()" : "id * 0.5")
+            + ")",
+        1);
+    steps.put("CREATE TABLE later(id int PRIMARY KEY); INSERT INTO later VALUES (1)", 1);
+    try (Rig rig = new Rig(server, server)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY, price decimal(10,2), gone int)",
+          "INSERT INTO t VALUES (1, 1.25, 7)");
+      rig.part("schemaChanges").put("apply", true);
+      rig.start();
+      int loads = 1;
+      for (Map.Entry<String, Integer> step : steps.entrySet()) {
+        rig.source.execute(step.getKey().split("; ", -1));
+        int expected = loads + step.getValue();
+        rig.await(() -> rig.loads.size() >= expected);
+        rig.assertEqual();
+        assertThat(rig.loads).as(step.getKey()).hasSize(expected);
+        assertThat(rig.replicated("SELECT * FROM t ORDER BY id"))
+            .as(step.getKey())
+            .isEqualTo(Rig.rows(rig.source, "SELECT * FROM t ORDER BY id"));
+        loads = expected;
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "MYSQL | /* ALTER */ dRoP /*!50000 TaBlE */ `t` | DROP TABLE",
+        "POSTGRES | truncate t | TRUNCATE",
+        "POSTGRES | DROP TABLE t | DROP TABLE"
+      })
+  void theBlocklistKeepsTheReplicasRows(Server source, String statement, String listed)
+      throws Exception {
+    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY)", "CREATE TABLE other(id int PRIMARY KEY)");
+      rig.part("schemaChanges").put("apply", true).put("policy", "Blacklist").put("publish", false);
+      rig.start();
+      rig.source.execute("INSERT INTO t VALUES (1)", statement);
+
+      assertThat(rig.failure()).contains("the blocklist has " + listed);
+      assertThat(rig.replicated("SELECT * FROM t")).containsExactly("1");
+      assertThat(rig.topic("schema-changes")).isEmpty();
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aChangeThatWasMadeByHandIsNotMadeAgainAndAnAllowedDropIsFollowed() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY)",
+          "CREATE TABLE u(id int PRIMARY KEY)",
+          "INSERT INTO t VALUES (1)");
+      rig.start();
+      rig.source.execute("ALTER TABLE t ADD z text DEFAULT 'old'");
+      assertThat(rig.failure()).contains("make the same change");
+      rig.replica.execute("ALTER TABLE t ADD z text");
+      rig.start();
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT * FROM t")).containsExactly("1|old");
+
+      rig.stop();
+      rig.part("schemaChanges").put("apply", true).put("policy", "none");
+      rig.start();
+      rig.source.execute("DROP TABLE u");
+      rig.await(() -> rig.replicated("SELECT to_regclass('u')").equals(List.of("NULL")));
+      rig.source.execute("INSERT INTO t VALUES (2)");
+      rig.assertEqual();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "blocklist | alter table * drop | ALTER TABLE t DROP COLUMN c | | true",
+        "blocklist | alter table * drop | ALTER TABLE t ADD COLUMN c | | false",
+        "blocklist | ALTER IGNORE | ALTER TABLE t ADD COLUMN c | SET STATEMENT a=1 FOR Alter/**/ignore table t add c int | true",
+        "blocklist | ALTER TABLE t | ALTER TABLE tt ADD COLUMN c | | false",
+        "whitelist | ALTER TABLE | DROP TABLE t | /* ALTER TABLE */ DROP TABLE t | true",
+        "whitelist | alter  table | ALTER TABLE t ADD COLUMN c | | false"
+      })
+  void aPolicyGoesByWholeWordsWithoutCommentsOrLetterCase(
+      String policy, String listed, String effect, String original, boolean refused) {
+    SchemaChangeSpec settings =
+        new SchemaChangeSpec(true, SchemaChangeSpec.Policy.parse(policy), List.of(listed), true);
+
+    assertThat(
+            new StatementPolicy(settings)
+                .objection(List.of(effect.split(" ", -1)), requireNonNullElse(original, ""))
+                .isPresent())
+        .isEqualTo(refused);
+  }
+}

@@ -1,0 +1,37 @@
+package io.rowferry.connectors.mysql;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.LogMarks;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.TableName;
+
+/** Places in the binary log, written {@code file:position}. */
+public record BinlogMarks(Link link) implements LogMarks {
+  /** New writers queue behind a lock that is waited for, so the wait is short and is repeated. */
+  @Override
+  public String hold(TableName table) {
+    link.spoil();
+    link.execute("SET lock_wait_timeout = 3");
+    link.execute("LOCK TABLES " + link.dialect().qualified(table) + " READ");
+    return present();
+  }
+
+  @Override
+  public void beginView() {
+    link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+  }
+
+  /** Where the log ends. MySQL renamed the statement in 8.2. */
+  public String present() {
+    boolean renamed =
+        Server.of(link).equals(Server.MYSQL)
+            && !link.text("SELECT version()").orElseThrow().matches("8\\.[01]\\..*");
+    return link
+        .query(
+            renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
+            row -> row.getString(1) + ":" + row.getLong(2))
+        .stream()
+        .findFirst()
+        .orElseThrow(() -> StoreException.permanent("The source keeps no binary log."));
+  }
+}

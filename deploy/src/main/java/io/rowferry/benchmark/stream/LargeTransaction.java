@@ -1,0 +1,67 @@
+package io.rowferry.benchmark.stream;
+
+import io.rowferry.servers.Database;
+import io.rowferry.servers.Programs;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
+
+/**
+ * Measures the CDC app's live heap, after a full collection each time, while one transaction
+ * passes.
+ */
+public record LargeTransaction(long rows) {
+  private static final Pattern TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
+
+  public void run() {
+    try (Bench bench = new Bench("-Xmx256m")) {
+      Database source = bench.newSource();
+      bench.create("large", source, bench.replicas.createDatabase());
+      System.out.printf(
+          Locale.ROOT,
+          "%nOne transaction through the bridge and the applier, with a heap of 256 MB%n%12s %8s %14s%n%12s %8s %14.0f%n",
+          "rows",
+          "samples",
+          "most live MB",
+          "idle",
+          1,
+          liveMegabytes(bench));
+      long done = 0;
+      for (long size : List.of(rows / 10, rows / 3, rows)) {
+        Bench.execute(
+            source,
+            "INSERT INTO orders SELECT %s FROM generate_series(%d, %d) i"
+                .formatted(Bench.ROW, done + 1, done + size));
+        done += size;
+        DoubleSummaryStatistics live = new DoubleSummaryStatistics();
+        long all = done;
+        CompletableFuture<Long> applied =
+            CompletableFuture.supplyAsync(
+                () -> bench.awaitCount("large", "applied", all), work -> new Thread(work).start());
+        do {
+          live.accept(liveMegabytes(bench));
+          LockSupport.parkNanos(Duration.ofMillis(500).toNanos());
+        } while (!applied.isDone());
+        applied.join();
+        System.out.printf(Locale.ROOT, "%,12d %8d %14.0f%n", size, live.getCount(), live.getMax());
+      }
+      bench.finish("large");
+    }
+  }
+
+  private static double liveMegabytes(Bench bench) {
+    String histogram =
+        Programs.run(
+            new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
+                "" + bench.appPid(),
+                "GC.class_histogram"));
+    return Long.parseLong(TOTAL.matcher(histogram).results().findFirst().orElseThrow().group(1))
+        / 1e6;
+  }
+}

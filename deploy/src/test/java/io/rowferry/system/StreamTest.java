@@ -1,0 +1,124 @@
+package io.rowferry.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.servers.Database;
+import io.rowferry.servers.ServerProcess;
+import io.rowferry.servers.TestServers;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A stream's life, through the API of the packaged product. */
+class StreamTest {
+  private final Fleet fleet = Fleet.shared();
+  private final Api api = fleet.api;
+  private ServerProcess app;
+
+  @BeforeEach
+  void startApp() {
+    fleet.oneWorker();
+    app = fleet.addCdcApp(Streams.broker());
+  }
+
+  @AfterEach
+  void endApp() {
+    app.kill();
+  }
+
+  @Test
+  void oneRequestGivesALiveReplicaAndAnotherSaysThatItIsSafeToSwitch() throws Exception {
+    Database source = TestServers.postgres().createDatabase();
+    Database replica = TestServers.postgres().createDatabase();
+    source.execute(
+        "CREATE TABLE a(id serial PRIMARY KEY, n int)",
+        "INSERT INTO a(n) VALUES (1)",
+        "CREATE TABLE loose(id int)",
+        "INSERT INTO loose VALUES (1)");
+    Streams stream = new Streams(api, "Shop-1");
+
+    JsonNode refusal =
+        api.post("/api/cdc/streams", stream.document(source, replica, "*"))
+            .expectProblem(422, "would fail once it is published");
+    assertThat(refusal.at("/problems/0/fix").asText())
+        .isEqualTo("ALTER TABLE loose REPLICA IDENTITY FULL;");
+    api.get(stream.route()).expect(404);
+    ObjectNode document = stream.document(source, replica, "a");
+    document.withObjectProperty("replica").put("retries", 0);
+    api.post("/api/cdc/streams", document).expect(201);
+    api.post("/api/cdc/streams", document).expectProblem(409, "already a stream");
+    JsonNode running = stream.await("RUNNING");
+    assertThat(running.at("/stream/source/password").asText()).isEqualTo("***");
+    assertThat(Tables.column(replica, "SELECT n FROM a")).containsExactly("1");
+
+    replica.execute("ALTER TABLE a ADD CONSTRAINT small CHECK (n < 10)");
+    source.execute("INSERT INTO a(n) VALUES (2), (30)");
+    stream.await("DEGRADED");
+    assertThat(api.get(stream.route() + "/dead-letters").expect(200).at("/letters/0/row").asText())
+        .isEqualTo("id=3");
+    assertThat(metrics())
+        .contains(
+            "rowferry_cdc_dead_letters{stream=\"Shop-1\"} 1.0",
+            "rowferry_cdc_applied_total{stream=\"Shop-1\"} 2.0",
+            "rowferry_cdc_lag_seconds{",
+            "rowferry_cdc_retained_bytes{",
+            "rowferry_cdc_changes_per_second{");
+    assertThat(stream.post("cutover", "").path("message").asText()).contains("refused 1 changes");
+    replica.execute("ALTER TABLE a DROP CONSTRAINT small");
+    assertThat(stream.post("dead-letters/replay", "").path("count").asInt()).isZero();
+
+    source.execute(refusal.at("/problems/0/fix").asText());
+    stream.post("tables", Api.json("tables", List.of("loose")));
+    source.execute("INSERT INTO loose VALUES (2)");
+    stream.await(
+        view ->
+            view.path("status").asText().equals("RUNNING")
+                && view.at("/progress/tables").asInt() == 2);
+    assertThat(api.post("/api/cdc/stop", "").expect(200).findValuesAsText("status"))
+        .containsOnly("STOPPED");
+    api.post(stream.route() + "/cutover", "").expectProblem(409, "not running");
+    source.execute("UPDATE a SET n = 0 WHERE id = 1");
+    api.post("/api/cdc/start", "").expect(200);
+    stream.assertSafeToSwitch();
+    assertThat(api.get("/api/cdc/status").expect(200).findValuesAsText("name")).contains("Shop-1");
+    assertThat(Tables.column(replica, "SELECT id || ':' || n FROM a ORDER BY id"))
+        .containsExactly("1:0", "2:2", "3:30");
+    assertThat(Tables.column(replica, "SELECT id FROM loose ORDER BY id"))
+        .containsExactly("1", "2");
+    assertThat(Tables.column(replica, "SELECT nextval('a_id_seq')")).containsExactly("4");
+    assertThat(
+            fleet.temporal("workflow", "show", "--workflow-id", "stream-Shop-1", "--output", "json")
+                + fleet.logs())
+        .doesNotContain(source.password());
+
+    source.execute("ALTER TABLE a ADD later int");
+    assertThat(stream.await("FAILED").path("cause").asText())
+        .contains("ADD COLUMN later", "start the stream again");
+    assertThat(api.delete(stream.route()).status()).isEqualTo(204);
+    assertThat(
+            Tables.column(
+                source,
+                "SELECT slot_name FROM pg_replication_slots WHERE database = current_database() UNION SELECT pubname FROM pg_publication"))
+        .isEmpty();
+    Tables.assertNothingLeft(replica);
+  }
+
+  private String metrics() throws Exception {
+    Matcher address = Pattern.compile("health is at (\\S+)/health").matcher(Fleet.read(app.log()));
+    assertThat(address.find()).isTrue();
+    return HttpClient.newHttpClient()
+        .send(
+            HttpRequest.newBuilder(URI.create(address.group(1) + "/prometheus")).build(),
+            HttpResponse.BodyHandlers.ofString())
+        .body();
+  }
+}

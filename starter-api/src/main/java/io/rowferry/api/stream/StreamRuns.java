@@ -1,0 +1,202 @@
+package io.rowferry.api.stream;
+
+import com.google.protobuf.Timestamp;
+import io.grpc.Status;
+import io.rowferry.api.connection.Admission;
+import io.rowferry.api.errand.Errands;
+import io.rowferry.api.problem.Calls;
+import io.rowferry.workflows.replication.Labels;
+import io.rowferry.workflows.stream.CutoverWorkflow;
+import io.rowferry.workflows.stream.StreamPulse;
+import io.rowferry.workflows.stream.StreamSpec;
+import io.rowferry.workflows.stream.StreamWorkflow;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.enums.v1.PendingActivityState;
+import io.temporal.api.enums.v1.WorkflowExecutionStatus;
+import io.temporal.api.enums.v1.WorkflowIdConflictPolicy;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
+import io.temporal.api.workflowservice.v1.TerminateWorkflowExecutionRequest;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
+import io.temporal.client.WorkflowTargetOptions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.springframework.stereotype.Component;
+
+/** The streams' workflows. A stream is on for as long as its workflow runs. */
+@Component
+final class StreamRuns {
+  private static final Duration LONGEST_STOP = Duration.ofSeconds(25);
+
+  /** A reader beats every second. */
+  private static final Duration SILENCE = Duration.ofSeconds(8);
+
+  private final WorkflowClient client;
+  private final Admission admission;
+
+  StreamRuns(WorkflowClient client, Admission admission) {
+    this.client = client;
+    this.admission = admission;
+  }
+
+  /** Harmless for a stream that is on. */
+  void start(StreamSpec stream) {
+    try {
+      client
+          .newUntypedWorkflowStub(
+              StreamWorkflow.TYPE, options(StreamWorkflow.id(stream.name()), stream).build())
+          .start(admission.connected(stream).toTree());
+    } catch (WorkflowExecutionAlreadyStarted alreadyOn) {
+      // It is on.
+    }
+  }
+
+  /** Returns when it has ended. Tells whether it was on. */
+  boolean stop(StreamSpec stream) {
+    Optional<DescribeWorkflowExecutionResponse> run =
+        describe(stream).filter(StreamRuns::isRunning);
+    run.ifPresent(
+        running -> {
+          WorkflowStub stub = client.newUntypedWorkflowStub(StreamWorkflow.id(stream.name()));
+          try {
+            stub.cancel();
+            // With no CDC app there is no reader to wait for, and nobody to end the workflow.
+            stub.getResult(
+                pulseOf(running).isPresent() ? LONGEST_STOP.toSeconds() : 3,
+                TimeUnit.SECONDS,
+                Void.class);
+          } catch (TimeoutException late) {
+            Calls.unless(
+                Status.Code.NOT_FOUND,
+                () ->
+                    client
+                        .getWorkflowServiceStubs()
+                        .blockingStub()
+                        .terminateWorkflowExecution(
+                            TerminateWorkflowExecutionRequest.newBuilder()
+                                .setNamespace(client.getOptions().getNamespace())
+                                .setWorkflowExecution(
+                                    running.getWorkflowExecutionInfo().getExecution())
+                                .setReason("Stopped, with no CDC app to end it.")
+                                .build()));
+          } catch (WorkflowFailedException | WorkflowNotFoundException ended) {
+            // A cancelled workflow ends as a failure does.
+          }
+        });
+    return run.isPresent();
+  }
+
+  StreamView view(StreamSpec stream) {
+    Optional<DescribeWorkflowExecutionResponse> found = describe(stream);
+    if (found.filter(StreamRuns::isRunning).isPresent()) {
+      DescribeWorkflowExecutionResponse run = found.orElseThrow();
+      return pulseOf(run)
+          .map(pulse -> StreamView.running(stream, pulse))
+          .orElseGet(
+              () ->
+                  isRecent(run.getWorkflowExecutionInfo().getStartTime())
+                      ? StreamView.of(stream, StreamView.Status.STARTING, null, null)
+                      : StreamView.of(
+                          stream,
+                          StreamView.Status.WAITING,
+                          "No CDC app has the stream. Start one with 'rowferry cdc'.",
+                          null));
+    }
+    return found
+        .map(DescribeWorkflowExecutionResponse::getWorkflowExecutionInfo)
+        .filter(
+            info -> info.getStatus() == WorkflowExecutionStatus.WORKFLOW_EXECUTION_STATUS_FAILED)
+        .map(
+            info ->
+                StreamView.of(stream, StreamView.Status.FAILED, causeOf(info.getExecution()), null))
+        .orElseGet(() -> StreamView.of(stream, StreamView.Status.STOPPED, null, null));
+  }
+
+  /** A second request waits for the same answer as the first. */
+  CutoverWorkflow.Report cutOver(StreamSpec stream, long patienceSeconds) {
+    WorkflowStub stub =
+        client.newUntypedWorkflowStub(
+            CutoverWorkflow.class.getSimpleName(),
+            options("cutover-" + stream.name(), stream)
+                .setWorkflowIdConflictPolicy(
+                    WorkflowIdConflictPolicy.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING)
+                .build());
+    stub.start(admission.connected(stream), patienceSeconds);
+    try {
+      return stub.getResult(CutoverWorkflow.Report.class);
+    } catch (WorkflowFailedException e) {
+      throw Errands.problemOf(e);
+    }
+  }
+
+  private static WorkflowOptions.Builder options(String id, StreamSpec stream) {
+    return WorkflowOptions.newBuilder()
+        .setWorkflowId(id)
+        .setTaskQueue(StreamWorkflow.QUEUE)
+        .setStaticSummary(Labels.summary(stream.title()));
+  }
+
+  private Optional<StreamPulse> pulseOf(DescribeWorkflowExecutionResponse run) {
+    return run.getPendingActivitiesList().stream()
+        .filter(
+            reader ->
+                reader.getState() != PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED
+                    && reader.hasHeartbeatDetails()
+                    && isRecent(reader.getLastHeartbeatTime()))
+        .findFirst()
+        .map(
+            reader ->
+                client
+                    .getOptions()
+                    .getDataConverter()
+                    .fromPayload(
+                        reader.getHeartbeatDetails().getPayloads(0),
+                        StreamPulse.class,
+                        StreamPulse.class));
+  }
+
+  private String causeOf(WorkflowExecution failed) {
+    try {
+      client
+          .newUntypedWorkflowStub(
+              WorkflowTargetOptions.newBuilder().setWorkflowExecution(failed).build())
+          .getResult(Void.class);
+      return "";
+    } catch (WorkflowFailedException e) {
+      return String.valueOf(Errands.problemOf(e).getBody().getDetail());
+    }
+  }
+
+  private Optional<DescribeWorkflowExecutionResponse> describe(StreamSpec stream) {
+    return Calls.unless(
+        Status.Code.NOT_FOUND,
+        () ->
+            client
+                .getWorkflowServiceStubs()
+                .blockingStub()
+                .describeWorkflowExecution(
+                    DescribeWorkflowExecutionRequest.newBuilder()
+                        .setNamespace(client.getOptions().getNamespace())
+                        .setExecution(
+                            WorkflowExecution.newBuilder()
+                                .setWorkflowId(StreamWorkflow.id(stream.name())))
+                        .build()));
+  }
+
+  private static boolean isRunning(DescribeWorkflowExecutionResponse run) {
+    return run.getWorkflowExecutionInfo().getStatus()
+        == WorkflowExecutionStatus.WORKFLOW_EXECUTION_STATUS_RUNNING;
+  }
+
+  private static boolean isRecent(Timestamp time) {
+    return Instant.ofEpochSecond(time.getSeconds()).plus(SILENCE).isAfter(Instant.now());
+  }
+}

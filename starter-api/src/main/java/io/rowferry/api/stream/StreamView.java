@@ -1,0 +1,69 @@
+package io.rowferry.api.stream;
+
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import io.rowferry.api.request.Masks;
+import io.rowferry.workflows.stream.StreamPulse;
+import io.rowferry.workflows.stream.StreamSpec;
+import io.rowferry.workflows.stream.StreamWorkflow;
+import io.swagger.v3.oas.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream and how it is doing.
+ *
+ * @param cause why it has failed, or what it waits for
+ * @param progress null unless a CDC app has the stream
+ * @param stream its document, with *** for its secrets
+ */
+record StreamView(
+    String name,
+    String title,
+    Status status,
+    @Nullable String cause,
+    String workflowId,
+    @Nullable StreamPulse progress,
+    @Schema(implementation = StreamSpec.class) @JsonRawValue String stream) {
+  @Schema(name = "StreamStatus")
+  enum Status {
+    STARTING,
+    LOADING,
+    RUNNING,
+    /** For a CDC app, for an outage to end, or for the replica to take a change. */
+    WAITING,
+    /** Running, with dead letters. */
+    DEGRADED,
+    STOPPED,
+    FAILED
+  }
+
+  static StreamView of(
+      StreamSpec stream, Status status, @Nullable String cause, @Nullable StreamPulse progress) {
+    return new StreamView(
+        stream.name(),
+        stream.title(),
+        status,
+        cause,
+        StreamWorkflow.id(stream.name()),
+        progress,
+        Masks.hide(stream.toTree().toString()));
+  }
+
+  static StreamView running(StreamSpec stream, StreamPulse pulse) {
+    if (!pulse.waitingFor().isEmpty()) {
+      return of(stream, Status.WAITING, String.join(" ", pulse.waitingFor()), pulse);
+    }
+    return of(
+        stream,
+        switch (pulse.phase()) {
+          case STARTING -> Status.STARTING;
+          case LOADING -> Status.LOADING;
+          case STREAMING -> pulse.deadLetters() > 0 ? Status.DEGRADED : Status.RUNNING;
+        },
+        null,
+        pulse);
+  }
+
+  boolean isOn() {
+    return status != Status.STOPPED && status != Status.FAILED;
+  }
+}

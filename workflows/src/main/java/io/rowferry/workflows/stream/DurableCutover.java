@@ -1,0 +1,70 @@
+package io.rowferry.workflows.stream;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.workflows.replication.Errand;
+import io.rowferry.workflows.replication.Failures;
+import io.rowferry.workflows.replication.Queue;
+import io.rowferry.workflows.replication.VerificationWorkflow;
+import io.rowferry.workflows.verify.VerificationResult;
+import io.temporal.api.enums.v1.ParentClosePolicy;
+import io.temporal.failure.ChildWorkflowFailure;
+import io.temporal.workflow.ChildWorkflowOptions;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The code of the {@link CutoverWorkflow}. */
+public final class DurableCutover implements CutoverWorkflow {
+  @Override
+  public Report cutOver(StreamSpec stream, long patienceSeconds) {
+    Errand<StreamSteps> errand =
+        new Errand<>(StreamSteps.class, 1, Duration.ofSeconds(patienceSeconds).plusMinutes(10));
+    StreamSteps.CaughtUp before = errand.run(steps -> steps.catchUp(stream, patienceSeconds));
+    VerificationResult verification = verify(before.job());
+    // Equal tables prove nothing if the source was written meanwhile.
+    StreamSteps.CaughtUp after = errand.run(steps -> steps.catchUp(stream, patienceSeconds));
+    Optional<String> obstacle =
+        obstacle(after.changes() - before.changes(), after.deadLetters(), verification);
+    return new Report(
+        obstacle.isEmpty(),
+        obstacle.orElse(
+            "It is safe to switch: the replica has every change, equals the source, and its sequences are past its keys."),
+        after.position(),
+        verification);
+  }
+
+  private static Optional<String> obstacle(
+      long changes, long deadLetters, VerificationResult verification) {
+    if (changes > 0) {
+      return Optional.of(
+          "The source is still being written: "
+              + changes
+              + " more changes came during the cutover. Stop its writers, and ask again.");
+    }
+    if (deadLetters > 0) {
+      return Optional.of(
+          "The replica has refused "
+              + deadLetters
+              + " changes. Mend the cause, replay the dead letters, and ask again.");
+    }
+    return verification.equal()
+        ? Optional.empty()
+        : Optional.of(
+            "The replica differs from the source. Reload the tables that differ, and ask again.");
+  }
+
+  private static VerificationResult verify(JsonNode job) {
+    try {
+      return Workflow.newChildWorkflowStub(
+              VerificationWorkflow.class,
+              ChildWorkflowOptions.newBuilder()
+                  .setWorkflowId("verification-" + Workflow.randomUUID())
+                  .setTaskQueue(Queue.JOBS.shared())
+                  .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_REQUEST_CANCEL)
+                  .build())
+          .run(job);
+    } catch (ChildWorkflowFailure failure) {
+      throw Failures.endOfWorkflow(failure);
+    }
+  }
+}

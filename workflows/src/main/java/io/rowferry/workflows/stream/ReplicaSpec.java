@@ -1,0 +1,58 @@
+package io.rowferry.workflows.stream;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.workflows.job.Checks;
+import io.rowferry.workflows.job.Endpoint;
+import io.rowferry.workflows.job.Passwords;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The database that is kept in step.
+ *
+ * @param concurrency how many sessions apply changes, each to a share of the tables
+ * @param retries how often a change that the replica refuses is tried again
+ * @param jobs of the first load, as is {@code chunkRows}
+ * @param verifyLoad whether a load that reads one snapshot is compared with it afterwards
+ */
+public record ReplicaSpec(
+    String connect,
+    @Nullable String connection,
+    @Nullable String user,
+    @Nullable String password,
+    Map<String, String> parameters,
+    @Nullable String schema,
+    Integer concurrency,
+    Integer retries,
+    Integer retryPauseMillis,
+    @Nullable Integer jobs,
+    @Nullable Long chunkRows,
+    Boolean verifyLoad)
+    implements Endpoint {
+  public ReplicaSpec {
+    connection = Checks.blankToNull(connection);
+    connect = Checks.connect(connect, connection, "replica.connect");
+    parameters = Checks.orEmpty(parameters);
+    schema = Checks.blankToNull(schema);
+    concurrency = requireNonNullElse(concurrency, 1);
+    retries = requireNonNullElse(retries, 30);
+    retryPauseMillis = requireNonNullElse(retryPauseMillis, 1000);
+    verifyLoad = requireNonNullElse(verifyLoad, true);
+    Checks.within(concurrency, 1, 32, "replica.concurrency");
+    Checks.within(retries, 0, 1_000_000, "replica.retries");
+    Checks.within(retryPauseMillis, 0, 3_600_000, "replica.retryPauseMillis");
+    Checks.within(jobs, 1, 256, "replica.jobs");
+    Checks.within(chunkRows, 1, Long.MAX_VALUE, "replica.chunkRows");
+  }
+
+  @Override
+  public @Nullable String fileFormat() {
+    return null;
+  }
+
+  @Override
+  public String toString() {
+    return Passwords.hide(connect);
+  }
+}

@@ -1,0 +1,46 @@
+package io.rowferry.workflows.stream;
+
+import io.rowferry.workflows.job.Checks;
+import io.rowferry.workflows.job.Endpoint;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Passwords;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The database whose log is read.
+ *
+ * @param tables names and patterns, as in a job
+ */
+public record StreamSource(
+    String connect,
+    @Nullable String connection,
+    @Nullable String user,
+    @Nullable String password,
+    Map<String, String> parameters,
+    List<String> tables,
+    List<String> exclude)
+    implements Endpoint {
+  public StreamSource {
+    connection = Checks.blankToNull(connection);
+    connect = Checks.connect(connect, connection, "source.connect");
+    parameters = Checks.orEmpty(parameters);
+    tables = Checks.orEmpty(tables);
+    exclude = Checks.orEmpty(exclude);
+    if (tables.isEmpty()) {
+      throw new InvalidJobException(
+          "source.tables", "is missing; list tables or patterns, such as [\"*\"]");
+    }
+  }
+
+  @Override
+  public @Nullable String fileFormat() {
+    return null;
+  }
+
+  @Override
+  public String toString() {
+    return Passwords.hide(connect);
+  }
+}

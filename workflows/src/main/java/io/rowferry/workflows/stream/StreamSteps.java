@@ -1,0 +1,39 @@
+package io.rowferry.workflows.stream;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.temporal.activity.ActivityInterface;
+import java.util.List;
+
+/** What a CDC app does for a stream. */
+@ActivityInterface
+public interface StreamSteps {
+  /**
+   * Reads, publishes and applies until it is cancelled. Its heartbeats are {@link StreamPulse}s.
+   */
+  void follow(StreamSpec stream);
+
+  /** Writes nothing. */
+  StreamCheck check(StreamSpec stream, boolean isNew);
+
+  /** Has these tables loaded again at the next start. */
+  void forgetTables(StreamSpec stream, List<String> tables);
+
+  /** Drops all that the stream keeps, in the source, in Kafka and in the replica's ledger. */
+  void forgetStream(StreamSpec stream);
+
+  /** The dead letters, after the running stream has tried them again if {@code replay} says so. */
+  DeadLetters deadLetters(StreamSpec stream, boolean replay);
+
+  /**
+   * Waits until the replica has reached the source's present position, then moves its sequences.
+   */
+  CaughtUp catchUp(StreamSpec stream, long patienceSeconds);
+
+  /**
+   * A replica that has caught up.
+   *
+   * @param changes how many it has been given in all
+   * @param job what compares it with the source
+   */
+  record CaughtUp(String position, long changes, long deadLetters, JsonNode job) {}
+}
