@@ -206,6 +206,11 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <dependency>
+        <groupId>org.checkerframework</groupId>
+        <artifactId>checker-qual</artifactId>
+        <version>4.3.1</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

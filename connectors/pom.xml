@@ -192,7 +192,6 @@
     <dependency>
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
-      <version>4.3.1</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>

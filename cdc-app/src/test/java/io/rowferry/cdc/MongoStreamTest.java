@@ -1,5 +1,6 @@
 package io.rowferry.cdc;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.ClientSession;
@@ -8,7 +9,6 @@ import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoCollection;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -101,7 +101,7 @@ class MongoStreamTest {
         .map(
             document -> {
               ByteBuffer bytes = document.getByteBuffer().asNIO();
-              return HexFormat.of().formatHex(bytes.array(), bytes.position(), bytes.limit());
+              return ISO_8859_1.decode(bytes).toString();
             })
         .into(new HashSet<>());
   }

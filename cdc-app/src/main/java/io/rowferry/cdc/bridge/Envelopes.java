@@ -23,7 +23,7 @@ final class Envelopes {
 
   private final JsonConverter converter = new JsonConverter();
   private final boolean withSchemas;
-  private final Map<Schema, byte[]> openings = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, byte[]> openings = new IdentityHashMap<>();
 
   Envelopes(boolean withSchemas) {
     this.withSchemas = withSchemas;

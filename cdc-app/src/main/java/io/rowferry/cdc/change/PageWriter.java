@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +17,7 @@ public final class PageWriter {
   static final int NULL = -1;
   static final int UNCHANGED = -2;
 
-  private final Map<Shape, Integer> shapes = new IdentityHashMap<>();
+  private final IdentityHashMap<Shape, Integer> shapes = new IdentityHashMap<>();
   private ByteBuffer page = ByteBuffer.allocate(1024).put((byte) FORMAT);
 
   public static byte[] of(Entry only) {

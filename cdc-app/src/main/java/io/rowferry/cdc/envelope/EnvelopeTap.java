@@ -27,7 +27,7 @@ final class EnvelopeTap implements Tap {
   private final Map<String, String> own;
   private final Function<Map<String, ?>, Optional<String>> order;
   private final Set<TableName> tables;
-  private final Map<Schema, Shape> shapes = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, Shape> shapes = new IdentityHashMap<>();
   private boolean open;
   private byte @Nullable [][] moved;
 

@@ -17,7 +17,6 @@ import io.rowferry.connectors.mongo.ChangedDocuments;
 import io.rowferry.connectors.table.TableName;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -184,7 +183,9 @@ final class ChangeStreamTap implements Tap {
                 : new RawBsonDocument(document, new BsonDocumentCodec()))
             .getByteBuffer()
             .asNIO();
-    return Arrays.copyOfRange(bytes.array(), bytes.position(), bytes.limit());
+    byte[] cell = new byte[bytes.remaining()];
+    bytes.get(cell);
+    return cell;
   }
 
   /** A resume token begins with a type's byte and the cluster time. */

@@ -46,9 +46,10 @@ final class Moments {
     int fractionBytes = (digits + 1) / 2;
     long signed = stored - (1L << (23 + 8 * fractionBytes));
     long size = Math.abs(signed);
-    long micros = (size & ((1L << 8 * fractionBytes) - 1)) * LongMath.pow(100, 3 - fractionBytes);
+    long micros = (size & ((1L << (8 * fractionBytes)) - 1)) * LongMath.pow(100, 3 - fractionBytes);
     return bytes(
-        clock(new StringBuilder(signed < 0 ? "-" : ""), size >> 8 * fractionBytes, micros, digits));
+        clock(
+            new StringBuilder(signed < 0 ? "-" : ""), size >> (8 * fractionBytes), micros, digits));
   }
 
   static StringBuilder clock(StringBuilder text, long packed, long micros, int digits) {

@@ -2,7 +2,6 @@ package io.rowferry.cdc.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.cdc.change.Entry;
@@ -109,8 +108,8 @@ final class TableWriter {
           replaced.add(pending);
         }
       } else if (!runs.isEmpty()
-          && given(Iterables.getLast(runs).get(0).row()).equals(given(pending.row()))) {
-        Iterables.getLast(runs).add(pending);
+          && given(runs.get(runs.size() - 1).get(0).row()).equals(given(pending.row()))) {
+        runs.get(runs.size() - 1).add(pending);
       } else {
         runs.add(new ArrayList<>(List.of(pending)));
       }

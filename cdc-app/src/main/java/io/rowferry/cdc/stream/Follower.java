@@ -14,13 +14,14 @@ import io.rowferry.cdc.watch.Crew;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.table.TableName;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -57,7 +58,7 @@ public final class Follower {
   private void session(Site site) {
     Enrolment.Enrolled enrolled = new Enrolment(site, topics, run, gauges).enrol();
     gauges.recovered("start");
-    AtomicReference<Optional<Snapshot>> origin = new AtomicReference<>(enrolled.origin());
+    Deque<Snapshot> origin = new ArrayDeque<>(enrolled.origin().stream().toList());
     CompletableFuture<Boolean> reading = new CompletableFuture<>();
     Bridge bridge =
         new Bridge(
@@ -85,7 +86,7 @@ public final class Follower {
   private void replicate(
       Site site,
       StoredState.Roll roll,
-      AtomicReference<Optional<Snapshot>> origin,
+      Deque<Snapshot> origin,
       CompletableFuture<Boolean> reading) {
     String owner = UUID.randomUUID().toString();
     AtomicInteger lanes = new AtomicInteger();
@@ -95,10 +96,10 @@ public final class Follower {
         () -> {
           lanes.set(claim(site, roll, owner));
           // A load must not begin before the place from which the log is read.
-          while (origin.get().isEmpty() && !reading.isDone()) {
+          while (origin.isEmpty() && !reading.isDone()) {
             site.attempt().pause(Duration.ofMillis(20));
           }
-          Optional<Snapshot> first = origin.getAndSet(Optional.empty());
+          Optional<Snapshot> first = Optional.ofNullable(origin.poll());
           try {
             new FirstLoad(site, loader, gauges).run(roll, first);
           } finally {

@@ -140,10 +140,10 @@ class EnvelopeTapTest {
   @Test
   void oraclesConnectorLoadsAndKnowsEachSetting() throws Exception {
     SourceConnector connector =
-        (SourceConnector)
-            Class.forName("io.debezium.connector.oracle.OracleConnector")
-                .getConstructor()
-                .newInstance();
+        Class.forName("io.debezium.connector.oracle.OracleConnector")
+            .asSubclass(SourceConnector.class)
+            .getConstructor()
+            .newInstance();
 
     assertThat(connector.taskClass().getConstructor().newInstance().version()).isNotBlank();
     assertThat(connector.config().names())
