@@ -1,5 +1,7 @@
 package io.rowferry.system;
 
+import org.openqa.selenium.Keys;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -74,7 +76,8 @@ class StreamTest {
             "rowferry_cdc_changes_per_second{");
     assertThat(stream.post("cutover", "").path("message").asText()).contains("refused 1 changes");
     replica.execute("ALTER TABLE a DROP CONSTRAINT small");
-    assertThat(stream.post("dead-letters/replay", "").path("count").asInt()).isZero();
+    replayInTheDashboard();
+assertThat(stream.post("dead-letters/replay", "").path("count").asInt()).isZero();
 
     source.execute(refusal.at("/problems/0/fix").asText());
     stream.post("tables", Api.json("tables", List.of("loose")));
@@ -112,7 +115,24 @@ class StreamTest {
     Tables.assertNothingLeft(replica);
   }
 
-  private String metrics() throws Exception {
+  private void replayInTheDashboard() throws Exception {
+  try (Browser browser = new Browser(api.base)) {
+    browser.use("Username", "admin");
+    browser.use("Password", Fleet.ADMIN_PASSWORD, Keys.ENTER);
+    browser.press("Streams");
+    browser.awaitText("Degraded", "Retained WAL", "Lag");
+    browser.screenshot("streams");
+    browser.press("Shop-1");
+    browser.awaitText("Changes a second");
+    browser.screenshot("stream");
+    browser.press("Dead letters");
+    browser.press("Replay");
+    browser.awaitText("No dead letter is left.", "Running");
+    assertThat(browser.complaints()).isEmpty();
+  }
+}
+
+private String metrics() throws Exception {
     Matcher address = Pattern.compile("health is at (\\S+)/health").matcher(Fleet.read(app.log()));
     assertThat(address.find()).isTrue();
     return HttpClient.newHttpClient()
