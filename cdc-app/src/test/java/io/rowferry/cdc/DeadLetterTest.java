@@ -91,4 +91,21 @@ class DeadLetterTest {
       assertThat(rig.pulse().waitingFor()).isEmpty();
     }
   }
+
+  @Test
+  void aKeyThatOnlyTheReplicaTakesForAnotherDisplacesNoRow() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.MYSQL)) {
+      rig.source.execute(
+          "CREATE TABLE t(k varchar(9) PRIMARY KEY)", "INSERT INTO t VALUES ('a'), ('b')");
+      rig.replica.execute("CREATE TABLE t(k varchar(9) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY)");
+      rig.start();
+
+      rig.source.execute("INSERT INTO t VALUES ('A')");
+      rig.await(() -> rig.pulse().deadLetters() == 1);
+      rig.source.execute("DELETE FROM t WHERE k IN ('A', 'b')");
+
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT * FROM t")).containsExactly("a");
+    }
+  }
 }

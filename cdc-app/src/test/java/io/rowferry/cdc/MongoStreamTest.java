@@ -69,6 +69,14 @@ class MongoStreamTest {
       source.drop();
       assertThat(rig.failure()).contains("DROP TABLE c", "schemaChanges.apply is off");
       assertThat(replica.countDocuments()).isOne();
+
+      replica.drop();
+      source.insertOne(BsonDocument.parse("{_id: 'again'}"));
+      rig.start();
+      rig.await(() -> replica.countDocuments() == 1);
+      source.insertOne(BsonDocument.parse("{_id: 'later'}"));
+      rig.assertEqual();
+      assertThat(bytes(replica)).hasSize(2).isEqualTo(bytes(source));
     }
   }
 

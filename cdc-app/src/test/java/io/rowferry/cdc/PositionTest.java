@@ -8,9 +8,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.cdc.bridge.Bridge;
 import io.rowferry.cdc.kafka.Cluster;
+import io.rowferry.cdc.kafka.Reader;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.Superseded;
 import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.replica.Trimmer;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.servers.Database;
@@ -216,6 +218,52 @@ class PositionTest {
       assertThat(rig.loads)
           .extracting(job -> job.path("tables").findValuesAsText("source"))
           .containsExactly(List.of("a"), List.of("b"));
+    }
+  }
+
+  /** The bridge publishes while the replica's ledger is still out of reach. */
+  @Test
+  void changesBeforeTheReplicaAnswersAreNotSkipped() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
+      // Makes the ledger, whose lock then has the stream time out.
+      rig.errands().forgetTables(List.of());
+      rig.part("replica").withObjectProperty("parameters").put("socketTimeout", "3");
+      try (Connection holder = rig.replica.connect()) {
+        holder.setAutoCommit(false);
+        holder.createStatement().execute("LOCK TABLE rowferry_ledger IN EXCLUSIVE MODE");
+        rig.launch();
+        rig.await(() -> rig.pulse().tables() == 1);
+        rig.source.execute("INSERT INTO t VALUES (1)");
+        rig.awaitTopic("public.t", 1);
+        rig.await(() -> rig.pulse().waitingFor().toString().contains("timed out"));
+        Thread.sleep(1500);
+        holder.rollback();
+      }
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT id FROM t")).containsExactly("1");
+    }
+  }
+
+  @Test
+  void whatTheReplicaHasIsDeletedFromTheOrderedTopicAndTheRestIsKept() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
+      rig.start();
+      rig.source.execute("INSERT INTO t VALUES (1)");
+      rig.catchUp();
+      rig.stop();
+      Topics topics = rig.errands().topics();
+
+      new Trimmer(topics, new Gauges(true)).trim(rig.site(), Duration.ZERO);
+
+      try (Reader ordered = topics.cluster().reader(topics.ordered())) {
+        assertThat(ordered.first()).isPositive();
+      }
+      rig.source.execute("INSERT INTO t VALUES (2)");
+      rig.start();
+      rig.assertEqual();
+      assertThat(rig.loads).hasSize(1);
     }
   }
 

@@ -68,6 +68,14 @@ class SchemaChangeTest {
             + ")",
         1);
     steps.put("CREATE TABLE later(id int PRIMARY KEY); INSERT INTO later VALUES (1)", 1);
+    steps.put(postgres ? "VACUUM FULL t" : "OPTIMIZE TABLE t", 0);
+    steps.put(
+        "ALTER TABLE t ADD five int DEFAULT 5; ALTER TABLE t ALTER five DROP DEFAULT",
+        postgres ? 0 : 1);
+    if (postgres) {
+
+      steps.put("ALTER TABLE t ALTER price TYPE decimal(10,0) USING price * 100", 1);
+    }
     try (Rig rig = new Rig(server, server)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, price decimal(10,2), gone int)",
@@ -139,6 +147,49 @@ class SchemaChangeTest {
   }
 
   @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  @Tag("long")
+  void aTableThatIsDroppedAndLaterMadeAgainIsLoadedAgain(Server source) throws Exception {
+    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY)", "CREATE TABLE u(id int PRIMARY KEY)");
+      rig.part("schemaChanges").put("apply", true).put("policy", "none");
+      rig.start();
+      rig.source.execute("DROP TABLE u");
+      rig.await(() -> rig.replicated("SELECT to_regclass('u')").equals(List.of("NULL")));
+      rig.catchUp();
+
+      rig.source.execute(
+          "CREATE TABLE u(name varchar(9) PRIMARY KEY)", "INSERT INTO u VALUES ('a')");
+      rig.await(() -> rig.loads.size() == 2);
+      rig.source.execute("INSERT INTO u VALUES ('b')");
+
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT * FROM u ORDER BY 1")).containsExactly("a", "b");
+    }
+  }
+
+  @Test
+  void aTruncateEmptiesNoTableOfALikeName() throws Exception {
+    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+      String database = rig.source.name();
+      for (String table : List.of(database, "users", "Users", "emptied")) {
+        rig.source.execute(
+            "CREATE TABLE " + table + "(id int PRIMARY KEY)",
+            "INSERT INTO " + table + " VALUES (1)");
+      }
+      rig.part("source").putArray("tables").add(database).add("users").add("emptied");
+      rig.start();
+
+      rig.source.execute("TRUNCATE Users", "TRUNCATE TABLE " + database + ".emptied");
+
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT * FROM users, " + database)).containsExactly("1|1");
+      assertThat(rig.replicated("SELECT * FROM emptied")).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
@@ -147,6 +198,7 @@ class SchemaChangeTest {
         "blocklist | ALTER IGNORE | ALTER TABLE t ADD COLUMN c | SET STATEMENT a=1 FOR Alter/**/ignore table t add c int | true",
         "blocklist | ALTER TABLE t | ALTER TABLE tt ADD COLUMN c | | false",
         "whitelist | ALTER TABLE | DROP TABLE t | /* ALTER TABLE */ DROP TABLE t | true",
+        "whitelist | ALTER TABLE * ADD | ALTER TABLE t DROP COLUMN b | ALTER TABLE t ADD a int, DROP b | true",
         "whitelist | alter  table | ALTER TABLE t ADD COLUMN c | | false"
       })
   void aPolicyGoesByWholeWordsWithoutCommentsOrLetterCase(

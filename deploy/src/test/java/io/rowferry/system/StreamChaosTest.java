@@ -104,7 +104,7 @@ class StreamChaosTest {
       fleet.api.post("/api/cdc/streams", document).expect(201);
       if (thorough) {
         readerOf(stream.await("LOADING")).kill();
-addApp();
+        addApp();
       }
       addApp();
       readerOf(awaitChanges(stream)).kill();

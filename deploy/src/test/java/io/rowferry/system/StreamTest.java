@@ -1,7 +1,5 @@
 package io.rowferry.system;
 
-import org.openqa.selenium.Keys;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,6 +17,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
 
 /** A stream's life, through the API of the packaged product. */
 class StreamTest {
@@ -77,7 +76,7 @@ class StreamTest {
     assertThat(stream.post("cutover", "").path("message").asText()).contains("refused 1 changes");
     replica.execute("ALTER TABLE a DROP CONSTRAINT small");
     replayInTheDashboard();
-assertThat(stream.post("dead-letters/replay", "").path("count").asInt()).isZero();
+    assertThat(stream.post("dead-letters/replay", "").path("count").asInt()).isZero();
 
     source.execute(refusal.at("/problems/0/fix").asText());
     stream.post("tables", Api.json("tables", List.of("loose")));
@@ -116,23 +115,23 @@ assertThat(stream.post("dead-letters/replay", "").path("count").asInt()).isZero(
   }
 
   private void replayInTheDashboard() throws Exception {
-  try (Browser browser = new Browser(api.base)) {
-    browser.use("Username", "admin");
-    browser.use("Password", Fleet.ADMIN_PASSWORD, Keys.ENTER);
-    browser.press("Streams");
-    browser.awaitText("Degraded", "Retained WAL", "Lag");
-    browser.screenshot("streams");
-    browser.press("Shop-1");
-    browser.awaitText("Changes a second");
-    browser.screenshot("stream");
-    browser.press("Dead letters");
-    browser.press("Replay");
-    browser.awaitText("No dead letter is left.", "Running");
-    assertThat(browser.complaints()).isEmpty();
+    try (Browser browser = new Browser(api.base)) {
+      browser.use("Username", "admin");
+      browser.use("Password", Fleet.ADMIN_PASSWORD, Keys.ENTER);
+      browser.press("Streams");
+      browser.awaitText("Degraded", "Retained WAL", "Lag");
+      browser.screenshot("streams");
+      browser.press("Shop-1");
+      browser.awaitText("Changes a second");
+      browser.screenshot("stream");
+      browser.press("Dead letters");
+      browser.press("Replay");
+      browser.awaitText("No dead letter is left.", "Running");
+      assertThat(browser.complaints()).isEmpty();
+    }
   }
-}
 
-private String metrics() throws Exception {
+  private String metrics() throws Exception {
     Matcher address = Pattern.compile("health is at (\\S+)/health").matcher(Fleet.read(app.log()));
     assertThat(address.find()).isTrue();
     return HttpClient.newHttpClient()

@@ -11,6 +11,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicExistsException;
 
 /**
@@ -56,7 +58,19 @@ public record Topics(Cluster cluster, String prefix) {
               1,
               Map.of("cleanup.policy", "compact", "segment.bytes", String.valueOf(4 << 20)));
           create(admin, deadLetters(), 1, FOR_EVER);
-          create(admin, ordered(), 1, Map.of("cleanup.policy", "delete"));
+          create(
+              admin,
+              ordered(),
+              1,
+              Map.of(
+                  "cleanup.policy",
+                  "delete",
+                  "retention.ms",
+                  "-1",
+                  "retention.bytes",
+                  "-1",
+                  "segment.bytes",
+                  String.valueOf(Cluster.MOST_BYTES)));
           return requireNonNull(
                   admin.describeTopics(List.of(ordered())).allTopicNames().get().get(ordered()))
               .topicId()
@@ -66,6 +80,19 @@ public record Topics(Cluster cluster, String prefix) {
 
   public void ensure(String topic, int partitions) {
     cluster.administer(admin -> create(admin, topic, partitions, Map.of()));
+  }
+
+  public void trimOrdered(long firstNeeded) {
+    cluster.administer(
+        admin ->
+            Optional.ofNullable(
+                admin
+                    .deleteRecords(
+                        Map.of(
+                            new TopicPartition(ordered(), 0),
+                            RecordsToDelete.beforeOffset(firstNeeded)))
+                    .all()
+                    .get()));
   }
 
   public List<String> presentOwn() {

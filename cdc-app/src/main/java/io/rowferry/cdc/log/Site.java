@@ -1,6 +1,7 @@
 package io.rowferry.cdc.log;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Stores;
@@ -9,8 +10,11 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlSourceSession;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.stream.ReplicaSpec;
 import io.rowferry.workflows.stream.StreamSpec;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -30,6 +34,12 @@ public record Site(StreamSpec stream, Stores stores, Attempt attempt) {
 
   public <T> T reading(Function<SourceSession, T> work) {
     return stores.reading(stream.source(), attempt, work);
+  }
+
+  /** All that the source has now. */
+  public Set<TableName> tables() {
+    return reading(
+        session -> session.catalog().entries().stream().map(Catalog.Entry::name).collect(toSet()));
   }
 
   /** For a source that speaks SQL. */

@@ -31,6 +31,11 @@ public interface SourceLog {
    */
   Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored);
 
+  /** Those of the tables that exist, and that the log is not being kept for. */
+  default List<TableName> unkept(List<TableName> tables) {
+    return List.of();
+  }
+
   /** If the source keeps something under this stream's name, the statement that drops it. */
   default Optional<String> leftover() {
     return Optional.empty();

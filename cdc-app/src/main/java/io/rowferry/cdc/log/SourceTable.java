@@ -13,9 +13,16 @@ import org.jspecify.annotations.Nullable;
  * @param key the columns by which the log tells its rows apart; may be empty
  * @param identity another one for another table of the same name; empty where the log says so
  * @param storage another one once the rows have been rewritten; empty where the log says so
+ * @param revision another one after any statement that defines a column anew; empty with {@code
+ *     storage}
  */
 public record SourceTable(
-    Table table, List<String> key, String identity, String storage, Map<String, Facts> facts) {
+    Table table,
+    List<String> key,
+    String identity,
+    String storage,
+    String revision,
+    Map<String, Facts> facts) {
   /**
    * What is known of a column besides its type.
    *
@@ -34,7 +41,12 @@ public record SourceTable(
     boolean nulls =
         table.primaryKey().isEmpty()
             && key.stream().anyMatch(name -> table.column(name).orElseThrow().nullable());
-    return new SourceTable(table, nulls ? List.of() : key, identity, "", facts);
+    return new SourceTable(table, nulls ? List.of() : key, identity, "", "", facts);
+  }
+
+  /** A column may be given new values under the same type, which only these two together show. */
+  public boolean isRewriteOf(SourceTable before) {
+    return !storage.equals(before.storage) && !revision.equals(before.revision);
   }
 
   public Facts factsOf(String column) {

@@ -71,7 +71,7 @@ public final class ChangeStream implements SourceLog {
     List<String> key = table.primaryKey().equals(List.of("_id")) ? table.primaryKey() : List.of();
     try (Database database = new Database(site)) {
       return new SourceTable(
-          table, key, database.identities().getOrDefault(name.name(), ""), "", Map.of());
+          table, key, database.identities().getOrDefault(name.name(), ""), "", "", Map.of());
     }
   }
 

@@ -3,6 +3,7 @@ package io.rowferry.cdc.mysql;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.cdc.log.Findings;
+import io.rowferry.connectors.mysql.BinlogMarks;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
@@ -51,6 +52,22 @@ record BinlogChecks(Link link, Findings findings) {
                                     + needed
                                     + "'; and the same in the server's configuration."
                                 : "SET PERSIST " + name + " = '" + needed + "';")));
+    // MariaDB has it off by default, which matters only in a server that replicates.
+    if (setting(maria ? "log_slave_updates" : "log_replica_updates")
+        .filter("OFF"::equals)
+        .isPresent()) {
+      String problem = "What the source replicates from another server is not in its binary log.";
+      String fix =
+          "Set "
+              + (maria ? "log_slave_updates" : "log_replica_updates")
+              + " in the server's configuration, and restart it.";
+      if (!maria) {
+        findings.warning(problem, fix);
+      } else if (link.query("SHOW GLOBAL STATUS LIKE 'Slave_running'", row -> row.getString(2))
+          .contains("ON")) {
+        findings.problem(problem, fix);
+      }
+    }
     String global =
         link.texts("SHOW GRANTS").stream()
             .filter(grant -> grant.contains(" ON *.* TO "))
@@ -67,6 +84,13 @@ record BinlogChecks(Link link, Findings findings) {
 
   void table(Table table, boolean replicated) {
     TableName name = table.name();
+    // Asking needs a log and a privilege, whose lack has been reported.
+    if (findings.problems().isEmpty()) {
+      findings.unless(
+          new BinlogMarks(link).logs(name.schema()),
+          "The source keeps " + name.schema() + " out of its binary log.",
+          "Change binlog-do-db or binlog-ignore-db in the server's configuration, and restart it.");
+    }
     if (replicated
         && link.texts("SHOW GRANTS").stream()
             .noneMatch(

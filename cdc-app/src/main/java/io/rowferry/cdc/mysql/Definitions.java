@@ -50,6 +50,7 @@ final class Definitions {
                     .anyMatch(
                         at ->
                             tokens.get(at).equalsIgnoreCase(table.name())
+                                && !Statements.begins(tokens.subList(at + 1, tokens.size()), ".")
                                 && table
                                     .schema()
                                     .equalsIgnoreCase(
@@ -67,7 +68,7 @@ final class Definitions {
     }
     List<TableName> mentioned = mentionedBy(tokens, database);
     if (Statements.begins(tokens, "TRUNCATE")) {
-      return mentioned.stream().<Entry.Change>map(Entry.Truncate::new).toList();
+      return truncated(tokens, database);
     }
     boolean movesRows =
         MOVES_ROWS.matcher(String.join(" ", tokens)).matches() && Statements.has(tokens, "TABLE");
@@ -87,6 +88,24 @@ final class Definitions {
     return changes;
   }
 
+  /** Debezium knows whether the server tells names apart by their letter case. */
+  private List<Entry.Change> truncated(List<String> tokens, String database) {
+    List<String> name =
+        tokens.subList(Statements.begins(tokens, "TRUNCATE", "TABLE") ? 2 : 1, tokens.size());
+    Optional<Table> meant =
+        Optional.ofNullable(
+            schema.tableFor(
+                name.size() >= 3 && name.get(1).equals(".")
+                    ? new TableId(name.get(0), null, name.get(2))
+                    : new TableId(database, null, name.get(0))));
+    return tables.entrySet().stream()
+        .filter(
+            table ->
+                meant.isPresent() && table.getValue().map(Table::id).equals(meant.map(Table::id)))
+        .<Entry.Change>map(table -> new Entry.Truncate(table.getKey()))
+        .toList();
+  }
+
   private Optional<Table> refresh(TableName name) {
     Optional<Table> table =
         Optional.ofNullable(schema.tableFor(new TableId(name.schema(), null, name.name())));
@@ -97,17 +116,20 @@ final class Definitions {
     return table;
   }
 
-  /** Whether each column that stays can only have kept its values. */
+  /** Whether each column that stays can only have kept its values, and each new one has none. */
   private static boolean keepsValues(Table before, Table after) {
-    return before.columns().stream()
-        .allMatch(
-            old -> {
-              Column now = after.columnWithName(old.name());
-              return now == null
-                  || (keepsType(old, now)
-                      && (now.isOptional() || !old.isOptional())
-                      && now.isGenerated() == old.isGenerated());
-            });
+    return after.columns().stream()
+            .filter(column -> before.columnWithName(column.name()) == null)
+            .allMatch(added -> added.isOptional() && added.defaultValueExpression().isEmpty())
+        && before.columns().stream()
+            .allMatch(
+                old -> {
+                  Column now = after.columnWithName(old.name());
+                  return now == null
+                      || (keepsType(old, now)
+                          && (now.isOptional() || !old.isOptional())
+                          && now.isGenerated() == old.isGenerated());
+                });
   }
 
   private static boolean keepsType(Column old, Column now) {

@@ -21,6 +21,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,16 @@ public final class PostgresLog implements SourceLog {
     slot.drop();
     // Debezium can read the snapshot only of a slot that it has made itself.
     return site.stream().kafka().snapshot() ? Optional.empty() : Optional.of(slot.create());
+  }
+
+  @Override
+  public List<TableName> unkept(List<TableName> tables) {
+    Set<TableName> present = site.tables();
+    Set<TableName> kept =
+        Set.copyOf(site.asking(link -> new Publication(link, slot.name()).tables()));
+    return tables.stream()
+        .filter(table -> present.contains(table) && !kept.contains(table))
+        .toList();
   }
 
   @Override

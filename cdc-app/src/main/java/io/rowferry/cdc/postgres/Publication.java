@@ -29,11 +29,14 @@ record Publication(Link link, String name) {
                   ? ", publish_generated_columns = stored)"
                   : ")"));
     }
-    List<TableName> present =
-        link.query(TABLES, row -> new TableName(row.getString(1), row.getString(2)), name);
+    List<TableName> present = tables();
     alter("DROP", present, tables);
     alter("ADD", tables, present);
     link.commit();
+  }
+
+  List<TableName> tables() {
+    return link.query(TABLES, row -> new TableName(row.getString(1), row.getString(2)), name);
   }
 
   void drop() {

@@ -19,9 +19,11 @@ record Relations(Link link) {
   private static final String COLUMNS =
       """
       SELECT attname, atttypid::int8 || '/' || atttypmod, attnum,
-        atthasdef OR atthasmissing OR attidentity <> '' OR EXISTS (SELECT FROM pg_type WHERE oid = atttypid AND typdefault IS NOT NULL),
+        atthasdef OR atthasmissing OR attidentity <> '' OR EXISTS (SELECT FROM pg_type WHERE oid = atttypid AND typdefault IS NOT NULL)
+        OR EXISTS (SELECT FROM pg_partition_tree(a.attrelid) JOIN pg_attribute part ON part.attrelid = relid
+          WHERE part.attname = a.attname AND part.atthasmissing),
         CASE WHEN atthasmissing AND attndims = 0 THEN (attmissingval::text::text[])[1] END
-      FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+      FROM pg_attribute a WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
       """;
 
   private static final String KEY =
@@ -38,14 +40,15 @@ record Relations(Link link) {
   private static final String STORAGE =
       """
       SELECT oid::text, coalesce((SELECT relfilenode FROM pg_class WHERE oid =
-        (SELECT min(relid::oid) FROM pg_partition_tree(c.oid) WHERE isleaf)), relfilenode)::text
+        (SELECT min(relid::oid) FROM pg_partition_tree(c.oid) WHERE isleaf)), relfilenode)::text,
+        (SELECT md5(coalesce(string_agg(xmin::text, ' ' ORDER BY attnum), '')) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0)
       FROM pg_class c WHERE oid = ?::regclass
       """;
 
   private static final String PRINTS =
       """
       SELECT n.nspname, c.relname, c.oid::int8,
-        (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, attnum, attnotnull), ',' ORDER BY attnum)
+        (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, attnum, attnotnull, xmin, c.relfilenode), ',' ORDER BY attnum)
          FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
         || coalesce((SELECT string_agg(indkey::text, ',') FROM pg_index WHERE indrelid = c.oid AND (indisprimary OR indisreplident)), '')
         || coalesce((SELECT string_agg(enumlabel, ',' ORDER BY e.oid) FROM pg_attribute a JOIN pg_enum e ON enumtypid = atttypid WHERE attrelid = c.oid), '')
@@ -53,7 +56,7 @@ record Relations(Link link) {
       JOIN pg_class c ON c.oid = r.prrelid JOIN pg_namespace n ON n.oid = c.relnamespace WHERE p.pubname = ?
       """;
 
-  /** Differs once a table's columns or its key have changed. */
+  /** Differs once a table's columns, its key or its storage have changed. */
   record Print(long oid, String definition) {}
 
   SourceTable describe(Table table) {
@@ -62,7 +65,12 @@ record Relations(Link link) {
             STORAGE,
             row ->
                 new SourceTable(
-                    table, link.texts(KEY, name), row.getString(1), row.getString(2), facts(name)),
+                    table,
+                    link.texts(KEY, name),
+                    row.getString(1),
+                    row.getString(2),
+                    row.getString(3),
+                    facts(name)),
             name)
         .get(0);
   }

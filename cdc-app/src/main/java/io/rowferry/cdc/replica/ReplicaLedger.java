@@ -147,15 +147,21 @@ public final class ReplicaLedger {
 
   /** Asks each lane that has dead letters to try them again. */
   public void requestReplay() {
-    int lanes = places().size();
-    Set<TableName> refused = letters().stream().map(Letter::table).collect(toSet());
-    tables().stream()
-        .filter(table -> refused.contains(table.name()))
-        .forEach(table -> records.put(key(REPLAY, table.laneOf(lanes)), "wanted"));
+    lanesWithLetters().forEach(lane -> records.put(key(REPLAY, lane), "wanted"));
   }
 
+  /** A lane whose last letter a newer change has taken over no longer looks for the request. */
   public boolean isReplayPending() {
-    return !records.list(scope, REPLAY).isEmpty();
+    return lanesWithLetters().stream().anyMatch(this::isReplayWanted);
+  }
+
+  private Set<Integer> lanesWithLetters() {
+    int lanes = places().size();
+    Set<TableName> refused = letters().stream().map(Letter::table).collect(toSet());
+    return tables().stream()
+        .filter(table -> refused.contains(table.name()))
+        .map(table -> table.laneOf(lanes))
+        .collect(toSet());
   }
 
   boolean isReplayWanted(int lane) {

@@ -9,6 +9,7 @@ import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.cdc.change.Entry;
 import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.Statements;
 import io.rowferry.cdc.log.SourceTable;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
@@ -72,9 +73,14 @@ final class SchemaFollower {
                             .anyMatch(entry -> entry.name().equals(table.name()))
                         ? Optional.of(place.log().describe(session, table.name()))
                         : Optional.empty());
+    if (found.isEmpty() && !altered.rewrites() && table.source().has(altered.shape())) {
+      // The drop will have an entry of its own, after the rows that came before it.
+      return Optional.empty();
+    }
     boolean replaced =
         found.filter(now -> now.identity().equals(table.source().identity())).isEmpty();
-    if (altered.shape().columns().isEmpty() || replaced) {
+    // A drop that was seen beside the log may be older than the table's load.
+    if (replaced || (altered.shape().columns().isEmpty() && place.log().hasFixedColumns())) {
       return Optional.of(() -> drop(altered.statement()));
     }
     SourceTable now = found.orElseThrow();
@@ -85,13 +91,16 @@ final class SchemaFollower {
     // The catalog may be ahead of the log. What it has more will have an entry of its own.
     boolean ahead = !now.has(altered.shape());
     boolean same = ahead ? before.has(altered.shape()) : definition(now).equals(definition(before));
-    if (same && !altered.rewrites()) {
-      return Optional.empty();
+    boolean rewrites = altered.rewrites() || (!ahead && now.isRewriteOf(before));
+    if (same && !rewrites) {
+      boolean current =
+          now.storage().equals(before.storage()) && now.revision().equals(before.revision());
+      return ahead || current
+          ? Optional.empty()
+          : Optional.of(() -> target.follow(table.with(now)));
     }
     return Optional.of(
-        () ->
-            alter(
-                now, altered.statement(), ahead || altered.rewrites() || !keepsRows(before, now)));
+        () -> alter(now, altered.statement(), ahead || rewrites || !keepsRows(before, now)));
   }
 
   private void drop(String original) {
@@ -110,6 +119,9 @@ final class SchemaFollower {
             .toList();
     List<Step> steps = replica.columns().contains(Column.REST) ? List.of() : steps(now, replica);
     steps.forEach(step -> permit(step.effect(), original));
+    if (steps.isEmpty() && reloads && policy.blocks(original)) {
+      permit(Statements.tokens(original), original, "reload the table");
+    }
     boolean needsLoad =
         reloads
             || added.stream()
@@ -121,9 +133,9 @@ final class SchemaFollower {
             || (replica.columns().contains(Column.REST)
                 && !Column.names(now.table().columns())
                     .containsAll(Column.names(table.source().table().columns())))
-            || (place.letters().hasAny(table.name())
-                && !Column.names(now.table().columns())
-                    .equals(Column.names(table.source().table().columns())));
+            || // A dead letter is spelt, and found, by the columns as they were.
+            (place.letters().hasAny(table.name())
+                && !definition(now).equals(definition(table.source())));
     if (needsLoad && !steps.isEmpty()) {
       // Its rows could stand in the way of a new type.
       sink.tables().deleteRows(table.sink());
@@ -252,19 +264,22 @@ final class SchemaFollower {
   }
 
   private void permit(List<String> effect, String original) {
+    permit(
+        effect,
+        original,
+        switch (effect.get(0)) {
+          case "TRUNCATE" -> "reload the table";
+          case "DROP" ->
+              "drop or rename " + table.sink() + " in the replica, or take it out of source.tables";
+          default -> "make the same change to " + table.sink() + " in the replica";
+        });
+  }
+
+  private void permit(List<String> effect, String original, String byHand) {
     policy
         .objection(effect, original)
         .ifPresent(
             objection -> {
-              String byHand =
-                  switch (effect.get(0)) {
-                    case "TRUNCATE" -> "reload the table";
-                    case "DROP" ->
-                        "drop or rename "
-                            + table.sink()
-                            + " in the replica, or take it out of source.tables";
-                    default -> "make the same change to " + table.sink() + " in the replica";
-                  };
               throw StoreException.permanent(
                   "The source's change "
                       + String.join(" ", effect)

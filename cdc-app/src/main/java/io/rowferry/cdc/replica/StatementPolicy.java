@@ -12,7 +12,8 @@ public record StatementPolicy(SchemaChangeSpec settings) {
    * Why it may not, with what to do about that.
    *
    * @param effect the statement in its plainest form, such as {@code ALTER TABLE t DROP COLUMN c}
-   * @param original as the source ran it, if that is known
+   * @param original as the source ran it, if that is known. It may do several things, so it can get
+   *     one blocked but not allowed
    */
   public Optional<String> objection(List<String> effect, String original) {
     if (!settings.apply()) {
@@ -20,7 +21,10 @@ public record StatementPolicy(SchemaChangeSpec settings) {
     }
     Optional<String> listed =
         settings.listed().stream()
-            .filter(prefix -> begins(effect, prefix) || begins(Statements.tokens(original), prefix))
+            .filter(
+                prefix ->
+                    begins(effect, prefix)
+                        || (isBlocklist() && begins(Statements.tokens(original), prefix)))
             .findFirst();
     return switch (settings.policy()) {
       case NONE -> Optional.empty();
@@ -28,6 +32,15 @@ public record StatementPolicy(SchemaChangeSpec settings) {
       case WHITELIST ->
           listed.isPresent() ? Optional.empty() : Optional.of("it is not on the whitelist");
     };
+  }
+
+  /** Whether a blocklist is in force that has the source's own statement. */
+  boolean blocks(String original) {
+    return settings.apply() && isBlocklist() && objection(List.of(), original).isPresent();
+  }
+
+  private boolean isBlocklist() {
+    return settings.policy() == SchemaChangeSpec.Policy.BLOCKLIST;
   }
 
   /** By whole words, in any letter case. A star stands for any one name. */

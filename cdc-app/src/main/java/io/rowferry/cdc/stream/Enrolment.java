@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
@@ -32,8 +33,11 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
    * What came of it.
    *
    * @param origin the snapshot at which the log begins, if it was begun just now
+   * @param end of the ordered topic, before anything after that snapshot is published
+   * @param absent those of the roll's tables that the source does not have now
    */
-  record Enrolled(StoredState.Roll roll, Optional<Snapshot> origin) {}
+  record Enrolled(
+      StoredState.Roll roll, Optional<Snapshot> origin, long end, List<TableName> absent) {}
 
   /** Ends any earlier reader first, so that none can publish without the tables that join here. */
   Enrolled enrol() {
@@ -52,10 +56,15 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
                 ? "the source has a slot of this stream's name, of which Kafka knows nothing"
                 : "the topic " + topics.ordered() + " was deleted");
       }
-      if (before == null && hasRecords(topics.ordered())) {
+      long end = endOfOrdered();
+      if (before == null && end > 0) {
         throw Position.lost("the topic " + topics.state() + " was deleted");
       }
       StoredState.Roll roll = roll(life, before, tables(before));
+      List<TableName> absent = absent(roll.names());
+      // One that was dropped and made again is another table, which the source's updates must
+      // outlive.
+      new Preflight(site).source(log.unkept(roll.names())).throwIfAny();
       store(producer, StoredState.ROLL, roll);
       Optional<Snapshot> origin = log.establish(roll.names(), state.position());
       try {
@@ -72,7 +81,7 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
         throw e;
       }
       gauges.capturing(roll.tables().size());
-      return new Enrolled(roll, origin);
+      return new Enrolled(roll, origin, end, absent);
     } finally {
       producer.close(Duration.ZERO);
     }
@@ -108,9 +117,30 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
     return fit;
   }
 
-  private boolean hasRecords(String topic) {
-    try (Reader reader = topics.cluster().reader(topic)) {
-      return reader.end() > 0;
+  /**
+   * The captured tables that were dropped and are there again. While a replica has one, its lane
+   * judges that.
+   */
+  List<TableName> revived(Enrolled enrolled) {
+    List<TableName> revived = new ArrayList<>(enrolled.absent());
+    revived.removeAll(absent(enrolled.absent()));
+    if (site.stream().replica() == null) {
+      List<TableName> unkept = SourceLogs.of(site).unkept(enrolled.roll().names());
+      unkept.forEach(
+          table -> gauges.warn(table + " was made again. Its first changes are not in its topic."));
+      revived.addAll(unkept);
+    }
+    return revived;
+  }
+
+  private List<TableName> absent(List<TableName> tables) {
+    Set<TableName> present = site.tables();
+    return tables.stream().filter(table -> !present.contains(table)).toList();
+  }
+
+  private long endOfOrdered() {
+    try (Reader reader = topics.cluster().reader(topics.ordered())) {
+      return reader.end();
     }
   }
 

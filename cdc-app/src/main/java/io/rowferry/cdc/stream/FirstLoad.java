@@ -2,7 +2,6 @@ package io.rowferry.cdc.stream;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.activities.ledger.Ledger;
@@ -17,7 +16,6 @@ import io.rowferry.cdc.replica.Followed;
 import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,10 +32,7 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
   /** {@code origin} is a snapshot to use in place of a new one. */
   void run(StoredState.Roll roll, Optional<Snapshot> origin) {
     List<StoredState.Captured> missing = missing(roll);
-    Set<TableName> present =
-        site.reading(
-            session ->
-                session.catalog().entries().stream().map(Catalog.Entry::name).collect(toSet()));
+    Set<TableName> present = site.tables();
     List<TableName> tables =
         missing.stream().map(StoredState.Captured::table).filter(present::contains).toList();
     if (tables.isEmpty()) {

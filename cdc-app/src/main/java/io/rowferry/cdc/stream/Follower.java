@@ -2,14 +2,13 @@ package io.rowferry.cdc.stream;
 
 import io.rowferry.activities.step.Failures;
 import io.rowferry.cdc.bridge.Bridge;
-import io.rowferry.cdc.kafka.Reader;
-import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.Topics;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.replica.Lane;
 import io.rowferry.cdc.replica.Reload;
 import io.rowferry.cdc.replica.ReplicaLedger;
+import io.rowferry.cdc.replica.Trimmer;
 import io.rowferry.cdc.watch.Crew;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.table.TableName;
@@ -72,9 +71,9 @@ public final class Follower {
             });
     List<Consumer<Site>> parts = new ArrayList<>();
     parts.add(own -> gauges.waitingOut(Bridge.PART, own, () -> bridge.run(own)));
-    parts.add(own -> watchPatterns(own, enrolled.roll()));
+    parts.add(own -> watchPatterns(own, enrolled));
     if (site.stream().replica() != null) {
-      parts.add(own -> replicate(own, enrolled.roll(), origin, reading));
+      parts.add(own -> replicate(own, enrolled, origin, reading));
     }
     try {
       Crew.run(site, parts);
@@ -85,7 +84,7 @@ public final class Follower {
 
   private void replicate(
       Site site,
-      StoredState.Roll roll,
+      Enrolment.Enrolled enrolled,
       Deque<Snapshot> origin,
       CompletableFuture<Boolean> reading) {
     String owner = UUID.randomUUID().toString();
@@ -94,46 +93,43 @@ public final class Follower {
         "load",
         site,
         () -> {
-          lanes.set(claim(site, roll, owner));
+          lanes.set(claim(site, enrolled, owner));
           // A load must not begin before the place from which the log is read.
           while (origin.isEmpty() && !reading.isDone()) {
             site.attempt().pause(Duration.ofMillis(20));
           }
           Optional<Snapshot> first = Optional.ofNullable(origin.poll());
           try {
-            new FirstLoad(site, loader, gauges).run(roll, first);
+            new FirstLoad(site, loader, gauges).run(enrolled.roll(), first);
           } finally {
             first.ifPresent(Snapshot::close);
           }
         });
     gauges.streaming();
-    Crew.run(
-        site,
-        IntStream.range(0, lanes.get())
-            .<Consumer<Site>>mapToObj(
-                number -> new Lane(number, lanes.get(), owner, topics, gauges)::run)
-            .toList());
+    List<Consumer<Site>> parts = new ArrayList<>();
+    IntStream.range(0, lanes.get())
+        .forEach(number -> parts.add(new Lane(number, lanes.get(), owner, topics, gauges)::run));
+    parts.add(new Trimmer(topics, gauges)::run);
+    Crew.run(site, parts);
   }
 
-  private int claim(Site site, StoredState.Roll roll, String owner) {
+  private int claim(Site site, Enrolment.Enrolled enrolled, String owner) {
     site.stores().sink(site.replica()).create();
-    long end;
-    try (Reader ordered = topics.cluster().reader(topics.ordered())) {
-      end = ordered.end();
-    }
     return site.writing(
         sink -> {
           Failures.doAt(
               "The replica needs the table rowferry_ledger in the account's default schema",
               sink.records()::create);
           int lanes = Math.min(site.replica().concurrency(), sink.mostWriters());
-          new ReplicaLedger(sink, site.stream().name()).claim(roll.life(), owner, lanes, end);
+          new ReplicaLedger(sink, site.stream().name())
+              .claim(enrolled.roll().life(), owner, lanes, enrolled.end());
           sink.commit();
           return lanes;
         });
   }
 
-  private void watchPatterns(Site site, StoredState.Roll roll) {
+  private void watchPatterns(Site site, Enrolment.Enrolled enrolled) {
+    Enrolment enrolment = new Enrolment(site, topics, run, gauges);
     gauges.waitingOut(
         "patterns",
         site,
@@ -141,7 +137,8 @@ public final class Follower {
           while (true) {
             site.attempt().pause(Duration.ofSeconds(4L * site.stream().heartbeatSeconds()));
             List<TableName> newcomers =
-                new Enrolment(site, topics, run, gauges).newcomers(roll.names());
+                new ArrayList<>(enrolment.newcomers(enrolled.roll().names()));
+            newcomers.addAll(enrolment.revived(enrolled));
             gauges.recovered("patterns");
             if (!newcomers.isEmpty()) {
               throw new Reload("there is a new table, " + newcomers.get(0));

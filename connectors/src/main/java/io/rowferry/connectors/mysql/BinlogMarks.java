@@ -4,6 +4,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.LogMarks;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.table.TableName;
+import java.util.List;
 
 /** Places in the binary log, written {@code file:position}. */
 public record BinlogMarks(Link link) implements LogMarks {
@@ -21,16 +22,28 @@ public record BinlogMarks(Link link) implements LogMarks {
     link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
   }
 
-  /** Where the log ends. MySQL renamed the statement in 8.2. */
+  /** Where the log ends. */
   public String present() {
+    return status(row -> row.getString(1) + ":" + row.getLong(2));
+  }
+
+  /**
+   * Whether the server's binlog-do-db and binlog-ignore-db let the database's changes into the log.
+   */
+  public boolean logs(String database) {
+    return status(
+        row ->
+            row.getString(3).isEmpty()
+                ? !List.of(row.getString(4).split(",", -1)).contains(database)
+                : List.of(row.getString(3).split(",", -1)).contains(database));
+  }
+
+  /** MySQL renamed the statement in 8.2. */
+  private <T> T status(Link.RowMapper<T> mapper) {
     boolean renamed =
         Server.of(link).equals(Server.MYSQL)
             && !link.text("SELECT version()").orElseThrow().matches("8\\.[01]\\..*");
-    return link
-        .query(
-            renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
-            row -> row.getString(1) + ":" + row.getLong(2))
-        .stream()
+    return link.query(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", mapper).stream()
         .findFirst()
         .orElseThrow(() -> StoreException.permanent("The source keeps no binary log."));
   }

@@ -33,6 +33,12 @@ final class MySqlEdits extends SqlEdits {
     return MySqlLoader.decode(column, "?");
   }
 
+  @Override
+  protected boolean isLoose(Column column) {
+    return column.type().kind() == Kind.TEXT
+        && !column.nativeType().endsWith(Server.of(link).exactCollation());
+  }
+
   /** By bytes, too, since a collation may take two texts for equal. */
   @Override
   protected String same(Column column) {

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -58,7 +59,12 @@ public abstract class SqlEdits implements Edits {
     return equal(column);
   }
 
-  /** The same, to compare the column with. */
+  /** Whether the column takes two keys for equal that a source may tell apart. */
+  protected boolean isLoose(Column column) {
+    return false;
+  }
+
+  /** A cell's value, to compare the column with. */
   protected String comparand(Column column) {
     return value(column);
   }
@@ -86,6 +92,10 @@ public abstract class SqlEdits implements Edits {
 
   @Override
   public void delete(TableName table, List<Column> key, RowBatch keys) {
+    if (key.stream().anyMatch(this::isLoose)) {
+      deleteSame(table, key, keys, counts -> {});
+      return;
+    }
     String delete = "DELETE FROM " + dialect.qualified(table);
     List<Binder> binders = binders(table, key);
     if (key.size() > 1) {
@@ -121,6 +131,11 @@ public abstract class SqlEdits implements Edits {
 
   @Override
   public void deleteOneEach(TableName table, List<Column> columns, RowBatch rows) {
+    deleteSame(table, columns, rows, SqlEdits::requireFound);
+  }
+
+  private void deleteSame(
+      TableName table, List<Column> columns, RowBatch rows, Consumer<int[]> counts) {
     List<Binder> binders = binders(table, columns);
     Map<BitSet, List<Integer>> byNulls = new LinkedHashMap<>();
     for (int row = 0; row < rows.rows(); row++) {
@@ -141,7 +156,7 @@ public abstract class SqlEdits implements Edits {
             int marks = (int) part.replace(name, "").chars().filter(sign -> sign == '?').count();
             parameters.addAll(Collections.nCopies(marks, column));
           }
-          requireFound(
+          counts.accept(
               prepared(
                   deleteOne(table, condition.toString()),
                   statement -> {

@@ -15,6 +15,8 @@ import io.rowferry.workflows.stream.StreamCheckWorkflow;
 import io.rowferry.workflows.stream.StreamResetWorkflow;
 import io.rowferry.workflows.stream.StreamSpec;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
@@ -58,10 +60,10 @@ final class StreamDesk {
   /** A stream that is on is started again, with the new document. */
   StreamView replace(Caller caller, StreamSpec before, StreamSpec given) {
     StreamSpec stream = streams.sealed(given, before);
-    if (!stream.prefix().equals(before.prefix())) {
-      throw new InvalidJobException(
-          "kafka.prefix",
-          "cannot be changed, since the stream's position is kept under it; create another stream");
+    requireUnchanged("kafka.prefix", before.prefix(), stream.prefix());
+    requireUnchanged("kafka.connect", before.kafka().connect(), stream.kafka().connect());
+    if (before.replica() != null && stream.replica() != null) {
+      requireUnchanged("replica.schema", before.replica().schema(), stream.replica().schema());
     }
     requireFit(stream, false);
     streams.update(caller, before, stream);
@@ -150,6 +152,15 @@ final class StreamDesk {
   private void requireOn(StreamSpec stream) {
     if (!runs.view(stream).isOn()) {
       throw new Problem(HttpStatus.CONFLICT, "The stream is not running. Start it first.");
+    }
+  }
+
+  private static void requireUnchanged(
+      String field, @Nullable Object before, @Nullable Object now) {
+    if (!Objects.equals(before, now)) {
+      throw new InvalidJobException(
+          field,
+          "cannot be changed, since the stream's position depends on it; create another stream");
     }
   }
 

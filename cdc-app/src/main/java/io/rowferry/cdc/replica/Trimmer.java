@@ -1,0 +1,46 @@
+package io.rowferry.cdc.replica;
+
+import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.connectors.StoreException;
+import java.time.Duration;
+
+/**
+ * The ordered topic has no retention, so that it outlasts any outage. What the replica has is
+ * deleted here.
+ */
+public record Trimmer(Topics topics, Gauges gauges) {
+  /** A replica that fails over may go back a little. */
+  private static final Duration MARGIN = Duration.ofMinutes(10);
+
+  /** Until the site's attempt is cancelled. */
+  public void run(Site site) {
+    while (true) {
+      try {
+        trim(site, MARGIN);
+      } catch (StoreException e) {
+        // The lanes report an outage.
+        if (e.kind() != StoreException.Kind.TRANSIENT) {
+          gauges.warn(
+              "Applied changes cannot be deleted from " + topics.ordered() + ": " + e.reason());
+        }
+        site.attempt().pause(MARGIN);
+      }
+    }
+  }
+
+  /** Deletes what has been applied by now, once the margin has passed. */
+  public void trim(Site site, Duration margin) {
+    long needed =
+        site.writing(
+            sink ->
+                new ReplicaLedger(sink, site.stream().name())
+                    .places().stream()
+                        .mapToLong(place -> Lane.offset(place.next()))
+                        .min()
+                        .orElse(0));
+    site.attempt().pause(margin);
+    topics.trimOrdered(needed);
+  }
+}
