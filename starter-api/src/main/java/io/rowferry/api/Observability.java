@@ -60,6 +60,9 @@ class Observability {
             .tag("status", state.name())
             .register(meters);
       }
+      Gauge.builder("rowferry.chunks.running", runs::runningChunks)
+          .description("Chunks that workers are copying, and at least one for each run under way")
+          .register(meters);
       Gauge.builder("rowferry.schedules.pending", () -> changes.jobs().size())
           .description("Jobs whose Temporal Schedule has yet to follow a change")
           .register(meters);

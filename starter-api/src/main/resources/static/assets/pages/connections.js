@@ -24,6 +24,8 @@ async function edit(refresh, saved = {}) {
       field('Password', input('password', { type: 'password', value: saved.password, autocomplete: 'new-password' }),
         'Or a ${NAME} reference.')),
     field('Parameters', h('textarea', { name: 'parameters', rows: 2, spellcheck: 'false' }, lines), 'One name=value on each line.'),
+    field('Most connections', input('maxConnections', { type: 'number', min: 4, value: saved.maxConnections }),
+      'From all runs together. Leave it empty for no cap.'),
     grantees.length > 0 && h('fieldset', {}, h('legend', {}, 'Users who may use it'), h('div', { class: 'choices' },
       grantees.map((name) => check(name, { name: `grant ${name}`, checked: saved.users?.includes(name) })))),
   ], 'Save', async (values) => {
@@ -35,6 +37,7 @@ async function edit(refresh, saved = {}) {
       // A value of several lines, such as a key, survives only while the text is left alone.
       parameters: values.parameters === lines ? saved.parameters : parameters(values.parameters),
       fileFormat: saved.fileFormat,
+      maxConnections: values.maxConnections ? Number(values.maxConnections) : undefined,
       users: grantees.filter((name) => `grant ${name}` in values),
     };
     await (saved.name ? call('PUT', path`api/connections/${saved.name}`, body) : post('api/connections', body));

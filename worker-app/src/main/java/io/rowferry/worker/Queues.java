@@ -1,8 +1,10 @@
 package io.rowferry.worker;
 
+import io.rowferry.activities.temporal.GateActivities;
 import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
 import io.rowferry.workflows.etl.DurableEtl;
+import io.rowferry.workflows.gate.DurableGate;
 import io.rowferry.workflows.inspect.DurableInspection;
 import io.rowferry.workflows.replication.DurableChunks;
 import io.rowferry.workflows.replication.DurableReplication;
@@ -42,8 +44,9 @@ final class Queues {
             DurableChunks.class,
             DurableVerification.class,
             DurableInspection.class,
-            DurableEtl.class);
-        shared.registerActivitiesImplementations(services);
+            DurableEtl.class,
+            DurableGate.class);
+        shared.registerActivitiesImplementations(services, new GateActivities());
       }
       factory
           .newWorker(

@@ -22,6 +22,7 @@ import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.Tally;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,20 +47,26 @@ public final class ChunkCopier {
   }
 
   public Tally copy(int taskNumber) {
-    Task task =
-        writing(
-            sink ->
-                new Ledger(sink, run.id())
-                    .tasks(taskNumber, taskNumber + 1).values().stream()
-                        .findFirst()
-                        .orElseThrow(Leases::lost));
+    Map<Task.Chunk, TablePlan> chunks =
+        writing(sink -> chunksOf(new Ledger(sink, run.id()), taskNumber));
     Tally tally = Tally.NONE;
-    for (Task.Chunk chunk : task.chunks()) {
-      TablePlan table = writing(sink -> new Ledger(sink, run.id()).table(chunk.table()));
+    for (Map.Entry<Task.Chunk, TablePlan> planned : chunks.entrySet()) {
+      Task.Chunk chunk = planned.getKey();
+      TablePlan table = planned.getValue();
       Ledger.Copied copied = Failures.at("Table " + table.sink(), () -> copy(table, chunk));
       tally = tally.plus(new Progress(table, Map.of(chunk.number(), copied)).tally());
     }
     return tally;
+  }
+
+  private static Map<Task.Chunk, TablePlan> chunksOf(Ledger ledger, int taskNumber) {
+    Task task =
+        ledger.tasks(taskNumber, taskNumber + 1).values().stream()
+            .findFirst()
+            .orElseThrow(Leases::lost);
+    Map<Task.Chunk, TablePlan> chunks = new LinkedHashMap<>();
+    task.chunks().forEach(chunk -> chunks.put(chunk, ledger.table(chunk.table())));
+    return chunks;
   }
 
   /** A bulk loader does not say which row it refuses; a second, careful try finds it. */

@@ -22,6 +22,7 @@ import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.Run;
@@ -142,7 +143,10 @@ public final class Admission {
     Tally done = Progress.total(Progress.of(ledger, tables));
     sink.commit();
     RunOutline was = plan.outline();
-    int window = Math.min(requireNonNullElse(job.jobs(), was.window()), sink.mostWriters());
+    int window =
+        Math.min(
+            requireNonNullElse(job.jobs(), was.window()),
+            Math.min(sink.mostWriters(), Cap.widest(job)));
     return new RunOutline(
         runId,
         was.tables(),
@@ -215,10 +219,18 @@ public final class Admission {
     document
         .withObjectProperty("source")
         .put("connect", stores.origin(job, source))
-        .remove(List.of("connection", "user", "password", "parameters"));
+        .remove(List.of("connection", "user", "password", "parameters", "maxConnections"));
     document
         .withObjectProperty("sink")
-        .remove(List.of("connect", "connection", "user", "password", "parameters", "afterSql"));
+        .remove(
+            List.of(
+                "connect",
+                "connection",
+                "user",
+                "password",
+                "parameters",
+                "maxConnections",
+                "afterSql"));
     String mask =
         job.hashKey() == null
             ? ""

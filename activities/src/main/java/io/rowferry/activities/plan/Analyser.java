@@ -22,6 +22,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.inspect.PlanReport;
+import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
@@ -92,7 +93,7 @@ public final class Analyser {
         new ChunkSizes(
             tables.stream().map(Sized::size).toList(),
             job.jobs(),
-            undoable ? sink.mostWriters() : 1);
+            undoable ? Math.min(sink.mostWriters(), Cap.widest(job)) : 1);
     KeyGraph graph =
         new KeyGraph(sink.constraints(), tables.stream().map(table -> table.side().job()).toList());
     Loads loads =

@@ -12,6 +12,7 @@ import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Parallel;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.Run;
 import java.util.List;
@@ -44,7 +45,7 @@ public final class Publisher {
     List<TablePlan> tables = writing(sink -> new Ledger(sink, run.id()).tables());
     List<List<TablePlan>> groups =
         plan.groups().stream().map(group -> group.stream().map(tables::get).toList()).toList();
-    int threads = plan.outline().window();
+    int threads = Cap.threads(run.job(), plan.outline().window());
     AtomicBoolean whole = new AtomicBoolean(true);
     Parallel.forEach(
         groups,

@@ -187,7 +187,8 @@ public final class Stores implements AutoCloseable {
         resolve(endpoint.user()),
         resolve(endpoint.password()),
         parameters,
-        resolve(endpoint.fileFormat()));
+        resolve(endpoint.fileFormat()),
+        endpoint.maxConnections() != null);
   }
 
   private <T> T connecting(Endpoint endpoint, Function<Address, T> connect) {

@@ -25,6 +25,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.verify.Counts;
@@ -132,7 +133,9 @@ public final class Pairer {
     }
     // Two at the least, so that both ends work at once.
     return new Pairing(
-        pairs, unpaired, requireNonNullElse(job.jobs(), Math.max(2, chunkSizes.window())));
+        pairs,
+        unpaired,
+        Cap.threads(job, requireNonNullElse(job.jobs(), Math.max(2, chunkSizes.window()))));
   }
 
   /** Describes every table together, which refuses a transform that fits none. */

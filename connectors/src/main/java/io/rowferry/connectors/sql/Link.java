@@ -13,10 +13,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** One pooled connection, whose errors come out classified. */
 public final class Link implements AutoCloseable {
-  private final HikariDataSource pool;
+  private final @Nullable HikariDataSource pool;
   private final DialectDataSource source;
   private final Connection pooled;
   private final Connection connection;
@@ -35,11 +36,17 @@ public final class Link implements AutoCloseable {
     T on(Connection connection) throws SQLException;
   }
 
-  Link(HikariDataSource pool, DialectDataSource source) throws SQLException {
+  Link(@Nullable HikariDataSource pool, DialectDataSource source) throws SQLException {
     this.pool = pool;
     this.source = source;
-    this.pooled = pool.getConnection();
-    this.connection = pooled.unwrap(Connection.class);
+    if (pool == null) {
+      pooled = source.getConnection();
+      connection = pooled;
+      connection.setAutoCommit(!dialect().hasTransactions());
+    } else {
+      pooled = pool.getConnection();
+      connection = pooled.unwrap(Connection.class);
+    }
   }
 
   public Dialect dialect() {
@@ -228,7 +235,9 @@ public final class Link implements AutoCloseable {
     } catch (SQLException lost) {
       // The server undoes the transaction of a lost connection.
     }
-    pool.evictConnection(pooled);
+    if (pool != null) {
+      pool.evictConnection(pooled);
+    }
   }
 
   private synchronized boolean isIdle() {

@@ -10,8 +10,9 @@ import io.rowferry.connectors.StoreException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A pool of connections to one database. */
+/** The connections to one database: pooled or, under a cap, each for one session. */
 public final class SqlStore<S extends Session> implements Store<S> {
   /**
    * The window and the workers' slots bound the sessions; the pool must never be the one to wait.
@@ -20,12 +21,20 @@ public final class SqlStore<S extends Session> implements Store<S> {
 
   private final DialectDataSource source;
   private final Function<Link, S> sessions;
-  private final HikariDataSource pool;
+  private final @Nullable HikariDataSource pool;
 
   /** Connects at once, so that a wrong address fails here and with its own cause. */
   public SqlStore(Dialect dialect, Address address, boolean writes, Function<Link, S> sessions) {
     this.source = new DialectDataSource(dialect, address, writes);
     this.sessions = sessions;
+    pool = address.capped() ? null : pool(source);
+    if (pool == null) {
+      session().close();
+    }
+  }
+
+  private static HikariDataSource pool(DialectDataSource source) {
+    Dialect dialect = source.dialect();
     HikariConfig config = new HikariConfig();
     config.setDataSource(source);
     config.setAutoCommit(!dialect.hasTransactions());
@@ -34,12 +43,13 @@ public final class SqlStore<S extends Session> implements Store<S> {
     config.setIdleTimeout(10_000);
     config.setConnectionTimeout(10_000);
     try {
-      pool = new HikariDataSource(config);
+      HikariDataSource pool = new HikariDataSource(config);
+      // Only now: with a minimum of 0, the pool would throw its first connection away.
+      pool.setMinimumIdle(0);
+      return pool;
     } catch (PoolInitializationException e) {
       throw e.getCause() instanceof SQLException cause ? dialect.classify(cause) : e;
     }
-    // Only now: with a minimum of 0, the pool would throw its first connection away.
-    pool.setMinimumIdle(0);
   }
 
   @Override
@@ -67,6 +77,8 @@ public final class SqlStore<S extends Session> implements Store<S> {
 
   @Override
   public void close() {
-    pool.close();
+    if (pool != null) {
+      pool.close();
+    }
   }
 }

@@ -86,8 +86,15 @@ public final class Admission {
     for (String side : JobDocuments.SIDES) {
       ObjectNode end = document.withObjectProperty(side);
       fill(side, end)
-          .filter(connection -> !end.has("fileFormat"))
-          .ifPresent(connection -> end.put("fileFormat", connection.fileFormat()));
+          .ifPresent(
+              connection -> {
+                if (!end.has("fileFormat")) {
+                  end.put("fileFormat", connection.fileFormat());
+                }
+                if (connection.maxConnections() != null) {
+                  end.put("maxConnections", connection.maxConnections());
+                }
+              });
     }
     return JobPayloads.requireFitting(JobDocuments.parse(document));
   }
@@ -127,7 +134,8 @@ public final class Admission {
                               "connect",
                               "user",
                               "password",
-                              connection.fileFormat() == null ? "" : "fileFormat")
+                              connection.fileFormat() == null ? "" : "fileFormat",
+                              connection.maxConnections() == null ? "" : "maxConnections")
                           .filter(end::has),
                       connection.parameters().keySet().stream()
                           .filter(end.path("parameters")::has)

@@ -50,6 +50,8 @@ final class ConnectionController {
       @Nullable String password,
       @Nullable Map<String, String> parameters,
       @Nullable String fileFormat,
+      @Schema(description = "Most connections to the database, from all runs together.")
+          @Nullable Integer maxConnections,
       @Schema(description = "Who may use it, beside administrators.") @Nullable List<String> users,
       @Schema(accessMode = Schema.AccessMode.READ_ONLY) @Nullable String updatedAt) {
     static NamedConnection of(SavedConnection saved) {
@@ -64,6 +66,7 @@ final class ConnectionController {
           shown.password(),
           shown.parameters(),
           shown.fileFormat(),
+          shown.maxConnections(),
           saved.users(),
           saved.updatedAt().toString());
     }
@@ -74,7 +77,8 @@ final class ConnectionController {
           user,
           password,
           requireNonNullElse(parameters, Map.of()),
-          fileFormat);
+          fileFormat,
+          maxConnections);
     }
 
     List<String> grantees() {

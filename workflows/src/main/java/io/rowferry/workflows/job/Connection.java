@@ -9,13 +9,24 @@ public record Connection(
     @Nullable String user,
     @Nullable String password,
     Map<String, String> parameters,
-    @Nullable String fileFormat)
+    @Nullable String fileFormat,
+    @Nullable Integer maxConnections)
     implements Endpoint {
 
   public Connection {
     Checks.required(connect, "connect");
     parameters = Checks.orEmpty(parameters);
     fileFormat = Checks.blankToNull(fileFormat);
+    Cap.check(maxConnections, "maxConnections");
+  }
+
+  public Connection(
+      String connect,
+      @Nullable String user,
+      @Nullable String password,
+      Map<String, String> parameters,
+      @Nullable String fileFormat) {
+    this(connect, user, password, parameters, fileFormat, null);
   }
 
   @Override

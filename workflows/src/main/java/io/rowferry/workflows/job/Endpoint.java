@@ -14,4 +14,9 @@ public interface Endpoint {
   Map<String, String> parameters();
 
   @Nullable String fileFormat();
+
+  /** See {@link Cap}; null for none. */
+  default @Nullable Integer maxConnections() {
+    return null;
+  }
 }

@@ -100,6 +100,7 @@ public record Job(
     Checks.within(bandwidthThrottling, 0, 1_000_000_000, "bandwidthThrottling");
     Checks.within(maxRejects, 0, Long.MAX_VALUE, "maxRejects");
     JobRules.check(source, sink, tables);
+    Cap.check(source, sink);
     JobRules.checkModes(mode, incremental, tables);
     JobRules.checkHashKey(hashKey, transforms, tables);
   }

@@ -33,6 +33,11 @@ public record SinkSpec(
                 "Format of the sink's files: csv, jsonl, parquet or orc. Default: by the extension, else csv.")
         @Nullable String fileFormat,
     @Setting(
+            flags = "--sink-max-connections",
+            label = "N",
+            help = "Most connections to the sink, from all runs that set it. At least 4.")
+        @Nullable Integer maxConnections,
+    @Setting(
             flags = "--sink-table",
             label = "TABLE",
             help = "Table to write. Default: the source table's name.")
@@ -118,6 +123,7 @@ public record SinkSpec(
     schema = Checks.blankToNull(schema);
     Checks.sinkFilter(where, "sink.where");
     stagingTable = Checks.blankToNull(stagingTable);
+    Cap.check(maxConnections, "sink.maxConnections");
   }
 
   @Override

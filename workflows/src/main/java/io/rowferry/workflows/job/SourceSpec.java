@@ -30,6 +30,11 @@ public record SourceSpec(
             help =
                 "Format of the source's files: csv, jsonl, parquet or orc. Default: by the extension, else csv.")
         @Nullable String fileFormat,
+    @Setting(
+            flags = "--source-max-connections",
+            label = "N",
+            help = "Most connections to the source, from all runs that set it. At least 4.")
+        @Nullable Integer maxConnections,
     @Setting(flags = "--source-table", label = "TABLE", help = "The one table or view to copy.")
         @Nullable String table,
     @Setting(
@@ -87,6 +92,7 @@ public record SourceSpec(
     columns = Checks.blankToNull(columns);
     where = Checks.blankToNull(where);
     query = Checks.blankToNull(query);
+    Cap.check(maxConnections, "source.maxConnections");
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.rowferry.workflows.replication;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.workflows.gate.Permits;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
@@ -40,11 +41,13 @@ final class ChunkWindow {
   private final boolean recordsEach;
   private final ActivitySteps steps;
   private final Listener listener;
+  private final Permits permits;
   private final List<Flight> flights = new ArrayList<>();
   private Tally done;
   private long recordedAt;
 
-  ChunkWindow(Run run, RunOutline outline, Tally done, Listener listener) {
+  ChunkWindow(Run run, RunOutline outline, Tally done, Permits permits, Listener listener) {
+    this.permits = permits;
     this.run = run;
     this.width = outline.window();
     this.tasks = outline.tasks();
@@ -61,6 +64,11 @@ final class ChunkWindow {
   /** Returns where the next page starts, or null after the last. Leaves no task in flight. */
   @Nullable Integer copyPage(int from) {
     TaskPage page = steps.pendingTasks(run, from, JobPayloads.pageSize(run.job()));
+    permits.widened(run.job(), Math.min(width, page.tasks().size()), () -> copy(page));
+    return page.next();
+  }
+
+  private void copy(TaskPage page) {
     CancellationScope scope = Workflow.newCancellationScope(() -> slide(page));
     try {
       scope.run();
@@ -70,24 +78,32 @@ final class ChunkWindow {
       flights.forEach(flight -> flight.result().getFailure());
       throw failure;
     }
-    return page.next();
   }
 
   private void slide(TaskPage page) {
     Deque<TaskPage.Task> waiting = new ArrayDeque<>(page.tasks());
     while (!waiting.isEmpty() || !flights.isEmpty()) {
-      while (flights.size() < width && !waiting.isEmpty()) {
+      permits.giveBack(flights.size());
+      while (hasRoom() && !waiting.isEmpty()) {
         TaskPage.Task task = waiting.remove();
         flights.add(
             new Flight(task.number(), Workflow.currentTimeMillis(), steps.startChunk(run, task)));
       }
-      Workflow.await(() -> flights.stream().anyMatch(Flight::isOver));
+      Workflow.await(
+          () ->
+              flights.stream().anyMatch(Flight::isOver)
+                  || permits.canGiveBack(flights.size())
+                  || (hasRoom() && !waiting.isEmpty()));
       int next =
           waiting.isEmpty() ? requireNonNullElse(page.next(), tasks) : waiting.element().number();
       flights.stream().filter(Flight::isOver).toList().forEach(flight -> land(flight, next));
     }
     // A cancellation that went unnoticed here would be lost when the workflow continues as new.
     CancellationScope.throwCanceled();
+  }
+
+  private boolean hasRoom() {
+    return flights.size() < permits.width(width);
   }
 
   private void land(Flight flight, int next) {

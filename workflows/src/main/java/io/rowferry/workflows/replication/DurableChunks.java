@@ -1,5 +1,6 @@
 package io.rowferry.workflows.replication;
 
+import io.rowferry.workflows.gate.Permits;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
 import io.temporal.workflow.ContinueAsNewOptions;
@@ -24,6 +25,7 @@ public final class DurableChunks implements ChunksWorkflow {
             remainder.run(),
             outline,
             remainder.done(),
+            new Permits(),
             (task, done, frontier, worthRecording) -> {
               if (worthRecording) {
                 Workflow.upsertMemo(Map.of(Progress.CHILD_MEMO, done, Frontier.MEMO, frontier));

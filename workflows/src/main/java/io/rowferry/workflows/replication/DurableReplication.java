@@ -3,6 +3,7 @@ package io.rowferry.workflows.replication;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.workflows.gate.Permits;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Outcome;
 import io.rowferry.workflows.run.Phase;
@@ -40,9 +41,14 @@ public final class DurableReplication implements ReplicationWorkflow {
   private ReplicationResult replicate(Job given) {
     try {
       Job job = Intake.connected(given);
+      Permits permits = new Permits();
       ReplicationResult result =
-          new Replication(new WorkflowRunner(job, board))
-              .run(Workflow.randomUUID().toString(), job);
+          permits.seated(
+              job,
+              () -> board.entered(Phase.WAITING),
+              () ->
+                  new Replication(new WorkflowRunner(job, board, permits))
+                      .run(Workflow.randomUUID().toString(), job));
       result.warnings().forEach(board::warn);
       Optional.ofNullable(result.verification()).ifPresent(board::verified);
       board.copied(new Tally(result.chunks(), result.rows(), result.bytes(), result.rejected()));

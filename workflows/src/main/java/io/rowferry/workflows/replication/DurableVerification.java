@@ -1,6 +1,7 @@
 package io.rowferry.workflows.replication;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.workflows.gate.Permits;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.Run;
@@ -20,8 +21,13 @@ public final class DurableVerification implements VerificationWorkflow {
       Job job = Intake.connected(Intake.parsed(document));
       board.titled(job.title());
       VerificationResult result =
-          new Verification(new WorkflowVerifier(board, null))
-              .run(new Run(Workflow.randomUUID().toString(), job));
+          new Permits()
+              .seated(
+                  job,
+                  () -> board.entered(Phase.WAITING),
+                  () ->
+                      new Verification(new WorkflowVerifier(board, null))
+                          .run(new Run(Workflow.randomUUID().toString(), job)));
       board.copied(new Tally(board.progress().chunks(), result.found().sourceRows(), 0, 0));
       board.verified(result);
       board.entered(Phase.DONE);

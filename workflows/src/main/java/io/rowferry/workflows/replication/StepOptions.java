@@ -5,6 +5,7 @@ import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.WebhookSteps;
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
+import io.temporal.common.Priority;
 import io.temporal.common.RetryOptions;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,8 @@ final class StepOptions {
   }
 
   ActivityOptions chunk(String summary) {
-    ActivityOptions.Builder options = options(Queue.CHUNKS, summary, ATTEMPTS);
+    ActivityOptions.Builder options =
+        options(Queue.CHUNKS, summary, ATTEMPTS).setPriority(priority());
     if (onlyHost() != null) {
       // A chunk may wait long for a slot. It is the holder that notices a host's absence.
       options.setScheduleToStartTimeout(Duration.ofDays(1));
@@ -83,6 +85,14 @@ final class StepOptions {
           .setScheduleToStartTimeout(Duration.ofSeconds(host.patienceSeconds()));
     }
     return options;
+  }
+
+  /** A small run's chunks take the next free slots, however many of the large runs' are waiting. */
+  private Priority priority() {
+    long rows = outline == null ? 0 : outline.estimatedRows();
+    return Priority.newBuilder()
+        .setPriorityKey(rows < 100_000 ? 1 : rows < 1_000_000 ? 2 : 3)
+        .build();
   }
 
   private @Nullable Host onlyHost() {

@@ -2,6 +2,7 @@ package io.rowferry.workflows.replication;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.workflows.gate.Permits;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Ending;
 import io.rowferry.workflows.run.Host;
@@ -28,12 +29,14 @@ import org.jspecify.annotations.Nullable;
 final class WorkflowRunner implements Runner {
   private final Job job;
   private final ProgressBoard board;
+  private final Permits permits;
   private final CancellationScope wholeRun = CancellationScope.current();
   private ActivitySteps steps = new ActivitySteps(StepOptions.UNPLANNED);
   private @Nullable RunOutline planned;
   private @Nullable ActivityFailure hostLost;
 
-  WorkflowRunner(Job job, ProgressBoard board) {
+  WorkflowRunner(Job job, ProgressBoard board, Permits permits) {
+    this.permits = permits;
     this.job = job;
     this.board = board;
   }
@@ -96,7 +99,9 @@ final class WorkflowRunner implements Runner {
     Run brief = JobPayloads.brief(run);
     Integer next = 0;
     if (!Workflow.getInfo().isContinueAsNewSuggested()) {
-      next = new ChunkWindow(brief, outline, board.progress().done(), this::copied).copyPage(0);
+      next =
+          new ChunkWindow(brief, outline, board.progress().done(), permits, this::copied)
+              .copyPage(0);
     }
     if (next != null) {
       delegate(new ChunksWorkflow.Remainder(brief, outline, next, board.progress().done()));

@@ -2,6 +2,8 @@ package io.rowferry.workflows.run;
 
 /** Where a run is. */
 public enum Phase {
+  /** For room under a database's cap on connections. */
+  WAITING,
   ANALYSING,
   PREPARING,
   COPYING,
