@@ -4,21 +4,26 @@ import io.rowferry.cli.command.CommandFailure;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code rowferry benchmark}: runs the chosen scenarios on servers that they share. */
+/** {@code rowferry benchmark}: runs the chosen scenarios, each on servers of its own. */
 @Command(
     name = "rowferry benchmark",
     description = "Times Rowferry beside the databases' own tools, on servers that it starts.",
     sortOptions = false,
     showDefaultValues = true)
 public final class Benchmark implements Callable<Integer> {
-  @Option(names = "--rows", paramLabel = "N", description = "Rows in the source table.")
-  long rows = 5_000_000;
+  @Option(
+      names = "--rows",
+      paramLabel = "N",
+      description = "Rows in the source table. Default: each scenario's own.",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER)
+  @Nullable Long rows;
 
   @Option(names = "--repeats", paramLabel = "N", description = "Timed runs of each contender.")
   int repeats = 3;
@@ -32,7 +37,7 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       completionCandidates = Scenarios.class,
       description = "Any of: ${COMPLETION-CANDIDATES}.")
-  List<String> scenarios = List.of("postgres", "one-row");
+  List<String> scenarios = List.of("postgres");
 
   @Option(
       names = {"-h", "--help"},
@@ -55,15 +60,17 @@ public final class Benchmark implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    if (rows < 1 || repeats < 1 || jobs < 1) {
+    if ((rows != null && rows < 1) || repeats < 1 || jobs < 1) {
       throw new CommandFailure("--rows, --repeats and --jobs must be at least 1.");
     }
     if (!Files.exists(Path.of("/proc/self/stat"))) {
       throw new CommandFailure("The benchmark reads CPU time and memory from /proc: use Linux.");
     }
-    List<Function<Lab, Trial>> chosen = scenarios.stream().map(Scenarios::named).toList();
-    try (Lab lab = new Lab(rows, jobs)) {
-      chosen.forEach(builder -> builder.apply(lab).run(repeats));
+    for (Scenarios.Entry scenario :
+        scenarios.stream().flatMap(name -> Scenarios.named(name).stream()).toList()) {
+      try (Lab lab = new Lab(Objects.requireNonNullElse(rows, scenario.rows()), jobs)) {
+        scenario.builder().apply(lab).run(repeats);
+      }
     }
     return 0;
   }

@@ -1,6 +1,6 @@
 package io.rowferry.benchmark;
 
-import io.rowferry.servers.FileTools;
+import io.rowferry.servers.Baselines;
 import io.rowferry.servers.Folders;
 import java.nio.file.Path;
 import java.util.Map;
@@ -50,7 +50,7 @@ final class ColumnarFiles {
   }
 
   private static PipedFile at(String format, Path file) {
-    String python = FileTools.arrowPython().toString();
+    String python = Baselines.arrowPython().toString();
     return new PipedFile(
         format,
         file.toUri().toString(),

@@ -1,10 +1,21 @@
 package io.rowferry.benchmark;
 
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
  * One way to make a scenario's copy.
  *
  * @param warm whether it stays running between copies, and so gets one untimed copy first
+ * @param writes if not, it only reads the copy that the contender before it has left
  */
-record Contender(String name, boolean warm, Supplier<Usage> copy) {}
+record Contender(String name, boolean warm, boolean writes, Supplier<Usage> copy) {
+  Contender(String name, boolean warm, Supplier<Usage> copy) {
+    this(name, warm, true, copy);
+  }
+
+  /** Pipelines that run side by side. */
+  static Contender piped(String name, List<List<ProcessBuilder>> pipelines) {
+    return new Contender(name, false, () -> Meter.ofPipelines(pipelines));
+  }
+}

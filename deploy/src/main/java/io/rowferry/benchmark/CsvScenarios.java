@@ -38,7 +38,7 @@ final class CsvScenarios {
   }
 
   private static PostgresTable orders(Lab lab) {
-    System.err.println("Generating " + Figures.count(lab.rows(), "row") + "...");
+
     return Orders.filled(lab.postgres("source"), lab.rows());
   }
 

@@ -23,7 +23,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The servers that the scenarios share, each started at its first use, and Rowferry's two ways. */
+/** A scenario's servers, each started at its first use, and Rowferry's two ways. */
 final class Lab implements AutoCloseable {
   private final long rows;
   private final int jobs;
@@ -32,6 +32,7 @@ final class Lab implements AutoCloseable {
   private final Role worker = new Role("worker", "worker", Ports.free());
   private final List<Runnable> closers = new ArrayList<>();
   private @Nullable Stack started;
+  private boolean hasWorker;
 
   Lab(long rows, int jobs) {
     this.rows = rows;
@@ -109,6 +110,14 @@ final class Lab implements AutoCloseable {
         "rowferry, command line", false, () -> Meter.ofPipelines(List.of(List.of(command))));
   }
 
+  /** It fails unless it finds both sides equal. */
+  Contender verifier(Path job) {
+    ProcessBuilder command = command(job);
+    command.command().add(1, "verify");
+    return new Contender(
+        "rowferry verify", false, false, () -> Meter.ofPipelines(List.of(List.of(command))));
+  }
+
   private ProcessBuilder command(Path job) {
     ProcessBuilder command =
         new ProcessBuilder(Role.launcher().toString(), "--job-file", job.toString());
@@ -141,12 +150,20 @@ final class Lab implements AutoCloseable {
     return client;
   }
 
-  private Stack stack() {
+  /** Temporal, with no worker unless one has been asked for. */
+  Stack temporal() {
     if (started == null) {
       started = new Stack(folder, Ports.free(), Ports.free());
-      started.start(List.of(worker), () -> false);
     }
     return started;
+  }
+
+  private Stack stack() {
+    if (!hasWorker) {
+      temporal().start(List.of(worker), () -> false);
+      hasWorker = true;
+    }
+    return temporal();
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Measures processes through Linux's /proc. */
 final class Meter {
@@ -70,9 +71,18 @@ final class Meter {
       processes.addAll(ProcessBuilder.startPipeline(pipeline));
     }
     Map<Long, Double> peaks = new HashMap<>();
+    int glance = 0;
     for (Process awaited : processes) {
       do {
-        processes.forEach(each -> peaks.merge(each.pid(), peakMegabytes(each.pid()), Math::max));
+        // Finding a program's children reads all of /proc, so it is done only now and then.
+        boolean withChildren = ++glance % 50 == 0;
+        processes.stream()
+            .flatMap(
+                each ->
+                    Stream.concat(
+                        Stream.of(each.toHandle()),
+                        withChildren ? each.descendants() : Stream.empty()))
+            .forEach(each -> peaks.merge(each.pid(), peakMegabytes(each.pid()), Math::max));
       } while (!awaited.waitFor(SAMPLE_MILLIS, TimeUnit.MILLISECONDS));
     }
     double wall = secondsSince(start);

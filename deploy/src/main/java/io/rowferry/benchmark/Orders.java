@@ -1,6 +1,9 @@
 package io.rowferry.benchmark;
 
+import io.rowferry.cli.copy.Figures;
 import io.rowferry.servers.PostgresServer;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** A typical business table: ten columns of common types, some NULLs, about 180 bytes a row. */
 final class Orders {
@@ -12,9 +15,30 @@ final class Orders {
         ordered_on date NOT NULL, updated_at timestamp(6) NOT NULL,
         reference char(32) NOT NULL, note text)""";
 
+  /** A digest of every value, which MySQL's {@link MysqlTable#checksum} gives too. */
+  private static final String PORTABLE_CHECKSUM =
+      """
+    SELECT count(*) || ' ' || sum(('x' || left(encode(sha256(convert_to(concat_ws('|', id, customer_id, status, amount,
+      coalesce(weight * 16, -1)::bigint, paid::int, ordered_on, to_char(updated_at, 'YYYY-MM-DD HH24:MI:SS.US'),
+      reference, coalesce(note, '-')), 'UTF8')), 'hex'), 8))::bit(32)::bigint) FROM orders""";
+
   private Orders() {}
 
+  static Side portable(PostgresTable orders) {
+    return new Variant(orders.database(), () -> orders.run(PORTABLE_CHECKSUM), orders::reset);
+  }
+
+  /** Conditions that each take an equal range of the ids, which run from 1. */
+  static List<String> ranges(long rows, int count) {
+    return IntStream.range(0, count)
+        .mapToObj(
+            part ->
+                "id > %d AND id <= %d".formatted(rows * part / count, rows * (part + 1) / count))
+        .toList();
+  }
+
   static PostgresTable filled(PostgresServer server, long rows) {
+    System.err.println("Generating " + Figures.count(rows, "row") + "...");
     String fill =
         """
         INSERT INTO orders

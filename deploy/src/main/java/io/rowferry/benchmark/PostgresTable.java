@@ -1,8 +1,11 @@
 package io.rowferry.benchmark;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.rowferry.servers.Database;
+import io.rowferry.servers.Ports;
 import io.rowferry.servers.PostgresServer;
 import io.rowferry.servers.Programs;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** A table in a database of its own. */
@@ -18,6 +21,19 @@ record PostgresTable(PostgresServer server, Database database, String name) impl
     return server.client("psql", "-XAtq", "-d", database.name(), "-c", sql);
   }
 
+  String uri() {
+    return "postgres://%s:%s@%s:%d/%s"
+        .formatted(
+            database.user(), database.password(), Ports.HOST, server.port(), database.name());
+  }
+
+  /** A pipeline that copies this one's whole database. */
+  List<ProcessBuilder> dumpInto(PostgresTable sink) {
+    return List.of(
+        server.client("pg_dump", database.name()),
+        sink.server.client("psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-d", sink.database.name()));
+  }
+
   @Override
   public String checksum() {
     return run("SELECT count(*), sum(hashtextextended(t::text, 0)) FROM " + name + " t");
@@ -30,7 +46,8 @@ record PostgresTable(PostgresServer server, Database database, String name) impl
     run("CHECKPOINT");
   }
 
-  private String run(String sql) {
+  @CanIgnoreReturnValue
+  String run(String sql) {
     return Programs.run(psql(sql)).strip();
   }
 }

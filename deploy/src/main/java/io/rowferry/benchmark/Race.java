@@ -2,6 +2,7 @@ package io.rowferry.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.rowferry.cli.command.CommandFailure;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,7 +15,9 @@ import java.util.Map;
 final class Race {
   private Race() {}
 
-  static void run(Scenario scenario, int repeats) {
+  /** Gives the first contender's medians. */
+  @CanIgnoreReturnValue
+  static Usage run(Scenario scenario, int repeats) {
     String expected = scenario.source().checksum();
     List<Contender> order = new ArrayList<>(scenario.contenders());
     order.stream()
@@ -33,19 +36,28 @@ final class Race {
     System.out.printf(
         "%n%s%nMedians of %d on %d cores. Every copy's checksum was equal to the source's.%n",
         scenario.title(), repeats, Runtime.getRuntime().availableProcessors());
-    print(runs, Usage.median(requireNonNull(runs.get(scenario.contenders().get(0)))));
+    Usage baseline = Usage.median(requireNonNull(runs.get(scenario.contenders().get(0))));
+    print(runs, baseline);
+    return baseline;
   }
 
   private static Usage time(Scenario scenario, Contender contender, String expected, String round) {
-    scenario.sink().reset();
+    if (contender.writes()) {
+      scenario.sink().reset();
+    }
     Usage usage = contender.copy().get();
-    String actual = scenario.sink().checksum();
-    if (!actual.equals(expected)) {
-      throw new CommandFailure(
-          contender.name() + " left the checksum " + actual + " instead of " + expected + ".");
+    if (contender.writes()) {
+      requireEqual(contender.name(), scenario.sink().checksum(), expected);
     }
     System.err.printf(Locale.ROOT, "%s, %s: %.2f s%n", round, contender.name(), usage.wall());
     return usage;
+  }
+
+  static void requireEqual(String maker, String actual, String expected) {
+    if (!actual.equals(expected)) {
+      throw new CommandFailure(
+          maker + " left the checksum " + actual + " instead of " + expected + ".");
+    }
   }
 
   private static void print(Map<Contender, List<Usage>> runs, Usage baseline) {

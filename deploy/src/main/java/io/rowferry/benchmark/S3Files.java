@@ -1,6 +1,6 @@
 package io.rowferry.benchmark;
 
-import io.rowferry.servers.FileTools;
+import io.rowferry.servers.Baselines;
 import io.rowferry.servers.Programs;
 import io.rowferry.servers.S3Server;
 import java.util.List;
@@ -35,7 +35,7 @@ final class S3Files {
   private static ProcessBuilder client(Lab lab, S3Server server, String... arguments) {
     ProcessBuilder command =
         new ProcessBuilder(
-            FileTools.s3Client().toString(),
+            Baselines.s3Client().toString(),
             "--quiet",
             "--config-dir",
             lab.folder().resolve("mc").toString());

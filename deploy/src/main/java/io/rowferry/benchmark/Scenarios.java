@@ -5,81 +5,70 @@ import io.rowferry.benchmark.stream.BridgeRate;
 import io.rowferry.benchmark.stream.Lag;
 import io.rowferry.benchmark.stream.LargeTransaction;
 import io.rowferry.cli.command.CommandFailure;
-import io.rowferry.cli.copy.Figures;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** What can be measured. A new route or baseline is added here. Iterates over the names. */
 final class Scenarios implements Iterable<String> {
-  private static final Map<String, Function<Lab, Trial>> ALL =
-      new TreeMap<>(
-          Map.ofEntries(
-              Map.entry("postgres", lab -> postgresOrders(lab, lab.rows())),
-              Map.entry("one-row", lab -> postgresOrders(lab, 1)),
-              Map.entry("csv-load", CsvScenarios::load),
-              Map.entry("csv-export", CsvScenarios::export),
-              Map.entry("mariadb", MariadbScenario::of),
-              Map.entry("mongodb", MongoScenario::of),
-              Map.entry("to-parquet", lab -> ColumnarFiles.parquet(lab).asSink(lab)),
-              Map.entry("from-parquet", lab -> ColumnarFiles.parquet(lab).asSource(lab)),
-              Map.entry("to-orc", lab -> ColumnarFiles.orc(lab).asSink(lab)),
-              Map.entry("from-orc", lab -> ColumnarFiles.orc(lab).asSource(lab)),
-              Map.entry("to-s3", lab -> S3Files.csv(lab).asSink(lab)),
-              Map.entry("from-s3", lab -> S3Files.csv(lab).asSource(lab)),
-              Map.entry("api", lab -> new ApiLatency(lab, 2000)),
-              Map.entry("api-saturated", lab -> new ApiLatency(lab, 0)),
-              Map.entry("kafka", KafkaScenario::of),
-              Map.entry("cdc-bridge", lab -> new BridgeRate(lab.rows())::run),
-              Map.entry("cdc-applier", lab -> new ApplierRate(lab.rows())::run),
-              Map.entry("cdc-lag", lab -> Lag::run),
-              Map.entry("cdc-memory", lab -> repeats -> new LargeTransaction(lab.rows()).run()),
-              Map.entry("h2", H2Scenario::of)));
+  static final String ALL = "all";
 
-  static Function<Lab, Trial> named(String name) {
-    Function<Lab, Trial> scenario = ALL.get(name);
-    if (scenario == null) {
-      throw new CommandFailure("--scenario '" + name + "' is not one of " + ALL.keySet() + ".");
+  private static final long MILLION = 1_000_000;
+
+  /** {@code rows} is the size at which the manual has its figures. */
+  record Entry(String name, long rows, Function<Lab, Trial> builder) {}
+
+  private static final List<Entry> ENTRIES =
+      List.of(
+          new Entry("postgres", 5 * MILLION, PostgresScenarios::existing),
+          new Entry("postgres-new", 5 * MILLION, PostgresScenarios::created),
+          new Entry("postgres-indexed", 5 * MILLION, PostgresScenarios::indexed),
+          new Entry("postgres-wide", 20_000, PostgresScenarios::wide),
+          new Entry("postgres-uuid", 5 * MILLION, PostgresScenarios::skewed),
+          new Entry("small-tables", 1000, SmallTables::of),
+          new Entry("one-row", 1, PostgresScenarios::existing),
+          new Entry("to-mysql", 5 * MILLION, MysqlScenarios::fromPostgres),
+          new Entry("from-mysql", 5 * MILLION, MysqlScenarios::toPostgres),
+          new Entry("mysql", 2 * MILLION, MysqlScenarios::mysql),
+          new Entry("incremental", 5 * MILLION, Incremental::new),
+          new Entry("growth", 50 * MILLION, Growth::new),
+          new Entry("scale-out", 120_000, lab -> new ScaleOut(lab)::workers),
+          new Entry("fleet", 10 * MILLION, lab -> new ScaleOut(lab)::oneTable),
+          new Entry("crowd", 1_200_000, Crowd::new),
+          new Entry("chunk-cost", 400, ChunkCost::new),
+          new Entry("cdc-bridge", MILLION / 2, lab -> new BridgeRate(lab.rows())::run),
+          new Entry("cdc-applier", MILLION / 2, lab -> new ApplierRate(lab.rows())::run),
+          new Entry("cdc-lag", 1, lab -> Lag::run),
+          new Entry(
+              "cdc-memory", MILLION, lab -> repeats -> new LargeTransaction(lab.rows()).run()),
+          new Entry("mongodb", MILLION, MongoScenario::of),
+          new Entry("csv-load", 5 * MILLION, CsvScenarios::load),
+          new Entry("csv-export", 2 * MILLION, CsvScenarios::export),
+          new Entry("mariadb", 2 * MILLION, MysqlScenarios::mariadb),
+          new Entry("kafka", 2 * MILLION, KafkaScenario::of),
+          new Entry("to-parquet", 2 * MILLION, lab -> ColumnarFiles.parquet(lab).asSink(lab)),
+          new Entry("from-parquet", 2 * MILLION, lab -> ColumnarFiles.parquet(lab).asSource(lab)),
+          new Entry("to-orc", 2 * MILLION, lab -> ColumnarFiles.orc(lab).asSink(lab)),
+          new Entry("from-orc", 2 * MILLION, lab -> ColumnarFiles.orc(lab).asSource(lab)),
+          new Entry("to-s3", 2 * MILLION, lab -> S3Files.csv(lab).asSink(lab)),
+          new Entry("from-s3", 2 * MILLION, lab -> S3Files.csv(lab).asSource(lab)),
+          new Entry("h2", MILLION / 2, H2Scenario::of),
+          new Entry("api", 2 * MILLION, lab -> new ApiLatency(lab, 2000)),
+          new Entry("api-saturated", 2 * MILLION, lab -> new ApiLatency(lab, 0)));
+
+  static List<Entry> named(String name) {
+    List<Entry> found =
+        ENTRIES.stream().filter(entry -> name.equals(ALL) || entry.name().equals(name)).toList();
+    if (found.isEmpty()) {
+      throw new CommandFailure(
+          "--scenario '" + name + "' is not one of " + String.join(", ", new Scenarios()) + ".");
     }
-    return scenario;
+    return found;
   }
 
   @Override
   public Iterator<String> iterator() {
-    return ALL.keySet().iterator();
-  }
-
-  private static Scenario postgresOrders(Lab lab, long rows) {
-    System.err.println("Generating " + Figures.count(rows, "row") + "...");
-    PostgresTable source = Orders.filled(lab.postgres("source"), rows);
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
-    Path job = lab.ordersJob(source, sink);
-    return new Scenario(
-        "PostgreSQL to PostgreSQL: %s into an existing table with its primary key, %d at once"
-            .formatted(Figures.count(rows, "row"), lab.jobs()),
-        source,
-        sink,
-        List.of(
-            binaryPipes(source, sink, rows, lab.jobs()), lab.commandLine(job), lab.worker(job)));
-  }
-
-  /** Each pipe takes an equal range of the ids, which run from 1. */
-  private static Contender binaryPipes(
-      PostgresTable source, PostgresTable sink, long rows, int count) {
-    List<List<ProcessBuilder>> pipes = new ArrayList<>();
-    for (int pipe = 0; pipe < count; pipe++) {
-      String select =
-          "SELECT * FROM %s WHERE id > %d AND id <= %d"
-              .formatted(source.name(), rows * pipe / count, rows * (pipe + 1) / count);
-      pipes.add(
-          List.of(
-              source.psql("COPY (" + select + ") TO STDOUT (FORMAT binary)"),
-              sink.psql("COPY " + sink.name() + " FROM STDIN (FORMAT binary)")));
-    }
-    return new Contender("psql binary COPY pipes", false, () -> Meter.ofPipelines(pipes));
+    return Stream.concat(Stream.of(ALL), ENTRIES.stream().map(Entry::name)).iterator();
   }
 }

@@ -11,6 +11,7 @@ import io.rowferry.servers.Database;
 import io.rowferry.servers.Folders;
 import io.rowferry.servers.Ports;
 import io.rowferry.servers.PostgresServer;
+import io.rowferry.servers.ServerProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -65,8 +66,8 @@ final class Bench implements AutoCloseable {
     api.signIn();
   }
 
-  long appPid() {
-    return stack.process(app).pid();
+  ServerProcess app() {
+    return stack.process(app);
   }
 
   Database newSource() {

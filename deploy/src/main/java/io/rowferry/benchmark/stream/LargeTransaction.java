@@ -2,6 +2,9 @@ package io.rowferry.benchmark.stream;
 
 import io.rowferry.servers.Database;
 import io.rowferry.servers.Programs;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.DoubleSummaryStatistics;
@@ -10,6 +13,7 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Measures the CDC app's live heap, after a full collection each time, while one transaction
@@ -54,12 +58,36 @@ public record LargeTransaction(long rows) {
     }
   }
 
+  /**
+   * While compression has an array pinned, the JVM skips the collection, and garbage would be
+   * counted.
+   */
   private static double liveMegabytes(Bench bench) {
+    while (true) {
+      long skipped = skippedCollections(bench);
+      double megabytes = megabytes(bench);
+      if (skippedCollections(bench) == skipped) {
+        return megabytes;
+      }
+      System.err.printf(
+          Locale.ROOT, "A sample without a collection is left out: %.0f MB%n", megabytes);
+    }
+  }
+
+  private static long skippedCollections(Bench bench) {
+    try (Stream<String> lines = Files.lines(bench.app().log())) {
+      return lines.filter(line -> line.contains("GC was skipped")).count();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static double megabytes(Bench bench) {
     String histogram =
         Programs.run(
             new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
-                "" + bench.appPid(),
+                "" + bench.app().pid(),
                 "GC.class_histogram"));
     return Long.parseLong(TOTAL.matcher(histogram).results().findFirst().orElseThrow().group(1))
         / 1e6;

@@ -3,9 +3,12 @@ package io.rowferry.servers;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The programs beside which the benchmark times files. Each is installed at its first use. */
-public final class FileTools {
-  private FileTools() {}
+/**
+ * The programs beside which the benchmark times Rowferry, and that come with no server. Each is
+ * installed at its first use.
+ */
+public final class Baselines {
+  private Baselines() {}
 
   /** A Python that has pyarrow, and with it the C++ libraries for Parquet and ORC. */
   public static Path arrowPython() {
@@ -21,5 +24,15 @@ public final class FileTools {
             List.of("minio-client"),
             "It comes from conda-forge only.")
         .find("mc");
+  }
+
+  public static Path pgcopydb() {
+    return new Software(
+            "pgcopydb",
+            "pgcopydb",
+            List.of("pgcopydb"),
+            "Install pgcopydb and put it on the PATH.",
+            Software.Origin.DEBIAN)
+        .find("pgcopydb");
   }
 }

@@ -1,0 +1,72 @@
+package io.rowferry.benchmark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.servers.Programs;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+
+/**
+ * What a chunk costs apart from its rows: a run in chunks of one row, less the same run in one
+ * chunk.
+ */
+record ChunkCost(Lab lab) implements Trial {
+  private record Cost(Usage server, long events, long bytes) {}
+
+  @Override
+  public void run(int repeats) {
+    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+    Workers workers = new Workers(lab, 32);
+    workers.growTo(1);
+    workers.time(job(source, sink, 1, 32));
+    Cost whole = cost(workers, job(source, sink, lab.rows(), 1), repeats);
+    System.out.printf(
+        "%nOne chunk of %d, through Temporal%n%9s %8s %16s %7s %14s%n",
+        lab.rows(), "at once", "wall ms", "Temporal CPU ms", "events", "history bytes");
+    for (int jobs : List.of(1, 32)) {
+      Cost cut = cost(workers, job(source, sink, 1, jobs), repeats);
+      Race.requireEqual("A run in single rows", sink.checksum(), source.checksum());
+      double more = (double) Math.max(1, lab.rows() - 1);
+      System.out.printf(
+          Locale.ROOT,
+          "%9d %8.1f %16.1f %7.1f %14.0f%n",
+          jobs,
+          1000 * (cut.server().wall() - whole.server().wall()) / more,
+          1000 * (cut.server().cpu() - whole.server().cpu()) / more,
+          (cut.events() - whole.events()) / more,
+          (cut.bytes() - whole.bytes()) / more);
+    }
+  }
+
+  private Cost cost(Workers workers, Path job, int repeats) {
+    List<Usage> runs = new ArrayList<>();
+    String id = "chunk-cost-" + UUID.randomUUID();
+    for (int round = 0; round < repeats; round++) {
+      ProcessBuilder execution = lab.temporal().execution(job);
+      execution.command().addAll(List.of("--workflow-id", id + round));
+      runs.add(
+          Meter.ofService(
+              lab.temporal().temporal().process().pid(), () -> Programs.run(execution)));
+    }
+    JsonNode history = workers.describe(id + 0).path("workflowExecutionInfo");
+    return new Cost(
+        Usage.median(runs),
+        history.path("historyLength").asLong(),
+        history.path("historySizeBytes").asLong());
+  }
+
+  private Path job(Side source, Side sink, long chunkRows, int jobs) {
+    return lab.jobFile(
+        source,
+        sink,
+        document ->
+            document
+                .put("jobs", jobs)
+                .put("chunkRows", chunkRows)
+                .withObject("/source")
+                .put("table", "orders"));
+  }
+}

@@ -1,0 +1,114 @@
+package io.rowferry.benchmark;
+
+import io.rowferry.cli.copy.Figures;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** The orders to, from and between MySQL and MariaDB, into a table that has its primary key. */
+final class MysqlScenarios {
+  private static final String COLUMNS =
+      "id, customer_id, status, amount, weight, paid::int, ordered_on, updated_at, reference, note";
+
+  private MysqlScenarios() {}
+
+  static Scenario fromPostgres(Lab lab) {
+    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+    MysqlTable sink = MysqlTable.inMysql(lab);
+    return scenario(
+        lab,
+        "PostgreSQL to MySQL",
+        Orders.portable(source),
+        sink,
+        "psql | LOAD DATA",
+        range ->
+            List.of(
+                source.psql(
+                    "COPY (SELECT " + COLUMNS + " FROM orders WHERE " + range + ") TO STDOUT"),
+                sink.command(
+                    "--local-infile=1",
+                    "-e",
+                    "LOAD DATA LOCAL INFILE '/dev/stdin' INTO TABLE orders CHARACTER SET utf8mb4")));
+  }
+
+  static Scenario toPostgres(Lab lab) {
+    MysqlTable source = filled(lab, MysqlTable.inMysql(lab));
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+    return scenario(
+        lab,
+        "MySQL to PostgreSQL",
+        source,
+        Orders.portable(sink),
+        "mysql | psql COPY",
+        range ->
+            List.of(
+                source.command("--quick", "-NB", "-e", "SELECT * FROM orders WHERE " + range),
+                sink.psql("COPY orders FROM STDIN (NULL 'NULL')")));
+  }
+
+  static Scenario mysql(Lab lab) {
+    return dumped(lab, "MySQL to MySQL", MysqlTable::inMysql, "mysqldump", "--set-gtid-purged=OFF");
+  }
+
+  static Scenario mariadb(Lab lab) {
+    return dumped(
+        lab, "MariaDB to MariaDB", MysqlTable::inMariadb, "mariadb-dump", "--skip-disable-keys");
+  }
+
+  /** Without the locks that would make one pipe wait for another. */
+  private static Scenario dumped(
+      Lab lab, String title, Function<Lab, MysqlTable> tables, String program, String option) {
+    MysqlTable source = filled(lab, tables.apply(lab));
+    MysqlTable sink = tables.apply(lab);
+    return scenario(
+        lab,
+        title,
+        source,
+        sink,
+        program + " pipes",
+        range ->
+            List.of(
+                source
+                    .server()
+                    .client(
+                        program,
+                        option,
+                        "--single-transaction",
+                        "--no-create-info",
+                        "--skip-add-locks",
+                        "--where=" + range,
+                        source.database().name(),
+                        "orders"),
+                sink.command()));
+  }
+
+  private static MysqlTable filled(Lab lab, MysqlTable table) {
+    lab.copy(lab.ordersJob(Orders.filled(lab.postgres("source"), lab.rows()), table));
+    return table;
+  }
+
+  private static Scenario scenario(
+      Lab lab,
+      String title,
+      Side source,
+      Side sink,
+      String baseline,
+      Function<String, List<ProcessBuilder>> pipe) {
+    Path job = lab.ordersJob(source, sink);
+    List<Contender> contenders =
+        new ArrayList<>(
+            List.of(
+                Contender.piped(
+                    baseline, Orders.ranges(lab.rows(), lab.jobs()).stream().map(pipe).toList()),
+                lab.commandLine(job)));
+    if (source instanceof MysqlTable && sink instanceof MysqlTable) {
+      contenders.add(lab.verifier(job));
+    }
+    return new Scenario(
+        "%s: %s, %d at once".formatted(title, Figures.count(lab.rows(), "row"), lab.jobs()),
+        source,
+        sink,
+        contenders);
+  }
+}

@@ -1,0 +1,197 @@
+package io.rowferry.benchmark;
+
+import io.rowferry.cli.copy.Figures;
+import io.rowferry.servers.Baselines;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** One table from PostgreSQL to PostgreSQL. */
+final class PostgresScenarios {
+  private static final String WIDE =
+      "CREATE TABLE orders (id bigint PRIMARY KEY, body text, scan bytea)";
+
+  /** Pieces of one pool of digests: text that compresses a little, and bytes that do not. */
+  private static final String WIDE_ROWS =
+      """
+      DO $$DECLARE pool bytea := (SELECT string_agg(sha256(int4send(n)), '') FROM generate_series(1, 40000) n);
+      BEGIN
+        INSERT INTO orders
+        SELECT id, encode(substr(pool, 1 + noise %% 1000003, 2000 + noise %% 12007), 'hex'), substr(pool, 1 + noise %% 999983, 4000 + noise %% 40009)
+        FROM (SELECT id, hashint8(id) & 2147483647 AS noise FROM generate_series(1::bigint, %d) id) numbers;
+      END$$""";
+
+  /** Nine keys in ten begin with the same eight digits, and all lie in no order. */
+  private static final String SKEW =
+      "ALTER TABLE orders ALTER id TYPE uuid USING (CASE WHEN id % 10 > 0 THEN 'c0ffee00' || left(reference, 24) ELSE reference END)::uuid";
+
+  private PostgresScenarios() {}
+
+  static Scenario existing(Lab lab) {
+    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+    Path job = lab.ordersJob(source, sink);
+    return new Scenario(
+        title(lab, "into an existing table with its primary key"),
+        source,
+        sink,
+        List.of(
+            pipes(source, sink, Orders.ranges(lab.rows(), lab.jobs())),
+            lab.commandLine(job),
+            lab.worker(job),
+            lab.verifier(job)));
+  }
+
+  /** pgcopydb ends by analysing the table, so Rowferry does too. */
+  static Scenario created(Lab lab) {
+    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders");
+    Side missing =
+        new Variant(
+            sink.database(),
+            sink::checksum,
+            () -> {
+              sink.run("DROP TABLE IF EXISTS orders");
+              sink.run("CHECKPOINT");
+            });
+    Path job =
+        lab.jobFile(
+            source,
+            sink,
+            document -> {
+              document.withObject("/source").put("table", "orders");
+              document.withObject("/sink").put("analyze", true);
+            });
+    return new Scenario(
+        title(lab, "into a new table"),
+        source,
+        missing,
+        List.of(
+            pgcopydb(lab, source, sink),
+            Contender.piped("pg_dump | psql", List.of(source.dumpInto(sink))),
+            lab.commandLine(job)));
+  }
+
+  static Scenario indexed(Lab lab) {
+    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+    PostgresTable sink =
+        PostgresTable.create(
+            lab.postgres("sink"),
+            "orders",
+            Orders.CREATE,
+            "CREATE INDEX ON orders (customer_id)",
+            "CREATE INDEX ON orders (updated_at)",
+            "CREATE INDEX ON orders (reference)");
+    Side withIndexes =
+        new Variant(
+            sink.database(),
+            () ->
+                sink.run("SELECT count(*) FROM pg_indexes WHERE tablename = 'orders'").equals("4")
+                    ? sink.checksum()
+                    : "an index is missing",
+            sink::reset);
+    Path job =
+        lab.jobFile(
+            source,
+            sink,
+            document -> {
+              document.withObject("/source").put("table", "orders");
+              document.withObject("/sink").put("disableIndex", true);
+            });
+    return new Scenario(
+        title(lab, "into a table with three secondary indexes, which Rowferry sets aside"),
+        source,
+        withIndexes,
+        List.of(pipes(source, sink, Orders.ranges(lab.rows(), lab.jobs())), lab.commandLine(job)));
+  }
+
+  static Scenario wide(Lab lab) {
+    PostgresTable source =
+        PostgresTable.create(
+            lab.postgres("source"),
+            "orders",
+            WIDE,
+            WIDE_ROWS.formatted(lab.rows()),
+            "VACUUM (FREEZE, ANALYZE) orders",
+            "CHECKPOINT");
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", WIDE);
+    return new Scenario(
+        title(lab, "of 40 KB, in a text and a binary value"),
+        source,
+        sink,
+        List.of(
+            pipes(source, sink, Orders.ranges(lab.rows(), lab.jobs())),
+            lab.commandLine(lab.ordersJob(source, sink))));
+  }
+
+  /** The pipes are told beforehand where to cut. */
+  static Scenario skewed(Lab lab) {
+    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+    Stream.of(SKEW, "VACUUM (FREEZE, ANALYZE) orders", "CHECKPOINT").forEach(source::run);
+    PostgresTable sink =
+        PostgresTable.create(
+            lab.postgres("sink"), "orders", Orders.CREATE.replace("id bigint", "id uuid"));
+    List<String> ranges =
+        source
+            .run(
+                "SELECT format('id BETWEEN %L AND %L', min(id::text), max(id::text)) FROM (SELECT id, ntile("
+                    + lab.jobs()
+                    + ") OVER (ORDER BY id) AS part FROM orders) parts GROUP BY part")
+            .lines()
+            .toList();
+    return new Scenario(
+        title(lab, "under a skewed UUID key"),
+        source,
+        sink,
+        List.of(pipes(source, sink, ranges), lab.commandLine(lab.ordersJob(source, sink))));
+  }
+
+  private static String title(Lab lab, String detail) {
+    return "PostgreSQL to PostgreSQL: %s %s, %d at once"
+        .formatted(Figures.count(lab.rows(), "row"), detail, lab.jobs());
+  }
+
+  private static Contender pipes(PostgresTable source, PostgresTable sink, List<String> ranges) {
+    return Contender.piped(
+        "psql binary COPY pipes",
+        ranges.stream()
+            .map(
+                range ->
+                    List.of(
+                        source.psql(
+                            "COPY (SELECT * FROM orders WHERE "
+                                + range
+                                + ") TO STDOUT (FORMAT binary)"),
+                        sink.psql("COPY orders FROM STDIN (FORMAT binary)")))
+            .toList());
+  }
+
+  /** It copies the table in as many parts at once as Rowferry, and builds the key afterwards. */
+  private static Contender pgcopydb(Lab lab, PostgresTable source, PostgresTable sink) {
+    ProcessBuilder clone =
+        new ProcessBuilder(
+            Baselines.pgcopydb().toString(),
+            "clone",
+            "--restart",
+            "--no-owner",
+            "--skip-large-objects",
+            "--dir",
+            lab.folder().resolve("pgcopydb").toString(),
+            "--table-jobs",
+            "" + lab.jobs(),
+            "--index-jobs",
+            "" + lab.jobs(),
+            "--split-tables-larger-than",
+            source.run("SELECT pg_table_size('orders') / " + lab.jobs() + " + 8192"));
+    Map<String, String> environment = clone.environment();
+    environment.put("PGCOPYDB_SOURCE_PGURI", source.uri());
+    environment.put("PGCOPYDB_TARGET_PGURI", sink.uri());
+    environment.merge(
+        "PATH",
+        String.valueOf(source.server().program("pg_dump").getParent()),
+        (usual, own) -> own + File.pathSeparator + usual);
+    return Contender.piped("pgcopydb", List.of(List.of(clone)));
+  }
+}
