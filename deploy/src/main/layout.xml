@@ -58,4 +58,19 @@
 
     <touch file="${lib}/.built"/>
   </target>
+
+  <target name="archive">
+    <mkdir dir="${rowferry.home}/completion"/>
+    <exec executable="${rowferry.home}/bin/rowferry" failonerror="true"
+          output="${rowferry.home}/completion/rowferry.bash">
+      <arg value="completion"/>
+    </exec>
+    <copy file="target/THIRD-PARTY.txt" todir="${rowferry.home}"/>
+    <property name="top" value="rowferry-${project.version}"/>
+    <tar destfile="target/${top}.tar.gz" compression="gzip" longfile="posix">
+      <!-- The archive of classes serves only the folder that it was made in. -->
+      <tarfileset dir="${rowferry.home}" prefix="${top}" excludes="bin/rowferry lib/*.jsa lib/.built"/>
+      <tarfileset dir="${rowferry.home}" prefix="${top}" includes="bin/rowferry" filemode="755"/>
+    </tar>
+  </target>
 </project>

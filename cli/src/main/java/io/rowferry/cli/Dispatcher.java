@@ -13,6 +13,7 @@ import io.rowferry.workflows.run.StepFailure;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Optional;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -24,10 +25,11 @@ final class Dispatcher {
   private static final int HELP_WIDTH = 100;
   private static final char UNDECODED = '\uFFFD';
 
-  /** They are not on this class path: the launcher starts them. */
+  /** Those that are no {@link Subcommand}. The launcher starts the first two. */
   private static final String OTHERS =
       "%n  move-store Move the API's metadata store from SQLite into PostgreSQL."
-          + "%n  benchmark  Time Rowferry beside the databases' own tools.";
+          + "%n  benchmark  Time Rowferry beside the databases' own tools."
+          + "%n  completion Print a script that completes commands and flags in Bash and Zsh.";
 
   private final List<Subcommand> commands;
   private final PrintStream out;
@@ -41,6 +43,12 @@ final class Dispatcher {
 
   int run(String... arguments) {
     List<String> words = List.of(arguments);
+    if (words.equals(List.of("completion"))) {
+      CommandLine all = parser(commands.get(0), false);
+      commands.forEach(command -> all.addSubcommand(command.name(), parser(command, true)));
+      out.print(AutoComplete.bash("rowferry", all));
+      return 0;
+    }
     Optional<Subcommand> named =
         commands.stream()
             .filter(command -> !words.isEmpty() && command.name().equals(words.get(0)))

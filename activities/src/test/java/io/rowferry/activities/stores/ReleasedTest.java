@@ -1,0 +1,81 @@
+package io.rowferry.activities.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowferry.activities.Engine;
+import io.rowferry.activities.local.LocalReplication;
+import io.rowferry.activities.local.ProgressListener;
+import io.rowferry.servers.Database;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.secret.Secrets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * What a release left in a sink: a run that was stopped after one chunk of three, and a watermark.
+ */
+class ReleasedTest {
+  /** Always at the same address, since the ledger knows a source by that. */
+  private final Database source =
+      new Database("", "jdbc:h2:mem:released;DB_CLOSE_DELAY=-1", "sa", "");
+
+  @TempDir Path folder;
+  private Database sink;
+
+  @BeforeEach
+  void restore() throws Exception {
+    source.execute(
+        "DROP ALL OBJECTS",
+        "CREATE TABLE stopped(id int PRIMARY KEY, v varchar(9))",
+        "INSERT INTO stopped SELECT x, 'new' FROM system_range(1, 6)",
+        "CREATE TABLE marked(id int PRIMARY KEY, v varchar(9))",
+        "INSERT INTO marked VALUES (1, 'new'), (5000, 'new'), (9000, 'new')");
+    sink = new Database("", "jdbc:sqlite:" + folder.resolve("sink.sqlite"), "", "");
+    sink.execute(stored("sink.sql").split(";\n", -1));
+  }
+
+  @Test
+  void theRunIsResumed() throws Exception {
+    run("stopped.json");
+
+    assertThat(values("stopped")).isEqualTo("old old new new new new");
+  }
+
+  @Test
+  void theWatermarkHolds() throws Exception {
+    run("marked.json");
+
+    assertThat(values("marked")).isEqualTo("old new new");
+  }
+
+  private void run(String document) throws IOException {
+    try (Engine engine =
+        new Engine(
+            new Secrets(Map.of("SINK", sink.url(), "ROWFERRY_DATA_DIR", folder.toString())))) {
+      new LocalReplication(engine, ProgressListener.NONE).run(JobDocuments.parse(stored(document)));
+    }
+  }
+
+  private String values(String table) throws SQLException {
+    try (Connection connection = sink.connect();
+        ResultSet row =
+            connection
+                .createStatement()
+                .executeQuery("SELECT group_concat(v, ' ' ORDER BY id) FROM " + table)) {
+      row.next();
+      return row.getString(1);
+    }
+  }
+
+  private static String stored(String name) throws IOException {
+    return Files.readString(Path.of("src/test/resources/released/0.1", name)).strip();
+  }
+}

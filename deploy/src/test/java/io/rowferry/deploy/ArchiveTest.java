@@ -1,0 +1,83 @@
+package io.rowferry.deploy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rowferry.servers.Ports;
+import io.rowferry.servers.Programs;
+import io.rowferry.servers.TemporalServer;
+import io.rowferry.servers.TestServers;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The archive, as someone uses it who has nothing else of the project. */
+class ArchiveTest {
+  @Test
+  void itCopies() throws Exception {
+    Path folder = Archive.openFolder();
+    Files.writeString(folder.resolve("in.csv"), "id,city\n1,Zürich\n");
+
+    Product.Outcome copy =
+        Product.run(
+            Archive.command(
+                folder,
+                List.of("--source-connect", "file:in.csv", "--sink-connect", "file:out.jsonl")));
+
+    assertThat(copy.exitCode()).as(copy.err()).isZero();
+    assertThat(Files.readString(folder.resolve("out.jsonl"))).contains("\"city\":\"Zürich\"");
+  }
+
+  @Test
+  void itCompletesFlagsAndListsEachLibrarysLicence() throws Exception {
+    ProcessBuilder bash =
+        new ProcessBuilder(
+            "bash",
+            "-c",
+            "source \"$0\"; COMP_WORDS=(rowferry verify --rep); COMP_CWORD=2; COMP_LINE=\"${COMP_WORDS[*]}\"; _complete_rowferry; echo \"${COMPREPLY[*]}\"",
+            Archive.home().resolve("completion/rowferry.bash").toString());
+
+    assertThat(Product.run(bash).out().strip()).isEqualTo("--repair");
+    String licences = Files.readString(Archive.home().resolve("THIRD-PARTY.txt"));
+    try (Stream<Path> files = Files.list(Archive.home().resolve("lib"))) {
+      assertThat(
+              files
+                  .map(file -> file.getFileName().toString())
+                  .filter(name -> name.endsWith(".jar") && !name.startsWith("rowferry-")))
+          .isNotEmpty()
+          .allMatch(jar -> licences.contains(":" + jar.replaceFirst("-\\d+[.-].*", "") + ":"));
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void itRunsTheServiceWithOnlyJavaAndTheTemporalCommand() throws Exception {
+    Path folder = Archive.openFolder();
+    Files.copy(TestServers.orSkip(TemporalServer::program), folder.resolve("temporal"));
+    Files.createSymbolicLink(folder.resolve("dirname"), Programs.onPath("dirname").orElseThrow());
+    ProcessBuilder command =
+        Archive.command(
+            folder,
+            List.of(
+                "up",
+                "--port=" + Ports.free(),
+                "--temporal-port=" + Ports.free(),
+                "--ui-port=" + Ports.free()));
+    command.environment().put("PATH", folder.toString());
+    Path log = folder.resolve("up.log");
+    Process up = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    try {
+      await()
+          .atMost(Duration.ofMinutes(3))
+          .until(() -> !up.isAlive() || Files.readString(log).contains("is up"));
+      assertThat(Files.readString(log)).contains("Rowferry is up");
+    } finally {
+      up.destroy();
+    }
+    assertThat(up.waitFor()).isZero();
+  }
+}
