@@ -373,6 +373,38 @@
         </plugins>
       </build>
     </profile>
+    <!-- Each module lists its libraries' licences, and deploy joins the lists for the tar.gz. -->
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <acceptPomPackaging>true</acceptPomPackaging>
+                  <excludedGroups>io\.rowferry</excludedGroups>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Adds the scale and chaos tests, tagged "long". -->
     <profile>
       <id>long</id>

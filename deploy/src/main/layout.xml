@@ -65,7 +65,16 @@
           output="${rowferry.home}/completion/rowferry.bash">
       <arg value="completion"/>
     </exec>
-    <copy file="target/THIRD-PARTY.txt" todir="${rowferry.home}"/>
+    <concat destfile="${rowferry.home}/THIRD-PARTY.txt" encoding="UTF-8" outputencoding="UTF-8">
+      <header filtering="false">The libraries in lib/, each after its licences. A jar has its own notices.&#10;</header>
+      <filelist dir="${checkout}"
+          files="cli/target/THIRD-PARTY.txt worker-app/target/THIRD-PARTY.txt starter-api/target/THIRD-PARTY.txt cdc-app/target/THIRD-PARTY.txt deploy/java-servers/target/THIRD-PARTY.txt"/>
+      <filterchain>
+        <linecontains><contains value="("/></linecontains>
+        <sortfilter/>
+        <tokenfilter><uniqfilter/></tokenfilter>
+      </filterchain>
+    </concat>
     <property name="top" value="rowferry-${project.version}"/>
     <tar destfile="target/${top}.tar.gz" compression="gzip" longfile="posix">
       <!-- The archive of classes serves only the folder that it was made in. -->

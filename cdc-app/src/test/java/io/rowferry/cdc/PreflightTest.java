@@ -25,6 +25,8 @@ class PreflightTest {
         "CREATE ROLE " + role + "_owner",
         "CREATE TABLE loose(v int)",
         "CREATE TABLE p(id int PRIMARY KEY, up int REFERENCES p)",
+        "CREATE TABLE superusers(id int PRIMARY KEY)",
+        "GRANT SELECT ON superusers TO " + role,
         "ALTER TABLE loose OWNER TO " + role + "_owner",
         "ALTER TABLE p OWNER TO " + role + "_owner");
     sink.execute("GRANT ALL ON SCHEMA public TO " + role);
@@ -43,6 +45,7 @@ class PreflightTest {
               "GRANT CREATE ON DATABASE " + owner.name() + " TO " + role,
               "ALTER TABLE loose REPLICA IDENTITY FULL",
               "GRANT " + role + "_owner TO " + role,
+              "ALTER TABLE superusers OWNER TO " + role,
               "GRANT SET ON PARAMETER session_replication_role TO " + role);
       rig.launch();
       assertThat(rig.failure()).contains("ALTER ROLE");
@@ -120,6 +123,31 @@ class PreflightTest {
           (database, fix) ->
               assertThat(new Rig(database, null).check().problems())
                   .anyMatch(problem -> problem.fix().contains(fix)));
+    }
+  }
+
+  @Test
+  void aTableOfTheReplicaHasOneStreamUntilThatIsDeleted() throws Exception {
+    try (Rig first = new Rig(Server.POSTGRES, Server.POSTGRES);
+        Rig second = new Rig(first.source, first.replica)) {
+      first.source.execute("CREATE TABLE loose(v int)", "ALTER TABLE loose REPLICA IDENTITY FULL");
+      second.part("source").put("exclude", "lose");
+      first.start();
+
+      assertThat(second.check().problems())
+          .singleElement()
+          .asString()
+          .contains("written by stream " + first.name);
+      second.launch();
+      assertThat(second.failure()).contains("written by stream " + first.name);
+      first.source.execute("INSERT INTO loose VALUES (1)");
+      first.assertEqual();
+
+      first.stop();
+      first.errands().forgetStream();
+      assertThat(second.check().problems()).isEmpty();
+      assertThat(second.check().warnings())
+          .anyMatch(warning -> warning.problem().contains("matches lose"));
     }
   }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -67,7 +68,9 @@ class ArchiveTest {
                 "--port=" + Ports.free(),
                 "--temporal-port=" + Ports.free(),
                 "--ui-port=" + Ports.free()));
-    command.environment().put("PATH", folder.toString());
+    command
+        .environment()
+        .putAll(Map.of("PATH", folder.toString(), "USER", "loader", "HOME", folder.toString()));
     Path log = folder.resolve("up.log");
     Process up = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     try {

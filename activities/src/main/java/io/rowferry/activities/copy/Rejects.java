@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * rowferry_rejects}.
  */
 public final class Rejects {
+  /** Ends a refusal's message. A stream has no such setting. */
+  public static final String ADVICE = ", or set such rows aside with --max-rejects";
+
   private static final String RUN_COLUMN = "run_id";
   private static final String TABLE_COLUMN = "table_name";
   private static final List<Column> COLUMNS =
@@ -87,8 +90,7 @@ public final class Rejects {
 
   static StoreException failure(String key, @Nullable String column, String reason) {
     return StoreException.permanent(
-        describe(key, column, reason)
-            + ". Mend the value or the column, or set such rows aside with --max-rejects.");
+        describe(key, column, reason) + ". Mend the value or the column" + ADVICE + ".");
   }
 
   static void checkLimit(long rejected, Job job, String latest) {

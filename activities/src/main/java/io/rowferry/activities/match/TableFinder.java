@@ -148,7 +148,7 @@ public final class TableFinder {
   }
 
   /** An exclusion that names no schema holds in every schema. */
-  List<TableName> excludedBy(String pattern) {
+  public List<TableName> excludedBy(String pattern) {
     Stream<TableName> elsewhere =
         hasSchemas() && parse(pattern).schema().isEmpty()
             ? matching("*." + pattern).stream().filter(table -> !isDefault(table.schema()))

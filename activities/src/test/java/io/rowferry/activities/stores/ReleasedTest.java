@@ -24,8 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class ReleasedTest {
   /** Always at the same address, since the ledger knows a source by that. */
-  private final Database source =
-      new Database("", "jdbc:h2:mem:released;DB_CLOSE_DELAY=-1", "sa", "");
+  private final Database source = new Database("", "jdbc:h2:./target/released", "sa", "");
 
   @TempDir Path folder;
   private Database sink;

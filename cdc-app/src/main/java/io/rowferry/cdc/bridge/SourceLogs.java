@@ -27,6 +27,6 @@ public final class SourceLogs {
       return new SqlServerLog(site);
     }
     throw StoreException.permanent(
-        "Changes can be captured from PostgreSQL, MySQL, MariaDB, MongoDB, Oracle and SQL Server only. For another source, schedule an incremental job.");
+        "source.connect must begin with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb:, mongodb, jdbc:oracle: or jdbc:sqlserver:. Changes can be captured from those only; for another source, schedule an incremental job.");
   }
 }

@@ -19,6 +19,14 @@ record PostgresChecks(Link link, Findings findings) {
       FROM pg_class c WHERE c.oid = ?::regclass OR c.oid IN (SELECT relid FROM pg_partition_tree(?::regclass) WHERE isleaf)
       """;
 
+  /** Joining the owner's role keeps the owner, but a superuser's would give all its powers. */
+  private static final String OWNING =
+      """
+      SELECT CASE WHEN r.rolsuper OR r.rolcreaterole THEN format('ALTER TABLE %s OWNER TO %I;', c.oid::regclass, current_user)
+        ELSE format('GRANT %I TO %I;', r.rolname, current_user) END
+      FROM pg_class c JOIN pg_roles r ON r.oid = c.relowner WHERE c.oid = ?::regclass
+      """;
+
   private record Identity(String table, boolean full, boolean logged, boolean keyed) {}
 
   static boolean publishesGenerated(Link link) {
@@ -104,14 +112,7 @@ record PostgresChecks(Link link, Findings findings) {
             "(SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::regclass)",
             qualified),
         "Only its owner can publish " + name + ".",
-        "GRANT "
-            + link.text(
-                    "SELECT relowner::regrole::text FROM pg_class WHERE oid = ?::regclass",
-                    qualified)
-                .orElseThrow()
-            + " TO "
-            + account()
-            + ";");
+        link.text(OWNING, qualified).orElseThrow());
     findings.unless(
         !holds(
             "EXISTS (SELECT FROM pg_inherits i JOIN pg_class c ON c.oid = i.inhrelid WHERE i.inhparent = ?::regclass AND NOT c.relispartition)",

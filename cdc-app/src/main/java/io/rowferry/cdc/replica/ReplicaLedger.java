@@ -12,6 +12,7 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -25,6 +26,9 @@ public final class ReplicaLedger {
   private static final String TABLE = "table";
   private static final String LETTER = "letter";
   private static final String REPLAY = "replay";
+
+  /** The scope, shared by all streams, that says which of them writes each table. */
+  public static final String WRITERS = "stream-tables";
 
   private final SinkSession sink;
   private final Records records;
@@ -123,6 +127,9 @@ public final class ReplicaLedger {
 
   /** The table is no longer followed. If it is still captured, it will be loaded again. */
   public void forget(TableName table) {
+    records
+        .get(key(TABLE, Ledger.digest(table)), Records.Lock.NONE)
+        .ifPresent(json -> records.delete(writerKey(Json.read(json, Followed.class).sink())));
     records.delete(key(TABLE, Ledger.digest(table)));
     letters().stream().filter(letter -> letter.table().equals(table)).forEach(this::remove);
   }
@@ -130,6 +137,32 @@ public final class ReplicaLedger {
   public void forgetAll() {
     sink.locks().evict(scope);
     records.deleteScope(scope);
+    records
+        .list(WRITERS, TABLE)
+        .forEach(
+            (table, writer) -> {
+              if (writer.equals(scope)) {
+                records.delete(new Records.Key(WRITERS, TABLE, table));
+              }
+            });
+  }
+
+  /** Another stream that writes this table of the replica, as "stream" and its name. */
+  public Optional<String> rival(TableName table) {
+    return records.exist()
+        ? records.get(writerKey(table), Records.Lock.NONE).filter(writer -> !writer.equals(scope))
+        : Optional.empty();
+  }
+
+  /** Keeps other streams from this table of the replica. Of two at once, one fails. */
+  public void reserve(TableName table) {
+    if (!records.get(writerKey(table), Records.Lock.NONE).equals(Optional.of(scope))) {
+      records.insert(Map.of(writerKey(table), scope));
+    }
+  }
+
+  private static Records.Key writerKey(TableName table) {
+    return new Records.Key(WRITERS, TABLE, Ledger.digest(table));
   }
 
   /** The oldest first. */

@@ -287,7 +287,7 @@ final class SchemaFollower {
                       + objection
                       + ". The replica has all that came before it. Allow it in schemaChanges, or "
                       + byHand
-                      + "; then start the stream again.");
+                      + "; then start the stream again, which a reload does by itself.");
             });
   }
 

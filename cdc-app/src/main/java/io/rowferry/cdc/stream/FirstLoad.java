@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.copy.Rejects;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.cdc.bridge.SourceLogs;
@@ -59,11 +60,17 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
                           && requireNonNull(described.get(table)).key().isEmpty())
               .toList();
       ObjectNode job = job(log, tables, marked, shared);
-      load(job, shared);
-      String end = log.present();
       Map<TableName, TableName> sinks =
           Jobs.resolve(site, job).stream()
               .collect(toMap(table -> table.selection().table(), TableJob::sink));
+      site.writing(
+          sink -> {
+            sinks.values().forEach(new ReplicaLedger(sink, site.stream().name())::reserve);
+            sink.commit();
+            return true;
+          });
+      load(job, shared);
+      String end = log.present();
       site.writing(
           sink -> {
             for (StoredState.Captured captured :
@@ -144,8 +151,11 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
       boolean lost =
           snapshot != null
               && !site.reading(session -> session.snapshots().orElseThrow().join(snapshot));
-      throw (lost ? StoreException.passing(e.reason()) : e)
-          .at("The first load, " + id + ", failed");
+      String reason = e.reason().replace(Rejects.ADVICE, "");
+      throw (lost || e.kind() == StoreException.Kind.TRANSIENT
+              ? StoreException.passing(reason)
+              : StoreException.permanent(reason))
+          .at("The load " + id + " failed, and until one succeeds its tables are incomplete");
     }
   }
 }

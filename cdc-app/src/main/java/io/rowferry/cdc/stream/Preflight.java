@@ -2,6 +2,7 @@ package io.rowferry.cdc.stream;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.activities.match.TableFinder;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.cdc.bridge.SourceLogs;
 import io.rowferry.cdc.kafka.Cluster;
@@ -10,6 +11,7 @@ import io.rowferry.cdc.log.Findings;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
@@ -54,6 +56,7 @@ public record Preflight(Site site, Findings findings) {
                           "Choose another name or, if no stream uses it: " + fix));
           tables.addAll(Jobs.selected(site));
           source(tables);
+          idleExclusions();
           if (site.stream().replica() != null) {
             replica(tables);
           }
@@ -113,6 +116,17 @@ public record Preflight(Site site, Findings findings) {
 
   private void table(
       SinkSession sink, SourceTable source, TableName name, List<ForeignKey> enforced) {
+    new ReplicaLedger(sink, site.stream().name())
+        .rival(name)
+        .ifPresent(
+            rival ->
+                findings.problem(
+                    "The replica's " + name + " is written by " + rival + ".",
+                    "Leave the table out, or delete that stream. If it is gone, delete the rows of rowferry_ledger whose scope is "
+                        + ReplicaLedger.WRITERS
+                        + " and whose content is '"
+                        + rival
+                        + "'."));
     boolean exists = sink.tables().exists(name);
     String role =
         site.stores().sink(site.replica()).engine().equals("postgresql")
@@ -152,6 +166,16 @@ public record Preflight(Site site, Findings findings) {
         source.table().name()
             + " has no key, and this replica can follow only tables that have one.",
         "Give it a primary key.");
+  }
+
+  private void idleExclusions() {
+    TableFinder finder = site.reading(session -> new TableFinder(session.catalog()));
+    site.stream().source().exclude().stream()
+        .filter(pattern -> finder.excludedBy(pattern).isEmpty())
+        .forEach(
+            pattern ->
+                findings.warning(
+                    "No table matches " + pattern + " of source.exclude.", "Check its spelling."));
   }
 
   private void reporting(Runnable check) {

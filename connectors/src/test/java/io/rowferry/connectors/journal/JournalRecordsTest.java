@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.connectors.sink.Records;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -118,5 +122,15 @@ class JournalRecordsTest {
     journal.beforeAdding = () -> countAndCommit(open(), 200);
     assertThatThrownBy(frozen::commit).hasMessageContaining("moved on");
     assertThat(open().get(COUNTER, Records.Lock.NONE)).contains("200");
+  }
+
+  @Test
+  void aJournalThatAReleaseWroteOpens() throws IOException {
+    for (String entry :
+        Files.readAllLines(Path.of("src/test/resources/released/0.1/journal.base64"))) {
+      journal.add(journal.entries.size() + 1L, Base64.getDecoder().decode(entry));
+    }
+
+    assertThat(open().list("s", "k")).isEqualTo(Map.of("a", "éa", "c", "éc", "d", "éd"));
   }
 }

@@ -3,8 +3,8 @@ package io.rowferry.workflows.gate;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.common.RetryOptions;
+import io.temporal.failure.ApplicationFailure;
 import io.temporal.workflow.Promise;
-import io.temporal.workflow.SignalExternalWorkflowException;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -70,7 +70,7 @@ public final class DurableGate implements GateWorkflow {
                   .setRunId(claim.runId())
                   .build())
           .signal(Grants.SIGNAL, claim.id(), claim.granted());
-    } catch (SignalExternalWorkflowException ended) {
+    } catch (ApplicationFailure ended) {
       leave(claim.id());
     }
   }

@@ -5,10 +5,10 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.replication.Labels;
 import io.rowferry.workflows.replication.Queue;
 import io.temporal.api.enums.v1.ParentClosePolicy;
+import io.temporal.failure.ApplicationFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.ChildWorkflowCancellationType;
 import io.temporal.workflow.ChildWorkflowOptions;
-import io.temporal.workflow.SignalExternalWorkflowException;
 import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.List;
@@ -134,7 +134,7 @@ public final class Permits implements Grants {
     try {
       signal.run();
       return true;
-    } catch (SignalExternalWorkflowException absent) {
+    } catch (ApplicationFailure absent) {
       return false;
     }
   }

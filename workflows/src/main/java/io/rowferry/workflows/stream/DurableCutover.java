@@ -50,7 +50,7 @@ public final class DurableCutover implements CutoverWorkflow {
     return verification.equal()
         ? Optional.empty()
         : Optional.of(
-            "The replica differs from the source. Reload the tables that differ, and ask again.");
+            "The replica differs from the source. Reload the tables that differ or, if the stream's warnings say that one is not captured, do as they say; then ask again.");
   }
 
   private static VerificationResult verify(JsonNode job) {

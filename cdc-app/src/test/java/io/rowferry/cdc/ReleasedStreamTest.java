@@ -1,0 +1,119 @@
+package io.rowferry.cdc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.PageReader;
+import io.rowferry.cdc.kafka.Cluster;
+import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.replica.Followed;
+import io.rowferry.cdc.replica.ReplicaLedger;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.servers.TestServers;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+
+/** What a stream of a release left in its topics and in its replica's ledger. */
+class ReleasedStreamTest {
+  private static final Path STORED = Path.of("src/test/resources/released/0.1");
+  private static final TableName ORDERS = new TableName("public", "orders");
+  private static final TableName NOTES = new TableName("public", "notes");
+
+  @Test
+  void itsStateOpens() throws Exception {
+    Map<String, String> kafka = Map.of("bootstrap.servers", TestServers.kafka().address());
+    Topics topics = new Topics(new Cluster(kafka), "released");
+    topics.ensureOwn();
+    try (KafkaProducer<String, String> producer =
+        new KafkaProducer<>(Map.copyOf(kafka), new StringSerializer(), new StringSerializer())) {
+      for (String line : Files.readAllLines(STORED.resolve("state.txt"))) {
+        String[] record = line.split(" ", 2);
+        producer.send(new ProducerRecord<>(topics.state(), record[0], record[1])).get();
+      }
+    }
+
+    StoredState state = StoredState.read(topics);
+
+    assertThat(state.roll().names()).containsExactly(NOTES, ORDERS);
+    assertThat(state.position().order()).isEqualTo("00000000000000000218b968");
+    assertThat(state.shapes()).containsOnlyKeys("shape/public.notes", "shape/public.orders");
+  }
+
+  @Test
+  void itsOrderedTopicOpens() throws Exception {
+    assertThat(
+            Files.readAllLines(STORED.resolve("ordered.base64")).stream()
+                .flatMap(page -> PageReader.read(Base64.getDecoder().decode(page)).stream())
+                .filter(entry -> entry instanceof Entry.Row || entry instanceof Entry.Truncate)
+                .map(
+                    entry ->
+                        entry instanceof Entry.Row row
+                            ? row.shape().columns()
+                                + " "
+                                + cells(row.before())
+                                + " "
+                                + cells(row.after())
+                            : "truncate"))
+        .containsExactly(
+            "[id, city] - 7,NULL",
+            "[id, city] - 100,refused",
+            "[id, city] 1,? 8,🚢",
+            "[id, city] 2,? -",
+            "truncate",
+            "[id, body] - 1,a");
+  }
+
+  @Test
+  void itsReplicasLedgerOpens() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.site()
+          .writing(
+              sink -> {
+                sink.records().create();
+                return true;
+              });
+      rig.replica.execute(Files.readAllLines(STORED.resolve("ledger.sql")).toArray(String[]::new));
+
+      rig.site()
+          .writing(
+              sink -> {
+                ReplicaLedger ledger = new ReplicaLedger(sink, "shop");
+                ledger.claim("43iTJ9w0QRKhgKx37VoLKg", "successor", 1, 0);
+                assertThat(ledger.places())
+                    .containsExactly(
+                        new ReplicaLedger.Place(
+                            "successor", 13631488, "00000000000000000218b968", 5));
+                assertThat(ledger.tables())
+                    .map(Followed::sink)
+                    .containsExactlyInAnyOrder(NOTES, ORDERS);
+                assertThat(ledger.letters())
+                    .map(ReplicaLedger.Letter::row)
+                    .containsExactly("id=100");
+                return true;
+              });
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // An unchanged value is known by its identity.
+  private static String cells(byte[][] cells) {
+    return cells == null
+        ? "-"
+        : Stream.of(cells)
+            .map(
+                cell ->
+                    cell == null
+                        ? "NULL"
+                        : cell == Entry.Row.UNCHANGED ? "?" : new String(cell, UTF_8))
+            .collect(joining(","));
+  }
+}
