@@ -67,8 +67,8 @@ class ReleasedStreamTest {
         .containsExactly(
             "[id, city] - 7,NULL",
             "[id, city] - 100,refused",
-            "[id, city] 1,? 8,🚢",
-            "[id, city] 2,? -",
+            "[id, city] 1,NULL 8,🚢",
+            "[id, city] 2,NULL -",
             "truncate",
             "[id, body] - 1,a");
   }
@@ -104,7 +104,6 @@ class ReleasedStreamTest {
     }
   }
 
-  @SuppressWarnings("ReferenceEquality") // An unchanged value is known by its identity.
   private static String cells(byte[][] cells) {
     return cells == null
         ? "-"
@@ -113,7 +112,7 @@ class ReleasedStreamTest {
                 cell ->
                     cell == null
                         ? "NULL"
-                        : cell == Entry.Row.UNCHANGED ? "?" : new String(cell, UTF_8))
+                        :  new String(cell, UTF_8))
             .collect(joining(","));
   }
 }

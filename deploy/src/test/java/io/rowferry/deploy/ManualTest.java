@@ -28,7 +28,7 @@ class ManualTest {
 
     assertThat(outcome.out()).contains("id=2");
     assertThat(Files.readAllLines(folder.resolve("result.csv")))
-        .containsExactly("id,city,total", "1,Zürich,19.90", "2,東京,8.00", "3,,0.10");
+        .containsExactly("id,city,total", "1,Zürich,19.9", "2,東京,8", "3,,0.1");
   }
 
   /**

@@ -31,6 +31,14 @@ public final class Buckets {
     add(0, row.getMostSignificantBits(), row.getLeastSignificantBits());
   }
 
+  /** Adds rows that were hashed and summed elsewhere. */
+  public void addSum(long count, long high, long low) {
+    sums[0] += count;
+    sums[1] += high;
+    sums[2] += low;
+    rows += count;
+  }
+
   /** Adds the other's rows, or with a {@code sign} of -1 takes them away. Safe for any thread. */
   public synchronized void add(Buckets other, int sign) {
     for (int i = 0; i < sums.length; i++) {

@@ -1,5 +1,7 @@
 package io.rowferry.activities.ledger;
 
+import java.util.HashMap;
+
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.SinkSession;
@@ -88,6 +90,14 @@ public final class Leases {
         .epoch();
   }
 
+  /** Fences each of the tables. */
+  public void fenceAll(List<TablePlan> plans) {
+    List<TableName> tables = plans.stream().map(TablePlan::sink).distinct().toList();
+    if (owned(tables, Records.Lock.SHARED).values().stream().filter(Lease::active).count() < tables.size()) {
+      throw lost();
+    }
+  }
+
   /**
    * Waits for the commits that are past the fence, and keeps every other write under way from
    * committing.
@@ -105,10 +115,18 @@ public final class Leases {
     advance(plan, true);
   }
 
-  public void release(TablePlan plan) {
-    tablesOf(plan).stream()
-        .filter(table -> owned(table, Records.Lock.EXCLUSIVE).isPresent())
-        .forEach(table -> records.delete(key(table)));
+  public void release(List<TablePlan> plans) {
+    owned(plans.stream().flatMap(plan -> tablesOf(plan).stream()).toList(), Records.Lock.EXCLUSIVE)
+        .keySet()
+        .forEach(name -> records.delete(new Records.Key(SCOPE, KIND, name)));
+  }
+
+  private Map<String, Lease> owned(List<TableName> tables, Records.Lock lock) {
+    Map<String, Lease> leases = new HashMap<>();
+    records.getAll(SCOPE, KIND, tables.stream().map(table -> key(table).name()).toList(), lock)
+        .forEach((name, text) -> leases.put(name, Ledger.read(text, Lease.class)));
+    leases.values().removeIf(lease -> !lease.run().equals(runId));
+    return leases;
   }
 
   private Optional<Lease> owned(TableName table, Records.Lock lock) {

@@ -2,6 +2,8 @@ package io.rowferry.activities.ledger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -49,6 +51,14 @@ public final class Ledger {
   private static final String TASK = "task";
   private static final String CHUNK = "chunk";
   private static final String DOUBT = "doubt";
+
+  /** Most steps read every table's plan, and with many tables the parsing would be most of their work. */
+  private static final Cache<String, TablePlan> PLANS =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumWeight(4_000_000)
+          .weigher((String text, TablePlan plan) -> text.length())
+          .build();
 
   private final Records records;
   private final String runId;
@@ -135,12 +145,12 @@ public final class Ledger {
   }
 
   public TablePlan table(int number) {
-    return get(key(TABLE, number), TablePlan.class).orElseThrow(Leases::lost);
+    return records.get(key(TABLE, number), Records.Lock.NONE).map(Ledger::readPlan).orElseThrow(Leases::lost);
   }
 
   /** Each at the index of its number. */
   public List<TablePlan> tables() {
-    return List.copyOf(range(TABLE, 0, Integer.MAX_VALUE, TablePlan.class).values());
+    return new TreeMap<>(records.list(runId, TABLE)).values().stream().map(Ledger::readPlan).toList();
   }
 
   public Map<Integer, Task> tasks(int first, int end) {
@@ -175,16 +185,27 @@ public final class Ledger {
         .forEach(chunk -> records.delete(key(DOUBT, chunk)));
   }
 
-  public Optional<Outcome> outcome(Stage stage, TablePlan table) {
-    return get(key(kind(stage), table.number()), Outcome.class);
+  /** By the tables' numbers. */
+  public Map<Integer, Outcome> outcomes(Stage stage) {
+    return range(kind(stage), 0, Integer.MAX_VALUE, Outcome.class);
   }
 
   public boolean reached(Stage stage, TablePlan table) {
-    return outcome(stage, table).isPresent();
+    return shortOf(stage, List.of(table)).isEmpty();
   }
 
-  public void record(Stage stage, TablePlan table, Outcome outcome) {
-    records.insert(Map.of(key(kind(stage), table.number()), write(outcome)));
+  /** Those of the tables that have not reached the stage. */
+  public List<TablePlan> shortOf(Stage stage, List<TablePlan> tables) {
+    Map<String, String> reached = records.getAll(runId, kind(stage),
+        tables.stream().map(table -> name(table.number())).toList(), Records.Lock.NONE);
+    return tables.stream().filter(table -> !reached.containsKey(name(table.number()))).toList();
+  }
+
+  /** The outcomes are by the tables' numbers. */
+  public void record(Stage stage, Map<Integer, Outcome> outcomes) {
+    Map<Records.Key, String> texts = new LinkedHashMap<>();
+    new TreeMap<>(outcomes).forEach((table, outcome) -> texts.put(key(kind(stage), table), write(outcome)));
+    records.insert(texts);
   }
 
   public void forget(Stage stage, TablePlan table) {
@@ -231,6 +252,10 @@ public final class Ledger {
           "The sink's rowferry_ledger holds a record that this version cannot read: "
               + e.getOriginalMessage());
     }
+  }
+
+  private static TablePlan readPlan(String text) {
+    return PLANS.asMap().computeIfAbsent(text, absent -> read(text, TablePlan.class));
   }
 
   private <T> Optional<T> get(Records.Key key, Class<T> type) {

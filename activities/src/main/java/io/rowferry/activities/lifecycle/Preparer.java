@@ -1,5 +1,7 @@
 package io.rowferry.activities.lifecycle;
 
+import static java.util.stream.Collectors.toMap;
+
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.activities.copy.Rejects;
@@ -56,9 +58,8 @@ public final class Preparer {
       sink.locks().enter(run.id(), step);
       if (!sink.constraints().changesInTransaction()) {
         // A crash would undo the forgetting, but not the emptying.
-        plans.forEach(new Leases(sink, run.id())::fence);
-        forgetWatermarks(
-            plans.stream().filter(table -> !ledger.reached(Ledger.Stage.PREPARED, table)).toList());
+        new Leases(sink, run.id()).fenceAll(plans);
+        forgetWatermarks(ledger.shortOf(Ledger.Stage.PREPARED, plans));
         sink.commit();
         sink.locks().enter(run.id(), step);
       }
@@ -68,9 +69,8 @@ public final class Preparer {
   }
 
   private void prepare(List<TablePlan> group) {
-    group.forEach(new Leases(sink, run.id())::fence);
-    List<TablePlan> unpublished =
-        group.stream().filter(table -> !ledger.reached(Ledger.Stage.PUBLISHED, table)).toList();
+    new Leases(sink, run.id()).fenceAll(group);
+    List<TablePlan> unpublished = ledger.shortOf(Ledger.Stage.PUBLISHED, group);
     // Again on a resume, since a stopped run puts them back.
     unpublished.stream()
         .filter(table -> !table.staged())
@@ -82,15 +82,12 @@ public final class Preparer {
                       table.structure().obstacles().forEach(sink.constraints()::drop);
                       table.structure().indexes().forEach(sink.constraints()::drop);
                     }));
-    List<TablePlan> fresh =
-        unpublished.stream()
-            .filter(table -> !ledger.reached(Ledger.Stage.PREPARED, table))
-            .toList();
+    List<TablePlan> fresh = ledger.shortOf(Ledger.Stage.PREPARED, unpublished);
     // Before the DDL, which may commit.
     forgetWatermarks(fresh);
     fresh.forEach(table -> Failures.doAt("Table " + table.sink(), () -> shape(table)));
     // Again, since DDL that commits lets go of the leases.
-    fresh.forEach(new Leases(sink, run.id())::fence);
+    new Leases(sink, run.id()).fenceAll(fresh);
     List<TableName> emptied =
         fresh.stream()
             .filter(
@@ -105,7 +102,7 @@ public final class Preparer {
           "Emptying " + emptied.stream().limit(3).map(TableName::toString).collect(joining(", ")),
           () -> sink.tables().truncate(emptied));
     }
-    fresh.forEach(table -> ledger.record(Ledger.Stage.PREPARED, table, Ledger.Outcome.PLAIN));
+    ledger.record(Ledger.Stage.PREPARED, fresh.stream().collect(toMap(TablePlan::number, table -> Ledger.Outcome.PLAIN)));
   }
 
   private void forgetWatermarks(List<TablePlan> fresh) {

@@ -94,7 +94,7 @@ public final class WindUp {
     sink.locks().enter(runId, STEP);
     sink.locks().evict(runId);
     new Roster(sink).remove(runId);
-    ledger.tables().forEach(new Leases(sink, runId)::release);
+    new Leases(sink, runId).release(ledger.tables());
     ledger.erase();
     sink.commit();
   }

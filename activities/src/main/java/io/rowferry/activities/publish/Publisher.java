@@ -116,13 +116,9 @@ public final class Publisher {
         sink -> {
           Ledger ledger = new Ledger(sink, run.id());
           sink.locks().enter(run.id(), "group " + group.get(0).number());
-          group.forEach(new Leases(sink, run.id())::fence);
-          Map<Integer, Ledger.Outcome> outcomes =
-              work.on(sink, group.stream().filter(table -> !ledger.reached(stage, table)).toList());
-          group.forEach(
-              table ->
-                  Optional.ofNullable(outcomes.get(table.number()))
-                      .ifPresent(outcome -> ledger.record(stage, table, outcome)));
+          new Leases(sink, run.id()).fenceAll(group);
+          Map<Integer, Ledger.Outcome> outcomes = work.on(sink, ledger.shortOf(stage, group));
+          ledger.record(stage, outcomes);
           sink.commit();
           return outcomes;
         });

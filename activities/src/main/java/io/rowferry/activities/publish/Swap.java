@@ -42,7 +42,7 @@ final class Swap {
     List<TablePlan> staged = group.stream().filter(TablePlan::staged).toList();
     // First, because dropping an index may commit.
     staged.forEach(table -> table.structure().indexes().forEach(sink.constraints()::drop));
-    staged.forEach(new Leases(sink, run.id())::fence);
+    new Leases(sink, run.id()).fenceAll(staged);
     List<SchemaObject> obstacles =
         staged.stream().flatMap(table -> table.structure().obstacles().stream()).toList();
     obstacles.forEach(sink.constraints()::drop);

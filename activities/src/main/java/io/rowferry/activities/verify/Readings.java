@@ -107,7 +107,7 @@ public final class Readings {
     within(
         pair,
         side,
-        session -> session.wire().orElseThrow().eachRow(pair.selection(side), chunk, digest));
+        session -> session.wire().orElseThrow().digest(pair.selection(side), chunk, digest));
     digest.report();
   }
 

@@ -28,6 +28,12 @@ final class WireDigest implements SourceSession.WireRows {
     }
   }
 
+  @Override
+  public void acceptSum(long count, long length, long high, long low) {
+    buckets.addSum(count, high, low);
+    meter.count(count, length);
+  }
+
   void report() {
     meter.count(rows, bytes);
     rows = 0;

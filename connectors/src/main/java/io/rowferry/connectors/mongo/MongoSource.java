@@ -120,7 +120,7 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
   }
 
   @Override
-  public void eachRow(Selection selection, String chunk, WireRows rows) {
+  public void digest(Selection selection, String chunk, WireRows rows) {
     WireDocuments.forEach(
         read(selection, chunk),
         document -> rows.accept(document.data, document.origin, document.documentLength()));

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.postgres;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
@@ -136,9 +137,11 @@ final class PostgresCatalog implements Catalog {
 
   /** Makes the server spell every user-defined name with its schema. */
   <T> T qualifying(Supplier<T> work) {
-    link.execute("SET LOCAL search_path = pg_catalog");
+    // Planning the catalog's queries anew for each table would cost several times their running.
+    // Not SET, on seeing which the driver forgets every prepared statement.
+    link.execute("SELECT set_config('search_path', ?, true), set_config('plan_cache_mode', ?, true)", "pg_catalog", "force_generic_plan");
     T result = work.get();
-    link.execute("SET LOCAL search_path TO DEFAULT");
+    link.execute("SELECT set_config('search_path', NULL, true), set_config('plan_cache_mode', NULL, true)");
     return result;
   }
 

@@ -84,6 +84,11 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public boolean locksOnlyMatches() {
+    return true;
+  }
+
+  @Override
   public StoreException classify(SQLException failure) {
     String state = requireNonNullElse(failure.getSQLState(), "");
     ServerErrorMessage server =

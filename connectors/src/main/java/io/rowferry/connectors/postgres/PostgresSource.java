@@ -52,12 +52,11 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
 
   @Override
   public Optional<WireReader> wire() {
-    return Optional.of(
-        new PostgresWire(
-            (selection, chunk) ->
-                copy(
-                    select(selection, chunk, column -> dialect.quote(column.name())),
-                    " (FORMAT binary)")));
+    return Optional.of(new PostgresWire(this));
+  }
+
+  String selectAsIs(Selection selection, String chunk) {
+    return select(selection, chunk, column -> dialect.quote(column.name()));
   }
 
   @Override
@@ -159,7 +158,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
     };
   }
 
-  private CopyMessages copy(String query, String options) {
+  CopyMessages copy(String query, String options) {
     CopyOut copy =
         link.call(
             connection ->

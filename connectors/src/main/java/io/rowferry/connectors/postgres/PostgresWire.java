@@ -1,35 +1,41 @@
 package io.rowferry.connectors.postgres;
 
-import io.rowferry.connectors.batch.WireStream;
+import io.rowferry.connectors.table.Column;
+import java.util.stream.IntStream;
+import java.util.List;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
-import java.util.function.BiFunction;
+import io.rowferry.connectors.batch.WireStream;
+import static java.util.stream.Collectors.joining;
 
-/** Reads by binary COPY. */
-record PostgresWire(BiFunction<Selection, String, CopyMessages> copy)
-    implements SourceSession.WireReader {
-  /**
-   * The signature, the flags and the length of an empty extension. They come with the first
-   * message.
-   */
-  private static final int HEADER = 19;
-
-  private static final int TRAILER = 2;
+/** Reads by binary COPY, and has the server hash rows in that same form. */
+record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
+  /** OFFSET keeps the planner from making each row's bytes once for every use of them. */
+  private static final String SUM =
+      """
+      SELECT count(*), coalesce(sum(length(bytes)), 0),
+        coalesce(sum(hash_array_extended(ARRAY[bytes], 1)), 0), coalesce(sum(hash_array_extended(ARRAY[bytes], 2)), 0)
+      FROM (%s OFFSET 0) rowferry_rows(bytes)""";
 
   @Override
   public WireStream read(Selection selection, String chunk) {
-    return new CopyBinaryRows(copy.apply(selection, chunk));
+    return new CopyBinaryRows(source.copy(source.selectAsIs(selection, chunk), " (FORMAT binary)"));
   }
 
   @Override
-  public void eachRow(Selection selection, String chunk, SourceSession.WireRows rows) {
-    CopyMessages messages = copy.apply(selection, chunk);
-    int start = HEADER;
-    for (byte[] message = messages.next(); message != null; message = messages.next()) {
-      if (message.length - start > TRAILER) {
-        rows.accept(message, start, message.length - start);
-      }
-      start = 0;
-    }
+  public void digest(Selection selection, String chunk, SourceSession.WireRows rows) {
+    List<Column> columns = selection.columns();
+    List<String> names = IntStream.range(0, columns.size()).mapToObj(place -> "c" + place).toList();
+    // A record's bytes name its types by number, and a user's type has another in each database.
+    String cells = IntStream.range(0, columns.size())
+        .mapToObj(place -> names.get(place) + (columns.get(place).nativeType().contains(".") ? "::text" : ""))
+        .collect(joining(", "));
+    String records = "SELECT record_send(ROW(%s)) FROM (%s) rowferry_cells(%s)"
+        .formatted(cells, source.selectAsIs(selection, chunk), String.join(", ", names));
+    source.link().inspect(SUM.formatted(records), sum -> {
+      sum.next();
+      rows.acceptSum(sum.getLong(1), sum.getLong(2), sum.getBigDecimal(3).longValue(), sum.getBigDecimal(4).longValue());
+      return true;
+    });
   }
 }

@@ -1,5 +1,8 @@
 package io.rowferry.connectors.sink;
 
+import java.util.HashMap;
+import java.util.List;
+
 import java.util.Map;
 import java.util.Optional;
 
@@ -22,6 +25,13 @@ public interface Records {
   void create();
 
   Optional<String> get(Key key, Lock lock);
+
+  /** The texts that there are of these names, by name. */
+  default Map<String, String> getAll(String scope, String kind, List<String> names, Lock lock) {
+    Map<String, String> texts = new HashMap<>();
+    names.forEach(name -> get(new Key(scope, kind, name), lock).ifPresent(text -> texts.put(name, text)));
+    return texts;
+  }
 
   /** The texts of one kind by name, from {@code first} on and before {@code end}, in that order. */
   Map<String, String> range(String scope, String kind, String first, String end);

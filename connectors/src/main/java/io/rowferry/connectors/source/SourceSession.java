@@ -67,11 +67,14 @@ public interface SourceSession extends Session {
     WireStream read(Selection selection, String chunk);
 
     /** Under equal wire types, rows with equal bytes have equal values. */
-    void eachRow(Selection selection, String chunk, WireRows rows);
+    void digest(Selection selection, String chunk, WireRows rows);
   }
 
-  /** Takes undecoded rows, one at a time. */
+  /** Takes undecoded rows one at a time or, from a server that hashes them itself, their sum. */
   interface WireRows {
     void accept(byte[] data, int start, int length);
+
+    /** {@code high} and {@code low} are the sums, modulo 2^64, of two hashes of each row. */
+    void acceptSum(long rows, long bytes, long high, long low);
   }
 }

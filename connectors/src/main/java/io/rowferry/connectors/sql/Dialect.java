@@ -68,6 +68,11 @@ public interface Dialect {
     return dividend + " % " + divisor;
   }
 
+  /** Whether a read that locks leaves alone the rows that it passes over, whatever its plan. */
+  default boolean locksOnlyMatches() {
+    return false;
+  }
+
   /** Whether VALUES takes more than one row. */
   default boolean insertsManyRows() {
     return true;

@@ -1,5 +1,10 @@
 package io.rowferry.connectors.sql;
 
+import java.util.HashMap;
+import java.security.Key;
+import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
+
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Records;
 import java.util.ArrayList;
@@ -12,7 +17,7 @@ import java.util.TreeMap;
 public final class SqlRecords implements Records {
   public static final String TABLE = "rowferry_ledger";
   private static final String KEYED = " WHERE scope = ? AND kind = ? AND name = ?";
-  private static final int ROWS_PER_INSERT = 200;
+  private static final int ROWS_PER_STATEMENT = 200;
 
   private final Link link;
   private final Syntax syntax;
@@ -60,14 +65,25 @@ public final class SqlRecords implements Records {
 
   @Override
   public Optional<String> get(Key key, Lock lock) {
-    String suffix =
-        switch (lock) {
-          case NONE -> "";
-          case SHARED -> syntax.sharedLock();
-          case EXCLUSIVE -> syntax.exclusiveLock();
-        };
-    return link.text(
-        "SELECT content FROM " + TABLE + KEYED + suffix, key.scope(), key.kind(), key.name());
+    return link.text("SELECT content FROM " + TABLE + KEYED + suffix(lock), key.scope(), key.kind(), key.name());
+  }
+
+  @Override
+  public Map<String, String> getAll(String scope, String kind, List<String> names, Lock lock) {
+    if (!link.dialect().locksOnlyMatches()) {
+      return Records.super.getAll(scope, kind, names, lock);
+    }
+    Map<String, String> texts = new HashMap<>();
+    for (int from = 0; from < names.size(); from += ROWS_PER_STATEMENT) {
+      List<String> part = names.subList(from, Math.min(names.size(), from + ROWS_PER_STATEMENT));
+      link.query(
+              "SELECT name, content FROM " + TABLE + " WHERE scope = ? AND kind = ? AND name IN (?"
+                  + ", ?".repeat(part.size() - 1) + ")" + suffix(lock),
+              row -> Map.entry(row.getString(1), row.getString(2)),
+              Stream.concat(Stream.of(scope, kind), part.stream()).toArray())
+          .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
+    }
+    return texts;
   }
 
   @Override
@@ -92,8 +108,8 @@ public final class SqlRecords implements Records {
     texts.forEach((key, text) -> rows.add(List.of(key.scope(), key.kind(), key.name(), text)));
     String insert = "INSERT INTO " + TABLE + " (scope, kind, name, content) VALUES (?, ?, ?, ?)";
     try {
-      for (int from = 0; from < rows.size(); from += ROWS_PER_INSERT) {
-        List<List<Object>> part = rows.subList(from, Math.min(rows.size(), from + ROWS_PER_INSERT));
+      for (int from = 0; from < rows.size(); from += ROWS_PER_STATEMENT) {
+        List<List<Object>> part = rows.subList(from, Math.min(rows.size(), from + ROWS_PER_STATEMENT));
         if (link.dialect().insertsManyRows()) {
           link.execute(
               insert + ", (?, ?, ?, ?)".repeat(part.size() - 1),
@@ -130,5 +146,13 @@ public final class SqlRecords implements Records {
   @Override
   public void deleteScope(String scope) {
     link.execute("DELETE FROM " + TABLE + " WHERE scope = ?", scope);
+  }
+
+  private String suffix(Lock lock) {
+    return switch (lock) {
+      case NONE -> "";
+      case SHARED -> syntax.sharedLock();
+      case EXCLUSIVE -> syntax.exclusiveLock();
+    };
   }
 }
