@@ -108,11 +108,7 @@ class ReleasedStreamTest {
     return cells == null
         ? "-"
         : Stream.of(cells)
-            .map(
-                cell ->
-                    cell == null
-                        ? "NULL"
-                        :  new String(cell, UTF_8))
+            .map(cell -> cell == null ? "NULL" : new String(cell, UTF_8))
             .collect(joining(","));
   }
 }

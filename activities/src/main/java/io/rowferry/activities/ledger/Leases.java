@@ -1,7 +1,5 @@
 package io.rowferry.activities.ledger;
 
-import java.util.HashMap;
-
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.SinkSession;
@@ -9,6 +7,7 @@ import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.StepFailure;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -93,7 +92,8 @@ public final class Leases {
   /** Fences each of the tables. */
   public void fenceAll(List<TablePlan> plans) {
     List<TableName> tables = plans.stream().map(TablePlan::sink).distinct().toList();
-    if (owned(tables, Records.Lock.SHARED).values().stream().filter(Lease::active).count() < tables.size()) {
+    if (owned(tables, Records.Lock.SHARED).values().stream().filter(Lease::active).count()
+        < tables.size()) {
       throw lost();
     }
   }
@@ -123,7 +123,8 @@ public final class Leases {
 
   private Map<String, Lease> owned(List<TableName> tables, Records.Lock lock) {
     Map<String, Lease> leases = new HashMap<>();
-    records.getAll(SCOPE, KIND, tables.stream().map(table -> key(table).name()).toList(), lock)
+    records
+        .getAll(SCOPE, KIND, tables.stream().map(table -> key(table).name()).toList(), lock)
         .forEach((name, text) -> leases.put(name, Ledger.read(text, Lease.class)));
     leases.values().removeIf(lease -> !lease.run().equals(runId));
     return leases;

@@ -2,8 +2,6 @@ package io.rowferry.activities.ledger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -11,6 +9,8 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Splitter;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.hash.Hashing;
 import io.rowferry.activities.plan.Analysis;
 import io.rowferry.activities.plan.RunPlan;
@@ -52,7 +52,10 @@ public final class Ledger {
   private static final String CHUNK = "chunk";
   private static final String DOUBT = "doubt";
 
-  /** Most steps read every table's plan, and with many tables the parsing would be most of their work. */
+  /**
+   * Most steps read every table's plan, and with many tables the parsing would be most of their
+   * work.
+   */
   private static final Cache<String, TablePlan> PLANS =
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
@@ -145,12 +148,16 @@ public final class Ledger {
   }
 
   public TablePlan table(int number) {
-    return records.get(key(TABLE, number), Records.Lock.NONE).map(Ledger::readPlan).orElseThrow(Leases::lost);
+    return records
+        .get(key(TABLE, number), Records.Lock.NONE)
+        .map(Ledger::readPlan)
+        .orElseThrow(Leases::lost);
   }
 
   /** Each at the index of its number. */
   public List<TablePlan> tables() {
-    return new TreeMap<>(records.list(runId, TABLE)).values().stream().map(Ledger::readPlan).toList();
+    return new TreeMap<>(records.list(runId, TABLE))
+        .values().stream().map(Ledger::readPlan).toList();
   }
 
   public Map<Integer, Task> tasks(int first, int end) {
@@ -196,15 +203,20 @@ public final class Ledger {
 
   /** Those of the tables that have not reached the stage. */
   public List<TablePlan> shortOf(Stage stage, List<TablePlan> tables) {
-    Map<String, String> reached = records.getAll(runId, kind(stage),
-        tables.stream().map(table -> name(table.number())).toList(), Records.Lock.NONE);
+    Map<String, String> reached =
+        records.getAll(
+            runId,
+            kind(stage),
+            tables.stream().map(table -> name(table.number())).toList(),
+            Records.Lock.NONE);
     return tables.stream().filter(table -> !reached.containsKey(name(table.number()))).toList();
   }
 
   /** The outcomes are by the tables' numbers. */
   public void record(Stage stage, Map<Integer, Outcome> outcomes) {
     Map<Records.Key, String> texts = new LinkedHashMap<>();
-    new TreeMap<>(outcomes).forEach((table, outcome) -> texts.put(key(kind(stage), table), write(outcome)));
+    new TreeMap<>(outcomes)
+        .forEach((table, outcome) -> texts.put(key(kind(stage), table), write(outcome)));
     records.insert(texts);
   }
 

@@ -1,8 +1,7 @@
 package io.rowferry.activities.lifecycle;
 
-import static java.util.stream.Collectors.toMap;
-
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.activities.copy.Rejects;
 import io.rowferry.activities.ledger.Leases;
@@ -102,7 +101,9 @@ public final class Preparer {
           "Emptying " + emptied.stream().limit(3).map(TableName::toString).collect(joining(", ")),
           () -> sink.tables().truncate(emptied));
     }
-    ledger.record(Ledger.Stage.PREPARED, fresh.stream().collect(toMap(TablePlan::number, table -> Ledger.Outcome.PLAIN)));
+    ledger.record(
+        Ledger.Stage.PREPARED,
+        fresh.stream().collect(toMap(TablePlan::number, table -> Ledger.Outcome.PLAIN)));
   }
 
   private void forgetWatermarks(List<TablePlan> fresh) {

@@ -1,8 +1,5 @@
 package io.rowferry.activities.publish;
 
-import java.util.Map;
-import java.util.Optional;
-
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Progress;
@@ -13,6 +10,8 @@ import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.Tally;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Adds up a published run's records. */
@@ -41,11 +40,17 @@ final class Results {
     warnings.addAll(plan.outline().warnings());
     List<ReplicationResult.TableResult> results = new ArrayList<>();
     List<Map<Integer, Ledger.Outcome>> stages =
-        Stream.of(Ledger.Stage.PUBLISHED, Ledger.Stage.BUILT, Ledger.Stage.LINKED).map(ledger::outcomes).toList();
+        Stream.of(Ledger.Stage.PUBLISHED, Ledger.Stage.BUILT, Ledger.Stage.LINKED)
+            .map(ledger::outcomes)
+            .toList();
     for (Progress done : progress) {
-      List<Ledger.Outcome> outcomes = stages.stream()
-          .map(stage -> Optional.ofNullable(stage.get(done.table().number())).orElseThrow(Leases::lost))
-          .toList();
+      List<Ledger.Outcome> outcomes =
+          stages.stream()
+              .map(
+                  stage ->
+                      Optional.ofNullable(stage.get(done.table().number()))
+                          .orElseThrow(Leases::lost))
+              .toList();
       outcomes.forEach(outcome -> warnings.addAll(outcome.warnings()));
       results.add(
           new ReplicationResult.TableResult(

@@ -1,6 +1,5 @@
 package io.rowferry.connectors.postgres;
 
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
@@ -139,9 +138,13 @@ final class PostgresCatalog implements Catalog {
   <T> T qualifying(Supplier<T> work) {
     // Planning the catalog's queries anew for each table would cost several times their running.
     // Not SET, on seeing which the driver forgets every prepared statement.
-    link.execute("SELECT set_config('search_path', ?, true), set_config('plan_cache_mode', ?, true)", "pg_catalog", "force_generic_plan");
+    link.execute(
+        "SELECT set_config('search_path', ?, true), set_config('plan_cache_mode', ?, true)",
+        "pg_catalog",
+        "force_generic_plan");
     T result = work.get();
-    link.execute("SELECT set_config('search_path', NULL, true), set_config('plan_cache_mode', NULL, true)");
+    link.execute(
+        "SELECT set_config('search_path', NULL, true), set_config('plan_cache_mode', NULL, true)");
     return result;
   }
 

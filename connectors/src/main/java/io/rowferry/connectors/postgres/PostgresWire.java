@@ -1,12 +1,13 @@
 package io.rowferry.connectors.postgres;
 
-import io.rowferry.connectors.table.Column;
-import java.util.stream.IntStream;
-import java.util.List;
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
-import io.rowferry.connectors.batch.WireStream;
-import static java.util.stream.Collectors.joining;
+import io.rowferry.connectors.table.Column;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Reads by binary COPY, and has the server hash rows in that same form. */
 record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
@@ -27,15 +28,28 @@ record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
     List<Column> columns = selection.columns();
     List<String> names = IntStream.range(0, columns.size()).mapToObj(place -> "c" + place).toList();
     // A record's bytes name its types by number, and a user's type has another in each database.
-    String cells = IntStream.range(0, columns.size())
-        .mapToObj(place -> names.get(place) + (columns.get(place).nativeType().contains(".") ? "::text" : ""))
-        .collect(joining(", "));
-    String records = "SELECT record_send(ROW(%s)) FROM (%s) rowferry_cells(%s)"
-        .formatted(cells, source.selectAsIs(selection, chunk), String.join(", ", names));
-    source.link().inspect(SUM.formatted(records), sum -> {
-      sum.next();
-      rows.acceptSum(sum.getLong(1), sum.getLong(2), sum.getBigDecimal(3).longValue(), sum.getBigDecimal(4).longValue());
-      return true;
-    });
+    String cells =
+        IntStream.range(0, columns.size())
+            .mapToObj(
+                place ->
+                    names.get(place)
+                        + (columns.get(place).nativeType().contains(".") ? "::text" : ""))
+            .collect(joining(", "));
+    String records =
+        "SELECT record_send(ROW(%s)) FROM (%s) rowferry_cells(%s)"
+            .formatted(cells, source.selectAsIs(selection, chunk), String.join(", ", names));
+    source
+        .link()
+        .inspect(
+            SUM.formatted(records),
+            sum -> {
+              sum.next();
+              rows.acceptSum(
+                  sum.getLong(1),
+                  sum.getLong(2),
+                  sum.getBigDecimal(3).longValue(),
+                  sum.getBigDecimal(4).longValue());
+              return true;
+            });
   }
 }

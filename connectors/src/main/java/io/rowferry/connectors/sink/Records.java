@@ -2,7 +2,6 @@ package io.rowferry.connectors.sink;
 
 import java.util.HashMap;
 import java.util.List;
-
 import java.util.Map;
 import java.util.Optional;
 
@@ -29,7 +28,8 @@ public interface Records {
   /** The texts that there are of these names, by name. */
   default Map<String, String> getAll(String scope, String kind, List<String> names, Lock lock) {
     Map<String, String> texts = new HashMap<>();
-    names.forEach(name -> get(new Key(scope, kind, name), lock).ifPresent(text -> texts.put(name, text)));
+    names.forEach(
+        name -> get(new Key(scope, kind, name), lock).ifPresent(text -> texts.put(name, text)));
     return texts;
   }
 

@@ -1,17 +1,16 @@
 package io.rowferry.connectors.sql;
 
-import java.util.HashMap;
-import java.security.Key;
-import java.util.concurrent.locks.Lock;
-import java.util.stream.Stream;
-
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Records;
+import java.security.Key;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
 
 /** Records in the table {@code rowferry_ledger}, in the session's default schema. */
 public final class SqlRecords implements Records {
@@ -65,7 +64,8 @@ public final class SqlRecords implements Records {
 
   @Override
   public Optional<String> get(Key key, Lock lock) {
-    return link.text("SELECT content FROM " + TABLE + KEYED + suffix(lock), key.scope(), key.kind(), key.name());
+    return link.text(
+        "SELECT content FROM " + TABLE + KEYED + suffix(lock), key.scope(), key.kind(), key.name());
   }
 
   @Override
@@ -77,8 +77,12 @@ public final class SqlRecords implements Records {
     for (int from = 0; from < names.size(); from += ROWS_PER_STATEMENT) {
       List<String> part = names.subList(from, Math.min(names.size(), from + ROWS_PER_STATEMENT));
       link.query(
-              "SELECT name, content FROM " + TABLE + " WHERE scope = ? AND kind = ? AND name IN (?"
-                  + ", ?".repeat(part.size() - 1) + ")" + suffix(lock),
+              "SELECT name, content FROM "
+                  + TABLE
+                  + " WHERE scope = ? AND kind = ? AND name IN (?"
+                  + ", ?".repeat(part.size() - 1)
+                  + ")"
+                  + suffix(lock),
               row -> Map.entry(row.getString(1), row.getString(2)),
               Stream.concat(Stream.of(scope, kind), part.stream()).toArray())
           .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
@@ -109,7 +113,8 @@ public final class SqlRecords implements Records {
     String insert = "INSERT INTO " + TABLE + " (scope, kind, name, content) VALUES (?, ?, ?, ?)";
     try {
       for (int from = 0; from < rows.size(); from += ROWS_PER_STATEMENT) {
-        List<List<Object>> part = rows.subList(from, Math.min(rows.size(), from + ROWS_PER_STATEMENT));
+        List<List<Object>> part =
+            rows.subList(from, Math.min(rows.size(), from + ROWS_PER_STATEMENT));
         if (link.dialect().insertsManyRows()) {
           link.execute(
               insert + ", (?, ?, ?, ?)".repeat(part.size() - 1),

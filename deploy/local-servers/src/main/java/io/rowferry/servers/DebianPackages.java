@@ -52,7 +52,7 @@ final class DebianPackages {
         }
       }
       for (String folder : List.of("usr/bin", "usr/sbin")) {
-        for (Path program : list(root.resolve(folder))) {
+        for (Path program : list(Files.createDirectories(root.resolve(folder)))) {
           Path launcher = prefix.resolve("bin").resolve(program.getFileName());
           Files.writeString(launcher, LAUNCHER.formatted(root.relativize(program)));
           Files.setPosixFilePermissions(launcher, PosixFilePermissions.fromString("rwxr-xr-x"));
