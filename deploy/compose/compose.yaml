@@ -2,7 +2,6 @@
 name: rowferry
 
 x-role: &role
-  image: rowferry
   build:
     context: ../target/rowferry
     dockerfile: ../../Dockerfile

@@ -19,6 +19,10 @@ spec:
       containers:
         - name: rowferry
           args: [api]
+          # Until its endpoint has been withdrawn.
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "5"]}
           envFrom:
             - configMapRef: {name: settings}
             - secretRef: {name: rowferry-key}

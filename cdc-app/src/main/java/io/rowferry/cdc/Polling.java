@@ -69,10 +69,7 @@ final class Polling
 
   @Override
   public Health health() {
-    return (factory.isStarted() && !factory.isShutdown() && temporal.trouble().isEmpty()
-            ? Health.up()
-            : Health.down())
-        .build();
+    return (temporal.isPolledBy(factory) ? Health.up() : Health.down()).build();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.rowferry.benchmark;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.cli.command.CommandFailure;
 import io.rowferry.servers.Programs;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,10 +14,16 @@ import java.util.UUID;
  * chunk.
  */
 record ChunkCost(Lab lab) implements Trial {
+  /** With more, short chunks would share the updates of the memo that a real one has to itself. */
+  static final int MOST_CHUNKS = 100;
+
   private record Cost(Usage server, long events, long bytes) {}
 
   @Override
   public void run(int repeats) {
+    if (lab.rows() > MOST_CHUNKS) {
+      throw new CommandFailure("chunk-cost takes at most " + MOST_CHUNKS + " rows.");
+    }
     PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
     PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
     Workers workers = new Workers(lab, 32);

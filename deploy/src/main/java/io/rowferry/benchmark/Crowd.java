@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Crowd implements Trial {
   private static final int JOBS = 20;
   private static final int SLOTS = 4;
-  private static final int CAP = 16;
+  private static final int CAP = 8;
   private static final int CAPPED_JOBS = 6;
   private static final int CHUNK_ROWS = 20_000;
   private static final int KILOBYTES = 2000;
@@ -53,6 +53,9 @@ final class Crowd implements Trial {
       System.out.printf(
           "%n%d jobs of 16 chunks at once, under a cap of %d connections: at most %d at the source and %d at the sink%n",
           CAPPED_JOBS, CAP, read.mostOpen(), written.mostOpen());
+      if (Math.max(read.mostOpen(), written.mostOpen()) > CAP) {
+        throw new CommandFailure("The cap was exceeded.");
+      }
     }
     IntStream.range(0, CAPPED_JOBS)
         .forEach(
@@ -79,6 +82,7 @@ final class Crowd implements Trial {
         && others.stream().noneMatch(CompletableFuture::isDone)) {
       LockSupport.parkNanos(Duration.ofMillis(500).toNanos());
     }
+    sink.reset();
     double crowded = median(job, repeats);
     Race.requireEqual("The small job", sink.checksum(), small.checksum());
     long start = System.nanoTime();
@@ -92,7 +96,7 @@ final class Crowd implements Trial {
     }
     System.out.printf(
         Locale.ROOT,
-        "1,000 rows: %.1f s alone, %.1f s beside %d jobs of %s that have %d chunks of about 2 s waiting for %d slots%nA further worker was healthy %.1f s after its start, and was seen with a chunk %.1f s later%n",
+        "1,000 rows: %.1f s alone, %.1f s beside %d jobs of %s that may have %d chunks of about 2 s in flight, on %d slots%nA further worker was healthy %.1f s after its start, and was seen with a chunk %.1f s later%n",
         alone,
         crowded,
         others.size(),

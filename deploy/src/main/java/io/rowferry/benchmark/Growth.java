@@ -1,31 +1,52 @@
 package io.rowferry.benchmark;
 
 import io.rowferry.cli.copy.Figures;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** The same copy at a tenth of the rows, and at all of them. */
+/** The same copy at a tenth of the rows and at all of them, in turns. */
 record Growth(Lab lab) implements Trial {
+  private record Size(Scenario scenario, String checksum, List<Usage> runs) {}
+
   @Override
   public void run(int repeats) {
-    Usage small = copy(Math.max(1, lab.rows() / 10), repeats);
-    Usage large = copy(lab.rows(), repeats);
+    List<Size> sizes = List.of(size(Math.max(1, lab.rows() / 10)), size(lab.rows()));
+    for (int round = 1; round <= repeats; round++) {
+      for (Size size : sizes) {
+        Scenario scenario = size.scenario();
+        size.runs()
+            .add(
+                Race.time(
+                    scenario, scenario.contenders().get(0), size.checksum(), "round " + round));
+      }
+    }
+    List<Usage> medians = sizes.stream().map(size -> Usage.median(size.runs())).toList();
+    Usage small = medians.get(0);
+    Usage large = medians.get(1);
     System.out.printf(
         Locale.ROOT,
-        "%nTen times the rows took %.1f times the time and %.2f times the memory.%n",
+        "%nPostgreSQL to PostgreSQL: %s in %.1f s and %.0f MB, and %s in %.1f s and %.0f MB: %.1f times the time and %.2f times the memory%n",
+        sizes.get(0).scenario().title(),
+        small.wall(),
+        small.peakMegabytes(),
+        sizes.get(1).scenario().title(),
+        large.wall(),
+        large.peakMegabytes(),
         large.wall() / small.wall(),
         large.peakMegabytes() / small.peakMegabytes());
   }
 
-  private Usage copy(long rows, int repeats) {
+  private Size size(long rows) {
     PostgresTable source = Orders.filled(lab.postgres("source"), rows);
     PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
-    return Race.run(
+    return new Size(
         new Scenario(
-            "PostgreSQL to PostgreSQL: " + Figures.count(rows, "row"),
+            Figures.count(rows, "row"),
             source,
             sink,
             List.of(lab.commandLine(lab.ordersJob(source, sink)))),
-        repeats);
+        source.checksum(),
+        new ArrayList<>());
   }
 }

@@ -44,26 +44,20 @@ final class PostgresScenarios {
             lab.verifier(job)));
   }
 
-  /** pgcopydb ends by analysing the table, so Rowferry does too. */
+  /** pgcopydb ends with VACUUM ANALYZE, so that is added to Rowferry's time. */
   static Scenario created(Lab lab) {
     PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
     PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders");
     Side missing =
         new Variant(
             sink.database(),
-            sink::checksum,
+            () -> checksum(sink, 1),
             () -> {
               sink.run("DROP TABLE IF EXISTS orders");
               sink.run("CHECKPOINT");
             });
-    Path job =
-        lab.jobFile(
-            source,
-            sink,
-            document -> {
-              document.withObject("/source").put("table", "orders");
-              document.withObject("/sink").put("analyze", true);
-            });
+    Contender copy = lab.commandLine(lab.ordersJob(source, sink));
+    Contender vacuum = Contender.piped("", List.of(List.of(sink.psql("VACUUM ANALYZE orders"))));
     return new Scenario(
         title(lab, "into a new table"),
         source,
@@ -71,7 +65,10 @@ final class PostgresScenarios {
         List.of(
             pgcopydb(lab, source, sink),
             Contender.piped("pg_dump | psql", List.of(source.dumpInto(sink))),
-            lab.commandLine(job)));
+            new Contender(
+                "rowferry, then VACUUM",
+                false,
+                () -> copy.copy().get().then(vacuum.copy().get()))));
   }
 
   static Scenario indexed(Lab lab) {
@@ -84,14 +81,7 @@ final class PostgresScenarios {
             "CREATE INDEX ON orders (customer_id)",
             "CREATE INDEX ON orders (updated_at)",
             "CREATE INDEX ON orders (reference)");
-    Side withIndexes =
-        new Variant(
-            sink.database(),
-            () ->
-                sink.run("SELECT count(*) FROM pg_indexes WHERE tablename = 'orders'").equals("4")
-                    ? sink.checksum()
-                    : "an index is missing",
-            sink::reset);
+    Side withIndexes = new Variant(sink.database(), () -> checksum(sink, 4), sink::reset);
     Path job =
         lab.jobFile(
             source,
@@ -146,6 +136,13 @@ final class PostgresScenarios {
         source,
         sink,
         List.of(pipes(source, sink, ranges), lab.commandLine(lab.ordersJob(source, sink))));
+  }
+
+  private static String checksum(PostgresTable sink, int indexes) {
+    return sink.run("SELECT count(*) FROM pg_indexes WHERE tablename = 'orders'")
+            .equals("" + indexes)
+        ? sink.checksum()
+        : "an index is missing";
   }
 
   private static String title(Lab lab, String detail) {

@@ -15,9 +15,7 @@ import java.util.Map;
 final class Race {
   private Race() {}
 
-  /** Gives the first contender's medians. */
-  @CanIgnoreReturnValue
-  static Usage run(Scenario scenario, int repeats) {
+  static void run(Scenario scenario, int repeats) {
     String expected = scenario.source().checksum();
     List<Contender> order = new ArrayList<>(scenario.contenders());
     order.stream()
@@ -38,10 +36,10 @@ final class Race {
         scenario.title(), repeats, Runtime.getRuntime().availableProcessors());
     Usage baseline = Usage.median(requireNonNull(runs.get(scenario.contenders().get(0))));
     print(runs, baseline);
-    return baseline;
   }
 
-  private static Usage time(Scenario scenario, Contender contender, String expected, String round) {
+  @CanIgnoreReturnValue
+  static Usage time(Scenario scenario, Contender contender, String expected, String round) {
     if (contender.writes()) {
       scenario.sink().reset();
     }

@@ -15,7 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 final class Sessions implements AutoCloseable {
   private static final Duration GLANCE = Duration.ofMillis(20);
   private static final String COUNT =
-      "SELECT count(*), count(*) FILTER (WHERE state = 'active' AND query LIKE 'COPY%') FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'rowferry'";
+      "SELECT count(*), count(*) FILTER (WHERE state = 'active' AND query LIKE 'COPY%') FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'rowferry' AND backend_type = 'client backend'";
 
   private final AtomicInteger open = new AtomicInteger();
   private final AtomicInteger copying = new AtomicInteger();

@@ -95,6 +95,13 @@ class VerifyTest {
                 now -> now.path("rows").asLong() > 0 || Api.hasEnded(now));
 
     assertThat(status.path("phase").asText()).as(status.toString()).isEqualTo("VERIFYING");
+    Fleet.patiently()
+        .until(
+            () ->
+                api.get("/actuator/prometheus")
+                    .text()
+                    .lines()
+                    .anyMatch(line -> line.matches("rowferry_chunks_running\\S* [1-9].*")));
     assertThat(api.post(ROUTE + "/" + id + "/cancel", "").status()).isEqualTo(202);
     awaitEnd(api, id, "CANCELED");
     assertThat(Tables.column(orders.sink, "SELECT count(*) FROM orders")).containsExactly("0");

@@ -8,6 +8,7 @@ import io.grpc.StatusRuntimeException;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.observation.ObservationPredicate;
+import io.rowferry.api.history.BusySlots;
 import io.rowferry.api.history.ReplicationStatus;
 import io.rowferry.api.history.Runs;
 import io.rowferry.api.schedule.ScheduleChanges;
@@ -52,7 +53,7 @@ class Observability {
   }
 
   @Bean
-  MeterBinder storeMeters(Runs runs, ScheduleChanges changes) {
+  MeterBinder storeMeters(Runs runs, BusySlots slots, ScheduleChanges changes) {
     return meters -> {
       for (ReplicationStatus.State state : ReplicationStatus.State.values()) {
         Gauge.builder("rowferry.runs", () -> runs.count(state))
@@ -60,8 +61,9 @@ class Observability {
             .tag("status", state.name())
             .register(meters);
       }
-      Gauge.builder("rowferry.chunks.running", runs::runningChunks)
-          .description("Chunks that workers are copying, and at least one for each run under way")
+      Gauge.builder("rowferry.chunks.running", slots::count)
+          .description(
+              "Chunks being copied and tables being compared, and at least one for each run under way")
           .register(meters);
       Gauge.builder("rowferry.schedules.pending", () -> changes.jobs().size())
           .description("Jobs whose Temporal Schedule has yet to follow a change")

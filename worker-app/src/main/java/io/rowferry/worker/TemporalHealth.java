@@ -19,7 +19,6 @@ final class TemporalHealth implements HealthIndicator {
 
   @Override
   public Health health() {
-    boolean up = factory.isStarted() && !factory.isShutdown() && temporal.trouble().isEmpty();
-    return (up ? Health.up() : Health.down()).build();
+    return (temporal.isPolledBy(factory) ? Health.up() : Health.down()).build();
   }
 }

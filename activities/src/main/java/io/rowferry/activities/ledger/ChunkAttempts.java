@@ -6,7 +6,6 @@ import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.Rewriting;
 import io.rowferry.connectors.sink.SinkSession;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** Numbers the attempts at each chunk, in a sink that has {@link Rewriting}. Others have none. */
@@ -80,7 +79,11 @@ public final class ChunkAttempts {
         ? List.of()
         : sink
             .records()
-            .range(runId, KIND, name(table.firstChunk()), name(table.firstChunk() + table.chunks()))
+            .range(
+                runId,
+                KIND,
+                Ledger.name(table.firstChunk()),
+                Ledger.name(table.firstChunk() + table.chunks()))
             .values()
             .stream()
             .map(text -> Ledger.read(text, Count.class))
@@ -89,16 +92,12 @@ public final class ChunkAttempts {
 
   private Count count(int chunk) {
     return sink.records()
-        .get(new Records.Key(runId, KIND, name(chunk)), Records.Lock.EXCLUSIVE)
+        .get(new Records.Key(runId, KIND, Ledger.name(chunk)), Records.Lock.EXCLUSIVE)
         .map(text -> Ledger.read(text, Count.class))
         .orElse(new Count(0, 0, false));
   }
 
   private void put(int chunk, Count count) {
-    sink.records().put(new Records.Key(runId, KIND, name(chunk)), Ledger.write(count));
-  }
-
-  private static String name(int chunk) {
-    return String.format(Locale.ROOT, "%010d", chunk);
+    sink.records().put(new Records.Key(runId, KIND, Ledger.name(chunk)), Ledger.write(count));
   }
 }

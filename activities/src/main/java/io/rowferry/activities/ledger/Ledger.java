@@ -30,8 +30,8 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * One run's records, read and written in a session's transaction. docs/guarantees.md has the
- * format.
+ * One run's records, and the marks that it leaves on its tables, in a session's transaction.
+ * docs/guarantees.md has the format.
  */
 public final class Ledger {
   /** In a watermark's name, stands between the rows that it is of and the way they were written. */
@@ -233,10 +233,6 @@ public final class Ledger {
     records.put(key(RUN, name), text);
   }
 
-  public void deleteNote(String name) {
-    records.delete(key(RUN, name));
-  }
-
   /** Makes the transactions that call this take turns. */
   public void takeTurn() {
     if (records.get(key(RUN, "plan"), Records.Lock.EXCLUSIVE).isEmpty()) {
@@ -248,7 +244,7 @@ public final class Ledger {
     records.deleteScope(runId);
   }
 
-  static String write(Object value) {
+  public static String write(Object value) {
     try {
       return JSON.writeValueAsString(value);
     } catch (JsonProcessingException e) {
@@ -299,7 +295,7 @@ public final class Ledger {
   }
 
   /** Padded, so that the order of the names is that of the numbers. */
-  private static String name(int number) {
+  static String name(int number) {
     String digits = Integer.toString(number);
     return "0".repeat(10 - digits.length()) + digits;
   }

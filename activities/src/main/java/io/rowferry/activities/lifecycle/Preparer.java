@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.rowferry.activities.copy.Rejects;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.connectors.StoreException;
@@ -52,7 +53,7 @@ public final class Preparer {
     for (List<Integer> group : groups) {
       // Publishing takes the same lock, so an attempt that wakes late cannot drop what that has
       // built.
-      String step = "group " + group.get(0);
+      String step = RunPlan.lockOfGroup(group.get(0));
       List<TablePlan> plans = group.stream().map(tables::get).toList();
       sink.locks().enter(run.id(), step);
       if (!sink.constraints().changesInTransaction()) {

@@ -17,4 +17,9 @@ public record RunPlan(
     List<List<Integer>> groups,
     boolean sharesSnapshot,
     boolean oneRead,
-    List<TableName> locked) {}
+    List<TableName> locked) {
+  /** The step under whose lock a group is both prepared and published. */
+  public static String lockOfGroup(int firstTable) {
+    return "group " + firstTable;
+  }
+}

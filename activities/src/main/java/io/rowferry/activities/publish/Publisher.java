@@ -115,7 +115,7 @@ public final class Publisher {
     writing(
         sink -> {
           Ledger ledger = new Ledger(sink, run.id());
-          sink.locks().enter(run.id(), "group " + group.get(0).number());
+          sink.locks().enter(run.id(), RunPlan.lockOfGroup(group.get(0).number()));
           new Leases(sink, run.id()).fenceAll(group);
           Map<Integer, Ledger.Outcome> outcomes = work.on(sink, ledger.shortOf(stage, group));
           ledger.record(stage, outcomes);

@@ -21,7 +21,7 @@ public final class Failures {
     } catch (OutOfMemoryError e) {
       throw new StepFailure(
           StepFailure.Kind.PERMANENT,
-          "Out of memory: the rows in flight need a larger heap (JAVA_OPTS=-Xmx2g) or fewer jobs.");
+          "Out of memory: the rows in flight need a larger heap (JAVA_OPTS=-Xmx1g) or fewer jobs.");
     }
   }
 

@@ -32,7 +32,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The pools of one process, by address. */
+/** The pools of one process, by address, and what else a job's secrets must be opened for. */
 public final class Stores implements AutoCloseable {
   /** A driver's setting that can stand for a part of the URL's address. */
   private static final Pattern PLACE =

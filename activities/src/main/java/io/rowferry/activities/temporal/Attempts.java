@@ -1,5 +1,6 @@
 package io.rowferry.activities.temporal;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Passage;
 import io.rowferry.workflows.replication.Failures;
@@ -28,11 +29,7 @@ public final class Attempts {
   private final Set<Attempt> inFlight = ConcurrentHashMap.newKeySet();
   private final ExecutorService pulses =
       Executors.newCachedThreadPool(
-          pulse -> {
-            Thread thread = new Thread(pulse, "heartbeat");
-            thread.setDaemon(true);
-            return thread;
-          });
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("heartbeat").build());
 
   public Attempts(Consumer<Passage> passages) {
     this.passages = passages;

@@ -4,6 +4,7 @@ import io.grpc.StatusRuntimeException;
 import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceBlockingStub;
 import io.temporal.client.WorkflowClient;
+import io.temporal.worker.WorkerFactory;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -94,5 +95,9 @@ public final class TemporalReach implements AutoCloseable {
         + client.getOptions().getNamespace()
         + " at "
         + client.getWorkflowServiceStubs().getOptions().getTarget();
+  }
+
+  public boolean isPolledBy(WorkerFactory factory) {
+    return factory.isStarted() && !factory.isShutdown() && trouble().isEmpty();
   }
 }

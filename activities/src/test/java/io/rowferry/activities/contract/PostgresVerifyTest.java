@@ -45,6 +45,28 @@ class PostgresVerifyTest extends VerifyContract {
   }
 
   @Test
+  void theServersOwnSumsSeeUsersTypesAndValuesThatChangedRows() {
+    String[] schema = {
+      "CREATE TYPE mood AS ENUM ('lo', 'hi')",
+      "CREATE DOMAIN code AS bpchar",
+      "CREATE TABLE t (id int PRIMARY KEY, m mood, c code, bytes int)",
+      "INSERT INTO t VALUES (1, 'lo', 'a', 1), (2, 'hi', 'b', 2)"
+    };
+    Db source = flavor.create().run(schema);
+    sink.run(schema);
+    Copy copy = Copy.of(source, sink, "t");
+    assertThat(differences(copy.verify())).isEmpty();
+
+    sink.run("UPDATE t SET bytes = 3 - bytes");
+    assertThat(differences(copy.verify()))
+        .containsExactlyInAnyOrder("t CHANGED id=1 [bytes]", "t CHANGED id=2 [bytes]");
+
+    sink.run("UPDATE t SET bytes = id, m = 'hi', c = CASE id WHEN 2 THEN 'b ' ELSE c END");
+    assertThat(differences(copy.verify()))
+        .containsExactlyInAnyOrder("t CHANGED id=1 [m]", "t CHANGED id=2 [c]");
+  }
+
+  @Test
   void betweenLikeTypesEvenTheScaleOfANumberCounts() {
     Db source =
         flavor

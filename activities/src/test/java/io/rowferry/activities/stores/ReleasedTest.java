@@ -23,20 +23,13 @@ import org.junit.jupiter.api.io.TempDir;
  * What a release left in a sink: a run that was stopped after one chunk of three, and a watermark.
  */
 class ReleasedTest {
-  /** Always at the same address, since the ledger knows a source by that. */
-  private final Database source = new Database("", "jdbc:h2:./target/released", "sa", "");
 
   @TempDir Path folder;
   private Database sink;
 
   @BeforeEach
   void restore() throws Exception {
-    source.execute(
-        "DROP ALL OBJECTS",
-        "CREATE TABLE stopped(id int PRIMARY KEY, v varchar(9))",
-        "INSERT INTO stopped SELECT x, 'new' FROM system_range(1, 6)",
-        "CREATE TABLE marked(id int PRIMARY KEY, v varchar(9))",
-        "INSERT INTO marked VALUES (1, 'new'), (5000, 'new'), (9000, 'new')");
+
     sink = new Database("", "jdbc:sqlite:" + folder.resolve("sink.sqlite"), "", "");
     sink.execute(stored("sink.sql").split(";\n", -1));
   }

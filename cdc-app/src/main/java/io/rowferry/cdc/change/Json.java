@@ -3,18 +3,13 @@ package io.rowferry.cdc.change;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.connectors.StoreException;
-import java.io.UncheckedIOException;
 
 /** How a stream spells what it stores, in Kafka and in the replica's ledger. */
 public final class Json {
   private Json() {}
 
   public static String write(Object value) {
-    try {
-      return Ledger.JSON.writeValueAsString(value);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Ledger.write(value);
   }
 
   public static <T> T read(String json, Class<T> type) {

@@ -127,9 +127,7 @@ public final class ReplicaLedger {
 
   /** The table is no longer followed. If it is still captured, it will be loaded again. */
   public void forget(TableName table) {
-    records
-        .get(key(TABLE, Ledger.digest(table)), Records.Lock.NONE)
-        .ifPresent(json -> records.delete(writerKey(Json.read(json, Followed.class).sink())));
+
     records.delete(key(TABLE, Ledger.digest(table)));
     letters().stream().filter(letter -> letter.table().equals(table)).forEach(this::remove);
   }
@@ -137,11 +135,18 @@ public final class ReplicaLedger {
   public void forgetAll() {
     sink.locks().evict(scope);
     records.deleteScope(scope);
+    releaseUnfollowed();
+  }
+
+  /** Lets other streams have the tables that this one has reserved and does not follow. */
+  public void releaseUnfollowed() {
+    Set<String> followed =
+        tables().stream().map(table -> Ledger.digest(table.sink())).collect(toSet());
     records
         .list(WRITERS, TABLE)
         .forEach(
             (table, writer) -> {
-              if (writer.equals(scope)) {
+              if (writer.equals(scope) && !followed.contains(table)) {
                 records.delete(new Records.Key(WRITERS, TABLE, table));
               }
             });

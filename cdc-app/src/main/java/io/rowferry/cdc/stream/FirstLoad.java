@@ -119,6 +119,7 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
               }
             }
           }
+          ledger.releaseUnfollowed();
           sink.commit();
           return missing;
         });

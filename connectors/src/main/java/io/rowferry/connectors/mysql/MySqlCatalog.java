@@ -18,7 +18,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -48,7 +47,7 @@ final class MySqlCatalog implements Catalog {
 
   private final Link link;
 
-  private record IndexPart(String index, boolean unique, @Nullable String wholeColumn) {}
+  private record IndexPart(String index, @Nullable String wholeColumn) {}
 
   MySqlCatalog(Link link) {
     this.link = link;
@@ -127,10 +126,10 @@ final class MySqlCatalog implements Catalog {
     Map<String, List<IndexPart>> parts =
         link
             .query(
-                "SELECT index_name, non_unique = 0, IF((sub_part IS NULL OR index_name = 'PRIMARY') AND index_type IN ('BTREE', 'HASH'), column_name, NULL) FROM information_schema.statistics"
+                "SELECT index_name, IF((sub_part IS NULL OR index_name = 'PRIMARY') AND index_type IN ('BTREE', 'HASH'), column_name, NULL) FROM information_schema.statistics"
                     + OF_TABLE
                     + " ORDER BY seq_in_index",
-                row -> new IndexPart(row.getString(1), row.getBoolean(2), row.getString(3)),
+                row -> new IndexPart(row.getString(1), row.getString(2)),
                 name.schema(),
                 name.name())
             .stream()
@@ -179,8 +178,7 @@ final class MySqlCatalog implements Catalog {
   }
 
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
-    Map<List<Object>, ForeignKey> keys = new LinkedHashMap<>();
-    for (ForeignKey part :
+    return ForeignKey.joined(
         link.query(
             FOREIGN_KEYS + condition + " ORDER BY k.ordinal_position",
             row ->
@@ -192,10 +190,7 @@ final class MySqlCatalog implements Catalog {
                     List.of(row.getString(7)),
                     ForeignKey.actions(row.getString(8), row.getString(9)),
                     ""),
-            parameters)) {
-      keys.merge(List.of(part.table(), part.name()), part, ForeignKey::plus);
-    }
-    return List.copyOf(keys.values());
+            parameters));
   }
 
   private Column column(ResultSet row, @Nullable String line) throws SQLException {

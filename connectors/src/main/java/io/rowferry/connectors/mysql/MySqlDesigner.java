@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Matcher;
-import java.util.stream.Stream;
 
 /** InnoDB stores rows in the primary key, so that comes first; other indexes follow the load. */
 final class MySqlDesigner extends SqlDesigner {
@@ -53,15 +52,7 @@ final class MySqlDesigner extends SqlDesigner {
 
   @Override
   protected Column widen(Column column, Table table) {
-    OptionalLong keyShare =
-        Stream.of(
-                Stream.of(table.primaryKey()),
-                table.indexes().stream().filter(Index::unique).map(Index::columns),
-                table.foreignKeys().stream().map(ForeignKey::columns))
-            .flatMap(keys -> keys)
-            .filter(key -> key.contains(column.name()))
-            .mapToLong(key -> share(table, key))
-            .min();
+    OptionalLong keyShare = keysWith(column, table).mapToLong(key -> share(table, key)).min();
     long varying = table.columns().stream().filter(other -> other.type().length() > 0).count();
     String type =
         MySqlTypes.widen(

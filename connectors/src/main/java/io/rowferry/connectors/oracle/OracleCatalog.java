@@ -17,7 +17,6 @@ import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -202,8 +201,8 @@ final class OracleCatalog implements Catalog {
 
   /** The enabled ones. */
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
-    Map<List<Object>, ForeignKey> keys = new LinkedHashMap<>();
-    link.query(
+    return ForeignKey.joined(
+        link.query(
             FOREIGN_KEYS + condition + " ORDER BY k.owner, k.constraint_name, c.position",
             row ->
                 new ForeignKey(
@@ -219,9 +218,7 @@ final class OracleCatalog implements Catalog {
                         + (row.getString(11).equals("VALIDATED")
                             ? ""
                             : OracleConstraints.UNCHECKED)),
-            parameters)
-        .forEach(part -> keys.merge(List.of(part.table(), part.name()), part, ForeignKey::plus));
-    return List.copyOf(keys.values());
+            parameters));
   }
 
   /** The database's own character set, unless it holds every character. */

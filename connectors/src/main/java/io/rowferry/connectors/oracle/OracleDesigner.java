@@ -42,15 +42,7 @@ final class OracleDesigner extends SqlDesigner {
   @Override
   protected Column widen(Column column, Table table) {
     long keyShare =
-        Stream.of(
-                Stream.of(table.primaryKey()),
-                table.indexes().stream().filter(Index::unique).map(Index::columns),
-                table.foreignKeys().stream().map(ForeignKey::columns))
-            .flatMap(keys -> keys)
-            .filter(key -> key.contains(column.name()))
-            .mapToLong(key -> KEY_CHARACTERS / key.size())
-            .min()
-            .orElse(0);
+        keysWith(column, table).mapToLong(key -> KEY_CHARACTERS / key.size()).min().orElse(0);
     return types.column(
         column.name(), OracleTypes.widen(column.type(), keyShare, national), column.nullable());
   }

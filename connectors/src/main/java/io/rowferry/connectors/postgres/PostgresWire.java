@@ -27,13 +27,10 @@ record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
   public void digest(Selection selection, String chunk, SourceSession.WireRows rows) {
     List<Column> columns = selection.columns();
     List<String> names = IntStream.range(0, columns.size()).mapToObj(place -> "c" + place).toList();
-    // A record's bytes name its types by number, and a user's type has another in each database.
+
     String cells =
         IntStream.range(0, columns.size())
-            .mapToObj(
-                place ->
-                    names.get(place)
-                        + (columns.get(place).nativeType().contains(".") ? "::text" : ""))
+            .mapToObj(place -> names.get(place) + cast(columns.get(place)))
             .collect(joining(", "));
     String records =
         "SELECT record_send(ROW(%s)) FROM (%s) rowferry_cells(%s)"
@@ -51,5 +48,13 @@ record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
                   sum.getBigDecimal(4).longValue());
               return true;
             });
+  }
+
+  /** A record's bytes name its types by number, and a user's type has another in each database. */
+  private static String cast(Column column) {
+    if (!column.nativeType().contains(".")) {
+      return "";
+    }
+    return "enum".equals(column.wireType()) ? "::text" : "::" + column.wireType();
   }
 }

@@ -225,13 +225,18 @@ public final class Link implements AutoCloseable {
     }
     closed = true;
     try {
-      if (!spoiled && !dialect().isFile()) {
+      if (pool != null && !spoiled && !dialect().isFile()) {
         connection.rollback();
         pooled.close();
         return;
       }
       // The pool would close it on another thread, and its locks must be gone when this returns.
-      connection.close();
+      try (connection) {
+        // Some drivers commit when they are closed.
+        if (!spoiled && !dialect().isFile() && !connection.getAutoCommit()) {
+          connection.rollback();
+        }
+      }
     } catch (SQLException lost) {
       // The server undoes the transaction of a lost connection.
     }

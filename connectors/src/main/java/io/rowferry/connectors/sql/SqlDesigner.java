@@ -8,6 +8,7 @@ import io.rowferry.connectors.sink.Designer;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
@@ -206,5 +207,15 @@ public abstract class SqlDesigner implements Designer {
               throw StoreException.permanent(
                   what + " name " + name + " " + problem + "; give it another name in the job.");
             });
+  }
+
+  /** The table's primary, unique and foreign keys of which the column is a part. */
+  protected static Stream<List<String>> keysWith(Column column, Table table) {
+    return Stream.of(
+            Stream.of(table.primaryKey()),
+            table.indexes().stream().filter(Index::unique).map(Index::columns),
+            table.foreignKeys().stream().map(ForeignKey::columns))
+        .flatMap(keys -> keys)
+        .filter(key -> key.contains(column.name()));
   }
 }

@@ -10,6 +10,7 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,29 @@ public abstract class SqlStaging implements Staging, Merging {
     this.link = link;
     this.dialect = link.dialect();
     this.tables = tables;
+  }
+
+  /** Creates it column by column, with the table's checks. The options end the statement. */
+  protected final void createLike(
+      TableName staging, Table table, List<String> columns, String options) {
+    tables.drop(staging);
+    StringJoiner parts = new StringJoiner(", ", " (", ")" + options);
+    columns.forEach(
+        name ->
+            parts.add(
+                dialect.quote(name)
+                    + " "
+                    + table.column(name).orElseThrow().nativeType()
+                    + " NULL"));
+    checks(table, columns)
+        .forEach(
+            check ->
+                parts.add(
+                    "CONSTRAINT "
+                        + dialect.quote(SqlDesigner.madeName(staging, check.name()))
+                        + " "
+                        + check.sql()));
+    link.execute("CREATE TABLE " + dialect.qualified(staging) + parts);
   }
 
   protected String insertPrefix(TableName target, List<String> columns) {

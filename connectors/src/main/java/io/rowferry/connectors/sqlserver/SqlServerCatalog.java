@@ -10,9 +10,7 @@ import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -144,8 +142,8 @@ final class SqlServerCatalog implements Catalog {
 
   /** Those that are enforced. */
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
-    Map<List<Object>, ForeignKey> keys = new LinkedHashMap<>();
-    link.query(
+    return ForeignKey.joined(
+        link.query(
             FOREIGN_KEYS + condition + " ORDER BY k.name, c.constraint_column_id",
             row ->
                 new ForeignKey(
@@ -158,9 +156,7 @@ final class SqlServerCatalog implements Catalog {
                         row.getString(8).replace('_', ' '), row.getString(9).replace('_', ' ')),
                     (row.getBoolean(10) ? " NOT FOR REPLICATION" : "")
                         + (row.getBoolean(11) ? UNTRUSTED : "")),
-            parameters)
-        .forEach(part -> keys.merge(List.of(part.table(), part.name()), part, ForeignKey::plus));
-    return List.copyOf(keys.values());
+            parameters));
   }
 
   boolean may(String permission, TableName table) {

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
-import java.util.stream.Stream;
 
 /**
  * A table is made as a heap, which chunks load side by side under one lock. Its key and indexes
@@ -34,16 +33,7 @@ final class SqlServerDesigner extends SqlDesigner {
 
   @Override
   protected Column widen(Column column, Table table) {
-    int keyBytes =
-        Stream.of(
-                Stream.of(table.primaryKey()),
-                table.indexes().stream().filter(Index::unique).map(Index::columns),
-                table.foreignKeys().stream().map(ForeignKey::columns))
-            .flatMap(keys -> keys)
-            .filter(key -> key.contains(column.name()))
-            .mapToInt(key -> share(table, key))
-            .min()
-            .orElse(0);
+    int keyBytes = keysWith(column, table).mapToInt(key -> share(table, key)).min().orElse(0);
     String type = SqlServerTypes.widen(column.type(), keyBytes);
     return Column.of(column.name(), type, SqlServerTypes.parse(type), column.nullable());
   }

@@ -4,14 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlDesigner;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.sql.SqlText;
-import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 final class SqlServerStaging extends SqlStaging {
@@ -22,25 +19,7 @@ final class SqlServerStaging extends SqlStaging {
   /** Not SELECT INTO, which would copy an identity. */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
-    Table table = new SqlServerCatalog(link).describe(like);
-    tables.drop(staging);
-    StringJoiner parts = new StringJoiner(", ", " (", ")");
-    columns.forEach(
-        name ->
-            parts.add(
-                dialect.quote(name)
-                    + " "
-                    + table.column(name).orElseThrow().nativeType()
-                    + " NULL"));
-    checks(table, columns)
-        .forEach(
-            check ->
-                parts.add(
-                    "CONSTRAINT "
-                        + dialect.quote(SqlDesigner.madeName(staging, check.name()))
-                        + " "
-                        + check.sql()));
-    link.execute("CREATE TABLE " + dialect.qualified(staging) + parts);
+    createLike(staging, new SqlServerCatalog(link).describe(like), columns, "");
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.rowferry.connectors.table;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -18,7 +20,14 @@ public record ForeignKey(
     String actions,
     String options) {
 
-  /** This key with the other's columns after its own, for a catalog that lists one column a row. */
+  /** The whole keys of a catalog that lists one column a row. */
+  public static List<ForeignKey> joined(List<ForeignKey> parts) {
+    Map<List<Object>, ForeignKey> keys = new LinkedHashMap<>();
+    parts.forEach(part -> keys.merge(List.of(part.table(), part.name()), part, ForeignKey::plus));
+    return List.copyOf(keys.values());
+  }
+
+  /** This key with the other's columns after its own. */
   public ForeignKey plus(ForeignKey more) {
     return new ForeignKey(
         name,

@@ -2,6 +2,7 @@ package io.rowferry.api.history;
 
 import io.rowferry.api.store.Chore;
 import io.rowferry.api.store.Store;
+import io.rowferry.workflows.replication.ReplicationWorkflow;
 import io.rowferry.workflows.run.StepFailure;
 import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import java.time.Duration;
@@ -66,9 +67,10 @@ final class Chronicler {
           .ifPresentOrElse(entries::add, () -> runs.lose(run, now.minus(OVERLAP)));
     }
     keep(entries);
-    executions.list("ExecutionStatus = 'Running'", this::addUnknown);
+    executions.list(ReplicationWorkflow.TYPE, "ExecutionStatus = 'Running'", this::addUnknown);
     boolean sweeps = sweptAt.plus(BETWEEN_SWEEPS).isBefore(now);
     executions.list(
+        ReplicationWorkflow.TYPE,
         "CloseTime > '" + (sweeps ? now.minus(keep) : listedAt.minus(OVERLAP)) + "'",
         this::addUnknown);
     listedAt = now;

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
 import io.rowferry.api.problem.Calls;
-import io.rowferry.workflows.replication.ReplicationWorkflow;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.HistoryEventFilterType;
@@ -60,15 +59,15 @@ public final class Executions {
         .filter(found -> found.getWorkflowExecutionInfo().getType().getName().equals(type));
   }
 
-  /** Hands over the replications that meet a condition, a page at a time. */
-  void list(String condition, Consumer<List<WorkflowExecutionInfo>> reader) {
+  /** Hands over the workflows of a type that meet a condition, a page at a time. */
+  void list(String type, String condition, Consumer<List<WorkflowExecutionInfo>> reader) {
     ByteString page = ByteString.EMPTY;
     do {
       ListWorkflowExecutionsResponse found =
           service.listWorkflowExecutions(
               ListWorkflowExecutionsRequest.newBuilder()
                   .setNamespace(namespace)
-                  .setQuery("WorkflowType = '" + ReplicationWorkflow.TYPE + "' AND " + condition)
+                  .setQuery("WorkflowType = '" + type + "' AND " + condition)
                   .setPageSize(200)
                   .setNextPageToken(page)
                   .build());

@@ -10,7 +10,6 @@ import io.rowferry.api.store.Store;
 import io.rowferry.api.store.StoredJson;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
-import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.ReplicationResult;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -48,12 +47,8 @@ public final class Runs {
         store.texts("SELECT count(*) FROM runs WHERE state = ?", state.name()).get(0));
   }
 
-  /** A run that is at another step, such as building an index, keeps a worker busy too. */
-  public long runningChunks() {
-    return store.query("SELECT summary FROM runs WHERE state = 'RUNNING'", Runs::brief).stream()
-        .filter(run -> run.phase() != Phase.WAITING)
-        .mapToLong(run -> Math.max(1, run.chunks().running()))
-        .sum();
+  List<ReplicationStatus> running() {
+    return store.query("SELECT summary FROM runs WHERE state = 'RUNNING'", Runs::brief);
   }
 
   /** An empty execution stands for the latest. */

@@ -1,5 +1,7 @@
 package io.rowferry.workflows.gate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.replication.Labels;
@@ -12,6 +14,7 @@ import io.temporal.workflow.ChildWorkflowOptions;
 import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Supplier;
 
 /** One workflow's claims at the gates of its job's databases. Without a cap it does nothing. */
@@ -156,6 +159,11 @@ public final class Permits implements Grants {
   }
 
   private static String gateOf(Cap cap) {
-    return "connections-" + Labels.summary(cap.database());
+    String label = Labels.summary(cap.database());
+    return "connections-"
+        + label
+        + (label.equals(cap.database())
+            ? ""
+            : UUID.nameUUIDFromBytes(cap.database().getBytes(UTF_8)));
   }
 }

@@ -3,6 +3,7 @@ package io.rowferry.workflows.gate;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Seats go in the order of their claims, and what they leave is dealt evenly for further chunks.
@@ -15,7 +16,14 @@ final class Shares {
    * cap.
    */
   static Optional<Claim> next(List<Claim> claims) {
-    int cap = claims.stream().mapToInt(Claim::cap).min().orElse(0);
+    // Of the waiting seats only the first counts, or a lower cap behind it could keep it out for
+    // ever.
+    Optional<Claim> first = claims.stream().filter(Shares::waits).findFirst();
+    int cap =
+        Stream.concat(first.stream(), claims.stream().filter(claim -> !waits(claim)))
+            .mapToInt(Claim::cap)
+            .min()
+            .orElse(0);
     int free = cap - claims.stream().mapToInt(Claim::held).sum();
     int[] due = due(claims, cap);
     for (int i = 0; i < due.length; i++) {
@@ -35,12 +43,10 @@ final class Shares {
     int[] due = claims.stream().mapToInt(claim -> claim.seat() ? claim.granted() : 0).toArray();
     int room = cap - IntStream.of(due).sum();
     for (int i = 0; i < due.length; i++) {
-      if (claims.get(i).seat() && due[i] == 0) {
-        if (claims.get(i).wanted() > room) {
-          break;
-        }
-        due[i] = claims.get(i).wanted();
+      if (waits(claims.get(i))) {
+        due[i] = claims.get(i).wanted() <= room ? claims.get(i).wanted() : 0;
         room -= due[i];
+        break;
       }
     }
     for (int before = -1; room > 0 && room != before; ) {
@@ -53,5 +59,9 @@ final class Shares {
       }
     }
     return due;
+  }
+
+  private static boolean waits(Claim claim) {
+    return claim.seat() && claim.granted() == 0;
   }
 }

@@ -31,7 +31,7 @@ public record Cap(String database, int connections, int ends) {
                     .map(
                         most ->
                             new Cap(
-                                Passwords.address(end.connect()),
+                                databaseOf(end),
                                 most,
                                 isOneDatabase(job.source(), job.sink()) ? 2 : 1)))
         .distinct()
@@ -69,7 +69,13 @@ public record Cap(String database, int connections, int ends) {
   }
 
   private static boolean isOneDatabase(Endpoint source, Endpoint sink) {
-    return !source.connect().isEmpty()
-        && Passwords.address(source.connect()).equals(Passwords.address(sink.connect()));
+    return !source.connect().isEmpty() && databaseOf(source).equals(databaseOf(sink));
+  }
+
+  /** Its address, without the account and the settings that name no database. */
+  private static String databaseOf(Endpoint end) {
+    return Passwords.address(end.connect())
+        .replaceFirst("//[^/;]*@", "//")
+        .replaceAll("(?i);(?!\\s*(?:database|instance|server|port)\\w*\\s*=)[^;]*", "");
   }
 }

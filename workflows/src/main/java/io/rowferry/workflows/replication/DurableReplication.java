@@ -51,7 +51,7 @@ public final class DurableReplication implements ReplicationWorkflow {
                       .run(Workflow.randomUUID().toString(), job));
       result.warnings().forEach(board::warn);
       Optional.ofNullable(result.verification()).ifPresent(board::verified);
-      board.copied(new Tally(result.chunks(), result.rows(), result.bytes(), result.rejected()));
+      board.copied(result.tally());
       return result;
     } catch (RuntimeException failure) {
       if (!CancellationScope.current().isCancelRequested()) {

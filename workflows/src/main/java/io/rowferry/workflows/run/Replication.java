@@ -22,9 +22,7 @@ public final class Replication {
     if (!job.verify() && !job.repair()) {
       return result;
     }
-    runner.entered(
-        Phase.VERIFYING,
-        new Tally(result.chunks(), result.rows(), result.bytes(), result.rejected()));
+    runner.entered(Phase.VERIFYING, result.tally());
     return result.verified(new Verification(runner.verifier()).run(new Run(result.runId(), job)));
   }
 

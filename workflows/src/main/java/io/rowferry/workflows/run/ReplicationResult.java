@@ -86,4 +86,8 @@ public record ReplicationResult(
 
   /** One table's share. */
   public record TableResult(String source, String sink, long rows, long rejected, long deleted) {}
+
+  public Tally tally() {
+    return new Tally(chunks, rows, bytes, rejected);
+  }
 }

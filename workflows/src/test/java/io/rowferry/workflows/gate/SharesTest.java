@@ -2,11 +2,14 @@ package io.rowferry.workflows.gate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowferry.workflows.job.Cap;
+import io.rowferry.workflows.job.JobDocuments;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SharesTest {
@@ -53,6 +56,36 @@ class SharesTest {
               claims.values().removeIf(claim -> claim.seat() && claim.granted() == claim.wanted()))
           .isTrue();
     }
+  }
+
+  @Test
+  void aLowerCapFurtherBackDoesNotKeepASeatOut() {
+    add("both ends", true, 8, 8);
+    add("narrow", true, 4, 4);
+    assertThat(settle()).containsExactly(8, 0);
+
+    claims.remove("both ends");
+    assertThat(settle()).containsExactly(4);
+  }
+
+  @Test
+  void accountsAndSettingsDoNotTellDatabasesApart() {
+    assertThat(
+            Stream.of(
+                    "mongodb://reader:x@h/db?tls=true",
+                    "mongodb://h/db",
+                    "jdbc:sqlserver://h;user=a;databaseName=db;encrypt=true",
+                    "jdbc:sqlserver://h;databaseName=db")
+                .map(
+                    url ->
+                        Cap.of(
+                                JobDocuments.parse(
+                                    "{\"source\": {\"connect\": \"%s\", \"table\": \"t\", \"maxConnections\": 4}, \"sink\": {\"connect\": \"jdbc:sqlite:x\"}}"
+                                        .formatted(url)))
+                            .get(0)
+                            .database())
+                .distinct())
+        .containsExactly("mongodb://h/db", "sqlserver://h;databaseName=db");
   }
 
   private void add(String id, boolean seat, int wanted, int cap) {
