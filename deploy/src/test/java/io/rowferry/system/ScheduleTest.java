@@ -50,9 +50,17 @@ class ScheduleTest {
     } finally {
       fleet.startApi();
     }
-    JsonNode paused = api.post("/api/jobs/nightly/pause", "").expect(200);
+    api.post("/api/jobs/nightly/pause", "").expect(200);
 
-    assertThat(paused.at("/schedule/pending").asBoolean()).isFalse();
+    // A busy Temporal may turn the first attempt away.
+    patiently()
+        .until(
+            () ->
+                api.get("/api/jobs/nightly")
+                    .body()
+                    .at("/schedule/pending")
+                    .asText()
+                    .equals("false"));
     assertThat(described("nightly").at("/schedule/state/paused").asBoolean()).isTrue();
     // Each later run also reads the row at the watermark again.
     List<JsonNode> runs =
