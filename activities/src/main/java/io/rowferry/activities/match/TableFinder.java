@@ -147,8 +147,13 @@ public final class TableFinder {
         .toList();
   }
 
+  /** Those of the exclusions that match no table. */
+  public List<String> idle(List<String> exclusions) {
+    return exclusions.stream().filter(pattern -> excludedBy(pattern).isEmpty()).toList();
+  }
+
   /** An exclusion that names no schema holds in every schema. */
-  public List<TableName> excludedBy(String pattern) {
+  List<TableName> excludedBy(String pattern) {
     Stream<TableName> elsewhere =
         hasSchemas() && parse(pattern).schema().isEmpty()
             ? matching("*." + pattern).stream().filter(table -> !isDefault(table.schema()))

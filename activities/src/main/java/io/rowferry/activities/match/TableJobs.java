@@ -129,9 +129,7 @@ public final class TableJobs {
    * The exclusions that fit no table. One may be misspelt, or be for a table that comes and goes.
    */
   public List<String> idleExclusions() {
-    return job.source().exclude().stream()
-        .filter(pattern -> sourceFinder.excludedBy(pattern).isEmpty())
-        .toList();
+    return sourceFinder.idle(job.source().exclude());
   }
 
   /** The heirs' rows would be in the sink's parent, and in its heirs as well. */

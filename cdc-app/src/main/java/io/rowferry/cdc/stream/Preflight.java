@@ -170,8 +170,8 @@ public record Preflight(Site site, Findings findings) {
 
   private void idleExclusions() {
     TableFinder finder = site.reading(session -> new TableFinder(session.catalog()));
-    site.stream().source().exclude().stream()
-        .filter(pattern -> finder.excludedBy(pattern).isEmpty())
+    finder
+        .idle(site.stream().source().exclude())
         .forEach(
             pattern ->
                 findings.warning(
