@@ -5,6 +5,7 @@ import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Progress;
 import io.rowferry.activities.ledger.SnapshotNote;
+import io.rowferry.activities.ledger.TableMarks;
 import io.rowferry.activities.lifecycle.Auditor;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
@@ -124,7 +125,7 @@ public final class ChunkCopier {
                 return Optional.empty();
               }
               if (run.job().source().logMarks().contains(table.source())) {
-                markLog(source, ledger, table, chunk);
+                markLog(source, sink, table, chunk);
               }
               return Optional.of(
                   new Transfer(run, stores.hashKey(run.job()), attempt, table, chunk)
@@ -158,7 +159,7 @@ public final class ChunkCopier {
     return written.get();
   }
 
-  private void markLog(SourceSession source, Ledger ledger, TablePlan table, Task.Chunk chunk) {
+  private void markLog(SourceSession source, SinkSession sink, TablePlan table, Task.Chunk chunk) {
     if (source.logMarks().isEmpty() || !chunk.bounds().equals(ChunkPlan.EVERYTHING)) {
       throw StoreException.permanent(
           "source.logMarks needs a MySQL or MariaDB source, and the table as one chunk.");
@@ -173,7 +174,7 @@ public final class ChunkCopier {
               source.logMarks().orElseThrow().beginView();
               return position;
             });
-    ledger.markLog(table.sink(), mark);
+    new TableMarks(sink).markLog(table.sink(), mark);
   }
 
   /** False if the chunk is not this attempt's to write after all. */

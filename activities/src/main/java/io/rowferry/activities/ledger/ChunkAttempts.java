@@ -82,22 +82,23 @@ public final class ChunkAttempts {
             .range(
                 runId,
                 KIND,
-                Ledger.name(table.firstChunk()),
-                Ledger.name(table.firstChunk() + table.chunks()))
+                LedgerText.name(table.firstChunk()),
+                LedgerText.name(table.firstChunk() + table.chunks()))
             .values()
             .stream()
-            .map(text -> Ledger.read(text, Count.class))
+            .map(text -> LedgerText.read(text, Count.class))
             .toList();
   }
 
   private Count count(int chunk) {
     return sink.records()
-        .get(new Records.Key(runId, KIND, Ledger.name(chunk)), Records.Lock.EXCLUSIVE)
-        .map(text -> Ledger.read(text, Count.class))
+        .get(new Records.Key(runId, KIND, LedgerText.name(chunk)), Records.Lock.EXCLUSIVE)
+        .map(text -> LedgerText.read(text, Count.class))
         .orElse(new Count(0, 0, false));
   }
 
   private void put(int chunk, Count count) {
-    sink.records().put(new Records.Key(runId, KIND, Ledger.name(chunk)), Ledger.write(count));
+    sink.records()
+        .put(new Records.Key(runId, KIND, LedgerText.name(chunk)), LedgerText.write(count));
   }
 }

@@ -57,7 +57,7 @@ public final class Leases {
     Map<String, TableName> owners = new TreeMap<>();
     for (TableName table : tables) {
       Optional.ofNullable(all.get(key(table).name()))
-          .ifPresent(text -> owners.putIfAbsent(Ledger.read(text, Lease.class).run(), table));
+          .ifPresent(text -> owners.putIfAbsent(LedgerText.read(text, Lease.class).run(), table));
     }
     owners.remove(runId);
     return owners;
@@ -65,7 +65,7 @@ public final class Leases {
 
   /** Fails if another run has just taken one. */
   public void take(List<TablePlan> plans) {
-    String lease = Ledger.write(new Lease(runId, 1, true));
+    String lease = LedgerText.write(new Lease(runId, 1, true));
     Map<Records.Key, String> texts = new TreeMap<>(Comparator.comparing(Records.Key::name));
     plans.stream()
         .flatMap(plan -> tablesOf(plan).stream())
@@ -104,7 +104,7 @@ public final class Leases {
    */
   public void advance(TablePlan plan, boolean active) {
     Lease lease = owned(plan.sink(), Records.Lock.EXCLUSIVE).orElseThrow(Leases::lost);
-    records.put(key(plan.sink()), Ledger.write(new Lease(runId, lease.epoch() + 1, active)));
+    records.put(key(plan.sink()), LedgerText.write(new Lease(runId, lease.epoch() + 1, active)));
   }
 
   /** Like {@link #advance}, for a run that must be active. */
@@ -125,19 +125,16 @@ public final class Leases {
     Map<String, Lease> leases = new HashMap<>();
     records
         .getAll(SCOPE, KIND, tables.stream().map(table -> key(table).name()).toList(), lock)
-        .forEach((name, text) -> leases.put(name, Ledger.read(text, Lease.class)));
+        .forEach((name, text) -> leases.put(name, LedgerText.read(text, Lease.class)));
     leases.values().removeIf(lease -> !lease.run().equals(runId));
     return leases;
   }
 
   private Optional<Lease> owned(TableName table, Records.Lock lock) {
-    return records
-        .get(key(table), lock)
-        .map(text -> Ledger.read(text, Lease.class))
-        .filter(lease -> lease.run().equals(runId));
+    return owned(List.of(table), lock).values().stream().findAny();
   }
 
   private static Records.Key key(TableName table) {
-    return new Records.Key(SCOPE, KIND, Ledger.digest(table));
+    return new Records.Key(SCOPE, KIND, LedgerText.digest(table));
   }
 }

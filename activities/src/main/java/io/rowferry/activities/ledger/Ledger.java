@@ -1,26 +1,17 @@
 package io.rowferry.activities.ledger;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.rowferry.activities.ledger.LedgerText.name;
+import static io.rowferry.activities.ledger.LedgerText.read;
+import static io.rowferry.activities.ledger.LedgerText.write;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.PropertyAccessor;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.google.common.base.Splitter;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.hash.Hashing;
 import io.rowferry.activities.plan.Analysis;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
-import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.connectors.table.TableName;
-import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -29,23 +20,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/**
- * One run's records, and the marks that it leaves on its tables, in a session's transaction.
- * docs/guarantees.md has the format.
- */
+/** One run's records, in a session's transaction. docs/guarantees.md has the format. */
 public final class Ledger {
-  /** In a watermark's name, stands between the rows that it is of and the way they were written. */
-  public static final String VARIANT = ".";
-
-  /** How every record of the ledger is spelt. */
-  public static final ObjectMapper JSON =
-      JsonMapper.builder()
-          .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
-          // A chunk's bounds must survive a sink whose character set is narrow.
-          .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-          .build();
-
-  private static final String WATERMARKS = "watermarks";
   private static final String RUN = "run";
   private static final String TABLE = "table";
   private static final String TASK = "task";
@@ -85,49 +61,6 @@ public final class Ledger {
   public Ledger(SinkSession session, String runId) {
     this.records = session.records();
     this.runId = runId;
-  }
-
-  /** A short name for a text of any length and alphabet. */
-  public static String digest(String text) {
-    return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 32);
-  }
-
-  public static Optional<String> watermark(SinkSession session, TableName table, String name) {
-    return session.records().get(watermarkKey(table, name), Records.Lock.NONE);
-  }
-
-  /** Forgets the other variants of the name, since their rows have been written over. */
-  public void remember(TableName table, TablePlan.Watermark watermark) {
-    String rows = Splitter.on(VARIANT).splitToList(watermark.name()).get(0);
-    records.list(WATERMARKS, digest(table)).keySet().stream()
-        .filter(name -> name.startsWith(rows) && !name.equals(watermark.name()))
-        .forEach(name -> records.delete(watermarkKey(table, name)));
-    records.put(watermarkKey(table, watermark.name()), watermark.value());
-  }
-
-  /** Once a table's rows are replaced, no job's watermark says what it holds. */
-  public void forgetWatermarks(TableName table) {
-    records
-        .list(WATERMARKS, digest(table))
-        .keySet()
-        .forEach(name -> records.delete(watermarkKey(table, name)));
-  }
-
-  /** Records where in the source's log the table's rows stand, for a stream to go on from. */
-  public void markLog(TableName table, String position) {
-    records.put(logMarkKey(table), position);
-  }
-
-  public static Optional<String> logMark(SinkSession session, TableName table) {
-    return session.records().get(logMarkKey(table), Records.Lock.NONE);
-  }
-
-  private static Records.Key logMarkKey(TableName table) {
-    return new Records.Key("log-marks", TABLE, digest(table));
-  }
-
-  public static String digest(TableName table) {
-    return digest(table.schema() + "\0" + table.name());
   }
 
   public void store(Analysis analysis) {
@@ -244,24 +177,6 @@ public final class Ledger {
     records.deleteScope(runId);
   }
 
-  public static String write(Object value) {
-    try {
-      return JSON.writeValueAsString(value);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  static <T> T read(String text, Class<T> type) {
-    try {
-      return JSON.readValue(text, type);
-    } catch (JsonProcessingException e) {
-      throw StoreException.permanent(
-          "The sink's rowferry_ledger holds a record that this version cannot read: "
-              + e.getOriginalMessage());
-    }
-  }
-
   private static TablePlan readPlan(String text) {
     return PLANS.asMap().computeIfAbsent(text, absent -> read(text, TablePlan.class));
   }
@@ -286,17 +201,7 @@ public final class Ledger {
     return new Records.Key(runId, kind, name);
   }
 
-  private static Records.Key watermarkKey(TableName table, String name) {
-    return new Records.Key(WATERMARKS, digest(table), name);
-  }
-
   private static String kind(Stage stage) {
     return stage.name().toLowerCase(Locale.ROOT);
-  }
-
-  /** Padded, so that the order of the names is that of the numbers. */
-  static String name(int number) {
-    String digits = Integer.toString(number);
-    return "0".repeat(10 - digits.length()) + digits;
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.ledger.Progress;
 import io.rowferry.activities.ledger.Roster;
 import io.rowferry.activities.ledger.SnapshotNote;
@@ -62,7 +63,7 @@ public final class Admission {
             stores.writing(
                 job.sink(),
                 attempt,
-                sink -> admit(source, sink, Ledger.digest(jobName + sink.spelling()))));
+                sink -> admit(source, sink, LedgerText.digest(jobName + sink.spelling()))));
   }
 
   private Optional<RunOutline> admit(SourceSession source, SinkSession sink, String jobName) {
@@ -235,6 +236,6 @@ public final class Admission {
         job.hashKey() == null
             ? ""
             : new String(CellTransform.keyedHash(stores.hashKey(job)).apply(new byte[0]), US_ASCII);
-    return Ledger.digest(document + mask + source.spelling());
+    return LedgerText.digest(document + mask + source.spelling());
   }
 }

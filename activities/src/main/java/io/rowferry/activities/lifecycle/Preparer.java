@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.rowferry.activities.copy.Rejects;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.TableMarks;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Failures;
@@ -111,7 +112,7 @@ public final class Preparer {
     if (sink.abilities().contains(Ability.TABLES)) {
       fresh.stream()
           .filter(table -> !table.staged() || table.created())
-          .forEach(table -> ledger.forgetWatermarks(table.sink()));
+          .forEach(table -> new TableMarks(sink).forgetWatermarks(table.sink()));
     }
   }
 

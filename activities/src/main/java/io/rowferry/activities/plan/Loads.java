@@ -2,7 +2,7 @@ package io.rowferry.activities.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
@@ -146,7 +146,7 @@ final class Loads {
         "rowferry_stage_"
             + stem.substring(0, Math.min(stem.length(), LONGEST_STEM))
             + "_"
-            + Ledger.digest(runId).substring(0, 8)
+            + LedgerText.digest(runId).substring(0, 8)
             + "_"
             + suffix);
   }

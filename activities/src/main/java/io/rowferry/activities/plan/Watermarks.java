@@ -3,7 +3,8 @@ package io.rowferry.activities.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.LedgerText;
+import io.rowferry.activities.ledger.TableMarks;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.activities.value.CellTransform;
 import io.rowferry.activities.value.Conversion;
@@ -88,7 +89,7 @@ final class Watermarks {
     }
     Selection selection = side.job().selection();
     String name =
-        Ledger.digest(
+        LedgerText.digest(
                 Stream.of(
                         stores.origin(job, source),
                         selection.table(),
@@ -114,7 +115,8 @@ final class Watermarks {
         && !(sink.abilities().contains(Ability.TABLES)
             && sink.tables().isEmpty(side.job().sink()))) {
       since =
-          Ledger.watermark(sink, side.job().sink(), name)
+          new TableMarks(sink)
+              .watermark(side.job().sink(), name)
               .map(
                   value ->
                       behind(value, kind, requireNonNullElse(spec.lookback(), DEFAULT_LOOKBACK)))
@@ -151,7 +153,7 @@ final class Watermarks {
     }
     String mask =
         new String(CellTransform.keyedHash(stores.hashKey(job)).apply(new byte[0]), UTF_8);
-    return Ledger.VARIANT + Ledger.digest(mapping.transforms() + mask);
+    return TableMarks.VARIANT + LedgerText.digest(mapping.transforms() + mask);
   }
 
   /** One row dated far ahead must not carry the watermark past every change to come. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Progress;
+import io.rowferry.activities.ledger.TableMarks;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.value.Mapping;
@@ -81,7 +82,7 @@ final class Swap {
           sink.merging().deleteWithin(table.sink(), table.sinkFilter());
           sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
         }
-        ledger.forgetWatermarks(table.sink());
+        new TableMarks(sink).forgetWatermarks(table.sink());
       }
       case APPEND -> sink.staging().publish(table.sink(), rows, mapping.targets(), false);
       case INCREMENTAL -> {
@@ -109,7 +110,7 @@ final class Swap {
       }
     }
     if (table.watermark() != null) {
-      ledger.remember(table.sink(), table.watermark());
+      new TableMarks(sink).remember(table.sink(), table.watermark());
     }
     return deleted;
   }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Session;
@@ -162,7 +162,8 @@ public final class Stores implements AutoCloseable {
         .directory()
         .path()
         .resolve("ledgers")
-        .resolve(Ledger.digest(Passwords.address(secrets.resolve(endpoint.connect()))) + ".sqlite");
+        .resolve(
+            LedgerText.digest(Passwords.address(secrets.resolve(endpoint.connect()))) + ".sqlite");
   }
 
   private Store<SinkSession> ledgerStore(Path file) {

@@ -1,6 +1,6 @@
 package io.rowferry.cdc.bridge;
 
-import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.cdc.change.Entry;
 import io.rowferry.cdc.change.PageWriter;
 import io.rowferry.cdc.change.Shape;
@@ -205,7 +205,7 @@ final class Publisher {
       return;
     }
     String key = StoredState.SHAPE + shape.table();
-    String digest = Ledger.digest(shape.toString());
+    String digest = LedgerText.digest(shape.toString());
     String earlier = digests.put(key, digest);
     if (!digest.equals(earlier)) {
       outbox.envelope(

@@ -14,7 +14,7 @@ import io.debezium.connector.mysql.MySqlConnectorTask;
 import io.debezium.connector.mysql.MySqlOffsetContext;
 import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
-import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.cdc.change.Entry;
 import io.rowferry.cdc.log.Feed;
 import io.rowferry.cdc.log.Internals;
@@ -75,7 +75,7 @@ final class BinlogTap implements Tap {
                 String.valueOf(
                     (1L << 30)
                         + Long.parseLong(
-                            Ledger.digest(site.stream().prefix()).substring(0, 7), 16)),
+                            LedgerText.digest(site.stream().prefix()).substring(0, 7), 16)),
             "database.include.list",
                 Tap.exactly(Stream.of(String.valueOf(kept.get(DATABASES)).split("/", -1))),
             "table.include.list", Tap.exactly(tables.stream().map(TableName::toString)),

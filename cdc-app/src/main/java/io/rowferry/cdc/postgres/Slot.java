@@ -1,6 +1,6 @@
 package io.rowferry.cdc.postgres;
 
-import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Snapshot;
@@ -33,7 +33,7 @@ record Slot(Site site) {
     String plain = stream.toLowerCase(Locale.ROOT).replace('-', '_');
     return "rowferry_"
         + plain
-        + (plain.equals(stream) ? "" : "_" + Ledger.digest(stream).substring(0, 8));
+        + (plain.equals(stream) ? "" : "_" + LedgerText.digest(stream).substring(0, 8));
   }
 
   boolean exists() {

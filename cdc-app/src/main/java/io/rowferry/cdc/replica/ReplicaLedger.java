@@ -2,7 +2,7 @@ package io.rowferry.cdc.replica;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.cdc.change.Json;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.log.Position;
@@ -122,13 +122,13 @@ public final class ReplicaLedger {
   }
 
   public void put(Followed table) {
-    records.put(key(TABLE, Ledger.digest(table.name())), Json.write(table));
+    records.put(key(TABLE, LedgerText.digest(table.name())), Json.write(table));
   }
 
   /** The table is no longer followed. If it is still captured, it will be loaded again. */
   public void forget(TableName table) {
 
-    records.delete(key(TABLE, Ledger.digest(table)));
+    records.delete(key(TABLE, LedgerText.digest(table)));
     letters().stream().filter(letter -> letter.table().equals(table)).forEach(this::remove);
   }
 
@@ -141,7 +141,7 @@ public final class ReplicaLedger {
   /** Lets other streams have the tables that this one has reserved and does not follow. */
   public void releaseUnfollowed() {
     Set<String> followed =
-        tables().stream().map(table -> Ledger.digest(table.sink())).collect(toSet());
+        tables().stream().map(table -> LedgerText.digest(table.sink())).collect(toSet());
     records
         .list(WRITERS, TABLE)
         .forEach(
@@ -167,7 +167,7 @@ public final class ReplicaLedger {
   }
 
   private static Records.Key writerKey(TableName table) {
-    return new Records.Key(WRITERS, TABLE, Ledger.digest(table));
+    return new Records.Key(WRITERS, TABLE, LedgerText.digest(table));
   }
 
   /** The oldest first. */

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.activities.copy.Rejects;
-import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.TableMarks;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.cdc.bridge.SourceLogs;
 import io.rowferry.cdc.kafka.StoredState;
@@ -79,7 +79,9 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
               boolean isMarked = marked.contains(captured.table());
               String from =
                   isMarked
-                      ? log.marks().orElseThrow().apply(Ledger.logMark(sink, name).orElseThrow())
+                      ? log.marks()
+                          .orElseThrow()
+                          .apply(new TableMarks(sink).logMark(name).orElseThrow())
                       : snapshot.from().apply(captured.table());
               new ReplicaLedger(sink, site.stream().name())
                   .put(

@@ -1,0 +1,59 @@
+package io.rowferry.activities.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.base.Strings;
+import com.google.common.hash.Hashing;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.TableName;
+import java.io.UncheckedIOException;
+
+/** How the ledger's records and their names are spelt. */
+public final class LedgerText {
+  public static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
+          // A chunk's bounds must survive a sink whose character set is narrow.
+          .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+          .build();
+
+  private LedgerText() {}
+
+  /** A short name for a text of any length and alphabet. */
+  public static String digest(String text) {
+    return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 32);
+  }
+
+  public static String digest(TableName table) {
+    return digest(table.schema() + "\0" + table.name());
+  }
+
+  /** Padded, so that the order of the names is that of the numbers. */
+  static String name(int number) {
+    return Strings.padStart(Integer.toString(number), 10, '0');
+  }
+
+  public static String write(Object value) {
+    try {
+      return JSON.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static <T> T read(String text, Class<T> type) {
+    try {
+      return JSON.readValue(text, type);
+    } catch (JsonProcessingException e) {
+      throw StoreException.permanent(
+          "The sink's rowferry_ledger holds a record that this version cannot read: "
+              + e.getOriginalMessage());
+    }
+  }
+}
