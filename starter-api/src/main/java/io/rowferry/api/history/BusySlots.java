@@ -1,15 +1,12 @@
 package io.rowferry.api.history;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.grpc.Context;
 import io.rowferry.workflows.replication.ReplicationWorkflow;
 import io.rowferry.workflows.replication.VerificationWorkflow;
 import io.rowferry.workflows.run.Phase;
 import io.temporal.api.enums.v1.PendingActivityState;
+import java.time.Duration;
 import java.util.Set;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.springframework.stereotype.Component;
 
@@ -18,9 +15,6 @@ import org.springframework.stereotype.Component;
 public final class BusySlots {
   private static final Set<Phase> COMPARING = Set.of(Phase.VERIFYING, Phase.REPAIRING);
 
-  private final ScheduledExecutorService deadlines =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setDaemon(true).build());
   private final Runs runs;
   private final Executions executions;
 
@@ -32,8 +26,7 @@ public final class BusySlots {
   /** Throws if Temporal does not answer in time, since too low a count would end busy workers. */
   public long count() {
     AtomicLong busy = new AtomicLong();
-    try (Context.CancellableContext limit =
-        Context.current().withDeadlineAfter(2, TimeUnit.SECONDS, deadlines)) {
+    try (Context.CancellableContext limit = Deadlines.after(Duration.ofSeconds(2))) {
       limit.run(
           () -> {
             runs.running().forEach(run -> busy.addAndGet(slotsOf(run)));

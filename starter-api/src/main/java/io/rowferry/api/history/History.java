@@ -17,25 +17,21 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
 /** A run's status: Temporal's while it has the run, and the store's after that. */
 @Component
-public final class History implements AutoCloseable {
+public final class History {
   /** A status that is yet to be stored, with the sealed job if the run could be retried. */
   record Entry(ReplicationStatus status, Instant seen, @Nullable Job job) {}
 
   /** How long a caller waits for Temporal, when the store has a recent status to give instead. */
-  private static final long PATIENCE_MILLIS = 200;
+  private static final Duration PATIENCE = Duration.ofMillis(200);
 
   private static final Duration RECENT = Duration.ofSeconds(10);
 
-  private final ScheduledExecutorService deadlines = Executors.newSingleThreadScheduledExecutor();
   private final Executions executions;
   private final Runs runs;
   private final Secrets secrets;
@@ -57,9 +53,7 @@ public final class History implements AutoCloseable {
                         && runs.wasSeenSince(run.execution(), Instant.now().minus(RECENT)))
             .isPresent();
     Context.CancellableContext limit =
-        recent
-            ? Context.current().withDeadlineAfter(PATIENCE_MILLIS, TimeUnit.MILLISECONDS, deadlines)
-            : Context.current().withCancellation();
+        recent ? Deadlines.after(PATIENCE) : Context.current().withCancellation();
     Context outer = limit.attach();
     try {
       return executions
@@ -76,11 +70,6 @@ public final class History implements AutoCloseable {
     } finally {
       limit.detachAndCancel(outer, null);
     }
-  }
-
-  @Override
-  public void close() {
-    deadlines.shutdownNow();
   }
 
   /** Lists a run that has just been started, without waiting for the {@link Chronicler}. */
