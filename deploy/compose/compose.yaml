@@ -12,6 +12,9 @@ x-environment: &environment
   ROWFERRY_SECRET_KEY: ${ROWFERRY_SECRET_KEY:?Set it to 32 or more random characters}
   JAVA_OPTS: -Xmx512m
 
+x-databases: &databases
+  - {path: databases.env, required: false}
+
 x-temporal-tools: &temporal-tools
   image: temporalio/admin-tools:1.31.0
   entrypoint: [sh, -ec]
@@ -135,6 +138,7 @@ services:
   worker:
     <<: *role
     command: [worker]
+    env_file: *databases
     environment:
       <<: *environment
       ZIPKIN_URL: http://zipkin:9411
@@ -149,6 +153,7 @@ services:
   cdc:
     <<: *role
     command: [cdc]
+    env_file: *databases
     environment:
       <<: *environment
       KAFKA_BOOTSTRAP_SERVERS: kafka:29092
