@@ -11,17 +11,32 @@ import org.jspecify.annotations.Nullable;
 record Incremental(Lab lab) implements Trial {
   private static final int CHANGES = 10_000;
 
+  private record Size(
+      long rows, PostgresTable source, PostgresTable sink, Contender contender, List<Usage> runs) {}
+
   @Override
   public void run(int repeats) {
+    List<Size> sizes = List.of(size(Math.max(1, lab.rows() / 50)), size(lab.rows()));
+    for (int round = 1; round <= repeats; round++) {
+      for (Size size : sizes) {
+        size.source()
+            .run(
+                "UPDATE orders SET amount = amount + 1, updated_at = (SELECT max(updated_at) FROM orders) + (1 + id / %1$d) * interval '1 second' WHERE id IN (SELECT generate_series(%2$d, %3$d, %1$d))"
+                    .formatted(Math.max(1, size.rows() / CHANGES), round, size.rows()));
+        size.runs().add(size.contender().copy().get());
+        Race.requireEqual("An incremental run", size.sink().checksum(), size.source().checksum());
+      }
+    }
     System.out.printf(
         "%nAn incremental run after %s, by a watermark with an index%n%12s %8s%n",
         Figures.count(CHANGES, "update"), "rows", "wall s");
-    for (long rows : List.of(Math.max(1, lab.rows() / 50), lab.rows())) {
-      System.out.printf(Locale.ROOT, "%,12d %8.2f%n", rows, measure(rows, repeats).wall());
+    for (Size size : sizes) {
+      System.out.printf(
+          Locale.ROOT, "%,12d %8.2f%n", size.rows(), Usage.median(size.runs()).wall());
     }
   }
 
-  private Usage measure(long rows, int repeats) {
+  private Size size(long rows) {
     PostgresTable source = Orders.filled(lab.postgres("source"), rows);
     source.run("CREATE INDEX ON orders (updated_at)");
     PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
@@ -29,16 +44,8 @@ record Incremental(Lab lab) implements Trial {
     // Only to have the watermark remembered.
     lab.copy(job(source, sink, source.run("SELECT max(updated_at) FROM orders")));
     sink.run("VACUUM ANALYZE orders");
-    Contender contender = lab.commandLine(job(source, sink, null));
-    List<Usage> runs = new ArrayList<>();
-    for (int round = 0; round < repeats; round++) {
-      source.run(
-          "UPDATE orders SET amount = amount + 1, updated_at = (SELECT max(updated_at) FROM orders) + (1 + id / %1$d) * interval '1 second' WHERE id IN (SELECT generate_series(%2$d, %3$d, %1$d))"
-              .formatted(Math.max(1, rows / CHANGES), 1 + round, rows));
-      runs.add(contender.copy().get());
-    }
-    Race.requireEqual("An incremental run", sink.checksum(), source.checksum());
-    return Usage.median(runs);
+    return new Size(
+        rows, source, sink, lab.commandLine(job(source, sink, null)), new ArrayList<>());
   }
 
   private Path job(Side source, Side sink, @Nullable String from) {
