@@ -18,7 +18,10 @@ final class PostgresTables extends SqlTables {
       WHERE k.contype = 'f' AND k.confrelid = ?::regclass
       """;
 
-  /** Owned sequences, identities, and sequences that a default calls. */
+  /**
+   * Owned sequences, identities, and sequences that a default calls. The subquery hides the table
+   * from the planner, which then keeps one plan for all.
+   */
   private static final String SEQUENCES =
       """
       SELECT a.attname, s.seqrelid::regclass::text, s.seqincrement > 0, s.seqmin, s.seqmax
@@ -26,7 +29,7 @@ final class PostgresTables extends SqlTables {
       JOIN pg_sequence s ON s.seqrelid = coalesce(
         pg_get_serial_sequence(a.attrelid::regclass::text, a.attname)::regclass,
         (SELECT min(p.refobjid) FROM pg_depend p WHERE p.classid = 'pg_attrdef'::regclass AND p.objid = d.oid AND p.refobjid <> a.attrelid))
-      WHERE a.attrelid = ?::regclass AND (a.atthasdef OR a.attidentity <> '') AND NOT a.attisdropped AND a.atttypid IN (20, 21, 23, 1700)
+      WHERE a.attrelid = (SELECT ?::regclass) AND (a.atthasdef OR a.attidentity <> '') AND NOT a.attisdropped AND a.atttypid IN (20, 21, 23, 1700)
       """;
 
   private record Sequence(String column, String name, boolean ascends, long least, long most) {}
