@@ -1,8 +1,8 @@
 package io.rowferry.activities.local;
 
 import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
 import io.rowferry.workflows.run.Run;
-import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
 import java.util.ArrayDeque;
@@ -55,7 +55,9 @@ final class ChunkWindow {
     await(running);
     Throwable failure = firstFailure.get();
     if (failure instanceof Error error) {
-      throw failure instanceof OutOfMemoryError ? outOfMemory() : new IllegalStateException(error);
+      throw failure instanceof OutOfMemoryError
+          ? Failures.outOfMemory()
+          : new IllegalStateException(error);
     }
     if (failure instanceof RuntimeException exception) {
       throw exception;
@@ -125,11 +127,5 @@ final class ChunkWindow {
           .map(attempt -> new Tally(0, attempt.rows(), attempt.bytes(), 0))
           .reduce(done, Tally::plus);
     }
-  }
-
-  private static StepFailure outOfMemory() {
-    return new StepFailure(
-        StepFailure.Kind.TRANSIENT,
-        "Out of memory. Lower --jobs, or allow more with JAVA_OPTS=-Xmx1g.");
   }
 }

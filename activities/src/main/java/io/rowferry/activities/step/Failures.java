@@ -19,10 +19,14 @@ public final class Failures {
           ? new StepFailure(StepFailure.Kind.CANCELLED, "Cancelled.")
           : translate(e);
     } catch (OutOfMemoryError e) {
-      throw new StepFailure(
-          StepFailure.Kind.PERMANENT,
-          "Out of memory: the rows in flight need a larger heap (JAVA_OPTS=-Xmx1g) or fewer jobs.");
+      throw outOfMemory();
     }
+  }
+
+  public static StepFailure outOfMemory() {
+    return new StepFailure(
+        StepFailure.Kind.PERMANENT,
+        "Out of memory: the rows in flight need a larger heap (JAVA_OPTS=-Xmx1g) or fewer jobs.");
   }
 
   /** Says where an error of a store happened. */

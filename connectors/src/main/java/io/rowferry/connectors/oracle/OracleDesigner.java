@@ -173,15 +173,10 @@ final class OracleDesigner extends SqlDesigner {
         "DROP INDEX " + qualified);
   }
 
-  private SchemaObject constraint(
-      SchemaObject.Type type, TableName table, String given, String definition) {
-    String name = ownName(table, given);
-    return new SchemaObject(
-        type,
-        table,
-        name,
-        alter(table) + "ADD CONSTRAINT " + dialect.quote(name) + " " + definition,
-        alter(table) + "DROP CONSTRAINT " + dialect.quote(name));
+  @Override
+  protected SchemaObject constraint(
+      SchemaObject.Type type, TableName table, String name, String definition) {
+    return super.constraint(type, table, ownName(table, name), definition);
   }
 
   /** A name that the source's server made up may be one that the sink's makes up too. */

@@ -150,16 +150,6 @@ final class PostgresDesigner extends SqlDesigner {
         SchemaObject.Type.FOREIGN_KEY, key.table(), key.name(), references(dialect, key));
   }
 
-  private SchemaObject constraint(
-      SchemaObject.Type type, TableName table, String name, String definition) {
-    return new SchemaObject(
-        type,
-        table,
-        name,
-        alter(table) + "ADD CONSTRAINT " + dialect.quote(name) + " " + definition,
-        alter(table) + "DROP CONSTRAINT " + dialect.quote(name));
-  }
-
   private Optional<String> createSchema(String schema) {
     Optional<String> allowed =
         link.text(

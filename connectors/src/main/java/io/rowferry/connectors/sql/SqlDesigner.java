@@ -130,6 +130,16 @@ public abstract class SqlDesigner implements Designer {
         + key.options();
   }
 
+  protected SchemaObject constraint(
+      SchemaObject.Type type, TableName table, String name, String definition) {
+    return new SchemaObject(
+        type,
+        table,
+        name,
+        alter(table) + "ADD CONSTRAINT " + dialect.quote(name) + " " + definition,
+        alter(table) + "DROP CONSTRAINT " + dialect.quote(name));
+  }
+
   protected final String alter(TableName table) {
     return "ALTER TABLE " + dialect.qualified(table) + " ";
   }
