@@ -53,6 +53,11 @@ public final class StoreException extends RuntimeException {
     return String.valueOf(getMessage());
   }
 
+  /** The reason, for a caller that names the row itself. PostgreSQL would quote all of it. */
+  public String reasonWithoutRow() {
+    return reason().replaceFirst("(?s)\\. Failing row contains .*", "");
+  }
+
   /** The same error, saying where it happened. */
   public StoreException at(String place) {
     return new StoreException(kind, place + ": " + getMessage(), column, getCause());

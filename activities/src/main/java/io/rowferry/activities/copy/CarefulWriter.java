@@ -56,9 +56,7 @@ final class CarefulWriter {
       if (rows > 1) {
         return write(slice(batch, 0, rows / 2)) + write(slice(batch, rows / 2, rows));
       }
-      // PostgreSQL would quote the whole row.
-      rejects.add(
-          batch, 0, e.column(), e.reason().replaceFirst("(?s)\\. Failing row contains .*", ""));
+      rejects.add(batch, 0, e.column(), e.reasonWithoutRow());
       return 0;
     }
   }

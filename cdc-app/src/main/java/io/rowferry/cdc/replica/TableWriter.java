@@ -149,10 +149,9 @@ final class TableWriter {
     }
   }
 
-  /** PostgreSQL would quote the whole row. */
   static String cause(StoreException refusal) {
     return (refusal.column() == null ? "" : "Column " + refusal.column() + ": ")
-        + refusal.reason().replaceFirst("(?s)\\. Failing row contains .*", "");
+        + refusal.reasonWithoutRow();
   }
 
   private void delete(List<Pending> some) {

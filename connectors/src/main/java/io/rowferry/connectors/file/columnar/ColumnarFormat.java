@@ -8,12 +8,14 @@ import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A format whose footer gives the columns and the groups of rows. A chunk is a run of groups. */
 public abstract class ColumnarFormat implements Format {
@@ -35,6 +37,28 @@ public abstract class ColumnarFormat implements Format {
 
   /** Refuses a file whose columns or calendar the format reads but does not write. */
   protected abstract void checkExtensible(StoredFile file, List<Column> columns) throws IOException;
+
+  /** Writes one file with the groups of all the pieces, which must have the first one's columns. */
+  protected abstract void concatenate(List<StoredFile> pieces, OutputStream out) throws IOException;
+
+  protected static StoreException columnsChanged() {
+    return StoreException.permanent("The file's columns have changed during the run.");
+  }
+
+  @Override
+  public final String join(
+      @Nullable StoredFile existing, List<StoredFile> parts, List<Column> columns, String path)
+      throws IOException {
+    if (existing == null && parts.size() == 1) {
+      return parts.get(0).path();
+    }
+    List<StoredFile> pieces = new ArrayList<>(parts);
+    if (existing != null) {
+      pieces.add(0, existing);
+    }
+    parts.get(0).storage().write(path, out -> concatenate(pieces, out));
+    return path;
+  }
 
   @Override
   public final List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException {

@@ -1,6 +1,5 @@
 package io.rowferry.connectors.file.orc;
 
-import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.file.Parameters;
 import io.rowferry.connectors.file.StoredFile;
@@ -8,14 +7,12 @@ import io.rowferry.connectors.file.columnar.ColumnarFormat;
 import io.rowferry.connectors.table.Column;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.orc.CompressionKind;
 import org.apache.orc.Reader;
 import org.apache.orc.StripeInformation;
 import org.apache.orc.TypeDescription;
-import org.jspecify.annotations.Nullable;
 
 /** ORC. A part is a whole file, and parts are joined by copying their stripes. */
 final class OrcFormat extends ColumnarFormat {
@@ -65,35 +62,17 @@ final class OrcFormat extends ColumnarFormat {
   }
 
   @Override
-  public String join(
-      @Nullable StoredFile existing, List<StoredFile> parts, List<Column> columns, String path)
-      throws IOException {
-    if (existing == null && parts.size() == 1) {
-      return parts.get(0).path();
-    }
-    List<StoredFile> pieces = new ArrayList<>(parts);
-    if (existing != null) {
-      pieces.add(0, existing);
-    }
+  protected void concatenate(List<StoredFile> pieces, OutputStream out) throws IOException {
     TypeDescription schema = OrcInput.of(pieces.get(0)).reader().getSchema();
-    parts
-        .get(0)
-        .storage()
-        .write(
-            path,
-            out -> {
-              try (OrcOutput file = new OrcOutput(out, schema, compression)) {
-                for (StoredFile piece : pieces) {
-                  OrcInput input = OrcInput.of(piece);
-                  if (!input.reader().getSchema().equals(schema, false)) {
-                    throw StoreException.permanent(
-                        "The file's columns have changed during the run.");
-                  }
-                  file.append(input);
-                }
-                file.finish();
-              }
-            });
-    return path;
+    try (OrcOutput file = new OrcOutput(out, schema, compression)) {
+      for (StoredFile piece : pieces) {
+        OrcInput input = OrcInput.of(piece);
+        if (!input.reader().getSchema().equals(schema, false)) {
+          throw columnsChanged();
+        }
+        file.append(input);
+      }
+      file.finish();
+    }
   }
 }

@@ -9,7 +9,6 @@ import io.rowferry.connectors.file.columnar.StringForm;
 import io.rowferry.connectors.table.Column;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -90,33 +89,16 @@ final class ParquetFormat extends ColumnarFormat {
   }
 
   @Override
-  public String join(
-      @Nullable StoredFile existing, List<StoredFile> parts, List<Column> columns, String path)
-      throws IOException {
-    if (existing == null && parts.size() == 1) {
-      return parts.get(0).path();
-    }
-    List<StoredFile> pieces = new ArrayList<>(parts);
-    if (existing != null) {
-      pieces.add(0, existing);
-    }
+  protected void concatenate(List<StoredFile> pieces, OutputStream out) throws IOException {
     Footer first = Footer.of(pieces.get(0));
-    parts
-        .get(0)
-        .storage()
-        .write(
-            path,
-            out -> {
-              ParquetFileWriter file = ParquetOutput.start(out, first.schema());
-              for (StoredFile piece : pieces) {
-                Footer footer = Footer.of(piece);
-                if (!footer.columns().equals(first.columns())) {
-                  throw StoreException.permanent("The file's columns have changed during the run.");
-                }
-                ParquetOutput.append(file, piece, footer.groups());
-              }
-              file.end(first.notes());
-            });
-    return path;
+    ParquetFileWriter file = ParquetOutput.start(out, first.schema());
+    for (StoredFile piece : pieces) {
+      Footer footer = Footer.of(piece);
+      if (!footer.columns().equals(first.columns())) {
+        throw columnsChanged();
+      }
+      ParquetOutput.append(file, piece, footer.groups());
+    }
+    file.end(first.notes());
   }
 }
