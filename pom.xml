@@ -39,6 +39,7 @@
     <!-- An odd offset with daylight saving, so that a value that leans on the JVM's zone fails a test. -->
     <test.jvm>-Duser.timezone=America/St_Johns -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
     <test.excludedGroups>long</test.excludedGroups>
+    <test.everyRoute>false</test.everyRoute>
   </properties>
 
   <dependencyManagement>
@@ -270,7 +271,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>${test.jvm}</argLine>
+            <argLine>${test.jvm} -Drowferry.everyRoute=${test.everyRoute}</argLine>
             <excludedGroups>${test.excludedGroups}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
@@ -415,11 +416,12 @@
         </plugins>
       </build>
     </profile>
-    <!-- Adds the scale and chaos tests, tagged "long". -->
+    <!-- Adds the slow tests, tagged "long", and every pairing of stores in the contract suite. -->
     <profile>
       <id>long</id>
       <properties>
         <test.excludedGroups/>
+        <test.everyRoute>true</test.everyRoute>
       </properties>
     </profile>
   </profiles>

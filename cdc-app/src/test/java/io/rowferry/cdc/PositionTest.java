@@ -96,6 +96,7 @@ class PositionTest {
   }
 
   @Test
+  @Tag("long")
   void f43AnIdleStreamHoldsNoWal() throws Exception {
     try (Rig rig = new Rig(Server.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE quiet(id int PRIMARY KEY)");
@@ -198,6 +199,7 @@ class PositionTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL", "MARIADB"})
+  @Tag("long")
   void f48AnAddedTableIsLoadedAndTheOthersAreNot(Server source) throws Exception {
     try (Rig rig = new Rig(source, Server.POSTGRES)) {
       rig.source.execute(
@@ -268,6 +270,7 @@ class PositionTest {
   }
 
   @Test
+  @Tag("long")
   void aReaderThatWasPresumedDeadCannotPublishBesideItsSuccessor() throws Exception {
     try (Rig rig = new Rig(Server.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");

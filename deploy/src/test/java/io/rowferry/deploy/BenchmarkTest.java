@@ -6,10 +6,12 @@ import io.rowferry.deploy.Product.Outcome;
 import io.rowferry.servers.TemporalServer;
 import io.rowferry.servers.TestServers;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Only that the benchmark works. No figure is judged. */
+@Tag("long")
 class BenchmarkTest {
   @Test
   void everyContenderMakesAnEqualCopy(@TempDir Path folder) throws Exception {

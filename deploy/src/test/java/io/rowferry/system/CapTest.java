@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.workflows.job.Cap;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A database's cap on connections, across runs and workers. */
+@Tag("long")
 class CapTest {
   private static final int CAP = 10;
 

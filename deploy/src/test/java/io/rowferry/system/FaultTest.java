@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,6 +24,7 @@ class FaultTest {
   private final Api api = fleet.api;
 
   @Test
+  @Tag("long")
   void aWorkerIsKilledInMidChunkAndTheChunkMovesWithinThirtySeconds() throws Exception {
     ServerProcess worker = fleet.oneWorker();
     Orders orders = Orders.keyed(6000).intoKeylessSink();
@@ -83,6 +85,7 @@ class FaultTest {
   }
 
   @Test
+  @Tag("long")
   void aWorkerIsFrozenPastItsHeartbeatTimeOutAndThenWoken() throws Exception {
     ServerProcess worker = fleet.oneWorker();
     Orders orders = Orders.keyed(10_000).intoKeylessSink();
@@ -99,6 +102,7 @@ class FaultTest {
   }
 
   @Test
+  @Tag("long")
   void theTemporalServerRestarts() throws Exception {
     fleet.oneWorker();
     Orders orders = Orders.keyed(6000).intoKeylessSink();
@@ -112,6 +116,7 @@ class FaultTest {
   }
 
   @Test
+  @Tag("long")
   void aKeylessTableStartsOverWhenItsSnapshotsHolderIsKilled() throws Exception {
     ServerProcess worker = fleet.oneWorker();
     Orders orders = Orders.keyless(6000).intoKeylessSink();
@@ -144,6 +149,7 @@ class FaultTest {
   }
 
   @Test
+  @Tag("long")
   void aJobWithAFileStaysOnItsHostAndFailsClearlyIfThatNeverReturns(@TempDir Path folder)
       throws Exception {
     fleet.killWorkers();

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.deploy.Product;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +39,7 @@ class InterruptedCommandTest {
   }
 
   @Test
+  @Tag("long")
   void cleanupDropsTheStagingOfAKilledRunAndKeepsTheOldRows() throws Exception {
     Orders orders = Orders.keyed(20_000).intoKeylessSink();
     orders.sink.execute("INSERT INTO orders VALUES (1, 0, 'old')");
@@ -53,6 +55,7 @@ class InterruptedCommandTest {
   }
 
   @Test
+  @Tag("long")
   void cleanupRebuildsTheIndexThatAKilledRunDropped() throws Exception {
     Orders orders = Orders.keyed(20_000).intoKeylessSink();
     orders.sink.execute("CREATE INDEX by_amount ON orders (amount DESC) WHERE id > 5");

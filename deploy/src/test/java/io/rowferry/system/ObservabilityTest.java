@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** An API and a worker of its own, which log JSON and report to a real Zipkin. */
@@ -150,6 +151,7 @@ class ObservabilityTest {
   }
 
   @Test
+  @Tag("long")
   void recordsGoToTheWorkersOwnFileByDefault() throws Exception {
     assertThat(replica.api().post("/api/etl/process", "[{\"id\": 1, \"amount\": 1.005}]").text())
         .isEqualTo("Processed: 1\n");

@@ -14,6 +14,7 @@ import io.rowferry.servers.TestServers;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ScheduleTest {
@@ -106,6 +107,7 @@ class ScheduleTest {
   }
 
   @Test
+  @Tag("long")
   void aChangeMadeWithoutTemporalArrivesThroughAnotherReplicaAndDriftIsMended() throws Exception {
     Orders orders = Orders.keyed(10);
     ObjectNode job =
@@ -149,6 +151,7 @@ class ScheduleTest {
   }
 
   @Test
+  @Tag("long")
   void aCronWorkflowOfTheTemporalCommandUsesConnectionsTellsItsWebhookAndIsInTheHistory()
       throws Exception {
     Orders orders = Orders.keyed(10);

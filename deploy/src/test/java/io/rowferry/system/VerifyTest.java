@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -81,6 +82,7 @@ class VerifyTest {
   }
 
   @Test
+  @Tag("long")
   void aVerificationShowsItsRowsInFlightAndCanBeCancelled() throws Exception {
     Fleet fleet = Fleet.shared();
     Api api = fleet.api;
@@ -108,6 +110,7 @@ class VerifyTest {
   }
 
   @Test
+  @Tag("long")
   void cleanupClearsAwayARepairThatWasKilled() throws Exception {
     Orders orders = Orders.keyed(1000).intoKeylessSink();
     Process repair = command("verify", orders, "--repair", "--bandwidth-throttling=700").start();

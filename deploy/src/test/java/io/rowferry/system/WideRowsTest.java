@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** 200 rows of 4 MB, which are small on disk, go through a heap of 256 MB. */
+@Tag("long")
 class WideRowsTest {
 
   @TempDir Path folder;
@@ -58,7 +59,6 @@ class WideRowsTest {
   }
 
   @Test
-  @Tag("long")
   void toMysqlAndBackOnTheCommandLine() throws Exception {
     assertCopies(
         this::onCommandLine,
@@ -67,7 +67,6 @@ class WideRowsTest {
   }
 
   @Test
-  @Tag("long")
   void toMysqlAndBackInAWorkerWithEverySlotBusy() throws Exception {
     source.execute("ALTER TABLE wide ADD PRIMARY KEY (id)", "ANALYZE wide");
     Copier inFourChunks = job -> inWorker(job.put("chunkRows", 50).put("jobs", 4));

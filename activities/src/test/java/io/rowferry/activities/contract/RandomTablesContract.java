@@ -16,13 +16,13 @@ import org.junit.jupiter.api.Tag;
 interface RandomTablesContract extends Subject {
   @OnEveryRoute
   default void randomTablesMakeTheRoundTrip(Route route) throws SQLException {
-    roundTrip(route, 0, 12);
+    roundTrip(route, 0, 6);
   }
 
   @OnEveryRoute
   @Tag("long")
   default void manyRandomTablesMakeTheRoundTrip(Route route) throws SQLException {
-    roundTrip(route, 12, 150);
+    roundTrip(route, 6, 150);
   }
 
   private static void roundTrip(Route route, int firstSeed, int endSeed) throws SQLException {

@@ -13,10 +13,23 @@ import org.junit.jupiter.api.Timeout;
 interface Subject {
   Db.Flavor flavor();
 
-  /** Into this store from each of the three core stores, which between them makes every pairing. */
+  /**
+   * Into this store from each of the three core stores, which between them makes every pairing.
+   * Without the long profile, only as many as have each of them read and written.
+   */
   default Stream<Route> routes() {
-    return Stream.of(Db.Flavor.POSTGRES, Db.Flavor.MYSQL, Db.Flavor.SQLITE)
-        .map(source -> new Route(source, flavor()));
+    return sources().map(source -> new Route(source, flavor()));
+  }
+
+  private Stream<Db.Flavor> sources() {
+    if (Boolean.getBoolean("rowferry.everyRoute")) {
+      return Stream.of(Db.Flavor.POSTGRES, Db.Flavor.MYSQL, Db.Flavor.SQLITE);
+    }
+    return switch (flavor()) {
+      case POSTGRES -> Stream.of(Db.Flavor.POSTGRES, Db.Flavor.MYSQL);
+      case SQLITE -> Stream.of(Db.Flavor.SQLITE);
+      default -> Stream.of(Db.Flavor.POSTGRES);
+    };
   }
 
   default Db create(String... statements) {

@@ -7,6 +7,7 @@ import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.Place;
 import io.rowferry.servers.S3Server;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,6 +19,7 @@ class S3CopyTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"t.parquet", "t.orc", "t.csv", "t.jsonl.gz"})
+  @Tag("long")
   void anObjectOfSeveralPartsIsAddedToAndReadInChunks(String name) {
     Db source = postgres(TABLE).fill("t", 3000, "n, repeat(md5(n::text), 125)");
     Place object =

@@ -7,6 +7,7 @@ import io.rowferry.activities.testing.Db;
 import io.rowferry.servers.MysqlServer;
 import io.rowferry.servers.TestServers;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -188,6 +189,7 @@ class MySqlTypesTest {
   }
 
   @Test
+  @Tag("long")
   void aDecimalInsideJsonIsNotRoundedOnItsWayBetweenTwoServers() {
     Db source =
         Db.Flavor.MYSQL
