@@ -3,6 +3,7 @@ package io.rowferry.cdc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -98,6 +99,7 @@ class ApplierTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
+  @Tag("long")
   void aStreamWithNoReplicaCanPublishTheRowsThatAreThere(Server source) throws Exception {
     try (Rig rig = new Rig(source, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)");

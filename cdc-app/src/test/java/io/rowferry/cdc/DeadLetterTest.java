@@ -3,6 +3,7 @@ package io.rowferry.cdc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.workflows.stream.DeadLetters;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -11,6 +12,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class DeadLetterTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
+  @Tag("long")
   void aRefusedChangeWaitsInItsTopicAndAReplayUndoesNothingNewer(Server replica) throws Exception {
     try (Rig rig = new Rig(Server.POSTGRES, replica)) {
       rig.source.execute(

@@ -127,6 +127,7 @@ class PreflightTest {
   }
 
   @Test
+  @Tag("long")
   void aTableOfTheReplicaHasOneStreamUntilThatIsDeleted() throws Exception {
     try (Rig first = new Rig(Server.POSTGRES, Server.POSTGRES);
         Rig second = new Rig(first.source, first.replica)) {

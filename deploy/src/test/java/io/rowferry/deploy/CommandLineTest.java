@@ -117,6 +117,7 @@ class CommandLineTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"postgresql", "mysql"})
+  @Tag("long")
   void aHostThatNeverAnswersIsRefused(String scheme) throws Exception {
     try (ServerSocket silent = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
       String address = Ports.HOST + ":" + silent.getLocalPort();

@@ -33,6 +33,7 @@ class UpAndDemoTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("long")
   void theDemoCopiesThroughTemporalAndUpShowsItsRunUntilSigterm() throws Exception {
     TestServers.orSkip(TemporalServer::program);
     Path data = folder.resolve("my data");

@@ -19,12 +19,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each fault strikes in mid-run, and the sink has no key that could hide a chunk landing twice. */
+@Tag("long")
 class FaultTest {
   private final Fleet fleet = Fleet.shared();
   private final Api api = fleet.api;
 
   @Test
-  @Tag("long")
   void aWorkerIsKilledInMidChunkAndTheChunkMovesWithinThirtySeconds() throws Exception {
     ServerProcess worker = fleet.oneWorker();
     Orders orders = Orders.keyed(6000).intoKeylessSink();
@@ -85,7 +85,6 @@ class FaultTest {
   }
 
   @Test
-  @Tag("long")
   void aWorkerIsFrozenPastItsHeartbeatTimeOutAndThenWoken() throws Exception {
     ServerProcess worker = fleet.oneWorker();
     Orders orders = Orders.keyed(10_000).intoKeylessSink();
@@ -102,7 +101,6 @@ class FaultTest {
   }
 
   @Test
-  @Tag("long")
   void theTemporalServerRestarts() throws Exception {
     fleet.oneWorker();
     Orders orders = Orders.keyed(6000).intoKeylessSink();
@@ -116,7 +114,6 @@ class FaultTest {
   }
 
   @Test
-  @Tag("long")
   void aKeylessTableStartsOverWhenItsSnapshotsHolderIsKilled() throws Exception {
     ServerProcess worker = fleet.oneWorker();
     Orders orders = Orders.keyless(6000).intoKeylessSink();
@@ -149,7 +146,6 @@ class FaultTest {
   }
 
   @Test
-  @Tag("long")
   void aJobWithAFileStaysOnItsHostAndFailsClearlyIfThatNeverReturns(@TempDir Path folder)
       throws Exception {
     fleet.killWorkers();

@@ -13,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The packaged command line gets a signal in mid-run. */
+@Tag("long")
 class InterruptedCommandTest {
   @TempDir Path folder;
 
@@ -39,7 +40,6 @@ class InterruptedCommandTest {
   }
 
   @Test
-  @Tag("long")
   void cleanupDropsTheStagingOfAKilledRunAndKeepsTheOldRows() throws Exception {
     Orders orders = Orders.keyed(20_000).intoKeylessSink();
     orders.sink.execute("INSERT INTO orders VALUES (1, 0, 'old')");
@@ -55,7 +55,6 @@ class InterruptedCommandTest {
   }
 
   @Test
-  @Tag("long")
   void cleanupRebuildsTheIndexThatAKilledRunDropped() throws Exception {
     Orders orders = Orders.keyed(20_000).intoKeylessSink();
     orders.sink.execute("CREATE INDEX by_amount ON orders (amount DESC) WHERE id > 5");

@@ -16,10 +16,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** A stream's life, through the API of the packaged product. */
+@Tag("long")
 class StreamTest {
   private final Fleet fleet = Fleet.shared();
   private final Api api = fleet.api;

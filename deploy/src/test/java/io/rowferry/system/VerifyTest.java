@@ -57,6 +57,7 @@ class VerifyTest {
   }
 
   @Test
+  @Tag("long")
   void theApiVerifiesAfterACopyAndOnItsOwnAndNoValueEntersTheHistory() throws Exception {
     Fleet fleet = Fleet.shared();
     Api api = fleet.api;

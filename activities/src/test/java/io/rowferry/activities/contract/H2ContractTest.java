@@ -6,8 +6,10 @@ import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.JdbcDb;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class H2ContractTest implements JdbcContract {
   @Override
   public JdbcDb create() {

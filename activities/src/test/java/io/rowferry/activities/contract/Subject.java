@@ -15,7 +15,7 @@ interface Subject {
 
   /**
    * Into this store from each of the three core stores, which between them makes every pairing.
-   * Without the long profile, only as many as have each of them read and written.
+   * Without the long profile, only from PostgreSQL, and into it from MySQL too.
    */
   default Stream<Route> routes() {
     return sources().map(source -> new Route(source, flavor()));
@@ -25,11 +25,9 @@ interface Subject {
     if (Boolean.getBoolean("rowferry.everyRoute")) {
       return Stream.of(Db.Flavor.POSTGRES, Db.Flavor.MYSQL, Db.Flavor.SQLITE);
     }
-    return switch (flavor()) {
-      case POSTGRES -> Stream.of(Db.Flavor.POSTGRES, Db.Flavor.MYSQL);
-      case SQLITE -> Stream.of(Db.Flavor.SQLITE);
-      default -> Stream.of(Db.Flavor.POSTGRES);
-    };
+    return isPostgres()
+        ? Stream.of(Db.Flavor.POSTGRES, Db.Flavor.MYSQL)
+        : Stream.of(Db.Flavor.POSTGRES);
   }
 
   default Db create(String... statements) {

@@ -93,6 +93,7 @@ class S3CopyTest {
   }
 
   @Test
+  @Tag("long")
   void eachRowBecomesAnObject() {
     Db source =
         postgres(

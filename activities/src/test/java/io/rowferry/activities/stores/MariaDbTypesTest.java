@@ -9,11 +9,13 @@ import io.rowferry.servers.Database;
 import io.rowferry.servers.MariadbServer;
 import io.rowferry.servers.TestServers;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("long")
 class MariaDbTypesTest {
   private static final String SHARED = MySqlTypesTest.PORTABLE.replaceFirst("vector.*\n", "");
   private static final String ONLY_HERE =

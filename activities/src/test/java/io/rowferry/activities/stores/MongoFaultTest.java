@@ -39,6 +39,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(180)
+@Tag("long")
 class MongoFaultTest {
   private static final int DOCUMENTS = 3000;
 
@@ -294,7 +295,6 @@ class MongoFaultTest {
   }
 
   @Test
-  @Tag("long")
   void everyDocumentArrivesOnceThoughAReplicaSetIsKilledInMidRun() {
     source.fill("c", 10 * DOCUMENTS, WIDE);
     try (MongoServer server = TestServers.orSkip(MongoServer::startReplicaSet)) {
@@ -317,7 +317,6 @@ class MongoFaultTest {
   }
 
   @Test
-  @Tag("long")
   void theRolesReadAndReadWriteAreEnough() {
     source.insert("c", "{_id: 1}").run("{createIndexes: 'c', indexes: [{name: 'n', key: {n: 1}}]}");
     try (MongoServer server = TestServers.orSkip(() -> MongoServer.start("--auth"))) {

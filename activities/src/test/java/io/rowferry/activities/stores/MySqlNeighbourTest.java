@@ -8,8 +8,10 @@ import io.rowferry.activities.testing.Db;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class MySqlNeighbourTest {
   @Test
   void aRunEndsWhileAnotherSessionRunsAStatementWithAnEmoji() throws Exception {

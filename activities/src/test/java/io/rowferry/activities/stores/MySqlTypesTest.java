@@ -86,6 +86,7 @@ class MySqlTypesTest {
   }
 
   @Test
+  @Tag("long")
   void soItDoesWhereLocalInfileIsOff() {
     try (MysqlServer server =
         TestServers.orSkip(() -> MysqlServer.start("local-infile=OFF", "sql-mode="))) {
