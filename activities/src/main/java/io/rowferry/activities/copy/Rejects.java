@@ -18,6 +18,7 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Run;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ public final class Rejects {
 
   private static final String RUN_COLUMN = "run_id";
   private static final String TABLE_COLUMN = "table_name";
+  private static final Pattern MOMENT = Pattern.compile("^[\\d-]+ [\\d:.]+(?=( BC)?$)");
   private static final List<Column> COLUMNS =
       Stream.of(RUN_COLUMN, TABLE_COLUMN, "row_key", "column_name", "reason", "row_data")
           .map(name -> Column.neutral(name, ValueType.of(Kind.TEXT), true))
@@ -114,7 +116,7 @@ public final class Rejects {
     checkLimit(++count, run.job(), " The latest is " + describe(key, column, reason) + ".");
     ObjectNode data = JsonNodeFactory.instance.objectNode();
     for (int i = 0; i < batch.columns(); i++) {
-      data.put(mapping.targets().get(i).name(), rules.show(batch, row, i));
+      data.put(mapping.targets().get(i).name(), spell(batch, row, i));
     }
     Stream.of(
             run.id(),
@@ -135,6 +137,14 @@ public final class Rejects {
 
   long count() {
     return count;
+  }
+
+  /** An instant gets its offset, so that a session in any zone reads it back the same. */
+  private @Nullable String spell(RowBatch batch, int row, int column) {
+    String text = rules.show(batch, row, column);
+    return text != null && mapping.targets().get(column).type().kind() == Kind.INSTANT
+        ? MOMENT.matcher(text).replaceFirst("$0+00:00")
+        : text;
   }
 
   private static String describe(String key, @Nullable String column, String reason) {

@@ -195,6 +195,27 @@ class PostgresTypesTest {
   }
 
   @Test
+  void aRejectedRowReadsBackTheSameInAnyZone() {
+    Db source =
+        Db.Flavor.POSTGRES
+            .create()
+            .run(
+                "CREATE TABLE t(v text, zoned timestamptz, plain timestamp)",
+                "INSERT INTO t VALUES ('long', '2024-05-06 07:08:09.5+02', '2024-05-06 07:08'), ('long', 'infinity', NULL), ('long', '0044-03-15 12:00+00 BC', NULL)");
+    Db sink =
+        Db.Flavor.POSTGRES
+            .create()
+            .run("CREATE TABLE t(v varchar(1), zoned timestamptz, plain timestamp)");
+
+    Copy.of(source, sink, "t").with("maxRejects", 3).run();
+
+    sink.run(
+        "SET TIME ZONE 'Asia/Tokyo'; INSERT INTO t SELECT 'x', (row_data::json ->> 'zoned')::timestamptz, (row_data::json ->> 'plain')::timestamp FROM rowferry_rejects");
+    String query = "SELECT extract(epoch FROM zoned), plain FROM t";
+    assertThat(sink.rows(query)).containsExactlyInAnyOrderElementsOf(source.rows(query));
+  }
+
+  @Test
   void anArrayGoesIntoAWiderOneAndADomainIntoItsBase() {
     Db source =
         Db.Flavor.POSTGRES
