@@ -39,8 +39,8 @@ final class PostgresScenarios {
         sink,
         List.of(
             pipes(source, sink, Orders.ranges(lab.rows(), lab.jobs())),
-            lab.commandLine(job),
             lab.worker(job),
+            lab.commandLine(job),
             lab.verifier(job)));
   }
 

@@ -32,10 +32,10 @@ final class Race {
       Collections.rotate(order, 1);
     }
     System.out.printf(
-        "%n%s%nMedians of %d on %d cores. Every copy's checksum was equal to the source's.%n",
+        "%n%s%nMedians of %d on %d cores. Every copy's checksum was equal to the source's.%n"
+            + "Ratios are to the first line, and those of a verify to the copy above it.%n",
         scenario.title(), repeats, Runtime.getRuntime().availableProcessors());
-    Usage baseline = Usage.median(requireNonNull(runs.get(scenario.contenders().get(0))));
-    print(runs, baseline);
+    print(runs);
   }
 
   @CanIgnoreReturnValue
@@ -58,25 +58,28 @@ final class Race {
     }
   }
 
-  private static void print(Map<Contender, List<Usage>> runs, Usage baseline) {
+  private static void print(Map<Contender, List<Usage>> runs) {
     System.out.printf(
-        "%-26s %8s %15s %6s %10s %6s %8s%n",
-        "", "wall s", "range", "ratio", "own CPU s", "ratio", "peak MB");
-    runs.forEach(
-        (contender, usages) -> {
-          Usage median = Usage.median(usages);
-          var walls = usages.stream().mapToDouble(Usage::wall).summaryStatistics();
-          System.out.printf(
-              Locale.ROOT,
-              "%-26s %8.2f %15s %6s %10.2f %6s %8.0f%n",
-              contender.name(),
-              median.wall(),
-              String.format(Locale.ROOT, "%.2f-%.2f", walls.getMin(), walls.getMax()),
-              ratio(median.wall(), baseline.wall()),
-              median.cpu(),
-              ratio(median.cpu(), baseline.cpu()),
-              median.peakMegabytes());
-        });
+        "%-26s %8s %15s %10s %10s %10s %8s%n",
+        "", "wall s", "range", "wall ratio", "own CPU s", "CPU ratio", "peak MB");
+    Usage first = Usage.median(runs.values().iterator().next());
+    Usage above = first;
+    for (Map.Entry<Contender, List<Usage>> line : runs.entrySet()) {
+      Usage median = Usage.median(line.getValue());
+      Usage baseline = line.getKey().writes() ? first : above;
+      var walls = line.getValue().stream().mapToDouble(Usage::wall).summaryStatistics();
+      System.out.printf(
+          Locale.ROOT,
+          "%-26s %8.2f %15s %10s %10.2f %10s %8.0f%n",
+          line.getKey().name(),
+          median.wall(),
+          String.format(Locale.ROOT, "%.2f-%.2f", walls.getMin(), walls.getMax()),
+          ratio(median.wall(), baseline.wall()),
+          median.cpu(),
+          ratio(median.cpu(), baseline.cpu()),
+          median.peakMegabytes());
+      above = median;
+    }
   }
 
   private static String ratio(double value, double baseline) {

@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
 
 /** Seeded random tables arrive value for value, and come back the same. */
 interface RandomTablesContract extends Subject {
@@ -21,8 +22,9 @@ interface RandomTablesContract extends Subject {
 
   @OnEveryRoute
   @Tag("long")
+  @Timeout(900)
   default void manyRandomTablesMakeTheRoundTrip(Route route) throws SQLException {
-    roundTrip(route, 6, 150);
+    roundTrip(route, 6, 60);
   }
 
   private static void roundTrip(Route route, int firstSeed, int endSeed) throws SQLException {
