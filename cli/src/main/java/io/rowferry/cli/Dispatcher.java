@@ -13,6 +13,7 @@ import io.rowferry.workflows.run.StepFailure;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -22,14 +23,19 @@ import picocli.CommandLine.ParseResult;
 
 /** Runs the subcommand that the first argument names. Only that one's flags are built. */
 final class Dispatcher {
+  private static final String COMPLETION = "completion";
   private static final int HELP_WIDTH = 100;
   private static final char UNDECODED = '\uFFFD';
 
   /** Those that are no {@link Subcommand}. The launcher starts the first two. */
-  private static final String OTHERS =
-      "%n  move-store Move the API's metadata store from SQLite into PostgreSQL."
-          + "%n  benchmark  Time Rowferry beside the databases' own tools."
-          + "%n  completion Print a script that completes commands and flags in Bash and Zsh.";
+  private static final List<Listing> OTHERS =
+      List.of(
+          new Listing("move-store", "Move the API's metadata store from SQLite into PostgreSQL."),
+          new Listing("benchmark", "Time Rowferry beside the databases' own tools."),
+          new Listing(
+              COMPLETION, "Print a script that completes commands and flags in Bash and Zsh."));
+
+  private record Listing(String name, String summary) {}
 
   private final List<Subcommand> commands;
   private final PrintStream out;
@@ -43,9 +49,11 @@ final class Dispatcher {
 
   int run(String... arguments) {
     List<String> words = List.of(arguments);
-    if (words.equals(List.of("completion"))) {
+    boolean asksForHelp = words.contains("--help") || words.contains("-h");
+    if (words.indexOf(COMPLETION) == 0 && !asksForHelp) {
       CommandLine all = parser(commands.get(0), false);
       commands.forEach(command -> all.addSubcommand(command.name(), parser(command, true)));
+      OTHERS.forEach(other -> all.addSubcommand(other.name(), CommandSpec.create()));
       out.print(AutoComplete.bash("rowferry", all));
       return 0;
     }
@@ -66,7 +74,6 @@ final class Dispatcher {
         throw new CommandFailure(
             "An argument is not valid in this locale's encoding. Set LC_ALL=C.UTF-8, or use --job-file.");
       }
-      boolean asksForHelp = flags.contains("--help") || flags.contains("-h");
       ParseResult parsed =
           parser.setUnmatchedArgumentsAllowed(asksForHelp).parseArgs(flags.toArray(String[]::new));
       output =
@@ -89,7 +96,7 @@ final class Dispatcher {
       }
       return command.run(parsed, output);
     } catch (ParameterException failure) {
-      output.failure(ParseFailures.explain(failure, words, commands));
+      output.failure(ParseFailures.explain(failure, words, listings().map(Listing::name).toList()));
     } catch (CommandFailure | StepFailure | ServerException | InvalidJobException failure) {
       output.failure(requireNonNull(failure.getMessage()));
     } catch (RuntimeException | OutOfMemoryError failure) {
@@ -117,9 +124,15 @@ final class Dispatcher {
   }
 
   private String overview() {
-    return commands.stream()
+    return listings()
         .map(command -> "  %-11s%s".formatted(command.name(), command.summary()))
-        .collect(joining("%n", "Copies tables between databases.%n%nCommands:%n", OTHERS));
+        .collect(joining("%n", "Copies tables between databases.%n%nCommands:%n", ""));
+  }
+
+  private Stream<Listing> listings() {
+    return Stream.concat(
+        commands.stream().map(command -> new Listing(command.name(), command.summary())),
+        OTHERS.stream());
   }
 
   private static OptionSpec.Builder flag(String help, String... names) {

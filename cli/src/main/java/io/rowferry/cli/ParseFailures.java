@@ -1,6 +1,5 @@
 package io.rowferry.cli;
 
-import io.rowferry.cli.command.Subcommand;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +19,7 @@ final class ParseFailures {
 
   private ParseFailures() {}
 
-  static String explain(ParameterException failure, List<String> words, List<Subcommand> commands) {
+  static String explain(ParameterException failure, List<String> words, List<String> commands) {
     if (failure instanceof UnmatchedArgumentException unmatched
         && !unmatched.getUnmatched().isEmpty()) {
       String word = unmatched.getUnmatched().get(0);
@@ -72,16 +71,23 @@ final class ParseFailures {
     return one.length() + other.length() - 2 * (start + end);
   }
 
-  private static String strayWord(String word, List<String> words, List<Subcommand> commands) {
-    List<String> names = commands.stream().map(Subcommand::name).toList();
-    if (names.contains(word)) {
+  private static String strayWord(String word, List<String> words, List<String> commands) {
+    if (commands.contains(word)) {
       return "The command comes first, and once: rowferry " + word + " [FLAG]...";
     }
     if (word.equals(words.get(0)) && word.matches("[a-z-]+")) {
-      return "Unknown command '" + word + "'. The commands are " + String.join(", ", names) + ".";
+      return "Unknown command '"
+          + word
+          + "'. The commands are "
+          + String.join(", ", commands)
+          + "."
+          + SEE_HELP;
     }
     return "Argument "
         + (words.indexOf(word) + 1)
-        + " belongs to no flag. Put quotes around a value that has spaces or wildcards.";
+        + " belongs to no flag. "
+        + (word.matches("(?i).*\\.(ya?ml|json)")
+            ? "A job file goes after --job-file."
+            : "Put quotes around a value that has spaces or wildcards.");
   }
 }

@@ -110,6 +110,7 @@ class ArgumentsTest {
           --source-pasword=hunter2 | Unknown flag --source-pasword. Did you mean --source-password?
           -phunter2 | Unknown flag -p. See --help.
           --source-password my hunter2 | Argument 7 belongs to no flag.
+          job.yaml | Argument 5 belongs to no flag. A job file goes after --job-file.
           --source-password | --source-password needs a value.
           --source-password a --source-password hunter2 | --source-password is given twice.
           --source-parameter hunter2 | --source-parameter takes NAME=VALUE.

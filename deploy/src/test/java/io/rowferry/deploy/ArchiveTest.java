@@ -35,14 +35,10 @@ class ArchiveTest {
 
   @Test
   void itCompletesFlagsAndListsEachLibrarysLicence() throws Exception {
-    ProcessBuilder bash =
-        new ProcessBuilder(
-            "bash",
-            "-c",
-            "source \"$0\"; COMP_WORDS=(rowferry verify --rep); COMP_CWORD=2; COMP_LINE=\"${COMP_WORDS[*]}\"; _complete_rowferry; echo \"${COMPREPLY[*]}\"",
-            Archive.home().resolve("completion/rowferry.bash").toString());
-
-    assertThat(Product.run(bash).out().strip()).isEqualTo("--repair");
+    assertThat(completed("verify --rep")).isEqualTo("--repair");
+    assertThat(completed("ben")).isEqualTo("benchmark");
+    assertThat(completed("--mode inc")).isEqualTo("incremental");
+    assertThat(completed("plan --job-file THIRD")).isEqualTo("THIRD-PARTY.txt");
     String licences = Files.readString(Archive.home().resolve("THIRD-PARTY.txt"));
     try (Stream<Path> files = Files.list(Archive.home().resolve("lib"))) {
       assertThat(
@@ -52,6 +48,16 @@ class ArchiveTest {
           .isNotEmpty()
           .allMatch(jar -> licences.contains(":" + jar.replaceFirst("-\\d+[.-].*", "") + ":"));
     }
+  }
+
+  private static String completed(String typed) throws Exception {
+    ProcessBuilder bash =
+        new ProcessBuilder(
+            "bash",
+            "-c",
+            "source completion/rowferry.bash; COMP_WORDS=(rowferry $0); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); COMP_LINE=\"${COMP_WORDS[*]}\"; _complete_rowferry; echo \"${COMPREPLY[*]}\"",
+            typed);
+    return Product.run(bash.directory(Archive.home().toFile())).out().strip();
   }
 
   @Test

@@ -46,6 +46,18 @@ class VerifyTest {
   }
 
   @Test
+  void rowsThatAModeLeavesInTheSinkAreMentioned() throws Exception {
+    Orders orders = Orders.keyed(10);
+    rowferry("copy", orders);
+    orders.source.execute("DELETE FROM orders WHERE id = 4");
+
+    Product.Outcome outcome = rowferry("verify", orders, "--mode=incremental");
+
+    assertThat(outcome.exitCode()).as(outcome.err()).isZero();
+    assertThat(outcome.out()).contains("no difference", "The sink has 1 row more");
+  }
+
+  @Test
   void aCopyThatRejectsARowDoesNotPassItsVerification() throws Exception {
     Orders orders = Orders.keyed(10).intoKeylessSink();
     orders.sink.execute("ALTER TABLE orders ADD CHECK (id <> 4)");

@@ -13,6 +13,9 @@ public final class Figures {
   }
 
   static String bytes(long bytes) {
+    if (bytes < 1000) {
+      return bytes + " B";
+    }
     List<String> units = List.of("kB", "MB", "GB", "TB");
     double amount = bytes / 1000.0;
     int unit = 0;

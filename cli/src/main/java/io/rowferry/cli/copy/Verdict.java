@@ -36,6 +36,12 @@ final class Verdict {
             + ": "
             + summary(found)
             + ".");
+    if (found.differingTables() == 0 && found.sinkRows() > found.sourceRows()) {
+      lines.add(
+          "The sink has "
+              + Figures.count(found.sinkRows() - found.sourceRows(), "row")
+              + " more, which this job's mode leaves there.");
+    }
     Repair repair = result.repair();
     if (repair != null) {
       repair.warnings().forEach(warning -> lines.add("warning: " + warning));

@@ -11,6 +11,7 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.job.Setting;
 import io.rowferry.workflows.job.SinkSpec;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
@@ -46,7 +49,7 @@ public final class JobFlags {
     ReplicaDbSettings.declare(spec);
     return spec.addOption(
         OptionSpec.builder(JOB_FILE)
-            .type(String.class)
+            .type(Path.class)
             .paramLabel("FILE")
             .description("A job document in JSON or YAML. Flags override it.")
             .build());
@@ -73,16 +76,27 @@ public final class JobFlags {
     } else {
       option.type(String.class);
     }
+    Object[] choices = field.component().getType().getEnumConstants();
+    if (choices != null) {
+      option.completionCandidates(Stream.of(choices).map(Object::toString).toList());
+    }
     if (!setting.environment().isEmpty()) {
       help += " Also from " + setting.environment() + ".";
     }
     return option.description(help);
   }
 
+  /** Such a flag is declared as a path so that the shell completes it. */
+  private static @Nullable String fileName(ParseResult arguments, String flag) {
+    return arguments.hasMatchedOption(flag)
+        ? arguments.matchedOption(flag).stringValues().get(0)
+        : null;
+  }
+
   private <T> T read(ParseResult arguments, Output output, Function<JsonNode, T> parser) {
-    String file = arguments.matchedOptionValue(JOB_FILE, null);
+    String file = fileName(arguments, JOB_FILE);
     ObjectNode document = file == null ? JsonNodeFactory.instance.objectNode() : JobFile.read(file);
-    String optionsFile = arguments.matchedOptionValue(ReplicaDbSettings.OPTIONS_FILE, null);
+    String optionsFile = fileName(arguments, ReplicaDbSettings.OPTIONS_FILE);
     OptionsFile options = optionsFile == null ? null : new OptionsFile(optionsFile, environment);
     Map<String, String> spokenOf = new HashMap<>();
     for (JobField field : fields) {

@@ -2,6 +2,7 @@ package io.rowferry.cli.flags;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.cli.command.Output;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ record ReplicaDbSettings(ParseResult arguments, @Nullable OptionsFile options, O
   static void declare(CommandSpec spec) {
     spec.addOption(
         OptionSpec.builder(OPTIONS_FILE)
-            .type(String.class)
+            .type(Path.class)
             .paramLabel("FILE")
             .description("A ReplicaDB options file. Flags override it.")
             .build());

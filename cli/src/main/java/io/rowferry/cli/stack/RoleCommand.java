@@ -15,9 +15,7 @@ public record RoleCommand(String name, String summary) implements Subcommand {
       new RoleCommand("worker", "Run a worker against the server at TEMPORAL_ADDRESS.");
 
   public static final RoleCommand CDC =
-      new RoleCommand(
-          "cdc",
-          "Run a CDC app against the server at TEMPORAL_ADDRESS and the brokers at KAFKA_BOOTSTRAP_SERVERS.");
+      new RoleCommand("cdc", "Run a CDC app against TEMPORAL_ADDRESS and KAFKA_BOOTSTRAP_SERVERS.");
 
   @Override
   public CommandSpec flags() {

@@ -65,7 +65,7 @@ final class SqliteDialect implements Dialect {
     return new StoreException(
         kind,
         code == SQLiteErrorCode.SQLITE_CANTOPEN
-            ? "The file does not exist or cannot be opened."
+            ? "The file cannot be opened: it or its folder is missing, or may not be used."
             : message,
         column,
         failure);
