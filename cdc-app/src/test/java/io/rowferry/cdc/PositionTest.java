@@ -23,6 +23,8 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -160,6 +162,37 @@ class PositionTest {
       rig.start();
       rig.assertEqual();
       assertThat(rig.replicated("SELECT id FROM t ORDER BY id")).containsExactly("1", "2", "3");
+    }
+  }
+
+  @Test
+  void uniqueValuesThatMoveBetweenRowsDuringTheLoadDoNotClash() throws Exception {
+    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY, code int UNIQUE)",
+          "INSERT INTO t WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 900) SELECT n, -n FROM s",
+          "ANALYZE TABLE t");
+      rig.replica.execute("CREATE TABLE t(id int PRIMARY KEY, code int UNIQUE)");
+      rig.part("replica").put("chunkRows", 100).put("jobs", 1);
+      AtomicBoolean loaded = new AtomicBoolean();
+      FutureTask<Void> mover =
+          new FutureTask<>(
+              () -> {
+                while (!loaded.get()) {
+                  rig.source.execute("UPDATE t SET code = code + 1 ORDER BY code DESC");
+                  Thread.sleep(50);
+                }
+                return null;
+              });
+      rig.beforeLoad = () -> new Thread(mover).start();
+      try {
+        rig.start();
+      } finally {
+        loaded.set(true);
+      }
+      mover.get();
+
+      rig.assertEqual();
     }
   }
 

@@ -44,6 +44,16 @@ public record SourceTable(
     return new SourceTable(table, nulls ? List.of() : key, identity, "", "", facts);
   }
 
+  /**
+   * Whether a load must see all rows at one moment. Without a key, no change can be applied twice.
+   * With a second one, a value that moves between rows could be read in both.
+   */
+  public boolean needsOneMoment() {
+    return key.isEmpty()
+        || table.indexes().stream()
+            .anyMatch(index -> index.unique() && !index.columns().equals(key));
+  }
+
   /** A column may be given new values under the same type, which only these two together show. */
   public boolean isRewriteOf(SourceTable before) {
     return !storage.equals(before.storage) && !revision.equals(before.revision);

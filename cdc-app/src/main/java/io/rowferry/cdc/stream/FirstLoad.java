@@ -57,7 +57,7 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
               .filter(
                   table ->
                       log.marks().isPresent()
-                          && requireNonNull(described.get(table)).key().isEmpty())
+                          && requireNonNull(described.get(table)).needsOneMoment())
               .toList();
       ObjectNode job = job(log, tables, marked, shared);
       Map<TableName, TableName> sinks =
