@@ -6,6 +6,7 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.activities.value.RowRules;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.SinkSession;
@@ -18,7 +19,6 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Run;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,6 @@ public final class Rejects {
 
   private static final String RUN_COLUMN = "run_id";
   private static final String TABLE_COLUMN = "table_name";
-  private static final Pattern MOMENT = Pattern.compile("^[\\d-]+ [\\d:.]+(?=( BC)?$)");
   private static final List<Column> COLUMNS =
       Stream.of(RUN_COLUMN, TABLE_COLUMN, "row_key", "column_name", "reason", "row_data")
           .map(name -> Column.neutral(name, ValueType.of(Kind.TEXT), true))
@@ -143,7 +142,7 @@ public final class Rejects {
   private @Nullable String spell(RowBatch batch, int row, int column) {
     String text = rules.show(batch, row, column);
     return text != null && mapping.targets().get(column).type().kind() == Kind.INSTANT
-        ? MOMENT.matcher(text).replaceFirst("$0+00:00")
+        ? Instants.withOffset(text)
         : text;
   }
 

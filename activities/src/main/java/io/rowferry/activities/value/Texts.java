@@ -2,6 +2,7 @@ package io.rowferry.activities.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
@@ -75,7 +76,7 @@ final class Texts {
     return switch (from.kind()) {
       case BOOLEAN -> String.valueOf(text.equals("1"));
       case FLOAT -> Floats.shortest(text, from);
-      case INSTANT -> text.replaceFirst("(?<=\\d)( BC)?$", "+00:00$1");
+      case INSTANT -> Instants.withOffset(text);
       case TEXT -> from.has(Trait.PADDED) ? withoutPadding(text) : text;
       case INTEGER, DECIMAL, BINARY, BITS, DATE, TIME, TIMESTAMP, UUID, JSON, OTHER -> text;
     };

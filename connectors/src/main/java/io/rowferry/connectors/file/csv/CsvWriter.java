@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.file.text.TextOutput;
 import io.rowferry.connectors.table.Column;
@@ -25,7 +26,7 @@ final class CsvWriter implements TextOutput.Lines {
   private static final byte NEEDS_CARE = 2;
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
-  private static final byte[] UTC = "+00:00".getBytes(UTF_8);
+  private static final byte[] UTC = Instants.OFFSET.getBytes(UTF_8);
 
   private final Dialect dialect;
   private final String lineEnd;
@@ -142,9 +143,10 @@ final class CsvWriter implements TextOutput.Lines {
     };
   }
 
+  /** A value that ends in a digit, as nearly all do, is not decoded. */
   private static byte[] inUtc(byte[] data, int from, int to) {
     if (data[to - 1] > '9') {
-      return new String(data, from, to - from, UTF_8).replace(" BC", "+00:00 BC").getBytes(UTF_8);
+      return Instants.withOffset(new String(data, from, to - from, UTF_8)).getBytes(UTF_8);
     }
     byte[] zoned = Arrays.copyOfRange(data, from, to + UTC.length);
     System.arraycopy(UTC, 0, zoned, to - from, UTC.length);
