@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("long")
-class MariaDbVerifyTest extends VerifyContract {
+class MariaDbVerifyTest extends RepairContract {
   MariaDbVerifyTest() {
     super(Db.Flavor.MARIADB);
   }

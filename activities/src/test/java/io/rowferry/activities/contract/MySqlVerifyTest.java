@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("long")
-class MySqlVerifyTest extends VerifyContract {
+class MySqlVerifyTest extends RepairContract {
   MySqlVerifyTest() {
     super(Db.Flavor.MYSQL);
   }

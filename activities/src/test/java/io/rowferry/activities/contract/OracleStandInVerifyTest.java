@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 
 @Tag("long")
-class OracleStandInVerifyTest extends VerifyContract {
+class OracleStandInVerifyTest extends RepairContract {
   OracleStandInVerifyTest() {
     super(Db.Flavor.ORACLE_STAND_IN);
   }

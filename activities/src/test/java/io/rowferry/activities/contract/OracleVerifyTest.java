@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 @NeedsServer(OracleDb.VARIABLE)
-class OracleVerifyTest extends VerifyContract {
+class OracleVerifyTest extends RepairContract {
   OracleVerifyTest() {
     super(Db.Flavor.ORACLE);
   }

@@ -12,7 +12,7 @@ import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class PostgresVerifyTest extends VerifyContract {
+class PostgresVerifyTest extends RepairContract {
   PostgresVerifyTest() {
     super(Db.Flavor.POSTGRES);
   }

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
 
 @Tag("long")
-class SqlServerStandInVerifyTest extends VerifyContract {
+class SqlServerStandInVerifyTest extends RepairContract {
   SqlServerStandInVerifyTest() {
     super(Db.Flavor.SQLSERVER_STAND_IN);
   }

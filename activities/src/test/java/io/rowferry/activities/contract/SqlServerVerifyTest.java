@@ -6,7 +6,7 @@ import io.rowferry.activities.testing.SqlServerDb;
 import java.util.List;
 
 @NeedsServer(SqlServerDb.VARIABLE)
-class SqlServerVerifyTest extends VerifyContract {
+class SqlServerVerifyTest extends RepairContract {
   static final List<String> TRIGGER =
       List.of(
           "CREATE TRIGGER audited ON people AFTER INSERT AS INSERT INTO audit SELECT id FROM inserted");

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("long")
-class SqliteVerifyTest extends VerifyContract {
+class SqliteVerifyTest extends RepairContract {
   SqliteVerifyTest() {
     super(Db.Flavor.SQLITE);
   }

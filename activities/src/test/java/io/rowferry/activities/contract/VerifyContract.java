@@ -3,15 +3,11 @@ package io.rowferry.activities.contract;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowferry.activities.Engine;
-import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.Db.Flavor;
 import io.rowferry.workflows.inspect.PlanReport;
-import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Counts;
 import io.rowferry.workflows.verify.Repair;
@@ -20,17 +16,15 @@ import io.rowferry.workflows.verify.VerificationResult;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What verify and repair promise of a store as the sink. */
+/** What verify finds in a store as the sink, and that a repair mends it. */
 abstract class VerifyContract {
-  private static final String PEOPLE =
+  static final String PEOPLE =
       "CREATE TABLE people (id int PRIMARY KEY, name varchar(40), score int)";
 
   private static final Pattern KEY_NAME = Pattern.compile("\\w+=");
@@ -42,12 +36,6 @@ abstract class VerifyContract {
     this.flavor = flavor;
     this.sink = flavor.create();
   }
-
-  /**
-   * Makes {@code audit} get a row whenever one is inserted into {@code people}. Null if the store
-   * cannot suppress that.
-   */
-  abstract @Nullable List<String> auditTrigger();
 
   /**
    * Columns of every type that the source has, and rows of awkward values; each row's id is its
@@ -260,58 +248,6 @@ abstract class VerifyContract {
   }
 
   @Test
-  void aRepairKeepsToTheFilterAndTheMasks() {
-    Copy copy =
-        Copy.of(people(10), sink, "people")
-            .with("source.where", "score <= 5")
-            .with("transforms", List.of("name=hash"))
-            .with("hashKey", "k")
-            .with("keyColumns", List.of("name"));
-    copy.run();
-    sink.run("INSERT INTO people VALUES (90, 'outside', 90)");
-    List<String> before = sink.all("people");
-
-    sink.run("UPDATE people SET name = 'name 2' WHERE id = 2");
-    VerificationResult result = copy.with("repair", true).verify();
-
-    assertThat(differences(result))
-        .hasSize(2)
-        .contains("people EXTRA name=(masked) []")
-        .noneMatch(line -> line.contains("name 2"));
-    assertThat(sink.all("people")).isEqualTo(before);
-  }
-
-  @Test
-  void aRepairDoesNotOverwriteARowOutsideTheFilterThatHasAMissingKey() {
-    sink.run(PEOPLE, "INSERT INTO people VALUES (1, 'theirs', 90), (2, 'wrong', 2)");
-    Copy copy =
-        Copy.of(people(2), sink, "people").with("source.where", "score <= 5").with("repair", true);
-
-    assertThatThrownBy(copy::verify).hasMessageContaining("outside the job's filter");
-    assertThat(sink.all("people")).containsExactly("1|theirs|90", "2|wrong|2");
-    assertThat(sink.leftovers()).isEmpty();
-  }
-
-  @Test
-  void aRepairDeletesNothingWhereTheFilterMeansNothingInTheSink() {
-    Copy copy =
-        Copy.of(people(9), sink, "people")
-            .with("source.where", "score <= 2")
-            .with("transforms", List.of("score=drop"));
-    copy.run();
-    sink.run("INSERT INTO people VALUES (7, 'whose')");
-
-    VerificationResult result = copy.with("repair", true).verify();
-
-    assertThat(result.equal()).isFalse();
-    assertThat(requireNonNull(result.repair()).warnings())
-        .singleElement()
-        .asString()
-        .contains("--sink-where");
-    assertThat(repaired(copy.with("sink.where", "1=1"))).containsExactly(0L, 0L, 1L);
-  }
-
-  @Test
   void incrementalModeIgnoresTheWatermarkAndKeepsExtraRowsUnlessItDeletes() {
     Db source = people(5);
     sink.run(
@@ -398,62 +334,7 @@ abstract class VerifyContract {
     assertThat(sink.all("people")).containsExactly("1|name 1|10", "2|name 2|20");
   }
 
-  @Test
-  void aRepairThatWouldOrphanARowOutsideTheJobChangesNothing() {
-    sink.run(
-        PEOPLE,
-        "CREATE TABLE pets (owner int, FOREIGN KEY (owner) REFERENCES people (id) ON DELETE CASCADE)",
-        "INSERT INTO people VALUES (1, 'wrong', 1), (7, 'extra', 7)",
-        "INSERT INTO pets VALUES (7)");
-
-    assertThatThrownBy(Copy.of(people(1), sink, "people").with("repair", true)::verify)
-        .hasMessageContaining("foreign key");
-    assertThat(sink.all("people")).containsExactly("1|wrong|1", "7|extra|7");
-    assertThat(sink.all("pets")).containsExactly("7");
-    assertThat(sink.leftovers()).isEmpty();
-  }
-
-  @Test
-  void aRepairSuppressesTriggersOrWarns() {
-    List<String> trigger = auditTrigger();
-    sink.run(PEOPLE, "CREATE TABLE audit (id int)");
-    if (trigger == null) {
-      sink.logInserts("people", "audit");
-    } else {
-      sink.run(trigger.toArray(String[]::new));
-    }
-
-    Repair repair =
-        requireNonNull(Copy.of(people(1), sink, "people").with("repair", true).verify().repair());
-    sink.run("INSERT INTO people VALUES (2, 'by hand', 2)");
-
-    assertThat(sink.all("audit")).isEqualTo(trigger == null ? List.of("1", "2") : List.of("2"));
-    assertThat(repair.warnings()).hasSize(trigger == null ? 1 : 0);
-  }
-
-  @Test
-  void aRepairIsRefusedWhileARunOwnsTheTable() {
-    Copy copy = Copy.of(people(3), sink, "people");
-    sink.run(PEOPLE);
-    Run run = new Run("busy", copy.job());
-    Attempt holder = new Attempt();
-    try (Engine engine = Copy.engine()) {
-      engine.steps(new Attempt()).analyse(run);
-      CompletableFuture<Void> held =
-          CompletableFuture.runAsync(
-              () -> engine.steps(holder).hold(run), work -> new Thread(work).start());
-      try {
-        assertThatThrownBy(copy.with("repair", true)::verify)
-            .hasMessageContaining("Run busy is writing");
-      } finally {
-        holder.cancel();
-        held.exceptionally(cancelled -> null).join();
-      }
-    }
-    assertThat(sink.all("people")).isEmpty();
-  }
-
-  private Db people(int rows) {
+  Db people(int rows) {
     return flavor.create().run(PEOPLE).fill("people", rows, "n, 'name ' || n, n");
   }
 
