@@ -1,7 +1,5 @@
 package io.rowferry.workflows.job;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonFactory;
@@ -10,15 +8,11 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.exc.MismatchedInputException;
-import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Objects;
 
 /** Reads what users write as JSON, strictly, and names the field at fault. */
 public final class Documents {
@@ -69,7 +63,7 @@ public final class Documents {
     try {
       return JSON.treeToValue(document, type);
     } catch (JsonProcessingException e) {
-      throw explain(e);
+      throw BindingFailures.explain(e, document);
     }
   }
 
@@ -120,40 +114,5 @@ public final class Documents {
     return value.isNull()
         || (name.equals("connect") && value.asText().isEmpty())
         || (value.isContainerNode() && value.isEmpty() && !name.equals("incremental"));
-  }
-
-  private static InvalidJobException explain(JsonProcessingException failure) {
-    if (failure.getCause() instanceof InvalidJobException invalid) {
-      return invalid;
-    }
-    String field =
-        failure instanceof JsonMappingException mapping
-            ? mapping.getPath().stream()
-                .map(JsonMappingException.Reference::getFieldName)
-                .filter(Objects::nonNull)
-                .collect(joining("."))
-            : "";
-    if (failure instanceof UnrecognizedPropertyException unknown) {
-      String known =
-          unknown.getKnownPropertyIds().stream()
-              .map(Object::toString)
-              .sorted()
-              .collect(joining(", "));
-      return new InvalidJobException(field, "is not a setting; the settings there are " + known);
-    }
-    Class<?> wanted =
-        failure instanceof MismatchedInputException mismatch ? mismatch.getTargetType() : null;
-    return new InvalidJobException(
-        field, wanted == null ? "has a wrong value" : "must be " + describe(wanted));
-  }
-
-  private static String describe(Class<?> type) {
-    if (type == boolean.class || type == Boolean.class) {
-      return "true or false";
-    }
-    if (type.isPrimitive() || Number.class.isAssignableFrom(type)) {
-      return "a whole number, in digits only";
-    }
-    return type == String.class || type.isEnum() || type == Transform.class ? "text" : "an object";
   }
 }
