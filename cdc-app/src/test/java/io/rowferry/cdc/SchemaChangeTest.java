@@ -2,6 +2,7 @@ package io.rowferry.cdc;
 
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.rowferry.cdc.replica.StatementPolicy;
 import io.rowferry.workflows.stream.SchemaChangeSpec;
@@ -117,6 +118,26 @@ class SchemaChangeTest {
       assertThat(rig.failure()).contains("the blocklist has " + listed);
       assertThat(rig.replicated("SELECT * FROM t")).containsExactly("1");
       assertThat(rig.topic("schema-changes")).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  void aTableThatIsDroppedJustAfterItWasSeenDoesNotStopTheOthers(Server source) throws Exception {
+    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY)",
+          "CREATE TABLE brief(id int PRIMARY KEY)",
+          "INSERT INTO t VALUES (1)");
+      rig.beforeLoad =
+          () ->
+              assertThatCode(() -> rig.source.execute("DROP TABLE IF EXISTS brief"))
+                  .doesNotThrowAnyException();
+      rig.start();
+      rig.source.execute("INSERT INTO t VALUES (2)");
+
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT * FROM t ORDER BY id")).containsExactly("1", "2");
     }
   }
 

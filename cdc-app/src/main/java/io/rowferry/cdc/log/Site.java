@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.Link;
@@ -14,9 +15,11 @@ import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.stream.ReplicaSpec;
 import io.rowferry.workflows.stream.StreamSpec;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** One stream, with what one thread reaches its stores through. Cancelling the attempt stops it. */
 public record Site(StreamSpec stream, Stores stores, Attempt attempt) {
@@ -40,6 +43,21 @@ public record Site(StreamSpec stream, Stores stores, Attempt attempt) {
   public Set<TableName> tables() {
     return reading(
         session -> session.catalog().entries().stream().map(Catalog.Entry::name).collect(toSet()));
+  }
+
+  /**
+   * Work on tables that were there a moment ago. If it fails and one has been dropped since, the
+   * failure passes: another attempt will know of the drop.
+   */
+  public <T> T unlessDropped(List<TableName> tables, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.TRANSIENT || tables().containsAll(tables)) {
+        throw e;
+      }
+      throw StoreException.passing("A table was dropped while it was read. " + e.reason());
+    }
   }
 
   /** For a source that speaks SQL. */

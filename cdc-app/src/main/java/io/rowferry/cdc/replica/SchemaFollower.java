@@ -10,6 +10,7 @@ import io.rowferry.activities.value.Mapping;
 import io.rowferry.cdc.change.Entry;
 import io.rowferry.cdc.change.Shape;
 import io.rowferry.cdc.change.Statements;
+import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.SourceTable;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
@@ -64,15 +65,7 @@ final class SchemaFollower {
   }
 
   Optional<Runnable> plan(Entry.Altered altered) {
-    Optional<SourceTable> found =
-        place
-            .site()
-            .reading(
-                session ->
-                    session.catalog().entries().stream()
-                            .anyMatch(entry -> entry.name().equals(table.name()))
-                        ? Optional.of(place.log().describe(session, table.name()))
-                        : Optional.empty());
+    Optional<SourceTable> found = inSource();
     if (found.isEmpty() && !altered.rewrites() && table.source().has(altered.shape())) {
       // The drop will have an entry of its own, after the rows that came before it.
       return Optional.empty();
@@ -101,6 +94,19 @@ final class SchemaFollower {
     }
     return Optional.of(
         () -> alter(now, altered.statement(), ahead || rewrites || !keepsRows(before, now)));
+  }
+
+  private Optional<SourceTable> inSource() {
+    Site site = place.site();
+    return site.unlessDropped(
+        List.of(table.name()),
+        () ->
+            site.reading(
+                session ->
+                    session.catalog().entries().stream()
+                            .anyMatch(entry -> entry.name().equals(table.name()))
+                        ? Optional.of(place.log().describe(session, table.name()))
+                        : Optional.empty()));
   }
 
   private void drop(String original) {

@@ -96,15 +96,7 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
       Optional<String> objection =
           policy
               .objection(List.of("CREATE", "TABLE", table.name()), "")
-              .or(
-                  () -> {
-                    Preflight check = new Preflight(site);
-                    check.source(List.of(table));
-                    return (site.stream().replica() == null
-                            ? check.findings()
-                            : check.replica(List.of(table)))
-                        .problems().stream().findFirst().map(Object::toString);
-                  });
+              .or(() -> site.unlessDropped(List.of(table), () -> problemWith(table)));
       objection.ifPresentOrElse(
           why ->
               gauges.warn(
@@ -131,6 +123,13 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
       revived.addAll(unkept);
     }
     return revived;
+  }
+
+  private Optional<String> problemWith(TableName table) {
+    Preflight check = new Preflight(site);
+    check.source(List.of(table));
+    return (site.stream().replica() == null ? check.findings() : check.replica(List.of(table)))
+        .problems().stream().findFirst().map(Object::toString);
   }
 
   private List<TableName> absent(List<TableName> tables) {

@@ -36,9 +36,18 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
     Set<TableName> present = site.tables();
     List<TableName> tables =
         missing.stream().map(StoredState.Captured::table).filter(present::contains).toList();
-    if (tables.isEmpty()) {
-      return;
+    if (!tables.isEmpty()) {
+      site.unlessDropped(
+          tables,
+          () -> {
+            loadAndFollow(tables, missing, origin);
+            return true;
+          });
     }
+  }
+
+  private void loadAndFollow(
+      List<TableName> tables, List<StoredState.Captured> missing, Optional<Snapshot> origin) {
     new Preflight(site).replica(tables).throwIfAny();
     SourceLog log = SourceLogs.of(site);
     try (Snapshot snapshot = origin.orElseGet(() -> log.snapshot(tables))) {
