@@ -137,7 +137,7 @@ class ArgumentsTest {
           """
           job.json | {"source": {"password": hunter2}} | is not valid JSON at line 1
           job.json | {"jobs": 1, "jobs": 2} | repeats a field at line 1
-          job.json | {"source": {"connect": "a"}, "hunter": 2} | sink.connect is missing
+          job.json | {"source": {"connect": "a"}, "sinc": "hunter2"} | sinc is not a setting
           job.json | {"source": "é"} | is not UTF-8 text
           job.yaml | password: "hunter2 | is not valid YAML at line 1
           job.yaml | a: &a [*a] | nested too deeply
