@@ -23,7 +23,7 @@ final class Contents {
   final List<Relation> relations = new CopyOnWriteArrayList<>();
   final List<Key> keys = new CopyOnWriteArrayList<>();
   final Set<String> schemas = new CopyOnWriteArraySet<>(List.of("dbo"));
-  final List<Interpreter> sessions = new CopyOnWriteArrayList<>();
+  final List<Session> sessions = new CopyOnWriteArrayList<>();
   final Set<String> heard = Collections.synchronizedSet(new LinkedHashSet<>());
   final AppLocks locks = new AppLocks();
   volatile boolean allowsSnapshots;

@@ -25,7 +25,8 @@ final class Conversation implements Runnable {
 
   private final Socket socket;
   private final Map<String, Contents> databases;
-  private @Nullable Interpreter session;
+  private @Nullable Session session;
+  private @Nullable Interpreter interpreter;
   private boolean rowferry;
 
   Conversation(Socket socket, Map<String, Contents> databases) {
@@ -71,7 +72,7 @@ final class Conversation implements Runnable {
         case LOGIN -> logIn(request, reply);
         case BATCH -> execute(request.skipHeaders().rest(), List.of(), reply);
         case RPC -> call(request.skipHeaders(), reply);
-        case BULK -> session.load(request, reply);
+        case BULK -> interpreter.load(request, reply);
         case ATTENTION -> {
           return reply.done(Reply.ATTENDED);
         }
@@ -99,10 +100,11 @@ final class Conversation implements Runnable {
     }
     rowferry = new String(request.loginField(48), UTF_16LE).equals("Rowferry");
     session =
-        new Interpreter(
+        new Session(
             databases.get(new String(request.loginField(68), UTF_16LE)),
             user.equals(StandIn.OWNER),
             socket);
+    interpreter = new Interpreter(session);
     reply.loggedIn();
   }
 
@@ -124,7 +126,7 @@ final class Conversation implements Runnable {
     if (rowferry) {
       session.contents.heard.add(batch);
     }
-    session.execute(batch, arguments, reply);
+    interpreter.execute(batch, arguments, reply);
   }
 
   private void send(Reply reply) throws IOException {

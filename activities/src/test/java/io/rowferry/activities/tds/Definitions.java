@@ -21,11 +21,11 @@ final class Definitions {
   private static final String LIST = "\\( ([^)]*) \\)";
 
   private final Script script;
-  private final Interpreter session;
+  private final Session session;
   private final Contents contents;
   private Matcher found;
 
-  Definitions(Script script, Interpreter session) {
+  Definitions(Script script, Session session) {
     this.script = script;
     this.session = session;
     this.contents = session.contents;

@@ -22,7 +22,7 @@ final class SysViews {
     this.contents = contents;
   }
 
-  static String select(String view, Interpreter session) {
+  static String select(String view, Session session) {
     if (view.startsWith("dm_") && !session.owner) {
       throw new ServerError(300, "VIEW SERVER STATE permission was denied on object 'server'.");
     }
@@ -42,7 +42,7 @@ final class SysViews {
   }
 
   /** Gives the view's columns. */
-  private String fill(String view, Interpreter session) {
+  private String fill(String view, Session session) {
     switch (view) {
       case "databases" -> {
         add(contents.name, "2024-01-01", contents.allowsSnapshots, 0);
