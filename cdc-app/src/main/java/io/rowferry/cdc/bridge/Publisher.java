@@ -10,6 +10,7 @@ import io.rowferry.cdc.log.Event;
 import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.stream.StreamSpec;
 import java.time.Duration;
@@ -174,18 +175,25 @@ final class Publisher {
   }
 
   private void change(Entry.Change change) {
-    if (tally.isNew(destinations.computeIfAbsent(change.table(), table -> "table " + table))) {
-      changes += change instanceof Entry.Altered ? 0 : 1;
+    if (change instanceof Entry.PartitionSeen) {
+      // Another reading of the log says this at other places, so it is not counted.
+      append(change);
+    } else if (tally.isNew(
+        destinations.computeIfAbsent(change.table(), table -> "table " + table))) {
+      changes += change instanceof Entry.Row || change instanceof Entry.Truncate ? 1 : 0;
       append(change);
     }
   }
 
   private void append(Entry.Change change) {
     touch();
-    if (!tap.reportsSchemaChanges() && !(change instanceof Entry.Truncate)) {
-      report(change instanceof Entry.Row row ? row.shape() : ((Entry.Altered) change).shape());
+    if (!tap.reportsSchemaChanges() && change instanceof Entry.Row row) {
+      report(row.shape());
+    } else if (!tap.reportsSchemaChanges() && change instanceof Entry.Altered altered) {
+      report(altered.shape());
     }
     if (stream.replica() == null) {
+      stopIfMissed(change);
       return;
     }
     if (!begunInPage) {
@@ -196,6 +204,23 @@ final class Publisher {
     inTransaction = true;
     if (page.sizeInBytes() >= PAGE_BYTES) {
       sendPage();
+    }
+  }
+
+  /** A topic cannot be loaded again as a replica's table can. What came before is committed. */
+  private void stopIfMissed(Entry.Change change) {
+    String reason =
+        change instanceof Entry.Stop stop
+            ? stop.reason()
+            : change instanceof Entry.Stale stale
+                ? stale.table() + " " + stale.reason() + "."
+                : null;
+    if (reason != null) {
+      tally.retract("table " + change.table());
+      commit();
+      throw StoreException.permanent(
+          reason
+              + " The topics cannot show that, so the stream stops. Start it over with POST /api/cdc/streams/{name}/reload.");
     }
   }
 

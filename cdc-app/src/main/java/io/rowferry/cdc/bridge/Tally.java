@@ -1,5 +1,7 @@
 package io.rowferry.cdc.bridge;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.Map;
 
@@ -18,6 +20,11 @@ final class Tally {
   boolean isNew(String destination) {
     long number = ++seen.computeIfAbsent(destination, absent -> new long[1])[0];
     return sent.isEmpty() || number > sent.getOrDefault(destination, 0L);
+  }
+
+  /** The last record that was counted for the destination was not sent after all. */
+  void retract(String destination) {
+    requireNonNull(seen.get(destination))[0]--;
   }
 
   /** A boundary with no record before it is still ahead of the transaction that was cut. */

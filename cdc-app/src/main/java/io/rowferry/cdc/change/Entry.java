@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rowferry.connectors.table.TableName;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One line of the ordered topic. An order is a place in the source's log; orders sort as text. */
@@ -89,8 +90,15 @@ public sealed interface Entry {
    * @param shape with no columns if the table is gone
    * @param statement the source's own; empty where its log has none
    * @param rewrites whether rows may have changed without an entry of their own
+   * @param renamed each renamed column's new name, by its old one; empty where the catalog tells
+   *     columns apart by more than their names
    */
-  record Altered(Shape shape, String statement, boolean rewrites) implements Change {
+  record Altered(Shape shape, String statement, boolean rewrites, Map<String, String> renamed)
+      implements Change {
+    public Altered(Shape shape, String statement, boolean rewrites) {
+      this(shape, statement, rewrites, Map.of());
+    }
+
     public static Altered dropped(TableName table, String statement) {
       return new Altered(new Shape(table, List.of(), List.of()), statement, true);
     }
@@ -100,4 +108,21 @@ public sealed interface Entry {
       return shape.table();
     }
   }
+
+  /**
+   * The table's rows have changed in a way that the log does not show, so it is loaded again.
+   *
+   * @param reason continues a sentence that begins with the table's name
+   */
+  record Stale(TableName table, String reason) implements Change {}
+
+  /**
+   * A change that cannot be followed. The replica stops before it until the table is reloaded.
+   *
+   * @param reason whole sentences that say what happened
+   */
+  record Stop(TableName table, String reason) implements Change {}
+
+  /** Later rows of the table may be in this partition. A log may say so any number of times. */
+  record PartitionSeen(TableName table, String partition) implements Change {}
 }

@@ -2,12 +2,15 @@ package io.rowferry.cdc.change;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,10 @@ public final class PageReader {
         case 'R' -> entries.add(new Entry.Row(shape(), cells(), cells()));
         case 'T' -> entries.add(new Entry.Truncate(shape().table()));
         case 'A' -> entries.add(new Entry.Altered(shape(), text(), page.get() == 1));
+        case 'N' -> entries.add(new Entry.Altered(shape(), text(), page.get() == 1, renames()));
+        case 'L' -> entries.add(new Entry.Stale(shape().table(), text()));
+        case 'X' -> entries.add(new Entry.Stop(shape().table(), text()));
+        case 'P' -> entries.add(new Entry.PartitionSeen(shape().table(), text()));
         case 'B', 'C' -> {
           long millis = page.getLong();
           entries.add(
@@ -52,6 +59,12 @@ public final class PageReader {
 
   private Shape shape() {
     return shapes.get(page.getInt());
+  }
+
+  private Map<String, String> renames() {
+    List<String> before = texts();
+    List<String> after = texts();
+    return IntStream.range(0, before.size()).boxed().collect(toMap(before::get, after::get));
   }
 
   private List<String> texts() {

@@ -2,6 +2,7 @@ package io.rowferry.cdc.change;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rowferry.connectors.table.TableName;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -40,11 +41,24 @@ public final class PageWriter {
     } else if (entry instanceof Entry.Commit commit) {
       place('C', commit.order(), commit.millis());
     } else if (entry instanceof Entry.Truncate truncate) {
-      begin('T', new Shape(truncate.table(), List.of(), List.of()));
+      begin('T', truncate.table());
     } else if (entry instanceof Entry.Altered altered) {
-      begin('A', altered.shape());
+      begin(altered.renamed().isEmpty() ? 'A' : 'N', altered.shape());
       text(altered.statement());
       room(1).put((byte) (altered.rewrites() ? 1 : 0));
+      if (!altered.renamed().isEmpty()) {
+        texts(List.copyOf(altered.renamed().keySet()));
+        texts(List.copyOf(altered.renamed().values()));
+      }
+    } else if (entry instanceof Entry.Stale stale) {
+      begin('L', stale.table());
+      text(stale.reason());
+    } else if (entry instanceof Entry.Stop stop) {
+      begin('X', stop.table());
+      text(stop.reason());
+    } else if (entry instanceof Entry.PartitionSeen seen) {
+      begin('P', seen.table());
+      text(seen.partition());
     }
   }
 
@@ -59,6 +73,10 @@ public final class PageWriter {
   private void place(char letter, String order, long millis) {
     room(1 + Long.BYTES).put((byte) letter).putLong(millis);
     text(order);
+  }
+
+  private void begin(char letter, TableName table) {
+    begin(letter, new Shape(table, List.of(), List.of()));
   }
 
   private void begin(char letter, Shape shape) {

@@ -156,7 +156,7 @@ final class Pass implements AutoCloseable {
         || begin.order().compareTo(target.followed().from()) < 0) {
       return;
     }
-    if (changes == 0 && !(change instanceof Entry.Altered)) {
+    if (changes == 0 && (change instanceof Entry.Row || change instanceof Entry.Truncate)) {
       lane.gauges.pending(Lane.offset(id), begin.millis());
     }
     if (change instanceof Entry.Altered altered) {
@@ -169,7 +169,19 @@ final class Pass implements AutoCloseable {
           .unknownColumn(row)
           .ifPresent(column -> reshape(target, follower -> follower.planField(column)));
       write(id, target, row);
-    } else {
+    } else if (change instanceof Entry.Stale stale) {
+      reshape(target, follower -> follower.planReload(stale.reason()));
+    } else if (change instanceof Entry.Stop stop) {
+      // A transaction that has begun stays unapplied, so that the replica has only whole ones.
+      if (atBoundary) {
+        commit();
+      }
+      throw StoreException.permanent(
+          stop.reason()
+              + " The replica has nothing that came after it. To go on, reload "
+              + stop.table()
+              + " with POST /api/cdc/streams/{name}/reload.");
+    } else if (change instanceof Entry.Truncate) {
       reshape(target, SchemaFollower::planTruncate);
       use(target);
       target.truncate();

@@ -55,6 +55,10 @@ final class SchemaFollower {
         : Optional.empty();
   }
 
+  Optional<Runnable> planReload(String reason) {
+    return Optional.of(() -> reload(reason));
+  }
+
   /** A document has a field that the replica's table has no column for. */
   Optional<Runnable> planField(String field) {
     return Optional.of(

@@ -28,6 +28,10 @@ public interface Designer {
     return List.of();
   }
 
+  default List<String> renameColumn(TableName table, String column, String newName) {
+    return List.of();
+  }
+
   /** Whether a table takes its shape from the rows that replace it, as a file does. */
   default boolean followsRows() {
     return false;

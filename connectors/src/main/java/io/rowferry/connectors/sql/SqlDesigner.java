@@ -106,6 +106,12 @@ public abstract class SqlDesigner implements Designer {
     return List.of(alter(table) + "DROP COLUMN " + dialect.quote(column));
   }
 
+  @Override
+  public List<String> renameColumn(TableName table, String column, String newName) {
+    return List.of(
+        alter(table) + "RENAME COLUMN " + dialect.quote(column) + " TO " + dialect.quote(newName));
+  }
+
   /** A name for something of a table's that no other table's will share, and no engine shorten. */
   public static String madeName(TableName table, String name) {
     String whole = name.startsWith(table.name() + "_") ? name : table.name() + "_" + name;

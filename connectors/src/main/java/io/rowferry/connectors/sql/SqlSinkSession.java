@@ -17,6 +17,10 @@ public abstract class SqlSinkSession implements SinkSession {
     this.dialect = link.dialect();
   }
 
+  public final Link link() {
+    return link;
+  }
+
   /** Puts triggers and foreign keys to work, or out of it again. */
   protected abstract void enforce(boolean enforced);
 

@@ -10,6 +10,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -56,6 +57,15 @@ final class SqlServerDesigner extends SqlDesigner {
   @Override
   protected String addColumn(String definition) {
     return "ADD " + definition;
+  }
+
+  @Override
+  public List<String> renameColumn(TableName table, String column, String newName) {
+    return List.of(
+        "EXEC sp_rename %s, %s, 'COLUMN'"
+            .formatted(
+                dialect.literal(dialect.qualified(table) + "." + dialect.quote(column)),
+                dialect.literal(newName)));
   }
 
   @Override
