@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
@@ -15,6 +17,7 @@ import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.workflows.stream.DeadLetters;
 import io.rowferry.workflows.stream.StreamCheck;
+import io.rowferry.workflows.stream.StreamPulse;
 import io.rowferry.workflows.stream.StreamSpec;
 import io.rowferry.workflows.stream.StreamSteps;
 import io.rowferry.workflows.stream.StreamWorkflow;
@@ -46,6 +49,14 @@ record StreamActivities(
                     .setRunId(step.getWorkflowRunId())
                     .build()));
     Gauges gauges = new Gauges(stream.replica() != null);
+    Activity.getExecutionContext()
+        .getHeartbeatDetails(StreamPulse.class)
+        .map(StreamPulse::tables)
+        .filter(tables -> tables > 0)
+        .ifPresent(gauges::capturing);
+    if (stream.replica() == null && resumes(step)) {
+      gauges.resuming();
+    }
     log.info("Stream {} runs here: {}", stream.name(), stream.title());
     Runnable unregister = meters.register(stream.name(), gauges);
     try {
@@ -99,6 +110,15 @@ record StreamActivities(
   @Override
   public CaughtUp catchUp(StreamSpec stream, long patienceSeconds) {
     return errand(stream, errands -> errands.catchUp(Duration.ofSeconds(patienceSeconds)));
+  }
+
+  /** Asks Temporal, because Kafka knows nothing of a stream whose topics were deleted. */
+  private boolean resumes(ActivityInfo step) {
+    return Boolean.TRUE.equals(
+        client
+            .newUntypedWorkflowStub(requireNonNull(step.getWorkflowId()))
+            .describe()
+            .getMemo(StreamWorkflow.RESUMES, Boolean.class));
   }
 
   private <T> T errand(StreamSpec stream, Function<Errands, T> work) {

@@ -60,6 +60,10 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
       if (before == null && end > 0) {
         throw Position.lost("the topic " + topics.state() + " was deleted");
       }
+      // A replica's ledger shows the same, and more exactly.
+      if (before == null && site.stream().replica() == null && gauges.hasRunBefore()) {
+        throw Position.lost("Kafka does not have its state in the topic " + topics.state());
+      }
       StoredState.Roll roll = roll(life, before, tables(before));
       List<TableName> absent = absent(roll.names());
       // One that was dropped and made again is another table, which the source's updates must

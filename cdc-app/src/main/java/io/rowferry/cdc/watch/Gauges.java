@@ -41,6 +41,7 @@ public final class Gauges {
   private final Deque<long[]> counts = new ArrayDeque<>();
   private volatile StreamPulse.Phase phase = StreamPulse.Phase.STARTING;
   private volatile int tables;
+  private volatile boolean resumes;
   private volatile long readingLag;
   private volatile @Nullable Long retainedBytes;
   private volatile @Nullable String load;
@@ -51,6 +52,15 @@ public final class Gauges {
 
   public void capturing(int count) {
     tables = count;
+  }
+
+  public void resuming() {
+    resumes = true;
+  }
+
+  /** Whether the stream has run before, here or elsewhere, and so must find its state in Kafka. */
+  public boolean hasRunBefore() {
+    return resumes || tables > 0;
   }
 
   public void loading(String workflow) {

@@ -53,7 +53,7 @@ final class StreamDesk {
     streams.requireFree(stream);
     requireFit(stream, true);
     streams.create(caller, stream);
-    runs.start(stream);
+    runs.begin(stream);
     return runs.view(stream);
   }
 
@@ -88,7 +88,11 @@ final class StreamDesk {
       throw refused;
     }
     streams.note(caller, "reload", stream.name(), String.join(", ", tables));
-    runs.start(stream);
+    if (tables.isEmpty()) {
+      runs.begin(stream);
+    } else {
+      runs.start(stream);
+    }
     return runs.view(stream);
   }
 

@@ -26,6 +26,7 @@ import io.temporal.client.WorkflowStub;
 import io.temporal.client.WorkflowTargetOptions;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -47,12 +48,24 @@ final class StreamRuns {
     this.admission = admission;
   }
 
-  /** Harmless for a stream that is on. */
+  /** Starts a stream that is new, or has just been reset, at the source's present position. */
+  void begin(StreamSpec stream) {
+    start(stream, false);
+  }
+
+  /** Starts a stream where it stopped. Harmless for a stream that is on. */
   void start(StreamSpec stream) {
+    start(stream, true);
+  }
+
+  private void start(StreamSpec stream, boolean resumes) {
     try {
       client
           .newUntypedWorkflowStub(
-              StreamWorkflow.TYPE, options(StreamWorkflow.id(stream.name()), stream).build())
+              StreamWorkflow.TYPE,
+              options(StreamWorkflow.id(stream.name()), stream)
+                  .setMemo(Map.of(StreamWorkflow.RESUMES, resumes))
+                  .build())
           .start(admission.connected(stream).toTree());
     } catch (WorkflowExecutionAlreadyStarted alreadyOn) {
       // It is on.

@@ -16,6 +16,12 @@ public interface StreamWorkflow {
   /** The task queue of every workflow and step of streams, which the CDC apps poll. */
   String QUEUE = "cdc-streams";
 
+  /**
+   * A memo that is true if the stream has run before. Its position must then be in Kafka, and it
+   * fails rather than begin at the source's present position.
+   */
+  String RESUMES = "resumes";
+
   static String id(String stream) {
     return "stream-" + stream;
   }
