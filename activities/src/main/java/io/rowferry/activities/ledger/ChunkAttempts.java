@@ -20,7 +20,7 @@ public final class ChunkAttempts {
    *
    * @param sinceEmptied those whose rows may be in the table
    */
-  record Count(int all, int sinceEmptied, boolean finished) {}
+  record StoredAttempts(int all, int sinceEmptied, boolean finished) {}
 
   public ChunkAttempts(SinkSession sink, String runId) {
     this.sink = sink;
@@ -33,11 +33,11 @@ public final class ChunkAttempts {
    */
   public Optional<Rewriting.Turn> begin(TablePlan table, int chunk, long epoch) {
     Leases leases = new Leases(sink, runId);
-    Count before = count(chunk);
+    StoredAttempts before = count(chunk);
     if (before.finished() || leases.fence(table) != epoch) {
       return Optional.empty();
     }
-    Count own = new Count(before.all() + 1, before.sinceEmptied() + 1, false);
+    StoredAttempts own = new StoredAttempts(before.all() + 1, before.sinceEmptied() + 1, false);
     put(chunk, own);
     sink.commit();
     if (!count(chunk).equals(own) || leases.fence(table) != epoch) {
@@ -48,17 +48,17 @@ public final class ChunkAttempts {
 
   /** In the transaction that records the chunk. */
   public void finish(int chunk) {
-    Count own = count(chunk);
-    put(chunk, new Count(own.all(), own.sinceEmptied(), true));
+    StoredAttempts own = count(chunk);
+    put(chunk, new StoredAttempts(own.all(), own.sinceEmptied(), true));
   }
 
   /** In the transaction that empties the table. */
   public void forget(TablePlan table) {
     if (sink.rewriting().isPresent()) {
       for (int chunk = table.firstChunk(); chunk < table.firstChunk() + table.chunks(); chunk++) {
-        Count count = count(chunk);
+        StoredAttempts count = count(chunk);
         if (count.sinceEmptied() > 0) {
-          put(chunk, new Count(count.all(), 0, false));
+          put(chunk, new StoredAttempts(count.all(), 0, false));
         }
       }
     }
@@ -74,7 +74,7 @@ public final class ChunkAttempts {
         .anyMatch(count -> count.sinceEmptied() > (count.finished() ? 1 : 0));
   }
 
-  private List<Count> counts(TablePlan table) {
+  private List<StoredAttempts> counts(TablePlan table) {
     return sink.rewriting().isEmpty()
         ? List.of()
         : sink
@@ -86,19 +86,19 @@ public final class ChunkAttempts {
                 LedgerText.name(table.firstChunk() + table.chunks()))
             .values()
             .stream()
-            .map(text -> LedgerText.read(text, Count.class))
+            .map(text -> LedgerFormat.read(text, StoredAttempts.class))
             .toList();
   }
 
-  private Count count(int chunk) {
+  private StoredAttempts count(int chunk) {
     return sink.records()
         .get(new Records.Key(runId, KIND, LedgerText.name(chunk)), Records.Lock.EXCLUSIVE)
-        .map(text -> LedgerText.read(text, Count.class))
-        .orElse(new Count(0, 0, false));
+        .map(text -> LedgerFormat.read(text, StoredAttempts.class))
+        .orElse(new StoredAttempts(0, 0, false));
   }
 
-  private void put(int chunk, Count count) {
+  private void put(int chunk, StoredAttempts count) {
     sink.records()
-        .put(new Records.Key(runId, KIND, LedgerText.name(chunk)), LedgerText.write(count));
+        .put(new Records.Key(runId, KIND, LedgerText.name(chunk)), LedgerFormat.write(count));
   }
 }

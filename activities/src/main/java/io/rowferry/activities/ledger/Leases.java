@@ -30,7 +30,7 @@ public final class Leases {
    * @param epoch grows whenever writes that are under way must not commit
    * @param active false while the run is stopped and waits to be resumed
    */
-  record Lease(String run, long epoch, boolean active) {}
+  record StoredLease(String run, long epoch, boolean active) {}
 
   public Leases(SinkSession session, String runId) {
     this.records = session.records();
@@ -57,7 +57,8 @@ public final class Leases {
     Map<String, TableName> owners = new TreeMap<>();
     for (TableName table : tables) {
       Optional.ofNullable(all.get(key(table).name()))
-          .ifPresent(text -> owners.putIfAbsent(LedgerText.read(text, Lease.class).run(), table));
+          .ifPresent(
+              text -> owners.putIfAbsent(LedgerFormat.read(text, StoredLease.class).run(), table));
     }
     owners.remove(runId);
     return owners;
@@ -65,7 +66,7 @@ public final class Leases {
 
   /** Fails if another run has just taken one. */
   public void take(List<TablePlan> plans) {
-    String lease = LedgerText.write(new Lease(runId, 1, true));
+    String lease = LedgerFormat.write(new StoredLease(runId, 1, true));
     Map<Records.Key, String> texts = new TreeMap<>(Comparator.comparing(Records.Key::name));
     plans.stream()
         .flatMap(plan -> tablesOf(plan).stream())
@@ -76,7 +77,7 @@ public final class Leases {
   /** The epoch at which a write begins. */
   public long epoch(TablePlan plan) {
     return owned(plan.sink(), Records.Lock.NONE)
-        .filter(Lease::active)
+        .filter(StoredLease::active)
         .orElseThrow(Leases::lost)
         .epoch();
   }
@@ -84,7 +85,7 @@ public final class Leases {
   /** The same, and the lease cannot change until this transaction ends. */
   public long fence(TablePlan plan) {
     return owned(plan.sink(), Records.Lock.SHARED)
-        .filter(Lease::active)
+        .filter(StoredLease::active)
         .orElseThrow(Leases::lost)
         .epoch();
   }
@@ -92,7 +93,7 @@ public final class Leases {
   /** Fences each of the tables. */
   public void fenceAll(List<TablePlan> plans) {
     List<TableName> tables = plans.stream().map(TablePlan::sink).distinct().toList();
-    if (owned(tables, Records.Lock.SHARED).values().stream().filter(Lease::active).count()
+    if (owned(tables, Records.Lock.SHARED).values().stream().filter(StoredLease::active).count()
         < tables.size()) {
       throw lost();
     }
@@ -103,13 +104,14 @@ public final class Leases {
    * committing.
    */
   public void advance(TablePlan plan, boolean active) {
-    Lease lease = owned(plan.sink(), Records.Lock.EXCLUSIVE).orElseThrow(Leases::lost);
-    records.put(key(plan.sink()), LedgerText.write(new Lease(runId, lease.epoch() + 1, active)));
+    StoredLease lease = owned(plan.sink(), Records.Lock.EXCLUSIVE).orElseThrow(Leases::lost);
+    records.put(
+        key(plan.sink()), LedgerFormat.write(new StoredLease(runId, lease.epoch() + 1, active)));
   }
 
   /** Like {@link #advance}, for a run that must be active. */
   public void restart(TablePlan plan) {
-    if (owned(plan.sink(), Records.Lock.EXCLUSIVE).filter(Lease::active).isEmpty()) {
+    if (owned(plan.sink(), Records.Lock.EXCLUSIVE).filter(StoredLease::active).isEmpty()) {
       throw lost();
     }
     advance(plan, true);
@@ -121,16 +123,16 @@ public final class Leases {
         .forEach(name -> records.delete(new Records.Key(SCOPE, KIND, name)));
   }
 
-  private Map<String, Lease> owned(List<TableName> tables, Records.Lock lock) {
-    Map<String, Lease> leases = new HashMap<>();
+  private Map<String, StoredLease> owned(List<TableName> tables, Records.Lock lock) {
+    Map<String, StoredLease> leases = new HashMap<>();
     records
         .getAll(SCOPE, KIND, tables.stream().map(table -> key(table).name()).toList(), lock)
-        .forEach((name, text) -> leases.put(name, LedgerText.read(text, Lease.class)));
+        .forEach((name, text) -> leases.put(name, LedgerFormat.read(text, StoredLease.class)));
     leases.values().removeIf(lease -> !lease.run().equals(runId));
     return leases;
   }
 
-  private Optional<Lease> owned(TableName table, Records.Lock lock) {
+  private Optional<StoredLease> owned(TableName table, Records.Lock lock) {
     return owned(List.of(table), lock).values().stream().findAny();
   }
 

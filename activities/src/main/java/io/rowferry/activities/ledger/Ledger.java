@@ -1,8 +1,8 @@
 package io.rowferry.activities.ledger;
 
+import static io.rowferry.activities.ledger.LedgerFormat.read;
+import static io.rowferry.activities.ledger.LedgerFormat.write;
 import static io.rowferry.activities.ledger.LedgerText.name;
-import static io.rowferry.activities.ledger.LedgerText.read;
-import static io.rowferry.activities.ledger.LedgerText.write;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -18,9 +18,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** One run's records, in a session's transaction. docs/guarantees.md has the format. */
+/** One run's records, in a session's transaction. docs/ledger.md has the format. */
 public final class Ledger {
   private static final String RUN = "run";
   private static final String TABLE = "table";
@@ -65,15 +66,18 @@ public final class Ledger {
 
   public void store(Analysis analysis) {
     Map<Records.Key, String> texts = new LinkedHashMap<>();
-    texts.put(key(RUN, "plan"), write(analysis.run()));
-    analysis.tables().forEach(table -> texts.put(key(TABLE, table.number()), write(table)));
+    texts.put(key(RUN, "plan"), write(StoredRunPlan.of(analysis.run())));
+    analysis
+        .tables()
+        .forEach(table -> texts.put(key(TABLE, table.number()), write(StoredTablePlan.of(table))));
     IntStream.range(0, analysis.tasks().size())
-        .forEach(task -> texts.put(key(TASK, task), write(analysis.tasks().get(task))));
+        .forEach(
+            task -> texts.put(key(TASK, task), write(StoredTask.of(analysis.tasks().get(task)))));
     records.insert(texts);
   }
 
   public Optional<RunPlan> findPlan() {
-    return get(key(RUN, "plan"), RunPlan.class);
+    return note("plan").map(text -> read(text, StoredRunPlan.class).restore());
   }
 
   public RunPlan plan() {
@@ -94,11 +98,11 @@ public final class Ledger {
   }
 
   public Map<Integer, Task> tasks(int first, int end) {
-    return range(TASK, first, end, Task.class);
+    return range(TASK, first, end, text -> read(text, StoredTask.class).restore());
   }
 
   public Map<Integer, Copied> chunks(int first, int end) {
-    return range(CHUNK, first, end, Copied.class);
+    return range(CHUNK, first, end, text -> read(text, StoredChunk.class).restore());
   }
 
   public Map<Integer, Copied> chunks(TablePlan table) {
@@ -106,7 +110,7 @@ public final class Ledger {
   }
 
   public void record(int chunk, Copied copied) {
-    records.insert(Map.of(key(CHUNK, chunk), write(copied)));
+    records.insert(Map.of(key(CHUNK, chunk), write(StoredChunk.of(copied))));
   }
 
   /** Says that the chunk's rows may be in the sink though it has no record. */
@@ -120,14 +124,15 @@ public final class Ledger {
 
   public void forgetChunks(TablePlan table) {
     chunks(table).keySet().forEach(chunk -> records.delete(key(CHUNK, chunk)));
-    range(DOUBT, table.firstChunk(), table.firstChunk() + table.chunks(), Boolean.class)
+    range(DOUBT, table.firstChunk(), table.firstChunk() + table.chunks(), text -> text)
         .keySet()
         .forEach(chunk -> records.delete(key(DOUBT, chunk)));
   }
 
   /** By the tables' numbers. */
   public Map<Integer, Outcome> outcomes(Stage stage) {
-    return range(kind(stage), 0, Integer.MAX_VALUE, Outcome.class);
+    return range(
+        kind(stage), 0, Integer.MAX_VALUE, text -> read(text, StoredOutcome.class).restore());
   }
 
   public boolean reached(Stage stage, TablePlan table) {
@@ -149,7 +154,9 @@ public final class Ledger {
   public void record(Stage stage, Map<Integer, Outcome> outcomes) {
     Map<Records.Key, String> texts = new LinkedHashMap<>();
     new TreeMap<>(outcomes)
-        .forEach((table, outcome) -> texts.put(key(kind(stage), table), write(outcome)));
+        .forEach(
+            (table, outcome) ->
+                texts.put(key(kind(stage), table), write(StoredOutcome.of(outcome))));
     records.insert(texts);
   }
 
@@ -178,18 +185,16 @@ public final class Ledger {
   }
 
   private static TablePlan readPlan(String text) {
-    return PLANS.asMap().computeIfAbsent(text, absent -> read(text, TablePlan.class));
+    return PLANS
+        .asMap()
+        .computeIfAbsent(text, absent -> read(text, StoredTablePlan.class).restore());
   }
 
-  private <T> Optional<T> get(Records.Key key, Class<T> type) {
-    return records.get(key, Records.Lock.NONE).map(text -> read(text, type));
-  }
-
-  private <T> Map<Integer, T> range(String kind, int first, int end, Class<T> type) {
+  private <T> Map<Integer, T> range(String kind, int first, int end, Function<String, T> restore) {
     Map<Integer, T> values = new TreeMap<>();
     records
         .range(runId, kind, name(first), name(end))
-        .forEach((name, text) -> values.put(Integer.valueOf(name), read(text, type)));
+        .forEach((name, text) -> values.put(Integer.valueOf(name), restore.apply(text)));
     return values;
   }
 

@@ -10,7 +10,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
-import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.io.UncheckedIOException;
 
@@ -44,16 +43,6 @@ public final class LedgerText {
       return JSON.writeValueAsString(value);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  static <T> T read(String text, Class<T> type) {
-    try {
-      return JSON.readValue(text, type);
-    } catch (JsonProcessingException e) {
-      throw StoreException.permanent(
-          "The sink's rowferry_ledger holds a record that this version cannot read: "
-              + e.getOriginalMessage());
     }
   }
 }

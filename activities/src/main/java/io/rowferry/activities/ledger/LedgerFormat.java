@@ -1,0 +1,56 @@
+package io.rowferry.activities.ledger;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.connectors.StoreException;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Writes and reads the ledger's JSON records. Only the {@code Stored} types of this package are
+ * written, so a change to a class of the engine cannot change the format.
+ *
+ * <p>A reader ignores the fields that it does not know, and a field that a record lacks is null,
+ * false or 0. A field can therefore be added without a new version. Raise {@link #VERSION} only
+ * when an earlier release would act wrongly on the new records.
+ */
+final class LedgerFormat {
+  /** A record that names no version is of version 1. */
+  static final int VERSION = 2;
+
+  private static final String VERSION_FIELD = "version";
+
+  private LedgerFormat() {}
+
+  static String write(Record stored) {
+    String fields = LedgerText.write(stored);
+    return "{\"" + VERSION_FIELD + "\":" + VERSION + "," + fields.substring(1);
+  }
+
+  static <T extends Record> T read(String text, Class<T> type) {
+    try {
+      JsonNode record = LedgerText.JSON.readTree(text);
+      int version = record.path(VERSION_FIELD).asInt(1);
+      if (version > VERSION) {
+        throw StoreException.permanent(
+            "The sink's rowferry_ledger holds a run that a newer Rowferry wrote (format "
+                + version
+                + ", and this one reads up to "
+                + VERSION
+                + "). Finish the run, or clean it up, with the newer Rowferry.");
+      }
+      return LedgerText.JSON
+          .reader()
+          .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .treeToValue(record, type);
+    } catch (JsonProcessingException e) {
+      throw StoreException.permanent(
+          "The sink's rowferry_ledger holds a damaged record: " + e.getOriginalMessage());
+    }
+  }
+
+  static <A, B> List<B> each(List<A> items, Function<A, B> convert) {
+    return items.stream().map(convert).toList();
+  }
+}

@@ -1,0 +1,133 @@
+package io.rowferry.activities.ledger;
+
+import static io.rowferry.activities.ledger.LedgerFormat.each;
+
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import io.rowferry.workflows.job.Transform;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** In the ledger: what a load reads, and how its columns become the sink's. */
+record StoredMapping(
+    StoredSelection selection,
+    List<StoredColumn> targets,
+    List<List<String>> transforms,
+    List<String> key) {
+  static StoredMapping of(Mapping mapping) {
+    return new StoredMapping(
+        StoredSelection.of(mapping.selection()),
+        each(mapping.targets(), StoredColumn::of),
+        each(mapping.transforms(), column -> each(column, Transform::toString)),
+        mapping.key());
+  }
+
+  Mapping restore() {
+    return new Mapping(
+        selection.restore(),
+        each(targets, StoredColumn::restore),
+        each(transforms, column -> each(column, Transform::parse)),
+        key);
+  }
+
+  record StoredSelection(
+      StoredName table,
+      boolean ownRowsOnly,
+      @Nullable String query,
+      @Nullable String projection,
+      @Nullable String filter,
+      @Nullable StoredSince since,
+      List<StoredColumn> columns,
+      List<String> seen) {
+    static StoredSelection of(Selection selection) {
+      Selection.Since since = selection.since();
+      return new StoredSelection(
+          StoredName.of(selection.table()),
+          selection.ownRowsOnly(),
+          selection.query(),
+          selection.projection(),
+          selection.filter(),
+          since == null
+              ? null
+              : new StoredSince(StoredColumn.of(since.column()), since.value(), since.inclusive()),
+          each(selection.columns(), StoredColumn::of),
+          selection.seen());
+    }
+
+    Selection restore() {
+      return new Selection(
+          table.restore(),
+          ownRowsOnly,
+          query,
+          projection,
+          filter,
+          since == null
+              ? null
+              : new Selection.Since(since.column().restore(), since.value(), since.inclusive()),
+          each(columns, StoredColumn::restore),
+          seen);
+    }
+  }
+
+  record StoredSince(StoredColumn column, String value, boolean inclusive) {}
+
+  record StoredColumn(
+      String name,
+      String nativeType,
+      StoredType type,
+      boolean nullable,
+      boolean generated,
+      @Nullable String wireType,
+      @Nullable String definition,
+      boolean verbatim) {
+    static StoredColumn of(Column column) {
+      return new StoredColumn(
+          column.name(),
+          column.nativeType(),
+          StoredType.of(column.type()),
+          column.nullable(),
+          column.generated(),
+          column.wireType(),
+          column.definition(),
+          column.verbatim());
+    }
+
+    Column restore() {
+      return new Column(
+          name, nativeType, type.restore(), nullable, generated, wireType, definition, verbatim);
+    }
+  }
+
+  record StoredType(
+      String kind,
+      long length,
+      int precision,
+      int scale,
+      List<String> traits,
+      List<String> labels) {
+    static StoredType of(ValueType type) {
+      return new StoredType(
+          type.kind().name(),
+          type.length(),
+          type.precision(),
+          type.scale(),
+          type.traits().stream().map(Trait::name).sorted().toList(),
+          type.labels());
+    }
+
+    ValueType restore() {
+      return new ValueType(
+          Kind.valueOf(kind),
+          length,
+          precision,
+          scale,
+          Set.copyOf(each(traits, Trait::valueOf)),
+          labels);
+    }
+  }
+}
