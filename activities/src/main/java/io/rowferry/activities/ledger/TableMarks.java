@@ -19,13 +19,18 @@ public final class TableMarks {
   private static final String WATERMARKS = "watermarks";
 
   private final Records records;
+  private final WatermarkSinks sinks;
 
   public TableMarks(SinkSession session) {
     this.records = session.records();
+    this.sinks = new WatermarkSinks(session);
   }
 
+  /** Empty also if the table has been dropped and made again since. */
   public Optional<String> watermark(TableName table, String name) {
-    return records.get(watermarkKey(table, name), Records.Lock.NONE);
+    return records
+        .get(watermarkKey(table, name), Records.Lock.NONE)
+        .filter(value -> sinks.holds(table, name));
   }
 
   /** Forgets the other variants of the name, since their rows have been written over. */
@@ -54,7 +59,7 @@ public final class TableMarks {
     return records.get(logMarkKey(table), Records.Lock.NONE);
   }
 
-  private static Records.Key watermarkKey(TableName table, String name) {
+  static Records.Key watermarkKey(TableName table, String name) {
     return new Records.Key(WATERMARKS, digest(table), name);
   }
 

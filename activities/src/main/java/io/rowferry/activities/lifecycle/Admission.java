@@ -9,6 +9,7 @@ import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.ledger.Progress;
 import io.rowferry.activities.ledger.Roster;
+import io.rowferry.activities.ledger.SinkIds;
 import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.plan.Analyser;
@@ -76,7 +77,7 @@ public final class Admission {
         runs.keySet().stream()
             .filter(id -> job.resume() && jobName.equals(runs.get(id)))
             .findFirst();
-    if (unfinished.isPresent()) {
+    if (unfinished.isPresent() && new SinkIds(sink, unfinished.get()).allowResume()) {
       return Optional.of(resume(source, sink, unfinished.get()));
     }
     Analyser analyser = new Analyser(run, stores, source, sink);

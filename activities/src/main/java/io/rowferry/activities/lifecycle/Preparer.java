@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.rowferry.activities.copy.Rejects;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.SinkIds;
 import io.rowferry.activities.ledger.TableMarks;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
@@ -103,6 +104,8 @@ public final class Preparer {
           "Emptying " + emptied.stream().limit(3).map(TableName::toString).collect(joining(", ")),
           () -> sink.tables().truncate(emptied));
     }
+    fresh.forEach(table -> sink.createImplicitly(table.sink()));
+    unpublished.forEach(new SinkIds(sink, run.id())::note);
     ledger.record(
         Ledger.Stage.PREPARED,
         fresh.stream().collect(toMap(TablePlan::number, table -> Ledger.Outcome.PLAIN)));

@@ -6,6 +6,7 @@ import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Progress;
 import io.rowferry.activities.ledger.Roster;
+import io.rowferry.activities.ledger.SinkIds;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.publish.Builder;
 import io.rowferry.activities.step.Attempt;
@@ -64,7 +65,13 @@ public final class WindUp {
     if (!sink.records().exist() || ledger.findPlan().isEmpty()) {
       return;
     }
-    boolean keepsStaging = ending == Ending.INTERRUPTED;
+    // Where a table and its record cannot commit together, only the staging shows what was done.
+    boolean keepsStaging =
+        ending == Ending.INTERRUPTED
+            || ledger.tables().stream()
+                .anyMatch(
+                    table ->
+                        table.staged() && sink.staging().mayBePublished(table.rows().target()));
     boolean resumable =
         Progress.of(ledger, ledger.tables()).stream()
             .anyMatch(
@@ -80,7 +87,7 @@ public final class WindUp {
     eachTable(
         stop(),
         table -> {
-          restore(table);
+          new SinkIds(sink, runId).across(table, () -> restore(table));
           if (table.staged() && !keepsStaging && !ledger.reached(Ledger.Stage.PUBLISHED, table)) {
             forgetChunks(sink, runId, table);
             ledger.forget(Ledger.Stage.PREPARED, table);

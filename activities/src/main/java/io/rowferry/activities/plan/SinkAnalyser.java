@@ -90,6 +90,7 @@ final class SinkAnalyser {
         source.job().mode() == Mode.APPEND
             ? sink.designer().extend(wanted)
             : sink.designer().create(wanted);
+    design.notes().stream().filter(note -> !warnings.contains(note)).forEach(warnings::add);
     Table table = withColumns(wanted, design.columns());
     List<ColumnPlan> inOrder =
         source.columns().stream()

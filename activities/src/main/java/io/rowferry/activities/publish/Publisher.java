@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.SinkIds;
+import io.rowferry.activities.ledger.WatermarkSinks;
 import io.rowferry.activities.lifecycle.UserStatements;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
@@ -55,6 +57,7 @@ public final class Publisher {
                 Ledger.Stage.PUBLISHED,
                 group,
                 (sink, pending) -> {
+                  pending.forEach(new SinkIds(sink, run.id())::refuseReplaced);
                   Optional<Map<Integer, Ledger.Outcome>> outcomes =
                       new Swap(run, sink).publish(pending);
                   whole.compareAndSet(true, outcomes.isPresent());
@@ -119,6 +122,12 @@ public final class Publisher {
           new Leases(sink, run.id()).fenceAll(group);
           Map<Integer, Ledger.Outcome> outcomes = work.on(sink, ledger.shortOf(stage, group));
           ledger.record(stage, outcomes);
+          for (TablePlan table : group) {
+            if (outcomes.containsKey(table.number())) {
+              new SinkIds(sink, run.id()).note(table);
+              new WatermarkSinks(sink).note(stage, table);
+            }
+          }
           sink.commit();
           return outcomes;
         });

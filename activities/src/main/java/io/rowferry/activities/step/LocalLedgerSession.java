@@ -41,6 +41,16 @@ final class LocalLedgerSession implements SinkSession, Records {
   }
 
   @Override
+  public Optional<String> tableId(TableName table) {
+    return sink.tableId(table);
+  }
+
+  @Override
+  public void createImplicitly(TableName table) {
+    sink.createImplicitly(table);
+  }
+
+  @Override
   public String bulkStatement() {
     return sink.bulkStatement();
   }

@@ -22,8 +22,8 @@ import software.amazon.awssdk.core.sync.RequestBody;
 
 /**
  * The parts and the journal that a release left beside a file. Each run had three chunks, and was
- * stopped after one, or killed just after it had moved the file into place. A fixture has a line for
- * each file: its path, and its bytes in Base64.
+ * stopped after one, or killed just after it had moved the file into place. A fixture has a line
+ * for each file: its path, and its bytes in Base64.
  */
 class ReleasedPartsTest {
   /** The ledger knows a source by its address, which is therefore the same everywhere. */

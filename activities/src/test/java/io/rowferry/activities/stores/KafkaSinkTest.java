@@ -2,6 +2,7 @@ package io.rowferry.activities.stores;
 
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.rowferry.activities.testing.Copy;
@@ -9,6 +10,7 @@ import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.servers.KafkaServer;
 import io.rowferry.servers.TestServers;
+import io.rowferry.workflows.run.Ending;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +23,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -115,6 +118,68 @@ class KafkaSinkTest {
   }
 
   @Test
+  void aResumeSendsEveryRowToAnotherTopicOrToOneThatWasMadeAgain() throws Exception {
+    source.run("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 30, "n");
+    for (String first : List.of(topic + "-other", topic)) {
+      Copy copy = copy().with("chunkRows", 10).with("sink.parameters", Map.of("topic", first));
+      try (ManualRun run = new ManualRun(copy)) {
+        run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+      }
+      recreateTopic();
+
+      copy().with("chunkRows", 10).with("resume", true).run();
+
+      assertThat(messages()).containsExactlyInAnyOrderElementsOf(ids(30));
+    }
+  }
+
+  @Test
+  void aWatermarkDoesNotOutliveItsTopic() throws Exception {
+    source.run("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 10, "n");
+    Copy copy =
+        copy()
+            .with("mode", "incremental")
+            .with("incremental.watermarkColumn", "id")
+            .with("incremental.lookback", 0);
+    copy.run();
+    recreateTopic();
+
+    copy.run();
+
+    assertThat(messages()).containsExactlyInAnyOrderElementsOf(ids(10));
+  }
+
+  @Test
+  void aTopicThatIsMadeAgainDuringTheRunFailsIt() throws Exception {
+    source.run("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 3, "n");
+    try (ManualRun run = new ManualRun(copy())) {
+      run.copy(0);
+      recreateTopic();
+
+      assertThatThrownBy(run::complete).hasMessageContaining("dropped or made again");
+    }
+  }
+
+  @Test
+  void thePlanAndTheResultSayThatMessagesMayRepeat() {
+    source.run("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 1, "n");
+
+    assertThat(copy().plan().warnings()).anyMatch(text -> text.contains("at least once"));
+    assertThat(copy().run().warnings()).anyMatch(text -> text.contains("at least once"));
+  }
+
+  @Test
+  void aFirstColumnNamedJsonDoesNotHideTheOthers() {
+    source.run("CREATE TABLE t(json json, id int PRIMARY KEY, note text)");
+    source.run("INSERT INTO t VALUES ('[1]', 1, 'x')");
+
+    assertThat(copy().failure()).contains("note", "would be lost");
+    copy().with("source.columns", "json, id").run();
+
+    assertThat(messages()).containsExactly("{\"id\":1} [1]");
+  }
+
+  @Test
   void aMalformedLoginIsNotQuoted() {
     for (String login : List.of("Module required password=top planted;", "Module planted;")) {
       assertThat(
@@ -164,6 +229,26 @@ class KafkaSinkTest {
     assertThat(copy().with("sink.parameters", Map.of("acks", "0")).failure()).contains("acks=0");
     assertThat(copy().with("source.connect", url()).failure()).contains("sink only");
     assertThat(messages()).isEmpty();
+  }
+
+  private static List<String> ids(int last) {
+    return IntStream.rangeClosed(1, last)
+        .mapToObj("{\"id\":%1$d} {\"id\":%1$d}"::formatted)
+        .toList();
+  }
+
+  private void recreateTopic() throws Exception {
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", kafka.address()))) {
+      if (admin.listTopics().names().get().contains(topic)) {
+        admin.deleteTopics(List.of(topic)).all().get();
+      }
+      Uuid id = admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1))).topicId(topic).get();
+      await()
+          .until(
+              () ->
+                  admin.listTopics().listings().get().stream()
+                      .anyMatch(listed -> listed.topicId().equals(id)));
+    }
   }
 
   private String url() {

@@ -20,7 +20,7 @@ FROM information_schema.schemata;
 
 CREATE VIEW all_objects AS
 SELECT table_schema owner, table_name object_name, DECODE(table_type, 'VIEW', 'VIEW', 'TABLE') object_type,
-  TIMESTAMP '2000-01-01 00:00:00' last_ddl_time
+  ORA_HASH(table_name) object_id, TIMESTAMP '2000-01-01 00:00:00' last_ddl_time
 FROM information_schema.tables;
 
 CREATE VIEW all_tables AS

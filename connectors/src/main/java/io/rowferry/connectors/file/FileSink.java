@@ -66,6 +66,11 @@ final class FileSink implements SinkSession, Catalog {
   }
 
   @Override
+  public Optional<String> tableId(TableName table) {
+    return Io.call(storage, () -> storage.find(folder.pathToWrite(table))).map(StoredFile::version);
+  }
+
+  @Override
   public Staging staging() {
     return new FileStaging(folder, records, ledger);
   }

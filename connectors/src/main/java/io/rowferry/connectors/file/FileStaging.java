@@ -50,6 +50,11 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
   }
 
   @Override
+  public boolean mayBePublished(TableName staging) {
+    return new Stage(folder, records, staging).whole().isPresent();
+  }
+
+  @Override
   public void insertAll(TableName target, TableName staging, List<String> columns) {
     throw new UnsupportedOperationException("A file is published with its columns' types.");
   }

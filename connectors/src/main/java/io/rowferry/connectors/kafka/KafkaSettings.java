@@ -2,6 +2,7 @@ package io.rowferry.connectors.kafka;
 
 import io.rowferry.connectors.Address;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -45,6 +46,10 @@ public record KafkaSettings(
     client.put("bootstrap.servers", url.group(1));
     return new KafkaSettings(
         topic, partition == null ? null : Integer.valueOf(partition.strip()), key, client);
+  }
+
+  String topicOf(TableName table) {
+    return topic == null ? table.name() : topic;
   }
 
   Map<String, Object> over(Map<String, Object> defaults) {

@@ -22,6 +22,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 final class KafkaSink implements SinkSession, Catalog {
   private final KafkaSettings settings;
   private final String cluster;
+  private final Topics topics;
   private final Producer<byte[], byte[]> producer;
   private final JournalRecords records;
   private final Semaphore answered = new Semaphore(0);
@@ -48,9 +50,11 @@ final class KafkaSink implements SinkSession, Catalog {
   KafkaSink(
       KafkaSettings settings,
       String cluster,
+      Topics topics,
       Producer<byte[], byte[]> producer,
       JournalRecords records) {
     this.cluster = cluster;
+    this.topics = topics;
     this.settings = settings;
     this.producer = producer;
     this.records = records;
@@ -74,6 +78,16 @@ final class KafkaSink implements SinkSession, Catalog {
   @Override
   public Designer designer() {
     return new MessageDesigner(settings);
+  }
+
+  @Override
+  public Optional<String> tableId(TableName table) {
+    return topics.id(settings.topicOf(table));
+  }
+
+  @Override
+  public void createImplicitly(TableName table) {
+    topics.createIfMissing(settings.topicOf(table));
   }
 
   @Override
@@ -103,7 +117,7 @@ final class KafkaSink implements SinkSession, Catalog {
 
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
-    String topic = requireNonNullElse(settings.topic(), table.name());
+    String topic = settings.topicOf(table);
     checkPartition(topic);
     JsonRows json = new JsonRows(columns, true);
     int[] all = IntStream.range(0, columns.size()).toArray();

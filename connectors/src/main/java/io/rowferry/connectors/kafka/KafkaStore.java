@@ -69,7 +69,8 @@ final class KafkaStore implements Store<SinkSession> {
 
   @Override
   public SinkSession session() {
-    return new KafkaSink(settings, cluster, producer, ledger.records());
+    return new KafkaSink(
+        settings, cluster, new Topics(settings, admin), producer, ledger.records());
   }
 
   @Override

@@ -1,7 +1,5 @@
 package io.rowferry.connectors.kafka;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.JsonRows;
 import io.rowferry.connectors.sink.Designer;
@@ -16,6 +14,9 @@ import java.util.Locale;
 /** A topic has no schema to create; each column only gets the type that its JSON value has. */
 record MessageDesigner(KafkaSettings settings) implements Designer {
   private static final String KEY = " (key)";
+  private static final String AT_LEAST_ONCE =
+      "Kafka gets each row at least once: a chunk that is tried again repeats its messages. No"
+          + " mode removes the messages that a topic already has.";
 
   static boolean isKey(Column column) {
     return column.nativeType().endsWith(KEY);
@@ -28,12 +29,24 @@ record MessageDesigner(KafkaSettings settings) implements Designer {
 
   @Override
   public Design create(Table wanted) {
-    String topic = requireNonNullElse(settings.topic(), wanted.name().name());
+    String topic = settings.topicOf(wanted.name());
     if (!topic.matches("[\\w.-]{1,249}")) {
       throw StoreException.permanent(
           "A topic cannot be called '"
               + topic
               + "'; rename the table, or give the parameter topic.");
+    }
+    List<String> unsent =
+        Column.names(wanted.columns()).stream()
+            .skip(1)
+            .filter(name -> settings.key() != null || !wanted.primaryKey().contains(name))
+            .toList();
+    if (isWholeMessage(wanted.columns()) && !unsent.isEmpty()) {
+      throw StoreException.permanent(
+          ("A first column named json is the whole message, so %s would be lost. To send every"
+                  + " column, put another one first in --source-columns. To send json alone, leave"
+                  + " the others out.")
+              .formatted(String.join(", ", unsent)));
     }
     List<Column> columns = new ArrayList<>();
     for (Column column : wanted.columns()) {
@@ -49,7 +62,7 @@ record MessageDesigner(KafkaSettings settings) implements Designer {
               type,
               true));
     }
-    return new Design(List.of(), columns, List.of(), List.of());
+    return new Design(List.of(), columns, List.of(), List.of(AT_LEAST_ONCE));
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.rowferry.connectors.sink.Tables;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
@@ -14,6 +15,13 @@ import org.bson.BsonString;
  * cannot hit a later one of that name.
  */
 record MongoTables(Link link, Runnable guard, MongoStaging staging) implements Tables {
+  @Override
+  public Optional<String> id(TableName table) {
+    return CollectionInfo.find(link, table.name())
+        .map(CollectionInfo::uuid)
+        .map(uuid -> uuid.asBinary().asUuid().toString());
+  }
+
   @Override
   public boolean exists(TableName table) {
     return CollectionInfo.find(link, table.name()).isPresent();

@@ -5,12 +5,22 @@ import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Optional;
 
 final class MySqlTables extends SqlTables {
   private static final int SYSTEM_VERSIONED = 4137;
 
   MySqlTables(Link link) {
     super(link);
+  }
+
+  /** InnoDB's own number of a table needs the PROCESS privilege. */
+  @Override
+  public Optional<String> id(TableName table) {
+    return link.text(
+        "SELECT CAST(create_time AS CHAR) FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+        table.schema(),
+        table.name());
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,6 +29,14 @@ final class OracleTables extends SqlTables {
   OracleTables(Link link, OracleCatalog catalog) {
     super(link);
     this.catalog = catalog;
+  }
+
+  @Override
+  public Optional<String> id(TableName table) {
+    return link.text(
+        "SELECT object_id FROM all_objects WHERE owner = ? AND object_name = ? AND object_type = 'TABLE'",
+        table.schema(),
+        table.name());
   }
 
   @Override

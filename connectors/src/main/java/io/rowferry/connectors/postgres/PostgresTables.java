@@ -9,6 +9,7 @@ import io.rowferry.connectors.table.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 final class PostgresTables extends SqlTables {
   private static final String REFERRERS =
@@ -51,6 +52,11 @@ final class PostgresTables extends SqlTables {
             .isPresent()
         ? "ONLY " + name
         : name;
+  }
+
+  @Override
+  public Optional<String> id(TableName table) {
+    return link.text("SELECT to_regclass(?)::oid", dialect.qualified(table));
   }
 
   @Override

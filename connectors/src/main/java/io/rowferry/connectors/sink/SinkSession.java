@@ -31,6 +31,17 @@ public interface SinkSession extends Session {
     throw lacks(Ability.TABLES);
   }
 
+  /**
+   * Tells the table, file or topic from any other that had its name before. It may also change when
+   * the table is altered. Empty if it is missing, or if the store keeps nothing of the kind.
+   */
+  default Optional<String> tableId(TableName table) {
+    return tables().id(table);
+  }
+
+  /** In a store that makes a table by itself when it is first written to, has it do so now. */
+  default void createImplicitly(TableName table) {}
+
   default Constraints constraints() {
     return new NoConstraints();
   }

@@ -17,6 +17,14 @@ public interface Staging {
   /** Puts the staged rows in place of all the target's, at once for its readers. */
   void replace(TableName target, TableName staging, List<String> columns);
 
+  /**
+   * Whether the staged rows may be in the target, though no transaction has committed. Only a
+   * repeat of {@link #publish} can then tell, so the staging must be kept.
+   */
+  default boolean mayBePublished(TableName staging) {
+    return false;
+  }
+
   /** One of the two above. A store that keeps no description of its staging overrides this. */
   default void publish(
       TableName target, TableName staging, List<Column> columns, boolean replacing) {

@@ -3,10 +3,16 @@ package io.rowferry.connectors.sink;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Whole tables of a sink. No call touches a table that it is not given. */
 public interface Tables {
   boolean exists(TableName table);
+
+  /** As {@link SinkSession#tableId}. */
+  default Optional<String> id(TableName table) {
+    return Optional.empty();
+  }
 
   long count(TableName table);
 

@@ -5,6 +5,7 @@ import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Optional;
 
 final class SqlServerTables extends SqlTables {
   private final SqlServerSavepoints savepoints;
@@ -12,6 +13,11 @@ final class SqlServerTables extends SqlTables {
   SqlServerTables(Link link, SqlServerSavepoints savepoints) {
     super(link);
     this.savepoints = savepoints;
+  }
+
+  @Override
+  public Optional<String> id(TableName table) {
+    return link.text("SELECT OBJECT_ID(?)", dialect.qualified(table));
   }
 
   @Override

@@ -17,6 +17,7 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** A chunk is recorded once all its objects are there. One that is tried again puts them again. */
@@ -54,6 +55,12 @@ final class RowObjectSink implements SinkSession, Catalog {
   @Override
   public Designer designer() {
     return shape;
+  }
+
+  /** The ledger lies among the objects, and is deleted with their folder. */
+  @Override
+  public Optional<String> tableId(TableName table) {
+    return Optional.of(shape.keyColumn() + " " + shape.contentColumn());
   }
 
   @Override

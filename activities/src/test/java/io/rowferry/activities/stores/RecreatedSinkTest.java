@@ -1,0 +1,115 @@
+package io.rowferry.activities.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.rowferry.activities.testing.Copy;
+import io.rowferry.activities.testing.Db;
+import io.rowferry.activities.testing.Directory;
+import io.rowferry.activities.testing.ManualRun;
+import io.rowferry.activities.testing.MongoDb;
+import io.rowferry.workflows.run.Ending;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.bson.RawBsonDocument;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A sink table that is dropped and made again has none of the rows that the ledger counts. */
+class RecreatedSinkTest {
+  private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, v int)";
+
+  private final Db source = Db.Flavor.SQLITE.create().run(TABLE).fill("t", 4, "n * 1000, n");
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL", "SQLITE"})
+  void theWatermarkOfADroppedTableIsNotUsed(Db.Flavor flavor) {
+    Db sink = flavor.create();
+    Copy copy = incremental(Copy.of(source, sink, "t"));
+    copy.run();
+    assertThat(copy.run().rows()).isEqualTo(1);
+
+    recreate(flavor, sink, "(1000, 0)");
+    copy.run();
+
+    assertThat(sink.all("t")).isEqualTo(source.all("t"));
+    assertThat(copy.run().rows()).isEqualTo(1);
+  }
+
+  @Test
+  void theWatermarkOfADroppedCollectionIsNotUsed() {
+    MongoDb sink = MongoDb.create();
+    Copy copy = incremental(Copy.of(source, sink, "t"));
+    copy.run();
+    assertThat(copy.run().rows()).isEqualTo(1);
+
+    List<String> whole = sink.fields("t");
+    RawBsonDocument first = sink.collection("t").find().first();
+    sink.collection("t").drop();
+    sink.collection("t").insertOne(first);
+    copy.run();
+
+    assertThat(sink.fields("t")).hasSize(4).containsExactlyInAnyOrderElementsOf(whole);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL", "SQLITE"})
+  void aResumeDoesNotTakeAnotherTablesRowsForItsOwn(Db.Flavor flavor) {
+    Db sink = flavor.create().run(TABLE);
+    Copy copy = Copy.of(source, sink, "t").with("chunkRows", 2);
+    try (ManualRun run = new ManualRun(copy)) {
+      run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+    }
+
+    recreate(flavor, sink, "(1, 0), (2, 0), (3, 0)");
+    copy.with("resume", true).run();
+
+    assertThat(sink.all("t")).isEqualTo(source.all("t"));
+    assertThat(sink.leftovers()).isEmpty();
+  }
+
+  @Test
+  void aTableThatIsMadeAgainDuringTheRunFailsIt() {
+    Db sink = Db.Flavor.POSTGRES.create().run(TABLE);
+    try (ManualRun run = new ManualRun(Copy.of(source, sink, "t").with("chunkRows", 2))) {
+      run.copy(0);
+      sink.run("DROP TABLE t", TABLE);
+
+      assertThatThrownBy(run::complete).hasMessageContaining("dropped or made again");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"complete", "append"})
+  void aResumeWritesAPublishedFileAgainThatWasDeleted(String mode) throws IOException {
+    Directory csv = Directory.create().file("t.csv");
+    Copy copy = Copy.of(source, csv, "t").with("mode", mode);
+    try (ManualRun run = new ManualRun(copy)) {
+      run.copy(0).steps().publish(run.run());
+      run.steps().abandon(run.run(), Ending.INTERRUPTED);
+    }
+
+    Files.delete(csv.location());
+    copy.with("resume", true).run();
+
+    assertThat(csv.text()).isEqualTo("id,v\r\n1000,1\r\n2000,2\r\n3000,3\r\n4000,4\r\n");
+  }
+
+  private static Copy incremental(Copy copy) {
+    return copy.with("mode", "incremental").with("incremental.watermarkColumn", "id");
+  }
+
+  private static void recreate(Db.Flavor flavor, Db sink, String rows) {
+    if (flavor == Db.Flavor.MYSQL) {
+      // MySQL keeps a table's time of creation in whole seconds.
+      String now = "SELECT CAST(now() AS CHAR)";
+      String before = sink.rows(now).get(0);
+      await().until(() -> !sink.rows(now).get(0).equals(before));
+    }
+    sink.run("DROP TABLE t", TABLE, "INSERT INTO t VALUES " + rows);
+  }
+}
