@@ -1,6 +1,7 @@
 package io.rowferry.cdc;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
@@ -28,6 +29,7 @@ import io.temporal.client.WorkflowTargetOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -78,8 +80,11 @@ record StreamActivities(
   }
 
   @Override
-  public StreamCheck check(StreamSpec stream, boolean isNew) {
-    return errand(stream, errands -> new Preflight(errands.site()).all(kafka, isNew));
+  public StreamCheck check(StreamSpec stream, boolean isNew, @Nullable List<StreamSpec> others) {
+    return errand(
+        stream,
+        errands ->
+            new Preflight(errands.site()).all(kafka, isNew, requireNonNullElse(others, List.of())));
   }
 
   @Override
@@ -93,11 +98,11 @@ record StreamActivities(
   }
 
   @Override
-  public void forgetStream(StreamSpec stream) {
+  public void forgetStream(StreamSpec stream, boolean startsOver) {
     errand(
         stream,
         errands -> {
-          errands.forgetStream();
+          errands.forgetStream(startsOver);
           return true;
         });
   }

@@ -153,7 +153,7 @@ class PositionTest {
       assertThat(rig.failure()).contains("there is a gap", "new snapshot");
       assertThat(rig.loads).hasSize(1);
 
-      rig.errands().forgetStream();
+      rig.errands().forgetStream(true);
       assertThat(
               Rig.rows(
                   rig.source,

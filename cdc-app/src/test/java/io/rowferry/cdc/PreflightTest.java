@@ -145,7 +145,7 @@ class PreflightTest {
       first.assertEqual();
 
       first.stop();
-      first.errands().forgetStream();
+      first.errands().forgetStream(false);
       assertThat(second.check().problems()).isEmpty();
       assertThat(second.check().warnings())
           .anyMatch(warning -> warning.problem().contains("matches lose"));

@@ -47,6 +47,7 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
@@ -109,8 +110,9 @@ final class Rig implements AutoCloseable {
     return new Site(StreamSpec.parse(document), stores, new Attempt());
   }
 
-  StreamCheck check() {
-    return new Preflight(site()).all(kafka, false);
+  StreamCheck check(Rig... others) {
+    return new Preflight(site())
+        .all(kafka, false, Stream.of(others).map(other -> other.site().stream()).toList());
   }
 
   StreamPulse pulse() {

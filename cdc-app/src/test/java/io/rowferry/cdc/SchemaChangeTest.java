@@ -61,7 +61,7 @@ class SchemaChangeTest {
     steps.put(retype.formatted("note", "varchar(9)") + "; UPDATE t SET note = 'abcdefgh'", 0);
     steps.put("CREATE INDEX by_note ON t (note); INSERT INTO t (id) VALUES (2)", 0);
     steps.put("ALTER TABLE t DROP COLUMN gone; INSERT INTO t (id) VALUES (3)", 0);
-    steps.put("ALTER TABLE t RENAME COLUMN note TO remark", 1);
+    steps.put("ALTER TABLE t RENAME COLUMN note TO remark", 0);
     steps.put(retype.formatted("price", "decimal(10,0)"), 1);
     steps.put(
         "ALTER TABLE t ADD luck double precision DEFAULT ("

@@ -29,10 +29,20 @@ public final class TableFinder {
   private final Optional<TableName> sole;
 
   public TableFinder(Catalog catalog) {
+    this(catalog, List.of());
+  }
+
+  /** Also finds the {@code assumed} tables, which the store need not have. */
+  public TableFinder(Catalog catalog, List<TableName> assumed) {
     sole = catalog.soleTable();
     searchPath = catalog.searchPath();
     dottedNames = catalog.hasDottedNames();
-    entries = catalog.entries();
+    List<Catalog.Entry> present = catalog.entries();
+    Stream<Catalog.Entry> others =
+        assumed.stream()
+            .filter(name -> present.stream().noneMatch(entry -> entry.name().equals(name)))
+            .map(name -> new Catalog.Entry(name, false, null, false));
+    entries = Stream.concat(present.stream(), others).toList();
     byFoldedName = entries.stream().collect(groupingBy(entry -> fold(entry.name().name())));
   }
 

@@ -91,9 +91,8 @@ public final class TableJobs {
   }
 
   /** The tables that the job selects, whatever its sink. */
-  public static List<TableName> sourceTables(Job job, SourceSession source) {
-    return new SourceTables(new TableFinder(source.catalog()))
-        .of(job).stream().map(SourceTables.Selected::name).toList();
+  public static List<TableName> sourceTables(Job job, TableFinder source) {
+    return new SourceTables(source).of(job).stream().map(SourceTables.Selected::name).toList();
   }
 
   private static void refuseOwn(TableName table) {

@@ -3,8 +3,10 @@ package io.rowferry.cdc.log;
 import io.rowferry.cdc.change.Shape;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param storage another one once the rows have been rewritten; empty where the log says so
  * @param revision another one after any statement that defines a column anew; empty with {@code
  *     storage}
+ * @param partitions by their ids, where the log does not show them come and go; null in a record
+ *     from before these were kept
+ * @param enums the labels of each enum type that the columns use, in order, by the type's quoted
+ *     name; null as {@code partitions} is
  */
 public record SourceTable(
     Table table,
@@ -22,7 +28,35 @@ public record SourceTable(
     String identity,
     String storage,
     String revision,
-    Map<String, Facts> facts) {
+    Map<String, Facts> facts,
+    @Nullable Map<String, Partition> partitions,
+    @Nullable Map<String, List<Label>> enums) {
+  public SourceTable(
+      Table table,
+      List<String> key,
+      String identity,
+      String storage,
+      String revision,
+      Map<String, Facts> facts) {
+    this(table, key, identity, storage, revision, facts, Map.of(), Map.of());
+  }
+
+  /**
+   * A partition, at any depth.
+   *
+   * @param version another one once it has been attached again, truncated or rewritten
+   * @param logged whether the log has shown each of its rows as a row of the table
+   */
+  public record Partition(String version, boolean logged) {}
+
+  /**
+   * A label of an enum type.
+   *
+   * @param id stays when the label is renamed
+   * @param version another one after each rename, even if a second one has undone it
+   */
+  public record Label(String id, String version, String text) {}
+
   /**
    * What is known of a column besides its type.
    *
@@ -73,5 +107,29 @@ public record SourceTable(
     return expected.equals(shape.columns())
         && (shape.types().isEmpty()
             || shape.types().equals(expected.stream().map(name -> factsOf(name).type()).toList()));
+  }
+
+  /** The same columns, with the partitions and labels that the table has by now. */
+  public SourceTable with(
+      @Nullable Map<String, Partition> newPartitions, @Nullable Map<String, List<Label>> newEnums) {
+    return new SourceTable(table, key, identity, storage, revision, facts, newPartitions, newEnums);
+  }
+
+  /** With its columns renamed. Of the table's definition, only those and the key are kept. */
+  public SourceTable renamed(Map<String, String> newNames) {
+    UnaryOperator<String> names = name -> newNames.getOrDefault(name, name);
+    List<Column> columns =
+        table.columns().stream().map(column -> column.named(names.apply(column.name()))).toList();
+    Map<String, Facts> moved = new HashMap<>();
+    facts.forEach((column, known) -> moved.put(names.apply(column), known));
+    return new SourceTable(
+        Table.of(table.name(), table.storage(), columns),
+        key.stream().map(names).toList(),
+        identity,
+        storage,
+        revision,
+        moved,
+        partitions,
+        enums);
   }
 }

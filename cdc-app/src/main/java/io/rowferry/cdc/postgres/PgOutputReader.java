@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
 
 /**
@@ -40,6 +41,9 @@ final class PgOutputReader implements MessageDecoder {
   private final Runnable beforeEvents;
   private final Map<Integer, Shape> relations = new HashMap<>();
   private boolean published;
+
+  /** The captured table that the message before this one described, if it did. */
+  private @Nullable TableName described;
 
   /**
    * What to read.
@@ -67,6 +71,8 @@ final class PgOutputReader implements MessageDecoder {
       throws SQLException, InterruptedException {
     ByteBuffer message = buffer.duplicate();
     byte type = message.get();
+    TableName parent = described;
+    described = null;
     if (type == 'B') {
       beforeEvents.run();
       long commit = message.getLong();
@@ -75,7 +81,7 @@ final class PgOutputReader implements MessageDecoder {
         outlet.add(new Entry.Begin(Position.order(0, commit), millis(message)));
       }
     } else if (type == 'R') {
-      relation(message);
+      relation(message, parent);
     }
     if (published && type != 'R') {
       return;
@@ -127,7 +133,9 @@ final class PgOutputReader implements MessageDecoder {
     }
   }
 
-  private void relation(ByteBuffer message) throws InterruptedException {
+  /** The server describes a partition right after its table, and before its first row. */
+  private void relation(ByteBuffer message, @Nullable TableName parent)
+      throws InterruptedException {
     int oid = message.getInt();
     TableName table = new TableName(text(message), text(message));
     message.get();
@@ -142,9 +150,13 @@ final class PgOutputReader implements MessageDecoder {
     TableName known = scope.known().get(Integer.toUnsignedLong(oid));
     if (scope.tables().contains(table)) {
       relations.put(oid, new Shape(table, columns, types));
+      described = table;
     } else if (known != null && !published) {
       // Its rows under another name would be missed.
       outlet.add(Entry.Altered.dropped(known, ""));
+    } else if (parent != null && !published) {
+      // It may be gone again before the catalog is next read, and its rows with it.
+      outlet.add(new Entry.PartitionSeen(parent, Integer.toUnsignedString(oid)));
     }
   }
 

@@ -1,5 +1,8 @@
 package io.rowferry.cdc.postgres;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.cdc.change.Shape;
@@ -45,18 +48,62 @@ record Relations(Link link) {
       FROM pg_class c WHERE oid = ?::regclass
       """;
 
+  /** Not pg_partition_tree, which ignores the session's snapshot and waits for locks. */
+  private static final String PARTS =
+      """
+      WITH RECURSIVE tree(id, attached) AS (
+        SELECT inhrelid, xmin::text FROM pg_inherits WHERE inhparent = %s
+        UNION ALL SELECT inhrelid, i.xmin::text FROM pg_inherits i JOIN tree ON inhparent = id),
+      parts AS (SELECT id, attached || '/' || part.relfilenode AS version FROM tree JOIN pg_class part ON part.oid = id)
+      """;
+
   private static final String PRINTS =
       """
       SELECT n.nspname, c.relname, c.oid::int8,
         (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, attnum, attnotnull, xmin, c.relfilenode), ',' ORDER BY attnum)
          FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
         || coalesce((SELECT string_agg(indkey::text, ',') FROM pg_index WHERE indrelid = c.oid AND (indisprimary OR indisreplident)), '')
-        || coalesce((SELECT string_agg(enumlabel, ',' ORDER BY e.oid) FROM pg_attribute a JOIN pg_enum e ON enumtypid = atttypid WHERE attrelid = c.oid), '')
+        || CASE WHEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND atttypid >= 16384)
+          THEN (SELECT md5(coalesce(string_agg(oid || ' ' || xmin, ',' ORDER BY oid), '')) FROM pg_enum) ELSE '' END
+        || CASE WHEN c.relkind = 'p' THEN (%s SELECT md5(coalesce(string_agg(id || ' ' || version, ',' ORDER BY id), '')) FROM parts) ELSE '' END
       FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid
       JOIN pg_class c ON c.oid = r.prrelid JOIN pg_namespace n ON n.oid = c.relnamespace WHERE p.pubname = ?
+      """
+          .formatted(PARTS.formatted("c.oid"));
+
+  /**
+   * A partition that was created as one has had all its rows logged. Attaching a table rewrites the
+   * catalog rows of its own columns but not those of its system columns, which tells the two apart.
+   */
+  private static final String PARTITIONS =
+      PARTS.formatted("?::regclass")
+          + """
+          SELECT id::text, version, coalesce(c.relpersistence = 'p' AND c.relkind IN ('r', 'p') AND c.relfilenode IN (0, c.oid)
+            AND CASE WHEN EXISTS (SELECT FROM pg_attribute own JOIN pg_attribute system ON system.attrelid = own.attrelid
+                WHERE own.attrelid = id AND own.attnum > 0 AND own.attinhcount > 0 AND system.attname = 'ctid'
+                  AND own.xmin = system.xmin AND own.cmin = system.cmin)
+              THEN true ELSE c.relkind = 'r' AND pg_relation_size(id) = 0 END, false)
+          FROM parts JOIN pg_class c ON c.oid = id
+          """;
+
+  /** Looks through domains, arrays, ranges and composite types. */
+  private static final String LABELS =
+      """
+      WITH RECURSIVE used(id) AS (
+        SELECT atttypid FROM pg_attribute WHERE attrelid = ?::regclass AND atttypid >= 16384
+        UNION SELECT part.id FROM used JOIN pg_type t ON t.oid = used.id, LATERAL (
+          SELECT t.typbasetype UNION ALL SELECT t.typelem
+          UNION ALL SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid)
+          UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid) part(id))
+      SELECT format('%I.%I', n.nspname, t.typname), e.oid::text, e.xmin::text, e.enumlabel
+      FROM used JOIN pg_enum e ON e.enumtypid = id JOIN pg_type t ON t.oid = id JOIN pg_namespace n ON n.oid = t.typnamespace
+      ORDER BY e.enumsortorder
       """;
 
-  /** Differs once a table's columns, its key or its storage have changed. */
+  /**
+   * Differs once a table's columns, its key, its storage, its partitions or any enum label have
+   * changed.
+   */
   record Print(long oid, String definition) {}
 
   SourceTable describe(Table table) {
@@ -70,7 +117,9 @@ record Relations(Link link) {
                     row.getString(1),
                     row.getString(2),
                     row.getString(3),
-                    facts(name)),
+                    facts(name),
+                    partitions(name),
+                    enums(name)),
             name)
         .get(0);
   }
@@ -108,5 +157,31 @@ record Relations(Link link) {
             table)
         .forEach(column -> facts.put(column.getKey(), column.getValue()));
     return facts;
+  }
+
+  private Map<String, SourceTable.Partition> partitions(String table) {
+    return link
+        .query(
+            PARTITIONS,
+            row ->
+                Map.entry(
+                    row.getString(1),
+                    new SourceTable.Partition(row.getString(2), row.getBoolean(3))),
+            table)
+        .stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  private Map<String, List<SourceTable.Label>> enums(String table) {
+    return link
+        .query(
+            LABELS,
+            row ->
+                Map.entry(
+                    row.getString(1),
+                    new SourceTable.Label(row.getString(2), row.getString(3), row.getString(4))),
+            table)
+        .stream()
+        .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
   }
 }

@@ -103,7 +103,7 @@ final class Letters implements AutoCloseable {
     Message message =
         new Message(
             row.table().toString(),
-            row.after() == null ? "delete" : row.isPartial() ? "update" : "write",
+            row.after() == null ? "delete" : Pending.isPatch(row) ? "update" : "write",
             identity,
             cause,
             writer.show(row),

@@ -18,10 +18,12 @@ import io.rowferry.workflows.job.IncrementalSpec;
 import io.rowferry.workflows.job.Mode;
 import java.util.List;
 
-/** How a followed table's columns become its replica's, as a load would have it. */
-final class Pairing {
-  private Pairing() {}
-
+/**
+ * How a followed table's columns become its replica's, as a load would have it.
+ *
+ * @param hasOwnColumns whether the replica's table has columns that the stream does not write
+ */
+record Pairing(Mapping mapping, boolean hasOwnColumns) {
   static SourceSide side(Followed table, List<Column> columns) {
     Table whole = table.source().table();
     Table shape =
@@ -52,7 +54,7 @@ final class Pairing {
         columns.stream().map(column -> new ColumnPlan(column, column.name(), List.of())).toList());
   }
 
-  static Mapping mapping(Site site, SinkSession sink, SourceLog log, Followed table) {
+  static Pairing of(Site site, SinkSession sink, SourceLog log, Followed table) {
     return Failures.at(
         "Replica table " + table.sink(),
         () -> {
@@ -71,9 +73,17 @@ final class Pairing {
                       table.sink(), new WantedTable(side, like).ofColumns(side.columns()).columns())
                   .orElseGet(() -> sink.catalog().describe(table.sink()));
           Mapping mapping = Mappings.between(side, found, like);
-          return table.source().key().isEmpty()
-              ? new Mapping(mapping.selection(), mapping.targets(), mapping.transforms(), List.of())
-              : mapping;
+          return new Pairing(
+              table.source().key().isEmpty()
+                  ? new Mapping(
+                      mapping.selection(), mapping.targets(), mapping.transforms(), List.of())
+                  : mapping,
+              !found.columns().contains(Column.REST)
+                  && found.columns().stream()
+                      .anyMatch(
+                          column ->
+                              !column.generated()
+                                  && !mapping.targetNames().contains(column.name())));
         });
   }
 }

@@ -76,7 +76,8 @@ final class Pass implements AutoCloseable {
             sink,
             ledger,
             new Letters(lane.topics, ledger, own.stream().map(Followed::name).collect(toSet())),
-            refusals);
+            refusals,
+            lane.gauges);
     sink.rollback();
     own.forEach(table -> targets.put(table.name(), new Target(place, table)));
     targets.values().stream()
@@ -101,6 +102,9 @@ final class Pass implements AutoCloseable {
   }
 
   void apply(Reader pages) {
+    if (place.refusals().isTroubled()) {
+      targets.values().forEach(target -> reshape(target, SchemaFollower::planLabels));
+    }
     pages.seek(Lane.offset(next));
     while (!place.site().attempt().isCancelled()) {
       List<ConsumerRecord<byte[], byte[]>> records = pages.poll(atBoundary ? GLANCE : IDLE);
@@ -170,12 +174,11 @@ final class Pass implements AutoCloseable {
           .ifPresent(column -> reshape(target, follower -> follower.planField(column)));
       write(id, target, row);
     } else if (change instanceof Entry.Stale stale) {
-      reshape(target, follower -> follower.planReload(stale.reason()));
+      reload(target, stale.reason());
+    } else if (change instanceof Entry.PartitionSeen seen) {
+      followPartition(target, seen.partition());
     } else if (change instanceof Entry.Stop stop) {
-      // A transaction that has begun stays unapplied, so that the replica has only whole ones.
-      if (atBoundary) {
-        commit();
-      }
+      keepWholeTransactions();
       throw StoreException.permanent(
           stop.reason()
               + " The replica has nothing that came after it. To go on, reload "
@@ -190,17 +193,13 @@ final class Pass implements AutoCloseable {
 
   private void write(long id, Target target, Entry.Row row) {
     // Without transactions, a crash repeats what came after the last commit.
-    boolean alone = !atomic && target.moves(row);
+    boolean alone = !atomic && row.isPartial() && target.moves(row);
     if (alone) {
       commit();
     }
     use(target);
-    target.add(
-        id,
-        row,
-        atomic
-            && !place.refusals().isTroubled()
-            && begin.order().compareTo(target.followed().settled()) >= 0);
+    boolean settled = begin.order().compareTo(target.followed().settled()) >= 0;
+    target.add(id, row, settled, settled && atomic && !place.refusals().isTroubled());
     next = id + 1;
     windowBytes += row.sizeInBytes();
     if (++windowRows >= WINDOW_ROWS || windowBytes >= WINDOW_BYTES || alone) {
@@ -222,7 +221,7 @@ final class Pass implements AutoCloseable {
   /** Some engines commit DDL by themselves, so all that came before it is committed first. */
   private void reshape(Target target, Function<SchemaFollower, Optional<Runnable>> planner) {
     planner
-        .apply(new SchemaFollower(place, target))
+        .apply(follower(target))
         .ifPresent(
             step -> {
               commit();
@@ -230,6 +229,47 @@ final class Pass implements AutoCloseable {
               step.run();
               commit();
             });
+  }
+
+  private SchemaFollower follower(Target target) {
+    return new SchemaFollower(
+        place,
+        target,
+        () -> {
+          commit();
+          enter();
+        });
+  }
+
+  /** A new partition is recorded within the transaction that has its first rows. */
+  private void followPartition(Target target, String partition) {
+    if (Partitions.lacks(target.followed().source(), partition)) {
+      follower(target)
+          .withPartition(partition)
+          .ifPresentOrElse(
+              now -> {
+                enter();
+                target.flush();
+                target.follow(target.followed().with(now));
+              },
+              () -> reload(target, "has had its partitions changed"));
+    }
+  }
+
+  private void reload(Target target, String why) {
+    keepWholeTransactions();
+    enter();
+    follower(target).reload(why);
+  }
+
+  /** Before the lane ends. What is undone here is applied again from the stored place. */
+  private void keepWholeTransactions() {
+    if (atBoundary) {
+      commit();
+    } else {
+      sink.rollback();
+      open = false;
+    }
   }
 
   private void replayIfWanted() {
@@ -294,7 +334,7 @@ final class Pass implements AutoCloseable {
   }
 
   private void report() {
-    lane.gauges.reached(lane.number, Lane.offset(next), place.letters().count());
+    lane.gauges.reached(lane.number, Lane.offset(next), reached, place.letters().count());
     if (!place.refusals().isTroubled()) {
       lane.gauges.recovered(lane.part());
     }

@@ -6,7 +6,13 @@ import io.rowferry.cdc.change.Entry;
  * What is to become of one row of the replica.
  *
  * @param id of the latest entry that had a part in it
- * @param row with no {@code after} for a delete, and with no {@code before} unless it is partial
+ * @param row with no {@code after} for a delete, and with no {@code before} unless it is made in
+ *     place
  * @param fresh whether the replica is sure not to have its key
  */
-record Pending(long id, Entry.Row row, boolean fresh) {}
+record Pending(long id, Entry.Row row, boolean fresh) {
+  /** Whether such a row stands for an update in place. */
+  static boolean isPatch(Entry.Row row) {
+    return row.before() != null && row.after() != null;
+  }
+}

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 
 /** What a stream keeps in its replica's ledger. It commits with the rows. */
 public final class ReplicaLedger {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
   private static final String CLAIM = "claim";
   private static final String LANE = "lane";
   private static final String TABLE = "table";
@@ -132,10 +132,10 @@ public final class ReplicaLedger {
     letters().stream().filter(letter -> letter.table().equals(table)).forEach(this::remove);
   }
 
+  /** The stream's tables stay reserved for it. */
   public void forgetAll() {
     sink.locks().evict(scope);
     records.deleteScope(scope);
-    releaseUnfollowed();
   }
 
   /** Lets other streams have the tables that this one has reserved and does not follow. */
@@ -159,9 +159,15 @@ public final class ReplicaLedger {
         : Optional.empty();
   }
 
+  /** Whether this table of the replica is the stream's, so that a load may replace its rows. */
+  public boolean hasReserved(TableName table) {
+    return records.exist()
+        && records.get(writerKey(table), Records.Lock.NONE).equals(Optional.of(scope));
+  }
+
   /** Keeps other streams from this table of the replica. Of two at once, one fails. */
   public void reserve(TableName table) {
-    if (!records.get(writerKey(table), Records.Lock.NONE).equals(Optional.of(scope))) {
+    if (!hasReserved(table)) {
       records.insert(Map.of(writerKey(table), scope));
     }
   }

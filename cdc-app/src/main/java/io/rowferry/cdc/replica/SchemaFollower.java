@@ -2,9 +2,6 @@ package io.rowferry.cdc.replica;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowferry.activities.match.ColumnPlan;
-import io.rowferry.activities.match.SourceSide;
-import io.rowferry.activities.match.WantedTable;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.cdc.change.Entry;
@@ -15,10 +12,10 @@ import io.rowferry.cdc.log.SourceTable;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.table.Table;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -36,34 +33,56 @@ final class SchemaFollower {
   private final Followed table;
   private final StatementPolicy policy;
 
-  /** One change of the replica's table. {@code effect} is what the policy judges. */
-  private record Step(List<String> effect, List<String> statements) {}
+  private final Runnable checkpoint;
 
-  SchemaFollower(Workplace place, Target target) {
+  /** {@code checkpoint} commits, and begins the lane's next transaction. */
+  SchemaFollower(Workplace place, Target target, Runnable checkpoint) {
     this.place = place;
     this.sink = place.sink();
     this.target = target;
     this.table = target.followed();
     this.policy = new StatementPolicy(place.site().stream().schemaChanges());
+    this.checkpoint = checkpoint;
   }
 
-  /** To empty a table is a change of its rows, unless a policy is in force that says otherwise. */
   Optional<Runnable> planTruncate() {
     List<String> effect = List.of("TRUNCATE", "TABLE", table.name().name());
-    return policy.settings().apply() && policy.objection(effect, "").isPresent()
-        ? Optional.of(() -> permit(effect, ""))
-        : Optional.empty();
+    return forbidsChangeOfRows(effect) ? Optional.of(() -> permit(effect, "")) : Optional.empty();
   }
 
-  Optional<Runnable> planReload(String reason) {
-    return Optional.of(() -> reload(reason));
+  /** The log has rows of a new label before it says that there is one. */
+  Optional<Runnable> planLabels() {
+    SourceTable before = table.source();
+    return Map.of().equals(before.enums())
+        ? Optional.empty()
+        : inSource()
+            .filter(now -> now.identity().equals(before.identity()))
+            .filter(now -> !Objects.equals(now.enums(), before.enums()))
+            .map(now -> () -> keepColumns(before.with(before.partitions(), now.enums())));
+  }
+
+  /**
+   * The table with a partition that the log has rows of and that is new to the stream. Empty if the
+   * table must be loaded again.
+   */
+  Optional<SourceTable> withPartition(String partition) {
+    SourceTable before = table.source();
+    // A table that is gone will have an entry of its own.
+    return inSource()
+        .filter(now -> now.identity().equals(before.identity()))
+        .map(
+            now ->
+                Partitions.lacks(now, partition) || changesPartitions(now)
+                    ? Optional.<SourceTable>empty()
+                    : Optional.of(before.with(now.partitions(), before.enums())))
+        .orElse(Optional.of(before));
   }
 
   /** A document has a field that the replica's table has no column for. */
   Optional<Runnable> planField(String field) {
     return Optional.of(
         () -> {
-          permit(alter("ADD", field), "");
+          permit(ColumnChanges.effect(table, "ADD", field), "");
           reload("has a new field, " + field);
         });
   }
@@ -83,21 +102,36 @@ final class SchemaFollower {
     SourceTable now = found.orElseThrow();
     SourceTable before = table.source();
     if (!place.log().hasFixedColumns()) {
-      return Optional.empty();
+      // It was renamed and has its name again. One without a statement has no place in the log.
+      return altered.rewrites() && !altered.statement().isEmpty()
+          ? Optional.of(() -> reload("may have been written under another name"))
+          : Optional.empty();
     }
     // The catalog may be ahead of the log. What it has more will have an entry of its own.
     boolean ahead = !now.has(altered.shape());
-    boolean same = ahead ? before.has(altered.shape()) : definition(now).equals(definition(before));
+    SourceTable renamed = before.renamed(altered.renamed());
+    if (ahead && !altered.renamed().isEmpty() && renamed.has(altered.shape())) {
+      return Optional.of(
+          () -> alter(renamed, altered.renamed(), altered.statement(), altered.rewrites()));
+    }
+    Map<String, String> renames = ColumnChanges.renames(before, now, altered.renamed());
+    boolean same =
+        ahead
+            ? before.has(altered.shape()) && altered.renamed().isEmpty()
+            : renames.isEmpty()
+                && ColumnChanges.definition(now).equals(ColumnChanges.definition(before));
     boolean rewrites = altered.rewrites() || (!ahead && now.isRewriteOf(before));
     if (same && !rewrites) {
-      boolean current =
-          now.storage().equals(before.storage()) && now.revision().equals(before.revision());
-      return ahead || current
+      SourceTable next = ahead ? before.with(now.partitions(), now.enums()) : now;
+      return versions(next).equals(versions(before))
           ? Optional.empty()
-          : Optional.of(() -> target.follow(table.with(now)));
+          : Optional.of(() -> keepColumns(next));
     }
-    return Optional.of(
-        () -> alter(now, altered.statement(), ahead || rewrites || !keepsRows(before, now)));
+    return Optional.of(() -> alter(now, renames, altered.statement(), ahead || rewrites));
+  }
+
+  private static List<?> versions(SourceTable table) {
+    return Arrays.asList(table.storage(), table.revision(), table.partitions(), table.enums());
   }
 
   private Optional<SourceTable> inSource() {
@@ -121,39 +155,88 @@ final class SchemaFollower {
     reload("was dropped or renamed");
   }
 
-  private void alter(SourceTable now, String original, boolean reloads) {
-    Table replica = sink.catalog().describe(table.sink());
-    List<Column> added =
-        now.table().columns().stream()
-            .filter(column -> !has(table.source(), column.name()))
-            .toList();
-    List<Step> steps = replica.columns().contains(Column.REST) ? List.of() : steps(now, replica);
+  private void keepColumns(SourceTable now) {
+    boolean stale = isStale(now);
+    followLabels(now);
+    if (stale) {
+      reload("has had a partition or an enum label changed");
+    }
+    target.follow(table.with(now));
+  }
+
+  private void alter(
+      SourceTable now, Map<String, String> renames, String original, boolean rewrites) {
+    if (!sink.tables().exists(table.sink())) {
+      reload("has changed, and the replica no longer has it");
+    }
+    ColumnChanges changes = new ColumnChanges(place, table, now, renames);
+    List<Step> steps = changes.steps();
     steps.forEach(step -> permit(step.effect(), original));
-    if (steps.isEmpty() && reloads && policy.blocks(original)) {
+    boolean changesRows = isStale(now) || rewrites || !changes.keepRows();
+    if (steps.isEmpty() && changesRows && policy.blocks(original)) {
       permit(Statements.tokens(original), original, "reload the table");
     }
+    // A dead letter is written, and found, by the columns as they were.
     boolean needsLoad =
-        reloads
-            || added.stream()
-                .anyMatch(
-                    column ->
-                        column.generated()
-                            || (now.factsOf(column.name()).filled()
-                                && now.factsOf(column.name()).filling() == null))
-            || (replica.columns().contains(Column.REST)
-                && !Column.names(now.table().columns())
-                    .containsAll(Column.names(table.source().table().columns())))
-            || // A dead letter is spelt, and found, by the columns as they were.
-            (place.letters().hasAny(table.name())
-                && !definition(now).equals(definition(table.source())));
-    if (needsLoad && !steps.isEmpty()) {
-      // Its rows could stand in the way of a new type.
-      sink.tables().deleteRows(table.sink());
+        changesRows
+            || (place.letters().hasAny(table.name())
+                && !ColumnChanges.definition(now).equals(ColumnChanges.definition(table.source())));
+    if (needsLoad) {
+      place.gauges().reloadPending();
     }
+    followLabels(now);
+    // The old rows stay for the readers, until a load replaces them.
+    execute(steps, "change, empty or drop " + table.sink() + " there");
+    if (needsLoad) {
+      reload("has changed in a way that may have changed its rows");
+    }
+    target.follow(table.with(now));
+    changes.added().forEach(column -> fill(column, now.factsOf(column.name()).filling()));
+  }
+
+  /** Whether partitions or labels have changed rows that the log does not show. */
+  private boolean isStale(SourceTable now) {
+    boolean stale = changesPartitions(now) || EnumLabels.anyRenamed(table.source(), now);
+    if (stale) {
+      place.gauges().reloadPending();
+    }
+    return stale;
+  }
+
+  private boolean changesPartitions(SourceTable now) {
+    Optional<String> verb = Partitions.unloggedChange(table.source(), now);
+    verb.map(done -> List.of("ALTER", "TABLE", table.name().name(), done, "PARTITION"))
+        .filter(this::forbidsChangeOfRows)
+        .ifPresent(effect -> permit(effect, "", "reload the table"));
+    return verb.isPresent();
+  }
+
+  private void followLabels(SourceTable now) {
+    List<Step> steps = new EnumLabels(place.site(), sink).steps(table.source(), now);
+    String byHand = "make the same change to the enum type in the replica";
+    steps.stream()
+        .map(Step::effect)
+        .filter(this::forbidsChangeOfRows)
+        .forEach(effect -> permit(effect, "", byHand));
+    if (!steps.isEmpty()) {
+      execute(steps, byHand);
+      // A new label cannot be used in the transaction that adds it.
+      checkpoint.run();
+    }
+  }
+
+  /** A change of rows or values needs no permission, unless a policy is in force. */
+  private boolean forbidsChangeOfRows(List<String> effect) {
+    return policy.settings().apply() && policy.objection(effect, "").isPresent();
+  }
+
+  private void execute(List<Step> steps, String byHand) {
     Failures.doAt(
         "The source's "
             + table.name()
-            + " has changed, and the replica's cannot follow; change or drop it there, and start the stream again",
+            + " has changed, and the replica cannot follow; "
+            + byHand
+            + ", and start the stream again",
         () -> {
           try {
             steps.forEach(step -> step.statements().forEach(sink::execute));
@@ -163,87 +246,11 @@ final class SchemaFollower {
                 : e;
           }
         });
-    if (needsLoad) {
-      reload("has changed in a way that may have changed its rows");
-    }
-    target.follow(table.with(now));
-    added.forEach(column -> fill(column, now.factsOf(column.name()).filling()));
-  }
-
-  /** Only what the replica's table still lacks, since the user may have made the change by hand. */
-  private List<Step> steps(SourceTable now, Table replica) {
-    SourceSide side = Pairing.side(table.with(now), now.table().columns());
-    WantedTable wanted =
-        new WantedTable(side, place.site().hasLikeEngines(), sink.catalog()::newName);
-    List<Step> steps = new ArrayList<>();
-    for (Column old : table.source().table().columns()) {
-      if (now.table().column(old.name()).isEmpty()) {
-        replica
-            .column(old.name())
-            .ifPresent(
-                own ->
-                    steps.add(
-                        new Step(
-                            alter("DROP", old.name()),
-                            sink.designer().dropColumn(table.sink(), own.name()))));
-      }
-    }
-    for (ColumnPlan plan : side.columns()) {
-      Optional<Column> own = replica.column(plan.name());
-      boolean changed =
-          table
-              .source()
-              .table()
-              .column(plan.name())
-              .filter(old -> typeOf(old).equals(typeOf(plan.source())))
-              .isEmpty();
-      if (own.isEmpty()) {
-        steps.add(
-            new Step(
-                alter("ADD", plan.name()),
-                sink.designer().addColumns(wanted.ofColumns(List.of(plan))).statements()));
-      } else if (changed && has(table.source(), plan.name())) {
-        Table whole = wanted.build(Map.of());
-        Column needed = sink.designer().create(whole).columns().get(side.columns().indexOf(plan));
-        if (!Widening.holds(own.get(), needed) || (needed.nullable() && !own.get().nullable())) {
-          steps.add(
-              new Step(
-                  alter("ALTER", plan.name()), sink.designer().changeColumn(whole, own.get())));
-        }
-      }
-    }
-    steps.removeIf(step -> step.statements().isEmpty());
-    return steps;
-  }
-
-  /**
-   * A column that went while another came may have been renamed, and so may two that swapped
-   * places.
-   */
-  private static boolean keepsRows(SourceTable before, SourceTable now) {
-    List<String> kept =
-        Column.names(before.table().columns()).stream().filter(name -> has(now, name)).toList();
-    List<String> names = Column.names(now.table().columns());
-    boolean adds = names.size() > kept.size();
-    boolean retypes =
-        kept.stream()
-            .anyMatch(name -> !before.factsOf(name).type().equals(now.factsOf(name).type()));
-    return before.key().equals(now.key())
-        && !(adds && kept.size() < before.table().columns().size())
-        && names.stream().filter(kept::contains).toList().equals(kept)
-        && (before.storage().equals(now.storage()) || !(adds || retypes))
-        && kept.stream()
-            .allMatch(
-                name ->
-                    before.factsOf(name).identity().equals(now.factsOf(name).identity())
-                        && Widening.holds(
-                            now.table().column(name).orElseThrow(),
-                            before.table().column(name).orElseThrow()));
   }
 
   private void fill(Column column, @Nullable String filling) {
     if (filling != null) {
-      Mapping whole = Pairing.mapping(place.site(), sink, place.log(), target.followed());
+      Mapping whole = Pairing.of(place.site(), sink, place.log(), target.followed()).mapping();
       Mapping one =
           whole.only(List.of(Column.names(whole.selection().columns()).indexOf(column.name())));
       Cells cells =
@@ -267,7 +274,9 @@ final class SchemaFollower {
     }
   }
 
-  private void reload(String why) {
+  /** Commits, and throws. */
+  void reload(String why) {
+    place.gauges().reloadPending();
     place.ledger().forget(table.name());
     sink.commit();
     throw new Reload(table.name() + " " + why);
@@ -299,27 +308,5 @@ final class SchemaFollower {
                       + byHand
                       + "; then start the stream again, which a reload does by itself.");
             });
-  }
-
-  private List<String> alter(String verb, String column) {
-    return List.of("ALTER", "TABLE", table.name().name(), verb, "COLUMN", column);
-  }
-
-  private static boolean has(SourceTable table, String column) {
-    return Column.names(table.table().columns()).contains(column);
-  }
-
-  private static List<Object> typeOf(Column column) {
-    return List.of(column.nativeType(), column.type(), column.nullable());
-  }
-
-  private static List<Object> definition(SourceTable table) {
-    return List.of(
-        table.key(),
-        table.table().columns().stream()
-            .map(
-                column ->
-                    List.of(column.name(), typeOf(column), table.factsOf(column.name()).identity()))
-            .toList());
   }
 }

@@ -102,7 +102,7 @@ final class TableWriter {
     for (Pending pending : all) {
       if (pending.row().after() == null) {
         gone.add(pending);
-      } else if (!pending.row().isPartial()) {
+      } else if (!Pending.isPatch(pending.row())) {
         rows.add(pending);
         if (isKeyed() && !pending.fresh()) {
           replaced.add(pending);
@@ -178,13 +178,20 @@ final class TableWriter {
     edits.update(table, values.columns(), key.columns(), both);
   }
 
-  /** The mapping's columns that a partial row has. */
+  /** The mapping's columns that an update in place sets. Some engines refuse to set an identity. */
   private List<Integer> given(Entry.Row row) {
     List<Column> columns = mapping.selection().columns();
+    boolean leavesKey =
+        !row.isPartial()
+            && columns.size() > mapping.key().size()
+            && keyOf(requireNonNull(row.before())).equals(keyOf(row.latest()));
     return IntStream.range(0, columns.size())
         .filter(
             i ->
-                row.latest()[shape.columns().indexOf(columns.get(i).name())] != Entry.Row.UNCHANGED)
+                row.isPartial()
+                    ? row.latest()[shape.columns().indexOf(columns.get(i).name())]
+                        != Entry.Row.UNCHANGED
+                    : !(leavesKey && mapping.key().contains(mapping.targets().get(i).name())))
         .boxed()
         .toList();
   }

@@ -3,7 +3,6 @@ package io.rowferry.cdc.replica;
 import static java.util.Objects.requireNonNull;
 
 import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.value.Mapping;
 import io.rowferry.cdc.change.Entry;
 import io.rowferry.cdc.change.Shape;
 import io.rowferry.connectors.StoreException;
@@ -16,9 +15,14 @@ import org.jspecify.annotations.Nullable;
 final class Target {
   private final Workplace place;
   private Followed followed;
-  private @Nullable Mapping mapping;
+  private @Nullable Pairing pairing;
   private @Nullable TableWriter writer;
   private Window window;
+
+  /** The names of the replica's columns, and whether they were read since the last write. */
+  private List<String> columnNames = List.of();
+
+  private boolean columnsChecked;
 
   Target(Workplace place, Followed followed) {
     this.place = place;
@@ -33,7 +37,7 @@ final class Target {
   /** The window must be empty, unless the columns stay as they are. */
   void follow(Followed changed) {
     if (!changed.source().equals(followed.source())) {
-      mapping = null;
+      pairing = null;
       writer = null;
     }
     followed = changed;
@@ -54,17 +58,24 @@ final class Target {
         : writer(row.shape()).unknownColumn(after);
   }
 
-  /** Whether it is a partial update that changes the key, which cannot be made twice. */
+  /** Whether it is an update that changes the key. Made in place, it cannot be made twice. */
   boolean moves(Entry.Row row) {
     byte[][] before = row.before();
-    return row.isPartial()
+    return row.after() != null
         && before != null
         && before.length > 0
         && !writer(row.shape()).keyOf(before).equals(writer(row.shape()).keyOf(row.latest()));
   }
 
-  /** {@code exact} says that the replica has nothing of the change yet. */
-  void add(long entry, Entry.Row row, boolean exact) {
+  /**
+   * Takes in one change.
+   *
+   * @param settled whether the table's load is behind the change
+   * @param exact whether the replica is sure to have nothing of the change yet
+   */
+  void add(long entry, Entry.Row row, boolean settled, boolean exact) {
+    boolean inPlace =
+        settled && row.before() != null && row.after() != null && hasOwnColumns(row.shape());
     TableWriter cells = writer(row.shape());
     byte[][] after = row.after();
     byte[][] before = row.before();
@@ -76,7 +87,8 @@ final class Target {
       addKeyed(
           entry,
           new Entry.Row(row.shape(), before == null || sameKey ? after : before, after),
-          exact && before == null);
+          exact && before == null,
+          inPlace);
     } else if (sameKey || row.isPartial()) {
       throw noIdentity();
     } else {
@@ -89,6 +101,26 @@ final class Target {
     }
   }
 
+  /**
+   * An update is faster as a delete and an insert, but that would reset the replica's own columns.
+   * The user may add one at any time.
+   */
+  private boolean hasOwnColumns(Shape shape) {
+    writer(shape);
+    if (!columnsChecked) {
+      List<String> names = place.sink().edits().orElseThrow().columnNames(followed.sink());
+      if (!names.equals(columnNames)) {
+        flush();
+        pairing = null;
+        writer = null;
+        writer(shape);
+      }
+      columnNames = names;
+      columnsChecked = true;
+    }
+    return requireNonNull(pairing).hasOwnColumns();
+  }
+
   void truncate() {
     window = new Window(!followed.source().key().isEmpty());
     place.letters().clear(followed.name());
@@ -97,6 +129,7 @@ final class Target {
 
   /** Throws a bad row if the transaction must be undone. */
   void flush() {
+    columnsChecked = false;
     List<Pending> all = window.take();
     if (all.isEmpty()) {
       return;
@@ -124,7 +157,7 @@ final class Target {
   void replay() {
     List<Letters.Waiting> waiting = place.letters().all(followed.name());
     // The user may have mended the table since it was last described.
-    mapping = null;
+    pairing = null;
     writer = null;
     List<Entry.Row> rows = waiting.stream().map(place.letters()::changeOf).toList();
     if (waiting.isEmpty() || attempt(rows).isEmpty()) {
@@ -133,11 +166,20 @@ final class Target {
     }
     for (int i = 0; i < rows.size(); i++) {
       Letters.Waiting letter = waiting.get(i);
-      attempt(List.of(rows.get(i)))
+      Entry.Row row = rows.get(i);
+      attempt(List.of(row))
+          .filter(cause -> !restores(row))
           .ifPresentOrElse(
               cause -> place.letters().refusedAgain(letter, cause),
               () -> place.letters().remove(letter));
     }
+  }
+
+  /** An update in place that has all its values can bring back a row that the replica has lost. */
+  private boolean restores(Entry.Row row) {
+    return Pending.isPatch(row)
+        && !row.isPartial()
+        && attempt(List.of(new Entry.Row(row.shape(), null, row.after()))).isEmpty();
   }
 
   private Optional<String> attempt(List<Entry.Row> rows) {
@@ -156,7 +198,7 @@ final class Target {
     }
   }
 
-  private void addKeyed(long entry, Entry.Row given, boolean inserted) {
+  private void addKeyed(long entry, Entry.Row given, boolean inserted, boolean inPlace) {
     TableWriter cells = requireNonNull(writer);
     RowKey from = cells.keyOf(requireNonNull(given.before()));
     RowKey to = cells.keyOf(given.latest());
@@ -165,7 +207,9 @@ final class Target {
     }
     // One that is refused must be a dead letter before the next of its row is looked at.
     if ((window.isPatched(from) || window.isPatched(to))
-        && (!given.isPartial() || window.rowOf(from) != null || place.refusals().isSearching())) {
+        && (!(given.isPartial() || inPlace)
+            || window.rowOf(from) != null
+            || place.refusals().isSearching())) {
       flush();
     }
     boolean moved = !from.equals(to);
@@ -173,7 +217,9 @@ final class Target {
     boolean stale = (moved && takeLetter(to).isPresent()) || dead.isPresent();
     byte[][] earlier = dead.isPresent() ? dead.get().after() : window.rowOf(from);
     Entry.Row row = earlier == null ? given : given.over(earlier);
-    if (row.isPartial()) {
+    // A row whose insert is still waiting, here or as a dead letter, is not there to be updated.
+    boolean stored = dead.map(Pending::isPatch).orElse(earlier == null);
+    if (row.isPartial() || (inPlace && stored)) {
       window.patch(from, to, new Pending(2 * entry + 1, row, false));
       return;
     }
@@ -226,7 +272,7 @@ final class Target {
               + cells.identify(pending.row())
               + ": "
               + cause
-              + ". The change lacks the row's large values, so it cannot wait as a dead letter. Mend the cause, and start the stream again.");
+              + ". The change does not have all the row's values, so it cannot wait as a dead letter. Fix the cause, and start the stream again.");
     }
     place.letters().add(cells, pending.row(), cause);
     return true;
@@ -235,11 +281,9 @@ final class Target {
   private TableWriter writer(Shape shape) {
     if (writer == null || !writer.shape().columns().equals(shape.columns())) {
       flush();
-      mapping =
-          mapping == null
-              ? Pairing.mapping(place.site(), place.sink(), place.log(), followed)
-              : mapping;
-      writer = new TableWriter(place.sink(), place.log(), followed, mapping, shape);
+      pairing =
+          pairing == null ? Pairing.of(place.site(), place.sink(), place.log(), followed) : pairing;
+      writer = new TableWriter(place.sink(), place.log(), followed, pairing.mapping(), shape);
     }
     return writer;
   }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Some changes of one table, reduced to what they come to. They are written as deletes, then
- * partial updates in their order, then whole rows. At each point the table holds a part of some
+ * updates in place in their order, then whole rows. At each point the table holds a part of some
  * state that the source had, so no unique index can object.
  */
 final class Window {

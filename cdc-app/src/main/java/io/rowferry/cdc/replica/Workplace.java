@@ -2,6 +2,7 @@ package io.rowferry.cdc.replica;
 
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.sink.SinkSession;
 
 /** What all of a lane's work shares within one session of the replica. */
@@ -11,4 +12,5 @@ record Workplace(
     SinkSession sink,
     ReplicaLedger ledger,
     Letters letters,
-    Refusals refusals) {}
+    Refusals refusals,
+    Gauges gauges) {}

@@ -1,5 +1,6 @@
 package io.rowferry.cdc.stream;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.cdc.bridge.SourceLogs;
@@ -12,14 +13,19 @@ import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.replica.Followed;
+import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.cdc.replica.StatementPolicy;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -95,22 +101,39 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
   List<TableName> newcomers(List<TableName> captured) {
     StatementPolicy policy = new StatementPolicy(site.stream().schemaChanges());
     List<TableName> fit = new ArrayList<>();
+    List<String> left = new ArrayList<>();
     for (TableName table :
-        matching().stream().filter(table -> !captured.contains(table)).toList()) {
+        matching(absent(captured)).stream().filter(table -> !captured.contains(table)).toList()) {
       Optional<String> objection =
           policy
               .objection(List.of("CREATE", "TABLE", table.name()), "")
               .or(() -> site.unlessDropped(List.of(table), () -> problemWith(table)));
       objection.ifPresentOrElse(
           why ->
-              gauges.warn(
+              left.add(
                   "The new table "
                       + table
                       + " is not captured until the stream is started again, because "
                       + why),
           () -> fit.add(table));
     }
+    left.forEach(gauges::warn);
+    gauges.differs("new tables", site.stream().replica() == null ? List.of() : left);
     return fit;
+  }
+
+  /** The tables that have become partitions of other captured ones, whose rows they now are. */
+  List<TableName> attached(List<TableName> captured) {
+    Map<TableName, TableName> parents = new HashMap<>();
+    site.reading(session -> session.catalog().entries()).stream()
+        .filter(Catalog.Entry::partition)
+        .forEach(entry -> parents.put(entry.name(), requireNonNull(entry.parent())));
+    return captured.stream()
+        .filter(
+            table ->
+                Stream.iterate(parents.get(table), Objects::nonNull, parents::get)
+                    .anyMatch(captured::contains))
+        .toList();
   }
 
   /**
@@ -147,13 +170,10 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
     }
   }
 
-  /**
-   * A table that the document names may have been dropped, which is for the replica's side to
-   * judge.
-   */
-  private List<TableName> matching() {
+  /** A pattern that no longer matches any table is reported at the next start. */
+  private List<TableName> matching(List<TableName> gone) {
     try {
-      return Jobs.selected(site);
+      return Jobs.selected(site, gone);
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.TRANSIENT) {
         throw e;
@@ -165,13 +185,38 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
   /** A start matches the patterns anew. A standby goes on with the tables that there were. */
   private List<TableName> tables(StoredState.@Nullable Roll before) {
     if (before != null && before.run().equals(run)) {
-      return Stream.concat(before.names().stream(), newcomers(before.names()).stream()).toList();
+      List<TableName> tables = new ArrayList<>(before.names());
+      tables.addAll(newcomers(before.names()));
+      tables.removeAll(attached(tables));
+      return tables;
     }
-    List<TableName> tables = Jobs.selected(site);
-    Findings findings = new Preflight(site).source(tables);
+    List<TableName> gone = before == null ? List.of() : gone(before);
+    List<TableName> tables = Jobs.selected(site, gone);
+    if (site.stream().replica() == null && gone.stream().anyMatch(tables::contains)) {
+      gauges.warn(
+          "The source no longer has "
+              + gone.stream().filter(tables::contains).toList()
+              + ". To stop waiting for such a table, name it in source.exclude.");
+    }
+    Findings findings =
+        new Preflight(site).source(tables.stream().filter(table -> !gone.contains(table)).toList());
     findings.throwIfAny();
     findings.warnings().forEach(warning -> gauges.warn(warning.toString()));
     return tables;
+  }
+
+  /**
+   * The tables that have left the source since the last start. They stay captured, so that their
+   * last changes arrive and the policy judges the drop.
+   */
+  private List<TableName> gone(StoredState.Roll before) {
+    List<TableName> absent = absent(before.names());
+    return absent.isEmpty() || site.stream().replica() == null
+        ? absent
+        : site.writing(sink -> new ReplicaLedger(sink, site.stream().name()).tables()).stream()
+            .map(Followed::name)
+            .filter(absent::contains)
+            .toList();
   }
 
   private StoredState.Roll roll(

@@ -7,13 +7,19 @@ import io.rowferry.cdc.kafka.Cluster;
 import io.rowferry.cdc.kafka.Topics;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.replica.Followed;
 import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.stream.DeadLetters;
 import io.rowferry.workflows.stream.StreamSteps;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -23,7 +29,7 @@ import java.util.function.Predicate;
 public record Errands(Site site, Cluster usual) {
   private static final Duration GLANCE = Duration.ofMillis(100);
   private static final Duration LONGEST_REPLAY = Duration.ofSeconds(90);
-  private static final int MOST_LETTERS = 200;
+  private static final int MOST_LISTED = 200;
 
   public Topics topics() {
     return new Topics(usual.of(site), site.stream().prefix());
@@ -45,11 +51,17 @@ public record Errands(Site site, Cluster usual) {
   }
 
   /** The source comes first, since a slot that is left behind fills its disk. */
-  public void forgetStream() {
+  public void forgetStream(boolean startsOver) {
     SourceLogs.of(site).drop();
     topics().deleteOwn();
     if (site.stream().replica() != null && site.writing(sink -> sink.records().exist())) {
-      writing(ReplicaLedger::forgetAll);
+      writing(
+          ledger -> {
+            ledger.forgetAll();
+            if (!startsOver) {
+              ledger.releaseUnfollowed();
+            }
+          });
     }
   }
 
@@ -66,7 +78,7 @@ public record Errands(Site site, Cluster usual) {
         topics().deadLetters(),
         letters.size(),
         letters.stream()
-            .limit(MOST_LETTERS)
+            .limit(MOST_LISTED)
             .map(
                 letter ->
                     new DeadLetters.Letter(
@@ -90,18 +102,48 @@ public record Errands(Site site, Cluster usual) {
             + " seconds. See the stream's status, and ask again.");
     // All that the patterns select, so that a table which has not joined the stream shows as a
     // difference.
-    ObjectNode job = Jobs.of(site, Jobs.selected(site));
+    List<TableName> selected = Jobs.selected(site);
+    ObjectNode job = Jobs.of(site, selected);
     return site.writing(
         sink -> {
           ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
-          ledger.tables().forEach(table -> sink.tables().advanceSequences(table.sink()));
+          List<Followed> followed =
+              ledger.tables().stream().filter(table -> selected.contains(table.name())).toList();
+          followed.forEach(table -> sink.tables().advanceSequences(table.sink()));
           sink.commit();
           return new StreamSteps.CaughtUp(
               log.show(position),
               ledger.places().stream().mapToLong(ReplicaLedger.Place::changes).sum(),
               ledger.letters().size(),
-              job);
+              job,
+              log.hasFixedColumns()
+                  ? site.reading(source -> missingDefaults(source, sink, followed))
+                  : List.of());
         });
+  }
+
+  /** An application leaves such a column out of its inserts, and counts on its having a value. */
+  private static List<String> missingDefaults(
+      SourceSession source, SinkSession sink, List<Followed> tables) {
+    List<String> missing = new ArrayList<>();
+    for (Followed table : tables) {
+      Table original = source.catalog().describe(table.name());
+      Table replica = sink.catalog().describe(table.sink());
+      // A collection has no defaults, and an application that moves to one is written for that.
+      if (!replica.columns().contains(Column.REST)) {
+        original.columns().stream()
+            .filter(column -> !column.nullable() && hasDefault(original, column))
+            .flatMap(column -> replica.column(column.name()).stream())
+            .filter(column -> !column.generated() && !hasDefault(replica, column))
+            .forEach(column -> missing.add(table.sink() + "." + column.name()));
+      }
+    }
+    return missing.stream().sorted().limit(MOST_LISTED).toList();
+  }
+
+  private static boolean hasDefault(Table table, Column column) {
+    return table.nativeParts().clauses().stream()
+        .anyMatch(clause -> column.name().equals(clause.column()));
   }
 
   private void await(Duration patience, Predicate<ReplicaLedger> done, String otherwise) {

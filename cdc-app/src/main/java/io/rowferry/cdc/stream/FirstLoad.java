@@ -9,46 +9,77 @@ import io.rowferry.activities.ledger.TableMarks;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.cdc.bridge.SourceLogs;
 import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.replica.EnumLabels;
 import io.rowferry.cdc.replica.Followed;
 import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the captured tables that the replica does not follow yet, and records where each goes on.
  */
 record FirstLoad(Site site, Loader loader, Gauges gauges) {
-  /** {@code origin} is a snapshot to use in place of a new one. */
-  void run(StoredState.Roll roll, Optional<Snapshot> origin) {
+  /**
+   * Gives the place in the log from which on the replica is known to be a state of the source.
+   *
+   * @param origin a snapshot to use in place of a new one
+   */
+  String run(StoredState.Roll roll, Optional<Snapshot> origin) {
     List<StoredState.Captured> missing = missing(roll);
     Set<TableName> present = site.tables();
     List<TableName> tables =
         missing.stream().map(StoredState.Captured::table).filter(present::contains).toList();
+    String settled = Position.START;
     if (!tables.isEmpty()) {
-      site.unlessDropped(
-          tables,
-          () -> {
-            loadAndFollow(tables, missing, origin);
-            return true;
-          });
+      gauges.reloadPending();
+      String end = site.unlessDropped(tables, () -> loadAndFollow(tables, missing, origin));
+      // After a reload, the log may hold a reason to reload another table.
+      settled = origin.isPresent() ? Position.START : end;
     }
+    List<Followed> followed =
+        site.writing(
+            sink -> {
+              ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
+              ledger.releaseUnfollowed();
+              sink.commit();
+              return ledger.tables();
+            });
+    gauges.differs(
+        "dropped tables",
+        followed.stream()
+            .filter(table -> !present.contains(table.name()))
+            .map(table -> "The source no longer has " + table.name() + ".")
+            .toList());
+    return followed.stream()
+        .filter(table -> !table.settled().equals(table.from()))
+        .map(Followed::settled)
+        .reduce(settled, BinaryOperator.maxBy(Comparator.naturalOrder()));
   }
 
-  private void loadAndFollow(
+  /** Gives the log's position at the end of the load. */
+  private String loadAndFollow(
       List<TableName> tables, List<StoredState.Captured> missing, Optional<Snapshot> origin) {
-    new Preflight(site).replica(tables).throwIfAny();
+    Preflight check = new Preflight(site);
+    if (origin.isEmpty()) {
+      // The change that led to a reload may have made the table unfit.
+      check.source(tables);
+    }
+    check.replica(tables).throwIfAny();
     SourceLog log = SourceLogs.of(site);
     try (Snapshot snapshot = origin.orElseGet(() -> log.snapshot(tables))) {
       String shared = snapshot.id();
@@ -75,6 +106,7 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
       site.writing(
           sink -> {
             sinks.values().forEach(new ReplicaLedger(sink, site.stream().name())::reserve);
+            described.values().forEach(new EnumLabels(site, sink)::addMissing);
             sink.commit();
             return true;
           });
@@ -105,6 +137,7 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
             sink.commit();
             return true;
           });
+      return end;
     }
   }
 
@@ -130,7 +163,6 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
               }
             }
           }
-          ledger.releaseUnfollowed();
           sink.commit();
           return missing;
         });
@@ -167,7 +199,7 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
       throw (lost || e.kind() == StoreException.Kind.TRANSIENT
               ? StoreException.passing(reason)
               : StoreException.permanent(reason))
-          .at("The load " + id + " failed, and until one succeeds its tables are incomplete");
+          .at("The load " + id + " failed, and until one succeeds its tables are not followed");
     }
   }
 }

@@ -49,6 +49,7 @@ public final class Follower {
       try {
         gauges.waitingOut("start", site, () -> session(site));
       } catch (Reload reload) {
+        gauges.reloadPending();
         log.info("Stream {} starts anew, because {}", site.stream().name(), reload.getMessage());
       }
     }
@@ -100,7 +101,8 @@ public final class Follower {
           }
           Optional<Snapshot> first = Optional.ofNullable(origin.poll());
           try {
-            new FirstLoad(site, loader, gauges).run(enrolled.roll(), first);
+            gauges.settlingAt(
+                new FirstLoad(site, loader, gauges).run(enrolled.roll(), first), lanes.get());
           } finally {
             first.ifPresent(Snapshot::close);
           }
@@ -141,7 +143,12 @@ public final class Follower {
             newcomers.addAll(enrolment.revived(enrolled));
             gauges.recovered("patterns");
             if (!newcomers.isEmpty()) {
+              gauges.reloadPending();
               throw new Reload("there is a new table, " + newcomers.get(0));
+            }
+            List<TableName> attached = enrolment.attached(enrolled.roll().names());
+            if (!attached.isEmpty()) {
+              throw new Reload(attached.get(0) + " has become a partition");
             }
           }
         });

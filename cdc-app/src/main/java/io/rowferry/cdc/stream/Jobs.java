@@ -22,6 +22,11 @@ final class Jobs {
 
   /** The tables that the stream's patterns select now. */
   static List<TableName> selected(Site site) {
+    return selected(site, List.of());
+  }
+
+  /** The same, as if the source still had these tables. */
+  static List<TableName> selected(Site site, List<TableName> gone) {
     StreamSource source = site.stream().source();
     ObjectNode job = JsonNodeFactory.instance.objectNode();
     job.putObject("sink").put("connect", "kafka://none");
@@ -29,7 +34,8 @@ final class Jobs {
         .put("connect", source.connect())
         .putPOJO("tables", source.tables())
         .putPOJO("exclude", source.exclude());
-    return site.reading(session -> TableJobs.sourceTables(parse(job), session));
+    return site.reading(
+        session -> TableJobs.sourceTables(parse(job), new TableFinder(session.catalog(), gone)));
   }
 
   /** Each table with its name in the replica. */

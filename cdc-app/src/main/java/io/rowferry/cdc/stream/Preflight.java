@@ -16,10 +16,12 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.stream.StreamCheck;
+import io.rowferry.workflows.stream.StreamSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -32,7 +34,7 @@ public record Preflight(Site site, Findings findings) {
     this(site, new Findings());
   }
 
-  public StreamCheck all(Cluster usual, boolean isNew) {
+  public StreamCheck all(Cluster usual, boolean isNew, List<StreamSpec> others) {
     List<TableName> tables = new ArrayList<>();
     reporting(
         () -> {
@@ -59,6 +61,7 @@ public record Preflight(Site site, Findings findings) {
           idleExclusions();
           if (site.stream().replica() != null) {
             replica(tables);
+            new Cycles(site, others).check(findings);
           }
         });
     return new StreamCheck(
@@ -110,13 +113,54 @@ public record Preflight(Site site, Findings findings) {
                               log.describe(source, job.selection().table()),
                               job.sink(),
                               enforced));
+                  refuseRowsOfOthers(sink, jobs.stream().map(TableJob::sink).toList());
                   return findings;
                 }));
   }
 
+  private void refuseRowsOfOthers(SinkSession sink, List<TableName> tables) {
+    if (site.replica().replace()) {
+      return;
+    }
+    ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
+    List<String> filled =
+        tables.stream()
+            .filter(
+                table ->
+                    sink.tables().exists(table)
+                        && !ledger.hasReserved(table)
+                        && !sink.tables().isEmpty(table))
+            .map(TableName::toString)
+            .toList();
+    findings.unless(
+        filled.isEmpty(),
+        "The replica already has rows in "
+            + String.join(", ", filled)
+            + ", and the stream's load would replace them.",
+        "Set replica.replace to true if they may go. Otherwise leave those tables out, or choose another replica.schema.");
+  }
+
+  /** Without a key, an update is a delete and an insert. */
+  private void refuseOwnColumns(Table source, Table replica) {
+    List<String> own =
+        replica.columns().stream()
+            .filter(column -> !column.generated() && !column.equals(Column.REST))
+            .map(Column::name)
+            .filter(name -> source.column(name).isEmpty() && !replica.primaryKey().contains(name))
+            .toList();
+    findings.unless(
+        own.isEmpty(),
+        source.name()
+            + " has no key, so an update would reset the columns that only the replica has: "
+            + String.join(", ", own)
+            + ".",
+        "Give the source's table a primary key, or drop those columns from the replica.");
+  }
+
   private void table(
       SinkSession sink, SourceTable source, TableName name, List<ForeignKey> enforced) {
-    new ReplicaLedger(sink, site.stream().name())
+    ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
+    ledger
         .rival(name)
         .ifPresent(
             rival ->
@@ -156,8 +200,12 @@ public record Preflight(Site site, Findings findings) {
                           + name
                           + " in the replica.",
                       role + "drop or disable it until the cutover."));
+      Table replica = sink.catalog().describe(name);
+      if (source.key().isEmpty() && !ledger.hasReserved(name)) {
+        refuseOwnColumns(source.table(), replica);
+      }
       findings.unless(
-          sink.catalog().describe(name).storage() == Table.Storage.ORDINARY,
+          replica.storage() == Table.Storage.ORDINARY,
           "The replica's " + name + " is a view, or could lose rows that it has committed.",
           "Make it an ordinary table, logged and with transactions.");
     }

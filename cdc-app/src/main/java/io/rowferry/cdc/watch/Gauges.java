@@ -1,5 +1,6 @@
 package io.rowferry.cdc.watch;
 
+import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.workflows.stream.StreamPulse;
@@ -17,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -38,6 +40,12 @@ public final class Gauges {
   /** When the source made the changes that are in Kafka and not yet applied, by their offset. */
   private final NavigableMap<Long, Long> backlog = new ConcurrentSkipListMap<>();
 
+  private final Map<String, List<String>> differences = new ConcurrentSkipListMap<>();
+
+  /** The lanes that have not yet reached {@link #settled}. */
+  private final Set<Integer> unsettled = ConcurrentHashMap.newKeySet();
+
+  private volatile String settled = Position.START;
   private final Deque<long[]> counts = new ArrayDeque<>();
   private volatile StreamPulse.Phase phase = StreamPulse.Phase.STARTING;
   private volatile int tables;
@@ -66,6 +74,24 @@ public final class Gauges {
   public void loading(String workflow) {
     phase = StreamPulse.Phase.LOADING;
     load = workflow;
+  }
+
+  public void reloadPending() {
+    phase = StreamPulse.Phase.LOADING;
+  }
+
+  /** A load counts as going on until each of so many lanes has reached this place in the log. */
+  public void settlingAt(String order, int lanes) {
+    unsettled.clear();
+    settled = order;
+    if (!order.equals(Position.START)) {
+      IntStream.range(0, lanes).forEach(unsettled::add);
+    }
+  }
+
+  /** All the ways in which one part now knows the replica to differ from the source. */
+  public void differs(String part, List<String> how) {
+    differences.put(part, how);
   }
 
   public void streaming() {
@@ -107,7 +133,10 @@ public final class Gauges {
   }
 
   /** A lane has applied every page before this offset. */
-  public void reached(int lane, long offset, long deadLetters) {
+  public void reached(int lane, long offset, String order, long deadLetters) {
+    if (order.compareTo(settled) >= 0) {
+      unsettled.remove(lane);
+    }
     places.put(lane, offset);
     letters.put(lane, deadLetters);
     backlog.headMap(Collections.min(places.values())).clear();
@@ -123,7 +152,9 @@ public final class Gauges {
     Map.Entry<Long, Long> oldest =
         backlog.tailMap(places.values().stream().min(Long::compare).orElse(0L), true).firstEntry();
     return new StreamPulse(
-        phase,
+        phase == StreamPulse.Phase.STREAMING && !unsettled.isEmpty()
+            ? StreamPulse.Phase.LOADING
+            : phase,
         INSTANCE,
         tables,
         published.sum(),
@@ -134,7 +165,8 @@ public final class Gauges {
         letters.values().stream().mapToLong(each -> each).sum(),
         List.copyOf(waiting.values()),
         List.copyOf(warnings),
-        load);
+        load,
+        differences.values().stream().flatMap(List::stream).limit(MOST_WARNINGS).toList());
   }
 
   /** Does the work again after each failure that may pass, for as long as that takes. */
@@ -145,7 +177,12 @@ public final class Gauges {
         recovered(part);
         return;
       } catch (StoreException e) {
-        if (e.kind() != StoreException.Kind.TRANSIENT || site.attempt().isCancelled()) {
+        if (site.attempt().isCancelled()) {
+          throw e;
+        }
+        if (e.kind() != StoreException.Kind.TRANSIENT) {
+          // The other parts take a while to end, and the stream is no longer running meanwhile.
+          waiting(part, e.reason());
           throw e;
         }
         if (waiting(part, e.reason())) {

@@ -30,6 +30,13 @@ public interface Edits {
    */
   void update(TableName table, List<Column> columns, List<Column> key, RowBatch rows);
 
+  /**
+   * A quick way to notice that a table's columns have changed. Empty where it has no fixed ones.
+   */
+  default List<String> columnNames(TableName table) {
+    return List.of();
+  }
+
   /** Whether the store has {@link #deleteOneEach}, and transactions to keep rows from doubling. */
   default boolean takesKeylessTables() {
     return true;

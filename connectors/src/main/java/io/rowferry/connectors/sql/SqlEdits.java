@@ -130,6 +130,19 @@ public abstract class SqlEdits implements Edits {
   }
 
   @Override
+  public List<String> columnNames(TableName table) {
+    return link.inspect(
+        "SELECT * FROM " + dialect.qualified(table) + " WHERE 1 = 0",
+        result -> {
+          List<String> names = new ArrayList<>();
+          for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+            names.add(result.getMetaData().getColumnLabel(column));
+          }
+          return names;
+        });
+  }
+
+  @Override
   public void deleteOneEach(TableName table, List<Column> columns, RowBatch rows) {
     deleteSame(table, columns, rows, SqlEdits::requireFound);
   }

@@ -44,7 +44,11 @@ final class StreamDesk {
             "check-" + sealed.name(),
             StreamCheck.class,
             admission.connected(sealed),
-            isNew)
+            isNew,
+            streams.all().stream()
+                .filter(other -> other.replica() != null && !other.name().equals(sealed.name()))
+                .map(admission::connected)
+                .toList())
         .orElseThrow();
   }
 
@@ -80,7 +84,7 @@ final class StreamDesk {
     }
     boolean wasOn = runs.stop(stream);
     try {
-      reset(stream, tables);
+      reset(stream, tables, true);
     } catch (Problem refused) {
       if (wasOn && !tables.isEmpty()) {
         runs.start(stream);
@@ -99,7 +103,7 @@ final class StreamDesk {
   void delete(Caller caller, StreamSpec stream, boolean force) {
     runs.stop(stream);
     try {
-      reset(stream, List.of());
+      reset(stream, List.of(), false);
     } catch (Problem refused) {
       if (!force) {
         throw new Problem(
@@ -132,13 +136,14 @@ final class StreamDesk {
     return runs.cutOver(stream, patienceSeconds);
   }
 
-  private void reset(StreamSpec stream, List<String> tables) {
+  private void reset(StreamSpec stream, List<String> tables, boolean startsOver) {
     errands.runForStream(
         StreamResetWorkflow.class,
         "reset-" + stream.name(),
         Void.class,
         admission.connected(stream),
-        tables);
+        tables,
+        startsOver);
   }
 
   private void requireFit(StreamSpec stream, boolean isNew) {

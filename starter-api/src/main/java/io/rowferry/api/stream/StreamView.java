@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stream and how it is doing.
  *
- * @param cause why it has failed, or what it waits for
+ * @param cause why it has failed or is degraded, or what it waits for
  * @param progress null unless a CDC app has the stream
  * @param stream its document, with *** for its secrets
  */
@@ -30,7 +30,7 @@ record StreamView(
     RUNNING,
     /** For a CDC app, for an outage to end, or for the replica to take a change. */
     WAITING,
-    /** Running, with dead letters. */
+    /** Running, with dead letters or with a table that the replica does not follow. */
     DEGRADED,
     STOPPED,
     FAILED
@@ -57,9 +57,12 @@ record StreamView(
         switch (pulse.phase()) {
           case STARTING -> Status.STARTING;
           case LOADING -> Status.LOADING;
-          case STREAMING -> pulse.deadLetters() > 0 ? Status.DEGRADED : Status.RUNNING;
+          case STREAMING ->
+              pulse.deadLetters() > 0 || !pulse.differences().isEmpty()
+                  ? Status.DEGRADED
+                  : Status.RUNNING;
         },
-        null,
+        pulse.differences().isEmpty() ? null : String.join(" ", pulse.differences()),
         pulse);
   }
 

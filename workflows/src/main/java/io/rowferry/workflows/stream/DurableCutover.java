@@ -11,6 +11,7 @@ import io.temporal.failure.ChildWorkflowFailure;
 import io.temporal.workflow.ChildWorkflowOptions;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** The code of the {@link CutoverWorkflow}. */
@@ -24,11 +25,12 @@ public final class DurableCutover implements CutoverWorkflow {
     // Equal tables prove nothing if the source was written meanwhile.
     StreamSteps.CaughtUp after = errand.run(steps -> steps.catchUp(stream, patienceSeconds));
     Optional<String> obstacle =
-        obstacle(after.changes() - before.changes(), after.deadLetters(), verification);
+        obstacle(after.changes() - before.changes(), after.deadLetters(), verification)
+            .or(() -> insertsWouldFail(after.missingDefaults()));
     return new Report(
         obstacle.isEmpty(),
         obstacle.orElse(
-            "It is safe to switch: the replica has every change, equals the source, and its sequences are past its keys."),
+            "It is safe to switch: the replica has every change, equals the source, and its sequences will repeat no number."),
         after.position(),
         verification);
   }
@@ -51,6 +53,15 @@ public final class DurableCutover implements CutoverWorkflow {
         ? Optional.empty()
         : Optional.of(
             "The replica differs from the source. Reload the tables that differ or, if the stream's warnings say that one is not captured, do as they say; then ask again.");
+  }
+
+  private static Optional<String> insertsWouldFail(List<String> columns) {
+    return columns.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "The replica cannot take the application's inserts. The source generates a value for these columns, and the replica has no default for them: "
+                + String.join(", ", columns)
+                + ". Give each a default, an identity or AUTO_INCREMENT, and ask again.");
   }
 
   private static VerificationResult verify(JsonNode job) {

@@ -3,6 +3,7 @@ package io.rowferry.workflows.stream;
 import io.rowferry.workflows.replication.Errand;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The code of the workflows that someone is waiting for. */
 public final class DurableStreamErrands
@@ -11,16 +12,16 @@ public final class DurableStreamErrands
       new Errand<>(StreamSteps.class, 1, Duration.ofMinutes(2));
 
   @Override
-  public StreamCheck check(StreamSpec stream, boolean isNew) {
-    return errand.run(steps -> steps.check(stream, isNew));
+  public StreamCheck check(StreamSpec stream, boolean isNew, @Nullable List<StreamSpec> others) {
+    return errand.run(steps -> steps.check(stream, isNew, others));
   }
 
   @Override
-  public void reset(StreamSpec stream, List<String> tables) {
+  public void reset(StreamSpec stream, List<String> tables, boolean startsOver) {
     errand.run(
         steps -> {
           if (tables.isEmpty()) {
-            steps.forgetStream(stream);
+            steps.forgetStream(stream, startsOver);
           } else {
             steps.forgetTables(stream, tables);
           }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param retries how often a change that the replica refuses is tried again
  * @param jobs of the first load, as is {@code chunkRows}
  * @param verifyLoad whether a load that reads one snapshot is compared with it afterwards
+ * @param replace whether a load may replace rows that the stream did not write
  */
 public record ReplicaSpec(
     String connect,
@@ -28,7 +29,8 @@ public record ReplicaSpec(
     Integer retryPauseMillis,
     @Nullable Integer jobs,
     @Nullable Long chunkRows,
-    Boolean verifyLoad)
+    Boolean verifyLoad,
+    Boolean replace)
     implements Endpoint {
   public ReplicaSpec {
     connection = Checks.blankToNull(connection);
@@ -39,6 +41,7 @@ public record ReplicaSpec(
     retries = requireNonNullElse(retries, 30);
     retryPauseMillis = requireNonNullElse(retryPauseMillis, 1000);
     verifyLoad = requireNonNullElse(verifyLoad, true);
+    replace = requireNonNullElse(replace, false);
     Checks.within(concurrency, 1, 32, "replica.concurrency");
     Checks.within(retries, 0, 1_000_000, "replica.retries");
     Checks.within(retryPauseMillis, 0, 3_600_000, "replica.retryPauseMillis");

@@ -1,5 +1,7 @@
 package io.rowferry.workflows.stream;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param retainedBytes of the source's log, kept for the stream; null where it keeps none for it
  * @param waitingFor the outages that are being waited out, and refusals being retried
  * @param load the workflow of the first load under way
+ * @param differences how the replica is known to differ from the source, besides its dead letters
  */
 public record StreamPulse(
     Phase phase,
@@ -25,7 +28,12 @@ public record StreamPulse(
     long deadLetters,
     List<String> waitingFor,
     List<String> warnings,
-    @Nullable String load) {
+    @Nullable String load,
+    List<String> differences) {
+  public StreamPulse {
+    differences = requireNonNullElse(differences, List.of());
+  }
+
   /** What the stream is at. */
   public enum Phase {
     STARTING,

@@ -7,6 +7,9 @@ import java.util.List;
 /** Makes a stopped stream forget some of its tables or, with none named, everything. */
 @WorkflowInterface
 public interface StreamResetWorkflow {
+  /**
+   * A stream that {@code startsOver} keeps the right to replace the rows of its replica's tables.
+   */
   @WorkflowMethod
-  void reset(StreamSpec stream, List<String> tables);
+  void reset(StreamSpec stream, List<String> tables, boolean startsOver);
 }

@@ -1,8 +1,11 @@
 package io.rowferry.workflows.stream;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a CDC app does for a stream. */
 @ActivityInterface
@@ -13,13 +16,16 @@ public interface StreamSteps {
   void follow(StreamSpec stream);
 
   /** Writes nothing. */
-  StreamCheck check(StreamSpec stream, boolean isNew);
+  StreamCheck check(StreamSpec stream, boolean isNew, @Nullable List<StreamSpec> others);
 
   /** Has these tables loaded again at the next start. */
   void forgetTables(StreamSpec stream, List<String> tables);
 
-  /** Drops all that the stream keeps, in the source, in Kafka and in the replica's ledger. */
-  void forgetStream(StreamSpec stream);
+  /**
+   * Drops all that the stream keeps, in the source, in Kafka and in the replica's ledger. If it
+   * {@code startsOver}, its tables stay reserved for it.
+   */
+  void forgetStream(StreamSpec stream, boolean startsOver);
 
   /** The dead letters, after the running stream has tried them again if {@code replay} says so. */
   DeadLetters deadLetters(StreamSpec stream, boolean replay);
@@ -34,6 +40,12 @@ public interface StreamSteps {
    *
    * @param changes how many it has been given in all
    * @param job what compares it with the source
+   * @param missingDefaults the replica's columns that an insert can leave out only at the source
    */
-  record CaughtUp(String position, long changes, long deadLetters, JsonNode job) {}
+  record CaughtUp(
+      String position, long changes, long deadLetters, JsonNode job, List<String> missingDefaults) {
+    public CaughtUp {
+      missingDefaults = requireNonNullElse(missingDefaults, List.of());
+    }
+  }
 }

@@ -1,0 +1,195 @@
+package io.rowferry.cdc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowferry.workflows.stream.StreamPulse;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What a replica already holds is not lost to a stream. */
+class ReplicaRowsTest {
+  private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, v int)";
+  private static final String ROWS = "SELECT * FROM t ORDER BY id";
+
+  @Test
+  void aTableWithRowsIsRefusedUnlessTheDocumentSaysToReplaceThem() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute(TABLE, "INSERT INTO t VALUES (1, 1)");
+      rig.replica.execute(TABLE, "INSERT INTO t VALUES (9, 9)");
+      assertThat(rig.check().problems().toString())
+          .contains("has rows in public.t", "replica.replace");
+      rig.launch();
+      assertThat(rig.failure()).contains("has rows in public.t");
+      assertThat(rig.replicated(ROWS)).containsExactly("9|9");
+
+      rig.part("replica").put("replace", true);
+      rig.start();
+      assertThat(rig.replicated(ROWS)).containsExactly("1|1");
+
+      rig.stop();
+      rig.part("replica").put("replace", false);
+      rig.errands().forgetStream(true);
+      assertThat(rig.check().problems()).as("its own rows, after starting over").isEmpty();
+      rig.errands().forgetStream(false);
+      assertThat(rig.check().problems()).as("after it was deleted").hasSize(1);
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aTableThatJoinsLaterDoesNotReplaceRowsEither() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute("CREATE TABLE first(id int PRIMARY KEY)");
+      rig.replica.execute(TABLE, "INSERT INTO t VALUES (9, 9)");
+      rig.part("schemaChanges").put("apply", true);
+      rig.start();
+      rig.source.execute(TABLE);
+      rig.await(() -> rig.pulse().differences().toString().contains("has rows in public.t"));
+      assertThat(rig.replicated(ROWS)).containsExactly("9|9");
+    }
+  }
+
+  @Test
+  void oppositeStreamsAndLongerCyclesAreRefused() throws Exception {
+    try (Rig ab = new Rig(Server.POSTGRES, Server.POSTGRES);
+        Rig bc = new Rig(ab.replica, Server.POSTGRES.newDatabase());
+        Rig ba = new Rig(ab.replica, ab.source);
+        Rig ca = new Rig(bc.replica, ab.source)) {
+      for (Rig rig : List.of(ab, bc, ca)) {
+        rig.source.execute(TABLE, "CREATE TABLE u(id int PRIMARY KEY)");
+      }
+      assertThat(ba.check(ab, bc).problems().toString()).contains("through the stream " + ab.name);
+      assertThat(ca.check(bc, ab).problems().toString())
+          .contains("through the streams " + ab.name + ", " + bc.name);
+      assertThat(bc.check(ab).problems()).as("a chain").isEmpty();
+
+      ab.part("source").put("tables", "t");
+      ba.part("source").put("tables", "u");
+      assertThat(ba.check(ab).problems()).as("different tables").isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  void aReloadThatFailsKeepsTheOldRows(Server replica) throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, replica)) {
+      rig.source.execute(TABLE, "INSERT INTO t VALUES (1, 1), (2, 2)");
+      rig.part("schemaChanges").put("apply", true);
+      rig.start();
+      rig.replica.execute("ALTER TABLE t ADD CONSTRAINT small CHECK (v < 150)");
+      rig.source.execute("ALTER TABLE t ALTER v TYPE bigint USING v * 100");
+      assertThat(rig.failure()).contains("small");
+      assertThat(rig.replicated(ROWS)).containsExactly("1|1", "2|2");
+
+      rig.replica.execute("ALTER TABLE t DROP CONSTRAINT small");
+      rig.start();
+      assertThat(rig.replicated(ROWS)).containsExactly("1|100", "2|200");
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aTypeThatTheOldRowsDoNotFitStopsTheStreamWithThemIntact() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY, v text)", "INSERT INTO t VALUES (1, 'abc')");
+      rig.part("schemaChanges").put("apply", true);
+      rig.start();
+      rig.source.execute("ALTER TABLE t ALTER v TYPE int USING length(v)");
+      assertThat(rig.failure()).contains("change, empty or drop public.t");
+      assertThat(rig.replicated(ROWS)).containsExactly("1|abc");
+
+      rig.replica.execute("DROP TABLE t");
+      rig.start();
+      rig.assertEqual();
+      assertThat(rig.replicated(ROWS)).containsExactly("1|3");
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void betweenTwoReloadsTheStreamIsNotRunningAndReadersSeeRows() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute(
+          TABLE,
+          "INSERT INTO t VALUES (1, 1)",
+          "CREATE TABLE u (LIKE t INCLUDING ALL)",
+          "INSERT INTO u VALUES (1, 1)");
+      rig.start();
+      rig.source.execute(
+          "ALTER TABLE t ALTER v TYPE int USING v + 1; ALTER TABLE u ALTER v TYPE int USING v + 1");
+      rig.await(() -> rig.loads.size() > 1);
+      rig.await(
+          () -> {
+            assertThat(rig.replicated("SELECT id FROM t")).containsExactly("1");
+            assertThat(rig.replicated("SELECT id FROM u")).containsExactly("1");
+            return rig.pulse().phase() == StreamPulse.Phase.STREAMING;
+          });
+      assertThat(rig.replicated("SELECT t.v, u.v FROM t, u")).containsExactly("2|2");
+    }
+  }
+
+  @Test
+  void aTableThatIsGoneAtTheStartHasItsLastChangesAppliedAndItsDropJudged() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute(TABLE, "CREATE TABLE u(id int PRIMARY KEY)");
+      rig.start();
+      rig.stop();
+      rig.source.execute("INSERT INTO t VALUES (1, 1)", "DROP TABLE t");
+      rig.launch();
+      assertThat(rig.failure()).contains("DROP TABLE t");
+      assertThat(rig.replicated(ROWS)).containsExactly("1|1");
+
+      rig.part("source").put("exclude", "t");
+      rig.start();
+      assertThat(rig.pulse().warnings().toString()).contains("public.t is no longer captured");
+      assertThat(rig.pulse().differences()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"POSTGRES,POSTGRES", "MYSQL,MYSQL"})
+  void anUpdateKeepsAColumnThatOnlyTheReplicaHas(Server source, Server replica) throws Exception {
+    try (Rig rig = new Rig(source, replica)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY, v int UNIQUE)",
+          "INSERT INTO t VALUES (1, 0), (2, 2), (3, 3)");
+      rig.start();
+      rig.source.execute("UPDATE t SET v = 1 WHERE id = 1");
+      rig.catchUp();
+      rig.replica.execute(
+          "ALTER TABLE t ADD note varchar(9) DEFAULT 'new'",
+          "UPDATE t SET note = concat('was ', id)");
+      rig.source.execute(
+          "UPDATE t SET v = 0 WHERE id = 1",
+          "UPDATE t SET v = 1 WHERE id = 2",
+          "UPDATE t SET v = 2, id = 7 WHERE id = 1",
+          "DELETE FROM t WHERE id = 3",
+          "INSERT INTO t VALUES (3, 3)",
+          "UPDATE t SET v = 4 WHERE id = 3");
+      assertThat(rig.catchUp().deadLetters()).isZero();
+      assertThat(rig.replicated(ROWS)).containsExactly("2|1|was 2", "3|4|new", "7|2|was 1");
+
+      rig.replica.execute(
+          "ALTER TABLE t ADD CONSTRAINT small CHECK (v < 10)", "DELETE FROM t WHERE id = 3");
+      rig.source.execute("UPDATE t SET v = v + 10 WHERE id < 7");
+      assertThat(rig.catchUp().deadLetters()).isEqualTo(2);
+      rig.replica.execute("ALTER TABLE t DROP CONSTRAINT small");
+      assertThat(rig.errands().deadLetters(true).letters()).isEmpty();
+      assertThat(rig.replicated(ROWS)).containsExactly("2|11|was 2", "3|14|new", "7|2|was 1");
+    }
+  }
+
+  @Test
+  void aTableWithoutAKeyIsRefusedIfTheReplicaHasColumnsOfItsOwn() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute("CREATE TABLE t(v int)", "ALTER TABLE t REPLICA IDENTITY FULL");
+      rig.replica.execute("CREATE TABLE t(v int, note text)");
+      assertThat(rig.check().problems().toString()).contains("only the replica has: note");
+    }
+  }
+}
