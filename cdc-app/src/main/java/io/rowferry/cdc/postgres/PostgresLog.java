@@ -14,8 +14,10 @@ import io.rowferry.cdc.log.SourceTable;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.inspect.Poolers;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -40,6 +42,21 @@ public final class PostgresLog implements SourceLog {
   @Override
   public void checkServer(Findings findings) {
     site.telling(link -> new PostgresChecks(link, findings).server(slot.name()));
+    // Debezium keeps settings and prepared statements in its sessions.
+    findings.unless(
+        !site.asking(one -> one.dialect().isBehindPooler() && sharesBackends(one)),
+        "The source is reached through a connection pooler in transaction mode.",
+        "Give the address of the PostgreSQL server itself.");
+  }
+
+  private boolean sharesBackends(Link one) {
+    return site.asking(other -> Poolers.shareBackends(() -> backend(one), () -> backend(other)));
+  }
+
+  private static long backend(Link link) {
+    long pid = link.number("SELECT pg_backend_pid()");
+    link.rollback();
+    return pid;
   }
 
   @Override

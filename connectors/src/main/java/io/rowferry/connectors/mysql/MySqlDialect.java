@@ -22,11 +22,15 @@ final class MySqlDialect implements Dialect {
       Set.of(1264, 1265, 1292, 1300, 1366, 1406, 1416, 1644, 3140, 3819, 4025);
   private static final Set<Integer> DENIED = Set.of(1142, 1143, 1227);
 
-  /** Dates that no calendar has are let through here, and judged value by value before. */
+  /**
+   * Dates that no calendar has are let through here, and judged value by value before. LOAD DATA
+   * reports a changed value only as a warning or a note, so the server must raise those.
+   */
   private static final String SETTINGS =
       "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION',"
           + " net_read_timeout = 3600, net_write_timeout = 3600, lock_wait_timeout = 60, sql_select_limit = DEFAULT,"
-          + " sql_safe_updates = 0, sql_quote_show_create = 1, max_sort_length = 8192, ";
+          + " sql_safe_updates = 0, sql_quote_show_create = 1, max_sort_length = 8192,"
+          + " sql_notes = 1, sql_auto_is_null = 0, completion_type = 0, ";
 
   private final MySqlDriver driver;
 
@@ -64,15 +68,24 @@ final class MySqlDialect implements Dialect {
               : Server.MYSQL;
     }
     String settings = SETTINGS + server.settings();
-    return writes
-        ? Dialect.setUp(
-            connection,
-            settings + ", foreign_key_checks = 0, explicit_defaults_for_timestamp = 1",
-            "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
-        : Dialect.setUp(
-            connection,
-            settings,
-            "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+    Connection ready =
+        writes
+            ? Dialect.setUp(
+                connection,
+                settings
+                    + ", foreign_key_checks = 0, unique_checks = 1, explicit_defaults_for_timestamp = 1",
+                "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            : Dialect.setUp(
+                connection,
+                settings,
+                "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+    try {
+      Diagnostics.enable(ready, server);
+      return ready;
+    } catch (SQLException e) {
+      ready.close();
+      throw e;
+    }
   }
 
   @Override

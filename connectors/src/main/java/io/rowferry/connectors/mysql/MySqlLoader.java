@@ -2,7 +2,6 @@ package io.rowferry.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
@@ -15,8 +14,6 @@ import io.rowferry.connectors.type.Trait;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.sql.PreparedStatement;
-import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
@@ -65,7 +62,7 @@ final class MySqlLoader {
             statement.setEscapeProcessing(false);
             long kept = MySqlDialect.of(link).driver().load(statement, link.bulk(sql), text);
             text.rethrow();
-            refuseWarning(statement);
+            Diagnostics.refuseWarning(connection);
             return kept;
           }
         });
@@ -107,7 +104,7 @@ final class MySqlLoader {
               }
             }
             long kept = statement.executeLargeUpdate();
-            refuseWarning(statement);
+            Diagnostics.refuseWarning(connection);
             return kept;
           }
         });
@@ -119,14 +116,6 @@ final class MySqlLoader {
       return "CAST(conv(" + text + ", 2, 10) AS UNSIGNED)";
     }
     return column.type().has(Trait.YEAR) ? "CAST(" + text + " AS UNSIGNED)" : text;
-  }
-
-  private static void refuseWarning(Statement statement) throws SQLException {
-    SQLWarning warning = statement.getWarnings();
-    if (warning != null) {
-      String message = String.valueOf(warning.getMessage()).replaceFirst(" at row \\d+$", "");
-      throw StoreException.badRow(message, MySqlDialect.column(message));
-    }
   }
 
   /**

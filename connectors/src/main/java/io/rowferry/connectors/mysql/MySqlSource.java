@@ -87,7 +87,7 @@ final class MySqlSource extends SqlSourceSession {
   @Override
   protected String explain(String query) {
     link.execute(Server.of(link).explain() + query);
-    return String.join("\n", link.query("SHOW WARNINGS", row -> row.getString(3)));
+    return Diagnostics.explanation(link);
   }
 
   @Override

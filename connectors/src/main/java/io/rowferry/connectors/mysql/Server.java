@@ -28,7 +28,7 @@ record Server(
   static final Server MARIADB =
       new Server(
           "mariadb",
-          "max_statement_time = 0, sql_notes = 1, system_versioning_asof = DEFAULT",
+          "max_statement_time = 0, check_constraint_checks = 1, system_versioning_asof = DEFAULT",
           "concat(@@hostname, @@port, @@datadir, @@server_id)",
           "utf8mb4_nopad_bin",
           "EXPLAIN EXTENDED ");

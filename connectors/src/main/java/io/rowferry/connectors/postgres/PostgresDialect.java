@@ -8,7 +8,6 @@ import io.rowferry.connectors.sql.Dialect;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Map;
 import java.util.Properties;
 import java.util.logging.Level;
@@ -22,21 +21,10 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 final class PostgresDialect implements Dialect {
-  private static final String DENIED = "42501";
+  static final String DENIED = "42501";
   private static final Pattern COPY_COLUMN =
       Pattern.compile("COPY .*?, line \\d+, column (.+?)(?:: |$)");
   private static final Pattern KEY_COLUMNS = Pattern.compile("^Key \\((.+?)\\)=");
-
-  /** Every setting that changes how a value is spelt, or that would end a long statement. */
-  private static final String SETTINGS =
-      "SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres; SET extra_float_digits = 3;"
-          + " SET bytea_output = hex; SET lc_monetary = 'C'; SET xmloption = content; SET standard_conforming_strings = on;"
-          + " SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET lock_timeout = '60s';"
-          + " SET row_security = off; SET jit = off;";
-
-  private static final String FOR_READING =
-      " SET default_transaction_read_only = on; SET default_transaction_isolation = 'repeatable read'";
-  private static final String FOR_WRITING = " SET default_transaction_isolation = 'read committed'";
 
   /** The driver warns of a URL that it cannot parse by logging it, password and all. */
   private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
@@ -44,6 +32,8 @@ final class PostgresDialect implements Dialect {
   static {
     DRIVER_LOG.setLevel(Level.SEVERE);
   }
+
+  private final SessionSettings settings = new SessionSettings();
 
   @Override
   public String engine() {
@@ -64,23 +54,24 @@ final class PostgresDialect implements Dialect {
                 "8",
                 "tcpKeepAlive",
                 "true"));
-    Connection connection =
-        Dialect.setUp(
-            new Driver().connect(address.url(), properties),
-            SETTINGS + (writes ? FOR_WRITING : FOR_READING));
-    if (writes) {
-      try (Statement statement = connection.createStatement()) {
-        statement.execute("SET session_replication_role = replica");
-      } catch (SQLException e) {
-        // Without the privilege, triggers and foreign keys stay at work, and analysis allows for
-        // it.
-        if (!DENIED.equals(e.getSQLState())) {
-          connection.close();
-          throw e;
-        }
-      }
+    Connection connection = Dialect.setUp(new Driver().connect(address.url(), properties));
+    try {
+      settings.setUp(connection, writes);
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
     }
-    return connection;
+  }
+
+  @Override
+  public void beforeStatement(Connection connection) throws SQLException {
+    settings.begin(connection);
+  }
+
+  @Override
+  public boolean isBehindPooler() {
+    return settings.isPooled();
   }
 
   @Override

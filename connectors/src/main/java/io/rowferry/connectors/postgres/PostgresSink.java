@@ -122,7 +122,10 @@ final class PostgresSink extends SqlSinkSession {
   @Override
   protected void enforce(boolean enforced) {
     if (constraints.suppressed()) {
-      link.execute("SET session_replication_role = " + (enforced ? "origin" : "replica"));
+      link.execute(
+          (dialect.isBehindPooler() ? "SET LOCAL" : "SET")
+              + " session_replication_role = "
+              + (enforced ? "origin" : "replica"));
     }
   }
 

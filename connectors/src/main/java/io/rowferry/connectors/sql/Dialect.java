@@ -24,6 +24,14 @@ public interface Dialect {
   /** A connection that is set up for reading or for writing, in auto-commit mode. */
   Connection connect(Address address, boolean writes) throws SQLException;
 
+  /** Puts in force whatever settings the connection cannot keep between transactions. */
+  default void beforeStatement(Connection connection) throws SQLException {}
+
+  /** Whether other clients may get this session's backend once its transaction has ended. */
+  default boolean isBehindPooler() {
+    return false;
+  }
+
   StoreException classify(SQLException failure);
 
   /** Stops the statement that runs on the connection. Called from another thread. */

@@ -68,6 +68,14 @@ public final class Link implements AutoCloseable {
   }
 
   public <T> T call(Work<T> work) {
+    return classified(
+        c -> {
+          dialect().beforeStatement(c);
+          return work.on(c);
+        });
+  }
+
+  private <T> T classified(Work<T> work) {
     try {
       return work.on(connection);
     } catch (SQLException e) {
@@ -172,7 +180,7 @@ public final class Link implements AutoCloseable {
   }
 
   public void commit() {
-    call(
+    classified(
         c -> {
           c.commit();
           return true;
@@ -180,7 +188,7 @@ public final class Link implements AutoCloseable {
   }
 
   public void rollback() {
-    call(
+    classified(
         c -> {
           c.rollback();
           return true;

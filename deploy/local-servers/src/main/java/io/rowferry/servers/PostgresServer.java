@@ -1,6 +1,5 @@
 package io.rowferry.servers;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -20,9 +19,6 @@ public final class PostgresServer extends DatabaseServer {
           "timezone=Asia/Kathmandu",
           "max_connections=300");
 
-  /** The user and group "nobody". PostgreSQL refuses to run as root. */
-  private static final String NOBODY = "65534";
-
   private final List<String> settings;
 
   private PostgresServer(List<String> settings) {
@@ -41,9 +37,7 @@ public final class PostgresServer extends DatabaseServer {
 
   private void initialise() {
     Folders.write(folder.resolve("password"), password());
-    if (Programs.runsAsRoot()) {
-      Programs.run(new ProcessBuilder("chown", "-R", NOBODY + ":" + NOBODY, folder.toString()));
-    }
+    Programs.handOver(folder);
     List<String> command = unprivileged("initdb");
     command.addAll(List.of("--no-sync", "--encoding=UTF8", "--locale=C", "--auth=scram-sha-256"));
     command.addAll(List.of("--username=" + user(), "--pwfile=password"));
@@ -60,11 +54,8 @@ public final class PostgresServer extends DatabaseServer {
   }
 
   private List<String> unprivileged(String name) {
-    List<String> command = new ArrayList<>();
-    if (Programs.runsAsRoot()) {
-      command.addAll(List.of("setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"));
-    }
-    command.addAll(List.of(program(name).toString(), "-D", folder.resolve("data").toString()));
+    List<String> command = Programs.unprivileged(program(name));
+    command.addAll(List.of("-D", folder.resolve("data").toString()));
     return command;
   }
 

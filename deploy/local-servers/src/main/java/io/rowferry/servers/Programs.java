@@ -7,12 +7,16 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds programs and runs them to their end. */
 public final class Programs {
+  /** The user and group "nobody". PostgreSQL and PgBouncer refuse to run as root. */
+  private static final String NOBODY = "65534";
+
   private Programs() {}
 
   public static Optional<Path> onPath(String name) {
@@ -45,6 +49,23 @@ public final class Programs {
   static String tail(String output) {
     List<String> lines = output.strip().lines().toList();
     return String.join("\n", lines.subList(Math.max(0, lines.size() - 8), lines.size()));
+  }
+
+  /** The start of a command that runs the program as a user other than root. */
+  static List<String> unprivileged(Path program) {
+    List<String> command = new ArrayList<>();
+    if (runsAsRoot()) {
+      command.addAll(List.of("setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"));
+    }
+    command.add(program.toString());
+    return command;
+  }
+
+  /** Gives a folder to the user of {@link #unprivileged}. */
+  static void handOver(Path folder) {
+    if (runsAsRoot()) {
+      run(new ProcessBuilder("chown", "-R", NOBODY + ":" + NOBODY, folder.toString()));
+    }
   }
 
   static boolean runsAsRoot() {

@@ -19,6 +19,13 @@ public final class TestServers {
     return shared(PostgresServer.class, () -> PostgresServer.start("fsync=off"));
   }
 
+  /** In front of {@link #postgres}. Each transaction gets the backend that was idle the longest. */
+  public static PgBouncerServer pgBouncer() {
+    PostgresServer postgres = postgres();
+    return shared(
+        PgBouncerServer.class, () -> PgBouncerServer.start(postgres, "server_round_robin=1"));
+  }
+
   public static MysqlServer mysql() {
     return shared(
         MysqlServer.class,

@@ -1,11 +1,16 @@
 package io.rowferry.api.store;
 
+import static java.util.Objects.requireNonNull;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import io.rowferry.workflows.inspect.Poolers;
 import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.DataDirectory;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Map;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.CoreErrorCode;
@@ -15,6 +20,9 @@ import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /**
  * The settings under {@code rowferry.store}.
@@ -60,6 +68,7 @@ public record StoreSettings(
               + SCHEMA
               + "; SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '15s'");
       migrations.schemas(SCHEMA);
+      refuseTransactionPooler(pool);
     } else {
       throw new StepFailure(
           StepFailure.Kind.PERMANENT,
@@ -70,6 +79,33 @@ public record StoreSettings(
               + ", and its password belongs in ROWFERRY_STORE_PASSWORD.");
     }
     return open(pool, migrations);
+  }
+
+  /** Flyway and the store's own settings need a session, and must not reach other clients. */
+  private void refuseTransactionPooler(HikariConfig pool) {
+    DriverManagerDataSource direct = new DriverManagerDataSource(pool.getJdbcUrl());
+    direct.setUsername(user);
+    direct.setPassword(password);
+    direct.setConnectionProperties(pool.getDataSourceProperties());
+    boolean shared;
+    try (Connection one = direct.getConnection();
+        Connection other = direct.getConnection()) {
+      shared = Poolers.shareBackends(() -> backend(one), () -> backend(other));
+    } catch (SQLException | RuntimeException e) {
+      throw unusable(
+          pool, String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
+    }
+    if (shared) {
+      throw unusable(
+          pool,
+          "it is behind a connection pooler in transaction mode. Give the address of the server itself, or of a pool in session mode");
+    }
+  }
+
+  private static long backend(Connection connection) {
+    return requireNonNull(
+        new JdbcTemplate(new SingleConnectionDataSource(connection, true))
+            .queryForObject("SELECT pg_backend_pid()", Long.class));
   }
 
   private static Store open(HikariConfig pool, FluentConfiguration migrations) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.servers.Database;
+import io.rowferry.servers.PgBouncerServer;
 import io.rowferry.servers.TestServers;
 import io.rowferry.workflows.secret.DataDirectory;
 import java.nio.file.Path;
@@ -102,6 +103,19 @@ class StoreTest {
     new Database("", url, "", "").execute("CREATE TABLE orders (id int)");
     assertThatThrownBy(() -> new StoreSettings(url, null, null).open(new DataDirectory(folder)))
         .hasMessageContaining("not a store of Rowferry's");
+  }
+
+  @Test
+  void aPoolerIsRefusedInTransactionModeAndWorksInSessionMode() {
+    Database database = TestServers.postgres().createDatabase();
+    assertThatThrownBy(() -> postgres(TestServers.pgBouncer().inFrontOf(database)))
+        .hasMessageContaining("pooler in transaction mode");
+
+    try (PgBouncerServer pooler =
+            PgBouncerServer.start(TestServers.postgres(), "pool_mode=session");
+        Store store = postgres(pooler.inFrontOf(database))) {
+      assertThat(store.isOpen()).isTrue();
+    }
   }
 
   private Store sqlite() {

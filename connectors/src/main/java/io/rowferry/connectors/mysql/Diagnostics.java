@@ -1,0 +1,72 @@
+package io.rowferry.connectors.mysql;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sql.Link;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+
+/** A statement's warnings and notes, which a server can be set up to count but not to keep. */
+final class Diagnostics {
+  private static final int NEEDS_PRIVILEGE = 1227;
+  private static final int UNKNOWN_VARIABLE = 1193;
+  private static final String CURE =
+      " Set max_error_count above 0 on the server, or grant the account SESSION_VARIABLES_ADMIN.";
+
+  private Diagnostics() {}
+
+  /** Has a new session keep its warnings and notes, as far as the account may. */
+  static void enable(Connection connection, Server server) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery("SELECT @@max_error_count")) {
+      if (row.next() && row.getLong(1) < 64) {
+        setIfPossible(connection, "max_error_count = 64");
+      }
+    }
+    if (server.equals(Server.MARIADB)) {
+      setIfPossible(connection, "note_verbosity = 'basic,explain'");
+    }
+  }
+
+  /** Fails if the connection's last statement raised a warning or a note. */
+  static void refuseWarning(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      try (ResultSet first = statement.executeQuery("SHOW WARNINGS LIMIT 1")) {
+        if (first.next()) {
+          String message = first.getString(3).replaceFirst(" at row \\d+$", "");
+          throw StoreException.badRow(message, MySqlDialect.column(message));
+        }
+      }
+      try (ResultSet count = statement.executeQuery("SHOW COUNT(*) WARNINGS")) {
+        if (count.next() && count.getLong(1) > 0) {
+          throw StoreException.badRow(
+              "The sink would change a value to make it fit, and does not say which." + CURE, null);
+        }
+      }
+    }
+  }
+
+  /** The note in which EXPLAIN has written its query out. */
+  static String explanation(Link link) {
+    List<String> notes = link.query("SHOW WARNINGS", row -> row.getString(3));
+    if (notes.isEmpty() && link.number("SELECT @@max_error_count") == 0) {
+      throw StoreException.permanent(
+          "The server does not say which tables the source's query reads, so the sink's table could be one of them."
+              + CURE);
+    }
+    return String.join("\n", notes);
+  }
+
+  private static void setIfPossible(Connection connection, String setting) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("SET " + setting);
+    } catch (SQLException e) {
+      // MySQL restricts max_error_count, and earlier releases of MariaDB have no note_verbosity.
+      if (e.getErrorCode() != NEEDS_PRIVILEGE && e.getErrorCode() != UNKNOWN_VARIABLE) {
+        throw e;
+      }
+    }
+  }
+}
