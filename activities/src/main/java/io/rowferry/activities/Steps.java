@@ -17,6 +17,7 @@ import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
 import java.util.Optional;
@@ -74,8 +75,8 @@ record Steps(Stores stores, Attempt attempt) implements ReplicationSteps {
   }
 
   @Override
-  public void abandon(Run run, Ending ending) {
-    doInSink(run, sink -> new WindUp(sink, run.id()).abandon(ending));
+  public @Nullable SinkContents abandon(Run run, Ending ending) {
+    return inSink(run, sink -> new WindUp(sink, run.id()).abandon(ending)).orElse(null);
   }
 
   private <T> T inSink(Run run, Function<SinkSession, T> work) {

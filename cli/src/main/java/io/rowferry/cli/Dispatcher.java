@@ -97,7 +97,9 @@ final class Dispatcher {
       return command.run(parsed, output);
     } catch (ParameterException failure) {
       output.failure(ParseFailures.explain(failure, words, listings().map(Listing::name).toList()));
-    } catch (CommandFailure | StepFailure | ServerException | InvalidJobException failure) {
+    } catch (CommandFailure failure) {
+      output.failure(failure);
+    } catch (StepFailure | ServerException | InvalidJobException failure) {
       output.failure(requireNonNull(failure.getMessage()));
     } catch (RuntimeException | OutOfMemoryError failure) {
       output.unexpected(failure);

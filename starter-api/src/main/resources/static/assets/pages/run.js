@@ -10,6 +10,7 @@ const TABLES = [
   ['Source', (entry) => entry.source],
   ['Sink', (entry) => entry.sink],
   ['Rows', (entry) => number(entry.rows), 'number'],
+  ['Replaced', (entry) => (Number.isInteger(entry.replaced) ? number(entry.replaced) : '–'), 'number'],
   ['Deleted', (entry) => number(entry.deleted), 'number'],
   ['Rejected', (entry) => number(entry.rejected), 'number'],
 ];
@@ -36,6 +37,7 @@ const view = (status) => [
     status.job && [' · job ', h('a', { href: path`#/jobs/${status.job}` }, status.job)],
   ], controls(status)),
   note('bad', status.cause),
+  note('warn', !status.cause && status.sink?.summary),
   note('warn', status.retrying && `A step is being tried again: ${status.retrying}`),
   status.result?.verification && (differs(status)
     ? note('bad', 'The verification found differences. The run’s status in the API names the tables and the keys.')
@@ -52,7 +54,8 @@ const view = (status) => [
       !status.endedAt && ['Time left', status.secondsLeft >= 0 ? duration(status.secondsLeft) : '–', 'of copying']),
     !status.endedAt && progressBar(status))),
   h('div', { class: 'columns' }, card('Chunks', chunkMap(status)), card('Rows a second', throughput(status.samples))),
-  status.result && card('Tables', table(TABLES, status.result.tables, 'No tables.')),
+  status.result && card('Tables', table(TABLES, status.result.tables.map(
+    (entry, place) => ({ ...entry, replaced: status.result.sink?.tables[place].replaced })), 'No tables.')),
 ];
 
 export async function run(signal, id, execution) {

@@ -1,22 +1,29 @@
 package io.rowferry.activities.lifecycle;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.activities.copy.Rejects;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.SinkIds;
 import io.rowferry.activities.ledger.TableMarks;
+import io.rowferry.activities.plan.Replacements;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.publish.Builder;
+import io.rowferry.activities.publish.Contents;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Creates, empties or stages the tables, a group in each transaction. A repeat finds each table's
@@ -73,6 +80,14 @@ public final class Preparer {
   private void prepare(List<TablePlan> group) {
     new Leases(sink, run.id()).fenceAll(group);
     List<TablePlan> unpublished = ledger.shortOf(Ledger.Stage.PUBLISHED, group);
+    List<TablePlan> fresh = ledger.shortOf(Ledger.Stage.PREPARED, unpublished);
+    Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
+    fresh.forEach(
+        table ->
+            outcomes.put(
+                table.number(),
+                new Ledger.Outcome(
+                    Failures.at("Table " + table.sink(), () -> oldRows(table)), List.of())));
     // Again on a resume, since a stopped run puts them back.
     unpublished.stream()
         .filter(table -> !table.staged())
@@ -84,7 +99,6 @@ public final class Preparer {
                       table.structure().obstacles().forEach(sink.constraints()::drop);
                       table.structure().indexes().forEach(sink.constraints()::drop);
                     }));
-    List<TablePlan> fresh = ledger.shortOf(Ledger.Stage.PREPARED, unpublished);
     // Before the DDL, which may commit.
     forgetWatermarks(fresh);
     fresh.forEach(table -> Failures.doAt("Table " + table.sink(), () -> shape(table)));
@@ -96,7 +110,7 @@ public final class Preparer {
                 table ->
                     table.staged()
                         ? table.rows().kind() == TablePlan.Target.USER_STAGING
-                        : !table.created())
+                        : isEmptiedFirst(table))
             .map(table -> table.rows().target())
             .toList();
     if (sink.abilities().contains(Ability.TABLES)) {
@@ -106,9 +120,36 @@ public final class Preparer {
     }
     fresh.forEach(table -> sink.createImplicitly(table.sink()));
     unpublished.forEach(new SinkIds(sink, run.id())::note);
-    ledger.record(
-        Ledger.Stage.PREPARED,
-        fresh.stream().collect(toMap(TablePlan::number, table -> Ledger.Outcome.PLAIN)));
+
+    ledger.record(Ledger.Stage.PREPARED, outcomes);
+  }
+
+  private boolean isEmptiedFirst(TablePlan table) {
+    return !table.staged() && !table.created() && run.job().sink().emptyFirst();
+  }
+
+  /**
+   * How many rows the table will lose, where the statement that removes them cannot count them.
+   * Refuses a table that is to be loaded directly and has gained rows.
+   */
+  private long oldRows(TablePlan table) {
+    if (table.created()
+        || !sink.abilities().containsAll(Set.of(Ability.TABLES, Ability.IN_PLACE))) {
+      return 0;
+    }
+    if (isEmptiedFirst(table)
+        || (table.mode() == Mode.COMPLETE_ATOMIC
+            && !sink.abilities().contains(Ability.TRANSACTIONS))) {
+      // An account may be allowed to empty a table that it may not read.
+      AtomicLong rows = new AtomicLong(Contents.UNCOUNTED);
+      new Builder(sink).attempt(() -> rows.set(sink.tables().count(table.sink())));
+      return rows.get();
+    }
+    if (!table.staged() && !sink.tables().isEmpty(table.sink())) {
+      throw StoreException.permanent(
+          "The run was planned to load it directly, and now it has rows that the run cannot account for. Run the job again, which keeps them until the new ones are all there.");
+    }
+    return 0;
   }
 
   private void forgetWatermarks(List<TablePlan> fresh) {
@@ -138,8 +179,26 @@ public final class Preparer {
             });
     table.loads().stream()
         .filter(load -> load.kind() == TablePlan.Target.OWN_STAGING)
-        .forEach(
-            load ->
-                sink.staging().create(load.target(), table.sink(), load.mapping().targetNames()));
+        .forEach(load -> createStaging(table, load));
+    if (run.job().maxRejects() > 0
+        && table.mode() == Mode.COMPLETE_ATOMIC
+        && table.rows().kind() == TablePlan.Target.OWN_STAGING) {
+      StagingKeys.add(sink, table);
+    }
+  }
+
+  private void createStaging(TablePlan table, TablePlan.Load load) {
+    try {
+      sink.staging().create(load.target(), table.sink(), load.mapping().targetNames());
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.DENIED || table.mode() != Mode.COMPLETE_ATOMIC) {
+        throw e;
+      }
+      throw StoreException.permanent(
+          "Its rows stay until the new ones are all in a staging table, which the account may not create ("
+              + e.reason()
+              + "). Grant that, or give --sink-staging-schema or --sink-staging-table. In complete mode, "
+              + Replacements.OR_EMPTY_FIRST);
+    }
   }
 }

@@ -9,11 +9,13 @@ import io.rowferry.activities.ledger.Roster;
 import io.rowferry.activities.ledger.SinkIds;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.publish.Builder;
+import io.rowferry.activities.publish.Contents;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.SinkContents;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -61,19 +63,22 @@ public final class WindUp {
     new ChunkAttempts(sink, runId).forget(table);
   }
 
-  public void abandon(Ending ending) {
+  /** Says what the run's tables hold afterwards; empty if the ledger does not know the run. */
+  public Optional<SinkContents> abandon(Ending ending) {
     if (!sink.records().exist() || ledger.findPlan().isEmpty()) {
-      return;
+      return Optional.empty();
     }
+    List<TablePlan> tables = stop();
     // Where a table and its record cannot commit together, only the staging shows what was done.
     boolean keepsStaging =
         ending == Ending.INTERRUPTED
-            || ledger.tables().stream()
+            || tables.stream()
                 .anyMatch(
                     table ->
                         table.staged() && sink.staging().mayBePublished(table.rows().target()));
+
     boolean resumable =
-        Progress.of(ledger, ledger.tables()).stream()
+        Progress.of(ledger, tables).stream()
             .anyMatch(
                 table ->
                     !table.chunks().isEmpty()
@@ -81,11 +86,13 @@ public final class WindUp {
                             || !table.table().staged()
                             || ledger.reached(Ledger.Stage.PUBLISHED, table.table())));
     if (ending == Ending.CANCELLED || !resumable) {
-      discard();
-      return;
+      undo(tables);
+      SinkContents contents = contents(tables);
+      finish();
+      return Optional.of(contents);
     }
     eachTable(
-        stop(),
+        tables,
         table -> {
           new SinkIds(sink, runId).across(table, () -> restore(table));
           if (table.staged() && !keepsStaging && !ledger.reached(Ledger.Stage.PUBLISHED, table)) {
@@ -94,6 +101,11 @@ public final class WindUp {
             dropStaging(table);
           }
         });
+    return Optional.of(contents(tables));
+  }
+
+  private SinkContents contents(List<TablePlan> tables) {
+    return SinkContents.of(new Contents(sink, ledger).of(Progress.of(ledger, tables)));
   }
 
   /** Lets go of a run that has published everything. */
@@ -108,6 +120,13 @@ public final class WindUp {
 
   List<String> discard() {
     List<TablePlan> tables = stop();
+    undo(tables);
+    finish();
+    report.add("Released the " + tables.size() + " table(s) of run " + runId + ".");
+    return report;
+  }
+
+  private void undo(List<TablePlan> tables) {
     eachTable(
         tables,
         table -> {
@@ -123,9 +142,6 @@ public final class WindUp {
             report.addAll(new Builder(sink).addForeignKeys(table));
           }
         });
-    finish();
-    report.add("Released the " + tables.size() + " table(s) of run " + runId + ".");
-    return report;
   }
 
   /** After this, nothing of the run can commit, and none of its sessions holds a lock. */

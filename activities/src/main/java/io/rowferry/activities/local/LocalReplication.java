@@ -37,14 +37,14 @@ public final class LocalReplication {
 
   /** Blocks until the run is finished or wound up. Throws a {@link StepFailure} if it fails. */
   public ReplicationResult run(Job job) {
-    return new Replication(runner).run(UUID.randomUUID().toString(), job);
+    return replicate(UUID.randomUUID().toString(), job);
   }
 
   /** The same, and tells the job's webhook. One that cannot be told is a warning. */
   public ReplicationResult run(Job job, WebhookSteps webhooks) {
     String id = UUID.randomUUID().toString();
     try {
-      ReplicationResult result = new Replication(runner).run(id, job);
+      ReplicationResult result = replicate(id, job);
       return announce(job, Outcome.completed(result.runId(), job, result), webhooks)
           .map(result::warned)
           .orElse(result);
@@ -54,6 +54,14 @@ public final class LocalReplication {
             .ifPresent(retries.listener()::warned);
       }
       throw failure;
+    }
+  }
+
+  private ReplicationResult replicate(String id, Job job) {
+    try {
+      return new Replication(runner).run(id, job);
+    } catch (StepFailure failure) {
+      throw failure.leaving(runner.sink());
     }
   }
 

@@ -7,6 +7,7 @@ import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Runner;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.VerificationRunner;
@@ -20,6 +21,7 @@ final class LocalRunner implements Runner {
   private final ProgressListener listener;
   private final Attempt scope;
   private boolean planned;
+  private SinkContents sink = SinkContents.UNTOUCHED;
   private Tally done = Tally.NONE;
 
   LocalRunner(
@@ -72,6 +74,15 @@ final class LocalRunner implements Runner {
   @Override
   public VerificationRunner verifier() {
     return verifier;
+  }
+
+  @Override
+  public void sinkHolds(SinkContents contents) {
+    sink = contents;
+  }
+
+  SinkContents sink() {
+    return sink;
   }
 
   @Override

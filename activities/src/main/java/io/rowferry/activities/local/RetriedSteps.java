@@ -7,10 +7,13 @@ import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The steps, each with its number of attempts, all stopped by cancelling one scope. */
 final class RetriedSteps implements ReplicationSteps {
@@ -67,8 +70,13 @@ final class RetriedSteps implements ReplicationSteps {
 
   /** In a scope of its own, because it is what follows a cancellation. */
   @Override
-  public void abandon(Run run, Ending ending) {
-    perform(new Attempt(), QUICK, steps -> steps.abandon(run, ending));
+  public @Nullable SinkContents abandon(Run run, Ending ending) {
+    return retries
+        .call(
+            new Attempt(),
+            QUICK,
+            (steps, attempt) -> Optional.ofNullable(steps.abandon(run, ending)))
+        .orElse(null);
   }
 
   private <T> T call(Function<ReplicationSteps, T> step) {

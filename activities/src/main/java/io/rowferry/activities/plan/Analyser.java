@@ -189,33 +189,37 @@ public final class Analyser {
     SinkAnalyser sinks = new SinkAnalyser(job, sink, likeEngines, sources, warnings);
     Watermarks watermarks = new Watermarks(job, source, sink, stores);
     String hashKey = stores.hashKey(job);
-    return sources.stream()
-        .map(
-            from ->
-                Failures.at(
-                    "Sink table " + from.job().sink(),
-                    () -> {
-                      SinkSide side = sinks.analyse(from);
-                      RowRules.check(side.mapping(), hashKey);
-                      return side;
-                    }))
-        .map(
-            side ->
-                Failures.at(
-                    "Source " + side.job().sourceLabel(),
-                    () -> {
-                      Watermarks.Window window = watermarks.of(side);
-                      return new Sized(
-                          side,
-                          window,
-                          source
-                              .splitter()
-                              .estimate(
-                                  side.job().selection().withSince(window.since()),
-                                  side.source().base()));
-                    }))
-        .sorted(Comparator.comparingLong(table -> -ChunkSizes.work(table.size())))
-        .toList();
+    List<SinkSide> sides =
+        sources.stream()
+            .map(
+                from ->
+                    Failures.at(
+                        "Sink table " + from.job().sink(),
+                        () -> {
+                          SinkSide side = sinks.analyse(from);
+                          RowRules.check(side.mapping(), hashKey);
+                          return side;
+                        }))
+            .toList();
+    return new Replacements(job, sink, warnings)
+        .protect(sides).stream()
+            .map(
+                side ->
+                    Failures.at(
+                        "Source " + side.job().sourceLabel(),
+                        () -> {
+                          Watermarks.Window window = watermarks.of(side);
+                          return new Sized(
+                              side,
+                              window,
+                              source
+                                  .splitter()
+                                  .estimate(
+                                      side.job().selection().withSince(window.since()),
+                                      side.source().base()));
+                        }))
+            .sorted(Comparator.comparingLong(table -> -ChunkSizes.work(table.size())))
+            .toList();
   }
 
   private ChunkPlan splitKeys(SinkSide side, ChunkSizes sizes) {

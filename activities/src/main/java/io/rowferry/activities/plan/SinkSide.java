@@ -6,6 +6,7 @@ import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.sink.Designer;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.Mode;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,5 +28,15 @@ record SinkSide(
 
   TableJob job() {
     return source.job();
+  }
+
+  SinkSide withMode(Mode mode) {
+    return new SinkSide(
+        new SourceSide(job().withMode(mode), source.base(), source.shape(), source.columns()),
+        table,
+        mapping,
+        design,
+        additions,
+        newKeys);
   }
 }

@@ -13,8 +13,11 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Parallel;
 import io.rowferry.activities.step.Stores;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.job.Cap;
+import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.Run;
 import java.util.List;
@@ -49,20 +52,24 @@ public final class Publisher {
         plan.groups().stream().map(group -> group.stream().map(tables::get).toList()).toList();
     int threads = Cap.threads(run.job(), plan.outline().window());
     AtomicBoolean whole = new AtomicBoolean(true);
+    Work moving =
+        (sink, pending) -> {
+          pending.forEach(new SinkIds(sink, run.id())::refuseReplaced);
+          Optional<Map<Integer, Ledger.Outcome>> outcomes = new Swap(run, sink).publish(pending);
+          whole.compareAndSet(true, outcomes.isPresent());
+          return outcomes.orElse(Map.of());
+        };
+    boolean transactional = writing(sink -> sink.abilities().contains(Ability.TRANSACTIONS));
     Parallel.forEach(
         groups,
         threads,
-        group ->
-            stage(
-                Ledger.Stage.PUBLISHED,
-                group,
-                (sink, pending) -> {
-                  pending.forEach(new SinkIds(sink, run.id())::refuseReplaced);
-                  Optional<Map<Integer, Ledger.Outcome>> outcomes =
-                      new Swap(run, sink).publish(pending);
-                  whole.compareAndSet(true, outcomes.isPresent());
-                  return outcomes.orElse(Map.of());
-                }));
+        group -> {
+          if (transactional || group.stream().noneMatch(TablePlan::staged)) {
+            stage(Ledger.Stage.PUBLISHED, group, moving);
+          } else {
+            group.forEach(table -> publishAlone(group, table, moving));
+          }
+        });
     if (!whole.get()) {
       return null;
     }
@@ -91,7 +98,7 @@ public final class Publisher {
               () ->
                   UserStatements.runOnce(
                       sink, run.id(), tables.get(0), "after", run.job().sink().afterSql()));
-          return Results.of(new Ledger(sink, run.id()), plan, tables);
+          return Results.of(sink, new Ledger(sink, run.id()), plan, tables);
         });
   }
 
@@ -114,13 +121,50 @@ public final class Publisher {
                                 () -> work.apply(new Builder(sink), table)))));
   }
 
+  /**
+   * Without transactions a table changes before its record does. So each gets a record of its own,
+   * and a note beforehand, from which a failure can tell what the table holds.
+   */
+  private void publishAlone(List<TablePlan> group, TablePlan table, Work moving) {
+    if (!table.staged()) {
+      stage(Ledger.Stage.PUBLISHED, group, List.of(table), moving);
+      return;
+    }
+    doubt(table, true);
+    try {
+      stage(Ledger.Stage.PUBLISHED, group, List.of(table), moving);
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.TRANSIENT
+          && !attempt.isCancelled()
+          && table.mode() == Mode.COMPLETE_ATOMIC) {
+        doubt(table, false);
+      }
+      throw e;
+    }
+  }
+
+  private void doubt(TablePlan table, boolean inDoubt) {
+    writing(
+        sink -> {
+          new Leases(sink, run.id()).fence(table);
+          Contents.doubt(new Ledger(sink, run.id()), table, inDoubt);
+          sink.commit();
+          return true;
+        });
+  }
+
   private void stage(Ledger.Stage stage, List<TablePlan> group, Work work) {
+    stage(stage, group, group, work);
+  }
+
+  /** Takes some tables of a group through the stage, under the group's lock. */
+  private void stage(Ledger.Stage stage, List<TablePlan> group, List<TablePlan> tables, Work work) {
     writing(
         sink -> {
           Ledger ledger = new Ledger(sink, run.id());
           sink.locks().enter(run.id(), RunPlan.lockOfGroup(group.get(0).number()));
-          new Leases(sink, run.id()).fenceAll(group);
-          Map<Integer, Ledger.Outcome> outcomes = work.on(sink, ledger.shortOf(stage, group));
+          new Leases(sink, run.id()).fenceAll(tables);
+          Map<Integer, Ledger.Outcome> outcomes = work.on(sink, ledger.shortOf(stage, tables));
           ledger.record(stage, outcomes);
           for (TablePlan table : group) {
             if (outcomes.containsKey(table.number())) {

@@ -6,6 +6,8 @@ import io.rowferry.activities.ledger.Progress;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Warnings;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.Tally;
 import java.util.ArrayList;
@@ -18,7 +20,8 @@ import java.util.stream.Stream;
 final class Results {
   private Results() {}
 
-  static ReplicationResult of(Ledger ledger, RunPlan plan, List<TablePlan> tables) {
+  static ReplicationResult of(
+      SinkSession sink, Ledger ledger, RunPlan plan, List<TablePlan> tables) {
     List<Progress> progress = Progress.of(ledger, tables);
     List<String> warnings = new ArrayList<>();
     Tally total = Progress.total(progress);
@@ -58,18 +61,19 @@ final class Results {
               done.table().sink().toString(),
               done.tally().rows(),
               done.tally().rejected(),
-              outcomes.get(0).deleted()));
+              done.table().mode() == Mode.INCREMENTAL ? outcomes.get(0).deleted() : 0));
     }
     return new ReplicationResult(
-        plan.outline().runId(),
-        total.rows(),
-        total.bytes(),
-        total.chunks(),
-        total.rejected(),
-        results.stream().mapToLong(ReplicationResult.TableResult::deleted).sum(),
-        results.size(),
-        results.stream().limit(ReplicationResult.MOST_LISTED).toList(),
-        plan.sharesSnapshot() ? snapshots == 1 : plan.oneRead(),
-        Warnings.bounded(warnings));
+            plan.outline().runId(),
+            total.rows(),
+            total.bytes(),
+            total.chunks(),
+            total.rejected(),
+            results.stream().mapToLong(ReplicationResult.TableResult::deleted).sum(),
+            results.size(),
+            results.stream().limit(ReplicationResult.MOST_LISTED).toList(),
+            plan.sharesSnapshot() ? snapshots == 1 : plan.oneRead(),
+            Warnings.bounded(warnings))
+        .holding(new Contents(sink, ledger).of(progress));
   }
 }

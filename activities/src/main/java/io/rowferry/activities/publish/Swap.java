@@ -2,6 +2,7 @@ package io.rowferry.activities.publish;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Progress;
@@ -10,10 +11,12 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
 import java.util.HashMap;
 import java.util.List;
@@ -47,13 +50,18 @@ final class Swap {
     List<SchemaObject> obstacles =
         staged.stream().flatMap(table -> table.structure().obstacles().stream()).toList();
     obstacles.forEach(sink.constraints()::drop);
+    Map<Integer, Long> deleted = new HashMap<>();
+    // Children first, for a store that checks foreign keys all the while.
+    for (TablePlan table : Lists.reverse(group)) {
+      deleted.put(table.number(), Failures.at("Table " + table.sink(), () -> clear(table)));
+    }
     Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
-    group.forEach(
-        table ->
-            outcomes.put(
-                table.number(),
-                new Ledger.Outcome(
-                    Failures.at("Table " + table.sink(), () -> move(table)), List.of())));
+    for (TablePlan table : group) {
+      long missing = Failures.at("Table " + table.sink(), () -> move(table));
+      outcomes.put(
+          table.number(),
+          new Ledger.Outcome(requireNonNull(deleted.get(table.number())) + missing, List.of()));
+    }
     if (sink.constraints().changesInTransaction()) {
       obstacles.forEach(
           object ->
@@ -67,20 +75,34 @@ final class Swap {
     return Optional.of(outcomes);
   }
 
+  /** Gives the number of rows that are replaced, and deletes them if that can be undone. */
+  private long clear(TablePlan table) {
+    if (table.mode() != Mode.COMPLETE_ATOMIC) {
+      return 0;
+    }
+    if (sink.abilities().contains(Ability.TRANSACTIONS)) {
+      return sink.merging().deleteWithin(table.sink(), table.sinkFilter());
+    }
+    return sink.abilities().contains(Ability.IN_PLACE)
+        ? ledger
+            .outcomes(Ledger.Stage.PREPARED)
+            .getOrDefault(table.number(), Ledger.Outcome.PLAIN)
+            .deleted()
+        : Contents.UNCOUNTED;
+  }
+
   /** Gives the number of rows deleted as missing. */
   private long move(TablePlan table) {
-
     Mapping mapping = table.rows().mapping();
     TableName rows = table.rows().target();
     long deleted = 0;
     switch (table.mode()) {
       case COMPLETE -> {}
       case COMPLETE_ATOMIC -> {
-        if (table.sinkFilter() == null) {
-          sink.staging().publish(table.sink(), rows, mapping.targets(), true);
-        } else {
-          sink.merging().deleteWithin(table.sink(), table.sinkFilter());
+        if (sink.abilities().contains(Ability.TRANSACTIONS)) {
           sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
+        } else {
+          sink.staging().publish(table.sink(), rows, mapping.targets(), true);
         }
         new TableMarks(sink).forgetWatermarks(table.sink());
       }

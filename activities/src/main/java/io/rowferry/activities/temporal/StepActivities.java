@@ -8,6 +8,7 @@ import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.Survey;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
@@ -15,6 +16,7 @@ import io.rowferry.workflows.run.VerificationSteps;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Repair;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -83,8 +85,8 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
   }
 
   @Override
-  public void abandon(Run run, Ending ending) {
-    perform(steps -> steps.abandon(run, ending));
+  public @Nullable SinkContents abandon(Run run, Ending ending) {
+    return call(steps -> Optional.ofNullable(steps.abandon(run, ending))).orElse(null);
   }
 
   @Override

@@ -13,6 +13,7 @@ interface Contract
         ManyTablesContract,
         ChunkContract,
         ModeContract,
+        ReplaceContract,
         IncrementalContract,
         TransformContract,
         CrashContract,

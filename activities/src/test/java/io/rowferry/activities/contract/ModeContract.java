@@ -28,7 +28,7 @@ interface ModeContract extends Subject {
             .run(
                 "CREATE TABLE t(id int PRIMARY KEY, v int NOT NULL CHECK (v > 0))",
                 "INSERT INTO t VALUES (1,1)");
-    Copy copy = Copy.of(source, sink, "t").with("mode", "complete-atomic");
+    Copy copy = Copy.of(source, sink, "t");
     assertThat(copy.failure()).contains("id=2", "column v", "NULL");
     source.run("UPDATE t SET v = -1");
     assertThat(copy.failure()).containsIgnoringCase("check").contains("id=2");

@@ -13,6 +13,7 @@ import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
@@ -184,10 +185,11 @@ class LocalReplicationTest {
     public void finish(Run run) {}
 
     @Override
-    public void abandon(Run run, Ending ending) {
+    public SinkContents abandon(Run run, Ending ending) {
       if (inFlight.get() == 0 && !attempt.isCancelled()) {
         endings.add(ending);
       }
+      return null;
     }
   }
 }

@@ -2,8 +2,10 @@ package io.rowferry.cli.command;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.run.SinkContents;
 import java.io.PrintStream;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** A command's result goes to standard output, and all else to standard error. */
 public final class Output {
@@ -70,6 +72,19 @@ public final class Output {
       result(Map.of("error", message), message);
     } else {
       say("rowferry: " + message);
+    }
+  }
+
+  /** With what a copy has left in the sink, if that is what failed. */
+  public void failure(CommandFailure failure) {
+    String message = String.valueOf(failure.getMessage());
+    SinkContents sink = failure.sink();
+    if (sink == null) {
+      failure(message);
+    } else if (json) {
+      result(new TreeMap<>(Map.of("error", message, "sink", sink)), message);
+    } else {
+      failure(message + "\n" + sink.summary());
     }
   }
 

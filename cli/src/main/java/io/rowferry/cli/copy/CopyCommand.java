@@ -9,6 +9,7 @@ import io.rowferry.cli.command.Subcommand;
 import io.rowferry.cli.flags.JobFlags;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.Secrets;
 import io.rowferry.workflows.verify.VerificationResult;
@@ -70,11 +71,13 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
       if (display.isVerifying()) {
         throw new CommandFailure(
             "The copy is finished, but its verification is not: "
-                + (stop.wasReceived() ? "Interrupted." : failure.getMessage()));
+                + (stop.wasReceived() ? "Interrupted." : failure.getMessage()),
+            failure.sink());
       }
       throw new CommandFailure(
           (stop.wasReceived() ? "Interrupted." : failure.getMessage())
-              + (passes && display.hasStarted() ? RESUME : ""));
+              + (passes && display.hasStarted() ? RESUME : ""),
+          failure.sink());
     }
   }
 
@@ -92,6 +95,7 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
     if (result.rejected() > 0) {
       text += " Put " + Figures.count(result.rejected(), "row") + " into rowferry_rejects.";
     }
-    return text;
+    SinkContents sink = result.sink();
+    return sink == null ? text : text + "\n" + sink.summary();
   }
 }

@@ -10,6 +10,7 @@ import io.rowferry.cli.copy.ProgressDisplay;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.Tally;
 import java.time.Duration;
 import java.time.Instant;
@@ -80,17 +81,20 @@ final class Follower {
   }
 
   private int report(String id, JsonNode status) {
+    ObjectMapper json =
+        new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
     if (!status.has("result")) {
+      SinkContents sink = json.convertValue(status.get("sink"), SinkContents.class);
+      String cause = status.path("cause").asText("The run was cancelled.");
+      // A workflow's failure ends with the summary, which the output gives by itself.
       throw new CommandFailure(
-          status.path("cause").asText("The run was cancelled.")
+          (sink == null ? cause : cause.replace("\n" + sink.summary(), ""))
               + (status.at("/chunks/done").asLong() > 0 && status.has("cause")
                   ? " POST /api/replications/" + id + "/retry continues the run."
-                  : ""));
+                  : ""),
+          sink);
     }
-    ReplicationResult result =
-        new ObjectMapper()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .convertValue(status.get("result"), ReplicationResult.class);
+    ReplicationResult result = json.convertValue(status.get("result"), ReplicationResult.class);
     result.warnings().forEach(display::warned);
     return CopyCommand.report(
         result,

@@ -6,6 +6,7 @@ import io.rowferry.connectors.journal.JournalRecords;
 import io.rowferry.connectors.journal.JournalState;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -71,6 +72,13 @@ record MongoStaging(Link link, Runnable guard, JournalState ledger, Records reco
           Documents.of("$expr", Documents.of("$in", List.of(new BsonTimestamp(0), values)));
       copy(link.find(staging.name(), hasOne), CollectionInfo.require(link, target.name()), true);
     }
+  }
+
+  @Override
+  public Optional<String> whyNotReplaceable(Table table) {
+    return CollectionInfo.require(link, table.name().name()).statistics(link).sharded()
+        ? Optional.of("MongoDB cannot replace a sharded collection at once")
+        : Optional.empty();
   }
 
   void noteEmptyTimestamps(TableName table) {

@@ -10,6 +10,7 @@ import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 
 final class OracleStaging extends SqlStaging {
@@ -29,7 +30,7 @@ final class OracleStaging extends SqlStaging {
         throw StoreException.permanent(
             "Column "
                 + name
-                + " is a LONG, which Oracle cannot move between tables, so only complete mode can write it.");
+                + " is a LONG, which Oracle cannot move between tables, so it can only be loaded directly: in complete mode, into an empty table.");
       }
     }
     tables.drop(staging);
@@ -43,6 +44,14 @@ final class OracleStaging extends SqlStaging {
         .filter(check -> !SqlText.mentions(check, like.name()))
         .forEach(parts::add);
     OracleDdl.run(link, "CREATE TABLE " + dialect.qualified(staging) + parts);
+  }
+
+  @Override
+  public Optional<String> whyNotReplaceable(Table table) {
+    return table.columns().stream()
+        .filter(column -> column.nativeType().startsWith("LONG"))
+        .map(column -> "Oracle cannot move the LONG column " + column.name() + " between tables")
+        .findFirst();
   }
 
   /** A column of the ON clause cannot be updated, so a table that is all key gets only inserts. */

@@ -7,9 +7,20 @@ import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 final class PostgresStaging extends SqlStaging {
+  private static final String UNIDENTIFIED =
+      """
+      SELECT c.oid::regclass::text, CASE c.relreplident WHEN 'n' THEN 'NOTHING' ELSE 'DEFAULT' END FROM pg_class c
+      WHERE c.oid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass)) AND c.relkind = 'r'
+        AND (c.relreplident = 'n' OR c.relreplident = 'd' AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary AND indimmediate))
+        AND EXISTS (SELECT FROM pg_publication p JOIN pg_publication_tables t USING (pubname) WHERE p.pubdelete
+          AND (t.schemaname, t.tablename) IN (SELECT n.nspname, a.relname FROM pg_class a JOIN pg_namespace n ON n.oid = a.relnamespace
+            WHERE a.oid IN (SELECT c.oid UNION SELECT relid FROM pg_partition_ancestors(c.oid))))
+      """;
+
   PostgresStaging(Link link, PostgresTables tables) {
     super(link, tables);
   }
@@ -76,6 +87,25 @@ final class PostgresStaging extends SqlStaging {
       TableName target, TableName keys, List<String> key, @Nullable String filter) {
     tables.analyze(keys);
     return super.deleteAbsent(target, keys, key, filter);
+  }
+
+  /**
+   * The server refuses to delete from a published table that has no replica identity, so such a
+   * table has a full one for this statement.
+   */
+  @Override
+  public long deleteWithin(TableName target, @Nullable String filter) {
+    String name = dialect.qualified(target);
+    List<Map.Entry<String, String>> unidentified =
+        link.query(UNIDENTIFIED, row -> Map.entry(row.getString(1), row.getString(2)), name, name);
+    unidentified.forEach(table -> setReplicaIdentity(table.getKey(), "FULL"));
+    long deleted = super.deleteWithin(target, filter);
+    unidentified.forEach(table -> setReplicaIdentity(table.getKey(), table.getValue()));
+    return deleted;
+  }
+
+  private void setReplicaIdentity(String table, String identity) {
+    link.execute("ALTER TABLE " + table + " REPLICA IDENTITY " + identity);
   }
 
   /** The server refuses to assign to a column that is always an identity, even its own value. */

@@ -1,8 +1,10 @@
 package io.rowferry.connectors.sink;
 
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Optional;
 
 /** Tables that collect rows unseen, and the statements that publish them inside a transaction. */
 public interface Staging {
@@ -25,7 +27,12 @@ public interface Staging {
     return false;
   }
 
-  /** One of the two above. A store that keeps no description of its staging overrides this. */
+  /** Why staged rows could not take the place of the table's, or would do harm in doing so. */
+  default Optional<String> whyNotReplaceable(Table table) {
+    return Optional.empty();
+  }
+
+  /** Inserts or replaces. A store that keeps no description of its staging overrides this. */
   default void publish(
       TableName target, TableName staging, List<Column> columns, boolean replacing) {
     if (replacing) {

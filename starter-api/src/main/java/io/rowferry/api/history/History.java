@@ -98,6 +98,7 @@ public final class History {
               null,
               "",
               null,
+              null,
               null),
           now,
           null);

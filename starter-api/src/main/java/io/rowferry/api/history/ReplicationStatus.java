@@ -2,6 +2,7 @@ package io.rowferry.api.history;
 
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.SinkContents;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param cause why the run failed
  * @param retrying why a step of a running run is being tried again
  * @param chunkMap see {@link ChunkMap}
+ * @param sink what a failed or cancelled run has left in the sink; a result says that itself
  */
 public record ReplicationStatus(
     String id,
@@ -36,7 +38,8 @@ public record ReplicationStatus(
     @Nullable String retrying,
     @Nullable String chunkMap,
     @Nullable List<Sample> samples,
-    @Nullable ReplicationResult result) {
+    @Nullable ReplicationResult result,
+    @Nullable SinkContents sink) {
 
   /** Whether a run goes on, or how it ended. */
   public enum State {
@@ -77,7 +80,8 @@ public record ReplicationStatus(
         retrying,
         map,
         course,
-        outcome);
+        outcome,
+        sink);
   }
 
   /** Of a run that Temporal no longer has, and whose end was not seen. */
@@ -100,6 +104,7 @@ public record ReplicationStatus(
         rowsPerSecond,
         null,
         "Temporal no longer has this run, and no API saw it end, so its outcome is not known.",
+        null,
         null,
         null,
         null,

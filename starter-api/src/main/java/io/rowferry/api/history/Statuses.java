@@ -68,7 +68,8 @@ final class Statuses {
         run.retrying().or(copier::retrying).orElse(null),
         mapOf(copier, inFlight, chunks),
         null,
-        run.result(ReplicationResult.class));
+        run.result(ReplicationResult.class),
+        run.state() == State.COMPLETED ? null : progress.sink());
   }
 
   private static @Nullable Long secondsLeft(

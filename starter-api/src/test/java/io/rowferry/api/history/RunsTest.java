@@ -59,6 +59,7 @@ class RunsTest {
         null,
         "",
         null,
+        null,
         null);
   }
 }

@@ -6,7 +6,10 @@ import java.util.Locale;
 
 /** What a run does with the rows that the sink already has. */
 public enum Mode {
-  /** Empties the table and writes straight into it. */
+  /**
+   * Replaces the table's rows. In a table's plan it means a direct load: analysis gives a table
+   * that has rows {@link #COMPLETE_ATOMIC} instead.
+   */
   COMPLETE,
   /** Stages, then replaces the rows in one transaction. */
   COMPLETE_ATOMIC,

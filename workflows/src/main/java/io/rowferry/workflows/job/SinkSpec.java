@@ -58,7 +58,7 @@ public record SinkSpec(
             flags = "--sink-where",
             label = "SQL",
             help =
-                "The job's rows, in the sink's terms; no other row is compared or deleted. Default: the source's filter, but the complete modes then empty the whole table.")
+                "The job's rows, in the sink's terms; no other row is compared or deleted. Default: the source's filter, but the complete modes then replace the whole table.")
         @Nullable String where,
     @Setting(flags = "--sink-auto-create", help = "Create a missing sink table. Default: true.")
         Boolean autoCreate,
@@ -86,6 +86,11 @@ public record SinkSpec(
             help =
                 "In complete mode, append. In incremental mode, do not empty the named staging table first.")
         boolean disableTruncate,
+    @Setting(
+            flags = "--sink-empty-first",
+            help =
+                "In complete mode, empty a table that has rows and load it directly. This needs no room for a second copy, but a failure loses the old rows.")
+        boolean emptyFirst,
     @Setting(
             flags = "--sink-disable-index",
             help = "Drop the sink's non-unique indexes for the load and build them again after it.")
@@ -124,6 +129,11 @@ public record SinkSpec(
     Checks.sinkFilter(where, "sink.where");
     stagingTable = Checks.blankToNull(stagingTable);
     Cap.check(maxConnections, "sink.maxConnections");
+    if (emptyFirst && (disableTruncate || where != null)) {
+      throw new InvalidJobException(
+          "sink.emptyFirst",
+          "empties the whole table, so it cannot be combined with sink.disableTruncate or sink.where");
+    }
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
 import io.temporal.activity.ActivityOptions;
@@ -76,9 +77,9 @@ final class ActivitySteps implements ReplicationSteps {
   }
 
   @Override
-  public void abandon(Run run, Ending ending) {
+  public @Nullable SinkContents abandon(Run run, Ending ending) {
     String summary = "Wind up the " + ending.name().toLowerCase(Locale.ROOT) + " run";
-    stub(options.windUp(summary)).abandon(JobPayloads.brief(run), ending);
+    return stub(options.windUp(summary)).abandon(JobPayloads.brief(run), ending);
   }
 
   private static ReplicationSteps stub(ActivityOptions options) {

@@ -34,7 +34,7 @@ public final class DurableReplication implements ReplicationWorkflow {
       return trouble.map(result::warned).orElse(result);
     } catch (RuntimeException failure) {
       board.entered(Phase.DONE);
-      throw Failures.endOfWorkflow(failure);
+      throw Failures.endOfWorkflow(Failures.explain(failure).leaving(board.sink()));
     }
   }
 
@@ -57,7 +57,10 @@ public final class DurableReplication implements ReplicationWorkflow {
       if (!CancellationScope.current().isCancelRequested()) {
         announce(
             given,
-            Outcome.failed(Workflow.getInfo().getWorkflowId(), given, Failures.explain(failure)));
+            Outcome.failed(
+                Workflow.getInfo().getWorkflowId(),
+                given,
+                Failures.explain(failure).leaving(board.sink())));
       }
       throw failure;
     }

@@ -1,6 +1,7 @@
 package io.rowferry.workflows.replication;
 
 import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.StepFailure.Kind;
 import io.temporal.api.enums.v1.TimeoutType;
@@ -16,12 +17,20 @@ import io.temporal.workflow.CancellationScope;
 public final class Failures {
   private Failures() {}
 
-  /** A failure with no stack trace, which Temporal retries unless it is permanent. */
+  /**
+   * A failure with no stack trace, which Temporal retries unless it is permanent. The failure of a
+   * whole run has what the sink holds as its detail.
+   */
   public static ApplicationFailure toTemporal(StepFailure failure) {
     boolean permanent = failure.kind() == Kind.PERMANENT;
+    SinkContents sink = failure.sink();
     ApplicationFailure translated =
         ApplicationFailure.newBuilder()
-            .setMessage(failure.getMessage())
+            .setMessage(
+                sink == null || sink.equals(SinkContents.UNTOUCHED)
+                    ? failure.getMessage()
+                    : failure.getMessage() + "\n" + sink.summary())
+            .setDetails(sink == null ? new Object[0] : new Object[] {sink})
             .setType((permanent ? Kind.PERMANENT : Kind.TRANSIENT).name())
             .setNonRetryable(permanent)
             .build();

@@ -1,6 +1,7 @@
 package io.rowferry.workflows.replication;
 
 import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.Tally;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param done the finished chunks
  * @param resumed the part of {@code done} that an earlier workflow copied
  * @param child the workflow that is copying on this one's behalf, whose memo is more recent
+ * @param sink what the sink holds; null until the run has ended. A cancelled workflow has no other
+ *     place for it
  */
 public record Progress(
     String title,
@@ -23,7 +26,8 @@ public record Progress(
     long estimatedRows,
     Tally done,
     Tally resumed,
-    @Nullable String child) {
+    @Nullable String child,
+    @Nullable SinkContents sink) {
 
   /** The memo field of a {@link ReplicationWorkflow} that holds this record. */
   public static final String MEMO = "progress";
@@ -50,6 +54,6 @@ public record Progress(
   }
 
   public static Progress atStart(String title) {
-    return new Progress(title, Phase.ANALYSING, null, 0, 0, 0, Tally.NONE, Tally.NONE, null);
+    return new Progress(title, Phase.ANALYSING, null, 0, 0, 0, Tally.NONE, Tally.NONE, null, null);
   }
 }

@@ -3,6 +3,7 @@ package io.rowferry.workflows.replication;
 import io.rowferry.workflows.run.Host;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.verify.VerificationResult;
 import io.temporal.workflow.Workflow;
@@ -29,6 +30,7 @@ final class ProgressBoard {
   private Frontier frontier = new Frontier(0, 0, List.of());
   private @Nullable String child;
   private @Nullable String verdict;
+  private @Nullable SinkContents sink;
   private long plannedAt;
 
   void titled(String title) {
@@ -56,6 +58,14 @@ final class ProgressBoard {
             : "**The sides differ.** The result names the tables and the keys.";
   }
 
+  void sinkHolds(SinkContents contents) {
+    sink = contents;
+  }
+
+  @Nullable SinkContents sink() {
+    return sink;
+  }
+
   void entered(Phase phase) {
     this.phase = phase;
     record();
@@ -81,8 +91,9 @@ final class ProgressBoard {
   }
 
   Progress progress() {
+    SinkContents left = phase == Phase.DONE ? sink : null;
     return outline == null
-        ? new Progress(title, phase, null, 0, 0, 0, done, Tally.NONE, null)
+        ? new Progress(title, phase, null, 0, 0, 0, done, Tally.NONE, null, left)
         : new Progress(
             title,
             phase,
@@ -92,7 +103,8 @@ final class ProgressBoard {
             outline.estimatedRows(),
             done,
             outline.done(),
-            child);
+            child,
+            left);
   }
 
   private String details() {
@@ -119,6 +131,9 @@ final class ProgressBoard {
         lines.add(
             "Runs only on the host " + Labels.plain(host.name()) + ", which has the job's files.");
       }
+    }
+    if (phase == Phase.DONE && sink != null) {
+      sink.summary().lines().map(Labels::plain).forEach(lines::add);
     }
     if (verdict != null) {
       lines.add(verdict);

@@ -11,6 +11,7 @@ import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Runner;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.VerificationRunner;
@@ -140,6 +141,11 @@ final class WorkflowRunner implements Runner {
   @Override
   public VerificationRunner verifier() {
     return new WorkflowVerifier(board, planned);
+  }
+
+  @Override
+  public void sinkHolds(SinkContents contents) {
+    board.sinkHolds(contents);
   }
 
   @Override

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id the workflow's id, or the run's outside a workflow
  * @param status COMPLETED or FAILED
+ * @param sink what a failed run has left in the sink; a result says that itself
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Outcome(
@@ -18,7 +19,8 @@ public record Outcome(
     String title,
     String status,
     @Nullable String cause,
-    @Nullable ReplicationResult result) {
+    @Nullable ReplicationResult result,
+    @Nullable SinkContents sink) {
 
   public static Outcome completed(String id, Job job, ReplicationResult result) {
     VerificationResult verification = result.verification();
@@ -28,11 +30,12 @@ public record Outcome(
         job.title(),
         "COMPLETED",
         differs ? "The verification found differences." : null,
-        result);
+        result,
+        null);
   }
 
   public static Outcome failed(String id, Job job, StepFailure failure) {
-    return new Outcome(id, job.title(), "FAILED", failure.getMessage(), null);
+    return new Outcome(id, job.title(), "FAILED", failure.getMessage(), null, failure.sink());
   }
 
   /** The job's webhook for this outcome, if it has one. */

@@ -1,6 +1,7 @@
 package io.rowferry.workflows.run;
 
 import io.rowferry.workflows.job.Job;
+import java.util.Optional;
 
 /** The order of a replication's steps. */
 public final class Replication {
@@ -28,18 +29,24 @@ public final class Replication {
 
   private ReplicationResult copy(String offeredRunId, Job job) {
     Run run = new Run(offeredRunId, job);
+    runner.sinkHolds(SinkContents.UNTOUCHED);
     try {
       runner.entered(Phase.ANALYSING, Tally.NONE);
       RunOutline outline = runner.steps().analyse(run);
       Run planned = new Run(outline.runId(), job);
       run = planned;
+      runner.sinkHolds(SinkContents.unknown(job));
       runner.planned(outline);
       ReplicationResult result = runner.holding(planned, () -> load(planned, outline));
+      Optional.ofNullable(result.sink()).ifPresent(runner::sinkHolds);
       runner.steps().finish(planned);
       return result;
     } catch (RuntimeException failure) {
       Run failed = run;
-      runner.windUp(() -> runner.steps().abandon(failed, runner.endingOf(failure)));
+      runner.windUp(
+          () ->
+              Optional.ofNullable(runner.steps().abandon(failed, runner.endingOf(failure)))
+                  .ifPresent(runner::sinkHolds));
       throw failure;
     }
   }

@@ -1,5 +1,7 @@
 package io.rowferry.workflows.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rowferry.workflows.verify.VerificationResult;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param tables the largest tables, at most {@link #MOST_LISTED}
  * @param oneSnapshot whether every row was read as of one instant
  * @param verification null unless the job asked for one
+ * @param replaced the old rows that the new ones took the place of, as far as they were counted
+ * @param sink null in a result that release 0.1 stored
  */
 public record ReplicationResult(
     String runId,
@@ -23,7 +27,9 @@ public record ReplicationResult(
     List<TableResult> tables,
     boolean oneSnapshot,
     List<String> warnings,
-    @Nullable VerificationResult verification) {
+    @Nullable VerificationResult verification,
+    long replaced,
+    @Nullable SinkContents sink) {
 
   /** Keeps a result far below Temporal's payload limit. */
   public static final int MOST_LISTED = 500;
@@ -50,7 +56,27 @@ public record ReplicationResult(
         tables,
         oneSnapshot,
         warnings,
+        null,
+        0,
         null);
+  }
+
+  /** With what each of the run's tables holds. */
+  public ReplicationResult holding(List<SinkContents.Table> all) {
+    return new ReplicationResult(
+        runId,
+        rows,
+        bytes,
+        chunks,
+        rejected,
+        deleted,
+        tableCount,
+        tables,
+        oneSnapshot,
+        warnings,
+        verification,
+        all.stream().mapToLong(table -> requireNonNullElse(table.replaced(), 0L)).sum(),
+        SinkContents.of(all));
   }
 
   ReplicationResult verified(VerificationResult outcome) {
@@ -65,7 +91,9 @@ public record ReplicationResult(
         tables,
         oneSnapshot,
         warnings,
-        outcome);
+        outcome,
+        replaced,
+        sink);
   }
 
   public ReplicationResult warned(String warning) {
@@ -81,7 +109,9 @@ public record ReplicationResult(
         tables,
         oneSnapshot,
         all,
-        verification);
+        verification,
+        replaced,
+        sink);
   }
 
   /** One table's share. */

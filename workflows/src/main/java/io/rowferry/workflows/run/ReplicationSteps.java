@@ -40,6 +40,10 @@ public interface ReplicationSteps {
   /** Releases the leases and clears the ledger of a published run. */
   void finish(Run run);
 
-  /** Winds up a run that did not finish. Does nothing if the ledger does not know it. */
-  void abandon(Run run, Ending ending);
+  /**
+   * Winds up a run that did not finish, and says what its tables hold.
+   *
+   * @return null, with nothing done, if the ledger does not know the run
+   */
+  @Nullable SinkContents abandon(Run run, Ending ending);
 }

@@ -25,6 +25,9 @@ public interface Runner {
   /** What runs the verification that follows the copy. */
   VerificationRunner verifier();
 
+  /** Told what the sink holds once the copy has ended, well or not. The last call counts. */
+  void sinkHolds(SinkContents contents);
+
   Ending endingOf(RuntimeException failure);
 
   /** Runs the action even though the run is cancelled. Its own failure is reported, not thrown. */

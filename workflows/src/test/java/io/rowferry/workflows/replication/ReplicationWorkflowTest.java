@@ -98,7 +98,8 @@ class ReplicationWorkflowTest {
     steps.endless = Set.of(4);
     steps.refused = Set.of(6);
 
-    assertThat(failureOf(start("refused", JOB))).isEqualTo("Task 6 is refused.");
+    assertThat(failureOf(start("refused", JOB)))
+        .isEqualTo("Task 6 is refused.\nt is unchanged: it still holds its old rows.");
     assertThat(steps.endings).containsExactly("REFUSED with 0 in flight");
     record("refused");
   }
@@ -114,6 +115,7 @@ class ReplicationWorkflowTest {
 
     assertThatThrownBy(() -> run.getResult(Void.class)).hasCauseInstanceOf(CanceledFailure.class);
     assertThat(steps.endings).containsExactly("CANCELLED with 0 in flight");
+    assertThat(run.query("progress", Progress.class).sink()).isEqualTo(ScriptedSteps.LEFT);
     record("cancelled");
   }
 

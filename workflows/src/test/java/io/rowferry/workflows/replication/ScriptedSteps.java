@@ -8,6 +8,7 @@ import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Steps that move no rows, in pages so short that a dozen tasks need a child that continues as new.
  */
 final class ScriptedSteps implements ReplicationSteps {
+  static final SinkContents LEFT =
+      SinkContents.of(List.of(new SinkContents.Table("t", SinkContents.Holds.OLD_ROWS, 0, 0L)));
+
   static final int TASKS = 12;
   static final int WINDOW = 2;
   private static final int PAGE = 4;
@@ -101,8 +105,9 @@ final class ScriptedSteps implements ReplicationSteps {
   }
 
   @Override
-  public void abandon(Run run, Ending ending) {
+  public SinkContents abandon(Run run, Ending ending) {
     endings.add(ending + " with " + inFlight.get() + " in flight");
+    return LEFT;
   }
 
   private static void heartbeatUntilCancelled() {

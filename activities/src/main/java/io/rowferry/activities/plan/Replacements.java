@@ -1,0 +1,124 @@
+package io.rowferry.activities.plan;
+
+import io.rowferry.activities.step.Failures;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.Mode;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Decides which tables of complete mode are loaded directly, and which keep their rows until the
+ * new ones are all there.
+ */
+public final class Replacements {
+  /** Ends each refusal that emptying the table would avoid. */
+  public static final String OR_EMPTY_FIRST =
+      "--sink-empty-first (sink.emptyFirst) empties the table and loads it directly, but a failure then loses its old rows.";
+
+  private final Job job;
+  private final SinkSession sink;
+  private final List<String> warnings;
+
+  Replacements(Job job, SinkSession sink, List<String> warnings) {
+    this.job = job;
+    this.sink = sink;
+    this.warnings = warnings;
+  }
+
+  /** The same tables, with {@link Mode#COMPLETE_ATOMIC} for those that have rows to keep. */
+  List<SinkSide> protect(List<SinkSide> sides) {
+    if (!sink.abilities().containsAll(Set.of(Ability.IN_PLACE, Ability.STAGING))) {
+      return sides;
+    }
+    Set<TableName> staged = new HashSet<>();
+    Set<TableName> empty = new HashSet<>();
+    for (SinkSide side : sides) {
+      TableName table = side.job().sink();
+      if (side.job().mode() == Mode.COMPLETE && side.design() == null && !job.sink().emptyFirst()) {
+        Failures.doAt("Sink table " + table, () -> (mustKeep(side) ? staged : empty).add(table));
+      }
+    }
+    addRelatives(staged, empty);
+    List<SinkSide> decided =
+        sides.stream()
+            .map(
+                side ->
+                    staged.contains(side.job().sink()) ? side.withMode(Mode.COMPLETE_ATOMIC) : side)
+            .toList();
+    warnWithoutTransactions(decided);
+    return decided;
+  }
+
+  private boolean mustKeep(SinkSide side) {
+    TableName table = side.job().sink();
+    try {
+      if (sink.tables().isEmpty(table)) {
+        return false;
+      }
+    } catch (StoreException e) {
+      throw e.kind() == StoreException.Kind.DENIED
+          ? StoreException.permanent(
+              "The account needs SELECT on it, to see whether it has rows to keep. "
+                  + OR_EMPTY_FIRST)
+          : e;
+    }
+    if (side.table().storage() == Table.Storage.NO_TRANSACTIONS) {
+      throw refusal("its storage engine has no transactions");
+    }
+    sink.staging()
+        .whyNotReplaceable(side.table())
+        .ifPresent(
+            reason -> {
+              throw refusal(reason);
+            });
+    return true;
+  }
+
+  private static StoreException refusal(String reason) {
+    return StoreException.permanent(
+        "It has rows, and they cannot be replaced safely: " + reason + ". " + OR_EMPTY_FIRST);
+  }
+
+  /**
+   * An empty table that a foreign key ties to a staged one is staged too. Loaded directly, it would
+   * hold rows whose parents are not there yet, and a failure would leave them.
+   */
+  private void addRelatives(Set<TableName> staged, Set<TableName> empty) {
+    if (staged.isEmpty() || empty.isEmpty()) {
+      return;
+    }
+    List<ForeignKey> keys = sink.constraints().foreignKeys();
+    for (int before = 0; before < staged.size(); ) {
+      before = staged.size();
+      for (ForeignKey key : keys) {
+        if (staged.contains(key.parent()) && empty.contains(key.table())) {
+          staged.add(key.table());
+        } else if (staged.contains(key.table()) && empty.contains(key.parent())) {
+          staged.add(key.parent());
+        }
+      }
+    }
+  }
+
+  private void warnWithoutTransactions(List<SinkSide> sides) {
+    if (sink.abilities().contains(Ability.TRANSACTIONS)) {
+      return;
+    }
+    List<Mode> modes = sides.stream().map(side -> side.job().mode()).toList();
+    if (modes.stream().filter(Mode.COMPLETE_ATOMIC::equals).count() > 1) {
+      warnings.add(
+          "This sink is written without transactions. Each table is replaced at once, but one after another.");
+    }
+    if (modes.contains(Mode.INCREMENTAL) || modes.contains(Mode.APPEND)) {
+      warnings.add(
+          "This sink is written without transactions. Readers see the changes arrive one by one, and a failure can leave some of them until the job runs again.");
+    }
+  }
+}
