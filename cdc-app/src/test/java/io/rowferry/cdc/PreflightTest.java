@@ -146,6 +146,7 @@ class PreflightTest {
 
       first.stop();
       first.errands().forgetStream(false);
+      second.part("replica").put("replace", true);
       assertThat(second.check().problems()).isEmpty();
       assertThat(second.check().warnings())
           .anyMatch(warning -> warning.problem().contains("matches lose"));

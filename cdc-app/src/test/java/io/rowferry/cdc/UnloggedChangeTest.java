@@ -126,6 +126,29 @@ class UnloggedChangeTest {
     }
   }
 
+  @Test
+  @Tag("long")
+  void aLedgerFromBeforePartitionsAndLabelsWereRecordedContinuesWithoutALoad() throws Exception {
+    try (Rig rig = partitioned()) {
+      rig.source.execute("CREATE TYPE mood AS ENUM ('sad')", "ALTER TABLE t ADD m mood");
+      rig.start();
+      rig.stop();
+      rig.replica.execute(
+          "UPDATE rowferry_ledger SET content = content::jsonb #- '{source,partitions}' #- '{source,enums}' WHERE scope LIKE 'stream %' AND kind = 'table'");
+      rig.source.execute("ALTER TYPE mood ADD VALUE 'glad'", "INSERT INTO t VALUES (2, 'glad')");
+      rig.start();
+      rig.await(() -> rig.replicated(ROWS).equals(List.of("1|NULL", "2|glad", "11|NULL")));
+      rig.await(
+          () ->
+              !rig.replicated("SELECT 1 FROM rowferry_ledger WHERE content LIKE '%\"logged\"%'")
+                  .isEmpty());
+      assertThat(rig.loads).hasSize(1);
+
+      rig.source.execute("DROP TABLE p2");
+      rig.await(() -> rig.replicated(ROWS).equals(List.of("1|NULL", "2|glad")));
+    }
+  }
+
   private static Rig partitioned() throws Exception {
     Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES);
     rig.source.execute(

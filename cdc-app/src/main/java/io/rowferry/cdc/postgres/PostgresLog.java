@@ -21,6 +21,7 @@ import io.rowferry.workflows.inspect.Poolers;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -62,6 +63,13 @@ public final class PostgresLog implements SourceLog {
   @Override
   public void checkTable(SourceSession session, SourceTable table, Findings findings) {
     new PostgresChecks(Site.link(session), findings).table(table);
+    if (site.stream().replica() == null && !Map.of().equals(table.partitions())) {
+      findings.warning(
+          "PostgreSQL logs no rows when a partition of "
+              + table.table().name()
+              + " is attached, detached, truncated or dropped, so its topic does not show that.",
+          "Move rows with INSERT and DELETE, or give the stream a replica, which follows such changes.");
+    }
   }
 
   @Override

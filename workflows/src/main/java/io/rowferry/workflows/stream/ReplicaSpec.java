@@ -2,6 +2,7 @@ package io.rowferry.workflows.stream;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.rowferry.workflows.job.Checks;
 import io.rowferry.workflows.job.Endpoint;
 import io.rowferry.workflows.job.Passwords;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param retries how often a change that the replica refuses is tried again
  * @param jobs of the first load, as is {@code chunkRows}
  * @param verifyLoad whether a load that reads one snapshot is compared with it afterwards
- * @param replace whether a load may replace rows that the stream did not write
+ * @param replace whether a load may replace rows that the stream did not write. It is left out when
+ *     false, so that a CDC app which is not upgraded yet can read the document
  */
 public record ReplicaSpec(
     String connect,
@@ -30,7 +32,7 @@ public record ReplicaSpec(
     @Nullable Integer jobs,
     @Nullable Long chunkRows,
     Boolean verifyLoad,
-    Boolean replace)
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean replace)
     implements Endpoint {
   public ReplicaSpec {
     connection = Checks.blankToNull(connection);
@@ -41,7 +43,7 @@ public record ReplicaSpec(
     retries = requireNonNullElse(retries, 30);
     retryPauseMillis = requireNonNullElse(retryPauseMillis, 1000);
     verifyLoad = requireNonNullElse(verifyLoad, true);
-    replace = requireNonNullElse(replace, false);
+
     Checks.within(concurrency, 1, 32, "replica.concurrency");
     Checks.within(retries, 0, 1_000_000, "replica.retries");
     Checks.within(retryPauseMillis, 0, 3_600_000, "replica.retryPauseMillis");
