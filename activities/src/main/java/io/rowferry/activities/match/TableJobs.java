@@ -46,6 +46,15 @@ public final class TableJobs {
    * Refuses a missing source table, two tables with one sink, and a sink that the job also reads.
    */
   public List<TableJob> resolve() {
+    return resolve(true);
+  }
+
+  /** The same for a comparison, which may be of a replica with its primary unless it repairs. */
+  public List<TableJob> resolveToCompare() {
+    return resolve(job.repair());
+  }
+
+  private List<TableJob> resolve(boolean writes) {
     SourceTables sources = new SourceTables(sourceFinder);
     List<TableJob> tables =
         job.source().query() != null
@@ -80,13 +89,7 @@ public final class TableJobs {
     }
     stagingTable().ifPresent(TableJobs::refuseOwn);
     refuseInheritedTwice(tables);
-    if (likeEngines && source.catalog().identity().equals(sinkCatalog.identity())) {
-      List<TableName> written =
-          Stream.concat(tables.stream().map(TableJob::sink), stagingTable().stream())
-              .filter(name -> sinkFinder.find(name).isPresent())
-              .toList();
-      tables.forEach(table -> refuseOverlap(table, written, sources, tables.size() == 1));
-    }
+    refuseCopyOntoItself(tables, sources, writes);
     return tables;
   }
 
@@ -149,8 +152,28 @@ public final class TableJobs {
     }
   }
 
+  private void refuseCopyOntoItself(List<TableJob> tables, SourceTables sources, boolean writes) {
+    List<TableName> written =
+        Stream.concat(tables.stream().map(TableJob::sink), stagingTable().stream())
+            .filter(name -> sinkFinder.find(name).isPresent())
+            .toList();
+    if (written.isEmpty()) {
+      return;
+    }
+    boolean same = likeEngines && source.catalog().identity().equals(sinkCatalog.identity());
+    if (!same && !writes) {
+      return;
+    }
+    List<TableName> shared = same ? written : source.catalog().replicatedFrom(sinkCatalog, written);
+    String cause =
+        same
+            ? "it is both read and written in the same database."
+            : "the source is a replica of the sink. To restore the sink from it, promote or detach the replica first.";
+    tables.forEach(table -> refuseOverlap(table, shared, sources, tables.size() == 1, cause));
+  }
+
   private void refuseOverlap(
-      TableJob table, List<TableName> written, SourceTables sources, boolean alone) {
+      TableJob table, List<TableName> written, SourceTables sources, boolean alone, String cause) {
     Selection selection = table.selection();
     Set<TableName> read =
         selection.query() != null
@@ -175,7 +198,7 @@ public final class TableJobs {
         throw StoreException.permanent(
             "The job would copy "
                 + sink
-                + " onto itself: it is both read and written in the same database.");
+                + " onto itself: " + cause);
       }
     }
   }

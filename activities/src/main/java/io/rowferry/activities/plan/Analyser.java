@@ -47,6 +47,7 @@ public final class Analyser {
   private final SinkSession sink;
   private final boolean likeEngines;
   private final TableJobs tableJobs;
+  private final Watermarks watermarks;
   private final List<String> warnings = new ArrayList<>();
 
   /** A table whose ends are known and whose chunks are not cut yet. */
@@ -66,6 +67,7 @@ public final class Analyser {
       SnapshotNote.joinHanded(source, handed);
     }
     this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
+    this.watermarks = new Watermarks(job, source, sink, stores, warnings);
   }
 
   public TableJobs tableJobs() {
@@ -130,7 +132,7 @@ public final class Analyser {
                         ? sinkFilter(side)
                         : null,
                     structure(side, graph),
-                    table.window().next(),
+                    watermarks.next(table.window()),
                     tasks.nextChunk());
             tasks.add(
                 number,
@@ -187,7 +189,6 @@ public final class Analyser {
   /** Largest first. */
   private List<Sized> size(List<SourceSide> sources) {
     SinkAnalyser sinks = new SinkAnalyser(job, sink, likeEngines, sources, warnings);
-    Watermarks watermarks = new Watermarks(job, source, sink, stores);
     String hashKey = stores.hashKey(job);
     List<SinkSide> sides =
         sources.stream()

@@ -1,5 +1,7 @@
 package io.rowferry.activities.plan;
 
+import io.rowferry.connectors.source.OpenTransactions;
+import io.rowferry.activities.match.TableJob;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -36,28 +38,35 @@ import org.jspecify.annotations.Nullable;
 final class Watermarks {
   private static final long DEFAULT_LOOKBACK = 600;
 
-  /** No zone is further ahead of UTC. */
-  private static final int HOURS_AHEAD = 14;
-
-  private static final int HOURS_BEHIND = 12;
-
-  private static final ValueType MOMENT = ValueType.precise(Kind.INSTANT, 9);
-  private static final DateTimeFormatter SECONDS =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
-
   private final Job job;
   private final SourceSession source;
   private final SinkSession sink;
   private final Stores stores;
+  private final List<String> warnings;
+  private final OpenTransactions transactions;
+  private final WatermarkHold hold;
 
   /** Either part is null where there is nothing to start from, or nothing to remember. */
-  record Window(Selection.@Nullable Since since, TablePlan.@Nullable Watermark next) {}
+  record Window(Selection.@Nullable Since since, @Nullable Reading reading) {}
 
-  Watermarks(Job job, SourceSession source, SinkSession sink, Stores stores) {
+  /**
+   * What the source and the ledger say of one table.
+   *
+   * @param last what this run starts from
+   * @param highest null if the source has no value
+   */
+  record Reading(
+      TableJob table, Column column, String name, StoredWatermark last, @Nullable String highest) {}
+
+  Watermarks(
+      Job job, SourceSession source, SinkSession sink, Stores stores, List<String> warnings) {
     this.job = job;
     this.source = source;
     this.sink = sink;
     this.stores = stores;
+    this.warnings = warnings;
+    this.transactions = source.openTransactions();
+    this.hold = new WatermarkHold(transactions, sink, job.source().snapshot() != null);
   }
 
   /**
@@ -102,48 +111,97 @@ final class Watermarks {
                     .toList()
                     .toString())
             + variant(side.mapping());
-    Optional<String> highest =
+    String highest =
         source
-            .highest(selection, column, ceiling(kind))
-            .filter(value -> isNumber(value) || moment(value).isPresent());
+            .highest(selection, column, WatermarkValues.ceiling(kind))
+            .filter(WatermarkValues::isValid)
+            .orElse(null);
     Selection.Since since = null;
+    StoredWatermark last = StoredWatermark.NONE;
     if (spec.watermarkValue() != null) {
-      since = new Selection.Since(column, given(spec.watermarkValue(), column), false);
-    } else if (side.design() == null
-        && side.additions().isEmpty()
-        && sink.records().exist()
-        && !(sink.abilities().contains(Ability.TABLES)
-            && sink.tables().isEmpty(side.job().sink()))) {
-      since =
-          new TableMarks(sink)
-              .watermark(side.job().sink(), name)
-              .map(
-                  value ->
-                      behind(value, kind, requireNonNullElse(spec.lookback(), DEFAULT_LOOKBACK)))
-              .filter(start -> highest.isPresent() && !isBelow(highest.get(), start))
-              .map(start -> new Selection.Since(column, start, true))
-              .orElse(null);
+      String given = WatermarkValues.given(spec.watermarkValue(), column);
+      since = new Selection.Since(column, given, false);
+      if (highest != null && WatermarkValues.isValid(given)) {
+        last = StoredWatermark.at(WatermarkValues.lower(given, highest));
+      }
+    } else if (highest != null) {
+      last = remembered(side, name);
     }
-    return new Window(
-        since, highest.map(value -> new TablePlan.Watermark(name, value)).orElse(null));
+    if (since == null && highest != null && last.value() != null) {
+      String start =
+          WatermarkValues.behind(
+              last.value(), kind, requireNonNullElse(spec.lookback(), DEFAULT_LOOKBACK));
+      // A source that was restored, or whose counter began again, has all its rows below the start.
+      if (WatermarkValues.isBelow(highest, start)) {
+        last = StoredWatermark.NONE;
+      } else {
+        since = new Selection.Since(column, start, true);
+      }
+    }
+    return new Window(since, new Reading(side.job(), column, name, last, highest));
+  }
+
+  /** What to remember. Every table's window must have been asked for first. */
+  TablePlan.@Nullable Watermark next(Window window) {
+    Reading reading = window.reading();
+    return reading == null ? null : new TablePlan.Watermark(reading.name(), next(reading).write());
+  }
+
+  private StoredWatermark next(Reading reading) {
+    IncrementalSpec spec = reading.table().incremental();
+    if (reading.highest() == null) {
+      return StoredWatermark.NONE;
+    }
+    String highest =
+        spec.lookback() == null
+            ? WatermarkValues.notAheadOfAnyClock(reading.highest(), reading.column().type().kind())
+            : reading.highest();
+    if (spec.trustLookback()) {
+      return StoredWatermark.at(highest);
+    }
+    Optional<String> hidden =
+        transactions.hiddenWriters(reading.table().selection(), reading.column());
+    if (hidden.isEmpty()) {
+      return hold.next(
+          reading.last(),
+          highest,
+          reason ->
+              warn(reading, "is held back, because " + reason + ". The next run reads more rows."));
+    }
+    warn(
+        reading,
+        "does not move, because "
+            + hidden.get()
+            + ". Each run therefore reads these rows again. If no row ever commits later than the look-back allows, set --incremental-trust-lookback.");
+    return reading.last();
+  }
+
+  /** A job that gives its own value does not read from the remembered one. */
+  private void warn(Reading reading, String text) {
+    if (reading.table().incremental().watermarkValue() == null) {
+      warnings.add("The watermark of " + reading.table().sourceLabel() + " " + text);
+    }
+  }
+
+  private StoredWatermark remembered(SinkSide side, String name) {
+    boolean sinkHasRows =
+        side.design() == null
+            && side.additions().isEmpty()
+            && sink.records().exist()
+            && !(sink.abilities().contains(Ability.TABLES)
+                && sink.tables().isEmpty(side.job().sink()));
+    return sinkHasRows
+        ? new TableMarks(sink)
+            .watermark(side.job().sink(), name)
+            .map(StoredWatermark::read)
+            .orElse(StoredWatermark.NONE)
+        : StoredWatermark.NONE;
   }
 
   /** A sink with no tables sends rows where its settings say, whatever the job calls them. */
   private String destination(SinkSide side) {
     return side.job().sink()
         + (sink.abilities().contains(Ability.TABLES) ? "" : " " + sink.catalog().identity());
-  }
-
-  /**
-   * A source that was restored, or whose counter began again, has all its rows below the start. The
-   * run would read none of them, and then remember them as copied.
-   */
-  private static boolean isBelow(String highest, String start) {
-    if (isNumber(highest) || isNumber(start)) {
-      return isNumber(highest) != isNumber(start)
-          || new BigDecimal(highest).compareTo(new BigDecimal(start)) < 0;
-    }
-    return moment(highest).orElseThrow().compareTo(moment(start).orElseThrow()) < 0;
   }
 
   /** Rows that were copied under other transforms are stale, and perhaps not masked. */
@@ -156,69 +214,4 @@ final class Watermarks {
     return TableMarks.VARIANT + LedgerText.digest(mapping.transforms() + mask);
   }
 
-  /** One row dated far ahead must not carry the watermark past every change to come. */
-  private static @Nullable String ceiling(Kind kind) {
-    boolean dated =
-        kind == Kind.TEXT || kind == Kind.DATE || kind == Kind.TIMESTAMP || kind == Kind.INSTANT;
-    return dated
-        ? LocalDateTime.now(ZoneOffset.UTC)
-            .plusHours(kind == Kind.INSTANT ? 0 : HOURS_AHEAD)
-            .plusSeconds(1)
-            .format(SECONDS)
-        : null;
-  }
-
-  private static String behind(String value, Kind kind, long lookback) {
-    if (isNumber(value)) {
-      return new BigDecimal(value).subtract(BigDecimal.valueOf(lookback)).toPlainString();
-    }
-    LocalDateTime start =
-        LocalDateTime.parse(moment(value).orElseThrow().replace(' ', 'T')).minusSeconds(lookback);
-    // Text with an offset compares by its wall clock, and a later row's may be that far behind.
-    if (value.matches(".*:.*[+-][\\d:]+")) {
-      start = start.minusHours(HOURS_BEHIND);
-    }
-    if (start.getYear() < 1) {
-      return "0001-01-01";
-    }
-    // Text in SQLite compares as text, where a date alone sorts before any time of that day.
-    return kind == Kind.DATE || !value.contains(":")
-        ? start.toLocalDate().toString()
-        : start.format(SECONDS);
-  }
-
-  private static String given(String value, Column column) {
-    Kind kind = column.type().kind();
-    boolean numeric = kind == Kind.INTEGER || kind == Kind.DECIMAL;
-    if (column.type().has(Trait.LOOSE) || (numeric && isNumber(value))) {
-      return value;
-    }
-    return moment(value)
-        .filter(moment -> !numeric)
-        .orElseThrow(
-            () ->
-                StoreException.permanent(
-                    "The watermark value '"
-                        + value
-                        + "' is not "
-                        + (numeric ? "a number." : "a date such as 2024-05-06 07:08:09.")));
-  }
-
-  private static boolean isNumber(String value) {
-    return value.matches("-?\\d+(\\.\\d+)?");
-  }
-
-  private static Optional<String> moment(String value) {
-    try {
-      return Optional.of(
-          new String(
-              Conversion.between(ValueType.of(Kind.TEXT), MOMENT)
-                  .orElseThrow()
-                  .exact()
-                  .apply(value.getBytes(UTF_8)),
-              UTF_8));
-    } catch (RefusedValue notAMoment) {
-      return Optional.empty();
-    }
-  }
 }

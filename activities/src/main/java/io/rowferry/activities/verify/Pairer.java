@@ -79,7 +79,7 @@ public final class Pairer {
 
   /** The tables whose sink names are wanted, in the order of those. */
   public List<TableJob> tables(Predicate<String> wanted) {
-    return tableJobs.resolve().stream()
+    return tableJobs.resolveToCompare().stream()
         .filter(table -> wanted.test(table.sink().toString()))
         .sorted(Comparator.comparing(table -> table.sink().toString()))
         .toList();

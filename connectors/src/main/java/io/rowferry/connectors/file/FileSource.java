@@ -1,5 +1,6 @@
 package io.rowferry.connectors.file;
 
+import io.rowferry.connectors.source.OpenTransactions;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.StoreException;
@@ -84,6 +85,11 @@ final class FileSource implements SourceSession, Catalog {
     return format(files(selection).get(0)).storesTypes()
         ? Optional.empty()
         : Optional.of(shape(selection, expected.get()));
+  }
+
+  @Override
+  public OpenTransactions openTransactions() {
+    return OpenTransactions.NONE;
   }
 
   @Override

@@ -49,6 +49,10 @@ final class Link implements AutoCloseable {
     return database;
   }
 
+  MongoDatabase admin() {
+    return client.getDatabase("admin");
+  }
+
   Executor background() {
     return background;
   }
@@ -147,7 +151,7 @@ final class Link implements AutoCloseable {
   }
 
   private void killRequests() {
-    MongoDatabase admin = client.getDatabase("admin");
+    MongoDatabase admin = admin();
     try {
       for (BsonDocument operation :
           admin.aggregate(

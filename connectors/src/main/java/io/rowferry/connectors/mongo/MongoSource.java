@@ -1,5 +1,6 @@
 package io.rowferry.connectors.mongo;
 
+import io.rowferry.connectors.source.OpenTransactions;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.batch.RowBatch;
@@ -57,6 +58,11 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
     }
     return Optional.of(sample(selection).table(hints))
         .filter(table -> !table.equals(shape(selection)));
+  }
+
+  @Override
+  public OpenTransactions openTransactions() {
+    return new MongoTransactions(link);
   }
 
   @Override

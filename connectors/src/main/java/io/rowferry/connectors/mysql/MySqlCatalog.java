@@ -64,6 +64,11 @@ final class MySqlCatalog implements Catalog {
   }
 
   @Override
+  public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
+    return primary instanceof MySqlCatalog other ? new MySqlReplication(link).followed(other.link, tables) : List.of();
+  }
+
+  @Override
   public List<String> searchPath() {
     return link.texts("SELECT database()");
   }

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.mysql;
 
+import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.LogMarks;
 import io.rowferry.connectors.source.Selection;
@@ -34,6 +35,11 @@ final class MySqlSource extends SqlSourceSession {
   @Override
   public Catalog catalog() {
     return new MySqlCatalog(link);
+  }
+
+  @Override
+  public OpenTransactions openTransactions() {
+    return new MySqlTransactions(link);
   }
 
   @Override

@@ -113,6 +113,11 @@ final class PostgresCatalog implements Catalog {
   }
 
   @Override
+  public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
+    return primary instanceof PostgresCatalog other ? new PostgresReplication(link, other.link).followed(tables) : List.of();
+  }
+
+  @Override
   public List<String> searchPath() {
     return link.texts("SELECT unnest(current_schemas(false))");
   }

@@ -1,5 +1,7 @@
 package io.rowferry.connectors.postgres;
 
+import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.OpenTransactions;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
@@ -37,6 +39,12 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
   @Override
   public Catalog catalog() {
     return catalog;
+  }
+
+  @Override
+  public OpenTransactions openTransactions() {
+    return new PostgresTransactions(
+        link, selection -> explain("SELECT 1 FROM " + rows(selection, ChunkPlan.EVERYTHING)));
   }
 
   @Override

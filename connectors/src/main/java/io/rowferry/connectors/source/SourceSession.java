@@ -34,6 +34,10 @@ public interface SourceSession extends Session {
   /** The column's highest value that is not above {@code ceiling}, as a batch spells it. */
   Optional<String> highest(Selection selection, Column column, @Nullable String ceiling);
 
+  default OpenTransactions openTransactions() {
+    return OpenTransactions.HIDDEN;
+  }
+
   /** Whether the selection may read this table of the same database; true when in doubt. */
   boolean mayRead(Selection selection, TableName table);
 

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.sqlite;
 
+import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
@@ -24,6 +25,12 @@ final class SqliteSource extends SqlSourceSession {
   @Override
   public Catalog catalog() {
     return new SqliteCatalog(link);
+  }
+
+  /** SQLite has one writer at a time. */
+  @Override
+  public OpenTransactions openTransactions() {
+    return OpenTransactions.NONE;
   }
 
   @Override

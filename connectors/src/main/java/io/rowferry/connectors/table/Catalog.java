@@ -9,6 +9,11 @@ public interface Catalog {
   /** Equal for two sessions on the same running database, under whatever URLs. */
   String identity();
 
+  /** Those of another database's tables that this one follows as its replica or standby. */
+  default List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
+    return List.of();
+  }
+
   /** Where a name without a schema is looked for. The first is where it is created. */
   List<String> searchPath();
 

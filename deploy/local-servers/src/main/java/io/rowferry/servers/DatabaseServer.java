@@ -15,7 +15,7 @@ public abstract class DatabaseServer implements AutoCloseable {
   private final Software software;
   private final String stopSignal;
   private final int port = Ports.free();
-  private final String password = "pw" + UUID.randomUUID().toString().replace("-", "");
+  private String password = "pw" + UUID.randomUUID().toString().replace("-", "");
   private final AtomicInteger databases = new AtomicInteger();
   private @Nullable ServerProcess process;
 
@@ -27,6 +27,11 @@ public abstract class DatabaseServer implements AutoCloseable {
     this.stopSignal = stopSignal;
     software.find(software.program());
     folder = Folders.temporary(scheme);
+  }
+
+  /** For a server whose data, and so whose accounts, are a copy of another's. */
+  final void takePasswordOf(DatabaseServer original) {
+    password = original.password;
   }
 
   /** The command that serves the data in the foreground. */

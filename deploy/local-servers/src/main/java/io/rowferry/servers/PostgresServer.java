@@ -35,6 +35,17 @@ public final class PostgresServer extends DatabaseServer {
     return server;
   }
 
+  /** A server that starts from a backup of this one, and follows it. */
+  public PostgresServer startStandby() {
+    PostgresServer standby = new PostgresServer(settings);
+    standby.takePasswordOf(this);
+    String data = standby.folder.resolve("data").toString();
+    Programs.run(client("pg_basebackup", "-R", "--no-sync", "--checkpoint=fast", "-D", data));
+    Programs.handOver(standby.folder);
+    standby.launch();
+    return standby;
+  }
+
   private void initialise() {
     Folders.write(folder.resolve("password"), password());
     Programs.handOver(folder);

@@ -19,20 +19,25 @@ public record IncrementalSpec(
             flags = "--incremental-lookback",
             label = "N",
             help =
-                "How far behind the watermark to read, for late commits: seconds, or units of a number. Default: 600.")
+                "How far behind the watermark to read, for values that the application assigns before its transaction: seconds, or units of a number. Default: 600.")
         @Nullable Long lookback,
+    @Setting(
+            flags = "--incremental-trust-lookback",
+            help =
+                "Move the watermark whatever transactions are open. A row that commits later than the look-back allows is then missed.")
+        boolean trustLookback,
     @Setting(
             flags = "--incremental-delete-missing",
             help = "Delete the sink rows whose keys are gone from the source.")
         boolean deleteMissing) {
 
-  public static final IncrementalSpec NONE = new IncrementalSpec(null, null, null, false);
+  public static final IncrementalSpec NONE = new IncrementalSpec(null, null, null, false, false);
 
   public IncrementalSpec {
     watermarkColumn = Checks.blankToNull(watermarkColumn);
     watermarkValue = Checks.blankToNull(watermarkValue);
     Checks.within(lookback, 0, 1_000_000_000_000L, "incremental.lookback");
-    if (watermarkColumn == null && (watermarkValue != null || lookback != null)) {
+    if (watermarkColumn == null && (watermarkValue != null || lookback != null || trustLookback)) {
       throw new InvalidJobException(
           "incremental.watermarkColumn", "is needed with a watermark value or a look-back");
     }
