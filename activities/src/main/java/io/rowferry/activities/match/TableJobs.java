@@ -195,10 +195,7 @@ public final class TableJobs {
           || (indirect
               && Failures.at(
                   "Source " + table.sourceLabel(), () -> source.mayRead(selection, sink)))) {
-        throw StoreException.permanent(
-            "The job would copy "
-                + sink
-                + " onto itself: " + cause);
+        throw StoreException.permanent("The job would copy " + sink + " onto itself: " + cause);
       }
     }
   }

@@ -1,35 +1,27 @@
 package io.rowferry.activities.plan;
 
-import io.rowferry.connectors.source.OpenTransactions;
-import io.rowferry.activities.match.TableJob;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.ledger.TableMarks;
+import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.activities.value.CellTransform;
-import io.rowferry.activities.value.Conversion;
 import io.rowferry.activities.value.Mapping;
-import io.rowferry.activities.value.RefusedValue;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
-import io.rowferry.connectors.type.ValueType;
 import io.rowferry.workflows.job.IncrementalSpec;
 import io.rowferry.workflows.job.Job;
-import java.math.BigDecimal;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -213,5 +205,4 @@ final class Watermarks {
         new String(CellTransform.keyedHash(stores.hashKey(job)).apply(new byte[0]), UTF_8);
     return TableMarks.VARIANT + LedgerText.digest(mapping.transforms() + mask);
   }
-
 }

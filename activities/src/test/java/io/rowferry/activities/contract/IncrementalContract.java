@@ -62,7 +62,8 @@ interface IncrementalContract extends Subject {
     Copy copy =
         incremental(source, sink)
             .with("incremental.watermarkColumn", "u")
-            .with("incremental.lookback", 0).with("incremental.trustLookback", true);
+            .with("incremental.lookback", 0)
+            .with("incremental.trustLookback", true);
     copy.run();
     source.run("INSERT INTO t VALUES (2,'2024-01-01 10:00:00')");
     assertThat(copy.run().rows()).as("the old row is not read again").isEqualTo(2);
@@ -94,7 +95,8 @@ interface IncrementalContract extends Subject {
     Copy copy =
         incremental(source, sink)
             .with("incremental.watermarkColumn", "id")
-            .with("incremental.lookback", 0).with("incremental.trustLookback", true);
+            .with("incremental.lookback", 0)
+            .with("incremental.trustLookback", true);
     copy.run();
     source.run("INSERT INTO t VALUES (2,0),(3,3)");
     copy.failure();
@@ -125,7 +127,8 @@ interface IncrementalContract extends Subject {
         incremental(source, sink)
             .with("source.where", "id < 100")
             .with("incremental.watermarkColumn", "u")
-            .with("incremental.lookback", 0).with("incremental.trustLookback", true)
+            .with("incremental.lookback", 0)
+            .with("incremental.trustLookback", true)
             .with("incremental.deleteMissing", true)
             .with("chunkRows", 2);
     copy.run();
@@ -144,7 +147,8 @@ interface IncrementalContract extends Subject {
     Copy copy =
         incremental(source, sink)
             .with("incremental.watermarkColumn", "id")
-            .with("incremental.lookback", 0).with("incremental.trustLookback", true);
+            .with("incremental.lookback", 0)
+            .with("incremental.trustLookback", true);
     copy.run();
     for (String mode : List.of("complete", "complete-atomic")) {
       Copy.of(source, sink, "t").with("mode", mode).with("source.where", "id = 1").run();

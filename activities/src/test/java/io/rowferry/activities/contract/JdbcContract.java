@@ -66,7 +66,8 @@ interface JdbcContract extends RoundTripContract {
     Copy copy =
         Copy.of(source, sink, "t")
             .with("mode", "incremental")
-            .with("incremental.watermarkColumn", "AT_").with("incremental.trustLookback", true)
+            .with("incremental.watermarkColumn", "AT_")
+            .with("incremental.trustLookback", true)
             .with("incremental.deleteMissing", true);
     copy.run();
     source.run(

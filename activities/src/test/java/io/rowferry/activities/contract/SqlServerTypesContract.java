@@ -274,7 +274,8 @@ interface SqlServerTypesContract extends Subject {
         Copy.of(source, sink, "t")
             .with("mode", "incremental")
             .with("incremental.watermarkColumn", "u")
-            .with("incremental.lookback", 0).with("incremental.trustLookback", true);
+            .with("incremental.lookback", 0)
+            .with("incremental.trustLookback", true);
     copy.run();
     source.run("INSERT INTO t VALUES (2,'2024-01-02T10:00:00.997')");
     assertThat(copy.run().rows()).isEqualTo(2);

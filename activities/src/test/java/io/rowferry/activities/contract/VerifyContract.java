@@ -256,7 +256,8 @@ abstract class VerifyContract {
         Copy.of(source, sink, "people")
             .with("mode", "incremental")
             .with("incremental.watermarkColumn", "score")
-            .with("incremental.lookback", 0).with("incremental.trustLookback", true);
+            .with("incremental.lookback", 0)
+            .with("incremental.trustLookback", true);
     copy.run();
     sink.run(
         "UPDATE people SET name = 'old', note = 'mine' WHERE id = 1",

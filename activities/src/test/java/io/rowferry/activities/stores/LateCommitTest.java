@@ -1,15 +1,14 @@
 package io.rowferry.activities.stores;
 
-import io.rowferry.activities.testing.JdbcDb;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.ClientSession;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.Db.Flavor;
+import io.rowferry.activities.testing.JdbcDb;
 import io.rowferry.activities.testing.MongoDb;
 import io.rowferry.activities.testing.Place;
-import io.rowferry.servers.Database;
 import io.rowferry.servers.PostgresServer;
 import io.rowferry.servers.TestServers;
 import io.rowferry.workflows.run.ReplicationResult;
@@ -20,9 +19,6 @@ import java.sql.Statement;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.bson.RawBsonDocument;
 import org.junit.jupiter.api.Tag;
@@ -58,7 +54,9 @@ class LateCommitTest {
   @Test
   void aTransactionThatHasWrittenNothingYetHoldsATimeBack() throws SQLException {
     Db source =
-        Flavor.POSTGRES.create().run("CREATE TABLE t(id int PRIMARY KEY, u timestamptz DEFAULT now())");
+        Flavor.POSTGRES
+            .create()
+            .run("CREATE TABLE t(id int PRIMARY KEY, u timestamptz DEFAULT now())");
     Copy copy = incremental(source, "u").with("incremental.lookback", 0);
 
     try (Connection late = open(source, "SELECT pg_sleep(1.1)");
@@ -97,7 +95,8 @@ class LateCommitTest {
   @Tag("long")
   void aTransactionThatIsPreparedAfterARunStillHoldsTheWatermarkBack() throws SQLException {
     try (PostgresServer server =
-        TestServers.orSkip(() -> PostgresServer.start("fsync=off", "max_prepared_transactions=1"))) {
+        TestServers.orSkip(
+            () -> PostgresServer.start("fsync=off", "max_prepared_transactions=1"))) {
       Db source = new Db(Flavor.POSTGRES, server.createDatabase()).run(NUMBERED);
       Copy copy = incremental(source, "id");
       try (Connection late = open(source, LATE);
@@ -106,7 +105,8 @@ class LateCommitTest {
         copy.run();
         statement.execute("PREPARE TRANSACTION 'late'");
       }
-      assertThat(copy.run().warnings()).anyMatch(text -> text.contains("prepared transaction late"));
+      assertThat(copy.run().warnings())
+          .anyMatch(text -> text.contains("prepared transaction late"));
       source.run("COMMIT PREPARED 'late'");
       copy.run();
 
@@ -160,7 +160,8 @@ class LateCommitTest {
     Db source =
         Flavor.POSTGRES
             .create()
-            .run("CREATE TABLE t(id int GENERATED ALWAYS AS IDENTITY (CACHE 1000) PRIMARY KEY, v int)");
+            .run(
+                "CREATE TABLE t(id int GENERATED ALWAYS AS IDENTITY (CACHE 1000) PRIMARY KEY, v int)");
     Copy copy = incremental(source, "id");
 
     try (Connection idle = source.connect();
@@ -213,7 +214,8 @@ class LateCommitTest {
 
   @Test
   void aDatabaseThatDoesNotShowItsTransactionsIsReadWhole() {
-    JdbcDb h2 = JdbcDb.h2().run("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (5000)");
+    JdbcDb h2 =
+        JdbcDb.h2().run("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (5000)");
     Copy copy = incremental(h2, "id");
 
     assertThat(copy.run().warnings())

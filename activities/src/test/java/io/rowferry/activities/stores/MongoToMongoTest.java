@@ -239,7 +239,8 @@ class MongoToMongoTest {
         copy()
             .with("mode", "incremental")
             .with("incremental.watermarkColumn", "at")
-            .with("incremental.lookback", 0).with("incremental.trustLookback", true)
+            .with("incremental.lookback", 0)
+            .with("incremental.trustLookback", true)
             .with("incremental.deleteMissing", true)
             .with("source.parameters", Map.of("sample", "1"));
     copy.run();

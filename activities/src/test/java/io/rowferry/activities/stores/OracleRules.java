@@ -152,7 +152,8 @@ abstract class OracleRules {
         Copy.of(source, sink, "t")
             .with("mode", "incremental")
             .with("incremental.watermarkColumn", "u")
-            .with("incremental.lookback", 0).with("incremental.trustLookback", true);
+            .with("incremental.lookback", 0)
+            .with("incremental.trustLookback", true);
     copy.run();
     source.run(insert.formatted(3));
 

@@ -33,7 +33,8 @@ class ReplicaAsSourceTest {
       try (PostgresServer following = server.startStandby();
           PostgresServer promoted = server.startStandby()) {
         Db standby = on(following, primary);
-        Db clone = on(promoted, primary).run("SELECT pg_promote()", "DELETE FROM s WHERE id = 1000");
+        Db clone =
+            on(promoted, primary).run("SELECT pg_promote()", "DELETE FROM s WHERE id = 1000");
 
         assertRefused(standby, primary);
         assertRefused(standby.as("app", "p"), primary.as("app", "p"));
@@ -62,7 +63,8 @@ class ReplicaAsSourceTest {
               .run(
                   TABLE[0],
                   "CREATE SUBSCRIPTION s CONNECTION 'host=127.0.0.1 port=%d dbname=%s user=%s password=%s' PUBLICATION p"
-                      .formatted(one.port(), publisher.database().name(), one.user(), one.password()));
+                      .formatted(
+                          one.port(), publisher.database().name(), one.user(), one.password()));
 
       assertRefused(subscriber, publisher);
       assertLateCommitArrives(publisher, subscriber);
@@ -105,7 +107,8 @@ class ReplicaAsSourceTest {
         "CREATE USER follower IDENTIFIED BY 'p'",
         "GRANT REPLICATION SLAVE ON *.* TO follower");
     Db replica = on(other, primary);
-    new Database("", replica.database().url().replaceFirst("\\w+$", ""), other.user(), other.password())
+    new Database(
+            "", replica.database().url().replaceFirst("\\w+$", ""), other.user(), other.password())
         .execute(follow.formatted(one.port(), "follower", "p"), "START REPLICA");
 
     assertRefused(replica, primary);

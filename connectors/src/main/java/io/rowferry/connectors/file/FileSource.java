@@ -1,12 +1,12 @@
 package io.rowferry.connectors.file;
 
-import io.rowferry.connectors.source.OpenTransactions;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.source.Splitter;

@@ -1,11 +1,11 @@
 package io.rowferry.connectors.mongo;
 
-import io.rowferry.connectors.source.OpenTransactions;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.WireStream;
+import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.source.Splitter;

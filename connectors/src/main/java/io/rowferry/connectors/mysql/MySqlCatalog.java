@@ -65,7 +65,9 @@ final class MySqlCatalog implements Catalog {
 
   @Override
   public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
-    return primary instanceof MySqlCatalog other ? new MySqlReplication(link).followed(other.link, tables) : List.of();
+    return primary instanceof MySqlCatalog other
+        ? new MySqlReplication(link).followed(other.link, tables)
+        : List.of();
   }
 
   @Override

@@ -76,7 +76,8 @@ final class MySqlReplication {
     boolean running = !status("Slaves_running").equals("0");
     if (!channels().map(all -> !all.isEmpty()).orElse(running)
         || !primary.variable("log_bin").equals("ON")
-        || (status("Slave_running").equals("ON") && primary.status("Slaves_connected").equals("0"))) {
+        || (status("Slave_running").equals("ON")
+            && primary.status("Slaves_connected").equals("0"))) {
       return false;
     }
     String id = primary.variable("server_id");

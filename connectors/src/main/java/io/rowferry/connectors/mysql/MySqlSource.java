@@ -1,8 +1,8 @@
 package io.rowferry.connectors.mysql;
 
-import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.LogMarks;
+import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Speller;
 import io.rowferry.connectors.source.Splitter;

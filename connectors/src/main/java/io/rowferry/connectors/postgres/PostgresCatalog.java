@@ -114,7 +114,9 @@ final class PostgresCatalog implements Catalog {
 
   @Override
   public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
-    return primary instanceof PostgresCatalog other ? new PostgresReplication(link, other.link).followed(tables) : List.of();
+    return primary instanceof PostgresCatalog other
+        ? new PostgresReplication(link, other.link).followed(tables)
+        : List.of();
   }
 
   @Override

@@ -1,11 +1,11 @@
 package io.rowferry.connectors.postgres;
 
-import io.rowferry.connectors.source.ChunkPlan;
-import io.rowferry.connectors.source.OpenTransactions;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.Speller;

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.sqlite;
 
-import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.sql.Link;
