@@ -1,5 +1,6 @@
 package io.rowferry.activities.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -49,6 +50,10 @@ public final class JsonTexts {
 
   static Conversion toJson(ValueType from, ValueType to) {
     boolean valid = from.kind() == Kind.JSON && !from.has(Trait.LOOSE);
+    if (to.has(Trait.ONE_LINE) && !from.has(Trait.NORMALIZED)) {
+      return Conversion.ofText(
+          valid ? JsonTexts::fitsInLine : Conversion.NEVER, text -> judgeLine(judge(text, to)));
+    }
     if (valid
         && !to.has(Trait.DOUBLE_BACKED)
         && (from.has(Trait.NORMALIZED) || !to.has(Trait.NORMALIZED))) {
@@ -76,6 +81,25 @@ public final class JsonTexts {
       throw new RefusedValue(
           repeats ? "repeats a key, and the sink would keep only the last" : "is not valid JSON");
     }
+  }
+
+  private static boolean fitsInLine(byte[] data, int from, int to) {
+    for (int i = from; i < to; i++) {
+      if (data[i] == '\n' || data[i] == '\r') {
+        return false;
+      }
+    }
+    return from < to && (data[from] & 0xff) > ' ' && (data[to - 1] & 0xff) > ' ';
+  }
+
+  private static String judgeLine(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    if (!fitsInLine(bytes, 0, bytes.length)) {
+      throw new RefusedValue(
+          "has a line break, or spaces around it, which JSON Lines cannot keep. To write it on one"
+              + " line, give the sink parameter format.keepJsonSpacing=false");
+    }
+    return text;
   }
 
   private static boolean hasNoLongNumber(byte[] data, int from, int to) {

@@ -131,6 +131,23 @@ class S3CopyTest {
     assertThat(bucket.keys()).allMatch(key -> key.startsWith("out/.rowferry/"));
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 10})
+  void twoRowsWithOneKeyFailTheRunInOneChunkOrTwo(int chunkRows) {
+    Db source =
+        postgres(
+            "CREATE TABLE t(id int PRIMARY KEY, name text, body text)",
+            "INSERT INTO t VALUES (1, 'a', 'one'), (2, 'b', 'two')");
+    bucket.put("out/a", "old");
+    Copy copy = Copy.of(source, rowObjects("out", "body"), "t").with("chunkRows", chunkRows);
+    copy.run();
+    assertThat(bucket.text("out/a") + bucket.text("out/b")).isEqualTo("onetwo");
+
+    source.run("UPDATE t SET name = 'a'");
+
+    assertThat(copy.failure()).contains("Two rows have the key out/a");
+  }
+
   private Place rowObjects(String folder, String content) {
     return bucket.at(
         folder, "row.isObject", "true", "row.keyColumn", "name", "row.contentColumn", content);

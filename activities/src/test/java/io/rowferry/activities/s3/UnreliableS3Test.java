@@ -82,6 +82,23 @@ class UnreliableS3Test {
   }
 
   @Test
+  void aServerThatIgnoresIfMatchGetsNoAppend() throws IOException {
+    serve(
+        exchange -> {
+          seen.add(exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath());
+          if (exchange.getRequestHeaders().containsKey("Range")) {
+            exchange.getResponseHeaders().add("ETag", "one");
+            exchange.getResponseHeaders().add("Content-Range", "bytes 0-0/1");
+          }
+          answer(exchange, 200, "");
+        });
+
+    assertThatThrownBy(() -> storage.moveIfUnchanged("joined", "file", storage.find("file")))
+        .hasMessageContaining("ignores If-Match");
+    assertThat(seen).doesNotContain("PUT /bucket/file");
+  }
+
+  @Test
   void aBusyServerMayBeTriedAgain() throws IOException {
     serve(exchange -> answer(exchange, 503, "ServiceUnavailable"));
     assertThatThrownBy(() -> storage.find("file"))

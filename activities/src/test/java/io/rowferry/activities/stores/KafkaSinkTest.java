@@ -169,6 +169,15 @@ class KafkaSinkTest {
   }
 
   @Test
+  void aJsonColumnKeepsItsLineBreaks() {
+    source.run("CREATE TABLE t(id int PRIMARY KEY, j json)", "INSERT INTO t VALUES (1, E'[1,\\n2]')");
+
+    copy().run();
+
+    assertThat(messages()).containsExactly("{\"id\":1} {\"id\":1,\"j\":[1,\n2]}");
+  }
+
+  @Test
   void aFirstColumnNamedJsonDoesNotHideTheOthers() {
     source.run("CREATE TABLE t(json json, id int PRIMARY KEY, note text)");
     source.run("INSERT INTO t VALUES ('[1]', 1, 'x')");

@@ -83,11 +83,8 @@ public final class JsonRows {
       case FLOAT -> type.precision() == 32 ? JsonRows::single : JsonRows::number;
       case INTEGER, DECIMAL -> JsonRows::number;
       case BINARY -> JsonGenerator::writeBinary;
-      // A line break in JSON can only be spacing, and a row must stay on one line.
       case JSON ->
-          (json, data, start, length) ->
-              json.writeRawValue(
-                  new String(data, start, length, UTF_8).replace('\n', ' ').replace('\r', ' '));
+          (json, data, start, length) -> json.writeRawValue(new String(data, start, length, UTF_8));
       case TIMESTAMP, INSTANT ->
           (json, data, start, length) ->
               json.writeString(

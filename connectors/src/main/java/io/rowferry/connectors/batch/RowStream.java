@@ -9,6 +9,11 @@ public interface RowStream {
   /** The next batch, valid until the next call and perhaps empty; null at the end. */
   @Nullable RowBatch next();
 
+  /** How many empty rows of a file have been passed over so far. */
+  default long skipped() {
+    return 0;
+  }
+
   static RowStream of(RowBatch only) {
     Iterator<RowBatch> batches = List.of(only).iterator();
     return () -> batches.hasNext() ? batches.next() : null;

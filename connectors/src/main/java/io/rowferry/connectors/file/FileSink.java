@@ -1,5 +1,6 @@
 package io.rowferry.connectors.file;
 
+import io.rowferry.connectors.table.FileCatalog;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.journal.JournalRecords;
@@ -23,7 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Writes each chunk as a part of a {@link Stage}. No reader of a file ever sees half of it. */
-final class FileSink implements SinkSession, Catalog {
+final class FileSink implements SinkSession, FileCatalog {
   private final Folder folder;
   private final Storage storage;
   private final JournalState ledger;
@@ -117,6 +118,14 @@ final class FileSink implements SinkSession, Catalog {
   @Override
   public Table describe(TableName name) {
     return new FileSource(folder).describe(name);
+  }
+
+  @Override
+  public boolean isBlank(TableName name) {
+    return new BlankFiles(folder)
+        .areAll(
+            Io.call(storage, () -> FileStaging.base(storage, folder.pathToWrite(name))).stream()
+                .toList());
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.rowferry.connectors.file;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.connectors.table.FileCatalog;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -24,9 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads files. One that changes between the plan and the end of a read fails the run. */
-final class FileSource implements SourceSession, Catalog {
-  private static final Pattern LISTED_NAME =
-      Pattern.compile("\\G\\s*(?:\"((?:[^\"]|\"\")+)\"|`([^`]+)`|([^,\"]*[^,\"\\s]))\\s*(?:,|$)");
+final class FileSource implements SourceSession, FileCatalog {
 
   private final Folder folder;
   private final List<PieceRows> streams = new ArrayList<>();
@@ -76,6 +75,11 @@ final class FileSource implements SourceSession, Catalog {
   }
 
   @Override
+  public boolean isBlank(TableName name) {
+    return new BlankFiles(folder).areAll(folder.filesOf(name));
+  }
+
+  @Override
   public Table shape(Selection selection) {
     return shape(selection, List.of());
   }
@@ -101,23 +105,25 @@ final class FileSource implements SourceSession, Catalog {
   public RowStream read(Selection selection, String chunk, int batchRows) {
     List<Piece> pieces =
         chunk.equals(ChunkPlan.EVERYTHING)
-            ? files(selection).stream().map(file -> Piece.of(file, chunk)).toList()
+            ? files(selection).stream().map(Piece::of).toList()
             : Piece.parse(chunk);
     Selection.Since since = selection.since();
     List<Column> columns =
         since == null
             ? selection.columns()
             : Stream.concat(selection.columns().stream(), Stream.of(since.column())).toList();
+    List<String> listed = FileColumns.names(selection);
+    List<String> names =
+        listed.isEmpty() || !folder.isPattern() ? listed : new FileColumns(folder, files(selection), listed).ownNames();
     PieceRows rows =
         new PieceRows(
             folder.storage(),
             pieces,
             (file, range) -> {
-              Format format = format(file);
-              return format
-                  .naming(names(selection))
-                  .orElse(format)
-                  .read(file, range, columns, batchRows);
+              Format format = format(file).naming(names).orElse(format(file));
+              return folder
+                  .partitions()
+                  .read(file, columns, own -> format.read(file, range, own, batchRows));
             });
     streams.add(rows);
     return since == null ? rows : Watermark.rowsSince(since, rows, columns.size() - 1, batchRows);
@@ -158,36 +164,10 @@ final class FileSource implements SourceSession, Catalog {
   }
 
   private Table shape(Selection selection, List<Column> expected) {
-    List<StoredFile> files = files(selection);
-    List<String> names = names(selection);
-    Format plain = format(files.get(0));
-    Optional<Format> naming = plain.naming(names);
-    Io.Work<List<Column>> describe = () -> naming.orElse(plain).columns(files, expected);
-    Table table =
-        Table.of(
-            selection.table(),
-            Table.Storage.ORDINARY,
-            files.size() == 1
-                ? Io.on(files.get(0), describe)
-                : Io.call(folder.storage(), describe));
-    if (names.isEmpty() || naming.isPresent()) {
-      return table;
-    }
     return Table.of(
-        table.name(),
-        table.storage(),
-        names.stream()
-            .map(
-                name ->
-                    table
-                        .column(name)
-                        .orElseThrow(
-                            () ->
-                                StoreException.permanent(
-                                    "It has no column "
-                                        + name
-                                        + "; a file's select list takes names alone.")))
-            .toList());
+        selection.table(),
+        Table.Storage.ORDINARY,
+        new FileColumns(folder, files(selection), FileColumns.names(selection)).find(expected));
   }
 
   private List<StoredFile> files(Selection selection) {
@@ -196,24 +176,6 @@ final class FileSource implements SourceSession, Catalog {
           "A file runs no SQL, so it takes neither --source-query nor --source-where.");
     }
     return folder.filesOf(selection.table());
-  }
-
-  /** Empty for all columns. */
-  private static List<String> names(Selection selection) {
-    String list = requireNonNullElse(selection.projection(), "*").strip();
-    List<String> names = new ArrayList<>();
-    Matcher name = LISTED_NAME.matcher(list);
-    for (int end = 0; end < list.length() && !list.equals("*"); end = name.end()) {
-      if (!name.find()) {
-        throw StoreException.permanent(
-            "The columns '" + list + "' are not names with commas between them.");
-      }
-      names.add(
-          name.group(1) != null
-              ? name.group(1).replace("\"\"", "\"")
-              : requireNonNullElse(name.group(2), name.group(3)));
-    }
-    return names;
   }
 
   private FileTypes.Type type() {

@@ -47,11 +47,12 @@ record FileSplitter(Folder folder) implements Splitter {
         flush(gathered, chunks);
         gatheredRows = 0;
       }
+      Piece whole = Piece.of(file);
       if (rows > request.rowsEach()) {
         Io.on(file, () -> format(file).split(file, request.rowsEach()))
-            .forEach(chunk -> chunks.add(Piece.of(file, chunk).line()));
+            .forEach(chunk -> chunks.add(whole.withChunk(chunk).line()));
       } else {
-        gathered.add(Piece.of(file, ChunkPlan.EVERYTHING).line());
+        gathered.add(whole.line());
         gatheredRows += rows;
       }
     }

@@ -37,14 +37,20 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
               earlier.isPresent()
                   ? earlier.get()
                   : join(staging, replacing ? Optional.empty() : base(storage, path), columns);
-          boolean waiting = storage.find(stage.pathOf(whole)).isPresent();
-          Optional<StoredFile> present = base(storage, path);
-          if (waiting && (replacing || version(present).equals(whole.base()))) {
-            records.validate();
-            storage.move(stage.pathOf(whole), path);
-          } else if (present.map(StoredFile::size).orElse(0L) != whole.size()) {
-            throw StoreException.permanent(
-                path + " was changed by someone else while it was published. Run the job again.");
+          Placement placement = new Placement(storage, whole, stage.pathOf(whole), path);
+          Io.Deed beforeMove =
+              () -> {
+                records.validate();
+                new BlankFiles(folder).noteColumns(stage.pathOf(whole), path, whole.rows() == 0 && whole.base().isEmpty(), columns);
+              };
+          if (!(replacing
+              ? placement.replace(beforeMove)
+              : placement.extend(beforeMove, earlier.isPresent()))) {
+            JournalRecords apart = ledger.records();
+            new Stage(folder, apart, staging).forgetWhole(whole);
+            apart.commit();
+            throw StoreException.passing(
+                path + " was changed by another writer, and does not have the new rows yet.");
           }
         });
   }
@@ -77,24 +83,32 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
     if (parts.size() != stage.chunks() || parts.isEmpty()) {
       throw StoreException.passing("The staged rows were lost.");
     }
+    Format format = folder.format(folder.typeToWrite());
+    if (base.isPresent()) {
+      checkColumns(format, base.get(), columns);
+    }
     String path =
-        folder
-            .format(folder.typeToWrite())
-            .join(base.orElse(null), List.copyOf(parts.keySet()), columns, stage.newPath());
+        format.join(base.orElse(null), List.copyOf(parts.keySet()), columns, stage.newPath());
     StoredFile file = folder.storage().find(path).orElseThrow(() -> new NoSuchFileException(path));
     Stage.Part whole =
         new Stage.Part(
             file.name(),
             parts.values().stream().mapToLong(Long::longValue).sum(),
             file.size(),
-            version(base));
+            base.map(StoredFile::sizeAndVersion).orElse(""));
     stage.addWhole(whole);
     records.validate();
     apart.commit();
     return whole;
   }
 
-  private static String version(Optional<StoredFile> file) {
-    return file.map(found -> found.size() + "-" + found.version()).orElse("");
+  /** The parts have their fields in the order of the file that was there when the run began. */
+  private static void checkColumns(Format format, StoredFile base, List<Column> columns) {
+    List<String> now = Column.names(Io.on(base, () -> format.extend(base, columns)));
+    if (!now.toString().equalsIgnoreCase(Column.names(columns).toString())) {
+      throw StoreException.permanent(
+          "%s now has the columns %s, and the run was planned for %s. No row was added. Run the job again."
+              .formatted(base.name(), now, Column.names(columns)));
+    }
   }
 }

@@ -54,6 +54,10 @@ final class Folder {
     return glob.isPresent();
   }
 
+  Partitions partitions() {
+    return new Partitions(prefix);
+  }
+
   /** Where the ledger and the parts lie, on the same disk as the files. */
   String workPath() {
     return prefix + ".rowferry";

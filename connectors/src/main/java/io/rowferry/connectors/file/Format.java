@@ -34,6 +34,16 @@ public interface Format {
     return Optional.empty();
   }
 
+  /** Whether a file with no rows still says what its columns are. */
+  default boolean namesColumns() {
+    return true;
+  }
+
+  /** Whether the file holds neither a row nor the names of columns. */
+  default boolean isBlank(StoredFile file) throws IOException {
+    return false;
+  }
+
   /** About how many rows the file has, at little cost. */
   long estimateRows(StoredFile file) throws IOException;
 
@@ -87,5 +97,10 @@ public interface Format {
   /** A chunk's rows, as in a {@link RowStream}. */
   interface Rows extends Closeable {
     @Nullable RowBatch next() throws IOException;
+
+    /** As {@link RowStream#skipped}. */
+    default long skipped() {
+      return 0;
+    }
   }
 }

@@ -14,8 +14,8 @@ final class Glob {
   private static final Pattern WILDCARD = Pattern.compile("\\*\\*/|[*?]");
   private static final Pattern PIECE = Pattern.compile("\\*\\*/|[*?]|[^*?]+");
 
-  /** Spark and Hive leave this marker beside their files. */
-  private static final Pattern HIDDEN = Pattern.compile("(^|/)(\\.|_SUCCESS$)");
+  /** Spark and Hive leave a marker beside their files, and unfinished ones in a folder. */
+  private static final Pattern HIDDEN = Pattern.compile("(^|/)(\\.|_SUCCESS$|_temporary/)");
 
   private final String prefix;
   private final String rest;

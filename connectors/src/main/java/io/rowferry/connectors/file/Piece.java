@@ -2,6 +2,7 @@ package io.rowferry.connectors.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.StoreException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -9,8 +10,13 @@ import java.util.List;
 
 /** A format's chunk of one version of a file. A table's chunk is some of these, one to a line. */
 record Piece(String path, String version, String chunk) {
-  static Piece of(StoredFile file, String chunk) {
-    return new Piece(file.path(), versionOf(file), chunk);
+  /** The whole file, as it is now. */
+  static Piece of(StoredFile file) {
+    return new Piece(file.path(), versionOf(file), ChunkPlan.EVERYTHING);
+  }
+
+  Piece withChunk(String part) {
+    return new Piece(path, version, part);
   }
 
   static List<Piece> parse(String lines) {
@@ -33,7 +39,8 @@ record Piece(String path, String version, String chunk) {
   /** In another version, the chunk's bounds would mean other rows. */
   StoredFile file(Storage storage) {
     return Io.call(storage, () -> storage.find(path))
-        .filter(file -> versionOf(file).equals(version))
+        // A plan of version 0.1 has no change mark.
+        .filter(file -> file.sizeAndVersion().equals(version) || versionOf(file).equals(version))
         .orElseThrow(
             () ->
                 StoreException.permanent(
@@ -42,6 +49,7 @@ record Piece(String path, String version, String chunk) {
   }
 
   private static String versionOf(StoredFile file) {
-    return file.size() + "-" + file.version();
+    String mark = Io.on(file, () -> file.storage().changeMark(file.path()));
+    return file.sizeAndVersion() + (mark.isEmpty() ? "" : " " + mark);
   }
 }

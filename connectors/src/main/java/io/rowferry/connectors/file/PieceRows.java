@@ -13,6 +13,7 @@ final class PieceRows implements RowStream {
   private final List<Piece> pieces;
   private final Opener opener;
   private int current;
+  private long skipped;
   private @Nullable Open open;
 
   interface Opener {
@@ -40,11 +41,17 @@ final class PieceRows implements RowStream {
       if (batch.isPresent()) {
         return batch.get();
       }
+      skipped += rows.skipped();
       close();
       // Throws if the file was written to while it was read.
       piece.file(storage);
     }
     return null;
+  }
+
+  @Override
+  public long skipped() {
+    return skipped;
   }
 
   void close() {

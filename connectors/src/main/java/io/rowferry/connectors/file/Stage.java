@@ -136,6 +136,13 @@ final class Stage {
     records.insert(Map.of(key(WHOLE), whole.text()));
   }
 
+  /** Has the parts joined anew, unless another attempt has already done so. */
+  void forgetWhole(Part whole) {
+    if (records.get(key(WHOLE), Records.Lock.EXCLUSIVE).equals(Optional.of(whole.text()))) {
+      records.delete(key(WHOLE));
+    }
+  }
+
   private Records.Key key(String record) {
     return new Records.Key(SCOPE, name, record);
   }

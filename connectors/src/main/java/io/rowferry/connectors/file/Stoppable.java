@@ -90,6 +90,18 @@ final class Stoppable implements Storage {
   }
 
   @Override
+  public boolean moveIfUnchanged(String from, String to, Optional<StoredFile> expected)
+      throws IOException {
+    check();
+    return storage.moveIfUnchanged(from, to, expected);
+  }
+
+  @Override
+  public String changeMark(String path) throws IOException {
+    return storage.changeMark(path);
+  }
+
+  @Override
   public void delete(String path) throws IOException {
     storage.delete(path);
   }

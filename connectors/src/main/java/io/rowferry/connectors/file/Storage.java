@@ -54,6 +54,30 @@ public interface Storage extends AutoCloseable {
    */
   void move(String from, String to) throws IOException;
 
+  /**
+   * The same, unless someone has changed the file that would be replaced. A storage that has no
+   * conditional write looks at the file just before.
+   *
+   * @param expected that file as it was found; empty if there was none
+   * @return false if nothing was moved
+   */
+  default boolean moveIfUnchanged(String from, String to, Optional<StoredFile> expected)
+      throws IOException {
+    if (!find(to).map(StoredFile::sizeAndVersion).equals(expected.map(StoredFile::sizeAndVersion))) {
+      return false;
+    }
+    move(from, to);
+    return true;
+  }
+
+  /**
+   * Where a file's version can be set, as a time of modification can: a further mark that changes
+   * with the content. Empty in any other storage.
+   */
+  default String changeMark(String path) throws IOException {
+    return "";
+  }
+
   /** Removes the file if it is there. */
   void delete(String path) throws IOException;
 

@@ -14,6 +14,10 @@ public record StoredFile(Storage storage, String path, long size, String version
     return path.substring(path.lastIndexOf('/') + 1);
   }
 
+  public String sizeAndVersion() {
+    return size + "-" + version;
+  }
+
   public InputStream read(long start, long end) throws IOException {
     return storage.read(path, start, end);
   }

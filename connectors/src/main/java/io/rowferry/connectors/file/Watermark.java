@@ -24,21 +24,29 @@ final class Watermark {
   static RowStream rowsSince(Selection.Since since, RowStream rows, int kept, int batchRows) {
     BigDecimal start = rank(since.value()).orElseThrow();
     RowBatch later = new RowBatch(kept, batchRows);
-    return () -> {
-      RowBatch batch = rows.next();
-      if (batch == null) {
-        return null;
-      }
-      later.clear();
-      for (int row = 0; row < batch.rows(); row++) {
-        String value = batch.text(row, kept);
-        // A value that has no rank is let through, for the sink to judge.
-        int order = value == null ? 0 : rank(value).map(rank -> rank.compareTo(start)).orElse(1);
-        if (order > 0 || (order == 0 && since.inclusive())) {
-          later.addRow(batch, row);
+    return new RowStream() {
+      @Override
+      public @Nullable RowBatch next() {
+        RowBatch batch = rows.next();
+        if (batch == null) {
+          return null;
         }
+        later.clear();
+        for (int row = 0; row < batch.rows(); row++) {
+          String value = batch.text(row, kept);
+          // A value that has no rank is let through, for the sink to judge.
+          int order = value == null ? 0 : rank(value).map(rank -> rank.compareTo(start)).orElse(1);
+          if (order > 0 || (order == 0 && since.inclusive())) {
+            later.addRow(batch, row);
+          }
+        }
+        return later;
       }
-      return later;
+
+      @Override
+      public long skipped() {
+        return rows.skipped();
+      }
     };
   }
 

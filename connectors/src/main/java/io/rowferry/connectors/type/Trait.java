@@ -37,6 +37,8 @@ public enum Trait {
   DURATION,
   /** JSON is stored parsed: spacing, the order of keys and repeated keys are lost. */
   NORMALIZED,
+  /** JSON is a value in a line of JSON, so it can have no line break and no spaces around it. */
+  ONE_LINE,
   /** An OTHER type that rounds what it is given without a word. */
   ROUNDS,
   /** An OTHER type that may read another type's spelling, and drop what it has no room for. */

@@ -42,7 +42,7 @@ class SavedCsvTest {
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.strip(),
-        "\n" + CLEAN.replace("\n2", "\n\n  \n,,,,\n2") + ",,,,\n\n",
+        "\n" + CLEAN.replace("\n2", "\n\n  \n2") + ",,,,\n\n",
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("true", "TRUE").replace("id,name", "id ,name "),
         CLEAN.replaceAll(",(?! )", ", "),

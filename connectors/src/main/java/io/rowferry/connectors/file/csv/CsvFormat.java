@@ -40,6 +40,7 @@ record CsvFormat(
     List<String> listed)
     implements Format {
   private static final Pattern PLACE = Pattern.compile(", field (\\d+)");
+  private static final String NO_EMPTY_ROWS = ", no empty rows";
   private static final Map<String, String> LINE_ENDS =
       Map.of("\n", ", LF", "\r", ", CR", "\r\n", ", CRLF");
 
@@ -56,6 +57,16 @@ record CsvFormat(
   @Override
   public List<Column> columns(List<StoredFile> files, List<Column> expected) throws IOException {
     return new CsvSurvey(this, new Expectation(expected)).columns(files);
+  }
+
+  @Override
+  public boolean namesColumns() {
+    return dialect.header();
+  }
+
+  @Override
+  public boolean isBlank(StoredFile file) throws IOException {
+    return input.isBlank(file);
   }
 
   @Override
@@ -99,7 +110,7 @@ record CsvFormat(
                 })
             .toArray();
     return new TextRows(
-        new CsvRows(file, Cut.of(file, chunk), dialect, layout, naming.fields()),
+        new CsvRows(file, Cut.of(file, chunk), dialect, layout, naming.fields(), columns.stream().noneMatch(column -> column.nativeType().contains(NO_EMPTY_ROWS))),
         file.name(),
         columns,
         indexes,
@@ -170,6 +181,11 @@ record CsvFormat(
 
   static Column placed(Column column, int index) {
     return noted(column, ", field " + (index + 1));
+  }
+
+  /** For a table whose sink cannot hold a row of NULLs. */
+  static Column withoutEmptyRows(Column column) {
+    return noted(column, NO_EMPTY_ROWS);
   }
 
   private static Column noted(Column column, String note) {

@@ -18,11 +18,24 @@ final class CsvRows implements Fields.Source {
   private final List<String> names;
   private final int[] unnamed;
   private final int leastWidth;
+  private final StoredFile file;
+  private final Cut cut;
+  private final boolean nullsFit;
   private boolean beforeHeader;
+  private long skipped;
 
-  /** {@code names} has one for each field, for messages. */
-  CsvRows(StoredFile file, Cut cut, Dialect dialect, Layout layout, List<String> names)
+  /**
+   * Opens the chunk.
+   *
+   * @param names one for each field, for messages
+   * @param nullsFit whether the sink could hold a row that has only NULLs
+   */
+  CsvRows(
+      StoredFile file, Cut cut, Dialect dialect, Layout layout, List<String> names, boolean nullsFit)
       throws IOException {
+    this.file = file;
+    this.cut = cut;
+    this.nullsFit = nullsFit;
     this.layout = layout;
     this.dialect = dialect;
     this.names = names;
@@ -34,20 +47,28 @@ final class CsvRows implements Fields.Source {
     }
     leastWidth = width;
     beforeHeader = dialect.header() && cut.start() == 0;
-    records =
-        new CsvRecords(
-            TextInput.open(file, layout.head(), cut), dialect, layout.syntax(), cut.line());
+    records = open(cut);
   }
 
   @Override
-  public @Nullable Fields next() {
+  public @Nullable Fields next() throws IOException {
     if (beforeHeader) {
       beforeHeader = false;
       records.next();
     }
+    long doubtfulLine = 0;
     Fields fields = records.next();
-    while (fields != null && records.isBlank() && !keepsBlank(fields)) {
-      fields = records.next();
+    for (; fields != null && records.isBlank() && !keepsBlank(fields); fields = records.next()) {
+      skipped += fields.count() > 1 ? 1 : 0;
+      if (doubtfulLine == 0 && mayBeRowOfNulls(fields)) {
+        doubtfulLine = fields.line();
+      }
+    }
+    if (doubtfulLine > 0 && (fields != null || hasRowsAfterChunk())) {
+      throw StoreException.permanent(
+          ("Line %d has only delimiters. It may be a row of NULLs, or a spreadsheet's empty row."
+                  + " Give the parameter %2$s=false to load such rows, or %2$s=true to skip them.")
+              .formatted(doubtfulLine, Dialect.EMPTY_LINES));
     }
     if (fields != null) {
       check(fields);
@@ -56,20 +77,59 @@ final class CsvRows implements Fields.Source {
   }
 
   @Override
+  public long skipped() {
+    return skipped;
+  }
+
+  @Override
   public void close() throws IOException {
     records.close();
   }
 
+  private CsvRecords open(Cut range) throws IOException {
+    return new CsvRecords(
+        TextInput.open(file, layout.head(), range), dialect, layout.syntax(), range.line());
+  }
+
   /** In a table of one column, an empty line is how NULL is spelt. */
   private boolean keepsBlank(Fields fields) {
-    return dialect
-        .keepsEmptyRows()
-        .orElse(
-            layout.width() == 1
-                || (fields.count() > 1
-                    && (layout.quotedHeader()
-                        || !dialect.header()
-                        || dialect.quote() == Dialect.NONE)));
+    return (layout.width() == 1 || fields.count() > 1)
+        && dialect
+            .keepsEmptyRows()
+            .orElse(
+                layout.width() == 1
+                    || layout.quotedHeader()
+                    || !dialect.header()
+                    || dialect.quote() == Dialect.NONE);
+  }
+
+  private boolean mayBeRowOfNulls(Fields fields) {
+    return nullsFit
+        && dialect.keepsEmptyRows().isEmpty()
+        && fields.count() > 1
+        && fields.count() >= leastWidth
+        && fields.count() <= layout.width();
+  }
+
+  private boolean hasRowsAfterChunk() throws IOException {
+    if (cut.end() >= file.size()) {
+      return false;
+    }
+    // Any line but the first will do, since only there is a title skipped.
+    try (CsvRecords rest = open(new Cut(cut.end(), file.size(), 2))) {
+      while (rest.next() != null) {
+        if (!rest.isBlank()) {
+          return true;
+        }
+      }
+      return false;
+    } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.TRANSIENT) {
+        throw e;
+      }
+      // A malformed row is a row, and its own chunk says on which line.
+      return true;
+    }
   }
 
   private void check(Fields fields) {

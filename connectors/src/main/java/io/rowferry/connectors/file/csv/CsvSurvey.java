@@ -1,5 +1,6 @@
 package io.rowferry.connectors.file.csv;
 
+import io.rowferry.connectors.file.text.TextInput;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.StoredFile;
 import io.rowferry.connectors.file.text.ColumnSurvey;
@@ -55,12 +56,23 @@ record CsvSurvey(CsvFormat format, Expectation expected) {
                   surveys,
                   file.equals(first)));
     }
-    List<Column> columns = ColumnSurvey.columns(surveys);
+    boolean nullsFit = nullsFit(names);
+    List<Column> columns =
+        ColumnSurvey.columns(surveys).stream()
+            .map(column -> nullsFit ? column : CsvFormat.withoutEmptyRows(column))
+            .toList();
     return format.isByPlace()
         ? IntStream.range(0, columns.size())
             .mapToObj(i -> CsvFormat.placed(columns.get(i), i))
             .toList()
         : columns;
+  }
+
+  private boolean nullsFit(List<String> names) {
+    return IntStream.range(0, names.size())
+        .mapToObj(place -> expected.of(names.get(place), place, names.size()))
+        .flatMap(Optional::stream)
+        .allMatch(Column::nullable);
   }
 
   private Naming naming(Layout layout) {
@@ -69,7 +81,7 @@ record CsvSurvey(CsvFormat format, Expectation expected) {
     }
     int width = layout.width() > 0 ? layout.width() : expected.columns().size();
     if (width == 0) {
-      throw StoreException.permanent("The file is empty, and nothing says what its columns are.");
+      throw TextInput.blank();
     }
     return new Naming(
         expected
@@ -95,7 +107,7 @@ record CsvSurvey(CsvFormat format, Expectation expected) {
     ColumnSurvey[] all = surveys.toArray(ColumnSurvey[]::new);
     String fileName = file.name();
     try (CsvRows rows =
-        new CsvRows(file, Cut.whole(file), format.dialect(), layout, naming.fields())) {
+        new CsvRows(file, Cut.whole(file), format.dialect(), layout, naming.fields(), nullsFit(names))) {
       long count = 0;
       for (Fields fields; (fields = rows.next()) != null; ) {
         for (int i = 0; i < all.length; i++) {

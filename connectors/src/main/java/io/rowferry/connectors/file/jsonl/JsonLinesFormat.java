@@ -1,5 +1,6 @@
 package io.rowferry.connectors.file.jsonl;
 
+import java.util.BitSet;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.JsonRows;
@@ -39,8 +40,10 @@ import org.jspecify.annotations.Nullable;
  * JSON Lines. Every line is looked at for the columns, so a rare key is never missed. In a column
  * of JSON, {@code null} is that value, and NULL is a key that is left out.
  */
-record JsonLinesFormat(Conventions conventions, TextInput input, TextOutput output)
+record JsonLinesFormat(Conventions conventions, TextInput input, TextOutput output, boolean keepsSpacing)
     implements Format {
+  static final String KEEP_SPACING = "format.keepJsonSpacing";
+
   /** More than any database takes; a file that uses values as keys would fill the heap. */
   private static final int MOST_COLUMNS = 4096;
 
@@ -81,9 +84,19 @@ record JsonLinesFormat(Conventions conventions, TextInput input, TextOutput outp
             name -> !name.isEmpty() && indexes.keySet().stream().noneMatch(name::equalsIgnoreCase))
         .forEach(name -> indexes.computeIfAbsent(name, adding));
     if (surveys.isEmpty()) {
-      throw StoreException.permanent("The file is empty, and nothing says what its columns are.");
+      throw TextInput.blank();
     }
     return ColumnSurvey.columns(surveys);
+  }
+
+  @Override
+  public boolean namesColumns() {
+    return false;
+  }
+
+  @Override
+  public boolean isBlank(StoredFile file) throws IOException {
+    return input.isBlank(file);
   }
 
   @Override
@@ -110,9 +123,14 @@ record JsonLinesFormat(Conventions conventions, TextInput input, TextOutput outp
             .mapToInt(
                 name -> name.isEmpty() ? -1 : indexes.computeIfAbsent(name, key -> indexes.size()))
             .toArray();
+    BitSet verbatim = new BitSet();
+    IntStream.range(0, places.length)
+        .filter(i -> places[i] >= 0 && columns.get(i).type().kind() == Kind.JSON)
+        .forEach(i -> verbatim.set(places[i]));
     return new TextRows(
         new JsonRecords(
-            file, input.head(file), Cut.of(file, chunk), key -> indexes.getOrDefault(key, -1)),
+                file, input.head(file), Cut.of(file, chunk), key -> indexes.getOrDefault(key, -1))
+            .keepingEscapes(verbatim),
         file.name(),
         columns,
         places,
@@ -121,7 +139,17 @@ record JsonLinesFormat(Conventions conventions, TextInput input, TextOutput outp
 
   @Override
   public List<Column> design(List<Column> wanted) {
-    return Expectation.design(wanted);
+    return Expectation.design(wanted).stream()
+        .map(
+            column ->
+                keepsSpacing && column.type().kind() == Kind.JSON
+                    ? Column.of(
+                        column.name(),
+                        column.nativeType(),
+                        column.type().with(Trait.ONE_LINE),
+                        column.nullable())
+                    : column)
+        .toList();
   }
 
   /** Each line names its own keys, so any rows can follow; only the first line is checked. */
@@ -149,6 +177,7 @@ record JsonLinesFormat(Conventions conventions, TextInput input, TextOutput outp
           rows,
           batch -> {
             text.reset();
+            IntStream.of(all).filter(nested).forEach(column -> joinLines(batch, column));
             for (int row = 0; row < batch.rows(); row++) {
               json.write(generator, batch, row, anyNested ? written(batch, row, nested) : all);
               generator.writeRaw('\n');
@@ -166,13 +195,26 @@ record JsonLinesFormat(Conventions conventions, TextInput input, TextOutput outp
     return output.join(existing, parts, "", "\n", path);
   }
 
+  /** A line break in JSON can only be spacing, and a row must stay on one line. */
+  private static void joinLines(RowBatch batch, int column) {
+    byte[] data = batch.data();
+    for (int row = 0; row < batch.rows(); row++) {
+      int start = batch.start(row, column);
+      for (int i = start; i < start + batch.length(row, column); i++) {
+        if (data[i] == '\n' || data[i] == '\r') {
+          data[i] = ' ';
+        }
+      }
+    }
+  }
+
   private static int[] written(RowBatch batch, int row, IntPredicate nested) {
     return IntStream.range(0, batch.columns())
         .filter(column -> !nested.test(column) || !batch.isNull(row, column))
         .toArray();
   }
 
-  /** A value's line breaks are written as spaces, so its spacing must not count. */
+  /** A value's line breaks may have been written as spaces, so its spacing must not count. */
   private static ValueType type(ValueType other) {
     return other.kind() == Kind.JSON
         ? ValueType.of(Kind.JSON).with(Trait.NORMALIZED)

@@ -19,7 +19,7 @@ public final class JsonLinesProvider implements FormatProvider {
 
   @Override
   public boolean takes(String parameter) {
-    return Conventions.PARAMETERS.stream().anyMatch(parameter::equalsIgnoreCase);
+    return parameter.equalsIgnoreCase(JsonLinesFormat.KEEP_SPACING) || Conventions.PARAMETERS.stream().anyMatch(parameter::equalsIgnoreCase);
   }
 
   @Override
@@ -34,6 +34,6 @@ public final class JsonLinesProvider implements FormatProvider {
     return new JsonLinesFormat(
         new Conventions(said.dates(), Style.POINT, said.infers(), false),
         new TextInput(parameters),
-        new TextOutput(parameters, gzip));
+        new TextOutput(parameters, gzip), parameters.flag(JsonLinesFormat.KEEP_SPACING).orElse(true));
   }
 }

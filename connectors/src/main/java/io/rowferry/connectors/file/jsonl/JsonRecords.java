@@ -2,6 +2,7 @@ package io.rowferry.connectors.file.jsonl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.BitSet;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -35,6 +36,7 @@ final class JsonRecords implements Fields.Source {
   private final Charset charset;
   private final Function<String, Integer> indexes;
   private final Fields fields = new Fields();
+  private final BitSet verbatim = new BitSet();
   private long line;
 
   /** {@code indexes} gives a key's field, or -1 to pass it over. */
@@ -44,6 +46,12 @@ final class JsonRecords implements Fields.Source {
     this.charset = head.charset();
     this.indexes = indexes;
     this.line = cut.line() - 1;
+  }
+
+  /** In these fields, which are columns of JSON, a string too keeps its text to the letter. */
+  JsonRecords keepingEscapes(BitSet jsonFields) {
+    verbatim.or(jsonFields);
+    return this;
   }
 
   @Override
@@ -94,8 +102,9 @@ final class JsonRecords implements Fields.Source {
 
   private boolean set(int index, JsonParser parser, char[] text) throws IOException {
     JsonToken token = parser.currentToken();
-    if (token.isStructStart()) {
-      int from = (int) parser.currentLocation().getCharOffset() - 1;
+    if (token.isStructStart() || (token == JsonToken.VALUE_STRING && verbatim.get(index))) {
+      int from = (int) parser.currentTokenLocation().getCharOffset();
+      parser.finishToken();
       int to = (int) parser.skipChildren().currentLocation().getCharOffset();
       return fields.set(index, Fields.Form.NESTED, text, from, to);
     }

@@ -191,6 +191,15 @@ final class LocalStorage implements Storage {
     syncFolderOf(target);
   }
 
+  /** {@code cp -p} and {@code rsync -t} set the time of modification, but cannot set this one. */
+  @Override
+  public String changeMark(String path) throws IOException {
+    Path file = Path.of(path);
+    return file.getFileSystem().supportedFileAttributeViews().contains("unix")
+        ? Files.getAttribute(file, "unix:ctime").toString()
+        : "";
+  }
+
   @Override
   public void delete(String path) throws IOException {
     Files.deleteIfExists(Path.of(path));

@@ -24,6 +24,8 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 final class Decoder extends PrimitiveConverter {
   private static final long SECONDS_PER_DAY = 86_400;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
+  private static final long MICROS_PER_SECOND = 1_000_000;
+  private static final long MICROS_PER_DAY = SECONDS_PER_DAY * MICROS_PER_SECOND;
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
   private static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
 
@@ -112,12 +114,25 @@ final class Decoder extends PrimitiveConverter {
     } else if (kind == Kind.FLOAT) {
       Spelling.addFloat(batch, half(bytes.order(ByteOrder.LITTLE_ENDIAN).getShort()));
     } else {
-      long nanos = bytes.order(ByteOrder.LITTLE_ENDIAN).getLong();
-      addMoment(
-          (bytes.getInt() - JULIAN_DAY_OF_1970) * SECONDS_PER_DAY
-              + Math.floorDiv(nanos, NANOS_PER_SECOND),
-          (int) Math.floorMod(nanos, NANOS_PER_SECOND));
+      addInt96(bytes.order(ByteOrder.LITTLE_ENDIAN).getLong(), bytes.getInt());
     }
+  }
+
+  /**
+   * Spark counts microseconds from the first Julian day in a long, which overflows for its last
+   * 6,000 years. They come out as years that are earlier than any that Spark has.
+   */
+  private void addInt96(long nanos, int julianDay) {
+    long second =
+        (julianDay - JULIAN_DAY_OF_1970) * SECONDS_PER_DAY + Math.floorDiv(nanos, NANOS_PER_SECOND);
+    long nano = Math.floorMod(nanos, NANOS_PER_SECOND);
+    long micros = second * MICROS_PER_SECOND + nano / 1000;
+    // Counting them from 1970 overflows the other way, and so undoes it.
+    if (second < 0 && micros > 0 && julianDay >= Long.MIN_VALUE / MICROS_PER_DAY) {
+      second = Math.floorDiv(micros, MICROS_PER_SECOND);
+      nano = Math.floorMod(micros, MICROS_PER_SECOND) * 1000;
+    }
+    addMoment(second, (int) nano);
   }
 
   /** DuckDB writes an infinite date as the largest number, or as that with a minus. */

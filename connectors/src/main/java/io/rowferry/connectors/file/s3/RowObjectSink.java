@@ -92,6 +92,8 @@ final class RowObjectSink implements SinkSession, Catalog {
   public long load(TableName table, List<Column> columns, RowStream rows) {
     int keys = shape.key(columns);
     int contents = shape.content(columns);
+    boolean unique = columns.get(keys).nativeType().equals(RowObjects.UNIQUE);
+    DistinctKeys distinct = new DistinctKeys(bucket, records.step());
     long count = 0;
     try (Requests requests = new Requests(bucket)) {
       for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
@@ -101,10 +103,15 @@ final class RowObjectSink implements SinkSession, Catalog {
           }
           String key = key(requireNonNull(batch.text(row, keys)), columns.get(keys));
           byte[] content = requireNonNull(batch.cell(row, contents));
+          long number = count + row;
           requests.start(
               Math.max(1, Math.min(MOST_AT_ONCE, BYTES_AT_ONCE / (content.length + 1))),
               () -> {
-                Upload.put(bucket, key, content, content.length);
+                if (unique) {
+                  Upload.put(bucket, key, content, content.length);
+                } else {
+                  distinct.put(key, content, number);
+                }
                 return key;
               });
         }

@@ -18,6 +18,9 @@ record RowObjects(String keyColumn, String contentColumn) implements Designer {
   static final String KEY = "row.keyColumn";
   static final String CONTENT = "row.contentColumn";
 
+  /** The native type of a key that no two rows share. */
+  static final String UNIQUE = "unique key";
+
   static Optional<RowObjects> of(Parameters parameters) {
     return parameters.flag(IS_OBJECT).orElse(false)
         ? Optional.of(new RowObjects(required(parameters, KEY), required(parameters, CONTENT)))
@@ -41,7 +44,7 @@ record RowObjects(String keyColumn, String contentColumn) implements Designer {
             .map(
                 column -> {
                   if (column.equals(key)) {
-                    return Column.of(column.name(), "key", ValueType.of(Kind.TEXT), false);
+                    return Column.of(column.name(), wanted.primaryKey().equals(List.of(key.name())) ? UNIQUE : "key", ValueType.of(Kind.TEXT), false);
                   } else if (column.equals(content)) {
                     return Column.of(column.name(), "content", contentType(column.type()), false);
                   }
@@ -52,9 +55,9 @@ record RowObjects(String keyColumn, String contentColumn) implements Designer {
         List.of(),
         columns,
         List.of(),
-        wanted.primaryKey().equals(List.of(key.name()))
-            ? List.of()
-            : List.of(key.name() + " is not the primary key; rows that share it make one object."));
+        List.of(
+            "Each row's object is written over, and none is removed. The object of a row that the"
+                + " source no longer has stays."));
   }
 
   @Override

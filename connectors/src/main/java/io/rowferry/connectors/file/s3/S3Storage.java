@@ -157,6 +157,22 @@ final class S3Storage implements Storage {
     delete(from);
   }
 
+  /** Not by CopyObject, since MinIO and others ignore a condition on its destination. */
+  @Override
+  public boolean moveIfUnchanged(String from, String to, Optional<StoredFile> expected)
+      throws IOException {
+    StoredFile file = existing(from);
+    checkConditions(from + "-probe", expected.isPresent(), Upload.needsParts(file.size()));
+    abandonUploads(to);
+    Condition unchanged =
+        expected.map(found -> Condition.hasVersion(found.version())).orElse(Condition.ABSENT);
+    boolean moved = complete(new Upload(bucket, to, false), upload -> upload.copy(file), unchanged);
+    if (moved) {
+      delete(from);
+    }
+    return moved;
+  }
+
   @Override
   public boolean createIfAbsent(String path, byte[] content) throws IOException {
     String writer = UUID.randomUUID().toString();
@@ -202,18 +218,30 @@ final class S3Storage implements Storage {
   }
 
   private boolean putIfAbsent(String path, byte[] content, String writer) throws IOException {
-    Body body = Body.of(content, content.length);
-    PutObjectRequest request =
-        PutObjectRequest.builder()
-            .bucket(bucket.name())
-            .key(path)
-            .ifNoneMatch("*")
-            .metadata(Map.of(WRITER, writer))
-            .contentMD5(body.md5())
-            .build();
-    return bucket
-        .callUnless("PreconditionFailed", path, s3 -> s3.putObject(request, body.content()))
-        .isPresent();
+    return Upload.put(
+        bucket, path, content, content.length, Condition.ABSENT, Map.of(WRITER, writer));
+  }
+
+  /** A server that does not know a condition writes anyway, so try one that cannot hold. */
+  private void checkConditions(String key, boolean ifMatch, boolean inParts) throws IOException {
+    Upload.put(bucket, key, new byte[1], 1);
+    boolean ignored =
+        complete(
+            new Upload(bucket, key, false),
+            upload -> {
+              upload.write(1);
+              if (inParts) {
+                upload.endInParts();
+              }
+            },
+            ifMatch ? Condition.hasVersion('"' + "0".repeat(32) + '"') : Condition.ABSENT);
+    delete(key);
+    if (ignored) {
+      throw StoreException.permanent(
+          ("The server ignores %s on a write, so adding rows could undo another writer's change."
+                  + " The object is as it was. Write the new rows to a new object, in complete mode.")
+              .formatted(ifMatch ? "If-Match" : "If-None-Match"));
+    }
   }
 
   /** An account that may not list uploads leaves them to the bucket's own rules. */
@@ -239,9 +267,14 @@ final class S3Storage implements Storage {
   }
 
   private static void complete(Upload upload, Filling content) throws IOException {
+    complete(upload, content, Condition.NONE);
+  }
+
+  private static boolean complete(Upload upload, Filling content, Condition condition)
+      throws IOException {
     try {
       content.fill(upload);
-      upload.finish();
+      return upload.finish(condition);
     } catch (IOException | RuntimeException failure) {
       try {
         upload.abandon();

@@ -102,10 +102,20 @@ final class Upload extends OutputStream {
     pass(piece, at, piece.size());
   }
 
-  void finish() throws IOException {
+  /** Sends what has been written as a part, however little it is. No more may be written. */
+  void endInParts() throws IOException {
+    sendPart();
+  }
+
+  /** Whether an object of this size goes up in parts. */
+  static boolean needsParts(long size) {
+    return size >= SMALLEST_PART;
+  }
+
+  /** False if the server found that the condition does not hold, and made no object. */
+  boolean finish(Condition condition) throws IOException {
     if (id == null) {
-      put(bucket, key, filling, filled);
-      return;
+      return put(bucket, key, filling, filled, condition, Map.of());
     }
     if (filled > 0) {
       sendPart();
@@ -117,17 +127,25 @@ final class Upload extends OutputStream {
                 part ->
                     CompletedPart.builder().partNumber(part.getKey()).eTag(part.getValue()).build())
             .toList();
-    bucket.call(
-        key,
-        s3 ->
-            s3.completeMultipartUpload(
-                request ->
-                    request
-                        .bucket(bucket.name())
-                        .key(key)
-                        .uploadId(id)
-                        .multipartUpload(upload -> upload.parts(all))));
+    boolean made =
+        condition.write(
+            bucket,
+            key,
+            s3 ->
+                s3.completeMultipartUpload(
+                    request ->
+                        request
+                            .bucket(bucket.name())
+                            .key(key)
+                            .uploadId(id)
+                            .ifMatch(condition.ifMatch())
+                            .ifNoneMatch(condition.ifNoneMatch())
+                            .multipartUpload(upload -> upload.parts(all))));
+    if (!made) {
+      abandon();
+    }
     id = null;
+    return made;
   }
 
   /** Gives up the parts, unless the object is finished. */
@@ -139,12 +157,32 @@ final class Upload extends OutputStream {
   }
 
   static void put(Bucket bucket, String key, byte[] bytes, int length) throws IOException {
+    put(bucket, key, bytes, length, Condition.NONE, Map.of());
+  }
+
+  /** As {@link #finish}, in one request. */
+  static boolean put(
+      Bucket bucket,
+      String key,
+      byte[] bytes,
+      int length,
+      Condition condition,
+      Map<String, String> metadata)
+      throws IOException {
     Body body = Body.of(bytes, length);
-    bucket.call(
+    return condition.write(
+        bucket,
         key,
         s3 ->
             s3.putObject(
-                request -> request.bucket(bucket.name()).key(key).contentMD5(body.md5()),
+                request ->
+                    request
+                        .bucket(bucket.name())
+                        .key(key)
+                        .ifMatch(condition.ifMatch())
+                        .ifNoneMatch(condition.ifNoneMatch())
+                        .metadata(metadata)
+                        .contentMD5(body.md5()),
                 body.content()));
   }
 

@@ -37,6 +37,11 @@ public final class Fields {
   public interface Source extends Closeable {
     /** Valid until the next call; null at the end. */
     @Nullable Fields next() throws IOException;
+
+    /** How many empty rows have been passed over so far. */
+    default long skipped() {
+      return 0;
+    }
   }
 
   public void begin(long firstLine) {

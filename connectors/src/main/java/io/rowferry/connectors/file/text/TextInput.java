@@ -2,6 +2,7 @@ package io.rowferry.connectors.file.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedReader;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.Parameters;
 import io.rowferry.connectors.file.StoredFile;
@@ -43,6 +44,23 @@ public final class TextInput {
     return StoreException.permanent(
         "%s is not %s text. Give the file's encoding in the parameter %s, such as windows-1252."
             .formatted(place, charset.name(), ENCODING));
+  }
+
+  public static StoreException blank() {
+    return StoreException.permanent(
+        "The file is empty, and nothing says what its columns are. Create the sink's table first,"
+            + " or leave the file out with --source-exclude.");
+  }
+
+  /** Whether the file has nothing but spaces and line breaks. */
+  public boolean isBlank(StoredFile file) throws IOException {
+    Head head = head(file);
+    if (head.whole() || !head.text().isBlank()) {
+      return head.text().isBlank();
+    }
+    try (BufferedReader text = new BufferedReader(open(file, head, Cut.whole(file)))) {
+      return text.lines().allMatch(String::isBlank);
+    }
   }
 
   public Head head(StoredFile file) throws IOException {

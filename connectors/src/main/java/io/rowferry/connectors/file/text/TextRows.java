@@ -35,6 +35,11 @@ public final class TextRows implements Format.Rows {
   }
 
   @Override
+  public long skipped() {
+    return source.skipped();
+  }
+
+  @Override
   public void close() throws IOException {
     source.close();
   }

@@ -1,0 +1,90 @@
+package io.rowferry.activities.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.testing.Copy;
+import io.rowferry.activities.testing.Db;
+import io.rowferry.activities.testing.Directory;
+import io.rowferry.activities.testing.ManualRun;
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.Store;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.ReplicationResult;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Files that someone else writes to while a run reads them or adds to them. */
+class ChangingFilesTest {
+  private final Directory folder = Directory.create();
+  private final Directory csv = folder.file("t.csv");
+  private final Db db =
+      Db.Flavor.SQLITE.create().run("CREATE TABLE t(id int PRIMARY KEY, v int)").fill("t", 2, "n, -n");
+  private final Copy append = Copy.of(db, csv, "t").with("mode", "append");
+
+  @Test
+  void aSourceIsKnownToHaveChangedThoughItsSizeAndTimeAreAsTheyWere() throws IOException {
+    Db sink = Db.Flavor.SQLITE.create();
+    Copy copy = Copy.of(csv.write("a\n1\n2\n"), sink).with("chunkRows", 1);
+    FileTime modified = Files.getLastModifiedTime(csv.location());
+    try (ManualRun run = new ManualRun(copy)) {
+      run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+    }
+    Files.setLastModifiedTime(csv.write("a\n3\n4\n").location(), modified);
+
+    assertThat(copy.with("resume", true).failure()).contains("t.csv has changed");
+    copy.with("resume", false).run();
+
+    assertThat(sink.all("t")).containsExactly("3", "4");
+  }
+
+  @Test
+  void rowsAreNotAddedToAFileThatWasMadeAgainWithItsColumnsInAnotherOrder() {
+    csv.write("id,v\n");
+    try (ManualRun run = new ManualRun(append)) {
+      run.copy(0);
+      csv.write("v,id\n");
+
+      assertThatThrownBy(run::complete).hasMessageContaining("now has the columns [v, id]");
+    }
+    assertThat(csv.text()).isEqualTo("v,id\n");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"REFUSED", "INTERRUPTED"})
+  void aResumeAddsNothingAfterTheMoveSucceededAndItsRecordFailed(Ending ending) {
+    csv.write("id,v\n");
+    try (ManualRun run = new ManualRun(append);
+        Store<SinkSession> store =
+            Connector.of("file:")
+                .openSink(new Address("file://" + csv.location(), null, null, Map.of()));
+        SinkSession sink = store.session()) {
+      run.copy(0);
+      TablePlan table = new Ledger(sink, run.run().id()).table(0);
+      sink.staging()
+          .publish(table.sink(), table.rows().target(), table.rows().mapping().targets(), false);
+      run.steps().abandon(run.run(), ending);
+    }
+    csv.write(csv.text() + "9,9\n");
+
+    append.with("resume", true).run();
+
+    assertThat(csv.text()).isEqualTo("id,v\n1,-1\n2,-2\n9,9\n");
+    assertThat(folder.leftovers()).isEmpty();
+  }
+}

@@ -1,0 +1,62 @@
+package io.rowferry.activities.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.testing.Copy;
+import io.rowferry.activities.testing.Db;
+import io.rowferry.activities.testing.Directory;
+import io.rowferry.activities.testing.ManualRun;
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.Store;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.ReplicationResult;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** PostgreSQL's {@code json} keeps its text to the letter. */
+class JsonTextTest {
+  private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, j json)";
+
+  private final Directory file = Directory.create().file("t.jsonl");
+  private final Db source = Db.Flavor.POSTGRES.create().run(TABLE);
+
+  @Test
+  void spacingAndEscapesSurviveJsonLines() {
+    source.run("INSERT INTO t VALUES (1, E'[1,\\t 2]'), (2, '\"\\u00e9\\/\"'), (3, '1.0E2')");
+    Db back = Db.Flavor.POSTGRES.create().run(TABLE);
+
+    Copy.of(source, file, "t").run();
+    Copy.of(file, back).run();
+
+    String texts = "SELECT id, j::text FROM t";
+    assertThat(back.rows(texts)).isEqualTo(source.rows(texts));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[1,\\n2]", "[1,\\r2]", "[1, 2] "})
+  void whatALineCannotKeepIsRefusedUnlessTheJobAllowsIt(String json) {
+    source.run("INSERT INTO t VALUES (7, E'" + json + "')");
+
+    assertThat(Copy.of(source, file, "t").failure())
+        .contains("7", "column j", "format.keepJsonSpacing=false");
+    Copy.of(source, file.parameters("format.keepJsonSpacing=false"), "t").runVerified();
+
+    assertThat(file.text()).matches("\\{\"id\":7,\"j\":\\[1, 2] ?}\n");
+  }
+}

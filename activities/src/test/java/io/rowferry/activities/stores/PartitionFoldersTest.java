@@ -1,0 +1,87 @@
+package io.rowferry.activities.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.testing.Copy;
+import io.rowferry.activities.testing.Db;
+import io.rowferry.activities.testing.Directory;
+import io.rowferry.activities.testing.ManualRun;
+import io.rowferry.connectors.Address;
+import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.Store;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.ReplicationResult;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Columns that Hive and Spark keep in the names of folders. */
+class PartitionFoldersTest {
+  private final Directory folder = Directory.create();
+  private final Db sink = Db.Flavor.POSTGRES.create();
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "orc", "csv", "jsonl.gz"})
+  void theNamesOfFoldersBecomeColumns(String format) {
+    write("p/year=2023/day=2023-05-06/city=S%25C3%25A3o+Paulo%252F1/a." + format, "1 AS id");
+    write("p/year=2024/day=__HIVE_DEFAULT_PARTITION__/city=007/a." + format, "2 AS id");
+    write("p/year=NULL/a." + format, "3 AS id");
+    write("p/_temporary/0/year=2025/a." + format, "4 AS id");
+    Copy copy = Copy.of(folder.file("p/**/*." + format), sink);
+
+    copy.runVerified();
+
+    assertThat(sink.all("p"))
+        .containsExactly(
+            "1|2023|2023-05-06|São+Paulo/1", "2|2024|<null>|007", "3|<null>|<null>|<null>");
+    assertThat(sink.rows("SELECT DISTINCT pg_typeof(year), pg_typeof(day), pg_typeof(city) FROM p"))
+        .containsExactly("bigint|date|text");
+    sink.run("UPDATE p SET year = 1999 WHERE id = 1");
+    assertThat(copy.verify().equal()).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "csv"})
+  void theyFillAnExistingTableAndCanBeSelected(String format) {
+    write("p/month=01/a." + format, "1 AS id, 'x' AS s");
+    write("p/month=12/a." + format, "2 AS id, 'y' AS s");
+    sink.run("CREATE TABLE p(id int, month int)");
+    Copy copy = Copy.of(folder.file("p/*/*." + format), sink);
+
+    copy.with("source.columns", "month, id").run();
+    assertThat(sink.all("p")).containsExactly("1|1", "2|12");
+
+    copy.with("source.columns", "month").run();
+    assertThat(sink.all("p")).containsExactlyInAnyOrder("<null>|1", "<null>|12");
+  }
+
+  @Test
+  void aColumnThatTheFilesHaveTooIsReadFromThem() {
+    write("p/year=2023/a.parquet", "1 AS id, 2023 AS year");
+    Copy copy = Copy.of(folder.file("p/**/*.parquet"), sink);
+    copy.run();
+    assertThat(sink.all("p")).containsExactly("1|2023");
+
+    write("p/year=2024/a.parquet", "2 AS id");
+
+    assertThat(copy.failure()).contains("column year", "not in", "year=2024/a.parquet");
+  }
+
+  private void write(String path, String row) {
+    Copy.of(sink, folder.file(path)).with("source.query", "SELECT " + row).run();
+  }
+}

@@ -1,0 +1,103 @@
+package io.rowferry.connectors.file;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.JsonRows;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.ValueType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * A table with no rows makes an empty file of JSON Lines, or of CSV with no header. Its columns then
+ * go into a hidden file beside it, as a JSON object of names and types, so that it can be loaded.
+ */
+record BlankFiles(Folder folder) {
+  private static final int MICROSECONDS = 6;
+
+  boolean areAll(List<StoredFile> files) {
+    return files.stream()
+        .allMatch(file -> Io.on(file, () -> folder.format(folder.typeOf(file)).isBlank(file)));
+  }
+
+  /**
+   * Writes the columns of a file that is about to be put at {@code path}, if it has no rows, and
+   * otherwise removes any that are there.
+   */
+  void noteColumns(String joined, String path, boolean noRows, List<Column> columns) throws IOException {
+    Storage storage = folder.storage();
+    Format format = folder.format(folder.typeToWrite());
+    if (format.namesColumns()) {
+      return;
+    }
+    if (!noRows) {
+      storage.delete(columnsPath(path));
+      return;
+    }
+    String draft = joined + "-columns";
+    storage.delete(draft);
+    storage.write(
+        draft,
+        out -> {
+          try (JsonGenerator json = JsonRows.FACTORY.createGenerator(out)) {
+            json.writeStartObject();
+            for (Column column : columns) {
+              json.writeStringField(
+                  column.name(), column.type().kind().name().toLowerCase(Locale.ROOT));
+            }
+            json.writeEndObject();
+          }
+        });
+    storage.move(draft, columnsPath(path));
+  }
+
+  /** Empty unless the files are all blank, and the first has its columns beside it. */
+  Optional<List<Column>> columnsOf(List<StoredFile> files) {
+    Storage storage = folder.storage();
+    return areAll(files)
+        ? Io.call(storage, () -> storage.find(columnsPath(files.get(0).path())))
+            .map(file -> Io.on(file, () -> read(file)))
+        : Optional.empty();
+  }
+
+  private static List<Column> read(StoredFile file) throws IOException {
+    List<Column> columns = new ArrayList<>();
+    try (InputStream in = file.read(0, file.size());
+        JsonParser json = JsonRows.FACTORY.createParser(in)) {
+      json.nextToken();
+      for (String name; (name = json.nextFieldName()) != null; ) {
+        String kind = String.valueOf(json.nextTextValue());
+        columns.add(Column.of(name, kind, type(Kind.valueOf(kind.toUpperCase(Locale.ROOT))), true));
+      }
+    } catch (JsonProcessingException | IllegalArgumentException damaged) {
+      columns.clear();
+    }
+    if (columns.isEmpty()) {
+      throw StoreException.permanent("It is not a JSON object of column names and types.");
+    }
+    return columns;
+  }
+
+  /** The type that values of the kind would be given if the file had any. */
+  private static ValueType type(Kind kind) {
+    return switch (kind) {
+      case INTEGER, FLOAT -> ValueType.precise(kind, Long.SIZE);
+      case DECIMAL -> ValueType.decimal(0, 0);
+      case TIME, TIMESTAMP, INSTANT -> ValueType.precise(kind, MICROSECONDS);
+      case BOOLEAN, DATE, BINARY, UUID, JSON -> ValueType.of(kind);
+      case TEXT, BITS, OTHER -> ValueType.of(Kind.TEXT);
+    };
+  }
+
+  private static String columnsPath(String path) {
+    int name = path.lastIndexOf('/') + 1;
+    return path.substring(0, name) + "." + path.substring(name) + ".columns";
+  }
+}
