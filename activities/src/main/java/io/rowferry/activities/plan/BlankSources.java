@@ -1,15 +1,15 @@
 package io.rowferry.activities.plan;
 
-import io.rowferry.workflows.job.Job;
-import io.rowferry.activities.step.Stores;
-import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Stores;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.FileCatalog;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
 import java.util.List;
 

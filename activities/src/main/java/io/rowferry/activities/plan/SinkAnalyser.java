@@ -91,6 +91,11 @@ final class SinkAnalyser {
             ? sink.designer().extend(wanted)
             : sink.designer().create(wanted);
     design.notes().stream().filter(note -> !warnings.contains(note)).forEach(warnings::add);
+    if (source.job().mode() == Mode.APPEND && isAnyIncremental()) {
+      warnings.add(
+          "A file has no key, so the rows are added to %s. A row that it already has will be there twice."
+              .formatted(source.job().sink()));
+    }
     Table table = withColumns(wanted, design.columns());
     List<ColumnPlan> inOrder =
         source.columns().stream()
@@ -102,6 +107,11 @@ final class SinkAnalyser {
         Mappings.between(
             new SourceSide(source.job(), source.base(), source.shape(), inOrder), table, false);
     return new SinkSide(source, table, mapping, null, Map.of(), List.of());
+  }
+
+  private boolean isAnyIncremental() {
+    return job.mode() == Mode.INCREMENTAL
+        || job.tables().stream().anyMatch(table -> table.mode() == Mode.INCREMENTAL);
   }
 
   private SinkSide missing(SourceSide source) {

@@ -13,28 +13,25 @@ import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.Ending;
-import io.rowferry.workflows.run.ReplicationResult;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
-import java.util.List;
 import java.util.Map;
-import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that someone else writes to while a run reads them or adds to them. */
 class ChangingFilesTest {
   private final Directory folder = Directory.create();
   private final Directory csv = folder.file("t.csv");
   private final Db db =
-      Db.Flavor.SQLITE.create().run("CREATE TABLE t(id int PRIMARY KEY, v int)").fill("t", 2, "n, -n");
+      Db.Flavor.SQLITE
+          .create()
+          .run("CREATE TABLE t(id int PRIMARY KEY, v int)")
+          .fill("t", 2, "n, -n");
   private final Copy append = Copy.of(db, csv, "t").with("mode", "append");
 
   @Test
@@ -76,8 +73,8 @@ class ChangingFilesTest {
         SinkSession sink = store.session()) {
       run.copy(0);
       TablePlan table = new Ledger(sink, run.run().id()).table(0);
-      sink.staging()
-          .publish(table.sink(), table.rows().target(), table.rows().mapping().targets(), false);
+      TableName staging = table.rows().target();
+      sink.staging().publish(table.sink(), staging, table.rows().mapping().targets(), false);
       run.steps().abandon(run.run(), ending);
     }
     csv.write(csv.text() + "9,9\n");

@@ -143,7 +143,7 @@ class FileJobsTest {
     Files.setPosixFilePermissions(
         csv.write("V,ID\n7,0").location(), PosixFilePermissions.fromString("rw-------"));
     Copy copy = Copy.of(numbers(1).run("UPDATE t SET v = 5"), csv, "t").with("mode", "incremental");
-    copy.run();
+    assertThat(copy.run().warnings()).anyMatch(text -> text.contains("will be there twice"));
     assertThat(csv.text()).isEqualTo("V,ID\n7,0\n5,1\n");
     assertThat(Files.getPosixFilePermissions(csv.location())).hasSize(2);
     csv.write("id,w\n");

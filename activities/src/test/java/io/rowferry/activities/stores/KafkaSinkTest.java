@@ -170,7 +170,8 @@ class KafkaSinkTest {
 
   @Test
   void aJsonColumnKeepsItsLineBreaks() {
-    source.run("CREATE TABLE t(id int PRIMARY KEY, j json)", "INSERT INTO t VALUES (1, E'[1,\\n2]')");
+    source.run(
+        "CREATE TABLE t(id int PRIMARY KEY, j json)", "INSERT INTO t VALUES (1, E'[1,\\n2]')");
 
     copy().run();
 

@@ -1,32 +1,12 @@
 package io.rowferry.activities.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowferry.activities.ledger.Ledger;
-import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.Directory;
-import io.rowferry.activities.testing.ManualRun;
-import io.rowferry.connectors.Address;
-import io.rowferry.connectors.Connector;
-import io.rowferry.connectors.Store;
-import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.workflows.run.Ending;
-import io.rowferry.workflows.run.ReplicationResult;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.attribute.FileTime;
-import java.util.List;
-import java.util.Map;
-import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Columns that Hive and Spark keep in the names of folders. */

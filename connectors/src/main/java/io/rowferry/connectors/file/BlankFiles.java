@@ -16,8 +16,9 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * A table with no rows makes an empty file of JSON Lines, or of CSV with no header. Its columns then
- * go into a hidden file beside it, as a JSON object of names and types, so that it can be loaded.
+ * A table with no rows makes an empty file of JSON Lines, or of CSV with no header. Its columns
+ * then go into a hidden file beside it, as a JSON object of names and types, so that it can be
+ * loaded.
  */
 record BlankFiles(Folder folder) {
   private static final int MICROSECONDS = 6;
@@ -31,7 +32,8 @@ record BlankFiles(Folder folder) {
    * Writes the columns of a file that is about to be put at {@code path}, if it has no rows, and
    * otherwise removes any that are there.
    */
-  void noteColumns(String joined, String path, boolean noRows, List<Column> columns) throws IOException {
+  void noteColumns(String joined, String path, boolean noRows, List<Column> columns)
+      throws IOException {
     Storage storage = folder.storage();
     Format format = folder.format(folder.typeToWrite());
     if (format.namesColumns()) {

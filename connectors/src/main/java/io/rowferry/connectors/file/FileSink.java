@@ -1,6 +1,5 @@
 package io.rowferry.connectors.file;
 
-import io.rowferry.connectors.table.FileCatalog;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.journal.JournalRecords;
@@ -14,6 +13,7 @@ import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.Tables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.FileCatalog;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.io.IOException;

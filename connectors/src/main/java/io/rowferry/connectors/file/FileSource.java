@@ -1,8 +1,5 @@
 package io.rowferry.connectors.file;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.rowferry.connectors.table.FileCatalog;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -13,14 +10,13 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.FileCatalog;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -114,7 +110,9 @@ final class FileSource implements SourceSession, FileCatalog {
             : Stream.concat(selection.columns().stream(), Stream.of(since.column())).toList();
     List<String> listed = FileColumns.names(selection);
     List<String> names =
-        listed.isEmpty() || !folder.isPattern() ? listed : new FileColumns(folder, files(selection), listed).ownNames();
+        listed.isEmpty() || !folder.isPattern()
+            ? listed
+            : new FileColumns(folder, files(selection), listed).ownNames();
     PieceRows rows =
         new PieceRows(
             folder.storage(),

@@ -41,7 +41,12 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
           Io.Deed beforeMove =
               () -> {
                 records.validate();
-                new BlankFiles(folder).noteColumns(stage.pathOf(whole), path, whole.rows() == 0 && whole.base().isEmpty(), columns);
+                new BlankFiles(folder)
+                    .noteColumns(
+                        stage.pathOf(whole),
+                        path,
+                        whole.rows() == 0 && whole.base().isEmpty(),
+                        columns);
               };
           if (!(replacing
               ? placement.replace(beforeMove)

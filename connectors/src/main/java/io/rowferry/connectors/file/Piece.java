@@ -2,8 +2,8 @@ package io.rowferry.connectors.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.ChunkPlan;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.List;

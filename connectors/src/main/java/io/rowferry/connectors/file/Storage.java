@@ -63,7 +63,9 @@ public interface Storage extends AutoCloseable {
    */
   default boolean moveIfUnchanged(String from, String to, Optional<StoredFile> expected)
       throws IOException {
-    if (!find(to).map(StoredFile::sizeAndVersion).equals(expected.map(StoredFile::sizeAndVersion))) {
+    if (!find(to)
+        .map(StoredFile::sizeAndVersion)
+        .equals(expected.map(StoredFile::sizeAndVersion))) {
       return false;
     }
     move(from, to);

@@ -110,7 +110,13 @@ record CsvFormat(
                 })
             .toArray();
     return new TextRows(
-        new CsvRows(file, Cut.of(file, chunk), dialect, layout, naming.fields(), columns.stream().noneMatch(column -> column.nativeType().contains(NO_EMPTY_ROWS))),
+        new CsvRows(
+            file,
+            Cut.of(file, chunk),
+            dialect,
+            layout,
+            naming.fields(),
+            columns.stream().noneMatch(column -> column.nativeType().contains(NO_EMPTY_ROWS))),
         file.name(),
         columns,
         indexes,

@@ -31,7 +31,12 @@ final class CsvRows implements Fields.Source {
    * @param nullsFit whether the sink could hold a row that has only NULLs
    */
   CsvRows(
-      StoredFile file, Cut cut, Dialect dialect, Layout layout, List<String> names, boolean nullsFit)
+      StoredFile file,
+      Cut cut,
+      Dialect dialect,
+      Layout layout,
+      List<String> names,
+      boolean nullsFit)
       throws IOException {
     this.file = file;
     this.cut = cut;

@@ -1,12 +1,12 @@
 package io.rowferry.connectors.file.csv;
 
-import io.rowferry.connectors.file.text.TextInput;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.StoredFile;
 import io.rowferry.connectors.file.text.ColumnSurvey;
 import io.rowferry.connectors.file.text.Cut;
 import io.rowferry.connectors.file.text.Expectation;
 import io.rowferry.connectors.file.text.Fields;
+import io.rowferry.connectors.file.text.TextInput;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.ValueType;
 import java.io.IOException;
@@ -107,7 +107,8 @@ record CsvSurvey(CsvFormat format, Expectation expected) {
     ColumnSurvey[] all = surveys.toArray(ColumnSurvey[]::new);
     String fileName = file.name();
     try (CsvRows rows =
-        new CsvRows(file, Cut.whole(file), format.dialect(), layout, naming.fields(), nullsFit(names))) {
+        new CsvRows(
+            file, Cut.whole(file), format.dialect(), layout, naming.fields(), nullsFit(names))) {
       long count = 0;
       for (Fields fields; (fields = rows.next()) != null; ) {
         for (int i = 0; i < all.length; i++) {

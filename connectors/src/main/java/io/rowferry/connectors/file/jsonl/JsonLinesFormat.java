@@ -1,6 +1,5 @@
 package io.rowferry.connectors.file.jsonl;
 
-import java.util.BitSet;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.JsonRows;
@@ -27,6 +26,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,8 @@ import org.jspecify.annotations.Nullable;
  * JSON Lines. Every line is looked at for the columns, so a rare key is never missed. In a column
  * of JSON, {@code null} is that value, and NULL is a key that is left out.
  */
-record JsonLinesFormat(Conventions conventions, TextInput input, TextOutput output, boolean keepsSpacing)
+record JsonLinesFormat(
+    Conventions conventions, TextInput input, TextOutput output, boolean keepsSpacing)
     implements Format {
   static final String KEEP_SPACING = "format.keepJsonSpacing";
 

@@ -19,7 +19,8 @@ public final class JsonLinesProvider implements FormatProvider {
 
   @Override
   public boolean takes(String parameter) {
-    return parameter.equalsIgnoreCase(JsonLinesFormat.KEEP_SPACING) || Conventions.PARAMETERS.stream().anyMatch(parameter::equalsIgnoreCase);
+    return parameter.equalsIgnoreCase(JsonLinesFormat.KEEP_SPACING)
+        || Conventions.PARAMETERS.stream().anyMatch(parameter::equalsIgnoreCase);
   }
 
   @Override
@@ -34,6 +35,7 @@ public final class JsonLinesProvider implements FormatProvider {
     return new JsonLinesFormat(
         new Conventions(said.dates(), Style.POINT, said.infers(), false),
         new TextInput(parameters),
-        new TextOutput(parameters, gzip), parameters.flag(JsonLinesFormat.KEEP_SPACING).orElse(true));
+        new TextOutput(parameters, gzip),
+        parameters.flag(JsonLinesFormat.KEEP_SPACING).orElse(true));
   }
 }

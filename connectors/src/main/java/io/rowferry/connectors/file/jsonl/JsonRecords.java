@@ -2,7 +2,6 @@ package io.rowferry.connectors.file.jsonl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.BitSet;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -18,6 +17,7 @@ import io.rowferry.connectors.file.text.TextInput;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.util.BitSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -13,8 +13,8 @@ import java.util.UUID;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
 /**
- * Writes one attempt's rows as objects, where two rows may share a key. Each object's metadata names
- * its run, chunk, attempt and row, so that no row is written over another of the same run.
+ * Writes one attempt's rows as objects, where two rows may share a key. Each object's metadata
+ * names its run, chunk, attempt and row, so that no row is written over another of the same run.
  */
 final class DistinctKeys {
   private static final String WRITER = "rowferry-row";

@@ -44,7 +44,11 @@ record RowObjects(String keyColumn, String contentColumn) implements Designer {
             .map(
                 column -> {
                   if (column.equals(key)) {
-                    return Column.of(column.name(), wanted.primaryKey().equals(List.of(key.name())) ? UNIQUE : "key", ValueType.of(Kind.TEXT), false);
+                    return Column.of(
+                        column.name(),
+                        wanted.primaryKey().equals(List.of(key.name())) ? UNIQUE : "key",
+                        ValueType.of(Kind.TEXT),
+                        false);
                   } else if (column.equals(content)) {
                     return Column.of(column.name(), "content", contentType(column.type()), false);
                   }

@@ -2,11 +2,11 @@ package io.rowferry.connectors.file.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.BufferedReader;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.Parameters;
 import io.rowferry.connectors.file.StoredFile;
 import java.io.BufferedInputStream;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;

@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Map;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -34,7 +35,8 @@ class Int96Test {
   })
   void everyYearThatSparkWritesIsRead(LocalDateTime moment, String cell) throws IOException {
     // Spark's own arithmetic, which overflows after the year 287564.
-    long micros = moment.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + moment.getNano() / 1000;
+    long micros =
+        moment.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + moment.get(ChronoField.MICRO_OF_SECOND);
     long julian = micros + 2_440_588 * MICROS_PER_DAY;
     ByteBuffer value = ByteBuffer.allocate(12).order(ByteOrder.LITTLE_ENDIAN);
     value.putLong(julian % MICROS_PER_DAY * 1000).putInt((int) (julian / MICROS_PER_DAY));
