@@ -57,7 +57,7 @@ record MysqlTable(DatabaseServer server, String client, Database database) imple
   }
 
   @CanIgnoreReturnValue
-  private String run(String sql) {
+  String run(String sql) {
     return Programs.run(command("-NB", "-e", sql)).strip();
   }
 }

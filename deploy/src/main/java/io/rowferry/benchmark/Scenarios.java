@@ -31,6 +31,14 @@ final class Scenarios implements Iterable<String> {
           new Entry("to-mysql", 5 * MILLION, MysqlScenarios::fromPostgres),
           new Entry("from-mysql", 5 * MILLION, MysqlScenarios::toPostgres),
           new Entry("mysql", 2 * MILLION, MysqlScenarios::mysql),
+          new Entry("replace-postgres", 3 * MILLION, lab -> ReplaceScenarios.postgres(lab, false)),
+          new Entry(
+              "replace-postgres-dependents",
+              3 * MILLION,
+              lab -> ReplaceScenarios.postgres(lab, true)),
+          new Entry("replace-mysql", 2 * MILLION, lab -> ReplaceScenarios.mysql(lab, false)),
+          new Entry(
+              "replace-mysql-dependents", 2 * MILLION, lab -> ReplaceScenarios.mysql(lab, true)),
           new Entry("incremental", 2 * MILLION, Incremental::new),
           new Entry("growth", 50 * MILLION, Growth::new),
           new Entry("scale-out", 120_000, lab -> new ScaleOut(lab)::workers),

@@ -118,7 +118,7 @@ public final class Auditor {
       new ChunkAttempts(sink, run.id()).forget(table);
       if (table.rows().storage() == Table.Storage.NO_TRANSACTIONS) {
         // MySQL refuses to write to such a table in a transaction that has written to the ledger.
-        sink.tables().truncate(List.of(table.sink()));
+        sink.tables().truncate(List.of(table.rows().target()));
       } else if (sink.abilities().contains(Ability.TABLES)) {
         table.loads().forEach(load -> sink.tables().deleteRows(load.target()));
       }

@@ -15,7 +15,9 @@ import io.rowferry.activities.publish.Contents;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Twins;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
@@ -178,7 +180,9 @@ public final class Preparer {
               }
             });
     table.loads().stream()
-        .filter(load -> load.kind() == TablePlan.Target.OWN_STAGING)
+        .filter(
+            load ->
+                load.kind() == TablePlan.Target.OWN_STAGING || load.kind() == TablePlan.Target.TWIN)
         .forEach(load -> createStaging(table, load));
     if (run.job().maxRejects() > 0
         && table.mode() == Mode.COMPLETE_ATOMIC
@@ -189,7 +193,15 @@ public final class Preparer {
 
   private void createStaging(TablePlan table, TablePlan.Load load) {
     try {
-      sink.staging().create(load.target(), table.sink(), load.mapping().targetNames());
+      if (load.kind() == TablePlan.Target.TWIN) {
+        sink.twins()
+            .orElseThrow()
+            .create(
+                new Twins.Pair(table.sink(), load.target()),
+                table.structure().indexes().stream().map(SchemaObject::name).toList());
+      } else {
+        sink.staging().create(load.target(), table.sink(), load.mapping().targetNames());
+      }
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.DENIED || table.mode() != Mode.COMPLETE_ATOMIC) {
         throw e;

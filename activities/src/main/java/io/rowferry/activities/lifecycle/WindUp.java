@@ -10,6 +10,7 @@ import io.rowferry.activities.ledger.SinkIds;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.publish.Builder;
 import io.rowferry.activities.publish.Contents;
+import io.rowferry.activities.publish.TwinSwap;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.connectors.sink.SchemaObject;
@@ -156,6 +157,7 @@ public final class WindUp {
     }
     sink.commit();
     sink.locks().evict(runId);
+    new TwinSwap(sink, runId).recordFinished(tables);
     return tables;
   }
 
@@ -184,6 +186,10 @@ public final class WindUp {
   }
 
   private void dropStaging(TablePlan table) {
+    if (table.hasTwin()) {
+      sink.twins().orElseThrow().drop(table.rows().target());
+      report.add("Dropped what was left of the twin table " + table.rows().target() + ".");
+    }
     for (TablePlan.Load load : table.loads()) {
       if (load.kind() == TablePlan.Target.OWN_STAGING && sink.tables().exists(load.target())) {
         sink.tables().drop(load.target());

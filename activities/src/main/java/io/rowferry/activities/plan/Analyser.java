@@ -14,6 +14,7 @@ import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Designer;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Twins;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
@@ -48,6 +49,7 @@ public final class Analyser {
   private final boolean likeEngines;
   private final TableJobs tableJobs;
   private final Watermarks watermarks;
+  private final Replacements replacements;
   private final List<String> warnings = new ArrayList<>();
 
   /** A table whose ends are known and whose chunks are not cut yet. */
@@ -68,6 +70,7 @@ public final class Analyser {
     }
     this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
     this.watermarks = new Watermarks(job, source, sink, stores, warnings);
+    this.replacements = new Replacements(job, sink, warnings);
   }
 
   public TableJobs tableJobs() {
@@ -124,7 +127,8 @@ public final class Analyser {
                     side.job().sourceLabel(),
                     side.job().sink(),
                     side.job().mode(),
-                    loads.rows(number, side, mapping, rows),
+                    loads.rows(
+                        number, side, replacements.hasTwin(side.job().sink()), mapping, rows),
                     keys == null ? null : loads.keys(number, side, keys),
                     keys != null
                             || (side.job().mode() == Mode.COMPLETE_ATOMIC
@@ -143,7 +147,8 @@ public final class Analyser {
                         keys == null ? Stream.empty() : keys.chunks().stream())
                     .toList());
             plans.add(plan);
-            reports.add(Reports.of(plan, table.size().rows(), rows.method()));
+            reports.add(
+                Reports.of(plan, table.size().rows(), rows.method(), replacements.describe(plan)));
           });
     }
     boolean sharesSnapshot = sharesSnapshot(tasks.nextChunk());
@@ -174,7 +179,12 @@ public final class Analyser {
             .limit(MOST_LOCKED)
             .toList();
     return new Analysis(
-        new RunPlan(outline, graph.groups(plans), sharesSnapshot, oneRead, locked),
+        new RunPlan(
+            outline,
+            graph.groups(plans, sink.twins().filter(Twins::swapCommits).isPresent()),
+            sharesSnapshot,
+            oneRead,
+            locked),
         plans,
         all,
         new PlanReport(reports, window, sharesSnapshot || oneRead, warnings));
@@ -202,25 +212,24 @@ public final class Analyser {
                           return side;
                         }))
             .toList();
-    return new Replacements(job, sink, warnings)
-        .protect(sides).stream()
-            .map(
-                side ->
-                    Failures.at(
-                        "Source " + side.job().sourceLabel(),
-                        () -> {
-                          Watermarks.Window window = watermarks.of(side);
-                          return new Sized(
-                              side,
-                              window,
-                              source
-                                  .splitter()
-                                  .estimate(
-                                      side.job().selection().withSince(window.since()),
-                                      side.source().base()));
-                        }))
-            .sorted(Comparator.comparingLong(table -> -ChunkSizes.work(table.size())))
-            .toList();
+    return replacements.protect(sides).stream()
+        .map(
+            side ->
+                Failures.at(
+                    "Source " + side.job().sourceLabel(),
+                    () -> {
+                      Watermarks.Window window = watermarks.of(side);
+                      return new Sized(
+                          side,
+                          window,
+                          source
+                              .splitter()
+                              .estimate(
+                                  side.job().selection().withSince(window.since()),
+                                  side.source().base()));
+                    }))
+        .sorted(Comparator.comparingLong(table -> -ChunkSizes.work(table.size())))
+        .toList();
   }
 
   private ChunkPlan splitKeys(SinkSide side, ChunkSizes sizes) {

@@ -1,7 +1,11 @@
 package io.rowferry.activities.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Lists;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
@@ -16,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -61,15 +66,25 @@ final class KeyGraph {
   /**
    * Tables that keys tie together share a group, and so do the atomic tables of a job that is not
    * too large. Other small tables are packed, to save commits.
+   *
+   * @param swapCommits whether swapping twins in would commit the rest of their group halfway. Then
+   *     they have groups of their own, apart from those that have no other way to be published
    */
-  List<List<Integer>> groups(List<TablePlan> plans) {
+  List<List<Integer>> groups(List<TablePlan> plans, boolean swapCommits) {
+    List<List<Integer>> groups = new ArrayList<>();
+    Set<Integer> seen = new HashSet<>();
+    plans.stream()
+        .filter(plan -> swapCommits && plan.hasTwin())
+        .collect(
+            groupingBy(
+                plan -> plan.rows().storage(), TreeMap::new, mapping(TablePlan::number, toList())))
+        .values()
+        .forEach(twins -> groups.addAll(Lists.partition(connected(twins, seen), MOST_ATOMIC)));
     List<Integer> atomic =
         plans.stream()
             .filter(plan -> plan.mode() == Mode.COMPLETE_ATOMIC)
             .map(TablePlan::number)
             .toList();
-    List<List<Integer>> groups = new ArrayList<>();
-    Set<Integer> seen = new HashSet<>();
     if (!atomic.isEmpty() && atomic.size() <= MOST_ATOMIC) {
       groups.add(connected(atomic, seen));
     }

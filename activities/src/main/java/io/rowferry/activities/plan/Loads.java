@@ -39,11 +39,20 @@ final class Loads {
     this.userStaging = userStaging;
   }
 
-  TablePlan.Load rows(int number, SinkSide side, Mapping mapping, ChunkPlan chunks) {
+  TablePlan.Load rows(int number, SinkSide side, boolean twin, Mapping mapping, ChunkPlan chunks) {
     Mode mode = side.job().mode();
     if (mode == Mode.COMPLETE) {
       return load(
           mapping, side.job().sink(), TablePlan.Target.SINK_TABLE, side.table().storage(), chunks);
+    }
+    if (twin) {
+      TableName name = stagingName(side.job().sink(), String.valueOf(number));
+      return load(
+          mapping,
+          new TableName(side.job().sink().schema(), name.name()),
+          TablePlan.Target.TWIN,
+          side.table().storage(),
+          chunks);
     }
     if (userStaging.isEmpty()) {
       return load(
@@ -101,7 +110,10 @@ final class Loads {
     return mapping.transforms().get(column).isEmpty()
         && source.wireType() != null
         && source.wireType().equals(target.wireType())
-        && (kind == TablePlan.Target.SINK_TABLE || target.nullable() || !source.nullable());
+        && (kind == TablePlan.Target.SINK_TABLE
+            || kind == TablePlan.Target.TWIN
+            || target.nullable()
+            || !source.nullable());
   }
 
   /** A staging column of another type could change a value that was judged for the sink's. */

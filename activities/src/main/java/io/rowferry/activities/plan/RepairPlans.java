@@ -70,7 +70,7 @@ public final class RepairPlans {
               null,
               0));
     }
-    List<List<Integer>> groups = graph.groups(plans);
+    List<List<Integer>> groups = graph.groups(plans, false);
     if (plans.size() <= KeyGraph.MOST_ATOMIC) {
       groups = List.of(groups.stream().flatMap(List::stream).toList());
     }

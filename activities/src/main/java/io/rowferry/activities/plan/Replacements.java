@@ -4,13 +4,18 @@ import io.rowferry.activities.step.Failures;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Twins;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -25,11 +30,15 @@ public final class Replacements {
   private final Job job;
   private final SinkSession sink;
   private final List<String> warnings;
+  private final Optional<Twins> swapper;
+  private final Set<TableName> twins = new HashSet<>();
+  private final Map<TableName, String> withoutTwin = new HashMap<>();
 
   Replacements(Job job, SinkSession sink, List<String> warnings) {
     this.job = job;
     this.sink = sink;
     this.warnings = warnings;
+    this.swapper = sink.twins();
   }
 
   /** The same tables, with {@link Mode#COMPLETE_ATOMIC} for those that have rows to keep. */
@@ -52,8 +61,65 @@ public final class Replacements {
                 side ->
                     staged.contains(side.job().sink()) ? side.withMode(Mode.COMPLETE_ATOMIC) : side)
             .toList();
+    swapper.ifPresent(store -> chooseTwins(store, decided, staged));
     warnWithoutTransactions(decided);
     return decided;
+  }
+
+  boolean hasTwin(TableName table) {
+    return twins.contains(table);
+  }
+
+  /** How the rows reach the table, for people. */
+  String describe(TablePlan plan) {
+    return switch (plan.mode()) {
+      case COMPLETE ->
+          job.sink().emptyFirst() && !plan.created() && sink.abilities().contains(Ability.TABLES)
+              ? "emptied first, then loaded directly: a failure loses its old rows"
+              : "loaded directly";
+      case COMPLETE_ATOMIC ->
+          plan.hasTwin()
+              ? "loaded into a twin table, which then takes its place; its old rows stay until then"
+              : "staged, then replaced at once; its old rows stay until then"
+                  + Optional.ofNullable(withoutTwin.get(plan.sink()))
+                      .map(reason -> ". Each row is written twice, because " + reason)
+                      .orElse("");
+      case INCREMENTAL -> "staged, then merged by key";
+      case APPEND -> "staged, then added to its rows";
+    };
+  }
+
+  private void chooseTwins(Twins store, List<SinkSide> sides, Set<TableName> staged) {
+    List<SinkSide> replaced =
+        sides.stream().filter(side -> side.job().mode() == Mode.COMPLETE_ATOMIC).toList();
+    List<TableName> optional = new ArrayList<>();
+    for (SinkSide side : replaced) {
+      TableName table = side.job().sink();
+      if (side.table().storage() == Table.Storage.NO_TRANSACTIONS) {
+        twins.add(table);
+      } else if (staged.contains(table)) {
+        (job.sink().stagingTable() != null || job.sink().stagingSchema() != null
+                ? Optional.of("the job says where to stage")
+                : store.whyNot(side.table()))
+            .ifPresentOrElse(reason -> withoutTwin.put(table, reason), () -> optional.add(table));
+      }
+    }
+    boolean splitsCommit =
+        store.swapCommits()
+            && twins.size() + optional.size() < replaced.size()
+            && replaced.size() <= KeyGraph.MOST_ATOMIC;
+    if (!twins.isEmpty() && twins.size() < replaced.size()) {
+      warnings.add(
+          "The tables whose storage engine has no transactions are replaced together, but not at the same moment as the others.");
+    }
+    if (splitsCommit) {
+      optional.forEach(
+          table ->
+              withoutTwin.put(
+                  table, "it is published in one transaction with a table that can have no twin"));
+    } else {
+      twins.addAll(optional);
+    }
   }
 
   private boolean mustKeep(SinkSide side) {
@@ -69,21 +135,24 @@ public final class Replacements {
                   + OR_EMPTY_FIRST)
           : e;
     }
-    if (side.table().storage() == Table.Storage.NO_TRANSACTIONS) {
-      throw refusal("its storage engine has no transactions");
+    Optional<String> obstacle =
+        side.table().storage() == Table.Storage.NO_TRANSACTIONS
+            ? swapper
+                .map(store -> store.whyNot(side.table()))
+                .orElse(Optional.of("this sink has no way to swap tables"))
+                .map(
+                    reason ->
+                        "its storage engine has no transactions, and no other table can take its place, because "
+                            + reason)
+            : sink.staging().whyNotReplaceable(side.table());
+    if (obstacle.isPresent()) {
+      throw StoreException.permanent(
+          "It has rows, and they cannot be replaced safely: "
+              + obstacle.get()
+              + ". "
+              + OR_EMPTY_FIRST);
     }
-    sink.staging()
-        .whyNotReplaceable(side.table())
-        .ifPresent(
-            reason -> {
-              throw refusal(reason);
-            });
     return true;
-  }
-
-  private static StoreException refusal(String reason) {
-    return StoreException.permanent(
-        "It has rows, and they cannot be replaced safely: " + reason + ". " + OR_EMPTY_FIRST);
   }
 
   /**

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 final class Reports {
   private Reports() {}
 
-  static PlanReport.TableReport of(TablePlan plan, long estimatedRows, String split) {
+  static PlanReport.TableReport of(TablePlan plan, long estimatedRows, String split, String load) {
     Mapping mapping = plan.rows().mapping();
     List<PlanReport.ColumnReport> columns = new ArrayList<>();
     for (int i = 0; i < mapping.targets().size(); i++) {
@@ -43,6 +43,7 @@ final class Reports {
         split,
         plan.rows().passThrough(),
         columns,
-        statements);
+        statements,
+        load);
   }
 }

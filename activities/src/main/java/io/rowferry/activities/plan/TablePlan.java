@@ -52,6 +52,8 @@ public record TablePlan(
   public enum Target {
     SINK_TABLE,
     OWN_STAGING,
+    /** A table of the sink table's definition, which takes its place or else serves as staging. */
+    TWIN,
     /** Emptied, never dropped. */
     USER_STAGING,
     /** The user's, and published together with the rows that it already has. */
@@ -105,6 +107,10 @@ public record TablePlan(
 
   public boolean staged() {
     return mode != Mode.COMPLETE;
+  }
+
+  public boolean hasTwin() {
+    return rows.kind() == Target.TWIN;
   }
 
   public boolean created() {

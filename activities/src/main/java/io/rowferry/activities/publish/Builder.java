@@ -52,6 +52,9 @@ public final class Builder {
     table.loads().stream()
         .filter(load -> load.kind() == TablePlan.Target.OWN_STAGING)
         .forEach(load -> sink.tables().drop(load.target()));
+    if (table.hasTwin()) {
+      sink.twins().orElseThrow().drop(table.rows().target());
+    }
     return warnings;
   }
 

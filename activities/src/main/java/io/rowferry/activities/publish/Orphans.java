@@ -7,6 +7,7 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Mode;
+import java.util.List;
 import java.util.Optional;
 
 /** Checks the foreign keys, and the other constraints, that nothing checked during a load. */
@@ -15,6 +16,11 @@ final class Orphans {
 
   /** Where rows were only added or changed, only those are looked at. */
   static void refuse(SinkSession sink, TablePlan table, boolean deleted) {
+    refuse(sink, table, deleted, List.of());
+  }
+
+  /** The same, but for the keys of these children, whose own rows are yet to be replaced. */
+  static void refuse(SinkSession sink, TablePlan table, boolean deleted, List<TableName> exempt) {
     if (!table.created()) {
       sink.constraints()
           .clash(table.sink())
@@ -26,6 +32,9 @@ final class Orphans {
     Mapping mapping = table.rows().mapping();
     boolean replaced = table.mode() == Mode.COMPLETE || table.mode() == Mode.COMPLETE_ATOMIC;
     for (ForeignKey key : table.structure().unenforced()) {
+      if (exempt.contains(key.table())) {
+        continue;
+      }
       boolean parentsChanged =
           replaced
               || deleted

@@ -37,6 +37,11 @@ final class Swap {
 
   /** Empty, with nothing written, if some table is not whole. */
   Optional<Map<Integer, Ledger.Outcome>> publish(List<TablePlan> group) {
+    TwinSwap twinSwap = new TwinSwap(sink, run.id());
+    Map<Integer, Ledger.Outcome> swapped = twinSwap.finished(group);
+    if (!swapped.isEmpty()) {
+      return Optional.of(swapped);
+    }
     for (TablePlan table : group) {
       Progress progress = new Progress(table, ledger.chunks(table));
       if (!progress.complete() || !progress.agreesWith(sink)) {
@@ -50,17 +55,12 @@ final class Swap {
     List<SchemaObject> obstacles =
         staged.stream().flatMap(table -> table.structure().obstacles().stream()).toList();
     obstacles.forEach(sink.constraints()::drop);
-    Map<Integer, Long> deleted = new HashMap<>();
-    // Children first, for a store that checks foreign keys all the while.
-    for (TablePlan table : Lists.reverse(group)) {
-      deleted.put(table.number(), Failures.at("Table " + table.sink(), () -> clear(table)));
-    }
-    Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
-    for (TablePlan table : group) {
-      long missing = Failures.at("Table " + table.sink(), () -> move(table));
-      outcomes.put(
-          table.number(),
-          new Ledger.Outcome(requireNonNull(deleted.get(table.number())) + missing, List.of()));
+    List<TablePlan> twins = group.stream().filter(TablePlan::hasTwin).toList();
+    Map<Integer, Ledger.Outcome> outcomes =
+        moveAll(group.stream().filter(table -> !table.hasTwin()).toList(), twins);
+    // Last, because a swap keeps readers out until the commit.
+    if (!twins.isEmpty()) {
+      outcomes.putAll(twinSwap.swap(twins).orElseGet(() -> moveAll(twins, List.of())));
     }
     if (sink.constraints().changesInTransaction()) {
       obstacles.forEach(
@@ -68,11 +68,30 @@ final class Swap {
               Failures.doAt(
                   "The new rows break " + object, () -> sink.constraints().create(object)));
     }
-    staged.forEach(
-        table ->
-            Orphans.refuse(
-                sink, table, requireNonNull(outcomes.get(table.number())).deleted() > 0));
     return Optional.of(outcomes);
+  }
+
+  /** Checks the foreign keys too, but for those of the tables that are still {@code toCome}. */
+  private Map<Integer, Ledger.Outcome> moveAll(List<TablePlan> tables, List<TablePlan> toCome) {
+    Map<Integer, Long> deleted = new HashMap<>();
+    // Children first, for a store that checks foreign keys all the while.
+    for (TablePlan table : Lists.reverse(tables)) {
+      deleted.put(table.number(), Failures.at("Table " + table.sink(), () -> clear(table)));
+    }
+    for (TablePlan table : tables) {
+      deleted.merge(
+          table.number(), Failures.at("Table " + table.sink(), () -> move(table)), Long::sum);
+    }
+    List<TableName> unchecked = toCome.stream().map(TablePlan::sink).toList();
+    Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
+    for (TablePlan table : tables) {
+      long rows = requireNonNull(deleted.get(table.number()));
+      if (table.staged()) {
+        Orphans.refuse(sink, table, rows > 0, unchecked);
+      }
+      outcomes.put(table.number(), new Ledger.Outcome(rows, List.of()));
+    }
+    return outcomes;
   }
 
   /** Gives the number of rows that are replaced, and deletes them if that can be undone. */

@@ -54,6 +54,7 @@ public record PlanCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
                   Figures.count(table.chunks(), "chunk"),
                   table.split(),
                   table.passThrough() ? "; bytes pass through undecoded" : ""));
+      lines.add("  " + table.load());
       int width =
           table.columns().stream().mapToInt(column -> from(column).length()).max().orElse(0);
       table.columns().forEach(column -> lines.add(describe(column, width)));

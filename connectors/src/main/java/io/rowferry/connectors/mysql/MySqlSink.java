@@ -9,6 +9,7 @@ import io.rowferry.connectors.sink.Edits;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.Tables;
+import io.rowferry.connectors.sink.Twins;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlRecords;
 import io.rowferry.connectors.sql.SqlSinkSession;
@@ -81,6 +82,11 @@ final class MySqlSink extends SqlSinkSession {
   @Override
   public SqlStaging staging() {
     return new MySqlStaging(link, tables);
+  }
+
+  @Override
+  public Optional<Twins> twins() {
+    return Optional.of(new MySqlTwins(link, tables));
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.rowferry.connectors.sink.Edits;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.Tables;
+import io.rowferry.connectors.sink.Twins;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlRecords;
 import io.rowferry.connectors.sql.SqlSinkSession;
@@ -82,6 +83,11 @@ final class PostgresSink extends SqlSinkSession {
   @Override
   public SqlStaging staging() {
     return new PostgresStaging(link, tables);
+  }
+
+  @Override
+  public Optional<Twins> twins() {
+    return Optional.of(new PostgresTwins(link));
   }
 
   @Override

@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 final class PostgresStaging extends SqlStaging {
@@ -19,6 +21,14 @@ final class PostgresStaging extends SqlStaging {
         AND EXISTS (SELECT FROM pg_publication p JOIN pg_publication_tables t USING (pubname) WHERE p.pubdelete
           AND (t.schemaname, t.tablename) IN (SELECT n.nspname, a.relname FROM pg_class a JOIN pg_namespace n ON n.oid = a.relnamespace
             WHERE a.oid IN (SELECT c.oid UNION SELECT relid FROM pg_partition_ancestors(c.oid))))
+      """;
+
+  private static final String ON_DELETE =
+      """
+      WITH firing AS (SELECT ARRAY['A', CASE current_setting('session_replication_role') WHEN 'replica' THEN 'R' ELSE 'O' END]::"char"[] AS modes)
+      SELECT tgname FROM pg_trigger, firing WHERE NOT tgisinternal AND tgtype & 8 <> 0 AND tgenabled = ANY (modes)
+        AND tgrelid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))
+      UNION ALL SELECT rulename FROM pg_rewrite, firing WHERE ev_type = '4' AND ev_enabled = ANY (modes) AND ev_class = ?::regclass
       """;
 
   PostgresStaging(Link link, PostgresTables tables) {
@@ -46,6 +56,12 @@ final class PostgresStaging extends SqlStaging {
               + " "
               + check.sql());
     }
+  }
+
+  @Override
+  public Optional<String> whyNotReplaceable(Table table) {
+    String name = dialect.qualified(table.name());
+    return link.text(ON_DELETE, name, name, name).map(SqlStaging::firesOnDelete);
   }
 
   @Override

@@ -50,6 +50,11 @@ public interface SinkSession extends Session {
     throw lacks(Ability.STAGING);
   }
 
+  /** Present in a store that can swap a loaded table in for another. */
+  default Optional<Twins> twins() {
+    return Optional.empty();
+  }
+
   default Merging merging() {
     throw lacks(Ability.MERGING);
   }

@@ -51,6 +51,13 @@ public abstract class SqlStaging implements Staging, Merging {
     link.execute("CREATE TABLE " + dialect.qualified(staging) + parts);
   }
 
+  /** Such a trigger could keep old rows, or delete from tables that are not the job's. */
+  protected static String firesOnDelete(String trigger) {
+    return "deleting them would set off "
+        + trigger
+        + ", which this account cannot switch off. To let it fire, use --mode complete-atomic";
+  }
+
   protected String insertPrefix(TableName target, List<String> columns) {
     return "INSERT INTO " + dialect.qualified(target) + " (" + dialect.list(columns) + ")";
   }

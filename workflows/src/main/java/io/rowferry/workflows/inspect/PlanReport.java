@@ -13,6 +13,7 @@ public record PlanReport(
    * @param split how the rows are cut into chunks
    * @param passThrough whether the bytes travel undecoded
    * @param statements what is run in the sink to create or widen the table, and after the load
+   * @param load how the rows reach the table, and what becomes of those that it has
    */
   public record TableReport(
       String source,
@@ -23,7 +24,8 @@ public record PlanReport(
       String split,
       boolean passThrough,
       List<ColumnReport> columns,
-      List<String> statements) {}
+      List<String> statements,
+      String load) {}
 
   /** One column's way from the source to the sink. */
   public record ColumnReport(
