@@ -2,6 +2,7 @@ package io.rowferry.cdc.bridge;
 
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.log.DirectTap;
 import io.rowferry.cdc.log.Feed;
 import io.rowferry.cdc.log.Outlet;
 import io.rowferry.cdc.log.Position;
@@ -66,19 +67,30 @@ public final class Bridge {
               gauges,
               longestTransaction,
               stored);
+      if (tap instanceof DirectTap direct) {
+        StoredState.Checkpoint checkpoint = state.checkpoint();
+        boolean partly = checkpoint != null && !checkpoint.beyond().isEmpty();
+        Crew.run(
+            site,
+            List.of(
+                own -> direct.read(own, partly, publisher::publish),
+                own -> commit(own, () -> {}, publisher),
+                own -> beat(own, tap, publisher)));
+        return;
+      }
       try (Feed feed =
           new Feed(site.stream(), tap, outlet, start, state.history(), publisher::publish)) {
         Crew.run(
-            site, List.of(own -> commit(own, feed, publisher), own -> beat(own, tap, publisher)));
+            site, List.of(own -> commit(own, feed::throwIfFailed, publisher), own -> beat(own, tap, publisher)));
       }
     } finally {
       producer.close(Duration.ZERO);
     }
   }
 
-  private static void commit(Site site, Feed feed, Publisher publisher) {
+  private static void commit(Site site, Runnable throwIfFailed, Publisher publisher) {
     while (true) {
-      feed.throwIfFailed();
+      throwIfFailed.run();
       publisher.commitIfDue();
       site.attempt().pause(TICK);
     }

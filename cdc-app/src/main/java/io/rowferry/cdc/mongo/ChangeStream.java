@@ -59,10 +59,6 @@ public final class ChangeStream implements SourceLog {
         name
             + " is a time series, or a table that Rowferry copied here, and has no _id of its own to go by.",
         "Leave it out with source.exclude.");
-    findings.unless(
-        !name.contains(","),
-        "Debezium cannot capture " + name + ", whose name has a comma.",
-        "Rename it, or leave it out with source.exclude.");
   }
 
   @Override
@@ -83,13 +79,13 @@ public final class ChangeStream implements SourceLog {
 
   @Override
   public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
-    return new ChangeStreamTap(site, tables);
+    return new ChangeStreamTap(site, tables, stored);
   }
 
   @Override
   public String present() {
     try (Database database = new Database(site)) {
-      return Position.order(0, database.run("hello").getTimestamp("operationTime").getValue());
+      return ResumePositions.order(database.clusterTime());
     }
   }
 
@@ -122,7 +118,7 @@ public final class ChangeStream implements SourceLog {
 
   @Override
   public RowDecoder decoder(Shape shape, Selection selection) {
-    int cell = selection.seen().isEmpty() ? ChangeStreamTap.KEY : ChangeStreamTap.DOCUMENT;
+    int cell = selection.seen().isEmpty() ? ChangeEvents.KEY : ChangeEvents.DOCUMENT;
     Set<String> known = Set.copyOf(selection.seen());
     return new RowDecoder() {
       @Override

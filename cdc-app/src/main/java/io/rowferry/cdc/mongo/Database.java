@@ -16,9 +16,30 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
+import org.bson.BsonArray;
+import org.bson.BsonString;
+import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
+import java.util.List;
+import com.mongodb.ClientSessionOptions;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.ChangeStreamIterable;
+import com.mongodb.client.MongoChangeStreamCursor;
+import com.mongodb.client.MongoCursor;
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.changestream.ChangeStreamDocument;
+import com.mongodb.client.model.changestream.FullDocument;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.connectors.table.TableName;
 
-/** The source's database, for the few questions that its connector has no word for. */
+/** The source's database, for the requests that its connector does not make. */
 final class Database implements AutoCloseable {
+  /** That of MongoDB 6.0. */
+  private static final int WIRE_VERSION_OF_POST_IMAGES = 17;
+
   private final MongoClient client;
   private final MongoDatabase database;
 
@@ -41,6 +62,75 @@ final class Database implements AutoCloseable {
   BsonDocument run(String command) {
     return ChangedDocuments.call(
         () -> database.runCommand(new BsonDocument(command, new BsonInt32(1)), BsonDocument.class));
+  }
+
+  /** Every change that has been made is at this time or before it. */
+  BsonTimestamp clusterTime() {
+    return run("hello").getTimestamp("operationTime");
+  }
+
+  /** The collections' drops and renames and, if wanted, the changes of their documents. */
+  MongoChangeStreamCursor<ChangeStreamDocument<RawBsonDocument>> watch(
+      List<TableName> collections, Position from, boolean documents) {
+    List<String> names = collections.stream().map(TableName::name).toList();
+    Bson wanted =
+        Filters.or(
+            Filters.and(
+                Filters.in("ns.coll", names),
+                Filters.in(
+                    "operationType", documents ? List.of("drop", "rename", "insert", "update", "replace", "delete") : List.of("drop", "rename"))),
+            Filters.and(Filters.eq("to.db", name()), Filters.in("to.coll", names)),
+            Filters.eq("operationType", "invalidate"));
+    ChangeStreamIterable<RawBsonDocument> changes =
+        database
+            .watch(List.of(Aggregates.match(wanted)), RawBsonDocument.class)
+            .maxAwaitTime(50, TimeUnit.MILLISECONDS);
+    if (run("hello").getNumber("maxWireVersion").intValue() >= WIRE_VERSION_OF_POST_IMAGES) {
+      changes.fullDocument(FullDocument.WHEN_AVAILABLE);
+    }
+    return ResumePositions.resume(changes, from).cursor();
+  }
+
+  MongoCursor<RawBsonDocument> documents(TableName collection) {
+    return database.getCollection(collection.name(), RawBsonDocument.class).find().cursor();
+  }
+
+  /** The documents as they were at a cluster time. */
+  List<RawBsonDocument> find(String collection, List<BsonValue> ids, BsonTimestamp time) {
+    return find(collection, ids, readConcern("snapshot").append("atClusterTime", time));
+  }
+
+  /** The documents as they are at some time that is not before the given one. */
+  List<RawBsonDocument> findPresent(String collection, List<BsonValue> ids, BsonTimestamp time) {
+    return find(collection, ids, readConcern("majority").append("afterClusterTime", time));
+  }
+
+  private static BsonDocument readConcern(String level) {
+    return new BsonDocument("level", new BsonString(level));
+  }
+
+  /** As a command, because the driver's read concerns take no time. */
+  private List<RawBsonDocument> find(String collection, List<BsonValue> ids, BsonDocument concern) {
+    BsonDocument command =
+        new BsonDocument("find", new BsonString(collection))
+            .append("filter", new BsonDocument("_id", new BsonDocument("$in", new BsonArray(ids))))
+            .append("batchSize", new BsonInt32(ids.size() + 1))
+            .append("readConcern", concern);
+    List<RawBsonDocument> found = new ArrayList<>();
+    try (ClientSession session =
+        client.startSession(ClientSessionOptions.builder().causallyConsistent(false).build())) {
+      for (String batch = "firstBatch"; ; batch = "nextBatch") {
+        BsonDocument cursor =
+            database.runCommand(session, command, RawBsonDocument.class).getDocument("cursor");
+        cursor.getArray(batch).forEach(document -> found.add((RawBsonDocument) document));
+        if (cursor.getInt64("id").getValue() == 0) {
+          return found;
+        }
+        command =
+            new BsonDocument("getMore", cursor.getInt64("id"))
+                .append("collection", new BsonString(collection));
+      }
+    }
   }
 
   boolean mayWatch() {

@@ -1,0 +1,209 @@
+package io.rowferry.cdc.mongo;
+
+import com.mongodb.client.MongoChangeStreamCursor;
+import com.mongodb.client.MongoCursor;
+import com.mongodb.client.model.changestream.ChangeStreamDocument;
+import com.mongodb.client.model.changestream.OperationType;
+import io.rowferry.cdc.log.Event;
+import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Groups a change stream's events into batches, and says where the replica may commit.
+ *
+ * <p>An update's event lacks the document, so a batch's documents are read together, as they were
+ * at its last event. A batch ends before a transaction that changes one of them again, so each
+ * update gets the version that its own transaction left.
+ */
+final class ChangeStreamReader {
+  private static final int MOST_EVENTS = 1000;
+  private static final int MOST_BYTES = 8 << 20;
+
+  private final Site site;
+  private final Database database;
+  private final List<TableName> tables;
+  private final Consumer<List<Event>> batches;
+  private final Runnable caughtUp;
+  private final ChangeEvents events;
+  private final DocumentVersions versions;
+
+  /** Whole transactions, and the documents that their updates lack. */
+  private final List<ChangeStreamDocument<RawBsonDocument>> batch = new ArrayList<>();
+
+  private final Set<DocumentVersions.Key> lacking = new HashSet<>();
+
+  /** The transaction that is being read, less what has been published of a large one. */
+  private final List<ChangeStreamDocument<RawBsonDocument>> transaction = new ArrayList<>();
+
+  private @Nullable ChangeStreamDocument<RawBsonDocument> last;
+  private long bytes;
+  private BsonTimestamp firstBoundary = new BsonTimestamp();
+
+  ChangeStreamReader(
+      Site site,
+      Database database,
+      List<TableName> tables,
+      Consumer<List<Event>> batches,
+      Runnable caughtUp) {
+    this.site = site;
+    this.database = database;
+    this.tables = tables;
+    this.batches = batches;
+    this.caughtUp = caughtUp;
+    events = new ChangeEvents(site.stream(), database.name(), tables);
+    versions = new DocumentVersions(database, this::stopIfReplaced);
+  }
+
+  void read(@Nullable Position stored, boolean partlyPublished) {
+    Position from = stored == null ? begin() : stored;
+    if (partlyPublished) {
+      // What was published ends, and its documents were read, at some time before now.
+      firstBoundary = database.clusterTime();
+    }
+    // Dropping the database ends a cursor.
+    while (!site.attempt().isCancelled()) {
+      try (MongoChangeStreamCursor<ChangeStreamDocument<RawBsonDocument>> cursor =
+          database.watch(tables, from, true)) {
+        from = follow(cursor, from);
+      }
+    }
+  }
+
+  private Position begin() {
+    Position now = ResumePositions.after(database.clusterTime());
+    if (site.stream().kafka().snapshot()) {
+      for (TableName table : tables) {
+        try (MongoCursor<RawBsonDocument> documents = database.documents(table)) {
+          documents.forEachRemaining(
+              document -> batches.accept(List.of(events.snapshot(table, document))));
+        }
+      }
+    }
+    batches.accept(List.of(new Event.Boundary(now, System.currentTimeMillis())));
+    return now;
+  }
+
+  private Position follow(
+      MongoChangeStreamCursor<ChangeStreamDocument<RawBsonDocument>> cursor, Position from) {
+    boolean drained = false;
+    while (!site.attempt().isCancelled()) {
+      ChangeStreamDocument<RawBsonDocument> event = cursor.tryNext();
+      if (event == null || event.getOperationType() == OperationType.INVALIDATE) {
+        endTransaction();
+        publishBatch();
+        if (event != null) {
+          return ResumePositions.after(event.getResumeToken());
+        }
+        BsonDocument token = cursor.getResumeToken();
+        if (token != null) {
+          boundary(token, System.currentTimeMillis());
+        }
+        caughtUp.run();
+        continue;
+      }
+      if (last != null && !isSameTransaction(last, event)) {
+        endTransaction();
+        if (drained) {
+          publishBatch();
+          drained = false;
+        }
+      }
+      if (batch.size() + transaction.size() >= MOST_EVENTS || bytes >= MOST_BYTES) {
+        publishBatch();
+        publish(transaction);
+      }
+      last = event;
+      transaction.add(event);
+      RawBsonDocument document = event.getFullDocument();
+      bytes += document == null ? 0 : document.getByteBuffer().remaining();
+      drained |= cursor.available() == 0;
+    }
+    return from;
+  }
+
+  /** Each shard gives its part of a transaction a time of its own. */
+  private static boolean isSameTransaction(
+      ChangeStreamDocument<?> earlier, ChangeStreamDocument<?> later) {
+    return Objects.equals(earlier.getClusterTime(), later.getClusterTime())
+        || (later.getTxnNumber() != null
+            && later.getTxnNumber().equals(earlier.getTxnNumber())
+            && Objects.equals(later.getLsid(), earlier.getLsid()));
+  }
+
+  private void endTransaction() {
+    if (transaction.stream()
+        .anyMatch(
+            event ->
+                event.getDocumentKey() == null
+                    || (canReadAt(event) && lacking.contains(DocumentVersions.Key.of(event))))) {
+      publishBatch();
+    }
+    transaction.stream()
+        .filter(DocumentVersions::lacksDocument)
+        .forEach(event -> lacking.add(DocumentVersions.Key.of(event)));
+    batch.addAll(transaction);
+    transaction.clear();
+  }
+
+  /** A reader that is too far behind gets later versions anyway, and is faster in large batches. */
+  private boolean canReadAt(ChangeStreamDocument<?> event) {
+    return versions.latest().compareTo(event.getClusterTime()) < 0;
+  }
+
+  private void publishBatch() {
+    if (!batch.isEmpty()) {
+      ChangeStreamDocument<RawBsonDocument> end = batch.get(batch.size() - 1);
+      publish(batch);
+      lacking.clear();
+      boundary(end.getResumeToken(), ChangeEvents.millis(end));
+    }
+  }
+
+  /** Empties the list. */
+  private void publish(List<ChangeStreamDocument<RawBsonDocument>> changes) {
+    versions.withDocuments(
+        changes, (change, document) -> batches.accept(events.of(change, document)));
+    changes.clear();
+    bytes = 0;
+  }
+
+  /** After a drop or a rename, a collection's name finds other documents or none. */
+  private void stopIfReplaced(BsonTimestamp wanted, BsonTimestamp read) {
+    if (site.stream().replica() == null) {
+      return;
+    }
+    try (MongoChangeStreamCursor<ChangeStreamDocument<RawBsonDocument>> ahead =
+        database.watch(tables, ResumePositions.after(wanted), false)) {
+      while (!site.attempt().isCancelled()) {
+        ChangeStreamDocument<RawBsonDocument> event = ahead.tryNext();
+        BsonDocument token = ahead.getResumeToken();
+        if (event != null && event.getOperationType() != OperationType.INVALIDATE) {
+          batches.accept(events.stopBefore(event, wanted));
+        } else if (event != null
+            || (token != null && ResumePositions.time(token).compareTo(read) >= 0)) {
+          return;
+        }
+      }
+    }
+  }
+
+  /** Until the stream has reached a document's version, the replica must not show that version. */
+  private void boundary(BsonDocument token, long millis) {
+    BsonTimestamp time = ResumePositions.time(token);
+    if (time.compareTo(firstBoundary) >= 0
+        && (site.stream().replica() == null || time.compareTo(versions.latest()) >= 0)) {
+      batches.accept(List.of(new Event.Boundary(ResumePositions.after(token), millis)));
+    }
+  }
+}

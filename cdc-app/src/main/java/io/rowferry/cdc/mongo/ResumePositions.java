@@ -1,0 +1,44 @@
+package io.rowferry.cdc.mongo;
+
+import com.mongodb.client.ChangeStreamIterable;
+import io.rowferry.cdc.log.Position;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Map;
+import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
+import org.bson.RawBsonDocument;
+
+/** Positions in a change stream. The order is a cluster time, and the offset has a resume token. */
+final class ResumePositions {
+  private static final String TOKEN = "resume_token";
+
+  private ResumePositions() {}
+
+  /** For a new stream, which has no token yet. */
+  static Position after(BsonTimestamp time) {
+    return new Position(order(time), Map.of());
+  }
+
+  static Position after(BsonDocument token) {
+    return new Position(
+        order(time(token)),
+        Map.of(TOKEN, Base64.getEncoder().encodeToString(ChangeEvents.bson(token))));
+  }
+
+  static <T> ChangeStreamIterable<T> resume(ChangeStreamIterable<T> stream, Position position) {
+    return position.offset().get(TOKEN) instanceof String token
+        ? stream.startAfter(new RawBsonDocument(Base64.getDecoder().decode(token)))
+        : stream.startAtOperationTime(new BsonTimestamp(Position.low(position.order()) + 1));
+  }
+
+  static String order(BsonTimestamp time) {
+    return Position.order(0, time.getValue());
+  }
+
+  /** A resume token begins with a type's byte and the cluster time. */
+  static BsonTimestamp time(BsonDocument token) {
+    return new BsonTimestamp(
+        HexFormat.fromHexDigitsToLong(token.getString("_data").getValue(), 2, 18));
+  }
+}
