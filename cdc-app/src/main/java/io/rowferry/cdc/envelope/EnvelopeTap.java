@@ -27,19 +27,34 @@ final class EnvelopeTap implements Tap {
   private final Map<String, String> own;
   private final Function<Map<String, ?>, Optional<String>> order;
   private final Set<TableName> tables;
+  private final Map<String, String> kept;
+  private final Runnable check;
   private final IdentityHashMap<Schema, Shape> shapes = new IdentityHashMap<>();
   private boolean open;
   private byte @Nullable [][] moved;
+
+  EnvelopeTap(
+      Map<String, String> own,
+      List<TableName> tables,
+      Function<Map<String, ?>, Optional<String>> order) {
+    this(own, tables, order, Map.of(), () -> {});
+  }
 
   /**
    * Takes the connector's own settings.
    *
    * @param order of the commit that an envelope's source, or an offset, belongs to
+   * @param kept stored with each offset
+   * @param check runs at every heartbeat, and throws if the log no longer has every change
    */
   EnvelopeTap(
       Map<String, String> own,
       List<TableName> tables,
-      Function<Map<String, ?>, Optional<String>> order) {
+      Function<Map<String, ?>, Optional<String>> order,
+      Map<String, String> kept,
+      Runnable check) {
+    this.kept = kept;
+    this.check = check;
     this.own = own;
     this.order = order;
     this.tables = Set.copyOf(tables);
@@ -57,6 +72,11 @@ final class EnvelopeTap implements Tap {
   }
 
   @Override
+  public void beat(Consumer<Entry.Altered> noticed) {
+    check.run();
+  }
+
+  @Override
   public void interpret(SourceRecord record, Consumer<Event> events) {
     if (!(record.value() instanceof Struct value)) {
       events.accept(new Event.Envelope(record));
@@ -71,6 +91,7 @@ final class EnvelopeTap implements Tap {
         : value.getString("status").equals("END")) {
       open = false;
       Map<String, Object> offset = new HashMap<>(record.sourceOffset());
+      offset.putAll(kept);
       if (!offset.containsKey("snapshot")
           || Boolean.parseBoolean(String.valueOf(offset.get("snapshot_completed")))) {
         order
@@ -121,11 +142,21 @@ final class EnvelopeTap implements Tap {
     Struct source = value.getStruct("source");
     TableName table =
         new TableName(String.valueOf(source.get("schema")), String.valueOf(source.get("table")));
-    if (record.sourceOffset().containsKey("snapshot") || !tables.contains(table)) {
+    if (record.sourceOffset().containsKey("snapshot")) {
+      return;
+    }
+    String statement = requireNonNullElse(value.getString("ddl"), "");
+    for (TableName other : tables) {
+      if (OracleStatements.exchangesWith(statement, other)) {
+        begin(source, events);
+        events.accept(
+            new Event.Logged(new Entry.Stale(other, "was exchanged with a partition of " + table)));
+      }
+    }
+    if (!tables.contains(table)) {
       return;
     }
     begin(source, events);
-    String statement = requireNonNullElse(value.getString("ddl"), "");
     for (Struct change : value.<Struct>getArray("tableChanges")) {
       Struct after = change.getString("type").equals("DROP") ? null : change.getStruct("table");
       List<String> columns =
@@ -136,7 +167,7 @@ final class EnvelopeTap implements Tap {
                   .toList();
       events.accept(
           new Event.Logged(
-              new Entry.Altered(new Shape(table, columns, List.of()), statement, false)));
+              new Entry.Altered(new Shape(table, columns, List.of()), statement, OracleStatements.movesRows(statement), OracleStatements.renamed(statement))));
     }
   }
 

@@ -2,6 +2,10 @@ package io.rowferry.cdc.envelope;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Set;
+import com.google.common.collect.Maps;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
 import io.rowferry.cdc.change.Shape;
 import io.rowferry.cdc.log.Findings;
 import io.rowferry.cdc.log.Outlet;
@@ -41,7 +45,7 @@ public final class OracleLog implements SourceLog {
 
   /** Nanoseconds since 1970 end in 2262, and an interval becomes an approximate duration. */
   private static final String LOSSY =
-      "(?i)TIMESTAMP\\([789]\\)|INTERVAL.*|LONG.*|BFILE|JSON|U?ROWID.*|VECTOR.*";
+      "(?i)TIMESTAMP\\([789]\\)|INTERVAL.*";
 
   private final Site site;
 
@@ -97,6 +101,23 @@ public final class OracleLog implements SourceLog {
         "ALTER TABLE "
             + link.dialect().qualified(name)
             + " ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS;");
+    String ofTable = " FROM all_tables WHERE owner = ? AND table_name = ?";
+    findings.unless(
+        link.text("SELECT iot_type" + ofTable, name.schema(), name.name()).isEmpty(),
+        "Debezium ignores " + name + ", because it is index-organized.",
+        "Make it a heap table, or leave it out with source.exclude.");
+    findings.unless(
+        link.text(
+                "SELECT 1"
+                    + ofTable
+                    + " AND logging = 'NO' AND EXISTS (SELECT 1 FROM v$database WHERE force_logging = 'NO')",
+                name.schema(),
+                name.name())
+            .isEmpty(),
+        name + " is NOLOGGING, so the log lacks the rows of a direct-path load.",
+        "ALTER TABLE " + link.dialect().qualified(name) + " LOGGING;");
+    OracleTableChecks.check(table.table(), findings);
+    ComputedColumns.check(site, table.table(), virtualColumns(table.table()), findings);
     EnvelopeCells.checkColumns(site.stream(), table.table(), LOSSY, findings);
   }
 
@@ -113,7 +134,22 @@ public final class OracleLog implements SourceLog {
 
   @Override
   public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
-    Address address = site.sourceAddress();
+    Map<String, String> settings =
+        settings(
+            site.sourceAddress(),
+            site.asking(link -> link.text("SELECT name FROM v$database").orElseThrow()));
+    Set<TableName> present = site.tables();
+    settings.putAll(
+        ComputedColumns.excluding(
+            site.reading(
+                session ->
+                    Maps.toMap(
+                        tables.stream().filter(present::contains).toList(),
+                        table -> virtualColumns(session.catalog().describe(table))))));
+    return new EnvelopeTap(settings, tables, OracleLog::order);
+  }
+
+  static Map<String, String> settings(Address address, String database) {
     Map<String, String> settings = new HashMap<>();
     address.parameters().forEach((name, value) -> settings.put("driver." + name, value));
     settings.putAll(
@@ -122,10 +158,15 @@ public final class OracleLog implements SourceLog {
             "database.url", address.url(),
             "database.user", requireNonNullElse(address.user(), ""),
             "database.password", requireNonNullElse(address.password(), ""),
-            "database.dbname",
-                site.asking(link -> link.text("SELECT name FROM v$database").orElseThrow()),
-            "lob.enabled", "true"));
-    return new EnvelopeTap(settings, tables, OracleLog::order);
+            "database.dbname", database,
+            "lob.enabled", "true",
+            // By default, a transaction that is open at the first start loses what it did before.
+            "internal.log.mining.transaction.snapshot.boundary.mode", "all"));
+    return settings;
+  }
+
+  private static List<String> virtualColumns(Table table) {
+    return Column.names(table.columns().stream().filter(Column::generated).toList());
   }
 
   /**

@@ -1,5 +1,9 @@
 package io.rowferry.cdc.envelope;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Maps;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.cdc.change.Shape;
 import io.rowferry.cdc.log.Findings;
 import io.rowferry.cdc.log.Outlet;
@@ -40,6 +44,9 @@ public final class SqlServerLog implements SourceLog {
   private static final String LOSSY =
       "(?i)datetime2(\\(7\\))?|geometry|geography|hierarchyid|sql_variant";
 
+  /** Kept with each offset: which tables were being captured at it. */
+  private static final String TABLES = "rowferry_tables";
+
   private final Site site;
 
   public SqlServerLog(Site site) {
@@ -68,23 +75,41 @@ public final class SqlServerLog implements SourceLog {
   public void checkTable(SourceSession session, SourceTable table, Findings findings) {
     Link link = Site.link(session);
     TableName name = table.table().name();
-    findings.unless(
-        link.number(
-                "SELECT is_tracked_by_cdc FROM sys.tables WHERE object_id = OBJECT_ID(?)",
-                link.dialect().qualified(name))
-            == 1,
-        "The changes of " + name + " are not captured.",
-        "EXEC sys.sp_cdc_enable_table @source_schema = "
-            + link.dialect().literal(name.schema())
-            + ", @source_name = "
-            + link.dialect().literal(name.name())
-            + ", @role_name = NULL;");
+    ComputedColumns.check(site, table.table(), checkCapture(link, name, findings), findings);
     findings.unless(
         site.stream().replica() == null || !table.key().isEmpty(),
         name
             + " has no key, and SQL Server shares no snapshot, so its first load could double rows.",
         "Give it a primary key.");
     EnvelopeCells.checkColumns(site.stream(), table.table(), LOSSY, findings);
+  }
+
+  /** Gives the table's computed columns. */
+  private static List<String> checkCapture(Link link, TableName table, Findings findings) {
+    String enable =
+        "EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s, @role_name = NULL, @allow_partition_switch = 0"
+            .formatted(link.dialect().literal(table.schema()), link.dialect().literal(table.name()));
+    Optional<CaptureInstance> instance =
+        link.number(
+                    "SELECT count(*) FROM sys.tables WHERE object_id = OBJECT_ID(?) AND is_tracked_by_cdc = 1",
+                    link.dialect().qualified(table))
+                == 0
+            ? Optional.empty()
+            : CaptureInstance.read(link, table);
+    findings.unless(
+        instance.isPresent(), "The changes of " + table + " are not captured.", enable + ";");
+    instance.ifPresent(
+        found -> found.check(table, enable + ", @capture_instance = '<a new name>';", findings));
+    return instance.map(CaptureInstance::computedNames).orElse(List.of());
+  }
+
+  /** Throws if a capture instance no longer fits its table, or the table is gone. */
+  private Map<TableName, List<String>> computedColumns(List<TableName> tables) {
+    Findings findings = new Findings();
+    Map<TableName, List<String>> computed =
+        site.asking(link -> Maps.toMap(tables, table -> checkCapture(link, table, findings)));
+    findings.throwIfAny();
+    return computed;
   }
 
   @Override
@@ -103,7 +128,31 @@ public final class SqlServerLog implements SourceLog {
     if (stored != null && oldest.filter(order -> order.compareTo(stored.order()) > 0).isPresent()) {
       throw Position.lost("the source's clean-up job has deleted changes after it");
     }
+    if (stored != null && stored.offset().get(TABLES) instanceof String followed) {
+      tables.stream()
+          .filter(table -> followed.contains(digest(table)))
+          .filter(table -> capturedSince(table).compareTo(stored.order()) > 0)
+          .findFirst()
+          .ifPresent(
+              table -> {
+                throw Position.lost("the capture instances of " + table + " begin after it");
+              });
+    }
     return Optional.empty();
+  }
+
+  private String capturedSince(TableName table) {
+    return site.asking(
+            link ->
+                link.text(
+                    "SELECT CONVERT(varchar(20), MIN(start_lsn), 2) FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(?)",
+                    link.dialect().qualified(table)))
+        .map(SqlServerLog::order)
+        .orElse(Position.START);
+  }
+
+  private static String digest(TableName table) {
+    return LedgerText.digest(table).substring(0, 8);
   }
 
   @Override
@@ -111,6 +160,8 @@ public final class SqlServerLog implements SourceLog {
     Map<String, String> settings = settings(site.sourceAddress());
     settings.put(
         "database.names", site.asking(link -> link.text("SELECT DB_NAME()").orElseThrow()));
+    Map<TableName, List<String>> computed = computedColumns(tables);
+    settings.putAll(ComputedColumns.excluding(computed));
     return new EnvelopeTap(
         settings,
         tables,
@@ -118,7 +169,14 @@ public final class SqlServerLog implements SourceLog {
             Optional.ofNullable(place.get("commit_lsn"))
                 .map(Object::toString)
                 .filter(lsn -> !lsn.equals("NULL"))
-                .map(SqlServerLog::order));
+                .map(SqlServerLog::order),
+        Map.of(TABLES, tables.stream().map(SqlServerLog::digest).collect(joining(" "))),
+        () -> {
+          // The change tables do not show a change of the table's own columns.
+          if (!computedColumns(tables).equals(computed)) {
+            throw StoreException.passing("A table's computed columns have changed.");
+          }
+        });
   }
 
   static Map<String, String> settings(Address address) {
