@@ -155,11 +155,11 @@ final class Publisher {
       touch();
       outbox.unspelt(unspelt);
       gauges.warn(
-          "Debezium has no envelope for some values of "
+          "Debezium's envelopes cannot hold some values of "
               + unspelt.row().table()
-              + ", so their changes are in "
+              + ". The changes that have them are in "
               + outbox.topics().unspelt()
-              + " instead of the table's topic.");
+              + ", with the cause.");
     }
   }
 

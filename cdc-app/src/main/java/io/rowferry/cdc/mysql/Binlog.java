@@ -55,7 +55,7 @@ public final class Binlog implements SourceLog {
               || column.generated()
               || table.nativeParts().clauses().stream()
                   .anyMatch(clause -> column.name().equals(clause.column()));
-      facts.put(column.name(), new SourceTable.Facts("", "", filled, null));
+      facts.put(column.name(), new SourceTable.Facts(Labels.digest(column.type().labels()), "", filled, null));
     }
     return SourceTable.of(table, "", facts);
   }
@@ -79,14 +79,13 @@ public final class Binlog implements SourceLog {
                       + table
                       + " in. Use another stream, or reload this one as a whole.");
             });
-    if (!stored.offset().containsKey("gtids")) {
-      if (!server().equals(stored.offset().get(BinlogTap.SERVER))) {
-        throw Position.lost(
-            "the source is another server, and without GTIDs a position means nothing there");
-      }
+    if (server().equals(stored.offset().get(LogContinuity.SERVER))) {
       if (present().compareTo(stored.order()) < 0) {
-        throw Position.lost("the source's binary log was reset");
+        throw LogContinuity.reset();
       }
+    } else if (!stored.offset().containsKey("gtids")) {
+      throw Position.lost(
+          "the source is another server, and without GTIDs a position means nothing there");
     }
     return Optional.empty();
   }
@@ -132,7 +131,7 @@ public final class Binlog implements SourceLog {
     return Position.order(Integer.parseInt(file.substring(file.lastIndexOf('.') + 1)), position);
   }
 
-  private static String orderOfMark(String mark) {
+  static String orderOfMark(String mark) {
     int colon = mark.lastIndexOf(':');
     return order(mark.substring(0, colon), Long.parseLong(mark.substring(colon + 1)));
   }

@@ -76,7 +76,7 @@ record BinlogCells(Site site) {
         : Long.toString(value << spare >> spare);
   }
 
-  private static String labels(ValueType type, long number) {
+  static String labels(ValueType type, long number) {
     if (type.has(Trait.LABEL_SET)) {
       return BitSet.valueOf(new long[] {number}).stream()
           .mapToObj(type.labels()::get)

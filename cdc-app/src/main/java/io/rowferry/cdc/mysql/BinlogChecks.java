@@ -2,6 +2,7 @@ package io.rowferry.cdc.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rowferry.cdc.change.Statements;
 import io.rowferry.cdc.log.Findings;
 import io.rowferry.connectors.mysql.BinlogMarks;
 import io.rowferry.connectors.sql.Link;
@@ -52,26 +53,7 @@ record BinlogChecks(Link link, Findings findings) {
                                     + needed
                                     + "'; and the same in the server's configuration."
                                 : "SET PERSIST " + name + " = '" + needed + "';")));
-    // MariaDB has it off by default, which matters only in a server that replicates.
-    if (setting(maria ? "log_slave_updates" : "log_replica_updates")
-        .filter("OFF"::equals)
-        .isPresent()) {
-      String problem = "What the source replicates from another server is not in its binary log.";
-      String fix =
-          "Set "
-              + (maria ? "log_slave_updates" : "log_replica_updates")
-              + " in the server's configuration, and restart it.";
-      if (!maria) {
-        findings.warning(problem, fix);
-      } else if (link.query("SHOW GLOBAL STATUS LIKE 'Slave_running'", row -> row.getString(2))
-          .contains("ON")) {
-        findings.problem(problem, fix);
-      }
-    }
-    String global =
-        link.texts("SHOW GRANTS").stream()
-            .filter(grant -> grant.contains(" ON *.* TO "))
-            .collect(joining());
+    String global = globalGrants(link);
     List<String> missing =
         Stream.of("RELOAD", "REPLICATION SLAVE", maria ? "BINLOG MONITOR" : "REPLICATION CLIENT")
             .filter(privilege -> !global.contains(privilege) && !global.contains("ALL PRIVILEGES"))
@@ -80,6 +62,28 @@ record BinlogChecks(Link link, Findings findings) {
         missing.isEmpty(),
         "The account may not read the binary log.",
         "GRANT " + String.join(", ", missing) + " ON *.* TO " + account() + ";");
+    // MariaDB has it off by default, which matters only in a server that replicates.
+    String relayed = maria ? "log_slave_updates" : "log_replica_updates";
+    findings.unless(
+        !missing.isEmpty() || setting(relayed).filter("OFF"::equals).isEmpty() || !replicates(maria),
+        "What the source replicates from another server is not in its binary log.",
+        "Set " + relayed + " in the server's configuration, and restart it.");
+  }
+
+  private boolean replicates(boolean maria) {
+    return maria
+        ? link.query("SHOW GLOBAL STATUS LIKE 'Slave_running'", row -> row.getString(2))
+                .contains("ON")
+            || setting("wsrep_on").filter("ON"::equals).isPresent()
+        : !link.texts("SHOW REPLICA STATUS").isEmpty();
+  }
+
+  /** The account's GRANT statements that are for the whole server. */
+  static String globalGrants(Link link) {
+    return link.texts("SHOW GRANTS").stream()
+        .filter(grant -> grant.contains(" ON *.* TO "))
+        .map(grant -> grant.substring(0, grant.indexOf(" ON *.* TO ")))
+        .collect(joining());
   }
 
   void table(Table table, boolean replicated) {
@@ -129,25 +133,40 @@ record BinlogChecks(Link link, Findings findings) {
                         + " is an INET4 or INET6.",
                     "Make it a VARCHAR."));
     for (ForeignKey key : table.foreignKeys()) {
-      // From 9.6 on, MySQL carries these actions out above InnoDB, and logs them.
-      if (key.actions().matches(".*(CASCADE|SET ).*")
-          && setting("innodb_native_foreign_keys").filter("OFF"::equals).isEmpty()) {
-        String problem =
+      if (key.actions().matches(".*(CASCADE|SET ).*") && !logsCascades()) {
+        findings.problem(
             "What foreign key "
                 + key.name()
                 + " does to "
                 + name
                 + key.actions()
-                + " is not in this server's binary log.";
-        String fix =
-            "Have the application make those changes and drop the action, or leave the table out with source.exclude.";
-        if (replicated) {
-          findings.problem(problem, fix);
-        } else {
-          findings.warning(problem, fix);
-        }
+                + " is not in this server's binary log.",
+            "Have the application make those changes and drop the action, or leave the table out with source.exclude.");
       }
     }
+  }
+
+  /** Why the log no longer has every change of a table that this statement has defined. */
+  Optional<String> gapAfter(TableName table, List<String> tokens) {
+    if (Statements.has(tokens, "SYSTEM", "VERSIONING") && !Statements.has(tokens, "DROP", "SYSTEM")) {
+      return Optional.of(
+          table + " is now system-versioned, so the log shows its history and not its changes. Drop the versioning.");
+    }
+    boolean cascades =
+        Stream.of("DELETE", "UPDATE")
+            .anyMatch(
+                event ->
+                    Statements.has(tokens, "ON", event, "CASCADE")
+                        || Statements.has(tokens, "ON", event, "SET"));
+    return cascades && !logsCascades()
+        ? Optional.of(
+            table + " now has a foreign key that cascades, and this server does not log what that changes. Drop the key's action.")
+        : Optional.empty();
+  }
+
+  /** From 9.6 on, MySQL carries a foreign key's actions out above InnoDB, and logs them. */
+  private boolean logsCascades() {
+    return setting("innodb_native_foreign_keys").filter("OFF"::equals).isPresent();
   }
 
   private Optional<String> setting(String name) {

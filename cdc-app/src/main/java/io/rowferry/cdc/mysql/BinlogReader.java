@@ -2,6 +2,10 @@ package io.rowferry.cdc.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.Findings;
+import com.google.common.primitives.Bytes;
+import com.github.shyiko.mysql.binlog.event.deserialization.QueryEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
@@ -46,13 +50,23 @@ final class BinlogReader implements BinaryLogClient.EventListener {
 
   private static final int PREPARED_XA = 64;
 
+  /** The flag of an event that the server made for this reader, and that is in no file. */
+  private static final int ARTIFICIAL = 0x20;
+
+  private static final String STATEMENT =
+      "a statement in place of its rows, from a session whose binlog_format is not ROW";
+
+  private final Site site;
   private final ChangeEventSourceCoordinator<?, ?> coordinator;
   private final BinlogOffsetContext<?> offsets;
   private final Definitions definitions;
-  private final Map<String, Object> kept;
-  private final boolean envelopes;
+  private final LogContinuity continuity;
+  private final LoggedStatements statements;
+  private final CapturedRows rows;
+  private final String databases;
   private final Outlet outlet;
-  private final Map<Long, TableMapEventData> maps = new HashMap<>();
+  private final String firstFile;
+  private final long firstPosition;
 
   private volatile long lastHeard = System.nanoTime();
   private String file;
@@ -64,27 +78,31 @@ final class BinlogReader implements BinaryLogClient.EventListener {
   private boolean open;
   private boolean distributed;
   private boolean changed;
-  private List<Entry.Row> rows = List.of();
-  private @Nullable String unspelt;
 
   BinlogReader(
+      Site site,
       ChangeEventSourceCoordinator<?, ?> coordinator,
       List<TableName> tables,
-      Map<String, Object> kept,
-      boolean envelopes,
+      String databases,
+      String server,
+      @Nullable Position stored,
       Outlet outlet) {
+    this.site = site;
     this.coordinator = coordinator;
     this.offsets =
         (BinlogOffsetContext<?>) coordinator.getStreamingSource().orElseThrow().getOffsetContext();
     this.definitions =
         new Definitions(
             Internals.read(coordinator, "schema", RelationalDatabaseSchema.class), tables);
-    this.kept = kept;
-    this.envelopes = envelopes;
+    this.continuity = new LogContinuity(server, stored);
+    this.statements = new LoggedStatements(site, definitions, stored);
+    this.rows = new CapturedRows(site, definitions);
+    this.databases = databases;
     this.outlet = outlet;
     file = offsets.getSource().binlogFilename();
     position = offsets.getSource().binlogPosition();
-    millis = System.currentTimeMillis();
+    firstFile = file;
+    firstPosition = position;
   }
 
   /** Called on the client's thread, before its first event. */
@@ -94,11 +112,26 @@ final class BinlogReader implements BinaryLogClient.EventListener {
       if (EventType.isRowMutation(type)) {
         EventDataDeserializer<?> debezium = events.getEventDataDeserializer(type);
         events.setEventDataDeserializer(
-            type, input -> read(type, input.read(input.available()), debezium));
+            type, input -> rows.read(type, input.read(input.available()), debezium));
       }
     }
+    events.setEventDataDeserializer(EventType.EXECUTE_LOAD_QUERY, BinlogReader::loadAsQuery);
     client.registerEventListener(this);
-    guarded(this::boundary);
+  }
+
+  /** The event of a LOAD DATA is that of a statement, with 13 bytes more after its first 13. */
+  private static QueryEventData loadAsQuery(ByteArrayInputStream input) throws IOException {
+    byte[] header = input.read(13);
+    input.fastSkip(13);
+    return new QueryEventDataDeserializer()
+        .deserialize(new ByteArrayInputStream(Bytes.concat(header, input.read(input.available()))));
+  }
+
+  static boolean beginsTransaction(EventType type) {
+    return type == EventType.GTID
+        || type == EventType.ANONYMOUS_GTID
+        || type == EventType.GTID_TAGGED
+        || type == EventType.MARIADB_GTID;
   }
 
   Duration silence() {
@@ -131,44 +164,36 @@ final class BinlogReader implements BinaryLogClient.EventListener {
     }
   }
 
-  /** Debezium is given no row of a table that is not captured, nor one that it cannot read. */
-  private EventData read(EventType type, byte[] body, EventDataDeserializer<?> debezium)
-      throws IOException {
-    RowsEvent event = new RowsEvent(type, body);
-    TableMapEventData map = requireNonNull(maps.get(event.table()));
-    Optional<Shape> shape = definitions.shape(new TableName(map.getDatabase(), map.getTable()));
-    unspelt = null;
-    rows = shape.map(captured -> event.rows(captured, map)).orElse(List.of());
-    if (shape.isPresent() && envelopes) {
-      try {
-        return debezium.deserialize(new ByteArrayInputStream(body));
-      } catch (DebeziumException e) {
-        unspelt = FeedErrors.explain(e);
-      }
-    }
-    return debezium.deserialize(new ByteArrayInputStream(event.withoutRows()));
-  }
-
   private void handle(EventHeaderV4 header, @Nullable EventData data) throws InterruptedException {
     EventType type = header.getEventType();
-    if (type == EventType.HEARTBEAT) {
+    boolean artificial = (header.getFlags() & ARTIFICIAL) != 0;
+    if (type == EventType.HEARTBEAT || (artificial && type == EventType.MARIADB_GTID_LIST)) {
       return;
     }
+    continuity.check(file, header);
     if (data instanceof RotateEventData next) {
       file = next.getBinlogFilename();
       position = next.getBinlogPosition();
+      continuity.continuesAt(position);
     } else if (header.getNextPosition() > 0) {
       eventStart = header.getPosition();
       position = header.getNextPosition();
       millis = header.getTimestamp();
     }
-    if (data instanceof TableMapEventData map) {
-      maps.put(map.getTableId(), map);
+    if (boundary.equals(Position.START)) {
+      // Only a file's first event shows that it is the file which the stream was reading.
+      if (type == EventType.FORMAT_DESCRIPTION) {
+        millis = System.currentTimeMillis();
+        boundary(firstFile, firstPosition);
+      }
+    } else if (data instanceof TableMapEventData map) {
+      rows.map(map);
     } else if (EventType.isRowMutation(type)) {
-      for (Entry.Row row : rows) {
+      for (Entry.Row row : rows.last()) {
         add(row);
-        if (unspelt != null) {
-          outlet.add(new Event.Unspelt(row, unspelt));
+        Optional<String> loss = rows.envelopeLoss(row);
+        if (loss.isPresent()) {
+          outlet.add(new Event.Unspelt(row, loss.get()));
         }
       }
     } else if (data instanceof QueryEventData query) {
@@ -179,9 +204,7 @@ final class BinlogReader implements BinaryLogClient.EventListener {
       announced = true;
       open = (gtid.getFlags() & STANDALONE) == 0;
       distributed = (gtid.getFlags() & PREPARED_XA) != 0;
-    } else if (type == EventType.GTID
-        || type == EventType.ANONYMOUS_GTID
-        || type == EventType.GTID_TAGGED) {
+    } else if (beginsTransaction(type)) {
       announced = true;
     } else if (type == EventType.TRANSACTION_PAYLOAD
         || type == EventType.PARTIAL_UPDATE_ROWS_EVENT
@@ -204,18 +227,30 @@ final class BinlogReader implements BinaryLogClient.EventListener {
       throw unreadable(
           "changes that were rolled back after a table without transactions had been written");
     }
-    boolean writes =
-        Stream.of("INSERT", "UPDATE", "DELETE", "REPLACE", "LOAD")
-            .anyMatch(verb -> Statements.begins(tokens, verb));
-    if (writes && !definitions.mentionedBy(tokens, query.getDatabase()).isEmpty()) {
+    String database = query.getDatabase();
+    if (LoggedStatements.isWrite(query.getSql(), tokens)) {
+      for (TableName table :
+          statements.tablesReached(tokens, database).orElseThrow(this::unknownReach)) {
+        add(
+            new Entry.Stop(
+                table,
+                "At %s:%d the binary log has %s, and it may have changed %s."
+                    .formatted(file, position, STATEMENT, table)));
+      }
+    } else if (statements.isPutInDoubtBy(tokens, database)) {
       throw unreadable(
-          "a statement in place of its rows, from a session whose binlog_format is not ROW");
-    }
-    for (Entry.Change change :
-        writes
-            ? List.<Entry.Change>of()
-            : definitions.changesOf(query.getSql(), tokens, query.getDatabase())) {
-      add(change);
+          "the removal of something that an earlier write may have used. That write was "
+              + STATEMENT);
+    } else {
+      for (Entry.Change change : definitions.changesOf(query.getSql(), tokens, database)) {
+        add(change);
+      }
+      for (TableName table : definitions.subjectOf(tokens, database)) {
+        Optional<String> gap = site.asking(link -> new BinlogChecks(link, new Findings()).gapAfter(table, tokens));
+        if (gap.isPresent()) {
+          add(new Entry.Stop(table, gap.get()));
+        }
+      }
     }
     if (!open || (tokens.size() == 1 && tokens.get(0).matches("(?i)COMMIT|ROLLBACK"))) {
       boundary();
@@ -234,17 +269,30 @@ final class BinlogReader implements BinaryLogClient.EventListener {
   }
 
   private void boundary() throws InterruptedException {
+    boundary(file, position);
+  }
+
+  private void boundary(String inFile, long atPosition) throws InterruptedException {
     announced = false;
     open = false;
     distributed = false;
     changed = false;
-    maps.clear();
-    boundary = Binlog.order(file, position);
-    Map<String, Object> offset = new HashMap<>(kept);
-    offset.put("file", file);
-    offset.put("pos", position);
+    rows.forgetMaps();
+    boundary = Binlog.order(inFile, atPosition);
+    Map<String, Object> offset =
+        new HashMap<>(Map.of(BinlogTap.DATABASES, databases, "file", inFile, "pos", atPosition));
+    continuity.describe(inFile, offset);
+    statements.describe(boundary, offset);
     Optional.ofNullable(offsets.gtidSet()).ifPresent(gtids -> offset.put("gtids", gtids));
     outlet.add(new Event.Boundary(new Position(boundary, offset), millis));
+  }
+
+  private StoreException unknownReach() {
+    return StoreException.permanent(
+        ("At %s:%d the binary log has %s. The stream cannot prove that it left the captured tables alone."
+                + " If the account lacks them, GRANT SELECT, SHOW VIEW, TRIGGER ON *.* to it and start the stream again."
+                + " Otherwise start over with POST /api/cdc/streams/{name}/reload.")
+            .formatted(file, position, STATEMENT));
   }
 
   private StoreException unreadable(String what) {

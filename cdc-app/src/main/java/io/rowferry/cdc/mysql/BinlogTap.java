@@ -3,6 +3,8 @@ package io.rowferry.cdc.mysql;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.rowferry.cdc.change.Shape;
+import io.rowferry.connectors.table.Column;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import io.debezium.config.Configuration;
 import io.debezium.connector.mariadb.MariaDbConnector;
@@ -35,9 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets Debezium's connector up so that a {@link BinlogReader} sees each event after it. */
 final class BinlogTap implements Tap {
-  /** Kept with each offset, as is the next. */
-  static final String SERVER = "rowferry_server";
-
+  /** Kept with each offset. */
   static final String DATABASES = "rowferry_databases";
 
   /** The server sends a heartbeat every few seconds. */
@@ -45,21 +45,26 @@ final class BinlogTap implements Tap {
 
   private final Site site;
   private final List<TableName> tables;
-  private final Map<String, Object> kept;
+  private final String server;
+  private final @Nullable Position stored;
+  private final String databases;
   private final Outlet outlet;
   private volatile @Nullable BinlogReader reader;
+  private boolean labelsCompared;
 
   BinlogTap(
       Site site, String server, List<TableName> tables, @Nullable Position stored, Outlet outlet) {
     this.site = site;
+    this.server = server;
     this.tables = tables;
+    this.stored = stored;
     this.outlet = outlet;
     // No database's name has a slash.
-    String databases =
+    databases =
         stored == null
             ? tables.stream().map(TableName::schema).distinct().collect(joining("/"))
             : String.valueOf(stored.offset().get(DATABASES));
-    kept = Map.of(SERVER, server, DATABASES, databases);
+    labelsCompared = stored == null || stored.offset().containsKey(LogContinuity.FILE_CREATED);
   }
 
   /** The history has every table of the databases, so that one can be added to the stream later. */
@@ -77,7 +82,7 @@ final class BinlogTap implements Tap {
                         + Long.parseLong(
                             LedgerText.digest(site.stream().prefix()).substring(0, 7), 16)),
             "database.include.list",
-                Tap.exactly(Stream.of(String.valueOf(kept.get(DATABASES)).split("/", -1))),
+                Tap.exactly(Stream.of(databases.split("/", -1))),
             "table.include.list", Tap.exactly(tables.stream().map(TableName::toString)),
             "schema.history.internal.store.only.captured.databases.ddl", "true",
             // The client's own reconnection would go on in the middle of a transaction.
@@ -91,9 +96,36 @@ final class BinlogTap implements Tap {
 
   @Override
   public void beat(Consumer<Entry.Altered> noticed) {
+    if (!labelsCompared) {
+      compareLabels(noticed);
+      labelsCompared = true;
+    }
     BinlogReader running = reader;
     if (running != null && running.silence().compareTo(LONGEST_SILENCE) > 0) {
       throw StoreException.passing("The source has sent nothing for a minute.");
+    }
+  }
+
+  /**
+   * Release 0.1 wrote a question mark for each emoji of a label. The replica sees that such a
+   * table's labels are not those that it stored, and loads the table again.
+   */
+  private void compareLabels(Consumer<Entry.Altered> noticed) {
+    List<TableName> suspects =
+        site.asking(
+            link ->
+                link.query(
+                    "SELECT DISTINCT table_schema, table_name FROM information_schema.columns WHERE data_type IN ('enum', 'set') AND column_type LIKE concat('%', ?, '%')",
+                    row -> new TableName(row.getString(1), row.getString(2)), "?"));
+    for (TableName table : suspects.stream().filter(tables::contains).toList()) {
+      List<Column> columns = site.reading(session -> session.catalog().describe(table)).columns();
+      if (columns.stream()
+          .flatMap(column -> column.type().labels().stream())
+          .flatMapToInt(String::codePoints)
+          .anyMatch(Character::isSupplementaryCodePoint)) {
+        noticed.accept(
+            new Entry.Altered(new Shape(table, Column.names(columns), List.of()), "", false));
+      }
     }
   }
 
@@ -114,8 +146,7 @@ final class BinlogTap implements Tap {
           @Override
           public void onConnect(BinaryLogClient connected) {
             BinlogReader started =
-                new BinlogReader(
-                    coordinator, tables, kept, site.stream().kafka().tableTopics(), outlet);
+                new BinlogReader(site, coordinator, tables, databases, server, stored, outlet);
             reader = started;
             started.listenTo(connected);
           }

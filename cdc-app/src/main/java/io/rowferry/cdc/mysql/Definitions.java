@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 final class Definitions {
   private static final Pattern MOVES_ROWS =
       Pattern.compile(
-          "(?is).* ((TRUNCATE|DROP|EXCHANGE|CONVERT) PARTITION|(IMPORT|DISCARD) .*TABLESPACE|CONVERT TO).*|RENAME .*|CREATE OR REPLACE .*|ALTER IGNORE .*");
+          "(?is).* ((TRUNCATE|DROP|EXCHANGE|CONVERT) PARTITION|(IMPORT|DISCARD) .*TABLESPACE|CONVERT TO).*|RENAME .*|CREATE OR REPLACE .*|ALTER (ONLINE )?IGNORE .*");
 
   private final RelationalDatabaseSchema schema;
   private final Map<TableName, Optional<Table>> tables = new LinkedHashMap<>();
@@ -40,6 +40,11 @@ final class Definitions {
   /** Empty for a table that is not captured. */
   Optional<Shape> shape(TableName table) {
     return Optional.ofNullable(shapes.get(table));
+  }
+
+  /** Empty for a table that is not captured. Another object after each change. */
+  Optional<Table> table(TableName name) {
+    return tables.getOrDefault(name, Optional.empty());
   }
 
   List<TableName> mentionedBy(List<String> tokens, String database) {
@@ -60,6 +65,15 @@ final class Definitions {
         .toList();
   }
 
+  /** The captured table that an ALTER TABLE or a CREATE TABLE defines, if any. */
+  List<TableName> subjectOf(List<String> tokens, String database) {
+    return mentionedBy(
+        Statements.begins(tokens, "CREATE") && tokens.stream().limit(4).anyMatch("TABLE"::equalsIgnoreCase)
+            ? tokens.stream().takeWhile(token -> !token.equals("(")).toList()
+            : AlterTable.parse(tokens).name(),
+        database);
+  }
+
   /** What a statement that Debezium has just parsed did to the captured tables. */
   List<Entry.Change> changesOf(String sql, List<String> tokens, String database) {
     if (Stream.of("TRUNCATE", "ALTER", "CREATE", "DROP", "RENAME")
@@ -72,6 +86,7 @@ final class Definitions {
     }
     boolean movesRows =
         MOVES_ROWS.matcher(String.join(" ", tokens)).matches() && Statements.has(tokens, "TABLE");
+    AlterTable alter = AlterTable.parse(tokens);
     List<Entry.Change> changes = new ArrayList<>();
     for (TableName name : List.copyOf(tables.keySet())) {
       Optional<Table> before = requireNonNull(tables.get(name));
@@ -79,13 +94,23 @@ final class Definitions {
       if (after.isEmpty() && before.isPresent()) {
         changes.add(Entry.Altered.dropped(name, sql));
       } else if (after.isPresent() && (mentioned.contains(name) || !after.equals(before))) {
+        boolean altered = mentionedBy(alter.name(), database).contains(name);
+        Map<String, String> renamed =
+            before.filter(old -> altered).map(old -> alter.renamed(old, after.get())).orElse(Map.of());
         boolean rewrites =
             (movesRows && mentioned.contains(name))
-                || before.filter(old -> keepsValues(old, after.get())).isEmpty();
-        changes.add(new Entry.Altered(requireNonNull(shapes.get(name)), sql, rewrites));
+                || (altered && alter.replacesValues(after.get()))
+                || before.filter(old -> keepsValues(old, after.get(), renamed)).isEmpty();
+        changes.add(new Entry.Altered(withLabels(name, after.get()), sql, rewrites, renamed));
       }
     }
     return changes;
+  }
+
+  /** With these, the replica can tell whether the catalog has later labels than the log. */
+  private static Shape withLabels(TableName name, Table table) {
+    return new Shape(
+        name, table.retrieveColumnNames(), table.columns().stream().map(Labels::digest).toList());
   }
 
   /** Debezium knows whether the server tells names apart by their letter case. */
@@ -117,14 +142,15 @@ final class Definitions {
   }
 
   /** Whether each column that stays can only have kept its values, and each new one has none. */
-  private static boolean keepsValues(Table before, Table after) {
+  private static boolean keepsValues(Table before, Table after, Map<String, String> renamed) {
     return after.columns().stream()
-            .filter(column -> before.columnWithName(column.name()) == null)
+            .filter(column -> !renamed.containsValue(column.name()))
+            .filter(column -> before.columnWithName(column.name()) == null || renamed.containsKey(column.name()))
             .allMatch(added -> added.isOptional() && added.defaultValueExpression().isEmpty())
         && before.columns().stream()
             .allMatch(
                 old -> {
-                  Column now = after.columnWithName(old.name());
+                  Column now = after.columnWithName(renamed.getOrDefault(old.name(), old.name()));
                   return now == null
                       || (keepsType(old, now)
                           && (now.isOptional() || !old.isOptional())

@@ -122,6 +122,7 @@ final class MySqlCatalog implements Catalog {
             },
             name.schema(),
             name.name());
+    columns = columns.stream().map(column -> EnumLabels.restore(link, name, column)).toList();
     if (view) {
       return Table.of(name, Table.Storage.VIEW, columns);
     }

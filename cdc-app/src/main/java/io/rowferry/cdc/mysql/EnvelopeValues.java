@@ -1,0 +1,91 @@
+package io.rowferry.cdc.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.shyiko.mysql.binlog.event.DeleteRowsEventData;
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.UpdateRowsEventData;
+import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
+import io.debezium.relational.Column;
+import io.debezium.relational.Table;
+import io.rowferry.cdc.change.Entry;
+import io.rowferry.connectors.type.ValueType;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Corrects, or else reports, the values of one table that Debezium's envelopes would change. */
+final class EnvelopeValues {
+  /** Debezium has its labels from SHOW CREATE TABLE, which writes a question mark for an emoji. */
+  private final Map<Integer, ValueType> labelled = new HashMap<>();
+
+  private final List<Integer> dates = new ArrayList<>();
+  private boolean labelsUnknown;
+
+  /** {@code catalog} gives the present type of a column, by its name. */
+  EnvelopeValues(Table table, Function<String, Optional<ValueType>> catalog) {
+    for (int i = 0; i < table.columns().size(); i++) {
+      Column column = table.columns().get(i);
+      List<String> labels = requireNonNullElse(column.enumValues(), List.of());
+      if (labels.stream().anyMatch(label -> label.contains("?"))) {
+        Optional<ValueType> type =
+            catalog
+                .apply(column.name())
+                .filter(now -> now.labels().size() >= labels.size())
+                .filter(
+                    now ->
+                        Labels.digest(now.labels().subList(0, labels.size()))
+                            .equals(Labels.digest(column)));
+        labelsUnknown |= type.isEmpty();
+        if (type.isPresent()) {
+          labelled.put(i, type.get());
+        }
+      } else if (column.typeName().matches("DATE|DATETIME|TIMESTAMP")) {
+        dates.add(i);
+      }
+    }
+  }
+
+  /** Debezium takes a label in place of its number. */
+  EventData withLabels(EventData event) {
+    if (event instanceof WriteRowsEventData inserts) {
+      inserts.getRows().forEach(this::label);
+    } else if (event instanceof DeleteRowsEventData deletes) {
+      deletes.getRows().forEach(this::label);
+    } else if (event instanceof UpdateRowsEventData updates) {
+      updates.getRows().stream()
+          .flatMap(update -> Stream.of(update.getKey(), update.getValue()))
+          .forEach(this::label);
+    }
+    return event;
+  }
+
+  private void label(Serializable[] row) {
+    labelled.forEach(
+        (column, type) -> {
+          if (row[column] instanceof Number number) {
+            row[column] = BinlogCells.labels(type, number.longValue());
+          }
+        });
+  }
+
+  /** What the row's envelope lacks. */
+  Optional<String> loss(Entry.Row row) {
+    if (labelsUnknown) {
+      return Optional.of("A label with a question mark has changed since, so it may be inexact.");
+    }
+    for (int column : dates) {
+      byte[] date = row.latest()[column];
+      if (date != null
+          && ((date[5] == '0' && date[6] == '0') || (date[8] == '0' && date[9] == '0'))) {
+        return Optional.of("An envelope cannot hold a date whose month or day is zero.");
+      }
+    }
+    return Optional.empty();
+  }
+}
