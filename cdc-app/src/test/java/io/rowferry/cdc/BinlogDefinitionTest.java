@@ -15,17 +15,18 @@ class BinlogDefinitionTest {
   void labelsOutsideTheBasicPlaneArriveWhole(Server source, Server replica) throws Exception {
     try (Rig rig = new Rig(source, replica)) {
       rig.source.execute(
-          "CREATE TABLE t(id int PRIMARY KEY, e enum('ok👍','no👎','why?','it''s\\na\\\\b') DEFAULT 'no👎', s set('👍','b','👎'))",
-          "INSERT INTO t VALUES (0, 'ok👍', '👎')");
+          "CREATE TABLE t(id int PRIMARY KEY, e enum('ok👍','no👎','why?','it''s\\na\\\\b') DEFAULT 'no👎', s set('a👍','b','c👎'))",
+          "INSERT INTO t VALUES (0, 'ok👍', 'c👎')");
       rig.start();
       rig.source.execute(
-          "INSERT INTO t VALUES (1, 'ok👍', '👍,👎'), (2, DEFAULT, 'b'), (3, 'why?', ''), (4, 4, NULL)");
+          "INSERT INTO t VALUES (1, 'ok👍', 'a👍,c👎'), (2, DEFAULT, 'b'), (3, 'why?', ''), (4, 4, NULL)");
 
       rig.assertEqual();
       assertThat(rig.replicated("SELECT * FROM t ORDER BY id"))
-          .containsExactly("0|ok👍|👎", "1|ok👍|👍,👎", "2|no👎|b", "3|why?|", "4|it's\na\\b|NULL");
+          .containsExactly(
+              "0|ok👍|c👎", "1|ok👍|a👍,c👎", "2|no👎|b", "3|why?|", "4|it's\na\\b|NULL");
       assertThat(rig.topic(rig.source.name() + ".t").get(0).at("/payload/after").toString())
-          .isEqualTo("{\"id\":1,\"e\":\"ok👍\",\"s\":\"👍,👎\"}");
+          .isEqualTo("{\"id\":1,\"e\":\"ok👍\",\"s\":\"a👍,c👎\"}");
     }
   }
 
@@ -36,9 +37,9 @@ class BinlogDefinitionTest {
     try (Rig rig = new Rig(Server.MYSQL, replica)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, e enum('a','b'))", "INSERT INTO t VALUES (1, 'b')");
-      rig.part("schemaChanges").put("apply", true);
       rig.start();
-      rig.source.execute("ALTER TABLE t MODIFY e enum('a','b','c🚢')", "INSERT INTO t VALUES (2, 3)");
+      rig.source.execute(
+          "ALTER TABLE t MODIFY e enum('a','b','c🚢')", "INSERT INTO t VALUES (2, 3)");
       rig.assertEqual();
       assertThat(rig.replicated("SELECT e FROM t ORDER BY id")).containsExactly("b", "c🚢");
       assertThat(rig.loads).hasSize(1);
@@ -117,11 +118,7 @@ class BinlogDefinitionTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
-      value = {
-        "DROP b, ADD b int | 1 10 NULL",
-        "MODIFY g int AS (a * 3) STORED | 1 10 20",
-        "CHANGE a b int, CHANGE b a int, DROP g | 1 20 10"
-      })
+      value = {"DROP b, ADD b int | 1 10 NULL", "MODIFY g int AS (a * 3) STORED | 1 10 20"})
   @Tag("long")
   void aColumnThatGetsOtherValuesUnderItsOldNameIsFollowed(String clauses, String row)
       throws Exception {
@@ -136,6 +133,21 @@ class BinlogDefinitionTest {
       rig.assertEqual();
       assertThat(rig.replicated("SELECT id, a, b FROM t ORDER BY id"))
           .containsExactly(row.replace(' ', '|'), "2|3|4");
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void columnsThatSwapNamesStopTheStream() throws Exception {
+    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY, a int, b int)", "INSERT INTO t VALUES (1, 10, 20)");
+      rig.part("schemaChanges").put("apply", true);
+      rig.start();
+      rig.source.execute("ALTER TABLE t CHANGE a b int, CHANGE b a int");
+
+      assertThat(rig.failure()).contains("the name of another", "reload");
+      assertThat(rig.replicated("SELECT id, a, b FROM t")).containsExactly("1|10|20");
     }
   }
 

@@ -51,9 +51,9 @@ class BinlogGapTest {
       value = {
         "MYSQL | INSERT INTO triggering VALUES (1)",
         "MYSQL | SELECT bump()",
-        "MYSQL | CREATE TABLE made AS SELECT bump() AS n",
         "MYSQL | WITH one AS (SELECT 1 AS id) UPDATE t JOIN one USING (id) SET v = 2",
         "MYSQL | LOAD DATA LOCAL INFILE '%s' INTO TABLE t",
+        "MARIADB | CREATE TABLE made AS SELECT bump() AS n",
         "MARIADB | INSERT INTO harmless VALUES (bump())",
         "MARIADB | LOAD DATA LOCAL INFILE '%s' INTO TABLE triggering (id, @rest)"
       })
@@ -136,11 +136,12 @@ class BinlogGapTest {
 
       // The same positions come again, in a file of the same name.
       rig.source.execute(reset);
-      rig.errands().forgetStream();
+      insert(rig.source, 3, 3);
+      rig.errands().forgetStream(false);
       rig.part("kafka").put("prefix", rig.name + "-again");
       rig.replica.execute("DROP TABLE t");
       rig.start();
-      insert(rig.source, 3, 4);
+      insert(rig.source, 4, 4);
       rig.assertEqual();
       rig.stop();
       rig.source.execute(reset);

@@ -207,7 +207,9 @@ class MongoHistoryTest {
           () -> {
             List<Integer> balances = new ArrayList<>();
             try (ResultSet row =
-                reader.createStatement().executeQuery("SELECT balance FROM accounts ORDER BY _id")) {
+                reader
+                    .createStatement()
+                    .executeQuery("SELECT balance FROM accounts ORDER BY _id")) {
               while (row.next()) {
                 balances.add(row.getInt(1));
               }

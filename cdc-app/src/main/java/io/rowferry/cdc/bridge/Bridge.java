@@ -81,7 +81,10 @@ public final class Bridge {
       try (Feed feed =
           new Feed(site.stream(), tap, outlet, start, state.history(), publisher::publish)) {
         Crew.run(
-            site, List.of(own -> commit(own, feed::throwIfFailed, publisher), own -> beat(own, tap, publisher)));
+            site,
+            List.of(
+                own -> commit(own, feed::throwIfFailed, publisher),
+                own -> beat(own, tap, publisher)));
       }
     } finally {
       producer.close(Duration.ZERO);

@@ -16,7 +16,11 @@ import java.util.Set;
  * @param switchable whether the table has partitions that may be switched, which is not captured
  */
 record CaptureInstance(
-    Set<Numbered> captured, Set<Numbered> columns, Set<Numbered> computed, boolean retyped, boolean switchable) {
+    Set<Numbered> captured,
+    Set<Numbered> columns,
+    Set<Numbered> computed,
+    boolean retyped,
+    boolean switchable) {
   /** A column that is dropped and added again has another number. */
   record Numbered(int id, String name) {}
 

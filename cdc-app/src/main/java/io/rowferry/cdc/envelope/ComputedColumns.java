@@ -1,7 +1,7 @@
 package io.rowferry.cdc.envelope;
 
-import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -21,7 +21,8 @@ final class ComputedColumns {
         Tap.exactly(
             computed.entrySet().stream()
                 .flatMap(
-                    table -> table.getValue().stream().map(column -> table.getKey() + "." + column)));
+                    table ->
+                        table.getValue().stream().map(column -> table.getKey() + "." + column)));
     return patterns.isEmpty() ? Map.of() : Map.of("column.exclude.list", patterns);
   }
 
@@ -32,7 +33,11 @@ final class ComputedColumns {
 
   /** {@code sameEngine} says that the replica can be given a column's own expression. */
   static void check(
-      Table table, List<String> computed, boolean replicated, boolean sameEngine, Findings findings) {
+      Table table,
+      List<String> computed,
+      boolean replicated,
+      boolean sameEngine,
+      Findings findings) {
     for (String name : computed) {
       String problem =
           "The source's log has no value for " + table.name() + "." + name + ", which is computed.";

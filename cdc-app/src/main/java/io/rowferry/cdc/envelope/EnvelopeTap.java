@@ -167,7 +167,11 @@ final class EnvelopeTap implements Tap {
                   .toList();
       events.accept(
           new Event.Logged(
-              new Entry.Altered(new Shape(table, columns, List.of()), statement, OracleStatements.movesRows(statement), OracleStatements.renamed(statement))));
+              new Entry.Altered(
+                  new Shape(table, columns, List.of()),
+                  statement,
+                  OracleStatements.movesRows(statement),
+                  OracleStatements.renamed(statement))));
     }
   }
 

@@ -2,10 +2,7 @@ package io.rowferry.cdc.envelope;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Set;
 import com.google.common.collect.Maps;
-import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.table.Table;
 import io.rowferry.cdc.change.Shape;
 import io.rowferry.cdc.log.Findings;
 import io.rowferry.cdc.log.Outlet;
@@ -21,6 +18,8 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.time.ZoneOffset;
 import java.util.Comparator;
@@ -29,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,8 +44,7 @@ public final class OracleLog implements SourceLog {
   private static final List<String> ROLES = List.of("SELECT_CATALOG_ROLE", "EXECUTE_CATALOG_ROLE");
 
   /** Nanoseconds since 1970 end in 2262, and an interval becomes an approximate duration. */
-  private static final String LOSSY =
-      "(?i)TIMESTAMP\\([789]\\)|INTERVAL.*";
+  private static final String LOSSY = "(?i)TIMESTAMP\\([789]\\)|INTERVAL.*";
 
   private final Site site;
 
@@ -154,14 +153,21 @@ public final class OracleLog implements SourceLog {
     address.parameters().forEach((name, value) -> settings.put("driver." + name, value));
     settings.putAll(
         Map.of(
-            "connector.class", "io.debezium.connector.oracle.OracleConnector",
-            "database.url", address.url(),
-            "database.user", requireNonNullElse(address.user(), ""),
-            "database.password", requireNonNullElse(address.password(), ""),
-            "database.dbname", database,
-            "lob.enabled", "true",
+            "connector.class",
+            "io.debezium.connector.oracle.OracleConnector",
+            "database.url",
+            address.url(),
+            "database.user",
+            requireNonNullElse(address.user(), ""),
+            "database.password",
+            requireNonNullElse(address.password(), ""),
+            "database.dbname",
+            database,
+            "lob.enabled",
+            "true",
             // By default, a transaction that is open at the first start loses what it did before.
-            "internal.log.mining.transaction.snapshot.boundary.mode", "all"));
+            "internal.log.mining.transaction.snapshot.boundary.mode",
+            "all"));
     return settings;
   }
 

@@ -88,7 +88,8 @@ public final class SqlServerLog implements SourceLog {
   private static List<String> checkCapture(Link link, TableName table, Findings findings) {
     String enable =
         "EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s, @role_name = NULL, @allow_partition_switch = 0"
-            .formatted(link.dialect().literal(table.schema()), link.dialect().literal(table.name()));
+            .formatted(
+                link.dialect().literal(table.schema()), link.dialect().literal(table.name()));
     Optional<CaptureInstance> instance =
         link.number(
                     "SELECT count(*) FROM sys.tables WHERE object_id = OBJECT_ID(?) AND is_tracked_by_cdc = 1",

@@ -13,6 +13,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TopicExistsException;
 
 /**
@@ -58,19 +59,24 @@ public record Topics(Cluster cluster, String prefix) {
               1,
               Map.of("cleanup.policy", "compact", "segment.bytes", String.valueOf(4 << 20)));
           create(admin, deadLetters(), 1, FOR_EVER);
-          create(
-              admin,
-              ordered(),
-              1,
-              Map.of(
-                  "cleanup.policy",
-                  "delete",
-                  "retention.ms",
-                  "-1",
-                  "retention.bytes",
-                  "-1",
-                  "segment.bytes",
-                  String.valueOf(Cluster.MOST_BYTES)));
+          Optional<Uuid> created =
+              create(
+                  admin,
+                  ordered(),
+                  1,
+                  Map.of(
+                      "cleanup.policy",
+                      "delete",
+                      "retention.ms",
+                      "-1",
+                      "retention.bytes",
+                      "-1",
+                      "segment.bytes",
+                      String.valueOf(Cluster.MOST_BYTES)));
+          // A broker may not know a topic yet that has only just been created.
+          if (created.isPresent()) {
+            return created.get().toString();
+          }
           return requireNonNull(
                   admin.describeTopics(List.of(ordered())).allTopicNames().get().get(ordered()))
               .topicId()
@@ -106,23 +112,26 @@ public record Topics(Cluster cluster, String prefix) {
     cluster.administer(admin -> Optional.ofNullable(admin.deleteTopics(present).all().get()));
   }
 
-  private static boolean create(Admin admin, String topic, int partitions, Map<String, String> own)
+  /** The topic's id, unless it was there already. */
+  private static Optional<Uuid> create(
+      Admin admin, String topic, int partitions, Map<String, String> own)
       throws ExecutionException, InterruptedException {
     Map<String, String> settings = new HashMap<>(own);
     // A segment must hold the largest record, and those of the state are small.
     settings.put(
         "max.message.bytes", own.getOrDefault("segment.bytes", String.valueOf(Cluster.MOST_BYTES)));
     try {
-      admin
-          .createTopics(
-              List.of(
-                  new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(settings)))
-          .all()
-          .get();
-      return true;
+      return Optional.of(
+          admin
+              .createTopics(
+                  List.of(
+                      new NewTopic(topic, Optional.of(partitions), Optional.empty())
+                          .configs(settings)))
+              .topicId(topic)
+              .get());
     } catch (ExecutionException e) {
       if (e.getCause() instanceof TopicExistsException) {
-        return false;
+        return Optional.empty();
       }
       throw e;
     }

@@ -16,12 +16,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.bson.BsonArray;
 import org.bson.BsonDateTime;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 import org.bson.BsonValue;
-import java.util.stream.Stream;
 import org.bson.RawBsonDocument;
 import org.bson.codecs.BsonDocumentCodec;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +50,8 @@ final class ChangeEvents {
   }
 
   Event snapshot(TableName table, RawBsonDocument document) {
-    return new Event.Envelope(records.snapshot(new MongoNamespace(database, table.name()), document));
+    return new Event.Envelope(
+        records.snapshot(new MongoNamespace(database, table.name()), document));
   }
 
   List<Event> of(ChangeStreamDocument<RawBsonDocument> change, @Nullable RawBsonDocument document) {
@@ -69,7 +70,8 @@ final class ChangeEvents {
       if (document != null && looksLikeExtendedJson(document)) {
         events.add(
             new Event.Unspelt(
-                row, "A field's name begins with $, so its envelope may be read as another value."));
+                row,
+                "A field's name begins with $, so its envelope may be read as another value."));
       }
     }
     events.add(new Event.Logged(row));
@@ -95,9 +97,11 @@ final class ChangeEvents {
     MongoNamespace to = change.getDestinationNamespace();
     String statement = to == null ? "drop " + from : "renameCollection " + from + " to " + to;
     events.add(
-        new Event.Envelope(records.schemaChange(from.getDatabaseName(), statement, millis(change))));
+        new Event.Envelope(
+            records.schemaChange(from.getDatabaseName(), statement, millis(change))));
     captured(from)
-        .ifPresent(shape -> events.add(new Event.Logged(new Entry.Altered(shape, statement, true))));
+        .ifPresent(
+            shape -> events.add(new Event.Logged(new Entry.Altered(shape, statement, true))));
     captured(to)
         .map(
             shape ->

@@ -2,38 +2,38 @@ package io.rowferry.cdc.mongo;
 
 import static java.util.Objects.requireNonNull;
 
+import com.mongodb.ClientSessionOptions;
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
+import com.mongodb.client.ChangeStreamIterable;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
-import com.mongodb.client.MongoDatabase;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.mongo.ChangedDocuments;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import org.bson.BsonDocument;
-import org.bson.BsonInt32;
-import org.bson.BsonArray;
-import org.bson.BsonString;
-import org.bson.BsonTimestamp;
-import org.bson.BsonValue;
-import org.bson.RawBsonDocument;
-import org.bson.conversions.Bson;
-import java.util.List;
-import com.mongodb.ClientSessionOptions;
-import com.mongodb.client.ClientSession;
-import com.mongodb.client.ChangeStreamIterable;
-import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.MongoCursor;
+import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.changestream.ChangeStreamDocument;
 import com.mongodb.client.model.changestream.FullDocument;
 import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.mongo.ChangedDocuments;
 import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonString;
+import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
 
 /** The source's database, for the requests that its connector does not make. */
 final class Database implements AutoCloseable {
@@ -78,7 +78,10 @@ final class Database implements AutoCloseable {
             Filters.and(
                 Filters.in("ns.coll", names),
                 Filters.in(
-                    "operationType", documents ? List.of("drop", "rename", "insert", "update", "replace", "delete") : List.of("drop", "rename"))),
+                    "operationType",
+                    documents
+                        ? List.of("drop", "rename", "insert", "update", "replace", "delete")
+                        : List.of("drop", "rename"))),
             Filters.and(Filters.eq("to.db", name()), Filters.in("to.coll", names)),
             Filters.eq("operationType", "invalidate"));
     ChangeStreamIterable<RawBsonDocument> changes =

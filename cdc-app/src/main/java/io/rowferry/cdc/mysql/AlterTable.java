@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * What an ALTER TABLE did that the definitions before and after it do not show.
@@ -49,9 +51,8 @@ record AlterTable(List<String> name, List<List<String>> clauses) {
   Map<String, String> renamed(Table before, Table after) {
     Map<String, String> renamed = new HashMap<>();
     for (List<String> clause : clauses) {
-      int to =
-          Statements.begins(clause, "RENAME") ? 3 : Statements.begins(clause, "CHANGE") ? 2 : 0;
-      if (to > 0 && clause.size() > to) {
+      int to = placeOfNewName(clause);
+      if (to > 0) {
         Column old = before.columnWithName(clause.get(1));
         Column now = after.columnWithName(clause.get(to));
         if (old != null && now != null && !old.name().equals(now.name())) {
@@ -60,6 +61,31 @@ record AlterTable(List<String> name, List<List<String>> clauses) {
       }
     }
     return renamed;
+  }
+
+  /**
+   * Whether a column takes a name that only a later clause frees, as when two swap names. Debezium
+   * applies one clause at a time, and loses a column.
+   */
+  boolean takesNameInUse(Table before) {
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    names.addAll(before.retrieveColumnNames());
+    for (List<String> clause : clauses) {
+      int to = placeOfNewName(clause);
+      if (to > 0 && names.remove(clause.get(1)) && !names.add(clause.get(to))) {
+        return true;
+      } else if (Statements.begins(clause, "DROP") && clause.size() == 2) {
+        names.remove(clause.get(1));
+      }
+    }
+    return false;
+  }
+
+  /** Zero for a clause that names no column anew. */
+  private static int placeOfNewName(List<String> clause) {
+    int place =
+        Statements.begins(clause, "RENAME") ? 3 : Statements.begins(clause, "CHANGE") ? 2 : 0;
+    return place < clause.size() ? place : 0;
   }
 
   /** Whether a column was dropped and added again, or was given another expression. */

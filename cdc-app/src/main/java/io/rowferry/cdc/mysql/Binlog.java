@@ -55,7 +55,9 @@ public final class Binlog implements SourceLog {
               || column.generated()
               || table.nativeParts().clauses().stream()
                   .anyMatch(clause -> column.name().equals(clause.column()));
-      facts.put(column.name(), new SourceTable.Facts(Labels.digest(column.type().labels()), "", filled, null));
+      facts.put(
+          column.name(),
+          new SourceTable.Facts(Labels.digest(column.type().labels()), "", filled, null));
     }
     return SourceTable.of(table, "", facts);
   }

@@ -65,7 +65,9 @@ record BinlogChecks(Link link, Findings findings) {
     // MariaDB has it off by default, which matters only in a server that replicates.
     String relayed = maria ? "log_slave_updates" : "log_replica_updates";
     findings.unless(
-        !missing.isEmpty() || setting(relayed).filter("OFF"::equals).isEmpty() || !replicates(maria),
+        !missing.isEmpty()
+            || setting(relayed).filter("OFF"::equals).isEmpty()
+            || !replicates(maria),
         "What the source replicates from another server is not in its binary log.",
         "Set " + relayed + " in the server's configuration, and restart it.");
   }
@@ -148,9 +150,11 @@ record BinlogChecks(Link link, Findings findings) {
 
   /** Why the log no longer has every change of a table that this statement has defined. */
   Optional<String> gapAfter(TableName table, List<String> tokens) {
-    if (Statements.has(tokens, "SYSTEM", "VERSIONING") && !Statements.has(tokens, "DROP", "SYSTEM")) {
+    if (Statements.has(tokens, "SYSTEM", "VERSIONING")
+        && !Statements.has(tokens, "DROP", "SYSTEM")) {
       return Optional.of(
-          table + " is now system-versioned, so the log shows its history and not its changes. Drop the versioning.");
+          table
+              + " is now system-versioned, so the log shows its history and not its changes. Drop the versioning.");
     }
     boolean cascades =
         Stream.of("DELETE", "UPDATE")
@@ -160,7 +164,8 @@ record BinlogChecks(Link link, Findings findings) {
                         || Statements.has(tokens, "ON", event, "SET"));
     return cascades && !logsCascades()
         ? Optional.of(
-            table + " now has a foreign key that cascades, and this server does not log what that changes. Drop the key's action.")
+            table
+                + " now has a foreign key that cascades, and this server does not log what that changes. Drop the key's action.")
         : Optional.empty();
   }
 

@@ -1,11 +1,6 @@
 package io.rowferry.cdc.mysql;
 
-import static java.util.Objects.requireNonNull;
 
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.Findings;
-import com.google.common.primitives.Bytes;
-import com.github.shyiko.mysql.binlog.event.deserialization.QueryEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
@@ -16,28 +11,29 @@ import com.github.shyiko.mysql.binlog.event.RotateEventData;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.QueryEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
-import io.debezium.DebeziumException;
+import com.google.common.primitives.Bytes;
 import io.debezium.connector.binlog.BinlogOffsetContext;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
 import io.debezium.relational.RelationalDatabaseSchema;
 import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.change.Shape;
 import io.rowferry.cdc.change.Statements;
 import io.rowferry.cdc.log.Event;
-import io.rowferry.cdc.log.FeedErrors;
+import io.rowferry.cdc.log.Findings;
 import io.rowferry.cdc.log.Internals;
 import io.rowferry.cdc.log.Outlet;
 import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.Site;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,10 +117,9 @@ final class BinlogReader implements BinaryLogClient.EventListener {
 
   /** The event of a LOAD DATA is that of a statement, with 13 bytes more after its first 13. */
   private static QueryEventData loadAsQuery(ByteArrayInputStream input) throws IOException {
-    byte[] header = input.read(13);
-    input.fastSkip(13);
-    return new QueryEventDataDeserializer()
-        .deserialize(new ByteArrayInputStream(Bytes.concat(header, input.read(input.available()))));
+    byte[] load = input.read(input.available());
+    byte[] query = Bytes.concat(Arrays.copyOf(load, 13), Arrays.copyOfRange(load, 26, load.length));
+    return new QueryEventDataDeserializer().deserialize(new ByteArrayInputStream(query));
   }
 
   static boolean beginsTransaction(EventType type) {
@@ -246,7 +241,8 @@ final class BinlogReader implements BinaryLogClient.EventListener {
         add(change);
       }
       for (TableName table : definitions.subjectOf(tokens, database)) {
-        Optional<String> gap = site.asking(link -> new BinlogChecks(link, new Findings()).gapAfter(table, tokens));
+        Optional<String> gap =
+            site.asking(link -> new BinlogChecks(link, new Findings()).gapAfter(table, tokens));
         if (gap.isPresent()) {
           add(new Entry.Stop(table, gap.get()));
         }

@@ -3,8 +3,6 @@ package io.rowferry.cdc.mysql;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.cdc.change.Shape;
-import io.rowferry.connectors.table.Column;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import io.debezium.config.Configuration;
 import io.debezium.connector.mariadb.MariaDbConnector;
@@ -18,6 +16,7 @@ import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
 import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.Shape;
 import io.rowferry.cdc.log.Feed;
 import io.rowferry.cdc.log.Internals;
 import io.rowferry.cdc.log.Outlet;
@@ -25,6 +24,7 @@ import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.io.EOFException;
 import java.time.Duration;
@@ -81,8 +81,7 @@ final class BinlogTap implements Tap {
                     (1L << 30)
                         + Long.parseLong(
                             LedgerText.digest(site.stream().prefix()).substring(0, 7), 16)),
-            "database.include.list",
-                Tap.exactly(Stream.of(databases.split("/", -1))),
+            "database.include.list", Tap.exactly(Stream.of(databases.split("/", -1))),
             "table.include.list", Tap.exactly(tables.stream().map(TableName::toString)),
             "schema.history.internal.store.only.captured.databases.ddl", "true",
             // The client's own reconnection would go on in the middle of a transaction.

@@ -10,6 +10,7 @@ import io.debezium.relational.TableId;
 import io.rowferry.cdc.change.Entry;
 import io.rowferry.cdc.change.Shape;
 import io.rowferry.cdc.change.Statements;
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -68,7 +69,8 @@ final class Definitions {
   /** The captured table that an ALTER TABLE or a CREATE TABLE defines, if any. */
   List<TableName> subjectOf(List<String> tokens, String database) {
     return mentionedBy(
-        Statements.begins(tokens, "CREATE") && tokens.stream().limit(4).anyMatch("TABLE"::equalsIgnoreCase)
+        Statements.begins(tokens, "CREATE")
+                && tokens.stream().limit(4).anyMatch("TABLE"::equalsIgnoreCase)
             ? tokens.stream().takeWhile(token -> !token.equals("(")).toList()
             : AlterTable.parse(tokens).name(),
         database);
@@ -95,8 +97,17 @@ final class Definitions {
         changes.add(Entry.Altered.dropped(name, sql));
       } else if (after.isPresent() && (mentioned.contains(name) || !after.equals(before))) {
         boolean altered = mentionedBy(alter.name(), database).contains(name);
+        if (altered && before.filter(alter::takesNameInUse).isPresent()) {
+          throw StoreException.permanent(
+              "One statement gave a column of "
+                  + name
+                  + " the name of another, which Debezium cannot follow. Make the same change in the replica, and start over with POST /api/cdc/streams/{name}/reload.");
+        }
         Map<String, String> renamed =
-            before.filter(old -> altered).map(old -> alter.renamed(old, after.get())).orElse(Map.of());
+            before
+                .filter(old -> altered)
+                .map(old -> alter.renamed(old, after.get()))
+                .orElse(Map.of());
         boolean rewrites =
             (movesRows && mentioned.contains(name))
                 || (altered && alter.replacesValues(after.get()))
@@ -145,7 +156,10 @@ final class Definitions {
   private static boolean keepsValues(Table before, Table after, Map<String, String> renamed) {
     return after.columns().stream()
             .filter(column -> !renamed.containsValue(column.name()))
-            .filter(column -> before.columnWithName(column.name()) == null || renamed.containsKey(column.name()))
+            .filter(
+                column ->
+                    before.columnWithName(column.name()) == null
+                        || renamed.containsKey(column.name()))
             .allMatch(added -> added.isOptional() && added.defaultValueExpression().isEmpty())
         && before.columns().stream()
             .allMatch(

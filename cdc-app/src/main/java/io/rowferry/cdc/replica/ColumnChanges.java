@@ -148,6 +148,21 @@ final class ColumnChanges {
         && added().stream().noneMatch(this::hasUnknownValues);
   }
 
+  /** Whether ENUM or SET columns have gained labels, and nothing else has changed. */
+  boolean onlyAddsLabels() {
+    List<Column> old = table.source().table().columns();
+    return Column.names(old).equals(Column.names(now.table().columns()))
+        && old.stream()
+            .allMatch(
+                column -> {
+                  Column changed = now.table().column(column.name()).orElseThrow();
+                  return typeOf(changed).equals(typeOf(column))
+                      || (!changed.type().labels().isEmpty()
+                          && changed.nullable() == column.nullable()
+                          && Widening.holds(changed, column));
+                });
+  }
+
   private boolean keepsValues(String column) {
     return before.factsOf(column).identity().equals(now.factsOf(column).identity())
         && Widening.holds(

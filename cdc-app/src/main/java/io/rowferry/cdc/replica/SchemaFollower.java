@@ -171,7 +171,10 @@ final class SchemaFollower {
     }
     ColumnChanges changes = new ColumnChanges(place, table, now, renames);
     List<Step> steps = changes.steps();
-    steps.forEach(step -> permit(step.effect(), original));
+    steps.stream()
+        .map(Step::effect)
+        .filter(effect -> !changes.onlyAddsLabels() || policy.settings().apply())
+        .forEach(effect -> permit(effect, original));
     boolean changesRows = isStale(now) || rewrites || !changes.keepRows();
     if (steps.isEmpty() && changesRows && policy.blocks(original)) {
       permit(Statements.tokens(original), original, "reload the table");

@@ -34,7 +34,9 @@ class UncapturedChangesTest {
     Map<String, String> settings =
         OracleLog.settings(new Address("jdbc:oracle:thin:@db/shop", "app", "x", Map.of()), "SHOP");
 
-    assertThat(new OracleConnectorConfig(config(settings)).getLogMiningTransactionSnapshotBoundaryMode())
+    assertThat(
+            new OracleConnectorConfig(config(settings))
+                .getLogMiningTransactionSnapshotBoundaryMode())
         .isEqualTo(OracleConnectorConfig.TransactionSnapshotBoundaryMode.ALL);
   }
 
@@ -71,7 +73,9 @@ class UncapturedChangesTest {
     String exchange = "alter table p exchange partition a with table shop.t";
     assertThat(
             List.of(
-                "ALTER TABLE t TRUNCATE PARTITION a", "alter table t drop\nsubpartition a", exchange))
+                "ALTER TABLE t TRUNCATE PARTITION a",
+                "alter table t drop\nsubpartition a",
+                exchange))
         .allMatch(OracleStatements::movesRows);
     assertThat(List.of("ALTER TABLE t ADD PARTITION a VALUES (1)", "ALTER TABLE t DROP COLUMN a"))
         .noneMatch(OracleStatements::movesRows);
@@ -91,11 +95,13 @@ class UncapturedChangesTest {
         .containsExactly("lacks column note.");
     assertThat(
             problems(
-                new CaptureInstance(both, Set.of(ID, new Numbered(3, "note")), Set.of(), false, false)))
+                new CaptureInstance(
+                    both, Set.of(ID, new Numbered(3, "note")), Set.of(), false, false)))
         .containsExactly("lacks column note.", "gives NULL for the dropped column note.");
     assertThat(problems(new CaptureInstance(both, both, Set.of(), true, true)))
         .containsExactly(
-            "is older than a column's type.", "lets partitions be switched, and misses their rows.");
+            "is older than a column's type.",
+            "lets partitions be switched, and misses their rows.");
   }
 
   @Test
@@ -119,7 +125,8 @@ class UncapturedChangesTest {
             TABLE,
             Table.Storage.ORDINARY,
             List.of(
-                new Column("c", "int", ValueType.of(Kind.INTEGER), true, true, null, definition, false)));
+                new Column(
+                    "c", "int", ValueType.of(Kind.INTEGER), true, true, null, definition, false)));
 
     assertThat(
             problems(
