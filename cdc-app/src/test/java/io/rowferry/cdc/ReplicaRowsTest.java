@@ -2,8 +2,11 @@ package io.rowferry.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoClients;
 import io.rowferry.workflows.stream.StreamPulse;
 import java.util.List;
+import org.bson.Document;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,6 +91,49 @@ class ReplicaRowsTest {
       rig.replica.execute("ALTER TABLE t DROP CONSTRAINT small");
       rig.start();
       assertThat(rig.replicated(ROWS)).containsExactly("1|100", "2|200");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"POSTGRES,POSTGRES", "MYSQL,MYSQL", "MYSQL,SQLITE"})
+  @Tag("long")
+  void aParentAndATableWithoutAKeyAreReloadedOverTheirOldRows(Server source, Server replica)
+      throws Exception {
+    try (Rig rig = new Rig(source, replica)) {
+      rig.source.execute(
+          TABLE,
+          "CREATE TABLE child(id int PRIMARY KEY, t int, FOREIGN KEY (t) REFERENCES t (id))",
+          "CREATE TABLE loose(v int)",
+          "INSERT INTO t VALUES (1, 1)",
+          "INSERT INTO child VALUES (1, 1)",
+          "INSERT INTO loose VALUES (1)");
+      if (source == Server.POSTGRES) {
+        rig.source.execute("ALTER TABLE loose REPLICA IDENTITY FULL");
+      }
+      rig.start();
+      rig.stop();
+      rig.errands().forgetTables(List.of("t", "loose"));
+      rig.source.execute("UPDATE t SET v = 2", "INSERT INTO loose VALUES (2)");
+      rig.start();
+      rig.source.execute("INSERT INTO loose VALUES (3)");
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT v FROM t JOIN child ON child.t = t.id"))
+          .containsExactly("2");
+      assertThat(rig.replicated("SELECT v FROM loose ORDER BY v")).containsExactly("1", "2", "3");
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void theCheckNamesColumnsThatNoDocumentHasAFieldFor() throws Exception {
+    try (Rig rig = new Rig(Server.MONGO, Server.POSTGRES);
+        MongoClient client = MongoClients.create(rig.source.url())) {
+      client
+          .getDatabase(rig.source.name())
+          .getCollection("t")
+          .insertOne(Document.parse("{_id: 1, v: 1}"));
+      rig.replica.execute("CREATE TABLE t(_id int PRIMARY KEY, v int, note text)");
+      assertThat(rig.check().warnings().toString()).contains("columns of the replica: note.");
     }
   }
 

@@ -1,6 +1,7 @@
 package io.rowferry.cdc.stream;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.rowferry.activities.match.TableFinder;
 import io.rowferry.activities.match.TableJob;
@@ -140,21 +141,35 @@ public record Preflight(Site site, Findings findings) {
         "Set replica.replace to true if they may go. Otherwise leave those tables out, or choose another replica.schema.");
   }
 
-  /** Without a key, an update is a delete and an insert. */
-  private void refuseOwnColumns(Table source, Table replica) {
-    List<String> own =
+  /** An update keeps such columns, except where it must write the whole row. */
+  private void ownColumns(SourceTable source, Table replica) {
+    String own =
         replica.columns().stream()
-            .filter(column -> !column.generated() && !column.equals(Column.REST))
+            .filter(column -> !column.generated())
             .map(Column::name)
-            .filter(name -> source.column(name).isEmpty() && !replica.primaryKey().contains(name))
-            .toList();
-    findings.unless(
-        own.isEmpty(),
-        source.name()
-            + " has no key, so an update would reset the columns that only the replica has: "
-            + String.join(", ", own)
-            + ".",
-        "Give the source's table a primary key, or drop those columns from the replica.");
+            .filter(
+                name ->
+                    source.table().column(name).isEmpty() && !replica.primaryKey().contains(name))
+            .collect(joining(", "));
+    if (own.isEmpty() || replica.columns().contains(Column.REST)) {
+      return;
+    }
+    if (!SourceLogs.of(site).hasFixedColumns()) {
+      findings.warning(
+          "No sampled document of "
+              + source.table().name()
+              + " has a field for these columns of the replica: "
+              + own
+              + ". A change of a document without the field sets its column to NULL.",
+          "Keep values that are not the source's in another table.");
+    } else if (source.key().isEmpty()) {
+      findings.problem(
+          source.table().name()
+              + " has no key, so an update would reset the columns that only the replica has: "
+              + own
+              + ".",
+          "Give the source's table a primary key, or drop those columns from the replica.");
+    }
   }
 
   private void table(
@@ -201,8 +216,8 @@ public record Preflight(Site site, Findings findings) {
                           + " in the replica.",
                       role + "drop or disable it until the cutover."));
       Table replica = sink.catalog().describe(name);
-      if (source.key().isEmpty() && !ledger.hasReserved(name)) {
-        refuseOwnColumns(source.table(), replica);
+      if (!ledger.hasReserved(name)) {
+        ownColumns(source, replica);
       }
       findings.unless(
           replica.storage() == Table.Storage.ORDINARY,
