@@ -77,7 +77,8 @@ public final class SinkIds {
       return false;
     }
     if (!hasTables()) {
-      return id(table).equals(NONE) || hasChanged(table);
+      // Nothing can be counted here, so a run that noted no id starts over too.
+      return !ledger.note(name(table)).equals(Optional.of(id(table)));
     }
     if (ledger.reached(Ledger.Stage.PUBLISHED, table)) {
       // An id can change while the rows stay, and an append must never be made twice.
