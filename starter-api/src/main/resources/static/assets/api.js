@@ -10,23 +10,26 @@ export const path = (parts, ...values) =>
 
 export const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
 
-export async function call(method, route, body) {
+export async function call(method, route, body, headers) {
   const token = sessionStorage.getItem(TOKEN);
   const reply = await fetch(route, {
     method,
-    headers: { 'Content-Type': 'application/json', ...(token && { Authorization: `Bearer ${token}` }) },
+    headers: { 'Content-Type': 'application/json', ...(token && { Authorization: `Bearer ${token}` }), ...headers },
     body: body && JSON.stringify(body),
   }).catch(() => {
     throw new Error('The API does not answer.');
   });
   const document = await reply.json().catch(() => ({}));
   if (reply.ok) return document;
-  if (reply.status === 401 && token) signOut('Your session has ended. Sign in again.');
+  if (reply.status === 401 && token) forget('Your session has ended. Sign in again.');
   throw Object.assign(new Error(document.detail ?? `The API answered ${reply.status}.`), { field: document.field });
 }
 
 export const get = (route) => call('GET', route);
 export const post = (route, body) => call('POST', route, body);
+
+/** Replaces what an earlier reply showed, unless someone has changed it since. */
+export const replace = (route, body, { updatedAt }) => call('PUT', route, body, { 'If-Match': `"${updatedAt}"` });
 
 /** Every page of a list. */
 export async function all(route, member, page) {
@@ -42,7 +45,13 @@ export async function enter(token = sessionStorage.getItem(TOKEN)) {
   Object.assign(session, { user: me.username, isAdmin: me.role === 'ADMIN', temporalUi: me.temporalUi });
 }
 
-export function signOut(reason) {
+/** The token is kept if the API could not end it, so that the user can try again. */
+export async function signOut() {
+  await post('auth/signout');
+  forget();
+}
+
+function forget(reason) {
   sessionStorage.removeItem(TOKEN);
   session.user = null;
   session.onEnd(reason);

@@ -13,6 +13,7 @@ import io.rowferry.workflows.job.Documents;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,7 +49,8 @@ class ReleasedStoreTest {
 
         Documents.tree(Files.readString(STORED.resolve("answers.json")))
             .forEachEntry(
-                (route, answer) -> assertHolds(api.get(route).expect(200), answer, route));
+                (route, answer) ->
+                    assertHolds(api.get(route).expect(200), answer, route, value -> false));
       } finally {
         process.kill();
       }
@@ -56,9 +58,10 @@ class ReleasedStoreTest {
   }
 
   /** A list may have gained items at its head, as the audit does by a sign-in. */
-  private static void assertHolds(JsonNode now, JsonNode then, String path) {
+  static void assertHolds(JsonNode now, JsonNode then, String path, Predicate<JsonNode> mayDiffer) {
     if (then.isObject()) {
-      then.forEachEntry((name, value) -> assertHolds(now.path(name), value, path + "/" + name));
+      then.forEachEntry(
+          (name, value) -> assertHolds(now.path(name), value, path + "/" + name, mayDiffer));
     } else if (then.isArray()) {
       IntStream.range(0, then.size())
           .forEach(
@@ -66,7 +69,10 @@ class ReleasedStoreTest {
                   assertHolds(
                       now.path(now.size() - then.size() + item),
                       then.get(item),
-                      path + "/" + item));
+                      path + "/" + item,
+                      mayDiffer));
+    } else if (mayDiffer.test(then)) {
+      assertThat(now.asText()).as(path).isNotEmpty();
     } else {
       assertThat(now).as(path).isEqualTo(then);
     }

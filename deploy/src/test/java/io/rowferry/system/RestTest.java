@@ -44,7 +44,7 @@ class RestTest {
         Fleet.patiently()
             .until(() -> api.get("/api/replications").body().toString(), all -> all.contains(id));
     String history = historyOf(id);
-    assertThat(history).contains(orders.sink.url() + "?password=${sealed:v1:");
+    assertThat(history).contains(orders.sink.url() + "?${sealed:v1:");
     assertThat(history + status + list + fleet.logs())
         .doesNotContain(password, Fleet.ADMIN_PASSWORD);
     assertThat(api.post("/api/replications/" + id + "/retry", "").status()).isEqualTo(409);

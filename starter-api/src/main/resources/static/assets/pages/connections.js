@@ -1,5 +1,5 @@
 // The named connections.
-import { all, call, path, post, session } from '../api.js';
+import { all, call, get, path, post, replace, session } from '../api.js';
 import { h } from '../dom.js';
 import { listing } from '../listing.js';
 import { action, check, confirm, dialog, field, heading, input, table, toast } from '../widgets.js';
@@ -12,13 +12,15 @@ function parameters(text) {
   }));
 }
 
-async function edit(refresh, saved = {}) {
+async function edit(refresh, name) {
+  const saved = name ? await get(path`api/connections/${name}`) : {};
   const users = (await all('api/users', 'users')).map((user) => user.role === 'USER' && user.username).filter(Boolean);
   const grantees = [...new Set([...users, ...(saved.users ?? [])])];
   const lines = Object.entries(saved.parameters ?? {}).map((pair) => pair.join('=')).join('\n');
   dialog(saved.name ? `Edit ${saved.name}` : 'New connection', [
     !saved.name && field('Name', input('name', { required: true, maxlength: 64 })),
-    field('URL', input('connect', { required: true, value: saved.connect, placeholder: 'jdbc:postgresql://db/shop' })),
+    field('URL', input('connect', { required: true, value: saved.connect, placeholder: 'jdbc:postgresql://db/shop' }),
+      name && '*** stands for sealed text. If you change the URL, enter all of that again.'),
     h('div', { class: 'row' },
       field('User', input('user', { value: saved.user })),
       field('Password', input('password', { type: 'password', value: saved.password, autocomplete: 'new-password' }),
@@ -40,7 +42,7 @@ async function edit(refresh, saved = {}) {
       maxConnections: values.maxConnections ? Number(values.maxConnections) : undefined,
       users: grantees.filter((name) => `grant ${name}` in values),
     };
-    await (saved.name ? call('PUT', path`api/connections/${saved.name}`, body) : post('api/connections', body));
+    await (saved.name ? replace(path`api/connections/${saved.name}`, body, saved) : post('api/connections', body));
     await refresh();
   });
 }
@@ -65,7 +67,7 @@ export function connections() {
     ['', (saved) => h('div', { class: 'row' },
       action('Test', () => test(saved.name), { 'aria-label': `Test ${saved.name}` }),
       session.isAdmin && [
-        action('Edit', () => edit(refresh, saved), { 'aria-label': `Edit ${saved.name}` }),
+        action('Edit', () => edit(refresh, saved.name), { 'aria-label': `Edit ${saved.name}` }),
         action('Delete', () => remove(saved.name), { class: 'danger', 'aria-label': `Delete ${saved.name}` })]), 'number'],
   ];
   const [list, refresh] = listing({

@@ -1,5 +1,5 @@
 // Makes or changes a job.
-import { all, call, get, path, post, query, session } from '../api.js';
+import { all, get, path, post, query, replace, session } from '../api.js';
 import { fill, h } from '../dom.js';
 import { join, split } from '../job-draft.js';
 import { fireTimes, planCard } from '../previews.js';
@@ -96,7 +96,7 @@ export async function jobForm(name) {
       location.hash = path`#/runs/${(await post('api/replications', replication)).id}`;
     } else {
       const body = { name: values.name || undefined, replication, schedule: scheduleValue() };
-      const reply = await (name ? call('PUT', path`api/jobs/${name}`, body) : post('api/jobs', body));
+      const reply = await (name ? replace(path`api/jobs/${name}`, body, saved) : post('api/jobs', body));
       location.hash = path`#/jobs/${reply.name}`;
     }
   }

@@ -18,7 +18,11 @@ export function users() {
   const edit = ({ username, role }) => dialog(`Edit ${username}`, [
     field('Role', select('role', ROLES, role)),
     field('New password', password(false), 'Empty to keep it.'),
-  ], 'Save', (values) => call('PUT', path`api/users/${username}`, { ...values, password: values.password || undefined }).then(refresh));
+  ], 'Save', (values) => call('PUT', path`api/users/${username}`, {
+    // The page may be older than another administrator's change, so only what was edited is sent.
+    role: values.role === role ? undefined : values.role,
+    password: values.password || undefined,
+  }).then(refresh));
   const remove = (username) => confirm(`Remove ${username}?`, 'Their sessions and grants end at once.', 'Remove user',
     () => call('DELETE', path`api/users/${username}`).then(refresh));
   const columns = [

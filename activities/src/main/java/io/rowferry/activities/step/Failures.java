@@ -1,8 +1,8 @@
 package io.rowferry.activities.step;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.Redaction;
 import java.util.Arrays;
 import java.util.function.Supplier;
 
@@ -66,6 +66,6 @@ public final class Failures {
             .orElse("");
     return new StepFailure(
         StepFailure.Kind.PERMANENT,
-        "Unexpected error: " + Passwords.hide(failure.toString()) + origin);
+        "Unexpected error: " + Redaction.untilUrl(failure.toString()) + origin);
   }
 }

@@ -14,11 +14,13 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.workflows.job.Endpoint;
 import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.job.SinkSpec;
 import io.rowferry.workflows.job.SourceSpec;
 import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.Redaction;
 import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.secret.StoreUrl;
+import io.rowferry.workflows.secret.UrlIdentity;
 import io.rowferry.workflows.stream.ReplicaSpec;
 import io.rowferry.workflows.stream.StreamSource;
 import java.io.IOException;
@@ -127,8 +129,8 @@ public final class Stores implements AutoCloseable {
    * property can lead elsewhere in each run. It outlasts a server's restart and a new password.
    */
   public String origin(Job job, SourceSession session) {
-    String url = Passwords.hide(secrets.resolve(job.source().connect()));
-    return Passwords.address(url)
+    String url = UrlIdentity.withSettings(secrets.resolve(job.source().connect()));
+    return UrlIdentity.of(url)
         + Stream.concat(
                 Stream.of(url.split("[?&]", -1)).skip(1),
                 job.source().parameters().entrySet().stream()
@@ -163,7 +165,7 @@ public final class Stores implements AutoCloseable {
         .path()
         .resolve("ledgers")
         .resolve(
-            LedgerText.digest(Passwords.address(secrets.resolve(endpoint.connect()))) + ".sqlite");
+            LedgerText.digest(UrlIdentity.of(secrets.resolve(endpoint.connect()))) + ".sqlite");
   }
 
   private Store<SinkSession> ledgerStore(Path file) {
@@ -200,14 +202,21 @@ public final class Stores implements AutoCloseable {
             StepFailure.Kind.PERMANENT,
             "The job names a connection, which only the API knows. Run it with 'rowferry submit', or give the URL instead.");
       }
-      if (Passwords.breaksUrl(address.url())) {
+      if (StoreUrl.hasUnescapedPassword(address.url())) {
         throw StoreException.permanent(
-            "The password in the URL has a /, ? or #. Percent-encode it, or give it as a setting of its own.");
+            "The password in the URL has a /, ?, # or @. Percent-encode it, or give it as a setting of its own.");
       }
       return connect.apply(address);
-    } catch (StoreException e) {
-      String shown = Passwords.address(endpoint.connect());
-      String reason = Passwords.hide(e.reason().replace(address.url(), shown));
+    } catch (StepFailure own) {
+      throw own;
+    } catch (RuntimeException failure) {
+      // Drivers also throw unchecked exceptions at a URL that they cannot parse, and quote it.
+      StoreException e =
+          failure instanceof StoreException known
+              ? known
+              : StoreException.permanent(failure.toString());
+      String shown = StoreUrl.of(endpoint.connect()).place();
+      String reason = Redaction.of(e.reason(), address.url(), address.user(), address.parameters());
       throw new StoreException(
           e.kind(),
           "Cannot connect to the "

@@ -95,7 +95,7 @@ interface SqlServerSessionContract extends Subject {
     Db sink = create();
     String url = sink.database().url() + ";user=" + sink.database().user() + password;
     assertThat(Copy.to(postgres("CREATE TABLE t(id int)"), url, "t").failure())
-        .contains(sink.database().name(), "***")
+        .contains(sink.database().name())
         .doesNotContain("not@", "not;", "the/", "the}", ";the");
   }
 }

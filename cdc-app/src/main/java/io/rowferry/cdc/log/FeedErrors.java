@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Throwables;
 import com.mongodb.MongoException;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.secret.Redaction;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -52,7 +52,7 @@ public final class FeedErrors {
             .toList();
     String said =
         String.join(": ", messages.subList(Math.max(0, messages.size() - 2), messages.size()));
-    return Passwords.hide(said.substring(0, Math.min(said.length(), 1000)));
+    return Redaction.untilUrl(said.substring(0, Math.min(said.length(), 1000)));
   }
 
   private static boolean mayPass(Throwable cause) {

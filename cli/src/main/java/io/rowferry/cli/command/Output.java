@@ -1,8 +1,8 @@
 package io.rowferry.cli.command;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.run.SinkContents;
+import io.rowferry.workflows.secret.Redaction;
 import java.io.PrintStream;
 import java.util.Map;
 import java.util.TreeMap;
@@ -93,7 +93,7 @@ public final class Output {
     failure(
         failure instanceof OutOfMemoryError
             ? "Out of memory. Allow more with JAVA_OPTS=-Xmx1g."
-            : "Unexpected " + Passwords.hide(failure.toString()) + " (-v shows where).");
+            : "Unexpected " + Redaction.untilUrl(failure.toString()) + " (-v shows where).");
     for (StackTraceElement frame : failure.getStackTrace()) {
       detail("  at " + frame);
     }

@@ -10,7 +10,6 @@ import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.replication.JobPayloads;
-import io.rowferry.workflows.secret.SecretFields;
 import io.rowferry.workflows.secret.Secrets;
 import io.rowferry.workflows.stream.StreamSpec;
 import java.util.ArrayList;
@@ -40,7 +39,7 @@ public final class Admission {
           !granted(caller, document).stream().allMatch(side -> side.connect().startsWith("jdbc:")));
     }
     JobDocuments.SIDES.forEach(side -> refuseOverlap(side, document.path(side)));
-    SecretFields.changeInJob(document, secret -> secrets.seal(Masks.refuseLeft(secret)));
+    Masks.sealJob(document, secrets);
     Job sealed = JobDocuments.parse(document);
     var unused = connected(sealed);
     return sealed;

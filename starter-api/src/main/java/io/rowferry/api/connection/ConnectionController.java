@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -29,6 +30,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
@@ -135,11 +137,12 @@ final class ConnectionController {
   NamedConnection replaceConnection(
       @AuthenticationPrincipal Caller caller,
       @PathVariable String name,
+      @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch,
       @RequestBody NamedConnection given) {
     Names.requireSame(given.name(), name);
     return NamedConnection.of(
         connections.update(
-            caller, name, given.endpoint(), given.grantees(), admission::requireFitting));
+            caller, name, given.endpoint(), given.grantees(), ifMatch, admission::requireFitting));
   }
 
   @Operation(summary = "Delete a connection that no job and no stream uses")

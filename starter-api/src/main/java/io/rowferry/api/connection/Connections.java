@@ -8,6 +8,7 @@ import io.rowferry.api.audit.Trail;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.api.request.Masks;
 import io.rowferry.api.request.Names;
+import io.rowferry.api.request.Preconditions;
 import io.rowferry.api.schedule.ScheduleChanges;
 import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Page;
@@ -19,7 +20,6 @@ import io.rowferry.workflows.job.Documents;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
-import io.rowferry.workflows.secret.SecretFields;
 import io.rowferry.workflows.secret.Secrets;
 import java.time.Instant;
 import java.util.List;
@@ -97,10 +97,12 @@ public final class Connections {
       String name,
       Connection given,
       List<String> users,
+      @Nullable String ifMatch,
       BiConsumer<String, Job> check) {
     return store.write(
         () -> {
           SavedConnection before = get(caller, name);
+          Preconditions.requireUnchanged("connection", ifMatch, before.updatedAt());
           ObjectNode stored = Documents.write(before.sealed());
           ObjectNode document = sealed(given, stored);
           store.update(
@@ -150,8 +152,8 @@ public final class Connections {
 
   private ObjectNode sealed(Connection given, JsonNode stored) {
     ObjectNode document = Documents.write(given);
-    Masks.restore(document, stored);
-    SecretFields.changeInEndpoint(document, secret -> secrets.seal(Masks.refuseLeft(secret)));
+    Masks.restore(document, stored, secrets);
+    Masks.sealEndpoint(document, "connect", secrets);
     return document;
   }
 
@@ -177,6 +179,13 @@ public final class Connections {
         name);
   }
 
+  /** Release 0.1 sealed less of an address. */
+  private Connection read(String stored) {
+    ObjectNode document = (ObjectNode) Documents.tree(stored);
+    secrets.sealEndpoint(document);
+    return Documents.read(document, Connection.class);
+  }
+
   private Optional<SavedConnection> find(String name) {
     List<String> users =
         store.texts("SELECT username FROM grants WHERE connection = ? ORDER BY username", name);
@@ -185,7 +194,7 @@ public final class Connections {
         (row, number) ->
             new SavedConnection(
                 name,
-                Documents.read(Documents.tree(row.getString("document")), Connection.class),
+                read(row.getString("document")),
                 users,
                 Instant.ofEpochMilli(row.getLong("updated_at"))),
         name);

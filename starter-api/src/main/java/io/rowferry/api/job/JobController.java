@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -31,6 +32,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
@@ -105,10 +107,15 @@ final class JobController {
   JobView replaceJob(
       @AuthenticationPrincipal Caller caller,
       @PathVariable String name,
+      @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch,
       @RequestBody JobRequest given) {
     Names.requireSame(given.name(), name);
     jobs.update(
-        caller, name, given.replication(), checked(jobs.get(name).name(), given.schedule()));
+        caller,
+        name,
+        given.replication(),
+        checked(jobs.get(name).name(), given.schedule()),
+        ifMatch);
     return followed(name);
   }
 

@@ -10,14 +10,12 @@ import io.rowferry.api.problem.Problem;
 import io.rowferry.api.replication.Accepted;
 import io.rowferry.api.replication.ReplicationController;
 import io.rowferry.api.replication.Replications;
-import io.rowferry.api.request.Masks;
 import io.rowferry.api.request.Submissions;
 import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Paging;
 import io.rowferry.workflows.inspect.PlanPreview;
 import io.rowferry.workflows.inspect.PlanWorkflow;
 import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.job.JobDocuments;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.UUID;
@@ -120,10 +118,7 @@ final class JobRunController {
       @AuthenticationPrincipal Caller caller,
       @RequestBody Job draft,
       @RequestParam(required = false) @Nullable String job) {
-    Job whole =
-        job != null && caller.isAdmin()
-            ? Masks.restored(draft, JobDocuments.toTree(jobs.get(job).sealed()))
-            : draft;
+    Job whole = job != null && caller.isAdmin() ? jobs.restored(draft, job) : draft;
     return planOf("plan", admission.admit(caller, whole));
   }
 

@@ -11,6 +11,7 @@ import io.rowferry.api.connection.Admission;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.api.request.Masks;
 import io.rowferry.api.request.Names;
+import io.rowferry.api.request.Preconditions;
 import io.rowferry.api.schedule.ScheduleChanges;
 import io.rowferry.api.schedule.Timetable;
 import io.rowferry.api.security.Caller;
@@ -23,6 +24,7 @@ import io.rowferry.workflows.job.Documents;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.secret.Secrets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -41,8 +43,10 @@ final class Jobs {
   private final Trail trail;
   private final Admission admission;
   private final ScheduleChanges changes;
+  private final Secrets secrets;
 
-  Jobs(Store store, Trail trail, Admission admission, ScheduleChanges changes) {
+  Jobs(Store store, Trail trail, Admission admission, ScheduleChanges changes, Secrets secrets) {
+    this.secrets = secrets;
     this.store = store;
     this.trail = trail;
     this.admission = admission;
@@ -50,7 +54,7 @@ final class Jobs {
   }
 
   Optional<SavedJob> find(String name) {
-    return store.first("SELECT * FROM jobs WHERE name = ?", Jobs::read, name);
+    return store.first("SELECT * FROM jobs WHERE name = ?", this::read, name);
   }
 
   SavedJob get(String name) {
@@ -61,7 +65,7 @@ final class Jobs {
     return new Selection(store, "SELECT * FROM jobs")
         .containing("name", search)
         .where("? IN (source_connection, sink_connection)", connection)
-        .byName(paging, Jobs::read);
+        .byName(paging, this::read);
   }
 
   List<String> scheduled() {
@@ -86,10 +90,15 @@ final class Jobs {
   }
 
   void update(
-      Caller caller, String name, @Nullable JsonNode replication, @Nullable Timetable given) {
+      Caller caller,
+      String name,
+      @Nullable JsonNode replication,
+      @Nullable Timetable given,
+      @Nullable String ifMatch) {
     store.change(
         () -> {
           SavedJob before = get(name);
+          Preconditions.requireUnchanged("job", ifMatch, before.updatedAt());
           Timetable earlier = before.timetable();
           boolean wasPaused = earlier != null && earlier.standsStill();
           Timetable timetable =
@@ -136,6 +145,11 @@ final class Jobs {
         });
   }
 
+  /** A draft with the secrets of a saved job where it has masks. */
+  Job restored(Job draft, String name) {
+    return Masks.restored(draft, JobDocuments.toTree(get(name).sealed()), secrets);
+  }
+
   private void setPaused(String actor, SavedJob job, boolean pause) {
     write(job.name(), job.sealed(), job.requireTimetable().pausing(pause));
     trail.add(actor, pause ? "job.pause" : "job.resume", job.name(), "");
@@ -143,7 +157,8 @@ final class Jobs {
 
   private Job admitted(Caller caller, @Nullable JsonNode replication, JsonNode stored) {
     try {
-      return admission.admit(caller, Masks.restored(JobDocuments.parse(replication), stored));
+      return admission.admit(
+          caller, Masks.restored(JobDocuments.parse(replication), stored, secrets));
     } catch (InvalidJobException e) {
       throw new InvalidJobException(
           "replication" + (e.field().isEmpty() ? "" : "." + e.field()), e.problem());
@@ -169,11 +184,12 @@ final class Jobs {
     return tree;
   }
 
-  private static SavedJob read(ResultSet row, int number) throws SQLException {
+  /** Seals again, since release 0.1 sealed less of an address. */
+  private SavedJob read(ResultSet row, int number) throws SQLException {
     return new SavedJob(
         row.getString("name"),
         row.getString("revision"),
-        JobDocuments.parse(row.getString("document")),
+        secrets.seal(JobDocuments.parse(row.getString("document"))),
         StoredJson.readOrNull(row.getString("schedule"), Timetable.class),
         Instant.ofEpochMilli(row.getLong("updated_at")));
   }

@@ -15,10 +15,11 @@ import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Store;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
-import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.replication.Labels;
 import io.rowferry.workflows.replication.ReplicationWorkflow;
 import io.rowferry.workflows.replication.VerificationWorkflow;
+import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.secret.StoreUrl;
 import io.temporal.api.common.v1.WorkflowExecution;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -41,6 +42,7 @@ public final class Replications {
   private final Runs runs;
   private final Store store;
   private final Trail trail;
+  private final Secrets secrets;
   private final SecureRandom random = new SecureRandom();
 
   Replications(
@@ -50,7 +52,9 @@ public final class Replications {
       History history,
       Runs runs,
       Store store,
-      Trail trail) {
+      Trail trail,
+      Secrets secrets) {
+    this.secrets = secrets;
     this.launcher = launcher;
     this.admission = admission;
     this.submissions = submissions;
@@ -114,6 +118,7 @@ public final class Replications {
     }
     Job stopped =
         runs.jobOf(earlier.execution())
+            .map(secrets::seal)
             .orElseThrow(
                 () ->
                     new Problem(
@@ -138,7 +143,7 @@ public final class Replications {
     return store
         .texts("SELECT document FROM jobs WHERE name = ?", requireNonNullElse(name, ""))
         .stream()
-        .anyMatch(saved -> resuming(JobDocuments.parse(saved)).equals(resuming(job)));
+        .anyMatch(saved -> resuming(secrets.seal(JobDocuments.parse(saved))).equals(resuming(job)));
   }
 
   private static Job resuming(Job job) {
@@ -184,7 +189,7 @@ public final class Replications {
     String database =
         requireNonNullElse(
             job.source().connection(),
-            Passwords.address(job.source().connect()).replaceFirst(".*[/:]", ""));
+            StoreUrl.of(job.source().connect()).place().replaceFirst(".*[/:]", ""));
     String name =
         requireNonNullElse(job.source().table(), requireNonNullElse(job.sink().table(), database));
     return name.matches("\\w[\\w.-]{0,63}") ? name : "replication";

@@ -54,6 +54,7 @@ class Guard {
   };
   private static final String[] POSTED_BY_USERS = {
     "/auth/password",
+    "/auth/signout",
     "/api/replications/**",
     "/api/verifications/**",
     "/api/plans",
@@ -154,7 +155,7 @@ class Guard {
         && !port.equals(environment.getProperty("local.server.port"));
   }
 
-  private static @Nullable String tokenOf(HttpServletRequest request) {
+  static @Nullable String tokenOf(HttpServletRequest request) {
     // A client that still sends its expired token must be able to get a new one.
     if (request.getServletPath().equals(SIGN_IN)) {
       return null;

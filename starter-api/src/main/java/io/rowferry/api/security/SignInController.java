@@ -1,5 +1,7 @@
 package io.rowferry.api.security;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowferry.api.audit.Trail;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.job.InvalidJobException;
@@ -14,9 +16,10 @@ import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The routes that check a password. */
+/** The routes that begin and end a session. */
 @Tag(name = "Accounts")
 @RestController
 final class SignInController {
@@ -59,6 +62,14 @@ final class SignInController {
                     new Problem(HttpStatus.UNAUTHORIZED, "The username or the password is wrong."));
     trail.add(account.name(), "signin", account.name(), request.getRemoteAddr());
     return new Token(tokens.issue(account, Instant.now()));
+  }
+
+  @Operation(summary = "End the token that the request carries")
+  @PostMapping("/auth/signout")
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  void signOut(@AuthenticationPrincipal Caller caller, HttpServletRequest request) {
+    tokens.end(requireNonNull(Guard.tokenOf(request)));
+    trail.add(caller.name(), "signout", caller.name(), request.getRemoteAddr());
   }
 
   @Operation(summary = "Change one's own password, which ends every earlier token")

@@ -1,9 +1,14 @@
 package io.rowferry.api.security;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.api.store.Store;
 import io.rowferry.workflows.secret.Secrets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.UUID;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.SecretKeySpec;
 import org.springframework.security.oauth2.jose.jws.MacAlgorithm;
@@ -30,18 +35,21 @@ public final class Tokens {
   private final JwtEncoder encoder;
   private final NimbusJwtDecoder decoder;
   private final Accounts accounts;
+  private final Store store;
 
-  Tokens(Secrets secrets, Accounts accounts) {
+  Tokens(Secrets secrets, Accounts accounts, Store store) {
     SecretKey key = new SecretKeySpec(secrets.keyFor("tokens"), "HmacSHA512");
     encoder = NimbusJwtEncoder.withSecretKey(key).algorithm(MacAlgorithm.HS512).build();
     decoder = NimbusJwtDecoder.withSecretKey(key).macAlgorithm(MacAlgorithm.HS512).build();
     decoder.setJwtValidator(new JwtTimestampValidator(Duration.ZERO));
     this.accounts = accounts;
+    this.store = store;
   }
 
   String issue(Account account, Instant now) {
     JwtClaimsSet claims =
         JwtClaimsSet.builder()
+            .id(UUID.randomUUID().toString())
             .subject(account.name())
             .claim(STAMP, account.stamp())
             .issuedAt(now)
@@ -59,9 +67,40 @@ public final class Tokens {
       return Optional.ofNullable(claims.getSubject())
           .flatMap(accounts::find)
           .filter(account -> account.stamp().equals(claims.getClaimAsString(STAMP)))
+          .filter(
+              account ->
+                  !store.exists("SELECT 1 FROM signed_out_tokens WHERE id = ?", idOf(claims)))
           .map(account -> new Caller(account.name(), account.role()));
     } catch (JwtException e) {
       return Optional.empty();
     }
+  }
+
+  /** Ends one token on every replica. The account's other tokens stay good. */
+  void end(String token) {
+    Jwt claims;
+    try {
+      claims = decoder.decode(token);
+    } catch (JwtException expiredMeanwhile) {
+      return;
+    }
+    store.change(
+        () -> {
+          // The margin is for a replica whose clock is behind.
+          store.update(
+              "DELETE FROM signed_out_tokens WHERE expires_at < ?",
+              Instant.now().minus(LIFE).toEpochMilli());
+          store.update(
+              "INSERT INTO signed_out_tokens VALUES (?, ?) ON CONFLICT DO NOTHING",
+              idOf(claims),
+              requireNonNull(claims.getExpiresAt()).toEpochMilli());
+        });
+  }
+
+  /**
+   * A token of release 0.1 has no id. Its text will not do, as a signature has several encodings.
+   */
+  private static String idOf(Jwt claims) {
+    return requireNonNullElse(claims.getId(), claims.getSubject() + " " + claims.getIssuedAt());
   }
 }

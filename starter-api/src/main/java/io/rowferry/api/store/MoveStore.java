@@ -37,6 +37,7 @@ public final class MoveStore implements Callable<Integer> {
           "meta",
           "users",
           "sign_in_attempts",
+          "signed_out_tokens",
           "connections",
           "grants",
           "jobs",

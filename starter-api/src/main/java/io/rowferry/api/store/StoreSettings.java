@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.rowferry.workflows.inspect.Poolers;
-import io.rowferry.workflows.job.Passwords;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.DataDirectory;
+import io.rowferry.workflows.secret.Redaction;
+import io.rowferry.workflows.secret.StoreUrl;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -45,7 +46,10 @@ public record StoreSettings(
     pool.setPoolName("store");
     pool.setConnectionTimeout(3000);
     // Tables that a later release has changed must not be written by this one.
-    FluentConfiguration migrations = Flyway.configure().ignoreMigrationPatterns(new String[0]);
+    FluentConfiguration migrations =
+        Flyway.configure()
+            .ignoreMigrationPatterns(new String[0])
+            .javaMigrations(new RunAddressMigration());
     if (address.startsWith(SQLITE)) {
       Map.of(
               "journal_mode",
@@ -57,7 +61,7 @@ public record StoreSettings(
               "foreign_keys",
               "true")
           .forEach(pool::addDataSourceProperty);
-    } else if (address.startsWith(POSTGRES) && !Passwords.breaksUrl(address)) {
+    } else if (address.startsWith(POSTGRES) && !StoreUrl.hasUnescapedPassword(address)) {
       pool.setUsername(user);
       pool.setPassword(password);
       pool.addDataSourceProperty("socketTimeout", "60");
@@ -135,9 +139,9 @@ public record StoreSettings(
     return new StepFailure(
         StepFailure.Kind.PERMANENT,
         "The metadata store at "
-            + Passwords.address(pool.getJdbcUrl())
+            + StoreUrl.of(pool.getJdbcUrl()).place()
             + " cannot be opened: "
-            + Passwords.hide(cause));
+            + Redaction.of(cause, pool.getJdbcUrl(), pool.getUsername(), Map.of()));
   }
 
   private static String defaultUrl(DataDirectory directory) {

@@ -1,5 +1,6 @@
 package io.rowferry.api.stream;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.api.audit.Trail;
 import io.rowferry.api.problem.Problem;
@@ -8,7 +9,6 @@ import io.rowferry.api.request.Names;
 import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Store;
 import io.rowferry.workflows.job.Documents;
-import io.rowferry.workflows.secret.SecretFields;
 import io.rowferry.workflows.secret.Secrets;
 import io.rowferry.workflows.stream.ReplicaSpec;
 import io.rowferry.workflows.stream.StreamSpec;
@@ -34,23 +34,23 @@ final class Streams {
 
   StreamSpec get(String name) {
     return store
-        .first("SELECT document FROM streams WHERE name = ?", Streams::read, name)
+        .first("SELECT document FROM streams WHERE name = ?", this::read, name)
         .orElseThrow(() -> Problem.notFound("stream", name));
   }
 
   List<StreamSpec> all() {
-    return store.query("SELECT document FROM streams ORDER BY name", Streams::read);
+    return store.query("SELECT document FROM streams ORDER BY name", this::read);
   }
 
   /** With the stored secrets where the given stream has masks. */
   StreamSpec sealed(StreamSpec given, @Nullable StreamSpec stored) {
     ObjectNode document = given.toTree();
     if (stored != null) {
-      Masks.restore(document, stored.toTree());
+      Masks.restore(document, stored.toTree(), secrets);
     }
     for (String side : StreamSpec.ENDPOINTS) {
       if (document.get(side) instanceof ObjectNode end) {
-        SecretFields.changeInEndpoint(end, secret -> secrets.seal(Masks.refuseLeft(secret)));
+        Masks.sealEndpoint(end, side + ".connect", secrets);
       }
     }
     return StreamSpec.parse(document);
@@ -129,7 +129,14 @@ final class Streams {
         stream.name());
   }
 
-  private static StreamSpec read(ResultSet row, int number) throws SQLException {
-    return StreamSpec.parse(Documents.tree(row.getString(1)));
+  /** Seals again, since release 0.1 sealed less of an address. */
+  private StreamSpec read(ResultSet row, int number) throws SQLException {
+    JsonNode document = Documents.tree(row.getString(1));
+    for (String side : StreamSpec.ENDPOINTS) {
+      if (document.get(side) instanceof ObjectNode end) {
+        secrets.sealEndpoint(end);
+      }
+    }
+    return StreamSpec.parse(document);
   }
 }

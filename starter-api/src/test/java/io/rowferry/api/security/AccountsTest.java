@@ -60,7 +60,7 @@ class AccountsTest {
   void aTokenEndsAfterAnHourAndDoesNotPassToALaterAccountOfTheSameName() {
     accounts.create("system", "admin", Role.ADMIN, "hash");
     Account account = accounts.create("admin", "Reader", Role.USER, "hash");
-    Tokens tokens = new Tokens(secrets, accounts);
+    Tokens tokens = new Tokens(secrets, accounts, store);
     String token = tokens.issue(account, Instant.now().minus(Duration.ofMinutes(55)));
 
     assertThat(tokens.holder(token)).contains(new Caller("reader", Role.USER));
@@ -68,6 +68,24 @@ class AccountsTest {
     accounts.delete("admin", "reader");
     accounts.create("admin", "reader", Role.ADMIN, "hash");
     assertThat(tokens.holder(token)).isEmpty();
+  }
+
+  @Test
+  void signingOutEndsThatTokenOnEveryReplicaAndNoOtherToken() {
+    Account account = accounts.create("system", "admin", Role.ADMIN, "hash");
+    Tokens one = new Tokens(secrets, accounts, store);
+    Instant now = Instant.now();
+    String ended = one.issue(account, now);
+    String kept = one.issue(account, now);
+
+    one.end(ended);
+    one.end(one.issue(account, now));
+
+    try (Store shared = new StoreSettings(null, null, null).open(secrets.directory())) {
+      Tokens other = new Tokens(secrets, new Accounts(shared, new Trail(shared)), shared);
+      assertThat(other.holder(ended)).isEmpty();
+      assertThat(other.holder(kept)).isPresent();
+    }
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.replication.Labels;
 import io.rowferry.workflows.replication.Queue;
+import io.rowferry.workflows.secret.StoreUrl;
 import io.temporal.api.enums.v1.ParentClosePolicy;
 import io.temporal.failure.ApplicationFailure;
 import io.temporal.workflow.Async;
@@ -159,7 +160,12 @@ public final class Permits implements Grants {
   }
 
   private static String gateOf(Cap cap) {
-    String label = Labels.summary(cap.database());
+    // An id is shown. Runs that began before addresses were parsed keep the ids that they had.
+    String place = StoreUrl.ofPlace(cap.database()).place();
+    boolean hides =
+        !place.equals(cap.database())
+            && Workflow.getVersion("parsed-address", Workflow.DEFAULT_VERSION, 1) == 1;
+    String label = Labels.summary(hides ? place : cap.database());
     return "connections-"
         + label
         + (label.equals(cap.database())

@@ -1,5 +1,6 @@
 package io.rowferry.workflows.job;
 
+import io.rowferry.workflows.secret.UrlIdentity;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The most connections that all runs together may have to one database.
  *
- * @param database its address, by which runs are counted together
+ * @param database its address, by which runs are counted together; not to be shown
  * @param ends 2 if it is both the job's source and its sink, else 1
  */
 public record Cap(String database, int connections, int ends) {
@@ -74,7 +75,7 @@ public record Cap(String database, int connections, int ends) {
 
   /** Its address, without the account and the settings that name no database. */
   private static String databaseOf(Endpoint end) {
-    return Passwords.address(end.connect())
+    return UrlIdentity.of(end.connect())
         .replaceFirst("//[^/;]*@", "//")
         .replaceAll("(?i);(?!\\s*(?:database|instance|server|port)\\w*\\s*=)[^;]*", "");
   }

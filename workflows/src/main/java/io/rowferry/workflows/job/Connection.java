@@ -1,5 +1,6 @@
 package io.rowferry.workflows.job;
 
+import io.rowferry.workflows.secret.StoreUrl;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,6 @@ public record Connection(
 
   @Override
   public String toString() {
-    return Passwords.hide(connect);
+    return StoreUrl.of(connect).place();
   }
 }

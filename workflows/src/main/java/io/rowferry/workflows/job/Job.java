@@ -2,6 +2,7 @@ package io.rowferry.workflows.job;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.workflows.secret.StoreUrl;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -121,9 +122,9 @@ public record Job(
                 source.table(),
                 names.size() > 3 ? names.size() + " tables" : String.join(", ", names));
     return (what.isEmpty() ? "" : what + ": ")
-        + requireNonNullElse(source.connection(), Passwords.address(source.connect()))
+        + requireNonNullElse(source.connection(), StoreUrl.of(source.connect()).place())
         + " to "
-        + requireNonNullElse(sink.connection(), Passwords.address(sink.connect()))
+        + requireNonNullElse(sink.connection(), StoreUrl.of(sink.connect()).place())
         + " ("
         + mode
         + ")";

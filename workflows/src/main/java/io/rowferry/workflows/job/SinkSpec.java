@@ -2,6 +2,7 @@ package io.rowferry.workflows.job;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.workflows.secret.StoreUrl;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -138,6 +139,6 @@ public record SinkSpec(
 
   @Override
   public String toString() {
-    return Passwords.hide(connect);
+    return StoreUrl.of(connect).place();
   }
 }

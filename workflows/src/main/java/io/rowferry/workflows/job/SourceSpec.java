@@ -1,5 +1,6 @@
 package io.rowferry.workflows.job;
 
+import io.rowferry.workflows.secret.StoreUrl;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +98,6 @@ public record SourceSpec(
 
   @Override
   public String toString() {
-    return Passwords.hide(connect);
+    return StoreUrl.of(connect).place();
   }
 }

@@ -3,7 +3,7 @@ package io.rowferry.workflows.replication;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.secret.StoreUrl;
 import io.temporal.common.SearchAttributeKey;
 import io.temporal.common.SearchAttributeUpdate;
 import io.temporal.workflow.Workflow;
@@ -25,8 +25,8 @@ public final class SearchAttributes {
     String table =
         requireNonNullElse(job.source().table(), job.source().query() == null ? "*" : "query");
     Workflow.upsertTypedSearchAttributes(
-        keyword(SOURCE, Passwords.address(job.source().connect())),
-        keyword(SINK, Passwords.address(job.sink().connect())),
+        keyword(SOURCE, StoreUrl.of(job.source().connect()).place()),
+        keyword(SINK, StoreUrl.of(job.sink().connect()).place()),
         keyword(TABLE, table),
         keyword(MODE, job.mode().toString()));
   }

@@ -22,6 +22,15 @@ final class Seal {
   static String close(SharedKey key, String secret) {
     byte[] nonce = new byte[NONCE_BYTES];
     new SecureRandom().nextBytes(nonce);
+    return close(key, secret, nonce);
+  }
+
+  /** The nonce is a keyed hash of the secret, so only equal secrets ever share one. */
+  static String closeRepeatably(SharedKey key, String secret) {
+    return close(key, secret, Arrays.copyOf(key.derive("nonce:" + secret), NONCE_BYTES));
+  }
+
+  private static String close(SharedKey key, String secret, byte[] nonce) {
     try {
       byte[] sealed = cipher(Cipher.ENCRYPT_MODE, key, nonce).doFinal(secret.getBytes(UTF_8));
       byte[] whole =

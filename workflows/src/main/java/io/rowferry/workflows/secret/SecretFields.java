@@ -2,55 +2,67 @@ package io.rowferry.workflows.secret;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.workflows.job.JobDocuments;
-import io.rowferry.workflows.job.Passwords;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where in a document secrets stand. */
+/** Where in a document secrets may stand. */
 public final class SecretFields {
-  /** A webhook's user, path or query is often its password. */
-  private static final Pattern WEBHOOK =
-      Pattern.compile("^(https?://)(?:([^/?#]+)@)?([^/?#]+[/?#]?)(.*)");
+  /** Rowferry's own parameters that hold no secret, and the drivers' switches for encryption. */
+  private static final Pattern SHOWN_PARAMETER =
+      Pattern.compile(
+          "(format|parquet|orc|columns|row)(\\.\\w+)?|driver|topic|partition|key|sample|timestamps"
+              + "|region|secure-connection|keyFileName|acks|security\\.protocol|sasl\\.mechanism"
+              + "|ssl|sslmode|sslMode|tls|encrypt|trustServerCertificate");
+
+  /** What kind of text may be a secret. */
+  public enum Kind {
+    /** A password or a key, in a field of its own. */
+    PASSWORD,
+    PARAMETER,
+    PART_OF_URL
+  }
+
+  /** Gives the text to put in a secret's place. */
+  public interface Change {
+    String apply(Kind kind, String secret);
+  }
 
   private SecretFields() {}
 
+  /** Drivers call their secrets by too many names to list, so any other parameter may be one. */
+  static boolean isShownParameter(String name) {
+    return SHOWN_PARAMETER.matcher(name).matches();
+  }
+
   /** Changes each secret of a job document, in place. */
-  public static void changeInJob(ObjectNode job, UnaryOperator<String> change) {
-    change(job, "hashKey", change);
+  public static void changeInJob(ObjectNode job, Change change) {
+    change(job, "hashKey", key -> change.apply(Kind.PASSWORD, key));
     JobDocuments.SIDES.forEach(side -> changeInEndpoint(job.withObjectProperty(side), change));
     if (job.get("webhook") instanceof ObjectNode webhook) {
       for (String field : List.of("onSuccess", "onFailure")) {
-        change(webhook, field, url -> changeInWebhook(url, change));
+        change(webhook, field, url -> changeInUrl(StoreUrl.ofWebhook(url), change));
       }
     }
   }
 
-  private static String changeInWebhook(String url, UnaryOperator<String> change) {
-    Matcher parts = WEBHOOK.matcher(url);
-    if (!parts.matches()) {
-      return Passwords.replace(url, change);
-    }
-    return parts.group(1)
-        + (parts.group(2) == null ? "" : change.apply(parts.group(2)) + "@")
-        + parts.group(3)
-        + change.apply(parts.group(4));
-  }
-
-  /** The same for a connection, or one side of a job. */
-  public static void changeInEndpoint(ObjectNode endpoint, UnaryOperator<String> change) {
-    change(endpoint, "password", change);
-    change(endpoint, "connect", url -> Passwords.replace(url, change));
+  /** The same for a connection, or one side of a job or a stream. */
+  public static void changeInEndpoint(ObjectNode endpoint, Change change) {
+    change(endpoint, "password", password -> change.apply(Kind.PASSWORD, password));
+    change(endpoint, "connect", url -> changeInUrl(StoreUrl.of(url), change));
     if (endpoint.get("parameters") instanceof ObjectNode parameters) {
       parameters
           .propertyStream()
           .map(Map.Entry::getKey)
-          .filter(Passwords::isSecretParameter)
+          .filter(name -> !isShownParameter(name))
           .toList()
-          .forEach(name -> change(parameters, name, change));
+          .forEach(name -> change(parameters, name, value -> change.apply(Kind.PARAMETER, value)));
     }
+  }
+
+  private static String changeInUrl(StoreUrl url, Change change) {
+    return url.changeHidden(part -> change.apply(Kind.PART_OF_URL, part));
   }
 
   private static void change(ObjectNode object, String field, UnaryOperator<String> change) {

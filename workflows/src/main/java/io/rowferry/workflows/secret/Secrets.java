@@ -6,6 +6,7 @@ import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.StepFailure;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -13,7 +14,7 @@ import java.util.regex.Pattern;
 public final class Secrets {
   private static final Pattern REFERENCE =
       Pattern.compile(
-          "\\$\\$\\{|\\$\\{(?:sealed:v1:(?<sealed>[^}]*)|(?<name>[A-Za-z_][A-Za-z0-9_]*))}");
+          "\\$\\$\\{|\\$\\{(?:sealed:v1:(?<sealed>[^}$]*+)|(?<name>[A-Za-z_][A-Za-z0-9_]*+))}");
   private static final String ESCAPED = "$${";
 
   /** A job could send these to a server of its author's choosing. */
@@ -57,24 +58,48 @@ public final class Secrets {
     return JobDocuments.parse(document);
   }
 
+  /** The same for a connection, or one side of a stream, in place. */
+  public void sealEndpoint(ObjectNode endpoint) {
+    SecretFields.changeInEndpoint(endpoint, this::seal);
+  }
+
+  /** The same for a store's URL. */
+  public String sealUrl(String url) {
+    return StoreUrl.of(url).changeHidden(part -> seal(SecretFields.Kind.PART_OF_URL, part));
+  }
+
+  /**
+   * An address is sealed to the same text each time, so that documents can be compared and runs
+   * counted by their database, also where the key is not at hand.
+   */
+  public String seal(SecretFields.Kind kind, String text) {
+    return kind == SecretFields.Kind.PASSWORD
+        ? seal(text)
+        : sealLiterals(text, literal -> written(Seal.closeRepeatably(key, literal)));
+  }
+
   /** Text that resolves as the given text does, and shows nothing but its references. */
   public String seal(String text) {
+    return sealLiterals(text, this::sealVerbatim);
+  }
+
+  private String sealLiterals(String text, UnaryOperator<String> seal) {
     StringBuilder result = new StringBuilder();
     Matcher matcher = REFERENCE.matcher(text);
     int literalStart = 0;
     while (matcher.find()) {
       if (!matcher.group().equals(ESCAPED)) {
-        result.append(sealLiteral(text.substring(literalStart, matcher.start())));
+        result.append(sealLiteral(text.substring(literalStart, matcher.start()), seal));
         result.append(matcher.group());
         literalStart = matcher.end();
       }
     }
-    return result.append(sealLiteral(text.substring(literalStart))).toString();
+    return result.append(sealLiteral(text.substring(literalStart), seal)).toString();
   }
 
   /** Text that resolves to exactly the given text, whatever in it looks like a reference. */
   public String sealVerbatim(String text) {
-    return "${sealed:v1:" + Seal.close(key, text) + "}";
+    return written(Seal.close(key, text));
   }
 
   /** The text with something else in the place of each sealed value. */
@@ -91,8 +116,24 @@ public final class Secrets {
     return key.derive("purpose:" + purpose);
   }
 
-  private String sealLiteral(String literal) {
-    return literal.isEmpty() ? "" : sealVerbatim(resolve(literal));
+  /** Text of the same length, with each reference and each sealed value filled with one letter. */
+  static String blankOut(String text, char reference, char sealed) {
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(
+            found ->
+                found.group().equals(ESCAPED)
+                    ? Matcher.quoteReplacement(ESCAPED)
+                    : String.valueOf(found.group(1) == null ? reference : sealed)
+                        .repeat(found.group().length()));
+  }
+
+  private String sealLiteral(String literal, UnaryOperator<String> seal) {
+    return literal.isEmpty() ? "" : seal.apply(resolve(literal));
+  }
+
+  private static String written(String sealed) {
+    return "${sealed:v1:" + sealed + "}";
   }
 
   private String valueOf(Matcher reference) {

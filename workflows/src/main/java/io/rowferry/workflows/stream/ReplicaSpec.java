@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.rowferry.workflows.job.Checks;
 import io.rowferry.workflows.job.Endpoint;
-import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.secret.StoreUrl;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +58,6 @@ public record ReplicaSpec(
 
   @Override
   public String toString() {
-    return Passwords.hide(connect);
+    return StoreUrl.of(connect).place();
   }
 }

@@ -3,7 +3,7 @@ package io.rowferry.workflows.stream;
 import io.rowferry.workflows.job.Checks;
 import io.rowferry.workflows.job.Endpoint;
 import io.rowferry.workflows.job.InvalidJobException;
-import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.secret.StoreUrl;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +41,6 @@ public record StreamSource(
 
   @Override
   public String toString() {
-    return Passwords.hide(connect);
+    return StoreUrl.of(connect).place();
   }
 }

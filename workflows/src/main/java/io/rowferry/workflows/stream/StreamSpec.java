@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.workflows.job.Checks;
 import io.rowferry.workflows.job.Documents;
 import io.rowferry.workflows.job.InvalidJobException;
-import io.rowferry.workflows.job.Passwords;
+import io.rowferry.workflows.secret.StoreUrl;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -96,11 +96,11 @@ public record StreamSpec(
 
   /** One line that says what is streamed, with no password in it. */
   public String title() {
-    return requireNonNullElse(source.connection(), Passwords.address(source.connect()))
+    return requireNonNullElse(source.connection(), StoreUrl.of(source.connect()).place())
         + " to "
         + (replica == null
             ? "Kafka"
-            : requireNonNullElse(replica.connection(), Passwords.address(replica.connect())));
+            : requireNonNullElse(replica.connection(), StoreUrl.of(replica.connect()).place()));
   }
 
   @Override

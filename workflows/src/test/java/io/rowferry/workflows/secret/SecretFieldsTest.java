@@ -11,12 +11,13 @@ class SecretFieldsTest {
   @ParameterizedTest
   @CsvSource({
     "https://user@host/path?query, https://#@host/#",
-    "${HOOK}?token=literal, ${HOOK}?token=#"
+    "${HOOK}?token=literal, ${HOOK}?#",
+    "https://user:pass/word@host/path, https:#"
   })
   void eachSecretOfAWebhookIsFound(String url, String expected) {
     ObjectNode job = (ObjectNode) Documents.tree("{}");
     job.putObject("webhook").put("onSuccess", url);
-    SecretFields.changeInJob(job, secret -> "#");
+    SecretFields.changeInJob(job, (kind, secret) -> "#");
     assertThat(job.at("/webhook/onSuccess").asText()).isEqualTo(expected);
   }
 }

@@ -48,7 +48,7 @@ class SecretsTest {
         JobDocuments.parse(
             """
         {"source": {"connect": "jdbc:postgresql://db/shop?password=planted1&ssl=true", "table": "t",
-                    "password": "planted2$${x}${INNER}", "parameters": {"sslpassword": "planted3", "ssl": "true"}},
+                    "password": "planted2$${x}${INNER}", "parameters": {"anyName": "planted3", "ssl": "true"}},
          "sink": {"connect": "jdbc:mysql://app:planted4@db/shop", "password": "${INNER}"},
          "hashKey": "planted5"}
         """);
@@ -57,14 +57,13 @@ class SecretsTest {
 
     assertThat(JobDocuments.toTree(sealed).toString())
         .doesNotContain("planted")
-        .contains("&ssl=true", "@db/shop");
+        .contains("//db/shop?", "@db/shop");
     assertThat(sealed.sink().password()).isEqualTo("${INNER}");
     assertThat(sealed.source().parameters()).containsEntry("ssl", "true");
     assertThat(secrets.resolve(sealed.source().connect())).isEqualTo(job.source().connect());
     assertThat(secrets.resolve(sealed.sink().connect())).isEqualTo(job.sink().connect());
     assertThat(secrets.resolve(sealed.source().password())).isEqualTo("planted2${x}x");
-    assertThat(secrets.resolve(sealed.source().parameters().get("sslpassword")))
-        .isEqualTo("planted3");
+    assertThat(secrets.resolve(sealed.source().parameters().get("anyName"))).isEqualTo("planted3");
     assertThat(secrets.resolve(sealed.hashKey())).isEqualTo("planted5");
     assertThat(secrets.seal(sealed)).isEqualTo(sealed);
   }

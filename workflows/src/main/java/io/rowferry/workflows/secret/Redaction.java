@@ -1,0 +1,91 @@
+package io.rowferry.workflows.secret;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Takes out of a driver's message whatever it quotes from the hidden parts of an address. */
+public final class Redaction {
+  private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]++");
+  private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
+  private static final Pattern START_OF_URL =
+      Pattern.compile("(jdbc:[\\w-]{1,40}+:|mongodb(?:\\+srv)?:(?=//))(?=[\\w/(@])");
+
+  /** Words of settings that messages need too, as in "password authentication failed for user". */
+  private static final Set<String> ORDINARY =
+      Set.of(
+          "address",
+          "database",
+          "false",
+          "host",
+          "password",
+          "port",
+          "required",
+          "ssl",
+          "tls",
+          "true",
+          "user",
+          "username");
+
+  private Redaction() {}
+
+  /**
+   * A driver may quote any piece of the URL, cut wherever its own parser failed. So the message
+   * loses each word that stands in a hidden part, and nowhere in what is shown.
+   */
+  public static String of(
+      String message, String url, @Nullable String user, Map<String, String> parameters) {
+    StoreUrl parsed = StoreUrl.of(url);
+    List<String> hidden = new ArrayList<>(parsed.hidden());
+    parameters.forEach(
+        (name, value) -> {
+          if (!SecretFields.isShownParameter(name)) {
+            hidden.add(value);
+          }
+        });
+    Set<String> secret = new HashSet<>();
+    for (String part : hidden) {
+      secret.addAll(words(part));
+      secret.addAll(words(decoded(part)));
+    }
+    secret.removeAll(ORDINARY);
+    secret.removeAll(words(parsed.place() + " " + (user == null ? "" : user)));
+    String shortened = parsed.hidden().isEmpty() ? message : message.replace(url, parsed.place());
+    return WORD.matcher(shortened)
+        .replaceAll(word -> secret.contains(folded(word.group())) ? StoreUrl.MASK : word.group());
+  }
+
+  /**
+   * For a message whose address is not at hand. Nothing tells where a URL in it ends, so the
+   * message ends with that URL's engine.
+   */
+  public static String untilUrl(String message) {
+    Matcher url = START_OF_URL.matcher(message);
+    return url.find() ? message.substring(0, url.end()) + StoreUrl.MASK : message;
+  }
+
+  private static Set<String> words(String text) {
+    Set<String> words = new HashSet<>();
+    WORD.matcher(text).results().forEach(word -> words.add(folded(word.group())));
+    return words;
+  }
+
+  private static String decoded(String text) {
+    return ESCAPES
+        .matcher(text)
+        .replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
+  }
+
+  private static String folded(String word) {
+    return word.toLowerCase(Locale.ROOT);
+  }
+}
