@@ -45,6 +45,11 @@ public final class Engine implements AutoCloseable {
     return new RecordWriter(stores, secrets, attempt);
   }
 
+  /** The name by which steps are sent to this very process, when it holds their run's snapshot. */
+  public String process() {
+    return stores.heldSnapshots().process();
+  }
+
   public WebhookSteps webhooks() {
     return new Webhooks(secrets);
   }

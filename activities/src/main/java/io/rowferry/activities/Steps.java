@@ -7,6 +7,8 @@ import io.rowferry.activities.lifecycle.Holder;
 import io.rowferry.activities.lifecycle.Preparer;
 import io.rowferry.activities.lifecycle.WindUp;
 import io.rowferry.activities.publish.Publisher;
+import io.rowferry.activities.recheck.Recheck;
+import io.rowferry.activities.snapshot.RunSnapshot;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
@@ -49,12 +51,22 @@ record Steps(Stores stores, Attempt attempt) implements ReplicationSteps {
 
   @Override
   public TaskPage pendingTasks(Run run, int from, int count) {
-    return inSink(run, sink -> new Auditor(run, sink).pending(from, count));
+    return inSink(
+        run,
+        sink -> new Auditor(run, sink).pending(from, count, new RunSnapshot(run, stores, attempt)));
   }
 
   @Override
   public Tally copyChunk(Run run, int task) {
-    return Failures.translating(attempt, () -> new ChunkCopier(run, stores, attempt).copy(task));
+    return Failures.translating(
+        attempt,
+        () -> {
+          if (task == TaskPage.RECHECK) {
+            new Recheck(run, stores, attempt).run();
+            return Tally.NONE;
+          }
+          return new ChunkCopier(run, stores, attempt).copy(task);
+        });
   }
 
   @Override

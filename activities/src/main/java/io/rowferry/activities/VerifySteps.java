@@ -23,7 +23,7 @@ record VerifySteps(Stores stores, Attempt attempt) implements VerificationSteps 
   @Override
   public Comparison compare(Run run, Survey.Share share) {
     return Failures.translating(
-        attempt, () -> Comparer.compare(run.job(), share::holds, stores, attempt));
+        attempt, () -> Comparer.compare(run, share::holds, stores, attempt));
   }
 
   @Override

@@ -15,7 +15,7 @@ import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerOptions;
 import java.time.Duration;
 
-/** Sets up a poller for each task queue, shared and this host's own. */
+/** Sets up a poller for each task queue, shared, this host's own and this process's own. */
 final class Queues {
   /** Holders and short steps mostly wait, and a run stalls while one of them has no slot. */
   private static final int WAITING_SLOTS = 500;
@@ -54,6 +54,14 @@ final class Queues {
               options(queue, settings).setMaxConcurrentActivityTaskPollers(2).build())
           .registerActivitiesImplementations(steps);
     }
+    factory
+        .newWorker(
+            steps.ownQueue(),
+            options(Queue.CHUNKS, settings)
+                .setMaxConcurrentActivityExecutionSize(WAITING_SLOTS)
+                .setMaxConcurrentActivityTaskPollers(2)
+                .build())
+        .registerActivitiesImplementations(steps);
   }
 
   private static WorkerOptions.Builder options(Queue queue, WorkerSettings settings) {

@@ -64,8 +64,7 @@ public class WorkerApplication {
         attempts,
         () ->
             new Host(
-                settings.hostName(),
-                settings.hostPatience().toSeconds(),
-                namespace.isSearchable()));
+                settings.hostName(), settings.hostPatience().toSeconds(), namespace.isSearchable()),
+        settings.chunkSlots());
   }
 }

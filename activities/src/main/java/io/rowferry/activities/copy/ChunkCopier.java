@@ -1,14 +1,17 @@
 package io.rowferry.activities.copy;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowferry.activities.ledger.ChunkAttempts;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.PlanSignatures;
 import io.rowferry.activities.ledger.Progress;
-import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.ledger.TableMarks;
 import io.rowferry.activities.lifecycle.Auditor;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.snapshot.RunSnapshot;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
@@ -22,20 +25,18 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.Tally;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A chunk's rows and its record commit together. A second attempt ends the first one's session, and
  * then either finds the record or finds nothing of the first.
  */
 public final class ChunkCopier {
-  private static final Duration SNAPSHOT_GLANCE = Duration.ofMillis(25);
-  private static final int SNAPSHOT_GLANCES = 2400;
 
   private final Run run;
   private final Stores stores;
@@ -54,24 +55,32 @@ public final class ChunkCopier {
     for (Map.Entry<Task.Chunk, TablePlan> planned : chunks.entrySet()) {
       Task.Chunk chunk = planned.getKey();
       TablePlan table = planned.getValue();
-      Ledger.Copied copied = Failures.at("Table " + table.sink(), () -> copy(table, chunk));
-      tally = tally.plus(new Progress(table, Map.of(chunk.number(), copied)).tally());
+      Optional<Ledger.Copied> copied =
+          Failures.at("Table " + table.sink(), () -> copy(table, chunk));
+      if (copied.isEmpty()) {
+        break;
+      }
+      tally = tally.plus(new Progress(table, Map.of(chunk.number(), copied.get())).tally());
     }
     return tally;
   }
 
-  private static Map<Task.Chunk, TablePlan> chunksOf(Ledger ledger, int taskNumber) {
+  private Map<Task.Chunk, TablePlan> chunksOf(Ledger ledger, int taskNumber) {
     Task task =
         ledger.tasks(taskNumber, taskNumber + 1).values().stream()
             .findFirst()
             .orElseThrow(Leases::lost);
     Map<Task.Chunk, TablePlan> chunks = new LinkedHashMap<>();
     task.chunks().forEach(chunk -> chunks.put(chunk, ledger.table(chunk.table())));
+    chunks.forEach(new PlanSignatures(run.planKey())::check);
     return chunks;
   }
 
-  /** A bulk loader does not say which row it refuses; a second, careful try finds it. */
-  private Ledger.Copied copy(TablePlan table, Task.Chunk chunk) {
+  /**
+   * A bulk loader does not say which row it refuses; a second, careful try finds it. Empty if the
+   * snapshot has changed, so that the chunk is left to a later pass.
+   */
+  private Optional<Ledger.Copied> copy(TablePlan table, Task.Chunk chunk) {
     TablePlan.Load load = table.loadOf(chunk.number());
     if (run.job().maxRejects() == 0 || load.passThrough()) {
       long rows = attempt.rows();
@@ -90,62 +99,96 @@ public final class ChunkCopier {
     return writing(sink -> commit(sink, table, chunk, true));
   }
 
-  private Ledger.Copied commit(
+  private Optional<Ledger.Copied> commit(
       SinkSession sink, TablePlan table, Task.Chunk chunk, boolean careful) {
     Ledger ledger = new Ledger(sink, run.id());
-    Leases leases = new Leases(sink, run.id());
-    long epoch = leases.epoch(table);
+    long epoch = new Leases(sink, run.id()).epoch(table);
     Optional<Ledger.Copied> earlier = find(ledger, chunk);
     if (earlier.isPresent()) {
-      return earlier.get();
+      return earlier;
     }
-    boolean undoable = table.loadOf(chunk.number()).storage() != Table.Storage.NO_TRANSACTIONS;
+    RunSnapshot snapshot = new RunSnapshot(run, stores, attempt);
     // The source is done with before the commit: in SQLite, a reader of the same file would block
     // it.
-    Optional<Ledger.Copied> written =
-        stores.reading(
-            run.job().source(),
-            attempt,
-            source -> {
-              String snapshot = joinSnapshot(source, sink, table);
-              sink.locks().enter(run.id(), "chunk " + chunk.number());
-              if (find(ledger, chunk).isPresent()) {
-                return Optional.empty();
-              }
-              if ((!undoable || !sink.records().commitWithRows())
-                  && ledger.isInDoubt(chunk.number())) {
-                new Auditor(run, sink).restart(table);
-                sink.commit();
-                return Optional.empty();
-              }
-              if (!undoable) {
-                doubt(chunk);
-              }
-              if (sink.rewriting().isPresent() && !beginRewriting(sink, table, chunk, epoch)) {
-                return Optional.empty();
-              }
-              if (run.job().source().logMarks().contains(table.source())) {
-                markLog(source, sink, table, chunk);
-              }
-              return Optional.of(
-                  new Transfer(run, stores.hashKey(run.job()), attempt, table, chunk)
-                      .run(source, sink, careful, snapshot));
-            });
-    if (written.isEmpty()) {
-      return find(ledger, chunk)
-          .orElseThrow(() -> StoreException.passing("The table was started over."));
+    Written written =
+        snapshot.await(
+            sink,
+            note ->
+                note.recheck() || snapshot.isElsewhere(note)
+                    ? Optional.of(Written.POSTPONED)
+                    : snapshot
+                        .reads()
+                        .read(
+                            requireNonNull(note.id()),
+                            note.unlocked(),
+                            source ->
+                                write(source, sink, table, chunk, epoch, careful, note.instant())));
+    if (written.postponed()) {
+      return Optional.empty();
     }
+    if (written.copied() == null) {
+      return Optional.of(
+          find(ledger, chunk)
+              .orElseThrow(() -> StoreException.passing("The table was started over.")));
+    }
+    record(sink, table, chunk, epoch, written.copied());
+    return Optional.of(written.copied());
+  }
+
+  /** What an attempt came to. It has copied nothing if the chunk was not its to write after all. */
+  private record Written(Ledger.@Nullable Copied copied, boolean postponed) {
+    static final Written POSTPONED = new Written(null, true);
+    static final Written NOTHING = new Written(null, false);
+  }
+
+  private Written write(
+      SourceSession source,
+      SinkSession sink,
+      TablePlan table,
+      Task.Chunk chunk,
+      long epoch,
+      boolean careful,
+      String instant) {
+    Ledger ledger = new Ledger(sink, run.id());
+    boolean undoable = table.loadOf(chunk.number()).storage() != Table.Storage.NO_TRANSACTIONS;
+    sink.locks().enter(run.id(), "chunk " + chunk.number());
+    if (find(ledger, chunk).isPresent()) {
+      return Written.NOTHING;
+    }
+    if ((!undoable || !sink.records().commitWithRows()) && ledger.isInDoubt(chunk.number())) {
+      new Auditor(run, sink).restart(table);
+      sink.commit();
+      return Written.NOTHING;
+    }
+    if (!undoable) {
+      doubt(chunk);
+    }
+    if (sink.rewriting().isPresent() && !beginRewriting(sink, table, chunk, epoch)) {
+      return Written.NOTHING;
+    }
+    if (run.job().source().logMarks().contains(table.source())) {
+      markLog(source, sink, table, chunk);
+    }
+    return new Written(
+        new Transfer(run, stores.hashKey(run.job()), attempt, table, chunk)
+            .run(source, sink, careful, instant),
+        false);
+  }
+
+  private void record(
+      SinkSession sink, TablePlan table, Task.Chunk chunk, long epoch, Ledger.Copied copied) {
+    Ledger ledger = new Ledger(sink, run.id());
     if (!sink.records().commitWithRows()) {
       doubt(chunk);
     }
-    if (leases.fence(table) != epoch) {
+    if (new Leases(sink, run.id()).fence(table) != epoch) {
       throw StoreException.passing("The table was started over.");
     }
-    ledger.record(chunk.number(), written.get());
+    ledger.record(chunk.number(), copied);
     if (sink.rewriting().isPresent()) {
       new ChunkAttempts(sink, run.id()).finish(chunk.number());
     }
-    if (written.get().rejected() > 0) {
+    if (copied.rejected() > 0) {
       ledger.takeTurn();
       Rejects.checkLimit(
           ledger.chunks(0, Integer.MAX_VALUE).values().stream()
@@ -156,7 +199,6 @@ public final class ChunkCopier {
     }
     // A crash that undoes this undoes the record too, and the audit has the chunk copied again.
     sink.commitLazily();
-    return written.get();
   }
 
   private void markLog(SourceSession source, SinkSession sink, TablePlan table, Task.Chunk chunk) {
@@ -196,30 +238,6 @@ public final class ChunkCopier {
           other.commit();
           return true;
         });
-  }
-
-  /** Waits for the holder, which may be starting or moving to another worker. */
-  private String joinSnapshot(SourceSession source, SinkSession sink, TablePlan table) {
-    String handed = run.job().source().snapshot();
-    if (handed != null) {
-      SnapshotNote.joinHanded(source, handed);
-      return handed;
-    }
-    for (int glance = 0; glance < SNAPSHOT_GLANCES; glance++) {
-      Optional<String> note = new Ledger(sink, run.id()).note(SnapshotNote.NAME);
-      if (note.isEmpty()) {
-        return "";
-      }
-      Optional<String> snapshot = SnapshotNote.snapshot(note.get());
-      if (snapshot.isPresent() && source.snapshots().orElseThrow().join(snapshot.get())) {
-        return snapshot.get();
-      }
-      sink.rollback();
-      attempt.pause(SNAPSHOT_GLANCE);
-      new Leases(sink, run.id()).epoch(table);
-    }
-    throw StoreException.passing(
-        "No snapshot of the source has been opened for a minute; another session may hold a lock on a table.");
   }
 
   private static Optional<Ledger.Copied> find(Ledger ledger, Task.Chunk chunk) {

@@ -35,6 +35,7 @@ final class Transfer {
   private final Meter meter;
   private final Attempt attempt;
   private final int chunk;
+  private @Nullable ChunkChecksum checksum;
 
   Transfer(Run run, String hashKey, Attempt attempt, TablePlan table, Task.Chunk chunk) {
     this.run = run;
@@ -48,11 +49,11 @@ final class Transfer {
     this.meter = new Meter(attempt, run.job().bandwidthThrottling(), !scansKeys);
   }
 
-  Ledger.Copied run(SourceSession source, SinkSession sink, boolean careful, String snapshot) {
+  Ledger.Copied run(SourceSession source, SinkSession sink, boolean careful, String instant) {
     Instant start = Instant.now();
     Ledger.Copied copied = null;
     try {
-      copied = move(source, sink, careful, snapshot);
+      copied = move(source, sink, careful, instant);
       return copied;
     } finally {
       attempt.report(
@@ -70,14 +71,25 @@ final class Transfer {
   }
 
   private Ledger.Copied move(
-      SourceSession source, SinkSession sink, boolean careful, String snapshot) {
+      SourceSession source, SinkSession sink, boolean careful, String instant) {
+    // The ledger is in the sink, which must not hold even a checksum of masked values.
+    if (!instant.isEmpty()
+        && ChunkChecksum.serves(load, sink)
+        && load.mapping().maskedSources().isEmpty()) {
+      checksum = new ChunkChecksum();
+    }
     if (careful) {
       Rejects rejects = new Rejects(run, table, load.mapping(), rules, !scansKeys);
       long rows = new CarefulWriter(sink, load, rules, rejects).write(read(source));
-      return new Ledger.Copied(rows, meter.bytes(), rejects.count(), snapshot);
+      return new Ledger.Copied(rows, meter.bytes(), rejects.count(), instant, checksum());
     }
-    long rows = load.passThrough() ? passThrough(source, sink) : convert(source, sink);
-    return new Ledger.Copied(rows, meter.bytes(), 0, snapshot);
+    long rows =
+        load.passThrough() && checksum == null ? passThrough(source, sink) : convert(source, sink);
+    return new Ledger.Copied(rows, meter.bytes(), 0, instant, checksum());
+  }
+
+  private String checksum() {
+    return checksum == null ? "" : checksum.value();
   }
 
   private long passThrough(SourceSession source, SinkSession sink) {
@@ -127,6 +139,9 @@ final class Transfer {
     return () -> {
       Optional<RowBatch> next = fromSource(() -> Optional.ofNullable(rows.next()));
       next.ifPresent(batch -> meter.count(batch.rows(), batch.sizeInBytes()));
+      if (checksum != null) {
+        next.ifPresent(checksum::add);
+      }
       return next.orElse(null);
     };
   }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One run's records, in a session's transaction. docs/ledger.md has the format. */
 public final class Ledger {
@@ -56,15 +57,26 @@ public final class Ledger {
     public static final Outcome PLAIN = new Outcome(0, List.of());
   }
 
-  /** A chunk that is in the sink, and the snapshot that it was read in, if it shared one. */
-  public record Copied(long rows, long bytes, long rejected, String snapshot) {}
+  /**
+   * A chunk that is in the sink.
+   *
+   * @param instant of the snapshot whose rows it has; empty if it shared none
+   * @param checksum of the rows as they were read; empty where the sink's own rows can be compared
+   */
+  public record Copied(long rows, long bytes, long rejected, String instant, String checksum) {
+    public Copied asOf(String newInstant, long newRows) {
+      return new Copied(newRows, bytes, rejected, newInstant, checksum);
+    }
+  }
 
   public Ledger(SinkSession session, String runId) {
     this.records = session.records();
     this.runId = runId;
   }
 
-  public void store(Analysis analysis) {
+  /** The tasks are stored signed with the key, if there is one. */
+  public void store(Analysis analysis, @Nullable String planKey) {
+    PlanSignatures signatures = new PlanSignatures(planKey);
     Map<Records.Key, String> texts = new LinkedHashMap<>();
     texts.put(key(RUN, "plan"), write(StoredRunPlan.of(analysis.run())));
     analysis
@@ -72,8 +84,21 @@ public final class Ledger {
         .forEach(table -> texts.put(key(TABLE, table.number()), write(StoredTablePlan.of(table))));
     IntStream.range(0, analysis.tasks().size())
         .forEach(
-            task -> texts.put(key(TASK, task), write(StoredTask.of(analysis.tasks().get(task)))));
+            task ->
+                texts.put(
+                    key(TASK, task),
+                    write(
+                        StoredTask.of(
+                            signatures.sign(analysis.tasks().get(task), analysis.tables())))));
     records.insert(texts);
+  }
+
+  public void replace(RunPlan plan) {
+    records.put(key(RUN, "plan"), write(StoredRunPlan.of(plan)));
+  }
+
+  public void replace(int number, Task task) {
+    records.put(key(TASK, number), write(StoredTask.of(task)));
   }
 
   public Optional<RunPlan> findPlan() {
@@ -113,6 +138,14 @@ public final class Ledger {
     records.insert(Map.of(key(CHUNK, chunk), write(StoredChunk.of(copied))));
   }
 
+  public void replace(int chunk, Copied copied) {
+    records.put(key(CHUNK, chunk), write(StoredChunk.of(copied)));
+  }
+
+  public void forgetChunk(int chunk) {
+    records.delete(key(CHUNK, chunk));
+  }
+
   /** Says that the chunk's rows may be in the sink though it has no record. */
   public void doubt(int chunk) {
     records.put(key(DOUBT, chunk), "true");
@@ -123,7 +156,7 @@ public final class Ledger {
   }
 
   public void forgetChunks(TablePlan table) {
-    chunks(table).keySet().forEach(chunk -> records.delete(key(CHUNK, chunk)));
+    chunks(table).keySet().forEach(this::forgetChunk);
     range(DOUBT, table.firstChunk(), table.firstChunk() + table.chunks(), text -> text)
         .keySet()
         .forEach(chunk -> records.delete(key(DOUBT, chunk)));
@@ -171,6 +204,14 @@ public final class Ledger {
 
   public void putNote(String name, String text) {
     records.put(key(RUN, name), text);
+  }
+
+  Optional<String> lockNote(String name) {
+    return records.get(key(RUN, name), Records.Lock.EXCLUSIVE);
+  }
+
+  void removeNote(String name) {
+    records.delete(key(RUN, name));
   }
 
   /** Makes the transactions that call this take turns. */

@@ -9,6 +9,7 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.run.Tally;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -50,8 +51,17 @@ public record Progress(TablePlan table, Map<Integer, Ledger.Copied> chunks) {
     return tally;
   }
 
-  public Set<String> snapshots() {
-    return chunks.values().stream().map(Ledger.Copied::snapshot).collect(toSet());
+  public Set<String> instants() {
+    return chunks.values().stream().map(Ledger.Copied::instant).collect(toSet());
+  }
+
+  /** The one instant that all the tables' chunks have, if they share a snapshot's. */
+  public static Optional<String> instantOf(List<Progress> tables) {
+    List<String> instants =
+        tables.stream().flatMap(table -> table.instants().stream()).distinct().toList();
+    return instants.size() == 1
+        ? Optional.of(instants.get(0)).filter(instant -> !instant.isEmpty())
+        : Optional.empty();
   }
 
   /**

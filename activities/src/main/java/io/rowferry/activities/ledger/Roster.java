@@ -53,6 +53,11 @@ public final class Roster {
     return pulse.isPresent();
   }
 
+  /** False if the run has ended or is stopped. It may be dead all the same. */
+  public boolean isRunning(String runId) {
+    return pulse(runId, Records.Lock.NONE).isPresent();
+  }
+
   public void stop(String runId) {
     session.records().put(pulseKey(runId), STOPPED);
   }

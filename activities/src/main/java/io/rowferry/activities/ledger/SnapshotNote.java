@@ -1,48 +1,110 @@
 package io.rowferry.activities.ledger;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.source.Snapshots;
-import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.SnapshotScope;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The note by which a run's holder tells its chunks what to join. A run that shares no snapshot has
+ * The note by which a run's holder tells its chunks what to read. A run that shares no snapshot has
  * none.
+ *
+ * @param id null while it is awaited; empty once the server has given up on snapshots for this run
+ * @param instant what a chunk that reads the snapshot is recorded with
+ * @param recheck whether finished chunks may be of another instant. No chunk is copied until they
+ *     have been compared with this snapshot, since rows of two instants could break a unique key.
+ * @param unlocked whether chunks may read tables that the holder has not locked against rewriting
+ * @param failure why no snapshot will come
  */
-public final class SnapshotNote {
-  public static final String NAME = "snapshot";
-  public static final String AWAITED = "awaited";
-  private static final String FAILED = "failed: ";
+public record SnapshotNote(
+    @Nullable String id,
+    String instant,
+    boolean recheck,
+    boolean unlocked,
+    @Nullable String failure) {
+  private static final String NAME = "snapshot";
+  private static final String VERSION_1_FAILURE = "failed: ";
 
-  private SnapshotNote() {}
+  record StoredNote(
+      @Nullable String id,
+      String instant,
+      boolean recheck,
+      boolean unlocked,
+      @Nullable String failure) {}
 
-  /** Joins the snapshot that the job itself names, which needs no note. */
-  public static void joinHanded(SourceSession source, String handed) {
-    Snapshots snapshots =
-        source
-            .snapshots()
-            .orElseThrow(
-                () ->
-                    StoreException.permanent(
-                        "This source cannot join another session's snapshot."));
-    if (!snapshots.join(handed)) {
-      throw StoreException.permanent(
-          "The snapshot "
-              + handed
-              + " does not exist; its owner must keep it open until the run ends.");
-    }
+  public static SnapshotNote awaited(boolean recheck) {
+    return new SnapshotNote(null, "", recheck, false, null);
   }
 
-  /** Says that no snapshot will come. */
-  public static String failed(String reason) {
-    return FAILED + reason;
+  /** For a snapshot that no holder keeps. */
+  public static SnapshotNote unheld(String id) {
+    return new SnapshotNote(id, id, false, true, null);
+  }
+
+  public static Optional<SnapshotNote> of(Ledger ledger) {
+    return ledger.note(NAME).map(SnapshotNote::parse);
+  }
+
+  public static void remove(Ledger ledger) {
+    ledger.removeNote(NAME);
+  }
+
+  /** Changes the note, if the run has one, so that no other session's change is lost. */
+  public static void change(Ledger ledger, UnaryOperator<SnapshotNote> change) {
+    ledger
+        .lockNote(NAME)
+        .map(SnapshotNote::parse)
+        .ifPresent(
+            note -> {
+              SnapshotNote changed = change.apply(note);
+              if (!changed.equals(note)) {
+                changed.store(ledger);
+              }
+            });
+  }
+
+  /** The note that follows this one when the holder has opened a snapshot. */
+  public SnapshotNote followedBy(String newId, String newInstant, SnapshotScope scope) {
+    return new SnapshotNote(
+        newId,
+        newInstant,
+        recheck || (id != null && !instant.equals(newInstant)),
+        scope.readsOthers(),
+        null);
+  }
+
+  public SnapshotNote withRecheck(boolean needed) {
+    return new SnapshotNote(id, instant, needed, unlocked, failure);
+  }
+
+  public SnapshotNote failed(String reason) {
+    return new SnapshotNote(id, instant, recheck, unlocked, reason);
   }
 
   /** Empty while it is awaited. */
-  public static Optional<String> snapshot(String note) {
-    if (note.startsWith(FAILED)) {
-      throw StoreException.permanent("The source's snapshot " + note);
+  public Optional<String> snapshot() {
+    if (failure != null) {
+      throw StoreException.permanent("The source's snapshot failed: " + failure);
     }
-    return note.equals(AWAITED) ? Optional.empty() : Optional.of(note);
+    return Optional.ofNullable(id);
+  }
+
+  public void store(Ledger ledger) {
+    ledger.putNote(
+        NAME, LedgerFormat.write(new StoredNote(id, instant, recheck, unlocked, failure)));
+  }
+
+  /** In version 1 the note is a word, a failure, or the snapshot's id. */
+  private static SnapshotNote parse(String text) {
+    if (text.startsWith("{")) {
+      StoredNote stored = LedgerFormat.read(text, StoredNote.class);
+      return new SnapshotNote(
+          stored.id(), stored.instant(), stored.recheck(), stored.unlocked(), stored.failure());
+    }
+    if (text.startsWith(VERSION_1_FAILURE)) {
+      return awaited(false).failed(text.substring(VERSION_1_FAILURE.length()));
+    }
+    return text.equals("awaited") ? awaited(false) : unheld(text);
   }
 }

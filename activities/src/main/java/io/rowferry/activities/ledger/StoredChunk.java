@@ -1,12 +1,18 @@
 package io.rowferry.activities.ledger;
 
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+
 /** A finished chunk in the ledger. */
-record StoredChunk(long rows, long bytes, long rejected, String snapshot) {
+record StoredChunk(
+    long rows, long bytes, long rejected, String snapshot, @Nullable String checksum) {
   static StoredChunk of(Ledger.Copied copied) {
-    return new StoredChunk(copied.rows(), copied.bytes(), copied.rejected(), copied.snapshot());
+    return new StoredChunk(
+        copied.rows(), copied.bytes(), copied.rejected(), copied.instant(), copied.checksum());
   }
 
   Ledger.Copied restore() {
-    return new Ledger.Copied(rows, bytes, rejected, snapshot);
+    return new Ledger.Copied(rows, bytes, rejected, snapshot, requireNonNullElse(checksum, ""));
   }
 }

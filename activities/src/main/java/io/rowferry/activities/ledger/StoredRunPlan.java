@@ -2,7 +2,9 @@ package io.rowferry.activities.ledger;
 
 import static io.rowferry.activities.ledger.LedgerFormat.each;
 
+import io.rowferry.activities.plan.Consistency;
 import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.connectors.source.SnapshotScope;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
 import java.util.List;
@@ -13,19 +15,24 @@ record StoredRunPlan(
     List<List<Integer>> groups,
     boolean sharesSnapshot,
     boolean oneRead,
-    List<StoredName> locked) {
+    List<StoredName> locked,
+    boolean readsOthers) {
   static StoredRunPlan of(RunPlan plan) {
     return new StoredRunPlan(
         StoredOutline.of(plan.outline()),
         plan.groups(),
         plan.sharesSnapshot(),
-        plan.oneRead(),
-        each(plan.locked(), StoredName::of));
+        plan.consistency() == Consistency.INHERENT,
+        each(plan.scope().tables(), StoredName::of),
+        plan.scope().readsOthers());
   }
 
   RunPlan restore() {
     return new RunPlan(
-        outline.restore(), groups, sharesSnapshot, oneRead, each(locked, StoredName::restore));
+        outline.restore(),
+        groups,
+        sharesSnapshot ? Consistency.SNAPSHOT : oneRead ? Consistency.INHERENT : Consistency.NONE,
+        new SnapshotScope(each(locked, StoredName::restore), readsOthers));
   }
 
   record StoredOutline(

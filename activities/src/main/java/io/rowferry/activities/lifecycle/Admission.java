@@ -12,9 +12,11 @@ import io.rowferry.activities.ledger.Roster;
 import io.rowferry.activities.ledger.SinkIds;
 import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.match.TableJobs;
 import io.rowferry.activities.plan.Analyser;
 import io.rowferry.activities.plan.Analysis;
 import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.plan.SnapshotPlanner;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Stores;
@@ -30,6 +32,7 @@ import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,7 +74,13 @@ public final class Admission {
     boolean hasLedger = sink.records().exist();
     Map<String, String> runs = hasLedger ? runs(sink) : Map.of();
     if (runs.containsKey(run.id())) {
-      return Optional.of(new Ledger(sink, run.id()).plan().outline());
+      StoredPlanCheck stored = check(source, sink, run.id());
+      RunOutline outline = new Ledger(sink, run.id()).plan().outline();
+      source.close();
+      sink.locks().enter(run.id(), "admit");
+      stored.sign();
+      sink.commit();
+      return Optional.of(outline);
     }
     Optional<String> unfinished =
         runs.keySet().stream()
@@ -117,9 +126,9 @@ public final class Admission {
     new Leases(sink, run.id()).take(analysis.tables());
     new Roster(sink).add(run.id(), jobName);
     Ledger ledger = new Ledger(sink, run.id());
-    ledger.store(analysis);
+    ledger.store(analysis, run.planKey());
     if (analysis.run().sharesSnapshot()) {
-      ledger.putNote(SnapshotNote.NAME, SnapshotNote.AWAITED);
+      SnapshotNote.awaited(false).store(ledger);
     }
     sink.commit();
     return analysis.run().outline();
@@ -131,18 +140,25 @@ public final class Admission {
           "Run " + runId + " of this job is still running; there is nothing to resume.");
     }
     new WindUp(sink, runId).stop();
+    StoredPlanCheck stored = check(source, sink, runId);
     refuseDrift(source, sink, runId);
+    RunPlan plan = replan(source, sink, runId, stored);
+    source.close();
     sink.locks().enter(runId, "admit");
     new Roster(sink).revive(runId);
     Ledger ledger = new Ledger(sink, runId);
-    RunPlan plan = ledger.plan();
+    stored.sign();
+    ledger.replace(plan);
     List<TablePlan> tables = ledger.tables();
     tables.forEach(table -> new Leases(sink, runId).advance(table, true));
-    if (plan.sharesSnapshot()) {
-      ledger.putNote(SnapshotNote.NAME, SnapshotNote.AWAITED);
-    }
+
     Progress.of(ledger, tables).forEach(progress -> forgetIfEmptied(sink, runId, progress));
     Tally done = Progress.total(Progress.of(ledger, tables));
+    if (plan.sharesSnapshot() && job.source().snapshot() == null) {
+      SnapshotNote.awaited(done.chunks() > 0).store(ledger);
+    } else {
+      SnapshotNote.remove(ledger);
+    }
     sink.commit();
     RunOutline was = plan.outline();
     int window =
@@ -159,6 +175,34 @@ public final class Admission {
         done,
         was.onOneHost(),
         was.warnings());
+  }
+
+  private StoredPlanCheck check(SourceSession source, SinkSession sink, String runId) {
+    return new StoredPlanCheck(
+        new Run(runId, job, run.planKey(), null),
+        source,
+        sink,
+        () ->
+            new TableJobs(
+                job,
+                source,
+                sink.catalog(),
+                stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine())));
+  }
+
+  /** The resumed job may verify, or opt out of a snapshot, where the first did not. */
+  private RunPlan replan(
+      SourceSession source, SinkSession sink, String runId, StoredPlanCheck stored) {
+    RunPlan plan = new Ledger(sink, runId).plan();
+    if (stored.sides().isEmpty()) {
+      return plan;
+    }
+    SnapshotPlanner snapshots = new SnapshotPlanner(job, source, stored.sides());
+    return new RunPlan(
+        plan.outline(),
+        plan.groups(),
+        snapshots.decide(plan.outline().chunks(), sink.catalog(), new ArrayList<>()),
+        snapshots.scope());
   }
 
   private static void refuseDrift(SourceSession source, SinkSession sink, String runId) {
@@ -210,6 +254,7 @@ public final class Admission {
     document.remove(
         List.of(
             "resume",
+            "allowInconsistent",
             "verify",
             "repair",
             "jobs",

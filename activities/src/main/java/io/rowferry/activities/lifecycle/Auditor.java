@@ -1,17 +1,25 @@
 package io.rowferry.activities.lifecycle;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowferry.activities.ledger.ChunkAttempts;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Progress;
+import io.rowferry.activities.ledger.Roster;
 import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.snapshot.RunSnapshot;
+import io.rowferry.activities.snapshot.SnapshotReads;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.run.Audit;
 import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.SourceSnapshot;
 import io.rowferry.workflows.run.TaskPage;
 import java.util.Collections;
 import java.util.List;
@@ -33,7 +41,25 @@ public final class Auditor {
     this.ledger = new Ledger(sink, run.id());
   }
 
-  public TaskPage pending(int first, int count) {
+  /** While finished chunks await a comparison with a new snapshot, that is the only task. */
+  public TaskPage pending(int first, int count, RunSnapshot snapshot) {
+    SnapshotNote note =
+        snapshot.await(
+            sink,
+            found ->
+                Optional.of(found)
+                    .filter(
+                        held ->
+                            !snapshot.isElsewhere(held) || isCurrent(held, snapshot.attempt())));
+    String worker = RunSnapshot.worker(note).orElse(null);
+    if (note.recheck()) {
+      return new TaskPage(
+          List.of(
+              new TaskPage.Task(
+                  TaskPage.RECHECK, "Compare the finished chunks with a new snapshot")),
+          null,
+          worker);
+    }
     Map<Integer, Task> tasks = ledger.tasks(first, first + count);
     if (tasks.isEmpty()) {
       throw Leases.lost();
@@ -55,13 +81,21 @@ public final class Auditor {
             .map(task -> new TaskPage.Task(task.getKey(), task.getValue().label()))
             .toList();
     return new TaskPage(
-        pending, first + count < ledger.plan().outline().tasks() ? first + count : null);
+        pending, first + count < ledger.plan().outline().tasks() ? first + count : null, worker);
+  }
+
+  /**
+   * A note outlives the worker that wrote it. It is current if a holder's pulse has left it as it
+   * is.
+   */
+  private boolean isCurrent(SnapshotNote note, Attempt attempt) {
+    if (new Roster(sink).alive(List.of(run.id()), attempt).isEmpty()) {
+      throw StoreException.passing("No worker holds the source's snapshot.");
+    }
+    return SnapshotNote.of(ledger).equals(Optional.of(note));
   }
 
   public Audit audit() {
-    sink.locks().enter(run.id(), "audit");
-    restartStale();
-    sink.commit();
     List<TablePlan> tables = ledger.tables();
     if (tables.isEmpty()) {
       throw Leases.lost();
@@ -82,32 +116,48 @@ public final class Auditor {
       }
     }
     List<Progress> all = Progress.of(ledger, tables);
-    return new Audit(all.stream().allMatch(Progress::complete), Progress.total(all));
+    boolean complete = all.stream().allMatch(Progress::complete);
+    Optional<SnapshotNote> note =
+        run.job().source().snapshot() == null ? SnapshotNote.of(ledger) : Optional.empty();
+    if (complete && note.isPresent() && !staleTables(all, note.get()).isEmpty()) {
+      sink.locks().enter(run.id(), "audit");
+      SnapshotNote.change(ledger, latest -> latest.withRecheck(true));
+      sink.commit();
+      complete = false;
+    }
+    SourceSnapshot snapshot =
+        note.filter(open -> open.id() != null && !open.instant().isEmpty())
+            .map(
+                open ->
+                    Progress.instantOf(all).equals(Optional.of(open.instant()))
+                        ? new SourceSnapshot(
+                            requireNonNull(open.id()), RunSnapshot.worker(open).orElse(null))
+                        : SourceSnapshot.LOST)
+            .orElse(null);
+    return new Audit(complete, Progress.total(all), snapshot);
   }
 
   /**
-   * Ranges of places are right only under one snapshot, and so is every range of a job that
-   * requires one.
+   * The tables whose finished chunks must be compared with the note's snapshot before the run goes
+   * on. Ranges of places, such as ctid, are right only under one snapshot, whatever the job allows.
    */
-  void restartStale() {
-    Optional<String> current = ledger.note(SnapshotNote.NAME);
-    if (current.isEmpty() || run.job().source().snapshot() != null) {
-      return;
+  public List<Progress> staleTables(List<Progress> all, SnapshotNote note) {
+    if (SnapshotReads.PRESENT.equals(note.id()) || isOfOneInstant(all)) {
+      return List.of();
     }
-    List<Progress> all = Progress.of(ledger, ledger.tables());
-    boolean wholeRun = run.job().requireSnapshot() && !isOfOneInstant(all);
-    for (Progress progress : all) {
-      boolean physical = progress.table().loads().stream().anyMatch(TablePlan.Load::physical);
-      if ((wholeRun || (physical && !isOfOneInstant(List.of(progress))))
-          && !Set.of(current.get()).containsAll(progress.snapshots())) {
-        restart(progress.table());
-      }
-    }
+    return all.stream()
+        .filter(table -> !Set.of(note.instant()).containsAll(table.instants()))
+        .filter(
+            table ->
+                run.job().needsOneInstant()
+                    || (table.table().loads().stream().anyMatch(TablePlan.Load::physical)
+                        && !isOfOneInstant(List.of(table))))
+        .filter(table -> !ledger.reached(Ledger.Stage.PUBLISHED, table.table()))
+        .toList();
   }
 
   private static boolean isOfOneInstant(List<Progress> tables) {
-    return tables.stream().allMatch(Progress::complete)
-        && tables.stream().flatMap(table -> table.snapshots().stream()).distinct().count() == 1;
+    return tables.stream().allMatch(Progress::complete) && Progress.instantOf(tables).isPresent();
   }
 
   /** Empties the table's targets and forgets its chunks. No chunk that is under way can commit. */

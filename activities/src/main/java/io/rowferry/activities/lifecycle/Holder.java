@@ -1,15 +1,22 @@
 package io.rowferry.activities.lifecycle;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Roster;
 import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.snapshot.OpenSnapshot;
+import io.rowferry.activities.snapshot.SnapshotReads;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.source.Snapshots;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a run's pulse going, and its snapshot open, until the run ends. */
@@ -31,38 +38,65 @@ public final class Holder {
       return;
     }
     if (!plan.get().sharesSnapshot() || run.job().source().snapshot() != null) {
-      do {
-        attempt.pause(Roster.PULSE);
-      } while (beat(null));
+      keepPulse(null);
       return;
     }
     try {
-      stores.reading(
-          run.job().source(),
-          attempt,
-          source -> holdSnapshot(source.snapshots().orElseThrow(), plan.get()));
+      RunOutline outline = plan.get().outline();
+      int readers =
+          Cap.threads(
+              run.job(),
+              Math.min(requireNonNullElse(run.job().jobs(), outline.window()), outline.tasks()));
+      boolean expired =
+          new SnapshotReads(run.job().source(), stores, attempt)
+              .open(
+                  plan.get().scope(),
+                  readers,
+                  run.id(),
+                  snapshot -> holdUntilExpiry(snapshot, plan.get().scope()));
+      if (expired && run.job().requireSnapshot()) {
+        throw StoreException.permanent(
+            "The server no longer keeps it. In MongoDB, raise minSnapshotHistoryWindowInSeconds to the length of the copy.");
+      }
+      if (expired) {
+        keepPulse(note -> SnapshotNote.unheld(SnapshotReads.PRESENT));
+      }
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.TRANSIENT && !attempt.isCancelled()) {
-        beat(SnapshotNote.failed(e.reason()));
+        beat(note -> note.failed(e.reason()));
       }
       throw e;
     }
   }
 
-  private String holdSnapshot(Snapshots snapshots, RunPlan plan) {
-    String snapshot = snapshots.export(plan.locked());
-    while (beat(snapshot)) {
+  private void keepPulse(@Nullable UnaryOperator<SnapshotNote> change) {
+    do {
       attempt.pause(Roster.PULSE);
-      snapshots.checkAlive();
+    } while (beat(change));
+  }
+
+  /** False if the run ended first. */
+  private boolean holdUntilExpiry(OpenSnapshot snapshot, SnapshotScope scope) {
+    while (!snapshot.hasExpired()) {
+      if (!beat(note -> note.followedBy(snapshot.id(), snapshot.instant(), scope))) {
+        // A verification comes when the ledger is cleared. Whoever runs it cancels this afterwards.
+        while (run.job().verifies()) {
+          attempt.pause(Roster.PULSE);
+          snapshot.checkAlive();
+        }
+        return false;
+      }
+      attempt.pause(Roster.PULSE);
+      snapshot.checkAlive();
     }
-    return snapshot;
+    return true;
   }
 
   /**
    * Checks the note at every beat, since a holder that was taken for dead may have written its own.
    * An outage of the sink is sat out here: failing would lose the snapshot for nothing.
    */
-  private boolean beat(@Nullable String note) {
+  private boolean beat(@Nullable UnaryOperator<SnapshotNote> change) {
     try {
       return stores.writing(
           run.job().sink(),
@@ -72,10 +106,8 @@ public final class Holder {
             if (!new Roster(sink).beat(run.id())) {
               return false;
             }
-            Ledger ledger = new Ledger(sink, run.id());
-            if (note != null && !ledger.note(SnapshotNote.NAME).orElse("").equals(note)) {
-              ledger.putNote(SnapshotNote.NAME, note);
-              new Auditor(run, sink).restartStale();
+            if (change != null) {
+              SnapshotNote.change(new Ledger(sink, run.id()), change);
             }
             sink.commitLazily();
             return true;

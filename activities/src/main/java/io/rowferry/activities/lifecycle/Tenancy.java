@@ -88,7 +88,7 @@ public final class Tenancy {
           sink.locks().enter(run.id(), "admit");
           new Leases(sink, run.id()).take(plan.tables());
           new Roster(sink).add(run.id(), purpose);
-          new Ledger(sink, run.id()).store(plan);
+          new Ledger(sink, run.id()).store(plan, null);
           sink.commit();
           return true;
         });

@@ -13,6 +13,7 @@ import io.rowferry.activities.publish.Contents;
 import io.rowferry.activities.publish.TwinSwap;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.run.Ending;
@@ -191,6 +192,9 @@ public final class WindUp {
       report.add("Dropped what was left of the twin table " + table.rows().target() + ".");
     }
     for (TablePlan.Load load : table.loads()) {
+      if (sink.abilities().contains(Ability.MERGING) && sink.tables().exists(load.recheckKeys())) {
+        sink.tables().drop(load.recheckKeys());
+      }
       if (load.kind() == TablePlan.Target.OWN_STAGING && sink.tables().exists(load.target())) {
         sink.tables().drop(load.target());
         report.add("Dropped the staging table " + load.target() + ".");

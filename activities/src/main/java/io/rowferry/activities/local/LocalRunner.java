@@ -11,6 +11,7 @@ import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.VerificationRunner;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -20,6 +21,7 @@ final class LocalRunner implements Runner {
   private final VerificationRunner verifier;
   private final ProgressListener listener;
   private final Attempt scope;
+  private final String planKey = UUID.randomUUID().toString();
   private boolean planned;
   private SinkContents sink = SinkContents.UNTOUCHED;
   private Tally done = Tally.NONE;
@@ -35,6 +37,11 @@ final class LocalRunner implements Runner {
   @Override
   public ReplicationSteps steps() {
     return new RetriedSteps(retries, scope);
+  }
+
+  @Override
+  public String planKey() {
+    return planKey;
   }
 
   @Override

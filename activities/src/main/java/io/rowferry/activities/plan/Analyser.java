@@ -1,9 +1,9 @@
 package io.rowferry.activities.plan;
 
-import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.match.SourceSide;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
+import io.rowferry.activities.snapshot.SnapshotReads;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.activities.value.Mapping;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans one run. It reads both ends and writes to neither. */
 public final class Analyser {
-  private static final int MOST_LOCKED = 1000;
+
   private static final long MOST_CHUNKS = 200_000;
 
   private final Run run;
@@ -66,7 +66,7 @@ public final class Analyser {
     String handed = job.source().snapshot();
     if (handed != null) {
       // First in the session, so that a watermark is of the rows that will be read.
-      SnapshotNote.joinHanded(source, handed);
+      SnapshotReads.joinHanded(source, handed);
     }
     this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
     this.watermarks = new Watermarks(job, source, sink, stores, warnings);
@@ -83,13 +83,13 @@ public final class Analyser {
         .forEach(pattern -> warnings.add("The exclusion " + pattern + " matches no table."));
     Needs needs = new Needs(job, sink.abilities());
     needs.check();
-    if (job.requireSnapshot() && !source.readsAtOneInstant()) {
-      throw StoreException.permanent(
-          "This source cannot be read as of one instant, so it takes no --require-snapshot.");
-    }
+
     List<Sized> tables =
         size(
             SourceSide.describe(source, jobs.stream().map(needs::fit).toList(), this::sinkColumns));
+    SnapshotPlanner snapshots =
+        new SnapshotPlanner(
+            job, source, tables.stream().map(table -> table.side().source()).toList());
     // Rows that cannot be undone must not be written while another chunk starts the table over.
     boolean undoable =
         tables.stream()
@@ -98,7 +98,9 @@ public final class Analyser {
         new ChunkSizes(
             tables.stream().map(Sized::size).toList(),
             job.jobs(),
-            undoable ? Math.min(sink.mostWriters(), Cap.widest(job)) : 1);
+            undoable
+                ? Math.min(Math.min(sink.mostWriters(), snapshots.mostReaders()), Cap.widest(job))
+                : 1);
     KeyGraph graph =
         new KeyGraph(sink.constraints(), tables.stream().map(table -> table.side().job()).toList());
     Loads loads =
@@ -118,9 +120,9 @@ public final class Analyser {
           () -> {
             int number = plans.size();
             Mapping mapping = side.mapping().withSince(table.window().since());
-            ChunkPlan rows = split(side, mapping.selection(), table.size(), sizes);
+            ChunkPlan rows = split(side, mapping.selection(), table.size(), sizes, snapshots);
             ChunkPlan keys =
-                side.job().incremental().deleteMissing() ? splitKeys(side, sizes) : null;
+                side.job().incremental().deleteMissing() ? splitKeys(side, sizes, snapshots) : null;
             TablePlan plan =
                 new TablePlan(
                     number,
@@ -151,8 +153,7 @@ public final class Analyser {
                 Reports.of(plan, table.size().rows(), rows.method(), replacements.describe(plan)));
           });
     }
-    boolean sharesSnapshot = sharesSnapshot(tasks.nextChunk());
-    boolean oneRead = tasks.nextChunk() == 1 && source.readsAtOneInstant();
+    Consistency consistency = snapshots.decide(tasks.nextChunk(), sink.catalog(), warnings);
     List<Task> all = tasks.finish();
     boolean onOneHost =
         hasLocalLedger(plans)
@@ -171,23 +172,16 @@ public final class Analyser {
             Tally.NONE,
             onOneHost,
             Warnings.bounded(warnings));
-    List<TableName> locked =
-        tables.stream()
-            .map(table -> table.side().source().base())
-            .filter(base -> base.storage() != Table.Storage.VIEW)
-            .map(Table::name)
-            .limit(MOST_LOCKED)
-            .toList();
+
     return new Analysis(
         new RunPlan(
             outline,
             graph.groups(plans, sink.twins().filter(Twins::swapCommits).isPresent()),
-            sharesSnapshot,
-            oneRead,
-            locked),
+            consistency,
+            snapshots.scope()),
         plans,
         all,
-        new PlanReport(reports, window, sharesSnapshot || oneRead, warnings));
+        new PlanReport(reports, window, consistency != Consistency.NONE, warnings));
   }
 
   /** The table is looked up anew, since a dead run's unfinished one may have been dropped. */
@@ -232,19 +226,23 @@ public final class Analyser {
         .toList();
   }
 
-  private ChunkPlan splitKeys(SinkSide side, ChunkSizes sizes) {
+  private ChunkPlan splitKeys(SinkSide side, ChunkSizes sizes, SnapshotPlanner snapshots) {
     Selection all = side.job().selection();
     return split(
         side,
         all,
         new Splitter.Size(source.splitter().estimate(all, side.source().base()).rows(), 0),
-        sizes);
+        sizes,
+        snapshots);
   }
 
   private ChunkPlan split(
-      SinkSide side, Selection selection, Splitter.Size size, ChunkSizes sizes) {
-    if (job.requireSnapshot() && source.snapshots().isEmpty()) {
-      source.checkOneInstant();
+      SinkSide side,
+      Selection selection,
+      Splitter.Size size,
+      ChunkSizes sizes,
+      SnapshotPlanner snapshots) {
+    if (snapshots.needsWholeTables()) {
       return ChunkPlan.whole("one statement is this source's only snapshot");
     }
     Long chosen = side.job().chunkRows();
@@ -253,7 +251,7 @@ public final class Analyser {
             size.rows(),
             chosen == null ? sizes.rowsEach(size) : chosen,
             chosen != null,
-            side.source().splitColumn(),
+            snapshots.takesSplitColumn() ? side.source().splitColumn() : null,
             side.source().withheld(side.mapping()));
     if (request.chunks() > MOST_CHUNKS) {
       throw StoreException.permanent(
@@ -330,14 +328,5 @@ public final class Analyser {
         cause
             + "the ledger is on this host: a crash may start a table over, and runs on other hosts are not kept out.");
     return true;
-  }
-
-  private boolean sharesSnapshot(int chunks) {
-    boolean handed = job.source().snapshot() != null;
-    if (source.snapshots().isEmpty() && job.requireSnapshot() && chunks > 1) {
-      throw StoreException.permanent(
-          "This source cannot share a snapshot between connections, so only a job of one table can be read as of one instant.");
-    }
-    return source.snapshots().isPresent() && (handed || chunks > 1);
   }
 }

@@ -65,10 +65,7 @@ final class Loads {
     Table staging = sink.catalog().describe(userStaging.get());
     checkStaging(staging, mapping, side);
     boolean kept = job.sink().disableTruncate() && mode == Mode.INCREMENTAL;
-    if (kept
-        && (chunks.physical()
-            || job.requireSnapshot()
-            || staging.storage() != Table.Storage.ORDINARY)) {
+    if (kept && (chunks.physical() || staging.storage() != Table.Storage.ORDINARY)) {
       throw StoreException.permanent(
           "This load may have to start over, which a staging table that is not emptied does not allow.");
     }

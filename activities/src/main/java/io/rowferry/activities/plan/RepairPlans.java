@@ -6,6 +6,7 @@ import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SnapshotScope;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.inspect.PlanReport;
@@ -78,7 +79,7 @@ public final class RepairPlans {
         new RunOutline(
             run.id(), plans.size(), 0, 0, 0, 1, Tally.NONE, false, Warnings.bounded(warnings));
     return new Analysis(
-        new RunPlan(outline, groups, false, false, List.of()),
+        new RunPlan(outline, groups, Consistency.NONE, new SnapshotScope(List.of(), false)),
         plans,
         List.of(),
         new PlanReport(List.of(), 1, false, warnings));

@@ -1,5 +1,6 @@
 package io.rowferry.activities.plan;
 
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.source.ChunkPlan;
@@ -46,7 +47,14 @@ public record TablePlan(
       Table.Storage storage,
       boolean passThrough,
       int chunks,
-      boolean physical) {}
+      boolean physical) {
+    /** The staging table for the keys of the target's rows that a new snapshot no longer has. */
+    public TableName recheckKeys() {
+      return new TableName(
+          target.schema(),
+          "rowferry_stage_" + LedgerText.digest(target).substring(0, 16) + "_recheck");
+    }
+  }
 
   /** Whose table a load writes to. */
   public enum Target {

@@ -5,6 +5,14 @@ import java.util.List;
 /** What one activity copies: a chunk, or several small tables. */
 public record Task(String label, List<Chunk> chunks) {
 
-  /** A chunk's run-wide number, its table's number, and its bounds as the source spells them. */
-  public record Chunk(int number, int table, String bounds) {}
+  /**
+   * A chunk's run-wide number, its table's number, and its bounds as the source spells them.
+   *
+   * @param signature empty until the chunk is stored
+   */
+  public record Chunk(int number, int table, String bounds, String signature) {
+    Chunk(int number, int table, String bounds) {
+      this(number, table, bounds, "");
+    }
+  }
 }

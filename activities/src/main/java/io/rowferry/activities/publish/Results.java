@@ -3,9 +3,11 @@ package io.rowferry.activities.publish;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Progress;
+import io.rowferry.activities.plan.Consistency;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Warnings;
+import io.rowferry.activities.recheck.ChecksumRecheck;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.ReplicationResult;
@@ -25,13 +27,17 @@ final class Results {
     List<Progress> progress = Progress.of(ledger, tables);
     List<String> warnings = new ArrayList<>();
     Tally total = Progress.total(progress);
-    long snapshots =
-        progress.stream().flatMap(table -> table.snapshots().stream()).distinct().count();
-    if (snapshots > 1) {
+    boolean sentAgain = ledger.note(ChecksumRecheck.SENT_AGAIN).isPresent();
+    boolean oneInstant =
+        plan.sharesSnapshot()
+            ? Progress.instantOf(progress).isPresent() && !sentAgain
+            : plan.consistency() == Consistency.INHERENT;
+    if (sentAgain) {
       warnings.add(
-          "The source's snapshot was lost, so the rows were read as of "
-              + snapshots
-              + " different instants. --require-snapshot starts over instead.");
+          "The source's snapshot was lost, so the chunks that had changed were sent again. This sink cannot take rows back: it has every row of the new snapshot, and also the earlier versions.");
+    } else if (plan.sharesSnapshot() && !oneInstant) {
+      warnings.add(
+          "The source's snapshot did not last to the end of the copy, so the rows were read as of several instants.");
     }
     if (total.rejected() > 0) {
       warnings.add(
@@ -72,7 +78,7 @@ final class Results {
             results.stream().mapToLong(ReplicationResult.TableResult::deleted).sum(),
             results.size(),
             results.stream().limit(ReplicationResult.MOST_LISTED).toList(),
-            plan.sharesSnapshot() ? snapshots == 1 : plan.oneRead(),
+            oneInstant,
             Warnings.bounded(warnings))
         .holding(new Contents(sink, ledger).of(progress));
   }

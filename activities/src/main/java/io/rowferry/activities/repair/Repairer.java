@@ -35,6 +35,7 @@ import java.util.function.Predicate;
  * comparison. So a repeat only finds less to do.
  */
 public final class Repairer {
+  private final Run verification;
   private final Job job;
   private final Stores stores;
   private final Attempt attempt;
@@ -46,6 +47,7 @@ public final class Repairer {
   private long deleted;
 
   public Repairer(Run verification, Stores stores, Attempt attempt) {
+    this.verification = verification;
     this.job = verification.job();
     this.stores = stores;
     this.attempt = attempt;
@@ -103,7 +105,7 @@ public final class Repairer {
         inserted,
         updated,
         deleted,
-        Comparer.compare(job, wanted, stores, attempt),
+        Comparer.compare(verification, wanted, stores, attempt),
         Warnings.bounded(warnings));
   }
 
@@ -121,10 +123,10 @@ public final class Repairer {
    */
   private Map<Integer, Patch> stage(List<TablePair> pairs, List<TablePlan> plans, int threads) {
     return Readings.holding(
-        job,
+        verification,
         stores,
         attempt,
-        pairs,
+        new Pairing(pairs, List.of(), threads),
         readings -> {
           Map<Integer, Patch> patches = new HashMap<>();
           for (TablePlan plan : plans) {

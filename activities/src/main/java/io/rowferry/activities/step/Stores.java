@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.activities.ledger.LedgerText;
+import io.rowferry.activities.snapshot.HeldSnapshots;
 import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Session;
@@ -44,6 +45,8 @@ public final class Stores implements AutoCloseable {
   private final Map<Address, Store<SourceSession>> sources = new ConcurrentHashMap<>();
   private final Map<Address, Store<SinkSession>> sinks = new ConcurrentHashMap<>();
 
+  private final HeldSnapshots heldSnapshots = new HeldSnapshots();
+
   public Stores(Secrets secrets) {
     this.secrets = secrets;
   }
@@ -65,6 +68,16 @@ public final class Stores implements AutoCloseable {
   /** Does the work in a reading session, which cancelling the attempt aborts. */
   public <T> T reading(Endpoint endpoint, Attempt attempt, Function<SourceSession, T> work) {
     return within(source(endpoint), endpoint, attempt, work);
+  }
+
+  /** A reading session that outlives one piece of work. The caller closes it. */
+  public SourceSession openReader(Endpoint endpoint) {
+    Store<SourceSession> store = source(endpoint);
+    return connecting(endpoint, address -> store.session());
+  }
+
+  public HeldSnapshots heldSnapshots() {
+    return heldSnapshots;
   }
 
   /** Does the work in a writing session, which cancelling the attempt aborts. */

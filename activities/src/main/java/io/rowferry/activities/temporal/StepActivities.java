@@ -1,6 +1,8 @@
 package io.rowferry.activities.temporal;
 
 import io.rowferry.activities.Engine;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.workflows.replication.Queue;
 import io.rowferry.workflows.run.Audit;
 import io.rowferry.workflows.run.Ending;
 import io.rowferry.workflows.run.Host;
@@ -15,8 +17,11 @@ import io.rowferry.workflows.run.TaskPage;
 import io.rowferry.workflows.run.VerificationSteps;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Repair;
+import io.temporal.activity.Activity;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,11 +33,15 @@ import org.slf4j.LoggerFactory;
 public final class StepActivities implements ReplicationSteps, VerificationSteps {
   private static final Logger log = LoggerFactory.getLogger(StepActivities.class);
 
+  private static final Duration SLOT_GLANCE = Duration.ofMillis(20);
+
   private final Engine engine;
   private final Attempts attempts;
   private final Supplier<Host> host;
+  private final Semaphore ownSlots;
 
-  public StepActivities(Engine engine, Attempts attempts, Supplier<Host> host) {
+  public StepActivities(Engine engine, Attempts attempts, Supplier<Host> host, int chunkSlots) {
+    this.ownSlots = new Semaphore(chunkSlots);
     this.engine = engine;
     this.attempts = attempts;
     this.host = host;
@@ -62,7 +71,8 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
 
   @Override
   public Tally copyChunk(Run run, int task) {
-    return attempts.run(task, attempt -> engine.steps(attempt).copyChunk(run, task));
+    return attempts.run(
+        task, attempt -> inSlot(attempt, () -> engine.steps(attempt).copyChunk(run, task)));
   }
 
   @Override
@@ -103,6 +113,29 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
   @Override
   public Repair repair(Run run, List<String> tables) {
     return attempts.run(attempt -> engine.verification(attempt).repair(run, tables));
+  }
+
+  /** The task queue for the steps of the runs whose snapshots this process holds. */
+  public String ownQueue() {
+    return Queue.CHUNKS.on(engine.process());
+  }
+
+  /**
+   * The process's own queue takes every step at once, because a step that waits there counts as
+   * proof that the process is gone. Its chunks wait for a slot here instead.
+   */
+  private <T> T inSlot(Attempt attempt, Supplier<T> chunk) {
+    if (!Activity.getExecutionContext().getInfo().getActivityTaskQueue().equals(ownQueue())) {
+      return chunk.get();
+    }
+    while (!ownSlots.tryAcquire()) {
+      attempt.pause(SLOT_GLANCE);
+    }
+    try {
+      return chunk.get();
+    } finally {
+      ownSlots.release();
+    }
   }
 
   private void perform(Consumer<ReplicationSteps> step) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Parallel;
 import io.rowferry.activities.step.Stores;
-import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.verify.Comparison;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -22,9 +22,9 @@ public final class Comparer {
 
   /** Of the job's tables, those whose sink names are wanted. */
   public static Comparison compare(
-      Job job, Predicate<String> wanted, Stores stores, Attempt attempt) {
+      Run run, Predicate<String> wanted, Stores stores, Attempt attempt) {
     Pairing pairing =
-        Pairer.open(job, stores, attempt, pairer -> pairer.pair(pairer.tables(wanted)));
+        Pairer.open(run.job(), stores, attempt, pairer -> pairer.pair(pairer.tables(wanted)));
     AtomicReference<Comparison> total =
         new AtomicReference<>(
             pairing.unpaired().stream()
@@ -33,10 +33,10 @@ public final class Comparer {
     List<TablePair> small = pairing.pairs().stream().filter(TablePair::isSmall).toList();
     int window = pairing.window();
     return Readings.holding(
-        job,
+        run,
         stores,
         attempt,
-        pairing.pairs(),
+        pairing,
         readings -> {
           pairing.pairs().stream()
               .filter(pair -> !pair.isSmall())
@@ -52,7 +52,8 @@ public final class Comparer {
                   total.accumulateAndGet(
                       compare(pair, readings, window / abreast, MEMORY / abreast),
                       Comparison::plus));
-          return requireNonNull(total.get());
+          Comparison found = requireNonNull(total.get());
+          return readings.copysSnapshotLost() ? found.withSnapshotLost() : found;
         });
   }
 

@@ -16,7 +16,6 @@ import io.rowferry.activities.step.Stores;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.activities.value.RowRules;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.source.Splitter;
@@ -270,10 +269,7 @@ public final class Pairer {
       TableJob table,
       @Nullable Column column,
       ChunkSizes sizes) {
-    if (job.requireSnapshot() && session.snapshots().isEmpty()) {
-      session.checkOneInstant();
-      return new TablePair.Cut(size, List.of(ChunkPlan.EVERYTHING));
-    }
+
     Long chosen = table.chunkRows();
     long rowsEach =
         Math.max(chosen == null ? sizes.rowsEach(size) : chosen, size.rows() / MOST_CHUNKS + 1);

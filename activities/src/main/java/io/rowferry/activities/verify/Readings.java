@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.activities.copy.Meter;
 import io.rowferry.activities.digest.Buckets;
-import io.rowferry.activities.ledger.SnapshotNote;
+import io.rowferry.activities.match.SourceSide;
+import io.rowferry.activities.plan.SnapshotPlanner;
+import io.rowferry.activities.snapshot.SnapshotReads;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
@@ -15,12 +17,13 @@ import io.rowferry.activities.value.RowRules;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.source.SnapshotScope;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.table.Table;
-import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.SourceSnapshot;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -30,19 +33,18 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads chunks of both ends. Where a store can share a snapshot, every read of it is as of one
  * instant.
  */
 public final class Readings {
-  private static final int MOST_LOCKED = 1000;
 
   private final Job job;
   private final Stores stores;
   private final Attempt attempt;
   private final Map<Side, String> snapshots = new EnumMap<>(Side.class);
+  private boolean copysSnapshotLost;
 
   /** Takes a batch in the sink's terms. */
   public interface Batches {
@@ -56,23 +58,27 @@ public final class Readings {
     this.attempt = attempt;
   }
 
-  /** Keeps the snapshots open for the length of the work. */
-  public static <T> T holding(
-      Job job, Stores stores, Attempt attempt, List<TablePair> pairs, Function<Readings, T> work) {
+  /** Reads the source under a running copy's snapshot, and the sink as it is. */
+  public static Readings ofCopy(Job job, Stores stores, Attempt attempt, String snapshot) {
     Readings readings = new Readings(job, stores, attempt);
-    // A source table that was emptied under the snapshot would have a repair delete every row.
-    List<TableName> locked =
-        pairs.stream()
-            .map(pair -> pair.source().base())
-            .filter(base -> base.storage() != Table.Storage.VIEW)
-            .map(Table::name)
-            .limit(MOST_LOCKED)
-            .toList();
-    return readings.hold(
-        Side.SOURCE,
-        job.source().snapshot(),
-        locked,
-        () -> readings.hold(Side.SINK, null, List.of(), () -> work.apply(readings)));
+    readings.snapshots.put(Side.SOURCE, snapshot);
+    return readings;
+  }
+
+  /**
+   * Keeps the snapshots open for the length of the work. After a copy, the source's is the copy's
+   * own.
+   */
+  public static <T> T holding(
+      Run run, Stores stores, Attempt attempt, Pairing pairing, Function<Readings, T> work) {
+    Readings readings = new Readings(run.job(), stores, attempt);
+    return readings.holdSource(
+        run, pairing, () -> readings.holdSink(run, () -> work.apply(readings)));
+  }
+
+  /** Whether the source is read as it is now, although the verification follows a copy. */
+  boolean copysSnapshotLost() {
+    return copysSnapshotLost;
   }
 
   /** Reads the whole of the source's side, one chunk after another. */
@@ -161,53 +167,86 @@ public final class Readings {
     }
   }
 
-  private <T> T hold(Side side, @Nullable String handed, List<TableName> locked, Supplier<T> work) {
+  private <T> T holdSource(Run run, Pairing pairing, Supplier<T> work) {
+    SnapshotReads reads = reads(Side.SOURCE);
+    String handed = job.source().snapshot();
+    SourceSnapshot copys = run.snapshot();
     if (handed != null) {
       stores.reading(
-          side.of(job),
+          job.source(),
           attempt,
           session -> {
-            SnapshotNote.joinHanded(session, handed);
+            SnapshotReads.joinHanded(session, handed);
             return true;
           });
-      snapshots.put(side, handed);
-      return work.get();
+      return under(Side.SOURCE, handed, work);
     }
-    Optional<T> held =
-        stores.reading(
-            side.of(job),
+    if (copys != null && !copys.equals(SourceSnapshot.LOST) && reads.canRead(copys.id())) {
+      return under(Side.SOURCE, copys.id(), work);
+    }
+    copysSnapshotLost = copys != null;
+    List<SourceSide> tables = pairing.pairs().stream().map(TablePair::source).toList();
+    // A repair from rows of several instants could delete a row whose key was moving.
+    boolean opens =
+        !tables.isEmpty()
+            && stores.reading(
+                job.source(),
+                attempt,
+                session -> {
+                  SnapshotPlanner planner = new SnapshotPlanner(job, session, tables);
+                  return planner.hasFreeSnapshot()
+                      || (planner.hasTransactions() && (job.repair() || job.requireSnapshot()));
+                });
+    int chunks = pairing.pairs().stream().mapToInt(pair -> pair.sourceCut().chunks().size()).sum();
+    return opens
+        ? reads.open(
+            SnapshotPlanner.scopeOf(tables),
+            Math.min(pairing.window(), chunks),
+            run.id(),
+            snapshot -> under(Side.SOURCE, snapshot.id(), work))
+        : work.get();
+  }
+
+  private <T> T holdSink(Run run, Supplier<T> work) {
+    return stores.reading(
+            job.sink(),
             attempt,
-            session ->
-                session
-                    .snapshots()
-                    .map(
-                        store -> {
-                          snapshots.put(side, store.export(locked));
-                          return work.get();
-                        }));
-    return held.orElseGet(work);
+            session -> session.snapshots().filter(store -> !store.expires()).isPresent())
+        ? reads(Side.SINK)
+            .open(
+                new SnapshotScope(List.of(), true),
+                1,
+                run.id(),
+                snapshot -> under(Side.SINK, snapshot.id(), work))
+        : work.get();
+  }
+
+  private <T> T under(Side side, String snapshot, Supplier<T> work) {
+    snapshots.put(side, snapshot);
+    return work.get();
   }
 
   private void within(TablePair pair, Side side, Consumer<SourceSession> work) {
-    String snapshot = snapshots.get(side);
+    String snapshot = snapshots.getOrDefault(side, SnapshotReads.PRESENT);
     Failures.at(
         pair.label(side),
         () ->
-            stores.reading(
-                side.of(job),
-                attempt,
-                session -> {
-                  if (snapshot != null
-                      && !session.snapshots().map(store -> store.join(snapshot)).orElse(false)) {
-                    throw snapshot.equals(job.source().snapshot())
-                        ? StoreException.permanent(
-                            "The snapshot "
-                                + snapshot
-                                + " does not exist; its owner must keep it open until the verification ends.")
-                        : StoreException.passing("The snapshot was lost.");
-                  }
-                  work.accept(session);
-                  return true;
-                }));
+            reads(side)
+                .read(
+                    snapshot,
+                    true,
+                    session -> {
+                      work.accept(session);
+                      return true;
+                    })
+                .orElseThrow(
+                    () ->
+                        snapshot.equals(job.source().snapshot())
+                            ? SnapshotReads.handedIsGone(snapshot)
+                            : StoreException.passing("The snapshot was lost.")));
+  }
+
+  private SnapshotReads reads(Side side) {
+    return new SnapshotReads(side.of(job), stores, attempt);
   }
 }

@@ -107,6 +107,8 @@ interface ChunkContract extends Subject {
         .with("sink.table", "t")
         .run();
     try (ManualRun run = new ManualRun(settings.apply(Copy.of(source, sink, "t")))) {
+      // A repeated analysis, like a resume, accepts only bounds that it recognises.
+      run.steps().analyse(run.run());
       List<Long> sizes =
           run.pending().stream()
               .map(task -> run.steps().copyChunk(run.run(), task).rows())

@@ -71,7 +71,7 @@ interface CrashContract extends Subject {
 
   @ParameterizedTest
   @EnumSource(Mode.class)
-  default void aResumeCopiesOnlyWhatIsMissing(Mode mode) {
+  default void aResumeGivesTheSourceAsItIsThen(Mode mode) {
     Db source = thirtyRows();
     Db sink = create(KEYLESS);
     Copy copy = Copy.of(source, sink, "t").with("mode", mode).with("chunkRows", 10);
@@ -80,8 +80,7 @@ interface CrashContract extends Subject {
     }
     source.run("UPDATE t SET v = -v");
     assertThat(copy.with("resume", true).run().rows()).isEqualTo(30);
-    assertThat(sink.all("t"))
-        .isEqualTo(source.rows("SELECT id, CASE WHEN id <= 10 THEN -v ELSE v END FROM t"));
+    assertThat(sink.all("t")).isEqualTo(source.all("t"));
     assertThat(sink.leftovers()).isEmpty();
   }
 

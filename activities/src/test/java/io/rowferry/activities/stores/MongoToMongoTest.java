@@ -134,7 +134,13 @@ class MongoToMongoTest {
             "{_id: 25, n: 'x'}",
             "{_id: 26, n: 5.0}");
 
-    assertThat(copy().with("source.splitColumn", "n").with("chunkRows", 5).run().chunks())
+    assertThat(
+            copy()
+                .with("source.splitColumn", "n")
+                .with("allowInconsistent", true)
+                .with("chunkRows", 5)
+                .run()
+                .chunks())
         .isGreaterThan(3);
     assertThat(sink.bytes("c")).isEqualTo(source.bytes("c"));
   }

@@ -71,18 +71,19 @@ class PostgresSnapshotTest {
   }
 
   @Test
-  void afterALostSnapshotKeyRangesGoOnAndTheResultSaysSo() {
-    ReplicationResult result = loseSnapshot("id int PRIMARY KEY", false);
+  void aJobThatOptsOutKeepsItsKeyRangesAfterALostSnapshot() {
+    ReplicationResult result = loseSnapshot("id int PRIMARY KEY", true);
+
     assertThat(sink.rows("SELECT n, count(*) FROM t GROUP BY n"))
         .containsExactly("0|1000", "1|2000");
     assertThat(result.oneSnapshot()).isFalse();
-    assertThat(result.warnings()).anyMatch(warning -> warning.contains("snapshot was lost"));
+    assertThat(result.warnings()).anyMatch(warning -> warning.contains("several instants"));
   }
 
   @ParameterizedTest
-  @CsvSource({"id int,false", "id int PRIMARY KEY,true"})
-  void butCtidRangesAndARequiredSnapshotStartOver(String key, boolean required) {
-    assertThat(loseSnapshot(key, required).oneSnapshot()).isTrue();
+  @CsvSource({"id int,true", "id int PRIMARY KEY,false"})
+  void butCtidRangesAndAnyOtherJobFollowTheNewSnapshot(String key, boolean optedOut) {
+    assertThat(loseSnapshot(key, optedOut).oneSnapshot()).isTrue();
     assertThat(sink.all("t")).isEqualTo(source.all("t"));
   }
 
@@ -120,11 +121,13 @@ class PostgresSnapshotTest {
     assertThat(sink.all("t")).isEqualTo(source.all("t"));
   }
 
-  private ReplicationResult loseSnapshot(String key, boolean required) {
+  private ReplicationResult loseSnapshot(String key, boolean optedOut) {
     source.run("CREATE TABLE t(" + key + ", n int)").fill("t", 3000, "n, 0");
     try (ManualRun run =
         new ManualRun(
-            Copy.of(source, sink, "t").with("chunkRows", 1000).with("requireSnapshot", required))) {
+            Copy.of(source, sink, "t")
+                .with("chunkRows", 1000)
+                .with("allowInconsistent", optedOut))) {
       run.copy(0).killHolder();
       source.run("UPDATE t SET n = 1");
       run.startHolder();

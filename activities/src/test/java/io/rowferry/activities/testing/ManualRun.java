@@ -25,8 +25,10 @@ public final class ManualRun implements AutoCloseable {
 
   /** Analyses, starts the holder, and prepares. */
   public ManualRun(Copy copy) {
-    outline = steps().analyse(new Run(UUID.randomUUID().toString(), copy.job()));
-    run = new Run(outline.runId(), copy.job());
+    Run offered =
+        new Run(UUID.randomUUID().toString(), copy.job(), UUID.randomUUID().toString(), null);
+    outline = steps().analyse(offered);
+    run = offered.plannedAs(outline);
     startHolder();
     steps().prepare(run);
   }

@@ -1,5 +1,7 @@
 package io.rowferry.connectors.file;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
@@ -8,6 +10,7 @@ import io.rowferry.connectors.table.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 
 /** Cuts a large file as its format can, and puts small files together. */
 record FileSplitter(Folder folder) implements Splitter {
@@ -59,6 +62,16 @@ record FileSplitter(Folder folder) implements Splitter {
     flush(gathered, chunks);
     return new ChunkPlan(
         chunks, chunks.size() > files.size() ? "ranges of bytes" : "whole files", false);
+  }
+
+  @Override
+  public boolean recognises(
+      List<String> chunks, Selection selection, Table base, Set<String> secret) {
+    Set<String> paths =
+        folder.filesOf(selection.table()).stream().map(StoredFile::path).collect(toSet());
+    return chunks.stream()
+        .flatMap(chunk -> Piece.parse(chunk).stream())
+        .allMatch(piece -> paths.contains(piece.path()));
   }
 
   private static void flush(List<String> pieces, List<String> chunks) {

@@ -66,6 +66,11 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
   }
 
   @Override
+  public void deleteChunk(TableName staging, int chunk) {
+    new Stage(folder, records, staging).remove(chunk);
+  }
+
+  @Override
   public void insertAll(TableName target, TableName staging, List<String> columns) {
     throw new UnsupportedOperationException("A file is published with its columns' types.");
   }

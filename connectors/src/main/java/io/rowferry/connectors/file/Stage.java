@@ -88,10 +88,11 @@ final class Stage {
   }
 
   void add(int chunk, StoredFile file, long rows) {
-    records.insert(
-        Map.of(
-            key(CHUNK + String.format(Locale.ROOT, "%010d", chunk)),
-            new Part(file.name(), rows, file.size(), "").text()));
+    records.insert(Map.of(chunkKey(chunk), new Part(file.name(), rows, file.size(), "").text()));
+  }
+
+  void remove(int chunk) {
+    records.delete(chunkKey(chunk));
   }
 
   /** The winners that are still as they were written, in their chunks' order. */
@@ -145,5 +146,9 @@ final class Stage {
 
   private Records.Key key(String record) {
     return new Records.Key(SCOPE, name, record);
+  }
+
+  private Records.Key chunkKey(int chunk) {
+    return key(CHUNK + String.format(Locale.ROOT, "%010d", chunk));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.sql.Link;
@@ -17,6 +18,8 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSetMetaData;
 import java.util.List;
+import java.util.Optional;
+import oracle.sql.TIMESTAMP;
 
 final class JdbcSource extends SqlSourceSession {
   private final JdbcCatalog catalog;
@@ -29,6 +32,17 @@ final class JdbcSource extends SqlSourceSession {
   @Override
   public Catalog catalog() {
     return catalog;
+  }
+
+  @Override
+  public Optional<ReadTransactions> readTransactions() {
+    return Optional.of(new JdbcReads(link));
+  }
+
+  /** Below serializable, a statement may see each row as it is when it gets there. */
+  @Override
+  public boolean readsAtOneInstant() {
+    return !new JdbcReads(link).areSupported();
   }
 
   @Override

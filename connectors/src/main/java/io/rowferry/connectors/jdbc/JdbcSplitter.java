@@ -26,6 +26,11 @@ final class JdbcSplitter extends SqlSplitter {
   }
 
   @Override
+  protected String boundTerms() {
+    return "'" + PLAIN.pattern() + "'";
+  }
+
+  @Override
   protected String spell(Column column) {
     return link.dialect().quote(column.name());
   }

@@ -2,7 +2,9 @@ package io.rowferry.connectors.mongo;
 
 import static java.util.Objects.requireNonNull;
 
+import com.mongodb.ClientSessionOptions;
 import com.mongodb.MongoException;
+import com.mongodb.client.ClientSession;
 import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
@@ -20,12 +22,14 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
 import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /** One session's use of the client. Its requests bear a comment, by which they can be killed. */
 final class Link implements AutoCloseable {
+  private static final int WIRE_VERSION_OF_5_0 = 13;
   private static final int WIRE_VERSION_OF_6_0 = 17;
   private static final int USUAL_BATCH = 1000;
 
@@ -37,6 +41,7 @@ final class Link implements AutoCloseable {
       "rowferry " + Long.toHexString(ThreadLocalRandom.current().nextLong());
   private final Set<Cursor> cursors = new HashSet<>();
   private volatile boolean aborted;
+  private @Nullable ClientSession snapshot;
 
   Link(MongoClient client, String database, BsonDocument hello, Executor background) {
     this.client = client;
@@ -101,17 +106,34 @@ final class Link implements AutoCloseable {
         : Documents.of();
   }
 
+  /** A standalone server has none. */
+  boolean hasClusterTimes() {
+    return hello.containsKey("operationTime")
+        && hello.getNumber("maxWireVersion").intValue() >= WIRE_VERSION_OF_5_0;
+  }
+
+  /** Every find and aggregate from now on sees the data as of that cluster time. */
+  void readAt(BsonTimestamp time) {
+    snapshot =
+        call(() -> client.startSession(ClientSessionOptions.builder().snapshot(true).build()));
+    snapshot.setSnapshotTimestamp(time);
+  }
+
   MongoCollection<RawBsonDocument> collection(String name) {
     return database.getCollection(name, RawBsonDocument.class);
   }
 
   FindIterable<RawBsonDocument> find(String collection, BsonDocument filter) {
-    return collection(collection).find(filter).comment(comment);
+    return (snapshot == null
+            ? collection(collection).find(filter)
+            : collection(collection).find(snapshot, filter))
+        .comment(comment);
   }
 
   MongoIterable<RawBsonDocument> aggregate(String collection, List<BsonDocument> stages) {
-    return collection(collection)
-        .aggregate(stages)
+    return (snapshot == null
+            ? collection(collection).aggregate(stages)
+            : collection(collection).aggregate(snapshot, stages))
         .allowDiskUse(true)
         .batchSize(USUAL_BATCH)
         .comment(comment);
@@ -148,6 +170,9 @@ final class Link implements AutoCloseable {
   @Override
   public void close() {
     List.copyOf(cursors).forEach(Cursor::close);
+    if (snapshot != null) {
+      snapshot.close();
+    }
   }
 
   private void killRequests() {

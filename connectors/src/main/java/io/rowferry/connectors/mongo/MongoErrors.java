@@ -27,11 +27,11 @@ final class MongoErrors {
   private static final int UNAUTHORIZED = 13;
   private static final int OTHER_COLLECTION = 361;
 
-  /** An unreachable or changing server, a lost cursor, a lock, a killed operation. */
+  /** An unreachable or changing server, a lost cursor or snapshot, a lock, a killed operation. */
   private static final Set<Integer> PASSING =
       Set.of(
-          6, 7, 24, 43, 46, 64, 89, 91, 112, 133, 134, 175, 189, 237, 262, 276, 9001, 10107, 11600,
-          11601, 11602, 12586, 13435, 13436);
+          6, 7, 24, 43, 46, 64, 89, 91, 112, 133, 134, 175, 189, 237, 239, 246, 262, 276, 9001,
+          10107, 11600, 11601, 11602, 12586, 13435, 13436);
 
   private static final Pattern ROOT_CAUSE =
       Pattern.compile(".*\\{[\\w.]+Exception: ([^{}]+)}", Pattern.DOTALL);

@@ -7,6 +7,7 @@ import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.table.Catalog;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MongoSource implements SourceSession, SourceSession.WireReader {
   private final Link link;
+  private final ClusterTimes clusterTimes;
   private final MongoSettings settings;
 
   /** The last one, since analysis asks for it twice. */
@@ -37,6 +39,7 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
 
   MongoSource(Link link, MongoSettings settings) {
     this.link = link;
+    this.clusterTimes = new ClusterTimes(link);
     this.settings = settings;
   }
 
@@ -108,6 +111,11 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
         requireNonNullElse(selection.query(), ""),
         table.name(),
         new HashSet<>());
+  }
+
+  @Override
+  public Optional<Snapshots> snapshots() {
+    return link.hasClusterTimes() ? Optional.of(clusterTimes) : Optional.empty();
   }
 
   @Override

@@ -11,9 +11,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.bson.BSONException;
 import org.bson.BsonDocument;
 import org.bson.BsonType;
 import org.bson.BsonValue;
@@ -112,6 +114,37 @@ final class MongoSplitter implements Splitter {
             .toList(),
         "ranges of " + field,
         false);
+  }
+
+  @Override
+  public boolean recognises(
+      List<String> chunks, Selection selection, Table base, Set<String> secret) {
+    try {
+      return chunks.stream().allMatch(chunk -> isRange(Query.Part.decode(chunk).filter(), secret));
+    } catch (IllegalArgumentException | NoSuchElementException | BSONException damaged) {
+      return false;
+    }
+  }
+
+  private static boolean isRange(BsonDocument filter, Set<String> secret) {
+    return filter.entrySet().stream()
+        .allMatch(
+            term ->
+                Set.of("$and", "$or").contains(term.getKey())
+                    ? term.getValue().asArray().stream()
+                        .allMatch(part -> isRange(part.asDocument(), secret))
+                    : Documents.isPlain(term.getKey())
+                        && !secret.contains(term.getKey())
+                        && isComparison(term.getValue().asDocument()));
+  }
+
+  private static boolean isComparison(BsonDocument operators) {
+    return operators.entrySet().stream()
+        .allMatch(
+            operator ->
+                operator.getKey().equals("$not")
+                    ? isComparison(operator.getValue().asDocument())
+                    : Set.of("$gte", "$lt", "$type").contains(operator.getKey()));
   }
 
   /**

@@ -3,6 +3,7 @@ package io.rowferry.connectors.mysql;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.LogMarks;
 import io.rowferry.connectors.source.OpenTransactions;
+import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Speller;
 import io.rowferry.connectors.source.Splitter;
@@ -40,6 +41,16 @@ final class MySqlSource extends SqlSourceSession {
   @Override
   public OpenTransactions openTransactions() {
     return new MySqlTransactions(link);
+  }
+
+  @Override
+  public Optional<ReadTransactions> readTransactions() {
+    return Optional.of(new MySqlReads(this, link));
+  }
+
+  @Override
+  public void markAsReaderOf(String runId) {
+    link.execute("DO get_lock(sha2(concat('reader ', ?, connection_id()), 224), 0)", runId);
   }
 
   @Override

@@ -40,6 +40,11 @@ final class MySqlSplitter extends SqlSplitter {
   }
 
   @Override
+  protected String boundTerms() {
+    return "x'\\p{XDigit}*+'|'(?:[^'\\\\]++|''|\\\\.)*+'";
+  }
+
+  @Override
   protected String spell(Column column) {
     String name = link.dialect().quote(column.name());
     Kind kind = column.type().kind();

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.NamedTables;
 import io.rowferry.connectors.sql.ResultRows;
+import io.rowferry.connectors.sql.SerializableReads;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
@@ -45,6 +47,11 @@ final class OracleSource extends SqlSourceSession {
   @Override
   public OracleCatalog catalog() {
     return new OracleCatalog(link, types);
+  }
+
+  @Override
+  public Optional<ReadTransactions> readTransactions() {
+    return Optional.of(new SerializableReads(link));
   }
 
   @Override

@@ -48,6 +48,11 @@ final class OracleSplitter extends SqlSplitter {
   }
 
   @Override
+  protected String boundTerms() {
+    return "(?:TO_DATE|TO_TIMESTAMP|HEXTORAW|UNISTR|ORA_HASH|ROWID)\\b|" + STANDARD_TEXT;
+  }
+
+  @Override
   protected String spell(Column column) {
     String name = link.dialect().quote(column.name());
     if (column.type().kind() == Kind.TIMESTAMP) {

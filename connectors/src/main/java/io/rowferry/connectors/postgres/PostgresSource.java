@@ -14,6 +14,7 @@ import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -27,7 +28,20 @@ import org.postgresql.core.Oid;
 import org.postgresql.jdbc.PgResultSet;
 
 final class PostgresSource extends SqlSourceSession implements Snapshots {
+  /**
+   * A query of pg_class sees the snapshot's own row, while the two functions see the present one.
+   */
+  private static final String REWRITTEN =
+      """
+      SELECT l.relation::regclass::text FROM pg_locks l LEFT JOIN pg_class c ON c.oid = l.relation
+      WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND l.relation >= 16384
+        AND c.relfilenode IS DISTINCT FROM pg_relation_filenode(l.relation)
+        AND (pg_identify_object('pg_class'::regclass, l.relation, 0)).type IN ('table', 'materialized view')
+        AND pg_relation_filenode(l.relation) IS NOT NULL
+      """;
+
   private final PostgresCatalog catalog;
+  private boolean joined;
 
   private record Field(String name, long oid, int modifier) {}
 
@@ -89,6 +103,43 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
     return link.text("SELECT pg_export_snapshot()").orElseThrow();
   }
 
+  /** A standby's snapshot does not list the transactions that are open, so it proves nothing. */
+  @Override
+  public Optional<String> version() {
+    return link.text(
+        "SELECT pg_current_snapshot() || ' ' || pg_postmaster_start_time() WHERE NOT pg_is_in_recovery()");
+  }
+
+  @Override
+  public void checkNotRewritten() {
+    link.text(REWRITTEN)
+        .ifPresent(
+            table -> {
+              throw StoreException.permanent(
+                  "The table "
+                      + table
+                      + " was truncated, rewritten or replaced after the snapshot was taken, so the snapshot cannot show its rows."
+                      + " Run the job again with a new snapshot.");
+            });
+  }
+
+  /**
+   * Under an earlier snapshot, a rewritten table would be described by catalog rows that are gone.
+   */
+  @Override
+  public Table shape(Selection selection) {
+    if (joined) {
+      link.execute("SELECT 1 FROM " + rows(selection, "1 = 0"));
+      checkNotRewritten();
+    }
+    return super.shape(selection);
+  }
+
+  @Override
+  public void markAsReaderOf(String runId) {
+    link.execute("SET LOCAL application_name = " + dialect.literal("rowferry " + runId));
+  }
+
   @Override
   public void checkAlive() {
     link.execute("SELECT 1");
@@ -98,6 +149,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
   public boolean join(String snapshot) {
     try {
       link.execute("SET TRANSACTION SNAPSHOT " + dialect.literal(snapshot));
+      joined = true;
       return true;
     } catch (StoreException e) {
       if (e.getCause() instanceof SQLException cause

@@ -62,6 +62,11 @@ final class PostgresSplitter extends SqlSplitter {
   }
 
   @Override
+  protected String boundTerms() {
+    return "ctid\\b|E'(?:[^'\\\\]++|''|\\\\\\\\)*+'|" + STANDARD_TEXT;
+  }
+
+  @Override
   protected String spell(Column column) {
     return "quote_literal(" + link.dialect().quote(column.name()) + ")";
   }

@@ -41,4 +41,9 @@ public interface Staging {
       insertAll(target, staging, Column.names(columns));
     }
   }
+
+  /** Takes one chunk's rows out of the staging. Needed only in a store without {@link Merging}. */
+  default void deleteChunk(TableName staging, int chunk) {
+    throw new UnsupportedOperationException("This sink changes staged rows by their keys.");
+  }
 }

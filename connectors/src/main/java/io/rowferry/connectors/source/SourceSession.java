@@ -50,8 +50,15 @@ public interface SourceSession extends Session {
     return Optional.empty();
   }
 
-  /** Throws if, as the server is set up, not even one statement reads as of one instant. */
-  default void checkOneInstant() {}
+  /**
+   * For a source without {@link #snapshots}. One that has neither has no means to fix an instant.
+   */
+  default Optional<ReadTransactions> readTransactions() {
+    return Optional.empty();
+  }
+
+  /** Lets a sink on the same server tell this session's open snapshot from a user's. */
+  default void markAsReaderOf(String runId) {}
 
   default Optional<LogMarks> logMarks() {
     return Optional.empty();

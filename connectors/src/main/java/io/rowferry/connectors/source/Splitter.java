@@ -2,6 +2,7 @@ package io.rowferry.connectors.source;
 
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,14 @@ public interface Splitter {
   Size estimate(Selection selection, Table base);
 
   ChunkPlan split(Selection selection, Table base, Request request);
+
+  /**
+   * Whether {@link #split} could have made these chunks. Chunks that come back from a sink's ledger
+   * are read only if so, since whoever can write to the sink could have changed them.
+   *
+   * @param secret as in {@link Request}
+   */
+  boolean recognises(List<String> chunks, Selection selection, Table base, Set<String> secret);
 
   /** An estimate. Bytes are 0 where they are not known. */
   record Size(long rows, long bytes) {}

@@ -48,6 +48,9 @@ public abstract class SqlSplitter implements Splitter {
           Kind.INSTANT,
           Kind.BINARY);
 
+  /** A literal in an engine where a backslash is an ordinary character. */
+  protected static final String STANDARD_TEXT = "'(?:[^']++|'')*+'";
+
   protected final SqlSourceSession session;
   protected final Link link;
 
@@ -58,6 +61,9 @@ public abstract class SqlSplitter implements Splitter {
 
   /** An expression that spells the column's value as a literal. */
   protected abstract String spell(Column column);
+
+  /** A regular expression for each literal and word that this engine's bounds may have. */
+  protected abstract String boundTerms();
 
   /** Whether ORDER BY and comparison with a literal agree on this column. */
   protected boolean isOrdered(Column column) {
@@ -141,6 +147,17 @@ public abstract class SqlSplitter implements Splitter {
                     .findFirst()
                     .map(columns -> byKey(selection, columns, false, request, request.rowsEach())))
         .orElseGet(() -> byScan(selection, base, request));
+  }
+
+  @Override
+  public final boolean recognises(
+      List<String> chunks, Selection selection, Table base, Set<String> secret) {
+    List<String> columns =
+        Column.names(base.columns()).stream()
+            .filter(name -> !secret.contains(name))
+            .map(link.dialect()::quote)
+            .toList();
+    return chunks.stream().allMatch(new BoundsGrammar(columns, boundTerms())::accepts);
   }
 
   protected final String notNull(List<Column> key) {

@@ -2,6 +2,7 @@ package io.rowferry.connectors.sqlite;
 
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.OpenTransactions;
+import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.sql.Link;
@@ -31,6 +32,11 @@ final class SqliteSource extends SqlSourceSession {
   @Override
   public OpenTransactions openTransactions() {
     return OpenTransactions.NONE;
+  }
+
+  @Override
+  public Optional<ReadTransactions> readTransactions() {
+    return Optional.of(new SqliteReads(link));
   }
 
   @Override

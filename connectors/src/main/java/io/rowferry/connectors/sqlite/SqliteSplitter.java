@@ -43,6 +43,11 @@ final class SqliteSplitter extends SqlSplitter {
   }
 
   @Override
+  protected String boundTerms() {
+    return "`_rowid_`|unistr\\b|X'\\p{XDigit}*+'|" + STANDARD_TEXT;
+  }
+
+  @Override
   protected String spell(Column column) {
     return "quote(" + link.dialect().quote(column.name()) + ")";
   }

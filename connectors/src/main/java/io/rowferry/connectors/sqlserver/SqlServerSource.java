@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.sql.Link;
@@ -21,6 +22,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 final class SqlServerSource extends SqlSourceSession {
   /**
@@ -71,13 +73,15 @@ final class SqlServerSource extends SqlSourceSession {
 
   /** Under locks alone, a statement sees each row as it is when it gets there. */
   @Override
-  public void checkOneInstant() {
-    if (link.text(
+  public boolean readsAtOneInstant() {
+    return link.text(
             "SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND (snapshot_isolation_state = 1 OR is_read_committed_snapshot_on = 1)")
-        .isEmpty()) {
-      throw StoreException.permanent(
-          "The database keeps no row versions, so it cannot be read as of one instant. Switch ALLOW_SNAPSHOT_ISOLATION on, or leave out --require-snapshot.");
-    }
+        .isPresent();
+  }
+
+  @Override
+  public Optional<ReadTransactions> readTransactions() {
+    return Optional.of(new SqlServerReads(link));
   }
 
   @Override

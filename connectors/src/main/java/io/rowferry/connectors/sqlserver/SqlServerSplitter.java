@@ -63,6 +63,13 @@ final class SqlServerSplitter extends SqlSplitter {
   }
 
   @Override
+  protected String boundTerms() {
+    return "%%physloc%%|0x\\p{XDigit}*+|COLLATE \\w++|"
+        + "(?:CAST|CONVERT|AS|ABS|CHECKSUM|bigint|uniqueidentifier|n?varchar|date|(?:small)?datetime(?:2|offset)?)\\b|"
+        + STANDARD_TEXT;
+  }
+
+  @Override
   protected String spell(Column column) {
     return SqlServerLiterals.spelling(column, link.dialect().quote(column.name()));
   }

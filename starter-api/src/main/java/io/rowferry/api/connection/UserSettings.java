@@ -55,6 +55,7 @@ final class UserSettings {
           "bandwidthThrottling",
           "maxRejects",
           "requireSnapshot",
+          "allowInconsistent",
           "resume",
           "verify",
           "repair");

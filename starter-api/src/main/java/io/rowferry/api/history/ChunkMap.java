@@ -1,6 +1,7 @@
 package io.rowferry.api.history;
 
 import io.rowferry.workflows.replication.Frontier;
+import io.rowferry.workflows.run.TaskPage;
 import java.util.Map;
 
 /**
@@ -31,7 +32,7 @@ final class ChunkMap {
     }
     inFlight.forEach(
         (task, letter) -> {
-          if (task < tasks) {
+          if (task != TaskPage.RECHECK && task < tasks) {
             map[(int) ((long) task * cells / tasks)] = letter;
           }
         });

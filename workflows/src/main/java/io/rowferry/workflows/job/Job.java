@@ -71,8 +71,14 @@ public record Job(
         long maxRejects,
     @Setting(
             flags = "--require-snapshot",
-            help = "Copy every table as of one instant, starting over if the snapshot is lost.")
+            help =
+                "Fail instead of warning where the source cannot be read as of one instant, as a standalone MongoDB cannot.")
         boolean requireSnapshot,
+    @Setting(
+            flags = "--allow-inconsistent",
+            help =
+                "Let chunks read the source at different instants. Right only while nobody writes to the source.")
+        boolean allowInconsistent,
     @Setting(flags = "--resume", help = "Continue this job's unfinished run, if there is one.")
         boolean resume,
     @Setting(flags = "--verify", help = "Compare both sides after the copy.") boolean verify,
@@ -102,8 +108,22 @@ public record Job(
     Checks.within(maxRejects, 0, Long.MAX_VALUE, "maxRejects");
     JobRules.check(source, sink, tables);
     Cap.check(source, sink);
+    if (requireSnapshot && allowInconsistent) {
+      throw new InvalidJobException(
+          "allowInconsistent", "contradicts requireSnapshot; give only one of them");
+    }
     JobRules.checkModes(mode, incremental, tables);
     JobRules.checkHashKey(hashKey, transforms, tables);
+  }
+
+  /** A repair implies a verification. */
+  public boolean verifies() {
+    return verify || repair;
+  }
+
+  /** A stream's load reads its marked tables each at its own place in the log. */
+  public boolean needsOneInstant() {
+    return !allowInconsistent && source.logMarks().isEmpty();
   }
 
   /** Whether a side names a connection that is still to be looked up. */

@@ -47,12 +47,12 @@ final class ActivitySteps implements ReplicationSteps {
 
   @Override
   public Tally copyChunk(Run run, int task) {
-    return startChunk(run, new TaskPage.Task(task, "Task " + task)).get();
+    return startChunk(run, new TaskPage.Task(task, "Task " + task), null).get();
   }
 
   /** Takes no workflow thread, so a wide window is cheap. */
-  Promise<Tally> startChunk(Run run, TaskPage.Task task) {
-    return Async.function(stub(options.chunk(task.label()))::copyChunk, run, task.number());
+  Promise<Tally> startChunk(Run run, TaskPage.Task task, @Nullable String worker) {
+    return Async.function(stub(options.chunk(task.label(), worker))::copyChunk, run, task.number());
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
@@ -46,6 +47,9 @@ final class ChunkWindow {
   private Tally done;
   private long recordedAt;
 
+  /** Set once the process that holds the snapshot is gone. The next pass finds its successor. */
+  private boolean workerLost;
+
   ChunkWindow(Run run, RunOutline outline, Tally done, Permits permits, Listener listener) {
     this.permits = permits;
     this.run = run;
@@ -65,7 +69,7 @@ final class ChunkWindow {
   @Nullable Integer copyPage(int from) {
     TaskPage page = steps.pendingTasks(run, from, JobPayloads.pageSize(run.job()));
     permits.widened(run.job(), Math.min(width, page.tasks().size()), () -> copy(page));
-    return page.next();
+    return workerLost ? null : page.next();
   }
 
   private void copy(TaskPage page) {
@@ -87,7 +91,10 @@ final class ChunkWindow {
       while (hasRoom() && !waiting.isEmpty()) {
         TaskPage.Task task = waiting.remove();
         flights.add(
-            new Flight(task.number(), Workflow.currentTimeMillis(), steps.startChunk(run, task)));
+            new Flight(
+                task.number(),
+                Workflow.currentTimeMillis(),
+                steps.startChunk(run, task, page.worker())));
       }
       Workflow.await(
           () ->
@@ -96,7 +103,10 @@ final class ChunkWindow {
                   || (hasRoom() && !waiting.isEmpty()));
       int next =
           waiting.isEmpty() ? requireNonNullElse(page.next(), tasks) : waiting.element().number();
-      flights.stream().filter(Flight::isOver).toList().forEach(flight -> land(flight, next));
+      flights.stream().filter(Flight::isOver).toList().forEach(flight -> land(flight, next, page));
+      if (workerLost) {
+        waiting.clear();
+      }
     }
     // A cancellation that went unnoticed here would be lost when the workflow continues as new.
     CancellationScope.throwCanceled();
@@ -106,8 +116,14 @@ final class ChunkWindow {
     return flights.size() < permits.width(width);
   }
 
-  private void land(Flight flight, int next) {
+  private void land(Flight flight, int next, TaskPage page) {
     flights.remove(flight);
+    if (page.worker() != null
+        && flight.result().getFailure() instanceof ActivityFailure failure
+        && Failures.isUnclaimed(failure)) {
+      workerLost = true;
+      return;
+    }
     done = done.plus(flight.result().get());
     long now = Workflow.currentTimeMillis();
     boolean worthRecording =

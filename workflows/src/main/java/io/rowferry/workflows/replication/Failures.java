@@ -70,7 +70,7 @@ public final class Failures {
     return new StepFailure(Kind.TRANSIENT, "The run stopped unexpectedly: " + failure);
   }
 
-  /** Whether no worker took the step. Only the queues of one host have that time-out. */
+  /** Whether no worker took the step. Only the queues of one host or process have that time-out. */
   static boolean isUnclaimed(ActivityFailure failure) {
     return failure.getCause() instanceof TimeoutFailure timeout && isUnclaimed(timeout);
   }

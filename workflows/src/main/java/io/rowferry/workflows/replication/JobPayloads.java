@@ -50,7 +50,7 @@ public final class JobPayloads {
     ObjectNode document = JobDocuments.toTree(run.job());
     JsonNode entry = document.path("tables").get(kept);
     document.putArray("tables").add(entry);
-    return new Run(run.id(), JobDocuments.parse(document));
+    return run.withJob(JobDocuments.parse(document));
   }
 
   private static int sizeOf(Job job) {

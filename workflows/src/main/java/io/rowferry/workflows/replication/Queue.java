@@ -17,7 +17,7 @@ public enum Queue {
     return shared;
   }
 
-  /** The queue that only one host's workers poll. */
+  /** The queue that only one host's workers poll, or only one worker's process. */
   public String on(String host) {
     return shared + "@" + host;
   }

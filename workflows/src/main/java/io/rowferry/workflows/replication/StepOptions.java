@@ -62,6 +62,16 @@ final class StepOptions {
     return options.build();
   }
 
+  /** A chunk that only one process can read. That process takes it at once, unless it is gone. */
+  ActivityOptions chunk(String summary, @Nullable String worker) {
+    return worker == null
+        ? chunk(summary)
+        : options(Queue.CHUNKS, summary, ATTEMPTS)
+            .setTaskQueue(Queue.CHUNKS.on(worker))
+            .setScheduleToStartTimeout(HEARTBEAT_TIMEOUT)
+            .build();
+  }
+
   ActivityOptions holder(String summary) {
     return options(Queue.HOLDERS, summary, HOLDER_ATTEMPTS)
         .setRetryOptions(retries(HOLDER_ATTEMPTS, Duration.ofSeconds(2)))

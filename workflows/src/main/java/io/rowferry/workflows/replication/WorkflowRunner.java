@@ -47,6 +47,12 @@ final class WorkflowRunner implements Runner {
     return steps;
   }
 
+  /** Temporal makes it at random, and it is stored in no sink. */
+  @Override
+  public String planKey() {
+    return Workflow.getInfo().getFirstExecutionRunId();
+  }
+
   @Override
   public void planned(RunOutline outline) {
     steps = new ActivitySteps(new StepOptions(outline));

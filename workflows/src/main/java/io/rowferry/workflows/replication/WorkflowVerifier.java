@@ -3,6 +3,7 @@ package io.rowferry.workflows.replication;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.SourceSnapshot;
 import io.rowferry.workflows.run.Survey;
 import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.VerificationRunner;
@@ -10,9 +11,11 @@ import io.rowferry.workflows.run.VerificationSteps;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Repair;
 import io.temporal.activity.ActivityOptions;
+import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a verification's steps as activities. */
@@ -20,6 +23,7 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
   private final ProgressBoard board;
   private final boolean afterCopy;
   private StepOptions options;
+  private boolean workerLost;
 
   /** After a {@code copy}, the steps stay on its host and the board keeps its figures. */
   WorkflowVerifier(ProgressBoard board, @Nullable RunOutline copy) {
@@ -64,12 +68,28 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
         "Compare the tables"
             + (share.first().isEmpty() ? "" : " from " + share.first())
             + (share.end() == null ? "" : " before " + share.end());
-    return stub(options.chunk(summary)).compare(run, share);
+    return atSnapshot(run, summary, steps -> steps.compare(run, share));
   }
 
   @Override
   public Repair repair(Run run, List<String> tables) {
-    return stub(options.chunk("Rewrite the rows that differ")).repair(run, tables);
+    return atSnapshot(run, "Rewrite the rows that differ", steps -> steps.repair(run, tables));
+  }
+
+  /** On the worker that holds the copy's snapshot, for as long as that worker lives. */
+  private <T> T atSnapshot(Run run, String summary, Function<VerificationSteps, T> step) {
+    SourceSnapshot snapshot = run.snapshot();
+    if (snapshot != null && snapshot.worker() != null && !workerLost) {
+      try {
+        return step.apply(stub(options.chunk(summary, snapshot.worker())));
+      } catch (ActivityFailure failure) {
+        if (!Failures.isUnclaimed(failure)) {
+          throw failure;
+        }
+        workerLost = true;
+      }
+    }
+    return step.apply(stub(options.chunk(summary)));
   }
 
   private static VerificationSteps stub(ActivityOptions options) {

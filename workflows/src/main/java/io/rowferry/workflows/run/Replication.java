@@ -1,14 +1,24 @@
 package io.rowferry.workflows.run;
 
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.verify.Comparison;
+import io.rowferry.workflows.verify.VerificationResult;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The order of a replication's steps. */
 public final class Replication {
-  /** A pass after the first copies only the tables that a lost snapshot or a crash set back. */
-  private static final int MOST_PASSES = 10;
+  /**
+   * A lost snapshot takes two more passes: one compares the finished chunks, and one copies the
+   * rest.
+   */
+  private static final int MOST_PASSES = 50;
+
+  /** A run whose rows are in the sink, and the snapshot that they are of. */
+  private record Published(ReplicationResult result, @Nullable SourceSnapshot snapshot) {}
 
   private final Runner runner;
+  private boolean finished;
 
   public Replication(Runner runner) {
     this.runner = runner;
@@ -16,42 +26,63 @@ public final class Replication {
 
   /**
    * The verification comes when the run is over and its leases are free, so that a repair can take
-   * them.
+   * them. Where the copy's snapshot is still open, the holder keeps it until the comparison ends.
    */
   public ReplicationResult run(String offeredRunId, Job job) {
-    ReplicationResult result = copy(offeredRunId, job);
-    if (!job.verify() && !job.repair()) {
-      return result;
-    }
-    runner.entered(Phase.VERIFYING, result.tally());
-    return result.verified(new Verification(runner.verifier()).run(new Run(result.runId(), job)));
-  }
-
-  private ReplicationResult copy(String offeredRunId, Job job) {
-    Run run = new Run(offeredRunId, job);
+    Run run = new Run(offeredRunId, job, runner.planKey(), null);
     runner.sinkHolds(SinkContents.UNTOUCHED);
     try {
       runner.entered(Phase.ANALYSING, Tally.NONE);
       RunOutline outline = runner.steps().analyse(run);
-      Run planned = new Run(outline.runId(), job);
+      Run planned = run.plannedAs(outline);
       run = planned;
       runner.sinkHolds(SinkContents.unknown(job));
       runner.planned(outline);
-      ReplicationResult result = runner.holding(planned, () -> load(planned, outline));
-      Optional.ofNullable(result.sink()).ifPresent(runner::sinkHolds);
-      runner.steps().finish(planned);
-      return result;
+      Published published =
+          runner.holding(
+              planned,
+              () -> {
+                Published loaded = load(planned, outline);
+                boolean keepsSnapshot = job.verifies() && loaded.snapshot() != null;
+                return keepsSnapshot
+                    ? new Published(conclude(planned, loaded), loaded.snapshot())
+                    : loaded;
+              });
+      return finished ? published.result() : conclude(planned, published);
     } catch (RuntimeException failure) {
       Run failed = run;
-      runner.windUp(
-          () ->
-              Optional.ofNullable(runner.steps().abandon(failed, runner.endingOf(failure)))
-                  .ifPresent(runner::sinkHolds));
+      if (!finished) {
+        runner.windUp(
+            () ->
+                Optional.ofNullable(runner.steps().abandon(failed, runner.endingOf(failure)))
+                    .ifPresent(runner::sinkHolds));
+      }
       throw failure;
     }
   }
 
-  private ReplicationResult load(Run run, RunOutline outline) {
+  private ReplicationResult conclude(Run run, Published published) {
+    ReplicationResult result = published.result();
+    Optional.ofNullable(result.sink()).ifPresent(runner::sinkHolds);
+    runner.steps().finish(run);
+    finished = true;
+    if (!run.job().verifies()) {
+      return result;
+    }
+    runner.entered(Phase.VERIFYING, result.tally());
+    VerificationResult verification =
+        new Verification(runner.verifier())
+            .run(new Run(result.runId(), run.job(), null, published.snapshot()));
+    Comparison found = verification.found();
+    return found.snapshotLost() && found.differingTables() > 0
+        ? result
+            .verified(verification)
+            .warned(
+                "The copy's snapshot was lost, so the sink was compared with the source as it is now. The differences may be later writes to the source.")
+        : result.verified(verification);
+  }
+
+  private Published load(Run run, RunOutline outline) {
     Tally done = outline.done();
     runner.entered(Phase.PREPARING, done);
     runner.steps().prepare(run);
@@ -64,14 +95,14 @@ public final class Replication {
         runner.entered(Phase.PUBLISHING, done);
         ReplicationResult result = runner.steps().publish(run);
         if (result != null) {
-          return result;
+          return new Published(result, audit.snapshot());
         }
       }
     }
     throw new StepFailure(
         StepFailure.Kind.TRANSIENT,
-        "Tables had to start over "
+        "The copy was still incomplete after "
             + MOST_PASSES
-            + " times, because the source's snapshot or the sink's staged rows kept being lost.");
+            + " passes, because the source's snapshot or the sink's staged rows kept being lost.");
   }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param done what a resumed run has already copied
  * @param onOneHost whether every step must run on the host that analysed the job
  * @param host the worker that analysed the job; null outside a workflow
+ * @param signed whether the plan in the ledger is signed with the key of the run
  */
 public record RunOutline(
     String runId,
@@ -23,7 +24,8 @@ public record RunOutline(
     Tally done,
     boolean onOneHost,
     List<String> warnings,
-    @Nullable Host host) {
+    @Nullable Host host,
+    boolean signed) {
 
   public RunOutline(
       String runId,
@@ -35,11 +37,22 @@ public record RunOutline(
       Tally done,
       boolean onOneHost,
       List<String> warnings) {
-    this(runId, tables, tasks, chunks, estimatedRows, window, done, onOneHost, warnings, null);
+    this(
+        runId, tables, tasks, chunks, estimatedRows, window, done, onOneHost, warnings, null, true);
   }
 
   public RunOutline withHost(Host analyst) {
     return new RunOutline(
-        runId, tables, tasks, chunks, estimatedRows, window, done, onOneHost, warnings, analyst);
+        runId,
+        tables,
+        tasks,
+        chunks,
+        estimatedRows,
+        window,
+        done,
+        onOneHost,
+        warnings,
+        analyst,
+        signed);
   }
 }

@@ -7,6 +7,9 @@ public interface Runner {
   /** The steps, each retried within limits where its failure can pass. */
   ReplicationSteps steps();
 
+  /** A secret of this run alone, which is the same each time that it is asked for. */
+  String planKey();
+
   /** Told once, after analysis. */
   void planned(RunOutline outline);
 

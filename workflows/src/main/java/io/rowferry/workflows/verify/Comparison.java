@@ -9,6 +9,8 @@ import java.util.stream.Stream;
  * What comparing some tables came to. The numbers cover everything, and the lists are bounded.
  *
  * @param differing the first of the {@code differingTables}
+ * @param snapshotLost whether the verification followed a copy, and had to compare with the
+ *     source's present rows because the copy's snapshot was lost
  */
 public record Comparison(
     int tables,
@@ -16,7 +18,8 @@ public record Comparison(
     long sinkRows,
     Counts counts,
     int differingTables,
-    List<TableDifferences> differing) {
+    List<TableDifferences> differing,
+    boolean snapshotLost) {
   public static final Comparison NONE = new Comparison(0, 0, 0, Counts.NONE, 0, List.of());
 
   private static final int MOST_TABLES = 200;
@@ -25,6 +28,20 @@ public record Comparison(
   private static final int MOST_CHARACTERS = 100_000;
 
   private static final int CHARACTERS_AROUND_ROW = 40;
+
+  public Comparison(
+      int tables,
+      long sourceRows,
+      long sinkRows,
+      Counts counts,
+      int differingTables,
+      List<TableDifferences> differing) {
+    this(tables, sourceRows, sinkRows, counts, differingTables, differing, false);
+  }
+
+  public Comparison withSnapshotLost() {
+    return new Comparison(tables, sourceRows, sinkRows, counts, differingTables, differing, true);
+  }
 
   public static Comparison ofEqual(long sourceRows, long sinkRows) {
     return new Comparison(1, sourceRows, sinkRows, Counts.NONE, 0, List.of());
@@ -44,7 +61,8 @@ public record Comparison(
         differingTables + other.differingTables,
         other.differing.isEmpty()
             ? differing
-            : bounded(Stream.concat(differing.stream(), other.differing.stream())));
+            : bounded(Stream.concat(differing.stream(), other.differing.stream())),
+        snapshotLost || other.snapshotLost);
   }
 
   private static List<TableDifferences> bounded(Stream<TableDifferences> all) {

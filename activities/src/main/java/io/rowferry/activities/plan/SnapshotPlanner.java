@@ -1,0 +1,164 @@
+package io.rowferry.activities.plan;
+
+import io.rowferry.activities.match.SourceSide;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.ReadTransactions;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Decides how a job's tables are read as of one instant, and refuses a job where they cannot be.
+ */
+public final class SnapshotPlanner {
+  private static final int MOST_LOCKED = 1000;
+  private static final String OPT_OUT =
+      " If nobody writes to the source during the copy, give --allow-inconsistent.";
+
+  /** A subquery, or a call of a function, which may be the user's own and read any table. */
+  private static final Pattern READS_OTHERS =
+      Pattern.compile("(?i)\\b(select|table)\\b|[\\w`\"\\]](?<!\\b(?:in|or|and|not))\\s*+\\(");
+
+  private final Job job;
+  private final SourceSession source;
+  private final SnapshotScope scope;
+  private final Optional<ReadTransactions> transactions;
+  private final Optional<String> obstacle;
+
+  public SnapshotPlanner(Job job, SourceSession source, List<SourceSide> tables) {
+    this.job = job;
+    this.source = source;
+    this.scope = scopeOf(tables);
+    this.transactions =
+        job.needsOneInstant() && source.snapshots().isEmpty()
+            ? source.readTransactions()
+            : Optional.empty();
+    this.obstacle =
+        transactions.flatMap(
+            reads ->
+                reads.obstacle(
+                    scope, tables.stream().map(table -> table.job().selection()).toList()));
+  }
+
+  public static SnapshotScope scopeOf(List<SourceSide> tables) {
+    List<TableName> named =
+        tables.stream()
+            .map(SourceSide::base)
+            .filter(base -> base.storage() != Table.Storage.VIEW)
+            .map(Table::name)
+            .toList();
+    boolean readsOthers =
+        named.size() < tables.size()
+            || named.size() > MOST_LOCKED
+            || tables.stream()
+                .map(table -> table.job().selection())
+                .anyMatch(
+                    selection ->
+                        READS_OTHERS
+                            .matcher(selection.projection() + ", " + selection.filter())
+                            .find());
+    return new SnapshotScope(named.stream().limit(MOST_LOCKED).toList(), readsOthers);
+  }
+
+  public SnapshotScope scope() {
+    return scope;
+  }
+
+  /** Whether a single statement is the only snapshot that there is. */
+  public boolean needsWholeTables() {
+    return obstacle.isPresent();
+  }
+
+  /** Where chunks may see different instants, a row whose split column changes would be missed. */
+  public boolean takesSplitColumn() {
+    return !job.needsOneInstant()
+        || transactions.isPresent()
+        || source
+            .snapshots()
+            .map(snapshots -> !snapshots.expires() || job.requireSnapshot())
+            .orElseGet(source::readsAtOneInstant);
+  }
+
+  int mostReaders() {
+    return transactions.filter(reads -> !reads.allowsManyReaders()).isPresent()
+        ? 1
+        : Integer.MAX_VALUE;
+  }
+
+  /**
+   * Whether a verification of its own can have a snapshot that costs the source's writers nothing.
+   */
+  public boolean hasFreeSnapshot() {
+    return source
+        .snapshots()
+        .map(snapshots -> !snapshots.expires())
+        .orElseGet(
+            () ->
+                hasTransactions()
+                    && transactions.flatMap(reads -> reads.blocksWriters(scope)).isEmpty());
+  }
+
+  public boolean hasTransactions() {
+    return transactions.isPresent() && obstacle.isEmpty();
+  }
+
+  /** Adds what the user should know to {@code warnings}. */
+  public Consistency decide(long chunks, Catalog sink, List<String> warnings) {
+    boolean oneRead = chunks == 1 && source.readsAtOneInstant();
+    boolean verifies = job.verifies();
+    if (job.source().snapshot() != null) {
+      return Consistency.SNAPSHOT;
+    }
+    if (source.snapshots().isPresent()) {
+      return oneRead && !verifies ? Consistency.INHERENT : Consistency.SNAPSHOT;
+    }
+    if (source.readTransactions().isEmpty()) {
+      return source.readsAtOneInstant() ? Consistency.INHERENT : withoutSnapshots(warnings);
+    }
+    if (oneRead && !(verifies && hasFreeSnapshot())) {
+      return Consistency.INHERENT;
+    }
+    if (transactions.isEmpty()) {
+      return Consistency.NONE;
+    }
+    if (obstacle.isPresent()) {
+      throw StoreException.permanent(
+          "The job's tables cannot be read as of one instant. " + obstacle.get() + OPT_OUT);
+    }
+    transactions
+        .get()
+        .blocksWriters(scope)
+        .ifPresent(
+            cause -> {
+              if (source.catalog().identity().equals(sink.identity())
+                  && transactions.get().blocksWholeDatabase()) {
+                throw StoreException.permanent(
+                    "Reading the source as of one instant would keep the job from writing to the same database. "
+                        + cause
+                        + OPT_OUT);
+              }
+              warnings.add(
+                  "The source's writers wait until the copy ends, so that it reads one instant. "
+                      + cause);
+            });
+    return Consistency.SNAPSHOT;
+  }
+
+  private Consistency withoutSnapshots(List<String> warnings) {
+    if (job.requireSnapshot()) {
+      throw StoreException.permanent(
+          "This source cannot be read as of one instant, so it takes no --require-snapshot.");
+    }
+    if (job.needsOneInstant()) {
+      warnings.add(
+          "This source has no snapshots, so the copy is not of one instant: each row is read once, as it is when its turn comes.");
+    }
+    return Consistency.NONE;
+  }
+}

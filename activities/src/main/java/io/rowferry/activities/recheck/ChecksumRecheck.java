@@ -1,0 +1,95 @@
+package io.rowferry.activities.recheck;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.activities.copy.ChunkChecksum;
+import io.rowferry.activities.copy.Meter;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.snapshot.SnapshotReads;
+import io.rowferry.activities.step.Parallel;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.workflows.job.Job;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** For a sink whose rows cannot be changed one by one: has each chunk that differs copied again. */
+public final class ChecksumRecheck {
+  /** The ledger's note that a sink which cannot take rows back was sent a chunk twice. */
+  public static final String SENT_AGAIN = "sent again";
+
+  private final StaleTable stale;
+  private final TablePlan table;
+
+  ChecksumRecheck(StaleTable stale) {
+    this.stale = stale;
+    this.table = stale.table();
+  }
+
+  void run() {
+    Set<Task.Chunk> differing = ConcurrentHashMap.newKeySet();
+    Parallel.forEach(
+        stale.finished(),
+        stale.threads(),
+        chunk -> {
+          if (differs(chunk)) {
+            differing.add(chunk);
+          }
+        });
+    if (!differing.isEmpty() && table.rows().kind() == TablePlan.Target.KEPT_STAGING) {
+      throw StoreException.permanent(
+          "The source has changed since some rows were staged in "
+              + table.rows().target()
+              + ", and the job may not empty that table. Remove this run's rows from it, and run the job again.");
+    }
+    stale.commit(
+        (sink, ledger) -> {
+          for (Task.Chunk chunk : stale.finished()) {
+            Ledger.Copied copied = stale.recordOf(chunk);
+            if (!differing.contains(chunk)) {
+              ledger.replace(chunk.number(), copied.asOf(stale.note().instant(), copied.rows()));
+              continue;
+            }
+            ledger.forgetChunk(chunk.number());
+            if (sink.abilities().contains(Ability.STAGING)) {
+              sink.staging().deleteChunk(table.rows().target(), chunk.number());
+            } else {
+              ledger.putNote(SENT_AGAIN, "true");
+            }
+          }
+        });
+  }
+
+  private boolean differs(Task.Chunk chunk) {
+    Ledger.Copied copied = stale.recordOf(chunk);
+    if (copied.instant().equals(stale.note().instant())) {
+      return false;
+    }
+    return copied.checksum().isEmpty()
+        || !new SnapshotReads(stale.run().job().source(), stale.stores(), stale.attempt())
+            .read(stale.snapshot(), stale.note().unlocked(), source -> checksum(source, chunk))
+            .orElseThrow(() -> StoreException.passing("The snapshot was lost."))
+            .equals(copied.checksum());
+  }
+
+  private String checksum(SourceSession source, Task.Chunk chunk) {
+    Job job = stale.run().job();
+    Meter meter = new Meter(stale.attempt(), job.bandwidthThrottling(), false);
+    ChunkChecksum checksum = new ChunkChecksum();
+    RowStream rows =
+        source.read(
+            table.loadOf(chunk.number()).mapping().selection(),
+            chunk.bounds(),
+            requireNonNullElse(job.fetchSize(), RowBatch.DEFAULT_ROWS));
+    for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
+      meter.count(batch.rows(), batch.sizeInBytes());
+      checksum.add(batch);
+    }
+    return checksum.value();
+  }
+}

@@ -1,0 +1,213 @@
+package io.rowferry.activities.recheck;
+
+import io.rowferry.activities.digest.Suspect;
+import io.rowferry.activities.digest.SuspectSorter;
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.match.SourceSide;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.verify.Comparer;
+import io.rowferry.activities.verify.Findings;
+import io.rowferry.activities.verify.Readings;
+import io.rowferry.activities.verify.TableComparer;
+import io.rowferry.activities.verify.TablePair;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.IncrementalSpec;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.Mode;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** What makes one load's target equal to its finished chunks under the new snapshot. */
+final class LoadPatch implements Findings, AutoCloseable {
+  private final StaleTable stale;
+  private final TablePlan.Load load;
+  private final Mapping mapping;
+  private final List<Task.Chunk> chunks;
+  private final SuspectSorter inserts;
+  private final SuspectSorter deletes;
+  private long insertCount;
+  private long deleteCount;
+  private long sourceRows;
+  private boolean possible = true;
+  private boolean staged;
+
+  LoadPatch(StaleTable stale, TablePlan.Load load) {
+    this.stale = stale;
+    this.load = load;
+    this.mapping = load.mapping();
+    this.chunks =
+        stale.finished().stream()
+            .filter(chunk -> stale.table().loadOf(chunk.number()).target().equals(load.target()))
+            .toList();
+    Runnable stopIfCancelled = () -> stale.attempt().advance(0, 0);
+    this.inserts = new SuspectSorter(Comparer.MEMORY / 4, stopIfCancelled);
+    this.deletes = new SuspectSorter(Comparer.MEMORY / 4, stopIfCancelled);
+  }
+
+  /** Finds the differences, and stages the keys to delete. False if no patch can remove them. */
+  boolean compare() {
+    if (chunks.isEmpty()) {
+      return true;
+    }
+    Job job = stale.run().job();
+    Readings readings = Readings.ofCopy(job, stale.stores(), stale.attempt(), stale.snapshot());
+    sourceRows =
+        new TableComparer(pair(), readings, stale.threads(), Comparer.MEMORY)
+            .compare(true, this)
+            .source();
+    if (!possible
+        || (insertCount + deleteCount > 0 && load.storage() == Table.Storage.NO_TRANSACTIONS)) {
+      return false;
+    }
+    if (deleteCount > 0) {
+      stageKeys();
+    }
+    return true;
+  }
+
+  /** Inside the sink's transaction. */
+  void apply(SinkSession sink, Ledger ledger) {
+    if (deleteCount > 0
+        && sink.merging().deleteStaged(load.target(), load.recheckKeys(), mapping.key(), null)
+            != deleteCount) {
+      throw StoreException.badRow(
+          "The sink takes two keys for equal that the source tells apart.", null);
+    }
+    if (insertCount > 0) {
+      sink.load(
+          load.target(),
+          mapping.targets(),
+          rows(inserts, IntStream.range(0, mapping.targets().size()).boxed().toList()));
+    }
+    // Only the sum of a load's rows is ever used, so the chunks share it out as far as it goes.
+    long left = sourceRows;
+    for (int i = 0; i < chunks.size(); i++) {
+      Ledger.Copied copied = stale.recordOf(chunks.get(i));
+      long share = i == chunks.size() - 1 ? left : Math.min(left, copied.rows());
+      ledger.replace(chunks.get(i).number(), copied.asOf(stale.note().instant(), share));
+      left -= share;
+    }
+  }
+
+  @Override
+  public void refused(Suspect source) {
+    possible = false;
+  }
+
+  @Override
+  public void missing(Suspect source, boolean entangled) {
+    insertCount++;
+    inserts.add(source);
+  }
+
+  @Override
+  public void extra(Suspect sink, boolean entangled) {
+    possible &= sink.isKeyed() && !entangled;
+    deleteCount++;
+    deletes.add(sink);
+  }
+
+  @Override
+  public void changed(Suspect source, Suspect sink) {
+    extra(sink, false);
+    missing(source, false);
+  }
+
+  /** In an attempt of its own, because it also follows a cancellation. */
+  @Override
+  public void close() {
+    inserts.close();
+    deletes.close();
+    if (staged) {
+      stale
+          .stores()
+          .writing(
+              stale.run().job().sink(),
+              new Attempt(),
+              sink -> {
+                sink.tables().drop(load.recheckKeys());
+                sink.commit();
+                return true;
+              });
+    }
+  }
+
+  private void stageKeys() {
+    Mapping keys = mapping.keyOnly();
+    stale
+        .stores()
+        .writing(
+            stale.run().job().sink(),
+            stale.attempt(),
+            sink -> {
+              sink.locks().enter(stale.run().id(), "recheck");
+              new Leases(sink, stale.run().id()).fence(stale.table());
+              sink.staging().create(load.recheckKeys(), load.target(), keys.targetNames());
+              staged = true;
+              sink.load(
+                  load.recheckKeys(),
+                  keys.targets(),
+                  rows(
+                      deletes,
+                      mapping.key().stream().map(mapping.targetNames()::indexOf).toList()));
+              sink.commit();
+              return true;
+            });
+  }
+
+  private static RowStream rows(SuspectSorter suspects, List<Integer> columns) {
+    Iterator<Suspect> rows = suspects.sorted();
+    RowBatch batch = new RowBatch(columns.size(), RowBatch.DEFAULT_ROWS);
+    return () -> {
+      batch.clear();
+      while (rows.hasNext() && !batch.isFull()) {
+        Suspect row = rows.next();
+        columns.forEach(column -> batch.add(row.cell(column)));
+      }
+      return batch.rows() == 0 ? null : batch;
+    };
+  }
+
+  /** The finished chunks against all of the target, which holds their rows and no others. */
+  private TablePair pair() {
+    Selection selection = mapping.selection();
+    Table shape = Table.of(selection.table(), Table.Storage.ORDINARY, selection.columns());
+    TableJob job =
+        new TableJob(
+            selection,
+            load.target(),
+            List.of(),
+            null,
+            null,
+            Mode.COMPLETE,
+            null,
+            List.of(),
+            IncrementalSpec.NONE,
+            List.of());
+    Splitter.Size size =
+        new Splitter.Size(
+            chunks.stream().mapToLong(chunk -> stale.recordOf(chunk).rows()).sum(), 0);
+    return new TablePair(
+        new SourceSide(job, shape, shape, List.of()),
+        Table.of(load.target(), load.storage(), mapping.targets()),
+        mapping,
+        new Selection(load.target(), false, null, null, null, null, mapping.targets()),
+        true,
+        load.passThrough(),
+        new TablePair.Cut(size, chunks.stream().map(Task.Chunk::bounds).toList()),
+        new TablePair.Cut(size, List.of(ChunkPlan.EVERYTHING)));
+  }
+}

@@ -1,0 +1,114 @@
+package io.rowferry.activities.recheck;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.activities.copy.ChunkChecksum;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.PlanSignatures;
+import io.rowferry.activities.ledger.Progress;
+import io.rowferry.activities.ledger.SnapshotNote;
+import io.rowferry.activities.lifecycle.Auditor;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.snapshot.RunSnapshot;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.job.Cap;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The task that follows a lost snapshot. Each table commits its own outcome, so a repeat finds
+ * fewer stale tables.
+ */
+public final class Recheck {
+  private final Run run;
+  private final Stores stores;
+  private final Attempt attempt;
+  private final RunSnapshot snapshot;
+
+  public Recheck(Run run, Stores stores, Attempt attempt) {
+    this.run = run;
+    this.stores = stores;
+    this.attempt = attempt;
+    this.snapshot = new RunSnapshot(run, stores, attempt);
+  }
+
+  public void run() {
+    SnapshotNote note =
+        writing(
+            sink ->
+                snapshot.await(
+                    sink,
+                    found ->
+                        Optional.of(found)
+                            .filter(
+                                held ->
+                                    snapshot.isElsewhere(held)
+                                        || snapshot.reads().canRead(requireNonNull(held.id())))));
+    if (snapshot.isElsewhere(note)) {
+      return;
+    }
+    List<Progress> stale =
+        writing(
+            sink -> {
+              Ledger ledger = new Ledger(sink, run.id());
+              return new Auditor(run, sink).staleTables(Progress.of(ledger, ledger.tables()), note);
+            });
+    if (!stale.isEmpty()) {
+      recheck(stale, note);
+    }
+    writing(
+        sink -> {
+          sink.locks().enter(run.id(), "recheck");
+          SnapshotNote.change(
+              new Ledger(sink, run.id()),
+              latest ->
+                  latest.instant().equals(note.instant()) ? latest.withRecheck(false) : latest);
+          sink.commit();
+          return true;
+        });
+  }
+
+  private void recheck(List<Progress> stale, SnapshotNote note) {
+    RunOutline outline = writing(sink -> new Ledger(sink, run.id()).plan().outline());
+    Map<Integer, Task.Chunk> chunks =
+        writing(
+            sink ->
+                new Ledger(sink, run.id())
+                    .tasks(0, outline.tasks()).values().stream()
+                        .flatMap(task -> task.chunks().stream())
+                        .collect(toMap(Task.Chunk::number, chunk -> chunk)));
+    PlanSignatures signatures = new PlanSignatures(run.planKey());
+    int threads = Cap.threads(run.job(), outline.window());
+    for (Progress progress : stale) {
+      TablePlan table = progress.table();
+      List<Task.Chunk> finished =
+          progress.chunks().keySet().stream()
+              .map(number -> requireNonNull(chunks.get(number)))
+              .toList();
+      finished.forEach(chunk -> signatures.check(chunk, table));
+      StaleTable work = new StaleTable(run, stores, attempt, progress, finished, note, threads);
+      Failures.doAt(
+          "Table " + table.sink(),
+          () -> {
+            if (writing(sink -> ChunkChecksum.serves(table.rows(), sink))) {
+              new ChecksumRecheck(work).run();
+            } else {
+              new RowRecheck(work).run();
+            }
+          });
+    }
+  }
+
+  private <T> T writing(Function<SinkSession, T> work) {
+    return stores.writing(run.job().sink(), attempt, work);
+  }
+}

@@ -1,0 +1,80 @@
+package io.rowferry.activities.recheck;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.Progress;
+import io.rowferry.activities.ledger.SnapshotNote;
+import io.rowferry.activities.lifecycle.Auditor;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.Run;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/**
+ * A table whose finished chunks are of an earlier instant.
+ *
+ * @param note names the snapshot that they must come to equal
+ */
+record StaleTable(
+    Run run,
+    Stores stores,
+    Attempt attempt,
+    Progress progress,
+    List<Task.Chunk> finished,
+    SnapshotNote note,
+    int threads) {
+  TablePlan table() {
+    return progress.table();
+  }
+
+  String snapshot() {
+    return requireNonNull(note.id());
+  }
+
+  Ledger.Copied recordOf(Task.Chunk chunk) {
+    return requireNonNull(progress.chunks().get(chunk.number()));
+  }
+
+  /**
+   * One transaction, which commits only if the table's chunks are still those that were compared.
+   * No chunk that is under way can commit afterwards.
+   */
+  void commit(BiConsumer<SinkSession, Ledger> work) {
+    stores.writing(
+        run.job().sink(),
+        attempt,
+        sink -> {
+          sink.locks().enter(run.id(), "recheck");
+          new Leases(sink, run.id()).restart(table());
+          Ledger ledger = new Ledger(sink, run.id());
+          if (!ledger.chunks(table()).equals(progress.chunks())
+              || ledger.reached(Ledger.Stage.PUBLISHED, table())) {
+            throw StoreException.passing(
+                "Its chunks changed while they were compared with the new snapshot.");
+          }
+          work.accept(sink, ledger);
+          sink.commit();
+          return true;
+        });
+  }
+
+  /** Has every chunk copied again. */
+  void restart() {
+    stores.writing(
+        run.job().sink(),
+        attempt,
+        sink -> {
+          sink.locks().enter(run.id(), "recheck");
+          new Auditor(run, sink).restart(table());
+          sink.commit();
+          return true;
+        });
+  }
+}

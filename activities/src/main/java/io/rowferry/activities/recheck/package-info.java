@@ -1,0 +1,5 @@
+/** Brings a run's finished chunks up to a new snapshot, by writing again only what differs. */
+@NullMarked
+package io.rowferry.activities.recheck;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,30 @@
+package io.rowferry.activities.snapshot;
+
+import io.rowferry.activities.ledger.LedgerText;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.source.Snapshots;
+import io.rowferry.connectors.source.SourceSession;
+
+/** A snapshot that any session can join by its id, for as long as the exporting session lives. */
+record ExportedSnapshot(SourceSession session, String id, String instant) implements OpenSnapshot {
+  static ExportedSnapshot of(SourceSession session, SnapshotScope scope) {
+    Snapshots snapshots = session.snapshots().orElseThrow();
+    String id = snapshots.export(scope.tables());
+    return new ExportedSnapshot(
+        session, id, snapshots.version().map(LedgerText::digest).orElse(id));
+  }
+
+  @Override
+  public void checkAlive() {
+    session.snapshots().orElseThrow().checkAlive();
+  }
+
+  @Override
+  public boolean hasExpired() {
+    return session.snapshots().orElseThrow().hasExpired();
+  }
+
+  /** Its session belongs to whoever opened that. */
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,158 @@
+package io.rowferry.activities.snapshot;
+
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.ReadTransactions;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.source.SourceSession;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * A snapshot that lives in some open transactions, which reads borrow in turn. No transaction can
+ * be added later, so the snapshot is lost with the last of them.
+ */
+final class HeldSnapshot implements OpenSnapshot {
+  private static final Duration GLANCE = Duration.ofMillis(5);
+
+  private final String id;
+  private final Runnable unregister;
+  private final Deque<SourceSession> idle;
+  private int borrowed;
+  private boolean closed;
+
+  HeldSnapshot(String id, List<SourceSession> readers, Runnable unregister) {
+    this.id = id;
+    this.unregister = unregister;
+    this.idle = new ArrayDeque<>(readers);
+  }
+
+  /** Begins as many transactions at one instant as the source allows: those wanted, or one. */
+  static List<SourceSession> begin(
+      Supplier<SourceSession> sessions, SnapshotScope scope, int wanted, Attempt attempt) {
+    List<SourceSession> readers = new ArrayList<>();
+    try {
+      // All connect first, so that writers are paused only while the transactions begin.
+      readers.add(sessions.get());
+      if (wanted > 1 && transactions(readers.get(0)).allowsManyReaders()) {
+        while (readers.size() < wanted) {
+          readers.add(sessions.get());
+        }
+        try (SourceSession pauser = sessions.get()) {
+          if (attempt.stoppable(pauser::abort, () -> transactions(pauser).pauseWriters(scope))) {
+            readers.forEach(reader -> begin(reader, scope, attempt));
+            // Had its connection been cut, a writer could have committed between two readers.
+            transactions(pauser).checkAlive();
+            return readers;
+          }
+        }
+        while (readers.size() > 1) {
+          readers.remove(1).close();
+        }
+      }
+      begin(readers.get(0), scope, attempt);
+      return readers;
+    } catch (RuntimeException e) {
+      readers.forEach(SourceSession::close);
+      throw e;
+    }
+  }
+
+  @Override
+  public String id() {
+    return id;
+  }
+
+  /** Waits for a free transaction. Empty if the snapshot is lost. */
+  <T> Optional<T> read(Attempt attempt, Function<SourceSession, T> work) {
+    Optional<SourceSession> free = borrow();
+    while (free.isEmpty()) {
+      if (isLost()) {
+        return Optional.empty();
+      }
+      attempt.pause(GLANCE);
+      free = borrow();
+    }
+    BorrowedSession reader = new BorrowedSession(free.get());
+    try {
+      return Optional.of(attempt.stoppable(reader::abort, () -> work.apply(reader)));
+    } finally {
+      boolean usable = false;
+      try {
+        usable = attempt.stoppable(reader::abort, reader::finishReading);
+      } finally {
+        giveBack(free.get(), usable);
+      }
+    }
+  }
+
+  @Override
+  public void checkAlive() {
+    for (int left = idleCount(); left > 0; left--) {
+      borrow().ifPresent(reader -> giveBack(reader, answers(reader)));
+    }
+    if (isLost()) {
+      throw StoreException.passing("The connections that held the source's snapshot were lost.");
+    }
+  }
+
+  /** A read that is under way finishes first, and then its transaction ends too. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    unregister.run();
+    idle.forEach(SourceSession::close);
+    idle.clear();
+  }
+
+  private synchronized Optional<SourceSession> borrow() {
+    Optional<SourceSession> reader = Optional.ofNullable(idle.poll());
+    borrowed += reader.isPresent() ? 1 : 0;
+    return reader;
+  }
+
+  private synchronized void giveBack(SourceSession reader, boolean usable) {
+    borrowed--;
+    if (usable && !closed) {
+      idle.add(reader);
+    } else {
+      reader.close();
+    }
+  }
+
+  private synchronized int idleCount() {
+    return idle.size();
+  }
+
+  synchronized boolean isLost() {
+    return closed || (idle.isEmpty() && borrowed == 0);
+  }
+
+  private static boolean answers(SourceSession reader) {
+    try {
+      transactions(reader).checkAlive();
+      return true;
+    } catch (StoreException lost) {
+      return false;
+    }
+  }
+
+  private static void begin(SourceSession reader, SnapshotScope scope, Attempt attempt) {
+    attempt.stoppable(
+        reader::abort,
+        () -> {
+          transactions(reader).begin(scope);
+          return true;
+        });
+  }
+
+  private static ReadTransactions transactions(SourceSession session) {
+    return session.readTransactions().orElseThrow();
+  }
+}

@@ -1,0 +1,64 @@
+package io.rowferry.activities.snapshot;
+
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.Roster;
+import io.rowferry.activities.ledger.SnapshotNote;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.Run;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A run's snapshot as its steps find it in the ledger. */
+public record RunSnapshot(Run run, Stores stores, Attempt attempt) {
+  private static final Duration GLANCE = Duration.ofMillis(25);
+  private static final int GLANCES = 2400;
+
+  /**
+   * Waits for the holder, which may be starting or moving to another worker, and then offers its
+   * note to {@code use}. That gives nothing if it finds the snapshot lost, and is then called
+   * again. Must come before the sink's session has written.
+   */
+  public <T> T await(SinkSession sink, Function<SnapshotNote, Optional<T>> use) {
+    String handed = run.job().source().snapshot();
+    if (handed != null) {
+      return use.apply(SnapshotNote.unheld(handed))
+          .orElseThrow(() -> SnapshotReads.handedIsGone(handed));
+    }
+    Ledger ledger = new Ledger(sink, run.id());
+    for (int glance = 0; glance < GLANCES; glance++) {
+      SnapshotNote note =
+          SnapshotNote.of(ledger).orElse(SnapshotNote.unheld(SnapshotReads.PRESENT));
+      Optional<T> result = note.snapshot().flatMap(id -> use.apply(note));
+      if (result.isPresent()) {
+        return result.get();
+      }
+      if (!new Roster(sink).isRunning(run.id())) {
+        throw Leases.lost();
+      }
+      sink.rollback();
+      attempt.pause(GLANCE);
+    }
+    throw StoreException.passing(
+        "No snapshot of the source has been opened for a minute; another session may hold a lock on a table.");
+  }
+
+  /** Whether the snapshot lives in another process, to which the next pass sends the tasks. */
+  public boolean isElsewhere(SnapshotNote note) {
+    return worker(note)
+        .filter(worker -> !worker.equals(stores.heldSnapshots().process()))
+        .isPresent();
+  }
+
+  public static Optional<String> worker(SnapshotNote note) {
+    return Optional.ofNullable(note.id()).flatMap(HeldSnapshots::holderOf);
+  }
+
+  public SnapshotReads reads() {
+    return new SnapshotReads(run.job().source(), stores, attempt);
+  }
+}

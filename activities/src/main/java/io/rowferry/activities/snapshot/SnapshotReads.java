@@ -1,0 +1,108 @@
+package io.rowferry.activities.snapshot;
+
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.source.Snapshots;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.workflows.job.Endpoint;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Opens snapshots of one end of a job, and reads them by their ids. */
+public record SnapshotReads(Endpoint end, Stores stores, Attempt attempt) {
+  /** In place of an id: each read sees the present. */
+  public static final String PRESENT = "";
+
+  /**
+   * Keeps a new snapshot open for the length of the work.
+   *
+   * @param readers how many reads should be able to run at once
+   */
+  public <T> T open(
+      SnapshotScope scope, int readers, String runId, Function<OpenSnapshot, T> work) {
+    Optional<T> exported =
+        stores.reading(
+            end,
+            attempt,
+            session ->
+                session
+                    .snapshots()
+                    .map(
+                        snapshots -> {
+                          ExportedSnapshot snapshot = ExportedSnapshot.of(session, scope);
+                          session.markAsReaderOf(runId);
+                          return work.apply(snapshot);
+                        }));
+    if (exported.isPresent()) {
+      return exported.get();
+    }
+    Supplier<SourceSession> sessions = () -> stores.openReader(end);
+    List<SourceSession> begun = HeldSnapshot.begin(sessions, scope, readers, attempt);
+    try (HeldSnapshot snapshot = stores.heldSnapshots().add(begun)) {
+      begun.forEach(reader -> reader.markAsReaderOf(runId));
+      return work.apply(snapshot);
+    }
+  }
+
+  /**
+   * Does the work in a session that sees the snapshot. Empty, with no work done, if the snapshot is
+   * lost or another process holds it.
+   *
+   * @param unlocked whether the work may read a table that the snapshot's holder has not locked
+   */
+  public <T> Optional<T> read(String id, boolean unlocked, Function<SourceSession, T> work) {
+    if (id.equals(PRESENT)) {
+      return Optional.of(stores.reading(end, attempt, work));
+    }
+    if (HeldSnapshots.holderOf(id).isPresent()) {
+      return stores.heldSnapshots().find(id).flatMap(snapshot -> snapshot.read(attempt, work));
+    }
+    return stores.reading(
+        end,
+        attempt,
+        session ->
+            session
+                .snapshots()
+                .filter(snapshots -> snapshots.join(id))
+                .map(
+                    snapshots -> {
+                      T result = work.apply(session);
+                      if (unlocked) {
+                        snapshots.checkNotRewritten();
+                      }
+                      return result;
+                    }));
+  }
+
+  /** Whether this process can read the snapshot now. */
+  public boolean canRead(String id) {
+    return HeldSnapshots.holderOf(id).isPresent()
+        ? stores.heldSnapshots().find(id).filter(snapshot -> !snapshot.isLost()).isPresent()
+        : read(id, false, session -> true).isPresent();
+  }
+
+  /** Joins the snapshot that the job itself names. */
+  public static void joinHanded(SourceSession source, String handed) {
+    Snapshots snapshots =
+        source
+            .snapshots()
+            .orElseThrow(
+                () ->
+                    StoreException.permanent(
+                        "This source cannot join another session's snapshot."));
+    if (!snapshots.join(handed)) {
+      throw handedIsGone(handed);
+    }
+  }
+
+  public static StoreException handedIsGone(String handed) {
+    return StoreException.permanent(
+        "The snapshot "
+            + handed
+            + " does not exist; its owner must keep it open until the run ends.");
+  }
+}

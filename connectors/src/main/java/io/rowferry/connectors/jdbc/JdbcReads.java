@@ -1,0 +1,32 @@
+package io.rowferry.connectors.jdbc;
+
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SerializableReads;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Optional;
+
+/** A serializable transaction, where the driver says that the database has them. */
+final class JdbcReads extends SerializableReads {
+  JdbcReads(Link link) {
+    super(link);
+  }
+
+  boolean areSupported() {
+    return link.dialect().hasTransactions()
+        && link.call(
+            connection ->
+                connection
+                    .getMetaData()
+                    .supportsTransactionIsolationLevel(Connection.TRANSACTION_SERIALIZABLE));
+  }
+
+  @Override
+  public Optional<String> obstacle(SnapshotScope scope, List<Selection> selections) {
+    return areSupported()
+        ? Optional.empty()
+        : Optional.of("The database has no serializable transactions.");
+  }
+}

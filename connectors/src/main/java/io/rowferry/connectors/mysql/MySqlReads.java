@@ -1,0 +1,157 @@
+package io.rowferry.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.ReadTransactions;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Transactions that start {@code WITH CONSISTENT SNAPSHOT}. Several see the same instant only if
+ * they all start while no writer can commit. An unchanged position in the binary log would not
+ * prove that: InnoDB commits after the log is written, and a session can write without logging.
+ */
+record MySqlReads(MySqlSource session, Link link) implements ReadTransactions {
+  /** Rows of the server's own schemas are not users' data. */
+  private static final String WITHOUT_SNAPSHOTS =
+      "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
+          + " AND engine NOT IN ('InnoDB', 'ROCKSDB') AND table_schema NOT IN ('mysql', 'sys', 'performance_schema')";
+
+  @Override
+  public Optional<String> obstacle(SnapshotScope scope, List<Selection> selections) {
+    if (scope.readsOthers()) {
+      return withoutSnapshots(scope).stream()
+          .filter(
+              table -> selections.stream().anyMatch(selection -> session.mayRead(selection, table)))
+          .findFirst()
+          .map(
+              table ->
+                  "The storage engine of "
+                      + table
+                      + " has no snapshots, and a view or a query cannot be locked instead.");
+    }
+    return withoutSnapshots(scope).stream()
+        .findFirst()
+        .filter(table -> !mayLock(table))
+        .map(
+            table ->
+                "The storage engine of "
+                    + table
+                    + " has no snapshots, and the account lacks LOCK TABLES.");
+  }
+
+  @Override
+  public Optional<String> blocksWriters(SnapshotScope scope) {
+    return mustStayLocked(scope)
+        .map(
+            table ->
+                "The storage engine of "
+                    + table
+                    + " has no snapshots, so the job's tables are locked.");
+  }
+
+  @Override
+  public boolean allowsManyReaders() {
+    return true;
+  }
+
+  @Override
+  public boolean pauseWriters(SnapshotScope scope) {
+    // Galera's appliers do not wait for locks.
+    if (mustStayLocked(scope).isPresent()
+        || link.query("SHOW VARIABLES LIKE 'wsrep_on'", row -> row.getString(2)).contains("ON")) {
+      return false;
+    }
+    link.spoil();
+    link.rollback();
+    // New writers queue behind a lock that is waited for.
+    link.execute("SET lock_wait_timeout = 1");
+    boolean lockable = !scope.readsOthers();
+    if (lockable && scope.tables().size() == 1 && succeeds(lockTables(scope.tables()))) {
+      return true;
+    }
+    // Locking several tables one by one can deadlock with a writer, so the global lock comes first.
+    return (!hasSlowStatement() && succeeds("FLUSH NO_WRITE_TO_BINLOG TABLES WITH READ LOCK"))
+        || (lockable && scope.tables().size() > 1 && succeeds(lockTables(scope.tables())));
+  }
+
+  @Override
+  public void begin(SnapshotScope scope) {
+    link.spoil();
+    link.execute(
+        mustStayLocked(scope).isPresent()
+            ? lockTables(scope.tables())
+            : "START TRANSACTION WITH CONSISTENT SNAPSHOT");
+  }
+
+  @Override
+  public void checkAlive() {
+    link.execute("SELECT 1");
+  }
+
+  private Optional<TableName> mustStayLocked(SnapshotScope scope) {
+    return scope.readsOthers() ? Optional.empty() : withoutSnapshots(scope).stream().findFirst();
+  }
+
+  /** Among the scope's own tables, unless it reads others too. */
+  private List<TableName> withoutSnapshots(SnapshotScope scope) {
+    Link.RowMapper<TableName> name = row -> new TableName(row.getString(1), row.getString(2));
+    if (scope.readsOthers()) {
+      return link.query(WITHOUT_SNAPSHOTS, name);
+    }
+    return scope.tables().stream()
+        .map(TableName::schema)
+        .distinct()
+        .flatMap(
+            schema ->
+                link.query(WITHOUT_SNAPSHOTS + " AND table_schema = ?", name, schema).stream())
+        .filter(scope.tables()::contains)
+        .toList();
+  }
+
+  private boolean mayLock(TableName table) {
+    try {
+      link.execute(lockTables(List.of(table)));
+      link.execute("UNLOCK TABLES");
+      return true;
+    } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.TRANSIENT) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /**
+   * A flush that waits for a statement holds up the readers of its table, even after a time-out.
+   */
+  private boolean hasSlowStatement() {
+    return link.query(
+            "SHOW PROCESSLIST",
+            row ->
+                List.of("Query", "Execute").contains(row.getString("Command"))
+                    && row.getLong("Time") > 1)
+        .contains(true);
+  }
+
+  private String lockTables(List<TableName> tables) {
+    return tables.stream()
+        .distinct()
+        .map(table -> link.dialect().qualified(table) + " READ")
+        .collect(joining(", ", "LOCK TABLES ", ""));
+  }
+
+  private boolean succeeds(String lock) {
+    try {
+      link.execute(lock);
+      return true;
+    } catch (StoreException deniedOrBusy) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.rowferry.connectors.sqlite;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.ReadTransactions;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.sql.Link;
+import java.util.Optional;
+import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteErrorCode;
+
+/**
+ * One read transaction. Without a write-ahead log such a transaction keeps every writer from
+ * committing, so the session then reads a private copy of the database instead.
+ */
+record SqliteReads(Link link) implements ReadTransactions {
+  private static final long LARGEST_COPIED = 4L << 30;
+  private static final int ALL_PAGES = -1;
+  private static final int BUSY_PAUSE_MILLIS = 5;
+  private static final int BUSY_TRIES = 12_000;
+
+  @Override
+  public Optional<String> blocksWriters(SnapshotScope scope) {
+    return hasWriteAheadLog() || isCopied()
+        ? Optional.empty()
+        : Optional.of(
+            "The database is over 4 GB and has no write-ahead log. To give it one, run PRAGMA journal_mode = WAL.");
+  }
+
+  @Override
+  public boolean blocksWholeDatabase() {
+    return true;
+  }
+
+  @Override
+  public void begin(SnapshotScope scope) {
+    // A database with no tables has nothing to copy, though a query may still yield rows.
+    if (link.number("SELECT count(*) FROM sqlite_schema") == 0
+        || hasWriteAheadLog()
+        || !isCopied()) {
+      // The count has begun the read transaction.
+      return;
+    }
+    String file =
+        link.text("SELECT file FROM pragma_database_list WHERE name = 'main'").orElseThrow();
+    link.rollback();
+    // SQLite looks a name up in temp first, and deletes that database with the connection.
+    int outcome =
+        link.call(
+            connection ->
+                connection
+                    .unwrap(SQLiteConnection.class)
+                    .getDatabase()
+                    .restore("temp", file, null, BUSY_PAUSE_MILLIS, BUSY_TRIES, ALL_PAGES));
+    if (outcome != SQLiteErrorCode.SQLITE_OK.code
+        || link.number("SELECT count(*) FROM sqlite_temp_schema") == 0) {
+      throw StoreException.passing(
+          "SQLite could not make the temporary copy of the source that gives one instant: "
+              + SQLiteErrorCode.getErrorCode(outcome).message
+              + ". Name a folder with room in SQLITE_TMPDIR, or run PRAGMA journal_mode = WAL in the source.");
+    }
+  }
+
+  /** A file has no connection to lose. */
+  @Override
+  public void checkAlive() {}
+
+  private boolean hasWriteAheadLog() {
+    return link.text("PRAGMA main.journal_mode").orElseThrow().equalsIgnoreCase("wal");
+  }
+
+  private boolean isCopied() {
+    return link.number("PRAGMA main.page_count") * link.number("PRAGMA main.page_size")
+        <= LARGEST_COPIED;
+  }
+}

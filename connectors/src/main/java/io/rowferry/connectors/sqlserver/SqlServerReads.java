@@ -1,0 +1,37 @@
+package io.rowferry.connectors.sqlserver;
+
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SerializableReads;
+import java.util.Optional;
+
+/** A transaction at snapshot isolation, or a serializable one where the database allows none. */
+final class SqlServerReads extends SerializableReads {
+  SqlServerReads(Link link) {
+    super(link);
+  }
+
+  boolean hasSnapshotIsolation() {
+    return link.text(
+            "SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND snapshot_isolation_state = 1")
+        .isPresent();
+  }
+
+  @Override
+  public Optional<String> blocksWriters(SnapshotScope scope) {
+    return hasSnapshotIsolation()
+        ? Optional.empty()
+        : Optional.of(
+            "The database does not allow snapshot isolation. To allow it, run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON.");
+  }
+
+  @Override
+  public void begin(SnapshotScope scope) {
+    if (hasSnapshotIsolation()) {
+      link.rollback();
+      link.execute("SET TRANSACTION ISOLATION LEVEL SNAPSHOT");
+    } else {
+      super.begin(scope);
+    }
+  }
+}
