@@ -54,6 +54,7 @@ class MongoHistoryTest {
       forgetOldVersions(client);
 
       assertOnlyRealBalancesAreSeen(rig);
+      assertThat(rig.pulse().warnings()).anyMatch(warning -> warning.contains("a later version"));
     }
   }
 

@@ -149,6 +149,8 @@ final class Publisher {
       begunInPage = false;
     } else if (event instanceof Event.Boundary reached) {
       pass(reached);
+    } else if (event instanceof Event.Warning warning) {
+      gauges.warn(warning.text());
     } else if (event instanceof Event.Learnt record) {
       learnt.add(record.history());
     } else if (event instanceof Event.Unspelt unspelt && tally.isNew(outbox.topics().unspelt())) {

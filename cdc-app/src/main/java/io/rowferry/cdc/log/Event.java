@@ -11,8 +11,11 @@ public sealed interface Event {
   /** An entry for the ordered topic, other than a commit. */
   record Logged(Entry entry) implements Event {}
 
-  /** A change that Debezium could not put into an envelope. */
+  /** A change that Debezium could not put into an envelope, or not exactly. */
   record Unspelt(Entry.Row row, String cause) implements Event {}
+
+  /** Something that the topics do not show as it was, for the stream's status. */
+  record Warning(String text) implements Event {}
 
   /** A record of Debezium's history of the schema, which it needs again at each start. */
   record Learnt(String history) implements Event {}

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 public final class FeedErrors {
   private static final Pattern LOST =
       Pattern.compile(
-          "no longer available on the server|has already been removed|resume point may no longer be in the oplog|Could not find first log file|purged required binary logs|None of the log files contain");
+          "no longer available on the server|has already been removed|position > file size|bogus data in log event|has more GTIDs than|Could not find first log file|purged required binary logs|None of the log files contain");
 
   private FeedErrors() {}
 

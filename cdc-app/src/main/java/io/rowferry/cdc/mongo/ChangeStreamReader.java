@@ -62,7 +62,7 @@ final class ChangeStreamReader {
     this.batches = batches;
     this.caughtUp = caughtUp;
     events = new ChangeEvents(site.stream(), database.name(), tables);
-    versions = new DocumentVersions(database, this::stopIfReplaced);
+    versions = new DocumentVersions(database, this::skipped);
   }
 
   void read(@Nullable Position stored, boolean partlyPublished) {
@@ -178,11 +178,20 @@ final class ChangeStreamReader {
     bytes = 0;
   }
 
+  private void skipped(BsonTimestamp wanted, BsonTimestamp read) {
+    if (site.stream().kafka().tableTopics()) {
+      batches.accept(
+          List.of(
+              new Event.Warning(
+                  "The source no longer had the old versions of some updated documents, so their envelopes have a later version, or none. Enable changeStreamPreAndPostImages on the collections to keep them.")));
+    }
+    if (site.stream().replica() != null) {
+      stopIfReplaced(wanted, read);
+    }
+  }
+
   /** After a drop or a rename, a collection's name finds other documents or none. */
   private void stopIfReplaced(BsonTimestamp wanted, BsonTimestamp read) {
-    if (site.stream().replica() == null) {
-      return;
-    }
     try (MongoChangeStreamCursor<ChangeStreamDocument<RawBsonDocument>> ahead =
         database.watch(tables, ResumePositions.after(wanted), false)) {
       while (!site.attempt().isCancelled()) {

@@ -1,6 +1,5 @@
 package io.rowferry.cdc.mysql;
 
-
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
@@ -239,6 +238,9 @@ final class BinlogReader implements BinaryLogClient.EventListener {
     } else {
       for (Entry.Change change : definitions.changesOf(query.getSql(), tokens, database)) {
         add(change);
+        if (change instanceof Entry.Altered altered && site.stream().replica() == null) {
+          reportUnlogged(altered, tokens);
+        }
       }
       for (TableName table : definitions.subjectOf(tokens, database)) {
         Optional<String> gap =
@@ -250,6 +252,25 @@ final class BinlogReader implements BinaryLogClient.EventListener {
     }
     if (!open || (tokens.size() == 1 && tokens.get(0).matches("(?i)COMMIT|ROLLBACK"))) {
       boundary();
+    }
+  }
+
+  /** A replica's table is loaded again after such a statement, but a topic cannot be. */
+  private void reportUnlogged(Entry.Altered altered, List<String> tokens)
+      throws InterruptedException {
+    if (!altered.rewrites()) {
+      return;
+    }
+    if (Statements.has(tokens, "EXCHANGE", "PARTITION")
+        || Statements.has(tokens, "CONVERT", "TABLE")
+        || (Statements.has(tokens, "IMPORT") && Statements.has(tokens, "TABLESPACE"))) {
+      add(new Entry.Stale(altered.table(), "took rows from another table, which the log lacks"));
+    } else if (!Statements.begins(tokens, "CREATE")) {
+      outlet.add(
+          new Event.Warning(
+              "A statement in the topic of schema changes may have changed rows of "
+                  + altered.table()
+                  + ". The table's own topic does not show that."));
     }
   }
 

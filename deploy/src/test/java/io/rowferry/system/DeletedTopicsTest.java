@@ -1,0 +1,51 @@
+package io.rowferry.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.servers.Database;
+import io.rowferry.servers.ServerProcess;
+import io.rowferry.servers.TestServers;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** A stream without a replica has its position in Kafka alone. */
+@Tag("long")
+class DeletedTopicsTest {
+  private final Fleet fleet = Fleet.shared();
+
+  @Test
+  void aStreamWhoseTopicsWereDeletedFailsUntilItIsReloaded() throws Exception {
+    Database source = TestServers.mysql().createDatabase();
+    source.execute("CREATE TABLE t(id int PRIMARY KEY)");
+    Streams stream = new Streams(fleet.api, "topics-only");
+    ObjectNode document = stream.document(source, source, "t").without("replica");
+    ServerProcess app = fleet.addCdcApp(Streams.broker());
+    try (Admin kafka = Admin.create(Map.of("bootstrap.servers", Streams.broker().address()))) {
+      fleet.api.post("/api/cdc/streams", document).expect(201);
+      stream.await("RUNNING");
+      stream.post("stop", "");
+      stream.post("start", "");
+      stream.await("RUNNING");
+      stream.post("stop", "");
+
+      kafka
+          .deleteTopics(
+              List.of("topics-only.state", "topics-only.ordered", "topics-only.ordered.DLT"))
+          .all()
+          .get();
+      stream.post("start", "");
+      assertThat(stream.await("FAILED").path("cause").asText())
+          .contains("lost its place", "topics-only.state");
+
+      stream.post("reload", "");
+      stream.await("RUNNING");
+      assertThat(fleet.api.delete(stream.route()).status()).isEqualTo(204);
+    } finally {
+      app.kill();
+    }
+  }
+}
