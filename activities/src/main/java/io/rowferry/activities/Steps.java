@@ -5,6 +5,7 @@ import io.rowferry.activities.lifecycle.Admission;
 import io.rowferry.activities.lifecycle.Auditor;
 import io.rowferry.activities.lifecycle.Holder;
 import io.rowferry.activities.lifecycle.Preparer;
+import io.rowferry.activities.lifecycle.SelfCopyCheck;
 import io.rowferry.activities.lifecycle.WindUp;
 import io.rowferry.activities.publish.Publisher;
 import io.rowferry.activities.recheck.Recheck;
@@ -46,6 +47,12 @@ record Steps(Stores stores, Attempt attempt) implements ReplicationSteps {
 
   @Override
   public void prepare(Run run) {
+    Failures.translating(
+        attempt,
+        () -> {
+          SelfCopyCheck.run(run, stores, attempt);
+          return true;
+        });
     doInSink(run, sink -> new Preparer(run, sink).prepare());
   }
 

@@ -51,7 +51,7 @@ record RecordTransforms(List<Transform> transforms, String hashKey) {
     boolean suits =
         switch (operation) {
           case RENAME, DROP, CONSTANT, NULL -> true;
-          case UPPER, LOWER, TRIM -> text;
+          case UPPER, LOWER, TRIM, UTC -> text;
           case ROUND, HASH -> text || number;
         };
     if (!suits && !json.equals(NULL)) {

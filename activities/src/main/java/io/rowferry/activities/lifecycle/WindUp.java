@@ -10,12 +10,14 @@ import io.rowferry.activities.ledger.SinkIds;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.publish.Builder;
 import io.rowferry.activities.publish.Contents;
+import io.rowferry.activities.publish.NewForeignKeys;
 import io.rowferry.activities.publish.TwinSwap;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.Ending;
 import io.rowferry.workflows.run.SinkContents;
 import java.util.ArrayList;
@@ -136,14 +138,41 @@ public final class WindUp {
           dropStaging(table);
           dropUnfinished(table);
         });
-    // A table that was finished but for its foreign keys stays, and gets those that can be made.
+    List<TablePlan> unlinked = addForeignKeys(tables);
+    eachTable(unlinked, new NewForeignKeys(sink)::drop);
+    eachTable(unlinked, this::dropCreated);
+  }
+
+  /**
+   * Finishes the created tables that lack only their foreign keys. Gives those whose rows break
+   * one, and the created tables that refer to them: a new run would take them for finished.
+   */
+  private List<TablePlan> addForeignKeys(List<TablePlan> tables) {
+    List<TablePlan> built =
+        tables.stream()
+            .filter(table -> table.created() && ledger.reached(Ledger.Stage.BUILT, table))
+            .filter(table -> sink.tables().exists(table.sink()))
+            .toList();
+    List<TablePlan> unlinked = new ArrayList<>();
     eachTable(
-        tables.stream().filter(TablePlan::created).toList(),
+        ledger.shortOf(Ledger.Stage.LINKED, built),
         table -> {
-          if (ledger.reached(Ledger.Stage.BUILT, table)) {
-            report.addAll(new Builder(sink).addForeignKeys(table));
+          NewForeignKeys.Outcome keys = new NewForeignKeys(sink).add(table);
+          report.addAll(keys.warnings());
+          if (!keys.broken().isEmpty()) {
+            unlinked.add(table);
           }
         });
+    for (int i = 0; i < unlinked.size(); i++) {
+      TableName parent = unlinked.get(i).sink();
+      for (TablePlan table : built) {
+        if (table.structure().newKeys().stream().anyMatch(key -> key.parent().equals(parent))
+            && !unlinked.contains(table)) {
+          unlinked.add(table);
+        }
+      }
+    }
+    return unlinked;
   }
 
   /** After this, nothing of the run can commit, and none of its sessions holds a lock. */
@@ -207,11 +236,14 @@ public final class WindUp {
    * has used it.
    */
   private void dropUnfinished(TablePlan table) {
-    if (!table.created()
-        || ledger.reached(Ledger.Stage.BUILT, table)
-        || !sink.tables().exists(table.sink())) {
-      return;
+    if (table.created()
+        && !ledger.reached(Ledger.Stage.BUILT, table)
+        && sink.tables().exists(table.sink())) {
+      dropCreated(table);
     }
+  }
+
+  private void dropCreated(TablePlan table) {
     boolean written = !table.staged() || ledger.reached(Ledger.Stage.PUBLISHED, table);
     long own = written ? new Progress(table, ledger.chunks(table)).tally().rows() : 0;
     // Nobody has counted the rows of an attempt that was cut short.

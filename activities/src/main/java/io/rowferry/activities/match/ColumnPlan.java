@@ -51,6 +51,11 @@ public record ColumnPlan(Column source, String name, List<Transform> changes) {
     return plans;
   }
 
+  /** The source as a column of another type gets it. A transform works on an instant in UTC. */
+  Column converted() {
+    return changes.isEmpty() ? source.keepingOffset() : source;
+  }
+
   boolean isUntouched() {
     return changes.isEmpty() && name.equals(source.name());
   }

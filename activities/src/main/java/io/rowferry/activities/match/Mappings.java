@@ -46,7 +46,10 @@ public final class Mappings {
                 && plan.changes().isEmpty()
                 && (untyped
                     || (source.nativeType().equalsIgnoreCase(target.nativeType())
-                        && source.type().equals(target.type())));
+                        && isSame(source.type(), target.type())));
+        if (!verbatim) {
+          source = plan.converted().plain();
+        }
         if (untyped && !verbatim) {
           target = typedFor(target, CellTransform.of(source, plan.changes(), "unused").type());
         }
@@ -68,6 +71,11 @@ public final class Mappings {
         targets,
         transforms,
         key(side, sink, Column.names(targets)));
+  }
+
+  /** A stream from release 0.1 has stored its source's types without this trait. */
+  private static boolean isSame(ValueType one, ValueType other) {
+    return one.without(Trait.OFFSET).equals(other.without(Trait.OFFSET));
   }
 
   /** Written as text, a number would not match the key that an untyped column already has. */

@@ -46,15 +46,20 @@ public final class TableJobs {
    * Refuses a missing source table, two tables with one sink, and a sink that the job also reads.
    */
   public List<TableJob> resolve() {
-    return resolve(true);
+    return resolve(true, false);
   }
 
   /** The same for a comparison, which may be of a replica with its primary unless it repairs. */
   public List<TableJob> resolveToCompare() {
-    return resolve(job.repair());
+    return resolve(job.repair(), false);
   }
 
-  private List<TableJob> resolve(boolean writes) {
+  /** The same, where the two ends have turned out to be one database. */
+  public List<TableJob> resolveInOneDatabase() {
+    return resolve(true, true);
+  }
+
+  private List<TableJob> resolve(boolean writes, boolean oneDatabase) {
     SourceTables sources = new SourceTables(sourceFinder);
     List<TableJob> tables =
         job.source().query() != null
@@ -89,7 +94,10 @@ public final class TableJobs {
     }
     stagingTable().ifPresent(TableJobs::refuseOwn);
     refuseInheritedTwice(tables);
-    refuseCopyOntoItself(tables, sources, writes);
+    refuseCopyOntoItself(tables, sources, writes, oneDatabase);
+    if (!job.source().allowHiddenData()) {
+      tables.forEach(this::refuseHiddenData);
+    }
     return tables;
   }
 
@@ -152,7 +160,21 @@ public final class TableJobs {
     }
   }
 
-  private void refuseCopyOntoItself(List<TableJob> tables, SourceTables sources, boolean writes) {
+  private void refuseHiddenData(TableJob table) {
+    Failures.doAt(
+        "Source " + table.sourceLabel(),
+        () ->
+            source
+                .hiddenData(table.selection())
+                .ifPresent(
+                    hidden -> {
+                      throw StoreException.permanent(
+                          hidden + ", or copy only what it sees with --source-allow-hidden-data.");
+                    }));
+  }
+
+  private void refuseCopyOntoItself(
+      List<TableJob> tables, SourceTables sources, boolean writes, boolean oneDatabase) {
     List<TableName> written =
         Stream.concat(tables.stream().map(TableJob::sink), stagingTable().stream())
             .filter(name -> sinkFinder.find(name).isPresent())
@@ -160,7 +182,8 @@ public final class TableJobs {
     if (written.isEmpty()) {
       return;
     }
-    boolean same = likeEngines && source.catalog().identity().equals(sinkCatalog.identity());
+    boolean same =
+        oneDatabase || (likeEngines && source.catalog().identity().equals(sinkCatalog.identity()));
     if (!same && !writes) {
       return;
     }

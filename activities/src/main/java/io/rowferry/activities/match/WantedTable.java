@@ -10,6 +10,7 @@ import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Trait;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.job.Transform;
 import java.util.ArrayList;
@@ -124,7 +125,9 @@ public final class WantedTable {
     }
     if (!likeEngines || !retyping.isEmpty() || source.nativeType().isEmpty()) {
       return Column.neutral(
-          plan.name(), CellTransform.of(source, retyping, "unused").type(), nullable);
+          plan.name(),
+          CellTransform.of(plan.converted(), retyping, "unused").type().without(Trait.OFFSET),
+          nullable);
     }
     boolean defined = whole || (plan.changes().isEmpty() && !source.generated());
     return (defined ? source : source.plain()).named(plan.name()).withNullable(nullable);

@@ -3,6 +3,8 @@ package io.rowferry.activities.plan;
 import io.rowferry.activities.match.SourceSide;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
+import io.rowferry.activities.match.TypeStructures;
+import io.rowferry.activities.publish.SequenceMover;
 import io.rowferry.activities.snapshot.SnapshotReads;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
@@ -83,7 +85,10 @@ public final class Analyser {
         .forEach(pattern -> warnings.add("The exclusion " + pattern + " matches no table."));
     Needs needs = new Needs(job, sink.abilities());
     needs.check();
-
+    if (!sink.knowsItsTypes() && !job.verify()) {
+      warnings.add(
+          "Rowferry knows the sink only through its JDBC driver, and cannot see a value that the database changes without an error. --verify compares every value.");
+    }
     List<Sized> tables =
         size(
             SourceSide.describe(source, jobs.stream().map(needs::fit).toList(), this::sinkColumns));
@@ -203,6 +208,10 @@ public final class Analyser {
                         () -> {
                           SinkSide side = sinks.analyse(from);
                           RowRules.check(side.mapping(), hashKey);
+                          TypeStructures.check(side.mapping(), source.catalog(), sink.catalog());
+                          if (side.design() == null && !job.sink().keepSequences()) {
+                            SequenceMover.refuseImmovable(sink, side.job().sink(), side.mapping());
+                          }
                           return side;
                         }))
             .toList();

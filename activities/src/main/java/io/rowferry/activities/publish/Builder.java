@@ -7,12 +7,10 @@ import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.connectors.table.ForeignKey;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Builds what a load put off or set aside. Each method gives its warnings. */
 public final class Builder {
@@ -25,7 +23,8 @@ public final class Builder {
   }
 
   /**
-   * All but foreign keys. Of a created table, only the primary key is worth failing the run for.
+   * All but foreign keys. A created table may lack what the sink does not support, but not its
+   * primary key, nor anything that its rows break.
    */
   List<String> build(TablePlan table, boolean analyze) {
     if (!sink.abilities().contains(Ability.TABLES)) {
@@ -42,10 +41,6 @@ public final class Builder {
     table.setAside().stream()
         .filter(object -> object.type() != SchemaObject.Type.FOREIGN_KEY)
         .forEach(constraints::create);
-    attempt(() -> sink.tables().advanceSequences(table.sink()))
-        .ifPresent(
-            reason ->
-                warnings.add("The sequences of " + table.sink() + " were not moved: " + reason));
     if (analyze) {
       sink.tables().analyze(table.sink());
     }
@@ -59,7 +54,7 @@ public final class Builder {
   }
 
   /** Foreign keys: the new, those set aside, and those that nothing checked. */
-  List<String> link(TablePlan table) {
+  List<String> link(TablePlan table, boolean allowOrphans) {
     if (!table.staged() || !constraints.changesInTransaction()) {
       table
           .structure()
@@ -72,31 +67,17 @@ public final class Builder {
     if (!table.staged()) {
       Orphans.refuse(sink, table, true);
     }
-    return addForeignKeys(table);
-  }
-
-  /** Gives a created table the foreign keys that its rows keep to. */
-  public List<String> addForeignKeys(TablePlan table) {
-    Map<String, String> broken = new TreeMap<>();
-    for (ForeignKey key :
-        constraints.checksNewKeys() ? List.<ForeignKey>of() : table.structure().newKeys()) {
-      Optional<String> orphan =
-          sink.tables().exists(key.parent())
-              ? Orphans.find(sink, key, key.table())
-              : Optional.of(key.parent() + " does not exist");
-      orphan.ifPresent(
-          reason ->
-              broken.put(
-                  key.name(), "Foreign key " + key.name() + " does not hold: " + reason + "."));
+    NewForeignKeys.Outcome keys = new NewForeignKeys(sink).add(table);
+    if (!keys.broken().isEmpty() && !allowOrphans) {
+      throw StoreException.permanent(
+          "The copied rows break "
+              + keys.broken().get(0)
+              + ". Copy the missing parents too, or leave the key out with --sink-allow-orphans.");
     }
-    List<String> warnings = new ArrayList<>(broken.values());
-    table.structure().deferred().stream()
-        .filter(
-            object ->
-                object.type() == SchemaObject.Type.FOREIGN_KEY
-                    && !broken.containsKey(object.name()))
-        .forEach(object -> tryToCreate(object).ifPresent(warnings::add));
-    return warnings;
+    return Stream.concat(
+            keys.warnings().stream(),
+            keys.broken().stream().map(key -> "Not carried over: " + key + "."))
+        .toList();
   }
 
   /**
@@ -126,7 +107,16 @@ public final class Builder {
   }
 
   private Optional<String> tryToCreate(SchemaObject object) {
-    return attempt(() -> constraints.create(object))
-        .map(reason -> "Not carried over: " + object + ": " + reason);
+    try {
+      sink.undoOnFailure(() -> constraints.create(object));
+      return Optional.empty();
+    } catch (StoreException e) {
+      return switch (e.kind()) {
+        case TRANSIENT -> throw e;
+        case BAD_ROW ->
+            throw StoreException.permanent("The copied rows break " + object + ": " + e.reason());
+        case DENIED, PERMANENT -> Optional.of("Not carried over: " + object + ": " + e.reason());
+      };
+    }
   }
 }

@@ -90,7 +90,9 @@ public final class Publisher {
                 group,
                 each((builder, table) -> builder.build(table, run.job().sink().analyze()))));
     // One at a time, and last: a foreign key locks two tables, and needs its parent's key.
-    groups.forEach(group -> stage(Ledger.Stage.LINKED, group, each(Builder::link)));
+    Work linking = each((builder, table) -> builder.link(table, run.job().sink().allowOrphans()));
+    groups.forEach(group -> stage(Ledger.Stage.LINKED, group, linking));
+    List<String> warnings = SequenceMover.move(run.job(), tables, stores, attempt);
     return writing(
         sink -> {
           Failures.doAt(
@@ -98,7 +100,7 @@ public final class Publisher {
               () ->
                   UserStatements.runOnce(
                       sink, run.id(), tables.get(0), "after", run.job().sink().afterSql()));
-          return Results.of(sink, new Ledger(sink, run.id()), plan, tables);
+          return Results.of(sink, new Ledger(sink, run.id()), plan, tables, warnings);
         });
   }
 

@@ -23,7 +23,11 @@ final class Results {
   private Results() {}
 
   static ReplicationResult of(
-      SinkSession sink, Ledger ledger, RunPlan plan, List<TablePlan> tables) {
+      SinkSession sink,
+      Ledger ledger,
+      RunPlan plan,
+      List<TablePlan> tables,
+      List<String> lastWarnings) {
     List<Progress> progress = Progress.of(ledger, tables);
     List<String> warnings = new ArrayList<>();
     Tally total = Progress.total(progress);
@@ -69,6 +73,7 @@ final class Results {
               done.tally().rejected(),
               done.table().mode() == Mode.INCREMENTAL ? outcomes.get(0).deleted() : 0));
     }
+    warnings.addAll(lastWarnings);
     return new ReplicationResult(
             plan.outline().runId(),
             total.rows(),

@@ -1,14 +1,15 @@
 package io.rowferry.activities.repair;
 
 import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.lifecycle.SelfCopyCheck;
 import io.rowferry.activities.lifecycle.Tenancy;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.plan.Analysis;
 import io.rowferry.activities.plan.RepairPlans;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Warnings;
-import io.rowferry.activities.publish.Builder;
 import io.rowferry.activities.publish.Patch;
+import io.rowferry.activities.publish.SequenceMover;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
@@ -19,7 +20,6 @@ import io.rowferry.activities.verify.Readings;
 import io.rowferry.activities.verify.TablePair;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Table;
-import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.verify.Repair;
@@ -88,6 +88,7 @@ public final class Repairer {
               warnings.add(
                   "The account may not create rowferry_ledger in the sink, so the ledger is on this host, and runs on other hosts were not kept out.");
             }
+            SelfCopyCheck.run(tenancy.run(), stores, attempt);
             Map<Integer, Patch> patches = stage(pairs, plan.tables(), pairing.window());
             plan.run()
                 .groups()
@@ -98,6 +99,7 @@ public final class Repairer {
                                 .filter(patches::containsKey)
                                 .map(patches::get)
                                 .toList()));
+            warnings.addAll(SequenceMover.move(job, plan.tables(), stores, attempt));
             return true;
           });
     }
@@ -151,18 +153,6 @@ public final class Repairer {
     for (Patch patch : group) {
       inserted += patch.inserts();
       updated += patch.updates();
-      TableName table = patch.table().sink();
-      if (patch.inserts() > 0) {
-        commit(
-            List.of(patch.table()),
-            sink ->
-                new Builder(sink)
-                    .attempt(() -> sink.tables().advanceSequences(table))
-                    .ifPresent(
-                        reason ->
-                            warnings.add(
-                                "The sequences of " + table + " were not moved: " + reason)));
-      }
     }
   }
 

@@ -130,6 +130,11 @@ final class LocalLedgerSession implements SinkSession, Records {
   }
 
   @Override
+  public boolean knowsItsTypes() {
+    return sink.knowsItsTypes();
+  }
+
+  @Override
   public Catalog catalog() {
     return sink.catalog();
   }

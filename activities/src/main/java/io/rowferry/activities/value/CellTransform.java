@@ -64,6 +64,11 @@ public record CellTransform(ValueType type, Change change) {
       case LOWER -> onText(type, transform, text -> text.toLowerCase(Locale.ROOT));
       case TRIM -> onText(type, transform, String::strip);
       case ROUND -> round(type, transform);
+      case UTC -> {
+        // A column that has a transform is read in UTC already.
+        require(type.kind() == Kind.INSTANT, transform, "a timestamp with a time zone");
+        yield new CellTransform(type, cell -> cell);
+      }
       case CONSTANT ->
           new CellTransform(
               ValueType.of(Kind.TEXT).with(Trait.LOOSE),

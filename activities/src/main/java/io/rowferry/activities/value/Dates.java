@@ -143,6 +143,10 @@ public final class Dates {
     boolean shifted = !offset.matches("Z|[+-][0:]+");
     boolean instant =
         to.kind() == Kind.INSTANT || (from.kind() == Kind.INSTANT && to.kind() == Kind.TIMESTAMP);
+    if (shifted && from.kind() == Kind.TEXT && from.has(Trait.OFFSET)) {
+      throw new RefusedValue(
+          "would lose its offset; copy it into a text column, or drop the offset with the utc transform");
+    }
     if (shifted && (!instant || far)) {
       throw new RefusedValue("has a time zone, which the sink does not keep");
     }

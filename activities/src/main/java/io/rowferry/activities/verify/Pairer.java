@@ -8,6 +8,7 @@ import io.rowferry.activities.match.Mappings;
 import io.rowferry.activities.match.SourceSide;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
+import io.rowferry.activities.match.TypeStructures;
 import io.rowferry.activities.match.WantedTable;
 import io.rowferry.activities.plan.ChunkSizes;
 import io.rowferry.activities.step.Attempt;
@@ -205,6 +206,7 @@ public final class Pairer {
 
   private Mapping matching(SourceSide side, Table table) {
     Mapping mapping = Mappings.between(side, table, likeEngines);
+    TypeStructures.check(mapping, source.catalog(), sink.catalog());
     Set<String> key = Set.copyOf(mapping.key());
     boolean unique =
         Stream.concat(

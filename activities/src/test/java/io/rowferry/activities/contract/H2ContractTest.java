@@ -3,9 +3,12 @@ package io.rowferry.activities.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.activities.testing.Copy;
+import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.JdbcDb;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import org.h2.tools.Server;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -28,10 +31,32 @@ class H2ContractTest implements JdbcContract {
     JdbcDb twin = create();
     Copy.of(source, twin, "t").run();
     assertThat(twin.rows("SELECT * FROM t")).isEqualTo(source.rows("SELECT * FROM t"));
+    Db other = Db.Flavor.SQLITE.create();
+    Copy.of(source, other, "t").runVerified();
+    assertThat(other.rows("SELECT at_ FROM t"))
+        .containsExactly("2024-05-06 07:08:09.123456789+05:30");
     assertThat(Copy.of(source, create().run(table), "t").failure())
         .contains("Column J", "cannot be written exactly");
     source.run("ALTER TABLE t ADD list int ARRAY");
     assertThat(Copy.of(source, create(), "t").failure()).contains("Column LIST", "no exact text");
+  }
+
+  @Test
+  void aTableIsNotCopiedOntoItselfUnderAnotherUrl() throws SQLException {
+    JdbcDb db = create().run("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)");
+    Server other = Server.createTcpServer("-tcpPort", "0", "-tcpDaemon").start();
+    try {
+      JdbcDb alias = new JdbcDb(db.url().replaceFirst(":\\d+/", ":" + other.getPort() + "/"));
+      Copy copy = Copy.of(db, alias, "t").with("source.where", "id = 1");
+
+      assertThat(copy.failure()).contains("onto itself");
+      assertThat(db.rows("SELECT * FROM t")).containsExactly("1", "2");
+      assertThat(copy.with("sink.table", "u").run().warnings())
+          .anyMatch(text -> text.contains("only through its JDBC driver"));
+      assertThat(db.leftovers()).isEmpty();
+    } finally {
+      other.stop();
+    }
   }
 
   @Test

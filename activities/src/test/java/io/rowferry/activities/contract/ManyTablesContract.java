@@ -68,6 +68,44 @@ interface ManyTablesContract extends Subject {
   }
 
   @Test
+  default void rowsThatBreakACreatedTablesForeignKeyFailEveryRun() {
+    Db source =
+        postgres(
+            "CREATE TABLE p(id int PRIMARY KEY)",
+            "CREATE TABLE c(id int PRIMARY KEY, p int REFERENCES p)",
+            "CREATE TABLE g(id int PRIMARY KEY, c int REFERENCES c)",
+            "INSERT INTO p VALUES (1),(2)",
+            "INSERT INTO c VALUES (7,1),(8,2)",
+            "INSERT INTO g VALUES (9,7)");
+    Db sink = create();
+    Copy all = Copy.of(source, sink).with("source.tables", List.of("*"));
+    Copy filtered =
+        Copy.of(source, sink)
+            .with("source.tables", List.of("*"))
+            .with("tables", List.of(Map.of("source", "p", "where", "id = 1")));
+    for (int run = 0; run < 2; run++) {
+      assertThat(filtered.failure()).contains("foreign key", "has a row with (p) = (2)");
+    }
+
+    all.run();
+    assertThat(sink.all("c")).containsExactly("7|1", "8|2");
+    assertThat(List.of(sink.parents("c"), sink.parents("g")))
+        .containsExactly(List.of("p"), List.of("c"));
+  }
+
+  @Test
+  default void rowsThatBreakACreatedTablesUniqueIndexFailEveryRun() {
+    Db source =
+        postgres(
+            "CREATE TABLE t(id int PRIMARY KEY, e varchar(9) UNIQUE)",
+            "INSERT INTO t VALUES (1,'a'),(2,'A')");
+    Copy copy = Copy.of(source, create(), "t").with("transforms", List.of("e=lower"));
+    for (int run = 0; run < 2; run++) {
+      assertThat(copy.failure()).contains("The copied rows break", "t_e_key");
+    }
+  }
+
+  @Test
   default void aTableOutsideTheJobIsNeverEmptiedNorOrphanedUnsaid() {
     Db source = create("CREATE TABLE p(id int PRIMARY KEY)", "INSERT INTO p VALUES (1),(2)");
     Db sink = family(flavor());

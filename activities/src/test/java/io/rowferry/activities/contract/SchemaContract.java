@@ -128,6 +128,22 @@ interface SchemaContract extends Subject {
   }
 
   @Test
+  default void aSequenceTakesTheSourcesPosition() {
+    Db source =
+        postgres(
+            "CREATE TABLE t(id serial PRIMARY KEY, n int)",
+            "INSERT INTO t(n) VALUES (1),(2),(3)",
+            "DELETE FROM t WHERE id > 1");
+    Db sink =
+        create(
+            flavor() == Db.Flavor.SQLITE
+                ? "CREATE TABLE t(id {identity} AUTOINCREMENT, n int)"
+                : "CREATE TABLE t(id {identity}, n int)");
+    Copy.of(source, sink, "t").run();
+    assertThat(sink.run("INSERT INTO t(n) VALUES (9)").all("t")).containsExactly("1|1", "4|9");
+  }
+
+  @Test
   default void sequencesMovePastTheCopiedKeys() {
     Db source =
         postgres("CREATE TABLE t(id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (0,0),(41,1)");

@@ -63,6 +63,35 @@ class SqlServerStandInContractTest
   }
 
   @Test
+  void rowsThatAPolicyHidesAndMaskedValuesAreNotLeftOutUnasked() {
+    Db owner = create(TABLE, "INSERT INTO t VALUES (1,1)", "CREATE VIEW w AS SELECT id FROM t");
+    Db reader = owner.as("reader", owner.database().password());
+    Db sink = postgres();
+    StandIn.filter(owner.database(), "t", 3);
+    for (Copy copy :
+        List.of(Copy.of(owner, sink, "t"), Copy.of(owner, sink, "w"), Copy.of(reader, sink, "t"))) {
+      assertThat(copy.failure()).contains("sees 1 of the 3 rows of dbo.t");
+    }
+    StandIn.filter(owner.database(), "t", 1);
+    StandIn.mask(owner.database(), "t", "v");
+    assertThat(Copy.of(reader, sink, "t").failure()).contains("column v is masked", "UNMASK");
+    assertThat(sink.tables()).isEmpty();
+
+    Copy.of(owner, sink, "t").run();
+    Copy.of(reader, sink, "t").with("source.allowHiddenData", true).run();
+    assertThat(sink.all("t")).containsExactly("1|1");
+  }
+
+  @Test
+  void aSecondaryOfAnAvailabilityGroupIsNotCopiedOntoItsPrimary() {
+    Db secondary = create(TABLE);
+    Db primary = create(TABLE, "INSERT INTO t VALUES (1,1)");
+    StandIn.joinInAvailabilityGroup(primary.database(), secondary.database());
+    assertThat(Copy.of(secondary, primary, "t").failure()).contains("onto itself");
+    assertThat(primary.all("t")).containsExactly("1|1");
+  }
+
+  @Test
   void onlyATableWithoutIndexesIsLockedWhole() {
     Db source = postgres(TABLE, "INSERT INTO t VALUES (1,1)");
     Db sink = create(TABLE);

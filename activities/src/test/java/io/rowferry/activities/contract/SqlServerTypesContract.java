@@ -55,7 +55,7 @@ interface SqlServerTypesContract extends Subject {
       datetime           ; '1753-01-02T23:59:59.997'              ; 1753-01-02 23:59:59.997
       datetime2(7)       ; '1582-10-10 00:00:00'                  ; 1582-10-10 00:00:00
       datetime2(0)       ; '2024-03-10 02:30:00'                  ; 2024-03-10 02:30:00
-      datetimeoffset(3)  ; '2024-05-06 07:08:09.120 +00:00'       ; 2024-05-06 07:08:09.12+00
+      datetimeoffset(3)  ; '2024-05-06 07:08:09.120 +00:00'       ; 2024-05-06 07:08:09.12+00:00
       uniqueidentifier   ; 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11' ; a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11
       """
           .lines()
@@ -165,10 +165,17 @@ interface SqlServerTypesContract extends Subject {
     like.run("UPDATE t SET at = '2024-01-01 03:00:00 +00:00' WHERE id = 2");
     assertThat(copy.verify().found().counts().changed()).isOne();
 
-    Db postgres = postgres();
-    assertThat(Copy.of(source, postgres, "t").failure()).contains("id=1", "column at", "6 digits");
-    Copy.of(source, postgres, "t").with("source.where", "id = 2").run();
-    assertThat(postgres.all("t")).containsExactly("2|2024-01-01 03:00:00+00");
+    Db created = postgres();
+    Copy.of(source, created, "t").runVerified();
+    assertThat(created.all("t"))
+        .containsExactly("1|2024-05-06 07:08:09.1234567+05:30", "2|2024-01-01 00:00:00-03:00");
+
+    Db instants = postgres("CREATE TABLE t(id int PRIMARY KEY, at timestamptz)");
+    Copy toInstants = Copy.of(source, instants, "t");
+    assertThat(toInstants.failure()).contains("id=1", "column at", "would lose its offset");
+    assertThat(toInstants.with("transforms", List.of("at=utc")).failure()).contains("6 digits");
+    toInstants.with("source.where", "id = 2").runVerified();
+    assertThat(instants.all("t")).containsExactly("2|2024-01-01 03:00:00+00");
   }
 
   @Test

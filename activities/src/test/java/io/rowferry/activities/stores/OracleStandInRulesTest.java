@@ -36,6 +36,23 @@ class OracleStandInRulesTest extends OracleRules {
   }
 
   @Test
+  void aTableUnderARowLevelSecurityPolicyIsRefused() {
+    Db source =
+        oracle(
+            "CREATE TABLE t(v int)",
+            "CREATE TABLE u(v int)",
+            "INSERT INTO t VALUES (1)",
+            "INSERT INTO sys.all_policies SELECT owner, table_name, 'YES', 'YES' FROM all_tables WHERE table_name = 'T'");
+    Db sink = oracle();
+    Copy copy = Copy.of(source, sink, "t");
+
+    assertThat(copy.failure()).contains("row-level security", "--source-allow-hidden-data");
+    Copy.of(source, sink, "u").run();
+    copy.with("source.allowHiddenData", true).run();
+    assertThat(sink.all("t")).containsExactly("1");
+  }
+
+  @Test
   void withoutTheRightToEndASessionARetryWaitsThroughTheFirstAttemptsDdl() {
     Db db = plain("CREATE TABLE t(v int)");
     try (Store<SinkSession> store = open(db.database());

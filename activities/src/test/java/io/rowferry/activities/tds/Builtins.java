@@ -98,6 +98,10 @@ public final class Builtins {
     return contents().name;
   }
 
+  public static String quotename(String name) {
+    return "[" + name.replace("]", "]]") + "]";
+  }
+
   public static int dbId() {
     return 1;
   }
@@ -106,7 +110,11 @@ public final class Builtins {
     return collation != null && property.equals("CodePage") ? SqlType.codePage(collation) : null;
   }
 
-  public static int hasPermsByName(String object, String kind, String permission) {
+  public static int hasPermsByName(
+      String object, String kind, String permission, String... column) {
+    if (kind.equals("DATABASE") || permission.equals("UNMASK")) {
+      return SESSION.get().owner ? 1 : 0;
+    }
     return objectId(object) != null
             && kind.equals("OBJECT")
             && (SESSION.get().owner || !permission.equals("ALTER"))

@@ -27,6 +27,7 @@ final class Contents {
   final Set<String> heard = Collections.synchronizedSet(new LinkedHashSet<>());
   final AppLocks locks = new AppLocks();
   volatile boolean allowsSnapshots;
+  volatile @Nullable String availabilityId;
 
   /** A table, a view or a sequence, by its type in {@code sys.objects}. */
   static final class Relation {
@@ -42,7 +43,13 @@ final class Contents {
     /** The names of its indexes and triggers that are. */
     final Set<String> disabled = ConcurrentHashMap.newKeySet();
 
+    final Set<String> masked = ConcurrentHashMap.newKeySet();
+
     volatile long analysedRows = -1;
+    volatile @Nullable String reseeded;
+
+    /** Where it has a security policy: its rows, with those that the policy hides. */
+    volatile long unfilteredRows;
 
     Relation(TableName name, String type, String definition) {
       this.name = name;

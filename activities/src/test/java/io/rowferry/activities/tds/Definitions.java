@@ -93,6 +93,7 @@ final class Definitions {
       Contents.Relation table =
           contents.find(Builtins.objectId(script.value(found.group(1)))).orElseThrow();
       Contents.Field identity = table.identity().orElseThrow();
+      table.reseeded = found.group(2).replace(" ", "");
       session.define(
           "ALTER TABLE "
               + table.inH2()

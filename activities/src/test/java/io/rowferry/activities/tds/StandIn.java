@@ -1,5 +1,6 @@
 package io.rowferry.activities.tds;
 
+import io.rowferry.connectors.table.TableName;
 import io.rowferry.servers.Database;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,6 +36,20 @@ public final class StandIn {
   /** Each batch that Rowferry has sent to the database, once, in their order. */
   public static List<String> heard(Database database) {
     return List.copyOf(DATABASES.get(database.name()).heard);
+  }
+
+  /** Makes the table's rows all that a security policy shows of this many. */
+  public static void filter(Database database, String table, long rows) {
+    DATABASES.get(database.name()).get(new TableName("dbo", table)).unfilteredRows = rows;
+  }
+
+  public static void mask(Database database, String table, String column) {
+    DATABASES.get(database.name()).get(new TableName("dbo", table)).masked.add(column);
+  }
+
+  public static void joinInAvailabilityGroup(Database one, Database other) {
+    DATABASES.get(one.name()).availabilityId = one.name();
+    DATABASES.get(other.name()).availabilityId = one.name();
   }
 
   static List<String> heard() {

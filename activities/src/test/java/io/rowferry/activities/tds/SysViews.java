@@ -45,8 +45,8 @@ final class SysViews {
   private String fill(String view, Session session) {
     switch (view) {
       case "databases" -> {
-        add(contents.name, "2024-01-01", contents.allowsSnapshots, 0);
-        return "name create_date snapshot_isolation_state is_read_committed_snapshot_on";
+        add(contents.name, "2024-01-01", contents.allowsSnapshots, 0, contents.availabilityId);
+        return "name create_date snapshot_isolation_state is_read_committed_snapshot_on group_database_id";
       }
       case "objects" -> {
         contents.relations.forEach(
@@ -95,7 +95,7 @@ final class SysViews {
                   0,
                   0,
                   null,
-                  0,
+                  table.masked.contains(field.name()),
                   0);
             });
         return "object_id column_id name user_type_id system_type_id max_length precision scale collation_name is_nullable is_ansi_padded is_computed"
@@ -116,7 +116,7 @@ final class SysViews {
                                     field.name(),
                                     field.seed(),
                                     field.step(),
-                                    null)));
+                                    table.reseeded)));
         return "object_id column_id name seed_value increment_value last_value";
       }
       case "computed_columns" -> {
@@ -196,9 +196,19 @@ final class SysViews {
                     indexId(table, index),
                     1,
                     0,
-                    0,
+                    table.unfilteredRows,
                     index.options().contains("PAGE") ? "PAGE" : "NONE"));
         return "object_id index_id partition_number partition_id rows data_compression_desc";
+      }
+      case "security_policies" -> {
+        tables().filter(table -> table.unfilteredRows > 0).forEach(table -> add(-table.id, 1));
+        return "object_id is_enabled";
+      }
+      case "security_predicates" -> {
+        tables()
+            .filter(table -> table.unfilteredRows > 0 && session.owner)
+            .forEach(table -> add(-table.id, table.id, 0));
+        return "object_id target_object_id predicate_type";
       }
       case "allocation_units" -> {
         add(0, 0);

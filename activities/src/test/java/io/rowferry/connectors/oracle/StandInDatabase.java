@@ -114,6 +114,8 @@ final class StandInDatabase {
                 + run(
                     session,
                     "SELECT max(" + identity.group(4) + ") + 1 FROM \"" + identity.group(3) + '"'));
+      } else if (identity.group(6).startsWith("(START WITH ")) {
+        run(session, column + " RESTART WITH " + identity.group(6).split(" ", -1)[2]);
       }
     } else if (byDefault.matches()) {
       run(

@@ -39,6 +39,7 @@ public final class StandInSql {
             .replace("SYS_CONTEXT('USERENV', 'SID')", "SESSION_ID()")
             .replace("SYS_CONTEXT('USERENV', 'INSTANCE')", "1")
             .replaceAll("SYS_CONTEXT\\('USERENV', '\\w+'\\)", "CURRENT_SCHEMA")
+            .replaceAll("TIMESTAMP ('[^']+ [+-]\\d\\d:\\d\\d')", "TIMESTAMP WITH TIME ZONE $1")
             .replace("NLS_CHARSET_ID('CHAR_CS')", "873")
             .replaceAll(
                 "SYS_EXTRACT_UTC\\((\"[^\"]+\")\\)", "CAST($1 AT TIME ZONE 'UTC' AS TIMESTAMP(9))"),

@@ -9,6 +9,7 @@ CREATE TABLE all_synonyms (owner varchar, synonym_name varchar, table_owner varc
 CREATE TABLE all_ind_expressions (index_owner varchar, index_name varchar, column_position int, column_expression varchar);
 CREATE TABLE all_tab_privs (table_schema varchar, table_name varchar, privilege varchar);
 CREATE TABLE all_col_privs (table_schema varchar, table_name varchar, privilege varchar);
+CREATE TABLE all_policies (object_owner varchar, object_name varchar, sel varchar, enable varchar);
 CREATE TABLE session_privs (privilege varchar);
 
 CREATE VIEW gv$session AS
@@ -56,6 +57,7 @@ FROM information_schema.columns;
 
 CREATE VIEW all_tab_identity_cols AS
 SELECT table_schema owner, table_name, column_name, identity_generation generation_type,
+  'ISEQ$$_' || table_name sequence_name,
   'START WITH: ' || identity_start || ', INCREMENT BY: ' || identity_increment || ', MAX_VALUE: ' || identity_maximum
     || ', MIN_VALUE: ' || identity_minimum || ', CYCLE_FLAG: N, CACHE_SIZE: 20, ORDER_FLAG: N' identity_options
 FROM information_schema.columns WHERE is_identity = 'YES';
@@ -91,4 +93,7 @@ FROM information_schema.triggers;
 
 CREATE VIEW all_sequences AS
 SELECT sequence_schema sequence_owner, sequence_name, increment increment_by, base_value last_number, 0 cache_size
-FROM information_schema.sequences;
+FROM information_schema.sequences
+UNION ALL
+SELECT table_schema, 'ISEQ$$_' || table_name, identity_increment, identity_base, 0
+FROM information_schema.columns WHERE is_identity = 'YES';

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.debezium.data.VariableScaleDecimal;
 import io.rowferry.cdc.change.Entry;
 import io.rowferry.cdc.log.Findings;
+import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.stream.StreamSpec;
@@ -92,6 +93,10 @@ final class EnvelopeCells {
                           ZonedDateTime.parse(text)
                               .withZoneSameInstant(ZoneOffset.UTC)
                               .toLocalDateTime());
+          case TEXT ->
+              column.spellsOffset()
+                  ? text -> Instants.withOwnOffset(ZonedDateTime.parse(text).toOffsetDateTime())
+                  : null;
           case UUID -> text -> text.toLowerCase(Locale.ROOT);
           default -> null;
         };

@@ -7,6 +7,7 @@ import io.rowferry.cdc.log.SourceTable;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.type.Trait;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -222,6 +223,7 @@ final class ColumnChanges {
   }
 
   private static List<Object> typeOf(Column column) {
-    return List.of(column.nativeType(), column.type(), column.nullable());
+    // Release 0.1 stored a type without this trait, which the native type implies.
+    return List.of(column.nativeType(), column.type().without(Trait.OFFSET), column.nullable());
   }
 }

@@ -1,5 +1,12 @@
 package io.rowferry.connectors.batch;
 
+import io.rowferry.connectors.table.Column;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.SignStyle;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** A batch spells an instant in UTC without saying so. Text that leaves Rowferry must say it. */
@@ -8,7 +15,20 @@ public final class Instants {
 
   private static final Pattern MOMENT = Pattern.compile("^[\\d-]+ [\\d:.]+(?=( BC)?$)");
 
+  private static final DateTimeFormatter WITH_OWN_OFFSET =
+      new DateTimeFormatterBuilder()
+          .appendValue(ChronoField.YEAR_OF_ERA, 4, 10, SignStyle.NOT_NEGATIVE)
+          .appendPattern("-MM-dd ")
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .appendOffset("+HH:MM:ss", OFFSET)
+          .toFormatter(Locale.ROOT);
+
   private Instants() {}
+
+  /** The cell of a column that {@link Column#spellsOffset}: {@code 2024-05-06 07:08:09+05:30}. */
+  public static String withOwnOffset(OffsetDateTime moment) {
+    return WITH_OWN_OFFSET.format(moment) + (moment.getYear() < 1 ? " BC" : "");
+  }
 
   /** Leaves any other text as it is, such as {@code infinity} or a value that was refused. */
   public static String withOffset(String cell) {

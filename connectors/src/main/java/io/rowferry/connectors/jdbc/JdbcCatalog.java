@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.toList;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlRecords;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
@@ -52,6 +54,39 @@ record JdbcCatalog(Link link, Vendor vendor) implements Catalog {
   @Override
   public String identity() {
     return vendor.identity();
+  }
+
+  @Override
+  public boolean knowsItsIdentity() {
+    return false;
+  }
+
+  @Override
+  public boolean showsLedgerOf(String runId) {
+    for (Entry entry : entries()) {
+      try {
+        if (entry.name().name().equalsIgnoreCase(SqlRecords.TABLE)
+            && link.text(
+                    "SELECT rowferry_kind FROM "
+                        + link.dialect().qualified(entry.name())
+                        + " WHERE rowferry_scope = ? AND rowferry_kind = 'table'",
+                    runId)
+                .isPresent()) {
+          return true;
+        }
+      } catch (StoreException e) {
+        // Another account's ledger need not be readable.
+        if (e.kind() == StoreException.Kind.TRANSIENT) {
+          throw e;
+        }
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public Optional<Sequences> sequences() {
+    return Optional.of(new JdbcSequences(link, this));
   }
 
   @Override

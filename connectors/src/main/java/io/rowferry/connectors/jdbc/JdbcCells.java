@@ -3,6 +3,7 @@ package io.rowferry.connectors.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.sql.ResultRows;
 import io.rowferry.connectors.sql.Utf16Cells;
@@ -12,6 +13,7 @@ import io.rowferry.connectors.type.ValueType;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.OffsetDateTime;
 import java.util.Locale;
 import java.util.UUID;
 
@@ -35,6 +37,12 @@ final class JdbcCells {
    */
   static ResultRows.CellReader reader(Column column) {
     ValueType type = column.type();
+    if (column.spellsOffset()) {
+      return (row, at, batch) -> {
+        OffsetDateTime moment = row.getObject(at, OffsetDateTime.class);
+        batch.addText(moment == null ? null : Instants.withOwnOffset(moment));
+      };
+    }
     return switch (type.kind()) {
       case BOOLEAN ->
           (row, at, batch) -> {

@@ -50,6 +50,11 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
+  public boolean knowsItsTypes() {
+    return false;
+  }
+
+  @Override
   public Catalog catalog() {
     return catalog;
   }

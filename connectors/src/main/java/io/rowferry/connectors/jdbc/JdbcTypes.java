@@ -248,7 +248,8 @@ record JdbcTypes(List<Offer> offers) {
       case Types.DATE -> ValueType.of(Kind.DATE);
       case Types.TIME -> ValueType.precise(Kind.TIME, fraction);
       case Types.TIMESTAMP -> ValueType.precise(Kind.TIMESTAMP, fraction);
-      case Types.TIMESTAMP_WITH_TIMEZONE -> ValueType.precise(Kind.INSTANT, fraction);
+      case Types.TIMESTAMP_WITH_TIMEZONE ->
+          ValueType.precise(Kind.INSTANT, fraction).with(Trait.OFFSET);
       default -> unknown();
     };
   }

@@ -10,6 +10,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -68,6 +70,11 @@ final class MySqlCatalog implements Catalog {
     return primary instanceof MySqlCatalog other
         ? new MySqlReplication(link).followed(other.link, tables)
         : List.of();
+  }
+
+  @Override
+  public Optional<Sequences> sequences() {
+    return Optional.of(new MySqlSequences(link));
   }
 
   @Override

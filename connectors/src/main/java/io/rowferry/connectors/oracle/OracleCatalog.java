@@ -12,6 +12,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSet;
@@ -109,16 +110,22 @@ final class OracleCatalog implements Catalog {
     this.types = types;
   }
 
-  /**
-   * Copies of one image share all their names, so the host counts too; but not in a cluster, whose
-   * instances have numbered names and several hosts.
-   */
   @Override
   public String identity() {
-    return link.text(
-            "SELECT SYS_CONTEXT('USERENV', 'DB_UNIQUE_NAME') || '/' || SYS_CONTEXT('USERENV', 'CON_NAME') || '/' ||"
-                + " CASE UPPER(SYS_CONTEXT('USERENV', 'INSTANCE_NAME')) WHEN UPPER(SYS_CONTEXT('USERENV', 'DB_UNIQUE_NAME')) THEN SYS_CONTEXT('USERENV', 'SERVER_HOST') ELSE '*' END FROM dual")
-        .orElseThrow();
+    return OracleInstance.of(link).identity();
+  }
+
+  @Override
+  public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
+    return primary instanceof OracleCatalog other
+            && OracleInstance.of(link).mayBeStandbyOf(OracleInstance.of(other.link))
+        ? tables
+        : List.of();
+  }
+
+  @Override
+  public Optional<Sequences> sequences() {
+    return Optional.of(new OracleSequences(link, this));
   }
 
   @Override

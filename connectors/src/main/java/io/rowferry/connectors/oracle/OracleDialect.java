@@ -75,8 +75,8 @@ final class OracleDialect implements Dialect {
 
   private static final Set<Integer> BAD_ROW =
       Set.of(
-          1, 1400, 1407, 1426, 1438, 1461, 1722, 1841, 1867, 1873, 2290, 2291, 2292, 12899, 14400,
-          14699, 31011, 40441);
+          1, 1400, 1407, 1426, 1438, 1452, 1461, 1722, 1841, 1867, 1873, 2290, 2291, 2292, 2293,
+          2298, 2299, 12899, 14400, 14699, 31011, 40441);
 
   /** No privilege; no quota on the tablespace. */
   private static final Set<Integer> DENIED = Set.of(1031, 1950, 41900);

@@ -2,6 +2,7 @@ package io.rowferry.connectors.oracle;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.sql.ResultRows;
 import io.rowferry.connectors.sql.Utf16Cells;
@@ -51,6 +52,9 @@ final class OracleReaders {
 
   static ResultRows.CellReader of(Column column) {
     ValueType type = column.type();
+    if (column.spellsOffset()) {
+      return (row, index, batch) -> batch.addText(moment(row, index, column));
+    }
     return switch (type.kind()) {
       case BOOLEAN ->
           (row, index, batch) -> {
@@ -92,6 +96,10 @@ final class OracleReaders {
   private static @Nullable String moment(ResultSet row, int index, Column column)
       throws SQLException {
     try {
+      if (column.spellsOffset()) {
+        ZonedDateTime zoned = row.getObject(index, ZonedDateTime.class);
+        return zoned == null ? null : Instants.withOwnOffset(zoned.toOffsetDateTime());
+      }
       if (keepsZone(column)) {
         ZonedDateTime zoned = row.getObject(index, ZonedDateTime.class);
         return zoned == null ? null : zoned.toString();

@@ -35,6 +35,14 @@ final class OracleSource extends SqlSourceSession {
 
   private static final int ANY_SCALE = -127;
 
+  private static final String POLICIES =
+      "SELECT object_owner, object_name FROM all_policies WHERE sel = 'YES' AND enable = 'YES' AND object_owner IN "
+          + OracleCatalog.USERS
+          + " AND USER <> 'SYS' AND NOT EXISTS (SELECT 1 FROM session_privs WHERE privilege = 'EXEMPT ACCESS POLICY')";
+
+  private static final String REDACTED =
+      "SELECT DISTINCT object_owner, object_name FROM redaction_columns WHERE NOT EXISTS (SELECT 1 FROM session_privs WHERE privilege = 'EXEMPT REDACTION POLICY')";
+
   private final OracleTypes types;
   private final OracleSnapshots snapshots;
 
@@ -98,6 +106,39 @@ final class OracleSource extends SqlSourceSession {
                     selection.columns().stream().map(OracleReaders::of).toList(),
                     batchRows));
     return () -> snapshots.reading(rows::next);
+  }
+
+  @Override
+  public Optional<String> hiddenData(Selection selection) {
+    return link.query(POLICIES, row -> new TableName(row.getString(1), row.getString(2))).stream()
+        .filter(table -> mayRead(selection, table))
+        .findFirst()
+        .map(
+            table ->
+                "a row-level security policy applies to "
+                    + table
+                    + ". Grant the account EXEMPT ACCESS POLICY")
+        .or(
+            () ->
+                redacted().stream()
+                    .filter(table -> mayRead(selection, table))
+                    .findFirst()
+                    .map(
+                        table ->
+                            "values of "
+                                + table
+                                + " are redacted. Grant the account EXEMPT REDACTION POLICY"));
+  }
+
+  private List<TableName> redacted() {
+    try {
+      return link.query(REDACTED, row -> new TableName(row.getString(1), row.getString(2)));
+    } catch (StoreException e) {
+      if (!OracleDialect.isWithheld(e)) {
+        throw e;
+      }
+      return List.of();
+    }
   }
 
   @Override

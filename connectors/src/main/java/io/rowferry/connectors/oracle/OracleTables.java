@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 final class OracleTables extends SqlTables {
   private static final int IN_CLUSTER = 3292;
 
-  private static final Pattern NEXT_VALUE =
+  static final Pattern NEXT_VALUE =
       Pattern.compile("(?i)DEFAULT (?:ON NULL )?\"([^\"]+)\"\\.\"([^\"]+)\"\\.\"?NEXTVAL\"?\\s*");
 
   private final OracleCatalog catalog;

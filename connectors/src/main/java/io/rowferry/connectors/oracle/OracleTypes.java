@@ -94,8 +94,9 @@ record OracleTypes(Trait emptiness) {
       case "blob" -> ValueType.of(Kind.BINARY);
       case "date" -> ValueType.precise(Kind.TIMESTAMP, 0);
       case "timestamp" -> ValueType.precise(Kind.TIMESTAMP, type.argument(0, 6));
-      case "timestamp with time zone", "timestamp with local time zone" ->
-          ValueType.precise(Kind.INSTANT, type.argument(0, 6));
+      case "timestamp with time zone" ->
+          ValueType.precise(Kind.INSTANT, type.argument(0, 6)).with(Trait.OFFSET);
+      case "timestamp with local time zone" -> ValueType.precise(Kind.INSTANT, type.argument(0, 6));
       case "boolean" -> ValueType.of(Kind.BOOLEAN);
       case "json" -> ValueType.of(Kind.JSON).with(Trait.NORMALIZED, Trait.DOUBLE_BACKED);
       default -> ValueType.of(Kind.OTHER).with(Trait.ROUNDS);

@@ -10,13 +10,16 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.table.TypeStructure;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -117,6 +120,16 @@ final class PostgresCatalog implements Catalog {
     return primary instanceof PostgresCatalog other
         ? new PostgresReplication(link, other.link).followed(tables)
         : List.of();
+  }
+
+  @Override
+  public Optional<Sequences> sequences() {
+    return Optional.of(new PostgresSequences(link));
+  }
+
+  @Override
+  public Optional<TypeStructure> typeStructure(String nativeType) {
+    return new PostgresTypeStructure(link).of(nativeType);
   }
 
   @Override
@@ -235,6 +248,9 @@ final class PostgresCatalog implements Catalog {
                 attribute.name(),
                 defined ? "" : "SET DEFAULT " + attribute.expression()));
       }
+    }
+    if (clauses.stream().anyMatch(clause -> clause.sql().contains("nextval("))) {
+      types.addAll(new PostgresSequences(link).neededBy(name));
     }
     clauses.addAll(
         link.query(

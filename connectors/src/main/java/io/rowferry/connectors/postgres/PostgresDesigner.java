@@ -65,7 +65,10 @@ final class PostgresDesigner extends SqlDesigner {
     Set<String> statements = new LinkedHashSet<>();
     createSchema(table.name().schema()).ifPresent(statements::add);
     for (NativeParts.UserType type : table.nativeParts().types()) {
-      if (link.text("SELECT to_regtype(?)", type.qualifiedName()).isPresent()) {
+      if (link.text(
+              "SELECT coalesce(to_regtype(name)::oid, (SELECT seqrelid FROM pg_sequence WHERE seqrelid = to_regclass(name))) FROM CAST(? AS text) name",
+              type.qualifiedName())
+          .isPresent()) {
         continue;
       }
       if (type.statement() == null) {

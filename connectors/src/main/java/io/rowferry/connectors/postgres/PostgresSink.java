@@ -1,5 +1,6 @@
 package io.rowferry.connectors.postgres;
 
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
@@ -93,6 +94,7 @@ final class PostgresSink extends SqlSinkSession {
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
     TabbedText text = new TabbedText(columns, "\\\\x");
+    LossyTexts lossy = new LossyTexts(columns);
     AtomicLong sent = new AtomicLong();
     long kept =
         copy(
@@ -104,6 +106,7 @@ final class PostgresSink extends SqlSinkSession {
               if (batch == null) {
                 return null;
               }
+              lossy.check(batch);
               sent.addAndGet(batch.rows());
               return text.encode(batch);
             });
@@ -150,8 +153,17 @@ final class PostgresSink extends SqlSinkSession {
               connection.unwrap(PGConnection.class).getCopyAPI().copyIn(link.bulk(statement));
           // If the source fails, the driver would hold every later statement until this COPY ended.
           link.streaming(true);
-          for (ByteBuffer next = data.get(); next != null; next = data.get()) {
-            copy.writeToCopy(next.array(), next.arrayOffset(), next.limit());
+          try {
+            for (ByteBuffer next = data.get(); next != null; next = data.get()) {
+              copy.writeToCopy(next.array(), next.arrayOffset(), next.limit());
+            }
+          } catch (StoreException e) {
+            // The caller goes on with the other rows.
+            if (e.kind() == StoreException.Kind.BAD_ROW) {
+              copy.cancelCopy();
+              link.streaming(false);
+            }
+            throw e;
           }
           link.streaming(false);
           return copy.endCopy();

@@ -39,6 +39,11 @@ public interface SinkSession extends Session {
     return tables().id(table);
   }
 
+  /** False where Rowferry knows the store's types only from its driver, which may omit a limit. */
+  default boolean knowsItsTypes() {
+    return true;
+  }
+
   /** In a store that makes a table by itself when it is first written to, has it do so now. */
   default void createImplicitly(TableName table) {}
 

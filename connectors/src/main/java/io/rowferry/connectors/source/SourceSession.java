@@ -38,6 +38,14 @@ public interface SourceSession extends Session {
     return OpenTransactions.HIDDEN;
   }
 
+  /**
+   * What the store would hide from the selection without an error, and the cure. The text starts in
+   * lower case and has no full stop.
+   */
+  default Optional<String> hiddenData(Selection selection) {
+    return Optional.empty();
+  }
+
   /** Whether the selection may read this table of the same database; true when in doubt. */
   boolean mayRead(Selection selection, TableName table);
 

@@ -7,6 +7,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
@@ -48,6 +49,26 @@ final class SqlServerCatalog implements Catalog {
   @Override
   public boolean tellsCaseApart() {
     return link.number("SELECT CASE WHEN N'a' = N'A' THEN 0 ELSE 1 END") == 1;
+  }
+
+  @Override
+  public Optional<Sequences> sequences() {
+    return Optional.of(new SqlServerSequences(link));
+  }
+
+  @Override
+  public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
+    return primary instanceof SqlServerCatalog other
+            && availabilityId()
+                .filter(id -> other.availabilityId().equals(Optional.of(id)))
+                .isPresent()
+        ? tables
+        : List.of();
+  }
+
+  /** The same in each replica of an availability group. */
+  private Optional<String> availabilityId() {
+    return link.text("SELECT group_database_id FROM sys.databases WHERE name = DB_NAME()");
   }
 
   @Override

@@ -3,12 +3,14 @@ package io.rowferry.connectors.sqlserver;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.sql.ResultRows;
 import io.rowferry.connectors.table.Column;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.OffsetDateTime;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.UUID;
@@ -26,6 +28,9 @@ final class SqlServerCells {
   private SqlServerCells() {}
 
   static String expression(Column column, String name) {
+    if (column.spellsOffset()) {
+      return printed(name);
+    }
     return switch (column.type().kind()) {
       case BOOLEAN, INTEGER, DECIMAL, FLOAT, UUID -> name;
       case BINARY ->
@@ -57,6 +62,12 @@ final class SqlServerCells {
   static ResultRows.CellReader reader(Column column) {
     if (column.name().isEmpty()) {
       return (row, index, batch) -> batch.addNull();
+    }
+    if (column.spellsOffset()) {
+      return respelt(
+          text ->
+              Instants.withOwnOffset(
+                  OffsetDateTime.parse(text.replaceFirst(" ", "T").replace(" ", ""))));
     }
     return switch (column.type().kind()) {
       case BOOLEAN -> (row, index, batch) -> add(row.getBoolean(index) ? "1" : "0", row, batch);

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 /** A table's identity, and the sequences that its defaults call. */
 final class SqlServerCounters {
   private static final String NAME = "\\[(?:[^]]|]])++]";
-  private static final Pattern CALL =
+  static final Pattern CALL =
       Pattern.compile("(?i)\\(+NEXT VALUE FOR ((?:" + NAME + "\\.)?" + NAME + ")\\)+");
 
   private final Link link;

@@ -85,6 +85,11 @@ final class SqlServerSource extends SqlSourceSession {
   }
 
   @Override
+  public Optional<String> hiddenData(Selection selection) {
+    return new SqlServerHiddenData(link).find(selection, table -> mayRead(selection, table));
+  }
+
+  @Override
   public boolean mayRead(Selection selection, TableName table) {
     NamedTables named =
         named(

@@ -56,7 +56,7 @@ final class SqlServerTypes {
       case "smalldatetime" -> ValueType.precise(Kind.TIMESTAMP, 0);
       case "datetime" -> ValueType.precise(Kind.TIMESTAMP, 3);
       case "datetime2" -> ValueType.precise(Kind.TIMESTAMP, size);
-      case "datetimeoffset" -> ValueType.precise(Kind.INSTANT, size);
+      case "datetimeoffset" -> ValueType.precise(Kind.INSTANT, size).with(Trait.OFFSET);
       case "uniqueidentifier" -> ValueType.of(Kind.UUID);
       // Parsing drops some of a document's blanks, so xml and json take only what came out of their
       // like.

@@ -9,6 +9,16 @@ public interface Catalog {
   /** Equal for two sessions on the same running database, under whatever URLs. */
   String identity();
 
+  /** False where {@link #identity} rests on the URL, so that one database may have several. */
+  default boolean knowsItsIdentity() {
+    return true;
+  }
+
+  /** Where it does not know its identity: whether it shows a ledger with this run's records. */
+  default boolean showsLedgerOf(String runId) {
+    return false;
+  }
+
   /** Those of another database's tables that this one follows as its replica or standby. */
   default List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
     return List.of();
@@ -27,6 +37,16 @@ public interface Catalog {
    * be written for them. Empty in any other store.
    */
   default Optional<Table> describeFor(TableName name, List<Column> wanted) {
+    return Optional.empty();
+  }
+
+  /** Empty in a store that has none. */
+  default Optional<Sequences> sequences() {
+    return Optional.empty();
+  }
+
+  /** Empty unless the store has a user-defined type of this name. */
+  default Optional<TypeStructure> typeStructure(String nativeType) {
     return Optional.empty();
   }
 

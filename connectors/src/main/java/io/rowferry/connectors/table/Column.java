@@ -1,6 +1,7 @@
 package io.rowferry.connectors.table;
 
 import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,8 @@ public record Column(
     @Nullable String wireType,
     @Nullable String definition,
     boolean verbatim) {
+
+  private static final int LONGEST_MOMENT = 48;
 
   /** Stands in a selection for a cell that is always NULL. */
   public static final Column BLANK = neutral("", ValueType.of(Kind.TEXT), true);
@@ -62,6 +65,22 @@ public record Column(
 
   public Column asVerbatim() {
     return new Column(name, nativeType, type, nullable, generated, wireType, definition, true);
+  }
+
+  /** The same column, read as text if its values have offsets that an instant would lose. */
+  public Column keepingOffset() {
+    return type.has(Trait.OFFSET)
+        ? of(
+            name,
+            nativeType,
+            ValueType.sized(Kind.TEXT, LONGEST_MOMENT).with(Trait.OFFSET),
+            nullable)
+        : this;
+  }
+
+  /** Whether it came of {@link #keepingOffset}. */
+  public boolean spellsOffset() {
+    return type.kind() == Kind.TEXT && type.has(Trait.OFFSET);
   }
 
   public static List<String> names(List<Column> columns) {

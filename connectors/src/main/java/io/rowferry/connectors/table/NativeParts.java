@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * The parts of a table that only a like engine understands.
  *
  * @param body the whole definition after the table's name, in a store that keeps it as text
- * @param types the user-defined types that its columns need, each after those it needs itself
+ * @param types the user-defined types and sequences that its columns need, each after those it
+ *     needs itself
  * @param leftBehind what is never carried over, in words
  */
 public record NativeParts(
@@ -22,7 +23,10 @@ public record NativeParts(
    */
   public record Clause(String name, @Nullable String column, String sql) {}
 
-  /** A type, the column that needs it, and the statement that makes it, if there is a known one. */
+  /**
+   * A type or a sequence, the column that needs it, and the statement that makes it, if there is a
+   * known one.
+   */
   public record UserType(
       String schema, String qualifiedName, String column, @Nullable String statement) {}
 }

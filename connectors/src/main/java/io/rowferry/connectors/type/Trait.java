@@ -33,6 +33,10 @@ public enum Trait {
   FAR_DATES,
   /** Holds dates that no calendar has, such as {@code 2022-00-00}. */
   ZERO_DATES,
+  /**
+   * Each value has an offset from UTC of its own. A TEXT with this trait spells such an INSTANT.
+   */
+  OFFSET,
   /** A time that may be negative or longer than a day. */
   DURATION,
   /** JSON is stored parsed: spacing, the order of keys and repeated keys are lost. */

@@ -35,7 +35,7 @@ public record Job(
             flags = "--transform",
             label = "COLUMN=OPERATION",
             help =
-                "rename:NAME, drop, upper, lower, trim, round:DIGITS, constant:TEXT, null or hash. TABLE.COLUMN limits it to one table.")
+                "rename:NAME, drop, upper, lower, trim, round:DIGITS, utc, constant:TEXT, null or hash. TABLE.COLUMN limits it to one table.")
         List<Transform> transforms,
     @Setting(
             flags = "--hash-key",

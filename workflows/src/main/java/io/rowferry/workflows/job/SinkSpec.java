@@ -101,8 +101,14 @@ public record SinkSpec(
             help = "Refresh the sink's planner statistics after the load.")
         boolean analyze,
     @Setting(
+            flags = "--sink-keep-sequences",
             help =
-                "Accept rows that break a foreign key which the load did not enforce. A stream's first load sets it.")
+                "Leave the sink's sequences where they are, although they may then hand out used numbers.")
+        boolean keepSequences,
+    @Setting(
+            flags = "--sink-allow-orphans",
+            help =
+                "Accept rows that break a foreign key which the load did not enforce. A created table is left without that key.")
         boolean allowOrphans,
     @Setting(
             flags = "--sink-before-sql",

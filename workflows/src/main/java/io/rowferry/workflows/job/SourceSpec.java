@@ -76,6 +76,11 @@ public record SourceSpec(
             help = "Read this exported snapshot, which its owner keeps open until the run ends.")
         @Nullable String snapshot,
     @Setting(
+            flags = "--source-allow-hidden-data",
+            help =
+                "In Oracle and SQL Server, copy what the account sees although row-level security or a mask hides something from it.")
+        boolean allowHiddenData,
+    @Setting(
             help =
                 "Tables, by their exact names, that are read as one chunk whose place in the binary log is recorded. A stream's first load sets it.")
         List<String> logMarks)

@@ -17,6 +17,7 @@ public record Transform(String column, Operation operation, String argument) {
     LOWER,
     TRIM,
     ROUND,
+    UTC,
     CONSTANT,
     NULL,
     HASH;
@@ -42,7 +43,7 @@ public record Transform(String column, Operation operation, String argument) {
           case RENAME -> !argument.isBlank();
           case ROUND -> argument.matches("\\d{0,2}");
           case CONSTANT -> call.length == 2;
-          case DROP, UPPER, LOWER, TRIM, NULL, HASH -> call.length == 1;
+          case DROP, UPPER, LOWER, TRIM, UTC, NULL, HASH -> call.length == 1;
         };
     if (!valid) {
       throw new InvalidJobException(

@@ -1,0 +1,32 @@
+package io.rowferry.activities.lifecycle;
+
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.match.TableJobs;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import java.util.List;
+
+/** Refuses a copy onto itself that analysis could not see, because two URLs name one database. */
+public final class SelfCopyCheck {
+  private SelfCopyCheck() {}
+
+  /** For a run that is in the sink's ledger and has written no table yet. */
+  public static void run(Run run, Stores stores, Attempt attempt) {
+    Job job = run.job();
+    if (stores.writing(job.sink(), attempt, sink -> sink.catalog().knowsItsIdentity())) {
+      return;
+    }
+    stores.reading(
+        job.source(),
+        attempt,
+        source ->
+            source.catalog().showsLedgerOf(run.id())
+                ? stores.writing(
+                    job.sink(),
+                    attempt,
+                    sink -> new TableJobs(job, source, sink.catalog(), true).resolveInOneDatabase())
+                : List.<TableJob>of());
+  }
+}

@@ -1,0 +1,66 @@
+package io.rowferry.activities.publish;
+
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The last step of a copy or a repair. It needs no record, since it may be repeated. */
+public final class SequenceMover {
+  private SequenceMover() {}
+
+  /** Refuses a table beforehand, where the sink can tell that its sequences could not be moved. */
+  public static void refuseImmovable(SinkSession sink, TableName table, Mapping mapping) {
+    sink.catalog()
+        .sequences()
+        .map(sequences -> sequences.ofColumns(table))
+        .orElse(Map.of())
+        .forEach(
+            (column, sequence) -> {
+              if (sequence.mover() == null && mapping.targetNames().contains(column)) {
+                throw StoreException.permanent(
+                    "The account may not move sequence %s, which would then hand out the copied values of %s again. Grant it SELECT and UPDATE on the sequence, or set --sink-keep-sequences."
+                        .formatted(sequence.name(), column));
+              }
+            });
+  }
+
+  /** Gives its warnings. */
+  public static List<String> move(Job job, List<TablePlan> plans, Stores stores, Attempt attempt) {
+    if (job.sink().keepSequences()
+        || stores.writing(job.sink(), attempt, sink -> sink.catalog().sequences().isEmpty())) {
+      return List.of();
+    }
+    Map<TableName, Mapping> tables = new LinkedHashMap<>();
+    plans.forEach(plan -> tables.put(plan.sink(), plan.rows().mapping()));
+    return Failures.at(
+        "The rows are in the sink, but its sequences may hand out used numbers. Fix the cause and resume, or set --sink-keep-sequences",
+        () -> {
+          // In turn, since both ends may be one file.
+          SequencePositions positions =
+              stores.reading(
+                  job.source(), attempt, source -> SequencePositions.read(source, tables));
+          return stores.writing(
+              job.sink(), attempt, sink -> positions.moveIn(sink, missing(job, stores)));
+        });
+  }
+
+  /** A job that copies a whole schema means its sequences too. */
+  private static SequencePositions.Missing missing(Job job, Stores stores) {
+    if (job.source().tables().stream().noneMatch(pattern -> pattern.matches("(.*\\.)?\\*"))) {
+      return SequencePositions.Missing.IGNORED;
+    }
+    return job.sink().autoCreate()
+            && stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine())
+        ? SequencePositions.Missing.CREATED
+        : SequencePositions.Missing.REPORTED;
+  }
+}

@@ -1,0 +1,181 @@
+package io.rowferry.activities.publish;
+
+import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Sequence;
+import io.rowferry.connectors.table.Sequences;
+import io.rowferry.connectors.table.TableName;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Where a source's sequences stand, for a sink's to take the same positions. A sequence only moves
+ * forward, so moving twice does no harm.
+ */
+public final class SequencePositions {
+  private final Map<TableName, Map<String, Sequence>> bySinkColumn = new LinkedHashMap<>();
+  private final Map<String, Map<String, Sequence>> unownedBySinkSchema = new LinkedHashMap<>();
+
+  /** Which sequences that no column owns are wanted in a sink that lacks them. */
+  public enum Missing {
+    IGNORED,
+    REPORTED,
+    /** Between like engines. */
+    CREATED
+  }
+
+  private SequencePositions() {}
+
+  /** Reads the positions for each sink table's mapping. Call it after the rows have been read. */
+  public static SequencePositions read(SourceSession source, Map<TableName, Mapping> tables) {
+    SequencePositions positions = new SequencePositions();
+    Optional<Sequences> sequences = source.catalog().sequences();
+    Map<String, Map<String, Sequence>> unowned = new HashMap<>();
+    tables.forEach(
+        (sink, mapping) -> {
+          Map<String, Sequence> columns = new HashMap<>();
+          positions.bySinkColumn.put(sink, columns);
+          if (sequences.isEmpty() || mapping.selection().query() != null) {
+            return;
+          }
+          TableName table = mapping.selection().table();
+          Map<String, Sequence> own = sequences.get().ofColumns(table);
+          for (int i = 0; i < mapping.targets().size(); i++) {
+            Sequence sequence = own.get(mapping.selection().columns().get(i).name());
+            if (sequence != null && mapping.transforms().get(i).isEmpty()) {
+              columns.put(mapping.targets().get(i).name(), sequence);
+            }
+          }
+          positions
+              .unownedBySinkSchema
+              .computeIfAbsent(sink.schema(), schema -> new TreeMap<>())
+              .putAll(unowned.computeIfAbsent(table.schema(), sequences.get()::unowned));
+        });
+    return positions;
+  }
+
+  /**
+   * Moves each of the sink's sequences to the source's position, or to its table's highest key if
+   * that is further. Commits. Fails where a column's sequence cannot be moved, and otherwise gives
+   * warnings.
+   */
+  public List<String> moveIn(SinkSession sink, Missing missing) {
+    List<String> warnings = new ArrayList<>();
+    Optional<Sequences> sequences = sink.catalog().sequences();
+    if (sequences.isEmpty()) {
+      return warnings;
+    }
+    bySinkColumn.forEach(
+        (table, columns) ->
+            Failures.doAt(
+                "The sequences of " + table + " could not be moved",
+                () -> {
+                  sink.tables().advanceSequences(table);
+                  if (!columns.isEmpty()) {
+                    sequences
+                        .get()
+                        .ofColumns(table)
+                        .forEach(
+                            (column, own) ->
+                                Optional.ofNullable(columns.get(column))
+                                    .ifPresent(theirs -> move(own, theirs, warnings)));
+                  }
+                  sink.commit();
+                }));
+    unownedBySinkSchema.forEach(
+        (schema, unowned) -> {
+          if (!unowned.isEmpty()) {
+            moveUnowned(sink, sequences.get(), schema, unowned, missing, warnings);
+          }
+        });
+    return warnings.stream().distinct().toList();
+  }
+
+  /**
+   * Nothing shows whether these number the job's tables, so one that is denied is only reported.
+   */
+  private static void moveUnowned(
+      SinkSession sink,
+      Sequences sequences,
+      String schema,
+      Map<String, Sequence> unowned,
+      Missing missing,
+      List<String> warnings) {
+    Consumer<Runnable> attempt =
+        work -> {
+          try {
+            work.run();
+            sink.commit();
+          } catch (StoreException e) {
+            if (e.kind() == StoreException.Kind.TRANSIENT) {
+              throw e;
+            }
+            sink.rollback();
+            warnings.add(e.reason());
+          }
+        };
+    Map<String, Sequence> before = sequences.unowned(schema);
+    unowned.forEach(
+        (name, theirs) -> {
+          String options = theirs.options();
+          if (missing == Missing.CREATED && options != null && find(before, name).isEmpty()) {
+            attempt.accept(
+                () ->
+                    Failures.doAt(
+                        "Sequence " + theirs.name() + " was not created",
+                        () -> sequences.create(new TableName(schema, name), options)));
+          }
+        });
+    Map<String, Sequence> present = sequences.unowned(schema);
+    unowned.forEach(
+        (name, theirs) -> {
+          Optional<Sequence> own = find(present, name);
+          if (own.isPresent()) {
+            attempt.accept(
+                () ->
+                    Failures.doAt(
+                        "Sequence " + own.get().name() + " was not moved",
+                        () -> move(own.get(), theirs, warnings)));
+          } else if (missing != Missing.IGNORED) {
+            warnings.add("Not carried over: sequence " + theirs.name() + ".");
+          }
+        });
+  }
+
+  /** Engines fold names to different letter cases. */
+  private static Optional<Sequence> find(Map<String, Sequence> sequences, String name) {
+    return Optional.ofNullable(sequences.get(name))
+        .or(
+            () ->
+                sequences.entrySet().stream()
+                    .filter(entry -> entry.getKey().equalsIgnoreCase(name))
+                    .map(Map.Entry::getValue)
+                    .findFirst());
+  }
+
+  private static void move(Sequence own, Sequence theirs, List<String> warnings) {
+    BigInteger position = theirs.position();
+    if (position == null) {
+      warnings.add(
+          "The account may not read the source's sequence %s, so the sink's %s may hand out the numbers of deleted rows. Grant it SELECT on the sequence."
+              .formatted(theirs.name(), own.name()));
+    } else if (own.ascends() == theirs.ascends() && own.isBehind(position)) {
+      Optional.ofNullable(own.mover())
+          .orElseThrow(
+              () ->
+                  StoreException.permanent(
+                      "the account needs SELECT and UPDATE on " + own.name() + "."))
+          .accept(position);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package io.rowferry.connectors.jdbc;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.Sequence;
+import io.rowferry.connectors.table.Sequences;
+import io.rowferry.connectors.table.TableName;
+import java.math.BigInteger;
+import java.util.Map;
+
+/** A sink's identity columns. JDBC shows no position, so the highest key stands for it. */
+final class JdbcSequences implements Sequences {
+  private final Link link;
+  private final JdbcCatalog catalog;
+
+  JdbcSequences(Link link, JdbcCatalog catalog) {
+    this.link = link;
+    this.catalog = catalog;
+  }
+
+  @Override
+  public Map<String, Sequence> ofColumns(TableName table) {
+    return link.writes()
+        ? catalog.numberedColumns(table).stream()
+            .collect(toMap(column -> column, column -> identity(table, column)))
+        : Map.of();
+  }
+
+  private Sequence identity(TableName table, String column) {
+    String rows = link.dialect().qualified(table);
+    String name = link.dialect().quote(column);
+    return new Sequence(
+        "the identity of " + table,
+        new BigInteger(link.text("SELECT max(" + name + ") FROM " + rows).orElse("0")),
+        true,
+        to ->
+            link.execute(
+                "ALTER TABLE %s ALTER COLUMN %s RESTART WITH %s"
+                    .formatted(rows, name, to.add(BigInteger.ONE))),
+        null);
+  }
+}

@@ -1,0 +1,106 @@
+package io.rowferry.connectors.mysql;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.Sequence;
+import io.rowferry.connectors.table.Sequences;
+import io.rowferry.connectors.table.TableName;
+import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** AUTO_INCREMENT counters, and MariaDB's sequences. */
+final class MySqlSequences implements Sequences {
+  private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
+  private static final Pattern CALL =
+      Pattern.compile("nextval\\(`((?:[^`]|``)++)`\\.`((?:[^`]|``)++)`\\)");
+
+  private final Link link;
+
+  MySqlSequences(Link link) {
+    this.link = link;
+  }
+
+  @Override
+  public Map<String, Sequence> ofColumns(TableName table) {
+    Map<String, Sequence> sequences = new HashMap<>();
+    for (Map.Entry<String, String> column :
+        link.query(
+            "SELECT column_name, coalesce(column_default, '') FROM information_schema.columns"
+                + OF_TABLE
+                + " AND (extra LIKE '%auto_increment%' OR column_default LIKE 'nextval(`%')",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            table.schema(),
+            table.name())) {
+      Matcher call = CALL.matcher(column.getValue());
+      if (column.getValue().isEmpty()) {
+        sequences.put(column.getKey(), autoIncrement(table));
+      } else if (call.matches()) {
+        sequences.put(
+            column.getKey(),
+            sequence(
+                new TableName(call.group(1).replace("``", "`"), call.group(2).replace("``", "`"))));
+      }
+    }
+    return sequences;
+  }
+
+  @Override
+  public Map<String, Sequence> unowned(String schema) {
+    return link
+        .texts(
+            "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type = 'SEQUENCE'",
+            schema)
+        .stream()
+        .collect(toMap(name -> name, name -> sequence(new TableName(schema, name))));
+  }
+
+  /** The server never sets the counter below the highest key. */
+  private Sequence autoIncrement(TableName table) {
+    BigInteger next =
+        link.text(
+                "SELECT auto_increment FROM information_schema.tables" + OF_TABLE,
+                table.schema(),
+                table.name())
+            .map(BigInteger::new)
+            .orElse(BigInteger.ONE);
+    return new Sequence(
+        "AUTO_INCREMENT of " + table,
+        next.subtract(BigInteger.ONE),
+        true,
+        to ->
+            link.execute(
+                "ALTER TABLE "
+                    + link.dialect().qualified(table)
+                    + " AUTO_INCREMENT = "
+                    + to.add(BigInteger.ONE)),
+        null);
+  }
+
+  /** Only the end of the cached numbers can be read. SETVAL never goes back. */
+  private Sequence sequence(TableName name) {
+    String quoted = link.dialect().qualified(name);
+    try {
+      return link.query(
+              "SELECT CAST(next_not_cached_value AS DECIMAL(30)) - IF(increment = 0, 1, increment), increment >= 0 FROM "
+                  + quoted,
+              row ->
+                  new Sequence(
+                      name.toString(),
+                      new BigInteger(row.getString(1)),
+                      row.getBoolean(2),
+                      to -> link.execute("SELECT SETVAL(" + quoted + ", " + to + ")"),
+                      null))
+          .get(0);
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.DENIED) {
+        throw e;
+      }
+      return new Sequence(name.toString(), null, true, null, null);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.rowferry.connectors.oracle;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.sql.Link;
+import java.util.stream.Stream;
+
+/** What a session's context says of the database that it is connected to. */
+record OracleInstance(
+    String name, String uniqueName, String container, String instance, String host, String role) {
+
+  static OracleInstance of(Link link) {
+    return link.query(
+            Stream.of(
+                    "DB_NAME",
+                    "DB_UNIQUE_NAME",
+                    "CON_NAME",
+                    "INSTANCE_NAME",
+                    "SERVER_HOST",
+                    "DATABASE_ROLE")
+                .map(key -> "SYS_CONTEXT('USERENV', '" + key + "')")
+                .collect(joining(", ", "SELECT ", " FROM dual")),
+            row ->
+                new OracleInstance(
+                    requireNonNullElse(row.getString(1), ""),
+                    requireNonNullElse(row.getString(2), ""),
+                    requireNonNullElse(row.getString(3), ""),
+                    requireNonNullElse(row.getString(4), ""),
+                    requireNonNullElse(row.getString(5), ""),
+                    requireNonNullElse(row.getString(6), "")))
+        .get(0);
+  }
+
+  /**
+   * Copies of one image share all their names, so the host counts too; but not in a cluster, whose
+   * instances have several hosts, and names that add a number to the database's.
+   */
+  String identity() {
+    boolean clustered =
+        instance.matches(".*\\d")
+            && !instance.equalsIgnoreCase(name)
+            && !instance.equalsIgnoreCase(uniqueName);
+    return uniqueName + "/" + container + "/" + (clustered ? "*" : host);
+  }
+
+  /** A standby keeps its primary's names, except the unique one. */
+  boolean mayBeStandbyOf(OracleInstance other) {
+    return role.endsWith("STANDBY") && name.equals(other.name) && container.equals(other.container);
+  }
+}

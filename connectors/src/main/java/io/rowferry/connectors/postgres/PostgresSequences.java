@@ -1,0 +1,156 @@
+package io.rowferry.connectors.postgres;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Sequence;
+import io.rowferry.connectors.table.Sequences;
+import io.rowferry.connectors.table.TableName;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+final class PostgresSequences implements Sequences {
+  /** Takes the key of the result, and what follows FROM. */
+  private static final String SEQUENCES =
+      """
+      SELECT %s, n.nspname, c.relname, s.seqincrement, s.seqstart, has_schema_privilege(n.oid, 'USAGE'),
+             has_sequence_privilege(s.seqrelid, 'SELECT'), has_sequence_privilege(s.seqrelid, 'USAGE'), has_sequence_privilege(s.seqrelid, 'UPDATE'),
+             concat('AS ', s.seqtypid::regtype, ' INCREMENT ', s.seqincrement, ' MINVALUE ', s.seqmin, ' MAXVALUE ', s.seqmax,
+                    ' START ', s.seqstart, ' CACHE ', s.seqcache, CASE WHEN s.seqcycle THEN ' CYCLE' END)
+      FROM pg_sequence s JOIN pg_class c ON c.oid = s.seqrelid JOIN pg_namespace n ON n.oid = c.relnamespace %s
+      """;
+
+  /** The subquery hides the table from the planner, which then keeps one plan for all. */
+  private static final String OF_COLUMNS =
+      """
+      JOIN (SELECT a.attname, coalesce(
+              (SELECT min(p.refobjid) FROM pg_attrdef d JOIN pg_depend p ON p.classid = 'pg_attrdef'::regclass AND p.objid = d.oid
+               JOIN pg_sequence ON p.refclassid = 'pg_class'::regclass AND seqrelid = p.refobjid WHERE d.adrelid = a.attrelid AND d.adnum = a.attnum),
+              pg_get_serial_sequence(a.attrelid::regclass::text, a.attname)::regclass::oid) AS sequence
+            FROM pg_attribute a WHERE a.attrelid = (SELECT to_regclass(?)) AND a.attnum > 0 AND NOT a.attisdropped
+              AND (a.atthasdef OR a.attidentity <> '')) a ON a.sequence = s.seqrelid
+      """;
+
+  /** An extension's sequence counts as owned. */
+  private static final String UNOWNED =
+      "WHERE NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype IN ('a', 'i', 'e'))";
+
+  private final Link link;
+
+  private record Found(
+      String key,
+      TableName name,
+      long step,
+      long start,
+      boolean selectable,
+      boolean usable,
+      boolean updatable,
+      String options) {
+    static Found of(ResultSet row) throws SQLException {
+      return new Found(
+          row.getString(1),
+          new TableName(row.getString(2), row.getString(3)),
+          row.getLong(4),
+          row.getLong(5),
+          row.getBoolean(6) && row.getBoolean(7),
+          row.getBoolean(6) && row.getBoolean(8),
+          row.getBoolean(9),
+          row.getString(10));
+    }
+  }
+
+  PostgresSequences(Link link) {
+    this.link = link;
+  }
+
+  @Override
+  public Map<String, Sequence> ofColumns(TableName table) {
+    return byKey(
+        link.query(
+            SEQUENCES.formatted("a.attname", OF_COLUMNS),
+            Found::of,
+            link.dialect().qualified(table)));
+  }
+
+  @Override
+  public Map<String, Sequence> unowned(String schema) {
+    return byKey(
+        link.query(
+            SEQUENCES.formatted("c.relname", UNOWNED + " AND n.nspname = ?"), Found::of, schema));
+  }
+
+  @Override
+  public void create(TableName name, String options) {
+    link.execute(creation(name, options));
+  }
+
+  /** The sequences that a table's defaults call and that no column brings with it. */
+  List<NativeParts.UserType> neededBy(TableName table) {
+    return link.query(
+        SEQUENCES.formatted("a.attname", OF_COLUMNS + UNOWNED),
+        row -> {
+          Found found = Found.of(row);
+          return new NativeParts.UserType(
+              found.name().schema(),
+              link.dialect().qualified(found.name()),
+              found.key(),
+              creation(found.name(), found.options()));
+        },
+        link.dialect().qualified(table));
+  }
+
+  private String creation(TableName name, String options) {
+    return "CREATE SEQUENCE IF NOT EXISTS " + link.dialect().qualified(name) + " " + options;
+  }
+
+  private Map<String, Sequence> byKey(List<Found> sequences) {
+    return sequences.stream()
+        .collect(
+            toMap(
+                Found::key,
+                found ->
+                    new Sequence(
+                        found.name().toString(),
+                        position(found),
+                        found.step() > 0,
+                        found.selectable() && found.updatable() ? to -> move(found, to) : null,
+                        found.options())));
+  }
+
+  private @Nullable BigInteger position(Found found) {
+    String name = link.dialect().qualified(found.name());
+    if (!found.selectable() && !found.usable()) {
+      return null;
+    }
+    return new BigInteger(
+        link.text(
+                found.selectable()
+                    ? "SELECT " + position(found.step()) + " FROM " + name
+                    : "SELECT coalesce(pg_sequence_last_value(%s), %d::numeric - %d::numeric)"
+                        .formatted(link.dialect().literal(name), found.start(), found.step()))
+            .orElseThrow());
+  }
+
+  private static String position(long step) {
+    return "last_value::numeric - CASE WHEN is_called THEN 0 ELSE " + step + " END";
+  }
+
+  /** Looks again, since the sink's own writers may have passed the position meanwhile. */
+  private void move(Found found, BigInteger to) {
+    String name = link.dialect().qualified(found.name());
+    link.execute(
+        "SELECT setval(%s, %s) FROM %s WHERE %s %s %s"
+            .formatted(
+                link.dialect().literal(name),
+                to,
+                name,
+                position(found.step()),
+                found.step() > 0 ? "<" : ">",
+                to));
+  }
+}

@@ -1,0 +1,44 @@
+package io.rowferry.connectors.sqlite;
+
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.table.Sequence;
+import io.rowferry.connectors.table.Sequences;
+import io.rowferry.connectors.table.TableName;
+import java.math.BigInteger;
+import java.util.Map;
+
+/** The counters of AUTOINCREMENT. A table without it takes the number after its highest key. */
+final class SqliteSequences implements Sequences {
+  private final Link link;
+
+  SqliteSequences(Link link) {
+    this.link = link;
+  }
+
+  @Override
+  public Map<String, Sequence> ofColumns(TableName table) {
+    return link.text(
+            "SELECT sql FROM sqlite_schema WHERE type = 'table' AND name = ? AND EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_sequence')",
+            table.name())
+        .filter(created -> SqlText.mentions(created, "AUTOINCREMENT"))
+        .flatMap(
+            created -> link.text("SELECT name FROM pragma_table_info(?) WHERE pk", table.name()))
+        .map(column -> Map.of(column, counter(table.name())))
+        .orElse(Map.of());
+  }
+
+  private Sequence counter(String table) {
+    return new Sequence(
+        "AUTOINCREMENT of " + table,
+        new BigInteger(
+            link.text("SELECT seq FROM sqlite_sequence WHERE name = ?", table).orElse("0")),
+        true,
+        to -> {
+          // A table that never had a row has no counter yet.
+          link.execute("DELETE FROM sqlite_sequence WHERE name = ?", table);
+          link.execute("INSERT INTO sqlite_sequence VALUES (?, " + to + ")", table);
+        },
+        null);
+  }
+}

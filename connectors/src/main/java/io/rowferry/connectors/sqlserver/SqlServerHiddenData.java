@@ -1,0 +1,87 @@
+package io.rowferry.connectors.sqlserver;
+
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.table.TableName;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Finds the rows that a security policy filters out, and the values that a mask replaces. */
+final class SqlServerHiddenData {
+  private static final String FILTERED =
+      """
+      SELECT OBJECT_SCHEMA_NAME(f.target_object_id), OBJECT_NAME(f.target_object_id)
+      FROM sys.security_predicates f JOIN sys.security_policies p ON p.object_id = f.object_id
+      WHERE p.is_enabled = 1 AND f.predicate_type = 0 AND OBJECT_NAME(f.target_object_id) IS NOT NULL
+      """;
+
+  private final Link link;
+
+  SqlServerHiddenData(Link link) {
+    this.link = link;
+  }
+
+  Optional<String> find(Selection selection, Predicate<TableName> isRead) {
+    Set<TableName> suspects = new LinkedHashSet<>();
+    link.query(FILTERED, row -> new TableName(row.getString(1), row.getString(2))).stream()
+        .filter(isRead)
+        .forEach(suspects::add);
+    // Without this permission, the list of policies is empty whatever there is.
+    if (selection.query() == null && !mayInDatabase("VIEW DEFINITION")) {
+      suspects.add(selection.table());
+    }
+    return suspects.stream()
+        .flatMap(table -> hiddenRows(table).stream())
+        .findFirst()
+        .or(() -> selection.query() == null ? maskedColumn(selection) : Optional.empty());
+  }
+
+  /** The catalog counts rows whatever the policy. It is read twice, in case rows come or go. */
+  private Optional<String> hiddenRows(TableName table) {
+    String name = link.dialect().qualified(table);
+    long before = storedRows(name);
+    if (before == 0) {
+      return Optional.empty();
+    }
+    long shown = link.number("SELECT COUNT_BIG(*) FROM " + name);
+    long stored = Math.min(before, storedRows(name));
+    return shown >= stored
+        ? Optional.empty()
+        : Optional.of(
+            "the account sees %d of the %d rows of %s, as under row-level security. Use an account that no policy filters, and grant it VIEW DEFINITION on the database"
+                .formatted(shown, stored, table));
+  }
+
+  private long storedRows(String name) {
+    return link.number(
+        "SELECT COALESCE(SUM(p.[rows]), 0) FROM sys.partitions p WHERE p.object_id = OBJECT_ID(?) AND p.index_id < 2",
+        name);
+  }
+
+  private Optional<String> maskedColumn(Selection selection) {
+    String list = selection.projection();
+    return StoredColumn.of(link, selection.table()).stream()
+        .filter(StoredColumn::masked)
+        .map(StoredColumn::name)
+        .filter(name -> list == null || list.contains("*") || SqlText.mentions(list, name))
+        .filter(name -> !mayInDatabase("UNMASK") && !mayUnmask(selection.table(), name))
+        .findFirst()
+        .map(name -> "column " + name + " is masked for the account. Grant it UNMASK");
+  }
+
+  private boolean mayUnmask(TableName table, String column) {
+    return link.number(
+            "SELECT HAS_PERMS_BY_NAME(?, 'OBJECT', 'UNMASK', ?, 'COLUMN')",
+            link.dialect().qualified(table),
+            link.dialect().quote(column))
+        == 1;
+  }
+
+  private boolean mayInDatabase(String permission) {
+    return link.number("SELECT HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', ?)", permission)
+        == 1;
+  }
+}
