@@ -29,6 +29,7 @@ class AddressSecretsTest {
             "jdbc:mysql://(host=%s, port=%d, user=u, password=%s)/db"
                 .formatted(Ports.HOST, port, SECRET),
             "jdbc:mysql://app:p@%s:%d/%s@h/db".formatted(Ports.HOST, port, SECRET),
+            "jdbc:mysql://%s:%d/db?password=ab&sslMode=%s".formatted(Ports.HOST, port, SECRET),
             orders.source.url() + "?user=u&password=ab&" + SECRET)) {
       ObjectNode job = orders.job(10);
       job.set("source", json("connect", url, "table", "orders", "maxConnections", 4));

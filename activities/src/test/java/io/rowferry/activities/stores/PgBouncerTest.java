@@ -55,6 +55,10 @@ class PgBouncerTest {
     copy().with("sink.afterSql", List.of("ANALYZE t")).runVerified();
     assertThat(values(sink)).hasSize(600).isEqualTo(values(source));
 
+    source.run("UPDATE t SET b = '\\x01' WHERE id = 7");
+    copy().runVerified();
+    assertThat(values(sink)).isEqualTo(values(source));
+
     sink.run("DELETE FROM t WHERE id = 5", "UPDATE t SET f = 0 WHERE id = 400");
     assertThat(copy().verify().equal()).isFalse();
     copy().with("repair", true).verify();

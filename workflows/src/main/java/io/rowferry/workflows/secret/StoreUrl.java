@@ -18,7 +18,7 @@ public final class StoreUrl {
   private static final Pattern UNESCAPED =
       Pattern.compile(
           "(?!s3:|file:)[\\w:+-]*+//[^/:@?;\\[(]*+:"
-              + "(?:(?!\\d++[/?,;&#)])[^/?#@\\s]*+[/?#][^@\\s]*+@|[^/?#@;]*+@[^/?#;]*+/[^?@]*+@)");
+              + "(?:(?![/\\\\]|\\d++[/?,;&#)])[^/?#@\\s]*+[/?#][^@\\s]*+@|[^/?#@;]*+@[^/?#;]*+/[^?@]*+@)");
 
   /** How a part of the URL is treated. */
   enum Role {

@@ -122,6 +122,24 @@ class StoreUrlTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          jdbc:mysql://app:ab/cd+e==@db:3306/shop | true
+          jdbc:mysql://app:a?b@db/shop | true
+          jdbc:mysql://app:p@ss/word@db/shop | true
+          jdbc:mysql://app:word@db/shop?owner=a@b | false
+          jdbc:postgresql://one:5432,two:5432/shop?user=app@tenant | false
+          jdbc:postgresql://[::1]:5432/shop?user=app@tenant | false
+          jdbc:sqlserver://db:1433;user=app@tenant;password=a/b@c | false
+          jdbc:sqlite://C:/Users/a@b/shop.db | false
+          """)
+  void aPasswordThatADriverWouldMisreadIsFound(String url, boolean found) {
+    assertThat(StoreUrl.hasUnescapedPassword(url)).isEqualTo(found);
+  }
+
   @Test
   void aDriversMessageLosesTheWordsOfTheHiddenPartsAndKeepsItsOwn() {
     assertThat(
