@@ -3,6 +3,7 @@ package io.rowferry.activities.copy;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.SkippedRows;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.step.Attempt;
@@ -36,6 +37,7 @@ final class Transfer {
   private final Attempt attempt;
   private final int chunk;
   private @Nullable ChunkChecksum checksum;
+  private long skipped;
 
   Transfer(Run run, String hashKey, Attempt attempt, TablePlan table, Task.Chunk chunk) {
     this.run = run;
@@ -54,6 +56,7 @@ final class Transfer {
     Ledger.Copied copied = null;
     try {
       copied = move(source, sink, careful, instant);
+      new SkippedRows(sink, run.id()).record(chunk, skipped);
       return copied;
     } finally {
       attempt.report(
@@ -139,6 +142,7 @@ final class Transfer {
     return () -> {
       Optional<RowBatch> next = fromSource(() -> Optional.ofNullable(rows.next()));
       next.ifPresent(batch -> meter.count(batch.rows(), batch.sizeInBytes()));
+      skipped = rows.skipped();
       if (checksum != null) {
         next.ifPresent(checksum::add);
       }

@@ -3,7 +3,9 @@ package io.rowferry.activities.ledger;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.SinkSession;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
 
 /** Counts the empty rows that a run has passed over in files, with a record for each chunk. */
 public record SkippedRows(SinkSession sink, String runId) {
@@ -16,21 +18,24 @@ public record SkippedRows(SinkSession sink, String runId) {
   }
 
   /** What the result says about them. */
-  public List<String> warnings(TablePlan table) {
-    int first = table.firstChunk();
-    long rows =
-        sink
-            .records()
-            .range(
-                runId, KIND, LedgerText.name(first), LedgerText.name(first + table.rows().chunks()))
-            .values()
-            .stream()
-            .mapToLong(Long::parseLong)
-            .sum();
-    return rows == 0
-        ? List.of()
-        : List.of(
+  public List<String> warnings(List<TablePlan> tables) {
+    TreeMap<Integer, Long> byChunk = new TreeMap<>();
+    sink.records()
+        .list(runId, KIND)
+        .forEach((chunk, rows) -> byChunk.put(Integer.valueOf(chunk), Long.valueOf(rows)));
+    List<String> warnings = new ArrayList<>();
+    for (TablePlan table : tables) {
+      int first = table.firstChunk();
+      long rows =
+          byChunk.subMap(first, first + table.rows().chunks()).values().stream()
+              .mapToLong(Long::longValue)
+              .sum();
+      if (rows > 0) {
+        warnings.add(
             "Skipped %d row(s) of %s that had only delimiters. The parameter format.ignoreEmptyLines=false loads them as NULLs."
                 .formatted(rows, table.source()));
+      }
+    }
+    return warnings;
   }
 }

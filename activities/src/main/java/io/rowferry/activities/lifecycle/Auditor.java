@@ -17,6 +17,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Audit;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.SourceSnapshot;
@@ -153,6 +154,11 @@ public final class Auditor {
                     || (table.table().loads().stream().anyMatch(TablePlan.Load::physical)
                         && !isOfOneInstant(List.of(table))))
         .filter(table -> !ledger.reached(Ledger.Stage.PUBLISHED, table.table()))
+        // Copying its chunks again could add their rows to a file that has them.
+        .filter(
+            table ->
+                table.table().mode() != Mode.APPEND
+                    || !sink.staging().mayBePublished(table.table().rows().target()))
         .toList();
   }
 

@@ -85,6 +85,7 @@ public final class Analyser {
         .forEach(pattern -> warnings.add("The exclusion " + pattern + " matches no table."));
     Needs needs = new Needs(job, sink.abilities());
     needs.check();
+    new BlankSources(source, sink).refuseCopies(jobs);
     if (!sink.knowsItsTypes() && !job.verify()) {
       warnings.add(
           "Rowferry knows the sink only through its JDBC driver, and cannot see a value that the database changes without an error. --verify compares every value.");

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.SinkIds;
+import io.rowferry.activities.ledger.SkippedRows;
 import io.rowferry.activities.ledger.WatermarkSinks;
 import io.rowferry.activities.lifecycle.UserStatements;
 import io.rowferry.activities.plan.RunPlan;
@@ -20,6 +21,7 @@ import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.Run;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -100,7 +102,9 @@ public final class Publisher {
               () ->
                   UserStatements.runOnce(
                       sink, run.id(), tables.get(0), "after", run.job().sink().afterSql()));
-          return Results.of(sink, new Ledger(sink, run.id()), plan, tables, warnings);
+          List<String> all = new ArrayList<>(warnings);
+          all.addAll(new SkippedRows(sink, run.id()).warnings(tables));
+          return Results.of(sink, new Ledger(sink, run.id()), plan, tables, all);
         });
   }
 

@@ -5,6 +5,7 @@ import io.rowferry.activities.lifecycle.SelfCopyCheck;
 import io.rowferry.activities.lifecycle.Tenancy;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.plan.Analysis;
+import io.rowferry.activities.plan.BlankSources;
 import io.rowferry.activities.plan.RepairPlans;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Warnings;
@@ -60,6 +61,7 @@ public final class Repairer {
     Predicate<String> wanted = name -> names.isEmpty() || names.contains(name);
     List<TableJob> tables = Pairer.open(job, stores, attempt, pairer -> pairer.tables(wanted));
     tenancy.makeWay(tables.stream().map(TableJob::sink).toList());
+    BlankSources.refuseRepair(job, stores, attempt, tables);
     Pairing pairing = Pairer.open(job, stores, attempt, pairer -> pairer.pair(tables));
     pairing
         .unpaired()

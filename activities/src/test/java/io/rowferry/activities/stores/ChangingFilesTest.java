@@ -66,18 +66,19 @@ class ChangingFilesTest {
   @EnumSource(names = {"REFUSED", "INTERRUPTED"})
   void aResumeAddsNothingAfterTheMoveSucceededAndItsRecordFailed(Ending ending) {
     csv.write("id,v\n");
-    try (ManualRun run = new ManualRun(append);
+    try (ManualRun run = new ManualRun(append.with("chunkRows", 1));
         Store<SinkSession> store =
             Connector.of("file:")
                 .openSink(new Address("file://" + csv.location(), null, null, Map.of()));
         SinkSession sink = store.session()) {
-      run.copy(0);
+      run.pending().forEach(run::copy);
       TablePlan table = new Ledger(sink, run.run().id()).table(0);
       TableName staging = table.rows().target();
       sink.staging().publish(table.sink(), staging, table.rows().mapping().targets(), false);
       run.steps().abandon(run.run(), ending);
     }
     csv.write(csv.text() + "9,9\n");
+    db.run("INSERT INTO t VALUES (3, -3)");
 
     append.with("resume", true).run();
 
