@@ -91,6 +91,11 @@ interface ManyTablesContract extends Subject {
     assertThat(sink.all("c")).containsExactly("7|1", "8|2");
     assertThat(List.of(sink.parents("c"), sink.parents("g")))
         .containsExactly(List.of("p"), List.of("c"));
+
+    Db lenient = create();
+    filtered.with("sink", lenient.endpoint()).with("sink.allowOrphans", true);
+    assertThat(filtered.run().warnings()).anyMatch(text -> text.contains("has no parent"));
+    assertThat(lenient.all("c")).containsExactly("7|1", "8|2");
   }
 
   @Test
