@@ -1,5 +1,6 @@
 package io.rowferry.activities.contract;
 
+import io.rowferry.workflows.run.TaskPage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -189,7 +190,7 @@ public interface RoundTripContract {
 
   @ParameterizedTest
   @EnumSource(Mode.class)
-  default void f26EveryStepMayRunTwiceAndAResumeCopiesOnlyWhatIsMissing(Mode mode) {
+  default void f26EveryStepMayRunTwiceAndAResumeGivesTheSourceAsItIsThen(Mode mode) {
     Db source = postgres(NUMBERS).fill("t", 30, "n, n");
     Place place = create();
     Copy copy = Copy.of(source, place, "t").with("mode", mode).with("chunkRows", 10);
@@ -199,13 +200,13 @@ public interface RoundTripContract {
     }
     source.run("UPDATE t SET v = -v");
     try (ManualRun run = new ManualRun(copy.with("resume", true))) {
-      run.copy(1, 2, 1);
+      run.copy(TaskPage.RECHECK, TaskPage.RECHECK, 0, 1, 2, 1);
       ReplicationResult first = run.steps().publish(run.run());
       assertThat(run.complete()).isEqualTo(first);
       assertThatThrownBy(() -> run.copy(0)).hasMessageContaining("no longer owns");
     }
     assertThat(numbers(place))
-        .isEqualTo(source.rows("SELECT id, CASE WHEN id <= 10 THEN -v ELSE v END FROM t"));
+        .isEqualTo(source.all("t"));
     assertThat(place.leftovers()).isEmpty();
   }
 

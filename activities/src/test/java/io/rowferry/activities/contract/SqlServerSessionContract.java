@@ -1,5 +1,6 @@
 package io.rowferry.activities.contract;
 
+import io.rowferry.workflows.run.ReplicationResult;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -80,12 +81,18 @@ interface SqlServerSessionContract extends Subject {
   }
 
   @Test
-  default void aSnapshotIsRequiredOnlyOfADatabaseThatKeepsVersions() {
+  default void thePlanSaysThatWritersWaitUnlessTheDatabaseAllowsSnapshotIsolation() {
     Db source = create("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 9, "n");
-    Copy copy = Copy.of(source, create(), "t").with("requireSnapshot", true).with("chunkRows", 2);
-    assertThat(copy.failure()).contains("ALLOW_SNAPSHOT_ISOLATION");
+    Db sink = create();
+    Copy copy = Copy.of(source, sink, "t").with("chunkRows", 2);
+    assertThat(copy.run().warnings()).anyMatch(warning -> warning.contains("ALLOW_SNAPSHOT_ISOLATION"));
     source.run("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON");
-    assertThat(copy.run().chunks()).isOne();
+
+    ReplicationResult result = copy.run();
+
+    assertThat(result.oneSnapshot()).isTrue();
+    assertThat(result.warnings()).noneMatch(warning -> warning.contains("ALLOW_SNAPSHOT_ISOLATION"));
+    assertThat(sink.all("t")).isEqualTo(source.all("t"));
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package io.rowferry.activities.stores;
 
+import io.rowferry.workflows.run.ReplicationResult;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -78,9 +79,10 @@ class KafkaSinkTest {
     Copy copy = copy().with("chunkRows", 1).with("jobs", 1);
     assertThat(copy.failure()).contains("row {\"id\":2}");
     source.run("UPDATE t SET s = 'b'");
-    copy.with("resume", true).run();
-    assertThat(messages())
-        .containsExactly("{\"id\":1} {\"id\":1,\"s\":\"a\"}", "{\"id\":2} {\"id\":2,\"s\":\"b\"}");
+    ReplicationResult result = copy.with("resume", true).run();
+    assertThat(messages()).containsExactly("{\"id\":1} {\"id\":1,\"s\":\"a\"}", "{\"id\":1} {\"id\":1,\"s\":\"b\"}", "{\"id\":2} {\"id\":2,\"s\":\"b\"}");
+    assertThat(result.oneSnapshot()).isFalse();
+    assertThat(result.warnings()).anyMatch(warning -> warning.contains("sent again"));
   }
 
   @Test

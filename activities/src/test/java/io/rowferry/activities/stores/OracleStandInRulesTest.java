@@ -1,5 +1,6 @@
 package io.rowferry.activities.stores;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -25,14 +26,20 @@ class OracleStandInRulesTest extends OracleRules {
   }
 
   @Test
-  void anAccountWithNoGrantsCopiesInChunksButPromisesNoInstant() {
+  void anAccountWithNoGrantsCopiesInChunksWithinOneTransaction() {
     Db source = plain("CREATE TABLE t(v int)", "CREATE TABLE u(v int)").fill("t", 40, "n");
     Db sink = plain();
     Copy copy = Copy.of(source, sink).with("source.tables", "*").with("chunkRows", 10);
 
     assertThat(copy.run().chunks()).isEqualTo(5);
     assertThat(sink.all("t")).isEqualTo(source.all("t"));
-    assertThat(copy.with("requireSnapshot", true).failure()).contains("cannot share a snapshot");
+    List<String> before = source.all("t");
+    try (ManualRun run = new ManualRun(copy)) {
+      run.copy(0);
+      source.run("UPDATE t SET v = -v");
+      assertThat(run.complete().oneSnapshot()).isTrue();
+    }
+    assertThat(sink.all("t")).isEqualTo(before);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.rowferry.activities.stores;
 
+import io.rowferry.workflows.run.ReplicationResult;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.activities.Engine;
@@ -36,9 +37,9 @@ class ReleasedTest {
 
   @Test
   void theRunIsResumed() throws Exception {
-    run("stopped.json");
+    assertThat(run("stopped.json").runId()).isEqualTo("a5d6c2e4-5626-4e70-b418-c83173c708e4");
 
-    assertThat(values("stopped")).isEqualTo("old old new new new new");
+    assertThat(values("stopped")).isEqualTo("new new new new new new");
   }
 
   @Test
@@ -48,11 +49,11 @@ class ReleasedTest {
     assertThat(values("marked")).isEqualTo("old new new");
   }
 
-  private void run(String document) throws IOException {
+  private ReplicationResult run(String document) throws IOException {
     try (Engine engine =
         new Engine(
             new Secrets(Map.of("SINK", sink.url(), "ROWFERRY_DATA_DIR", folder.toString())))) {
-      new LocalReplication(engine, ProgressListener.NONE).run(JobDocuments.parse(stored(document)));
+      return new LocalReplication(engine, ProgressListener.NONE).run(JobDocuments.parse(stored(document)));
     }
   }
 
