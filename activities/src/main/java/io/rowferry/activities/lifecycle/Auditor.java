@@ -1,5 +1,6 @@
 package io.rowferry.activities.lifecycle;
 
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.Objects.requireNonNull;
 
 import io.rowferry.activities.ledger.ChunkAttempts;
@@ -126,7 +127,8 @@ public final class Auditor {
       sink.commit();
       complete = false;
     }
-    SourceSnapshot snapshot =
+    if (complete && note.isPresent() && run.job().needsOneInstant()) { refuseTwoInstants(all); }
+SourceSnapshot snapshot =
         note.filter(open -> open.id() != null && !open.instant().isEmpty())
             .map(
                 open ->
@@ -160,6 +162,17 @@ public final class Auditor {
                 table.table().mode() != Mode.APPEND
                     || !sink.staging().mayBePublished(table.table().rows().target()))
         .toList();
+  }
+
+  /** A published table cannot follow a new snapshot, which another table's lost rows may have needed. */
+  private void refuseTwoInstants(List<Progress> all) {
+    if (Progress.instantOf(all).isPresent()) { return; }
+    Map<Boolean, List<Progress>> published = all.stream().collect(partitioningBy(table -> ledger.reached(Ledger.Stage.PUBLISHED, table.table())));
+    if (Progress.instantOf(requireNonNull(published.get(true))).isPresent() && Progress.instantOf(requireNonNull(published.get(false))).isPresent()) {
+      throw StoreException.permanent(
+          "Some tables were published before the source's snapshot was lost, so the others can no longer be of the same instant."
+              + " Run the job again, or finish this run with --resume --allow-inconsistent.");
+    }
   }
 
   private static boolean isOfOneInstant(List<Progress> tables) {

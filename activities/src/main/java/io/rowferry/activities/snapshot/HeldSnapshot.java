@@ -46,7 +46,7 @@ final class HeldSnapshot implements OpenSnapshot {
         }
         try (SourceSession pauser = sessions.get()) {
           if (attempt.stoppable(pauser::abort, () -> transactions(pauser).pauseWriters(scope))) {
-            readers.forEach(reader -> begin(reader, scope, attempt));
+            readers.forEach(reader -> transactions(reader).beginWhilePaused(scope));
             // Had its connection been cut, a writer could have committed between two readers.
             transactions(pauser).checkAlive();
             return readers;
@@ -56,8 +56,8 @@ final class HeldSnapshot implements OpenSnapshot {
           readers.remove(1).close();
         }
       }
-      begin(readers.get(0), scope, attempt);
-      return readers;
+      SourceSession only = readers.get(0);
+      return attempt.stoppable(only::abort, () -> { transactions(only).begin(scope); return readers; });
     } catch (RuntimeException e) {
       readers.forEach(SourceSession::close);
       throw e;
@@ -143,14 +143,7 @@ final class HeldSnapshot implements OpenSnapshot {
     }
   }
 
-  private static void begin(SourceSession reader, SnapshotScope scope, Attempt attempt) {
-    attempt.stoppable(
-        reader::abort,
-        () -> {
-          transactions(reader).begin(scope);
-          return true;
-        });
-  }
+  
 
   private static ReadTransactions transactions(SourceSession session) {
     return session.readTransactions().orElseThrow();

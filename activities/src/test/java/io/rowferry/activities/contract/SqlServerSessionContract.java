@@ -83,7 +83,8 @@ interface SqlServerSessionContract extends Subject {
   @Test
   default void thePlanSaysThatWritersWaitUnlessTheDatabaseAllowsSnapshotIsolation() {
     Db source = create("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 9, "n");
-    Db sink = create();
+    source.run("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION OFF");
+Db sink = create();
     Copy copy = Copy.of(source, sink, "t").with("chunkRows", 2);
     assertThat(copy.run().warnings()).anyMatch(warning -> warning.contains("ALLOW_SNAPSHOT_ISOLATION"));
     source.run("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON");

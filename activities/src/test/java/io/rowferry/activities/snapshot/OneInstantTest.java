@@ -250,6 +250,28 @@ class OneInstantTest {
   }
 
   @Test
+  void aTableThatCanNoLongerMatchThePublishedOnesKeepsItsOldRows() {
+    Ends ends = Ends.of(Db.Flavor.POSTGRES);
+    ends.source().run("CREATE TABLE u(n int)").fill("u", 20, "n");
+    ends.sink().run("CREATE TABLE u(n int)", "INSERT INTO u VALUES (0)");
+    Copy copy = Copy.of(ends.source(), ends.sink()).with("source.tables", "*").with("mode", "append").with("chunkRows", 10);
+    try (ManualRun run = new ManualRun(copy)) {
+      run.pending().forEach(run::copy);
+      ends.sink().tables().stream().filter(name -> name.startsWith("rowferry_stage_u")).forEach(name -> ends.sink().run("TRUNCATE " + name));
+      assertThat(run.steps().publish(run.run())).isNull();
+      run.steps().abandon(run.run(), Ending.INTERRUPTED);
+    }
+    ends.source().run("UPDATE u SET n = -n");
+
+    assertThat(copy.with("resume", true).failure()).contains("no longer be of the same instant");
+    assertThat(ends.sink().all("u")).containsExactly("0");
+
+    copy.with("allowInconsistent", true).run();
+    assertThat(ends.sink().all("t")).isEqualTo(ends.source().all("t"));
+    assertThat(ends.sink().rows("SELECT n FROM u WHERE n <> 0")).isEqualTo(ends.source().all("u"));
+  }
+
+  @Test
   void aJobThatOptsOutKeepsItsFinishedChunksAsTheyAre() {
     Ends ends = Ends.of(Db.Flavor.MYSQL);
     interruptAfter(ends.copy(), 0);

@@ -74,11 +74,15 @@ public record Db(Flavor flavor, Database database) implements Place {
             case MYSQL -> TestServers.mysql().createDatabase();
             case MARIADB -> TestServers.mariadb().createDatabase();
             case SQLITE -> new Database("", "jdbc:sqlite:" + temporaryFile(), "", "");
-            case SQLSERVER -> SqlServerDb.createDatabase();
-            case SQLSERVER_STAND_IN -> StandIn.createDatabase();
+            case SQLSERVER -> withSnapshots(SqlServerDb.createDatabase());
+case SQLSERVER_STAND_IN -> withSnapshots(StandIn.createDatabase());
             case ORACLE -> OracleDb.createDatabase();
             case ORACLE_STAND_IN -> StandInDriver.createDatabase();
           });
+    }
+
+    private Database withSnapshots(Database database) {
+      return new Db(this, database).run("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON").database();
     }
 
     private static Path temporaryFile() {

@@ -82,12 +82,10 @@ record MySqlReads(MySqlSource session, Link link) implements ReadTransactions {
 
   @Override
   public void begin(SnapshotScope scope) {
-    link.spoil();
-    link.execute(
-        mustStayLocked(scope).isPresent()
-            ? lockTables(scope.tables())
-            : "START TRANSACTION WITH CONSISTENT SNAPSHOT");
-  }
+    if (mustStayLocked(scope).isPresent()) { link.spoil(); link.execute(lockTables(scope.tables())); } else { beginWhilePaused(scope); } }
+
+  @Override
+  public void beginWhilePaused(SnapshotScope scope) { link.spoil(); link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT"); }
 
   @Override
   public void checkAlive() {

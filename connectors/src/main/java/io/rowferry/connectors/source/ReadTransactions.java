@@ -39,6 +39,11 @@ public interface ReadTransactions {
   /** From now until it closes, the session reads one instant. Must come before its first read. */
   void begin(SnapshotScope scope);
 
+  /** The same, as quickly as can be, while another session has paused the writers. */
+  default void beginWhilePaused(SnapshotScope scope) {
+    begin(scope);
+  }
+
   /** Fails if the session's connection is lost. */
   void checkAlive();
 }
