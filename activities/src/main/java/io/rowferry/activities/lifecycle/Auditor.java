@@ -1,7 +1,7 @@
 package io.rowferry.activities.lifecycle;
 
-import static java.util.stream.Collectors.partitioningBy;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
 
 import io.rowferry.activities.ledger.ChunkAttempts;
 import io.rowferry.activities.ledger.Leases;
@@ -127,8 +127,10 @@ public final class Auditor {
       sink.commit();
       complete = false;
     }
-    if (complete && note.isPresent() && run.job().needsOneInstant()) { refuseTwoInstants(all); }
-SourceSnapshot snapshot =
+    if (complete && note.isPresent() && run.job().needsOneInstant()) {
+      refuseTwoInstants(all);
+    }
+    SourceSnapshot snapshot =
         note.filter(open -> open.id() != null && !open.instant().isEmpty())
             .map(
                 open ->
@@ -164,11 +166,20 @@ SourceSnapshot snapshot =
         .toList();
   }
 
-  /** A published table cannot follow a new snapshot, which another table's lost rows may have needed. */
+  /**
+   * A published table cannot follow a new snapshot, which another table's lost rows may have
+   * needed.
+   */
   private void refuseTwoInstants(List<Progress> all) {
-    if (Progress.instantOf(all).isPresent()) { return; }
-    Map<Boolean, List<Progress>> published = all.stream().collect(partitioningBy(table -> ledger.reached(Ledger.Stage.PUBLISHED, table.table())));
-    if (Progress.instantOf(requireNonNull(published.get(true))).isPresent() && Progress.instantOf(requireNonNull(published.get(false))).isPresent()) {
+    if (Progress.instantOf(all).isPresent()) {
+      return;
+    }
+    Map<Boolean, List<Progress>> published =
+        all.stream()
+            .collect(
+                partitioningBy(table -> ledger.reached(Ledger.Stage.PUBLISHED, table.table())));
+    if (Progress.instantOf(requireNonNull(published.get(true))).isPresent()
+        && Progress.instantOf(requireNonNull(published.get(false))).isPresent()) {
       throw StoreException.permanent(
           "Some tables were published before the source's snapshot was lost, so the others can no longer be of the same instant."
               + " Run the job again, or finish this run with --resume --allow-inconsistent.");

@@ -57,7 +57,12 @@ final class HeldSnapshot implements OpenSnapshot {
         }
       }
       SourceSession only = readers.get(0);
-      return attempt.stoppable(only::abort, () -> { transactions(only).begin(scope); return readers; });
+      return attempt.stoppable(
+          only::abort,
+          () -> {
+            transactions(only).begin(scope);
+            return readers;
+          });
     } catch (RuntimeException e) {
       readers.forEach(SourceSession::close);
       throw e;
@@ -142,8 +147,6 @@ final class HeldSnapshot implements OpenSnapshot {
       return false;
     }
   }
-
-  
 
   private static ReadTransactions transactions(SourceSession session) {
     return session.readTransactions().orElseThrow();

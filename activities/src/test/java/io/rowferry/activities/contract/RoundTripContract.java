@@ -1,6 +1,5 @@
 package io.rowferry.activities.contract;
 
-import io.rowferry.workflows.run.TaskPage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -14,6 +13,7 @@ import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Ending;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.run.TaskPage;
 import io.rowferry.workflows.verify.Counts;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -205,8 +205,7 @@ public interface RoundTripContract {
       assertThat(run.complete()).isEqualTo(first);
       assertThatThrownBy(() -> run.copy(0)).hasMessageContaining("no longer owns");
     }
-    assertThat(numbers(place))
-        .isEqualTo(source.all("t"));
+    assertThat(numbers(place)).isEqualTo(source.all("t"));
     assertThat(place.leftovers()).isEmpty();
   }
 

@@ -1,6 +1,5 @@
 package io.rowferry.activities.contract;
 
-import io.rowferry.workflows.run.ReplicationResult;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +11,7 @@ import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.ReplicationResult;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -84,15 +84,17 @@ interface SqlServerSessionContract extends Subject {
   default void thePlanSaysThatWritersWaitUnlessTheDatabaseAllowsSnapshotIsolation() {
     Db source = create("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 9, "n");
     source.run("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION OFF");
-Db sink = create();
+    Db sink = create();
     Copy copy = Copy.of(source, sink, "t").with("chunkRows", 2);
-    assertThat(copy.run().warnings()).anyMatch(warning -> warning.contains("ALLOW_SNAPSHOT_ISOLATION"));
+    assertThat(copy.run().warnings())
+        .anyMatch(warning -> warning.contains("ALLOW_SNAPSHOT_ISOLATION"));
     source.run("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON");
 
     ReplicationResult result = copy.run();
 
     assertThat(result.oneSnapshot()).isTrue();
-    assertThat(result.warnings()).noneMatch(warning -> warning.contains("ALLOW_SNAPSHOT_ISOLATION"));
+    assertThat(result.warnings())
+        .noneMatch(warning -> warning.contains("ALLOW_SNAPSHOT_ISOLATION"));
     assertThat(sink.all("t")).isEqualTo(source.all("t"));
   }
 

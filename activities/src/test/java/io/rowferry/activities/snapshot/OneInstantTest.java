@@ -254,10 +254,16 @@ class OneInstantTest {
     Ends ends = Ends.of(Db.Flavor.POSTGRES);
     ends.source().run("CREATE TABLE u(n int)").fill("u", 20, "n");
     ends.sink().run("CREATE TABLE u(n int)", "INSERT INTO u VALUES (0)");
-    Copy copy = Copy.of(ends.source(), ends.sink()).with("source.tables", "*").with("mode", "append").with("chunkRows", 10);
+    Copy copy =
+        Copy.of(ends.source(), ends.sink())
+            .with("source.tables", "*")
+            .with("mode", "append")
+            .with("chunkRows", 10);
     try (ManualRun run = new ManualRun(copy)) {
       run.pending().forEach(run::copy);
-      ends.sink().tables().stream().filter(name -> name.startsWith("rowferry_stage_u")).forEach(name -> ends.sink().run("TRUNCATE " + name));
+      ends.sink().tables().stream()
+          .filter(name -> name.startsWith("rowferry_stage_u"))
+          .forEach(name -> ends.sink().run("TRUNCATE " + name));
       assertThat(run.steps().publish(run.run())).isNull();
       run.steps().abandon(run.run(), Ending.INTERRUPTED);
     }

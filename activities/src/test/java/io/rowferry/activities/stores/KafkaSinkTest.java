@@ -1,6 +1,5 @@
 package io.rowferry.activities.stores;
 
-import io.rowferry.workflows.run.ReplicationResult;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +11,7 @@ import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.servers.KafkaServer;
 import io.rowferry.servers.TestServers;
 import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.ReplicationResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,7 +80,11 @@ class KafkaSinkTest {
     assertThat(copy.failure()).contains("row {\"id\":2}");
     source.run("UPDATE t SET s = 'b'");
     ReplicationResult result = copy.with("resume", true).run();
-    assertThat(messages()).containsExactly("{\"id\":1} {\"id\":1,\"s\":\"a\"}", "{\"id\":1} {\"id\":1,\"s\":\"b\"}", "{\"id\":2} {\"id\":2,\"s\":\"b\"}");
+    assertThat(messages())
+        .containsExactly(
+            "{\"id\":1} {\"id\":1,\"s\":\"a\"}",
+            "{\"id\":1} {\"id\":1,\"s\":\"b\"}",
+            "{\"id\":2} {\"id\":2,\"s\":\"b\"}");
     assertThat(result.oneSnapshot()).isFalse();
     assertThat(result.warnings()).anyMatch(warning -> warning.contains("sent again"));
   }

@@ -1,6 +1,5 @@
 package io.rowferry.activities.stores;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +11,7 @@ import io.rowferry.connectors.Store;
 import io.rowferry.connectors.oracle.StandInDriver;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.run.Ending;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 

@@ -1,6 +1,5 @@
 package io.rowferry.activities.stores;
 
-import io.rowferry.workflows.run.ReplicationResult;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.activities.Engine;
@@ -8,6 +7,7 @@ import io.rowferry.activities.local.LocalReplication;
 import io.rowferry.activities.local.ProgressListener;
 import io.rowferry.servers.Database;
 import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.secret.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,7 +53,8 @@ class ReleasedTest {
     try (Engine engine =
         new Engine(
             new Secrets(Map.of("SINK", sink.url(), "ROWFERRY_DATA_DIR", folder.toString())))) {
-      return new LocalReplication(engine, ProgressListener.NONE).run(JobDocuments.parse(stored(document)));
+      return new LocalReplication(engine, ProgressListener.NONE)
+          .run(JobDocuments.parse(stored(document)));
     }
   }
 

@@ -75,14 +75,16 @@ public record Db(Flavor flavor, Database database) implements Place {
             case MARIADB -> TestServers.mariadb().createDatabase();
             case SQLITE -> new Database("", "jdbc:sqlite:" + temporaryFile(), "", "");
             case SQLSERVER -> withSnapshots(SqlServerDb.createDatabase());
-case SQLSERVER_STAND_IN -> withSnapshots(StandIn.createDatabase());
+            case SQLSERVER_STAND_IN -> withSnapshots(StandIn.createDatabase());
             case ORACLE -> OracleDb.createDatabase();
             case ORACLE_STAND_IN -> StandInDriver.createDatabase();
           });
     }
 
     private Database withSnapshots(Database database) {
-      return new Db(this, database).run("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON").database();
+      return new Db(this, database)
+          .run("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON")
+          .database();
     }
 
     private static Path temporaryFile() {

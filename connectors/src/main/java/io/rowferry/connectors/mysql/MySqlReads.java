@@ -82,10 +82,19 @@ record MySqlReads(MySqlSource session, Link link) implements ReadTransactions {
 
   @Override
   public void begin(SnapshotScope scope) {
-    if (mustStayLocked(scope).isPresent()) { link.spoil(); link.execute(lockTables(scope.tables())); } else { beginWhilePaused(scope); } }
+    if (mustStayLocked(scope).isPresent()) {
+      link.spoil();
+      link.execute(lockTables(scope.tables()));
+    } else {
+      beginWhilePaused(scope);
+    }
+  }
 
   @Override
-  public void beginWhilePaused(SnapshotScope scope) { link.spoil(); link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT"); }
+  public void beginWhilePaused(SnapshotScope scope) {
+    link.spoil();
+    link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+  }
 
   @Override
   public void checkAlive() {
