@@ -173,7 +173,11 @@ final class SchemaFollower {
     List<Step> steps = changes.steps();
     steps.stream()
         .map(Step::effect)
-        .filter(effect -> !changes.onlyAddsLabels() || policy.settings().apply())
+        .filter(
+            effect ->
+                policy.settings().apply()
+                    || !changes.onlyAddsLabels()
+                    || !effect.get(3).equals("ALTER"))
         .forEach(effect -> permit(effect, original));
     boolean changesRows = isStale(now) || rewrites || !changes.keepRows();
     if (steps.isEmpty() && changesRows && policy.blocks(original)) {

@@ -8,18 +8,14 @@ import io.rowferry.cdc.kafka.Topics;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.replica.Followed;
+import io.rowferry.cdc.replica.Readiness;
 import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.connectors.source.SourceSession;
-import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.stream.DeadLetters;
 import io.rowferry.workflows.stream.StreamSteps;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -109,41 +105,16 @@ public record Errands(Site site, Cluster usual) {
           ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
           List<Followed> followed =
               ledger.tables().stream().filter(table -> selected.contains(table.name())).toList();
-          followed.forEach(table -> sink.tables().advanceSequences(table.sink()));
-          sink.commit();
+          Readiness readiness = new Readiness(site, log, sink, followed);
+          List<String> unmoved = readiness.moveSequences();
           return new StreamSteps.CaughtUp(
               log.show(position),
               ledger.places().stream().mapToLong(ReplicaLedger.Place::changes).sum(),
               ledger.letters().size(),
               job,
-              log.hasFixedColumns()
-                  ? site.reading(source -> missingDefaults(source, sink, followed))
-                  : List.of());
+              readiness.missingDefaults().stream().limit(MOST_LISTED).toList(),
+              unmoved.stream().limit(MOST_LISTED).toList());
         });
-  }
-
-  /** An application leaves such a column out of its inserts, and counts on its having a value. */
-  private static List<String> missingDefaults(
-      SourceSession source, SinkSession sink, List<Followed> tables) {
-    List<String> missing = new ArrayList<>();
-    for (Followed table : tables) {
-      Table original = source.catalog().describe(table.name());
-      Table replica = sink.catalog().describe(table.sink());
-      // A collection has no defaults, and an application that moves to one is written for that.
-      if (!replica.columns().contains(Column.REST)) {
-        original.columns().stream()
-            .filter(column -> !column.nullable() && hasDefault(original, column))
-            .flatMap(column -> replica.column(column.name()).stream())
-            .filter(column -> !column.generated() && !hasDefault(replica, column))
-            .forEach(column -> missing.add(table.sink() + "." + column.name()));
-      }
-    }
-    return missing.stream().sorted().limit(MOST_LISTED).toList();
-  }
-
-  private static boolean hasDefault(Table table, Column column) {
-    return table.nativeParts().clauses().stream()
-        .anyMatch(clause -> column.name().equals(clause.column()));
   }
 
   private void await(Duration patience, Predicate<ReplicaLedger> done, String otherwise) {

@@ -26,7 +26,7 @@ public final class DurableCutover implements CutoverWorkflow {
     StreamSteps.CaughtUp after = errand.run(steps -> steps.catchUp(stream, patienceSeconds));
     Optional<String> obstacle =
         obstacle(after.changes() - before.changes(), after.deadLetters(), verification)
-            .or(() -> insertsWouldFail(after.missingDefaults()));
+            .or(() -> insertsWouldFail(after));
     return new Report(
         obstacle.isEmpty(),
         obstacle.orElse(
@@ -55,7 +55,14 @@ public final class DurableCutover implements CutoverWorkflow {
             "The replica differs from the source. Reload the tables that differ or, if the stream's warnings say that one is not captured, do as they say; then ask again.");
   }
 
-  private static Optional<String> insertsWouldFail(List<String> columns) {
+  private static Optional<String> insertsWouldFail(StreamSteps.CaughtUp replica) {
+    if (!replica.unmovedSequences().isEmpty()) {
+      return Optional.of(
+          "The replica's sequences may hand out used numbers. "
+              + String.join(" ", replica.unmovedSequences())
+              + " Fix that, and ask again.");
+    }
+    List<String> columns = replica.missingDefaults();
     return columns.isEmpty()
         ? Optional.empty()
         : Optional.of(

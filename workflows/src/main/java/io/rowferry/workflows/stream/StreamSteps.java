@@ -41,11 +41,18 @@ public interface StreamSteps {
    * @param changes how many it has been given in all
    * @param job what compares it with the source
    * @param missingDefaults the replica's columns that an insert can leave out only at the source
+   * @param unmovedSequences a sentence for each sequence that may hand out used numbers
    */
   record CaughtUp(
-      String position, long changes, long deadLetters, JsonNode job, List<String> missingDefaults) {
+      String position,
+      long changes,
+      long deadLetters,
+      JsonNode job,
+      List<String> missingDefaults,
+      List<String> unmovedSequences) {
     public CaughtUp {
       missingDefaults = requireNonNullElse(missingDefaults, List.of());
+      unmovedSequences = requireNonNullElse(unmovedSequences, List.of());
     }
   }
 }

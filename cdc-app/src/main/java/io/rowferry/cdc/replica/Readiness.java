@@ -1,0 +1,58 @@
+package io.rowferry.cdc.replica;
+
+import io.rowferry.activities.publish.SequencePositions;
+import io.rowferry.activities.value.Mapping;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a replica needs, besides its rows, before an application can insert into it. */
+public record Readiness(Site site, SourceLog log, SinkSession sink, List<Followed> tables) {
+  /** Commits. Says, in sentences, which sequences may still hand out used numbers. */
+  public List<String> moveSequences() {
+    if (sink.catalog().sequences().isEmpty()) {
+      return List.of();
+    }
+    Map<TableName, Mapping> mappings = new LinkedHashMap<>();
+    tables.forEach(
+        table -> mappings.put(table.sink(), Pairing.of(site, sink, log, table).mapping()));
+    // A stream of a whole schema means its sequences too, where the replica can have the same.
+    boolean whole =
+        site.hasLikeEngines()
+            && site.stream().source().tables().stream()
+                .anyMatch(pattern -> pattern.matches("(.*\\.)?\\*"));
+    return site.reading(source -> SequencePositions.read(source, mappings))
+        .moveIn(
+            sink, whole ? SequencePositions.Missing.CREATED : SequencePositions.Missing.IGNORED);
+  }
+
+  /** The columns that an application leaves out of its inserts, and the replica does not fill. */
+  public List<String> missingDefaults() {
+    List<String> missing = new ArrayList<>();
+    for (Followed table : log.hasFixedColumns() ? tables : List.<Followed>of()) {
+      Table original = site.reading(source -> source.catalog().describe(table.name()));
+      Table replica = sink.catalog().describe(table.sink());
+      // A collection has no defaults, and an application that moves to one is written for that.
+      if (!replica.columns().contains(Column.REST)) {
+        original.columns().stream()
+            .filter(column -> !column.nullable() && hasDefault(original, column))
+            .flatMap(column -> replica.column(column.name()).stream())
+            .filter(column -> !column.generated() && !hasDefault(replica, column))
+            .forEach(column -> missing.add(table.sink() + "." + column.name()));
+      }
+    }
+    return missing.stream().sorted().toList();
+  }
+
+  private static boolean hasDefault(Table table, Column column) {
+    return table.nativeParts().clauses().stream()
+        .anyMatch(clause -> column.name().equals(clause.column()));
+  }
+}
