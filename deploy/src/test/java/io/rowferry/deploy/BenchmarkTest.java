@@ -9,10 +9,26 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Only that the benchmark works. No figure is judged. */
 @Tag("long")
 class BenchmarkTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"replace-postgres", "replace-postgres-dependents"})
+  void aFilledTableIsTimedBesideAnEmptyOne(String scenario, @TempDir Path folder) throws Exception {
+    TestServers.postgres();
+
+    Outcome outcome =
+        Product.run(
+            Product.command(
+                folder, "benchmark", "--rows=500", "--repeats=1", "--scenario=" + scenario));
+
+    assertThat(outcome.exitCode()).as(outcome.err()).isZero();
+    assertThat(outcome.out()).contains("was equal", "an empty table", "a filled table");
+  }
+
   @Test
   void everyContenderMakesAnEqualCopy(@TempDir Path folder) throws Exception {
     TestServers.postgres();

@@ -40,6 +40,27 @@ class InterruptedCommandTest {
   }
 
   @Test
+  void aKilledOrFailedCopyLeavesTheOldRowsAndSaysSo() throws Exception {
+    Orders orders = Orders.keyed(20_000).intoKeylessSink();
+    orders.sink.execute("INSERT INTO orders VALUES (1, 0, 'old')");
+    String notes = "SELECT note FROM orders";
+
+    interrupt(orders.slowJob(), "KILL");
+    assertThat(Tables.column(orders.sink, notes)).containsExactly("old");
+
+    ObjectNode failing = orders.job(1000);
+    failing.withObjectProperty("source").put("columns", "id, id / (id - 5) AS amount, note");
+    Product.Outcome failed = Product.run(Jobs.command(folder, failing, "--json"));
+    assertThat(failed.exitCode()).isOne();
+    assertThat(failed.out()).contains("division by zero", "\"holds\":\"OLD_ROWS\"");
+    assertThat(Tables.column(orders.sink, notes)).containsExactly("old");
+
+    assertThat(Product.run(Jobs.command(folder, orders.job(1000))).out())
+        .contains("public.orders now holds 20,000 new rows, in place of 1 old row.");
+    orders.assertCopied();
+  }
+
+  @Test
   void cleanupDropsTheStagingOfAKilledRunAndKeepsTheOldRows() throws Exception {
     Orders orders = Orders.keyed(20_000).intoKeylessSink();
     orders.sink.execute("INSERT INTO orders VALUES (1, 0, 'old')");

@@ -111,7 +111,8 @@ class RestTest {
 
     assertThat(status.at("/chunks/done").asInt()).isZero();
     assertThat(status.path("bytes").asLong()).isPositive();
-    api.awaitEnd(id, "CANCELED");
+    assertThat(api.awaitEnd(id, "CANCELED").at("/sink/tables/0/holds").asText())
+        .isEqualTo("NO_TABLE");
     orders.assertNothingLeft();
   }
 

@@ -184,10 +184,14 @@ public final class Preparer {
             load ->
                 load.kind() == TablePlan.Target.OWN_STAGING || load.kind() == TablePlan.Target.TWIN)
         .forEach(load -> createStaging(table, load));
-    if (run.job().maxRejects() > 0
-        && table.mode() == Mode.COMPLETE_ATOMIC
+    if (table.mode() == Mode.COMPLETE_ATOMIC
         && table.rows().kind() == TablePlan.Target.OWN_STAGING) {
-      StagingKeys.add(sink, table);
+      // If the account may not do this, publishing finds a bad row and leaves the old ones.
+      new Builder(sink)
+          .attempt(() -> sink.staging().addValidation(table.rows().target(), table.sink()));
+      if (run.job().maxRejects() > 0) {
+        StagingKeys.add(sink, table);
+      }
     }
   }
 

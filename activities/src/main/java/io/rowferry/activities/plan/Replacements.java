@@ -76,7 +76,7 @@ public final class Replacements {
       case COMPLETE ->
           job.sink().emptyFirst() && !plan.created() && sink.abilities().contains(Ability.TABLES)
               ? "emptied first, then loaded directly: a failure loses its old rows"
-              : "loaded directly";
+              : "loaded directly" + (sink.rewriting().isPresent() ? ", without transactions" : "");
       case COMPLETE_ATOMIC ->
           plan.hasTwin()
               ? "loaded into a twin table, which then takes its place; its old rows stay until then"

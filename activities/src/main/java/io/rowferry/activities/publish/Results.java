@@ -1,5 +1,6 @@
 package io.rowferry.activities.publish;
 
+import io.rowferry.activities.ledger.ChunkAttempts;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.Progress;
@@ -65,6 +66,13 @@ final class Results {
                           .orElseThrow(Leases::lost))
               .toList();
       outcomes.forEach(outcome -> warnings.addAll(outcome.warnings()));
+      if (!done.table().staged()
+          && new ChunkAttempts(sink, plan.outline().runId()).anyRepeated(done.table())) {
+        warnings.add(
+            "A chunk of "
+                + done.table().sink()
+                + " was written again. This sink has no transactions, so an earlier attempt that is frozen rather than dead could still put back an older version of some rows.");
+      }
       results.add(
           new ReplicationResult.TableResult(
               done.table().source(),

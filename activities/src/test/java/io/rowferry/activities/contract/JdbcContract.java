@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.JdbcDb;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -126,5 +127,27 @@ interface JdbcContract extends RoundTripContract {
         .contains("itself");
     assertThat(Copy.of(db, db, "seen").with("sink.table", "other").failure()).contains("OTHER");
     assertThat(db.rows("SELECT * FROM t, child, other")).containsExactly("1|1|1");
+  }
+
+  @Test
+  default void aParentAndItsChildAreReplacedTogetherOrKept() {
+    String[] tables = {
+      "CREATE TABLE p(id int PRIMARY KEY)",
+      "CREATE TABLE c(id int PRIMARY KEY, p int REFERENCES p(id))"
+    };
+    Db source =
+        Db.Flavor.SQLITE
+            .create()
+            .run(tables)
+            .run("INSERT INTO p VALUES (2)", "INSERT INTO c VALUES (7, 3)");
+    JdbcDb sink =
+        create().run(tables).run("INSERT INTO p VALUES (1)", "INSERT INTO c VALUES (6, 1)");
+    Copy copy = Copy.of(source, sink).with("source.tables", List.of("p", "c"));
+    String both = "SELECT p.id, c.id, c.p FROM p, c";
+    copy.failure();
+    assertThat(sink.rows(both)).containsExactly("1|6|1");
+    source.run("UPDATE c SET p = 2");
+    assertThat(copy.run().replaced()).isEqualTo(2);
+    assertThat(sink.rows(both)).containsExactly("2|7|2");
   }
 }

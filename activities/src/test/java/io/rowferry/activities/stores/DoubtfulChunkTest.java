@@ -41,7 +41,9 @@ class DoubtfulChunkTest {
     Copy copy =
         Copy.of(source, sink.as(user, "plain"), "t").with("chunkRows", 1000).with("jobs", 2);
 
-    assertThat(copy.run().warnings())
+    assertThat(copy.failure()).contains("staging table", "--sink-empty-first");
+    assertThat(sink.all("t")).containsExactly("0|0");
+    assertThat(copy.with("sink.emptyFirst", true).run().warnings())
         .singleElement()
         .asString()
         .contains("the ledger is on this host");

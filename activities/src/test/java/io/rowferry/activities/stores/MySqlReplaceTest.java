@@ -82,6 +82,18 @@ class MySqlReplaceTest {
   }
 
   @Test
+  void theRunsOwnSnapshotOfTheSameServerDoesNotHoldTheSwapUp() {
+    Db from = Db.Flavor.MYSQL.create().run(TABLE).fill("t", 30, "n, -n");
+    Db sink = Db.Flavor.MYSQL.create().run(TABLE, OLD_ROW);
+    String id =
+        "SELECT table_id FROM information_schema.innodb_tables WHERE name = concat(database(), '/t')";
+    List<String> old = sink.rows(id);
+    Copy.of(from, sink, "t").with("chunkRows", 10).with("jobs", 2).runVerified();
+    assertThat(sink.rows(id)).isNotEqualTo(old);
+    assertThat(sink.all("t")).isEqualTo(from.all("t"));
+  }
+
+  @Test
   void aSnapshotFromTheMiddleOfTheLoadStillSeesTheOldRows() throws SQLException {
     Db sink = Db.Flavor.MYSQL.create().run(TABLE, OLD_ROW);
     try (ManualRun run = new ManualRun(Copy.of(source, sink, "t"));

@@ -117,6 +117,16 @@ class PostgresReplaceTest {
   }
 
   @Test
+  void theRunsOwnSnapshotOfTheSameDatabaseDoesNotHoldTheSwapUp() {
+    Db db =
+        create(TABLE, OLD_ROW, "CREATE TABLE s(id int PRIMARY KEY, v int)").fill("s", 30, "n, n");
+    List<String> oid = db.rows(OID);
+    Copy.of(db, db, "s").with("sink.table", "t").with("chunkRows", 10).runVerified();
+    assertThat(db.rows(OID)).isNotEqualTo(oid);
+    assertThat(db.all("t")).isEqualTo(db.all("s"));
+  }
+
+  @Test
   void aTwinWhoseRowsBreakAForeignKeyIsNotSwappedIn() {
     Db sink =
         create(
@@ -140,6 +150,20 @@ class PostgresReplaceTest {
             "ALTER TABLE t ENABLE ALWAYS TRIGGER keeps");
     assertThat(Copy.of(source, sink, "t").failure()).contains("keeps", "--sink-empty-first");
     assertThat(sink.tables()).containsExactly("t");
+    assertThat(sink.all("t")).containsExactly("9|-9");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"complete", "append", "incremental"})
+  void aTriggerThatDiscardsANewRowFailsTheRun(String mode) {
+    Db sink =
+        create(
+            TABLE,
+            OLD_ROW,
+            "CREATE FUNCTION discard() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'",
+            "CREATE TRIGGER discards BEFORE INSERT ON t FOR EACH ROW WHEN (NEW.id = 2) EXECUTE FUNCTION discard()",
+            "ALTER TABLE t ENABLE ALWAYS TRIGGER discards");
+    assertThat(Copy.of(source, sink, "t").with("mode", mode).failure()).contains("discarded");
     assertThat(sink.all("t")).containsExactly("9|-9");
   }
 

@@ -88,7 +88,7 @@ SELECT index_schema index_owner, index_name, column_name, ordinal_position colum
 FROM information_schema.index_columns;
 
 CREATE VIEW all_triggers AS
-SELECT trigger_name, event_object_schema table_owner, event_object_table table_name, 'ENABLED' status
+SELECT trigger_name, event_object_schema table_owner, event_object_table table_name, 'ENABLED' status, event_manipulation triggering_event
 FROM information_schema.triggers;
 
 CREATE VIEW all_sequences AS

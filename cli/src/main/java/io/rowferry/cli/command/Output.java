@@ -83,6 +83,8 @@ public final class Output {
       failure(message);
     } else if (json) {
       result(new TreeMap<>(Map.of("error", message, "sink", sink)), message);
+    } else if (sink.equals(SinkContents.UNTOUCHED)) {
+      failure(message + (message.endsWith(".") ? " " : ". ") + sink.summary());
     } else {
       failure(message + "\n" + sink.summary());
     }

@@ -75,6 +75,19 @@ record MongoStaging(Link link, Runnable guard, JournalState ledger, Records reco
   }
 
   @Override
+  public void addValidation(TableName staging, TableName like) {
+    BsonDocument options = CollectionInfo.require(link, like.name()).options();
+    if (options.containsKey("validator")) {
+      BsonDocument command = Documents.of("collMod", staging.name());
+      Stream.of("validator", "validationLevel", "validationAction")
+          .filter(options::containsKey)
+          .forEach(name -> command.put(name, options.get(name)));
+      guard.run();
+      link.run(command);
+    }
+  }
+
+  @Override
   public Optional<String> whyNotReplaceable(Table table) {
     return CollectionInfo.require(link, table.name().name()).statistics(link).sharded()
         ? Optional.of("MongoDB cannot replace a sharded collection at once")

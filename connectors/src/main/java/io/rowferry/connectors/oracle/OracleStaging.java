@@ -51,7 +51,13 @@ final class OracleStaging extends SqlStaging {
     return table.columns().stream()
         .filter(column -> column.nativeType().startsWith("LONG"))
         .map(column -> "Oracle cannot move the LONG column " + column.name() + " between tables")
-        .findFirst();
+        .findFirst()
+        .or(
+            () ->
+                link.text(
+                        "SELECT trigger_name FROM all_triggers WHERE table_owner = ? AND table_name = ? AND status = 'ENABLED' AND triggering_event LIKE '%DELETE%'",
+                        table.name().schema(), table.name().name())
+                    .map(SqlStaging::firesOnDelete));
   }
 
   /** A column of the ON clause cannot be updated, so a table that is all key gets only inserts. */

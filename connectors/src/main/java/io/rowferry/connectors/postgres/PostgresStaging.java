@@ -2,6 +2,7 @@ package io.rowferry.connectors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.NativeParts;
@@ -62,6 +63,34 @@ final class PostgresStaging extends SqlStaging {
   public Optional<String> whyNotReplaceable(Table table) {
     String name = dialect.qualified(table.name());
     return link.text(ON_DELETE, name, name, name).map(SqlStaging::firesOnDelete);
+  }
+
+  /** A trigger or a rule that stays at work can discard a row without an error. */
+  @Override
+  public void insertAll(TableName target, TableName staging, List<String> columns) {
+    long kept = link.execute(insertFrom(target, staging, columns));
+    if (hasLiveTriggers(target) && kept != tables.count(staging)) {
+      throw discarded();
+    }
+  }
+
+  @Override
+  public void merge(TableName target, TableName staging, List<String> columns, List<String> key) {
+    super.merge(target, staging, columns, key);
+    if (hasLiveTriggers(target)
+        && countStaged(/* target= */ staging, /* staging= */ target, key)
+            != tables.count(staging)) {
+      throw discarded();
+    }
+  }
+
+  private boolean hasLiveTriggers(TableName table) {
+    return !new PostgresConstraints(link).triggers(table).firing().isEmpty();
+  }
+
+  private static StoreException discarded() {
+    return StoreException.permanent(
+        "A trigger or a rule discarded some of the new rows. Disable it, or let the account set session_replication_role.");
   }
 
   @Override

@@ -14,6 +14,11 @@ public interface Staging {
    */
   void create(TableName staging, TableName like, List<String> columns);
 
+  /**
+   * Adds the table's rules for whole rows, to a staging table whose rows will replace all of its.
+   */
+  default void addValidation(TableName staging, TableName like) {}
+
   void insertAll(TableName target, TableName staging, List<String> columns);
 
   /** Puts the staged rows in place of all the target's, at once for its readers. */

@@ -192,7 +192,7 @@ public abstract class SqlStaging implements Staging, Merging {
             + SqlText.enclosed(filter));
   }
 
-  private String insertFrom(TableName target, TableName staging, List<String> columns) {
+  protected final String insertFrom(TableName target, TableName staging, List<String> columns) {
     return insertPrefix(target, columns)
         + " SELECT "
         + dialect.list(columns)

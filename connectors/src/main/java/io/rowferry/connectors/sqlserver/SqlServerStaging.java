@@ -6,6 +6,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +21,20 @@ final class SqlServerStaging extends SqlStaging {
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
     createLike(staging, new SqlServerCatalog(link).describe(like), columns, "");
+  }
+
+  /** A bulk copy fires no trigger, but the statements that publish staged rows do. */
+  @Override
+  public Optional<String> whyNotReplaceable(Table table) {
+    return link.text(
+            "SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND is_disabled = 0 ORDER BY name",
+            dialect.qualified(table.name()))
+        .filter(trigger -> !new SqlServerCatalog(link).may("ALTER", table.name()))
+        .map(
+            trigger ->
+                "without ALTER on the table, the account cannot switch off "
+                    + trigger
+                    + ". To let it fire, use --mode complete-atomic");
   }
 
   @Override
