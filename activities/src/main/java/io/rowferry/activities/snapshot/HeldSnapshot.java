@@ -36,6 +36,27 @@ final class HeldSnapshot implements OpenSnapshot {
   /** Begins as many transactions at one instant as the source allows: those wanted, or one. */
   static List<SourceSession> begin(
       Supplier<SourceSession> sessions, SnapshotScope scope, int wanted, Attempt attempt) {
+    List<SourceSession> readers = beginTogether(sessions, scope, wanted, attempt);
+    try {
+      // Each for itself: one that asked later would queue behind a statement that waits for
+      // another.
+      for (SourceSession reader : readers) {
+        attempt.stoppable(
+            reader::abort,
+            () -> {
+              transactions(reader).holdTables(scope);
+              return true;
+            });
+      }
+      return readers;
+    } catch (RuntimeException e) {
+      readers.forEach(SourceSession::close);
+      throw e;
+    }
+  }
+
+  private static List<SourceSession> beginTogether(
+      Supplier<SourceSession> sessions, SnapshotScope scope, int wanted, Attempt attempt) {
     List<SourceSession> readers = new ArrayList<>();
     try {
       // All connect first, so that writers are paused only while the transactions begin.

@@ -56,7 +56,15 @@ public record SnapshotReads(Endpoint end, Stores stores, Attempt attempt) {
    */
   public <T> Optional<T> read(String id, boolean unlocked, Function<SourceSession, T> work) {
     if (id.equals(PRESENT)) {
-      return Optional.of(stores.reading(end, attempt, work));
+      return Optional.of(
+          stores.reading(
+              end,
+              attempt,
+              session -> {
+                T result = work.apply(session);
+                session.checkReadWhole();
+                return result;
+              }));
     }
     if (HeldSnapshots.holderOf(id).isPresent()) {
       return stores.heldSnapshots().find(id).flatMap(snapshot -> snapshot.read(attempt, work));

@@ -17,6 +17,8 @@ import java.util.Optional;
  * prove that: InnoDB commits after the log is written, and a session can write without logging.
  */
 record MySqlReads(MySqlSource session, Link link) implements ReadTransactions {
+  private static final int HELD_AT_ONCE = 50;
+
   /** Rows of the server's own schemas are not users' data. */
   private static final String WITHOUT_SNAPSHOTS =
       "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
@@ -94,6 +96,25 @@ record MySqlReads(MySqlSource session, Link link) implements ReadTransactions {
   public void beginWhilePaused(SnapshotScope scope) {
     link.spoil();
     link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+  }
+
+  /**
+   * A table that is renamed into place would be read as it was at the snapshot, perhaps still
+   * empty. A statement that names a table holds its metadata lock until the transaction ends.
+   */
+  @Override
+  public void holdTables(SnapshotScope scope) {
+    List<String> selects =
+        scope.tables().stream()
+            .distinct()
+            .map(table -> "SELECT 1 FROM " + link.dialect().qualified(table) + " WHERE 1 = 0")
+            .toList();
+    for (int first = 0; first < selects.size(); first += HELD_AT_ONCE) {
+      link.execute(
+          String.join(
+              " UNION ALL ",
+              selects.subList(first, Math.min(first + HELD_AT_ONCE, selects.size()))));
+    }
   }
 
   @Override

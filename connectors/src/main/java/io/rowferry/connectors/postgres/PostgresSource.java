@@ -35,7 +35,8 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
       """
       SELECT l.relation::regclass::text FROM pg_locks l LEFT JOIN pg_class c ON c.oid = l.relation
       WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND l.relation >= 16384
-        AND c.relfilenode IS DISTINCT FROM pg_relation_filenode(l.relation)
+        AND (c.relfilenode IS DISTINCT FROM pg_relation_filenode(l.relation)
+          OR quote_ident(c.relname) <> (pg_identify_object('pg_class'::regclass, l.relation, 0)).name)
         AND (pg_identify_object('pg_class'::regclass, l.relation, 0)).type IN ('table', 'materialized view')
         AND pg_relation_filenode(l.relation) IS NOT NULL
       """;
@@ -120,6 +121,22 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
                       + table
                       + " was truncated, rewritten or replaced after the snapshot was taken, so the snapshot cannot show its rows."
                       + " Run the job again with a new snapshot.");
+            });
+  }
+
+  /** A statement takes its snapshot before it waits for its tables' locks. */
+  @Override
+  public void checkReadWhole() {
+    if (link.text("SELECT 1 WHERE has_table_privilege('pg_locks', 'SELECT')").isEmpty()) {
+      return;
+    }
+    link.text(REWRITTEN)
+        .ifPresent(
+            table -> {
+              throw StoreException.passing(
+                  "The table "
+                      + table
+                      + " was truncated, rewritten or replaced just as its rows were to be read.");
             });
   }
 

@@ -44,6 +44,12 @@ public interface ReadTransactions {
     begin(scope);
   }
 
+  /**
+   * Keeps other tables from taking the names of the scope's until the session closes. It may wait
+   * for a lock, so it comes after the writers have been let go.
+   */
+  default void holdTables(SnapshotScope scope) {}
+
   /** Fails if the session's connection is lost. */
   void checkAlive();
 }

@@ -65,6 +65,12 @@ public interface SourceSession extends Session {
     return Optional.empty();
   }
 
+  /**
+   * Follows a read that has joined no snapshot. Fails, so that the read is repeated, if it may have
+   * missed the rows of a table that was rewritten while it waited for that table.
+   */
+  default void checkReadWhole() {}
+
   /** Lets a sink on the same server tell this session's open snapshot from a user's. */
   default void markAsReaderOf(String runId) {}
 
