@@ -137,6 +137,22 @@ class MongoHistoryTest {
   }
 
   @Test
+  @Tag("long")
+  void aStreamWithoutAReplicaStopsIfItsTopicsWereDeleted() {
+    try (Rig rig = new Rig(Server.MONGO, null);
+        MongoClient client = MongoClients.create(rig.source.url())) {
+      client.getDatabase(rig.source.name()).createCollection("t");
+      rig.start();
+      rig.stop();
+      rig.errands().topics().deleteOwn();
+      rig.resumes = true;
+      rig.launch();
+
+      assertThat(rig.failure()).contains("lost its place", rig.name + ".state");
+    }
+  }
+
+  @Test
   void aSubdocumentThatLooksLikeExtendedJsonStaysASubdocument() {
     try (Rig rig = new Rig(Server.MONGO, Server.MONGO);
         MongoClient client = MongoClients.create(rig.source.url())) {

@@ -73,6 +73,11 @@ class ReplicaRowsTest {
       ab.part("source").put("tables", "t");
       ba.part("source").put("tables", "u");
       assertThat(ba.check(ab).problems()).as("different tables").isEmpty();
+
+      ab.part("source").put("tables", "t,u,dropped");
+      assertThat(ba.check(ab).problems().toString())
+          .as("the other stream lists a table that its source no longer has")
+          .contains("The stream " + ab.name + " reads", "dropped");
     }
   }
 

@@ -77,6 +77,9 @@ final class Rig implements AutoCloseable {
   /** Runs once a load's snapshot has been taken, and before it is read. */
   Runnable beforeLoad = () -> {};
 
+  /** Whether a launch is told that the stream has run before, as the API tells it. */
+  boolean resumes;
+
   private final Stores stores = new Stores(SECRETS);
   private final Engine engine = new Engine(SECRETS);
   private final Cluster kafka =
@@ -122,6 +125,9 @@ final class Rig implements AutoCloseable {
   void launch() {
     attempt = new Attempt();
     gauges = new Gauges(replica != null);
+    if (resumes) {
+      gauges.resuming();
+    }
     Site site = site().with(attempt);
     Follower follower =
         new Follower(errands().topics(), this::load, gauges, UUID.randomUUID().toString());

@@ -17,6 +17,17 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What becomes of changes to the source's tables themselves. */
 class SchemaChangeTest {
+  @Test
+  @Tag("long")
+  void aStreamWithoutAReplicaIsDegradedWhileANewTableIsNotCaptured() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, null)) {
+      rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
+      rig.start();
+      rig.source.execute("CREATE TABLE late(id int PRIMARY KEY)");
+      rig.await(() -> rig.pulse().differences().toString().contains("public.late is not captured"));
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({"POSTGRES,POSTGRES", "MYSQL,POSTGRES", "POSTGRES,MYSQL"})
   void f47AColumnWithADefaultStopsTheStreamOrReachesTheOldRows(Server source, Server replica)

@@ -130,6 +130,23 @@ class FaultTest {
   }
 
   @Test
+  void noMovedKeyIsMissedWhenTheSnapshotsHolderIsAskedToEnd() throws Exception {
+    ServerProcess worker = fleet.oneWorker();
+    Orders orders = Orders.keyed(6000).intoKeylessSink();
+    String id = api.submit(orders.slowJob().put("jobs", 1));
+    api.awaitChunks(id, 1);
+
+    worker.signal("TERM");
+    patiently().until(() -> !worker.isAlive());
+    // Moves rows that were not copied into a range that was.
+    orders.source.execute("UPDATE orders SET id = -id WHERE id > 5900");
+    fleet.addWorker();
+
+    api.awaitEnd(id, "COMPLETED");
+    orders.assertCopied();
+  }
+
+  @Test
   void aWorkerThatIsAskedToEndFinishesItsChunksFirst() throws Exception {
     ServerProcess worker = fleet.oneWorker();
     Orders orders = Orders.keyed(3000).intoKeylessSink();

@@ -95,12 +95,21 @@ final class Cycles {
               .toList()
           : List.of();
     } catch (StoreException e) {
-      findings.warning(
-          "The stream "
-              + stream.name()
-              + " could not be checked for a cycle with this one: "
-              + e.reason(),
-          "");
+      if (Optional.of(schema.database()).equals(sources.get(stream.name()))) {
+        findings.problem(
+            "The stream "
+                + stream.name()
+                + " reads a database that this stream's changes reach, and may carry them back. It could not be checked: "
+                + e.reason(),
+            "Fix that stream, or delete it.");
+      } else {
+        findings.warning(
+            "The stream "
+                + stream.name()
+                + " could not be checked for a cycle with this one: "
+                + e.reason(),
+            "");
+      }
       return List.of();
     }
   }

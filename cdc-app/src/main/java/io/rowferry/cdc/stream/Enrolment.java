@@ -118,7 +118,7 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
           () -> fit.add(table));
     }
     left.forEach(gauges::warn);
-    gauges.differs("new tables", site.stream().replica() == null ? List.of() : left);
+    gauges.differs("new tables", left);
     return fit;
   }
 

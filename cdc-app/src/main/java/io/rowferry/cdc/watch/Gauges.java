@@ -89,7 +89,7 @@ public final class Gauges {
     }
   }
 
-  /** All the ways in which one part now knows the replica to differ from the source. */
+  /** All the ways in which one part now knows the replica or the topics to be incomplete. */
   public void differs(String part, List<String> how) {
     differences.put(part, how);
   }

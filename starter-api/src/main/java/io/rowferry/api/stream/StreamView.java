@@ -30,7 +30,7 @@ record StreamView(
     RUNNING,
     /** For a CDC app, for an outage to end, or for the replica to take a change. */
     WAITING,
-    /** Running, with dead letters or with a table that the replica does not follow. */
+    /** Running, with dead letters or with a table that it does not follow. */
     DEGRADED,
     STOPPED,
     FAILED

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param retainedBytes of the source's log, kept for the stream; null where it keeps none for it
  * @param waitingFor the outages that are being waited out, and refusals being retried
  * @param load the workflow of the first load under way
- * @param differences how the replica is known to differ from the source, besides its dead letters
+ * @param differences how the replica or the topics differ from the source, besides dead letters
  */
 public record StreamPulse(
     Phase phase,
