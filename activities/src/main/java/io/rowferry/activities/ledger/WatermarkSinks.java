@@ -43,6 +43,14 @@ public record WatermarkSinks(SinkSession sink) {
         : noted.equals(id(table));
   }
 
+  /** Whether the table has a watermark, and still has the id that was noted with it. */
+  public boolean hasNotedId(TablePlan table) {
+    TablePlan.Watermark watermark = table.watermark();
+    return watermark != null
+        && id(table.sink()).isPresent()
+        && holds(table.sink(), watermark.name());
+  }
+
   private Optional<String> id(TableName table) {
     return sink.tableId(table).map(id -> ID + LedgerText.digest(id));
   }

@@ -94,7 +94,7 @@ public final class Publisher {
     // One at a time, and last: a foreign key locks two tables, and needs its parent's key.
     Work linking = each((builder, table) -> builder.link(table, run.job().sink().allowOrphans()));
     groups.forEach(group -> stage(Ledger.Stage.LINKED, group, linking));
-    List<String> warnings = SequenceMover.move(run.job(), tables, stores, attempt);
+    List<String> warnings = moveSequences(tables);
     return writing(
         sink -> {
           Failures.doAt(
@@ -106,6 +106,24 @@ public final class Publisher {
           all.addAll(new SkippedRows(sink, run.id()).warnings(tables));
           return Results.of(sink, new Ledger(sink, run.id()), plan, tables, all);
         });
+  }
+
+  /** In MySQL, moving a counter gives its table another id, which must not cost the watermark. */
+  private List<String> moveSequences(List<TablePlan> tables) {
+    List<TablePlan> marked =
+        writing(sink -> tables.stream().filter(new WatermarkSinks(sink)::hasNotedId).toList());
+    List<String> warnings = SequenceMover.move(run.job(), tables, stores, attempt);
+    if (!marked.isEmpty()) {
+      writing(
+          sink -> {
+            sink.locks().enter(run.id(), "sequences");
+            new Leases(sink, run.id()).fenceAll(marked);
+            marked.forEach(table -> new WatermarkSinks(sink).note(Ledger.Stage.LINKED, table));
+            sink.commit();
+            return true;
+          });
+    }
+    return warnings;
   }
 
   /** What a stage does to the tables that have not reached it; it gives the outcomes to record. */

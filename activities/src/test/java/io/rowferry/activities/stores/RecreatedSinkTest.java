@@ -40,6 +40,25 @@ class RecreatedSinkTest {
     assertThat(copy.run().rows()).isEqualTo(1);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"MYSQL", "MARIADB"})
+  void aTableWhoseCounterWasMovedKeepsItsWatermark(Db.Flavor flavor) {
+    Db counted =
+        Db.Flavor.SQLITE
+            .create()
+            .run("CREATE TABLE t(id integer PRIMARY KEY AUTOINCREMENT, v int)")
+            .fill("t", 5, "n * 1000, n")
+            .run("DELETE FROM t WHERE id = 5000");
+    Db sink = flavor.create().run("CREATE TABLE t(id bigint AUTO_INCREMENT PRIMARY KEY, v int)");
+    awaitNextSecond(sink);
+    Copy copy = incremental(Copy.of(counted, sink, "t"));
+    copy.run();
+
+    assertThat(copy.run().rows()).isEqualTo(1);
+    sink.run("INSERT INTO t(v) VALUES (0)");
+    assertThat(sink.rows("SELECT id FROM t WHERE v = 0")).containsExactly("5001");
+  }
+
   @Test
   void theWatermarkOfADroppedCollectionIsNotUsed() {
     MongoDb sink = MongoDb.create();
@@ -103,12 +122,16 @@ class RecreatedSinkTest {
     return copy.with("mode", "incremental").with("incremental.watermarkColumn", "id");
   }
 
+  /** MySQL keeps a table's time of creation in whole seconds. */
+  private static void awaitNextSecond(Db sink) {
+    String now = "SELECT CAST(now() AS CHAR)";
+    String before = sink.rows(now).get(0);
+    await().until(() -> !sink.rows(now).get(0).equals(before));
+  }
+
   private static void recreate(Db.Flavor flavor, Db sink, String rows) {
     if (flavor == Db.Flavor.MYSQL) {
-      // MySQL keeps a table's time of creation in whole seconds.
-      String now = "SELECT CAST(now() AS CHAR)";
-      String before = sink.rows(now).get(0);
-      await().until(() -> !sink.rows(now).get(0).equals(before));
+      awaitNextSecond(sink);
     }
     sink.run("DROP TABLE t", TABLE, "INSERT INTO t VALUES " + rows);
   }
