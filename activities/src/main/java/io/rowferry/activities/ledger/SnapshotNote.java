@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The note by which a run's holder tells its chunks what to read. A run that shares no snapshot has
- * none.
+ * none, and removing it lets the holder close the snapshot.
  *
  * @param id null while it is awaited; empty once the server has given up on snapshots for this run
  * @param instant what a chunk that reads the snapshot is recorded with
@@ -50,18 +50,13 @@ public record SnapshotNote(
     ledger.removeNote(NAME);
   }
 
-  /** Changes the note, if the run has one, so that no other session's change is lost. */
-  public static void change(Ledger ledger, UnaryOperator<SnapshotNote> change) {
-    ledger
-        .lockNote(NAME)
-        .map(SnapshotNote::parse)
-        .ifPresent(
-            note -> {
-              SnapshotNote changed = change.apply(note);
-              if (!changed.equals(note)) {
-                changed.store(ledger);
-              }
-            });
+  /** Changes the note so that no other session's change is lost. False if the run has none. */
+  public static boolean change(Ledger ledger, UnaryOperator<SnapshotNote> change) {
+    Optional<SnapshotNote> note = ledger.lockNote(NAME).map(SnapshotNote::parse);
+    note.map(change)
+        .filter(changed -> !changed.equals(note.get()))
+        .ifPresent(changed -> changed.store(ledger));
+    return note.isPresent();
   }
 
   /** The note that follows this one when the holder has opened a snapshot. */

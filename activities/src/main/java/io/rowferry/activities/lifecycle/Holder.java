@@ -1,29 +1,45 @@
 package io.rowferry.activities.lifecycle;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.PlanSignatures;
 import io.rowferry.activities.ledger.Roster;
 import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.snapshot.OpenSnapshot;
 import io.rowferry.activities.snapshot.SnapshotReads;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SnapshotScope;
 import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a run's pulse going, and its snapshot open, until the run ends. */
 public final class Holder {
+  /** Why a snapshot is let go. */
+  private enum Release {
+    RUN_ENDED,
+    NO_LONGER_NEEDED,
+    EXPIRED
+  }
+
   private final Run run;
   private final Stores stores;
   private final Attempt attempt;
+  private boolean noteRemoved;
 
   public Holder(Run run, Stores stores, Attempt attempt) {
     this.run = run;
@@ -47,18 +63,19 @@ public final class Holder {
           Cap.threads(
               run.job(),
               Math.min(requireNonNullElse(run.job().jobs(), outline.window()), outline.tasks()));
-      boolean expired =
+      Release release =
           new SnapshotReads(run.job().source(), stores, attempt)
               .open(
                   plan.get().scope(),
+                  this::selections,
                   readers,
                   run.id(),
-                  snapshot -> holdUntilExpiry(snapshot, plan.get().scope()));
-      if (expired && run.job().requireSnapshot()) {
+                  snapshot -> keepOpen(snapshot, plan.get().scope()));
+      if (release == Release.EXPIRED && run.job().requireSnapshot()) {
         throw StoreException.permanent(
             "The server no longer keeps it. In MongoDB, raise minSnapshotHistoryWindowInSeconds to the length of the copy.");
       }
-      if (expired) {
+      if (release != Release.RUN_ENDED) {
         keepPulse(note -> SnapshotNote.unheld(SnapshotReads.PRESENT));
       }
     } catch (StoreException e) {
@@ -69,14 +86,32 @@ public final class Holder {
     }
   }
 
+  /** They will run in the source, so each is taken only with the signature of one of its chunks. */
+  private List<Selection> selections() {
+    return stores.writing(
+        run.job().sink(),
+        attempt,
+        sink -> {
+          Ledger ledger = new Ledger(sink, run.id());
+          Map<Integer, Task.Chunk> anyChunk =
+              ledger.tasks(0, Integer.MAX_VALUE).values().stream()
+                  .flatMap(task -> task.chunks().stream())
+                  .collect(toMap(Task.Chunk::table, chunk -> chunk, (first, other) -> first));
+          PlanSignatures signatures = new PlanSignatures(run.planKey());
+          List<TablePlan> tables = ledger.shortOf(Ledger.Stage.PUBLISHED, ledger.tables());
+          tables.forEach(
+              table -> signatures.check(requireNonNull(anyChunk.get(table.number())), table));
+          return tables.stream().map(table -> table.rows().mapping().selection()).toList();
+        });
+  }
+
   private void keepPulse(@Nullable UnaryOperator<SnapshotNote> change) {
     do {
       attempt.pause(Roster.PULSE);
     } while (beat(change));
   }
 
-  /** False if the run ended first. */
-  private boolean holdUntilExpiry(OpenSnapshot snapshot, SnapshotScope scope) {
+  private Release keepOpen(OpenSnapshot snapshot, SnapshotScope scope) {
     while (!snapshot.hasExpired()) {
       if (!beat(note -> note.followedBy(snapshot.id(), snapshot.instant(), scope))) {
         // A verification comes when the ledger is cleared. Whoever runs it cancels this afterwards.
@@ -84,12 +119,15 @@ public final class Holder {
           attempt.pause(Roster.PULSE);
           snapshot.checkAlive();
         }
-        return false;
+        return Release.RUN_ENDED;
+      }
+      if (noteRemoved) {
+        return Release.NO_LONGER_NEEDED;
       }
       attempt.pause(Roster.PULSE);
       snapshot.checkAlive();
     }
-    return true;
+    return Release.EXPIRED;
   }
 
   /**
@@ -107,7 +145,7 @@ public final class Holder {
               return false;
             }
             if (change != null) {
-              SnapshotNote.change(new Ledger(sink, run.id()), change);
+              noteRemoved = !SnapshotNote.change(new Ledger(sink, run.id()), change);
             }
             sink.commitLazily();
             return true;

@@ -187,7 +187,11 @@ public final class Analyser {
             snapshots.scope()),
         plans,
         all,
-        new PlanReport(reports, window, consistency != Consistency.NONE, warnings));
+        new PlanReport(
+            reports,
+            window,
+            consistency != Consistency.NONE,
+            Stream.concat(warnings.stream(), snapshots.forecast().stream()).toList()));
   }
 
   /** The table is looked up anew, since a dead run's unfinished one may have been dropped. */

@@ -108,6 +108,16 @@ public final class SnapshotPlanner {
     return transactions.isPresent() && obstacle.isEmpty();
   }
 
+  /** What only a plan says, since a result knows how it turned out. */
+  Optional<String> forecast() {
+    return source
+        .snapshots()
+        .filter(snapshots -> snapshots.expires() && !job.requireSnapshot())
+        .map(
+            snapshots ->
+                "The source keeps a snapshot only for a limited time. A copy that takes longer is not of one instant, and its result says so.");
+  }
+
   /** Adds what the user should know to {@code warnings}. */
   public Consistency decide(long chunks, Catalog sink, List<String> warnings) {
     boolean oneRead = chunks == 1 && source.readsAtOneInstant();

@@ -6,6 +6,7 @@ import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.SinkIds;
 import io.rowferry.activities.ledger.SkippedRows;
+import io.rowferry.activities.ledger.SnapshotNote;
 import io.rowferry.activities.ledger.WatermarkSinks;
 import io.rowferry.activities.lifecycle.UserStatements;
 import io.rowferry.activities.plan.RunPlan;
@@ -75,6 +76,9 @@ public final class Publisher {
     if (!whole.get()) {
       return null;
     }
+    if (plan.sharesSnapshot() && !run.job().verifies()) {
+      releaseSnapshot();
+    }
     List<List<TablePlan>> builds =
         groups.stream()
             .flatMap(
@@ -105,6 +109,17 @@ public final class Publisher {
           List<String> all = new ArrayList<>(warnings);
           all.addAll(new SkippedRows(sink, run.id()).warnings(tables));
           return Results.of(sink, new Ledger(sink, run.id()), plan, tables, all);
+        });
+  }
+
+  /** Its locks would keep the source's writers, or the user's own SQL, waiting for no reason. */
+  private void releaseSnapshot() {
+    writing(
+        sink -> {
+          sink.locks().enter(run.id(), "release");
+          SnapshotNote.remove(new Ledger(sink, run.id()));
+          sink.commitLazily();
+          return true;
         });
   }
 

@@ -8,7 +8,7 @@ import io.rowferry.activities.plan.Consistency;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Warnings;
-import io.rowferry.activities.recheck.ChecksumRecheck;
+import io.rowferry.activities.recheck.Recheck;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.ReplicationResult;
@@ -32,14 +32,14 @@ final class Results {
     List<Progress> progress = Progress.of(ledger, tables);
     List<String> warnings = new ArrayList<>();
     Tally total = Progress.total(progress);
-    boolean sentAgain = ledger.note(ChecksumRecheck.SENT_AGAIN).isPresent();
+    boolean sentAgain = ledger.note(Recheck.SENT_AGAIN).isPresent();
     boolean oneInstant =
         plan.sharesSnapshot()
             ? Progress.instantOf(progress).isPresent() && !sentAgain
             : plan.consistency() == Consistency.INHERENT;
     if (sentAgain) {
       warnings.add(
-          "The source's snapshot was lost, so the chunks that had changed were sent again. This sink cannot take rows back: it has every row of the new snapshot, and also the earlier versions.");
+          "The source's snapshot was lost, so the chunks that had changed were sent again. This sink cannot take rows back: it has every row of the new snapshot, and may also have earlier versions.");
     } else if (plan.sharesSnapshot() && !oneInstant) {
       warnings.add(
           "The source's snapshot did not last to the end of the copy, so the rows were read as of several instants.");

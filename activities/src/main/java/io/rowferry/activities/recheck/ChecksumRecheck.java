@@ -20,8 +20,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** For a sink whose rows cannot be changed one by one: has each chunk that differs copied again. */
 public final class ChecksumRecheck {
-  /** The ledger's note that a sink which cannot take rows back was sent a chunk twice. */
-  public static final String SENT_AGAIN = "sent again";
 
   private final StaleTable stale;
   private final TablePlan table;
@@ -58,8 +56,6 @@ public final class ChecksumRecheck {
             ledger.forgetChunk(chunk.number());
             if (sink.abilities().contains(Ability.STAGING)) {
               sink.staging().deleteChunk(table.rows().target(), chunk.number());
-            } else {
-              ledger.putNote(SENT_AGAIN, "true");
             }
           }
         });

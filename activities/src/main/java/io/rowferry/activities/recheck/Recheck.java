@@ -15,6 +15,7 @@ import io.rowferry.activities.snapshot.RunSnapshot;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.step.Stores;
+import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.job.Cap;
 import io.rowferry.workflows.run.Run;
@@ -29,6 +30,11 @@ import java.util.function.Function;
  * fewer stale tables.
  */
 public final class Recheck {
+  /**
+   * The ledger's note that a sink which cannot take rows back may have some of an earlier instant.
+   */
+  public static final String SENT_AGAIN = "sent again";
+
   private final Run run;
   private final Stores stores;
   private final Attempt attempt;
@@ -63,7 +69,10 @@ public final class Recheck {
               return new Auditor(run, sink).staleTables(Progress.of(ledger, ledger.tables()), note);
             });
     if (!stale.isEmpty()) {
+      noteEarlierRows();
       recheck(stale, note);
+    } else if (writing(sink -> new Ledger(sink, run.id()).chunks(0, Integer.MAX_VALUE).isEmpty())) {
+      noteEarlierRows();
     }
     writing(
         sink -> {
@@ -73,6 +82,19 @@ public final class Recheck {
               latest ->
                   latest.instant().equals(note.instant()) ? latest.withRecheck(false) : latest);
           sink.commit();
+          return true;
+        });
+  }
+
+  /** Even where no finished chunk differs, one that was cut short may have sent such rows. */
+  private void noteEarlierRows() {
+    writing(
+        sink -> {
+          if (!sink.abilities().contains(Ability.STAGING)) {
+            sink.locks().enter(run.id(), "recheck");
+            new Ledger(sink, run.id()).putNote(SENT_AGAIN, "true");
+            sink.commit();
+          }
           return true;
         });
   }

@@ -3,6 +3,7 @@ package io.rowferry.activities.snapshot;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.ReadTransactions;
+import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SnapshotScope;
 import io.rowferry.connectors.source.SourceSession;
 import java.time.Duration;
@@ -35,7 +36,11 @@ final class HeldSnapshot implements OpenSnapshot {
 
   /** Begins as many transactions at one instant as the source allows: those wanted, or one. */
   static List<SourceSession> begin(
-      Supplier<SourceSession> sessions, SnapshotScope scope, int wanted, Attempt attempt) {
+      Supplier<SourceSession> sessions,
+      SnapshotScope scope,
+      List<Selection> selections,
+      int wanted,
+      Attempt attempt) {
     List<SourceSession> readers = beginTogether(sessions, scope, wanted, attempt);
     try {
       // Each for itself: one that asked later would queue behind a statement that waits for
@@ -44,7 +49,7 @@ final class HeldSnapshot implements OpenSnapshot {
         attempt.stoppable(
             reader::abort,
             () -> {
-              transactions(reader).holdTables(scope);
+              transactions(reader).holdTables(scope, selections);
               return true;
             });
       }
@@ -62,10 +67,10 @@ final class HeldSnapshot implements OpenSnapshot {
       // All connect first, so that writers are paused only while the transactions begin.
       readers.add(sessions.get());
       if (wanted > 1 && transactions(readers.get(0)).allowsManyReaders()) {
-        while (readers.size() < wanted) {
-          readers.add(sessions.get());
-        }
-        try (SourceSession pauser = sessions.get()) {
+        connect(readers, sessions, wanted + 1);
+      }
+      if (readers.size() > 1) {
+        try (SourceSession pauser = readers.remove(readers.size() - 1)) {
           if (attempt.stoppable(pauser::abort, () -> transactions(pauser).pauseWriters(scope))) {
             readers.forEach(reader -> transactions(reader).beginWhilePaused(scope));
             // Had its connection been cut, a writer could have committed between two readers.
@@ -87,6 +92,18 @@ final class HeldSnapshot implements OpenSnapshot {
     } catch (RuntimeException e) {
       readers.forEach(SourceSession::close);
       throw e;
+    }
+  }
+
+  /** The account's or the server's limit on connections may allow fewer than are wanted. */
+  private static void connect(
+      List<SourceSession> opened, Supplier<SourceSession> sessions, int wanted) {
+    try {
+      while (opened.size() < wanted) {
+        opened.add(sessions.get());
+      }
+    } catch (StoreException refused) {
+      // Those that are open will do.
     }
   }
 

@@ -3,6 +3,7 @@ package io.rowferry.activities.snapshot;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Stores;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SnapshotScope;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SourceSession;
@@ -20,10 +21,15 @@ public record SnapshotReads(Endpoint end, Stores stores, Attempt attempt) {
   /**
    * Keeps a new snapshot open for the length of the work.
    *
+   * @param selections asked only where the scope reads other tables than its own
    * @param readers how many reads should be able to run at once
    */
   public <T> T open(
-      SnapshotScope scope, int readers, String runId, Function<OpenSnapshot, T> work) {
+      SnapshotScope scope,
+      Supplier<List<Selection>> selections,
+      int readers,
+      String runId,
+      Function<OpenSnapshot, T> work) {
     Optional<T> exported =
         stores.reading(
             end,
@@ -41,7 +47,9 @@ public record SnapshotReads(Endpoint end, Stores stores, Attempt attempt) {
       return exported.get();
     }
     Supplier<SourceSession> sessions = () -> stores.openReader(end);
-    List<SourceSession> begun = HeldSnapshot.begin(sessions, scope, readers, attempt);
+    List<SourceSession> begun =
+        HeldSnapshot.begin(
+            sessions, scope, scope.readsOthers() ? selections.get() : List.of(), readers, attempt);
     try (HeldSnapshot snapshot = stores.heldSnapshots().add(begun)) {
       begun.forEach(reader -> reader.markAsReaderOf(runId));
       return work.apply(snapshot);

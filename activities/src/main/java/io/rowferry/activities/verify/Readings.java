@@ -201,6 +201,7 @@ public final class Readings {
     return opens
         ? reads.open(
             SnapshotPlanner.scopeOf(tables),
+            () -> tables.stream().map(table -> table.job().selection()).toList(),
             Math.min(pairing.window(), chunks),
             run.id(),
             snapshot -> under(Side.SOURCE, snapshot.id(), work))
@@ -215,6 +216,7 @@ public final class Readings {
         ? reads(Side.SINK)
             .open(
                 new SnapshotScope(List.of(), true),
+                List::of,
                 1,
                 run.id(),
                 snapshot -> under(Side.SINK, snapshot.id(), work))

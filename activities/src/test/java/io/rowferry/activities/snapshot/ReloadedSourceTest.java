@@ -1,6 +1,7 @@
 package io.rowferry.activities.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.rowferry.activities.testing.Copy;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -95,5 +97,45 @@ class ReloadedSourceTest {
 
     assertThat(sink.all("u")).isEqualTo(before);
     assertThat(refusal).hasMessageContaining("Lock wait timeout");
+  }
+
+  @Test
+  void norCanATableThatOnlyAQueryReads() {
+    Db source =
+        Db.Flavor.MYSQL
+            .create()
+            .run("CREATE TABLE u(id int PRIMARY KEY)", "CREATE TABLE spare(id int PRIMARY KEY)")
+            .fill("u", 30, "n");
+    Db sink = Db.Flavor.MYSQL.create();
+
+    try (ManualRun run =
+        new ManualRun(
+            Copy.of(source, sink)
+                .with("source.query", "SELECT id FROM u")
+                .with("sink.table", "u")
+                .with("chunkRows", 10))) {
+      run.pending();
+      assertThatThrownBy(
+              () -> source.run("SET lock_wait_timeout = 1", "RENAME TABLE u TO gone, spare TO u"))
+          .hasMessageContaining("Lock wait timeout");
+      run.complete();
+    }
+
+    assertThat(sink.all("u")).hasSize(30).isEqualTo(source.all("u"));
+  }
+
+  @Test
+  void theSqlAfterTheLoadMayReplaceTheSourceTable() {
+    Db db = Db.Flavor.MYSQL.create().run("CREATE TABLE t(id int PRIMARY KEY)").fill("t", 30, "n");
+    List<String> before = db.all("t");
+
+    Copy.of(db, db, "t")
+        .with("sink.table", "next")
+        .with("chunkRows", 10)
+        .with("sink.afterSql", "RENAME TABLE t TO old, next TO t")
+        .run();
+
+    assertThat(db.tables()).containsExactly("old", "rowferry_ledger", "t");
+    assertThat(db.all("t")).isEqualTo(before);
   }
 }

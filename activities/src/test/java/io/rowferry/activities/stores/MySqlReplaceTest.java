@@ -188,4 +188,30 @@ class MySqlReplaceTest {
         .toString()
         .replaceAll(" CHARACTER SET \\w+(?= COLLATE )", "");
   }
+
+  @Test
+  void aDeleteTriggerThatTheAccountCannotSeeDeletesNothing() {
+    Db from =
+        Db.Flavor.POSTGRES
+            .create()
+            .run("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (2)");
+    Db to = Db.Flavor.MYSQL.create();
+    String user = "w" + to.database().name();
+    to.run(
+        "CREATE TABLE t(id int PRIMARY KEY)",
+        "CREATE TABLE notes(id int)",
+        "INSERT INTO t VALUES (1)",
+        "INSERT INTO notes VALUES (1)",
+        "CREATE TRIGGER tidies AFTER DELETE ON t FOR EACH ROW DELETE FROM notes WHERE id = OLD.id",
+        "CREATE USER " + user + " IDENTIFIED BY 'secret'",
+        "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP ON * TO " + user);
+    Copy copy = Copy.of(from, to.as(user, "secret"), "t");
+
+    assertThat(copy.failure()).contains("trigger", "cannot see");
+    assertThat(List.of(to.all("t"), to.all("notes"))).containsOnly(List.of("1"));
+
+    to.run("DROP TRIGGER tidies");
+    copy.run();
+    assertThat(to.all("t")).containsExactly("2");
+  }
 }

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.mysql;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
@@ -103,7 +104,17 @@ record MySqlReads(MySqlSource session, Link link) implements ReadTransactions {
    * empty. A statement that names a table holds its metadata lock until the transaction ends.
    */
   @Override
-  public void holdTables(SnapshotScope scope) {
+  public void holdTables(SnapshotScope scope, List<Selection> selections) {
+    if (scope.readsOthers()) {
+      selections.forEach(
+          selection ->
+              link.execute(
+                  "SELECT "
+                      + requireNonNullElse(selection.projection(), "1")
+                      + "\nFROM "
+                      + session.rows(selection, "1 = 0")));
+      return;
+    }
     List<String> selects =
         scope.tables().stream()
             .distinct()

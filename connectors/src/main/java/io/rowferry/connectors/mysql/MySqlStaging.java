@@ -2,12 +2,14 @@ package io.rowferry.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 final class MySqlStaging extends SqlStaging {
   MySqlStaging(Link link, MySqlTables tables) {
@@ -27,6 +29,31 @@ final class MySqlStaging extends SqlStaging {
             table.name().schema(),
             table.name().name())
         .map(SqlStaging::firesOnDelete);
+  }
+
+  /**
+   * The catalog hides triggers from an account without TRIGGER, so the server's counters are asked.
+   */
+  @Override
+  public long deleteWithin(TableName target, @Nullable String filter) {
+    long before = rowsChanged();
+    long deleted = super.deleteWithin(target, filter);
+    if (rowsChanged() - before > deleted && new MySqlCatalog(link).triggers(target).isEmpty()) {
+      throw StoreException.permanent(
+          "Deleting its old rows sets off a trigger that changes other rows, and that the account cannot see."
+              + " To let it fire, grant TRIGGER on the table and use --mode complete-atomic. To avoid it, use --sink-empty-first.");
+    }
+    return deleted;
+  }
+
+  private long rowsChanged() {
+    return link
+        .query(
+            "SHOW SESSION STATUS WHERE variable_name IN ('Handler_delete', 'Handler_update')",
+            row -> row.getLong(2))
+        .stream()
+        .mapToLong(Long::longValue)
+        .sum();
   }
 
   @Override

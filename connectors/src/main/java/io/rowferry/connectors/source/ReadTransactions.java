@@ -45,10 +45,12 @@ public interface ReadTransactions {
   }
 
   /**
-   * Keeps other tables from taking the names of the scope's until the session closes. It may wait
-   * for a lock, so it comes after the writers have been let go.
+   * Keeps other tables from taking the names of those that are read, until the session closes. It
+   * may wait for a lock, so it comes after the writers have been let go.
+   *
+   * @param selections needed only where the scope reads other tables than its own
    */
-  default void holdTables(SnapshotScope scope) {}
+  default void holdTables(SnapshotScope scope, List<Selection> selections) {}
 
   /** Fails if the session's connection is lost. */
   void checkAlive();
