@@ -161,7 +161,7 @@ class PostgresVerifyTest extends RepairContract {
   }
 
   @Test
-  void aRuleThatCannotBeSuppressedIsAWarning() {
+  void aRuleThatCannotBeSuppressedIsNamedAndFailsTheRunIfItDiscardsARow() {
     String role = "ruled_" + sink.database().name();
     String table = "CREATE TABLE t (id int PRIMARY KEY)";
     Db source = flavor.create().run(table, "INSERT INTO t VALUES (1), (2)");
@@ -172,10 +172,10 @@ class PostgresVerifyTest extends RepairContract {
             .as(role, "secret")
             .run(table, "CREATE RULE skip AS ON INSERT TO t WHERE NEW.id = 2 DO INSTEAD NOTHING");
 
-    assertThat(Copy.of(source, owner, "t").with("mode", "complete-atomic").run().warnings())
-        .singleElement()
-        .asString()
-        .contains("may change the rows: rule skip");
+    Copy ruled = Copy.of(source, owner, "t").with("mode", "complete-atomic");
+    assertThat(ruled.plan().warnings()).singleElement().asString().contains("may change the rows: rule skip");
+    assertThat(ruled.failure()).contains("discarded some of the new rows");
+    assertThat(sink.all("t")).isEmpty();
     assertThat(Copy.of(source, sink, "t").with("mode", "complete-atomic").run().warnings())
         .isEmpty();
     assertThat(sink.all("t")).containsExactly("1", "2");
