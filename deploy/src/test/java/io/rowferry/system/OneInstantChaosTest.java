@@ -47,7 +47,7 @@ class OneInstantChaosTest {
   @Test
   @Tag("long")
   void aHundredCopiesOfEachSourceAreOfOneInstant() throws Exception {
-    survive(new Random(2), 10, 10);
+    survive(new Random(2), 7, 15);
   }
 
   private void survive(Random random, int rounds, int copiesEach) throws Exception {

@@ -173,7 +173,10 @@ class PostgresVerifyTest extends RepairContract {
             .run(table, "CREATE RULE skip AS ON INSERT TO t WHERE NEW.id = 2 DO INSTEAD NOTHING");
 
     Copy ruled = Copy.of(source, owner, "t").with("mode", "complete-atomic");
-    assertThat(ruled.plan().warnings()).singleElement().asString().contains("may change the rows: rule skip");
+    assertThat(ruled.plan().warnings())
+        .singleElement()
+        .asString()
+        .contains("may change the rows: rule skip");
     assertThat(ruled.failure()).contains("discarded some of the new rows");
     assertThat(sink.all("t")).isEmpty();
     assertThat(Copy.of(source, sink, "t").with("mode", "complete-atomic").run().warnings())
