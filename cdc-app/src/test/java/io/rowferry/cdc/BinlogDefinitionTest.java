@@ -92,23 +92,6 @@ class BinlogDefinitionTest {
   }
 
   @Test
-  @Tag("long")
-  void aStreamWithoutAReplicaWarnsOfADroppedPartitionAndStopsAtAnExchangedOne() throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, null)) {
-      rig.source.execute(
-          "CREATE TABLE t(id int PRIMARY KEY) PARTITION BY LIST (id) (PARTITION a VALUES IN (1), PARTITION b VALUES IN (2))",
-          "CREATE TABLE spare(id int PRIMARY KEY)");
-      rig.part("source").put("tables", "t");
-      rig.start();
-
-      rig.source.execute("ALTER TABLE t DROP PARTITION a");
-      rig.await(() -> rig.pulse().warnings().toString().contains("may have changed rows of"));
-      rig.source.execute("ALTER TABLE t EXCHANGE PARTITION b WITH TABLE spare");
-      assertThat(rig.failure()).contains("took rows from another table", "reload");
-    }
-  }
-
-  @Test
   void aRenamedColumnIsRenamedInTheReplicaWithoutALoad() throws Exception {
     try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
       rig.source.execute(

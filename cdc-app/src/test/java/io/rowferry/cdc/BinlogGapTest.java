@@ -157,6 +157,38 @@ class BinlogGapTest {
 
   @Test
   @Tag("long")
+  void aStreamStartsAndResumesOnAServerThatHasNoGtidYet() throws Exception {
+    try (MysqlServer server = TestServers.orSkip(() -> MysqlServer.start("gtid-mode=ON"));
+        Rig rig = new Rig(server.createDatabase(), Server.SQLITE.newDatabase())) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY)",
+          "INSERT INTO t VALUES (1)",
+          "RESET BINARY LOGS AND GTIDS");
+      rig.start();
+      rig.assertEqual();
+      rig.stop();
+      rig.start();
+      rig.source.execute("FLUSH BINARY LOGS");
+      rig.assertEqual();
+      rig.stop();
+
+      insert(rig.source, 2, 3);
+      rig.start();
+      rig.assertEqual();
+      rig.stop();
+      insert(rig.source, 4, 4);
+      rig.start();
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT id FROM t ORDER BY id"))
+          .containsExactly("1", "2", "3", "4");
+      assertThat(rig.topic(rig.source.name() + ".t"))
+          .map(value -> value.at("/payload/after/id").asInt())
+          .containsExactly(2, 3, 4);
+    }
+  }
+
+  @Test
+  @Tag("long")
   void aCascadeThatTheServerDoesNotLogIsRefusedAndStopsAStreamThatRuns() throws Exception {
     try (Rig rig = new Rig(Server.MARIADB, null)) {
       rig.source.execute(

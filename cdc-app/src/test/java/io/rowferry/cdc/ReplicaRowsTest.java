@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
+import com.mongodb.client.MongoCollection;
 import io.rowferry.workflows.stream.StreamPulse;
 import java.util.List;
 import org.bson.Document;
@@ -130,15 +131,30 @@ class ReplicaRowsTest {
 
   @Test
   @Tag("long")
-  void theCheckNamesColumnsThatNoDocumentHasAFieldFor() throws Exception {
+  void aColumnThatNoDocumentHasAFieldForIsRefusedAndNeverSetToNull() throws Exception {
     try (Rig rig = new Rig(Server.MONGO, Server.POSTGRES);
         MongoClient client = MongoClients.create(rig.source.url())) {
-      client
-          .getDatabase(rig.source.name())
-          .getCollection("t")
-          .insertOne(Document.parse("{_id: 1, v: 1}"));
-      rig.replica.execute("CREATE TABLE t(_id int PRIMARY KEY, v int, note text)");
-      assertThat(rig.check().warnings().toString()).contains("columns of the replica: note.");
+      MongoCollection<Document> source = client.getDatabase(rig.source.name()).getCollection("t");
+      source.insertOne(Document.parse("{_id: 1, v: 1, w: 1}"));
+      rig.replica.execute("CREATE TABLE t(_id int PRIMARY KEY, v int, w int, note text)");
+      assertThat(rig.check().problems()).singleElement().asString().contains("to NULL: note.");
+
+      rig.replica.execute("ALTER TABLE t DROP note");
+      rig.start();
+      source.replaceOne(Document.parse("{_id: 1}"), Document.parse("{v: 2}"));
+      rig.catchUp();
+      rig.replica.execute("ALTER TABLE t ADD note text DEFAULT 'mine'");
+      source.replaceOne(Document.parse("{_id: 1}"), Document.parse("{v: 3}"));
+      assertThat(rig.failure()).contains("to NULL: note.");
+      assertThat(rig.replicated("SELECT * FROM t")).containsExactly("1|2|NULL|mine");
+
+      // A column may be added by hand for a new field.
+      rig.replica.execute("ALTER TABLE t DROP note", "ALTER TABLE t ADD late int");
+      source.insertOne(Document.parse("{_id: 2, late: 5}"));
+      rig.start();
+      rig.catchUp();
+      assertThat(rig.replicated("SELECT * FROM t ORDER BY 1"))
+          .containsExactly("1|3|NULL|NULL", "2|NULL|NULL|5");
     }
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import io.rowferry.cdc.replica.StatementPolicy;
+import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.workflows.stream.SchemaChangeSpec;
 import java.util.LinkedHashMap;
 import java.util.List;

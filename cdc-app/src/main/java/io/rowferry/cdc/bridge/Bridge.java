@@ -10,6 +10,7 @@ import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.Tap;
+import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.watch.Crew;
 import io.rowferry.cdc.watch.Gauges;
 import java.time.Duration;
@@ -58,10 +59,13 @@ public final class Bridge {
       log.establish(roll.names(), start).ifPresent(Snapshot::close);
       Outlet outlet = new Outlet();
       Tap tap = log.tap(roll.names(), start, outlet);
+      Outbox outbox = new Outbox(producer, topics, site.stream().kafka());
+      StatementPolicy policy = new StatementPolicy(site.stream().schemaChanges());
       Publisher publisher =
           new Publisher(
               site.stream(),
-              new Outbox(producer, topics, site.stream().kafka()),
+              outbox,
+              new PartitionGuard(log, policy, state, outbox, gauges),
               state,
               tap,
               gauges,

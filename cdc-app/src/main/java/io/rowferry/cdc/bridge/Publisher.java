@@ -36,6 +36,7 @@ final class Publisher {
 
   private final StreamSpec stream;
   private final Outbox outbox;
+  private final PartitionGuard partitions;
   private final Tap tap;
   private final Gauges gauges;
   private final long longestNanos;
@@ -69,6 +70,7 @@ final class Publisher {
   Publisher(
       StreamSpec stream,
       Outbox outbox,
+      PartitionGuard partitions,
       StoredState state,
       Tap tap,
       Gauges gauges,
@@ -76,6 +78,7 @@ final class Publisher {
       Consumer<StoredState.Checkpoint> stored) {
     this.stream = stream;
     this.outbox = outbox;
+    this.partitions = partitions;
     this.tap = tap;
     this.gauges = gauges;
     this.longestNanos = longestTransaction.toNanos();
@@ -211,18 +214,20 @@ final class Publisher {
 
   /** A topic cannot be loaded again as a replica's table can. What came before is committed. */
   private void stopIfMissed(Entry.Change change) {
+    String advice =
+        " The topics cannot show that, so the stream stops. Start it over with POST /api/cdc/streams/{name}/reload.";
     String reason =
         change instanceof Entry.Stop stop
-            ? stop.reason()
+            ? stop.reason() + advice
             : change instanceof Entry.Stale stale
-                ? stale.table() + " " + stale.reason() + "."
-                : null;
+                ? stale.table() + " " + stale.reason() + "." + advice
+                : partitions.objection(change).orElse(null);
     if (reason != null) {
-      tally.retract("table " + change.table());
+      if (!(change instanceof Entry.PartitionSeen)) {
+        tally.retract("table " + change.table());
+      }
       commit();
-      throw StoreException.permanent(
-          reason
-              + " The topics cannot show that, so the stream stops. Start it over with POST /api/cdc/streams/{name}/reload.");
+      throw StoreException.permanent(reason);
     }
   }
 

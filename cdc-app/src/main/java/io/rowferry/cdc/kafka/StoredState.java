@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rowferry.cdc.change.Json;
 import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.SourceTable;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
@@ -22,12 +23,14 @@ import org.jspecify.annotations.Nullable;
  * @param checkpoint null until reading has a place to go on from
  * @param history Debezium's, in order
  * @param shapes by table, a digest of the shape that was last published as a schema change
+ * @param partitions by their keys; kept only by a stream without a replica
  */
 public record StoredState(
     @Nullable Roll roll,
     @Nullable Checkpoint checkpoint,
     List<String> history,
-    Map<String, String> shapes) {
+    Map<String, String> shapes,
+    Map<String, Partitioning> partitions) {
   public static final int FORMAT = 1;
 
   public static final String ROLL = "roll";
@@ -35,6 +38,7 @@ public record StoredState(
   public static final String SHAPE = "shape/";
 
   private static final String HISTORY = "history/";
+  private static final String PARTITIONS = "partitions/";
 
   /**
    * What the stream captures.
@@ -61,6 +65,13 @@ public record StoredState(
    * @param beyond how many records of the next transaction each destination has had
    */
   public record Checkpoint(Position position, Map<String, Long> beyond) {}
+
+  /** A table's partitions by their ids, as far as its topic has come. */
+  public record Partitioning(Map<String, SourceTable.Partition> partitions) {}
+
+  public static String partitionsKey(TableName table) {
+    return PARTITIONS + table;
+  }
 
   public static String historyKey(int number) {
     return HISTORY + "%09d".formatted(number);
@@ -98,6 +109,10 @@ public record StoredState(
     latest
         .subMap(SHAPE, SHAPE + "\uffff")
         .forEach((key, json) -> shapes.put(key, Json.read(json, String.class)));
+    Map<String, Partitioning> partitions = new HashMap<>();
+    latest
+        .subMap(PARTITIONS, PARTITIONS + "\uffff")
+        .forEach((key, json) -> partitions.put(key, Json.read(json, Partitioning.class)));
     return new StoredState(
         roll,
         Optional.ofNullable(latest.get(CHECKPOINT))
@@ -106,7 +121,8 @@ public record StoredState(
         latest.subMap(HISTORY, HISTORY + "\uffff").values().stream()
             .map(json -> Json.read(json, String.class))
             .toList(),
-        shapes);
+        shapes,
+        partitions);
   }
 
   public @Nullable Position position() {

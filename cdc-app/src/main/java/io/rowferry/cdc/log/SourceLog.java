@@ -7,8 +7,10 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,16 @@ public interface SourceLog {
   /** Those of the tables that exist, and that the log is not being kept for. */
   default List<TableName> unkept(List<TableName> tables) {
     return List.of();
+  }
+
+  /** The partitions of those tables that are partitioned, where the log does not show DDL. */
+  default Map<TableName, Map<String, SourceTable.Partition>> partitions(List<TableName> tables) {
+    return Map.of();
+  }
+
+  /** Whether the last change of each of these partitions' definitions was in one transaction. */
+  default boolean changedTogether(Set<String> partitions) {
+    return false;
   }
 
   /** If the source keeps something under this stream's name, the statement that drops it. */
@@ -65,6 +77,11 @@ public interface SourceLog {
   /** Which of a table's columns are written to this table of a replica. */
   default List<Column> columnsFor(SourceTable source, Supplier<Table> replica) {
     return source.table().columns();
+  }
+
+  /** Without fixed columns: those of the names that no row of the table has a field for now. */
+  default List<String> absentFields(TableName table, List<String> names) {
+    return List.of();
   }
 
   RowDecoder decoder(Shape shape, Selection selection);

@@ -112,6 +112,16 @@ public final class ChangeStream implements SourceLog {
   }
 
   @Override
+  public List<String> absentFields(TableName table, List<String> names) {
+    if (names.isEmpty()) {
+      return names;
+    }
+    try (Database database = new Database(site)) {
+      return names.stream().filter(name -> !database.hasField(table, name)).toList();
+    }
+  }
+
+  @Override
   public boolean hasFixedColumns() {
     return false;
   }

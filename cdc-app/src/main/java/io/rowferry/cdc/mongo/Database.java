@@ -98,6 +98,20 @@ final class Database implements AutoCloseable {
     return database.getCollection(collection.name(), RawBsonDocument.class).find().cursor();
   }
 
+  /** In any letter case, as columns are matched. Reads the whole collection if none has it. */
+  boolean hasField(TableName collection, String field) {
+    BsonDocument names =
+        BsonDocument.parse(
+            "{$map: {input: {$objectToArray: '$$ROOT'}, in: {$toLower: '$$this.k'}}}");
+    BsonDocument wanted =
+        new BsonDocument("$toLower", new BsonDocument("$literal", new BsonString(field)));
+    Bson filter = Filters.expr(new BsonDocument("$in", new BsonArray(List.of(wanted, names))));
+    return ChangedDocuments.call(
+        () ->
+            database.getCollection(collection.name(), RawBsonDocument.class).find(filter).first()
+                != null);
+  }
+
   /** The documents as they were at a cluster time. */
   List<RawBsonDocument> find(String collection, List<BsonValue> ids, BsonTimestamp time) {
     return find(collection, ids, readConcern("snapshot").append("atClusterTime", time));

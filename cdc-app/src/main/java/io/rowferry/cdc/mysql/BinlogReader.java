@@ -261,8 +261,7 @@ final class BinlogReader implements BinaryLogClient.EventListener {
     if (!altered.rewrites()) {
       return;
     }
-    if (Statements.has(tokens, "EXCHANGE", "PARTITION")
-        || Statements.has(tokens, "CONVERT", "TABLE")
+    if (Statements.has(tokens, "CONVERT", "TABLE")
         || (Statements.has(tokens, "IMPORT") && Statements.has(tokens, "TABLESPACE"))) {
       add(new Entry.Stale(altered.table(), "took rows from another table, which the log lacks"));
     } else if (!Statements.begins(tokens, "CREATE")) {

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.GtidSet;
 import io.debezium.config.Configuration;
+import io.debezium.connector.binlog.BinlogConnectorConfig;
 import io.debezium.connector.mariadb.MariaDbConnector;
 import io.debezium.connector.mariadb.MariaDbConnectorTask;
 import io.debezium.connector.mariadb.MariaDbOffsetContext;
@@ -90,6 +92,10 @@ final class BinlogTap implements Tap {
             "enable.time.adjuster", "false",
             "bigint.unsigned.handling.mode", "precise",
             "driver.connectionTimeZone", "UTC"));
+    if (!maria && stored != null && !stored.offset().containsKey("gtids")) {
+      // An empty GTID set would let the server choose the file, and skip what has no GTID.
+      settings.put(BinlogConnectorConfig.IGNORE_GTID_ON_RECOVERY.name(), "true");
+    }
     return settings;
   }
 
@@ -140,6 +146,9 @@ final class BinlogTap implements Tap {
             Internals.read(coordinator, "changeEventSourceFactory", Object.class),
             "binaryLogClient",
             BinaryLogClient.class);
+    if (stored == null && site.sourceEngine().equals("mysql")) {
+      allowEmptyGtidSet(client);
+    }
     client.registerLifecycleListener(
         new BinaryLogClient.AbstractLifecycleListener() {
           @Override
@@ -162,6 +171,15 @@ final class BinlogTap implements Tap {
       outlet.fail(StoreException.passing("The log was opened before its reader was ready."));
     }
     return coordinator;
+  }
+
+  /** The client ignores an empty set that Debezium gives it, and then fails for lack of one. */
+  private static void allowEmptyGtidSet(BinaryLogClient client) {
+    synchronized (Internals.read(client, "gtidSetAccessLock", Object.class)) {
+      if (client.getGtidSet() == null) {
+        Internals.write(client, "gtidSet", new GtidSet(""));
+      }
+    }
   }
 
   /** Debezium's connector for MySQL, with the task below. */

@@ -63,13 +63,6 @@ public final class PostgresLog implements SourceLog {
   @Override
   public void checkTable(SourceSession session, SourceTable table, Findings findings) {
     new PostgresChecks(Site.link(session), findings).table(table);
-    if (site.stream().replica() == null && !Map.of().equals(table.partitions())) {
-      findings.warning(
-          "PostgreSQL logs no rows when a partition of "
-              + table.table().name()
-              + " is attached, detached, truncated or dropped, so its topic does not show that.",
-          "Move rows with INSERT and DELETE, or give the stream a replica, which follows such changes.");
-    }
   }
 
   @Override
@@ -99,6 +92,17 @@ public final class PostgresLog implements SourceLog {
     return tables.stream()
         .filter(table -> present.contains(table) && !kept.contains(table))
         .toList();
+  }
+
+  @Override
+  public Map<TableName, Map<String, SourceTable.Partition>> partitions(List<TableName> tables) {
+    return site.unlessDropped(
+        tables, () -> site.asking(link -> new Relations(link).partitions(tables)));
+  }
+
+  @Override
+  public boolean changedTogether(Set<String> partitions) {
+    return site.asking(link -> new Relations(link).changedTogether(partitions));
   }
 
   @Override

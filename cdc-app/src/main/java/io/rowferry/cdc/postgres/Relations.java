@@ -13,6 +13,7 @@ import io.rowferry.connectors.table.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What the catalog knows of captured tables that the log does not say. */
 record Relations(Link link) {
@@ -143,6 +144,25 @@ record Relations(Link link) {
             publication)
         .stream()
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** Of those tables that exist and are partitioned. */
+  Map<TableName, Map<String, SourceTable.Partition>> partitions(List<TableName> tables) {
+    return link
+        .query(
+            "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'p'",
+            row -> new TableName(row.getString(1), row.getString(2)))
+        .stream()
+        .filter(Set.copyOf(tables)::contains)
+        .collect(toMap(table -> table, table -> partitions(link.dialect().qualified(table))));
+  }
+
+  boolean changedTogether(Set<String> partitions) {
+    return link.texts(
+                "SELECT DISTINCT xmin::text FROM pg_class WHERE relkind = 'r' AND oid = ANY (string_to_array(?, ',')::oid[])",
+                String.join(",", partitions))
+            .size()
+        == 1;
   }
 
   private Map<String, SourceTable.Facts> facts(String table) {

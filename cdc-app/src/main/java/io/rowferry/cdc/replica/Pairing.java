@@ -17,6 +17,7 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.job.IncrementalSpec;
 import io.rowferry.workflows.job.Mode;
 import java.util.List;
+import java.util.Set;
 
 /**
  * How a followed table's columns become its replica's, as a load would have it.
@@ -54,6 +55,30 @@ record Pairing(Mapping mapping, boolean hasOwnColumns) {
         columns.stream().map(column -> new ColumnPlan(column, column.name(), List.of())).toList());
   }
 
+  /**
+   * A change of a document writes all columns, since one without a field looks like one whose field
+   * was removed. So a column that was added since the load must be a field's. Release 0.1 did not
+   * record the columns of a load.
+   */
+  private static void refuseOwnColumns(SourceLog log, Followed table, List<String> columns) {
+    Set<String> loaded = table.source().facts().keySet();
+    if (loaded.isEmpty()) {
+      return;
+    }
+    List<String> own =
+        log.absentFields(
+            table.name(), columns.stream().filter(name -> !loaded.contains(name)).toList());
+    if (!own.isEmpty()) {
+      throw StoreException.permanent(
+          "No document of "
+              + table.name()
+              + " has a field for these columns, so each change would set them to NULL: "
+              + String.join(", ", own)
+              + ". Move their values to another table, drop them, and start the stream again."
+              + " If they stand for fields, reload the table with POST /api/cdc/streams/{name}/reload.");
+    }
+  }
+
   static Pairing of(Site site, SinkSession sink, SourceLog log, Followed table) {
     return Failures.at(
         "Replica table " + table.sink(),
@@ -73,6 +98,9 @@ record Pairing(Mapping mapping, boolean hasOwnColumns) {
                       table.sink(), new WantedTable(side, like).ofColumns(side.columns()).columns())
                   .orElseGet(() -> sink.catalog().describe(table.sink()));
           Mapping mapping = Mappings.between(side, found, like);
+          if (!log.hasFixedColumns()) {
+            refuseOwnColumns(log, table, mapping.targetNames());
+          }
           return new Pairing(
               table.source().key().isEmpty()
                   ? new Mapping(

@@ -7,6 +7,7 @@ import io.rowferry.cdc.change.Entry;
 import io.rowferry.cdc.change.PageReader;
 import io.rowferry.cdc.kafka.Reader;
 import io.rowferry.cdc.kafka.Superseded;
+import io.rowferry.cdc.log.Partitions;
 import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.connectors.StoreException;

@@ -6,7 +6,9 @@ import io.rowferry.activities.step.Failures;
 import io.rowferry.activities.value.Mapping;
 import io.rowferry.cdc.change.Entry;
 import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.change.Statements;
+import io.rowferry.cdc.log.Partitions;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.SourceTable;
 import io.rowferry.connectors.StoreException;
@@ -211,11 +213,12 @@ final class SchemaFollower {
   }
 
   private boolean changesPartitions(SourceTable now) {
-    Optional<String> verb = Partitions.unloggedChange(table.source(), now);
-    verb.map(done -> List.of("ALTER", "TABLE", table.name().name(), done, "PARTITION"))
+    List<String> verbs = Partitions.unloggedChanges(table.source(), now);
+    verbs.stream()
+        .map(verb -> List.of("ALTER", "TABLE", table.name().name(), verb, "PARTITION"))
         .filter(this::forbidsChangeOfRows)
-        .ifPresent(effect -> permit(effect, "", "reload the table"));
-    return verb.isPresent();
+        .forEach(effect -> permit(effect, "", "reload the table"));
+    return !verbs.isEmpty();
   }
 
   private void followLabels(SourceTable now) {

@@ -13,9 +13,10 @@ import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.SourceTable;
 import io.rowferry.cdc.replica.Followed;
 import io.rowferry.cdc.replica.ReplicaLedger;
-import io.rowferry.cdc.replica.StatementPolicy;
+import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.Catalog;
@@ -75,6 +76,9 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
       // One that was dropped and made again is another table, which the source's updates must
       // outlive.
       new Preflight(site).source(log.unkept(roll.names())).throwIfAny();
+      if (site.stream().replica() == null) {
+        storePartitions(producer, state, log.partitions(roll.names()));
+      }
       store(producer, StoredState.ROLL, roll);
       Optional<Snapshot> origin = log.establish(roll.names(), state.position());
       try {
@@ -234,6 +238,23 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
         tables.stream()
             .map(table -> known.getOrDefault(table, new StoredState.Captured(table, now)))
             .toList());
+  }
+
+  /** For the tables that join, before the log is kept for them, so that no change goes unseen. */
+  private void storePartitions(
+      Producer<byte[], byte[]> producer,
+      StoredState state,
+      Map<TableName, Map<String, SourceTable.Partition>> present) {
+    StoredState.Roll before = state.roll();
+    List<TableName> published =
+        before == null || state.checkpoint() == null ? List.of() : before.names();
+    present.forEach(
+        (table, partitions) -> {
+          String key = StoredState.partitionsKey(table);
+          if (!published.contains(table) || !state.partitions().containsKey(key)) {
+            store(producer, key, new StoredState.Partitioning(partitions));
+          }
+        });
   }
 
   private void store(Producer<byte[], byte[]> producer, String key, Record value) {

@@ -19,6 +19,7 @@ import io.rowferry.cdc.replica.Followed;
 import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -124,11 +125,15 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
                           .orElseThrow()
                           .apply(new TableMarks(sink).logMark(name).orElseThrow())
                       : snapshot.from().apply(captured.table());
+              SourceTable source = requireNonNull(described.get(captured.table()));
+              if (!log.hasFixedColumns() && !site.hasLikeEngines()) {
+                source = source.withFields(Column.names(sink.catalog().describe(name).columns()));
+              }
               new ReplicaLedger(sink, site.stream().name())
                   .put(
                       new Followed(
                           captured.since(),
-                          requireNonNull(described.get(captured.table())),
+                          source,
                           name,
                           from,
                           isMarked || shared != null ? from : end,

@@ -1,7 +1,6 @@
 package io.rowferry.cdc.stream;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import io.rowferry.activities.match.TableFinder;
 import io.rowferry.activities.match.TableJob;
@@ -143,30 +142,33 @@ public record Preflight(Site site, Findings findings) {
 
   /** An update keeps such columns, except where it must write the whole row. */
   private void ownColumns(SourceTable source, Table replica) {
-    String own =
+    List<String> own =
         replica.columns().stream()
             .filter(column -> !column.generated())
             .map(Column::name)
             .filter(
                 name ->
                     source.table().column(name).isEmpty() && !replica.primaryKey().contains(name))
-            .collect(joining(", "));
+            .toList();
     if (own.isEmpty() || replica.columns().contains(Column.REST)) {
       return;
     }
-    if (!SourceLogs.of(site).hasFixedColumns()) {
-      findings.warning(
-          "No sampled document of "
+    SourceLog log = SourceLogs.of(site);
+    if (!log.hasFixedColumns()) {
+      List<String> absent = log.absentFields(source.table().name(), own);
+      findings.unless(
+          absent.isEmpty(),
+          "No document of "
               + source.table().name()
-              + " has a field for these columns of the replica: "
-              + own
-              + ". A change of a document without the field sets its column to NULL.",
-          "Keep values that are not the source's in another table.");
+              + " has a field for these columns of the replica, so each change would set them to NULL: "
+              + String.join(", ", absent)
+              + ".",
+          "Drop them, and keep values that are not the source's in another table. With schemaChanges.apply, a new field gets its column when it appears.");
     } else if (source.key().isEmpty()) {
       findings.problem(
           source.table().name()
               + " has no key, so an update would reset the columns that only the replica has: "
-              + own
+              + String.join(", ", own)
               + ".",
           "Give the source's table a primary key, or drop those columns from the replica.");
     }

@@ -1,6 +1,5 @@
-package io.rowferry.cdc.replica;
+package io.rowferry.cdc.change;
 
-import io.rowferry.cdc.change.Statements;
 import io.rowferry.workflows.stream.SchemaChangeSpec;
 import java.util.List;
 import java.util.Optional;
@@ -34,8 +33,14 @@ public record StatementPolicy(SchemaChangeSpec settings) {
     };
   }
 
+  /** Whether the user has listed it as allowed, with or without {@code apply}. */
+  public boolean whitelists(List<String> effect) {
+    return settings.policy() == SchemaChangeSpec.Policy.WHITELIST
+        && settings.listed().stream().anyMatch(prefix -> begins(effect, prefix));
+  }
+
   /** Whether a blocklist is in force that has the source's own statement. */
-  boolean blocks(String original) {
+  public boolean blocks(String original) {
     return settings.apply() && isBlocklist() && objection(List.of(), original).isPresent();
   }
 

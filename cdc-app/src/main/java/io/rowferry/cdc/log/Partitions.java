@@ -1,0 +1,41 @@
+package io.rowferry.cdc.log;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Finds the changes of a table's partitions that add or remove rows behind the log's back. */
+public final class Partitions {
+  private Partitions() {}
+
+  public static List<String> unloggedChanges(SourceTable before, SourceTable now) {
+    Map<String, SourceTable.Partition> known = before.partitions();
+    Map<String, SourceTable.Partition> present = now.partitions();
+    return known == null || present == null ? List.of() : unloggedChanges(known, present);
+  }
+
+  /** What was done, as verbs of {@code ALTER TABLE t ... PARTITION}. A detach counts as a drop. */
+  public static List<String> unloggedChanges(
+      Map<String, SourceTable.Partition> known, Map<String, SourceTable.Partition> present) {
+    Set<String> verbs = new TreeSet<>();
+    if (!present.keySet().containsAll(known.keySet())) {
+      verbs.add("DROP");
+    }
+    present.forEach(
+        (id, partition) -> {
+          SourceTable.Partition old = known.get(id);
+          if (old == null && !partition.logged()) {
+            verbs.add("ATTACH");
+          } else if (old != null && !old.version().equals(partition.version())) {
+            verbs.add("TRUNCATE");
+          }
+        });
+    return List.copyOf(verbs);
+  }
+
+  public static boolean lacks(SourceTable table, String partition) {
+    Map<String, SourceTable.Partition> known = table.partitions();
+    return known != null && !known.containsKey(partition);
+  }
+}
