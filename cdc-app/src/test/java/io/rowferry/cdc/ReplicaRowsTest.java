@@ -252,6 +252,24 @@ class ReplicaRowsTest {
   }
 
   @Test
+  void aReloadStopsBeforeItLosesTheValuesOfAColumnThatOnlyTheReplicaHas() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+      rig.source.execute(TABLE, "INSERT INTO t VALUES (1, 1)");
+      rig.part("schemaChanges").put("apply", true);
+      rig.start();
+      rig.replica.execute(
+          "ALTER TABLE t ADD note text, ADD unused text", "UPDATE t SET note = 'a'");
+      rig.source.execute("ALTER TABLE t ALTER v TYPE bigint USING v * 100");
+      assertThat(rig.failure()).contains("that only it has: note.", "replica.replace");
+      assertThat(rig.replicated(ROWS)).containsExactly("1|1|a|NULL");
+
+      rig.part("replica").put("replace", true);
+      rig.start();
+      assertThat(rig.replicated(ROWS)).containsExactly("1|100|NULL|NULL");
+    }
+  }
+
+  @Test
   void aTableWithoutAKeyIsRefusedIfTheReplicaHasColumnsOfItsOwn() throws Exception {
     try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(v int)", "ALTER TABLE t REPLICA IDENTITY FULL");

@@ -22,6 +22,7 @@ class SchemaChangeTest {
   void aStreamWithoutAReplicaIsDegradedWhileANewTableIsNotCaptured() throws Exception {
     try (Rig rig = new Rig(Server.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
+      rig.part("schemaChanges").put("apply", true).put("statements", "CREATE TABLE");
       rig.start();
       rig.source.execute("CREATE TABLE late(id int PRIMARY KEY)");
       rig.await(() -> rig.pulse().differences().toString().contains("public.late is not captured"));
@@ -198,6 +199,21 @@ class SchemaChangeTest {
 
       rig.assertEqual();
       assertThat(rig.replicated("SELECT * FROM u ORDER BY 1")).containsExactly("a", "b");
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aNewTableJoinsAStreamWithoutAReplicaByDefault() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRES, null)) {
+      rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
+      rig.start();
+      rig.source.execute("CREATE TABLE u(id int PRIMARY KEY)");
+      rig.await(() -> rig.pulse().tables() == 2);
+      rig.source.execute("INSERT INTO u VALUES (7)");
+      assertThat(rig.awaitTopic("public.u", 1))
+          .map(value -> value.at("/payload/after/id").asInt())
+          .containsExactly(7);
     }
   }
 

@@ -18,6 +18,27 @@ class DeletedTopicsTest {
   private final Fleet fleet = Fleet.shared();
 
   @Test
+  void aStreamThatWasStoppedBeforeItHadStoredItsStateStarts() throws Exception {
+    Database source = TestServers.mysql().createDatabase();
+    source.execute("CREATE TABLE t(id int PRIMARY KEY)");
+    Streams stream = new Streams(fleet.api, "never-began");
+    ObjectNode document = stream.document(source, source, "t").without("replica");
+    ServerProcess app = fleet.addCdcApp(Streams.broker());
+    try {
+      fleet.api.post("/api/cdc/streams", document).expect(201);
+      app.kill();
+      stream.post("stop", "");
+
+      app = fleet.addCdcApp(Streams.broker());
+      stream.post("start", "");
+      stream.await("RUNNING");
+      assertThat(fleet.api.delete(stream.route()).status()).isEqualTo(204);
+    } finally {
+      app.kill();
+    }
+  }
+
+  @Test
   void aStreamWhoseTopicsWereDeletedFailsUntilItIsReloaded() throws Exception {
     Database source = TestServers.mysql().createDatabase();
     source.execute("CREATE TABLE t(id int PRIMARY KEY)");

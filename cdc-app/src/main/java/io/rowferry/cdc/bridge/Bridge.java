@@ -1,5 +1,6 @@
 package io.rowferry.cdc.bridge;
 
+import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.Topics;
 import io.rowferry.cdc.log.DirectTap;
@@ -10,7 +11,6 @@ import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.Tap;
-import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.watch.Crew;
 import io.rowferry.cdc.watch.Gauges;
 import java.time.Duration;

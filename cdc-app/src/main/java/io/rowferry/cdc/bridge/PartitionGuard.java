@@ -1,12 +1,12 @@
 package io.rowferry.cdc.bridge;
 
 import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.change.Statements;
 import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.log.Partitions;
 import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.SourceTable;
-import io.rowferry.cdc.log.Partitions;
-import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
@@ -100,7 +100,8 @@ final class PartitionGuard {
   private Optional<String> judge(TableName table, List<String> verbs) {
     for (String verb : verbs) {
       List<String> effect = List.of("ALTER", "TABLE", table.name(), verb, "PARTITION");
-      String cause = cause(table, verb) + " The log has none of those rows, so its topic lacks that.";
+      String cause =
+          cause(table, verb) + " The log has none of those rows, so its topic lacks that.";
       if (!policy.whitelists(effect)) {
         String name = table.name().matches("\\w+") ? table.name() : "`" + table.name() + "`";
         return Optional.of(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.cdc.bridge.SourceLogs;
+import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.kafka.Cluster;
 import io.rowferry.cdc.kafka.Reader;
 import io.rowferry.cdc.kafka.StoredState;
@@ -16,7 +17,6 @@ import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.SourceTable;
 import io.rowferry.cdc.replica.Followed;
 import io.rowferry.cdc.replica.ReplicaLedger;
-import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.watch.Gauges;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.Catalog;
@@ -104,6 +104,8 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
   /** The tables that have come to match the patterns, and may join a stream that is running. */
   List<TableName> newcomers(List<TableName> captured) {
     StatementPolicy policy = new StatementPolicy(site.stream().schemaChanges());
+    // Without a replica there is nothing to apply, so only a policy in force keeps a table out.
+    boolean judged = site.stream().replica() != null || policy.settings().apply();
     List<TableName> fit = new ArrayList<>();
     List<String> left = new ArrayList<>();
     for (TableName table :
@@ -111,6 +113,7 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
       Optional<String> objection =
           policy
               .objection(List.of("CREATE", "TABLE", table.name()), "")
+              .filter(why -> judged)
               .or(() -> site.unlessDropped(List.of(table), () -> problemWith(table)));
       objection.ifPresentOrElse(
           why ->
@@ -123,6 +126,10 @@ record Enrolment(Site site, Topics topics, String run, Gauges gauges) {
     }
     left.forEach(gauges::warn);
     gauges.differs("new tables", left);
+    if (site.stream().replica() == null) {
+      fit.forEach(
+          table -> gauges.warn(table + " is new. Its topic has its changes from now on only."));
+    }
     return fit;
   }
 

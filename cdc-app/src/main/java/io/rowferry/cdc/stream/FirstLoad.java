@@ -106,6 +106,10 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
               .collect(toMap(table -> table.selection().table(), TableJob::sink));
       site.writing(
           sink -> {
+            OwnColumns own = new OwnColumns(site, check.findings());
+            sinks.forEach(
+                (table, name) -> own.checkLoad(sink, requireNonNull(described.get(table)), name));
+            check.findings().throwIfAny();
             sinks.values().forEach(new ReplicaLedger(sink, site.stream().name())::reserve);
             described.values().forEach(new EnumLabels(site, sink)::addMissing);
             sink.commit();

@@ -16,7 +16,6 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -140,40 +139,6 @@ public record Preflight(Site site, Findings findings) {
         "Set replica.replace to true if they may go. Otherwise leave those tables out, or choose another replica.schema.");
   }
 
-  /** An update keeps such columns, except where it must write the whole row. */
-  private void ownColumns(SourceTable source, Table replica) {
-    List<String> own =
-        replica.columns().stream()
-            .filter(column -> !column.generated())
-            .map(Column::name)
-            .filter(
-                name ->
-                    source.table().column(name).isEmpty() && !replica.primaryKey().contains(name))
-            .toList();
-    if (own.isEmpty() || replica.columns().contains(Column.REST)) {
-      return;
-    }
-    SourceLog log = SourceLogs.of(site);
-    if (!log.hasFixedColumns()) {
-      List<String> absent = log.absentFields(source.table().name(), own);
-      findings.unless(
-          absent.isEmpty(),
-          "No document of "
-              + source.table().name()
-              + " has a field for these columns of the replica, so each change would set them to NULL: "
-              + String.join(", ", absent)
-              + ".",
-          "Drop them, and keep values that are not the source's in another table. With schemaChanges.apply, a new field gets its column when it appears.");
-    } else if (source.key().isEmpty()) {
-      findings.problem(
-          source.table().name()
-              + " has no key, so an update would reset the columns that only the replica has: "
-              + String.join(", ", own)
-              + ".",
-          "Give the source's table a primary key, or drop those columns from the replica.");
-    }
-  }
-
   private void table(
       SinkSession sink, SourceTable source, TableName name, List<ForeignKey> enforced) {
     ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
@@ -219,7 +184,7 @@ public record Preflight(Site site, Findings findings) {
                       role + "drop or disable it until the cutover."));
       Table replica = sink.catalog().describe(name);
       if (!ledger.hasReserved(name)) {
-        ownColumns(source, replica);
+        new OwnColumns(site, findings).checkUpdates(source, replica);
       }
       findings.unless(
           replica.storage() == Table.Storage.ORDINARY,

@@ -18,6 +18,11 @@ public interface Tables {
 
   boolean isEmpty(TableName table);
 
+  /** Whether any row may have a value in the column. */
+  default boolean hasValues(TableName table, String column) {
+    return !isEmpty(table);
+  }
+
   /** Empties the tables the quickest way. They may refer to each other. May commit. */
   void truncate(List<TableName> tables);
 

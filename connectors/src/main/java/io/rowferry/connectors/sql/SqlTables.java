@@ -31,6 +31,18 @@ public abstract class SqlTables implements Tables {
     return link.sample("SELECT 1 FROM " + ownRows(table)).isEmpty();
   }
 
+  /** Not IS NOT NULL, which is false for a composite value that has a NULL in it. */
+  @Override
+  public boolean hasValues(TableName table, String column) {
+    return !link.sample(
+            "SELECT 1 FROM "
+                + ownRows(table)
+                + " WHERE NOT ("
+                + dialect.quote(column)
+                + " IS NULL)")
+        .isEmpty();
+  }
+
   @Override
   public void deleteRows(TableName table) {
     link.execute("DELETE FROM " + ownRows(table));

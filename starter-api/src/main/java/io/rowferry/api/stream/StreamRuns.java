@@ -10,10 +10,13 @@ import io.rowferry.workflows.stream.CutoverWorkflow;
 import io.rowferry.workflows.stream.StreamPulse;
 import io.rowferry.workflows.stream.StreamSpec;
 import io.rowferry.workflows.stream.StreamWorkflow;
+import io.temporal.api.common.v1.Payload;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.PendingActivityState;
 import io.temporal.api.enums.v1.WorkflowExecutionStatus;
 import io.temporal.api.enums.v1.WorkflowIdConflictPolicy;
+import io.temporal.api.workflow.v1.PendingActivityInfo;
+import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
 import io.temporal.api.workflowservice.v1.TerminateWorkflowExecutionRequest;
@@ -40,6 +43,9 @@ final class StreamRuns {
   /** A reader beats every second. */
   private static final Duration SILENCE = Duration.ofSeconds(8);
 
+  /** Why a run was cancelled, kept in its history for the next start, as heartbeats are not. */
+  private static final String NOT_BEGUN = "Stopped before it had stored its state.";
+
   private final WorkflowClient client;
   private final Admission admission;
 
@@ -55,7 +61,38 @@ final class StreamRuns {
 
   /** Starts a stream where it stopped. Harmless for a stream that is on. */
   void start(StreamSpec stream) {
-    start(stream, true);
+    start(stream, describe(stream).filter(this::wasStoppedEarly).isEmpty());
+  }
+
+  private boolean wasStoppedEarly(DescribeWorkflowExecutionResponse run) {
+    WorkflowExecution execution = run.getWorkflowExecutionInfo().getExecution();
+    return !isRunning(run)
+        && !resumes(run)
+        && client
+            .streamHistory(execution.getWorkflowId(), execution.getRunId())
+            .anyMatch(
+                event ->
+                    event
+                        .getWorkflowExecutionCancelRequestedEventAttributes()
+                        .getCause()
+                        .equals(NOT_BEGUN));
+  }
+
+  /** A reader reports its tables once Kafka has the stream's state. */
+  private boolean hasBegun(DescribeWorkflowExecutionResponse run) {
+    WorkflowExecutionInfo info = run.getWorkflowExecutionInfo();
+    return resumes(run)
+        || !info.getFirstRunId().equals(info.getExecution().getRunId())
+        || run.getPendingActivitiesList().stream()
+            .anyMatch(reader -> reader.hasHeartbeatDetails() && lastPulse(reader).tables() > 0);
+  }
+
+  /** A run that release 0.1 started has no such memo, and may have stored its state. */
+  private boolean resumes(DescribeWorkflowExecutionResponse run) {
+    Payload memo =
+        run.getWorkflowExecutionInfo().getMemo().getFieldsMap().get(StreamWorkflow.RESUMES);
+    return memo == null
+        || client.getOptions().getDataConverter().fromPayload(memo, Boolean.class, Boolean.class);
   }
 
   private void start(StreamSpec stream, boolean resumes) {
@@ -80,7 +117,7 @@ final class StreamRuns {
         running -> {
           WorkflowStub stub = client.newUntypedWorkflowStub(StreamWorkflow.id(stream.name()));
           try {
-            stub.cancel();
+            stub.cancel(hasBegun(running) ? "Stopped." : NOT_BEGUN);
             // With no CDC app there is no reader to wait for, and nobody to end the workflow.
             stub.getResult(
                 pulseOf(running).isPresent() ? LONGEST_STOP.toSeconds() : 3,
@@ -165,15 +202,15 @@ final class StreamRuns {
                     && reader.hasHeartbeatDetails()
                     && isRecent(reader.getLastHeartbeatTime()))
         .findFirst()
-        .map(
-            reader ->
-                client
-                    .getOptions()
-                    .getDataConverter()
-                    .fromPayload(
-                        reader.getHeartbeatDetails().getPayloads(0),
-                        StreamPulse.class,
-                        StreamPulse.class));
+        .map(this::lastPulse);
+  }
+
+  private StreamPulse lastPulse(PendingActivityInfo reader) {
+    return client
+        .getOptions()
+        .getDataConverter()
+        .fromPayload(
+            reader.getHeartbeatDetails().getPayloads(0), StreamPulse.class, StreamPulse.class);
   }
 
   private String causeOf(WorkflowExecution failed) {

@@ -1,0 +1,74 @@
+package io.rowferry.cdc.stream;
+
+import io.rowferry.cdc.bridge.SourceLogs;
+import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+
+/** Protects the columns that only the replica has from what would reset them. */
+record OwnColumns(Site site, Findings findings) {
+  /** An update keeps such columns, except where it must write the whole row. */
+  void checkUpdates(SourceTable source, Table replica) {
+    String own = String.join(", ", names(source, replica));
+    if (own.isEmpty()) {
+      return;
+    }
+    if (!SourceLogs.of(site).hasFixedColumns()) {
+      findings.problem(
+          "No document of "
+              + source.table().name()
+              + " has a field for these columns of the replica, so each change would set them to NULL: "
+              + own
+              + ".",
+          "Drop them, and keep values that are not the source's in another table. With schemaChanges.apply, a new field gets its column when it appears.");
+    } else if (source.key().isEmpty()) {
+      findings.problem(
+          source.table().name()
+              + " has no key, so an update would reset the columns that only the replica has: "
+              + own
+              + ".",
+          "Give the source's table a primary key, or drop those columns from the replica.");
+    }
+  }
+
+  /** A load replaces whole rows. */
+  void checkLoad(SinkSession sink, SourceTable source, TableName table) {
+    if (site.replica().replace() || !sink.tables().exists(table) || sink.tables().isEmpty(table)) {
+      return;
+    }
+    List<String> filled =
+        names(source, sink.catalog().describe(table)).stream()
+            .filter(column -> sink.tables().hasValues(table, column))
+            .toList();
+    findings.unless(
+        filled.isEmpty(),
+        "The replica's "
+            + table
+            + " must be loaded again, which would lose the values of the columns that only it has: "
+            + String.join(", ", filled)
+            + ".",
+        "Save those values. Then set replica.replace to true, or drop the columns, and start the stream again.");
+  }
+
+  private List<String> names(SourceTable source, Table replica) {
+    if (replica.columns().contains(Column.REST)) {
+      return List.of();
+    }
+    List<String> own =
+        replica.columns().stream()
+            .filter(column -> !column.generated())
+            .map(Column::name)
+            .filter(
+                name ->
+                    source.table().column(name).isEmpty() && !replica.primaryKey().contains(name))
+            .toList();
+    SourceLog log = SourceLogs.of(site);
+    return log.hasFixedColumns() ? own : log.absentFields(source.table().name(), own);
+  }
+}
