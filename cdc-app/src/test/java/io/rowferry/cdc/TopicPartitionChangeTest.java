@@ -116,6 +116,27 @@ class TopicPartitionChangeTest {
     }
   }
 
+  @Test
+  void aTableThatIsRenamedOntoACapturedNameStopsTheStream() throws Exception {
+    try (Rig rig = new Rig(Server.MYSQL, null)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY)",
+          "CREATE TABLE spare(id int PRIMARY KEY)",
+          "INSERT INTO spare VALUES (7)");
+      rig.part("source").put("tables", "t");
+      rig.start();
+      rig.source.execute(
+          "INSERT INTO t VALUES (1)",
+          "RENAME TABLE t TO old, spare TO t",
+          "INSERT INTO t VALUES (2)");
+
+      assertThat(rig.failure()).contains("took rows from another table", "reload");
+      assertThat(rig.topic(rig.source.name() + ".t"))
+          .map(value -> value.at("/payload/after/id").asInt())
+          .containsExactly(1);
+    }
+  }
+
   private static void whitelist(Rig rig, String statement) {
     rig.part("schemaChanges").put("policy", "whitelist").put("statements", statement);
   }

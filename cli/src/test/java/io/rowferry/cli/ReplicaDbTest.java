@@ -105,7 +105,10 @@ class ReplicaDbTest {
               "SELECT sum(\"Mixed\") FROM fresh",
               "6"),
           effect("jobs=3; chunk.rows=1; verbose", "printed", "3 at a time"),
-          effect("fetch.size=2; max.rejects=1; source.columns=id::int8, v", logged("by %"), "2"),
+          effect(
+              "sink.empty.first; fetch.size=2; max.rejects=1; source.columns=id::int8, v",
+              logged("by %"),
+              "2"),
           effect(
               "bandwidth.throttling=1; source.columns=id, repeat(v, 700) AS v; sink.before.sql=INSERT INTO log VALUES (clock_timestamp()); sink.after.sql=INSERT INTO log VALUES (clock_timestamp())",
               "SELECT max(what::timestamptz) - min(what::timestamptz) > '2 seconds' FROM log WHERE what LIKE '2%'",

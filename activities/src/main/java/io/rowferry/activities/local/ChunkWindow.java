@@ -1,5 +1,7 @@
 package io.rowferry.activities.local;
 
+import static org.awaitility.Awaitility.await;
+
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.workflows.run.Run;
@@ -104,6 +106,9 @@ final class ChunkWindow {
   }
 
   private void copyTask(TaskPage.Task task) {
+    if (task.number() == TaskPage.RECHECK) {
+      listener.rechecking();
+    }
     Tally tally =
         retries.call(
             scope,
@@ -118,7 +123,9 @@ final class ChunkWindow {
       inFlight.remove(task.number());
       done = done.plus(tally);
     }
-    listener.copied(task, tally);
+    if (task.number() != TaskPage.RECHECK) {
+      listener.copied(task, tally);
+    }
   }
 
   private Tally progress() {

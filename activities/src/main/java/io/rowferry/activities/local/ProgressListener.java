@@ -18,6 +18,9 @@ public interface ProgressListener {
 
   default void copied(TaskPage.Task task, Tally tally) {}
 
+  /** The finished chunks are about to be compared with a new snapshot. */
+  default void rechecking() {}
+
   /** A verification knows its tables. */
   default void surveyed(RunOutline outline) {}
 

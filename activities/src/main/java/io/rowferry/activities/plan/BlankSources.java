@@ -51,7 +51,7 @@ public record BlankSources(SourceSession source, SinkSession sink) {
           && files.isBlank(table.selection().table())
           && hasRows(table.sink())) {
         throw StoreException.permanent(
-            ("The file of %s is empty, and loading it would delete the rows of the sink's %s. If"
+            ("The source file for the table %s is empty, and loading it would delete the rows of the sink's %s. If"
                     + " that is what you want, empty %2$s yourself first.")
                 .formatted(table.sourceLabel(), table.sink()));
       }

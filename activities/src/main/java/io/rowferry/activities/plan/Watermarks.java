@@ -164,7 +164,7 @@ final class Watermarks {
         reading,
         "does not move, because "
             + hidden.get()
-            + ". Each run therefore reads these rows again. If no row ever commits later than the look-back allows, set --incremental-trust-lookback.");
+            + ". Each run therefore reads the table again from the last saved watermark, or whole if there is none. Only if no row can ever commit later than the look-back allows, you may instead set --incremental-trust-lookback.");
     return reading.last();
   }
 

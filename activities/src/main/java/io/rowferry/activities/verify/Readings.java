@@ -45,6 +45,7 @@ public final class Readings {
   private final Attempt attempt;
   private final Map<Side, String> snapshots = new EnumMap<>(Side.class);
   private boolean copysSnapshotLost;
+  private boolean countsRows = true;
 
   /** Takes a batch in the sink's terms. */
   public interface Batches {
@@ -62,6 +63,8 @@ public final class Readings {
   public static Readings ofCopy(Job job, Stores stores, Attempt attempt, String snapshot) {
     Readings readings = new Readings(job, stores, attempt);
     readings.snapshots.put(Side.SOURCE, snapshot);
+    // The copy's progress has these rows already.
+    readings.countsRows = false;
     return readings;
   }
 
@@ -126,7 +129,8 @@ public final class Readings {
   }
 
   private Meter meter(Side side, boolean counted) {
-    return new Meter(attempt, job.bandwidthThrottling(), counted && side == Side.SOURCE);
+    return new Meter(
+        attempt, job.bandwidthThrottling(), countsRows && counted && side == Side.SOURCE);
   }
 
   private Map<Integer, Integer> convert(Mapping mapping, RowRules rules, RowBatch batch) {

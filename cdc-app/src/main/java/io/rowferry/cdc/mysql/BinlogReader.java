@@ -261,7 +261,13 @@ final class BinlogReader implements BinaryLogClient.EventListener {
     if (!altered.rewrites()) {
       return;
     }
-    if (Statements.has(tokens, "CONVERT", "TABLE")
+    boolean renamedOnto =
+        !altered.shape().columns().isEmpty()
+            && (Statements.begins(tokens, "RENAME")
+                || Statements.has(tokens, "RENAME", "TO")
+                || Statements.has(tokens, "RENAME", "AS"));
+    if (renamedOnto
+        || Statements.has(tokens, "CONVERT", "TABLE")
         || (Statements.has(tokens, "IMPORT") && Statements.has(tokens, "TABLESPACE"))) {
       add(new Entry.Stale(altered.table(), "took rows from another table, which the log lacks"));
     } else if (!Statements.begins(tokens, "CREATE")) {

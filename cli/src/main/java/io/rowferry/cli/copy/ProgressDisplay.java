@@ -88,6 +88,12 @@ public final class ProgressDisplay implements ProgressListener {
   }
 
   @Override
+  public void rechecking() {
+    output.say(
+        "Comparing the finished chunks with a new snapshot of the source. What differs is written again.");
+  }
+
+  @Override
   public void copied(TaskPage.Task task, Tally tally) {
     output.detail("Copied " + task.label() + ": " + Figures.count(tally.rows(), "row"));
   }

@@ -2,6 +2,7 @@ package io.rowferry.connectors.mysql;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.OpenTransactions;
+import io.rowferry.connectors.source.OpenTransactions.Transaction;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.table.Column;
@@ -87,7 +88,7 @@ final class MySqlTransactions implements OpenTransactions {
       if (e.kind() != StoreException.Kind.DENIED) {
         throw e;
       }
-      return "the account lacks the PROCESS privilege, which shows the open transactions";
+      return "the account lacks the PROCESS privilege, which shows the open transactions (to give it: GRANT PROCESS ON *.* TO the account)";
     }
     return new MySqlReplication(link).mayBeReplica()
         ? "the source is a replica or a member of a cluster, which does not show the open transactions of the other servers"
