@@ -122,6 +122,11 @@ class AccessTest {
                   .containsExactly(route[2], route[3]);
               covered.add(route[0] + " " + route[1]);
             });
+    // Not in the table, since it would end the tokens that the table uses.
+    refused.forEach(
+        token ->
+            admin.send("POST", "/auth/signout", "{}", token).expectProblem(401, "/auth/signin"));
+    covered.add("POST /auth/signout");
     refused.forEach(token -> assertThat(handshake(token)).isEqualTo(401));
     assertThat(List.of(handshake(user.token()), handshake(admin.token()))).containsOnly(101);
 

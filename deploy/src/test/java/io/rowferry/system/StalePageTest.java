@@ -17,7 +17,7 @@ class StalePageTest {
 
   @Test
   void aTokenEndsWhenItsHolderSignsOut() {
-    Api user = api.newUser("leaver");
+    Api user = api.newUser("visitor");
     String other = user.signIn("leaver-password").expect(200).path("token").asText();
 
     assertThat(user.post("/auth/signout", "").status()).isEqualTo(204);
