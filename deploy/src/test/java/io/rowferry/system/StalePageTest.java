@@ -18,7 +18,7 @@ class StalePageTest {
   @Test
   void aTokenEndsWhenItsHolderSignsOut() {
     Api user = api.newUser("visitor");
-    String other = user.signIn("leaver-password").expect(200).path("token").asText();
+    String other = user.signIn("visitor-password").expect(200).path("token").asText();
 
     assertThat(user.post("/auth/signout", "").status()).isEqualTo(204);
 

@@ -1,7 +1,5 @@
 package io.rowferry.activities.local;
 
-import static org.awaitility.Awaitility.await;
-
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.Failures;
 import io.rowferry.workflows.run.Run;
