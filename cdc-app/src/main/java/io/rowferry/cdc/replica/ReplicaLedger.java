@@ -30,12 +30,16 @@ public final class ReplicaLedger {
   /** The scope, shared by all streams, that says which of them writes each table. */
   public static final String WRITERS = "stream-tables";
 
+  private static final String FIELDS = "fields";
+
   private final SinkSession sink;
   private final Records records;
   private final String scope;
 
   /** {@code life} is that of {@link StoredState.Roll}. */
   record Claim(int format, String life) {}
+
+  record Fields(List<String> names) {}
 
   /**
    * How far a lane has come.
@@ -123,6 +127,18 @@ public final class ReplicaLedger {
 
   public void put(Followed table) {
     records.put(key(TABLE, LedgerText.digest(table.name())), Json.write(table));
+  }
+
+  /** The fields of a collection that its last load brought. They outlast {@link #forget}. */
+  public Set<String> loadedFields(TableName table) {
+    return records
+        .get(key(FIELDS, LedgerText.digest(table)), Records.Lock.NONE)
+        .map(text -> Set.copyOf(Json.read(text, Fields.class).names()))
+        .orElse(Set.of());
+  }
+
+  public void putLoadedFields(TableName table, List<String> names) {
+    records.put(key(FIELDS, LedgerText.digest(table)), Json.write(new Fields(names)));
   }
 
   /** The table is no longer followed. If it is still captured, it will be loaded again. */

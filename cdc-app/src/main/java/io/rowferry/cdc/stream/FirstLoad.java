@@ -131,7 +131,9 @@ record FirstLoad(Site site, Loader loader, Gauges gauges) {
                       : snapshot.from().apply(captured.table());
               SourceTable source = requireNonNull(described.get(captured.table()));
               if (!log.hasFixedColumns() && !site.hasLikeEngines()) {
-                source = source.withFields(Column.names(sink.catalog().describe(name).columns()));
+                List<String> fields = Column.names(sink.catalog().describe(name).columns());
+                source = source.withFields(fields);
+                new ReplicaLedger(sink, site.stream().name()).putLoadedFields(name, fields);
               }
               new ReplicaLedger(sink, site.stream().name())
                   .put(

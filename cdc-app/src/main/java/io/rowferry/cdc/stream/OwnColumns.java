@@ -5,11 +5,13 @@ import io.rowferry.cdc.log.Findings;
 import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Set;
 
 /** Protects the columns that only the replica has from what would reset them. */
 record OwnColumns(Site site, Findings findings) {
@@ -42,8 +44,11 @@ record OwnColumns(Site site, Findings findings) {
     if (site.replica().replace() || !sink.tables().exists(table) || sink.tables().isEmpty(table)) {
       return;
     }
+    // A field that the last load brought is the source's, even if no document has it any more.
+    Set<String> fields = new ReplicaLedger(sink, site.stream().name()).loadedFields(table);
     List<String> filled =
         names(source, sink.catalog().describe(table)).stream()
+            .filter(column -> !fields.contains(column))
             .filter(column -> sink.tables().hasValues(table, column))
             .toList();
     findings.unless(
