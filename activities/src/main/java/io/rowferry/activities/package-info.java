@@ -1,4 +1,4 @@
-/** The entrance to the steps: {@link io.rowferry.activities.Engine}. */
+/** The entrance to the steps: {@link io.rowferry.activities.ReplicationEngine}. */
 @NullMarked
 package io.rowferry.activities;
 

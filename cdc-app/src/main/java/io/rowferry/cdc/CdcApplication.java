@@ -1,8 +1,8 @@
 package io.rowferry.cdc;
 
-import io.rowferry.activities.step.Stores;
-import io.rowferry.activities.temporal.Attempts;
-import io.rowferry.cdc.kafka.Cluster;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.activities.temporal.ActivityAttempts;
+import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.workflows.secret.Secrets;
 import io.temporal.client.WorkflowClient;
 import java.util.Map;
@@ -29,14 +29,18 @@ public class CdcApplication {
   }
 
   @Bean
-  Stores stores() {
-    return new Stores(Secrets.fromEnvironment());
+  StorePools stores() {
+    return new StorePools(Secrets.fromEnvironment());
   }
 
   @Bean
   StreamActivities steps(
-      Stores stores, Settings settings, StreamMeters meters, WorkflowClient client) {
+      StorePools stores, Settings settings, StreamMeters meters, WorkflowClient client) {
     return new StreamActivities(
-        stores, new Cluster(settings.kafka()), new Attempts(passage -> {}), meters, client);
+        stores,
+        new KafkaCluster(settings.kafka()),
+        new ActivityAttempts(passage -> {}),
+        meters,
+        client);
   }
 }

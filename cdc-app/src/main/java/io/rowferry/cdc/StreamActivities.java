@@ -4,21 +4,21 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.step.Stores;
-import io.rowferry.activities.temporal.Attempts;
-import io.rowferry.cdc.kafka.Cluster;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.activities.temporal.ActivityAttempts;
+import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.Superseded;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.stream.Errands;
-import io.rowferry.cdc.stream.Follower;
-import io.rowferry.cdc.stream.Loader;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.stream.Preflight;
-import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.cdc.stream.StreamCommands;
+import io.rowferry.cdc.stream.StreamRunner;
+import io.rowferry.cdc.stream.TableLoader;
+import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.workflows.stream.DeadLetters;
 import io.rowferry.workflows.stream.StreamCheck;
-import io.rowferry.workflows.stream.StreamPulse;
+import io.rowferry.workflows.stream.StreamProgress;
 import io.rowferry.workflows.stream.StreamSpec;
 import io.rowferry.workflows.stream.StreamSteps;
 import io.rowferry.workflows.stream.StreamWorkflow;
@@ -35,14 +35,18 @@ import org.slf4j.LoggerFactory;
 
 /** The steps of streams, as activities. */
 record StreamActivities(
-    Stores stores, Cluster kafka, Attempts attempts, StreamMeters meters, WorkflowClient client)
+    StorePools stores,
+    KafkaCluster kafka,
+    ActivityAttempts attempts,
+    StreamMeters meters,
+    WorkflowClient client)
     implements StreamSteps {
   private static final Logger log = LoggerFactory.getLogger(StreamActivities.class);
 
   @Override
   public void follow(StreamSpec stream) {
     ActivityInfo step = Activity.getExecutionContext().getInfo();
-    Loader loader =
+    TableLoader loader =
         new WorkflowLoader(
             client.newWorkflowStub(
                 StreamWorkflow.class,
@@ -50,10 +54,10 @@ record StreamActivities(
                     .setWorkflowId(step.getWorkflowId())
                     .setRunId(step.getWorkflowRunId())
                     .build()));
-    Gauges gauges = new Gauges(stream.replica() != null);
+    StreamMonitor gauges = new StreamMonitor(stream.replica() != null);
     Activity.getExecutionContext()
-        .getHeartbeatDetails(StreamPulse.class)
-        .map(StreamPulse::tables)
+        .getHeartbeatDetails(StreamProgress.class)
+        .map(StreamProgress::tables)
         .filter(tables -> tables > 0)
         .ifPresent(gauges::capturing);
     if (stream.replica() == null && resumes(step)) {
@@ -69,7 +73,7 @@ record StreamActivities(
                   stream,
                   attempt,
                   errands -> {
-                    new Follower(errands.topics(), loader, gauges, step.getWorkflowRunId())
+                    new StreamRunner(errands.topics(), loader, gauges, step.getWorkflowRunId())
                         .follow(errands.site());
                     return true;
                   }));
@@ -126,17 +130,18 @@ record StreamActivities(
             .getMemo(StreamWorkflow.RESUMES, Boolean.class));
   }
 
-  private <T> T errand(StreamSpec stream, Function<Errands, T> work) {
+  private <T> T errand(StreamSpec stream, Function<StreamCommands, T> work) {
     return attempts.run(attempt -> translating(stream, attempt, work));
   }
 
   /** Temporal gives a superseded reader another turn only if it has no successor after all. */
-  private <T> T translating(StreamSpec stream, Attempt attempt, Function<Errands, T> work) {
-    return Failures.translating(
+  private <T> T translating(StreamSpec stream, Attempt attempt, Function<StreamCommands, T> work) {
+    return StepFailures.translating(
         attempt,
         () -> {
           try {
-            return work.apply(new Errands(new Site(stream, stores, attempt), kafka));
+            return work.apply(
+                new StreamCommands(new StreamContext(stream, stores, attempt), kafka));
           } catch (Superseded e) {
             throw StoreException.passing(String.valueOf(e.getMessage()));
           } catch (StoreException e) {

@@ -7,7 +7,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.cdc.watch.StreamMonitor;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
@@ -17,7 +17,7 @@ import org.springframework.stereotype.Component;
 @Component
 record StreamMeters(MeterRegistry registry) {
   /** Gives what takes the stream's meters away again. */
-  Runnable register(String stream, Gauges gauges) {
+  Runnable register(String stream, StreamMonitor gauges) {
     Tags tags = Tags.of("stream", stream);
     List<Meter> meters =
         List.of(

@@ -1,8 +1,8 @@
 package io.rowferry.cdc;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.stream.Loader;
+import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.cdc.stream.TableLoader;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.workflows.stream.StreamWorkflow;
 import io.temporal.client.WorkflowException;
@@ -10,11 +10,11 @@ import java.time.Duration;
 import java.util.List;
 
 /** Has the stream's workflow run a load as its child, on the workers. */
-record WorkflowLoader(StreamWorkflow workflow) implements Loader {
+record WorkflowLoader(StreamWorkflow workflow) implements TableLoader {
   private static final Duration GLANCE = Duration.ofMillis(250);
 
   @Override
-  public List<String> load(Site site, String id, JsonNode job) {
+  public List<String> load(StreamContext site, String id, JsonNode job) {
     boolean asked = false;
     while (true) {
       try {

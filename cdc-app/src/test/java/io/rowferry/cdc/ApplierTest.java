@@ -14,8 +14,8 @@ class ApplierTest {
   @ParameterizedTest
   @CsvSource({"POSTGRES,POSTGRES", "MYSQL,MYSQL"})
   void truncatesKeySwapsAndChildrenKeepTheirOrderWithTriggersAndKeysSuppressed(
-      Server source, Server replica) throws Exception {
-    try (Rig rig = new Rig(source, replica)) {
+      SourceServer source, SourceServer replica) throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, replica)) {
       rig.source.execute(
           "CREATE TABLE p(id int PRIMARY KEY, code varchar(9) UNIQUE)",
           "CREATE TABLE c(a int, b varchar(9), p int, PRIMARY KEY (a, b), FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)",
@@ -24,7 +24,7 @@ class ApplierTest {
           "INSERT INTO c VALUES (1, 'a', 1), (1, 'b', 3)",
           "INSERT INTO scratch VALUES (1)");
       rig.start();
-      if (replica == Server.POSTGRES) {
+      if (replica == SourceServer.POSTGRES) {
         rig.replica.execute(
             "CREATE FUNCTION no() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE EXCEPTION ''fired''; END'",
             "CREATE TRIGGER no BEFORE INSERT OR DELETE ON p FOR EACH ROW EXECUTE FUNCTION no()");
@@ -54,7 +54,7 @@ class ApplierTest {
   @Test
   void tablesWithoutAKeyTakeNoRowTwiceWhenTheLanesAreDealtAnew() throws Exception {
     List<String> tables = List.of("a", "b", "c", "d");
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       for (String table : tables) {
         rig.source.execute(
             "CREATE TABLE " + table + "(v numeric)",
@@ -80,7 +80,7 @@ class ApplierTest {
 
   @Test
   void aPartitionedTableIsFollowedAsOneAndACutoverMovesItsSequence() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE \"Odd, Name\"(id serial, \"a b\" int, PRIMARY KEY (id, \"a b\")) PARTITION BY LIST (\"a b\")",
           "CREATE TABLE one PARTITION OF \"Odd, Name\" FOR VALUES IN (1)",
@@ -100,8 +100,8 @@ class ApplierTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
   @Tag("long")
-  void aStreamWithNoReplicaCanPublishTheRowsThatAreThere(Server source) throws Exception {
-    try (Rig rig = new Rig(source, null)) {
+  void aStreamWithNoReplicaCanPublishTheRowsThatAreThere(SourceServer source) throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)");
       rig.part("kafka").put("snapshot", true).put("schemas", false);
       rig.start();
@@ -110,7 +110,8 @@ class ApplierTest {
       rig.start();
 
       assertThat(
-              rig.awaitTopic((source == Server.POSTGRES ? "public" : rig.source.name()) + ".t", 3))
+              rig.awaitTopic(
+                  (source == SourceServer.POSTGRES ? "public" : rig.source.name()) + ".t", 3))
           .extracting(value -> value.path("op").asText() + value.at("/after/id"))
           .containsExactly("r1", "r2", "c3");
     }

@@ -12,8 +12,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class BinlogDefinitionTest {
   @ParameterizedTest
   @CsvSource({"MYSQL,POSTGRES", "MARIADB,MYSQL"})
-  void labelsOutsideTheBasicPlaneArriveWhole(Server source, Server replica) throws Exception {
-    try (Rig rig = new Rig(source, replica)) {
+  void labelsOutsideTheBasicPlaneArriveWhole(SourceServer source, SourceServer replica)
+      throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, replica)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, e enum('ok👍','no👎','why?','it''s\\na\\\\b') DEFAULT 'no👎', s set('a👍','b','c👎'))",
           "INSERT INTO t VALUES (0, 'ok👍', 'c👎')");
@@ -33,8 +34,8 @@ class BinlogDefinitionTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
   @Tag("long")
-  void labelsThatAreAddedOrMovedAreFollowed(Server replica) throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, replica)) {
+  void labelsThatAreAddedOrMovedAreFollowed(SourceServer replica) throws Exception {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, replica)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, e enum('a','b'))", "INSERT INTO t VALUES (1, 'b')");
       rig.start();
@@ -63,8 +64,9 @@ class BinlogDefinitionTest {
   @ParameterizedTest
   @EnumSource(names = {"MYSQL", "MARIADB"})
   @Tag("long")
-  void partitionsThatAreTruncatedDroppedOrExchangedAreFollowed(Server source) throws Exception {
-    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+  void partitionsThatAreTruncatedDroppedOrExchangedAreFollowed(SourceServer source)
+      throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       rig.source.execute(
           """
           CREATE TABLE t(id int PRIMARY KEY) PARTITION BY RANGE (id) (
@@ -93,7 +95,7 @@ class BinlogDefinitionTest {
 
   @Test
   void aRenamedColumnIsRenamedInTheReplicaWithoutALoad() throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, a int, b varchar(3))",
           "INSERT INTO t VALUES (1, 10, 'x')");
@@ -122,7 +124,7 @@ class BinlogDefinitionTest {
   @Tag("long")
   void aColumnThatGetsOtherValuesUnderItsOldNameIsFollowed(String clauses, String row)
       throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, a int, g int AS (a * 2) STORED, b int)",
           "INSERT INTO t (id, a, b) VALUES (1, 10, 20)");
@@ -139,7 +141,7 @@ class BinlogDefinitionTest {
   @Test
   @Tag("long")
   void columnsThatSwapNamesStopTheStream() throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, a int, b int)", "INSERT INTO t VALUES (1, 10, 20)");
       rig.part("schemaChanges").put("apply", true);
@@ -154,7 +156,7 @@ class BinlogDefinitionTest {
   @Test
   @Tag("long")
   void aChangeWithAZeroDateIsAlsoKeptInFullBesideItsEnvelope() throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, null)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY, d date)");
       rig.start();
       rig.source.execute(

@@ -26,7 +26,7 @@ class BinlogGapTest {
 
   @Test
   void aStatementStopsTheStreamOnlyIfItCanReachAFollowedTable() throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       follow(rig);
       rig.source.execute(
           STATEMENTS, "INSERT INTO harmless VALUES (1)", "UPDATE over_harmless SET id = 2");
@@ -59,9 +59,9 @@ class BinlogGapTest {
       })
   @Tag("long")
   void aStatementStopsTheStreamHoweverItReachesTheTable(
-      Server source, String statement, @TempDir Path folder) throws Exception {
+      SourceServer source, String statement, @TempDir Path folder) throws Exception {
     Path rows = Files.writeString(folder.resolve("rows.tsv"), "5\t5\n");
-    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       follow(rig);
       try (Connection writer =
           DriverManager.getConnection(
@@ -83,7 +83,8 @@ class BinlogGapTest {
   @Tag("long")
   void aStatementStopsTheStreamIfTheCatalogCannotProveItHarmless() throws Exception {
     try (MysqlServer server = TestServers.orSkip(MysqlServer::start)) {
-      try (Rig rig = new Rig(server.createDatabase(), Server.POSTGRES.newDatabase())) {
+      try (StreamFixture rig =
+          new StreamFixture(server.createDatabase(), SourceServer.POSTGRES.newDatabase())) {
         follow(rig);
         rig.source.execute(
             "CREATE USER reader IDENTIFIED BY 'secret'",
@@ -120,7 +121,8 @@ class BinlogGapTest {
                     maria
                         ? MariadbServer.start("log-bin=log", "binlog-format=ROW")
                         : MysqlServer.start(kind));
-        Rig rig = new Rig(server.createDatabase(), Server.POSTGRES.newDatabase())) {
+        StreamFixture rig =
+            new StreamFixture(server.createDatabase(), SourceServer.POSTGRES.newDatabase())) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       rig.start();
       for (int id = 1; id <= 2; id++) {
@@ -159,7 +161,8 @@ class BinlogGapTest {
   @Tag("long")
   void aStreamStartsAndResumesOnAServerThatHasNoGtidYet() throws Exception {
     try (MysqlServer server = TestServers.orSkip(() -> MysqlServer.start("gtid-mode=ON"));
-        Rig rig = new Rig(server.createDatabase(), Server.SQLITE.newDatabase())) {
+        StreamFixture rig =
+            new StreamFixture(server.createDatabase(), SourceServer.SQLITE.newDatabase())) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY)",
           "INSERT INTO t VALUES (1)",
@@ -190,7 +193,7 @@ class BinlogGapTest {
   @Test
   @Tag("long")
   void aCascadeThatTheServerDoesNotLogIsRefusedAndStopsAStreamThatRuns() throws Exception {
-    try (Rig rig = new Rig(Server.MARIADB, null)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MARIADB, null)) {
       rig.source.execute(
           "CREATE TABLE p(id int PRIMARY KEY)", "CREATE TABLE c(id int PRIMARY KEY, p int)");
       rig.start();
@@ -210,7 +213,7 @@ class BinlogGapTest {
     }
   }
 
-  private static void follow(Rig rig) throws SQLException {
+  private static void follow(StreamFixture rig) throws SQLException {
     rig.source.execute(
         "CREATE TABLE t(id int PRIMARY KEY, v int)",
         "INSERT INTO t VALUES (1, 1)",

@@ -85,19 +85,21 @@ class BinlogValuesTest {
 
   @ParameterizedTest
   @CsvSource({"MYSQL,MYSQL", "MYSQL,POSTGRES", "MARIADB,MARIADB"})
-  void f46EveryTypeIsTheSameFromTheLoadAndFromTheLog(Server source, Server replica)
+  void f46EveryTypeIsTheSameFromTheLoadAndFromTheLog(SourceServer source, SourceServer replica)
       throws Exception {
     Map<String, String> values = new LinkedHashMap<>();
     // MySQL's own JSON would turn the decimal into a double, so a load refuses it.
     (SHARED
-            + (source == Server.MARIADB ? OF_MARIADB : replica == Server.POSTGRES ? OF_MYSQL : "")
+            + (source == SourceServer.MARIADB
+                ? OF_MARIADB
+                : replica == SourceServer.POSTGRES ? OF_MYSQL : "")
             + (source == replica ? ODD : ""))
         .lines()
         .map(line -> line.split(" = ", 2))
         .forEach(pair -> values.put("c" + values.size() + " " + pair[0], pair[1]));
     String columns = String.join(", ", values.keySet());
     String row = String.join(", ", values.values());
-    try (Rig rig = new Rig(source, replica)) {
+    try (StreamFixture rig = new StreamFixture(source, replica)) {
       rig.source.execute(
           "CREATE TABLE keyed(id int PRIMARY KEY, " + columns + ")",
           "CREATE TABLE loose(id int, " + columns + ")");
@@ -120,7 +122,9 @@ class BinlogValuesTest {
       String texts =
           IntStream.range(0, values.size())
               .mapToObj(
-                  i -> (replica == Server.POSTGRES ? "c%d::text" : "hex(concat(c%d))").formatted(i))
+                  i ->
+                      (replica == SourceServer.POSTGRES ? "c%d::text" : "hex(concat(c%d))")
+                          .formatted(i))
               .collect(joining(", "));
       for (String name : List.of("keyed", "loose")) {
         List<String> rows = rig.replicated("SELECT " + texts + " FROM " + name);
@@ -131,7 +135,7 @@ class BinlogValuesTest {
 
   @Test
   void f41AnExplicitNullIsNotTheDefaultAndDoublesAreSpeltAsTheServerDoes() throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, s varchar(9) DEFAULT 'dflt')",
           "CREATE TABLE d(id int PRIMARY KEY, v double, j json)");
@@ -152,7 +156,7 @@ class BinlogValuesTest {
       rig.assertEqual();
 
       assertThat(rig.replicated("SELECT j FROM d ORDER BY id"))
-          .isEqualTo(Rig.rows(rig.source, "SELECT j FROM d ORDER BY id"));
+          .isEqualTo(StreamFixture.rows(rig.source, "SELECT j FROM d ORDER BY id"));
       assertThat(rig.replicated("SELECT * FROM t")).containsExactly("1|NULL");
       assertThat(rig.topic(rig.source.name() + ".t").get(0).at("/payload/after").toString())
           .isEqualTo("{\"id\":1,\"s\":null}");
@@ -169,7 +173,7 @@ class BinlogValuesTest {
       })
   @Tag("long")
   void whatTheLogDoesNotSpellOutStopsTheStream(String statements, String cause) throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, v int)", "INSERT INTO t VALUES (1, 1)");
       rig.start();

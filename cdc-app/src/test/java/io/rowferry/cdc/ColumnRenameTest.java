@@ -12,8 +12,8 @@ class ColumnRenameTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL", "SQLITE"})
   @Tag("long")
-  void aRenameNeedsNoLoadAndTwoColumnsThatSwapNamesDo(Server replica) throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, replica)) {
+  void aRenameNeedsNoLoadAndTwoColumnsThatSwapNamesDo(SourceServer replica) throws Exception {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, replica)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, a int, b int)", "INSERT INTO t VALUES (1, 2, 3)");
       rig.part("schemaChanges").put("apply", true);
@@ -36,7 +36,7 @@ class ColumnRenameTest {
 
   @Test
   void withoutPermissionTheStreamStopsUntilTheColumnIsRenamedByHand() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, a int)", "INSERT INTO t VALUES (1, 2)");
       rig.start();

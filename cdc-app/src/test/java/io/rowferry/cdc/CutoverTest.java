@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class CutoverTest {
   @Test
   void sequencesTakeTheSourcesPositionOrTheHighestKey() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE deleted(id serial PRIMARY KEY)",
           "CREATE TABLE given(id serial PRIMARY KEY)",
@@ -38,7 +38,7 @@ class CutoverTest {
   @Test
   @Tag("long")
   void aKeyThatOnlyTheSourceGeneratesIsNamedUntilTheReplicaGeneratesItToo() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.MYSQL)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.MYSQL)) {
       rig.source.execute(
           "CREATE TABLE t(id serial PRIMARY KEY)",
           "INSERT INTO t SELECT FROM generate_series(1, 3)",

@@ -13,8 +13,9 @@ class DeadLetterTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
   @Tag("long")
-  void aRefusedChangeWaitsInItsTopicAndAReplayUndoesNothingNewer(Server replica) throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, replica)) {
+  void aRefusedChangeWaitsInItsTopicAndAReplayUndoesNothingNewer(SourceServer replica)
+      throws Exception {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, replica)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, n int, body text)",
           "ALTER TABLE t ALTER body SET STORAGE EXTERNAL",
@@ -59,7 +60,7 @@ class DeadLetterTest {
 
       rig.replica.execute(
           "ALTER TABLE t DROP CONSTRAINT small",
-          replica == Server.POSTGRES
+          replica == SourceServer.POSTGRES
               ? "ALTER TABLE loose ALTER s TYPE text"
               : "ALTER TABLE loose MODIFY s text");
       assertThat(rig.errands().deadLetters(true).count()).isZero();
@@ -72,7 +73,7 @@ class DeadLetterTest {
 
   @Test
   void aRefusalThatPassesWithinTheRetriesLeavesNoLetterAndNoHalfTransaction() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY)", "CREATE TABLE u(id int PRIMARY KEY)");
       rig.replica.execute("CREATE TABLE u(id int PRIMARY KEY CONSTRAINT small CHECK (id < 10))");
@@ -96,7 +97,7 @@ class DeadLetterTest {
 
   @Test
   void aKeyThatOnlyTheReplicaTakesForAnotherDisplacesNoRow() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.MYSQL)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.MYSQL)) {
       rig.source.execute(
           "CREATE TABLE t(k varchar(9) PRIMARY KEY)", "INSERT INTO t VALUES ('a'), ('b')");
       rig.replica.execute("CREATE TABLE t(k varchar(9) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY)");

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 class MongoHistoryTest {
   @Test
   void readersSeeOnlyBalancesThatTheSourceHad() throws Exception {
-    try (Rig rig = new Rig(Server.MONGO, Server.POSTGRES);
+    try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.POSTGRES);
         MongoClient client = MongoClients.create(rig.source.url())) {
       transferWhileStopped(rig, client);
 
@@ -48,7 +48,8 @@ class MongoHistoryTest {
   @Tag("long")
   void readersSeeOnlyRealBalancesWhenTheServerNoLongerHasTheOldVersions() throws Exception {
     try (MongoServer server = TestServers.orSkip(MongoServer::startReplicaSet);
-        Rig rig = new Rig(server.createDatabase(), Server.POSTGRES.newDatabase());
+        StreamFixture rig =
+            new StreamFixture(server.createDatabase(), SourceServer.POSTGRES.newDatabase());
         MongoClient client = MongoClients.create(rig.source.url())) {
       transferWhileStopped(rig, client);
       forgetOldVersions(client);
@@ -60,7 +61,7 @@ class MongoHistoryTest {
 
   @Test
   void aCollectionThatWasChangedUnderAnotherNameIsLoadedAgain() throws Exception {
-    try (Rig rig = new Rig(Server.MONGO, Server.POSTGRES);
+    try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.POSTGRES);
         MongoClient client = MongoClients.create(rig.source.url())) {
       MongoDatabase source = client.getDatabase(rig.source.name());
       source.getCollection("t").insertMany(List.of(document(1, "a"), document(2, "b")));
@@ -84,7 +85,7 @@ class MongoHistoryTest {
 
   @Test
   void aCollectionThatWasDroppedAndMadeAgainStopsTheStreamAtTheDrop() throws Exception {
-    try (Rig rig = new Rig(Server.MONGO, Server.POSTGRES);
+    try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.POSTGRES);
         MongoClient client = MongoClients.create(rig.source.url())) {
       dropAndFillAgainWhileStopped(rig, client);
 
@@ -98,7 +99,8 @@ class MongoHistoryTest {
   @Tag("long")
   void aStreamThatIsFarBehindTakesNoDocumentFromACollectionsSuccessor() throws Exception {
     try (MongoServer server = TestServers.orSkip(MongoServer::startReplicaSet);
-        Rig rig = new Rig(server.createDatabase(), Server.POSTGRES.newDatabase());
+        StreamFixture rig =
+            new StreamFixture(server.createDatabase(), SourceServer.POSTGRES.newDatabase());
         MongoClient client = MongoClients.create(rig.source.url())) {
       dropAndFillAgainWhileStopped(rig, client);
       forgetOldVersions(client);
@@ -112,7 +114,7 @@ class MongoHistoryTest {
   @Test
   @Tag("long")
   void aStreamWithoutAReplicaPublishesItsSnapshotAndStopsWhenDocumentsAreRenamedIn() {
-    try (Rig rig = new Rig(Server.MONGO, null);
+    try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, null);
         MongoClient client = MongoClients.create(rig.source.url())) {
       MongoDatabase source = client.getDatabase(rig.source.name());
       source.getCollection("t").insertOne(document(1, "a"));
@@ -139,7 +141,7 @@ class MongoHistoryTest {
   @Test
   @Tag("long")
   void aStreamWithoutAReplicaStopsIfItsTopicsWereDeleted() {
-    try (Rig rig = new Rig(Server.MONGO, null);
+    try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, null);
         MongoClient client = MongoClients.create(rig.source.url())) {
       client.getDatabase(rig.source.name()).createCollection("t");
       rig.start();
@@ -154,7 +156,7 @@ class MongoHistoryTest {
 
   @Test
   void aSubdocumentThatLooksLikeExtendedJsonStaysASubdocument() {
-    try (Rig rig = new Rig(Server.MONGO, Server.MONGO);
+    try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.MONGO);
         MongoClient client = MongoClients.create(rig.source.url())) {
       MongoCollection<BsonDocument> source =
           client.getDatabase(rig.source.name()).getCollection("c", BsonDocument.class);
@@ -176,7 +178,7 @@ class MongoHistoryTest {
     }
   }
 
-  private static void dropAndFillAgainWhileStopped(Rig rig, MongoClient client) {
+  private static void dropAndFillAgainWhileStopped(StreamFixture rig, MongoClient client) {
     MongoCollection<Document> source = client.getDatabase(rig.source.name()).getCollection("t");
     source.insertOne(document(1, "first"));
     rig.start();
@@ -188,7 +190,7 @@ class MongoHistoryTest {
     source.insertMany(List.of(document(1, "new"), document(3, "new")));
   }
 
-  private static void transferWhileStopped(Rig rig, MongoClient client) {
+  private static void transferWhileStopped(StreamFixture rig, MongoClient client) {
     MongoDatabase source = client.getDatabase(rig.source.name());
     MongoCollection<Document> accounts = source.getCollection("accounts");
     IntStream.rangeClosed(1, 3)
@@ -215,7 +217,7 @@ class MongoHistoryTest {
     }
   }
 
-  private static void assertOnlyRealBalancesAreSeen(Rig rig) throws Exception {
+  private static void assertOnlyRealBalancesAreSeen(StreamFixture rig) throws Exception {
     Set<List<Integer>> seen = new HashSet<>();
     List<Integer> last = List.of(90, 100, 110);
     rig.launch();

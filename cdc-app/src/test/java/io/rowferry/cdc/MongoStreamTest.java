@@ -28,7 +28,7 @@ class MongoStreamTest {
 
   @Test
   void documentsArriveByteForByteUnderKeysOfEveryKind() throws Exception {
-    try (Rig rig = new Rig(Server.MONGO, Server.MONGO);
+    try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.MONGO);
         MongoClient client = MongoClients.create(rig.source.url())) {
       MongoCollection<BsonDocument> source =
           client.getDatabase(rig.source.name()).getCollection("c", BsonDocument.class);
@@ -82,7 +82,7 @@ class MongoStreamTest {
 
   @Test
   void aNewFieldBecomesAColumnOnlyWhenThatIsAllowed() throws Exception {
-    try (Rig rig = new Rig(Server.MONGO, Server.POSTGRES);
+    try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.POSTGRES);
         MongoClient client = MongoClients.create(rig.source.url())) {
       MongoCollection<BsonDocument> source =
           client.getDatabase(rig.source.name()).getCollection("c", BsonDocument.class);

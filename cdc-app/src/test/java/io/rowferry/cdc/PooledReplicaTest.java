@@ -11,8 +11,8 @@ import org.junit.jupiter.api.Test;
 class PooledReplicaTest {
   @Test
   void aReplicaTakesItsChangesWithoutTriggersWhileOtherClientsKeepThem() throws Exception {
-    Database replica = TestServers.pgBouncer().inFrontOf(Server.POSTGRES.newDatabase());
-    try (Rig rig = new Rig(Server.POSTGRES.newDatabase(), replica)) {
+    Database replica = TestServers.pgBouncer().inFrontOf(SourceServer.POSTGRES.newDatabase());
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES.newDatabase(), replica)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, v float8)", "INSERT INTO t VALUES (0, 0.1)");
       rig.start();
@@ -34,9 +34,9 @@ class PooledReplicaTest {
 
   @Test
   void aSourceIsRefusedSinceItsLogReaderNeedsASessionOfItsOwn() throws Exception {
-    Database source = Server.POSTGRES.newDatabase();
+    Database source = SourceServer.POSTGRES.newDatabase();
     source.execute("CREATE TABLE t(id int PRIMARY KEY)");
-    try (Rig rig = new Rig(TestServers.pgBouncer().inFrontOf(source), null)) {
+    try (StreamFixture rig = new StreamFixture(TestServers.pgBouncer().inFrontOf(source), null)) {
       assertThat(rig.check().toString()).contains("connection pooler in transaction mode");
     }
   }

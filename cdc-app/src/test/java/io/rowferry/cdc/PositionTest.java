@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.cdc.bridge.Bridge;
-import io.rowferry.cdc.kafka.Cluster;
-import io.rowferry.cdc.kafka.Reader;
+import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.cdc.kafka.Superseded;
-import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.kafka.TopicReader;
 import io.rowferry.cdc.replica.Trimmer;
-import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.MysqlServer;
@@ -52,9 +52,9 @@ class PositionTest {
         "MYSQL | 1 | INSERT INTO t VALUES (10), (11), (12) | 4 | 1 10 11 12 | c c c"
       })
   void f39F40ARestartInsideATransactionLosesAndRepeatsNothing(
-      Server source, int batch, String change, int stopAfter, String ids, String operations)
+      SourceServer source, int batch, String change, int stopAfter, String ids, String operations)
       throws Exception {
-    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
       rig.start();
       rig.catchUp();
@@ -69,12 +69,12 @@ class PositionTest {
           connection.createStatement().execute(change);
         }
       }
-      String topic = (source == Server.POSTGRES ? "public" : rig.source.name()) + ".t";
+      String topic = (source == SourceServer.POSTGRES ? "public" : rig.source.name()) + ".t";
       rig.part("debezium").put("max.batch.size", batch);
       Bridge bridge =
           new Bridge(
               rig.errands().topics(),
-              new Gauges(true),
+              new StreamMonitor(true),
               Duration.ZERO,
               checkpoint -> {
                 if (checkpoint.beyond().containsKey(rig.name + "." + topic)
@@ -100,19 +100,19 @@ class PositionTest {
   @Test
   @Tag("long")
   void f43AnIdleStreamHoldsNoWal() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, null)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE quiet(id int PRIMARY KEY)");
       rig.part("source").put("tables", "quiet");
       rig.start();
-      for (Database busy : List.of(rig.source, Server.POSTGRES.newDatabase())) {
+      for (Database busy : List.of(rig.source, SourceServer.POSTGRES.newDatabase())) {
         busy.execute(
             "CREATE TABLE busy(v int)",
             "INSERT INTO busy SELECT generate_series(1,50000)",
             "CHECKPOINT");
-        String written = Rig.rows(busy, "SELECT pg_current_wal_lsn()").get(0);
+        String written = StreamFixture.rows(busy, "SELECT pg_current_wal_lsn()").get(0);
         rig.await(
             () ->
-                Rig.rows(
+                StreamFixture.rows(
                         rig.source,
                         "SELECT confirmed_flush_lsn >= '"
                             + written
@@ -125,14 +125,14 @@ class PositionTest {
 
   @Test
   void f44AnIdleStreamResumesAndOneWhoseSlotWasMadeAgainReportsTheGap() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
       rig.start();
       String confirmed =
           "SELECT confirmed_flush_lsn FROM pg_replication_slots WHERE database = current_database()";
       for (int beat = 0; beat < 2; beat++) {
-        List<String> before = Rig.rows(rig.source, confirmed);
-        rig.await(() -> !Rig.rows(rig.source, confirmed).equals(before));
+        List<String> before = StreamFixture.rows(rig.source, confirmed);
+        rig.await(() -> !StreamFixture.rows(rig.source, confirmed).equals(before));
       }
       rig.stop();
       rig.source.execute("INSERT INTO t VALUES (2)");
@@ -155,7 +155,7 @@ class PositionTest {
 
       rig.errands().forgetStream(true);
       assertThat(
-              Rig.rows(
+              StreamFixture.rows(
                   rig.source,
                   "SELECT slot_name FROM pg_replication_slots WHERE database = current_database() UNION SELECT pubname FROM pg_publication"))
           .isEmpty();
@@ -167,7 +167,7 @@ class PositionTest {
 
   @Test
   void uniqueValuesThatMoveBetweenRowsDuringTheLoadDoNotClash() throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, code int UNIQUE)",
           "INSERT INTO t WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 900) SELECT n, -n FROM s",
@@ -198,14 +198,14 @@ class PositionTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
-  void f45WritesDuringTheLoadArriveOnce(Server source) throws Exception {
-    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+  void f45WritesDuringTheLoadArriveOnce(SourceServer source) throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, v int)",
           "INSERT INTO t VALUES (1,0),(2,0)",
           "CREATE TABLE loose(v int)",
           "INSERT INTO loose VALUES (1),(1)");
-      if (source == Server.POSTGRES) {
+      if (source == SourceServer.POSTGRES) {
         rig.source.execute("ALTER TABLE loose REPLICA IDENTITY FULL");
       }
       rig.beforeLoad =
@@ -220,7 +220,7 @@ class PositionTest {
                   .doesNotThrowAnyException();
       rig.start();
       rig.source.execute(
-          source == Server.POSTGRES
+          source == SourceServer.POSTGRES
               ? "DELETE FROM loose WHERE ctid = '(0,1)'"
               : "DELETE FROM loose WHERE v = 1 LIMIT 1");
       rig.assertEqual();
@@ -233,8 +233,8 @@ class PositionTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL", "MARIADB"})
   @Tag("long")
-  void f48AnAddedTableIsLoadedAndTheOthersAreNot(Server source) throws Exception {
-    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+  void f48AnAddedTableIsLoadedAndTheOthersAreNot(SourceServer source) throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE a(id int PRIMARY KEY)",
           "CREATE TABLE b(id int PRIMARY KEY)",
@@ -259,7 +259,7 @@ class PositionTest {
   /** The bridge publishes while the replica's ledger is still out of reach. */
   @Test
   void changesBeforeTheReplicaAnswersAreNotSkipped() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       // Makes the ledger, whose lock then has the stream time out.
       rig.errands().forgetTables(List.of());
@@ -282,17 +282,17 @@ class PositionTest {
 
   @Test
   void whatTheReplicaHasIsDeletedFromTheOrderedTopicAndTheRestIsKept() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       rig.start();
       rig.source.execute("INSERT INTO t VALUES (1)");
       rig.catchUp();
       rig.stop();
-      Topics topics = rig.errands().topics();
+      StreamTopics topics = rig.errands().topics();
 
-      new Trimmer(topics, new Gauges(true)).trim(rig.site(), Duration.ZERO);
+      new Trimmer(topics, new StreamMonitor(true)).trim(rig.site(), Duration.ZERO);
 
-      try (Reader ordered = topics.cluster().reader(topics.ordered())) {
+      try (TopicReader ordered = topics.cluster().reader(topics.ordered())) {
         assertThat(ordered.first()).isPositive();
       }
       rig.source.execute("INSERT INTO t VALUES (2)");
@@ -305,15 +305,15 @@ class PositionTest {
   @Test
   @Tag("long")
   void aReaderThatWasPresumedDeadCannotPublishBesideItsSuccessor() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, null)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
-      Topics topics = rig.errands().topics();
+      StreamTopics topics = rig.errands().topics();
       topics.ensure(rig.name + ".public.t", 1);
       try (Producer<byte[], byte[]> zombie = topics.cluster().producer(topics.transactionalId())) {
         zombie.beginTransaction();
         zombie.send(new ProducerRecord<>(rig.name + ".public.t", "{}".getBytes(UTF_8))).get();
         rig.start();
-        assertThatThrownBy(() -> Cluster.run(zombie::commitTransaction))
+        assertThatThrownBy(() -> KafkaCluster.run(zombie::commitTransaction))
             .isInstanceOfAny(Superseded.class, StoreException.class);
       }
       rig.source.execute("INSERT INTO t VALUES (1)");
@@ -328,7 +328,7 @@ class PositionTest {
   @ValueSource(strings = {"state", "ordered", "state ordered"})
   @Tag("long")
   void aStreamWhoseTopicsAreGoneStops(String suffixes) throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       rig.start();
       rig.stop();
@@ -348,7 +348,8 @@ class PositionTest {
   @Tag("long")
   void aPurgedBinaryLogStopsTheStream() throws Exception {
     try (MysqlServer server = TestServers.orSkip(MysqlServer::start);
-        Rig rig = new Rig(server.createDatabase(), Server.POSTGRES.newDatabase())) {
+        StreamFixture rig =
+            new StreamFixture(server.createDatabase(), SourceServer.POSTGRES.newDatabase())) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       rig.start();
       rig.stop();
@@ -357,7 +358,7 @@ class PositionTest {
           .until(
               () -> {
                 rig.source.execute("PURGE BINARY LOGS BEFORE now() + INTERVAL 1 DAY");
-                return Rig.rows(rig.source, "SHOW BINARY LOGS").size() == 1;
+                return StreamFixture.rows(rig.source, "SHOW BINARY LOGS").size() == 1;
               });
       rig.launch();
 

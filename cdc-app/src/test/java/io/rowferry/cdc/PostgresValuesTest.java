@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PostgresValuesTest {
   @Test
   void f04F05F12TheWordNullEveryDigitAndInfinityArriveAsTheyAre() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE f04(id int PRIMARY KEY, s text, j jsonb)",
           "CREATE TABLE f05(id int PRIMARY KEY, f float8, n numeric, d numeric(30,12))",
@@ -98,7 +98,7 @@ class PostgresValuesTest {
         .forEach(pair -> values.put("c" + values.size() + " " + pair[0], pair[1]));
     String columns = String.join(", ", values.keySet());
     String row = String.join(", ", values.values());
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TYPE mood AS ENUM ('sad', 'glad')",
           "CREATE DOMAIN positive AS int CHECK (VALUE > 0)",
@@ -121,7 +121,7 @@ class PostgresValuesTest {
 
       for (String name : List.of("keyed", "loose")) {
         String all = "SELECT t::text FROM " + name + " t ORDER BY id";
-        assertThat(rig.replicated(all)).hasSize(3).isEqualTo(Rig.rows(rig.source, all));
+        assertThat(rig.replicated(all)).hasSize(3).isEqualTo(StreamFixture.rows(rig.source, all));
       }
       // What has no envelope is in a topic of its own, so the three changes of each table are all
       // somewhere.
@@ -136,9 +136,9 @@ class PostgresValuesTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL", "SQLITE", "MONGO"})
-  void f36F38LargeValuesOutlastUpdatesAndKeyChangesThatDoNotCarryThem(Server replica)
+  void f36F38LargeValuesOutlastUpdatesAndKeyChangesThatDoNotCarryThem(SourceServer replica)
       throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, replica)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, replica)) {
       rig.source.execute(
           "CREATE TABLE t(id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, n int, body text, j jsonb, b bytea, a text[])",
           "ALTER TABLE t ALTER body SET STORAGE EXTERNAL, ALTER j SET STORAGE EXTERNAL, ALTER b SET STORAGE EXTERNAL, ALTER a SET STORAGE EXTERNAL");
@@ -159,7 +159,7 @@ class PostgresValuesTest {
           "COMMIT");
       rig.assertEqual();
 
-      if (replica != Server.MONGO) {
+      if (replica != SourceServer.MONGO) {
         assertThat(rig.replicated("SELECT id, n, length(body), length(b) FROM t ORDER BY id"))
             .containsExactly("2|4|5|9000", "3|2|9000|9000", "5|3|9000|9000");
       }
@@ -168,7 +168,7 @@ class PostgresValuesTest {
 
   @Test
   void aRowOfFourMegabytesGetsThrough() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY, body text)");
       rig.start();
       rig.source.execute(
@@ -177,7 +177,7 @@ class PostgresValuesTest {
 
       assertThat(rig.replicated("SELECT length(body) FROM t")).containsExactly("4194304");
       assertThat(rig.topic("public.t").get(0).at("/payload/after/body").asText())
-          .isEqualTo(Rig.rows(rig.source, "SELECT body FROM t").get(0));
+          .isEqualTo(StreamFixture.rows(rig.source, "SELECT body FROM t").get(0));
     }
   }
 }

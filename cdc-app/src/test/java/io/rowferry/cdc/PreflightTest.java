@@ -17,8 +17,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PreflightTest {
   @Test
   void postgresNamesThePrivilegesAndRefusesATableWhoseUpdatesWouldFail() throws Exception {
-    Database owner = Server.POSTGRES.newDatabase();
-    Database sink = Server.POSTGRES.newDatabase();
+    Database owner = SourceServer.POSTGRES.newDatabase();
+    Database sink = SourceServer.POSTGRES.newDatabase();
     String role = "reader_" + owner.name();
     owner.execute(
         "CREATE ROLE " + role + " LOGIN PASSWORD 'secret'",
@@ -30,8 +30,8 @@ class PreflightTest {
         "ALTER TABLE loose OWNER TO " + role + "_owner",
         "ALTER TABLE p OWNER TO " + role + "_owner");
     sink.execute("GRANT ALL ON SCHEMA public TO " + role);
-    try (Rig rig =
-        new Rig(
+    try (StreamFixture rig =
+        new StreamFixture(
             new Database(owner.name(), owner.url(), role, "secret"),
             new Database(sink.name(), sink.url(), role, "secret"))) {
       List<String> fixes =
@@ -49,11 +49,11 @@ class PreflightTest {
               "GRANT SET ON PARAMETER session_replication_role TO " + role);
       rig.launch();
       assertThat(rig.failure()).contains("ALTER ROLE");
-      assertThat(Rig.rows(owner, "SELECT * FROM pg_publication")).isEmpty();
+      assertThat(StreamFixture.rows(owner, "SELECT * FROM pg_publication")).isEmpty();
       owner.execute(fixes.toArray(String[]::new));
     }
-    try (Rig rig =
-        new Rig(
+    try (StreamFixture rig =
+        new StreamFixture(
             new Database(owner.name(), owner.url(), role, "secret"),
             new Database(sink.name(), sink.url(), role, "secret"))) {
       assertThat(rig.check().problems()).isEmpty();
@@ -66,7 +66,7 @@ class PreflightTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MYSQL", "MARIADB"})
-  void theBinaryLogsPrivilegesAreNamed(Server server) throws Exception {
+  void theBinaryLogsPrivilegesAreNamed(SourceServer server) throws Exception {
     Database owner = server.newDatabase();
     String user = "reader_" + owner.name();
     owner.execute(
@@ -74,12 +74,12 @@ class PreflightTest {
         "GRANT SELECT ON " + owner.name() + ".* TO " + user,
         "CREATE TABLE loose(v int)");
     Database limited = new Database(owner.name(), owner.url(), user, "secret");
-    try (Rig rig = new Rig(limited, Server.POSTGRES.newDatabase())) {
+    try (StreamFixture rig = new StreamFixture(limited, SourceServer.POSTGRES.newDatabase())) {
       List<StreamCheck.Finding> problems = rig.check().problems();
       assertThat(problems).hasSize(2).allMatch(problem -> problem.fix().startsWith("GRANT "));
       owner.execute(problems.stream().map(StreamCheck.Finding::fix).toArray(String[]::new));
     }
-    try (Rig rig = new Rig(limited, Server.POSTGRES.newDatabase())) {
+    try (StreamFixture rig = new StreamFixture(limited, SourceServer.POSTGRES.newDatabase())) {
       rig.start();
       owner.execute("INSERT INTO loose VALUES (1)");
       rig.assertEqual();
@@ -88,7 +88,7 @@ class PreflightTest {
 
   @Test
   void whatWouldMakeTheReplicaDifferIsRefused() throws Exception {
-    try (Rig rig = new Rig(Server.MARIADB, Server.MYSQL)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MARIADB, SourceServer.MYSQL)) {
       rig.source.execute(
           "CREATE TABLE p(id int PRIMARY KEY)",
           "CREATE TABLE c(id int PRIMARY KEY, p int, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)");
@@ -121,7 +121,7 @@ class PreflightTest {
               "--replSet");
       fixes.forEach(
           (database, fix) ->
-              assertThat(new Rig(database, null).check().problems())
+              assertThat(new StreamFixture(database, null).check().problems())
                   .anyMatch(problem -> problem.fix().contains(fix)));
     }
   }
@@ -129,8 +129,8 @@ class PreflightTest {
   @Test
   @Tag("long")
   void aTableOfTheReplicaHasOneStreamUntilThatIsDeleted() throws Exception {
-    try (Rig first = new Rig(Server.POSTGRES, Server.POSTGRES);
-        Rig second = new Rig(first.source, first.replica)) {
+    try (StreamFixture first = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES);
+        StreamFixture second = new StreamFixture(first.source, first.replica)) {
       first.source.execute("CREATE TABLE loose(v int)", "ALTER TABLE loose REPLICA IDENTITY FULL");
       second.part("source").put("exclude", "lose");
       first.start();

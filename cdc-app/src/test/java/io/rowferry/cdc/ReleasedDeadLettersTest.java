@@ -9,7 +9,7 @@ import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoDatabase;
 import io.rowferry.cdc.bridge.SourceLogs;
-import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.servers.Database;
 import io.rowferry.workflows.stream.DeadLetters;
 import java.nio.ByteBuffer;
@@ -41,9 +41,10 @@ class ReleasedDeadLettersTest {
 
   @Test
   void aMySqlStreamGoesOnAndRepairsTheLabelsThatItGarbled() throws Exception {
-    Database server = Server.MYSQL.newDatabase();
+    Database server = SourceServer.MYSQL.newDatabase();
     server.execute("CREATE DATABASE " + DATABASE);
-    try (Rig rig = new Rig(named(server), Server.POSTGRES.newDatabase())) {
+    try (StreamFixture rig =
+        new StreamFixture(named(server), SourceServer.POSTGRES.newDatabase())) {
       rig.source.execute(
           "CREATE TABLE orders(id int PRIMARY KEY, city varchar(20), state enum('new','paid'), total decimal(8,2))",
           "INSERT INTO orders VALUES (1,'Oslo','paid',1.50), (2,NULL,'paid',2.25), (100,'Zürich 🚢','paid',100.10), (101,'Bern','new',0)",
@@ -54,7 +55,7 @@ class ReleasedDeadLettersTest {
           "CREATE TABLE votes(id int PRIMARY KEY, vote text)");
       // This table has the position and the GTIDs of one instant, while other tests write.
       String[] log =
-          Rig.rows(
+          StreamFixture.rows(
                   rig.source,
                   "SELECT server_uuid, `local`->>'$.binary_log_file', `local`->>'$.binary_log_position', `local`->>'$.gtid_executed' FROM performance_schema.log_status")
               .get(0)
@@ -91,7 +92,9 @@ class ReleasedDeadLettersTest {
 
   @Test
   void aMongoDbStreamGoesOn() throws Exception {
-    try (Rig rig = new Rig(named(Server.MONGO.newDatabase()), Server.POSTGRES.newDatabase());
+    try (StreamFixture rig =
+            new StreamFixture(
+                named(SourceServer.MONGO.newDatabase()), SourceServer.POSTGRES.newDatabase());
         MongoClient client = MongoClients.create(rig.source.url())) {
       MongoDatabase source = client.getDatabase(DATABASE);
       List.of(
@@ -137,7 +140,7 @@ class ReleasedDeadLettersTest {
     }
   }
 
-  private static void continueAndReplay(Rig rig, String key) throws Exception {
+  private static void continueAndReplay(StreamFixture rig, String key) throws Exception {
     rig.start();
     // A recorded order may be later than this server's, so the rows tell when it has caught up.
     rig.await(() -> rig.replicated("SELECT count(*) FROM orders").equals(List.of("3")));
@@ -158,11 +161,11 @@ class ReleasedDeadLettersTest {
   }
 
   private static void restore(
-      Rig rig, String engine, UnaryOperator<String> ledger, Consumer<ObjectNode> position)
+      StreamFixture rig, String engine, UnaryOperator<String> ledger, Consumer<ObjectNode> position)
       throws Exception {
     Path stored = STORED.resolve(engine);
     rig.document.put("name", "released-" + engine);
-    Topics topics = rig.errands().topics();
+    StreamTopics topics = rig.errands().topics();
     String life = "\"life\":\"" + topics.ensureOwn() + "\"";
     UnaryOperator<String> relived = line -> line.replaceFirst("\"life\":\"[^\"]*\"", life);
     Producer<byte[], byte[]> producer = topics.cluster().producer(null);
@@ -172,7 +175,7 @@ class ReleasedDeadLettersTest {
         send(producer, topics.state(), relived.apply(line));
       }
       ObjectNode checkpoint =
-          (ObjectNode) Rig.JSON.readTree(state.get(state.size() - 1).split(" ", 2)[1]);
+          (ObjectNode) StreamFixture.JSON.readTree(state.get(state.size() - 1).split(" ", 2)[1]);
       position.accept(checkpoint.withObjectProperty("position"));
       send(producer, topics.state(), "checkpoint " + checkpoint);
       for (String line : Files.readAllLines(stored.resolve("dead-letters.txt"))) {

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.cdc.change.PageReader;
-import io.rowferry.cdc.kafka.Cluster;
+import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
-import io.rowferry.cdc.kafka.Topics;
-import io.rowferry.cdc.replica.Followed;
+import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.cdc.replica.ReplicaLedger;
+import io.rowferry.cdc.replica.ReplicatedTable;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.servers.TestServers;
 import java.nio.file.Files;
@@ -32,7 +32,7 @@ class ReleasedStreamTest {
   @Test
   void itsStateOpens() throws Exception {
     Map<String, String> kafka = Map.of("bootstrap.servers", TestServers.kafka().address());
-    Topics topics = new Topics(new Cluster(kafka), "released");
+    StreamTopics topics = new StreamTopics(new KafkaCluster(kafka), "released");
     topics.ensureOwn();
     try (KafkaProducer<String, String> producer =
         new KafkaProducer<>(Map.copyOf(kafka), new StringSerializer(), new StringSerializer())) {
@@ -54,10 +54,11 @@ class ReleasedStreamTest {
     assertThat(
             Files.readAllLines(STORED.resolve("ordered.base64")).stream()
                 .flatMap(page -> PageReader.read(Base64.getDecoder().decode(page)).stream())
-                .filter(entry -> entry instanceof Entry.Row || entry instanceof Entry.Truncate)
+                .filter(
+                    entry -> entry instanceof LogEntry.Row || entry instanceof LogEntry.Truncate)
                 .map(
                     entry ->
-                        entry instanceof Entry.Row row
+                        entry instanceof LogEntry.Row row
                             ? row.shape().columns()
                                 + " "
                                 + cells(row.before())
@@ -75,7 +76,7 @@ class ReleasedStreamTest {
 
   @Test
   void itsReplicasLedgerOpens() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.site()
           .writing(
               sink -> {
@@ -94,7 +95,7 @@ class ReleasedStreamTest {
                         new ReplicaLedger.Place(
                             "successor", 13631488, "00000000000000000218b968", 5));
                 assertThat(ledger.tables())
-                    .map(Followed::sink)
+                    .map(ReplicatedTable::sink)
                     .containsExactlyInAnyOrder(NOTES, ORDERS);
                 assertThat(ledger.letters())
                     .map(ReplicaLedger.Letter::row)

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoCollection;
-import io.rowferry.workflows.stream.StreamPulse;
+import io.rowferry.workflows.stream.StreamProgress;
 import java.util.List;
 import org.bson.Document;
 import org.junit.jupiter.api.Tag;
@@ -21,7 +21,7 @@ class ReplicaRowsTest {
 
   @Test
   void aTableWithRowsIsRefusedUnlessTheDocumentSaysToReplaceThem() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(TABLE, "INSERT INTO t VALUES (1, 1)");
       rig.replica.execute(TABLE, "INSERT INTO t VALUES (9, 9)");
       assertThat(rig.check().problems().toString())
@@ -46,7 +46,7 @@ class ReplicaRowsTest {
   @Test
   @Tag("long")
   void aTableThatJoinsLaterDoesNotReplaceRowsEither() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE first(id int PRIMARY KEY)");
       rig.replica.execute(TABLE, "INSERT INTO t VALUES (9, 9)");
       rig.part("schemaChanges").put("apply", true);
@@ -59,11 +59,11 @@ class ReplicaRowsTest {
 
   @Test
   void oppositeStreamsAndLongerCyclesAreRefused() throws Exception {
-    try (Rig ab = new Rig(Server.POSTGRES, Server.POSTGRES);
-        Rig bc = new Rig(ab.replica, Server.POSTGRES.newDatabase());
-        Rig ba = new Rig(ab.replica, ab.source);
-        Rig ca = new Rig(bc.replica, ab.source)) {
-      for (Rig rig : List.of(ab, bc, ca)) {
+    try (StreamFixture ab = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES);
+        StreamFixture bc = new StreamFixture(ab.replica, SourceServer.POSTGRES.newDatabase());
+        StreamFixture ba = new StreamFixture(ab.replica, ab.source);
+        StreamFixture ca = new StreamFixture(bc.replica, ab.source)) {
+      for (StreamFixture rig : List.of(ab, bc, ca)) {
         rig.source.execute(TABLE, "CREATE TABLE u(id int PRIMARY KEY)");
       }
       assertThat(ba.check(ab, bc).problems().toString()).contains("through the stream " + ab.name);
@@ -84,8 +84,8 @@ class ReplicaRowsTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
-  void aReloadThatFailsKeepsTheOldRows(Server replica) throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, replica)) {
+  void aReloadThatFailsKeepsTheOldRows(SourceServer replica) throws Exception {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, replica)) {
       rig.source.execute(TABLE, "INSERT INTO t VALUES (1, 1), (2, 2)");
       rig.part("schemaChanges").put("apply", true);
       rig.start();
@@ -103,9 +103,9 @@ class ReplicaRowsTest {
   @ParameterizedTest
   @CsvSource({"POSTGRES,POSTGRES", "MYSQL,MYSQL", "MYSQL,SQLITE"})
   @Tag("long")
-  void aParentAndATableWithoutAKeyAreReloadedOverTheirOldRows(Server source, Server replica)
-      throws Exception {
-    try (Rig rig = new Rig(source, replica)) {
+  void aParentAndATableWithoutAKeyAreReloadedOverTheirOldRows(
+      SourceServer source, SourceServer replica) throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, replica)) {
       rig.source.execute(
           TABLE,
           "CREATE TABLE child(id int PRIMARY KEY, t int, FOREIGN KEY (t) REFERENCES t (id))",
@@ -113,7 +113,7 @@ class ReplicaRowsTest {
           "INSERT INTO t VALUES (1, 1)",
           "INSERT INTO child VALUES (1, 1)",
           "INSERT INTO loose VALUES (1)");
-      if (source == Server.POSTGRES) {
+      if (source == SourceServer.POSTGRES) {
         rig.source.execute("ALTER TABLE loose REPLICA IDENTITY FULL");
       }
       rig.start();
@@ -132,7 +132,7 @@ class ReplicaRowsTest {
   @Test
   @Tag("long")
   void aColumnThatNoDocumentHasAFieldForIsRefusedAndNeverSetToNull() throws Exception {
-    try (Rig rig = new Rig(Server.MONGO, Server.POSTGRES);
+    try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.POSTGRES);
         MongoClient client = MongoClients.create(rig.source.url())) {
       MongoCollection<Document> source = client.getDatabase(rig.source.name()).getCollection("t");
       source.insertOne(Document.parse("{_id: 1, v: 1, w: 1}"));
@@ -161,7 +161,7 @@ class ReplicaRowsTest {
   @Test
   @Tag("long")
   void aTypeThatTheOldRowsDoNotFitStopsTheStreamWithThemIntact() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, v text)", "INSERT INTO t VALUES (1, 'abc')");
       rig.part("schemaChanges").put("apply", true);
@@ -180,7 +180,7 @@ class ReplicaRowsTest {
   @Test
   @Tag("long")
   void betweenTwoReloadsTheStreamIsNotRunningAndReadersSeeRows() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           TABLE,
           "INSERT INTO t VALUES (1, 1)",
@@ -194,7 +194,7 @@ class ReplicaRowsTest {
           () -> {
             assertThat(rig.replicated("SELECT id FROM t")).containsExactly("1");
             assertThat(rig.replicated("SELECT id FROM u")).containsExactly("1");
-            return rig.pulse().phase() == StreamPulse.Phase.STREAMING;
+            return rig.pulse().phase() == StreamProgress.Phase.STREAMING;
           });
       assertThat(rig.replicated("SELECT t.v, u.v FROM t, u")).containsExactly("2|2");
     }
@@ -202,7 +202,7 @@ class ReplicaRowsTest {
 
   @Test
   void aTableThatIsGoneAtTheStartHasItsLastChangesAppliedAndItsDropJudged() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(TABLE, "CREATE TABLE u(id int PRIMARY KEY)");
       rig.start();
       rig.stop();
@@ -220,8 +220,9 @@ class ReplicaRowsTest {
 
   @ParameterizedTest
   @CsvSource({"POSTGRES,POSTGRES", "MYSQL,MYSQL"})
-  void anUpdateKeepsAColumnThatOnlyTheReplicaHas(Server source, Server replica) throws Exception {
-    try (Rig rig = new Rig(source, replica)) {
+  void anUpdateKeepsAColumnThatOnlyTheReplicaHas(SourceServer source, SourceServer replica)
+      throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, replica)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, v int UNIQUE)",
           "INSERT INTO t VALUES (1, 0), (2, 2), (3, 3)");
@@ -253,7 +254,7 @@ class ReplicaRowsTest {
 
   @Test
   void aReloadStopsBeforeItLosesTheValuesOfAColumnThatOnlyTheReplicaHas() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(TABLE, "INSERT INTO t VALUES (1, 1)");
       rig.part("schemaChanges").put("apply", true);
       rig.start();
@@ -271,7 +272,7 @@ class ReplicaRowsTest {
 
   @Test
   void aTableWithoutAKeyIsRefusedIfTheReplicaHasColumnsOfItsOwn() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(v int)", "ALTER TABLE t REPLICA IDENTITY FULL");
       rig.replica.execute("CREATE TABLE t(v int, note text)");
       assertThat(rig.check().problems().toString()).contains("only the replica has: note");

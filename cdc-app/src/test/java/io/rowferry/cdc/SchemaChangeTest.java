@@ -20,7 +20,7 @@ class SchemaChangeTest {
   @Test
   @Tag("long")
   void aStreamWithoutAReplicaIsDegradedWhileANewTableIsNotCaptured() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, null)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       rig.part("schemaChanges").put("apply", true).put("statements", "CREATE TABLE");
       rig.start();
@@ -31,9 +31,9 @@ class SchemaChangeTest {
 
   @ParameterizedTest
   @CsvSource({"POSTGRES,POSTGRES", "MYSQL,POSTGRES", "POSTGRES,MYSQL"})
-  void f47AColumnWithADefaultStopsTheStreamOrReachesTheOldRows(Server source, Server replica)
-      throws Exception {
-    try (Rig rig = new Rig(source, replica)) {
+  void f47AColumnWithADefaultStopsTheStreamOrReachesTheOldRows(
+      SourceServer source, SourceServer replica) throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, replica)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (0)");
       rig.start();
       rig.source.execute(
@@ -65,8 +65,9 @@ class SchemaChangeTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
   @Tag("long")
-  void columnsComeWidenAndGoAndATableWhoseRowsChangedIsLoadedAgain(Server server) throws Exception {
-    boolean postgres = server == Server.POSTGRES;
+  void columnsComeWidenAndGoAndATableWhoseRowsChangedIsLoadedAgain(SourceServer server)
+      throws Exception {
+    boolean postgres = server == SourceServer.POSTGRES;
     String retype = postgres ? "ALTER TABLE t ALTER %s TYPE %s" : "ALTER TABLE t MODIFY %s %s";
     Map<String, Integer> steps = new LinkedHashMap<>();
     steps.put("ALTER TABLE t ADD note varchar(3); UPDATE t SET note = 'abc'", 0);
@@ -89,7 +90,7 @@ class SchemaChangeTest {
 
       steps.put("ALTER TABLE t ALTER price TYPE decimal(10,0) USING price * 100", 1);
     }
-    try (Rig rig = new Rig(server, server)) {
+    try (StreamFixture rig = new StreamFixture(server, server)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, price decimal(10,2), gone int)",
           "INSERT INTO t VALUES (1, 1.25, 7)");
@@ -104,7 +105,7 @@ class SchemaChangeTest {
         assertThat(rig.loads).as(step.getKey()).hasSize(expected);
         assertThat(rig.replicated("SELECT * FROM t ORDER BY id"))
             .as(step.getKey())
-            .isEqualTo(Rig.rows(rig.source, "SELECT * FROM t ORDER BY id"));
+            .isEqualTo(StreamFixture.rows(rig.source, "SELECT * FROM t ORDER BY id"));
         loads = expected;
       }
     }
@@ -118,9 +119,9 @@ class SchemaChangeTest {
         "POSTGRES | truncate t | TRUNCATE",
         "POSTGRES | DROP TABLE t | DROP TABLE"
       })
-  void theBlocklistKeepsTheReplicasRows(Server source, String statement, String listed)
+  void theBlocklistKeepsTheReplicasRows(SourceServer source, String statement, String listed)
       throws Exception {
-    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY)", "CREATE TABLE other(id int PRIMARY KEY)");
       rig.part("schemaChanges").put("apply", true).put("policy", "Blacklist").put("publish", false);
@@ -135,8 +136,9 @@ class SchemaChangeTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
-  void aTableThatIsDroppedJustAfterItWasSeenDoesNotStopTheOthers(Server source) throws Exception {
-    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+  void aTableThatIsDroppedJustAfterItWasSeenDoesNotStopTheOthers(SourceServer source)
+      throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY)",
           "CREATE TABLE brief(id int PRIMARY KEY)",
@@ -156,7 +158,7 @@ class SchemaChangeTest {
   @Test
   @Tag("long")
   void aChangeThatWasMadeByHandIsNotMadeAgainAndAnAllowedDropIsFollowed() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY)",
           "CREATE TABLE u(id int PRIMARY KEY)",
@@ -182,8 +184,8 @@ class SchemaChangeTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
   @Tag("long")
-  void aTableThatIsDroppedAndLaterMadeAgainIsLoadedAgain(Server source) throws Exception {
-    try (Rig rig = new Rig(source, Server.POSTGRES)) {
+  void aTableThatIsDroppedAndLaterMadeAgainIsLoadedAgain(SourceServer source) throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY)", "CREATE TABLE u(id int PRIMARY KEY)");
       rig.part("schemaChanges").put("apply", true).put("policy", "none");
@@ -205,7 +207,7 @@ class SchemaChangeTest {
   @Test
   @Tag("long")
   void aNewTableJoinsAStreamWithoutAReplicaByDefault() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, null)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       rig.start();
       rig.source.execute("CREATE TABLE u(id int PRIMARY KEY)");
@@ -219,7 +221,7 @@ class SchemaChangeTest {
 
   @Test
   void aTruncateEmptiesNoTableOfALikeName() throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       String database = rig.source.name();
       for (String table : List.of(database, "users", "Users", "emptied")) {
         rig.source.execute(

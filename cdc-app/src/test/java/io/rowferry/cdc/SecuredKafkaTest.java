@@ -51,7 +51,7 @@ class SecuredKafkaTest {
             "ssl.keystore.location=" + keys,
             "ssl.keystore.password=store-secret");
     try (KafkaServer broker = KafkaServer.startWith(settings);
-        Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+        StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       ObjectNode client =
           rig.part("kafka")

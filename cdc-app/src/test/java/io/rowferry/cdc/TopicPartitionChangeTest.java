@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TopicPartitionChangeTest {
   @Test
   void aNewPartitionIsFollowedAndADroppedOneStopsTheStreamUntilItIsWhitelisted() throws Exception {
-    try (Rig rig = postgres()) {
+    try (StreamFixture rig = postgres()) {
       rig.start();
       rig.source.execute(
           "CREATE TABLE p3 PARTITION OF t FOR VALUES FROM (20) TO (30)",
@@ -56,7 +56,7 @@ class TopicPartitionChangeTest {
       })
   @Tag("long")
   void eachUnloggedChangeStopsARunningStream(String verb, String change) throws Exception {
-    try (Rig rig = postgres()) {
+    try (StreamFixture rig = postgres()) {
       rig.start();
       rig.source.execute(change);
       assertThat(rig.failure()).contains("public.t", "ALTER TABLE t " + verb + " PARTITION");
@@ -66,7 +66,7 @@ class TopicPartitionChangeTest {
   @Test
   @Tag("long")
   void aTruncateOfTheWholeTableIsPublishedAndDoesNotStopTheStream() throws Exception {
-    try (Rig rig = postgres()) {
+    try (StreamFixture rig = postgres()) {
       rig.start();
       rig.awaitTopic("schema-changes", 1);
       rig.source.execute("TRUNCATE t", "INSERT INTO t VALUES (2)");
@@ -85,9 +85,9 @@ class TopicPartitionChangeTest {
   @ParameterizedTest
   @EnumSource(names = {"MYSQL", "MARIADB"})
   @Tag("long")
-  void eachStatementThatMovesRowsStopsTheStreamUntilItIsWhitelisted(Server source)
+  void eachStatementThatMovesRowsStopsTheStreamUntilItIsWhitelisted(SourceServer source)
       throws Exception {
-    try (Rig rig = new Rig(source, null)) {
+    try (StreamFixture rig = new StreamFixture(source, null)) {
       String topic = rig.source.name() + ".t";
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY) PARTITION BY LIST (id) (PARTITION a VALUES IN (1), PARTITION b VALUES IN (2))",
@@ -119,7 +119,7 @@ class TopicPartitionChangeTest {
 
   @Test
   void aTableThatIsRenamedOntoACapturedNameStopsTheStream() throws Exception {
-    try (Rig rig = new Rig(Server.MYSQL, null)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, null)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY)",
           "CREATE TABLE spare(id int PRIMARY KEY)",
@@ -138,17 +138,17 @@ class TopicPartitionChangeTest {
     }
   }
 
-  private static void whitelist(Rig rig, String statement) {
+  private static void whitelist(StreamFixture rig, String statement) {
     rig.part("schemaChanges").put("policy", "whitelist").put("statements", statement);
   }
 
-  private static List<Integer> ids(Rig rig, String topic, int records) {
+  private static List<Integer> ids(StreamFixture rig, String topic, int records) {
     return (rig.topic(topic).size() >= records ? rig.topic(topic) : rig.awaitTopic(topic, records))
         .stream().map(value -> value.at("/payload/after/id").asInt()).toList();
   }
 
-  private static Rig postgres() throws Exception {
-    Rig rig = new Rig(Server.POSTGRES, null);
+  private static StreamFixture postgres() throws Exception {
+    StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null);
     rig.source.execute(
         "CREATE TABLE t(id int PRIMARY KEY) PARTITION BY RANGE (id)",
         "CREATE TABLE p1 PARTITION OF t FOR VALUES FROM (0) TO (10)",

@@ -12,7 +12,7 @@ class UnloggedChangeTest {
 
   @Test
   void enumLabelsThatAreAddedOrRenamedReachTheReplica() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TYPE mood AS ENUM ('sad')",
           "CREATE TABLE t(id int PRIMARY KEY, m mood)",
@@ -43,7 +43,7 @@ class UnloggedChangeTest {
   @Test
   @Tag("long")
   void aRenamedLabelReachesAReplicaThatHoldsLabelsAsText() throws Exception {
-    try (Rig rig = new Rig(Server.POSTGRES, Server.MYSQL)) {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.MYSQL)) {
       rig.source.execute(
           "CREATE TYPE mood AS ENUM ('sad')",
           "CREATE TABLE t(id int PRIMARY KEY, m mood)",
@@ -58,7 +58,7 @@ class UnloggedChangeTest {
 
   @Test
   void aDroppedAndAnAttachedPartitionAreFollowedAndANewOneCostsNoLoad() throws Exception {
-    try (Rig rig = partitioned()) {
+    try (StreamFixture rig = partitioned()) {
       rig.start();
       rig.stop();
       rig.source.execute(
@@ -80,7 +80,7 @@ class UnloggedChangeTest {
   @Test
   @Tag("long")
   void eachChangeOfPartitionsIsFollowedOnItsOwn() throws Exception {
-    try (Rig rig = partitioned()) {
+    try (StreamFixture rig = partitioned()) {
       rig.start();
       for (String change :
           List.of(
@@ -91,7 +91,7 @@ class UnloggedChangeTest {
               "CREATE TABLE p4 PARTITION OF t FOR VALUES FROM (30) TO (40); INSERT INTO t VALUES (31); DROP TABLE p4")) {
         rig.source.execute(change);
         rig.catchUp();
-        rig.await(() -> rig.replicated(ROWS).equals(Rig.rows(rig.source, ROWS)));
+        rig.await(() -> rig.replicated(ROWS).equals(StreamFixture.rows(rig.source, ROWS)));
         rig.assertEqual();
       }
       assertThat(rig.replicated(ROWS)).containsExactly("21", "22");
@@ -101,7 +101,7 @@ class UnloggedChangeTest {
   @Test
   @Tag("long")
   void aCapturedTableThatBecomesAPartitionIsFollowedThroughItsParent() throws Exception {
-    try (Rig rig = partitioned()) {
+    try (StreamFixture rig = partitioned()) {
       rig.source.execute("CREATE TABLE p3 (LIKE t INCLUDING ALL)", "INSERT INTO p3 VALUES (21)");
       rig.part("source").put("tables", "*");
       rig.start();
@@ -117,7 +117,7 @@ class UnloggedChangeTest {
   @Test
   @Tag("long")
   void aBlocklistKeepsTheRowsOfADroppedPartition() throws Exception {
-    try (Rig rig = partitioned()) {
+    try (StreamFixture rig = partitioned()) {
       rig.part("schemaChanges").put("apply", true).put("statements", "ALTER TABLE * DROP");
       rig.start();
       rig.source.execute("DROP TABLE p1");
@@ -129,7 +129,7 @@ class UnloggedChangeTest {
   @Test
   @Tag("long")
   void aLedgerFromBeforePartitionsAndLabelsWereRecordedContinuesWithoutALoad() throws Exception {
-    try (Rig rig = partitioned()) {
+    try (StreamFixture rig = partitioned()) {
       rig.source.execute("CREATE TYPE mood AS ENUM ('sad')", "ALTER TABLE t ADD m mood");
       rig.start();
       rig.stop();
@@ -149,8 +149,8 @@ class UnloggedChangeTest {
     }
   }
 
-  private static Rig partitioned() throws Exception {
-    Rig rig = new Rig(Server.POSTGRES, Server.POSTGRES);
+  private static StreamFixture partitioned() throws Exception {
+    StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES);
     rig.source.execute(
         "CREATE TABLE t(id int PRIMARY KEY) PARTITION BY RANGE (id)",
         "CREATE TABLE p1 PARTITION OF t FOR VALUES FROM (0) TO (10)",

@@ -19,8 +19,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    if (Boolean.getBoolean(Training.PROPERTY)) {
-      Training.run();
+    if (Boolean.getBoolean(ClassArchiveWarmup.PROPERTY)) {
+      ClassArchiveWarmup.run();
     }
     // A driver's own log can quote a URL with its password. Its failures arrive as exceptions.
     LogManager.getLogManager().reset();

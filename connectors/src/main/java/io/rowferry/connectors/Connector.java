@@ -12,9 +12,9 @@ public interface Connector {
   /** How this store's URLs begin, such as {@code jdbc:postgresql:}. */
   List<String> urlPrefixes();
 
-  Store<SourceSession> openSource(Address address);
+  Store<SourceSession> openSource(StoreAddress address);
 
-  Store<SinkSession> openSink(Address address);
+  Store<SinkSession> openSink(StoreAddress address);
 
   /** The connector with the longest prefix that the URL begins with. */
   static Connector of(String url) {

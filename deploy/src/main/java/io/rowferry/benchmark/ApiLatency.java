@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.math.Quantiles;
 import com.google.common.util.concurrent.Futures;
 import io.rowferry.cli.command.CommandFailure;
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.cli.submit.ApiClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  * How soon the API answers while 20 runs copy. Requests go out by the clock, and each is timed from
  * when it was due, so that a stall cannot hide those that it delays.
  */
-final class ApiLatency implements Trial {
+final class ApiLatency implements Measurement {
   private static final int RUNS = 20;
   private static final int SECONDS_A_REPEAT = 60;
   private static final int SECONDS_TO_WARM_UP = 20;
@@ -40,11 +40,11 @@ final class ApiLatency implements Trial {
   private final List<Double> submissions = new CopyOnWriteArrayList<>();
 
   /** Each chunk in flight is capped at so many kilobytes a second, unless that is 0. */
-  ApiLatency(Lab lab, int cap) {
+  ApiLatency(BenchmarkServers lab, int cap) {
     rows = lab.rows();
     job =
         lab.job(
-            Orders.filled(lab.postgres("source"), rows),
+            OrdersDataset.filled(lab.postgres("source"), rows),
             PostgresTable.create(lab.postgres("sink"), "orders"));
     job.put("chunkRows", 100_000)
         .put("bandwidthThrottling", cap)
@@ -68,7 +68,7 @@ final class ApiLatency implements Trial {
     System.out.printf(
         "%nThe API with %d runs of %s in flight, for %d s on %d cores%n%-12s %9s %10s %8s %9s%n",
         RUNS,
-        Figures.count(rows, "row"),
+        NumberFormats.count(rows, "row"),
         repeats * SECONDS_A_REPEAT,
         Runtime.getRuntime().availableProcessors(),
         "",

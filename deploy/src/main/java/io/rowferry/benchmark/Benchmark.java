@@ -68,7 +68,8 @@ public final class Benchmark implements Callable<Integer> {
     }
     for (Scenarios.Entry scenario :
         scenarios.stream().flatMap(name -> Scenarios.named(name).stream()).toList()) {
-      try (Lab lab = new Lab(Objects.requireNonNullElse(rows, scenario.rows()), jobs)) {
+      try (BenchmarkServers lab =
+          new BenchmarkServers(Objects.requireNonNullElse(rows, scenario.rows()), jobs)) {
         scenario.builder().apply(lab).run(repeats);
       }
     }

@@ -13,20 +13,20 @@ import java.util.UUID;
  * What a chunk costs apart from its rows: a run in chunks of one row, less the same run in one
  * chunk.
  */
-record ChunkCost(Lab lab) implements Trial {
+record ChunkCost(BenchmarkServers lab) implements Measurement {
   /** With more, short chunks would share the updates of the memo that a real one has to itself. */
   static final int MOST_CHUNKS = 100;
 
-  private record Cost(Usage server, long events, long bytes) {}
+  private record Cost(ResourceUsage server, long events, long bytes) {}
 
   @Override
   public void run(int repeats) {
     if (lab.rows() > MOST_CHUNKS) {
       throw new CommandFailure("chunk-cost takes at most " + MOST_CHUNKS + " rows.");
     }
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
-    Workers workers = new Workers(lab, 32);
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
+    WorkerProcesses workers = new WorkerProcesses(lab, 32);
     workers.growTo(1);
     workers.time(job(source, sink, 1, 32));
     Cost whole = cost(workers, job(source, sink, lab.rows(), 1), repeats);
@@ -35,7 +35,7 @@ record ChunkCost(Lab lab) implements Trial {
         lab.rows(), "at once", "wall ms", "Temporal CPU ms", "events", "history bytes");
     for (int jobs : List.of(1, 32)) {
       Cost cut = cost(workers, job(source, sink, 1, jobs), repeats);
-      Race.requireEqual("A run in single rows", sink.checksum(), source.checksum());
+      ScenarioRunner.requireEqual("A run in single rows", sink.checksum(), source.checksum());
       double more = (double) Math.max(1, lab.rows() - 1);
       System.out.printf(
           Locale.ROOT,
@@ -48,24 +48,24 @@ record ChunkCost(Lab lab) implements Trial {
     }
   }
 
-  private Cost cost(Workers workers, Path job, int repeats) {
-    List<Usage> runs = new ArrayList<>();
+  private Cost cost(WorkerProcesses workers, Path job, int repeats) {
+    List<ResourceUsage> runs = new ArrayList<>();
     String id = "chunk-cost-" + UUID.randomUUID();
     for (int round = 0; round < repeats; round++) {
       ProcessBuilder execution = lab.temporal().execution(job);
       execution.command().addAll(List.of("--workflow-id", id + round));
       runs.add(
-          Meter.ofService(
+          ProcessMeter.ofService(
               lab.temporal().temporal().process().pid(), () -> Programs.run(execution)));
     }
     JsonNode history = workers.describe(id + 0).path("workflowExecutionInfo");
     return new Cost(
-        Usage.median(runs),
+        ResourceUsage.median(runs),
         history.path("historyLength").asLong(),
         history.path("historySizeBytes").asLong());
   }
 
-  private Path job(Side source, Side sink, long chunkRows, int jobs) {
+  private Path job(ScenarioEndpoint source, ScenarioEndpoint sink, long chunkRows, int jobs) {
     return lab.jobFile(
         source,
         sink,

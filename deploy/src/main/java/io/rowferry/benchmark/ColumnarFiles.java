@@ -41,11 +41,11 @@ final class ColumnarFiles {
 
   private ColumnarFiles() {}
 
-  static PipedFile parquet(Lab lab) {
+  static PipedFile parquet(BenchmarkServers lab) {
     return at("Parquet", lab.folder().resolve("orders.parquet"));
   }
 
-  static PipedFile orc(Lab lab) {
+  static PipedFile orc(BenchmarkServers lab) {
     return at("ORC", lab.folder().resolve("orders.orc"));
   }
 

@@ -9,13 +9,13 @@ import java.util.function.Supplier;
  * @param warm whether it stays running between copies, and so gets one untimed copy first
  * @param writes if not, it only reads the copy that the contender before it has left
  */
-record Contender(String name, boolean warm, boolean writes, Supplier<Usage> copy) {
-  Contender(String name, boolean warm, Supplier<Usage> copy) {
+record Contender(String name, boolean warm, boolean writes, Supplier<ResourceUsage> copy) {
+  Contender(String name, boolean warm, Supplier<ResourceUsage> copy) {
     this(name, warm, true, copy);
   }
 
   /** Pipelines that run side by side. */
   static Contender piped(String name, List<List<ProcessBuilder>> pipelines) {
-    return new Contender(name, false, () -> Meter.ofPipelines(pipelines));
+    return new Contender(name, false, () -> ProcessMeter.ofPipelines(pipelines));
   }
 }

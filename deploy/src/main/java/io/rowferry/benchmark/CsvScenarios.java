@@ -1,7 +1,7 @@
 package io.rowferry.benchmark;
 
 import io.rowferry.cli.command.CommandFailure;
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.Programs;
 import java.io.IOException;
@@ -13,11 +13,11 @@ import java.util.List;
 final class CsvScenarios {
   private CsvScenarios() {}
 
-  static Scenario load(Lab lab) {
+  static Scenario load(BenchmarkServers lab) {
     PostgresTable orders = orders(lab);
     CsvFile file = CsvFile.in(lab, "load.csv");
     Programs.run(file.copy(orders, "TO"));
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
     return scenario(
         lab,
         "CSV to PostgreSQL: %s into an existing table with its primary key, %d at once",
@@ -26,7 +26,7 @@ final class CsvScenarios {
         file.copy(sink, "FROM"));
   }
 
-  static Scenario export(Lab lab) {
+  static Scenario export(BenchmarkServers lab) {
     PostgresTable orders = orders(lab);
     CsvFile file = CsvFile.in(lab, "export.csv");
     return scenario(
@@ -37,20 +37,25 @@ final class CsvScenarios {
         file.copy(orders, "TO"));
   }
 
-  private static PostgresTable orders(Lab lab) {
+  private static PostgresTable orders(BenchmarkServers lab) {
 
-    return Orders.filled(lab.postgres("source"), lab.rows());
+    return OrdersDataset.filled(lab.postgres("source"), lab.rows());
   }
 
   private static Scenario scenario(
-      Lab lab, String title, Side source, Side sink, ProcessBuilder psql) {
+      BenchmarkServers lab,
+      String title,
+      ScenarioEndpoint source,
+      ScenarioEndpoint sink,
+      ProcessBuilder psql) {
     Path job = lab.ordersJob(source, sink);
     return new Scenario(
-        title.formatted(Figures.count(lab.rows(), "row"), lab.jobs()),
+        title.formatted(NumberFormats.count(lab.rows(), "row"), lab.jobs()),
         source,
         sink,
         List.of(
-            new Contender("psql \\copy", false, () -> Meter.ofPipelines(List.of(List.of(psql)))),
+            new Contender(
+                "psql \\copy", false, () -> ProcessMeter.ofPipelines(List.of(List.of(psql)))),
             lab.commandLine(job),
             lab.worker(job)));
   }
@@ -60,14 +65,14 @@ final class CsvScenarios {
    *
    * @param scratch where psql loads it for its checksum
    */
-  private record CsvFile(Path path, PostgresTable scratch) implements Side {
-    static CsvFile in(Lab lab, String name) {
+  private record CsvFile(Path path, PostgresTable scratch) implements ScenarioEndpoint {
+    static CsvFile in(BenchmarkServers lab, String name) {
       return new CsvFile(
           lab.folder().resolve(name),
           PostgresTable.create(
               lab.postgres("sink"),
               "orders",
-              Orders.CREATE.replace("TABLE", "UNLOGGED TABLE").replace(" PRIMARY KEY", "")));
+              OrdersDataset.CREATE.replace("TABLE", "UNLOGGED TABLE").replace(" PRIMARY KEY", "")));
     }
 
     ProcessBuilder copy(PostgresTable table, String direction) {

@@ -1,6 +1,6 @@
 package io.rowferry.benchmark;
 
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.H2Server;
 import io.rowferry.servers.Programs;
@@ -17,7 +17,8 @@ final class H2Scenario {
   private H2Scenario() {}
 
   /** H2 writes its rows out, and {@code judge}'s checksum of them is then H2's. */
-  private record Table(Lab lab, Database database, PostgresTable judge, Path file) implements Side {
+  private record Table(BenchmarkServers lab, Database database, PostgresTable judge, Path file)
+      implements ScenarioEndpoint {
     @Override
     public String checksum() {
       Programs.run(shell("CALL CSVWRITE('" + file + "', 'SELECT * FROM orders', 'charset=UTF-8')"));
@@ -47,8 +48,8 @@ final class H2Scenario {
     }
   }
 
-  static Scenario of(Lab lab) {
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+  static Scenario of(BenchmarkServers lab) {
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
     installDriver(lab);
     H2Server server = new H2Server(lab.jars());
     lab.closeLater(server::close);
@@ -57,16 +58,17 @@ final class H2Scenario {
         new Table(
             lab,
             server.database(),
-            PostgresTable.create(lab.postgres("source"), "orders", Orders.CREATE),
+            PostgresTable.create(lab.postgres("source"), "orders", OrdersDataset.CREATE),
             file);
-    Programs.run(sink.shell(Orders.CREATE));
+    Programs.run(sink.shell(OrdersDataset.CREATE));
     ProcessBuilder export = source.psql("COPY orders TO STDOUT (FORMAT csv, HEADER)");
     export.command().add("--output=" + file);
     ProcessBuilder load =
         sink.shell(
             "INSERT INTO orders SELECT * FROM CSVREAD('" + file + "', NULL, 'charset=UTF-8')");
     return new Scenario(
-        "PostgreSQL to H2: %s, %d at once".formatted(Figures.count(lab.rows(), "row"), lab.jobs()),
+        "PostgreSQL to H2: %s, %d at once"
+            .formatted(NumberFormats.count(lab.rows(), "row"), lab.jobs()),
         source,
         sink,
         List.of(
@@ -74,12 +76,12 @@ final class H2Scenario {
                 "psql, then CSVREAD",
                 false,
                 () ->
-                    Meter.ofPipelines(List.of(List.of(export)))
-                        .then(Meter.ofPipelines(List.of(List.of(load))))),
+                    ProcessMeter.ofPipelines(List.of(List.of(export)))
+                        .then(ProcessMeter.ofPipelines(List.of(List.of(load))))),
             lab.commandLine(lab.ordersJob(source, sink))));
   }
 
-  private static void installDriver(Lab lab) {
+  private static void installDriver(BenchmarkServers lab) {
     String jar =
         Stream.of(lab.jars().classPath().split(File.pathSeparator))
             .filter(path -> path.matches(".*/h2-[^/]*"))

@@ -2,7 +2,7 @@ package io.rowferry.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.Folders;
 import io.rowferry.servers.KafkaServer;
@@ -31,7 +31,7 @@ final class KafkaScenario {
   private KafkaScenario() {}
 
   /** PostgreSQL parses the messages into {@code judge}, whose checksum is then the topic's. */
-  private record Topic(String address, PostgresTable judge, Path file) implements Side {
+  private record Topic(String address, PostgresTable judge, Path file) implements ScenarioEndpoint {
     @Override
     public Database database() {
       return new Database("", "kafka://" + address, "", "");
@@ -97,8 +97,8 @@ final class KafkaScenario {
     }
   }
 
-  static Scenario of(Lab lab) {
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+  static Scenario of(BenchmarkServers lab) {
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
     KafkaServer broker = KafkaServer.start(lab.jars());
     lab.closeLater(broker::close);
     Topic sink =
@@ -107,7 +107,9 @@ final class KafkaScenario {
             PostgresTable.create(
                 lab.postgres("source"),
                 "orders",
-                Orders.CREATE.replace("TABLE", "UNLOGGED TABLE").replace(" PRIMARY KEY", "")),
+                OrdersDataset.CREATE
+                    .replace("TABLE", "UNLOGGED TABLE")
+                    .replace(" PRIMARY KEY", "")),
             lab.folder().resolve("messages"));
     List<ProcessBuilder> pipe =
         List.of(
@@ -124,12 +126,12 @@ final class KafkaScenario {
                     "262144"));
     return new Scenario(
         "PostgreSQL to Kafka: %s, %d at once"
-            .formatted(Figures.count(lab.rows(), "row"), lab.jobs()),
+            .formatted(NumberFormats.count(lab.rows(), "row"), lab.jobs()),
         source,
         sink,
         List.of(
             new Contender(
-                "psql and console producer", false, () -> Meter.ofPipelines(List.of(pipe))),
+                "psql and console producer", false, () -> ProcessMeter.ofPipelines(List.of(pipe))),
             lab.commandLine(lab.ordersJob(source, sink))));
   }
 }

@@ -2,7 +2,7 @@ package io.rowferry.benchmark;
 
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.MongoServer;
 import java.nio.file.Path;
@@ -16,7 +16,7 @@ final class MongoScenario {
   private static final String ORDERS = "orders";
   private static final int AT_ONCE = 100_000;
 
-  /** The fields of {@link Orders}, and a nested one: about 320 bytes a document. */
+  /** The fields of {@link OrdersDataset}, and a nested one: about 320 bytes a document. */
   private static final String FILL =
       """
       [{$documents: [{n: {$range: [%d, %d]}}]}, {$unwind: '$n'},
@@ -37,15 +37,15 @@ final class MongoScenario {
 
   private MongoScenario() {}
 
-  static Scenario of(Lab lab) {
-    System.err.println("Generating " + Figures.count(lab.rows(), "document") + "...");
+  static Scenario of(BenchmarkServers lab) {
+    System.err.println("Generating " + NumberFormats.count(lab.rows(), "document") + "...");
     Collection source = onOwnServer(lab);
     Collection sink = onOwnServer(lab);
     source.fill(lab.rows());
     Path job = lab.ordersJob(source, sink);
     return new Scenario(
         "MongoDB to MongoDB: %s into a new collection, %d at once"
-            .formatted(Figures.count(lab.rows(), "document"), lab.jobs()),
+            .formatted(NumberFormats.count(lab.rows(), "document"), lab.jobs()),
         source,
         sink,
         List.of(
@@ -54,7 +54,7 @@ final class MongoScenario {
             lab.worker(job)));
   }
 
-  private static Collection onOwnServer(Lab lab) {
+  private static Collection onOwnServer(BenchmarkServers lab) {
     MongoServer server = MongoServer.start();
     lab.closeLater(server::close);
     return new Collection(server.createDatabase());
@@ -78,10 +78,11 @@ final class MongoScenario {
                 "--nsFrom=" + source.name() + ".*",
                 "--nsTo=" + sink.name() + ".*",
                 "--numInsertionWorkersPerCollection=" + writers));
-    return new Contender("mongodump | mongorestore", false, () -> Meter.ofPipelines(List.of(pipe)));
+    return new Contender(
+        "mongodump | mongorestore", false, () -> ProcessMeter.ofPipelines(List.of(pipe)));
   }
 
-  private record Collection(Database database) implements Side {
+  private record Collection(Database database) implements ScenarioEndpoint {
     void fill(long documents) {
       try (MongoClient client = MongoClients.create(database.url())) {
         for (long first = 1; first <= documents; first += AT_ONCE) {

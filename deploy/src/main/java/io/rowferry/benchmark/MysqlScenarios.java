@@ -1,6 +1,6 @@
 package io.rowferry.benchmark;
 
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,13 +13,13 @@ final class MysqlScenarios {
 
   private MysqlScenarios() {}
 
-  static Scenario fromPostgres(Lab lab) {
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+  static Scenario fromPostgres(BenchmarkServers lab) {
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
     MysqlTable sink = MysqlTable.inMysql(lab);
     return scenario(
         lab,
         "PostgreSQL to MySQL",
-        Orders.portable(source),
+        OrdersDataset.portable(source),
         sink,
         "psql | LOAD DATA",
         range ->
@@ -32,14 +32,14 @@ final class MysqlScenarios {
                     "LOAD DATA LOCAL INFILE '/dev/stdin' INTO TABLE orders CHARACTER SET utf8mb4")));
   }
 
-  static Scenario toPostgres(Lab lab) {
+  static Scenario toPostgres(BenchmarkServers lab) {
     MysqlTable source = filled(lab, MysqlTable.inMysql(lab));
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
     return scenario(
         lab,
         "MySQL to PostgreSQL",
         source,
-        Orders.portable(sink),
+        OrdersDataset.portable(sink),
         "mysql | psql COPY",
         range ->
             List.of(
@@ -47,18 +47,22 @@ final class MysqlScenarios {
                 sink.psql("COPY orders FROM STDIN (NULL 'NULL')")));
   }
 
-  static Scenario mysql(Lab lab) {
+  static Scenario mysql(BenchmarkServers lab) {
     return dumped(lab, "MySQL to MySQL", MysqlTable::inMysql, "mysqldump", "--set-gtid-purged=OFF");
   }
 
-  static Scenario mariadb(Lab lab) {
+  static Scenario mariadb(BenchmarkServers lab) {
     return dumped(
         lab, "MariaDB to MariaDB", MysqlTable::inMariadb, "mariadb-dump", "--skip-disable-keys");
   }
 
   /** Without the locks that would make one pipe wait for another. */
   private static Scenario dumped(
-      Lab lab, String title, Function<Lab, MysqlTable> tables, String program, String option) {
+      BenchmarkServers lab,
+      String title,
+      Function<BenchmarkServers, MysqlTable> tables,
+      String program,
+      String option) {
     MysqlTable source = filled(lab, tables.apply(lab));
     MysqlTable sink = tables.apply(lab);
     return scenario(
@@ -83,16 +87,16 @@ final class MysqlScenarios {
                 sink.command()));
   }
 
-  private static MysqlTable filled(Lab lab, MysqlTable table) {
-    lab.copy(lab.ordersJob(Orders.filled(lab.postgres("source"), lab.rows()), table));
+  private static MysqlTable filled(BenchmarkServers lab, MysqlTable table) {
+    lab.copy(lab.ordersJob(OrdersDataset.filled(lab.postgres("source"), lab.rows()), table));
     return table;
   }
 
   private static Scenario scenario(
-      Lab lab,
+      BenchmarkServers lab,
       String title,
-      Side source,
-      Side sink,
+      ScenarioEndpoint source,
+      ScenarioEndpoint sink,
       String baseline,
       Function<String, List<ProcessBuilder>> pipe) {
     Path job = lab.ordersJob(source, sink);
@@ -100,13 +104,14 @@ final class MysqlScenarios {
         new ArrayList<>(
             List.of(
                 Contender.piped(
-                    baseline, Orders.ranges(lab.rows(), lab.jobs()).stream().map(pipe).toList()),
+                    baseline,
+                    OrdersDataset.ranges(lab.rows(), lab.jobs()).stream().map(pipe).toList()),
                 lab.commandLine(job)));
     if (source instanceof MysqlTable && sink instanceof MysqlTable) {
       contenders.add(lab.verifier(job));
     }
     return new Scenario(
-        "%s: %s, %d at once".formatted(title, Figures.count(lab.rows(), "row"), lab.jobs()),
+        "%s: %s, %d at once".formatted(title, NumberFormats.count(lab.rows(), "row"), lab.jobs()),
         source,
         sink,
         contenders);

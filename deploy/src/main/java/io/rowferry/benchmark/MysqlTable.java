@@ -9,7 +9,8 @@ import io.rowferry.servers.Programs;
 import java.util.List;
 
 /** The orders in a MySQL or MariaDB server of their own. {@code client} names its command. */
-record MysqlTable(DatabaseServer server, String client, Database database) implements Side {
+record MysqlTable(DatabaseServer server, String client, Database database)
+    implements ScenarioEndpoint {
   private static final String CHECKSUM =
       """
       SELECT concat(count(*), ' ', sum(CAST(conv(left(sha2(concat_ws('|', id, customer_id, status, amount,
@@ -17,24 +18,24 @@ record MysqlTable(DatabaseServer server, String client, Database database) imple
       FROM orders""";
 
   /** With the server's default durability, its binary log included. */
-  static MysqlTable inMysql(Lab lab) {
+  static MysqlTable inMysql(BenchmarkServers lab) {
     return create(
         lab,
         MysqlServer.start("innodb-buffer-pool-size=2G", "innodb-redo-log-capacity=1G"),
         "mysql");
   }
 
-  static MysqlTable inMariadb(Lab lab) {
+  static MysqlTable inMariadb(BenchmarkServers lab) {
     return create(
         lab,
         MariadbServer.start("innodb-buffer-pool-size=1G", "innodb-log-file-size=1G"),
         "mariadb");
   }
 
-  private static MysqlTable create(Lab lab, DatabaseServer server, String client) {
+  private static MysqlTable create(BenchmarkServers lab, DatabaseServer server, String client) {
     lab.closeLater(server::close);
     MysqlTable table = new MysqlTable(server, client, server.createDatabase());
-    table.run(Orders.CREATE.replace("timestamp(6)", "datetime(6)") + " CHARSET utf8mb4");
+    table.run(OrdersDataset.CREATE.replace("timestamp(6)", "datetime(6)") + " CHARSET utf8mb4");
     return table;
   }
 

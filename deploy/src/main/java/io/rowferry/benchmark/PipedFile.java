@@ -1,7 +1,7 @@
 package io.rowferry.benchmark;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Database;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,21 +23,27 @@ record PipedFile(
     ProcessBuilder reader,
     Runnable remove) {
 
-  Scenario asSink(Lab lab) {
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
-    Side file = new FileSide(this, emptyTable(lab));
+  Scenario asSink(BenchmarkServers lab) {
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
+    ScenarioEndpoint file = new FileSide(this, emptyTable(lab));
     return scenario(lab, "PostgreSQL to " + format, source, file, "/sink", export(source));
   }
 
-  Scenario asSource(Lab lab) {
-    Meter.ofPipelines(List.of(export(Orders.filled(lab.postgres("source"), lab.rows()))));
+  Scenario asSource(BenchmarkServers lab) {
+    ProcessMeter.ofPipelines(
+        List.of(export(OrdersDataset.filled(lab.postgres("source"), lab.rows()))));
     PostgresTable sink = emptyTable(lab);
-    Side file = new FileSide(this, sink);
+    ScenarioEndpoint file = new FileSide(this, sink);
     return scenario(lab, format + " to PostgreSQL", file, sink, "/source", load(sink));
   }
 
   private Scenario scenario(
-      Lab lab, String title, Side source, Side sink, String end, List<ProcessBuilder> baseline) {
+      BenchmarkServers lab,
+      String title,
+      ScenarioEndpoint source,
+      ScenarioEndpoint sink,
+      String end,
+      List<ProcessBuilder> baseline) {
     Path job =
         lab.jobFile(
             source,
@@ -48,11 +54,12 @@ record PipedFile(
               parameters.forEach(given::put);
             });
     return new Scenario(
-        "%s: %s, %d at once".formatted(title, Figures.count(lab.rows(), "row"), lab.jobs()),
+        "%s: %s, %d at once".formatted(title, NumberFormats.count(lab.rows(), "row"), lab.jobs()),
         source,
         sink,
         List.of(
-            new Contender("psql and " + tool, false, () -> Meter.ofPipelines(List.of(baseline))),
+            new Contender(
+                "psql and " + tool, false, () -> ProcessMeter.ofPipelines(List.of(baseline))),
             lab.commandLine(job)));
   }
 
@@ -64,11 +71,11 @@ record PipedFile(
     return List.of(reader, table.psql("COPY orders FROM STDIN (FORMAT csv, HEADER)"));
   }
 
-  private static PostgresTable emptyTable(Lab lab) {
-    return PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+  private static PostgresTable emptyTable(BenchmarkServers lab) {
+    return PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
   }
 
-  private record FileSide(PipedFile file, PostgresTable scratch) implements Side {
+  private record FileSide(PipedFile file, PostgresTable scratch) implements ScenarioEndpoint {
     @Override
     public Database database() {
       return new Database("", file.url(), "", "");
@@ -77,7 +84,7 @@ record PipedFile(
     @Override
     public String checksum() {
       scratch.reset();
-      Meter.ofPipelines(List.of(file.load(scratch)));
+      ProcessMeter.ofPipelines(List.of(file.load(scratch)));
       String checksum = scratch.checksum();
       scratch.reset();
       return checksum;

@@ -1,6 +1,6 @@
 package io.rowferry.benchmark;
 
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Baselines;
 import java.io.File;
 import java.nio.file.Path;
@@ -29,27 +29,27 @@ final class PostgresScenarios {
 
   private PostgresScenarios() {}
 
-  static Scenario existing(Lab lab) {
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+  static Scenario existing(BenchmarkServers lab) {
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
     Path job = lab.ordersJob(source, sink);
     return new Scenario(
         title(lab, "into an existing table with its primary key"),
         source,
         sink,
         List.of(
-            pipes(source, sink, Orders.ranges(lab.rows(), lab.jobs())),
+            pipes(source, sink, OrdersDataset.ranges(lab.rows(), lab.jobs())),
             lab.worker(job),
             lab.commandLine(job),
             lab.verifier(job)));
   }
 
   /** pgcopydb ends with VACUUM ANALYZE, so that is added to Rowferry's time. */
-  static Scenario created(Lab lab) {
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+  static Scenario created(BenchmarkServers lab) {
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
     PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders");
-    Side missing =
-        new Variant(
+    ScenarioEndpoint missing =
+        new EndpointVariant(
             sink.database(),
             () -> checksum(sink, 1),
             () -> {
@@ -71,17 +71,18 @@ final class PostgresScenarios {
                 () -> copy.copy().get().then(vacuum.copy().get()))));
   }
 
-  static Scenario indexed(Lab lab) {
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+  static Scenario indexed(BenchmarkServers lab) {
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
     PostgresTable sink =
         PostgresTable.create(
             lab.postgres("sink"),
             "orders",
-            Orders.CREATE,
+            OrdersDataset.CREATE,
             "CREATE INDEX ON orders (customer_id)",
             "CREATE INDEX ON orders (updated_at)",
             "CREATE INDEX ON orders (reference)");
-    Side withIndexes = new Variant(sink.database(), () -> checksum(sink, 4), sink::reset);
+    ScenarioEndpoint withIndexes =
+        new EndpointVariant(sink.database(), () -> checksum(sink, 4), sink::reset);
     Path job =
         lab.jobFile(
             source,
@@ -94,10 +95,12 @@ final class PostgresScenarios {
         title(lab, "into a table with three secondary indexes, which Rowferry sets aside"),
         source,
         withIndexes,
-        List.of(pipes(source, sink, Orders.ranges(lab.rows(), lab.jobs())), lab.commandLine(job)));
+        List.of(
+            pipes(source, sink, OrdersDataset.ranges(lab.rows(), lab.jobs())),
+            lab.commandLine(job)));
   }
 
-  static Scenario wide(Lab lab) {
+  static Scenario wide(BenchmarkServers lab) {
     PostgresTable source =
         PostgresTable.create(
             lab.postgres("source"),
@@ -112,17 +115,17 @@ final class PostgresScenarios {
         source,
         sink,
         List.of(
-            pipes(source, sink, Orders.ranges(lab.rows(), lab.jobs())),
+            pipes(source, sink, OrdersDataset.ranges(lab.rows(), lab.jobs())),
             lab.commandLine(lab.ordersJob(source, sink))));
   }
 
   /** The pipes are told beforehand where to cut. */
-  static Scenario skewed(Lab lab) {
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
+  static Scenario skewed(BenchmarkServers lab) {
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
     Stream.of(SKEW, "VACUUM (FREEZE, ANALYZE) orders", "CHECKPOINT").forEach(source::run);
     PostgresTable sink =
         PostgresTable.create(
-            lab.postgres("sink"), "orders", Orders.CREATE.replace("id bigint", "id uuid"));
+            lab.postgres("sink"), "orders", OrdersDataset.CREATE.replace("id bigint", "id uuid"));
     List<String> ranges =
         source
             .run(
@@ -145,9 +148,9 @@ final class PostgresScenarios {
         : "an index is missing";
   }
 
-  private static String title(Lab lab, String detail) {
+  private static String title(BenchmarkServers lab, String detail) {
     return "PostgreSQL to PostgreSQL: %s %s, %d at once"
-        .formatted(Figures.count(lab.rows(), "row"), detail, lab.jobs());
+        .formatted(NumberFormats.count(lab.rows(), "row"), detail, lab.jobs());
   }
 
   private static Contender pipes(PostgresTable source, PostgresTable sink, List<String> ranges) {
@@ -166,7 +169,8 @@ final class PostgresScenarios {
   }
 
   /** It copies the table in as many parts at once as Rowferry, and builds the key afterwards. */
-  private static Contender pgcopydb(Lab lab, PostgresTable source, PostgresTable sink) {
+  private static Contender pgcopydb(
+      BenchmarkServers lab, PostgresTable source, PostgresTable sink) {
     ProcessBuilder clone =
         new ProcessBuilder(
             Baselines.pgcopydb().toString(),

@@ -9,7 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A table in a database of its own. */
-record PostgresTable(PostgresServer server, Database database, String name) implements Side {
+record PostgresTable(PostgresServer server, Database database, String name)
+    implements ScenarioEndpoint {
 
   static PostgresTable create(PostgresServer server, String name, String... statements) {
     PostgresTable table = new PostgresTable(server, server.createDatabase(), name);

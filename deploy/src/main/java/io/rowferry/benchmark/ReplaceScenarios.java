@@ -1,6 +1,6 @@
 package io.rowferry.benchmark;
 
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -14,19 +14,19 @@ final class ReplaceScenarios {
 
   private ReplaceScenarios() {}
 
-  static Scenario postgres(Lab lab, boolean dependents) {
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+  static Scenario postgres(BenchmarkServers lab, boolean dependents) {
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
     return scenario(
         lab,
         "PostgreSQL",
-        Orders.portable(sink),
+        OrdersDataset.portable(sink),
         dependents,
         sink::run,
         List.of("TRUNCATE orders CASCADE", "CHECKPOINT"),
         List.of("VACUUM ANALYZE", "CHECKPOINT"));
   }
 
-  static Scenario mysql(Lab lab, boolean dependents) {
+  static Scenario mysql(BenchmarkServers lab, boolean dependents) {
     MysqlTable sink = MysqlTable.inMysql(lab);
     return scenario(
         lab,
@@ -47,9 +47,9 @@ final class ReplaceScenarios {
    * @param settling what the server would have done since the old rows were loaded
    */
   private static Scenario scenario(
-      Lab lab,
+      BenchmarkServers lab,
       String engine,
-      Side table,
+      ScenarioEndpoint table,
       boolean dependents,
       Consumer<String> sql,
       List<String> emptying,
@@ -57,8 +57,10 @@ final class ReplaceScenarios {
     if (dependents) {
       DEPENDENTS.forEach(sql);
     }
-    Side source = Orders.portable(Orders.filled(lab.postgres("source"), lab.rows()));
-    Side sink = new Variant(table.database(), table::checksum, () -> emptying.forEach(sql));
+    ScenarioEndpoint source =
+        OrdersDataset.portable(OrdersDataset.filled(lab.postgres("source"), lab.rows()));
+    ScenarioEndpoint sink =
+        new EndpointVariant(table.database(), table::checksum, () -> emptying.forEach(sql));
     Path job = lab.ordersJob(source, sink);
     Contender copy = lab.commandLine(job);
     Contender replacing =
@@ -81,7 +83,7 @@ final class ReplaceScenarios {
                 dependents
                     ? "with a view and a foreign key on the table"
                     : "with nothing that depends on the table",
-                Figures.count(lab.rows(), "row"),
+                NumberFormats.count(lab.rows(), "row"),
                 lab.jobs()),
         source,
         sink,

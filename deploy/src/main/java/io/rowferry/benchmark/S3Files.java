@@ -14,7 +14,7 @@ final class S3Files {
 
   private S3Files() {}
 
-  static PipedFile csv(Lab lab) {
+  static PipedFile csv(BenchmarkServers lab) {
     S3Server server = S3Server.start();
     lab.closeLater(server::close);
     String object = ALIAS + "/" + OBJECT;
@@ -32,7 +32,7 @@ final class S3Files {
         empty);
   }
 
-  private static ProcessBuilder client(Lab lab, S3Server server, String... arguments) {
+  private static ProcessBuilder client(BenchmarkServers lab, S3Server server, String... arguments) {
     ProcessBuilder command =
         new ProcessBuilder(
             Baselines.s3Client().toString(),

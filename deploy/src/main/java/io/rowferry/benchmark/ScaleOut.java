@@ -1,7 +1,7 @@
 package io.rowferry.benchmark;
 
 import com.google.common.math.Quantiles;
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Two cores cannot show a fleet's CPU, so each chunk's bandwidth is capped, and what is left to see
  * is the orchestration.
  */
-record ScaleOut(Lab lab) {
+record ScaleOut(BenchmarkServers lab) {
   private static final int SLOTS = 8;
   private static final int CHUNKS_A_SLOT = 4;
   private static final int SLOW_KILOBYTES = 150;
@@ -20,17 +20,18 @@ record ScaleOut(Lab lab) {
 
   /** Each worker adds {@code rows} to the table. */
   void workers(int repeats) {
-    Workers workers = new Workers(lab, SLOTS);
+    WorkerProcesses workers = new WorkerProcesses(lab, SLOTS);
     StringBuilder table = new StringBuilder();
     double alone = 0;
     for (int count : List.of(1, 2, 4, 8)) {
       workers.growTo(count);
-      PostgresTable source = Orders.filled(lab.postgres("source"), count * lab.rows());
-      PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+      PostgresTable source = OrdersDataset.filled(lab.postgres("source"), count * lab.rows());
+      PostgresTable sink =
+          PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
       long chunkRows = Math.max(1, lab.rows() / SLOTS / CHUNKS_A_SLOT);
       // Untimed, so that the new workers have loaded their classes.
       workers.time(job(source, sink, count * SLOTS, 4 * SLOW_KILOBYTES, chunkRows));
-      try (Sessions sessions = new Sessions(sink.database())) {
+      try (ConnectionCounter sessions = new ConnectionCounter(sink.database())) {
         double seconds =
             median(
                 workers,
@@ -52,7 +53,7 @@ record ScaleOut(Lab lab) {
     }
     System.out.printf(
         "%nScale-out: %s for each worker of %d slots, at %d KB/s a chunk%n%7s %10s %8s %10s %11s%n%s",
-        Figures.count(lab.rows(), "row"),
+        NumberFormats.count(lab.rows(), "row"),
         SLOTS,
         SLOW_KILOBYTES,
         "workers",
@@ -65,9 +66,9 @@ record ScaleOut(Lab lab) {
 
   /** One worker with four slots, and then four of them. */
   void oneTable(int repeats) {
-    Workers workers = new Workers(lab, 4);
-    PostgresTable source = Orders.filled(lab.postgres("source"), lab.rows());
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", Orders.CREATE);
+    WorkerProcesses workers = new WorkerProcesses(lab, 4);
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
+    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
     Path job = job(source, sink, 16, FAST_KILOBYTES, null);
     workers.growTo(1);
     double alone = median(workers, job, source, sink, repeats);
@@ -76,14 +77,19 @@ record ScaleOut(Lab lab) {
     System.out.printf(
         Locale.ROOT,
         "%n%s at %d KB/s a chunk: %.1f s on one worker of 4 slots, %.1f s on four: %.1f times as fast%n",
-        Figures.count(lab.rows(), "row"),
+        NumberFormats.count(lab.rows(), "row"),
         FAST_KILOBYTES,
         alone,
         fleet,
         alone / fleet);
   }
 
-  private Path job(Side source, Side sink, int jobs, int kilobytes, @Nullable Long chunkRows) {
+  private Path job(
+      ScenarioEndpoint source,
+      ScenarioEndpoint sink,
+      int jobs,
+      int kilobytes,
+      @Nullable Long chunkRows) {
     return lab.jobFile(
         source,
         sink,
@@ -96,13 +102,18 @@ record ScaleOut(Lab lab) {
                 .put("table", "orders"));
   }
 
-  private static double median(Workers workers, Path job, Side source, Side sink, int repeats) {
+  private static double median(
+      WorkerProcesses workers,
+      Path job,
+      ScenarioEndpoint source,
+      ScenarioEndpoint sink,
+      int repeats) {
     String expected = source.checksum();
     List<Double> times = new ArrayList<>();
     for (int round = 1; round <= repeats; round++) {
       sink.reset();
       times.add(workers.time(job));
-      Race.requireEqual("The fleet", sink.checksum(), expected);
+      ScenarioRunner.requireEqual("The fleet", sink.checksum(), expected);
       System.err.printf(Locale.ROOT, "round %d: %.2f s%n", round, times.get(round - 1));
     }
     return Quantiles.median().compute(times);

@@ -17,7 +17,7 @@ final class Scenarios implements Iterable<String> {
   private static final long MILLION = 1_000_000;
 
   /** {@code rows} is the size at which the manual has its figures. */
-  record Entry(String name, long rows, Function<Lab, Trial> builder) {}
+  record Entry(String name, long rows, Function<BenchmarkServers, Measurement> builder) {}
 
   private static final List<Entry> ENTRIES =
       List.of(
@@ -39,11 +39,11 @@ final class Scenarios implements Iterable<String> {
           new Entry("replace-mysql", 2 * MILLION, lab -> ReplaceScenarios.mysql(lab, false)),
           new Entry(
               "replace-mysql-dependents", 2 * MILLION, lab -> ReplaceScenarios.mysql(lab, true)),
-          new Entry("incremental", 2 * MILLION, Incremental::new),
-          new Entry("growth", 50 * MILLION, Growth::new),
+          new Entry("incremental", 2 * MILLION, IncrementalScenario::new),
+          new Entry("growth", 50 * MILLION, TableSizeScenario::new),
           new Entry("scale-out", 120_000, lab -> new ScaleOut(lab)::workers),
           new Entry("fleet", 10 * MILLION, lab -> new ScaleOut(lab)::oneTable),
-          new Entry("crowd", 1_200_000, Crowd::new),
+          new Entry("crowd", 1_200_000, ConcurrentJobsScenario::new),
           new Entry("chunk-cost", ChunkCost.MOST_CHUNKS, ChunkCost::new),
           new Entry("cdc-bridge", MILLION / 2, lab -> new BridgeRate(lab.rows())::run),
           new Entry("cdc-applier", MILLION / 2, lab -> new ApplierRate(lab.rows())::run),

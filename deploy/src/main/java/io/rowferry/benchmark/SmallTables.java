@@ -1,6 +1,6 @@
 package io.rowferry.benchmark;
 
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,15 +29,15 @@ final class SmallTables {
 
   private SmallTables() {}
 
-  static Scenario of(Lab lab) {
-    PostgresTable source = Orders.filled(lab.postgres("source"), TABLES * lab.rows());
+  static Scenario of(BenchmarkServers lab) {
+    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), TABLES * lab.rows());
     Stream.of(SPREAD, "VACUUM (FREEZE, ANALYZE)", "CHECKPOINT").forEach(source::run);
     PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "");
     Path job =
         lab.jobFile(source, sink, document -> document.withObject("/source").put("tables", "*"));
     return new Scenario(
         "PostgreSQL to PostgreSQL: %d tables of %s into an empty database, %d at once"
-            .formatted(TABLES, Figures.count(lab.rows(), "row"), lab.jobs()),
+            .formatted(TABLES, NumberFormats.count(lab.rows(), "row"), lab.jobs()),
         whole(source),
         whole(sink),
         List.of(
@@ -46,8 +46,8 @@ final class SmallTables {
             lab.worker(job)));
   }
 
-  private static Side whole(PostgresTable any) {
-    return new Variant(
+  private static ScenarioEndpoint whole(PostgresTable any) {
+    return new EndpointVariant(
         any.database(),
         () -> any.run(CHECKSUM),
         () ->

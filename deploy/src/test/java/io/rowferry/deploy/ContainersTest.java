@@ -11,7 +11,7 @@ import io.rowferry.servers.Programs;
 import io.rowferry.servers.ServerProcess;
 import io.rowferry.servers.TemporalServer;
 import io.rowferry.servers.TestServers;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -74,7 +74,7 @@ class ContainersTest {
                 "an-admin-password",
                 "POSTGRES_PASSWORD",
                 store.password()));
-    JsonNode services = Documents.tree(Programs.run(config)).path("services");
+    JsonNode services = JsonDocuments.tree(Programs.run(config)).path("services");
 
     for (String role : ROLES) {
       JsonNode service = services.path(role);
@@ -203,7 +203,8 @@ class ContainersTest {
   }
 
   private static JsonNode get(ControlPlane cluster, String object) {
-    return Documents.tree(cluster.kubectl("get", "--namespace=rowferry", "--output=json", object));
+    return JsonDocuments.tree(
+        cluster.kubectl("get", "--namespace=rowferry", "--output=json", object));
   }
 
   private static Map<String, String> texts(JsonNode object) {

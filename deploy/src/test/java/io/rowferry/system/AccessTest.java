@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.Hashing;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import io.rowferry.workflows.secret.Secrets;
 import java.time.Instant;
 import java.util.Arrays;
@@ -210,7 +210,7 @@ class AccessTest {
     admin.post("/api/jobs", json("name", "prepared", "replication", job)).expect(201);
     user.awaitEnd(
         user.post("/api/jobs/prepared/run", "").expect(202).path("id").asText(), "COMPLETED");
-    assertThat(Tables.column(orders.sink, "SELECT DISTINCT note FROM orders"))
+    assertThat(TestTables.column(orders.sink, "SELECT DISTINCT note FROM orders"))
         .containsExactly("saved");
 
     job.withObjectProperty("source").put("table", "nowhere");
@@ -281,6 +281,6 @@ class AccessTest {
   }
 
   private static JsonNode decoded(String part) {
-    return Documents.tree(new String(Base64.getUrlDecoder().decode(part), UTF_8));
+    return JsonDocuments.tree(new String(Base64.getUrlDecoder().decode(part), UTF_8));
   }
 }

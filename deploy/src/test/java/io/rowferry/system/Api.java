@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.Ports;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -23,7 +23,7 @@ final class Api {
 
   record Reply(int status, String contentType, String text) {
     JsonNode body() {
-      return Documents.tree(text);
+      return JsonDocuments.tree(text);
     }
 
     /** The body, once the status is seen to be this. */

@@ -3,7 +3,7 @@ package io.rowferry.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rowferry.workflows.job.Cap;
+import io.rowferry.workflows.job.ConnectionLimit;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -43,7 +43,8 @@ class CapTest {
 
     String doomed = api.submit(job(orders, "doomed").put("bandwidthThrottling", 20));
     Fleet.patiently()
-        .until(() -> api.status(doomed).at("/chunks/running").asInt() > Cap.SEAT_CHUNKS);
+        .until(
+            () -> api.status(doomed).at("/chunks/running").asInt() > ConnectionLimit.SEAT_CHUNKS);
     fleet.temporal("workflow", "terminate", "--workflow-id", doomed);
     List<String> runs =
         Stream.of("a", "b", "c")
@@ -55,11 +56,11 @@ class CapTest {
         id ->
             assertThat(api.awaitEnd(id, "COMPLETED").at("/result/verification/equal").asBoolean())
                 .isTrue());
-    assertThat(Tables.checksum(orders.sink, "c"))
-        .isEqualTo(Tables.checksum(orders.source, "orders"));
+    assertThat(TestTables.checksum(orders.sink, "c"))
+        .isEqualTo(TestTables.checksum(orders.source, "orders"));
     assertThat(fleet.logs()).doesNotContain("too many connections");
     assertThat(
-            Tables.column(
+            TestTables.column(
                 orders.source,
                 "SELECT pid FROM pg_stat_activity WHERE usename = '" + account + "'"))
         .isEmpty();
@@ -70,7 +71,7 @@ class CapTest {
         "source",
         Api.json("connection", "capped", "table", "orders"),
         "sink",
-        Streams.endpoint(orders.sink).put("table", table),
+        StreamRequests.endpoint(orders.sink).put("table", table),
         "jobs",
         12,
         "chunkRows",

@@ -21,15 +21,15 @@ class DeletedTopicsTest {
   void aStreamThatWasStoppedBeforeItHadStoredItsStateStarts() throws Exception {
     Database source = TestServers.mysql().createDatabase();
     source.execute("CREATE TABLE t(id int PRIMARY KEY)");
-    Streams stream = new Streams(fleet.api, "never-began");
+    StreamRequests stream = new StreamRequests(fleet.api, "never-began");
     ObjectNode document = stream.document(source, source, "t").without("replica");
-    ServerProcess app = fleet.addCdcApp(Streams.broker());
+    ServerProcess app = fleet.addCdcApp(StreamRequests.broker());
     try {
       fleet.api.post("/api/cdc/streams", document).expect(201);
       app.kill();
       stream.post("stop", "");
 
-      app = fleet.addCdcApp(Streams.broker());
+      app = fleet.addCdcApp(StreamRequests.broker());
       stream.post("start", "");
       stream.await("RUNNING");
       assertThat(fleet.api.delete(stream.route()).status()).isEqualTo(204);
@@ -42,10 +42,11 @@ class DeletedTopicsTest {
   void aStreamWhoseTopicsWereDeletedFailsUntilItIsReloaded() throws Exception {
     Database source = TestServers.mysql().createDatabase();
     source.execute("CREATE TABLE t(id int PRIMARY KEY)");
-    Streams stream = new Streams(fleet.api, "topics-only");
+    StreamRequests stream = new StreamRequests(fleet.api, "topics-only");
     ObjectNode document = stream.document(source, source, "t").without("replica");
-    ServerProcess app = fleet.addCdcApp(Streams.broker());
-    try (Admin kafka = Admin.create(Map.of("bootstrap.servers", Streams.broker().address()))) {
+    ServerProcess app = fleet.addCdcApp(StreamRequests.broker());
+    try (Admin kafka =
+        Admin.create(Map.of("bootstrap.servers", StreamRequests.broker().address()))) {
       fleet.api.post("/api/cdc/streams", document).expect(201);
       stream.await("RUNNING");
       stream.post("stop", "");

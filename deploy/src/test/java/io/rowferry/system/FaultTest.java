@@ -40,7 +40,7 @@ class FaultTest {
       patiently()
           .until(
               () ->
-                  !Tables.column(
+                  !TestTables.column(
                           orders.source,
                           "SELECT pid FROM pg_locks WHERE objid = 2900 AND NOT granted")
                       .isEmpty());

@@ -24,7 +24,8 @@ class InterruptedCommandTest {
 
     Product.Outcome stopped = interrupt(orders.slowJob(), signal);
     List<String> finished = orders.commits();
-    Product.Outcome resumed = Product.run(Jobs.command(folder, orders.job(1000), "--resume"));
+    Product.Outcome resumed =
+        Product.run(JobRequests.command(folder, orders.job(1000), "--resume"));
 
     if (!signal.equals("KILL")) {
       assertThat(stopped.exitCode()).isEqualTo(1);
@@ -46,16 +47,16 @@ class InterruptedCommandTest {
     String notes = "SELECT note FROM orders";
 
     interrupt(orders.slowJob(), "KILL");
-    assertThat(Tables.column(orders.sink, notes)).containsExactly("old");
+    assertThat(TestTables.column(orders.sink, notes)).containsExactly("old");
 
     ObjectNode failing = orders.job(1000);
     failing.withObjectProperty("source").put("columns", "id, id / (id - 5) AS amount, note");
-    Product.Outcome failed = Product.run(Jobs.command(folder, failing, "--json"));
+    Product.Outcome failed = Product.run(JobRequests.command(folder, failing, "--json"));
     assertThat(failed.exitCode()).isOne();
     assertThat(failed.out()).contains("division by zero", "\"holds\":\"OLD_ROWS\"");
-    assertThat(Tables.column(orders.sink, notes)).containsExactly("old");
+    assertThat(TestTables.column(orders.sink, notes)).containsExactly("old");
 
-    assertThat(Product.run(Jobs.command(folder, orders.job(1000))).out())
+    assertThat(Product.run(JobRequests.command(folder, orders.job(1000))).out())
         .contains("public.orders now holds 20,000 new rows, in place of 1 old row.");
     orders.assertCopied();
   }
@@ -66,12 +67,13 @@ class InterruptedCommandTest {
     orders.sink.execute("INSERT INTO orders VALUES (1, 0, 'old')");
     ObjectNode job = orders.slowJob().put("mode", "complete-atomic");
     interrupt(job, "KILL");
-    assertThat(Tables.names(orders.sink)).anyMatch(table -> table.startsWith("rowferry_stage_"));
+    assertThat(TestTables.names(orders.sink))
+        .anyMatch(table -> table.startsWith("rowferry_stage_"));
 
     assertThat(cleanUp(job)).contains("Dropped the staging table");
 
     orders.assertNothingLeft();
-    assertThat(Tables.column(orders.sink, "SELECT note FROM orders")).containsExactly("old");
+    assertThat(TestTables.column(orders.sink, "SELECT note FROM orders")).containsExactly("old");
     assertThat(cleanUp(job)).isEqualTo("Nothing to mend.\n");
   }
 
@@ -80,20 +82,20 @@ class InterruptedCommandTest {
     Orders orders = Orders.keyed(20_000).intoKeylessSink();
     orders.sink.execute("CREATE INDEX by_amount ON orders (amount DESC) WHERE id > 5");
     String indexes = "SELECT indexdef FROM pg_indexes WHERE tablename = 'orders'";
-    List<String> before = Tables.column(orders.sink, indexes);
+    List<String> before = TestTables.column(orders.sink, indexes);
     ObjectNode job = orders.slowJob();
     job.withObjectProperty("sink").put("disableIndex", true);
     interrupt(job, "KILL");
-    assertThat(Tables.column(orders.sink, indexes)).isEmpty();
+    assertThat(TestTables.column(orders.sink, indexes)).isEmpty();
 
     assertThat(cleanUp(job)).contains("by_amount");
 
-    assertThat(Tables.column(orders.sink, indexes)).isEqualTo(before);
+    assertThat(TestTables.column(orders.sink, indexes)).isEqualTo(before);
     orders.assertNothingLeft();
   }
 
   private String cleanUp(ObjectNode job) throws Exception {
-    Product.Outcome outcome = Product.run(Jobs.command(folder, job, "cleanup"));
+    Product.Outcome outcome = Product.run(JobRequests.command(folder, job, "cleanup"));
     assertThat(outcome.exitCode()).as(outcome.err()).isZero();
     return outcome.out();
   }
@@ -101,7 +103,7 @@ class InterruptedCommandTest {
   /** Sends the signal once a chunk is in the sink. */
   private Product.Outcome interrupt(ObjectNode job, String signal) throws Exception {
     Path log = folder.resolve("log");
-    ProcessBuilder command = Jobs.command(folder, job, "-v");
+    ProcessBuilder command = JobRequests.command(folder, job, "-v");
     // A build that runs in the background passes SIGINT down as ignored, which no shell can undo.
     command.command().addAll(0, List.of("perl", "-e", "$SIG{INT} = 'DEFAULT'; exec @ARGV"));
     Process copy = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();

@@ -1,7 +1,7 @@
 package io.rowferry.system;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
@@ -42,7 +42,7 @@ final class Live implements WebSocket.Listener {
   public CompletionStage<?> onText(WebSocket from, CharSequence text, boolean last) {
     parts.append(text);
     if (last) {
-      messages.add(Documents.tree(parts.toString()));
+      messages.add(JsonDocuments.tree(parts.toString()));
       parts.setLength(0);
     }
     from.request(1);

@@ -40,7 +40,7 @@ class ManyTablesTest {
                     "CREATE TABLE t%1$d (id int PRIMARY KEY, square int); INSERT INTO t%1$d VALUES (%1$d, %1$d * %1$d)"
                         .formatted(table))
             .toArray(String[]::new));
-    ObjectNode job = Jobs.between(source, sink);
+    ObjectNode job = JobRequests.between(source, sink);
     job.withObjectProperty("source").put("tables", "public.*");
 
     JsonNode status =
@@ -52,8 +52,8 @@ class ManyTablesTest {
           IntStream.range(first, first + GROUP)
               .mapToObj(table -> "SELECT " + table + " AS origin, * FROM t" + table)
               .collect(joining(" UNION ALL ", "(", ")"));
-      assertThat(Tables.checksum(sink, group)).isEqualTo(Tables.checksum(source, group));
+      assertThat(TestTables.checksum(sink, group)).isEqualTo(TestTables.checksum(source, group));
     }
-    Tables.assertNothingLeft(sink);
+    TestTables.assertNothingLeft(sink);
   }
 }

@@ -11,7 +11,7 @@ import io.rowferry.servers.Database;
 import io.rowferry.servers.Jars;
 import io.rowferry.servers.Ports;
 import io.rowferry.servers.ServerProcess;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -133,7 +133,7 @@ class ObservabilityTest {
                       });
             });
     for (ServerProcess role : List.of(replica.process(), worker)) {
-      assertThat(Fleet.read(role.log()).lines().map(Documents::tree))
+      assertThat(Fleet.read(role.log()).lines().map(JsonDocuments::tree))
           .anySatisfy(
               line ->
                   assertThat(
@@ -156,7 +156,7 @@ class ObservabilityTest {
     assertThat(replica.api().post("/api/etl/process", "[{\"id\": 1, \"amount\": 1.005}]").text())
         .isEqualTo("Processed: 1\n");
     assertThat(
-            Tables.column(
+            TestTables.column(
                 new Database("", "jdbc:sqlite:" + fleet.folder.resolve("processed.sqlite"), "", ""),
                 "SELECT data FROM processed_data WHERE id = '1'"))
         .containsExactly("{\"id\":1,\"amount\":1.01}");

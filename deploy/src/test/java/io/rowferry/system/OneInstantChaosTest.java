@@ -95,7 +95,7 @@ class OneInstantChaosTest {
   private Run start(Bank source, DatabaseServer server, Random random) throws SQLException {
     Database sink = Bank.withOldRows(server.createDatabase());
     ObjectNode job =
-        Jobs.between(source.database, sink)
+        JobRequests.between(source.database, sink)
             .put("chunkRows", 100)
             .put("jobs", 1 + random.nextInt(2))
             .put("bandwidthThrottling", 1);

@@ -48,7 +48,7 @@ final class Orders {
   }
 
   ObjectNode job(int chunkRows) {
-    return Jobs.ofTable("orders", source, sink).put("chunkRows", chunkRows);
+    return JobRequests.ofTable("orders", source, sink).put("chunkRows", chunkRows);
   }
 
   /**
@@ -70,17 +70,18 @@ final class Orders {
   }
 
   void assertCopied() throws SQLException {
-    assertThat(Tables.checksum(sink, "orders")).isEqualTo(Tables.checksum(source, "orders"));
+    assertThat(TestTables.checksum(sink, "orders"))
+        .isEqualTo(TestTables.checksum(source, "orders"));
     assertNothingLeft();
   }
 
   void assertNothingLeft() throws SQLException {
-    Tables.assertNothingLeft(sink);
+    TestTables.assertNothingLeft(sink);
   }
 
   /** For each transaction that wrote to the sink: its id, and which rows it wrote. */
   List<String> commits() throws SQLException {
-    return Tables.column(
+    return TestTables.column(
         sink,
         "SELECT concat_ws(' ', xmin::text, min(id), max(id), count(*)) FROM orders GROUP BY xmin::text");
   }

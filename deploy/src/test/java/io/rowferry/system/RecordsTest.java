@@ -42,7 +42,7 @@ class RecordsTest {
     assertThat(reply.contentType()).startsWith("text/plain");
     assertThat(reply.text()).isEqualTo("Processed: t2\nProcessed: t1\n");
     assertThat(
-            Tables.column(
+            TestTables.column(
                 sink,
                 "SELECT data::jsonb FROM processed_data WHERE id LIKE 't_' AND created_at > now() - interval '10 minutes' AND created_at < now() + interval '1 minute' ORDER BY id"))
         .containsExactly(
@@ -82,7 +82,8 @@ class RecordsTest {
     api.post(ROUTE, "[" + "{\"id\":1},".repeat(10_000) + "{\"id\":1}]")
         .expectProblem(413, "10000 records");
 
-    assertThat(Tables.column(sink, "SELECT id FROM processed_data WHERE id = 'good'")).isEmpty();
+    assertThat(TestTables.column(sink, "SELECT id FROM processed_data WHERE id = 'good'"))
+        .isEmpty();
   }
 
   @Test
@@ -94,7 +95,7 @@ class RecordsTest {
     String records = "[{\"id\": \"r1\"}, {\"id\": \"r2\"}]";
 
     api.post(ROUTE, records, "Idempotency-Key", "once").expectProblem(503, "Idempotency-Key");
-    assertThat(Tables.column(sink, "SELECT last_value FROM attempts")).containsExactly("3");
+    assertThat(TestTables.column(sink, "SELECT last_value FROM attempts")).containsExactly("3");
     for (int repeat = 0; repeat < 2; repeat++) {
       assertThat(api.post(ROUTE, records, "Idempotency-Key", "once").text())
           .isEqualTo("Processed: r1\nProcessed: r2\n");
@@ -102,7 +103,8 @@ class RecordsTest {
     api.post(ROUTE, "[{\"id\": \"r3\"}]", "Idempotency-Key", "once")
         .expectProblem(422, "another request");
 
-    assertThat(Tables.column(sink, "SELECT id FROM processed_data WHERE id LIKE 'r_' ORDER BY id"))
+    assertThat(
+            TestTables.column(sink, "SELECT id FROM processed_data WHERE id LIKE 'r_' ORDER BY id"))
         .containsExactly("r1", "r2");
   }
 
@@ -126,7 +128,8 @@ class RecordsTest {
 
     assertThat(replies)
         .allSatisfy(reply -> assertThat(reply.join().text()).startsWith("Processed: c"));
-    assertThat(Tables.column(sink, "SELECT id FROM processed_data WHERE id LIKE 'c_' ORDER BY id"))
+    assertThat(
+            TestTables.column(sink, "SELECT id FROM processed_data WHERE id LIKE 'c_' ORDER BY id"))
         .containsExactly("c0", "c1", "c2", "c3");
   }
 }

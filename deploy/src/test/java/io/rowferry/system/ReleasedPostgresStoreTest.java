@@ -11,7 +11,7 @@ import io.rowferry.servers.PostgresServer;
 import io.rowferry.servers.ServerProcess;
 import io.rowferry.servers.TemporalServer;
 import io.rowferry.servers.TestServers;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -58,7 +58,7 @@ class ReleasedPostgresStoreTest {
       try {
         server.awaitReady(() -> Ports.answers(port));
         Api api = new Api(port);
-        Documents.tree(Files.readString(STORED.resolve("postgres-answers.json")))
+        JsonDocuments.tree(Files.readString(STORED.resolve("postgres-answers.json")))
             .forEachEntry((route, then) -> assertAnswers(api, route, then));
         assertThat(api.get("/api/replications?search=planted").body().path("replications"))
             .isEmpty();
@@ -71,7 +71,8 @@ class ReleasedPostgresStoreTest {
 
         String id = api.post("/api/jobs/nightly/run", "").expect(202).path("id").asText();
         api.awaitEnd(id, "COMPLETED");
-        assertThat(Tables.checksum(warehouse, "orders")).isEqualTo(Tables.checksum(shop, "orders"));
+        assertThat(TestTables.checksum(warehouse, "orders"))
+            .isEqualTo(TestTables.checksum(shop, "orders"));
         String history = shown(temporal, "workflow", "show", "--workflow-id", id, "--detailed");
         assertThat(history).contains("released_shop?${sealed:v1:").doesNotContain(PLANTED);
         Fleet.patiently()

@@ -9,7 +9,7 @@ import io.rowferry.servers.Ports;
 import io.rowferry.servers.ServerProcess;
 import io.rowferry.servers.TemporalServer;
 import io.rowferry.servers.TestServers;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -47,7 +47,7 @@ class ReleasedStoreTest {
         process.awaitReady(() -> Ports.answers(port));
         Api api = new Api(port);
 
-        Documents.tree(Files.readString(STORED.resolve("answers.json")))
+        JsonDocuments.tree(Files.readString(STORED.resolve("answers.json")))
             .forEachEntry(
                 (route, answer) ->
                     assertHolds(api.get(route).expect(200), answer, route, value -> false));

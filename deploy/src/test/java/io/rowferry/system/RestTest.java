@@ -77,7 +77,7 @@ class RestTest {
       assertThat(historyOf(id) + fleet.logs()).doesNotContain("planted-wrong");
     }
     assertThat(
-            Tables.column(
+            TestTables.column(
                 orders.sink, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"))
         .isEmpty();
   }

@@ -56,7 +56,7 @@ class SavedJobTest {
                 .at("/tables/0/columns/1/sink")
                 .asText())
         .isEqualTo("amount");
-    assertThat(Tables.names(orders.sink)).isEmpty();
+    assertThat(TestTables.names(orders.sink)).isEmpty();
 
     String id =
         api.post("/api/jobs/edited/run", "", "Idempotency-Key", "today")
@@ -72,8 +72,8 @@ class SavedJobTest {
         .isEqualTo(id);
     assertThat(api.get("/api/jobs/edited/history").body().findValuesAsText("id"))
         .containsExactly(id);
-    assertThat(Tables.checksum(orders.sink, "orders"))
-        .isEqualTo(Tables.checksum(orders.source, "(SELECT * FROM orders WHERE id <= 7)"));
+    assertThat(TestTables.checksum(orders.sink, "orders"))
+        .isEqualTo(TestTables.checksum(orders.source, "(SELECT * FROM orders WHERE id <= 7)"));
 
     api.post("/api/plans?job=edited", read.get("replication")).expect(200);
     read.withObject("/replication/source").put("connect", orders.sink.url());
@@ -124,7 +124,7 @@ class SavedJobTest {
     api.post("/api/replications/" + id + "/retry?execution=" + first, "").expect(202);
 
     api.awaitEnd(id, "COMPLETED");
-    assertThat(Tables.column(sink, "SELECT id FROM ids")).containsExactly("7");
+    assertThat(TestTables.column(sink, "SELECT id FROM ids")).containsExactly("7");
     api.post("/api/replications/" + id + "/retry?execution=" + first, "")
         .expectProblem(409, "later run");
   }
@@ -196,7 +196,7 @@ class SavedJobTest {
       Product.Outcome outcome = submit(folder, flags);
       assertThat(outcome.out()).as(outcome.err()).startsWith("Copied 2 rows");
     }
-    assertThat(Tables.column(sink, "SELECT code FROM codes ORDER BY id"))
+    assertThat(TestTables.column(sink, "SELECT code FROM codes ORDER BY id"))
         .containsExactly("007", "x");
 
     Product.Outcome failed =
@@ -210,7 +210,7 @@ class SavedJobTest {
     try (Receiver receiver = new Receiver()) {
       ObjectNode job =
           Orders.keyed(3).job(1000).set("webhook", json("onSuccess", receiver.url("/good")));
-      assertThat(Product.run(Jobs.command(folder, job)).exitCode()).isZero();
+      assertThat(Product.run(JobRequests.command(folder, job)).exitCode()).isZero();
       assertThat(receiver.calls)
           .extracting(call -> call.body().at("/result/rows").asInt())
           .containsExactly(3, 3);

@@ -47,7 +47,7 @@ class ScheduleTest {
     try {
       orders.source.execute(
           "INSERT INTO orders SELECT n, 0.5, 'later' FROM generate_series(301, 307) n");
-      patiently().until(() -> Tables.checksum(orders.sink, "orders").startsWith("307 rows"));
+      patiently().until(() -> TestTables.checksum(orders.sink, "orders").startsWith("307 rows"));
     } finally {
       fleet.startApi();
     }
@@ -73,8 +73,8 @@ class ScheduleTest {
         .filteredOn(run -> run.path("rows").asLong() > 1)
         .extracting(run -> run.path("rows").asLong(), run -> run.path("startedBy").asText())
         .containsOnly(tuple(8L, "schedule"), tuple(300L, "schedule"));
-    assertThat(Tables.checksum(orders.sink, "orders"))
-        .isEqualTo(Tables.checksum(orders.source, "orders"));
+    assertThat(TestTables.checksum(orders.sink, "orders"))
+        .isEqualTo(TestTables.checksum(orders.source, "orders"));
 
     api.delete("/api/connections/nightly-source").expectProblem(409, "nightly");
     api.delete("/api/jobs/nightly").expect(204);
@@ -145,8 +145,8 @@ class ScheduleTest {
     patiently().until(() -> completed("yearly").size() == 1);
     api.post("/api/jobs/yearly/trigger", "", "Idempotency-Key", "fire").expect(202);
     assertThat(described("yearly").at("/info/actionCount").asInt()).isOne();
-    assertThat(Tables.checksum(other, "orders"))
-        .isEqualTo(Tables.checksum(orders.source, "orders"));
+    assertThat(TestTables.checksum(other, "orders"))
+        .isEqualTo(TestTables.checksum(orders.source, "orders"));
     api.delete("/api/jobs/yearly").expect(204);
   }
 

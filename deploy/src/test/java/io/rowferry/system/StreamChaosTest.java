@@ -95,7 +95,7 @@ class StreamChaosTest {
       String name, Database source, Database replica, Runnable crashReplica, boolean thorough)
       throws Exception {
     fleet.oneWorker();
-    Streams stream = new Streams(fleet.api, name);
+    StreamRequests stream = new StreamRequests(fleet.api, name);
     addApp();
     try (RandomWrites writes = new RandomWrites(source, SEED)) {
       writes.awaitMore(20);
@@ -109,7 +109,7 @@ class StreamChaosTest {
       addApp();
       readerOf(awaitChanges(stream)).kill();
       awaitChanges(stream);
-      Streams.broker().crashAndRestart();
+      StreamRequests.broker().crashAndRestart();
       awaitChanges(stream);
       crashReplica.run();
       if (thorough) {
@@ -132,7 +132,7 @@ class StreamChaosTest {
     Map.of("--source", source, "--sink", replica)
         .forEach(
             (side, database) ->
-                Streams.endpoint(database)
+                StreamRequests.endpoint(database)
                     .properties()
                     .forEach(
                         field ->
@@ -145,7 +145,7 @@ class StreamChaosTest {
   }
 
   /** Waits until a live reader has applied more than it had. */
-  private JsonNode awaitChanges(Streams stream) {
+  private JsonNode awaitChanges(StreamRequests stream) {
     Map<ServerProcess, Long> first = new HashMap<>();
     return stream.await(
         view ->
@@ -158,7 +158,7 @@ class StreamChaosTest {
   }
 
   private void addApp() {
-    ServerProcess app = fleet.addCdcApp(Streams.broker());
+    ServerProcess app = fleet.addCdcApp(StreamRequests.broker());
     apps.put(String.valueOf(app.pid()), app);
   }
 

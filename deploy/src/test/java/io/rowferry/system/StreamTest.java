@@ -30,7 +30,7 @@ class StreamTest {
   @BeforeEach
   void startApp() {
     fleet.oneWorker();
-    app = fleet.addCdcApp(Streams.broker());
+    app = fleet.addCdcApp(StreamRequests.broker());
   }
 
   @AfterEach
@@ -47,7 +47,7 @@ class StreamTest {
         "INSERT INTO a(n) VALUES (1)",
         "CREATE TABLE loose(id int)",
         "INSERT INTO loose VALUES (1)");
-    Streams stream = new Streams(api, "Shop-1");
+    StreamRequests stream = new StreamRequests(api, "Shop-1");
 
     JsonNode refusal =
         api.post("/api/cdc/streams", stream.document(source, replica, "*"))
@@ -61,7 +61,7 @@ class StreamTest {
     api.post("/api/cdc/streams", document).expectProblem(409, "already a stream");
     JsonNode running = stream.await("RUNNING");
     assertThat(running.at("/stream/source/password").asText()).isEqualTo("***");
-    assertThat(Tables.column(replica, "SELECT n FROM a")).containsExactly("1");
+    assertThat(TestTables.column(replica, "SELECT n FROM a")).containsExactly("1");
 
     replica.execute("ALTER TABLE a ADD CONSTRAINT small CHECK (n < 10)");
     source.execute("INSERT INTO a(n) VALUES (2), (30)");
@@ -94,11 +94,11 @@ class StreamTest {
     api.post("/api/cdc/start", "").expect(200);
     stream.assertSafeToSwitch();
     assertThat(api.get("/api/cdc/status").expect(200).findValuesAsText("name")).contains("Shop-1");
-    assertThat(Tables.column(replica, "SELECT id || ':' || n FROM a ORDER BY id"))
+    assertThat(TestTables.column(replica, "SELECT id || ':' || n FROM a ORDER BY id"))
         .containsExactly("1:0", "2:2", "3:30");
-    assertThat(Tables.column(replica, "SELECT id FROM loose ORDER BY id"))
+    assertThat(TestTables.column(replica, "SELECT id FROM loose ORDER BY id"))
         .containsExactly("1", "2");
-    assertThat(Tables.column(replica, "SELECT nextval('a_id_seq')")).containsExactly("4");
+    assertThat(TestTables.column(replica, "SELECT nextval('a_id_seq')")).containsExactly("4");
     assertThat(
             fleet.temporal("workflow", "show", "--workflow-id", "stream-Shop-1", "--output", "json")
                 + fleet.logs())
@@ -109,11 +109,11 @@ class StreamTest {
         .contains("ADD COLUMN later", "start the stream again");
     assertThat(api.delete(stream.route()).status()).isEqualTo(204);
     assertThat(
-            Tables.column(
+            TestTables.column(
                 source,
                 "SELECT slot_name FROM pg_replication_slots WHERE database = current_database() UNION SELECT pubname FROM pg_publication"))
         .isEmpty();
-    Tables.assertNothingLeft(replica);
+    TestTables.assertNothingLeft(replica);
   }
 
   @Test
@@ -123,15 +123,15 @@ class StreamTest {
     Database replica = TestServers.postgres().createDatabase();
     source.execute("CREATE TABLE a(id serial PRIMARY KEY, n int)", "INSERT INTO a(n) VALUES (1)");
     replica.execute("CREATE TABLE a(id int PRIMARY KEY, n int)", "INSERT INTO a VALUES (9, 9)");
-    Streams stream = new Streams(api, "forth");
+    StreamRequests stream = new StreamRequests(api, "forth");
     ObjectNode document = stream.document(source, replica, "*");
     api.post("/api/cdc/streams", document).expectProblem(422, "has rows in public.a");
     document.withObjectProperty("replica").put("replace", true);
     api.post("/api/cdc/streams", document).expect(201);
     stream.await("RUNNING");
-    assertThat(Tables.column(replica, "SELECT n FROM a")).containsExactly("1");
+    assertThat(TestTables.column(replica, "SELECT n FROM a")).containsExactly("1");
 
-    ObjectNode back = new Streams(api, "back").document(replica, source, "*");
+    ObjectNode back = new StreamRequests(api, "back").document(replica, source, "*");
     back.withObjectProperty("replica").put("replace", true);
     api.post("/api/cdc/streams", back).expectProblem(422, "through the stream forth");
 
@@ -145,7 +145,7 @@ class StreamTest {
     stream.post("reload", "");
     stream.await("RUNNING");
     stream.assertSafeToSwitch();
-    assertThat(Tables.column(replica, "INSERT INTO a(n) VALUES (2) RETURNING id"))
+    assertThat(TestTables.column(replica, "INSERT INTO a(n) VALUES (2) RETURNING id"))
         .containsExactly("2");
 
     source.execute("CREATE TABLE later(id int PRIMARY KEY)");

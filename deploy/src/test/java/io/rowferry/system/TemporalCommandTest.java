@@ -31,7 +31,7 @@ class TemporalCommandTest {
     orders.assertCopied();
     orders.sink.execute("DROP TABLE orders");
 
-    assertThat(Product.run(Jobs.command(folder, job)).out()).contains("5,000 rows");
+    assertThat(Product.run(JobRequests.command(folder, job)).out()).contains("5,000 rows");
     orders.assertCopied();
     orders.sink.execute("DROP TABLE orders");
 
@@ -65,7 +65,8 @@ class TemporalCommandTest {
     patiently()
         .until(
             () ->
-                !Tables.column(orders.source, sleepers + " AND wait_event = 'PgSleep'").isEmpty());
+                !TestTables.column(orders.source, sleepers + " AND wait_event = 'PgSleep'")
+                    .isEmpty());
 
     assertThat(fleet.temporal("workflow", "describe", "--workflow-id", id))
         .contains("CopyChunk", "Hold");
@@ -87,7 +88,8 @@ class TemporalCommandTest {
     fleet.temporal("workflow", "cancel", "--workflow-id", id);
 
     fleet.api.awaitEnd(id, "CANCELED");
-    patiently().untilAsserted(() -> assertThat(Tables.column(orders.source, sleepers)).isEmpty());
+    patiently()
+        .untilAsserted(() -> assertThat(TestTables.column(orders.source, sleepers)).isEmpty());
     orders.assertNothingLeft();
   }
 
@@ -128,8 +130,8 @@ class TemporalCommandTest {
                     + id
                     + "-chunks' AND ExecutionStatus = 'ContinuedAsNew'"))
         .isGreaterThanOrEqualTo(2);
-    assertThat(Tables.checksum(orders.sink, "orders"))
-        .isEqualTo(Tables.checksum(orders.source, "(TABLE orders UNION ALL TABLE orders)"));
+    assertThat(TestTables.checksum(orders.sink, "orders"))
+        .isEqualTo(TestTables.checksum(orders.source, "(TABLE orders UNION ALL TABLE orders)"));
   }
 
   private int count(String query) throws Exception {

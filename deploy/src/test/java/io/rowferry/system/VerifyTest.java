@@ -119,7 +119,7 @@ class VerifyTest {
                     .anyMatch(line -> line.matches("rowferry_chunks_running\\S* [1-9].*")));
     assertThat(api.post(ROUTE + "/" + id + "/cancel", "").status()).isEqualTo(202);
     awaitEnd(api, id, "CANCELED");
-    assertThat(Tables.column(orders.sink, "SELECT count(*) FROM orders")).containsExactly("0");
+    assertThat(TestTables.column(orders.sink, "SELECT count(*) FROM orders")).containsExactly("0");
   }
 
   @Test
@@ -131,7 +131,7 @@ class VerifyTest {
       Fleet.patiently()
           .until(
               () ->
-                  !Tables.column(
+                  !TestTables.column(
                           orders.sink,
                           "SELECT tablename FROM pg_tables WHERE tablename LIKE 'rowferry_stage%'")
                       .isEmpty());
@@ -142,7 +142,7 @@ class VerifyTest {
     Product.Outcome cleanup = rowferry("cleanup", orders);
 
     assertThat(cleanup.out()).as(cleanup.err()).contains("Dropped the staging table");
-    assertThat(Tables.column(orders.sink, "SELECT count(*) FROM orders")).containsExactly("0");
+    assertThat(TestTables.column(orders.sink, "SELECT count(*) FROM orders")).containsExactly("0");
     orders.assertNothingLeft();
   }
 

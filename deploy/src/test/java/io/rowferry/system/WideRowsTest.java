@@ -79,14 +79,14 @@ class WideRowsTest {
 
   private Database assertCopies(Copier copier, Database from, DatabaseServer to) throws Exception {
     Database sink = create(to);
-    copier.copy(Jobs.ofTable("wide", from, sink));
+    copier.copy(JobRequests.ofTable("wide", from, sink));
     assertThat(checksum(sink)).isEqualTo(expected);
     return sink;
   }
 
   /** The launcher's own limit is 256 MB. */
   private void onCommandLine(ObjectNode job) throws Exception {
-    Product.Outcome outcome = Product.run(Jobs.command(folder, job));
+    Product.Outcome outcome = Product.run(JobRequests.command(folder, job));
     assertThat(outcome.exitCode()).as(outcome.err()).isZero();
   }
 
@@ -106,7 +106,7 @@ class WideRowsTest {
         databases.get(database) instanceof MysqlServer
             ? "sha2(body, 256)"
             : "encode(sha256(convert_to(body, 'UTF8')), 'hex')";
-    return Tables.checksum(database, "(SELECT id, " + digest + " AS digest FROM wide)");
+    return TestTables.checksum(database, "(SELECT id, " + digest + " AS digest FROM wide)");
   }
 
   private Database create(DatabaseServer server) {

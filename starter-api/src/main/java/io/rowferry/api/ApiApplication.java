@@ -1,8 +1,8 @@
 package io.rowferry.api;
 
-import io.rowferry.api.request.Bodies;
+import io.rowferry.api.request.RequestBodies;
+import io.rowferry.api.store.MetadataStore;
 import io.rowferry.api.store.MoveStore;
-import io.rowferry.api.store.Store;
 import io.rowferry.api.store.StoreSettings;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.Secrets;
@@ -45,8 +45,8 @@ public class ApiApplication {
   }
 
   @Bean
-  Store store(StoreSettings settings, Secrets secrets) {
-    Store store = settings.open(secrets.directory());
+  MetadataStore store(StoreSettings settings, Secrets secrets) {
+    MetadataStore store = settings.open(secrets.directory());
     if (!store.isOpen()) {
       store.close();
       throw new StepFailure(StepFailure.Kind.PERMANENT, MoveStore.MOVED);
@@ -55,8 +55,8 @@ public class ApiApplication {
   }
 
   @Bean
-  Bodies bodies() {
-    return new Bodies();
+  RequestBodies bodies() {
+    return new RequestBodies();
   }
 
   @Bean

@@ -10,9 +10,9 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.observation.ObservationPredicate;
 import io.rowferry.api.history.BusySlots;
 import io.rowferry.api.history.ReplicationStatus;
-import io.rowferry.api.history.Runs;
+import io.rowferry.api.history.RunRepository;
 import io.rowferry.api.schedule.ScheduleChanges;
-import io.rowferry.api.store.Store;
+import io.rowferry.api.store.MetadataStore;
 import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
 import io.temporal.client.WorkflowClient;
 import org.springframework.boot.health.contributor.Health;
@@ -42,7 +42,7 @@ class Observability {
   }
 
   @Bean
-  HealthIndicator storeHealthIndicator(Store store) {
+  HealthIndicator storeHealthIndicator(MetadataStore store) {
     return () -> {
       try {
         return (store.isOpen() ? Health.up() : Health.down()).build();
@@ -53,7 +53,7 @@ class Observability {
   }
 
   @Bean
-  MeterBinder storeMeters(Runs runs, BusySlots slots, ScheduleChanges changes) {
+  MeterBinder storeMeters(RunRepository runs, BusySlots slots, ScheduleChanges changes) {
     return meters -> {
       for (ReplicationStatus.State state : ReplicationStatus.State.values()) {
         Gauge.builder("rowferry.runs", () -> runs.count(state))

@@ -4,16 +4,16 @@ import brave.Span;
 import brave.Tracer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import io.rowferry.activities.step.Passage;
+import io.rowferry.activities.step.ChunkTrace;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.function.Consumer;
 
 /** Counts each chunk, and adds its two statements to the trace of the activity that ran them. */
-record ChunkTelemetry(Tracer tracer, MeterRegistry meters) implements Consumer<Passage> {
+record ChunkTelemetry(Tracer tracer, MeterRegistry meters) implements Consumer<ChunkTrace> {
   @Override
-  public void accept(Passage passage) {
+  public void accept(ChunkTrace passage) {
     Timer.builder("rowferry.chunks")
         .description("Tries at moving a chunk's rows")
         .tag("outcome", passage.finished() ? "finished" : "stopped")
@@ -26,7 +26,7 @@ record ChunkTelemetry(Tracer tracer, MeterRegistry meters) implements Consumer<P
   }
 
   /** Reading and writing overlap, so both spans last as long as the chunk. */
-  private void span(String name, String statement, Passage passage) {
+  private void span(String name, String statement, ChunkTrace passage) {
     Span span =
         tracer
             .nextSpan()

@@ -1,6 +1,6 @@
 package io.rowferry.worker;
 
-import io.rowferry.activities.temporal.TemporalReach;
+import io.rowferry.activities.temporal.TemporalConnectivity;
 import io.temporal.worker.WorkerFactory;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -10,9 +10,9 @@ import org.springframework.stereotype.Component;
 @Component("temporal")
 final class TemporalHealth implements HealthIndicator {
   private final WorkerFactory factory;
-  private final TemporalReach temporal;
+  private final TemporalConnectivity temporal;
 
-  TemporalHealth(WorkerFactory factory, TemporalReach temporal) {
+  TemporalHealth(WorkerFactory factory, TemporalConnectivity temporal) {
     this.factory = factory;
     this.temporal = temporal;
   }

@@ -4,12 +4,12 @@ import brave.Tracing;
 import brave.opentracing.BraveTracer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationPredicate;
-import io.rowferry.activities.Engine;
-import io.rowferry.activities.temporal.Attempts;
+import io.rowferry.activities.ReplicationEngine;
+import io.rowferry.activities.temporal.ActivityAttempts;
 import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
-import io.rowferry.activities.temporal.TemporalReach;
-import io.rowferry.workflows.run.Host;
+import io.rowferry.activities.temporal.TemporalConnectivity;
+import io.rowferry.workflows.run.WorkerHost;
 import io.rowferry.workflows.secret.Secrets;
 import io.temporal.client.WorkflowClient;
 import org.springframework.boot.SpringApplication;
@@ -26,13 +26,13 @@ public class WorkerApplication {
   }
 
   @Bean
-  TemporalReach temporalReach(WorkflowClient client) {
-    return new TemporalReach(client);
+  TemporalConnectivity temporalReach(WorkflowClient client) {
+    return new TemporalConnectivity(client);
   }
 
   @Bean
-  Engine engine() {
-    return new Engine(Secrets.fromEnvironment());
+  ReplicationEngine engine() {
+    return new ReplicationEngine(Secrets.fromEnvironment());
   }
 
   @Bean
@@ -47,23 +47,26 @@ public class WorkerApplication {
   }
 
   @Bean
-  Attempts attempts(Tracing tracing, MeterRegistry meters) {
-    return new Attempts(new ChunkTelemetry(tracing.tracer(), meters));
+  ActivityAttempts attempts(Tracing tracing, MeterRegistry meters) {
+    return new ActivityAttempts(new ChunkTelemetry(tracing.tracer(), meters));
   }
 
   @Bean
-  ServiceActivities services(Engine engine, Attempts attempts) {
+  ServiceActivities services(ReplicationEngine engine, ActivityAttempts attempts) {
     return new ServiceActivities(engine, attempts);
   }
 
   @Bean
   StepActivities steps(
-      Engine engine, Attempts attempts, WorkerSettings settings, Namespace namespace) {
+      ReplicationEngine engine,
+      ActivityAttempts attempts,
+      WorkerSettings settings,
+      TemporalNamespace namespace) {
     return new StepActivities(
         engine,
         attempts,
         () ->
-            new Host(
+            new WorkerHost(
                 settings.hostName(), settings.hostPatience().toSeconds(), namespace.isSearchable()),
         settings.chunkSlots());
   }

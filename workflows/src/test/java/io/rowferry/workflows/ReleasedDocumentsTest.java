@@ -3,8 +3,8 @@ package io.rowferry.workflows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rowferry.workflows.job.Documents;
 import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.JsonDocuments;
 import io.rowferry.workflows.secret.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,13 +19,13 @@ class ReleasedDocumentsTest {
 
   @Test
   void everySettingIsStillRead() throws IOException {
-    JsonNode documents = Documents.tree(Files.readString(STORED.resolve("jobs.json")));
+    JsonNode documents = JsonDocuments.tree(Files.readString(STORED.resolve("jobs.json")));
 
     assertThat(documents)
         .hasSize(3)
         .allSatisfy(
             document ->
-                assertHolds(Documents.writeWhole(JobDocuments.parse(document)), document, ""));
+                assertHolds(JsonDocuments.writeWhole(JobDocuments.parse(document)), document, ""));
   }
 
   @Test

@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rowferry.workflows.etl.DurableEtl;
-import io.rowferry.workflows.gate.DurableGate;
-import io.rowferry.workflows.inspect.DurableInspection;
-import io.rowferry.workflows.replication.DurableChunks;
-import io.rowferry.workflows.replication.DurableReplication;
-import io.rowferry.workflows.replication.DurableVerification;
-import io.rowferry.workflows.replication.Queue;
-import io.rowferry.workflows.stream.DurableCutover;
-import io.rowferry.workflows.stream.DurableStream;
-import io.rowferry.workflows.stream.DurableStreamErrands;
+import io.rowferry.workflows.etl.EtlWorkflowImpl;
+import io.rowferry.workflows.gate.GateWorkflowImpl;
+import io.rowferry.workflows.inspect.InspectionWorkflows;
+import io.rowferry.workflows.replication.ChunksWorkflowImpl;
+import io.rowferry.workflows.replication.QueueType;
+import io.rowferry.workflows.replication.ReplicationWorkflowImpl;
+import io.rowferry.workflows.replication.VerificationWorkflowImpl;
+import io.rowferry.workflows.stream.CutoverWorkflowImpl;
+import io.rowferry.workflows.stream.StreamCommandWorkflows;
+import io.rowferry.workflows.stream.StreamWorkflowImpl;
 import io.temporal.testing.TestWorkflowEnvironment;
 import io.temporal.testing.WorkflowReplayer;
 import io.temporal.worker.Worker;
@@ -32,15 +32,15 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** A failure here means that runs in flight would not survive an upgrade of the workers. */
 class ReplayTest {
   private static final Class<?>[] IMPLEMENTATIONS = {
-    DurableReplication.class,
-    DurableChunks.class,
-    DurableVerification.class,
-    DurableInspection.class,
-    DurableEtl.class,
-    DurableGate.class,
-    DurableStream.class,
-    DurableStreamErrands.class,
-    DurableCutover.class
+    ReplicationWorkflowImpl.class,
+    ChunksWorkflowImpl.class,
+    VerificationWorkflowImpl.class,
+    InspectionWorkflows.class,
+    EtlWorkflowImpl.class,
+    GateWorkflowImpl.class,
+    StreamWorkflowImpl.class,
+    StreamCommandWorkflows.class,
+    CutoverWorkflowImpl.class
   };
 
   static List<Path> histories() throws IOException {
@@ -55,7 +55,7 @@ class ReplayTest {
     try (TestWorkflowEnvironment environment = TestWorkflowEnvironment.newInstance()) {
       Worker worker =
           environment.newWorker(
-              Queue.JOBS.shared(),
+              QueueType.JOBS.shared(),
               WorkerOptions.newBuilder().setDefaultDeadlockDetectionTimeout(30_000).build());
       worker.registerWorkflowImplementationTypes(IMPLEMENTATIONS);
 

@@ -6,25 +6,25 @@ import io.rowferry.activities.ledger.ChunkAttempts;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.PlanSignatures;
-import io.rowferry.activities.ledger.Progress;
-import io.rowferry.activities.ledger.TableMarks;
-import io.rowferry.activities.lifecycle.Auditor;
+import io.rowferry.activities.ledger.TablePositions;
+import io.rowferry.activities.ledger.TableProgress;
+import io.rowferry.activities.lifecycle.ChunkAuditor;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.snapshot.RunSnapshot;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
-import io.rowferry.connectors.sink.Rewriting;
+import io.rowferry.connectors.sink.ChunkOverwrite;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.Run;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.WorkTotals;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,28 +39,28 @@ import org.jspecify.annotations.Nullable;
 public final class ChunkCopier {
 
   private final Run run;
-  private final Stores stores;
+  private final StorePools stores;
   private final Attempt attempt;
 
-  public ChunkCopier(Run run, Stores stores, Attempt attempt) {
+  public ChunkCopier(Run run, StorePools stores, Attempt attempt) {
     this.run = run;
     this.stores = stores;
     this.attempt = attempt;
   }
 
-  public Tally copy(int taskNumber) {
+  public WorkTotals copy(int taskNumber) {
     Map<Task.Chunk, TablePlan> chunks =
         writing(sink -> chunksOf(new Ledger(sink, run.id()), taskNumber));
-    Tally tally = Tally.NONE;
+    WorkTotals tally = WorkTotals.NONE;
     for (Map.Entry<Task.Chunk, TablePlan> planned : chunks.entrySet()) {
       Task.Chunk chunk = planned.getKey();
       TablePlan table = planned.getValue();
       Optional<Ledger.Copied> copied =
-          Failures.at("Table " + table.sink(), () -> copy(table, chunk));
+          StepFailures.at("Table " + table.sink(), () -> copy(table, chunk));
       if (copied.isEmpty()) {
         break;
       }
-      tally = tally.plus(new Progress(table, Map.of(chunk.number(), copied.get())).tally());
+      tally = tally.plus(new TableProgress(table, Map.of(chunk.number(), copied.get())).tally());
     }
     return tally;
   }
@@ -156,7 +156,7 @@ public final class ChunkCopier {
       return Written.NOTHING;
     }
     if ((!undoable || !sink.records().commitWithRows()) && ledger.isInDoubt(chunk.number())) {
-      new Auditor(run, sink).restart(table);
+      new ChunkAuditor(run, sink).restart(table);
       sink.commit();
       return Written.NOTHING;
     }
@@ -170,7 +170,7 @@ public final class ChunkCopier {
       markLog(source, sink, table, chunk);
     }
     return new Written(
-        new Transfer(run, stores.hashKey(run.job()), attempt, table, chunk)
+        new ChunkTransfer(run, stores.hashKey(run.job()), attempt, table, chunk)
             .run(source, sink, careful, instant),
         false);
   }
@@ -190,7 +190,7 @@ public final class ChunkCopier {
     }
     if (copied.rejected() > 0) {
       ledger.takeTurn();
-      Rejects.checkLimit(
+      RejectedRows.checkLimit(
           ledger.chunks(0, Integer.MAX_VALUE).values().stream()
               .mapToLong(Ledger.Copied::rejected)
               .sum(),
@@ -216,16 +216,16 @@ public final class ChunkCopier {
               source.logMarks().orElseThrow().beginView();
               return position;
             });
-    new TableMarks(sink).markLog(table.sink(), mark);
+    new TablePositions(sink).markLog(table.sink(), mark);
   }
 
   /** False if the chunk is not this attempt's to write after all. */
   private boolean beginRewriting(SinkSession sink, TablePlan table, Task.Chunk chunk, long epoch) {
-    Optional<Rewriting.Turn> turn =
+    Optional<ChunkOverwrite.Turn> turn =
         new ChunkAttempts(sink, run.id()).begin(table, chunk.number(), epoch);
     TableName target = table.loadOf(chunk.number()).target();
     List<TableName> written =
-        run.job().maxRejects() > 0 ? List.of(target, Rejects.name(sink)) : List.of(target);
+        run.job().maxRejects() > 0 ? List.of(target, RejectedRows.name(sink)) : List.of(target);
     turn.ifPresent(taken -> sink.rewriting().orElseThrow().begin(taken, written));
     return turn.isPresent();
   }

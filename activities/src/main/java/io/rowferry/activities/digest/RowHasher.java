@@ -20,7 +20,7 @@ public final class RowHasher {
   static final Hasher128 HASHER = Hashing.xxh3_128();
 
   private final HashStream128 stream = HASHER.hashStream();
-  private final NormalForm[] forms;
+  private final CanonicalForm[] forms;
   private final int[] keyColumns;
   private final int[] otherColumns;
   private long keyHigh;
@@ -30,7 +30,7 @@ public final class RowHasher {
   private boolean keyed;
 
   public RowHasher(List<Column> columns, List<String> key) {
-    forms = columns.stream().map(NormalForm::of).toArray(NormalForm[]::new);
+    forms = columns.stream().map(CanonicalForm::of).toArray(CanonicalForm[]::new);
     keyColumns = key.stream().mapToInt(Column.names(columns)::indexOf).toArray();
     otherColumns =
         IntStream.range(0, forms.length)
@@ -58,7 +58,7 @@ public final class RowHasher {
       put(batch, row, column);
     }
     if (refusedColumn != NONE_REFUSED) {
-      stream.putInt(NormalForm.REFUSED);
+      stream.putInt(CanonicalForm.REFUSED);
     }
     HashValue128 whole = stream.get();
     rowHigh = whole.getMostSignificantBits();
@@ -70,17 +70,17 @@ public final class RowHasher {
   }
 
   /** Adds the row that was last hashed to its key's bucket. */
-  public void addTo(Buckets buckets) {
+  public void addTo(HashBuckets buckets) {
     buckets.add(keyLow, rowHigh, rowLow);
   }
 
   /** Whether the row that was last hashed falls in a bucket where the sides differ. */
-  public boolean isSuspect(Buckets balance) {
+  public boolean isSuspect(HashBuckets balance) {
     return balance.isOff(keyLow);
   }
 
   /** The row that was last hashed, with the cells of the {@code kept} columns. */
-  public Suspect suspect(RowBatch batch, int row, int refusedColumn, BitSet kept) {
+  public HashedRow suspect(RowBatch batch, int row, int refusedColumn, BitSet kept) {
     long[] hashes = new long[forms.length];
     List<byte @Nullable []> cells = new ArrayList<>(forms.length);
     for (int column = 0; column < forms.length; column++) {
@@ -89,9 +89,9 @@ public final class RowHasher {
       hashes[column] = stream.getAsLong();
       cells.add(kept.get(column) ? batch.cell(row, column) : null);
     }
-    return new Suspect(
-        new Suspect.Hash(keyHigh, keyLow),
-        new Suspect.Hash(rowHigh, rowLow),
+    return new HashedRow(
+        new HashedRow.Hash(keyHigh, keyLow),
+        new HashedRow.Hash(rowHigh, rowLow),
         keyed,
         refusedColumn,
         hashes,
@@ -101,7 +101,7 @@ public final class RowHasher {
   private void put(RowBatch batch, int row, int column) {
     int length = batch.length(row, column);
     if (length < 0) {
-      stream.putInt(NormalForm.NULL);
+      stream.putInt(CanonicalForm.NULL);
     } else {
       int start = batch.start(row, column);
       forms[column].put(batch.data(), start, start + length, stream);

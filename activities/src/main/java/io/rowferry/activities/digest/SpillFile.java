@@ -37,7 +37,7 @@ final class SpillFile implements AutoCloseable {
     }
   }
 
-  void write(Iterator<Suspect> suspects) {
+  void write(Iterator<HashedRow> suspects) {
     try {
       DataOutputStream out =
           new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER));
@@ -51,16 +51,16 @@ final class SpillFile implements AutoCloseable {
     }
   }
 
-  Iterator<Suspect> read() {
+  Iterator<HashedRow> read() {
     DataInputStream in =
         new DataInputStream(new BufferedInputStream(Channels.newInputStream(file), BUFFER));
     return new AbstractIterator<>() {
       private long left = count;
 
       @Override
-      protected @Nullable Suspect computeNext() {
+      protected @Nullable HashedRow computeNext() {
         try {
-          return left-- > 0 ? Suspect.read(in) : endOfData();
+          return left-- > 0 ? HashedRow.read(in) : endOfData();
         } catch (IOException e) {
           throw failure(e);
         }

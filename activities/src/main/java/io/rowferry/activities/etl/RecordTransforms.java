@@ -9,7 +9,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.ValueType;
 import io.rowferry.workflows.etl.EtlRecord;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import io.rowferry.workflows.job.Transform;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,7 +62,9 @@ record RecordTransforms(List<Transform> transforms, String hashKey) {
       return json;
     }
     byte[] cell =
-        json.equals(NULL) ? null : (text ? Documents.tree(json).asText() : json).getBytes(UTF_8);
+        json.equals(NULL)
+            ? null
+            : (text ? JsonDocuments.tree(json).asText() : json).getBytes(UTF_8);
     try {
       byte[] result = CellTransform.of(TEXT, List.of(transform), hashKey).change().apply(cell);
       if (result == null) {

@@ -3,11 +3,11 @@ package io.rowferry.activities.etl;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.etl.EtlBatch;
 import io.rowferry.workflows.etl.EtlRecord;
@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * A batch's rows commit with a record in the sink's ledger. A second attempt ends the first one's
  * session, and then either finds that record or finds none of the rows.
  */
-public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) implements EtlSteps {
+public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
+    implements EtlSteps {
   private static final String SCOPE = "etl";
   private static final String KIND = "batch";
   private static final String EMBEDDED = "processed.sqlite";
@@ -41,7 +42,7 @@ public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) impl
 
   @Override
   public @Nullable Refusal storeRecords(EtlBatch batch) {
-    return Failures.translating(attempt, () -> refusalOf(batch)).orElse(null);
+    return StepFailures.translating(attempt, () -> refusalOf(batch)).orElse(null);
   }
 
   private Optional<Refusal> refusalOf(EtlBatch batch) {
@@ -87,8 +88,8 @@ public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) impl
     Instant now = Instant.now();
     forgetExpired(sink, now);
     sink.locks().enter(batch.name(), KIND);
-    Records.Key key = new Records.Key(SCOPE, KIND, batch.name());
-    if (sink.records().get(key, Records.Lock.NONE).isPresent()) {
+    LedgerStorage.Key key = new LedgerStorage.Key(SCOPE, KIND, batch.name());
+    if (sink.records().get(key, LedgerStorage.Lock.NONE).isPresent()) {
       return true;
     }
     if (Instant.now().getEpochSecond() > batch.expires()) {
@@ -128,7 +129,7 @@ public record RecordWriter(Stores stores, Secrets secrets, Attempt attempt) impl
             .range(SCOPE, KIND, " ", String.valueOf(now.minus(MARGIN).getEpochSecond()))
             .keySet();
     sink.rollback();
-    expired.forEach(name -> sink.records().delete(new Records.Key(SCOPE, KIND, name)));
+    expired.forEach(name -> sink.records().delete(new LedgerStorage.Key(SCOPE, KIND, name)));
     sink.commit();
   }
 

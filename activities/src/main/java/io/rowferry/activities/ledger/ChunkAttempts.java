@@ -2,13 +2,15 @@ package io.rowferry.activities.ledger;
 
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Records;
-import io.rowferry.connectors.sink.Rewriting;
+import io.rowferry.connectors.sink.ChunkOverwrite;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import java.util.List;
 import java.util.Optional;
 
-/** Numbers the attempts at each chunk, in a sink that has {@link Rewriting}. Others have none. */
+/**
+ * Numbers the attempts at each chunk, in a sink that has {@link ChunkOverwrite}. Others have none.
+ */
 public final class ChunkAttempts {
   private static final String KIND = "attempts";
 
@@ -31,7 +33,7 @@ public final class ChunkAttempts {
    * Commits a new attempt, which ends the earlier ones, and begins the transaction that the next
    * one will end. Empty if the chunk is finished, or its table was started over.
    */
-  public Optional<Rewriting.Turn> begin(TablePlan table, int chunk, long epoch) {
+  public Optional<ChunkOverwrite.Turn> begin(TablePlan table, int chunk, long epoch) {
     Leases leases = new Leases(sink, runId);
     StoredAttempts before = count(chunk);
     if (before.finished() || leases.fence(table) != epoch) {
@@ -43,7 +45,7 @@ public final class ChunkAttempts {
     if (!count(chunk).equals(own) || leases.fence(table) != epoch) {
       throw StoreException.passing("Another attempt has taken the chunk over.");
     }
-    return Optional.of(new Rewriting.Turn(runId, chunk, own.all(), own.sinceEmptied() > 1));
+    return Optional.of(new ChunkOverwrite.Turn(runId, chunk, own.all(), own.sinceEmptied() > 1));
   }
 
   /** In the transaction that records the chunk. */
@@ -92,13 +94,15 @@ public final class ChunkAttempts {
 
   private StoredAttempts count(int chunk) {
     return sink.records()
-        .get(new Records.Key(runId, KIND, LedgerText.name(chunk)), Records.Lock.EXCLUSIVE)
+        .get(
+            new LedgerStorage.Key(runId, KIND, LedgerText.name(chunk)),
+            LedgerStorage.Lock.EXCLUSIVE)
         .map(text -> LedgerFormat.read(text, StoredAttempts.class))
         .orElse(new StoredAttempts(0, 0, false));
   }
 
   private void put(int chunk, StoredAttempts count) {
     sink.records()
-        .put(new Records.Key(runId, KIND, LedgerText.name(chunk)), LedgerFormat.write(count));
+        .put(new LedgerStorage.Key(runId, KIND, LedgerText.name(chunk)), LedgerFormat.write(count));
   }
 }

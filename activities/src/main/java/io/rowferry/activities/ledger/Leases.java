@@ -1,7 +1,7 @@
 package io.rowferry.activities.ledger;
 
 import io.rowferry.activities.plan.TablePlan;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.StepFailure;
@@ -21,7 +21,7 @@ public final class Leases {
   private static final String SCOPE = "leases";
   private static final String KIND = "table";
 
-  private final Records records;
+  private final LedgerStorage records;
   private final String runId;
 
   /**
@@ -67,7 +67,8 @@ public final class Leases {
   /** Fails if another run has just taken one. */
   public void take(List<TablePlan> plans) {
     String lease = LedgerFormat.write(new StoredLease(runId, 1, true));
-    Map<Records.Key, String> texts = new TreeMap<>(Comparator.comparing(Records.Key::name));
+    Map<LedgerStorage.Key, String> texts =
+        new TreeMap<>(Comparator.comparing(LedgerStorage.Key::name));
     plans.stream()
         .flatMap(plan -> tablesOf(plan).stream())
         .forEach(table -> texts.put(key(table), lease));
@@ -76,7 +77,7 @@ public final class Leases {
 
   /** The epoch at which a write begins. */
   public long epoch(TablePlan plan) {
-    return owned(plan.sink(), Records.Lock.NONE)
+    return owned(plan.sink(), LedgerStorage.Lock.NONE)
         .filter(StoredLease::active)
         .orElseThrow(Leases::lost)
         .epoch();
@@ -84,7 +85,7 @@ public final class Leases {
 
   /** The same, and the lease cannot change until this transaction ends. */
   public long fence(TablePlan plan) {
-    return owned(plan.sink(), Records.Lock.SHARED)
+    return owned(plan.sink(), LedgerStorage.Lock.SHARED)
         .filter(StoredLease::active)
         .orElseThrow(Leases::lost)
         .epoch();
@@ -93,7 +94,9 @@ public final class Leases {
   /** Fences each of the tables. */
   public void fenceAll(List<TablePlan> plans) {
     List<TableName> tables = plans.stream().map(TablePlan::sink).distinct().toList();
-    if (owned(tables, Records.Lock.SHARED).values().stream().filter(StoredLease::active).count()
+    if (owned(tables, LedgerStorage.Lock.SHARED).values().stream()
+            .filter(StoredLease::active)
+            .count()
         < tables.size()) {
       throw lost();
     }
@@ -104,26 +107,28 @@ public final class Leases {
    * committing.
    */
   public void advance(TablePlan plan, boolean active) {
-    StoredLease lease = owned(plan.sink(), Records.Lock.EXCLUSIVE).orElseThrow(Leases::lost);
+    StoredLease lease = owned(plan.sink(), LedgerStorage.Lock.EXCLUSIVE).orElseThrow(Leases::lost);
     records.put(
         key(plan.sink()), LedgerFormat.write(new StoredLease(runId, lease.epoch() + 1, active)));
   }
 
   /** Like {@link #advance}, for a run that must be active. */
   public void restart(TablePlan plan) {
-    if (owned(plan.sink(), Records.Lock.EXCLUSIVE).filter(StoredLease::active).isEmpty()) {
+    if (owned(plan.sink(), LedgerStorage.Lock.EXCLUSIVE).filter(StoredLease::active).isEmpty()) {
       throw lost();
     }
     advance(plan, true);
   }
 
   public void release(List<TablePlan> plans) {
-    owned(plans.stream().flatMap(plan -> tablesOf(plan).stream()).toList(), Records.Lock.EXCLUSIVE)
+    owned(
+            plans.stream().flatMap(plan -> tablesOf(plan).stream()).toList(),
+            LedgerStorage.Lock.EXCLUSIVE)
         .keySet()
-        .forEach(name -> records.delete(new Records.Key(SCOPE, KIND, name)));
+        .forEach(name -> records.delete(new LedgerStorage.Key(SCOPE, KIND, name)));
   }
 
-  private Map<String, StoredLease> owned(List<TableName> tables, Records.Lock lock) {
+  private Map<String, StoredLease> owned(List<TableName> tables, LedgerStorage.Lock lock) {
     Map<String, StoredLease> leases = new HashMap<>();
     records
         .getAll(SCOPE, KIND, tables.stream().map(table -> key(table).name()).toList(), lock)
@@ -132,11 +137,11 @@ public final class Leases {
     return leases;
   }
 
-  private Optional<StoredLease> owned(TableName table, Records.Lock lock) {
+  private Optional<StoredLease> owned(TableName table, LedgerStorage.Lock lock) {
     return owned(List.of(table), lock).values().stream().findAny();
   }
 
-  private static Records.Key key(TableName table) {
-    return new Records.Key(SCOPE, KIND, LedgerText.digest(table));
+  private static LedgerStorage.Key key(TableName table) {
+    return new LedgerStorage.Key(SCOPE, KIND, LedgerText.digest(table));
   }
 }

@@ -10,7 +10,7 @@ import io.rowferry.activities.plan.Analysis;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +41,7 @@ public final class Ledger {
           .weigher((String text, TablePlan plan) -> text.length())
           .build();
 
-  private final Records records;
+  private final LedgerStorage records;
   private final String runId;
 
   /** What has been done to a table, in this order. */
@@ -77,7 +77,7 @@ public final class Ledger {
   /** The tasks are stored signed with the key, if there is one. */
   public void store(Analysis analysis, @Nullable String planKey) {
     PlanSignatures signatures = new PlanSignatures(planKey);
-    Map<Records.Key, String> texts = new LinkedHashMap<>();
+    Map<LedgerStorage.Key, String> texts = new LinkedHashMap<>();
     texts.put(key(RUN, "plan"), write(StoredRunPlan.of(analysis.run())));
     analysis
         .tables()
@@ -111,7 +111,7 @@ public final class Ledger {
 
   public TablePlan table(int number) {
     return records
-        .get(key(TABLE, number), Records.Lock.NONE)
+        .get(key(TABLE, number), LedgerStorage.Lock.NONE)
         .map(Ledger::readPlan)
         .orElseThrow(Leases::lost);
   }
@@ -152,7 +152,7 @@ public final class Ledger {
   }
 
   public boolean isInDoubt(int chunk) {
-    return records.get(key(DOUBT, chunk), Records.Lock.NONE).isPresent();
+    return records.get(key(DOUBT, chunk), LedgerStorage.Lock.NONE).isPresent();
   }
 
   public void forgetChunks(TablePlan table) {
@@ -179,13 +179,13 @@ public final class Ledger {
             runId,
             kind(stage),
             tables.stream().map(table -> name(table.number())).toList(),
-            Records.Lock.NONE);
+            LedgerStorage.Lock.NONE);
     return tables.stream().filter(table -> !reached.containsKey(name(table.number()))).toList();
   }
 
   /** The outcomes are by the tables' numbers. */
   public void record(Stage stage, Map<Integer, Outcome> outcomes) {
-    Map<Records.Key, String> texts = new LinkedHashMap<>();
+    Map<LedgerStorage.Key, String> texts = new LinkedHashMap<>();
     new TreeMap<>(outcomes)
         .forEach(
             (table, outcome) ->
@@ -199,7 +199,7 @@ public final class Ledger {
 
   /** A small text about the whole run. */
   public Optional<String> note(String name) {
-    return records.get(key(RUN, name), Records.Lock.NONE);
+    return records.get(key(RUN, name), LedgerStorage.Lock.NONE);
   }
 
   public void putNote(String name, String text) {
@@ -207,7 +207,7 @@ public final class Ledger {
   }
 
   Optional<String> lockNote(String name) {
-    return records.get(key(RUN, name), Records.Lock.EXCLUSIVE);
+    return records.get(key(RUN, name), LedgerStorage.Lock.EXCLUSIVE);
   }
 
   void removeNote(String name) {
@@ -216,7 +216,7 @@ public final class Ledger {
 
   /** Makes the transactions that call this take turns. */
   public void takeTurn() {
-    if (records.get(key(RUN, "plan"), Records.Lock.EXCLUSIVE).isEmpty()) {
+    if (records.get(key(RUN, "plan"), LedgerStorage.Lock.EXCLUSIVE).isEmpty()) {
       throw Leases.lost();
     }
   }
@@ -239,12 +239,12 @@ public final class Ledger {
     return values;
   }
 
-  private Records.Key key(String kind, int number) {
+  private LedgerStorage.Key key(String kind, int number) {
     return key(kind, name(number));
   }
 
-  private Records.Key key(String kind, String name) {
-    return new Records.Key(runId, kind, name);
+  private LedgerStorage.Key key(String kind, String name) {
+    return new LedgerStorage.Key(runId, kind, name);
   }
 
   private static String kind(Stage stage) {

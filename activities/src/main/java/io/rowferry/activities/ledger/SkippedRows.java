@@ -1,7 +1,7 @@
 package io.rowferry.activities.ledger;
 
 import io.rowferry.activities.plan.TablePlan;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,8 @@ public record SkippedRows(SinkSession sink, String runId) {
 
   public void record(int chunk, long rows) {
     if (rows > 0) {
-      sink.records().put(new Records.Key(runId, KIND, LedgerText.name(chunk)), Long.toString(rows));
+      sink.records()
+          .put(new LedgerStorage.Key(runId, KIND, LedgerText.name(chunk)), Long.toString(rows));
     }
   }
 

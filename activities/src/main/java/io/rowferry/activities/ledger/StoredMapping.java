@@ -2,7 +2,7 @@ package io.rowferry.activities.ledger;
 
 import static io.rowferry.activities.ledger.LedgerFormat.each;
 
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
@@ -19,7 +19,7 @@ record StoredMapping(
     List<StoredColumn> targets,
     List<List<String>> transforms,
     List<String> key) {
-  static StoredMapping of(Mapping mapping) {
+  static StoredMapping of(RowMapping mapping) {
     return new StoredMapping(
         StoredSelection.of(mapping.selection()),
         each(mapping.targets(), StoredColumn::of),
@@ -27,8 +27,8 @@ record StoredMapping(
         mapping.key());
   }
 
-  Mapping restore() {
-    return new Mapping(
+  RowMapping restore() {
+    return new RowMapping(
         selection.restore(),
         each(targets, StoredColumn::restore),
         each(transforms, column -> each(column, Transform::parse)),

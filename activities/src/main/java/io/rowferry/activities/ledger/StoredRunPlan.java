@@ -6,7 +6,7 @@ import io.rowferry.activities.plan.Consistency;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.connectors.source.SnapshotScope;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.WorkTotals;
 import java.util.List;
 
 /** A {@link RunPlan} in the ledger. */
@@ -58,7 +58,15 @@ record StoredRunPlan(
 
     RunOutline restore() {
       return new RunOutline(
-          runId, tables, tasks, chunks, estimatedRows, window, Tally.NONE, onOneHost, warnings);
+          runId,
+          tables,
+          tasks,
+          chunks,
+          estimatedRows,
+          window,
+          WorkTotals.NONE,
+          onOneHost,
+          warnings);
     }
   }
 }

@@ -3,7 +3,7 @@ package io.rowferry.activities.lifecycle;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.step.StorePools;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Run;
 import java.util.List;
@@ -13,7 +13,7 @@ public final class SelfCopyCheck {
   private SelfCopyCheck() {}
 
   /** For a run that is in the sink's ledger and has written no table yet. */
-  public static void run(Run run, Stores stores, Attempt attempt) {
+  public static void run(Run run, StorePools stores, Attempt attempt) {
     Job job = run.job();
     if (stores.writing(job.sink(), attempt, sink -> sink.catalog().knowsItsIdentity())) {
       return;

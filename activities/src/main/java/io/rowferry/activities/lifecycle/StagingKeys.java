@@ -1,8 +1,8 @@
 package io.rowferry.activities.lifecycle;
 
 import io.rowferry.activities.plan.TablePlan;
-import io.rowferry.activities.publish.Builder;
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.publish.PostLoadBuilder;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
@@ -20,7 +20,7 @@ final class StagingKeys {
 
   static void add(SinkSession sink, TablePlan plan) {
     Table table = sink.catalog().describe(plan.sink());
-    Mapping mapping = plan.rows().mapping();
+    RowMapping mapping = plan.rows().mapping();
     TableName staging = plan.rows().target();
     List<List<String>> keys =
         Stream.concat(
@@ -41,7 +41,7 @@ final class StagingKeys {
               List.of(),
               NativeParts.NONE);
       // Where the store refuses the index, publishing finds the repeat and leaves the old rows.
-      new Builder(sink)
+      new PostLoadBuilder(sink)
           .attempt(
               () -> sink.designer().create(keyed).deferred().forEach(sink.constraints()::create));
     }

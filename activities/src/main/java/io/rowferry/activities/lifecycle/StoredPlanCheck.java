@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.toList;
 
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.PlanSignatures;
-import io.rowferry.activities.match.SourceSide;
+import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.Selection;
@@ -45,7 +45,7 @@ final class StoredPlanCheck {
   private final Ledger ledger;
   private final Map<Integer, Task> tasks;
   private final Map<Integer, TablePlan> unpublished = new HashMap<>();
-  private final List<SourceSide> sides = new ArrayList<>();
+  private final List<ResolvedSource> sides = new ArrayList<>();
 
   /** Reads both ends, and fails if the plan is not the job's. */
   StoredPlanCheck(Run run, SourceSession source, SinkSession sink, Supplier<TableJobs> tableJobs) {
@@ -62,7 +62,7 @@ final class StoredPlanCheck {
   }
 
   /** The tables that are still to be read. */
-  List<SourceSide> sides() {
+  List<ResolvedSource> sides() {
     return sides;
   }
 
@@ -92,10 +92,12 @@ final class StoredPlanCheck {
             .flatMap(task -> task.chunks().stream())
             .collect(groupingBy(Task.Chunk::table, mapping(Task.Chunk::bounds, toList())));
     for (TablePlan table : unpublished.values()) {
-      Mapping rows = table.rows().mapping();
+      RowMapping rows = table.rows().mapping();
       sides.add(
           jobs.getOrDefault(rows.selection().table(), List.of()).stream()
-              .map(job -> SourceSide.describe(source, job, tableJobs::sinkColumns, new HashSet<>()))
+              .map(
+                  job ->
+                      ResolvedSource.describe(source, job, tableJobs::sinkColumns, new HashSet<>()))
               .filter(
                   side ->
                       table.loads().stream().allMatch(load -> readsNoMore(load.mapping(), side)))
@@ -119,7 +121,7 @@ final class StoredPlanCheck {
     }
   }
 
-  private static boolean readsNoMore(Mapping mapping, SourceSide side) {
+  private static boolean readsNoMore(RowMapping mapping, ResolvedSource side) {
     Selection stored = mapping.selection();
     Selection wanted = side.job().selection();
     return stored.table().equals(wanted.table())
@@ -133,7 +135,7 @@ final class StoredPlanCheck {
                 i -> isCopied(stored, stored.columns().get(i), mapping.transforms().get(i), side));
   }
 
-  private static boolean isWatermark(Column column, SourceSide side) {
+  private static boolean isWatermark(Column column, ResolvedSource side) {
     return column.name().equalsIgnoreCase(side.job().incremental().watermarkColumn())
         && (PLAIN_TYPE.matcher(column.nativeType()).matches()
             || side.base()
@@ -146,7 +148,7 @@ final class StoredPlanCheck {
    * Where columns come from a sample, a new sample may lack one. That matters only beside masks.
    */
   private static boolean isCopied(
-      Selection stored, Column column, List<Transform> changes, SourceSide side) {
+      Selection stored, Column column, List<Transform> changes, ResolvedSource side) {
     if (side.job().transforms().isEmpty()) {
       return changes.isEmpty();
     }

@@ -3,7 +3,7 @@ package io.rowferry.activities.lifecycle;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.plan.TablePlan;
-import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.StepFailures;
 import io.rowferry.connectors.sink.SinkSession;
 import java.util.List;
 
@@ -21,7 +21,7 @@ public final class UserStatements {
       sink.locks().enter(runId, when);
       new Leases(sink, runId).fence(anyTable);
       if (ledger.note(name).isEmpty()) {
-        Failures.doAt(
+        StepFailures.doAt(
             "Statement " + (i + 1) + " of the SQL to run " + when + " the load",
             () -> sink.executeForUser(statement));
         ledger.putNote(name, "done");

@@ -1,6 +1,6 @@
 package io.rowferry.activities.local;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Outcome;
@@ -21,7 +21,7 @@ public final class LocalReplication {
   private final LocalRunner runner;
   private final Retries retries;
 
-  public LocalReplication(Engine engine, ProgressListener listener) {
+  public LocalReplication(ReplicationEngine engine, ProgressListener listener) {
     this(engine::steps, engine::verification, listener, Duration.ofMillis(500));
   }
 

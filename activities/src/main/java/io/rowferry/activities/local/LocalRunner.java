@@ -1,7 +1,7 @@
 package io.rowferry.activities.local;
 
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
@@ -9,8 +9,8 @@ import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Runner;
 import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.VerificationRunner;
+import io.rowferry.workflows.run.WorkTotals;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -24,7 +24,7 @@ final class LocalRunner implements Runner {
   private final String planKey = UUID.randomUUID().toString();
   private boolean planned;
   private SinkContents sink = SinkContents.UNTOUCHED;
-  private Tally done = Tally.NONE;
+  private WorkTotals done = WorkTotals.NONE;
 
   LocalRunner(
       Retries retries, VerificationRunner verifier, ProgressListener listener, Attempt scope) {
@@ -51,7 +51,7 @@ final class LocalRunner implements Runner {
   }
 
   @Override
-  public void entered(Phase phase, Tally inLedger) {
+  public void entered(Phase phase, WorkTotals inLedger) {
     done = inLedger;
     listener.entered(phase, inLedger);
   }
@@ -74,7 +74,7 @@ final class LocalRunner implements Runner {
 
   @Override
   public void copyPending(Run run, RunOutline outline) {
-    ChunkWindow window = new ChunkWindow(retries, listener, run, done);
+    LocalChunkWindow window = new LocalChunkWindow(retries, listener, run, done);
     scope.stoppable(window::cancel, () -> window.copy(Math.min(outline.window(), outline.tasks())));
   }
 
@@ -93,12 +93,12 @@ final class LocalRunner implements Runner {
   }
 
   @Override
-  public Ending endingOf(RuntimeException failure) {
+  public CleanupMode endingOf(RuntimeException failure) {
     boolean refused =
         !scope.isCancelled()
             && failure instanceof StepFailure step
             && step.kind() == StepFailure.Kind.PERMANENT;
-    return refused ? Ending.REFUSED : Ending.INTERRUPTED;
+    return refused ? CleanupMode.REFUSED : CleanupMode.INTERRUPTED;
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.rowferry.activities.local;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Run;
@@ -15,7 +15,7 @@ public final class LocalVerification {
   private final Attempt scope = new Attempt();
   private final LocalVerifier verifier;
 
-  public LocalVerification(Engine engine, ProgressListener listener) {
+  public LocalVerification(ReplicationEngine engine, ProgressListener listener) {
     verifier =
         new LocalVerifier(
             engine::verification,

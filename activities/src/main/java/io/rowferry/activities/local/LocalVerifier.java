@@ -4,10 +4,10 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Survey;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.VerificationPlan;
 import io.rowferry.workflows.run.VerificationRunner;
 import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.run.WorkTotals;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Repair;
 import java.util.List;
@@ -43,19 +43,19 @@ final class LocalVerifier implements VerificationRunner, VerificationSteps {
   }
 
   @Override
-  public void entered(Phase phase, Tally done) {
+  public void entered(Phase phase, WorkTotals done) {
     compared = done.rows();
     retries.listener().entered(phase, done);
   }
 
   @Override
-  public Survey survey(Run run, int mostShares) {
+  public VerificationPlan survey(Run run, int mostShares) {
     return retries.repeat(
         scope, SURVEY_ATTEMPTS, attempt -> engine.apply(attempt).survey(run, mostShares));
   }
 
   @Override
-  public Comparison compare(Run run, Survey.Share share) {
+  public Comparison compare(Run run, VerificationPlan.Share share) {
     long before = compared;
     return retries.repeat(
         scope,

@@ -2,8 +2,8 @@ package io.rowferry.activities.local;
 
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.WorkTotals;
 
 /** Hears how a local run goes. It is called from several threads. */
 public interface ProgressListener {
@@ -11,12 +11,12 @@ public interface ProgressListener {
 
   default void planned(RunOutline outline) {}
 
-  default void entered(Phase phase, Tally done) {}
+  default void entered(Phase phase, WorkTotals done) {}
 
   /** Several times a second while chunks are copied. It counts the rows of chunks in flight. */
-  default void progressed(Tally copied) {}
+  default void progressed(WorkTotals copied) {}
 
-  default void copied(TaskPage.Task task, Tally tally) {}
+  default void copied(TaskPage.Task task, WorkTotals tally) {}
 
   /** The finished chunks are about to be compared with a new snapshot. */
   default void rechecking() {}

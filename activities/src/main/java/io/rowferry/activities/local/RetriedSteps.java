@@ -1,15 +1,15 @@
 package io.rowferry.activities.local;
 
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.workflows.run.Audit;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.AuditResult;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.SinkContents;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.WorkTotals;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -49,12 +49,12 @@ final class RetriedSteps implements ReplicationSteps {
   }
 
   @Override
-  public Tally copyChunk(Run run, int task) {
+  public WorkTotals copyChunk(Run run, int task) {
     return call(steps -> steps.copyChunk(run, task));
   }
 
   @Override
-  public Audit audit(Run run) {
+  public AuditResult audit(Run run) {
     return call(steps -> steps.audit(run));
   }
 
@@ -70,7 +70,7 @@ final class RetriedSteps implements ReplicationSteps {
 
   /** In a scope of its own, because it is what follows a cancellation. */
   @Override
-  public @Nullable SinkContents abandon(Run run, Ending ending) {
+  public @Nullable SinkContents abandon(Run run, CleanupMode ending) {
     return retries
         .call(
             new Attempt(),

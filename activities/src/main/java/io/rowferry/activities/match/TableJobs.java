@@ -3,7 +3,7 @@ package io.rowferry.activities.match;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import io.rowferry.activities.step.Failures;
+import io.rowferry.activities.step.StepFailures;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
@@ -117,7 +117,7 @@ public final class TableJobs {
   /** The columns of the sink table that a table is written to; none if it is not there. */
   public List<Column> sinkColumns(TableJob table) {
     return sinkFinder.entries().stream().anyMatch(entry -> entry.name().equals(table.sink()))
-        ? Failures.at("Sink table " + table.sink(), () -> sinkCatalog.describe(table.sink()))
+        ? StepFailures.at("Sink table " + table.sink(), () -> sinkCatalog.describe(table.sink()))
             .columns()
         : List.of();
   }
@@ -161,7 +161,7 @@ public final class TableJobs {
   }
 
   private void refuseHiddenData(TableJob table) {
-    Failures.doAt(
+    StepFailures.doAt(
         "Source " + table.sourceLabel(),
         () ->
             source
@@ -216,7 +216,7 @@ public final class TableJobs {
       if (read.contains(sink)
           || inherits
           || (indirect
-              && Failures.at(
+              && StepFailures.at(
                   "Source " + table.sourceLabel(), () -> source.mayRead(selection, sink)))) {
         throw StoreException.permanent("The job would copy " + sink + " onto itself: " + cause);
       }

@@ -1,6 +1,6 @@
 package io.rowferry.activities.match;
 
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
@@ -11,7 +11,7 @@ import io.rowferry.connectors.type.Kind;
 public final class TypeStructures {
   private TypeStructures() {}
 
-  public static void check(Mapping mapping, Catalog source, Catalog sink) {
+  public static void check(RowMapping mapping, Catalog source, Catalog sink) {
     for (int i = 0; i < mapping.targets().size(); i++) {
       Column from = mapping.selection().columns().get(i);
       Column to = mapping.targets().get(i);

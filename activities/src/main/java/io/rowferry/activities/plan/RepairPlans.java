@@ -1,8 +1,8 @@
 package io.rowferry.activities.plan;
 
 import io.rowferry.activities.match.TableJob;
-import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
@@ -13,7 +13,7 @@ import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.WorkTotals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,15 +29,15 @@ public final class RepairPlans {
 
   /** Each table with its mapping, at the same index. */
   public static Analysis of(
-      Run run, SinkSession sink, List<TableJob> tables, List<Mapping> mappings) {
-    KeyGraph graph = new KeyGraph(sink.constraints(), tables);
-    Loads loads = new Loads(run.job(), run.id(), sink, false, Optional.empty());
+      Run run, SinkSession sink, List<TableJob> tables, List<RowMapping> mappings) {
+    ForeignKeyGraph graph = new ForeignKeyGraph(sink.constraints(), tables);
+    LoadPlanner loads = new LoadPlanner(run.job(), run.id(), sink, false, Optional.empty());
     List<String> warnings = new ArrayList<>();
     List<TablePlan> plans = new ArrayList<>();
     for (int number = 0; number < tables.size(); number++) {
       TableName table = tables.get(number).sink();
-      Mapping mapping = mappings.get(number);
-      Failures.doAt("Sink table " + table, () -> sink.tables().checkWritable(table));
+      RowMapping mapping = mappings.get(number);
+      StepFailures.doAt("Sink table " + table, () -> sink.tables().checkWritable(table));
       Constraints.Triggers triggers = sink.constraints().triggers(table);
       if (!triggers.firing().isEmpty()) {
         warnings.add(
@@ -72,12 +72,12 @@ public final class RepairPlans {
               0));
     }
     List<List<Integer>> groups = graph.groups(plans, false);
-    if (plans.size() <= KeyGraph.MOST_ATOMIC) {
+    if (plans.size() <= ForeignKeyGraph.MOST_ATOMIC) {
       groups = List.of(groups.stream().flatMap(List::stream).toList());
     }
     RunOutline outline =
         new RunOutline(
-            run.id(), plans.size(), 0, 0, 0, 1, Tally.NONE, false, Warnings.bounded(warnings));
+            run.id(), plans.size(), 0, 0, 0, 1, WorkTotals.NONE, false, Warnings.bounded(warnings));
     return new Analysis(
         new RunPlan(outline, groups, Consistency.NONE, new SnapshotScope(List.of(), false)),
         plans,
@@ -85,7 +85,7 @@ public final class RepairPlans {
         new PlanReport(List.of(), 1, false, warnings));
   }
 
-  private static TablePlan.Load load(Mapping mapping, TableName staging) {
+  private static TablePlan.Load load(RowMapping mapping, TableName staging) {
     return new TablePlan.Load(
         mapping, staging, TablePlan.Target.OWN_STAGING, Table.Storage.UNLOGGED, false, 0, false);
   }

@@ -2,14 +2,14 @@ package io.rowferry.activities.plan;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.rowferry.activities.match.ColumnMatcher;
 import io.rowferry.activities.match.ColumnPlan;
-import io.rowferry.activities.match.Mappings;
-import io.rowferry.activities.match.SourceSide;
-import io.rowferry.activities.match.WantedTable;
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.match.ResolvedSource;
+import io.rowferry.activities.match.TargetTableDefinition;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Ability;
-import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.NativeParts;
@@ -32,14 +32,14 @@ final class SinkAnalyser {
   private final Job job;
   private final SinkSession sink;
   private final boolean likeEngines;
-  private final Map<TableName, SourceSide> sources;
+  private final Map<TableName, ResolvedSource> sources;
   private final List<String> warnings;
 
   SinkAnalyser(
       Job job,
       SinkSession sink,
       boolean likeEngines,
-      List<SourceSide> sources,
+      List<ResolvedSource> sources,
       List<String> warnings) {
     this.job = job;
     this.sink = sink;
@@ -48,15 +48,16 @@ final class SinkAnalyser {
     this.warnings = warnings;
   }
 
-  SinkSide analyse(SourceSide source) {
+  ResolvedSink analyse(ResolvedSource source) {
     if (!sink.abilities().contains(Ability.TABLES) || sink.designer().followsRows()) {
       return shapeless(source);
     }
-    SinkSide side = sink.tables().exists(source.job().sink()) ? existing(source) : missing(source);
+    ResolvedSink side =
+        sink.tables().exists(source.job().sink()) ? existing(source) : missing(source);
     if (source.job().mode() != Mode.INCREMENTAL) {
       return side;
     }
-    Mapping mapping = side.mapping();
+    RowMapping mapping = side.mapping();
     if (mapping.key().isEmpty()) {
       throw StoreException.permanent(
           "Incremental mode needs a primary or unique key among the copied columns, or --key-columns.");
@@ -68,25 +69,25 @@ final class SinkAnalyser {
                 column ->
                     mapping.key().contains(column.name()) ? column.withNullable(false) : column)
             .toList();
-    return new SinkSide(
+    return new ResolvedSink(
         source,
         side.table(),
-        new Mapping(mapping.selection(), targets, mapping.transforms(), mapping.key()),
+        new RowMapping(mapping.selection(), targets, mapping.transforms(), mapping.key()),
         side.design(),
         side.additions(),
         side.newKeys());
   }
 
   /** Where there is no table, only the columns' types and the key are designed. */
-  private SinkSide shapeless(SourceSide source) {
-    SourceSide keyed =
-        new SourceSide(
+  private ResolvedSink shapeless(ResolvedSource source) {
+    ResolvedSource keyed =
+        new ResolvedSource(
             source.job().withMode(Mode.INCREMENTAL),
             source.base(),
             source.shape(),
             source.columns());
-    Table wanted = new WantedTable(keyed, false).build(Map.of());
-    Designer.Design design =
+    Table wanted = new TargetTableDefinition(keyed, false).build(Map.of());
+    DdlGenerator.Design design =
         source.job().mode() == Mode.APPEND
             ? sink.designer().extend(wanted)
             : sink.designer().create(wanted);
@@ -103,10 +104,10 @@ final class SinkAnalyser {
                 Comparator.comparingInt(
                     plan -> table.column(plan.name()).map(table.columns()::indexOf).orElse(0)))
             .toList();
-    Mapping mapping =
-        Mappings.between(
-            new SourceSide(source.job(), source.base(), source.shape(), inOrder), table, false);
-    return new SinkSide(source, table, mapping, null, Map.of(), List.of());
+    RowMapping mapping =
+        ColumnMatcher.between(
+            new ResolvedSource(source.job(), source.base(), source.shape(), inOrder), table, false);
+    return new ResolvedSink(source, table, mapping, null, Map.of(), List.of());
   }
 
   private boolean isAnyIncremental() {
@@ -114,13 +115,14 @@ final class SinkAnalyser {
         || job.tables().stream().anyMatch(table -> table.mode() == Mode.INCREMENTAL);
   }
 
-  private SinkSide missing(SourceSide source) {
+  private ResolvedSink missing(ResolvedSource source) {
     if (!job.sink().autoCreate()) {
       throw StoreException.permanent("It does not exist, and creating it is switched off.");
     }
-    WantedTable builder = new WantedTable(source, likeEngines, sink.catalog()::newName);
+    TargetTableDefinition builder =
+        new TargetTableDefinition(source, likeEngines, sink.catalog()::newName);
     Table wanted = builder.build(sources);
-    Designer.Design design = sink.designer().create(wanted);
+    DdlGenerator.Design design = sink.designer().create(wanted);
     List<String> leftOut =
         Stream.concat(builder.leftOut().stream(), design.notes().stream()).distinct().toList();
     if (!leftOut.isEmpty()) {
@@ -137,21 +139,23 @@ final class SinkAnalyser {
                         + plan.name()
                         + ", so the constant transform adds one and masks nothing."));
     Table table = withColumns(wanted, design.columns());
-    return new SinkSide(
+    return new ResolvedSink(
         source,
         table,
-        Mappings.between(source, table, likeEngines),
+        ColumnMatcher.between(source, table, likeEngines),
         design,
         Map.of(),
         wanted.foreignKeys());
   }
 
-  private SinkSide existing(SourceSide source) {
+  private ResolvedSink existing(ResolvedSource source) {
     Table found =
         sink.catalog()
             .describeFor(
                 source.job().sink(),
-                new WantedTable(source, likeEngines).ofColumns(source.columns()).columns())
+                new TargetTableDefinition(source, likeEngines)
+                    .ofColumns(source.columns())
+                    .columns())
             .orElseGet(() -> sink.catalog().describe(source.job().sink()));
     if (found.storage() == Table.Storage.VIEW) {
       throw StoreException.permanent("It is a view, not a table.");
@@ -171,10 +175,10 @@ final class SinkAnalyser {
             "Column " + plan.name() + " is not copied: " + found.name() + " computes its own.");
       }
       if (job.sink().addColumns() && found.column(plan.name()).isEmpty()) {
-        Designer.Design design =
+        DdlGenerator.Design design =
             sink.designer()
                 .addColumns(
-                    new WantedTable(source, likeEngines, sink.catalog()::newName)
+                    new TargetTableDefinition(source, likeEngines, sink.catalog()::newName)
                         .ofColumns(List.of(plan)));
         additions.put(plan.name(), design.statements());
         columns.addAll(design.columns());
@@ -182,7 +186,7 @@ final class SinkAnalyser {
       }
     }
     Table table = withColumns(found, columns);
-    Mapping mapping = Mappings.between(source, table, likeEngines);
+    RowMapping mapping = ColumnMatcher.between(source, table, likeEngines);
     Set<String> filled = new HashSet<>(mapping.targetNames());
     found.nativeParts().clauses().stream()
         .map(NativeParts.Clause::column)
@@ -196,7 +200,7 @@ final class SinkAnalyser {
                 + " is NOT NULL and has no default, and the source has no such column. Give it one with the rename or constant transform.");
       }
     }
-    return new SinkSide(source, table, mapping, null, additions, List.of());
+    return new ResolvedSink(source, table, mapping, null, additions, List.of());
   }
 
   private static Table withColumns(Table table, List<Column> columns) {

@@ -1,6 +1,6 @@
 package io.rowferry.activities.plan;
 
-import io.rowferry.activities.match.SourceSide;
+import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.SnapshotScope;
@@ -31,7 +31,7 @@ public final class SnapshotPlanner {
   private final Optional<ReadTransactions> transactions;
   private final Optional<String> obstacle;
 
-  public SnapshotPlanner(Job job, SourceSession source, List<SourceSide> tables) {
+  public SnapshotPlanner(Job job, SourceSession source, List<ResolvedSource> tables) {
     this.job = job;
     this.source = source;
     this.scope = scopeOf(tables);
@@ -46,10 +46,10 @@ public final class SnapshotPlanner {
                     scope, tables.stream().map(table -> table.job().selection()).toList()));
   }
 
-  public static SnapshotScope scopeOf(List<SourceSide> tables) {
+  public static SnapshotScope scopeOf(List<ResolvedSource> tables) {
     List<TableName> named =
         tables.stream()
-            .map(SourceSide::base)
+            .map(ResolvedSource::base)
             .filter(base -> base.storage() != Table.Storage.VIEW)
             .map(Table::name)
             .toList();

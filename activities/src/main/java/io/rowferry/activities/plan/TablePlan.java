@@ -1,7 +1,7 @@
 package io.rowferry.activities.plan;
 
 import io.rowferry.activities.ledger.LedgerText;
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.table.ForeignKey;
@@ -41,7 +41,7 @@ public record TablePlan(
    * @param physical see {@link ChunkPlan#physical}
    */
   public record Load(
-      Mapping mapping,
+      RowMapping mapping,
       TableName target,
       Target kind,
       Table.Storage storage,

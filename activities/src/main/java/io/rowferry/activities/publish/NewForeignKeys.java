@@ -78,7 +78,7 @@ public final class NewForeignKeys {
   }
 
   private Optional<String> orphan(ForeignKey key) {
-    return Orphans.find(sink, key, key.table());
+    return ConstraintValidator.find(sink, key, key.table());
   }
 
   private static List<SchemaObject> keys(TablePlan table) {

@@ -2,9 +2,9 @@ package io.rowferry.activities.publish;
 
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.step.Stores;
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
@@ -18,7 +18,7 @@ public final class SequenceMover {
   private SequenceMover() {}
 
   /** Refuses a table beforehand, where the sink can tell that its sequences could not be moved. */
-  public static void refuseImmovable(SinkSession sink, TableName table, Mapping mapping) {
+  public static void refuseImmovable(SinkSession sink, TableName table, RowMapping mapping) {
     sink.catalog()
         .sequences()
         .map(sequences -> sequences.ofColumns(table))
@@ -34,14 +34,15 @@ public final class SequenceMover {
   }
 
   /** Gives its warnings. */
-  public static List<String> move(Job job, List<TablePlan> plans, Stores stores, Attempt attempt) {
+  public static List<String> move(
+      Job job, List<TablePlan> plans, StorePools stores, Attempt attempt) {
     if (job.sink().keepSequences()
         || stores.writing(job.sink(), attempt, sink -> sink.catalog().sequences().isEmpty())) {
       return List.of();
     }
-    Map<TableName, Mapping> tables = new LinkedHashMap<>();
+    Map<TableName, RowMapping> tables = new LinkedHashMap<>();
     plans.forEach(plan -> tables.put(plan.sink(), plan.rows().mapping()));
-    return Failures.at(
+    return StepFailures.at(
         "The rows are in the sink, but its sequences may hand out used numbers. Fix the cause and resume, or set --sink-keep-sequences",
         () -> {
           // In turn, since both ends may be one file.
@@ -54,7 +55,7 @@ public final class SequenceMover {
   }
 
   /** A job that copies a whole schema means its sequences too. */
-  private static SequencePositions.Missing missing(Job job, Stores stores) {
+  private static SequencePositions.Missing missing(Job job, StorePools stores) {
     if (job.source().tables().stream().noneMatch(pattern -> pattern.matches("(.*\\.)?\\*"))) {
       return SequencePositions.Missing.IGNORED;
     }

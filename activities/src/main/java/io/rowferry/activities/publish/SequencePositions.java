@@ -1,7 +1,7 @@
 package io.rowferry.activities.publish;
 
-import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
@@ -37,7 +37,7 @@ public final class SequencePositions {
   private SequencePositions() {}
 
   /** Reads the positions for each sink table's mapping. Call it after the rows have been read. */
-  public static SequencePositions read(SourceSession source, Map<TableName, Mapping> tables) {
+  public static SequencePositions read(SourceSession source, Map<TableName, RowMapping> tables) {
     SequencePositions positions = new SequencePositions();
     Optional<Sequences> sequences = source.catalog().sequences();
     Map<String, Map<String, Sequence>> unowned = new HashMap<>();
@@ -77,7 +77,7 @@ public final class SequencePositions {
     }
     bySinkColumn.forEach(
         (table, columns) ->
-            Failures.doAt(
+            StepFailures.doAt(
                 "The sequences of " + table + " could not be moved",
                 () -> {
                   sink.tables().advanceSequences(table);
@@ -131,7 +131,7 @@ public final class SequencePositions {
           if (missing == Missing.CREATED && options != null && find(before, name).isEmpty()) {
             attempt.accept(
                 () ->
-                    Failures.doAt(
+                    StepFailures.doAt(
                         "Sequence " + theirs.name() + " was not created",
                         () -> sequences.create(new TableName(schema, name), options)));
           }
@@ -143,7 +143,7 @@ public final class SequencePositions {
           if (own.isPresent()) {
             attempt.accept(
                 () ->
-                    Failures.doAt(
+                    StepFailures.doAt(
                         "Sequence " + own.get().name() + " was not moved",
                         () -> move(own.get(), theirs, warnings)));
           } else if (missing != Missing.IGNORED) {

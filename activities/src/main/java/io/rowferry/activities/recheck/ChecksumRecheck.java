@@ -2,8 +2,8 @@ package io.rowferry.activities.recheck;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.activities.copy.BandwidthLimiter;
 import io.rowferry.activities.copy.ChunkChecksum;
-import io.rowferry.activities.copy.Meter;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
@@ -75,7 +75,8 @@ public final class ChecksumRecheck {
 
   private String checksum(SourceSession source, Task.Chunk chunk) {
     Job job = stale.run().job();
-    Meter meter = new Meter(stale.attempt(), job.bandwidthThrottling(), false);
+    BandwidthLimiter meter =
+        new BandwidthLimiter(stale.attempt(), job.bandwidthThrottling(), false);
     ChunkChecksum checksum = new ChunkChecksum();
     RowStream rows =
         source.read(

@@ -1,20 +1,20 @@
 package io.rowferry.activities.recheck;
 
-import io.rowferry.activities.digest.Suspect;
-import io.rowferry.activities.digest.SuspectSorter;
+import io.rowferry.activities.digest.HashedRow;
+import io.rowferry.activities.digest.HashedRowSorter;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
-import io.rowferry.activities.match.SourceSide;
+import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.value.Mapping;
-import io.rowferry.activities.verify.Comparer;
-import io.rowferry.activities.verify.Findings;
-import io.rowferry.activities.verify.Readings;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.activities.verify.ComparisonRunner;
+import io.rowferry.activities.verify.DifferenceListener;
 import io.rowferry.activities.verify.TableComparer;
 import io.rowferry.activities.verify.TablePair;
+import io.rowferry.activities.verify.VerificationReader;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -31,13 +31,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** What makes one load's target equal to its finished chunks under the new snapshot. */
-final class LoadPatch implements Findings, AutoCloseable {
+final class LoadPatch implements DifferenceListener, AutoCloseable {
   private final StaleTable stale;
   private final TablePlan.Load load;
-  private final Mapping mapping;
+  private final RowMapping mapping;
   private final List<Task.Chunk> chunks;
-  private final SuspectSorter inserts;
-  private final SuspectSorter deletes;
+  private final HashedRowSorter inserts;
+  private final HashedRowSorter deletes;
   private long insertCount;
   private long deleteCount;
   private long sourceRows;
@@ -53,8 +53,8 @@ final class LoadPatch implements Findings, AutoCloseable {
             .filter(chunk -> stale.table().loadOf(chunk.number()).target().equals(load.target()))
             .toList();
     Runnable stopIfCancelled = () -> stale.attempt().advance(0, 0);
-    this.inserts = new SuspectSorter(Comparer.MEMORY / 4, stopIfCancelled);
-    this.deletes = new SuspectSorter(Comparer.MEMORY / 4, stopIfCancelled);
+    this.inserts = new HashedRowSorter(ComparisonRunner.MEMORY / 4, stopIfCancelled);
+    this.deletes = new HashedRowSorter(ComparisonRunner.MEMORY / 4, stopIfCancelled);
   }
 
   /** Finds the differences, and stages the keys to delete. False if no patch can remove them. */
@@ -63,9 +63,10 @@ final class LoadPatch implements Findings, AutoCloseable {
       return true;
     }
     Job job = stale.run().job();
-    Readings readings = Readings.ofCopy(job, stale.stores(), stale.attempt(), stale.snapshot());
+    VerificationReader readings =
+        VerificationReader.ofCopy(job, stale.stores(), stale.attempt(), stale.snapshot());
     sourceRows =
-        new TableComparer(pair(), readings, stale.threads(), Comparer.MEMORY)
+        new TableComparer(pair(), readings, stale.threads(), ComparisonRunner.MEMORY)
             .compare(true, this)
             .source();
     if (!possible
@@ -103,25 +104,25 @@ final class LoadPatch implements Findings, AutoCloseable {
   }
 
   @Override
-  public void refused(Suspect source) {
+  public void refused(HashedRow source) {
     possible = false;
   }
 
   @Override
-  public void missing(Suspect source, boolean entangled) {
+  public void missing(HashedRow source, boolean entangled) {
     insertCount++;
     inserts.add(source);
   }
 
   @Override
-  public void extra(Suspect sink, boolean entangled) {
+  public void extra(HashedRow sink, boolean entangled) {
     possible &= sink.isKeyed() && !entangled;
     deleteCount++;
     deletes.add(sink);
   }
 
   @Override
-  public void changed(Suspect source, Suspect sink) {
+  public void changed(HashedRow source, HashedRow sink) {
     extra(sink, false);
     missing(source, false);
   }
@@ -146,7 +147,7 @@ final class LoadPatch implements Findings, AutoCloseable {
   }
 
   private void stageKeys() {
-    Mapping keys = mapping.keyOnly();
+    RowMapping keys = mapping.keyOnly();
     stale
         .stores()
         .writing(
@@ -168,13 +169,13 @@ final class LoadPatch implements Findings, AutoCloseable {
             });
   }
 
-  private static RowStream rows(SuspectSorter suspects, List<Integer> columns) {
-    Iterator<Suspect> rows = suspects.sorted();
+  private static RowStream rows(HashedRowSorter suspects, List<Integer> columns) {
+    Iterator<HashedRow> rows = suspects.sorted();
     RowBatch batch = new RowBatch(columns.size(), RowBatch.DEFAULT_ROWS);
     return () -> {
       batch.clear();
       while (rows.hasNext() && !batch.isFull()) {
-        Suspect row = rows.next();
+        HashedRow row = rows.next();
         columns.forEach(column -> batch.add(row.cell(column)));
       }
       return batch.rows() == 0 ? null : batch;
@@ -201,7 +202,7 @@ final class LoadPatch implements Findings, AutoCloseable {
         new Splitter.Size(
             chunks.stream().mapToLong(chunk -> stale.recordOf(chunk).rows()).sum(), 0);
     return new TablePair(
-        new SourceSide(job, shape, shape, List.of()),
+        new ResolvedSource(job, shape, shape, List.of()),
         Table.of(load.target(), load.storage(), mapping.targets()),
         mapping,
         new Selection(load.target(), false, null, null, null, null, mapping.targets()),

@@ -6,18 +6,18 @@ import static java.util.stream.Collectors.toMap;
 import io.rowferry.activities.copy.ChunkChecksum;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.PlanSignatures;
-import io.rowferry.activities.ledger.Progress;
-import io.rowferry.activities.ledger.SnapshotNote;
-import io.rowferry.activities.lifecycle.Auditor;
+import io.rowferry.activities.ledger.SnapshotRecord;
+import io.rowferry.activities.ledger.TableProgress;
+import io.rowferry.activities.lifecycle.ChunkAuditor;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.snapshot.RunSnapshot;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.workflows.job.Cap;
+import io.rowferry.workflows.job.ConnectionLimit;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import java.util.List;
@@ -36,11 +36,11 @@ public final class Recheck {
   public static final String SENT_AGAIN = "sent again";
 
   private final Run run;
-  private final Stores stores;
+  private final StorePools stores;
   private final Attempt attempt;
   private final RunSnapshot snapshot;
 
-  public Recheck(Run run, Stores stores, Attempt attempt) {
+  public Recheck(Run run, StorePools stores, Attempt attempt) {
     this.run = run;
     this.stores = stores;
     this.attempt = attempt;
@@ -48,7 +48,7 @@ public final class Recheck {
   }
 
   public void run() {
-    SnapshotNote note =
+    SnapshotRecord note =
         writing(
             sink ->
                 snapshot.await(
@@ -62,11 +62,12 @@ public final class Recheck {
     if (snapshot.isElsewhere(note)) {
       return;
     }
-    List<Progress> stale =
+    List<TableProgress> stale =
         writing(
             sink -> {
               Ledger ledger = new Ledger(sink, run.id());
-              return new Auditor(run, sink).staleTables(Progress.of(ledger, ledger.tables()), note);
+              return new ChunkAuditor(run, sink)
+                  .staleTables(TableProgress.of(ledger, ledger.tables()), note);
             });
     if (!stale.isEmpty()) {
       noteEarlierRows();
@@ -77,7 +78,7 @@ public final class Recheck {
     writing(
         sink -> {
           sink.locks().enter(run.id(), "recheck");
-          SnapshotNote.change(
+          SnapshotRecord.change(
               new Ledger(sink, run.id()),
               latest ->
                   latest.instant().equals(note.instant()) ? latest.withRecheck(false) : latest);
@@ -99,7 +100,7 @@ public final class Recheck {
         });
   }
 
-  private void recheck(List<Progress> stale, SnapshotNote note) {
+  private void recheck(List<TableProgress> stale, SnapshotRecord note) {
     RunOutline outline = writing(sink -> new Ledger(sink, run.id()).plan().outline());
     Map<Integer, Task.Chunk> chunks =
         writing(
@@ -109,8 +110,8 @@ public final class Recheck {
                         .flatMap(task -> task.chunks().stream())
                         .collect(toMap(Task.Chunk::number, chunk -> chunk)));
     PlanSignatures signatures = new PlanSignatures(run.planKey());
-    int threads = Cap.threads(run.job(), outline.window());
-    for (Progress progress : stale) {
+    int threads = ConnectionLimit.threads(run.job(), outline.window());
+    for (TableProgress progress : stale) {
       TablePlan table = progress.table();
       List<Task.Chunk> finished =
           progress.chunks().keySet().stream()
@@ -118,7 +119,7 @@ public final class Recheck {
               .toList();
       finished.forEach(chunk -> signatures.check(chunk, table));
       StaleTable work = new StaleTable(run, stores, attempt, progress, finished, note, threads);
-      Failures.doAt(
+      StepFailures.doAt(
           "Table " + table.sink(),
           () -> {
             if (writing(sink -> ChunkChecksum.serves(table.rows(), sink))) {

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
-import io.rowferry.activities.ledger.Progress;
-import io.rowferry.activities.ledger.SnapshotNote;
-import io.rowferry.activities.lifecycle.Auditor;
+import io.rowferry.activities.ledger.SnapshotRecord;
+import io.rowferry.activities.ledger.TableProgress;
+import io.rowferry.activities.lifecycle.ChunkAuditor;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.run.Run;
@@ -24,11 +24,11 @@ import java.util.function.BiConsumer;
  */
 record StaleTable(
     Run run,
-    Stores stores,
+    StorePools stores,
     Attempt attempt,
-    Progress progress,
+    TableProgress progress,
     List<Task.Chunk> finished,
-    SnapshotNote note,
+    SnapshotRecord note,
     int threads) {
   TablePlan table() {
     return progress.table();
@@ -72,7 +72,7 @@ record StaleTable(
         attempt,
         sink -> {
           sink.locks().enter(run.id(), "recheck");
-          new Auditor(run, sink).restart(table());
+          new ChunkAuditor(run, sink).restart(table());
           sink.commit();
           return true;
         });

@@ -1,24 +1,24 @@
 package io.rowferry.activities.repair;
 
 import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.lifecycle.LeaseScope;
 import io.rowferry.activities.lifecycle.SelfCopyCheck;
-import io.rowferry.activities.lifecycle.Tenancy;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.plan.Analysis;
-import io.rowferry.activities.plan.BlankSources;
+import io.rowferry.activities.plan.EmptySourceGuard;
 import io.rowferry.activities.plan.RepairPlans;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Warnings;
-import io.rowferry.activities.publish.Patch;
+import io.rowferry.activities.publish.RepairPatch;
 import io.rowferry.activities.publish.SequenceMover;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.step.Stores;
-import io.rowferry.activities.verify.Comparer;
-import io.rowferry.activities.verify.Pairer;
-import io.rowferry.activities.verify.Pairing;
-import io.rowferry.activities.verify.Readings;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.activities.verify.ComparisonRunner;
+import io.rowferry.activities.verify.MatchedTables;
+import io.rowferry.activities.verify.TableMatcher;
 import io.rowferry.activities.verify.TablePair;
+import io.rowferry.activities.verify.VerificationReader;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.job.Job;
@@ -38,31 +38,32 @@ import java.util.function.Predicate;
 public final class Repairer {
   private final Run verification;
   private final Job job;
-  private final Stores stores;
+  private final StorePools stores;
   private final Attempt attempt;
-  private final Tenancy tenancy;
+  private final LeaseScope tenancy;
   private final String runId;
   private final List<String> warnings = new ArrayList<>();
   private long inserted;
   private long updated;
   private long deleted;
 
-  public Repairer(Run verification, Stores stores, Attempt attempt) {
+  public Repairer(Run verification, StorePools stores, Attempt attempt) {
     this.verification = verification;
     this.job = verification.job();
     this.stores = stores;
     this.attempt = attempt;
-    this.tenancy = new Tenancy(job, "repair " + verification.id(), stores, attempt);
+    this.tenancy = new LeaseScope(job, "repair " + verification.id(), stores, attempt);
     this.runId = tenancy.run().id();
   }
 
   /** Of the tables with these sink names, or of all if there are none. */
   public Repair repair(List<String> names) {
     Predicate<String> wanted = name -> names.isEmpty() || names.contains(name);
-    List<TableJob> tables = Pairer.open(job, stores, attempt, pairer -> pairer.tables(wanted));
+    List<TableJob> tables =
+        TableMatcher.open(job, stores, attempt, pairer -> pairer.tables(wanted));
     tenancy.makeWay(tables.stream().map(TableJob::sink).toList());
-    BlankSources.refuseRepair(job, stores, attempt, tables);
-    Pairing pairing = Pairer.open(job, stores, attempt, pairer -> pairer.pair(tables));
+    EmptySourceGuard.refuseRepair(job, stores, attempt, tables);
+    MatchedTables pairing = TableMatcher.open(job, stores, attempt, pairer -> pairer.pair(tables));
     pairing
         .unpaired()
         .forEach(
@@ -91,7 +92,7 @@ public final class Repairer {
                   "The account may not create rowferry_ledger in the sink, so the ledger is on this host, and runs on other hosts were not kept out.");
             }
             SelfCopyCheck.run(tenancy.run(), stores, attempt);
-            Map<Integer, Patch> patches = stage(pairs, plan.tables(), pairing.window());
+            Map<Integer, RepairPatch> patches = stage(pairs, plan.tables(), pairing.window());
             plan.run()
                 .groups()
                 .forEach(
@@ -109,7 +110,7 @@ public final class Repairer {
         inserted,
         updated,
         deleted,
-        Comparer.compare(verification, wanted, stores, attempt),
+        ComparisonRunner.compare(verification, wanted, stores, attempt),
         Warnings.bounded(warnings));
   }
 
@@ -125,22 +126,24 @@ public final class Repairer {
   /**
    * By table number. The snapshots end with this, since publishing may need locks that they hold.
    */
-  private Map<Integer, Patch> stage(List<TablePair> pairs, List<TablePlan> plans, int threads) {
-    return Readings.holding(
+  private Map<Integer, RepairPatch> stage(
+      List<TablePair> pairs, List<TablePlan> plans, int threads) {
+    return VerificationReader.holding(
         verification,
         stores,
         attempt,
-        new Pairing(pairs, List.of(), threads),
+        new MatchedTables(pairs, List.of(), threads),
         readings -> {
-          Map<Integer, Patch> patches = new HashMap<>();
+          Map<Integer, RepairPatch> patches = new HashMap<>();
           for (TablePlan plan : plans) {
-            new Stager(
+            new RepairStager(
                     pairs.get(plan.number()),
                     plan,
                     work ->
                         commit(
                             List.of(plan),
-                            sink -> Failures.doAt("Table " + plan.sink(), () -> work.accept(sink))))
+                            sink ->
+                                StepFailures.doAt("Table " + plan.sink(), () -> work.accept(sink))))
                 .stage(readings, threads, warnings)
                 .filter(patch -> !patch.isEmpty())
                 .ifPresent(patch -> patches.put(plan.number(), patch));
@@ -149,10 +152,11 @@ public final class Repairer {
         });
   }
 
-  private void publish(List<Patch> group) {
+  private void publish(List<RepairPatch> group) {
     commit(
-        group.stream().map(Patch::table).toList(), sink -> deleted += Patch.applyAll(sink, group));
-    for (Patch patch : group) {
+        group.stream().map(RepairPatch::table).toList(),
+        sink -> deleted += RepairPatch.applyAll(sink, group));
+    for (RepairPatch patch : group) {
       inserted += patch.inserts();
       updated += patch.updates();
     }

@@ -1,6 +1,6 @@
 package io.rowferry.activities.repair;
 
-import io.rowferry.activities.digest.Suspect;
+import io.rowferry.activities.digest.HashedRow;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -21,7 +21,7 @@ final class StagedRows {
   }
 
   /** Adds the cells of these columns of the row. */
-  void add(Suspect row, List<Integer> columns) {
+  void add(HashedRow row, List<Integer> columns) {
     columns.forEach(column -> batch.add(row.cell(column)));
     if (batch.isFull()) {
       flush();

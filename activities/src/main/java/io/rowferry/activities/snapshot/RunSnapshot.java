@@ -2,10 +2,10 @@ package io.rowferry.activities.snapshot;
 
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
-import io.rowferry.activities.ledger.Roster;
-import io.rowferry.activities.ledger.SnapshotNote;
+import io.rowferry.activities.ledger.RunRegistry;
+import io.rowferry.activities.ledger.SnapshotRecord;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.run.Run;
@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** A run's snapshot as its steps find it in the ledger. */
-public record RunSnapshot(Run run, Stores stores, Attempt attempt) {
+public record RunSnapshot(Run run, StorePools stores, Attempt attempt) {
   private static final Duration GLANCE = Duration.ofMillis(25);
   private static final int GLANCES = 2400;
 
@@ -23,21 +23,21 @@ public record RunSnapshot(Run run, Stores stores, Attempt attempt) {
    * note to {@code use}. That gives nothing if it finds the snapshot lost, and is then called
    * again. Must come before the sink's session has written.
    */
-  public <T> T await(SinkSession sink, Function<SnapshotNote, Optional<T>> use) {
+  public <T> T await(SinkSession sink, Function<SnapshotRecord, Optional<T>> use) {
     String handed = run.job().source().snapshot();
     if (handed != null) {
-      return use.apply(SnapshotNote.unheld(handed))
+      return use.apply(SnapshotRecord.unheld(handed))
           .orElseThrow(() -> SnapshotReads.handedIsGone(handed));
     }
     Ledger ledger = new Ledger(sink, run.id());
     for (int glance = 0; glance < GLANCES; glance++) {
-      SnapshotNote note =
-          SnapshotNote.of(ledger).orElse(SnapshotNote.unheld(SnapshotReads.PRESENT));
+      SnapshotRecord note =
+          SnapshotRecord.of(ledger).orElse(SnapshotRecord.unheld(SnapshotReads.PRESENT));
       Optional<T> result = note.snapshot().flatMap(id -> use.apply(note));
       if (result.isPresent()) {
         return result.get();
       }
-      if (!new Roster(sink).isRunning(run.id())) {
+      if (!new RunRegistry(sink).isRunning(run.id())) {
         throw Leases.lost();
       }
       sink.rollback();
@@ -48,13 +48,13 @@ public record RunSnapshot(Run run, Stores stores, Attempt attempt) {
   }
 
   /** Whether the snapshot lives in another process, to which the next pass sends the tasks. */
-  public boolean isElsewhere(SnapshotNote note) {
+  public boolean isElsewhere(SnapshotRecord note) {
     return worker(note)
         .filter(worker -> !worker.equals(stores.heldSnapshots().process()))
         .isPresent();
   }
 
-  public static Optional<String> worker(SnapshotNote note) {
+  public static Optional<String> worker(SnapshotRecord note) {
     return Optional.ofNullable(note.id()).flatMap(HeldSnapshots::holderOf);
   }
 

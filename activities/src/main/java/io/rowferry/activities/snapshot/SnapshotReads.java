@@ -1,7 +1,7 @@
 package io.rowferry.activities.snapshot;
 
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.Stores;
+import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SnapshotScope;
@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Opens snapshots of one end of a job, and reads them by their ids. */
-public record SnapshotReads(Endpoint end, Stores stores, Attempt attempt) {
+public record SnapshotReads(Endpoint end, StorePools stores, Attempt attempt) {
   /** In place of an id: each read sees the present. */
   public static final String PRESENT = "";
 

@@ -17,18 +17,18 @@ public final class Attempt {
   private final CountDownLatch cancelled = new CountDownLatch(1);
   private final Set<Runnable> stoppers = ConcurrentHashMap.newKeySet();
 
-  private final Consumer<Passage> passages;
+  private final Consumer<ChunkTrace> passages;
 
   public Attempt() {
     this(passage -> {});
   }
 
   /** The listener is called on the thread that moved the rows. */
-  public Attempt(Consumer<Passage> passages) {
+  public Attempt(Consumer<ChunkTrace> passages) {
     this.passages = passages;
   }
 
-  public void report(Passage passage) {
+  public void report(ChunkTrace passage) {
     passages.accept(passage);
   }
 

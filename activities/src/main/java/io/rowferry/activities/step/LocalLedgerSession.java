@@ -3,13 +3,13 @@ package io.rowferry.activities.step;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
-import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.Merging;
-import io.rowferry.connectors.sink.Records;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sink.Tables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
@@ -25,7 +25,7 @@ import java.util.function.Function;
  * A sink whose records are in a file on this host, because its account may not create a table for
  * them. The rows commit first, so a record never claims what the sink lacks.
  */
-final class LocalLedgerSession implements SinkSession, Records {
+final class LocalLedgerSession implements SinkSession, LedgerStorage {
   private final SinkSession sink;
   private final SinkSession file;
   private boolean writing;
@@ -36,7 +36,7 @@ final class LocalLedgerSession implements SinkSession, Records {
   }
 
   @Override
-  public Records records() {
+  public LedgerStorage records() {
     return this;
   }
 
@@ -62,7 +62,7 @@ final class LocalLedgerSession implements SinkSession, Records {
 
   @Override
   public boolean exist() {
-    return read(Records::exist);
+    return read(LedgerStorage::exist);
   }
 
   @Override
@@ -150,12 +150,12 @@ final class LocalLedgerSession implements SinkSession, Records {
   }
 
   @Override
-  public Designer designer() {
+  public DdlGenerator designer() {
     return sink.designer();
   }
 
   @Override
-  public Tables tables() {
+  public SinkTables tables() {
     return sink.tables();
   }
 
@@ -205,7 +205,7 @@ final class LocalLedgerSession implements SinkSession, Records {
   }
 
   /** Lets go of the file at once, since a reader keeps a writer from committing. */
-  private <T> T read(Function<Records, T> reading) {
+  private <T> T read(Function<LedgerStorage, T> reading) {
     T result = reading.apply(file.records());
     if (!writing) {
       file.rollback();
@@ -213,7 +213,7 @@ final class LocalLedgerSession implements SinkSession, Records {
     return result;
   }
 
-  private Records write() {
+  private LedgerStorage write() {
     if (!writing) {
       file.locks().enter("", "");
       writing = true;

@@ -1,6 +1,6 @@
 package io.rowferry.activities.temporal;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.workflows.etl.EtlBatch;
 import io.rowferry.workflows.etl.EtlSteps;
 import io.rowferry.workflows.etl.Refusal;
@@ -15,7 +15,7 @@ import io.rowferry.workflows.run.WebhookSteps;
 import org.jspecify.annotations.Nullable;
 
 /** The short steps that the API's routes and a run's end ask for, as activities. */
-public record ServiceActivities(Engine engine, Attempts attempts)
+public record ServiceActivities(ReplicationEngine engine, ActivityAttempts attempts)
     implements Inspections, EtlSteps, WebhookSteps {
   @Override
   public Reach testConnection(Connection connection) {

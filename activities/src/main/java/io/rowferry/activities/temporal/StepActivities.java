@@ -1,20 +1,20 @@
 package io.rowferry.activities.temporal;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.workflows.replication.Queue;
-import io.rowferry.workflows.run.Audit;
-import io.rowferry.workflows.run.Ending;
-import io.rowferry.workflows.run.Host;
+import io.rowferry.workflows.replication.QueueType;
+import io.rowferry.workflows.run.AuditResult;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.SinkContents;
-import io.rowferry.workflows.run.Survey;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.VerificationPlan;
 import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.run.WorkTotals;
+import io.rowferry.workflows.run.WorkerHost;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Repair;
 import io.temporal.activity.Activity;
@@ -35,12 +35,16 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
 
   private static final Duration SLOT_GLANCE = Duration.ofMillis(20);
 
-  private final Engine engine;
-  private final Attempts attempts;
-  private final Supplier<Host> host;
+  private final ReplicationEngine engine;
+  private final ActivityAttempts attempts;
+  private final Supplier<WorkerHost> host;
   private final Semaphore ownSlots;
 
-  public StepActivities(Engine engine, Attempts attempts, Supplier<Host> host, int chunkSlots) {
+  public StepActivities(
+      ReplicationEngine engine,
+      ActivityAttempts attempts,
+      Supplier<WorkerHost> host,
+      int chunkSlots) {
     this.ownSlots = new Semaphore(chunkSlots);
     this.engine = engine;
     this.attempts = attempts;
@@ -70,13 +74,13 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
   }
 
   @Override
-  public Tally copyChunk(Run run, int task) {
+  public WorkTotals copyChunk(Run run, int task) {
     return attempts.run(
         task, attempt -> inSlot(attempt, () -> engine.steps(attempt).copyChunk(run, task)));
   }
 
   @Override
-  public Audit audit(Run run) {
+  public AuditResult audit(Run run) {
     return call(steps -> steps.audit(run));
   }
 
@@ -95,18 +99,18 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
   }
 
   @Override
-  public @Nullable SinkContents abandon(Run run, Ending ending) {
+  public @Nullable SinkContents abandon(Run run, CleanupMode ending) {
     return call(steps -> Optional.ofNullable(steps.abandon(run, ending))).orElse(null);
   }
 
   @Override
-  public Survey survey(Run run, int mostShares) {
+  public VerificationPlan survey(Run run, int mostShares) {
     return attempts.run(
         attempt -> engine.verification(attempt).survey(run, mostShares).withHost(host.get()));
   }
 
   @Override
-  public Comparison compare(Run run, Survey.Share share) {
+  public Comparison compare(Run run, VerificationPlan.Share share) {
     return attempts.run(attempt -> engine.verification(attempt).compare(run, share));
   }
 
@@ -117,7 +121,7 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
 
   /** The task queue for the steps of the runs whose snapshots this process holds. */
   public String ownQueue() {
-    return Queue.CHUNKS.on(engine.process());
+    return QueueType.CHUNKS.on(engine.process());
   }
 
   /**

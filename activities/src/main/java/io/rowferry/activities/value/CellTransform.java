@@ -114,14 +114,17 @@ public record CellTransform(ValueType type, Change change) {
     return ofText(
         rounded,
         text ->
-            Numbers.isSpecial(text)
+            NumberConversions.isSpecial(text)
                 ? text
-                : Numbers.parse(text, type).setScale(scale, RoundingMode.HALF_UP).toPlainString());
+                : NumberConversions.parse(text, type)
+                    .setScale(scale, RoundingMode.HALF_UP)
+                    .toPlainString());
   }
 
   private static CellTransform ofText(ValueType type, UnaryOperator<String> change) {
     return new CellTransform(
-        type, cell -> cell == null ? null : change.apply(Texts.decode(cell)).getBytes(UTF_8));
+        type,
+        cell -> cell == null ? null : change.apply(TextConversions.decode(cell)).getBytes(UTF_8));
   }
 
   private static void require(boolean suits, Transform transform, String wanted) {

@@ -29,7 +29,8 @@ public record Conversion(Check unchanged, UnaryOperator<byte[]> exact) {
   }
 
   static Conversion ofText(Check unchanged, UnaryOperator<String> exact) {
-    return new Conversion(unchanged, cell -> exact.apply(Texts.decode(cell)).getBytes(UTF_8));
+    return new Conversion(
+        unchanged, cell -> exact.apply(TextConversions.decode(cell)).getBytes(UTF_8));
   }
 
   /** Empty if no value of the one kind has a meaning in the other. */
@@ -39,21 +40,23 @@ public record Conversion(Check unchanged, UnaryOperator<byte[]> exact) {
       return Optional.empty();
     }
     return switch (to.kind()) {
-      case BOOLEAN -> Optional.of(Numbers.toBoolean(from));
-      case INTEGER -> Optional.of(Numbers.toInteger(from, to));
-      case DECIMAL -> Optional.of(Numbers.toDecimal(from, to));
-      case FLOAT -> Optional.of(Floats.toFloat(from, to));
-      case TEXT -> Optional.of(Texts.toText(from, to));
-      case BINARY -> Optional.of(Bytes.toBinary(from, to));
-      case BITS -> Optional.of(Bytes.toBits(from, to));
-      case DATE, TIMESTAMP, INSTANT -> Optional.of(Dates.inOneSpelling(Dates.toDate(from, to), to));
-      case TIME -> Optional.of(Dates.inOneSpelling(Dates.toTime(from, to), to));
-      case UUID -> Optional.of(Bytes.toUuid(from));
-      case JSON -> Optional.of(JsonTexts.toJson(from, to));
+      case BOOLEAN -> Optional.of(NumberConversions.toBoolean(from));
+      case INTEGER -> Optional.of(NumberConversions.toInteger(from, to));
+      case DECIMAL -> Optional.of(NumberConversions.toDecimal(from, to));
+      case FLOAT -> Optional.of(FloatConversions.toFloat(from, to));
+      case TEXT -> Optional.of(TextConversions.toText(from, to));
+      case BINARY -> Optional.of(BinaryConversions.toBinary(from, to));
+      case BITS -> Optional.of(BinaryConversions.toBits(from, to));
+      case DATE, TIMESTAMP, INSTANT ->
+          Optional.of(DateTimeConversions.inOneSpelling(DateTimeConversions.toDate(from, to), to));
+      case TIME ->
+          Optional.of(DateTimeConversions.inOneSpelling(DateTimeConversions.toTime(from, to), to));
+      case UUID -> Optional.of(BinaryConversions.toUuid(from));
+      case JSON -> Optional.of(JsonConversions.toJson(from, to));
       case OTHER ->
           to.has(Trait.ROUNDS) || (to.has(Trait.COERCES) && kind == Kind.OTHER)
               ? Optional.empty()
-              : Optional.of(Texts.toText(from, ValueType.of(Kind.TEXT)));
+              : Optional.of(TextConversions.toText(from, ValueType.of(Kind.TEXT)));
     };
   }
 

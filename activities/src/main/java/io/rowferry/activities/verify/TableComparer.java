@@ -1,8 +1,8 @@
 package io.rowferry.activities.verify;
 
-import io.rowferry.activities.digest.Buckets;
+import io.rowferry.activities.digest.HashBuckets;
+import io.rowferry.activities.digest.HashedRowSorter;
 import io.rowferry.activities.digest.RowHasher;
-import io.rowferry.activities.digest.SuspectSorter;
 import io.rowferry.activities.step.Parallel;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 /** Compares one table: by sums first, and then row by row in the buckets whose sums differ. */
 public final class TableComparer {
   private final TablePair pair;
-  private final Readings readings;
+  private final VerificationReader readings;
   private final int threads;
   private final long memory;
   private final long expectedRows;
@@ -25,12 +25,12 @@ public final class TableComparer {
   /** How many rows each side has. */
   public record Sizes(long source, long sink) {}
 
-  private record Balance(Buckets buckets, Sizes sizes) {}
+  private record Balance(HashBuckets buckets, Sizes sizes) {}
 
   private record Piece(Side side, String chunk, double place) {}
 
   /** {@code memory} is what the rows under suspicion may take of the heap. */
-  public TableComparer(TablePair pair, Readings readings, int threads, long memory) {
+  public TableComparer(TablePair pair, VerificationReader readings, int threads, long memory) {
     this.pair = pair;
     this.readings = readings;
     this.threads = threads;
@@ -41,7 +41,7 @@ public final class TableComparer {
   /**
    * Tells the findings of each difference, with the source's {@code wholeRows} or only its keys.
    */
-  public Sizes compare(boolean wholeRows, Findings findings) {
+  public Sizes compare(boolean wholeRows, DifferenceListener findings) {
     if (pair.sharesWire()) {
       Balance undecoded =
           balance(0, (piece, buckets) -> readings.wire(pair, piece.side(), piece.chunk(), buckets));
@@ -56,13 +56,13 @@ public final class TableComparer {
     return balance.sizes();
   }
 
-  private Balance balance(long rows, BiConsumer<Piece, Buckets> sum) {
-    Buckets balance = new Buckets(rows);
+  private Balance balance(long rows, BiConsumer<Piece, HashBuckets> sum) {
+    HashBuckets balance = new HashBuckets(rows);
     AtomicLong source = new AtomicLong();
     AtomicLong sink = new AtomicLong();
     eachPiece(
         piece -> {
-          Buckets buckets = new Buckets(rows);
+          HashBuckets buckets = new HashBuckets(rows);
           sum.accept(piece, buckets);
           balance.add(buckets, piece.side().sign());
           (piece.side() == Side.SOURCE ? source : sink).addAndGet(buckets.rows());
@@ -70,7 +70,7 @@ public final class TableComparer {
     return new Balance(balance, new Sizes(source.get(), sink.get()));
   }
 
-  private void sum(Piece piece, Buckets buckets) {
+  private void sum(Piece piece, HashBuckets buckets) {
     RowHasher hasher = hasher();
     readings.batches(
         pair,
@@ -85,13 +85,13 @@ public final class TableComparer {
         });
   }
 
-  private void drillDown(Buckets balance, boolean wholeRows, Findings findings) {
+  private void drillDown(HashBuckets balance, boolean wholeRows, DifferenceListener findings) {
     BitSet key = new BitSet();
     pair.keyColumns().forEach(key::set);
     BitSet all = new BitSet();
     all.set(0, pair.mapping().targets().size());
-    try (SuspectSorter source = new SuspectSorter(memory / 2, readings::stopIfCancelled);
-        SuspectSorter sink = new SuspectSorter(memory / 2, readings::stopIfCancelled)) {
+    try (HashedRowSorter source = new HashedRowSorter(memory / 2, readings::stopIfCancelled);
+        HashedRowSorter sink = new HashedRowSorter(memory / 2, readings::stopIfCancelled)) {
       eachPiece(
           piece -> {
             boolean ours = piece.side() == Side.SOURCE;
@@ -114,7 +114,7 @@ public final class TableComparer {
                   }
                 });
           });
-      new Differ(source.sorted(), sink.sorted(), pair.countsExtras(), findings).run();
+      new RowDiffer(source.sorted(), sink.sorted(), pair.countsExtras(), findings).run();
     }
   }
 

@@ -1,8 +1,8 @@
 package io.rowferry.activities.verify;
 
-import io.rowferry.activities.match.SourceSide;
+import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.activities.match.TableJob;
-import io.rowferry.activities.value.Mapping;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.table.Table;
@@ -18,9 +18,9 @@ import java.util.List;
  * @param sharesWire whether undecoded rows can be compared
  */
 public record TablePair(
-    SourceSide source,
+    ResolvedSource source,
     Table sink,
-    Mapping mapping,
+    RowMapping mapping,
     Selection sinkRows,
     boolean exactScope,
     boolean sharesWire,

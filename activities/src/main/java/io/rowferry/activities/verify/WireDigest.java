@@ -1,19 +1,19 @@
 package io.rowferry.activities.verify;
 
-import io.rowferry.activities.copy.Meter;
-import io.rowferry.activities.digest.Buckets;
+import io.rowferry.activities.copy.BandwidthLimiter;
+import io.rowferry.activities.digest.HashBuckets;
 import io.rowferry.connectors.source.SourceSession;
 
 /** Adds undecoded rows to buckets, and to a meter a few hundred kilobytes at a time. */
 final class WireDigest implements SourceSession.WireRows {
   private static final int BETWEEN_REPORTS = 256 * 1024;
 
-  private final Buckets buckets;
-  private final Meter meter;
+  private final HashBuckets buckets;
+  private final BandwidthLimiter meter;
   private long rows;
   private long bytes;
 
-  WireDigest(Buckets buckets, Meter meter) {
+  WireDigest(HashBuckets buckets, BandwidthLimiter meter) {
     this.buckets = buckets;
     this.meter = meter;
   }

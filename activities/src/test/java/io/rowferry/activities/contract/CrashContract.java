@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
@@ -12,7 +12,7 @@ import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.activities.testing.OnEveryRoute;
 import io.rowferry.activities.testing.Route;
 import io.rowferry.workflows.job.Mode;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -76,7 +76,7 @@ interface CrashContract extends Subject {
     Db sink = create(KEYLESS);
     Copy copy = Copy.of(source, sink, "t").with("mode", mode).with("chunkRows", 10);
     try (ManualRun run = new ManualRun(copy)) {
-      run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.copy(0).steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
     source.run("UPDATE t SET v = -v");
     assertThat(copy.with("resume", true).run().rows()).isEqualTo(30);
@@ -121,7 +121,7 @@ interface CrashContract extends Subject {
       }
     }
     assertThat(sink.indexes("t")).isEmpty();
-    try (Engine engine = Copy.engine()) {
+    try (ReplicationEngine engine = Copy.engine()) {
       assertThat(engine.cleanup(indexed.job().sink(), new Attempt()))
           .anyMatch(line -> sink.withSmallNames(line).contains("by_v"));
     }
@@ -144,7 +144,7 @@ interface CrashContract extends Subject {
       assertThat(attempt.rows()).isLessThan(50_000);
       attempt.cancel();
       assertThatThrownBy(chunk::join).hasMessageContaining("Cancelled");
-      run.steps().abandon(run.run(), Ending.CANCELLED);
+      run.steps().abandon(run.run(), CleanupMode.CANCELLED);
     }
     assertThat(sink.all("t")).isEmpty();
     assertThat(sink.leftovers()).isEmpty();
@@ -157,7 +157,7 @@ interface CrashContract extends Subject {
       Db sink = create();
       Copy copy = Copy.of(source, sink, "t").with("chunkRows", 10);
       try (ManualRun run = new ManualRun(copy)) {
-        run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+        run.copy(0).steps().abandon(run.run(), CleanupMode.INTERRUPTED);
       }
       sink.run(change);
       copy.with("resume", true).run();

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db.Flavor;
@@ -119,7 +119,7 @@ abstract class RepairContract extends VerifyContract {
     sink.run(PEOPLE);
     Run run = new Run("busy", copy.job());
     Attempt holder = new Attempt();
-    try (Engine engine = Copy.engine()) {
+    try (ReplicationEngine engine = Copy.engine()) {
       engine.steps(new Attempt()).analyse(run);
       CompletableFuture<Void> held =
           CompletableFuture.runAsync(

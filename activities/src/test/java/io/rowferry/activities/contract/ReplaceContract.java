@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.workflows.job.Mode;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
@@ -64,7 +64,7 @@ interface ReplaceContract extends Subject {
     Db source = thirtyNewRows().run("DELETE FROM t WHERE id = 25");
     Db sink = twoOldRows();
     Copy copy = Copy.of(source, sink, "t").with("chunkRows", 10);
-    for (Ending ending : List.of(Ending.CANCELLED, Ending.INTERRUPTED)) {
+    for (CleanupMode ending : List.of(CleanupMode.CANCELLED, CleanupMode.INTERRUPTED)) {
       try (ManualRun run = new ManualRun(copy)) {
         run.copy(0);
         assertThat(sink.all("t")).containsExactly("1|-1", "99|-99");
@@ -85,7 +85,7 @@ interface ReplaceContract extends Subject {
     try (ManualRun run = new ManualRun(copy.with("sink.emptyFirst", true))) {
       assertThat(sink.tables()).containsExactly("rowferry_ledger", "t");
       assertThat(sink.all("t")).isEmpty();
-      SinkContents left = run.copy(0).steps().abandon(run.run(), Ending.REFUSED);
+      SinkContents left = run.copy(0).steps().abandon(run.run(), CleanupMode.REFUSED);
       assertThat(held(left))
           .containsExactly(tuple(Holds.SOME_NEW_ROWS, (long) sink.all("t").size(), 2L));
     }
@@ -100,13 +100,13 @@ interface ReplaceContract extends Subject {
     Db sink = create(CHECKED);
     Copy copy = Copy.of(thirtyNewRows(), sink, "t");
     assertThat(copy.plan().tables().get(0).mode()).isEqualTo(Mode.COMPLETE);
-    try (Engine engine = Copy.engine()) {
+    try (ReplicationEngine engine = Copy.engine()) {
       ReplicationSteps steps = engine.steps(new Attempt());
       Run run = new Run(UUID.randomUUID().toString(), copy.job());
       steps.analyse(run);
       sink.run("INSERT INTO t VALUES (99,-99)");
       assertThatThrownBy(() -> steps.prepare(run)).hasMessageContaining("now it has rows");
-      assertThat(held(steps.abandon(run, Ending.REFUSED)))
+      assertThat(held(steps.abandon(run, CleanupMode.REFUSED)))
           .containsExactly(tuple(Holds.OLD_ROWS, 0L, 0L));
     }
     assertThat(sink.all("t")).containsExactly("99|-99");

@@ -10,7 +10,7 @@ import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.activities.testing.Place;
 import io.rowferry.workflows.job.Mode;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.TaskPage;
@@ -196,7 +196,7 @@ public interface RoundTripContract {
     Copy copy = Copy.of(source, place, "t").with("mode", mode).with("chunkRows", 10);
     try (ManualRun run = new ManualRun(copy)) {
       run.copy(0, 0).steps().prepare(run.run());
-      run.steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
     source.run("UPDATE t SET v = -v");
     try (ManualRun run = new ManualRun(copy.with("resume", true))) {

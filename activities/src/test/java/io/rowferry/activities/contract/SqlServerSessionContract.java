@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.run.ReplicationResult;
 import java.util.List;
@@ -21,10 +21,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** SQL Server's locks, errors and URLs. */
 interface SqlServerSessionContract extends Subject {
-  Records.Key KEY = new Records.Key("run", "chunk", "1");
+  LedgerStorage.Key KEY = new LedgerStorage.Key("run", "chunk", "1");
 
-  static Address address(Db db) {
-    return new Address(
+  static StoreAddress address(Db db) {
+    return new StoreAddress(
         db.database().url(), db.database().user(), db.database().password(), Map.of());
   }
 
@@ -43,7 +43,7 @@ interface SqlServerSessionContract extends Subject {
 
       test.accept(frozen, next);
 
-      assertThat(next.records().get(KEY, Records.Lock.EXCLUSIVE)).contains("old");
+      assertThat(next.records().get(KEY, LedgerStorage.Lock.EXCLUSIVE)).contains("old");
       assertThatThrownBy(frozen::commit)
           .isInstanceOfSatisfying(
               StoreException.class,

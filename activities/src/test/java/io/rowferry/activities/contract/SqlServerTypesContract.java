@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
-import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.source.SqlText;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.BiFunction;

@@ -2,7 +2,7 @@ package io.rowferry.activities.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
@@ -12,7 +12,7 @@ import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -36,7 +36,7 @@ class LedgerFormatTest {
         "UPDATE rowferry_ledger SET content = replace(content, '{\"', '{\"later\":[1],\"') WHERE content LIKE '{%'");
 
     if (next.equals("cleanup")) {
-      try (Engine engine = Copy.engine()) {
+      try (ReplicationEngine engine = Copy.engine()) {
         engine.cleanup(copy.job().sink(), new Attempt());
       }
       assertThat(sink.tables()).containsExactly("rowferry_ledger");
@@ -85,7 +85,7 @@ class LedgerFormatTest {
 
   private String interrupt() {
     try (ManualRun run = new ManualRun(copy)) {
-      run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.copy(0).steps().abandon(run.run(), CleanupMode.INTERRUPTED);
       return run.run().id();
     }
   }

@@ -7,16 +7,16 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
-import io.rowferry.workflows.run.Audit;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.AuditResult;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.WorkTotals;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -39,7 +39,7 @@ class LocalReplicationTest {
           {"source": {"connect": "a", "table": "t"}, "sink": {"connect": "b"}}""");
 
   private final List<Integer> copied = new CopyOnWriteArrayList<>();
-  private final List<Ending> endings = new CopyOnWriteArrayList<>();
+  private final List<CleanupMode> endings = new CopyOnWriteArrayList<>();
   private final AtomicInteger analyses = new AtomicInteger();
   private final AtomicInteger inFlight = new AtomicInteger();
   private final CountDownLatch secondHold = new CountDownLatch(2);
@@ -80,7 +80,7 @@ class LocalReplicationTest {
         };
 
     assertThatThrownBy(() -> replication.run(JOB)).hasMessage("too long");
-    assertThat(endings).containsExactly(Ending.REFUSED);
+    assertThat(endings).containsExactly(CleanupMode.REFUSED);
   }
 
   @Test
@@ -91,7 +91,7 @@ class LocalReplicationTest {
         };
 
     assertThatThrownBy(() -> replication.run(JOB)).hasMessage("lost");
-    assertThat(endings).containsExactly(Ending.INTERRUPTED);
+    assertThat(endings).containsExactly(CleanupMode.INTERRUPTED);
   }
 
   @Test
@@ -103,7 +103,7 @@ class LocalReplicationTest {
         };
 
     assertThatThrownBy(() -> replication.run(JOB)).hasMessage("Cancelled.");
-    assertThat(endings).containsExactly(Ending.INTERRUPTED);
+    assertThat(endings).containsExactly(CleanupMode.INTERRUPTED);
   }
 
   @Test
@@ -129,7 +129,8 @@ class LocalReplicationTest {
     public RunOutline analyse(Run run) {
       analyses.incrementAndGet();
       duringAnalysis.run();
-      return new RunOutline(run.id(), 1, TASKS, TASKS, TASKS, WINDOW, Tally.NONE, false, List.of());
+      return new RunOutline(
+          run.id(), 1, TASKS, TASKS, TASKS, WINDOW, WorkTotals.NONE, false, List.of());
     }
 
     /** Fails once. No run gets past {@link #prepare} unless it is started again. */
@@ -160,20 +161,20 @@ class LocalReplicationTest {
     }
 
     @Override
-    public Tally copyChunk(Run run, int task) {
+    public WorkTotals copyChunk(Run run, int task) {
       inFlight.incrementAndGet();
       try {
         duringCopy.accept(task, attempt);
         copied.add(task);
-        return new Tally(1, 1, 1, 0);
+        return new WorkTotals(1, 1, 1, 0);
       } finally {
         inFlight.decrementAndGet();
       }
     }
 
     @Override
-    public Audit audit(Run run) {
-      return new Audit(true, Tally.NONE);
+    public AuditResult audit(Run run) {
+      return new AuditResult(true, WorkTotals.NONE);
     }
 
     @Override
@@ -185,7 +186,7 @@ class LocalReplicationTest {
     public void finish(Run run) {}
 
     @Override
-    public SinkContents abandon(Run run, Ending ending) {
+    public SinkContents abandon(Run run, CleanupMode ending) {
       if (inFlight.get() == 0 && !attempt.isCancelled()) {
         endings.add(ending);
       }

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.Hashing;
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.local.LocalReplication;
 import io.rowferry.activities.local.ProgressListener;
 import io.rowferry.activities.step.Attempt;
@@ -17,8 +17,8 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.WorkTotals;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,7 +93,7 @@ abstract class ReleasedLedgerContract<P extends Place> {
                 }
 
                 @Override
-                public void copied(TaskPage.Task task, Tally tally) {
+                public void copied(TaskPage.Task task, WorkTotals tally) {
                   copied.add(task.label());
                 }
               });
@@ -120,7 +120,7 @@ abstract class ReleasedLedgerContract<P extends Place> {
 
   @Test
   void aCleanupEndsTheRunsAndKeepsTheWatermarks() {
-    try (Engine engine = Copy.engine()) {
+    try (ReplicationEngine engine = Copy.engine()) {
       engine.cleanup(job("complete", false).sink(), new Attempt());
     }
 
@@ -167,7 +167,7 @@ abstract class ReleasedLedgerContract<P extends Place> {
   }
 
   private static ReplicationResult run(Job job, ProgressListener listener) {
-    try (Engine engine = Copy.engine()) {
+    try (ReplicationEngine engine = Copy.engine()) {
       return new LocalReplication(engine, listener).run(job);
     }
   }

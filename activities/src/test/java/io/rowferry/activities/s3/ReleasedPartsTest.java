@@ -2,7 +2,7 @@ package io.rowferry.activities.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
@@ -74,7 +74,7 @@ class ReleasedPartsTest {
   void cleanupRemovesThePartsAndKeepsTheOldFile(String fixture, String file) throws IOException {
     Directory folder = restore(fixture);
 
-    try (Engine engine = Copy.engine()) {
+    try (ReplicationEngine engine = Copy.engine()) {
       engine.cleanup(copy(folder.file(file), "complete").job().sink(), new Attempt());
     }
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.StepFailure;
 import java.io.IOException;
 import java.net.URI;
@@ -115,7 +115,7 @@ class S3AppendTest {
           });
       assertThatThrownBy(() -> run.steps().publish(run.run())).isInstanceOf(StepFailure.class);
       proxy.watch(sent -> true);
-      run.steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
     assertThat(bucket.text("t.csv")).isEqualTo(OLD + OURS);
   }

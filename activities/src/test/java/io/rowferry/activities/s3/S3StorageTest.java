@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.StoreException.Kind;
 import io.rowferry.connectors.file.Storage;
@@ -176,7 +176,8 @@ class S3StorageTest {
   }
 
   private StorageProvider.Opened open(String url, Map<String, String> parameters) {
-    StorageProvider.Opened place = new S3Provider().open(new Address(url, null, null, parameters));
+    StorageProvider.Opened place =
+        new S3Provider().open(new StoreAddress(url, null, null, parameters));
     opened.add(place.storage());
     return place;
   }

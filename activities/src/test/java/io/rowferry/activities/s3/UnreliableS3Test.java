@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.Storage;
 import io.rowferry.connectors.file.s3.S3Provider;
@@ -113,7 +113,8 @@ class UnreliableS3Test {
     server.start();
     String url = "s3://" + Ports.HOST + ":" + server.getAddress().getPort() + "/bucket";
     Map<String, String> parameters = Map.of("region", "eu-west-1", "secure-connection", "false");
-    storage = new S3Provider().open(new Address(url, "access", "secret", parameters)).storage();
+    storage =
+        new S3Provider().open(new StoreAddress(url, "access", "secret", parameters)).storage();
   }
 
   private static void answer(HttpExchange exchange, int status, String code) throws IOException {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,7 +57,7 @@ class AlteredLedgerTest {
           .isNotEqualTo(before);
 
       assertThatThrownBy(() -> run.copy(2)).hasMessageContaining("changed by someone else");
-      run.steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
 
     assertThat(copy.with("resume", true).failure()).contains("does not fit the job");

@@ -11,7 +11,7 @@ import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.MongoServer;
 import io.rowferry.servers.TestServers;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import java.time.Duration;
 import java.util.Map;
@@ -40,7 +40,7 @@ class MongoSnapshotTest {
   void aResumeBringsTheFinishedChunksUpToANewClusterTime() {
     Database source = thirtyDocuments(TestServers.mongoReplicaSet());
     try (ManualRun run = new ManualRun(copy(source))) {
-      run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.copy(0).steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
     negate(source);
 

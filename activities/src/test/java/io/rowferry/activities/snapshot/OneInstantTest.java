@@ -3,17 +3,17 @@ package io.rowferry.activities.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.local.LocalReplication;
 import io.rowferry.activities.local.ProgressListener;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.ReplicationResult;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.WorkTotals;
 import io.rowferry.workflows.verify.VerificationResult;
 import java.io.IOException;
 import java.lang.annotation.ElementType;
@@ -265,7 +265,7 @@ class OneInstantTest {
           .filter(name -> name.startsWith("rowferry_stage_u"))
           .forEach(name -> ends.sink().run("TRUNCATE " + name));
       assertThat(run.steps().publish(run.run())).isNull();
-      run.steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
     ends.source().run("UPDATE u SET n = -n");
 
@@ -341,7 +341,7 @@ class OneInstantTest {
 
   private static void interruptAfter(Copy copy, int... tasks) {
     try (ManualRun run = new ManualRun(copy)) {
-      run.copy(tasks).steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.copy(tasks).steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
   }
 
@@ -350,13 +350,13 @@ class OneInstantTest {
     ProgressListener writer =
         new ProgressListener() {
           @Override
-          public void entered(Phase phase, Tally done) {
+          public void entered(Phase phase, WorkTotals done) {
             if (phase == Phase.PUBLISHING) {
               write.run();
             }
           }
         };
-    try (Engine engine = Copy.engine()) {
+    try (ReplicationEngine engine = Copy.engine()) {
       return new LocalReplication(engine, writer).run(copy.job());
     }
   }

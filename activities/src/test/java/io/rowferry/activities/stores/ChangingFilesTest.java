@@ -9,12 +9,12 @@ import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.Directory;
 import io.rowferry.activities.testing.ManualRun;
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
@@ -40,7 +40,7 @@ class ChangingFilesTest {
     Copy copy = Copy.of(csv.write("a\n1\n2\n"), sink).with("chunkRows", 1);
     FileTime modified = Files.getLastModifiedTime(csv.location());
     try (ManualRun run = new ManualRun(copy)) {
-      run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.copy(0).steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
     Files.setLastModifiedTime(csv.write("a\n3\n4\n").location(), modified);
 
@@ -64,12 +64,12 @@ class ChangingFilesTest {
 
   @ParameterizedTest
   @EnumSource(names = {"REFUSED", "INTERRUPTED"})
-  void aResumeAddsNothingAfterTheMoveSucceededAndItsRecordFailed(Ending ending) {
+  void aResumeAddsNothingAfterTheMoveSucceededAndItsRecordFailed(CleanupMode ending) {
     csv.write("id,v\n");
     try (ManualRun run = new ManualRun(append.with("chunkRows", 1));
         Store<SinkSession> store =
             Connector.of("file:")
-                .openSink(new Address("file://" + csv.location(), null, null, Map.of()));
+                .openSink(new StoreAddress("file://" + csv.location(), null, null, Map.of()));
         SinkSession sink = store.session()) {
       run.pending().forEach(run::copy);
       TablePlan table = new Ledger(sink, run.run().id()).table(0);

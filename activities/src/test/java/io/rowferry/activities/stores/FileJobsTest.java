@@ -9,12 +9,12 @@ import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.Directory;
 import io.rowferry.activities.testing.ManualRun;
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -158,7 +158,7 @@ class FileJobsTest {
     try (ManualRun run = new ManualRun(copy);
         Store<SinkSession> store =
             Connector.of("file:")
-                .openSink(new Address("file://" + csv.location(), null, null, Map.of()));
+                .openSink(new StoreAddress("file://" + csv.location(), null, null, Map.of()));
         SinkSession sink = store.session()) {
       run.copy(0);
       TablePlan table = new Ledger(sink, run.run().id()).table(0);
@@ -193,7 +193,7 @@ class FileJobsTest {
   void aResumeUnderOtherParametersStartsOver() {
     Db source = numbers(2);
     try (ManualRun run = new ManualRun(Copy.of(source, csv, "t"))) {
-      run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.copy(0).steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
     Copy.of(source, csv.parameters("format.delimiter=;"), "t").with("resume", true).run();
     assertThat(csv.text()).isEqualTo("id;v\r\n1;1\r\n2;2\r\n");

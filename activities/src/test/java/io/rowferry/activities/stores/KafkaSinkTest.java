@@ -10,7 +10,7 @@ import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.servers.KafkaServer;
 import io.rowferry.servers.TestServers;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -129,7 +129,7 @@ class KafkaSinkTest {
     for (String first : List.of(topic + "-other", topic)) {
       Copy copy = copy().with("chunkRows", 10).with("sink.parameters", Map.of("topic", first));
       try (ManualRun run = new ManualRun(copy)) {
-        run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+        run.copy(0).steps().abandon(run.run(), CleanupMode.INTERRUPTED);
       }
       recreateTopic();
 

@@ -9,13 +9,13 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.activities.testing.MongoDb;
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
@@ -181,15 +181,15 @@ class MongoFaultTest {
   @Test
   void aStepThatItsRetryHasDoneCannotEmptyTheCollection() {
     sink.insert("c", "{_id: 1}");
-    Records.Key prepared = new Records.Key("run", "prepared", "0");
+    LedgerStorage.Key prepared = new LedgerStorage.Key("run", "prepared", "0");
     String url = sink.database().url();
     try (Store<SinkSession> store =
-            Connector.of(url).openSink(new Address(url, null, null, Map.of()));
+            Connector.of(url).openSink(new StoreAddress(url, null, null, Map.of()));
         SinkSession late = store.session();
         SinkSession retry = store.session()) {
       late.records().create();
       late.locks().enter("run", "prepare");
-      assertThat(late.records().get(prepared, Records.Lock.NONE)).isEmpty();
+      assertThat(late.records().get(prepared, LedgerStorage.Lock.NONE)).isEmpty();
       retry.records().put(prepared, "done");
       retry.commit();
 
@@ -207,7 +207,7 @@ class MongoFaultTest {
     RowStream once = RowStream.of(row);
     String url = sink.database().url();
     try (Store<SinkSession> store =
-            Connector.of(url).openSink(new Address(url, null, null, Map.of()));
+            Connector.of(url).openSink(new StoreAddress(url, null, null, Map.of()));
         SinkSession late = store.session()) {
       assertThatThrownBy(
               () ->

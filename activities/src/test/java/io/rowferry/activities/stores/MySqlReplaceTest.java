@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.SinkContents;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -128,7 +128,9 @@ class MySqlReplaceTest {
       } else {
         left =
             run.steps()
-                .abandon(run.run(), next.equals("cancel") ? Ending.CANCELLED : Ending.INTERRUPTED);
+                .abandon(
+                    run.run(),
+                    next.equals("cancel") ? CleanupMode.CANCELLED : CleanupMode.INTERRUPTED);
       }
       assertThat(left.summary()).endsWith("now holds 2 new rows, in place of 1 old row.");
     }

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.ManualRun;
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.servers.Database;
@@ -200,6 +200,6 @@ abstract class OracleRules {
 
   static Store<SinkSession> open(Database database) {
     return Connector.of(database.url())
-        .openSink(new Address(database.url(), database.user(), database.password(), Map.of()));
+        .openSink(new StoreAddress(database.url(), database.user(), database.password(), Map.of()));
   }
 }

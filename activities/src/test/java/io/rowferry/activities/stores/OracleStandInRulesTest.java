@@ -10,7 +10,7 @@ import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.oracle.StandInDriver;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -94,7 +94,7 @@ class OracleStandInRulesTest extends OracleRules {
       StandInDriver.overwriteUndo(source.database());
       assertThatThrownBy(() -> run.copy(1))
           .hasMessageContainingAll("UNDO_RETENTION", "--resume", "ORA-01555");
-      run.steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
     copy.with("resume", true).run();
 

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.activities.testing.Copy;
 import io.rowferry.activities.testing.Db;
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.servers.Database;
@@ -105,7 +105,8 @@ class PgBouncerTest {
   void aNewAttemptEndsOnlyTheBackendOfTheFrozenOne() throws Exception {
     sink.run("CREATE TABLE t(id int PRIMARY KEY)");
     Database database = pooled(sink).database();
-    Address address = new Address(database.url(), database.user(), database.password(), Map.of());
+    StoreAddress address =
+        new StoreAddress(database.url(), database.user(), database.password(), Map.of());
     try (Store<SinkSession> store = Connector.of(address.url()).openSink(address);
         SinkSession frozen = store.session();
         SinkSession retry = store.session();

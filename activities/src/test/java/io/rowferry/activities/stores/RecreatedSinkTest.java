@@ -9,7 +9,7 @@ import io.rowferry.activities.testing.Db;
 import io.rowferry.activities.testing.Directory;
 import io.rowferry.activities.testing.ManualRun;
 import io.rowferry.activities.testing.MongoDb;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.CleanupMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -81,7 +81,7 @@ class RecreatedSinkTest {
     Db sink = flavor.create().run(TABLE);
     Copy copy = Copy.of(source, sink, "t").with("chunkRows", 2);
     try (ManualRun run = new ManualRun(copy)) {
-      run.copy(0).steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.copy(0).steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
 
     recreate(flavor, sink, "(1, 0), (2, 0), (3, 0)");
@@ -109,7 +109,7 @@ class RecreatedSinkTest {
     Copy copy = Copy.of(source, csv, "t").with("mode", mode);
     try (ManualRun run = new ManualRun(copy)) {
       run.copy(0).steps().publish(run.run());
-      run.steps().abandon(run.run(), Ending.INTERRUPTED);
+      run.steps().abandon(run.run(), CleanupMode.INTERRUPTED);
     }
 
     Files.delete(csv.location());

@@ -2,7 +2,7 @@ package io.rowferry.activities.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.local.LocalReplication;
 import io.rowferry.activities.local.ProgressListener;
 import io.rowferry.servers.Database;
@@ -50,8 +50,8 @@ class ReleasedTest {
   }
 
   private ReplicationResult run(String document) throws IOException {
-    try (Engine engine =
-        new Engine(
+    try (ReplicationEngine engine =
+        new ReplicationEngine(
             new Secrets(Map.of("SINK", sink.url(), "ROWFERRY_DATA_DIR", folder.toString())))) {
       return new LocalReplication(engine, ProgressListener.NONE)
           .run(JobDocuments.parse(stored(document)));

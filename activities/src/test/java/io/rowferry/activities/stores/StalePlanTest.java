@@ -3,7 +3,7 @@ package io.rowferry.activities.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.local.LocalReplication;
 import io.rowferry.activities.local.ProgressListener;
 import io.rowferry.activities.testing.Copy;
@@ -159,7 +159,7 @@ class StalePlanTest {
     Map<String, String> environment =
         Map.of(
             "SHARD", shard.database().url(), "ROWFERRY_DATA_DIR", Copy.DATA_DIRECTORY.toString());
-    try (Engine engine = new Engine(new Secrets(environment))) {
+    try (ReplicationEngine engine = new ReplicationEngine(new Secrets(environment))) {
       return new LocalReplication(engine, ProgressListener.NONE).run(copy.job()).rows();
     }
   }

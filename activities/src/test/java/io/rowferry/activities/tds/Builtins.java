@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** SQL Server's functions. H2 calls each public one, on the thread of the session that asks. */
 public final class Builtins {
-  static final ThreadLocal<Session> SESSION = new ThreadLocal<>();
+  static final ThreadLocal<TdsSession> SESSION = new ThreadLocal<>();
   static final List<String> TYPES =
       List.of(
           "bit",
@@ -188,7 +188,7 @@ public final class Builtins {
     };
   }
 
-  private static Contents contents() {
+  private static TdsContents contents() {
     return SESSION.get().contents;
   }
 }

@@ -24,12 +24,12 @@ final class Conversation implements Runnable {
   private static final int HEADER = 8;
 
   private final Socket socket;
-  private final Map<String, Contents> databases;
-  private @Nullable Session session;
+  private final Map<String, TdsContents> databases;
+  private @Nullable TdsSession session;
   private @Nullable Interpreter interpreter;
   private boolean rowferry;
 
-  Conversation(Socket socket, Map<String, Contents> databases) {
+  Conversation(Socket socket, Map<String, TdsContents> databases) {
     this.socket = socket;
     this.databases = databases;
   }
@@ -100,7 +100,7 @@ final class Conversation implements Runnable {
     }
     rowferry = new String(request.loginField(48), UTF_16LE).equals("Rowferry");
     session =
-        new Session(
+        new TdsSession(
             databases.get(new String(request.loginField(68), UTF_16LE)),
             user.equals(StandIn.OWNER),
             socket);

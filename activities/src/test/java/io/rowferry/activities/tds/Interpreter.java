@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 final class Interpreter {
   private static final String TABLE = "(" + Script.NAME + ")";
 
-  private final Session session;
-  private Contents.@Nullable Relation takesIdentities;
+  private final TdsSession session;
+  private TdsContents.@Nullable Relation takesIdentities;
   private String bulk = "";
-  private Contents.Relation bulkTable;
+  private TdsContents.Relation bulkTable;
   private int lockResult;
   private Matcher found;
 
-  Interpreter(Session session) {
+  Interpreter(TdsSession session) {
     this.session = session;
   }
 
@@ -44,7 +44,7 @@ final class Interpreter {
   /** Without its options, a bulk load would fill in defaults and fire no trigger. */
   void load(Request request, Reply reply) {
     Request.Rows rows = request.rows();
-    List<Contents.Field> fields = rows.columns().stream().map(bulkTable::field).toList();
+    List<TdsContents.Field> fields = rows.columns().stream().map(bulkTable::field).toList();
     if (!bulk.contains("KEEP_NULLS")
         || !bulk.contains("CHECK_CONSTRAINTS")
         || !bulk.contains("FIRE_TRIGGERS")) {
@@ -111,10 +111,10 @@ final class Interpreter {
     } else if (is("KILL (\\d+)", sql)) {
       session.kill(Integer.parseInt(found.group(1)));
     } else if (is("SET FMTONLY ON SELECT \\* FROM " + TABLE, sql)) {
-      List<Contents.Field> fields = table(script).fields;
+      List<TdsContents.Field> fields = table(script).fields;
       reply.result(
-          fields.stream().map(Contents.Field::name).toList(),
-          fields.stream().map(Contents.Field::type).toList(),
+          fields.stream().map(TdsContents.Field::name).toList(),
+          fields.stream().map(TdsContents.Field::type).toList(),
           List.of());
     } else if (is("INSERT BULK " + TABLE + " .*", sql)) {
       bulkTable = table(script);
@@ -122,7 +122,7 @@ final class Interpreter {
     } else if (!sql.startsWith("INSERT") && defines(sql, script)) {
       return;
     } else if (is("(?:INSERT INTO|MERGE INTO|UPDATE|DELETE FROM) " + TABLE + ".*", sql)) {
-      Contents.Relation table = table(script);
+      TdsContents.Relation table = table(script);
       table.identity().ifPresent(identity -> guardIdentity(table, identity.name(), sql, script));
       write(table, reply, () -> session.update(translator.translate(sql)));
     } else if (is("SELECT .*", sql)) {
@@ -138,14 +138,15 @@ final class Interpreter {
 
   private boolean defines(String sql, Script script) {
     try {
-      return new Definitions(script, session).run(sql);
+      return new TdsDefinitions(script, session).run(sql);
     } catch (ServerError e) {
       session.end("ROLLBACK");
       throw e;
     }
   }
 
-  private void guardIdentity(Contents.Relation table, String identity, String sql, Script script) {
+  private void guardIdentity(
+      TdsContents.Relation table, String identity, String sql, Script script) {
     if (is(".*\\bINSERT (?:INTO \\S+ )?\\( ([^)]*) \\).*", sql)
         && script.names(found.group(1)).contains(identity)
         && takesIdentities != table) {
@@ -159,12 +160,12 @@ final class Interpreter {
   }
 
   /** All or nothing, with the table's foreign keys and triggers. */
-  private void write(Contents.Relation table, Reply reply, Supplier<Long> work) {
+  private void write(TdsContents.Relation table, Reply reply, Supplier<Long> work) {
     boolean alone = session.autoCommits();
     session.update("SET AUTOCOMMIT OFF");
     session.update("SAVEPOINT statement_start");
     try {
-      List<Contents.Part> triggers =
+      List<TdsContents.Part> triggers =
           table.triggers.stream()
               .filter(trigger -> !table.disabled.contains(trigger.name()))
               .toList();
@@ -199,7 +200,7 @@ final class Interpreter {
     }
   }
 
-  private Contents.Relation table(Script script) {
+  private TdsContents.Relation table(Script script) {
     return session.contents.get(script.table(found.group(1)));
   }
 

@@ -18,14 +18,14 @@ public final class StandIn {
 
   static final String PASSWORD = "stand-in;secret";
   static final AtomicInteger IDS = new AtomicInteger(1000);
-  private static final Map<String, Contents> DATABASES = new ConcurrentHashMap<>();
+  private static final Map<String, TdsContents> DATABASES = new ConcurrentHashMap<>();
   private static final int PORT = listen();
 
   private StandIn() {}
 
   public static Database createDatabase() {
     String name = "test" + IDS.incrementAndGet();
-    DATABASES.put(name, new Contents(name));
+    DATABASES.put(name, new TdsContents(name));
     return new Database(
         name,
         "jdbc:sqlserver://127.0.0.1:" + PORT + ";encrypt=false;databaseName=" + name,

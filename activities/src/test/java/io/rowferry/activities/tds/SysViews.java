@@ -15,14 +15,14 @@ import java.util.stream.Stream;
  * table of literals.
  */
 final class SysViews {
-  private final Contents contents;
+  private final TdsContents contents;
   private final List<List<Object>> rows = new ArrayList<>();
 
-  private SysViews(Contents contents) {
+  private SysViews(TdsContents contents) {
     this.contents = contents;
   }
 
-  static String select(String view, Session session) {
+  static String select(String view, TdsSession session) {
     if (view.startsWith("dm_") && !session.owner) {
       throw new ServerError(300, "VIEW SERVER STATE permission was denied on object 'server'.");
     }
@@ -42,7 +42,7 @@ final class SysViews {
   }
 
   /** Gives the view's columns. */
-  private String fill(String view, Session session) {
+  private String fill(String view, TdsSession session) {
     switch (view) {
       case "databases" -> {
         add(contents.name, "2024-01-01", contents.allowsSnapshots, 0, contents.availabilityId);
@@ -294,27 +294,27 @@ final class SysViews {
     rows.add(Arrays.asList(cells));
   }
 
-  private Stream<Contents.Relation> tables() {
+  private Stream<TdsContents.Relation> tables() {
     return contents.relations.stream().filter(relation -> relation.type.equals("U"));
   }
 
-  private void eachField(BiConsumer<Contents.Relation, Contents.Field> work) {
+  private void eachField(BiConsumer<TdsContents.Relation, TdsContents.Field> work) {
     contents.relations.forEach(table -> table.fields.forEach(field -> work.accept(table, field)));
   }
 
-  private void eachIndex(BiConsumer<Contents.Relation, Contents.Idx> work) {
+  private void eachIndex(BiConsumer<TdsContents.Relation, TdsContents.Idx> work) {
     tables().forEach(table -> table.indexes.forEach(index -> work.accept(table, index)));
   }
 
-  private static boolean isHeap(Contents.Relation table) {
-    return table.indexes.stream().noneMatch(Contents.Idx::clustered);
+  private static boolean isHeap(TdsContents.Relation table) {
+    return table.indexes.stream().noneMatch(TdsContents.Idx::clustered);
   }
 
-  private static int indexId(Contents.Relation table, Contents.Idx index) {
+  private static int indexId(TdsContents.Relation table, TdsContents.Idx index) {
     return index.clustered() ? 1 : table.indexes.indexOf(index) + 2;
   }
 
-  private static int defaultId(Contents.Relation table, Contents.Field field) {
+  private static int defaultId(TdsContents.Relation table, TdsContents.Field field) {
     return -(1000 * table.id + table.columnId(field.name()));
   }
 }

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
 /** From the T-SQL that H2's mode does not take to H2's own. */
-record Translator(Script script, Session session) {
+record Translator(Script script, TdsSession session) {
   private static final String FUNCTIONS =
       Stream.of(Builtins.class.getMethods())
           .filter(method -> method.getDeclaringClass() == Builtins.class)

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.local.LocalReplication;
 import io.rowferry.activities.local.LocalVerification;
 import io.rowferry.activities.local.ProgressListener;
@@ -50,8 +50,9 @@ public final class Copy {
     return new Copy(source.endpoint(), Map.of("connect", url)).with("source.table", table);
   }
 
-  public static Engine engine() {
-    return new Engine(new Secrets(Map.of("ROWFERRY_DATA_DIR", DATA_DIRECTORY.toString())));
+  public static ReplicationEngine engine() {
+    return new ReplicationEngine(
+        new Secrets(Map.of("ROWFERRY_DATA_DIR", DATA_DIRECTORY.toString())));
   }
 
   /** Sets a field of the document, such as {@code sink.table}. */
@@ -67,7 +68,7 @@ public final class Copy {
   }
 
   public ReplicationResult run() {
-    try (Engine engine = engine()) {
+    try (ReplicationEngine engine = engine()) {
       return new LocalReplication(engine, ProgressListener.NONE).run(job());
     }
   }
@@ -88,13 +89,13 @@ public final class Copy {
   }
 
   public VerificationResult verify() {
-    try (Engine engine = engine()) {
+    try (ReplicationEngine engine = engine()) {
       return new LocalVerification(engine, ProgressListener.NONE).run(job());
     }
   }
 
   public PlanReport plan() {
-    try (Engine engine = engine()) {
+    try (ReplicationEngine engine = engine()) {
       return engine.plan(job(), new Attempt());
     }
   }

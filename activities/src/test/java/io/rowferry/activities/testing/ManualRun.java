@@ -2,7 +2,7 @@ package io.rowferry.activities.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 
 /** A run whose steps a test takes one by one, and may leave off as a killed process would. */
 public final class ManualRun implements AutoCloseable {
-  private final Engine engine = Copy.engine();
+  private final ReplicationEngine engine = Copy.engine();
   private final Run run;
   private final RunOutline outline;
   private Attempt holder = new Attempt();

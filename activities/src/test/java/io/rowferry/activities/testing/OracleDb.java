@@ -1,7 +1,7 @@
 package io.rowferry.activities.testing;
 
 import io.rowferry.connectors.oracle.StandInSql;
-import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.source.SqlText;
 import io.rowferry.servers.Database;
 import java.math.BigDecimal;
 import java.sql.Blob;

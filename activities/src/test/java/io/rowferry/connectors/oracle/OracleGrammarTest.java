@@ -3,9 +3,9 @@ package io.rowferry.connectors.oracle;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Store;
-import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
@@ -64,14 +64,14 @@ class OracleGrammarTest {
   @Test
   void oraclesOwnTypesIndexesAndKeysAreSpeltInItsGrammar() {
     Database database = StandInDriver.createDatabase();
-    Address address = new Address(database.url(), null, null, Map.of());
+    StoreAddress address = new StoreAddress(database.url(), null, null, Map.of());
     TableName name = new TableName(database.name(), "T");
     List<String> statements = new ArrayList<>();
     try (Store<SinkSession> sinks = new StandInConnector().openSink(address);
         SinkSession sink = sinks.session();
         Store<SourceSession> sources = new StandInConnector().openSource(address);
         SourceSession source = sources.session()) {
-      Designer.Design design =
+      DdlGenerator.Design design =
           sink.designer()
               .create(
                   new Table(

@@ -1,8 +1,8 @@
 package io.rowferry.connectors.oracle;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import java.util.List;
@@ -17,12 +17,12 @@ public final class StandInConnector implements Connector {
   }
 
   @Override
-  public Store<SourceSession> openSource(Address address) {
+  public Store<SourceSession> openSource(StoreAddress address) {
     return oracle.openSource(address);
   }
 
   @Override
-  public Store<SinkSession> openSink(Address address) {
+  public Store<SinkSession> openSink(StoreAddress address) {
     return oracle.openSink(address);
   }
 }

@@ -2,17 +2,17 @@ package io.rowferry.cdc.bridge;
 
 import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.kafka.StoredState;
-import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.cdc.log.DirectTap;
 import io.rowferry.cdc.log.Feed;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
-import io.rowferry.cdc.watch.Crew;
-import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.cdc.watch.StreamMonitor;
+import io.rowferry.cdc.watch.TaskGroup;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -28,15 +28,15 @@ public final class Bridge {
 
   private static final Duration TICK = Duration.ofMillis(10);
 
-  private final Topics topics;
-  private final Gauges gauges;
+  private final StreamTopics topics;
+  private final StreamMonitor gauges;
   private final Duration longestTransaction;
   private final Consumer<StoredState.Checkpoint> stored;
 
   /** {@code stored} is told of each checkpoint once Kafka has it. */
   public Bridge(
-      Topics topics,
-      Gauges gauges,
+      StreamTopics topics,
+      StreamMonitor gauges,
       Duration longestTransaction,
       Consumer<StoredState.Checkpoint> stored) {
     this.topics = topics;
@@ -46,23 +46,23 @@ public final class Bridge {
   }
 
   /** Reads until the site's attempt is cancelled, or something fails. */
-  public void run(Site site) {
+  public void run(StreamContext site) {
     Producer<byte[], byte[]> producer = topics.cluster().producer(topics.transactionalId());
     try {
       StoredState state = StoredState.read(topics);
       StoredState.Roll roll = state.roll();
       if (roll == null) {
-        throw Position.lost("the topic " + topics.state() + " is empty");
+        throw LogPosition.lost("the topic " + topics.state() + " is empty");
       }
       SourceLog log = SourceLogs.of(site);
-      Position start = state.position();
-      log.establish(roll.names(), start).ifPresent(Snapshot::close);
+      LogPosition start = state.position();
+      log.establish(roll.names(), start).ifPresent(LogSnapshot::close);
       Outlet outlet = new Outlet();
       Tap tap = log.tap(roll.names(), start, outlet);
       Outbox outbox = new Outbox(producer, topics, site.stream().kafka());
       StatementPolicy policy = new StatementPolicy(site.stream().schemaChanges());
-      Publisher publisher =
-          new Publisher(
+      ChangePublisher publisher =
+          new ChangePublisher(
               site.stream(),
               outbox,
               new PartitionGuard(log, policy, state, outbox, gauges),
@@ -74,7 +74,7 @@ public final class Bridge {
       if (tap instanceof DirectTap direct) {
         StoredState.Checkpoint checkpoint = state.checkpoint();
         boolean partly = checkpoint != null && !checkpoint.beyond().isEmpty();
-        Crew.run(
+        TaskGroup.run(
             site,
             List.of(
                 own -> direct.read(own, partly, publisher::publish),
@@ -84,7 +84,7 @@ public final class Bridge {
       }
       try (Feed feed =
           new Feed(site.stream(), tap, outlet, start, state.history(), publisher::publish)) {
-        Crew.run(
+        TaskGroup.run(
             site,
             List.of(
                 own -> commit(own, feed::throwIfFailed, publisher),
@@ -95,7 +95,8 @@ public final class Bridge {
     }
   }
 
-  private static void commit(Site site, Runnable throwIfFailed, Publisher publisher) {
+  private static void commit(
+      StreamContext site, Runnable throwIfFailed, ChangePublisher publisher) {
     while (true) {
       throwIfFailed.run();
       publisher.commitIfDue();
@@ -104,7 +105,7 @@ public final class Bridge {
   }
 
   /** Also what notices that the source is shutting down, which waits for its readers to leave. */
-  private void beat(Site site, Tap tap, Publisher publisher) {
+  private void beat(StreamContext site, Tap tap, ChangePublisher publisher) {
     while (true) {
       tap.beat(publisher::notice);
       gauges.retained(SourceLogs.of(site).retainedBytes());

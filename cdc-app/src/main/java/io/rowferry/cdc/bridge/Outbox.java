@@ -3,11 +3,11 @@ package io.rowferry.cdc.bridge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.rowferry.cdc.change.Json;
+import io.rowferry.cdc.change.ChangeJson;
 import io.rowferry.cdc.change.PageWriter;
-import io.rowferry.cdc.kafka.Cluster;
+import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
-import io.rowferry.cdc.kafka.Topics;
+import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.cdc.log.Event;
 import io.rowferry.workflows.stream.KafkaSpec;
 import java.util.Base64;
@@ -23,20 +23,20 @@ import org.apache.kafka.connect.source.SourceRecord;
 /** The records of one Kafka transaction after another. For one thread at a time. */
 final class Outbox {
   private final Producer<byte[], byte[]> producer;
-  private final Topics topics;
+  private final StreamTopics topics;
   private final int partitions;
   private final Envelopes json;
   private final Set<String> made = new HashSet<>();
   private boolean open;
 
-  Outbox(Producer<byte[], byte[]> producer, Topics topics, KafkaSpec settings) {
+  Outbox(Producer<byte[], byte[]> producer, StreamTopics topics, KafkaSpec settings) {
     this.producer = producer;
     this.topics = topics;
     this.partitions = settings.partitions();
     this.json = new Envelopes(settings.schemas());
   }
 
-  Topics topics() {
+  StreamTopics topics() {
     return topics;
   }
 
@@ -62,7 +62,7 @@ final class Outbox {
             change.cause(),
             "change",
             Base64.getEncoder().encodeToString(PageWriter.of(change.row())));
-    send(new ProducerRecord<>(topics.unspelt(), Json.write(value).getBytes(UTF_8)));
+    send(new ProducerRecord<>(topics.unspelt(), ChangeJson.write(value).getBytes(UTF_8)));
   }
 
   Future<RecordMetadata> page(byte[] page) {
@@ -80,7 +80,7 @@ final class Outbox {
   /** Fails if any record did. */
   void commit() {
     open = false;
-    Cluster.run(producer::commitTransaction);
+    KafkaCluster.run(producer::commitTransaction);
   }
 
   private void ensure(String topic, int count) {
@@ -91,7 +91,7 @@ final class Outbox {
 
   @CanIgnoreReturnValue
   private Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record) {
-    return Cluster.call(
+    return KafkaCluster.call(
         () -> {
           if (!open) {
             producer.beginTransaction();

@@ -1,13 +1,13 @@
 package io.rowferry.cdc.bridge;
 
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.change.Statements;
 import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.log.CapturedTable;
 import io.rowferry.cdc.log.Partitions;
 import io.rowferry.cdc.log.SourceLog;
-import io.rowferry.cdc.log.SourceTable;
-import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -27,13 +27,17 @@ final class PartitionGuard {
   private final SourceLog log;
   private final StatementPolicy policy;
   private final Outbox outbox;
-  private final Gauges gauges;
+  private final StreamMonitor gauges;
 
   /** Of the tables whose partitions only the catalog shows. */
   private final Map<String, StoredState.Partitioning> known;
 
   PartitionGuard(
-      SourceLog log, StatementPolicy policy, StoredState state, Outbox outbox, Gauges gauges) {
+      SourceLog log,
+      StatementPolicy policy,
+      StoredState state,
+      Outbox outbox,
+      StreamMonitor gauges) {
     this.log = log;
     this.policy = policy;
     this.outbox = outbox;
@@ -42,35 +46,35 @@ final class PartitionGuard {
   }
 
   /** Why the stream must stop before this change, with how to go on. */
-  Optional<String> objection(Entry.Change change) {
+  Optional<String> objection(LogEntry.Change change) {
     TableName table = change.table();
-    if (change instanceof Entry.Altered altered && altered.rewrites()) {
+    if (change instanceof LogEntry.Altered altered && altered.rewrites()) {
       return judge(table, verbsOf(altered.statement()));
     }
     StoredState.Partitioning stored =
-        change instanceof Entry.Row ? null : known.get(StoredState.partitionsKey(table));
+        change instanceof LogEntry.Row ? null : known.get(StoredState.partitionsKey(table));
     if (stored == null
-        || (change instanceof Entry.PartitionSeen seen
+        || (change instanceof LogEntry.PartitionSeen seen
             && stored.partitions().containsKey(seen.partition()))) {
       return Optional.empty();
     }
-    Map<String, SourceTable.Partition> before = stored.partitions();
-    Map<String, SourceTable.Partition> present = log.partitions(List.of(table)).get(table);
+    Map<String, CapturedTable.Partition> before = stored.partitions();
+    Map<String, CapturedTable.Partition> present = log.partitions(List.of(table)).get(table);
     if (present == null) {
       return Optional.empty();
     }
-    Map<String, SourceTable.Partition> after = new HashMap<>(before);
+    Map<String, CapturedTable.Partition> after = new HashMap<>(before);
     List<String> verbs = List.of();
-    if (change instanceof Entry.PartitionSeen seen) {
+    if (change instanceof LogEntry.PartitionSeen seen) {
       // The catalog is ahead of the log, so the other partitions wait for their own entry.
-      SourceTable.Partition added = present.get(seen.partition());
+      CapturedTable.Partition added = present.get(seen.partition());
       if (added == null) {
         verbs = List.of("DROP");
       } else {
         after.put(seen.partition(), added);
         verbs = Partitions.unloggedChanges(before, after);
       }
-    } else if (change instanceof Entry.Truncate) {
+    } else if (change instanceof LogEntry.Truncate) {
       // The topic shows that the whole table was truncated, which gave each partition a new file.
       if (log.changedTogether(before.keySet())) {
         after.replaceAll(present::getOrDefault);

@@ -1,6 +1,6 @@
 package io.rowferry.cdc.bridge;
 
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.TableLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -41,7 +41,7 @@ final class ShapeRecords {
   private ShapeRecords() {}
 
   /** Each type is PostgreSQL's number for it and its modifier, with a slash between them. */
-  static SourceRecord of(Shape shape, boolean first, long millis) {
+  static SourceRecord of(TableLayout shape, boolean first, long millis) {
     List<Struct> columns =
         IntStream.range(0, shape.columns().size())
             .mapToObj(

@@ -2,8 +2,8 @@ package io.rowferry.cdc.bridge;
 
 import io.rowferry.cdc.envelope.OracleLog;
 import io.rowferry.cdc.envelope.SqlServerLog;
-import io.rowferry.cdc.log.Site;
 import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.mongo.ChangeStream;
 import io.rowferry.cdc.mysql.Binlog;
 import io.rowferry.cdc.postgres.PostgresLog;
@@ -13,7 +13,7 @@ import io.rowferry.connectors.StoreException;
 public final class SourceLogs {
   private SourceLogs() {}
 
-  public static SourceLog of(Site site) {
+  public static SourceLog of(StreamContext site) {
     String url = site.sourceAddress().url();
     if (url.startsWith("jdbc:postgresql:")) {
       return new PostgresLog(site);

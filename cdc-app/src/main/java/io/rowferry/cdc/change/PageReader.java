@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 /** Reads what a {@link PageWriter} wrote. */
 public final class PageReader {
   private final ByteBuffer page;
-  private final List<Shape> shapes = new ArrayList<>();
+  private final List<TableLayout> shapes = new ArrayList<>();
 
   private PageReader(byte[] page) {
     this.page = ByteBuffer.wrap(page);
   }
 
-  public static List<Entry> read(byte @Nullable [] page) {
+  public static List<LogEntry> read(byte @Nullable [] page) {
     if (page == null || page.length == 0 || page[0] != PageWriter.FORMAT) {
       throw StoreException.permanent(
           "The stream's ordered topic has a record that this version of Rowferry did not write.");
@@ -31,24 +31,26 @@ public final class PageReader {
     return new PageReader(page).entries();
   }
 
-  private List<Entry> entries() {
-    List<Entry> entries = new ArrayList<>();
+  private List<LogEntry> entries() {
+    List<LogEntry> entries = new ArrayList<>();
     page.get();
     while (page.hasRemaining()) {
       byte letter = page.get();
       switch (letter) {
-        case 'S' -> shapes.add(new Shape(new TableName(text(), text()), texts(), texts()));
-        case 'R' -> entries.add(new Entry.Row(shape(), cells(), cells()));
-        case 'T' -> entries.add(new Entry.Truncate(shape().table()));
-        case 'A' -> entries.add(new Entry.Altered(shape(), text(), page.get() == 1));
-        case 'N' -> entries.add(new Entry.Altered(shape(), text(), page.get() == 1, renames()));
-        case 'L' -> entries.add(new Entry.Stale(shape().table(), text()));
-        case 'X' -> entries.add(new Entry.Stop(shape().table(), text()));
-        case 'P' -> entries.add(new Entry.PartitionSeen(shape().table(), text()));
+        case 'S' -> shapes.add(new TableLayout(new TableName(text(), text()), texts(), texts()));
+        case 'R' -> entries.add(new LogEntry.Row(shape(), cells(), cells()));
+        case 'T' -> entries.add(new LogEntry.Truncate(shape().table()));
+        case 'A' -> entries.add(new LogEntry.Altered(shape(), text(), page.get() == 1));
+        case 'N' -> entries.add(new LogEntry.Altered(shape(), text(), page.get() == 1, renames()));
+        case 'L' -> entries.add(new LogEntry.Stale(shape().table(), text()));
+        case 'X' -> entries.add(new LogEntry.Stop(shape().table(), text()));
+        case 'P' -> entries.add(new LogEntry.PartitionSeen(shape().table(), text()));
         case 'B', 'C' -> {
           long millis = page.getLong();
           entries.add(
-              letter == 'B' ? new Entry.Begin(text(), millis) : new Entry.Commit(text(), millis));
+              letter == 'B'
+                  ? new LogEntry.Begin(text(), millis)
+                  : new LogEntry.Commit(text(), millis));
         }
         default ->
             throw StoreException.permanent("A record of the stream's ordered topic is damaged.");
@@ -57,7 +59,7 @@ public final class PageReader {
     return entries;
   }
 
-  private Shape shape() {
+  private TableLayout shape() {
     return shapes.get(page.getInt());
   }
 
@@ -90,7 +92,7 @@ public final class PageReader {
   private byte @Nullable [] cell() {
     int length = page.getInt();
     if (length < 0) {
-      return length == PageWriter.NULL ? null : Entry.Row.UNCHANGED;
+      return length == PageWriter.NULL ? null : LogEntry.Row.UNCHANGED;
     }
     byte[] cell = new byte[length];
     page.get(cell);

@@ -18,10 +18,10 @@ public final class PageWriter {
   static final int NULL = -1;
   static final int UNCHANGED = -2;
 
-  private final IdentityHashMap<Shape, Integer> shapes = new IdentityHashMap<>();
+  private final IdentityHashMap<TableLayout, Integer> shapes = new IdentityHashMap<>();
   private ByteBuffer page = ByteBuffer.allocate(1024).put((byte) FORMAT);
 
-  public static byte[] of(Entry only) {
+  public static byte[] of(LogEntry only) {
     PageWriter page = new PageWriter();
     page.add(only);
     return page.take();
@@ -31,18 +31,18 @@ public final class PageWriter {
     return page.position() - 1;
   }
 
-  public void add(Entry entry) {
-    if (entry instanceof Entry.Row row) {
+  public void add(LogEntry entry) {
+    if (entry instanceof LogEntry.Row row) {
       begin('R', row.shape());
       cells(row.before());
       cells(row.after());
-    } else if (entry instanceof Entry.Begin begin) {
+    } else if (entry instanceof LogEntry.Begin begin) {
       place('B', begin.order(), begin.millis());
-    } else if (entry instanceof Entry.Commit commit) {
+    } else if (entry instanceof LogEntry.Commit commit) {
       place('C', commit.order(), commit.millis());
-    } else if (entry instanceof Entry.Truncate truncate) {
+    } else if (entry instanceof LogEntry.Truncate truncate) {
       begin('T', truncate.table());
-    } else if (entry instanceof Entry.Altered altered) {
+    } else if (entry instanceof LogEntry.Altered altered) {
       begin(altered.renamed().isEmpty() ? 'A' : 'N', altered.shape());
       text(altered.statement());
       room(1).put((byte) (altered.rewrites() ? 1 : 0));
@@ -50,13 +50,13 @@ public final class PageWriter {
         texts(List.copyOf(altered.renamed().keySet()));
         texts(List.copyOf(altered.renamed().values()));
       }
-    } else if (entry instanceof Entry.Stale stale) {
+    } else if (entry instanceof LogEntry.Stale stale) {
       begin('L', stale.table());
       text(stale.reason());
-    } else if (entry instanceof Entry.Stop stop) {
+    } else if (entry instanceof LogEntry.Stop stop) {
       begin('X', stop.table());
       text(stop.reason());
-    } else if (entry instanceof Entry.PartitionSeen seen) {
+    } else if (entry instanceof LogEntry.PartitionSeen seen) {
       begin('P', seen.table());
       text(seen.partition());
     }
@@ -76,10 +76,10 @@ public final class PageWriter {
   }
 
   private void begin(char letter, TableName table) {
-    begin(letter, new Shape(table, List.of(), List.of()));
+    begin(letter, new TableLayout(table, List.of(), List.of()));
   }
 
-  private void begin(char letter, Shape shape) {
+  private void begin(char letter, TableLayout shape) {
     Integer number = shapes.get(shape);
     if (number == null) {
       number = shapes.size();
@@ -112,7 +112,7 @@ public final class PageWriter {
   }
 
   private void cell(byte @Nullable [] cell) {
-    if (cell == null || cell == Entry.Row.UNCHANGED) {
+    if (cell == null || cell == LogEntry.Row.UNCHANGED) {
       room(Integer.BYTES).putInt(cell == null ? NULL : UNCHANGED);
     } else {
       room(Integer.BYTES + cell.length).putInt(cell.length).put(cell);

@@ -1,8 +1,8 @@
 package io.rowferry.cdc.envelope;
 
 import com.google.common.collect.Sets;
-import io.rowferry.cdc.log.Findings;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +25,7 @@ record CaptureInstance(
   record Numbered(int id, String name) {}
 
   /** Empty if the table's changes are not captured. */
-  static Optional<CaptureInstance> read(Link link, TableName table) {
+  static Optional<CaptureInstance> read(SqlConnection link, TableName table) {
     String name = link.dialect().qualified(table);
     return link.text(
             "SELECT TOP 1 object_id FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(?) ORDER BY create_date DESC",
@@ -58,7 +58,7 @@ record CaptureInstance(
                         > 0));
   }
 
-  private static Set<Numbered> numbered(Link link, String query, Object parameter) {
+  private static Set<Numbered> numbered(SqlConnection link, String query, Object parameter) {
     return Set.copyOf(
         link.query(query, row -> new Numbered(row.getInt(1), row.getString(2)), parameter));
   }
@@ -69,7 +69,7 @@ record CaptureInstance(
   }
 
   /** {@code enable} is the statement that creates another instance. */
-  void check(TableName table, String enable, Findings findings) {
+  void check(TableName table, String enable, CheckFindings findings) {
     String fix =
         enable
             + " Keep the old instance until the stream has caught up, and then drop it with sys.sp_cdc_disable_table.";

@@ -1,7 +1,7 @@
 package io.rowferry.cdc.envelope;
 
-import io.rowferry.cdc.log.Findings;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -26,7 +26,8 @@ final class ComputedColumns {
     return patterns.isEmpty() ? Map.of() : Map.of("column.exclude.list", patterns);
   }
 
-  static void check(Site site, Table table, List<String> computed, Findings findings) {
+  static void check(
+      StreamContext site, Table table, List<String> computed, CheckFindings findings) {
     boolean replicated = site.stream().replica() != null;
     check(table, computed, replicated, replicated && site.hasLikeEngines(), findings);
   }
@@ -37,7 +38,7 @@ final class ComputedColumns {
       List<String> computed,
       boolean replicated,
       boolean sameEngine,
-      Findings findings) {
+      CheckFindings findings) {
     for (String name : computed) {
       String problem =
           "The source's log has no value for " + table.name() + "." + name + ", which is computed.";

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.debezium.data.VariableScaleDecimal;
-import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.cdc.log.CheckFindings;
 import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
@@ -38,7 +38,7 @@ final class EnvelopeCells {
   private EnvelopeCells() {}
 
   /** These settings change the encodings. */
-  static void checkSettings(StreamSpec stream, Findings findings) {
+  static void checkSettings(StreamSpec stream, CheckFindings findings) {
     stream.debezium().keySet().stream()
         .filter(
             name ->
@@ -54,7 +54,7 @@ final class EnvelopeCells {
   }
 
   /** Refuses the columns, by a pattern of their types, whose envelopes lose something. */
-  static void checkColumns(StreamSpec stream, Table table, String lossy, Findings findings) {
+  static void checkColumns(StreamSpec stream, Table table, String lossy, CheckFindings findings) {
     table.columns().stream()
         .filter(column -> stream.replica() != null && column.nativeType().matches(lossy))
         .forEach(
@@ -117,7 +117,7 @@ final class EnvelopeCells {
         value instanceof ByteBuffer buffer
             ? Utils.toArray(buffer)
             : value instanceof byte[] bytes ? bytes : text(schema, value).getBytes(UTF_8);
-    return Arrays.equals(cell, UNAVAILABLE) ? Entry.Row.UNCHANGED : cell;
+    return Arrays.equals(cell, UNAVAILABLE) ? LogEntry.Row.UNCHANGED : cell;
   }
 
   private static String text(Schema schema, Object value) {

@@ -2,10 +2,10 @@ package io.rowferry.cdc.envelope;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.cdc.log.Event;
-import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
@@ -29,7 +29,7 @@ final class EnvelopeTap implements Tap {
   private final Set<TableName> tables;
   private final Map<String, String> kept;
   private final Runnable check;
-  private final IdentityHashMap<Schema, Shape> shapes = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, TableLayout> shapes = new IdentityHashMap<>();
   private boolean open;
   private byte @Nullable [][] moved;
 
@@ -72,7 +72,7 @@ final class EnvelopeTap implements Tap {
   }
 
   @Override
-  public void beat(Consumer<Entry.Altered> noticed) {
+  public void beat(Consumer<LogEntry.Altered> noticed) {
     check.run();
   }
 
@@ -100,7 +100,7 @@ final class EnvelopeTap implements Tap {
                 place ->
                     events.accept(
                         new Event.Boundary(
-                            new Position(place, offset), System.currentTimeMillis())));
+                            new LogPosition(place, offset), System.currentTimeMillis())));
       }
     } else {
       open |= value.schema().field("status") != null;
@@ -117,13 +117,14 @@ final class EnvelopeTap implements Tap {
     }
     begin(source, events);
     if (operation.equals("t")) {
-      events.accept(new Event.Logged(new Entry.Truncate(table)));
+      events.accept(new Event.Logged(new LogEntry.Truncate(table)));
       return;
     }
-    Shape shape =
+    TableLayout shape =
         shapes.computeIfAbsent(
             envelope.schema().field("after").schema(),
-            row -> new Shape(table, row.fields().stream().map(Field::name).toList(), List.of()));
+            row ->
+                new TableLayout(table, row.fields().stream().map(Field::name).toList(), List.of()));
     byte[][] before = EnvelopeCells.of(envelope.getStruct("before"));
     if (record.headers().lastWithName("__debezium.newkey") != null) {
       moved = before;
@@ -131,7 +132,7 @@ final class EnvelopeTap implements Tap {
     }
     events.accept(
         new Event.Logged(
-            new Entry.Row(
+            new LogEntry.Row(
                 shape,
                 moved == null ? before : moved,
                 EnvelopeCells.of(envelope.getStruct("after")))));
@@ -150,7 +151,8 @@ final class EnvelopeTap implements Tap {
       if (OracleStatements.exchangesWith(statement, other)) {
         begin(source, events);
         events.accept(
-            new Event.Logged(new Entry.Stale(other, "was exchanged with a partition of " + table)));
+            new Event.Logged(
+                new LogEntry.Stale(other, "was exchanged with a partition of " + table)));
       }
     }
     if (!tables.contains(table)) {
@@ -167,8 +169,8 @@ final class EnvelopeTap implements Tap {
                   .toList();
       events.accept(
           new Event.Logged(
-              new Entry.Altered(
-                  new Shape(table, columns, List.of()),
+              new LogEntry.Altered(
+                  new TableLayout(table, columns, List.of()),
                   statement,
                   OracleStatements.movesRows(statement),
                   OracleStatements.renamed(statement))));
@@ -182,6 +184,7 @@ final class EnvelopeTap implements Tap {
         .apply(fields)
         .ifPresent(
             place ->
-                events.accept(new Event.Logged(new Entry.Begin(place, source.getInt64("ts_ms")))));
+                events.accept(
+                    new Event.Logged(new LogEntry.Begin(place, source.getInt64("ts_ms")))));
   }
 }

@@ -3,21 +3,21 @@ package io.rowferry.cdc.envelope;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
-import io.rowferry.cdc.change.Shape;
-import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.change.TableLayout;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -46,14 +46,14 @@ public final class OracleLog implements SourceLog {
   /** Nanoseconds since 1970 end in 2262, and an interval becomes an approximate duration. */
   private static final String LOSSY = "(?i)TIMESTAMP\\([789]\\)|INTERVAL.*";
 
-  private final Site site;
+  private final StreamContext site;
 
-  public OracleLog(Site site) {
+  public OracleLog(StreamContext site) {
     this.site = site;
   }
 
   @Override
-  public void checkServer(Findings findings) {
+  public void checkServer(CheckFindings findings) {
     EnvelopeCells.checkSettings(site.stream(), findings);
     site.telling(
         link -> {
@@ -87,8 +87,8 @@ public final class OracleLog implements SourceLog {
   }
 
   @Override
-  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
-    Link link = Site.link(session);
+  public void checkTable(SourceSession session, CapturedTable table, CheckFindings findings) {
+    SqlConnection link = StreamContext.link(session);
     TableName name = table.table().name();
     findings.unless(
         link.text(
@@ -121,18 +121,18 @@ public final class OracleLog implements SourceLog {
   }
 
   @Override
-  public SourceTable describe(SourceSession session, TableName table) {
-    return SourceTable.of(session.catalog().describe(table), "", Map.of());
+  public CapturedTable describe(SourceSession session, TableName table) {
+    return CapturedTable.of(session.catalog().describe(table), "", Map.of());
   }
 
   /** Debezium refuses a position whose archived log is gone. */
   @Override
-  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+  public Optional<LogSnapshot> establish(List<TableName> tables, @Nullable LogPosition stored) {
     return Optional.empty();
   }
 
   @Override
-  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+  public Tap tap(List<TableName> tables, @Nullable LogPosition stored, Outlet outlet) {
     Map<String, String> settings =
         settings(
             site.sourceAddress(),
@@ -148,7 +148,7 @@ public final class OracleLog implements SourceLog {
     return new EnvelopeTap(settings, tables, OracleLog::order);
   }
 
-  static Map<String, String> settings(Address address, String database) {
+  static Map<String, String> settings(StoreAddress address, String database) {
     Map<String, String> settings = new HashMap<>();
     address.parameters().forEach((name, value) -> settings.put("driver." + name, value));
     settings.putAll(
@@ -184,23 +184,23 @@ public final class OracleLog implements SourceLog {
         .flatMap(numbers -> Stream.of(numbers.toString().split(",", -1)))
         .map(number -> number.replaceFirst(":.*", ""))
         .filter(number -> number.matches("\\d+"))
-        .map(number -> Position.order(0, Long.parseLong(number)))
+        .map(number -> LogPosition.order(0, Long.parseLong(number)))
         .max(Comparator.naturalOrder());
   }
 
   @Override
   public String present() {
-    return Position.order(
+    return LogPosition.order(
         0, site.asking(link -> link.number("SELECT current_scn FROM v$database")));
   }
 
   @Override
   public String show(String order) {
-    return Long.toString(Position.low(order));
+    return Long.toString(LogPosition.low(order));
   }
 
   @Override
-  public Snapshot snapshot(List<TableName> tables) {
+  public LogSnapshot snapshot(List<TableName> tables) {
     String number =
         site.reading(
             session ->
@@ -211,11 +211,12 @@ public final class OracleLog implements SourceLog {
                             StoreException.permanent(
                                 "A first load needs a snapshot. Fix: GRANT EXECUTE ON DBMS_FLASHBACK TO the account."))
                     .export(tables));
-    return new Snapshot(number, table -> Position.order(0, Long.parseLong(number) + 1), () -> {});
+    return new LogSnapshot(
+        number, table -> LogPosition.order(0, Long.parseLong(number) + 1), () -> {});
   }
 
   @Override
-  public RowDecoder decoder(Shape shape, Selection selection) {
+  public RowDecoder decoder(TableLayout shape, Selection selection) {
     return RowDecoder.ofCells(
         shape,
         selection,

@@ -1,6 +1,6 @@
 package io.rowferry.cdc.envelope;
 
-import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.log.CheckFindings;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import java.util.regex.Pattern;
@@ -17,7 +17,7 @@ final class OracleTableChecks {
 
   private OracleTableChecks() {}
 
-  static void check(Table table, Findings findings) {
+  static void check(Table table, CheckFindings findings) {
     Stream.concat(Stream.of(table.name().name()), Column.names(table.columns()).stream())
         .filter(name -> name.length() > LONGEST_NAME)
         .forEach(

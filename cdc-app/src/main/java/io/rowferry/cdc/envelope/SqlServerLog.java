@@ -4,22 +4,22 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Maps;
 import io.rowferry.activities.ledger.LedgerText;
-import io.rowferry.cdc.change.Shape;
-import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.change.TableLayout;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
-import io.rowferry.connectors.sql.Dialect;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.TableName;
 import java.net.URL;
 import java.time.format.DateTimeFormatter;
@@ -47,14 +47,14 @@ public final class SqlServerLog implements SourceLog {
   /** Kept with each offset: which tables were being captured at it. */
   private static final String TABLES = "rowferry_tables";
 
-  private final Site site;
+  private final StreamContext site;
 
-  public SqlServerLog(Site site) {
+  public SqlServerLog(StreamContext site) {
     this.site = site;
   }
 
   @Override
-  public void checkServer(Findings findings) {
+  public void checkServer(CheckFindings findings) {
     EnvelopeCells.checkSettings(site.stream(), findings);
     site.telling(
         link -> {
@@ -72,8 +72,8 @@ public final class SqlServerLog implements SourceLog {
   }
 
   @Override
-  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
-    Link link = Site.link(session);
+  public void checkTable(SourceSession session, CapturedTable table, CheckFindings findings) {
+    SqlConnection link = StreamContext.link(session);
     TableName name = table.table().name();
     ComputedColumns.check(site, table.table(), checkCapture(link, name, findings), findings);
     findings.unless(
@@ -85,7 +85,8 @@ public final class SqlServerLog implements SourceLog {
   }
 
   /** Gives the table's computed columns. */
-  private static List<String> checkCapture(Link link, TableName table, Findings findings) {
+  private static List<String> checkCapture(
+      SqlConnection link, TableName table, CheckFindings findings) {
     String enable =
         "EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s, @role_name = NULL, @allow_partition_switch = 0"
             .formatted(
@@ -106,7 +107,7 @@ public final class SqlServerLog implements SourceLog {
 
   /** Throws if a capture instance no longer fits its table, or the table is gone. */
   private Map<TableName, List<String>> computedColumns(List<TableName> tables) {
-    Findings findings = new Findings();
+    CheckFindings findings = new CheckFindings();
     Map<TableName, List<String>> computed =
         site.asking(link -> Maps.toMap(tables, table -> checkCapture(link, table, findings)));
     findings.throwIfAny();
@@ -114,12 +115,12 @@ public final class SqlServerLog implements SourceLog {
   }
 
   @Override
-  public SourceTable describe(SourceSession session, TableName table) {
-    return SourceTable.of(session.catalog().describe(table), "", Map.of());
+  public CapturedTable describe(SourceSession session, TableName table) {
+    return CapturedTable.of(session.catalog().describe(table), "", Map.of());
   }
 
   @Override
-  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+  public Optional<LogSnapshot> establish(List<TableName> tables, @Nullable LogPosition stored) {
     Optional<String> oldest =
         site.asking(
                 link ->
@@ -127,7 +128,7 @@ public final class SqlServerLog implements SourceLog {
                         "SELECT CONVERT(varchar(20), MIN(start_lsn), 2) FROM cdc.change_tables"))
             .map(SqlServerLog::order);
     if (stored != null && oldest.filter(order -> order.compareTo(stored.order()) > 0).isPresent()) {
-      throw Position.lost("the source's clean-up job has deleted changes after it");
+      throw LogPosition.lost("the source's clean-up job has deleted changes after it");
     }
     if (stored != null && stored.offset().get(TABLES) instanceof String followed) {
       tables.stream()
@@ -136,7 +137,7 @@ public final class SqlServerLog implements SourceLog {
           .findFirst()
           .ifPresent(
               table -> {
-                throw Position.lost("the capture instances of " + table + " begin after it");
+                throw LogPosition.lost("the capture instances of " + table + " begin after it");
               });
     }
     return Optional.empty();
@@ -149,7 +150,7 @@ public final class SqlServerLog implements SourceLog {
                     "SELECT CONVERT(varchar(20), MIN(start_lsn), 2) FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(?)",
                     link.dialect().qualified(table)))
         .map(SqlServerLog::order)
-        .orElse(Position.START);
+        .orElse(LogPosition.START);
   }
 
   private static String digest(TableName table) {
@@ -157,7 +158,7 @@ public final class SqlServerLog implements SourceLog {
   }
 
   @Override
-  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+  public Tap tap(List<TableName> tables, @Nullable LogPosition stored, Outlet outlet) {
     Map<String, String> settings = settings(site.sourceAddress());
     settings.put(
         "database.names", site.asking(link -> link.text("SELECT DB_NAME()").orElseThrow()));
@@ -180,7 +181,7 @@ public final class SqlServerLog implements SourceLog {
         });
   }
 
-  static Map<String, String> settings(Address address) {
+  static Map<String, String> settings(StoreAddress address) {
     Matcher url = URL.matcher(address.url());
     if (!url.matches()) {
       throw StoreException.permanent("To read changes, the URL must begin jdbc:sqlserver://host.");
@@ -196,7 +197,7 @@ public final class SqlServerLog implements SourceLog {
                     property.group(2) == null
                         ? property.group(3)
                         : property.group(2).replace("}}", "}")));
-    Dialect.properties(address, Map.of())
+    SqlDialect.properties(address, Map.of())
         .forEach((name, value) -> options.put(name.toString(), value.toString()));
     options.keySet().removeIf(name -> name.matches("(?i)database(Name)?"));
     Map<String, String> settings = new HashMap<>();
@@ -218,7 +219,7 @@ public final class SqlServerLog implements SourceLog {
   /** As far as the capture job has come, which is some seconds behind the commits. */
   @Override
   public String present() {
-    return site.asking(SqlServerLog::highest).orElse(Position.START);
+    return site.asking(SqlServerLog::highest).orElse(LogPosition.START);
   }
 
   @Override
@@ -227,13 +228,13 @@ public final class SqlServerLog implements SourceLog {
   }
 
   @Override
-  public Snapshot snapshot(List<TableName> tables) {
+  public LogSnapshot snapshot(List<TableName> tables) {
     String now = present();
-    return Snapshot.after(table -> now);
+    return LogSnapshot.after(table -> now);
   }
 
   @Override
-  public RowDecoder decoder(Shape shape, Selection selection) {
+  public RowDecoder decoder(TableLayout shape, Selection selection) {
     return RowDecoder.ofCells(
         shape,
         selection,
@@ -245,7 +246,7 @@ public final class SqlServerLog implements SourceLog {
                         + DateTimeFormatter.ofPattern(" xxx", Locale.ROOT).format(time)));
   }
 
-  private static Optional<String> highest(Link link) {
+  private static Optional<String> highest(SqlConnection link) {
     return link.text(
             "SELECT CONVERT(varchar(20), MAX(start_lsn), 2) FROM cdc.lsn_time_mapping WHERE tran_id <> 0x00")
         .map(SqlServerLog::order);

@@ -2,9 +2,9 @@ package io.rowferry.cdc.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowferry.cdc.change.Json;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.change.ChangeJson;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
@@ -64,10 +64,10 @@ public record StoredState(
    *
    * @param beyond how many records of the next transaction each destination has had
    */
-  public record Checkpoint(Position position, Map<String, Long> beyond) {}
+  public record Checkpoint(LogPosition position, Map<String, Long> beyond) {}
 
   /** A table's partitions by their ids, as far as its topic has come. */
-  public record Partitioning(Map<String, SourceTable.Partition> partitions) {}
+  public record Partitioning(Map<String, CapturedTable.Partition> partitions) {}
 
   public static String partitionsKey(TableName table) {
     return PARTITIONS + table;
@@ -77,15 +77,16 @@ public record StoredState(
     return HISTORY + "%09d".formatted(number);
   }
 
-  public static ProducerRecord<byte[], byte[]> record(Topics topics, String key, Object value) {
+  public static ProducerRecord<byte[], byte[]> record(
+      StreamTopics topics, String key, Object value) {
     return new ProducerRecord<>(
-        topics.state(), 0, key.getBytes(UTF_8), Json.write(value).getBytes(UTF_8));
+        topics.state(), 0, key.getBytes(UTF_8), ChangeJson.write(value).getBytes(UTF_8));
   }
 
   /** Complete only once the stream's last producer has been ended. */
-  public static StoredState read(Topics topics) {
+  public static StoredState read(StreamTopics topics) {
     SortedMap<String, String> latest = new TreeMap<>();
-    try (Reader reader = topics.cluster().reader(topics.state())) {
+    try (TopicReader reader = topics.cluster().reader(topics.state())) {
       reader.read(
           reader.first(),
           reader.end(),
@@ -100,7 +101,9 @@ public record StoredState(
           });
     }
     Roll roll =
-        Optional.ofNullable(latest.get(ROLL)).map(json -> Json.read(json, Roll.class)).orElse(null);
+        Optional.ofNullable(latest.get(ROLL))
+            .map(json -> ChangeJson.read(json, Roll.class))
+            .orElse(null);
     if (roll != null && roll.format() > FORMAT) {
       throw StoreException.permanent(
           "The stream's state was written by a later version of Rowferry.");
@@ -108,24 +111,24 @@ public record StoredState(
     Map<String, String> shapes = new HashMap<>();
     latest
         .subMap(SHAPE, SHAPE + "\uffff")
-        .forEach((key, json) -> shapes.put(key, Json.read(json, String.class)));
+        .forEach((key, json) -> shapes.put(key, ChangeJson.read(json, String.class)));
     Map<String, Partitioning> partitions = new HashMap<>();
     latest
         .subMap(PARTITIONS, PARTITIONS + "\uffff")
-        .forEach((key, json) -> partitions.put(key, Json.read(json, Partitioning.class)));
+        .forEach((key, json) -> partitions.put(key, ChangeJson.read(json, Partitioning.class)));
     return new StoredState(
         roll,
         Optional.ofNullable(latest.get(CHECKPOINT))
-            .map(json -> Json.read(json, Checkpoint.class))
+            .map(json -> ChangeJson.read(json, Checkpoint.class))
             .orElse(null),
         latest.subMap(HISTORY, HISTORY + "\uffff").values().stream()
-            .map(json -> Json.read(json, String.class))
+            .map(json -> ChangeJson.read(json, String.class))
             .toList(),
         shapes,
         partitions);
   }
 
-  public @Nullable Position position() {
+  public @Nullable LogPosition position() {
     return checkpoint == null ? null : checkpoint.position();
   }
 }

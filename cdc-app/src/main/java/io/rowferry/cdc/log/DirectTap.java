@@ -10,5 +10,5 @@ public interface DirectTap extends Tap {
    *
    * @param partlyPublished whether an earlier reading published changes beyond the stored position
    */
-  void read(Site site, boolean partlyPublished, Consumer<List<Event>> batches);
+  void read(StreamContext site, boolean partlyPublished, Consumer<List<Event>> batches);
 }

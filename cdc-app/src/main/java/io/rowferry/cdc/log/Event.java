@@ -1,6 +1,6 @@
 package io.rowferry.cdc.log;
 
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** What a reading of the log comes to, in the log's order. */
@@ -9,10 +9,10 @@ public sealed interface Event {
   record Envelope(SourceRecord record) implements Event {}
 
   /** An entry for the ordered topic, other than a commit. */
-  record Logged(Entry entry) implements Event {}
+  record Logged(LogEntry entry) implements Event {}
 
   /** A change that Debezium could not put into an envelope, or not exactly. */
-  record Unspelt(Entry.Row row, String cause) implements Event {}
+  record Unspelt(LogEntry.Row row, String cause) implements Event {}
 
   /** Something that the topics do not show as it was, for the stream's status. */
   record Warning(String text) implements Event {}
@@ -21,5 +21,5 @@ public sealed interface Event {
   record Learnt(String history) implements Event {}
 
   /** No transaction is open, and reading can go on from here. */
-  record Boundary(Position position, long millis) implements Event {}
+  record Boundary(LogPosition position, long millis) implements Event {}
 }

@@ -56,7 +56,7 @@ public final class Feed implements AutoCloseable {
       StreamSpec stream,
       Tap tap,
       Outlet outlet,
-      @Nullable Position start,
+      @Nullable LogPosition start,
       List<String> history,
       Consumer<List<Event>> batches) {
     this.tap = tap;

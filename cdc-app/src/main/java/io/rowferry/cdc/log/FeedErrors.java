@@ -30,7 +30,7 @@ public final class FeedErrors {
         return own;
       }
       if (LOST.matcher(String.valueOf(cause.getMessage())).find()) {
-        return Position.lost("the source no longer has it");
+        return LogPosition.lost("the source no longer has it");
       }
     }
     String message = "Reading the source's log failed: " + explain(failure);

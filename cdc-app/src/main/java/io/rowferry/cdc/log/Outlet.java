@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.debezium.connector.base.ChangeEventQueue;
 import io.debezium.pipeline.DataChangeEvent;
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ public final class Outlet {
     }
   }
 
-  public void add(Entry entry) throws InterruptedException {
+  public void add(LogEntry entry) throws InterruptedException {
     while (!room.tryAcquire(kilobytes(entry), 100, TimeUnit.MILLISECONDS)) {
       throwIfFailed();
     }
@@ -98,7 +98,9 @@ public final class Outlet {
     }
   }
 
-  private static int kilobytes(Entry entry) {
-    return entry instanceof Entry.Row row ? Math.min(MOST_KILOBYTES, row.sizeInBytes() / 1024) : 0;
+  private static int kilobytes(LogEntry entry) {
+    return entry instanceof LogEntry.Row row
+        ? Math.min(MOST_KILOBYTES, row.sizeInBytes() / 1024)
+        : 0;
   }
 }

@@ -9,22 +9,22 @@ import java.util.TreeSet;
 public final class Partitions {
   private Partitions() {}
 
-  public static List<String> unloggedChanges(SourceTable before, SourceTable now) {
-    Map<String, SourceTable.Partition> known = before.partitions();
-    Map<String, SourceTable.Partition> present = now.partitions();
+  public static List<String> unloggedChanges(CapturedTable before, CapturedTable now) {
+    Map<String, CapturedTable.Partition> known = before.partitions();
+    Map<String, CapturedTable.Partition> present = now.partitions();
     return known == null || present == null ? List.of() : unloggedChanges(known, present);
   }
 
   /** What was done, as verbs of {@code ALTER TABLE t ... PARTITION}. A detach counts as a drop. */
   public static List<String> unloggedChanges(
-      Map<String, SourceTable.Partition> known, Map<String, SourceTable.Partition> present) {
+      Map<String, CapturedTable.Partition> known, Map<String, CapturedTable.Partition> present) {
     Set<String> verbs = new TreeSet<>();
     if (!present.keySet().containsAll(known.keySet())) {
       verbs.add("DROP");
     }
     present.forEach(
         (id, partition) -> {
-          SourceTable.Partition old = known.get(id);
+          CapturedTable.Partition old = known.get(id);
           if (old == null && !partition.logged()) {
             verbs.add("ATTACH");
           } else if (old != null && !old.version().equals(partition.version())) {
@@ -34,8 +34,8 @@ public final class Partitions {
     return List.copyOf(verbs);
   }
 
-  public static boolean lacks(SourceTable table, String partition) {
-    Map<String, SourceTable.Partition> known = table.partitions();
+  public static boolean lacks(CapturedTable table, String partition) {
+    Map<String, CapturedTable.Partition> known = table.partitions();
     return known != null && !known.containsKey(partition);
   }
 }

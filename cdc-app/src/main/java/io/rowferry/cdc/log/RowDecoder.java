@@ -1,6 +1,6 @@
 package io.rowferry.cdc.log;
 
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -22,7 +22,7 @@ public interface RowDecoder {
 
   /** For a log with one cell to a column. A spelling is never given NULL. */
   static RowDecoder ofCells(
-      Shape shape, Selection selection, Function<Column, UnaryOperator<byte[]>> spelling) {
+      TableLayout shape, Selection selection, Function<Column, UnaryOperator<byte[]>> spelling) {
     List<Column> columns = selection.columns();
     int[] places = columns.stream().mapToInt(column -> place(shape, column)).toArray();
     List<UnaryOperator<byte[]>> spellings = columns.stream().map(spelling).toList();
@@ -39,7 +39,7 @@ public interface RowDecoder {
     };
   }
 
-  private static int place(Shape shape, Column column) {
+  private static int place(TableLayout shape, Column column) {
     int place = shape.columns().indexOf(column.name());
     if (place < 0) {
       throw StoreException.permanent(

@@ -1,6 +1,6 @@
 package io.rowferry.cdc.log;
 
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 /** One engine's log of changes, for one stream. */
 public interface SourceLog {
   /** Finds what keeps the server, or the account, from being read. */
-  void checkServer(Findings findings);
+  void checkServer(CheckFindings findings);
 
-  void checkTable(SourceSession session, SourceTable table, Findings findings);
+  void checkTable(SourceSession session, CapturedTable table, CheckFindings findings);
 
   /** The table must exist. */
-  SourceTable describe(SourceSession session, TableName table);
+  CapturedTable describe(SourceSession session, TableName table);
 
   /**
    * Has the log kept for these tables, and refuses a stored position that it no longer has.
@@ -31,7 +31,7 @@ public interface SourceLog {
    * @param stored null if nothing has been published yet
    * @return the snapshot that the log begins at, where this call has begun it
    */
-  Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored);
+  Optional<LogSnapshot> establish(List<TableName> tables, @Nullable LogPosition stored);
 
   /** Those of the tables that exist, and that the log is not being kept for. */
   default List<TableName> unkept(List<TableName> tables) {
@@ -39,7 +39,7 @@ public interface SourceLog {
   }
 
   /** The partitions of those tables that are partitioned, where the log does not show DDL. */
-  default Map<TableName, Map<String, SourceTable.Partition>> partitions(List<TableName> tables) {
+  default Map<TableName, Map<String, CapturedTable.Partition>> partitions(List<TableName> tables) {
     return Map.of();
   }
 
@@ -53,7 +53,7 @@ public interface SourceLog {
     return Optional.empty();
   }
 
-  Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet);
+  Tap tap(List<TableName> tables, @Nullable LogPosition stored, Outlet outlet);
 
   /** Every transaction that has ended is before this order, and a reader soon reaches it. */
   String present();
@@ -62,20 +62,20 @@ public interface SourceLog {
   String show(String order);
 
   /** Where a load of these tables is to begin. */
-  Snapshot snapshot(List<TableName> tables);
+  LogSnapshot snapshot(List<TableName> tables);
 
   /** The order of a position that a load has recorded; empty where loads record none. */
   default Optional<UnaryOperator<String>> marks() {
     return Optional.empty();
   }
 
-  /** If not, a {@link Shape} tells nothing of a table, and a row's first cell is its key. */
+  /** If not, a {@link TableLayout} tells nothing of a table, and a row's first cell is its key. */
   default boolean hasFixedColumns() {
     return true;
   }
 
   /** Which of a table's columns are written to this table of a replica. */
-  default List<Column> columnsFor(SourceTable source, Supplier<Table> replica) {
+  default List<Column> columnsFor(CapturedTable source, Supplier<Table> replica) {
     return source.table().columns();
   }
 
@@ -84,7 +84,7 @@ public interface SourceLog {
     return List.of();
   }
 
-  RowDecoder decoder(Shape shape, Selection selection);
+  RowDecoder decoder(TableLayout shape, Selection selection);
 
   default OptionalLong retainedBytes() {
     return OptionalLong.empty();

@@ -2,7 +2,7 @@ package io.rowferry.cdc.log;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -22,10 +22,10 @@ public interface Tap {
   }
 
   /** Called at every heartbeat. Throws if the reading has broken down. */
-  default void beat(Consumer<Entry.Altered> noticed) {}
+  default void beat(Consumer<LogEntry.Altered> noticed) {}
 
   /** All before this position is in Kafka for good. */
-  default void confirm(Position position) {}
+  default void confirm(LogPosition position) {}
 
   /** Whether Debezium has records of its own for changes of a table's definition. */
   default boolean reportsSchemaChanges() {

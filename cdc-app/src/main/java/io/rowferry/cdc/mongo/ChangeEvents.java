@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.mongodb.MongoNamespace;
 import com.mongodb.client.model.changestream.ChangeStreamDocument;
 import com.mongodb.client.model.changestream.OperationType;
-import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.cdc.log.Event;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.stream.StreamSpec;
@@ -36,7 +36,7 @@ final class ChangeEvents {
   private final StreamSpec stream;
   private final String database;
   private final DebeziumRecords records;
-  private final Map<MongoNamespace, Shape> shapes = new HashMap<>();
+  private final Map<MongoNamespace, TableLayout> shapes = new HashMap<>();
 
   ChangeEvents(StreamSpec stream, String database, List<TableName> tables) {
     this.stream = stream;
@@ -45,8 +45,8 @@ final class ChangeEvents {
     tables.forEach(table -> shapes.put(new MongoNamespace(database, table.name()), shape(table)));
   }
 
-  static Shape shape(TableName table) {
-    return new Shape(table, List.of("key", "document"), List.of());
+  static TableLayout shape(TableName table) {
+    return new TableLayout(table, List.of("key", "document"), List.of());
   }
 
   Event snapshot(TableName table, RawBsonDocument document) {
@@ -58,13 +58,13 @@ final class ChangeEvents {
     List<Event> events = new ArrayList<>();
     events.add(
         new Event.Logged(
-            new Entry.Begin(
+            new LogEntry.Begin(
                 ResumePositions.order(requireNonNull(change.getClusterTime())), millis(change))));
     if (change.getDocumentKey() == null) {
       dropOrRename(change, events);
       return events;
     }
-    Entry.Row row = row(change, document);
+    LogEntry.Row row = row(change, document);
     if (stream.kafka().tableTopics()) {
       records.change(change, document).forEach(record -> events.add(new Event.Envelope(record)));
       if (document != null && looksLikeExtendedJson(document)) {
@@ -82,13 +82,13 @@ final class ChangeEvents {
    * Each change is one entry at every reading, if only one that says nothing, since they are
    * counted. An update of a document that is gone is left to its delete.
    */
-  private Entry.Row row(ChangeStreamDocument<?> change, @Nullable RawBsonDocument document) {
-    Shape shape = captured(change.getNamespace()).orElseThrow();
+  private LogEntry.Row row(ChangeStreamDocument<?> change, @Nullable RawBsonDocument document) {
+    TableLayout shape = captured(change.getNamespace()).orElseThrow();
     byte[] key = key(requireNonNull(change.getDocumentKey()));
     if (change.getOperationType() == OperationType.DELETE) {
-      return new Entry.Row(shape, new byte[][] {key, null}, null);
+      return new LogEntry.Row(shape, new byte[][] {key, null}, null);
     }
-    return new Entry.Row(
+    return new LogEntry.Row(
         shape, new byte[0][], document == null ? null : new byte[][] {key, bson(document)});
   }
 
@@ -101,27 +101,27 @@ final class ChangeEvents {
             records.schemaChange(from.getDatabaseName(), statement, millis(change))));
     captured(from)
         .ifPresent(
-            shape -> events.add(new Event.Logged(new Entry.Altered(shape, statement, true))));
+            shape -> events.add(new Event.Logged(new LogEntry.Altered(shape, statement, true))));
     captured(to)
         .map(
             shape ->
                 stream.replica() == null
-                    ? new Entry.Stale(
+                    ? new LogEntry.Stale(
                         shape.table(),
                         "took the documents of " + from + " by a rename, which its topic lacks")
-                    : new Entry.Altered(shape, statement, true))
+                    : new LogEntry.Altered(shape, statement, true))
         .ifPresent(entry -> events.add(new Event.Logged(entry)));
   }
 
   /** For a drop or a rename that comes after the given time, which can no longer be read. */
   List<Event> stopBefore(ChangeStreamDocument<?> change, BsonTimestamp time) {
     List<Event> events = new ArrayList<>();
-    events.add(new Event.Logged(new Entry.Begin(ResumePositions.order(time), millis(change))));
+    events.add(new Event.Logged(new LogEntry.Begin(ResumePositions.order(time), millis(change))));
     Stream.of(change.getNamespace(), change.getDestinationNamespace())
         .flatMap(name -> captured(name).stream())
         .map(
             shape ->
-                new Entry.Stop(
+                new LogEntry.Stop(
                     shape.table(),
                     shape.table()
                         + " was dropped or renamed later on, and the source no longer has its documents as they were before that. If it is gone, take it out of source.tables."))
@@ -129,7 +129,7 @@ final class ChangeEvents {
     return events;
   }
 
-  private Optional<Shape> captured(@Nullable MongoNamespace name) {
+  private Optional<TableLayout> captured(@Nullable MongoNamespace name) {
     return Optional.ofNullable(name).map(shapes::get);
   }
 

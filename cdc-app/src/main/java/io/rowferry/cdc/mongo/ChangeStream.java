@@ -1,17 +1,17 @@
 package io.rowferry.cdc.mongo;
 
-import io.rowferry.cdc.change.Shape;
-import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.change.TableLayout;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.mongo.ChangedDocuments;
+import io.rowferry.connectors.mongodb.ChangedDocuments;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
@@ -29,15 +29,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The changes of a MongoDB database. An order is a cluster time. */
 public final class ChangeStream implements SourceLog {
-  private final Site site;
+  private final StreamContext site;
 
-  public ChangeStream(Site site) {
+  public ChangeStream(StreamContext site) {
     this.site = site;
   }
 
   @Override
-  public void checkServer(Findings findings) {
-    try (Database database = new Database(site)) {
+  public void checkServer(CheckFindings findings) {
+    try (WatchedDatabase database = new WatchedDatabase(site)) {
       BsonDocument hello = database.run("hello");
       if (!hello.containsKey("setName") && !hello.containsKey("msg")) {
         findings.problem(
@@ -52,7 +52,7 @@ public final class ChangeStream implements SourceLog {
   }
 
   @Override
-  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
+  public void checkTable(SourceSession session, CapturedTable table, CheckFindings findings) {
     String name = table.table().name().name();
     findings.unless(
         !table.key().isEmpty(),
@@ -62,48 +62,48 @@ public final class ChangeStream implements SourceLog {
   }
 
   @Override
-  public SourceTable describe(SourceSession session, TableName name) {
+  public CapturedTable describe(SourceSession session, TableName name) {
     Table table = session.shape(new Selection(name, false, null, null, null, null, List.of()));
     List<String> key = table.primaryKey().equals(List.of("_id")) ? table.primaryKey() : List.of();
-    try (Database database = new Database(site)) {
-      return new SourceTable(
+    try (WatchedDatabase database = new WatchedDatabase(site)) {
+      return new CapturedTable(
           table, key, database.identities().getOrDefault(name.name(), ""), "", "", Map.of());
     }
   }
 
   /** The server itself refuses a position that has left its oplog. */
   @Override
-  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+  public Optional<LogSnapshot> establish(List<TableName> tables, @Nullable LogPosition stored) {
     return Optional.empty();
   }
 
   @Override
-  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+  public Tap tap(List<TableName> tables, @Nullable LogPosition stored, Outlet outlet) {
     return new ChangeStreamTap(site, tables, stored);
   }
 
   @Override
   public String present() {
-    try (Database database = new Database(site)) {
+    try (WatchedDatabase database = new WatchedDatabase(site)) {
       return ResumePositions.order(database.clusterTime());
     }
   }
 
   @Override
   public String show(String order) {
-    BsonTimestamp time = new BsonTimestamp(Position.low(order));
+    BsonTimestamp time = new BsonTimestamp(LogPosition.low(order));
     return "Timestamp(" + time.getTime() + ", " + time.getInc() + ")";
   }
 
   @Override
-  public Snapshot snapshot(List<TableName> tables) {
+  public LogSnapshot snapshot(List<TableName> tables) {
     String now = present();
-    return Snapshot.after(table -> now);
+    return LogSnapshot.after(table -> now);
   }
 
   /** Between two MongoDBs a document is its key and all the rest, whatever fields it has. */
   @Override
-  public List<Column> columnsFor(SourceTable source, Supplier<Table> replica) {
+  public List<Column> columnsFor(CapturedTable source, Supplier<Table> replica) {
     return site.hasLikeEngines()
         ? source.table().columns().stream()
             .filter(column -> source.key().contains(column.name()))
@@ -116,7 +116,7 @@ public final class ChangeStream implements SourceLog {
     if (names.isEmpty()) {
       return names;
     }
-    try (Database database = new Database(site)) {
+    try (WatchedDatabase database = new WatchedDatabase(site)) {
       return names.stream().filter(name -> !database.hasField(table, name)).toList();
     }
   }
@@ -127,7 +127,7 @@ public final class ChangeStream implements SourceLog {
   }
 
   @Override
-  public RowDecoder decoder(Shape shape, Selection selection) {
+  public RowDecoder decoder(TableLayout shape, Selection selection) {
     int cell = selection.seen().isEmpty() ? ChangeEvents.KEY : ChangeEvents.DOCUMENT;
     Set<String> known = Set.copyOf(selection.seen());
     return new RowDecoder() {

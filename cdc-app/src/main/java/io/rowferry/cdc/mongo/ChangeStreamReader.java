@@ -5,8 +5,8 @@ import com.mongodb.client.MongoCursor;
 import com.mongodb.client.model.changestream.ChangeStreamDocument;
 import com.mongodb.client.model.changestream.OperationType;
 import io.rowferry.cdc.log.Event;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -30,8 +30,8 @@ final class ChangeStreamReader {
   private static final int MOST_EVENTS = 1000;
   private static final int MOST_BYTES = 8 << 20;
 
-  private final Site site;
-  private final Database database;
+  private final StreamContext site;
+  private final WatchedDatabase database;
   private final List<TableName> tables;
   private final Consumer<List<Event>> batches;
   private final Runnable caughtUp;
@@ -51,8 +51,8 @@ final class ChangeStreamReader {
   private BsonTimestamp firstBoundary = new BsonTimestamp();
 
   ChangeStreamReader(
-      Site site,
-      Database database,
+      StreamContext site,
+      WatchedDatabase database,
       List<TableName> tables,
       Consumer<List<Event>> batches,
       Runnable caughtUp) {
@@ -65,8 +65,8 @@ final class ChangeStreamReader {
     versions = new DocumentVersions(database, this::skipped);
   }
 
-  void read(@Nullable Position stored, boolean partlyPublished) {
-    Position from = stored == null ? begin() : stored;
+  void read(@Nullable LogPosition stored, boolean partlyPublished) {
+    LogPosition from = stored == null ? begin() : stored;
     if (partlyPublished) {
       // What was published ends, and its documents were read, at some time before now.
       firstBoundary = database.clusterTime();
@@ -80,8 +80,8 @@ final class ChangeStreamReader {
     }
   }
 
-  private Position begin() {
-    Position now = ResumePositions.after(database.clusterTime());
+  private LogPosition begin() {
+    LogPosition now = ResumePositions.after(database.clusterTime());
     if (site.stream().kafka().snapshot()) {
       for (TableName table : tables) {
         try (MongoCursor<RawBsonDocument> documents = database.documents(table)) {
@@ -94,8 +94,8 @@ final class ChangeStreamReader {
     return now;
   }
 
-  private Position follow(
-      MongoChangeStreamCursor<ChangeStreamDocument<RawBsonDocument>> cursor, Position from) {
+  private LogPosition follow(
+      MongoChangeStreamCursor<ChangeStreamDocument<RawBsonDocument>> cursor, LogPosition from) {
     boolean drained = false;
     while (!site.attempt().isCancelled()) {
       ChangeStreamDocument<RawBsonDocument> event = cursor.tryNext();

@@ -1,13 +1,13 @@
 package io.rowferry.cdc.mongo;
 
 import com.mongodb.MongoException;
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.cdc.log.DirectTap;
 import io.rowferry.cdc.log.Event;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.mongo.ChangedDocuments;
+import io.rowferry.connectors.mongodb.ChangedDocuments;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Map;
@@ -24,13 +24,13 @@ final class ChangeStreamTap implements DirectTap {
   /** InvalidResumeToken, ChangeStreamFatalError and ChangeStreamHistoryLost. */
   private static final Set<Integer> POSITION_LOST = Set.of(260, 280, 286);
 
-  private final Site site;
+  private final StreamContext site;
   private final List<TableName> tables;
-  private final @Nullable Position stored;
+  private final @Nullable LogPosition stored;
   private final AtomicBoolean compared = new AtomicBoolean();
   private volatile boolean caughtUp;
 
-  ChangeStreamTap(Site site, List<TableName> tables, @Nullable Position stored) {
+  ChangeStreamTap(StreamContext site, List<TableName> tables, @Nullable LogPosition stored) {
     this.site = site;
     this.tables = tables;
     this.stored = stored;
@@ -42,8 +42,8 @@ final class ChangeStreamTap implements DirectTap {
   }
 
   @Override
-  public void read(Site own, boolean partlyPublished, Consumer<List<Event>> batches) {
-    try (Database database = new Database(own)) {
+  public void read(StreamContext own, boolean partlyPublished, Consumer<List<Event>> batches) {
+    try (WatchedDatabase database = new WatchedDatabase(own)) {
       ChangedDocuments.call(
           () -> {
             new ChangeStreamReader(own, database, tables, batches, () -> caughtUp = true)
@@ -55,7 +55,7 @@ final class ChangeStreamTap implements DirectTap {
         throw e;
       }
       throw POSITION_LOST.contains(cause.getCode())
-          ? Position.lost("the source no longer has it")
+          ? LogPosition.lost("the source no longer has it")
           : StoreException.passing("Reading the source's log failed: " + e.reason());
     }
   }
@@ -65,10 +65,10 @@ final class ChangeStreamTap implements DirectTap {
    * the reader has given all that the oplog has, the replica is told to compare their identities.
    */
   @Override
-  public void beat(Consumer<Entry.Altered> noticed) {
+  public void beat(Consumer<LogEntry.Altered> noticed) {
     if (caughtUp && !compared.getAndSet(true)) {
       tables.forEach(
-          table -> noticed.accept(new Entry.Altered(ChangeEvents.shape(table), "", false)));
+          table -> noticed.accept(new LogEntry.Altered(ChangeEvents.shape(table), "", false)));
     }
   }
 }

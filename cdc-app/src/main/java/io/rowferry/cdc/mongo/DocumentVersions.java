@@ -35,7 +35,7 @@ final class DocumentVersions {
 
   private static final int MOST_BYTES = 16 << 20;
 
-  private final Database database;
+  private final WatchedDatabase database;
   private final BiConsumer<BsonTimestamp, BsonTimestamp> skipped;
   private BsonTimestamp latest = new BsonTimestamp();
   private int largestDocument = 1 << 20;
@@ -52,7 +52,7 @@ final class DocumentVersions {
   }
 
   /** {@code skipped} is given the time that could not be read, and the one that is read instead. */
-  DocumentVersions(Database database, BiConsumer<BsonTimestamp, BsonTimestamp> skipped) {
+  DocumentVersions(WatchedDatabase database, BiConsumer<BsonTimestamp, BsonTimestamp> skipped) {
     this.database = database;
     this.skipped = skipped;
   }

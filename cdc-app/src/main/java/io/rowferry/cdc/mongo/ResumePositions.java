@@ -1,7 +1,7 @@
 package io.rowferry.cdc.mongo;
 
 import com.mongodb.client.ChangeStreamIterable;
-import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.LogPosition;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Map;
@@ -16,24 +16,24 @@ final class ResumePositions {
   private ResumePositions() {}
 
   /** For a new stream, which has no token yet. */
-  static Position after(BsonTimestamp time) {
-    return new Position(order(time), Map.of());
+  static LogPosition after(BsonTimestamp time) {
+    return new LogPosition(order(time), Map.of());
   }
 
-  static Position after(BsonDocument token) {
-    return new Position(
+  static LogPosition after(BsonDocument token) {
+    return new LogPosition(
         order(time(token)),
         Map.of(TOKEN, Base64.getEncoder().encodeToString(ChangeEvents.bson(token))));
   }
 
-  static <T> ChangeStreamIterable<T> resume(ChangeStreamIterable<T> stream, Position position) {
+  static <T> ChangeStreamIterable<T> resume(ChangeStreamIterable<T> stream, LogPosition position) {
     return position.offset().get(TOKEN) instanceof String token
         ? stream.startAfter(new RawBsonDocument(Base64.getDecoder().decode(token)))
-        : stream.startAtOperationTime(new BsonTimestamp(Position.low(position.order()) + 1));
+        : stream.startAtOperationTime(new BsonTimestamp(LogPosition.low(position.order()) + 1));
   }
 
   static String order(BsonTimestamp time) {
-    return Position.order(0, time.getValue());
+    return LogPosition.order(0, time.getValue());
   }
 
   /** A resume token begins with a type's byte and the cluster time. */

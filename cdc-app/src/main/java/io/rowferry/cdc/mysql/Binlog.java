@@ -2,18 +2,18 @@ package io.rowferry.cdc.mysql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rowferry.cdc.change.Shape;
-import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.change.TableLayout;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.mysql.BinlogMarks;
+import io.rowferry.connectors.mysql.BinlogPositions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
@@ -28,27 +28,27 @@ import org.jspecify.annotations.Nullable;
 
 /** A server's binary log. An order is a file's number and a position in it. */
 public final class Binlog implements SourceLog {
-  private final Site site;
+  private final StreamContext site;
 
-  public Binlog(Site site) {
+  public Binlog(StreamContext site) {
     this.site = site;
   }
 
   @Override
-  public void checkServer(Findings findings) {
+  public void checkServer(CheckFindings findings) {
     site.telling(link -> new BinlogChecks(link, findings).server());
   }
 
   @Override
-  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
-    new BinlogChecks(Site.link(session), findings)
+  public void checkTable(SourceSession session, CapturedTable table, CheckFindings findings) {
+    new BinlogChecks(StreamContext.link(session), findings)
         .table(table.table(), site.stream().replica() != null);
   }
 
   @Override
-  public SourceTable describe(SourceSession session, TableName name) {
+  public CapturedTable describe(SourceSession session, TableName name) {
     Table table = session.catalog().describe(name);
-    Map<String, SourceTable.Facts> facts = new HashMap<>();
+    Map<String, CapturedTable.Facts> facts = new HashMap<>();
     for (Column column : table.columns()) {
       boolean filled =
           !column.nullable()
@@ -57,14 +57,15 @@ public final class Binlog implements SourceLog {
                   .anyMatch(clause -> column.name().equals(clause.column()));
       facts.put(
           column.name(),
-          new SourceTable.Facts(Labels.digest(column.type().labels()), "", filled, null));
+          new CapturedTable.Facts(
+              BinlogEnumLabels.digest(column.type().labels()), "", filled, null));
     }
-    return SourceTable.of(table, "", facts);
+    return CapturedTable.of(table, "", facts);
   }
 
   /** The server keeps its log by age alone. Debezium refuses a file that has been purged. */
   @Override
-  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+  public Optional<LogSnapshot> establish(List<TableName> tables, @Nullable LogPosition stored) {
     if (stored == null) {
       return Optional.empty();
     }
@@ -86,37 +87,38 @@ public final class Binlog implements SourceLog {
         throw LogContinuity.reset();
       }
     } else if (!stored.offset().containsKey("gtids")) {
-      throw Position.lost(
+      throw LogPosition.lost(
           "the source is another server, and without GTIDs a position means nothing there");
     }
     return Optional.empty();
   }
 
   @Override
-  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+  public Tap tap(List<TableName> tables, @Nullable LogPosition stored, Outlet outlet) {
     return new BinlogTap(site, server(), tables, stored, outlet);
   }
 
   @Override
   public String present() {
-    return orderOfMark(site.asking(link -> new BinlogMarks(link).present()));
+    return orderOfMark(site.asking(link -> new BinlogPositions(link).present()));
   }
 
   @Override
   public String show(String order) {
-    return "%06d:%d".formatted(Position.high(order), Position.low(order));
+    return "%06d:%d".formatted(LogPosition.high(order), LogPosition.low(order));
   }
 
   /**
    * A transaction is in the log before others can see it, so each table is held still for a moment.
    */
   @Override
-  public Snapshot snapshot(List<TableName> tables) {
+  public LogSnapshot snapshot(List<TableName> tables) {
     Map<TableName, String> from = new HashMap<>();
     tables.forEach(
         table ->
-            from.put(table, orderOfMark(site.asking(link -> new BinlogMarks(link).hold(table)))));
-    return Snapshot.after(table -> requireNonNull(from.get(table)));
+            from.put(
+                table, orderOfMark(site.asking(link -> new BinlogPositions(link).hold(table)))));
+    return LogSnapshot.after(table -> requireNonNull(from.get(table)));
   }
 
   @Override
@@ -125,12 +127,12 @@ public final class Binlog implements SourceLog {
   }
 
   @Override
-  public RowDecoder decoder(Shape shape, Selection selection) {
+  public RowDecoder decoder(TableLayout shape, Selection selection) {
     return RowDecoder.ofCells(shape, selection, new BinlogCells(site)::spelling);
   }
 
   static String order(String file, long position) {
-    return Position.order(Integer.parseInt(file.substring(file.lastIndexOf('.') + 1)), position);
+    return LogPosition.order(Integer.parseInt(file.substring(file.lastIndexOf('.') + 1)), position);
   }
 
   static String orderOfMark(String mark) {

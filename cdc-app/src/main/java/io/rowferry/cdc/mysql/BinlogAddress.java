@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.net.URL;
 import java.net.URLDecoder;
 import java.util.HashMap;
@@ -66,7 +66,7 @@ final class BinlogAddress {
 
   private BinlogAddress() {}
 
-  static Map<String, String> settings(Address address, boolean maria) {
+  static Map<String, String> settings(StoreAddress address, boolean maria) {
     Matcher url = URL.matcher(address.url());
     if (!url.matches()) {
       throw StoreException.permanent(
@@ -80,7 +80,7 @@ final class BinlogAddress {
       String[] pair = option.split("=", 2);
       options.put(pair[0], pair.length == 2 ? decode(pair[1]) : "");
     }
-    Dialect.properties(address, Map.of())
+    SqlDialect.properties(address, Map.of())
         .forEach((name, value) -> options.put(name.toString(), value.toString()));
     Map<String, String> settings =
         new HashMap<>(

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
@@ -19,7 +19,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** From the cells of a {@link RowsEvent} to those that selecting the column gives. */
-record BinlogCells(Site site) {
+record BinlogCells(StreamContext site) {
   private static final int UUID_BYTES = 16;
 
   UnaryOperator<byte[]> spelling(Column column) {
@@ -29,7 +29,7 @@ record BinlogCells(Site site) {
       case FLOAT ->
           cell ->
               ascii(
-                  Doubles.text(
+                  BinlogDoubles.text(
                       cell.length == Float.BYTES
                           ? Float.intBitsToFloat((int) unsigned(cell))
                           : Double.longBitsToDouble(unsigned(cell))));
@@ -46,7 +46,7 @@ record BinlogCells(Site site) {
           type.labels().isEmpty()
               ? text(column)
               : cell -> labels(type, unsigned(cell)).getBytes(UTF_8);
-      case JSON -> type.has(Trait.NORMALIZED) ? JsonText::of : text(column);
+      case JSON -> type.has(Trait.NORMALIZED) ? BinlogJson::of : text(column);
       case UUID ->
           cell -> {
             ByteBuffer halves = ByteBuffer.wrap(Arrays.copyOf(cell, UUID_BYTES));

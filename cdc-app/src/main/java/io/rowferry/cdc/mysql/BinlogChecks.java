@@ -3,9 +3,9 @@ package io.rowferry.cdc.mysql;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.cdc.change.Statements;
-import io.rowferry.cdc.log.Findings;
-import io.rowferry.connectors.mysql.BinlogMarks;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.connectors.mysql.BinlogPositions;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** What must hold for the binary log to have every change, and for the account to read it. */
-record BinlogChecks(Link link, Findings findings) {
+record BinlogChecks(SqlConnection link, CheckFindings findings) {
   /** Each with the value that it must have, in a server that knows it. */
   private static final Map<String, String> SETTINGS =
       new TreeMap<>(
@@ -81,7 +81,7 @@ record BinlogChecks(Link link, Findings findings) {
   }
 
   /** The account's GRANT statements that are for the whole server. */
-  static String globalGrants(Link link) {
+  static String globalGrants(SqlConnection link) {
     return link.texts("SHOW GRANTS").stream()
         .filter(grant -> grant.contains(" ON *.* TO "))
         .map(grant -> grant.substring(0, grant.indexOf(" ON *.* TO ")))
@@ -93,7 +93,7 @@ record BinlogChecks(Link link, Findings findings) {
     // Asking needs a log and a privilege, whose lack has been reported.
     if (findings.problems().isEmpty()) {
       findings.unless(
-          new BinlogMarks(link).logs(name.schema()),
+          new BinlogPositions(link).logs(name.schema()),
           "The source keeps " + name.schema() + " out of its binary log.",
           "Change binlog-do-db or binlog-ignore-db in the server's configuration, and restart it.");
     }

@@ -16,14 +16,14 @@ import com.google.common.primitives.Bytes;
 import io.debezium.connector.binlog.BinlogOffsetContext;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
 import io.debezium.relational.RelationalDatabaseSchema;
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.cdc.change.Statements;
+import io.rowferry.cdc.log.CheckFindings;
 import io.rowferry.cdc.log.Event;
-import io.rowferry.cdc.log.Findings;
 import io.rowferry.cdc.log.Internals;
+import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.io.IOException;
@@ -51,10 +51,10 @@ final class BinlogReader implements BinaryLogClient.EventListener {
   private static final String STATEMENT =
       "a statement in place of its rows, from a session whose binlog_format is not ROW";
 
-  private final Site site;
+  private final StreamContext site;
   private final ChangeEventSourceCoordinator<?, ?> coordinator;
   private final BinlogOffsetContext<?> offsets;
-  private final Definitions definitions;
+  private final TableDefinitions definitions;
   private final LogContinuity continuity;
   private final LoggedStatements statements;
   private final CapturedRows rows;
@@ -68,26 +68,26 @@ final class BinlogReader implements BinaryLogClient.EventListener {
   private long position;
   private long eventStart;
   private long millis;
-  private String boundary = Position.START;
+  private String boundary = LogPosition.START;
   private boolean announced;
   private boolean open;
   private boolean distributed;
   private boolean changed;
 
   BinlogReader(
-      Site site,
+      StreamContext site,
       ChangeEventSourceCoordinator<?, ?> coordinator,
       List<TableName> tables,
       String databases,
       String server,
-      @Nullable Position stored,
+      @Nullable LogPosition stored,
       Outlet outlet) {
     this.site = site;
     this.coordinator = coordinator;
     this.offsets =
         (BinlogOffsetContext<?>) coordinator.getStreamingSource().orElseThrow().getOffsetContext();
     this.definitions =
-        new Definitions(
+        new TableDefinitions(
             Internals.read(coordinator, "schema", RelationalDatabaseSchema.class), tables);
     this.continuity = new LogContinuity(server, stored);
     this.statements = new LoggedStatements(site, definitions, stored);
@@ -174,7 +174,7 @@ final class BinlogReader implements BinaryLogClient.EventListener {
       position = header.getNextPosition();
       millis = header.getTimestamp();
     }
-    if (boundary.equals(Position.START)) {
+    if (boundary.equals(LogPosition.START)) {
       // Only a file's first event shows that it is the file which the stream was reading.
       if (type == EventType.FORMAT_DESCRIPTION) {
         millis = System.currentTimeMillis();
@@ -183,7 +183,7 @@ final class BinlogReader implements BinaryLogClient.EventListener {
     } else if (data instanceof TableMapEventData map) {
       rows.map(map);
     } else if (EventType.isRowMutation(type)) {
-      for (Entry.Row row : rows.last()) {
+      for (LogEntry.Row row : rows.last()) {
         add(row);
         Optional<String> loss = rows.envelopeLoss(row);
         if (loss.isPresent()) {
@@ -226,7 +226,7 @@ final class BinlogReader implements BinaryLogClient.EventListener {
       for (TableName table :
           statements.tablesReached(tokens, database).orElseThrow(this::unknownReach)) {
         add(
-            new Entry.Stop(
+            new LogEntry.Stop(
                 table,
                 "At %s:%d the binary log has %s, and it may have changed %s."
                     .formatted(file, position, STATEMENT, table)));
@@ -236,17 +236,18 @@ final class BinlogReader implements BinaryLogClient.EventListener {
           "the removal of something that an earlier write may have used. That write was "
               + STATEMENT);
     } else {
-      for (Entry.Change change : definitions.changesOf(query.getSql(), tokens, database)) {
+      for (LogEntry.Change change : definitions.changesOf(query.getSql(), tokens, database)) {
         add(change);
-        if (change instanceof Entry.Altered altered && site.stream().replica() == null) {
+        if (change instanceof LogEntry.Altered altered && site.stream().replica() == null) {
           reportUnlogged(altered, tokens);
         }
       }
       for (TableName table : definitions.subjectOf(tokens, database)) {
         Optional<String> gap =
-            site.asking(link -> new BinlogChecks(link, new Findings()).gapAfter(table, tokens));
+            site.asking(
+                link -> new BinlogChecks(link, new CheckFindings()).gapAfter(table, tokens));
         if (gap.isPresent()) {
-          add(new Entry.Stop(table, gap.get()));
+          add(new LogEntry.Stop(table, gap.get()));
         }
       }
     }
@@ -256,7 +257,7 @@ final class BinlogReader implements BinaryLogClient.EventListener {
   }
 
   /** A replica's table is loaded again after such a statement, but a topic cannot be. */
-  private void reportUnlogged(Entry.Altered altered, List<String> tokens)
+  private void reportUnlogged(LogEntry.Altered altered, List<String> tokens)
       throws InterruptedException {
     if (!altered.rewrites()) {
       return;
@@ -269,7 +270,7 @@ final class BinlogReader implements BinaryLogClient.EventListener {
     if (renamedOnto
         || Statements.has(tokens, "CONVERT", "TABLE")
         || (Statements.has(tokens, "IMPORT") && Statements.has(tokens, "TABLESPACE"))) {
-      add(new Entry.Stale(altered.table(), "took rows from another table, which the log lacks"));
+      add(new LogEntry.Stale(altered.table(), "took rows from another table, which the log lacks"));
     } else if (!Statements.begins(tokens, "CREATE")) {
       outlet.add(
           new Event.Warning(
@@ -279,12 +280,12 @@ final class BinlogReader implements BinaryLogClient.EventListener {
     }
   }
 
-  private void add(Entry.Change change) throws InterruptedException {
+  private void add(LogEntry.Change change) throws InterruptedException {
     if (distributed) {
       throw unreadable("an XA transaction on " + change.table() + ", which may yet be rolled back");
     }
     if (!changed) {
-      outlet.add(new Entry.Begin(Binlog.order(file, eventStart), millis));
+      outlet.add(new LogEntry.Begin(Binlog.order(file, eventStart), millis));
       changed = true;
     }
     outlet.add(change);
@@ -306,7 +307,7 @@ final class BinlogReader implements BinaryLogClient.EventListener {
     continuity.describe(inFile, offset);
     statements.describe(boundary, offset);
     Optional.ofNullable(offsets.gtidSet()).ifPresent(gtids -> offset.put("gtids", gtids));
-    outlet.add(new Event.Boundary(new Position(boundary, offset), millis));
+    outlet.add(new Event.Boundary(new LogPosition(boundary, offset), millis));
   }
 
   private StoreException unknownReach() {

@@ -17,13 +17,13 @@ import io.debezium.connector.mysql.MySqlOffsetContext;
 import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
 import io.rowferry.activities.ledger.LedgerText;
-import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.cdc.log.Feed;
 import io.rowferry.cdc.log.Internals;
+import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.Column;
@@ -45,17 +45,21 @@ final class BinlogTap implements Tap {
   /** The server sends a heartbeat every few seconds. */
   private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
 
-  private final Site site;
+  private final StreamContext site;
   private final List<TableName> tables;
   private final String server;
-  private final @Nullable Position stored;
+  private final @Nullable LogPosition stored;
   private final String databases;
   private final Outlet outlet;
   private volatile @Nullable BinlogReader reader;
   private boolean labelsCompared;
 
   BinlogTap(
-      Site site, String server, List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+      StreamContext site,
+      String server,
+      List<TableName> tables,
+      @Nullable LogPosition stored,
+      Outlet outlet) {
     this.site = site;
     this.server = server;
     this.tables = tables;
@@ -100,7 +104,7 @@ final class BinlogTap implements Tap {
   }
 
   @Override
-  public void beat(Consumer<Entry.Altered> noticed) {
+  public void beat(Consumer<LogEntry.Altered> noticed) {
     if (!labelsCompared) {
       compareLabels(noticed);
       labelsCompared = true;
@@ -115,7 +119,7 @@ final class BinlogTap implements Tap {
    * Release 0.1 wrote a question mark for each emoji of a label. The replica sees that such a
    * table's labels are not those that it stored, and loads the table again.
    */
-  private void compareLabels(Consumer<Entry.Altered> noticed) {
+  private void compareLabels(Consumer<LogEntry.Altered> noticed) {
     List<TableName> suspects =
         site.asking(
             link ->
@@ -129,7 +133,8 @@ final class BinlogTap implements Tap {
           .flatMapToInt(String::codePoints)
           .anyMatch(Character::isSupplementaryCodePoint)) {
         noticed.accept(
-            new Entry.Altered(new Shape(table, Column.names(columns), List.of()), "", false));
+            new LogEntry.Altered(
+                new TableLayout(table, Column.names(columns), List.of()), "", false));
       }
     }
   }

@@ -10,10 +10,10 @@ import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.google.common.collect.MapMaker;
 import io.debezium.DebeziumException;
 import io.debezium.relational.Table;
-import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.cdc.log.FeedErrors;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.ValueType;
@@ -26,17 +26,17 @@ import java.util.function.Function;
 
 /** Reads each event of rows twice: from its bytes for the replica, and by Debezium for a topic. */
 final class CapturedRows {
-  private final Site site;
-  private final Definitions definitions;
+  private final StreamContext site;
+  private final TableDefinitions definitions;
   private final Map<Long, TableMapEventData> maps = new HashMap<>();
 
   /** By the identity of a definition, for as long as Debezium has that. */
   private final Map<Table, EnvelopeValues> values = new MapMaker().weakKeys().makeMap();
 
-  private List<Entry.Row> rows = List.of();
-  private Function<Entry.Row, Optional<String>> losses = row -> Optional.empty();
+  private List<LogEntry.Row> rows = List.of();
+  private Function<LogEntry.Row, Optional<String>> losses = row -> Optional.empty();
 
-  CapturedRows(Site site, Definitions definitions) {
+  CapturedRows(StreamContext site, TableDefinitions definitions) {
     this.site = site;
     this.definitions = definitions;
   }
@@ -50,12 +50,12 @@ final class CapturedRows {
   }
 
   /** Those of the event that was read last. */
-  List<Entry.Row> last() {
+  List<LogEntry.Row> last() {
     return rows;
   }
 
   /** Why one of those has no exact envelope. */
-  Optional<String> envelopeLoss(Entry.Row row) {
+  Optional<String> envelopeLoss(LogEntry.Row row) {
     return losses.apply(row);
   }
 
@@ -65,7 +65,7 @@ final class CapturedRows {
     RowsEvent event = new RowsEvent(type, body);
     TableMapEventData map = requireNonNull(maps.get(event.table()));
     TableName table = new TableName(map.getDatabase(), map.getTable());
-    Optional<Shape> shape = definitions.shape(table);
+    Optional<TableLayout> shape = definitions.shape(table);
     losses = row -> Optional.empty();
     rows = shape.map(captured -> event.rows(captured, map)).orElse(List.of());
     if (shape.isPresent() && site.stream().kafka().tableTopics()) {

@@ -8,7 +8,7 @@ import com.github.shyiko.mysql.binlog.event.UpdateRowsEventData;
 import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
 import io.debezium.relational.Column;
 import io.debezium.relational.Table;
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.connectors.type.ValueType;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -39,8 +39,8 @@ final class EnvelopeValues {
                 .filter(now -> now.labels().size() >= labels.size())
                 .filter(
                     now ->
-                        Labels.digest(now.labels().subList(0, labels.size()))
-                            .equals(Labels.digest(column)));
+                        BinlogEnumLabels.digest(now.labels().subList(0, labels.size()))
+                            .equals(BinlogEnumLabels.digest(column)));
         labelsUnknown |= type.isEmpty();
         if (type.isPresent()) {
           labelled.put(i, type.get());
@@ -75,7 +75,7 @@ final class EnvelopeValues {
   }
 
   /** What the row's envelope lacks. */
-  Optional<String> loss(Entry.Row row) {
+  Optional<String> loss(LogEntry.Row row) {
     if (labelsUnknown) {
       return Optional.of("A label with a question mark has changed since, so it may be inexact.");
     }

@@ -2,7 +2,7 @@ package io.rowferry.cdc.mysql;
 
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
-import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.connectors.StoreException;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,13 +22,13 @@ final class LogContinuity {
   static final String FILE_CREATED = "rowferry_file_created";
 
   private final String server;
-  private final @Nullable Position stored;
+  private final @Nullable LogPosition stored;
   private final boolean sameServer;
   private final Map<String, String> created = new HashMap<>();
   private long end;
   private boolean resumed;
 
-  LogContinuity(String server, @Nullable Position stored) {
+  LogContinuity(String server, @Nullable LogPosition stored) {
     this.server = server;
     this.stored = stored;
     sameServer = stored != null && server.equals(stored.offset().get(SERVER));
@@ -38,7 +38,7 @@ final class LogContinuity {
   }
 
   static StoreException reset() {
-    return Position.lost("the source's binary log was reset");
+    return LogPosition.lost("the source's binary log was reset");
   }
 
   /** Takes each event that is in a file, in order. */

@@ -1,8 +1,8 @@
 package io.rowferry.cdc.mysql;
 
 import io.rowferry.cdc.change.Statements;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -36,13 +36,13 @@ final class LoggedStatements {
       Pattern.compile(
           "(?is)(DROP|RENAME|CREATE OR REPLACE) .*|ALTER (TABLE .* (RENAME|DROP (FOREIGN|CONSTRAINT))|(.* )?VIEW) .*");
 
-  private final Site site;
-  private final Definitions definitions;
+  private final StreamContext site;
+  private final TableDefinitions definitions;
   private final Set<String> databases = new TreeSet<>();
-  private String unconfirmedUntil = Position.START;
+  private String unconfirmedUntil = LogPosition.START;
   private @Nullable StoredPrograms catalog;
 
-  LoggedStatements(Site site, Definitions definitions, @Nullable Position stored) {
+  LoggedStatements(StreamContext site, TableDefinitions definitions, @Nullable LogPosition stored) {
     this.site = site;
     this.definitions = definitions;
     if (stored != null && stored.offset().get(UNCONFIRMED) instanceof String kept) {

@@ -7,8 +7,8 @@ import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.google.common.math.LongMath;
-import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.connectors.StoreException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -54,17 +54,17 @@ final class RowsEvent {
     return Arrays.copyOf(body.array(), firstRow);
   }
 
-  List<Entry.Row> rows(Shape shape, TableMapEventData map) {
+  List<LogEntry.Row> rows(TableLayout shape, TableMapEventData map) {
     if (!whole || columns < shape.columns().size()) {
       throw StoreException.permanent(
           "The binary log has only a part of each changed row of "
               + shape.table()
               + ", from a session whose binlog_row_image is not FULL. Start over with POST /api/cdc/streams/{name}/reload.");
     }
-    List<Entry.Row> rows = new ArrayList<>();
+    List<LogEntry.Row> rows = new ArrayList<>();
     while (body.hasRemaining()) {
       rows.add(
-          new Entry.Row(
+          new LogEntry.Row(
               shape,
               EventType.isWrite(type) ? null : image(shape, map),
               EventType.isDelete(type) ? null : image(shape, map)));
@@ -77,7 +77,7 @@ final class RowsEvent {
   }
 
   /** The server's hidden columns come last. */
-  private byte[][] image(Shape shape, TableMapEventData map) {
+  private byte[][] image(TableLayout shape, TableMapEventData map) {
     BitSet nulls = BitSet.valueOf(bytes((columns + 7) / 8));
     byte[][] cells = new byte[columns][];
     for (int i = 0; i < columns; i++) {
@@ -92,7 +92,7 @@ final class RowsEvent {
     return columns == shape.columns().size() ? cells : Arrays.copyOf(cells, shape.columns().size());
   }
 
-  private byte[] cell(Shape shape, ColumnType column, int meta) {
+  private byte[] cell(TableLayout shape, ColumnType column, int meta) {
     return switch (column) {
       case TINY, YEAR -> bytes(1);
       case SHORT -> bytes(2);
@@ -104,10 +104,10 @@ final class RowsEvent {
       case BLOB, GEOMETRY, JSON, VECTOR -> counted(meta);
       case STRING -> string(meta >> 8, meta & 0xff);
       case NEWDECIMAL -> decimal(meta & 0xff, meta >> 8);
-      case DATE -> Moments.date((int) littleEndian(3));
-      case DATETIME_V2 -> Moments.dateTime(bigEndian(5), micros(meta), meta);
-      case TIMESTAMP_V2 -> Moments.timestamp(bigEndian(4), micros(meta), meta);
-      case TIME_V2 -> Moments.time(bigEndian(3 + (meta + 1) / 2), meta);
+      case DATE -> BinlogDateTimes.date((int) littleEndian(3));
+      case DATETIME_V2 -> BinlogDateTimes.dateTime(bigEndian(5), micros(meta), meta);
+      case TIMESTAMP_V2 -> BinlogDateTimes.timestamp(bigEndian(4), micros(meta), meta);
+      case TIME_V2 -> BinlogDateTimes.time(bigEndian(3 + (meta + 1) / 2), meta);
       default ->
           throw StoreException.permanent(
               "A column of "

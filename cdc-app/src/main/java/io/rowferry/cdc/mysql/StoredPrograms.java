@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.rowferry.cdc.change.Statements;
-import io.rowferry.connectors.mysql.BinlogMarks;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.mysql.BinlogPositions;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -53,7 +53,7 @@ record StoredPrograms(
     }
   }
 
-  static StoredPrograms read(Link link) {
+  static StoredPrograms read(SqlConnection link) {
     Set<TableName> tables =
         new HashSet<>(
             link.query(
@@ -75,7 +75,7 @@ record StoredPrograms(
     return new StoredPrograms(
         tables,
         bodies,
-        Binlog.orderOfMark(new BinlogMarks(link).present()),
+        Binlog.orderOfMark(new BinlogPositions(link).present()),
         grants.contains("ALL PRIVILEGES")
             || (grants.contains("SELECT") && grants.contains("TRIGGER")));
   }

@@ -8,12 +8,12 @@ import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.MessageDecoder;
 import io.debezium.connector.postgresql.connection.ReplicationStream.ReplicationMessageProcessor;
 import io.debezium.connector.postgresql.connection.WalPositionLocator;
-import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.cdc.log.Event;
 import io.rowferry.cdc.log.FeedErrors;
+import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
 import io.rowferry.connectors.table.TableName;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -39,7 +39,7 @@ final class PgOutputReader implements MessageDecoder {
   private final Scope scope;
   private final Outlet outlet;
   private final Runnable beforeEvents;
-  private final Map<Integer, Shape> relations = new HashMap<>();
+  private final Map<Integer, TableLayout> relations = new HashMap<>();
   private boolean published;
 
   /** The captured table that the message before this one described, if it did. */
@@ -78,7 +78,7 @@ final class PgOutputReader implements MessageDecoder {
       long commit = message.getLong();
       published = commit < scope.start();
       if (!published) {
-        outlet.add(new Entry.Begin(Position.order(0, commit), millis(message)));
+        outlet.add(new LogEntry.Begin(LogPosition.order(0, commit), millis(message)));
       }
     } else if (type == 'R') {
       relation(message, parent);
@@ -88,9 +88,9 @@ final class PgOutputReader implements MessageDecoder {
     }
     switch (type) {
       case 'I', 'U', 'D' -> {
-        Shape shape = relations.get(message.getInt());
+        TableLayout shape = relations.get(message.getInt());
         if (shape != null) {
-          Entry.Row row = row(shape, type, message);
+          LogEntry.Row row = row(shape, type, message);
           outlet.add(row);
           spell(row, buffer, processor, types);
         }
@@ -109,12 +109,16 @@ final class PgOutputReader implements MessageDecoder {
     if (type == 'C') {
       long end = message.position(message.position() + 1 + Long.BYTES).getLong();
       outlet.add(
-          new Event.Boundary(new Position(Position.order(0, end), Map.of()), millis(message)));
+          new Event.Boundary(
+              new LogPosition(LogPosition.order(0, end), Map.of()), millis(message)));
     }
   }
 
   private void spell(
-      Entry.Row row, ByteBuffer buffer, ReplicationMessageProcessor processor, TypeRegistry types)
+      LogEntry.Row row,
+      ByteBuffer buffer,
+      ReplicationMessageProcessor processor,
+      TypeRegistry types)
       throws SQLException, InterruptedException {
     try {
       if (scope.envelopes()) {
@@ -149,14 +153,14 @@ final class PgOutputReader implements MessageDecoder {
     relations.remove(oid);
     TableName known = scope.known().get(Integer.toUnsignedLong(oid));
     if (scope.tables().contains(table)) {
-      relations.put(oid, new Shape(table, columns, types));
+      relations.put(oid, new TableLayout(table, columns, types));
       described = table;
     } else if (known != null && !published) {
       // Its rows under another name would be missed.
-      outlet.add(Entry.Altered.dropped(known, ""));
+      outlet.add(LogEntry.Altered.dropped(known, ""));
     } else if (parent != null && !published) {
       // It may be gone again before the catalog is next read, and its rows with it.
-      outlet.add(new Entry.PartitionSeen(parent, Integer.toUnsignedString(oid)));
+      outlet.add(new LogEntry.PartitionSeen(parent, Integer.toUnsignedString(oid)));
     }
   }
 
@@ -164,9 +168,9 @@ final class PgOutputReader implements MessageDecoder {
     int count = message.getInt();
     message.get();
     for (int i = 0; i < count; i++) {
-      Shape shape = relations.get(message.getInt());
+      TableLayout shape = relations.get(message.getInt());
       if (shape != null) {
-        outlet.add(new Entry.Truncate(shape.table()));
+        outlet.add(new LogEntry.Truncate(shape.table()));
       }
     }
   }
@@ -177,7 +181,7 @@ final class PgOutputReader implements MessageDecoder {
     if (transactional && text(message).equals(scope.slot())) {
       byte[] content = bytes(message);
       if (content.length > 0) {
-        outlet.add(Beacon.read(content));
+        outlet.add(HeartbeatWriter.read(content));
       }
     }
   }
@@ -185,27 +189,27 @@ final class PgOutputReader implements MessageDecoder {
   /**
    * An update has its old row only if the key changed, or the table's identity is its whole row.
    */
-  private static Entry.Row row(Shape shape, byte type, ByteBuffer message) {
+  private static LogEntry.Row row(TableLayout shape, byte type, ByteBuffer message) {
     byte part = message.get();
     byte[][] first = tuple(message);
     if (type == 'D') {
-      return new Entry.Row(shape, first, null);
+      return new LogEntry.Row(shape, first, null);
     }
     if (part == 'N') {
-      return new Entry.Row(shape, type == 'I' ? null : new byte[0][], first);
+      return new LogEntry.Row(shape, type == 'I' ? null : new byte[0][], first);
     }
     message.get();
     byte[][] after = tuple(message);
     Arrays.setAll(
-        after, i -> after[i] == Entry.Row.UNCHANGED && first[i] != null ? first[i] : after[i]);
-    return new Entry.Row(shape, first, after);
+        after, i -> after[i] == LogEntry.Row.UNCHANGED && first[i] != null ? first[i] : after[i]);
+    return new LogEntry.Row(shape, first, after);
   }
 
   private static byte[][] tuple(ByteBuffer message) {
     byte[][] cells = new byte[message.getShort()][];
     for (int i = 0; i < cells.length; i++) {
       byte kind = message.get();
-      cells[i] = kind == 'n' ? null : kind == 'u' ? Entry.Row.UNCHANGED : bytes(message);
+      cells[i] = kind == 'n' ? null : kind == 'u' ? LogEntry.Row.UNCHANGED : bytes(message);
     }
     return cells;
   }

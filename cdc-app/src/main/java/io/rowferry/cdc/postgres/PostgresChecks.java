@@ -1,15 +1,15 @@
 package io.rowferry.cdc.postgres;
 
-import io.rowferry.cdc.log.Findings;
-import io.rowferry.cdc.log.SourceTable;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Locale;
 
 /** What must hold before a slot is made, and before a table is published. */
-record PostgresChecks(Link link, Findings findings) {
+record PostgresChecks(SqlConnection link, CheckFindings findings) {
   /** The table, or its partitions, with what identifies a row of each in the log. */
   private static final String IDENTITIES =
       """
@@ -29,7 +29,7 @@ record PostgresChecks(Link link, Findings findings) {
 
   private record Identity(String table, boolean full, boolean logged, boolean keyed) {}
 
-  static boolean publishesGenerated(Link link) {
+  static boolean publishesGenerated(SqlConnection link) {
     return link.number("SELECT current_setting('server_version_num')::int") >= 180_000;
   }
 
@@ -69,7 +69,7 @@ record PostgresChecks(Link link, Findings findings) {
     }
   }
 
-  void table(SourceTable table) {
+  void table(CapturedTable table) {
     TableName name = table.table().name();
     String qualified = link.dialect().qualified(name);
     for (Identity part :

@@ -2,19 +2,19 @@ package io.rowferry.cdc.postgres;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.rowferry.cdc.change.Shape;
-import io.rowferry.cdc.log.Findings;
+import io.rowferry.cdc.change.TableLayout;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
 import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.Snapshot;
 import io.rowferry.cdc.log.SourceLog;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.inspect.Poolers;
@@ -32,16 +32,16 @@ import org.postgresql.replication.LogSequenceNumber;
 
 /** The log of a PostgreSQL database. An order is a log sequence number. */
 public final class PostgresLog implements SourceLog {
-  private final Site site;
+  private final StreamContext site;
   private final Slot slot;
 
-  public PostgresLog(Site site) {
+  public PostgresLog(StreamContext site) {
     this.site = site;
     this.slot = new Slot(site);
   }
 
   @Override
-  public void checkServer(Findings findings) {
+  public void checkServer(CheckFindings findings) {
     site.telling(link -> new PostgresChecks(link, findings).server(slot.name()));
     // Debezium keeps settings and prepared statements in its sessions.
     findings.unless(
@@ -50,30 +50,30 @@ public final class PostgresLog implements SourceLog {
         "Give the address of the PostgreSQL server itself.");
   }
 
-  private boolean sharesBackends(Link one) {
+  private boolean sharesBackends(SqlConnection one) {
     return site.asking(other -> Poolers.shareBackends(() -> backend(one), () -> backend(other)));
   }
 
-  private static long backend(Link link) {
+  private static long backend(SqlConnection link) {
     long pid = link.number("SELECT pg_backend_pid()");
     link.rollback();
     return pid;
   }
 
   @Override
-  public void checkTable(SourceSession session, SourceTable table, Findings findings) {
-    new PostgresChecks(Site.link(session), findings).table(table);
+  public void checkTable(SourceSession session, CapturedTable table, CheckFindings findings) {
+    new PostgresChecks(StreamContext.link(session), findings).table(table);
   }
 
   @Override
-  public SourceTable describe(SourceSession session, TableName table) {
-    return new Relations(Site.link(session)).describe(session.catalog().describe(table));
+  public CapturedTable describe(SourceSession session, TableName table) {
+    return new Relations(StreamContext.link(session)).describe(session.catalog().describe(table));
   }
 
   @Override
-  public Optional<Snapshot> establish(List<TableName> tables, @Nullable Position stored) {
+  public Optional<LogSnapshot> establish(List<TableName> tables, @Nullable LogPosition stored) {
     if (stored != null) {
-      slot.takeOver(Position.low(stored.order()));
+      slot.takeOver(LogPosition.low(stored.order()));
     }
     site.telling(link -> new Publication(link, slot.name()).cover(tables, stored == null));
     if (stored != null) {
@@ -95,7 +95,7 @@ public final class PostgresLog implements SourceLog {
   }
 
   @Override
-  public Map<TableName, Map<String, SourceTable.Partition>> partitions(List<TableName> tables) {
+  public Map<TableName, Map<String, CapturedTable.Partition>> partitions(List<TableName> tables) {
     return site.unlessDropped(
         tables, () -> site.asking(link -> new Relations(link).partitions(tables)));
   }
@@ -113,27 +113,27 @@ public final class PostgresLog implements SourceLog {
   }
 
   @Override
-  public Tap tap(List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+  public Tap tap(List<TableName> tables, @Nullable LogPosition stored, Outlet outlet) {
     return new PostgresTap(site, slot.name(), tables, stored, outlet);
   }
 
   @Override
   public String present() {
-    return site.asking(link -> order(Beacon.send(link, slot.name(), "")));
+    return site.asking(link -> order(HeartbeatWriter.send(link, slot.name(), "")));
   }
 
   @Override
   public String show(String order) {
-    return LogSequenceNumber.valueOf(Position.low(order)).asString();
+    return LogSequenceNumber.valueOf(LogPosition.low(order)).asString();
   }
 
   @Override
-  public Snapshot snapshot(List<TableName> tables) {
+  public LogSnapshot snapshot(List<TableName> tables) {
     return slot.createTemporary();
   }
 
   @Override
-  public RowDecoder decoder(Shape shape, Selection selection) {
+  public RowDecoder decoder(TableLayout shape, Selection selection) {
     return RowDecoder.ofCells(shape, selection, PostgresLog::spelling);
   }
 
@@ -149,7 +149,7 @@ public final class PostgresLog implements SourceLog {
   }
 
   static String order(String lsn) {
-    return Position.order(0, LogSequenceNumber.valueOf(lsn).asLong());
+    return LogPosition.order(0, LogSequenceNumber.valueOf(lsn).asLong());
   }
 
   /** From the server's own text for a value, under the settings of {@link PostgresTap}. */

@@ -13,15 +13,15 @@ import io.debezium.connector.postgresql.connection.MessageDecoder;
 import io.debezium.connector.postgresql.connection.ReplicationConnection;
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.cdc.log.Feed;
 import io.rowferry.cdc.log.Internals;
+import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
-import io.rowferry.connectors.Address;
-import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.TableName;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -47,29 +47,33 @@ final class PostgresTap implements Tap {
     "SET lc_monetary = 'C'"
   };
 
-  private final Site site;
+  private final StreamContext site;
   private final String slot;
   private final List<TableName> tables;
   private final long start;
   private final Outlet outlet;
-  private final Beacon beacon;
+  private final HeartbeatWriter beacon;
   private volatile @Nullable SourceTask task;
 
   PostgresTap(
-      Site site, String slot, List<TableName> tables, @Nullable Position stored, Outlet outlet) {
+      StreamContext site,
+      String slot,
+      List<TableName> tables,
+      @Nullable LogPosition stored,
+      Outlet outlet) {
     this.site = site;
     this.slot = slot;
     this.tables = tables;
-    this.start = stored == null ? 0 : Position.low(stored.order());
+    this.start = stored == null ? 0 : LogPosition.low(stored.order());
     this.outlet = outlet;
-    this.beacon = new Beacon(site, slot, tables);
+    this.beacon = new HeartbeatWriter(site, slot, tables);
   }
 
   @Override
   public Map<String, String> settings() {
-    Address address = site.sourceAddress();
+    StoreAddress address = site.sourceAddress();
     Properties given =
-        requireNonNull(Driver.parseURL(address.url(), Dialect.properties(address, Map.of())));
+        requireNonNull(Driver.parseURL(address.url(), SqlDialect.properties(address, Map.of())));
     Map<String, String> settings = new HashMap<>();
     given.stringPropertyNames().stream()
         .filter(name -> !name.matches("PG[A-Z]+"))
@@ -102,17 +106,17 @@ final class PostgresTap implements Tap {
   }
 
   @Override
-  public void beat(Consumer<Entry.Altered> noticed) {
+  public void beat(Consumer<LogEntry.Altered> noticed) {
     beacon.beat();
   }
 
   @Override
-  public void confirm(Position position) {
+  public void confirm(LogPosition position) {
     SourceTask running = task;
     if (running != null) {
       ChangeEventSourceCoordinator<?, ?> coordinator =
           Internals.read(running, "coordinator", ChangeEventSourceCoordinator.class);
-      coordinator.commitOffset(Map.of(), Map.of("lsn_commit", Position.low(position.order())));
+      coordinator.commitOffset(Map.of(), Map.of("lsn_commit", LogPosition.low(position.order())));
     }
   }
 

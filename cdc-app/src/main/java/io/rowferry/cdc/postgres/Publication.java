@@ -1,13 +1,13 @@
 package io.rowferry.cdc.postgres;
 
-import io.rowferry.cdc.log.Position;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Set;
 
 /** The publication that tells the server which tables' changes to send. */
-record Publication(Link link, String name) {
+record Publication(SqlConnection link, String name) {
   private static final String TABLES =
       """
       SELECT n.nspname, c.relname FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid
@@ -19,7 +19,7 @@ record Publication(Link link, String name) {
     link.execute("SET TRANSACTION READ WRITE");
     if (link.text("SELECT 1 FROM pg_publication WHERE pubname = ?", name).isEmpty()) {
       if (!mayCreate) {
-        throw Position.lost("the publication " + name + " is gone");
+        throw LogPosition.lost("the publication " + name + " is gone");
       }
       link.execute(
           "CREATE PUBLICATION "

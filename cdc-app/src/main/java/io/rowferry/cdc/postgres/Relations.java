@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
-import io.rowferry.cdc.change.Shape;
-import io.rowferry.cdc.log.SourceTable;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.cdc.change.TableLayout;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.LinkedHashMap;
@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** What the catalog knows of captured tables that the log does not say. */
-record Relations(Link link) {
+record Relations(SqlConnection link) {
   /**
    * A column that was added with a constant keeps it for the older rows, until they are rewritten.
    */
@@ -107,12 +107,12 @@ record Relations(Link link) {
    */
   record Print(long oid, String definition) {}
 
-  SourceTable describe(Table table) {
+  CapturedTable describe(Table table) {
     String name = link.dialect().qualified(table.name());
     return link.query(
             STORAGE,
             row ->
-                new SourceTable(
+                new CapturedTable(
                     table,
                     link.texts(KEY, name),
                     row.getString(1),
@@ -125,12 +125,12 @@ record Relations(Link link) {
         .get(0);
   }
 
-  Shape shape(TableName table) {
-    Map<String, SourceTable.Facts> facts = facts(link.dialect().qualified(table));
-    return new Shape(
+  TableLayout shape(TableName table) {
+    Map<String, CapturedTable.Facts> facts = facts(link.dialect().qualified(table));
+    return new TableLayout(
         table,
         List.copyOf(facts.keySet()),
-        facts.values().stream().map(SourceTable.Facts::type).toList());
+        facts.values().stream().map(CapturedTable.Facts::type).toList());
   }
 
   Map<TableName, Print> prints(String publication) {
@@ -147,7 +147,7 @@ record Relations(Link link) {
   }
 
   /** Of those tables that exist and are partitioned. */
-  Map<TableName, Map<String, SourceTable.Partition>> partitions(List<TableName> tables) {
+  Map<TableName, Map<String, CapturedTable.Partition>> partitions(List<TableName> tables) {
     return link
         .query(
             "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'p'",
@@ -165,41 +165,41 @@ record Relations(Link link) {
         == 1;
   }
 
-  private Map<String, SourceTable.Facts> facts(String table) {
-    Map<String, SourceTable.Facts> facts = new LinkedHashMap<>();
+  private Map<String, CapturedTable.Facts> facts(String table) {
+    Map<String, CapturedTable.Facts> facts = new LinkedHashMap<>();
     link.query(
             COLUMNS,
             row ->
                 Map.entry(
                     row.getString(1),
-                    new SourceTable.Facts(
+                    new CapturedTable.Facts(
                         row.getString(2), row.getString(3), row.getBoolean(4), row.getString(5))),
             table)
         .forEach(column -> facts.put(column.getKey(), column.getValue()));
     return facts;
   }
 
-  private Map<String, SourceTable.Partition> partitions(String table) {
+  private Map<String, CapturedTable.Partition> partitions(String table) {
     return link
         .query(
             PARTITIONS,
             row ->
                 Map.entry(
                     row.getString(1),
-                    new SourceTable.Partition(row.getString(2), row.getBoolean(3))),
+                    new CapturedTable.Partition(row.getString(2), row.getBoolean(3))),
             table)
         .stream()
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  private Map<String, List<SourceTable.Label>> enums(String table) {
+  private Map<String, List<CapturedTable.Label>> enums(String table) {
     return link
         .query(
             LABELS,
             row ->
                 Map.entry(
                     row.getString(1),
-                    new SourceTable.Label(row.getString(2), row.getString(3), row.getString(4))),
+                    new CapturedTable.Label(row.getString(2), row.getString(3), row.getString(4))),
             table)
         .stream()
         .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));

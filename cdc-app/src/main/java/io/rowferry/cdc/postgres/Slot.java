@@ -1,12 +1,12 @@
 package io.rowferry.cdc.postgres;
 
 import io.rowferry.activities.ledger.LedgerText;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.Snapshot;
-import io.rowferry.connectors.Address;
-import io.rowferry.connectors.sql.Dialect;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.LogSnapshot;
+import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -21,7 +21,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.replication.LogSequenceNumber;
 
 /** A stream's replication slot. */
-record Slot(Site site) {
+record Slot(StreamContext site) {
   private static final String OWN =
       " FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()";
 
@@ -58,15 +58,15 @@ record Slot(Site site) {
                 })
             .stream()
             .findFirst()
-            .orElseThrow(() -> Position.lost("the replication slot " + name() + " is gone"));
+            .orElseThrow(() -> LogPosition.lost("the replication slot " + name() + " is gone"));
     if (state.invalid()) {
-      throw Position.lost(
+      throw LogPosition.lost(
           "the server has given up the WAL of slot "
               + name()
               + ", as max_slot_wal_keep_size lets it");
     }
     if (state.confirmed() > position || state.end() < position) {
-      throw Position.lost(
+      throw LogPosition.lost(
           "there is a gap between the stream's position, %s, and that of slot %s, %s; the slot was made again or moved, or the server was restored"
               .formatted(
                   LogSequenceNumber.valueOf(position).asString(),
@@ -75,12 +75,12 @@ record Slot(Site site) {
     }
   }
 
-  Snapshot create() {
+  LogSnapshot create() {
     return export(name());
   }
 
   /** For a later load: it lives only to give a snapshot whose place in the log is known. */
-  Snapshot createTemporary() {
+  LogSnapshot createTemporary() {
     return export("rowferry_load_" + UUID.randomUUID().toString().replace("-", "") + " TEMPORARY");
   }
 
@@ -106,16 +106,16 @@ record Slot(Site site) {
   }
 
   /** The session that made the slot is idle and does not hold it, so its snapshot stays. */
-  private void evict(Link link) {
+  private void evict(SqlConnection link) {
     link.execute("SELECT pg_terminate_backend(active_pid, 5000)" + OWN + " AND active", name());
   }
 
   /** Waits for the transactions that are open. The snapshot lives as long as the connection. */
-  private Snapshot export(String slot) {
-    Dialect dialect = site.asking(Link::dialect);
-    Address address = site.sourceAddress();
+  private LogSnapshot export(String slot) {
+    SqlDialect dialect = site.asking(SqlConnection::dialect);
+    StoreAddress address = site.sourceAddress();
     Properties properties =
-        Dialect.properties(
+        SqlDialect.properties(
             address,
             Map.of("ApplicationName", "rowferry", "loginTimeout", "8", "tcpKeepAlive", "true"));
     properties.putAll(
@@ -128,7 +128,7 @@ record Slot(Site site) {
             "14"));
     try {
       Connection connection =
-          Dialect.setUp(
+          SqlDialect.setUp(
               new Driver().connect(address.url(), properties),
               "SET idle_in_transaction_session_timeout = 0",
               "SET idle_session_timeout = 0",
@@ -147,7 +147,7 @@ record Slot(Site site) {
                                 + " LOGICAL pgoutput EXPORT_SNAPSHOT")) {
                   made.next();
                   String order = PostgresLog.order(made.getString("consistent_point"));
-                  return new Snapshot(made.getString("snapshot_name"), table -> order, release);
+                  return new LogSnapshot(made.getString("snapshot_name"), table -> order, release);
                 } catch (SQLException e) {
                   release.run();
                   throw dialect.classify(e);

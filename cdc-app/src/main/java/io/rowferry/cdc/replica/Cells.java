@@ -3,9 +3,9 @@ package io.rowferry.cdc.replica;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
-import io.rowferry.activities.value.Mapping;
-import io.rowferry.activities.value.RowRules;
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.activities.value.RowConverter;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.cdc.log.RowDecoder;
 import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.connectors.StoreException;
@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
 final class Cells {
   private static final int LONGEST_SHOWN = 1000;
 
-  private final Mapping mapping;
+  private final RowMapping mapping;
   private final RowDecoder decoder;
-  private final RowRules rules;
+  private final RowConverter rules;
 
-  Cells(SourceLog log, Shape shape, Mapping mapping) {
+  Cells(SourceLog log, TableLayout shape, RowMapping mapping) {
     this.mapping = mapping;
     this.decoder = log.decoder(shape, mapping.selection());
-    this.rules = new RowRules(mapping, "unused");
+    this.rules = new RowConverter(mapping, "unused");
   }
 
   List<Column> columns() {
@@ -74,13 +74,13 @@ final class Cells {
     return shown;
   }
 
-  private RowBatch convert(List<byte[][]> rows, Consumer<RowRules.Refusal> refusals) {
+  private RowBatch convert(List<byte[][]> rows, Consumer<RowConverter.Refusal> refusals) {
     RowBatch all = new RowBatch(columns().size(), rows.size());
     RowStream batches = decoder.decode(rows);
     for (RowBatch batch = batches.next(); batch != null; batch = batches.next()) {
       boolean whole = batch.rows() == rows.size();
       BitSet refused = new BitSet();
-      for (RowRules.Refusal refusal : rules.apply(batch)) {
+      for (RowConverter.Refusal refusal : rules.apply(batch)) {
         refusals.accept(refusal);
         refused.set(refusal.row());
       }

@@ -1,9 +1,9 @@
 package io.rowferry.cdc.replica;
 
 import io.rowferry.activities.match.ColumnPlan;
-import io.rowferry.activities.match.SourceSide;
-import io.rowferry.activities.match.WantedTable;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.activities.match.ResolvedSource;
+import io.rowferry.activities.match.TargetTableDefinition;
+import io.rowferry.cdc.log.CapturedTable;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
@@ -20,21 +20,22 @@ import java.util.stream.Stream;
  * still lacks. The user may have made some of them by hand.
  */
 final class ColumnChanges {
-  private final Workplace place;
+  private final ApplyContext place;
   private final SinkSession sink;
-  private final Followed table;
-  private final SourceTable now;
+  private final ReplicatedTable table;
+  private final CapturedTable now;
   private final List<Step> renameSteps = new ArrayList<>();
 
   /** Those that cannot be made one at a time, as when two columns swap names. */
   private final Map<String, String> renamesLeft;
 
   /** This and the replica's table have the new names of the columns whose rename is followed. */
-  private SourceTable before;
+  private CapturedTable before;
 
   private Table replica;
 
-  ColumnChanges(Workplace place, Followed table, SourceTable now, Map<String, String> renames) {
+  ColumnChanges(
+      ApplyContext place, ReplicatedTable table, CapturedTable now, Map<String, String> renames) {
     this.place = place;
     this.sink = place.sink();
     this.table = table;
@@ -51,7 +52,7 @@ final class ColumnChanges {
 
   /** New names by old ones: from the columns' identities, or else as the log has reported them. */
   static Map<String, String> renames(
-      SourceTable before, SourceTable now, Map<String, String> reported) {
+      CapturedTable before, CapturedTable now, Map<String, String> reported) {
     Map<String, String> renames = new LinkedHashMap<>();
     for (String old : Column.names(before.table().columns())) {
       String identity = before.factsOf(old).identity();
@@ -67,7 +68,7 @@ final class ColumnChanges {
     return renames;
   }
 
-  static List<Object> definition(SourceTable table) {
+  static List<Object> definition(CapturedTable table) {
     return List.of(
         table.key(),
         table.table().columns().stream()
@@ -86,9 +87,9 @@ final class ColumnChanges {
     if (hasFreeFields()) {
       return List.of();
     }
-    SourceSide side = Pairing.side(table.with(now), now.table().columns());
-    WantedTable wanted =
-        new WantedTable(side, place.site().hasLikeEngines(), sink.catalog()::newName);
+    ResolvedSource side = ReplicaMapping.side(table.with(now), now.table().columns());
+    TargetTableDefinition wanted =
+        new TargetTableDefinition(side, place.site().hasLikeEngines(), sink.catalog()::newName);
     List<Step> steps = new ArrayList<>(renameSteps);
     for (ColumnPlan plan : side.columns()) {
       Optional<Column> own = replica.column(plan.name());
@@ -171,7 +172,7 @@ final class ColumnChanges {
   }
 
   private boolean hasUnknownValues(Column added) {
-    SourceTable.Facts facts = now.factsOf(added.name());
+    CapturedTable.Facts facts = now.factsOf(added.name());
     return added.generated() || (facts.filled() && facts.filling() == null);
   }
 
@@ -214,11 +215,11 @@ final class ColumnChanges {
     return new Step(effect(table, verb, column), statements);
   }
 
-  static List<String> effect(Followed table, String verb, String column) {
+  static List<String> effect(ReplicatedTable table, String verb, String column) {
     return List.of("ALTER", "TABLE", table.name().name(), verb, "COLUMN", column);
   }
 
-  private static boolean has(SourceTable table, String column) {
+  private static boolean has(CapturedTable table, String column) {
     return Column.names(table.table().columns()).contains(column);
   }
 

@@ -2,10 +2,10 @@ package io.rowferry.cdc.replica;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,24 +16,24 @@ import java.util.Optional;
  * Gives a PostgreSQL replica's enum types the labels of the source's. Other replicas hold labels as
  * plain text.
  */
-public record EnumLabels(Site site, SinkSession sink) {
+public record EnumLabels(StreamContext site, SinkSession sink) {
   private static final String LABELS =
       "SELECT enumlabel FROM pg_enum WHERE enumtypid = to_regtype(?) ORDER BY enumsortorder";
 
   /** Before a load. The labels can be used once the session has committed. */
-  public void addMissing(SourceTable table) {
+  public void addMissing(CapturedTable table) {
     steps(table, table).forEach(step -> step.statements().forEach(sink::execute));
   }
 
   /** A rename changes every row that has the label, and the log shows none of them. */
-  static boolean anyRenamed(SourceTable before, SourceTable now) {
+  static boolean anyRenamed(CapturedTable before, CapturedTable now) {
     return enums(now).values().stream()
         .flatMap(List::stream)
         .anyMatch(label -> earlier(before, label).filter(old -> !old.equals(label)).isPresent());
   }
 
   /** Only what the replica's types still lack, since several tables may share one. */
-  List<Step> steps(SourceTable before, SourceTable now) {
+  List<Step> steps(CapturedTable before, CapturedTable now) {
     List<Step> steps = new ArrayList<>();
     if (!enums(now).isEmpty() && site.hasLikeEngines()) {
       enums(now).forEach((type, labels) -> steps.addAll(steps(type, labels, before)));
@@ -41,14 +41,14 @@ public record EnumLabels(Site site, SinkSession sink) {
     return steps;
   }
 
-  private List<Step> steps(String type, List<SourceTable.Label> labels, SourceTable before) {
-    Link link = ((SqlSinkSession) sink).link();
+  private List<Step> steps(String type, List<CapturedTable.Label> labels, CapturedTable before) {
+    SqlConnection link = ((SqlSinkSession) sink).link();
     List<String> present = new ArrayList<>(link.texts(LABELS, type));
     List<Step> steps = new ArrayList<>();
     if (present.isEmpty()) {
       return steps;
     }
-    for (SourceTable.Label label : labels) {
+    for (CapturedTable.Label label : labels) {
       String old = earlier(before, label).orElse(label).text();
       if (present.contains(old) && !present.contains(label.text())) {
         present.set(present.indexOf(old), label.text());
@@ -82,14 +82,15 @@ public record EnumLabels(Site site, SinkSession sink) {
         List.of("ALTER TYPE " + type + " " + verb + " VALUE " + rest));
   }
 
-  private static Optional<SourceTable.Label> earlier(SourceTable before, SourceTable.Label label) {
+  private static Optional<CapturedTable.Label> earlier(
+      CapturedTable before, CapturedTable.Label label) {
     return enums(before).values().stream()
         .flatMap(List::stream)
         .filter(old -> old.id().equals(label.id()))
         .findFirst();
   }
 
-  private static Map<String, List<SourceTable.Label>> enums(SourceTable table) {
+  private static Map<String, List<CapturedTable.Label>> enums(CapturedTable table) {
     return requireNonNullElse(table.enums(), Map.of());
   }
 }

@@ -1,6 +1,6 @@
 package io.rowferry.cdc.replica;
 
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 
 /**
  * What is to become of one row of the replica.
@@ -10,9 +10,9 @@ import io.rowferry.cdc.change.Entry;
  *     place
  * @param fresh whether the replica is sure not to have its key
  */
-record Pending(long id, Entry.Row row, boolean fresh) {
+record Pending(long id, LogEntry.Row row, boolean fresh) {
   /** Whether such a row stands for an update in place. */
-  static boolean isPatch(Entry.Row row) {
+  static boolean isPatch(LogEntry.Row row) {
     return row.before() != null && row.after() != null;
   }
 }

@@ -1,9 +1,9 @@
 package io.rowferry.cdc.replica;
 
 import io.rowferry.activities.publish.SequencePositions;
-import io.rowferry.activities.value.Mapping;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.activities.value.RowMapping;
 import io.rowferry.cdc.log.SourceLog;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
@@ -14,15 +14,16 @@ import java.util.List;
 import java.util.Map;
 
 /** What a replica needs, besides its rows, before an application can insert into it. */
-public record Readiness(Site site, SourceLog log, SinkSession sink, List<Followed> tables) {
+public record Readiness(
+    StreamContext site, SourceLog log, SinkSession sink, List<ReplicatedTable> tables) {
   /** Commits. Says, in sentences, which sequences may still hand out used numbers. */
   public List<String> moveSequences() {
     if (sink.catalog().sequences().isEmpty()) {
       return List.of();
     }
-    Map<TableName, Mapping> mappings = new LinkedHashMap<>();
+    Map<TableName, RowMapping> mappings = new LinkedHashMap<>();
     tables.forEach(
-        table -> mappings.put(table.sink(), Pairing.of(site, sink, log, table).mapping()));
+        table -> mappings.put(table.sink(), ReplicaMapping.of(site, sink, log, table).mapping()));
     // A stream of a whole schema means its sequences too, where the replica can have the same.
     boolean whole =
         site.hasLikeEngines()
@@ -36,7 +37,7 @@ public record Readiness(Site site, SourceLog log, SinkSession sink, List<Followe
   /** The columns that an application leaves out of its inserts, and the replica does not fill. */
   public List<String> missingDefaults() {
     List<String> missing = new ArrayList<>();
-    for (Followed table : log.hasFixedColumns() ? tables : List.<Followed>of()) {
+    for (ReplicatedTable table : log.hasFixedColumns() ? tables : List.<ReplicatedTable>of()) {
       Table original = site.reading(source -> source.catalog().describe(table.name()));
       Table replica = sink.catalog().describe(table.sink());
       // A collection has no defaults, and an application that moves to one is written for that.

@@ -3,11 +3,11 @@ package io.rowferry.cdc.replica;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.activities.ledger.LedgerText;
-import io.rowferry.cdc.change.Json;
+import io.rowferry.cdc.change.ChangeJson;
 import io.rowferry.cdc.kafka.StoredState;
-import io.rowferry.cdc.log.Position;
+import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
 import java.util.Comparator;
@@ -33,7 +33,7 @@ public final class ReplicaLedger {
   private static final String FIELDS = "fields";
 
   private final SinkSession sink;
-  private final Records records;
+  private final LedgerStorage records;
   private final String scope;
 
   /** {@code life} is that of {@link StoredState.Roll}. */
@@ -45,7 +45,7 @@ public final class ReplicaLedger {
    * How far a lane has come.
    *
    * @param owner the reader that may move it
-   * @param next the first entry that it has not applied; see {@link Lane#entry}
+   * @param next the first entry that it has not applied; see {@link ApplyWorker#entry}
    * @param order the place in the source's log that this stands for
    * @param changes how many it has been given
    */
@@ -75,22 +75,22 @@ public final class ReplicaLedger {
     IntStream.range(0, Math.max(before, lanes)).forEach(this::enter);
     Optional<Claim> claim =
         records
-            .get(key(CLAIM, CLAIM), Records.Lock.EXCLUSIVE)
-            .map(json -> Json.read(json, Claim.class));
+            .get(key(CLAIM, CLAIM), LedgerStorage.Lock.EXCLUSIVE)
+            .map(json -> ChangeJson.read(json, Claim.class));
     if (claim.filter(found -> found.format() > FORMAT).isPresent()) {
       throw StoreException.permanent(
           "The replica's ledger was written by a later version of Rowferry.");
     }
     if (claim.filter(found -> !found.life().equals(life)).isPresent()) {
-      throw Position.lost("the replica was fed from topics that Kafka no longer has");
+      throw LogPosition.lost("the replica was fed from topics that Kafka no longer has");
     }
-    records.put(key(CLAIM, CLAIM), Json.write(new Claim(FORMAT, life)));
+    records.put(key(CLAIM, CLAIM), ChangeJson.write(new Claim(FORMAT, life)));
     List<Place> old =
         IntStream.range(0, places().size()).mapToObj(lane -> lock(lane).orElseThrow()).toList();
     Place earliest =
         old.stream()
             .min(Comparator.comparingLong(Place::next))
-            .orElse(new Place(owner, Lane.entry(end, 0), Position.START, 0));
+            .orElse(new Place(owner, ApplyWorker.entry(end, 0), LogPosition.START, 0));
     if (old.size() != lanes && !old.isEmpty()) {
       tables().forEach(table -> put(table.appliedBefore(old.get(table.laneOf(old.size())).next())));
       IntStream.range(lanes, old.size()).forEach(lane -> records.delete(key(LANE, lane)));
@@ -109,36 +109,36 @@ public final class ReplicaLedger {
 
   Optional<Place> lock(int lane) {
     return records
-        .get(key(LANE, lane), Records.Lock.EXCLUSIVE)
-        .map(json -> Json.read(json, Place.class));
+        .get(key(LANE, lane), LedgerStorage.Lock.EXCLUSIVE)
+        .map(json -> ChangeJson.read(json, Place.class));
   }
 
   void put(int lane, Place place) {
-    records.put(key(LANE, lane), Json.write(place));
+    records.put(key(LANE, lane), ChangeJson.write(place));
   }
 
   public List<Place> places() {
     return all(LANE, Place.class);
   }
 
-  public List<Followed> tables() {
-    return all(TABLE, Followed.class);
+  public List<ReplicatedTable> tables() {
+    return all(TABLE, ReplicatedTable.class);
   }
 
-  public void put(Followed table) {
-    records.put(key(TABLE, LedgerText.digest(table.name())), Json.write(table));
+  public void put(ReplicatedTable table) {
+    records.put(key(TABLE, LedgerText.digest(table.name())), ChangeJson.write(table));
   }
 
   /** The fields of a collection that its last load brought. They outlast {@link #forget}. */
   public Set<String> loadedFields(TableName table) {
     return records
-        .get(key(FIELDS, LedgerText.digest(table)), Records.Lock.NONE)
-        .map(text -> Set.copyOf(Json.read(text, Fields.class).names()))
+        .get(key(FIELDS, LedgerText.digest(table)), LedgerStorage.Lock.NONE)
+        .map(text -> Set.copyOf(ChangeJson.read(text, Fields.class).names()))
         .orElse(Set.of());
   }
 
   public void putLoadedFields(TableName table, List<String> names) {
-    records.put(key(FIELDS, LedgerText.digest(table)), Json.write(new Fields(names)));
+    records.put(key(FIELDS, LedgerText.digest(table)), ChangeJson.write(new Fields(names)));
   }
 
   /** The table is no longer followed. If it is still captured, it will be loaded again. */
@@ -163,7 +163,7 @@ public final class ReplicaLedger {
         .forEach(
             (table, writer) -> {
               if (writer.equals(scope) && !followed.contains(table)) {
-                records.delete(new Records.Key(WRITERS, TABLE, table));
+                records.delete(new LedgerStorage.Key(WRITERS, TABLE, table));
               }
             });
   }
@@ -171,14 +171,16 @@ public final class ReplicaLedger {
   /** Another stream that writes this table of the replica, as "stream" and its name. */
   public Optional<String> rival(TableName table) {
     return records.exist()
-        ? records.get(writerKey(table), Records.Lock.NONE).filter(writer -> !writer.equals(scope))
+        ? records
+            .get(writerKey(table), LedgerStorage.Lock.NONE)
+            .filter(writer -> !writer.equals(scope))
         : Optional.empty();
   }
 
   /** Whether this table of the replica is the stream's, so that a load may replace its rows. */
   public boolean hasReserved(TableName table) {
     return records.exist()
-        && records.get(writerKey(table), Records.Lock.NONE).equals(Optional.of(scope));
+        && records.get(writerKey(table), LedgerStorage.Lock.NONE).equals(Optional.of(scope));
   }
 
   /** Keeps other streams from this table of the replica. Of two at once, one fails. */
@@ -188,8 +190,8 @@ public final class ReplicaLedger {
     }
   }
 
-  private static Records.Key writerKey(TableName table) {
-    return new Records.Key(WRITERS, TABLE, LedgerText.digest(table));
+  private static LedgerStorage.Key writerKey(TableName table) {
+    return new LedgerStorage.Key(WRITERS, TABLE, LedgerText.digest(table));
   }
 
   /** The oldest first. */
@@ -198,7 +200,7 @@ public final class ReplicaLedger {
   }
 
   void put(Letter letter) {
-    records.put(key(LETTER, letter.offset()), Json.write(letter));
+    records.put(key(LETTER, letter.offset()), ChangeJson.write(letter));
   }
 
   void remove(Letter letter) {
@@ -225,7 +227,7 @@ public final class ReplicaLedger {
   }
 
   boolean isReplayWanted(int lane) {
-    return records.get(key(REPLAY, lane), Records.Lock.NONE).isPresent();
+    return records.get(key(REPLAY, lane), LedgerStorage.Lock.NONE).isPresent();
   }
 
   void replayed(int lane) {
@@ -235,15 +237,15 @@ public final class ReplicaLedger {
   private <T> List<T> all(String kind, Class<T> type) {
     return records.exist()
         ? new TreeMap<>(records.list(scope, kind))
-            .values().stream().map(json -> Json.read(json, type)).toList()
+            .values().stream().map(json -> ChangeJson.read(json, type)).toList()
         : List.of();
   }
 
-  private Records.Key key(String kind, long number) {
+  private LedgerStorage.Key key(String kind, long number) {
     return key(kind, "%019d".formatted(number));
   }
 
-  private Records.Key key(String kind, String name) {
-    return new Records.Key(scope, kind, name);
+  private LedgerStorage.Key key(String kind, String name) {
+    return new LedgerStorage.Key(scope, kind, name);
   }
 }

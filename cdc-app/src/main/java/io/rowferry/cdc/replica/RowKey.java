@@ -2,7 +2,7 @@ package io.rowferry.cdc.replica;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ final class RowKey {
   /** Whether the log left a part of it out. */
   boolean hasGaps() {
     for (byte[] cell : cells) {
-      if (cell == null || cell == Entry.Row.UNCHANGED) {
+      if (cell == null || cell == LogEntry.Row.UNCHANGED) {
         return true;
       }
     }

@@ -2,15 +2,15 @@ package io.rowferry.cdc.replica;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowferry.activities.step.Failures;
-import io.rowferry.activities.value.Mapping;
-import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.cdc.change.StatementPolicy;
 import io.rowferry.cdc.change.Statements;
+import io.rowferry.cdc.change.TableLayout;
+import io.rowferry.cdc.log.CapturedTable;
 import io.rowferry.cdc.log.Partitions;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
@@ -29,16 +29,16 @@ import org.jspecify.annotations.Nullable;
  * <p>Each plan is empty if there is nothing to do, and else a step that may throw.
  */
 final class SchemaFollower {
-  private final Workplace place;
+  private final ApplyContext place;
   private final SinkSession sink;
-  private final Target target;
-  private final Followed table;
+  private final TableApplier target;
+  private final ReplicatedTable table;
   private final StatementPolicy policy;
 
   private final Runnable checkpoint;
 
   /** {@code checkpoint} commits, and begins the lane's next transaction. */
-  SchemaFollower(Workplace place, Target target, Runnable checkpoint) {
+  SchemaFollower(ApplyContext place, TableApplier target, Runnable checkpoint) {
     this.place = place;
     this.sink = place.sink();
     this.target = target;
@@ -54,7 +54,7 @@ final class SchemaFollower {
 
   /** The log has rows of a new label before it says that there is one. */
   Optional<Runnable> planLabels() {
-    SourceTable before = table.source();
+    CapturedTable before = table.source();
     return Map.of().equals(before.enums())
         ? Optional.empty()
         : inSource()
@@ -67,15 +67,15 @@ final class SchemaFollower {
    * The table with a partition that the log has rows of and that is new to the stream. Empty if the
    * table must be loaded again.
    */
-  Optional<SourceTable> withPartition(String partition) {
-    SourceTable before = table.source();
+  Optional<CapturedTable> withPartition(String partition) {
+    CapturedTable before = table.source();
     // A table that is gone will have an entry of its own.
     return inSource()
         .filter(now -> now.identity().equals(before.identity()))
         .map(
             now ->
                 Partitions.lacks(now, partition) || changesPartitions(now)
-                    ? Optional.<SourceTable>empty()
+                    ? Optional.<CapturedTable>empty()
                     : Optional.of(before.with(now.partitions(), before.enums())))
         .orElse(Optional.of(before));
   }
@@ -89,8 +89,8 @@ final class SchemaFollower {
         });
   }
 
-  Optional<Runnable> plan(Entry.Altered altered) {
-    Optional<SourceTable> found = inSource();
+  Optional<Runnable> plan(LogEntry.Altered altered) {
+    Optional<CapturedTable> found = inSource();
     if (found.isEmpty() && !altered.rewrites() && table.source().has(altered.shape())) {
       // The drop will have an entry of its own, after the rows that came before it.
       return Optional.empty();
@@ -101,8 +101,8 @@ final class SchemaFollower {
     if (replaced || (altered.shape().columns().isEmpty() && place.log().hasFixedColumns())) {
       return Optional.of(() -> drop(altered.statement()));
     }
-    SourceTable now = found.orElseThrow();
-    SourceTable before = table.source();
+    CapturedTable now = found.orElseThrow();
+    CapturedTable before = table.source();
     if (!place.log().hasFixedColumns()) {
       // It was renamed and has its name again. One without a statement has no place in the log.
       return altered.rewrites() && !altered.statement().isEmpty()
@@ -111,7 +111,7 @@ final class SchemaFollower {
     }
     // The catalog may be ahead of the log. What it has more will have an entry of its own.
     boolean ahead = !now.has(altered.shape());
-    SourceTable renamed = before.renamed(altered.renamed());
+    CapturedTable renamed = before.renamed(altered.renamed());
     if (ahead && !altered.renamed().isEmpty() && renamed.has(altered.shape())) {
       return Optional.of(
           () -> alter(renamed, altered.renamed(), altered.statement(), altered.rewrites()));
@@ -124,7 +124,7 @@ final class SchemaFollower {
                 && ColumnChanges.definition(now).equals(ColumnChanges.definition(before));
     boolean rewrites = altered.rewrites() || (!ahead && now.isRewriteOf(before));
     if (same && !rewrites) {
-      SourceTable next = ahead ? before.with(now.partitions(), now.enums()) : now;
+      CapturedTable next = ahead ? before.with(now.partitions(), now.enums()) : now;
       return versions(next).equals(versions(before))
           ? Optional.empty()
           : Optional.of(() -> keepColumns(next));
@@ -132,12 +132,12 @@ final class SchemaFollower {
     return Optional.of(() -> alter(now, renames, altered.statement(), ahead || rewrites));
   }
 
-  private static List<?> versions(SourceTable table) {
+  private static List<?> versions(CapturedTable table) {
     return Arrays.asList(table.storage(), table.revision(), table.partitions(), table.enums());
   }
 
-  private Optional<SourceTable> inSource() {
-    Site site = place.site();
+  private Optional<CapturedTable> inSource() {
+    StreamContext site = place.site();
     return site.unlessDropped(
         List.of(table.name()),
         () ->
@@ -157,7 +157,7 @@ final class SchemaFollower {
     reload("was dropped or renamed");
   }
 
-  private void keepColumns(SourceTable now) {
+  private void keepColumns(CapturedTable now) {
     boolean stale = isStale(now);
     followLabels(now);
     if (stale) {
@@ -167,7 +167,7 @@ final class SchemaFollower {
   }
 
   private void alter(
-      SourceTable now, Map<String, String> renames, String original, boolean rewrites) {
+      CapturedTable now, Map<String, String> renames, String original, boolean rewrites) {
     if (!sink.tables().exists(table.sink())) {
       reload("has changed, and the replica no longer has it");
     }
@@ -204,7 +204,7 @@ final class SchemaFollower {
   }
 
   /** Whether partitions or labels have changed rows that the log does not show. */
-  private boolean isStale(SourceTable now) {
+  private boolean isStale(CapturedTable now) {
     boolean stale = changesPartitions(now) || EnumLabels.anyRenamed(table.source(), now);
     if (stale) {
       place.gauges().reloadPending();
@@ -212,7 +212,7 @@ final class SchemaFollower {
     return stale;
   }
 
-  private boolean changesPartitions(SourceTable now) {
+  private boolean changesPartitions(CapturedTable now) {
     List<String> verbs = Partitions.unloggedChanges(table.source(), now);
     verbs.stream()
         .map(verb -> List.of("ALTER", "TABLE", table.name().name(), verb, "PARTITION"))
@@ -221,7 +221,7 @@ final class SchemaFollower {
     return !verbs.isEmpty();
   }
 
-  private void followLabels(SourceTable now) {
+  private void followLabels(CapturedTable now) {
     List<Step> steps = new EnumLabels(place.site(), sink).steps(table.source(), now);
     String byHand = "make the same change to the enum type in the replica";
     steps.stream()
@@ -241,7 +241,7 @@ final class SchemaFollower {
   }
 
   private void execute(List<Step> steps, String byHand) {
-    Failures.doAt(
+    StepFailures.doAt(
         "The source's "
             + table.name()
             + " has changed, and the replica cannot follow; "
@@ -260,11 +260,13 @@ final class SchemaFollower {
 
   private void fill(Column column, @Nullable String filling) {
     if (filling != null) {
-      Mapping whole = Pairing.of(place.site(), sink, place.log(), target.followed()).mapping();
-      Mapping one =
+      RowMapping whole =
+          ReplicaMapping.of(place.site(), sink, place.log(), target.followed()).mapping();
+      RowMapping one =
           whole.only(List.of(Column.names(whole.selection().columns()).indexOf(column.name())));
       Cells cells =
-          new Cells(place.log(), new Shape(table.name(), List.of(column.name()), List.of()), one);
+          new Cells(
+              place.log(), new TableLayout(table.name(), List.of(column.name()), List.of()), one);
       try {
         sink.edits()
             .orElseThrow()

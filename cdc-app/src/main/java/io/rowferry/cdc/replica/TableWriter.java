@@ -3,13 +3,13 @@ package io.rowferry.cdc.replica;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import io.rowferry.activities.value.Mapping;
-import io.rowferry.cdc.change.Entry;
-import io.rowferry.cdc.change.Shape;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
-import io.rowferry.connectors.sink.Edits;
+import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
@@ -26,17 +26,22 @@ import org.jspecify.annotations.Nullable;
 /** Writes what a window came to, for rows of one shape. */
 final class TableWriter {
   private final SinkSession sink;
-  private final Edits edits;
+  private final RowEditor edits;
   private final SourceLog log;
-  private final Shape shape;
+  private final TableLayout shape;
   private final TableName table;
-  private final Mapping mapping;
+  private final RowMapping mapping;
   private final Cells whole;
   private final Cells key;
   private final int[] keyPlaces;
   private final Map<List<Integer>, Cells> parts = new HashMap<>();
 
-  TableWriter(SinkSession sink, SourceLog log, Followed followed, Mapping mapping, Shape shape) {
+  TableWriter(
+      SinkSession sink,
+      SourceLog log,
+      ReplicatedTable followed,
+      RowMapping mapping,
+      TableLayout shape) {
     this.sink = sink;
     this.edits = sink.edits().orElseThrow();
     this.log = log;
@@ -53,7 +58,7 @@ final class TableWriter {
                 : IntStream.range(0, shape.columns().size()).toArray();
   }
 
-  Shape shape() {
+  TableLayout shape() {
     return shape;
   }
 
@@ -69,12 +74,12 @@ final class TableWriter {
     return whole.unknownColumn(row);
   }
 
-  String identify(Entry.Row row) {
+  String identify(LogEntry.Row row) {
     return key.identify(row.latest());
   }
 
   /** The values that the change has. */
-  Map<String, @Nullable String> show(Entry.Row row) {
+  Map<String, @Nullable String> show(LogEntry.Row row) {
     return (row.after() == null ? key : row.isPartial() ? part(given(row)) : whole)
         .show(row.latest());
   }
@@ -179,7 +184,7 @@ final class TableWriter {
   }
 
   /** The mapping's columns that an update in place sets. Some engines refuse to set an identity. */
-  private List<Integer> given(Entry.Row row) {
+  private List<Integer> given(LogEntry.Row row) {
     List<Column> columns = mapping.selection().columns();
     boolean leavesKey =
         !row.isPartial()
@@ -190,7 +195,7 @@ final class TableWriter {
             i ->
                 row.isPartial()
                     ? row.latest()[shape.columns().indexOf(columns.get(i).name())]
-                        != Entry.Row.UNCHANGED
+                        != LogEntry.Row.UNCHANGED
                     : !(leavesKey && mapping.key().contains(mapping.targets().get(i).name())))
         .boxed()
         .toList();

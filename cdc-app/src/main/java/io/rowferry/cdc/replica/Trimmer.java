@@ -1,8 +1,8 @@
 package io.rowferry.cdc.replica;
 
-import io.rowferry.cdc.kafka.Topics;
-import io.rowferry.cdc.log.Site;
-import io.rowferry.cdc.watch.Gauges;
+import io.rowferry.cdc.kafka.StreamTopics;
+import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.connectors.StoreException;
 import java.time.Duration;
 
@@ -10,12 +10,12 @@ import java.time.Duration;
  * The ordered topic has no retention, so that it outlasts any outage. What the replica has is
  * deleted here.
  */
-public record Trimmer(Topics topics, Gauges gauges) {
+public record Trimmer(StreamTopics topics, StreamMonitor gauges) {
   /** A replica that fails over may go back a little. */
   private static final Duration MARGIN = Duration.ofMinutes(10);
 
   /** Until the site's attempt is cancelled. */
-  public void run(Site site) {
+  public void run(StreamContext site) {
     while (true) {
       try {
         trim(site, MARGIN);
@@ -31,13 +31,13 @@ public record Trimmer(Topics topics, Gauges gauges) {
   }
 
   /** Deletes what has been applied by now, once the margin has passed. */
-  public void trim(Site site, Duration margin) {
+  public void trim(StreamContext site, Duration margin) {
     long needed =
         site.writing(
             sink ->
                 new ReplicaLedger(sink, site.stream().name())
                     .places().stream()
-                        .mapToLong(place -> Lane.offset(place.next()))
+                        .mapToLong(place -> ApplyWorker.offset(place.next()))
                         .min()
                         .orElse(0));
     site.attempt().pause(margin);

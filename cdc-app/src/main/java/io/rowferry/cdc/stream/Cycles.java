@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
 import io.rowferry.activities.match.TableJob;
-import io.rowferry.cdc.log.Findings;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.workflows.stream.StreamSpec;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * that closes the cycle may be created later.
  */
 final class Cycles {
-  private final Site site;
+  private final StreamContext site;
   private final List<StreamSpec> others;
   private final Map<String, Optional<String>> sources = new HashMap<>();
   private final Map<String, Set<Edge>> edges = new HashMap<>();
@@ -33,12 +33,12 @@ final class Cycles {
   /** {@code tables} are names in lower case, or null for any. */
   private record Edge(Schema from, Schema to, @Nullable Set<String> tables) {}
 
-  Cycles(Site site, List<StreamSpec> others) {
+  Cycles(StreamContext site, List<StreamSpec> others) {
     this.site = site;
     this.others = others;
   }
 
-  void check(Findings findings) {
+  void check(CheckFindings findings) {
     if (others.isEmpty()) {
       return;
     }
@@ -56,7 +56,7 @@ final class Cycles {
   }
 
   /** The names of the streams that lead from the end of the way so far to its start. */
-  private Optional<List<String>> pathBack(Edge way, List<String> path, Findings findings) {
+  private Optional<List<String>> pathBack(Edge way, List<String> path, CheckFindings findings) {
     if (!path.isEmpty() && way.from().equals(way.to())) {
       return Optional.of(path);
     }
@@ -82,8 +82,8 @@ final class Cycles {
   }
 
   /** A stream's replica is looked at only if its source is on the way. */
-  private List<Edge> leaving(Schema schema, StreamSpec stream, Findings findings) {
-    Site other = new Site(stream, site.stores(), site.attempt());
+  private List<Edge> leaving(Schema schema, StreamSpec stream, CheckFindings findings) {
+    StreamContext other = new StreamContext(stream, site.stores(), site.attempt());
     try {
       if (!sources.containsKey(stream.name())) {
         sources.put(stream.name(), Optional.empty());
@@ -114,10 +114,10 @@ final class Cycles {
     }
   }
 
-  private static Set<Edge> edgesOf(Site stream) {
+  private static Set<Edge> edgesOf(StreamContext stream) {
     String source = sourceOf(stream);
     String replica = stream.writing(sink -> sink.catalog().identity());
-    List<TableJob> jobs = Jobs.resolve(stream, Jobs.of(stream, Jobs.selected(stream)));
+    List<TableJob> jobs = LoadJobs.resolve(stream, LoadJobs.of(stream, LoadJobs.selected(stream)));
     Set<String> tables =
         stream.stream().source().tables().stream()
                 .anyMatch(name -> name.contains("*") || name.contains("?"))
@@ -133,7 +133,7 @@ final class Cycles {
         .collect(toSet());
   }
 
-  private static String sourceOf(Site stream) {
+  private static String sourceOf(StreamContext stream) {
     return stream.reading(session -> session.catalog().identity());
   }
 

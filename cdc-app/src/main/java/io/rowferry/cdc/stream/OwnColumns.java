@@ -1,10 +1,10 @@
 package io.rowferry.cdc.stream;
 
 import io.rowferry.cdc.bridge.SourceLogs;
-import io.rowferry.cdc.log.Findings;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.CheckFindings;
 import io.rowferry.cdc.log.SourceLog;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Set;
 
 /** Protects the columns that only the replica has from what would reset them. */
-record OwnColumns(Site site, Findings findings) {
+record OwnColumns(StreamContext site, CheckFindings findings) {
   /** An update keeps such columns, except where it must write the whole row. */
-  void checkUpdates(SourceTable source, Table replica) {
+  void checkUpdates(CapturedTable source, Table replica) {
     String own = String.join(", ", names(source, replica));
     if (own.isEmpty()) {
       return;
@@ -40,7 +40,7 @@ record OwnColumns(Site site, Findings findings) {
   }
 
   /** A load replaces whole rows. */
-  void checkLoad(SinkSession sink, SourceTable source, TableName table) {
+  void checkLoad(SinkSession sink, CapturedTable source, TableName table) {
     if (site.replica().replace() || !sink.tables().exists(table) || sink.tables().isEmpty(table)) {
       return;
     }
@@ -61,7 +61,7 @@ record OwnColumns(Site site, Findings findings) {
         "Save those values. Then set replica.replace to true, or drop the columns, and start the stream again.");
   }
 
-  private List<String> names(SourceTable source, Table replica) {
+  private List<String> names(CapturedTable source, Table replica) {
     if (replica.columns().contains(Column.REST)) {
       return List.of();
     }

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.rowferry.activities.match.TableFinder;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.cdc.bridge.SourceLogs;
-import io.rowferry.cdc.kafka.Cluster;
-import io.rowferry.cdc.kafka.Topics;
-import io.rowferry.cdc.log.Findings;
-import io.rowferry.cdc.log.Site;
+import io.rowferry.cdc.kafka.KafkaCluster;
+import io.rowferry.cdc.kafka.StreamTopics;
+import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.cdc.log.CheckFindings;
 import io.rowferry.cdc.log.SourceLog;
-import io.rowferry.cdc.log.SourceTable;
+import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.Constraints;
@@ -26,18 +26,18 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Looks for all that would keep a stream from running, or from being right. Writes nothing. */
-public record Preflight(Site site, Findings findings) {
+public record Preflight(StreamContext site, CheckFindings findings) {
   private static final int MOST_LISTED = 500;
 
-  public Preflight(Site site) {
-    this(site, new Findings());
+  public Preflight(StreamContext site) {
+    this(site, new CheckFindings());
   }
 
-  public StreamCheck all(Cluster usual, boolean isNew, List<StreamSpec> others) {
+  public StreamCheck all(KafkaCluster usual, boolean isNew, List<StreamSpec> others) {
     List<TableName> tables = new ArrayList<>();
     reporting(
         () -> {
-          Topics topics = new Topics(usual.of(site), site.stream().prefix());
+          StreamTopics topics = new StreamTopics(usual.of(site), site.stream().prefix());
           List<String> present = topics.presentOwn();
           findings.unless(
               !isNew || present.isEmpty(),
@@ -55,7 +55,7 @@ public record Preflight(Site site, Findings findings) {
                       findings.problem(
                           "The source has a replication slot for a stream of this name already.",
                           "Choose another name or, if no stream uses it: " + fix));
-          tables.addAll(Jobs.selected(site));
+          tables.addAll(LoadJobs.selected(site));
           source(tables);
           idleExclusions();
           if (site.stream().replica() != null) {
@@ -70,12 +70,12 @@ public record Preflight(Site site, Findings findings) {
         findings.warnings().stream().limit(MOST_LISTED).toList());
   }
 
-  Findings source(List<TableName> tables) {
+  CheckFindings source(List<TableName> tables) {
     SourceLog log = SourceLogs.of(site);
     return site.reading(
         session -> {
           for (TableName name : tables) {
-            SourceTable table = log.describe(session, name);
+            CapturedTable table = log.describe(session, name);
             if (table.table().storage() == Table.Storage.VIEW) {
               findings.problem(
                   name + " is a view, and has no changes of its own.",
@@ -88,7 +88,7 @@ public record Preflight(Site site, Findings findings) {
         });
   }
 
-  Findings replica(List<TableName> tables) {
+  CheckFindings replica(List<TableName> tables) {
     if (site.writing(sink -> sink.edits().isEmpty())) {
       findings.problem(
           "The replica must be a database with tables or collections.",
@@ -96,7 +96,7 @@ public record Preflight(Site site, Findings findings) {
       return findings;
     }
     SourceLog log = SourceLogs.of(site);
-    List<TableJob> jobs = Jobs.resolve(site, Jobs.of(site, tables));
+    List<TableJob> jobs = LoadJobs.resolve(site, LoadJobs.of(site, tables));
     return site.reading(
         source ->
             site.writing(
@@ -140,7 +140,7 @@ public record Preflight(Site site, Findings findings) {
   }
 
   private void table(
-      SinkSession sink, SourceTable source, TableName name, List<ForeignKey> enforced) {
+      SinkSession sink, CapturedTable source, TableName name, List<ForeignKey> enforced) {
     ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
     ledger
         .rival(name)

@@ -7,10 +7,10 @@ import io.debezium.config.Configuration;
 import io.debezium.connector.sqlserver.SqlServerConnectorConfig;
 import io.debezium.relational.TableId;
 import io.debezium.time.MicroTimestamp;
-import io.rowferry.cdc.change.Entry;
+import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.cdc.log.Event;
-import io.rowferry.cdc.log.Position;
-import io.rowferry.connectors.Address;
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.table.TableName;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -71,23 +71,23 @@ class EnvelopeTapTest {
       tap.interpret(record, events::add);
     }
 
-    List<Entry.Row> rows =
+    List<LogEntry.Row> rows =
         events.stream()
             .filter(
                 event ->
-                    event instanceof Event.Logged logged && logged.entry() instanceof Entry.Row)
-            .map(event -> (Entry.Row) ((Event.Logged) event).entry())
+                    event instanceof Event.Logged logged && logged.entry() instanceof LogEntry.Row)
+            .map(event -> (LogEntry.Row) ((Event.Logged) event).entry())
             .toList();
     assertThat(rows).hasSize(1);
     assertThat(texts(rows.get(0).before()))
         .containsExactly("1.50", "1969-12-31 23:59:59.999999", null);
     assertThat(texts(rows.get(0).after())).startsWith("2.50");
-    assertThat(rows.get(0).after()[2]).isSameAs(Entry.Row.UNCHANGED);
+    assertThat(rows.get(0).after()[2]).isSameAs(LogEntry.Row.UNCHANGED);
     assertThat(events)
         .filteredOn(Event.Boundary.class::isInstance)
         .containsExactly(events.get(events.size() - 1));
     assertThat(((Event.Boundary) events.get(events.size() - 1)).position().order())
-        .isEqualTo(Position.order(0, 901));
+        .isEqualTo(LogPosition.order(0, 901));
   }
 
   @Test
@@ -95,7 +95,7 @@ class EnvelopeTapTest {
     Map<String, String> settings =
         new EnvelopeTap(
                 SqlServerLog.settings(
-                    new Address(
+                    new StoreAddress(
                         "jdbc:sqlserver://db:1444;databaseName=shop;encrypt=strict;password={a;}}b}",
                         "app",
                         null,

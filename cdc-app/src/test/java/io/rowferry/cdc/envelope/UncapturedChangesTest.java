@@ -7,8 +7,8 @@ import io.debezium.connector.oracle.OracleConnectorConfig;
 import io.debezium.connector.sqlserver.SqlServerConnectorConfig;
 import io.debezium.relational.Tables;
 import io.rowferry.cdc.envelope.CaptureInstance.Numbered;
-import io.rowferry.cdc.log.Findings;
-import io.rowferry.connectors.Address;
+import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -32,7 +32,8 @@ class UncapturedChangesTest {
   @Test
   void oracleIsMinedFromTheStartOfTheTransactionsThatAreOpen() {
     Map<String, String> settings =
-        OracleLog.settings(new Address("jdbc:oracle:thin:@db/shop", "app", "x", Map.of()), "SHOP");
+        OracleLog.settings(
+            new StoreAddress("jdbc:oracle:thin:@db/shop", "app", "x", Map.of()), "SHOP");
 
     assertThat(
             new OracleConnectorConfig(config(settings))
@@ -141,8 +142,8 @@ class UncapturedChangesTest {
         .toList();
   }
 
-  private static List<String> problems(Consumer<Findings> check) {
-    Findings findings = new Findings();
+  private static List<String> problems(Consumer<CheckFindings> check) {
+    CheckFindings findings = new CheckFindings();
     check.accept(findings);
     return findings.problems().stream().map(StreamCheck.Finding::problem).toList();
   }

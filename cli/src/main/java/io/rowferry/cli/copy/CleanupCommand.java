@@ -1,6 +1,6 @@
 package io.rowferry.cli.copy;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;
@@ -39,7 +39,7 @@ public record CleanupCommand(JobFlags jobFlags, StopSignal stop) implements Subc
     SinkSpec sink = jobFlags.sink(arguments, output);
     Attempt attempt = new Attempt();
     stop.onStop(attempt::cancel);
-    try (Engine engine = new Engine(Secrets.fromEnvironment())) {
+    try (ReplicationEngine engine = new ReplicationEngine(Secrets.fromEnvironment())) {
       List<String> mended = engine.cleanup(sink, attempt);
       output.result(
           Map.of("mended", mended),

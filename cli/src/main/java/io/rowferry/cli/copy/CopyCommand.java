@@ -1,6 +1,6 @@
 package io.rowferry.cli.copy;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.local.LocalReplication;
 import io.rowferry.cli.command.CommandFailure;
 import io.rowferry.cli.command.Output;
@@ -49,14 +49,15 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
   public static int report(ReplicationResult result, Duration time, Output output) {
     String text = describe(result, time);
     VerificationResult verification = result.verification();
-    output.result(result, verification == null ? text : text + "\n" + Verdict.text(verification));
-    return verification == null ? 0 : Verdict.exitCode(verification);
+    output.result(
+        result, verification == null ? text : text + "\n" + VerificationSummary.text(verification));
+    return verification == null ? 0 : VerificationSummary.exitCode(verification);
   }
 
   /** Runs the job with its progress shown, until it ends or a signal stops it. */
   public static ReplicationResult replicate(Job job, StopSignal stop, Output output) {
     ProgressDisplay display = new ProgressDisplay(output);
-    try (Engine engine = new Engine(Secrets.fromEnvironment())) {
+    try (ReplicationEngine engine = new ReplicationEngine(Secrets.fromEnvironment())) {
       LocalReplication replication = new LocalReplication(engine, display);
       stop.onStop(
           () -> {
@@ -85,15 +86,15 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
     String text =
         "Copied %s (%s) of %s in %s."
             .formatted(
-                Figures.count(result.rows(), "row"),
-                Figures.bytes(result.bytes()),
-                Figures.count(result.tableCount(), "table"),
-                Figures.time(time));
+                NumberFormats.count(result.rows(), "row"),
+                NumberFormats.bytes(result.bytes()),
+                NumberFormats.count(result.tableCount(), "table"),
+                NumberFormats.time(time));
     if (result.deleted() > 0) {
-      text += " Deleted " + Figures.count(result.deleted(), "row") + ".";
+      text += " Deleted " + NumberFormats.count(result.deleted(), "row") + ".";
     }
     if (result.rejected() > 0) {
-      text += " Put " + Figures.count(result.rejected(), "row") + " into rowferry_rejects.";
+      text += " Put " + NumberFormats.count(result.rejected(), "row") + " into rowferry_rejects.";
     }
     SinkContents sink = result.sink();
     return sink == null ? text : text + "\n" + sink.summary();

@@ -1,6 +1,6 @@
 package io.rowferry.cli.copy;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;
@@ -36,7 +36,7 @@ public record PlanCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
     Job job = jobFlags.job(arguments, output);
     Attempt attempt = new Attempt();
     stop.onStop(attempt::cancel);
-    try (Engine engine = new Engine(Secrets.fromEnvironment())) {
+    try (ReplicationEngine engine = new ReplicationEngine(Secrets.fromEnvironment())) {
       PlanReport plan = engine.plan(job, attempt);
       output.result(plan, describe(plan));
       return 0;
@@ -50,8 +50,8 @@ public record PlanCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
       lines.add(
           "  about %s in %s; split: %s%s"
               .formatted(
-                  Figures.count(table.estimatedRows(), "row"),
-                  Figures.count(table.chunks(), "chunk"),
+                  NumberFormats.count(table.estimatedRows(), "row"),
+                  NumberFormats.count(table.chunks(), "chunk"),
                   table.split(),
                   table.passThrough() ? "; bytes pass through undecoded" : ""));
       lines.add("  " + table.load());
@@ -62,7 +62,7 @@ public record PlanCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
       lines.add("");
     }
     lines.add(
-        Figures.count(plan.window(), "chunk")
+        NumberFormats.count(plan.window(), "chunk")
             + " at a time"
             + (plan.oneSnapshot() ? ", all as of one instant." : "."));
     plan.warnings().forEach(warning -> lines.add("warning: " + warning));

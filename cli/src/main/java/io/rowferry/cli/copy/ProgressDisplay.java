@@ -6,8 +6,8 @@ import io.rowferry.activities.local.ProgressListener;
 import io.rowferry.cli.command.Output;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.WorkTotals;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Set;
@@ -49,19 +49,20 @@ public final class ProgressDisplay implements ProgressListener {
     output.say(
         "Copying %s, about %s, in %s, %d at a time."
             .formatted(
-                Figures.count(plan.tables(), "table"),
-                Figures.count(plan.estimatedRows(), "row"),
-                Figures.count(plan.chunks(), "chunk"),
+                NumberFormats.count(plan.tables(), "table"),
+                NumberFormats.count(plan.estimatedRows(), "row"),
+                NumberFormats.count(plan.chunks(), "chunk"),
                 plan.window()));
     if (plan.done().chunks() > 0) {
-      output.say("Resuming after " + Figures.count(plan.done().chunks(), "finished chunk") + ".");
+      output.say(
+          "Resuming after " + NumberFormats.count(plan.done().chunks(), "finished chunk") + ".");
     }
     output.detail("Run " + plan.runId());
     plan.warnings().forEach(this::warned);
   }
 
   @Override
-  public void entered(Phase phase, Tally done) {
+  public void entered(Phase phase, WorkTotals done) {
     if (phase == Phase.COPYING && copyStart == 0) {
       copyStart = System.nanoTime();
       lastLine = copyStart;
@@ -75,7 +76,7 @@ public final class ProgressDisplay implements ProgressListener {
   }
 
   @Override
-  public void progressed(Tally copied) {
+  public void progressed(WorkTotals copied) {
     long now = System.nanoTime();
     ProgressLine line =
         new ProgressLine(requireNonNull(outline), copied, Duration.ofNanos(now - copyStart));
@@ -94,8 +95,8 @@ public final class ProgressDisplay implements ProgressListener {
   }
 
   @Override
-  public void copied(TaskPage.Task task, Tally tally) {
-    output.detail("Copied " + task.label() + ": " + Figures.count(tally.rows(), "row"));
+  public void copied(TaskPage.Task task, WorkTotals tally) {
+    output.detail("Copied " + task.label() + ": " + NumberFormats.count(tally.rows(), "row"));
   }
 
   @Override
@@ -104,9 +105,9 @@ public final class ProgressDisplay implements ProgressListener {
     lastLine = System.nanoTime();
     output.say(
         "Comparing "
-            + Figures.count(plan.tables(), "table")
+            + NumberFormats.count(plan.tables(), "table")
             + ", about "
-            + Figures.count(plan.estimatedRows(), "row")
+            + NumberFormats.count(plan.estimatedRows(), "row")
             + ".");
   }
 
@@ -116,7 +117,7 @@ public final class ProgressDisplay implements ProgressListener {
     String line =
         Math.min(99, rows * 100 / Math.max(1, requireNonNull(survey).estimatedRows()))
             + "%  "
-            + Figures.count(rows, "row")
+            + NumberFormats.count(rows, "row")
             + " compared";
     if (output.isTerminal()) {
       output.status(line);

@@ -2,7 +2,7 @@ package io.rowferry.cli.copy;
 
 import io.rowferry.workflows.replication.Progress;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.WorkTotals;
 import java.time.Duration;
 
 /**
@@ -10,14 +10,14 @@ import java.time.Duration;
  *
  * @param copying how long this process has been copying
  */
-record ProgressLine(RunOutline outline, Tally copied, Duration copying) {
+record ProgressLine(RunOutline outline, WorkTotals copied, Duration copying) {
   private static final int BAR = 16;
 
   double fraction() {
     return fractionAt(copied);
   }
 
-  private double fractionAt(Tally tally) {
+  private double fractionAt(WorkTotals tally) {
     return Progress.fraction(
         tally.chunks(), outline.chunks(), tally.rows(), outline.estimatedRows());
   }
@@ -28,18 +28,18 @@ record ProgressLine(RunOutline outline, Tally copied, Duration copying) {
   }
 
   String text() {
-    String text = (int) (fraction() * 100) + "%  " + Figures.count(copied.rows(), "row");
+    String text = (int) (fraction() * 100) + "%  " + NumberFormats.count(copied.rows(), "row");
     // What an earlier run copied says nothing of this one's pace.
     long rows = copied.rows() - outline.done().rows();
     double gained = fraction() - fractionAt(outline.done());
     if (rows <= 0 || copying.toMillis() == 0) {
       return text;
     }
-    text += "  " + Figures.count(rows * 1000 / copying.toMillis(), "row") + "/s";
+    text += "  " + NumberFormats.count(rows * 1000 / copying.toMillis(), "row") + "/s";
     if (gained <= 0 || fraction() == 1) {
       return text;
     }
     long left = (long) (copying.toMillis() * (1 - fraction()) / gained);
-    return text + "  " + Figures.time(Duration.ofMillis(left)) + " left";
+    return text + "  " + NumberFormats.time(Duration.ofMillis(left)) + " left";
   }
 }

@@ -1,6 +1,6 @@
 package io.rowferry.cli.copy;
 
-import io.rowferry.activities.Engine;
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.local.LocalVerification;
 import io.rowferry.cli.command.CommandFailure;
 import io.rowferry.cli.command.Output;
@@ -35,7 +35,7 @@ public record VerifyCommand(JobFlags jobFlags, StopSignal stop) implements Subco
   public int run(ParseResult arguments, Output output) {
     Job job = jobFlags.job(arguments, output);
     output.detail(job.title());
-    try (Engine engine = new Engine(Secrets.fromEnvironment())) {
+    try (ReplicationEngine engine = new ReplicationEngine(Secrets.fromEnvironment())) {
       LocalVerification verification = new LocalVerification(engine, new ProgressDisplay(output));
       stop.onStop(
           () -> {
@@ -43,8 +43,8 @@ public record VerifyCommand(JobFlags jobFlags, StopSignal stop) implements Subco
             verification.cancel();
           });
       VerificationResult result = verification.run(job);
-      output.result(result, Verdict.text(result));
-      return Verdict.exitCode(result);
+      output.result(result, VerificationSummary.text(result));
+      return VerificationSummary.exitCode(result);
     } catch (StepFailure failure) {
       throw stop.wasReceived() ? new CommandFailure("Interrupted.") : failure;
     }

@@ -8,10 +8,10 @@ import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;
 import io.rowferry.cli.command.Subcommand;
 import io.rowferry.cli.copy.CopyCommand;
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.cli.stack.FolderLock;
-import io.rowferry.cli.stack.Role;
-import io.rowferry.cli.stack.Stack;
+import io.rowferry.cli.stack.LocalStack;
+import io.rowferry.cli.stack.RoleProcess;
 import io.rowferry.servers.NotInstalledException;
 import io.rowferry.servers.Ports;
 import io.rowferry.servers.TemporalServer;
@@ -118,8 +118,8 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
     Files.writeString(document, JobDocuments.toTree(job).toPrettyString() + "\n");
     stop.onStop(() -> output.say("Stopping..."));
     output.say("Starting Temporal and a worker...");
-    try (Stack stack = new Stack(folder, Ports.free(), Ports.free())) {
-      stack.start(List.of(new Role("worker", "worker-1", Ports.free())), stop::wasReceived);
+    try (LocalStack stack = new LocalStack(folder, Ports.free(), Ports.free())) {
+      stack.start(List.of(new RoleProcess("worker", "worker-1", Ports.free())), stop::wasReceived);
       output.say("Running ReplicationWorkflow on " + document);
       check(execute(stack, document), "through Temporal", folder, output);
       if (output.isAttended()) {
@@ -140,7 +140,7 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
   }
 
   /** Through the {@code temporal} command, as a user would. */
-  private ReplicationResult execute(Stack stack, Path document) throws IOException {
+  private ReplicationResult execute(LocalStack stack, Path document) throws IOException {
     Path reply = document.resolveSibling("result.json");
     ProcessBuilder command = stack.execution(document);
     command.command().addAll(List.of("--workflow-id", WORKFLOW_ID));
@@ -176,10 +176,10 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
         result,
         "Copied %s in %s %s, to %s\nChecked %s one by one: the copy is equal."
             .formatted(
-                Figures.count(result.rows(), "row"),
-                Figures.count(result.chunks(), "chunk"),
+                NumberFormats.count(result.rows(), "row"),
+                NumberFormats.count(result.chunks(), "chunk"),
                 how,
                 folder.resolve(COPY),
-                Figures.count(values, "value")));
+                NumberFormats.count(values, "value")));
   }
 }

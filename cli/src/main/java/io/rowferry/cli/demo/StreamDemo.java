@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.cli.command.CommandFailure;
 import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;
-import io.rowferry.cli.stack.Role;
-import io.rowferry.cli.stack.Stack;
+import io.rowferry.cli.stack.LocalStack;
+import io.rowferry.cli.stack.RoleProcess;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.Folders;
 import io.rowferry.servers.Ports;
@@ -51,7 +51,7 @@ record StreamDemo(StopSignal stop, Output output, Path folder) {
     Folders.delete(folder.resolve("kafka"));
     output.say("Starting PostgreSQL, Temporal, Kafka, a worker and the CDC app...");
     try (PostgresServer server = PostgresServer.start("fsync=off");
-        Stack stack = new Stack(folder, Ports.free(), Ports.free())) {
+        LocalStack stack = new LocalStack(folder, Ports.free(), Ports.free())) {
       Database shop = server.createDatabase();
       Database replica = server.createDatabase();
       shop.execute(
@@ -60,7 +60,7 @@ record StreamDemo(StopSignal stop, Output output, Path folder) {
       Map<String, String> password = Map.of("DEMO_PASSWORD", server.password());
       stack.start(
           List.of(
-              new Role("worker", "worker-1", Ports.free(), password),
+              new RoleProcess("worker", "worker-1", Ports.free(), password),
               stack.startKafka(Ports.free(), password)),
           stop::wasReceived);
       output.say("Starting StreamWorkflow, which first loads 20,000 orders...");
@@ -81,7 +81,7 @@ record StreamDemo(StopSignal stop, Output output, Path folder) {
   }
 
   /** Through the {@code temporal} command, so that no account is needed. */
-  private void start(Stack stack, Database shop, Database replica) throws IOException {
+  private void start(LocalStack stack, Database shop, Database replica) throws IOException {
     ObjectNode stream =
         JsonNodeFactory.instance.objectNode().put("name", "demo").put("heartbeatSeconds", 1);
     stream
@@ -114,7 +114,7 @@ record StreamDemo(StopSignal stop, Output output, Path folder) {
                 document.toString()));
   }
 
-  private void watch(Stack stack, Connection source, Connection replica) throws SQLException {
+  private void watch(LocalStack stack, Connection source, Connection replica) throws SQLException {
     await(
         stack,
         replica,
@@ -137,7 +137,7 @@ record StreamDemo(StopSignal stop, Output output, Path folder) {
             + " statements went through PostgreSQL's log and Kafka, and after each the replica was equal.");
   }
 
-  private void await(Stack stack, Connection replica, String query, String expected)
+  private void await(LocalStack stack, Connection replica, String query, String expected)
       throws SQLException {
     long end = System.nanoTime() + PATIENCE.toNanos();
     while (!ask(replica, "SELECT to_regclass('rowferry_ledger') IS NOT NULL").equals("t")

@@ -4,7 +4,7 @@ import io.rowferry.cli.command.CommandFailure;
 import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;
 import io.rowferry.cli.command.Subcommand;
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Ports;
 import io.rowferry.servers.TemporalServer;
 import io.rowferry.workflows.secret.DataDirectory;
@@ -86,7 +86,7 @@ public final class UpCommand implements Subcommand {
     FolderLock lock = new FolderLock(folder);
     try (lock) {
       Set<Integer> taken = new HashSet<>();
-      Role api = new Role("api", "api", port(arguments, "--port", 8080, taken));
+      RoleProcess api = new RoleProcess("api", "api", port(arguments, "--port", 8080, taken));
       int temporalPort = port(arguments, "--temporal-port", 7233, taken);
       int uiPort = port(arguments, "--ui-port", temporalPort + 1000, taken);
       boolean cdc = arguments.hasMatchedOption("--cdc");
@@ -101,18 +101,18 @@ public final class UpCommand implements Subcommand {
                   Ports.isFree(KAFKA_PORT) ? KAFKA_PORT : Ports.free(),
                   taken)
               : 0;
-      List<Role> roles = new ArrayList<>(List.of(api));
+      List<RoleProcess> roles = new ArrayList<>(List.of(api));
       for (int number = 1; number <= workers; number++) {
-        roles.add(new Role("worker", "worker-" + number, Ports.free()));
+        roles.add(new RoleProcess("worker", "worker-" + number, Ports.free()));
       }
       stop.onStop(() -> output.say("Stopping..."));
       output.say(
           "Starting Temporal, "
               + (cdc ? "Kafka, the CDC app, " : "")
               + "the API and "
-              + Figures.count(workers, "worker")
+              + NumberFormats.count(workers, "worker")
               + "...");
-      try (Stack stack = new Stack(folder, temporalPort, uiPort)) {
+      try (LocalStack stack = new LocalStack(folder, temporalPort, uiPort)) {
         if (cdc) {
           roles.add(stack.startKafka(kafkaPort, Map.of()));
         }
@@ -138,7 +138,7 @@ public final class UpCommand implements Subcommand {
   }
 
   private static void announce(
-      Stack stack, Role api, @Nullable String kafka, Path folder, Output output) {
+      LocalStack stack, RoleProcess api, @Nullable String kafka, Path folder, Output output) {
     TemporalServer temporal = stack.temporal();
     Map<String, String> places =
         new HashMap<>(
@@ -156,9 +156,9 @@ public final class UpCommand implements Subcommand {
             + (kafka == null ? "" : "\n  Kafka           " + kafka));
   }
 
-  private void supervise(Stack stack, Output output) {
+  private void supervise(LocalStack stack, Output output) {
     while (!stop.wasReceived()) {
-      for (Role role : stack.ended()) {
+      for (RoleProcess role : stack.ended()) {
         output.say(role.label() + " ended; starting it again. See " + stack.process(role).log());
         stack.start(List.of(role), stop::wasReceived);
       }

@@ -94,7 +94,7 @@ public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, 
                   + "/cancel, stops it.");
           Runtime.getRuntime().halt(1);
         });
-    return new Follower(api, display, output).follow(id);
+    return new RemoteRunWatcher(api, display, output).follow(id);
   }
 
   private ApiClient client(ParseResult arguments, ProgressDisplay display) {

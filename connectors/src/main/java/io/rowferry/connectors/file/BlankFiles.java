@@ -20,12 +20,13 @@ import java.util.Optional;
  * then go into a hidden file beside it, as a JSON object of names and types, so that it can be
  * loaded.
  */
-record BlankFiles(Folder folder) {
+record BlankFiles(FileTables folder) {
   private static final int MICROSECONDS = 6;
 
   boolean areAll(List<StoredFile> files) {
     return files.stream()
-        .allMatch(file -> Io.on(file, () -> folder.format(folder.typeOf(file)).isBlank(file)));
+        .allMatch(
+            file -> StorageErrors.on(file, () -> folder.format(folder.typeOf(file)).isBlank(file)));
   }
 
   /**
@@ -35,7 +36,7 @@ record BlankFiles(Folder folder) {
   void noteColumns(String joined, String path, boolean noRows, List<Column> columns)
       throws IOException {
     Storage storage = folder.storage();
-    Format format = folder.format(folder.typeToWrite());
+    FileFormat format = folder.format(folder.typeToWrite());
     if (format.namesColumns()) {
       return;
     }
@@ -64,8 +65,8 @@ record BlankFiles(Folder folder) {
   Optional<List<Column>> columnsOf(List<StoredFile> files) {
     Storage storage = folder.storage();
     return areAll(files)
-        ? Io.call(storage, () -> storage.find(columnsPath(files.get(0).path())))
-            .map(file -> Io.on(file, () -> read(file)))
+        ? StorageErrors.call(storage, () -> storage.find(columnsPath(files.get(0).path())))
+            .map(file -> StorageErrors.on(file, () -> read(file)))
         : Optional.empty();
   }
 

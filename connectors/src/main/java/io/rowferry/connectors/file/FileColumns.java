@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  *
  * @param listed the job's select list; empty for all columns
  */
-record FileColumns(Folder folder, List<StoredFile> files, List<String> listed) {
+record FileColumns(FileTables folder, List<StoredFile> files, List<String> listed) {
   private static final Pattern LISTED_NAME =
       Pattern.compile("\\G\\s*(?:\"((?:[^\"]|\"\")+)\"|`([^`]+)`|([^,\"]*[^,\"\\s]))\\s*(?:,|$)");
 
@@ -40,12 +40,12 @@ record FileColumns(Folder folder, List<StoredFile> files, List<String> listed) {
     return names;
   }
 
-  /** {@code expected} is as in {@link Format#columns}. */
+  /** {@code expected} is as in {@link FileFormat#columns}. */
   List<Column> find(List<Column> expected) {
     List<Column> partitions = folder.partitions().columns(files);
-    Format plain = folder.format(folder.typeOf(files.get(0)));
-    Optional<Format> naming = plain.naming(ownNames());
-    Format format = naming.orElse(plain);
+    FileFormat plain = folder.format(folder.typeOf(files.get(0)));
+    Optional<FileFormat> naming = plain.naming(ownNames());
+    FileFormat format = naming.orElse(plain);
     List<Column> ownExpected =
         expected.stream().filter(column -> !has(partitions, column.name())).toList();
     List<Column> own =
@@ -86,7 +86,7 @@ record FileColumns(Folder folder, List<StoredFile> files, List<String> listed) {
   }
 
   /** The files' own values are used, so the rows of a file that has none would get NULL. */
-  private void checkInEveryFile(Format format, String name, List<Column> expected) {
+  private void checkInEveryFile(FileFormat format, String name, List<Column> expected) {
     for (StoredFile file : files) {
       if (!new BlankFiles(folder).areAll(List.of(file))
           && !has(describe(format, List.of(file), expected), name)) {
@@ -98,9 +98,11 @@ record FileColumns(Folder folder, List<StoredFile> files, List<String> listed) {
     }
   }
 
-  private List<Column> describe(Format format, List<StoredFile> some, List<Column> expected) {
-    Io.Work<List<Column>> describe = () -> format.columns(some, expected);
-    return some.size() == 1 ? Io.on(some.get(0), describe) : Io.call(folder.storage(), describe);
+  private List<Column> describe(FileFormat format, List<StoredFile> some, List<Column> expected) {
+    StorageErrors.Work<List<Column>> describe = () -> format.columns(some, expected);
+    return some.size() == 1
+        ? StorageErrors.on(some.get(0), describe)
+        : StorageErrors.call(folder.storage(), describe);
   }
 
   private static boolean has(List<Column> columns, String name) {

@@ -1,9 +1,9 @@
 package io.rowferry.connectors.file;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Session;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.journal.JournalState;
 import io.rowferry.connectors.sink.SinkSession;
@@ -23,21 +23,21 @@ public final class FileConnector implements Connector {
   }
 
   @Override
-  public Store<SourceSession> openSource(Address given) {
-    Address address = checked(given);
+  public Store<SourceSession> openSource(StoreAddress given) {
+    StoreAddress address = checked(given);
     FileTypes types = new FileTypes(address);
     StorageProvider.Opened opened = provider(address).open(address);
     return new FileStore<>(
-        opened.storage(), storage -> new FileSource(new Folder(storage, opened.path(), types)));
+        opened.storage(), storage -> new FileSource(new FileTables(storage, opened.path(), types)));
   }
 
   @Override
-  public Store<SinkSession> openSink(Address given) {
-    Address address = checked(given);
+  public Store<SinkSession> openSink(StoreAddress given) {
+    StoreAddress address = checked(given);
     return provider(address).openOwnSink(address).orElseGet(() -> openFiles(address));
   }
 
-  private static Store<SinkSession> openFiles(Address address) {
+  private static Store<SinkSession> openFiles(StoreAddress address) {
     FileTypes types = new FileTypes(address);
     StorageProvider.Opened opened = provider(address).open(address);
     // One URL is a file or a folder by what is there, and that may change while a worker lives.
@@ -45,7 +45,7 @@ public final class FileConnector implements Connector {
     return new FileStore<>(
         opened.storage(),
         storage -> {
-          Folder folder = new Folder(storage, opened.path(), types);
+          FileTables folder = new FileTables(storage, opened.path(), types);
           return new FileSink(
               folder,
               ledgers.computeIfAbsent(
@@ -54,10 +54,10 @@ public final class FileConnector implements Connector {
         });
   }
 
-  private static Address checked(Address given) {
+  private static StoreAddress checked(StoreAddress given) {
     StorageProvider provider = provider(given);
-    Address address =
-        new Address(
+    StoreAddress address =
+        new StoreAddress(
             given.url(),
             given.user(),
             given.password(),
@@ -72,7 +72,7 @@ public final class FileConnector implements Connector {
     return address;
   }
 
-  private static StorageProvider provider(Address address) {
+  private static StorageProvider provider(StoreAddress address) {
     return storages()
         .filter(one -> address.url().startsWith(one.urlPrefix()))
         .findAny()
@@ -83,8 +83,8 @@ public final class FileConnector implements Connector {
     return ServiceLoader.load(StorageProvider.class).stream().map(ServiceLoader.Provider::get);
   }
 
-  private record FileStore<S extends Session>(Storage storage, Function<Stoppable, S> sessions)
-      implements Store<S> {
+  private record FileStore<S extends Session>(
+      Storage storage, Function<CancellableStorage, S> sessions) implements Store<S> {
     @Override
     public String engine() {
       return "file";
@@ -97,7 +97,7 @@ public final class FileConnector implements Connector {
 
     @Override
     public S session() {
-      return sessions.apply(new Stoppable(storage));
+      return sessions.apply(new CancellableStorage(storage));
     }
 
     @Override

@@ -36,7 +36,7 @@ public final class FileJournal implements Journal {
   @Override
   public synchronized List<Long> numbersFrom(long number) {
     listed.clear();
-    for (StoredFile file : Io.call(storage, () -> storage.list(folder, false))) {
+    for (StoredFile file : StorageErrors.call(storage, () -> storage.list(folder, false))) {
       if (ENTRY.matcher(file.name()).matches()) {
         listed.put(Long.valueOf(file.name()), file.version());
       }
@@ -49,7 +49,7 @@ public final class FileJournal implements Journal {
 
   @Override
   public synchronized Optional<byte[]> read(long number) {
-    return Io.call(
+    return StorageErrors.call(
         storage,
         () -> {
           Optional<StoredFile> file = storage.find(path(number));
@@ -70,7 +70,7 @@ public final class FileJournal implements Journal {
   @Override
   public boolean add(long number, byte[] entry) {
     try {
-      return Io.call(storage, () -> storage.createIfAbsent(path(number), entry));
+      return StorageErrors.call(storage, () -> storage.createIfAbsent(path(number), entry));
     } catch (StoreException e) {
       throw e.kind() == StoreException.Kind.DENIED ? StoreException.permanent(e.reason()) : e;
     }
@@ -78,7 +78,7 @@ public final class FileJournal implements Journal {
 
   @Override
   public void trim(long number) {
-    Io.run(
+    StorageErrors.run(
         storage,
         () -> {
           for (long older : numbers().filter(other -> other < number).sorted().toList()) {
@@ -89,7 +89,7 @@ public final class FileJournal implements Journal {
 
   @Override
   public void retire(long number) {
-    Io.run(
+    StorageErrors.run(
         storage,
         () -> {
           storage.delete(path(number));

@@ -2,15 +2,15 @@ package io.rowferry.connectors.file;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.journal.JournalRecords;
+import io.rowferry.connectors.journal.JournalLedgerStorage;
 import io.rowferry.connectors.journal.JournalState;
 import io.rowferry.connectors.sink.Ability;
-import io.rowferry.connectors.sink.Designer;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sink.Tables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.FileCatalog;
@@ -23,15 +23,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Writes each chunk as a part of a {@link Stage}. No reader of a file ever sees half of it. */
+/**
+ * Writes each chunk as a part of a {@link StagingFolder}. No reader of a file ever sees half of it.
+ */
 final class FileSink implements SinkSession, FileCatalog {
-  private final Folder folder;
+  private final FileTables folder;
   private final Storage storage;
   private final JournalState ledger;
-  private final JournalRecords records;
+  private final JournalLedgerStorage records;
   private final List<String> uncommitted = new ArrayList<>();
 
-  FileSink(Folder folder, JournalState ledger) {
+  FileSink(FileTables folder, JournalState ledger) {
     if (folder.isPattern()) {
       throw StoreException.permanent("A sink is a file or a folder, and its path takes no * or ?.");
     }
@@ -47,7 +49,7 @@ final class FileSink implements SinkSession, FileCatalog {
   }
 
   @Override
-  public Records records() {
+  public LedgerStorage records() {
     return records;
   }
 
@@ -57,18 +59,19 @@ final class FileSink implements SinkSession, FileCatalog {
   }
 
   @Override
-  public Designer designer() {
-    return new FileDesigner(folder);
+  public DdlGenerator designer() {
+    return new FileTableGenerator(folder);
   }
 
   @Override
-  public Tables tables() {
-    return new StageTables(folder, records);
+  public SinkTables tables() {
+    return new StagingFolders(folder, records);
   }
 
   @Override
   public Optional<String> tableId(TableName table) {
-    return Io.call(storage, () -> storage.find(folder.pathToWrite(table))).map(StoredFile::version);
+    return StorageErrors.call(storage, () -> storage.find(folder.pathToWrite(table)))
+        .map(StoredFile::version);
   }
 
   @Override
@@ -124,19 +127,20 @@ final class FileSink implements SinkSession, FileCatalog {
   public boolean isBlank(TableName name) {
     return new BlankFiles(folder)
         .areAll(
-            Io.call(storage, () -> FileStaging.base(storage, folder.pathToWrite(name))).stream()
+            StorageErrors.call(storage, () -> FileStaging.base(storage, folder.pathToWrite(name)))
+                .stream()
                 .toList());
   }
 
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
-    Stage stage = new Stage(folder, records, table);
-    Format format = folder.format(folder.typeToWrite());
+    StagingFolder stage = new StagingFolder(folder, records, table);
+    FileFormat format = folder.format(folder.typeToWrite());
     String path = stage.newPath();
     uncommitted.add(path);
     long[] written = new long[1];
     StoredFile part =
-        Io.call(
+        StorageErrors.call(
             storage,
             () -> {
               storage.write(path, out -> written[0] = format.write(out, columns, rows));

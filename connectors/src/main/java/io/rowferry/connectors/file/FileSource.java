@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads files. One that changes between the plan and the end of a read fails the run. */
 final class FileSource implements SourceSession, FileCatalog {
 
-  private final Folder folder;
-  private final List<PieceRows> streams = new ArrayList<>();
+  private final FileTables folder;
+  private final List<FileSplitRows> streams = new ArrayList<>();
 
-  FileSource(Folder folder) {
+  FileSource(FileTables folder) {
     this.folder = folder;
   }
 
@@ -99,10 +99,10 @@ final class FileSource implements SourceSession, FileCatalog {
 
   @Override
   public RowStream read(Selection selection, String chunk, int batchRows) {
-    List<Piece> pieces =
+    List<FileSplit> pieces =
         chunk.equals(ChunkPlan.EVERYTHING)
-            ? files(selection).stream().map(Piece::of).toList()
-            : Piece.parse(chunk);
+            ? files(selection).stream().map(FileSplit::of).toList()
+            : FileSplit.parse(chunk);
     Selection.Since since = selection.since();
     List<Column> columns =
         since == null
@@ -113,23 +113,25 @@ final class FileSource implements SourceSession, FileCatalog {
         listed.isEmpty() || !folder.isPattern()
             ? listed
             : new FileColumns(folder, files(selection), listed).ownNames();
-    PieceRows rows =
-        new PieceRows(
+    FileSplitRows rows =
+        new FileSplitRows(
             folder.storage(),
             pieces,
             (file, range) -> {
-              Format format = format(file).naming(names).orElse(format(file));
+              FileFormat format = format(file).naming(names).orElse(format(file));
               return folder
                   .partitions()
                   .read(file, columns, own -> format.read(file, range, own, batchRows));
             });
     streams.add(rows);
-    return since == null ? rows : Watermark.rowsSince(since, rows, columns.size() - 1, batchRows);
+    return since == null
+        ? rows
+        : WatermarkFilter.rowsSince(since, rows, columns.size() - 1, batchRows);
   }
 
   @Override
   public Optional<String> highest(Selection selection, Column column, @Nullable String ceiling) {
-    return Watermark.highest(
+    return WatermarkFilter.highest(
         read(
             selection.withSince(null).withColumns(List.of(column)),
             ChunkPlan.EVERYTHING,
@@ -154,7 +156,7 @@ final class FileSource implements SourceSession, FileCatalog {
 
   @Override
   public void close() {
-    streams.forEach(PieceRows::close);
+    streams.forEach(FileSplitRows::close);
   }
 
   private static Selection whole(TableName name) {
@@ -180,7 +182,7 @@ final class FileSource implements SourceSession, FileCatalog {
     return folder.typeOf(folder.someFiles().get(0));
   }
 
-  private Format format(StoredFile file) {
+  private FileFormat format(StoredFile file) {
     return folder.format(folder.typeOf(file));
   }
 }

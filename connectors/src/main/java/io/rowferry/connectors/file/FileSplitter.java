@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Cuts a large file as its format can, and puts small files together. */
-record FileSplitter(Folder folder) implements Splitter {
+record FileSplitter(FileTables folder) implements Splitter {
   private static final int MOST_SAMPLED = 8;
   private static final int MOST_PIECES = 500;
 
@@ -27,7 +27,7 @@ record FileSplitter(Folder folder) implements Splitter {
             .toList();
     long rows =
         sampled.stream()
-            .mapToLong(file -> Io.on(file, () -> format(file).estimateRows(file)))
+            .mapToLong(file -> StorageErrors.on(file, () -> format(file).estimateRows(file)))
             .sum();
     return new Size(
         Math.round((double) rows * bytes(files) / Math.max(1, bytes(sampled))), bytes(files));
@@ -50,9 +50,9 @@ record FileSplitter(Folder folder) implements Splitter {
         flush(gathered, chunks);
         gatheredRows = 0;
       }
-      Piece whole = Piece.of(file);
+      FileSplit whole = FileSplit.of(file);
       if (rows > request.rowsEach()) {
-        Io.on(file, () -> format(file).split(file, request.rowsEach()))
+        StorageErrors.on(file, () -> format(file).split(file, request.rowsEach()))
             .forEach(chunk -> chunks.add(whole.withChunk(chunk).line()));
       } else {
         gathered.add(whole.line());
@@ -70,7 +70,7 @@ record FileSplitter(Folder folder) implements Splitter {
     Set<String> paths =
         folder.filesOf(selection.table()).stream().map(StoredFile::path).collect(toSet());
     return chunks.stream()
-        .flatMap(chunk -> Piece.parse(chunk).stream())
+        .flatMap(chunk -> FileSplit.parse(chunk).stream())
         .allMatch(piece -> paths.contains(piece.path()));
   }
 
@@ -85,7 +85,7 @@ record FileSplitter(Folder folder) implements Splitter {
     return files.stream().mapToLong(StoredFile::size).sum();
   }
 
-  private Format format(StoredFile file) {
+  private FileFormat format(StoredFile file) {
     return folder.format(folder.typeOf(file));
   }
 }

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.file;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.journal.JournalRecords;
+import io.rowferry.connectors.journal.JournalLedgerStorage;
 import io.rowferry.connectors.journal.JournalState;
 import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.Column;
@@ -17,10 +17,11 @@ import java.util.Optional;
  * record, so rows are never added twice; and a file that is gone cannot be moved by an attempt that
  * wakes late.
  */
-record FileStaging(Folder folder, JournalRecords records, JournalState ledger) implements Staging {
+record FileStaging(FileTables folder, JournalLedgerStorage records, JournalState ledger)
+    implements Staging {
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
-    new Stage(folder, records, staging).create();
+    new StagingFolder(folder, records, staging).create();
   }
 
   @Override
@@ -28,17 +29,17 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
       TableName target, TableName staging, List<Column> columns, boolean replacing) {
     Storage storage = folder.storage();
     String path = folder.pathToWrite(target);
-    Stage stage = new Stage(folder, records, staging);
-    Io.run(
+    StagingFolder stage = new StagingFolder(folder, records, staging);
+    StorageErrors.run(
         storage,
         () -> {
-          Optional<Stage.Part> earlier = stage.whole();
-          Stage.Part whole =
+          Optional<StagingFolder.Part> earlier = stage.whole();
+          StagingFolder.Part whole =
               earlier.isPresent()
                   ? earlier.get()
                   : join(staging, replacing ? Optional.empty() : base(storage, path), columns);
-          Placement placement = new Placement(storage, whole, stage.pathOf(whole), path);
-          Io.Deed beforeMove =
+          FileCommit placement = new FileCommit(storage, whole, stage.pathOf(whole), path);
+          StorageErrors.Deed beforeMove =
               () -> {
                 records.validate();
                 new BlankFiles(folder)
@@ -51,8 +52,8 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
           if (!(replacing
               ? placement.replace(beforeMove)
               : placement.extend(beforeMove, earlier.isPresent()))) {
-            JournalRecords apart = ledger.records();
-            new Stage(folder, apart, staging).forgetWhole(whole);
+            JournalLedgerStorage apart = ledger.records();
+            new StagingFolder(folder, apart, staging).forgetWhole(whole);
             apart.commit();
             throw StoreException.passing(
                 path + " was changed by another writer, and does not have the new rows yet.");
@@ -62,12 +63,12 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
 
   @Override
   public boolean mayBePublished(TableName staging) {
-    return new Stage(folder, records, staging).whole().isPresent();
+    return new StagingFolder(folder, records, staging).whole().isPresent();
   }
 
   @Override
   public void deleteChunk(TableName staging, int chunk) {
-    new Stage(folder, records, staging).remove(chunk);
+    new StagingFolder(folder, records, staging).remove(chunk);
   }
 
   @Override
@@ -85,23 +86,23 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
     return storage.find(path).filter(file -> file.size() > 0);
   }
 
-  private Stage.Part join(TableName staging, Optional<StoredFile> base, List<Column> columns)
-      throws IOException {
-    JournalRecords apart = ledger.records();
-    Stage stage = new Stage(folder, apart, staging);
+  private StagingFolder.Part join(
+      TableName staging, Optional<StoredFile> base, List<Column> columns) throws IOException {
+    JournalLedgerStorage apart = ledger.records();
+    StagingFolder stage = new StagingFolder(folder, apart, staging);
     Map<StoredFile, Long> parts = stage.rowsByPart();
     if (parts.size() != stage.chunks() || parts.isEmpty()) {
       throw StoreException.passing("The staged rows were lost.");
     }
-    Format format = folder.format(folder.typeToWrite());
+    FileFormat format = folder.format(folder.typeToWrite());
     if (base.isPresent()) {
       checkColumns(format, base.get(), columns);
     }
     String path =
         format.join(base.orElse(null), List.copyOf(parts.keySet()), columns, stage.newPath());
     StoredFile file = folder.storage().find(path).orElseThrow(() -> new NoSuchFileException(path));
-    Stage.Part whole =
-        new Stage.Part(
+    StagingFolder.Part whole =
+        new StagingFolder.Part(
             file.name(),
             parts.values().stream().mapToLong(Long::longValue).sum(),
             file.size(),
@@ -113,8 +114,8 @@ record FileStaging(Folder folder, JournalRecords records, JournalState ledger) i
   }
 
   /** The parts have their fields in the order of the file that was there when the run began. */
-  private static void checkColumns(Format format, StoredFile base, List<Column> columns) {
-    List<String> now = Column.names(Io.on(base, () -> format.extend(base, columns)));
+  private static void checkColumns(FileFormat format, StoredFile base, List<Column> columns) {
+    List<String> now = Column.names(StorageErrors.on(base, () -> format.extend(base, columns)));
     if (!now.toString().equalsIgnoreCase(Column.names(columns).toString())) {
       throw StoreException.permanent(
           "%s now has the columns %s, and the run was planned for %s. No row was added. Run the job again."

@@ -2,7 +2,7 @@ package io.rowferry.connectors.file;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import java.util.List;
 import java.util.Locale;
@@ -21,7 +21,7 @@ final class FileTypes {
   private static final Pattern FOREIGN = Pattern.compile("xlsx?|ods|avro|xml|zip|zst|bz2|xz|7z");
 
   private final Map<String, FormatProvider> providers = new TreeMap<>();
-  private final Map<Type, Format> formats = new ConcurrentHashMap<>();
+  private final Map<Type, FileFormat> formats = new ConcurrentHashMap<>();
   private final Map<String, String> parameters;
   private final Optional<String> named;
   private final Optional<Boolean> compressed;
@@ -33,7 +33,7 @@ final class FileTypes {
     }
   }
 
-  FileTypes(Address address) {
+  FileTypes(StoreAddress address) {
     ServiceLoader.load(FormatProvider.class)
         .forEach(provider -> provider.names().forEach(name -> providers.put(name, provider)));
     parameters = address.parameters();
@@ -45,7 +45,9 @@ final class FileTypes {
       throw unknown(named.get());
     }
     compressed =
-        new Parameters(parameters).choice(COMPRESSION, List.of("gzip", "none")).map("gzip"::equals);
+        new FileParameters(parameters)
+            .choice(COMPRESSION, List.of("gzip", "none"))
+            .map("gzip"::equals);
   }
 
   /** The name less the extension and {@code .gz}. */
@@ -110,7 +112,7 @@ final class FileTypes {
     return new Type(named.orElse(USUAL), compressed.orElse(false));
   }
 
-  Format format(Type wanted) {
+  FileFormat format(Type wanted) {
     return formats.computeIfAbsent(
         wanted,
         type -> {

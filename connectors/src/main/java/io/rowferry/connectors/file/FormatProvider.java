@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Makes one kind of {@link Format}. It has a line in this interface's service file, and making it
- * loads no library.
+ * Makes one kind of {@link FileFormat}. It has a line in this interface's service file, and making
+ * it loads no library.
  */
 public interface FormatProvider {
   /**
@@ -28,5 +28,5 @@ public interface FormatProvider {
    * @param extension the one of {@link #names} by which it was chosen
    * @param gzip whether the files that it writes are compressed as a whole
    */
-  Format open(Map<String, String> parameters, String extension, boolean gzip);
+  FileFormat open(Map<String, String> parameters, String extension, boolean gzip);
 }

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.file;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
 import java.util.Map;
 import java.util.Optional;
@@ -23,10 +23,10 @@ public interface StorageProvider {
   boolean takes(String parameter);
 
   /** Refuses a wrong URL, or a wrong value of a parameter that it takes. */
-  Opened open(Address address);
+  Opened open(StoreAddress address);
 
   /** Present if the address asks for a sink whose rows go into no file of a format. */
-  default Optional<Store<SinkSession>> openOwnSink(Address address) {
+  default Optional<Store<SinkSession>> openOwnSink(StoreAddress address) {
     return Optional.empty();
   }
 

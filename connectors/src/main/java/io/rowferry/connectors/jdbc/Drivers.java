@@ -1,7 +1,7 @@
 package io.rowferry.connectors.jdbc;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,7 +33,7 @@ final class Drivers {
 
   private Drivers() {}
 
-  static Driver of(Address address) throws SQLException {
+  static Driver of(StoreAddress address) throws SQLException {
     String chosen = System.getenv(FOLDER);
     Path folder =
         (chosen == null || chosen.isBlank()

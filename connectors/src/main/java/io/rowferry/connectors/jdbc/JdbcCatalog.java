@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
@@ -35,7 +35,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Tables and their keys, from the driver's metadata. */
-record JdbcCatalog(Link link, Vendor vendor) implements Catalog {
+record JdbcCatalog(SqlConnection link, DatabaseInfo vendor) implements Catalog {
   private static final Set<String> TABLES = Set.of("TABLE", "BASE TABLE");
   private static final Pattern READABLE =
       Pattern.compile(
@@ -65,7 +65,7 @@ record JdbcCatalog(Link link, Vendor vendor) implements Catalog {
   public boolean showsLedgerOf(String runId) {
     for (Entry entry : entries()) {
       try {
-        if (entry.name().name().equalsIgnoreCase(SqlRecords.TABLE)
+        if (entry.name().name().equalsIgnoreCase(SqlLedgerStorage.TABLE)
             && link.text(
                     "SELECT rowferry_kind FROM "
                         + link.dialect().qualified(entry.name())
@@ -281,7 +281,7 @@ record JdbcCatalog(Link link, Vendor vendor) implements Catalog {
   }
 
   /** A listing that a driver does not have is empty. */
-  private <T> List<T> list(Listing listing, Link.RowMapper<T> mapper) {
+  private <T> List<T> list(Listing listing, SqlConnection.RowMapper<T> mapper) {
     return link.call(
         connection -> {
           List<T> found = new ArrayList<>();

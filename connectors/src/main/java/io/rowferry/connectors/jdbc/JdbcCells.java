@@ -63,7 +63,7 @@ final class JdbcCells {
             batch.addText(row.wasNull() ? null : value);
           };
       case BINARY -> (row, at, batch) -> batch.add(row.getBytes(at));
-      case DATE, TIME, TIMESTAMP, INSTANT -> new JdbcMoments(column)::read;
+      case DATE, TIME, TIMESTAMP, INSTANT -> new JdbcDateTimes(column)::read;
       case UUID ->
           (row, at, batch) -> {
             String value = row.getString(at);
@@ -93,7 +93,7 @@ final class JdbcCells {
       case FLOAT -> ofText((statement, at, text) -> bindFloat(statement, at, text, column));
       case BINARY ->
           (statement, at, batch, row, cell) -> statement.setBytes(at, batch.cell(row, cell));
-      case DATE, TIME, TIMESTAMP, INSTANT -> ofText(new JdbcMoments(column)::bind);
+      case DATE, TIME, TIMESTAMP, INSTANT -> ofText(new JdbcDateTimes(column)::bind);
       case TEXT, BITS, UUID, JSON, OTHER -> ofText(PreparedStatement::setString);
     };
   }

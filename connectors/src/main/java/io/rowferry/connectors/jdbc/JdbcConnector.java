@@ -1,8 +1,8 @@
 package io.rowferry.connectors.jdbc;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
@@ -17,13 +17,13 @@ public final class JdbcConnector implements Connector {
   }
 
   @Override
-  public Store<SourceSession> openSource(Address address) {
+  public Store<SourceSession> openSource(StoreAddress address) {
     JdbcDialect dialect = JdbcDialect.of(address);
     return new SqlStore<>(dialect, address, false, link -> new JdbcSource(link, dialect.vendor()));
   }
 
   @Override
-  public Store<SinkSession> openSink(Address address) {
+  public Store<SinkSession> openSink(StoreAddress address) {
     JdbcDialect dialect = JdbcDialect.of(address);
     if (!dialect.hasTransactions()) {
       throw StoreException.permanent(

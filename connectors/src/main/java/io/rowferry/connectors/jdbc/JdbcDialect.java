@@ -2,9 +2,9 @@ package io.rowferry.connectors.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -16,12 +16,12 @@ import java.util.Map;
 import java.util.Properties;
 
 /** Standard SQL, and errors by their standard SQLSTATE. */
-record JdbcDialect(Driver driver, Vendor vendor) implements Dialect {
-  static JdbcDialect of(Address address) {
+record JdbcDialect(Driver driver, DatabaseInfo vendor) implements SqlDialect {
+  static JdbcDialect of(StoreAddress address) {
     try {
       Driver driver = Drivers.of(address);
       try (Connection connection = open(driver, address)) {
-        return new JdbcDialect(driver, Vendor.of(connection, address.url()));
+        return new JdbcDialect(driver, DatabaseInfo.of(connection, address.url()));
       }
     } catch (SQLException e) {
       throw classified(e);
@@ -34,7 +34,7 @@ record JdbcDialect(Driver driver, Vendor vendor) implements Dialect {
   }
 
   @Override
-  public Connection connect(Address address, boolean writes) throws SQLException {
+  public Connection connect(StoreAddress address, boolean writes) throws SQLException {
     Connection connection = open(driver, address);
     // The ledger's reads must see what other sessions commit.
     if (writes
@@ -44,7 +44,7 @@ record JdbcDialect(Driver driver, Vendor vendor) implements Dialect {
             .supportsTransactionIsolationLevel(Connection.TRANSACTION_READ_COMMITTED)) {
       connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     }
-    return Abortable.around(connection);
+    return AbortableConnection.around(connection);
   }
 
   @Override
@@ -52,9 +52,9 @@ record JdbcDialect(Driver driver, Vendor vendor) implements Dialect {
     return classified(failure);
   }
 
-  /** {@link Abortable} does it when the connection is aborted. */
+  /** {@link AbortableConnection} does it when the connection is aborted. */
   @Override
-  public void interrupt(Connection connection, Address address) {}
+  public void interrupt(Connection connection, StoreAddress address) {}
 
   @Override
   public boolean onOneHost() {
@@ -81,10 +81,10 @@ record JdbcDialect(Driver driver, Vendor vendor) implements Dialect {
     return query;
   }
 
-  private static Connection open(Driver driver, Address address) throws SQLException {
-    Properties properties = Dialect.properties(address, Map.of());
+  private static Connection open(Driver driver, StoreAddress address) throws SQLException {
+    Properties properties = SqlDialect.properties(address, Map.of());
     properties.remove(Drivers.PARAMETER);
-    return Dialect.setUp(driver.connect(address.url(), properties));
+    return SqlDialect.setUp(driver.connect(address.url(), properties));
   }
 
   private static StoreException classified(SQLException failure) {

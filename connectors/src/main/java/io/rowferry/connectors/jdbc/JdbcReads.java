@@ -2,15 +2,15 @@ package io.rowferry.connectors.jdbc;
 
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SnapshotScope;
-import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SerializableReads;
+import io.rowferry.connectors.sql.SqlConnection;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
 
 /** A serializable transaction, where the driver says that the database has them. */
 final class JdbcReads extends SerializableReads {
-  JdbcReads(Link link) {
+  JdbcReads(SqlConnection link) {
     super(link);
   }
 

@@ -2,7 +2,7 @@ package io.rowferry.connectors.jdbc;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Sequence;
 import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
@@ -11,10 +11,10 @@ import java.util.Map;
 
 /** A sink's identity columns. JDBC shows no position, so the highest key stands for it. */
 final class JdbcSequences implements Sequences {
-  private final Link link;
+  private final SqlConnection link;
   private final JdbcCatalog catalog;
 
-  JdbcSequences(Link link, JdbcCatalog catalog) {
+  JdbcSequences(SqlConnection link, JdbcCatalog catalog) {
     this.link = link;
     this.catalog = catalog;
   }

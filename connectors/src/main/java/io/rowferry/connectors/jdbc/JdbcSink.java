@@ -4,12 +4,12 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
-import io.rowferry.connectors.sink.Designer;
-import io.rowferry.connectors.sink.Edits;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sink.Tables;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Catalog;
@@ -29,11 +29,11 @@ import java.util.Set;
  * ledger's key instead, where the second fails and is undone.
  */
 final class JdbcSink extends SqlSinkSession implements StepLocks {
-  private final Vendor vendor;
+  private final DatabaseInfo vendor;
   private final JdbcCatalog catalog;
   private final JdbcTables tables;
 
-  JdbcSink(Link link, Vendor vendor) {
+  JdbcSink(SqlConnection link, DatabaseInfo vendor) {
     super(link);
     this.vendor = vendor;
     catalog = new JdbcCatalog(link, vendor);
@@ -60,8 +60,8 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
-  public Records records() {
-    return new JdbcRecords(link, catalog);
+  public LedgerStorage records() {
+    return new JdbcLedgerStorage(link, catalog);
   }
 
   @Override
@@ -76,17 +76,17 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   public void evict(String runId) {}
 
   @Override
-  public Optional<Edits> edits() {
-    return Optional.of(new JdbcEdits(link, this, vendor.types()));
+  public Optional<RowEditor> edits() {
+    return Optional.of(new JdbcRowEditor(link, this, vendor.types()));
   }
 
   @Override
-  public Designer designer() {
-    return new JdbcDesigner(catalog);
+  public DdlGenerator designer() {
+    return new JdbcDdlGenerator(catalog);
   }
 
   @Override
-  public Tables tables() {
+  public SinkTables tables() {
     return tables;
   }
 

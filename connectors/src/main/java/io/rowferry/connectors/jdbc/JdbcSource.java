@@ -8,10 +8,10 @@ import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.source.SqlText;
 import io.rowferry.connectors.sql.ResultRows;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
-import io.rowferry.connectors.sql.SqlText;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
@@ -24,7 +24,7 @@ import oracle.sql.TIMESTAMP;
 final class JdbcSource extends SqlSourceSession {
   private final JdbcCatalog catalog;
 
-  JdbcSource(Link link, Vendor vendor) {
+  JdbcSource(SqlConnection link, DatabaseInfo vendor) {
     super(link);
     catalog = new JdbcCatalog(link, vendor);
   }

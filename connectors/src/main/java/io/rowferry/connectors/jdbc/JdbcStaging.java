@@ -41,7 +41,9 @@ final class JdbcStaging extends SqlStaging {
     List<String> key = table.bestKey();
     if (!key.isEmpty() && columns.containsAll(key)) {
       link.execute(
-          new JdbcDesigner(catalog).index(staging, new Index("key", key, false, null)).create());
+          new JdbcDdlGenerator(catalog)
+              .index(staging, new Index("key", key, false, null))
+              .create());
     }
   }
 

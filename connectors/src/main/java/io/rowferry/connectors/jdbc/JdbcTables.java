@@ -2,7 +2,7 @@ package io.rowferry.connectors.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.TableName;
 import java.math.BigInteger;
@@ -12,7 +12,7 @@ import java.util.Map;
 final class JdbcTables extends SqlTables {
   private final JdbcCatalog catalog;
 
-  JdbcTables(Link link, JdbcCatalog catalog) {
+  JdbcTables(SqlConnection link, JdbcCatalog catalog) {
     super(link);
     this.catalog = catalog;
   }

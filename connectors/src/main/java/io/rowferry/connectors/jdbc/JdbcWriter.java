@@ -3,7 +3,7 @@ package io.rowferry.connectors.jdbc;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.ValueType;
@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Runs one statement for each row, in JDBC batches. */
-record JdbcWriter(Link link, JdbcTypes types) {
+record JdbcWriter(SqlConnection link, JdbcTypes types) {
   /** How many rows were sent, and how many the database says that it wrote. */
   record Counts(long sent, long written) {}
 

@@ -25,8 +25,8 @@ public final class JournalState {
   }
 
   /** A session's view. */
-  public JournalRecords records() {
-    return new JournalRecords(this);
+  public JournalLedgerStorage records() {
+    return new JournalLedgerStorage(this);
   }
 
   synchronized boolean exists() {
@@ -37,7 +37,7 @@ public final class JournalState {
   synchronized void create() {
     if (!exists()) {
       journal.create();
-      journal.add(1, new Entry(true, Map.of()).encode());
+      journal.add(1, new JournalEntry(true, Map.of()).encode());
     }
   }
 
@@ -60,7 +60,7 @@ public final class JournalState {
       if (changes.isEmpty()) {
         return;
       }
-      Entry entry = entryFor(changes);
+      JournalEntry entry = entryFor(changes);
       long before = last;
       if (journal.add(before + 1, entry.encode())) {
         // A number is also free once it has been trimmed, and then so has the one before it.
@@ -87,17 +87,17 @@ public final class JournalState {
    * A whole entry where that costs no more than the entries that it replaces, as at the end of a
    * run.
    */
-  private Entry entryFor(Map<String, Optional<String>> changes) {
+  private JournalEntry entryFor(Map<String, Optional<String>> changes) {
     long deletions = changes.values().stream().filter(Optional::isEmpty).count();
     if (2 * deletions < texts.size()
         && changesSinceWhole < Math.max(LEAST_CHANGES_BETWEEN_WHOLES, texts.size())) {
-      return new Entry(false, changes);
+      return new JournalEntry(false, changes);
     }
     Map<String, Optional<String>> all = new HashMap<>();
     texts.forEach((key, text) -> all.put(key, Optional.of(text)));
     all.putAll(changes);
     all.values().removeIf(Optional::isEmpty);
-    return new Entry(true, all);
+    return new JournalEntry(true, all);
   }
 
   private void catchUp() {
@@ -110,8 +110,8 @@ public final class JournalState {
         continue;
       }
       for (long number : numbers) {
-        Optional<Entry> entry =
-            number <= last ? Optional.empty() : journal.read(number).map(Entry::decode);
+        Optional<JournalEntry> entry =
+            number <= last ? Optional.empty() : journal.read(number).map(JournalEntry::decode);
         if (entry.isPresent() && (entry.get().whole() || (last > 0 && number == last + 1))) {
           apply(entry.get());
           last = number;
@@ -125,7 +125,7 @@ public final class JournalState {
         "The sink's ledger lacks an entry. If that lasts, remove the ledger.");
   }
 
-  private void apply(Entry entry) {
+  private void apply(JournalEntry entry) {
     changesSinceWhole = entry.whole() ? 0 : changesSinceWhole + entry.changes().size();
     if (entry.whole()) {
       texts.clear();

@@ -1,8 +1,8 @@
 package io.rowferry.connectors.kafka;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
@@ -16,13 +16,13 @@ public final class KafkaConnector implements Connector {
   }
 
   @Override
-  public Store<SourceSession> openSource(Address address) {
+  public Store<SourceSession> openSource(StoreAddress address) {
     throw StoreException.permanent(
         "Kafka is a sink only, so it can be neither copied from nor verified.");
   }
 
   @Override
-  public Store<SinkSession> openSink(Address address) {
+  public Store<SinkSession> openSink(StoreAddress address) {
     return new KafkaStore(KafkaSettings.of(address));
   }
 }

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.kafka;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ public record KafkaSettings(
   private static final Pattern URL =
       Pattern.compile("kafka://([^/?@,]+:\\d+(?:,[^/?@,]+:\\d+)*)/?");
 
-  public static KafkaSettings of(Address address) {
+  public static KafkaSettings of(StoreAddress address) {
     Matcher url = URL.matcher(address.url());
     if (!url.matches()) {
       throw StoreException.permanent(

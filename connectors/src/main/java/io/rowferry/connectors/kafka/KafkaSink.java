@@ -8,10 +8,10 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.JsonRows;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.journal.JournalRecords;
+import io.rowferry.connectors.journal.JournalLedgerStorage;
 import io.rowferry.connectors.sink.Ability;
-import io.rowferry.connectors.sink.Designer;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.table.Catalog;
@@ -40,9 +40,9 @@ import org.jspecify.annotations.Nullable;
 final class KafkaSink implements SinkSession, Catalog {
   private final KafkaSettings settings;
   private final String cluster;
-  private final Topics topics;
+  private final SinkTopics topics;
   private final Producer<byte[], byte[]> producer;
-  private final JournalRecords records;
+  private final JournalLedgerStorage records;
   private final Semaphore answered = new Semaphore(0);
   private final AtomicReference<@Nullable StoreException> failure = new AtomicReference<>();
   private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
@@ -50,9 +50,9 @@ final class KafkaSink implements SinkSession, Catalog {
   KafkaSink(
       KafkaSettings settings,
       String cluster,
-      Topics topics,
+      SinkTopics topics,
       Producer<byte[], byte[]> producer,
-      JournalRecords records) {
+      JournalLedgerStorage records) {
     this.cluster = cluster;
     this.topics = topics;
     this.settings = settings;
@@ -66,7 +66,7 @@ final class KafkaSink implements SinkSession, Catalog {
   }
 
   @Override
-  public Records records() {
+  public LedgerStorage records() {
     return records;
   }
 
@@ -76,8 +76,8 @@ final class KafkaSink implements SinkSession, Catalog {
   }
 
   @Override
-  public Designer designer() {
-    return new MessageDesigner(settings);
+  public DdlGenerator designer() {
+    return new MessageSchemaGenerator(settings);
   }
 
   @Override
@@ -122,9 +122,11 @@ final class KafkaSink implements SinkSession, Catalog {
     JsonRows json = new JsonRows(columns, true);
     int[] all = IntStream.range(0, columns.size()).toArray();
     int[] keys =
-        IntStream.of(all).filter(column -> MessageDesigner.isKey(columns.get(column))).toArray();
+        IntStream.of(all)
+            .filter(column -> MessageSchemaGenerator.isKey(columns.get(column)))
+            .toArray();
     byte[] constant = settings.key() == null ? null : settings.key().getBytes(UTF_8);
-    boolean whole = MessageDesigner.isWholeMessage(columns);
+    boolean whole = MessageSchemaGenerator.isWholeMessage(columns);
     long sent = 0;
     int awaited = 0;
     try (JsonGenerator generator =

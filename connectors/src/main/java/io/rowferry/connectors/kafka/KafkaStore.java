@@ -70,7 +70,7 @@ final class KafkaStore implements Store<SinkSession> {
   @Override
   public SinkSession session() {
     return new KafkaSink(
-        settings, cluster, new Topics(settings, admin), producer, ledger.records());
+        settings, cluster, new SinkTopics(settings, admin), producer, ledger.records());
   }
 
   @Override

@@ -5,8 +5,8 @@ import com.mysql.cj.conf.RuntimeProperty;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.JdbcStatement;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
-import io.rowferry.connectors.Address;
-import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -36,9 +36,9 @@ final class ConnectorJ implements MySqlDriver {
           "netTimeoutForStreamingResults", "0");
 
   @Override
-  public @Nullable Connection open(Address address, boolean writes) throws SQLException {
+  public @Nullable Connection open(StoreAddress address, boolean writes) throws SQLException {
     Properties properties =
-        Dialect.properties(
+        SqlDialect.properties(
             address,
             Map.of(
                 "connectTimeout",

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.mysql;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -18,14 +18,14 @@ final class Diagnostics {
   private Diagnostics() {}
 
   /** Has a new session keep its warnings and notes, as far as the account may. */
-  static void enable(Connection connection, Server server) throws SQLException {
+  static void enable(Connection connection, ServerFlavor server) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery("SELECT @@max_error_count")) {
       if (row.next() && row.getLong(1) < 64) {
         setIfPossible(connection, "max_error_count = 64");
       }
     }
-    if (server.equals(Server.MARIADB)) {
+    if (server.equals(ServerFlavor.MARIADB)) {
       setIfPossible(connection, "note_verbosity = 'basic,explain'");
     }
   }
@@ -49,7 +49,7 @@ final class Diagnostics {
   }
 
   /** The note in which EXPLAIN has written its query out. */
-  static String explanation(Link link) {
+  static String explanation(SqlConnection link) {
     List<String> notes = link.query("SHOW WARNINGS", row -> row.getString(3));
     if (notes.isEmpty() && link.number("SELECT @@max_error_count") == 0) {
       throw StoreException.permanent(

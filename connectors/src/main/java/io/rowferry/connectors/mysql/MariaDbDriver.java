@@ -1,7 +1,7 @@
 package io.rowferry.connectors.mysql;
 
-import io.rowferry.connectors.Address;
-import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,10 +17,10 @@ import org.mariadb.jdbc.Driver;
  */
 final class MariaDbDriver implements MySqlDriver {
   @Override
-  public @Nullable Connection open(Address address, boolean writes) throws SQLException {
+  public @Nullable Connection open(StoreAddress address, boolean writes) throws SQLException {
     Configuration given =
         Configuration.parse(
-            address.url(), Dialect.properties(address, Map.of("connectTimeout", "8000")));
+            address.url(), SqlDialect.properties(address, Map.of("connectTimeout", "8000")));
     // Set on the parsed URL, because its options would override properties.
     return given == null
         ? null

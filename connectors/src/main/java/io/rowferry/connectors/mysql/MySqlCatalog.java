@@ -3,8 +3,8 @@ package io.rowferry.connectors.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
@@ -47,17 +47,17 @@ final class MySqlCatalog implements Catalog {
       WHERE k.referenced_table_name IS NOT NULL
       """;
 
-  private final Link link;
+  private final SqlConnection link;
 
   private record IndexPart(String index, @Nullable String wholeColumn) {}
 
-  MySqlCatalog(Link link) {
+  MySqlCatalog(SqlConnection link) {
     this.link = link;
   }
 
   @Override
   public String identity() {
-    return link.text("SELECT " + Server.of(link).identity()).orElseThrow();
+    return link.text("SELECT " + ServerFlavor.of(link).identity()).orElseThrow();
   }
 
   @Override
@@ -129,7 +129,7 @@ final class MySqlCatalog implements Catalog {
             },
             name.schema(),
             name.name());
-    columns = columns.stream().map(column -> EnumLabels.restore(link, name, column)).toList();
+    columns = columns.stream().map(column -> MySqlEnumLabels.restore(link, name, column)).toList();
     if (view) {
       return Table.of(name, Table.Storage.VIEW, columns);
     }
@@ -225,7 +225,7 @@ final class MySqlCatalog implements Catalog {
     return new Column(
         row.getString(1),
         collated,
-        line != null && isJson(line) ? ValueType.of(Kind.JSON) : Server.of(link).type(type),
+        line != null && isJson(line) ? ValueType.of(Kind.JSON) : ServerFlavor.of(link).type(type),
         row.getBoolean(4),
         row.getBoolean(5),
         null,

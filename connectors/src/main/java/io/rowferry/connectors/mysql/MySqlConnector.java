@@ -1,8 +1,8 @@
 package io.rowferry.connectors.mysql;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
@@ -18,16 +18,16 @@ public final class MySqlConnector implements Connector {
   }
 
   @Override
-  public Store<SourceSession> openSource(Address address) {
+  public Store<SourceSession> openSource(StoreAddress address) {
     return new SqlStore<>(dialect(address), address, false, MySqlSource::new);
   }
 
   @Override
-  public Store<SinkSession> openSink(Address address) {
+  public Store<SinkSession> openSink(StoreAddress address) {
     return new SqlStore<>(dialect(address), address, true, MySqlSink::new);
   }
 
-  private static MySqlDialect dialect(Address address) {
+  private static MySqlDialect dialect(StoreAddress address) {
     return new MySqlDialect(
         address.url().startsWith(MARIADB) ? new MariaDbDriver() : new ConnectorJ());
   }

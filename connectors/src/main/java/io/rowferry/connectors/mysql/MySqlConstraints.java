@@ -1,7 +1,7 @@
 package io.rowferry.connectors.mysql;
 
 import io.rowferry.connectors.sink.SchemaObject;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlConstraints;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Set;
 
 final class MySqlConstraints extends SqlConstraints {
-  MySqlConstraints(Link link) {
+  MySqlConstraints(SqlConnection link) {
     super(link);
   }
 
@@ -32,8 +32,8 @@ final class MySqlConstraints extends SqlConstraints {
             name.schema(),
             name.name())
         .forEach(key -> needed.add(key.parentColumns().get(0)));
-    MySqlDesigner.autoIncrement(table).ifPresent(needed::add);
-    MySqlDesigner designer = new MySqlDesigner(link);
+    MySqlDdlGenerator.autoIncrement(table).ifPresent(needed::add);
+    MySqlDdlGenerator designer = new MySqlDdlGenerator(link);
     return table.indexes().stream()
         .filter(
             index ->

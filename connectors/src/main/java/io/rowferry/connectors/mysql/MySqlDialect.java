@@ -2,10 +2,10 @@ package io.rowferry.connectors.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Dialect;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-final class MySqlDialect implements Dialect {
+final class MySqlDialect implements SqlDialect {
   private static final Pattern COLUMN = Pattern.compile("(?i)column (?:'(.+?)'|`.*`\\.`(.+)`)");
   private static final Set<Integer> PASSING =
       Set.of(1040, 1053, 1203, 1205, 1213, 1317, 1412, 1927, 2006, 2013, 3058, 3572, 4031);
@@ -35,13 +35,13 @@ final class MySqlDialect implements Dialect {
   private final MySqlDriver driver;
 
   /** Known from the first connection on, which a store makes as it opens. */
-  private volatile Server server = Server.MYSQL;
+  private volatile ServerFlavor server = ServerFlavor.MYSQL;
 
   MySqlDialect(MySqlDriver driver) {
     this.driver = driver;
   }
 
-  static MySqlDialect of(Link link) {
+  static MySqlDialect of(SqlConnection link) {
     return (MySqlDialect) link.dialect();
   }
 
@@ -49,7 +49,7 @@ final class MySqlDialect implements Dialect {
     return driver;
   }
 
-  Server server() {
+  ServerFlavor server() {
     return server;
   }
 
@@ -59,23 +59,23 @@ final class MySqlDialect implements Dialect {
   }
 
   @Override
-  public Connection connect(Address address, boolean writes) throws SQLException {
+  public Connection connect(StoreAddress address, boolean writes) throws SQLException {
     Connection connection = driver.open(address, writes);
     if (connection != null) {
       server =
           connection.getMetaData().getDatabaseProductVersion().contains("MariaDB")
-              ? Server.MARIADB
-              : Server.MYSQL;
+              ? ServerFlavor.MARIADB
+              : ServerFlavor.MYSQL;
     }
     String settings = SETTINGS + server.settings();
     Connection ready =
         writes
-            ? Dialect.setUp(
+            ? SqlDialect.setUp(
                 connection,
                 settings
                     + ", foreign_key_checks = 0, unique_checks = 1, explicit_defaults_for_timestamp = 1",
                 "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
-            : Dialect.setUp(
+            : SqlDialect.setUp(
                 connection,
                 settings,
                 "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
@@ -98,7 +98,7 @@ final class MySqlDialect implements Dialect {
             .orElse("")
             .replaceFirst("^\\(conn=-?\\d+\\) ", "");
     if (failure.getCause() != null && failure.getCause().getCause() instanceof IOException cause) {
-      message = Dialect.withCause(message, cause);
+      message = SqlDialect.withCause(message, cause);
     }
     int code = failure.getErrorCode();
     StoreException.Kind kind = StoreException.Kind.PERMANENT;
@@ -117,8 +117,8 @@ final class MySqlDialect implements Dialect {
   }
 
   @Override
-  public void interrupt(Connection connection, Address address) throws SQLException {
-    Dialect.setUp(driver.open(address, false), "KILL " + driver.sessionId(connection)).close();
+  public void interrupt(Connection connection, StoreAddress address) throws SQLException {
+    SqlDialect.setUp(driver.open(address, false), "KILL " + driver.sessionId(connection)).close();
   }
 
   @Override
@@ -128,7 +128,7 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public String literal(String text) {
-    return Dialect.super.literal(text.replace("\\", "\\\\"));
+    return SqlDialect.super.literal(text.replace("\\", "\\\\"));
   }
 
   static boolean hasCode(StoreException failure, int code) {

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.mysql;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What differs between the two drivers. The URL picks one, and either reaches either server. */
 interface MySqlDriver {
   /** Null if the URL is not understood. */
-  @Nullable Connection open(Address address, boolean writes) throws SQLException;
+  @Nullable Connection open(StoreAddress address, boolean writes) throws SQLException;
 
   long sessionId(Connection connection) throws SQLException;
 

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
-import io.rowferry.connectors.sql.Dialect;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows. LOAD DATA LOCAL turns errors into warnings, so any warning is a bad row. */
 final class MySqlLoader {
-  private final Link link;
-  private final Dialect dialect;
+  private final SqlConnection link;
+  private final SqlDialect dialect;
   private final TableName table;
   private final List<Column> columns;
 
-  MySqlLoader(Link link, TableName table, List<Column> columns) {
+  MySqlLoader(SqlConnection link, TableName table, List<Column> columns) {
     this.link = link;
     this.dialect = link.dialect();
     this.table = table;

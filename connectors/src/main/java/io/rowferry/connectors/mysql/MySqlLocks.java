@@ -2,7 +2,7 @@ package io.rowferry.connectors.mysql;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 
 /**
  * Named locks: one on the step, and one that marks the session as the run's, since locks cannot be
@@ -11,10 +11,10 @@ import io.rowferry.connectors.sql.Link;
 final class MySqlLocks implements StepLocks {
   private static final int NO_SUCH_SESSION = 1094;
 
-  private final Link link;
+  private final SqlConnection link;
   private boolean held;
 
-  MySqlLocks(Link link) {
+  MySqlLocks(SqlConnection link) {
     this.link = link;
   }
 

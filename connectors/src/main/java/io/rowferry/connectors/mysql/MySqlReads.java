@@ -7,7 +7,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SnapshotScope;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,7 @@ import java.util.Optional;
  * they all start while no writer can commit. An unchanged position in the binary log would not
  * prove that: InnoDB commits after the log is written, and a session can write without logging.
  */
-record MySqlReads(MySqlSource session, Link link) implements ReadTransactions {
+record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransactions {
   private static final int HELD_AT_ONCE = 50;
 
   /** Rows of the server's own schemas are not users' data. */
@@ -139,7 +139,8 @@ record MySqlReads(MySqlSource session, Link link) implements ReadTransactions {
 
   /** Among the scope's own tables, unless it reads others too. */
   private List<TableName> withoutSnapshots(SnapshotScope scope) {
-    Link.RowMapper<TableName> name = row -> new TableName(row.getString(1), row.getString(2));
+    SqlConnection.RowMapper<TableName> name =
+        row -> new TableName(row.getString(1), row.getString(2));
     if (scope.readsOthers()) {
       return link.query(WITHOUT_SNAPSHOTS, name);
     }

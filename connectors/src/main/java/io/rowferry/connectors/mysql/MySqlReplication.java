@@ -3,7 +3,7 @@ package io.rowferry.connectors.mysql;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 final class MySqlReplication {
   private static final int SYNTAX_ERROR = 1064;
 
-  private final Link link;
+  private final SqlConnection link;
 
-  MySqlReplication(Link link) {
+  MySqlReplication(SqlConnection link) {
     this.link = link;
   }
 
@@ -34,15 +34,15 @@ final class MySqlReplication {
   }
 
   /** Those of the primary's tables that this server follows. */
-  List<TableName> followed(Link primaryLink, List<TableName> tables) {
+  List<TableName> followed(SqlConnection primaryLink, List<TableName> tables) {
     MySqlReplication primary = new MySqlReplication(primaryLink);
     if (!cluster().isEmpty() && cluster().equals(primary.cluster())) {
       return tables;
     }
-    if (!Server.of(link).engine().equals(Server.of(primaryLink).engine())) {
+    if (!ServerFlavor.of(link).engine().equals(ServerFlavor.of(primaryLink).engine())) {
       return followsByIdAndPort(primary) ? tables : List.of();
     }
-    if (Server.of(link).equals(Server.MARIADB)) {
+    if (ServerFlavor.of(link).equals(ServerFlavor.MARIADB)) {
       return followsMariaDb(primary) ? tables : List.of();
     }
     String uuid = primary.variable("server_uuid");
@@ -116,7 +116,7 @@ final class MySqlReplication {
 
   /** Empty without the privilege REPLICATION CLIENT. */
   private Optional<List<Map<String, String>>> channels() {
-    return Server.of(link).equals(Server.MARIADB)
+    return ServerFlavor.of(link).equals(ServerFlavor.MARIADB)
         ? show("SHOW ALL SLAVES STATUS")
         : show("SHOW REPLICA STATUS", "SHOW SLAVE STATUS");
   }

@@ -3,7 +3,7 @@ package io.rowferry.connectors.mysql;
 import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Sequence;
 import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
@@ -19,9 +19,9 @@ final class MySqlSequences implements Sequences {
   private static final Pattern CALL =
       Pattern.compile("nextval\\(`((?:[^`]|``)++)`\\.`((?:[^`]|``)++)`\\)");
 
-  private final Link link;
+  private final SqlConnection link;
 
-  MySqlSequences(Link link) {
+  MySqlSequences(SqlConnection link) {
     this.link = link;
   }
 

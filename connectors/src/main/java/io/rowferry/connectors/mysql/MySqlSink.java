@@ -4,14 +4,14 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Constraints;
-import io.rowferry.connectors.sink.Designer;
-import io.rowferry.connectors.sink.Edits;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.ShadowTables;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sink.Tables;
-import io.rowferry.connectors.sink.Twins;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Catalog;
@@ -22,13 +22,13 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 final class MySqlSink extends SqlSinkSession {
-  private static final SqlRecords.Syntax RECORDS =
-      new SqlRecords.Syntax(
+  private static final SqlLedgerStorage.Syntax RECORDS =
+      new SqlLedgerStorage.Syntax(
           "varchar(100) COLLATE ascii_bin",
           "longtext COLLATE utf8mb4_bin",
           " ENGINE=InnoDB",
           "SELECT 1 FROM information_schema.tables WHERE table_schema = database() AND table_name = '"
-              + SqlRecords.TABLE
+              + SqlLedgerStorage.TABLE
               + "'",
           " LOCK IN SHARE MODE",
           " FOR UPDATE");
@@ -38,7 +38,7 @@ final class MySqlSink extends SqlSinkSession {
   private final MySqlLocks locks;
   private final MySqlTables tables;
 
-  MySqlSink(Link link) {
+  MySqlSink(SqlConnection link) {
     super(link);
     locks = new MySqlLocks(link);
     tables = new MySqlTables(link);
@@ -50,8 +50,8 @@ final class MySqlSink extends SqlSinkSession {
   }
 
   @Override
-  public Records records() {
-    return new SqlRecords(link, RECORDS);
+  public LedgerStorage records() {
+    return new SqlLedgerStorage(link, RECORDS);
   }
 
   @Override
@@ -60,17 +60,17 @@ final class MySqlSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<Edits> edits() {
-    return Optional.of(new MySqlEdits(link, this));
+  public Optional<RowEditor> edits() {
+    return Optional.of(new MySqlRowEditor(link, this));
   }
 
   @Override
-  public Designer designer() {
-    return new MySqlDesigner(link);
+  public DdlGenerator designer() {
+    return new MySqlDdlGenerator(link);
   }
 
   @Override
-  public Tables tables() {
+  public SinkTables tables() {
     return tables;
   }
 
@@ -85,8 +85,8 @@ final class MySqlSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<Twins> twins() {
-    return Optional.of(new MySqlTwins(link, tables));
+  public Optional<ShadowTables> twins() {
+    return Optional.of(new MySqlShadowTables(link, tables));
   }
 
   @Override

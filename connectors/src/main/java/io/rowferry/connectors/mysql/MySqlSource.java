@@ -1,14 +1,14 @@
 package io.rowferry.connectors.mysql;
 
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.source.LogMarks;
+import io.rowferry.connectors.source.LogPositions;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
-import io.rowferry.connectors.source.Speller;
 import io.rowferry.connectors.source.Splitter;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.source.ValueNormalizer;
 import io.rowferry.connectors.sql.ResultRows;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
@@ -29,7 +29,7 @@ final class MySqlSource extends SqlSourceSession {
   private static final ResultRows.CellReader TEXT =
       (row, column, batch) -> batch.add(row.getBytes(column));
 
-  MySqlSource(Link link) {
+  MySqlSource(SqlConnection link) {
     super(link);
   }
 
@@ -92,18 +92,18 @@ final class MySqlSource extends SqlSourceSession {
   }
 
   @Override
-  public Optional<Speller> speller() {
-    return Optional.of(new MariaDbSpeller(link));
+  public Optional<ValueNormalizer> speller() {
+    return Optional.of(new MariaDbValueNormalizer(link));
   }
 
   @Override
-  public Optional<LogMarks> logMarks() {
-    return Optional.of(new BinlogMarks(link));
+  public Optional<LogPositions> logMarks() {
+    return Optional.of(new BinlogPositions(link));
   }
 
   @Override
   protected String explain(String query) {
-    link.execute(Server.of(link).explain() + query);
+    link.execute(ServerFlavor.of(link).explain() + query);
     return Diagnostics.explanation(link);
   }
 

@@ -3,7 +3,7 @@ package io.rowferry.connectors.mysql;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 final class MySqlStaging extends SqlStaging {
-  MySqlStaging(Link link, MySqlTables tables) {
+  MySqlStaging(SqlConnection link, MySqlTables tables) {
     super(link, tables);
   }
 

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.mysql;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.Optional;
 final class MySqlTables extends SqlTables {
   private static final int SYSTEM_VERSIONED = 4137;
 
-  MySqlTables(Link link) {
+  MySqlTables(SqlConnection link) {
     super(link);
   }
 

@@ -4,7 +4,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.OpenTransactions.Transaction;
 import io.rowferry.connectors.source.Selection;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
 import java.util.List;
 import java.util.Optional;
@@ -27,13 +27,13 @@ final class MySqlTransactions implements OpenTransactions {
       WHERE trx_mysql_thread_id = connection_id() OR (trx_is_read_only = 0 AND trx_autocommit_non_locking = 0)
       """;
 
-  private final Link link;
+  private final SqlConnection link;
   private boolean checked;
   private @Nullable String hidden;
 
   private record Line(boolean own, boolean current, Transaction transaction) {}
 
-  MySqlTransactions(Link link) {
+  MySqlTransactions(SqlConnection link) {
     this.link = link;
   }
 

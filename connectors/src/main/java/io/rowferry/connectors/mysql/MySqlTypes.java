@@ -26,7 +26,7 @@ final class MySqlTypes {
           LABEL
               .matcher(written)
               .results()
-              .map(label -> EnumLabels.unquote(label.group(1)))
+              .map(label -> MySqlEnumLabels.unquote(label.group(1)))
               .toList();
       ValueType text = ValueType.sized(Kind.TEXT, written.length()).withLabels(labels);
       return written.startsWith("set") ? text.with(Trait.LABEL_SET) : text;

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Dialect;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
@@ -89,8 +89,8 @@ final class OracleCatalog implements Catalog {
       JOIN all_cons_columns p ON p.owner = k.r_owner AND p.constraint_name = k.r_constraint_name AND p.position = c.position
       WHERE k.constraint_type = 'R' AND k.status = 'ENABLED' AND\s""";
 
-  private final Link link;
-  private final Dialect dialect;
+  private final SqlConnection link;
+  private final SqlDialect dialect;
   private final OracleTypes types;
 
   private record KeyPart(
@@ -104,7 +104,7 @@ final class OracleCatalog implements Catalog {
       boolean descending,
       @Nullable String expression) {}
 
-  OracleCatalog(Link link, OracleTypes types) {
+  OracleCatalog(SqlConnection link, OracleTypes types) {
     this.link = link;
     this.dialect = link.dialect();
     this.types = types;
@@ -159,7 +159,7 @@ final class OracleCatalog implements Catalog {
             "SELECT partitioned FROM all_tables t" + OF_TABLE + " AND " + IS_DERIVED + " = 0",
             row -> row.getString(1).equals("YES"),
             of);
-    List<Identity> identities = identities(name);
+    List<IdentityColumn> identities = identities(name);
     List<NativeParts.Clause> clauses = new ArrayList<>();
     List<Column> columns = link.query(COLUMNS, row -> column(row, identities, clauses), of);
     if (columns.isEmpty()) {
@@ -184,14 +184,14 @@ final class OracleCatalog implements Catalog {
         new NativeParts(null, clauses, List.of(), leftBehind));
   }
 
-  List<Identity> identities(TableName table) {
+  List<IdentityColumn> identities(TableName table) {
     return link.query(
         """
         SELECT i.column_name, i.generation_type, c.default_on_null, i.identity_options
         FROM all_tab_identity_cols i JOIN all_tab_cols c ON c.owner = i.owner AND c.table_name = i.table_name AND c.column_name = i.column_name
         WHERE i.owner = ? AND i.table_name = ?""",
         row ->
-            new Identity(
+            new IdentityColumn(
                 row.getString(1),
                 row.getString(2) + ("YES".equals(row.getString(3)) ? " ON NULL" : ""),
                 row.getString(4)),
@@ -238,7 +238,8 @@ final class OracleCatalog implements Catalog {
    * Defaults are left to clauses, since they may call what the sink lacks. An identity takes values
    * until its clause has run.
    */
-  private Column column(ResultSet row, List<Identity> identities, List<NativeParts.Clause> clauses)
+  private Column column(
+      ResultSet row, List<IdentityColumn> identities, List<NativeParts.Clause> clauses)
       throws SQLException {
     String name = row.getString(1);
     String typeName = row.getString(2);
@@ -256,11 +257,11 @@ final class OracleCatalog implements Catalog {
     boolean computes = !expression.equalsIgnoreCase("NULL");
     // The dictionary calls an XMLTYPE virtual too, for its hidden storage.
     boolean virtual = flagged && computes;
-    Optional<Identity> identity =
+    Optional<IdentityColumn> identity =
         identities.stream().filter(one -> one.column().equals(name)).findFirst();
     String definition = type;
     if (identity.isPresent()) {
-      Identity own = identity.get();
+      IdentityColumn own = identity.get();
       definition += " " + own.clause("BY DEFAULT", "START WITH " + own.option("START WITH") + " ");
       clauses.add(new NativeParts.Clause(name, name, own.clause(own.generation(), "")));
     } else if (virtual) {

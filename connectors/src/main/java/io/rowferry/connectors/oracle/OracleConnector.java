@@ -1,8 +1,8 @@
 package io.rowferry.connectors.oracle;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
@@ -30,14 +30,14 @@ public final class OracleConnector implements Connector {
   }
 
   @Override
-  public Store<SourceSession> openSource(Address address) {
+  public Store<SourceSession> openSource(StoreAddress address) {
     OracleTypes types = OracleTypes.of(address);
     return new SqlStore<>(
         new OracleDialect(driver.get()), address, false, link -> new OracleSource(link, types));
   }
 
   @Override
-  public Store<SinkSession> openSink(Address address) {
+  public Store<SinkSession> openSink(StoreAddress address) {
     OracleTypes types = OracleTypes.of(address);
     return new SqlStore<>(
         new OracleDialect(driver.get()), address, true, link -> new OracleSink(link, types));

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.oracle;
 
 import io.rowferry.connectors.sink.SchemaObject;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlConstraints;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
@@ -18,7 +18,7 @@ final class OracleConstraints extends SqlConstraints {
 
   private final OracleCatalog catalog;
 
-  OracleConstraints(Link link, OracleCatalog catalog) {
+  OracleConstraints(SqlConnection link, OracleCatalog catalog) {
     super(link);
     this.catalog = catalog;
   }

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.oracle;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 
 /**
  * Runs DDL in an autonomous transaction. The commit that Oracle makes around it then leaves the
@@ -10,7 +10,7 @@ import io.rowferry.connectors.sql.Link;
 final class OracleDdl {
   private OracleDdl() {}
 
-  static void run(Link link, String statement) {
+  static void run(SqlConnection link, String statement) {
     link.execute(
         "DECLARE PRAGMA AUTONOMOUS_TRANSACTION; BEGIN EXECUTE IMMEDIATE ?; END;", statement);
   }

@@ -2,9 +2,9 @@ package io.rowferry.connectors.oracle;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import oracle.jdbc.OracleConnection;
 
-final class OracleDialect implements Dialect {
+final class OracleDialect implements SqlDialect {
   /** No such table or view; a PL/SQL name that the account cannot see; no such function. */
   private static final Set<Integer> UNSEEN = Set.of(942, 6550, 904);
 
@@ -103,9 +103,9 @@ final class OracleDialect implements Dialect {
   }
 
   @Override
-  public Connection connect(Address address, boolean writes) throws SQLException {
+  public Connection connect(StoreAddress address, boolean writes) throws SQLException {
     Properties properties =
-        Dialect.properties(
+        SqlDialect.properties(
             address,
             Map.of(
                 "oracle.net.CONNECT_TIMEOUT", "8000",
@@ -115,7 +115,7 @@ final class OracleDialect implements Dialect {
                 "oracle.jdbc.implicitStatementCacheSize", "16",
                 "v$session.program", "rowferry"));
     properties.remove(OracleTypes.EMPTY_AS_NULL);
-    return Dialect.setUp(
+    return SqlDialect.setUp(
         driver.connect(address.url(), properties),
         "ALTER SESSION SET TIME_ZONE = '+00:00'",
         SETTINGS);
@@ -146,7 +146,7 @@ final class OracleDialect implements Dialect {
   }
 
   @Override
-  public void interrupt(Connection connection, Address address) throws SQLException {
+  public void interrupt(Connection connection, StoreAddress address) throws SQLException {
     connection.unwrap(OracleConnection.class).cancel();
   }
 

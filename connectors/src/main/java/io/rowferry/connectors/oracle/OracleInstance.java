@@ -3,14 +3,14 @@ package io.rowferry.connectors.oracle;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import java.util.stream.Stream;
 
 /** What a session's context says of the database that it is connected to. */
 record OracleInstance(
     String name, String uniqueName, String container, String instance, String host, String role) {
 
-  static OracleInstance of(Link link) {
+  static OracleInstance of(SqlConnection link) {
     return link.query(
             Stream.of(
                     "DB_NAME",

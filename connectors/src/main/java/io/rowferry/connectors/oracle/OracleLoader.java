@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.sql.PreparedStatement;
@@ -21,12 +21,12 @@ import oracle.sql.CharacterSet;
  * would have the chunks take turns.
  */
 final class OracleLoader {
-  private final Link link;
+  private final SqlConnection link;
   private final OracleCatalog catalog;
   private long sent;
   private long kept;
 
-  OracleLoader(Link link, OracleCatalog catalog) {
+  OracleLoader(SqlConnection link, OracleCatalog catalog) {
     this.link = link;
     this.catalog = catalog;
   }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlLedgerStorage;
 import java.sql.PreparedStatement;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -22,10 +22,10 @@ final class OracleLocks implements StepLocks {
   private static final String MARK = "BEGIN DBMS_APPLICATION_INFO.SET_CLIENT_INFO(%s); END;";
   private static final String INSERT =
       "INSERT INTO "
-          + SqlRecords.TABLE
+          + SqlLedgerStorage.TABLE
           + " (scope, kind, name, content) VALUES (?, 'lock', ?, '-')";
   private static final String DELETE =
-      "DELETE FROM " + SqlRecords.TABLE + " WHERE scope = ? AND kind = 'lock' AND name = ?";
+      "DELETE FROM " + SqlLedgerStorage.TABLE + " WHERE scope = ? AND kind = 'lock' AND name = ?";
   private static final int WAIT_SECONDS = 60;
   private static final int NO_SUCH_TABLE = 942;
 
@@ -35,11 +35,11 @@ final class OracleLocks implements StepLocks {
   /** The session is gone; it is marked to be ended. */
   private static final Set<Integer> ENDED = Set.of(30, 31);
 
-  private final Link link;
+  private final SqlConnection link;
   private final List<List<String>> held = new ArrayList<>();
   private boolean marked;
 
-  OracleLocks(Link link) {
+  OracleLocks(SqlConnection link) {
     this.link = link;
   }
 

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.oracle;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Sequence;
 import io.rowferry.connectors.table.Sequences;
@@ -13,10 +13,10 @@ import java.util.regex.Matcher;
 
 /** Identities and sequences. The dictionary shows only the end of their cached numbers. */
 final class OracleSequences implements Sequences {
-  private final Link link;
+  private final SqlConnection link;
   private final OracleCatalog catalog;
 
-  OracleSequences(Link link, OracleCatalog catalog) {
+  OracleSequences(SqlConnection link, OracleCatalog catalog) {
     this.link = link;
     this.catalog = catalog;
   }
@@ -24,7 +24,7 @@ final class OracleSequences implements Sequences {
   @Override
   public Map<String, Sequence> ofColumns(TableName table) {
     Map<String, Sequence> sequences = new HashMap<>();
-    for (Identity identity : catalog.identities(table)) {
+    for (IdentityColumn identity : catalog.identities(table)) {
       link.text(
               "SELECT sequence_name FROM all_tab_identity_cols WHERE owner = ? AND table_name = ? AND column_name = ?",
               table.schema(),

@@ -2,13 +2,13 @@ package io.rowferry.connectors.oracle;
 
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Constraints;
-import io.rowferry.connectors.sink.Designer;
-import io.rowferry.connectors.sink.Edits;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sink.Tables;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Catalog;
@@ -22,15 +22,15 @@ final class OracleSink extends SqlSinkSession {
   /** Oracle has no shared lock on a row, so the commits into one table take turns. */
   private static final String LOCK = " FOR UPDATE WAIT 60";
 
-  private static final SqlRecords.Syntax RECORDS =
-      new SqlRecords.Syntax(
+  private static final SqlLedgerStorage.Syntax RECORDS =
+      new SqlLedgerStorage.Syntax(
           "VARCHAR2(100)",
           "CLOB",
           "",
           "SELECT 1 FROM all_tables WHERE owner = "
               + OracleCatalog.CURRENT_SCHEMA
               + " AND table_name = UPPER('"
-              + SqlRecords.TABLE
+              + SqlLedgerStorage.TABLE
               + "')",
           LOCK,
           LOCK);
@@ -50,7 +50,7 @@ final class OracleSink extends SqlSinkSession {
   private final OracleTables tables;
   private final OracleLocks locks;
 
-  OracleSink(Link link, OracleTypes types) {
+  OracleSink(SqlConnection link, OracleTypes types) {
     super(link);
     this.types = types;
     catalog = new OracleCatalog(link, types);
@@ -64,8 +64,8 @@ final class OracleSink extends SqlSinkSession {
   }
 
   @Override
-  public Records records() {
-    return new SqlRecords(link, RECORDS);
+  public LedgerStorage records() {
+    return new SqlLedgerStorage(link, RECORDS);
   }
 
   @Override
@@ -74,17 +74,17 @@ final class OracleSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<Edits> edits() {
-    return Optional.of(new OracleEdits(link, this, catalog));
+  public Optional<RowEditor> edits() {
+    return Optional.of(new OracleRowEditor(link, this, catalog));
   }
 
   @Override
-  public Designer designer() {
-    return new OracleDesigner(link, catalog, types);
+  public DdlGenerator designer() {
+    return new OracleDdlGenerator(link, catalog, types);
   }
 
   @Override
-  public Tables tables() {
+  public SinkTables tables() {
     return tables;
   }
 

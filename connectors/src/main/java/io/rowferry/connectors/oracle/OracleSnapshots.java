@@ -2,7 +2,7 @@ package io.rowferry.connectors.oracle;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Snapshots;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.math.BigDecimal;
 import java.util.List;
@@ -26,11 +26,11 @@ final class OracleSnapshots implements Snapshots {
   /** The table's definition has changed; the undo is overwritten; the segment is gone. */
   private static final Set<Integer> OVERTAKEN = Set.of(1466, 1555, 8103);
 
-  private final Link link;
+  private final SqlConnection link;
   private @Nullable Boolean allowed;
   private boolean joined;
 
-  OracleSnapshots(Link link) {
+  OracleSnapshots(SqlConnection link) {
     this.link = link;
   }
 

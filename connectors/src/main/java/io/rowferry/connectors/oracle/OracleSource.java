@@ -9,10 +9,10 @@ import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.Splitter;
-import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.NamedTables;
 import io.rowferry.connectors.sql.ResultRows;
 import io.rowferry.connectors.sql.SerializableReads;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
@@ -46,7 +46,7 @@ final class OracleSource extends SqlSourceSession {
   private final OracleTypes types;
   private final OracleSnapshots snapshots;
 
-  OracleSource(Link link, OracleTypes types) {
+  OracleSource(SqlConnection link, OracleTypes types) {
     super(link);
     this.types = types;
     this.snapshots = new OracleSnapshots(link);

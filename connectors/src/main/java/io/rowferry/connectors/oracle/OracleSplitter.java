@@ -2,8 +2,8 @@ package io.rowferry.connectors.oracle;
 
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SqlText;
 import io.rowferry.connectors.sql.SqlSplitter;
-import io.rowferry.connectors.sql.SqlText;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.type.Kind;

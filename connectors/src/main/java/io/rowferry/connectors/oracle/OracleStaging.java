@@ -3,9 +3,9 @@ package io.rowferry.connectors.oracle;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlStaging;
-import io.rowferry.connectors.sql.SqlText;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -16,7 +16,7 @@ import java.util.StringJoiner;
 final class OracleStaging extends SqlStaging {
   private final OracleCatalog catalog;
 
-  OracleStaging(Link link, OracleTables tables, OracleCatalog catalog) {
+  OracleStaging(SqlConnection link, OracleTables tables, OracleCatalog catalog) {
     super(link, tables);
     this.catalog = catalog;
   }

@@ -3,7 +3,7 @@ package io.rowferry.connectors.oracle;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
@@ -26,7 +26,7 @@ final class OracleTables extends SqlTables {
 
   private record Sequence(BigDecimal step, BigDecimal next, BigDecimal cached) {}
 
-  OracleTables(Link link, OracleCatalog catalog) {
+  OracleTables(SqlConnection link, OracleCatalog catalog) {
     super(link);
     this.catalog = catalog;
   }
@@ -101,7 +101,7 @@ final class OracleTables extends SqlTables {
     if (isEmpty(table)) {
       return;
     }
-    for (Identity identity : catalog.identities(table)) {
+    for (IdentityColumn identity : catalog.identities(table)) {
       OracleDdl.run(
           link, identity.alter(dialect, table, identity.generation(), "START WITH LIMIT VALUE "));
     }

@@ -2,7 +2,7 @@ package io.rowferry.connectors.oracle;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
@@ -29,7 +29,7 @@ record OracleTypes(Trait emptiness) {
 
   private static final long MOST_RAW_BYTES = 2000;
 
-  static OracleTypes of(Address address) {
+  static OracleTypes of(StoreAddress address) {
     String setting = address.parameters().getOrDefault(EMPTY_AS_NULL, "false");
     if (!setting.matches("true|false")) {
       throw StoreException.permanent("The parameter " + EMPTY_AS_NULL + " must be true or false.");

@@ -1,17 +1,17 @@
 package io.rowferry.connectors.postgres;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 
 /** The messages of a COPY TO STDOUT: one for each row. */
 final class CopyMessages {
-  private final Link link;
+  private final SqlConnection link;
   private final CopyOut copy;
   private boolean ended;
 
-  CopyMessages(Link link, CopyOut copy) {
+  CopyMessages(SqlConnection link, CopyOut copy) {
     this.link = link;
     this.copy = copy;
     link.streaming(true);

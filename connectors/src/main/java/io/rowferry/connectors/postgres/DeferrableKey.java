@@ -2,7 +2,7 @@ package io.rowferry.connectors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -35,7 +35,7 @@ record DeferrableKey(
         AND k.conrelid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))
       """;
 
-  static Optional<String> clash(Link link, TableName table) {
+  static Optional<String> clash(SqlConnection link, TableName table) {
     String name = link.dialect().qualified(table);
     return link
         .query(

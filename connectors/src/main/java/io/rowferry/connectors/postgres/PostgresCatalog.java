@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
@@ -85,7 +85,7 @@ final class PostgresCatalog implements Catalog {
   private static final Map<String, String> SERIALS =
       Map.of("smallint", "smallserial", "integer", "serial", "bigint", "bigserial");
 
-  private final Link link;
+  private final SqlConnection link;
 
   private record Relation(long oid, Table.Storage storage, List<String> leftBehind) {}
 
@@ -104,7 +104,7 @@ final class PostgresCatalog implements Catalog {
     }
   }
 
-  PostgresCatalog(Link link) {
+  PostgresCatalog(SqlConnection link) {
     this.link = link;
   }
 

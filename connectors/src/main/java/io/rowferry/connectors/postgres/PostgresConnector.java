@@ -1,8 +1,8 @@
 package io.rowferry.connectors.postgres;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
@@ -17,17 +17,17 @@ public final class PostgresConnector implements Connector {
   }
 
   @Override
-  public Store<SourceSession> openSource(Address address) {
+  public Store<SourceSession> openSource(StoreAddress address) {
     return new SqlStore<>(new PostgresDialect(), checked(address), false, PostgresSource::new);
   }
 
   @Override
-  public Store<SinkSession> openSink(Address address) {
+  public Store<SinkSession> openSink(StoreAddress address) {
     return new SqlStore<>(new PostgresDialect(), checked(address), true, PostgresSink::new);
   }
 
   /** The driver would take the account for a part of the host's name. */
-  private static Address checked(Address address) {
+  private static StoreAddress checked(StoreAddress address) {
     if (address.url().matches("jdbc:postgresql://[^/?]*@.*")) {
       throw StoreException.permanent(
           "A PostgreSQL URL takes no account before its host. Give the user and the password as settings of their own.");

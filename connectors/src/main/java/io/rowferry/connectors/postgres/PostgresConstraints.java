@@ -2,7 +2,7 @@ package io.rowferry.connectors.postgres;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SchemaObject;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlConstraints;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
@@ -19,7 +19,7 @@ final class PostgresConstraints extends SqlConstraints {
 
   private @Nullable Boolean suppressed;
 
-  PostgresConstraints(Link link) {
+  PostgresConstraints(SqlConnection link) {
     super(link);
   }
 
@@ -52,7 +52,7 @@ final class PostgresConstraints extends SqlConstraints {
       return Optional.empty();
     }
     checkOwned(key.table(), "foreign key " + key.name());
-    return Optional.of(new PostgresDesigner(link).foreignKey(key));
+    return Optional.of(new PostgresDdlGenerator(link).foreignKey(key));
   }
 
   /** A key that is NOT VALID makes no promise about the rows. */
@@ -72,7 +72,7 @@ final class PostgresConstraints extends SqlConstraints {
         link.texts(
             "SELECT c.relname FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = ?::regclass AND c.relispartition",
             dialect.qualified(table.name()));
-    PostgresDesigner designer = new PostgresDesigner(link);
+    PostgresDdlGenerator designer = new PostgresDdlGenerator(link);
     List<SchemaObject> indexes =
         table.indexes().stream()
             .filter(index -> !index.unique() && !attached.contains(index.name()))

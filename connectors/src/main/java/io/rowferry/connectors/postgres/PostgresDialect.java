@@ -2,9 +2,9 @@ package io.rowferry.connectors.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,7 +20,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-final class PostgresDialect implements Dialect {
+final class PostgresDialect implements SqlDialect {
   static final String DENIED = "42501";
   private static final Pattern COPY_COLUMN =
       Pattern.compile("COPY .*?, line \\d+, column (.+?)(?:: |$)");
@@ -41,9 +41,9 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public Connection connect(Address address, boolean writes) throws SQLException {
+  public Connection connect(StoreAddress address, boolean writes) throws SQLException {
     Properties properties =
-        Dialect.properties(
+        SqlDialect.properties(
             address,
             Map.of(
                 "ApplicationName",
@@ -54,7 +54,7 @@ final class PostgresDialect implements Dialect {
                 "8",
                 "tcpKeepAlive",
                 "true"));
-    Connection connection = Dialect.setUp(new Driver().connect(address.url(), properties));
+    Connection connection = SqlDialect.setUp(new Driver().connect(address.url(), properties));
     try {
       settings.setUp(connection, writes);
       return connection;
@@ -92,13 +92,13 @@ final class PostgresDialect implements Dialect {
           server.getColumn() != null ? server.getColumn() : find(COPY_COLUMN, server.getWhere());
       column = column != null ? column : find(KEY_COLUMNS, server.getDetail());
     } else if (failure.getCause() instanceof IOException cause) {
-      message = Dialect.withCause(message, cause);
+      message = SqlDialect.withCause(message, cause);
     }
     return new StoreException(kind(state, message), message, column, failure);
   }
 
   @Override
-  public void interrupt(Connection connection, Address address) throws SQLException {
+  public void interrupt(Connection connection, StoreAddress address) throws SQLException {
     connection.unwrap(PGConnection.class).cancelQuery();
   }
 

@@ -3,11 +3,11 @@ package io.rowferry.connectors.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import java.util.UUID;
 
 /** Advisory locks on (run, step). A role may always end its own sessions. */
-record PostgresLocks(Link link) implements StepLocks {
+record PostgresLocks(SqlConnection link) implements StepLocks {
   private static final String END_HOLDERS =
       "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 2 AND pid <> pg_backend_pid()"
           + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND classid::int8 = ?";

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.postgres;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Map;
@@ -16,10 +16,10 @@ final class PostgresReplication {
   private static final String DATABASE =
       "SELECT oid || ' ' || datname FROM pg_database WHERE datname = current_database()";
 
-  private final Link replica;
-  private final Link primary;
+  private final SqlConnection replica;
+  private final SqlConnection primary;
 
-  PostgresReplication(Link replica, Link primary) {
+  PostgresReplication(SqlConnection replica, SqlConnection primary) {
     this.replica = replica;
     this.primary = primary;
   }
@@ -73,7 +73,7 @@ final class PostgresReplication {
         .isEmpty();
   }
 
-  private static Optional<String> systemIdentifier(Link link) {
+  private static Optional<String> systemIdentifier(SqlConnection link) {
     return link.text("SELECT 1 WHERE has_function_privilege('pg_control_system()', 'EXECUTE')")
         .flatMap(allowed -> link.text("SELECT system_identifier FROM pg_control_system()"));
   }

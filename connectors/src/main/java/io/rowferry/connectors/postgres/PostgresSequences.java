@@ -2,7 +2,7 @@ package io.rowferry.connectors.postgres;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Sequence;
 import io.rowferry.connectors.table.Sequences;
@@ -40,7 +40,7 @@ final class PostgresSequences implements Sequences {
   private static final String UNOWNED =
       "WHERE NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype IN ('a', 'i', 'e'))";
 
-  private final Link link;
+  private final SqlConnection link;
 
   private record Found(
       String key,
@@ -64,7 +64,7 @@ final class PostgresSequences implements Sequences {
     }
   }
 
-  PostgresSequences(Link link) {
+  PostgresSequences(SqlConnection link) {
     this.link = link;
   }
 

@@ -5,14 +5,14 @@ import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
 import io.rowferry.connectors.sink.Constraints;
-import io.rowferry.connectors.sink.Designer;
-import io.rowferry.connectors.sink.Edits;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.ShadowTables;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sink.Tables;
-import io.rowferry.connectors.sink.Twins;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Catalog;
@@ -28,19 +28,19 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
 final class PostgresSink extends SqlSinkSession {
-  private static final SqlRecords.Syntax RECORDS =
-      new SqlRecords.Syntax(
+  private static final SqlLedgerStorage.Syntax RECORDS =
+      new SqlLedgerStorage.Syntax(
           "varchar(100) COLLATE \"C\"",
           "text",
           "",
-          "SELECT to_regclass('" + SqlRecords.TABLE + "')",
+          "SELECT to_regclass('" + SqlLedgerStorage.TABLE + "')",
           " FOR SHARE",
           " FOR UPDATE");
 
   private final PostgresTables tables;
   private final PostgresConstraints constraints;
 
-  PostgresSink(Link link) {
+  PostgresSink(SqlConnection link) {
     super(link);
     tables = new PostgresTables(link);
     constraints = new PostgresConstraints(link);
@@ -52,8 +52,8 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
-  public Records records() {
-    return new SqlRecords(link, RECORDS);
+  public LedgerStorage records() {
+    return new SqlLedgerStorage(link, RECORDS);
   }
 
   @Override
@@ -62,17 +62,17 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<Edits> edits() {
-    return Optional.of(new PostgresEdits(link, this));
+  public Optional<RowEditor> edits() {
+    return Optional.of(new PostgresRowEditor(link, this));
   }
 
   @Override
-  public Designer designer() {
-    return new PostgresDesigner(link);
+  public DdlGenerator designer() {
+    return new PostgresDdlGenerator(link);
   }
 
   @Override
-  public Tables tables() {
+  public SinkTables tables() {
     return tables;
   }
 
@@ -87,8 +87,8 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<Twins> twins() {
-    return Optional.of(new PostgresTwins(link));
+  public Optional<ShadowTables> twins() {
+    return Optional.of(new PostgresShadowTables(link));
   }
 
   @Override

@@ -8,9 +8,9 @@ import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
-import io.rowferry.connectors.source.Speller;
 import io.rowferry.connectors.source.Splitter;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.source.ValueNormalizer;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
@@ -46,7 +46,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
 
   private record Field(String name, long oid, int modifier) {}
 
-  PostgresSource(Link link) {
+  PostgresSource(SqlConnection link) {
     super(link);
     catalog = new PostgresCatalog(link);
   }
@@ -83,8 +83,8 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
   }
 
   @Override
-  public Optional<Speller> speller() {
-    return Optional.of(new PostgresSpeller(link));
+  public Optional<ValueNormalizer> speller() {
+    return Optional.of(new PostgresValueNormalizer(link));
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.rowferry.connectors.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
@@ -32,7 +32,7 @@ final class PostgresStaging extends SqlStaging {
       UNION ALL SELECT rulename FROM pg_rewrite, firing WHERE ev_type = '4' AND ev_enabled = ANY (modes) AND ev_class = ?::regclass
       """;
 
-  PostgresStaging(Link link, PostgresTables tables) {
+  PostgresStaging(SqlConnection link, PostgresTables tables) {
     super(link, tables);
   }
 

@@ -3,7 +3,7 @@ package io.rowferry.connectors.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.LinkedHashMap;
@@ -35,7 +35,7 @@ final class PostgresTables extends SqlTables {
 
   private record Sequence(String column, String name, boolean ascends, long least, long most) {}
 
-  PostgresTables(Link link) {
+  PostgresTables(SqlConnection link) {
     super(link);
   }
 

@@ -2,8 +2,8 @@ package io.rowferry.connectors.postgres;
 
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import java.util.ArrayList;
@@ -48,10 +48,10 @@ final class PostgresTransactions implements OpenTransactions {
       WHERE s.seqcache > 1 AND (a.attname = ? OR ?)
       """;
 
-  private final Link link;
+  private final SqlConnection link;
   private final Function<Selection, String> plan;
 
-  PostgresTransactions(Link link, Function<Selection, String> plan) {
+  PostgresTransactions(SqlConnection link, Function<Selection, String> plan) {
     this.link = link;
     this.plan = plan;
   }

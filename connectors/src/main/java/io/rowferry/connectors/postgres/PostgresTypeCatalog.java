@@ -2,7 +2,7 @@ package io.rowferry.connectors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
@@ -25,7 +25,7 @@ final class PostgresTypeCatalog {
       """;
   private static final long FIRST_USER_OID = 16_384;
 
-  private final Link link;
+  private final SqlConnection link;
 
   /** A type's meaning, and the user-defined types that it is made of, innermost first. */
   record Resolved(ValueType type, @Nullable String wireType, List<NativeParts.UserType> needs) {}
@@ -40,7 +40,7 @@ final class PostgresTypeCatalog {
       List<String> labels,
       String rules) {}
 
-  PostgresTypeCatalog(Link link) {
+  PostgresTypeCatalog(SqlConnection link) {
     this.link = link;
   }
 

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.postgres;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TypeStructure;
 import io.rowferry.connectors.type.Trait;
 import java.util.List;
@@ -26,11 +26,11 @@ final class PostgresTypeStructure {
       WHERE t.oid = ?::int8::oid ORDER BY p.place
       """;
 
-  private final Link link;
+  private final SqlConnection link;
 
   private record Part(String kind, String name, long type, String formatted) {}
 
-  PostgresTypeStructure(Link link) {
+  PostgresTypeStructure(SqlConnection link) {
     this.link = link;
   }
 

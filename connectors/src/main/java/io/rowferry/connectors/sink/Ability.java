@@ -2,7 +2,7 @@ package io.rowferry.connectors.sink;
 
 /** What a sink can do besides taking rows. Analysis refuses a job that needs one that it lacks. */
 public enum Ability {
-  /** It has {@link Tables}, which can be emptied and read back. */
+  /** It has {@link SinkTables}, which can be emptied and read back. */
   TABLES,
   /** Chunks can be written straight to where readers find them. */
   IN_PLACE,

@@ -21,13 +21,13 @@ public interface SinkSession extends Session {
 
   Set<Ability> abilities();
 
-  Records records();
+  LedgerStorage records();
 
   StepLocks locks();
 
-  Designer designer();
+  DdlGenerator designer();
 
-  default Tables tables() {
+  default SinkTables tables() {
     throw lacks(Ability.TABLES);
   }
 
@@ -56,7 +56,7 @@ public interface SinkSession extends Session {
   }
 
   /** Present in a store that can swap a loaded table in for another. */
-  default Optional<Twins> twins() {
+  default Optional<ShadowTables> twins() {
     return Optional.empty();
   }
 
@@ -72,7 +72,7 @@ public interface SinkSession extends Session {
   long load(TableName table, List<Column> columns, RowStream rows);
 
   /** Present in a store whose tables can follow a stream of changes. */
-  default Optional<Edits> edits() {
+  default Optional<RowEditor> edits() {
     return Optional.empty();
   }
 
@@ -81,7 +81,7 @@ public interface SinkSession extends Session {
   }
 
   /** Present in a store that keeps rows as soon as they are written. */
-  default Optional<Rewriting> rewriting() {
+  default Optional<ChunkOverwrite> rewriting() {
     return Optional.empty();
   }
 
@@ -90,7 +90,7 @@ public interface SinkSession extends Session {
     work.run();
   }
 
-  /** Runs a statement of {@link Designer}'s. */
+  /** Runs a statement of {@link DdlGenerator}'s. */
   default void execute(String statement) {
     throw lacks(Ability.TABLES);
   }

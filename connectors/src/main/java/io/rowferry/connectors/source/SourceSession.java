@@ -74,7 +74,7 @@ public interface SourceSession extends Session {
   /** Lets a sink on the same server tell this session's open snapshot from a user's. */
   default void markAsReaderOf(String runId) {}
 
-  default Optional<LogMarks> logMarks() {
+  default Optional<LogPositions> logMarks() {
     return Optional.empty();
   }
 
@@ -83,7 +83,7 @@ public interface SourceSession extends Session {
   }
 
   /** Needed where a column of the kind OTHER does not keep a text as it is written. */
-  default Optional<Speller> speller() {
+  default Optional<ValueNormalizer> speller() {
     return Optional.empty();
   }
 

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.sql;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -10,7 +10,8 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Connects through the dialect, since DriverManager would load every driver on the class path. */
-record DialectDataSource(Dialect dialect, Address address, boolean writes) implements DataSource {
+record DialectDataSource(SqlDialect dialect, StoreAddress address, boolean writes)
+    implements DataSource {
   @Override
   public Connection getConnection() throws SQLException {
     return dialect.connect(address, writes);

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.sql;
 
+import io.rowferry.connectors.source.SqlText;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;

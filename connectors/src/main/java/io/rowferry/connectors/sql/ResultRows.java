@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams a JDBC result into batches. */
 public final class ResultRows implements RowStream {
-  private final Link link;
+  private final SqlConnection link;
   private final ResultSet result;
   private final CellReader[] readers;
   private final RowBatch batch;
@@ -22,7 +22,7 @@ public final class ResultRows implements RowStream {
   }
 
   public ResultRows(
-      Link link, String query, int fetchSize, List<CellReader> readers, int batchRows) {
+      SqlConnection link, String query, int fetchSize, List<CellReader> readers, int batchRows) {
     this.link = link;
     this.readers = readers.toArray(CellReader[]::new);
     this.batch = new RowBatch(readers.size(), batchRows);

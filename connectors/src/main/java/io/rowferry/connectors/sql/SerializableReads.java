@@ -7,9 +7,9 @@ import java.sql.Connection;
 
 /** One transaction at the standard's strictest isolation. */
 public class SerializableReads implements ReadTransactions {
-  protected final Link link;
+  protected final SqlConnection link;
 
-  public SerializableReads(Link link) {
+  public SerializableReads(SqlConnection link) {
     this.link = link;
   }
 

@@ -10,10 +10,10 @@ import java.util.Optional;
 
 /** Indexes, triggers and foreign keys in standard SQL. */
 public abstract class SqlConstraints implements Constraints {
-  protected final Link link;
-  protected final Dialect dialect;
+  protected final SqlConnection link;
+  protected final SqlDialect dialect;
 
-  protected SqlConstraints(Link link) {
+  protected SqlConstraints(SqlConnection link) {
     this.link = link;
     this.dialect = link.dialect();
   }

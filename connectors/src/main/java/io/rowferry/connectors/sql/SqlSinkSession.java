@@ -9,15 +9,15 @@ import java.util.Set;
 
 /** Writes to a SQL engine. */
 public abstract class SqlSinkSession implements SinkSession {
-  protected final Link link;
-  protected final Dialect dialect;
+  protected final SqlConnection link;
+  protected final SqlDialect dialect;
 
-  protected SqlSinkSession(Link link) {
+  protected SqlSinkSession(SqlConnection link) {
     this.link = link;
     this.dialect = link.dialect();
   }
 
-  public final Link link() {
+  public final SqlConnection link() {
     return link;
   }
 

@@ -9,6 +9,7 @@ import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.SqlText;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -23,16 +24,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads from a SQL engine. */
 public abstract class SqlSourceSession implements SourceSession {
-  protected final Link link;
-  protected final Dialect dialect;
+  protected final SqlConnection link;
+  protected final SqlDialect dialect;
 
-  protected SqlSourceSession(Link link) {
+  protected SqlSourceSession(SqlConnection link) {
     this.link = link;
     this.dialect = link.dialect();
   }
 
   /** For what only the reader of an engine's log asks of it. */
-  public final Link link() {
+  public final SqlConnection link() {
     return link;
   }
 

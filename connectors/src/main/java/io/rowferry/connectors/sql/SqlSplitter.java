@@ -52,7 +52,7 @@ public abstract class SqlSplitter implements Splitter {
   protected static final String STANDARD_TEXT = "'(?:[^']++|'')*+'";
 
   protected final SqlSourceSession session;
-  protected final Link link;
+  protected final SqlConnection link;
 
   protected SqlSplitter(SqlSourceSession session) {
     this.session = session;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.source.SqlText;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
@@ -18,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  * key, and MySQL's overwrites a row that clashes on any other unique index.
  */
 public abstract class SqlStaging implements Staging, Merging {
-  protected final Link link;
-  protected final Dialect dialect;
+  protected final SqlConnection link;
+  protected final SqlDialect dialect;
   protected final SqlTables tables;
 
-  protected SqlStaging(Link link, SqlTables tables) {
+  protected SqlStaging(SqlConnection link, SqlTables tables) {
     this.link = link;
     this.dialect = link.dialect();
     this.tables = tables;
@@ -45,7 +46,7 @@ public abstract class SqlStaging implements Staging, Merging {
             check ->
                 parts.add(
                     "CONSTRAINT "
-                        + dialect.quote(SqlDesigner.madeName(staging, check.name()))
+                        + dialect.quote(SqlDdlGenerator.madeName(staging, check.name()))
                         + " "
                         + check.sql()));
     link.execute("CREATE TABLE " + dialect.qualified(staging) + parts);

@@ -3,9 +3,9 @@ package io.rowferry.connectors.sql;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Session;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -20,11 +20,15 @@ public final class SqlStore<S extends Session> implements Store<S> {
   private static final int MOST_CONNECTIONS = 1024;
 
   private final DialectDataSource source;
-  private final Function<Link, S> sessions;
+  private final Function<SqlConnection, S> sessions;
   private final @Nullable HikariDataSource pool;
 
   /** Connects at once, so that a wrong address fails here and with its own cause. */
-  public SqlStore(Dialect dialect, Address address, boolean writes, Function<Link, S> sessions) {
+  public SqlStore(
+      SqlDialect dialect,
+      StoreAddress address,
+      boolean writes,
+      Function<SqlConnection, S> sessions) {
     this.source = new DialectDataSource(dialect, address, writes);
     this.sessions = sessions;
     pool = address.capped() ? null : pool(source);
@@ -34,7 +38,7 @@ public final class SqlStore<S extends Session> implements Store<S> {
   }
 
   private static HikariDataSource pool(DialectDataSource source) {
-    Dialect dialect = source.dialect();
+    SqlDialect dialect = source.dialect();
     HikariConfig config = new HikariConfig();
     config.setDataSource(source);
     config.setAutoCommit(!dialect.hasTransactions());
@@ -65,7 +69,7 @@ public final class SqlStore<S extends Session> implements Store<S> {
   @Override
   public S session() {
     try {
-      return sessions.apply(new Link(pool, source));
+      return sessions.apply(new SqlConnection(pool, source));
     } catch (SQLTransientConnectionException e) {
       throw e.getCause() instanceof SQLException cause
           ? source.dialect().classify(cause)

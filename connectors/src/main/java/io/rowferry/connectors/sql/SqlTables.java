@@ -2,16 +2,16 @@ package io.rowferry.connectors.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.connectors.sink.Tables;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.Map;
 
 /** Whole-table statements in standard SQL. */
-public abstract class SqlTables implements Tables {
-  protected final Link link;
-  protected final Dialect dialect;
+public abstract class SqlTables implements SinkTables {
+  protected final SqlConnection link;
+  protected final SqlDialect dialect;
 
-  protected SqlTables(Link link) {
+  protected SqlTables(SqlConnection link) {
     this.link = link;
     this.dialect = link.dialect();
   }

@@ -1,8 +1,8 @@
 package io.rowferry.connectors.sqlite;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 final class SqliteCatalog implements Catalog {
 
-  private final Link link;
+  private final SqlConnection link;
 
   private record Field(
       String name, String type, boolean notNull, @Nullable String fallback, boolean generated) {
@@ -31,7 +31,7 @@ final class SqliteCatalog implements Catalog {
     }
   }
 
-  SqliteCatalog(Link link) {
+  SqliteCatalog(SqlConnection link) {
     this.link = link;
   }
 

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.sqlite;
 
 import io.rowferry.connectors.sink.SchemaObject;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlConstraints;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
@@ -9,7 +9,7 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
 final class SqliteConstraints extends SqlConstraints {
-  SqliteConstraints(Link link) {
+  SqliteConstraints(SqlConnection link) {
     super(link);
   }
 
@@ -25,7 +25,7 @@ final class SqliteConstraints extends SqlConstraints {
 
   @Override
   public List<SchemaObject> secondaryIndexes(Table table) {
-    SqliteDesigner designer = new SqliteDesigner(dialect);
+    SqliteDdlGenerator designer = new SqliteDdlGenerator(dialect);
     return table.indexes().stream()
         .filter(index -> !index.unique())
         .map(index -> designer.index(table.name(), index))

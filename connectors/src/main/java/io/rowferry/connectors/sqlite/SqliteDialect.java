@@ -2,9 +2,9 @@ package io.rowferry.connectors.sqlite;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Dialect;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -16,13 +16,13 @@ import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteOpenMode;
 
-final class SqliteDialect implements Dialect {
+final class SqliteDialect implements SqlDialect {
   private static final Pattern COLUMN =
       Pattern.compile(
           "(?:NULL|UNIQUE) constraint failed: [^.]+\\.(.+)|in \\w+ column [^.]+\\.(.+)");
 
   /** An empty database, which no job can name. */
-  static final Address BLANK = new Address("blank", null, null, Map.of());
+  static final StoreAddress BLANK = new StoreAddress("blank", null, null, Map.of());
 
   @Override
   public String engine() {
@@ -30,18 +30,18 @@ final class SqliteDialect implements Dialect {
   }
 
   @Override
-  public Connection connect(Address address, boolean writes) throws SQLException {
+  public Connection connect(StoreAddress address, boolean writes) throws SQLException {
     if (address.url().matches("jdbc:sqlite:(:memory:.*|file::memory:.*|.*mode=memory.*)?")) {
       throw new SQLException("The URL must name a file, as in jdbc:sqlite:shop.db.");
     }
-    SQLiteConfig config = new SQLiteConfig(Dialect.properties(address, Map.of()));
+    SQLiteConfig config = new SQLiteConfig(SqlDialect.properties(address, Map.of()));
     config.setBusyTimeout(60_000);
     config.setGetGeneratedKeys(false);
     if (!writes) {
       config.resetOpenMode(SQLiteOpenMode.CREATE);
     }
     // Spilling the cache locks readers out, and the source may be this very file.
-    return Dialect.setUp(
+    return SqlDialect.setUp(
         JDBC.createConnection(
             address.equals(BLANK) ? "jdbc:sqlite::memory:" : address.url(), config.toProperties()),
         "PRAGMA foreign_keys = OFF",
@@ -72,7 +72,7 @@ final class SqliteDialect implements Dialect {
   }
 
   @Override
-  public void interrupt(Connection connection, Address address) throws SQLException {
+  public void interrupt(Connection connection, StoreAddress address) throws SQLException {
     connection.unwrap(SQLiteConnection.class).getDatabase().interrupt();
   }
 

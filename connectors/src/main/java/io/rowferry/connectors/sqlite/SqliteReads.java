@@ -3,7 +3,7 @@ package io.rowferry.connectors.sqlite;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.SnapshotScope;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import java.util.Optional;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteErrorCode;
@@ -12,7 +12,7 @@ import org.sqlite.SQLiteErrorCode;
  * One read transaction. Without a write-ahead log such a transaction keeps every writer from
  * committing, so the session then reads a private copy of the database instead.
  */
-record SqliteReads(Link link) implements ReadTransactions {
+record SqliteReads(SqlConnection link) implements ReadTransactions {
   private static final long LARGEST_COPIED = 4L << 30;
   private static final int ALL_PAGES = -1;
   private static final int BUSY_PAUSE_MILLIS = 5;

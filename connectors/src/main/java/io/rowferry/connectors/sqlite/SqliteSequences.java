@@ -1,7 +1,7 @@
 package io.rowferry.connectors.sqlite;
 
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Sequence;
 import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
@@ -10,9 +10,9 @@ import java.util.Map;
 
 /** The counters of AUTOINCREMENT. A table without it takes the number after its highest key. */
 final class SqliteSequences implements Sequences {
-  private final Link link;
+  private final SqlConnection link;
 
-  SqliteSequences(Link link) {
+  SqliteSequences(SqlConnection link) {
     this.link = link;
   }
 

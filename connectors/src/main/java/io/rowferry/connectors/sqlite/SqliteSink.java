@@ -4,13 +4,13 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Constraints;
-import io.rowferry.connectors.sink.Designer;
-import io.rowferry.connectors.sink.Edits;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sink.Tables;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Catalog;
@@ -25,18 +25,18 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 final class SqliteSink extends SqlSinkSession implements StepLocks {
-  private static final SqlRecords.Syntax RECORDS =
-      new SqlRecords.Syntax(
+  private static final SqlLedgerStorage.Syntax RECORDS =
+      new SqlLedgerStorage.Syntax(
           "TEXT",
           "TEXT",
           " WITHOUT ROWID",
-          "SELECT 1 FROM sqlite_schema WHERE name = '" + SqlRecords.TABLE + "'",
+          "SELECT 1 FROM sqlite_schema WHERE name = '" + SqlLedgerStorage.TABLE + "'",
           "",
           "");
 
   private final SqliteTables tables;
 
-  SqliteSink(Link link) {
+  SqliteSink(SqlConnection link) {
     super(link);
     tables = new SqliteTables(link);
   }
@@ -52,8 +52,8 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
-  public Records records() {
-    return new SqlRecords(link, RECORDS);
+  public LedgerStorage records() {
+    return new SqlLedgerStorage(link, RECORDS);
   }
 
   @Override
@@ -81,17 +81,17 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   public void evict(String runId) {}
 
   @Override
-  public Optional<Edits> edits() {
-    return Optional.of(new SqliteEdits(link, this));
+  public Optional<RowEditor> edits() {
+    return Optional.of(new SqliteRowEditor(link, this));
   }
 
   @Override
-  public Designer designer() {
-    return new SqliteDesigner(dialect);
+  public DdlGenerator designer() {
+    return new SqliteDdlGenerator(dialect);
   }
 
   @Override
-  public Tables tables() {
+  public SinkTables tables() {
     return tables;
   }
 

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.sqlite;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sql.SqlStore;
@@ -15,11 +15,11 @@ import java.util.concurrent.ConcurrentHashMap;
  * it is created, an empty database stands in for it.
  */
 final class SqliteSinkFile implements Store<SinkSession> {
-  private final Address address;
+  private final StoreAddress address;
   private final File file;
-  private final Map<Address, Store<SinkSession>> pools = new ConcurrentHashMap<>();
+  private final Map<StoreAddress, Store<SinkSession>> pools = new ConcurrentHashMap<>();
 
-  SqliteSinkFile(Address address) {
+  SqliteSinkFile(StoreAddress address) {
     this.address = address;
     this.file = new File(address.url().replaceAll("^jdbc:sqlite:|\\?.*", ""));
     pool();

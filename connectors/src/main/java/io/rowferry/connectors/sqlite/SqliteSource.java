@@ -5,10 +5,10 @@ import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.source.SqlText;
 import io.rowferry.connectors.sql.ResultRows;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
-import io.rowferry.connectors.sql.SqlText;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import java.sql.SQLException;
@@ -19,7 +19,7 @@ import java.util.Optional;
 import org.sqlite.core.CoreStatement;
 
 final class SqliteSource extends SqlSourceSession {
-  SqliteSource(Link link) {
+  SqliteSource(SqlConnection link) {
     super(link);
   }
 

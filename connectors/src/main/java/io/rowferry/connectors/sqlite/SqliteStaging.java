@@ -2,9 +2,9 @@ package io.rowferry.connectors.sqlite;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlStaging;
-import io.rowferry.connectors.sql.SqlText;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class SqliteStaging extends SqlStaging {
   private static final Pattern COLLATE = Pattern.compile("(?i)\\sCOLLATE\\s+[\"'`\\[]?(\\w+)");
 
-  SqliteStaging(Link link, SqliteTables tables) {
+  SqliteStaging(SqlConnection link, SqliteTables tables) {
     super(link, tables);
   }
 

@@ -1,12 +1,12 @@
 package io.rowferry.connectors.sqlite;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
 final class SqliteTables extends SqlTables {
-  SqliteTables(Link link) {
+  SqliteTables(SqlConnection link) {
     super(link);
   }
 

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.sqlserver;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
@@ -30,11 +30,11 @@ final class SqlServerCatalog implements Catalog {
   /** Ends the options of a foreign key that the table's rows were never checked against. */
   static final String UNTRUSTED = " /* not trusted */";
 
-  private final Link link;
+  private final SqlConnection link;
 
   private record Check(String name, @Nullable String definition, boolean untrusted) {}
 
-  SqlServerCatalog(Link link) {
+  SqlServerCatalog(SqlConnection link) {
     this.link = link;
   }
 

@@ -1,8 +1,8 @@
 package io.rowferry.connectors.sqlserver;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
@@ -16,12 +16,12 @@ public final class SqlServerConnector implements Connector {
   }
 
   @Override
-  public Store<SourceSession> openSource(Address address) {
+  public Store<SourceSession> openSource(StoreAddress address) {
     return new SqlStore<>(new SqlServerDialect(), address, false, SqlServerSource::new);
   }
 
   @Override
-  public Store<SinkSession> openSink(Address address) {
+  public Store<SinkSession> openSink(StoreAddress address) {
     return new SqlStore<>(
         new SqlServerDialect(), address, true, link -> new SqlServerSink(link, address));
   }

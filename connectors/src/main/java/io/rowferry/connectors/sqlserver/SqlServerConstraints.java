@@ -2,7 +2,7 @@ package io.rowferry.connectors.sqlserver;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SchemaObject;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlConstraints;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
@@ -19,7 +19,7 @@ final class SqlServerConstraints extends SqlConstraints {
   private final SqlServerSavepoints savepoints;
   private final SqlServerCatalog catalog;
 
-  SqlServerConstraints(Link link, SqlServerSavepoints savepoints) {
+  SqlServerConstraints(SqlConnection link, SqlServerSavepoints savepoints) {
     super(link);
     this.savepoints = savepoints;
     this.catalog = new SqlServerCatalog(link);
@@ -44,7 +44,7 @@ final class SqlServerConstraints extends SqlConstraints {
   public Optional<SchemaObject> obstacle(ForeignKey key) {
     require("ALTER", key.table(), "foreign key " + key.name());
     require("REFERENCES", key.parent(), "foreign key " + key.name());
-    return Optional.of(new SqlServerDesigner(link).foreignKey(key));
+    return Optional.of(new SqlServerDdlGenerator(link).foreignKey(key));
   }
 
   /** A disabled index forgets its compression. */

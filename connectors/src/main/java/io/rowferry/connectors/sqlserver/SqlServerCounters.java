@@ -2,7 +2,7 @@ package io.rowferry.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.math.BigInteger;
 import java.sql.ResultSet;
@@ -19,7 +19,7 @@ final class SqlServerCounters {
   static final Pattern CALL =
       Pattern.compile("(?i)\\(+NEXT VALUE FOR ((?:" + NAME + "\\.)?" + NAME + ")\\)+");
 
-  private final Link link;
+  private final SqlConnection link;
   private final TableName table;
 
   /** The value is the last that was given out; or the first to come, which counts as given. */
@@ -29,7 +29,7 @@ final class SqlServerCounters {
     }
   }
 
-  SqlServerCounters(Link link, TableName table) {
+  SqlServerCounters(SqlConnection link, TableName table) {
     this.link = link;
     this.table = table;
   }

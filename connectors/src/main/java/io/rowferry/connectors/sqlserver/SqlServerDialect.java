@@ -3,10 +3,10 @@ package io.rowferry.connectors.sqlserver;
 import static java.util.stream.Collectors.joining;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Dialect;
-import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,7 +16,7 @@ import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.stream.Stream;
 
-final class SqlServerDialect implements Dialect {
+final class SqlServerDialect implements SqlDialect {
   /**
    * A server's {@code user options} can change each of these. NOCOUNT would hide the counts of
    * rows, and without ANSI_WARNINGS a text that is too long is cut. The wait for a lock is long
@@ -58,8 +58,8 @@ final class SqlServerDialect implements Dialect {
   }
 
   @Override
-  public Connection connect(Address address, boolean writes) throws SQLException {
-    Properties properties = Dialect.properties(address, Map.of());
+  public Connection connect(StoreAddress address, boolean writes) throws SQLException {
+    Properties properties = SqlDialect.properties(address, Map.of());
     // The driver lets a property win over the URL, and reads names in any letter case.
     String given = address.url() + " " + address.parameters().keySet();
     DEFAULTS.forEach(
@@ -74,8 +74,8 @@ final class SqlServerDialect implements Dialect {
     properties.putAll(FIXED);
     Connection connection = new SQLServerDriver().connect(address.url(), properties);
     return writes
-        ? Dialect.setUp(connection, SETTINGS)
-        : Dialect.setUp(
+        ? SqlDialect.setUp(connection, SETTINGS)
+        : SqlDialect.setUp(
             connection,
             SETTINGS,
             "IF EXISTS (SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND snapshot_isolation_state = 1) SET TRANSACTION ISOLATION LEVEL SNAPSHOT");
@@ -88,7 +88,7 @@ final class SqlServerDialect implements Dialect {
 
   /** The server ends the statement of a connection that closes, which takes no permission. */
   @Override
-  public void interrupt(Connection connection, Address address) {}
+  public void interrupt(Connection connection, StoreAddress address) {}
 
   /**
    * An error in a trigger, or in a later statement of a batch, shows only once the results before
@@ -119,7 +119,8 @@ final class SqlServerDialect implements Dialect {
   @Override
   public String literal(String text) {
     return "N"
-        + Dialect.super.literal(text.replace("\\\n", "\\\\\n\n").replace("\\\r\n", "\\\\\r\n\r\n"));
+        + SqlDialect.super.literal(
+            text.replace("\\\n", "\\\\\n\n").replace("\\\r\n", "\\\\\r\n\r\n"));
   }
 
   @Override

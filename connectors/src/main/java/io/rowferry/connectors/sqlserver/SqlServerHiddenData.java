@@ -1,8 +1,8 @@
 package io.rowferry.connectors.sqlserver;
 
 import io.rowferry.connectors.source.Selection;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.LinkedHashSet;
 import java.util.Optional;
@@ -18,9 +18,9 @@ final class SqlServerHiddenData {
       WHERE p.is_enabled = 1 AND f.predicate_type = 0 AND OBJECT_NAME(f.target_object_id) IS NOT NULL
       """;
 
-  private final Link link;
+  private final SqlConnection link;
 
-  SqlServerHiddenData(Link link) {
+  SqlServerHiddenData(SqlConnection link) {
     this.link = link;
   }
 

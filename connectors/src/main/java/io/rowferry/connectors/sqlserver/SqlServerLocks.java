@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -21,11 +21,11 @@ final class SqlServerLocks implements StepLocks {
   private static final String TAKE =
       "SET NOCOUNT ON; DECLARE @result int; EXEC @result = sp_getapplock @Resource = ?, @LockMode = ?, @LockOwner = 'Session', @LockTimeout = ?; SELECT @result";
 
-  private final Link link;
+  private final SqlConnection link;
   private final SqlServerSessions sessions;
   private final List<String> held = new ArrayList<>();
 
-  SqlServerLocks(Link link, SqlServerSessions sessions) {
+  SqlServerLocks(SqlConnection link, SqlServerSessions sessions) {
     this.link = link;
     this.sessions = sessions;
   }

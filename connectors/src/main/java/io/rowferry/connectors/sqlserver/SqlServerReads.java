@@ -1,13 +1,13 @@
 package io.rowferry.connectors.sqlserver;
 
 import io.rowferry.connectors.source.SnapshotScope;
-import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.SerializableReads;
+import io.rowferry.connectors.sql.SqlConnection;
 import java.util.Optional;
 
 /** A transaction at snapshot isolation, or a serializable one where the database allows none. */
 final class SqlServerReads extends SerializableReads {
-  SqlServerReads(Link link) {
+  SqlServerReads(SqlConnection link) {
     super(link);
   }
 

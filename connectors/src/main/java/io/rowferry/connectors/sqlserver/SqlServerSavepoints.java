@@ -1,7 +1,7 @@
 package io.rowferry.connectors.sqlserver;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 
 /**
  * Many errors undo the whole transaction, whatever its savepoints: those of DDL and of conversions,
@@ -12,11 +12,11 @@ final class SqlServerSavepoints {
   private static final String SAVE =
       "IF @@TRANCOUNT = 0 BEGIN BEGIN TRANSACTION; IF @@TRANCOUNT = 2 COMMIT TRANSACTION; END; SAVE TRANSACTION rowferry";
 
-  private final Link link;
+  private final SqlConnection link;
   private boolean mayFail;
   private boolean alone;
 
-  SqlServerSavepoints(Link link) {
+  SqlServerSavepoints(SqlConnection link) {
     this.link = link;
   }
 

@@ -2,7 +2,7 @@ package io.rowferry.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Sequence;
 import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
@@ -13,9 +13,9 @@ import java.util.regex.Matcher;
 
 /** Identities and sequences. */
 final class SqlServerSequences implements Sequences {
-  private final Link link;
+  private final SqlConnection link;
 
-  SqlServerSequences(Link link) {
+  SqlServerSequences(SqlConnection link) {
     this.link = link;
   }
 

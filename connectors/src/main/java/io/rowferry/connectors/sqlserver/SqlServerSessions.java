@@ -1,9 +1,9 @@
 package io.rowferry.connectors.sqlserver;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlRecords;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlLedgerStorage;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -28,10 +28,10 @@ final class SqlServerSessions {
         AND l.resource_type = 'OBJECT' AND l.resource_database_id = DB_ID() AND l.resource_associated_entity_id = OBJECT_ID(N'%s'))
       """;
 
-  private final Link link;
-  private final Address address;
+  private final SqlConnection link;
+  private final StoreAddress address;
 
-  SqlServerSessions(Link link, Address address) {
+  SqlServerSessions(SqlConnection link, StoreAddress address) {
     this.link = link;
     this.address = address;
   }
@@ -43,7 +43,7 @@ final class SqlServerSessions {
 
   /** Those that have locked a record and then fallen silent, as no healthy one does. */
   void endFrozenInLedger(int seconds) {
-    end(SqlServerLocks.PREFIX, IDLE_IN_LEDGER.formatted(seconds, SqlRecords.TABLE));
+    end(SqlServerLocks.PREFIX, IDLE_IN_LEDGER.formatted(seconds, SqlLedgerStorage.TABLE));
   }
 
   private boolean end(String prefix, String condition) {

@@ -2,15 +2,15 @@ package io.rowferry.connectors.sqlserver;
 
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Constraints;
-import io.rowferry.connectors.sink.Designer;
-import io.rowferry.connectors.sink.Edits;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
-import io.rowferry.connectors.sink.Tables;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.Catalog;
@@ -25,7 +25,7 @@ final class SqlServerSink extends SqlSinkSession {
   private final SqlServerSavepoints savepoints;
   private final SqlServerTables tables;
 
-  SqlServerSink(Link link, Address address) {
+  SqlServerSink(SqlConnection link, StoreAddress address) {
     super(link);
     sessions = new SqlServerSessions(link, address);
     locks = new SqlServerLocks(link, sessions);
@@ -39,8 +39,8 @@ final class SqlServerSink extends SqlSinkSession {
   }
 
   @Override
-  public Records records() {
-    return new SqlServerRecords(link, sessions);
+  public LedgerStorage records() {
+    return new SqlServerLedgerStorage(link, sessions);
   }
 
   @Override
@@ -49,17 +49,17 @@ final class SqlServerSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<Edits> edits() {
-    return Optional.of(new SqlServerEdits(link, this));
+  public Optional<RowEditor> edits() {
+    return Optional.of(new SqlServerRowEditor(link, this));
   }
 
   @Override
-  public Designer designer() {
-    return new SqlServerDesigner(link);
+  public DdlGenerator designer() {
+    return new SqlServerDdlGenerator(link);
   }
 
   @Override
-  public Tables tables() {
+  public SinkTables tables() {
     return tables;
   }
 

@@ -8,9 +8,9 @@ import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
-import io.rowferry.connectors.sql.Link;
 import io.rowferry.connectors.sql.NamedTables;
 import io.rowferry.connectors.sql.ResultRows;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
@@ -31,7 +31,7 @@ final class SqlServerSource extends SqlSourceSession {
    */
   static final String UNSEEN = "rowferry_unseen_definition";
 
-  SqlServerSource(Link link) {
+  SqlServerSource(SqlConnection link) {
     super(link);
   }
 

@@ -3,9 +3,9 @@ package io.rowferry.connectors.sqlserver;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlStaging;
-import io.rowferry.connectors.sql.SqlText;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 final class SqlServerStaging extends SqlStaging {
-  SqlServerStaging(Link link, SqlServerTables tables) {
+  SqlServerStaging(SqlConnection link, SqlServerTables tables) {
     super(link, tables);
   }
 

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.sqlserver;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.Optional;
 final class SqlServerTables extends SqlTables {
   private final SqlServerSavepoints savepoints;
 
-  SqlServerTables(Link link, SqlServerSavepoints savepoints) {
+  SqlServerTables(SqlConnection link, SqlServerSavepoints savepoints) {
     super(link);
     this.savepoints = savepoints;
   }

@@ -2,8 +2,8 @@ package io.rowferry.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.sql.Link;
-import io.rowferry.connectors.sql.SqlText;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
@@ -59,7 +59,7 @@ record StoredColumn(
   private static final int LAST_SYSTEM_TYPE = 256;
 
   /** Without a column set, which only shows the sparse columns once more. */
-  static List<StoredColumn> of(Link link, TableName table) {
+  static List<StoredColumn> of(SqlConnection link, TableName table) {
     return link.query(
         QUERY,
         row ->

@@ -3,8 +3,8 @@ package io.rowferry.connectors.sqlserver;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.connectors.sql.Dialect;
-import io.rowferry.connectors.sql.Link;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.TableName;
 import java.util.LinkedHashMap;
@@ -42,7 +42,7 @@ record StoredIndex(
   record Part(String column, boolean key, boolean descending, boolean included) {}
 
   /** The clustered one first. */
-  static List<StoredIndex> of(Link link, TableName table) {
+  static List<StoredIndex> of(SqlConnection link, TableName table) {
     Map<String, StoredIndex> indexes = new LinkedHashMap<>();
     link.query(
             QUERY,
@@ -68,7 +68,7 @@ record StoredIndex(
   }
 
   /** What keeps a unique index from taking two NULLs for equal, as no other engine does. */
-  static String withoutNulls(Dialect dialect, List<String> columns) {
+  static String withoutNulls(SqlDialect dialect, List<String> columns) {
     return columns.stream()
         .map(column -> dialect.quote(column) + " IS NOT NULL")
         .collect(joining(" AND ", "(", ")"));
@@ -83,7 +83,7 @@ record StoredIndex(
   }
 
   /** The definition has no names, which belong after its word INDEX. */
-  Index index(Dialect dialect) {
+  Index index(SqlDialect dialect) {
     List<String> included = parts.stream().filter(Part::included).map(Part::column).toList();
     boolean whole = !filtered || withoutNulls(dialect, columns()).equals(filter);
     return new Index(
@@ -99,7 +99,7 @@ record StoredIndex(
             + options());
   }
 
-  String primaryKey(Dialect dialect) {
+  String primaryKey(SqlDialect dialect) {
     return "PRIMARY KEY " + kind + " " + key(dialect) + options();
   }
 
@@ -107,7 +107,7 @@ record StoredIndex(
     return compression.equals("NONE") ? "" : " WITH (DATA_COMPRESSION = " + compression + ")";
   }
 
-  private String key(Dialect dialect) {
+  private String key(SqlDialect dialect) {
     return parts.stream()
         .filter(Part::key)
         .map(part -> dialect.quote(part.column()) + (part.descending() ? " DESC" : ""))

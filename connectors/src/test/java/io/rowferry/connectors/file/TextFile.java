@@ -2,8 +2,8 @@ package io.rowferry.connectors.file;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.SinkSession;
@@ -153,7 +153,7 @@ record TextFile(Path path, Map<String, String> parameters, List<Column> expected
     }
   }
 
-  private Address address() {
-    return new Address("file://" + path, null, null, parameters);
+  private StoreAddress address() {
+    return new StoreAddress("file://" + path, null, null, parameters);
   }
 }

@@ -3,8 +3,8 @@ package io.rowferry.connectors.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -67,7 +67,7 @@ class OracleErrorsTest {
   private static StoreException opening(String url, Map<String, String> parameters) {
     return catchThrowableOfType(
         StoreException.class,
-        () -> Connector.of(url).openSink(new Address(url, null, null, parameters)));
+        () -> Connector.of(url).openSink(new StoreAddress(url, null, null, parameters)));
   }
 
   private static void hangUp(ServerSocket listener) {

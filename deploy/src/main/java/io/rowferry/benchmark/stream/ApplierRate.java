@@ -1,6 +1,6 @@
 package io.rowferry.benchmark.stream;
 
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Database;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -21,41 +21,42 @@ public record ApplierRate(long rows) {
 
   public void run(int repeats) {
     Rates rates = new Rates();
-    try (Bench bench = new Bench("")) {
+    try (StreamBenchmarkServers bench = new StreamBenchmarkServers("")) {
       for (int round = 0; round <= repeats; round++) {
         Database source = bench.newSource();
         Database replica = bench.replicas.createDatabase();
-        Bench.execute(source, fill());
+        StreamBenchmarkServers.execute(source, fill());
         long some = Math.min(rows, MOST_ONE_BY_ONE);
         rates.add(
             "one commit for each record", some, oneByOne(bench.replicas.createDatabase(), some));
         rates.add("rowferry, from Kafka", rows, applier(bench, "apply" + round, source, replica));
       }
     } catch (SQLException e) {
-      throw Bench.failure(e);
+      throw StreamBenchmarkServers.failure(e);
     }
     rates.print(
         "The applier: %s of one change each, into PostgreSQL"
-            .formatted(Figures.count(rows, "transaction")));
+            .formatted(NumberFormats.count(rows, "transaction")));
   }
 
   private static String fill() {
     return "INSERT INTO orders SELECT "
-        + Bench.ROW
+        + StreamBenchmarkServers.ROW
         + " FROM generate_series("
         + -DISTANCE
         + ", -1) i";
   }
 
   /** The replica's table is locked until all the changes are in Kafka. */
-  private double applier(Bench bench, String name, Database source, Database replica)
+  private double applier(
+      StreamBenchmarkServers bench, String name, Database source, Database replica)
       throws SQLException {
     bench.create(name, source, replica);
     try (Connection holder = replica.connect();
         Statement lock = holder.createStatement()) {
       holder.setAutoCommit(false);
       lock.execute("LOCK TABLE orders");
-      Bench.execute(
+      StreamBenchmarkServers.execute(
           source,
           "SET synchronous_commit = off",
           """
@@ -63,7 +64,7 @@ public record ApplierRate(long rows) {
             IF n %% 10 < 5 THEN INSERT INTO orders VALUES (%s);
             ELSIF n %% 10 < 9 THEN UPDATE orders SET status = 'returned', total = 0 WHERE id = i - %d;
             ELSE DELETE FROM orders WHERE id = i - %3$d; END IF; COMMIT; END LOOP; END$$"""
-              .formatted(rows - 1, Bench.ROW, DISTANCE));
+              .formatted(rows - 1, StreamBenchmarkServers.ROW, DISTANCE));
       bench.awaitCount(name, "published", rows);
       holder.commit();
     }
@@ -75,7 +76,7 @@ public record ApplierRate(long rows) {
 
   /** Prepared statements, with the changes already in memory. */
   private static double oneByOne(Database replica, long changes) throws SQLException {
-    replica.execute(Bench.TABLE, fill());
+    replica.execute(StreamBenchmarkServers.TABLE, fill());
     try (Connection connection = replica.connect();
         PreparedStatement insert =
             connection.prepareStatement(

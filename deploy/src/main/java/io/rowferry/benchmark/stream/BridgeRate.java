@@ -3,7 +3,7 @@ package io.rowferry.benchmark.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rowferry.cli.command.CommandFailure;
-import io.rowferry.cli.copy.Figures;
+import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.Jars;
 import java.io.BufferedReader;
@@ -30,38 +30,38 @@ public record BridgeRate(long rows) {
 
   public void run(int repeats) {
     long changes = (rows + TRANSACTION_ROWS - 1) / TRANSACTION_ROWS * TRANSACTION_ROWS;
-    try (Bench bench = new Bench("")) {
+    try (StreamBenchmarkServers bench = new StreamBenchmarkServers("")) {
       Database source = bench.newSource();
-      Bench.execute(source, "CREATE PUBLICATION bare FOR TABLE orders");
+      StreamBenchmarkServers.execute(source, "CREATE PUBLICATION bare FOR TABLE orders");
       for (int round = 0; round <= repeats; round++) {
         bench.create("bridge" + round, source, null);
         bench.tell("bridge" + round, "stop");
         for (String format : FORMATS.values()) {
-          Bench.execute(
+          StreamBenchmarkServers.execute(
               source,
               "SELECT pg_create_logical_replication_slot('"
                   + slot(format, round)
                   + "', 'pgoutput')");
         }
       }
-      Bench.execute(
+      StreamBenchmarkServers.execute(
           source,
           "SET synchronous_commit = off",
           "DO 'BEGIN FOR t IN 1..%d BY %d LOOP INSERT INTO orders SELECT %s FROM generate_series(t, t + %2$d - 1) i; COMMIT; END LOOP; END'"
-              .formatted(changes, TRANSACTION_ROWS, Bench.ROW.replace("'", "''")),
+              .formatted(changes, TRANSACTION_ROWS, StreamBenchmarkServers.ROW.replace("'", "''")),
           "VACUUM ANALYZE",
           "CHECKPOINT");
       race(bench, source, changes, repeats)
           .print(
               "The bridge: %s in transactions of %d, from PostgreSQL's log"
-                  .formatted(Figures.count(changes, "insert"), TRANSACTION_ROWS));
+                  .formatted(NumberFormats.count(changes, "insert"), TRANSACTION_ROWS));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static Rates race(Bench bench, Database source, long changes, int repeats)
-      throws IOException {
+  private static Rates race(
+      StreamBenchmarkServers bench, Database source, long changes, int repeats) throws IOException {
     Process bare = bareEngine(bench, source, changes);
     Rates rates = new Rates();
     try (BufferedReader answers = bare.inputReader(UTF_8);
@@ -96,7 +96,8 @@ public record BridgeRate(long rows) {
   }
 
   /** With the same collector as the CDC app, which is the JVM's own choice. */
-  private static Process bareEngine(Bench bench, Database source, long changes) throws IOException {
+  private static Process bareEngine(StreamBenchmarkServers bench, Database source, long changes)
+      throws IOException {
     Path home = Path.of(System.getProperty("rowferry.home"));
     ProcessBuilder command =
         new Jars(

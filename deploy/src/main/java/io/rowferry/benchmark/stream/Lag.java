@@ -26,7 +26,7 @@ public final class Lag {
   public static void run(int repeats) {
     int warming = SECONDS_TO_WARM_UP * A_SECOND;
     int changes = warming + repeats * SECONDS_A_REPEAT * A_SECOND;
-    try (Bench bench = new Bench("")) {
+    try (StreamBenchmarkServers bench = new StreamBenchmarkServers("")) {
       Database source = bench.newSource();
       Database replica = bench.replicas.createDatabase();
       bench.create("lag", source, replica);
@@ -60,7 +60,9 @@ public final class Lag {
     try (Connection connection = source.connect();
         PreparedStatement insert =
             connection.prepareStatement(
-                "INSERT INTO orders SELECT " + Bench.ROW + " FROM (SELECT ?::bigint AS i) one")) {
+                "INSERT INTO orders SELECT "
+                    + StreamBenchmarkServers.ROW
+                    + " FROM (SELECT ?::bigint AS i) one")) {
       long start = System.nanoTime();
       for (int i = 0; i < changes; i++) {
         LockSupport.parkNanos(start + TimeUnit.SECONDS.toNanos(i) / A_SECOND - System.nanoTime());
@@ -69,7 +71,7 @@ public final class Lag {
         insert.executeUpdate();
       }
     } catch (SQLException e) {
-      throw Bench.failure(e);
+      throw StreamBenchmarkServers.failure(e);
     }
     return times;
   }
@@ -87,7 +89,7 @@ public final class Lag {
         }
       }
     } catch (SQLException e) {
-      throw Bench.failure(e);
+      throw StreamBenchmarkServers.failure(e);
     }
     return times;
   }

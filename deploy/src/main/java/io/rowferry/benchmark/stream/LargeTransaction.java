@@ -23,7 +23,7 @@ public record LargeTransaction(long rows) {
   private static final Pattern TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
 
   public void run() {
-    try (Bench bench = new Bench("-Xmx256m")) {
+    try (StreamBenchmarkServers bench = new StreamBenchmarkServers("-Xmx256m")) {
       Database source = bench.newSource();
       bench.create("large", source, bench.replicas.createDatabase());
       System.out.printf(
@@ -37,10 +37,10 @@ public record LargeTransaction(long rows) {
           liveMegabytes(bench));
       long done = 0;
       for (long size : List.of(rows / 10, rows / 3, rows)) {
-        Bench.execute(
+        StreamBenchmarkServers.execute(
             source,
             "INSERT INTO orders SELECT %s FROM generate_series(%d, %d) i"
-                .formatted(Bench.ROW, done + 1, done + size));
+                .formatted(StreamBenchmarkServers.ROW, done + 1, done + size));
         done += size;
         DoubleSummaryStatistics live = new DoubleSummaryStatistics();
         long all = done;
@@ -62,7 +62,7 @@ public record LargeTransaction(long rows) {
    * While compression has an array pinned, the JVM skips the collection, and garbage would be
    * counted.
    */
-  private static double liveMegabytes(Bench bench) {
+  private static double liveMegabytes(StreamBenchmarkServers bench) {
     while (true) {
       long skipped = skippedCollections(bench);
       double megabytes = megabytes(bench);
@@ -74,7 +74,7 @@ public record LargeTransaction(long rows) {
     }
   }
 
-  private static long skippedCollections(Bench bench) {
+  private static long skippedCollections(StreamBenchmarkServers bench) {
     try (Stream<String> lines = Files.lines(bench.app().log())) {
       return lines.filter(line -> line.contains("GC was skipped")).count();
     } catch (IOException e) {
@@ -82,7 +82,7 @@ public record LargeTransaction(long rows) {
     }
   }
 
-  private static double megabytes(Bench bench) {
+  private static double megabytes(StreamBenchmarkServers bench) {
     String histogram =
         Programs.run(
             new ProcessBuilder(

@@ -14,11 +14,11 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Accounts")
 @RestController
 final class AuditController {
-  record AuditPage(List<Trail.Entry> entries, @Nullable String next) {}
+  record AuditPage(List<AuditLog.Entry> entries, @Nullable String next) {}
 
-  private final Trail trail;
+  private final AuditLog trail;
 
-  AuditController(Trail trail) {
+  AuditController(AuditLog trail) {
     this.trail = trail;
   }
 
@@ -29,7 +29,7 @@ final class AuditController {
       @RequestParam(required = false) @Nullable String action,
       @RequestParam(required = false) @Nullable String subject,
       @ParameterObject Paging paging) {
-    Page<Trail.Entry> page = trail.list(user, action, subject, paging);
+    Page<AuditLog.Entry> page = trail.list(user, action, subject, paging);
     return new AuditPage(page.items(), page.next());
   }
 }

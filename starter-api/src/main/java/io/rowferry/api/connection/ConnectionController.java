@@ -2,18 +2,18 @@ package io.rowferry.api.connection;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.api.errand.Errands;
-import io.rowferry.api.request.Masks;
 import io.rowferry.api.request.Names;
+import io.rowferry.api.request.SecretMasks;
 import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Page;
 import io.rowferry.api.store.Paging;
+import io.rowferry.api.worker.ShortWorkflows;
 import io.rowferry.workflows.inspect.ConnectionTestWorkflow;
 import io.rowferry.workflows.inspect.Reach;
 import io.rowferry.workflows.inspect.TableList;
 import io.rowferry.workflows.inspect.TableListWorkflow;
 import io.rowferry.workflows.job.Connection;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -58,8 +58,8 @@ final class ConnectionController {
       @Schema(accessMode = Schema.AccessMode.READ_ONLY) @Nullable String updatedAt) {
     static NamedConnection of(SavedConnection saved) {
       Connection shown =
-          Documents.read(
-              Documents.tree(Masks.hide(Documents.write(saved.sealed()).toString())),
+          JsonDocuments.read(
+              JsonDocuments.tree(SecretMasks.hide(JsonDocuments.write(saved.sealed()).toString())),
               Connection.class);
       return new NamedConnection(
           saved.name(),
@@ -95,12 +95,13 @@ final class ConnectionController {
 
   record ConnectionPage(List<NamedConnection> connections, @Nullable String next) {}
 
-  private final Connections connections;
-  private final Errands errands;
+  private final ConnectionRepository connections;
+  private final ShortWorkflows errands;
 
-  private final Admission admission;
+  private final JobAuthorizer admission;
 
-  ConnectionController(Connections connections, Errands errands, Admission admission) {
+  ConnectionController(
+      ConnectionRepository connections, ShortWorkflows errands, JobAuthorizer admission) {
     this.admission = admission;
     this.connections = connections;
     this.errands = errands;

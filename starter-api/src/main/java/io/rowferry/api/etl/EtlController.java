@@ -3,14 +3,14 @@ package io.rowferry.api.etl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.api.audit.Trail;
-import io.rowferry.api.connection.Connections;
-import io.rowferry.api.errand.Errands;
-import io.rowferry.api.fleet.Workers;
+import io.rowferry.api.audit.AuditLog;
+import io.rowferry.api.connection.ConnectionRepository;
 import io.rowferry.api.problem.Problem;
-import io.rowferry.api.request.JsonText;
-import io.rowferry.api.request.Submissions;
+import io.rowferry.api.request.IdempotencyKeys;
+import io.rowferry.api.request.JsonBody;
 import io.rowferry.api.security.Caller;
+import io.rowferry.api.worker.ShortWorkflows;
+import io.rowferry.api.worker.Workers;
 import io.rowferry.workflows.etl.EtlBatch;
 import io.rowferry.workflows.etl.EtlRecord;
 import io.rowferry.workflows.etl.EtlWorkflow;
@@ -48,20 +48,20 @@ final class EtlController {
 
   private final EtlSettings settings;
   private final List<Transform> transforms;
-  private final Connections connections;
-  private final Submissions submissions;
-  private final Errands errands;
+  private final ConnectionRepository connections;
+  private final IdempotencyKeys submissions;
+  private final ShortWorkflows errands;
   private final Secrets secrets;
-  private final Trail trail;
+  private final AuditLog trail;
   private final Workers workers;
 
   EtlController(
       EtlSettings settings,
-      Connections connections,
-      Submissions submissions,
-      Errands errands,
+      ConnectionRepository connections,
+      IdempotencyKeys submissions,
+      ShortWorkflows errands,
       Secrets secrets,
-      Trail trail,
+      AuditLog trail,
       Workers workers) {
     this.workers = workers;
     this.settings = settings;
@@ -92,12 +92,12 @@ final class EtlController {
   @PostMapping("/api/etl/process")
   ResponseEntity<String> process(
       @AuthenticationPrincipal Caller caller,
-      @RequestBody JsonText body,
-      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+      @RequestBody JsonBody body,
+      @RequestHeader(name = IdempotencyKeys.HEADER, required = false) @Nullable String key) {
     List<EtlRecord> records = recordsIn(body);
     if (!records.isEmpty()) {
       Instant expiry =
-          Instant.now().plus(REMEMBERED).plus(key == null ? Duration.ZERO : Submissions.LIFE);
+          Instant.now().plus(REMEMBERED).plus(key == null ? Duration.ZERO : IdempotencyKeys.LIFE);
       String name =
           submissions.claim(
               caller.name(),
@@ -133,7 +133,7 @@ final class EtlController {
               HttpStatus.SERVICE_UNAVAILABLE,
               problem.getBody().getDetail()
                   + " All of the records were stored, or none; a repeat with the same "
-                  + Submissions.HEADER
+                  + IdempotencyKeys.HEADER
                   + " stores none twice.");
     }
     if (refusal.isPresent()) {
@@ -163,7 +163,7 @@ final class EtlController {
     return null;
   }
 
-  private static List<EtlRecord> recordsIn(JsonText body) {
+  private static List<EtlRecord> recordsIn(JsonBody body) {
     if (!body.tree().isArray()) {
       throw new InvalidJobException("", "must be a JSON array of objects, each with an id");
     }

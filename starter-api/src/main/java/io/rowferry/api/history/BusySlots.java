@@ -15,10 +15,10 @@ import org.springframework.stereotype.Component;
 public final class BusySlots {
   private static final Set<Phase> COMPARING = Set.of(Phase.VERIFYING, Phase.REPAIRING);
 
-  private final Runs runs;
+  private final RunRepository runs;
   private final Executions executions;
 
-  BusySlots(Runs runs, Executions executions) {
+  BusySlots(RunRepository runs, Executions executions) {
     this.runs = runs;
     this.executions = executions;
   }

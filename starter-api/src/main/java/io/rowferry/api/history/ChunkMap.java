@@ -1,6 +1,6 @@
 package io.rowferry.api.history;
 
-import io.rowferry.workflows.replication.Frontier;
+import io.rowferry.workflows.replication.FinishedTasks;
 import io.rowferry.workflows.run.TaskPage;
 import java.util.Map;
 
@@ -15,7 +15,7 @@ final class ChunkMap {
 
   /** Where there is no frontier, the finished chunks are drawn first. */
   static String of(
-      Frontier frontier, ReplicationStatus.Chunks chunks, Map<Integer, Character> inFlight) {
+      FinishedTasks frontier, ReplicationStatus.Chunks chunks, Map<Integer, Character> inFlight) {
     boolean placed = frontier.tasks() > 0 && chunks.done() < chunks.total();
     long tasks = frontier.tasks() > 0 ? frontier.tasks() : chunks.total();
     int cells = (int) Math.min(tasks, MOST_CELLS);

@@ -3,7 +3,7 @@ package io.rowferry.api.history;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
-import io.rowferry.api.problem.Calls;
+import io.rowferry.api.problem.TemporalCalls;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.HistoryEventFilterType;
@@ -47,7 +47,7 @@ public final class Executions {
         || !execution.matches("|\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
       return Optional.empty();
     }
-    return Calls.unless(
+    return TemporalCalls.unless(
             Status.Code.NOT_FOUND,
             () ->
                 service.describeWorkflowExecution(

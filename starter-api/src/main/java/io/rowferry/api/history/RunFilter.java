@@ -1,6 +1,6 @@
 package io.rowferry.api.history;
 
-import io.rowferry.api.store.Selection;
+import io.rowferry.api.store.PagedQuery;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.swagger.v3.oas.annotations.Parameter;
 import java.time.Instant;
@@ -24,7 +24,7 @@ public record RunFilter(
     return new RunFilter(status, name, user, search, since, until);
   }
 
-  Selection narrow(Selection runs) {
+  PagedQuery narrow(PagedQuery runs) {
     return runs.where("state = ?", state())
         .where("job = ?", job)
         .where("started_by = lower(?)", user)
@@ -53,7 +53,7 @@ public record RunFilter(
     }
     try {
       // A + that was not escaped arrives as a blank.
-      return Runs.placeOf(
+      return RunRepository.placeOf(
           Instant.parse(time.contains("T") ? time.replace(' ', '+') : time + "T00:00:00Z"));
     } catch (DateTimeParseException | ArithmeticException e) {
       throw new InvalidJobException(

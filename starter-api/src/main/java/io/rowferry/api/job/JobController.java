@@ -4,9 +4,9 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.api.history.ReplicationStatus;
-import io.rowferry.api.history.Runs;
-import io.rowferry.api.request.Masks;
+import io.rowferry.api.history.RunRepository;
 import io.rowferry.api.request.Names;
+import io.rowferry.api.request.SecretMasks;
 import io.rowferry.api.schedule.ScheduleChanges;
 import io.rowferry.api.schedule.ScheduleView;
 import io.rowferry.api.schedule.Schedules;
@@ -65,12 +65,13 @@ final class JobController {
 
   record JobPage(List<JobView> jobs, @Nullable String next) {}
 
-  private final Jobs jobs;
-  private final ScheduleKeeper keeper;
+  private final JobRepository jobs;
+  private final ScheduleSync keeper;
   private final ScheduleChanges changes;
-  private final Runs runs;
+  private final RunRepository runs;
 
-  JobController(Jobs jobs, ScheduleKeeper keeper, ScheduleChanges changes, Runs runs) {
+  JobController(
+      JobRepository jobs, ScheduleSync keeper, ScheduleChanges changes, RunRepository runs) {
     this.jobs = jobs;
     this.keeper = keeper;
     this.changes = changes;
@@ -159,7 +160,7 @@ final class JobController {
     return new JobView(
         job.name(),
         job.sealed().title(),
-        Masks.hide(JobDocuments.toTree(job.sealed()).toString()),
+        SecretMasks.hide(JobDocuments.toTree(job.sealed()).toString()),
         timetable == null
             ? null
             : ScheduleView.of(

@@ -1,18 +1,18 @@
 package io.rowferry.api.job;
 
-import io.rowferry.api.audit.Trail;
-import io.rowferry.api.connection.Admission;
-import io.rowferry.api.errand.Errands;
+import io.rowferry.api.audit.AuditLog;
+import io.rowferry.api.connection.JobAuthorizer;
 import io.rowferry.api.history.RunFilter;
 import io.rowferry.api.history.RunPage;
-import io.rowferry.api.history.Runs;
+import io.rowferry.api.history.RunRepository;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.api.replication.Accepted;
 import io.rowferry.api.replication.ReplicationController;
-import io.rowferry.api.replication.Replications;
-import io.rowferry.api.request.Submissions;
+import io.rowferry.api.replication.ReplicationService;
+import io.rowferry.api.request.IdempotencyKeys;
 import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Paging;
+import io.rowferry.api.worker.ShortWorkflows;
 import io.rowferry.workflows.inspect.PlanPreview;
 import io.rowferry.workflows.inspect.PlanWorkflow;
 import io.rowferry.workflows.job.Job;
@@ -37,24 +37,24 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Jobs")
 @RestController
 final class JobRunController {
-  private final Jobs jobs;
-  private final Replications replications;
-  private final ScheduleKeeper keeper;
-  private final Admission admission;
-  private final Errands errands;
-  private final Runs runs;
-  private final Trail trail;
-  private final Submissions submissions;
+  private final JobRepository jobs;
+  private final ReplicationService replications;
+  private final ScheduleSync keeper;
+  private final JobAuthorizer admission;
+  private final ShortWorkflows errands;
+  private final RunRepository runs;
+  private final AuditLog trail;
+  private final IdempotencyKeys submissions;
 
   JobRunController(
-      Jobs jobs,
-      Replications replications,
-      ScheduleKeeper keeper,
-      Admission admission,
-      Errands errands,
-      Runs runs,
-      Trail trail,
-      Submissions submissions) {
+      JobRepository jobs,
+      ReplicationService replications,
+      ScheduleSync keeper,
+      JobAuthorizer admission,
+      ShortWorkflows errands,
+      RunRepository runs,
+      AuditLog trail,
+      IdempotencyKeys submissions) {
     this.submissions = submissions;
     this.jobs = jobs;
     this.replications = replications;
@@ -71,7 +71,7 @@ final class JobRunController {
   ResponseEntity<Accepted> run(
       @AuthenticationPrincipal Caller caller,
       @PathVariable String name,
-      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+      @RequestHeader(name = IdempotencyKeys.HEADER, required = false) @Nullable String key) {
     return Accepted.at(
         ReplicationController.ROUTE,
         replications.runSaved(caller, name, jobs.get(name).sealed(), key));
@@ -83,7 +83,7 @@ final class JobRunController {
   void trigger(
       @AuthenticationPrincipal Caller caller,
       @PathVariable String name,
-      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+      @RequestHeader(name = IdempotencyKeys.HEADER, required = false) @Nullable String key) {
     String request =
         submissions.claim(caller.name(), key, "trigger " + name, UUID.randomUUID().toString());
     if (!trail.has("job.trigger", name, request)) {

@@ -9,9 +9,9 @@ import org.springframework.web.socket.config.annotation.WebSocketHandlerRegistry
 @Configuration(proxyBeanMethods = false)
 @EnableWebSocket
 class LiveRoute implements WebSocketConfigurer {
-  private final Feed feed;
+  private final LiveUpdateHandler feed;
 
-  LiveRoute(Feed feed) {
+  LiveRoute(LiveUpdateHandler feed) {
     this.feed = feed;
   }
 

@@ -1,11 +1,11 @@
 package io.rowferry.api.replication;
 
-import io.rowferry.api.history.History;
 import io.rowferry.api.history.ReplicationStatus;
 import io.rowferry.api.history.RunFilter;
+import io.rowferry.api.history.RunHistory;
 import io.rowferry.api.history.RunPage;
-import io.rowferry.api.history.Runs;
-import io.rowferry.api.request.Submissions;
+import io.rowferry.api.history.RunRepository;
+import io.rowferry.api.request.IdempotencyKeys;
 import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.Paging;
 import io.rowferry.workflows.job.Job;
@@ -33,11 +33,11 @@ import org.springframework.web.bind.annotation.RestController;
 public final class ReplicationController {
   public static final String ROUTE = "/api/replications";
 
-  private final Replications replications;
-  private final History history;
-  private final Runs runs;
+  private final ReplicationService replications;
+  private final RunHistory history;
+  private final RunRepository runs;
 
-  ReplicationController(Replications replications, History history, Runs runs) {
+  ReplicationController(ReplicationService replications, RunHistory history, RunRepository runs) {
     this.replications = replications;
     this.history = history;
     this.runs = runs;
@@ -49,7 +49,7 @@ public final class ReplicationController {
   ResponseEntity<Accepted> submit(
       @AuthenticationPrincipal Caller caller,
       @RequestBody Job job,
-      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+      @RequestHeader(name = IdempotencyKeys.HEADER, required = false) @Nullable String key) {
     return Accepted.at(ROUTE, replications.submit(caller, job, key));
   }
 

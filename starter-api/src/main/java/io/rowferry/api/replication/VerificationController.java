@@ -1,9 +1,9 @@
 package io.rowferry.api.replication;
 
 import io.rowferry.api.history.Executions;
-import io.rowferry.api.history.Sighting;
+import io.rowferry.api.history.WorkflowSnapshot;
 import io.rowferry.api.problem.Problem;
-import io.rowferry.api.request.Submissions;
+import io.rowferry.api.request.IdempotencyKeys;
 import io.rowferry.api.security.Caller;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.replication.VerificationWorkflow;
@@ -29,10 +29,10 @@ import org.springframework.web.bind.annotation.RestController;
 final class VerificationController {
   static final String ROUTE = "/api/verifications";
 
-  private final Replications replications;
+  private final ReplicationService replications;
   private final Executions executions;
 
-  VerificationController(Replications replications, Executions executions) {
+  VerificationController(ReplicationService replications, Executions executions) {
     this.replications = replications;
     this.executions = executions;
   }
@@ -43,7 +43,7 @@ final class VerificationController {
   ResponseEntity<Accepted> verify(
       @AuthenticationPrincipal Caller caller,
       @RequestBody Job job,
-      @RequestHeader(name = Submissions.HEADER, required = false) @Nullable String key) {
+      @RequestHeader(name = IdempotencyKeys.HEADER, required = false) @Nullable String key) {
     return Accepted.at(ROUTE, replications.verify(caller, job, key));
   }
 
@@ -52,7 +52,7 @@ final class VerificationController {
   VerificationStatus verification(@PathVariable String id) {
     return executions
         .describe(VerificationWorkflow.TYPE, id, "")
-        .map(found -> VerificationStatus.of(id, new Sighting(executions, found)))
+        .map(found -> VerificationStatus.of(id, new WorkflowSnapshot(executions, found)))
         .orElseThrow(() -> new Problem(HttpStatus.NOT_FOUND, "No verification has this id."));
   }
 

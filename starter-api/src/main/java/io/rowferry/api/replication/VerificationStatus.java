@@ -1,7 +1,7 @@
 package io.rowferry.api.replication;
 
 import io.rowferry.api.history.ReplicationStatus;
-import io.rowferry.api.history.Sighting;
+import io.rowferry.api.history.WorkflowSnapshot;
 import io.rowferry.workflows.replication.Heartbeat;
 import io.rowferry.workflows.replication.Progress;
 import io.rowferry.workflows.run.Phase;
@@ -28,7 +28,7 @@ record VerificationStatus(
     @Nullable String retrying,
     @Nullable VerificationResult result) {
 
-  static VerificationStatus of(String id, Sighting seen) {
+  static VerificationStatus of(String id, WorkflowSnapshot seen) {
     Progress progress = seen.progress();
     return new VerificationStatus(
         id,

@@ -1,7 +1,7 @@
 package io.rowferry.api.request;
 
 import io.rowferry.api.problem.Problem;
-import io.rowferry.api.store.Store;
+import io.rowferry.api.store.MetadataStore;
 import io.rowferry.workflows.job.InvalidJobException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ public final class Names {
    * Two names that differ only in case would be taken for each other. The noun's plural is its
    * table.
    */
-  public static void requireFree(Store store, String noun, String name) {
+  public static void requireFree(MetadataStore store, String noun, String name) {
     List<String> taken =
         store.texts("SELECT name FROM " + noun + "s WHERE lower(name) = lower(?)", name);
     if (!taken.isEmpty()) {

@@ -1,6 +1,6 @@
 package io.rowferry.api.schedule;
 
-import io.rowferry.api.store.Store;
+import io.rowferry.api.store.MetadataStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -20,9 +20,9 @@ public final class ScheduleChanges {
    */
   public record Change(String token, boolean setsPaused) {}
 
-  private final Store store;
+  private final MetadataStore store;
 
-  ScheduleChanges(Store store) {
+  ScheduleChanges(MetadataStore store) {
     this.store = store;
   }
 

@@ -2,8 +2,8 @@ package io.rowferry.api.schedule;
 
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
-import io.rowferry.api.problem.Calls;
-import io.rowferry.api.store.Store;
+import io.rowferry.api.problem.TemporalCalls;
+import io.rowferry.api.store.MetadataStore;
 import io.temporal.api.common.v1.Memo;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.api.schedule.v1.Schedule;
@@ -38,7 +38,7 @@ public final class Schedules {
   private final String identity;
   private final Payload owner;
 
-  Schedules(WorkflowClient client, Store store) {
+  Schedules(WorkflowClient client, MetadataStore store) {
     service = client.getWorkflowServiceStubs().blockingStub();
     namespace = client.getOptions().getNamespace();
     identity = client.getOptions().getIdentity();
@@ -50,7 +50,7 @@ public final class Schedules {
   }
 
   public Optional<DescribeScheduleResponse> describe(String job) {
-    return Calls.unless(
+    return TemporalCalls.unless(
         Status.Code.NOT_FOUND,
         () ->
             service.describeSchedule(
@@ -84,7 +84,7 @@ public final class Schedules {
   }
 
   public void create(String job, Schedule schedule) {
-    Calls.unless(
+    TemporalCalls.unless(
         Status.Code.ALREADY_EXISTS,
         () ->
             service.createSchedule(
@@ -100,7 +100,7 @@ public final class Schedules {
 
   /** Does nothing if the schedule has changed since the token was read. */
   public void update(String job, Schedule schedule, ByteString conflictToken) {
-    Calls.unless(
+    TemporalCalls.unless(
         Status.Code.FAILED_PRECONDITION,
         () ->
             service.updateSchedule(
@@ -115,7 +115,7 @@ public final class Schedules {
   }
 
   public void delete(String job) {
-    Calls.unless(
+    TemporalCalls.unless(
         Status.Code.NOT_FOUND,
         () ->
             service.deleteSchedule(

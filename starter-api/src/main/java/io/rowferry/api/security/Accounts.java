@@ -1,11 +1,11 @@
 package io.rowferry.api.security;
 
-import io.rowferry.api.audit.Trail;
+import io.rowferry.api.audit.AuditLog;
 import io.rowferry.api.problem.Problem;
+import io.rowferry.api.store.MetadataStore;
 import io.rowferry.api.store.Page;
+import io.rowferry.api.store.PagedQuery;
 import io.rowferry.api.store.Paging;
-import io.rowferry.api.store.Selection;
-import io.rowferry.api.store.Store;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -22,10 +22,10 @@ final class Accounts {
   private static final Set<String> RESERVED =
       Set.of(Caller.SCHEDULE, Caller.TEMPORAL, Caller.SYSTEM);
 
-  private final Store store;
-  private final Trail trail;
+  private final MetadataStore store;
+  private final AuditLog trail;
 
-  Accounts(Store store, Trail trail) {
+  Accounts(MetadataStore store, AuditLog trail) {
     this.store = store;
     this.trail = trail;
   }
@@ -39,7 +39,7 @@ final class Accounts {
   }
 
   Page<Account> list(Paging paging) {
-    return new Selection(store, "SELECT * FROM users").byName(paging, Accounts::read);
+    return new PagedQuery(store, "SELECT * FROM users").byName(paging, Accounts::read);
   }
 
   Account create(String actor, String typed, Role role, String hash) {

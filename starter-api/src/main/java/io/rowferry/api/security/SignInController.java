@@ -2,7 +2,7 @@ package io.rowferry.api.security;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rowferry.api.audit.Trail;
+import io.rowferry.api.audit.AuditLog;
 import io.rowferry.api.problem.Problem;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.swagger.v3.oas.annotations.Operation;
@@ -41,10 +41,10 @@ final class SignInController {
 
   private final Accounts accounts;
   private final Tokens tokens;
-  private final Throttle throttle;
-  private final Trail trail;
+  private final SignInThrottle throttle;
+  private final AuditLog trail;
 
-  SignInController(Accounts accounts, Tokens tokens, Throttle throttle, Trail trail) {
+  SignInController(Accounts accounts, Tokens tokens, SignInThrottle throttle, AuditLog trail) {
     this.accounts = accounts;
     this.tokens = tokens;
     this.throttle = throttle;
@@ -68,7 +68,7 @@ final class SignInController {
   @PostMapping("/auth/signout")
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void signOut(@AuthenticationPrincipal Caller caller, HttpServletRequest request) {
-    tokens.end(requireNonNull(Guard.tokenOf(request)));
+    tokens.end(requireNonNull(RouteAuthorization.tokenOf(request)));
     trail.add(caller.name(), "signout", caller.name(), request.getRemoteAddr());
   }
 

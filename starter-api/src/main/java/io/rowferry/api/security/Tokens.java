@@ -3,7 +3,7 @@ package io.rowferry.api.security;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.api.store.Store;
+import io.rowferry.api.store.MetadataStore;
 import io.rowferry.workflows.secret.Secrets;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,9 +35,9 @@ public final class Tokens {
   private final JwtEncoder encoder;
   private final NimbusJwtDecoder decoder;
   private final Accounts accounts;
-  private final Store store;
+  private final MetadataStore store;
 
-  Tokens(Secrets secrets, Accounts accounts, Store store) {
+  Tokens(Secrets secrets, Accounts accounts, MetadataStore store) {
     SecretKey key = new SecretKeySpec(secrets.keyFor("tokens"), "HmacSHA512");
     encoder = NimbusJwtEncoder.withSecretKey(key).algorithm(MacAlgorithm.HS512).build();
     decoder = NimbusJwtDecoder.withSecretKey(key).macAlgorithm(MacAlgorithm.HS512).build();

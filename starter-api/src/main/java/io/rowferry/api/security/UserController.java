@@ -55,12 +55,12 @@ final class UserController {
   record Me(String username, Role role, @Nullable String temporalUi) {}
 
   private final Accounts accounts;
-  private final Throttle throttle;
+  private final SignInThrottle throttle;
   private final @Nullable String temporalUi;
 
   UserController(
       Accounts accounts,
-      Throttle throttle,
+      SignInThrottle throttle,
       @Value("${rowferry.temporal-ui}") String temporalUi,
       @Value("${spring.temporal.namespace}") String namespace) {
     this.accounts = accounts;

@@ -89,9 +89,9 @@ public final class MoveStore implements Callable<Integer> {
     StoreSettings target =
         new StoreSettings(
             to, System.getenv("ROWFERRY_STORE_USER"), System.getenv("ROWFERRY_STORE_PASSWORD"));
-    try (Store source =
+    try (MetadataStore source =
             new StoreSettings(StoreSettings.SQLITE + from.toUri(), null, null).open(directory);
-        Store sink = target.open(directory)) {
+        MetadataStore sink = target.open(directory)) {
       System.out.printf(
           "Moved %d rows and found them equal. Start the API with ROWFERRY_STORE_URL set, and the same secret key.%n",
           move(source, sink));
@@ -100,7 +100,7 @@ public final class MoveStore implements Callable<Integer> {
   }
 
   /** Returns how many rows were moved. */
-  static long move(Store source, Store sink) {
+  static long move(MetadataStore source, MetadataStore sink) {
     if (!source.isOpen()) {
       throw refusal(MOVED);
     }
@@ -112,7 +112,7 @@ public final class MoveStore implements Callable<Integer> {
         });
   }
 
-  private static long fill(Store source, Store sink) {
+  private static long fill(MetadataStore source, MetadataStore sink) {
     sink.update("DELETE FROM meta");
     long rows = 0;
     for (String table : TABLES) {

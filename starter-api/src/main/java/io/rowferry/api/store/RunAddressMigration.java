@@ -1,7 +1,7 @@
 package io.rowferry.api.store;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.JsonDocuments;
 import io.rowferry.workflows.secret.StoreUrl;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +53,7 @@ final class RunAddressMigration implements JavaMigration {
     jdbc.query(
         "SELECT execution, summary FROM runs WHERE summary <> ''",
         row -> {
-          ObjectNode stored = (ObjectNode) Documents.tree(row.getString("summary"));
+          ObjectNode stored = (ObjectNode) JsonDocuments.tree(row.getString("summary"));
           ObjectNode summary = stored.deepCopy();
           summary.put("title", title(stored.path("title").asText()));
           for (String field : List.of("cause", "retrying")) {

@@ -39,7 +39,7 @@ public record StoreSettings(
   private static final String SCHEMA = "rowferry";
 
   /** Connects, and brings the tables up to date. */
-  public Store open(DataDirectory directory) {
+  public MetadataStore open(DataDirectory directory) {
     String address = url == null || url.isBlank() ? defaultUrl(directory) : url;
     HikariConfig pool = new HikariConfig();
     pool.setJdbcUrl(address);
@@ -112,12 +112,12 @@ public record StoreSettings(
             .queryForObject("SELECT pg_backend_pid()", Long.class));
   }
 
-  private static Store open(HikariConfig pool, FluentConfiguration migrations) {
+  private static MetadataStore open(HikariConfig pool, FluentConfiguration migrations) {
     HikariDataSource source = new HikariDataSource();
     pool.copyStateTo(source);
     try {
       migrations.dataSource(source).load().migrate();
-      return new Store(source);
+      return new MetadataStore(source);
     } catch (FlywayValidateException e) {
       source.close();
       throw unusable(pool, "its tables are those of another, probably later, release of Rowferry");

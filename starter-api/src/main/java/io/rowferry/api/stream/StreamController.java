@@ -3,7 +3,7 @@ package io.rowferry.api.stream;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.api.request.Names;
 import io.rowferry.api.security.Caller;
-import io.rowferry.workflows.job.Checks;
+import io.rowferry.workflows.job.FieldChecks;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.stream.CutoverWorkflow;
 import io.rowferry.workflows.stream.DeadLetters;
@@ -44,11 +44,11 @@ final class StreamController {
     }
   }
 
-  private final Streams streams;
-  private final StreamRuns runs;
-  private final StreamDesk desk;
+  private final StreamRepository streams;
+  private final StreamWorkflows runs;
+  private final StreamService desk;
 
-  StreamController(Streams streams, StreamRuns runs, StreamDesk desk) {
+  StreamController(StreamRepository streams, StreamWorkflows runs, StreamService desk) {
     this.streams = streams;
     this.runs = runs;
     this.desk = desk;
@@ -189,7 +189,7 @@ final class StreamController {
       @AuthenticationPrincipal Caller caller,
       @PathVariable String name,
       @RequestParam(defaultValue = "300") long waitSeconds) {
-    Checks.within(waitSeconds, 1, 86_400, "waitSeconds");
+    FieldChecks.within(waitSeconds, 1, 86_400, "waitSeconds");
     CutoverWorkflow.Report report = desk.cutOver(streams.get(name), waitSeconds);
     streams.note(caller, "cutover", name, report.safe() ? "safe" : "not safe");
     return report;

@@ -1,8 +1,8 @@
 package io.rowferry.api.stream;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
-import io.rowferry.api.request.Masks;
-import io.rowferry.workflows.stream.StreamPulse;
+import io.rowferry.api.request.SecretMasks;
+import io.rowferry.workflows.stream.StreamProgress;
 import io.rowferry.workflows.stream.StreamSpec;
 import io.rowferry.workflows.stream.StreamWorkflow;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -21,7 +21,7 @@ record StreamView(
     Status status,
     @Nullable String cause,
     String workflowId,
-    @Nullable StreamPulse progress,
+    @Nullable StreamProgress progress,
     @Schema(implementation = StreamSpec.class) @JsonRawValue String stream) {
   @Schema(name = "StreamStatus")
   enum Status {
@@ -37,7 +37,7 @@ record StreamView(
   }
 
   static StreamView of(
-      StreamSpec stream, Status status, @Nullable String cause, @Nullable StreamPulse progress) {
+      StreamSpec stream, Status status, @Nullable String cause, @Nullable StreamProgress progress) {
     return new StreamView(
         stream.name(),
         stream.title(),
@@ -45,10 +45,10 @@ record StreamView(
         cause,
         StreamWorkflow.id(stream.name()),
         progress,
-        Masks.hide(stream.toTree().toString()));
+        SecretMasks.hide(stream.toTree().toString()));
   }
 
-  static StreamView running(StreamSpec stream, StreamPulse pulse) {
+  static StreamView running(StreamSpec stream, StreamProgress pulse) {
     if (!pulse.waitingFor().isEmpty()) {
       return of(stream, Status.WAITING, String.join(" ", pulse.waitingFor()), pulse);
     }

@@ -3,7 +3,7 @@ package io.rowferry.api.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.api.history.ReplicationStatus.Chunks;
-import io.rowferry.workflows.replication.Frontier;
+import io.rowferry.workflows.replication.FinishedTasks;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -13,22 +13,28 @@ class ChartsTest {
   void theMapShowsEachTaskWhereItStands() {
     assertThat(
             ChunkMap.of(
-                new Frontier(7, 5, List.of(1, 3, 4)), new Chunks(2, 1, 7), Map.of(1, 'f', 3, 'r')))
+                new FinishedTasks(7, 5, List.of(1, 3, 4)),
+                new Chunks(2, 1, 7),
+                Map.of(1, 'f', 3, 'r')))
         .isEqualTo("dfdr...");
-    assertThat(ChunkMap.of(new Frontier(5, 3, List.of(0)), new Chunks(2, 3, 5), Map.of(3, 'r')))
+    assertThat(
+            ChunkMap.of(new FinishedTasks(5, 3, List.of(0)), new Chunks(2, 3, 5), Map.of(3, 'r')))
         .isEqualTo("rddrr");
-    assertThat(ChunkMap.of(new Frontier(0, 0, List.of()), new Chunks(2, 0, 5), Map.of()))
+    assertThat(ChunkMap.of(new FinishedTasks(0, 0, List.of()), new Chunks(2, 0, 5), Map.of()))
         .isEqualTo("dd...");
-    assertThat(ChunkMap.of(new Frontier(3, 1, List.of(0)), new Chunks(9, 0, 9), Map.of()))
+    assertThat(ChunkMap.of(new FinishedTasks(3, 1, List.of(0)), new Chunks(9, 0, 9), Map.of()))
         .isEqualTo("ddd");
-    assertThat(ChunkMap.of(new Frontier(0, 0, List.of()), new Chunks(0, 0, 0), Map.of())).isEmpty();
+    assertThat(ChunkMap.of(new FinishedTasks(0, 0, List.of()), new Chunks(0, 0, 0), Map.of()))
+        .isEmpty();
   }
 
   @Test
   void aSharedCellIsDoneOnlyWhenAllOfItsTasksAre() {
     assertThat(
             ChunkMap.of(
-                new Frontier(4000, 45, List.of(12)), new Chunks(44, 1, 4000), Map.of(3999, 'r')))
+                new FinishedTasks(4000, 45, List.of(12)),
+                new Chunks(44, 1, 4000),
+                Map.of(3999, 'r')))
         .isEqualTo("d.dd" + ".".repeat(395) + "r");
   }
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowferry.api.audit.Trail;
-import io.rowferry.api.store.Store;
+import io.rowferry.api.audit.AuditLog;
+import io.rowferry.api.store.MetadataStore;
 import io.rowferry.api.store.StoreSettings;
 import io.rowferry.workflows.secret.Secrets;
 import java.io.ByteArrayOutputStream;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class AccountsTest {
-  private Store store;
+  private MetadataStore store;
   private Accounts accounts;
   private Secrets secrets;
 
@@ -28,7 +28,7 @@ class AccountsTest {
   void open(@TempDir Path folder) {
     secrets = new Secrets(Map.of("ROWFERRY_DATA_DIR", folder.toString()));
     store = new StoreSettings(null, null, null).open(secrets.directory());
-    accounts = new Accounts(store, new Trail(store));
+    accounts = new Accounts(store, new AuditLog(store));
   }
 
   @AfterEach
@@ -40,7 +40,7 @@ class AccountsTest {
   void aGeneratedPasswordIsShownOnceAndAConfiguredOneAppliesOnlyWhenItChanges() {
     ByteArrayOutputStream shown = new ByteArrayOutputStream();
     PrintStream console = new PrintStream(shown, true, UTF_8);
-    Administrator administrator = new Administrator(store, accounts);
+    InitialAdministrator administrator = new InitialAdministrator(store, accounts);
     administrator.establish("", console);
     administrator.establish("", console);
     assertThat(shown.toString(UTF_8)).hasLineCount(1);
@@ -81,8 +81,8 @@ class AccountsTest {
     one.end(ended);
     one.end(one.issue(account, now));
 
-    try (Store shared = new StoreSettings(null, null, null).open(secrets.directory())) {
-      Tokens other = new Tokens(secrets, new Accounts(shared, new Trail(shared)), shared);
+    try (MetadataStore shared = new StoreSettings(null, null, null).open(secrets.directory())) {
+      Tokens other = new Tokens(secrets, new Accounts(shared, new AuditLog(shared)), shared);
       assertThat(other.holder(ended)).isEmpty();
       assertThat(other.holder(kept)).isPresent();
     }
@@ -90,9 +90,9 @@ class AccountsTest {
 
   @Test
   void guessesStopOneAddressForFiveMinutesAndNoOther() {
-    Throttle throttle = new Throttle(store, secrets);
+    SignInThrottle throttle = new SignInThrottle(store, secrets);
     Instant now = Instant.now();
-    for (int guess = 0; guess < Throttle.MOST_FOR_USER; guess++) {
+    for (int guess = 0; guess < SignInThrottle.MOST_FOR_USER; guess++) {
       throttle.attempt("admin", "here", now);
     }
     assertThatThrownBy(() -> throttle.attempt("ADMIN", "here", now.plusSeconds(299)))

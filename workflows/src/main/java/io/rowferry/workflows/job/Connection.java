@@ -15,10 +15,10 @@ public record Connection(
     implements Endpoint {
 
   public Connection {
-    Checks.required(connect, "connect");
-    parameters = Checks.orEmpty(parameters);
-    fileFormat = Checks.blankToNull(fileFormat);
-    Cap.check(maxConnections, "maxConnections");
+    FieldChecks.required(connect, "connect");
+    parameters = FieldChecks.orEmpty(parameters);
+    fileFormat = FieldChecks.blankToNull(fileFormat);
+    ConnectionLimit.check(maxConnections, "maxConnections");
   }
 
   public Connection(

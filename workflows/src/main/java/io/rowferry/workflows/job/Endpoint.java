@@ -15,7 +15,7 @@ public interface Endpoint {
 
   @Nullable String fileFormat();
 
-  /** See {@link Cap}; null for none. */
+  /** See {@link ConnectionLimit}; null for none. */
   default @Nullable Integer maxConnections() {
     return null;
   }

@@ -34,9 +34,9 @@ public record IncrementalSpec(
   public static final IncrementalSpec NONE = new IncrementalSpec(null, null, null, false, false);
 
   public IncrementalSpec {
-    watermarkColumn = Checks.blankToNull(watermarkColumn);
-    watermarkValue = Checks.blankToNull(watermarkValue);
-    Checks.within(lookback, 0, 1_000_000_000_000L, "incremental.lookback");
+    watermarkColumn = FieldChecks.blankToNull(watermarkColumn);
+    watermarkValue = FieldChecks.blankToNull(watermarkValue);
+    FieldChecks.within(lookback, 0, 1_000_000_000_000L, "incremental.lookback");
     if (watermarkColumn == null && (watermarkValue != null || lookback != null || trustLookback)) {
       throw new InvalidJobException(
           "incremental.watermarkColumn", "is needed with a watermark value or a look-back");

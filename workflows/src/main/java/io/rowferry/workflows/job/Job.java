@@ -93,21 +93,21 @@ public record Job(
   private static final int MOST_JOBS = 256;
 
   public Job {
-    Checks.required(source, "source.connect");
-    Checks.required(sink, "sink.connect");
-    tables = Checks.orEmpty(tables);
+    FieldChecks.required(source, "source.connect");
+    FieldChecks.required(sink, "sink.connect");
+    tables = FieldChecks.orEmpty(tables);
     mode = requireNonNullElse(mode, Mode.COMPLETE);
-    keyColumns = Checks.orEmpty(keyColumns);
+    keyColumns = FieldChecks.orEmpty(keyColumns);
     incremental = requireNonNullElse(incremental, IncrementalSpec.NONE);
-    transforms = Checks.orEmpty(transforms);
+    transforms = FieldChecks.orEmpty(transforms);
     webhook = requireNonNullElse(webhook, WebhookSpec.NONE);
-    Checks.within(jobs, 1, MOST_JOBS, "jobs");
-    Checks.within(chunkRows, 1, Long.MAX_VALUE, "chunkRows");
-    Checks.within(fetchSize, 1, 1_000_000, "fetchSize");
-    Checks.within(bandwidthThrottling, 0, 1_000_000_000, "bandwidthThrottling");
-    Checks.within(maxRejects, 0, Long.MAX_VALUE, "maxRejects");
+    FieldChecks.within(jobs, 1, MOST_JOBS, "jobs");
+    FieldChecks.within(chunkRows, 1, Long.MAX_VALUE, "chunkRows");
+    FieldChecks.within(fetchSize, 1, 1_000_000, "fetchSize");
+    FieldChecks.within(bandwidthThrottling, 0, 1_000_000_000, "bandwidthThrottling");
+    FieldChecks.within(maxRejects, 0, Long.MAX_VALUE, "maxRejects");
     JobRules.check(source, sink, tables);
-    Cap.check(source, sink);
+    ConnectionLimit.check(source, sink);
     if (requireSnapshot && allowInconsistent) {
       throw new InvalidJobException(
           "allowInconsistent", "contradicts requireSnapshot; give only one of them");

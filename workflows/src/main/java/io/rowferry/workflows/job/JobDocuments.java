@@ -13,34 +13,34 @@ public final class JobDocuments {
   private JobDocuments() {}
 
   public static Job parse(String json) {
-    return parse(Documents.tree(json));
+    return parse(JsonDocuments.tree(json));
   }
 
   public static Job parse(@Nullable JsonNode document) {
     if (document == null || !document.isObject()) {
       throw new InvalidJobException("", "must be an object with a source and a sink");
     }
-    return Documents.read(document, Job.class);
+    return JsonDocuments.read(document, Job.class);
   }
 
   /** Only the sink of a document, whose other settings may be missing. */
   public static SinkSpec parseSink(JsonNode document) {
-    ObjectNode part = Documents.JSON.createObjectNode();
+    ObjectNode part = JsonDocuments.JSON.createObjectNode();
     document.properties().stream()
         .filter(field -> field.getKey().equalsIgnoreCase("sink"))
         .forEach(field -> part.set("sink", field.getValue()));
-    return Documents.read(part, SinkOnly.class).sink();
+    return JsonDocuments.read(part, SinkOnly.class).sink();
   }
 
   record SinkOnly(SinkSpec sink) {
     SinkOnly {
-      Checks.required(sink, "sink.connect");
+      FieldChecks.required(sink, "sink.connect");
     }
   }
 
   /** The job as a document, without the settings that it leaves unset. */
   public static ObjectNode toTree(Job job) {
-    ObjectNode tree = Documents.write(job);
+    ObjectNode tree = JsonDocuments.write(job);
     if (tree.path("incremental").isEmpty()) {
       tree.remove("incremental");
     }

@@ -77,7 +77,7 @@ final class JobRules {
         Stream.concat(
                 transforms.stream(), tables.stream().flatMap(table -> table.transforms().stream()))
             .anyMatch(transform -> transform.operation() == Transform.Operation.HASH);
-    if (hashes && Checks.blankToNull(hashKey) == null) {
+    if (hashes && FieldChecks.blankToNull(hashKey) == null) {
       throw new InvalidJobException("hashKey", "is needed by the hash transform");
     }
   }

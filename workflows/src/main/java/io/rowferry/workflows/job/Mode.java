@@ -20,7 +20,7 @@ public enum Mode {
 
   @JsonCreator
   public static Mode parse(String text) {
-    return Checks.oneOf(values(), text.strip().replace('_', '-'), "mode");
+    return FieldChecks.oneOf(values(), text.strip().replace('_', '-'), "mode");
   }
 
   @JsonValue

@@ -123,19 +123,19 @@ public record SinkSpec(
     implements Endpoint {
 
   public SinkSpec {
-    connection = Checks.blankToNull(connection);
-    connect = Checks.connect(connect, connection, "sink.connect");
-    parameters = Checks.orEmpty(parameters);
-    columns = Checks.orEmpty(columns);
-    beforeSql = Checks.orEmpty(beforeSql);
-    afterSql = Checks.orEmpty(afterSql);
+    connection = FieldChecks.blankToNull(connection);
+    connect = FieldChecks.connect(connect, connection, "sink.connect");
+    parameters = FieldChecks.orEmpty(parameters);
+    columns = FieldChecks.orEmpty(columns);
+    beforeSql = FieldChecks.orEmpty(beforeSql);
+    afterSql = FieldChecks.orEmpty(afterSql);
     autoCreate = requireNonNullElse(autoCreate, true);
-    fileFormat = Checks.blankToNull(fileFormat);
-    table = Checks.blankToNull(table);
-    schema = Checks.blankToNull(schema);
-    Checks.sinkFilter(where, "sink.where");
-    stagingTable = Checks.blankToNull(stagingTable);
-    Cap.check(maxConnections, "sink.maxConnections");
+    fileFormat = FieldChecks.blankToNull(fileFormat);
+    table = FieldChecks.blankToNull(table);
+    schema = FieldChecks.blankToNull(schema);
+    FieldChecks.sinkFilter(where, "sink.where");
+    stagingTable = FieldChecks.blankToNull(stagingTable);
+    ConnectionLimit.check(maxConnections, "sink.maxConnections");
     if (emptyFirst && (disableTruncate || where != null)) {
       throw new InvalidJobException(
           "sink.emptyFirst",

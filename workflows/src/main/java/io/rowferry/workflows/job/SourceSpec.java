@@ -87,18 +87,18 @@ public record SourceSpec(
     implements Endpoint {
 
   public SourceSpec {
-    connection = Checks.blankToNull(connection);
-    connect = Checks.connect(connect, connection, "source.connect");
-    parameters = Checks.orEmpty(parameters);
-    tables = Checks.orEmpty(tables);
-    exclude = Checks.orEmpty(exclude);
-    logMarks = Checks.orEmpty(logMarks);
-    fileFormat = Checks.blankToNull(fileFormat);
-    table = Checks.blankToNull(table);
-    columns = Checks.blankToNull(columns);
-    where = Checks.blankToNull(where);
-    query = Checks.blankToNull(query);
-    Cap.check(maxConnections, "source.maxConnections");
+    connection = FieldChecks.blankToNull(connection);
+    connect = FieldChecks.connect(connect, connection, "source.connect");
+    parameters = FieldChecks.orEmpty(parameters);
+    tables = FieldChecks.orEmpty(tables);
+    exclude = FieldChecks.orEmpty(exclude);
+    logMarks = FieldChecks.orEmpty(logMarks);
+    fileFormat = FieldChecks.blankToNull(fileFormat);
+    table = FieldChecks.blankToNull(table);
+    columns = FieldChecks.blankToNull(columns);
+    where = FieldChecks.blankToNull(where);
+    query = FieldChecks.blankToNull(query);
+    ConnectionLimit.check(maxConnections, "source.maxConnections");
   }
 
   @Override

@@ -19,18 +19,18 @@ public record TableSpec(
     @Setting(help = "Applied after the job's transforms.") List<Transform> transforms) {
 
   public TableSpec {
-    Checks.required(source, "tables.source");
-    Checks.within(chunkRows, 1, Long.MAX_VALUE, "tables.chunkRows");
-    Checks.sinkFilter(sinkWhere, "tables.sinkWhere");
-    keyColumns = Checks.orEmpty(keyColumns);
-    transforms = Checks.orEmpty(transforms);
+    FieldChecks.required(source, "tables.source");
+    FieldChecks.within(chunkRows, 1, Long.MAX_VALUE, "tables.chunkRows");
+    FieldChecks.sinkFilter(sinkWhere, "tables.sinkWhere");
+    keyColumns = FieldChecks.orEmpty(keyColumns);
+    transforms = FieldChecks.orEmpty(transforms);
   }
 
   /** The short form: {@code source} or {@code source=sink}. */
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static TableSpec parse(String pair) {
     String[] names = pair.split("=", 2);
-    String sink = names.length == 2 ? Checks.blankToNull(names[1].strip()) : null;
+    String sink = names.length == 2 ? FieldChecks.blankToNull(names[1].strip()) : null;
     return new TableSpec(
         names[0].strip(), sink, null, null, null, null, null, null, List.of(), null, List.of());
   }

@@ -36,7 +36,7 @@ public record Transform(String column, Operation operation, String argument) {
           "transforms", "'" + text + "' is not column=operation, as in email=lower");
     }
     String[] call = sides[1].split(":", 2);
-    Operation operation = Checks.oneOf(Operation.values(), call[0].strip(), "transforms");
+    Operation operation = FieldChecks.oneOf(Operation.values(), call[0].strip(), "transforms");
     String argument = call.length == 2 ? call[1] : "";
     boolean valid =
         switch (operation) {

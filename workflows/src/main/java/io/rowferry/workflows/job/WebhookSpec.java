@@ -27,7 +27,7 @@ public record WebhookSpec(
       throw new InvalidJobException(
           field, "must be an http:// or https:// URL, or a ${NAME} reference to one");
     }
-    return Checks.blankToNull(url);
+    return FieldChecks.blankToNull(url);
   }
 
   @Override

@@ -1,14 +1,14 @@
 package io.rowferry.workflows.replication;
 
-import io.rowferry.workflows.run.Audit;
-import io.rowferry.workflows.run.Ending;
+import io.rowferry.workflows.run.AuditResult;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.SinkContents;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.WorkTotals;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.Promise;
@@ -46,17 +46,17 @@ final class ActivitySteps implements ReplicationSteps {
   }
 
   @Override
-  public Tally copyChunk(Run run, int task) {
+  public WorkTotals copyChunk(Run run, int task) {
     return startChunk(run, new TaskPage.Task(task, "Task " + task), null).get();
   }
 
   /** Takes no workflow thread, so a wide window is cheap. */
-  Promise<Tally> startChunk(Run run, TaskPage.Task task, @Nullable String worker) {
+  Promise<WorkTotals> startChunk(Run run, TaskPage.Task task, @Nullable String worker) {
     return Async.function(stub(options.chunk(task.label(), worker))::copyChunk, run, task.number());
   }
 
   @Override
-  public Audit audit(Run run) {
+  public AuditResult audit(Run run) {
     return stub(options.step("Check the sink against the ledger")).audit(JobPayloads.brief(run));
   }
 
@@ -77,7 +77,7 @@ final class ActivitySteps implements ReplicationSteps {
   }
 
   @Override
-  public @Nullable SinkContents abandon(Run run, Ending ending) {
+  public @Nullable SinkContents abandon(Run run, CleanupMode ending) {
     String summary = "Wind up the " + ending.name().toLowerCase(Locale.ROOT) + " run";
     return stub(options.windUp(summary)).abandon(JobPayloads.brief(run), ending);
   }

@@ -2,11 +2,11 @@ package io.rowferry.workflows.replication;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.workflows.gate.Permits;
+import io.rowferry.workflows.gate.ConnectionPermits;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.WorkTotals;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Promise;
@@ -27,10 +27,10 @@ final class ChunkWindow {
 
   /** Told of each finished task. */
   interface Listener {
-    void copied(int task, Tally done, Frontier frontier, boolean worthRecording);
+    void copied(int task, WorkTotals done, FinishedTasks frontier, boolean worthRecording);
   }
 
-  private record Flight(int task, long startedAt, Promise<Tally> result) {
+  private record Flight(int task, long startedAt, Promise<WorkTotals> result) {
     boolean isOver() {
       return result.isCompleted();
     }
@@ -42,15 +42,16 @@ final class ChunkWindow {
   private final boolean recordsEach;
   private final ActivitySteps steps;
   private final Listener listener;
-  private final Permits permits;
+  private final ConnectionPermits permits;
   private final List<Flight> flights = new ArrayList<>();
-  private Tally done;
+  private WorkTotals done;
   private long recordedAt;
 
   /** Set once the process that holds the snapshot is gone. The next pass finds its successor. */
   private boolean workerLost;
 
-  ChunkWindow(Run run, RunOutline outline, Tally done, Permits permits, Listener listener) {
+  ChunkWindow(
+      Run run, RunOutline outline, WorkTotals done, ConnectionPermits permits, Listener listener) {
     this.permits = permits;
     this.run = run;
     this.width = outline.window();
@@ -61,7 +62,7 @@ final class ChunkWindow {
     this.listener = listener;
   }
 
-  Tally done() {
+  WorkTotals done() {
     return done;
   }
 
@@ -120,7 +121,7 @@ final class ChunkWindow {
     flights.remove(flight);
     if (page.worker() != null
         && flight.result().getFailure() instanceof ActivityFailure failure
-        && Failures.isUnclaimed(failure)) {
+        && TemporalFailures.isUnclaimed(failure)) {
       workerLost = true;
       return;
     }
@@ -131,7 +132,8 @@ final class ChunkWindow {
     if (worthRecording) {
       recordedAt = now;
     }
-    Frontier frontier = new Frontier(tasks, next, flights.stream().map(Flight::task).toList());
+    FinishedTasks frontier =
+        new FinishedTasks(tasks, next, flights.stream().map(Flight::task).toList());
     listener.copied(flight.task(), done, frontier, worthRecording);
   }
 }

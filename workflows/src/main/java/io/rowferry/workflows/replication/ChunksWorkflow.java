@@ -2,7 +2,7 @@ package io.rowferry.workflows.replication;
 
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.WorkTotals;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 
@@ -11,8 +11,8 @@ import io.temporal.workflow.WorkflowMethod;
 public interface ChunksWorkflow {
   /** Returns all that the run has copied. */
   @WorkflowMethod
-  Tally copy(Remainder remainder);
+  WorkTotals copy(Remainder remainder);
 
   /** The tasks from number {@code from} on, and what was done before them. */
-  record Remainder(Run run, RunOutline outline, int from, Tally done) {}
+  record Remainder(Run run, RunOutline outline, int from, WorkTotals done) {}
 }

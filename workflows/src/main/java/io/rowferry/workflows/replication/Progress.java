@@ -2,7 +2,7 @@ package io.rowferry.workflows.replication;
 
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.SinkContents;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.WorkTotals;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,15 +24,15 @@ public record Progress(
     int tables,
     long chunks,
     long estimatedRows,
-    Tally done,
-    Tally resumed,
+    WorkTotals done,
+    WorkTotals resumed,
     @Nullable String child,
     @Nullable SinkContents sink) {
 
   /** The memo field of a {@link ReplicationWorkflow} that holds this record. */
   public static final String MEMO = "progress";
 
-  /** The memo field of a {@link ChunksWorkflow} that holds a {@link Tally}. */
+  /** The memo field of a {@link ChunksWorkflow} that holds a {@link WorkTotals}. */
   public static final String CHILD_MEMO = "done";
 
   /** A memo may have been written by hand. */
@@ -54,6 +54,7 @@ public record Progress(
   }
 
   public static Progress atStart(String title) {
-    return new Progress(title, Phase.ANALYSING, null, 0, 0, 0, Tally.NONE, Tally.NONE, null, null);
+    return new Progress(
+        title, Phase.ANALYSING, null, 0, 0, 0, WorkTotals.NONE, WorkTotals.NONE, null, null);
   }
 }

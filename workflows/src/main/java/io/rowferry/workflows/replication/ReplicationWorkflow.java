@@ -2,7 +2,7 @@ package io.rowferry.workflows.replication;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.workflows.run.ReplicationResult;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.WorkTotals;
 import io.temporal.workflow.QueryMethod;
 import io.temporal.workflow.SignalMethod;
 import io.temporal.workflow.WorkflowInterface;
@@ -23,5 +23,5 @@ public interface ReplicationWorkflow {
 
   /** Sent by the {@link ChunksWorkflow}, with all that the run has copied. */
   @SignalMethod
-  void copied(Tally done);
+  void copied(WorkTotals done);
 }

@@ -32,6 +32,6 @@ public final class SearchAttributes {
   }
 
   private static SearchAttributeUpdate<?> keyword(String name, String value) {
-    return SearchAttributeKey.forKeyword(name).valueSet(Labels.cut(value, LONGEST));
+    return SearchAttributeKey.forKeyword(name).valueSet(WebUiText.cut(value, LONGEST));
   }
 }

@@ -1,8 +1,8 @@
 package io.rowferry.workflows.replication;
 
-import io.rowferry.workflows.run.Host;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.WebhookSteps;
+import io.rowferry.workflows.run.WorkerHost;
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.Priority;
@@ -35,26 +35,26 @@ final class StepOptions {
   }
 
   ActivityOptions analysis(String summary) {
-    return options(Queue.JOBS, summary, ANALYSIS_ATTEMPTS).build();
+    return options(QueueType.JOBS, summary, ANALYSIS_ATTEMPTS).build();
   }
 
   ActivityOptions step(String summary) {
-    return options(Queue.JOBS, summary, ATTEMPTS).build();
+    return options(QueueType.JOBS, summary, ATTEMPTS).build();
   }
 
   /** Before there is a plan, the likely failure is a sink out of reach, which must show at once. */
   ActivityOptions windUp(String summary) {
-    return options(Queue.JOBS, summary, outline == null ? 1 : WIND_UP_ATTEMPTS).build();
+    return options(QueueType.JOBS, summary, outline == null ? 1 : WIND_UP_ATTEMPTS).build();
   }
 
   ActivityOptions webhook() {
-    return options(Queue.JOBS, "Post the outcome to the job's webhook", WebhookSteps.ATTEMPTS)
+    return options(QueueType.JOBS, "Post the outcome to the job's webhook", WebhookSteps.ATTEMPTS)
         .build();
   }
 
   ActivityOptions chunk(String summary) {
     ActivityOptions.Builder options =
-        options(Queue.CHUNKS, summary, ATTEMPTS).setPriority(priority());
+        options(QueueType.CHUNKS, summary, ATTEMPTS).setPriority(priority());
     if (onlyHost() != null) {
       // A chunk may wait long for a slot. It is the holder that notices a host's absence.
       options.setScheduleToStartTimeout(Duration.ofDays(1));
@@ -66,29 +66,29 @@ final class StepOptions {
   ActivityOptions chunk(String summary, @Nullable String worker) {
     return worker == null
         ? chunk(summary)
-        : options(Queue.CHUNKS, summary, ATTEMPTS)
-            .setTaskQueue(Queue.CHUNKS.on(worker))
+        : options(QueueType.CHUNKS, summary, ATTEMPTS)
+            .setTaskQueue(QueueType.CHUNKS.on(worker))
             .setScheduleToStartTimeout(HEARTBEAT_TIMEOUT)
             .build();
   }
 
   ActivityOptions holder(String summary) {
-    return options(Queue.HOLDERS, summary, HOLDER_ATTEMPTS)
+    return options(QueueType.HOLDERS, summary, HOLDER_ATTEMPTS)
         .setRetryOptions(retries(HOLDER_ATTEMPTS, Duration.ofSeconds(2)))
         .setCancellationType(ActivityCancellationType.TRY_CANCEL)
         .build();
   }
 
-  private ActivityOptions.Builder options(Queue queue, String summary, int attempts) {
+  private ActivityOptions.Builder options(QueueType queue, String summary, int attempts) {
     ActivityOptions.Builder options =
         ActivityOptions.newBuilder()
             .setTaskQueue(queue.shared())
-            .setSummary(Labels.summary(summary))
+            .setSummary(WebUiText.summary(summary))
             .setStartToCloseTimeout(Duration.ofDays(30))
             .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
             .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)
             .setRetryOptions(retries(attempts, LONGEST_PAUSE));
-    Host host = onlyHost();
+    WorkerHost host = onlyHost();
     if (host != null) {
       options
           .setTaskQueue(queue.on(host.name()))
@@ -105,7 +105,7 @@ final class StepOptions {
         .build();
   }
 
-  private @Nullable Host onlyHost() {
+  private @Nullable WorkerHost onlyHost() {
     return outline != null && outline.onOneHost() ? outline.host() : null;
   }
 

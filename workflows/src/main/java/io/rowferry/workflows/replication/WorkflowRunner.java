@@ -2,10 +2,9 @@ package io.rowferry.workflows.replication;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.workflows.gate.Permits;
+import io.rowferry.workflows.gate.ConnectionPermits;
 import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.run.Ending;
-import io.rowferry.workflows.run.Host;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
@@ -13,8 +12,9 @@ import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Runner;
 import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.VerificationRunner;
+import io.rowferry.workflows.run.WorkTotals;
+import io.rowferry.workflows.run.WorkerHost;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
@@ -29,14 +29,14 @@ import org.jspecify.annotations.Nullable;
 /** Runs a replication's steps as activities. */
 final class WorkflowRunner implements Runner {
   private final Job job;
-  private final ProgressBoard board;
-  private final Permits permits;
+  private final ProgressReporter board;
+  private final ConnectionPermits permits;
   private final CancellationScope wholeRun = CancellationScope.current();
   private ActivitySteps steps = new ActivitySteps(StepOptions.UNPLANNED);
   private @Nullable RunOutline planned;
   private @Nullable ActivityFailure hostLost;
 
-  WorkflowRunner(Job job, ProgressBoard board, Permits permits) {
+  WorkflowRunner(Job job, ProgressReporter board, ConnectionPermits permits) {
     this.permits = permits;
     this.job = job;
     this.board = board;
@@ -58,7 +58,7 @@ final class WorkflowRunner implements Runner {
     steps = new ActivitySteps(new StepOptions(outline));
     planned = outline;
     board.planned(outline);
-    Host host = outline.host();
+    WorkerHost host = outline.host();
     // An attribute that the namespace lacks would fail every workflow task from here on.
     if (host != null && host.searchable()) {
       SearchAttributes.upsert(job);
@@ -66,7 +66,7 @@ final class WorkflowRunner implements Runner {
   }
 
   @Override
-  public void entered(Phase phase, Tally done) {
+  public void entered(Phase phase, WorkTotals done) {
     board.copied(done);
     board.entered(phase);
   }
@@ -94,7 +94,7 @@ final class WorkflowRunner implements Runner {
       steps.hold(run);
     } catch (ActivityFailure failure) {
       // Any other cause also stops the steps that depend on the holder, and they report it.
-      if (Failures.isUnclaimed(failure)) {
+      if (TemporalFailures.isUnclaimed(failure)) {
         hostLost = failure;
         work.cancel();
       }
@@ -115,7 +115,8 @@ final class WorkflowRunner implements Runner {
     }
   }
 
-  private void copied(int unusedTask, Tally done, Frontier frontier, boolean worthRecording) {
+  private void copied(
+      int unusedTask, WorkTotals done, FinishedTasks frontier, boolean worthRecording) {
     board.reached(frontier);
     board.copied(done);
     if (worthRecording) {
@@ -133,12 +134,12 @@ final class WorkflowRunner implements Runner {
             ChunksWorkflow.class,
             ChildWorkflowOptions.newBuilder()
                 .setWorkflowId(id)
-                .setStaticSummary(Labels.summary("Chunks of " + job.title()))
+                .setStaticSummary(WebUiText.summary("Chunks of " + job.title()))
                 .setCancellationType(ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED)
                 .build());
     board.delegated(id);
     // From here on only the child knows which tasks are finished.
-    board.reached(new Frontier(0, 0, List.of()));
+    board.reached(new FinishedTasks(0, 0, List.of()));
     board.record();
     board.copied(child.copy(remainder));
     board.delegated(null);
@@ -155,13 +156,13 @@ final class WorkflowRunner implements Runner {
   }
 
   @Override
-  public Ending endingOf(RuntimeException failure) {
+  public CleanupMode endingOf(RuntimeException failure) {
     if (wholeRun.isCancelRequested()) {
-      return Ending.CANCELLED;
+      return CleanupMode.CANCELLED;
     }
-    return Failures.explain(failure).kind() == StepFailure.Kind.PERMANENT
-        ? Ending.REFUSED
-        : Ending.INTERRUPTED;
+    return TemporalFailures.explain(failure).kind() == StepFailure.Kind.PERMANENT
+        ? CleanupMode.REFUSED
+        : CleanupMode.INTERRUPTED;
   }
 
   @Override
@@ -171,7 +172,8 @@ final class WorkflowRunner implements Runner {
     try {
       Workflow.newDetachedCancellationScope(action).run();
     } catch (ActivityFailure failure) {
-      board.warn("The run could not be wound up: " + Failures.explain(failure).getMessage());
+      board.warn(
+          "The run could not be wound up: " + TemporalFailures.explain(failure).getMessage());
     }
   }
 }

@@ -4,10 +4,10 @@ import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.SourceSnapshot;
-import io.rowferry.workflows.run.Survey;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.VerificationPlan;
 import io.rowferry.workflows.run.VerificationRunner;
 import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.run.WorkTotals;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Repair;
 import io.temporal.activity.ActivityOptions;
@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a verification's steps as activities. */
 final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
-  private final ProgressBoard board;
+  private final ProgressReporter board;
   private final boolean afterCopy;
   private StepOptions options;
   private boolean workerLost;
 
   /** After a {@code copy}, the steps stay on its host and the board keeps its figures. */
-  WorkflowVerifier(ProgressBoard board, @Nullable RunOutline copy) {
+  WorkflowVerifier(ProgressReporter board, @Nullable RunOutline copy) {
     this.board = board;
     this.afterCopy = copy != null;
     this.options = new StepOptions(copy);
@@ -46,7 +46,7 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
   }
 
   @Override
-  public void entered(Phase phase, Tally done) {
+  public void entered(Phase phase, WorkTotals done) {
     // A cancellation that came as the last step ended must not let a repair begin.
     CancellationScope.throwCanceled();
     if (!afterCopy) {
@@ -56,14 +56,14 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
   }
 
   @Override
-  public Survey survey(Run run, int mostShares) {
+  public VerificationPlan survey(Run run, int mostShares) {
     String summary = "Find the tables to compare";
     return stub(afterCopy ? options.step(summary) : options.analysis(summary))
         .survey(run, Math.min(mostShares, JobPayloads.pageSize(run.job())));
   }
 
   @Override
-  public Comparison compare(Run run, Survey.Share share) {
+  public Comparison compare(Run run, VerificationPlan.Share share) {
     String summary =
         "Compare the tables"
             + (share.first().isEmpty() ? "" : " from " + share.first())
@@ -83,7 +83,7 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
       try {
         return step.apply(stub(options.chunk(summary, snapshot.worker())));
       } catch (ActivityFailure failure) {
-        if (!Failures.isUnclaimed(failure)) {
+        if (!TemporalFailures.isUnclaimed(failure)) {
           throw failure;
         }
         workerLost = true;

@@ -32,7 +32,7 @@ public final class Replication {
     Run run = new Run(offeredRunId, job, runner.planKey(), null);
     runner.sinkHolds(SinkContents.UNTOUCHED);
     try {
-      runner.entered(Phase.ANALYSING, Tally.NONE);
+      runner.entered(Phase.ANALYSING, WorkTotals.NONE);
       RunOutline outline = runner.steps().analyse(run);
       Run planned = run.plannedAs(outline);
       run = planned;
@@ -83,13 +83,13 @@ public final class Replication {
   }
 
   private Published load(Run run, RunOutline outline) {
-    Tally done = outline.done();
+    WorkTotals done = outline.done();
     runner.entered(Phase.PREPARING, done);
     runner.steps().prepare(run);
     for (int pass = 0; pass < MOST_PASSES; pass++) {
       runner.entered(Phase.COPYING, done);
       runner.copyPending(run, outline);
-      Audit audit = runner.steps().audit(run);
+      AuditResult audit = runner.steps().audit(run);
       done = audit.done();
       if (audit.complete()) {
         runner.entered(Phase.PUBLISHING, done);

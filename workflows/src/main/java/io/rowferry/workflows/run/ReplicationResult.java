@@ -117,7 +117,7 @@ public record ReplicationResult(
   /** One table's share. */
   public record TableResult(String source, String sink, long rows, long rejected, long deleted) {}
 
-  public Tally tally() {
-    return new Tally(chunks, rows, bytes, rejected);
+  public WorkTotals tally() {
+    return new WorkTotals(chunks, rows, bytes, rejected);
   }
 }

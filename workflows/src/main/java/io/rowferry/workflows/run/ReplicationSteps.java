@@ -25,10 +25,10 @@ public interface ReplicationSteps {
   TaskPage pendingTasks(Run run, int from, int count);
 
   /** Copies one task's chunks, and returns what the ledger holds for them. */
-  Tally copyChunk(Run run, int task);
+  WorkTotals copyChunk(Run run, int task);
 
   /** Checks the sink against the ledger. A table that lost rows is set back, to be copied again. */
-  Audit audit(Run run);
+  AuditResult audit(Run run);
 
   /**
    * Merges from staging, builds what was deferred, and moves sequences and watermarks.
@@ -45,5 +45,5 @@ public interface ReplicationSteps {
    *
    * @return null, with nothing done, if the ledger does not know the run
    */
-  @Nullable SinkContents abandon(Run run, Ending ending);
+  @Nullable SinkContents abandon(Run run, CleanupMode ending);
 }

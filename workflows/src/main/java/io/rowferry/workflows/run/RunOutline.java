@@ -21,10 +21,10 @@ public record RunOutline(
     long chunks,
     long estimatedRows,
     int window,
-    Tally done,
+    WorkTotals done,
     boolean onOneHost,
     List<String> warnings,
-    @Nullable Host host,
+    @Nullable WorkerHost host,
     boolean signed) {
 
   public RunOutline(
@@ -34,14 +34,14 @@ public record RunOutline(
       long chunks,
       long estimatedRows,
       int window,
-      Tally done,
+      WorkTotals done,
       boolean onOneHost,
       List<String> warnings) {
     this(
         runId, tables, tasks, chunks, estimatedRows, window, done, onOneHost, warnings, null, true);
   }
 
-  public RunOutline withHost(Host analyst) {
+  public RunOutline withHost(WorkerHost analyst) {
     return new RunOutline(
         runId,
         tables,

@@ -14,7 +14,7 @@ public interface Runner {
   void planned(RunOutline outline);
 
   /** Told at each change of phase, with what the ledger is known to hold. */
-  void entered(Phase phase, Tally done);
+  void entered(Phase phase, WorkTotals done);
 
   /** Runs {@code body} while {@link ReplicationSteps#hold} runs beside it. */
   <T> T holding(Run run, Supplier<T> body);
@@ -31,7 +31,7 @@ public interface Runner {
   /** Told what the sink holds once the copy has ended, well or not. The last call counts. */
   void sinkHolds(SinkContents contents);
 
-  Ending endingOf(RuntimeException failure);
+  CleanupMode endingOf(RuntimeException failure);
 
   /** Runs the action even though the run is cancelled. Its own failure is reported, not thrown. */
   void windUp(Runnable action);

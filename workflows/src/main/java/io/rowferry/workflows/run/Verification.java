@@ -20,14 +20,14 @@ public final class Verification {
    * One share at a time, since each keeps as many chunks in flight as the databases should take.
    */
   public VerificationResult run(Run run) {
-    Survey survey = runner.steps().survey(run, MOST_SHARES);
+    VerificationPlan survey = runner.steps().survey(run, MOST_SHARES);
     runner.surveyed(survey.outline());
     Comparison found = Comparison.NONE;
-    Tally done = Tally.NONE;
-    for (Survey.Share share : survey.shares()) {
+    WorkTotals done = WorkTotals.NONE;
+    for (VerificationPlan.Share share : survey.shares()) {
       runner.entered(Phase.VERIFYING, done);
       found = found.plus(runner.steps().compare(run, share));
-      done = new Tally(done.chunks() + 1, found.sourceRows(), 0, 0);
+      done = new WorkTotals(done.chunks() + 1, found.sourceRows(), 0, 0);
     }
     if (!run.job().repair() || found.differingTables() == 0) {
       return VerificationResult.of(found, null);

@@ -11,5 +11,5 @@ public interface VerificationRunner {
   /**
    * Told before each share and before a repair, with the shares and source rows that are compared.
    */
-  void entered(Phase phase, Tally done);
+  void entered(Phase phase, WorkTotals done);
 }

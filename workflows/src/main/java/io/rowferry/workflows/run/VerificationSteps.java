@@ -9,9 +9,9 @@ import java.util.List;
 @ActivityInterface
 public interface VerificationSteps {
   /** Finds the job's tables and deals them into at most {@code mostShares} shares. */
-  Survey survey(Run run, int mostShares);
+  VerificationPlan survey(Run run, int mostShares);
 
-  Comparison compare(Run run, Survey.Share share);
+  Comparison compare(Run run, VerificationPlan.Share share);
 
   /**
    * Takes the tables' leases, compares them again, rewrites what differs, and compares once more.

@@ -2,7 +2,7 @@ package io.rowferry.workflows.stream;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.workflows.job.Checks;
+import io.rowferry.workflows.job.FieldChecks;
 import io.rowferry.workflows.job.InvalidJobException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,14 +28,14 @@ public record KafkaSpec(
   static final KafkaSpec USUAL = new KafkaSpec(null, Map.of(), null, true, true, 1, false);
 
   public KafkaSpec {
-    connect = Checks.blankToNull(connect);
-    parameters = Checks.orEmpty(parameters);
-    prefix = Checks.blankToNull(prefix);
+    connect = FieldChecks.blankToNull(connect);
+    parameters = FieldChecks.orEmpty(parameters);
+    prefix = FieldChecks.blankToNull(prefix);
     tableTopics = requireNonNullElse(tableTopics, true);
     schemas = requireNonNullElse(schemas, true);
     partitions = requireNonNullElse(partitions, 1);
     snapshot = requireNonNullElse(snapshot, false);
-    Checks.within(partitions, 1, 1000, "kafka.partitions");
+    FieldChecks.within(partitions, 1, 1000, "kafka.partitions");
     if (prefix != null && !prefix.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,99}")) {
       throw new InvalidJobException(
           "kafka.prefix", "must be up to 100 letters, digits, dots, hyphens and underscores");

@@ -3,8 +3,8 @@ package io.rowferry.workflows.stream;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.rowferry.workflows.job.Checks;
 import io.rowferry.workflows.job.Endpoint;
+import io.rowferry.workflows.job.FieldChecks;
 import io.rowferry.workflows.secret.StoreUrl;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,20 +35,20 @@ public record ReplicaSpec(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean replace)
     implements Endpoint {
   public ReplicaSpec {
-    connection = Checks.blankToNull(connection);
-    connect = Checks.connect(connect, connection, "replica.connect");
-    parameters = Checks.orEmpty(parameters);
-    schema = Checks.blankToNull(schema);
+    connection = FieldChecks.blankToNull(connection);
+    connect = FieldChecks.connect(connect, connection, "replica.connect");
+    parameters = FieldChecks.orEmpty(parameters);
+    schema = FieldChecks.blankToNull(schema);
     concurrency = requireNonNullElse(concurrency, 1);
     retries = requireNonNullElse(retries, 30);
     retryPauseMillis = requireNonNullElse(retryPauseMillis, 1000);
     verifyLoad = requireNonNullElse(verifyLoad, true);
 
-    Checks.within(concurrency, 1, 32, "replica.concurrency");
-    Checks.within(retries, 0, 1_000_000, "replica.retries");
-    Checks.within(retryPauseMillis, 0, 3_600_000, "replica.retryPauseMillis");
-    Checks.within(jobs, 1, 256, "replica.jobs");
-    Checks.within(chunkRows, 1, Long.MAX_VALUE, "replica.chunkRows");
+    FieldChecks.within(concurrency, 1, 32, "replica.concurrency");
+    FieldChecks.within(retries, 0, 1_000_000, "replica.retries");
+    FieldChecks.within(retryPauseMillis, 0, 3_600_000, "replica.retryPauseMillis");
+    FieldChecks.within(jobs, 1, 256, "replica.jobs");
+    FieldChecks.within(chunkRows, 1, Long.MAX_VALUE, "replica.chunkRows");
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.rowferry.workflows.job.Checks;
+import io.rowferry.workflows.job.FieldChecks;
 import io.rowferry.workflows.job.InvalidJobException;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +33,7 @@ public record SchemaChangeSpec(
 
     @JsonCreator
     public static Policy parse(String text) {
-      return Checks.oneOf(
+      return FieldChecks.oneOf(
           values(),
           text.strip().replaceFirst("(?i)^blacklist$", "blocklist"),
           "schemaChanges.policy");
@@ -49,7 +49,7 @@ public record SchemaChangeSpec(
   public SchemaChangeSpec {
     apply = requireNonNullElse(apply, false);
     policy = requireNonNullElse(policy, Policy.BLOCKLIST);
-    statements = Checks.orEmpty(statements);
+    statements = FieldChecks.orEmpty(statements);
     publish = requireNonNullElse(publish, true);
     if (statements.stream().anyMatch(statement -> !statement.matches("(?s)\\s*\\p{Alpha}.*"))) {
       throw new InvalidJobException(

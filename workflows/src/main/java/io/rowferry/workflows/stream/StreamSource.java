@@ -1,7 +1,7 @@
 package io.rowferry.workflows.stream;
 
-import io.rowferry.workflows.job.Checks;
 import io.rowferry.workflows.job.Endpoint;
+import io.rowferry.workflows.job.FieldChecks;
 import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.secret.StoreUrl;
 import java.util.List;
@@ -23,11 +23,11 @@ public record StreamSource(
     List<String> exclude)
     implements Endpoint {
   public StreamSource {
-    connection = Checks.blankToNull(connection);
-    connect = Checks.connect(connect, connection, "source.connect");
-    parameters = Checks.orEmpty(parameters);
-    tables = Checks.orEmpty(tables);
-    exclude = Checks.orEmpty(exclude);
+    connection = FieldChecks.blankToNull(connection);
+    connect = FieldChecks.connect(connect, connection, "source.connect");
+    parameters = FieldChecks.orEmpty(parameters);
+    tables = FieldChecks.orEmpty(tables);
+    exclude = FieldChecks.orEmpty(exclude);
     if (tables.isEmpty()) {
       throw new InvalidJobException(
           "source.tables", "is missing; list tables or patterns, such as [\"*\"]");

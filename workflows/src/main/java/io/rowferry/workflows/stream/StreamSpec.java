@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rowferry.workflows.job.Checks;
-import io.rowferry.workflows.job.Documents;
+import io.rowferry.workflows.job.FieldChecks;
 import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.JsonDocuments;
 import io.rowferry.workflows.secret.StoreUrl;
 import java.util.List;
 import java.util.Map;
@@ -48,18 +48,18 @@ public record StreamSpec(
           "unavailable.value.placeholder");
 
   public StreamSpec {
-    Checks.required(name, "name");
+    FieldChecks.required(name, "name");
     if (!name.matches("[A-Za-z0-9][A-Za-z0-9_-]{0,39}")) {
       throw new InvalidJobException(
           "name",
           "must be up to 40 letters, digits, hyphens and underscores, since it names topics and a slot");
     }
-    Checks.required(source, "source.connect");
+    FieldChecks.required(source, "source.connect");
     kafka = requireNonNullElse(kafka, KafkaSpec.USUAL);
     schemaChanges = requireNonNullElse(schemaChanges, SchemaChangeSpec.USUAL);
     heartbeatSeconds = requireNonNullElse(heartbeatSeconds, 5);
-    Checks.within(heartbeatSeconds, 1, 3600, "heartbeatSeconds");
-    debezium = Checks.orEmpty(debezium);
+    FieldChecks.within(heartbeatSeconds, 1, 3600, "heartbeatSeconds");
+    debezium = FieldChecks.orEmpty(debezium);
     for (String setting : debezium.keySet()) {
       if (!DEBEZIUM_SETTINGS.contains(setting)) {
         throw new InvalidJobException(
@@ -82,11 +82,11 @@ public record StreamSpec(
     if (document == null || !document.isObject()) {
       throw new InvalidJobException("", "must be an object with a name and a source");
     }
-    return Documents.read(document, StreamSpec.class);
+    return JsonDocuments.read(document, StreamSpec.class);
   }
 
   public ObjectNode toTree() {
-    return Documents.writeWhole(this);
+    return JsonDocuments.writeWhole(this);
   }
 
   /** How the names of its topics begin. */

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 @ActivityInterface
 public interface StreamSteps {
   /**
-   * Reads, publishes and applies until it is cancelled. Its heartbeats are {@link StreamPulse}s.
+   * Reads, publishes and applies until it is cancelled. Its heartbeats are {@link StreamProgress}s.
    */
   void follow(StreamSpec stream);
 

@@ -61,12 +61,13 @@ class ReplicationWorkflowTest {
             .setMaxHeartbeatThrottleInterval(Duration.ofMillis(200))
             .setDefaultDeadlockDetectionTimeout(8000)
             .build();
-    for (Queue queue : Queue.values()) {
+    for (QueueType queue : QueueType.values()) {
       factory.newWorker(queue.shared(), options).registerActivitiesImplementations(steps);
     }
     factory
-        .getWorker(Queue.JOBS.shared())
-        .registerWorkflowImplementationTypes(DurableReplication.class, DurableChunks.class);
+        .getWorker(QueueType.JOBS.shared())
+        .registerWorkflowImplementationTypes(
+            ReplicationWorkflowImpl.class, ChunksWorkflowImpl.class);
     factory.start();
   }
 
@@ -132,7 +133,7 @@ class ReplicationWorkflowTest {
             ReplicationWorkflow.TYPE,
             WorkflowOptions.newBuilder()
                 .setWorkflowId(id)
-                .setTaskQueue(Queue.JOBS.shared())
+                .setTaskQueue(QueueType.JOBS.shared())
                 .build());
     run.start(new ObjectMapper().readTree(document));
     return run;

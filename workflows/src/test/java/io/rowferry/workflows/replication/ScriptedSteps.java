@@ -1,17 +1,17 @@
 package io.rowferry.workflows.replication;
 
 import io.rowferry.workflows.job.Job;
-import io.rowferry.workflows.run.Audit;
-import io.rowferry.workflows.run.Ending;
-import io.rowferry.workflows.run.Host;
+import io.rowferry.workflows.run.AuditResult;
+import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
-import io.rowferry.workflows.run.Tally;
 import io.rowferry.workflows.run.TaskPage;
+import io.rowferry.workflows.run.WorkTotals;
+import io.rowferry.workflows.run.WorkerHost;
 import io.temporal.activity.Activity;
 import java.util.List;
 import java.util.Set;
@@ -45,8 +45,8 @@ final class ScriptedSteps implements ReplicationSteps {
   @Override
   public RunOutline analyse(Run run) {
     return new RunOutline(
-            run.id(), 1, TASKS, TASKS, TASKS * 10, WINDOW, Tally.NONE, false, List.of())
-        .withHost(new Host("host", 60, false));
+            run.id(), 1, TASKS, TASKS, TASKS * 10, WINDOW, WorkTotals.NONE, false, List.of())
+        .withHost(new WorkerHost("host", 60, false));
   }
 
   @Override
@@ -68,7 +68,7 @@ final class ScriptedSteps implements ReplicationSteps {
   }
 
   @Override
-  public Tally copyChunk(Run run, int task) {
+  public WorkTotals copyChunk(Run run, int task) {
     mostInFlight.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
     chunkJobs.add(run.job());
     try {
@@ -78,19 +78,19 @@ final class ScriptedSteps implements ReplicationSteps {
         heartbeatUntilCancelled();
       }
       if (refused.contains(task)) {
-        throw Failures.toTemporal(
+        throw TemporalFailures.toTemporal(
             new StepFailure(StepFailure.Kind.PERMANENT, "Task " + task + " is refused."));
       }
       copied.add(task);
-      return new Tally(1, 10, 100, 0);
+      return new WorkTotals(1, 10, 100, 0);
     } finally {
       inFlight.decrementAndGet();
     }
   }
 
   @Override
-  public Audit audit(Run run) {
-    return new Audit(true, new Tally(copied.size(), copied.size() * 10L, 0, 0));
+  public AuditResult audit(Run run) {
+    return new AuditResult(true, new WorkTotals(copied.size(), copied.size() * 10L, 0, 0));
   }
 
   @Override
@@ -105,7 +105,7 @@ final class ScriptedSteps implements ReplicationSteps {
   }
 
   @Override
-  public SinkContents abandon(Run run, Ending ending) {
+  public SinkContents abandon(Run run, CleanupMode ending) {
     endings.add(ending + " with " + inFlight.get() + " in flight");
     return LEFT;
   }

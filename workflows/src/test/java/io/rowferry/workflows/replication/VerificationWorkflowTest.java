@@ -9,9 +9,9 @@ import io.rowferry.servers.TestServers;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Survey;
-import io.rowferry.workflows.run.Tally;
+import io.rowferry.workflows.run.VerificationPlan;
 import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.run.WorkTotals;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Counts;
 import io.rowferry.workflows.verify.Difference;
@@ -64,14 +64,16 @@ class VerificationWorkflowTest {
     volatile boolean endless;
 
     @Override
-    public Survey survey(Run run, int mostShares) {
-      return new Survey(
-          new RunOutline(run.id(), 2, 2, 2, 30, 1, Tally.NONE, false, List.of()),
-          List.of(new Survey.Share("", "orders"), new Survey.Share("orders", null)));
+    public VerificationPlan survey(Run run, int mostShares) {
+      return new VerificationPlan(
+          new RunOutline(run.id(), 2, 2, 2, 30, 1, WorkTotals.NONE, false, List.of()),
+          List.of(
+              new VerificationPlan.Share("", "orders"),
+              new VerificationPlan.Share("orders", null)));
     }
 
     @Override
-    public Comparison compare(Run run, Survey.Share share) {
+    public Comparison compare(Run run, VerificationPlan.Share share) {
       calls.add("compare " + share.first());
       if (!share.holds("orders")) {
         return Comparison.ofEqual(10, 10);
@@ -115,13 +117,15 @@ class VerificationWorkflowTest {
             .setMaxHeartbeatThrottleInterval(Duration.ofMillis(200))
             .setDefaultDeadlockDetectionTimeout(8000)
             .build();
-    for (Queue queue : Queue.values()) {
+    for (QueueType queue : QueueType.values()) {
       factory.newWorker(queue.shared(), options).registerActivitiesImplementations(copy, steps);
     }
     factory
-        .getWorker(Queue.JOBS.shared())
+        .getWorker(QueueType.JOBS.shared())
         .registerWorkflowImplementationTypes(
-            DurableVerification.class, DurableReplication.class, DurableChunks.class);
+            VerificationWorkflowImpl.class,
+            ReplicationWorkflowImpl.class,
+            ChunksWorkflowImpl.class);
     factory.start();
   }
 
@@ -153,7 +157,7 @@ class VerificationWorkflowTest {
     steps.endless = true;
     WorkflowStub run = start(VerificationWorkflow.TYPE, "verification-cancelled");
     steps.stuck.await();
-    assertThat(run.query("progress", Progress.class).done()).isEqualTo(new Tally(1, 10, 0, 0));
+    assertThat(run.query("progress", Progress.class).done()).isEqualTo(new WorkTotals(1, 10, 0, 0));
 
     run.cancel();
 
@@ -179,7 +183,7 @@ class VerificationWorkflowTest {
             type,
             WorkflowOptions.newBuilder()
                 .setWorkflowId(id)
-                .setTaskQueue(Queue.JOBS.shared())
+                .setTaskQueue(QueueType.JOBS.shared())
                 .build());
     run.start(new ObjectMapper().readTree(JOB));
     return run;

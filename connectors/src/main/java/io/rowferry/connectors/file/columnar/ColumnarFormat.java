@@ -1,7 +1,7 @@
 package io.rowferry.connectors.file.columnar;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.Format;
+import io.rowferry.connectors.file.FileFormat;
 import io.rowferry.connectors.file.StoredFile;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A format whose footer gives the columns and the groups of rows. A chunk is a run of groups. */
-public abstract class ColumnarFormat implements Format {
+public abstract class ColumnarFormat implements FileFormat {
   /** The chunk's name says the first group, and the one after the last. */
   private static final char TO = '-';
 
@@ -181,7 +181,7 @@ public abstract class ColumnarFormat implements Format {
       int whole = Math.max(a.precision() - a.scale(), b.precision() - b.scale());
       type =
           a.precision() == 0 || b.precision() == 0
-              ? StringForm.DECIMAL.type()
+              ? StringContent.DECIMAL.type()
               : ValueType.decimal(whole + scale, scale);
     }
     return Column.neutral(one.name(), type, nullable);

@@ -2,16 +2,16 @@ package io.rowferry.connectors.file.csv;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.file.Format;
+import io.rowferry.connectors.file.FileFormat;
 import io.rowferry.connectors.file.StoredFile;
-import io.rowferry.connectors.file.text.Conventions;
-import io.rowferry.connectors.file.text.Cut;
-import io.rowferry.connectors.file.text.Cutter;
-import io.rowferry.connectors.file.text.Expectation;
-import io.rowferry.connectors.file.text.Style;
+import io.rowferry.connectors.file.text.ByteRange;
+import io.rowferry.connectors.file.text.ExpectedTypes;
+import io.rowferry.connectors.file.text.RecordBoundaryFinder;
 import io.rowferry.connectors.file.text.TextInput;
 import io.rowferry.connectors.file.text.TextOutput;
 import io.rowferry.connectors.file.text.TextRows;
+import io.rowferry.connectors.file.text.TextSettings;
+import io.rowferry.connectors.file.text.ValueFormat;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.ValueType;
 import java.io.BufferedReader;
@@ -32,13 +32,13 @@ import org.jspecify.annotations.Nullable;
  * @param listed the job's select list, or none
  */
 record CsvFormat(
-    Dialect dialect,
-    Conventions conventions,
+    CsvDialect dialect,
+    TextSettings conventions,
     List<ValueType> declared,
     TextInput input,
     TextOutput output,
     List<String> listed)
-    implements Format {
+    implements FileFormat {
   private static final Pattern PLACE = Pattern.compile(", field (\\d+)");
   private static final String NO_EMPTY_ROWS = ", no empty rows";
   private static final Map<String, String> LINE_ENDS =
@@ -50,13 +50,13 @@ record CsvFormat(
   }
 
   @Override
-  public Optional<Format> naming(List<String> names) {
+  public Optional<FileFormat> naming(List<String> names) {
     return Optional.of(new CsvFormat(dialect, conventions, declared, input, output, names));
   }
 
   @Override
   public List<Column> columns(List<StoredFile> files, List<Column> expected) throws IOException {
-    return new CsvSurvey(this, new Expectation(expected)).columns(files);
+    return new CsvSchemaInference(this, new ExpectedTypes(expected)).columns(files);
   }
 
   @Override
@@ -76,16 +76,16 @@ record CsvFormat(
 
   @Override
   public List<String> split(StoredFile file, long rowsEach) throws IOException {
-    Layout layout = layout(file);
+    CsvLayout layout = layout(file);
     CsvRecords.Syntax syntax = layout.syntax();
     // There a quote may open a field after spaces, which only the parser follows.
     if (syntax.spaced() || dialect.stripsUnquoted()) {
       return List.of("");
     }
-    return Cutter.split(
+    return RecordBoundaryFinder.split(
         file,
         layout.head(),
-        new Cutter.Framing(
+        new RecordBoundaryFinder.Framing(
             syntax.delimiter(),
             dialect.quote(),
             dialect.escape(),
@@ -97,8 +97,8 @@ record CsvFormat(
   @Override
   public Rows read(StoredFile file, String chunk, List<Column> columns, int batchRows)
       throws IOException {
-    Layout layout = layout(file);
-    Naming naming = Naming.of(layout, listed);
+    CsvLayout layout = layout(file);
+    CsvColumnMapping naming = CsvColumnMapping.of(layout, listed);
     int[] indexes =
         columns.stream()
             .mapToInt(
@@ -112,7 +112,7 @@ record CsvFormat(
     return new TextRows(
         new CsvRows(
             file,
-            Cut.of(file, chunk),
+            ByteRange.of(file, chunk),
             dialect,
             layout,
             naming.fields(),
@@ -125,17 +125,17 @@ record CsvFormat(
 
   @Override
   public List<Column> design(List<Column> wanted) {
-    return Expectation.design(wanted);
+    return ExpectedTypes.design(wanted);
   }
 
   @Override
   public List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException {
-    Layout layout = layout(existing);
+    CsvLayout layout = layout(existing);
     output.checkAddable(layout.head());
     if (layout.syntax().delimiter() != dialect.delimiter()) {
       throw StoreException.permanent(
           "Its fields are separated by %s; to add rows to it, give that as the parameter %s."
-              .formatted(Layout.show(layout.syntax().delimiter()), Dialect.DELIMITER));
+              .formatted(CsvLayout.show(layout.syntax().delimiter()), CsvDialect.DELIMITER));
     }
     boolean lines = LINE_ENDS.containsKey(dialect.lineEnd());
     if (!dialect.header() && lines && layout.width() != wanted.size() && layout.width() > 0) {
@@ -144,7 +144,7 @@ record CsvFormat(
               .formatted(wanted.size(), layout.width()));
     }
     String lineEnd = lines ? layout.lineEnd().map(LINE_ENDS::get).orElse("") : "";
-    Naming names = new Naming(Column.names(wanted));
+    CsvColumnMapping names = new CsvColumnMapping(Column.names(wanted));
     List<Column> designed = design(wanted);
     return (dialect.header() ? layout.header() : names.fields())
         .stream()
@@ -169,15 +169,15 @@ record CsvFormat(
     if (nullRows && existing != null && !layout(existing).quotedHeader()) {
       throw StoreException.permanent(
           "A row has only NULLs, and in this file it would read as an empty row. Give the parameter "
-              + Dialect.EMPTY_LINES
+              + CsvDialect.EMPTY_LINES
               + "=false, now and when the file is read.");
     }
     String header = dialect.header() ? writer(columns).header(nullRows) : "";
     return output.join(existing, parts, header, lineEnd(columns), path);
   }
 
-  Layout layout(StoredFile file) throws IOException {
-    return Layout.of(input.head(file), dialect);
+  CsvLayout layout(StoredFile file) throws IOException {
+    return CsvLayout.of(input.head(file), dialect);
   }
 
   /** Whether neither the files nor the job name the fields. */
@@ -199,7 +199,8 @@ record CsvFormat(
   }
 
   private CsvWriter writer(List<Column> columns) {
-    return new CsvWriter(dialect, lineEnd(columns), conventions.numbers() == Style.COMMA, columns);
+    return new CsvWriter(
+        dialect, lineEnd(columns), conventions.numbers() == ValueFormat.COMMA, columns);
   }
 
   /** Rows that are added to a file end as its own do. */
@@ -214,7 +215,7 @@ record CsvFormat(
   /** Whether a line may be one that a reader would take for a spreadsheet's empty row. */
   private boolean hasRowOfNulls(List<StoredFile> parts, List<Column> columns) throws IOException {
     if (!dialect.header()
-        || dialect.quote() == Dialect.NONE
+        || dialect.quote() == CsvDialect.NONE
         || !dialect.nullText().isEmpty()
         || dialect.keepsEmptyRows().isPresent()
         || columns.size() == 1

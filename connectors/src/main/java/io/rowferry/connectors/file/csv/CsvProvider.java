@@ -1,11 +1,11 @@
 package io.rowferry.connectors.file.csv;
 
-import io.rowferry.connectors.file.Format;
+import io.rowferry.connectors.file.FileFormat;
+import io.rowferry.connectors.file.FileParameters;
 import io.rowferry.connectors.file.FormatProvider;
-import io.rowferry.connectors.file.Parameters;
-import io.rowferry.connectors.file.text.Conventions;
 import io.rowferry.connectors.file.text.TextInput;
 import io.rowferry.connectors.file.text.TextOutput;
+import io.rowferry.connectors.file.text.TextSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -19,7 +19,8 @@ public final class CsvProvider implements FormatProvider {
 
   @Override
   public boolean takes(String parameter) {
-    return Stream.of(Dialect.PARAMETERS, Conventions.PARAMETERS, List.of(DeclaredTypes.PARAMETER))
+    return Stream.of(
+            CsvDialect.PARAMETERS, TextSettings.PARAMETERS, List.of(DeclaredTypes.PARAMETER))
         .flatMap(List::stream)
         .anyMatch(parameter::equalsIgnoreCase);
   }
@@ -30,11 +31,11 @@ public final class CsvProvider implements FormatProvider {
   }
 
   @Override
-  public Format open(Map<String, String> given, String extension, boolean gzip) {
-    Parameters parameters = new Parameters(given);
+  public FileFormat open(Map<String, String> given, String extension, boolean gzip) {
+    FileParameters parameters = new FileParameters(given);
     return new CsvFormat(
-        Dialect.of(parameters, extension.equals("tsv")),
-        Conventions.of(parameters),
+        CsvDialect.of(parameters, extension.equals("tsv")),
+        TextSettings.of(parameters),
         DeclaredTypes.of(parameters),
         new TextInput(parameters),
         new TextOutput(parameters, gzip),

@@ -6,7 +6,7 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.RecordType;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.text.Fields;
+import io.rowferry.connectors.file.text.RecordFields;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -16,7 +16,7 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /** Every record that the parser finds, empty and ragged ones too. */
-final class CsvRecords extends CsvCallbackHandler<Fields> implements Fields.Source {
+final class CsvRecords extends CsvCallbackHandler<RecordFields> implements RecordFields.Source {
   /** The parser must have a quote; this noncharacter is one that no field begins with. */
   private static final char NO_QUOTE = '\ufdef';
 
@@ -24,15 +24,15 @@ final class CsvRecords extends CsvCallbackHandler<Fields> implements Fields.Sour
   private static final int LONGEST_FIELD =
       (int) Math.min(1 << 29, Runtime.getRuntime().maxMemory() / 12);
 
-  private final Dialect dialect;
+  private final CsvDialect dialect;
   private final Syntax syntax;
   private final long linesBefore;
   private final char[] nullText;
   private final boolean quotesNull;
-  private final @Nullable Escapes escapes;
-  private final CsvReader<Fields> parser;
-  private final Iterator<Fields> records;
-  private final Fields fields = new Fields();
+  private final @Nullable CsvEscapes escapes;
+  private final CsvReader<RecordFields> parser;
+  private final Iterator<RecordFields> records;
+  private final RecordFields fields = new RecordFields();
   private boolean blank;
   private int undecodable;
 
@@ -43,20 +43,20 @@ final class CsvRecords extends CsvCallbackHandler<Fields> implements Fields.Sour
    */
   record Syntax(char delimiter, boolean spaced, int skipLines) {}
 
-  CsvRecords(Reader text, Dialect dialect, Syntax syntax, long firstLine) {
+  CsvRecords(Reader text, CsvDialect dialect, Syntax syntax, long firstLine) {
     this.dialect = dialect;
     this.syntax = syntax;
     linesBefore = firstLine - 1;
     nullText = dialect.nullText().toCharArray();
-    quotesNull = dialect.quoting() == Dialect.Quoting.ALL && nullText.length > 0;
+    quotesNull = dialect.quoting() == CsvDialect.Quoting.ALL && nullText.length > 0;
     escapes =
-        dialect.escape() == Dialect.NONE
+        dialect.escape() == CsvDialect.NONE
             ? null
-            : new Escapes(text, dialect.escape(), syntax.delimiter(), dialect.quote());
+            : new CsvEscapes(text, dialect.escape(), syntax.delimiter(), dialect.quote());
     parser =
         CsvReader.builder()
             .fieldSeparator(syntax.delimiter())
-            .quoteCharacter(dialect.quote() == Dialect.NONE ? NO_QUOTE : dialect.quote())
+            .quoteCharacter(dialect.quote() == CsvDialect.NONE ? NO_QUOTE : dialect.quote())
             .trimWhitespacesAroundQuotes(syntax.spaced() || dialect.stripsUnquoted())
             .skipEmptyLines(false)
             .allowUnclosedQuote(false)
@@ -71,7 +71,7 @@ final class CsvRecords extends CsvCallbackHandler<Fields> implements Fields.Sour
   }
 
   @Override
-  public @Nullable Fields next() {
+  public @Nullable RecordFields next() {
     try {
       return records.hasNext() ? records.next() : null;
     } catch (CsvParseException e) {
@@ -91,7 +91,7 @@ final class CsvRecords extends CsvCallbackHandler<Fields> implements Fields.Sour
                   fields.count() + 1,
                   String.valueOf(e.getMessage()).contains("after closing quote")
                       ? "text follows the closing quote. A quote inside quotes is written twice, unless the parameter "
-                          + Dialect.ESCAPE
+                          + CsvDialect.ESCAPE
                           + " says otherwise"
                       : "a quote is never closed, or its text needs a larger heap"));
     }
@@ -141,16 +141,22 @@ final class CsvRecords extends CsvCallbackHandler<Fields> implements Fields.Sour
     if (to - from == nullText.length
         && (!quoted || quotesNull)
         && Arrays.equals(chars, from, to, nullText, 0, nullText.length)) {
-      fields.set(fields.count(), Fields.Form.ABSENT, chars, from, from);
+      fields.set(fields.count(), RecordFields.Form.ABSENT, chars, from, from);
       return;
     }
     if (escapes != null) {
       to = escapes.resolve(chars, from, to);
     }
-    if (dialect.spreadsheetSafe() && Formulas.isGuarded(CharBuffer.wrap(chars, from, to - from))) {
+    if (dialect.spreadsheetSafe()
+        && FormulaEscaping.isGuarded(CharBuffer.wrap(chars, from, to - from))) {
       from++;
     }
-    if (!fields.set(fields.count(), quoted ? Fields.Form.QUOTED : Fields.Form.BARE, chars, from, to)
+    if (!fields.set(
+            fields.count(),
+            quoted ? RecordFields.Form.QUOTED : RecordFields.Form.BARE,
+            chars,
+            from,
+            to)
         && undecodable < 0) {
       undecodable = fields.count() - 1;
     }
@@ -177,7 +183,7 @@ final class CsvRecords extends CsvCallbackHandler<Fields> implements Fields.Sour
   }
 
   @Override
-  protected Fields buildRecord() {
+  protected RecordFields buildRecord() {
     return fields;
   }
 

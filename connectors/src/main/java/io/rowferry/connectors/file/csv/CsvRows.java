@@ -2,8 +2,8 @@ package io.rowferry.connectors.file.csv;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.StoredFile;
-import io.rowferry.connectors.file.text.Cut;
-import io.rowferry.connectors.file.text.Fields;
+import io.rowferry.connectors.file.text.ByteRange;
+import io.rowferry.connectors.file.text.RecordFields;
 import io.rowferry.connectors.file.text.TextInput;
 import java.io.IOException;
 import java.util.List;
@@ -11,15 +11,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a chunk that are rows. Any that does not fit the header is refused. */
-final class CsvRows implements Fields.Source {
+final class CsvRows implements RecordFields.Source {
   private final CsvRecords records;
-  private final Layout layout;
-  private final Dialect dialect;
+  private final CsvLayout layout;
+  private final CsvDialect dialect;
   private final List<String> names;
   private final int[] unnamed;
   private final int leastWidth;
   private final StoredFile file;
-  private final Cut cut;
+  private final ByteRange cut;
   private final boolean nullsFit;
   private boolean beforeHeader;
   private long skipped;
@@ -32,9 +32,9 @@ final class CsvRows implements Fields.Source {
    */
   CsvRows(
       StoredFile file,
-      Cut cut,
-      Dialect dialect,
-      Layout layout,
+      ByteRange cut,
+      CsvDialect dialect,
+      CsvLayout layout,
       List<String> names,
       boolean nullsFit)
       throws IOException {
@@ -56,13 +56,13 @@ final class CsvRows implements Fields.Source {
   }
 
   @Override
-  public @Nullable Fields next() throws IOException {
+  public @Nullable RecordFields next() throws IOException {
     if (beforeHeader) {
       beforeHeader = false;
       records.next();
     }
     long doubtfulLine = 0;
-    Fields fields = records.next();
+    RecordFields fields = records.next();
     for (; fields != null && records.isBlank() && !keepsBlank(fields); fields = records.next()) {
       skipped += fields.count() > 1 ? 1 : 0;
       if (doubtfulLine == 0 && mayBeRowOfNulls(fields)) {
@@ -73,7 +73,7 @@ final class CsvRows implements Fields.Source {
       throw StoreException.permanent(
           ("Line %d has only delimiters. It may be a row of NULLs, or a spreadsheet's empty row."
                   + " Give the parameter %2$s=false to load such rows, or %2$s=true to skip them.")
-              .formatted(doubtfulLine, Dialect.EMPTY_LINES));
+              .formatted(doubtfulLine, CsvDialect.EMPTY_LINES));
     }
     if (fields != null) {
       check(fields);
@@ -91,13 +91,13 @@ final class CsvRows implements Fields.Source {
     records.close();
   }
 
-  private CsvRecords open(Cut range) throws IOException {
+  private CsvRecords open(ByteRange range) throws IOException {
     return new CsvRecords(
         TextInput.open(file, layout.head(), range), dialect, layout.syntax(), range.line());
   }
 
   /** In a table of one column, an empty line is how NULL is spelt. */
-  private boolean keepsBlank(Fields fields) {
+  private boolean keepsBlank(RecordFields fields) {
     return (layout.width() == 1 || fields.count() > 1)
         && dialect
             .keepsEmptyRows()
@@ -105,10 +105,10 @@ final class CsvRows implements Fields.Source {
                 layout.width() == 1
                     || layout.quotedHeader()
                     || !dialect.header()
-                    || dialect.quote() == Dialect.NONE);
+                    || dialect.quote() == CsvDialect.NONE);
   }
 
-  private boolean mayBeRowOfNulls(Fields fields) {
+  private boolean mayBeRowOfNulls(RecordFields fields) {
     return nullsFit
         && dialect.keepsEmptyRows().isEmpty()
         && fields.count() > 1
@@ -121,7 +121,7 @@ final class CsvRows implements Fields.Source {
       return false;
     }
     // Any line but the first will do, since only there is a title skipped.
-    try (CsvRecords rest = open(new Cut(cut.end(), file.size(), 2))) {
+    try (CsvRecords rest = open(new ByteRange(cut.end(), file.size(), 2))) {
       while (rest.next() != null) {
         if (!rest.isBlank()) {
           return true;
@@ -137,7 +137,7 @@ final class CsvRows implements Fields.Source {
     }
   }
 
-  private void check(Fields fields) {
+  private void check(RecordFields fields) {
     if (records.undecodable() >= 0) {
       throw TextInput.undecodable(
           "Line " + fields.line() + ", " + place(records.undecodable()) + ",",
@@ -174,14 +174,14 @@ final class CsvRows implements Fields.Source {
   }
 
   /** So near the top, it may be the header that is wrong. */
-  private String advice(Fields fields) {
+  private String advice(RecordFields fields) {
     return fields.line() > layout.syntax().skipLines() + 10
         ? ""
         : " If the table does not begin in line %d, give the parameter %s; if %s does not separate its fields, %s."
             .formatted(
                 layout.syntax().skipLines() + 1,
-                Dialect.SKIP,
-                Layout.show(layout.syntax().delimiter()),
-                Dialect.DELIMITER);
+                CsvDialect.SKIP,
+                CsvLayout.show(layout.syntax().delimiter()),
+                CsvDialect.DELIMITER);
   }
 }

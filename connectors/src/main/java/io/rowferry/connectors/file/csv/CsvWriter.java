@@ -28,7 +28,7 @@ final class CsvWriter implements TextOutput.Lines {
   private static final byte[] FALSE = "false".getBytes(UTF_8);
   private static final byte[] UTC = Instants.OFFSET.getBytes(UTF_8);
 
-  private final Dialect dialect;
+  private final CsvDialect dialect;
   private final String lineEnd;
   private final boolean decimalComma;
   private final List<Column> columns;
@@ -42,12 +42,12 @@ final class CsvWriter implements TextOutput.Lines {
   private byte[] text = new byte[1 << 12];
   private int used;
 
-  CsvWriter(Dialect dialect, String lineEnd, boolean decimalComma, List<Column> columns) {
+  CsvWriter(CsvDialect dialect, String lineEnd, boolean decimalComma, List<Column> columns) {
     this.dialect = dialect;
     this.lineEnd = lineEnd;
     this.decimalComma = decimalComma;
     this.columns = columns;
-    boolean quotes = dialect.quote() != Dialect.NONE;
+    boolean quotes = dialect.quote() != CsvDialect.NONE;
     String mark = quotes ? String.valueOf(dialect.quote()) : "";
     delimiter = String.valueOf(dialect.delimiter()).getBytes(UTF_8);
     quote = mark.getBytes(UTF_8);
@@ -57,30 +57,32 @@ final class CsvWriter implements TextOutput.Lines {
     alwaysQuoted = new boolean[types.length];
     for (int i = 0; i < types.length; i++) {
       alwaysQuoted[i] =
-          quotesAll() || (dialect.quoting() == Dialect.Quoting.NON_NUMERIC && !isNumber(types[i]));
+          quotesAll()
+              || (dialect.quoting() == CsvDialect.Quoting.NON_NUMERIC && !isNumber(types[i]));
     }
     // A reader that has to find the delimiter, or a spreadsheet with another, must not split a
     // text.
     boolean guarded = quotes && (columns.size() == 1 || dialect.spreadsheetSafe());
-    need(guarded ? Layout.DELIMITERS : "", NEEDS_QUOTES);
+    need(guarded ? CsvLayout.DELIMITERS : "", NEEDS_QUOTES);
     need("\r\n" + lineEnd + dialect.delimiter(), quotes ? NEEDS_QUOTES : NEEDS_CARE);
-    need(mark + (dialect.escape() == Dialect.NONE ? "" : dialect.escape()), NEEDS_CARE);
+    need(mark + (dialect.escape() == CsvDialect.NONE ? "" : dialect.escape()), NEEDS_CARE);
   }
 
   /** With its line end. */
   String header(boolean allQuoted) {
     used = 0;
     for (Column column : columns) {
-      String name = dialect.spreadsheetSafe() ? Formulas.guard(column.name()) : column.name();
+      String name =
+          dialect.spreadsheetSafe() ? FormulaEscaping.guard(column.name()) : column.name();
       boolean misleading =
-          name.chars().anyMatch(c -> Layout.DELIMITERS.indexOf(c) >= 0)
-              || Layout.VALUE.matcher(name).matches();
+          name.chars().anyMatch(c -> CsvLayout.DELIMITERS.indexOf(c) >= 0)
+              || CsvLayout.VALUE.matcher(name).matches();
       byte[] bytes = name.getBytes(UTF_8);
       field(
           bytes,
           0,
           bytes.length,
-          allQuoted || misleading || dialect.quoting() != Dialect.Quoting.MINIMAL,
+          allQuoted || misleading || dialect.quoting() != CsvDialect.Quoting.MINIMAL,
           column);
       add(delimiter);
     }
@@ -132,12 +134,14 @@ final class CsvWriter implements TextOutput.Lines {
       }
       case TEXT, JSON, OTHER -> {
         if (from == to
-            || !(dialect.trims() || (dialect.spreadsheetSafe() && Formulas.mayBegin(data[from])))) {
+            || !(dialect.trims()
+                || (dialect.spreadsheetSafe() && FormulaEscaping.mayBegin(data[from])))) {
           yield null;
         }
         String value = new String(data, from, to - from, UTF_8);
         String trimmed = dialect.trims() ? value.trim() : value;
-        yield (dialect.spreadsheetSafe() ? Formulas.guard(trimmed) : trimmed).getBytes(UTF_8);
+        yield (dialect.spreadsheetSafe() ? FormulaEscaping.guard(trimmed) : trimmed)
+            .getBytes(UTF_8);
       }
       case INTEGER, BITS, DATE, TIME, TIMESTAMP, UUID -> null;
     };
@@ -177,7 +181,8 @@ final class CsvWriter implements TextOutput.Lines {
     if (quoted) {
       add(quote);
       if (Arrays.equals(text, start, used, nullField, 0, nullField.length)) {
-        throw refusal(column, "'" + dialect.nullText() + "' would read as NULL", Dialect.NULL_TEXT);
+        throw refusal(
+            column, "'" + dialect.nullText() + "' would read as NULL", CsvDialect.NULL_TEXT);
       }
     }
   }
@@ -194,11 +199,11 @@ final class CsvWriter implements TextOutput.Lines {
                   || next == '\n'
                   || lineEnd.indexOf(next) >= 0
               : next == dialect.quote();
-      if (escape != Dialect.NONE && (frames || next == escape)) {
+      if (escape != CsvDialect.NONE && (frames || next == escape)) {
         out.append(escape)
             .append(next == '\n' ? 'n' : next == '\r' ? 'r' : next == '\t' ? 't' : next);
       } else if (frames && quote.length == 0) {
-        throw refusal(column, "a value holds the delimiter or a line break", Dialect.ESCAPE);
+        throw refusal(column, "a value holds the delimiter or a line break", CsvDialect.ESCAPE);
       } else {
         out.append(next).append(frames ? String.valueOf(next) : "");
       }
@@ -209,17 +214,17 @@ final class CsvWriter implements TextOutput.Lines {
   private static StoreException refusal(Column column, String cause, String parameter) {
     return StoreException.badRow(
         "Column %s: %s; give another %s or %s."
-            .formatted(column.name(), cause, parameter, Dialect.QUOTING),
+            .formatted(column.name(), cause, parameter, CsvDialect.QUOTING),
         column.name());
   }
 
   private boolean quotesAll() {
-    return dialect.quoting() == Dialect.Quoting.ALL
-        || dialect.quoting() == Dialect.Quoting.ALL_NON_NULL;
+    return dialect.quoting() == CsvDialect.Quoting.ALL
+        || dialect.quoting() == CsvDialect.Quoting.ALL_NON_NULL;
   }
 
   private boolean quotesNull() {
-    return dialect.quoting() == Dialect.Quoting.ALL && !dialect.nullText().isEmpty();
+    return dialect.quoting() == CsvDialect.Quoting.ALL && !dialect.nullText().isEmpty();
   }
 
   private static boolean isNumber(ValueType type) {

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.file.csv;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.Parameters;
+import io.rowferry.connectors.file.FileParameters;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
@@ -16,7 +16,7 @@ final class DeclaredTypes {
   private DeclaredTypes() {}
 
   /** Empty if it is not given. */
-  static List<ValueType> of(Parameters parameters) {
+  static List<ValueType> of(FileParameters parameters) {
     return parameters.text(PARAMETER).stream()
         .flatMap(list -> Stream.of(list.split(",", -1)))
         .map(name -> type(name.strip().toUpperCase(Locale.ROOT)))

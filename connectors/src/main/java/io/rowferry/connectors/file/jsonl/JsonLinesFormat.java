@@ -5,18 +5,18 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.JsonRows;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.file.Format;
+import io.rowferry.connectors.file.FileFormat;
 import io.rowferry.connectors.file.StoredFile;
-import io.rowferry.connectors.file.text.ColumnSurvey;
-import io.rowferry.connectors.file.text.Conventions;
-import io.rowferry.connectors.file.text.Cut;
-import io.rowferry.connectors.file.text.Cutter;
-import io.rowferry.connectors.file.text.Expectation;
-import io.rowferry.connectors.file.text.Fields;
-import io.rowferry.connectors.file.text.Head;
+import io.rowferry.connectors.file.text.ByteRange;
+import io.rowferry.connectors.file.text.ColumnTypeInference;
+import io.rowferry.connectors.file.text.ExpectedTypes;
+import io.rowferry.connectors.file.text.FilePrefix;
+import io.rowferry.connectors.file.text.RecordBoundaryFinder;
+import io.rowferry.connectors.file.text.RecordFields;
 import io.rowferry.connectors.file.text.TextInput;
 import io.rowferry.connectors.file.text.TextOutput;
 import io.rowferry.connectors.file.text.TextRows;
+import io.rowferry.connectors.file.text.TextSettings;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
@@ -41,8 +41,8 @@ import org.jspecify.annotations.Nullable;
  * of JSON, {@code null} is that value, and NULL is a key that is left out.
  */
 record JsonLinesFormat(
-    Conventions conventions, TextInput input, TextOutput output, boolean keepsSpacing)
-    implements Format {
+    TextSettings conventions, TextInput input, TextOutput output, boolean keepsSpacing)
+    implements FileFormat {
   static final String KEEP_SPACING = "format.keepJsonSpacing";
 
   /** More than any database takes; a file that uses values as keys would fill the heap. */
@@ -55,8 +55,8 @@ record JsonLinesFormat(
 
   @Override
   public List<Column> columns(List<StoredFile> files, List<Column> expected) throws IOException {
-    Expectation expectation = new Expectation(expected);
-    List<ColumnSurvey> surveys = new ArrayList<>();
+    ExpectedTypes expectation = new ExpectedTypes(expected);
+    List<ColumnTypeInference> surveys = new ArrayList<>();
     Map<String, Integer> indexes = new HashMap<>();
     Function<String, Integer> adding =
         key -> {
@@ -67,7 +67,7 @@ record JsonLinesFormat(
                     : "It has over " + MOST_COLUMNS + " different keys.");
           }
           Optional<ValueType> given = expectation.of(key, 0, 0).map(column -> type(column.type()));
-          surveys.add(new ColumnSurvey(key, given, conventions));
+          surveys.add(new ColumnTypeInference(key, given, conventions));
           return surveys.size() - 1;
         };
     for (StoredFile file : files) {
@@ -87,7 +87,7 @@ record JsonLinesFormat(
     if (surveys.isEmpty()) {
       throw TextInput.blank();
     }
-    return ColumnSurvey.columns(surveys);
+    return ColumnTypeInference.columns(surveys);
   }
 
   @Override
@@ -107,10 +107,11 @@ record JsonLinesFormat(
 
   @Override
   public List<String> split(StoredFile file, long rowsEach) throws IOException {
-    return Cutter.split(
+    return RecordBoundaryFinder.split(
         file,
         input.head(file),
-        new Cutter.Framing(Cutter.NONE, Cutter.NONE, Cutter.NONE, 0, 0),
+        new RecordBoundaryFinder.Framing(
+            RecordBoundaryFinder.NONE, RecordBoundaryFinder.NONE, RecordBoundaryFinder.NONE, 0, 0),
         rowsEach);
   }
 
@@ -130,7 +131,10 @@ record JsonLinesFormat(
         .forEach(i -> verbatim.set(places[i]));
     return new TextRows(
         new JsonRecords(
-                file, input.head(file), Cut.of(file, chunk), key -> indexes.getOrDefault(key, -1))
+                file,
+                input.head(file),
+                ByteRange.of(file, chunk),
+                key -> indexes.getOrDefault(key, -1))
             .keepingEscapes(verbatim),
         file.name(),
         columns,
@@ -140,7 +144,7 @@ record JsonLinesFormat(
 
   @Override
   public List<Column> design(List<Column> wanted) {
-    return Expectation.design(wanted).stream()
+    return ExpectedTypes.design(wanted).stream()
         .map(
             column ->
                 keepsSpacing && column.type().kind() == Kind.JSON
@@ -156,9 +160,10 @@ record JsonLinesFormat(
   /** Each line names its own keys, so any rows can follow; only the first line is checked. */
   @Override
   public List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException {
-    Head head = input.head(existing);
+    FilePrefix head = input.head(existing);
     output.checkAddable(head);
-    try (JsonRecords records = new JsonRecords(existing, head, Cut.whole(existing), key -> -1)) {
+    try (JsonRecords records =
+        new JsonRecords(existing, head, ByteRange.whole(existing), key -> -1)) {
       records.next();
     }
     return design(wanted);
@@ -219,15 +224,16 @@ record JsonLinesFormat(
   private static ValueType type(ValueType other) {
     return other.kind() == Kind.JSON
         ? ValueType.of(Kind.JSON).with(Trait.NORMALIZED)
-        : ColumnSurvey.forReading(other);
+        : ColumnTypeInference.forReading(other);
   }
 
   private void survey(
-      StoredFile file, Function<String, Integer> indexes, List<ColumnSurvey> surveys)
+      StoredFile file, Function<String, Integer> indexes, List<ColumnTypeInference> surveys)
       throws IOException {
     String fileName = file.name();
-    try (JsonRecords records = new JsonRecords(file, input.head(file), Cut.whole(file), indexes)) {
-      for (Fields fields; (fields = records.next()) != null; ) {
+    try (JsonRecords records =
+        new JsonRecords(file, input.head(file), ByteRange.whole(file), indexes)) {
+      for (RecordFields fields; (fields = records.next()) != null; ) {
         for (int i = 0; i < fields.count(); i++) {
           surveys.get(i).add(fileName, fields, i);
         }

@@ -1,12 +1,12 @@
 package io.rowferry.connectors.file.jsonl;
 
-import io.rowferry.connectors.file.Format;
+import io.rowferry.connectors.file.FileFormat;
+import io.rowferry.connectors.file.FileParameters;
 import io.rowferry.connectors.file.FormatProvider;
-import io.rowferry.connectors.file.Parameters;
-import io.rowferry.connectors.file.text.Conventions;
-import io.rowferry.connectors.file.text.Style;
 import io.rowferry.connectors.file.text.TextInput;
 import io.rowferry.connectors.file.text.TextOutput;
+import io.rowferry.connectors.file.text.TextSettings;
+import io.rowferry.connectors.file.text.ValueFormat;
 import java.util.List;
 import java.util.Map;
 
@@ -20,7 +20,7 @@ public final class JsonLinesProvider implements FormatProvider {
   @Override
   public boolean takes(String parameter) {
     return parameter.equalsIgnoreCase(JsonLinesFormat.KEEP_SPACING)
-        || Conventions.PARAMETERS.stream().anyMatch(parameter::equalsIgnoreCase);
+        || TextSettings.PARAMETERS.stream().anyMatch(parameter::equalsIgnoreCase);
   }
 
   @Override
@@ -29,11 +29,11 @@ public final class JsonLinesProvider implements FormatProvider {
   }
 
   @Override
-  public Format open(Map<String, String> given, String extension, boolean gzip) {
-    Parameters parameters = new Parameters(given);
-    Conventions said = Conventions.of(parameters);
+  public FileFormat open(Map<String, String> given, String extension, boolean gzip) {
+    FileParameters parameters = new FileParameters(given);
+    TextSettings said = TextSettings.of(parameters);
     return new JsonLinesFormat(
-        new Conventions(said.dates(), Style.POINT, said.infers(), false),
+        new TextSettings(said.dates(), ValueFormat.POINT, said.infers(), false),
         new TextInput(parameters),
         new TextOutput(parameters, gzip),
         parameters.flag(JsonLinesFormat.KEEP_SPACING).orElse(true));

@@ -10,9 +10,9 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.StoredFile;
-import io.rowferry.connectors.file.text.Cut;
-import io.rowferry.connectors.file.text.Fields;
-import io.rowferry.connectors.file.text.Head;
+import io.rowferry.connectors.file.text.ByteRange;
+import io.rowferry.connectors.file.text.FilePrefix;
+import io.rowferry.connectors.file.text.RecordFields;
 import io.rowferry.connectors.file.text.TextInput;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Each line's object, with a field for each key. A nested value keeps its text to the letter. */
-final class JsonRecords implements Fields.Source {
+final class JsonRecords implements RecordFields.Source {
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
           .streamReadConstraints(
@@ -35,12 +35,12 @@ final class JsonRecords implements Fields.Source {
   private final BufferedReader lines;
   private final Charset charset;
   private final Function<String, Integer> indexes;
-  private final Fields fields = new Fields();
+  private final RecordFields fields = new RecordFields();
   private final BitSet verbatim = new BitSet();
   private long line;
 
   /** {@code indexes} gives a key's field, or -1 to pass it over. */
-  JsonRecords(StoredFile file, Head head, Cut cut, Function<String, Integer> indexes)
+  JsonRecords(StoredFile file, FilePrefix head, ByteRange cut, Function<String, Integer> indexes)
       throws IOException {
     this.lines = new BufferedReader(TextInput.open(file, head, cut));
     this.charset = head.charset();
@@ -55,7 +55,7 @@ final class JsonRecords implements Fields.Source {
   }
 
   @Override
-  public @Nullable Fields next() throws IOException {
+  public @Nullable RecordFields next() throws IOException {
     for (String text; (text = lines.readLine()) != null; ) {
       fields.begin(++line);
       if (!text.isBlank()) {
@@ -81,7 +81,7 @@ final class JsonRecords implements Fields.Source {
         int index = indexes.apply(key);
         if (index < 0) {
           parser.skipChildren();
-        } else if (fields.form(index) != Fields.Form.ABSENT) {
+        } else if (fields.form(index) != RecordFields.Form.ABSENT) {
           throw StoreException.permanent("Line " + line + " has the key " + key + " twice.");
         } else if (!set(index, parser, text) || isUndecodable(key)) {
           throw TextInput.undecodable("Line " + line + ", column " + key + ",", charset);
@@ -106,12 +106,12 @@ final class JsonRecords implements Fields.Source {
       int from = (int) parser.currentTokenLocation().getCharOffset();
       parser.finishToken();
       int to = (int) parser.skipChildren().currentLocation().getCharOffset();
-      return fields.set(index, Fields.Form.NESTED, text, from, to);
+      return fields.set(index, RecordFields.Form.NESTED, text, from, to);
     }
-    Fields.Form form =
+    RecordFields.Form form =
         token == JsonToken.VALUE_STRING
-            ? Fields.Form.STRING
-            : token == JsonToken.VALUE_NULL ? Fields.Form.NULL_WORD : Fields.Form.BARE;
+            ? RecordFields.Form.STRING
+            : token == JsonToken.VALUE_NULL ? RecordFields.Form.NULL_WORD : RecordFields.Form.BARE;
     char[] chars = parser.getTextCharacters();
     int from = parser.getTextOffset();
     return fields.set(index, form, chars, from, from + parser.getTextLength());

@@ -2,7 +2,7 @@ package io.rowferry.connectors.file.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.StorageProvider;
 import java.io.IOException;
@@ -34,7 +34,7 @@ public final class LocalProvider implements StorageProvider {
   }
 
   @Override
-  public Opened open(Address address) {
+  public Opened open(StoreAddress address) {
     String written = path(address.url());
     // Windows has no path with a wildcard in it.
     String fixed = written.replaceFirst("(?s)[^/]*[*?].*", "");

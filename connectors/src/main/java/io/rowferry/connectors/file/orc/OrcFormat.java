@@ -1,7 +1,7 @@
 package io.rowferry.connectors.file.orc;
 
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.file.Parameters;
+import io.rowferry.connectors.file.FileParameters;
 import io.rowferry.connectors.file.StoredFile;
 import io.rowferry.connectors.file.columnar.ColumnarFormat;
 import io.rowferry.connectors.table.Column;
@@ -23,7 +23,7 @@ final class OrcFormat extends ColumnarFormat {
   OrcFormat(Map<String, String> parameters) {
     compression =
         CompressionKind.valueOf(
-            new Parameters(parameters)
+            new FileParameters(parameters)
                 .choice(COMPRESSION, List.of("NONE", "ZLIB", "SNAPPY", "LZO", "LZ4", "ZSTD"))
                 .orElse("ZLIB"));
   }

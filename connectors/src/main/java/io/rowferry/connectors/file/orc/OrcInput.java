@@ -2,7 +2,7 @@ package io.rowferry.connectors.file.orc;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.StoredFile;
-import io.rowferry.connectors.file.columnar.Blocks;
+import io.rowferry.connectors.file.columnar.BlockReader;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -29,7 +29,7 @@ import org.apache.orc.util.StreamWrapperFileSystem;
  *
  * @param statistics of each stripe; empty if the file has none
  */
-record OrcInput(Reader reader, Blocks blocks, List<StripeStatistics> statistics) {
+record OrcInput(Reader reader, BlockReader blocks, List<StripeStatistics> statistics) {
   private static final long SMALL_STRIPE = 16 << 20;
   private static final long BATCH_BYTES = 256 << 10;
 
@@ -37,7 +37,7 @@ record OrcInput(Reader reader, Blocks blocks, List<StripeStatistics> statistics)
   private static final int CAUTIOUS_ROWS = 64;
 
   static OrcInput of(StoredFile file) throws IOException {
-    return Blocks.decoding("ORC", () -> read(file));
+    return BlockReader.decoding("ORC", () -> read(file));
   }
 
   /**
@@ -54,7 +54,8 @@ record OrcInput(Reader reader, Blocks blocks, List<StripeStatistics> statistics)
             .range(place.getOffset(), 1)
             .include(included)
             .dataReader(
-                new Streams(blocks, reader.getCompressionKind(), reader.getCompressionSize())));
+                new StripeStreams(
+                    blocks, reader.getCompressionKind(), reader.getCompressionSize())));
   }
 
   /** The library sizes a batch in rows alone, so the stripe's statistics say how many are safe. */
@@ -78,7 +79,7 @@ record OrcInput(Reader reader, Blocks blocks, List<StripeStatistics> statistics)
   }
 
   private static OrcInput read(StoredFile file) throws IOException {
-    Blocks blocks = new Blocks(file);
+    BlockReader blocks = new BlockReader(file);
     Configuration settings = new Configuration(false);
     Path name = new Path("file");
     try (Reader reader =
@@ -114,10 +115,10 @@ record OrcInput(Reader reader, Blocks blocks, List<StripeStatistics> statistics)
 
   /** What the library reads the footer through. */
   private static final class Tail extends FSInputStream {
-    private final Blocks blocks;
+    private final BlockReader blocks;
     private long position;
 
-    Tail(Blocks blocks) {
+    Tail(BlockReader blocks) {
       this.blocks = blocks;
     }
 

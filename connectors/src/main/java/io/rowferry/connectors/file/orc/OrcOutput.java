@@ -3,7 +3,7 @@ package io.rowferry.connectors.file.orc;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.file.columnar.Blocks;
+import io.rowferry.connectors.file.columnar.BlockReader;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -89,9 +89,9 @@ final class OrcOutput implements AutoCloseable {
             Math.min(
                 VectorizedRowBatch.DEFAULT_SIZE,
                 MOST_VECTOR_CELLS / schema.getChildren().size() + 1));
-    Encoders.Encoder[] encoders = new Encoders.Encoder[vectors.numCols];
+    OrcEncoders.Encoder[] encoders = new OrcEncoders.Encoder[vectors.numCols];
     for (int column = 0; column < encoders.length; column++) {
-      encoders[column] = Encoders.of(schema.getChildren().get(column), vectors.cols[column]);
+      encoders[column] = OrcEncoders.of(schema.getChildren().get(column), vectors.cols[column]);
     }
     long count = 0;
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
@@ -124,7 +124,7 @@ final class OrcOutput implements AutoCloseable {
       StripeInformation stripe = reader.getStripes().get(number);
       if (alike && stripe.getLength() <= POOL) {
         ByteBuffer bytes =
-            Blocks.decoding(
+            BlockReader.decoding(
                 "ORC", () -> file.blocks().read(stripe.getOffset(), (int) stripe.getLength()));
         writer.appendStripe(
             bytes.array(),
@@ -174,7 +174,11 @@ final class OrcOutput implements AutoCloseable {
   }
 
   private void fill(
-      VectorizedRowBatch vectors, int column, Encoders.Encoder encoder, RowBatch batch, int first) {
+      VectorizedRowBatch vectors,
+      int column,
+      OrcEncoders.Encoder encoder,
+      RowBatch batch,
+      int first) {
     ColumnVector vector = vectors.cols[column];
     try {
       for (int row = 0; row < vectors.size; row++) {

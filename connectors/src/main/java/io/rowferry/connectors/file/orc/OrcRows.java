@@ -3,9 +3,9 @@ package io.rowferry.connectors.file.orc;
 import static java.util.Objects.requireNonNull;
 
 import io.rowferry.connectors.batch.RowBatch;
-import io.rowferry.connectors.file.Format;
-import io.rowferry.connectors.file.columnar.Blocks;
-import io.rowferry.connectors.file.columnar.RowMaker;
+import io.rowferry.connectors.file.FileFormat;
+import io.rowferry.connectors.file.columnar.BlockReader;
+import io.rowferry.connectors.file.columnar.RowAssembler;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of some stripes. */
-final class OrcRows implements Format.Rows {
+final class OrcRows implements FileFormat.Rows {
   private final OrcInput file;
   private final TypeDescription schema;
   private final List<String> names;
@@ -26,7 +26,7 @@ final class OrcRows implements Format.Rows {
   private @Nullable Stripe stripe;
   private int row;
 
-  private record Stripe(RecordReader reader, VectorizedRowBatch vectors, RowMaker maker) {}
+  private record Stripe(RecordReader reader, VectorizedRowBatch vectors, RowAssembler maker) {}
 
   OrcRows(OrcInput file, int first, int end, List<String> names, int batchRows) {
     this.file = file;
@@ -46,7 +46,7 @@ final class OrcRows implements Format.Rows {
 
   @Override
   public @Nullable RowBatch next() throws IOException {
-    return Blocks.decoding("ORC", this::fill) ? batch : null;
+    return BlockReader.decoding("ORC", this::fill) ? batch : null;
   }
 
   @Override
@@ -81,14 +81,14 @@ final class OrcRows implements Format.Rows {
 
   private Stripe begin(int number) throws IOException {
     VectorizedRowBatch vectors = file.batchFor(number);
-    RowMaker maker =
-        new RowMaker(
+    RowAssembler maker =
+        new RowAssembler(
             names,
             name -> {
               int place = schema.getFieldNames().indexOf(name);
               return place < 0
                   ? null
-                  : Decoders.of(schema.getChildren().get(place), vectors.cols[place]);
+                  : OrcDecoders.of(schema.getChildren().get(place), vectors.cols[place]);
             });
     return new Stripe(file.rows(number, included), vectors, maker);
   }

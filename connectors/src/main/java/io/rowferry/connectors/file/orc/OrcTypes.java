@@ -1,7 +1,7 @@
 package io.rowferry.connectors.file.orc;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.columnar.StringForm;
+import io.rowferry.connectors.file.columnar.StringContent;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
@@ -31,10 +31,10 @@ final class OrcTypes {
     return columns;
   }
 
-  static StringForm form(TypeDescription type) {
+  static StringContent form(TypeDescription type) {
     return type.getCategory() == Category.STRING
-        ? StringForm.noted(type.getAttributeValue(StringForm.NOTE))
-        : StringForm.TEXT;
+        ? StringContent.noted(type.getAttributeValue(StringContent.NOTE))
+        : StringContent.TEXT;
   }
 
   static ValueType valueType(TypeDescription type) {
@@ -77,26 +77,26 @@ final class OrcTypes {
       schema.addField(
           column.name(),
           words.length > 1
-              ? string(StringForm.noted(words[1]))
+              ? string(StringContent.noted(words[1]))
               : TypeDescription.fromString(words[0]));
     }
     return schema;
   }
 
   private static Column column(String name, TypeDescription type) {
-    StringForm form = form(type);
+    StringContent form = form(type);
     return Column.of(
-        name, type + (form == StringForm.TEXT ? "" : OF + form.note()), valueType(type), true);
+        name, type + (form == StringContent.TEXT ? "" : OF + form.note()), valueType(type), true);
   }
 
   private static TypeDescription typeFor(ValueType type) {
     return switch (type.kind()) {
       case BOOLEAN -> TypeDescription.createBoolean();
-      case INTEGER -> type.precision() > Long.SIZE ? string(StringForm.DECIMAL) : integer(type);
+      case INTEGER -> type.precision() > Long.SIZE ? string(StringContent.DECIMAL) : integer(type);
       case DECIMAL -> {
-        ValueType fixed = StringForm.fixedDecimal(type);
+        ValueType fixed = StringContent.fixedDecimal(type);
         yield fixed == null
-            ? string(StringForm.DECIMAL)
+            ? string(StringContent.DECIMAL)
             : decimal(fixed.precision(), fixed.scale());
       }
       case FLOAT ->
@@ -107,7 +107,7 @@ final class OrcTypes {
       case DATE -> TypeDescription.createDate();
       case TIMESTAMP -> TypeDescription.createTimestamp();
       case INSTANT -> TypeDescription.createTimestampInstant();
-      case TEXT, BITS, TIME, UUID, JSON, OTHER -> string(StringForm.of(type));
+      case TEXT, BITS, TIME, UUID, JSON, OTHER -> string(StringContent.of(type));
     };
   }
 
@@ -126,8 +126,10 @@ final class OrcTypes {
     return TypeDescription.createDecimal().withScale(scale).withPrecision(precision);
   }
 
-  private static TypeDescription string(StringForm form) {
+  private static TypeDescription string(StringContent form) {
     TypeDescription string = TypeDescription.createString();
-    return form == StringForm.TEXT ? string : string.setAttribute(StringForm.NOTE, form.note());
+    return form == StringContent.TEXT
+        ? string
+        : string.setAttribute(StringContent.NOTE, form.note());
   }
 }

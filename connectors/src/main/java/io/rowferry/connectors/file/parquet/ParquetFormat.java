@@ -2,10 +2,10 @@ package io.rowferry.connectors.file.parquet;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.file.Parameters;
+import io.rowferry.connectors.file.FileParameters;
 import io.rowferry.connectors.file.StoredFile;
 import io.rowferry.connectors.file.columnar.ColumnarFormat;
-import io.rowferry.connectors.file.columnar.StringForm;
+import io.rowferry.connectors.file.columnar.StringContent;
 import io.rowferry.connectors.table.Column;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,17 +25,17 @@ final class ParquetFormat extends ColumnarFormat {
   static final String COMPRESSION = "parquet.compression";
   static final String TIME_UNIT = "parquet.timeUnit";
 
-  private final Codecs codec;
+  private final ParquetCodecs codec;
   private final @Nullable TimeUnit unit;
 
   ParquetFormat(Map<String, String> parameters) {
-    Parameters given = new Parameters(parameters);
+    FileParameters given = new FileParameters(parameters);
     String compression =
         given
             .choice(COMPRESSION, List.of("none", "snappy", "gzip", "zstd", "lz4"))
             .orElse("snappy");
     codec =
-        new Codecs(
+        new ParquetCodecs(
             switch (compression) {
               case "none" -> CompressionCodecName.UNCOMPRESSED;
               case "lz4" -> CompressionCodecName.LZ4_RAW;
@@ -46,7 +46,7 @@ final class ParquetFormat extends ColumnarFormat {
 
   @Override
   protected Outline outline(StoredFile file) throws IOException {
-    Footer footer = Footer.of(file);
+    ParquetFooter footer = ParquetFooter.of(file);
     return new Outline(
         footer.columns(), footer.groups().stream().map(BlockMetaData::getRowCount).toList());
   }
@@ -60,7 +60,7 @@ final class ParquetFormat extends ColumnarFormat {
   @Override
   protected void checkExtensible(StoredFile file, List<Column> columns) throws IOException {
     columns.forEach(ParquetTypes::field);
-    if (Footer.of(file).isJulian(false)) {
+    if (ParquetFooter.of(file).isJulian(false)) {
       throw StoreException.permanent(
           "The file is in Spark's legacy calendar, which is not written. Write to another file.");
     }
@@ -77,23 +77,23 @@ final class ParquetFormat extends ColumnarFormat {
         new MessageType("row", columns.stream().<Type>map(ParquetTypes::field).toList());
     Map<String, String> notes = new TreeMap<>();
     for (Column column : columns) {
-      StringForm form = ParquetTypes.formOf(column);
-      if (form != StringForm.TEXT) {
-        notes.put(Footer.noteFor(column.name()), form.note());
+      StringContent form = ParquetTypes.formOf(column);
+      if (form != StringContent.TEXT) {
+        notes.put(ParquetFooter.noteFor(column.name()), form.note());
       }
     }
     ParquetFileWriter file = ParquetOutput.start(part, schema);
-    long written = new RowGroups(file, schema, codec).write(rows);
+    long written = new RowGroupWriter(file, schema, codec).write(rows);
     file.end(notes);
     return written;
   }
 
   @Override
   protected void concatenate(List<StoredFile> pieces, OutputStream out) throws IOException {
-    Footer first = Footer.of(pieces.get(0));
+    ParquetFooter first = ParquetFooter.of(pieces.get(0));
     ParquetFileWriter file = ParquetOutput.start(out, first.schema());
     for (StoredFile piece : pieces) {
-      Footer footer = Footer.of(piece);
+      ParquetFooter footer = ParquetFooter.of(piece);
       if (!footer.columns().equals(first.columns())) {
         throw columnsChanged();
       }

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.file.parquet;
 
-import io.rowferry.connectors.file.Format;
+import io.rowferry.connectors.file.FileFormat;
 import io.rowferry.connectors.file.FormatProvider;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ public final class ParquetProvider implements FormatProvider {
   }
 
   @Override
-  public Format open(Map<String, String> parameters, String extension, boolean gzip) {
+  public FileFormat open(Map<String, String> parameters, String extension, boolean gzip) {
     return new ParquetFormat(parameters);
   }
 }

@@ -3,10 +3,10 @@ package io.rowferry.connectors.file.parquet;
 import static java.util.Objects.requireNonNull;
 
 import io.rowferry.connectors.batch.RowBatch;
-import io.rowferry.connectors.file.Format;
+import io.rowferry.connectors.file.FileFormat;
 import io.rowferry.connectors.file.StoredFile;
-import io.rowferry.connectors.file.columnar.Blocks;
-import io.rowferry.connectors.file.columnar.RowMaker;
+import io.rowferry.connectors.file.columnar.BlockReader;
+import io.rowferry.connectors.file.columnar.RowAssembler;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -25,27 +25,27 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of some row groups. */
-final class ParquetRows implements Format.Rows {
-  private final Footer footer;
+final class ParquetRows implements FileFormat.Rows {
+  private final ParquetFooter footer;
   private final Iterator<BlockMetaData> groups;
   private final List<String> names;
-  private final Blocks blocks;
+  private final BlockReader blocks;
   private final RowBatch batch;
-  private @Nullable RowMaker maker;
+  private @Nullable RowAssembler maker;
   private long rowsLeft;
 
   ParquetRows(StoredFile file, int first, int end, List<String> names, int batchRows)
       throws IOException {
     this.names = names;
-    footer = Footer.of(file);
+    footer = ParquetFooter.of(file);
     groups = footer.groups().stream().limit(end).skip(first).toList().iterator();
-    blocks = new Blocks(file);
+    blocks = new BlockReader(file);
     batch = new RowBatch(names.size(), batchRows);
   }
 
   @Override
   public @Nullable RowBatch next() throws IOException {
-    return Blocks.decoding("Parquet", this::fill) ? batch : null;
+    return BlockReader.decoding("Parquet", this::fill) ? batch : null;
   }
 
   @Override
@@ -88,7 +88,7 @@ final class ParquetRows implements Format.Rows {
         new PageReadStore() {
           @Override
           public PageReader getPageReader(ColumnDescriptor column) {
-            return new Pages(
+            return new ColumnPageReader(
                 blocks, requireNonNull(chunks.get(ColumnPath.get(column.getPath()))), bytes);
           }
 
@@ -97,23 +97,23 @@ final class ParquetRows implements Format.Rows {
             return group.getRowCount();
           }
         };
-    maker = new RowMaker(names, name -> cells(name, pages));
+    maker = new RowAssembler(names, name -> cells(name, pages));
   }
 
-  private RowMaker.@Nullable Cells cells(String name, PageReadStore pages) {
+  private RowAssembler.@Nullable Cells cells(String name, PageReadStore pages) {
     if (!footer.schema().containsField(name)) {
       return null;
     }
     Type field = footer.schema().getType(name);
     if (!ParquetTypes.isPlain(field)) {
-      return new Nested(field, footer, pages);
+      return new NestedColumnReader(field, footer, pages);
     }
     ColumnDescriptor column = footer.schema().getColumnDescription(new String[] {name});
     ColumnReader reader =
         new ColumnReaderImpl(
             column,
             pages.getPageReader(column),
-            new Decoder(field.asPrimitiveType(), footer.form(name), footer, batch),
+            new ParquetDecoder(field.asPrimitiveType(), footer.form(name), footer, batch),
             writerVersion());
     int present = column.getMaxDefinitionLevel();
     return (into, row) -> {

@@ -10,8 +10,8 @@ import static org.apache.parquet.schema.LogicalTypeAnnotation.timestampType;
 import static org.apache.parquet.schema.LogicalTypeAnnotation.uuidType;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.columnar.Parsing;
-import io.rowferry.connectors.file.columnar.StringForm;
+import io.rowferry.connectors.file.columnar.CellParser;
+import io.rowferry.connectors.file.columnar.StringContent;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
@@ -51,22 +51,22 @@ final class ParquetTypes {
 
   private ParquetTypes() {}
 
-  static Column column(Type field, StringForm noted) {
+  static Column column(Type field, StringContent noted) {
     boolean nullable = !field.isRepetition(Type.Repetition.REQUIRED);
     if (!isPlain(field)) {
       return Column.of(field.getName(), NESTED, ValueType.of(Kind.JSON), nullable);
     }
     PrimitiveType plain = field.asPrimitiveType();
     LogicalTypeAnnotation logical = plain.getLogicalTypeAnnotation();
-    StringForm form = formOf(plain, noted);
+    StringContent form = formOf(plain, noted);
     String physical = plain.getPrimitiveTypeName().name().toLowerCase(Locale.ROOT);
     return Column.of(
         field.getName(),
         physical
             + (physical.startsWith("fixed") ? "(" + plain.getTypeLength() + ")" : "")
             + (logical == null ? "" : " (" + logical + ")")
-            + (form == StringForm.TEXT ? "" : OF + form.note()),
-        form == StringForm.TEXT ? valueType(plain) : form.type(),
+            + (form == StringContent.TEXT ? "" : OF + form.note()),
+        form == StringContent.TEXT ? valueType(plain) : form.type(),
         nullable);
   }
 
@@ -74,15 +74,15 @@ final class ParquetTypes {
     return field.isPrimitive() && !field.isRepetition(Type.Repetition.REPEATED);
   }
 
-  static StringForm formOf(PrimitiveType type, StringForm noted) {
+  static StringContent formOf(PrimitiveType type, StringContent noted) {
     return type.getLogicalTypeAnnotation() instanceof StringLogicalTypeAnnotation
         ? noted
-        : StringForm.TEXT;
+        : StringContent.TEXT;
   }
 
-  static StringForm formOf(Column column) {
+  static StringContent formOf(Column column) {
     int of = column.nativeType().indexOf(OF);
-    return StringForm.noted(of < 0 ? null : column.nativeType().substring(of + OF.length()));
+    return StringContent.noted(of < 0 ? null : column.nativeType().substring(of + OF.length()));
   }
 
   static ValueType valueType(PrimitiveType type) {
@@ -109,7 +109,7 @@ final class ParquetTypes {
         || logical instanceof EnumLogicalTypeAnnotation
         || logical instanceof IntervalLogicalTypeAnnotation
         || logical instanceof UnknownLogicalTypeAnnotation) {
-      return StringForm.TEXT.type();
+      return StringContent.TEXT.type();
     }
     return switch (type.getPrimitiveTypeName()) {
       case BOOLEAN -> ValueType.of(Kind.BOOLEAN);
@@ -130,7 +130,7 @@ final class ParquetTypes {
   static Column design(Column wanted, @Nullable TimeUnit unit) {
     return column(
         fieldFor(wanted.type(), unit).named(wanted.name()),
-        wanted.type().kind() == Kind.JSON ? StringForm.TEXT : StringForm.of(wanted.type()));
+        wanted.type().kind() == Kind.JSON ? StringContent.TEXT : StringContent.of(wanted.type()));
   }
 
   /** The field that a column of {@link #column} or {@link #design} is written as. */
@@ -165,7 +165,7 @@ final class ParquetTypes {
     return switch (type.kind()) {
       case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN);
       case INTEGER -> type.precision() > Long.SIZE ? string() : integer(type);
-      case DECIMAL -> decimal(StringForm.fixedDecimal(type));
+      case DECIMAL -> decimal(StringContent.fixedDecimal(type));
       case FLOAT ->
           Types.optional(
               type.precision() == Float.SIZE ? PrimitiveTypeName.FLOAT : PrimitiveTypeName.DOUBLE);
@@ -205,7 +205,7 @@ final class ParquetTypes {
       return string();
     }
     int digits = type.precision();
-    return (digits > Parsing.LONG_DIGITS
+    return (digits > CellParser.LONG_DIGITS
             ? Types.optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
                 .length(BigInteger.TEN.pow(digits).bitLength() / Byte.SIZE + 1)
             : Types.optional(

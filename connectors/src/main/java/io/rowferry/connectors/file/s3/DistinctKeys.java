@@ -3,7 +3,7 @@ package io.rowferry.connectors.file.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.journal.JournalRecords;
+import io.rowferry.connectors.journal.JournalLedgerStorage;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.NoSuchFileException;
@@ -24,7 +24,7 @@ final class DistinctKeys {
   private final String chunk;
   private final String attempt;
 
-  DistinctKeys(Bucket bucket, JournalRecords.Step step) {
+  DistinctKeys(Bucket bucket, JournalLedgerStorage.Step step) {
     this.bucket = bucket;
     run = URLEncoder.encode(step.runId(), UTF_8) + "/";
     chunk = run + URLEncoder.encode(step.name(), UTF_8) + "/";
@@ -33,7 +33,7 @@ final class DistinctKeys {
 
   void put(String key, byte[] content, long row) throws IOException {
     String own = attempt + row;
-    Condition condition = Condition.ABSENT;
+    WriteCondition condition = WriteCondition.ABSENT;
     while (!Upload.put(bucket, key, content, content.length, condition, Map.of(WRITER, own))) {
       Optional<HeadObjectResponse> present = head(key);
       String writer = present.map(head -> head.metadata().getOrDefault(WRITER, "")).orElse("");
@@ -45,7 +45,8 @@ final class DistinctKeys {
             "Two rows have the key %s, and an object holds only one. Give a %s that is unique."
                 .formatted(key, RowObjects.KEY));
       }
-      condition = present.map(head -> Condition.hasVersion(head.eTag())).orElse(Condition.ABSENT);
+      condition =
+          present.map(head -> WriteCondition.hasVersion(head.eTag())).orElse(WriteCondition.ABSENT);
     }
   }
 

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.journal.JournalRecords;
+import io.rowferry.connectors.journal.JournalLedgerStorage;
 import io.rowferry.connectors.sink.Ability;
-import io.rowferry.connectors.sink.Designer;
-import io.rowferry.connectors.sink.Records;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.table.Catalog;
@@ -28,10 +28,10 @@ final class RowObjectSink implements SinkSession, Catalog {
 
   private final Bucket bucket;
   private final RowObjects shape;
-  private final JournalRecords records;
+  private final JournalLedgerStorage records;
   private volatile boolean stopped;
 
-  RowObjectSink(Bucket bucket, RowObjects shape, JournalRecords records) {
+  RowObjectSink(Bucket bucket, RowObjects shape, JournalLedgerStorage records) {
     this.bucket = bucket;
     this.shape = shape;
     this.records = records;
@@ -43,7 +43,7 @@ final class RowObjectSink implements SinkSession, Catalog {
   }
 
   @Override
-  public Records records() {
+  public LedgerStorage records() {
     return records;
   }
 
@@ -53,7 +53,7 @@ final class RowObjectSink implements SinkSession, Catalog {
   }
 
   @Override
-  public Designer designer() {
+  public DdlGenerator designer() {
     return shape;
   }
 
@@ -95,7 +95,7 @@ final class RowObjectSink implements SinkSession, Catalog {
     boolean unique = columns.get(keys).nativeType().equals(RowObjects.UNIQUE);
     DistinctKeys distinct = new DistinctKeys(bucket, records.step());
     long count = 0;
-    try (Requests requests = new Requests(bucket)) {
+    try (ConcurrentRequests requests = new ConcurrentRequests(bucket)) {
       for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
         for (int row = 0; row < batch.rows(); row++) {
           if (stopped) {

@@ -2,8 +2,8 @@ package io.rowferry.connectors.file.s3;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.JsonRows;
-import io.rowferry.connectors.file.Parameters;
-import io.rowferry.connectors.sink.Designer;
+import io.rowferry.connectors.file.FileParameters;
+import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.type.Kind;
@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Which columns make an object of each row. The key is text, and the content text or bytes. */
-record RowObjects(String keyColumn, String contentColumn) implements Designer {
+record RowObjects(String keyColumn, String contentColumn) implements DdlGenerator {
   static final String IS_OBJECT = "row.isObject";
   static final String KEY = "row.keyColumn";
   static final String CONTENT = "row.contentColumn";
@@ -21,7 +21,7 @@ record RowObjects(String keyColumn, String contentColumn) implements Designer {
   /** The native type of a key that no two rows share. */
   static final String UNIQUE = "unique key";
 
-  static Optional<RowObjects> of(Parameters parameters) {
+  static Optional<RowObjects> of(FileParameters parameters) {
     return parameters.flag(IS_OBJECT).orElse(false)
         ? Optional.of(new RowObjects(required(parameters, KEY), required(parameters, CONTENT)))
         : Optional.empty();
@@ -91,7 +91,7 @@ record RowObjects(String keyColumn, String contentColumn) implements Designer {
                         .formatted(parameter, name, String.join(", ", names))));
   }
 
-  private static String required(Parameters parameters, String name) {
+  private static String required(FileParameters parameters, String name) {
     return parameters
         .text(name)
         .map(String::strip)

@@ -1,9 +1,9 @@
 package io.rowferry.connectors.file.s3;
 
-import io.rowferry.connectors.Address;
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.Parameters;
+import io.rowferry.connectors.file.FileParameters;
 import io.rowferry.connectors.file.StorageProvider;
 import io.rowferry.connectors.sink.SinkSession;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class S3Provider implements StorageProvider {
 
   @Override
   public Map<String, String> inUsualNames(Map<String, String> parameters) {
-    Parameters given = new Parameters(parameters);
+    FileParameters given = new FileParameters(parameters);
     Map<String, String> usual = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     usual.putAll(parameters);
     OLDER_NAMES.forEach(
@@ -51,8 +51,8 @@ public final class S3Provider implements StorageProvider {
   }
 
   @Override
-  public Opened open(Address address) {
-    if (new Parameters(address.parameters()).flag(RowObjects.IS_OBJECT).orElse(false)) {
+  public Opened open(StoreAddress address) {
+    if (new FileParameters(address.parameters()).flag(RowObjects.IS_OBJECT).orElse(false)) {
       throw StoreException.permanent(
           RowObjects.IS_OBJECT + " is for a sink, which can be neither copied from nor verified.");
     }
@@ -61,8 +61,8 @@ public final class S3Provider implements StorageProvider {
   }
 
   @Override
-  public Optional<Store<SinkSession>> openOwnSink(Address address) {
-    return RowObjects.of(new Parameters(address.parameters()))
+  public Optional<Store<SinkSession>> openOwnSink(StoreAddress address) {
+    return RowObjects.of(new FileParameters(address.parameters()))
         .map(shape -> new RowObjectStore(S3Settings.of(address), shape));
   }
 }

@@ -2,9 +2,9 @@ package io.rowferry.connectors.file.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.Parameters;
+import io.rowferry.connectors.file.FileParameters;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
@@ -52,7 +52,7 @@ record S3Settings(
   private static final Pattern REGION_IN_HOST =
       Pattern.compile("^s3(?:[.-]\\w+)*?[.-]([a-z]{2}(?:-[a-z]+)+-\\d+)\\.");
 
-  static S3Settings of(Address address) {
+  static S3Settings of(StoreAddress address) {
     Matcher url = URL.matcher(address.url());
     if (!url.matches()) {
       throw StoreException.permanent(FORM);
@@ -62,7 +62,7 @@ record S3Settings(
       throw StoreException.permanent(
           "An S3 URL holds no parameters. Give them with --source-parameter or --sink-parameter.");
     }
-    Parameters parameters = new Parameters(address.parameters());
+    FileParameters parameters = new FileParameters(address.parameters());
     String server = url.group("server").toLowerCase(Locale.ROOT);
     String scheme = parameters.flag("secure-connection").orElse(true) ? "https://" : "http://";
     Matcher inHost = REGION_IN_HOST.matcher(server);
@@ -118,7 +118,7 @@ record S3Settings(
     return fileName.isEmpty() ? path : below(path, fileName);
   }
 
-  private static String key(Parameters parameters, String name, @Nullable String other) {
+  private static String key(FileParameters parameters, String name, @Nullable String other) {
     String key = parameters.text(name).orElse(other == null ? "" : other).strip();
     if (key.isEmpty()) {
       throw StoreException.permanent("S3 needs the parameter " + name + ".");

@@ -163,8 +163,10 @@ final class S3Storage implements Storage {
     StoredFile file = existing(from);
     checkConditions(from + "-probe", expected.isPresent(), Upload.needsParts(file.size()));
     abandonUploads(to);
-    Condition unchanged =
-        expected.map(found -> Condition.hasVersion(found.version())).orElse(Condition.ABSENT);
+    WriteCondition unchanged =
+        expected
+            .map(found -> WriteCondition.hasVersion(found.version()))
+            .orElse(WriteCondition.ABSENT);
     boolean moved = complete(new Upload(bucket, to, false), upload -> upload.copy(file), unchanged);
     if (moved) {
       delete(from);
@@ -218,7 +220,7 @@ final class S3Storage implements Storage {
 
   private boolean putIfAbsent(String path, byte[] content, String writer) throws IOException {
     return Upload.put(
-        bucket, path, content, content.length, Condition.ABSENT, Map.of(WRITER, writer));
+        bucket, path, content, content.length, WriteCondition.ABSENT, Map.of(WRITER, writer));
   }
 
   /** A server that does not know a condition writes anyway, so try one that cannot hold. */
@@ -233,7 +235,9 @@ final class S3Storage implements Storage {
                 upload.endInParts();
               }
             },
-            ifMatch ? Condition.hasVersion('"' + "0".repeat(32) + '"') : Condition.ABSENT);
+            ifMatch
+                ? WriteCondition.hasVersion('"' + "0".repeat(32) + '"')
+                : WriteCondition.ABSENT);
     delete(key);
     if (ignored) {
       throw StoreException.permanent(
@@ -266,10 +270,10 @@ final class S3Storage implements Storage {
   }
 
   private static void complete(Upload upload, Filling content) throws IOException {
-    complete(upload, content, Condition.NONE);
+    complete(upload, content, WriteCondition.NONE);
   }
 
-  private static boolean complete(Upload upload, Filling content, Condition condition)
+  private static boolean complete(Upload upload, Filling content, WriteCondition condition)
       throws IOException {
     try {
       content.fill(upload);

@@ -33,7 +33,7 @@ final class Upload extends OutputStream {
   private final Bucket bucket;
   private final String key;
   private final boolean marked;
-  private final Requests requests;
+  private final ConcurrentRequests requests;
   private final Map<Integer, String> sent = new ConcurrentSkipListMap<>();
   private byte[] filling = new byte[0];
   private byte[] sending = new byte[0];
@@ -46,7 +46,7 @@ final class Upload extends OutputStream {
     this.bucket = bucket;
     this.key = key;
     this.marked = marked;
-    requests = new Requests(bucket);
+    requests = new ConcurrentRequests(bucket);
   }
 
   @Override
@@ -113,7 +113,7 @@ final class Upload extends OutputStream {
   }
 
   /** False if the server found that the condition does not hold, and made no object. */
-  boolean finish(Condition condition) throws IOException {
+  boolean finish(WriteCondition condition) throws IOException {
     if (id == null) {
       return put(bucket, key, filling, filled, condition, Map.of());
     }
@@ -157,7 +157,7 @@ final class Upload extends OutputStream {
   }
 
   static void put(Bucket bucket, String key, byte[] bytes, int length) throws IOException {
-    put(bucket, key, bytes, length, Condition.NONE, Map.of());
+    put(bucket, key, bytes, length, WriteCondition.NONE, Map.of());
   }
 
   /** As {@link #finish}, in one request. */
@@ -166,10 +166,10 @@ final class Upload extends OutputStream {
       String key,
       byte[] bytes,
       int length,
-      Condition condition,
+      WriteCondition condition,
       Map<String, String> metadata)
       throws IOException {
-    Body body = Body.of(bytes, length);
+    UploadBody body = UploadBody.of(bytes, length);
     return condition.write(
         bucket,
         key,
@@ -209,7 +209,7 @@ final class Upload extends OutputStream {
     requests.start(
         1,
         () -> {
-          Body body = Body.of(bytes, length);
+          UploadBody body = UploadBody.of(bytes, length);
           UploadPartRequest whole = request.contentMD5(body.md5()).build();
           return sent.put(
               number, bucket.call(key, s3 -> s3.uploadPart(whole, body.content())).eTag());

@@ -25,7 +25,7 @@ final class DateText {
   static final int SECONDS_LENGTH = 19;
   static final String TWO_MEANINGS =
       "may have its day or its month first; give the parameter "
-          + Conventions.DATE_ORDER
+          + TextSettings.DATE_ORDER
           + "=DMY or MDY";
 
   private static final int MOST_FRACTION = 9;
@@ -120,23 +120,23 @@ final class DateText {
     return UNORDERED.matcher(text).matches();
   }
 
-  static Optional<Moment> parse(String text, Style style) {
+  static Optional<Moment> parse(String text, ValueFormat style) {
     for (Pattern form : FORMS) {
       Matcher parts = form.matcher(text);
       if (parts.matches()) {
-        return moment(parts, form.equals(UNORDERED) && style == Style.MONTH_FIRST);
+        return moment(parts, form.equals(UNORDERED) && style == ValueFormat.MONTH_FIRST);
       }
     }
     return Optional.empty();
   }
 
   /** As a batch spells it. */
-  static String read(String text, ValueType type, Style style) {
+  static String read(String text, ValueType type, ValueFormat style) {
     Optional<Moment> parsed = parse(text, style);
-    if (style == Style.USUAL && isUnordered(text)) {
-      Optional<Moment> other = parse(text, Style.MONTH_FIRST);
+    if (style == ValueFormat.USUAL && isUnordered(text)) {
+      Optional<Moment> other = parse(text, ValueFormat.MONTH_FIRST);
       if (parsed.isPresent() && other.isPresent() && !parsed.equals(other)) {
-        throw new Unreadable(TWO_MEANINGS);
+        throw new InvalidFieldException(TWO_MEANINGS);
       }
       parsed = parsed.or(() -> other);
     }
@@ -146,19 +146,19 @@ final class DateText {
     Moment moment = parsed.get();
     int offset = moment.zone() == null ? 0 : moment.zone().getTotalSeconds();
     if (offset != 0 && type.kind() != Kind.INSTANT) {
-      throw new Unreadable("has a time zone, which the column does not keep");
+      throw new InvalidFieldException("has a time zone, which the column does not keep");
     }
     if (moment.fraction().length() > MOST_FRACTION) {
-      throw new Unreadable("would be rounded to nanoseconds");
+      throw new InvalidFieldException("would be rounded to nanoseconds");
     }
     LocalDateTime clock = moment.clock().minusSeconds(offset);
     if (clock.getYear() < 1 || clock.getYear() > 9999) {
-      throw new Unreadable("is outside the years 1 to 9999");
+      throw new InvalidFieldException("is outside the years 1 to 9999");
     }
     String spelt =
         clock.format(SECONDS) + (moment.fraction().isEmpty() ? "" : "." + moment.fraction());
     if (type.kind() == Kind.DATE && !spelt.endsWith(" 00:00:00")) {
-      throw new Unreadable("has a time of day, which the column does not keep");
+      throw new InvalidFieldException("has a time of day, which the column does not keep");
     }
     return type.kind() == Kind.DATE ? spelt.substring(0, DATE_LENGTH) : spelt;
   }
@@ -170,7 +170,7 @@ final class DateText {
     }
     Matcher parts = ALONE.matcher(text);
     if (!parts.matches() || hour(parts) < 0 || fraction(parts).length() > MOST_FRACTION) {
-      throw new Unreadable("is not a time such as 07:08:09");
+      throw new InvalidFieldException("is not a time such as 07:08:09");
     }
     return String.format(
         Locale.ROOT,
@@ -181,10 +181,10 @@ final class DateText {
         fraction(parts).isEmpty() ? "" : "." + fraction(parts));
   }
 
-  private static String odd(String text, ValueType type, Style style) {
+  private static String odd(String text, ValueType type, ValueFormat style) {
     Matcher parts = ODD.matcher(text);
     if (!parts.matches()) {
-      throw new Unreadable(
+      throw new InvalidFieldException(
           isUnordered(text)
               ? "is a date that no calendar has" + style.words()
               : "is not a date with a year of four digits, such as 2024-05-06 or 2024-05-06 07:08:09");
@@ -192,11 +192,12 @@ final class DateText {
     String spelt = parts.group(1).replace('T', ' ') + requireNonNullElse(parts.group(2), "");
     boolean far = !spelt.matches("\\d{4}-[-\\d :.]+");
     if (!type.has(far ? Trait.FAR_DATES : Trait.ZERO_DATES)) {
-      throw new Unreadable(
+      throw new InvalidFieldException(
           far ? "is outside the years 1 to 9999" : "is a date that no calendar has");
     }
     if (!spelt.endsWith("infinity") && spelt.contains(":") == (type.kind() == Kind.DATE)) {
-      throw new Unreadable(type.kind() == Kind.DATE ? "has a time of day" : "has no time of day");
+      throw new InvalidFieldException(
+          type.kind() == Kind.DATE ? "has a time of day" : "has no time of day");
     }
     return spelt;
   }

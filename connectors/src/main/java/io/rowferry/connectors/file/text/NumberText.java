@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 final class NumberText {
   static final String TWO_MEANINGS =
       "may have a decimal separator or one of thousands; give the parameter "
-          + Conventions.DECIMAL
+          + TextSettings.DECIMAL
           + "=point or comma";
 
   private static final Pattern WITH_POINT = pattern(",", "\\.");
@@ -64,8 +64,8 @@ final class NumberText {
     return at;
   }
 
-  static Optional<Parts> parse(String text, Style style) {
-    Matcher parts = (style == Style.COMMA ? WITH_COMMA : WITH_POINT).matcher(text);
+  static Optional<Parts> parse(String text, ValueFormat style) {
+    Matcher parts = (style == ValueFormat.COMMA ? WITH_COMMA : WITH_POINT).matcher(text);
     if (!parts.matches()) {
       return Optional.empty();
     }
@@ -80,12 +80,13 @@ final class NumberText {
   }
 
   /** A text for {@link BigDecimal}; or NaN or an infinity, as a batch spells them. */
-  static String read(String text, Style style) {
+  static String read(String text, ValueFormat style) {
     Optional<Parts> parts = parse(text, style);
     if (parts.isPresent()) {
-      boolean doubtful = style == Style.UNSETTLED || (style == Style.USUAL && text.contains(","));
-      if (doubtful && !parse(text, Style.COMMA).or(() -> parts).equals(parts)) {
-        throw new Unreadable(TWO_MEANINGS);
+      boolean doubtful =
+          style == ValueFormat.UNSETTLED || (style == ValueFormat.USUAL && text.contains(","));
+      if (doubtful && !parse(text, ValueFormat.COMMA).or(() -> parts).equals(parts)) {
+        throw new InvalidFieldException(TWO_MEANINGS);
       }
       return parts.get().text();
     }
@@ -96,12 +97,13 @@ final class NumberText {
       case "true" -> "1";
       case "false" -> "0";
       default ->
-          throw new Unreadable(
-              parse(text, style == Style.COMMA ? Style.POINT : Style.COMMA).isPresent()
+          throw new InvalidFieldException(
+              parse(text, style == ValueFormat.COMMA ? ValueFormat.POINT : ValueFormat.COMMA)
+                      .isPresent()
                   ? "is not a number with a decimal "
-                      + (style == Style.COMMA ? "comma" : "point")
+                      + (style == ValueFormat.COMMA ? "comma" : "point")
                       + "; see the parameter "
-                      + Conventions.DECIMAL
+                      + TextSettings.DECIMAL
                   : "is not a number");
     };
   }

@@ -3,7 +3,7 @@ package io.rowferry.connectors.file.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.Parameters;
+import io.rowferry.connectors.file.FileParameters;
 import io.rowferry.connectors.file.StoredFile;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
@@ -28,11 +28,11 @@ public final class TextInput {
 
   private final Charset charset;
 
-  public TextInput(Parameters parameters) {
+  public TextInput(FileParameters parameters) {
     charset = charset(parameters);
   }
 
-  static Charset charset(Parameters parameters) {
+  static Charset charset(FileParameters parameters) {
     try {
       return parameters.text(ENCODING).map(name -> Charset.forName(name.strip())).orElse(UTF_8);
     } catch (IllegalArgumentException unknown) {
@@ -54,16 +54,16 @@ public final class TextInput {
 
   /** Whether the file has nothing but spaces and line breaks. */
   public boolean isBlank(StoredFile file) throws IOException {
-    Head head = head(file);
+    FilePrefix head = head(file);
     if (head.whole() || !head.text().isBlank()) {
       return head.text().isBlank();
     }
-    try (BufferedReader text = new BufferedReader(open(file, head, Cut.whole(file)))) {
+    try (BufferedReader text = new BufferedReader(open(file, head, ByteRange.whole(file)))) {
       return text.lines().allMatch(String::isBlank);
     }
   }
 
-  public Head head(StoredFile file) throws IOException {
+  public FilePrefix head(StoredFile file) throws IOException {
     try (BOMInputStream in =
         BOMInputStream.builder()
             .setInputStream(bytes(file, Gzip.isIn(file), 0, file.size()))
@@ -91,11 +91,11 @@ public final class TextInput {
       if (count >= 0 && lastBreak >= 0) {
         text.setLength(lastBreak + 1);
       }
-      return new Head(text.toString(), count < 0, actual, mark == null ? 0 : mark.length());
+      return new FilePrefix(text.toString(), count < 0, actual, mark == null ? 0 : mark.length());
     }
   }
 
-  public static Reader open(StoredFile file, Head head, Cut cut) throws IOException {
+  public static Reader open(StoredFile file, FilePrefix head, ByteRange cut) throws IOException {
     if (!Gzip.isIn(file)) {
       return decoding(
           bytes(file, false, Math.max(cut.start(), head.mark()), cut.end()), head.charset());

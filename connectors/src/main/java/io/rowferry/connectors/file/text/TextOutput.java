@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.file.Format;
-import io.rowferry.connectors.file.Parameters;
+import io.rowferry.connectors.file.FileFormat;
+import io.rowferry.connectors.file.FileParameters;
 import io.rowferry.connectors.file.Storage;
 import io.rowferry.connectors.file.StoredFile;
 import java.io.IOException;
@@ -38,7 +38,7 @@ public final class TextOutput {
     ByteBuffer of(RowBatch batch) throws IOException;
   }
 
-  public TextOutput(Parameters parameters, boolean gzip) {
+  public TextOutput(FileParameters parameters, boolean gzip) {
     Charset named = TextInput.charset(parameters);
     // These encoders would begin every part with a mark.
     boolean eitherOrder = named.name().matches("UTF-(16|32)");
@@ -51,7 +51,7 @@ public final class TextOutput {
   }
 
   /** Refuses a file that is in another encoding than the rows that would be added to it. */
-  public void checkAddable(Head head) {
+  public void checkAddable(FilePrefix head) {
     if (!head.charset().equals(charset)) {
       throw StoreException.permanent(
           "The file is in %s; to add rows to it, give that as the parameter %s."
@@ -76,7 +76,7 @@ public final class TextOutput {
     return new InputStreamReader(TextInput.bytes(part, gzip, 0, part.size()), charset);
   }
 
-  /** As {@link Format#join}. Only a new file gets the header. */
+  /** As {@link FileFormat#join}. Only a new file gets the header. */
   public String join(
       @Nullable StoredFile existing,
       List<StoredFile> parts,

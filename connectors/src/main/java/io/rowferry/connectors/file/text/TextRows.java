@@ -1,34 +1,38 @@
 package io.rowferry.connectors.file.text;
 
 import io.rowferry.connectors.batch.RowBatch;
-import io.rowferry.connectors.file.Format;
+import io.rowferry.connectors.file.FileFormat;
 import io.rowferry.connectors.table.Column;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A chunk's records as batches. A field that is no value of its column's type is a fault. */
-public final class TextRows implements Format.Rows {
-  private final Fields.Source source;
+public final class TextRows implements FileFormat.Rows {
+  private final RecordFields.Source source;
   private final String fileName;
   private final int[] indexes;
-  private final CellReader[] readers;
+  private final FieldParser[] readers;
   private final RowBatch batch;
 
   /** {@code indexes} has each column's place among the fields, or -1. */
   public TextRows(
-      Fields.Source source, String fileName, List<Column> columns, int[] indexes, int batchRows) {
+      RecordFields.Source source,
+      String fileName,
+      List<Column> columns,
+      int[] indexes,
+      int batchRows) {
     this.source = source;
     this.fileName = fileName;
     this.indexes = indexes;
-    this.readers = columns.stream().map(CellReader::new).toArray(CellReader[]::new);
+    this.readers = columns.stream().map(FieldParser::new).toArray(FieldParser[]::new);
     this.batch = new RowBatch(columns.size(), batchRows);
   }
 
   @Override
   public @Nullable RowBatch next() throws IOException {
     batch.clear();
-    for (Fields fields; !batch.isFull() && (fields = source.next()) != null; ) {
+    for (RecordFields fields; !batch.isFull() && (fields = source.next()) != null; ) {
       add(fields);
     }
     return batch.rows() == 0 ? null : batch;
@@ -44,7 +48,7 @@ public final class TextRows implements Format.Rows {
     source.close();
   }
 
-  private void add(Fields fields) {
+  private void add(RecordFields fields) {
     batch.beginRowAt(fileName, fields.line());
     for (int column = 0; column < readers.length; column++) {
       readers[column].add(fields, indexes[column], batch);

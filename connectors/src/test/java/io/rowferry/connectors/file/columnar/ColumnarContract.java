@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
-import io.rowferry.connectors.file.Format;
+import io.rowferry.connectors.file.FileFormat;
 import io.rowferry.connectors.file.FormatProvider;
 import io.rowferry.connectors.file.StoredFile;
 import io.rowferry.connectors.table.Column;
@@ -31,7 +31,7 @@ abstract class ColumnarContract {
   static final ValueType TEXT = ValueType.of(Kind.TEXT);
 
   final MemoryStorage storage = new MemoryStorage();
-  Format format;
+  FileFormat format;
 
   private final FormatProvider provider;
   private final String name;
@@ -288,7 +288,7 @@ abstract class ColumnarContract {
   private List<String> read(StoredFile file, String chunk, List<Column> columns)
       throws IOException {
     List<String> all = new ArrayList<>();
-    try (Format.Rows rows = format.read(file, chunk, columns, 1000)) {
+    try (FileFormat.Rows rows = format.read(file, chunk, columns, 1000)) {
       for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
         for (int row = 0; row < batch.rows(); row++) {
           List<String> cells = new ArrayList<>();

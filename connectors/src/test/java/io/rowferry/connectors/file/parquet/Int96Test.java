@@ -2,10 +2,10 @@ package io.rowferry.connectors.file.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowferry.connectors.Address;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.file.StorageProvider;
-import io.rowferry.connectors.file.columnar.StringForm;
+import io.rowferry.connectors.file.columnar.StringContent;
 import io.rowferry.connectors.file.local.LocalProvider;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,13 +40,14 @@ class Int96Test {
     long julian = micros + 2_440_588 * MICROS_PER_DAY;
     ByteBuffer value = ByteBuffer.allocate(12).order(ByteOrder.LITTLE_ENDIAN);
     value.putLong(julian % MICROS_PER_DAY * 1000).putInt((int) (julian / MICROS_PER_DAY));
-    StorageProvider.Opened file = new LocalProvider().open(new Address(FILE, null, null, Map.of()));
+    StorageProvider.Opened file =
+        new LocalProvider().open(new StoreAddress(FILE, null, null, Map.of()));
     RowBatch batch = new RowBatch(1, 1);
 
-    new Decoder(
+    new ParquetDecoder(
             Types.required(PrimitiveTypeName.INT96).named("at"),
-            StringForm.TEXT,
-            Footer.of(file.storage().find(file.path()).orElseThrow()),
+            StringContent.TEXT,
+            ParquetFooter.of(file.storage().find(file.path()).orElseThrow()),
             batch)
         .addBinary(Binary.fromConstantByteArray(value.array()));
 

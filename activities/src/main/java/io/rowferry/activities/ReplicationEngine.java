@@ -1,0 +1,76 @@
+package io.rowferry.activities;
+
+import io.rowferry.activities.etl.RecordWriter;
+import io.rowferry.activities.lifecycle.RunCleanup;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.workflows.etl.EtlSteps;
+import io.rowferry.workflows.inspect.Inspections;
+import io.rowferry.workflows.inspect.PlanReport;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.SinkSpec;
+import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.run.WebhookSteps;
+import io.rowferry.workflows.secret.Secrets;
+import java.util.List;
+
+/**
+ * Runs steps for any number of jobs at once, over shared pools. Every failure is a {@link
+ * StepFailure}. Each kind of step reports to the attempt that it is given, and is stopped by it.
+ */
+public final class ReplicationEngine implements AutoCloseable {
+  private final Secrets secrets;
+  private final StorePools stores;
+
+  public ReplicationEngine(Secrets secrets) {
+    this.secrets = secrets;
+    this.stores = new StorePools(secrets);
+  }
+
+  public ReplicationSteps steps(Attempt attempt) {
+    return new ReplicationStepDispatcher(stores, attempt);
+  }
+
+  public VerificationSteps verification(Attempt attempt) {
+    return new VerificationStepDispatcher(stores, attempt);
+  }
+
+  public Inspections inspections(Attempt attempt) {
+    return new StoreInspector(stores, attempt);
+  }
+
+  public EtlSteps etl(Attempt attempt) {
+    return new RecordWriter(stores, secrets, attempt);
+  }
+
+  /** The name by which steps are sent to this very process, when it holds their run's snapshot. */
+  public String process() {
+    return stores.heldSnapshots().process();
+  }
+
+  public WebhookSteps webhooks() {
+    return new WebhookSender(secrets);
+  }
+
+  /** What the job would do. Writes nothing. */
+  public PlanReport plan(Job job, Attempt attempt) {
+    return new StoreInspector(stores, attempt).report(job);
+  }
+
+  /**
+   * Mends what abandoned runs left in the sink, and says what it did. They cannot be resumed
+   * afterwards.
+   */
+  public List<String> cleanup(SinkSpec sink, Attempt attempt) {
+    return StepFailures.translating(
+        attempt,
+        () -> stores.writing(sink, attempt, session -> RunCleanup.cleanUp(session, attempt)));
+  }
+
+  @Override
+  public void close() {
+    stores.close();
+  }
+}

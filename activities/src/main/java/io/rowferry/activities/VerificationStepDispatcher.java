@@ -1,0 +1,35 @@
+package io.rowferry.activities;
+
+import io.rowferry.activities.repair.Repairer;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.activities.verify.ComparisonRunner;
+import io.rowferry.activities.verify.VerificationPlanner;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.VerificationPlan;
+import io.rowferry.workflows.run.VerificationSteps;
+import io.rowferry.workflows.verify.Comparison;
+import io.rowferry.workflows.verify.Repair;
+import java.util.List;
+
+/** Hands each step of a verification to the class that does it. */
+record VerificationStepDispatcher(StorePools stores, Attempt attempt) implements VerificationSteps {
+  @Override
+  public VerificationPlan survey(Run run, int mostShares) {
+    return StepFailures.translating(
+        attempt, () -> VerificationPlanner.survey(run, mostShares, stores, attempt));
+  }
+
+  @Override
+  public Comparison compare(Run run, VerificationPlan.Share share) {
+    return StepFailures.translating(
+        attempt, () -> ComparisonRunner.compare(run, share::holds, stores, attempt));
+  }
+
+  @Override
+  public Repair repair(Run run, List<String> tables) {
+    return StepFailures.translating(
+        attempt, () -> new Repairer(run, stores, attempt).repair(tables));
+  }
+}

@@ -1,0 +1,69 @@
+package io.rowferry.activities.copy;
+
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.value.RowConverter;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.SinkSession;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+
+/**
+ * Writes a batch at a time, and halves one that the sink refuses until the rows at fault stand
+ * alone.
+ */
+final class BisectingWriter {
+  private final SinkSession sink;
+  private final TablePlan.Load load;
+  private final RowConverter rules;
+  private final RejectedRows rejects;
+
+  BisectingWriter(SinkSession sink, TablePlan.Load load, RowConverter rules, RejectedRows rejects) {
+    this.sink = sink;
+    this.load = load;
+    this.rules = rules;
+    this.rejects = rejects;
+  }
+
+  long write(RowStream rows) {
+    long written = 0;
+    for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
+      BitSet refused = new BitSet();
+      for (RowConverter.Refusal refusal : rules.apply(batch)) {
+        rejects.add(batch, refusal.row(), refusal.column(), refusal.reason());
+        refused.set(refusal.row());
+      }
+      batch.removeRows(refused);
+      written += write(batch);
+      rejects.flush(sink);
+    }
+    return written;
+  }
+
+  private long write(RowBatch batch) {
+    int rows = batch.rows();
+    try {
+      if (rows > 0) {
+        sink.undoOnFailure(
+            () -> sink.load(load.target(), load.mapping().targets(), RowStream.of(batch)));
+      }
+      return rows;
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.BAD_ROW) {
+        throw e;
+      }
+      if (rows > 1) {
+        return write(slice(batch, 0, rows / 2)) + write(slice(batch, rows / 2, rows));
+      }
+      rejects.add(batch, 0, e.column(), e.reasonWithoutRow());
+      return 0;
+    }
+  }
+
+  private static RowBatch slice(RowBatch batch, int first, int end) {
+    RowBatch slice = new RowBatch(batch.columns(), end - first);
+    IntStream.range(first, end).forEach(row -> slice.addRow(batch, row));
+    return slice;
+  }
+}

@@ -1,0 +1,164 @@
+package io.rowferry.activities.copy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.SkippedRows;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.ChunkTrace;
+import io.rowferry.activities.value.RowConverter;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.batch.WireStream;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.workflows.run.Run;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves one chunk's rows inside the sink's transaction. One thread does it: the servers at both
+ * ends work meanwhile, from and into their sockets' buffers.
+ */
+final class ChunkTransfer {
+  private final Run run;
+  private final TablePlan table;
+  private final TablePlan.Load load;
+  private final String bounds;
+  private final boolean scansKeys;
+  private final RowConverter rules;
+  private final BandwidthLimiter meter;
+  private final Attempt attempt;
+  private final int chunk;
+  private @Nullable ChunkChecksum checksum;
+  private long skipped;
+
+  ChunkTransfer(Run run, String hashKey, Attempt attempt, TablePlan table, Task.Chunk chunk) {
+    this.run = run;
+    this.table = table;
+    this.load = table.loadOf(chunk.number());
+    this.attempt = attempt;
+    this.chunk = chunk.number();
+    this.bounds = chunk.bounds();
+    this.scansKeys = table.scansKeys(chunk.number());
+    this.rules = new RowConverter(load.mapping(), hashKey);
+    this.meter = new BandwidthLimiter(attempt, run.job().bandwidthThrottling(), !scansKeys);
+  }
+
+  Ledger.Copied run(SourceSession source, SinkSession sink, boolean careful, String instant) {
+    Instant start = Instant.now();
+    Ledger.Copied copied = null;
+    try {
+      copied = move(source, sink, careful, instant);
+      new SkippedRows(sink, run.id()).record(chunk, skipped);
+      return copied;
+    } finally {
+      attempt.report(
+          new ChunkTrace(
+              table.sink().toString(),
+              chunk,
+              start,
+              Instant.now(),
+              copied == null ? 0 : copied.rows(),
+              meter.bytes(),
+              source.bulkStatement(),
+              sink.bulkStatement(),
+              copied != null));
+    }
+  }
+
+  private Ledger.Copied move(
+      SourceSession source, SinkSession sink, boolean careful, String instant) {
+    // The ledger is in the sink, which must not hold even a checksum of masked values.
+    if (!instant.isEmpty()
+        && ChunkChecksum.serves(load, sink)
+        && load.mapping().maskedSources().isEmpty()) {
+      checksum = new ChunkChecksum();
+    }
+    if (careful) {
+      RejectedRows rejects = new RejectedRows(run, table, load.mapping(), rules, !scansKeys);
+      long rows = new BisectingWriter(sink, load, rules, rejects).write(read(source));
+      return new Ledger.Copied(rows, meter.bytes(), rejects.count(), instant, checksum());
+    }
+    long rows =
+        load.passThrough() && checksum == null ? passThrough(source, sink) : convert(source, sink);
+    return new Ledger.Copied(rows, meter.bytes(), 0, instant, checksum());
+  }
+
+  private String checksum() {
+    return checksum == null ? "" : checksum.value();
+  }
+
+  private long passThrough(SourceSession source, SinkSession sink) {
+    WireStream wire =
+        fromSource(() -> source.wire().orElseThrow().read(load.mapping().selection(), bounds));
+    return sink.wire()
+        .orElseThrow()
+        .load(
+            load.target(),
+            load.mapping().targets(),
+            new WireStream() {
+              @Override
+              public @Nullable ByteBuffer next() {
+                long before = wire.rows();
+                Optional<ByteBuffer> next = fromSource(() -> Optional.ofNullable(wire.next()));
+                next.ifPresent(bytes -> meter.count(wire.rows() - before, bytes.limit()));
+                return next.orElse(null);
+              }
+
+              @Override
+              public long rows() {
+                return wire.rows();
+              }
+            });
+  }
+
+  private long convert(SourceSession source, SinkSession sink) {
+    RowStream rows = read(source);
+    return sink.load(
+        load.target(),
+        load.mapping().targets(),
+        () -> {
+          RowBatch batch = rows.next();
+          if (batch != null) {
+            for (RowConverter.Refusal refusal : rules.apply(batch)) {
+              throw RejectedRows.failure(
+                  rules.identify(batch, refusal.row()), refusal.column(), refusal.reason());
+            }
+          }
+          return batch;
+        });
+  }
+
+  private RowStream read(SourceSession source) {
+    int batchRows = requireNonNullElse(run.job().fetchSize(), RowBatch.DEFAULT_ROWS);
+    RowStream rows = fromSource(() -> source.read(load.mapping().selection(), bounds, batchRows));
+    return () -> {
+      Optional<RowBatch> next = fromSource(() -> Optional.ofNullable(rows.next()));
+      next.ifPresent(batch -> meter.count(batch.rows(), batch.sizeInBytes()));
+      skipped = rows.skipped();
+      if (checksum != null) {
+        next.ifPresent(checksum::add);
+      }
+      return next.orElse(null);
+    };
+  }
+
+  /**
+   * An error in the source's own SQL, such as a division by zero, is no row for the sink to reject.
+   */
+  private <T> T fromSource(Supplier<T> reading) {
+    try {
+      return reading.get();
+    } catch (StoreException e) {
+      throw (e.kind() == StoreException.Kind.BAD_ROW ? StoreException.permanent(e.reason()) : e)
+          .at("reading " + table.source());
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package io.rowferry.activities.copy;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.value.RowConverter;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.Instants;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.ValueType;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One chunk's rows that the sink cannot hold. They commit with the chunk, in {@code
+ * rowferry_rejects}.
+ */
+public final class RejectedRows {
+  /** Ends a refusal's message. A stream has no such setting. */
+  public static final String ADVICE = ", or set such rows aside with --max-rejects";
+
+  private static final String RUN_COLUMN = "run_id";
+  private static final String TABLE_COLUMN = "table_name";
+  private static final List<Column> COLUMNS =
+      Stream.of(RUN_COLUMN, TABLE_COLUMN, "row_key", "column_name", "reason", "row_data")
+          .map(name -> Column.neutral(name, ValueType.of(Kind.TEXT), true))
+          .toList();
+
+  private final Run run;
+  private final TablePlan table;
+  private final RowMapping mapping;
+  private final RowConverter rules;
+  private final boolean kept;
+  private final RowBatch waiting = new RowBatch(COLUMNS.size(), RowBatch.DEFAULT_ROWS);
+  private long count;
+
+  /**
+   * Rejects are not {@code kept} in a scan of keys: a key that the sink cannot hold is in no row of
+   * it.
+   */
+  RejectedRows(Run run, TablePlan table, RowMapping mapping, RowConverter rules, boolean kept) {
+    this.run = run;
+    this.table = table;
+    this.mapping = mapping;
+    this.rules = rules;
+    this.kept = kept;
+  }
+
+  /** Makes the table if it is missing, and commits. */
+  public static void createTable(SinkSession sink) {
+    TableName name = name(sink);
+    try {
+      if (!sink.tables().exists(name)) {
+        sink.designer()
+            .create(Table.of(name, Table.Storage.ORDINARY, columns(sink)))
+            .statements()
+            .forEach(sink::execute);
+      }
+      sink.commit();
+    } catch (StoreException e) {
+      // Another run may have made it at the same moment.
+      sink.rollback();
+      if (!sink.tables().exists(name)) {
+        throw e;
+      }
+    }
+  }
+
+  /** Removes what a run rejected of a table that it starts over. */
+  public static void forget(SinkSession sink, String runId, TablePlan table) {
+    sink.tables()
+        .deleteMatching(
+            name(sink),
+            Map.of(
+                sink.catalog().newName(RUN_COLUMN),
+                runId,
+                sink.catalog().newName(TABLE_COLUMN),
+                table.sink().toString()));
+  }
+
+  static StoreException failure(String key, @Nullable String column, String reason) {
+    return StoreException.permanent(
+        describe(key, column, reason) + ". Mend the value or the column" + ADVICE + ".");
+  }
+
+  static void checkLimit(long rejected, Job job, String latest) {
+    if (rejected > job.maxRejects()) {
+      throw StoreException.permanent(
+          "More than "
+              + job.maxRejects()
+              + " rows were rejected, which is the job's limit."
+              + latest);
+    }
+  }
+
+  void add(RowBatch batch, int row, @Nullable String column, String reason) {
+    String key = rules.identify(batch, row);
+    if (run.job().maxRejects() == 0) {
+      throw failure(key, column, reason);
+    }
+    if (!kept) {
+      return;
+    }
+    checkLimit(++count, run.job(), " The latest is " + describe(key, column, reason) + ".");
+    ObjectNode data = JsonNodeFactory.instance.objectNode();
+    for (int i = 0; i < batch.columns(); i++) {
+      data.put(mapping.targets().get(i).name(), spell(batch, row, i));
+    }
+    Stream.of(
+            run.id(),
+            table.sink().toString(),
+            key,
+            column,
+            reason.replace("\0", ""),
+            data.toString())
+        .forEach(waiting::addText);
+  }
+
+  void flush(SinkSession sink) {
+    if (waiting.rows() > 0) {
+      sink.load(name(sink), columns(sink), RowStream.of(waiting));
+      waiting.clear();
+    }
+  }
+
+  long count() {
+    return count;
+  }
+
+  /** An instant gets its offset, so that a session in any zone reads it back the same. */
+  private @Nullable String spell(RowBatch batch, int row, int column) {
+    String text = rules.show(batch, row, column);
+    return text != null && mapping.targets().get(column).type().kind() == Kind.INSTANT
+        ? Instants.withOffset(text)
+        : text;
+  }
+
+  private static String describe(String key, @Nullable String column, String reason) {
+    return "row "
+        + key
+        + (column == null ? "" : ", column " + column)
+        + ": "
+        + reason.replaceFirst("\\.$", "");
+  }
+
+  static TableName name(SinkSession sink) {
+    return new TableName(
+        sink.catalog().searchPath().get(0), sink.catalog().newName("rowferry_rejects"));
+  }
+
+  private static List<Column> columns(SinkSession sink) {
+    return COLUMNS.stream()
+        .map(column -> column.named(sink.catalog().newName(column.name())))
+        .toList();
+  }
+}

@@ -1,0 +1,80 @@
+package io.rowferry.activities.digest;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.dynatrace.hash4j.hashing.HashSink;
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+
+/**
+ * A number without the zeros that lead it or end its fraction.
+ *
+ * @param doubleBacked whether the sink keeps all but 64-bit integers as doubles
+ */
+record CanonicalDecimal(boolean doubleBacked) implements CanonicalForm {
+  /** A double keeps any number that is written in this many characters. */
+  private static final int SHORT = 15;
+
+  private static final int LONGEST_DOUBLE = 1100;
+
+  @Override
+  public void put(byte[] data, int from, int to, HashSink hash) {
+    if ((!doubleBacked || to - from <= SHORT) && putPlain(data, from, to, hash)) {
+      return;
+    }
+    byte[] plain =
+        to - from > LONGEST_DOUBLE
+            ? new byte[0]
+            : plain(new String(data, from, to - from, US_ASCII));
+    if (!putPlain(plain, 0, plain.length, hash)) {
+      CanonicalForm.raw(data, from, to, hash);
+    }
+  }
+
+  /** Empty for what is not a number. */
+  private byte[] plain(String text) {
+    try {
+      BigDecimal number = new BigDecimal(text).stripTrailingZeros();
+      if (Math.abs((long) number.scale()) > LONGEST_DOUBLE) {
+        return new byte[0];
+      }
+      boolean integer = number.scale() <= 0 && number.toBigInteger().bitLength() < Long.SIZE;
+      BigDecimal kept =
+          doubleBacked && !integer
+              ? new BigDecimal(NumberOutput.toString(number.doubleValue(), true))
+              : number;
+      return kept.toPlainString().getBytes(US_ASCII);
+    } catch (NumberFormatException | ArithmeticException notANumber) {
+      return new byte[0];
+    }
+  }
+
+  /** False, with nothing fed, unless the cell is digits with at most a sign and a point. */
+  private static boolean putPlain(byte[] data, int from, int to, HashSink hash) {
+    boolean negative = from < to && data[from] == '-';
+    int first = negative ? from + 1 : from;
+    int point = skipDigits(data, first, to);
+    if (point == first
+        || (point < to && (data[point] != '.' || skipDigits(data, point + 1, to) < to))) {
+      return false;
+    }
+    int end = to;
+    while (end > point && (data[end - 1] == '0' || end - 1 == point)) {
+      end--;
+    }
+    while (first < point && data[first] == '0') {
+      first++;
+    }
+    CanonicalForm.raw(data, first, end, hash);
+    hash.putInt(negative && first < end ? NEGATIVE : POSITIVE);
+    return true;
+  }
+
+  private static int skipDigits(byte[] data, int from, int to) {
+    int at = from;
+    while (at < to && data[at] >= '0' && data[at] <= '9') {
+      at++;
+    }
+    return at;
+  }
+}

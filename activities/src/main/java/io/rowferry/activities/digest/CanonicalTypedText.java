@@ -1,0 +1,70 @@
+package io.rowferry.activities.digest;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.dynatrace.hash4j.hashing.HashSink;
+import io.rowferry.activities.value.Conversion;
+import io.rowferry.activities.value.RefusedValue;
+import io.rowferry.connectors.type.ValueType;
+import java.util.Arrays;
+
+/**
+ * For a sink that keeps a date, a boolean or a UUID as whatever text it was given, perhaps by
+ * another program.
+ */
+final class CanonicalTypedText implements CanonicalForm {
+  private final Conversion conversion;
+  private final CanonicalForm strict;
+
+  /** The usual spelling: 9 stands for a digit, and f for a hexadecimal one. */
+  private final byte[] usual;
+
+  private final int shortest;
+
+  CanonicalTypedText(ValueType type, CanonicalForm strict) {
+    this.conversion = Conversion.between(type, type).orElseThrow();
+    this.strict = strict;
+    String pattern =
+        switch (type.kind()) {
+          case BOOLEAN -> "9";
+          case UUID -> "ffffffff-ffff-ffff-ffff-ffffffffffff";
+          case DATE -> "9999-99-99";
+          case TIME -> "99:99:99.999999999";
+          default -> "9999-99-99 99:99:99.999999999";
+        };
+    this.usual = pattern.getBytes(US_ASCII);
+    this.shortest = pattern.contains(".") ? pattern.indexOf('.') : pattern.length();
+  }
+
+  @Override
+  public void put(byte[] data, int from, int to, HashSink hash) {
+    if (isUsual(data, from, to)) {
+      strict.put(data, from, to, hash);
+      return;
+    }
+    try {
+      byte[] respelt = conversion.exact().apply(Arrays.copyOfRange(data, from, to));
+      strict.put(respelt, 0, respelt.length, hash);
+    } catch (RefusedValue noValueOfTheType) {
+      CanonicalForm.raw(data, from, to, hash);
+    }
+  }
+
+  private boolean isUsual(byte[] data, int from, int to) {
+    if (to - from < shortest || to - from > usual.length) {
+      return false;
+    }
+    for (int i = from; i < to; i++) {
+      byte wanted = usual[i - from];
+      boolean digit = data[i] >= '0' && data[i] <= '9';
+      boolean fits =
+          wanted == '9'
+              ? digit
+              : wanted == 'f' ? digit || (data[i] >= 'a' && data[i] <= 'f') : data[i] == wanted;
+      if (!fits) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,95 @@
+package io.rowferry.activities.digest;
+
+import com.google.common.collect.Iterators;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Sorts any number of suspects in bounded memory, by merging sorted files. A few never reach the
+ * disk.
+ */
+public final class HashedRowSorter implements AutoCloseable {
+  private static final int WIDEST_MERGE = 32;
+
+  private final long memory;
+  private final Runnable stopIfCancelled;
+  private final List<HashedRow> held = new ArrayList<>();
+
+  /** In the order of their making, so the smallest are last. */
+  private final List<SpillFile> files = new ArrayList<>();
+
+  private long heldBytes;
+  private long largest = 1;
+  private long spills;
+
+  public HashedRowSorter(long memory, Runnable stopIfCancelled) {
+    this.memory = memory;
+    this.stopIfCancelled = stopIfCancelled;
+  }
+
+  public synchronized void add(HashedRow suspect) {
+    long size = suspect.size();
+    held.add(suspect);
+    heldBytes += size;
+    largest = Math.max(largest, size);
+    if (heldBytes >= memory) {
+      spill(sortHeld());
+      held.clear();
+      heldBytes = 0;
+      // Like carrying in a counter: few files are ever open, and each row is merged few times.
+      for (long carried = ++spills;
+          carried % width() == 0 && files.size() >= width();
+          carried /= width()) {
+        mergeLast();
+      }
+    }
+  }
+
+  /** Called once, after the last {@link #add}. */
+  public synchronized Iterator<HashedRow> sorted() {
+    while (files.size() > width()) {
+      mergeLast();
+    }
+    return merge(
+        Stream.concat(Stream.of(sortHeld()), files.stream().map(SpillFile::read)).toList());
+  }
+
+  @Override
+  public synchronized void close() {
+    files.forEach(SpillFile::close);
+  }
+
+  /** A merge holds one row of each file. */
+  private int width() {
+    return (int) Math.max(2, Math.min(WIDEST_MERGE, memory / largest));
+  }
+
+  private Iterator<HashedRow> sortHeld() {
+    held.sort(HashedRow.ORDER);
+    return held.iterator();
+  }
+
+  private void spill(Iterator<HashedRow> suspects) {
+    SpillFile file = new SpillFile();
+    files.add(file);
+    file.write(suspects);
+  }
+
+  private void mergeLast() {
+    List<SpillFile> merged = List.copyOf(files.subList(files.size() - width(), files.size()));
+    spill(merge(merged.stream().map(SpillFile::read).toList()));
+    files.removeAll(merged);
+    merged.forEach(SpillFile::close);
+  }
+
+  private Iterator<HashedRow> merge(List<Iterator<HashedRow>> sorted) {
+    return Iterators.transform(
+        Iterators.mergeSorted(sorted, HashedRow.ORDER),
+        suspect -> {
+          stopIfCancelled.run();
+          return suspect;
+        });
+  }
+}

@@ -1,0 +1,107 @@
+package io.rowferry.activities.ledger;
+
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.SinkSession;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The sink's unfinished runs, and whether each is alive. A live run counts a pulse up, so nobody's
+ * clock matters. Taking a live run for dead fails it, but leases keep it from writing.
+ */
+public final class RunRegistry {
+  public static final Duration PULSE = Duration.ofSeconds(1);
+  private static final Duration GLANCE = Duration.ofMillis(200);
+  private static final int GLANCES = 25;
+  private static final String SCOPE = "runs";
+  private static final String STOPPED = "stopped";
+
+  private final SinkSession session;
+
+  public RunRegistry(SinkSession session) {
+    this.session = session;
+  }
+
+  /** Each run's id, with the name of its job. */
+  public Map<String, String> runs() {
+    return session.records().list(SCOPE, "job");
+  }
+
+  public void add(String runId, String jobName) {
+    session
+        .records()
+        .insert(Map.of(new LedgerStorage.Key(SCOPE, "job", runId), jobName, pulseKey(runId), "0"));
+  }
+
+  public void remove(String runId) {
+    session.records().delete(new LedgerStorage.Key(SCOPE, "job", runId));
+    session.records().delete(pulseKey(runId));
+  }
+
+  /** False if the run has ended or is stopped. */
+  public boolean beat(String runId) {
+    Optional<String> pulse = pulse(runId, LedgerStorage.Lock.EXCLUSIVE);
+    pulse.ifPresent(
+        count -> session.records().put(pulseKey(runId), String.valueOf(Long.parseLong(count) + 1)));
+    return pulse.isPresent();
+  }
+
+  /** False if the run has ended or is stopped. It may be dead all the same. */
+  public boolean isRunning(String runId) {
+    return pulse(runId, LedgerStorage.Lock.NONE).isPresent();
+  }
+
+  public void stop(String runId) {
+    session.records().put(pulseKey(runId), STOPPED);
+  }
+
+  /** Fails, for a retry to find the run alive, if someone else has just revived it. */
+  public void revive(String runId) {
+    if (pulse(runId, LedgerStorage.Lock.EXCLUSIVE).isPresent()) {
+      throw StoreException.passing("Another process has just resumed run " + runId + ".");
+    }
+    session.records().put(pulseKey(runId), "0");
+  }
+
+  /** Watches the runs for a few pulses. Ends the session's transaction. */
+  public Set<String> alive(Collection<String> runIds, Attempt attempt) {
+    Map<String, String> silent = new HashMap<>();
+    runIds.forEach(runId -> sign(runId).ifPresent(sign -> silent.put(runId, sign)));
+    Set<String> alive = new TreeSet<>();
+    for (int glance = 0; glance < GLANCES && !silent.isEmpty(); glance++) {
+      session.rollback();
+      attempt.pause(GLANCE);
+      silent
+          .entrySet()
+          .removeIf(
+              first -> {
+                Optional<String> now = sign(first.getKey());
+                return now.isEmpty()
+                    || (!now.get().equals(first.getValue()) && alive.add(first.getKey()));
+              });
+    }
+    session.rollback();
+    return alive;
+  }
+
+  /** Where there is one writer at a time, chunks can crowd the pulse out; so they count as one. */
+  private Optional<String> sign(String runId) {
+    return pulse(runId, LedgerStorage.Lock.NONE)
+        .map(count -> count + "/" + new Ledger(session, runId).chunks(0, Integer.MAX_VALUE).size());
+  }
+
+  private Optional<String> pulse(String runId, LedgerStorage.Lock lock) {
+    return session.records().get(pulseKey(runId), lock).filter(count -> !count.equals(STOPPED));
+  }
+
+  private static LedgerStorage.Key pulseKey(String runId) {
+    return new LedgerStorage.Key(SCOPE, "pulse", runId);
+  }
+}

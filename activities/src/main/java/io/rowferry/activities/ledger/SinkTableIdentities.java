@@ -1,0 +1,137 @@
+package io.rowferry.activities.ledger;
+
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.Mode;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Ties a run's progress to the very table, file or topic that it wrote to. One that was dropped and
+ * made again has the same name, but none of the rows that the ledger counts.
+ */
+public final class SinkTableIdentities {
+  /** Not the empty string, which Oracle takes for NULL. */
+  private static final String NONE = "none";
+
+  private final SinkSession sink;
+  private final Ledger ledger;
+
+  public SinkTableIdentities(SinkSession sink, String runId) {
+    this.sink = sink;
+    this.ledger = new Ledger(sink, runId);
+  }
+
+  /** Records the table's id. Call it after each step that may give the table another. */
+  public void note(TablePlan table) {
+    ledger.putNote(name(table), id(table));
+  }
+
+  /** Does work that may change the table's id, without hiding an earlier change. */
+  public void across(TablePlan table, Runnable work) {
+    boolean same = !hasChanged(table);
+    work.run();
+    if (same) {
+      note(table);
+    }
+  }
+
+  /** Refuses to publish a table that has lost the rows which the run counts on. */
+  public void refuseReplaced(TablePlan table) {
+    // Starting a table over may give it a new id, so where rows can be counted, they decide.
+    if (countsOnRows(table)
+        && hasChanged(table)
+        && (table.staged()
+            || !hasTables()
+            || !new TableProgress(table, ledger.chunks(table)).countsAgree(sink))) {
+      throw StoreException.permanent(
+          "The sink's %s was dropped or made again during the run, and lacks rows. Run the job again."
+              .formatted(table.sink()));
+    }
+  }
+
+  /** False if the run must be planned anew. Throws if that would add rows twice. */
+  public boolean allowResume() {
+    List<TablePlan> tables = ledger.tables();
+    List<TablePlan> replaced = tables.stream().filter(this::isReplaced).toList();
+    for (TablePlan table : replaced.isEmpty() ? replaced : tables) {
+      if (table.mode() == Mode.APPEND
+          && !replaced.contains(table)
+          && ledger.reached(Ledger.Stage.PUBLISHED, table)) {
+        throw StoreException.permanent(
+            ("The sink's %s was dropped or made again since the run stopped, so the run cannot be"
+                    + " resumed. Its rows were already added to %s; leave such tables out when you"
+                    + " run the job again.")
+                .formatted(replaced.get(0).sink(), table.sink()));
+      }
+    }
+    return replaced.isEmpty();
+  }
+
+  private boolean isReplaced(TablePlan table) {
+    if (!ledger.reached(Ledger.Stage.PREPARED, table)) {
+      return false;
+    }
+    if (!hasTables()) {
+      // Nothing can be counted here, so a run that noted no id starts over too.
+      return !ledger.note(name(table)).equals(Optional.of(id(table)));
+    }
+    if (ledger.reached(Ledger.Stage.PUBLISHED, table)) {
+      // An id can change while the rows stay, and an append must never be made twice.
+      return table.mode() == Mode.APPEND
+          ? rows(table) > 0 && isGone(table)
+          : hasChanged(table) || (rows(table) > 0 && isGone(table));
+    }
+    if (table.staged()) {
+      return countsOnRows(table) && hasChanged(table);
+    }
+    // A resume itself starts over a table that is missing or empty, and keeps the others.
+    return !isGone(table) && (hasChanged(table) || hasRowsOfOthers(table));
+  }
+
+  /** The only sign of another table in a store that keeps no ids. */
+  private boolean hasRowsOfOthers(TablePlan table) {
+    return id(table).equals(NONE)
+        && table.rows().storage() == Table.Storage.ORDINARY
+        && sink.records().commitWithRows()
+        && sink.tables().count(table.sink()) > rows(table);
+  }
+
+  private boolean isGone(TablePlan table) {
+    return sink.designer().followsRows()
+        ? id(table).equals(NONE)
+        : !sink.tables().exists(table.sink()) || sink.tables().isEmpty(table.sink());
+  }
+
+  /** Whether the result depends on rows that are in the table before it is published. */
+  private static boolean countsOnRows(TablePlan table) {
+    Selection.Since since = table.rows().mapping().selection().since();
+    return !table.staged() || (since != null && since.inclusive());
+  }
+
+  /** A run of version 0.1 has no note. */
+  private boolean hasChanged(TablePlan table) {
+    Optional<String> noted = ledger.note(name(table));
+    return noted.isPresent() && !noted.get().equals(id(table));
+  }
+
+  private long rows(TablePlan table) {
+    return new TableProgress(table, ledger.chunks(table)).tally().rows();
+  }
+
+  private String id(TablePlan table) {
+    return sink.tableId(table.sink()).map(LedgerText::digest).orElse(NONE);
+  }
+
+  private boolean hasTables() {
+    return sink.abilities().contains(Ability.TABLES);
+  }
+
+  private static String name(TablePlan table) {
+    return "sink " + table.number();
+  }
+}

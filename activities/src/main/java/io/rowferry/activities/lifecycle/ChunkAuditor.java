@@ -1,0 +1,209 @@
+package io.rowferry.activities.lifecycle;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
+
+import io.rowferry.activities.ledger.ChunkAttempts;
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.RunRegistry;
+import io.rowferry.activities.ledger.SnapshotRecord;
+import io.rowferry.activities.ledger.TableProgress;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.snapshot.RunSnapshot;
+import io.rowferry.activities.snapshot.SnapshotReads;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.AuditResult;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.SourceSnapshot;
+import io.rowferry.workflows.run.TaskPage;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Compares the sink with the ledger, and starts over the tables whose chunks do not make a whole.
+ */
+public final class ChunkAuditor {
+  private final Run run;
+  private final SinkSession sink;
+  private final Ledger ledger;
+
+  public ChunkAuditor(Run run, SinkSession sink) {
+    this.run = run;
+    this.sink = sink;
+    this.ledger = new Ledger(sink, run.id());
+  }
+
+  /** While finished chunks await a comparison with a new snapshot, that is the only task. */
+  public TaskPage pending(int first, int count, RunSnapshot snapshot) {
+    SnapshotRecord note =
+        snapshot.await(
+            sink,
+            found ->
+                Optional.of(found)
+                    .filter(
+                        held ->
+                            !snapshot.isElsewhere(held) || isCurrent(held, snapshot.attempt())));
+    String worker = RunSnapshot.worker(note).orElse(null);
+    if (note.recheck()) {
+      return new TaskPage(
+          List.of(
+              new TaskPage.Task(
+                  TaskPage.RECHECK, "Compare the finished chunks with a new snapshot")),
+          null,
+          worker);
+    }
+    Map<Integer, Task> tasks = ledger.tasks(first, first + count);
+    if (tasks.isEmpty()) {
+      throw Leases.lost();
+    }
+    List<Integer> numbers =
+        tasks.values().stream()
+            .flatMap(task -> task.chunks().stream())
+            .map(Task.Chunk::number)
+            .toList();
+    Set<Integer> done =
+        ledger.chunks(Collections.min(numbers), Collections.max(numbers) + 1).keySet();
+    List<TaskPage.Task> pending =
+        tasks.entrySet().stream()
+            .filter(
+                task ->
+                    !task.getValue().chunks().stream()
+                        .map(Task.Chunk::number)
+                        .allMatch(done::contains))
+            .map(task -> new TaskPage.Task(task.getKey(), task.getValue().label()))
+            .toList();
+    return new TaskPage(
+        pending, first + count < ledger.plan().outline().tasks() ? first + count : null, worker);
+  }
+
+  /**
+   * A note outlives the worker that wrote it. It is current if a holder's pulse has left it as it
+   * is.
+   */
+  private boolean isCurrent(SnapshotRecord note, Attempt attempt) {
+    if (new RunRegistry(sink).alive(List.of(run.id()), attempt).isEmpty()) {
+      throw StoreException.passing("No worker holds the source's snapshot.");
+    }
+    return SnapshotRecord.of(ledger).equals(Optional.of(note));
+  }
+
+  public AuditResult audit() {
+    List<TablePlan> tables = ledger.tables();
+    if (tables.isEmpty()) {
+      throw Leases.lost();
+    }
+    for (TablePlan table : tables) {
+      // An earlier attempt may have left a row that the last did not read, or two that it took for
+      // one.
+      boolean rewritten = new ChunkAttempts(sink, run.id()).anyRepeated(table);
+      if (rewritten
+          || table.loads().stream().anyMatch(load -> load.storage() != Table.Storage.ORDINARY)) {
+        sink.locks().enter(run.id(), "audit");
+        TableProgress progress = new TableProgress(table, ledger.chunks(table));
+        if (!ledger.reached(Ledger.Stage.PUBLISHED, table)
+            && !(rewritten ? progress.countsAgree(sink) : progress.agreesWith(sink))) {
+          restart(table);
+        }
+        sink.commit();
+      }
+    }
+    List<TableProgress> all = TableProgress.of(ledger, tables);
+    boolean complete = all.stream().allMatch(TableProgress::complete);
+    Optional<SnapshotRecord> note =
+        run.job().source().snapshot() == null ? SnapshotRecord.of(ledger) : Optional.empty();
+    if (complete && note.isPresent() && !staleTables(all, note.get()).isEmpty()) {
+      sink.locks().enter(run.id(), "audit");
+      SnapshotRecord.change(ledger, latest -> latest.withRecheck(true));
+      sink.commit();
+      complete = false;
+    }
+    if (complete && note.isPresent() && run.job().needsOneInstant()) {
+      refuseTwoInstants(all);
+    }
+    SourceSnapshot snapshot =
+        note.filter(open -> open.id() != null && !open.instant().isEmpty())
+            .map(
+                open ->
+                    TableProgress.instantOf(all).equals(Optional.of(open.instant()))
+                        ? new SourceSnapshot(
+                            requireNonNull(open.id()), RunSnapshot.worker(open).orElse(null))
+                        : SourceSnapshot.LOST)
+            .orElse(null);
+    return new AuditResult(complete, TableProgress.total(all), snapshot);
+  }
+
+  /**
+   * The tables whose finished chunks must be compared with the note's snapshot before the run goes
+   * on. Ranges of places, such as ctid, are right only under one snapshot, whatever the job allows.
+   */
+  public List<TableProgress> staleTables(List<TableProgress> all, SnapshotRecord note) {
+    if (SnapshotReads.PRESENT.equals(note.id()) || isOfOneInstant(all)) {
+      return List.of();
+    }
+    return all.stream()
+        .filter(table -> !Set.of(note.instant()).containsAll(table.instants()))
+        .filter(
+            table ->
+                run.job().needsOneInstant()
+                    || (table.table().loads().stream().anyMatch(TablePlan.Load::physical)
+                        && !isOfOneInstant(List.of(table))))
+        .filter(table -> !ledger.reached(Ledger.Stage.PUBLISHED, table.table()))
+        // Copying its chunks again could add their rows to a file that has them.
+        .filter(
+            table ->
+                table.table().mode() != Mode.APPEND
+                    || !sink.staging().mayBePublished(table.table().rows().target()))
+        .toList();
+  }
+
+  /**
+   * A published table cannot follow a new snapshot, which another table's lost rows may have
+   * needed.
+   */
+  private void refuseTwoInstants(List<TableProgress> all) {
+    if (TableProgress.instantOf(all).isPresent()) {
+      return;
+    }
+    Map<Boolean, List<TableProgress>> published =
+        all.stream()
+            .collect(
+                partitioningBy(table -> ledger.reached(Ledger.Stage.PUBLISHED, table.table())));
+    if (TableProgress.instantOf(requireNonNull(published.get(true))).isPresent()
+        && TableProgress.instantOf(requireNonNull(published.get(false))).isPresent()) {
+      throw StoreException.permanent(
+          "Some tables were published before the source's snapshot was lost, so the others can no longer be of the same instant."
+              + " Run the job again, or finish this run with --resume --allow-inconsistent.");
+    }
+  }
+
+  private static boolean isOfOneInstant(List<TableProgress> tables) {
+    return tables.stream().allMatch(TableProgress::complete)
+        && TableProgress.instantOf(tables).isPresent();
+  }
+
+  /** Empties the table's targets and forgets its chunks. No chunk that is under way can commit. */
+  public void restart(TablePlan table) {
+    new Leases(sink, run.id()).restart(table);
+    if (!ledger.reached(Ledger.Stage.PUBLISHED, table)) {
+      // First, so that a chunk that begins or ends while the rows go keeps this from committing.
+      new ChunkAttempts(sink, run.id()).forget(table);
+      if (table.rows().storage() == Table.Storage.NO_TRANSACTIONS) {
+        // MySQL refuses to write to such a table in a transaction that has written to the ledger.
+        sink.tables().truncate(List.of(table.rows().target()));
+      } else if (sink.abilities().contains(Ability.TABLES)) {
+        table.loads().forEach(load -> sink.tables().deleteRows(load.target()));
+      }
+      RunCleanup.forgetChunks(sink, run.id(), table);
+    }
+  }
+}

@@ -1,0 +1,260 @@
+package io.rowferry.activities.lifecycle;
+
+import io.rowferry.activities.copy.RejectedRows;
+import io.rowferry.activities.ledger.ChunkAttempts;
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.RunRegistry;
+import io.rowferry.activities.ledger.SinkTableIdentities;
+import io.rowferry.activities.ledger.TableProgress;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.publish.NewForeignKeys;
+import io.rowferry.activities.publish.PostLoadBuilder;
+import io.rowferry.activities.publish.ShadowTableSwap;
+import io.rowferry.activities.publish.SinkContentsReporter;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.run.CleanupMode;
+import io.rowferry.workflows.run.SinkContents;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Ends a run: its own, or one that was abandoned. Any part may be repeated. */
+public final class RunCleanup {
+  private static final String STEP = "wind up";
+
+  private final SinkSession sink;
+  private final String runId;
+  private final Ledger ledger;
+  private final List<String> report = new ArrayList<>();
+
+  public RunCleanup(SinkSession sink, String runId) {
+    this.sink = sink;
+    this.runId = runId;
+    this.ledger = new Ledger(sink, runId);
+  }
+
+  /** Discards each run that shows no sign of life, and says what it did. */
+  public static List<String> cleanUp(SinkSession sink, Attempt attempt) {
+    if (!sink.records().exist()) {
+      return List.of();
+    }
+    Set<String> runs = new RunRegistry(sink).runs().keySet();
+    Set<String> alive = new RunRegistry(sink).alive(runs, attempt);
+    return runs.stream()
+        .flatMap(
+            id ->
+                alive.contains(id)
+                    ? Stream.of("Run " + id + " is alive, and is left alone.")
+                    : new RunCleanup(sink, id).discard().stream())
+        .toList();
+  }
+
+  static void forgetChunks(SinkSession sink, String runId, TablePlan table) {
+    Ledger ledger = new Ledger(sink, runId);
+    if (new TableProgress(table, ledger.chunks(table)).tally().rejected() > 0) {
+      RejectedRows.forget(sink, runId, table);
+    }
+    ledger.forgetChunks(table);
+    new ChunkAttempts(sink, runId).forget(table);
+  }
+
+  /** Says what the run's tables hold afterwards; empty if the ledger does not know the run. */
+  public Optional<SinkContents> abandon(CleanupMode ending) {
+    if (!sink.records().exist() || ledger.findPlan().isEmpty()) {
+      return Optional.empty();
+    }
+    List<TablePlan> tables = stop();
+    // Where a table and its record cannot commit together, only the staging shows what was done.
+    boolean keepsStaging =
+        ending == CleanupMode.INTERRUPTED
+            || tables.stream()
+                .anyMatch(
+                    table ->
+                        table.staged() && sink.staging().mayBePublished(table.rows().target()));
+
+    boolean resumable =
+        TableProgress.of(ledger, tables).stream()
+            .anyMatch(
+                table ->
+                    !table.chunks().isEmpty()
+                        && (keepsStaging
+                            || !table.table().staged()
+                            || ledger.reached(Ledger.Stage.PUBLISHED, table.table())));
+    if (ending == CleanupMode.CANCELLED || !resumable) {
+      undo(tables);
+      SinkContents contents = contents(tables);
+      finish();
+      return Optional.of(contents);
+    }
+    eachTable(
+        tables,
+        table -> {
+          new SinkTableIdentities(sink, runId).across(table, () -> restore(table));
+          if (table.staged() && !keepsStaging && !ledger.reached(Ledger.Stage.PUBLISHED, table)) {
+            forgetChunks(sink, runId, table);
+            ledger.forget(Ledger.Stage.PREPARED, table);
+            dropStaging(table);
+          }
+        });
+    return Optional.of(contents(tables));
+  }
+
+  private SinkContents contents(List<TablePlan> tables) {
+    return SinkContents.of(
+        new SinkContentsReporter(sink, ledger).of(TableProgress.of(ledger, tables)));
+  }
+
+  /** Lets go of a run that has published everything. */
+  public void finish() {
+    sink.locks().enter(runId, STEP);
+    sink.locks().evict(runId);
+    new RunRegistry(sink).remove(runId);
+    new Leases(sink, runId).release(ledger.tables());
+    ledger.erase();
+    sink.commit();
+  }
+
+  List<String> discard() {
+    List<TablePlan> tables = stop();
+    undo(tables);
+    finish();
+    report.add("Released the " + tables.size() + " table(s) of run " + runId + ".");
+    return report;
+  }
+
+  private void undo(List<TablePlan> tables) {
+    eachTable(
+        tables,
+        table -> {
+          restore(table);
+          dropStaging(table);
+          dropUnfinished(table);
+        });
+    List<TablePlan> unlinked = addForeignKeys(tables);
+    eachTable(unlinked, new NewForeignKeys(sink)::drop);
+    eachTable(unlinked, this::dropCreated);
+  }
+
+  /**
+   * Finishes the created tables that lack only their foreign keys. Gives those whose rows break
+   * one, and the created tables that refer to them: a new run would take them for finished.
+   */
+  private List<TablePlan> addForeignKeys(List<TablePlan> tables) {
+    List<TablePlan> built =
+        tables.stream()
+            .filter(table -> table.created() && ledger.reached(Ledger.Stage.BUILT, table))
+            .filter(table -> sink.tables().exists(table.sink()))
+            .toList();
+    List<TablePlan> unlinked = new ArrayList<>();
+    eachTable(
+        ledger.shortOf(Ledger.Stage.LINKED, built),
+        table -> {
+          NewForeignKeys.Outcome keys = new NewForeignKeys(sink).add(table);
+          report.addAll(keys.warnings());
+          if (!keys.broken().isEmpty()) {
+            unlinked.add(table);
+          }
+        });
+    for (int i = 0; i < unlinked.size(); i++) {
+      TableName parent = unlinked.get(i).sink();
+      for (TablePlan table : built) {
+        if (table.structure().newKeys().stream().anyMatch(key -> key.parent().equals(parent))
+            && !unlinked.contains(table)) {
+          unlinked.add(table);
+        }
+      }
+    }
+    return unlinked;
+  }
+
+  /** After this, nothing of the run can commit, and none of its sessions holds a lock. */
+  List<TablePlan> stop() {
+    sink.rollback();
+    sink.locks().evict(runId);
+    sink.locks().enter(runId, STEP);
+    List<TablePlan> tables = ledger.tables();
+    if (!tables.isEmpty()) {
+      new RunRegistry(sink).stop(runId);
+      tables.forEach(table -> new Leases(sink, runId).advance(table, false));
+    }
+    sink.commit();
+    sink.locks().evict(runId);
+    new ShadowTableSwap(sink, runId).recordFinished(tables);
+    return tables;
+  }
+
+  private void eachTable(List<TablePlan> tables, Consumer<TablePlan> work) {
+    for (TablePlan table : tables) {
+      sink.locks().enter(runId, STEP);
+      // Fails if someone else has wound the run up meanwhile: its tables may be another run's by
+      // now.
+      new Leases(sink, runId).advance(table, false);
+      StepFailures.doAt("Table " + table.sink(), () -> work.accept(table));
+      sink.commit();
+    }
+  }
+
+  private void restore(TablePlan table) {
+    PostLoadBuilder builder = new PostLoadBuilder(sink);
+    for (SchemaObject object : table.setAside()) {
+      if (sink.tables().exists(object.table())) {
+        report.add(
+            builder
+                .restore(object)
+                .map(reason -> "Restored " + object + " for new rows only: " + reason)
+                .orElse("Made sure of " + object + "."));
+      }
+    }
+  }
+
+  private void dropStaging(TablePlan table) {
+    if (table.hasTwin()) {
+      sink.twins().orElseThrow().drop(table.rows().target());
+      report.add("Dropped what was left of the twin table " + table.rows().target() + ".");
+    }
+    for (TablePlan.Load load : table.loads()) {
+      if (sink.abilities().contains(Ability.MERGING) && sink.tables().exists(load.recheckKeys())) {
+        sink.tables().drop(load.recheckKeys());
+      }
+      if (load.kind() == TablePlan.Target.OWN_STAGING && sink.tables().exists(load.target())) {
+        sink.tables().drop(load.target());
+        report.add("Dropped the staging table " + load.target() + ".");
+      }
+    }
+  }
+
+  /**
+   * Left as it is, without its key, it would pass for a finished table. It is kept if anyone else
+   * has used it.
+   */
+  private void dropUnfinished(TablePlan table) {
+    if (table.created()
+        && !ledger.reached(Ledger.Stage.BUILT, table)
+        && sink.tables().exists(table.sink())) {
+      dropCreated(table);
+    }
+  }
+
+  private void dropCreated(TablePlan table) {
+    boolean written = !table.staged() || ledger.reached(Ledger.Stage.PUBLISHED, table);
+    long own = written ? new TableProgress(table, ledger.chunks(table)).tally().rows() : 0;
+    // Nobody has counted the rows of an attempt that was cut short.
+    boolean uncounted = !table.staged() && new ChunkAttempts(sink, runId).anyCutShort(table);
+    Optional<String> kept =
+        uncounted || sink.tables().count(table.sink()) == own
+            ? new PostLoadBuilder(sink).attempt(() -> sink.tables().drop(table.sink()))
+            : Optional.of("it has rows that the run did not write");
+    report.add(
+        kept.map(reason -> "Kept the unfinished table " + table.sink() + ": " + reason)
+            .orElse("Dropped the unfinished table " + table.sink() + "."));
+  }
+}

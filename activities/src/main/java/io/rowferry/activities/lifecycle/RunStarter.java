@@ -1,0 +1,287 @@
+package io.rowferry.activities.lifecycle;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.LedgerText;
+import io.rowferry.activities.ledger.RunRegistry;
+import io.rowferry.activities.ledger.SinkTableIdentities;
+import io.rowferry.activities.ledger.SnapshotRecord;
+import io.rowferry.activities.ledger.TableProgress;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.match.TableJobs;
+import io.rowferry.activities.plan.Analysis;
+import io.rowferry.activities.plan.RunAnalyser;
+import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.plan.SnapshotPlanner;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.activities.value.CellTransform;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.ConnectionLimit;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.WorkTotals;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Gives a run its tables: resumes the job's unfinished run, or plans anew and takes the leases. */
+public final class RunStarter {
+  private final Run run;
+  private final Job job;
+  private final StorePools stores;
+  private final Attempt attempt;
+
+  public RunStarter(Run run, StorePools stores, Attempt attempt) {
+    this.run = run;
+    this.job = run.job();
+    this.stores = stores;
+    this.attempt = attempt;
+  }
+
+  public RunOutline admit() {
+    // In a session of its own: one that has asked anything cannot join a snapshot.
+    String jobName = stores.reading(job.source(), attempt, this::jobName);
+    return tryToAdmit(jobName).or(() -> tryToAdmit(jobName)).orElseThrow();
+  }
+
+  /** Empty if the ledger has just moved to this host, which changes the plan. */
+  private Optional<RunOutline> tryToAdmit(String jobName) {
+    return stores.reading(
+        job.source(),
+        attempt,
+        source ->
+            stores.writing(
+                job.sink(),
+                attempt,
+                sink -> admit(source, sink, LedgerText.digest(jobName + sink.spelling()))));
+  }
+
+  private Optional<RunOutline> admit(SourceSession source, SinkSession sink, String jobName) {
+    boolean hasLedger = sink.records().exist();
+    Map<String, String> runs = hasLedger ? runs(sink) : Map.of();
+    if (runs.containsKey(run.id())) {
+      StoredPlanCheck stored = check(source, sink, run.id());
+      RunOutline outline = new Ledger(sink, run.id()).plan().outline();
+      source.close();
+      sink.locks().enter(run.id(), "admit");
+      stored.sign();
+      sink.commit();
+      return Optional.of(outline);
+    }
+    Optional<String> unfinished =
+        runs.keySet().stream()
+            .filter(id -> job.resume() && jobName.equals(runs.get(id)))
+            .findFirst();
+    if (unfinished.isPresent() && new SinkTableIdentities(sink, unfinished.get()).allowResume()) {
+      return Optional.of(resume(source, sink, unfinished.get()));
+    }
+    RunAnalyser analyser = new RunAnalyser(run, stores, source, sink);
+    List<TableJob> tables = analyser.tableJobs().resolve();
+    if (hasLedger) {
+      List<TableName> written =
+          Stream.concat(
+                  tables.stream().map(TableJob::sink), analyser.tableJobs().stagingTable().stream())
+              .toList();
+      supersede(sink, new Leases(sink, run.id()).otherOwners(written), attempt);
+    }
+    Analysis analysis = analyser.analyse(tables);
+    // Whatever the analysis has locked in a file that is both ends must be let go before a write.
+    source.close();
+    sink.rollback();
+    if (!stores.createLedger(job.sink(), attempt)) {
+      return Optional.empty();
+    }
+    // In a new session, since the sink itself may be new.
+    return Optional.of(stores.writing(job.sink(), attempt, made -> take(made, analysis, jobName)));
+  }
+
+  /** The first use of a ledger, which another account may have made. */
+  static Map<String, String> runs(SinkSession sink) {
+    try {
+      return new RunRegistry(sink).runs();
+    } catch (StoreException e) {
+      throw e.kind() == StoreException.Kind.DENIED
+          ? e.at(
+              "Grant the account SELECT, INSERT, UPDATE and DELETE on the sink's rowferry_ledger")
+          : e;
+    }
+  }
+
+  private RunOutline take(SinkSession sink, Analysis analysis, String jobName) {
+    sink.locks().enter(run.id(), "admit");
+    new Leases(sink, run.id()).take(analysis.tables());
+    new RunRegistry(sink).add(run.id(), jobName);
+    Ledger ledger = new Ledger(sink, run.id());
+    ledger.store(analysis, run.planKey());
+    if (analysis.run().sharesSnapshot()) {
+      SnapshotRecord.awaited(false).store(ledger);
+    }
+    sink.commit();
+    return analysis.run().outline();
+  }
+
+  private RunOutline resume(SourceSession source, SinkSession sink, String runId) {
+    if (!new RunRegistry(sink).alive(List.of(runId), attempt).isEmpty()) {
+      throw StoreException.permanent(
+          "Run " + runId + " of this job is still running; there is nothing to resume.");
+    }
+    new RunCleanup(sink, runId).stop();
+    StoredPlanCheck stored = check(source, sink, runId);
+    refuseDrift(source, sink, runId);
+    RunPlan plan = replan(source, sink, runId, stored);
+    source.close();
+    sink.locks().enter(runId, "admit");
+    new RunRegistry(sink).revive(runId);
+    Ledger ledger = new Ledger(sink, runId);
+    stored.sign();
+    ledger.replace(plan);
+    List<TablePlan> tables = ledger.tables();
+    tables.forEach(table -> new Leases(sink, runId).advance(table, true));
+
+    TableProgress.of(ledger, tables).forEach(progress -> forgetIfEmptied(sink, runId, progress));
+    WorkTotals done = TableProgress.total(TableProgress.of(ledger, tables));
+    if (plan.sharesSnapshot() && job.source().snapshot() == null) {
+      SnapshotRecord.awaited(done.chunks() > 0).store(ledger);
+    } else {
+      SnapshotRecord.remove(ledger);
+    }
+    sink.commit();
+    RunOutline was = plan.outline();
+    int window =
+        Math.min(
+            requireNonNullElse(job.jobs(), was.window()),
+            Math.min(sink.mostWriters(), ConnectionLimit.widest(job)));
+    return new RunOutline(
+        runId,
+        was.tables(),
+        was.tasks(),
+        was.chunks(),
+        was.estimatedRows(),
+        window,
+        done,
+        was.onOneHost(),
+        was.warnings());
+  }
+
+  private StoredPlanCheck check(SourceSession source, SinkSession sink, String runId) {
+    return new StoredPlanCheck(
+        new Run(runId, job, run.planKey(), null),
+        source,
+        sink,
+        () ->
+            new TableJobs(
+                job,
+                source,
+                sink.catalog(),
+                stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine())));
+  }
+
+  /** The resumed job may verify, or opt out of a snapshot, where the first did not. */
+  private RunPlan replan(
+      SourceSession source, SinkSession sink, String runId, StoredPlanCheck stored) {
+    RunPlan plan = new Ledger(sink, runId).plan();
+    if (stored.sides().isEmpty()) {
+      return plan;
+    }
+    SnapshotPlanner snapshots = new SnapshotPlanner(job, source, stored.sides());
+    return new RunPlan(
+        plan.outline(),
+        plan.groups(),
+        snapshots.decide(plan.outline().chunks(), sink.catalog(), new ArrayList<>()),
+        snapshots.scope());
+  }
+
+  private static void refuseDrift(SourceSession source, SinkSession sink, String runId) {
+    String cure = "A resume keeps its plan: run the job anew, without resume (--resume).";
+    Ledger ledger = new Ledger(sink, runId);
+    for (TablePlan table : ledger.tables()) {
+      if (!ledger.reached(Ledger.Stage.PUBLISHED, table)) {
+        SchemaDriftCheck.checkSink(sink, table, cure);
+        SchemaDriftCheck.checkSource(source, table, cure);
+      }
+    }
+    sink.rollback();
+  }
+
+  /**
+   * While the run stood still, someone may have emptied or dropped what its finished chunks wrote.
+   */
+  private static void forgetIfEmptied(SinkSession sink, String runId, TableProgress progress) {
+    Ledger ledger = new Ledger(sink, runId);
+    TablePlan table = progress.table();
+    if (!ledger.reached(Ledger.Stage.PREPARED, table)
+        || ledger.reached(Ledger.Stage.PUBLISHED, table)) {
+      return;
+    }
+    if (sink.abilities().contains(Ability.TABLES) && progress.hasLostRows(sink.tables())) {
+      RunCleanup.forgetChunks(sink, runId, table);
+      ledger.forget(Ledger.Stage.PREPARED, table);
+    }
+  }
+
+  /**
+   * A dead run's leftovers go before the analysis, which must see the tables as they really are.
+   */
+  static void supersede(SinkSession sink, Map<String, TableName> owners, Attempt attempt) {
+    for (String alive : new RunRegistry(sink).alive(owners.keySet(), attempt)) {
+      throw StoreException.permanent(
+          "Run "
+              + alive
+              + " is writing "
+              + owners.get(alive)
+              + ". Wait for it to end, or cancel it.");
+    }
+    owners.keySet().forEach(owner -> new RunCleanup(sink, owner).discard());
+  }
+
+  /** Equal for documents that would copy the same rows the same way. No password goes into it. */
+  private String jobName(SourceSession source) {
+    ObjectNode document = JobDocuments.toTree(job);
+    document.remove(
+        List.of(
+            "resume",
+            "allowInconsistent",
+            "verify",
+            "repair",
+            "jobs",
+            "fetchSize",
+            "bandwidthThrottling",
+            "maxRejects",
+            "hashKey",
+            "webhook"));
+    document
+        .withObjectProperty("source")
+        .put("connect", stores.origin(job, source))
+        .remove(List.of("connection", "user", "password", "parameters", "maxConnections"));
+    document
+        .withObjectProperty("sink")
+        .remove(
+            List.of(
+                "connect",
+                "connection",
+                "user",
+                "password",
+                "parameters",
+                "maxConnections",
+                "afterSql"));
+    String mask =
+        job.hashKey() == null
+            ? ""
+            : new String(CellTransform.keyedHash(stores.hashKey(job)).apply(new byte[0]), US_ASCII);
+    return LedgerText.digest(document + mask + source.spelling());
+  }
+}

@@ -1,0 +1,78 @@
+package io.rowferry.activities.lifecycle;
+
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.type.Kind;
+import java.util.List;
+
+/**
+ * Refuses a table that is no longer as it was planned. Values are judged for the planned types, so
+ * a column of another type could round them without a word.
+ */
+final class SchemaDriftCheck {
+  private SchemaDriftCheck() {}
+
+  /** {@code cure} ends the message. */
+  static void checkSink(SinkSession sink, TablePlan table, String cure) {
+    if (!sink.abilities().contains(Ability.TABLES) || !sink.tables().exists(table.sink())) {
+      return;
+    }
+    Table now = sink.catalog().describe(table.sink());
+    if (hasFixedTypes(now.columns())) {
+      checkTypes(table.rows().mapping().targets(), now, "sink", cure);
+    }
+    Selection.Since since = table.rows().mapping().selection().since();
+    if (since != null && since.inclusive() && sink.tables().isEmpty(table.sink())) {
+      throw StoreException.permanent(
+          "The sink's "
+              + table.sink()
+              + " was emptied after the run was planned to read only the rows from its watermark on. "
+              + cure);
+    }
+  }
+
+  /** Rows that pass undecoded are not judged at all. */
+  static void checkSource(SourceSession source, TablePlan table, String cure) {
+    if (table.rows().passThrough() && hasFixedTypes(table.rows().mapping().targets())) {
+      Selection selection = table.rows().mapping().selection();
+      checkTypes(selection.columns(), source.shape(selection), "source", cure);
+    }
+  }
+
+  /** Otherwise each value bears its own type, and a column's is only what a sample showed. */
+  private static boolean hasFixedTypes(List<Column> columns) {
+    return !columns.contains(Column.REST);
+  }
+
+  private static void checkTypes(List<Column> planned, Table table, String end, String cure) {
+    for (Column column : planned) {
+      table
+          .column(column.name())
+          .filter(now -> !isAlike(column, now))
+          .ifPresent(
+              now -> {
+                throw StoreException.permanent(
+                    "Column %s of the %s's %s is now %s, and the run was planned for %s. %s"
+                        .formatted(
+                            now.name(),
+                            end,
+                            table.name(),
+                            now.nativeType(),
+                            column.nativeType(),
+                            cure));
+              });
+    }
+  }
+
+  /** A catalog may spell a type otherwise than the statement that created it. */
+  private static boolean isAlike(Column planned, Column now) {
+    return planned.nativeType().equalsIgnoreCase(now.nativeType())
+        || (planned.type().kind() != Kind.OTHER && planned.type().equals(now.type()));
+  }
+}

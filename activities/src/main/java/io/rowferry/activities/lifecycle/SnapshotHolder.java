@@ -1,0 +1,160 @@
+package io.rowferry.activities.lifecycle;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.PlanSignatures;
+import io.rowferry.activities.ledger.RunRegistry;
+import io.rowferry.activities.ledger.SnapshotRecord;
+import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.plan.Task;
+import io.rowferry.activities.snapshot.OpenSnapshot;
+import io.rowferry.activities.snapshot.SnapshotReads;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.workflows.job.ConnectionLimit;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a run's pulse going, and its snapshot open, until the run ends. */
+public final class SnapshotHolder {
+  /** Why a snapshot is let go. */
+  private enum Release {
+    RUN_ENDED,
+    NO_LONGER_NEEDED,
+    EXPIRED
+  }
+
+  private final Run run;
+  private final StorePools stores;
+  private final Attempt attempt;
+  private boolean noteRemoved;
+
+  public SnapshotHolder(Run run, StorePools stores, Attempt attempt) {
+    this.run = run;
+    this.stores = stores;
+    this.attempt = attempt;
+  }
+
+  public void hold() {
+    Optional<RunPlan> plan =
+        stores.writing(run.job().sink(), attempt, sink -> new Ledger(sink, run.id()).findPlan());
+    if (plan.isEmpty()) {
+      return;
+    }
+    if (!plan.get().sharesSnapshot() || run.job().source().snapshot() != null) {
+      keepPulse(null);
+      return;
+    }
+    try {
+      RunOutline outline = plan.get().outline();
+      int readers =
+          ConnectionLimit.threads(
+              run.job(),
+              Math.min(requireNonNullElse(run.job().jobs(), outline.window()), outline.tasks()));
+      Release release =
+          new SnapshotReads(run.job().source(), stores, attempt)
+              .open(
+                  plan.get().scope(),
+                  this::selections,
+                  readers,
+                  run.id(),
+                  snapshot -> keepOpen(snapshot, plan.get().scope()));
+      if (release == Release.EXPIRED && run.job().requireSnapshot()) {
+        throw StoreException.permanent(
+            "The server no longer keeps it. In MongoDB, raise minSnapshotHistoryWindowInSeconds to the length of the copy.");
+      }
+      if (release != Release.RUN_ENDED) {
+        keepPulse(note -> SnapshotRecord.unheld(SnapshotReads.PRESENT));
+      }
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.TRANSIENT && !attempt.isCancelled()) {
+        beat(note -> note.failed(e.reason()));
+      }
+      throw e;
+    }
+  }
+
+  /** They will run in the source, so each is taken only with the signature of one of its chunks. */
+  private List<Selection> selections() {
+    return stores.writing(
+        run.job().sink(),
+        attempt,
+        sink -> {
+          Ledger ledger = new Ledger(sink, run.id());
+          Map<Integer, Task.Chunk> anyChunk =
+              ledger.tasks(0, Integer.MAX_VALUE).values().stream()
+                  .flatMap(task -> task.chunks().stream())
+                  .collect(toMap(Task.Chunk::table, chunk -> chunk, (first, other) -> first));
+          PlanSignatures signatures = new PlanSignatures(run.planKey());
+          List<TablePlan> tables = ledger.shortOf(Ledger.Stage.PUBLISHED, ledger.tables());
+          tables.forEach(
+              table -> signatures.check(requireNonNull(anyChunk.get(table.number())), table));
+          return tables.stream().map(table -> table.rows().mapping().selection()).toList();
+        });
+  }
+
+  private void keepPulse(@Nullable UnaryOperator<SnapshotRecord> change) {
+    do {
+      attempt.pause(RunRegistry.PULSE);
+    } while (beat(change));
+  }
+
+  private Release keepOpen(OpenSnapshot snapshot, SnapshotScope scope) {
+    while (!snapshot.hasExpired()) {
+      if (!beat(note -> note.followedBy(snapshot.id(), snapshot.instant(), scope))) {
+        // A verification comes when the ledger is cleared. Whoever runs it cancels this afterwards.
+        while (run.job().verifies()) {
+          attempt.pause(RunRegistry.PULSE);
+          snapshot.checkAlive();
+        }
+        return Release.RUN_ENDED;
+      }
+      if (noteRemoved) {
+        return Release.NO_LONGER_NEEDED;
+      }
+      attempt.pause(RunRegistry.PULSE);
+      snapshot.checkAlive();
+    }
+    return Release.EXPIRED;
+  }
+
+  /**
+   * Checks the note at every beat, since a holder that was taken for dead may have written its own.
+   * An outage of the sink is sat out here: failing would lose the snapshot for nothing.
+   */
+  private boolean beat(@Nullable UnaryOperator<SnapshotRecord> change) {
+    try {
+      return stores.writing(
+          run.job().sink(),
+          attempt,
+          sink -> {
+            sink.locks().enter(run.id(), "hold");
+            if (!new RunRegistry(sink).beat(run.id())) {
+              return false;
+            }
+            if (change != null) {
+              noteRemoved = !SnapshotRecord.change(new Ledger(sink, run.id()), change);
+            }
+            sink.commitLazily();
+            return true;
+          });
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.TRANSIENT) {
+        throw e;
+      }
+      return true;
+    }
+  }
+}

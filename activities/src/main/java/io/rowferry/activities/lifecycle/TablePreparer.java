@@ -1,0 +1,220 @@
+package io.rowferry.activities.lifecycle;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.activities.copy.RejectedRows;
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.SinkTableIdentities;
+import io.rowferry.activities.ledger.TablePositions;
+import io.rowferry.activities.plan.ReplacementPlanner;
+import io.rowferry.activities.plan.RunPlan;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.publish.PostLoadBuilder;
+import io.rowferry.activities.publish.SinkContentsReporter;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.ShadowTables;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.Run;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Creates, empties or stages the tables, a group in each transaction. A repeat finds each table's
+ * record.
+ */
+public final class TablePreparer {
+  private final Run run;
+  private final SinkSession sink;
+  private final Ledger ledger;
+
+  public TablePreparer(Run run, SinkSession sink) {
+    this.run = run;
+    this.sink = sink;
+    this.ledger = new Ledger(sink, run.id());
+  }
+
+  public void prepare() {
+    List<TablePlan> tables = ledger.tables();
+    List<List<Integer>> groups = ledger.plan().groups();
+    sink.rollback();
+    UserStatements.runOnce(sink, run.id(), tables.get(0), "before", run.job().sink().beforeSql());
+    if (!run.job().sink().beforeSql().isEmpty()) {
+      tables.stream()
+          .filter(table -> !ledger.reached(Ledger.Stage.PREPARED, table))
+          .forEach(
+              table ->
+                  SchemaDriftCheck.checkSink(
+                      sink,
+                      table,
+                      "The SQL to run before the load comes after planning; make such a change before the job."));
+      sink.rollback();
+    }
+    if (run.job().maxRejects() > 0) {
+      RejectedRows.createTable(sink);
+    }
+    for (List<Integer> group : groups) {
+      // Publishing takes the same lock, so an attempt that wakes late cannot drop what that has
+      // built.
+      String step = RunPlan.lockOfGroup(group.get(0));
+      List<TablePlan> plans = group.stream().map(tables::get).toList();
+      sink.locks().enter(run.id(), step);
+      if (!sink.constraints().changesInTransaction()) {
+        // A crash would undo the forgetting, but not the emptying.
+        new Leases(sink, run.id()).fenceAll(plans);
+        forgetWatermarks(ledger.shortOf(Ledger.Stage.PREPARED, plans));
+        sink.commit();
+        sink.locks().enter(run.id(), step);
+      }
+      prepare(plans);
+      sink.commit();
+    }
+  }
+
+  private void prepare(List<TablePlan> group) {
+    new Leases(sink, run.id()).fenceAll(group);
+    List<TablePlan> unpublished = ledger.shortOf(Ledger.Stage.PUBLISHED, group);
+    List<TablePlan> fresh = ledger.shortOf(Ledger.Stage.PREPARED, unpublished);
+    Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
+    fresh.forEach(
+        table ->
+            outcomes.put(
+                table.number(),
+                new Ledger.Outcome(
+                    StepFailures.at("Table " + table.sink(), () -> oldRows(table)), List.of())));
+    // Again on a resume, since a stopped run puts them back.
+    unpublished.stream()
+        .filter(table -> !table.staged())
+        .forEach(
+            table ->
+                StepFailures.doAt(
+                    "Table " + table.sink(),
+                    () -> {
+                      table.structure().obstacles().forEach(sink.constraints()::drop);
+                      table.structure().indexes().forEach(sink.constraints()::drop);
+                    }));
+    // Before the DDL, which may commit.
+    forgetWatermarks(fresh);
+    fresh.forEach(table -> StepFailures.doAt("Table " + table.sink(), () -> shape(table)));
+    // Again, since DDL that commits lets go of the leases.
+    new Leases(sink, run.id()).fenceAll(fresh);
+    List<TableName> emptied =
+        fresh.stream()
+            .filter(
+                table ->
+                    table.staged()
+                        ? table.rows().kind() == TablePlan.Target.USER_STAGING
+                        : isEmptiedFirst(table))
+            .map(table -> table.rows().target())
+            .toList();
+    if (sink.abilities().contains(Ability.TABLES)) {
+      StepFailures.doAt(
+          "Emptying " + emptied.stream().limit(3).map(TableName::toString).collect(joining(", ")),
+          () -> sink.tables().truncate(emptied));
+    }
+    fresh.forEach(table -> sink.createImplicitly(table.sink()));
+    unpublished.forEach(new SinkTableIdentities(sink, run.id())::note);
+
+    ledger.record(Ledger.Stage.PREPARED, outcomes);
+  }
+
+  private boolean isEmptiedFirst(TablePlan table) {
+    return !table.staged() && !table.created() && run.job().sink().emptyFirst();
+  }
+
+  /**
+   * How many rows the table will lose, where the statement that removes them cannot count them.
+   * Refuses a table that is to be loaded directly and has gained rows.
+   */
+  private long oldRows(TablePlan table) {
+    if (table.created()
+        || !sink.abilities().containsAll(Set.of(Ability.TABLES, Ability.IN_PLACE))) {
+      return 0;
+    }
+    if (isEmptiedFirst(table)
+        || (table.mode() == Mode.COMPLETE_ATOMIC
+            && !sink.abilities().contains(Ability.TRANSACTIONS))) {
+      // An account may be allowed to empty a table that it may not read.
+      AtomicLong rows = new AtomicLong(SinkContentsReporter.UNCOUNTED);
+      new PostLoadBuilder(sink).attempt(() -> rows.set(sink.tables().count(table.sink())));
+      return rows.get();
+    }
+    if (!table.staged() && !sink.tables().isEmpty(table.sink())) {
+      throw StoreException.permanent(
+          "The run was planned to load it directly, and now it has rows that the run cannot account for. Run the job again, which keeps them until the new ones are all there.");
+    }
+    return 0;
+  }
+
+  private void forgetWatermarks(List<TablePlan> fresh) {
+    if (sink.abilities().contains(Ability.TABLES)) {
+      fresh.stream()
+          .filter(table -> !table.staged() || table.created())
+          .forEach(table -> new TablePositions(sink).forgetWatermarks(table.sink()));
+    }
+  }
+
+  /** Where DDL commits by itself, an earlier attempt may have done any part of this. */
+  private void shape(TablePlan table) {
+    if (table.created() && !sink.tables().exists(table.sink())) {
+      table.structure().creation().forEach(sink::execute);
+    } else if (table.created() && !sink.tables().isEmpty(table.sink())) {
+      throw StoreException.permanent(
+          "It was missing when the run was planned, and now it has rows. Run the job again.");
+    }
+    table
+        .structure()
+        .additions()
+        .forEach(
+            (column, statements) -> {
+              if (sink.catalog().describe(table.sink()).column(column).isEmpty()) {
+                statements.forEach(sink::execute);
+              }
+            });
+    table.loads().stream()
+        .filter(
+            load ->
+                load.kind() == TablePlan.Target.OWN_STAGING || load.kind() == TablePlan.Target.TWIN)
+        .forEach(load -> createStaging(table, load));
+    if (table.mode() == Mode.COMPLETE_ATOMIC
+        && table.rows().kind() == TablePlan.Target.OWN_STAGING) {
+      // If the account may not do this, publishing finds a bad row and leaves the old ones.
+      new PostLoadBuilder(sink)
+          .attempt(() -> sink.staging().addValidation(table.rows().target(), table.sink()));
+      if (run.job().maxRejects() > 0) {
+        StagingKeys.add(sink, table);
+      }
+    }
+  }
+
+  private void createStaging(TablePlan table, TablePlan.Load load) {
+    try {
+      if (load.kind() == TablePlan.Target.TWIN) {
+        sink.twins()
+            .orElseThrow()
+            .create(
+                new ShadowTables.Pair(table.sink(), load.target()),
+                table.structure().indexes().stream().map(SchemaObject::name).toList());
+      } else {
+        sink.staging().create(load.target(), table.sink(), load.mapping().targetNames());
+      }
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.DENIED || table.mode() != Mode.COMPLETE_ATOMIC) {
+        throw e;
+      }
+      throw StoreException.permanent(
+          "Its rows stay until the new ones are all in a staging table, which the account may not create ("
+              + e.reason()
+              + "). Grant that, or give --sink-staging-schema or --sink-staging-table. In complete mode, "
+              + ReplacementPlanner.OR_EMPTY_FIRST);
+    }
+  }
+}

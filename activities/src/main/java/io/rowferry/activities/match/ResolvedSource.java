@@ -1,0 +1,142 @@
+package io.rowferry.activities.match;
+
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.SqlText;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.job.Transform;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table's job reads.
+ *
+ * @param base the table under the selection, or the query's shape: what chunks are cut by
+ * @param shape what the selection yields
+ */
+public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnPlan> columns) {
+
+  /**
+   * Describes each table. A transform that fits none is refused: it may be a mask, misspelt.
+   *
+   * @param sinkColumns asked only for a source that has no types of its own
+   */
+  public static List<ResolvedSource> describe(
+      SourceSession source, List<TableJob> tables, Function<TableJob, List<Column>> sinkColumns) {
+    Set<Transform> used = new HashSet<>();
+    List<ResolvedSource> sides =
+        tables.stream().map(table -> describe(source, table, sinkColumns, used)).toList();
+    tables.stream()
+        .flatMap(table -> table.transforms().stream())
+        .filter(transform -> !used.contains(transform))
+        .findFirst()
+        .ifPresent(
+            unused -> {
+              throw StoreException.permanent(
+                  "The transform " + unused + " names a column that no table of the job has.");
+            });
+    return sides;
+  }
+
+  /** Describes one table, adding the transforms that fit it to {@code used}. */
+  public static ResolvedSource describe(
+      SourceSession source,
+      TableJob table,
+      Function<TableJob, List<Column>> sinkColumns,
+      Set<Transform> used) {
+    return StepFailures.at(
+        "Source " + table.sourceLabel(),
+        () -> {
+          Selection selection = table.selection();
+          Optional<Table> borrowed =
+              source.shapeLike(
+                  selection, () -> ExpectedColumns.of(table, sinkColumns.apply(table)));
+          Table shape = borrowed.orElseGet(() -> source.shape(selection));
+          Table base =
+              selection.projection() == null || borrowed.isPresent()
+                  ? shape
+                  : source.catalog().describe(selection.table());
+          return new ResolvedSource(table, base, shape, ColumnPlan.of(table, shape, used));
+        });
+  }
+
+  /** The sink's names for these source columns, if each still tells rows apart there. */
+  public Optional<List<String>> sinkNames(List<String> sourceNames) {
+    List<String> names =
+        sourceNames.stream()
+            .flatMap(name -> columns.stream().filter(plan -> plan.source().name().equals(name)))
+            .filter(
+                plan ->
+                    !plan.has(Transform.Operation.NULL) && !plan.has(Transform.Operation.CONSTANT))
+            .map(ColumnPlan::name)
+            .toList();
+    return names.size() == sourceNames.size() ? Optional.of(names) : Optional.empty();
+  }
+
+  /** Whether every column arrives under its own name with its own values. */
+  public boolean isIntact() {
+    return job.selection().projection() == null
+        && columns.size() == shape.columns().size()
+        && columns.stream().allMatch(ColumnPlan::isUntouched);
+  }
+
+  /** The source columns that no chunk may be cut by, since its bounds are stored in the sink. */
+  public Set<String> withheld(RowMapping mapping) {
+    Set<String> names = new HashSet<>(Column.names(shape.columns()));
+    columns.forEach(plan -> names.remove(plan.source().name()));
+    names.addAll(mapping.maskedSources());
+    return names;
+  }
+
+  /** The column that the user chose to cut by. */
+  public @Nullable Column splitColumn() {
+    String name = job.splitColumn();
+    return name == null
+        ? null
+        : base.column(name)
+            .orElseThrow(() -> StoreException.permanent("There is no split column " + name + "."));
+  }
+
+  /**
+   * The job's filter in the sink's terms: the rows outside it are not the job's to compare or
+   * delete.
+   *
+   * @throws StoreException where the source's filter could mean something else in the sink
+   */
+  public @Nullable String sinkFilter() {
+    String filter = job.selection().filter();
+    boolean sharesTable = job.mode() == Mode.INCREMENTAL || job.mode() == Mode.APPEND;
+    if (job.sinkWhere() != null) {
+      return job.sinkWhere();
+    }
+    boolean unknown = job.selection().query() != null && sharesTable;
+    boolean changed =
+        filter != null
+            && base.columns().stream()
+                .filter(column -> SqlText.mentions(filter, column.name()))
+                .anyMatch(
+                    column ->
+                        columns.stream()
+                            .noneMatch(
+                                plan ->
+                                    plan.source().plain().equals(column.plain())
+                                        && plan.changes().isEmpty()
+                                        && plan.name().equalsIgnoreCase(column.name())));
+    if (unknown || (changed && sharesTable)) {
+      throw StoreException.permanent(
+          (unknown ? "A query" : "A filter on columns that the sink lacks or holds changed")
+              + " does not say which of the sink's rows are the job's; say so with sink.where (--sink-where), which may be 1=1.");
+    }
+    // A mode that replaces the table leaves in it no row but the job's.
+    return changed ? null : filter;
+  }
+}

@@ -1,0 +1,153 @@
+package io.rowferry.activities.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Lists;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Mode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The sink's foreign keys to and from a job's tables, and what they mean for the load. */
+final class ForeignKeyGraph {
+  /** PostgreSQL holds a lock on every table and index that a transaction touches, and has few. */
+  static final int MOST_ATOMIC = 200;
+
+  private static final int MOST_PACKED = 50;
+
+  private final Constraints constraints;
+  private final List<TableJob> tables;
+  private final Map<TableName, Integer> numbers = new HashMap<>();
+  private final Map<TableName, List<ForeignKey>> touching = new HashMap<>();
+  private final Map<Integer, Integer> places = new HashMap<>();
+
+  ForeignKeyGraph(Constraints constraints, List<TableJob> tables) {
+    this.constraints = constraints;
+    this.tables = tables;
+    IntStream.range(0, tables.size())
+        .forEach(number -> numbers.put(tables.get(number).sink(), number));
+    for (ForeignKey key : constraints.foreignKeys()) {
+      Stream.of(key.table(), key.parent())
+          .distinct()
+          .forEach(table -> touching.computeIfAbsent(table, name -> new ArrayList<>()).add(key));
+    }
+    Set<Integer> seen = new HashSet<>();
+    IntStream.range(0, tables.size()).forEach(number -> placeAfterParents(number, seen));
+  }
+
+  /** Where keys are enforced: those that the order of the tables cannot keep satisfied. */
+  List<SchemaObject> obstacles(TableName table) {
+    return keys(table).stream()
+        .filter(this::hinders)
+        .flatMap(key -> constraints.obstacle(key).stream())
+        .toList();
+  }
+
+  List<ForeignKey> unenforced(TableName table) {
+    return constraints.enforcesKeys() ? List.of() : keys(table);
+  }
+
+  /**
+   * Tables that keys tie together share a group, and so do the atomic tables of a job that is not
+   * too large. Other small tables are packed, to save commits.
+   *
+   * @param swapCommits whether swapping twins in would commit the rest of their group halfway. Then
+   *     they have groups of their own, apart from those that have no other way to be published
+   */
+  List<List<Integer>> groups(List<TablePlan> plans, boolean swapCommits) {
+    List<List<Integer>> groups = new ArrayList<>();
+    Set<Integer> seen = new HashSet<>();
+    plans.stream()
+        .filter(plan -> swapCommits && plan.hasTwin())
+        .collect(
+            groupingBy(
+                plan -> plan.rows().storage(), TreeMap::new, mapping(TablePlan::number, toList())))
+        .values()
+        .forEach(twins -> groups.addAll(Lists.partition(connected(twins, seen), MOST_ATOMIC)));
+    List<Integer> atomic =
+        plans.stream()
+            .filter(plan -> plan.mode() == Mode.COMPLETE_ATOMIC)
+            .map(TablePlan::number)
+            .toList();
+    if (!atomic.isEmpty() && atomic.size() <= MOST_ATOMIC) {
+      groups.add(connected(atomic, seen));
+    }
+    List<Integer> packed = new ArrayList<>();
+    for (TablePlan plan : plans) {
+      List<Integer> group = connected(List.of(plan.number()), seen);
+      if (group.size() != 1 || plan.chunks() > 1) {
+        groups.add(group);
+      } else if (packed.add(plan.number()) && packed.size() == MOST_PACKED) {
+        groups.add(packed);
+        packed = new ArrayList<>();
+      }
+    }
+    groups.add(packed);
+    return groups.stream().filter(group -> !group.isEmpty()).toList();
+  }
+
+  private boolean hinders(ForeignKey key) {
+    Integer parent = numbers.get(key.parent());
+    Integer child = numbers.get(key.table());
+    if (parent == null) {
+      return false;
+    }
+    TableJob job = tables.get(parent);
+    boolean losesRows =
+        job.mode() == Mode.COMPLETE
+            || job.mode() == Mode.COMPLETE_ATOMIC
+            || job.incremental().deleteMissing();
+    return losesRows
+        || (child != null
+            && (tables.get(child).mode() == Mode.COMPLETE || place(child) <= place(parent)));
+  }
+
+  private void placeAfterParents(int number, Set<Integer> seen) {
+    if (seen.add(number)) {
+      TableName table = tables.get(number).sink();
+      keys(table).stream()
+          .map(key -> numbers.get(key.parent()))
+          .filter(Objects::nonNull)
+          .forEach(parent -> placeAfterParents(parent, seen));
+      places.put(number, places.size());
+    }
+  }
+
+  private List<Integer> connected(List<Integer> start, Set<Integer> seen) {
+    List<Integer> group = new ArrayList<>(start.stream().filter(seen::add).toList());
+    for (int i = 0; i < group.size(); i++) {
+      keys(tables.get(group.get(i)).sink()).stream()
+          .flatMap(key -> Stream.of(key.table(), key.parent()))
+          .map(numbers::get)
+          .filter(Objects::nonNull)
+          .filter(seen::add)
+          .forEach(group::add);
+    }
+    group.sort(Comparator.comparing(this::place));
+    return group;
+  }
+
+  private int place(int number) {
+    return requireNonNull(places.get(number));
+  }
+
+  private List<ForeignKey> keys(TableName table) {
+    return touching.getOrDefault(table, List.of());
+  }
+}

@@ -1,0 +1,194 @@
+package io.rowferry.activities.plan;
+
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.ShadowTables;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.Mode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Decides which tables of complete mode are loaded directly, and which keep their rows until the
+ * new ones are all there.
+ */
+public final class ReplacementPlanner {
+  /** Ends each refusal that emptying the table would avoid. */
+  public static final String OR_EMPTY_FIRST =
+      "--sink-empty-first (sink.emptyFirst) empties the table and loads it directly, but a failure then loses its old rows.";
+
+  private final Job job;
+  private final SinkSession sink;
+  private final List<String> warnings;
+  private final Optional<ShadowTables> swapper;
+  private final Set<TableName> twins = new HashSet<>();
+  private final Map<TableName, String> withoutTwin = new HashMap<>();
+
+  ReplacementPlanner(Job job, SinkSession sink, List<String> warnings) {
+    this.job = job;
+    this.sink = sink;
+    this.warnings = warnings;
+    this.swapper = sink.twins();
+  }
+
+  /** The same tables, with {@link Mode#COMPLETE_ATOMIC} for those that have rows to keep. */
+  List<ResolvedSink> protect(List<ResolvedSink> sides) {
+    if (!sink.abilities().containsAll(Set.of(Ability.IN_PLACE, Ability.STAGING))) {
+      return sides;
+    }
+    Set<TableName> staged = new HashSet<>();
+    Set<TableName> empty = new HashSet<>();
+    for (ResolvedSink side : sides) {
+      TableName table = side.job().sink();
+      if (side.job().mode() == Mode.COMPLETE && side.design() == null && !job.sink().emptyFirst()) {
+        StepFailures.doAt(
+            "Sink table " + table, () -> (mustKeep(side) ? staged : empty).add(table));
+      }
+    }
+    addRelatives(staged, empty);
+    List<ResolvedSink> decided =
+        sides.stream()
+            .map(
+                side ->
+                    staged.contains(side.job().sink()) ? side.withMode(Mode.COMPLETE_ATOMIC) : side)
+            .toList();
+    swapper.ifPresent(store -> chooseTwins(store, decided, staged));
+    warnWithoutTransactions(decided);
+    return decided;
+  }
+
+  boolean hasTwin(TableName table) {
+    return twins.contains(table);
+  }
+
+  /** How the rows reach the table, for people. */
+  String describe(TablePlan plan) {
+    return switch (plan.mode()) {
+      case COMPLETE ->
+          job.sink().emptyFirst() && !plan.created() && sink.abilities().contains(Ability.TABLES)
+              ? "emptied first, then loaded directly: a failure loses its old rows"
+              : "loaded directly" + (sink.rewriting().isPresent() ? ", without transactions" : "");
+      case COMPLETE_ATOMIC ->
+          plan.hasTwin()
+              ? "loaded into a twin table, which then takes its place; its old rows stay until then"
+              : "staged, then replaced at once; its old rows stay until then"
+                  + Optional.ofNullable(withoutTwin.get(plan.sink()))
+                      .map(reason -> ". Each row is written twice, because " + reason)
+                      .orElse("");
+      case INCREMENTAL -> "staged, then merged by key";
+      case APPEND -> "staged, then added to its rows";
+    };
+  }
+
+  private void chooseTwins(ShadowTables store, List<ResolvedSink> sides, Set<TableName> staged) {
+    List<ResolvedSink> replaced =
+        sides.stream().filter(side -> side.job().mode() == Mode.COMPLETE_ATOMIC).toList();
+    List<TableName> optional = new ArrayList<>();
+    for (ResolvedSink side : replaced) {
+      TableName table = side.job().sink();
+      if (side.table().storage() == Table.Storage.NO_TRANSACTIONS) {
+        twins.add(table);
+      } else if (staged.contains(table)) {
+        (job.sink().stagingTable() != null || job.sink().stagingSchema() != null
+                ? Optional.of("the job says where to stage")
+                : store.whyNot(side.table()))
+            .ifPresentOrElse(reason -> withoutTwin.put(table, reason), () -> optional.add(table));
+      }
+    }
+    boolean splitsCommit =
+        store.swapCommits()
+            && twins.size() + optional.size() < replaced.size()
+            && replaced.size() <= ForeignKeyGraph.MOST_ATOMIC;
+    if (!twins.isEmpty() && twins.size() < replaced.size()) {
+      warnings.add(
+          "The tables whose storage engine has no transactions are replaced together, but not at the same moment as the others.");
+    }
+    if (splitsCommit) {
+      optional.forEach(
+          table ->
+              withoutTwin.put(
+                  table, "it is published in one transaction with a table that can have no twin"));
+    } else {
+      twins.addAll(optional);
+    }
+  }
+
+  private boolean mustKeep(ResolvedSink side) {
+    TableName table = side.job().sink();
+    try {
+      if (sink.tables().isEmpty(table)) {
+        return false;
+      }
+    } catch (StoreException e) {
+      throw e.kind() == StoreException.Kind.DENIED
+          ? StoreException.permanent(
+              "The account needs SELECT on it, to see whether it has rows to keep. "
+                  + OR_EMPTY_FIRST)
+          : e;
+    }
+    Optional<String> obstacle =
+        side.table().storage() == Table.Storage.NO_TRANSACTIONS
+            ? swapper
+                .map(store -> store.whyNot(side.table()))
+                .orElse(Optional.of("this sink has no way to swap tables"))
+                .map(
+                    reason ->
+                        "its storage engine has no transactions, and no other table can take its place, because "
+                            + reason)
+            : sink.staging().whyNotReplaceable(side.table());
+    if (obstacle.isPresent()) {
+      throw StoreException.permanent(
+          "It has rows, and they cannot be replaced safely: "
+              + obstacle.get()
+              + ". "
+              + OR_EMPTY_FIRST);
+    }
+    return true;
+  }
+
+  /**
+   * An empty table that a foreign key ties to a staged one is staged too. Loaded directly, it would
+   * hold rows whose parents are not there yet, and a failure would leave them.
+   */
+  private void addRelatives(Set<TableName> staged, Set<TableName> empty) {
+    if (staged.isEmpty() || empty.isEmpty()) {
+      return;
+    }
+    List<ForeignKey> keys = sink.constraints().foreignKeys();
+    for (int before = 0; before < staged.size(); ) {
+      before = staged.size();
+      for (ForeignKey key : keys) {
+        if (staged.contains(key.parent()) && empty.contains(key.table())) {
+          staged.add(key.table());
+        } else if (staged.contains(key.table()) && empty.contains(key.parent())) {
+          staged.add(key.parent());
+        }
+      }
+    }
+  }
+
+  private void warnWithoutTransactions(List<ResolvedSink> sides) {
+    if (sink.abilities().contains(Ability.TRANSACTIONS)) {
+      return;
+    }
+    List<Mode> modes = sides.stream().map(side -> side.job().mode()).toList();
+    if (modes.stream().filter(Mode.COMPLETE_ATOMIC::equals).count() > 1) {
+      warnings.add(
+          "This sink is written without transactions. Each table is replaced at once, but one after another.");
+    }
+    if (modes.contains(Mode.INCREMENTAL) || modes.contains(Mode.APPEND)) {
+      warnings.add(
+          "This sink is written without transactions. Readers see the changes arrive one by one, and a failure can leave some of them until the job runs again.");
+    }
+  }
+}

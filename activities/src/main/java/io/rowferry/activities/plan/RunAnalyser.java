@@ -1,0 +1,351 @@
+package io.rowferry.activities.plan;
+
+import io.rowferry.activities.match.ResolvedSource;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.match.TableJobs;
+import io.rowferry.activities.match.TypeStructures;
+import io.rowferry.activities.publish.SequenceMover;
+import io.rowferry.activities.snapshot.SnapshotReads;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.activities.value.RowConverter;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.ShadowTables;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.inspect.PlanReport;
+import io.rowferry.workflows.job.ConnectionLimit;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.WorkTotals;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one run. It reads both ends and writes to neither. */
+public final class RunAnalyser {
+
+  private static final long MOST_CHUNKS = 200_000;
+
+  private final Run run;
+  private final Job job;
+  private final StorePools stores;
+  private final SourceSession source;
+  private final SinkSession sink;
+  private final boolean likeEngines;
+  private final TableJobs tableJobs;
+  private final WatermarkPlanner watermarks;
+  private final ReplacementPlanner replacements;
+  private final List<String> warnings = new ArrayList<>();
+
+  /** A table whose ends are known and whose chunks are not cut yet. */
+  private record Sized(ResolvedSink side, WatermarkPlanner.Window window, Splitter.Size size) {}
+
+  public RunAnalyser(Run run, StorePools stores, SourceSession source, SinkSession sink) {
+    this.run = run;
+    this.job = run.job();
+    this.stores = stores;
+    this.source = source;
+    this.sink = sink;
+    this.likeEngines =
+        stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine());
+    String handed = job.source().snapshot();
+    if (handed != null) {
+      // First in the session, so that a watermark is of the rows that will be read.
+      SnapshotReads.joinHanded(source, handed);
+    }
+    this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
+    this.watermarks = new WatermarkPlanner(job, source, sink, stores, warnings);
+    this.replacements = new ReplacementPlanner(job, sink, warnings);
+  }
+
+  public TableJobs tableJobs() {
+    return tableJobs;
+  }
+
+  public Analysis analyse(List<TableJob> jobs) {
+    tableJobs
+        .idleExclusions()
+        .forEach(pattern -> warnings.add("The exclusion " + pattern + " matches no table."));
+    SinkRequirements needs = new SinkRequirements(job, sink.abilities());
+    needs.check();
+    new EmptySourceGuard(source, sink).refuseCopies(jobs);
+    if (!sink.knowsItsTypes() && !job.verify()) {
+      warnings.add(
+          "Rowferry knows the sink only through its JDBC driver, and cannot see a value that the database changes without an error. --verify compares every value.");
+    }
+    List<Sized> tables =
+        size(
+            ResolvedSource.describe(
+                source, jobs.stream().map(needs::fit).toList(), this::sinkColumns));
+    SnapshotPlanner snapshots =
+        new SnapshotPlanner(
+            job, source, tables.stream().map(table -> table.side().source()).toList());
+    // Rows that cannot be undone must not be written while another chunk starts the table over.
+    boolean undoable =
+        tables.stream()
+            .noneMatch(table -> table.side().table().storage() == Table.Storage.NO_TRANSACTIONS);
+    ChunkSizes sizes =
+        new ChunkSizes(
+            tables.stream().map(Sized::size).toList(),
+            job.jobs(),
+            undoable
+                ? Math.min(
+                    Math.min(sink.mostWriters(), snapshots.mostReaders()),
+                    ConnectionLimit.widest(job))
+                : 1);
+    ForeignKeyGraph graph =
+        new ForeignKeyGraph(
+            sink.constraints(), tables.stream().map(table -> table.side().job()).toList());
+    LoadPlanner loads =
+        new LoadPlanner(
+            job,
+            run.id(),
+            sink,
+            likeEngines && source.wire().isPresent() && sink.wire().isPresent(),
+            tableJobs.stagingTable());
+    TaskPlanner tasks = new TaskPlanner(tables.size(), sizes.window());
+    List<TablePlan> plans = new ArrayList<>();
+    List<PlanReport.TableReport> reports = new ArrayList<>();
+    for (Sized table : tables) {
+      ResolvedSink side = table.side();
+      StepFailures.doAt(
+          "Table " + side.job().sink(),
+          () -> {
+            int number = plans.size();
+            RowMapping mapping = side.mapping().withSince(table.window().since());
+            ChunkPlan rows = split(side, mapping.selection(), table.size(), sizes, snapshots);
+            ChunkPlan keys =
+                side.job().incremental().deleteMissing() ? splitKeys(side, sizes, snapshots) : null;
+            TablePlan plan =
+                new TablePlan(
+                    number,
+                    side.job().sourceLabel(),
+                    side.job().sink(),
+                    side.job().mode(),
+                    loads.rows(
+                        number, side, replacements.hasTwin(side.job().sink()), mapping, rows),
+                    keys == null ? null : loads.keys(number, side, keys),
+                    keys != null
+                            || (side.job().mode() == Mode.COMPLETE_ATOMIC
+                                && side.job().sinkWhere() != null)
+                        ? sinkFilter(side)
+                        : null,
+                    structure(side, graph),
+                    watermarks.next(table.window()),
+                    tasks.nextChunk());
+            tasks.add(
+                number,
+                plan.sink().toString(),
+                ChunkSizes.work(table.size()),
+                Stream.concat(
+                        rows.chunks().stream(),
+                        keys == null ? Stream.empty() : keys.chunks().stream())
+                    .toList());
+            plans.add(plan);
+            reports.add(
+                PlanReports.of(
+                    plan, table.size().rows(), rows.method(), replacements.describe(plan)));
+          });
+    }
+    Consistency consistency = snapshots.decide(tasks.nextChunk(), sink.catalog(), warnings);
+    List<Task> all = tasks.finish();
+    boolean onOneHost =
+        hasLocalLedger(plans)
+            || (!job.sharedPaths()
+                && (stores.source(job.source()).onOneHost()
+                    || stores.sink(job.sink()).onOneHost()));
+    int window = Math.min(sizes.window(), all.size());
+    RunOutline outline =
+        new RunOutline(
+            run.id(),
+            plans.size(),
+            all.size(),
+            tasks.nextChunk(),
+            tables.stream().mapToLong(table -> table.size().rows()).sum(),
+            window,
+            WorkTotals.NONE,
+            onOneHost,
+            Warnings.bounded(warnings));
+
+    return new Analysis(
+        new RunPlan(
+            outline,
+            graph.groups(plans, sink.twins().filter(ShadowTables::swapCommits).isPresent()),
+            consistency,
+            snapshots.scope()),
+        plans,
+        all,
+        new PlanReport(
+            reports,
+            window,
+            consistency != Consistency.NONE,
+            Stream.concat(warnings.stream(), snapshots.forecast().stream()).toList()));
+  }
+
+  /** The table is looked up anew, since a dead run's unfinished one may have been dropped. */
+  private List<Column> sinkColumns(TableJob table) {
+    boolean fixed = sink.abilities().contains(Ability.TABLES) && !sink.designer().followsRows();
+    return fixed && sink.tables().exists(table.sink()) ? tableJobs.sinkColumns(table) : List.of();
+  }
+
+  /** Largest first. */
+  private List<Sized> size(List<ResolvedSource> sources) {
+    SinkAnalyser sinks = new SinkAnalyser(job, sink, likeEngines, sources, warnings);
+    String hashKey = stores.hashKey(job);
+    List<ResolvedSink> sides =
+        sources.stream()
+            .map(
+                from ->
+                    StepFailures.at(
+                        "Sink table " + from.job().sink(),
+                        () -> {
+                          ResolvedSink side = sinks.analyse(from);
+                          RowConverter.check(side.mapping(), hashKey);
+                          TypeStructures.check(side.mapping(), source.catalog(), sink.catalog());
+                          if (side.design() == null && !job.sink().keepSequences()) {
+                            SequenceMover.refuseImmovable(sink, side.job().sink(), side.mapping());
+                          }
+                          return side;
+                        }))
+            .toList();
+    return replacements.protect(sides).stream()
+        .map(
+            side ->
+                StepFailures.at(
+                    "Source " + side.job().sourceLabel(),
+                    () -> {
+                      WatermarkPlanner.Window window = watermarks.of(side);
+                      return new Sized(
+                          side,
+                          window,
+                          source
+                              .splitter()
+                              .estimate(
+                                  side.job().selection().withSince(window.since()),
+                                  side.source().base()));
+                    }))
+        .sorted(Comparator.comparingLong(table -> -ChunkSizes.work(table.size())))
+        .toList();
+  }
+
+  private ChunkPlan splitKeys(ResolvedSink side, ChunkSizes sizes, SnapshotPlanner snapshots) {
+    Selection all = side.job().selection();
+    return split(
+        side,
+        all,
+        new Splitter.Size(source.splitter().estimate(all, side.source().base()).rows(), 0),
+        sizes,
+        snapshots);
+  }
+
+  private ChunkPlan split(
+      ResolvedSink side,
+      Selection selection,
+      Splitter.Size size,
+      ChunkSizes sizes,
+      SnapshotPlanner snapshots) {
+    if (snapshots.needsWholeTables()) {
+      return ChunkPlan.whole("one statement is this source's only snapshot");
+    }
+    Long chosen = side.job().chunkRows();
+    Splitter.Request request =
+        new Splitter.Request(
+            size.rows(),
+            chosen == null ? sizes.rowsEach(size) : chosen,
+            chosen != null,
+            snapshots.takesSplitColumn() ? side.source().splitColumn() : null,
+            side.source().withheld(side.mapping()));
+    if (request.chunks() > MOST_CHUNKS) {
+      throw StoreException.permanent(
+          "It would have "
+              + request.chunks()
+              + " chunks, and the most is "
+              + MOST_CHUNKS
+              + "; raise --chunk-rows.");
+    }
+    return source.splitter().split(selection, side.source().base(), request);
+  }
+
+  private @Nullable String sinkFilter(ResolvedSink side) {
+    String filter = side.source().sinkFilter();
+    if (filter != null && side.design() == null && side.additions().isEmpty()) {
+      StepFailures.doAt(
+          "The filter is not valid in the sink; give one with sink.where (--sink-where)",
+          () -> sink.merging().checkFilter(side.job().sink(), filter));
+    }
+    return filter;
+  }
+
+  private TablePlan.Structure structure(ResolvedSink side, ForeignKeyGraph graph) {
+    TableName table = side.job().sink();
+    DdlGenerator.Design design = side.design();
+    if (design != null) {
+      return new TablePlan.Structure(
+          design.statements(),
+          Map.of(),
+          design.deferred(),
+          List.of(),
+          List.of(),
+          List.of(),
+          side.newKeys());
+    }
+    Constraints.Triggers triggers = sink.constraints().triggers(table);
+    if (!triggers.firing().isEmpty()) {
+      warnings.add(
+          "Triggers of "
+              + table
+              + " cannot be suppressed and may change the rows: "
+              + String.join(", ", triggers.firing())
+              + ".");
+    }
+    List<SchemaObject> indexes =
+        job.sink().disableIndex() ? sink.constraints().secondaryIndexes(side.table()) : List.of();
+    List<SchemaObject> obstacles =
+        Stream.concat(triggers.removable().stream(), graph.obstacles(table).stream()).toList();
+    return new TablePlan.Structure(
+        List.of(),
+        side.additions(),
+        List.of(),
+        indexes,
+        obstacles,
+        job.sink().allowOrphans() ? List.of() : graph.unenforced(table),
+        List.of());
+  }
+
+  private boolean hasLocalLedger(List<TablePlan> plans) {
+    if (sink.records().commitWithRows()) {
+      return false;
+    }
+    String cause = "The account may not create rowferry_ledger in the sink, so ";
+    if (plans.stream()
+        .anyMatch(
+            plan ->
+                plan.mode() == Mode.APPEND
+                    || plan.rows().kind() == TablePlan.Target.KEPT_STAGING)) {
+      throw StoreException.permanent(
+          cause
+              + "a crash could add rows twice. Create that table for it, or use a mode that replaces rows.");
+    }
+    warnings.add(
+        cause
+            + "the ledger is on this host: a crash may start a table over, and runs on other hosts are not kept out.");
+    return true;
+  }
+}

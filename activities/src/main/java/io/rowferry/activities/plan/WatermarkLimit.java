@@ -1,0 +1,66 @@
+package io.rowferry.activities.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Suppliers;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.OpenTransactions;
+import io.rowferry.connectors.source.OpenTransactions.Transaction;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Decides how far a watermark may move. A row below the highest value that is not committed yet
+ * belongs to a transaction that is open when that value has been read. So the value is safe to
+ * remember once a run has copied an instant after all those transactions ended.
+ */
+final class WatermarkLimit {
+  private static final int MOST_NAMED = 3;
+
+  private final Supplier<Optional<TransactionWatch>> watch;
+  private final boolean readsEarlierInstant;
+
+  /** The first call of {@link #next} watches the transactions, for all tables at once. */
+  WatermarkLimit(OpenTransactions transactions, SinkSession sink, boolean readsEarlierInstant) {
+    this.readsEarlierInstant = readsEarlierInstant;
+    this.watch =
+        Suppliers.memoize(
+            () -> {
+              // On the source's server, it would be waited for. Analysis has written nothing.
+              sink.rollback();
+              return TransactionWatch.of(transactions);
+            });
+  }
+
+  /** {@code held} is told why the watermark does not move to the highest value. */
+  StoredWatermark next(StoredWatermark last, String highest, Consumer<String> held) {
+    if (watch.get().isEmpty()) {
+      held.accept("the source gave no current list of its open transactions");
+      return last;
+    }
+    TransactionWatch found = watch.get().get();
+    List<Transaction> outlasting = found.outlasting();
+    if (readsEarlierInstant) {
+      held.accept("transactions may have been open when the source's snapshot was exported");
+      return last.candidate() != null
+          ? last
+          : new StoredWatermark(last.value(), highest, outlasting);
+    }
+    if (outlasting.isEmpty()) {
+      return StoredWatermark.at(highest);
+    }
+    held.accept(
+        "transactions are open in the source ("
+            + outlasting.stream().limit(MOST_NAMED).map(Transaction::owner).collect(joining(", "))
+            + (outlasting.size() > MOST_NAMED ? " and others)" : ")"));
+    if (last.candidate() == null) {
+      return new StoredWatermark(last.value(), highest, outlasting);
+    }
+    List<Transaction> awaited = found.remaining(last.awaited());
+    return awaited.isEmpty()
+        ? new StoredWatermark(WatermarkValues.lower(last.candidate(), highest), highest, outlasting)
+        : new StoredWatermark(last.value(), last.candidate(), awaited);
+  }
+}

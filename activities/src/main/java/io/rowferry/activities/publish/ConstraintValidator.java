@@ -1,0 +1,83 @@
+package io.rowferry.activities.publish;
+
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Mode;
+import java.util.List;
+import java.util.Optional;
+
+/** Checks the foreign keys, and the other constraints, that nothing checked during a load. */
+final class ConstraintValidator {
+  private ConstraintValidator() {}
+
+  /** Where rows were only added or changed, only those are looked at. */
+  static void refuse(SinkSession sink, TablePlan table, boolean deleted) {
+    refuse(sink, table, deleted, List.of());
+  }
+
+  /** The same, but for the keys of these children, whose own rows are yet to be replaced. */
+  static void refuse(SinkSession sink, TablePlan table, boolean deleted, List<TableName> exempt) {
+    if (!table.created()) {
+      sink.constraints()
+          .clash(table.sink())
+          .ifPresent(
+              clash -> {
+                throw StoreException.permanent("The copied rows break constraint " + clash + ".");
+              });
+    }
+    RowMapping mapping = table.rows().mapping();
+    boolean replaced = table.mode() == Mode.COMPLETE || table.mode() == Mode.COMPLETE_ATOMIC;
+    for (ForeignKey key : table.structure().unenforced()) {
+      if (exempt.contains(key.table())) {
+        continue;
+      }
+      boolean parentsChanged =
+          replaced
+              || deleted
+              || (table.mode() == Mode.INCREMENTAL
+                  && !mapping.key().containsAll(key.parentColumns()));
+      if (key.parent().equals(table.sink()) && parentsChanged) {
+        refuse(sink, key, key.table());
+      } else if (key.table().equals(table.sink())) {
+        refuse(
+            sink,
+            key,
+            !replaced && mapping.targetNames().containsAll(key.columns())
+                ? table.rows().target()
+                : table.sink());
+      }
+    }
+  }
+
+  static Optional<String> find(SinkSession sink, ForeignKey key, TableName rows) {
+    return sink.constraints()
+        .orphan(key, rows)
+        .map(
+            values ->
+                key.table()
+                    + " has a row with ("
+                    + String.join(", ", key.columns())
+                    + ") = ("
+                    + values
+                    + ") and "
+                    + key.parent()
+                    + " has no parent for it");
+  }
+
+  private static void refuse(SinkSession sink, ForeignKey key, TableName rows) {
+    find(sink, key, rows)
+        .ifPresent(
+            orphan -> {
+              throw StoreException.permanent(
+                  "The copied rows break foreign key "
+                      + key.name()
+                      + ": "
+                      + orphan
+                      + ". Copy both tables in one job, or mend the rows.");
+            });
+  }
+}

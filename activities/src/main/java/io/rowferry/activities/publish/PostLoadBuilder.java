@@ -1,0 +1,122 @@
+package io.rowferry.activities.publish;
+
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.SinkSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Builds what a load put off or set aside. Each method gives its warnings. */
+public final class PostLoadBuilder {
+  private final SinkSession sink;
+  private final Constraints constraints;
+
+  public PostLoadBuilder(SinkSession sink) {
+    this.sink = sink;
+    this.constraints = sink.constraints();
+  }
+
+  /**
+   * All but foreign keys. A created table may lack what the sink does not support, but not its
+   * primary key, nor anything that its rows break.
+   */
+  List<String> build(TablePlan table, boolean analyze) {
+    if (!sink.abilities().contains(Ability.TABLES)) {
+      return List.of();
+    }
+    List<String> warnings = new ArrayList<>();
+    for (SchemaObject object : table.structure().deferred()) {
+      if (object.type() == SchemaObject.Type.PRIMARY_KEY) {
+        constraints.create(object);
+      } else if (object.type() != SchemaObject.Type.FOREIGN_KEY) {
+        tryToCreate(object).ifPresent(warnings::add);
+      }
+    }
+    table.setAside().stream()
+        .filter(object -> object.type() != SchemaObject.Type.FOREIGN_KEY)
+        .forEach(constraints::create);
+    if (analyze) {
+      sink.tables().analyze(table.sink());
+    }
+    table.loads().stream()
+        .filter(load -> load.kind() == TablePlan.Target.OWN_STAGING)
+        .forEach(load -> sink.tables().drop(load.target()));
+    if (table.hasTwin()) {
+      sink.twins().orElseThrow().drop(table.rows().target());
+    }
+    return warnings;
+  }
+
+  /** Foreign keys: the new, those set aside, and those that nothing checked. */
+  List<String> link(TablePlan table, boolean allowOrphans) {
+    if (!table.staged() || !constraints.changesInTransaction()) {
+      table
+          .structure()
+          .obstacles()
+          .forEach(
+              object ->
+                  StepFailures.doAt(
+                      "The copied rows break " + object, () -> constraints.create(object)));
+    }
+    if (!table.staged()) {
+      ConstraintValidator.refuse(sink, table, true);
+    }
+    NewForeignKeys.Outcome keys = new NewForeignKeys(sink).add(table);
+    if (!keys.broken().isEmpty() && !allowOrphans) {
+      throw StoreException.permanent(
+          "The copied rows break "
+              + keys.broken().get(0)
+              + ". Copy the missing parents too, or leave the key out with --sink-allow-orphans.");
+    }
+    return Stream.concat(
+            keys.warnings().stream(),
+            keys.broken().stream().map(key -> "Not carried over: " + key + "."))
+        .toList();
+  }
+
+  /**
+   * Puts back what was set aside. Gives the reason if it is a foreign key that the rows now break.
+   */
+  public Optional<String> restore(SchemaObject object) {
+    if (object.type() != SchemaObject.Type.FOREIGN_KEY) {
+      constraints.create(object);
+      return Optional.empty();
+    }
+    Optional<String> broken = attempt(() -> constraints.create(object));
+    broken.ifPresent(reason -> constraints.createUnchecked(object));
+    return broken;
+  }
+
+  /** Gives the reason if the work fails for good; the transaction goes on. */
+  public Optional<String> attempt(Runnable work) {
+    try {
+      sink.undoOnFailure(work);
+      return Optional.empty();
+    } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.TRANSIENT) {
+        throw e;
+      }
+      return Optional.of(e.reason());
+    }
+  }
+
+  private Optional<String> tryToCreate(SchemaObject object) {
+    try {
+      sink.undoOnFailure(() -> constraints.create(object));
+      return Optional.empty();
+    } catch (StoreException e) {
+      return switch (e.kind()) {
+        case TRANSIENT -> throw e;
+        case BAD_ROW ->
+            throw StoreException.permanent("The copied rows break " + object + ": " + e.reason());
+        case DENIED, PERMANENT -> Optional.of("Not carried over: " + object + ": " + e.reason());
+      };
+    }
+  }
+}

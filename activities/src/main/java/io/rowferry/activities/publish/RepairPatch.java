@@ -1,0 +1,126 @@
+package io.rowferry.activities.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Merging;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's share of a repair: rows in its staging table, and keys to delete in the other.
+ *
+ * @param filter no row outside it is touched
+ * @param replaces whether the staged rows take the place of all the job's rows
+ * @param distinct whether every staged row has a key, so that two alike are a fault
+ */
+public record RepairPatch(
+    TablePlan table,
+    @Nullable String filter,
+    boolean replaces,
+    boolean distinct,
+    long inserts,
+    long updates,
+    long deletes) {
+  /**
+   * Applies the patches, parents first, inside the session's transaction. Gives the number of rows
+   * deleted.
+   */
+  public static long applyAll(SinkSession sink, List<RepairPatch> group) {
+    List<SchemaObject> obstacles =
+        group.stream().flatMap(patch -> patch.table().structure().obstacles().stream()).toList();
+    obstacles.forEach(sink.constraints()::drop);
+    long deleted = 0;
+    for (RepairPatch patch : group) {
+      deleted += StepFailures.at("Table " + patch.table().sink(), () -> patch.apply(sink));
+    }
+    // Otherwise they return when the repair lets go of its tables.
+    if (sink.constraints().changesInTransaction()) {
+      obstacles.forEach(
+          object ->
+              StepFailures.doAt(
+                  "The repaired rows break " + object, () -> sink.constraints().create(object)));
+    }
+    group.forEach(
+        patch ->
+            ConstraintValidator.refuse(
+                sink, patch.table(), patch.replaces() || patch.deletes() > 0));
+    return deleted;
+  }
+
+  public boolean isEmpty() {
+    return !replaces && inserts + updates + deletes == 0;
+  }
+
+  private long apply(SinkSession sink) {
+    Merging merging = sink.merging();
+    RowMapping mapping = table.rows().mapping();
+    TableName rows = table.rows().target();
+    if (sink.tables().count(rows) != inserts + updates) {
+      throw StoreException.passing("The staged rows were lost.");
+    }
+    long deleted = replaces ? merging.deleteWithin(table.sink(), filter) : deleteExtras(sink);
+    if (replaces || mapping.key().isEmpty()) {
+      sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
+    } else if (inserts + updates > 0) {
+      // The sink matches keys by its own collation, and in all its rows.
+      expect(updates, merging.countStaged(table.sink(), rows, mapping.key()), "change");
+      if (updates > 0 && distinct && merging.repeatedKey(rows, mapping.key()).isPresent()) {
+        throw StoreException.permanent(
+            "The source has more than one row with the same ("
+                + String.join(", ", mapping.key())
+                + "), as the sink compares them.");
+      }
+      merging.merge(table.sink(), rows, mapping.targetNames(), mapping.key());
+    }
+    return deleted;
+  }
+
+  private long deleteExtras(SinkSession sink) {
+    if (deletes == 0) {
+      return 0;
+    }
+    TablePlan.Load keys = requireNonNull(table.keys());
+    if (sink.tables().count(keys.target()) != deletes) {
+      throw StoreException.passing("The staged keys were lost.");
+    }
+    if (!sink.abilities().contains(Ability.TRANSACTIONS)) {
+      // Afterwards it would be too late.
+      TableName staging = keys.target();
+      expect(
+          deletes,
+          sink.merging().countStaged(table.sink(), staging, keys.mapping().key()),
+          "delete");
+    }
+    expect(
+        deletes,
+        sink.merging().deleteStaged(table.sink(), keys.target(), keys.mapping().key(), filter),
+        "delete");
+    return deletes;
+  }
+
+  private void expect(long meant, long found, String verb) {
+    if (meant != found) {
+      throw StoreException.permanent(
+          "The repair was to "
+              + verb
+              + " "
+              + meant
+              + " row(s), and their keys ("
+              + String.join(", ", table.rows().mapping().key())
+              + ") would have it "
+              + verb
+              + " "
+              + found
+              + ", so the table is left as it is. A key is also in a row outside the job's filter,"
+              + " the sink takes two keys for equal, or someone else is writing the table.");
+    }
+  }
+}

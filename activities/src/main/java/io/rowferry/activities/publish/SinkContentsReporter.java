@@ -1,0 +1,114 @@
+package io.rowferry.activities.publish;
+
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.TableProgress;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.SinkContents;
+import io.rowferry.workflows.run.SinkContents.Holds;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Tells from a run's records what each of its tables holds. Nothing of the run may be writing. */
+public final class SinkContentsReporter {
+  /** In a stage's outcome, stands for rows that were deleted without being counted. */
+  public static final long UNCOUNTED = -1;
+
+  private static final String IN_DOUBT = "in doubt";
+
+  private final SinkSession sink;
+  private final Ledger ledger;
+  private final Map<Integer, Ledger.Outcome> prepared;
+  private final Map<Integer, Ledger.Outcome> published;
+
+  public SinkContentsReporter(SinkSession sink, Ledger ledger) {
+    this.sink = sink;
+    this.ledger = ledger;
+    this.prepared = ledger.outcomes(Ledger.Stage.PREPARED);
+    this.published = ledger.outcomes(Ledger.Stage.PUBLISHED);
+  }
+
+  /** Notes whether a table may have been published, in a sink that does that without a record. */
+  static void doubt(Ledger ledger, TablePlan table, boolean inDoubt) {
+    ledger.putNote(noteOf(table), inDoubt ? IN_DOUBT : "refused");
+  }
+
+  public List<SinkContents.Table> of(List<TableProgress> tables) {
+    return tables.stream().map(this::describe).toList();
+  }
+
+  private SinkContents.Table describe(TableProgress progress) {
+    TablePlan table = progress.table();
+    long rows = progress.tally().rows();
+    Ledger.Outcome outcome = published.get(table.number());
+    if (!sink.abilities().contains(Ability.TABLES)) {
+      return entry(
+          table, outcome == null ? Holds.OLD_AND_SOME_NEW_ROWS : Holds.OLD_AND_NEW_ROWS, rows, 0);
+    }
+    // A table that the run created is dropped again, unless it was finished.
+    if (table.created() && !sink.tables().exists(table.sink())) {
+      return entry(table, Holds.NO_TABLE, 0, 0);
+    }
+    if (outcome == null) {
+      return table.staged() ? unpublished(table) : unfinished(table, rows);
+    }
+    return switch (table.mode()) {
+      case COMPLETE -> entry(table, Holds.NEW_ROWS, rows, emptied(table));
+      case COMPLETE_ATOMIC ->
+          entry(
+              table,
+              table.sinkFilter() == null ? Holds.NEW_ROWS : Holds.OLD_AND_NEW_ROWS,
+              rows,
+              outcome.deleted());
+      case INCREMENTAL, APPEND ->
+          entry(table, table.created() ? Holds.NEW_ROWS : Holds.OLD_AND_NEW_ROWS, rows, 0);
+    };
+  }
+
+  private SinkContents.Table unpublished(TablePlan table) {
+    if (ledger.note(noteOf(table)).filter(IN_DOUBT::equals).isEmpty()
+        && !sink.staging().mayBePublished(table.rows().target())) {
+      return entry(table, table.created() ? Holds.NO_ROWS : Holds.OLD_ROWS, 0, 0);
+    }
+    return table.mode() == Mode.COMPLETE_ATOMIC
+        ? entry(table, Holds.OLD_OR_NEW_ROWS, 0, UNCOUNTED)
+        : entry(table, Holds.OLD_AND_SOME_NEW_ROWS, 0, 0);
+  }
+
+  private SinkContents.Table unfinished(TablePlan table, long recorded) {
+    if (!sink.tables().exists(table.sink())) {
+      return entry(table, Holds.NO_TABLE, 0, 0);
+    }
+    if (!prepared.containsKey(table.number())) {
+      return entry(table, isKnownEmpty(table) ? Holds.NO_ROWS : Holds.OLD_ROWS, 0, 0);
+    }
+    boolean keepsFailedChunks =
+        sink.rewriting().isPresent() || table.rows().storage() == Table.Storage.NO_TRANSACTIONS;
+    long rows = keepsFailedChunks ? sink.tables().count(table.sink()) : recorded;
+    return entry(table, rows == 0 ? Holds.NO_ROWS : Holds.SOME_NEW_ROWS, rows, emptied(table));
+  }
+
+  /** The account need not be allowed to read a table that it empties first. */
+  private boolean isKnownEmpty(TablePlan table) {
+    AtomicBoolean empty = new AtomicBoolean();
+    new PostLoadBuilder(sink).attempt(() -> empty.set(sink.tables().isEmpty(table.sink())));
+    return empty.get();
+  }
+
+  private long emptied(TablePlan table) {
+    return prepared.getOrDefault(table.number(), Ledger.Outcome.PLAIN).deleted();
+  }
+
+  private static SinkContents.Table entry(TablePlan table, Holds holds, long rows, long replaced) {
+    return new SinkContents.Table(
+        table.sink().toString(), holds, rows, replaced == UNCOUNTED ? null : replaced);
+  }
+
+  private static String noteOf(TablePlan table) {
+    return "publishing " + table.number();
+  }
+}

@@ -1,0 +1,158 @@
+package io.rowferry.activities.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.ledger.TablePositions;
+import io.rowferry.activities.ledger.TableProgress;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Merging;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.Run;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Moves a group's staged rows into its tables, with their watermarks, inside one transaction. */
+final class StagingSwap {
+  private final Run run;
+  private final SinkSession sink;
+  private final Ledger ledger;
+
+  StagingSwap(Run run, SinkSession sink) {
+    this.run = run;
+    this.sink = sink;
+    this.ledger = new Ledger(sink, run.id());
+  }
+
+  /** Empty, with nothing written, if some table is not whole. */
+  Optional<Map<Integer, Ledger.Outcome>> publish(List<TablePlan> group) {
+    ShadowTableSwap twinSwap = new ShadowTableSwap(sink, run.id());
+    Map<Integer, Ledger.Outcome> swapped = twinSwap.finished(group);
+    if (!swapped.isEmpty()) {
+      return Optional.of(swapped);
+    }
+    for (TablePlan table : group) {
+      TableProgress progress = new TableProgress(table, ledger.chunks(table));
+      if (!progress.complete() || !progress.agreesWith(sink)) {
+        return Optional.empty();
+      }
+    }
+    List<TablePlan> staged = group.stream().filter(TablePlan::staged).toList();
+    // First, because dropping an index may commit.
+    staged.forEach(table -> table.structure().indexes().forEach(sink.constraints()::drop));
+    new Leases(sink, run.id()).fenceAll(staged);
+    List<SchemaObject> obstacles =
+        staged.stream().flatMap(table -> table.structure().obstacles().stream()).toList();
+    obstacles.forEach(sink.constraints()::drop);
+    List<TablePlan> twins = group.stream().filter(TablePlan::hasTwin).toList();
+    Map<Integer, Ledger.Outcome> outcomes =
+        moveAll(group.stream().filter(table -> !table.hasTwin()).toList(), twins);
+    // Last, because a swap keeps readers out until the commit.
+    if (!twins.isEmpty()) {
+      outcomes.putAll(twinSwap.swap(twins).orElseGet(() -> moveAll(twins, List.of())));
+    }
+    if (sink.constraints().changesInTransaction()) {
+      obstacles.forEach(
+          object ->
+              StepFailures.doAt(
+                  "The new rows break " + object, () -> sink.constraints().create(object)));
+    }
+    return Optional.of(outcomes);
+  }
+
+  /** Checks the foreign keys too, but for those of the tables that are still {@code toCome}. */
+  private Map<Integer, Ledger.Outcome> moveAll(List<TablePlan> tables, List<TablePlan> toCome) {
+    Map<Integer, Long> deleted = new HashMap<>();
+    // Children first, for a store that checks foreign keys all the while.
+    for (TablePlan table : Lists.reverse(tables)) {
+      deleted.put(table.number(), StepFailures.at("Table " + table.sink(), () -> clear(table)));
+    }
+    for (TablePlan table : tables) {
+      deleted.merge(
+          table.number(), StepFailures.at("Table " + table.sink(), () -> move(table)), Long::sum);
+    }
+    List<TableName> unchecked = toCome.stream().map(TablePlan::sink).toList();
+    Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
+    for (TablePlan table : tables) {
+      long rows = requireNonNull(deleted.get(table.number()));
+      if (table.staged()) {
+        ConstraintValidator.refuse(sink, table, rows > 0, unchecked);
+      }
+      outcomes.put(table.number(), new Ledger.Outcome(rows, List.of()));
+    }
+    return outcomes;
+  }
+
+  /** Gives the number of rows that are replaced, and deletes them if that can be undone. */
+  private long clear(TablePlan table) {
+    if (table.mode() != Mode.COMPLETE_ATOMIC) {
+      return 0;
+    }
+    if (sink.abilities().contains(Ability.TRANSACTIONS)) {
+      return sink.merging().deleteWithin(table.sink(), table.sinkFilter());
+    }
+    return sink.abilities().contains(Ability.IN_PLACE)
+        ? ledger
+            .outcomes(Ledger.Stage.PREPARED)
+            .getOrDefault(table.number(), Ledger.Outcome.PLAIN)
+            .deleted()
+        : SinkContentsReporter.UNCOUNTED;
+  }
+
+  /** Gives the number of rows deleted as missing. */
+  private long move(TablePlan table) {
+    RowMapping mapping = table.rows().mapping();
+    TableName rows = table.rows().target();
+    long deleted = 0;
+    switch (table.mode()) {
+      case COMPLETE -> {}
+      case COMPLETE_ATOMIC -> {
+        if (sink.abilities().contains(Ability.TRANSACTIONS)) {
+          sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
+        } else {
+          sink.staging().publish(table.sink(), rows, mapping.targets(), true);
+        }
+        new TablePositions(sink).forgetWatermarks(table.sink());
+      }
+      case APPEND -> sink.staging().publish(table.sink(), rows, mapping.targets(), false);
+      case INCREMENTAL -> {
+        Merging merging = sink.merging();
+        merging
+            .repeatedKey(rows, mapping.key())
+            .ifPresent(
+                key -> {
+                  throw StoreException.permanent(
+                      "The source has more than one row with ("
+                          + String.join(", ", mapping.key())
+                          + ") = ("
+                          + key
+                          + "), as the sink compares them.");
+                });
+        TablePlan.Load keys = table.keys();
+        // Before the merge, so that a row that came after the scan of the keys is not taken for
+        // missing.
+        deleted =
+            keys == null
+                ? 0
+                : merging.deleteAbsent(
+                    table.sink(), keys.target(), mapping.key(), table.sinkFilter());
+        merging.merge(table.sink(), rows, mapping.targetNames(), mapping.key());
+      }
+    }
+    if (table.watermark() != null) {
+      new TablePositions(sink).remember(table.sink(), table.watermark());
+    }
+    return deleted;
+  }
+}

@@ -1,0 +1,152 @@
+package io.rowferry.activities.repair;
+
+import io.rowferry.activities.digest.HashedRow;
+import io.rowferry.activities.plan.TablePlan;
+import io.rowferry.activities.publish.RepairPatch;
+import io.rowferry.activities.verify.ComparisonRunner;
+import io.rowferry.activities.verify.DifferenceListener;
+import io.rowferry.activities.verify.TableComparer;
+import io.rowferry.activities.verify.TablePair;
+import io.rowferry.activities.verify.VerificationReader;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.SinkSession;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Stages what would mend one table. */
+final class RepairStager implements DifferenceListener {
+  private final TablePair pair;
+  private final TablePlan plan;
+  private final Consumer<Consumer<SinkSession>> committing;
+  private final List<Integer> allColumns;
+  private final List<Integer> keyColumns;
+  private final StagedRows rows;
+  private final @Nullable StagedRows keys;
+  private long inserts;
+  private long updates;
+  private long deletes;
+  private long refused;
+  private boolean distinct = true;
+
+  /** Whether some row that differs cannot be singled out by its key. */
+  private boolean beyondKeys;
+
+  RepairStager(TablePair pair, TablePlan plan, Consumer<Consumer<SinkSession>> committing) {
+    this.pair = pair;
+    this.plan = plan;
+    this.committing = committing;
+    this.allColumns = IntStream.range(0, pair.mapping().targets().size()).boxed().toList();
+    this.keyColumns = pair.keyColumns();
+    this.rows = new StagedRows(plan.rows(), committing);
+    this.keys = plan.keys() == null ? null : new StagedRows(plan.keys(), committing);
+  }
+
+  @Override
+  public void refused(HashedRow source) {
+    refused++;
+  }
+
+  @Override
+  public void missing(HashedRow source, boolean entangled) {
+    beyondKeys |= entangled;
+    distinct &= source.isKeyed();
+    inserts++;
+    rows.add(source, allColumns);
+  }
+
+  @Override
+  public void extra(HashedRow sink, boolean entangled) {
+    beyondKeys |= entangled || !sink.isKeyed();
+    deletes++;
+    if (keys != null) {
+      keys.add(sink, keyColumns);
+    }
+  }
+
+  @Override
+  public void changed(HashedRow source, HashedRow sink) {
+    updates++;
+    rows.add(source, allColumns);
+  }
+
+  /**
+   * Compares the table and stages its differences. Empty, with a warning, if it must be left as it
+   * is.
+   */
+  Optional<RepairPatch> stage(VerificationReader readings, int threads, List<String> warnings) {
+    plan.loads().forEach(this::create);
+    new TableComparer(pair, readings, threads, ComparisonRunner.MEMORY).compare(true, this);
+    if (refused > 0) {
+      warnings.add(
+          refused
+              + " row(s) for "
+              + plan.sink()
+              + " have a value that the sink cannot hold, and are not repaired.");
+    }
+    if ((deletes > 0 || beyondKeys) && !pair.exactScope()) {
+      warnings.add(
+          plan.sink()
+              + " is not repaired: rows would be deleted, and the source's filter does not say which of the sink's rows are the job's."
+              + " Say so with sink.where (--sink-where), which may be 1=1.");
+      return Optional.empty();
+    }
+    if (beyondKeys && !pair.replaces()) {
+      warnings.add(
+          plan.sink()
+              + " is not repaired: rows that differ have no key of their own. Name one with --key-columns, or remove the repeated rows.");
+      return Optional.empty();
+    }
+    if (beyondKeys) {
+      warnings.add(
+          "Rows that differ in "
+              + plan.sink()
+              + " have no key of their own, so all the job's rows there are rewritten.");
+      return Optional.of(stageAll(readings));
+    }
+    rows.flush();
+    if (keys != null) {
+      keys.flush();
+    }
+    return Optional.of(
+        new RepairPatch(
+            plan, pair.sinkRows().filter(), false, distinct, inserts, updates, deletes));
+  }
+
+  private RepairPatch stageAll(VerificationReader readings) {
+    TablePlan.Load load = plan.rows();
+    create(load);
+    AtomicLong staged = new AtomicLong();
+    committing.accept(
+        sink ->
+            readings.source(
+                pair,
+                (batch, refusals) -> {
+                  BitSet unfit = new BitSet();
+                  refusals.keySet().forEach(unfit::set);
+                  batch.removeRows(unfit);
+                  staged.addAndGet(
+                      sink.load(load.target(), load.mapping().targets(), RowStream.of(batch)));
+                }));
+    return new RepairPatch(plan, pair.sinkRows().filter(), true, false, staged.get(), 0, 0);
+  }
+
+  private void create(TablePlan.Load load) {
+    committing.accept(
+        sink -> {
+          try {
+            sink.staging().create(load.target(), plan.sink(), load.mapping().targetNames());
+          } catch (StoreException e) {
+            throw e.kind() == StoreException.Kind.DENIED
+                ? e.at(
+                    "A repair creates staging tables; name a schema where the account may, with sink.stagingSchema (--sink-staging-schema)")
+                : e;
+          }
+        });
+  }
+}

@@ -1,0 +1,255 @@
+package io.rowferry.activities.step;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.activities.ledger.LedgerText;
+import io.rowferry.activities.snapshot.HeldSnapshots;
+import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.Session;
+import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.workflows.job.Endpoint;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.SinkSpec;
+import io.rowferry.workflows.job.SourceSpec;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.Redaction;
+import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.secret.StoreUrl;
+import io.rowferry.workflows.secret.UrlIdentity;
+import io.rowferry.workflows.stream.ReplicaSpec;
+import io.rowferry.workflows.stream.StreamSource;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The pools of one process, by address, and what else a job's secrets must be opened for. */
+public final class StorePools implements AutoCloseable {
+  /** A driver's setting that can stand for a part of the URL's address. */
+  private static final Pattern PLACE =
+      Pattern.compile("(?is)(database|db|catalog|server|instance|host|port)(name|number)?=.*");
+
+  private final Secrets secrets;
+  private final Map<StoreAddress, Store<SourceSession>> sources = new ConcurrentHashMap<>();
+  private final Map<StoreAddress, Store<SinkSession>> sinks = new ConcurrentHashMap<>();
+
+  private final HeldSnapshots heldSnapshots = new HeldSnapshots();
+
+  public StorePools(Secrets secrets) {
+    this.secrets = secrets;
+  }
+
+  /** Any endpoint can be read, a job's sink too. */
+  public Store<SourceSession> source(Endpoint endpoint) {
+    return connecting(
+        endpoint,
+        address ->
+            sources.computeIfAbsent(address, key -> Connector.of(key.url()).openSource(key)));
+  }
+
+  public Store<SinkSession> sink(Endpoint endpoint) {
+    return connecting(
+        endpoint,
+        address -> sinks.computeIfAbsent(address, key -> Connector.of(key.url()).openSink(key)));
+  }
+
+  /** Does the work in a reading session, which cancelling the attempt aborts. */
+  public <T> T reading(Endpoint endpoint, Attempt attempt, Function<SourceSession, T> work) {
+    return within(source(endpoint), endpoint, attempt, work);
+  }
+
+  /** A reading session that outlives one piece of work. The caller closes it. */
+  public SourceSession openReader(Endpoint endpoint) {
+    Store<SourceSession> store = source(endpoint);
+    return connecting(endpoint, address -> store.session());
+  }
+
+  public HeldSnapshots heldSnapshots() {
+    return heldSnapshots;
+  }
+
+  /** Does the work in a writing session, which cancelling the attempt aborts. */
+  public <T> T writing(Endpoint endpoint, Attempt attempt, Function<SinkSession, T> work) {
+    Path ledger = localLedger(endpoint);
+    return within(
+        sink(endpoint),
+        endpoint,
+        attempt,
+        session -> {
+          if (!Files.exists(ledger) || session.records().exist()) {
+            return work.apply(session);
+          }
+          try (SinkSession file = ledgerStore(ledger).session()) {
+            return attempt.stoppable(
+                file::abort, () -> work.apply(new LocalLedgerSession(session, file)));
+          }
+        });
+  }
+
+  /**
+   * Makes sure of the sink and its ledger. False if the account may not create that: from then on,
+   * and until the sink has a ledger of its own, its records are kept on this host.
+   */
+  public boolean createLedger(Endpoint endpoint, Attempt attempt) {
+    sink(endpoint).create();
+    try {
+      return writing(
+          endpoint,
+          attempt,
+          session -> {
+            session.records().create();
+            return true;
+          });
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.DENIED) {
+        throw e.at("The sink needs the table rowferry_ledger in the account's default schema");
+      }
+      keepLedgerLocally(endpoint);
+      return false;
+    }
+  }
+
+  private void keepLedgerLocally(Endpoint endpoint) {
+    Path ledger = localLedger(endpoint);
+    try {
+      Files.createDirectories(requireNonNull(ledger.getParent()));
+    } catch (IOException e) {
+      throw StoreException.permanent(
+          "The account may not create rowferry_ledger in the sink, and "
+              + ledger
+              + " cannot be written either; set ROWFERRY_DATA_DIR.");
+    }
+    ledgerStore(ledger).create();
+    try (SinkSession file = ledgerStore(ledger).session()) {
+      file.records().create();
+    }
+  }
+
+  /**
+   * Tells apart the places that one document may read: a reference, a relative path or a driver
+   * property can lead elsewhere in each run. It outlasts a server's restart and a new password.
+   */
+  public String origin(Job job, SourceSession session) {
+    String url = UrlIdentity.withSettings(secrets.resolve(job.source().connect()));
+    return UrlIdentity.of(url)
+        + Stream.concat(
+                Stream.of(url.split("[?&]", -1)).skip(1),
+                job.source().parameters().entrySet().stream()
+                    .map(setting -> secrets.resolve(setting.toString())))
+            .filter(PLACE.asMatchPredicate())
+            .map(setting -> " " + setting)
+            .sorted()
+            .collect(joining())
+        + " "
+        + (source(job.source()).onOneHost() ? session.catalog().identity() : "")
+        + session.catalog().searchPath();
+  }
+
+  /** The key of the job's hash transform. A job without one never uses what this gives. */
+  public String hashKey(Job job) {
+    String key = secrets.resolve(requireNonNullElse(job.hashKey(), "none"));
+    if (key.isEmpty()) {
+      throw StoreException.permanent("The hash key is empty.");
+    }
+    return key;
+  }
+
+  @Override
+  public void close() {
+    sources.values().forEach(Store::close);
+    sinks.values().forEach(Store::close);
+  }
+
+  private Path localLedger(Endpoint endpoint) {
+    return secrets
+        .directory()
+        .path()
+        .resolve("ledgers")
+        .resolve(
+            LedgerText.digest(UrlIdentity.of(secrets.resolve(endpoint.connect()))) + ".sqlite");
+  }
+
+  private Store<SinkSession> ledgerStore(Path file) {
+    return sinks.computeIfAbsent(
+        new StoreAddress("jdbc:sqlite:" + file, null, null, Map.of()),
+        key -> Connector.of(key.url()).openSink(key));
+  }
+
+  private <S extends Session, T> T within(
+      Store<S> store, Endpoint endpoint, Attempt attempt, Function<S, T> work) {
+    try (S session = connecting(endpoint, address -> store.session())) {
+      return attempt.stoppable(session::abort, () -> work.apply(session));
+    }
+  }
+
+  /** The endpoint with its secrets resolved. */
+  public StoreAddress address(Endpoint endpoint) {
+    Map<String, String> parameters = new HashMap<>();
+    endpoint.parameters().forEach((name, value) -> parameters.put(name, secrets.resolve(value)));
+    return new StoreAddress(
+        secrets.resolve(endpoint.connect()),
+        resolve(endpoint.user()),
+        resolve(endpoint.password()),
+        parameters,
+        resolve(endpoint.fileFormat()),
+        endpoint.maxConnections() != null);
+  }
+
+  private <T> T connecting(Endpoint endpoint, Function<StoreAddress, T> connect) {
+    StoreAddress address = address(endpoint);
+    try {
+      if (endpoint.connect().isEmpty()) {
+        throw new StepFailure(
+            StepFailure.Kind.PERMANENT,
+            "The job names a connection, which only the API knows. Run it with 'rowferry submit', or give the URL instead.");
+      }
+      if (StoreUrl.hasUnescapedPassword(address.url())) {
+        throw StoreException.permanent(
+            "The password in the URL has a /, ?, # or @. Percent-encode it, or give it as a setting of its own.");
+      }
+      return connect.apply(address);
+    } catch (StepFailure own) {
+      throw own;
+    } catch (RuntimeException failure) {
+      // Drivers also throw unchecked exceptions at a URL that they cannot parse, and quote it.
+      StoreException e =
+          failure instanceof StoreException known
+              ? known
+              : StoreException.permanent(failure.toString());
+      String shown = StoreUrl.of(endpoint.connect()).place();
+      String reason = Redaction.of(e.reason(), address.url(), address.user(), address.parameters());
+      throw new StoreException(
+          e.kind(),
+          "Cannot connect to the "
+              + (endpoint instanceof ReplicaSpec
+                  ? "replica"
+                  : endpoint instanceof SinkSpec
+                      ? "sink"
+                      : endpoint instanceof SourceSpec || endpoint instanceof StreamSource
+                          ? "source"
+                          : "store")
+              + " "
+              + shown
+              + ": "
+              + reason,
+          null,
+          null);
+    }
+  }
+
+  private @Nullable String resolve(@Nullable String text) {
+    return text == null ? null : secrets.resolve(text);
+  }
+}

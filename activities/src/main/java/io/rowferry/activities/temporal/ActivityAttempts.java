@@ -1,0 +1,89 @@
+package io.rowferry.activities.temporal;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.ChunkTrace;
+import io.rowferry.workflows.replication.Heartbeat;
+import io.rowferry.workflows.replication.TemporalFailures;
+import io.rowferry.workflows.run.StepFailure;
+import io.temporal.activity.Activity;
+import io.temporal.activity.ActivityExecutionContext;
+import io.temporal.activity.ActivityInfo;
+import io.temporal.client.ActivityCanceledException;
+import io.temporal.client.ActivityCompletionException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs each activity as one attempt that heartbeats and can be stopped. */
+public final class ActivityAttempts {
+  private static final Logger log = LoggerFactory.getLogger(ActivityAttempts.class);
+
+  private final Consumer<ChunkTrace> passages;
+  private final Set<Attempt> inFlight = ConcurrentHashMap.newKeySet();
+  private final ExecutorService pulses =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("heartbeat").build());
+
+  public ActivityAttempts(Consumer<ChunkTrace> passages) {
+    this.passages = passages;
+  }
+
+  /** Stops the steps in flight. Each fails in a way that lets another worker take it. */
+  public void stopAll() {
+    inFlight.forEach(Attempt::cancel);
+  }
+
+  public <T> T run(Function<Attempt, T> step) {
+    return run(null, step);
+  }
+
+  /** The heartbeats name the task that the step copies. */
+  <T> T run(@Nullable Integer task, Function<Attempt, T> step) {
+    return reporting(attempt -> new Heartbeat(attempt.rows(), attempt.bytes(), task), step);
+  }
+
+  /** Each heartbeat carries what {@code details} gives at that time. */
+  public <T> T reporting(Function<Attempt, Record> details, Function<Attempt, T> step) {
+    ActivityExecutionContext context = Activity.getExecutionContext();
+    Attempt attempt = new Attempt(passages);
+    ActivityHeartbeat pulse = new ActivityHeartbeat(context, attempt, details);
+    inFlight.add(attempt);
+    pulses.execute(pulse);
+    try {
+      return step.apply(attempt);
+    } catch (StepFailure failure) {
+      throw attempt.isCancelled() ? stopped(pulse.verdict()) : failed(context.getInfo(), failure);
+    } finally {
+      pulse.stop();
+      inFlight.remove(attempt);
+    }
+  }
+
+  private static RuntimeException stopped(@Nullable ActivityCompletionException verdict) {
+    // With a cause, it is the SDK's own notice that heartbeats did not get through.
+    if (verdict instanceof ActivityCanceledException && verdict.getCause() == null) {
+      return verdict;
+    }
+    return TemporalFailures.toTemporal(
+        new StepFailure(
+            StepFailure.Kind.TRANSIENT,
+            "The step was stopped, because its worker shut down or lost touch with Temporal."));
+  }
+
+  private static RuntimeException failed(ActivityInfo step, StepFailure failure) {
+    log.warn(
+        "{} of {} failed in attempt {}: {}",
+        step.getActivityType(),
+        step.getWorkflowId(),
+        step.getAttempt(),
+        failure.getMessage());
+    return TemporalFailures.toTemporal(failure);
+  }
+}

@@ -1,0 +1,57 @@
+package io.rowferry.activities.temporal;
+
+import io.rowferry.activities.step.Attempt;
+import io.temporal.activity.ActivityExecutionContext;
+import io.temporal.client.ActivityCompletionException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Heartbeats for one attempt from a side thread, because the attempt's own is inside a driver. */
+final class ActivityHeartbeat implements Runnable {
+  private static final long INTERVAL_MILLIS = 500;
+
+  private final ActivityExecutionContext context;
+  private final Attempt attempt;
+  private final Function<Attempt, Record> details;
+  private final CountDownLatch over = new CountDownLatch(1);
+  private volatile @Nullable ActivityCompletionException verdict;
+
+  ActivityHeartbeat(
+      ActivityExecutionContext context, Attempt attempt, Function<Attempt, Record> details) {
+    this.details = details;
+    this.context = context;
+    this.attempt = attempt;
+  }
+
+  @Override
+  public void run() {
+    try {
+      while (!over.await(INTERVAL_MILLIS, TimeUnit.MILLISECONDS)) {
+        beat();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  void stop() {
+    over.countDown();
+  }
+
+  /** Why Temporal wants the attempt to stop, if it does. */
+  @Nullable ActivityCompletionException verdict() {
+    return verdict;
+  }
+
+  private void beat() {
+    try {
+      context.heartbeat(details.apply(attempt));
+    } catch (ActivityCompletionException e) {
+      verdict = e;
+      // Repeated at every beat, because a database ignores a cancel between two statements.
+      attempt.cancel();
+    }
+  }
+}

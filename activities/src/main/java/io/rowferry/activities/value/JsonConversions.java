@@ -1,0 +1,138 @@
+package io.rowferry.activities.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import java.io.IOException;
+import java.math.BigDecimal;
+
+/** Conversions to JSON. */
+public final class JsonConversions {
+  /**
+   * MySQL's parser may miss the nearest double of a number with more digits or a larger exponent.
+   */
+  private static final int EXACT_DIGITS = 15;
+
+  private static final int EXACT_EXPONENT = 22;
+
+  /**
+   * Between two of MySQL's JSON columns. One can hold a decimal, which its text brings back as a
+   * double.
+   */
+  static final Conversion REREAD =
+      Conversion.ofText(JsonConversions::hasNoLongNumber, JsonConversions::judgeReread);
+
+  private JsonConversions() {}
+
+  /** Holds the parser's factory, so that a job with no JSON does not load it. */
+  private static final class Parsers {
+    static final JsonFactory FACTORY =
+        JsonFactory.builder()
+            .streamReadConstraints(
+                StreamReadConstraints.builder()
+                    .maxNumberLength(200_000)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNestingDepth(100_000)
+                    .build())
+            .build();
+  }
+
+  /** A parser that takes any document that a store can hold. */
+  public static JsonParser parser(String text) throws IOException {
+    return Parsers.FACTORY.createParser(text);
+  }
+
+  static Conversion toJson(ValueType from, ValueType to) {
+    boolean valid = from.kind() == Kind.JSON && !from.has(Trait.LOOSE);
+    if (to.has(Trait.ONE_LINE) && !from.has(Trait.NORMALIZED)) {
+      return Conversion.ofText(
+          valid ? JsonConversions::fitsInLine : Conversion.NEVER,
+          text -> judgeLine(judge(text, to)));
+    }
+    if (valid
+        && !to.has(Trait.DOUBLE_BACKED)
+        && (from.has(Trait.NORMALIZED) || !to.has(Trait.NORMALIZED))) {
+      return Conversion.NONE;
+    }
+    return Conversion.ofText(Conversion.NEVER, text -> judge(text, to));
+  }
+
+  private static String judge(String text, ValueType to) {
+    try (JsonParser parser = Parsers.FACTORY.createParser(text)) {
+      parser.configure(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, to.has(Trait.NORMALIZED));
+      int documents = 0;
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token.isNumeric() && to.has(Trait.DOUBLE_BACKED) && !survives(parser, token)) {
+          throw new RefusedValue("holds a number that the sink's JSON type would round");
+        }
+        documents += parser.getParsingContext().inRoot() ? 1 : 0;
+      }
+      if (documents != 1) {
+        throw new RefusedValue("is not one JSON document");
+      }
+      return text;
+    } catch (IOException e) {
+      boolean repeats = String.valueOf(e.getMessage()).startsWith("Duplicate");
+      throw new RefusedValue(
+          repeats ? "repeats a key, and the sink would keep only the last" : "is not valid JSON");
+    }
+  }
+
+  private static boolean fitsInLine(byte[] data, int from, int to) {
+    for (int i = from; i < to; i++) {
+      if (data[i] == '\n' || data[i] == '\r') {
+        return false;
+      }
+    }
+    return from < to && (data[from] & 0xff) > ' ' && (data[to - 1] & 0xff) > ' ';
+  }
+
+  private static String judgeLine(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    if (!fitsInLine(bytes, 0, bytes.length)) {
+      throw new RefusedValue(
+          "has a line break, or spaces around it, which JSON Lines cannot keep. To write it on one"
+              + " line, give the sink parameter format.keepJsonSpacing=false");
+    }
+    return text;
+  }
+
+  private static boolean hasNoLongNumber(byte[] data, int from, int to) {
+    int digits = 0;
+    for (int i = from; i < to && digits <= EXACT_DIGITS; i++) {
+      digits = data[i] >= '0' && data[i] <= '9' ? digits + 1 : data[i] == '.' ? digits : 0;
+    }
+    return digits <= EXACT_DIGITS;
+  }
+
+  private static String judgeReread(String text) {
+    try (JsonParser parser = parser(text)) {
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token.isNumeric()
+            && parser.getDecimalValue().stripTrailingZeros().precision() > EXACT_DIGITS
+            && !survives(parser, token)
+            && !FloatConversions.survives(parser.getDecimalValue(), Double.SIZE)) {
+          throw new RefusedValue("holds a number that the sink's JSON type would round");
+        }
+      }
+      return text;
+    } catch (IOException e) {
+      throw new RefusedValue("is not valid JSON");
+    }
+  }
+
+  private static boolean survives(JsonParser parser, JsonToken token) throws IOException {
+    BigDecimal number = parser.getDecimalValue();
+    if (token == JsonToken.VALUE_NUMBER_INT) {
+      return number.toBigInteger().bitLength() <= (number.signum() < 0 ? Long.SIZE - 1 : Long.SIZE);
+    }
+    return number.precision() <= EXACT_DIGITS && Math.abs(number.scale()) <= EXACT_EXPONENT;
+  }
+}

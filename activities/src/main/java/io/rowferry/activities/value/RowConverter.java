@@ -1,0 +1,240 @@
+package io.rowferry.activities.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a mapping to batches, in place. For one thread. */
+public final class RowConverter {
+  private static final int LONGEST_SHOWN = 60;
+  private static final int SHOWN_WITHOUT_KEY = 3;
+
+  private final RowMapping mapping;
+  private final CellTransform.@Nullable Change[] changes;
+  private final Conversion[] conversions;
+
+  /** A row that cannot arrive exactly. Its other cells are converted; the refused one is not. */
+  public record Refusal(int row, String column, String reason) {}
+
+  /** Refuses a mapping under which no value of some column could arrive. */
+  public static void check(RowMapping mapping, String hashKey) {
+    for (int i = 0; i < mapping.targets().size(); i++) {
+      Column source = mapping.selection().columns().get(i);
+      conversion(
+          source,
+          CellTransform.of(source, mapping.transforms().get(i), hashKey),
+          mapping.targets().get(i));
+    }
+  }
+
+  public RowConverter(RowMapping mapping, String hashKey) {
+    this.mapping = mapping;
+    int columns = mapping.targets().size();
+    changes = new CellTransform.Change[columns];
+    conversions = new Conversion[columns];
+    for (int i = 0; i < columns; i++) {
+      Column source = mapping.selection().columns().get(i);
+      Column target = mapping.targets().get(i);
+      CellTransform transform = CellTransform.of(source, mapping.transforms().get(i), hashKey);
+      changes[i] = mapping.transforms().get(i).isEmpty() ? null : transform.change();
+      conversions[i] = conversion(source, transform, target);
+    }
+  }
+
+  /**
+   * Converts each cell, and lists the first refusal of each row that has one, in the rows' order.
+   */
+  public Collection<Refusal> apply(RowBatch batch) {
+    Map<Integer, Refusal> refusals = new TreeMap<>();
+    List<byte[]> faulty = setFaultsAside(batch, refusals);
+    for (int column = 0; column < conversions.length; column++) {
+      if (changes[column] != null) {
+        transform(batch, column, changes[column], refusals);
+      }
+      if (!conversions[column].equals(Conversion.NONE)
+          || !mapping.targets().get(column).nullable()) {
+        convert(batch, column, refusals);
+      }
+      ValueType type = mapping.targets().get(column).type();
+      if (type.has(Trait.NO_EMPTY) || type.has(Trait.EMPTY_AS_NULL)) {
+        judgeEmpty(batch, column, refusals);
+      }
+    }
+    for (int i = 0; i < faulty.size(); i++) {
+      RowBatch.Fault fault = batch.faults().get(i);
+      batch.set(
+          fault.row(), fault.column(), changes[fault.column()] == null ? faulty.get(i) : null);
+    }
+    return refusals.values();
+  }
+
+  /** A conversion may trust that a cell is of its source's type, so it must not meet these. */
+  private List<byte[]> setFaultsAside(RowBatch batch, Map<Integer, Refusal> refusals) {
+    List<byte[]> cells = new ArrayList<>();
+    for (RowBatch.Fault fault : batch.faults()) {
+      String value =
+          changes[fault.column()] == null
+              ? "'" + shorten(batch.text(fault.row(), fault.column())) + "' "
+              : "the value ";
+      refuse(refusals, fault.row(), fault.column(), value + fault.reason());
+      cells.add(requireNonNull(batch.cell(fault.row(), fault.column())));
+      batch.set(fault.row(), fault.column(), null);
+    }
+    return cells;
+  }
+
+  /** The row's key, or else its first cells, for a message. */
+  public String identify(RowBatch batch, int row) {
+    List<String> names =
+        mapping.key().isEmpty()
+            ? mapping.targetNames().stream().limit(SHOWN_WITHOUT_KEY).toList()
+            : mapping.key();
+    return names.stream()
+            .map(
+                name -> name + "=" + shorten(show(batch, row, mapping.targetNames().indexOf(name))))
+            .collect(joining(", "))
+        + batch.origin(row).map(origin -> " (" + origin + ")").orElse("");
+  }
+
+  /** A cell as text that any store and any terminal can hold; null for NULL. */
+  public @Nullable String show(RowBatch batch, int row, int column) {
+    byte[] cell = batch.cell(row, column);
+    if (cell == null) {
+      return null;
+    }
+    return mapping.targets().get(column).type().kind() == Kind.BINARY
+        ? "0x" + HexFormat.of().formatHex(cell)
+        : new String(cell, UTF_8);
+  }
+
+  private void transform(
+      RowBatch batch, int column, CellTransform.Change change, Map<Integer, Refusal> refusals) {
+    for (int row = 0; row < batch.rows(); row++) {
+      try {
+        batch.set(row, column, change.apply(batch.cell(row, column)));
+      } catch (RefusedValue refused) {
+        // The value may be one that a later transform was to mask.
+        batch.set(row, column, null);
+        refuse(refusals, row, column, "the value " + refused.getMessage());
+      }
+    }
+  }
+
+  private void convert(RowBatch batch, int column, Map<Integer, Refusal> refusals) {
+    Conversion conversion = conversions[column];
+    Column target = mapping.targets().get(column);
+    for (int row = 0, rows = batch.rows(); row < rows; row++) {
+      int start = batch.start(row, column);
+      int length = batch.length(row, column);
+      if (length < 0) {
+        if (!target.nullable()) {
+          refuse(refusals, row, column, "NULL is not allowed");
+        }
+      } else if (!conversion.unchanged().passes(batch.data(), start, start + length)) {
+        try {
+          batch.set(row, column, conversion.exact().apply(requireNonNull(batch.cell(row, column))));
+        } catch (RefusedValue refused) {
+          refuse(
+              refusals,
+              row,
+              column,
+              "'"
+                  + shorten(show(batch, row, column))
+                  + "' "
+                  + refused.getMessage()
+                  + " (the sink's type is "
+                  + target.nativeType().strip()
+                  + ")");
+        }
+      }
+    }
+  }
+
+  private void judgeEmpty(RowBatch batch, int column, Map<Integer, Refusal> refusals) {
+    Column target = mapping.targets().get(column);
+    for (int row = 0, rows = batch.rows(); row < rows; row++) {
+      if (batch.length(row, column) != 0) {
+        continue;
+      }
+      if (!target.nullable()) {
+        refuse(
+            refusals,
+            row,
+            column,
+            "the sink would keep the empty value as NULL, which is not allowed");
+      } else if (target.type().has(Trait.NO_EMPTY)) {
+        refuse(
+            refusals,
+            row,
+            column,
+            "the sink would keep the empty value as NULL (allow that with --sink-parameter emptyAsNull=true)");
+      } else {
+        batch.set(row, column, null);
+      }
+    }
+  }
+
+  private void refuse(Map<Integer, Refusal> refusals, int row, int column, String reason) {
+    refusals.putIfAbsent(row, new Refusal(row, mapping.targets().get(column).name(), reason));
+  }
+
+  private static String shorten(@Nullable String text) {
+    if (text == null) {
+      return "NULL";
+    }
+    StringBuilder shown = new StringBuilder();
+    text.codePoints()
+        .limit(LONGEST_SHOWN)
+        .forEach(
+            point ->
+                shown.append(
+                    Character.isISOControl(point)
+                        ? "\\u%04x".formatted(point)
+                        : Character.toString(point)));
+    return text.codePointCount(0, text.length()) > LONGEST_SHOWN ? shown + "..." : shown.toString();
+  }
+
+  private static Conversion conversion(Column source, CellTransform transform, Column target) {
+    if (target.verbatim()
+        && target.type().kind() == Kind.JSON
+        && target.type().has(Trait.DOUBLE_BACKED)) {
+      return JsonConversions.REREAD;
+    }
+    // A domain and its base have two names and one wire type.
+    boolean oneType =
+        transform.type().kind() == Kind.OTHER
+            && source.wireType() != null
+            && source.wireType().equals(target.wireType());
+    return target.verbatim() || oneType
+        ? Conversion.NONE
+        : Conversion.between(transform.type(), target.type())
+            .orElseThrow(() -> unmappable(source, target));
+  }
+
+  private static StoreException unmappable(Column source, Column target) {
+    return StoreException.permanent(
+        "Column "
+            + source.name()
+            + " ("
+            + (source.nativeType().isBlank() ? source.type().kind() : source.nativeType())
+            + ") cannot be written exactly into "
+            + target.name()
+            + " ("
+            + target.nativeType()
+            + "). Change the sink's type, or cast the column in the source's select list.");
+  }
+}

@@ -1,0 +1,58 @@
+package io.rowferry.activities.value;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.workflows.job.Transform;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a selection's columns become a sink table's, position by position.
+ *
+ * @param transforms each column's changes of value
+ * @param key the names of the target columns that identify a row; may be empty
+ */
+public record RowMapping(
+    Selection selection, List<Column> targets, List<List<Transform>> transforms, List<String> key) {
+
+  public List<String> targetNames() {
+    return Column.names(targets);
+  }
+
+  /** The same for the key's columns alone. */
+  public RowMapping keyOnly() {
+    return only(key.stream().map(targetNames()::indexOf).toList());
+  }
+
+  /** The same for the columns at these positions. */
+  public RowMapping only(List<Integer> positions) {
+    return new RowMapping(
+        selection.withColumns(positions.stream().map(selection.columns()::get).toList()),
+        positions.stream().map(targets::get).toList(),
+        positions.stream().map(transforms::get).toList(),
+        key);
+  }
+
+  public RowMapping withSince(Selection.@Nullable Since since) {
+    return new RowMapping(selection.withSince(since), targets, transforms, key);
+  }
+
+  /** The names of the source columns whose values the sink must never see. */
+  public Set<String> maskedSources() {
+    Set<Transform.Operation> masking =
+        EnumSet.of(
+            Transform.Operation.HASH, Transform.Operation.NULL, Transform.Operation.CONSTANT);
+    return IntStream.range(0, targets.size())
+        .filter(
+            i ->
+                transforms.get(i).stream()
+                    .anyMatch(transform -> masking.contains(transform.operation())))
+        .mapToObj(i -> selection.columns().get(i).name())
+        .collect(toSet());
+  }
+}

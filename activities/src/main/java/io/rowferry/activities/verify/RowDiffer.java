@@ -1,0 +1,102 @@
+package io.rowferry.activities.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
+import io.rowferry.activities.digest.HashedRow;
+import java.util.Iterator;
+
+/** Walks both sides' sorted suspects, a key at a time. */
+final class RowDiffer {
+  private final PeekingIterator<HashedRow> source;
+  private final PeekingIterator<HashedRow> sink;
+  private final boolean countsExtras;
+  private final DifferenceListener findings;
+
+  RowDiffer(
+      Iterator<HashedRow> source,
+      Iterator<HashedRow> sink,
+      boolean countsExtras,
+      DifferenceListener findings) {
+    this.source = Iterators.peekingIterator(source);
+    this.sink = Iterators.peekingIterator(sink);
+    this.countsExtras = countsExtras;
+    this.findings = findings;
+  }
+
+  void run() {
+    while (source.hasNext() || sink.hasNext()) {
+      int order =
+          !sink.hasNext() ? -1 : !source.hasNext() ? 1 : keyOf(source).compareTo(keyOf(sink));
+      if (order < 0) {
+        onlyInSource(take(source), false);
+      } else if (order > 0) {
+        onlyInSink(take(sink), false);
+      } else {
+        match(take(source), take(sink));
+      }
+    }
+  }
+
+  private void match(HashedRow first, HashedRow second) {
+    HashedRow.Hash key = first.key();
+    if (isAt(source, key) || isAt(sink, key)) {
+      matchRepeated(first, second);
+    } else if (first.refusedColumn().isPresent()) {
+      findings.refused(first);
+    } else if (HashedRow.ORDER.compare(first, second) != 0) {
+      findings.changed(first, second);
+    }
+  }
+
+  /**
+   * Rows that share a key cannot be told apart, so they are matched whole and their copies counted.
+   */
+  private void matchRepeated(HashedRow first, HashedRow second) {
+    HashedRow.Hash key = first.key();
+    HashedRow ours = first;
+    HashedRow theirs = second;
+    while (ours != null || theirs != null) {
+      int order = theirs == null ? -1 : ours == null ? 1 : HashedRow.ORDER.compare(ours, theirs);
+      if (order < 0) {
+        onlyInSource(requireNonNull(ours), first.isKeyed());
+      } else if (order > 0) {
+        onlyInSink(requireNonNull(theirs), first.isKeyed());
+      }
+      if (order <= 0) {
+        ours = isAt(source, key) ? take(source) : null;
+      }
+      if (order >= 0) {
+        theirs = isAt(sink, key) ? take(sink) : null;
+      }
+    }
+  }
+
+  private void onlyInSource(HashedRow row, boolean entangled) {
+    if (row.refusedColumn().isPresent()) {
+      findings.refused(row);
+    } else {
+      findings.missing(row, entangled);
+    }
+  }
+
+  /** A second row under one of the source's keys is wrong in any mode. */
+  private void onlyInSink(HashedRow row, boolean entangled) {
+    if (countsExtras || entangled) {
+      findings.extra(row, entangled);
+    }
+  }
+
+  private static boolean isAt(PeekingIterator<HashedRow> rows, HashedRow.Hash key) {
+    return rows.hasNext() && keyOf(rows).equals(key);
+  }
+
+  private static HashedRow.Hash keyOf(PeekingIterator<HashedRow> rows) {
+    return requireNonNull(rows.peek()).key();
+  }
+
+  private static HashedRow take(PeekingIterator<HashedRow> rows) {
+    return requireNonNull(rows.next());
+  }
+}

@@ -1,0 +1,72 @@
+package io.rowferry.activities.verify;
+
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.connectors.source.Splitter;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.VerificationPlan;
+import io.rowferry.workflows.run.WorkTotals;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Deals a job's tables into shares of about equal work. A step that fails repeats only its own
+ * share.
+ */
+public final class VerificationPlanner {
+  /** Less is not worth a step of its own. */
+  private static final long LEAST_ROWS = 2_000_000;
+
+  /** What looking at a table costs, however few rows it has. */
+  private static final long ROWS_PER_TABLE = 5_000;
+
+  private VerificationPlanner() {}
+
+  public static VerificationPlan survey(
+      Run run, int mostShares, StorePools stores, Attempt attempt) {
+    Job job = run.job();
+    return TableMatcher.open(
+        job,
+        stores,
+        attempt,
+        pairer -> {
+          List<TableJob> tables = pairer.tables(name -> true);
+          List<Splitter.Size> sizes = pairer.sizes(tables);
+          long rows = sizes.stream().mapToLong(Splitter.Size::rows).sum();
+          long each =
+              Math.max(LEAST_ROWS, (rows + ROWS_PER_TABLE * tables.size()) / mostShares + 1);
+          List<VerificationPlan.Share> shares = new ArrayList<>();
+          String first = "";
+          long work = 0;
+          for (int i = 0; i < tables.size(); i++) {
+            if (work >= each) {
+              String end = tables.get(i).sink().toString();
+              shares.add(new VerificationPlan.Share(first, end));
+              first = end;
+              work = 0;
+            }
+            work += sizes.get(i).rows() + ROWS_PER_TABLE;
+          }
+          shares.add(new VerificationPlan.Share(first, null));
+          boolean onOneHost =
+              !job.sharedPaths()
+                  && (stores.source(job.source()).onOneHost()
+                      || stores.source(job.sink()).onOneHost());
+          return new VerificationPlan(
+              new RunOutline(
+                  run.id(),
+                  tables.size(),
+                  shares.size(),
+                  shares.size(),
+                  rows,
+                  1,
+                  WorkTotals.NONE,
+                  onOneHost,
+                  List.of()),
+              shares);
+        });
+  }
+}

@@ -1,0 +1,264 @@
+package io.rowferry.activities.verify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.activities.copy.BandwidthLimiter;
+import io.rowferry.activities.digest.HashBuckets;
+import io.rowferry.activities.match.ResolvedSource;
+import io.rowferry.activities.plan.SnapshotPlanner;
+import io.rowferry.activities.snapshot.SnapshotReads;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.activities.value.RowConverter;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.SourceSnapshot;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Reads chunks of both ends. Where a store can share a snapshot, every read of it is as of one
+ * instant.
+ */
+public final class VerificationReader {
+
+  private final Job job;
+  private final StorePools stores;
+  private final Attempt attempt;
+  private final Map<Side, String> snapshots = new EnumMap<>(Side.class);
+  private boolean copysSnapshotLost;
+  private boolean countsRows = true;
+
+  /** Takes a batch in the sink's terms. */
+  public interface Batches {
+    /** {@code refused} has, for each row that the sink cannot hold, the first column at fault. */
+    void accept(RowBatch batch, Map<Integer, Integer> refused);
+  }
+
+  private VerificationReader(Job job, StorePools stores, Attempt attempt) {
+    this.job = job;
+    this.stores = stores;
+    this.attempt = attempt;
+  }
+
+  /** Reads the source under a running copy's snapshot, and the sink as it is. */
+  public static VerificationReader ofCopy(
+      Job job, StorePools stores, Attempt attempt, String snapshot) {
+    VerificationReader readings = new VerificationReader(job, stores, attempt);
+    readings.snapshots.put(Side.SOURCE, snapshot);
+    // The copy's progress has these rows already.
+    readings.countsRows = false;
+    return readings;
+  }
+
+  /**
+   * Keeps the snapshots open for the length of the work. After a copy, the source's is the copy's
+   * own.
+   */
+  public static <T> T holding(
+      Run run,
+      StorePools stores,
+      Attempt attempt,
+      MatchedTables pairing,
+      Function<VerificationReader, T> work) {
+    VerificationReader readings = new VerificationReader(run.job(), stores, attempt);
+    return readings.holdSource(
+        run, pairing, () -> readings.holdSink(run, () -> work.apply(readings)));
+  }
+
+  /** Whether the source is read as it is now, although the verification follows a copy. */
+  boolean copysSnapshotLost() {
+    return copysSnapshotLost;
+  }
+
+  /** Reads the whole of the source's side, one chunk after another. */
+  public void source(TablePair pair, Batches batches) {
+    pair.sourceCut().chunks().forEach(chunk -> batches(pair, Side.SOURCE, chunk, false, batches));
+  }
+
+  /** {@code counted} says whether the source's rows add to the attempt's progress. */
+  void batches(TablePair pair, Side side, String chunk, boolean counted, Batches batches) {
+    RowMapping mapping = pair.mapping();
+    RowConverter rules =
+        side == Side.SOURCE ? new RowConverter(mapping, stores.hashKey(job)) : null;
+    BandwidthLimiter meter = meter(side, counted);
+    within(
+        pair,
+        side,
+        session -> {
+          RowStream rows =
+              session.read(
+                  pair.selection(side),
+                  chunk,
+                  requireNonNullElse(job.fetchSize(), RowBatch.DEFAULT_ROWS));
+          for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
+            meter.count(batch.rows(), batch.sizeInBytes());
+            batches.accept(batch, rules == null ? Map.of() : convert(mapping, rules, batch));
+          }
+        });
+  }
+
+  /** Adds the chunk's undecoded rows to the buckets. */
+  void wire(TablePair pair, Side side, String chunk, HashBuckets buckets) {
+    WireDigest digest = new WireDigest(buckets, meter(side, true));
+    within(
+        pair,
+        side,
+        session -> session.wire().orElseThrow().digest(pair.selection(side), chunk, digest));
+    digest.report();
+  }
+
+  void stopIfCancelled() {
+    attempt.advance(0, 0);
+  }
+
+  RowConverter rules(TablePair pair) {
+    return new RowConverter(pair.mapping(), stores.hashKey(job));
+  }
+
+  private BandwidthLimiter meter(Side side, boolean counted) {
+    return new BandwidthLimiter(
+        attempt, job.bandwidthThrottling(), countsRows && counted && side == Side.SOURCE);
+  }
+
+  private Map<Integer, Integer> convert(RowMapping mapping, RowConverter rules, RowBatch batch) {
+    Map<Integer, Integer> refused = new HashMap<>();
+    rules
+        .apply(batch)
+        .forEach(
+            refusal -> refused.put(refusal.row(), mapping.targetNames().indexOf(refusal.column())));
+    for (int column = 0; column < batch.columns(); column++) {
+      Column target = mapping.targets().get(column);
+      if (target.type().kind() == Kind.OTHER && !target.verbatim()) {
+        respell(target, batch, column, refused);
+      }
+    }
+    return refused;
+  }
+
+  /** Only the sink knows that the interval {@code 90 minutes} is its own {@code 01:30:00}. */
+  private void respell(Column target, RowBatch batch, int column, Map<Integer, Integer> refused) {
+    List<Integer> rows =
+        IntStream.range(0, batch.rows())
+            .filter(row -> !batch.isNull(row, column) && !refused.containsKey(row))
+            .boxed()
+            .toList();
+    List<String> texts = rows.stream().map(row -> requireNonNull(batch.text(row, column))).toList();
+    List<Optional<String>> respelt =
+        stores.reading(
+            job.sink(),
+            attempt,
+            sink ->
+                sink.speller().map(speller -> speller.respell(target, texts)).orElse(List.of()));
+    for (int i = 0; i < respelt.size(); i++) {
+      int row = rows.get(i);
+      respelt
+          .get(i)
+          .ifPresentOrElse(
+              text -> batch.set(row, column, text.getBytes(UTF_8)), () -> refused.put(row, column));
+    }
+  }
+
+  private <T> T holdSource(Run run, MatchedTables pairing, Supplier<T> work) {
+    SnapshotReads reads = reads(Side.SOURCE);
+    String handed = job.source().snapshot();
+    SourceSnapshot copys = run.snapshot();
+    if (handed != null) {
+      stores.reading(
+          job.source(),
+          attempt,
+          session -> {
+            SnapshotReads.joinHanded(session, handed);
+            return true;
+          });
+      return under(Side.SOURCE, handed, work);
+    }
+    if (copys != null && !copys.equals(SourceSnapshot.LOST) && reads.canRead(copys.id())) {
+      return under(Side.SOURCE, copys.id(), work);
+    }
+    copysSnapshotLost = copys != null;
+    List<ResolvedSource> tables = pairing.pairs().stream().map(TablePair::source).toList();
+    // A repair from rows of several instants could delete a row whose key was moving.
+    boolean opens =
+        !tables.isEmpty()
+            && stores.reading(
+                job.source(),
+                attempt,
+                session -> {
+                  SnapshotPlanner planner = new SnapshotPlanner(job, session, tables);
+                  return planner.hasFreeSnapshot()
+                      || (planner.hasTransactions() && (job.repair() || job.requireSnapshot()));
+                });
+    int chunks = pairing.pairs().stream().mapToInt(pair -> pair.sourceCut().chunks().size()).sum();
+    return opens
+        ? reads.open(
+            SnapshotPlanner.scopeOf(tables),
+            () -> tables.stream().map(table -> table.job().selection()).toList(),
+            Math.min(pairing.window(), chunks),
+            run.id(),
+            snapshot -> under(Side.SOURCE, snapshot.id(), work))
+        : work.get();
+  }
+
+  private <T> T holdSink(Run run, Supplier<T> work) {
+    return stores.reading(
+            job.sink(),
+            attempt,
+            session -> session.snapshots().filter(store -> !store.expires()).isPresent())
+        ? reads(Side.SINK)
+            .open(
+                new SnapshotScope(List.of(), true),
+                List::of,
+                1,
+                run.id(),
+                snapshot -> under(Side.SINK, snapshot.id(), work))
+        : work.get();
+  }
+
+  private <T> T under(Side side, String snapshot, Supplier<T> work) {
+    snapshots.put(side, snapshot);
+    return work.get();
+  }
+
+  private void within(TablePair pair, Side side, Consumer<SourceSession> work) {
+    String snapshot = snapshots.getOrDefault(side, SnapshotReads.PRESENT);
+    StepFailures.at(
+        pair.label(side),
+        () ->
+            reads(side)
+                .read(
+                    snapshot,
+                    true,
+                    session -> {
+                      work.accept(session);
+                      return true;
+                    })
+                .orElseThrow(
+                    () ->
+                        snapshot.equals(job.source().snapshot())
+                            ? SnapshotReads.handedIsGone(snapshot)
+                            : StoreException.passing("The snapshot was lost.")));
+  }
+
+  private SnapshotReads reads(Side side) {
+    return new SnapshotReads(side.of(job), stores, attempt);
+  }
+}

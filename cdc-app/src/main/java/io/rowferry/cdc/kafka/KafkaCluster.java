@@ -1,0 +1,204 @@
+package io.rowferry.cdc.kafka;
+
+import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.kafka.KafkaErrors;
+import io.rowferry.connectors.kafka.KafkaSettings;
+import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.stream.KafkaSpec;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.errors.InvalidPidMappingException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.OutOfOrderSequenceException;
+import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TransactionAbortableException;
+import org.apache.kafka.common.errors.TransactionAbortedException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** The Kafka cluster of a stream, and clients for it. Errors come out classified. */
+public final class KafkaCluster {
+  /** The largest record that a stream's topics take. */
+  public static final int MOST_BYTES = 64 << 20;
+
+  private static final String PATIENCE_MILLIS = "15000";
+
+  private final Map<String, Object> client;
+
+  /** The settings are those of any Kafka client, the brokers among them. */
+  public KafkaCluster(Map<String, ?> client) {
+    this.client = Map.copyOf(client);
+  }
+
+  /** The stream's own cluster, if it names one. That gets none of this one's credentials. */
+  public KafkaCluster of(StreamContext site) {
+    KafkaSpec own = site.stream().kafka();
+    if (own.connect() != null) {
+      return new KafkaCluster(
+          KafkaSettings.of(
+                  site.stores()
+                      .address(new Connection(own.connect(), null, null, own.parameters(), null)))
+              .client());
+    }
+    if (String.valueOf(client.getOrDefault("bootstrap.servers", "")).isBlank()) {
+      throw StoreException.permanent(
+          "No Kafka cluster is known. Set KAFKA_BOOTSTRAP_SERVERS for the CDC app, or kafka.connect in the stream.");
+    }
+    return this;
+  }
+
+  public <T> T administer(Request<T> request) {
+    Admin admin =
+        call(
+            () ->
+                Admin.create(
+                    settings(
+                        Map.of("default.api.timeout.ms", "8000", "request.timeout.ms", "4000"),
+                        Map.of())));
+    try {
+      return call(() -> request.of(admin));
+    } finally {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  /** Work on an administrator's client. */
+  public interface Request<T> {
+    T of(Admin admin) throws ExecutionException, InterruptedException;
+  }
+
+  /** With a transactional id, it has ended every earlier producer of that id when this returns. */
+  public Producer<byte[], byte[]> producer(@Nullable String transactionalId) {
+    Map<String, String> fixed = new HashMap<>(Map.of("acks", "all", "enable.idempotence", "true"));
+    if (transactionalId != null) {
+      fixed.put("transactional.id", transactionalId);
+    }
+    Map<String, String> usual =
+        Map.of(
+            "compression.type",
+            "lz4",
+            "linger.ms",
+            "20",
+            "batch.size",
+            "524288",
+            "retry.backoff.ms",
+            "10",
+            "max.request.size",
+            String.valueOf(MOST_BYTES),
+            "buffer.memory",
+            String.valueOf(MOST_BYTES),
+            "max.block.ms",
+            PATIENCE_MILLIS,
+            "request.timeout.ms",
+            PATIENCE_MILLIS,
+            "delivery.timeout.ms",
+            "30000");
+    Producer<byte[], byte[]> producer =
+        call(
+            () ->
+                new KafkaProducer<>(
+                    settings(usual, fixed), new ByteArraySerializer(), new ByteArraySerializer()));
+    try {
+      if (transactionalId != null) {
+        run(producer::initTransactions);
+      }
+      return producer;
+    } catch (StoreException e) {
+      producer.close(Duration.ZERO);
+      throw e;
+    }
+  }
+
+  /** Reads only what has been committed, and never skips what is gone. */
+  public TopicReader reader(String topic) {
+    Map<String, Object> settings =
+        settings(
+            Map.of(
+                "default.api.timeout.ms",
+                PATIENCE_MILLIS,
+                "max.poll.records",
+                "16",
+                "max.partition.fetch.bytes",
+                "524288"),
+            Map.of(
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "none",
+                "enable.auto.commit",
+                "false",
+                "allow.auto.create.topics",
+                "false"));
+    return new TopicReader(
+        call(
+            () ->
+                new KafkaConsumer<>(
+                    settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())),
+        topic);
+  }
+
+  public static void run(Runnable work) {
+    call(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** A failed transaction leaves nothing behind, so all but a refusal is worth another start. */
+  public static <T> T call(Callable<T> work) {
+    try {
+      return KafkaErrors.call(work);
+    } catch (StoreException e) {
+      Throwable cause = e.getCause();
+      if (cause instanceof ProducerFencedException) {
+        throw new Superseded();
+      }
+      if (cause instanceof OffsetOutOfRangeException) {
+        throw LogPosition.lost("Kafka no longer has the changes that the replica needs next");
+      }
+      if (cause instanceof RecordTooLargeException) {
+        throw StoreException.permanent(
+            "A change is larger than Kafka takes, which is "
+                + (MOST_BYTES >> 20)
+                + " MB unless the broker allows less: "
+                + e.reason());
+      }
+      boolean passes =
+          cause instanceof InvalidProducerEpochException
+              || cause instanceof InvalidTxnStateException
+              || cause instanceof TransactionAbortableException
+              || cause instanceof InvalidPidMappingException
+              || cause instanceof OutOfOrderSequenceException
+              || cause instanceof TransactionAbortedException;
+      throw cause == null
+          ? e
+          : new StoreException(
+              passes ? StoreException.Kind.TRANSIENT : e.kind(),
+              "Kafka: " + e.reason(),
+              null,
+              null);
+    }
+  }
+
+  private Map<String, Object> settings(Map<String, String> usual, Map<String, String> fixed) {
+    Map<String, Object> all = new HashMap<>(usual);
+    all.put("enable.metrics.push", "false");
+    all.putAll(client);
+    all.putAll(fixed);
+    return all;
+  }
+}

@@ -1,0 +1,143 @@
+package io.rowferry.cdc.log;
+
+import io.rowferry.cdc.change.TableLayout;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A captured table, as the source's catalog had it at some time.
+ *
+ * @param key the columns by which the log tells its rows apart; may be empty
+ * @param identity another one for another table of the same name; empty where the log says so
+ * @param storage another one once the rows have been rewritten; empty where the log says so
+ * @param revision another one after any statement that defines a column anew; empty with {@code
+ *     storage}
+ * @param partitions by their ids, where the log does not show them come and go; null in a record
+ *     from before these were kept
+ * @param enums the labels of each enum type that the columns use, in order, by the type's quoted
+ *     name; null as {@code partitions} is
+ */
+public record CapturedTable(
+    Table table,
+    List<String> key,
+    String identity,
+    String storage,
+    String revision,
+    Map<String, Facts> facts,
+    @Nullable Map<String, Partition> partitions,
+    @Nullable Map<String, List<Label>> enums) {
+  public CapturedTable(
+      Table table,
+      List<String> key,
+      String identity,
+      String storage,
+      String revision,
+      Map<String, Facts> facts) {
+    this(table, key, identity, storage, revision, facts, Map.of(), Map.of());
+  }
+
+  /**
+   * A partition, at any depth.
+   *
+   * @param version another one once it has been attached again, truncated or rewritten
+   * @param logged whether the log has shown each of its rows as a row of the table
+   */
+  public record Partition(String version, boolean logged) {}
+
+  /**
+   * A label of an enum type.
+   *
+   * @param id stays when the label is renamed
+   * @param version another one after each rename, even if a second one has undone it
+   */
+  public record Label(String id, String version, String text) {}
+
+  /**
+   * What is known of a column besides its type.
+   *
+   * @param type as in a {@link TableLayout}
+   * @param identity another one for another column of the same name
+   * @param filled whether rows from before the column may have a value in it
+   * @param filling that value as the log would spell it, if they all have the same and it is known
+   */
+  public record Facts(String type, String identity, boolean filled, @Nullable String filling) {
+    static final Facts UNKNOWN = new Facts("", "", true, null);
+  }
+
+  /** Keyed by the primary key, or else by a unique key that has no NULL. */
+  public static CapturedTable of(Table table, String identity, Map<String, Facts> facts) {
+    List<String> key = table.bestKey();
+    boolean nulls =
+        table.primaryKey().isEmpty()
+            && key.stream().anyMatch(name -> table.column(name).orElseThrow().nullable());
+    return new CapturedTable(table, nulls ? List.of() : key, identity, "", "", facts);
+  }
+
+  /**
+   * Whether a load must see all rows at one moment. Without a key, no change can be applied twice.
+   * With a second one, a value that moves between rows could be read in both.
+   */
+  public boolean needsOneMoment() {
+    return key.isEmpty()
+        || table.indexes().stream()
+            .anyMatch(index -> index.unique() && !index.columns().equals(key));
+  }
+
+  /** A column may be given new values under the same type, which only these two together show. */
+  public boolean isRewriteOf(CapturedTable before) {
+    return !storage.equals(before.storage) && !revision.equals(before.revision);
+  }
+
+  public Facts factsOf(String column) {
+    return facts.getOrDefault(column, Facts.UNKNOWN);
+  }
+
+  /** Whether rows of that shape are this table's. A log may leave out generated columns. */
+  public boolean has(TableLayout shape) {
+    List<String> expected =
+        table.columns().stream()
+            .filter(column -> !column.generated() || shape.columns().contains(column.name()))
+            .map(Column::name)
+            .toList();
+    return expected.equals(shape.columns())
+        && (shape.types().isEmpty()
+            || shape.types().equals(expected.stream().map(name -> factsOf(name).type()).toList()));
+  }
+
+  /** The same columns, with the partitions and labels that the table has by now. */
+  public CapturedTable with(
+      @Nullable Map<String, Partition> newPartitions, @Nullable Map<String, List<Label>> newEnums) {
+    return new CapturedTable(
+        table, key, identity, storage, revision, facts, newPartitions, newEnums);
+  }
+
+  /** For a table without fixed columns: with facts for the fields that a load has written. */
+  public CapturedTable withFields(List<String> fields) {
+    Map<String, Facts> known = new HashMap<>();
+    fields.forEach(field -> known.put(field, Facts.UNKNOWN));
+    return new CapturedTable(table, key, identity, storage, revision, known, partitions, enums);
+  }
+
+  /** With its columns renamed. Of the table's definition, only those and the key are kept. */
+  public CapturedTable renamed(Map<String, String> newNames) {
+    UnaryOperator<String> names = name -> newNames.getOrDefault(name, name);
+    List<Column> columns =
+        table.columns().stream().map(column -> column.named(names.apply(column.name()))).toList();
+    Map<String, Facts> moved = new HashMap<>();
+    facts.forEach((column, known) -> moved.put(names.apply(column), known));
+    return new CapturedTable(
+        Table.of(table.name(), table.storage(), columns),
+        key.stream().map(names).toList(),
+        identity,
+        storage,
+        revision,
+        moved,
+        partitions,
+        enums);
+  }
+}

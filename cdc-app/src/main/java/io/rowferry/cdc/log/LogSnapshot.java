@@ -1,0 +1,24 @@
+package io.rowferry.cdc.log;
+
+import io.rowferry.connectors.table.TableName;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a load begins.
+ *
+ * @param id what the load's sessions join; null where they read the present
+ * @param from for each table, the order before which the load has every change
+ * @param release ends the snapshot
+ */
+public record LogSnapshot(@Nullable String id, Function<TableName, String> from, Runnable release)
+    implements AutoCloseable {
+  public static LogSnapshot after(Function<TableName, String> from) {
+    return new LogSnapshot(null, from, () -> {});
+  }
+
+  @Override
+  public void close() {
+    release.run();
+  }
+}

@@ -1,0 +1,83 @@
+package io.rowferry.cdc.stream;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.match.TableFinder;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.match.TableJobs;
+import io.rowferry.cdc.change.ChangeJson;
+import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Endpoint;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.stream.ReplicaSpec;
+import io.rowferry.workflows.stream.StreamSource;
+import java.util.List;
+
+/** The job documents that load and compare a stream's tables. */
+final class LoadJobs {
+  private LoadJobs() {}
+
+  /** The tables that the stream's patterns select now. */
+  static List<TableName> selected(StreamContext site) {
+    return selected(site, List.of());
+  }
+
+  /** The same, as if the source still had these tables. */
+  static List<TableName> selected(StreamContext site, List<TableName> gone) {
+    StreamSource source = site.stream().source();
+    ObjectNode job = JsonNodeFactory.instance.objectNode();
+    job.putObject("sink").put("connect", "kafka://none");
+    job.putObject("source")
+        .put("connect", source.connect())
+        .putPOJO("tables", source.tables())
+        .putPOJO("exclude", source.exclude());
+    return site.reading(
+        session -> TableJobs.sourceTables(parse(job), new TableFinder(session.catalog(), gone)));
+  }
+
+  /** Each table with its name in the replica. */
+  static List<TableJob> resolve(StreamContext site, ObjectNode job) {
+    return site.reading(
+        source ->
+            site.writing(
+                sink ->
+                    new TableJobs(parse(job), source, sink.catalog(), site.hasLikeEngines())
+                        .resolve()));
+  }
+
+  /** Just these tables. */
+  static ObjectNode of(StreamContext site, List<TableName> tables) {
+    ObjectNode job = ends(site);
+    TableFinder finder = site.reading(session -> new TableFinder(session.catalog()));
+    ArrayNode list = job.putArray("tables");
+    tables.forEach(table -> list.addObject().put("source", finder.written(table)));
+    return job;
+  }
+
+  /** Secrets stay as the stream's document has them, sealed or referred to. */
+  private static ObjectNode ends(StreamContext site) {
+    ReplicaSpec replica = site.replica();
+    ObjectNode job =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("jobs", replica.jobs())
+            .put("chunkRows", replica.chunkRows());
+    endpoint(job.putObject("source"), site.stream().source());
+    endpoint(job.putObject("sink").put("schema", replica.schema()), replica);
+    return job;
+  }
+
+  private static void endpoint(ObjectNode side, Endpoint endpoint) {
+    side.put("connect", endpoint.connect())
+        .put("user", endpoint.user())
+        .put("password", endpoint.password());
+    endpoint.parameters().forEach(side.putObject("parameters")::put);
+  }
+
+  private static Job parse(ObjectNode job) {
+    return JobDocuments.parse(ChangeJson.write(job));
+  }
+}

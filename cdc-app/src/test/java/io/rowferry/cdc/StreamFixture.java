@@ -1,0 +1,273 @@
+package io.rowferry.cdc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.ReplicationEngine;
+import io.rowferry.activities.local.LocalReplication;
+import io.rowferry.activities.local.LocalVerification;
+import io.rowferry.activities.local.ProgressListener;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.cdc.bridge.SourceLogs;
+import io.rowferry.cdc.kafka.KafkaCluster;
+import io.rowferry.cdc.kafka.TopicReader;
+import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.cdc.stream.Preflight;
+import io.rowferry.cdc.stream.StreamCommands;
+import io.rowferry.cdc.stream.StreamRunner;
+import io.rowferry.cdc.watch.StreamMonitor;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.servers.Database;
+import io.rowferry.servers.Folders;
+import io.rowferry.servers.TestServers;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.JsonDocuments;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.StepFailure;
+import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.stream.StreamCheck;
+import io.rowferry.workflows.stream.StreamProgress;
+import io.rowferry.workflows.stream.StreamSpec;
+import io.rowferry.workflows.stream.StreamSteps;
+import io.rowferry.workflows.verify.VerificationResult;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** One stream between new databases and over the real broker, run on this JVM's threads. */
+final class StreamFixture implements AutoCloseable {
+  static final ObjectMapper JSON = new ObjectMapper();
+
+  private static final Secrets SECRETS =
+      new Secrets(Map.of("ROWFERRY_DATA_DIR", Folders.temporary("streams").toString()));
+  private static final Duration PATIENCE =
+      Duration.ofSeconds(Long.getLong("rowferry.patience", 120));
+
+  static {
+    // The binlog client asserts of a negative time in JSON what is not so, and only tests would
+    // notice.
+    StreamFixture.class.getClassLoader().setPackageAssertionStatus("com.github.shyiko", false);
+  }
+
+  final Database source;
+  final Database replica;
+  final String name = "s" + UUID.randomUUID().toString().substring(0, 8);
+  final ObjectNode document = JSON.createObjectNode().put("name", name).put("heartbeatSeconds", 1);
+
+  /** The job of each load so far. */
+  final List<JsonNode> loads = new CopyOnWriteArrayList<>();
+
+  /** Runs once a load's snapshot has been taken, and before it is read. */
+  Runnable beforeLoad = () -> {};
+
+  /** Whether a launch is told that the stream has run before, as the API tells it. */
+  boolean resumes;
+
+  private final StorePools stores = new StorePools(SECRETS);
+  private final ReplicationEngine engine = new ReplicationEngine(SECRETS);
+  private final KafkaCluster kafka =
+      new KafkaCluster(Map.of("bootstrap.servers", TestServers.kafka().address()));
+  private Attempt attempt = new Attempt();
+  private CompletableFuture<Throwable> ended = CompletableFuture.completedFuture(null);
+  private StreamMonitor gauges;
+
+  StreamFixture(SourceServer source, SourceServer replica) {
+    this(source.newDatabase(), replica == null ? null : replica.newDatabase());
+  }
+
+  StreamFixture(Database source, Database replica) {
+    this.source = source;
+    this.replica = replica;
+    endpoint("source", source).put("tables", "*");
+    if (replica != null) {
+      endpoint("replica", replica).put("retries", 2).put("retryPauseMillis", 50);
+    }
+  }
+
+  ObjectNode part(String field) {
+    return document.withObjectProperty(field);
+  }
+
+  StreamCommands errands() {
+    return new StreamCommands(site(), kafka);
+  }
+
+  StreamContext site() {
+    return new StreamContext(StreamSpec.parse(document), stores, new Attempt());
+  }
+
+  StreamCheck check(StreamFixture... others) {
+    return new Preflight(site())
+        .all(kafka, false, Stream.of(others).map(other -> other.site().stream()).toList());
+  }
+
+  StreamProgress pulse() {
+    return gauges.pulse();
+  }
+
+  void launch() {
+    attempt = new Attempt();
+    gauges = new StreamMonitor(replica != null);
+    if (resumes) {
+      gauges.resuming();
+    }
+    StreamContext site = site().with(attempt);
+    StreamRunner follower =
+        new StreamRunner(errands().topics(), this::load, gauges, UUID.randomUUID().toString());
+    CompletableFuture<Throwable> end = new CompletableFuture<>();
+    Thread thread = new Thread(() -> follower.follow(site));
+    thread.setUncaughtExceptionHandler((dead, failure) -> end.complete(failure));
+    ended = end;
+    thread.start();
+  }
+
+  /** Returns when the first load is over. */
+  void start() {
+    launch();
+    await(() -> pulse().phase() == StreamProgress.Phase.STREAMING);
+  }
+
+  void stop() {
+    attempt.cancel();
+    ended.join();
+  }
+
+  /** Fails at once if the stream does. */
+  void await(Callable<Boolean> condition) {
+    try {
+      Awaitility.await()
+          .pollInSameThread()
+          .pollInterval(Duration.ofMillis(50))
+          .atMost(PATIENCE)
+          .until(
+              () -> {
+                if (ended.isDone()) {
+                  throw new AssertionError("The stream has ended.", ended.join());
+                }
+                return condition.call();
+              });
+    } catch (ConditionTimeoutException e) {
+      throw new AssertionError("Still waiting: " + pulse(), e);
+    }
+  }
+
+  /** The message with which the stream stops. */
+  String failure() {
+    Awaitility.await().atMost(PATIENCE).until(ended::isDone);
+    assertThat(ended.join()).isInstanceOf(StoreException.class);
+    return ended.join().getMessage();
+  }
+
+  StreamSteps.CaughtUp catchUp() {
+    CompletableFuture<StreamSteps.CaughtUp> caughtUp =
+        CompletableFuture.supplyAsync(
+            () -> errands().catchUp(PATIENCE), work -> new Thread(work).start());
+    await(caughtUp::isDone);
+    return caughtUp.join();
+  }
+
+  /** Waits for all that the source has committed, and compares every value. */
+  void assertEqual() {
+    StreamSteps.CaughtUp caughtUp = catchUp();
+    assertThat(errands().deadLetters(false).letters()).isEmpty();
+    VerificationResult result =
+        new LocalVerification(engine, ProgressListener.NONE)
+            .run(JobDocuments.parse(caughtUp.job()));
+    assertThat(result.equal()).as(result.toString()).isTrue();
+  }
+
+  /** Each row's cells, with bars between them. */
+  static List<String> rows(Database database, String query) throws SQLException {
+    try (Connection connection = database.connect();
+        ResultSet row = connection.createStatement().executeQuery(query)) {
+      List<String> rows = new ArrayList<>();
+      while (row.next()) {
+        StringJoiner cells = new StringJoiner("|");
+        for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
+          cells.add(requireNonNullElse(row.getString(column), "NULL"));
+        }
+        rows.add(cells.toString());
+      }
+      return rows;
+    }
+  }
+
+  List<String> replicated(String query) throws SQLException {
+    return rows(replica, query);
+  }
+
+  /**
+   * The committed values of a topic, less the stream's prefix, as JSON. A tombstone is JSON's null.
+   */
+  List<JsonNode> topic(String suffix) {
+    String topic = name + "." + suffix;
+    List<JsonNode> values = new ArrayList<>();
+    if (kafka.administer(admin -> admin.listTopics().names().get()).contains(topic)) {
+      try (TopicReader reader = kafka.reader(topic)) {
+        reader.read(
+            reader.first(),
+            reader.end(),
+            record ->
+                values.add(
+                    record.value() == null
+                        ? JSON.nullNode()
+                        : JsonDocuments.tree(new String(record.value(), UTF_8))));
+      }
+    }
+    return values;
+  }
+
+  List<JsonNode> awaitTopic(String suffix, int records) {
+    await(() -> topic(suffix).size() >= records);
+    return topic(suffix);
+  }
+
+  @Override
+  public void close() {
+    stop();
+    try (stores;
+        engine) {
+      SourceLogs.of(site()).drop();
+    }
+  }
+
+  private List<String> load(StreamContext site, String id, JsonNode job) {
+    loads.add(job);
+    beforeLoad.run();
+    LocalReplication run = new LocalReplication(engine, ProgressListener.NONE);
+    try {
+      ReplicationResult result =
+          site.attempt().stoppable(run::cancel, () -> run.run(JobDocuments.parse(job)));
+      assertThat(result.verification() == null || result.verification().equal())
+          .as(result.toString())
+          .isTrue();
+      return result.warnings();
+    } catch (StepFailure failure) {
+      throw StoreException.permanent(failure.getMessage());
+    }
+  }
+
+  private ObjectNode endpoint(String side, Database database) {
+    part(side).put("connect", database.url());
+    return database.user().isEmpty()
+        ? part(side)
+        : part(side).put("user", database.user()).put("password", database.password());
+  }
+}

@@ -1,0 +1,79 @@
+package io.rowferry.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.text.Normalizer;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.regex.Pattern;
+import javax.crypto.Mac;
+import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * The build archives the classes that one copy loads, and has no server to copy from. This loads
+ * what a copy over the network would, so that the archive has those too.
+ */
+final class ClassArchiveWarmup {
+  static final String PROPERTY = "rowferry.training";
+
+  private static final Pattern JARS =
+      Pattern.compile("(postgresql|rowferry-(connectors|activities))-.*");
+  private static final Pattern CLASSES =
+      Pattern.compile(
+          "(org/postgresql|io/rowferry/(activities|connectors/(postgres|mysql|sql|batch)))/[\\w/$]+\\.class");
+
+  private ClassArchiveWarmup() {}
+
+  static void run() {
+    try {
+      for (String path : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+        if (JARS.matcher(new File(path).getName()).matches()) {
+          try (JarFile jar = new JarFile(path)) {
+            jar.stream()
+                .map(JarEntry::getName)
+                .filter(CLASSES.asMatchPredicate())
+                .forEach(ClassArchiveWarmup::load);
+          }
+        }
+      }
+      signIn();
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static void load(String entry) {
+    try {
+      Class.forName(
+          entry.replaceFirst("\\.class$", "").replace('/', '.'),
+          false,
+          ClassArchiveWarmup.class.getClassLoader());
+    } catch (ClassNotFoundException | LinkageError needsAnOptionalLibrary) {
+      // No copy loads it either.
+    }
+  }
+
+  /** The JDK's part of a connection with SCRAM. */
+  private static void signIn() throws IOException, GeneralSecurityException {
+    try (Socket unconnected = new Socket()) {
+      unconnected.setTcpNoDelay(true);
+    }
+    byte[] salt = new byte[16];
+    new SecureRandom().nextBytes(salt);
+    String password = Normalizer.normalize("training", Normalizer.Form.NFKC);
+    byte[] key =
+        SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
+            .generateSecret(new PBEKeySpec(password.toCharArray(), salt, 1, 256))
+            .getEncoded();
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(key, "HmacSHA256"));
+    mac.update(password.getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,125 @@
+package io.rowferry.cli.copy;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.workflows.verify.Comparison;
+import io.rowferry.workflows.verify.Counts;
+import io.rowferry.workflows.verify.Difference;
+import io.rowferry.workflows.verify.Repair;
+import io.rowferry.workflows.verify.TableDifferences;
+import io.rowferry.workflows.verify.VerificationResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A verification's result as people read it. */
+final class VerificationSummary {
+  private static final int DIFFERENT = 2;
+
+  private VerificationSummary() {}
+
+  static int exitCode(VerificationResult result) {
+    return result.equal() ? 0 : DIFFERENT;
+  }
+
+  static String text(VerificationResult result) {
+    List<String> lines = new ArrayList<>();
+    Comparison found = result.found();
+    list(found, lines);
+    lines.add(
+        "Compared "
+            + NumberFormats.count(found.sourceRows(), "row")
+            + " of "
+            + NumberFormats.count(found.tables(), "table")
+            + ": "
+            + summary(found)
+            + ".");
+    if (found.differingTables() == 0 && found.sinkRows() > found.sourceRows()) {
+      lines.add(
+          "The sink has "
+              + NumberFormats.count(found.sinkRows() - found.sourceRows(), "row")
+              + " more, which this job's mode leaves there.");
+    }
+    Repair repair = result.repair();
+    if (repair != null) {
+      repair.warnings().forEach(warning -> lines.add("warning: " + warning));
+      lines.add(
+          "The repair inserted "
+              + NumberFormats.count(repair.inserted(), "row")
+              + ", updated "
+              + number(repair.updated())
+              + " and deleted "
+              + number(repair.deleted())
+              + ".");
+      list(repair.remaining(), lines);
+      lines.add("Compared again: " + summary(repair.remaining()) + ".");
+    }
+    return String.join("\n", lines);
+  }
+
+  private static String summary(Comparison comparison) {
+    if (comparison.differingTables() == 0) {
+      return "no difference";
+    }
+    return NumberFormats.count(comparison.differingTables(), "table")
+        + (comparison.differingTables() == 1 ? " differs" : " differ")
+        + (comparison.counts().total() == 0 ? "" : " (" + counts(comparison.counts()) + ")");
+  }
+
+  private static void list(Comparison comparison, List<String> lines) {
+    for (TableDifferences table : comparison.differing()) {
+      String title = table.source() + " -> " + table.sink() + ": ";
+      if (table.problem() != null) {
+        lines.add(title + table.problem());
+        continue;
+      }
+      lines.add(
+          title
+              + counts(table.counts())
+              + "; "
+              + NumberFormats.count(table.sourceRows(), "row")
+              + " in the source, "
+              + number(table.sinkRows())
+              + " in the sink");
+      table.listed().forEach(row -> lines.add(line(row)));
+      long unlisted = table.counts().total() - table.listed().size();
+      if (table.key().isEmpty()) {
+        lines.add(
+            "  With no key, whole rows are compared and only counted; --key-columns names them.");
+      } else if (unlisted > 0) {
+        lines.add("  " + NumberFormats.count(unlisted, "row") + " not listed");
+      }
+    }
+    int unlisted = comparison.differingTables() - comparison.differing().size();
+    if (unlisted > 0) {
+      lines.add(NumberFormats.count(unlisted, "differing table") + " not listed");
+    }
+  }
+
+  private static String line(Difference row) {
+    String columns = String.join(", ", row.columns());
+    return switch (row.kind()) {
+      case MISSING -> "  missing  " + row.key();
+      case EXTRA -> "  extra    " + row.key();
+      case CHANGED -> "  changed  " + row.key() + ": " + columns;
+      case REFUSED -> "  refused  " + row.key() + ": the sink cannot hold its " + columns;
+    };
+  }
+
+  private static String counts(Counts counts) {
+    return Stream.of(
+            Map.entry("missing", counts.missing()),
+            Map.entry("extra", counts.extra()),
+            Map.entry("changed", counts.changed()),
+            Map.entry("refused", counts.refused()))
+        .filter(count -> count.getValue() > 0)
+        .map(count -> number(count.getValue()) + " " + count.getKey())
+        .collect(joining(", "));
+  }
+
+  private static String number(long number) {
+    return String.format(Locale.ROOT, "%,d", number);
+  }
+}

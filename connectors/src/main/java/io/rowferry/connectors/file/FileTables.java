@@ -1,0 +1,211 @@
+package io.rowferry.connectors.file;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.TableName;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables that a URL names, as one session sees them. A folder has one for each file; a file or
+ * a pattern is a single table.
+ */
+final class FileTables {
+  private static final Pattern UNFIT = Pattern.compile("^\\.|[/\\\\:*?\"<>|%\\x00-\\x1f]");
+  private static final Pattern ESCAPED = Pattern.compile("%([0-7][0-9A-F])");
+
+  private final CancellableStorage storage;
+  private final FileTypes types;
+  private final String path;
+  private final Optional<Glob> glob;
+  private final boolean manyTables;
+  private final String prefix;
+  private @Nullable List<StoredFile> listed;
+
+  FileTables(CancellableStorage storage, String path, FileTypes types) {
+    this.storage = storage;
+    this.types = types;
+    this.path = path;
+    glob = Glob.in(path);
+    boolean closed = path.isEmpty() || path.endsWith("/");
+    manyTables =
+        glob.isEmpty()
+            && (closed
+                || (!types.hasKnownExtension(fileName())
+                    && StorageErrors.call(storage, () -> storage.isFolder(path))));
+    prefix =
+        manyTables && !closed
+            ? path + "/"
+            : glob.map(Glob::prefix).orElse(path.substring(0, path.lastIndexOf('/') + 1));
+  }
+
+  CancellableStorage storage() {
+    return storage;
+  }
+
+  boolean isPattern() {
+    return glob.isPresent();
+  }
+
+  PartitionFolders partitions() {
+    return new PartitionFolders(prefix);
+  }
+
+  /** Where the ledger and the parts lie, on the same disk as the files. */
+  String workPath() {
+    return prefix + ".rowferry";
+  }
+
+  /** Tables of one name are the same table only if their files' names end alike. */
+  String identity(FileTypes.Type type) {
+    return storage.identity() + " " + prefix + " " + suffix(type).toLowerCase(Locale.ROOT);
+  }
+
+  /** Whether the URL names one file, and neither its name nor the job says what format it has. */
+  boolean assumesFormat() {
+    return !manyTables && types.isAssumed(fileName());
+  }
+
+  /** The files of one folder share a ledger, so the path counts too. */
+  String spelling() {
+    return path + types.parametersOfFormats();
+  }
+
+  Optional<TableName> soleTable() {
+    return manyTables
+        ? Optional.empty()
+        : Optional.of(
+            new TableName("", glob.map(Glob::tableName).orElse(FileTypes.stem(fileName()))));
+  }
+
+  List<Catalog.Entry> entries(List<StoredFile> files) {
+    return files.stream()
+        .map(this::tableOf)
+        .distinct()
+        .map(name -> new Catalog.Entry(name, false, null, false))
+        .toList();
+  }
+
+  /** Every table's files in the order of their paths, as they were when first asked for. */
+  List<StoredFile> files() {
+    if (listed == null) {
+      listed =
+          StorageErrors.call(storage, this::list)
+              .sorted(Comparator.comparing(StoredFile::path))
+              .toList();
+    }
+    return listed;
+  }
+
+  /** The same, refusing a URL at which there is nothing to read. */
+  List<StoredFile> someFiles() {
+    if (!files().isEmpty()) {
+      return files();
+    }
+    if (manyTables) {
+      throw StoreException.permanent(
+          "The folder " + prefix + " is not there, or has no file with the extension of a format.");
+    }
+    throw StoreException.permanent(
+        glob.isPresent()
+            ? "No file matches " + path + "."
+            : StorageErrors.call(storage, () -> storage.isFolder(path))
+                ? path + " is a folder; add / for a table from each file, or /* for one from all."
+                : "There is no file " + path + ".");
+  }
+
+  /** At least one, and all of one format. */
+  List<StoredFile> filesOf(TableName table) {
+    List<StoredFile> files =
+        someFiles().stream().filter(file -> !manyTables || tableOf(file).equals(table)).toList();
+    if (files.isEmpty()) {
+      throw StoreException.permanent("The folder " + prefix + " has no file for " + table + ".");
+    }
+    StoredFile first = files.get(0);
+    for (StoredFile other : files.subList(1, files.size())) {
+      if (manyTables || !typeOf(other).extension().equals(typeOf(first).extension())) {
+        throw StoreException.permanent(
+            "Both "
+                + first.name()
+                + " and "
+                + other.name()
+                + " fit. Give the file format or the parameter compression, or narrow the URL.");
+      }
+    }
+    return files;
+  }
+
+  /** Whether the pattern takes in the file that a table of this folder and type has. */
+  boolean matches(TableName table, FileTypes.Type type) {
+    return glob.filter(pattern -> pattern.matches(prefix + table + suffix(type))).isPresent();
+  }
+
+  FileTypes.Type typeOf(StoredFile file) {
+    return types.of(file.name());
+  }
+
+  FileTypes.Type typeToWrite() {
+    return manyTables ? types.ofNewFiles() : types.of(fileName());
+  }
+
+  FileFormat format(FileTypes.Type type) {
+    return types.format(type);
+  }
+
+  String pathToWrite(TableName table) {
+    if (!manyTables) {
+      return path;
+    }
+    String stem =
+        UNFIT
+            .matcher(table.toString())
+            .replaceAll(unfit -> "%%%02X".formatted((int) unfit.group().charAt(0)));
+    return prefix + stem + typeToWrite().suffix();
+  }
+
+  private TableName tableOf(StoredFile file) {
+    return soleTable()
+        .orElseGet(
+            () ->
+                new TableName(
+                    "",
+                    ESCAPED
+                        .matcher(FileTypes.stem(file.name()))
+                        .replaceAll(
+                            code ->
+                                Matcher.quoteReplacement(
+                                    Character.toString(Integer.parseInt(code.group(1), 16))))));
+  }
+
+  private Stream<StoredFile> list() throws IOException {
+    String folder = prefix.length() > 1 ? prefix.substring(0, prefix.length() - 1) : prefix;
+    if (glob.isPresent()) {
+      return storage.list(folder, glob.get().isDeep()).stream()
+          .filter(file -> glob.get().matches(file.path()));
+    }
+    return manyTables
+        ? storage.list(folder, false).stream()
+            .filter(file -> !file.name().startsWith(".") && types.isTable(file.name()))
+        : storage.find(path).stream();
+  }
+
+  /** As it is written, since a job may give a file another format than its name says. */
+  private String suffix(FileTypes.Type type) {
+    if (manyTables) {
+      return type.suffix();
+    }
+    String name = isPattern() ? someFiles().get(0).name() : fileName();
+    return name.substring(FileTypes.stem(name).length());
+  }
+
+  private String fileName() {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+}

@@ -1,0 +1,156 @@
+package io.rowferry.connectors.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns that Hive and Spark keep in the names of folders, such as {@code year=2024}.
+ *
+ * @param prefix the folder below which names count, as Spark's base path
+ */
+record PartitionFolders(String prefix) {
+  private static final String NATIVE_TYPE = "folder name";
+  private static final Pattern FOLDER = Pattern.compile("(?<=^|/)([^/=]+)=([^/]*)/");
+  private static final Pattern ESCAPES = Pattern.compile("(%\\p{XDigit}{2})+");
+  private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");
+  private static final String HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
+
+  /** DuckDB's. In a column of text it is the word itself. */
+  private static final String WORD_NULL = "NULL";
+
+  /** Opens a file for these columns, all of which it has itself. */
+  interface Opener {
+    FileFormat.Rows open(List<Column> columns) throws IOException;
+  }
+
+  /** A column is an integer or a date only if every folder's value is one, so 01 stays text. */
+  List<Column> columns(List<StoredFile> files) {
+    Map<String, String> names = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, List<String>> values = new LinkedHashMap<>();
+    for (StoredFile file : files) {
+      valuesOf(file)
+          .forEach(
+              (name, value) ->
+                  values
+                      .computeIfAbsent(
+                          names.computeIfAbsent(name, first -> name), first -> new ArrayList<>())
+                      .add(value));
+    }
+    return values.entrySet().stream()
+        .map(column -> Column.of(column.getKey(), NATIVE_TYPE, type(column.getValue()), true))
+        .toList();
+  }
+
+  /** The file's rows, with the values of its folders in the columns that {@link #columns} gave. */
+  FileFormat.Rows read(StoredFile file, List<Column> columns, Opener opener) throws IOException {
+    if (columns.stream().noneMatch(PartitionFolders::isPartition)) {
+      return opener.open(columns);
+    }
+    Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    values.putAll(valuesOf(file));
+    Map<Integer, byte[]> cells = new TreeMap<>();
+    for (int index = 0; index < columns.size(); index++) {
+      Column column = columns.get(index);
+      String value = values.getOrDefault(column.name(), HIVE_NULL);
+      if (isPartition(column)
+          && !value.equals(HIVE_NULL)
+          && (column.type().kind() == Kind.TEXT || !value.equals(WORD_NULL))) {
+        cells.put(index, value.getBytes(UTF_8));
+      }
+    }
+    return new Filled(
+        opener.open(
+            columns.stream().map(column -> isPartition(column) ? Column.BLANK : column).toList()),
+        cells);
+  }
+
+  /** In the order of the folders. */
+  private Map<String, String> valuesOf(StoredFile file) {
+    Map<String, String> values = new LinkedHashMap<>();
+    for (Matcher folder = FOLDER.matcher(file.path().substring(prefix.length())); folder.find(); ) {
+      String name = decode(folder.group(1));
+      if (values.keySet().stream().anyMatch(name::equalsIgnoreCase)) {
+        throw StoreException.permanent(
+            "Two folders of " + file.path() + " give a value for the column " + name + ".");
+      }
+      values.put(name, decode(folder.group(2)));
+    }
+    return values;
+  }
+
+  private static boolean isPartition(Column column) {
+    return column.nativeType().equals(NATIVE_TYPE);
+  }
+
+  /** Unlike in a form's data, a plus sign is itself. */
+  private static String decode(String text) {
+    return ESCAPES
+        .matcher(text)
+        .replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
+  }
+
+  private static ValueType type(List<String> all) {
+    List<String> values =
+        all.stream().filter(value -> !value.equals(HIVE_NULL) && !value.equals(WORD_NULL)).toList();
+    if (!values.isEmpty() && values.stream().allMatch(INTEGER.asMatchPredicate())) {
+      return ValueType.precise(Kind.INTEGER, Long.SIZE);
+    }
+    return !values.isEmpty() && values.stream().allMatch(PartitionFolders::isDate)
+        ? ValueType.of(Kind.DATE)
+        : ValueType.of(Kind.TEXT).with(Trait.NUL);
+  }
+
+  private static boolean isDate(String value) {
+    try {
+      return value.length() == "2024-05-06".length() && LocalDate.parse(value).getYear() > 0;
+    } catch (DateTimeParseException other) {
+      return false;
+    }
+  }
+
+  /** Rows that all have the same cells in some columns. */
+  private record Filled(FileFormat.Rows rows, Map<Integer, byte[]> cells)
+      implements FileFormat.Rows {
+    @Override
+    public @Nullable RowBatch next() throws IOException {
+      RowBatch batch = rows.next();
+      if (batch != null) {
+        cells.forEach(
+            (column, cell) -> {
+              for (int row = 0; row < batch.rows(); row++) {
+                batch.set(row, column, cell);
+              }
+            });
+      }
+      return batch;
+    }
+
+    @Override
+    public long skipped() {
+      return rows.skipped();
+    }
+
+    @Override
+    public void close() throws IOException {
+      rows.close();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.rowferry.connectors.file;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.connectors.StoreException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+
+/** Classifies a storage's failures. */
+final class StorageErrors {
+  private StorageErrors() {}
+
+  interface Work<T> {
+    T get() throws IOException;
+  }
+
+  interface Deed {
+    void run() throws IOException;
+  }
+
+  static <T> T call(Storage storage, Work<T> work) {
+    try {
+      return work.get();
+    } catch (IOException e) {
+      throw classify(storage, e);
+    } catch (UncheckedIOException e) {
+      throw classify(storage, requireNonNull(e.getCause()));
+    }
+  }
+
+  static void run(Storage storage, Deed deed) {
+    call(
+        storage,
+        () -> {
+          deed.run();
+          return true;
+        });
+  }
+
+  /** Any failure names the file. */
+  static <T> T on(StoredFile file, Work<T> work) {
+    try {
+      return call(file.storage(), work);
+    } catch (StoreException e) {
+      throw e.reason().contains(file.name()) ? e : e.at(file.name());
+    }
+  }
+
+  /** A disk that fails stays as it is; a network may come back. */
+  private static StoreException classify(Storage storage, IOException failure) {
+    String message = requireNonNullElse(failure.getMessage(), failure.toString());
+    if (failure instanceof NoSuchFileException) {
+      return StoreException.passing(message + " is no longer there.");
+    }
+    if (failure instanceof AccessDeniedException) {
+      return StoreException.permanent("Permission is denied for " + message + ".");
+    }
+    return new StoreException(
+        storage.onOneHost() ? StoreException.Kind.PERMANENT : StoreException.Kind.TRANSIENT,
+        message,
+        null,
+        failure);
+  }
+}

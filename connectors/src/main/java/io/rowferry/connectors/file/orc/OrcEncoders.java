@@ -1,0 +1,63 @@
+package io.rowferry.connectors.file.orc;
+
+import io.rowferry.connectors.file.columnar.CellParser;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.TypeDescription.Category;
+import org.apache.orc.storage.common.type.HiveDecimal;
+import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
+import org.apache.orc.storage.ql.exec.vector.ColumnVector;
+import org.apache.orc.storage.ql.exec.vector.DateColumnVector;
+import org.apache.orc.storage.ql.exec.vector.Decimal64ColumnVector;
+import org.apache.orc.storage.ql.exec.vector.DecimalColumnVector;
+import org.apache.orc.storage.ql.exec.vector.DoubleColumnVector;
+import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
+import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
+
+/** From cells to the library's vectors. */
+final class OrcEncoders {
+  private static final int NANOS_PER_MILLI = 1_000_000;
+  private static final int NANOS_PER_SECOND = 1_000_000_000;
+
+  private OrcEncoders() {}
+
+  interface Encoder {
+    void set(int row, byte[] data, int from, int to);
+  }
+
+  static Encoder of(TypeDescription type, ColumnVector vector) {
+    int scale = type.getScale();
+    if (vector instanceof Decimal64ColumnVector small) {
+      return (row, data, from, to) ->
+          small.vector[row] = CellParser.unscaled(data, from, to, scale);
+    } else if (vector instanceof DecimalColumnVector large) {
+      return (row, data, from, to) ->
+          large.vector[row].set(HiveDecimal.create(CellParser.decimal(data, from, to, scale)));
+    } else if (vector instanceof DateColumnVector dates) {
+      dates.setUsingProlepticCalendar(true);
+      return (row, data, from, to) -> dates.vector[row] = CellParser.epochDay(data, from, to);
+    } else if (vector instanceof LongColumnVector longs) {
+      return (row, data, from, to) -> longs.vector[row] = CellParser.integer(data, from, to);
+    } else if (vector instanceof DoubleColumnVector doubles) {
+      return type.getCategory() == Category.FLOAT
+          ? (row, data, from, to) -> doubles.vector[row] = CellParser.toFloat(data, from, to)
+          : (row, data, from, to) -> doubles.vector[row] = CellParser.toDouble(data, from, to);
+    } else if (vector instanceof TimestampColumnVector moments) {
+      moments.setUsingProlepticCalendar(true);
+      moments.setIsUTC(true);
+      return (row, data, from, to) -> setMoment(moments, row, data, from, to);
+    }
+    BytesColumnVector bytes = (BytesColumnVector) vector;
+    return (row, data, from, to) -> bytes.setRef(row, data, from, to - from);
+  }
+
+  private static void setMoment(
+      TimestampColumnVector moments, int row, byte[] data, int from, int to) {
+    long second = CellParser.epochSecond(data, from, to);
+    int nanos = (int) CellParser.fractionOfSecond(data, from + CellParser.TIME_START, to, 9);
+    // ORC rounds seconds toward 0, and so would move the last second of 1969 into 1970. Arrow's
+    // way, a negative fraction, keeps it.
+    boolean lastOf1969 = second == -1 && nanos >= NANOS_PER_MILLI;
+    moments.time[row] = lastOf1969 ? 0 : second * 1000 + nanos / NANOS_PER_MILLI;
+    moments.nanos[row] = lastOf1969 ? nanos - NANOS_PER_SECOND : nanos;
+  }
+}

@@ -1,0 +1,138 @@
+package io.rowferry.connectors.file.text;
+
+import io.rowferry.connectors.file.FileFormat;
+import io.rowferry.connectors.file.StoredFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Finds where records begin, looking only at line breaks and at what hides them. The parser checks
+ * each cut: one inside quotes would leave the chunk before it with a quote that is never closed.
+ */
+public final class RecordBoundaryFinder {
+  /** For a character that the format does not have. */
+  public static final char NONE = '\n';
+
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
+  private static final int BLOCK = 1 << 18;
+
+  private final Framing framing;
+  private final long rowsEach;
+  private final List<ByteRange> cuts = new ArrayList<>();
+  private long start;
+  private long startLine = 1;
+  private long line = 1;
+  private long records;
+  private boolean quoted;
+  private long closedAt = -2;
+  private long escapedAt = -1;
+  private long returnAt = -2;
+
+  /**
+   * A format has a quote or an escape, but not both.
+   *
+   * @param skipped lines that are not parsed
+   * @param headers records after them that are no rows
+   */
+  public record Framing(char delimiter, char quote, char escape, long skipped, int headers) {}
+
+  private RecordBoundaryFinder(Framing framing, long rowsEach) {
+    this.framing = framing;
+    this.rowsEach = rowsEach;
+    this.records = -framing.headers();
+  }
+
+  /** As {@link FileFormat#split}. */
+  public static List<String> split(StoredFile file, FilePrefix head, Framing framing, long rowsEach)
+      throws IOException {
+    if (Gzip.isIn(file)
+        || !head.canBeCut()
+        || (framing.quote() != NONE && framing.escape() != NONE)
+        || (framing.delimiter() | framing.quote() | framing.escape()) >= 0x80) {
+      return List.of("");
+    }
+    RecordBoundaryFinder cutter = new RecordBoundaryFinder(framing, rowsEach);
+    byte[] block = new byte[BLOCK];
+    byte before = '\n';
+    try (InputStream in = file.read(head.mark(), file.size())) {
+      long offset = head.mark();
+      for (int count; (count = in.readNBytes(block, 0, BLOCK)) > 0; offset += count) {
+        cutter.scan(block, count, offset, before);
+        before = block[count - 1];
+      }
+    }
+    return cutter.finish(file.size());
+  }
+
+  private void scan(byte[] block, int count, long offset, byte before) {
+    long hider = ONES * (framing.quote() == NONE ? framing.escape() : framing.quote());
+    for (int i = 0; i < count; i++) {
+      for (; i + Long.BYTES < count; i += Long.BYTES) {
+        long word = (long) WORDS.get(block, i);
+        long found =
+            zeros(word ^ hider) | zeros(word ^ (ONES * '\n')) | zeros(word ^ (ONES * '\r'));
+        if (found != 0) {
+          i += Long.numberOfTrailingZeros(found) / Byte.SIZE;
+          break;
+        }
+      }
+      see(block[i], i == 0 ? before : block[i - 1], offset + i);
+    }
+  }
+
+  /** Its lowest bit is in the first byte that is zero. */
+  private static long zeros(long word) {
+    return (word - ONES) & ~word & (ONES << 7);
+  }
+
+  private void see(byte next, byte before, long at) {
+    if (at == escapedAt) {
+      return;
+    }
+    if (next == '\r' || next == '\n') {
+      if (next == '\r' || at != returnAt + 1) {
+        records += !quoted && line > framing.skipped() ? 1 : 0;
+        line++;
+      }
+      if (next == '\r') {
+        returnAt = at;
+      } else if (!quoted && records >= rowsEach) {
+        cuts.add(new ByteRange(start, at + 1, startLine));
+        start = at + 1;
+        startLine = line;
+        records = 0;
+      }
+    } else if (next == framing.escape()) {
+      escapedAt = at + 1;
+    } else if (next == framing.quote() && line > framing.skipped()) {
+      if (quoted) {
+        closedAt = at;
+      }
+      // Inside a field that began without one, a quote is a character like any other.
+      quoted =
+          !quoted
+              && (at == closedAt + 1
+                  || before == framing.delimiter()
+                  || before == '\n'
+                  || before == '\r');
+    }
+  }
+
+  /** A remnant goes with the chunk before it. */
+  private List<String> finish(long size) {
+    if (!cuts.isEmpty() && records <= rowsEach / 8) {
+      ByteRange last = cuts.remove(cuts.size() - 1);
+      start = last.start();
+      startLine = last.line();
+    }
+    cuts.add(new ByteRange(start, size, startLine));
+    return cuts.stream().map(ByteRange::chunk).toList();
+  }
+}

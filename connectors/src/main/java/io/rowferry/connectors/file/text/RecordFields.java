@@ -1,0 +1,130 @@
+package io.rowferry.connectors.file.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.CharBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One record's fields as UTF-8, in an array that the next record uses again. */
+public final class RecordFields {
+  private byte[] data = new byte[1024];
+  private int[] starts = new int[16];
+  private int[] ends = new int[16];
+  private Form[] forms = new Form[16];
+  private int used;
+  private int count;
+  private long line;
+
+  /** How a field was written. */
+  public enum Form {
+    /** NULL. */
+    ABSENT,
+    BARE,
+    /** In the quotes of CSV, which say nothing of a type. */
+    QUOTED,
+    /** A string of JSON. */
+    STRING,
+    /** An object or an array of JSON. */
+    NESTED,
+    /** JSON's {@code null}. */
+    NULL_WORD
+  }
+
+  /** Where a file's records come from. */
+  public interface Source extends Closeable {
+    /** Valid until the next call; null at the end. */
+    @Nullable RecordFields next() throws IOException;
+
+    /** How many empty rows have been passed over so far. */
+    default long skipped() {
+      return 0;
+    }
+  }
+
+  public void begin(long firstLine) {
+    line = firstLine;
+    used = 0;
+    count = 0;
+  }
+
+  /** Fields that are passed over are absent. False if the characters are not Unicode text. */
+  public boolean set(int index, Form form, char[] chars, int from, int to) {
+    if (index >= forms.length) {
+      starts = Arrays.copyOf(starts, 2 * index);
+      ends = Arrays.copyOf(ends, 2 * index);
+      forms = Arrays.copyOf(forms, 2 * index);
+    }
+    for (; count <= index; count++) {
+      forms[count] = Form.ABSENT;
+    }
+    forms[index] = form;
+    starts[index] = used;
+    boolean valid = encode(chars, from, to);
+    ends[index] = used;
+    return valid;
+  }
+
+  public long line() {
+    return line;
+  }
+
+  public int count() {
+    return count;
+  }
+
+  /** Absent for any index that is out of range. */
+  public Form form(int index) {
+    return index >= 0 && index < count ? forms[index] : Form.ABSENT;
+  }
+
+  public String text(int index) {
+    return form(index) == Form.ABSENT
+        ? ""
+        : new String(data, starts[index], ends[index] - starts[index], UTF_8);
+  }
+
+  byte[] data() {
+    return data;
+  }
+
+  int start(int index) {
+    return starts[index];
+  }
+
+  int end(int index) {
+    return ends[index];
+  }
+
+  /** Makes no object for ASCII, and keeps no more room than the text needs. */
+  private boolean encode(char[] chars, int from, int to) {
+    reserve(to - from);
+    byte[] out = data;
+    int shift = used - from;
+    int all = 0;
+    for (int i = from; i < to; i++) {
+      all |= chars[i];
+      out[i + shift] = (byte) chars[i];
+    }
+    if (all < 0x80) {
+      used += to - from;
+      return true;
+    }
+    byte[] bytes = new String(chars, from, to - from).getBytes(UTF_8);
+    reserve(bytes.length);
+    System.arraycopy(bytes, 0, data, used, bytes.length);
+    used += bytes.length;
+    return all < Character.MIN_SURROGATE
+        || CharBuffer.wrap(chars, from, to - from)
+            .codePoints()
+            .noneMatch(point -> Character.getType(point) == Character.SURROGATE);
+  }
+
+  private void reserve(int length) {
+    if (data.length - used < length) {
+      data = Arrays.copyOf(data, Math.addExact(used, Math.max(length, used)));
+    }
+  }
+}

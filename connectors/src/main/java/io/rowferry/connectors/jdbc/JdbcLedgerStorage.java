@@ -1,0 +1,146 @@
+package io.rowferry.connectors.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlLedgerStorage;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.ValueType;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The ledger in a database whose collations and locking clauses are not known. A name is stored as
+ * its hexadecimal digits, which every collation keeps apart and in order.
+ */
+record JdbcLedgerStorage(SqlConnection link, JdbcCatalog catalog) implements LedgerStorage {
+  private static final String KEYED =
+      " WHERE rowferry_scope = ? AND rowferry_kind = ? AND rowferry_name = ?";
+  private static final HexFormat HEX = HexFormat.of();
+
+  @Override
+  public boolean exist() {
+    return catalog.exists(
+        new TableName(
+            catalog.searchPath().get(0),
+            catalog.vendor().upperCase()
+                ? SqlLedgerStorage.TABLE.toUpperCase(Locale.ROOT)
+                : SqlLedgerStorage.TABLE));
+  }
+
+  @Override
+  public void create() {
+    String text =
+        catalog
+            .vendor()
+            .types()
+            .widen(Column.neutral("content", ValueType.of(Kind.TEXT), false), false)
+            .nativeType();
+    try {
+      if (!exist()) {
+        link.execute(
+            "CREATE TABLE "
+                + SqlLedgerStorage.TABLE
+                + " (rowferry_scope VARCHAR(100) NOT NULL, rowferry_kind VARCHAR(100) NOT NULL, rowferry_name VARCHAR(200) NOT NULL, rowferry_content "
+                + text
+                + " NOT NULL, PRIMARY KEY (rowferry_scope, rowferry_kind, rowferry_name))");
+      }
+      link.commit();
+    } catch (StoreException e) {
+      link.rollback();
+      if (!exist()) {
+        throw e;
+      }
+    }
+  }
+
+  /** An UPDATE is the one lock that every database has, so a shared lock is exclusive too. */
+  @Override
+  public Optional<String> get(Key key, Lock lock) {
+    if (lock != Lock.NONE) {
+      link.execute(
+          "UPDATE " + SqlLedgerStorage.TABLE + " SET rowferry_content = rowferry_content" + KEYED,
+          key.scope(),
+          key.kind(),
+          hex(key.name()));
+    }
+    return link.text(
+        "SELECT rowferry_content FROM " + SqlLedgerStorage.TABLE + KEYED,
+        key.scope(),
+        key.kind(),
+        hex(key.name()));
+  }
+
+  @Override
+  public Map<String, String> range(String scope, String kind, String first, String end) {
+    Map<String, String> texts = new TreeMap<>();
+    link.query(
+            "SELECT rowferry_name, rowferry_content FROM "
+                + SqlLedgerStorage.TABLE
+                + " WHERE rowferry_scope = ? AND rowferry_kind = ? AND rowferry_name >= ? AND rowferry_name < ?",
+            row ->
+                Map.entry(
+                    new String(HEX.parseHex(row.getString(1).substring(1)), UTF_8),
+                    row.getString(2)),
+            scope,
+            kind,
+            hex(first),
+            hex(end))
+        .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
+    return texts;
+  }
+
+  @Override
+  public void insert(Map<Key, String> texts) {
+    try {
+      texts.forEach(
+          (key, text) ->
+              link.execute(
+                  "INSERT INTO " + SqlLedgerStorage.TABLE + " VALUES (?, ?, ?, ?)",
+                  key.scope(),
+                  key.kind(),
+                  hex(key.name()),
+                  text));
+    } catch (StoreException e) {
+      throw e.kind() == StoreException.Kind.BAD_ROW
+          ? StoreException.passing("Another session wrote to the ledger first: " + e.reason())
+          : e;
+    }
+  }
+
+  @Override
+  public void put(Key key, String text) {
+    if (link.execute(
+            "UPDATE " + SqlLedgerStorage.TABLE + " SET rowferry_content = ?" + KEYED,
+            text,
+            key.scope(),
+            key.kind(),
+            hex(key.name()))
+        == 0) {
+      insert(Map.of(key, text));
+    }
+  }
+
+  @Override
+  public void delete(Key key) {
+    link.execute(
+        "DELETE FROM " + SqlLedgerStorage.TABLE + KEYED, key.scope(), key.kind(), hex(key.name()));
+  }
+
+  @Override
+  public void deleteScope(String scope) {
+    link.execute("DELETE FROM " + SqlLedgerStorage.TABLE + " WHERE rowferry_scope = ?", scope);
+  }
+
+  /** After a mark, since some databases take the empty string for NULL. */
+  private static String hex(String name) {
+    return "0" + HEX.formatHex(name.getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,151 @@
+package io.rowferry.connectors.journal;
+
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.StepLocks;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * One session's transaction over a journal. Nothing is locked: a commit fails, for a retry to sort
+ * out, if a record that was read with a lock or inserted has changed. So a frozen attempt holds
+ * nobody up, and there is none to evict.
+ */
+public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
+  private static final String BETWEEN = "\t";
+  private static final String AFTER_ALL = "\uffff";
+
+  private final JournalState state;
+  private final Map<String, Optional<String>> expected = new HashMap<>();
+  private final Map<String, Optional<String>> glanced = new HashMap<>();
+  private final TreeMap<String, Optional<String>> changes = new TreeMap<>();
+  private Optional<Step> step = Optional.empty();
+
+  /** A step of a run, as {@link StepLocks#enter} names it. */
+  public record Step(String runId, String name) {}
+
+  JournalLedgerStorage(JournalState state) {
+    this.state = state;
+  }
+
+  /**
+   * The step that the transaction is in: what a store names its writes after, to know them again in
+   * a retry.
+   */
+  public Step step() {
+    return step.orElseThrow();
+  }
+
+  @Override
+  public void enter(String runId, String name) {
+    step = Optional.of(new Step(runId, name));
+    glanced.clear();
+  }
+
+  @Override
+  public void evict(String runId) {}
+
+  @Override
+  public boolean exist() {
+    return state.exists();
+  }
+
+  @Override
+  public void create() {
+    state.create();
+  }
+
+  @Override
+  public Optional<String> get(Key key, Lock lock) {
+    String name = name(key);
+    if (changes.containsKey(name)) {
+      return changes.get(name);
+    }
+    Optional<String> text = Optional.ofNullable(state.range(name, name + "\0").get(name));
+    if (lock != Lock.NONE) {
+      expected.putIfAbsent(name, text);
+    } else if (step.isPresent()) {
+      glanced.putIfAbsent(name, text);
+    }
+    return text;
+  }
+
+  @Override
+  public Map<String, String> range(String scope, String kind, String first, String end) {
+    String prefix = name(new Key(scope, kind, ""));
+    Map<String, String> texts = new TreeMap<>();
+    between(prefix + first, prefix + end)
+        .forEach((name, text) -> texts.put(name.substring(prefix.length()), text));
+    return texts;
+  }
+
+  @Override
+  public void insert(Map<Key, String> texts) {
+    texts.forEach(
+        (key, text) -> {
+          if (!changes.containsKey(name(key))) {
+            expected.put(name(key), Optional.empty());
+          }
+          put(key, text);
+        });
+  }
+
+  @Override
+  public void put(Key key, String text) {
+    changes.put(name(key), Optional.of(text));
+  }
+
+  @Override
+  public void delete(Key key) {
+    changes.put(name(key), Optional.empty());
+  }
+
+  @Override
+  public void deleteScope(String scope) {
+    between(scope + BETWEEN, scope + BETWEEN + AFTER_ALL)
+        .keySet()
+        .forEach(name -> changes.put(name, Optional.empty()));
+  }
+
+  /**
+   * Fails now if the commit would, or if another record that the step has read has changed, as when
+   * a retry has done the step meanwhile. Call it just before a write that cannot be undone.
+   */
+  public void validate() {
+    Map<String, Optional<String>> read = new HashMap<>(glanced);
+    read.putAll(expected);
+    state.commit(read, Map.of());
+  }
+
+  public void commit() {
+    try {
+      if (!changes.isEmpty() || !expected.isEmpty()) {
+        state.commit(expected, changes);
+      }
+    } finally {
+      rollback();
+    }
+  }
+
+  public void rollback() {
+    expected.clear();
+    glanced.clear();
+    changes.clear();
+  }
+
+  private Map<String, String> between(String first, String end) {
+    Map<String, String> texts = state.range(first, end);
+    changes
+        .subMap(first, end)
+        .forEach(
+            (name, text) ->
+                text.ifPresentOrElse(
+                    present -> texts.put(name, present), () -> texts.remove(name)));
+    return texts;
+  }
+
+  private static String name(Key key) {
+    return key.scope() + BETWEEN + key.kind() + BETWEEN + key.name();
+  }
+}

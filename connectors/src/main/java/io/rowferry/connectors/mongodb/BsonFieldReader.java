@@ -1,0 +1,118 @@
+package io.rowferry.connectors.mongodb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.rowferry.connectors.batch.RowBatch;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.UUID;
+import org.bson.BsonType;
+import org.jspecify.annotations.Nullable;
+
+/** Adds one field's values to batches. A value that its type does not hold exactly is a fault. */
+final class BsonFieldReader {
+  private final FieldType type;
+  private final BsonToJson json = new BsonToJson();
+
+  BsonFieldReader(FieldType type) {
+    this.type = type;
+  }
+
+  void read(BsonCursor field, RowBatch batch) {
+    if (type.isJson()) {
+      batch.add(json.spell(field));
+      if (json.wasMalformed()) {
+        batch.faultLastCell("holds text that is not UTF-8");
+      }
+    } else if (field.type() == BsonType.NULL) {
+      batch.addNull();
+    } else if (!added(field, batch)) {
+      // With its type, the cell also differs from every text when a sink is verified.
+      batch.addText(
+          new String(json.spell(field), UTF_8)
+              + " ("
+              + field.type().name().toLowerCase(Locale.ROOT)
+              + ")");
+      batch.faultLastCell(
+          json.wasMalformed()
+              ? "is not UTF-8 text"
+              : "is no "
+                  + type.label()
+                  + ", as the sampled values are; have every document sampled with --source-parameter sample=all");
+    }
+  }
+
+  private boolean added(BsonCursor field, RowBatch batch) {
+    FieldType seen = FieldType.seenIn(field);
+    if (seen == FieldType.STRING && !field.isUtf8(field.value + 4, field.end - 1)) {
+      return false;
+    }
+    if (type == seen && (type == FieldType.STRING || type == FieldType.BINARY)) {
+      batch.add(
+          field.data,
+          field.value + (type == FieldType.STRING ? 4 : 5),
+          field.end - field.value - 5);
+      return true;
+    }
+    String cell = type.isNumber() ? number(field, seen) : other(field, seen);
+    if (cell != null) {
+      batch.addText(cell);
+    }
+    return cell != null;
+  }
+
+  private @Nullable String number(BsonCursor field, FieldType seen) {
+    if (seen == FieldType.LONG && type != FieldType.DOUBLE) {
+      return Long.toString(field.integer());
+    }
+    String digits =
+        switch (seen) {
+          case LONG -> Long.toString(field.integer());
+          case DOUBLE -> NumberOutput.toString(field.floating(), true);
+          case DECIMAL -> field.decimal().isNaN() ? "NaN" : field.decimal().toString();
+          default -> null;
+        };
+    if (digits == null || (type == FieldType.DOUBLE && seen == FieldType.DOUBLE)) {
+      return digits;
+    }
+    if (digits.charAt(digits.length() - 1) > '9') {
+      return type == FieldType.DOUBLE || type == FieldType.DECIMAL ? digits : null;
+    }
+    BigDecimal number = new BigDecimal(digits);
+    return switch (type) {
+      case DECIMAL -> number.toPlainString();
+      case DOUBLE -> JsonToBson.isDouble(number) ? digits : null;
+      default -> JsonToBson.isLong(number) ? Long.toString(number.longValue()) : null;
+    };
+  }
+
+  private @Nullable String other(BsonCursor field, FieldType seen) {
+    return switch (type) {
+      case BOOL -> seen != type ? null : field.data[field.value] == 0 ? "0" : "1";
+      case OBJECT_ID ->
+          seen != type ? null : HexFormat.of().formatHex(field.data, field.value, field.end);
+      case DATE -> seen != type ? null : BsonDates.spell(field.integer(), true);
+      case DAY ->
+          seen != FieldType.DATE || field.integer() % BsonDates.DAY_MILLIS != 0
+              ? null
+              : BsonDates.spell(field.integer(), false);
+      case TIMESTAMP_TEXT, INSTANT_TEXT ->
+          seen != FieldType.STRING
+              ? null
+              : BsonDates.fromIso(
+                  new String(field.data, field.value + 4, field.end - field.value - 5, UTF_8));
+      case UUID ->
+          seen != type
+              ? null
+              : uuid(ByteBuffer.wrap(field.data, field.value + 5, FieldType.UUID_BYTES));
+      default -> null;
+    };
+  }
+
+  private static String uuid(ByteBuffer halves) {
+    return new UUID(halves.getLong(), halves.getLong()).toString();
+  }
+}

@@ -1,0 +1,26 @@
+package io.rowferry.connectors.mongodb;
+
+import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.Store;
+import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import java.util.List;
+
+/** {@code mongodb://[user:password@]host[:port][,...]/database[?options]}. */
+public final class MongoConnector implements Connector {
+  @Override
+  public List<String> urlPrefixes() {
+    return List.of("mongodb:", "mongodb+srv:");
+  }
+
+  @Override
+  public Store<SourceSession> openSource(StoreAddress address) {
+    return MongoStore.source(MongoSettings.of(address));
+  }
+
+  @Override
+  public Store<SinkSession> openSink(StoreAddress address) {
+    return MongoStore.sink(MongoSettings.of(address));
+  }
+}

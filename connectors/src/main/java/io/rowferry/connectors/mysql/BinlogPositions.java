@@ -1,0 +1,50 @@
+package io.rowferry.connectors.mysql;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.LogPositions;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+
+/** Places in the binary log, written {@code file:position}. */
+public record BinlogPositions(SqlConnection link) implements LogPositions {
+  /** New writers queue behind a lock that is waited for, so the wait is short and is repeated. */
+  @Override
+  public String hold(TableName table) {
+    link.spoil();
+    link.execute("SET lock_wait_timeout = 3");
+    link.execute("LOCK TABLES " + link.dialect().qualified(table) + " READ");
+    return present();
+  }
+
+  @Override
+  public void beginView() {
+    link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+  }
+
+  /** Where the log ends. */
+  public String present() {
+    return status(row -> row.getString(1) + ":" + row.getLong(2));
+  }
+
+  /**
+   * Whether the server's binlog-do-db and binlog-ignore-db let the database's changes into the log.
+   */
+  public boolean logs(String database) {
+    return status(
+        row ->
+            row.getString(3).isEmpty()
+                ? !List.of(row.getString(4).split(",", -1)).contains(database)
+                : List.of(row.getString(3).split(",", -1)).contains(database));
+  }
+
+  /** MySQL renamed the statement in 8.2. */
+  private <T> T status(SqlConnection.RowMapper<T> mapper) {
+    boolean renamed =
+        ServerFlavor.of(link).equals(ServerFlavor.MYSQL)
+            && !link.text("SELECT version()").orElseThrow().matches("8\\.[01]\\..*");
+    return link.query(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", mapper).stream()
+        .findFirst()
+        .orElseThrow(() -> StoreException.permanent("The source keeps no binary log."));
+  }
+}

@@ -1,0 +1,16 @@
+package io.rowferry.connectors.mysql;
+
+import io.rowferry.connectors.source.ValueNormalizer;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.table.Column;
+import java.util.List;
+import java.util.Optional;
+
+/** MariaDB prints an address in its shortest form. A cast gives NULL for what is no address. */
+record MariaDbValueNormalizer(SqlConnection link) implements ValueNormalizer {
+  @Override
+  public List<Optional<String>> respell(Column column, List<String> texts) {
+    String query = "SELECT concat(CAST(? AS " + column.nativeType() + "))";
+    return texts.stream().map(text -> link.text(query, text)).toList();
+  }
+}

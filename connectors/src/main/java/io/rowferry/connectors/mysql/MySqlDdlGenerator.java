@@ -1,0 +1,166 @@
+package io.rowferry.connectors.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDdlGenerator;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Index;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.ValueType;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.regex.Matcher;
+
+/** InnoDB stores rows in the primary key, so that comes first; other indexes follow the load. */
+final class MySqlDdlGenerator extends SqlDdlGenerator {
+  private static final int LONGEST_NAME = 64;
+
+  /**
+   * In characters of four bytes: what one index holds, and what one row's VARCHARs may add up to.
+   */
+  private static final int KEY_CHARACTERS = 768;
+
+  private static final int ROW_CHARACTERS = 15_000;
+  private static final int PREFIX_CHARACTERS = 191;
+  private static final Set<Kind> FIXED_WIDTH =
+      EnumSet.of(
+          Kind.BOOLEAN,
+          Kind.INTEGER,
+          Kind.DECIMAL,
+          Kind.FLOAT,
+          Kind.DATE,
+          Kind.TIME,
+          Kind.TIMESTAMP,
+          Kind.INSTANT,
+          Kind.UUID);
+
+  private final SqlConnection link;
+
+  MySqlDdlGenerator(SqlConnection link) {
+    super(link.dialect());
+    this.link = link;
+  }
+
+  @Override
+  protected Column widen(Column column, Table table) {
+    OptionalLong keyShare = keysWith(column, table).mapToLong(key -> share(table, key)).min();
+    long varying = table.columns().stream().filter(other -> other.type().length() > 0).count();
+    String type =
+        MySqlTypes.widen(
+            column.type(),
+            keyShare.orElse(ROW_CHARACTERS / Math.max(4, varying)),
+            keyShare.isPresent(),
+            ServerFlavor.of(link).exactCollation());
+    return Column.of(column.name(), type, ServerFlavor.of(link).type(type), column.nullable());
+  }
+
+  @Override
+  protected Optional<String> nameProblem(String name) {
+    if (name.length() > LONGEST_NAME) {
+      return Optional.of("is longer than MySQL's " + LONGEST_NAME + " characters");
+    }
+    return name.endsWith(" ") || name.chars().anyMatch(unit -> Character.isSurrogate((char) unit))
+        ? Optional.of("ends in a blank or has a character that MySQL's names cannot hold")
+        : Optional.empty();
+  }
+
+  @Override
+  protected List<String> prerequisites(Table table) {
+    String schema = table.name().schema();
+    return link.text("SELECT 1 FROM information_schema.schemata WHERE schema_name = ?", schema)
+            .isPresent()
+        ? List.of()
+        : List.of("CREATE DATABASE IF NOT EXISTS " + dialect.quote(schema));
+  }
+
+  @Override
+  protected Design create(Table table, List<String> columnDefinitions) {
+    List<String> parts = withPrimaryKey(table, columnDefinitions);
+    autoIncrement(table)
+        .filter(column -> table.primaryKey().indexOf(column) != 0)
+        .ifPresent(
+            column -> parts.add("KEY rowferry_auto_increment (" + dialect.quote(column) + ")"));
+    // Unnamed, because a check's name must be unique in the whole database.
+    table.nativeParts().clauses().stream()
+        .filter(clause -> clause.column() == null)
+        .forEach(check -> parts.add(check.sql()));
+    List<SchemaObject> deferred = new ArrayList<>();
+    table.indexes().forEach(index -> deferred.add(index(table, index)));
+    for (ForeignKey key : table.foreignKeys()) {
+      String name = dialect.quote(key.name());
+      deferred.add(
+          new SchemaObject(
+              SchemaObject.Type.FOREIGN_KEY,
+              table.name(),
+              key.name(),
+              alter(table.name()) + "ADD CONSTRAINT " + name + " " + references(dialect, key),
+              alter(table.name()) + "DROP FOREIGN KEY " + name));
+    }
+    return new Design(
+        List.of(createTable(table, parts) + " ENGINE=InnoDB"),
+        table.columns(),
+        deferred,
+        List.of());
+  }
+
+  @Override
+  protected List<String> change(Column present, Column wanted) {
+    return List.of("MODIFY " + define(wanted));
+  }
+
+  SchemaObject index(Table table, Index index) {
+    String name = dialect.quote(index.name());
+    String definition =
+        requireNonNullElse(
+            index.definition(),
+            index.columns().stream()
+                .map(column -> indexPart(table, index, column))
+                .collect(joining(", ", index.unique() ? "UNIQUE KEY (" : "KEY (", ")")));
+    return new SchemaObject(
+        SchemaObject.Type.INDEX,
+        table.name(),
+        index.name(),
+        alter(table.name())
+            + "ADD "
+            + definition.replaceFirst("KEY ", Matcher.quoteReplacement("KEY " + name + " ")),
+        alter(table.name()) + "DROP KEY " + name);
+  }
+
+  static Optional<String> autoIncrement(Table table) {
+    return table.columns().stream()
+        .filter(
+            column ->
+                requireNonNullElse(column.definition(), "")
+                    .replaceAll("'.*'", "")
+                    .contains(" AUTO_INCREMENT"))
+        .map(Column::name)
+        .findFirst();
+  }
+
+  private String indexPart(Table table, Index index, String name) {
+    ValueType type = table.column(name).orElseThrow().type();
+    boolean tooLong =
+        !index.unique()
+            && !FIXED_WIDTH.contains(type.kind())
+            && (type.length() == 0 || type.length() > PREFIX_CHARACTERS);
+    return dialect.quote(name) + (tooLong ? "(" + PREFIX_CHARACTERS + ")" : "");
+  }
+
+  /** What each of a key's columns of varying width may take. */
+  private static long share(Table table, List<String> key) {
+    long varying =
+        key.stream()
+            .filter(name -> !FIXED_WIDTH.contains(table.column(name).orElseThrow().type().kind()))
+            .count();
+    return (KEY_CHARACTERS - 36 * (key.size() - varying)) / Math.max(1, varying);
+  }
+}

@@ -1,0 +1,122 @@
+package io.rowferry.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Trait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * The catalog and SHOW CREATE TABLE write a question mark for each character of an ENUM's or a
+ * SET's label that is outside the Basic Multilingual Plane, such as an emoji.
+ */
+final class MySqlEnumLabels {
+  /**
+   * A recursive query's column has the type of its first part, so the numbers that the second part
+   * puts there come back as labels. That takes no row of the table, and no right but SELECT.
+   */
+  private static final String LABELS_OF_NUMBERS =
+      """
+      WITH RECURSIVE labels(place, label) AS (
+        SELECT CAST(-1 AS SIGNED), t.%1$s FROM (SELECT 1) one LEFT JOIN %2$s t ON false
+        UNION ALL SELECT wanted.place, wanted.number FROM labels, (%3$s) wanted WHERE labels.place < 0)
+      SELECT place, label FROM labels WHERE place >= 0""";
+
+  private MySqlEnumLabels() {}
+
+  /** The column with its real labels. */
+  static Column restore(SqlConnection link, TableName table, Column column) {
+    List<String> shown = column.type().labels();
+    if (shown.stream().noneMatch(label -> label.contains("?"))) {
+      return column;
+    }
+    List<String> labels = read(link, table, column);
+    if (labels.equals(shown)) {
+      return column;
+    }
+    String shownType = column.nativeType().replaceFirst(" COLLATE \\w+$", "");
+    String type =
+        labels.stream()
+            .map(MySqlEnumLabels::quote)
+            .collect(joining(",", shownType.substring(0, shownType.indexOf('(') + 1), ")"));
+    String definition = column.definition();
+    if (definition != null) {
+      definition = definition.replace(shownType, type);
+      // MariaDB writes the default in the same way.
+      for (int i = 0; i < shown.size(); i++) {
+        if (shown.indexOf(shown.get(i)) == shown.lastIndexOf(shown.get(i))) {
+          definition =
+              definition.replace(
+                  " DEFAULT " + quote(shown.get(i)), " DEFAULT " + quote(labels.get(i)));
+        }
+      }
+    }
+    return new Column(
+        column.name(),
+        column.nativeType().replace(shownType, type),
+        column.type().withLabels(labels),
+        column.nullable(),
+        column.generated(),
+        column.wireType(),
+        definition,
+        column.verbatim());
+  }
+
+  private static List<String> read(SqlConnection link, TableName table, Column column) {
+    List<String> labels = new ArrayList<>(column.type().labels());
+    boolean set = column.type().has(Trait.LABEL_SET);
+    String numbers =
+        IntStream.range(0, labels.size())
+            .filter(i -> labels.get(i).contains("?"))
+            .mapToObj(
+                i ->
+                    "SELECT %d AS place, CAST(%s AS UNSIGNED) AS number"
+                        .formatted(i, Long.toUnsignedString(set ? 1L << i : i + 1)))
+            .collect(joining(" UNION ALL "));
+    try {
+      link.query(
+              LABELS_OF_NUMBERS.formatted(
+                  link.dialect().quote(column.name()), link.dialect().qualified(table), numbers),
+              row -> Map.entry(row.getInt(1), row.getString(2)))
+          .forEach(found -> labels.set(found.getKey(), found.getValue()));
+    } catch (StoreException e) {
+      // An account that may not read the column has no use for its labels.
+      if (e.kind() != StoreException.Kind.DENIED) {
+        throw e;
+      }
+    }
+    return List.copyOf(labels);
+  }
+
+  /** As the catalog writes a label. */
+  private static String quote(String label) {
+    return "'"
+        + label
+            .replace("\\", "\\\\")
+            .replace("'", "''")
+            .replace("\n", "\\n")
+            .replace("\r", "\\r")
+            .replace("\0", "\\0")
+        + "'";
+  }
+
+  /** Takes what is between a label's quotes. */
+  static String unquote(String written) {
+    StringBuilder label = new StringBuilder();
+    for (int i = 0; i < written.length(); i++) {
+      char next = written.charAt(i);
+      if ((next == '\\' || next == '\'') && i + 1 < written.length()) {
+        char escaped = written.charAt(++i);
+        next = escaped == 'n' ? '\n' : escaped == 'r' ? '\r' : escaped == '0' ? '\0' : escaped;
+      }
+      label.append(next);
+    }
+    return label.toString();
+  }
+}

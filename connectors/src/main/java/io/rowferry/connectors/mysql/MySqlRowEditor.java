@@ -1,0 +1,88 @@
+package io.rowferry.connectors.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlRowEditor;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.UUID;
+
+final class MySqlRowEditor extends SqlRowEditor {
+  MySqlRowEditor(SqlConnection link, SinkSession sink) {
+    super(link, sink);
+  }
+
+  @Override
+  protected List<Binder> binders(TableName table, List<Column> columns) {
+    return columns.stream().map(MySqlRowEditor::binder).toList();
+  }
+
+  @Override
+  protected String value(Column column) {
+    ValueType type = column.type();
+    if (type.kind() == Kind.FLOAT) {
+      return type.precision() == 32 && type.scale() < 0 ? "CAST(? AS FLOAT)" : "CAST(? AS DOUBLE)";
+    }
+    return MySqlLoader.decode(column, "?");
+  }
+
+  @Override
+  protected boolean isLoose(Column column) {
+    return column.type().kind() == Kind.TEXT
+        && !column.nativeType().endsWith(ServerFlavor.of(link).exactCollation());
+  }
+
+  /** By bytes, too, since a collation may take two texts for equal. */
+  @Override
+  protected String same(Column column) {
+    String name = dialect.quote(column.name());
+    String bytes = "CAST(CONVERT(" + name + " USING utf8mb4) AS BINARY) = CAST(%s AS BINARY)";
+    return switch (column.type().kind()) {
+      case TEXT ->
+          equal(column)
+              + " AND "
+              + bytes.replace(
+                  "CAST(%s", column.type().has(Trait.PADDED) ? "CAST(rtrim(?)" : "CAST(?");
+      case JSON ->
+          bytes.replace(
+              "CAST(%s", column.type().has(Trait.NORMALIZED) ? "CAST(CAST(? AS JSON)" : "CAST(?");
+      case FLOAT ->
+          "CAST("
+              + name
+              + " AS DOUBLE) = CAST(? AS "
+              + (column.type().precision() == 32 ? "FLOAT)" : "DOUBLE)");
+      case BINARY -> "CAST(" + name + " AS BINARY) = ?";
+      case BOOLEAN, INTEGER, DECIMAL, BITS, DATE, TIME, TIMESTAMP, INSTANT, UUID, OTHER ->
+          equal(column);
+    };
+  }
+
+  @Override
+  protected String deleteOne(TableName table, String condition) {
+    return "DELETE FROM " + dialect.qualified(table) + " WHERE " + condition + " LIMIT 1";
+  }
+
+  /** A number is compared with a text as a double, which two large keys may share. */
+  private static Binder binder(Column column) {
+    return switch (column.type().kind()) {
+      case BINARY ->
+          (statement, at, batch, row, cell) -> statement.setBytes(at, batch.cell(row, cell));
+      case INTEGER, DECIMAL ->
+          (statement, at, batch, row, cell) ->
+              statement.setBigDecimal(
+                  at,
+                  batch.isNull(row, cell)
+                      ? null
+                      : new BigDecimal(requireNonNull(batch.text(row, cell))));
+      case BOOLEAN, FLOAT, TEXT, BITS, DATE, TIME, TIMESTAMP, INSTANT, UUID, JSON, OTHER ->
+          (statement, at, batch, row, cell) -> statement.setString(at, batch.text(row, cell));
+    };
+  }
+}

@@ -1,0 +1,155 @@
+package io.rowferry.connectors.mysql;
+
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Proves that a table can be renamed away for its twin. Views and grants go by name, so they stay.
+ * The catalog hides what the account has no privilege on, so an empty answer proves nothing without
+ * those privileges.
+ */
+final class MySqlSwapChecks {
+  private static final int GLANCES = 8;
+  private static final Pattern GRANT =
+      Pattern.compile("GRANT (.+?) ON (?:\\*|`((?:[^`]|``)++)`)\\.\\* TO .*", Pattern.DOTALL);
+  private static final Pattern CHECK = Pattern.compile("\n  CONSTRAINT `((?:[^`]|``)++)` CHECK ");
+  private static final Pattern PLAIN_ENGINE =
+      Pattern.compile("\n\\)[^\n]* ENGINE=(InnoDB|MyISAM|Aria|MEMORY|CSV|ARCHIVE)\\b");
+  private static final Pattern NOT_COPIED =
+      Pattern.compile(" (DATA|INDEX) DIRECTORY ?=| WITH SYSTEM VERSIONING");
+
+  private final SqlConnection link;
+  private @Nullable List<ForeignKey> keys;
+
+  MySqlSwapChecks(SqlConnection link) {
+    this.link = link;
+  }
+
+  Optional<String> obstacle(Table table) {
+    TableName name = table.name();
+    if (!holds(name.schema(), "ALTER", "CREATE", "DROP", "INSERT", "TRIGGER")) {
+      return Optional.of(
+          "the account lacks ALTER, CREATE, DROP, INSERT or TRIGGER on its database");
+    }
+    if (!new MySqlCatalog(link).triggers(name).isEmpty()) {
+      return Optional.of("it has triggers");
+    }
+    String created = showCreate(name);
+    if (!PLAIN_ENGINE.matcher(created).find() || NOT_COPIED.matcher(created).find()) {
+      return Optional.of("CREATE TABLE LIKE cannot copy its storage");
+    }
+    Matcher check = CHECK.matcher(created);
+    while (ServerFlavor.of(link).equals(ServerFlavor.MYSQL) && check.find()) {
+      // A check's name is unique in the database, and only a generated one follows a rename.
+      if (!check.group(1).matches(Pattern.quote(name.name()) + "_chk_\\d+")) {
+        return Optional.of("its check " + check.group(1) + " would lose its name");
+      }
+    }
+    return table.storage() == Table.Storage.NO_TRANSACTIONS
+        ? Optional.empty()
+        : innoDbObstacle(name);
+  }
+
+  private Optional<String> innoDbObstacle(TableName name) {
+    if (keys == null) {
+      keys = new MySqlCatalog(link).foreignKeys("");
+    }
+    if (keys.stream().anyMatch(key -> key.table().equals(name) || key.parent().equals(name))) {
+      return Optional.of("it has a foreign key, or is the parent of one");
+    }
+    if (!holds(null, "PROCESS", "REFERENCES")) {
+      return Optional.of(
+          "without PROCESS and REFERENCES on *.*, the account cannot see all its readers and foreign keys");
+    }
+    return link.query("SHOW PROCESSLIST", row -> row.getString("Command")).stream()
+            .anyMatch(command -> command.startsWith("Binlog Dump"))
+        ? Optional.of("the server has a replica, whose readers cannot be seen from here")
+        : Optional.empty();
+  }
+
+  /** Whether the twin differs from the table in nothing but its name and its next key. */
+  boolean areAlike(TableName table, TableName twin) {
+    return comparable(showCreate(twin))
+        .replace(twin.name(), table.name().replace("`", "``"))
+        .equals(comparable(showCreate(table)));
+  }
+
+  /**
+   * A snapshot from before the end of the load would find the twin under the table's name, and see
+   * only some of its rows or none. Waits a second for the transactions that may have one to end.
+   */
+  boolean outlastOlderSnapshots(String runId) {
+    Set<String> older = null;
+    for (int glance = 0; glance < GLANCES; glance++) {
+      Optional<List<String>> open = openTransactions(runId);
+      if (open.isPresent()) {
+        older = older == null ? new HashSet<>(open.get()) : older;
+        older.retainAll(open.get());
+        if (older.isEmpty()) {
+          return true;
+        }
+      }
+      link.execute("DO sleep(0.125)");
+    }
+    return false;
+  }
+
+  /**
+   * Empty if the server answered from its cache, which it renews only after 0.1 seconds without a
+   * reader. A new answer shows this very statement as this transaction's.
+   */
+  private Optional<List<String>> openTransactions(String runId) {
+    String mark = UUID.randomUUID().toString();
+    List<String> rows =
+        link.texts(
+            """
+            SELECT IF(trx_mysql_thread_id = connection_id(), IF(locate('%s', trx_query), 'new', NULL), concat(trx_mysql_thread_id, ' ', trx_started))
+            FROM information_schema.innodb_trx WHERE trx_mysql_thread_id = connection_id() OR trx_mysql_thread_id <> 0
+              AND trx_isolation_level IN ('REPEATABLE READ', 'SERIALIZABLE')
+              AND is_used_lock(sha2(concat('reader ', %s, trx_mysql_thread_id), 224)) IS NULL"""
+                .formatted(mark, link.dialect().literal(runId)));
+    return rows.contains("new")
+        ? Optional.of(rows.stream().filter(row -> !row.equals("new")).toList())
+        : Optional.empty();
+  }
+
+  /** Whether the account has these privileges on the whole database, or with null on all. */
+  private boolean holds(@Nullable String database, String... privileges) {
+    Set<String> held = new HashSet<>();
+    for (String line : link.texts("SHOW GRANTS")) {
+      if (line.startsWith("REVOKE ")) {
+        return false;
+      }
+      Matcher grant = GRANT.matcher(line);
+      if (grant.matches()
+          && (grant.group(2) == null
+              || grant.group(2).replace("``", "`").replace("\\_", "_").equals(database))) {
+        held.addAll(List.of(grant.group(1).split(", ?")));
+      }
+    }
+    return held.contains("ALL PRIVILEGES") || held.containsAll(List.of(privileges));
+  }
+
+  private String showCreate(TableName table) {
+    return link.query(
+            "SHOW CREATE TABLE " + link.dialect().qualified(table), row -> row.getString(2))
+        .get(0);
+  }
+
+  /** A collation implies its character set, which the server names in some copies of a column. */
+  private static String comparable(String created) {
+    return created
+        .replaceFirst("(\n\\)[^\n]*?) AUTO_INCREMENT=\\d+", "$1")
+        .replaceAll(" CHARACTER SET \\w+(?= COLLATE )", "");
+  }
+}

@@ -1,0 +1,168 @@
+package io.rowferry.connectors.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDdlGenerator;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Index;
+import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Creates a bare table; keys, indexes, checks and defaults follow the load. */
+final class PostgresDdlGenerator extends SqlDdlGenerator {
+  private static final int LONGEST_NAME = 63;
+
+  private final SqlConnection link;
+
+  PostgresDdlGenerator(SqlConnection link) {
+    super(link.dialect());
+    this.link = link;
+  }
+
+  @Override
+  protected Column widen(Column column, Table table) {
+    // json has no equality, and so no index.
+    boolean jsonKey =
+        column.type().kind() == Kind.JSON && table.primaryKey().contains(column.name());
+    String type = jsonKey ? "jsonb" : PostgresTypes.widen(column.type());
+    return new Column(
+        column.name(),
+        type,
+        PostgresTypes.parse(type),
+        column.nullable(),
+        false,
+        type,
+        null,
+        false);
+  }
+
+  @Override
+  protected Optional<String> nameProblem(String name) {
+    return name.getBytes(UTF_8).length > LONGEST_NAME
+        ? Optional.of("is longer than PostgreSQL's " + LONGEST_NAME + " bytes")
+        : Optional.empty();
+  }
+
+  @Override
+  protected boolean tellsCaseApart() {
+    return true;
+  }
+
+  @Override
+  protected List<String> prerequisites(Table table) {
+    Set<String> statements = new LinkedHashSet<>();
+    createSchema(table.name().schema()).ifPresent(statements::add);
+    for (NativeParts.UserType type : table.nativeParts().types()) {
+      if (link.text(
+              "SELECT coalesce(to_regtype(name)::oid, (SELECT seqrelid FROM pg_sequence WHERE seqrelid = to_regclass(name))) FROM CAST(? AS text) name",
+              type.qualifiedName())
+          .isPresent()) {
+        continue;
+      }
+      if (type.statement() == null) {
+        throw StoreException.permanent(
+            "Column "
+                + type.column()
+                + " has type "
+                + type.qualifiedName()
+                + ", which the sink lacks. Create the type or its extension there, or cast the column to text.");
+      }
+      createSchema(type.schema()).ifPresent(statements::add);
+      // Another table of the job may have made it since.
+      statements.add(
+          "DO "
+              + dialect.literal(
+                  "BEGIN "
+                      + type.statement()
+                      + "; EXCEPTION WHEN duplicate_object THEN NULL; END"));
+    }
+    return List.copyOf(statements);
+  }
+
+  @Override
+  protected Design create(Table table, List<String> columnDefinitions) {
+    TableName name = table.name();
+    List<SchemaObject> deferred = new ArrayList<>();
+    laterPrimaryKey(table).ifPresent(deferred::add);
+    table.indexes().forEach(index -> deferred.add(index(name, index)));
+    for (NativeParts.Clause clause : table.nativeParts().clauses()) {
+      if (clause.column() == null) {
+        deferred.add(constraint(SchemaObject.Type.CONSTRAINT, name, clause.name(), clause.sql()));
+      } else if (!clause.sql().isEmpty()) {
+        deferred.add(
+            new SchemaObject(
+                SchemaObject.Type.DEFAULT,
+                name,
+                clause.name(),
+                alter(name) + "ALTER " + dialect.quote(clause.column()) + " " + clause.sql(),
+                ""));
+      }
+    }
+    table.foreignKeys().forEach(key -> deferred.add(foreignKey(key)));
+    return new Design(
+        List.of(createTable(table, columnDefinitions)), table.columns(), deferred, List.of());
+  }
+
+  @Override
+  protected String conversion(Column present, Column wanted) {
+    boolean castsByItself =
+        present.type().kind() == wanted.type().kind()
+            && wanted.type().kind() != Kind.OTHER
+            && wanted.type().labels().isEmpty();
+    return castsByItself
+        ? ""
+        : " USING " + dialect.quote(wanted.name()) + "::text::" + wanted.nativeType();
+  }
+
+  SchemaObject index(TableName table, Index index) {
+    String definition =
+        requireNonNullElse(
+            index.definition(), "USING btree (" + dialect.list(index.columns()) + ")");
+    if (!definition.startsWith("USING ")) {
+      return constraint(SchemaObject.Type.CONSTRAINT, table, index.name(), definition);
+    }
+    return new SchemaObject(
+        SchemaObject.Type.INDEX,
+        table,
+        index.name(),
+        "CREATE "
+            + (index.unique() ? "UNIQUE " : "")
+            + "INDEX "
+            + dialect.quote(index.name())
+            + " ON "
+            + dialect.qualified(table)
+            + " "
+            + definition,
+        "DROP INDEX " + dialect.qualified(new TableName(table.schema(), index.name())));
+  }
+
+  SchemaObject foreignKey(ForeignKey key) {
+    return constraint(
+        SchemaObject.Type.FOREIGN_KEY, key.table(), key.name(), references(dialect, key));
+  }
+
+  private Optional<String> createSchema(String schema) {
+    Optional<String> allowed =
+        link.text(
+            "SELECT has_schema_privilege(oid, 'CREATE')::text FROM pg_namespace WHERE nspname = ?",
+            schema);
+    if (allowed.filter("false"::equals).isPresent()) {
+      throw StoreException.permanent("The account may not create tables in schema " + schema + ".");
+    }
+    return allowed.isPresent()
+        ? Optional.empty()
+        : Optional.of("CREATE SCHEMA IF NOT EXISTS " + dialect.quote(schema));
+  }
+}

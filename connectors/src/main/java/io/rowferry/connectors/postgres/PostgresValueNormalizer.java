@@ -1,0 +1,40 @@
+package io.rowferry.connectors.postgres;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.source.ValueNormalizer;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.table.Column;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Sends texts through a type's input and output functions, as COPY does. A cast would cut and
+ * respell in its own way.
+ */
+record PostgresValueNormalizer(SqlConnection link) implements ValueNormalizer {
+  @Override
+  public List<Optional<String>> respell(Column column, List<String> texts) {
+    String query =
+        "SELECT format('%s', r.v) FROM unnest(?::text[]) WITH ORDINALITY u(given, n), json_to_record(json_build_object('v', u.given)) AS r(v "
+            + column.nativeType()
+            + ") ORDER BY u.n";
+    link.execute("SAVEPOINT respell");
+    try {
+      List<String> printed = link.texts(query, new Object[] {texts.toArray(String[]::new)});
+      link.execute("RELEASE respell");
+      return printed.stream().map(Optional::of).toList();
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.BAD_ROW) {
+        throw e;
+      }
+      link.execute("ROLLBACK TO respell; RELEASE respell");
+    }
+    int half = texts.size() / 2;
+    return half == 0
+        ? List.of(Optional.empty())
+        : Stream.of(texts.subList(0, half), texts.subList(half, texts.size()))
+            .flatMap(part -> respell(column, part).stream())
+            .toList();
+  }
+}

@@ -1,0 +1,163 @@
+package io.rowferry.connectors.sql;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.LedgerStorage;
+import java.security.Key;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
+
+/** Records in the table {@code rowferry_ledger}, in the session's default schema. */
+public final class SqlLedgerStorage implements LedgerStorage {
+  public static final String TABLE = "rowferry_ledger";
+  private static final String KEYED = " WHERE scope = ? AND kind = ? AND name = ?";
+  private static final int ROWS_PER_STATEMENT = 200;
+
+  private final SqlConnection link;
+  private final Syntax syntax;
+
+  /**
+   * What differs between engines.
+   *
+   * @param keyType 100 characters that compare by their bytes
+   * @param lookUp a query that gives a row if the table exists
+   */
+  public record Syntax(
+      String keyType,
+      String textType,
+      String tableOptions,
+      String lookUp,
+      String sharedLock,
+      String exclusiveLock) {}
+
+  public SqlLedgerStorage(SqlConnection link, Syntax syntax) {
+    this.link = link;
+    this.syntax = syntax;
+  }
+
+  @Override
+  public boolean exist() {
+    return link.text(syntax.lookUp()).isPresent();
+  }
+
+  @Override
+  public void create() {
+    try {
+      if (!exist()) {
+        link.execute(
+            "CREATE TABLE %s (scope %2$s NOT NULL, kind %2$s NOT NULL, name %2$s NOT NULL, content %3$s NOT NULL, PRIMARY KEY (scope, kind, name))%4$s"
+                .formatted(TABLE, syntax.keyType(), syntax.textType(), syntax.tableOptions()));
+      }
+      link.commit();
+    } catch (StoreException e) {
+      link.rollback();
+      if (!exist()) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public Optional<String> get(Key key, Lock lock) {
+    return link.text(
+        "SELECT content FROM " + TABLE + KEYED + suffix(lock), key.scope(), key.kind(), key.name());
+  }
+
+  @Override
+  public Map<String, String> getAll(String scope, String kind, List<String> names, Lock lock) {
+    if (!link.dialect().locksOnlyMatches()) {
+      return LedgerStorage.super.getAll(scope, kind, names, lock);
+    }
+    Map<String, String> texts = new HashMap<>();
+    for (int from = 0; from < names.size(); from += ROWS_PER_STATEMENT) {
+      List<String> part = names.subList(from, Math.min(names.size(), from + ROWS_PER_STATEMENT));
+      link.query(
+              "SELECT name, content FROM "
+                  + TABLE
+                  + " WHERE scope = ? AND kind = ? AND name IN (?"
+                  + ", ?".repeat(part.size() - 1)
+                  + ")"
+                  + suffix(lock),
+              row -> Map.entry(row.getString(1), row.getString(2)),
+              Stream.concat(Stream.of(scope, kind), part.stream()).toArray())
+          .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
+    }
+    return texts;
+  }
+
+  @Override
+  public Map<String, String> range(String scope, String kind, String first, String end) {
+    Map<String, String> texts = new TreeMap<>();
+    link.query(
+            "SELECT name, content FROM "
+                + TABLE
+                + " WHERE scope = ? AND kind = ? AND name >= ? AND name < ?",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            scope,
+            kind,
+            first,
+            end)
+        .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
+    return texts;
+  }
+
+  @Override
+  public void insert(Map<Key, String> texts) {
+    List<List<Object>> rows = new ArrayList<>();
+    texts.forEach((key, text) -> rows.add(List.of(key.scope(), key.kind(), key.name(), text)));
+    String insert = "INSERT INTO " + TABLE + " (scope, kind, name, content) VALUES (?, ?, ?, ?)";
+    try {
+      for (int from = 0; from < rows.size(); from += ROWS_PER_STATEMENT) {
+        List<List<Object>> part =
+            rows.subList(from, Math.min(rows.size(), from + ROWS_PER_STATEMENT));
+        if (link.dialect().insertsManyRows()) {
+          link.execute(
+              insert + ", (?, ?, ?, ?)".repeat(part.size() - 1),
+              part.stream().flatMap(List::stream).toArray());
+        } else {
+          link.executeEach(insert, part);
+        }
+      }
+    } catch (StoreException e) {
+      throw e.kind() == StoreException.Kind.BAD_ROW
+          ? StoreException.passing("Another session wrote to the ledger first: " + e.reason())
+          : e;
+    }
+  }
+
+  @Override
+  public void put(Key key, String text) {
+    if (link.execute(
+            "UPDATE " + TABLE + " SET content = ?" + KEYED,
+            text,
+            key.scope(),
+            key.kind(),
+            key.name())
+        == 0) {
+      insert(Map.of(key, text));
+    }
+  }
+
+  @Override
+  public void delete(Key key) {
+    link.execute("DELETE FROM " + TABLE + KEYED, key.scope(), key.kind(), key.name());
+  }
+
+  @Override
+  public void deleteScope(String scope) {
+    link.execute("DELETE FROM " + TABLE + " WHERE scope = ?", scope);
+  }
+
+  private String suffix(Lock lock) {
+    return switch (lock) {
+      case NONE -> "";
+      case SHARED -> syntax.sharedLock();
+      case EXCLUSIVE -> syntax.exclusiveLock();
+    };
+  }
+}

@@ -1,0 +1,86 @@
+package io.rowferry.connectors.sqlite;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sql.SqlDdlGenerator;
+import io.rowferry.connectors.sql.SqlDialect;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Index;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** SQLite cannot add a key to a table, so keys come first; indexes follow the load. */
+final class SqliteDdlGenerator extends SqlDdlGenerator {
+  SqliteDdlGenerator(SqlDialect dialect) {
+    super(dialect);
+  }
+
+  @Override
+  protected Column widen(Column column, Table table) {
+    String type = SqliteTypes.widen(column.type());
+    return Column.of(column.name(), type, SqliteTypes.parse(type), column.nullable());
+  }
+
+  @Override
+  protected Optional<String> nameProblem(String name) {
+    return Optional.empty();
+  }
+
+  @Override
+  protected Design create(Table table, List<String> columnDefinitions) {
+    String body = table.nativeParts().body();
+    // A body holds its UNIQUE clauses, whose indexes have no definition of their own.
+    List<SchemaObject> indexes =
+        table.indexes().stream()
+            .filter(index -> body == null || index.definition() != null)
+            .map(index -> index(table.name(), index))
+            .toList();
+    if (body != null) {
+      return new Design(
+          List.of("CREATE TABLE " + dialect.qualified(table.name()) + " " + body),
+          table.columns(),
+          indexes,
+          List.of());
+    }
+    List<String> parts = withPrimaryKey(table, columnDefinitions);
+    table.foreignKeys().forEach(key -> parts.add(references(dialect, key)));
+    List<String> notes =
+        table.nativeParts().clauses().stream()
+            .filter(clause -> clause.column() == null)
+            .map(clause -> "constraint " + clause.name())
+            .toList();
+    return new Design(
+        List.of(createTable(table, parts)),
+        table.columns().stream().map(Column::plain).toList(),
+        indexes,
+        notes);
+  }
+
+  SchemaObject index(TableName table, Index index) {
+    String name = dialect.quote(index.name());
+    String definition =
+        requireNonNullElse(index.definition(), "(" + dialect.list(index.columns()) + ")");
+    return new SchemaObject(
+        SchemaObject.Type.INDEX,
+        table,
+        index.name(),
+        "CREATE "
+            + (index.unique() ? "UNIQUE " : "")
+            + "INDEX "
+            + name
+            + " ON "
+            + dialect.qualified(table)
+            + " "
+            + definition,
+        "DROP INDEX " + name);
+  }
+
+  /** A column's type cannot be changed, and holds any value. */
+  @Override
+  protected List<String> change(Column present, Column wanted) {
+    return List.of();
+  }
+}

@@ -1,0 +1,227 @@
+package io.rowferry.connectors.sqlserver;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDdlGenerator;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.ForeignKey;
+import io.rowferry.connectors.table.Index;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+
+/**
+ * A table is made as a heap, which chunks load side by side under one lock. Its key and indexes
+ * follow the load.
+ */
+final class SqlServerDdlGenerator extends SqlDdlGenerator {
+  private static final int LONGEST_NAME = 128;
+  private static final int KEY_BYTES = 900;
+  private static final int WIDEST_FIXED = 17;
+
+  private final SqlConnection link;
+
+  SqlServerDdlGenerator(SqlConnection link) {
+    super(link.dialect());
+    this.link = link;
+  }
+
+  @Override
+  protected Column widen(Column column, Table table) {
+    int keyBytes = keysWith(column, table).mapToInt(key -> share(table, key)).min().orElse(0);
+    String type = SqlServerTypes.widen(column.type(), keyBytes);
+    return Column.of(column.name(), type, SqlServerTypes.parse(type), column.nullable());
+  }
+
+  @Override
+  protected Optional<String> nameProblem(String name) {
+    if (name.length() > LONGEST_NAME) {
+      return Optional.of("is longer than SQL Server's " + LONGEST_NAME + " characters");
+    }
+    return name.endsWith(" ")
+        ? Optional.of("ends in a blank, which SQL Server ignores")
+        : Optional.empty();
+  }
+
+  @Override
+  protected boolean tellsCaseApart() {
+    return new SqlServerCatalog(link).tellsCaseApart();
+  }
+
+  @Override
+  protected String addColumn(String definition) {
+    return "ADD " + definition;
+  }
+
+  @Override
+  public List<String> renameColumn(TableName table, String column, String newName) {
+    return List.of(
+        "EXEC sp_rename %s, %s, 'COLUMN'"
+            .formatted(
+                dialect.literal(dialect.qualified(table) + "." + dialect.quote(column)),
+                dialect.literal(newName)));
+  }
+
+  @Override
+  protected List<String> change(Column present, Column wanted) {
+    return List.of(
+        "ALTER COLUMN "
+            + dialect.quote(wanted.name())
+            + " "
+            + wanted.nativeType()
+            + (wanted.nullable() ? " NULL" : " NOT NULL"));
+  }
+
+  /** Another table of the job may make the schema first, and CREATE SCHEMA must begin its batch. */
+  @Override
+  protected List<String> prerequisites(Table table) {
+    String schema = table.name().schema();
+    return link.text("SELECT SCHEMA_ID(?)", schema).isPresent()
+        ? List.of()
+        : List.of(
+            "IF SCHEMA_ID("
+                + dialect.literal(schema)
+                + ") IS NULL EXEC("
+                + dialect.literal("CREATE SCHEMA " + dialect.quote(schema))
+                + ")");
+  }
+
+  @Override
+  protected Design create(Table table, List<String> columnDefinitions) {
+    // A temporary table would be gone with its session.
+    if (table.name().name().startsWith("#")) {
+      throw StoreException.permanent(
+          "Table name "
+              + table.name().name()
+              + " would make a temporary table; give it another name in the job.");
+    }
+    List<String> parts = new ArrayList<>(columnDefinitions);
+    // Unnamed, because a constraint's name must be unique in its schema.
+    table.nativeParts().clauses().stream()
+        .filter(clause -> clause.column() == null)
+        .forEach(check -> parts.add(check.sql()));
+    List<String> notes = new ArrayList<>();
+    table.columns().stream()
+        .filter(column -> requireNonNullElse(column.definition(), "").startsWith("rowversion"))
+        .forEach(
+            column ->
+                notes.add(
+                    "the values of "
+                        + column.name()
+                        + ", a rowversion that the sink counts itself"));
+    // The clustered index first: it would have every other one built again.
+    List<SchemaObject> deferred = new ArrayList<>();
+    table.indexes().stream()
+        .filter(SqlServerDdlGenerator::isClustered)
+        .forEach(index -> deferred.add(index(table, index)));
+    if (!table.primaryKey().isEmpty()) {
+      deferred.add(primaryKey(table, deferred.isEmpty()));
+    }
+    for (Index index : table.indexes()) {
+      if (index.definition() == null
+          && index.columns().stream()
+              .anyMatch(
+                  name -> SqlServerTypes.isLarge(table.column(name).orElseThrow().nativeType()))) {
+        notes.add("index " + index.name() + ", whose column has no length");
+      } else if (!isClustered(index)) {
+        deferred.add(index(table, index));
+      }
+    }
+    table.foreignKeys().forEach(key -> deferred.add(foreignKey(key)));
+    return new Design(
+        List.of(createTable(table, parts)),
+        table.columns().stream()
+            .map(column -> column.definition() == null ? column.plain() : column)
+            .toList(),
+        deferred,
+        notes);
+  }
+
+  /** There is no RESTRICT, but NO ACTION is checked at once here. */
+  SchemaObject foreignKey(ForeignKey key) {
+    ForeignKey known =
+        new ForeignKey(
+            key.name(),
+            key.table(),
+            key.columns(),
+            key.parent(),
+            key.parentColumns(),
+            key.actions().replaceAll(" ON \\w+ RESTRICT", ""),
+            key.options());
+    String constraint = "CONSTRAINT " + dialect.quote(key.name());
+    return new SchemaObject(
+        SchemaObject.Type.FOREIGN_KEY,
+        key.table(),
+        key.name(),
+        alter(key.table())
+            + (key.options().endsWith(SqlServerCatalog.UNTRUSTED) ? "WITH NOCHECK" : "WITH CHECK")
+            + " ADD "
+            + constraint
+            + " "
+            + references(dialect, known),
+        alter(key.table()) + "DROP " + constraint);
+  }
+
+  private SchemaObject primaryKey(Table table, boolean clustered) {
+    String definition =
+        requireNonNullElse(
+            table.nativeParts().body(),
+            "PRIMARY KEY "
+                + (clustered ? "" : "NON")
+                + "CLUSTERED ("
+                + dialect.list(table.primaryKey())
+                + ")");
+    return new SchemaObject(
+        SchemaObject.Type.PRIMARY_KEY,
+        table.name(),
+        "(" + String.join(", ", table.primaryKey()) + ")",
+        alter(table.name()) + "ADD " + definition,
+        "");
+  }
+
+  private SchemaObject index(Table table, Index index) {
+    boolean nullable =
+        index.columns().stream().anyMatch(name -> table.column(name).orElseThrow().nullable());
+    String definition =
+        requireNonNullElse(
+            index.definition(),
+            (index.unique() ? "UNIQUE " : "")
+                + "INDEX ("
+                + dialect.list(index.columns())
+                + ")"
+                + (index.unique() && nullable
+                    ? " WHERE " + StoredIndex.withoutNulls(dialect, index.columns())
+                    : ""));
+    String named =
+        "INDEX " + dialect.quote(index.name()) + " ON " + dialect.qualified(table.name());
+    return new SchemaObject(
+        SchemaObject.Type.INDEX,
+        table.name(),
+        index.name(),
+        "CREATE " + definition.replaceFirst("INDEX", Matcher.quoteReplacement(named)),
+        "DROP " + named);
+  }
+
+  private static boolean isClustered(Index index) {
+    return requireNonNullElse(index.definition(), "").matches("(?s)(UNIQUE )?CLUSTERED .*");
+  }
+
+  /** What each of a key's columns of varying width may take. */
+  private static int share(Table table, List<String> key) {
+    int varying =
+        (int)
+            key.stream()
+                .filter(
+                    name ->
+                        SqlServerTypes.widen(table.column(name).orElseThrow().type(), 0)
+                            .matches("n?var.*"))
+                .count();
+    return (KEY_BYTES - WIDEST_FIXED * (key.size() - varying)) / Math.max(1, varying);
+  }
+}

@@ -1,0 +1,108 @@
+package io.rowferry.connectors.sqlserver;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlLedgerStorage;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Unless the database keeps row versions, even a plain read waits for a record's writer. So a read
+ * that has waited long looks for a frozen one, which would otherwise keep its own retry from ever
+ * getting to its step's lock.
+ */
+final class SqlServerLedgerStorage implements LedgerStorage {
+  private static final int WAIT_SECONDS = 5;
+  private static final int MOST_WAITS = 120;
+
+  /**
+   * The driver sends parameters as Unicode, against which a {@code varchar} key would be scanned.
+   */
+  private static final SqlLedgerStorage.Syntax SYNTAX =
+      new SqlLedgerStorage.Syntax(
+          "nvarchar(100) COLLATE " + SqlServerTypes.EXACT_COLLATION,
+          "nvarchar(max)",
+          "",
+          "SELECT OBJECT_ID(N'" + SqlLedgerStorage.TABLE + "', 'U')",
+          "",
+          "");
+
+  private final SqlConnection link;
+  private final SqlServerSessions sessions;
+  private final SqlLedgerStorage table;
+
+  SqlServerLedgerStorage(SqlConnection link, SqlServerSessions sessions) {
+    this.link = link;
+    this.sessions = sessions;
+    this.table = new SqlLedgerStorage(link, SYNTAX);
+  }
+
+  @Override
+  public boolean exist() {
+    return table.exist();
+  }
+
+  @Override
+  public void create() {
+    table.create();
+  }
+
+  @Override
+  public Optional<String> get(Key key, Lock lock) {
+    String hints =
+        switch (lock) {
+          case NONE -> "ROWLOCK";
+          case SHARED -> "ROWLOCK, REPEATABLEREAD";
+          case EXCLUSIVE -> "ROWLOCK, XLOCK";
+        };
+    return read(hints, "name = ?", key.scope(), key.kind(), key.name()).values().stream()
+        .findFirst();
+  }
+
+  @Override
+  public Map<String, String> range(String scope, String kind, String first, String end) {
+    return read("ROWLOCK", "name >= ? AND name < ?", scope, kind, first, end);
+  }
+
+  @Override
+  public void insert(Map<Key, String> texts) {
+    table.insert(texts);
+  }
+
+  @Override
+  public void put(Key key, String text) {
+    table.put(key, text);
+  }
+
+  @Override
+  public void delete(Key key) {
+    table.delete(key);
+  }
+
+  @Override
+  public void deleteScope(String scope) {
+    table.deleteScope(scope);
+  }
+
+  /** A statement with parameters runs as a procedure, so its SET ends with it. */
+  private Map<String, String> read(String hints, String condition, Object... parameters) {
+    String query =
+        "SET LOCK_TIMEOUT %d; SELECT name, content FROM %s WITH (%s) WHERE scope = ? AND kind = ? AND %s"
+            .formatted(1000 * WAIT_SECONDS, SqlLedgerStorage.TABLE, hints, condition);
+    for (int waits = 1; ; waits++) {
+      try {
+        Map<String, String> texts = new TreeMap<>();
+        link.query(query, row -> Map.entry(row.getString(1), row.getString(2)), parameters)
+            .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
+        return texts;
+      } catch (StoreException e) {
+        if (waits == MOST_WAITS || !SqlServerErrors.hasCode(e, SqlServerErrors.LOCK_TIMEOUT)) {
+          throw e;
+        }
+        sessions.endFrozenInLedger(WAIT_SECONDS);
+      }
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.rowferry.connectors.sqlserver;
+
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlRowEditor;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.Trait;
+import java.util.List;
+
+final class SqlServerRowEditor extends SqlRowEditor {
+  SqlServerRowEditor(SqlConnection link, SinkSession sink) {
+    super(link, sink);
+  }
+
+  @Override
+  protected List<Binder> binders(TableName table, List<Column> columns) {
+    return BulkField.of(StoredColumn.of(link, table), columns).stream()
+        .map(SqlServerRowEditor::binder)
+        .toList();
+  }
+
+  /** By bytes, since a collation takes no notice of trailing blanks, and perhaps none of case. */
+  @Override
+  protected String same(Column column) {
+    String bytes = "CAST(CAST(%s AS nvarchar(max)) AS varbinary(max))";
+    boolean text =
+        column.type().kind() == Kind.OTHER
+            || column.type().kind() == Kind.JSON
+            || (column.type().kind() == Kind.TEXT && !column.type().has(Trait.PADDED));
+    return text
+        ? bytes.formatted(dialect.quote(column.name())) + " = " + bytes.formatted("?")
+        : equal(column);
+  }
+
+  @Override
+  protected String deleteOne(TableName table, String condition) {
+    return "DELETE TOP (1) FROM " + dialect.qualified(table) + " WHERE " + condition;
+  }
+
+  private static Binder binder(BulkField field) {
+    return (statement, at, batch, row, cell) -> {
+      if (batch.isNull(row, cell)) {
+        statement.setNull(at, field.jdbcType());
+      } else {
+        statement.setObject(at, field.value().of(batch, row, cell));
+      }
+    };
+  }
+}

@@ -1,0 +1,25 @@
+package io.rowferry.benchmark;
+
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/** What one copy cost its maker, without the database servers' share. Times are in seconds. */
+record ResourceUsage(double wall, double cpu, double peakMegabytes) {
+
+  ResourceUsage then(ResourceUsage next) {
+    return new ResourceUsage(
+        wall + next.wall, cpu + next.cpu, Math.max(peakMegabytes, next.peakMegabytes));
+  }
+
+  static ResourceUsage median(List<ResourceUsage> runs) {
+    return new ResourceUsage(
+        median(runs, ResourceUsage::wall),
+        median(runs, ResourceUsage::cpu),
+        median(runs, ResourceUsage::peakMegabytes));
+  }
+
+  private static double median(List<ResourceUsage> runs, ToDoubleFunction<ResourceUsage> figure) {
+    double[] sorted = runs.stream().mapToDouble(figure).sorted().toArray();
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+  }
+}

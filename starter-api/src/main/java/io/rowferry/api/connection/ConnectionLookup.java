@@ -1,0 +1,57 @@
+package io.rowferry.api.connection;
+
+import io.rowferry.api.store.BackgroundTask;
+import io.rowferry.api.store.MetadataStore;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.replication.ConnectionSteps;
+import io.rowferry.workflows.replication.TemporalFailures;
+import io.rowferry.workflows.run.StepFailure;
+import io.temporal.client.WorkflowClient;
+import io.temporal.worker.WorkerFactory;
+import io.temporal.worker.WorkerOptions;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** Looks connections up for runs that the {@code temporal} command started. */
+@Component
+final class ConnectionLookup implements ConnectionSteps, AutoCloseable {
+  private final JobAuthorizer admission;
+  private final WorkerFactory factory;
+  private final BackgroundTask chore;
+
+  ConnectionLookup(JobAuthorizer admission, WorkflowClient client, MetadataStore store) {
+    this.admission = admission;
+    factory = WorkerFactory.newInstance(client);
+    chore = new BackgroundTask("Polling Temporal", store);
+  }
+
+  @Override
+  public Job lookUpConnections(Job job) {
+    try {
+      return admission.connected(job);
+    } catch (InvalidJobException e) {
+      throw TemporalFailures.toTemporal(
+          new StepFailure(StepFailure.Kind.PERMANENT, e.getMessage() + "."));
+    }
+  }
+
+  /** The API starts without Temporal, and a factory does not. */
+  @Scheduled(fixedDelay = 2000)
+  void startPolling() {
+    if (factory.tryGetWorker(QUEUE) == null) {
+      factory
+          .newWorker(
+              QUEUE, WorkerOptions.newBuilder().setMaxConcurrentActivityTaskPollers(2).build())
+          .registerActivitiesImplementations(this);
+    }
+    if (!factory.isStarted()) {
+      chore.run(factory::start);
+    }
+  }
+
+  @Override
+  public void close() {
+    factory.shutdownNow();
+  }
+}

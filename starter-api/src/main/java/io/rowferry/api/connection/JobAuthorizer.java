@@ -1,0 +1,164 @@
+package io.rowferry.api.connection;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.request.SecretMasks;
+import io.rowferry.api.security.Caller;
+import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.replication.JobPayloads;
+import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.stream.StreamSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+
+/** Judges a job by who sends it, and fills in the connections that it names. */
+@Component
+public final class JobAuthorizer {
+  private final ConnectionRepository connections;
+  private final Secrets secrets;
+
+  JobAuthorizer(ConnectionRepository connections, Secrets secrets) {
+    this.connections = connections;
+    this.secrets = secrets;
+  }
+
+  /** The job with its secrets sealed, and its connections still only named. */
+  public Job admit(Caller caller, Job job) {
+    ObjectNode document = JobDocuments.toTree(job);
+    if (!caller.isAdmin()) {
+      UserSettings.check(
+          job,
+          !granted(caller, document).stream().allMatch(side -> side.connect().startsWith("jdbc:")));
+    }
+    JobDocuments.SIDES.forEach(side -> refuseOverlap(side, document.path(side)));
+    SecretMasks.sealJob(document, secrets);
+    Job sealed = JobDocuments.parse(document);
+    var unused = connected(sealed);
+    return sealed;
+  }
+
+  /** The connections that a job names, all of which the caller must be allowed to use. */
+  private List<Connection> granted(Caller caller, JsonNode document) {
+    List<Connection> found = new ArrayList<>();
+    for (String side : JobDocuments.SIDES) {
+      nameIn(document.path(side))
+          .ifPresent(
+              name ->
+                  found.add(
+                      connections
+                          .find(caller, name)
+                          .orElseThrow(
+                              () ->
+                                  Problem.inField(
+                                      HttpStatus.FORBIDDEN,
+                                      side + ".connection",
+                                      "The connection '" + name + "' has not been granted to you."))
+                          .sealed()));
+    }
+    return found;
+  }
+
+  /** Refuses a change of a connection that a saved job could no longer run with. */
+  void requireFitting(String name, Job saved) {
+    try {
+      JobDocuments.SIDES.forEach(
+          side -> refuseOverlap(side, JobDocuments.toTree(saved).path(side)));
+      var unused = connected(saved);
+    } catch (InvalidJobException e) {
+      throw new Problem(
+          HttpStatus.CONFLICT,
+          "The job '" + name + "' would no longer work: " + e.getMessage() + ". Change it first.");
+    }
+  }
+
+  /** The job as a workflow gets it. */
+  public Job connected(Job job) {
+    ObjectNode document = JobDocuments.toTree(job);
+    for (String side : JobDocuments.SIDES) {
+      ObjectNode end = document.withObjectProperty(side);
+      fill(side, end)
+          .ifPresent(
+              connection -> {
+                if (!end.has("fileFormat")) {
+                  end.put("fileFormat", connection.fileFormat());
+                }
+                if (connection.maxConnections() != null) {
+                  end.put("maxConnections", connection.maxConnections());
+                }
+              });
+    }
+    return JobPayloads.requireFitting(JobDocuments.parse(document));
+  }
+
+  /** The stream as a workflow gets it. */
+  public StreamSpec connected(StreamSpec stream) {
+    ObjectNode document = stream.toTree();
+    for (String side : StreamSpec.ENDPOINTS) {
+      if (document.get(side) instanceof ObjectNode end) {
+        refuseOverlap(side, end);
+        fill(side, end);
+      }
+    }
+    return StreamSpec.parse(document);
+  }
+
+  private Optional<Connection> fill(String side, ObjectNode end) {
+    Optional<Connection> found = nameIn(end).map(name -> named(side, name));
+    found.ifPresent(
+        connection -> {
+          end.put("connect", connection.connect())
+              .put("user", connection.user())
+              .put("password", connection.password());
+          connection.parameters().forEach(end.withObjectProperty("parameters")::put);
+        });
+    return found;
+  }
+
+  /** A job may add to its connection, but never contradict it. */
+  private void refuseOverlap(String side, JsonNode end) {
+    nameIn(end)
+        .map(name -> named(side, name))
+        .ifPresent(
+            connection -> {
+              Stream.concat(
+                      Stream.of(
+                              "connect",
+                              "user",
+                              "password",
+                              connection.fileFormat() == null ? "" : "fileFormat",
+                              connection.maxConnections() == null ? "" : "maxConnections")
+                          .filter(end::has),
+                      connection.parameters().keySet().stream()
+                          .filter(end.path("parameters")::has)
+                          .map(name -> "parameters." + name))
+                  .findFirst()
+                  .ifPresent(
+                      field -> {
+                        throw new InvalidJobException(
+                            side + "." + field,
+                            "comes from " + side + ".connection; leave one of them out");
+                      });
+            });
+  }
+
+  private Connection named(String side, String name) {
+    return connections
+        .endpoint(name)
+        .orElseThrow(
+            () ->
+                new InvalidJobException(
+                    side + ".connection", "'" + name + "' is not a saved connection"));
+  }
+
+  private static Optional<String> nameIn(JsonNode end) {
+    return Optional.ofNullable(end.path("connection").textValue());
+  }
+}

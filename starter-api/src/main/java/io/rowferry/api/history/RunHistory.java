@@ -1,0 +1,155 @@
+package io.rowferry.api.history;
+
+import io.grpc.Context;
+import io.grpc.StatusRuntimeException;
+import io.rowferry.api.history.ReplicationStatus.State;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.replication.ReplicationWorkflow;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.secret.Secrets;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+
+/** A run's status: Temporal's while it has the run, and the store's after that. */
+@Component
+public final class RunHistory {
+  /** A status that is yet to be stored, with the sealed job if the run could be retried. */
+  record Entry(ReplicationStatus status, Instant seen, @Nullable Job job) {}
+
+  /** How long a caller waits for Temporal, when the store has a recent status to give instead. */
+  private static final Duration PATIENCE = Duration.ofMillis(200);
+
+  private static final Duration RECENT = Duration.ofSeconds(10);
+
+  private final Executions executions;
+  private final RunRepository runs;
+  private final Secrets secrets;
+
+  RunHistory(Executions executions, RunRepository runs, Secrets secrets) {
+    this.executions = executions;
+    this.runs = runs;
+    this.secrets = secrets;
+  }
+
+  /** An empty execution stands for the latest. */
+  public ReplicationStatus of(String id, String execution) {
+    Optional<ReplicationStatus> stored = runs.find(id, execution);
+    boolean recent =
+        stored
+            .filter(
+                run ->
+                    !run.hasEnded()
+                        && runs.wasSeenSince(run.execution(), Instant.now().minus(RECENT)))
+            .isPresent();
+    Context.CancellableContext limit =
+        recent ? Deadlines.after(PATIENCE) : Context.current().withCancellation();
+    Context outer = limit.attach();
+    try {
+      return executions
+          .describe(ReplicationWorkflow.TYPE, id, execution)
+          .map(this::of)
+          .or(() -> stored)
+          .orElseThrow(
+              () ->
+                  new Problem(
+                      HttpStatus.NOT_FOUND,
+                      "No replication has this id. GET /api/replications lists them."));
+    } catch (StatusRuntimeException silence) {
+      return stored.filter(run -> recent || run.hasEnded()).orElseThrow(() -> silence);
+    } finally {
+      limit.detachAndCancel(outer, null);
+    }
+  }
+
+  /** Lists a run that has just been started, without waiting for the {@link RunHistorySync}. */
+  public void begin(WorkflowExecution started, Origin origin, String title) {
+    Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    if (!runs.has(started.getRunId())) {
+      runs.record(
+          new ReplicationStatus(
+              started.getWorkflowId(),
+              started.getRunId(),
+              origin.job(),
+              origin.user(),
+              State.RUNNING,
+              Phase.ANALYSING,
+              title,
+              now,
+              null,
+              0,
+              0,
+              0,
+              0,
+              new ReplicationStatus.Chunks(0, 0, 0),
+              0,
+              null,
+              null,
+              null,
+              "",
+              null,
+              null,
+              null),
+          now,
+          null);
+    }
+  }
+
+  Optional<Entry> look(String id, String execution) {
+    return executions.describe(ReplicationWorkflow.TYPE, id, execution).map(this::entryOf);
+  }
+
+  void keep(Entry entry) {
+    runs.record(entry.status(), entry.seen(), entry.job());
+  }
+
+  private ReplicationStatus of(DescribeWorkflowExecutionResponse found) {
+    WorkflowExecution execution = found.getWorkflowExecutionInfo().getExecution();
+    if (!found.getWorkflowExecutionInfo().hasCloseTime()
+        || !WorkflowSnapshot.hasBegun(found.getWorkflowExecutionInfo())) {
+      ReplicationStatus status = RunStatusBuilder.of(executions, found);
+      return status.with(status.chunkMap(), runs.samplesOf(status.execution()), null);
+    }
+    // Stored now, so that no list shows as running what a caller has seen end.
+    if (!runs.hasEnded(execution.getRunId())) {
+      keep(entryOf(found));
+    }
+    return runs.find(execution.getWorkflowId(), execution.getRunId())
+        .orElseGet(() -> RunStatusBuilder.of(executions, found));
+  }
+
+  private Entry entryOf(DescribeWorkflowExecutionResponse found) {
+    ReplicationStatus status = RunStatusBuilder.of(executions, found);
+    boolean unfinished = status.hasEnded() && status.status() != State.COMPLETED;
+    return new Entry(
+        status, Instant.now(), unfinished ? sealedJobOf(found.getWorkflowExecutionInfo()) : null);
+  }
+
+  /** The {@code temporal} command may have sent a literal password, or no job at all. */
+  private @Nullable Job sealedJobOf(WorkflowExecutionInfo info) {
+    ConnectionFields supplied =
+        executions
+            .memo(info, ConnectionFields.MEMO, ConnectionFields.class)
+            .orElse(ConnectionFields.NONE);
+    try {
+      return executions
+          .input(info.getExecution())
+          .map(JobDocuments::parse)
+          .map(supplied::removeFrom)
+          .map(secrets::seal)
+          .orElse(null);
+    } catch (InvalidJobException e) {
+      return null;
+    }
+  }
+}

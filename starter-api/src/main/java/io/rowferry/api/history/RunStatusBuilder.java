@@ -1,0 +1,102 @@
+package io.rowferry.api.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.api.history.ReplicationStatus.Chunks;
+import io.rowferry.api.history.ReplicationStatus.State;
+import io.rowferry.workflows.replication.ChunksWorkflow;
+import io.rowferry.workflows.replication.FinishedTasks;
+import io.rowferry.workflows.replication.Heartbeat;
+import io.rowferry.workflows.replication.Progress;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.WorkTotals;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a run's status together from its workflow and the child that copies for it. */
+final class RunStatusBuilder {
+  private static final String CHUNK = "CopyChunk";
+
+  private RunStatusBuilder() {}
+
+  static ReplicationStatus of(Executions executions, DescribeWorkflowExecutionResponse found) {
+    WorkflowSnapshot run = new WorkflowSnapshot(executions, found);
+    Progress progress = run.progress();
+    Origin origin = run.origin();
+    boolean running = run.state() == State.RUNNING;
+    WorkflowSnapshot copier =
+        Optional.ofNullable(running ? progress.child() : null)
+            .flatMap(child -> executions.describe(ChunksWorkflow.class.getSimpleName(), child, ""))
+            .map(child -> new WorkflowSnapshot(executions, child))
+            .orElse(run);
+    WorkTotals done = copier.memo(Progress.CHILD_MEMO, WorkTotals.class).orElse(progress.done());
+    List<Heartbeat> inFlight = copier.running(CHUNK);
+    long rows = done.rows() + inFlight.stream().mapToLong(Heartbeat::rows).sum();
+    long millis =
+        Duration.between(run.start(), requireNonNullElse(run.end(), Instant.now())).toMillis();
+    Chunks chunks = new Chunks(done.chunks(), inFlight.size(), progress.chunks());
+    WorkflowExecution execution = found.getWorkflowExecutionInfo().getExecution();
+    return new ReplicationStatus(
+        execution.getWorkflowId(),
+        execution.getRunId(),
+        origin.job(),
+        origin.user(),
+        run.state(),
+        running ? progress.phase() : null,
+        progress.title(),
+        run.start(),
+        run.end(),
+        rows,
+        progress.estimatedRows(),
+        done.bytes() + inFlight.stream().mapToLong(Heartbeat::bytes).sum(),
+        done.rejected(),
+        chunks,
+        millis <= 0 ? 0 : Math.max(0, rows - progress.resumed().rows()) * 1000 / millis,
+        running && progress.phase() == Phase.COPYING
+            ? secondsLeft(progress, done.chunks(), rows, millis)
+            : null,
+        run.cause(),
+        run.retrying().or(copier::retrying).orElse(null),
+        mapOf(copier, inFlight, chunks),
+        null,
+        run.result(ReplicationResult.class),
+        run.state() == State.COMPLETED ? null : progress.sink());
+  }
+
+  private static @Nullable Long secondsLeft(
+      Progress progress, long chunks, long rows, long millis) {
+    WorkTotals resumed = progress.resumed();
+    double before =
+        Progress.fraction(
+            resumed.chunks(), progress.chunks(), resumed.rows(), progress.estimatedRows());
+    double now = Progress.fraction(chunks, progress.chunks(), rows, progress.estimatedRows());
+    return now <= before ? null : Math.round(millis / 1000.0 * (1 - now) / (now - before));
+  }
+
+  private static String mapOf(WorkflowSnapshot copier, List<Heartbeat> inFlight, Chunks chunks) {
+    Map<Integer, Character> letters = new HashMap<>();
+    inFlight.stream()
+        .map(Heartbeat::task)
+        .filter(Objects::nonNull)
+        .forEach(task -> letters.put(task, 'r'));
+    copier.failing(CHUNK).stream()
+        .map(Heartbeat::task)
+        .filter(Objects::nonNull)
+        .forEach(task -> letters.put(task, 'f'));
+    return ChunkMap.of(
+        copier
+            .memo(FinishedTasks.MEMO, FinishedTasks.class)
+            .orElse(new FinishedTasks(0, 0, List.of())),
+        chunks,
+        letters);
+  }
+}

@@ -1,0 +1,175 @@
+package io.rowferry.api.job;
+
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.replication.WorkflowLauncher;
+import io.rowferry.api.schedule.ScheduleChanges;
+import io.rowferry.api.schedule.ScheduleMessages;
+import io.rowferry.api.schedule.Schedules;
+import io.rowferry.api.store.BackgroundTask;
+import io.rowferry.api.store.MetadataStore;
+import io.temporal.api.schedule.v1.Schedule;
+import io.temporal.api.workflowservice.v1.DescribeScheduleResponse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.http.HttpStatus;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/**
+ * Makes Temporal's Schedules follow the store. Replicas may do this at once: each looks again after
+ * it has written, and a change stays noted until Temporal is seen to show it.
+ */
+@Component
+final class ScheduleSync {
+  private static final int MOST_STEPS = 4;
+
+  private final JobRepository jobs;
+  private final Schedules schedules;
+  private final ScheduleChanges changes;
+
+  private final WorkflowLauncher launcher;
+  private final BackgroundTask following;
+  private final BackgroundTask sweeping;
+
+  ScheduleSync(
+      JobRepository jobs,
+      Schedules schedules,
+      ScheduleChanges changes,
+      WorkflowLauncher launcher,
+      MetadataStore store) {
+    this.jobs = jobs;
+    this.schedules = schedules;
+    this.changes = changes;
+
+    this.launcher = launcher;
+    following = new BackgroundTask("Updating schedules", store);
+    sweeping = new BackgroundTask("Checking schedules", store);
+  }
+
+  /** After a change. If Temporal is down, the change stays pending. */
+  void attempt(String name) {
+    if (changes.of(name).isPresent()) {
+      following.run(() -> follow(name));
+    }
+  }
+
+  /** Before a job gets a schedule. */
+  void refuseForeign(String name) {
+    try {
+      schedules.describe(name).ifPresent(found -> requireOurs(name, found));
+    } catch (StatusRuntimeException outage) {
+      // The job is saved all the same, and following it makes this check again.
+    }
+  }
+
+  void trigger(String name, String requestId) {
+    var unused = jobs.get(name).requireTimetable();
+    if (!follow(name)) {
+      throw new Problem(HttpStatus.CONFLICT, "The job is being changed. Try again.");
+    }
+    schedules.trigger(name, requestId);
+  }
+
+  @Scheduled(fixedDelay = 2000)
+  void followChanges() {
+    following.run(() -> followAll(changes.jobs()));
+  }
+
+  /** Mends what was changed, deleted or lost in Temporal itself. */
+  @Scheduled(fixedDelayString = "${rowferry.schedule-check:60s}")
+  void sweep() {
+    sweeping.run(
+        () ->
+            followAll(
+                Stream.concat(jobs.scheduled().stream(), schedules.jobs().stream())
+                    .distinct()
+                    .toList()));
+  }
+
+  /** One job that cannot be followed does not hold up the others. */
+  private void followAll(List<String> names) {
+    List<RuntimeException> failures = new ArrayList<>();
+    for (String name : names) {
+      try {
+        follow(name);
+      } catch (RuntimeException e) {
+        if (Status.fromThrowable(e).getCode() == Status.Code.UNAVAILABLE) {
+          throw e;
+        }
+        failures.add(e);
+      }
+    }
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
+    }
+  }
+
+  private boolean follow(String name) {
+    for (int step = 0; step < MOST_STEPS; step++) {
+      Optional<ScheduleChanges.Change> change = changes.of(name);
+      Optional<SavedJob> job = jobs.find(name);
+      Optional<DescribeScheduleResponse> actual = schedules.describe(name);
+      // Otherwise what Temporal shows may be newer than the job in hand.
+      boolean steady =
+          jobs.find(name).map(SavedJob::revision).equals(job.map(SavedJob::revision))
+              && changes.of(name).equals(change);
+      if (steady
+          && agreesElseWrites(
+              name,
+              job.filter(saved -> saved.timetable() != null),
+              actual,
+              change.filter(ScheduleChanges.Change::setsPaused).isPresent())) {
+        change.ifPresent(followed -> changes.remove(name, followed));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean agreesElseWrites(
+      String name,
+      Optional<SavedJob> job,
+      Optional<DescribeScheduleResponse> actual,
+      boolean setsPaused) {
+    if (job.isEmpty()) {
+      boolean orphan = actual.filter(found -> schedules.isOurs(found.getMemo())).isPresent();
+      if (orphan) {
+        schedules.delete(name);
+      }
+      return !orphan;
+    }
+    Schedule wanted =
+        ScheduleMessages.of(
+            job.get().requireTimetable(), launcher.scheduled(name, job.get().sealed()));
+    if (actual.isEmpty()) {
+      schedules.create(name, wanted);
+      return false;
+    }
+    requireOurs(name, actual.get());
+    Schedule shown = actual.get().getSchedule();
+    if (!setsPaused && shown.getState().getPaused() != wanted.getState().getPaused()) {
+      jobs.adoptPause(job.get(), shown.getState().getPaused());
+      return false;
+    }
+    boolean agree = ScheduleMessages.agree(shown, wanted);
+    if (!agree) {
+      schedules.update(name, wanted, actual.get().getConflictToken());
+    }
+    return agree;
+  }
+
+  private void requireOurs(String name, DescribeScheduleResponse found) {
+    if (!schedules.isOurs(found.getMemo())) {
+      throw Problem.inField(
+          HttpStatus.CONFLICT,
+          "name",
+          "Temporal has a schedule "
+              + Schedules.idOf(name)
+              + " that this metadata store did not make. Delete that, or choose another name.");
+    }
+  }
+}

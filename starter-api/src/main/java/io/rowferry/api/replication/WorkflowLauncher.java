@@ -1,0 +1,116 @@
+package io.rowferry.api.replication;
+
+import io.rowferry.api.connection.JobAuthorizer;
+import io.rowferry.api.history.ConnectionFields;
+import io.rowferry.api.history.Origin;
+import io.rowferry.api.security.Caller;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.replication.Progress;
+import io.rowferry.workflows.replication.QueueType;
+import io.rowferry.workflows.replication.ReplicationWorkflow;
+import io.rowferry.workflows.replication.WebUiText;
+import io.temporal.api.common.v1.Memo;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.common.v1.WorkflowType;
+import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
+import io.temporal.api.sdk.v1.UserMetadata;
+import io.temporal.api.taskqueue.v1.TaskQueue;
+import io.temporal.api.workflow.v1.NewWorkflowExecutionInfo;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.common.converter.DataConverter;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+
+/** Hands jobs to Temporal. Each must be sealed, and only name its connections. */
+@Component
+public final class WorkflowLauncher {
+  private final WorkflowClient client;
+
+  private final JobAuthorizer admission;
+
+  WorkflowLauncher(WorkflowClient client, JobAuthorizer admission) {
+    this.admission = admission;
+    this.client = client;
+  }
+
+  /** What a schedule starts at each firing. Temporal adds the time to the id. */
+  public NewWorkflowExecutionInfo scheduled(String name, Job named) {
+    Job job = admission.connected(named);
+    DataConverter converter = client.getOptions().getDataConverter();
+    Memo.Builder memo = Memo.newBuilder();
+    memoOf(named, job, new Origin(name, Caller.SCHEDULE))
+        .forEach((field, value) -> memo.putFields(field, converter.toPayload(value).orElseThrow()));
+    return NewWorkflowExecutionInfo.newBuilder()
+        .setWorkflowId(name)
+        .setWorkflowType(WorkflowType.newBuilder().setName(ReplicationWorkflow.TYPE))
+        .setTaskQueue(TaskQueue.newBuilder().setName(QueueType.JOBS.shared()))
+        .setInput(converter.toPayloads(JobDocuments.toTree(job)).orElseThrow())
+        .setMemo(memo)
+        .setUserMetadata(
+            UserMetadata.newBuilder()
+                .setSummary(converter.toPayload(WebUiText.summary(job.title())).orElseThrow()))
+        .build();
+  }
+
+  /**
+   * Empty if the id is taken: by any workflow, or with {@code again} by one that runs or has
+   * completed.
+   */
+  Optional<WorkflowExecution> start(
+      String type, String id, Job named, Origin origin, boolean again) {
+    Job job = admission.connected(named);
+    WorkflowOptions options =
+        WorkflowOptions.newBuilder()
+            .setWorkflowId(id)
+            .setWorkflowIdReusePolicy(
+                again
+                    ? WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY
+                    : WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+            .setTaskQueue(QueueType.JOBS.shared())
+            .setStaticSummary(WebUiText.summary(job.title()))
+            .setStaticDetails(type.equals(ReplicationWorkflow.TYPE) ? guidance(id) : null)
+            .setMemo(memoOf(named, job, origin))
+            .build();
+    try {
+      return Optional.of(
+          client.newUntypedWorkflowStub(type, options).start(JobDocuments.toTree(job)));
+    } catch (WorkflowExecutionAlreadyStarted e) {
+      return Optional.empty();
+    }
+  }
+
+  /** False if it has ended. */
+  boolean cancel(String id) {
+    try {
+      client.newUntypedWorkflowStub(id).cancel();
+      return true;
+    } catch (WorkflowNotFoundException e) {
+      return false;
+    }
+  }
+
+  private static Map<String, Object> memoOf(Job named, Job job, Origin origin) {
+    return Map.of(
+        Progress.MEMO,
+        Progress.atStart(WebUiText.title(job.title())),
+        Origin.MEMO,
+        origin,
+        ConnectionFields.MEMO,
+        ConnectionFields.between(named, job));
+  }
+
+  /** For the operator who has the run before them in the Web UI, which reads Markdown. */
+  private static String guidance(String id) {
+    return """
+        **Request Cancellation** stops the statements and cleans up the sink. \
+        **Terminate** leaves that to the next run or to `rowferry cleanup`.
+
+        After a failure, `POST /api/replications/%s/retry` goes on from the finished chunks."""
+        .formatted(id.matches("[\\w.-]+") ? id : "{id}");
+  }
+}

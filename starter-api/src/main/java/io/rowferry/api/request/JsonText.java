@@ -1,6 +1,0 @@
-package io.rowferry.api.request;
-
-import com.fasterxml.jackson.databind.JsonNode;
-
-/** A body that is well-formed JSON, as it was sent. */
-public record JsonText(String text, JsonNode tree) {}

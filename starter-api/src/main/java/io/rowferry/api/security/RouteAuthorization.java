@@ -1,0 +1,171 @@
+package io.rowferry.api.security;
+
+import io.rowferry.api.store.MetadataStore;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.Collections;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.dao.DataAccessException;
+import org.springframework.http.HttpMethod;
+import org.springframework.security.authentication.AuthenticationManager;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
+import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.core.authority.AuthorityUtils;
+import org.springframework.security.oauth2.server.resource.InvalidBearerTokenException;
+import org.springframework.security.oauth2.server.resource.authentication.BearerTokenAuthenticationToken;
+import org.springframework.security.oauth2.server.resource.web.DefaultBearerTokenResolver;
+import org.springframework.security.web.AuthenticationEntryPoint;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.access.AccessDeniedHandler;
+import org.springframework.util.StringUtils;
+import org.springframework.web.servlet.HandlerExceptionResolver;
+
+/** Who may call which route. One that is not named here is for administrators. */
+@Configuration(proxyBeanMethods = false)
+class RouteAuthorization {
+  private static final String[] READ_BY_ANYONE = {
+    "/",
+    "/index.html",
+    "/assets/**",
+    "/swagger-ui.html",
+    "/swagger-ui/**",
+    "/v3/api-docs/**",
+    "/actuator/health/**"
+  };
+  private static final String[] READ_BY_USERS = {
+    "/api/me",
+    "/api/replications/**",
+    "/api/verifications/**",
+    "/api/jobs/**",
+    "/api/connections/**",
+    "/api/workers",
+    "/api/cdc/status",
+    "/api/cdc/streams",
+    "/api/cdc/streams/*",
+    "/api/live",
+    "/actuator/prometheus"
+  };
+  private static final String[] POSTED_BY_USERS = {
+    "/auth/password",
+    "/auth/signout",
+    "/api/replications/**",
+    "/api/verifications/**",
+    "/api/plans",
+    "/api/schedules/preview",
+    "/api/jobs/*/run",
+    "/api/jobs/*/plan",
+    "/api/connections/*/test",
+    "/api/etl/process"
+  };
+  private static final String SIGN_IN = "/auth/signin";
+
+  /** Swagger UI needs the inline styles and the images. */
+  private static final String CONTENT_POLICY =
+      "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+  @Bean
+  InitialAdministrator administrator(
+      MetadataStore store, Accounts accounts, Environment environment) {
+    InitialAdministrator administrator = new InitialAdministrator(store, accounts);
+    // Read as it is: Spring would take a ${ in it for a placeholder.
+    String password = System.getenv("ROWFERRY_ADMIN_PASSWORD");
+    administrator.establish(
+        password != null ? password : environment.getProperty("rowferry.admin-password", ""),
+        System.err);
+    return administrator;
+  }
+
+  @Bean
+  AuthenticationManager bearers(Tokens tokens) {
+    return attempt -> {
+      String token = ((BearerTokenAuthenticationToken) attempt).getToken();
+      try {
+        Caller caller =
+            tokens.holder(token).orElseThrow(() -> new InvalidBearerTokenException("Refused."));
+        return UsernamePasswordAuthenticationToken.authenticated(
+            caller, token, AuthorityUtils.createAuthorityList("ROLE_" + caller.role()));
+      } catch (DataAccessException outage) {
+        throw new InvalidBearerTokenException("Not checked.", outage);
+      }
+    };
+  }
+
+  @Bean
+  SecurityFilterChain routes(
+      HttpSecurity http,
+      AuthenticationManager bearers,
+      @Qualifier("handlerExceptionResolver") HandlerExceptionResolver problems,
+      @Value("${rowferry.open-signup}") boolean openSignUp,
+      Environment environment) {
+    AuthenticationEntryPoint refusal =
+        (request, response, failure) -> problems.resolveException(request, response, null, failure);
+    AccessDeniedHandler denial =
+        (request, response, failure) -> problems.resolveException(request, response, null, failure);
+    // No cookie carries authority here, so there is no request to forge.
+    return http.csrf(AbstractHttpConfigurer::disable)
+        .logout(AbstractHttpConfigurer::disable)
+        .sessionManagement(
+            sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
+        .headers(
+            headers ->
+                headers.contentSecurityPolicy(policy -> policy.policyDirectives(CONTENT_POLICY)))
+        .authorizeHttpRequests(
+            routes ->
+                routes
+                    .dispatcherTypeMatchers(DispatcherType.ERROR)
+                    .permitAll()
+                    .requestMatchers(request -> isOnManagementPort(request, environment))
+                    .permitAll()
+                    .requestMatchers(HttpMethod.GET, READ_BY_ANYONE)
+                    .permitAll()
+                    .requestMatchers(HttpMethod.HEAD, READ_BY_ANYONE)
+                    .permitAll()
+                    .requestMatchers(
+                        openSignUp
+                            ? new String[] {SIGN_IN, "/auth/signup"}
+                            : new String[] {SIGN_IN})
+                    .permitAll()
+                    .requestMatchers(HttpMethod.GET, READ_BY_USERS)
+                    .authenticated()
+                    .requestMatchers(HttpMethod.POST, POSTED_BY_USERS)
+                    .authenticated()
+                    .anyRequest()
+                    .hasRole(Role.ADMIN.name()))
+        .oauth2ResourceServer(
+            server ->
+                server
+                    .authenticationManagerResolver(request -> bearers)
+                    .bearerTokenResolver(RouteAuthorization::tokenOf)
+                    .authenticationEntryPoint(refusal))
+        .exceptionHandling(
+            failures -> failures.authenticationEntryPoint(refusal).accessDeniedHandler(denial))
+        .build();
+  }
+
+  /** Such a port serves only health and metrics, for scrapers that cannot sign in. */
+  private static boolean isOnManagementPort(HttpServletRequest request, Environment environment) {
+    String port = String.valueOf(request.getLocalPort());
+    return port.equals(environment.getProperty("local.management.port"))
+        && !port.equals(environment.getProperty("local.server.port"));
+  }
+
+  static @Nullable String tokenOf(HttpServletRequest request) {
+    // A client that still sends its expired token must be able to get a new one.
+    if (request.getServletPath().equals(SIGN_IN)) {
+      return null;
+    }
+    String[] offered =
+        StringUtils.tokenizeToStringArray(
+            String.join(",", Collections.list(request.getHeaders("Sec-WebSocket-Protocol"))), ",");
+    return offered.length == 2 && offered[0].equals(Tokens.SUBPROTOCOL)
+        ? offered[1]
+        : new DefaultBearerTokenResolver().resolve(request);
+  }
+}

@@ -1,0 +1,142 @@
+package io.rowferry.api.stream;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.api.audit.AuditLog;
+import io.rowferry.api.problem.Problem;
+import io.rowferry.api.request.Names;
+import io.rowferry.api.request.SecretMasks;
+import io.rowferry.api.security.Caller;
+import io.rowferry.api.store.MetadataStore;
+import io.rowferry.workflows.job.JsonDocuments;
+import io.rowferry.workflows.secret.Secrets;
+import io.rowferry.workflows.stream.ReplicaSpec;
+import io.rowferry.workflows.stream.StreamSpec;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+
+/** The streams in the store. Each holds no literal secret, and only names its connections. */
+@Component
+final class StreamRepository {
+  private final MetadataStore store;
+  private final AuditLog trail;
+  private final Secrets secrets;
+
+  StreamRepository(MetadataStore store, AuditLog trail, Secrets secrets) {
+    this.store = store;
+    this.trail = trail;
+    this.secrets = secrets;
+  }
+
+  StreamSpec get(String name) {
+    return store
+        .first("SELECT document FROM streams WHERE name = ?", this::read, name)
+        .orElseThrow(() -> Problem.notFound("stream", name));
+  }
+
+  List<StreamSpec> all() {
+    return store.query("SELECT document FROM streams ORDER BY name", this::read);
+  }
+
+  /** With the stored secrets where the given stream has masks. */
+  StreamSpec sealed(StreamSpec given, @Nullable StreamSpec stored) {
+    ObjectNode document = given.toTree();
+    if (stored != null) {
+      SecretMasks.restore(document, stored.toTree(), secrets);
+    }
+    for (String side : StreamSpec.ENDPOINTS) {
+      if (document.get(side) instanceof ObjectNode end) {
+        SecretMasks.sealEndpoint(end, side + ".connect", secrets);
+      }
+    }
+    return StreamSpec.parse(document);
+  }
+
+  /** Kafka takes a dot and an underscore in a topic's name for the same. */
+  void requireFree(StreamSpec stream) {
+    Names.requireFree(store, "stream", stream.name());
+    String prefix = stream.prefix().replace('_', '.') + ".";
+    for (StreamSpec other : all()) {
+      String taken = other.prefix().replace('_', '.') + ".";
+      if (taken.equals(prefix)
+          || (other.prefix() + ".").startsWith(stream.prefix() + ".")
+          || (stream.prefix() + ".").startsWith(other.prefix() + ".")) {
+        throw Problem.inField(
+            HttpStatus.CONFLICT,
+            "kafka.prefix",
+            "The topics of stream '"
+                + other.name()
+                + "' begin with "
+                + other.prefix()
+                + ". Choose another kafka.prefix.");
+      }
+    }
+  }
+
+  void create(Caller caller, StreamSpec stream) {
+    store.change(
+        () -> {
+          requireFree(stream);
+          store.update(
+              "INSERT INTO streams (name, prefix, document, updated_at) VALUES (?, ?, '', 0)",
+              stream.name(),
+              stream.prefix());
+          write(stream);
+          trail.add(caller.name(), "stream.create", stream.name(), "");
+        });
+  }
+
+  void update(Caller caller, StreamSpec before, StreamSpec stream) {
+    store.change(
+        () -> {
+          if (!get(stream.name()).equals(before)) {
+            throw new Problem(
+                HttpStatus.CONFLICT, "The stream was changed meanwhile. Read it again.");
+          }
+          write(stream);
+          trail.add(
+              caller.name(),
+              "stream.update",
+              stream.name(),
+              AuditLog.changes(before.toTree(), stream.toTree()));
+        });
+  }
+
+  void delete(Caller caller, String name) {
+    store.change(
+        () -> {
+          store.update("DELETE FROM streams WHERE name = ?", name);
+          trail.add(caller.name(), "stream.delete", name, "");
+        });
+  }
+
+  void note(Caller caller, String action, String name, String detail) {
+    trail.afterwards(() -> trail.add(caller.name(), "stream." + action, name, detail));
+  }
+
+  private void write(StreamSpec stream) {
+    ReplicaSpec replica = stream.replica();
+    store.update(
+        "UPDATE streams SET document = ?, source_connection = ?, replica_connection = ?, updated_at = ? WHERE name = ?",
+        stream.toTree().toString(),
+        stream.source().connection(),
+        replica == null ? null : replica.connection(),
+        System.currentTimeMillis(),
+        stream.name());
+  }
+
+  /** Seals again, since release 0.1 sealed less of an address. */
+  private StreamSpec read(ResultSet row, int number) throws SQLException {
+    JsonNode document = JsonDocuments.tree(row.getString(1));
+    for (String side : StreamSpec.ENDPOINTS) {
+      if (document.get(side) instanceof ObjectNode end) {
+        secrets.sealEndpoint(end);
+      }
+    }
+    return StreamSpec.parse(document);
+  }
+}

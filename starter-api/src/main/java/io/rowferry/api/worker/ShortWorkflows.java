@@ -1,0 +1,122 @@
+package io.rowferry.api.worker;
+
+import io.rowferry.api.problem.Problem;
+import io.rowferry.workflows.replication.QueueType;
+import io.rowferry.workflows.stream.StreamWorkflow;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
+import io.temporal.failure.ApplicationFailure;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+
+/** Runs a short workflow on the workers, and waits for its result. */
+@Component
+public final class ShortWorkflows {
+  private static final long SECONDS_TO_BE_TAKEN = 15;
+  private static final Duration LONGEST = Duration.ofSeconds(150);
+
+  /**
+   * The events of a workflow that no worker has taken: its start, and its first task's scheduling.
+   */
+  private static final int UNTAKEN_EVENTS = 2;
+
+  /** Each holds one of the server's threads, and the other routes need some too. */
+  private final Semaphore room = new Semaphore(100);
+
+  private final WorkflowClient client;
+
+  ShortWorkflows(WorkflowClient client) {
+    this.client = client;
+  }
+
+  /** A cause that will not pass is a 422, and any other a 503. */
+  public <T> Optional<T> run(Class<?> workflow, String stem, Class<T> result, Object... arguments) {
+    return run(
+        new Staff(QueueType.JOBS.shared(), "worker", "rowferry worker"),
+        workflow,
+        stem,
+        result,
+        arguments);
+  }
+
+  /** The same, on a CDC app. */
+  public <T> Optional<T> runForStream(
+      Class<?> workflow, String stem, Class<T> result, Object... arguments) {
+    return run(
+        new Staff(StreamWorkflow.QUEUE, "CDC app", "rowferry cdc"),
+        workflow,
+        stem,
+        result,
+        arguments);
+  }
+
+  /** Who polls a queue, and how one of them is started. */
+  private record Staff(String queue, String noun, String command) {}
+
+  private <T> Optional<T> run(
+      Staff staff, Class<?> workflow, String stem, Class<T> result, Object[] arguments) {
+    if (!room.tryAcquire()) {
+      throw unavailable("Too many requests are waiting for workers. Try again.");
+    }
+    try {
+      WorkflowStub stub =
+          client.newUntypedWorkflowStub(
+              workflow.getSimpleName(),
+              WorkflowOptions.newBuilder()
+                  .setWorkflowId(stem + "-" + UUID.randomUUID())
+                  .setTaskQueue(staff.queue())
+                  .setWorkflowExecutionTimeout(LONGEST)
+                  .build());
+      stub.start(arguments);
+      return Optional.ofNullable(resultOf(staff, stub, result));
+    } catch (WorkflowFailedException e) {
+      throw problemOf(e);
+    } catch (TimeoutException e) {
+      throw late();
+    } finally {
+      room.release();
+    }
+  }
+
+  /** A cause that will not pass is a 422. */
+  public static Problem problemOf(WorkflowFailedException failure) {
+    return failure.getCause() instanceof ApplicationFailure cause
+        ? new Problem(
+            cause.isNonRetryable()
+                ? HttpStatus.UNPROCESSABLE_CONTENT
+                : HttpStatus.SERVICE_UNAVAILABLE,
+            cause.getOriginalMessage())
+        : late();
+  }
+
+  private static <T> @Nullable T resultOf(Staff staff, WorkflowStub stub, Class<T> type)
+      throws TimeoutException {
+    try {
+      return stub.getResult(SECONDS_TO_BE_TAKEN, TimeUnit.SECONDS, type);
+    } catch (TimeoutException slow) {
+      if (stub.describe().getWorkflowExecutionInfo().getHistoryLength() <= UNTAKEN_EVENTS) {
+        stub.terminate("No worker took it.");
+        throw unavailable(
+            "No " + staff.noun() + " took the request. Start one with '" + staff.command() + "'.");
+      }
+      return stub.getResult(LONGEST.toSeconds(), TimeUnit.SECONDS, type);
+    }
+  }
+
+  private static Problem late() {
+    return unavailable("No worker finished the request in time.");
+  }
+
+  private static Problem unavailable(String detail) {
+    return new Problem(HttpStatus.SERVICE_UNAVAILABLE, detail);
+  }
+}

@@ -1,0 +1,66 @@
+package io.rowferry.api.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowferry.api.history.ReplicationStatus.State;
+import io.rowferry.api.store.MetadataStore;
+import io.rowferry.api.store.StoreSettings;
+import io.rowferry.workflows.secret.DataDirectory;
+import java.nio.file.Path;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RunRepositoryTest {
+  private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+
+  @Test
+  void aRunThatWasTakenForLostIsMendedByASightingAndAnEndIsFinal(@TempDir Path folder) {
+    try (MetadataStore store =
+        new StoreSettings(null, null, null).open(new DataDirectory(folder))) {
+      RunRepository runs = new RunRepository(store);
+      runs.record(status(State.RUNNING, 5), START.plusSeconds(10), null);
+      runs.record(status(State.RUNNING, 3), START.plusSeconds(8), null);
+      runs.lose(status(State.RUNNING, 5), START.plusSeconds(9));
+      assertThat(runs.find("id", "").orElseThrow())
+          .extracting(ReplicationStatus::status, ReplicationStatus::rows)
+          .containsExactly(State.RUNNING, 5L);
+
+      runs.lose(status(State.RUNNING, 5), START.plusSeconds(11));
+      assertThat(runs.find("id", "").orElseThrow().cause()).contains("not known");
+
+      runs.record(status(State.COMPLETED, 9), START.plusSeconds(20), null);
+      runs.record(status(State.RUNNING, 7), START.plusSeconds(30), null);
+      runs.lose(status(State.RUNNING, 7), START.plusSeconds(40));
+      assertThat(runs.find("id", "").orElseThrow())
+          .extracting(ReplicationStatus::status, ReplicationStatus::rows)
+          .containsExactly(State.COMPLETED, 9L);
+    }
+  }
+
+  private static ReplicationStatus status(State state, long rows) {
+    return new ReplicationStatus(
+        "id",
+        "execution",
+        null,
+        "admin",
+        state,
+        null,
+        "",
+        START,
+        state == State.RUNNING ? null : START.plusSeconds(15),
+        rows,
+        9,
+        0,
+        0,
+        new ReplicationStatus.Chunks(0, 0, 1),
+        0,
+        null,
+        null,
+        null,
+        "",
+        null,
+        null,
+        null);
+  }
+}

@@ -1,0 +1,77 @@
+package io.rowferry.worker;
+
+import io.rowferry.activities.temporal.GateActivities;
+import io.rowferry.activities.temporal.ServiceActivities;
+import io.rowferry.activities.temporal.StepActivities;
+import io.rowferry.workflows.etl.EtlWorkflowImpl;
+import io.rowferry.workflows.gate.GateWorkflowImpl;
+import io.rowferry.workflows.inspect.InspectionWorkflows;
+import io.rowferry.workflows.replication.ChunksWorkflowImpl;
+import io.rowferry.workflows.replication.QueueType;
+import io.rowferry.workflows.replication.ReplicationWorkflowImpl;
+import io.rowferry.workflows.replication.VerificationWorkflowImpl;
+import io.temporal.worker.Worker;
+import io.temporal.worker.WorkerFactory;
+import io.temporal.worker.WorkerOptions;
+import java.time.Duration;
+
+/** Sets up a poller for each task queue, shared, this host's own and this process's own. */
+final class TaskQueueWorkers {
+  /** Holders and short steps mostly wait, and a run stalls while one of them has no slot. */
+  private static final int WAITING_SLOTS = 500;
+
+  private static final Duration HEARTBEAT_THROTTLE = Duration.ofSeconds(1);
+
+  /** A holder's heartbeat shows no progress, and each is a write for Temporal. */
+  private static final Duration HOLDER_THROTTLE = Duration.ofSeconds(3);
+
+  /** The default, one second, takes the loading of classes on a busy host for a deadlock. */
+  private static final long DEADLOCK_MILLIS = 8000;
+
+  private TaskQueueWorkers() {}
+
+  static void register(
+      WorkerFactory factory,
+      WorkerSettings settings,
+      StepActivities steps,
+      ServiceActivities services) {
+    for (QueueType queue : QueueType.values()) {
+      Worker shared = factory.newWorker(queue.shared(), options(queue, settings).build());
+      shared.registerActivitiesImplementations(steps);
+      if (queue == QueueType.JOBS) {
+        shared.registerWorkflowImplementationTypes(
+            ReplicationWorkflowImpl.class,
+            ChunksWorkflowImpl.class,
+            VerificationWorkflowImpl.class,
+            InspectionWorkflows.class,
+            EtlWorkflowImpl.class,
+            GateWorkflowImpl.class);
+        shared.registerActivitiesImplementations(services, new GateActivities());
+      }
+      factory
+          .newWorker(
+              queue.on(settings.hostName()),
+              options(queue, settings).setMaxConcurrentActivityTaskPollers(2).build())
+          .registerActivitiesImplementations(steps);
+    }
+    factory
+        .newWorker(
+            steps.ownQueue(),
+            options(QueueType.CHUNKS, settings)
+                .setMaxConcurrentActivityExecutionSize(WAITING_SLOTS)
+                .setMaxConcurrentActivityTaskPollers(2)
+                .build())
+        .registerActivitiesImplementations(steps);
+  }
+
+  private static WorkerOptions.Builder options(QueueType queue, WorkerSettings settings) {
+    return WorkerOptions.newBuilder()
+        .setMaxConcurrentActivityExecutionSize(
+            queue == QueueType.CHUNKS ? settings.chunkSlots() : WAITING_SLOTS)
+        .setMaxHeartbeatThrottleInterval(
+            queue == QueueType.HOLDERS ? HOLDER_THROTTLE : HEARTBEAT_THROTTLE)
+        .setDefaultDeadlockDetectionTimeout(DEADLOCK_MILLIS)
+        // A holder would never finish, so at shutdown its next heartbeat sends it elsewhere.
+        .setAllowActivityHeartbeatDuringShutdown(queue != QueueType.HOLDERS);
+  }
+}

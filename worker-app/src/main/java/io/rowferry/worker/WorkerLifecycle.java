@@ -1,0 +1,77 @@
+package io.rowferry.worker;
+
+import io.rowferry.activities.temporal.ServiceActivities;
+import io.rowferry.activities.temporal.StepActivities;
+import io.rowferry.activities.temporal.TemporalConnectivity;
+import io.temporal.worker.WorkerFactory;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.ApplicationArguments;
+import org.springframework.boot.ApplicationRunner;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.env.Environment;
+import org.springframework.stereotype.Component;
+
+/** Starts polling once Temporal answers, and drains when the process is told to end. */
+@Component
+final class WorkerLifecycle implements ApplicationRunner, ApplicationListener<ContextClosedEvent> {
+  private static final Logger log = LoggerFactory.getLogger(WorkerLifecycle.class);
+  private static final long SECONDS_TO_STOP = 5;
+
+  private final WorkerFactory factory;
+  private final WorkerSettings settings;
+  private final StepActivities steps;
+  private final ServiceActivities services;
+  private final TemporalNamespace namespace;
+  private final Environment environment;
+  private final TemporalConnectivity temporal;
+
+  WorkerLifecycle(
+      WorkerFactory factory,
+      WorkerSettings settings,
+      StepActivities steps,
+      ServiceActivities services,
+      TemporalNamespace namespace,
+      TemporalConnectivity temporal,
+      Environment environment) {
+    this.temporal = temporal;
+    this.factory = factory;
+    this.settings = settings;
+    this.steps = steps;
+    this.services = services;
+    this.namespace = namespace;
+    this.environment = environment;
+  }
+
+  @Override
+  public void run(ApplicationArguments arguments) throws InterruptedException {
+    if (!temporal.await()) {
+      return;
+    }
+    namespace.registerSearchAttributes();
+    TaskQueueWorkers.register(factory, settings, steps, services);
+    factory.start();
+    log.info(
+        "The worker on {} polls {} with {} chunk slots; health is at http://{}:{}/actuator/health",
+        settings.hostName(),
+        temporal,
+        settings.chunkSlots(),
+        environment.getProperty("server.address"),
+        environment.getProperty("local.server.port"));
+    temporal.reportOutages();
+  }
+
+  @Override
+  public void onApplicationEvent(ContextClosedEvent event) {
+    temporal.close();
+    factory.shutdown();
+    factory.awaitTermination(settings.grace().toMillis(), TimeUnit.MILLISECONDS);
+    if (!factory.isTerminated()) {
+      log.info("The grace period is over; the steps still in flight go to other workers.");
+      services.attempts().stopAll();
+      factory.awaitTermination(SECONDS_TO_STOP, TimeUnit.SECONDS);
+    }
+  }
+}

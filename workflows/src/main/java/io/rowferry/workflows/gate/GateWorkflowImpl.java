@@ -1,0 +1,92 @@
+package io.rowferry.workflows.gate;
+
+import io.temporal.activity.ActivityOptions;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.common.RetryOptions;
+import io.temporal.failure.ApplicationFailure;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The code of the {@link GateWorkflow}. */
+public final class GateWorkflowImpl implements GateWorkflow {
+  private static final Duration ROUND = Duration.ofSeconds(15);
+
+  /** Keeps a step's input small. Those further back hold nothing yet. */
+  private static final int MOST_CHECKED = 200;
+
+  private final Map<String, Claim> claims = new LinkedHashMap<>();
+
+  /** Before any signal is handled, so that those of the last run keep their places. */
+  @io.temporal.workflow.WorkflowInit
+  public GateWorkflowImpl(List<Claim> earlier) {
+    earlier.forEach(this::claim);
+  }
+
+  @Override
+  public void keep(List<Claim> earlier) {
+    do {
+      Promise<Void> round = Workflow.newTimer(ROUND);
+      while (!round.isCompleted()) {
+        Workflow.await(() -> round.isCompleted() || next().isPresent());
+        next().ifPresent(this::tell);
+      }
+      dropAbandoned();
+      if (!claims.isEmpty() && Workflow.getInfo().isContinueAsNewSuggested()) {
+        Workflow.continueAsNew(List.copyOf(claims.values()));
+      }
+    } while (!claims.isEmpty());
+  }
+
+  @Override
+  public void claim(Claim claim) {
+    claims.put(claim.id(), claim);
+  }
+
+  @Override
+  public void cameDown(String id) {
+    claims.computeIfPresent(id, (key, claim) -> claim.with(claim.granted(), claim.granted()));
+  }
+
+  @Override
+  public void leave(String id) {
+    claims.remove(id);
+  }
+
+  private Optional<Claim> next() {
+    return ConnectionAllocator.next(List.copyOf(claims.values()));
+  }
+
+  private void tell(Claim claim) {
+    claims.put(claim.id(), claim);
+    try {
+      Workflow.newUntypedExternalWorkflowStub(
+              WorkflowExecution.newBuilder()
+                  .setWorkflowId(claim.workflowId())
+                  .setRunId(claim.runId())
+                  .build())
+          .signal(Grants.SIGNAL, claim.id(), claim.granted());
+    } catch (ApplicationFailure ended) {
+      leave(claim.id());
+    }
+  }
+
+  private void dropAbandoned() {
+    List<Claim> holders =
+        claims.values().stream().filter(claim -> claim.held() > 0).limit(MOST_CHECKED).toList();
+    if (!holders.isEmpty()) {
+      Workflow.newActivityStub(
+              GateSteps.class,
+              ActivityOptions.newBuilder()
+                  .setStartToCloseTimeout(ROUND)
+                  .setRetryOptions(RetryOptions.newBuilder().setMaximumInterval(ROUND).build())
+                  .build())
+          .abandonedClaims(holders)
+          .forEach(this::leave);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package io.rowferry.workflows.inspect;
+
+import io.rowferry.workflows.job.Connection;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.replication.SingleStep;
+import java.time.Duration;
+
+/** The code of the three workflows. Someone is waiting, so each step gets one attempt. */
+public final class InspectionWorkflows
+    implements ConnectionTestWorkflow, TableListWorkflow, PlanWorkflow {
+  private final SingleStep<Inspections> errand =
+      new SingleStep<>(Inspections.class, 1, Duration.ofMinutes(2));
+
+  @Override
+  public Reach test(Connection connection) {
+    return errand.run(steps -> steps.testConnection(connection));
+  }
+
+  @Override
+  public TableList list(Connection connection, String containing) {
+    return errand.run(steps -> steps.listTables(connection, containing));
+  }
+
+  @Override
+  public PlanPreview plan(Job job) {
+    return errand.run(steps -> steps.plan(job));
+  }
+}

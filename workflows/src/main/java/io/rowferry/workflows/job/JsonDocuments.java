@@ -1,0 +1,118 @@
+package io.rowferry.workflows.job;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** Reads what users write as JSON, strictly, and names the field at fault. */
+public final class JsonDocuments {
+  /** How deep objects and arrays may stand inside each other. */
+  public static final int MOST_NESTING = 32;
+
+  static final ObjectMapper JSON =
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxNestingDepth(MOST_NESTING).build())
+                  .build())
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
+          .enable(DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+          .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+          .build();
+
+  private JsonDocuments() {}
+
+  public static JsonNode tree(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (StreamConstraintsException e) {
+      throw new InvalidJobException(
+          "",
+          e.getOriginalMessage().contains("nesting")
+              ? "is nested more than " + MOST_NESTING + " levels deep"
+              : "has a number or a field's name that is too long");
+    } catch (JsonProcessingException e) {
+      // The parser's own message may quote the text, and so a password.
+      String place =
+          e.getLocation() == null
+              ? ""
+              : " at line "
+                  + e.getLocation().getLineNr()
+                  + ", column "
+                  + e.getLocation().getColumnNr();
+      boolean repeated = e.getOriginalMessage().startsWith("Duplicate");
+      throw new InvalidJobException(
+          "", (repeated ? "repeats a field" : "is not valid JSON") + place);
+    }
+  }
+
+  public static <T> T read(JsonNode document, Class<T> type) {
+    try {
+      return JSON.treeToValue(document, type);
+    } catch (JsonProcessingException e) {
+      throw BindingFailures.explain(e, document);
+    }
+  }
+
+  /** A record as a document, without the settings that it leaves unset. */
+  public static ObjectNode write(Record value) {
+    ObjectNode tree = JSON.valueToTree(value);
+    prune(tree);
+    return tree;
+  }
+
+  /** The same, for a record in which false and 0 say something. Only what is null or empty goes. */
+  public static ObjectNode writeWhole(Record value) {
+    ObjectNode tree = JSON.valueToTree(value);
+    dropEmpty(tree);
+    return tree;
+  }
+
+  private static void dropEmpty(JsonNode node) {
+    node.forEach(JsonDocuments::dropEmpty);
+    if (node instanceof ObjectNode object) {
+      object
+          .properties()
+          .removeIf(
+              field -> {
+                JsonNode value = field.getValue();
+                return value.isNull()
+                    || (value.isContainerNode() && value.isEmpty())
+                    || (field.getKey().equals("connect") && value.asText().isEmpty());
+              });
+    }
+  }
+
+  private static void prune(JsonNode node) {
+    node.forEach(JsonDocuments::prune);
+    if (node instanceof ObjectNode object) {
+      object.properties().removeIf(field -> isUnset(field.getKey(), field.getValue()));
+    }
+  }
+
+  private static boolean isUnset(String name, JsonNode value) {
+    if (value.isBoolean()) {
+      return value.booleanValue() == name.equals("autoCreate");
+    }
+    if (value.isNumber()) {
+      return value.longValue() == 0 && !name.equals("lookback");
+    }
+    // A table's empty "incremental" switches the job's settings off for that table.
+    return value.isNull()
+        || (name.equals("connect") && value.asText().isEmpty())
+        || (value.isContainerNode() && value.isEmpty() && !name.equals("incremental"));
+  }
+}

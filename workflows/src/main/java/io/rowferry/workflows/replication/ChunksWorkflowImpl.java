@@ -1,0 +1,58 @@
+package io.rowferry.workflows.replication;
+
+import io.rowferry.workflows.gate.ConnectionPermits;
+import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.WorkTotals;
+import io.temporal.workflow.ContinueAsNewOptions;
+import io.temporal.workflow.Workflow;
+import java.util.List;
+import java.util.Map;
+
+/** The code of the {@link ChunksWorkflow}. */
+public final class ChunksWorkflowImpl implements ChunksWorkflow {
+  /** Bounds what this workflow adds to its parent's history, however many tasks there are. */
+  private static final int MOST_SIGNALS = 100;
+
+  @Override
+  public WorkTotals copy(Remainder remainder) {
+    RunOutline outline = remainder.outline();
+    ReplicationWorkflow parent =
+        Workflow.newExternalWorkflowStub(
+            ReplicationWorkflow.class, Workflow.getInfo().getParentWorkflowId().orElseThrow());
+    int stride = outline.tasks() / MOST_SIGNALS + 1;
+    ChunkWindow window =
+        new ChunkWindow(
+            remainder.run(),
+            outline,
+            remainder.done(),
+            new ConnectionPermits(),
+            (task, done, frontier, worthRecording) -> {
+              if (worthRecording) {
+                Workflow.upsertMemo(
+                    Map.of(Progress.CHILD_MEMO, done, FinishedTasks.MEMO, frontier));
+              }
+              if (task % stride == 0) {
+                parent.copied(done);
+              }
+            });
+    Integer next;
+    try {
+      next = window.copyPage(remainder.from());
+    } catch (RuntimeException failure) {
+      throw TemporalFailures.endOfWorkflow(failure);
+    }
+    if (next != null) {
+      Workflow.continueAsNew(
+          ContinueAsNewOptions.newBuilder()
+              .setMemo(
+                  Map.of(
+                      Progress.CHILD_MEMO,
+                      window.done(),
+                      FinishedTasks.MEMO,
+                      new FinishedTasks(outline.tasks(), next, List.of())))
+              .build(),
+          new Remainder(remainder.run(), outline, next, window.done()));
+    }
+    return window.done();
+  }
+}

@@ -1,0 +1,98 @@
+package io.rowferry.workflows.replication;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.workflows.gate.ConnectionPermits;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Outcome;
+import io.rowferry.workflows.run.Phase;
+import io.rowferry.workflows.run.Replication;
+import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.WebhookSteps;
+import io.rowferry.workflows.run.WorkTotals;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.CanceledFailure;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Workflow;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The code of the {@link ReplicationWorkflow}. */
+public final class ReplicationWorkflowImpl implements ReplicationWorkflow {
+  private final ProgressReporter board = new ProgressReporter();
+
+  @Override
+  public ReplicationResult run(@Nullable JsonNode document) {
+    try {
+      Job job = JobInput.parsed(document);
+      board.titled(job.title());
+      ReplicationResult result = replicate(job);
+      Optional<String> trouble =
+          announce(job, Outcome.completed(Workflow.getInfo().getWorkflowId(), job, result));
+      board.entered(Phase.DONE);
+      return trouble.map(result::warned).orElse(result);
+    } catch (RuntimeException failure) {
+      board.entered(Phase.DONE);
+      throw TemporalFailures.endOfWorkflow(TemporalFailures.explain(failure).leaving(board.sink()));
+    }
+  }
+
+  private ReplicationResult replicate(Job given) {
+    try {
+      Job job = JobInput.connected(given);
+      ConnectionPermits permits = new ConnectionPermits();
+      ReplicationResult result =
+          permits.seated(
+              job,
+              () -> board.entered(Phase.WAITING),
+              () ->
+                  new Replication(new WorkflowRunner(job, board, permits))
+                      .run(Workflow.randomUUID().toString(), job));
+      result.warnings().forEach(board::warn);
+      Optional.ofNullable(result.verification()).ifPresent(board::verified);
+      board.copied(result.tally());
+      return result;
+    } catch (RuntimeException failure) {
+      if (!CancellationScope.current().isCancelRequested()) {
+        announce(
+            given,
+            Outcome.failed(
+                Workflow.getInfo().getWorkflowId(),
+                given,
+                TemporalFailures.explain(failure).leaving(board.sink())));
+      }
+      throw failure;
+    }
+  }
+
+  /** Returns a warning if the webhook could not be told, which changes nothing of the outcome. */
+  private Optional<String> announce(Job job, Outcome outcome) {
+    Optional<String> url = outcome.urlIn(job);
+    if (url.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      Workflow.newActivityStub(WebhookSteps.class, StepOptions.UNPLANNED.webhook())
+          .callWebhook(url.get(), Workflow.randomUUID().toString(), outcome);
+      return Optional.empty();
+    } catch (ActivityFailure failure) {
+      String warning =
+          failure.getCause() instanceof CanceledFailure
+              ? "The run was cancelled before its webhook was told."
+              : requireNonNull(TemporalFailures.explain(failure).getMessage());
+      board.warn(warning);
+      return Optional.of(warning);
+    }
+  }
+
+  @Override
+  public Progress progress() {
+    return board.progress();
+  }
+
+  @Override
+  public void copied(WorkTotals done) {
+    board.copied(done);
+  }
+}

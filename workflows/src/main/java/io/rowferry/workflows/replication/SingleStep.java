@@ -1,0 +1,42 @@
+package io.rowferry.workflows.replication;
+
+import io.rowferry.workflows.run.StepFailure;
+import io.temporal.activity.ActivityOptions;
+import io.temporal.common.RetryOptions;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.TimeoutFailure;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.function.Function;
+
+/**
+ * The one step of a workflow whose caller is waiting.
+ *
+ * @param attempts made one second apart
+ * @param longest for each attempt
+ */
+public record SingleStep<S>(Class<S> steps, int attempts, Duration longest) {
+  public <T> T run(Function<S, T> step) {
+    ActivityOptions options =
+        ActivityOptions.newBuilder()
+            .setScheduleToStartTimeout(Duration.ofSeconds(15))
+            .setStartToCloseTimeout(longest)
+            .setHeartbeatTimeout(Duration.ofSeconds(10))
+            .setRetryOptions(
+                RetryOptions.newBuilder()
+                    .setMaximumAttempts(attempts)
+                    .setInitialInterval(Duration.ofSeconds(1))
+                    .setBackoffCoefficient(1)
+                    .build())
+            .build();
+    try {
+      return step.apply(Workflow.newActivityStub(steps, options));
+    } catch (ActivityFailure failure) {
+      throw TemporalFailures.endOfWorkflow(
+          failure.getCause() instanceof TimeoutFailure
+              ? new StepFailure(
+                  StepFailure.Kind.TRANSIENT, "No worker finished the request in time.")
+              : failure);
+    }
+  }
+}

@@ -1,0 +1,10 @@
+package io.rowferry.workflows.run;
+
+/**
+ * What a workflow, which can look at nothing itself, learns from the worker that analysed its job.
+ *
+ * @param name stays the same when the worker restarts
+ * @param patienceSeconds how long a run that is tied to this host waits for it to come back
+ * @param searchable whether the namespace has Rowferry's search attributes
+ */
+public record WorkerHost(String name, long patienceSeconds, boolean searchable) {}
