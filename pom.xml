@@ -19,7 +19,19 @@
     <module>deploy/local-servers</module>
     <module>deploy/java-servers</module>
     <module>workflows</module>
-    <module>connectors</module>
+    <module>connectors/api</module>
+    <module>connectors/sql</module>
+    <module>connectors/postgres</module>
+    <module>connectors/mysql</module>
+    <module>connectors/sqlite</module>
+    <module>connectors/oracle</module>
+    <module>connectors/sqlserver</module>
+    <module>connectors/jdbc</module>
+    <module>connectors/mongodb</module>
+    <module>connectors/kafka</module>
+    <module>connectors/files</module>
+    <module>connectors/s3</module>
+    <module>connectors/all</module>
     <module>activities</module>
     <module>worker-app</module>
     <module>starter-api</module>
@@ -71,8 +83,69 @@
       </dependency>
       <dependency>
         <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-mysql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-sqlite</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-oracle</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-sqlserver</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-mongodb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
         <artifactId>rowferry-connectors</artifactId>
         <version>${project.version}</version>
+        <type>pom</type>
       </dependency>
       <dependency>
         <groupId>io.rowferry</groupId>

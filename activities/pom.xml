@@ -17,7 +17,13 @@
     </dependency>
     <dependency>
       <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-connector-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
       <artifactId>rowferry-connectors</artifactId>
+      <type>pom</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.google.guava</groupId>

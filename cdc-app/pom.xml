@@ -15,6 +15,11 @@
       <artifactId>rowferry-activities</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-connectors</artifactId>
+      <type>pom</type>
+    </dependency>
+    <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>
       <version>${debezium.version}</version>

@@ -17,6 +17,12 @@
     </dependency>
     <dependency>
       <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-connectors</artifactId>
+      <type>pom</type>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
       <artifactId>rowferry-local-servers</artifactId>
     </dependency>
     <dependency>

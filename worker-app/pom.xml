@@ -16,6 +16,12 @@
       <artifactId>rowferry-activities</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-connectors</artifactId>
+      <type>pom</type>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.temporal</groupId>
       <artifactId>temporal-spring-boot-starter</artifactId>
     </dependency>

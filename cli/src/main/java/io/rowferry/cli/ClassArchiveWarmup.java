@@ -24,7 +24,7 @@ final class ClassArchiveWarmup {
   static final String PROPERTY = "rowferry.training";
 
   private static final Pattern JARS =
-      Pattern.compile("(postgresql|rowferry-(connectors|activities))-.*");
+      Pattern.compile("(postgresql|rowferry-(connector|activities))-.*");
   private static final Pattern CLASSES =
       Pattern.compile(
           "(org/postgresql|io/rowferry/(activities|connectors/(postgres|mysql|sql|batch)))/[\\w/$]+\\.class");

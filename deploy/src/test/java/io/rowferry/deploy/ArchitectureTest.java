@@ -88,8 +88,7 @@ class ArchitectureTest {
   @Test
   void eachRoleHasOnlyItsOwnLibraries() throws IOException {
     assertThat(Files.readString(LIB.resolve("cli.classpath"))).doesNotContain("spring");
-    assertThat(Files.readString(LIB.resolve("api.classpath")))
-        .doesNotContain("rowferry-connectors");
+    assertThat(Files.readString(LIB.resolve("api.classpath"))).doesNotContain("rowferry-connector");
     assertThat(Files.readString(LIB.resolve("worker.classpath"))).doesNotContain("picocli");
   }
 

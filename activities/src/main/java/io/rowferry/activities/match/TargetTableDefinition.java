@@ -3,11 +3,11 @@ package io.rowferry.activities.match;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.activities.value.CellTransform;
-import io.rowferry.connectors.sql.SqlDdlGenerator;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
+import io.rowferry.connectors.table.ObjectNames;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Trait;
@@ -209,7 +209,7 @@ public final class TargetTableDefinition {
     TableName sink = side.job().sink();
     return likeEngines && sink.name().equals(side.shape().name().name())
         ? own
-        : SqlDdlGenerator.madeName(sink, own);
+        : ObjectNames.forTable(sink, own);
   }
 
   private <T> T leave(String what, T nothing) {

@@ -83,7 +83,7 @@ abstract class OracleRules {
   }
 
   @Test
-  void madeNamesNeedNoQuotesAndOraclesOwnKeepTheirCase() {
+  void generatedNamesNeedNoQuotesAndOraclesOwnKeepTheirCase() {
     Db sink = oracle();
     Copy.of(postgres("CREATE TABLE \"Sale\" AS SELECT 1 AS \"SaleId\""), sink, "Sale")
         .with("sink.schema", sink.withSmallNames(sink.database().name()))

@@ -1,0 +1,94 @@
+package io.rowferry.connectors.jdbc;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sql.SqlDdlGenerator;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Index;
+import io.rowferry.connectors.table.ObjectNames;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Creates a bare table; its key and indexes follow the load. */
+final class JdbcDdlGenerator extends SqlDdlGenerator {
+  private final JdbcCatalog catalog;
+
+  JdbcDdlGenerator(JdbcCatalog catalog) {
+    super(catalog.link().dialect());
+    this.catalog = catalog;
+  }
+
+  @Override
+  protected Column widen(Column column, Table table) {
+    boolean keyed =
+        table.primaryKey().contains(column.name())
+            || table.indexes().stream()
+                .anyMatch(index -> index.unique() && index.columns().contains(column.name()));
+    return catalog.vendor().types().widen(column, keyed);
+  }
+
+  @Override
+  protected Optional<String> nameProblem(String name) {
+    int longest = catalog.vendor().longestName();
+    return longest > 0 && name.length() > longest
+        ? Optional.of("is longer than the sink's " + longest + " characters")
+        : Optional.empty();
+  }
+
+  @Override
+  protected List<String> prerequisites(Table table) {
+    String schema = table.name().schema();
+    if (!catalog.searchPath().contains(schema) && !catalog.hasSchema(schema)) {
+      throw StoreException.permanent(
+          "The sink has no schema " + schema + ". Create it, or name another with --sink-schema.");
+    }
+    return List.of();
+  }
+
+  @Override
+  protected Design create(Table table, List<String> columnDefinitions) {
+    TableName name = table.name();
+    List<SchemaObject> deferred = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
+    laterPrimaryKey(table).ifPresent(deferred::add);
+    for (Index index : table.indexes()) {
+      if (index.columns().isEmpty()) {
+        notes.add("index " + index.name());
+      } else {
+        deferred.add(index(name, index));
+      }
+    }
+    table
+        .nativeParts()
+        .clauses()
+        .forEach(clause -> notes.add("the numbering or default of " + clause.name()));
+    // It would stand in the way of the next load.
+    table.foreignKeys().forEach(key -> notes.add("the foreign key to " + key.parent()));
+    return new Design(
+        List.of(createTable(table, columnDefinitions)),
+        table.columns().stream().map(Column::plain).toList(),
+        deferred,
+        notes);
+  }
+
+  SchemaObject index(TableName table, Index index) {
+    String name = ObjectNames.forTable(table, index.name());
+    return new SchemaObject(
+        SchemaObject.Type.INDEX,
+        table,
+        name,
+        "CREATE "
+            + (index.unique() ? "UNIQUE " : "")
+            + "INDEX "
+            + dialect.quote(name)
+            + " ON "
+            + dialect.qualified(table)
+            + " ("
+            + dialect.list(index.columns())
+            + ")",
+        "");
+  }
+}

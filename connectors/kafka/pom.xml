@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.rowferry</groupId>
+    <artifactId>rowferry</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>rowferry-connector-kafka</artifactId>
+  <description>Kafka topics as the sink of a copy.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-connector-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+    </dependency>
+  </dependencies>
+</project>
