@@ -1,5 +1,5 @@
 # The two servers that the tests cannot install themselves. Both are for throwing away: the tests
-# leave their users and databases behind. docs/oracle.md has the commands.
+# leave their users and databases behind. docs/reference/stores/oracle.md has the commands.
 name: rowferry-test-databases
 
 services:

@@ -1,4 +1,4 @@
-# The whole service on one machine. docs/deployment.md has the commands.
+# The whole service on one machine. docs/reference/deployment.md has the commands.
 name: rowferry
 
 x-role: &role

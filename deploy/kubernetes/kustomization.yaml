@@ -1,4 +1,4 @@
-# Temporal, PostgreSQL, Kafka and KEDA must be there already. docs/deployment.md has the commands.
+# Temporal, PostgreSQL, Kafka and KEDA must be there already. docs/reference/deployment.md has the commands.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: rowferry

@@ -23,7 +23,7 @@ class ManualTest {
   void theFirstCopyWorks() throws Exception {
     Product.Outcome outcome =
         run(
-            commandsOf("docs/first-copy.md")
+            commandsOf("docs/tutorial.md")
                 + "rowferry --source-connect jdbc:sqlite:copy.sqlite --source-table orders --sink-connect file:result.csv");
 
     assertThat(outcome.out()).contains("id=2");
@@ -56,7 +56,7 @@ class ManualTest {
 
   @Test
   void everyLinkLeadsToAPageAndAHeading() throws IOException {
-    try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
+    try (Stream<Path> docs = Files.walk(Path.of("../docs"))) {
       for (Path page :
           Stream.concat(Stream.of(Path.of("../README.md")), docs)
               .filter(file -> file.toString().endsWith(".md"))

@@ -22,7 +22,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One run's records, in a session's transaction. docs/ledger.md has the format. */
+/** One run's records, in a session's transaction. docs/contributing/ledger.md has the format. */
 public final class Ledger {
   private static final String RUN = "run";
   private static final String TABLE = "table";

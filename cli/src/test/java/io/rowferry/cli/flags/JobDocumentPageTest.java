@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** Keeps the manual's table of settings equal to the declarations. */
 class JobDocumentPageTest {
-  private static final Path PAGE = Path.of("../docs/job-document.md");
+  private static final Path PAGE = Path.of("../docs/reference/job-document.md");
   private static final String MARK =
       "<!-- The rest is generated from the @Setting declarations. -->\n";
 
@@ -32,7 +32,7 @@ class JobDocumentPageTest {
     }
     assertThat(Files.readString(PAGE))
         .withFailMessage(
-            "docs/job-document.md is stale. Run: mvn test -pl cli -am -Dtest=JobDocumentPageTest -DupdateDocs")
+            "docs/reference/job-document.md is stale. Run: mvn test -pl cli -am -Dtest=JobDocumentPageTest -DupdateDocs")
         .isEqualTo(current);
   }
 

@@ -17,7 +17,7 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
 /**
- * One commit. docs/guarantees.md has the format.
+ * One commit. docs/reference/guarantees.md has the format.
  *
  * @param whole whether it holds every record, so that no earlier entry is needed
  * @param changes each record's new text, or empty where it is deleted
