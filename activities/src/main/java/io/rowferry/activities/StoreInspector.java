@@ -25,9 +25,9 @@ record StoreInspector(StorePools stores, Attempt attempt) implements Inspections
   @Override
   public Reach testConnection(Connection connection) {
     String asSource =
-        trouble(() -> stores.reading(connection, attempt, source -> source.catalog().entries()));
+        failureOf(() -> stores.reading(connection, attempt, source -> source.catalog().entries()));
     String asSink =
-        trouble(() -> stores.writing(connection, attempt, sink -> sink.records().exist()));
+        failureOf(() -> stores.writing(connection, attempt, sink -> sink.records().exist()));
     return new Reach(asSource == null || asSink == null, asSource, asSink);
   }
 
@@ -70,7 +70,7 @@ record StoreInspector(StorePools stores, Attempt attempt) implements Inspections
                         })));
   }
 
-  private @Nullable String trouble(Supplier<Object> opening) {
+  private @Nullable String failureOf(Supplier<Object> opening) {
     try {
       StepFailures.translating(attempt, opening);
       return null;

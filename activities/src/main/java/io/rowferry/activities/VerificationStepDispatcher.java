@@ -16,9 +16,9 @@ import java.util.List;
 /** Hands each step of a verification to the class that does it. */
 record VerificationStepDispatcher(StorePools stores, Attempt attempt) implements VerificationSteps {
   @Override
-  public VerificationPlan survey(Run run, int mostShares) {
+  public VerificationPlan survey(Run run, int maxShares) {
     return StepFailures.translating(
-        attempt, () -> VerificationPlanner.survey(run, mostShares, stores, attempt));
+        attempt, () -> VerificationPlanner.survey(run, maxShares, stores, attempt));
   }
 
   @Override

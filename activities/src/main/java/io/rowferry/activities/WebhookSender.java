@@ -19,15 +19,15 @@ import java.util.Set;
 
 /** Posts outcomes. No message repeats more of the URL than its host. */
 record WebhookSender(Secrets secrets) implements WebhookSteps {
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
-  private static final Set<Integer> PASSING = Set.of(408, 425, 429);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+  private static final Set<Integer> RETRYABLE = Set.of(408, 425, 429);
 
   /** Made at the first call, so that a job with no webhook does not wait for TLS to load. */
   private static final class Client {
     static final HttpClient SHARED =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(PATIENCE)
+            .connectTimeout(TIMEOUT)
             .build();
   }
 
@@ -42,7 +42,7 @@ record WebhookSender(Secrets secrets) implements WebhookSteps {
       int status = reply.statusCode();
       if (status / 100 != 2) {
         throw new StepFailure(
-            status >= 500 || PASSING.contains(status)
+            status >= 500 || RETRYABLE.contains(status)
                 ? StepFailure.Kind.TRANSIENT
                 : StepFailure.Kind.PERMANENT,
             webhook + " answered " + status + ".");
@@ -62,7 +62,7 @@ record WebhookSender(Secrets secrets) implements WebhookSteps {
       URI uri = URI.create(url);
       HttpRequest.Builder request =
           HttpRequest.newBuilder(uri)
-              .timeout(PATIENCE)
+              .timeout(TIMEOUT)
               .header("Content-Type", "application/json")
               .header("Idempotency-Key", delivery)
               .POST(

@@ -143,7 +143,7 @@ record StreamActivities(
             return work.apply(
                 new StreamCommands(new StreamContext(stream, stores, attempt), kafka));
           } catch (Superseded e) {
-            throw StoreException.passing(String.valueOf(e.getMessage()));
+            throw StoreException.retryable(String.valueOf(e.getMessage()));
           } catch (StoreException e) {
             throw new StoreException(
                 e.kind(),

@@ -25,7 +25,7 @@ record WorkflowLoader(StreamWorkflow workflow) implements TableLoader {
         StreamWorkflow.Loaded outcome = workflow.loaded(id);
         if (outcome != null && outcome.failure() != null) {
           throw outcome.passing()
-              ? StoreException.passing(outcome.failure())
+              ? StoreException.retryable(outcome.failure())
               : StoreException.permanent(outcome.failure());
         } else if (outcome != null) {
           return outcome.warnings();

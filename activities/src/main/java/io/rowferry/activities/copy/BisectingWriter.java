@@ -16,13 +16,14 @@ import java.util.stream.IntStream;
 final class BisectingWriter {
   private final SinkSession sink;
   private final TablePlan.Load load;
-  private final RowConverter rules;
+  private final RowConverter converter;
   private final RejectedRows rejects;
 
-  BisectingWriter(SinkSession sink, TablePlan.Load load, RowConverter rules, RejectedRows rejects) {
+  BisectingWriter(
+      SinkSession sink, TablePlan.Load load, RowConverter converter, RejectedRows rejects) {
     this.sink = sink;
     this.load = load;
-    this.rules = rules;
+    this.converter = converter;
     this.rejects = rejects;
   }
 
@@ -30,7 +31,7 @@ final class BisectingWriter {
     long written = 0;
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
       BitSet refused = new BitSet();
-      for (RowConverter.Refusal refusal : rules.apply(batch)) {
+      for (RowConverter.Refusal refusal : converter.apply(batch)) {
         rejects.add(batch, refusal.row(), refusal.column(), refusal.reason());
         refused.set(refusal.row());
       }

@@ -51,7 +51,7 @@ public final class ChunkCopier {
   public WorkTotals copy(int taskNumber) {
     Map<Task.Chunk, TablePlan> chunks =
         writing(sink -> chunksOf(new Ledger(sink, run.id()), taskNumber));
-    WorkTotals tally = WorkTotals.NONE;
+    WorkTotals totals = WorkTotals.NONE;
     for (Map.Entry<Task.Chunk, TablePlan> planned : chunks.entrySet()) {
       Task.Chunk chunk = planned.getKey();
       TablePlan table = planned.getValue();
@@ -60,9 +60,9 @@ public final class ChunkCopier {
       if (copied.isEmpty()) {
         break;
       }
-      tally = tally.plus(new TableProgress(table, Map.of(chunk.number(), copied.get())).tally());
+      totals = totals.plus(new TableProgress(table, Map.of(chunk.number(), copied.get())).totals());
     }
-    return tally;
+    return totals;
   }
 
   private Map<Task.Chunk, TablePlan> chunksOf(Ledger ledger, int taskNumber) {
@@ -100,7 +100,7 @@ public final class ChunkCopier {
   }
 
   private Optional<Ledger.Copied> commit(
-      SinkSession sink, TablePlan table, Task.Chunk chunk, boolean careful) {
+      SinkSession sink, TablePlan table, Task.Chunk chunk, boolean isolateBadRows) {
     Ledger ledger = new Ledger(sink, run.id());
     long epoch = new Leases(sink, run.id()).epoch(table);
     Optional<Ledger.Copied> earlier = find(ledger, chunk);
@@ -114,7 +114,7 @@ public final class ChunkCopier {
         snapshot.await(
             sink,
             note ->
-                note.recheck() || snapshot.isElsewhere(note)
+                note.recheck() || snapshot.isHeldElsewhere(note)
                     ? Optional.of(Written.POSTPONED)
                     : snapshot
                         .reads()
@@ -122,14 +122,21 @@ public final class ChunkCopier {
                             requireNonNull(note.id()),
                             note.unlocked(),
                             source ->
-                                write(source, sink, table, chunk, epoch, careful, note.instant())));
+                                write(
+                                    source,
+                                    sink,
+                                    table,
+                                    chunk,
+                                    epoch,
+                                    isolateBadRows,
+                                    note.instant())));
     if (written.postponed()) {
       return Optional.empty();
     }
     if (written.copied() == null) {
       return Optional.of(
           find(ledger, chunk)
-              .orElseThrow(() -> StoreException.passing("The table was started over.")));
+              .orElseThrow(() -> StoreException.retryable("The table was started over.")));
     }
     record(sink, table, chunk, epoch, written.copied());
     return Optional.of(written.copied());
@@ -147,7 +154,7 @@ public final class ChunkCopier {
       TablePlan table,
       Task.Chunk chunk,
       long epoch,
-      boolean careful,
+      boolean isolateBadRows,
       String instant) {
     Ledger ledger = new Ledger(sink, run.id());
     boolean undoable = table.loadOf(chunk.number()).storage() != Table.Storage.NO_TRANSACTIONS;
@@ -161,7 +168,7 @@ public final class ChunkCopier {
       return Written.NOTHING;
     }
     if (!undoable) {
-      doubt(chunk);
+      markInDoubt(chunk);
     }
     if (sink.rewriting().isPresent() && !beginRewriting(sink, table, chunk, epoch)) {
       return Written.NOTHING;
@@ -171,7 +178,7 @@ public final class ChunkCopier {
     }
     return new Written(
         new ChunkTransfer(run, stores.hashKey(run.job()), attempt, table, chunk)
-            .run(source, sink, careful, instant),
+            .run(source, sink, isolateBadRows, instant),
         false);
   }
 
@@ -179,17 +186,17 @@ public final class ChunkCopier {
       SinkSession sink, TablePlan table, Task.Chunk chunk, long epoch, Ledger.Copied copied) {
     Ledger ledger = new Ledger(sink, run.id());
     if (!sink.records().commitWithRows()) {
-      doubt(chunk);
+      markInDoubt(chunk);
     }
     if (new Leases(sink, run.id()).fence(table) != epoch) {
-      throw StoreException.passing("The table was started over.");
+      throw StoreException.retryable("The table was started over.");
     }
     ledger.record(chunk.number(), copied);
     if (sink.rewriting().isPresent()) {
       new ChunkAttempts(sink, run.id()).finish(chunk.number());
     }
     if (copied.rejected() > 0) {
-      ledger.takeTurn();
+      ledger.lockRun();
       RejectedRows.checkLimit(
           ledger.chunks(0, Integer.MAX_VALUE).values().stream()
               .mapToLong(Ledger.Copied::rejected)
@@ -221,7 +228,7 @@ public final class ChunkCopier {
 
   /** False if the chunk is not this attempt's to write after all. */
   private boolean beginRewriting(SinkSession sink, TablePlan table, Task.Chunk chunk, long epoch) {
-    Optional<ChunkOverwrite.Turn> turn =
+    Optional<ChunkOverwrite.ChunkAttempt> turn =
         new ChunkAttempts(sink, run.id()).begin(table, chunk.number(), epoch);
     TableName target = table.loadOf(chunk.number()).target();
     List<TableName> written =
@@ -231,10 +238,10 @@ public final class ChunkCopier {
   }
 
   /** Where rows can stay without their record, a retry that finds this starts the table over. */
-  private void doubt(Task.Chunk chunk) {
+  private void markInDoubt(Task.Chunk chunk) {
     writing(
         other -> {
-          new Ledger(other, run.id()).doubt(chunk.number());
+          new Ledger(other, run.id()).markInDoubt(chunk.number());
           other.commit();
           return true;
         });

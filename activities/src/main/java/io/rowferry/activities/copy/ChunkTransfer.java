@@ -32,8 +32,8 @@ final class ChunkTransfer {
   private final TablePlan.Load load;
   private final String bounds;
   private final boolean scansKeys;
-  private final RowConverter rules;
-  private final BandwidthLimiter meter;
+  private final RowConverter converter;
+  private final BandwidthLimiter limiter;
   private final Attempt attempt;
   private final int chunk;
   private @Nullable ChunkChecksum checksum;
@@ -47,15 +47,16 @@ final class ChunkTransfer {
     this.chunk = chunk.number();
     this.bounds = chunk.bounds();
     this.scansKeys = table.scansKeys(chunk.number());
-    this.rules = new RowConverter(load.mapping(), hashKey);
-    this.meter = new BandwidthLimiter(attempt, run.job().bandwidthThrottling(), !scansKeys);
+    this.converter = new RowConverter(load.mapping(), hashKey);
+    this.limiter = new BandwidthLimiter(attempt, run.job().bandwidthThrottling(), !scansKeys);
   }
 
-  Ledger.Copied run(SourceSession source, SinkSession sink, boolean careful, String instant) {
+  Ledger.Copied run(
+      SourceSession source, SinkSession sink, boolean isolateBadRows, String instant) {
     Instant start = Instant.now();
     Ledger.Copied copied = null;
     try {
-      copied = move(source, sink, careful, instant);
+      copied = move(source, sink, isolateBadRows, instant);
       new SkippedRows(sink, run.id()).record(chunk, skipped);
       return copied;
     } finally {
@@ -66,7 +67,7 @@ final class ChunkTransfer {
               start,
               Instant.now(),
               copied == null ? 0 : copied.rows(),
-              meter.bytes(),
+              limiter.bytes(),
               source.bulkStatement(),
               sink.bulkStatement(),
               copied != null));
@@ -74,21 +75,21 @@ final class ChunkTransfer {
   }
 
   private Ledger.Copied move(
-      SourceSession source, SinkSession sink, boolean careful, String instant) {
+      SourceSession source, SinkSession sink, boolean isolateBadRows, String instant) {
     // The ledger is in the sink, which must not hold even a checksum of masked values.
     if (!instant.isEmpty()
         && ChunkChecksum.serves(load, sink)
         && load.mapping().maskedSources().isEmpty()) {
       checksum = new ChunkChecksum();
     }
-    if (careful) {
-      RejectedRows rejects = new RejectedRows(run, table, load.mapping(), rules, !scansKeys);
-      long rows = new BisectingWriter(sink, load, rules, rejects).write(read(source));
-      return new Ledger.Copied(rows, meter.bytes(), rejects.count(), instant, checksum());
+    if (isolateBadRows) {
+      RejectedRows rejects = new RejectedRows(run, table, load.mapping(), converter, !scansKeys);
+      long rows = new BisectingWriter(sink, load, converter, rejects).write(read(source));
+      return new Ledger.Copied(rows, limiter.bytes(), rejects.count(), instant, checksum());
     }
     long rows =
         load.passThrough() && checksum == null ? passThrough(source, sink) : convert(source, sink);
-    return new Ledger.Copied(rows, meter.bytes(), 0, instant, checksum());
+    return new Ledger.Copied(rows, limiter.bytes(), 0, instant, checksum());
   }
 
   private String checksum() {
@@ -108,7 +109,7 @@ final class ChunkTransfer {
               public @Nullable ByteBuffer next() {
                 long before = wire.rows();
                 Optional<ByteBuffer> next = fromSource(() -> Optional.ofNullable(wire.next()));
-                next.ifPresent(bytes -> meter.count(wire.rows() - before, bytes.limit()));
+                next.ifPresent(bytes -> limiter.count(wire.rows() - before, bytes.limit()));
                 return next.orElse(null);
               }
 
@@ -127,9 +128,9 @@ final class ChunkTransfer {
         () -> {
           RowBatch batch = rows.next();
           if (batch != null) {
-            for (RowConverter.Refusal refusal : rules.apply(batch)) {
+            for (RowConverter.Refusal refusal : converter.apply(batch)) {
               throw RejectedRows.failure(
-                  rules.identify(batch, refusal.row()), refusal.column(), refusal.reason());
+                  converter.identify(batch, refusal.row()), refusal.column(), refusal.reason());
             }
           }
           return batch;
@@ -141,7 +142,7 @@ final class ChunkTransfer {
     RowStream rows = fromSource(() -> source.read(load.mapping().selection(), bounds, batchRows));
     return () -> {
       Optional<RowBatch> next = fromSource(() -> Optional.ofNullable(rows.next()));
-      next.ifPresent(batch -> meter.count(batch.rows(), batch.sizeInBytes()));
+      next.ifPresent(batch -> limiter.count(batch.rows(), batch.sizeInBytes()));
       skipped = rows.skipped();
       if (checksum != null) {
         next.ifPresent(checksum::add);

@@ -40,7 +40,7 @@ public final class RejectedRows {
   private final Run run;
   private final TablePlan table;
   private final RowMapping mapping;
-  private final RowConverter rules;
+  private final RowConverter converter;
   private final boolean kept;
   private final RowBatch waiting = new RowBatch(COLUMNS.size(), RowBatch.DEFAULT_ROWS);
   private long count;
@@ -49,11 +49,11 @@ public final class RejectedRows {
    * Rejects are not {@code kept} in a scan of keys: a key that the sink cannot hold is in no row of
    * it.
    */
-  RejectedRows(Run run, TablePlan table, RowMapping mapping, RowConverter rules, boolean kept) {
+  RejectedRows(Run run, TablePlan table, RowMapping mapping, RowConverter converter, boolean kept) {
     this.run = run;
     this.table = table;
     this.mapping = mapping;
-    this.rules = rules;
+    this.converter = converter;
     this.kept = kept;
   }
 
@@ -62,7 +62,7 @@ public final class RejectedRows {
     TableName name = name(sink);
     try {
       if (!sink.tables().exists(name)) {
-        sink.designer()
+        sink.ddlGenerator()
             .create(Table.of(name, Table.Storage.ORDINARY, columns(sink)))
             .statements()
             .forEach(sink::execute);
@@ -105,7 +105,7 @@ public final class RejectedRows {
   }
 
   void add(RowBatch batch, int row, @Nullable String column, String reason) {
-    String key = rules.identify(batch, row);
+    String key = converter.identify(batch, row);
     if (run.job().maxRejects() == 0) {
       throw failure(key, column, reason);
     }
@@ -115,7 +115,7 @@ public final class RejectedRows {
     checkLimit(++count, run.job(), " The latest is " + describe(key, column, reason) + ".");
     ObjectNode data = JsonNodeFactory.instance.objectNode();
     for (int i = 0; i < batch.columns(); i++) {
-      data.put(mapping.targets().get(i).name(), spell(batch, row, i));
+      data.put(mapping.targets().get(i).name(), format(batch, row, i));
     }
     Stream.of(
             run.id(),
@@ -139,8 +139,8 @@ public final class RejectedRows {
   }
 
   /** An instant gets its offset, so that a session in any zone reads it back the same. */
-  private @Nullable String spell(RowBatch batch, int row, int column) {
-    String text = rules.show(batch, row, column);
+  private @Nullable String format(RowBatch batch, int row, int column) {
+    String text = converter.show(batch, row, column);
     return text != null && mapping.targets().get(column).type().kind() == Kind.INSTANT
         ? Instants.withOffset(text)
         : text;

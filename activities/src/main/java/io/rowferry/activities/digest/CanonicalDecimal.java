@@ -15,7 +15,7 @@ record CanonicalDecimal(boolean doubleBacked) implements CanonicalForm {
   /** A double keeps any number that is written in this many characters. */
   private static final int SHORT = 15;
 
-  private static final int LONGEST_DOUBLE = 1100;
+  private static final int MAX_DOUBLE_LENGTH = 1100;
 
   @Override
   public void put(byte[] data, int from, int to, HashSink hash) {
@@ -23,7 +23,7 @@ record CanonicalDecimal(boolean doubleBacked) implements CanonicalForm {
       return;
     }
     byte[] plain =
-        to - from > LONGEST_DOUBLE
+        to - from > MAX_DOUBLE_LENGTH
             ? new byte[0]
             : plain(new String(data, from, to - from, US_ASCII));
     if (!putPlain(plain, 0, plain.length, hash)) {
@@ -35,7 +35,7 @@ record CanonicalDecimal(boolean doubleBacked) implements CanonicalForm {
   private byte[] plain(String text) {
     try {
       BigDecimal number = new BigDecimal(text).stripTrailingZeros();
-      if (Math.abs((long) number.scale()) > LONGEST_DOUBLE) {
+      if (Math.abs((long) number.scale()) > MAX_DOUBLE_LENGTH) {
         return new byte[0];
       }
       boolean integer = number.scale() <= 0 && number.toBigInteger().bitLength() < Long.SIZE;

@@ -43,8 +43,8 @@ final class CanonicalTypedText implements CanonicalForm {
       return;
     }
     try {
-      byte[] respelt = conversion.exact().apply(Arrays.copyOfRange(data, from, to));
-      strict.put(respelt, 0, respelt.length, hash);
+      byte[] reformatted = conversion.exact().apply(Arrays.copyOfRange(data, from, to));
+      strict.put(reformatted, 0, reformatted.length, hash);
     } catch (RefusedValue noValueOfTheType) {
       CanonicalForm.raw(data, from, to, hash);
     }

@@ -52,7 +52,7 @@ public final class HashBuckets {
   }
 
   /** Whether what was taken away is just what was added. */
-  public boolean isEven() {
+  public boolean isBalanced() {
     return Arrays.stream(sums).allMatch(sum -> sum == 0);
   }
 
@@ -64,7 +64,7 @@ public final class HashBuckets {
     rows++;
   }
 
-  boolean isOff(long key) {
+  boolean isUnbalanced(long key) {
     int at = ((int) key & mask) * WIDTH;
     return (sums[at] | sums[at + 1] | sums[at + 2]) != 0;
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class HashedRow {
   /** Brings the rows of one key together, and equal rows within it. */
   public static final Comparator<HashedRow> ORDER =
-      Comparator.comparing(HashedRow::key).thenComparing(suspect -> suspect.row);
+      Comparator.comparing(HashedRow::key).thenComparing(candidate -> candidate.row);
 
   private static final int BYTES_AROUND_ROW = 200;
   private static final int BYTES_AROUND_CELL = 32;
@@ -68,7 +68,7 @@ public final class HashedRow {
         : OptionalInt.of(refusedColumn);
   }
 
-  public IntStream columnsUnlike(HashedRow other) {
+  public IntStream differingColumns(HashedRow other) {
     return IntStream.range(0, columns.length)
         .filter(column -> columns[column] != other.columns[column]);
   }

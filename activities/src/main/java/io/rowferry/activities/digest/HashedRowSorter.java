@@ -29,9 +29,9 @@ public final class HashedRowSorter implements AutoCloseable {
     this.stopIfCancelled = stopIfCancelled;
   }
 
-  public synchronized void add(HashedRow suspect) {
-    long size = suspect.size();
-    held.add(suspect);
+  public synchronized void add(HashedRow candidate) {
+    long size = candidate.size();
+    held.add(candidate);
     heldBytes += size;
     largest = Math.max(largest, size);
     if (heldBytes >= memory) {
@@ -71,10 +71,10 @@ public final class HashedRowSorter implements AutoCloseable {
     return held.iterator();
   }
 
-  private void spill(Iterator<HashedRow> suspects) {
+  private void spill(Iterator<HashedRow> candidates) {
     SpillFile file = new SpillFile();
     files.add(file);
-    file.write(suspects);
+    file.write(candidates);
   }
 
   private void mergeLast() {
@@ -87,9 +87,9 @@ public final class HashedRowSorter implements AutoCloseable {
   private Iterator<HashedRow> merge(List<Iterator<HashedRow>> sorted) {
     return Iterators.transform(
         Iterators.mergeSorted(sorted, HashedRow.ORDER),
-        suspect -> {
+        candidate -> {
           stopIfCancelled.run();
-          return suspect;
+          return candidate;
         });
   }
 }

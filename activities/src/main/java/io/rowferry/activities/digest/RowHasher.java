@@ -75,12 +75,12 @@ public final class RowHasher {
   }
 
   /** Whether the row that was last hashed falls in a bucket where the sides differ. */
-  public boolean isSuspect(HashBuckets balance) {
-    return balance.isOff(keyLow);
+  public boolean isInDifferingBucket(HashBuckets balance) {
+    return balance.isUnbalanced(keyLow);
   }
 
   /** The row that was last hashed, with the cells of the {@code kept} columns. */
-  public HashedRow suspect(RowBatch batch, int row, int refusedColumn, BitSet kept) {
+  public HashedRow candidate(RowBatch batch, int row, int refusedColumn, BitSet kept) {
     long[] hashes = new long[forms.length];
     List<byte @Nullable []> cells = new ArrayList<>(forms.length);
     for (int column = 0; column < forms.length; column++) {

@@ -37,12 +37,12 @@ final class SpillFile implements AutoCloseable {
     }
   }
 
-  void write(Iterator<HashedRow> suspects) {
+  void write(Iterator<HashedRow> candidates) {
     try {
       DataOutputStream out =
           new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER));
-      for (; suspects.hasNext(); count++) {
-        suspects.next().write(out);
+      for (; candidates.hasNext(); count++) {
+        candidates.next().write(out);
       }
       out.flush();
       file.position(0);

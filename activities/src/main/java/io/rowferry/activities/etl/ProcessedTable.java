@@ -111,7 +111,7 @@ final class ProcessedTable {
     List<Column> columns =
         COLUMNS.stream().map(column -> column.named(catalog.newName(column.name()))).toList();
     try {
-      sink.designer()
+      sink.ddlGenerator()
           .create(Table.of(made, Table.Storage.ORDINARY, columns))
           .statements()
           .forEach(sink::execute);

@@ -18,7 +18,7 @@ import java.util.Map;
 /** A copy's transforms, applied to the fields of a record whose names match in any letter case. */
 record RecordTransforms(List<Transform> transforms, String hashKey) {
   /** An exponent can ask for far more digits than the request has bytes. */
-  private static final int LONGEST_NUMBER = 1000;
+  private static final int MAX_NUMBER_LENGTH = 1000;
 
   private static final Column TEXT = Column.neutral("", ValueType.of(Kind.TEXT), true);
   private static final String NULL = "null";
@@ -70,15 +70,15 @@ record RecordTransforms(List<Transform> transforms, String hashKey) {
       if (result == null) {
         return NULL;
       }
-      String spelt = new String(result, UTF_8);
+      String formatted = new String(result, UTF_8);
       if (operation != Transform.Operation.ROUND) {
-        return EtlRecord.quote(spelt);
+        return EtlRecord.quote(formatted);
       }
-      if (spelt.length() > LONGEST_NUMBER || !spelt.matches("-?\\d.*")) {
+      if (formatted.length() > MAX_NUMBER_LENGTH || !formatted.matches("-?\\d.*")) {
         throw new EtlRecord.Refused(
-            index, field, "must be a finite number of at most " + LONGEST_NUMBER + " digits");
+            index, field, "must be a finite number of at most " + MAX_NUMBER_LENGTH + " digits");
       }
-      return spelt;
+      return formatted;
     } catch (RefusedValue e) {
       throw new EtlRecord.Refused(index, field, requireNonNull(e.getMessage()));
     }

@@ -74,7 +74,7 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
       stores.writing(connection, attempt, sink -> commit(sink, batch, records));
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.BAD_ROW) {
-        stores.writing(connection, attempt, sink -> findCulprit(sink, batch, records));
+        stores.writing(connection, attempt, sink -> findRefusedRecord(sink, batch, records));
       }
       throw e;
     }
@@ -103,7 +103,8 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
   }
 
   /** A bulk loader does not say which row it refuses. Nothing of this is committed. */
-  private static boolean findCulprit(SinkSession sink, EtlBatch batch, List<EtlRecord> records) {
+  private static boolean findRefusedRecord(
+      SinkSession sink, EtlBatch batch, List<EtlRecord> records) {
     ProcessedTable table = new ProcessedTable(sink);
     sink.locks().enter(batch.name(), KIND);
     for (int index = 0; index < records.size(); index++) {

@@ -33,7 +33,7 @@ public final class ChunkAttempts {
    * Commits a new attempt, which ends the earlier ones, and begins the transaction that the next
    * one will end. Empty if the chunk is finished, or its table was started over.
    */
-  public Optional<ChunkOverwrite.Turn> begin(TablePlan table, int chunk, long epoch) {
+  public Optional<ChunkOverwrite.ChunkAttempt> begin(TablePlan table, int chunk, long epoch) {
     Leases leases = new Leases(sink, runId);
     StoredAttempts before = count(chunk);
     if (before.finished() || leases.fence(table) != epoch) {
@@ -43,9 +43,10 @@ public final class ChunkAttempts {
     put(chunk, own);
     sink.commit();
     if (!count(chunk).equals(own) || leases.fence(table) != epoch) {
-      throw StoreException.passing("Another attempt has taken the chunk over.");
+      throw StoreException.retryable("Another attempt has taken the chunk over.");
     }
-    return Optional.of(new ChunkOverwrite.Turn(runId, chunk, own.all(), own.sinceEmptied() > 1));
+    return Optional.of(
+        new ChunkOverwrite.ChunkAttempt(runId, chunk, own.all(), own.sinceEmptied() > 1));
   }
 
   /** In the transaction that records the chunk. */
@@ -71,7 +72,7 @@ public final class ChunkAttempts {
   }
 
   /** Whether the table may have rows of an attempt that did not finish. */
-  public boolean anyCutShort(TablePlan table) {
+  public boolean anyUnfinished(TablePlan table) {
     return counts(table).stream()
         .anyMatch(count -> count.sinceEmptied() > (count.finished() ? 1 : 0));
   }

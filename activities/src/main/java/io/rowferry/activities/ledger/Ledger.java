@@ -102,7 +102,7 @@ public final class Ledger {
   }
 
   public Optional<RunPlan> findPlan() {
-    return note("plan").map(text -> read(text, StoredRunPlan.class).restore());
+    return value("plan").map(text -> read(text, StoredRunPlan.class).restore());
   }
 
   public RunPlan plan() {
@@ -147,7 +147,7 @@ public final class Ledger {
   }
 
   /** Says that the chunk's rows may be in the sink though it has no record. */
-  public void doubt(int chunk) {
+  public void markInDoubt(int chunk) {
     records.put(key(DOUBT, chunk), "true");
   }
 
@@ -169,11 +169,11 @@ public final class Ledger {
   }
 
   public boolean reached(Stage stage, TablePlan table) {
-    return shortOf(stage, List.of(table)).isEmpty();
+    return notYetAt(stage, List.of(table)).isEmpty();
   }
 
   /** Those of the tables that have not reached the stage. */
-  public List<TablePlan> shortOf(Stage stage, List<TablePlan> tables) {
+  public List<TablePlan> notYetAt(Stage stage, List<TablePlan> tables) {
     Map<String, String> reached =
         records.getAll(
             runId,
@@ -198,24 +198,24 @@ public final class Ledger {
   }
 
   /** A small text about the whole run. */
-  public Optional<String> note(String name) {
+  public Optional<String> value(String name) {
     return records.get(key(RUN, name), LedgerStorage.Lock.NONE);
   }
 
-  public void putNote(String name, String text) {
+  public void putValue(String name, String text) {
     records.put(key(RUN, name), text);
   }
 
-  Optional<String> lockNote(String name) {
+  Optional<String> lockValue(String name) {
     return records.get(key(RUN, name), LedgerStorage.Lock.EXCLUSIVE);
   }
 
-  void removeNote(String name) {
+  void removeValue(String name) {
     records.delete(key(RUN, name));
   }
 
   /** Makes the transactions that call this take turns. */
-  public void takeTurn() {
+  public void lockRun() {
     if (records.get(key(RUN, "plan"), LedgerStorage.Lock.EXCLUSIVE).isEmpty()) {
       throw Leases.lost();
     }

@@ -17,9 +17,9 @@ import java.util.TreeSet;
  * clock matters. Taking a live run for dead fails it, but leases keep it from writing.
  */
 public final class RunRegistry {
-  public static final Duration PULSE = Duration.ofSeconds(1);
-  private static final Duration GLANCE = Duration.ofMillis(200);
-  private static final int GLANCES = 25;
+  public static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(1);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
+  private static final int MAX_POLLS = 25;
   private static final String SCOPE = "runs";
   private static final String STOPPED = "stopped";
 
@@ -37,52 +37,55 @@ public final class RunRegistry {
   public void add(String runId, String jobName) {
     session
         .records()
-        .insert(Map.of(new LedgerStorage.Key(SCOPE, "job", runId), jobName, pulseKey(runId), "0"));
+        .insert(
+            Map.of(new LedgerStorage.Key(SCOPE, "job", runId), jobName, heartbeatKey(runId), "0"));
   }
 
   public void remove(String runId) {
     session.records().delete(new LedgerStorage.Key(SCOPE, "job", runId));
-    session.records().delete(pulseKey(runId));
+    session.records().delete(heartbeatKey(runId));
   }
 
   /** False if the run has ended or is stopped. */
   public boolean beat(String runId) {
-    Optional<String> pulse = pulse(runId, LedgerStorage.Lock.EXCLUSIVE);
-    pulse.ifPresent(
-        count -> session.records().put(pulseKey(runId), String.valueOf(Long.parseLong(count) + 1)));
-    return pulse.isPresent();
+    Optional<String> heartbeat = heartbeat(runId, LedgerStorage.Lock.EXCLUSIVE);
+    heartbeat.ifPresent(
+        count ->
+            session.records().put(heartbeatKey(runId), String.valueOf(Long.parseLong(count) + 1)));
+    return heartbeat.isPresent();
   }
 
   /** False if the run has ended or is stopped. It may be dead all the same. */
   public boolean isRunning(String runId) {
-    return pulse(runId, LedgerStorage.Lock.NONE).isPresent();
+    return heartbeat(runId, LedgerStorage.Lock.NONE).isPresent();
   }
 
   public void stop(String runId) {
-    session.records().put(pulseKey(runId), STOPPED);
+    session.records().put(heartbeatKey(runId), STOPPED);
   }
 
   /** Fails, for a retry to find the run alive, if someone else has just revived it. */
   public void revive(String runId) {
-    if (pulse(runId, LedgerStorage.Lock.EXCLUSIVE).isPresent()) {
-      throw StoreException.passing("Another process has just resumed run " + runId + ".");
+    if (heartbeat(runId, LedgerStorage.Lock.EXCLUSIVE).isPresent()) {
+      throw StoreException.retryable("Another process has just resumed run " + runId + ".");
     }
-    session.records().put(pulseKey(runId), "0");
+    session.records().put(heartbeatKey(runId), "0");
   }
 
   /** Watches the runs for a few pulses. Ends the session's transaction. */
   public Set<String> alive(Collection<String> runIds, Attempt attempt) {
     Map<String, String> silent = new HashMap<>();
-    runIds.forEach(runId -> sign(runId).ifPresent(sign -> silent.put(runId, sign)));
+    runIds.forEach(
+        runId -> progressOf(runId).ifPresent(progressOf -> silent.put(runId, progressOf)));
     Set<String> alive = new TreeSet<>();
-    for (int glance = 0; glance < GLANCES && !silent.isEmpty(); glance++) {
+    for (int poll = 0; poll < MAX_POLLS && !silent.isEmpty(); poll++) {
       session.rollback();
-      attempt.pause(GLANCE);
+      attempt.pause(POLL_INTERVAL);
       silent
           .entrySet()
           .removeIf(
               first -> {
-                Optional<String> now = sign(first.getKey());
+                Optional<String> now = progressOf(first.getKey());
                 return now.isEmpty()
                     || (!now.get().equals(first.getValue()) && alive.add(first.getKey()));
               });
@@ -92,16 +95,16 @@ public final class RunRegistry {
   }
 
   /** Where there is one writer at a time, chunks can crowd the pulse out; so they count as one. */
-  private Optional<String> sign(String runId) {
-    return pulse(runId, LedgerStorage.Lock.NONE)
+  private Optional<String> progressOf(String runId) {
+    return heartbeat(runId, LedgerStorage.Lock.NONE)
         .map(count -> count + "/" + new Ledger(session, runId).chunks(0, Integer.MAX_VALUE).size());
   }
 
-  private Optional<String> pulse(String runId, LedgerStorage.Lock lock) {
-    return session.records().get(pulseKey(runId), lock).filter(count -> !count.equals(STOPPED));
+  private Optional<String> heartbeat(String runId, LedgerStorage.Lock lock) {
+    return session.records().get(heartbeatKey(runId), lock).filter(count -> !count.equals(STOPPED));
   }
 
-  private static LedgerStorage.Key pulseKey(String runId) {
+  private static LedgerStorage.Key heartbeatKey(String runId) {
     return new LedgerStorage.Key(SCOPE, "pulse", runId);
   }
 }

@@ -27,8 +27,8 @@ public final class SinkTableIdentities {
   }
 
   /** Records the table's id. Call it after each step that may give the table another. */
-  public void note(TablePlan table) {
-    ledger.putNote(name(table), id(table));
+  public void recordId(TablePlan table) {
+    ledger.putValue(name(table), id(table));
   }
 
   /** Does work that may change the table's id, without hiding an earlier change. */
@@ -36,7 +36,7 @@ public final class SinkTableIdentities {
     boolean same = !hasChanged(table);
     work.run();
     if (same) {
-      note(table);
+      recordId(table);
     }
   }
 
@@ -78,7 +78,7 @@ public final class SinkTableIdentities {
     }
     if (!hasTables()) {
       // Nothing can be counted here, so a run that noted no id starts over too.
-      return !ledger.note(name(table)).equals(Optional.of(id(table)));
+      return !ledger.value(name(table)).equals(Optional.of(id(table)));
     }
     if (ledger.reached(Ledger.Stage.PUBLISHED, table)) {
       // An id can change while the rows stay, and an append must never be made twice.
@@ -102,7 +102,7 @@ public final class SinkTableIdentities {
   }
 
   private boolean isGone(TablePlan table) {
-    return sink.designer().followsRows()
+    return sink.ddlGenerator().takesSchemaFromRows()
         ? id(table).equals(NONE)
         : !sink.tables().exists(table.sink()) || sink.tables().isEmpty(table.sink());
   }
@@ -115,12 +115,12 @@ public final class SinkTableIdentities {
 
   /** A run of version 0.1 has no note. */
   private boolean hasChanged(TablePlan table) {
-    Optional<String> noted = ledger.note(name(table));
-    return noted.isPresent() && !noted.get().equals(id(table));
+    Optional<String> recorded = ledger.value(name(table));
+    return recorded.isPresent() && !recorded.get().equals(id(table));
   }
 
   private long rows(TablePlan table) {
-    return new TableProgress(table, ledger.chunks(table)).tally().rows();
+    return new TableProgress(table, ledger.chunks(table)).totals().rows();
   }
 
   private String id(TablePlan table) {

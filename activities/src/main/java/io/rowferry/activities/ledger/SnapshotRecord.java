@@ -26,7 +26,7 @@ public record SnapshotRecord(
   private static final String NAME = "snapshot";
   private static final String VERSION_1_FAILURE = "failed: ";
 
-  record StoredNote(
+  record StoredSnapshot(
       @Nullable String id,
       String instant,
       boolean recheck,
@@ -43,20 +43,21 @@ public record SnapshotRecord(
   }
 
   public static Optional<SnapshotRecord> of(Ledger ledger) {
-    return ledger.note(NAME).map(SnapshotRecord::parse);
+    return ledger.value(NAME).map(SnapshotRecord::parse);
   }
 
   public static void remove(Ledger ledger) {
-    ledger.removeNote(NAME);
+    ledger.removeValue(NAME);
   }
 
   /** Changes the note so that no other session's change is lost. False if the run has none. */
   public static boolean change(Ledger ledger, UnaryOperator<SnapshotRecord> change) {
-    Optional<SnapshotRecord> note = ledger.lockNote(NAME).map(SnapshotRecord::parse);
-    note.map(change)
-        .filter(changed -> !changed.equals(note.get()))
+    Optional<SnapshotRecord> snapshotRecord = ledger.lockValue(NAME).map(SnapshotRecord::parse);
+    snapshotRecord
+        .map(change)
+        .filter(changed -> !changed.equals(snapshotRecord.get()))
         .ifPresent(changed -> changed.store(ledger));
-    return note.isPresent();
+    return snapshotRecord.isPresent();
   }
 
   /** The note that follows this one when the holder has opened a snapshot. */
@@ -86,14 +87,14 @@ public record SnapshotRecord(
   }
 
   public void store(Ledger ledger) {
-    ledger.putNote(
-        NAME, LedgerFormat.write(new StoredNote(id, instant, recheck, unlocked, failure)));
+    ledger.putValue(
+        NAME, LedgerFormat.write(new StoredSnapshot(id, instant, recheck, unlocked, failure)));
   }
 
   /** In version 1 the note is a word, a failure, or the snapshot's id. */
   private static SnapshotRecord parse(String text) {
     if (text.startsWith("{")) {
-      StoredNote stored = LedgerFormat.read(text, StoredNote.class);
+      StoredSnapshot stored = LedgerFormat.read(text, StoredSnapshot.class);
       return new SnapshotRecord(
           stored.id(), stored.instant(), stored.recheck(), stored.unlocked(), stored.failure());
     }

@@ -28,7 +28,7 @@ public record TableProgress(TablePlan table, Map<Integer, Ledger.Copied> chunks)
   }
 
   public static WorkTotals total(List<TableProgress> tables) {
-    return tables.stream().map(TableProgress::tally).reduce(WorkTotals.NONE, WorkTotals::plus);
+    return tables.stream().map(TableProgress::totals).reduce(WorkTotals.NONE, WorkTotals::plus);
   }
 
   public boolean complete() {
@@ -36,19 +36,19 @@ public record TableProgress(TablePlan table, Map<Integer, Ledger.Copied> chunks)
   }
 
   /** A scan of keys adds chunks and bytes, but no rows. */
-  public WorkTotals tally() {
-    WorkTotals tally = WorkTotals.NONE;
+  public WorkTotals totals() {
+    WorkTotals totals = WorkTotals.NONE;
     for (Map.Entry<Integer, Ledger.Copied> chunk : chunks.entrySet()) {
       Ledger.Copied copied = chunk.getValue();
-      tally =
-          tally.plus(
+      totals =
+          totals.plus(
               new WorkTotals(
                   1,
                   table.scansKeys(chunk.getKey()) ? 0 : copied.rows(),
                   copied.bytes(),
                   copied.rejected()));
     }
-    return tally;
+    return totals;
   }
 
   public Set<String> instants() {

@@ -16,7 +16,7 @@ public record WatermarkTableIdentities(SinkSession sink) {
   private static final String ROWS = "rows ";
 
   /** Call it after each stage, since building an index may give the table another id. */
-  public void note(Ledger.Stage stage, TablePlan table) {
+  public void recordId(Ledger.Stage stage, TablePlan table) {
     TablePlan.Watermark watermark = table.watermark();
     if (watermark == null) {
       return;
@@ -33,18 +33,18 @@ public record WatermarkTableIdentities(SinkSession sink) {
 
   /** Whether the watermark of this name is of the table that now has the name. */
   public boolean holds(TableName table, String watermark) {
-    Optional<String> noted = sink.records().get(key(table, watermark), LedgerStorage.Lock.NONE);
-    if (noted.isEmpty()) {
+    Optional<String> recorded = sink.records().get(key(table, watermark), LedgerStorage.Lock.NONE);
+    if (recorded.isEmpty()) {
       // Version 0.1 recorded nothing.
       return hasTables() || id(table).isPresent();
     }
-    return noted.get().startsWith(ROWS)
-        ? sink.tables().count(table) >= Long.parseLong(noted.get().substring(ROWS.length()))
-        : noted.equals(id(table));
+    return recorded.get().startsWith(ROWS)
+        ? sink.tables().count(table) >= Long.parseLong(recorded.get().substring(ROWS.length()))
+        : recorded.equals(id(table));
   }
 
   /** Whether the table has a watermark, and still has the id that was noted with it. */
-  public boolean hasNotedId(TablePlan table) {
+  public boolean hasRecordedId(TablePlan table) {
     TablePlan.Watermark watermark = table.watermark();
     return watermark != null
         && id(table.sink()).isPresent()

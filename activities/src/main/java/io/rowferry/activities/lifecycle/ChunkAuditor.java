@@ -45,16 +45,17 @@ public final class ChunkAuditor {
 
   /** While finished chunks await a comparison with a new snapshot, that is the only task. */
   public TaskPage pending(int first, int count, RunSnapshot snapshot) {
-    SnapshotRecord note =
+    SnapshotRecord snapshotRecord =
         snapshot.await(
             sink,
             found ->
                 Optional.of(found)
                     .filter(
                         held ->
-                            !snapshot.isElsewhere(held) || isCurrent(held, snapshot.attempt())));
-    String worker = RunSnapshot.worker(note).orElse(null);
-    if (note.recheck()) {
+                            !snapshot.isHeldElsewhere(held)
+                                || isCurrent(held, snapshot.attempt())));
+    String worker = RunSnapshot.worker(snapshotRecord).orElse(null);
+    if (snapshotRecord.recheck()) {
       return new TaskPage(
           List.of(
               new TaskPage.Task(
@@ -90,11 +91,11 @@ public final class ChunkAuditor {
    * A note outlives the worker that wrote it. It is current if a holder's pulse has left it as it
    * is.
    */
-  private boolean isCurrent(SnapshotRecord note, Attempt attempt) {
+  private boolean isCurrent(SnapshotRecord snapshotRecord, Attempt attempt) {
     if (new RunRegistry(sink).alive(List.of(run.id()), attempt).isEmpty()) {
-      throw StoreException.passing("No worker holds the source's snapshot.");
+      throw StoreException.retryable("No worker holds the source's snapshot.");
     }
-    return SnapshotRecord.of(ledger).equals(Optional.of(note));
+    return SnapshotRecord.of(ledger).equals(Optional.of(snapshotRecord));
   }
 
   public AuditResult audit() {
@@ -119,19 +120,22 @@ public final class ChunkAuditor {
     }
     List<TableProgress> all = TableProgress.of(ledger, tables);
     boolean complete = all.stream().allMatch(TableProgress::complete);
-    Optional<SnapshotRecord> note =
+    Optional<SnapshotRecord> snapshotRecord =
         run.job().source().snapshot() == null ? SnapshotRecord.of(ledger) : Optional.empty();
-    if (complete && note.isPresent() && !staleTables(all, note.get()).isEmpty()) {
+    if (complete
+        && snapshotRecord.isPresent()
+        && !staleTables(all, snapshotRecord.get()).isEmpty()) {
       sink.locks().enter(run.id(), "audit");
       SnapshotRecord.change(ledger, latest -> latest.withRecheck(true));
       sink.commit();
       complete = false;
     }
-    if (complete && note.isPresent() && run.job().needsOneInstant()) {
+    if (complete && snapshotRecord.isPresent() && run.job().needsOneInstant()) {
       refuseTwoInstants(all);
     }
     SourceSnapshot snapshot =
-        note.filter(open -> open.id() != null && !open.instant().isEmpty())
+        snapshotRecord
+            .filter(open -> open.id() != null && !open.instant().isEmpty())
             .map(
                 open ->
                     TableProgress.instantOf(all).equals(Optional.of(open.instant()))
@@ -146,12 +150,12 @@ public final class ChunkAuditor {
    * The tables whose finished chunks must be compared with the note's snapshot before the run goes
    * on. Ranges of places, such as ctid, are right only under one snapshot, whatever the job allows.
    */
-  public List<TableProgress> staleTables(List<TableProgress> all, SnapshotRecord note) {
-    if (SnapshotReads.PRESENT.equals(note.id()) || isOfOneInstant(all)) {
+  public List<TableProgress> staleTables(List<TableProgress> all, SnapshotRecord snapshotRecord) {
+    if (SnapshotReads.PRESENT.equals(snapshotRecord.id()) || isOfOneInstant(all)) {
       return List.of();
     }
     return all.stream()
-        .filter(table -> !Set.of(note.instant()).containsAll(table.instants()))
+        .filter(table -> !Set.of(snapshotRecord.instant()).containsAll(table.instants()))
         .filter(
             table ->
                 run.job().needsOneInstant()

@@ -38,7 +38,7 @@ public final class LeaseScope {
   }
 
   /** Refuses tables that a live run is writing, and clears away the dead runs that own any. */
-  public void makeWay(List<TableName> tables) {
+  public void clearEarlierRuns(List<TableName> tables) {
     stores.writing(
         run.job().sink(),
         attempt,
@@ -65,7 +65,7 @@ public final class LeaseScope {
     T result;
     try {
       admit(plan);
-      result = pulsing(work);
+      result = withHeartbeat(work);
     } catch (RuntimeException failure) {
       try {
         leave();
@@ -94,12 +94,12 @@ public final class LeaseScope {
         });
   }
 
-  private <T> T pulsing(Supplier<T> work) {
+  private <T> T withHeartbeat(Supplier<T> work) {
     Attempt holder = new Attempt();
     CompletableFuture<Void> held =
         CompletableFuture.runAsync(
             new SnapshotHolder(run, stores, holder)::hold,
-            pulse -> new Thread(pulse, "rowferry-hold").start());
+            heartbeat -> new Thread(heartbeat, "rowferry-hold").start());
     try {
       return work.get();
     } finally {

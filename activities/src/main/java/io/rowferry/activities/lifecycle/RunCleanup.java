@@ -60,7 +60,7 @@ public final class RunCleanup {
 
   static void forgetChunks(SinkSession sink, String runId, TablePlan table) {
     Ledger ledger = new Ledger(sink, runId);
-    if (new TableProgress(table, ledger.chunks(table)).tally().rejected() > 0) {
+    if (new TableProgress(table, ledger.chunks(table)).totals().rejected() > 0) {
       RejectedRows.forget(sink, runId, table);
     }
     ledger.forgetChunks(table);
@@ -156,7 +156,7 @@ public final class RunCleanup {
             .toList();
     List<TablePlan> unlinked = new ArrayList<>();
     eachTable(
-        ledger.shortOf(Ledger.Stage.LINKED, built),
+        ledger.notYetAt(Ledger.Stage.LINKED, built),
         table -> {
           NewForeignKeys.Outcome keys = new NewForeignKeys(sink).add(table);
           report.addAll(keys.warnings());
@@ -217,7 +217,7 @@ public final class RunCleanup {
   }
 
   private void dropStaging(TablePlan table) {
-    if (table.hasTwin()) {
+    if (table.hasShadowTable()) {
       sink.twins().orElseThrow().drop(table.rows().target());
       report.add("Dropped what was left of the twin table " + table.rows().target() + ".");
     }
@@ -246,9 +246,9 @@ public final class RunCleanup {
 
   private void dropCreated(TablePlan table) {
     boolean written = !table.staged() || ledger.reached(Ledger.Stage.PUBLISHED, table);
-    long own = written ? new TableProgress(table, ledger.chunks(table)).tally().rows() : 0;
+    long own = written ? new TableProgress(table, ledger.chunks(table)).totals().rows() : 0;
     // Nobody has counted the rows of an attempt that was cut short.
-    boolean uncounted = !table.staged() && new ChunkAttempts(sink, runId).anyCutShort(table);
+    boolean uncounted = !table.staged() && new ChunkAttempts(sink, runId).anyUnfinished(table);
     Optional<String> kept =
         uncounted || sink.tables().count(table.sink()) == own
             ? new PostLoadBuilder(sink).attempt(() -> sink.tables().drop(table.sink()))

@@ -67,7 +67,7 @@ public final class RunStarter {
             stores.writing(
                 job.sink(),
                 attempt,
-                sink -> admit(source, sink, LedgerText.digest(jobName + sink.spelling()))));
+                sink -> admit(source, sink, LedgerText.digest(jobName + sink.formatSettings()))));
   }
 
   private Optional<RunOutline> admit(SourceSession source, SinkSession sink, String jobName) {
@@ -164,7 +164,7 @@ public final class RunStarter {
     int window =
         Math.min(
             requireNonNullElse(job.jobs(), was.window()),
-            Math.min(sink.mostWriters(), ConnectionLimit.widest(job)));
+            Math.min(sink.maxWriters(), ConnectionLimit.widest(job)));
     return new RunOutline(
         runId,
         was.tables(),
@@ -206,12 +206,12 @@ public final class RunStarter {
   }
 
   private static void refuseDrift(SourceSession source, SinkSession sink, String runId) {
-    String cure = "A resume keeps its plan: run the job anew, without resume (--resume).";
+    String advice = "A resume keeps its plan: run the job anew, without resume (--resume).";
     Ledger ledger = new Ledger(sink, runId);
     for (TablePlan table : ledger.tables()) {
       if (!ledger.reached(Ledger.Stage.PUBLISHED, table)) {
-        SchemaDriftCheck.checkSink(sink, table, cure);
-        SchemaDriftCheck.checkSource(source, table, cure);
+        SchemaDriftCheck.checkSink(sink, table, advice);
+        SchemaDriftCheck.checkSource(source, table, advice);
       }
     }
     sink.rollback();
@@ -282,6 +282,6 @@ public final class RunStarter {
         job.hashKey() == null
             ? ""
             : new String(CellTransform.keyedHash(stores.hashKey(job)).apply(new byte[0]), US_ASCII);
-    return LedgerText.digest(document + mask + source.spelling());
+    return LedgerText.digest(document + mask + source.formatSettings());
   }
 }

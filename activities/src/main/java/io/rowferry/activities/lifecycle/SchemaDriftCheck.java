@@ -18,14 +18,14 @@ import java.util.List;
 final class SchemaDriftCheck {
   private SchemaDriftCheck() {}
 
-  /** {@code cure} ends the message. */
-  static void checkSink(SinkSession sink, TablePlan table, String cure) {
+  /** {@code advice} ends the message. */
+  static void checkSink(SinkSession sink, TablePlan table, String advice) {
     if (!sink.abilities().contains(Ability.TABLES) || !sink.tables().exists(table.sink())) {
       return;
     }
     Table now = sink.catalog().describe(table.sink());
     if (hasFixedTypes(now.columns())) {
-      checkTypes(table.rows().mapping().targets(), now, "sink", cure);
+      checkTypes(table.rows().mapping().targets(), now, "sink", advice);
     }
     Selection.Since since = table.rows().mapping().selection().since();
     if (since != null && since.inclusive() && sink.tables().isEmpty(table.sink())) {
@@ -33,15 +33,15 @@ final class SchemaDriftCheck {
           "The sink's "
               + table.sink()
               + " was emptied after the run was planned to read only the rows from its watermark on. "
-              + cure);
+              + advice);
     }
   }
 
   /** Rows that pass undecoded are not judged at all. */
-  static void checkSource(SourceSession source, TablePlan table, String cure) {
+  static void checkSource(SourceSession source, TablePlan table, String advice) {
     if (table.rows().passThrough() && hasFixedTypes(table.rows().mapping().targets())) {
       Selection selection = table.rows().mapping().selection();
-      checkTypes(selection.columns(), source.shape(selection), "source", cure);
+      checkTypes(selection.columns(), source.shape(selection), "source", advice);
     }
   }
 
@@ -50,11 +50,11 @@ final class SchemaDriftCheck {
     return !columns.contains(Column.REST);
   }
 
-  private static void checkTypes(List<Column> planned, Table table, String end, String cure) {
+  private static void checkTypes(List<Column> planned, Table table, String end, String advice) {
     for (Column column : planned) {
       table
           .column(column.name())
-          .filter(now -> !isAlike(column, now))
+          .filter(now -> !isSameType(column, now))
           .ifPresent(
               now -> {
                 throw StoreException.permanent(
@@ -65,13 +65,13 @@ final class SchemaDriftCheck {
                             table.name(),
                             now.nativeType(),
                             column.nativeType(),
-                            cure));
+                            advice));
               });
     }
   }
 
   /** A catalog may spell a type otherwise than the statement that created it. */
-  private static boolean isAlike(Column planned, Column now) {
+  private static boolean isSameType(Column planned, Column now) {
     return planned.nativeType().equalsIgnoreCase(now.nativeType())
         || (planned.type().kind() != Kind.OTHER && planned.type().equals(now.type()));
   }

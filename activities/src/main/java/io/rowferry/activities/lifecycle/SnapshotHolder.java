@@ -39,7 +39,7 @@ public final class SnapshotHolder {
   private final Run run;
   private final StorePools stores;
   private final Attempt attempt;
-  private boolean noteRemoved;
+  private boolean recordRemoved;
 
   public SnapshotHolder(Run run, StorePools stores, Attempt attempt) {
     this.run = run;
@@ -54,7 +54,7 @@ public final class SnapshotHolder {
       return;
     }
     if (!plan.get().sharesSnapshot() || run.job().source().snapshot() != null) {
-      keepPulse(null);
+      keepHeartbeat(null);
       return;
     }
     try {
@@ -76,11 +76,11 @@ public final class SnapshotHolder {
             "The server no longer keeps it. In MongoDB, raise minSnapshotHistoryWindowInSeconds to the length of the copy.");
       }
       if (release != Release.RUN_ENDED) {
-        keepPulse(note -> SnapshotRecord.unheld(SnapshotReads.PRESENT));
+        keepHeartbeat(snapshotRecord -> SnapshotRecord.unheld(SnapshotReads.PRESENT));
       }
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.TRANSIENT && !attempt.isCancelled()) {
-        beat(note -> note.failed(e.reason()));
+        beat(snapshotRecord -> snapshotRecord.failed(e.reason()));
       }
       throw e;
     }
@@ -98,33 +98,34 @@ public final class SnapshotHolder {
                   .flatMap(task -> task.chunks().stream())
                   .collect(toMap(Task.Chunk::table, chunk -> chunk, (first, other) -> first));
           PlanSignatures signatures = new PlanSignatures(run.planKey());
-          List<TablePlan> tables = ledger.shortOf(Ledger.Stage.PUBLISHED, ledger.tables());
+          List<TablePlan> tables = ledger.notYetAt(Ledger.Stage.PUBLISHED, ledger.tables());
           tables.forEach(
               table -> signatures.check(requireNonNull(anyChunk.get(table.number())), table));
           return tables.stream().map(table -> table.rows().mapping().selection()).toList();
         });
   }
 
-  private void keepPulse(@Nullable UnaryOperator<SnapshotRecord> change) {
+  private void keepHeartbeat(@Nullable UnaryOperator<SnapshotRecord> change) {
     do {
-      attempt.pause(RunRegistry.PULSE);
+      attempt.pause(RunRegistry.HEARTBEAT_INTERVAL);
     } while (beat(change));
   }
 
   private Release keepOpen(OpenSnapshot snapshot, SnapshotScope scope) {
     while (!snapshot.hasExpired()) {
-      if (!beat(note -> note.followedBy(snapshot.id(), snapshot.instant(), scope))) {
+      if (!beat(
+          snapshotRecord -> snapshotRecord.followedBy(snapshot.id(), snapshot.instant(), scope))) {
         // A verification comes when the ledger is cleared. Whoever runs it cancels this afterwards.
         while (run.job().verifies()) {
-          attempt.pause(RunRegistry.PULSE);
+          attempt.pause(RunRegistry.HEARTBEAT_INTERVAL);
           snapshot.checkAlive();
         }
         return Release.RUN_ENDED;
       }
-      if (noteRemoved) {
+      if (recordRemoved) {
         return Release.NO_LONGER_NEEDED;
       }
-      attempt.pause(RunRegistry.PULSE);
+      attempt.pause(RunRegistry.HEARTBEAT_INTERVAL);
       snapshot.checkAlive();
     }
     return Release.EXPIRED;
@@ -145,7 +146,7 @@ public final class SnapshotHolder {
               return false;
             }
             if (change != null) {
-              noteRemoved = !SnapshotRecord.change(new Ledger(sink, run.id()), change);
+              recordRemoved = !SnapshotRecord.change(new Ledger(sink, run.id()), change);
             }
             sink.commitLazily();
             return true;

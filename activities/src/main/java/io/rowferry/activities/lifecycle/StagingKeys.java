@@ -43,7 +43,8 @@ final class StagingKeys {
       // Where the store refuses the index, publishing finds the repeat and leaves the old rows.
       new PostLoadBuilder(sink)
           .attempt(
-              () -> sink.designer().create(keyed).deferred().forEach(sink.constraints()::create));
+              () ->
+                  sink.ddlGenerator().create(keyed).deferred().forEach(sink.constraints()::create));
     }
   }
 }

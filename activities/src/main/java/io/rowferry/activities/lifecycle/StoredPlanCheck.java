@@ -54,7 +54,7 @@ final class StoredPlanCheck {
     this.ledger = new Ledger(sink, run.id());
     this.tasks = ledger.tasks(0, Integer.MAX_VALUE);
     ledger
-        .shortOf(Ledger.Stage.PUBLISHED, ledger.tables())
+        .notYetAt(Ledger.Stage.PUBLISHED, ledger.tables())
         .forEach(table -> unpublished.put(table.number(), table));
     if (!unpublished.isEmpty()) {
       check(tableJobs.get());

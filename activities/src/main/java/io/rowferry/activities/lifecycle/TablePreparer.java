@@ -70,7 +70,7 @@ public final class TablePreparer {
       if (!sink.constraints().changesInTransaction()) {
         // A crash would undo the forgetting, but not the emptying.
         new Leases(sink, run.id()).fenceAll(plans);
-        forgetWatermarks(ledger.shortOf(Ledger.Stage.PREPARED, plans));
+        forgetWatermarks(ledger.notYetAt(Ledger.Stage.PREPARED, plans));
         sink.commit();
         sink.locks().enter(run.id(), step);
       }
@@ -81,8 +81,8 @@ public final class TablePreparer {
 
   private void prepare(List<TablePlan> group) {
     new Leases(sink, run.id()).fenceAll(group);
-    List<TablePlan> unpublished = ledger.shortOf(Ledger.Stage.PUBLISHED, group);
-    List<TablePlan> fresh = ledger.shortOf(Ledger.Stage.PREPARED, unpublished);
+    List<TablePlan> unpublished = ledger.notYetAt(Ledger.Stage.PUBLISHED, group);
+    List<TablePlan> fresh = ledger.notYetAt(Ledger.Stage.PREPARED, unpublished);
     Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
     fresh.forEach(
         table ->
@@ -121,7 +121,7 @@ public final class TablePreparer {
           () -> sink.tables().truncate(emptied));
     }
     fresh.forEach(table -> sink.createImplicitly(table.sink()));
-    unpublished.forEach(new SinkTableIdentities(sink, run.id())::note);
+    unpublished.forEach(new SinkTableIdentities(sink, run.id())::recordId);
 
     ledger.record(Ledger.Stage.PREPARED, outcomes);
   }

@@ -20,11 +20,11 @@ public final class UserStatements {
       String statement = statements.get(i);
       sink.locks().enter(runId, when);
       new Leases(sink, runId).fence(anyTable);
-      if (ledger.note(name).isEmpty()) {
+      if (ledger.value(name).isEmpty()) {
         StepFailures.doAt(
             "Statement " + (i + 1) + " of the SQL to run " + when + " the load",
             () -> sink.executeForUser(statement));
-        ledger.putNote(name, "done");
+        ledger.putValue(name, "done");
       }
       sink.commit();
     }

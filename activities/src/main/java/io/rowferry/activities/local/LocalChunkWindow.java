@@ -107,10 +107,10 @@ final class LocalChunkWindow {
     if (task.number() == TaskPage.RECHECK) {
       listener.rechecking();
     }
-    WorkTotals tally =
+    WorkTotals totals =
         retries.call(
             scope,
-            Retries.PATIENT,
+            Retries.DEFAULT_ATTEMPTS,
             (steps, attempt) -> {
               synchronized (inFlight) {
                 inFlight.put(task.number(), attempt);
@@ -119,10 +119,10 @@ final class LocalChunkWindow {
             });
     synchronized (inFlight) {
       inFlight.remove(task.number());
-      done = done.plus(tally);
+      done = done.plus(totals);
     }
     if (task.number() != TaskPage.RECHECK) {
-      listener.copied(task, tally);
+      listener.copied(task, totals);
     }
   }
 

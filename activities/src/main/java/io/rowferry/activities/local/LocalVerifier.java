@@ -49,9 +49,9 @@ final class LocalVerifier implements VerificationRunner, VerificationSteps {
   }
 
   @Override
-  public VerificationPlan survey(Run run, int mostShares) {
+  public VerificationPlan survey(Run run, int maxShares) {
     return retries.repeat(
-        scope, SURVEY_ATTEMPTS, attempt -> engine.apply(attempt).survey(run, mostShares));
+        scope, SURVEY_ATTEMPTS, attempt -> engine.apply(attempt).survey(run, maxShares));
   }
 
   @Override
@@ -59,7 +59,7 @@ final class LocalVerifier implements VerificationRunner, VerificationSteps {
     long before = compared;
     return retries.repeat(
         scope,
-        Retries.PATIENT,
+        Retries.DEFAULT_ATTEMPTS,
         attempt -> {
           ScheduledExecutorService reporter = Executors.newSingleThreadScheduledExecutor();
           try {
@@ -79,6 +79,6 @@ final class LocalVerifier implements VerificationRunner, VerificationSteps {
   @Override
   public Repair repair(Run run, List<String> tables) {
     return retries.repeat(
-        scope, Retries.PATIENT, attempt -> engine.apply(attempt).repair(run, tables));
+        scope, Retries.DEFAULT_ATTEMPTS, attempt -> engine.apply(attempt).repair(run, tables));
   }
 }

@@ -16,7 +16,7 @@ public interface ProgressListener {
   /** Several times a second while chunks are copied. It counts the rows of chunks in flight. */
   default void progressed(WorkTotals copied) {}
 
-  default void copied(TaskPage.Task task, WorkTotals tally) {}
+  default void copied(TaskPage.Task task, WorkTotals totals) {}
 
   /** The finished chunks are about to be compared with a new snapshot. */
   default void rechecking() {}

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The steps, each with its number of attempts, all stopped by cancelling one scope. */
 final class RetriedSteps implements ReplicationSteps {
   /** A host that does not answer at the start is far more often a typing error than an outage. */
-  private static final int QUICK = 2;
+  private static final int FEW_ATTEMPTS = 2;
 
   private final Retries retries;
   private final Attempt scope;
@@ -30,7 +30,7 @@ final class RetriedSteps implements ReplicationSteps {
 
   @Override
   public RunOutline analyse(Run run) {
-    return retries.call(scope, QUICK, (steps, attempt) -> steps.analyse(run));
+    return retries.call(scope, FEW_ATTEMPTS, (steps, attempt) -> steps.analyse(run));
   }
 
   @Override
@@ -40,7 +40,7 @@ final class RetriedSteps implements ReplicationSteps {
 
   @Override
   public void prepare(Run run) {
-    perform(scope, Retries.PATIENT, steps -> steps.prepare(run));
+    perform(scope, Retries.DEFAULT_ATTEMPTS, steps -> steps.prepare(run));
   }
 
   @Override
@@ -65,7 +65,7 @@ final class RetriedSteps implements ReplicationSteps {
 
   @Override
   public void finish(Run run) {
-    perform(scope, Retries.PATIENT, steps -> steps.finish(run));
+    perform(scope, Retries.DEFAULT_ATTEMPTS, steps -> steps.finish(run));
   }
 
   /** In a scope of its own, because it is what follows a cancellation. */
@@ -74,13 +74,13 @@ final class RetriedSteps implements ReplicationSteps {
     return retries
         .call(
             new Attempt(),
-            QUICK,
+            FEW_ATTEMPTS,
             (steps, attempt) -> Optional.ofNullable(steps.abandon(run, ending)))
         .orElse(null);
   }
 
   private <T> T call(Function<ReplicationSteps, T> step) {
-    return retries.call(scope, Retries.PATIENT, (steps, attempt) -> step.apply(steps));
+    return retries.call(scope, Retries.DEFAULT_ATTEMPTS, (steps, attempt) -> step.apply(steps));
   }
 
   private void perform(Attempt within, int attempts, Consumer<ReplicationSteps> step) {

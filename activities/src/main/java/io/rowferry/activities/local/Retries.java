@@ -12,9 +12,9 @@ record Retries(
     Function<Attempt, ReplicationSteps> engine, ProgressListener listener, Duration firstPause) {
 
   /** From half a second, the pauses add up to about a minute: enough for a database to restart. */
-  static final int PATIENT = 11;
+  static final int DEFAULT_ATTEMPTS = 11;
 
-  private static final int MOST_DOUBLINGS = 4;
+  private static final int MAX_DOUBLINGS = 4;
 
   /** Cancelling {@code scope} cancels the attempt in flight and ends the pauses. */
   <T> T call(Attempt scope, int attempts, BiFunction<ReplicationSteps, Attempt, T> step) {
@@ -35,7 +35,7 @@ record Retries(
         if (attempts > 2 && !scope.isCancelled()) {
           listener.warned("Trying again: " + failure.getMessage());
         }
-        scope.pause(firstPause.multipliedBy(1L << Math.min(number - 1, MOST_DOUBLINGS)));
+        scope.pause(firstPause.multipliedBy(1L << Math.min(number - 1, MAX_DOUBLINGS)));
       }
     }
   }

@@ -19,7 +19,7 @@ public final class ColumnMatcher {
   private ColumnMatcher() {}
 
   /** The sink table must have every column. Those that it computes itself are left out. */
-  public static RowMapping between(ResolvedSource side, Table sink, boolean likeEngines) {
+  public static RowMapping between(ResolvedSource side, Table sink, boolean sameEngine) {
     List<Column> sources = new ArrayList<>();
     List<Column> targets = new ArrayList<>();
     List<List<Transform>> transforms = new ArrayList<>();
@@ -42,7 +42,7 @@ public final class ColumnMatcher {
         Column source = plan.source().plain();
         boolean untyped = target.type().has(Trait.UNTYPED);
         boolean verbatim =
-            likeEngines
+            sameEngine
                 && plan.changes().isEmpty()
                 && (untyped
                     || (source.nativeType().equalsIgnoreCase(target.nativeType())
@@ -61,7 +61,7 @@ public final class ColumnMatcher {
     if (targets.isEmpty()) {
       throw StoreException.permanent("Every column that the job would write is generated.");
     }
-    if (likeEngines && sink.columns().contains(Column.REST)) {
+    if (sameEngine && sink.columns().contains(Column.REST)) {
       sources.add(Column.REST);
       targets.add(Column.REST);
       transforms.add(List.of());

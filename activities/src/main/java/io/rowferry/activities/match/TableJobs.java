@@ -29,15 +29,15 @@ public final class TableJobs {
   private final Job job;
   private final SourceSession source;
   private final Catalog sinkCatalog;
-  private final boolean likeEngines;
+  private final boolean sameEngine;
   private final TableFinder sourceFinder;
   private final TableFinder sinkFinder;
 
-  public TableJobs(Job job, SourceSession source, Catalog sinkCatalog, boolean likeEngines) {
+  public TableJobs(Job job, SourceSession source, Catalog sinkCatalog, boolean sameEngine) {
     this.job = job;
     this.source = source;
     this.sinkCatalog = sinkCatalog;
-    this.likeEngines = likeEngines;
+    this.sameEngine = sameEngine;
     this.sourceFinder = new TableFinder(source.catalog());
     this.sinkFinder = new TableFinder(sinkCatalog);
   }
@@ -70,7 +70,7 @@ public final class TableJobs {
                         false,
                         TableSpec.parse("*"))))
             : sources.of(job).stream().map(this::tableJob).toList();
-    boolean exactCase = sinkCatalog.tellsCaseApart();
+    boolean exactCase = sinkCatalog.isCaseSensitive();
     Map<TableName, TableJob> bySink = new HashMap<>();
     for (TableJob table : tables) {
       TableName sink = table.sink();
@@ -183,7 +183,7 @@ public final class TableJobs {
       return;
     }
     boolean same =
-        oneDatabase || (likeEngines && source.catalog().identity().equals(sinkCatalog.identity()));
+        oneDatabase || (sameEngine && source.catalog().identity().equals(sinkCatalog.identity()));
     if (!same && !writes) {
       return;
     }
@@ -273,7 +273,7 @@ public final class TableJobs {
     // The source's default schema answers to the sink's: in MySQL, it is the database that the URL
     // names.
     boolean keepsSchema =
-        likeEngines
+        sameEngine
             && written == null
             && !sourceName.schema().isEmpty()
             && !sourceFinder.isDefault(sourceName.schema());
@@ -293,7 +293,7 @@ public final class TableJobs {
   private TableName newName(TableName wanted, TableName own) {
     BinaryOperator<String> part =
         (name, sourceName) ->
-            likeEngines && name.equals(sourceName) ? name : sinkCatalog.newName(name);
+            sameEngine && name.equals(sourceName) ? name : sinkCatalog.newName(name);
     return new TableName(
         part.apply(wanted.schema(), own.schema()), part.apply(wanted.name(), own.name()));
   }

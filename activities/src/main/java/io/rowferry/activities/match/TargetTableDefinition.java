@@ -23,22 +23,22 @@ import java.util.function.UnaryOperator;
 /** The table that a source would like to find in the sink, and what of the source it leaves out. */
 public final class TargetTableDefinition {
   private final ResolvedSource side;
-  private final boolean likeEngines;
+  private final boolean sameEngine;
   private final UnaryOperator<String> newName;
   private final boolean whole;
   private final List<String> leftOut = new ArrayList<>();
 
-  public TargetTableDefinition(ResolvedSource side, boolean likeEngines) {
-    this(side, likeEngines, UnaryOperator.identity());
+  public TargetTableDefinition(ResolvedSource side, boolean sameEngine) {
+    this(side, sameEngine, UnaryOperator.identity());
   }
 
   /** With its columns named in the sink's manner, unless they are a like engine's own. */
   public TargetTableDefinition(
-      ResolvedSource side, boolean likeEngines, UnaryOperator<String> newName) {
-    this.likeEngines = likeEngines;
+      ResolvedSource side, boolean sameEngine, UnaryOperator<String> newName) {
+    this.sameEngine = sameEngine;
     this.newName = newName;
     this.side = named(side);
-    this.whole = likeEngines && side.isIntact();
+    this.whole = sameEngine && side.isIntact();
   }
 
   /** Only these columns, for adding them to a table that exists. */
@@ -56,7 +56,7 @@ public final class TargetTableDefinition {
   /** The whole table. {@code others} holds every table of the job, by its name in the source. */
   public Table build(Map<TableName, ResolvedSource> others) {
     Table shape = side.shape();
-    leftOut.addAll(shape.nativeParts().leftBehind());
+    leftOut.addAll(shape.nativeParts().notCopied());
     List<String> key =
         side.sinkNames(shape.primaryKey()).orElseGet(() -> leave("the primary key", List.of()));
     Table columns = ofColumns(side.columns());
@@ -105,7 +105,7 @@ public final class TargetTableDefinition {
   }
 
   private ColumnPlan named(ColumnPlan plan) {
-    return likeEngines && plan.name().equals(plan.source().name())
+    return sameEngine && plan.name().equals(plan.source().name())
         ? plan
         : new ColumnPlan(plan.source(), newName.apply(plan.name()), plan.changes());
   }
@@ -124,7 +124,7 @@ public final class TargetTableDefinition {
     if (source.generated() && !whole) {
       leftOut.add("the expression of " + source.name() + " (its values are copied)");
     }
-    if (!likeEngines || !retyping.isEmpty() || source.nativeType().isEmpty()) {
+    if (!sameEngine || !retyping.isEmpty() || source.nativeType().isEmpty()) {
       return Column.neutral(
           plan.name(),
           CellTransform.of(plan.converted(), retyping, "unused").type().without(Trait.OFFSET),
@@ -137,7 +137,7 @@ public final class TargetTableDefinition {
   private List<NativeParts.UserType> types(List<ColumnPlan> plans) {
     Set<String> typed =
         plans.stream()
-            .filter(plan -> likeEngines && !plan.has(Transform.Operation.HASH))
+            .filter(plan -> sameEngine && !plan.has(Transform.Operation.HASH))
             .map(plan -> plan.source().name())
             .collect(toSet());
     return side.shape().nativeParts().types().stream()
@@ -152,7 +152,7 @@ public final class TargetTableDefinition {
     return side.columns().stream()
         .filter(
             plan ->
-                likeEngines
+                sameEngine
                     && plan.changes().isEmpty()
                     && plan.source().name().equals(clause.column()))
         .findFirst()
@@ -198,7 +198,7 @@ public final class TargetTableDefinition {
             parent.job().sink(),
             parentColumns.get(),
             key.actions(),
-            likeEngines ? key.options() : ""));
+            sameEngine ? key.options() : ""));
   }
 
   /**
@@ -207,7 +207,7 @@ public final class TargetTableDefinition {
    */
   private String name(String own) {
     TableName sink = side.job().sink();
-    return likeEngines && sink.name().equals(side.shape().name().name())
+    return sameEngine && sink.name().equals(side.shape().name().name())
         ? own
         : ObjectNames.forTable(sink, own);
   }

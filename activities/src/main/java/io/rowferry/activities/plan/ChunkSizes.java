@@ -12,7 +12,7 @@ public final class ChunkSizes {
   private static final long BYTES_EACH = 128L << 20;
 
   /** A table is not cut finer than this merely to keep threads busy. */
-  private static final long LEAST_WORK = 10_000;
+  private static final long MIN_WORK = 10_000;
 
   /** The width at which a row counts as one unit of work. */
   private static final long USUAL_ROW_BYTES = 250;
@@ -23,11 +23,11 @@ public final class ChunkSizes {
   private final long totalWork;
   private final int window;
 
-  public ChunkSizes(List<Splitter.Size> tables, @Nullable Integer jobs, int mostWriters) {
+  public ChunkSizes(List<Splitter.Size> tables, @Nullable Integer jobs, int maxWriters) {
     totalWork = tables.stream().mapToLong(ChunkSizes::work).sum();
     int bySize =
         totalWork < 100_000 ? 1 : totalWork < 1_000_000 ? 2 : totalWork < 5_000_000 ? 4 : WIDEST;
-    window = Math.min(requireNonNullElse(jobs, bySize), mostWriters);
+    window = Math.min(requireNonNullElse(jobs, bySize), maxWriters);
   }
 
   /** Rows, with a wide one counting as several. */
@@ -41,7 +41,7 @@ public final class ChunkSizes {
 
   /** Equal chunks whose number is a multiple of the window, so that no thread idles at the end. */
   public long rowsEach(Splitter.Size size) {
-    long share = Math.max(LEAST_WORK, totalWork / window + 1);
+    long share = Math.max(MIN_WORK, totalWork / window + 1);
     long chunks =
         Math.max(
             Math.max(divideUp(size.rows(), ROWS_EACH), divideUp(size.bytes(), BYTES_EACH)),

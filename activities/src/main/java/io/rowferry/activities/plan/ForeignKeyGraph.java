@@ -27,9 +27,9 @@ import java.util.stream.Stream;
 /** The sink's foreign keys to and from a job's tables, and what they mean for the load. */
 final class ForeignKeyGraph {
   /** PostgreSQL holds a lock on every table and index that a transaction touches, and has few. */
-  static final int MOST_ATOMIC = 200;
+  static final int MAX_ATOMIC = 200;
 
-  private static final int MOST_PACKED = 50;
+  private static final int MAX_PACKED = 50;
 
   private final Constraints constraints;
   private final List<TableJob> tables;
@@ -54,7 +54,7 @@ final class ForeignKeyGraph {
   /** Where keys are enforced: those that the order of the tables cannot keep satisfied. */
   List<SchemaObject> obstacles(TableName table) {
     return keys(table).stream()
-        .filter(this::hinders)
+        .filter(this::blocksLoad)
         .flatMap(key -> constraints.obstacle(key).stream())
         .toList();
   }
@@ -74,18 +74,18 @@ final class ForeignKeyGraph {
     List<List<Integer>> groups = new ArrayList<>();
     Set<Integer> seen = new HashSet<>();
     plans.stream()
-        .filter(plan -> swapCommits && plan.hasTwin())
+        .filter(plan -> swapCommits && plan.hasShadowTable())
         .collect(
             groupingBy(
                 plan -> plan.rows().storage(), TreeMap::new, mapping(TablePlan::number, toList())))
         .values()
-        .forEach(twins -> groups.addAll(Lists.partition(connected(twins, seen), MOST_ATOMIC)));
+        .forEach(shadowed -> groups.addAll(Lists.partition(connected(shadowed, seen), MAX_ATOMIC)));
     List<Integer> atomic =
         plans.stream()
             .filter(plan -> plan.mode() == Mode.COMPLETE_ATOMIC)
             .map(TablePlan::number)
             .toList();
-    if (!atomic.isEmpty() && atomic.size() <= MOST_ATOMIC) {
+    if (!atomic.isEmpty() && atomic.size() <= MAX_ATOMIC) {
       groups.add(connected(atomic, seen));
     }
     List<Integer> packed = new ArrayList<>();
@@ -93,7 +93,7 @@ final class ForeignKeyGraph {
       List<Integer> group = connected(List.of(plan.number()), seen);
       if (group.size() != 1 || plan.chunks() > 1) {
         groups.add(group);
-      } else if (packed.add(plan.number()) && packed.size() == MOST_PACKED) {
+      } else if (packed.add(plan.number()) && packed.size() == MAX_PACKED) {
         groups.add(packed);
         packed = new ArrayList<>();
       }
@@ -102,7 +102,7 @@ final class ForeignKeyGraph {
     return groups.stream().filter(group -> !group.isEmpty()).toList();
   }
 
-  private boolean hinders(ForeignKey key) {
+  private boolean blocksLoad(ForeignKey key) {
     Integer parent = numbers.get(key.parent());
     Integer child = numbers.get(key.table());
     if (parent == null) {

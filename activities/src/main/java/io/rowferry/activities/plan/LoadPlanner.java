@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 
 /** Decides where each table's chunks are written, and whether their bytes pass undecoded. */
 final class LoadPlanner {
-  private static final int LONGEST_STEM = 20;
+  private static final int MAX_STEM_LENGTH = 20;
 
   private final Job job;
   private final String runId;
@@ -40,13 +40,13 @@ final class LoadPlanner {
   }
 
   TablePlan.Load rows(
-      int number, ResolvedSink side, boolean twin, RowMapping mapping, ChunkPlan chunks) {
+      int number, ResolvedSink side, boolean shadow, RowMapping mapping, ChunkPlan chunks) {
     Mode mode = side.job().mode();
     if (mode == Mode.COMPLETE) {
       return load(
           mapping, side.job().sink(), TablePlan.Target.SINK_TABLE, side.table().storage(), chunks);
     }
-    if (twin) {
+    if (shadow) {
       TableName name = stagingName(side.job().sink(), String.valueOf(number));
       return load(
           mapping,
@@ -154,7 +154,7 @@ final class LoadPlanner {
     return new TableName(
         schema,
         "rowferry_stage_"
-            + stem.substring(0, Math.min(stem.length(), LONGEST_STEM))
+            + stem.substring(0, Math.min(stem.length(), MAX_STEM_LENGTH))
             + "_"
             + LedgerText.digest(runId).substring(0, 8)
             + "_"

@@ -72,7 +72,7 @@ public final class RepairPlans {
               0));
     }
     List<List<Integer>> groups = graph.groups(plans, false);
-    if (plans.size() <= ForeignKeyGraph.MOST_ATOMIC) {
+    if (plans.size() <= ForeignKeyGraph.MAX_ATOMIC) {
       groups = List.of(groups.stream().flatMap(List::stream).toList());
     }
     RunOutline outline =

@@ -30,15 +30,15 @@ public final class ReplacementPlanner {
   private final Job job;
   private final SinkSession sink;
   private final List<String> warnings;
-  private final Optional<ShadowTables> swapper;
-  private final Set<TableName> twins = new HashSet<>();
-  private final Map<TableName, String> withoutTwin = new HashMap<>();
+  private final Optional<ShadowTables> shadowTables;
+  private final Set<TableName> shadowed = new HashSet<>();
+  private final Map<TableName, String> withoutShadow = new HashMap<>();
 
   ReplacementPlanner(Job job, SinkSession sink, List<String> warnings) {
     this.job = job;
     this.sink = sink;
     this.warnings = warnings;
-    this.swapper = sink.twins();
+    this.shadowTables = sink.twins();
   }
 
   /** The same tables, with {@link Mode#COMPLETE_ATOMIC} for those that have rows to keep. */
@@ -50,7 +50,7 @@ public final class ReplacementPlanner {
     Set<TableName> empty = new HashSet<>();
     for (ResolvedSink side : sides) {
       TableName table = side.job().sink();
-      if (side.job().mode() == Mode.COMPLETE && side.design() == null && !job.sink().emptyFirst()) {
+      if (side.job().mode() == Mode.COMPLETE && side.ddl() == null && !job.sink().emptyFirst()) {
         StepFailures.doAt(
             "Sink table " + table, () -> (mustKeep(side) ? staged : empty).add(table));
       }
@@ -62,13 +62,13 @@ public final class ReplacementPlanner {
                 side ->
                     staged.contains(side.job().sink()) ? side.withMode(Mode.COMPLETE_ATOMIC) : side)
             .toList();
-    swapper.ifPresent(store -> chooseTwins(store, decided, staged));
+    shadowTables.ifPresent(store -> chooseShadowTables(store, decided, staged));
     warnWithoutTransactions(decided);
     return decided;
   }
 
-  boolean hasTwin(TableName table) {
-    return twins.contains(table);
+  boolean hasShadowTable(TableName table) {
+    return shadowed.contains(table);
   }
 
   /** How the rows reach the table, for people. */
@@ -79,10 +79,10 @@ public final class ReplacementPlanner {
               ? "emptied first, then loaded directly: a failure loses its old rows"
               : "loaded directly" + (sink.rewriting().isPresent() ? ", without transactions" : "");
       case COMPLETE_ATOMIC ->
-          plan.hasTwin()
+          plan.hasShadowTable()
               ? "loaded into a twin table, which then takes its place; its old rows stay until then"
               : "staged, then replaced at once; its old rows stay until then"
-                  + Optional.ofNullable(withoutTwin.get(plan.sink()))
+                  + Optional.ofNullable(withoutShadow.get(plan.sink()))
                       .map(reason -> ". Each row is written twice, because " + reason)
                       .orElse("");
       case INCREMENTAL -> "staged, then merged by key";
@@ -90,36 +90,37 @@ public final class ReplacementPlanner {
     };
   }
 
-  private void chooseTwins(ShadowTables store, List<ResolvedSink> sides, Set<TableName> staged) {
+  private void chooseShadowTables(
+      ShadowTables store, List<ResolvedSink> sides, Set<TableName> staged) {
     List<ResolvedSink> replaced =
         sides.stream().filter(side -> side.job().mode() == Mode.COMPLETE_ATOMIC).toList();
     List<TableName> optional = new ArrayList<>();
     for (ResolvedSink side : replaced) {
       TableName table = side.job().sink();
       if (side.table().storage() == Table.Storage.NO_TRANSACTIONS) {
-        twins.add(table);
+        shadowed.add(table);
       } else if (staged.contains(table)) {
         (job.sink().stagingTable() != null || job.sink().stagingSchema() != null
                 ? Optional.of("the job says where to stage")
-                : store.whyNot(side.table()))
-            .ifPresentOrElse(reason -> withoutTwin.put(table, reason), () -> optional.add(table));
+                : store.whyNotSwappable(side.table()))
+            .ifPresentOrElse(reason -> withoutShadow.put(table, reason), () -> optional.add(table));
       }
     }
     boolean splitsCommit =
         store.swapCommits()
-            && twins.size() + optional.size() < replaced.size()
-            && replaced.size() <= ForeignKeyGraph.MOST_ATOMIC;
-    if (!twins.isEmpty() && twins.size() < replaced.size()) {
+            && shadowed.size() + optional.size() < replaced.size()
+            && replaced.size() <= ForeignKeyGraph.MAX_ATOMIC;
+    if (!shadowed.isEmpty() && shadowed.size() < replaced.size()) {
       warnings.add(
           "The tables whose storage engine has no transactions are replaced together, but not at the same moment as the others.");
     }
     if (splitsCommit) {
       optional.forEach(
           table ->
-              withoutTwin.put(
+              withoutShadow.put(
                   table, "it is published in one transaction with a table that can have no twin"));
     } else {
-      twins.addAll(optional);
+      shadowed.addAll(optional);
     }
   }
 
@@ -138,8 +139,8 @@ public final class ReplacementPlanner {
     }
     Optional<String> obstacle =
         side.table().storage() == Table.Storage.NO_TRANSACTIONS
-            ? swapper
-                .map(store -> store.whyNot(side.table()))
+            ? shadowTables
+                .map(store -> store.whyNotSwappable(side.table()))
                 .orElse(Optional.of("this sink has no way to swap tables"))
                 .map(
                     reason ->

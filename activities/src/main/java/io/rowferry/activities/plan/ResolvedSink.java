@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  * The sink table that a job will find or make, and how the source's columns reach it.
  *
  * @param table as it will be once it is prepared
- * @param design how it is created; null if it exists
+ * @param ddl how it is created; null if it exists
  * @param newKeys the foreign keys that a created table gets
  */
 record ResolvedSink(
     ResolvedSource source,
     Table table,
     RowMapping mapping,
-    DdlGenerator.@Nullable Design design,
+    DdlGenerator.@Nullable TableDdl ddl,
     Map<String, List<String>> additions,
     List<ForeignKey> newKeys) {
 
@@ -35,7 +35,7 @@ record ResolvedSink(
         new ResolvedSource(job().withMode(mode), source.base(), source.shape(), source.columns()),
         table,
         mapping,
-        design,
+        ddl,
         additions,
         newKeys);
   }

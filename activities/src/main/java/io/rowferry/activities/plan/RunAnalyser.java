@@ -41,14 +41,14 @@ import org.jspecify.annotations.Nullable;
 /** Plans one run. It reads both ends and writes to neither. */
 public final class RunAnalyser {
 
-  private static final long MOST_CHUNKS = 200_000;
+  private static final long MAX_CHUNKS = 200_000;
 
   private final Run run;
   private final Job job;
   private final StorePools stores;
   private final SourceSession source;
   private final SinkSession sink;
-  private final boolean likeEngines;
+  private final boolean sameEngine;
   private final TableJobs tableJobs;
   private final WatermarkPlanner watermarks;
   private final ReplacementPlanner replacements;
@@ -63,14 +63,13 @@ public final class RunAnalyser {
     this.stores = stores;
     this.source = source;
     this.sink = sink;
-    this.likeEngines =
-        stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine());
-    String handed = job.source().snapshot();
-    if (handed != null) {
+    this.sameEngine = stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine());
+    String external = job.source().snapshot();
+    if (external != null) {
       // First in the session, so that a watermark is of the rows that will be read.
-      SnapshotReads.joinHanded(source, handed);
+      SnapshotReads.joinExternal(source, external);
     }
-    this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
+    this.tableJobs = new TableJobs(job, source, sink.catalog(), sameEngine);
     this.watermarks = new WatermarkPlanner(job, source, sink, stores, warnings);
     this.replacements = new ReplacementPlanner(job, sink, warnings);
   }
@@ -86,7 +85,7 @@ public final class RunAnalyser {
     SinkRequirements needs = new SinkRequirements(job, sink.abilities());
     needs.check();
     new EmptySourceGuard(source, sink).refuseCopies(jobs);
-    if (!sink.knowsItsTypes() && !job.verify()) {
+    if (!sink.knowsExactTypes() && !job.verify()) {
       warnings.add(
           "Rowferry knows the sink only through its JDBC driver, and cannot see a value that the database changes without an error. --verify compares every value.");
     }
@@ -107,7 +106,7 @@ public final class RunAnalyser {
             job.jobs(),
             undoable
                 ? Math.min(
-                    Math.min(sink.mostWriters(), snapshots.mostReaders()),
+                    Math.min(sink.maxWriters(), snapshots.maxReaders()),
                     ConnectionLimit.widest(job))
                 : 1);
     ForeignKeyGraph graph =
@@ -118,7 +117,7 @@ public final class RunAnalyser {
             job,
             run.id(),
             sink,
-            likeEngines && source.wire().isPresent() && sink.wire().isPresent(),
+            sameEngine && source.wire().isPresent() && sink.wire().isPresent(),
             tableJobs.stagingTable());
     TaskPlanner tasks = new TaskPlanner(tables.size(), sizes.window());
     List<TablePlan> plans = new ArrayList<>();
@@ -140,7 +139,11 @@ public final class RunAnalyser {
                     side.job().sink(),
                     side.job().mode(),
                     loads.rows(
-                        number, side, replacements.hasTwin(side.job().sink()), mapping, rows),
+                        number,
+                        side,
+                        replacements.hasShadowTable(side.job().sink()),
+                        mapping,
+                        rows),
                     keys == null ? null : loads.keys(number, side, keys),
                     keys != null
                             || (side.job().mode() == Mode.COMPLETE_ATOMIC
@@ -196,18 +199,19 @@ public final class RunAnalyser {
             reports,
             window,
             consistency != Consistency.NONE,
-            Stream.concat(warnings.stream(), snapshots.forecast().stream()).toList()));
+            Stream.concat(warnings.stream(), snapshots.planWarning().stream()).toList()));
   }
 
   /** The table is looked up anew, since a dead run's unfinished one may have been dropped. */
   private List<Column> sinkColumns(TableJob table) {
-    boolean fixed = sink.abilities().contains(Ability.TABLES) && !sink.designer().followsRows();
+    boolean fixed =
+        sink.abilities().contains(Ability.TABLES) && !sink.ddlGenerator().takesSchemaFromRows();
     return fixed && sink.tables().exists(table.sink()) ? tableJobs.sinkColumns(table) : List.of();
   }
 
   /** Largest first. */
   private List<Sized> size(List<ResolvedSource> sources) {
-    SinkAnalyser sinks = new SinkAnalyser(job, sink, likeEngines, sources, warnings);
+    SinkAnalyser sinks = new SinkAnalyser(job, sink, sameEngine, sources, warnings);
     String hashKey = stores.hashKey(job);
     List<ResolvedSink> sides =
         sources.stream()
@@ -219,7 +223,7 @@ public final class RunAnalyser {
                           ResolvedSink side = sinks.analyse(from);
                           RowConverter.check(side.mapping(), hashKey);
                           TypeStructures.check(side.mapping(), source.catalog(), sink.catalog());
-                          if (side.design() == null && !job.sink().keepSequences()) {
+                          if (side.ddl() == null && !job.sink().keepSequences()) {
                             SequenceMover.refuseImmovable(sink, side.job().sink(), side.mapping());
                           }
                           return side;
@@ -272,12 +276,12 @@ public final class RunAnalyser {
             chosen != null,
             snapshots.takesSplitColumn() ? side.source().splitColumn() : null,
             side.source().withheld(side.mapping()));
-    if (request.chunks() > MOST_CHUNKS) {
+    if (request.chunks() > MAX_CHUNKS) {
       throw StoreException.permanent(
           "It would have "
               + request.chunks()
               + " chunks, and the most is "
-              + MOST_CHUNKS
+              + MAX_CHUNKS
               + "; raise --chunk-rows.");
     }
     return source.splitter().split(selection, side.source().base(), request);
@@ -285,7 +289,7 @@ public final class RunAnalyser {
 
   private @Nullable String sinkFilter(ResolvedSink side) {
     String filter = side.source().sinkFilter();
-    if (filter != null && side.design() == null && side.additions().isEmpty()) {
+    if (filter != null && side.ddl() == null && side.additions().isEmpty()) {
       StepFailures.doAt(
           "The filter is not valid in the sink; give one with sink.where (--sink-where)",
           () -> sink.merging().checkFilter(side.job().sink(), filter));
@@ -295,12 +299,12 @@ public final class RunAnalyser {
 
   private TablePlan.Structure structure(ResolvedSink side, ForeignKeyGraph graph) {
     TableName table = side.job().sink();
-    DdlGenerator.Design design = side.design();
-    if (design != null) {
+    DdlGenerator.TableDdl ddl = side.ddl();
+    if (ddl != null) {
       return new TablePlan.Structure(
-          design.statements(),
+          ddl.statements(),
           Map.of(),
-          design.deferred(),
+          ddl.deferred(),
           List.of(),
           List.of(),
           List.of(),

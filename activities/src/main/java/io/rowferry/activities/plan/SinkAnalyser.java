@@ -31,26 +31,26 @@ import java.util.stream.Stream;
 final class SinkAnalyser {
   private final Job job;
   private final SinkSession sink;
-  private final boolean likeEngines;
+  private final boolean sameEngine;
   private final Map<TableName, ResolvedSource> sources;
   private final List<String> warnings;
 
   SinkAnalyser(
       Job job,
       SinkSession sink,
-      boolean likeEngines,
+      boolean sameEngine,
       List<ResolvedSource> sources,
       List<String> warnings) {
     this.job = job;
     this.sink = sink;
-    this.likeEngines = likeEngines;
+    this.sameEngine = sameEngine;
     this.sources = sources.stream().collect(toMap(side -> side.shape().name(), side -> side));
     this.warnings = warnings;
   }
 
   ResolvedSink analyse(ResolvedSource source) {
-    if (!sink.abilities().contains(Ability.TABLES) || sink.designer().followsRows()) {
-      return shapeless(source);
+    if (!sink.abilities().contains(Ability.TABLES) || sink.ddlGenerator().takesSchemaFromRows()) {
+      return withoutFixedSchema(source);
     }
     ResolvedSink side =
         sink.tables().exists(source.job().sink()) ? existing(source) : missing(source);
@@ -73,13 +73,13 @@ final class SinkAnalyser {
         source,
         side.table(),
         new RowMapping(mapping.selection(), targets, mapping.transforms(), mapping.key()),
-        side.design(),
+        side.ddl(),
         side.additions(),
         side.newKeys());
   }
 
   /** Where there is no table, only the columns' types and the key are designed. */
-  private ResolvedSink shapeless(ResolvedSource source) {
+  private ResolvedSink withoutFixedSchema(ResolvedSource source) {
     ResolvedSource keyed =
         new ResolvedSource(
             source.job().withMode(Mode.INCREMENTAL),
@@ -87,17 +87,17 @@ final class SinkAnalyser {
             source.shape(),
             source.columns());
     Table wanted = new TargetTableDefinition(keyed, false).build(Map.of());
-    DdlGenerator.Design design =
+    DdlGenerator.TableDdl ddl =
         source.job().mode() == Mode.APPEND
-            ? sink.designer().extend(wanted)
-            : sink.designer().create(wanted);
-    design.notes().stream().filter(note -> !warnings.contains(note)).forEach(warnings::add);
+            ? sink.ddlGenerator().extend(wanted)
+            : sink.ddlGenerator().create(wanted);
+    ddl.notes().stream().filter(note -> !warnings.contains(note)).forEach(warnings::add);
     if (source.job().mode() == Mode.APPEND && isAnyIncremental()) {
       warnings.add(
           "A file has no key, so the rows are added to %s. A row that it already has will be there twice."
               .formatted(source.job().sink()));
     }
-    Table table = withColumns(wanted, design.columns());
+    Table table = withColumns(wanted, ddl.columns());
     List<ColumnPlan> inOrder =
         source.columns().stream()
             .sorted(
@@ -120,11 +120,11 @@ final class SinkAnalyser {
       throw StoreException.permanent("It does not exist, and creating it is switched off.");
     }
     TargetTableDefinition builder =
-        new TargetTableDefinition(source, likeEngines, sink.catalog()::newName);
+        new TargetTableDefinition(source, sameEngine, sink.catalog()::newName);
     Table wanted = builder.build(sources);
-    DdlGenerator.Design design = sink.designer().create(wanted);
+    DdlGenerator.TableDdl ddl = sink.ddlGenerator().create(wanted);
     List<String> leftOut =
-        Stream.concat(builder.leftOut().stream(), design.notes().stream()).distinct().toList();
+        Stream.concat(builder.leftOut().stream(), ddl.notes().stream()).distinct().toList();
     if (!leftOut.isEmpty()) {
       warnings.add(
           "Not carried over to " + wanted.name() + ": " + String.join("; ", leftOut) + ".");
@@ -138,12 +138,12 @@ final class SinkAnalyser {
                         + " has no column "
                         + plan.name()
                         + ", so the constant transform adds one and masks nothing."));
-    Table table = withColumns(wanted, design.columns());
+    Table table = withColumns(wanted, ddl.columns());
     return new ResolvedSink(
         source,
         table,
-        ColumnMatcher.between(source, table, likeEngines),
-        design,
+        ColumnMatcher.between(source, table, sameEngine),
+        ddl,
         Map.of(),
         wanted.foreignKeys());
   }
@@ -153,9 +153,7 @@ final class SinkAnalyser {
         sink.catalog()
             .describeFor(
                 source.job().sink(),
-                new TargetTableDefinition(source, likeEngines)
-                    .ofColumns(source.columns())
-                    .columns())
+                new TargetTableDefinition(source, sameEngine).ofColumns(source.columns()).columns())
             .orElseGet(() -> sink.catalog().describe(source.job().sink()));
     if (found.storage() == Table.Storage.VIEW) {
       throw StoreException.permanent("It is a view, not a table.");
@@ -175,18 +173,18 @@ final class SinkAnalyser {
             "Column " + plan.name() + " is not copied: " + found.name() + " computes its own.");
       }
       if (job.sink().addColumns() && found.column(plan.name()).isEmpty()) {
-        DdlGenerator.Design design =
-            sink.designer()
+        DdlGenerator.TableDdl ddl =
+            sink.ddlGenerator()
                 .addColumns(
-                    new TargetTableDefinition(source, likeEngines, sink.catalog()::newName)
+                    new TargetTableDefinition(source, sameEngine, sink.catalog()::newName)
                         .ofColumns(List.of(plan)));
-        additions.put(plan.name(), design.statements());
-        columns.addAll(design.columns());
+        additions.put(plan.name(), ddl.statements());
+        columns.addAll(ddl.columns());
         warnings.add("Column " + plan.name() + " is added to " + found.name() + ", as nullable.");
       }
     }
     Table table = withColumns(found, columns);
-    RowMapping mapping = ColumnMatcher.between(source, table, likeEngines);
+    RowMapping mapping = ColumnMatcher.between(source, table, sameEngine);
     Set<String> filled = new HashSet<>(mapping.targetNames());
     found.nativeParts().clauses().stream()
         .map(NativeParts.Clause::column)

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  * Decides how a job's tables are read as of one instant, and refuses a job where they cannot be.
  */
 public final class SnapshotPlanner {
-  private static final int MOST_LOCKED = 1000;
+  private static final int MAX_LOCKED = 1000;
   private static final String OPT_OUT =
       " If nobody writes to the source during the copy, give --allow-inconsistent.";
 
@@ -55,7 +55,7 @@ public final class SnapshotPlanner {
             .toList();
     boolean readsOthers =
         named.size() < tables.size()
-            || named.size() > MOST_LOCKED
+            || named.size() > MAX_LOCKED
             || tables.stream()
                 .map(table -> table.job().selection())
                 .anyMatch(
@@ -63,7 +63,7 @@ public final class SnapshotPlanner {
                         READS_OTHERS
                             .matcher(selection.projection() + ", " + selection.filter())
                             .find());
-    return new SnapshotScope(named.stream().limit(MOST_LOCKED).toList(), readsOthers);
+    return new SnapshotScope(named.stream().limit(MAX_LOCKED).toList(), readsOthers);
   }
 
   public SnapshotScope scope() {
@@ -85,7 +85,7 @@ public final class SnapshotPlanner {
             .orElseGet(source::readsAtOneInstant);
   }
 
-  int mostReaders() {
+  int maxReaders() {
     return transactions.filter(reads -> !reads.allowsManyReaders()).isPresent()
         ? 1
         : Integer.MAX_VALUE;
@@ -109,7 +109,7 @@ public final class SnapshotPlanner {
   }
 
   /** What only a plan says, since a result knows how it turned out. */
-  Optional<String> forecast() {
+  Optional<String> planWarning() {
     return source
         .snapshots()
         .filter(snapshots -> snapshots.expires() && !job.requireSnapshot())

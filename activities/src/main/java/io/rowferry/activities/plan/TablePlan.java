@@ -117,7 +117,7 @@ public record TablePlan(
     return mode != Mode.COMPLETE;
   }
 
-  public boolean hasTwin() {
+  public boolean hasShadowTable() {
     return rows.kind() == Target.TWIN;
   }
 

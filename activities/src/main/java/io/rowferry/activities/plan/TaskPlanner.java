@@ -8,8 +8,8 @@ import java.util.List;
  * of its own.
  */
 final class TaskPlanner {
-  private static final int MOST_TABLES = 50;
-  private static final long MOST_WORK = 100_000;
+  private static final int MAX_TABLES = 50;
+  private static final long MAX_WORK = 100_000;
 
   private final int tablesEach;
   private final List<Task> tasks = new ArrayList<>();
@@ -19,7 +19,7 @@ final class TaskPlanner {
   private int nextChunk;
 
   TaskPlanner(int tables, int window) {
-    tablesEach = Math.min(MOST_TABLES, Math.max(1, tables / window));
+    tablesEach = Math.min(MAX_TABLES, Math.max(1, tables / window));
   }
 
   int nextChunk() {
@@ -28,7 +28,7 @@ final class TaskPlanner {
 
   /** Tables come largest first. */
   void add(int table, String name, long work, List<String> bounds) {
-    if (bounds.size() > 1 || gathered.size() == tablesEach || gatheredWork + work > MOST_WORK) {
+    if (bounds.size() > 1 || gathered.size() == tablesEach || gatheredWork + work > MAX_WORK) {
       flush();
     }
     if (bounds.size() == 1) {

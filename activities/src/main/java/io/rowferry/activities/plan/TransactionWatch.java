@@ -13,19 +13,19 @@ import java.util.Set;
 /**
  * What a short watch of the source's transactions found.
  *
- * @param outlasting those that were open when it began, and still were when it ended
+ * @param stillOpen those that were open when it began, and still were when it ended
  * @param open all that were open when it ended
  */
-record TransactionWatch(List<Transaction> outlasting, List<Transaction> open) {
+record TransactionWatch(List<Transaction> stillOpen, List<Transaction> open) {
   private static final Duration PAUSE = Duration.ofMillis(125);
-  private static final int MOST_PAUSES = 16;
+  private static final int MAX_PAUSES = 16;
 
   /** Most transactions end within moments, and then need not hold a watermark back. */
   static Optional<TransactionWatch> of(OpenTransactions transactions) {
     Optional<TransactionWatch> watch =
         transactions.list().map(open -> new TransactionWatch(open, open));
     for (int pauses = 0;
-        pauses < MOST_PAUSES && watch.isPresent() && !watch.get().outlasting.isEmpty();
+        pauses < MAX_PAUSES && watch.isPresent() && !watch.get().stillOpen.isEmpty();
         pauses++) {
       Uninterruptibles.sleepUninterruptibly(PAUSE);
       Optional<List<Transaction>> open = transactions.list();
@@ -34,7 +34,7 @@ record TransactionWatch(List<Transaction> outlasting, List<Transaction> open) {
       }
       watch =
           Optional.of(
-              new TransactionWatch(remaining(watch.get().outlasting, open.get()), open.get()));
+              new TransactionWatch(remaining(watch.get().stillOpen, open.get()), open.get()));
     }
     return watch;
   }

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
  * remember once a run has copied an instant after all those transactions ended.
  */
 final class WatermarkLimit {
-  private static final int MOST_NAMED = 3;
+  private static final int MAX_NAMED = 3;
 
   private final Supplier<Optional<TransactionWatch>> watch;
   private final boolean readsEarlierInstant;
@@ -41,26 +41,26 @@ final class WatermarkLimit {
       return last;
     }
     TransactionWatch found = watch.get().get();
-    List<Transaction> outlasting = found.outlasting();
+    List<Transaction> stillOpen = found.stillOpen();
     if (readsEarlierInstant) {
       held.accept("transactions may have been open when the source's snapshot was exported");
       return last.candidate() != null
           ? last
-          : new StoredWatermark(last.value(), highest, outlasting);
+          : new StoredWatermark(last.value(), highest, stillOpen);
     }
-    if (outlasting.isEmpty()) {
+    if (stillOpen.isEmpty()) {
       return StoredWatermark.at(highest);
     }
     held.accept(
         "transactions are open in the source ("
-            + outlasting.stream().limit(MOST_NAMED).map(Transaction::owner).collect(joining(", "))
-            + (outlasting.size() > MOST_NAMED ? " and others)" : ")"));
+            + stillOpen.stream().limit(MAX_NAMED).map(Transaction::owner).collect(joining(", "))
+            + (stillOpen.size() > MAX_NAMED ? " and others)" : ")"));
     if (last.candidate() == null) {
-      return new StoredWatermark(last.value(), highest, outlasting);
+      return new StoredWatermark(last.value(), highest, stillOpen);
     }
     List<Transaction> awaited = found.remaining(last.awaited());
     return awaited.isEmpty()
-        ? new StoredWatermark(WatermarkValues.lower(last.candidate(), highest), highest, outlasting)
+        ? new StoredWatermark(WatermarkValues.lower(last.candidate(), highest), highest, stillOpen)
         : new StoredWatermark(last.value(), last.candidate(), awaited);
   }
 }

@@ -177,7 +177,7 @@ final class WatermarkPlanner {
 
   private StoredWatermark remembered(ResolvedSink side, String name) {
     boolean sinkHasRows =
-        side.design() == null
+        side.ddl() == null
             && side.additions().isEmpty()
             && sink.records().exist()
             && !(sink.abilities().contains(Ability.TABLES)

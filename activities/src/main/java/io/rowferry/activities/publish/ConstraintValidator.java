@@ -23,7 +23,7 @@ final class ConstraintValidator {
   static void refuse(SinkSession sink, TablePlan table, boolean deleted, List<TableName> exempt) {
     if (!table.created()) {
       sink.constraints()
-          .clash(table.sink())
+          .violation(table.sink())
           .ifPresent(
               clash -> {
                 throw StoreException.permanent("The copied rows break constraint " + clash + ".");

@@ -47,7 +47,7 @@ public final class PostLoadBuilder {
     table.loads().stream()
         .filter(load -> load.kind() == TablePlan.Target.OWN_STAGING)
         .forEach(load -> sink.tables().drop(load.target()));
-    if (table.hasTwin()) {
+    if (table.hasShadowTable()) {
       sink.twins().orElseThrow().drop(table.rows().target());
     }
     return warnings;

@@ -64,7 +64,7 @@ public record RepairPatch(
     RowMapping mapping = table.rows().mapping();
     TableName rows = table.rows().target();
     if (sink.tables().count(rows) != inserts + updates) {
-      throw StoreException.passing("The staged rows were lost.");
+      throw StoreException.retryable("The staged rows were lost.");
     }
     long deleted = replaces ? merging.deleteWithin(table.sink(), filter) : deleteExtras(sink);
     if (replaces || mapping.key().isEmpty()) {
@@ -89,7 +89,7 @@ public record RepairPatch(
     }
     TablePlan.Load keys = requireNonNull(table.keys());
     if (sink.tables().count(keys.target()) != deletes) {
-      throw StoreException.passing("The staged keys were lost.");
+      throw StoreException.retryable("The staged keys were lost.");
     }
     if (!sink.abilities().contains(Ability.TRANSACTIONS)) {
       // Afterwards it would be too late.

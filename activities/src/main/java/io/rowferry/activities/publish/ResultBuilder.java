@@ -32,7 +32,7 @@ final class ResultBuilder {
     List<TableProgress> progress = TableProgress.of(ledger, tables);
     List<String> warnings = new ArrayList<>();
     WorkTotals total = TableProgress.total(progress);
-    boolean sentAgain = ledger.note(Recheck.SENT_AGAIN).isPresent();
+    boolean sentAgain = ledger.value(Recheck.SENT_AGAIN).isPresent();
     boolean oneInstant =
         plan.sharesSnapshot()
             ? TableProgress.instantOf(progress).isPresent() && !sentAgain
@@ -77,8 +77,8 @@ final class ResultBuilder {
           new ReplicationResult.TableResult(
               done.table().source(),
               done.table().sink().toString(),
-              done.tally().rows(),
-              done.tally().rejected(),
+              done.totals().rows(),
+              done.totals().rejected(),
               done.table().mode() == Mode.INCREMENTAL ? outcomes.get(0).deleted() : 0));
     }
     warnings.addAll(lastWarnings);

@@ -31,21 +31,21 @@ public final class ShadowTableSwap {
    * For a stopped run: records as published the tables that were swapped just before it stopped.
    */
   public void recordFinished(List<TablePlan> tables) {
-    if (tables.stream().noneMatch(TablePlan::hasTwin) || !twins().swapCommits()) {
+    if (tables.stream().noneMatch(TablePlan::hasShadowTable) || !twins().swapCommits()) {
       return;
     }
     Ledger ledger = new Ledger(sink, runId);
     for (List<Integer> group : ledger.plan().groups()) {
-      if (tables.get(group.get(0)).hasTwin()) {
+      if (tables.get(group.get(0)).hasShadowTable()) {
         // Waits for a session that was ended in the middle of its swap.
         sink.locks().enter(runId, RunPlan.lockOfGroup(group.get(0)));
         List<TablePlan> plans = group.stream().map(tables::get).toList();
         Map<Integer, Ledger.Outcome> outcomes =
-            finished(ledger.shortOf(Ledger.Stage.PUBLISHED, plans));
+            finished(ledger.notYetAt(Ledger.Stage.PUBLISHED, plans));
         ledger.record(Ledger.Stage.PUBLISHED, outcomes);
         outcomes.keySet().stream()
             .map(tables::get)
-            .forEach(new SinkTableIdentities(sink, runId)::note);
+            .forEach(new SinkTableIdentities(sink, runId)::recordId);
         sink.commit();
       }
     }
@@ -55,7 +55,7 @@ public final class ShadowTableSwap {
   Map<Integer, Ledger.Outcome> finished(List<TablePlan> tables) {
     Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
     for (TablePlan table : tables) {
-      if (table.hasTwin()) {
+      if (table.hasShadowTable()) {
         twins()
             .displaced(table.rows().target())
             .ifPresent(old -> outcomes.put(table.number(), replacing(old)));

@@ -33,8 +33,8 @@ public final class SinkContentsReporter {
   }
 
   /** Notes whether a table may have been published, in a sink that does that without a record. */
-  static void doubt(Ledger ledger, TablePlan table, boolean inDoubt) {
-    ledger.putNote(noteOf(table), inDoubt ? IN_DOUBT : "refused");
+  static void markInDoubt(Ledger ledger, TablePlan table, boolean inDoubt) {
+    ledger.putValue(valueName(table), inDoubt ? IN_DOUBT : "refused");
   }
 
   public List<SinkContents.Table> of(List<TableProgress> tables) {
@@ -43,7 +43,7 @@ public final class SinkContentsReporter {
 
   private SinkContents.Table describe(TableProgress progress) {
     TablePlan table = progress.table();
-    long rows = progress.tally().rows();
+    long rows = progress.totals().rows();
     Ledger.Outcome outcome = published.get(table.number());
     if (!sink.abilities().contains(Ability.TABLES)) {
       return entry(
@@ -70,7 +70,7 @@ public final class SinkContentsReporter {
   }
 
   private SinkContents.Table unpublished(TablePlan table) {
-    if (ledger.note(noteOf(table)).filter(IN_DOUBT::equals).isEmpty()
+    if (ledger.value(valueName(table)).filter(IN_DOUBT::equals).isEmpty()
         && !sink.staging().mayBePublished(table.rows().target())) {
       return entry(table, table.created() ? Holds.NO_ROWS : Holds.OLD_ROWS, 0, 0);
     }
@@ -108,7 +108,7 @@ public final class SinkContentsReporter {
         table.sink().toString(), holds, rows, replaced == UNCOUNTED ? null : replaced);
   }
 
-  private static String noteOf(TablePlan table) {
+  private static String valueName(TablePlan table) {
     return "publishing " + table.number();
   }
 }

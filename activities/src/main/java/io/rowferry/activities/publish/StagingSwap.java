@@ -37,8 +37,8 @@ final class StagingSwap {
 
   /** Empty, with nothing written, if some table is not whole. */
   Optional<Map<Integer, Ledger.Outcome>> publish(List<TablePlan> group) {
-    ShadowTableSwap twinSwap = new ShadowTableSwap(sink, run.id());
-    Map<Integer, Ledger.Outcome> swapped = twinSwap.finished(group);
+    ShadowTableSwap shadowSwap = new ShadowTableSwap(sink, run.id());
+    Map<Integer, Ledger.Outcome> swapped = shadowSwap.finished(group);
     if (!swapped.isEmpty()) {
       return Optional.of(swapped);
     }
@@ -55,12 +55,12 @@ final class StagingSwap {
     List<SchemaObject> obstacles =
         staged.stream().flatMap(table -> table.structure().obstacles().stream()).toList();
     obstacles.forEach(sink.constraints()::drop);
-    List<TablePlan> twins = group.stream().filter(TablePlan::hasTwin).toList();
+    List<TablePlan> shadowed = group.stream().filter(TablePlan::hasShadowTable).toList();
     Map<Integer, Ledger.Outcome> outcomes =
-        moveAll(group.stream().filter(table -> !table.hasTwin()).toList(), twins);
+        moveAll(group.stream().filter(table -> !table.hasShadowTable()).toList(), shadowed);
     // Last, because a swap keeps readers out until the commit.
-    if (!twins.isEmpty()) {
-      outcomes.putAll(twinSwap.swap(twins).orElseGet(() -> moveAll(twins, List.of())));
+    if (!shadowed.isEmpty()) {
+      outcomes.putAll(shadowSwap.swap(shadowed).orElseGet(() -> moveAll(shadowed, List.of())));
     }
     if (sink.constraints().changesInTransaction()) {
       obstacles.forEach(

@@ -129,7 +129,7 @@ public final class TablePublisher {
     List<TablePlan> marked =
         writing(
             sink ->
-                tables.stream().filter(new WatermarkTableIdentities(sink)::hasNotedId).toList());
+                tables.stream().filter(new WatermarkTableIdentities(sink)::hasRecordedId).toList());
     List<String> warnings = SequenceMover.move(run.job(), tables, stores, attempt);
     if (!marked.isEmpty()) {
       writing(
@@ -137,7 +137,7 @@ public final class TablePublisher {
             sink.locks().enter(run.id(), "sequences");
             new Leases(sink, run.id()).fenceAll(marked);
             marked.forEach(
-                table -> new WatermarkTableIdentities(sink).note(Ledger.Stage.LINKED, table));
+                table -> new WatermarkTableIdentities(sink).recordId(Ledger.Stage.LINKED, table));
             sink.commit();
             return true;
           });
@@ -173,24 +173,24 @@ public final class TablePublisher {
       stage(Ledger.Stage.PUBLISHED, group, List.of(table), moving);
       return;
     }
-    doubt(table, true);
+    markInDoubt(table, true);
     try {
       stage(Ledger.Stage.PUBLISHED, group, List.of(table), moving);
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.TRANSIENT
           && !attempt.isCancelled()
           && table.mode() == Mode.COMPLETE_ATOMIC) {
-        doubt(table, false);
+        markInDoubt(table, false);
       }
       throw e;
     }
   }
 
-  private void doubt(TablePlan table, boolean inDoubt) {
+  private void markInDoubt(TablePlan table, boolean inDoubt) {
     writing(
         sink -> {
           new Leases(sink, run.id()).fence(table);
-          SinkContentsReporter.doubt(new Ledger(sink, run.id()), table, inDoubt);
+          SinkContentsReporter.markInDoubt(new Ledger(sink, run.id()), table, inDoubt);
           sink.commit();
           return true;
         });
@@ -207,12 +207,12 @@ public final class TablePublisher {
           Ledger ledger = new Ledger(sink, run.id());
           sink.locks().enter(run.id(), RunPlan.lockOfGroup(group.get(0).number()));
           new Leases(sink, run.id()).fenceAll(tables);
-          Map<Integer, Ledger.Outcome> outcomes = work.on(sink, ledger.shortOf(stage, tables));
+          Map<Integer, Ledger.Outcome> outcomes = work.on(sink, ledger.notYetAt(stage, tables));
           ledger.record(stage, outcomes);
           for (TablePlan table : group) {
             if (outcomes.containsKey(table.number())) {
-              new SinkTableIdentities(sink, run.id()).note(table);
-              new WatermarkTableIdentities(sink).note(stage, table);
+              new SinkTableIdentities(sink, run.id()).recordId(table);
+              new WatermarkTableIdentities(sink).recordId(stage, table);
             }
           }
           sink.commit();

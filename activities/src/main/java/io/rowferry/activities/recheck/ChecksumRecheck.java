@@ -50,7 +50,8 @@ public final class ChecksumRecheck {
           for (Task.Chunk chunk : stale.finished()) {
             Ledger.Copied copied = stale.recordOf(chunk);
             if (!differing.contains(chunk)) {
-              ledger.replace(chunk.number(), copied.asOf(stale.note().instant(), copied.rows()));
+              ledger.replace(
+                  chunk.number(), copied.asOf(stale.snapshotRecord().instant(), copied.rows()));
               continue;
             }
             ledger.forgetChunk(chunk.number());
@@ -63,19 +64,22 @@ public final class ChecksumRecheck {
 
   private boolean differs(Task.Chunk chunk) {
     Ledger.Copied copied = stale.recordOf(chunk);
-    if (copied.instant().equals(stale.note().instant())) {
+    if (copied.instant().equals(stale.snapshotRecord().instant())) {
       return false;
     }
     return copied.checksum().isEmpty()
         || !new SnapshotReads(stale.run().job().source(), stale.stores(), stale.attempt())
-            .read(stale.snapshot(), stale.note().unlocked(), source -> checksum(source, chunk))
-            .orElseThrow(() -> StoreException.passing("The snapshot was lost."))
+            .read(
+                stale.snapshot(),
+                stale.snapshotRecord().unlocked(),
+                source -> checksum(source, chunk))
+            .orElseThrow(() -> StoreException.retryable("The snapshot was lost."))
             .equals(copied.checksum());
   }
 
   private String checksum(SourceSession source, Task.Chunk chunk) {
     Job job = stale.run().job();
-    BandwidthLimiter meter =
+    BandwidthLimiter limiter =
         new BandwidthLimiter(stale.attempt(), job.bandwidthThrottling(), false);
     ChunkChecksum checksum = new ChunkChecksum();
     RowStream rows =
@@ -84,7 +88,7 @@ public final class ChecksumRecheck {
             chunk.bounds(),
             requireNonNullElse(job.fetchSize(), RowBatch.DEFAULT_ROWS));
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
-      meter.count(batch.rows(), batch.sizeInBytes());
+      limiter.count(batch.rows(), batch.sizeInBytes());
       checksum.add(batch);
     }
     return checksum.value();

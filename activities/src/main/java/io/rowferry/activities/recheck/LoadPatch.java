@@ -63,10 +63,10 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
       return true;
     }
     Job job = stale.run().job();
-    VerificationReader readings =
+    VerificationReader sideReader =
         VerificationReader.ofCopy(job, stale.stores(), stale.attempt(), stale.snapshot());
     sourceRows =
-        new TableComparer(pair(), readings, stale.threads(), ComparisonRunner.MEMORY)
+        new TableComparer(pair(), sideReader, stale.threads(), ComparisonRunner.MEMORY)
             .compare(true, this)
             .source();
     if (!possible
@@ -98,7 +98,7 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
     for (int i = 0; i < chunks.size(); i++) {
       Ledger.Copied copied = stale.recordOf(chunks.get(i));
       long share = i == chunks.size() - 1 ? left : Math.min(left, copied.rows());
-      ledger.replace(chunks.get(i).number(), copied.asOf(stale.note().instant(), share));
+      ledger.replace(chunks.get(i).number(), copied.asOf(stale.snapshotRecord().instant(), share));
       left -= share;
     }
   }
@@ -109,14 +109,14 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
   }
 
   @Override
-  public void missing(HashedRow source, boolean entangled) {
+  public void missing(HashedRow source, boolean duplicateKey) {
     insertCount++;
     inserts.add(source);
   }
 
   @Override
-  public void extra(HashedRow sink, boolean entangled) {
-    possible &= sink.isKeyed() && !entangled;
+  public void extra(HashedRow sink, boolean duplicateKey) {
+    possible &= sink.isKeyed() && !duplicateKey;
     deleteCount++;
     deletes.add(sink);
   }
@@ -169,8 +169,8 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
             });
   }
 
-  private static RowStream rows(HashedRowSorter suspects, List<Integer> columns) {
-    Iterator<HashedRow> rows = suspects.sorted();
+  private static RowStream rows(HashedRowSorter candidates, List<Integer> columns) {
+    Iterator<HashedRow> rows = candidates.sorted();
     RowBatch batch = new RowBatch(columns.size(), RowBatch.DEFAULT_ROWS);
     return () -> {
       batch.clear();

@@ -48,7 +48,7 @@ public final class Recheck {
   }
 
   public void run() {
-    SnapshotRecord note =
+    SnapshotRecord snapshotRecord =
         writing(
             sink ->
                 snapshot.await(
@@ -57,9 +57,9 @@ public final class Recheck {
                         Optional.of(found)
                             .filter(
                                 held ->
-                                    snapshot.isElsewhere(held)
+                                    snapshot.isHeldElsewhere(held)
                                         || snapshot.reads().canRead(requireNonNull(held.id())))));
-    if (snapshot.isElsewhere(note)) {
+    if (snapshot.isHeldElsewhere(snapshotRecord)) {
       return;
     }
     List<TableProgress> stale =
@@ -67,13 +67,13 @@ public final class Recheck {
             sink -> {
               Ledger ledger = new Ledger(sink, run.id());
               return new ChunkAuditor(run, sink)
-                  .staleTables(TableProgress.of(ledger, ledger.tables()), note);
+                  .staleTables(TableProgress.of(ledger, ledger.tables()), snapshotRecord);
             });
     if (!stale.isEmpty()) {
-      noteEarlierRows();
-      recheck(stale, note);
+      recordEarlierRows();
+      recheck(stale, snapshotRecord);
     } else if (writing(sink -> new Ledger(sink, run.id()).chunks(0, Integer.MAX_VALUE).isEmpty())) {
-      noteEarlierRows();
+      recordEarlierRows();
     }
     writing(
         sink -> {
@@ -81,26 +81,28 @@ public final class Recheck {
           SnapshotRecord.change(
               new Ledger(sink, run.id()),
               latest ->
-                  latest.instant().equals(note.instant()) ? latest.withRecheck(false) : latest);
+                  latest.instant().equals(snapshotRecord.instant())
+                      ? latest.withRecheck(false)
+                      : latest);
           sink.commit();
           return true;
         });
   }
 
   /** Even where no finished chunk differs, one that was cut short may have sent such rows. */
-  private void noteEarlierRows() {
+  private void recordEarlierRows() {
     writing(
         sink -> {
           if (!sink.abilities().contains(Ability.STAGING)) {
             sink.locks().enter(run.id(), "recheck");
-            new Ledger(sink, run.id()).putNote(SENT_AGAIN, "true");
+            new Ledger(sink, run.id()).putValue(SENT_AGAIN, "true");
             sink.commit();
           }
           return true;
         });
   }
 
-  private void recheck(List<TableProgress> stale, SnapshotRecord note) {
+  private void recheck(List<TableProgress> stale, SnapshotRecord snapshotRecord) {
     RunOutline outline = writing(sink -> new Ledger(sink, run.id()).plan().outline());
     Map<Integer, Task.Chunk> chunks =
         writing(
@@ -118,7 +120,8 @@ public final class Recheck {
               .map(number -> requireNonNull(chunks.get(number)))
               .toList();
       finished.forEach(chunk -> signatures.check(chunk, table));
-      StaleTable work = new StaleTable(run, stores, attempt, progress, finished, note, threads);
+      StaleTable work =
+          new StaleTable(run, stores, attempt, progress, finished, snapshotRecord, threads);
       StepFailures.doAt(
           "Table " + table.sink(),
           () -> {

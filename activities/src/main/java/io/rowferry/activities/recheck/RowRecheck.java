@@ -20,7 +20,7 @@ final class RowRecheck {
     List<LoadPatch> patches = new ArrayList<>();
     try {
       // Rejected rows are in no table that could be compared.
-      if (stale.progress().tally().rejected() > 0 || !patch(patches)) {
+      if (stale.progress().totals().rejected() > 0 || !patch(patches)) {
         stale.restart();
       }
     } catch (StoreException e) {

@@ -20,7 +20,7 @@ import java.util.function.BiConsumer;
 /**
  * A table whose finished chunks are of an earlier instant.
  *
- * @param note names the snapshot that they must come to equal
+ * @param snapshotRecord names the snapshot that they must come to equal
  */
 record StaleTable(
     Run run,
@@ -28,14 +28,14 @@ record StaleTable(
     Attempt attempt,
     TableProgress progress,
     List<Task.Chunk> finished,
-    SnapshotRecord note,
+    SnapshotRecord snapshotRecord,
     int threads) {
   TablePlan table() {
     return progress.table();
   }
 
   String snapshot() {
-    return requireNonNull(note.id());
+    return requireNonNull(snapshotRecord.id());
   }
 
   Ledger.Copied recordOf(Task.Chunk chunk) {
@@ -56,7 +56,7 @@ record StaleTable(
           Ledger ledger = new Ledger(sink, run.id());
           if (!ledger.chunks(table()).equals(progress.chunks())
               || ledger.reached(Ledger.Stage.PUBLISHED, table())) {
-            throw StoreException.passing(
+            throw StoreException.retryable(
                 "Its chunks changed while they were compared with the new snapshot.");
           }
           work.accept(sink, ledger);

@@ -35,7 +35,7 @@ final class RepairStager implements DifferenceListener {
   private boolean distinct = true;
 
   /** Whether some row that differs cannot be singled out by its key. */
-  private boolean beyondKeys;
+  private boolean lacksUsableKey;
 
   RepairStager(TablePair pair, TablePlan plan, Consumer<Consumer<SinkSession>> committing) {
     this.pair = pair;
@@ -53,16 +53,16 @@ final class RepairStager implements DifferenceListener {
   }
 
   @Override
-  public void missing(HashedRow source, boolean entangled) {
-    beyondKeys |= entangled;
+  public void missing(HashedRow source, boolean duplicateKey) {
+    lacksUsableKey |= duplicateKey;
     distinct &= source.isKeyed();
     inserts++;
     rows.add(source, allColumns);
   }
 
   @Override
-  public void extra(HashedRow sink, boolean entangled) {
-    beyondKeys |= entangled || !sink.isKeyed();
+  public void extra(HashedRow sink, boolean duplicateKey) {
+    lacksUsableKey |= duplicateKey || !sink.isKeyed();
     deletes++;
     if (keys != null) {
       keys.add(sink, keyColumns);
@@ -79,9 +79,9 @@ final class RepairStager implements DifferenceListener {
    * Compares the table and stages its differences. Empty, with a warning, if it must be left as it
    * is.
    */
-  Optional<RepairPatch> stage(VerificationReader readings, int threads, List<String> warnings) {
+  Optional<RepairPatch> stage(VerificationReader sideReader, int threads, List<String> warnings) {
     plan.loads().forEach(this::create);
-    new TableComparer(pair, readings, threads, ComparisonRunner.MEMORY).compare(true, this);
+    new TableComparer(pair, sideReader, threads, ComparisonRunner.MEMORY).compare(true, this);
     if (refused > 0) {
       warnings.add(
           refused
@@ -89,25 +89,25 @@ final class RepairStager implements DifferenceListener {
               + plan.sink()
               + " have a value that the sink cannot hold, and are not repaired.");
     }
-    if ((deletes > 0 || beyondKeys) && !pair.exactScope()) {
+    if ((deletes > 0 || lacksUsableKey) && !pair.exactScope()) {
       warnings.add(
           plan.sink()
               + " is not repaired: rows would be deleted, and the source's filter does not say which of the sink's rows are the job's."
               + " Say so with sink.where (--sink-where), which may be 1=1.");
       return Optional.empty();
     }
-    if (beyondKeys && !pair.replaces()) {
+    if (lacksUsableKey && !pair.replaces()) {
       warnings.add(
           plan.sink()
               + " is not repaired: rows that differ have no key of their own. Name one with --key-columns, or remove the repeated rows.");
       return Optional.empty();
     }
-    if (beyondKeys) {
+    if (lacksUsableKey) {
       warnings.add(
           "Rows that differ in "
               + plan.sink()
               + " have no key of their own, so all the job's rows there are rewritten.");
-      return Optional.of(stageAll(readings));
+      return Optional.of(stageAll(sideReader));
     }
     rows.flush();
     if (keys != null) {
@@ -118,13 +118,13 @@ final class RepairStager implements DifferenceListener {
             plan, pair.sinkRows().filter(), false, distinct, inserts, updates, deletes));
   }
 
-  private RepairPatch stageAll(VerificationReader readings) {
+  private RepairPatch stageAll(VerificationReader sideReader) {
     TablePlan.Load load = plan.rows();
     create(load);
     AtomicLong staged = new AtomicLong();
     committing.accept(
         sink ->
-            readings.source(
+            sideReader.source(
                 pair,
                 (batch, refusals) -> {
                   BitSet unfit = new BitSet();

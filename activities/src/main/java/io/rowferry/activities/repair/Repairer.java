@@ -40,7 +40,7 @@ public final class Repairer {
   private final Job job;
   private final StorePools stores;
   private final Attempt attempt;
-  private final LeaseScope tenancy;
+  private final LeaseScope leaseScope;
   private final String runId;
   private final List<String> warnings = new ArrayList<>();
   private long inserted;
@@ -52,26 +52,27 @@ public final class Repairer {
     this.job = verification.job();
     this.stores = stores;
     this.attempt = attempt;
-    this.tenancy = new LeaseScope(job, "repair " + verification.id(), stores, attempt);
-    this.runId = tenancy.run().id();
+    this.leaseScope = new LeaseScope(job, "repair " + verification.id(), stores, attempt);
+    this.runId = leaseScope.run().id();
   }
 
   /** Of the tables with these sink names, or of all if there are none. */
   public Repair repair(List<String> names) {
     Predicate<String> wanted = name -> names.isEmpty() || names.contains(name);
     List<TableJob> tables =
-        TableMatcher.open(job, stores, attempt, pairer -> pairer.tables(wanted));
-    tenancy.makeWay(tables.stream().map(TableJob::sink).toList());
+        TableMatcher.open(job, stores, attempt, matcher -> matcher.tables(wanted));
+    leaseScope.clearEarlierRuns(tables.stream().map(TableJob::sink).toList());
     EmptySourceGuard.refuseRepair(job, stores, attempt, tables);
-    MatchedTables pairing = TableMatcher.open(job, stores, attempt, pairer -> pairer.pair(tables));
-    pairing
+    MatchedTables matched =
+        TableMatcher.open(job, stores, attempt, matcher -> matcher.pair(tables));
+    matched
         .unpaired()
         .forEach(
             table ->
                 warnings.add(
                     table.sink()
                         + " is not repaired: a repair makes no table and adds no column. Run the copy."));
-    List<TablePair> pairs = pairing.pairs().stream().filter(this::isRepairable).toList();
+    List<TablePair> pairs = matched.pairs().stream().filter(this::isRepairable).toList();
     if (!pairs.isEmpty()) {
       Analysis plan =
           stores.writing(
@@ -79,20 +80,20 @@ public final class Repairer {
               attempt,
               sink ->
                   RepairPlans.of(
-                      tenancy.run(),
+                      leaseScope.run(),
                       sink,
                       pairs.stream().map(TablePair::job).toList(),
                       pairs.stream().map(TablePair::mapping).toList()));
       warnings.addAll(plan.run().outline().warnings());
-      tenancy.during(
+      leaseScope.during(
           plan,
           () -> {
             if (!stores.writing(job.sink(), attempt, sink -> sink.records().commitWithRows())) {
               warnings.add(
                   "The account may not create rowferry_ledger in the sink, so the ledger is on this host, and runs on other hosts were not kept out.");
             }
-            SelfCopyCheck.run(tenancy.run(), stores, attempt);
-            Map<Integer, RepairPatch> patches = stage(pairs, plan.tables(), pairing.window());
+            SelfCopyCheck.run(leaseScope.run(), stores, attempt);
+            Map<Integer, RepairPatch> patches = stage(pairs, plan.tables(), matched.window());
             plan.run()
                 .groups()
                 .forEach(
@@ -133,7 +134,7 @@ public final class Repairer {
         stores,
         attempt,
         new MatchedTables(pairs, List.of(), threads),
-        readings -> {
+        sideReader -> {
           Map<Integer, RepairPatch> patches = new HashMap<>();
           for (TablePlan plan : plans) {
             new RepairStager(
@@ -144,7 +145,7 @@ public final class Repairer {
                             List.of(plan),
                             sink ->
                                 StepFailures.doAt("Table " + plan.sink(), () -> work.accept(sink))))
-                .stage(readings, threads, warnings)
+                .stage(sideReader, threads, warnings)
                 .filter(patch -> !patch.isEmpty())
                 .ifPresent(patch -> patches.put(plan.number(), patch));
           }

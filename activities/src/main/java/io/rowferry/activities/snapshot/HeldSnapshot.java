@@ -20,7 +20,7 @@ import java.util.function.Supplier;
  * be added later, so the snapshot is lost with the last of them.
  */
 final class HeldSnapshot implements OpenSnapshot {
-  private static final Duration GLANCE = Duration.ofMillis(5);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
 
   private final String id;
   private final Runnable unregister;
@@ -119,7 +119,7 @@ final class HeldSnapshot implements OpenSnapshot {
       if (isLost()) {
         return Optional.empty();
       }
-      attempt.pause(GLANCE);
+      attempt.pause(POLL_INTERVAL);
       free = borrow();
     }
     BorrowedSession reader = new BorrowedSession(free.get());
@@ -141,7 +141,7 @@ final class HeldSnapshot implements OpenSnapshot {
       borrow().ifPresent(reader -> giveBack(reader, answers(reader)));
     }
     if (isLost()) {
-      throw StoreException.passing("The connections that held the source's snapshot were lost.");
+      throw StoreException.retryable("The connections that held the source's snapshot were lost.");
     }
   }
 

@@ -15,8 +15,8 @@ import java.util.function.Function;
 
 /** A run's snapshot as its steps find it in the ledger. */
 public record RunSnapshot(Run run, StorePools stores, Attempt attempt) {
-  private static final Duration GLANCE = Duration.ofMillis(25);
-  private static final int GLANCES = 2400;
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(25);
+  private static final int MAX_POLLS = 2400;
 
   /**
    * Waits for the holder, which may be starting or moving to another worker, and then offers its
@@ -24,16 +24,16 @@ public record RunSnapshot(Run run, StorePools stores, Attempt attempt) {
    * again. Must come before the sink's session has written.
    */
   public <T> T await(SinkSession sink, Function<SnapshotRecord, Optional<T>> use) {
-    String handed = run.job().source().snapshot();
-    if (handed != null) {
-      return use.apply(SnapshotRecord.unheld(handed))
-          .orElseThrow(() -> SnapshotReads.handedIsGone(handed));
+    String external = run.job().source().snapshot();
+    if (external != null) {
+      return use.apply(SnapshotRecord.unheld(external))
+          .orElseThrow(() -> SnapshotReads.externalIsGone(external));
     }
     Ledger ledger = new Ledger(sink, run.id());
-    for (int glance = 0; glance < GLANCES; glance++) {
-      SnapshotRecord note =
+    for (int poll = 0; poll < MAX_POLLS; poll++) {
+      SnapshotRecord snapshotRecord =
           SnapshotRecord.of(ledger).orElse(SnapshotRecord.unheld(SnapshotReads.PRESENT));
-      Optional<T> result = note.snapshot().flatMap(id -> use.apply(note));
+      Optional<T> result = snapshotRecord.snapshot().flatMap(id -> use.apply(snapshotRecord));
       if (result.isPresent()) {
         return result.get();
       }
@@ -41,21 +41,21 @@ public record RunSnapshot(Run run, StorePools stores, Attempt attempt) {
         throw Leases.lost();
       }
       sink.rollback();
-      attempt.pause(GLANCE);
+      attempt.pause(POLL_INTERVAL);
     }
-    throw StoreException.passing(
+    throw StoreException.retryable(
         "No snapshot of the source has been opened for a minute; another session may hold a lock on a table.");
   }
 
   /** Whether the snapshot lives in another process, to which the next pass sends the tasks. */
-  public boolean isElsewhere(SnapshotRecord note) {
-    return worker(note)
+  public boolean isHeldElsewhere(SnapshotRecord snapshotRecord) {
+    return worker(snapshotRecord)
         .filter(worker -> !worker.equals(stores.heldSnapshots().process()))
         .isPresent();
   }
 
-  public static Optional<String> worker(SnapshotRecord note) {
-    return Optional.ofNullable(note.id()).flatMap(HeldSnapshots::holderOf);
+  public static Optional<String> worker(SnapshotRecord snapshotRecord) {
+    return Optional.ofNullable(snapshotRecord.id()).flatMap(HeldSnapshots::holderOf);
   }
 
   public SnapshotReads reads() {

@@ -102,7 +102,7 @@ public record SnapshotReads(Endpoint end, StorePools stores, Attempt attempt) {
   }
 
   /** Joins the snapshot that the job itself names. */
-  public static void joinHanded(SourceSession source, String handed) {
+  public static void joinExternal(SourceSession source, String external) {
     Snapshots snapshots =
         source
             .snapshots()
@@ -110,15 +110,15 @@ public record SnapshotReads(Endpoint end, StorePools stores, Attempt attempt) {
                 () ->
                     StoreException.permanent(
                         "This source cannot join another session's snapshot."));
-    if (!snapshots.join(handed)) {
-      throw handedIsGone(handed);
+    if (!snapshots.join(external)) {
+      throw externalIsGone(external);
     }
   }
 
-  public static StoreException handedIsGone(String handed) {
+  public static StoreException externalIsGone(String external) {
     return StoreException.permanent(
         "The snapshot "
-            + handed
+            + external
             + " does not exist; its owner must keep it open until the run ends.");
   }
 }

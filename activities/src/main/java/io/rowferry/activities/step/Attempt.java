@@ -17,19 +17,19 @@ public final class Attempt {
   private final CountDownLatch cancelled = new CountDownLatch(1);
   private final Set<Runnable> stoppers = ConcurrentHashMap.newKeySet();
 
-  private final Consumer<ChunkTrace> passages;
+  private final Consumer<ChunkTrace> traces;
 
   public Attempt() {
-    this(passage -> {});
+    this(trace -> {});
   }
 
   /** The listener is called on the thread that moved the rows. */
-  public Attempt(Consumer<ChunkTrace> passages) {
-    this.passages = passages;
+  public Attempt(Consumer<ChunkTrace> traces) {
+    this.traces = traces;
   }
 
-  public void report(ChunkTrace passage) {
-    passages.accept(passage);
+  public void report(ChunkTrace trace) {
+    traces.accept(trace);
   }
 
   public long rows() {

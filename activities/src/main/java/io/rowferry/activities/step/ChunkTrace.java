@@ -19,7 +19,7 @@ public record ChunkTrace(
     String write,
     boolean finished) {
 
-  private static final int LONGEST_STATEMENT = 4000;
+  private static final int MAX_STATEMENT_LENGTH = 4000;
 
   public ChunkTrace {
     read = withoutValues(read);
@@ -31,7 +31,7 @@ public record ChunkTrace(
    * backslash or a dollar sign does to a quote, so from the first one on nothing is shown.
    */
   private static String withoutValues(String sql) {
-    return sql.substring(0, Math.min(sql.length(), LONGEST_STATEMENT))
+    return sql.substring(0, Math.min(sql.length(), MAX_STATEMENT_LENGTH))
         .replaceFirst("(?s)(\\\\|\\$\\w*\\$).*", "…")
         .replaceAll("'[^']*+(?:''[^']*+)*+'?", "?");
   }

@@ -130,8 +130,8 @@ final class LocalLedgerSession implements SinkSession, LedgerStorage {
   }
 
   @Override
-  public boolean knowsItsTypes() {
-    return sink.knowsItsTypes();
+  public boolean knowsExactTypes() {
+    return sink.knowsExactTypes();
   }
 
   @Override
@@ -140,8 +140,8 @@ final class LocalLedgerSession implements SinkSession, LedgerStorage {
   }
 
   @Override
-  public int mostWriters() {
-    return sink.mostWriters();
+  public int maxWriters() {
+    return sink.maxWriters();
   }
 
   @Override
@@ -150,8 +150,8 @@ final class LocalLedgerSession implements SinkSession, LedgerStorage {
   }
 
   @Override
-  public DdlGenerator designer() {
-    return sink.designer();
+  public DdlGenerator ddlGenerator() {
+    return sink.ddlGenerator();
   }
 
   @Override

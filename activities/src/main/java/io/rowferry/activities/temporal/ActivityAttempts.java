@@ -25,14 +25,14 @@ import org.slf4j.LoggerFactory;
 public final class ActivityAttempts {
   private static final Logger log = LoggerFactory.getLogger(ActivityAttempts.class);
 
-  private final Consumer<ChunkTrace> passages;
+  private final Consumer<ChunkTrace> traces;
   private final Set<Attempt> inFlight = ConcurrentHashMap.newKeySet();
-  private final ExecutorService pulses =
+  private final ExecutorService heartbeats =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("heartbeat").build());
 
-  public ActivityAttempts(Consumer<ChunkTrace> passages) {
-    this.passages = passages;
+  public ActivityAttempts(Consumer<ChunkTrace> traces) {
+    this.traces = traces;
   }
 
   /** Stops the steps in flight. Each fails in a way that lets another worker take it. */
@@ -52,24 +52,26 @@ public final class ActivityAttempts {
   /** Each heartbeat carries what {@code details} gives at that time. */
   public <T> T reporting(Function<Attempt, Record> details, Function<Attempt, T> step) {
     ActivityExecutionContext context = Activity.getExecutionContext();
-    Attempt attempt = new Attempt(passages);
-    ActivityHeartbeat pulse = new ActivityHeartbeat(context, attempt, details);
+    Attempt attempt = new Attempt(traces);
+    ActivityHeartbeat heartbeat = new ActivityHeartbeat(context, attempt, details);
     inFlight.add(attempt);
-    pulses.execute(pulse);
+    heartbeats.execute(heartbeat);
     try {
       return step.apply(attempt);
     } catch (StepFailure failure) {
-      throw attempt.isCancelled() ? stopped(pulse.verdict()) : failed(context.getInfo(), failure);
+      throw attempt.isCancelled()
+          ? stopped(heartbeat.stopReason())
+          : failed(context.getInfo(), failure);
     } finally {
-      pulse.stop();
+      heartbeat.stop();
       inFlight.remove(attempt);
     }
   }
 
-  private static RuntimeException stopped(@Nullable ActivityCompletionException verdict) {
+  private static RuntimeException stopped(@Nullable ActivityCompletionException stopReason) {
     // With a cause, it is the SDK's own notice that heartbeats did not get through.
-    if (verdict instanceof ActivityCanceledException && verdict.getCause() == null) {
-      return verdict;
+    if (stopReason instanceof ActivityCanceledException && stopReason.getCause() == null) {
+      return stopReason;
     }
     return TemporalFailures.toTemporal(
         new StepFailure(

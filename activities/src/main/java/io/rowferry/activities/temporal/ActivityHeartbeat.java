@@ -16,7 +16,7 @@ final class ActivityHeartbeat implements Runnable {
   private final Attempt attempt;
   private final Function<Attempt, Record> details;
   private final CountDownLatch over = new CountDownLatch(1);
-  private volatile @Nullable ActivityCompletionException verdict;
+  private volatile @Nullable ActivityCompletionException stopReason;
 
   ActivityHeartbeat(
       ActivityExecutionContext context, Attempt attempt, Function<Attempt, Record> details) {
@@ -41,15 +41,15 @@ final class ActivityHeartbeat implements Runnable {
   }
 
   /** Why Temporal wants the attempt to stop, if it does. */
-  @Nullable ActivityCompletionException verdict() {
-    return verdict;
+  @Nullable ActivityCompletionException stopReason() {
+    return stopReason;
   }
 
   private void beat() {
     try {
       context.heartbeat(details.apply(attempt));
     } catch (ActivityCompletionException e) {
-      verdict = e;
+      stopReason = e;
       // Repeated at every beat, because a database ignores a cancel between two statements.
       attempt.cancel();
     }

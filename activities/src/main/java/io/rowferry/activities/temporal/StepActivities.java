@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 public final class StepActivities implements ReplicationSteps, VerificationSteps {
   private static final Logger log = LoggerFactory.getLogger(StepActivities.class);
 
-  private static final Duration SLOT_GLANCE = Duration.ofMillis(20);
+  private static final Duration SLOT_POLL_INTERVAL = Duration.ofMillis(20);
 
   private final ReplicationEngine engine;
   private final ActivityAttempts attempts;
@@ -104,9 +104,9 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
   }
 
   @Override
-  public VerificationPlan survey(Run run, int mostShares) {
+  public VerificationPlan survey(Run run, int maxShares) {
     return attempts.run(
-        attempt -> engine.verification(attempt).survey(run, mostShares).withHost(host.get()));
+        attempt -> engine.verification(attempt).survey(run, maxShares).withHost(host.get()));
   }
 
   @Override
@@ -133,7 +133,7 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
       return chunk.get();
     }
     while (!ownSlots.tryAcquire()) {
-      attempt.pause(SLOT_GLANCE);
+      attempt.pause(SLOT_POLL_INTERVAL);
     }
     try {
       return chunk.get();

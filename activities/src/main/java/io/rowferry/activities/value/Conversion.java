@@ -48,9 +48,9 @@ public record Conversion(Check unchanged, UnaryOperator<byte[]> exact) {
       case BINARY -> Optional.of(BinaryConversions.toBinary(from, to));
       case BITS -> Optional.of(BinaryConversions.toBits(from, to));
       case DATE, TIMESTAMP, INSTANT ->
-          Optional.of(DateTimeConversions.inOneSpelling(DateTimeConversions.toDate(from, to), to));
+          Optional.of(DateTimeConversions.inOneFormat(DateTimeConversions.toDate(from, to), to));
       case TIME ->
-          Optional.of(DateTimeConversions.inOneSpelling(DateTimeConversions.toTime(from, to), to));
+          Optional.of(DateTimeConversions.inOneFormat(DateTimeConversions.toTime(from, to), to));
       case UUID -> Optional.of(BinaryConversions.toUuid(from));
       case JSON -> Optional.of(JsonConversions.toJson(from, to));
       case OTHER ->

@@ -83,7 +83,7 @@ public final class DateTimeConversions {
    * A sink that keeps the text would show whether a cell went the quick way, with the zeros that
    * fill its fraction up, or the slow way.
    */
-  static Conversion inOneSpelling(Conversion conversion, ValueType to) {
+  static Conversion inOneFormat(Conversion conversion, ValueType to) {
     if (!to.has(Trait.LOOSE) || to.kind() == Kind.DATE) {
       return conversion;
     }

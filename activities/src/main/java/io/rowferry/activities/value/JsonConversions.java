@@ -26,7 +26,7 @@ public final class JsonConversions {
    * double.
    */
   static final Conversion REREAD =
-      Conversion.ofText(JsonConversions::hasNoLongNumber, JsonConversions::judgeReread);
+      Conversion.ofText(JsonConversions::hasNoLongNumber, JsonConversions::validateReread);
 
   private JsonConversions() {}
 
@@ -54,17 +54,17 @@ public final class JsonConversions {
     if (to.has(Trait.ONE_LINE) && !from.has(Trait.NORMALIZED)) {
       return Conversion.ofText(
           valid ? JsonConversions::fitsInLine : Conversion.NEVER,
-          text -> judgeLine(judge(text, to)));
+          text -> validateLine(validate(text, to)));
     }
     if (valid
         && !to.has(Trait.DOUBLE_BACKED)
         && (from.has(Trait.NORMALIZED) || !to.has(Trait.NORMALIZED))) {
       return Conversion.NONE;
     }
-    return Conversion.ofText(Conversion.NEVER, text -> judge(text, to));
+    return Conversion.ofText(Conversion.NEVER, text -> validate(text, to));
   }
 
-  private static String judge(String text, ValueType to) {
+  private static String validate(String text, ValueType to) {
     try (JsonParser parser = Parsers.FACTORY.createParser(text)) {
       parser.configure(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, to.has(Trait.NORMALIZED));
       int documents = 0;
@@ -94,7 +94,7 @@ public final class JsonConversions {
     return from < to && (data[from] & 0xff) > ' ' && (data[to - 1] & 0xff) > ' ';
   }
 
-  private static String judgeLine(String text) {
+  private static String validateLine(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     if (!fitsInLine(bytes, 0, bytes.length)) {
       throw new RefusedValue(
@@ -112,7 +112,7 @@ public final class JsonConversions {
     return digits <= EXACT_DIGITS;
   }
 
-  private static String judgeReread(String text) {
+  private static String validateReread(String text) {
     try (JsonParser parser = parser(text)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         if (token.isNumeric()

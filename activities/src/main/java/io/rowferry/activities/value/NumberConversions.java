@@ -13,9 +13,9 @@ final class NumberConversions {
    * PostgreSQL's limits, the widest of any store; they also keep {@code 1e999999999} from being
    * spelt out.
    */
-  private static final int MOST_WHOLE_DIGITS = 131_072;
+  private static final int MAX_WHOLE_DIGITS = 131_072;
 
-  private static final int MOST_SCALE = 16_383;
+  private static final int MAX_SCALE = 16_383;
   private static final int DOUBLE_DIGITS = 15;
   private static final Pattern TRUE = Pattern.compile("(?i)t(rue)?");
   private static final Pattern FALSE = Pattern.compile("(?i)f(alse)?");
@@ -54,7 +54,7 @@ final class NumberConversions {
     BigInteger most = BigInteger.TWO.pow(to.signedBits() - 1).subtract(BigInteger.ONE);
     BigInteger least = unsigned ? BigInteger.ZERO : most.not();
     return Conversion.ofText(
-        year || !isSpeltExactly(from)
+        year || !isPrintedExactly(from)
             ? Conversion.NEVER
             : digits(most.toString().length() - 1, 0, unsigned),
         text -> {
@@ -76,15 +76,15 @@ final class NumberConversions {
   static Conversion toDecimal(ValueType from, ValueType to) {
     boolean doubled = to.has(Trait.DOUBLE_BACKED);
     boolean bounded = to.precision() > 0 && !to.has(Trait.LOOSE);
-    int wholeDigits = bounded ? to.precision() - to.scale() : MOST_WHOLE_DIGITS;
-    int scale = bounded ? to.scale() : MOST_SCALE;
+    int wholeDigits = bounded ? to.precision() - to.scale() : MAX_WHOLE_DIGITS;
+    int scale = bounded ? to.scale() : MAX_SCALE;
     Conversion.Check fits = digits(wholeDigits, scale, to.has(Trait.UNSIGNED));
     Conversion.Check unchanged =
         doubled
             ? (data, start, end) -> end - start <= DOUBLE_DIGITS && fits.passes(data, start, end)
             : fits;
     return Conversion.ofText(
-        scale < 0 || !isSpeltExactly(from) ? Conversion.NEVER : unchanged,
+        scale < 0 || !isPrintedExactly(from) ? Conversion.NEVER : unchanged,
         text -> {
           if (isSpecial(text)) {
             return special(text, to);
@@ -123,8 +123,8 @@ final class NumberConversions {
       }
       BigDecimal number =
           new BigDecimal(isFloat(from) ? FloatConversions.shortest(text, from) : text);
-      if (number.scale() > MOST_SCALE
-          || (long) number.precision() - number.scale() > MOST_WHOLE_DIGITS) {
+      if (number.scale() > MAX_SCALE
+          || (long) number.precision() - number.scale() > MAX_WHOLE_DIGITS) {
         throw new RefusedValue("has too many digits");
       }
       return number;
@@ -155,7 +155,7 @@ final class NumberConversions {
     return type.kind() == Kind.FLOAT && !type.has(Trait.LOOSE);
   }
 
-  private static boolean isSpeltExactly(ValueType from) {
+  private static boolean isPrintedExactly(ValueType from) {
     return from.kind() != Kind.BITS && !isFloat(from);
   }
 

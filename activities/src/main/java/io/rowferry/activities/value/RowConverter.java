@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies a mapping to batches, in place. For one thread. */
 public final class RowConverter {
-  private static final int LONGEST_SHOWN = 60;
+  private static final int MAX_SHOWN_LENGTH = 60;
   private static final int SHOWN_WITHOUT_KEY = 3;
 
   private final RowMapping mapping;
@@ -71,7 +71,7 @@ public final class RowConverter {
       }
       ValueType type = mapping.targets().get(column).type();
       if (type.has(Trait.NO_EMPTY) || type.has(Trait.EMPTY_AS_NULL)) {
-        judgeEmpty(batch, column, refusals);
+        checkEmpty(batch, column, refusals);
       }
     }
     for (int i = 0; i < faulty.size(); i++) {
@@ -164,7 +164,7 @@ public final class RowConverter {
     }
   }
 
-  private void judgeEmpty(RowBatch batch, int column, Map<Integer, Refusal> refusals) {
+  private void checkEmpty(RowBatch batch, int column, Map<Integer, Refusal> refusals) {
     Column target = mapping.targets().get(column);
     for (int row = 0, rows = batch.rows(); row < rows; row++) {
       if (batch.length(row, column) != 0) {
@@ -198,14 +198,16 @@ public final class RowConverter {
     }
     StringBuilder shown = new StringBuilder();
     text.codePoints()
-        .limit(LONGEST_SHOWN)
+        .limit(MAX_SHOWN_LENGTH)
         .forEach(
             point ->
                 shown.append(
                     Character.isISOControl(point)
                         ? "\\u%04x".formatted(point)
                         : Character.toString(point)));
-    return text.codePointCount(0, text.length()) > LONGEST_SHOWN ? shown + "..." : shown.toString();
+    return text.codePointCount(0, text.length()) > MAX_SHOWN_LENGTH
+        ? shown + "..."
+        : shown.toString();
   }
 
   private static Conversion conversion(Column source, CellTransform transform, Column target) {

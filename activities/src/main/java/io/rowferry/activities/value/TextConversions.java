@@ -31,14 +31,14 @@ final class TextConversions {
 
   static Conversion toText(ValueType from, ValueType to) {
     boolean unchecked = from.has(Trait.LOOSE) || from.kind() == Kind.BINARY;
-    boolean respelt =
+    boolean reformatted =
         !from.has(Trait.LOOSE)
             && EnumSet.of(Kind.BOOLEAN, Kind.FLOAT, Kind.INSTANT).contains(from.kind());
     boolean scans = unchecked || (from.has(Trait.NUL) && !to.has(Trait.NUL));
     boolean padded = from.has(Trait.PADDED) || to.has(Trait.PADDED);
     long longest = to.length() == 0 ? Long.MAX_VALUE : to.length();
-    if (respelt || !to.labels().isEmpty() || to.has(Trait.NUMERIC_AFFINITY)) {
-      return Conversion.ofText(Conversion.NEVER, text -> judge(spell(text, from), to));
+    if (reformatted || !to.labels().isEmpty() || to.has(Trait.NUMERIC_AFFINITY)) {
+      return Conversion.ofText(Conversion.NEVER, text -> validate(format(text, from), to));
     }
     if (!scans && !padded && to.length() == 0) {
       return Conversion.NONE;
@@ -47,8 +47,8 @@ final class TextConversions {
         (data, start, end) ->
             end - start <= longest
                 && !(padded && end > start && data[end - 1] == ' ')
-                && !(scans && holdsDoubtful(data, start, end, unchecked)),
-        text -> judge(spell(text, from), to));
+                && !(scans && needsFullCheck(data, start, end, unchecked)),
+        text -> validate(format(text, from), to));
   }
 
   static String withoutPadding(String text) {
@@ -60,7 +60,7 @@ final class TextConversions {
   }
 
   /** NUL; and, where the bytes may not be UTF-8, anything beyond ASCII. */
-  private static boolean holdsDoubtful(byte[] data, int from, int to, boolean unchecked) {
+  private static boolean needsFullCheck(byte[] data, int from, int to, boolean unchecked) {
     for (int i = from; i < to; i++) {
       if (data[i] == 0 || (unchecked && data[i] < 0)) {
         return true;
@@ -69,7 +69,7 @@ final class TextConversions {
     return false;
   }
 
-  private static String spell(String text, ValueType from) {
+  private static String format(String text, ValueType from) {
     if (from.has(Trait.LOOSE)) {
       return text;
     }
@@ -82,7 +82,7 @@ final class TextConversions {
     };
   }
 
-  private static String judge(String text, ValueType to) {
+  private static String validate(String text, ValueType to) {
     if (!to.has(Trait.NUL) && text.indexOf(0) >= 0) {
       throw new RefusedValue("holds a NUL character");
     }

@@ -23,44 +23,45 @@ public final class ComparisonRunner {
   /** Of the job's tables, those whose sink names are wanted. */
   public static Comparison compare(
       Run run, Predicate<String> wanted, StorePools stores, Attempt attempt) {
-    MatchedTables pairing =
-        TableMatcher.open(run.job(), stores, attempt, pairer -> pairer.pair(pairer.tables(wanted)));
+    MatchedTables matched =
+        TableMatcher.open(
+            run.job(), stores, attempt, matcher -> matcher.pair(matcher.tables(wanted)));
     AtomicReference<Comparison> total =
         new AtomicReference<>(
-            pairing.unpaired().stream()
+            matched.unpaired().stream()
                 .map(Comparison::of)
                 .reduce(Comparison.NONE, Comparison::plus));
-    List<TablePair> small = pairing.pairs().stream().filter(TablePair::isSmall).toList();
-    int window = pairing.window();
+    List<TablePair> small = matched.pairs().stream().filter(TablePair::isSmall).toList();
+    int window = matched.window();
     return VerificationReader.holding(
         run,
         stores,
         attempt,
-        pairing,
-        readings -> {
-          pairing.pairs().stream()
+        matched,
+        sideReader -> {
+          matched.pairs().stream()
               .filter(pair -> !pair.isSmall())
               .forEach(
                   pair ->
                       total.accumulateAndGet(
-                          compare(pair, readings, window, MEMORY), Comparison::plus));
-          int abreast = Math.max(1, Math.min(window, small.size()));
+                          compare(pair, sideReader, window, MEMORY), Comparison::plus));
+          int parallel = Math.max(1, Math.min(window, small.size()));
           Parallel.forEach(
               small,
-              abreast,
+              parallel,
               pair ->
                   total.accumulateAndGet(
-                      compare(pair, readings, window / abreast, MEMORY / abreast),
+                      compare(pair, sideReader, window / parallel, MEMORY / parallel),
                       Comparison::plus));
           Comparison found = requireNonNull(total.get());
-          return readings.copysSnapshotLost() ? found.withSnapshotLost() : found;
+          return sideReader.copySnapshotLost() ? found.withSnapshotLost() : found;
         });
   }
 
   private static Comparison compare(
-      TablePair pair, VerificationReader readings, int threads, long memory) {
-    DifferenceCollector listing = new DifferenceCollector(pair, readings.rules(pair));
+      TablePair pair, VerificationReader sideReader, int threads, long memory) {
+    DifferenceCollector listing = new DifferenceCollector(pair, sideReader.converter(pair));
     return listing.result(
-        new TableComparer(pair, readings, threads, memory).compare(false, listing));
+        new TableComparer(pair, sideReader, threads, memory).compare(false, listing));
   }
 }

@@ -23,15 +23,15 @@ final class DifferenceCollector implements DifferenceListener {
   private static final byte[] MASKED = "(masked)".getBytes(US_ASCII);
 
   private final TablePair pair;
-  private final RowConverter rules;
+  private final RowConverter converter;
   private final Set<String> masked;
   private final Map<Difference.Kind, List<Difference>> listed =
       new EnumMap<>(Difference.Kind.class);
   private Counts counts = Counts.NONE;
 
-  DifferenceCollector(TablePair pair, RowConverter rules) {
+  DifferenceCollector(TablePair pair, RowConverter converter) {
     this.pair = pair;
-    this.rules = rules;
+    this.converter = converter;
     this.masked = pair.mapping().maskedSources();
   }
 
@@ -41,18 +41,18 @@ final class DifferenceCollector implements DifferenceListener {
   }
 
   @Override
-  public void missing(HashedRow source, boolean entangled) {
+  public void missing(HashedRow source, boolean duplicateKey) {
     add(Difference.Kind.MISSING, source, IntStream.empty());
   }
 
   @Override
-  public void extra(HashedRow sink, boolean entangled) {
+  public void extra(HashedRow sink, boolean duplicateKey) {
     add(Difference.Kind.EXTRA, sink, IntStream.empty());
   }
 
   @Override
   public void changed(HashedRow source, HashedRow sink) {
-    add(Difference.Kind.CHANGED, source, source.columnsUnlike(sink));
+    add(Difference.Kind.CHANGED, source, source.differingColumns(sink));
   }
 
   Comparison result(TableComparer.Sizes sizes) {
@@ -106,6 +106,6 @@ final class DifferenceCollector implements DifferenceListener {
       batch.add(
           onlyInSink && masked.contains(sources.get(column).name()) ? MASKED : row.cell(column));
     }
-    return rules.identify(batch, 0);
+    return converter.identify(batch, 0);
   }
 }

@@ -12,17 +12,17 @@ final class RowDiffer {
   private final PeekingIterator<HashedRow> source;
   private final PeekingIterator<HashedRow> sink;
   private final boolean countsExtras;
-  private final DifferenceListener findings;
+  private final DifferenceListener listener;
 
   RowDiffer(
       Iterator<HashedRow> source,
       Iterator<HashedRow> sink,
       boolean countsExtras,
-      DifferenceListener findings) {
+      DifferenceListener listener) {
     this.source = Iterators.peekingIterator(source);
     this.sink = Iterators.peekingIterator(sink);
     this.countsExtras = countsExtras;
-    this.findings = findings;
+    this.listener = listener;
   }
 
   void run() {
@@ -44,9 +44,9 @@ final class RowDiffer {
     if (isAt(source, key) || isAt(sink, key)) {
       matchRepeated(first, second);
     } else if (first.refusedColumn().isPresent()) {
-      findings.refused(first);
+      listener.refused(first);
     } else if (HashedRow.ORDER.compare(first, second) != 0) {
-      findings.changed(first, second);
+      listener.changed(first, second);
     }
   }
 
@@ -73,18 +73,18 @@ final class RowDiffer {
     }
   }
 
-  private void onlyInSource(HashedRow row, boolean entangled) {
+  private void onlyInSource(HashedRow row, boolean duplicateKey) {
     if (row.refusedColumn().isPresent()) {
-      findings.refused(row);
+      listener.refused(row);
     } else {
-      findings.missing(row, entangled);
+      listener.missing(row, duplicateKey);
     }
   }
 
   /** A second row under one of the source's keys is wrong in any mode. */
-  private void onlyInSink(HashedRow row, boolean entangled) {
-    if (countsExtras || entangled) {
-      findings.extra(row, entangled);
+  private void onlyInSink(HashedRow row, boolean duplicateKey) {
+    if (countsExtras || duplicateKey) {
+      listener.extra(row, duplicateKey);
     }
   }
 

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 /** Compares one table: by sums first, and then row by row in the buckets whose sums differ. */
 public final class TableComparer {
   private final TablePair pair;
-  private final VerificationReader readings;
+  private final VerificationReader sideReader;
   private final int threads;
   private final long memory;
   private final long expectedRows;
@@ -30,9 +30,9 @@ public final class TableComparer {
   private record Piece(Side side, String chunk, double place) {}
 
   /** {@code memory} is what the rows under suspicion may take of the heap. */
-  public TableComparer(TablePair pair, VerificationReader readings, int threads, long memory) {
+  public TableComparer(TablePair pair, VerificationReader sideReader, int threads, long memory) {
     this.pair = pair;
-    this.readings = readings;
+    this.sideReader = sideReader;
     this.threads = threads;
     this.memory = memory;
     this.expectedRows = Math.max(pair.sourceCut().size().rows(), pair.sinkCut().size().rows());
@@ -41,17 +41,18 @@ public final class TableComparer {
   /**
    * Tells the findings of each difference, with the source's {@code wholeRows} or only its keys.
    */
-  public Sizes compare(boolean wholeRows, DifferenceListener findings) {
+  public Sizes compare(boolean wholeRows, DifferenceListener listener) {
     if (pair.sharesWire()) {
       Balance undecoded =
-          balance(0, (piece, buckets) -> readings.wire(pair, piece.side(), piece.chunk(), buckets));
-      if (undecoded.buckets().isEven()) {
+          balance(
+              0, (piece, buckets) -> sideReader.wire(pair, piece.side(), piece.chunk(), buckets));
+      if (undecoded.buckets().isBalanced()) {
         return undecoded.sizes();
       }
     }
     Balance balance = balance(expectedRows, this::sum);
-    if (!balance.buckets().isEven()) {
-      drillDown(balance.buckets(), wholeRows, findings);
+    if (!balance.buckets().isBalanced()) {
+      drillDown(balance.buckets(), wholeRows, listener);
     }
     return balance.sizes();
   }
@@ -72,7 +73,7 @@ public final class TableComparer {
 
   private void sum(Piece piece, HashBuckets buckets) {
     RowHasher hasher = hasher();
-    readings.batches(
+    sideReader.batches(
         pair,
         piece.side(),
         piece.chunk(),
@@ -85,18 +86,18 @@ public final class TableComparer {
         });
   }
 
-  private void drillDown(HashBuckets balance, boolean wholeRows, DifferenceListener findings) {
+  private void drillDown(HashBuckets balance, boolean wholeRows, DifferenceListener listener) {
     BitSet key = new BitSet();
     pair.keyColumns().forEach(key::set);
     BitSet all = new BitSet();
     all.set(0, pair.mapping().targets().size());
-    try (HashedRowSorter source = new HashedRowSorter(memory / 2, readings::stopIfCancelled);
-        HashedRowSorter sink = new HashedRowSorter(memory / 2, readings::stopIfCancelled)) {
+    try (HashedRowSorter source = new HashedRowSorter(memory / 2, sideReader::stopIfCancelled);
+        HashedRowSorter sink = new HashedRowSorter(memory / 2, sideReader::stopIfCancelled)) {
       eachPiece(
           piece -> {
             boolean ours = piece.side() == Side.SOURCE;
             RowHasher hasher = hasher();
-            readings.batches(
+            sideReader.batches(
                 pair,
                 piece.side(),
                 piece.chunk(),
@@ -105,16 +106,16 @@ public final class TableComparer {
                   for (int row = 0, rows = batch.rows(); row < rows; row++) {
                     int refusedColumn = refusedColumn(refused, row);
                     hasher.hash(batch, row, refusedColumn);
-                    if (hasher.isSuspect(balance)) {
+                    if (hasher.isInDifferingBucket(balance)) {
                       (ours ? source : sink)
                           .add(
-                              hasher.suspect(
+                              hasher.candidate(
                                   batch, row, refusedColumn, ours && wholeRows ? all : key));
                     }
                   }
                 });
           });
-      new RowDiffer(source.sorted(), sink.sorted(), pair.countsExtras(), findings).run();
+      new RowDiffer(source.sorted(), sink.sorted(), pair.countsExtras(), listener).run();
     }
   }
 

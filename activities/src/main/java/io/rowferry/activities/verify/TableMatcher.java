@@ -43,14 +43,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out what is compared with what. No watermark narrows it. */
 public final class TableMatcher {
-  private static final long MOST_CHUNKS = 200_000;
+  private static final long MAX_CHUNKS = 200_000;
 
   private final Job job;
   private final StorePools stores;
   private final Attempt attempt;
   private final SourceSession source;
   private final SourceSession sink;
-  private final boolean likeEngines;
+  private final boolean sameEngine;
   private final TableJobs tableJobs;
 
   private TableMatcher(
@@ -60,9 +60,9 @@ public final class TableMatcher {
     this.attempt = attempt;
     this.source = source;
     this.sink = sink;
-    this.likeEngines =
+    this.sameEngine =
         stores.source(job.source()).engine().equals(stores.source(job.sink()).engine());
-    this.tableJobs = new TableJobs(job, source, sink.catalog(), likeEngines);
+    this.tableJobs = new TableJobs(job, source, sink.catalog(), sameEngine);
   }
 
   /** Does the work with a reading session on each end. */
@@ -150,13 +150,13 @@ public final class TableMatcher {
 
   /** Between two stores that keep no types, the source's own values decide. */
   private List<Column> sinkColumns(TableJob table) {
-    return likeEngines ? List.of() : tableJobs.sinkColumns(table);
+    return sameEngine ? List.of() : tableJobs.sinkColumns(table);
   }
 
   private Table describeSink(ResolvedSource side) {
     TableName name = side.job().sink();
     List<Column> wanted =
-        new TargetTableDefinition(side, likeEngines).ofColumns(side.columns()).columns();
+        new TargetTableDefinition(side, sameEngine).ofColumns(side.columns()).columns();
     return sink.catalog().describeFor(name, wanted).orElseGet(() -> sink.catalog().describe(name));
   }
 
@@ -188,7 +188,7 @@ public final class TableMatcher {
     Selection sinkRows =
         new Selection(table.name(), ownRowsOnly, null, null, filter, null, mapping.targets());
     boolean sharesWire =
-        likeEngines
+        sameEngine
             && source.wire().isPresent()
             && IntStream.range(0, mapping.targets().size())
                 .allMatch(column -> passes(mapping, column));
@@ -211,7 +211,7 @@ public final class TableMatcher {
   }
 
   private RowMapping matching(ResolvedSource side, Table table) {
-    RowMapping mapping = ColumnMatcher.between(side, table, likeEngines);
+    RowMapping mapping = ColumnMatcher.between(side, table, sameEngine);
     TypeStructures.check(mapping, source.catalog(), sink.catalog());
     Set<String> key = Set.copyOf(mapping.key());
     boolean unique =
@@ -281,7 +281,7 @@ public final class TableMatcher {
 
     Long chosen = table.chunkRows();
     long rowsEach =
-        Math.max(chosen == null ? sizes.rowsEach(size) : chosen, size.rows() / MOST_CHUNKS + 1);
+        Math.max(chosen == null ? sizes.rowsEach(size) : chosen, size.rows() / MAX_CHUNKS + 1);
     return new TablePair.Cut(
         size,
         session

@@ -18,7 +18,7 @@ import java.util.List;
  */
 public final class VerificationPlanner {
   /** Less is not worth a step of its own. */
-  private static final long LEAST_ROWS = 2_000_000;
+  private static final long MIN_ROWS = 2_000_000;
 
   /** What looking at a table costs, however few rows it has. */
   private static final long ROWS_PER_TABLE = 5_000;
@@ -26,18 +26,17 @@ public final class VerificationPlanner {
   private VerificationPlanner() {}
 
   public static VerificationPlan survey(
-      Run run, int mostShares, StorePools stores, Attempt attempt) {
+      Run run, int maxShares, StorePools stores, Attempt attempt) {
     Job job = run.job();
     return TableMatcher.open(
         job,
         stores,
         attempt,
-        pairer -> {
-          List<TableJob> tables = pairer.tables(name -> true);
-          List<Splitter.Size> sizes = pairer.sizes(tables);
+        matcher -> {
+          List<TableJob> tables = matcher.tables(name -> true);
+          List<Splitter.Size> sizes = matcher.sizes(tables);
           long rows = sizes.stream().mapToLong(Splitter.Size::rows).sum();
-          long each =
-              Math.max(LEAST_ROWS, (rows + ROWS_PER_TABLE * tables.size()) / mostShares + 1);
+          long each = Math.max(MIN_ROWS, (rows + ROWS_PER_TABLE * tables.size()) / maxShares + 1);
           List<VerificationPlan.Share> shares = new ArrayList<>();
           String first = "";
           long work = 0;

@@ -44,7 +44,7 @@ public final class VerificationReader {
   private final StorePools stores;
   private final Attempt attempt;
   private final Map<Side, String> snapshots = new EnumMap<>(Side.class);
-  private boolean copysSnapshotLost;
+  private boolean copySnapshotLost;
   private boolean countsRows = true;
 
   /** Takes a batch in the sink's terms. */
@@ -62,11 +62,11 @@ public final class VerificationReader {
   /** Reads the source under a running copy's snapshot, and the sink as it is. */
   public static VerificationReader ofCopy(
       Job job, StorePools stores, Attempt attempt, String snapshot) {
-    VerificationReader readings = new VerificationReader(job, stores, attempt);
-    readings.snapshots.put(Side.SOURCE, snapshot);
+    VerificationReader sideReader = new VerificationReader(job, stores, attempt);
+    sideReader.snapshots.put(Side.SOURCE, snapshot);
     // The copy's progress has these rows already.
-    readings.countsRows = false;
-    return readings;
+    sideReader.countsRows = false;
+    return sideReader;
   }
 
   /**
@@ -77,16 +77,16 @@ public final class VerificationReader {
       Run run,
       StorePools stores,
       Attempt attempt,
-      MatchedTables pairing,
+      MatchedTables matched,
       Function<VerificationReader, T> work) {
-    VerificationReader readings = new VerificationReader(run.job(), stores, attempt);
-    return readings.holdSource(
-        run, pairing, () -> readings.holdSink(run, () -> work.apply(readings)));
+    VerificationReader sideReader = new VerificationReader(run.job(), stores, attempt);
+    return sideReader.holdSource(
+        run, matched, () -> sideReader.holdSink(run, () -> work.apply(sideReader)));
   }
 
   /** Whether the source is read as it is now, although the verification follows a copy. */
-  boolean copysSnapshotLost() {
-    return copysSnapshotLost;
+  boolean copySnapshotLost() {
+    return copySnapshotLost;
   }
 
   /** Reads the whole of the source's side, one chunk after another. */
@@ -97,9 +97,9 @@ public final class VerificationReader {
   /** {@code counted} says whether the source's rows add to the attempt's progress. */
   void batches(TablePair pair, Side side, String chunk, boolean counted, Batches batches) {
     RowMapping mapping = pair.mapping();
-    RowConverter rules =
+    RowConverter converter =
         side == Side.SOURCE ? new RowConverter(mapping, stores.hashKey(job)) : null;
-    BandwidthLimiter meter = meter(side, counted);
+    BandwidthLimiter limiter = limiter(side, counted);
     within(
         pair,
         side,
@@ -110,15 +110,16 @@ public final class VerificationReader {
                   chunk,
                   requireNonNullElse(job.fetchSize(), RowBatch.DEFAULT_ROWS));
           for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
-            meter.count(batch.rows(), batch.sizeInBytes());
-            batches.accept(batch, rules == null ? Map.of() : convert(mapping, rules, batch));
+            limiter.count(batch.rows(), batch.sizeInBytes());
+            batches.accept(
+                batch, converter == null ? Map.of() : convert(mapping, converter, batch));
           }
         });
   }
 
   /** Adds the chunk's undecoded rows to the buckets. */
   void wire(TablePair pair, Side side, String chunk, HashBuckets buckets) {
-    WireDigest digest = new WireDigest(buckets, meter(side, true));
+    WireDigest digest = new WireDigest(buckets, limiter(side, true));
     within(
         pair,
         side,
@@ -130,72 +131,75 @@ public final class VerificationReader {
     attempt.advance(0, 0);
   }
 
-  RowConverter rules(TablePair pair) {
+  RowConverter converter(TablePair pair) {
     return new RowConverter(pair.mapping(), stores.hashKey(job));
   }
 
-  private BandwidthLimiter meter(Side side, boolean counted) {
+  private BandwidthLimiter limiter(Side side, boolean counted) {
     return new BandwidthLimiter(
         attempt, job.bandwidthThrottling(), countsRows && counted && side == Side.SOURCE);
   }
 
-  private Map<Integer, Integer> convert(RowMapping mapping, RowConverter rules, RowBatch batch) {
+  private Map<Integer, Integer> convert(
+      RowMapping mapping, RowConverter converter, RowBatch batch) {
     Map<Integer, Integer> refused = new HashMap<>();
-    rules
+    converter
         .apply(batch)
         .forEach(
             refusal -> refused.put(refusal.row(), mapping.targetNames().indexOf(refusal.column())));
     for (int column = 0; column < batch.columns(); column++) {
       Column target = mapping.targets().get(column);
       if (target.type().kind() == Kind.OTHER && !target.verbatim()) {
-        respell(target, batch, column, refused);
+        normalize(target, batch, column, refused);
       }
     }
     return refused;
   }
 
   /** Only the sink knows that the interval {@code 90 minutes} is its own {@code 01:30:00}. */
-  private void respell(Column target, RowBatch batch, int column, Map<Integer, Integer> refused) {
+  private void normalize(Column target, RowBatch batch, int column, Map<Integer, Integer> refused) {
     List<Integer> rows =
         IntStream.range(0, batch.rows())
             .filter(row -> !batch.isNull(row, column) && !refused.containsKey(row))
             .boxed()
             .toList();
     List<String> texts = rows.stream().map(row -> requireNonNull(batch.text(row, column))).toList();
-    List<Optional<String>> respelt =
+    List<Optional<String>> reformatted =
         stores.reading(
             job.sink(),
             attempt,
             sink ->
-                sink.speller().map(speller -> speller.respell(target, texts)).orElse(List.of()));
-    for (int i = 0; i < respelt.size(); i++) {
+                sink.speller().map(speller -> speller.normalize(target, texts)).orElse(List.of()));
+    for (int i = 0; i < reformatted.size(); i++) {
       int row = rows.get(i);
-      respelt
+      reformatted
           .get(i)
           .ifPresentOrElse(
               text -> batch.set(row, column, text.getBytes(UTF_8)), () -> refused.put(row, column));
     }
   }
 
-  private <T> T holdSource(Run run, MatchedTables pairing, Supplier<T> work) {
+  private <T> T holdSource(Run run, MatchedTables matched, Supplier<T> work) {
     SnapshotReads reads = reads(Side.SOURCE);
-    String handed = job.source().snapshot();
-    SourceSnapshot copys = run.snapshot();
-    if (handed != null) {
+    String external = job.source().snapshot();
+    SourceSnapshot copySnapshot = run.snapshot();
+    if (external != null) {
       stores.reading(
           job.source(),
           attempt,
           session -> {
-            SnapshotReads.joinHanded(session, handed);
+            SnapshotReads.joinExternal(session, external);
             return true;
           });
-      return under(Side.SOURCE, handed, work);
+      return under(Side.SOURCE, external, work);
     }
-    if (copys != null && !copys.equals(SourceSnapshot.LOST) && reads.canRead(copys.id())) {
-      return under(Side.SOURCE, copys.id(), work);
+    if (copySnapshot != null
+        && !copySnapshot.equals(SourceSnapshot.LOST)
+        && reads.canRead(copySnapshot.id())) {
+      return under(Side.SOURCE, copySnapshot.id(), work);
     }
-    copysSnapshotLost = copys != null;
-    List<ResolvedSource> tables = pairing.pairs().stream().map(TablePair::source).toList();
+    copySnapshotLost = copySnapshot != null;
+    List<ResolvedSource> tables = matched.pairs().stream().map(TablePair::source).toList();
     // A repair from rows of several instants could delete a row whose key was moving.
     boolean opens =
         !tables.isEmpty()
@@ -207,12 +211,12 @@ public final class VerificationReader {
                   return planner.hasFreeSnapshot()
                       || (planner.hasTransactions() && (job.repair() || job.requireSnapshot()));
                 });
-    int chunks = pairing.pairs().stream().mapToInt(pair -> pair.sourceCut().chunks().size()).sum();
+    int chunks = matched.pairs().stream().mapToInt(pair -> pair.sourceCut().chunks().size()).sum();
     return opens
         ? reads.open(
             SnapshotPlanner.scopeOf(tables),
             () -> tables.stream().map(table -> table.job().selection()).toList(),
-            Math.min(pairing.window(), chunks),
+            Math.min(matched.window(), chunks),
             run.id(),
             snapshot -> under(Side.SOURCE, snapshot.id(), work))
         : work.get();
@@ -254,8 +258,8 @@ public final class VerificationReader {
                 .orElseThrow(
                     () ->
                         snapshot.equals(job.source().snapshot())
-                            ? SnapshotReads.handedIsGone(snapshot)
-                            : StoreException.passing("The snapshot was lost.")));
+                            ? SnapshotReads.externalIsGone(snapshot)
+                            : StoreException.retryable("The snapshot was lost.")));
   }
 
   private SnapshotReads reads(Side side) {

@@ -9,13 +9,13 @@ final class WireDigest implements SourceSession.WireRows {
   private static final int BETWEEN_REPORTS = 256 * 1024;
 
   private final HashBuckets buckets;
-  private final BandwidthLimiter meter;
+  private final BandwidthLimiter limiter;
   private long rows;
   private long bytes;
 
-  WireDigest(HashBuckets buckets, BandwidthLimiter meter) {
+  WireDigest(HashBuckets buckets, BandwidthLimiter limiter) {
     this.buckets = buckets;
-    this.meter = meter;
+    this.limiter = limiter;
   }
 
   @Override
@@ -31,11 +31,11 @@ final class WireDigest implements SourceSession.WireRows {
   @Override
   public void acceptSum(long count, long length, long high, long low) {
     buckets.addSum(count, high, low);
-    meter.count(count, length);
+    limiter.count(count, length);
   }
 
   void report() {
-    meter.count(rows, bytes);
+    limiter.count(rows, bytes);
     rows = 0;
     bytes = 0;
   }

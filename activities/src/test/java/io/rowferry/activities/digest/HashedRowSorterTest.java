@@ -27,7 +27,7 @@ class HashedRowSorterTest {
         RowBatch batch = new RowBatch(1, 1);
         batch.addText(n % 100 == 0 ? null : "row " + n % 2500);
         hasher.hash(batch, 0, RowHasher.NONE_REFUSED);
-        given.add(hasher.suspect(batch, 0, RowHasher.NONE_REFUSED, kept));
+        given.add(hasher.candidate(batch, 0, RowHasher.NONE_REFUSED, kept));
         sorter.add(given.get(n));
       }
       sorter.sorted().forEachRemaining(sorted::add);

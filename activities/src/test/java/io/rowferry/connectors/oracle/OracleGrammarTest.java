@@ -71,8 +71,8 @@ class OracleGrammarTest {
         SinkSession sink = sinks.session();
         Store<SourceSession> sources = new StandInConnector().openSource(address);
         SourceSession source = sources.session()) {
-      DdlGenerator.Design design =
-          sink.designer()
+      DdlGenerator.TableDdl design =
+          sink.ddlGenerator()
               .create(
                   new Table(
                       name,

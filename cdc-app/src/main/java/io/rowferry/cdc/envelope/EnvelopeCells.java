@@ -94,7 +94,7 @@ final class EnvelopeCells {
                               .withZoneSameInstant(ZoneOffset.UTC)
                               .toLocalDateTime());
           case TEXT ->
-              column.spellsOffset()
+              column.keepsOffset()
                   ? text -> Instants.withOwnOffset(ZonedDateTime.parse(text).toOffsetDateTime())
                   : null;
           case UUID -> text -> text.toLowerCase(Locale.ROOT);

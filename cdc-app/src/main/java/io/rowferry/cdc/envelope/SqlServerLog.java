@@ -176,7 +176,7 @@ public final class SqlServerLog implements SourceLog {
         () -> {
           // The change tables do not show a change of the table's own columns.
           if (!computedColumns(tables).equals(computed)) {
-            throw StoreException.passing("A table's computed columns have changed.");
+            throw StoreException.retryable("A table's computed columns have changed.");
           }
         });
   }

@@ -53,7 +53,7 @@ public final class TopicReader implements AutoCloseable {
       heard = now > at ? System.nanoTime() : heard;
       at = now;
       if (System.nanoTime() - heard > LONGEST_SILENCE.toNanos()) {
-        throw StoreException.passing("Kafka does not answer.");
+        throw StoreException.retryable("Kafka does not answer.");
       }
     }
   }

@@ -35,7 +35,7 @@ public final class FeedErrors {
     }
     String message = "Reading the source's log failed: " + explain(failure);
     return chain.stream().anyMatch(FeedErrors::mayPass)
-        ? StoreException.passing(message)
+        ? StoreException.retryable(message)
         : StoreException.permanent(message);
   }
 

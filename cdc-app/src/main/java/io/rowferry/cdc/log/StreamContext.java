@@ -56,7 +56,7 @@ public record StreamContext(StreamSpec stream, StorePools stores, Attempt attemp
       if (e.kind() == StoreException.Kind.TRANSIENT || tables().containsAll(tables)) {
         throw e;
       }
-      throw StoreException.passing("A table was dropped while it was read. " + e.reason());
+      throw StoreException.retryable("A table was dropped while it was read. " + e.reason());
     }
   }
 

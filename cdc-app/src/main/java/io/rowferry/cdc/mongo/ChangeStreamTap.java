@@ -56,7 +56,7 @@ final class ChangeStreamTap implements DirectTap {
       }
       throw POSITION_LOST.contains(cause.getCode())
           ? LogPosition.lost("the source no longer has it")
-          : StoreException.passing("Reading the source's log failed: " + e.reason());
+          : StoreException.retryable("Reading the source's log failed: " + e.reason());
     }
   }
 

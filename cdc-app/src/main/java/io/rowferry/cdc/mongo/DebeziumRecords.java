@@ -144,7 +144,7 @@ final class DebeziumRecords {
           });
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw StoreException.passing("The stream has stopped.");
+      throw StoreException.retryable("The stream has stopped.");
     }
     return records;
   }

@@ -114,7 +114,7 @@ record BinlogChecks(SqlConnection link, CheckFindings findings) {
               + ";");
     }
     findings.unless(
-        table.nativeParts().leftBehind().stream()
+        table.nativeParts().notCopied().stream()
             .noneMatch(part -> part.startsWith("system versioning")),
         name + " is system-versioned, so the log shows its history and not its changes.",
         "Leave it out with source.exclude.");

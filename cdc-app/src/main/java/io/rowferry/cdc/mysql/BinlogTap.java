@@ -111,7 +111,7 @@ final class BinlogTap implements Tap {
     }
     BinlogReader running = reader;
     if (running != null && running.silence().compareTo(LONGEST_SILENCE) > 0) {
-      throw StoreException.passing("The source has sent nothing for a minute.");
+      throw StoreException.retryable("The source has sent nothing for a minute.");
     }
   }
 
@@ -173,7 +173,7 @@ final class BinlogTap implements Tap {
           }
         });
     if (client.isConnected() && reader == null) {
-      outlet.fail(StoreException.passing("The log was opened before its reader was ready."));
+      outlet.fail(StoreException.retryable("The log was opened before its reader was ready."));
     }
     return coordinator;
   }

@@ -288,7 +288,7 @@ final class ApplySession implements AutoCloseable {
   private void enter() {
     if (!open) {
       if (!lock(place.ledger()).equals(stored)) {
-        throw StoreException.passing("The replica has gone back to an earlier state.");
+        throw StoreException.retryable("The replica has gone back to an earlier state.");
       }
       open = true;
       opened = System.nanoTime();

@@ -104,12 +104,13 @@ final class ColumnChanges {
             step(
                 "ADD",
                 plan.name(),
-                sink.designer().addColumns(wanted.ofColumns(List.of(plan))).statements()));
+                sink.ddlGenerator().addColumns(wanted.ofColumns(List.of(plan))).statements()));
       } else if (changed && has(before, plan.name())) {
         Table whole = wanted.build(Map.of());
-        Column needed = sink.designer().create(whole).columns().get(side.columns().indexOf(plan));
+        Column needed =
+            sink.ddlGenerator().create(whole).columns().get(side.columns().indexOf(plan));
         if (!Widening.holds(own.get(), needed) || (needed.nullable() && !own.get().nullable())) {
-          steps.add(step("ALTER", plan.name(), sink.designer().changeColumn(whole, own.get())));
+          steps.add(step("ALTER", plan.name(), sink.ddlGenerator().changeColumn(whole, own.get())));
         }
       }
     }
@@ -123,7 +124,7 @@ final class ColumnChanges {
                         step(
                             "DROP",
                             old.name(),
-                            sink.designer().dropColumn(table.sink(), own.name()))));
+                            sink.ddlGenerator().dropColumn(table.sink(), own.name()))));
       }
     }
     steps.removeIf(step -> step.statements().isEmpty());
@@ -192,7 +193,7 @@ final class ColumnChanges {
     String wanted = place.site().hasLikeEngines() ? name : sink.catalog().newName(name);
     if (own.isPresent() && !own.get().name().equals(wanted)) {
       String present = own.get().name();
-      List<String> statements = sink.designer().renameColumn(table.sink(), present, wanted);
+      List<String> statements = sink.ddlGenerator().renameColumn(table.sink(), present, wanted);
       if (statements.isEmpty()) {
         return false;
       }

@@ -88,7 +88,7 @@ record InitialLoad(StreamContext site, TableLoader loader, StreamMonitor gauges)
           site.reading(
               session -> {
                 if (shared != null && !session.snapshots().orElseThrow().join(shared)) {
-                  throw StoreException.passing("The load's snapshot is gone.");
+                  throw StoreException.retryable("The load's snapshot is gone.");
                 }
                 return tables.stream()
                     .collect(toMap(table -> table, table -> log.describe(session, table)));
@@ -208,7 +208,7 @@ record InitialLoad(StreamContext site, TableLoader loader, StreamMonitor gauges)
               && !site.reading(session -> session.snapshots().orElseThrow().join(snapshot));
       String reason = e.reason().replace(RejectedRows.ADVICE, "");
       throw (lost || e.kind() == StoreException.Kind.TRANSIENT
-              ? StoreException.passing(reason)
+              ? StoreException.retryable(reason)
               : StoreException.permanent(reason))
           .at("The load " + id + " failed, and until one succeeds its tables are not followed");
     }

@@ -123,7 +123,7 @@ public final class StreamRunner {
           StepFailures.doAt(
               "The replica needs the table rowferry_ledger in the account's default schema",
               sink.records()::create);
-          int lanes = Math.min(site.replica().concurrency(), sink.mostWriters());
+          int lanes = Math.min(site.replica().concurrency(), sink.maxWriters());
           new ReplicaLedger(sink, site.stream().name())
               .claim(enrolled.roll().life(), owner, lanes, enrolled.end());
           sink.commit();

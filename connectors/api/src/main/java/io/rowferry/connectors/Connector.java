@@ -8,7 +8,7 @@ import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /** The entrance to one kind of store. Making one must not load its driver. */
-public interface Connector {
+public interface Connector extends CapabilityProvider {
   /** How this store's URLs begin, such as {@code jdbc:postgresql:}. */
   List<String> urlPrefixes();
 

@@ -3,14 +3,14 @@ package io.rowferry.connectors;
 import io.rowferry.connectors.table.Catalog;
 
 /** One connection, for one thread. Closing it undoes whatever is not committed. */
-public interface Session extends AutoCloseable {
+public interface Session extends CapabilityProvider, AutoCloseable {
   Catalog catalog();
 
   /**
    * Whatever in the address, with no secret, decides how rows are spelt. A run is resumed only
    * under the same, or its chunks would not fit together.
    */
-  default String spelling() {
+  default String formatSettings() {
     return "";
   }
 

@@ -32,7 +32,7 @@ public final class StoreException extends RuntimeException {
     return new StoreException(Kind.PERMANENT, message, null, null);
   }
 
-  public static StoreException passing(String message) {
+  public static StoreException retryable(String message) {
     return new StoreException(Kind.TRANSIENT, message, null, null);
   }
 

@@ -25,7 +25,7 @@ public final class Instants {
 
   private Instants() {}
 
-  /** The cell of a column that {@link Column#spellsOffset}: {@code 2024-05-06 07:08:09+05:30}. */
+  /** The cell of a column that {@link Column#keepsOffset}: {@code 2024-05-06 07:08:09+05:30}. */
   public static String withOwnOffset(OffsetDateTime moment) {
     return WITH_OWN_OFFSET.format(moment) + (moment.getYear() < 1 ? " BC" : "");
   }

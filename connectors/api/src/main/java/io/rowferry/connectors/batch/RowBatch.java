@@ -21,7 +21,7 @@ public final class RowBatch {
   private static final int NULL = -1;
 
   private final int columns;
-  private final int mostCells;
+  private final int maxCells;
   private byte[] data = new byte[4096];
   private int[] starts = new int[256];
   private int[] lengths = new int[256];
@@ -36,9 +36,9 @@ public final class RowBatch {
    */
   public record Fault(int row, int column, String reason) {}
 
-  public RowBatch(int columns, int mostRows) {
+  public RowBatch(int columns, int maxRows) {
     this.columns = columns;
-    this.mostCells = (int) Math.min((long) columns * mostRows, FULL_CELLS);
+    this.maxCells = (int) Math.min((long) columns * maxRows, FULL_CELLS);
   }
 
   public int columns() {
@@ -54,7 +54,7 @@ public final class RowBatch {
   }
 
   public boolean isFull() {
-    return used >= FULL_BYTES || cells >= mostCells;
+    return used >= FULL_BYTES || cells >= maxCells;
   }
 
   public void clear() {

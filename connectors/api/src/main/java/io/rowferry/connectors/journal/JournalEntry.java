@@ -19,10 +19,10 @@ import java.util.zip.GZIPOutputStream;
 /**
  * One commit. docs/reference/guarantees.md has the format.
  *
- * @param whole whether it holds every record, so that no earlier entry is needed
+ * @param checkpoint whether it holds every record, so that no earlier entry is needed
  * @param changes each record's new text, or empty where it is deleted
  */
-record JournalEntry(boolean whole, Map<String, Optional<String>> changes) {
+record JournalEntry(boolean checkpoint, Map<String, Optional<String>> changes) {
   private static final int FORMAT = 1;
 
   static JournalEntry decode(byte[] bytes) {
@@ -57,7 +57,7 @@ record JournalEntry(boolean whole, Map<String, Optional<String>> changes) {
     try (DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(new GZIPOutputStream(bytes)))) {
       out.writeByte(FORMAT);
-      out.writeBoolean(whole);
+      out.writeBoolean(checkpoint);
       out.writeInt(changes.size());
       for (Map.Entry<String, Optional<String>> change : changes.entrySet()) {
         byte[] text = change.getValue().orElse("").getBytes(UTF_8);

@@ -13,12 +13,12 @@ import java.util.TreeMap;
  * nobody up, and there is none to evict.
  */
 public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
-  private static final String BETWEEN = "\t";
+  private static final String SEPARATOR = "\t";
   private static final String AFTER_ALL = "\uffff";
 
   private final JournalState state;
   private final Map<String, Optional<String>> expected = new HashMap<>();
-  private final Map<String, Optional<String>> glanced = new HashMap<>();
+  private final Map<String, Optional<String>> readWithoutLock = new HashMap<>();
   private final TreeMap<String, Optional<String>> changes = new TreeMap<>();
   private Optional<Step> step = Optional.empty();
 
@@ -40,7 +40,7 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
   @Override
   public void enter(String runId, String name) {
     step = Optional.of(new Step(runId, name));
-    glanced.clear();
+    readWithoutLock.clear();
   }
 
   @Override
@@ -66,7 +66,7 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
     if (lock != Lock.NONE) {
       expected.putIfAbsent(name, text);
     } else if (step.isPresent()) {
-      glanced.putIfAbsent(name, text);
+      readWithoutLock.putIfAbsent(name, text);
     }
     return text;
   }
@@ -103,7 +103,7 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
 
   @Override
   public void deleteScope(String scope) {
-    between(scope + BETWEEN, scope + BETWEEN + AFTER_ALL)
+    between(scope + SEPARATOR, scope + SEPARATOR + AFTER_ALL)
         .keySet()
         .forEach(name -> changes.put(name, Optional.empty()));
   }
@@ -113,7 +113,7 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
    * a retry has done the step meanwhile. Call it just before a write that cannot be undone.
    */
   public void validate() {
-    Map<String, Optional<String>> read = new HashMap<>(glanced);
+    Map<String, Optional<String>> read = new HashMap<>(readWithoutLock);
     read.putAll(expected);
     state.commit(read, Map.of());
   }
@@ -130,7 +130,7 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
 
   public void rollback() {
     expected.clear();
-    glanced.clear();
+    readWithoutLock.clear();
     changes.clear();
   }
 
@@ -146,6 +146,6 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
   }
 
   private static String name(Key key) {
-    return key.scope() + BETWEEN + key.kind() + BETWEEN + key.name();
+    return key.scope() + SEPARATOR + key.kind() + SEPARATOR + key.name();
   }
 }

@@ -10,15 +10,15 @@ import java.util.TreeMap;
 
 /** What a journal's entries add up to. One for each open store; safe for any thread. */
 public final class JournalState {
-  private static final int LEAST_CHANGES_BETWEEN_WHOLES = 64;
+  private static final int MIN_CHANGES_BETWEEN_CHECKPOINTS = 64;
 
   /** Entries may be added and trimmed between a listing and the reads that follow it. */
-  private static final int MOST_GLANCES = 10;
+  private static final int MAX_POLLS = 10;
 
   private final Journal journal;
   private final TreeMap<String, String> texts = new TreeMap<>();
   private long last;
-  private long changesSinceWhole;
+  private long changesSinceCheckpoint;
 
   public JournalState(Journal journal) {
     this.journal = journal;
@@ -54,7 +54,7 @@ public final class JournalState {
       expected.forEach(
           (key, text) -> {
             if (!text.equals(Optional.ofNullable(texts.get(key)))) {
-              throw StoreException.passing("Another session wrote to the ledger first.");
+              throw StoreException.retryable("Another session wrote to the ledger first.");
             }
           });
       if (changes.isEmpty()) {
@@ -70,9 +70,9 @@ public final class JournalState {
               .allMatch(
                   change ->
                       change.getValue().equals(Optional.ofNullable(texts.get(change.getKey()))))) {
-            throw StoreException.passing("The ledger moved on during a commit.");
+            throw StoreException.retryable("The ledger moved on during a commit.");
           }
-        } else if (entry.whole()) {
+        } else if (entry.checkpoint()) {
           journal.trim(before + 1);
           if (entry.changes().isEmpty()) {
             journal.retire(before + 1);
@@ -90,7 +90,7 @@ public final class JournalState {
   private JournalEntry entryFor(Map<String, Optional<String>> changes) {
     long deletions = changes.values().stream().filter(Optional::isEmpty).count();
     if (2 * deletions < texts.size()
-        && changesSinceWhole < Math.max(LEAST_CHANGES_BETWEEN_WHOLES, texts.size())) {
+        && changesSinceCheckpoint < Math.max(MIN_CHANGES_BETWEEN_CHECKPOINTS, texts.size())) {
       return new JournalEntry(false, changes);
     }
     Map<String, Optional<String>> all = new HashMap<>();
@@ -101,7 +101,7 @@ public final class JournalState {
   }
 
   private void catchUp() {
-    for (int glance = 0; glance < MOST_GLANCES; glance++) {
+    for (int poll = 0; poll < MAX_POLLS; poll++) {
       List<Long> numbers = journal.numbersFrom(last);
       if (last > 0 && !numbers.contains(last)) {
         // Trimmed, or removed by hand and perhaps begun anew.
@@ -112,7 +112,7 @@ public final class JournalState {
       for (long number : numbers) {
         Optional<JournalEntry> entry =
             number <= last ? Optional.empty() : journal.read(number).map(JournalEntry::decode);
-        if (entry.isPresent() && (entry.get().whole() || (last > 0 && number == last + 1))) {
+        if (entry.isPresent() && (entry.get().checkpoint() || (last > 0 && number == last + 1))) {
           apply(entry.get());
           last = number;
         }
@@ -121,13 +121,14 @@ public final class JournalState {
         return;
       }
     }
-    throw StoreException.passing(
+    throw StoreException.retryable(
         "The sink's ledger lacks an entry. If that lasts, remove the ledger.");
   }
 
   private void apply(JournalEntry entry) {
-    changesSinceWhole = entry.whole() ? 0 : changesSinceWhole + entry.changes().size();
-    if (entry.whole()) {
+    changesSinceCheckpoint =
+        entry.checkpoint() ? 0 : changesSinceCheckpoint + entry.changes().size();
+    if (entry.checkpoint()) {
       texts.clear();
     }
     entry

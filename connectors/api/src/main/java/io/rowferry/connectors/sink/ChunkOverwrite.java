@@ -9,7 +9,7 @@ import java.util.List;
  */
 public interface ChunkOverwrite {
   /** All that the session loads from now on is this attempt's, and goes into these tables. */
-  void begin(Turn turn, List<TableName> tables);
+  void begin(ChunkAttempt turn, List<TableName> tables);
 
   /**
    * One attempt at a chunk.
@@ -17,5 +17,5 @@ public interface ChunkOverwrite {
    * @param number from 1, and never given twice for one chunk of a run
    * @param repeat whether rows of an earlier attempt may be there
    */
-  record Turn(String runId, int chunk, int number, boolean repeat) {}
+  record ChunkAttempt(String runId, int chunk, int number, boolean repeat) {}
 }

@@ -45,7 +45,7 @@ public interface Constraints {
    * Names a constraint between the table's own rows that this session's writes were not checked
    * against, and the values that break it.
    */
-  default Optional<String> clash(TableName table) {
+  default Optional<String> violation(TableName table) {
     return Optional.empty();
   }
 

@@ -11,10 +11,10 @@ public interface DdlGenerator {
    * A table that loses no value of the wanted one. Native types and definitions that the wanted
    * table has are this engine's own; other columns get the nearest wider type.
    */
-  Design create(Table wanted);
+  TableDdl create(Table wanted);
 
   /** The same for columns that an existing table lacks. They are added as nullable. */
-  Design addColumns(Table wanted);
+  TableDdl addColumns(Table wanted);
 
   /**
    * Gives one column of an existing table the type that {@link #create} would, and any room for
@@ -33,7 +33,7 @@ public interface DdlGenerator {
   }
 
   /** Whether a table takes its shape from the rows that replace it, as a file does. */
-  default boolean followsRows() {
+  default boolean takesSchemaFromRows() {
     return false;
   }
 
@@ -41,7 +41,7 @@ public interface DdlGenerator {
    * Where tables follow rows: the columns, in the table's order, for adding rows to any that it
    * has.
    */
-  default Design extend(Table wanted) {
+  default TableDdl extend(Table wanted) {
     return create(wanted);
   }
 
@@ -51,7 +51,7 @@ public interface DdlGenerator {
    * @param deferred what is built after the load, in this order
    * @param notes what could not be carried over, in words
    */
-  record Design(
+  record TableDdl(
       List<String> statements,
       List<Column> columns,
       List<SchemaObject> deferred,

@@ -11,10 +11,10 @@ import java.util.Optional;
  */
 public interface ShadowTables {
   /** A table and its twin. */
-  record Pair(TableName table, TableName twin) {}
+  record Pair(TableName table, TableName shadow) {}
 
   /** What a swap would lose or could not check. Empty only if the catalog proves it harmless. */
-  Optional<String> whyNot(Table table);
+  Optional<String> whyNotSwappable(Table table);
 
   /** Makes the twin anew and empty, without the indexes of these names. May commit. */
   void create(Pair pair, List<String> withoutIndexes);
@@ -32,10 +32,10 @@ public interface ShadowTables {
   boolean swapCommits();
 
   /** Where a swap that commits has left the old table, until {@link #drop}. Proves the swap. */
-  default Optional<TableName> displaced(TableName twin) {
+  default Optional<TableName> displaced(TableName shadow) {
     return Optional.empty();
   }
 
   /** Drops the twin, or the old table that it has displaced. May commit. */
-  void drop(TableName twin);
+  void drop(TableName shadow);
 }

@@ -15,7 +15,7 @@ import java.util.Set;
  */
 public interface SinkSession extends Session {
   /** How many sessions can usefully write at once. */
-  default int mostWriters() {
+  default int maxWriters() {
     return Integer.MAX_VALUE;
   }
 
@@ -25,7 +25,7 @@ public interface SinkSession extends Session {
 
   StepLocks locks();
 
-  DdlGenerator designer();
+  DdlGenerator ddlGenerator();
 
   default SinkTables tables() {
     throw lacks(Ability.TABLES);
@@ -40,7 +40,7 @@ public interface SinkSession extends Session {
   }
 
   /** False where Rowferry knows the store's types only from its driver, which may omit a limit. */
-  default boolean knowsItsTypes() {
+  default boolean knowsExactTypes() {
     return true;
   }
 

@@ -7,5 +7,5 @@ import java.util.Optional;
 /** Says how a store prints the values of a type that only it knows. It writes nothing. */
 public interface ValueNormalizer {
   /** Each text as it would be read back from the column; empty for one that the column refuses. */
-  List<Optional<String>> respell(Column column, List<String> texts);
+  List<Optional<String>> normalize(Column column, List<String> texts);
 }

@@ -66,7 +66,7 @@ public interface Catalog {
   }
 
   /** Whether two tables may have names that differ in letter case alone. */
-  default boolean tellsCaseApart() {
+  default boolean isCaseSensitive() {
     return true;
   }
 

@@ -26,7 +26,7 @@ public record Column(
     @Nullable String definition,
     boolean verbatim) {
 
-  private static final int LONGEST_MOMENT = 48;
+  private static final int MAX_MOMENT_LENGTH = 48;
 
   /** Stands in a selection for a cell that is always NULL. */
   public static final Column BLANK = neutral("", ValueType.of(Kind.TEXT), true);
@@ -73,13 +73,13 @@ public record Column(
         ? of(
             name,
             nativeType,
-            ValueType.sized(Kind.TEXT, LONGEST_MOMENT).with(Trait.OFFSET),
+            ValueType.sized(Kind.TEXT, MAX_MOMENT_LENGTH).with(Trait.OFFSET),
             nullable)
         : this;
   }
 
   /** Whether it came of {@link #keepingOffset}. */
-  public boolean spellsOffset() {
+  public boolean keepsOffset() {
     return type.kind() == Kind.TEXT && type.has(Trait.OFFSET);
   }
 

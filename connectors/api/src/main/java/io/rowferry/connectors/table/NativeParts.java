@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param body the whole definition after the table's name, in a store that keeps it as text
  * @param types the user-defined types and sequences that its columns need, each after those it
  *     needs itself
- * @param leftBehind what is never carried over, in words
+ * @param notCopied what is never carried over, in words
  */
 public record NativeParts(
-    @Nullable String body, List<Clause> clauses, List<UserType> types, List<String> leftBehind) {
+    @Nullable String body, List<Clause> clauses, List<UserType> types, List<String> notCopied) {
   public static final NativeParts NONE = new NativeParts(null, List.of(), List.of(), List.of());
 
   /**

@@ -121,7 +121,7 @@ final class CancellableStorage implements Storage {
 
   private void check() {
     if (stopped) {
-      throw StoreException.passing("Stopped.");
+      throw StoreException.retryable("Stopped.");
     }
   }
 }

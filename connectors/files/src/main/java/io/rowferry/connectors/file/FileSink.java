@@ -59,7 +59,7 @@ final class FileSink implements SinkSession, FileCatalog {
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return new FileTableGenerator(folder);
   }
 
@@ -109,7 +109,7 @@ final class FileSink implements SinkSession, FileCatalog {
 
   /** On macOS and Windows, T.csv and t.csv are one file. */
   @Override
-  public boolean tellsCaseApart() {
+  public boolean isCaseSensitive() {
     return false;
   }
 
@@ -171,8 +171,8 @@ final class FileSink implements SinkSession, FileCatalog {
   }
 
   @Override
-  public String spelling() {
-    return folder.spelling();
+  public String formatSettings() {
+    return folder.formatSettings();
   }
 
   @Override

@@ -145,8 +145,8 @@ final class FileSource implements SourceSession, FileCatalog {
   }
 
   @Override
-  public String spelling() {
-    return folder.spelling();
+  public String formatSettings() {
+    return folder.formatSettings();
   }
 
   @Override

@@ -55,7 +55,7 @@ record FileStaging(FileTables folder, JournalLedgerStorage records, JournalState
             JournalLedgerStorage apart = ledger.records();
             new StagingFolder(folder, apart, staging).forgetWhole(whole);
             apart.commit();
-            throw StoreException.passing(
+            throw StoreException.retryable(
                 path + " was changed by another writer, and does not have the new rows yet.");
           }
         });
@@ -92,7 +92,7 @@ record FileStaging(FileTables folder, JournalLedgerStorage records, JournalState
     StagingFolder stage = new StagingFolder(folder, apart, staging);
     Map<StoredFile, Long> parts = stage.rowsByPart();
     if (parts.size() != stage.chunks() || parts.isEmpty()) {
-      throw StoreException.passing("The staged rows were lost.");
+      throw StoreException.retryable("The staged rows were lost.");
     }
     FileFormat format = folder.format(folder.typeToWrite());
     if (base.isPresent()) {

@@ -15,22 +15,22 @@ record FileTableGenerator(FileTables folder) implements DdlGenerator {
   private static final int GLANCE = 512;
 
   @Override
-  public boolean followsRows() {
+  public boolean takesSchemaFromRows() {
     return true;
   }
 
   @Override
-  public Design create(Table wanted) {
+  public TableDdl create(Table wanted) {
     return design(wanted, format().design(wanted.columns()));
   }
 
   @Override
-  public Design addColumns(Table wanted) {
+  public TableDdl addColumns(Table wanted) {
     return create(wanted);
   }
 
   @Override
-  public Design extend(Table wanted) {
+  public TableDdl extend(Table wanted) {
     Storage storage = folder.storage();
     Optional<StoredFile> existing =
         StorageErrors.call(
@@ -54,13 +54,13 @@ record FileTableGenerator(FileTables folder) implements DdlGenerator {
     return design(wanted, found.columns());
   }
 
-  private Design design(Table wanted, List<Column> columns) {
+  private TableDdl design(Table wanted, List<Column> columns) {
     StorageErrors.run(
         folder.storage(), () -> folder.storage().checkWritable(folder.pathToWrite(wanted.name())));
     if (folder.assumesFormat()) {
       folder.files().forEach(FileTableGenerator::refuseBinary);
     }
-    return new Design(List.of(), columns, List.of(), List.of());
+    return new TableDdl(List.of(), columns, List.of(), List.of());
   }
 
   /** A mistyped URL must not put CSV in the place of a database or a document. */

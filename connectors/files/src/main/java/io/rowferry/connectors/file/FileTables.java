@@ -74,7 +74,7 @@ final class FileTables {
   }
 
   /** The files of one folder share a ledger, so the path counts too. */
-  String spelling() {
+  String formatSettings() {
     return path + types.parametersOfFormats();
   }
 

@@ -132,7 +132,7 @@ final class StagingFolder {
   /** The commit fails if another attempt has recorded one, or the stage has been dropped. */
   void addWhole(Part whole) {
     if (records.get(key(MADE), LedgerStorage.Lock.SHARED).isEmpty()) {
-      throw StoreException.passing("The staged rows were dropped.");
+      throw StoreException.retryable("The staged rows were dropped.");
     }
     records.insert(Map.of(key(WHOLE), whole.text()));
   }

@@ -53,7 +53,7 @@ final class StorageErrors {
   private static StoreException classify(Storage storage, IOException failure) {
     String message = requireNonNullElse(failure.getMessage(), failure.toString());
     if (failure instanceof NoSuchFileException) {
-      return StoreException.passing(message + " is no longer there.");
+      return StoreException.retryable(message + " is no longer there.");
     }
     if (failure instanceof AccessDeniedException) {
       return StoreException.permanent("Permission is denied for " + message + ".");

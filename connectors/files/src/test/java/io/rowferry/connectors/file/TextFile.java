@@ -93,7 +93,7 @@ record TextFile(Path path, Map<String, String> parameters, List<Column> expected
       TableName name = sink.catalog().soleTable().orElseThrow();
       TableName stage = new TableName("", "stage");
       List<Column> columns =
-          sink.designer().create(Table.of(name, Table.Storage.ORDINARY, expected)).columns();
+          sink.ddlGenerator().create(Table.of(name, Table.Storage.ORDINARY, expected)).columns();
       sink.staging().create(stage, name, List.of());
       int half = rows.size() / 2;
       for (int chunk = 0; chunk < 2; chunk++) {

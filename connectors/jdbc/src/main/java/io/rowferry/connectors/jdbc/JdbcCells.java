@@ -37,7 +37,7 @@ final class JdbcCells {
    */
   static ResultRows.CellReader reader(Column column) {
     ValueType type = column.type();
-    if (column.spellsOffset()) {
+    if (column.keepsOffset()) {
       return (row, at, batch) -> {
         OffsetDateTime moment = row.getObject(at, OffsetDateTime.class);
         batch.addText(moment == null ? null : Instants.withOwnOffset(moment));

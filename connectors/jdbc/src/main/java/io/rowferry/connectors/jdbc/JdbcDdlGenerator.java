@@ -49,7 +49,7 @@ final class JdbcDdlGenerator extends SqlDdlGenerator {
   }
 
   @Override
-  protected Design create(Table table, List<String> columnDefinitions) {
+  protected TableDdl create(Table table, List<String> columnDefinitions) {
     TableName name = table.name();
     List<SchemaObject> deferred = new ArrayList<>();
     List<String> notes = new ArrayList<>();
@@ -67,7 +67,7 @@ final class JdbcDdlGenerator extends SqlDdlGenerator {
         .forEach(clause -> notes.add("the numbering or default of " + clause.name()));
     // It would stand in the way of the next load.
     table.foreignKeys().forEach(key -> notes.add("the foreign key to " + key.parent()));
-    return new Design(
+    return new TableDdl(
         List.of(createTable(table, columnDefinitions)),
         table.columns().stream().map(Column::plain).toList(),
         deferred,

@@ -110,7 +110,7 @@ record JdbcLedgerStorage(SqlConnection link, JdbcCatalog catalog) implements Led
                   text));
     } catch (StoreException e) {
       throw e.kind() == StoreException.Kind.BAD_ROW
-          ? StoreException.passing("Another session wrote to the ledger first: " + e.reason())
+          ? StoreException.retryable("Another session wrote to the ledger first: " + e.reason())
           : e;
     }
   }

@@ -50,7 +50,7 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
-  public boolean knowsItsTypes() {
+  public boolean knowsExactTypes() {
     return false;
   }
 
@@ -81,7 +81,7 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return new JdbcDdlGenerator(catalog);
   }
 

@@ -16,7 +16,7 @@ public final class KafkaErrors {
       return work.call();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw StoreException.passing("Interrupted.");
+      throw StoreException.retryable("Interrupted.");
     } catch (StoreException e) {
       throw e;
     } catch (Exception e) {

@@ -76,7 +76,7 @@ final class KafkaSink implements SinkSession, Catalog {
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return new MessageSchemaGenerator(settings);
   }
 
@@ -166,7 +166,7 @@ final class KafkaSink implements SinkSession, Catalog {
 
   @Override
   public void abort() {
-    failure.compareAndSet(null, StoreException.passing("Stopped."));
+    failure.compareAndSet(null, StoreException.retryable("Stopped."));
   }
 
   @Override

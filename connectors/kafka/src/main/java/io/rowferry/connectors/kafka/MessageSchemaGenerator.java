@@ -28,7 +28,7 @@ record MessageSchemaGenerator(KafkaSettings settings) implements DdlGenerator {
   }
 
   @Override
-  public Design create(Table wanted) {
+  public TableDdl create(Table wanted) {
     String topic = settings.topicOf(wanted.name());
     if (!topic.matches("[\\w.-]{1,249}")) {
       throw StoreException.permanent(
@@ -62,11 +62,11 @@ record MessageSchemaGenerator(KafkaSettings settings) implements DdlGenerator {
               type,
               true));
     }
-    return new Design(List.of(), columns, List.of(), List.of(AT_LEAST_ONCE));
+    return new TableDdl(List.of(), columns, List.of(), List.of(AT_LEAST_ONCE));
   }
 
   @Override
-  public Design addColumns(Table wanted) {
+  public TableDdl addColumns(Table wanted) {
     return create(wanted);
   }
 }

@@ -47,7 +47,7 @@ record SinkTopics(KafkaSettings settings, Admin admin) {
       KafkaErrors.call(() -> producer.partitionsFor(topic));
     }
     if (id(topic).isEmpty()) {
-      throw StoreException.passing("Not every broker knows the new topic " + topic + " yet.");
+      throw StoreException.retryable("Not every broker knows the new topic " + topic + " yet.");
     }
   }
 }

@@ -132,7 +132,7 @@ final class TopicJournal implements Journal, AutoCloseable {
     long deadline = System.nanoTime() + LONGEST_READ.toNanos();
     while (consumer.position(PARTITION) < end) {
       if (System.nanoTime() - deadline > 0) {
-        throw StoreException.passing("The topic " + TOPIC + " could not be read to its end.");
+        throw StoreException.retryable("The topic " + TOPIC + " could not be read to its end.");
       }
       for (ConsumerRecord<Long, byte[]> message : consumer.poll(Duration.ofMillis(100))) {
         if (entries.isEmpty() || message.key() > entries.lastKey()) {

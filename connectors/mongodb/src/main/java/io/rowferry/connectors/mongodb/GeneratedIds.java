@@ -29,7 +29,7 @@ final class GeneratedIds {
     this.attempt = attempt;
   }
 
-  static GeneratedIds of(ChunkOverwrite.Turn turn) {
+  static GeneratedIds of(ChunkOverwrite.ChunkAttempt turn) {
     if (turn.number() > MOST_ATTEMPTS) {
       throw StoreException.permanent(
           "The chunk has been tried " + MOST_ATTEMPTS + " times; run the job anew.");

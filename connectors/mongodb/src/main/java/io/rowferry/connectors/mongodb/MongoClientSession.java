@@ -64,7 +64,7 @@ final class MongoClientSession implements AutoCloseable {
 
   <T> T call(Supplier<T> work) {
     if (aborted) {
-      throw StoreException.passing("Stopped.");
+      throw StoreException.retryable("Stopped.");
     }
     return MongoErrors.call(work);
   }
@@ -73,7 +73,7 @@ final class MongoClientSession implements AutoCloseable {
     BsonDocument reply =
         call(() -> database.runCommand(command, database.getReadPreference(), BsonDocument.class));
     if (reply.containsKey("writeConcernError")) {
-      throw StoreException.passing(
+      throw StoreException.retryable(
           "A write was not acknowledged: " + reply.getDocument("writeConcernError").toJson());
     }
     return reply;

@@ -29,7 +29,7 @@ record MongoDdlGenerator(MongoSettings settings) implements DdlGenerator {
   private static final int LONGEST_NAMESPACE = 255;
 
   @Override
-  public Design create(Table wanted) {
+  public TableDdl create(Table wanted) {
     TableName table = wanted.name();
     checkName(table.name());
     List<Column> fields = fields(wanted.columns(), name -> Optional.empty());
@@ -84,12 +84,12 @@ record MongoDdlGenerator(MongoSettings settings) implements DdlGenerator {
                 + ", which is written as ISO 8601 text because a date holds only milliseconds (--sink-parameter timestamps=date writes dates)");
       }
     }
-    return new Design(statements, fields, deferred, notes);
+    return new TableDdl(statements, fields, deferred, notes);
   }
 
   @Override
-  public Design addColumns(Table wanted) {
-    return new Design(
+  public TableDdl addColumns(Table wanted) {
+    return new TableDdl(
         List.of(), fields(wanted.columns(), name -> Optional.empty()), List.of(), List.of());
   }
 

@@ -69,7 +69,7 @@ final class MongoErrors {
     String message = String.valueOf(failure.getMessage());
     if (failure instanceof MongoTimeoutException) {
       Matcher cause = ROOT_CAUSE.matcher(message);
-      return StoreException.passing(
+      return StoreException.retryable(
           "No server that could take the request answered"
               + (cause.lookingAt() ? ": " + cause.group(1) : "")
               + ".");
@@ -95,7 +95,7 @@ final class MongoErrors {
   private static StoreException classify(
       int code, String message, StoreException.Kind otherwise, @Nullable Throwable cause) {
     if (code == OTHER_COLLECTION) {
-      return StoreException.passing("The collection was emptied or dropped meanwhile.");
+      return StoreException.retryable("The collection was emptied or dropped meanwhile.");
     }
     if (code == UNAUTHORIZED) {
       // The server quotes the whole command, documents and all.

@@ -79,7 +79,7 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return new MongoDdlGenerator(settings);
   }
 
@@ -114,7 +114,7 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
   }
 
   @Override
-  public void begin(Turn turn, List<TableName> tables) {
+  public void begin(ChunkAttempt turn, List<TableName> tables) {
     ids = GeneratedIds.of(turn);
     repeats = turn.repeat();
     ofAttempt = tables;

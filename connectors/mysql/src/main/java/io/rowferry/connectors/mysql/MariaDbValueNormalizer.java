@@ -9,7 +9,7 @@ import java.util.Optional;
 /** MariaDB prints an address in its shortest form. A cast gives NULL for what is no address. */
 record MariaDbValueNormalizer(SqlConnection link) implements ValueNormalizer {
   @Override
-  public List<Optional<String>> respell(Column column, List<String> texts) {
+  public List<Optional<String>> normalize(Column column, List<String> texts) {
     String query = "SELECT concat(CAST(? AS " + column.nativeType() + "))";
     return texts.stream().map(text -> link.text(query, text)).toList();
   }

@@ -61,7 +61,7 @@ final class MySqlCatalog implements Catalog {
   }
 
   @Override
-  public boolean tellsCaseApart() {
+  public boolean isCaseSensitive() {
     return link.number("SELECT @@lower_case_table_names") == 0;
   }
 
@@ -161,13 +161,13 @@ final class MySqlCatalog implements Catalog {
                         line.group(1).startsWith("UNIQUE"),
                         line.group(1) + "KEY " + line.group(3)))
             .toList();
-    List<String> leftBehind = new ArrayList<>();
-    triggers(name).forEach(trigger -> leftBehind.add("trigger " + trigger));
+    List<String> notCopied = new ArrayList<>();
+    triggers(name).forEach(trigger -> notCopied.add("trigger " + trigger));
     if (created.contains(" PARTITION BY ")) {
-      leftBehind.add("partitioning");
+      notCopied.add("partitioning");
     }
     if (created.contains(" WITH SYSTEM VERSIONING")) {
-      leftBehind.add("system versioning, and the rows' history");
+      notCopied.add("system versioning, and the rows' history");
     }
     boolean transactional =
         !created.matches(
@@ -182,7 +182,7 @@ final class MySqlCatalog implements Catalog {
             ? foreignKeys(
                 " AND k.table_schema = ? AND k.table_name = ?", name.schema(), name.name())
             : List.of(),
-        new NativeParts(null, clauses, List.of(), leftBehind));
+        new NativeParts(null, clauses, List.of(), notCopied));
   }
 
   List<String> triggers(TableName table) {

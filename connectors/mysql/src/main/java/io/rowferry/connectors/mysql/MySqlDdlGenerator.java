@@ -83,7 +83,7 @@ final class MySqlDdlGenerator extends SqlDdlGenerator {
   }
 
   @Override
-  protected Design create(Table table, List<String> columnDefinitions) {
+  protected TableDdl create(Table table, List<String> columnDefinitions) {
     List<String> parts = withPrimaryKey(table, columnDefinitions);
     autoIncrement(table)
         .filter(column -> table.primaryKey().indexOf(column) != 0)
@@ -105,7 +105,7 @@ final class MySqlDdlGenerator extends SqlDdlGenerator {
               alter(table.name()) + "ADD CONSTRAINT " + name + " " + references(dialect, key),
               alter(table.name()) + "DROP FOREIGN KEY " + name));
     }
-    return new Design(
+    return new TableDdl(
         List.of(createTable(table, parts) + " ENGINE=InnoDB"),
         table.columns(),
         deferred,

@@ -31,7 +31,7 @@ final class MySqlLocks implements StepLocks {
     }
     link.texts("SELECT is_used_lock(sha2(?, 224))", name).forEach(this::end);
     if (link.number("SELECT get_lock(sha2(?, 224), 60)", name) != 1) {
-      throw StoreException.passing("An earlier attempt is still being rolled back.");
+      throw StoreException.retryable("An earlier attempt is still being rolled back.");
     }
   }
 

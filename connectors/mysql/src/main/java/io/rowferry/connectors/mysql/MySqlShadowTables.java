@@ -34,17 +34,17 @@ final class MySqlShadowTables implements ShadowTables {
   }
 
   @Override
-  public Optional<String> whyNot(Table table) {
+  public Optional<String> whyNotSwappable(Table table) {
     return checks.obstacle(table);
   }
 
   @Override
   public void create(Pair pair, List<String> withoutIndexes) {
-    String twin = dialect.qualified(pair.twin());
-    tables.drop(pair.twin());
+    String twin = dialect.qualified(pair.shadow());
+    tables.drop(pair.shadow());
     link.execute("CREATE TABLE " + twin + " LIKE " + dialect.qualified(pair.table()));
     new MySqlCatalog(link)
-        .describe(pair.twin()).indexes().stream()
+        .describe(pair.shadow()).indexes().stream()
             .filter(index -> withoutIndexes.contains(index.name()))
             .forEach(
                 index ->
@@ -63,7 +63,7 @@ final class MySqlShadowTables implements ShadowTables {
       return false;
     }
     if (described.stream().anyMatch(table -> checks.obstacle(table).isPresent())
-        || !pairs.stream().allMatch(pair -> checks.areAlike(pair.table(), pair.twin()))) {
+        || !pairs.stream().allMatch(pair -> checks.areAlike(pair.table(), pair.shadow()))) {
       return false;
     }
     pairs.forEach(this::catchUp);
@@ -103,15 +103,15 @@ final class MySqlShadowTables implements ShadowTables {
     return "%1$s TO %2$s, %3$s TO %1$s"
         .formatted(
             dialect.qualified(pair.table()),
-            dialect.qualified(oldTable(pair.twin())),
-            dialect.qualified(pair.twin()));
+            dialect.qualified(oldTable(pair.shadow())),
+            dialect.qualified(pair.shadow()));
   }
 
   /** The twin never hands out a key that the table has. */
   private void catchUp(Pair pair) {
     BigInteger next = nextKey(pair.table());
-    if (next.compareTo(nextKey(pair.twin())) > 0) {
-      link.execute("ALTER TABLE " + dialect.qualified(pair.twin()) + " AUTO_INCREMENT = " + next);
+    if (next.compareTo(nextKey(pair.shadow())) > 0) {
+      link.execute("ALTER TABLE " + dialect.qualified(pair.shadow()) + " AUTO_INCREMENT = " + next);
     }
   }
 

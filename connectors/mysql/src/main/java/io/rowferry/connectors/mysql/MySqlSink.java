@@ -65,7 +65,7 @@ final class MySqlSink extends SqlSinkSession {
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return new MySqlDdlGenerator(link);
   }
 

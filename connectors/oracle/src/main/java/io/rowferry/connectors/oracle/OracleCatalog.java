@@ -169,9 +169,9 @@ final class OracleCatalog implements Catalog {
     if (partitioned.isEmpty()) {
       return Table.of(name, Table.Storage.VIEW, columns.stream().map(Column::plain).toList());
     }
-    List<String> leftBehind =
+    List<String> notCopied =
         new ArrayList<>(partitioned.get(0) ? List.of("partitioning") : List.of());
-    triggers(name).forEach(trigger -> leftBehind.add("trigger " + trigger));
+    triggers(name).forEach(trigger -> notCopied.add("trigger " + trigger));
     clauses.addAll(checks(name));
     List<KeyPart> keys = keyParts(name);
     return new Table(
@@ -179,9 +179,9 @@ final class OracleCatalog implements Catalog {
         Table.Storage.ORDINARY,
         columns,
         keys.stream().filter(KeyPart::primary).map(KeyPart::column).toList(),
-        indexes(name, keys, leftBehind),
+        indexes(name, keys, notCopied),
         foreignKeys("k.owner = ? AND k.table_name = ?", of),
-        new NativeParts(null, clauses, List.of(), leftBehind));
+        new NativeParts(null, clauses, List.of(), notCopied));
   }
 
   List<IdentityColumn> identities(TableName table) {
@@ -309,7 +309,7 @@ final class OracleCatalog implements Catalog {
   }
 
   /** Unique constraints, which have no definition, and the indexes that no constraint rests on. */
-  private List<Index> indexes(TableName table, List<KeyPart> keys, List<String> leftBehind) {
+  private List<Index> indexes(TableName table, List<KeyPart> keys, List<String> notCopied) {
     List<Index> indexes = new ArrayList<>();
     keys.stream()
         .filter(part -> !part.primary())
@@ -339,7 +339,7 @@ final class OracleCatalog implements Catalog {
           if (index.get(0).type().matches("(FUNCTION-BASED )?(NORMAL(/REV)?|BITMAP)")) {
             indexes.add(index(name, index));
           } else {
-            leftBehind.add("index " + name);
+            notCopied.add("index " + name);
           }
         });
     return indexes;

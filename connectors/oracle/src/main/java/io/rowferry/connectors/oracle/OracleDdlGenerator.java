@@ -59,7 +59,7 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
   }
 
   @Override
-  protected boolean tellsCaseApart() {
+  protected boolean isCaseSensitive() {
     return true;
   }
 
@@ -92,7 +92,7 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
   }
 
   @Override
-  protected Design create(Table table, List<String> columnDefinitions) {
+  protected TableDdl create(Table table, List<String> columnDefinitions) {
     TableName name = table.name();
     List<SchemaObject> deferred = new ArrayList<>();
     List<String> notes = new ArrayList<>();
@@ -144,7 +144,7 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
                       actions,
                       key.options()))));
     }
-    return new Design(
+    return new TableDdl(
         List.of(createTable(table, columnDefinitions)), table.columns(), deferred, notes);
   }
 

@@ -56,7 +56,7 @@ final class OracleLocks implements StepLocks {
       held.add(List.of(runId, step));
     } catch (StoreException e) {
       if (NOT_GRANTED.contains(OracleDialect.code(e))) {
-        throw StoreException.passing(
+        throw StoreException.retryable(
             "An earlier attempt still holds its locks. To end it, the account needs ALTER SYSTEM and SELECT on GV_$SESSION.");
       }
       // Without the table, the ledger is on the run's host, and so is its lock.

@@ -52,7 +52,7 @@ final class OracleReaders {
 
   static ResultRows.CellReader of(Column column) {
     ValueType type = column.type();
-    if (column.spellsOffset()) {
+    if (column.keepsOffset()) {
       return (row, index, batch) -> batch.addText(moment(row, index, column));
     }
     return switch (type.kind()) {
@@ -96,7 +96,7 @@ final class OracleReaders {
   private static @Nullable String moment(ResultSet row, int index, Column column)
       throws SQLException {
     try {
-      if (column.spellsOffset()) {
+      if (column.keepsOffset()) {
         ZonedDateTime zoned = row.getObject(index, ZonedDateTime.class);
         return zoned == null ? null : Instants.withOwnOffset(zoned.toOffsetDateTime());
       }

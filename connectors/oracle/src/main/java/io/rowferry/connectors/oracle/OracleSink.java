@@ -79,7 +79,7 @@ final class OracleSink extends SqlSinkSession {
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return new OracleDdlGenerator(link, catalog, types);
   }
 

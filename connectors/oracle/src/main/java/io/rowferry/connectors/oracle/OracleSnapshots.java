@@ -65,7 +65,7 @@ final class OracleSnapshots implements Snapshots {
         Thread.sleep(SETTLING_SECONDS * 1000L);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
-        throw StoreException.passing("Interrupted while waiting for a snapshot.");
+        throw StoreException.retryable("Interrupted while waiting for a snapshot.");
       }
     }
     return link.text(CURRENT).orElseThrow();

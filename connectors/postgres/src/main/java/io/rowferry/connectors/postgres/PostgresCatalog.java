@@ -87,7 +87,7 @@ final class PostgresCatalog implements Catalog {
 
   private final SqlConnection link;
 
-  private record Relation(long oid, Table.Storage storage, List<String> leftBehind) {}
+  private record Relation(long oid, Table.Storage storage, List<String> notCopied) {}
 
   private record Attribute(
       String name,
@@ -281,7 +281,7 @@ final class PostgresCatalog implements Catalog {
             .toList(),
         indexes.getOrDefault(false, List.of()),
         foreignKeys(" AND k.conrelid = ?::int8::oid", relation.oid()),
-        new NativeParts(null, clauses, types, relation.leftBehind()));
+        new NativeParts(null, clauses, types, relation.notCopied()));
   }
 
   /** Plain defaults are left to clauses, since they may call functions that the sink lacks. */

@@ -62,7 +62,7 @@ final class PostgresConstraints extends SqlConstraints {
   }
 
   @Override
-  public Optional<String> clash(TableName table) {
+  public Optional<String> violation(TableName table) {
     return suppressed() ? DeferrableKey.clash(link, table) : Optional.empty();
   }
 

@@ -56,7 +56,7 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
   }
 
   @Override
-  protected boolean tellsCaseApart() {
+  protected boolean isCaseSensitive() {
     return true;
   }
 
@@ -92,7 +92,7 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
   }
 
   @Override
-  protected Design create(Table table, List<String> columnDefinitions) {
+  protected TableDdl create(Table table, List<String> columnDefinitions) {
     TableName name = table.name();
     List<SchemaObject> deferred = new ArrayList<>();
     laterPrimaryKey(table).ifPresent(deferred::add);
@@ -111,7 +111,7 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
       }
     }
     table.foreignKeys().forEach(key -> deferred.add(foreignKey(key)));
-    return new Design(
+    return new TableDdl(
         List.of(createTable(table, columnDefinitions)), table.columns(), deferred, List.of());
   }
 

@@ -112,15 +112,15 @@ final class PostgresShadowTables implements ShadowTables {
   }
 
   @Override
-  public Optional<String> whyNot(Table table) {
+  public Optional<String> whyNotSwappable(Table table) {
     return checks.obstacle(dialect.qualified(table.name()));
   }
 
   @Override
   public void create(Pair pair, List<String> withoutIndexes) {
     String table = dialect.qualified(pair.table());
-    String twin = dialect.qualified(pair.twin());
-    drop(pair.twin());
+    String twin = dialect.qualified(pair.shadow());
+    drop(pair.shadow());
     link.texts(TABLE + CREATE, table, twin).forEach(link::execute);
     link.texts(TABLE + OPTIONS, table, twin).forEach(link::execute);
     // The swap would have to wait for it.
@@ -150,7 +150,7 @@ final class PostgresShadowTables implements ShadowTables {
         link.texts(
                 TABLE + FOREIGN_KEYS,
                 dialect.qualified(pair.table()),
-                dialect.qualified(pair.twin()))
+                dialect.qualified(pair.shadow()))
             .forEach(link::execute);
       }
       if (pairs.stream().allMatch(this::swap)) {
@@ -177,7 +177,7 @@ final class PostgresShadowTables implements ShadowTables {
 
   private boolean swap(Pair pair) {
     String table = dialect.qualified(pair.table());
-    String twin = dialect.qualified(pair.twin());
+    String twin = dialect.qualified(pair.shadow());
     link.execute("LOCK TABLE " + table + ", " + twin);
     if (checks.obstacle(table).isPresent()) {
       return false;

@@ -67,7 +67,7 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return new PostgresDdlGenerator(link);
   }
 

@@ -133,7 +133,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
     link.text(REWRITTEN)
         .ifPresent(
             table -> {
-              throw StoreException.passing(
+              throw StoreException.retryable(
                   "The table "
                       + table
                       + " was truncated, rewritten or replaced just as its rows were to be read.");

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  */
 record PostgresValueNormalizer(SqlConnection link) implements ValueNormalizer {
   @Override
-  public List<Optional<String>> respell(Column column, List<String> texts) {
+  public List<Optional<String>> normalize(Column column, List<String> texts) {
     String query =
         "SELECT format('%s', r.v) FROM unnest(?::text[]) WITH ORDINALITY u(given, n), json_to_record(json_build_object('v', u.given)) AS r(v "
             + column.nativeType()
@@ -34,7 +34,7 @@ record PostgresValueNormalizer(SqlConnection link) implements ValueNormalizer {
     return half == 0
         ? List.of(Optional.empty())
         : Stream.of(texts.subList(0, half), texts.subList(half, texts.size()))
-            .flatMap(part -> respell(column, part).stream())
+            .flatMap(part -> normalize(column, part).stream())
             .toList();
   }
 }

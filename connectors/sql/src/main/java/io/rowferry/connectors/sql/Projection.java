@@ -35,12 +35,12 @@ final class Projection {
             .map(column -> column.generated() ? column.plain() : column)
             .toList();
     NativeParts parts = table.nativeParts();
-    List<String> leftBehind = new ArrayList<>(parts.leftBehind());
+    List<String> notCopied = new ArrayList<>(parts.notCopied());
     parts.clauses().stream()
         .filter(clause -> clause.column() == null)
-        .forEach(clause -> leftBehind.add("constraint " + clause.name()));
+        .forEach(clause -> notCopied.add("constraint " + clause.name()));
     if (!bare.containsAll(table.primaryKey())) {
-      leftBehind.add("the primary key");
+      notCopied.add("the primary key");
     }
     return new Table(
         table.name(),
@@ -55,6 +55,6 @@ final class Projection {
             null,
             parts.clauses().stream().filter(clause -> bare.contains(clause.column())).toList(),
             parts.types().stream().filter(type -> bare.contains(type.column())).toList(),
-            leftBehind));
+            notCopied));
   }
 }

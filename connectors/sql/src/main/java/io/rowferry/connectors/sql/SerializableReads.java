@@ -28,7 +28,7 @@ public class SerializableReads implements ReadTransactions {
   public void checkAlive() {
     // 0 is no time-out: a busy server must not cost the snapshot.
     if (!link.call(connection -> connection.isValid(0))) {
-      throw StoreException.passing("The connection that held the source's snapshot was lost.");
+      throw StoreException.retryable("The connection that held the source's snapshot was lost.");
     }
   }
 }

@@ -33,7 +33,7 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
   /** Why the engine would refuse or shorten this name. */
   protected abstract Optional<String> nameProblem(String name);
 
-  protected abstract Design create(Table table, List<String> columnDefinitions);
+  protected abstract TableDdl create(Table table, List<String> columnDefinitions);
 
   /** What must exist before the table can: its schema, its types. */
   protected List<String> prerequisites(Table table) {
@@ -62,16 +62,16 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
     return "";
   }
 
-  protected boolean tellsCaseApart() {
+  protected boolean isCaseSensitive() {
     return false;
   }
 
   @Override
-  public final Design create(Table wanted) {
+  public final TableDdl create(Table wanted) {
     checkName("Table", wanted.name().name());
     Table table = typed(wanted);
-    Design design = create(table, table.columns().stream().map(this::define).toList());
-    return new Design(
+    TableDdl design = create(table, table.columns().stream().map(this::define).toList());
+    return new TableDdl(
         Stream.concat(prerequisites(table).stream(), design.statements().stream()).toList(),
         design.columns(),
         design.deferred(),
@@ -79,13 +79,13 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
   }
 
   @Override
-  public final Design addColumns(Table wanted) {
+  public final TableDdl addColumns(Table wanted) {
     Table table = typed(wanted);
     List<Column> columns =
         table.columns().stream().map(column -> column.plain().withNullable(true)).toList();
     List<String> statements = new ArrayList<>(prerequisites(table));
     columns.forEach(column -> statements.add(alter(table.name()) + addColumn(define(column))));
-    return new Design(statements, columns, List.of(), List.of());
+    return new TableDdl(statements, columns, List.of(), List.of());
   }
 
   @Override
@@ -178,7 +178,7 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
     List<Column> columns = new ArrayList<>();
     for (Column column : wanted.columns()) {
       checkName("Column", column.name());
-      if (!names.add(tellsCaseApart() ? column.name() : column.name().toLowerCase(Locale.ROOT))) {
+      if (!names.add(isCaseSensitive() ? column.name() : column.name().toLowerCase(Locale.ROOT))) {
         throw StoreException.permanent(
             "The sink cannot tell column "
                 + column.name()

@@ -125,7 +125,7 @@ public final class SqlLedgerStorage implements LedgerStorage {
       }
     } catch (StoreException e) {
       throw e.kind() == StoreException.Kind.BAD_ROW
-          ? StoreException.passing("Another session wrote to the ledger first: " + e.reason())
+          ? StoreException.retryable("Another session wrote to the ledger first: " + e.reason())
           : e;
     }
   }

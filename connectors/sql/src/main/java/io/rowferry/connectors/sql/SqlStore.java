@@ -73,7 +73,7 @@ public final class SqlStore<S extends Session> implements Store<S> {
     } catch (SQLTransientConnectionException e) {
       throw e.getCause() instanceof SQLException cause
           ? source.dialect().classify(cause)
-          : StoreException.passing("No connection within 10 seconds.");
+          : StoreException.retryable("No connection within 10 seconds.");
     } catch (SQLException e) {
       throw source.dialect().classify(e);
     }

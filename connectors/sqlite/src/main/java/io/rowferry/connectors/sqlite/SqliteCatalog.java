@@ -42,7 +42,7 @@ final class SqliteCatalog implements Catalog {
   }
 
   @Override
-  public boolean tellsCaseApart() {
+  public boolean isCaseSensitive() {
     return false;
   }
 

@@ -30,7 +30,7 @@ final class SqliteDdlGenerator extends SqlDdlGenerator {
   }
 
   @Override
-  protected Design create(Table table, List<String> columnDefinitions) {
+  protected TableDdl create(Table table, List<String> columnDefinitions) {
     String body = table.nativeParts().body();
     // A body holds its UNIQUE clauses, whose indexes have no definition of their own.
     List<SchemaObject> indexes =
@@ -39,7 +39,7 @@ final class SqliteDdlGenerator extends SqlDdlGenerator {
             .map(index -> index(table.name(), index))
             .toList();
     if (body != null) {
-      return new Design(
+      return new TableDdl(
           List.of("CREATE TABLE " + dialect.qualified(table.name()) + " " + body),
           table.columns(),
           indexes,
@@ -52,7 +52,7 @@ final class SqliteDdlGenerator extends SqlDdlGenerator {
             .filter(clause -> clause.column() == null)
             .map(clause -> "constraint " + clause.name())
             .toList();
-    return new Design(
+    return new TableDdl(
         List.of(createTable(table, parts)),
         table.columns().stream().map(Column::plain).toList(),
         indexes,

@@ -53,7 +53,7 @@ record SqliteReads(SqlConnection link) implements ReadTransactions {
                     .restore("temp", file, null, BUSY_PAUSE_MILLIS, BUSY_TRIES, ALL_PAGES));
     if (outcome != SQLiteErrorCode.SQLITE_OK.code
         || link.number("SELECT count(*) FROM sqlite_temp_schema") == 0) {
-      throw StoreException.passing(
+      throw StoreException.retryable(
           "SQLite could not make the temporary copy of the source that gives one instant: "
               + SQLiteErrorCode.getErrorCode(outcome).message
               + ". Name a folder with room in SQLITE_TMPDIR, or run PRAGMA journal_mode = WAL in the source.");

@@ -42,7 +42,7 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
-  public int mostWriters() {
+  public int maxWriters() {
     return 1;
   }
 
@@ -86,7 +86,7 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return new SqliteDdlGenerator(dialect);
   }
 

@@ -47,7 +47,7 @@ final class SqlServerCatalog implements Catalog {
   }
 
   @Override
-  public boolean tellsCaseApart() {
+  public boolean isCaseSensitive() {
     return link.number("SELECT CASE WHEN N'a' = N'A' THEN 0 ELSE 1 END") == 1;
   }
 
@@ -105,15 +105,15 @@ final class SqlServerCatalog implements Catalog {
     if (temporal.isEmpty()) {
       return Table.of(name, Table.Storage.VIEW, columns.stream().map(Column::plain).toList());
     }
-    List<String> leftBehind = new ArrayList<>();
+    List<String> notCopied = new ArrayList<>();
     stored.forEach(
         column ->
-            leftBehind.addAll(
+            notCopied.addAll(
                 column.hidden()
                     ? List.of("the hidden column " + column.name())
-                    : column.leftBehind().toList()));
+                    : column.notCopied().toList()));
     if (temporal.get().equals("2")) {
-      leftBehind.add("system versioning");
+      notCopied.add("system versioning");
     }
     List<NativeParts.Clause> clauses = new ArrayList<>();
     shown.stream()
@@ -125,22 +125,22 @@ final class SqlServerCatalog implements Catalog {
             row -> new Check(row.getString(1), row.getString(2), row.getBoolean(3)),
             object)) {
       if (check.untrusted() || !StoredColumn.isPortable(check.definition())) {
-        leftBehind.add("constraint " + check.name());
+        notCopied.add("constraint " + check.name());
       } else {
         clauses.add(new NativeParts.Clause(check.name(), null, "CHECK " + check.definition()));
       }
     }
     link.texts("SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?)", object)
-        .forEach(trigger -> leftBehind.add("trigger " + trigger));
+        .forEach(trigger -> notCopied.add("trigger " + trigger));
     link.texts(
             "SELECT name FROM sys.foreign_keys WHERE parent_object_id = OBJECT_ID(?) AND is_disabled = 1",
             object)
-        .forEach(key -> leftBehind.add("the disabled foreign key " + key));
+        .forEach(key -> notCopied.add("the disabled foreign key " + key));
     List<Index> indexes = new ArrayList<>();
     StoredIndex primary = null;
     for (StoredIndex index : StoredIndex.of(link, name)) {
       if (!index.isUsable() || !Column.names(columns).containsAll(index.columns())) {
-        leftBehind.add("index " + index.name());
+        notCopied.add("index " + index.name());
       } else if (index.primary()) {
         primary = index;
       } else {
@@ -158,7 +158,7 @@ final class SqlServerCatalog implements Catalog {
             primary == null ? null : primary.primaryKey(link.dialect()),
             clauses,
             List.of(),
-            leftBehind));
+            notCopied));
   }
 
   /** Those that are enforced. */

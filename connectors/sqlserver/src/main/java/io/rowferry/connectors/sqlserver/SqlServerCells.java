@@ -28,7 +28,7 @@ final class SqlServerCells {
   private SqlServerCells() {}
 
   static String expression(Column column, String name) {
-    if (column.spellsOffset()) {
+    if (column.keepsOffset()) {
       return printed(name);
     }
     return switch (column.type().kind()) {
@@ -63,7 +63,7 @@ final class SqlServerCells {
     if (column.name().isEmpty()) {
       return (row, index, batch) -> batch.addNull();
     }
-    if (column.spellsOffset()) {
+    if (column.keepsOffset()) {
       return respelt(
           text ->
               Instants.withOwnOffset(

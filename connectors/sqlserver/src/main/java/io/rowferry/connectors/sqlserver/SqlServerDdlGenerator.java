@@ -50,8 +50,8 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
   }
 
   @Override
-  protected boolean tellsCaseApart() {
-    return new SqlServerCatalog(link).tellsCaseApart();
+  protected boolean isCaseSensitive() {
+    return new SqlServerCatalog(link).isCaseSensitive();
   }
 
   @Override
@@ -93,7 +93,7 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
   }
 
   @Override
-  protected Design create(Table table, List<String> columnDefinitions) {
+  protected TableDdl create(Table table, List<String> columnDefinitions) {
     // A temporary table would be gone with its session.
     if (table.name().name().startsWith("#")) {
       throw StoreException.permanent(
@@ -134,7 +134,7 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
       }
     }
     table.foreignKeys().forEach(key -> deferred.add(foreignKey(key)));
-    return new Design(
+    return new TableDdl(
         List.of(createTable(table, parts)),
         table.columns().stream()
             .map(column -> column.definition() == null ? column.plain() : column)

@@ -34,7 +34,7 @@ final class SqlServerLocks implements StepLocks {
   public void enter(String runId, String step) {
     seize(name(runId) + ":" + digest(step, 10));
     if (!take(name(runId), "Shared", PATIENCE_MILLIS)) {
-      throw StoreException.passing("The run is being wound up.");
+      throw StoreException.retryable("The run is being wound up.");
     }
   }
 
@@ -62,7 +62,7 @@ final class SqlServerLocks implements StepLocks {
     }
     boolean allowed = sessions.endHolders(name);
     if (!take(name, "Exclusive", PATIENCE_MILLIS)) {
-      throw StoreException.passing(
+      throw StoreException.retryable(
           allowed
               ? "An earlier attempt is still being rolled back."
               : "An earlier attempt still holds its locks. To end it, the account needs VIEW SERVER STATE and ALTER ANY CONNECTION.");

@@ -54,7 +54,7 @@ final class SqlServerSink extends SqlSinkSession {
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return new SqlServerDdlGenerator(link);
   }
 

@@ -131,7 +131,7 @@ record StoredColumn(
   }
 
   /** What a like engine will not get of it. */
-  Stream<String> leftBehind() {
+  Stream<String> notCopied() {
     return Stream.of(
             userType ? "the user-defined type of " : "",
             masked ? "the mask of " : "",

@@ -165,7 +165,7 @@ final class LocalStorage implements Storage {
       for (StoredFile piece : pieces) {
         try (FileChannel from = FileChannel.open(Path.of(piece.path()))) {
           if (from.size() != piece.size()) {
-            throw StoreException.passing(piece.path() + " has changed while it was read.");
+            throw StoreException.retryable(piece.path() + " has changed while it was read.");
           }
           for (long done = 0, step = 1; done < piece.size(); done += step) {
             step = from.transferTo(done, piece.size() - done, whole);

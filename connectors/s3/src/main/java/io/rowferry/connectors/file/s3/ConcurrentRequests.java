@@ -31,7 +31,7 @@ final class ConcurrentRequests implements AutoCloseable {
         running.remove();
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
-        throw StoreException.passing("Interrupted.");
+        throw StoreException.retryable("Interrupted.");
       } catch (ExecutionException e) {
         if (e.getCause() instanceof IOException failure) {
           throw failure;

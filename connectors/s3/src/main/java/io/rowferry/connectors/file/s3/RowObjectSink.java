@@ -53,7 +53,7 @@ final class RowObjectSink implements SinkSession, Catalog {
   }
 
   @Override
-  public DdlGenerator designer() {
+  public DdlGenerator ddlGenerator() {
     return shape;
   }
 
@@ -99,7 +99,7 @@ final class RowObjectSink implements SinkSession, Catalog {
       for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
         for (int row = 0; row < batch.rows(); row++) {
           if (stopped) {
-            throw StoreException.passing("Stopped.");
+            throw StoreException.retryable("Stopped.");
           }
           String key = key(requireNonNull(batch.text(row, keys)), columns.get(keys));
           byte[] content = requireNonNull(batch.cell(row, contents));

@@ -36,7 +36,7 @@ record RowObjects(String keyColumn, String contentColumn) implements DdlGenerato
   }
 
   @Override
-  public Design create(Table wanted) {
+  public TableDdl create(Table wanted) {
     Column key = wanted.columns().get(key(wanted.columns()));
     Column content = wanted.columns().get(content(wanted.columns()));
     List<Column> columns =
@@ -55,7 +55,7 @@ record RowObjects(String keyColumn, String contentColumn) implements DdlGenerato
                   return Column.of(column.name(), "unused", JsonRows.typeFor(column.type()), true);
                 })
             .toList();
-    return new Design(
+    return new TableDdl(
         List.of(),
         columns,
         List.of(),
@@ -65,7 +65,7 @@ record RowObjects(String keyColumn, String contentColumn) implements DdlGenerato
   }
 
   @Override
-  public Design addColumns(Table wanted) {
+  public TableDdl addColumns(Table wanted) {
     return create(wanted);
   }
 

@@ -78,7 +78,7 @@ final class S3Errors {
                 + " does not speak HTTPS. For plain HTTP, set the parameter"
                 + " secure-connection=false.");
       } else if (cause instanceof UnknownHostException) {
-        return StoreException.passing(
+        return StoreException.retryable(
             "The host " + settings.endpoint().getHost() + " is unknown. " + S3Settings.FORM);
       }
       deepest = cause;
