@@ -14,7 +14,7 @@ class AccountInUrlTest {
   @CsvSource({
     "jdbc:mysql://app:planted/planted@127.0.0.1/shop, Percent-encode",
     "jdbc:mariadb://app:planted?planted@127.0.0.1/shop, Percent-encode",
-    "jdbc:postgresql://app:planted@127.0.0.1/shop, takes no account",
+    "jdbc:postgresql://app:planted@127.0.0.1/shop, cannot have a user name",
     "jdbc:mysql://app:p@127.0.0.1/planted@h/shop, Percent-encode",
     "host=h user=u password=planted, not one of a known store"
   })

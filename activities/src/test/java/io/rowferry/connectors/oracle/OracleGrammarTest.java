@@ -104,7 +104,7 @@ class OracleGrammarTest {
         statements.add("SELECT " + OracleReaders.expression(column, "\"V\"") + " FROM t");
         statements.add("INSERT INTO t VALUES (" + OracleBinders.placeholder(column) + ")");
         if (splitter.isOrdered(column)) {
-          statements.add("SELECT " + splitter.spell(column) + " FROM t");
+          statements.add("SELECT " + splitter.literalExpression(column) + " FROM t");
         }
       }
     }

@@ -74,7 +74,7 @@ public record StreamContext(StreamSpec stream, StorePools stores, Attempt attemp
   }
 
   public static SqlConnection link(SourceSession session) {
-    return ((SqlSourceSession) session).link();
+    return ((SqlSourceSession) session).connection();
   }
 
   public ReplicaSpec replica() {

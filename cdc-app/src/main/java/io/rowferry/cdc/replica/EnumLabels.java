@@ -42,7 +42,7 @@ public record EnumLabels(StreamContext site, SinkSession sink) {
   }
 
   private List<Step> steps(String type, List<CapturedTable.Label> labels, CapturedTable before) {
-    SqlConnection link = ((SqlSinkSession) sink).link();
+    SqlConnection link = ((SqlSinkSession) sink).connection();
     List<String> present = new ArrayList<>(link.texts(LABELS, type));
     List<Step> steps = new ArrayList<>();
     if (present.isEmpty()) {

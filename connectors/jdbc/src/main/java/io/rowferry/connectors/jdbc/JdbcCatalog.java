@@ -35,7 +35,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Tables and their keys, from the driver's metadata. */
-record JdbcCatalog(SqlConnection link, DatabaseInfo vendor) implements Catalog {
+record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Catalog {
   private static final Set<String> TABLES = Set.of("TABLE", "BASE TABLE");
   private static final Pattern READABLE =
       Pattern.compile(
@@ -66,9 +66,10 @@ record JdbcCatalog(SqlConnection link, DatabaseInfo vendor) implements Catalog {
     for (Entry entry : entries()) {
       try {
         if (entry.name().name().equalsIgnoreCase(SqlLedgerStorage.TABLE)
-            && link.text(
+            && connection
+                .text(
                     "SELECT rowferry_kind FROM "
-                        + link.dialect().qualified(entry.name())
+                        + connection.dialect().qualified(entry.name())
                         + " WHERE rowferry_scope = ? AND rowferry_kind = 'table'",
                     runId)
                 .isPresent()) {
@@ -86,12 +87,12 @@ record JdbcCatalog(SqlConnection link, DatabaseInfo vendor) implements Catalog {
 
   @Override
   public Optional<Sequences> sequences() {
-    return Optional.of(new JdbcSequences(link, this));
+    return Optional.of(new JdbcSequences(connection, this));
   }
 
   @Override
   public List<String> searchPath() {
-    return List.of(link.call(JdbcCatalog::schema));
+    return List.of(connection.call(JdbcCatalog::schema));
   }
 
   @Override
@@ -113,9 +114,9 @@ record JdbcCatalog(SqlConnection link, DatabaseInfo vendor) implements Catalog {
     boolean view =
         entry(name).orElseThrow(() -> StoreException.permanent("It does not exist.")).view();
     Map<String, Facts> facts = facts(name);
-    String list = facts.isEmpty() ? "*" : link.dialect().list(List.copyOf(facts.keySet()));
+    String list = facts.isEmpty() ? "*" : connection.dialect().list(List.copyOf(facts.keySet()));
     List<Column> columns =
-        columns("SELECT " + list + " FROM " + link.dialect().qualified(name) + " WHERE 1 = 0")
+        columns("SELECT " + list + " FROM " + connection.dialect().qualified(name) + " WHERE 1 = 0")
             .stream()
             .map(
                 column -> {
@@ -161,7 +162,7 @@ record JdbcCatalog(SqlConnection link, DatabaseInfo vendor) implements Catalog {
   }
 
   List<Column> columns(String query) {
-    return link.inspect(
+    return connection.inspect(
         query,
         result -> {
           ResultSetMetaData about = result.getMetaData();
@@ -169,7 +170,7 @@ record JdbcCatalog(SqlConnection link, DatabaseInfo vendor) implements Catalog {
           for (int column = 1; column <= about.getColumnCount(); column++) {
             Column found = vendor.types().column(about, column);
             // With no native name, a like engine takes it for text too.
-            boolean foreign = found.type().kind() == Kind.OTHER && !link.writes();
+            boolean foreign = found.type().kind() == Kind.OTHER && !connection.writes();
             columns.add(
                 foreign ? Column.neutral(found.name(), ValueType.of(Kind.OTHER), true) : found);
           }
@@ -282,10 +283,10 @@ record JdbcCatalog(SqlConnection link, DatabaseInfo vendor) implements Catalog {
 
   /** A listing that a driver does not have is empty. */
   private <T> List<T> list(Listing listing, SqlConnection.RowMapper<T> mapper) {
-    return link.call(
-        connection -> {
+    return connection.call(
+        jdbc -> {
           List<T> found = new ArrayList<>();
-          try (ResultSet rows = listing.of(connection.getMetaData(), connection.getCatalog())) {
+          try (ResultSet rows = listing.of(jdbc.getMetaData(), jdbc.getCatalog())) {
             while (rows.next()) {
               found.add(mapper.map(rows));
             }
@@ -296,14 +297,14 @@ record JdbcCatalog(SqlConnection link, DatabaseInfo vendor) implements Catalog {
         });
   }
 
-  private static String schema(Connection connection) throws SQLException {
-    if (!connection.getMetaData().supportsSchemasInDataManipulation()) {
+  private static String schema(Connection jdbc) throws SQLException {
+    if (!jdbc.getMetaData().supportsSchemasInDataManipulation()) {
       return "";
     }
     try {
-      return requireNonNullElse(connection.getSchema(), "").strip();
+      return requireNonNullElse(jdbc.getSchema(), "").strip();
     } catch (SQLFeatureNotSupportedException | AbstractMethodError beforeJdbc41) {
-      return connection.getMetaData().getUserName();
+      return jdbc.getMetaData().getUserName();
     }
   }
 

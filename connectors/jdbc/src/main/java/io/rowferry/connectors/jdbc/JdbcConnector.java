@@ -19,7 +19,8 @@ public final class JdbcConnector implements Connector {
   @Override
   public Store<SourceSession> openSource(StoreAddress address) {
     JdbcDialect dialect = JdbcDialect.of(address);
-    return new SqlStore<>(dialect, address, false, link -> new JdbcSource(link, dialect.vendor()));
+    return new SqlStore<>(
+        dialect, address, false, connection -> new JdbcSource(connection, dialect.vendor()));
   }
 
   @Override
@@ -29,6 +30,7 @@ public final class JdbcConnector implements Connector {
       throw StoreException.permanent(
           dialect.vendor().product() + " has no transactions, so it can be a source only.");
     }
-    return new SqlStore<>(dialect, address, true, link -> new JdbcSink(link, dialect.vendor()));
+    return new SqlStore<>(
+        dialect, address, true, connection -> new JdbcSink(connection, dialect.vendor()));
   }
 }

@@ -14,7 +14,7 @@ final class JdbcConstraints extends SqlConstraints {
   private final JdbcCatalog catalog;
 
   JdbcConstraints(JdbcCatalog catalog) {
-    super(catalog.link());
+    super(catalog.connection());
     this.catalog = catalog;
   }
 

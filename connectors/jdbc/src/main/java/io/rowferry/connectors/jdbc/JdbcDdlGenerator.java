@@ -17,7 +17,7 @@ final class JdbcDdlGenerator extends SqlDdlGenerator {
   private final JdbcCatalog catalog;
 
   JdbcDdlGenerator(JdbcCatalog catalog) {
-    super(catalog.link().dialect());
+    super(catalog.connection().dialect());
     this.catalog = catalog;
   }
 
@@ -53,7 +53,7 @@ final class JdbcDdlGenerator extends SqlDdlGenerator {
     TableName name = table.name();
     List<SchemaObject> deferred = new ArrayList<>();
     List<String> notes = new ArrayList<>();
-    laterPrimaryKey(table).ifPresent(deferred::add);
+    deferredPrimaryKey(table).ifPresent(deferred::add);
     for (Index index : table.indexes()) {
       if (index.columns().isEmpty()) {
         notes.add("index " + index.name());

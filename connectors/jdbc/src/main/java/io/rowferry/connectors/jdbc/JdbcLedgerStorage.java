@@ -20,8 +20,8 @@ import java.util.TreeMap;
  * The ledger in a database whose collations and locking clauses are not known. A name is stored as
  * its hexadecimal digits, which every collation keeps apart and in order.
  */
-record JdbcLedgerStorage(SqlConnection link, JdbcCatalog catalog) implements LedgerStorage {
-  private static final String KEYED =
+record JdbcLedgerStorage(SqlConnection connection, JdbcCatalog catalog) implements LedgerStorage {
+  private static final String WHERE_KEY =
       " WHERE rowferry_scope = ? AND rowferry_kind = ? AND rowferry_name = ?";
   private static final HexFormat HEX = HexFormat.of();
 
@@ -45,16 +45,16 @@ record JdbcLedgerStorage(SqlConnection link, JdbcCatalog catalog) implements Led
             .nativeType();
     try {
       if (!exist()) {
-        link.execute(
+        connection.execute(
             "CREATE TABLE "
                 + SqlLedgerStorage.TABLE
                 + " (rowferry_scope VARCHAR(100) NOT NULL, rowferry_kind VARCHAR(100) NOT NULL, rowferry_name VARCHAR(200) NOT NULL, rowferry_content "
                 + text
                 + " NOT NULL, PRIMARY KEY (rowferry_scope, rowferry_kind, rowferry_name))");
       }
-      link.commit();
+      connection.commit();
     } catch (StoreException e) {
-      link.rollback();
+      connection.rollback();
       if (!exist()) {
         throw e;
       }
@@ -65,14 +65,17 @@ record JdbcLedgerStorage(SqlConnection link, JdbcCatalog catalog) implements Led
   @Override
   public Optional<String> get(Key key, Lock lock) {
     if (lock != Lock.NONE) {
-      link.execute(
-          "UPDATE " + SqlLedgerStorage.TABLE + " SET rowferry_content = rowferry_content" + KEYED,
+      connection.execute(
+          "UPDATE "
+              + SqlLedgerStorage.TABLE
+              + " SET rowferry_content = rowferry_content"
+              + WHERE_KEY,
           key.scope(),
           key.kind(),
           hex(key.name()));
     }
-    return link.text(
-        "SELECT rowferry_content FROM " + SqlLedgerStorage.TABLE + KEYED,
+    return connection.text(
+        "SELECT rowferry_content FROM " + SqlLedgerStorage.TABLE + WHERE_KEY,
         key.scope(),
         key.kind(),
         hex(key.name()));
@@ -81,7 +84,8 @@ record JdbcLedgerStorage(SqlConnection link, JdbcCatalog catalog) implements Led
   @Override
   public Map<String, String> range(String scope, String kind, String first, String end) {
     Map<String, String> texts = new TreeMap<>();
-    link.query(
+    connection
+        .query(
             "SELECT rowferry_name, rowferry_content FROM "
                 + SqlLedgerStorage.TABLE
                 + " WHERE rowferry_scope = ? AND rowferry_kind = ? AND rowferry_name >= ? AND rowferry_name < ?",
@@ -102,7 +106,7 @@ record JdbcLedgerStorage(SqlConnection link, JdbcCatalog catalog) implements Led
     try {
       texts.forEach(
           (key, text) ->
-              link.execute(
+              connection.execute(
                   "INSERT INTO " + SqlLedgerStorage.TABLE + " VALUES (?, ?, ?, ?)",
                   key.scope(),
                   key.kind(),
@@ -117,8 +121,8 @@ record JdbcLedgerStorage(SqlConnection link, JdbcCatalog catalog) implements Led
 
   @Override
   public void put(Key key, String text) {
-    if (link.execute(
-            "UPDATE " + SqlLedgerStorage.TABLE + " SET rowferry_content = ?" + KEYED,
+    if (connection.execute(
+            "UPDATE " + SqlLedgerStorage.TABLE + " SET rowferry_content = ?" + WHERE_KEY,
             text,
             key.scope(),
             key.kind(),
@@ -130,13 +134,17 @@ record JdbcLedgerStorage(SqlConnection link, JdbcCatalog catalog) implements Led
 
   @Override
   public void delete(Key key) {
-    link.execute(
-        "DELETE FROM " + SqlLedgerStorage.TABLE + KEYED, key.scope(), key.kind(), hex(key.name()));
+    connection.execute(
+        "DELETE FROM " + SqlLedgerStorage.TABLE + WHERE_KEY,
+        key.scope(),
+        key.kind(),
+        hex(key.name()));
   }
 
   @Override
   public void deleteScope(String scope) {
-    link.execute("DELETE FROM " + SqlLedgerStorage.TABLE + " WHERE rowferry_scope = ?", scope);
+    connection.execute(
+        "DELETE FROM " + SqlLedgerStorage.TABLE + " WHERE rowferry_scope = ?", scope);
   }
 
   /** After a mark, since some databases take the empty string for NULL. */

@@ -10,16 +10,15 @@ import java.util.Optional;
 
 /** A serializable transaction, where the driver says that the database has them. */
 final class JdbcReads extends SerializableReads {
-  JdbcReads(SqlConnection link) {
-    super(link);
+  JdbcReads(SqlConnection connection) {
+    super(connection);
   }
 
   boolean areSupported() {
-    return link.dialect().hasTransactions()
-        && link.call(
-            connection ->
-                connection
-                    .getMetaData()
+    return connection.dialect().hasTransactions()
+        && connection.call(
+            jdbc ->
+                jdbc.getMetaData()
                     .supportsTransactionIsolationLevel(Connection.TRANSACTION_SERIALIZABLE));
   }
 

@@ -12,9 +12,9 @@ import java.util.stream.IntStream;
 final class JdbcRowEditor extends SqlRowEditor {
   private final JdbcWriter writer;
 
-  JdbcRowEditor(SqlConnection link, SinkSession sink, JdbcTypes types) {
-    super(link, sink);
-    writer = new JdbcWriter(link, types);
+  JdbcRowEditor(SqlConnection connection, SinkSession sink, JdbcTypes types) {
+    super(connection, sink);
+    writer = new JdbcWriter(connection, types);
   }
 
   @Override

@@ -11,31 +11,31 @@ import java.util.Map;
 
 /** A sink's identity columns. JDBC shows no position, so the highest key stands for it. */
 final class JdbcSequences implements Sequences {
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final JdbcCatalog catalog;
 
-  JdbcSequences(SqlConnection link, JdbcCatalog catalog) {
-    this.link = link;
+  JdbcSequences(SqlConnection connection, JdbcCatalog catalog) {
+    this.connection = connection;
     this.catalog = catalog;
   }
 
   @Override
   public Map<String, Sequence> ofColumns(TableName table) {
-    return link.writes()
+    return connection.writes()
         ? catalog.numberedColumns(table).stream()
             .collect(toMap(column -> column, column -> identity(table, column)))
         : Map.of();
   }
 
   private Sequence identity(TableName table, String column) {
-    String rows = link.dialect().qualified(table);
-    String name = link.dialect().quote(column);
+    String rows = connection.dialect().qualified(table);
+    String name = connection.dialect().quote(column);
     return new Sequence(
         "the identity of " + table,
-        new BigInteger(link.text("SELECT max(" + name + ") FROM " + rows).orElse("0")),
+        new BigInteger(connection.text("SELECT max(" + name + ") FROM " + rows).orElse("0")),
         true,
         to ->
-            link.execute(
+            connection.execute(
                 "ALTER TABLE %s ALTER COLUMN %s RESTART WITH %s"
                     .formatted(rows, name, to.add(BigInteger.ONE))),
         null);

@@ -33,11 +33,11 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   private final JdbcCatalog catalog;
   private final JdbcTables tables;
 
-  JdbcSink(SqlConnection link, DatabaseInfo vendor) {
-    super(link);
+  JdbcSink(SqlConnection connection, DatabaseInfo vendor) {
+    super(connection);
     this.vendor = vendor;
-    catalog = new JdbcCatalog(link, vendor);
-    tables = new JdbcTables(link, catalog);
+    catalog = new JdbcCatalog(connection, vendor);
+    tables = new JdbcTables(connection, catalog);
   }
 
   @Override
@@ -61,7 +61,7 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public LedgerStorage records() {
-    return new JdbcLedgerStorage(link, catalog);
+    return new JdbcLedgerStorage(connection, catalog);
   }
 
   @Override
@@ -77,7 +77,7 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public Optional<RowEditor> edits() {
-    return Optional.of(new JdbcRowEditor(link, this, vendor.types()));
+    return Optional.of(new JdbcRowEditor(connection, this, vendor.types()));
   }
 
   @Override
@@ -111,8 +111,8 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
             + String.join(", ", Collections.nCopies(columns.size(), "?"))
             + ")";
     JdbcWriter.Counts counts =
-        new JdbcWriter(link, vendor.types()).write(sql, table, columns, rows);
-    return allOf(counts.sent(), counts.written());
+        new JdbcWriter(connection, vendor.types()).write(sql, table, columns, rows);
+    return requireAllRows(counts.sent(), counts.written());
   }
 
   @Override
@@ -121,30 +121,30 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
       work.run();
       return;
     }
-    Savepoint savepoint = link.call(Connection::setSavepoint);
+    Savepoint savepoint = connection.call(Connection::setSavepoint);
     try {
       work.run();
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.BAD_ROW) {
-        link.call(
-            connection -> {
-              connection.rollback(savepoint);
+        connection.call(
+            jdbc -> {
+              jdbc.rollback(savepoint);
               return true;
             });
       }
       throw e;
     } finally {
-      link.call(connection -> release(connection, savepoint));
+      connection.call(jdbc -> release(jdbc, savepoint));
     }
   }
 
   @Override
-  protected void enforce(boolean enforced) {}
+  protected void setEnforcement(boolean enforced) {}
 
   /** False where DDL has committed it away, or the driver keeps each until the commit. */
-  private static boolean release(Connection connection, Savepoint savepoint) {
+  private static boolean release(Connection jdbc, Savepoint savepoint) {
     try {
-      connection.releaseSavepoint(savepoint);
+      jdbc.releaseSavepoint(savepoint);
       return true;
     } catch (SQLException e) {
       return false;

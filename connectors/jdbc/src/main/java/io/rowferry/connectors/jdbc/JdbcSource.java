@@ -24,9 +24,9 @@ import oracle.sql.TIMESTAMP;
 final class JdbcSource extends SqlSourceSession {
   private final JdbcCatalog catalog;
 
-  JdbcSource(SqlConnection link, DatabaseInfo vendor) {
-    super(link);
-    catalog = new JdbcCatalog(link, vendor);
+  JdbcSource(SqlConnection connection, DatabaseInfo vendor) {
+    super(connection);
+    catalog = new JdbcCatalog(connection, vendor);
   }
 
   @Override
@@ -36,13 +36,13 @@ final class JdbcSource extends SqlSourceSession {
 
   @Override
   public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new JdbcReads(link));
+    return Optional.of(new JdbcReads(connection));
   }
 
   /** Below serializable, a statement may see each row as it is when it gets there. */
   @Override
   public boolean readsAtOneInstant() {
-    return !new JdbcReads(link).areSupported();
+    return !new JdbcReads(connection).areSupported();
   }
 
   @Override
@@ -53,7 +53,7 @@ final class JdbcSource extends SqlSourceSession {
   @Override
   public Table shape(Selection selection) {
     Table shape = super.shape(selection);
-    return link.inspect(
+    return connection.inspect(
         "SELECT "
             + requireNonNullElse(selection.projection(), "*")
             + "\nFROM "
@@ -77,7 +77,7 @@ final class JdbcSource extends SqlSourceSession {
   @Override
   public RowStream read(Selection selection, String chunk, int batchRows) {
     return new ResultRows(
-        link,
+        connection,
         select(selection, chunk, this::readExpression),
         batchRows,
         selection.columns().stream()

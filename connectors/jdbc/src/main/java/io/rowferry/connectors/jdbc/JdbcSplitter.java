@@ -31,8 +31,8 @@ final class JdbcSplitter extends SqlSplitter {
   }
 
   @Override
-  protected String spell(Column column) {
-    return link.dialect().quote(column.name());
+  protected String literalExpression(Column column) {
+    return connection.dialect().quote(column.name());
   }
 
   /** A long text may be a large object, which cannot be compared. */
@@ -50,22 +50,22 @@ final class JdbcSplitter extends SqlSplitter {
   }
 
   @Override
-  protected boolean comparesRows() {
+  protected boolean supportsRowComparison() {
     return false;
   }
 
   /** There is no standard way to see what a view does. */
   @Override
-  protected boolean isUnrepeatable(String explained) {
+  protected boolean isNondeterministic(String explained) {
     return true;
   }
 
   @Override
   protected List<List<String>> bounds(Selection selection, List<Column> key, long step) {
-    String names = link.dialect().list(Column.names(key));
+    String names = connection.dialect().list(Column.names(key));
     RowStream keys =
         new ResultRows(
-            link,
+            connection,
             "SELECT "
                 + names
                 + " FROM "
@@ -96,7 +96,9 @@ final class JdbcSplitter extends SqlSplitter {
       Kind kind = key.get(column).type().kind();
       if (text != null && PLAIN.matcher(text).matches()) {
         literals.add(
-            kind == Kind.INTEGER || kind == Kind.DECIMAL ? text : link.dialect().literal(text));
+            kind == Kind.INTEGER || kind == Kind.DECIMAL
+                ? text
+                : connection.dialect().literal(text));
       }
     }
     return literals;

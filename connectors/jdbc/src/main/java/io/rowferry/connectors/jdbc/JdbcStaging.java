@@ -19,7 +19,7 @@ final class JdbcStaging extends SqlStaging {
   private final JdbcCatalog catalog;
 
   JdbcStaging(JdbcCatalog catalog, JdbcTables tables) {
-    super(catalog.link(), tables);
+    super(catalog.connection(), tables);
     this.catalog = catalog;
   }
 
@@ -30,7 +30,7 @@ final class JdbcStaging extends SqlStaging {
       return;
     }
     Table table = catalog.describe(like);
-    link.execute(
+    connection.execute(
         "CREATE TABLE "
             + dialect.qualified(staging)
             + columns.stream()
@@ -40,7 +40,7 @@ final class JdbcStaging extends SqlStaging {
                 .collect(joining(", ", " (", ")")));
     List<String> key = table.bestKey();
     if (!key.isEmpty() && columns.containsAll(key)) {
-      link.execute(
+      connection.execute(
           new JdbcDdlGenerator(catalog)
               .index(staging, new Index("key", key, false, null))
               .create());
@@ -73,7 +73,7 @@ final class JdbcStaging extends SqlStaging {
             + " t WHERE "
             + dialect.matching("t", key, "s", key)
             + ")";
-    new JdbcWriter(link, catalog.vendor().types())
+    new JdbcWriter(connection, catalog.vendor().types())
         .write(
             "UPDATE "
                 + dialect.qualified(target)
@@ -84,7 +84,7 @@ final class JdbcStaging extends SqlStaging {
             target,
             cells,
             new ResultRows(
-                link,
+                connection,
                 query,
                 RowBatch.DEFAULT_ROWS,
                 cells.stream().map(JdbcCells::reader).toList(),

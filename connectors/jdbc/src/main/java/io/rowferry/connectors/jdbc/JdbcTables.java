@@ -12,8 +12,8 @@ import java.util.Map;
 final class JdbcTables extends SqlTables {
   private final JdbcCatalog catalog;
 
-  JdbcTables(SqlConnection link, JdbcCatalog catalog) {
-    super(link);
+  JdbcTables(SqlConnection connection, JdbcCatalog catalog) {
+    super(connection);
     this.catalog = catalog;
   }
 
@@ -34,7 +34,7 @@ final class JdbcTables extends SqlTables {
   /** By LIKE, because the columns may be large objects, which {@code =} does not take. */
   @Override
   public void deleteMatching(TableName table, Map<String, String> texts) {
-    link.execute(
+    connection.execute(
         "DELETE FROM "
             + ownRows(table)
             + " WHERE "
@@ -47,7 +47,7 @@ final class JdbcTables extends SqlTables {
   @Override
   public void drop(TableName table) {
     if (exists(table)) {
-      link.execute("DROP TABLE " + dialect.qualified(table));
+      connection.execute("DROP TABLE " + dialect.qualified(table));
     }
   }
 
@@ -59,11 +59,12 @@ final class JdbcTables extends SqlTables {
   public void advanceSequences(TableName table) {
     for (String column : catalog.numberedColumns(table)) {
       String name = dialect.quote(column);
-      link.text("SELECT max(" + name + ") FROM " + ownRows(table))
+      connection
+          .text("SELECT max(" + name + ") FROM " + ownRows(table))
           .map(most -> new BigInteger(most).add(BigInteger.ONE))
           .ifPresent(
               next ->
-                  link.execute(
+                  connection.execute(
                       "ALTER TABLE "
                           + ownRows(table)
                           + " ALTER COLUMN "

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Runs one statement for each row, in JDBC batches. */
-record JdbcWriter(SqlConnection link, JdbcTypes types) {
+record JdbcWriter(SqlConnection connection, JdbcTypes types) {
   /** How many rows were sent, and how many the database says that it wrote. */
   record Counts(long sent, long written) {}
 
@@ -25,11 +25,12 @@ record JdbcWriter(SqlConnection link, JdbcTypes types) {
     JdbcCells.Binder[] binders =
         columns.stream().map(JdbcCells::binder).toArray(JdbcCells.Binder[]::new);
     int[] codes = codes(table, columns);
-    return link.call(
-        connection -> {
+    return connection.call(
+        jdbc -> {
           long sent = 0;
           long written = 0;
-          try (PreparedStatement statement = connection.prepareStatement(link.bulk(sql))) {
+          try (PreparedStatement statement =
+              jdbc.prepareStatement(connection.recordBulkStatement(sql))) {
             for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
               for (int row = 0; row < batch.rows(); row++) {
                 for (int column = 0; column < binders.length; column++) {
@@ -54,11 +55,11 @@ record JdbcWriter(SqlConnection link, JdbcTypes types) {
    * that were asked for, so a database that has made a coarser one must not get to round them.
    */
   int[] codes(TableName table, List<Column> columns) {
-    return link.inspect(
+    return connection.inspect(
         "SELECT "
-            + link.dialect().list(Column.names(columns))
+            + connection.dialect().list(Column.names(columns))
             + " FROM "
-            + link.dialect().qualified(table)
+            + connection.dialect().qualified(table)
             + " WHERE 1 = 0",
         result -> {
           int[] codes = new int[columns.size()];

@@ -7,19 +7,19 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
 /** Places in the binary log, written {@code file:position}. */
-public record BinlogPositions(SqlConnection link) implements LogPositions {
+public record BinlogPositions(SqlConnection connection) implements LogPositions {
   /** New writers queue behind a lock that is waited for, so the wait is short and is repeated. */
   @Override
   public String hold(TableName table) {
-    link.spoil();
-    link.execute("SET lock_wait_timeout = 3");
-    link.execute("LOCK TABLES " + link.dialect().qualified(table) + " READ");
+    connection.discardOnClose();
+    connection.execute("SET lock_wait_timeout = 3");
+    connection.execute("LOCK TABLES " + connection.dialect().qualified(table) + " READ");
     return present();
   }
 
   @Override
   public void beginView() {
-    link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    connection.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
   }
 
   /** Where the log ends. */
@@ -41,9 +41,11 @@ public record BinlogPositions(SqlConnection link) implements LogPositions {
   /** MySQL renamed the statement in 8.2. */
   private <T> T status(SqlConnection.RowMapper<T> mapper) {
     boolean renamed =
-        ServerFlavor.of(link).equals(ServerFlavor.MYSQL)
-            && !link.text("SELECT version()").orElseThrow().matches("8\\.[01]\\..*");
-    return link.query(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", mapper).stream()
+        ServerFlavor.of(connection).equals(ServerFlavor.MYSQL)
+            && !connection.text("SELECT version()").orElseThrow().matches("8\\.[01]\\..*");
+    return connection
+        .query(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", mapper)
+        .stream()
         .findFirst()
         .orElseThrow(() -> StoreException.permanent("The source keeps no binary log."));
   }

@@ -18,21 +18,21 @@ final class Diagnostics {
   private Diagnostics() {}
 
   /** Has a new session keep its warnings and notes, as far as the account may. */
-  static void enable(Connection connection, ServerFlavor server) throws SQLException {
-    try (Statement statement = connection.createStatement();
+  static void enable(Connection jdbc, ServerFlavor server) throws SQLException {
+    try (Statement statement = jdbc.createStatement();
         ResultSet row = statement.executeQuery("SELECT @@max_error_count")) {
       if (row.next() && row.getLong(1) < 64) {
-        setIfPossible(connection, "max_error_count = 64");
+        setIfPossible(jdbc, "max_error_count = 64");
       }
     }
     if (server.equals(ServerFlavor.MARIADB)) {
-      setIfPossible(connection, "note_verbosity = 'basic,explain'");
+      setIfPossible(jdbc, "note_verbosity = 'basic,explain'");
     }
   }
 
   /** Fails if the connection's last statement raised a warning or a note. */
-  static void refuseWarning(Connection connection) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
+  static void refuseWarning(Connection jdbc) throws SQLException {
+    try (Statement statement = jdbc.createStatement()) {
       try (ResultSet first = statement.executeQuery("SHOW WARNINGS LIMIT 1")) {
         if (first.next()) {
           String message = first.getString(3).replaceFirst(" at row \\d+$", "");
@@ -49,9 +49,9 @@ final class Diagnostics {
   }
 
   /** The note in which EXPLAIN has written its query out. */
-  static String explanation(SqlConnection link) {
-    List<String> notes = link.query("SHOW WARNINGS", row -> row.getString(3));
-    if (notes.isEmpty() && link.number("SELECT @@max_error_count") == 0) {
+  static String explanation(SqlConnection connection) {
+    List<String> notes = connection.query("SHOW WARNINGS", row -> row.getString(3));
+    if (notes.isEmpty() && connection.number("SELECT @@max_error_count") == 0) {
       throw StoreException.permanent(
           "The server does not say which tables the source's query reads, so the sink's table could be one of them."
               + CURE);
@@ -59,8 +59,8 @@ final class Diagnostics {
     return String.join("\n", notes);
   }
 
-  private static void setIfPossible(Connection connection, String setting) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
+  private static void setIfPossible(Connection jdbc, String setting) throws SQLException {
+    try (Statement statement = jdbc.createStatement()) {
       statement.execute("SET " + setting);
     } catch (SQLException e) {
       // MySQL restricts max_error_count, and earlier releases of MariaDB have no note_verbosity.

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** MariaDB prints an address in its shortest form. A cast gives NULL for what is no address. */
-record MariaDbValueNormalizer(SqlConnection link) implements ValueNormalizer {
+record MariaDbValueNormalizer(SqlConnection connection) implements ValueNormalizer {
   @Override
   public List<Optional<String>> normalize(Column column, List<String> texts) {
     String query = "SELECT concat(CAST(? AS " + column.nativeType() + "))";
-    return texts.stream().map(text -> link.text(query, text)).toList();
+    return texts.stream().map(text -> connection.text(query, text)).toList();
   }
 }

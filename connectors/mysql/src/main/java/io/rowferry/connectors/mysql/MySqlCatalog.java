@@ -47,44 +47,44 @@ final class MySqlCatalog implements Catalog {
       WHERE k.referenced_table_name IS NOT NULL
       """;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
   private record IndexPart(String index, @Nullable String wholeColumn) {}
 
-  MySqlCatalog(SqlConnection link) {
-    this.link = link;
+  MySqlCatalog(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public String identity() {
-    return link.text("SELECT " + ServerFlavor.of(link).identity()).orElseThrow();
+    return connection.text("SELECT " + ServerFlavor.of(connection).identity()).orElseThrow();
   }
 
   @Override
   public boolean isCaseSensitive() {
-    return link.number("SELECT @@lower_case_table_names") == 0;
+    return connection.number("SELECT @@lower_case_table_names") == 0;
   }
 
   @Override
   public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
     return primary instanceof MySqlCatalog other
-        ? new MySqlReplication(link).followed(other.link, tables)
+        ? new MySqlReplication(connection).followed(other.connection, tables)
         : List.of();
   }
 
   @Override
   public Optional<Sequences> sequences() {
-    return Optional.of(new MySqlSequences(link));
+    return Optional.of(new MySqlSequences(connection));
   }
 
   @Override
   public List<String> searchPath() {
-    return link.texts("SELECT database()");
+    return connection.texts("SELECT database()");
   }
 
   @Override
   public List<Entry> entries() {
-    return link.query(
+    return connection.query(
         "SELECT table_schema, table_name, table_type IN ('VIEW', 'SEQUENCE') FROM information_schema.tables WHERE table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema') ORDER BY 1, 2",
         row ->
             new Entry(
@@ -94,7 +94,10 @@ final class MySqlCatalog implements Catalog {
   @Override
   public Table describe(TableName name) {
     String created =
-        link.query("SHOW CREATE TABLE " + link.dialect().qualified(name), row -> row.getString(2))
+        connection
+            .query(
+                "SHOW CREATE TABLE " + connection.dialect().qualified(name),
+                row -> row.getString(2))
             .get(0);
     boolean view = !created.startsWith("CREATE TABLE");
     List<String> lines =
@@ -107,7 +110,7 @@ final class MySqlCatalog implements Catalog {
     List<NativeParts.Clause> clauses = new ArrayList<>();
     List<NativeParts.Clause> columnChecks = new ArrayList<>();
     List<Column> columns =
-        link.query(
+        connection.query(
             "SELECT column_name, column_type, collation_name, is_nullable = 'YES', generation_expression <> '', (column_default IS NOT NULL AND (column_default <> 'NULL' OR is_nullable = 'NO')) OR extra LIKE '%auto_increment%' FROM information_schema.columns"
                 + OF_TABLE
                 + " ORDER BY ordinal_position",
@@ -129,7 +132,8 @@ final class MySqlCatalog implements Catalog {
             },
             name.schema(),
             name.name());
-    columns = columns.stream().map(column -> MySqlEnumLabels.restore(link, name, column)).toList();
+    columns =
+        columns.stream().map(column -> MySqlEnumLabels.restore(connection, name, column)).toList();
     if (view) {
       return Table.of(name, Table.Storage.VIEW, columns);
     }
@@ -139,7 +143,7 @@ final class MySqlCatalog implements Catalog {
             line ->
                 clauses.add(new NativeParts.Clause(unquote(line.group(1)), null, line.group(2))));
     Map<String, List<IndexPart>> parts =
-        link
+        connection
             .query(
                 "SELECT index_name, IF((sub_part IS NULL OR index_name = 'PRIMARY') AND index_type IN ('BTREE', 'HASH'), column_name, NULL) FROM information_schema.statistics"
                     + OF_TABLE
@@ -186,7 +190,7 @@ final class MySqlCatalog implements Catalog {
   }
 
   List<String> triggers(TableName table) {
-    return link.texts(
+    return connection.texts(
         "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?",
         table.schema(),
         table.name());
@@ -194,7 +198,7 @@ final class MySqlCatalog implements Catalog {
 
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
     return ForeignKey.joined(
-        link.query(
+        connection.query(
             FOREIGN_KEYS + condition + " ORDER BY k.ordinal_position",
             row ->
                 new ForeignKey(
@@ -211,7 +215,7 @@ final class MySqlCatalog implements Catalog {
   private Column column(ResultSet row, @Nullable String line) throws SQLException {
     String type = row.getString(2);
     String collated = row.getString(3) == null ? type : type + " COLLATE " + row.getString(3);
-    if (line != null && PERIOD.matcher(line).matches() && !link.writes()) {
+    if (line != null && PERIOD.matcher(line).matches() && !connection.writes()) {
       // History is not carried over, so the bounds of a row's life are copied as plain values.
       return Column.of(row.getString(1), type, MySqlTypes.parse(type), row.getBoolean(4));
     }
@@ -225,7 +229,9 @@ final class MySqlCatalog implements Catalog {
     return new Column(
         row.getString(1),
         collated,
-        line != null && isJson(line) ? ValueType.of(Kind.JSON) : ServerFlavor.of(link).type(type),
+        line != null && isJson(line)
+            ? ValueType.of(Kind.JSON)
+            : ServerFlavor.of(connection).type(type),
         row.getBoolean(4),
         row.getBoolean(5),
         null,

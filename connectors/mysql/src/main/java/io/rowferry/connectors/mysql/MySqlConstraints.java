@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.Set;
 
 final class MySqlConstraints extends SqlConstraints {
-  MySqlConstraints(SqlConnection link) {
-    super(link);
+  MySqlConstraints(SqlConnection connection) {
+    super(connection);
   }
 
   @Override
   public List<ForeignKey> foreignKeys() {
-    return new MySqlCatalog(link).foreignKeys("");
+    return new MySqlCatalog(connection).foreignKeys("");
   }
 
   /** An index that a foreign key or AUTO_INCREMENT may rest on cannot be dropped. */
@@ -26,27 +26,27 @@ final class MySqlConstraints extends SqlConstraints {
     TableName name = table.name();
     Set<String> needed = new HashSet<>();
     table.foreignKeys().forEach(key -> needed.add(key.columns().get(0)));
-    new MySqlCatalog(link)
+    new MySqlCatalog(connection)
         .foreignKeys(
             " AND k.referenced_table_schema = ? AND k.referenced_table_name = ?",
             name.schema(),
             name.name())
         .forEach(key -> needed.add(key.parentColumns().get(0)));
     MySqlDdlGenerator.autoIncrement(table).ifPresent(needed::add);
-    MySqlDdlGenerator designer = new MySqlDdlGenerator(link);
+    MySqlDdlGenerator generator = new MySqlDdlGenerator(connection);
     return table.indexes().stream()
         .filter(
             index ->
                 !index.unique()
                     && (index.columns().isEmpty() || !needed.contains(index.columns().get(0))))
-        .map(index -> designer.index(table, index))
+        .map(index -> generator.index(table, index))
         .toList();
   }
 
   /** No session can switch a trigger off, and dropping one commits. */
   @Override
   public Triggers triggers(TableName table) {
-    return new Triggers(List.of(), new MySqlCatalog(link).triggers(table));
+    return new Triggers(List.of(), new MySqlCatalog(connection).triggers(table));
   }
 
   @Override
@@ -55,7 +55,8 @@ final class MySqlConstraints extends SqlConstraints {
         object.type() == SchemaObject.Type.INDEX
             ? "statistics WHERE index_name"
             : "table_constraints WHERE constraint_type = 'FOREIGN KEY' AND constraint_name";
-    return link.text(
+    return connection
+        .text(
             "SELECT 1 FROM information_schema."
                 + view
                 + " = ? AND table_schema = ? AND table_name = ?",

@@ -22,7 +22,7 @@ import java.util.regex.Matcher;
 
 /** InnoDB stores rows in the primary key, so that comes first; other indexes follow the load. */
 final class MySqlDdlGenerator extends SqlDdlGenerator {
-  private static final int LONGEST_NAME = 64;
+  private static final int MAX_NAME_LENGTH = 64;
 
   /**
    * In characters of four bytes: what one index holds, and what one row's VARCHARs may add up to.
@@ -43,30 +43,31 @@ final class MySqlDdlGenerator extends SqlDdlGenerator {
           Kind.INSTANT,
           Kind.UUID);
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  MySqlDdlGenerator(SqlConnection link) {
-    super(link.dialect());
-    this.link = link;
+  MySqlDdlGenerator(SqlConnection connection) {
+    super(connection.dialect());
+    this.connection = connection;
   }
 
   @Override
   protected Column widen(Column column, Table table) {
-    OptionalLong keyShare = keysWith(column, table).mapToLong(key -> share(table, key)).min();
+    OptionalLong keyShare = keysContaining(column, table).mapToLong(key -> share(table, key)).min();
     long varying = table.columns().stream().filter(other -> other.type().length() > 0).count();
     String type =
         MySqlTypes.widen(
             column.type(),
             keyShare.orElse(ROW_CHARACTERS / Math.max(4, varying)),
             keyShare.isPresent(),
-            ServerFlavor.of(link).exactCollation());
-    return Column.of(column.name(), type, ServerFlavor.of(link).type(type), column.nullable());
+            ServerFlavor.of(connection).exactCollation());
+    return Column.of(
+        column.name(), type, ServerFlavor.of(connection).type(type), column.nullable());
   }
 
   @Override
   protected Optional<String> nameProblem(String name) {
-    if (name.length() > LONGEST_NAME) {
-      return Optional.of("is longer than MySQL's " + LONGEST_NAME + " characters");
+    if (name.length() > MAX_NAME_LENGTH) {
+      return Optional.of("is longer than MySQL's " + MAX_NAME_LENGTH + " characters");
     }
     return name.endsWith(" ") || name.chars().anyMatch(unit -> Character.isSurrogate((char) unit))
         ? Optional.of("ends in a blank or has a character that MySQL's names cannot hold")
@@ -76,7 +77,8 @@ final class MySqlDdlGenerator extends SqlDdlGenerator {
   @Override
   protected List<String> prerequisites(Table table) {
     String schema = table.name().schema();
-    return link.text("SELECT 1 FROM information_schema.schemata WHERE schema_name = ?", schema)
+    return connection
+            .text("SELECT 1 FROM information_schema.schemata WHERE schema_name = ?", schema)
             .isPresent()
         ? List.of()
         : List.of("CREATE DATABASE IF NOT EXISTS " + dialect.quote(schema));

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 final class MySqlDialect implements SqlDialect {
   private static final Pattern COLUMN = Pattern.compile("(?i)column (?:'(.+?)'|`.*`\\.`(.+)`)");
-  private static final Set<Integer> PASSING =
+  private static final Set<Integer> RETRYABLE =
       Set.of(1040, 1053, 1203, 1205, 1213, 1317, 1412, 1927, 2006, 2013, 3058, 3572, 4031);
   private static final Set<Integer> BAD_ROW =
       Set.of(1264, 1265, 1292, 1300, 1366, 1406, 1416, 1644, 3140, 3819, 4025);
@@ -41,8 +41,8 @@ final class MySqlDialect implements SqlDialect {
     this.driver = driver;
   }
 
-  static MySqlDialect of(SqlConnection link) {
-    return (MySqlDialect) link.dialect();
+  static MySqlDialect of(SqlConnection connection) {
+    return (MySqlDialect) connection.dialect();
   }
 
   MySqlDriver driver() {
@@ -60,10 +60,10 @@ final class MySqlDialect implements SqlDialect {
 
   @Override
   public Connection connect(StoreAddress address, boolean writes) throws SQLException {
-    Connection connection = driver.open(address, writes);
-    if (connection != null) {
+    Connection jdbc = driver.open(address, writes);
+    if (jdbc != null) {
       server =
-          connection.getMetaData().getDatabaseProductVersion().contains("MariaDB")
+          jdbc.getMetaData().getDatabaseProductVersion().contains("MariaDB")
               ? ServerFlavor.MARIADB
               : ServerFlavor.MYSQL;
     }
@@ -71,12 +71,12 @@ final class MySqlDialect implements SqlDialect {
     Connection ready =
         writes
             ? SqlDialect.setUp(
-                connection,
+                jdbc,
                 settings
                     + ", foreign_key_checks = 0, unique_checks = 1, explicit_defaults_for_timestamp = 1",
                 "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
             : SqlDialect.setUp(
-                connection,
+                jdbc,
                 settings,
                 "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
     try {
@@ -104,7 +104,7 @@ final class MySqlDialect implements SqlDialect {
     StoreException.Kind kind = StoreException.Kind.PERMANENT;
     // The driver reports a connection that was killed or aborted in several ways, all without a
     // code.
-    if (PASSING.contains(code)
+    if (RETRYABLE.contains(code)
         || state.matches("08(?!004).*|40.*")
         || (code == 0 && message.matches("(?i).*(closed|connection).*"))) {
       kind = StoreException.Kind.TRANSIENT;
@@ -117,8 +117,8 @@ final class MySqlDialect implements SqlDialect {
   }
 
   @Override
-  public void interrupt(Connection connection, StoreAddress address) throws SQLException {
-    SqlDialect.setUp(driver.open(address, false), "KILL " + driver.sessionId(connection)).close();
+  public void interrupt(Connection jdbc, StoreAddress address) throws SQLException {
+    SqlDialect.setUp(driver.open(address, false), "KILL " + driver.sessionId(jdbc)).close();
   }
 
   @Override

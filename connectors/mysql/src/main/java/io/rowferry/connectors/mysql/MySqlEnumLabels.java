@@ -31,12 +31,12 @@ final class MySqlEnumLabels {
   private MySqlEnumLabels() {}
 
   /** The column with its real labels. */
-  static Column restore(SqlConnection link, TableName table, Column column) {
+  static Column restore(SqlConnection connection, TableName table, Column column) {
     List<String> shown = column.type().labels();
     if (shown.stream().noneMatch(label -> label.contains("?"))) {
       return column;
     }
-    List<String> labels = read(link, table, column);
+    List<String> labels = read(connection, table, column);
     if (labels.equals(shown)) {
       return column;
     }
@@ -68,7 +68,7 @@ final class MySqlEnumLabels {
         column.verbatim());
   }
 
-  private static List<String> read(SqlConnection link, TableName table, Column column) {
+  private static List<String> read(SqlConnection connection, TableName table, Column column) {
     List<String> labels = new ArrayList<>(column.type().labels());
     boolean set = column.type().has(Trait.LABEL_SET);
     String numbers =
@@ -80,9 +80,12 @@ final class MySqlEnumLabels {
                         .formatted(i, Long.toUnsignedString(set ? 1L << i : i + 1)))
             .collect(joining(" UNION ALL "));
     try {
-      link.query(
+      connection
+          .query(
               LABELS_OF_NUMBERS.formatted(
-                  link.dialect().quote(column.name()), link.dialect().qualified(table), numbers),
+                  connection.dialect().quote(column.name()),
+                  connection.dialect().qualified(table),
+                  numbers),
               row -> Map.entry(row.getInt(1), row.getString(2)))
           .forEach(found -> labels.set(found.getKey(), found.getValue()));
     } catch (StoreException e) {

@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows. LOAD DATA LOCAL turns errors into warnings, so any warning is a bad row. */
 final class MySqlLoader {
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final SqlDialect dialect;
   private final TableName table;
   private final List<Column> columns;
 
-  MySqlLoader(SqlConnection link, TableName table, List<Column> columns) {
-    this.link = link;
-    this.dialect = link.dialect();
+  MySqlLoader(SqlConnection connection, TableName table, List<Column> columns) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
     this.table = table;
     this.columns = columns;
   }
@@ -56,13 +56,16 @@ final class MySqlLoader {
             + targets
             + assignments;
     Text text = new Text(rows, new TabbedText(columns, ""));
-    return link.call(
-        connection -> {
-          try (Statement statement = connection.createStatement()) {
+    return connection.call(
+        jdbc -> {
+          try (Statement statement = jdbc.createStatement()) {
             statement.setEscapeProcessing(false);
-            long kept = MySqlDialect.of(link).driver().load(statement, link.bulk(sql), text);
+            long kept =
+                MySqlDialect.of(connection)
+                    .driver()
+                    .load(statement, connection.recordBulkStatement(sql), text);
             text.rethrow();
-            Diagnostics.refuseWarning(connection);
+            Diagnostics.refuseWarning(jdbc);
             return kept;
           }
         });
@@ -90,9 +93,10 @@ final class MySqlLoader {
   }
 
   private long insert(String sql, RowBatch batch) {
-    return link.call(
-        connection -> {
-          try (PreparedStatement statement = connection.prepareStatement(link.bulk(sql))) {
+    return connection.call(
+        jdbc -> {
+          try (PreparedStatement statement =
+              jdbc.prepareStatement(connection.recordBulkStatement(sql))) {
             int parameter = 1;
             for (int row = 0; row < batch.rows(); row++) {
               for (int column = 0; column < columns.size(); column++) {
@@ -104,7 +108,7 @@ final class MySqlLoader {
               }
             }
             long kept = statement.executeLargeUpdate();
-            Diagnostics.refuseWarning(connection);
+            Diagnostics.refuseWarning(jdbc);
             return kept;
           }
         });

@@ -11,26 +11,26 @@ import io.rowferry.connectors.sql.SqlConnection;
 final class MySqlLocks implements StepLocks {
   private static final int NO_SUCH_SESSION = 1094;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private boolean held;
 
-  MySqlLocks(SqlConnection link) {
-    this.link = link;
+  MySqlLocks(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public void enter(String runId, String step) {
     held = true;
     String name = runId + "/" + step;
-    if (link.number(
+    if (connection.number(
             "SELECT get_lock(sha2(concat(?, connection_id()), 224), 0) AND get_lock(sha2(?, 224), 0)",
             runId,
             name)
         == 1) {
       return;
     }
-    link.texts("SELECT is_used_lock(sha2(?, 224))", name).forEach(this::end);
-    if (link.number("SELECT get_lock(sha2(?, 224), 60)", name) != 1) {
+    connection.texts("SELECT is_used_lock(sha2(?, 224))", name).forEach(this::end);
+    if (connection.number("SELECT get_lock(sha2(?, 224), 60)", name) != 1) {
       throw StoreException.retryable("An earlier attempt is still being rolled back.");
     }
   }
@@ -38,8 +38,9 @@ final class MySqlLocks implements StepLocks {
   /** MySQL cannot read information_schema.processlist while another statement holds an emoji. */
   @Override
   public void evict(String runId) {
-    for (String session : link.texts("SHOW PROCESSLIST")) {
-      link.texts(
+    for (String session : connection.texts("SHOW PROCESSLIST")) {
+      connection
+          .texts(
               "SELECT id FROM (SELECT is_used_lock(sha2(?, 224)) AS id) holder WHERE id <> connection_id()",
               runId + session)
           .forEach(this::end);
@@ -52,14 +53,14 @@ final class MySqlLocks implements StepLocks {
 
   void release() {
     if (held) {
-      link.execute("DO release_all_locks()");
+      connection.execute("DO release_all_locks()");
       held = false;
     }
   }
 
   private void end(String session) {
     try {
-      link.execute("KILL " + Long.parseLong(session));
+      connection.execute("KILL " + Long.parseLong(session));
     } catch (StoreException e) {
       if (!MySqlDialect.hasCode(e, NO_SUCH_SESSION)) {
         throw e;

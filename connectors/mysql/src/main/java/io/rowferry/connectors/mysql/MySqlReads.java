@@ -17,7 +17,7 @@ import java.util.Optional;
  * they all start while no writer can commit. An unchanged position in the binary log would not
  * prove that: InnoDB commits after the log is written, and a session can write without logging.
  */
-record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransactions {
+record MySqlReads(MySqlSource session, SqlConnection connection) implements ReadTransactions {
   private static final int HELD_AT_ONCE = 50;
 
   /** Rows of the server's own schemas are not users' data. */
@@ -67,13 +67,15 @@ record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransa
   public boolean pauseWriters(SnapshotScope scope) {
     // Galera's appliers do not wait for locks.
     if (mustStayLocked(scope).isPresent()
-        || link.query("SHOW VARIABLES LIKE 'wsrep_on'", row -> row.getString(2)).contains("ON")) {
+        || connection
+            .query("SHOW VARIABLES LIKE 'wsrep_on'", row -> row.getString(2))
+            .contains("ON")) {
       return false;
     }
-    link.spoil();
-    link.rollback();
+    connection.discardOnClose();
+    connection.rollback();
     // New writers queue behind a lock that is waited for.
-    link.execute("SET lock_wait_timeout = 1");
+    connection.execute("SET lock_wait_timeout = 1");
     boolean lockable = !scope.readsOthers();
     if (lockable && scope.tables().size() == 1 && succeeds(lockTables(scope.tables()))) {
       return true;
@@ -86,8 +88,8 @@ record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransa
   @Override
   public void begin(SnapshotScope scope) {
     if (mustStayLocked(scope).isPresent()) {
-      link.spoil();
-      link.execute(lockTables(scope.tables()));
+      connection.discardOnClose();
+      connection.execute(lockTables(scope.tables()));
     } else {
       beginWhilePaused(scope);
     }
@@ -95,8 +97,8 @@ record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransa
 
   @Override
   public void beginWhilePaused(SnapshotScope scope) {
-    link.spoil();
-    link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    connection.discardOnClose();
+    connection.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
   }
 
   /**
@@ -108,7 +110,7 @@ record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransa
     if (scope.readsOthers()) {
       selections.forEach(
           selection ->
-              link.execute(
+              connection.execute(
                   "SELECT "
                       + requireNonNullElse(selection.projection(), "1")
                       + "\nFROM "
@@ -118,10 +120,10 @@ record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransa
     List<String> selects =
         scope.tables().stream()
             .distinct()
-            .map(table -> "SELECT 1 FROM " + link.dialect().qualified(table) + " WHERE 1 = 0")
+            .map(table -> "SELECT 1 FROM " + connection.dialect().qualified(table) + " WHERE 1 = 0")
             .toList();
     for (int first = 0; first < selects.size(); first += HELD_AT_ONCE) {
-      link.execute(
+      connection.execute(
           String.join(
               " UNION ALL ",
               selects.subList(first, Math.min(first + HELD_AT_ONCE, selects.size()))));
@@ -130,7 +132,7 @@ record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransa
 
   @Override
   public void checkAlive() {
-    link.execute("SELECT 1");
+    connection.execute("SELECT 1");
   }
 
   private Optional<TableName> mustStayLocked(SnapshotScope scope) {
@@ -142,22 +144,24 @@ record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransa
     SqlConnection.RowMapper<TableName> name =
         row -> new TableName(row.getString(1), row.getString(2));
     if (scope.readsOthers()) {
-      return link.query(WITHOUT_SNAPSHOTS, name);
+      return connection.query(WITHOUT_SNAPSHOTS, name);
     }
     return scope.tables().stream()
         .map(TableName::schema)
         .distinct()
         .flatMap(
             schema ->
-                link.query(WITHOUT_SNAPSHOTS + " AND table_schema = ?", name, schema).stream())
+                connection
+                    .query(WITHOUT_SNAPSHOTS + " AND table_schema = ?", name, schema)
+                    .stream())
         .filter(scope.tables()::contains)
         .toList();
   }
 
   private boolean mayLock(TableName table) {
     try {
-      link.execute(lockTables(List.of(table)));
-      link.execute("UNLOCK TABLES");
+      connection.execute(lockTables(List.of(table)));
+      connection.execute("UNLOCK TABLES");
       return true;
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.TRANSIENT) {
@@ -171,7 +175,8 @@ record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransa
    * A flush that waits for a statement holds up the readers of its table, even after a time-out.
    */
   private boolean hasSlowStatement() {
-    return link.query(
+    return connection
+        .query(
             "SHOW PROCESSLIST",
             row ->
                 List.of("Query", "Execute").contains(row.getString("Command"))
@@ -182,13 +187,13 @@ record MySqlReads(MySqlSource session, SqlConnection link) implements ReadTransa
   private String lockTables(List<TableName> tables) {
     return tables.stream()
         .distinct()
-        .map(table -> link.dialect().qualified(table) + " READ")
+        .map(table -> connection.dialect().qualified(table) + " READ")
         .collect(joining(", ", "LOCK TABLES ", ""));
   }
 
   private boolean succeeds(String lock) {
     try {
-      link.execute(lock);
+      connection.execute(lock);
       return true;
     } catch (StoreException deniedOrBusy) {
       return false;

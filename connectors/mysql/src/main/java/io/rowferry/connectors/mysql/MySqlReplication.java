@@ -18,15 +18,16 @@ import java.util.stream.Stream;
 final class MySqlReplication {
   private static final int SYNTAX_ERROR = 1064;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  MySqlReplication(SqlConnection link) {
-    this.link = link;
+  MySqlReplication(SqlConnection connection) {
+    this.connection = connection;
   }
 
   /** Needs PROCESS. A replica that is stopped has no threads, and shows only by the other signs. */
   boolean mayBeReplica() {
-    return link.text(
+    return connection
+            .text(
                 "SELECT 1 FROM information_schema.processlist WHERE user = 'system user' AND command <> 'Daemon'")
             .isPresent()
         || channels().map(all -> !all.isEmpty()).orElseGet(this::isReadOnly)
@@ -39,10 +40,10 @@ final class MySqlReplication {
     if (!cluster().isEmpty() && cluster().equals(primary.cluster())) {
       return tables;
     }
-    if (!ServerFlavor.of(link).engine().equals(ServerFlavor.of(primaryLink).engine())) {
+    if (!ServerFlavor.of(connection).engine().equals(ServerFlavor.of(primaryLink).engine())) {
       return followsByIdAndPort(primary) ? tables : List.of();
     }
-    if (ServerFlavor.of(link).equals(ServerFlavor.MARIADB)) {
+    if (ServerFlavor.of(connection).equals(ServerFlavor.MARIADB)) {
       return followsMariaDb(primary) ? tables : List.of();
     }
     String uuid = primary.variable("server_uuid");
@@ -63,7 +64,7 @@ final class MySqlReplication {
     if (!isReadOnly()) {
       return List.of();
     }
-    return link.text("SELECT @@global.gtid_executed").orElse("").contains(uuid)
+    return connection.text("SELECT @@global.gtid_executed").orElse("").contains(uuid)
         ? tables
         : tables.stream()
             .filter(table -> created(table).isPresent())
@@ -81,8 +82,9 @@ final class MySqlReplication {
       return false;
     }
     String id = primary.variable("server_id");
-    List<Gtid> applied = Gtid.parse(link.text("SELECT @@gtid_slave_pos").orElse(""));
-    List<Gtid> written = Gtid.parse(primary.link.text("SELECT @@gtid_binlog_state").orElse(""));
+    List<Gtid> applied = Gtid.parse(connection.text("SELECT @@gtid_slave_pos").orElse(""));
+    List<Gtid> written =
+        Gtid.parse(primary.connection.text("SELECT @@gtid_binlog_state").orElse(""));
     List<Gtid> ofPrimary = applied.stream().filter(gtid -> gtid.server().equals(id)).toList();
     return ofPrimary.isEmpty()
         ? followsByIdAndPort(primary)
@@ -116,7 +118,7 @@ final class MySqlReplication {
 
   /** Empty without the privilege REPLICATION CLIENT. */
   private Optional<List<Map<String, String>>> channels() {
-    return ServerFlavor.of(link).equals(ServerFlavor.MARIADB)
+    return ServerFlavor.of(connection).equals(ServerFlavor.MARIADB)
         ? show("SHOW ALL SLAVES STATUS")
         : show("SHOW REPLICA STATUS", "SHOW SLAVE STATUS");
   }
@@ -132,7 +134,7 @@ final class MySqlReplication {
   }
 
   private Optional<String> created(TableName table) {
-    return link.text(
+    return connection.text(
         "SELECT create_time FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
         table.schema(),
         table.name());
@@ -149,7 +151,7 @@ final class MySqlReplication {
   private String global(String kind, String name) {
     return String.join(
         "",
-        link.query(
+        connection.query(
             "SHOW GLOBAL " + kind + " LIKE '" + name + "'",
             row -> requireNonNullElse(row.getString(2), "")));
   }
@@ -158,7 +160,7 @@ final class MySqlReplication {
   private Optional<List<Map<String, String>>> show(String... spellings) {
     for (String statement : spellings) {
       try {
-        return Optional.of(link.query(statement, MySqlReplication::byLabel));
+        return Optional.of(connection.query(statement, MySqlReplication::byLabel));
       } catch (StoreException e) {
         if (e.kind() == StoreException.Kind.DENIED) {
           break;

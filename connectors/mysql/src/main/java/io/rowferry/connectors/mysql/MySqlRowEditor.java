@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.UUID;
 
 final class MySqlRowEditor extends SqlRowEditor {
-  MySqlRowEditor(SqlConnection link, SinkSession sink) {
-    super(link, sink);
+  MySqlRowEditor(SqlConnection connection, SinkSession sink) {
+    super(connection, sink);
   }
 
   @Override
@@ -34,14 +34,14 @@ final class MySqlRowEditor extends SqlRowEditor {
   }
 
   @Override
-  protected boolean isLoose(Column column) {
+  protected boolean hasLooseEquality(Column column) {
     return column.type().kind() == Kind.TEXT
-        && !column.nativeType().endsWith(ServerFlavor.of(link).exactCollation());
+        && !column.nativeType().endsWith(ServerFlavor.of(connection).exactCollation());
   }
 
   /** By bytes, too, since a collation may take two texts for equal. */
   @Override
-  protected String same(Column column) {
+  protected String exactlyEqual(Column column) {
     String name = dialect.quote(column.name());
     String bytes = "CAST(CONVERT(" + name + " USING utf8mb4) AS BINARY) = CAST(%s AS BINARY)";
     return switch (column.type().kind()) {

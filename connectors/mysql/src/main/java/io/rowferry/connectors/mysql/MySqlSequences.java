@@ -19,17 +19,17 @@ final class MySqlSequences implements Sequences {
   private static final Pattern CALL =
       Pattern.compile("nextval\\(`((?:[^`]|``)++)`\\.`((?:[^`]|``)++)`\\)");
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  MySqlSequences(SqlConnection link) {
-    this.link = link;
+  MySqlSequences(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public Map<String, Sequence> ofColumns(TableName table) {
     Map<String, Sequence> sequences = new HashMap<>();
     for (Map.Entry<String, String> column :
-        link.query(
+        connection.query(
             "SELECT column_name, coalesce(column_default, '') FROM information_schema.columns"
                 + OF_TABLE
                 + " AND (extra LIKE '%auto_increment%' OR column_default LIKE 'nextval(`%')",
@@ -51,7 +51,7 @@ final class MySqlSequences implements Sequences {
 
   @Override
   public Map<String, Sequence> unowned(String schema) {
-    return link
+    return connection
         .texts(
             "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type = 'SEQUENCE'",
             schema)
@@ -62,7 +62,8 @@ final class MySqlSequences implements Sequences {
   /** The server never sets the counter below the highest key. */
   private Sequence autoIncrement(TableName table) {
     BigInteger next =
-        link.text(
+        connection
+            .text(
                 "SELECT auto_increment FROM information_schema.tables" + OF_TABLE,
                 table.schema(),
                 table.name())
@@ -73,9 +74,9 @@ final class MySqlSequences implements Sequences {
         next.subtract(BigInteger.ONE),
         true,
         to ->
-            link.execute(
+            connection.execute(
                 "ALTER TABLE "
-                    + link.dialect().qualified(table)
+                    + connection.dialect().qualified(table)
                     + " AUTO_INCREMENT = "
                     + to.add(BigInteger.ONE)),
         null);
@@ -83,9 +84,10 @@ final class MySqlSequences implements Sequences {
 
   /** Only the end of the cached numbers can be read. SETVAL never goes back. */
   private Sequence sequence(TableName name) {
-    String quoted = link.dialect().qualified(name);
+    String quoted = connection.dialect().qualified(name);
     try {
-      return link.query(
+      return connection
+          .query(
               "SELECT CAST(next_not_cached_value AS DECIMAL(30)) - IF(increment = 0, 1, increment), increment >= 0 FROM "
                   + quoted,
               row ->
@@ -93,7 +95,7 @@ final class MySqlSequences implements Sequences {
                       name.toString(),
                       new BigInteger(row.getString(1)),
                       row.getBoolean(2),
-                      to -> link.execute("SELECT SETVAL(" + quoted + ", " + to + ")"),
+                      to -> connection.execute("SELECT SETVAL(" + quoted + ", " + to + ")"),
                       null))
           .get(0);
     } catch (StoreException e) {

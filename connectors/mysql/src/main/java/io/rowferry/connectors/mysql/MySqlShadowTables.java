@@ -21,16 +21,16 @@ import java.util.Optional;
 final class MySqlShadowTables implements ShadowTables {
   private static final int LOCK_WAIT_TIMEOUT = 1205;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final SqlDialect dialect;
   private final MySqlTables tables;
   private final MySqlSwapChecks checks;
 
-  MySqlShadowTables(SqlConnection link, MySqlTables tables) {
-    this.link = link;
-    this.dialect = link.dialect();
+  MySqlShadowTables(SqlConnection connection, MySqlTables tables) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
     this.tables = tables;
-    this.checks = new MySqlSwapChecks(link);
+    this.checks = new MySqlSwapChecks(connection);
   }
 
   @Override
@@ -42,36 +42,37 @@ final class MySqlShadowTables implements ShadowTables {
   public void create(Pair pair, List<String> withoutIndexes) {
     String twin = dialect.qualified(pair.shadow());
     tables.drop(pair.shadow());
-    link.execute("CREATE TABLE " + twin + " LIKE " + dialect.qualified(pair.table()));
-    new MySqlCatalog(link)
+    connection.execute("CREATE TABLE " + twin + " LIKE " + dialect.qualified(pair.table()));
+    new MySqlCatalog(connection)
         .describe(pair.shadow()).indexes().stream()
             .filter(index -> withoutIndexes.contains(index.name()))
             .forEach(
                 index ->
-                    link.execute(
+                    connection.execute(
                         "ALTER TABLE " + twin + " DROP KEY " + dialect.quote(index.name())));
-    catchUp(pair);
+    advanceShadowSequence(pair);
   }
 
   @Override
   public boolean swap(String runId, List<Pair> pairs) {
     List<Table> described =
-        pairs.stream().map(pair -> new MySqlCatalog(link).describe(pair.table())).toList();
+        pairs.stream().map(pair -> new MySqlCatalog(connection).describe(pair.table())).toList();
     boolean transactional =
         described.stream().allMatch(table -> table.storage() != Table.Storage.NO_TRANSACTIONS);
-    if (transactional && !checks.outlastOlderSnapshots(runId)) {
+    if (transactional && !checks.awaitOlderSnapshots(runId)) {
       return false;
     }
     if (described.stream().anyMatch(table -> checks.obstacle(table).isPresent())
         || !pairs.stream().allMatch(pair -> checks.areAlike(pair.table(), pair.shadow()))) {
       return false;
     }
-    pairs.forEach(this::catchUp);
-    long patience = link.number("SELECT @@lock_wait_timeout");
+    pairs.forEach(this::advanceShadowSequence);
+    long previousTimeout = connection.number("SELECT @@lock_wait_timeout");
     // Readers queue behind a rename that waits, and InnoDB's rows can be moved instead.
-    link.execute("SET lock_wait_timeout = " + (transactional ? 1 : patience));
+    connection.execute("SET lock_wait_timeout = " + (transactional ? 1 : previousTimeout));
     try {
-      link.execute("RENAME TABLE " + pairs.stream().map(this::renames).collect(joining(", ")));
+      connection.execute(
+          "RENAME TABLE " + pairs.stream().map(this::renames).collect(joining(", ")));
       return true;
     } catch (StoreException e) {
       if (transactional && MySqlDialect.hasCode(e, LOCK_WAIT_TIMEOUT)) {
@@ -79,7 +80,7 @@ final class MySqlShadowTables implements ShadowTables {
       }
       throw e;
     } finally {
-      link.reset("SET lock_wait_timeout = " + patience);
+      connection.reset("SET lock_wait_timeout = " + previousTimeout);
     }
   }
 
@@ -108,15 +109,17 @@ final class MySqlShadowTables implements ShadowTables {
   }
 
   /** The twin never hands out a key that the table has. */
-  private void catchUp(Pair pair) {
+  private void advanceShadowSequence(Pair pair) {
     BigInteger next = nextKey(pair.table());
     if (next.compareTo(nextKey(pair.shadow())) > 0) {
-      link.execute("ALTER TABLE " + dialect.qualified(pair.shadow()) + " AUTO_INCREMENT = " + next);
+      connection.execute(
+          "ALTER TABLE " + dialect.qualified(pair.shadow()) + " AUTO_INCREMENT = " + next);
     }
   }
 
   private BigInteger nextKey(TableName table) {
-    return link.text(
+    return connection
+        .text(
             "SELECT auto_increment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
             table.schema(),
             table.name())

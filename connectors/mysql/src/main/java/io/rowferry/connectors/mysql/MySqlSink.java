@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 final class MySqlSink extends SqlSinkSession {
-  private static final SqlLedgerStorage.Syntax RECORDS =
+  private static final SqlLedgerStorage.Syntax LEDGER_SYNTAX =
       new SqlLedgerStorage.Syntax(
           "varchar(100) COLLATE ascii_bin",
           "longtext COLLATE utf8mb4_bin",
@@ -38,20 +38,20 @@ final class MySqlSink extends SqlSinkSession {
   private final MySqlLocks locks;
   private final MySqlTables tables;
 
-  MySqlSink(SqlConnection link) {
-    super(link);
-    locks = new MySqlLocks(link);
-    tables = new MySqlTables(link);
+  MySqlSink(SqlConnection connection) {
+    super(connection);
+    locks = new MySqlLocks(connection);
+    tables = new MySqlTables(connection);
   }
 
   @Override
   public Catalog catalog() {
-    return new MySqlCatalog(link);
+    return new MySqlCatalog(connection);
   }
 
   @Override
   public LedgerStorage records() {
-    return new SqlLedgerStorage(link, RECORDS);
+    return new SqlLedgerStorage(connection, LEDGER_SYNTAX);
   }
 
   @Override
@@ -61,12 +61,12 @@ final class MySqlSink extends SqlSinkSession {
 
   @Override
   public Optional<RowEditor> edits() {
-    return Optional.of(new MySqlRowEditor(link, this));
+    return Optional.of(new MySqlRowEditor(connection, this));
   }
 
   @Override
   public DdlGenerator ddlGenerator() {
-    return new MySqlDdlGenerator(link);
+    return new MySqlDdlGenerator(connection);
   }
 
   @Override
@@ -76,17 +76,17 @@ final class MySqlSink extends SqlSinkSession {
 
   @Override
   public Constraints constraints() {
-    return new MySqlConstraints(link);
+    return new MySqlConstraints(connection);
   }
 
   @Override
   public SqlStaging staging() {
-    return new MySqlStaging(link, tables);
+    return new MySqlStaging(connection, tables);
   }
 
   @Override
   public Optional<ShadowTables> twins() {
-    return Optional.of(new MySqlShadowTables(link, tables));
+    return Optional.of(new MySqlShadowTables(connection, tables));
   }
 
   @Override
@@ -98,12 +98,12 @@ final class MySqlSink extends SqlSinkSession {
           sent.addAndGet(batch == null ? 0 : batch.rows());
           return batch;
         };
-    MySqlLoader loader = new MySqlLoader(link, table, columns);
+    MySqlLoader loader = new MySqlLoader(connection, table, columns);
     long kept =
-        link.number("SELECT @@local_infile") == 1
+        connection.number("SELECT @@local_infile") == 1
             ? loader.loadData(counted)
             : loader.insert(counted);
-    return allOf(sent.get(), kept);
+    return requireAllRows(sent.get(), kept);
   }
 
   /** DDL commits, which ends the savepoint; it is atomic by itself. */
@@ -133,13 +133,13 @@ final class MySqlSink extends SqlSinkSession {
   @Override
   public void close() {
     if (locks.held()) {
-      link.spoil();
+      connection.discardOnClose();
     }
     super.close();
   }
 
   @Override
-  protected void enforce(boolean enforced) {
-    link.execute("SET foreign_key_checks = " + (enforced ? 1 : 0));
+  protected void setEnforcement(boolean enforced) {
+    connection.execute("SET foreign_key_checks = " + (enforced ? 1 : 0));
   }
 }

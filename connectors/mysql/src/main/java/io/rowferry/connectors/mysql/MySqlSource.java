@@ -29,28 +29,28 @@ final class MySqlSource extends SqlSourceSession {
   private static final ResultRows.CellReader TEXT =
       (row, column, batch) -> batch.add(row.getBytes(column));
 
-  MySqlSource(SqlConnection link) {
-    super(link);
+  MySqlSource(SqlConnection connection) {
+    super(connection);
   }
 
   @Override
   public Catalog catalog() {
-    return new MySqlCatalog(link);
+    return new MySqlCatalog(connection);
   }
 
   @Override
   public OpenTransactions openTransactions() {
-    return new MySqlTransactions(link);
+    return new MySqlTransactions(connection);
   }
 
   @Override
   public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new MySqlReads(this, link));
+    return Optional.of(new MySqlReads(this, connection));
   }
 
   @Override
   public void markAsReaderOf(String runId) {
-    link.execute("DO get_lock(sha2(concat('reader ', ?, connection_id()), 224), 0)", runId);
+    connection.execute("DO get_lock(sha2(concat('reader ', ?, connection_id()), 224), 0)", runId);
   }
 
   @Override
@@ -61,9 +61,9 @@ final class MySqlSource extends SqlSourceSession {
   @Override
   public RowStream read(Selection selection, String chunk, int batchRows) {
     return new ResultRows(
-        link,
+        connection,
         select(selection, chunk, this::asBytes),
-        MySqlDialect.of(link).driver().streamingFetchSize(),
+        MySqlDialect.of(connection).driver().streamingFetchSize(),
         Collections.nCopies(selection.columns().size(), TEXT),
         batchRows);
   }
@@ -86,30 +86,30 @@ final class MySqlSource extends SqlSourceSession {
     Kind kind = column.type().kind();
     return kind == Kind.BINARY
             || kind == Kind.TEXT
-            || MySqlDialect.of(link).driver().givesAnyCellAsBytes()
+            || MySqlDialect.of(connection).driver().givesAnyCellAsBytes()
         ? readExpression(column)
         : "CAST(" + readExpression(column) + " AS CHAR)";
   }
 
   @Override
   public Optional<ValueNormalizer> speller() {
-    return Optional.of(new MariaDbValueNormalizer(link));
+    return Optional.of(new MariaDbValueNormalizer(connection));
   }
 
   @Override
   public Optional<LogPositions> logMarks() {
-    return Optional.of(new BinlogPositions(link));
+    return Optional.of(new BinlogPositions(connection));
   }
 
   @Override
   protected String explain(String query) {
-    link.execute(ServerFlavor.of(link).explain() + query);
-    return Diagnostics.explanation(link);
+    connection.execute(ServerFlavor.of(connection).explain() + query);
+    return Diagnostics.explanation(connection);
   }
 
   @Override
   protected List<Column> describeResult(String query) {
-    return link.inspect(
+    return connection.inspect(
         query,
         result -> {
           ResultSetMetaData shape = result.getMetaData();

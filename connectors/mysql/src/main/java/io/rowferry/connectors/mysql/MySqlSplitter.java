@@ -24,7 +24,8 @@ final class MySqlSplitter extends SqlSplitter {
       return super.estimate(selection, base);
     }
     Size stored =
-        link.query(
+        connection
+            .query(
                 "SELECT table_rows, data_length FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
                 row -> new Size(row.getLong(1), row.getLong(2)),
                 selection.table().schema(),
@@ -45,8 +46,8 @@ final class MySqlSplitter extends SqlSplitter {
   }
 
   @Override
-  protected String spell(Column column) {
-    String name = link.dialect().quote(column.name());
+  protected String literalExpression(Column column) {
+    String name = connection.dialect().quote(column.name());
     Kind kind = column.type().kind();
     if (kind == Kind.BINARY) {
       return "concat('x''', hex(" + name + "), '''')";
@@ -73,7 +74,7 @@ final class MySqlSplitter extends SqlSplitter {
   }
 
   @Override
-  protected boolean comparesRows() {
+  protected boolean supportsRowComparison() {
     return false;
   }
 }

@@ -12,19 +12,20 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 final class MySqlStaging extends SqlStaging {
-  MySqlStaging(SqlConnection link, MySqlTables tables) {
-    super(link, tables);
+  MySqlStaging(SqlConnection connection, MySqlTables tables) {
+    super(connection, tables);
   }
 
   /** Not CREATE TABLE AS, which copies defaults and which some replicated servers refuse. */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
-    createLike(staging, new MySqlCatalog(link).describe(like), columns, " ENGINE=InnoDB");
+    createLike(staging, new MySqlCatalog(connection).describe(like), columns, " ENGINE=InnoDB");
   }
 
   @Override
   public Optional<String> whyNotReplaceable(Table table) {
-    return link.text(
+    return connection
+        .text(
             "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ? AND event_manipulation = 'DELETE'",
             table.name().schema(),
             table.name().name())
@@ -38,7 +39,8 @@ final class MySqlStaging extends SqlStaging {
   public long deleteWithin(TableName target, @Nullable String filter) {
     long before = rowsChanged();
     long deleted = super.deleteWithin(target, filter);
-    if (rowsChanged() - before > deleted && new MySqlCatalog(link).triggers(target).isEmpty()) {
+    if (rowsChanged() - before > deleted
+        && new MySqlCatalog(connection).triggers(target).isEmpty()) {
       throw StoreException.permanent(
           "Deleting its old rows sets off a trigger that changes other rows, and that the account cannot see."
               + " To let it fire, grant TRIGGER on the table and use --mode complete-atomic. To avoid it, use --sink-empty-first.");
@@ -47,7 +49,7 @@ final class MySqlStaging extends SqlStaging {
   }
 
   private long rowsChanged() {
-    return link
+    return connection
         .query(
             "SHOW SESSION STATUS WHERE variable_name IN ('Handler_delete', 'Handler_update')",
             row -> row.getLong(2))
@@ -64,7 +66,7 @@ final class MySqlStaging extends SqlStaging {
             .map(dialect::quote)
             .map(name -> "t." + name + " = s." + name)
             .collect(joining(", "));
-    link.execute(
+    connection.execute(
         "UPDATE "
             + dialect.qualified(target)
             + " t JOIN "

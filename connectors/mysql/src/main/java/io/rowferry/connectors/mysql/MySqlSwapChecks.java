@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * those privileges.
  */
 final class MySqlSwapChecks {
-  private static final int GLANCES = 8;
+  private static final int MAX_POLLS = 8;
   private static final Pattern GRANT =
       Pattern.compile("GRANT (.+?) ON (?:\\*|`((?:[^`]|``)++)`)\\.\\* TO .*", Pattern.DOTALL);
   private static final Pattern CHECK = Pattern.compile("\n  CONSTRAINT `((?:[^`]|``)++)` CHECK ");
@@ -28,11 +28,11 @@ final class MySqlSwapChecks {
   private static final Pattern NOT_COPIED =
       Pattern.compile(" (DATA|INDEX) DIRECTORY ?=| WITH SYSTEM VERSIONING");
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private @Nullable List<ForeignKey> keys;
 
-  MySqlSwapChecks(SqlConnection link) {
-    this.link = link;
+  MySqlSwapChecks(SqlConnection connection) {
+    this.connection = connection;
   }
 
   Optional<String> obstacle(Table table) {
@@ -41,7 +41,7 @@ final class MySqlSwapChecks {
       return Optional.of(
           "the account lacks ALTER, CREATE, DROP, INSERT or TRIGGER on its database");
     }
-    if (!new MySqlCatalog(link).triggers(name).isEmpty()) {
+    if (!new MySqlCatalog(connection).triggers(name).isEmpty()) {
       return Optional.of("it has triggers");
     }
     String created = showCreate(name);
@@ -49,7 +49,7 @@ final class MySqlSwapChecks {
       return Optional.of("CREATE TABLE LIKE cannot copy its storage");
     }
     Matcher check = CHECK.matcher(created);
-    while (ServerFlavor.of(link).equals(ServerFlavor.MYSQL) && check.find()) {
+    while (ServerFlavor.of(connection).equals(ServerFlavor.MYSQL) && check.find()) {
       // A check's name is unique in the database, and only a generated one follows a rename.
       if (!check.group(1).matches(Pattern.quote(name.name()) + "_chk_\\d+")) {
         return Optional.of("its check " + check.group(1) + " would lose its name");
@@ -62,7 +62,7 @@ final class MySqlSwapChecks {
 
   private Optional<String> innoDbObstacle(TableName name) {
     if (keys == null) {
-      keys = new MySqlCatalog(link).foreignKeys("");
+      keys = new MySqlCatalog(connection).foreignKeys("");
     }
     if (keys.stream().anyMatch(key -> key.table().equals(name) || key.parent().equals(name))) {
       return Optional.of("it has a foreign key, or is the parent of one");
@@ -71,7 +71,7 @@ final class MySqlSwapChecks {
       return Optional.of(
           "without PROCESS and REFERENCES on *.*, the account cannot see all its readers and foreign keys");
     }
-    return link.query("SHOW PROCESSLIST", row -> row.getString("Command")).stream()
+    return connection.query("SHOW PROCESSLIST", row -> row.getString("Command")).stream()
             .anyMatch(command -> command.startsWith("Binlog Dump"))
         ? Optional.of("the server has a replica, whose readers cannot be seen from here")
         : Optional.empty();
@@ -88,9 +88,9 @@ final class MySqlSwapChecks {
    * A snapshot from before the end of the load would find the twin under the table's name, and see
    * only some of its rows or none. Waits a second for the transactions that may have one to end.
    */
-  boolean outlastOlderSnapshots(String runId) {
+  boolean awaitOlderSnapshots(String runId) {
     Set<String> older = null;
-    for (int glance = 0; glance < GLANCES; glance++) {
+    for (int poll = 0; poll < MAX_POLLS; poll++) {
       Optional<List<String>> open = openTransactions(runId);
       if (open.isPresent()) {
         older = older == null ? new HashSet<>(open.get()) : older;
@@ -99,7 +99,7 @@ final class MySqlSwapChecks {
           return true;
         }
       }
-      link.execute("DO sleep(0.125)");
+      connection.execute("DO sleep(0.125)");
     }
     return false;
   }
@@ -111,13 +111,13 @@ final class MySqlSwapChecks {
   private Optional<List<String>> openTransactions(String runId) {
     String mark = UUID.randomUUID().toString();
     List<String> rows =
-        link.texts(
+        connection.texts(
             """
             SELECT IF(trx_mysql_thread_id = connection_id(), IF(locate('%s', trx_query), 'new', NULL), concat(trx_mysql_thread_id, ' ', trx_started))
             FROM information_schema.innodb_trx WHERE trx_mysql_thread_id = connection_id() OR trx_mysql_thread_id <> 0
               AND trx_isolation_level IN ('REPEATABLE READ', 'SERIALIZABLE')
               AND is_used_lock(sha2(concat('reader ', %s, trx_mysql_thread_id), 224)) IS NULL"""
-                .formatted(mark, link.dialect().literal(runId)));
+                .formatted(mark, connection.dialect().literal(runId)));
     return rows.contains("new")
         ? Optional.of(rows.stream().filter(row -> !row.equals("new")).toList())
         : Optional.empty();
@@ -126,7 +126,7 @@ final class MySqlSwapChecks {
   /** Whether the account has these privileges on the whole database, or with null on all. */
   private boolean holds(@Nullable String database, String... privileges) {
     Set<String> held = new HashSet<>();
-    for (String line : link.texts("SHOW GRANTS")) {
+    for (String line : connection.texts("SHOW GRANTS")) {
       if (line.startsWith("REVOKE ")) {
         return false;
       }
@@ -141,8 +141,9 @@ final class MySqlSwapChecks {
   }
 
   private String showCreate(TableName table) {
-    return link.query(
-            "SHOW CREATE TABLE " + link.dialect().qualified(table), row -> row.getString(2))
+    return connection
+        .query(
+            "SHOW CREATE TABLE " + connection.dialect().qualified(table), row -> row.getString(2))
         .get(0);
   }
 

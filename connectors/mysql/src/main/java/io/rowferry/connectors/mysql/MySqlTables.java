@@ -10,14 +10,14 @@ import java.util.Optional;
 final class MySqlTables extends SqlTables {
   private static final int SYSTEM_VERSIONED = 4137;
 
-  MySqlTables(SqlConnection link) {
-    super(link);
+  MySqlTables(SqlConnection connection) {
+    super(connection);
   }
 
   /** InnoDB's own number of a table needs the PROCESS privilege. */
   @Override
   public Optional<String> id(TableName table) {
-    return link.text(
+    return connection.text(
         "SELECT CAST(create_time AS CHAR) FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
         table.schema(),
         table.name());
@@ -25,7 +25,8 @@ final class MySqlTables extends SqlTables {
 
   @Override
   public boolean exists(TableName table) {
-    return link.text(
+    return connection
+        .text(
             "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
             table.schema(),
             table.name())
@@ -36,7 +37,7 @@ final class MySqlTables extends SqlTables {
   public void truncate(List<TableName> tables) {
     for (TableName table : tables) {
       try {
-        link.execute("TRUNCATE TABLE " + dialect.qualified(table));
+        connection.execute("TRUNCATE TABLE " + dialect.qualified(table));
       } catch (StoreException e) {
         // TRUNCATE needs the DROP privilege, and MariaDB refuses it where history is kept.
         if (e.kind() != StoreException.Kind.DENIED && !MySqlDialect.hasCode(e, SYSTEM_VERSIONED)) {
@@ -49,11 +50,11 @@ final class MySqlTables extends SqlTables {
 
   @Override
   public void analyze(TableName table) {
-    link.execute("ANALYZE TABLE " + dialect.qualified(table));
+    connection.execute("ANALYZE TABLE " + dialect.qualified(table));
   }
 
   @Override
   public void checkWritable(TableName table) {
-    link.execute("EXPLAIN INSERT INTO " + dialect.qualified(table) + " () VALUES ()");
+    connection.execute("EXPLAIN INSERT INTO " + dialect.qualified(table) + " () VALUES ()");
   }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads InnoDB's list of transactions, which covers the whole server. */
 final class MySqlTransactions implements OpenTransactions {
-  private static final int MOST_TRIES = 10;
+  private static final int MAX_TRIES = 10;
   private static final long CACHE_MILLIS = 110;
 
   /** A prepared transaction leaves its connection, and then has the thread id 0. */
@@ -27,14 +27,14 @@ final class MySqlTransactions implements OpenTransactions {
       WHERE trx_mysql_thread_id = connection_id() OR (trx_is_read_only = 0 AND trx_autocommit_non_locking = 0)
       """;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private boolean checked;
   private @Nullable String hidden;
 
   private record Line(boolean own, boolean current, Transaction transaction) {}
 
-  MySqlTransactions(SqlConnection link) {
-    this.link = link;
+  MySqlTransactions(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
@@ -52,10 +52,10 @@ final class MySqlTransactions implements OpenTransactions {
    */
   @Override
   public Optional<List<Transaction>> list() {
-    link.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-    for (int tries = 0; tries < MOST_TRIES; tries++) {
+    connection.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
       List<Line> lines =
-          link.query(
+          connection.query(
               OPEN.formatted(UUID.randomUUID()),
               row ->
                   new Line(
@@ -83,14 +83,14 @@ final class MySqlTransactions implements OpenTransactions {
   private @Nullable String hiddenOnServer() {
     try {
       // Not innodb_trx itself, which would put off the renewal of its cache.
-      link.execute("SELECT 1 FROM information_schema.innodb_buffer_pool_stats");
+      connection.execute("SELECT 1 FROM information_schema.innodb_buffer_pool_stats");
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.DENIED) {
         throw e;
       }
       return "the account lacks the PROCESS privilege, which shows the open transactions (to give it: GRANT PROCESS ON *.* TO the account)";
     }
-    return new MySqlReplication(link).mayBeReplica()
+    return new MySqlReplication(connection).mayBeReplica()
         ? "the source is a replica or a member of a cluster, which does not show the open transactions of the other servers"
         : null;
   }

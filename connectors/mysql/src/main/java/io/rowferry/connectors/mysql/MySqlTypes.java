@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 final class MySqlTypes {
 
   private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
-  private static final int MOST_DIGITS = 65;
-  private static final int MOST_SCALE = 30;
+  private static final int MAX_DIGITS = 65;
+  private static final int MAX_SCALE = 30;
   private static final long LONGEST_CHAR = 255;
 
   private MySqlTypes() {}
@@ -119,11 +119,11 @@ final class MySqlTypes {
 
   private static String decimal(ValueType type, long longest, boolean keyed) {
     if (type.precision() == 0) {
-      return "decimal(" + MOST_DIGITS + "," + MOST_SCALE + ")";
+      return "decimal(" + MAX_DIGITS + "," + MAX_SCALE + ")";
     }
     int scale = Math.max(0, type.scale());
     int digits = Math.max(0, type.precision() - type.scale()) + scale;
-    return digits <= MOST_DIGITS && scale <= MOST_SCALE
+    return digits <= MAX_DIGITS && scale <= MAX_SCALE
         ? "decimal(" + digits + "," + scale + ")"
         : text(longest, keyed);
   }

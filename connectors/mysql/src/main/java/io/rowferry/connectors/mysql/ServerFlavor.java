@@ -39,7 +39,7 @@ record ServerFlavor(
     return equals(MARIADB) && type.kind() == Kind.FLOAT ? type.with(Trait.ONE_ZERO) : type;
   }
 
-  static ServerFlavor of(SqlConnection link) {
-    return MySqlDialect.of(link).server();
+  static ServerFlavor of(SqlConnection connection) {
+    return MySqlDialect.of(connection).server();
   }
 }

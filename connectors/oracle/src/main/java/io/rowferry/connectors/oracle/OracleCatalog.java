@@ -89,7 +89,7 @@ final class OracleCatalog implements Catalog {
       JOIN all_cons_columns p ON p.owner = k.r_owner AND p.constraint_name = k.r_constraint_name AND p.position = c.position
       WHERE k.constraint_type = 'R' AND k.status = 'ENABLED' AND\s""";
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final SqlDialect dialect;
   private final OracleTypes types;
 
@@ -104,38 +104,38 @@ final class OracleCatalog implements Catalog {
       boolean descending,
       @Nullable String expression) {}
 
-  OracleCatalog(SqlConnection link, OracleTypes types) {
-    this.link = link;
-    this.dialect = link.dialect();
+  OracleCatalog(SqlConnection connection, OracleTypes types) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
     this.types = types;
   }
 
   @Override
   public String identity() {
-    return OracleInstance.of(link).identity();
+    return OracleInstance.of(connection).identity();
   }
 
   @Override
   public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
     return primary instanceof OracleCatalog other
-            && OracleInstance.of(link).mayBeStandbyOf(OracleInstance.of(other.link))
+            && OracleInstance.of(connection).mayBeStandbyOf(OracleInstance.of(other.connection))
         ? tables
         : List.of();
   }
 
   @Override
   public Optional<Sequences> sequences() {
-    return Optional.of(new OracleSequences(link, this));
+    return Optional.of(new OracleSequences(connection, this));
   }
 
   @Override
   public List<String> searchPath() {
-    return link.texts("SELECT " + CURRENT_SCHEMA + " FROM dual");
+    return connection.texts("SELECT " + CURRENT_SCHEMA + " FROM dual");
   }
 
   @Override
   public List<Entry> entries() {
-    return link.query(
+    return connection.query(
         ENTRIES,
         row ->
             new Entry(
@@ -155,13 +155,13 @@ final class OracleCatalog implements Catalog {
   public Table describe(TableName name) {
     Object[] of = {name.schema(), name.name()};
     List<Boolean> partitioned =
-        link.query(
+        connection.query(
             "SELECT partitioned FROM all_tables t" + OF_TABLE + " AND " + IS_DERIVED + " = 0",
             row -> row.getString(1).equals("YES"),
             of);
     List<IdentityColumn> identities = identities(name);
     List<NativeParts.Clause> clauses = new ArrayList<>();
-    List<Column> columns = link.query(COLUMNS, row -> column(row, identities, clauses), of);
+    List<Column> columns = connection.query(COLUMNS, row -> column(row, identities, clauses), of);
     if (columns.isEmpty()) {
       throw StoreException.permanent(
           "There is no table " + name + ", or the account cannot see it.");
@@ -185,7 +185,7 @@ final class OracleCatalog implements Catalog {
   }
 
   List<IdentityColumn> identities(TableName table) {
-    return link.query(
+    return connection.query(
         """
         SELECT i.column_name, i.generation_type, c.default_on_null, i.identity_options
         FROM all_tab_identity_cols i JOIN all_tab_cols c ON c.owner = i.owner AND c.table_name = i.table_name AND c.column_name = i.column_name
@@ -200,7 +200,7 @@ final class OracleCatalog implements Catalog {
   }
 
   List<String> triggers(TableName table) {
-    return link.texts(
+    return connection.texts(
         "SELECT trigger_name FROM all_triggers WHERE table_owner = ? AND table_name = ? AND status = 'ENABLED'",
         table.schema(),
         table.name());
@@ -209,7 +209,7 @@ final class OracleCatalog implements Catalog {
   /** The enabled ones. */
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
     return ForeignKey.joined(
-        link.query(
+        connection.query(
             FOREIGN_KEYS + condition + " ORDER BY k.owner, k.constraint_name, c.position",
             row ->
                 new ForeignKey(
@@ -230,7 +230,7 @@ final class OracleCatalog implements Catalog {
 
   /** The database's own character set, unless it holds every character. */
   Optional<CharacterSet> narrowSet() {
-    int id = (int) link.number("SELECT NLS_CHARSET_ID('CHAR_CS') FROM dual");
+    int id = (int) connection.number("SELECT NLS_CHARSET_ID('CHAR_CS') FROM dual");
     return UNICODE.contains(id) ? Optional.empty() : Optional.of(CharacterSet.make(id));
   }
 
@@ -283,7 +283,7 @@ final class OracleCatalog implements Catalog {
 
   /** The dictionary lists each NOT NULL among them. */
   private List<NativeParts.Clause> checks(TableName table) {
-    return link
+    return connection
         .query(
             "SELECT constraint_name, search_condition FROM all_constraints"
                 + OF_TABLE
@@ -299,7 +299,7 @@ final class OracleCatalog implements Catalog {
   }
 
   private List<KeyPart> keyParts(TableName table) {
-    return link.query(
+    return connection.query(
         KEY_COLUMNS,
         row ->
             new KeyPart(
@@ -320,7 +320,8 @@ final class OracleCatalog implements Catalog {
                 Collectors.mapping(KeyPart::column, Collectors.toList())))
         .forEach((name, columns) -> indexes.add(new Index(name, columns, true, null)));
     Map<String, List<IndexPart>> parts = new TreeMap<>();
-    link.query(
+    connection
+        .query(
             INDEX_COLUMNS,
             row ->
                 new IndexPart(

@@ -33,13 +33,19 @@ public final class OracleConnector implements Connector {
   public Store<SourceSession> openSource(StoreAddress address) {
     OracleTypes types = OracleTypes.of(address);
     return new SqlStore<>(
-        new OracleDialect(driver.get()), address, false, link -> new OracleSource(link, types));
+        new OracleDialect(driver.get()),
+        address,
+        false,
+        connection -> new OracleSource(connection, types));
   }
 
   @Override
   public Store<SinkSession> openSink(StoreAddress address) {
     OracleTypes types = OracleTypes.of(address);
     return new SqlStore<>(
-        new OracleDialect(driver.get()), address, true, link -> new OracleSink(link, types));
+        new OracleDialect(driver.get()),
+        address,
+        true,
+        connection -> new OracleSink(connection, types));
   }
 }

@@ -18,8 +18,8 @@ final class OracleConstraints extends SqlConstraints {
 
   private final OracleCatalog catalog;
 
-  OracleConstraints(SqlConnection link, OracleCatalog catalog) {
-    super(link);
+  OracleConstraints(SqlConnection connection, OracleCatalog catalog) {
+    super(connection);
     this.catalog = catalog;
   }
 
@@ -71,7 +71,8 @@ final class OracleConstraints extends SqlConstraints {
                     SchemaObject.Type.INDEX,
                     name,
                     index.name(),
-                    link.text(
+                    connection
+                        .text(
                             "SELECT DBMS_METADATA.GET_DDL('INDEX', ?, ?) FROM dual",
                             index.name(),
                             name.schema())
@@ -105,21 +106,21 @@ final class OracleConstraints extends SqlConstraints {
   @Override
   public void drop(SchemaObject object) {
     if (exists(object)) {
-      OracleDdl.run(link, object.drop());
+      OracleDdl.run(connection, object.drop());
     }
   }
 
   @Override
   public void create(SchemaObject object) {
     if (!exists(object)) {
-      OracleDdl.run(link, object.create());
+      OracleDdl.run(connection, object.create());
     }
   }
 
   @Override
   public void createUnchecked(SchemaObject key) {
     OracleDdl.run(
-        link,
+        connection,
         "ALTER TABLE "
             + dialect.qualified(key.table())
             + UNCHECKED
@@ -135,11 +136,15 @@ final class OracleConstraints extends SqlConstraints {
     String enabled =
         "SELECT 1 FROM all_constraints WHERE owner = ? AND table_name = ? AND status = 'ENABLED' AND ";
     return switch (object.type()) {
-      case PRIMARY_KEY -> link.text(enabled + "constraint_type = 'P'", schema, table).isPresent();
+      case PRIMARY_KEY ->
+          connection.text(enabled + "constraint_type = 'P'", schema, table).isPresent();
       case CONSTRAINT, FOREIGN_KEY ->
-          link.text(enabled + "constraint_name = ?", schema, table, object.name()).isPresent();
+          connection
+              .text(enabled + "constraint_name = ?", schema, table, object.name())
+              .isPresent();
       case INDEX ->
-          link.text(
+          connection
+              .text(
                   "SELECT 1 FROM all_indexes WHERE table_owner = ? AND table_name = ? AND index_name = ?",
                   schema,
                   table,

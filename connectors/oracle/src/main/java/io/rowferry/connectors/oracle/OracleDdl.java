@@ -10,8 +10,8 @@ import io.rowferry.connectors.sql.SqlConnection;
 final class OracleDdl {
   private OracleDdl() {}
 
-  static void run(SqlConnection link, String statement) {
-    link.execute(
+  static void run(SqlConnection connection, String statement) {
+    connection.execute(
         "DECLARE PRAGMA AUTONOMOUS_TRANSACTION; BEGIN EXECUTE IMMEDIATE ?; END;", statement);
   }
 }

@@ -22,19 +22,19 @@ import java.util.stream.Stream;
 
 /** Creates a bare heap; keys, indexes, checks and defaults follow the load. */
 final class OracleDdlGenerator extends SqlDdlGenerator {
-  private static final int LONGEST_NAME = 128;
+  private static final int MAX_NAME_LENGTH = 128;
 
   /** What an index's entry holds in a block of 8 KB, in characters of four bytes. */
   private static final long KEY_CHARACTERS = 1500;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final OracleCatalog catalog;
   private final OracleTypes types;
   private final boolean national;
 
-  OracleDdlGenerator(SqlConnection link, OracleCatalog catalog, OracleTypes types) {
-    super(link.dialect());
-    this.link = link;
+  OracleDdlGenerator(SqlConnection connection, OracleCatalog catalog, OracleTypes types) {
+    super(connection.dialect());
+    this.connection = connection;
     this.catalog = catalog;
     this.types = types;
     this.national = catalog.narrowSet().isPresent();
@@ -43,15 +43,15 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
   @Override
   protected Column widen(Column column, Table table) {
     long keyShare =
-        keysWith(column, table).mapToLong(key -> KEY_CHARACTERS / key.size()).min().orElse(0);
+        keysContaining(column, table).mapToLong(key -> KEY_CHARACTERS / key.size()).min().orElse(0);
     return types.column(
         column.name(), OracleTypes.widen(column.type(), keyShare, national), column.nullable());
   }
 
   @Override
   protected Optional<String> nameProblem(String name) {
-    if (name.getBytes(UTF_8).length > LONGEST_NAME) {
-      return Optional.of("is longer than Oracle's " + LONGEST_NAME + " bytes");
+    if (name.getBytes(UTF_8).length > MAX_NAME_LENGTH) {
+      return Optional.of("is longer than Oracle's " + MAX_NAME_LENGTH + " bytes");
     }
     return name.contains("\"")
         ? Optional.of("has a double quote, which Oracle's names cannot hold")
@@ -82,7 +82,7 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
   @Override
   protected List<String> prerequisites(Table table) {
     String schema = table.name().schema();
-    if (link.text("SELECT 1 FROM all_users WHERE username = ?", schema).isEmpty()) {
+    if (connection.text("SELECT 1 FROM all_users WHERE username = ?", schema).isEmpty()) {
       throw StoreException.permanent(
           "The sink has no schema "
               + schema
@@ -96,7 +96,7 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
     TableName name = table.name();
     List<SchemaObject> deferred = new ArrayList<>();
     List<String> notes = new ArrayList<>();
-    laterPrimaryKey(table).ifPresent(deferred::add);
+    deferredPrimaryKey(table).ifPresent(deferred::add);
     table.indexes().forEach(index -> deferred.add(index(name, index)));
     for (NativeParts.Clause clause : table.nativeParts().clauses()) {
       deferred.add(

@@ -22,7 +22,7 @@ final class OracleDialect implements SqlDialect {
 
   private static final Pattern COLUMN = Pattern.compile("\"[^\"]+\"\\.\"[^\"]+\"\\.\"([^\"]+)\"");
 
-  private static final Set<Integer> PASSING =
+  private static final Set<Integer> RETRYABLE =
       Set.of(
           // Locks, and statements or sessions that were ended.
           28,
@@ -130,7 +130,7 @@ final class OracleDialect implements SqlDialect {
             .filter(line -> !line.matches("ORA-06512.*|(Help: )?https://.*|\\s*"))
             .collect(joining(" "));
     StoreException.Kind kind = StoreException.Kind.PERMANENT;
-    if (PASSING.contains(code)) {
+    if (RETRYABLE.contains(code)) {
       kind = StoreException.Kind.TRANSIENT;
     } else if (BAD_ROW.contains(code) || (code >= 20_000 && code <= 20_999)) {
       // The range is for the errors that a trigger raises.
@@ -161,7 +161,7 @@ final class OracleDialect implements SqlDialect {
   }
 
   @Override
-  public boolean insertsManyRows() {
+  public boolean supportsMultiRowInsert() {
     return false;
   }
 

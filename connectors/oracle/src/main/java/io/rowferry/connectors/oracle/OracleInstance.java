@@ -10,8 +10,9 @@ import java.util.stream.Stream;
 record OracleInstance(
     String name, String uniqueName, String container, String instance, String host, String role) {
 
-  static OracleInstance of(SqlConnection link) {
-    return link.query(
+  static OracleInstance of(SqlConnection connection) {
+    return connection
+        .query(
             Stream.of(
                     "DB_NAME",
                     "DB_UNIQUE_NAME",

@@ -21,13 +21,13 @@ import oracle.sql.CharacterSet;
  * would have the chunks take turns.
  */
 final class OracleLoader {
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final OracleCatalog catalog;
   private long sent;
   private long kept;
 
-  OracleLoader(SqlConnection link, OracleCatalog catalog) {
-    this.link = link;
+  OracleLoader(SqlConnection connection, OracleCatalog catalog) {
+    this.connection = connection;
     this.catalog = catalog;
   }
 
@@ -51,13 +51,14 @@ final class OracleLoader {
     String sql =
         "INSERT INTO %s (%s) VALUES (%s)"
             .formatted(
-                link.dialect().qualified(table),
-                link.dialect().list(Column.names(ordered)),
+                connection.dialect().qualified(table),
+                connection.dialect().list(Column.names(ordered)),
                 ordered.stream().map(OracleBinders::placeholder).collect(joining(", ")));
-    return link.call(
-        connection -> {
-          try (OracleBinders binders = new OracleBinders(connection, narrowSet.orElse(null));
-              PreparedStatement statement = connection.prepareStatement(link.bulk(sql))) {
+    return connection.call(
+        jdbc -> {
+          try (OracleBinders binders = new OracleBinders(jdbc, narrowSet.orElse(null));
+              PreparedStatement statement =
+                  jdbc.prepareStatement(connection.recordBulkStatement(sql))) {
             List<OracleBinders.Binder> bound = ordered.stream().map(binders::of).toList();
             for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
               send(statement, bound, order, batch);

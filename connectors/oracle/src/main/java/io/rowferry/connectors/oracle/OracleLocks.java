@@ -35,19 +35,19 @@ final class OracleLocks implements StepLocks {
   /** The session is gone; it is marked to be ended. */
   private static final Set<Integer> ENDED = Set.of(30, 31);
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final List<List<String>> held = new ArrayList<>();
   private boolean marked;
 
-  OracleLocks(SqlConnection link) {
-    this.link = link;
+  OracleLocks(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public void enter(String runId, String step) {
     String mark = prefix(runId) + digest(step);
     end(mark);
-    link.execute(MARK.formatted("?"), mark);
+    connection.execute(MARK.formatted("?"), mark);
     marked = true;
     try {
       // One that the user's own COMMIT has left behind.
@@ -72,7 +72,7 @@ final class OracleLocks implements StepLocks {
   }
 
   void beforeCommit() {
-    held.forEach(lock -> link.execute(DELETE, lock.toArray()));
+    held.forEach(lock -> connection.execute(DELETE, lock.toArray()));
   }
 
   /** Takes the mark off, once the transaction has ended. */
@@ -80,14 +80,14 @@ final class OracleLocks implements StepLocks {
     held.clear();
     if (marked) {
       marked = false;
-      link.reset(MARK.formatted("NULL"));
+      connection.reset(MARK.formatted("NULL"));
     }
   }
 
   private void waiting(String sql, String runId, String step) {
-    link.call(
-        connection -> {
-          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+    connection.call(
+        jdbc -> {
+          try (PreparedStatement statement = jdbc.prepareStatement(sql)) {
             statement.setQueryTimeout(WAIT_SECONDS);
             statement.setString(1, runId);
             statement.setString(2, step);
@@ -98,7 +98,8 @@ final class OracleLocks implements StepLocks {
 
   private void end(String marks) {
     try {
-      link.texts(
+      connection
+          .texts(
               "SELECT sid || ',' || serial# || ',@' || inst_id FROM gv$session WHERE client_info LIKE ? AND username = USER AND status <> 'KILLED'"
                   + " AND NOT (sid = SYS_CONTEXT('USERENV', 'SID') AND inst_id = SYS_CONTEXT('USERENV', 'INSTANCE'))",
               marks)
@@ -112,7 +113,8 @@ final class OracleLocks implements StepLocks {
 
   private void kill(String session) {
     try {
-      link.execute("ALTER SYSTEM KILL SESSION " + link.dialect().literal(session) + " IMMEDIATE");
+      connection.execute(
+          "ALTER SYSTEM KILL SESSION " + connection.dialect().literal(session) + " IMMEDIATE");
     } catch (StoreException e) {
       if (!ENDED.contains(OracleDialect.code(e))) {
         throw e;

@@ -12,10 +12,9 @@ import java.util.List;
 final class OracleRowEditor extends SqlRowEditor {
   private final OracleBinders binders;
 
-  OracleRowEditor(SqlConnection link, SinkSession sink, OracleCatalog catalog) {
-    super(link, sink);
-    binders =
-        link.call(connection -> new OracleBinders(connection, catalog.narrowSet().orElse(null)));
+  OracleRowEditor(SqlConnection connection, SinkSession sink, OracleCatalog catalog) {
+    super(connection, sink);
+    binders = connection.call(jdbc -> new OracleBinders(jdbc, catalog.narrowSet().orElse(null)));
   }
 
   @Override
@@ -30,7 +29,7 @@ final class OracleRowEditor extends SqlRowEditor {
 
   /** A LOB has no equality. */
   @Override
-  protected String same(Column column) {
+  protected String exactlyEqual(Column column) {
     String name = dialect.quote(column.name());
     if (OracleTypes.isLob(column)) {
       return "DBMS_LOB.COMPARE(" + name + ", " + value(column) + ") = 0";

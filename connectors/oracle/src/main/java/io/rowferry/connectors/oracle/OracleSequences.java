@@ -13,11 +13,11 @@ import java.util.regex.Matcher;
 
 /** Identities and sequences. The dictionary shows only the end of their cached numbers. */
 final class OracleSequences implements Sequences {
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final OracleCatalog catalog;
 
-  OracleSequences(SqlConnection link, OracleCatalog catalog) {
-    this.link = link;
+  OracleSequences(SqlConnection connection, OracleCatalog catalog) {
+    this.connection = connection;
     this.catalog = catalog;
   }
 
@@ -25,7 +25,8 @@ final class OracleSequences implements Sequences {
   public Map<String, Sequence> ofColumns(TableName table) {
     Map<String, Sequence> sequences = new HashMap<>();
     for (IdentityColumn identity : catalog.identities(table)) {
-      link.text(
+      connection
+          .text(
               "SELECT sequence_name FROM all_tab_identity_cols WHERE owner = ? AND table_name = ? AND column_name = ?",
               table.schema(),
               table.name(),
@@ -36,13 +37,13 @@ final class OracleSequences implements Sequences {
                       new TableName(table.schema(), name),
                       next ->
                           identity.alter(
-                              link.dialect(),
+                              connection.dialect(),
                               table,
                               identity.generation(),
                               "START WITH " + next + " ")))
           .ifPresent(sequence -> sequences.put(identity.column(), sequence));
     }
-    if (new OracleTables(link, catalog).exists(table)) {
+    if (new OracleTables(connection, catalog).exists(table)) {
       for (NativeParts.Clause clause : catalog.describe(table).nativeParts().clauses()) {
         Matcher call = OracleTables.NEXT_VALUE.matcher(clause.sql());
         if (clause.column() != null && call.matches()) {
@@ -56,7 +57,8 @@ final class OracleSequences implements Sequences {
   @Override
   public Map<String, Sequence> unowned(String schema) {
     Map<String, Sequence> sequences = new HashMap<>();
-    link.texts(
+    connection
+        .texts(
             "SELECT sequence_name FROM all_sequences WHERE sequence_owner = ? AND sequence_name NOT LIKE 'ISEQ$$%'",
             schema)
         .forEach(name -> sequences.put(name, sequence(new TableName(schema, name))));
@@ -66,11 +68,15 @@ final class OracleSequences implements Sequences {
   private Sequence sequence(TableName name) {
     return sequence(
         name,
-        next -> "ALTER SEQUENCE " + link.dialect().qualified(name) + " RESTART START WITH " + next);
+        next ->
+            "ALTER SEQUENCE "
+                + connection.dialect().qualified(name)
+                + " RESTART START WITH "
+                + next);
   }
 
   private Sequence sequence(TableName name, Function<BigInteger, String> restart) {
-    return link
+    return connection
         .query(
             "SELECT increment_by, last_number FROM all_sequences WHERE sequence_owner = ? AND sequence_name = ?",
             row -> {
@@ -79,7 +85,7 @@ final class OracleSequences implements Sequences {
                   name.toString(),
                   row.getBigDecimal(2).toBigInteger().subtract(step),
                   step.signum() > 0,
-                  to -> OracleDdl.run(link, restart.apply(to.add(step))),
+                  to -> OracleDdl.run(connection, restart.apply(to.add(step))),
                   null);
             },
             name.schema(),

@@ -22,7 +22,7 @@ final class OracleSink extends SqlSinkSession {
   /** Oracle has no shared lock on a row, so the commits into one table take turns. */
   private static final String LOCK = " FOR UPDATE WAIT 60";
 
-  private static final SqlLedgerStorage.Syntax RECORDS =
+  private static final SqlLedgerStorage.Syntax LEDGER_SYNTAX =
       new SqlLedgerStorage.Syntax(
           "VARCHAR2(100)",
           "CLOB",
@@ -50,12 +50,12 @@ final class OracleSink extends SqlSinkSession {
   private final OracleTables tables;
   private final OracleLocks locks;
 
-  OracleSink(SqlConnection link, OracleTypes types) {
-    super(link);
+  OracleSink(SqlConnection connection, OracleTypes types) {
+    super(connection);
     this.types = types;
-    catalog = new OracleCatalog(link, types);
-    tables = new OracleTables(link, catalog);
-    locks = new OracleLocks(link);
+    catalog = new OracleCatalog(connection, types);
+    tables = new OracleTables(connection, catalog);
+    locks = new OracleLocks(connection);
   }
 
   @Override
@@ -65,7 +65,7 @@ final class OracleSink extends SqlSinkSession {
 
   @Override
   public LedgerStorage records() {
-    return new SqlLedgerStorage(link, RECORDS);
+    return new SqlLedgerStorage(connection, LEDGER_SYNTAX);
   }
 
   @Override
@@ -75,12 +75,12 @@ final class OracleSink extends SqlSinkSession {
 
   @Override
   public Optional<RowEditor> edits() {
-    return Optional.of(new OracleRowEditor(link, this, catalog));
+    return Optional.of(new OracleRowEditor(connection, this, catalog));
   }
 
   @Override
   public DdlGenerator ddlGenerator() {
-    return new OracleDdlGenerator(link, catalog, types);
+    return new OracleDdlGenerator(connection, catalog, types);
   }
 
   @Override
@@ -90,24 +90,24 @@ final class OracleSink extends SqlSinkSession {
 
   @Override
   public Constraints constraints() {
-    return new OracleConstraints(link, catalog);
+    return new OracleConstraints(connection, catalog);
   }
 
   @Override
   public SqlStaging staging() {
-    return new OracleStaging(link, tables, catalog);
+    return new OracleStaging(connection, tables, catalog);
   }
 
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
-    OracleLoader loader = new OracleLoader(link, catalog);
+    OracleLoader loader = new OracleLoader(connection, catalog);
     long kept = loader.insert(table, columns, rows);
-    return allOf(loader.sent(), kept);
+    return requireAllRows(loader.sent(), kept);
   }
 
   @Override
   public void execute(String statement) {
-    OracleDdl.run(link, statement);
+    OracleDdl.run(connection, statement);
   }
 
   /** The server takes a closing semicolon only after PL/SQL. DDL must not end the step's lock. */
@@ -116,7 +116,7 @@ final class OracleSink extends SqlSinkSession {
     String sent =
         PL_SQL.matcher(statement).matches() ? statement : statement.replaceFirst("[;\\s]+$", "");
     if (DDL.matcher(sent).lookingAt()) {
-      OracleDdl.run(link, sent);
+      OracleDdl.run(connection, sent);
     } else {
       super.executeForUser(sent);
     }
@@ -146,12 +146,12 @@ final class OracleSink extends SqlSinkSession {
   /** Oracle commits what is open when a connection is closed in good order. */
   @Override
   public void close() {
-    link.reset("ROLLBACK");
+    connection.reset("ROLLBACK");
     locks.release();
     super.close();
   }
 
   /** No session can switch triggers or keys off for itself alone. */
   @Override
-  protected void enforce(boolean enforced) {}
+  protected void setEnforcement(boolean enforced) {}
 }

@@ -26,18 +26,18 @@ final class OracleSnapshots implements Snapshots {
   /** The table's definition has changed; the undo is overwritten; the segment is gone. */
   private static final Set<Integer> OVERTAKEN = Set.of(1466, 1555, 8103);
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private @Nullable Boolean allowed;
   private boolean joined;
 
-  OracleSnapshots(SqlConnection link) {
-    this.link = link;
+  OracleSnapshots(SqlConnection connection) {
+    this.connection = connection;
   }
 
   boolean areAllowed() {
     if (allowed == null) {
       try {
-        allowed = joined || link.text(CURRENT).isPresent();
+        allowed = joined || connection.text(CURRENT).isPresent();
       } catch (StoreException e) {
         if (!OracleDialect.isWithheld(e)) {
           throw e;
@@ -52,7 +52,7 @@ final class OracleSnapshots implements Snapshots {
   @Override
   public String export(List<TableName> tables) {
     List<TableName> justAltered =
-        link.query(
+        connection.query(
             "SELECT owner, object_name FROM all_objects WHERE object_type = 'TABLE' AND owner IN "
                 + OracleCatalog.USERS
                 + " AND UPPER(object_name) NOT LIKE 'ROWFERRY%' AND last_ddl_time > SYSDATE - "
@@ -68,7 +68,7 @@ final class OracleSnapshots implements Snapshots {
         throw StoreException.retryable("Interrupted while waiting for a snapshot.");
       }
     }
-    return link.text(CURRENT).orElseThrow();
+    return connection.text(CURRENT).orElseThrow();
   }
 
   @Override
@@ -80,8 +80,8 @@ final class OracleSnapshots implements Snapshots {
       return false;
     }
     try {
-      link.rollback();
-      link.execute(
+      connection.rollback();
+      connection.execute(
           "BEGIN DBMS_FLASHBACK.ENABLE_AT_SYSTEM_CHANGE_NUMBER(?); END;", new BigDecimal(snapshot));
       joined = true;
       return true;
@@ -111,7 +111,7 @@ final class OracleSnapshots implements Snapshots {
   void leave() {
     if (joined) {
       joined = false;
-      link.reset("BEGIN DBMS_FLASHBACK.DISABLE; END;");
+      connection.reset("BEGIN DBMS_FLASHBACK.DISABLE; END;");
     }
   }
 }

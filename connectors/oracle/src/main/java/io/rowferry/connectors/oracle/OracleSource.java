@@ -9,7 +9,7 @@ import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.Splitter;
-import io.rowferry.connectors.sql.NamedTables;
+import io.rowferry.connectors.sql.ReferencedTables;
 import io.rowferry.connectors.sql.ResultRows;
 import io.rowferry.connectors.sql.SerializableReads;
 import io.rowferry.connectors.sql.SqlConnection;
@@ -46,20 +46,20 @@ final class OracleSource extends SqlSourceSession {
   private final OracleTypes types;
   private final OracleSnapshots snapshots;
 
-  OracleSource(SqlConnection link, OracleTypes types) {
-    super(link);
+  OracleSource(SqlConnection connection, OracleTypes types) {
+    super(connection);
     this.types = types;
-    this.snapshots = new OracleSnapshots(link);
+    this.snapshots = new OracleSnapshots(connection);
   }
 
   @Override
   public OracleCatalog catalog() {
-    return new OracleCatalog(link, types);
+    return new OracleCatalog(connection, types);
   }
 
   @Override
   public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new SerializableReads(link));
+    return Optional.of(new SerializableReads(connection));
   }
 
   @Override
@@ -100,7 +100,7 @@ final class OracleSource extends SqlSourceSession {
         snapshots.reading(
             () ->
                 new ResultRows(
-                    link,
+                    connection,
                     select(selection, chunk, this::readExpression),
                     (int) Math.max(1, Math.min(batchRows, FETCH_BYTES / width)),
                     selection.columns().stream().map(OracleReaders::of).toList(),
@@ -110,7 +110,9 @@ final class OracleSource extends SqlSourceSession {
 
   @Override
   public Optional<String> hiddenData(Selection selection) {
-    return link.query(POLICIES, row -> new TableName(row.getString(1), row.getString(2))).stream()
+    return connection
+        .query(POLICIES, row -> new TableName(row.getString(1), row.getString(2)))
+        .stream()
         .filter(table -> mayRead(selection, table))
         .findFirst()
         .map(
@@ -132,7 +134,7 @@ final class OracleSource extends SqlSourceSession {
 
   private List<TableName> redacted() {
     try {
-      return link.query(REDACTED, row -> new TableName(row.getString(1), row.getString(2)));
+      return connection.query(REDACTED, row -> new TableName(row.getString(1), row.getString(2)));
     } catch (StoreException e) {
       if (!OracleDialect.isWithheld(e)) {
         throw e;
@@ -183,7 +185,7 @@ final class OracleSource extends SqlSourceSession {
 
   @Override
   protected List<Column> describeResult(String query) {
-    return link.inspect(
+    return connection.inspect(
         query,
         result -> {
           ResultSetMetaData shape = result.getMetaData();
@@ -217,9 +219,10 @@ final class OracleSource extends SqlSourceSession {
     };
   }
 
-  private NamedTables named(String query) {
+  private ReferencedTables named(String query) {
     Map<TableName, String> synonyms = new HashMap<>();
-    link.query(
+    connection
+        .query(
             "SELECT owner, synonym_name, table_owner, table_name FROM all_synonyms WHERE db_link IS NULL AND table_owner IN "
                 + OracleCatalog.USERS,
             row ->
@@ -228,10 +231,10 @@ final class OracleSource extends SqlSourceSession {
                     row.getString(3) + "." + row.getString(4)))
         .forEach(synonym -> synonyms.put(synonym.getKey(), synonym.getValue()));
     List<TableName> views =
-        link.query(
+        connection.query(
             "SELECT owner, view_name FROM all_views WHERE owner IN " + OracleCatalog.USERS,
             row -> new TableName(row.getString(1), row.getString(2)));
-    return new NamedTables(
+    return new ReferencedTables(
         query,
         List.of(catalog().searchPath().get(0), "PUBLIC"),
         Stream.concat(views.stream(), synonyms.keySet().stream()).toList(),
@@ -239,7 +242,7 @@ final class OracleSource extends SqlSourceSession {
             Optional.ofNullable(synonyms.get(view))
                 .or(
                     () ->
-                        link.text(
+                        connection.text(
                             "SELECT text FROM all_views WHERE owner = ? AND view_name = ?",
                             view.schema(),
                             view.name()))

@@ -15,12 +15,12 @@ final class OracleSplitter extends SqlSplitter {
   private static final long COUNTED_ROWS = 200_000;
 
   /** Each hash chunk scans the whole table. */
-  private static final long MOST_HASHES = 8;
+  private static final long MAX_HASHES = 8;
 
   /** So that a bound, with its quotes or escapes, fits a literal of 4,000 bytes. */
   private static final long LONGEST_BOUND = 750;
 
-  private static final Pattern UNREPEATABLE =
+  private static final Pattern NONDETERMINISTIC =
       Pattern.compile(
           "(?i)\\b(rownum|sample|sysdate|systimestamp|sys_guid|dbms_random|nextval|connect\\s+by)\\b");
 
@@ -34,7 +34,8 @@ final class OracleSplitter extends SqlSplitter {
       return super.estimate(selection, base);
     }
     long[] analysed =
-        link.query(
+        connection
+            .query(
                 "SELECT num_rows, avg_row_len FROM all_tables WHERE owner = ? AND table_name = ?",
                 row -> new long[] {row.getLong(1), row.getLong(2)},
                 selection.table().schema(),
@@ -49,12 +50,12 @@ final class OracleSplitter extends SqlSplitter {
 
   @Override
   protected String boundTerms() {
-    return "(?:TO_DATE|TO_TIMESTAMP|HEXTORAW|UNISTR|ORA_HASH|ROWID)\\b|" + STANDARD_TEXT;
+    return "(?:TO_DATE|TO_TIMESTAMP|HEXTORAW|UNISTR|ORA_HASH|ROWID)\\b|" + STANDARD_STRING_LITERAL;
   }
 
   @Override
-  protected String spell(Column column) {
-    String name = link.dialect().quote(column.name());
+  protected String literalExpression(Column column) {
+    String name = connection.dialect().quote(column.name());
     if (column.type().kind() == Kind.TIMESTAMP) {
       boolean date = column.nativeType().equals("DATE");
       return "'TO_%s(''' || TO_CHAR(%s, '%3$s') || ''', ''%3$s'')'"
@@ -82,7 +83,7 @@ final class OracleSplitter extends SqlSplitter {
   }
 
   @Override
-  protected boolean comparesRows() {
+  protected boolean supportsRowComparison() {
     return false;
   }
 
@@ -94,15 +95,16 @@ final class OracleSplitter extends SqlSplitter {
   }
 
   @Override
-  protected boolean isUnrepeatable(String explained) {
-    return UNREPEATABLE.matcher(explained).find() || super.isUnrepeatable(explained);
+  protected boolean isNondeterministic(String explained) {
+    return NONDETERMINISTIC.matcher(explained).find() || super.isNondeterministic(explained);
   }
 
   /** Without a snapshot, only where an update cannot move a row. */
   @Override
   protected Optional<ChunkPlan> byPosition(Selection selection, Request request) {
     boolean settled =
-        link.text(
+        connection
+            .text(
                 "SELECT row_movement FROM all_tables WHERE owner = ? AND table_name = ? AND iot_type IS NULL",
                 selection.table().schema(),
                 selection.table().name())
@@ -112,7 +114,7 @@ final class OracleSplitter extends SqlSplitter {
       return Optional.empty();
     }
     int chunks =
-        (int) (request.exact() ? request.chunks() : Math.min(MOST_HASHES, request.chunks()));
+        (int) (request.exact() ? request.chunks() : Math.min(MAX_HASHES, request.chunks()));
     // The second argument is the highest bucket, not their number.
     return Optional.of(
         new ChunkPlan(

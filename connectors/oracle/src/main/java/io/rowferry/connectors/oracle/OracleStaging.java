@@ -16,8 +16,8 @@ import java.util.StringJoiner;
 final class OracleStaging extends SqlStaging {
   private final OracleCatalog catalog;
 
-  OracleStaging(SqlConnection link, OracleTables tables, OracleCatalog catalog) {
-    super(link, tables);
+  OracleStaging(SqlConnection connection, OracleTables tables, OracleCatalog catalog) {
+    super(connection, tables);
     this.catalog = catalog;
   }
 
@@ -43,7 +43,7 @@ final class OracleStaging extends SqlStaging {
         .map(NativeParts.Clause::sql)
         .filter(check -> !SqlText.mentions(check, like.name()))
         .forEach(parts::add);
-    OracleDdl.run(link, "CREATE TABLE " + dialect.qualified(staging) + parts);
+    OracleDdl.run(connection, "CREATE TABLE " + dialect.qualified(staging) + parts);
   }
 
   @Override
@@ -54,7 +54,8 @@ final class OracleStaging extends SqlStaging {
         .findFirst()
         .or(
             () ->
-                link.text(
+                connection
+                    .text(
                         "SELECT trigger_name FROM all_triggers WHERE table_owner = ? AND table_name = ? AND status = 'ENABLED' AND triggering_event LIKE '%DELETE%'",
                         table.name().schema(), table.name().name())
                     .map(SqlStaging::firesOnDelete));
@@ -69,7 +70,7 @@ final class OracleStaging extends SqlStaging {
             .map(dialect::quote)
             .map(name -> "t." + name + " = s." + name)
             .collect(joining(", "));
-    link.execute(
+    connection.execute(
         "MERGE INTO %s t USING %s s ON (%s)%s WHEN NOT MATCHED THEN INSERT (%s) VALUES (%s)"
             .formatted(
                 dialect.qualified(target),

@@ -26,14 +26,14 @@ final class OracleTables extends SqlTables {
 
   private record Sequence(BigDecimal step, BigDecimal next, BigDecimal cached) {}
 
-  OracleTables(SqlConnection link, OracleCatalog catalog) {
-    super(link);
+  OracleTables(SqlConnection connection, OracleCatalog catalog) {
+    super(connection);
     this.catalog = catalog;
   }
 
   @Override
   public Optional<String> id(TableName table) {
-    return link.text(
+    return connection.text(
         "SELECT object_id FROM all_objects WHERE owner = ? AND object_name = ? AND object_type = 'TABLE'",
         table.schema(),
         table.name());
@@ -41,7 +41,8 @@ final class OracleTables extends SqlTables {
 
   @Override
   public boolean exists(TableName table) {
-    return link.text(
+    return connection
+        .text(
             "SELECT 1 FROM all_objects WHERE owner = ? AND object_name = ? AND object_type IN ('TABLE', 'VIEW')",
             table.schema(),
             table.name())
@@ -56,7 +57,7 @@ final class OracleTables extends SqlTables {
     List<TableName> left = new ArrayList<>();
     for (TableName table : tables) {
       try {
-        OracleDdl.run(link, "TRUNCATE TABLE " + dialect.qualified(table));
+        OracleDdl.run(connection, "TRUNCATE TABLE " + dialect.qualified(table));
       } catch (StoreException e) {
         if (!OracleDialect.isWithheld(e) && OracleDialect.code(e) != IN_CLUSTER) {
           throw e;
@@ -70,7 +71,7 @@ final class OracleTables extends SqlTables {
   /** A LOB has no equality. */
   @Override
   public void deleteMatching(TableName table, Map<String, String> texts) {
-    link.execute(
+    connection.execute(
         "DELETE FROM "
             + dialect.qualified(table)
             + " WHERE "
@@ -83,14 +84,14 @@ final class OracleTables extends SqlTables {
   @Override
   public void drop(TableName table) {
     if (exists(table)) {
-      OracleDdl.run(link, "DROP TABLE " + dialect.qualified(table) + " PURGE");
+      OracleDdl.run(connection, "DROP TABLE " + dialect.qualified(table) + " PURGE");
     }
   }
 
   /** Autonomous, since it commits. It folds a name that is not quoted. */
   @Override
   public void analyze(TableName table) {
-    link.execute(
+    connection.execute(
         "DECLARE PRAGMA AUTONOMOUS_TRANSACTION; BEGIN DBMS_STATS.GATHER_TABLE_STATS(?, ?); COMMIT; END;",
         dialect.quote(table.schema()),
         dialect.quote(table.name()));
@@ -103,7 +104,8 @@ final class OracleTables extends SqlTables {
     }
     for (IdentityColumn identity : catalog.identities(table)) {
       OracleDdl.run(
-          link, identity.alter(dialect, table, identity.generation(), "START WITH LIMIT VALUE "));
+          connection,
+          identity.alter(dialect, table, identity.generation(), "START WITH LIMIT VALUE "));
     }
     Table described = catalog.describe(table);
     for (NativeParts.Clause clause : described.nativeParts().clauses()) {
@@ -119,7 +121,8 @@ final class OracleTables extends SqlTables {
   /** An insert of no rows needs the privilege, but would fire a statement's triggers. */
   @Override
   public void checkWritable(TableName table) {
-    if (link.sample(
+    if (connection
+        .queryFirstRow(
             """
             SELECT 1 FROM dual WHERE USER = %1$s OR EXISTS (SELECT 1 FROM session_privs WHERE privilege = 'INSERT ANY TABLE')
             OR EXISTS (SELECT 1 FROM all_tab_privs WHERE table_schema = %1$s AND table_name = %2$s AND privilege = 'INSERT')
@@ -135,12 +138,13 @@ final class OracleTables extends SqlTables {
    */
   private void advance(TableName name, TableName table, String column) {
     for (Sequence sequence :
-        link.query(
+        connection.query(
             "SELECT increment_by, last_number, cache_size FROM all_sequences WHERE sequence_owner = ? AND sequence_name = ? AND increment_by > 0",
             row -> new Sequence(row.getBigDecimal(1), row.getBigDecimal(2), row.getBigDecimal(3)),
             name.schema(),
             name.name())) {
-      link.text(
+      connection
+          .text(
               "SELECT TO_CHAR(CEIL(max("
                   + dialect.quote(column)
                   + ")), 'TM9') FROM "
@@ -154,7 +158,7 @@ final class OracleTables extends SqlTables {
           .ifPresent(
               highest ->
                   OracleDdl.run(
-                      link,
+                      connection,
                       "ALTER SEQUENCE "
                           + dialect.qualified(name)
                           + " RESTART START WITH "

@@ -22,12 +22,12 @@ record OracleTypes(Trait emptiness) {
   /** The connection parameter that lets an empty value become NULL. */
   static final String EMPTY_AS_NULL = "emptyAsNull";
 
-  private static final int MOST_DIGITS = 38;
+  private static final int MAX_DIGITS = 38;
 
   /** At four bytes each, what surely fits the 4,000 bytes of a VARCHAR2 or an NVARCHAR2. */
-  private static final long MOST_CHARACTERS = 1000;
+  private static final long MAX_CHARACTERS = 1000;
 
-  private static final long MOST_RAW_BYTES = 2000;
+  private static final long MAX_RAW_BYTES = 2000;
 
   static OracleTypes of(StoreAddress address) {
     String setting = address.parameters().getOrDefault(EMPTY_AS_NULL, "false");
@@ -51,7 +51,7 @@ record OracleTypes(Trait emptiness) {
           scale == null
               ? name
               : "NUMBER("
-                  + requireNonNullElse(precision, MOST_DIGITS)
+                  + requireNonNullElse(precision, MAX_DIGITS)
                   + (scale == 0 ? "" : "," + scale)
                   + ")";
       case "FLOAT" -> "FLOAT(" + requireNonNullElse(precision, 126) + ")";
@@ -119,14 +119,14 @@ record OracleTypes(Trait emptiness) {
       case TEXT ->
           type.has(Trait.PADDED)
                   && type.length() > 0
-                  && type.length() <= MOST_CHARACTERS / 2
+                  && type.length() <= MAX_CHARACTERS / 2
                   && !national
               ? "CHAR(" + type.length() + " CHAR)"
               : text(type.length(), keyShare, national);
       case BINARY ->
-          type.length() > 0 && type.length() <= MOST_RAW_BYTES
+          type.length() > 0 && type.length() <= MAX_RAW_BYTES
               ? "RAW(" + type.length() + ")"
-              : keyShare > 0 ? "RAW(" + Math.min(MOST_RAW_BYTES, 4 * keyShare) + ")" : "BLOB";
+              : keyShare > 0 ? "RAW(" + Math.min(MAX_RAW_BYTES, 4 * keyShare) + ")" : "BLOB";
       case BITS -> text(type.length(), keyShare, false);
       case DATE -> "DATE";
       case TIME -> "VARCHAR2(20 CHAR)";
@@ -153,13 +153,13 @@ record OracleTypes(Trait emptiness) {
     if (type.precision() == 0) {
       return "NUMBER";
     }
-    return type.precision() <= MOST_DIGITS && type.scale() >= -84 && type.scale() <= 127
+    return type.precision() <= MAX_DIGITS && type.scale() >= -84 && type.scale() <= 127
         ? spell("NUMBER", "", type.precision(), type.scale())
         : text(type.precision() + Math.abs(type.scale()) + 3L, keyShare, false);
   }
 
   private static String text(long length, long keyShare, boolean national) {
-    long longest = keyShare > 0 ? Math.min(keyShare, MOST_CHARACTERS) : MOST_CHARACTERS;
+    long longest = keyShare > 0 ? Math.min(keyShare, MAX_CHARACTERS) : MAX_CHARACTERS;
     boolean fits = length > 0 && length <= longest;
     if (!fits && keyShare == 0) {
       return national ? "NCLOB" : "CLOB";

@@ -4,7 +4,9 @@ import io.rowferry.connectors.batch.WireStream;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the rows of a binary COPY, so that the sink gets few large messages. */
+/**
+ * Collects the rows of a binary COPY into large buffers, so that the sink receives fewer messages.
+ */
 final class CopyBinaryRows implements WireStream {
   private final CopyMessages messages;
   private final byte[] buffer = new byte[128 * 1024];
@@ -35,7 +37,7 @@ final class CopyBinaryRows implements WireStream {
 
   @Override
   public long rows() {
-    // The trailer is a message too.
+    // The COPY trailer was counted as a message, but is not a row.
     return Math.max(0, rows - 1);
   }
 }

@@ -5,16 +5,16 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 
-/** The messages of a COPY TO STDOUT: one for each row. */
+/** Reads the messages of a COPY TO STDOUT. The server sends one for each row. */
 final class CopyMessages {
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final CopyOut copy;
   private boolean ended;
 
-  CopyMessages(SqlConnection link, CopyOut copy) {
-    this.link = link;
+  CopyMessages(SqlConnection connection, CopyOut copy) {
+    this.connection = connection;
     this.copy = copy;
-    link.streaming(true);
+    connection.setStreaming(true);
   }
 
   byte @Nullable [] next() {
@@ -22,11 +22,11 @@ final class CopyMessages {
       byte[] message = ended ? null : copy.readFromCopy();
       if (message == null) {
         ended = true;
-        link.streaming(false);
+        connection.setStreaming(false);
       }
       return message;
     } catch (SQLException e) {
-      throw link.dialect().classify(e);
+      throw connection.dialect().classify(e);
     }
   }
 }

@@ -65,7 +65,9 @@ final class CopyTextRows implements RowStream {
     };
   }
 
-  /** Drops the {@code +00}, which stands last or before {@code BC}, and which infinity lacks. */
+  /**
+   * Removes the offset {@code +00}. It comes last or just before {@code BC}, and infinity has none.
+   */
   private static void instant(byte[] line, int from, int to, RowBatch batch) {
     if (line[to - 3] == '+') {
       batch.add(line, from, to - 3 - from);

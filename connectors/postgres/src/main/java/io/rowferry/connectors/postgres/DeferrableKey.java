@@ -10,10 +10,10 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * A deferrable unique or exclusion constraint. A trigger enforces it, so a session whose triggers
- * are off writes past it.
+ * A deferrable unique or exclusion constraint. PostgreSQL enforces it with a trigger, so a session
+ * that has disabled triggers can write rows that violate it.
  *
- * @param operators one for each part of an exclusion; none for a unique key
+ * @param operators the operator for each part of an exclusion constraint; empty for a unique key
  */
 record DeferrableKey(
     String name,
@@ -21,7 +21,7 @@ record DeferrableKey(
     List<String> parts,
     List<String> operators,
     String predicate,
-    boolean nullsClash) {
+    boolean nullsNotDistinct) {
   private static final String OF_TABLE =
       """
       SELECT k.conname, k.conrelid::regclass::text,
@@ -35,9 +35,9 @@ record DeferrableKey(
         AND k.conrelid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))
       """;
 
-  static Optional<String> clash(SqlConnection link, TableName table) {
-    String name = link.dialect().qualified(table);
-    return link
+  static Optional<String> clash(SqlConnection connection, TableName table) {
+    String name = connection.dialect().qualified(table);
+    return connection
         .query(
             OF_TABLE,
             row ->
@@ -51,7 +51,7 @@ record DeferrableKey(
             name,
             name)
         .stream()
-        .flatMap(key -> link.sample(key.query()).map(key::describe).stream())
+        .flatMap(key -> connection.queryFirstRow(key.query()).map(key::describe).stream())
         .findFirst();
   }
 
@@ -62,7 +62,7 @@ record DeferrableKey(
     String values = each(i -> "a.c" + i, ", ");
     return operators.isEmpty()
         ? "SELECT %1$s FROM %2$s a WHERE %3$s GROUP BY %1$s HAVING count(*) > 1"
-            .formatted(values, rows, nullsClash ? "true" : "num_nulls(" + values + ") = 0")
+            .formatted(values, rows, nullsNotDistinct ? "true" : "num_nulls(" + values + ") = 0")
         : "SELECT %1$s FROM %2$s a JOIN %2$s b ON a.place <> b.place AND %3$s"
             .formatted(
                 values, rows, each(i -> "a.c" + i + " " + operators.get(i) + " b.c" + i, " AND "));
@@ -72,7 +72,7 @@ record DeferrableKey(
     return name
         + ": two rows of "
         + table
-        + " clash on ("
+        + " conflict on ("
         + String.join(", ", parts)
         + ") = ("
         + values

@@ -85,7 +85,7 @@ final class PostgresCatalog implements Catalog {
   private static final Map<String, String> SERIALS =
       Map.of("smallint", "smallserial", "integer", "serial", "bigint", "bigserial");
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
   private record Relation(long oid, Table.Storage storage, List<String> notCopied) {}
 
@@ -104,42 +104,43 @@ final class PostgresCatalog implements Catalog {
     }
   }
 
-  PostgresCatalog(SqlConnection link) {
-    this.link = link;
+  PostgresCatalog(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public String identity() {
-    // Not the system identifier, which a restored backup shares with its original.
-    return link.text("SELECT pg_postmaster_start_time() || ' ' || current_database()")
+    // The system identifier would not do, because a restored backup shares it with the original.
+    return connection
+        .text("SELECT pg_postmaster_start_time() || ' ' || current_database()")
         .orElseThrow();
   }
 
   @Override
   public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
     return primary instanceof PostgresCatalog other
-        ? new PostgresReplication(link, other.link).followed(tables)
+        ? new PostgresReplication(connection, other.connection).replicatedTables(tables)
         : List.of();
   }
 
   @Override
   public Optional<Sequences> sequences() {
-    return Optional.of(new PostgresSequences(link));
+    return Optional.of(new PostgresSequences(connection));
   }
 
   @Override
   public Optional<TypeStructure> typeStructure(String nativeType) {
-    return new PostgresTypeStructure(link).of(nativeType);
+    return new PostgresTypeStructure(connection).of(nativeType);
   }
 
   @Override
   public List<String> searchPath() {
-    return link.texts("SELECT unnest(current_schemas(false))");
+    return connection.texts("SELECT unnest(current_schemas(false))");
   }
 
   @Override
   public List<Entry> entries() {
-    return link.query(
+    return connection.query(
         ENTRIES,
         row ->
             new Entry(
@@ -151,25 +152,29 @@ final class PostgresCatalog implements Catalog {
 
   @Override
   public Table describe(TableName name) {
-    return qualifying(() -> read(name));
+    return withQualifiedNames(() -> read(name));
   }
 
-  /** Makes the server spell every user-defined name with its schema. */
-  <T> T qualifying(Supplier<T> work) {
-    // Planning the catalog's queries anew for each table would cost several times their running.
-    // Not SET, on seeing which the driver forgets every prepared statement.
-    link.execute(
+  /**
+   * Runs the work with a search path that makes the server qualify every user-defined name with its
+   * schema.
+   */
+  <T> T withQualifiedNames(Supplier<T> work) {
+    // Use generic plans, because planning the catalog queries for each table takes several times as
+    // long as running them. Use set_config, because the driver forgets all its prepared statements
+    // when it sees SET search_path.
+    connection.execute(
         "SELECT set_config('search_path', ?, true), set_config('plan_cache_mode', ?, true)",
         "pg_catalog",
         "force_generic_plan");
     T result = work.get();
-    link.execute(
+    connection.execute(
         "SELECT set_config('search_path', NULL, true), set_config('plan_cache_mode', NULL, true)");
     return result;
   }
 
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
-    return link.query(
+    return connection.query(
         FOREIGN_KEYS + condition + " ORDER BY k.oid",
         row ->
             new ForeignKey(
@@ -196,7 +201,8 @@ final class PostgresCatalog implements Catalog {
 
   private Table read(TableName name) {
     Relation relation =
-        link.query(
+        connection
+            .query(
                 RELATION,
                 row ->
                     new Relation(
@@ -205,13 +211,13 @@ final class PostgresCatalog implements Catalog {
                             ? Table.Storage.VIEW
                             : row.getBoolean(3) ? Table.Storage.UNLOGGED : Table.Storage.ORDINARY,
                         texts(row, 4)),
-                link.dialect().qualified(name))
+                connection.dialect().qualified(name))
             .get(0);
     List<Column> columns = new ArrayList<>();
     List<NativeParts.Clause> clauses = new ArrayList<>();
     List<NativeParts.UserType> types = new ArrayList<>();
     for (Attribute attribute :
-        link.query(
+        connection.query(
             COLUMNS,
             row ->
                 new Attribute(
@@ -226,7 +232,7 @@ final class PostgresCatalog implements Catalog {
                     row.getString(9)),
             relation.oid())) {
       PostgresTypeCatalog.Resolved resolved =
-          new PostgresTypeCatalog(link)
+          new PostgresTypeCatalog(connection)
               .resolve(attribute.typeOid(), attribute.type(), attribute.name());
       boolean generated = !attribute.generated().isEmpty();
       columns.add(
@@ -250,15 +256,15 @@ final class PostgresCatalog implements Catalog {
       }
     }
     if (clauses.stream().anyMatch(clause -> clause.sql().contains("nextval("))) {
-      types.addAll(new PostgresSequences(link).neededBy(name));
+      types.addAll(new PostgresSequences(connection).neededBy(name));
     }
     clauses.addAll(
-        link.query(
+        connection.query(
             CHECKS,
             row -> new NativeParts.Clause(row.getString(1), null, row.getString(2)),
             relation.oid()));
     Map<Boolean, List<Index>> indexes =
-        link
+        connection
             .query(
                 INDEXES,
                 row ->
@@ -284,7 +290,10 @@ final class PostgresCatalog implements Catalog {
         new NativeParts(null, clauses, types, relation.notCopied()));
   }
 
-  /** Plain defaults are left to clauses, since they may call functions that the sink lacks. */
+  /**
+   * Returns the column's definition without its default. Defaults become separate clauses, because
+   * they may call functions that the sink lacks.
+   */
   private static String define(Attribute attribute) {
     StringBuilder definition =
         new StringBuilder(

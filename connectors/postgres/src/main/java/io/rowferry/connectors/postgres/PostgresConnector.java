@@ -9,7 +9,7 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
 import java.util.List;
 
-/** PostgreSQL 14 and later. */
+/** The connector for PostgreSQL 14 and later. */
 public final class PostgresConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {
@@ -26,11 +26,11 @@ public final class PostgresConnector implements Connector {
     return new SqlStore<>(new PostgresDialect(), checked(address), true, PostgresSink::new);
   }
 
-  /** The driver would take the account for a part of the host's name. */
+  /** Refuses {@code user@host}, which the driver would read as a host name. */
   private static StoreAddress checked(StoreAddress address) {
     if (address.url().matches("jdbc:postgresql://[^/?]*@.*")) {
       throw StoreException.permanent(
-          "A PostgreSQL URL takes no account before its host. Give the user and the password as settings of their own.");
+          "A PostgreSQL URL cannot have a user name before its host. Give the user and the password as separate settings.");
     }
     return address;
   }

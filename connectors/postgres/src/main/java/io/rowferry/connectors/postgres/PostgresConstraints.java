@@ -17,28 +17,32 @@ final class PostgresConstraints extends SqlConstraints {
           + " AND tgrelid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))"
           + " UNION SELECT 'rule ' || rulename FROM pg_rewrite WHERE ev_enabled IN ('A', ?::\"char\") AND ev_class = ?::regclass";
 
-  private @Nullable Boolean suppressed;
+  private @Nullable Boolean triggersDisabled;
 
-  PostgresConstraints(SqlConnection link) {
-    super(link);
+  PostgresConstraints(SqlConnection connection) {
+    super(connection);
   }
 
-  /** Whether this session's writes fire no ordinary trigger, and so check no foreign key. */
-  boolean suppressed() {
-    if (suppressed == null) {
-      suppressed = link.text("SHOW session_replication_role").orElseThrow().equals("replica");
+  /**
+   * Whether ordinary triggers are disabled for this session. If so, foreign keys are not checked
+   * either.
+   */
+  boolean triggersDisabled() {
+    if (triggersDisabled == null) {
+      triggersDisabled =
+          connection.text("SHOW session_replication_role").orElseThrow().equals("replica");
     }
-    return suppressed;
+    return triggersDisabled;
   }
 
   @Override
   public List<ForeignKey> foreignKeys() {
-    return new PostgresCatalog(link).foreignKeys("");
+    return new PostgresCatalog(connection).foreignKeys("");
   }
 
   @Override
   public boolean enforcesKeys() {
-    return !suppressed();
+    return !triggersDisabled();
   }
 
   @Override
@@ -48,14 +52,14 @@ final class PostgresConstraints extends SqlConstraints {
 
   @Override
   public Optional<SchemaObject> obstacle(ForeignKey key) {
-    if (suppressed()) {
+    if (triggersDisabled()) {
       return Optional.empty();
     }
     checkOwned(key.table(), "foreign key " + key.name());
-    return Optional.of(new PostgresDdlGenerator(link).foreignKey(key));
+    return Optional.of(new PostgresDdlGenerator(connection).foreignKey(key));
   }
 
-  /** A key that is NOT VALID makes no promise about the rows. */
+  /** A NOT VALID foreign key allows existing orphans, so none are looked for. */
   @Override
   public Optional<String> orphan(ForeignKey key, TableName rows) {
     return key.options().endsWith(" NOT VALID") ? Optional.empty() : super.orphan(key, rows);
@@ -63,20 +67,20 @@ final class PostgresConstraints extends SqlConstraints {
 
   @Override
   public Optional<String> violation(TableName table) {
-    return suppressed() ? DeferrableKey.clash(link, table) : Optional.empty();
+    return triggersDisabled() ? DeferrableKey.clash(connection, table) : Optional.empty();
   }
 
   @Override
   public List<SchemaObject> secondaryIndexes(Table table) {
     List<String> attached =
-        link.texts(
+        connection.texts(
             "SELECT c.relname FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = ?::regclass AND c.relispartition",
             dialect.qualified(table.name()));
-    PostgresDdlGenerator designer = new PostgresDdlGenerator(link);
+    PostgresDdlGenerator generator = new PostgresDdlGenerator(connection);
     List<SchemaObject> indexes =
         table.indexes().stream()
             .filter(index -> !index.unique() && !attached.contains(index.name()))
-            .map(index -> designer.index(table.name(), index))
+            .map(index -> generator.index(table.name(), index))
             .filter(index -> index.type() == SchemaObject.Type.INDEX)
             .toList();
     indexes.stream()
@@ -88,14 +92,14 @@ final class PostgresConstraints extends SqlConstraints {
   @Override
   public Triggers triggers(TableName table) {
     String name = dialect.qualified(table);
-    String role = suppressed() ? "R" : "O";
-    return new Triggers(List.of(), link.texts(FIRING, role, name, name, role, name));
+    String role = triggersDisabled() ? "R" : "O";
+    return new Triggers(List.of(), connection.texts(FIRING, role, name, name, role, name));
   }
 
   @Override
   public void createUnchecked(SchemaObject key) {
     if (!exists(key)) {
-      link.execute(key.create() + " NOT VALID");
+      connection.execute(key.create() + " NOT VALID");
     }
   }
 
@@ -104,18 +108,21 @@ final class PostgresConstraints extends SqlConstraints {
     String table = dialect.qualified(object.table());
     return switch (object.type()) {
       case PRIMARY_KEY ->
-          link.text(
+          connection
+              .text(
                   "SELECT 1 FROM pg_constraint WHERE conrelid = ?::regclass AND contype = 'p'",
                   table)
               .isPresent();
       case INDEX ->
-          link.text(
+          connection
+              .text(
                   "SELECT 1 FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = ?::regclass AND c.relname = ?",
                   table,
                   object.name())
               .isPresent();
       case CONSTRAINT, FOREIGN_KEY ->
-          link.text(
+          connection
+              .text(
                   "SELECT 1 FROM pg_constraint WHERE conrelid = ?::regclass AND conname = ?",
                   table,
                   object.name())
@@ -125,16 +132,17 @@ final class PostgresConstraints extends SqlConstraints {
   }
 
   private void checkOwned(TableName table, String what) {
-    if (link.text(
+    if (connection
+        .text(
             "SELECT 1 FROM pg_class WHERE oid = ?::regclass AND pg_has_role(relowner, 'USAGE')",
             dialect.qualified(table))
         .isEmpty()) {
       throw StoreException.permanent(
-          "The load must set aside "
+          "The load must temporarily drop "
               + what
               + " of "
               + table
-              + ", which only the table's owner can. Connect as the owner; for a foreign key, GRANT SET ON PARAMETER session_replication_role does too.");
+              + ", which only the table's owner can do. Connect as the owner. For a foreign key, GRANT SET ON PARAMETER session_replication_role is also enough.");
     }
   }
 }

@@ -20,20 +20,23 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Creates a bare table; keys, indexes, checks and defaults follow the load. */
+/**
+ * Generates PostgreSQL DDL. A table is created with only its columns. Keys, indexes, checks and
+ * defaults are added after the load.
+ */
 final class PostgresDdlGenerator extends SqlDdlGenerator {
-  private static final int LONGEST_NAME = 63;
+  private static final int MAX_NAME_LENGTH = 63;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  PostgresDdlGenerator(SqlConnection link) {
-    super(link.dialect());
-    this.link = link;
+  PostgresDdlGenerator(SqlConnection connection) {
+    super(connection.dialect());
+    this.connection = connection;
   }
 
   @Override
   protected Column widen(Column column, Table table) {
-    // json has no equality, and so no index.
+    // The json type has no equality operator, so it cannot be part of a primary key.
     boolean jsonKey =
         column.type().kind() == Kind.JSON && table.primaryKey().contains(column.name());
     String type = jsonKey ? "jsonb" : PostgresTypes.widen(column.type());
@@ -50,8 +53,8 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
 
   @Override
   protected Optional<String> nameProblem(String name) {
-    return name.getBytes(UTF_8).length > LONGEST_NAME
-        ? Optional.of("is longer than PostgreSQL's " + LONGEST_NAME + " bytes")
+    return name.getBytes(UTF_8).length > MAX_NAME_LENGTH
+        ? Optional.of("is longer than PostgreSQL's " + MAX_NAME_LENGTH + " bytes")
         : Optional.empty();
   }
 
@@ -65,7 +68,8 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
     Set<String> statements = new LinkedHashSet<>();
     createSchema(table.name().schema()).ifPresent(statements::add);
     for (NativeParts.UserType type : table.nativeParts().types()) {
-      if (link.text(
+      if (connection
+          .text(
               "SELECT coalesce(to_regtype(name)::oid, (SELECT seqrelid FROM pg_sequence WHERE seqrelid = to_regclass(name))) FROM CAST(? AS text) name",
               type.qualifiedName())
           .isPresent()) {
@@ -80,7 +84,7 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
                 + ", which the sink lacks. Create the type or its extension there, or cast the column to text.");
       }
       createSchema(type.schema()).ifPresent(statements::add);
-      // Another table of the job may have made it since.
+      // Another table of the same job may have created the type in the meantime.
       statements.add(
           "DO "
               + dialect.literal(
@@ -95,7 +99,7 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
   protected TableDdl create(Table table, List<String> columnDefinitions) {
     TableName name = table.name();
     List<SchemaObject> deferred = new ArrayList<>();
-    laterPrimaryKey(table).ifPresent(deferred::add);
+    deferredPrimaryKey(table).ifPresent(deferred::add);
     table.indexes().forEach(index -> deferred.add(index(name, index)));
     for (NativeParts.Clause clause : table.nativeParts().clauses()) {
       if (clause.column() == null) {
@@ -155,7 +159,7 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
 
   private Optional<String> createSchema(String schema) {
     Optional<String> allowed =
-        link.text(
+        connection.text(
             "SELECT has_schema_privilege(oid, 'CREATE')::text FROM pg_namespace WHERE nspname = ?",
             schema);
     if (allowed.filter("false"::equals).isPresent()) {

@@ -26,7 +26,7 @@ final class PostgresDialect implements SqlDialect {
       Pattern.compile("COPY .*?, line \\d+, column (.+?)(?:: |$)");
   private static final Pattern KEY_COLUMNS = Pattern.compile("^Key \\((.+?)\\)=");
 
-  /** The driver warns of a URL that it cannot parse by logging it, password and all. */
+  /** Silenced because the driver logs a URL that it cannot parse, including the password. */
   private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
 
   static {
@@ -75,7 +75,7 @@ final class PostgresDialect implements SqlDialect {
   }
 
   @Override
-  public boolean locksOnlyMatches() {
+  public boolean locksOnlyMatchingRows() {
     return true;
   }
 
@@ -103,7 +103,8 @@ final class PostgresDialect implements SqlDialect {
   }
 
   private static StoreException.Kind kind(String state, String message) {
-    // 08004 is a refusal to authenticate; 55000 is what the driver says of a COPY that it lost.
+    // 08004 means that authentication was refused. The driver reports 55000 when it loses the
+    // connection during a COPY.
     if (state.matches("08(?!004).*|40.*|53[23]00|57(014|P0[1235])|55P03|25P03")
         || (state.equals("55000") && message.matches("(?i).*\\bcopy\\b.*"))) {
       return StoreException.Kind.TRANSIENT;

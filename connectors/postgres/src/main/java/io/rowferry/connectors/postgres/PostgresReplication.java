@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Finds out, with what any account may read, whether one server is a replica of another. */
+/** Detects whether one server is a replica of another, using only what any account may read. */
 final class PostgresReplication {
   private static final String SUBSCRIBED =
       """
@@ -24,8 +24,8 @@ final class PostgresReplication {
     this.primary = primary;
   }
 
-  /** Those of the primary's tables that the replica follows. */
-  List<TableName> followed(List<TableName> tables) {
+  /** Returns those of the given tables that the replica receives from the primary. */
+  List<TableName> replicatedTables(List<TableName> tables) {
     if (isStandby()) {
       return tables;
     }
@@ -46,8 +46,9 @@ final class PostgresReplication {
   }
 
   /**
-   * A restored backup has its original's system identifier too. It is told from the primary where
-   * the standby's log is ahead of its own, or streams while it sends to nobody.
+   * A matching system identifier is not enough, because a restored backup has the same one as its
+   * original. So the candidate primary is ruled out if the standby has replayed past the end of its
+   * WAL, or if the standby is streaming while the candidate sends WAL to nobody.
    */
   private boolean isStandby() {
     if (replica.text("SELECT 1 WHERE pg_is_in_recovery()").isEmpty()
@@ -73,8 +74,9 @@ final class PostgresReplication {
         .isEmpty();
   }
 
-  private static Optional<String> systemIdentifier(SqlConnection link) {
-    return link.text("SELECT 1 WHERE has_function_privilege('pg_control_system()', 'EXECUTE')")
-        .flatMap(allowed -> link.text("SELECT system_identifier FROM pg_control_system()"));
+  private static Optional<String> systemIdentifier(SqlConnection connection) {
+    return connection
+        .text("SELECT 1 WHERE has_function_privilege('pg_control_system()', 'EXECUTE')")
+        .flatMap(allowed -> connection.text("SELECT system_identifier FROM pg_control_system()"));
   }
 }

@@ -13,10 +13,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 
-/** A cell is sent as text of no type, which the server reads as COPY would. */
+/**
+ * Edits rows in PostgreSQL. Values are sent as untyped text, which the server parses as it does in
+ * COPY.
+ */
 final class PostgresRowEditor extends SqlRowEditor {
-  PostgresRowEditor(SqlConnection link, SinkSession sink) {
-    super(link, sink);
+  PostgresRowEditor(SqlConnection connection, SinkSession sink) {
+    super(connection, sink);
   }
 
   @Override
@@ -24,9 +27,12 @@ final class PostgresRowEditor extends SqlRowEditor {
     return columns.stream().map(PostgresRowEditor::binder).toList();
   }
 
-  /** As text, too, where a type has no equality or 5.10 equals 5.1. Equality can use an index. */
+  /**
+   * Compares as text where the type has no equality operator or where distinct values are equal,
+   * such as 5.10 and 5.1. Ordinary equality is added where possible, because it can use an index.
+   */
   @Override
-  protected String same(Column column) {
+  protected String exactlyEqual(Column column) {
     String asText =
         "%s::text = CAST(? AS %s)::text"
             .formatted(dialect.quote(column.name()), column.nativeType());
@@ -47,17 +53,20 @@ final class PostgresRowEditor extends SqlRowEditor {
         .formatted(dialect.qualified(table), condition);
   }
 
-  /** Only an INSERT can give a value to a column that is always an identity. */
+  /**
+   * Only an INSERT can set a GENERATED ALWAYS identity column, so such an update deletes the row
+   * and inserts it again.
+   */
   @Override
   protected String updateStatement(TableName table, List<Column> columns, List<Column> key) {
     String attributes =
         "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND ";
     String name = dialect.qualified(table);
     List<String> given = Column.names(columns);
-    if (Collections.disjoint(given, link.texts(attributes + "attidentity = 'a'", name))) {
+    if (Collections.disjoint(given, connection.texts(attributes + "attidentity = 'a'", name))) {
       return super.updateStatement(table, columns, key);
     }
-    List<String> all = link.texts(attributes + "attgenerated = ''", name);
+    List<String> all = connection.texts(attributes + "attgenerated = ''", name);
     return "WITH given AS (SELECT %s), gone AS (DELETE FROM %s%s RETURNING *) INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM given, gone"
         .formatted(
             columns.stream()

@@ -15,7 +15,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 final class PostgresSequences implements Sequences {
-  /** Takes the key of the result, and what follows FROM. */
+  /**
+   * A query template. Its arguments are the expression for the result's key, and the joins and
+   * conditions.
+   */
   private static final String SEQUENCES =
       """
       SELECT %s, n.nspname, c.relname, s.seqincrement, s.seqstart, has_schema_privilege(n.oid, 'USAGE'),
@@ -25,7 +28,9 @@ final class PostgresSequences implements Sequences {
       FROM pg_sequence s JOIN pg_class c ON c.oid = s.seqrelid JOIN pg_namespace n ON n.oid = c.relnamespace %s
       """;
 
-  /** The subquery hides the table from the planner, which then keeps one plan for all. */
+  /**
+   * The subquery hides the table name from the planner, so that one cached plan serves all tables.
+   */
   private static final String OF_COLUMNS =
       """
       JOIN (SELECT a.attname, coalesce(
@@ -40,9 +45,9 @@ final class PostgresSequences implements Sequences {
   private static final String UNOWNED =
       "WHERE NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype IN ('a', 'i', 'e'))";
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  private record Found(
+  private record SequenceInfo(
       String key,
       TableName name,
       long step,
@@ -51,8 +56,8 @@ final class PostgresSequences implements Sequences {
       boolean usable,
       boolean updatable,
       String options) {
-    static Found of(ResultSet row) throws SQLException {
-      return new Found(
+    static SequenceInfo of(ResultSet row) throws SQLException {
+      return new SequenceInfo(
           row.getString(1),
           new TableName(row.getString(2), row.getString(3)),
           row.getLong(4),
@@ -64,55 +69,60 @@ final class PostgresSequences implements Sequences {
     }
   }
 
-  PostgresSequences(SqlConnection link) {
-    this.link = link;
+  PostgresSequences(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public Map<String, Sequence> ofColumns(TableName table) {
     return byKey(
-        link.query(
+        connection.query(
             SEQUENCES.formatted("a.attname", OF_COLUMNS),
-            Found::of,
-            link.dialect().qualified(table)));
+            SequenceInfo::of,
+            connection.dialect().qualified(table)));
   }
 
   @Override
   public Map<String, Sequence> unowned(String schema) {
     return byKey(
-        link.query(
-            SEQUENCES.formatted("c.relname", UNOWNED + " AND n.nspname = ?"), Found::of, schema));
+        connection.query(
+            SEQUENCES.formatted("c.relname", UNOWNED + " AND n.nspname = ?"),
+            SequenceInfo::of,
+            schema));
   }
 
   @Override
   public void create(TableName name, String options) {
-    link.execute(creation(name, options));
+    connection.execute(createStatement(name, options));
   }
 
-  /** The sequences that a table's defaults call and that no column brings with it. */
+  /**
+   * Returns the sequences that the table's defaults use but that no column owns. They must be
+   * created separately.
+   */
   List<NativeParts.UserType> neededBy(TableName table) {
-    return link.query(
+    return connection.query(
         SEQUENCES.formatted("a.attname", OF_COLUMNS + UNOWNED),
         row -> {
-          Found found = Found.of(row);
+          SequenceInfo found = SequenceInfo.of(row);
           return new NativeParts.UserType(
               found.name().schema(),
-              link.dialect().qualified(found.name()),
+              connection.dialect().qualified(found.name()),
               found.key(),
-              creation(found.name(), found.options()));
+              createStatement(found.name(), found.options()));
         },
-        link.dialect().qualified(table));
+        connection.dialect().qualified(table));
   }
 
-  private String creation(TableName name, String options) {
-    return "CREATE SEQUENCE IF NOT EXISTS " + link.dialect().qualified(name) + " " + options;
+  private String createStatement(TableName name, String options) {
+    return "CREATE SEQUENCE IF NOT EXISTS " + connection.dialect().qualified(name) + " " + options;
   }
 
-  private Map<String, Sequence> byKey(List<Found> sequences) {
+  private Map<String, Sequence> byKey(List<SequenceInfo> sequences) {
     return sequences.stream()
         .collect(
             toMap(
-                Found::key,
+                SequenceInfo::key,
                 found ->
                     new Sequence(
                         found.name().toString(),
@@ -122,17 +132,18 @@ final class PostgresSequences implements Sequences {
                         found.options())));
   }
 
-  private @Nullable BigInteger position(Found found) {
-    String name = link.dialect().qualified(found.name());
+  private @Nullable BigInteger position(SequenceInfo found) {
+    String name = connection.dialect().qualified(found.name());
     if (!found.selectable() && !found.usable()) {
       return null;
     }
     return new BigInteger(
-        link.text(
+        connection
+            .text(
                 found.selectable()
                     ? "SELECT " + position(found.step()) + " FROM " + name
                     : "SELECT coalesce(pg_sequence_last_value(%s), %d::numeric - %d::numeric)"
-                        .formatted(link.dialect().literal(name), found.start(), found.step()))
+                        .formatted(connection.dialect().literal(name), found.start(), found.step()))
             .orElseThrow());
   }
 
@@ -140,13 +151,16 @@ final class PostgresSequences implements Sequences {
     return "last_value::numeric - CASE WHEN is_called THEN 0 ELSE " + step + " END";
   }
 
-  /** Looks again, since the sink's own writers may have passed the position meanwhile. */
-  private void move(Found found, BigInteger to) {
-    String name = link.dialect().qualified(found.name());
-    link.execute(
+  /**
+   * Checks the position again, because the sink's own writers may have advanced past it in the
+   * meantime.
+   */
+  private void move(SequenceInfo found, BigInteger to) {
+    String name = connection.dialect().qualified(found.name());
+    connection.execute(
         "SELECT setval(%s, %s) FROM %s WHERE %s %s %s"
             .formatted(
-                link.dialect().literal(name),
+                connection.dialect().literal(name),
                 to,
                 name,
                 position(found.step()),

@@ -12,11 +12,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Swaps inside the publishing transaction, under a savepoint. The swap stands only if the catalog
- * then describes the new table exactly as it described the old one.
+ * Replaces a table with its loaded shadow table. The swap runs under a savepoint in the publishing
+ * transaction. It is rolled back unless the catalog then describes the new table exactly as it
+ * described the old one.
  */
 final class PostgresShadowTables implements ShadowTables {
-  /** Readers queue behind a swap that waits. Autovacuum gives way after one second. */
+  /**
+   * Short, because readers queue behind a swap that waits for its lock. Longer than one second,
+   * because autovacuum gives up its lock only after that.
+   */
   private static final String LOCK_TIMEOUT = "1500ms";
 
   private static final String TABLE = "WITH t AS (SELECT * FROM pg_class WHERE oid = ?::regclass)";
@@ -40,7 +44,7 @@ final class PostgresShadowTables implements ShadowTables {
       FROM t JOIN pg_constraint k ON conrelid = t.oid WHERE contype = 'f' AND conparentid = 0 ORDER BY k.oid
       """;
 
-  /** LIKE names the twin's indexes itself, so they are matched by what they are. */
+  /** CREATE TABLE LIKE chooses its own index names, so indexes are paired by their definitions. */
   private static final String INDEXES =
       """
       WITH defined AS (
@@ -48,8 +52,8 @@ final class PostgresShadowTables implements ShadowTables {
           (SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = indrelid AND conindid = indexrelid AND contype <> 'f'))::text AS definition
         FROM pg_index WHERE indrelid IN (?::regclass, ?::regclass)),
       numbered AS (SELECT *, row_number() OVER (PARTITION BY indrelid, definition ORDER BY indexrelid) AS place FROM defined)
-      SELECT c.relname, twin.indexrelid::regclass::text FROM numbered own JOIN numbered twin USING (definition, place) JOIN pg_class c ON c.oid = own.indexrelid
-      WHERE own.indrelid = ?::regclass AND twin.indrelid <> own.indrelid
+      SELECT c.relname, shadow.indexrelid::regclass::text FROM numbered own JOIN numbered shadow USING (definition, place) JOIN pg_class c ON c.oid = own.indexrelid
+      WHERE own.indrelid = ?::regclass AND shadow.indrelid <> own.indrelid
       """;
 
   private static final String SEQUENCES =
@@ -60,7 +64,10 @@ final class PostgresShadowTables implements ShadowTables {
       JOIN pg_sequence ON seqrelid = d.objid JOIN pg_class c ON c.oid = d.objid JOIN pg_attribute ON attrelid = t.oid AND attnum = d.refobjsubid
       """;
 
-  /** What LIKE leaves out, as statements that name the table and its parts as they are now. */
+  /**
+   * Generates statements for the properties that CREATE TABLE LIKE does not copy. They use the
+   * original names, so they run after the swap.
+   */
   private static final String PROPERTIES =
       """
       , columns AS (SELECT a.* FROM t JOIN pg_attribute a ON attrelid = t.oid WHERE attnum > 0 AND NOT attisdropped)
@@ -85,30 +92,33 @@ final class PostgresShadowTables implements ShadowTables {
       FROM t, aclexplode(coalesce(relacl, acldefault(CASE relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", relowner)))
       """;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final SqlDialect dialect;
 
   private final PostgresSwapChecks checks;
 
-  /** An index of the table, and what the twin's is called. */
-  private record Index(String name, String inTwin) {}
+  /** An index of the table, and the name of the matching index on the shadow table. */
+  private record Index(String name, String inShadow) {}
 
-  /** A column's own sequence. An identity has another in the twin; a serial's is shared. */
+  /**
+   * A sequence that a column owns. For an identity column the shadow table has its own sequence.
+   * For a serial column both tables share one.
+   */
   private record Sequence(
       String name,
       String qualified,
       String column,
-      boolean ascends,
+      boolean ascending,
       String type,
-      @Nullable String inTwin) {}
+      @Nullable String inShadow) {}
 
   private record Grant(String privilege, String grantee, boolean grantable) {}
 
-  PostgresShadowTables(SqlConnection link) {
-    this.link = link;
-    this.dialect = link.dialect();
+  PostgresShadowTables(SqlConnection connection) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
 
-    this.checks = new PostgresSwapChecks(link);
+    this.checks = new PostgresSwapChecks(connection);
   }
 
   @Override
@@ -119,49 +129,52 @@ final class PostgresShadowTables implements ShadowTables {
   @Override
   public void create(Pair pair, List<String> withoutIndexes) {
     String table = dialect.qualified(pair.table());
-    String twin = dialect.qualified(pair.shadow());
+    String shadow = dialect.qualified(pair.shadow());
     drop(pair.shadow());
-    link.texts(TABLE + CREATE, table, twin).forEach(link::execute);
-    link.texts(TABLE + OPTIONS, table, twin).forEach(link::execute);
-    // The swap would have to wait for it.
-    link.execute("ALTER TABLE " + twin + " SET (autovacuum_enabled = false)");
-    indexes(table, twin).stream()
+    connection.texts(TABLE + CREATE, table, shadow).forEach(connection::execute);
+    connection.texts(TABLE + OPTIONS, table, shadow).forEach(connection::execute);
+    // The swap would have to wait for a running autovacuum.
+    connection.execute("ALTER TABLE " + shadow + " SET (autovacuum_enabled = false)");
+    indexes(table, shadow).stream()
         .filter(index -> withoutIndexes.contains(index.name()))
-        .forEach(index -> link.execute("DROP INDEX " + index.inTwin()));
-    for (Sequence sequence : sequences(table, twin)) {
-      if (sequence.inTwin() != null) {
-        link.execute("ALTER SEQUENCE " + sequence.inTwin() + " AS " + sequence.type());
-        catchUp(sequence.qualified(), sequence.inTwin(), sequence.ascends());
+        .forEach(index -> connection.execute("DROP INDEX " + index.inShadow()));
+    for (Sequence sequence : sequences(table, shadow)) {
+      if (sequence.inShadow() != null) {
+        connection.execute("ALTER SEQUENCE " + sequence.inShadow() + " AS " + sequence.type());
+        advanceShadowSequence(sequence.qualified(), sequence.inShadow(), sequence.ascending());
       }
     }
   }
 
   @Override
   public boolean swap(String runId, List<Pair> pairs) {
-    if (!checks.outlastOlderSnapshots(runId)) {
+    if (!checks.awaitOlderSnapshots(runId)) {
       return false;
     }
-    String patience = link.text("SHOW lock_timeout").orElseThrow();
-    link.execute("SAVEPOINT rowferry_swap");
+    String previousTimeout = connection.text("SHOW lock_timeout").orElseThrow();
+    connection.execute("SAVEPOINT rowferry_swap");
     try {
-      link.execute("SELECT set_config('lock_timeout', ?, true)", LOCK_TIMEOUT);
-      // First, since checking them reads the twin, and the table's readers would wait for that.
+      connection.execute("SELECT set_config('lock_timeout', ?, true)", LOCK_TIMEOUT);
+      // Add foreign keys before locking the table. Validating them scans the shadow table, and the
+      // table's readers would otherwise wait for that.
       for (Pair pair : pairs) {
-        link.texts(
+        connection
+            .texts(
                 TABLE + FOREIGN_KEYS,
                 dialect.qualified(pair.table()),
                 dialect.qualified(pair.shadow()))
-            .forEach(link::execute);
+            .forEach(connection::execute);
       }
       if (pairs.stream().allMatch(this::swap)) {
-        link.execute("SELECT set_config('lock_timeout', ?, true)", patience);
+        connection.execute("SELECT set_config('lock_timeout', ?, true)", previousTimeout);
         return true;
       }
     } catch (StoreException e) {
-      // Moving the rows needs no exclusive lock and no ownership, and names a row that breaks a
-      // key. If the connection is lost, the next statement says so.
+      // The caller falls back to moving the rows. That needs neither an exclusive lock nor
+      // ownership, and it reports any row that violates a key. If the connection is lost, the next
+      // statement fails.
     }
-    link.execute("ROLLBACK TO SAVEPOINT rowferry_swap");
+    connection.execute("ROLLBACK TO SAVEPOINT rowferry_swap");
     return false;
   }
 
@@ -171,40 +184,41 @@ final class PostgresShadowTables implements ShadowTables {
   }
 
   @Override
-  public void drop(TableName twin) {
-    link.execute("DROP TABLE IF EXISTS " + dialect.qualified(twin));
+  public void drop(TableName shadow) {
+    connection.execute("DROP TABLE IF EXISTS " + dialect.qualified(shadow));
   }
 
   private boolean swap(Pair pair) {
     String table = dialect.qualified(pair.table());
-    String twin = dialect.qualified(pair.shadow());
-    link.execute("LOCK TABLE " + table + ", " + twin);
+    String shadow = dialect.qualified(pair.shadow());
+    connection.execute("LOCK TABLE " + table + ", " + shadow);
     if (checks.obstacle(table).isPresent()) {
       return false;
     }
     List<String> definition = checks.definition(table);
-    String owner = link.text(TABLE + "SELECT relowner::regrole FROM t", table).orElseThrow();
-    link.execute("ALTER TABLE " + twin + " OWNER TO " + owner + ", RESET (autovacuum_enabled)");
-    link.texts(TABLE + OPTIONS, table, twin).forEach(link::execute);
-    copyGrants(table, twin);
+    String owner = connection.text(TABLE + "SELECT relowner::regrole FROM t", table).orElseThrow();
+    connection.execute(
+        "ALTER TABLE " + shadow + " OWNER TO " + owner + ", RESET (autovacuum_enabled)");
+    connection.texts(TABLE + OPTIONS, table, shadow).forEach(connection::execute);
+    copyGrants(table, shadow);
     List<String> afterDrop = new ArrayList<>();
-    afterDrop.add(rename("TABLE", twin, pair.table().name()));
-    indexes(table, twin)
-        .forEach(index -> afterDrop.add(rename("INDEX", index.inTwin(), index.name())));
-    for (Sequence sequence : sequences(table, twin)) {
-      if (sequence.inTwin() == null) {
-        link.execute(
+    afterDrop.add(rename("TABLE", shadow, pair.table().name()));
+    indexes(table, shadow)
+        .forEach(index -> afterDrop.add(rename("INDEX", index.inShadow(), index.name())));
+    for (Sequence sequence : sequences(table, shadow)) {
+      if (sequence.inShadow() == null) {
+        connection.execute(
             "ALTER SEQUENCE %s OWNED BY %s.%s"
-                .formatted(sequence.qualified(), twin, dialect.quote(sequence.column())));
+                .formatted(sequence.qualified(), shadow, dialect.quote(sequence.column())));
       } else {
-        catchUp(sequence.qualified(), sequence.inTwin(), sequence.ascends());
-        copyGrants(sequence.qualified(), sequence.inTwin());
-        afterDrop.add(rename("SEQUENCE", sequence.inTwin(), sequence.name()));
+        advanceShadowSequence(sequence.qualified(), sequence.inShadow(), sequence.ascending());
+        copyGrants(sequence.qualified(), sequence.inShadow());
+        afterDrop.add(rename("SEQUENCE", sequence.inShadow(), sequence.name()));
       }
     }
-    afterDrop.addAll(link.texts(TABLE + PROPERTIES, table));
-    link.execute("DROP TABLE " + table);
-    afterDrop.forEach(link::execute);
+    afterDrop.addAll(connection.texts(TABLE + PROPERTIES, table));
+    connection.execute("DROP TABLE " + table);
+    afterDrop.forEach(connection::execute);
     return checks.definition(table).equals(definition);
   }
 
@@ -212,7 +226,10 @@ final class PostgresShadowTables implements ShadowTables {
     return "ALTER " + kind + " " + qualified + " RENAME TO " + dialect.quote(name);
   }
 
-  /** Default privileges may have given the twin some that the table lacks. */
+  /**
+   * Also revokes grants, because default privileges may have given the shadow table some that the
+   * original lacks.
+   */
   private void copyGrants(String from, String to) {
     List<Grant> wanted = grants(from);
     List<Grant> present = grants(to);
@@ -222,9 +239,9 @@ final class PostgresShadowTables implements ShadowTables {
     present.stream()
         .map(Grant::grantee)
         .distinct()
-        .forEach(grantee -> link.execute("REVOKE ALL ON " + to + " FROM " + grantee));
+        .forEach(grantee -> connection.execute("REVOKE ALL ON " + to + " FROM " + grantee));
     for (Grant grant : wanted) {
-      link.execute(
+      connection.execute(
           "GRANT %s ON %s TO %s%s"
               .formatted(
                   grant.privilege(),
@@ -234,27 +251,30 @@ final class PostgresShadowTables implements ShadowTables {
     }
   }
 
-  /** The twin's identity never hands out a number that the table's has. */
-  private void catchUp(String sequence, String inTwin, boolean ascends) {
-    link.execute(
-        "SELECT setval(%s, own.last_value, own.is_called) FROM %s own, %s twin WHERE NOT twin.is_called OR own.last_value %s twin.last_value"
-            .formatted(dialect.literal(inTwin), sequence, inTwin, ascends ? ">" : "<"));
+  /**
+   * Advances the shadow table's identity so that it never repeats a number that the original has
+   * generated.
+   */
+  private void advanceShadowSequence(String sequence, String inShadow, boolean ascending) {
+    connection.execute(
+        "SELECT setval(%s, own.last_value, own.is_called) FROM %s own, %s shadow WHERE NOT shadow.is_called OR own.last_value %s shadow.last_value"
+            .formatted(dialect.literal(inShadow), sequence, inShadow, ascending ? ">" : "<"));
   }
 
   private List<Grant> grants(String relation) {
-    return link.query(
+    return connection.query(
         TABLE + GRANTS,
         row -> new Grant(row.getString(1), row.getString(2), row.getBoolean(3)),
         relation);
   }
 
-  private List<Index> indexes(String table, String twin) {
-    return link.query(
-        INDEXES, row -> new Index(row.getString(1), row.getString(2)), table, twin, table);
+  private List<Index> indexes(String table, String shadow) {
+    return connection.query(
+        INDEXES, row -> new Index(row.getString(1), row.getString(2)), table, shadow, table);
   }
 
-  private List<Sequence> sequences(String table, String twin) {
-    return link.query(
+  private List<Sequence> sequences(String table, String shadow) {
+    return connection.query(
         TABLE + SEQUENCES,
         row ->
             new Sequence(
@@ -265,6 +285,6 @@ final class PostgresShadowTables implements ShadowTables {
                 row.getString(5),
                 row.getString(6)),
         table,
-        twin);
+        shadow);
   }
 }

@@ -28,7 +28,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
 final class PostgresSink extends SqlSinkSession {
-  private static final SqlLedgerStorage.Syntax RECORDS =
+  private static final SqlLedgerStorage.Syntax LEDGER_SYNTAX =
       new SqlLedgerStorage.Syntax(
           "varchar(100) COLLATE \"C\"",
           "text",
@@ -40,35 +40,35 @@ final class PostgresSink extends SqlSinkSession {
   private final PostgresTables tables;
   private final PostgresConstraints constraints;
 
-  PostgresSink(SqlConnection link) {
-    super(link);
-    tables = new PostgresTables(link);
-    constraints = new PostgresConstraints(link);
+  PostgresSink(SqlConnection connection) {
+    super(connection);
+    tables = new PostgresTables(connection);
+    constraints = new PostgresConstraints(connection);
   }
 
   @Override
   public Catalog catalog() {
-    return new PostgresCatalog(link);
+    return new PostgresCatalog(connection);
   }
 
   @Override
   public LedgerStorage records() {
-    return new SqlLedgerStorage(link, RECORDS);
+    return new SqlLedgerStorage(connection, LEDGER_SYNTAX);
   }
 
   @Override
   public StepLocks locks() {
-    return new PostgresLocks(link);
+    return new PostgresLocks(connection);
   }
 
   @Override
   public Optional<RowEditor> edits() {
-    return Optional.of(new PostgresRowEditor(link, this));
+    return Optional.of(new PostgresRowEditor(connection, this));
   }
 
   @Override
   public DdlGenerator ddlGenerator() {
-    return new PostgresDdlGenerator(link);
+    return new PostgresDdlGenerator(connection);
   }
 
   @Override
@@ -83,18 +83,18 @@ final class PostgresSink extends SqlSinkSession {
 
   @Override
   public SqlStaging staging() {
-    return new PostgresStaging(link, tables);
+    return new PostgresStaging(connection, tables);
   }
 
   @Override
   public Optional<ShadowTables> twins() {
-    return Optional.of(new PostgresShadowTables(link));
+    return Optional.of(new PostgresShadowTables(connection));
   }
 
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
     TabbedText text = new TabbedText(columns, "\\\\x");
-    LossyTexts lossy = new LossyTexts(columns);
+    LossyTextCheck lossy = new LossyTextCheck(columns);
     AtomicLong sent = new AtomicLong();
     long kept =
         copy(
@@ -110,7 +110,7 @@ final class PostgresSink extends SqlSinkSession {
               sent.addAndGet(batch.rows());
               return text.encode(batch);
             });
-    return allOf(sent.get(), kept);
+    return requireAllRows(sent.get(), kept);
   }
 
   @Override
@@ -118,20 +118,20 @@ final class PostgresSink extends SqlSinkSession {
     return Optional.of(
         (table, columns, rows) -> {
           long kept = copy(table, columns, " (FORMAT binary)", rows::next);
-          return allOf(rows.rows(), kept);
+          return requireAllRows(rows.rows(), kept);
         });
   }
 
   @Override
   public void commitLazily() {
-    link.execute("SET LOCAL synchronous_commit = off");
+    connection.execute("SET LOCAL synchronous_commit = off");
     commit();
   }
 
   @Override
-  protected void enforce(boolean enforced) {
-    if (constraints.suppressed()) {
-      link.execute(
+  protected void setEnforcement(boolean enforced) {
+    if (constraints.triggersDisabled()) {
+      connection.execute(
           (dialect.isBehindPooler() ? "SET LOCAL" : "SET")
               + " session_replication_role = "
               + (enforced ? "origin" : "replica"));
@@ -147,25 +147,28 @@ final class PostgresSink extends SqlSinkSession {
             + dialect.list(Column.names(columns))
             + ") FROM STDIN"
             + options;
-    return link.call(
-        connection -> {
+    return connection.call(
+        jdbc -> {
           CopyIn copy =
-              connection.unwrap(PGConnection.class).getCopyAPI().copyIn(link.bulk(statement));
-          // If the source fails, the driver would hold every later statement until this COPY ended.
-          link.streaming(true);
+              jdbc.unwrap(PGConnection.class)
+                  .getCopyAPI()
+                  .copyIn(connection.recordBulkStatement(statement));
+          // If the source fails, the connection must be aborted: the driver blocks all later
+          // statements until this COPY ends.
+          connection.setStreaming(true);
           try {
             for (ByteBuffer next = data.get(); next != null; next = data.get()) {
               copy.writeToCopy(next.array(), next.arrayOffset(), next.limit());
             }
           } catch (StoreException e) {
-            // The caller goes on with the other rows.
+            // Keep the connection usable, because the caller continues with the other rows.
             if (e.kind() == StoreException.Kind.BAD_ROW) {
               copy.cancelCopy();
-              link.streaming(false);
+              connection.setStreaming(false);
             }
             throw e;
           }
-          link.streaming(false);
+          connection.setStreaming(false);
           return copy.endCopy();
         });
   }

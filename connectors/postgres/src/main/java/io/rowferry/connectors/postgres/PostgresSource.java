@@ -29,7 +29,8 @@ import org.postgresql.jdbc.PgResultSet;
 
 final class PostgresSource extends SqlSourceSession implements Snapshots {
   /**
-   * A query of pg_class sees the snapshot's own row, while the two functions see the present one.
+   * Finds locked tables that changed since the snapshot. The pg_class row is read as of the
+   * snapshot, while pg_relation_filenode and pg_identify_object see the current state.
    */
   private static final String REWRITTEN =
       """
@@ -46,9 +47,9 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
 
   private record Field(String name, long oid, int modifier) {}
 
-  PostgresSource(SqlConnection link) {
-    super(link);
-    catalog = new PostgresCatalog(link);
+  PostgresSource(SqlConnection connection) {
+    super(connection);
+    catalog = new PostgresCatalog(connection);
   }
 
   @Override
@@ -59,7 +60,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
   @Override
   public OpenTransactions openTransactions() {
     return new PostgresTransactions(
-        link, selection -> explain("SELECT 1 FROM " + rows(selection, ChunkPlan.EVERYTHING)));
+        connection, selection -> explain("SELECT 1 FROM " + rows(selection, ChunkPlan.EVERYTHING)));
   }
 
   @Override
@@ -84,7 +85,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
 
   @Override
   public Optional<ValueNormalizer> speller() {
-    return Optional.of(new PostgresValueNormalizer(link));
+    return Optional.of(new PostgresValueNormalizer(connection));
   }
 
   @Override
@@ -94,26 +95,30 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
 
   @Override
   public String export(List<TableName> tables) {
-    // TRUNCATE and table rewrites would show an older snapshot an empty table.
+    // Block TRUNCATE and table rewrites, after which an older snapshot would see an empty table.
     if (!tables.isEmpty()) {
-      link.execute(
+      connection.execute(
           "LOCK TABLE "
               + tables.stream().map(dialect::qualified).collect(joining(", "))
               + " IN ACCESS SHARE MODE");
     }
-    return link.text("SELECT pg_export_snapshot()").orElseThrow();
+    return connection.text("SELECT pg_export_snapshot()").orElseThrow();
   }
 
-  /** A standby's snapshot does not list the transactions that are open, so it proves nothing. */
+  /**
+   * Empty on a standby. Its snapshots do not list the open transactions, so they cannot prove that
+   * nothing changed.
+   */
   @Override
   public Optional<String> version() {
-    return link.text(
+    return connection.text(
         "SELECT pg_current_snapshot() || ' ' || pg_postmaster_start_time() WHERE NOT pg_is_in_recovery()");
   }
 
   @Override
   public void checkNotRewritten() {
-    link.text(REWRITTEN)
+    connection
+        .text(REWRITTEN)
         .ifPresent(
             table -> {
               throw StoreException.permanent(
@@ -124,29 +129,34 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
             });
   }
 
-  /** A statement takes its snapshot before it waits for its tables' locks. */
+  /**
+   * A statement takes its snapshot before it waits for table locks, so a table can be rewritten in
+   * between.
+   */
   @Override
   public void checkReadWhole() {
-    if (link.text("SELECT 1 WHERE has_table_privilege('pg_locks', 'SELECT')").isEmpty()) {
+    if (connection.text("SELECT 1 WHERE has_table_privilege('pg_locks', 'SELECT')").isEmpty()) {
       return;
     }
-    link.text(REWRITTEN)
+    connection
+        .text(REWRITTEN)
         .ifPresent(
             table -> {
               throw StoreException.retryable(
                   "The table "
                       + table
-                      + " was truncated, rewritten or replaced just as its rows were to be read.");
+                      + " was truncated, rewritten or replaced just before its rows were read.");
             });
   }
 
   /**
-   * Under an earlier snapshot, a rewritten table would be described by catalog rows that are gone.
+   * Checks for a rewrite first. An older snapshot would describe a rewritten table from outdated
+   * catalog rows.
    */
   @Override
   public Table shape(Selection selection) {
     if (joined) {
-      link.execute("SELECT 1 FROM " + rows(selection, "1 = 0"));
+      connection.execute("SELECT 1 FROM " + rows(selection, "1 = 0"));
       checkNotRewritten();
     }
     return super.shape(selection);
@@ -154,24 +164,24 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
 
   @Override
   public void markAsReaderOf(String runId) {
-    link.execute("SET LOCAL application_name = " + dialect.literal("rowferry " + runId));
+    connection.execute("SET LOCAL application_name = " + dialect.literal("rowferry " + runId));
   }
 
   @Override
   public void checkAlive() {
-    link.execute("SELECT 1");
+    connection.execute("SELECT 1");
   }
 
   @Override
   public boolean join(String snapshot) {
     try {
-      link.execute("SET TRANSACTION SNAPSHOT " + dialect.literal(snapshot));
+      connection.execute("SET TRANSACTION SNAPSHOT " + dialect.literal(snapshot));
       joined = true;
       return true;
     } catch (StoreException e) {
       if (e.getCause() instanceof SQLException cause
           && Set.of("22023", "42704", "55000").contains(cause.getSQLState())) {
-        link.rollback();
+        connection.rollback();
         return false;
       }
       throw e;
@@ -190,13 +200,13 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
 
   @Override
   protected String explain(String query) {
-    return String.join("\n", link.texts("EXPLAIN (VERBOSE, COSTS OFF) " + query));
+    return String.join("\n", connection.texts("EXPLAIN (VERBOSE, COSTS OFF) " + query));
   }
 
   @Override
   protected List<Column> describeResult(String query) {
     List<Field> fields =
-        link.inspect(
+        connection.inspect(
             query,
             result -> {
               List<Field> found = new ArrayList<>();
@@ -211,20 +221,24 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
               }
               return found;
             });
-    return catalog.qualifying(() -> fields.stream().map(this::column).toList());
+    return catalog.withQualifiedNames(() -> fields.stream().map(this::column).toList());
   }
 
   private Column column(Field field) {
     String type =
-        link.text("SELECT format_type(?::int8::oid, ?)", field.oid(), field.modifier())
+        connection
+            .text("SELECT format_type(?::int8::oid, ?)", field.oid(), field.modifier())
             .orElseThrow();
     PostgresTypeCatalog.Resolved resolved =
-        new PostgresTypeCatalog(link).resolve(field.oid(), type, field.name());
+        new PostgresTypeCatalog(connection).resolve(field.oid(), type, field.name());
     return new Column(
         field.name(), type, resolved.type(), true, false, resolved.wireType(), null, false);
   }
 
-  /** The driver keeps a result's type modifiers to itself, so those that matter are worked back. */
+  /**
+   * The driver does not expose a result's type modifiers, so the relevant ones are rebuilt from
+   * precision and scale.
+   */
   private static int modifier(int oid, int precision, int scale) {
     boolean bounded = precision > 0 && precision < Integer.MAX_VALUE;
     return switch (oid) {
@@ -237,12 +251,11 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
 
   CopyMessages copy(String query, String options) {
     CopyOut copy =
-        link.call(
-            connection ->
-                connection
-                    .unwrap(PGConnection.class)
+        connection.call(
+            jdbc ->
+                jdbc.unwrap(PGConnection.class)
                     .getCopyAPI()
                     .copyOut("COPY (" + query + ") TO STDOUT" + options));
-    return new CopyMessages(link, copy);
+    return new CopyMessages(connection, copy);
   }
 }

@@ -15,8 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Takes sizes from the planner and bounds from a sample of pages, so that planning scans nothing
- * large.
+ * Splits PostgreSQL tables without scanning large ones. Sizes come from the planner, and bounds
+ * from a sample of pages.
  */
 final class PostgresSplitter extends SqlSplitter {
   private static final long SMALL_PAGES = 1000;
@@ -24,8 +24,11 @@ final class PostgresSplitter extends SqlSplitter {
   private static final Pattern PLANNED = Pattern.compile("rows=(\\d+) width=(\\d+)");
   private static final Pattern CALL = Pattern.compile("(?:\"((?:[^\"]|\"\")++)\"|([\\w$]++))\\(");
 
-  /** A user's stable function may read the clock, which moves between chunks. */
-  private static final String VARYING =
+  /**
+   * Finds volatile functions and user-defined stable ones. A stable function may read the clock,
+   * which advances between chunks.
+   */
+  private static final String VOLATILE_FUNCTIONS =
       "SELECT 1 FROM pg_proc WHERE proname = ANY (?::text[]) AND (provolatile = 'v' OR (provolatile = 's' AND pronamespace <> 'pg_catalog'::regnamespace))";
 
   private static final String STORAGE =
@@ -36,8 +39,8 @@ final class PostgresSplitter extends SqlSplitter {
       FROM family JOIN pg_class USING (oid)
       """;
 
-  /** Of a table and all that inherit from it. */
-  private record Storage(long mostPages, long pages, long bytes, boolean foreign) {}
+  /** The size of a table together with its child tables and partitions. */
+  private record Storage(long maxPages, long pages, long bytes, boolean foreign) {}
 
   PostgresSplitter(PostgresSource session) {
     super(session);
@@ -56,30 +59,31 @@ final class PostgresSplitter extends SqlSplitter {
       return new Size(
           super.estimate(selection, base).rows(), selection.isFiltered() ? 0 : storage.bytes());
     }
-    long all = planned(link.dialect().qualified(selection.table())).rows();
+    long all = planned(connection.dialect().qualified(selection.table())).rows();
     long rows = planned(session.rows(selection, ChunkPlan.EVERYTHING)).rows();
     return new Size(rows, (long) ((double) storage.bytes() * rows / all));
   }
 
   @Override
   protected String boundTerms() {
-    return "ctid\\b|E'(?:[^'\\\\]++|''|\\\\\\\\)*+'|" + STANDARD_TEXT;
+    return "ctid\\b|E'(?:[^'\\\\]++|''|\\\\\\\\)*+'|" + STANDARD_STRING_LITERAL;
   }
 
   @Override
-  protected String spell(Column column) {
-    return "quote_literal(" + link.dialect().quote(column.name()) + ")";
+  protected String literalExpression(Column column) {
+    return "quote_literal(" + connection.dialect().quote(column.name()) + ")";
   }
 
   @Override
-  protected boolean isUnrepeatable(String explained) {
+  protected boolean isNondeterministic(String explained) {
     String[] called =
         CALL.matcher(explained)
             .results()
             .map(
                 call -> call.group(1) == null ? call.group(2) : call.group(1).replace("\"\"", "\""))
             .toArray(String[]::new);
-    return super.isUnrepeatable(explained) || link.text(VARYING, new Object[] {called}).isPresent();
+    return super.isNondeterministic(explained)
+        || connection.text(VOLATILE_FUNCTIONS, new Object[] {called}).isPresent();
   }
 
   @Override
@@ -94,24 +98,27 @@ final class PostgresSplitter extends SqlSplitter {
     }
     String sample =
         (selection.ownRowsOnly() ? "ONLY " : "")
-            + link.dialect().qualified(selection.table())
+            + connection.dialect().qualified(selection.table())
             + " TABLESAMPLE SYSTEM ("
             + 100 * fraction
             + ")";
     return everyNth(session.rows(sample, selection, notNull(key)), key, (long) SAMPLED_ROWS_EACH);
   }
 
-  /** Partitions repeat each other's ctids, but each row still falls in one range. */
+  /**
+   * Splits by ctid. Different partitions can have the same ctid, but each row still falls in
+   * exactly one range.
+   */
   @Override
   protected Optional<ChunkPlan> byPosition(Selection selection, Request request) {
     Storage storage = storage(selection);
     if (storage.foreign()) {
       return Optional.empty();
     }
-    long chunks = Math.min(storage.mostPages(), request.chunks());
+    long chunks = Math.min(storage.maxPages(), request.chunks());
     List<List<String>> bounds = new ArrayList<>();
     for (long chunk = 1; chunk < chunks; chunk++) {
-      bounds.add(List.of("'(" + storage.mostPages() * chunk / chunks + ",0)'"));
+      bounds.add(List.of("'(" + storage.maxPages() * chunk / chunks + ",0)'"));
     }
     return Optional.of(
         new ChunkPlan(
@@ -119,16 +126,17 @@ final class PostgresSplitter extends SqlSplitter {
   }
 
   private Storage storage(Selection selection) {
-    return link.query(
+    return connection
+        .query(
             STORAGE,
             row -> new Storage(row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4)),
-            link.dialect().qualified(selection.table()),
+            connection.dialect().qualified(selection.table()),
             selection.ownRowsOnly())
         .get(0);
   }
 
   private Size planned(String rows) {
-    Matcher top = PLANNED.matcher(link.text("EXPLAIN SELECT * FROM " + rows).orElseThrow());
+    Matcher top = PLANNED.matcher(connection.text("EXPLAIN SELECT * FROM " + rows).orElseThrow());
     if (!top.find()) {
       throw StoreException.permanent("The server's plan gives no estimate of the rows.");
     }

@@ -14,7 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 final class PostgresStaging extends SqlStaging {
-  private static final String UNIDENTIFIED =
+  private static final String WITHOUT_REPLICA_IDENTITY =
       """
       SELECT c.oid::regclass::text, CASE c.relreplident WHEN 'n' THEN 'NOTHING' ELSE 'DEFAULT' END FROM pg_class c
       WHERE c.oid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass)) AND c.relkind = 'r'
@@ -32,15 +32,15 @@ final class PostgresStaging extends SqlStaging {
       UNION ALL SELECT rulename FROM pg_rewrite, firing WHERE ev_type = '4' AND ev_enabled = ANY (modes) AND ev_class = ?::regclass
       """;
 
-  PostgresStaging(SqlConnection link, PostgresTables tables) {
-    super(link, tables);
+  PostgresStaging(SqlConnection connection, PostgresTables tables) {
+    super(connection, tables);
   }
 
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
     tables.drop(staging);
     String name = dialect.qualified(staging);
-    link.execute(
+    connection.execute(
         "CREATE UNLOGGED TABLE "
             + name
             + " AS SELECT "
@@ -48,8 +48,9 @@ final class PostgresStaging extends SqlStaging {
             + " FROM "
             + dialect.qualified(like)
             + " WHERE false");
-    for (NativeParts.Clause check : checks(new PostgresCatalog(link).describe(like), columns)) {
-      link.execute(
+    for (NativeParts.Clause check :
+        checks(new PostgresCatalog(connection).describe(like), columns)) {
+      connection.execute(
           "ALTER TABLE "
               + name
               + " ADD CONSTRAINT "
@@ -62,14 +63,17 @@ final class PostgresStaging extends SqlStaging {
   @Override
   public Optional<String> whyNotReplaceable(Table table) {
     String name = dialect.qualified(table.name());
-    return link.text(ON_DELETE, name, name, name).map(SqlStaging::firesOnDelete);
+    return connection.text(ON_DELETE, name, name, name).map(SqlStaging::firesOnDelete);
   }
 
-  /** A trigger or a rule that stays at work can discard a row without an error. */
+  /**
+   * Counts the rows afterwards, because an enabled trigger or rule can discard a row without an
+   * error.
+   */
   @Override
   public void insertAll(TableName target, TableName staging, List<String> columns) {
-    long kept = link.execute(insertFrom(target, staging, columns));
-    if (hasLiveTriggers(target) && kept != tables.count(staging)) {
+    long kept = connection.execute(insertFrom(target, staging, columns));
+    if (hasEnabledTriggers(target) && kept != tables.count(staging)) {
       throw discarded();
     }
   }
@@ -77,15 +81,15 @@ final class PostgresStaging extends SqlStaging {
   @Override
   public void merge(TableName target, TableName staging, List<String> columns, List<String> key) {
     super.merge(target, staging, columns, key);
-    if (hasLiveTriggers(target)
+    if (hasEnabledTriggers(target)
         && countStaged(/* target= */ staging, /* staging= */ target, key)
             != tables.count(staging)) {
       throw discarded();
     }
   }
 
-  private boolean hasLiveTriggers(TableName table) {
-    return !new PostgresConstraints(link).triggers(table).firing().isEmpty();
+  private boolean hasEnabledTriggers(TableName table) {
+    return !new PostgresConstraints(connection).triggers(table).firing().isEmpty();
   }
 
   private static StoreException discarded() {
@@ -99,15 +103,15 @@ final class PostgresStaging extends SqlStaging {
   }
 
   /**
-   * Leaves equal rows alone, to spare the WAL. They are compared as text: json has no equality, and
-   * 5.10 equals 5.1.
+   * Skips unchanged rows, to write less WAL. Rows are compared as text, because json has no
+   * equality operator and because 5.10 equals 5.1.
    */
   @Override
   protected void update(
       TableName target, TableName staging, List<String> columns, List<String> key) {
     tables.analyze(staging);
     List<String> fixed =
-        link.texts(
+        connection.texts(
             "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attidentity = 'a'",
             dialect.qualified(target));
     List<String> changing =
@@ -118,7 +122,7 @@ final class PostgresStaging extends SqlStaging {
                         || (!key.contains(column) && differs(target, staging, column, key)))
             .toList();
     if (!changing.isEmpty()) {
-      link.execute(
+      connection.execute(
           updateFrom(target, staging, changing, key)
               + " AND "
               + asText("t", changing)
@@ -135,27 +139,35 @@ final class PostgresStaging extends SqlStaging {
   }
 
   /**
-   * The server refuses to delete from a published table that has no replica identity, so such a
-   * table has a full one for this statement.
+   * PostgreSQL refuses to delete from a published table that has no replica identity. Such a table
+   * is set to REPLICA IDENTITY FULL for this statement only.
    */
   @Override
   public long deleteWithin(TableName target, @Nullable String filter) {
     String name = dialect.qualified(target);
-    List<Map.Entry<String, String>> unidentified =
-        link.query(UNIDENTIFIED, row -> Map.entry(row.getString(1), row.getString(2)), name, name);
-    unidentified.forEach(table -> setReplicaIdentity(table.getKey(), "FULL"));
+    List<Map.Entry<String, String>> withoutIdentity =
+        connection.query(
+            WITHOUT_REPLICA_IDENTITY,
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            name,
+            name);
+    withoutIdentity.forEach(table -> setReplicaIdentity(table.getKey(), "FULL"));
     long deleted = super.deleteWithin(target, filter);
-    unidentified.forEach(table -> setReplicaIdentity(table.getKey(), table.getValue()));
+    withoutIdentity.forEach(table -> setReplicaIdentity(table.getKey(), table.getValue()));
     return deleted;
   }
 
   private void setReplicaIdentity(String table, String identity) {
-    link.execute("ALTER TABLE " + table + " REPLICA IDENTITY " + identity);
+    connection.execute("ALTER TABLE " + table + " REPLICA IDENTITY " + identity);
   }
 
-  /** The server refuses to assign to a column that is always an identity, even its own value. */
+  /**
+   * Whether any staged row changes the column. PostgreSQL refuses to update a GENERATED ALWAYS
+   * identity column, even to its current value, so it is omitted unless it changes.
+   */
   private boolean differs(TableName target, TableName staging, String column, List<String> key) {
-    return link.sample(
+    return connection
+        .queryFirstRow(
             "SELECT 1 FROM %1$s t JOIN %2$s s ON %3$s WHERE t.%4$s <> s.%4$s"
                 .formatted(
                     tables.ownRows(target),

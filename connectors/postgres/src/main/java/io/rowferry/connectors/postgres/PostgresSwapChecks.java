@@ -4,11 +4,17 @@ import io.rowferry.connectors.sql.SqlConnection;
 import java.util.List;
 import java.util.Optional;
 
-/** Proves that a table can be dropped for its twin, and that the twin has become its equal. */
-record PostgresSwapChecks(SqlConnection link) {
-  private static final int GLANCES = 20;
+/**
+ * Checks that a table can safely be replaced by its shadow table, and that both have the same
+ * definition.
+ */
+record PostgresSwapChecks(SqlConnection connection) {
+  private static final int MAX_POLLS = 20;
 
-  /** Whatever depends on the table or on a part of it must be one of the parts listed in "own". */
+  /**
+   * Returns the reason why a table cannot be swapped. Every object that depends on the table or on
+   * one of its parts must itself be a part listed in "own".
+   */
   private static final String OBSTACLE =
       """
       WITH t AS (SELECT * FROM pg_class WHERE oid = ?::regclass),
@@ -40,7 +46,10 @@ record PostgresSwapChecks(SqlConnection link) {
       END FROM t
       """;
 
-  /** One line for the table and for each of its parts. No line has an OID that a swap changes. */
+  /**
+   * Describes the table in one row for each of its parts. The rows contain no OID that a swap would
+   * change.
+   */
   private static final String DEFINITION =
       """
       WITH t AS (SELECT * FROM pg_class WHERE oid = ?::regclass),
@@ -65,7 +74,10 @@ record PostgresSwapChecks(SqlConnection link) {
       ORDER BY 1
       """;
 
-  /** Autovacuum has no user. The age is from this transaction, which began after the load. */
+  /**
+   * Autovacuum is excluded by having no user. age() is relative to this transaction, which began
+   * after the load.
+   */
   private static final String OLDER_SNAPSHOT =
       """
       SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
@@ -73,24 +85,25 @@ record PostgresSwapChecks(SqlConnection link) {
       """;
 
   Optional<String> obstacle(String table) {
-    return link.text(OBSTACLE, table);
+    return connection.text(OBSTACLE, table);
   }
 
   List<String> definition(String table) {
-    return link.texts(DEFINITION, table);
+    return connection.texts(DEFINITION, table);
   }
 
   /**
-   * A snapshot from before the end of the load would find the twin under the table's name, and see
-   * only some of its rows or none. Waits a second for all such snapshots to end.
+   * Waits up to a second for snapshots taken before the end of the load, and returns whether they
+   * all ended. After a swap, such a snapshot would read the shadow table and see only some of its
+   * rows, or none.
    */
-  boolean outlastOlderSnapshots(String runId) {
-    for (int glance = 0; glance < GLANCES; glance++) {
-      link.execute("SELECT pg_stat_clear_snapshot()");
-      if (link.text(OLDER_SNAPSHOT, "rowferry " + runId).isEmpty()) {
+  boolean awaitOlderSnapshots(String runId) {
+    for (int poll = 0; poll < MAX_POLLS; poll++) {
+      connection.execute("SELECT pg_stat_clear_snapshot()");
+      if (connection.text(OLDER_SNAPSHOT, "rowferry " + runId).isEmpty()) {
         return true;
       }
-      link.execute("SELECT pg_sleep(0.05)");
+      connection.execute("SELECT pg_sleep(0.05)");
     }
     return false;
   }

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 
 final class PostgresTables extends SqlTables {
-  private static final String REFERRERS =
+  private static final String REFERENCING_TABLES =
       """
       SELECT DISTINCT n.nspname, c.relname FROM pg_constraint k
       JOIN pg_class c ON c.oid = coalesce(pg_partition_root(k.conrelid), k.conrelid) JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -20,8 +20,8 @@ final class PostgresTables extends SqlTables {
       """;
 
   /**
-   * Owned sequences, identities, and sequences that a default calls. The subquery hides the table
-   * from the planner, which then keeps one plan for all.
+   * Finds owned sequences, identities, and sequences used by a default. The subquery hides the
+   * table name from the planner, so that one cached plan serves all tables.
    */
   private static final String SEQUENCES =
       """
@@ -33,20 +33,21 @@ final class PostgresTables extends SqlTables {
       WHERE a.attrelid = (SELECT ?::regclass) AND (a.atthasdef OR a.attidentity <> '') AND NOT a.attisdropped AND a.atttypid IN (20, 21, 23, 1700)
       """;
 
-  private record Sequence(String column, String name, boolean ascends, long least, long most) {}
+  private record Sequence(String column, String name, boolean ascending, long min, long max) {}
 
-  PostgresTables(SqlConnection link) {
-    super(link);
+  PostgresTables(SqlConnection connection) {
+    super(connection);
   }
 
   /**
-   * A partitioned table's rows are its partitions'; an inheriting table's rows are not its
-   * parent's.
+   * Adds ONLY for a table with child tables, whose rows are their own. A partitioned table includes
+   * the rows of its partitions.
    */
   @Override
   public String ownRows(TableName table) {
     String name = dialect.qualified(table);
-    return link.text(
+    return connection
+            .text(
                 "SELECT 1 FROM pg_class WHERE oid = ?::regclass AND relkind = 'r' AND relhassubclass",
                 name)
             .isPresent()
@@ -56,43 +57,47 @@ final class PostgresTables extends SqlTables {
 
   @Override
   public Optional<String> id(TableName table) {
-    return link.text("SELECT to_regclass(?)::oid", dialect.qualified(table));
+    return connection.text("SELECT to_regclass(?)::oid", dialect.qualified(table));
   }
 
   @Override
   public boolean exists(TableName table) {
-    return link.text("SELECT to_regclass(?)", dialect.qualified(table)).isPresent();
+    return connection.text("SELECT to_regclass(?)", dialect.qualified(table)).isPresent();
   }
 
-  /** TRUNCATE is refused for a table that one outside the statement refers to. */
+  /**
+   * Falls back to DELETE where PostgreSQL would refuse TRUNCATE, such as for a table referenced by
+   * a foreign key from a table outside the statement.
+   */
   @Override
   public void truncate(List<TableName> tables) {
-    Map<TableName, List<TableName>> referrers = new LinkedHashMap<>();
+    Map<TableName, List<TableName>> referencing = new LinkedHashMap<>();
     for (TableName table : tables) {
-      if (may("TRUNCATE", table)) {
-        referrers.put(
+      if (hasPrivilege("TRUNCATE", table)) {
+        referencing.put(
             table,
-            link.query(
-                REFERRERS,
+            connection.query(
+                REFERENCING_TABLES,
                 row -> new TableName(row.getString(1), row.getString(2)),
                 dialect.qualified(table)));
       }
     }
     boolean shrinking = true;
     while (shrinking) {
-      shrinking = referrers.values().removeIf(others -> !referrers.keySet().containsAll(others));
+      shrinking =
+          referencing.values().removeIf(others -> !referencing.keySet().containsAll(others));
     }
-    if (!referrers.isEmpty()) {
-      link.execute(
-          "TRUNCATE " + referrers.keySet().stream().map(this::ownRows).collect(joining(", ")));
+    if (!referencing.isEmpty()) {
+      connection.execute(
+          "TRUNCATE " + referencing.keySet().stream().map(this::ownRows).collect(joining(", ")));
     }
-    tables.stream().filter(table -> !referrers.containsKey(table)).forEach(this::deleteRows);
+    tables.stream().filter(table -> !referencing.containsKey(table)).forEach(this::deleteRows);
   }
 
   @Override
   public void advanceSequences(TableName table) {
     for (Sequence sequence :
-        link.query(
+        connection.query(
             SEQUENCES,
             row ->
                 new Sequence(
@@ -102,24 +107,25 @@ final class PostgresTables extends SqlTables {
                     row.getLong(4),
                     row.getLong(5)),
             dialect.qualified(table))) {
-      link.execute(
+      connection.execute(
           "SELECT setval(%s, furthest::int8) FROM (SELECT %s(%s) AS furthest FROM %s) keys, %s WHERE furthest %s last_value AND furthest BETWEEN %d AND %d"
               .formatted(
                   dialect.literal(sequence.name()),
-                  sequence.ascends() ? "max" : "min",
+                  sequence.ascending() ? "max" : "min",
                   dialect.quote(sequence.column()),
                   dialect.qualified(table),
                   sequence.name(),
-                  sequence.ascends() ? ">=" : "<=",
-                  sequence.least(),
-                  sequence.most()));
+                  sequence.ascending() ? ">=" : "<=",
+                  sequence.min(),
+                  sequence.max()));
     }
   }
 
   @Override
   public void checkWritable(TableName table) {
     String name = dialect.qualified(table);
-    if (link.text(
+    if (connection
+        .text(
             "SELECT 1 WHERE has_any_column_privilege(?::regclass, 'INSERT') AND NOT row_security_active(?::regclass)",
             name,
             name)
@@ -129,8 +135,9 @@ final class PostgresTables extends SqlTables {
     }
   }
 
-  private boolean may(String privilege, TableName table) {
-    return link.text(
+  private boolean hasPrivilege(String privilege, TableName table) {
+    return connection
+        .text(
             "SELECT 1 WHERE has_table_privilege(?::regclass, ?)",
             dialect.qualified(table),
             privilege)

@@ -12,9 +12,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Reads pg_locks, which shows every account every transaction, also one that has not written. */
+/**
+ * Lists open transactions from pg_locks. That view shows all of them to any account, including
+ * those that have not written yet.
+ */
 final class PostgresTransactions implements OpenTransactions {
-  /** Autovacuum has no user, and Rowferry's readers never get a transaction id. */
+  /**
+   * Excludes autovacuum, which has no user, and Rowferry's readers, which never get a transaction
+   * id.
+   */
   private static final String RUNNING =
       """
       SELECT l.virtualxid, l.pid FROM pg_locks l
@@ -33,7 +39,7 @@ final class PostgresTransactions implements OpenTransactions {
                   THEN 'the account may not read pg_locks, pg_stat_activity and pg_prepared_xacts' END
       """;
 
-  /** The relations whose values are not drawn in the transaction that writes them here. */
+  /** Finds relations whose values are generated outside the local transaction that writes them. */
   private static final String RELATIONS =
       """
       SELECT relname, CASE relkind WHEN 'f' THEN 'is a foreign table' WHEN 'm' THEN 'is a materialized view' ELSE 'is written by a subscription' END
@@ -48,30 +54,33 @@ final class PostgresTransactions implements OpenTransactions {
       WHERE s.seqcache > 1 AND (a.attname = ? OR ?)
       """;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final Function<Selection, String> plan;
 
-  PostgresTransactions(SqlConnection link, Function<Selection, String> plan) {
-    this.link = link;
+  PostgresTransactions(SqlConnection connection, Function<Selection, String> plan) {
+    this.connection = connection;
     this.plan = plan;
   }
 
   @Override
   public Optional<String> hiddenWriters(Selection selection, Column column) {
-    return link.text(SERVER).or(() -> hiddenByRelation(selection, column));
+    return connection.text(SERVER).or(() -> hiddenByRelation(selection, column));
   }
 
-  /** The prepared ones come last, so that one which is prepared meanwhile is in either list. */
+  /**
+   * Lists prepared transactions last, so that one that is prepared between the two queries is not
+   * missed.
+   */
   @Override
   public Optional<List<Transaction>> list() {
-    link.execute("SELECT pg_stat_clear_snapshot()");
+    connection.execute("SELECT pg_stat_clear_snapshot()");
     List<Transaction> open =
         new ArrayList<>(
-            link.query(
+            connection.query(
                 RUNNING,
                 row -> new Transaction(row.getString(1), false, "process " + row.getInt(2))));
     open.addAll(
-        link.query(
+        connection.query(
             PREPARED,
             row ->
                 new Transaction(
@@ -79,10 +88,13 @@ final class PostgresTransactions implements OpenTransactions {
     return Optional.of(open);
   }
 
-  /** A view or a query may give a column that a sequence numbers any other name. */
+  /**
+   * A view or query may rename a column that a sequence fills, so there every cached sequence
+   * counts for an integer column.
+   */
   private Optional<String> hiddenByRelation(Selection selection, Column column) {
     List<Map.Entry<String, String>> relations =
-        link.query(
+        connection.query(
             RELATIONS,
             row -> Map.entry(row.getString(1), row.getString(2)),
             column.name(),
@@ -99,9 +111,10 @@ final class PostgresTransactions implements OpenTransactions {
 
   private boolean isDerived(Selection selection) {
     return selection.query() != null
-        || link.text(
+        || connection
+            .text(
                 "SELECT 1 FROM pg_class WHERE oid = ?::regclass AND relkind = 'v'",
-                link.dialect().qualified(selection.table()))
+                connection.dialect().qualified(selection.table()))
             .isPresent();
   }
 }

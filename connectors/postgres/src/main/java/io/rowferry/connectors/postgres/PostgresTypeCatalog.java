@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Looks through domains and arrays to what a column really holds. Needs an empty search path. */
+/**
+ * Resolves domains and arrays to the type that a column really holds. The search path must be
+ * empty, so that names are qualified.
+ */
 final class PostgresTypeCatalog {
   private static final String TYPE =
       """
@@ -25,12 +28,12 @@ final class PostgresTypeCatalog {
       """;
   private static final long FIRST_USER_OID = 16_384;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  /** A type's meaning, and the user-defined types that it is made of, innermost first. */
+  /** A resolved type, with the user-defined types that it depends on, innermost first. */
   record Resolved(ValueType type, @Nullable String wireType, List<NativeParts.UserType> needs) {}
 
-  private record Facts(
+  private record TypeInfo(
       String category,
       String schema,
       String name,
@@ -40,8 +43,8 @@ final class PostgresTypeCatalog {
       List<String> labels,
       String rules) {}
 
-  PostgresTypeCatalog(SqlConnection link) {
-    this.link = link;
+  PostgresTypeCatalog(SqlConnection connection) {
+    this.connection = connection;
   }
 
   Resolved resolve(long oid, String formatted, String column) {
@@ -49,11 +52,12 @@ final class PostgresTypeCatalog {
       return new Resolved(
           PostgresTypes.parse(formatted), PostgresTypes.wireType(formatted), List.of());
     }
-    Facts facts =
-        link.query(
+    TypeInfo info =
+        connection
+            .query(
                 TYPE,
                 row ->
-                    new Facts(
+                    new TypeInfo(
                         row.getString(1),
                         row.getString(2),
                         row.getString(3),
@@ -65,9 +69,9 @@ final class PostgresTypeCatalog {
                 oid)
             .get(0);
     ValueType other = ValueType.of(Kind.OTHER);
-    if (facts.element() != 0) {
-      Resolved element = resolve(facts.element(), formatted.replace("[]", ""), column);
-      // An array of a domain rounds as an array of the domain's base does.
+    if (info.element() != 0) {
+      Resolved element = resolve(info.element(), formatted.replace("[]", ""), column);
+      // An array of a domain rounds its values like an array of the domain's base type.
       return new Resolved(
           element.wireType() == null
               ? other.with(Trait.COERCES)
@@ -75,32 +79,34 @@ final class PostgresTypeCatalog {
           null,
           element.needs());
     }
-    if (facts.category().equals("d")) {
-      Resolved base = resolve(facts.base(), facts.formattedBase(), column);
+    if (info.category().equals("d")) {
+      Resolved base = resolve(info.base(), info.formattedBase(), column);
       List<NativeParts.UserType> needs = new ArrayList<>(base.needs());
       needs.add(
           need(
-              facts,
+              info,
               column,
-              "CREATE DOMAIN " + facts.name() + " AS " + facts.formattedBase() + facts.rules()));
+              "CREATE DOMAIN " + info.name() + " AS " + info.formattedBase() + info.rules()));
       return new Resolved(base.type(), base.wireType(), needs);
     }
-    if (facts.category().equals("e")) {
-      String labels = facts.labels().stream().map(link.dialect()::literal).collect(joining(", "));
+    if (info.category().equals("e")) {
+      String labels =
+          info.labels().stream().map(connection.dialect()::literal).collect(joining(", "));
       return new Resolved(
-          ValueType.sized(Kind.TEXT, 63).withLabels(facts.labels()),
+          ValueType.sized(Kind.TEXT, 63).withLabels(info.labels()),
           "enum",
-          List.of(
-              need(facts, column, "CREATE TYPE " + facts.name() + " AS ENUM (" + labels + ")")));
+          List.of(need(info, column, "CREATE TYPE " + info.name() + " AS ENUM (" + labels + ")")));
     }
     return new Resolved(
-        // The fields of a composite and the bounds of a range have types of their own.
-        facts.category().equals("b") ? other : other.with(Trait.COERCES),
+        // The fields of a composite and the bounds of a range have their own types, which may
+        // change a value.
+        info.category().equals("b") ? other : other.with(Trait.COERCES),
         null,
-        List.of(need(facts, column, null)));
+        List.of(need(info, column, null)));
   }
 
-  private static NativeParts.UserType need(Facts facts, String column, @Nullable String statement) {
-    return new NativeParts.UserType(facts.schema(), facts.name(), column, statement);
+  private static NativeParts.UserType need(
+      TypeInfo info, String column, @Nullable String statement) {
+    return new NativeParts.UserType(info.schema(), info.name(), column, statement);
   }
 }

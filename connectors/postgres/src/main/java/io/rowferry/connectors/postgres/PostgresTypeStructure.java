@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 
-/** Writes a user-defined type out down to the built-in types that it is made of. */
+/** Describes a user-defined type by expanding it recursively into built-in types. */
 final class PostgresTypeStructure {
   private static final long FIRST_USER_OID = 16_384;
 
-  /** The type's kind, and each of its parts: a name, a type and that type in words. */
+  /** Returns the type's kind and, for each of its parts, the name, type OID and formatted type. */
   private static final String PARTS =
       """
       SELECT CASE t.typtype WHEN 'c' THEN 'composite' WHEN 'd' THEN 'domain' WHEN 'e' THEN 'enum' WHEN 'r' THEN 'range' WHEN 'm' THEN 'multirange'
@@ -26,25 +26,33 @@ final class PostgresTypeStructure {
       WHERE t.oid = ?::int8::oid ORDER BY p.place
       """;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
   private record Part(String kind, String name, long type, String formatted) {}
 
-  PostgresTypeStructure(SqlConnection link) {
-    this.link = link;
+  PostgresTypeStructure(SqlConnection connection) {
+    this.connection = connection;
   }
 
-  /** Empty for a built-in type, whose name has no schema, and for a type that is not there. */
+  /**
+   * Returns empty for a built-in type, whose name has no schema, and for a type that does not
+   * exist.
+   */
   Optional<TypeStructure> of(String nativeType) {
     return nativeType.contains(".")
-        ? link.text("SELECT to_regtype(?)::oid", nativeType).map(Long::valueOf).map(this::describe)
+        ? connection
+            .text("SELECT to_regtype(?)::oid", nativeType)
+            .map(Long::valueOf)
+            .map(this::describe)
         : Optional.empty();
   }
 
-  /** An enum's labels are left out, since the server refuses one that it lacks. */
+  /**
+   * Omits an enum's labels. They need no comparison, because the server refuses an unknown label.
+   */
   private TypeStructure describe(long type) {
     List<Part> parts =
-        link.query(
+        connection.query(
             PARTS,
             row ->
                 new Part(
@@ -71,6 +79,6 @@ final class PostgresTypeStructure {
   private static TypeStructure builtIn(String formatted) {
     String array = formatted.replace("[]", "") + "[]";
     return new TypeStructure(
-        formatted, PostgresTypes.parse(array).has(Trait.ROUNDS) || LossyTexts.mayDrop(array));
+        formatted, PostgresTypes.parse(array).has(Trait.ROUNDS) || LossyTextCheck.mayDrop(array));
   }
 }

@@ -7,10 +7,13 @@ import io.rowferry.connectors.type.ValueType;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Between PostgreSQL's built-in types, as {@code format_type} spells them, and neutral ones. */
+/**
+ * Maps PostgreSQL's built-in types, as {@code format_type} prints them, to and from {@link
+ * ValueType}.
+ */
 final class PostgresTypes {
-  private static final int MOST_DIGITS = 1000;
-  private static final long LONGEST_VARCHAR = 10_485_760;
+  private static final int MAX_DIGITS = 1000;
+  private static final long MAX_VARCHAR_LENGTH = 10_485_760;
 
   private PostgresTypes() {}
 
@@ -50,7 +53,8 @@ final class PostgresTypes {
   }
 
   /**
-   * What identifies the type's binary form. The numbers behind reg* types mean nothing elsewhere.
+   * Returns the name that identifies the type's binary format, or null if the format is not
+   * portable. For example, reg* types hold OIDs that mean nothing in another database.
    */
   static @Nullable String wireType(String formatted) {
     return formatted.matches("reg.*|aclitem.*|gtsvector.*|pg_.*|record.*|unknown")
@@ -69,7 +73,7 @@ final class PostgresTypes {
                   : type.signedBits() <= 64 ? "bigint" : "numeric(20,0)";
       case DECIMAL ->
           type.precision() == 0
-                  || type.precision() > MOST_DIGITS
+                  || type.precision() > MAX_DIGITS
                   || type.scale() < 0
                   || type.scale() > type.precision()
                   || type.has(Trait.INFINITY)
@@ -77,7 +81,9 @@ final class PostgresTypes {
               : "numeric(" + type.precision() + "," + type.scale() + ")";
       case FLOAT -> type.precision() == 32 ? "real" : "double precision";
       case TEXT ->
-          type.length() == 0 || type.length() > LONGEST_VARCHAR || type.has(Trait.LENGTH_IN_BYTES)
+          type.length() == 0
+                  || type.length() > MAX_VARCHAR_LENGTH
+                  || type.has(Trait.LENGTH_IN_BYTES)
               ? "text"
               : (type.has(Trait.PADDED) ? "character(" : "character varying(")
                   + type.length()
@@ -99,7 +105,10 @@ final class PostgresTypes {
     return "(" + Math.min(6, type.precision()) + ")";
   }
 
-  /** A {@code daterange} reads a {@code tsrange} without its hours, and says nothing. */
+  /**
+   * Most other types may silently change their input. For example, {@code daterange} accepts a
+   * {@code tsrange} and drops its times of day.
+   */
   private static ValueType other(TypeName type) {
     ValueType other = ValueType.of(Kind.OTHER);
     if (rounds(type)) {
@@ -113,7 +122,10 @@ final class PostgresTypes {
     return strict ? other : other.with(Trait.COERCES);
   }
 
-  /** A too-long element of {@code varchar(3)[]} is an error; a too-precise one is rounded. */
+  /**
+   * An element that is too long for {@code varchar(3)[]} causes an error, but an element with too
+   * many digits is silently rounded.
+   */
   private static boolean rounds(TypeName type) {
     return type.name().matches("(real|money|date|name|\"char\")\\[]|\"char\"|interval .*")
         || (type.name().matches("(numeric|time|interval).*")

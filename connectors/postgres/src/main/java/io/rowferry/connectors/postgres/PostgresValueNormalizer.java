@@ -9,26 +9,26 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Sends texts through a type's input and output functions, as COPY does. A cast would cut and
- * respell in its own way.
+ * Normalizes values by passing them through the type's input and output functions, as COPY does. A
+ * cast would truncate and format them differently.
  */
-record PostgresValueNormalizer(SqlConnection link) implements ValueNormalizer {
+record PostgresValueNormalizer(SqlConnection connection) implements ValueNormalizer {
   @Override
   public List<Optional<String>> normalize(Column column, List<String> texts) {
     String query =
         "SELECT format('%s', r.v) FROM unnest(?::text[]) WITH ORDINALITY u(given, n), json_to_record(json_build_object('v', u.given)) AS r(v "
             + column.nativeType()
             + ") ORDER BY u.n";
-    link.execute("SAVEPOINT respell");
+    connection.execute("SAVEPOINT rowferry_normalize");
     try {
-      List<String> printed = link.texts(query, new Object[] {texts.toArray(String[]::new)});
-      link.execute("RELEASE respell");
+      List<String> printed = connection.texts(query, new Object[] {texts.toArray(String[]::new)});
+      connection.execute("RELEASE rowferry_normalize");
       return printed.stream().map(Optional::of).toList();
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.BAD_ROW) {
         throw e;
       }
-      link.execute("ROLLBACK TO respell; RELEASE respell");
+      connection.execute("ROLLBACK TO rowferry_normalize; RELEASE rowferry_normalize");
     }
     int half = texts.size() / 2;
     return half == 0

@@ -9,9 +9,12 @@ import io.rowferry.connectors.table.Column;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Reads by binary COPY, and has the server hash rows in that same form. */
+/** Reads rows with binary COPY, and computes checksums of the same binary format on the server. */
 record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
-  /** OFFSET keeps the planner from making each row's bytes once for every use of them. */
+  /**
+   * OFFSET 0 stops the planner from inlining the subquery, which would compute each row's bytes
+   * once for every use.
+   */
   private static final String SUM =
       """
       SELECT count(*), coalesce(sum(length(bytes)), 0),
@@ -26,17 +29,17 @@ record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
   @Override
   public void digest(Selection selection, String chunk, SourceSession.WireRows rows) {
     List<Column> columns = selection.columns();
-    List<String> names = IntStream.range(0, columns.size()).mapToObj(place -> "c" + place).toList();
+    List<String> names = IntStream.range(0, columns.size()).mapToObj(index -> "c" + index).toList();
 
     String cells =
         IntStream.range(0, columns.size())
-            .mapToObj(place -> names.get(place) + cast(columns.get(place)))
+            .mapToObj(index -> names.get(index) + cast(columns.get(index)))
             .collect(joining(", "));
     String records =
         "SELECT record_send(ROW(%s)) FROM (%s) rowferry_cells(%s)"
             .formatted(cells, source.selectAsIs(selection, chunk), String.join(", ", names));
     source
-        .link()
+        .connection()
         .inspect(
             SUM.formatted(records),
             sum -> {
@@ -50,7 +53,10 @@ record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
             });
   }
 
-  /** A record's bytes name its types by number, and a user's type has another in each database. */
+  /**
+   * Casts a user-defined type to a built-in one. A record's binary format includes type OIDs, and a
+   * user-defined type has a different OID in each database.
+   */
   private static String cast(Column column) {
     if (!column.nativeType().contains(".")) {
       return "";

@@ -13,16 +13,16 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
 /**
- * The settings under which one store's statements run.
+ * Applies the session settings that Rowferry's statements depend on.
  *
- * <p>A direct connection gets them once. A pooler such as PgBouncer may run each transaction on
- * another backend, and lend that backend to other clients in between. There, every transaction sets
- * them for itself, and no prepared statement is kept.
+ * <p>A direct connection is set up once. A pooler such as PgBouncer may run each transaction on a
+ * different backend, and lend that backend to other clients in between. Behind a pooler, each
+ * transaction therefore applies the settings locally, and no prepared statements are kept.
  */
 final class SessionSettings {
   private record Setting(String name, String value) {}
 
-  /** Every setting that changes how a value is written, or that would end a long statement. */
+  /** Every setting that affects how a value is formatted, or that could cancel a long statement. */
   private static final List<Setting> COMMON =
       List.of(
           new Setting("TimeZone", "UTC"),
@@ -41,7 +41,9 @@ final class SessionSettings {
 
   private static final Setting NO_TRIGGERS = new Setting("session_replication_role", "replica");
 
-  /** What each transaction runs first. Null until a connection has gone through a pooler. */
+  /**
+   * The SQL that starts each transaction behind a pooler. Null until a pooler has been detected.
+   */
   private volatile @Nullable String preamble;
 
   /** Sets up a new connection, which is in auto-commit mode. */
@@ -57,20 +59,22 @@ final class SessionSettings {
       session.add(new Setting("default_transaction_read_only", "on"));
     }
     boolean pooled = setUnlessPooled(driver, session);
-    boolean suppresses = writes && suppressTriggers(driver);
+    boolean triggersDisabled = writes && disableTriggers(driver);
     if (pooled) {
       preamble =
           "SET TRANSACTION ISOLATION LEVEL "
               + isolation
               + (writes ? "" : ", READ ONLY")
               + COMMON.stream().map(SessionSettings::local).collect(joining())
-              + (suppresses ? local(NO_TRIGGERS) : "");
+              + (triggersDisabled ? local(NO_TRIGGERS) : "");
     } else {
       driver.setPrepareThreshold(threshold);
     }
   }
 
-  /** Behind a pooler, opens the next transaction with the settings, unless one is open. */
+  /**
+   * Behind a pooler, starts a transaction with the settings applied, unless one is already open.
+   */
   void begin(Connection connection) throws SQLException {
     String sql = preamble;
     if (sql != null
@@ -86,12 +90,13 @@ final class SessionSettings {
     return preamble != null;
   }
 
-  private static boolean suppressTriggers(BaseConnection driver) throws SQLException {
+  private static boolean disableTriggers(BaseConnection driver) throws SQLException {
     try {
       setUnlessPooled(driver, List.of(NO_TRIGGERS));
       return true;
     } catch (SQLException e) {
-      // Without the privilege, triggers and foreign keys stay at work, and analysis allows for it.
+      // Without the privilege, triggers and foreign keys stay enabled. The run's plan takes that
+      // into account.
       if (PostgresDialect.DENIED.equals(e.getSQLState())) {
         return false;
       }
@@ -100,8 +105,9 @@ final class SessionSettings {
   }
 
   /**
-   * Returns whether there is a pooler, in which case the settings end with this statement. A pooler
-   * greets its client with a process id of its own making, since no backend belongs to that client.
+   * Applies the settings and returns whether there is a pooler. Behind a pooler they last only for
+   * this statement. A pooler is recognized by the process id it reports on connecting: it invents
+   * one, because no backend belongs to the client.
    */
   private static boolean setUnlessPooled(BaseConnection driver, List<Setting> settings)
       throws SQLException {

@@ -1,4 +1,7 @@
-/** PostgreSQL: COPY both ways, exported snapshots, ranges of ctid. */
+/**
+ * The PostgreSQL connector. It reads and writes with COPY, shares exported snapshots, and splits
+ * tables by key or ctid.
+ */
 @NullMarked
 package io.rowferry.connectors.postgres;
 

@@ -8,9 +8,8 @@ import java.util.regex.Pattern;
 import oracle.sql.NUMBER;
 
 /**
- * Recognises the predicates that bound chunks: comparisons of a table's columns with literals. Such
- * a predicate calls none of the user's functions, reads no other table, and cannot undo the job's
- * filter.
+ * Checks that a chunk's predicate only compares the table's columns with literals. Such a predicate
+ * cannot call a user's function, read another table or cancel the job's filter.
  */
 final class BoundsGrammar {
   private static final String NUMBER = "-?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?";
@@ -18,13 +17,13 @@ final class BoundsGrammar {
   private final Pattern token;
 
   /**
-   * A grammar for one table.
+   * Builds the grammar for one table.
    *
-   * @param columns quoted names
-   * @param terms a regular expression for the engine's literals, and the words around them
+   * @param columns the quoted column names
+   * @param terms a regular expression for the engine's literals and the keywords around them
    */
   BoundsGrammar(List<String> columns, String terms) {
-    // A name before a parenthesis would be a function's.
+    // A name followed by a parenthesis would be a function call, so it is not accepted.
     String names =
         columns.stream().map(Pattern::quote).collect(joining("|", "(?:", ")(?=[ ,)])(?! *\\()"));
     token =

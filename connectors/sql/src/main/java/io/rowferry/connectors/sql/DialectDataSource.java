@@ -9,7 +9,10 @@ import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Connects through the dialect, since DriverManager would load every driver on the class path. */
+/**
+ * Opens connections through the dialect, because DriverManager would load every driver on the class
+ * path.
+ */
 record DialectDataSource(SqlDialect dialect, StoreAddress address, boolean writes)
     implements DataSource {
   @Override

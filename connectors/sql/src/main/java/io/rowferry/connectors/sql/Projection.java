@@ -9,11 +9,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The shape of a select list over a table. */
+/** Describes the result of a select list over a table, as if that result were a table itself. */
 final class Projection {
   private Projection() {}
 
-  /** A column that is listed bare keeps all that the table knows of it, and so do its keys. */
+  /**
+   * A column that is selected by name, outside any expression, keeps its full definition. So does a
+   * key that consists only of such columns.
+   */
   static Table of(Table table, String list, List<Column> result) {
     Set<String> bare = new HashSet<>();
     for (String item : SqlText.items(list)) {

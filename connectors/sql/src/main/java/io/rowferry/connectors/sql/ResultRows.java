@@ -10,31 +10,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams a JDBC result into batches. */
 public final class ResultRows implements RowStream {
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final ResultSet result;
   private final CellReader[] readers;
   private final RowBatch batch;
   private boolean ended;
 
-  /** Adds one cell of the current row to the batch. Chosen once for each column. */
+  /** Adds one cell of the current row to the batch. A reader is chosen once for each column. */
   public interface CellReader {
     void read(ResultSet row, int column, RowBatch batch) throws SQLException;
   }
 
   public ResultRows(
-      SqlConnection link, String query, int fetchSize, List<CellReader> readers, int batchRows) {
-    this.link = link;
+      SqlConnection connection,
+      String query,
+      int fetchSize,
+      List<CellReader> readers,
+      int batchRows) {
+    this.connection = connection;
     this.readers = readers.toArray(CellReader[]::new);
     this.batch = new RowBatch(readers.size(), batchRows);
     this.result =
-        link.call(
-            connection -> {
-              Statement statement = connection.createStatement();
+        connection.call(
+            jdbc -> {
+              Statement statement = jdbc.createStatement();
               statement.setEscapeProcessing(false);
               statement.setFetchSize(fetchSize);
               return statement.executeQuery(query);
             });
-    link.streaming(true);
+    connection.setStreaming(true);
   }
 
   @Override
@@ -49,11 +53,11 @@ public final class ResultRows implements RowStream {
         } else {
           ended = true;
           result.getStatement().close();
-          link.streaming(false);
+          connection.setStreaming(false);
         }
       }
     } catch (SQLException e) {
-      throw link.dialect().classify(e);
+      throw connection.dialect().classify(e);
     }
     return batch.rows() == 0 ? null : batch;
   }

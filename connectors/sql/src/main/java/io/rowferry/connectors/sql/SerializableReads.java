@@ -5,29 +5,29 @@ import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.SnapshotScope;
 import java.sql.Connection;
 
-/** One transaction at the standard's strictest isolation. */
+/** Reads the source in a single SERIALIZABLE transaction. */
 public class SerializableReads implements ReadTransactions {
-  protected final SqlConnection link;
+  protected final SqlConnection connection;
 
-  public SerializableReads(SqlConnection link) {
-    this.link = link;
+  public SerializableReads(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public void begin(SnapshotScope scope) {
-    link.spoil();
-    link.rollback();
-    link.call(
-        connection -> {
-          connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+    connection.discardOnClose();
+    connection.rollback();
+    connection.call(
+        jdbc -> {
+          jdbc.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
           return true;
         });
   }
 
   @Override
   public void checkAlive() {
-    // 0 is no time-out: a busy server must not cost the snapshot.
-    if (!link.call(connection -> connection.isValid(0))) {
+    // 0 means no timeout, so that a busy server does not cause the snapshot to be given up.
+    if (!connection.call(jdbc -> jdbc.isValid(0))) {
       throw StoreException.retryable("The connection that held the source's snapshot was lost.");
     }
   }

@@ -15,13 +15,16 @@ import java.util.OptionalLong;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** One pooled connection, whose errors come out classified. */
+/**
+ * Wraps one JDBC connection, usually pooled, and turns its errors into classified {@link
+ * StoreException}s.
+ */
 public final class SqlConnection implements AutoCloseable {
   private final @Nullable HikariDataSource pool;
   private final DialectDataSource source;
   private final Connection pooled;
   private final Connection connection;
-  private boolean spoiled;
+  private boolean discard;
   private boolean streaming;
   private boolean closed;
   private String bulkStatement = "";
@@ -31,7 +34,7 @@ public final class SqlConnection implements AutoCloseable {
     T map(ResultSet row) throws SQLException;
   }
 
-  /** Work on the driver's own connection. */
+  /** Code that needs the driver's own JDBC connection. */
   public interface Work<T> {
     T on(Connection connection) throws SQLException;
   }
@@ -57,8 +60,8 @@ public final class SqlConnection implements AutoCloseable {
     return source.writes();
   }
 
-  /** Notes the statement that is about to read or write rows in bulk, and returns it. */
-  public String bulk(String sql) {
+  /** Remembers the statement that is about to read or write rows in bulk, and returns it. */
+  public String recordBulkStatement(String sql) {
     bulkStatement = sql;
     return sql;
   }
@@ -83,13 +86,16 @@ public final class SqlConnection implements AutoCloseable {
     }
   }
 
-  /** Runs a statement and returns its count of rows. Without parameters, its text is left alone. */
+  /**
+   * Runs a statement and returns the number of affected rows. If there are no parameters, the
+   * driver does not interpret the statement's text.
+   */
   public long execute(String sql, Object... parameters) {
     return run(
         sql,
         parameters,
         statement -> {
-          OptionalLong rows = dialect().outcome(statement);
+          OptionalLong rows = dialect().drainResults(statement);
           return rows.isPresent() ? rows.getAsLong() : Math.max(0L, updateCount(statement));
         });
   }
@@ -110,7 +116,7 @@ public final class SqlConnection implements AutoCloseable {
         });
   }
 
-  /** Undoes some state of the session. If that fails, the connection is dropped instead. */
+  /** Runs a statement that restores some session state. If it fails, the connection is aborted. */
   public void reset(String sql) {
     try {
       if (isIdle()) {
@@ -136,7 +142,7 @@ public final class SqlConnection implements AutoCloseable {
         });
   }
 
-  /** The first column of each row, without its NULLs. */
+  /** Returns the first column of each row, omitting NULLs. */
   public List<String> texts(String sql, Object... parameters) {
     return query(sql, row -> Optional.ofNullable(row.getString(1)), parameters).stream()
         .flatMap(Optional::stream)
@@ -151,17 +157,17 @@ public final class SqlConnection implements AutoCloseable {
     return query(sql, row -> row.getLong(1), parameters).get(0);
   }
 
-  /** The cells of the query's first row, for a message. */
-  public Optional<String> sample(String sql) {
-    String cut = dialect().firstRow(sql);
+  /** Returns the query's first row as comma-separated text, for use in a message. */
+  public Optional<String> queryFirstRow(String sql) {
+    String limited = dialect().firstRow(sql);
     return call(
         c -> {
           try (Statement statement = c.createStatement()) {
             statement.setEscapeProcessing(false);
-            if (cut.equals(sql)) {
+            if (limited.equals(sql)) {
               statement.setMaxRows(1);
             }
-            ResultSet row = statement.executeQuery(cut);
+            ResultSet row = statement.executeQuery(limited);
             if (!row.next()) {
               return Optional.empty();
             }
@@ -174,7 +180,7 @@ public final class SqlConnection implements AutoCloseable {
         });
   }
 
-  /** Hands the query's result, before its first row, to the mapper. */
+  /** Passes the query's result set to the mapper, positioned before the first row. */
   public <T> T inspect(String sql, RowMapper<T> mapper) {
     return run(sql, new Object[0], statement -> mapper.map(statement.getResultSet()));
   }
@@ -196,22 +202,25 @@ public final class SqlConnection implements AutoCloseable {
   }
 
   /**
-   * While a result streams, the connection can only be dropped: closing would read it to its end.
+   * Records whether a result is being streamed. If one is, {@link #close} aborts the connection,
+   * because an orderly close would first read the rest of the result.
    */
-  public synchronized void streaming(boolean now) {
+  public synchronized void setStreaming(boolean now) {
     streaming = now;
   }
 
-  /** Keeps the connection out of the pool, since its state is no longer known. */
-  public synchronized void spoil() {
-    spoiled = true;
+  /**
+   * Keeps the connection from returning to the pool, because its session state is no longer known.
+   */
+  public synchronized void discardOnClose() {
+    discard = true;
   }
 
   public synchronized void abort() {
     if (closed) {
       return;
     }
-    spoiled = true;
+    discard = true;
     try {
       try {
         dialect().interrupt(connection, source.address());
@@ -219,7 +228,7 @@ public final class SqlConnection implements AutoCloseable {
         connection.abort(Runnable::run);
       }
     } catch (SQLException alreadyLost) {
-      // A connection that cannot be reached has no statement left to stop.
+      // The connection is already lost, so there is no statement left to cancel.
     }
   }
 
@@ -233,20 +242,21 @@ public final class SqlConnection implements AutoCloseable {
     }
     closed = true;
     try {
-      if (pool != null && !spoiled && !dialect().isFile()) {
+      if (pool != null && !discard && !dialect().isFile()) {
         connection.rollback();
         pooled.close();
         return;
       }
-      // The pool would close it on another thread, and its locks must be gone when this returns.
+      // Close it here. The pool would do so on another thread, but its locks must be released
+      // before this method returns.
       try (connection) {
         // Some drivers commit when they are closed.
-        if (!spoiled && !dialect().isFile() && !connection.getAutoCommit()) {
+        if (!discard && !dialect().isFile() && !connection.getAutoCommit()) {
           connection.rollback();
         }
       }
     } catch (SQLException lost) {
-      // The server undoes the transaction of a lost connection.
+      // The server rolls back the transaction of a lost connection.
     }
     if (pool != null) {
       pool.evictConnection(pooled);
@@ -265,18 +275,18 @@ public final class SqlConnection implements AutoCloseable {
     }
   }
 
-  private interface Outcome<T> {
+  private interface ResultReader<T> {
     T of(Statement statement) throws SQLException;
   }
 
-  private <T> T run(String sql, Object[] parameters, Outcome<T> outcome) {
+  private <T> T run(String sql, Object[] parameters, ResultReader<T> reader) {
     return call(
         c -> {
           if (parameters.length == 0) {
             try (Statement statement = c.createStatement()) {
               statement.setEscapeProcessing(false);
               statement.execute(sql);
-              return outcome.of(statement);
+              return reader.of(statement);
             }
           }
           try (PreparedStatement statement = c.prepareStatement(sql)) {
@@ -284,7 +294,7 @@ public final class SqlConnection implements AutoCloseable {
               statement.setObject(i + 1, parameters[i]);
             }
             statement.execute();
-            return outcome.of(statement);
+            return reader.of(statement);
           }
         });
   }

@@ -8,14 +8,14 @@ import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.TableName;
 import java.util.Optional;
 
-/** Indexes, triggers and foreign keys in standard SQL. */
+/** Creates, drops and checks indexes, triggers and foreign keys with standard SQL. */
 public abstract class SqlConstraints implements Constraints {
-  protected final SqlConnection link;
+  protected final SqlConnection connection;
   protected final SqlDialect dialect;
 
-  protected SqlConstraints(SqlConnection link) {
-    this.link = link;
-    this.dialect = link.dialect();
+  protected SqlConstraints(SqlConnection connection) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
   }
 
   protected abstract boolean exists(SchemaObject object);
@@ -26,7 +26,7 @@ public abstract class SqlConstraints implements Constraints {
         key.columns().stream()
             .map(column -> "c." + dialect.quote(column) + " IS NOT NULL AND ")
             .collect(joining());
-    return link.sample(
+    return connection.queryFirstRow(
         "SELECT %s FROM %s c WHERE %sNOT EXISTS (SELECT 1 FROM %s p WHERE %s)"
             .formatted(
                 dialect.list(key.columns()),
@@ -39,14 +39,14 @@ public abstract class SqlConstraints implements Constraints {
   @Override
   public void drop(SchemaObject object) {
     if (exists(object)) {
-      link.execute(object.drop());
+      connection.execute(object.drop());
     }
   }
 
   @Override
   public void create(SchemaObject object) {
     if (!exists(object)) {
-      link.execute(object.create());
+      connection.execute(object.create());
     }
   }
 }

@@ -18,7 +18,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Spells CREATE TABLE and what follows it. An engine supplies its types and its limits. */
+/**
+ * Generates CREATE TABLE and ALTER TABLE statements. A subclass supplies the engine's types and
+ * limits.
+ */
 public abstract class SqlDdlGenerator implements DdlGenerator {
 
   protected final SqlDialect dialect;
@@ -27,25 +30,25 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
     this.dialect = dialect;
   }
 
-  /** The column with the engine's nearest type that is at least as wide. */
+  /** Returns the column with the engine's closest type that holds all of its values. */
   protected abstract Column widen(Column column, Table table);
 
-  /** Why the engine would refuse or shorten this name. */
+  /** Returns the reason why the engine would refuse or truncate this name, if there is one. */
   protected abstract Optional<String> nameProblem(String name);
 
   protected abstract TableDdl create(Table table, List<String> columnDefinitions);
 
-  /** What must exist before the table can: its schema, its types. */
+  /** Returns the statements that create what the table depends on, such as its schema and types. */
   protected List<String> prerequisites(Table table) {
     return List.of();
   }
 
-  /** What follows ALTER TABLE and the table's name. */
+  /** Returns the ALTER TABLE clause that adds a column. */
   protected String addColumn(String definition) {
     return "ADD COLUMN " + definition;
   }
 
-  /** What follows ALTER TABLE and the table's name, in each statement. */
+  /** Returns the ALTER TABLE clauses that change a column. Each runs as a separate statement. */
   protected List<String> change(Column present, Column wanted) {
     String column = "ALTER COLUMN " + dialect.quote(wanted.name());
     return Stream.concat(
@@ -57,7 +60,7 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
         .toList();
   }
 
-  /** What follows a column's new type. */
+  /** Returns the clause that converts existing values to a column's new type, such as USING. */
   protected String conversion(Column present, Column wanted) {
     return "";
   }
@@ -69,7 +72,7 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
   @Override
   public final TableDdl create(Table wanted) {
     checkName("Table", wanted.name().name());
-    Table table = typed(wanted);
+    Table table = withNativeTypes(wanted);
     TableDdl design = create(table, table.columns().stream().map(this::define).toList());
     return new TableDdl(
         Stream.concat(prerequisites(table).stream(), design.statements().stream()).toList(),
@@ -80,7 +83,7 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
 
   @Override
   public final TableDdl addColumns(Table wanted) {
-    Table table = typed(wanted);
+    Table table = withNativeTypes(wanted);
     List<Column> columns =
         table.columns().stream().map(column -> column.plain().withNullable(true)).toList();
     List<String> statements = new ArrayList<>(prerequisites(table));
@@ -90,7 +93,7 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
 
   @Override
   public final List<String> changeColumn(Table wanted, Column present) {
-    Table table = typed(wanted);
+    Table table = withNativeTypes(wanted);
     Column column = table.column(present.name()).orElseThrow().named(present.name());
     return Stream.concat(
             prerequisites(table).stream(),
@@ -143,7 +146,9 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
         + ")";
   }
 
-  /** The column definitions and the primary key, for an engine that stores rows in key order. */
+  /**
+   * Appends the primary key to the column definitions, for an engine that stores rows in key order.
+   */
   protected final List<String> withPrimaryKey(Table table, List<String> columnDefinitions) {
     List<String> parts = new ArrayList<>(columnDefinitions);
     if (!table.primaryKey().isEmpty()) {
@@ -152,8 +157,8 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
     return parts;
   }
 
-  /** The primary key, for an engine that builds it after the load. */
-  protected final Optional<SchemaObject> laterPrimaryKey(Table table) {
+  /** Returns the primary key as a separate object, for an engine that builds it after the load. */
+  protected final Optional<SchemaObject> deferredPrimaryKey(Table table) {
     List<String> key = table.primaryKey();
     return key.isEmpty()
         ? Optional.empty()
@@ -173,16 +178,16 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
             column.definition(), column.nativeType() + (column.nullable() ? "" : " NOT NULL"));
   }
 
-  private Table typed(Table wanted) {
+  private Table withNativeTypes(Table wanted) {
     Set<String> names = new HashSet<>();
     List<Column> columns = new ArrayList<>();
     for (Column column : wanted.columns()) {
       checkName("Column", column.name());
       if (!names.add(isCaseSensitive() ? column.name() : column.name().toLowerCase(Locale.ROOT))) {
         throw StoreException.permanent(
-            "The sink cannot tell column "
+            "The sink would treat column "
                 + column.name()
-                + " from another of nearly the same name; rename one with a transform.");
+                + " and another column as having the same name. Rename one of them with a transform.");
       }
       Column keyed =
           wanted.primaryKey().contains(column.name()) ? column.withNullable(false) : column;
@@ -210,8 +215,8 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
             });
   }
 
-  /** The table's primary, unique and foreign keys of which the column is a part. */
-  protected static Stream<List<String>> keysWith(Column column, Table table) {
+  /** Returns the primary, unique and foreign keys that include the column. */
+  protected static Stream<List<String>> keysContaining(Column column, Table table) {
     return Stream.of(
             Stream.of(table.primaryKey()),
             table.indexes().stream().filter(Index::unique).map(Index::columns),

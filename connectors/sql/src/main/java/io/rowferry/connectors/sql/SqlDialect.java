@@ -17,27 +17,32 @@ import java.util.Properties;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** How to connect to one SQL engine, spell for it, and read its errors. */
+/**
+ * What differs between SQL engines: how to connect, how to write SQL, and how to classify errors.
+ */
 public interface SqlDialect {
   String engine();
 
-  /** A connection that is set up for reading or for writing, in auto-commit mode. */
+  /** Opens a connection in auto-commit mode, set up for either reading or writing. */
   Connection connect(StoreAddress address, boolean writes) throws SQLException;
 
-  /** Puts in force whatever settings the connection cannot keep between transactions. */
+  /** Applies any settings that the connection cannot keep from one transaction to the next. */
   default void beforeStatement(Connection connection) throws SQLException {}
 
-  /** Whether other clients may get this session's backend once its transaction has ended. */
+  /**
+   * Whether a connection pooler may give this session's backend to another client after each
+   * transaction.
+   */
   default boolean isBehindPooler() {
     return false;
   }
 
   StoreException classify(SQLException failure);
 
-  /** Stops the statement that runs on the connection. Called from another thread. */
+  /** Cancels the statement that is running on the connection. Called from another thread. */
   void interrupt(Connection connection, StoreAddress address) throws SQLException;
 
-  /** Whether the database is a local file, which is never kept open between sessions. */
+  /** Whether the database is a local file. A file is never kept open between sessions. */
   default boolean isFile() {
     return false;
   }
@@ -46,16 +51,16 @@ public interface SqlDialect {
     return isFile();
   }
 
-  /** Without them a database can only be read. */
+  /** A database without transactions can only be used as a source. */
   default boolean hasTransactions() {
     return true;
   }
 
   /**
-   * Reads what is left of a statement's answer, where an error can come after a first result. Gives
-   * its count of rows; empty where the first result is the whole answer.
+   * Reads a statement's remaining results, for engines that can report an error after the first
+   * one. Returns the number of affected rows, or empty if the engine never sends further results.
    */
-  default OptionalLong outcome(Statement statement) throws SQLException {
+  default OptionalLong drainResults(Statement statement) throws SQLException {
     return OptionalLong.empty();
   }
 
@@ -67,7 +72,10 @@ public interface SqlDialect {
     return "'" + text.replace("'", "''") + "'";
   }
 
-  /** The query, cut to its first row; unchanged if the driver is to cut it. */
+  /**
+   * Limits the query to its first row. A dialect returns the query unchanged to have the driver
+   * apply the limit.
+   */
   default String firstRow(String query) {
     return query + " LIMIT 1";
   }
@@ -76,13 +84,16 @@ public interface SqlDialect {
     return dividend + " % " + divisor;
   }
 
-  /** Whether a read that locks leaves alone the rows that it passes over, whatever its plan. */
-  default boolean locksOnlyMatches() {
+  /**
+   * Whether a locking read locks only the rows that match, and never the other rows that its plan
+   * scans.
+   */
+  default boolean locksOnlyMatchingRows() {
     return false;
   }
 
-  /** Whether VALUES takes more than one row. */
-  default boolean insertsManyRows() {
+  /** Whether a VALUES clause may list more than one row. */
+  default boolean supportsMultiRowInsert() {
     return true;
   }
 
@@ -94,7 +105,9 @@ public interface SqlDialect {
     return names.stream().map(this::quote).collect(joining(", "));
   }
 
-  /** Equality of each left column with its right one, in tables known by these names. */
+  /**
+   * Returns a join condition that pairs the left and right columns, given the two tables' aliases.
+   */
   default String matching(
       String left, List<String> leftColumns, String right, List<String> rightColumns) {
     return IntStream.range(0, leftColumns.size())
@@ -110,7 +123,10 @@ public interface SqlDialect {
         .collect(joining(" AND "));
   }
 
-  /** The address's parameters and credentials as driver properties, over some defaults. */
+  /**
+   * Returns driver properties: the defaults, overridden by the address's parameters and
+   * credentials.
+   */
   static Properties properties(StoreAddress address, Map<String, String> defaults) {
     Properties properties = new Properties();
     properties.putAll(defaults);
@@ -124,13 +140,15 @@ public interface SqlDialect {
     return properties;
   }
 
-  /** A driver's message, with what the network said. */
+  /** Appends the underlying network error to a driver's message. */
   static String withCause(String message, IOException cause) {
-    String said = cause instanceof UnknownHostException ? "unknown host" : cause.getMessage();
-    return said == null ? message : message + " (" + said + ")";
+    String detail = cause instanceof UnknownHostException ? "unknown host" : cause.getMessage();
+    return detail == null ? message : message + " (" + detail + ")";
   }
 
-  /** Runs a new connection's settings, and closes it if one fails. */
+  /**
+   * Runs the setup statements on a new connection, and closes the connection if one of them fails.
+   */
   static Connection setUp(@Nullable Connection connection, String... statements)
       throws SQLException {
     if (connection == null) {

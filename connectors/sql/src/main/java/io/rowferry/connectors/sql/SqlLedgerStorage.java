@@ -12,20 +12,20 @@ import java.util.TreeMap;
 import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 
-/** Records in the table {@code rowferry_ledger}, in the session's default schema. */
+/** Stores ledger records in the table {@code rowferry_ledger}, in the session's default schema. */
 public final class SqlLedgerStorage implements LedgerStorage {
   public static final String TABLE = "rowferry_ledger";
-  private static final String KEYED = " WHERE scope = ? AND kind = ? AND name = ?";
+  private static final String WHERE_KEY = " WHERE scope = ? AND kind = ? AND name = ?";
   private static final int ROWS_PER_STATEMENT = 200;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final Syntax syntax;
 
   /**
-   * What differs between engines.
+   * The parts of the ledger's SQL that differ between engines.
    *
-   * @param keyType 100 characters that compare by their bytes
-   * @param lookUp a query that gives a row if the table exists
+   * @param keyType a text type of 100 characters that is compared byte by byte
+   * @param lookUp a query that returns a row if the ledger table exists
    */
   public record Syntax(
       String keyType,
@@ -35,27 +35,27 @@ public final class SqlLedgerStorage implements LedgerStorage {
       String sharedLock,
       String exclusiveLock) {}
 
-  public SqlLedgerStorage(SqlConnection link, Syntax syntax) {
-    this.link = link;
+  public SqlLedgerStorage(SqlConnection connection, Syntax syntax) {
+    this.connection = connection;
     this.syntax = syntax;
   }
 
   @Override
   public boolean exist() {
-    return link.text(syntax.lookUp()).isPresent();
+    return connection.text(syntax.lookUp()).isPresent();
   }
 
   @Override
   public void create() {
     try {
       if (!exist()) {
-        link.execute(
+        connection.execute(
             "CREATE TABLE %s (scope %2$s NOT NULL, kind %2$s NOT NULL, name %2$s NOT NULL, content %3$s NOT NULL, PRIMARY KEY (scope, kind, name))%4$s"
                 .formatted(TABLE, syntax.keyType(), syntax.textType(), syntax.tableOptions()));
       }
-      link.commit();
+      connection.commit();
     } catch (StoreException e) {
-      link.rollback();
+      connection.rollback();
       if (!exist()) {
         throw e;
       }
@@ -64,19 +64,23 @@ public final class SqlLedgerStorage implements LedgerStorage {
 
   @Override
   public Optional<String> get(Key key, Lock lock) {
-    return link.text(
-        "SELECT content FROM " + TABLE + KEYED + suffix(lock), key.scope(), key.kind(), key.name());
+    return connection.text(
+        "SELECT content FROM " + TABLE + WHERE_KEY + suffix(lock),
+        key.scope(),
+        key.kind(),
+        key.name());
   }
 
   @Override
   public Map<String, String> getAll(String scope, String kind, List<String> names, Lock lock) {
-    if (!link.dialect().locksOnlyMatches()) {
+    if (!connection.dialect().locksOnlyMatchingRows()) {
       return LedgerStorage.super.getAll(scope, kind, names, lock);
     }
     Map<String, String> texts = new HashMap<>();
     for (int from = 0; from < names.size(); from += ROWS_PER_STATEMENT) {
       List<String> part = names.subList(from, Math.min(names.size(), from + ROWS_PER_STATEMENT));
-      link.query(
+      connection
+          .query(
               "SELECT name, content FROM "
                   + TABLE
                   + " WHERE scope = ? AND kind = ? AND name IN (?"
@@ -93,7 +97,8 @@ public final class SqlLedgerStorage implements LedgerStorage {
   @Override
   public Map<String, String> range(String scope, String kind, String first, String end) {
     Map<String, String> texts = new TreeMap<>();
-    link.query(
+    connection
+        .query(
             "SELECT name, content FROM "
                 + TABLE
                 + " WHERE scope = ? AND kind = ? AND name >= ? AND name < ?",
@@ -115,12 +120,12 @@ public final class SqlLedgerStorage implements LedgerStorage {
       for (int from = 0; from < rows.size(); from += ROWS_PER_STATEMENT) {
         List<List<Object>> part =
             rows.subList(from, Math.min(rows.size(), from + ROWS_PER_STATEMENT));
-        if (link.dialect().insertsManyRows()) {
-          link.execute(
+        if (connection.dialect().supportsMultiRowInsert()) {
+          connection.execute(
               insert + ", (?, ?, ?, ?)".repeat(part.size() - 1),
               part.stream().flatMap(List::stream).toArray());
         } else {
-          link.executeEach(insert, part);
+          connection.executeEach(insert, part);
         }
       }
     } catch (StoreException e) {
@@ -132,8 +137,8 @@ public final class SqlLedgerStorage implements LedgerStorage {
 
   @Override
   public void put(Key key, String text) {
-    if (link.execute(
-            "UPDATE " + TABLE + " SET content = ?" + KEYED,
+    if (connection.execute(
+            "UPDATE " + TABLE + " SET content = ?" + WHERE_KEY,
             text,
             key.scope(),
             key.kind(),
@@ -145,12 +150,12 @@ public final class SqlLedgerStorage implements LedgerStorage {
 
   @Override
   public void delete(Key key) {
-    link.execute("DELETE FROM " + TABLE + KEYED, key.scope(), key.kind(), key.name());
+    connection.execute("DELETE FROM " + TABLE + WHERE_KEY, key.scope(), key.kind(), key.name());
   }
 
   @Override
   public void deleteScope(String scope) {
-    link.execute("DELETE FROM " + TABLE + " WHERE scope = ?", scope);
+    connection.execute("DELETE FROM " + TABLE + " WHERE scope = ?", scope);
   }
 
   private String suffix(Lock lock) {

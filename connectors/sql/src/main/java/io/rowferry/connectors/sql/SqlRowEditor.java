@@ -24,11 +24,14 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Edits by prepared statements. An engine says how it binds a cell and how it finds one row. */
+/**
+ * Inserts, updates and deletes individual rows with prepared statements. A subclass says how its
+ * engine binds a value and how it deletes a single row.
+ */
 public abstract class SqlRowEditor implements RowEditor {
-  private static final int KEYS_AT_ONCE = 500;
+  private static final int KEYS_PER_STATEMENT = 500;
 
-  protected final SqlConnection link;
+  protected final SqlConnection connection;
   protected final SqlDialect dialect;
   private final SinkSession sink;
 
@@ -38,33 +41,41 @@ public abstract class SqlRowEditor implements RowEditor {
         throws SQLException;
   }
 
-  protected SqlRowEditor(SqlConnection link, SinkSession sink) {
-    this.link = link;
-    this.dialect = link.dialect();
+  protected SqlRowEditor(SqlConnection connection, SinkSession sink) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
     this.sink = sink;
   }
 
   protected abstract List<Binder> binders(TableName table, List<Column> columns);
 
-  /** A statement that deletes one of the rows for which the condition holds. */
+  /** Returns a statement that deletes just one of the rows that match the condition. */
   protected abstract String deleteOne(TableName table, String condition);
 
-  /** An expression with one parameter, which gives a cell's value. */
+  /**
+   * Returns an expression with one parameter, which evaluates to the value to store in the column.
+   */
   protected String value(Column column) {
     return "?";
   }
 
-  /** A condition that holds for the very value of each of its parameters, and no equal one. */
-  protected String same(Column column) {
+  /**
+   * Returns a condition that matches only the exact value, and not others that merely compare equal
+   * to it. Every parameter of the condition is bound to that value.
+   */
+  protected String exactlyEqual(Column column) {
     return equal(column);
   }
 
-  /** Whether the column takes two keys for equal that a source may tell apart. */
-  protected boolean isLoose(Column column) {
+  /** Whether the column may treat two keys as equal although they are distinct in the source. */
+  protected boolean hasLooseEquality(Column column) {
     return false;
   }
 
-  /** A cell's value, to compare the column with. */
+  /**
+   * Returns an expression with one parameter, which evaluates to the value to compare the column
+   * with.
+   */
   protected String comparand(Column column) {
     return value(column);
   }
@@ -73,7 +84,7 @@ public abstract class SqlRowEditor implements RowEditor {
     return dialect.quote(column.name()) + " = " + comparand(column);
   }
 
-  /** Its parameters are the columns' and then the key's. */
+  /** Returns an UPDATE whose parameters are the new column values followed by the key values. */
   protected String updateStatement(TableName table, List<Column> columns, List<Column> key) {
     return "UPDATE "
         + dialect.qualified(table)
@@ -92,8 +103,8 @@ public abstract class SqlRowEditor implements RowEditor {
 
   @Override
   public void delete(TableName table, List<Column> key, RowBatch keys) {
-    if (key.stream().anyMatch(this::isLoose)) {
-      deleteSame(table, key, keys, counts -> {});
+    if (key.stream().anyMatch(this::hasLooseEquality)) {
+      deleteExactMatches(table, key, keys, counts -> {});
       return;
     }
     String delete = "DELETE FROM " + dialect.qualified(table);
@@ -103,9 +114,9 @@ public abstract class SqlRowEditor implements RowEditor {
       return;
     }
     Column only = key.get(0);
-    for (int from = 0; from < keys.rows(); from += KEYS_AT_ONCE) {
+    for (int from = 0; from < keys.rows(); from += KEYS_PER_STATEMENT) {
       int first = from;
-      int count = Math.min(KEYS_AT_ONCE, keys.rows() - first);
+      int count = Math.min(KEYS_PER_STATEMENT, keys.rows() - first);
       String values = String.join(", ", Collections.nCopies(count, comparand(only)));
       prepared(
           delete + " WHERE " + dialect.quote(only.name()) + " IN (" + values + ")",
@@ -131,7 +142,7 @@ public abstract class SqlRowEditor implements RowEditor {
 
   @Override
   public List<String> columnNames(TableName table) {
-    return link.inspect(
+    return connection.inspect(
         "SELECT * FROM " + dialect.qualified(table) + " WHERE 1 = 0",
         result -> {
           List<String> names = new ArrayList<>();
@@ -144,10 +155,10 @@ public abstract class SqlRowEditor implements RowEditor {
 
   @Override
   public void deleteOneEach(TableName table, List<Column> columns, RowBatch rows) {
-    deleteSame(table, columns, rows, SqlRowEditor::requireFound);
+    deleteExactMatches(table, columns, rows, SqlRowEditor::requireFound);
   }
 
-  private void deleteSame(
+  private void deleteExactMatches(
       TableName table, List<Column> columns, RowBatch rows, Consumer<int[]> counts) {
     List<Binder> binders = binders(table, columns);
     Map<BitSet, List<Integer>> byNulls = new LinkedHashMap<>();
@@ -159,12 +170,12 @@ public abstract class SqlRowEditor implements RowEditor {
       byNulls.computeIfAbsent(nulls, absent -> new ArrayList<>()).add(row);
     }
     byNulls.forEach(
-        (nulls, alike) -> {
+        (nulls, rowNumbers) -> {
           StringJoiner condition = new StringJoiner(" AND ");
           List<Integer> parameters = new ArrayList<>();
           for (int column = 0; column < columns.size(); column++) {
             String name = dialect.quote(columns.get(column).name());
-            String part = nulls.get(column) ? name + " IS NULL" : same(columns.get(column));
+            String part = nulls.get(column) ? name + " IS NULL" : exactlyEqual(columns.get(column));
             condition.add(part);
             int marks = (int) part.replace(name, "").chars().filter(sign -> sign == '?').count();
             parameters.addAll(Collections.nCopies(marks, column));
@@ -173,7 +184,7 @@ public abstract class SqlRowEditor implements RowEditor {
               prepared(
                   deleteOne(table, condition.toString()),
                   statement -> {
-                    for (int row : alike) {
+                    for (int row : rowNumbers) {
                       for (int i = 0; i < parameters.size(); i++) {
                         binders
                             .get(parameters.get(i))
@@ -217,12 +228,13 @@ public abstract class SqlRowEditor implements RowEditor {
   }
 
   private int[] prepared(String sql, Execution execution) {
-    return link.call(
-        connection -> {
-          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+    return connection.call(
+        jdbc -> {
+          try (PreparedStatement statement = jdbc.prepareStatement(sql)) {
             return execution.of(statement);
           } catch (BatchUpdateException e) {
-            // The batch's own message repeats the statement, with its values.
+            // The batch exception's message repeats the statement with its values, so use the
+            // underlying error.
             throw requireNonNullElse(e.getNextException(), e);
           }
         });

@@ -7,22 +7,22 @@ import io.rowferry.connectors.sink.SinkSession;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** Writes to a SQL engine. */
+/** Base class for sessions that write to a SQL database. */
 public abstract class SqlSinkSession implements SinkSession {
-  protected final SqlConnection link;
+  protected final SqlConnection connection;
   protected final SqlDialect dialect;
 
-  protected SqlSinkSession(SqlConnection link) {
-    this.link = link;
-    this.dialect = link.dialect();
+  protected SqlSinkSession(SqlConnection connection) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
   }
 
-  public final SqlConnection link() {
-    return link;
+  public final SqlConnection connection() {
+    return connection;
   }
 
-  /** Puts triggers and foreign keys to work, or out of it again. */
-  protected abstract void enforce(boolean enforced);
+  /** Switches triggers and foreign key checks on or off for this session. */
+  protected abstract void setEnforcement(boolean enforced);
 
   @Override
   public Set<Ability> abilities() {
@@ -39,30 +39,30 @@ public abstract class SqlSinkSession implements SinkSession {
 
   @Override
   public void execute(String statement) {
-    link.execute(statement);
+    connection.execute(statement);
   }
 
   @Override
   public void executeForUser(String statement) {
-    link.spoil();
-    enforcing(() -> link.execute(statement));
+    connection.discardOnClose();
+    enforcing(() -> connection.execute(statement));
   }
 
   @Override
   public void enforcing(Runnable work) {
-    enforce(true);
+    setEnforcement(true);
     try {
       work.run();
     } catch (RuntimeException e) {
-      link.spoil();
+      connection.discardOnClose();
       throw e;
     }
-    enforce(false);
+    setEnforcement(false);
   }
 
   @Override
   public void undoOnFailure(Runnable work) {
-    link.execute("SAVEPOINT rowferry");
+    connection.execute("SAVEPOINT rowferry");
     try {
       work.run();
     } catch (StoreException e) {
@@ -76,36 +76,36 @@ public abstract class SqlSinkSession implements SinkSession {
   }
 
   protected void endSavepoint(String statement) {
-    link.execute(statement);
+    connection.execute(statement);
   }
 
   @Override
   public String bulkStatement() {
-    return link.bulkStatement();
+    return connection.bulkStatement();
   }
 
   @Override
   public void commit() {
-    link.commit();
+    connection.commit();
   }
 
   @Override
   public void rollback() {
-    link.rollback();
+    connection.rollback();
   }
 
   @Override
   public void abort() {
-    link.abort();
+    connection.abort();
   }
 
   @Override
   public void close() {
-    link.close();
+    connection.close();
   }
 
-  /** Fails unless the store kept as many rows as it was sent. */
-  protected static long allOf(long sent, long kept) {
+  /** Fails unless the sink stored as many rows as were sent to it. */
+  protected static long requireAllRows(long sent, long kept) {
     if (kept != sent) {
       throw StoreException.badRow(
           "The sink kept "

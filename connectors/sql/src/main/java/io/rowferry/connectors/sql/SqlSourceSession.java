@@ -22,31 +22,31 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads from a SQL engine. */
+/** Base class for sessions that read from a SQL database. */
 public abstract class SqlSourceSession implements SourceSession {
-  protected final SqlConnection link;
+  protected final SqlConnection connection;
   protected final SqlDialect dialect;
 
-  protected SqlSourceSession(SqlConnection link) {
-    this.link = link;
-    this.dialect = link.dialect();
+  protected SqlSourceSession(SqlConnection connection) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
   }
 
-  /** For what only the reader of an engine's log asks of it. */
-  public final SqlConnection link() {
-    return link;
+  /** Exposes the connection for the queries that only a log reader needs. */
+  public final SqlConnection connection() {
+    return connection;
   }
 
-  /** The columns of a query's result, which has no rows. */
+  /** Returns the columns of a query's result. The query must return no rows. */
   protected abstract List<Column> describeResult(String query);
 
-  /** What to select for a column so that the driver loses nothing of it. */
+  /** Returns the select expression that lets the driver read the column without loss. */
   protected abstract String readExpression(Column column);
 
-  /** Text that shows which tables the query reads and what it does, through any views. */
+  /** Returns text that shows which tables the query reads and what it does, with views expanded. */
   protected abstract String explain(String query);
 
-  /** What to select for {@link Column#BLANK}. */
+  /** Returns the select expression for {@link Column#BLANK}. */
   protected String blankExpression() {
     return "NULL";
   }
@@ -55,7 +55,9 @@ public abstract class SqlSourceSession implements SourceSession {
     return dialect.qualified(selection.table());
   }
 
-  /** A value as a batch spells it, as a literal to compare the column with. */
+  /**
+   * Converts a value from its text in a batch to a literal that can be compared with the column.
+   */
   protected String literal(Column column, String value) {
     return value.matches("-?\\d+(\\.\\d+)?") ? value : dialect.literal(value);
   }
@@ -69,7 +71,7 @@ public abstract class SqlSourceSession implements SourceSession {
     }
     Table table = catalog().describe(selection.table());
     if (selection.projection() == null) {
-      link.execute(nothing);
+      connection.execute(nothing);
       return table;
     }
     return Projection.of(table, projection, distinct(describeResult(nothing)));
@@ -101,7 +103,7 @@ public abstract class SqlSourceSession implements SourceSession {
             + "\nFROM "
             + rows(selection, ChunkPlan.EVERYTHING);
     String explained = explain(query);
-    // The same name in another schema is another table.
+    // A table with the same name in another schema must not count as a match.
     String elsewhere =
         "[\\w\"`]+(?<!"
             + Pattern.quote(table.schema())
@@ -113,7 +115,10 @@ public abstract class SqlSourceSession implements SourceSession {
     return SqlText.mentions(explained.replaceAll("[\"`]", ""), wanted.replaceAll("[\"`]", ""));
   }
 
-  /** What follows FROM: the selection's rows within a chunk, with the columns of their table. */
+  /**
+   * Returns the FROM and WHERE text, without the word FROM, for the selection's rows in one chunk.
+   * The selection's select list is not applied.
+   */
   public final String rows(Selection selection, String chunk) {
     String query = selection.query();
     return rows(
@@ -122,7 +127,9 @@ public abstract class SqlSourceSession implements SourceSession {
         chunk);
   }
 
-  /** The same, from some other reference to the selection's table. */
+  /**
+   * Like {@link #rows(Selection, String)}, but with the given reference to the selection's table.
+   */
   public final String rows(String reference, Selection selection, String chunk) {
     StringJoiner conditions = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     if (selection.filter() != null) {
@@ -147,7 +154,7 @@ public abstract class SqlSourceSession implements SourceSession {
     return reference + conditions;
   }
 
-  /** The query that reads a chunk. */
+  /** Returns the query that reads a chunk. */
   protected final String select(
       Selection selection, String chunk, Function<Column, String> expression) {
     String columns =
@@ -155,7 +162,7 @@ public abstract class SqlSourceSession implements SourceSession {
             .map(column -> column.name().isEmpty() ? blankExpression() : expression.apply(column))
             .collect(joining(", "));
     String rows = rows(selection, chunk);
-    return link.bulk(
+    return connection.recordBulkStatement(
         selection.projection() == null
             ? "SELECT " + columns + " FROM " + rows
             : "SELECT "
@@ -169,17 +176,17 @@ public abstract class SqlSourceSession implements SourceSession {
 
   @Override
   public String bulkStatement() {
-    return link.bulkStatement();
+    return connection.bulkStatement();
   }
 
   @Override
   public void abort() {
-    link.abort();
+    connection.abort();
   }
 
   @Override
   public void close() {
-    link.close();
+    connection.close();
   }
 
   private static List<Column> distinct(List<Column> columns) {

@@ -21,17 +21,21 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Cuts by the best key that a table has, at bounds that the database itself orders and spells. */
+/**
+ * Splits a table into chunks by the best key that it has. The database itself sorts the key values
+ * and formats them as literals.
+ */
 public abstract class SqlSplitter implements Splitter {
-  /** Without an index each chunk scans everything, so there are few. */
-  private static final int MOST_SCANS = 8;
+  /** Without an index each chunk scans the whole table, so the number of chunks is limited. */
+  private static final int MAX_SCANS = 8;
 
-  /** What can make a query give other rows each time that it runs. */
-  private static final Pattern UNREPEATABLE =
+  /** Matches the constructs that can make a query return different rows each time it runs. */
+  private static final Pattern NONDETERMINISTIC =
       Pattern.compile(
           "(?i)\\b(limit|offset|fetch|top|over|window\\w*|tablesample|sample scan|distinct on|(?<!inner )unique|group(ing)?|\\w*aggregate|current_(date|time\\w*)|localtime\\w*)\\b"
               + "|\\b(rand\\w*|\\w*uuid\\w*|nextval|now|sysdate|curdate|\\w+_timestamp)\\s*\\(|'now'"
-              // A user's own routine, which alone is quoted, and an assignment to a variable.
+              // A call of a user's routine (only those have quoted names), or an assignment to a
+              // variable.
               + "|`\\(|:=");
 
   private static final Pattern ACROSS_ROWS =
@@ -48,39 +52,48 @@ public abstract class SqlSplitter implements Splitter {
           Kind.INSTANT,
           Kind.BINARY);
 
-  /** A literal in an engine where a backslash is an ordinary character. */
-  protected static final String STANDARD_TEXT = "'(?:[^']++|'')*+'";
+  /** Matches a string literal in an engine where a backslash is an ordinary character. */
+  protected static final String STANDARD_STRING_LITERAL = "'(?:[^']++|'')*+'";
 
   protected final SqlSourceSession session;
-  protected final SqlConnection link;
+  protected final SqlConnection connection;
 
   protected SqlSplitter(SqlSourceSession session) {
     this.session = session;
-    this.link = session.link;
+    this.connection = session.connection;
   }
 
-  /** An expression that spells the column's value as a literal. */
-  protected abstract String spell(Column column);
+  /** Returns a SQL expression that formats the column's value as a literal. */
+  protected abstract String literalExpression(Column column);
 
-  /** A regular expression for each literal and word that this engine's bounds may have. */
+  /**
+   * Returns a regular expression for the literals and keywords that this engine's bounds may
+   * contain.
+   */
   protected abstract String boundTerms();
 
-  /** Whether ORDER BY and comparison with a literal agree on this column. */
+  /** Whether ORDER BY sorts this column in the same order as comparisons with a literal do. */
   protected boolean isOrdered(Column column) {
     return ORDERED.contains(column.type().kind());
   }
 
-  protected boolean comparesRows() {
+  protected boolean supportsRowComparison() {
     return true;
   }
 
-  /** Whether a view or a query, as {@code explain} shows it, may give other rows each time. */
-  protected boolean isUnrepeatable(String explained) {
-    return UNREPEATABLE.matcher(explained).find();
+  /**
+   * Whether a view or query may return different rows each time, judged from its {@code explain}
+   * text.
+   */
+  protected boolean isNondeterministic(String explained) {
+    return NONDETERMINISTIC.matcher(explained).find();
   }
 
-  /** Whether ranges of a column of this view or query could miss rows, whoever chose it. */
-  protected boolean defiesRanges(Selection selection) {
+  /**
+   * Whether splitting this view or query into ranges could miss rows, even on a column that the
+   * user chose.
+   */
+  protected boolean hasInconsistentOrder(Selection selection) {
     return false;
   }
 
@@ -90,12 +103,12 @@ public abstract class SqlSplitter implements Splitter {
         + session.explain("SELECT * FROM " + session.rows(selection, ChunkPlan.EVERYTHING));
   }
 
-  /** Chunks for a table with no key, by where its rows lie, if the engine can. */
+  /** Splits a table that has no key by the physical position of its rows, if the engine can. */
   protected Optional<ChunkPlan> byPosition(Selection selection, Request request) {
     return Optional.empty();
   }
 
-  /** The key of every {@code step}th row. An engine may take them from a sample. */
+  /** Returns the key of every {@code step}th row. An engine may estimate these from a sample. */
   protected List<List<String>> bounds(Selection selection, List<Column> key, long step) {
     return everyNth(session.rows(selection, notNull(key)), key, step);
   }
@@ -103,7 +116,8 @@ public abstract class SqlSplitter implements Splitter {
   @Override
   public Size estimate(Selection selection, Table base) {
     return new Size(
-        link.number("SELECT count(*) FROM " + session.rows(selection, ChunkPlan.EVERYTHING)), 0);
+        connection.number("SELECT count(*) FROM " + session.rows(selection, ChunkPlan.EVERYTHING)),
+        0);
   }
 
   @Override
@@ -112,10 +126,10 @@ public abstract class SqlSplitter implements Splitter {
       return ChunkPlan.whole("small enough");
     }
     if (combinesRows(selection)) {
-      return ChunkPlan.whole("its select list looks at more than one row at a time");
+      return ChunkPlan.whole("its select list combines several rows");
     }
-    if (base.storage() == Table.Storage.VIEW && defiesRanges(selection)) {
-      return ChunkPlan.whole("its columns have no dependable order");
+    if (base.storage() == Table.Storage.VIEW && hasInconsistentOrder(selection)) {
+      return ChunkPlan.whole("its columns have no reliable sort order");
     }
     Column chosen = request.column();
     if (chosen != null) {
@@ -123,7 +137,7 @@ public abstract class SqlSplitter implements Splitter {
         throw StoreException.permanent(
             "Column "
                 + chosen.name()
-                + " cannot split the table: it is masked, or its type has no dependable order.");
+                + " cannot split the table: it is masked, or its type has no reliable sort order. Choose another split column.");
       }
       return byKey(selection, List.of(chosen), false, request, request.rowsEach());
     }
@@ -132,9 +146,9 @@ public abstract class SqlSplitter implements Splitter {
       return byKey(selection, key, base.bestKey().size() == 1, request, request.rowsEach());
     }
     if (base.storage() == Table.Storage.VIEW) {
-      if (isUnrepeatable(explain(selection))) {
+      if (isNondeterministic(explain(selection))) {
         return ChunkPlan.whole(
-            "its rows may differ each time that it runs; name a split column to cut it anyway");
+            "its rows may differ each time that it runs; name a split column to split it anyway");
       }
       return byScan(selection, base, request);
     }
@@ -155,27 +169,27 @@ public abstract class SqlSplitter implements Splitter {
     List<String> columns =
         Column.names(base.columns()).stream()
             .filter(name -> !secret.contains(name))
-            .map(link.dialect()::quote)
+            .map(connection.dialect()::quote)
             .toList();
     return chunks.stream().allMatch(new BoundsGrammar(columns, boundTerms())::accepts);
   }
 
   protected final String notNull(List<Column> key) {
     return key.get(0).nullable()
-        ? link.dialect().quote(key.get(0).name()) + " IS NOT NULL"
+        ? connection.dialect().quote(key.get(0).name()) + " IS NOT NULL"
         : ChunkPlan.EVERYTHING;
   }
 
   protected final List<List<String>> everyNth(String rows, List<Column> key, long step) {
-    String names = link.dialect().list(Column.names(key));
+    String names = connection.dialect().list(Column.names(key));
     String query =
         "SELECT %s FROM (SELECT %s, row_number() OVER (ORDER BY %2$s) AS rowferry_n FROM %s) rowferry_keys WHERE rowferry_n > 1 AND %s = 0 ORDER BY rowferry_n"
             .formatted(
-                key.stream().map(this::spell).collect(joining(", ")),
+                key.stream().map(this::literalExpression).collect(joining(", ")),
                 names,
                 rows,
-                link.dialect().remainder("(rowferry_n - 1)", step));
-    return link.query(
+                connection.dialect().remainder("(rowferry_n - 1)", step));
+    return connection.query(
         query,
         row -> {
           List<String> bound = new ArrayList<>();
@@ -194,22 +208,24 @@ public abstract class SqlSplitter implements Splitter {
     List<String> names = Column.names(key);
     List<String> ranges =
         KeyRanges.of(
-            names.stream().map(link.dialect()::quote).toList(),
+            names.stream().map(connection.dialect()::quote).toList(),
             key.get(0).nullable(),
             bounds,
-            comparesRows());
+            supportsRowComparison());
     return new ChunkPlan(ranges, "ranges of " + String.join(", ", names), false);
   }
 
   /**
-   * Each chunk would get its own DISTINCT, window or aggregate. Only an aggregate makes a row out
-   * of none.
+   * Whether the select list uses DISTINCT, a window function or an aggregate, which each chunk
+   * would evaluate separately. An aggregate is detected by running the list over no rows: only an
+   * aggregate then returns one.
    */
   protected boolean combinesRows(Selection selection) {
     String list = selection.projection();
     return list != null
         && (ACROSS_ROWS.matcher(list).find()
-            || link.sample("SELECT " + list + "\nFROM " + session.rows(selection, "1 = 0"))
+            || connection
+                .queryFirstRow("SELECT " + list + "\nFROM " + session.rows(selection, "1 = 0"))
                 .isPresent());
   }
 
@@ -217,15 +233,18 @@ public abstract class SqlSplitter implements Splitter {
     long step =
         request.exact()
             ? request.rowsEach()
-            : Math.max(request.rowsEach(), request.rows() / MOST_SCANS + 1);
+            : Math.max(request.rowsEach(), request.rows() / MAX_SCANS + 1);
     return base.columns().stream()
         .filter(column -> isOrdered(column) && !request.secret().contains(column.name()))
         .min(Comparator.comparing(column -> column.type().kind() != Kind.INTEGER))
         .map(column -> byKey(selection, List.of(column), false, request, step))
-        .orElseGet(() -> ChunkPlan.whole("no column has a dependable order"));
+        .orElseGet(() -> ChunkPlan.whole("no column has a reliable sort order"));
   }
 
-  /** Unique integers with few gaps need no scan: equal spans hold about equal numbers of rows. */
+  /**
+   * Computes bounds without a scan for a unique integer key with few gaps. Equal intervals of such
+   * a key hold about the same number of rows.
+   */
   private Optional<List<List<String>>> evenBounds(
       Selection selection, Column key, Request request) {
     if (key.type().kind() != Kind.INTEGER
@@ -235,23 +254,24 @@ public abstract class SqlSplitter implements Splitter {
     }
     String rows =
         "("
-            + link.dialect().quote(key.name())
+            + connection.dialect().quote(key.name())
             + ") FROM "
             + session.rows(selection, ChunkPlan.EVERYTHING);
-    BigInteger least = new BigInteger(link.text("SELECT min" + rows).orElse("0"));
-    BigInteger most = new BigInteger(link.text("SELECT max" + rows).orElse("0"));
-    if (most.subtract(least).doubleValue() > 1.25 * request.rows()) {
+    BigInteger min = new BigInteger(connection.text("SELECT min" + rows).orElse("0"));
+    BigInteger max = new BigInteger(connection.text("SELECT max" + rows).orElse("0"));
+    if (max.subtract(min).doubleValue() > 1.25 * request.rows()) {
       return Optional.empty();
     }
     BigInteger step = BigInteger.valueOf(request.rowsEach());
     return Optional.of(
-        Stream.iterate(least.add(step), bound -> bound.compareTo(most) <= 0, step::add)
+        Stream.iterate(min.add(step), bound -> bound.compareTo(max) <= 0, step::add)
             .map(bound -> List.of(bound.toString()))
             .toList());
   }
 
   /**
-   * The leading columns of a key that bounds can be made of. Only the first may be nullable, alone.
+   * Returns the leading columns of the key that can be used in bounds. If the first column is
+   * nullable, it is used alone. Otherwise the list stops before the first nullable column.
    */
   private List<Column> usable(Table base, List<String> key, Request request) {
     List<Column> columns =

@@ -16,21 +16,25 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes with an UPDATE and an INSERT. An engine's own upsert would need a unique index on the
- * key, and MySQL's overwrites a row that clashes on any other unique index.
+ * Moves rows from a staging table to the target table. A merge is an UPDATE followed by an INSERT.
+ * The engines' own upserts would need a unique index on the key, and MySQL's would also overwrite a
+ * row that conflicts on any other unique index.
  */
 public abstract class SqlStaging implements Staging, Merging {
-  protected final SqlConnection link;
+  protected final SqlConnection connection;
   protected final SqlDialect dialect;
   protected final SqlTables tables;
 
-  protected SqlStaging(SqlConnection link, SqlTables tables) {
-    this.link = link;
-    this.dialect = link.dialect();
+  protected SqlStaging(SqlConnection connection, SqlTables tables) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
     this.tables = tables;
   }
 
-  /** Creates it column by column, with the table's checks. The options end the statement. */
+  /**
+   * Creates a staging table with the given columns and check constraints of the target table.
+   * {@code options} is appended to the statement.
+   */
   protected final void createLike(
       TableName staging, Table table, List<String> columns, String options) {
     tables.drop(staging);
@@ -50,24 +54,30 @@ public abstract class SqlStaging implements Staging, Merging {
                         + dialect.quote(ObjectNames.forTable(staging, check.name()))
                         + " "
                         + check.sql()));
-    link.execute("CREATE TABLE " + dialect.qualified(staging) + parts);
+    connection.execute("CREATE TABLE " + dialect.qualified(staging) + parts);
   }
 
-  /** Such a trigger could keep old rows, or delete from tables that are not the job's. */
+  /**
+   * Explains why a delete trigger prevents replacing a table's rows. Such a trigger could keep old
+   * rows, or delete from tables outside the job.
+   */
   protected static String firesOnDelete(String trigger) {
-    return "deleting them would set off "
+    return "deleting them would fire "
         + trigger
-        + ", which this account cannot switch off. To let it fire, use --mode complete-atomic";
+        + ", which this account cannot disable. To let it fire, use --mode complete-atomic";
   }
 
   protected String insertPrefix(TableName target, List<String> columns) {
     return "INSERT INTO " + dialect.qualified(target) + " (" + dialect.list(columns) + ")";
   }
 
-  /** Updates target {@code t} from staging {@code s}. Keys too: equal ones may differ in case. */
+  /**
+   * Updates the target {@code t} from the staging table {@code s}. Key columns are updated too,
+   * because equal keys may differ in letter case.
+   */
   protected void update(
       TableName target, TableName staging, List<String> columns, List<String> key) {
-    link.execute(updateFrom(target, staging, columns, key));
+    connection.execute(updateFrom(target, staging, columns, key));
   }
 
   protected final String updateFrom(
@@ -88,8 +98,8 @@ public abstract class SqlStaging implements Staging, Merging {
   }
 
   /**
-   * The checks that mention no column but these. One that the table's own rows need not pass is
-   * left out.
+   * Returns the check constraints that use only the given columns. A check that is not validated or
+   * not enforced is omitted, since the table's own rows need not pass it.
    */
   protected static List<NativeParts.Clause> checks(Table table, List<String> columns) {
     List<String> others =
@@ -111,13 +121,13 @@ public abstract class SqlStaging implements Staging, Merging {
 
   @Override
   public void insertAll(TableName target, TableName staging, List<String> columns) {
-    link.execute(insertFrom(target, staging, columns));
+    connection.execute(insertFrom(target, staging, columns));
   }
 
   @Override
   public void merge(TableName target, TableName staging, List<String> columns, List<String> key) {
     update(target, staging, columns, key);
-    link.execute(
+    connection.execute(
         insertFrom(target, staging, columns)
             + " WHERE NOT EXISTS (SELECT 1 FROM "
             + tables.ownRows(target)
@@ -129,13 +139,13 @@ public abstract class SqlStaging implements Staging, Merging {
   @Override
   public long deleteAbsent(
       TableName target, TableName keys, List<String> key, @Nullable String filter) {
-    // No alias: the user's filter may name the table.
+    // The target gets no alias, because the user's filter may refer to it by name.
     String staged =
         "SELECT 1 FROM "
             + dialect.qualified(keys)
             + " rowferry_keys WHERE "
             + dialect.matching(dialect.quote(target.name()), key, "rowferry_keys", key);
-    return link.execute(
+    return connection.execute(
         "DELETE FROM "
             + tables.ownRows(target)
             + " WHERE NOT EXISTS ("
@@ -147,7 +157,7 @@ public abstract class SqlStaging implements Staging, Merging {
   @Override
   public long deleteStaged(
       TableName target, TableName keys, List<String> key, @Nullable String filter) {
-    return link.execute(
+    return connection.execute(
         "DELETE FROM "
             + tables.ownRows(target)
             + " WHERE "
@@ -157,7 +167,7 @@ public abstract class SqlStaging implements Staging, Merging {
 
   @Override
   public long deleteWithin(TableName target, @Nullable String filter) {
-    return link.execute(
+    return connection.execute(
         "DELETE FROM "
             + tables.ownRows(target)
             + (filter == null ? "" : " WHERE " + SqlText.enclosed(filter)));
@@ -165,14 +175,14 @@ public abstract class SqlStaging implements Staging, Merging {
 
   @Override
   public long countStaged(TableName target, TableName staging, List<String> key) {
-    return link.number(
+    return connection.number(
         "SELECT count(*) FROM "
             + tables.ownRows(target)
             + " WHERE "
             + isStaged(target, staging, key));
   }
 
-  /** Not EXISTS, for which SQLite would scan the staged rows once for each row of the target. */
+  /** Uses IN. With EXISTS, SQLite would scan the staging table once for each row of the target. */
   protected String isStaged(TableName target, TableName staging, List<String> key) {
     return "(%1$s) IN (SELECT %1$s FROM %2$s)"
         .formatted(dialect.list(key), dialect.qualified(staging));
@@ -180,14 +190,14 @@ public abstract class SqlStaging implements Staging, Merging {
 
   @Override
   public Optional<String> repeatedKey(TableName staging, List<String> key) {
-    return link.sample(
+    return connection.queryFirstRow(
         "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1"
             .formatted(dialect.list(key), dialect.qualified(staging)));
   }
 
   @Override
   public void checkFilter(TableName target, String filter) {
-    link.execute(
+    connection.execute(
         "SELECT 1 FROM "
             + dialect.qualified(target)
             + " WHERE 1 = 0 AND "

@@ -12,18 +12,22 @@ import java.sql.SQLTransientConnectionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The connections to one database: pooled or, under a cap, each for one session. */
+/**
+ * Opens sessions on one SQL database. Connections are pooled unless their number is capped, in
+ * which case each session opens and closes its own.
+ */
 public final class SqlStore<S extends Session> implements Store<S> {
   /**
-   * The window and the workers' slots bound the sessions; the pool must never be the one to wait.
+   * High enough that nothing ever waits for the pool. The number of sessions is already limited by
+   * the job's parallelism and the workers' slots.
    */
-  private static final int MOST_CONNECTIONS = 1024;
+  private static final int MAX_CONNECTIONS = 1024;
 
   private final DialectDataSource source;
   private final Function<SqlConnection, S> sessions;
   private final @Nullable HikariDataSource pool;
 
-  /** Connects at once, so that a wrong address fails here and with its own cause. */
+  /** Connects immediately, so that a wrong address fails here and reports its real cause. */
   public SqlStore(
       SqlDialect dialect,
       StoreAddress address,
@@ -42,13 +46,14 @@ public final class SqlStore<S extends Session> implements Store<S> {
     HikariConfig config = new HikariConfig();
     config.setDataSource(source);
     config.setAutoCommit(!dialect.hasTransactions());
-    config.setMaximumPoolSize(MOST_CONNECTIONS);
+    config.setMaximumPoolSize(MAX_CONNECTIONS);
     config.setMinimumIdle(1);
     config.setIdleTimeout(10_000);
     config.setConnectionTimeout(10_000);
     try {
       HikariDataSource pool = new HikariDataSource(config);
-      // Only now: with a minimum of 0, the pool would throw its first connection away.
+      // Lower the minimum only now. A pool that starts with a minimum of 0 discards its first
+      // connection.
       pool.setMinimumIdle(0);
       return pool;
     } catch (PoolInitializationException e) {
@@ -73,7 +78,8 @@ public final class SqlStore<S extends Session> implements Store<S> {
     } catch (SQLTransientConnectionException e) {
       throw e.getCause() instanceof SQLException cause
           ? source.dialect().classify(cause)
-          : StoreException.retryable("No connection within 10 seconds.");
+          : StoreException.retryable(
+              "Could not get a connection to the database within 10 seconds.");
     } catch (SQLException e) {
       throw source.dialect().classify(e);
     }

@@ -6,35 +6,36 @@ import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.Map;
 
-/** Whole-table statements in standard SQL. */
+/** Runs statements that act on a whole table, in standard SQL. */
 public abstract class SqlTables implements SinkTables {
-  protected final SqlConnection link;
+  protected final SqlConnection connection;
   protected final SqlDialect dialect;
 
-  protected SqlTables(SqlConnection link) {
-    this.link = link;
-    this.dialect = link.dialect();
+  protected SqlTables(SqlConnection connection) {
+    this.connection = connection;
+    this.dialect = connection.dialect();
   }
 
-  /** How a statement names the table's own rows. */
+  /** Returns a reference to the table that excludes the rows of any tables that inherit from it. */
   public String ownRows(TableName table) {
     return dialect.qualified(table);
   }
 
   @Override
   public long count(TableName table) {
-    return link.number("SELECT count(*) FROM " + ownRows(table));
+    return connection.number("SELECT count(*) FROM " + ownRows(table));
   }
 
   @Override
   public boolean isEmpty(TableName table) {
-    return link.sample("SELECT 1 FROM " + ownRows(table)).isEmpty();
+    return connection.queryFirstRow("SELECT 1 FROM " + ownRows(table)).isEmpty();
   }
 
-  /** Not IS NOT NULL, which is false for a composite value that has a NULL in it. */
+  /** Avoids IS NOT NULL, which is false for a composite value that has a NULL field. */
   @Override
   public boolean hasValues(TableName table, String column) {
-    return !link.sample(
+    return !connection
+        .queryFirstRow(
             "SELECT 1 FROM "
                 + ownRows(table)
                 + " WHERE NOT ("
@@ -45,7 +46,7 @@ public abstract class SqlTables implements SinkTables {
 
   @Override
   public void deleteRows(TableName table) {
-    link.execute("DELETE FROM " + ownRows(table));
+    connection.execute("DELETE FROM " + ownRows(table));
   }
 
   @Override
@@ -54,17 +55,17 @@ public abstract class SqlTables implements SinkTables {
         texts.keySet().stream()
             .map(column -> dialect.quote(column) + " = ?")
             .collect(joining(" AND "));
-    link.execute(
+    connection.execute(
         "DELETE FROM " + ownRows(table) + " WHERE " + conditions, texts.values().toArray());
   }
 
   @Override
   public void drop(TableName table) {
-    link.execute("DROP TABLE IF EXISTS " + dialect.qualified(table));
+    connection.execute("DROP TABLE IF EXISTS " + dialect.qualified(table));
   }
 
   @Override
   public void analyze(TableName table) {
-    link.execute("ANALYZE " + dialect.qualified(table));
+    connection.execute("ANALYZE " + dialect.qualified(table));
   }
 }

@@ -5,11 +5,14 @@ import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.table.Column;
 import org.jspecify.annotations.Nullable;
 
-/** For a store that keeps text as UTF-16, where half of a surrogate pair can stand alone. */
+/** Reads text from a database that stores UTF-16, and so can hold an unpaired surrogate. */
 public final class Utf16Cells {
   private Utf16Cells() {}
 
-  /** Adds the text, which {@link RowBatch#addText} would give a question mark for such a half. */
+  /**
+   * Adds the text to the batch, and fails on an unpaired surrogate. {@link RowBatch#addText} alone
+   * would replace it with a question mark.
+   */
   public static void add(RowBatch batch, Column column, @Nullable String text) {
     for (int i = 0; text != null && i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))
@@ -17,7 +20,7 @@ public final class Utf16Cells {
         throw StoreException.permanent(
             "Column "
                 + column.name()
-                + " holds half of a UTF-16 surrogate pair, which is no character. Mend the value, or select the column as bytes.");
+                + " holds half of a UTF-16 surrogate pair, which is not a valid character. Fix the value, or select the column as bytes.");
       }
     }
     batch.addText(text);

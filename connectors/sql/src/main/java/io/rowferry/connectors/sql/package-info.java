@@ -1,4 +1,7 @@
-/** What all SQL stores share. A store's package holds only its differences. */
+/**
+ * Base classes and helpers shared by all SQL connectors. Each connector adds only what differs for
+ * its engine.
+ */
 @NullMarked
 package io.rowferry.connectors.sql;
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 final class SqliteCatalog implements Catalog {
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
   private record Field(
       String name, String type, boolean notNull, @Nullable String fallback, boolean generated) {
@@ -31,14 +31,16 @@ final class SqliteCatalog implements Catalog {
     }
   }
 
-  SqliteCatalog(SqlConnection link) {
-    this.link = link;
+  SqliteCatalog(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public String identity() {
     // SQLite gives the absolute path, with links followed.
-    return link.text("SELECT file FROM pragma_database_list WHERE name = 'main'").orElseThrow();
+    return connection
+        .text("SELECT file FROM pragma_database_list WHERE name = 'main'")
+        .orElseThrow();
   }
 
   @Override
@@ -48,7 +50,7 @@ final class SqliteCatalog implements Catalog {
 
   @Override
   public Optional<Sequences> sequences() {
-    return Optional.of(new SqliteSequences(link));
+    return Optional.of(new SqliteSequences(connection));
   }
 
   @Override
@@ -58,7 +60,7 @@ final class SqliteCatalog implements Catalog {
 
   @Override
   public List<Entry> entries() {
-    return link.query(
+    return connection.query(
         "SELECT name, type <> 'table' FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow' AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' ORDER BY name",
         row -> new Entry(new TableName("", row.getString(1)), row.getBoolean(2), null, false));
   }
@@ -66,12 +68,13 @@ final class SqliteCatalog implements Catalog {
   @Override
   public Table describe(TableName name) {
     String created =
-        link.text(
+        connection
+            .text(
                 "SELECT sql FROM sqlite_schema WHERE name = ? AND type IN ('table', 'view')",
                 name.name())
             .orElseThrow(() -> StoreException.permanent("Table " + name + " does not exist."));
     List<Field> fields =
-        link.query(
+        connection.query(
             "SELECT name, type, \"notnull\", dflt_value, hidden > 1 FROM pragma_table_xinfo(?) WHERE hidden <> 1",
             row ->
                 new Field(
@@ -93,7 +96,7 @@ final class SqliteCatalog implements Catalog {
     SqlText.calls(created, "CHECK")
         .forEach(check -> clauses.add(new NativeParts.Clause(check, null, check)));
     List<String> triggers =
-        link.texts(
+        connection.texts(
             "SELECT 'trigger ' || name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE",
             name.name());
     return new Table(
@@ -110,7 +113,7 @@ final class SqliteCatalog implements Catalog {
   List<ForeignKey> foreignKeys(TableName table) {
     Map<String, ForeignKey> keys = new LinkedHashMap<>();
     for (ForeignKey part :
-        link.query(
+        connection.query(
             "SELECT k.id, k.\"from\", p.name, c.name, k.on_update, k.on_delete FROM pragma_foreign_key_list(?) k, pragma_table_list(k.\"table\") p, pragma_table_info(p.name) c"
                 + " WHERE c.name = k.\"to\" COLLATE NOCASE OR (k.\"to\" IS NULL AND c.pk = k.seq + 1) ORDER BY k.id, k.seq",
             row ->
@@ -129,16 +132,17 @@ final class SqliteCatalog implements Catalog {
   }
 
   private List<String> primaryKey(String table) {
-    return link.texts("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", table);
+    return connection.texts(
+        "SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", table);
   }
 
   /** An index that a UNIQUE clause made has no statement, and a name that is reserved. */
   private List<Index> indexes(TableName table) {
-    return link.query(
+    return connection.query(
         "SELECT i.name, i.\"unique\", i.partial, (SELECT sql FROM sqlite_schema WHERE type = 'index' AND name = i.name AND i.origin = 'c') FROM pragma_index_list(?) i WHERE i.origin <> 'pk' ORDER BY i.seq DESC",
         row -> {
           List<String> parts =
-              link.texts(
+              connection.texts(
                   "SELECT coalesce(name, '') FROM pragma_index_info(?) ORDER BY seqno",
                   row.getString(1));
           String statement = row.getString(4);

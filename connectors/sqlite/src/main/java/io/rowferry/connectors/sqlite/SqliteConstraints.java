@@ -9,14 +9,14 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
 final class SqliteConstraints extends SqlConstraints {
-  SqliteConstraints(SqlConnection link) {
-    super(link);
+  SqliteConstraints(SqlConnection connection) {
+    super(connection);
   }
 
   @Override
   public List<ForeignKey> foreignKeys() {
-    SqliteCatalog catalog = new SqliteCatalog(link);
-    return link
+    SqliteCatalog catalog = new SqliteCatalog(connection);
+    return connection
         .texts("SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%REFERENCES%'")
         .stream()
         .flatMap(table -> catalog.foreignKeys(new TableName("", table)).stream())
@@ -25,17 +25,17 @@ final class SqliteConstraints extends SqlConstraints {
 
   @Override
   public List<SchemaObject> secondaryIndexes(Table table) {
-    SqliteDdlGenerator designer = new SqliteDdlGenerator(dialect);
+    SqliteDdlGenerator generator = new SqliteDdlGenerator(dialect);
     return table.indexes().stream()
         .filter(index -> !index.unique())
-        .map(index -> designer.index(table.name(), index))
+        .map(index -> generator.index(table.name(), index))
         .toList();
   }
 
   @Override
   public Triggers triggers(TableName table) {
     return new Triggers(
-        link.query(
+        connection.query(
             "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY rowid",
             row ->
                 new SchemaObject(
@@ -50,7 +50,8 @@ final class SqliteConstraints extends SqlConstraints {
 
   @Override
   protected boolean exists(SchemaObject object) {
-    return link.text(
+    return connection
+        .text(
             "SELECT 1 FROM sqlite_schema WHERE name = ? AND tbl_name = ? COLLATE NOCASE AND type IN ('index', 'trigger')",
             object.name(),
             object.table().name())

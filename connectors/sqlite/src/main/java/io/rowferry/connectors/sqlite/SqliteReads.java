@@ -12,7 +12,7 @@ import org.sqlite.SQLiteErrorCode;
  * One read transaction. Without a write-ahead log such a transaction keeps every writer from
  * committing, so the session then reads a private copy of the database instead.
  */
-record SqliteReads(SqlConnection link) implements ReadTransactions {
+record SqliteReads(SqlConnection connection) implements ReadTransactions {
   private static final long LARGEST_COPIED = 4L << 30;
   private static final int ALL_PAGES = -1;
   private static final int BUSY_PAUSE_MILLIS = 5;
@@ -34,25 +34,24 @@ record SqliteReads(SqlConnection link) implements ReadTransactions {
   @Override
   public void begin(SnapshotScope scope) {
     // A database with no tables has nothing to copy, though a query may still yield rows.
-    if (link.number("SELECT count(*) FROM sqlite_schema") == 0
+    if (connection.number("SELECT count(*) FROM sqlite_schema") == 0
         || hasWriteAheadLog()
         || !isCopied()) {
       // The count has begun the read transaction.
       return;
     }
     String file =
-        link.text("SELECT file FROM pragma_database_list WHERE name = 'main'").orElseThrow();
-    link.rollback();
+        connection.text("SELECT file FROM pragma_database_list WHERE name = 'main'").orElseThrow();
+    connection.rollback();
     // SQLite looks a name up in temp first, and deletes that database with the connection.
     int outcome =
-        link.call(
-            connection ->
-                connection
-                    .unwrap(SQLiteConnection.class)
+        connection.call(
+            jdbc ->
+                jdbc.unwrap(SQLiteConnection.class)
                     .getDatabase()
                     .restore("temp", file, null, BUSY_PAUSE_MILLIS, BUSY_TRIES, ALL_PAGES));
     if (outcome != SQLiteErrorCode.SQLITE_OK.code
-        || link.number("SELECT count(*) FROM sqlite_temp_schema") == 0) {
+        || connection.number("SELECT count(*) FROM sqlite_temp_schema") == 0) {
       throw StoreException.retryable(
           "SQLite could not make the temporary copy of the source that gives one instant: "
               + SQLiteErrorCode.getErrorCode(outcome).message
@@ -65,11 +64,11 @@ record SqliteReads(SqlConnection link) implements ReadTransactions {
   public void checkAlive() {}
 
   private boolean hasWriteAheadLog() {
-    return link.text("PRAGMA main.journal_mode").orElseThrow().equalsIgnoreCase("wal");
+    return connection.text("PRAGMA main.journal_mode").orElseThrow().equalsIgnoreCase("wal");
   }
 
   private boolean isCopied() {
-    return link.number("PRAGMA main.page_count") * link.number("PRAGMA main.page_size")
+    return connection.number("PRAGMA main.page_count") * connection.number("PRAGMA main.page_size")
         <= LARGEST_COPIED;
   }
 }

@@ -9,8 +9,8 @@ import java.sql.Types;
 import java.util.List;
 
 final class SqliteRowEditor extends SqlRowEditor {
-  SqliteRowEditor(SqlConnection link, SinkSession sink) {
-    super(link, sink);
+  SqliteRowEditor(SqlConnection connection, SinkSession sink) {
+    super(connection, sink);
   }
 
   @Override
@@ -19,7 +19,7 @@ final class SqliteRowEditor extends SqlRowEditor {
   }
 
   @Override
-  protected String same(Column column) {
+  protected String exactlyEqual(Column column) {
     return equal(column) + " COLLATE BINARY";
   }
 

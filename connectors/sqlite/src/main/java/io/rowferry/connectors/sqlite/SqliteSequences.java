@@ -10,20 +10,22 @@ import java.util.Map;
 
 /** The counters of AUTOINCREMENT. A table without it takes the number after its highest key. */
 final class SqliteSequences implements Sequences {
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  SqliteSequences(SqlConnection link) {
-    this.link = link;
+  SqliteSequences(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public Map<String, Sequence> ofColumns(TableName table) {
-    return link.text(
+    return connection
+        .text(
             "SELECT sql FROM sqlite_schema WHERE type = 'table' AND name = ? AND EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_sequence')",
             table.name())
         .filter(created -> SqlText.mentions(created, "AUTOINCREMENT"))
         .flatMap(
-            created -> link.text("SELECT name FROM pragma_table_info(?) WHERE pk", table.name()))
+            created ->
+                connection.text("SELECT name FROM pragma_table_info(?) WHERE pk", table.name()))
         .map(column -> Map.of(column, counter(table.name())))
         .orElse(Map.of());
   }
@@ -32,12 +34,12 @@ final class SqliteSequences implements Sequences {
     return new Sequence(
         "AUTOINCREMENT of " + table,
         new BigInteger(
-            link.text("SELECT seq FROM sqlite_sequence WHERE name = ?", table).orElse("0")),
+            connection.text("SELECT seq FROM sqlite_sequence WHERE name = ?", table).orElse("0")),
         true,
         to -> {
           // A table that never had a row has no counter yet.
-          link.execute("DELETE FROM sqlite_sequence WHERE name = ?", table);
-          link.execute("INSERT INTO sqlite_sequence VALUES (?, " + to + ")", table);
+          connection.execute("DELETE FROM sqlite_sequence WHERE name = ?", table);
+          connection.execute("INSERT INTO sqlite_sequence VALUES (?, " + to + ")", table);
         },
         null);
   }

@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 final class SqliteSink extends SqlSinkSession implements StepLocks {
-  private static final SqlLedgerStorage.Syntax RECORDS =
+  private static final SqlLedgerStorage.Syntax LEDGER_SYNTAX =
       new SqlLedgerStorage.Syntax(
           "TEXT",
           "TEXT",
@@ -36,9 +36,9 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
 
   private final SqliteTables tables;
 
-  SqliteSink(SqlConnection link) {
-    super(link);
-    tables = new SqliteTables(link);
+  SqliteSink(SqlConnection connection) {
+    super(connection);
+    tables = new SqliteTables(connection);
   }
 
   @Override
@@ -48,12 +48,12 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public Catalog catalog() {
-    return new SqliteCatalog(link);
+    return new SqliteCatalog(connection);
   }
 
   @Override
   public LedgerStorage records() {
-    return new SqlLedgerStorage(link, RECORDS);
+    return new SqlLedgerStorage(connection, LEDGER_SYNTAX);
   }
 
   @Override
@@ -67,11 +67,11 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
    */
   @Override
   public void enter(String runId, String step) {
-    link.execute("ROLLBACK");
+    connection.execute("ROLLBACK");
     try {
-      link.execute("BEGIN IMMEDIATE");
+      connection.execute("BEGIN IMMEDIATE");
     } catch (StoreException e) {
-      link.spoil();
+      connection.discardOnClose();
       throw e;
     }
   }
@@ -82,7 +82,7 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public Optional<RowEditor> edits() {
-    return Optional.of(new SqliteRowEditor(link, this));
+    return Optional.of(new SqliteRowEditor(connection, this));
   }
 
   @Override
@@ -97,28 +97,29 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public Constraints constraints() {
-    return new SqliteConstraints(link);
+    return new SqliteConstraints(connection);
   }
 
   @Override
   public SqlStaging staging() {
-    return new SqliteStaging(link, tables);
+    return new SqliteStaging(connection, tables);
   }
 
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
     String sql =
-        new SqliteStaging(link, tables).insertPrefix(table, Column.names(columns))
+        new SqliteStaging(connection, tables).insertPrefix(table, Column.names(columns))
             + " VALUES ("
             + String.join(", ", Collections.nCopies(columns.size(), "?"))
             + ")";
     SqliteCells.Binder[] binders =
         columns.stream().map(SqliteCells::binder).toArray(SqliteCells.Binder[]::new);
-    return link.call(
-        connection -> {
+    return connection.call(
+        jdbc -> {
           long sent = 0;
           long kept = 0;
-          try (PreparedStatement statement = connection.prepareStatement(link.bulk(sql))) {
+          try (PreparedStatement statement =
+              jdbc.prepareStatement(connection.recordBulkStatement(sql))) {
             for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
               for (int row = 0; row < batch.rows(); row++) {
                 bind(statement, binders, batch, row);
@@ -128,13 +129,13 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
               kept += batch.rows() == 0 ? 0 : IntStream.of(statement.executeBatch()).sum();
             }
           }
-          return allOf(sent, kept);
+          return requireAllRows(sent, kept);
         });
   }
 
   /** Foreign keys cannot be switched on inside a transaction, and are off unless a program asks. */
   @Override
-  protected void enforce(boolean enforced) {}
+  protected void setEnforcement(boolean enforced) {}
 
   private static void bind(
       PreparedStatement statement, SqliteCells.Binder[] binders, RowBatch batch, int row)

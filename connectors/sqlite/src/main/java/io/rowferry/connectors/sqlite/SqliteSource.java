@@ -19,13 +19,13 @@ import java.util.Optional;
 import org.sqlite.core.CoreStatement;
 
 final class SqliteSource extends SqlSourceSession {
-  SqliteSource(SqlConnection link) {
-    super(link);
+  SqliteSource(SqlConnection connection) {
+    super(connection);
   }
 
   @Override
   public Catalog catalog() {
-    return new SqliteCatalog(link);
+    return new SqliteCatalog(connection);
   }
 
   /** SQLite has one writer at a time. */
@@ -36,7 +36,7 @@ final class SqliteSource extends SqlSourceSession {
 
   @Override
   public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new SqliteReads(link));
+    return Optional.of(new SqliteReads(connection));
   }
 
   @Override
@@ -47,7 +47,7 @@ final class SqliteSource extends SqlSourceSession {
   @Override
   public RowStream read(Selection selection, String chunk, int batchRows) {
     return new ResultRows(
-        link,
+        connection,
         select(selection, chunk, this::readExpression),
         0,
         selection.columns().stream().map(SqliteCells::reader).toList(),
@@ -70,7 +70,7 @@ final class SqliteSource extends SqlSourceSession {
   @Override
   protected String explain(String query) {
     List<Map.Entry<String, String>> views =
-        link.query(
+        connection.query(
             "SELECT name, sql FROM sqlite_schema WHERE type = 'view'",
             row -> Map.entry(row.getString(1), row.getString(2)));
     StringBuilder text = new StringBuilder(query);
@@ -87,7 +87,7 @@ final class SqliteSource extends SqlSourceSession {
   /** An expression has no declared type; the driver calls it NUMERIC, or goes by the first row. */
   @Override
   protected List<Column> describeResult(String query) {
-    return link.inspect(
+    return connection.inspect(
         query,
         result -> {
           CoreStatement statement = result.getStatement().unwrap(CoreStatement.class);

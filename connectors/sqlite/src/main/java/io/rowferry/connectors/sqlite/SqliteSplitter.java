@@ -28,10 +28,10 @@ final class SqliteSplitter extends SqlSplitter {
     String widths =
         base.columns().stream()
             .limit(500)
-            .map(column -> "total(octet_length(" + link.dialect().quote(column.name()) + "))")
+            .map(column -> "total(octet_length(" + connection.dialect().quote(column.name()) + "))")
             .collect(joining(" + "));
     long sampled =
-        link.number(
+        connection.number(
             "SELECT "
                 + widths
                 + " FROM (SELECT * FROM "
@@ -44,12 +44,12 @@ final class SqliteSplitter extends SqlSplitter {
 
   @Override
   protected String boundTerms() {
-    return "`_rowid_`|unistr\\b|X'\\p{XDigit}*+'|" + STANDARD_TEXT;
+    return "`_rowid_`|unistr\\b|X'\\p{XDigit}*+'|" + STANDARD_STRING_LITERAL;
   }
 
   @Override
-  protected String spell(Column column) {
-    return "quote(" + link.dialect().quote(column.name()) + ")";
+  protected String literalExpression(Column column) {
+    return "quote(" + connection.dialect().quote(column.name()) + ")";
   }
 
   /** Values of every class have one order. */
@@ -63,14 +63,15 @@ final class SqliteSplitter extends SqlSplitter {
    * bounds have no one order.
    */
   @Override
-  protected boolean defiesRanges(Selection selection) {
+  protected boolean hasInconsistentOrder(Selection selection) {
     return COMPOUND.matcher(explain(selection)).find();
   }
 
   @Override
   protected Optional<ChunkPlan> byPosition(Selection selection, Request request) {
     String table = selection.table().name();
-    if (link.text(
+    if (connection
+        .text(
             "SELECT 1 FROM pragma_table_list(?) WHERE wr UNION ALL SELECT 1 FROM pragma_table_xinfo(?) WHERE name = '_rowid_' COLLATE NOCASE",
             table,
             table)

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class SqliteStaging extends SqlStaging {
   private static final Pattern COLLATE = Pattern.compile("(?i)\\sCOLLATE\\s+[\"'`\\[]?(\\w+)");
 
-  SqliteStaging(SqlConnection link, SqliteTables tables) {
-    super(link, tables);
+  SqliteStaging(SqlConnection connection, SqliteTables tables) {
+    super(connection, tables);
   }
 
   /**
@@ -32,7 +32,7 @@ final class SqliteStaging extends SqlStaging {
    */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
-    Table table = new SqliteCatalog(link).describe(like);
+    Table table = new SqliteCatalog(connection).describe(like);
     Map<String, String> collations = collations(table);
     tables.drop(staging);
     StringJoiner parts = new StringJoiner(", ", " (", ")");
@@ -48,13 +48,13 @@ final class SqliteStaging extends SqlStaging {
         .map(NativeParts.Clause::sql)
         .filter(check -> !SqlText.mentions(check, like.name()))
         .forEach(parts::add);
-    link.execute("CREATE TABLE " + dialect.qualified(staging) + parts);
+    connection.execute("CREATE TABLE " + dialect.qualified(staging) + parts);
   }
 
   @Override
   public long deleteAbsent(
       TableName target, TableName keys, List<String> key, @Nullable String filter) {
-    link.execute(
+    connection.execute(
         "CREATE INDEX "
             + dialect.quote(keys.name() + "_index")
             + " ON "
@@ -73,7 +73,7 @@ final class SqliteStaging extends SqlStaging {
   @Override
   protected void update(
       TableName target, TableName staging, List<String> columns, List<String> key) {
-    link.execute(
+    connection.execute(
         updateFrom(target, staging, columns, key).replaceFirst("UPDATE", "UPDATE OR ABORT"));
   }
 

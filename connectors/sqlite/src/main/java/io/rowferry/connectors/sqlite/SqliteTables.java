@@ -6,13 +6,13 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
 final class SqliteTables extends SqlTables {
-  SqliteTables(SqlConnection link) {
-    super(link);
+  SqliteTables(SqlConnection connection) {
+    super(connection);
   }
 
   @Override
   public boolean exists(TableName table) {
-    return link.text("SELECT 1 FROM pragma_table_list(?)", table.name()).isPresent();
+    return connection.text("SELECT 1 FROM pragma_table_list(?)", table.name()).isPresent();
   }
 
   @Override

@@ -30,17 +30,18 @@ final class SqlServerCatalog implements Catalog {
   /** Ends the options of a foreign key that the table's rows were never checked against. */
   static final String UNTRUSTED = " /* not trusted */";
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
   private record Check(String name, @Nullable String definition, boolean untrusted) {}
 
-  SqlServerCatalog(SqlConnection link) {
-    this.link = link;
+  SqlServerCatalog(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public String identity() {
-    return link.query(
+    return connection
+        .query(
             "SELECT @@SERVERNAME, name, CONVERT(varchar(34), create_date, 121) FROM sys.databases WHERE name = DB_NAME()",
             row -> row.getString(1) + "/" + row.getString(2) + "/" + row.getString(3))
         .get(0);
@@ -48,12 +49,12 @@ final class SqlServerCatalog implements Catalog {
 
   @Override
   public boolean isCaseSensitive() {
-    return link.number("SELECT CASE WHEN N'a' = N'A' THEN 0 ELSE 1 END") == 1;
+    return connection.number("SELECT CASE WHEN N'a' = N'A' THEN 0 ELSE 1 END") == 1;
   }
 
   @Override
   public Optional<Sequences> sequences() {
-    return Optional.of(new SqlServerSequences(link));
+    return Optional.of(new SqlServerSequences(connection));
   }
 
   @Override
@@ -68,19 +69,19 @@ final class SqlServerCatalog implements Catalog {
 
   /** The same in each replica of an availability group. */
   private Optional<String> availabilityId() {
-    return link.text("SELECT group_database_id FROM sys.databases WHERE name = DB_NAME()");
+    return connection.text("SELECT group_database_id FROM sys.databases WHERE name = DB_NAME()");
   }
 
   @Override
   public List<String> searchPath() {
-    return Stream.concat(link.text("SELECT SCHEMA_NAME()").stream(), Stream.of("dbo"))
+    return Stream.concat(connection.text("SELECT SCHEMA_NAME()").stream(), Stream.of("dbo"))
         .distinct()
         .toList();
   }
 
   @Override
   public List<Entry> entries() {
-    return link.query(
+    return connection.query(
         "SELECT SCHEMA_NAME(schema_id), name, type FROM sys.objects WHERE type IN ('U', 'V') AND is_ms_shipped = 0 ORDER BY 1, 2",
         row ->
             new Entry(
@@ -92,8 +93,8 @@ final class SqlServerCatalog implements Catalog {
 
   @Override
   public Table describe(TableName name) {
-    String object = link.dialect().qualified(name);
-    List<StoredColumn> stored = StoredColumn.of(link, name);
+    String object = connection.dialect().qualified(name);
+    List<StoredColumn> stored = StoredColumn.of(connection, name);
     if (stored.isEmpty()) {
       throw StoreException.permanent(
           "There is no table " + name + ", or the account cannot see it.");
@@ -101,7 +102,8 @@ final class SqlServerCatalog implements Catalog {
     List<StoredColumn> shown = stored.stream().filter(column -> !column.hidden()).toList();
     List<Column> columns = shown.stream().map(StoredColumn::column).toList();
     Optional<String> temporal =
-        link.text("SELECT temporal_type FROM sys.tables WHERE object_id = OBJECT_ID(?)", object);
+        connection.text(
+            "SELECT temporal_type FROM sys.tables WHERE object_id = OBJECT_ID(?)", object);
     if (temporal.isEmpty()) {
       return Table.of(name, Table.Storage.VIEW, columns.stream().map(Column::plain).toList());
     }
@@ -120,7 +122,7 @@ final class SqlServerCatalog implements Catalog {
         .filter(column -> column.defaulted() || column.identity() != null)
         .forEach(column -> clauses.add(new NativeParts.Clause(column.name(), column.name(), "")));
     for (Check check :
-        link.query(
+        connection.query(
             "SELECT name, definition, is_not_trusted FROM sys.check_constraints WHERE parent_object_id = OBJECT_ID(?) ORDER BY name",
             row -> new Check(row.getString(1), row.getString(2), row.getBoolean(3)),
             object)) {
@@ -130,21 +132,23 @@ final class SqlServerCatalog implements Catalog {
         clauses.add(new NativeParts.Clause(check.name(), null, "CHECK " + check.definition()));
       }
     }
-    link.texts("SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?)", object)
+    connection
+        .texts("SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?)", object)
         .forEach(trigger -> notCopied.add("trigger " + trigger));
-    link.texts(
+    connection
+        .texts(
             "SELECT name FROM sys.foreign_keys WHERE parent_object_id = OBJECT_ID(?) AND is_disabled = 1",
             object)
         .forEach(key -> notCopied.add("the disabled foreign key " + key));
     List<Index> indexes = new ArrayList<>();
     StoredIndex primary = null;
-    for (StoredIndex index : StoredIndex.of(link, name)) {
+    for (StoredIndex index : StoredIndex.of(connection, name)) {
       if (!index.isUsable() || !Column.names(columns).containsAll(index.columns())) {
         notCopied.add("index " + index.name());
       } else if (index.primary()) {
         primary = index;
       } else {
-        indexes.add(index.index(link.dialect()));
+        indexes.add(index.index(connection.dialect()));
       }
     }
     return new Table(
@@ -155,7 +159,7 @@ final class SqlServerCatalog implements Catalog {
         indexes,
         foreignKeys(" AND k.parent_object_id = OBJECT_ID(?)", object),
         new NativeParts(
-            primary == null ? null : primary.primaryKey(link.dialect()),
+            primary == null ? null : primary.primaryKey(connection.dialect()),
             clauses,
             List.of(),
             notCopied));
@@ -164,7 +168,7 @@ final class SqlServerCatalog implements Catalog {
   /** Those that are enforced. */
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
     return ForeignKey.joined(
-        link.query(
+        connection.query(
             FOREIGN_KEYS + condition + " ORDER BY k.name, c.constraint_column_id",
             row ->
                 new ForeignKey(
@@ -181,8 +185,10 @@ final class SqlServerCatalog implements Catalog {
   }
 
   boolean may(String permission, TableName table) {
-    return link.number(
-            "SELECT HAS_PERMS_BY_NAME(?, 'OBJECT', ?)", link.dialect().qualified(table), permission)
+    return connection.number(
+            "SELECT HAS_PERMS_BY_NAME(?, 'OBJECT', ?)",
+            connection.dialect().qualified(table),
+            permission)
         == 1;
   }
 }

@@ -23,6 +23,9 @@ public final class SqlServerConnector implements Connector {
   @Override
   public Store<SinkSession> openSink(StoreAddress address) {
     return new SqlStore<>(
-        new SqlServerDialect(), address, true, link -> new SqlServerSink(link, address));
+        new SqlServerDialect(),
+        address,
+        true,
+        connection -> new SqlServerSink(connection, address));
   }
 }

@@ -19,10 +19,10 @@ final class SqlServerConstraints extends SqlConstraints {
   private final SqlServerSavepoints savepoints;
   private final SqlServerCatalog catalog;
 
-  SqlServerConstraints(SqlConnection link, SqlServerSavepoints savepoints) {
-    super(link);
+  SqlServerConstraints(SqlConnection connection, SqlServerSavepoints savepoints) {
+    super(connection);
     this.savepoints = savepoints;
-    this.catalog = new SqlServerCatalog(link);
+    this.catalog = new SqlServerCatalog(connection);
   }
 
   @Override
@@ -44,14 +44,14 @@ final class SqlServerConstraints extends SqlConstraints {
   public Optional<SchemaObject> obstacle(ForeignKey key) {
     require("ALTER", key.table(), "foreign key " + key.name());
     require("REFERENCES", key.parent(), "foreign key " + key.name());
-    return Optional.of(new SqlServerDdlGenerator(link).foreignKey(key));
+    return Optional.of(new SqlServerDdlGenerator(connection).foreignKey(key));
   }
 
   /** A disabled index forgets its compression. */
   @Override
   public List<SchemaObject> secondaryIndexes(Table table) {
     List<SchemaObject> indexes = new ArrayList<>();
-    for (StoredIndex index : StoredIndex.of(link, table.name())) {
+    for (StoredIndex index : StoredIndex.of(connection, table.name())) {
       if (index.kind().equals("NONCLUSTERED") && !index.unique() && !index.disabled()) {
         require("ALTER", table.name(), "index " + index.name());
         String alter =
@@ -71,7 +71,7 @@ final class SqlServerConstraints extends SqlConstraints {
   @Override
   public Triggers triggers(TableName table) {
     List<String> names =
-        link.texts(
+        connection.texts(
             "SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND is_disabled = 0 ORDER BY name",
             dialect.qualified(table));
     if (names.isEmpty() || !catalog.may("ALTER", table)) {
@@ -96,7 +96,7 @@ final class SqlServerConstraints extends SqlConstraints {
   public void create(SchemaObject object) {
     if (!exists(object)) {
       savepoints.beforeDdl();
-      link.execute(object.create());
+      connection.execute(object.create());
     }
   }
 
@@ -104,7 +104,7 @@ final class SqlServerConstraints extends SqlConstraints {
   public void createUnchecked(SchemaObject key) {
     String alter = "ALTER TABLE " + dialect.qualified(key.table());
     if (!exists(key)) {
-      link.execute(key.create().replace(alter + " WITH CHECK ", alter + " WITH NOCHECK "));
+      connection.execute(key.create().replace(alter + " WITH CHECK ", alter + " WITH NOCHECK "));
     }
   }
 
@@ -113,21 +113,21 @@ final class SqlServerConstraints extends SqlConstraints {
     String table = dialect.qualified(object.table());
     return (switch (object.type()) {
           case PRIMARY_KEY ->
-              link.text(
+              connection.text(
                   "SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(?) AND is_primary_key = 1",
                   table);
           case INDEX ->
-              link.text(
+              connection.text(
                   "SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(?) AND name = ? AND is_disabled = 0",
                   table,
                   object.name());
           case TRIGGER ->
-              link.text(
+              connection.text(
                   "SELECT 1 FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND name = ? AND is_disabled = 0",
                   table,
                   object.name());
           case FOREIGN_KEY, CONSTRAINT, DEFAULT ->
-              link.text(
+              connection.text(
                   "SELECT 1 FROM sys.objects WHERE parent_object_id = OBJECT_ID(?) AND name = ?",
                   table,
                   object.name());

@@ -19,7 +19,7 @@ final class SqlServerCounters {
   static final Pattern CALL =
       Pattern.compile("(?i)\\(+NEXT VALUE FOR ((?:" + NAME + "\\.)?" + NAME + ")\\)+");
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final TableName table;
 
   /** The value is the last that was given out; or the first to come, which counts as given. */
@@ -29,8 +29,8 @@ final class SqlServerCounters {
     }
   }
 
-  SqlServerCounters(SqlConnection link, TableName table) {
-    this.link = link;
+  SqlServerCounters(SqlConnection connection, TableName table) {
+    this.connection = connection;
     this.table = table;
   }
 
@@ -39,13 +39,14 @@ final class SqlServerCounters {
    * moves an identity itself, as a rule.
    */
   List<String> advances() {
-    String name = link.dialect().qualified(table);
+    String name = connection.dialect().qualified(table);
     List<String> statements = new ArrayList<>();
-    for (StoredColumn column : StoredColumn.of(link, table)) {
+    for (StoredColumn column : StoredColumn.of(connection, table)) {
       Matcher call = CALL.matcher(requireNonNullElse(column.expression(), ""));
       if (column.identity() != null) {
         Counter identity =
-            link.query(
+            connection
+                .query(
                     "SELECT CAST(COALESCE([last_value], seed_value) AS varchar(40)), CAST(increment_value AS varchar(40)) FROM sys.identity_columns WHERE object_id = OBJECT_ID(?)",
                     Counter::of,
                     name)
@@ -56,7 +57,7 @@ final class SqlServerCounters {
                 key ->
                     statements.add(
                         "DBCC CHECKIDENT ("
-                            + link.dialect().literal(name)
+                            + connection.dialect().literal(name)
                             + ", RESEED, "
                             + key
                             + ") WITH NO_INFOMSGS"));
@@ -64,7 +65,7 @@ final class SqlServerCounters {
           && column.scale() == 0
           && column.type().matches(".*int|decimal|numeric")) {
         for (Counter sequence :
-            link.query(
+            connection.query(
                 "SELECT CAST(current_value AS varchar(40)), CAST(increment AS varchar(40)) FROM sys.sequences WHERE object_id = OBJECT_ID(?)",
                 Counter::of,
                 call.group(1))) {
@@ -84,12 +85,13 @@ final class SqlServerCounters {
   }
 
   private Optional<BigInteger> furthest(StoredColumn column, Counter counter) {
-    return link.text(
+    return connection
+        .text(
             "SELECT "
                 + (counter.step().signum() > 0 ? "max(" : "min(")
-                + link.dialect().quote(column.name())
+                + connection.dialect().quote(column.name())
                 + ") FROM "
-                + link.dialect().qualified(table))
+                + connection.dialect().qualified(table))
         .map(BigInteger::new);
   }
 }

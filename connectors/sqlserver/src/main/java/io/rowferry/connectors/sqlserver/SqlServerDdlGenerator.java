@@ -21,28 +21,28 @@ import java.util.regex.Matcher;
  * follow the load.
  */
 final class SqlServerDdlGenerator extends SqlDdlGenerator {
-  private static final int LONGEST_NAME = 128;
+  private static final int MAX_NAME_LENGTH = 128;
   private static final int KEY_BYTES = 900;
   private static final int WIDEST_FIXED = 17;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  SqlServerDdlGenerator(SqlConnection link) {
-    super(link.dialect());
-    this.link = link;
+  SqlServerDdlGenerator(SqlConnection connection) {
+    super(connection.dialect());
+    this.connection = connection;
   }
 
   @Override
   protected Column widen(Column column, Table table) {
-    int keyBytes = keysWith(column, table).mapToInt(key -> share(table, key)).min().orElse(0);
+    int keyBytes = keysContaining(column, table).mapToInt(key -> share(table, key)).min().orElse(0);
     String type = SqlServerTypes.widen(column.type(), keyBytes);
     return Column.of(column.name(), type, SqlServerTypes.parse(type), column.nullable());
   }
 
   @Override
   protected Optional<String> nameProblem(String name) {
-    if (name.length() > LONGEST_NAME) {
-      return Optional.of("is longer than SQL Server's " + LONGEST_NAME + " characters");
+    if (name.length() > MAX_NAME_LENGTH) {
+      return Optional.of("is longer than SQL Server's " + MAX_NAME_LENGTH + " characters");
     }
     return name.endsWith(" ")
         ? Optional.of("ends in a blank, which SQL Server ignores")
@@ -51,7 +51,7 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
 
   @Override
   protected boolean isCaseSensitive() {
-    return new SqlServerCatalog(link).isCaseSensitive();
+    return new SqlServerCatalog(connection).isCaseSensitive();
   }
 
   @Override
@@ -82,7 +82,7 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
   @Override
   protected List<String> prerequisites(Table table) {
     String schema = table.name().schema();
-    return link.text("SELECT SCHEMA_ID(?)", schema).isPresent()
+    return connection.text("SELECT SCHEMA_ID(?)", schema).isPresent()
         ? List.of()
         : List.of(
             "IF SCHEMA_ID("

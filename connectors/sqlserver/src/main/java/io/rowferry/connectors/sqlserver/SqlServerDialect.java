@@ -95,7 +95,7 @@ final class SqlServerDialect implements SqlDialect {
    * it are read.
    */
   @Override
-  public OptionalLong outcome(Statement statement) throws SQLException {
+  public OptionalLong drainResults(Statement statement) throws SQLException {
     long rows = 0;
     while (true) {
       ResultSet result = statement.getResultSet();

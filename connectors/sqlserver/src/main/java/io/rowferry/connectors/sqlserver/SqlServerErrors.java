@@ -15,7 +15,7 @@ final class SqlServerErrors {
   static final int LOCK_TIMEOUT = 1222;
 
   /** Locks, memory, a killed session, a database that is starting or moving, and Azure's limits. */
-  private static final Set<Integer> PASSING =
+  private static final Set<Integer> RETRYABLE =
       Set.of(
           596,
           601,
@@ -70,7 +70,7 @@ final class SqlServerErrors {
     if (isUntrusted(failure)) {
       message +=
           " Add the server's certificate to a trustStore, or accept any with ;trustServerCertificate=true in the URL.";
-    } else if (PASSING.contains(code) || isLost(failure)) {
+    } else if (RETRYABLE.contains(code) || isLost(failure)) {
       kind = StoreException.Kind.TRANSIENT;
     } else if (BAD_ROW.contains(code)) {
       kind = StoreException.Kind.BAD_ROW;

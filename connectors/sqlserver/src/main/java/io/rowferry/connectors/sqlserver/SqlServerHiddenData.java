@@ -18,15 +18,15 @@ final class SqlServerHiddenData {
       WHERE p.is_enabled = 1 AND f.predicate_type = 0 AND OBJECT_NAME(f.target_object_id) IS NOT NULL
       """;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  SqlServerHiddenData(SqlConnection link) {
-    this.link = link;
+  SqlServerHiddenData(SqlConnection connection) {
+    this.connection = connection;
   }
 
   Optional<String> find(Selection selection, Predicate<TableName> isRead) {
     Set<TableName> suspects = new LinkedHashSet<>();
-    link.query(FILTERED, row -> new TableName(row.getString(1), row.getString(2))).stream()
+    connection.query(FILTERED, row -> new TableName(row.getString(1), row.getString(2))).stream()
         .filter(isRead)
         .forEach(suspects::add);
     // Without this permission, the list of policies is empty whatever there is.
@@ -41,12 +41,12 @@ final class SqlServerHiddenData {
 
   /** The catalog counts rows whatever the policy. It is read twice, in case rows come or go. */
   private Optional<String> hiddenRows(TableName table) {
-    String name = link.dialect().qualified(table);
+    String name = connection.dialect().qualified(table);
     long before = storedRows(name);
     if (before == 0) {
       return Optional.empty();
     }
-    long shown = link.number("SELECT COUNT_BIG(*) FROM " + name);
+    long shown = connection.number("SELECT COUNT_BIG(*) FROM " + name);
     long stored = Math.min(before, storedRows(name));
     return shown >= stored
         ? Optional.empty()
@@ -56,14 +56,14 @@ final class SqlServerHiddenData {
   }
 
   private long storedRows(String name) {
-    return link.number(
+    return connection.number(
         "SELECT COALESCE(SUM(p.[rows]), 0) FROM sys.partitions p WHERE p.object_id = OBJECT_ID(?) AND p.index_id < 2",
         name);
   }
 
   private Optional<String> maskedColumn(Selection selection) {
     String list = selection.projection();
-    return StoredColumn.of(link, selection.table()).stream()
+    return StoredColumn.of(connection, selection.table()).stream()
         .filter(StoredColumn::masked)
         .map(StoredColumn::name)
         .filter(name -> list == null || list.contains("*") || SqlText.mentions(list, name))
@@ -73,15 +73,16 @@ final class SqlServerHiddenData {
   }
 
   private boolean mayUnmask(TableName table, String column) {
-    return link.number(
+    return connection.number(
             "SELECT HAS_PERMS_BY_NAME(?, 'OBJECT', 'UNMASK', ?, 'COLUMN')",
-            link.dialect().qualified(table),
-            link.dialect().quote(column))
+            connection.dialect().qualified(table),
+            connection.dialect().quote(column))
         == 1;
   }
 
   private boolean mayInDatabase(String permission) {
-    return link.number("SELECT HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', ?)", permission)
+    return connection.number(
+            "SELECT HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', ?)", permission)
         == 1;
   }
 }

@@ -15,7 +15,7 @@ import java.util.TreeMap;
  */
 final class SqlServerLedgerStorage implements LedgerStorage {
   private static final int WAIT_SECONDS = 5;
-  private static final int MOST_WAITS = 120;
+  private static final int MAX_WAITS = 120;
 
   /**
    * The driver sends parameters as Unicode, against which a {@code varchar} key would be scanned.
@@ -29,14 +29,14 @@ final class SqlServerLedgerStorage implements LedgerStorage {
           "",
           "");
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final SqlServerSessions sessions;
   private final SqlLedgerStorage table;
 
-  SqlServerLedgerStorage(SqlConnection link, SqlServerSessions sessions) {
-    this.link = link;
+  SqlServerLedgerStorage(SqlConnection connection, SqlServerSessions sessions) {
+    this.connection = connection;
     this.sessions = sessions;
-    this.table = new SqlLedgerStorage(link, SYNTAX);
+    this.table = new SqlLedgerStorage(connection, SYNTAX);
   }
 
   @Override
@@ -94,11 +94,12 @@ final class SqlServerLedgerStorage implements LedgerStorage {
     for (int waits = 1; ; waits++) {
       try {
         Map<String, String> texts = new TreeMap<>();
-        link.query(query, row -> Map.entry(row.getString(1), row.getString(2)), parameters)
+        connection
+            .query(query, row -> Map.entry(row.getString(1), row.getString(2)), parameters)
             .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
         return texts;
       } catch (StoreException e) {
-        if (waits == MOST_WAITS || !SqlServerErrors.hasCode(e, SqlServerErrors.LOCK_TIMEOUT)) {
+        if (waits == MAX_WAITS || !SqlServerErrors.hasCode(e, SqlServerErrors.LOCK_TIMEOUT)) {
           throw e;
         }
         sessions.endFrozenInLedger(WAIT_SECONDS);

@@ -21,12 +21,12 @@ final class SqlServerLocks implements StepLocks {
   private static final String TAKE =
       "SET NOCOUNT ON; DECLARE @result int; EXEC @result = sp_getapplock @Resource = ?, @LockMode = ?, @LockOwner = 'Session', @LockTimeout = ?; SELECT @result";
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final SqlServerSessions sessions;
   private final List<String> held = new ArrayList<>();
 
-  SqlServerLocks(SqlConnection link, SqlServerSessions sessions) {
-    this.link = link;
+  SqlServerLocks(SqlConnection connection, SqlServerSessions sessions) {
+    this.connection = connection;
     this.sessions = sessions;
   }
 
@@ -42,7 +42,7 @@ final class SqlServerLocks implements StepLocks {
   @Override
   public void evict(String runId) {
     seize(name(runId));
-    link.execute(releasing(held.remove(held.size() - 1)));
+    connection.execute(releasing(held.remove(held.size() - 1)));
   }
 
   boolean held() {
@@ -51,7 +51,7 @@ final class SqlServerLocks implements StepLocks {
 
   void release() {
     if (held()) {
-      link.execute(held.stream().map(this::releasing).collect(joining("; ")));
+      connection.execute(held.stream().map(this::releasing).collect(joining("; ")));
       held.clear();
     }
   }
@@ -70,12 +70,12 @@ final class SqlServerLocks implements StepLocks {
   }
 
   private boolean take(String name, String mode, int millis) {
-    return link.number(TAKE, name, mode, millis) >= 0 && held.add(name);
+    return connection.number(TAKE, name, mode, millis) >= 0 && held.add(name);
   }
 
   private String releasing(String name) {
     return "EXEC sp_releaseapplock @Resource = "
-        + link.dialect().literal(name)
+        + connection.dialect().literal(name)
         + ", @LockOwner = 'Session'";
   }
 

@@ -7,13 +7,13 @@ import java.util.Optional;
 
 /** A transaction at snapshot isolation, or a serializable one where the database allows none. */
 final class SqlServerReads extends SerializableReads {
-  SqlServerReads(SqlConnection link) {
-    super(link);
+  SqlServerReads(SqlConnection connection) {
+    super(connection);
   }
 
   boolean hasSnapshotIsolation() {
-    return link.text(
-            "SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND snapshot_isolation_state = 1")
+    return connection
+        .text("SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND snapshot_isolation_state = 1")
         .isPresent();
   }
 
@@ -28,8 +28,8 @@ final class SqlServerReads extends SerializableReads {
   @Override
   public void begin(SnapshotScope scope) {
     if (hasSnapshotIsolation()) {
-      link.rollback();
-      link.execute("SET TRANSACTION ISOLATION LEVEL SNAPSHOT");
+      connection.rollback();
+      connection.execute("SET TRANSACTION ISOLATION LEVEL SNAPSHOT");
     } else {
       super.begin(scope);
     }

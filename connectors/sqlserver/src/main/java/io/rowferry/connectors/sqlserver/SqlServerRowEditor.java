@@ -10,20 +10,20 @@ import io.rowferry.connectors.type.Trait;
 import java.util.List;
 
 final class SqlServerRowEditor extends SqlRowEditor {
-  SqlServerRowEditor(SqlConnection link, SinkSession sink) {
-    super(link, sink);
+  SqlServerRowEditor(SqlConnection connection, SinkSession sink) {
+    super(connection, sink);
   }
 
   @Override
   protected List<Binder> binders(TableName table, List<Column> columns) {
-    return BulkField.of(StoredColumn.of(link, table), columns).stream()
+    return BulkField.of(StoredColumn.of(connection, table), columns).stream()
         .map(SqlServerRowEditor::binder)
         .toList();
   }
 
   /** By bytes, since a collation takes no notice of trailing blanks, and perhaps none of case. */
   @Override
-  protected String same(Column column) {
+  protected String exactlyEqual(Column column) {
     String bytes = "CAST(CAST(%s AS nvarchar(max)) AS varbinary(max))";
     boolean text =
         column.type().kind() == Kind.OTHER

@@ -12,16 +12,16 @@ final class SqlServerSavepoints {
   private static final String SAVE =
       "IF @@TRANCOUNT = 0 BEGIN BEGIN TRANSACTION; IF @@TRANCOUNT = 2 COMMIT TRANSACTION; END; SAVE TRANSACTION rowferry";
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private boolean mayFail;
   private boolean alone;
 
-  SqlServerSavepoints(SqlConnection link) {
-    this.link = link;
+  SqlServerSavepoints(SqlConnection connection) {
+    this.connection = connection;
   }
 
   void undoOnFailure(Runnable work) {
-    link.execute(SAVE);
+    connection.execute(SAVE);
     mayFail = true;
     alone = false;
     try {
@@ -41,20 +41,20 @@ final class SqlServerSavepoints {
    */
   void beforeDdl() {
     if (mayFail) {
-      link.commit();
+      connection.commit();
       alone = true;
     }
   }
 
   private void undo(StoreException failure) {
     if (alone) {
-      link.rollback();
+      connection.rollback();
       return;
     }
     try {
-      link.execute("ROLLBACK TRANSACTION rowferry");
+      connection.execute("ROLLBACK TRANSACTION rowferry");
     } catch (StoreException gone) {
-      link.abort();
+      connection.abort();
       throw gone.kind() == StoreException.Kind.TRANSIENT
           ? gone
           : StoreException.permanent(

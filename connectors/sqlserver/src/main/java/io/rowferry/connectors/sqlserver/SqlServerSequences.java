@@ -13,16 +13,16 @@ import java.util.regex.Matcher;
 
 /** Identities and sequences. */
 final class SqlServerSequences implements Sequences {
-  private final SqlConnection link;
+  private final SqlConnection connection;
 
-  SqlServerSequences(SqlConnection link) {
-    this.link = link;
+  SqlServerSequences(SqlConnection connection) {
+    this.connection = connection;
   }
 
   @Override
   public Map<String, Sequence> ofColumns(TableName table) {
     Map<String, Sequence> sequences = new HashMap<>();
-    for (StoredColumn column : StoredColumn.of(link, table)) {
+    for (StoredColumn column : StoredColumn.of(connection, table)) {
       Matcher call = SqlServerCounters.CALL.matcher(requireNonNullElse(column.expression(), ""));
       if (column.identity() != null) {
         sequences.put(column.name(), identity(table));
@@ -36,19 +36,21 @@ final class SqlServerSequences implements Sequences {
   @Override
   public Map<String, Sequence> unowned(String schema) {
     Map<String, Sequence> sequences = new HashMap<>();
-    link.texts(
+    connection
+        .texts(
             "SELECT name FROM sys.objects WHERE type = 'SO' AND schema_id = SCHEMA_ID(?)", schema)
         .forEach(
             name ->
                 sequences.put(
-                    name, sequence(link.dialect().qualified(new TableName(schema, name)))));
+                    name, sequence(connection.dialect().qualified(new TableName(schema, name)))));
     return sequences;
   }
 
   /** A table that has had no row takes the value of RESEED itself next, and any other the next. */
   private Sequence identity(TableName table) {
-    String name = link.dialect().qualified(table);
-    return link.query(
+    String name = connection.dialect().qualified(table);
+    return connection
+        .query(
             "SELECT CAST([last_value] AS varchar(40)), CAST(seed_value AS varchar(40)), CAST(increment_value AS varchar(40)) FROM sys.identity_columns WHERE object_id = OBJECT_ID(?)",
             row -> {
               String last = row.getString(1);
@@ -60,10 +62,10 @@ final class SqlServerSequences implements Sequences {
                       : new BigInteger(last),
                   step.signum() > 0,
                   to ->
-                      link.execute(
+                      connection.execute(
                           "DBCC CHECKIDENT (%s, RESEED, %s) WITH NO_INFOMSGS"
                               .formatted(
-                                  link.dialect().literal(name),
+                                  connection.dialect().literal(name),
                                   last == null && isEmpty(name) ? to.add(step) : to)),
                   null);
             },
@@ -72,7 +74,7 @@ final class SqlServerSequences implements Sequences {
   }
 
   private boolean isEmpty(String table) {
-    return link.sample("SELECT 1 FROM " + table).isEmpty();
+    return connection.queryFirstRow("SELECT 1 FROM " + table).isEmpty();
   }
 
   /**
@@ -80,7 +82,7 @@ final class SqlServerSequences implements Sequences {
    * used in a source and as the next in a sink.
    */
   private Sequence sequence(String name) {
-    return link
+    return connection
         .query(
             "SELECT CAST(current_value AS varchar(40)), CAST(increment AS varchar(40)) FROM sys.sequences WHERE object_id = OBJECT_ID(?)",
             row -> {
@@ -88,9 +90,11 @@ final class SqlServerSequences implements Sequences {
               BigInteger step = new BigInteger(row.getString(2));
               return new Sequence(
                   name,
-                  link.writes() ? current.subtract(step) : current,
+                  connection.writes() ? current.subtract(step) : current,
                   step.signum() > 0,
-                  to -> link.execute("ALTER SEQUENCE " + name + " RESTART WITH " + to.add(step)),
+                  to ->
+                      connection.execute(
+                          "ALTER SEQUENCE " + name + " RESTART WITH " + to.add(step)),
                   null);
             },
             name)

@@ -28,11 +28,11 @@ final class SqlServerSessions {
         AND l.resource_type = 'OBJECT' AND l.resource_database_id = DB_ID() AND l.resource_associated_entity_id = OBJECT_ID(N'%s'))
       """;
 
-  private final SqlConnection link;
+  private final SqlConnection connection;
   private final StoreAddress address;
 
-  SqlServerSessions(SqlConnection link, StoreAddress address) {
-    this.link = link;
+  SqlServerSessions(SqlConnection connection, StoreAddress address) {
+    this.connection = connection;
     this.address = address;
   }
 
@@ -48,9 +48,10 @@ final class SqlServerSessions {
 
   private boolean end(String prefix, String condition) {
     String chosen =
-        HOLDERS.formatted(link.dialect().literal(prefix), link.number("SELECT @@SPID")) + condition;
-    try (Connection connection = link.dialect().connect(address, true);
-        Statement statement = connection.createStatement()) {
+        HOLDERS.formatted(connection.dialect().literal(prefix), connection.number("SELECT @@SPID"))
+            + condition;
+    try (Connection jdbc = connection.dialect().connect(address, true);
+        Statement statement = jdbc.createStatement()) {
       List<Integer> sessions = new ArrayList<>();
       try (ResultSet rows = statement.executeQuery(chosen)) {
         while (rows.next()) {
@@ -62,7 +63,7 @@ final class SqlServerSessions {
       }
       return true;
     } catch (SQLException e) {
-      StoreException failure = link.dialect().classify(e);
+      StoreException failure = connection.dialect().classify(e);
       if (failure.kind() != StoreException.Kind.DENIED) {
         throw failure;
       }
@@ -77,7 +78,7 @@ final class SqlServerSessions {
     try {
       statement.execute(
           "IF EXISTS (" + chosen + " AND a.request_session_id = " + session + ") KILL " + session);
-      link.dialect().outcome(statement);
+      connection.dialect().drainResults(statement);
     } catch (SQLException e) {
       if (e.getErrorCode() != NO_SUCH_SESSION) {
         throw e;

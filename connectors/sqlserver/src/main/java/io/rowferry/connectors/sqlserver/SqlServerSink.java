@@ -25,22 +25,22 @@ final class SqlServerSink extends SqlSinkSession {
   private final SqlServerSavepoints savepoints;
   private final SqlServerTables tables;
 
-  SqlServerSink(SqlConnection link, StoreAddress address) {
-    super(link);
-    sessions = new SqlServerSessions(link, address);
-    locks = new SqlServerLocks(link, sessions);
-    savepoints = new SqlServerSavepoints(link);
-    tables = new SqlServerTables(link, savepoints);
+  SqlServerSink(SqlConnection connection, StoreAddress address) {
+    super(connection);
+    sessions = new SqlServerSessions(connection, address);
+    locks = new SqlServerLocks(connection, sessions);
+    savepoints = new SqlServerSavepoints(connection);
+    tables = new SqlServerTables(connection, savepoints);
   }
 
   @Override
   public Catalog catalog() {
-    return new SqlServerCatalog(link);
+    return new SqlServerCatalog(connection);
   }
 
   @Override
   public LedgerStorage records() {
-    return new SqlServerLedgerStorage(link, sessions);
+    return new SqlServerLedgerStorage(connection, sessions);
   }
 
   @Override
@@ -50,12 +50,12 @@ final class SqlServerSink extends SqlSinkSession {
 
   @Override
   public Optional<RowEditor> edits() {
-    return Optional.of(new SqlServerRowEditor(link, this));
+    return Optional.of(new SqlServerRowEditor(connection, this));
   }
 
   @Override
   public DdlGenerator ddlGenerator() {
-    return new SqlServerDdlGenerator(link);
+    return new SqlServerDdlGenerator(connection);
   }
 
   @Override
@@ -65,12 +65,12 @@ final class SqlServerSink extends SqlSinkSession {
 
   @Override
   public Constraints constraints() {
-    return new SqlServerConstraints(link, savepoints);
+    return new SqlServerConstraints(connection, savepoints);
   }
 
   @Override
   public SqlStaging staging() {
-    return new SqlServerStaging(link, tables);
+    return new SqlServerStaging(connection, tables);
   }
 
   /**
@@ -79,16 +79,17 @@ final class SqlServerSink extends SqlSinkSession {
    */
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
-    BulkRows data = new BulkRows(BulkField.of(StoredColumn.of(link, table), columns), rows);
-    link.bulk("INSERT BULK " + dialect.qualified(table));
+    BulkRows data = new BulkRows(BulkField.of(StoredColumn.of(connection, table), columns), rows);
+    connection.recordBulkStatement("INSERT BULK " + dialect.qualified(table));
     // Without indexes, loads share the table's lock, and may be minimally logged.
     boolean bare =
-        link.text(
+        connection
+            .text(
                 "SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(?) AND index_id > 0",
                 dialect.qualified(table))
             .isEmpty();
-    return link.call(
-        connection -> {
+    return connection.call(
+        jdbc -> {
           SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
           options.setKeepIdentity(true);
           options.setKeepNulls(true);
@@ -96,7 +97,7 @@ final class SqlServerSink extends SqlSinkSession {
           options.setFireTriggers(true);
           options.setBulkCopyTimeout(0);
           options.setTableLock(bare);
-          try (SQLServerBulkCopy copy = new SQLServerBulkCopy(connection)) {
+          try (SQLServerBulkCopy copy = new SQLServerBulkCopy(jdbc)) {
             copy.setBulkCopyOptions(options);
             copy.setDestinationTableName(dialect.qualified(table));
             for (int column = 1; column <= columns.size(); column++) {
@@ -128,7 +129,7 @@ final class SqlServerSink extends SqlSinkSession {
   @Override
   public void close() {
     if (locks.held()) {
-      link.spoil();
+      connection.discardOnClose();
     }
     super.close();
   }
@@ -138,9 +139,9 @@ final class SqlServerSink extends SqlSinkSession {
    * back.
    */
   @Override
-  protected void enforce(boolean enforced) {
+  protected void setEnforcement(boolean enforced) {
     if (!enforced) {
-      link.execute(SqlServerDialect.SETTINGS);
+      connection.execute(SqlServerDialect.SETTINGS);
     }
   }
 }

@@ -8,7 +8,7 @@ import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
-import io.rowferry.connectors.sql.NamedTables;
+import io.rowferry.connectors.sql.ReferencedTables;
 import io.rowferry.connectors.sql.ResultRows;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
@@ -31,13 +31,13 @@ final class SqlServerSource extends SqlSourceSession {
    */
   static final String UNSEEN = "rowferry_unseen_definition";
 
-  SqlServerSource(SqlConnection link) {
-    super(link);
+  SqlServerSource(SqlConnection connection) {
+    super(connection);
   }
 
   @Override
   public Catalog catalog() {
-    return new SqlServerCatalog(link);
+    return new SqlServerCatalog(connection);
   }
 
   @Override
@@ -64,7 +64,7 @@ final class SqlServerSource extends SqlSourceSession {
   @Override
   public RowStream read(Selection selection, String chunk, int batchRows) {
     return new ResultRows(
-        link,
+        connection,
         select(selection, chunk, this::readExpression),
         0,
         selection.columns().stream().map(SqlServerCells::reader).toList(),
@@ -74,24 +74,25 @@ final class SqlServerSource extends SqlSourceSession {
   /** Under locks alone, a statement sees each row as it is when it gets there. */
   @Override
   public boolean readsAtOneInstant() {
-    return link.text(
+    return connection
+        .text(
             "SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND (snapshot_isolation_state = 1 OR is_read_committed_snapshot_on = 1)")
         .isPresent();
   }
 
   @Override
   public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new SqlServerReads(link));
+    return Optional.of(new SqlServerReads(connection));
   }
 
   @Override
   public Optional<String> hiddenData(Selection selection) {
-    return new SqlServerHiddenData(link).find(selection, table -> mayRead(selection, table));
+    return new SqlServerHiddenData(connection).find(selection, table -> mayRead(selection, table));
   }
 
   @Override
   public boolean mayRead(Selection selection, TableName table) {
-    NamedTables named =
+    ReferencedTables named =
         named(
             requireNonNullElse(selection.projection(), "")
                 + "\n"
@@ -117,7 +118,7 @@ final class SqlServerSource extends SqlSourceSession {
 
   @Override
   protected List<Column> describeResult(String query) {
-    return link.inspect(
+    return connection.inspect(
         query,
         result -> {
           ResultSetMetaData shape = result.getMetaData();
@@ -155,18 +156,19 @@ final class SqlServerSource extends SqlSourceSession {
     };
   }
 
-  private NamedTables named(String query) {
-    return new NamedTables(
+  private ReferencedTables named(String query) {
+    return new ReferencedTables(
         query,
         catalog().searchPath(),
-        link.query(
+        connection.query(
             "SELECT SCHEMA_NAME(schema_id), name FROM sys.objects WHERE type IN ('V', 'SN', 'IF', 'TF', 'FN')",
             row -> new TableName(row.getString(1), row.getString(2))),
         name ->
-            link.text("SELECT OBJECT_DEFINITION(OBJECT_ID(?))", dialect.qualified(name))
+            connection
+                .text("SELECT OBJECT_DEFINITION(OBJECT_ID(?))", dialect.qualified(name))
                 .or(
                     () ->
-                        link.text(
+                        connection.text(
                             "SELECT base_object_name FROM sys.synonyms WHERE object_id = OBJECT_ID(?)",
                             dialect.qualified(name)))
                 .orElse(UNSEEN));

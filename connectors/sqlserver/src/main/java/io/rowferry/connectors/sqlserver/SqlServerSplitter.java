@@ -21,7 +21,7 @@ final class SqlServerSplitter extends SqlSplitter {
   private static final long LONGEST_ORDERED = 1700;
 
   /** Each chunk of a heap scans all of it. */
-  private static final int MOST_SCANS = 8;
+  private static final int MAX_SCANS = 8;
 
   /**
    * CHECKSUM only shifts and XORs, so its low bits hardly vary; a prime modulus brings in the
@@ -29,7 +29,7 @@ final class SqlServerSplitter extends SqlSplitter {
    */
   private static final int PRIME = 65_521;
 
-  private static final Pattern UNREPEATABLE =
+  private static final Pattern NONDETERMINISTIC =
       Pattern.compile(
           "(?i)\\b(newid|get(utc)?date|sys(utc)?datetime\\w*|crypt_gen_random|next\\s+value|"
               + SqlServerSource.UNSEEN
@@ -45,14 +45,14 @@ final class SqlServerSplitter extends SqlSplitter {
     if (base.storage() == Table.Storage.VIEW) {
       return new Size(count(selection), 0);
     }
-    String table = link.dialect().qualified(selection.table());
+    String table = connection.dialect().qualified(selection.table());
     long stored =
-        link.number(
+        connection.number(
             "SELECT SUM(rows) FROM sys.partitions WHERE object_id = OBJECT_ID(?) AND index_id < 2",
             table);
     long bytes =
         PAGE_BYTES
-            * link.number(
+            * connection.number(
                 "SELECT SUM(a.used_pages) FROM sys.partitions p JOIN sys.allocation_units a ON a.container_id = p.partition_id WHERE p.object_id = OBJECT_ID(?) AND p.index_id < 2",
                 table);
     if (selection.isFiltered()) {
@@ -66,12 +66,12 @@ final class SqlServerSplitter extends SqlSplitter {
   protected String boundTerms() {
     return "%%physloc%%|0x\\p{XDigit}*+|COLLATE \\w++|"
         + "(?:CAST|CONVERT|AS|ABS|CHECKSUM|bigint|uniqueidentifier|n?varchar|date|(?:small)?datetime(?:2|offset)?)\\b|"
-        + STANDARD_TEXT;
+        + STANDARD_STRING_LITERAL;
   }
 
   @Override
-  protected String spell(Column column) {
-    return SqlServerLiterals.spelling(column, link.dialect().quote(column.name()));
+  protected String literalExpression(Column column) {
+    return SqlServerLiterals.spelling(column, connection.dialect().quote(column.name()));
   }
 
   @Override
@@ -83,13 +83,13 @@ final class SqlServerSplitter extends SqlSplitter {
   }
 
   @Override
-  protected boolean comparesRows() {
+  protected boolean supportsRowComparison() {
     return false;
   }
 
   @Override
-  protected boolean isUnrepeatable(String explained) {
-    return super.isUnrepeatable(explained) || UNREPEATABLE.matcher(explained).find();
+  protected boolean isNondeterministic(String explained) {
+    return super.isNondeterministic(explained) || NONDETERMINISTIC.matcher(explained).find();
   }
 
   @Override
@@ -104,13 +104,14 @@ final class SqlServerSplitter extends SqlSplitter {
    */
   @Override
   protected Optional<ChunkPlan> byPosition(Selection selection, Request request) {
-    if (link.text(
+    if (connection
+        .text(
             "SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(?) AND index_id = 0",
-            link.dialect().qualified(selection.table()))
+            connection.dialect().qualified(selection.table()))
         .isEmpty()) {
       return Optional.empty();
     }
-    long chunks = Math.min(request.chunks(), request.exact() ? PRIME : MOST_SCANS);
+    long chunks = Math.min(request.chunks(), request.exact() ? PRIME : MAX_SCANS);
     return Optional.of(
         new ChunkPlan(
             LongStream.range(0, chunks)
@@ -129,6 +130,7 @@ final class SqlServerSplitter extends SqlSplitter {
 
   /** COUNT overflows at two billion. */
   private long count(Selection selection) {
-    return link.number("SELECT COUNT_BIG(*) FROM " + session.rows(selection, ChunkPlan.EVERYTHING));
+    return connection.number(
+        "SELECT COUNT_BIG(*) FROM " + session.rows(selection, ChunkPlan.EVERYTHING));
   }
 }

@@ -13,23 +13,24 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 final class SqlServerStaging extends SqlStaging {
-  SqlServerStaging(SqlConnection link, SqlServerTables tables) {
-    super(link, tables);
+  SqlServerStaging(SqlConnection connection, SqlServerTables tables) {
+    super(connection, tables);
   }
 
   /** Not SELECT INTO, which would copy an identity. */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
-    createLike(staging, new SqlServerCatalog(link).describe(like), columns, "");
+    createLike(staging, new SqlServerCatalog(connection).describe(like), columns, "");
   }
 
   /** A bulk copy fires no trigger, but the statements that publish staged rows do. */
   @Override
   public Optional<String> whyNotReplaceable(Table table) {
-    return link.text(
+    return connection
+        .text(
             "SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND is_disabled = 0 ORDER BY name",
             dialect.qualified(table.name()))
-        .filter(trigger -> !new SqlServerCatalog(link).may("ALTER", table.name()))
+        .filter(trigger -> !new SqlServerCatalog(connection).may("ALTER", table.name()))
         .map(
             trigger ->
                 "without ALTER on the table, the account cannot switch off "
@@ -71,13 +72,13 @@ final class SqlServerStaging extends SqlStaging {
             + ") VALUES ("
             + columns.stream().map(column -> "s." + dialect.quote(column)).collect(joining(", "))
             + ");";
-    keeping(identity, target, () -> link.execute(merge));
+    keeping(identity, target, () -> connection.execute(merge));
   }
 
   /** The whole table is locked, for the reason that {@link SqlServerTables#deleteRows} gives. */
   @Override
   public long deleteWithin(TableName target, @Nullable String filter) {
-    return link.execute(
+    return connection.execute(
         "DELETE FROM "
             + dialect.qualified(target)
             + " WITH (TABLOCKX)"
@@ -87,7 +88,7 @@ final class SqlServerStaging extends SqlStaging {
   @Override
   public long deleteStaged(
       TableName target, TableName keys, List<String> key, @Nullable String filter) {
-    return link.execute(
+    return connection.execute(
         "DELETE FROM "
             + withStagedKey(target, keys, key)
             + (filter == null ? "" : " AND " + SqlText.enclosed(filter)));
@@ -95,7 +96,7 @@ final class SqlServerStaging extends SqlStaging {
 
   @Override
   public long countStaged(TableName target, TableName staging, List<String> key) {
-    return link.number("SELECT COUNT_BIG(*) FROM " + withStagedKey(target, staging, key));
+    return connection.number("SELECT COUNT_BIG(*) FROM " + withStagedKey(target, staging, key));
   }
 
   /** IN takes no more than one column. */
@@ -109,7 +110,8 @@ final class SqlServerStaging extends SqlStaging {
   }
 
   private Optional<String> identity(TableName table, List<String> columns) {
-    return link.text(
+    return connection
+        .text(
             "SELECT name FROM sys.identity_columns WHERE object_id = OBJECT_ID(?)",
             dialect.qualified(table))
         .filter(columns::contains);
@@ -122,17 +124,18 @@ final class SqlServerStaging extends SqlStaging {
       return;
     }
     String setting = "SET IDENTITY_INSERT " + dialect.qualified(table);
-    link.execute(setting + " ON");
+    connection.execute(setting + " ON");
     try {
       insert.run();
     } finally {
-      link.reset(setting + " OFF");
+      connection.reset(setting + " OFF");
     }
   }
 
   private void refuseNewIdentity(
       TableName target, TableName staging, String column, List<String> key) {
-    link.sample(
+    connection
+        .queryFirstRow(
             "SELECT t.%4$s, s.%4$s FROM %1$s t JOIN %2$s s ON %3$s WHERE t.%4$s <> s.%4$s"
                 .formatted(
                     dialect.qualified(target),

@@ -10,24 +10,24 @@ import java.util.Optional;
 final class SqlServerTables extends SqlTables {
   private final SqlServerSavepoints savepoints;
 
-  SqlServerTables(SqlConnection link, SqlServerSavepoints savepoints) {
-    super(link);
+  SqlServerTables(SqlConnection connection, SqlServerSavepoints savepoints) {
+    super(connection);
     this.savepoints = savepoints;
   }
 
   @Override
   public Optional<String> id(TableName table) {
-    return link.text("SELECT OBJECT_ID(?)", dialect.qualified(table));
+    return connection.text("SELECT OBJECT_ID(?)", dialect.qualified(table));
   }
 
   @Override
   public boolean exists(TableName table) {
-    return link.text("SELECT OBJECT_ID(?)", dialect.qualified(table)).isPresent();
+    return connection.text("SELECT OBJECT_ID(?)", dialect.qualified(table)).isPresent();
   }
 
   @Override
   public long count(TableName table) {
-    return link.number("SELECT COUNT_BIG(*) FROM " + dialect.qualified(table));
+    return connection.number("SELECT COUNT_BIG(*) FROM " + dialect.qualified(table));
   }
 
   /**
@@ -37,14 +37,14 @@ final class SqlServerTables extends SqlTables {
   @Override
   public void truncate(List<TableName> tables) {
     for (TableName table : tables) {
-      link.commit();
+      connection.commit();
       try {
-        link.execute("TRUNCATE TABLE " + dialect.qualified(table));
+        connection.execute("TRUNCATE TABLE " + dialect.qualified(table));
       } catch (StoreException e) {
         if (e.kind() == StoreException.Kind.TRANSIENT) {
           throw e;
         }
-        link.rollback();
+        connection.rollback();
         deleteRows(table);
       }
     }
@@ -56,7 +56,7 @@ final class SqlServerTables extends SqlTables {
    */
   @Override
   public void deleteRows(TableName table) {
-    link.execute("DELETE FROM " + dialect.qualified(table) + " WITH (TABLOCKX)");
+    connection.execute("DELETE FROM " + dialect.qualified(table) + " WITH (TABLOCKX)");
   }
 
   @Override
@@ -67,26 +67,27 @@ final class SqlServerTables extends SqlTables {
 
   @Override
   public void analyze(TableName table) {
-    link.execute("UPDATE STATISTICS " + dialect.qualified(table));
+    connection.execute("UPDATE STATISTICS " + dialect.qualified(table));
   }
 
   @Override
   public void advanceSequences(TableName table) {
-    for (String statement : new SqlServerCounters(link, table).advances()) {
+    for (String statement : new SqlServerCounters(connection, table).advances()) {
       savepoints.beforeDdl();
-      link.execute(statement);
+      connection.execute(statement);
     }
   }
 
   @Override
   public void checkWritable(TableName table) {
     String name = dialect.qualified(table);
-    SqlServerCatalog catalog = new SqlServerCatalog(link);
+    SqlServerCatalog catalog = new SqlServerCatalog(connection);
     // The driver selects from a table to learn its columns.
     if (!catalog.may("INSERT", table) || !catalog.may("SELECT", table)) {
       throw StoreException.permanent("The account needs SELECT and INSERT on " + table + ".");
     }
-    if (link.text("SELECT 1 FROM sys.identity_columns WHERE object_id = OBJECT_ID(?)", name)
+    if (connection
+            .text("SELECT 1 FROM sys.identity_columns WHERE object_id = OBJECT_ID(?)", name)
             .isPresent()
         && !catalog.may("ALTER", table)) {
       throw StoreException.permanent(
@@ -94,7 +95,8 @@ final class SqlServerTables extends SqlTables {
               + table
               + ".");
     }
-    link.text(
+    connection
+        .text(
             "SELECT name FROM sys.indexes WHERE object_id = OBJECT_ID(?) AND ignore_dup_key = 1",
             name)
         .ifPresent(
@@ -104,7 +106,8 @@ final class SqlServerTables extends SqlTables {
                       + index
                       + " has IGNORE_DUP_KEY, and would discard rows without a word. Switch that off.");
             });
-    if (link.text(
+    if (connection
+        .text(
             "SELECT 1 FROM sys.tables WHERE object_id = OBJECT_ID(?) AND is_memory_optimized = 1",
             name)
         .isPresent()) {

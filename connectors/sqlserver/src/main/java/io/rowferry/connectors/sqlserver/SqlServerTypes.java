@@ -20,7 +20,7 @@ final class SqlServerTypes {
   /** Tells apart all that other stores do, but for blanks at the end. */
   static final String EXACT_COLLATION = "Latin1_General_100_BIN2";
 
-  private static final int MOST_DIGITS = 38;
+  private static final int MAX_DIGITS = 38;
 
   private SqlServerTypes() {}
 
@@ -111,7 +111,7 @@ final class SqlServerTypes {
   private static Optional<String> decimal(ValueType type) {
     int scale = Math.max(0, type.scale());
     int digits = Math.max(0, type.precision() - type.scale()) + scale;
-    return type.precision() > 0 && digits <= MOST_DIGITS
+    return type.precision() > 0 && digits <= MAX_DIGITS
         ? Optional.of("decimal(" + digits + "," + scale + ")")
         : Optional.empty();
   }

@@ -59,8 +59,8 @@ record StoredColumn(
   private static final int LAST_SYSTEM_TYPE = 256;
 
   /** Without a column set, which only shows the sparse columns once more. */
-  static List<StoredColumn> of(SqlConnection link, TableName table) {
-    return link.query(
+  static List<StoredColumn> of(SqlConnection connection, TableName table) {
+    return connection.query(
         QUERY,
         row ->
             new StoredColumn(
@@ -83,7 +83,7 @@ record StoredColumn(
                 row.getBoolean(18),
                 row.getInt(19) != 0,
                 row.getBoolean(20)),
-        link.dialect().qualified(table));
+        connection.dialect().qualified(table));
   }
 
   /**

@@ -42,9 +42,10 @@ record StoredIndex(
   record Part(String column, boolean key, boolean descending, boolean included) {}
 
   /** The clustered one first. */
-  static List<StoredIndex> of(SqlConnection link, TableName table) {
+  static List<StoredIndex> of(SqlConnection connection, TableName table) {
     Map<String, StoredIndex> indexes = new LinkedHashMap<>();
-    link.query(
+    connection
+        .query(
             QUERY,
             row ->
                 new StoredIndex(
@@ -62,7 +63,7 @@ record StoredIndex(
                             row.getInt(10) > 0,
                             row.getBoolean(11),
                             row.getBoolean(12)))),
-            link.dialect().qualified(table))
+            connection.dialect().qualified(table))
         .forEach(part -> indexes.merge(part.name(), part, StoredIndex::plus));
     return List.copyOf(indexes.values());
   }

@@ -10,8 +10,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Refuses the texts of which a range or an array of dates or times would drop a part unasked. */
-final class LossyTexts {
+/**
+ * Refuses text that PostgreSQL would silently truncate when it parses a range or array of dates or
+ * times.
+ */
+final class LossyTextCheck {
   private static final String SEVENTH_DIGIT = "\\.\\d{6}0*[1-9]";
   private static final String OFFSET = ":\\d\\d(\\.\\d+)? ?[+-][0:]*[1-9]";
   private static final Pattern FOR_DATES = Pattern.compile("\\d[ T](?=\\d+:)[0:.]*[1-9]");
@@ -21,12 +24,12 @@ final class LossyTexts {
   private final List<Column> columns;
   private final Map<Integer, Pattern> dropped = new HashMap<>();
 
-  LossyTexts(List<Column> columns) {
+  LossyTextCheck(List<Column> columns) {
     this.columns = columns;
     for (int i = 0; i < columns.size(); i++) {
-      int place = i;
+      int index = i;
       if (!columns.get(i).verbatim() && columns.get(i).type().kind() == Kind.OTHER) {
-        dropped(columns.get(i).nativeType()).ifPresent(part -> dropped.put(place, part));
+        dropped(columns.get(i).nativeType()).ifPresent(part -> dropped.put(index, part));
       }
     }
   }
@@ -38,15 +41,15 @@ final class LossyTexts {
 
   void check(RowBatch batch) {
     dropped.forEach(
-        (place, part) -> {
-          Column column = columns.get(place);
+        (index, part) -> {
+          Column column = columns.get(index);
           for (int row = 0; row < batch.rows(); row++) {
-            String text = batch.text(row, place);
+            String text = batch.text(row, index);
             if (text != null && part.matcher(text).find()) {
               throw StoreException.badRow(
                   "The type "
                       + column.nativeType()
-                      + " would drop the value's time of day, offset or last digits.",
+                      + " would drop the value's time of day, offset or last fractional digits.",
                   column.name());
             }
           }

@@ -11,18 +11,18 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
- * The tables that a query names, itself or through views, for an engine that does not explain a
- * query to every account.
+ * Finds the tables that a query refers to, directly or through views, by searching its text. This
+ * is for engines where not every account may run EXPLAIN.
  */
-public final class NamedTables {
+public final class ReferencedTables {
   private final List<String> searchPath;
   private final List<Text> texts = new ArrayList<>();
 
-  /** Some SQL, and the schema in which its names are looked for first. */
+  /** The text of a query or view, and the schema in which its unqualified names resolve first. */
   private record Text(String schema, String sql) {}
 
-  /** Follows the query into each of the views and synonyms that it names. */
-  public NamedTables(
+  /** Collects the query's text and, recursively, that of each view and synonym it refers to. */
+  public ReferencedTables(
       String query,
       List<String> searchPath,
       List<TableName> views,
@@ -39,19 +39,19 @@ public final class NamedTables {
     }
   }
 
-  /** True also where only a column or an alias has the table's name. */
+  /** Whether the query refers to the table. A column or alias of the same name also counts. */
   public boolean include(TableName table) {
     return texts.stream().anyMatch(text -> names(text, table));
   }
 
-  /** The query and the definitions of its views. */
+  /** Returns the query followed by the definitions of the views that it uses. */
   public String text() {
     return texts.stream().map(Text::sql).collect(joining("\n"));
   }
 
   private boolean names(Text text, TableName table) {
     boolean bare = table.schema().equals(text.schema()) || searchPath.contains(table.schema());
-    // Two dots leave the schema out: database..table.
+    // Two dots omit the schema, as in database..table.
     String before =
         "(?<!\\w)"
             + Pattern.quote(unquoted(table.schema()))
