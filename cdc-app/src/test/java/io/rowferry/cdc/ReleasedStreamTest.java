@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowferry.cdc.change.LogEntry;
-import io.rowferry.cdc.change.PageReader;
 import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.cdc.replica.ReplicatedTable;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.PageReader;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.servers.TestServers;
 import java.nio.file.Files;

@@ -5,14 +5,15 @@ import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.cdc.log.DirectTap;
 import io.rowferry.cdc.log.Feed;
-import io.rowferry.cdc.log.LogPosition;
-import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
+import io.rowferry.cdc.log.TappedLog;
 import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.cdc.watch.TaskGroup;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.LogSnapshot;
+import io.rowferry.connectors.change.SourceLog;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -58,7 +59,7 @@ public final class Bridge {
       LogPosition start = state.position();
       log.establish(roll.names(), start).ifPresent(LogSnapshot::close);
       Outlet outlet = new Outlet();
-      Tap tap = log.tap(roll.names(), start, outlet);
+      Tap tap = ((TappedLog) log).tap(roll.names(), start, outlet);
       Outbox outbox = new Outbox(producer, topics, site.stream().kafka());
       StatementPolicy policy = new StatementPolicy(site.stream().schemaChanges());
       ChangePublisher publisher =

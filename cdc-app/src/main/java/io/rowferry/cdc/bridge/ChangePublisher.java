@@ -1,16 +1,16 @@
 package io.rowferry.cdc.bridge;
 
 import io.rowferry.activities.ledger.LedgerText;
-import io.rowferry.cdc.change.LogEntry;
-import io.rowferry.cdc.change.PageWriter;
-import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.log.Event;
-import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.PageWriter;
+import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.stream.StreamSpec;
 import java.time.Duration;

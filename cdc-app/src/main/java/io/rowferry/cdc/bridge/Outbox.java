@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.rowferry.cdc.change.ChangeJson;
-import io.rowferry.cdc.change.PageWriter;
 import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.cdc.log.Event;
+import io.rowferry.connectors.change.PageWriter;
 import io.rowferry.workflows.stream.KafkaSpec;
 import java.util.Base64;
 import java.util.HashSet;

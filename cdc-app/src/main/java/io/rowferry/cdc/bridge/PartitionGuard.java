@@ -1,13 +1,13 @@
 package io.rowferry.cdc.bridge;
 
-import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.cdc.change.StatementPolicy;
-import io.rowferry.cdc.change.Statements;
 import io.rowferry.cdc.kafka.StoredState;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.Partitions;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.watch.StreamMonitor;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.Partitions;
+import io.rowferry.connectors.change.SourceLog;
+import io.rowferry.connectors.change.Statements;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.rowferry.cdc.bridge;
 
-import io.rowferry.cdc.change.TableLayout;
+import io.rowferry.connectors.change.TableLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -2,12 +2,12 @@ package io.rowferry.cdc.bridge;
 
 import io.rowferry.cdc.envelope.OracleLog;
 import io.rowferry.cdc.envelope.SqlServerLog;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.mongo.ChangeStream;
 import io.rowferry.cdc.mysql.Binlog;
 import io.rowferry.cdc.postgres.PostgresLog;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.SourceLog;
 
 /** Finds the log of a stream's source. */
 public final class SourceLogs {

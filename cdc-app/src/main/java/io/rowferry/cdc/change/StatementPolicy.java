@@ -1,5 +1,6 @@
 package io.rowferry.cdc.change;
 
+import io.rowferry.connectors.change.Statements;
 import io.rowferry.workflows.stream.SchemaChangeSpec;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.rowferry.cdc.envelope;
 
 import com.google.common.collect.Sets;
-import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.connectors.change.CheckFindings;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.rowferry.cdc.envelope;
 
-import io.rowferry.cdc.log.CheckFindings;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
+import io.rowferry.connectors.change.CheckFindings;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;

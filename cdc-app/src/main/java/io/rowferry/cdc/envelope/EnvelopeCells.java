@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.debezium.data.VariableScaleDecimal;
-import io.rowferry.cdc.change.LogEntry;
-import io.rowferry.cdc.log.CheckFindings;
 import io.rowferry.connectors.batch.Instants;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.stream.StreamSpec;

@@ -2,11 +2,11 @@ package io.rowferry.cdc.envelope;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.cdc.change.LogEntry;
-import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.cdc.log.Event;
-import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.Tap;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
 import java.util.IdentityHashMap;

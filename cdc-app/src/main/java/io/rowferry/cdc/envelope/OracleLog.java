@@ -3,18 +3,18 @@ package io.rowferry.cdc.envelope;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
-import io.rowferry.cdc.change.TableLayout;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.CheckFindings;
-import io.rowferry.cdc.log.LogPosition;
-import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
+import io.rowferry.cdc.log.TappedLog;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.LogSnapshot;
+import io.rowferry.connectors.change.RowDecoder;
+import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlConnection;
@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Oracle's redo log, through LogMiner. An order is a system change number. */
-public final class OracleLog implements SourceLog {
+public final class OracleLog implements TappedLog {
   private static final List<String> PRIVILEGES =
       List.of(
           "LOGMINING",

@@ -1,6 +1,6 @@
 package io.rowferry.cdc.envelope;
 
-import io.rowferry.cdc.change.Statements;
+import io.rowferry.connectors.change.Statements;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package io.rowferry.cdc.envelope;
 
-import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.connectors.change.CheckFindings;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import java.util.regex.Pattern;

@@ -4,18 +4,18 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Maps;
 import io.rowferry.activities.ledger.LedgerText;
-import io.rowferry.cdc.change.TableLayout;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.CheckFindings;
-import io.rowferry.cdc.log.LogPosition;
-import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
+import io.rowferry.cdc.log.TappedLog;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.LogSnapshot;
+import io.rowferry.connectors.change.RowDecoder;
+import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlConnection;
@@ -34,7 +34,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** SQL Server's change tables. An order is a log sequence number of ten bytes. */
-public final class SqlServerLog implements SourceLog {
+public final class SqlServerLog implements TappedLog {
   private static final Pattern URL =
       Pattern.compile("jdbc:sqlserver://([^:;\\\\]+)(?:\\\\([^:;]+))?(?::(\\d+))?(.*)");
   private static final Pattern PROPERTY =

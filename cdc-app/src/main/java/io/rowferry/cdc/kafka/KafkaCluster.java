@@ -1,8 +1,8 @@
 package io.rowferry.cdc.kafka;
 
-import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.kafka.KafkaErrors;
 import io.rowferry.connectors.kafka.KafkaSettings;
 import io.rowferry.workflows.job.Connection;

@@ -3,9 +3,9 @@ package io.rowferry.cdc.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rowferry.cdc.change.ChangeJson;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
 import java.util.List;

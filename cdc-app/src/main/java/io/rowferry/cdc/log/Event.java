@@ -1,6 +1,7 @@
 package io.rowferry.cdc.log;
 
-import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.LogPosition;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** What a reading of the log comes to, in the log's order. */

@@ -8,6 +8,7 @@ import io.debezium.config.Configuration;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
+import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.workflows.stream.StreamSpec;
 import java.io.EOFException;
 import java.io.IOException;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Throwables;
 import com.mongodb.MongoException;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.workflows.secret.Redaction;
 import java.io.IOException;
 import java.sql.SQLException;

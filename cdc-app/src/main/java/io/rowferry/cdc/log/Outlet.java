@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.debezium.connector.base.ChangeEventQueue;
 import io.debezium.pipeline.DataChangeEvent;
-import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.connectors.change.LogEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,8 @@ package io.rowferry.cdc.log;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.LogPosition;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;

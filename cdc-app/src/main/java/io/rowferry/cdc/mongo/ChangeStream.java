@@ -1,16 +1,16 @@
 package io.rowferry.cdc.mongo;
 
-import io.rowferry.cdc.change.TableLayout;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.CheckFindings;
-import io.rowferry.cdc.log.LogPosition;
-import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
+import io.rowferry.cdc.log.TappedLog;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.LogSnapshot;
+import io.rowferry.connectors.change.RowDecoder;
+import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.mongodb.ChangedDocuments;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
@@ -28,7 +28,7 @@ import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /** The changes of a MongoDB database. An order is a cluster time. */
-public final class ChangeStream implements SourceLog {
+public final class ChangeStream implements TappedLog {
   private final StreamContext site;
 
   public ChangeStream(StreamContext site) {

@@ -1,12 +1,12 @@
 package io.rowferry.cdc.mongo;
 
 import com.mongodb.MongoException;
-import io.rowferry.cdc.change.LogEntry;
 import io.rowferry.cdc.log.DirectTap;
 import io.rowferry.cdc.log.Event;
-import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.mongodb.ChangedDocuments;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.rowferry.cdc.mongo;
 
 import com.mongodb.client.ChangeStreamIterable;
-import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.connectors.change.LogPosition;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Map;

@@ -2,7 +2,7 @@ package io.rowferry.cdc.mysql;
 
 import io.debezium.relational.Column;
 import io.debezium.relational.Table;
-import io.rowferry.cdc.change.Statements;
+import io.rowferry.connectors.change.Statements;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,17 +2,17 @@ package io.rowferry.cdc.mysql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rowferry.cdc.change.TableLayout;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.CheckFindings;
-import io.rowferry.cdc.log.LogPosition;
-import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
+import io.rowferry.cdc.log.TappedLog;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.LogSnapshot;
+import io.rowferry.connectors.change.RowDecoder;
+import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.mysql.BinlogPositions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
@@ -27,7 +27,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A server's binary log. An order is a file's number and a position in it. */
-public final class Binlog implements SourceLog {
+public final class Binlog implements TappedLog {
   private final StreamContext site;
 
   public Binlog(StreamContext site) {

@@ -2,8 +2,8 @@ package io.rowferry.cdc.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.cdc.change.Statements;
-import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.Statements;
 import io.rowferry.connectors.mysql.BinlogPositions;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.ForeignKey;

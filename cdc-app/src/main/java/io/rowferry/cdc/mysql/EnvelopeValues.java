@@ -8,7 +8,7 @@ import com.github.shyiko.mysql.binlog.event.UpdateRowsEventData;
 import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
 import io.debezium.relational.Column;
 import io.debezium.relational.Table;
-import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.type.ValueType;
 import java.io.Serializable;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.rowferry.cdc.mysql;
 
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
-import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogPosition;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

@@ -1,8 +1,8 @@
 package io.rowferry.cdc.mysql;
 
-import io.rowferry.cdc.change.Statements;
-import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.Statements;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import io.rowferry.cdc.change.Statements;
+import io.rowferry.connectors.change.Statements;
 import io.rowferry.connectors.mysql.BinlogPositions;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;

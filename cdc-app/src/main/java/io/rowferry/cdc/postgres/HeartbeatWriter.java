@@ -1,10 +1,10 @@
 package io.rowferry.cdc.postgres;
 
-import io.rowferry.cdc.change.LogEntry;
-import io.rowferry.cdc.change.PageReader;
-import io.rowferry.cdc.change.PageWriter;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.PageReader;
+import io.rowferry.connectors.change.PageWriter;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.Base64;

@@ -1,7 +1,7 @@
 package io.rowferry.cdc.postgres;
 
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.CheckFindings;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.CheckFindings;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;

@@ -2,16 +2,16 @@ package io.rowferry.cdc.postgres;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.rowferry.cdc.change.TableLayout;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.CheckFindings;
-import io.rowferry.cdc.log.LogPosition;
-import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.RowDecoder;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
+import io.rowferry.cdc.log.TappedLog;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.LogSnapshot;
+import io.rowferry.connectors.change.RowDecoder;
+import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlConnection;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
 
 /** The log of a PostgreSQL database. An order is a log sequence number. */
-public final class PostgresLog implements SourceLog {
+public final class PostgresLog implements TappedLog {
   private final StreamContext site;
   private final Slot slot;
 

@@ -1,6 +1,6 @@
 package io.rowferry.cdc.postgres;
 
-import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;

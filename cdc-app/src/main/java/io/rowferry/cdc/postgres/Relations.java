@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
-import io.rowferry.cdc.change.TableLayout;
-import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;

@@ -1,10 +1,10 @@
 package io.rowferry.cdc.postgres;
 
 import io.rowferry.activities.ledger.LedgerText;
-import io.rowferry.cdc.log.LogPosition;
-import io.rowferry.cdc.log.LogSnapshot;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.LogSnapshot;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlDialect;
 import java.sql.Connection;

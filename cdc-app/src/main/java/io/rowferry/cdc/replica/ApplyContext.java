@@ -1,8 +1,8 @@
 package io.rowferry.cdc.replica;
 
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.watch.StreamMonitor;
+import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.sink.SinkSession;
 
 /** What all of a lane's work shares within one session of the replica. */

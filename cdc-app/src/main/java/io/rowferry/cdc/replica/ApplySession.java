@@ -3,14 +3,14 @@ package io.rowferry.cdc.replica;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.cdc.bridge.SourceLogs;
-import io.rowferry.cdc.change.LogEntry;
-import io.rowferry.cdc.change.PageReader;
 import io.rowferry.cdc.kafka.Superseded;
 import io.rowferry.cdc.kafka.TopicReader;
-import io.rowferry.cdc.log.LogPosition;
-import io.rowferry.cdc.log.Partitions;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.PageReader;
+import io.rowferry.connectors.change.Partitions;
 import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;

@@ -3,7 +3,7 @@ package io.rowferry.cdc.replica;
 import io.rowferry.activities.match.ColumnPlan;
 import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.activities.match.TargetTableDefinition;
-import io.rowferry.cdc.log.CapturedTable;
+import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;

@@ -2,8 +2,8 @@ package io.rowferry.cdc.replica;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rowferry.cdc.log.CapturedTable;
 import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSinkSession;

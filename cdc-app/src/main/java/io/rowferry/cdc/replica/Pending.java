@@ -1,6 +1,6 @@
 package io.rowferry.cdc.replica;
 
-import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.connectors.change.LogEntry;
 
 /**
  * What is to become of one row of the replica.

@@ -2,8 +2,8 @@ package io.rowferry.cdc.replica;
 
 import io.rowferry.activities.publish.SequencePositions;
 import io.rowferry.activities.value.RowMapping;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;

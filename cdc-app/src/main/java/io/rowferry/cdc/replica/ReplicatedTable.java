@@ -1,8 +1,8 @@
 package io.rowferry.cdc.replica;
 
 import io.rowferry.cdc.kafka.StoredState;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.LogPosition;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.table.TableName;
 
 /**

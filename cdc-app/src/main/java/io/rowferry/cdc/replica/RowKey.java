@@ -2,7 +2,7 @@ package io.rowferry.cdc.replica;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import io.rowferry.cdc.change.LogEntry;
+import io.rowferry.connectors.change.LogEntry;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

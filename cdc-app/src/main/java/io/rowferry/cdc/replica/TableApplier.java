@@ -3,9 +3,9 @@ package io.rowferry.cdc.replica;
 import static java.util.Objects.requireNonNull;
 
 import io.rowferry.activities.step.StepFailures;
-import io.rowferry.cdc.change.LogEntry;
-import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.TableLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

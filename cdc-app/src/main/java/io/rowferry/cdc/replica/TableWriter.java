@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import io.rowferry.activities.value.RowMapping;
-import io.rowferry.cdc.change.LogEntry;
-import io.rowferry.cdc.change.TableLayout;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.SourceLog;
+import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;

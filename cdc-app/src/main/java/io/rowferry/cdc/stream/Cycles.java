@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
 import io.rowferry.activities.match.TableJob;
-import io.rowferry.cdc.log.CheckFindings;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.CheckFindings;
 import io.rowferry.workflows.stream.StreamSpec;
 import java.util.HashMap;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.rowferry.cdc.stream;
 
 import io.rowferry.cdc.bridge.SourceLogs;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.CheckFindings;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.replica.ReplicaLedger;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;

@@ -7,12 +7,12 @@ import io.rowferry.activities.match.TableJob;
 import io.rowferry.cdc.bridge.SourceLogs;
 import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StreamTopics;
-import io.rowferry.cdc.log.CapturedTable;
-import io.rowferry.cdc.log.CheckFindings;
-import io.rowferry.cdc.log.SourceLog;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.replica.ReplicaLedger;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
@@ -66,8 +66,15 @@ public record Preflight(StreamContext site, CheckFindings findings) {
     return new StreamCheck(
         tables.size(),
         tables.stream().limit(MOST_LISTED).map(TableName::toString).toList(),
-        findings.problems().stream().limit(MOST_LISTED).toList(),
-        findings.warnings().stream().limit(MOST_LISTED).toList());
+        listed(findings.problems()),
+        listed(findings.warnings()));
+  }
+
+  private static List<StreamCheck.Finding> listed(List<CheckFindings.Finding> findings) {
+    return findings.stream()
+        .limit(MOST_LISTED)
+        .map(found -> new StreamCheck.Finding(found.problem(), found.fix()))
+        .toList();
   }
 
   CheckFindings source(List<TableName> tables) {

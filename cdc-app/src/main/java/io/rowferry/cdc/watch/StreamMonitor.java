@@ -1,8 +1,8 @@
 package io.rowferry.cdc.watch;
 
-import io.rowferry.cdc.log.LogPosition;
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.workflows.stream.StreamProgress;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;

@@ -7,14 +7,13 @@ import io.debezium.connector.oracle.OracleConnectorConfig;
 import io.debezium.connector.sqlserver.SqlServerConnectorConfig;
 import io.debezium.relational.Tables;
 import io.rowferry.cdc.envelope.CaptureInstance.Numbered;
-import io.rowferry.cdc.log.CheckFindings;
 import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.change.CheckFindings;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.ValueType;
-import io.rowferry.workflows.stream.StreamCheck;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -145,7 +144,7 @@ class UncapturedChangesTest {
   private static List<String> problems(Consumer<CheckFindings> check) {
     CheckFindings findings = new CheckFindings();
     check.accept(findings);
-    return findings.problems().stream().map(StreamCheck.Finding::problem).toList();
+    return findings.problems().stream().map(CheckFindings.Finding::problem).toList();
   }
 
   private static Configuration config(Map<String, String> settings) {

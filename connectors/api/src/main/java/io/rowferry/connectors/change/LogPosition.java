@@ -1,4 +1,4 @@
-package io.rowferry.cdc.log;
+package io.rowferry.connectors.change;
 
 import io.rowferry.connectors.StoreException;
 import java.util.HexFormat;

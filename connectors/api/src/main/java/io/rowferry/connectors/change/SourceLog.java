@@ -1,6 +1,5 @@
-package io.rowferry.cdc.log;
+package io.rowferry.connectors.change;
 
-import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
@@ -53,7 +52,7 @@ public interface SourceLog {
     return Optional.empty();
   }
 
-  Tap tap(List<TableName> tables, @Nullable LogPosition stored, Outlet outlet);
+  LogReader reader(LogStart start);
 
   /** Every transaction that has ended is before this order, and a reader soon reaches it. */
   String present();

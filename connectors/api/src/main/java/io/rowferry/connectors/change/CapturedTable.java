@@ -1,6 +1,5 @@
-package io.rowferry.cdc.log;
+package io.rowferry.connectors.change;
 
-import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package io.rowferry.cdc.change;
+package io.rowferry.connectors.change;
 
 import io.rowferry.connectors.table.TableName;
 import java.util.List;

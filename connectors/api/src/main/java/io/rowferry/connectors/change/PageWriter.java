@@ -1,4 +1,4 @@
-package io.rowferry.cdc.change;
+package io.rowferry.connectors.change;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

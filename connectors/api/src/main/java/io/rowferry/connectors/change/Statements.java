@@ -1,4 +1,4 @@
-package io.rowferry.cdc.change;
+package io.rowferry.connectors.change;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.rowferry.cdc.log;
+package io.rowferry.connectors.change;
 
 import java.util.List;
 import java.util.Map;

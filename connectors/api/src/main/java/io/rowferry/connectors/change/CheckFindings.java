@@ -1,20 +1,27 @@
-package io.rowferry.cdc.log;
+package io.rowferry.connectors.change;
 
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.workflows.stream.StreamCheck;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
 /** What a check has found so far. */
 public final class CheckFindings {
-  private final Set<StreamCheck.Finding> problems = new LinkedHashSet<>();
-  private final Set<StreamCheck.Finding> warnings = new LinkedHashSet<>();
+  private final Set<Finding> problems = new LinkedHashSet<>();
+  private final Set<Finding> warnings = new LinkedHashSet<>();
+
+  /** A problem, with the statement or the step that fixes it. The fix may be empty. */
+  public record Finding(String problem, String fix) {
+    @Override
+    public String toString() {
+      return fix.isEmpty() ? problem : problem + " Fix: " + fix;
+    }
+  }
 
   public void problem(String problem, String fix) {
-    problems.add(new StreamCheck.Finding(problem, fix));
+    problems.add(new Finding(problem, fix));
   }
 
   public void unless(boolean holds, String problem, String fix) {
@@ -24,14 +31,14 @@ public final class CheckFindings {
   }
 
   public void warning(String problem, String fix) {
-    warnings.add(new StreamCheck.Finding(problem, fix));
+    warnings.add(new Finding(problem, fix));
   }
 
-  public List<StreamCheck.Finding> problems() {
+  public List<Finding> problems() {
     return List.copyOf(problems);
   }
 
-  public List<StreamCheck.Finding> warnings() {
+  public List<Finding> warnings() {
     return List.copyOf(warnings);
   }
 

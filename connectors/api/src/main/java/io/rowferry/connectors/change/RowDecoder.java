@@ -1,6 +1,5 @@
-package io.rowferry.cdc.log;
+package io.rowferry.connectors.change;
 
-import io.rowferry.cdc.change.TableLayout;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
