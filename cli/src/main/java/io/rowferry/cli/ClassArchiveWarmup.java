@@ -17,8 +17,7 @@ import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * The build archives the classes that one copy loads, and has no server to copy from. This loads
- * what a copy over the network would, so that the archive has those too.
+ * Loads the classes that a copy over the network needs. The build makes a class-data archive from one sample copy, but has no database server, so that copy alone would miss them.
  */
 final class ClassArchiveWarmup {
   static final String PROPERTY = "rowferry.training";
@@ -56,11 +55,11 @@ final class ClassArchiveWarmup {
           false,
           ClassArchiveWarmup.class.getClassLoader());
     } catch (ClassNotFoundException | LinkageError needsAnOptionalLibrary) {
-      // No copy loads it either.
+      // A real copy does not load it either.
     }
   }
 
-  /** The JDK's part of a connection with SCRAM. */
+  /** Loads the JDK classes that a SCRAM login uses. */
   private static void signIn() throws IOException, GeneralSecurityException {
     try (Socket unconnected = new Socket()) {
       unconnected.setTcpNoDelay(true);

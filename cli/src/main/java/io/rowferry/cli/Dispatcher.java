@@ -27,11 +27,11 @@ final class Dispatcher {
   private static final int HELP_WIDTH = 100;
   private static final char UNDECODED = '\uFFFD';
 
-  /** Those that are no {@link Subcommand}. The launcher starts the first two. */
+  /** Commands that are not a {@link Subcommand}. The launcher script starts the first two. */
   private static final List<Listing> OTHERS =
       List.of(
           new Listing("move-store", "Move the API's metadata store from SQLite into PostgreSQL."),
-          new Listing("benchmark", "Time Rowferry beside the databases' own tools."),
+          new Listing("benchmark", "Compare Rowferry's speed with that of the databases' own tools."),
           new Listing(
               COMPLETION, "Print a script that completes commands and flags in Bash and Zsh."));
 
@@ -111,7 +111,7 @@ final class Dispatcher {
     CommandSpec spec = command.flags();
     spec.name(named ? "rowferry " + command.name() : "rowferry");
     spec.addOption(flag("Print the result, or the failure, as JSON.", "--json").build());
-    spec.addOption(flag("Say more about what is going on.", "-v", "--verbose").build());
+    spec.addOption(flag("Print more detail about each step.", "-v", "--verbose").build());
     spec.addOption(flag("Print this help.", "-h", "--help").usageHelp(true).build());
     spec.addOption(flag("Print the version.", "--version").versionHelp(true).build());
     spec.usageMessage()
@@ -121,7 +121,7 @@ final class Dispatcher {
         .sortOptions(false)
         .width(HELP_WIDTH)
         .longOptionsMaxWidth(36);
-    // Arguments are taken as they are: a password may start with @, and ${NAME} is the engine's.
+    // Take arguments literally: a password may start with @, and the engine resolves ${NAME} itself.
     return new CommandLine(spec).setExpandAtFiles(false).setInterpolateVariables(false);
   }
 

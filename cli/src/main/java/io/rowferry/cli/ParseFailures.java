@@ -12,7 +12,7 @@ import picocli.CommandLine.OverwrittenOptionException;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Says what is wrong with the arguments. The parser's own messages quote values, so passwords. */
+/** Explains invalid arguments. Picocli's own messages quote values, which may be passwords. */
 final class ParseFailures {
   private static final Pattern FLAG_NAME = Pattern.compile("--[\\w.-]+|-\\w");
   private static final String SEE_HELP = " See --help.";
@@ -56,7 +56,7 @@ final class ParseFailures {
         + nearest.map(known -> " Did you mean " + known + "?").orElse(SEE_HELP);
   }
 
-  /** How many letters are left of two names without the start and the end that they share. */
+  /** Counts the characters of two names that lie outside their common prefix and suffix. */
   private static int difference(String one, String other) {
     int shorter = Math.min(one.length(), other.length());
     int start = 0;

@@ -22,8 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * How soon the API answers while 20 runs copy. Requests go out by the clock, and each is timed from
- * when it was due, so that a stall cannot hide those that it delays.
+ * Measures the API's latency while 20 runs copy. Requests follow a fixed schedule and are timed from when they were due, so that a stall counts against every request that it delays.
  */
 final class ApiLatency implements Measurement {
   private static final int RUNS = 20;
@@ -39,7 +38,7 @@ final class ApiLatency implements Measurement {
   private final List<Double> statuses = new CopyOnWriteArrayList<>();
   private final List<Double> submissions = new CopyOnWriteArrayList<>();
 
-  /** Each chunk in flight is capped at so many kilobytes a second, unless that is 0. */
+  /** {@code cap} limits each chunk's kilobytes a second; 0 means no limit. */
   ApiLatency(BenchmarkServers lab, int cap) {
     rows = lab.rows();
     job =

@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 /** {@code rowferry benchmark}: runs the chosen scenarios, each on servers of its own. */
 @Command(
     name = "rowferry benchmark",
-    description = "Times Rowferry beside the databases' own tools, on servers that it starts.",
+    description = "Compares Rowferry's speed with that of the databases' own tools, on servers that it starts.",
     sortOptions = false,
     showDefaultValues = true)
 public final class Benchmark implements Callable<Integer> {
@@ -25,10 +25,10 @@ public final class Benchmark implements Callable<Integer> {
       showDefaultValue = CommandLine.Help.Visibility.NEVER)
   @Nullable Long rows;
 
-  @Option(names = "--repeats", paramLabel = "N", description = "Timed runs of each contender.")
+  @Option(names = "--repeats", paramLabel = "N", description = "Timed runs of each tool.")
   int repeats = 3;
 
-  @Option(names = "--jobs", paramLabel = "N", description = "Chunks, or pipes, at once.")
+  @Option(names = "--jobs", paramLabel = "N", description = "Chunks, or pipelines, that run at once.")
   int jobs = 2;
 
   @Option(

@@ -23,7 +23,9 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A scenario's servers, each started at its first use, and Rowferry's two ways. */
+/**
+ * A scenario's servers, each started on first use, and the ways to run Rowferry against them.
+ */
 final class BenchmarkServers implements AutoCloseable {
   private final long rows;
   private final int jobs;
@@ -59,17 +61,17 @@ final class BenchmarkServers implements AutoCloseable {
     return folder.resolve("drivers");
   }
 
-  /** For a scenario's own server. */
+  /** Registers a server that the scenario started, to be stopped at the end. */
   void closeLater(Runnable closer) {
     closers.add(closer);
   }
 
-  /** With PostgreSQL's default durability: fsync on, and the default level of its log. */
+  /** Keeps PostgreSQL's default durability: fsync on, and the default WAL level. */
   PostgresServer postgres(String name) {
     return postgres.computeIfAbsent(name, absent -> PostgresServer.start("wal_level=replica"));
   }
 
-  /** A job document between two sides. {@code details} adds the tables and any other setting. */
+  /** Writes a job document. {@code details} adds the tables and any other setting. */
   Path jobFile(ScenarioEndpoint source, ScenarioEndpoint sink, Consumer<ObjectNode> details) {
     ObjectNode document = job(source, sink);
     details.accept(document);
@@ -80,7 +82,7 @@ final class BenchmarkServers implements AutoCloseable {
     }
   }
 
-  /** A document that still has to say which tables it copies. */
+  /** A job document without its tables. */
   ObjectNode job(ScenarioEndpoint source, ScenarioEndpoint sink) {
     ObjectNode document = JsonNodeFactory.instance.objectNode().put("jobs", jobs);
     describe(document.putObject("source"), source.database());
@@ -98,7 +100,7 @@ final class BenchmarkServers implements AutoCloseable {
         .put("password", database.password());
   }
 
-  /** Untimed, to fill a source. */
+  /** Runs an untimed copy, to fill a source. */
   void copy(Path job) {
     Programs.run(command(job));
   }

@@ -10,11 +10,10 @@ import java.util.Locale;
 import java.util.UUID;
 
 /**
- * What a chunk costs apart from its rows: a run in chunks of one row, less the same run in one
- * chunk.
+ * Measures a chunk's fixed cost: a run with one row per chunk, minus the same run in one chunk.
  */
 record ChunkCost(BenchmarkServers lab) implements Measurement {
-  /** With more, short chunks would share the updates of the memo that a real one has to itself. */
+  /** With more, these short chunks would share memo updates, unlike chunks of a real size. */
   static final int MOST_CHUNKS = 100;
 
   private record Cost(ResourceUsage server, long events, long bytes) {}

@@ -5,7 +5,7 @@ import io.rowferry.servers.Folders;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** Parquet and ORC beside Arrow's C++ libraries, with the compression that Rowferry chooses. */
+/** Parquet and ORC, compared with Arrow's C++ libraries using the same compression. */
 final class ColumnarFiles {
   private static final String WRITE =
       """

@@ -66,7 +66,7 @@ final class ConcurrentJobsScenario implements Measurement {
                     source.checksum()));
   }
 
-  /** The large jobs would take minutes more, so they end with the servers. */
+  /** Does not wait for the large jobs, which would take minutes. They end with the servers. */
   private void queued(int repeats) {
     PostgresTable small = OrdersDataset.filled(lab.postgres("source"), 1000);
     PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "small");

@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * One way to make a scenario's copy.
+ * One tool or method that is timed in a scenario.
  *
  * @param warm whether it stays running between copies, and so gets one untimed copy first
- * @param writes if not, it only reads the copy that the contender before it has left
+ * @param writes false if it only reads the copy that the previous contender left
  */
 record Contender(String name, boolean warm, boolean writes, Supplier<ResourceUsage> copy) {
   Contender(String name, boolean warm, Supplier<ResourceUsage> copy) {

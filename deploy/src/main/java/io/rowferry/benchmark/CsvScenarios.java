@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The orders between a CSV file and PostgreSQL, beside psql's {@code \copy}. */
+/** Copies between a CSV file and PostgreSQL, compared with psql's {@code \copy}. */
 final class CsvScenarios {
   private CsvScenarios() {}
 

@@ -3,7 +3,7 @@ package io.rowferry.benchmark;
 import io.rowferry.servers.Database;
 import java.util.function.Supplier;
 
-/** A side that is judged or emptied in another way than its table usually is. */
+/** An endpoint with its own way to compute the checksum, or to reset. */
 record EndpointVariant(Database database, Supplier<String> judge, Runnable emptier)
     implements ScenarioEndpoint {
   @Override

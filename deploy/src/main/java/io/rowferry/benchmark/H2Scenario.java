@@ -12,11 +12,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** PostgreSQL to H2 through its driver alone, beside psql's CSV read by H2's own CSVREAD. */
+/** PostgreSQL to H2 through generic JDBC, compared with psql's CSV loaded by H2's CSVREAD. */
 final class H2Scenario {
   private H2Scenario() {}
 
-  /** H2 writes its rows out, and {@code judge}'s checksum of them is then H2's. */
+  /**
+ * For its checksum, H2's rows are exported and loaded into the PostgreSQL table {@code scratch}.
+ */
   private record Table(BenchmarkServers lab, Database database, PostgresTable judge, Path file)
       implements ScenarioEndpoint {
     @Override

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The same number of changes, in a table of a fiftieth of the rows and in one of all of them. */
+/** Times the same number of changes in a full-size table and in one a fiftieth of its size. */
 record IncrementalScenario(BenchmarkServers lab) implements Measurement {
   private static final int CHANGES = 10_000;
 
@@ -46,7 +46,7 @@ record IncrementalScenario(BenchmarkServers lab) implements Measurement {
     source.run("CREATE INDEX ON orders (updated_at)");
     PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
     lab.copy(lab.ordersJob(source, sink));
-    // Only to have the watermark remembered.
+    // This run only saves the watermark.
     lab.copy(job(source, sink, source.run("SELECT max(updated_at) FROM orders")));
     sink.run("VACUUM ANALYZE orders");
     return new Size(

@@ -21,7 +21,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** PostgreSQL to Kafka, beside psql's JSON piped to Kafka's console producer. */
+/** PostgreSQL to Kafka, compared with psql's JSON piped to Kafka's console producer. */
 final class KafkaScenario {
   private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
 
@@ -30,7 +30,9 @@ final class KafkaScenario {
 
   private KafkaScenario() {}
 
-  /** PostgreSQL parses the messages into {@code judge}, whose checksum is then the topic's. */
+  /**
+ * For its checksum, the topic's messages are parsed into the PostgreSQL table {@code scratch}.
+ */
   private record Topic(String address, PostgresTable judge, Path file) implements ScenarioEndpoint {
     @Override
     public Database database() {

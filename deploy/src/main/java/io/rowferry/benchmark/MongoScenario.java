@@ -60,7 +60,7 @@ final class MongoScenario {
     return new Collection(server.createDatabase());
   }
 
-  /** Left to itself, mongorestore would write a collection with one connection. */
+  /** By default, mongorestore would write a collection through only one connection. */
   private static Contender dumpAndRestore(Database source, Database sink, int writers) {
     List<ProcessBuilder> pipe =
         List.of(
@@ -118,7 +118,7 @@ final class MongoScenario {
       }
     }
 
-    /** So that nobody pays for the pages that another left dirty. */
+    /** Flushes dirty pages, so that the next contender does not pay for them. */
     private static void checkpoint(MongoClient client) {
       client.getDatabase("admin").runCommand(BsonDocument.parse("{fsync: 1}"));
     }

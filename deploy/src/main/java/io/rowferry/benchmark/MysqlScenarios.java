@@ -56,7 +56,7 @@ final class MysqlScenarios {
         lab, "MariaDB to MariaDB", MysqlTable::inMariadb, "mariadb-dump", "--skip-disable-keys");
   }
 
-  /** Without the locks that would make one pipe wait for another. */
+  /** Dumps without the table locks that would make one pipeline wait for another. */
   private static Scenario dumped(
       BenchmarkServers lab,
       String title,

@@ -15,7 +15,7 @@ final class OrdersDataset {
         ordered_on date NOT NULL, updated_at timestamp(6) NOT NULL,
         reference char(32) NOT NULL, note text)""";
 
-  /** A digest of every value, which MySQL's {@link MysqlTable#checksum} gives too. */
+  /** A digest of every value. {@link MysqlTable#checksum} gives the same for the same rows. */
   private static final String PORTABLE_CHECKSUM =
       """
     SELECT count(*) || ' ' || sum(('x' || left(encode(sha256(convert_to(concat_ws('|', id, customer_id, status, amount,

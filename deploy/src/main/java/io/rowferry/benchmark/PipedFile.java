@@ -8,11 +8,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The orders in a file that another program can write from CSV and read as CSV. That program, piped
- * to psql, is the baseline, and the judge of what Rowferry writes.
+ * The orders in a file that another program can convert to and from CSV. That program, piped to psql, is the baseline, and also checks what Rowferry writes.
  *
  * @param writer takes CSV with a header on its standard input
- * @param reader prints it
+ * @param reader prints the file as CSV
  */
 record PipedFile(
     String format,

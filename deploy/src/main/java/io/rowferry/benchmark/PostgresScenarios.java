@@ -13,7 +13,7 @@ final class PostgresScenarios {
   private static final String WIDE =
       "CREATE TABLE orders (id bigint PRIMARY KEY, body text, scan bytea)";
 
-  /** Pieces of one pool of digests: text that compresses a little, and bytes that do not. */
+  /** Slices of one pool of digests give text that compresses a little, and bytes that do not. */
   private static final String WIDE_ROWS =
       """
       DO $$DECLARE pool bytea := (SELECT string_agg(sha256(int4send(n)), '') FROM generate_series(1, 40000) n);
@@ -23,7 +23,7 @@ final class PostgresScenarios {
         FROM (SELECT id, hashint8(id) & 2147483647 AS noise FROM generate_series(1::bigint, %d) id) numbers;
       END$$""";
 
-  /** Nine keys in ten begin with the same eight digits, and all lie in no order. */
+  /** Nine keys in ten begin with the same eight digits, and the rows are not in key order. */
   private static final String SKEW =
       "ALTER TABLE orders ALTER id TYPE uuid USING (CASE WHEN id % 10 > 0 THEN 'c0ffee00' || left(reference, 24) ELSE reference END)::uuid";
 
@@ -119,7 +119,7 @@ final class PostgresScenarios {
             lab.commandLine(lab.ordersJob(source, sink))));
   }
 
-  /** The pipes are told beforehand where to cut. */
+  /** The psql pipelines are given evenly filled key ranges in advance. */
   static Scenario skewed(BenchmarkServers lab) {
     PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
     Stream.of(SKEW, "VACUUM (FREEZE, ANALYZE) orders", "CHECKPOINT").forEach(source::run);

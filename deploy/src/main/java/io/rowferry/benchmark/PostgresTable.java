@@ -40,7 +40,7 @@ record PostgresTable(PostgresServer server, Database database, String name)
     return run("SELECT count(*), sum(hashtextextended(t::text, 0)) FROM " + name + " t");
   }
 
-  /** With a checkpoint, so that nobody pays for the pages that another left dirty. */
+  /** Also takes a checkpoint, so that the next contender does not pay for dirty pages. */
   @Override
   public void reset() {
     run("TRUNCATE " + name);

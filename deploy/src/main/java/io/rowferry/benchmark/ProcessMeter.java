@@ -21,7 +21,7 @@ final class ProcessMeter {
   private static final long SAMPLE_MILLIS = 20;
   private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+) kB");
 
-  /** Places in /proc/PID/stat, counted after the name, of user time; system time follows each. */
+  /** Indexes of user time in /proc/PID/stat, counted after the name. System time follows each. */
   private static final int OWN_TIME = 11;
 
   private static final int ENDED_CHILDREN_TIME = 13;
@@ -61,7 +61,7 @@ final class ProcessMeter {
     long start = System.nanoTime();
     List<Process> processes = new ArrayList<>();
     for (List<ProcessBuilder> pipeline : pipelines) {
-      // Starting a pipeline leaves its builders tied to that start's pipes.
+      // startPipeline changes its builders' redirects, so reset them before reuse.
       pipeline.forEach(
           stage ->
               stage

@@ -5,7 +5,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Replacing the rows of a filled table, beside loading the same table when it is empty. */
+/**
+ * Replacing the rows of a filled table, compared with loading the same table when it is empty.
+ */
 final class ReplaceScenarios {
   private static final List<String> DEPENDENTS =
       List.of(
@@ -41,11 +43,10 @@ final class ReplaceScenarios {
   }
 
   /**
-   * The old rows are loaded outside the timing. One of them is then changed, so that the checksum
-   * would show a run that left them in place.
-   *
-   * @param settling what the server would have done since the old rows were loaded
-   */
+ * The old rows are loaded outside the timing. One of them is then changed, so that the checksum would show a run that left them in place.
+ *
+ * @param maintenance what the server would have done since the old rows were loaded
+ */
   private static Scenario scenario(
       BenchmarkServers lab,
       String engine,

@@ -3,7 +3,9 @@ package io.rowferry.benchmark;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
-/** What one copy cost its maker, without the database servers' share. Times are in seconds. */
+/**
+ * What one copy cost the tool that made it, excluding the database servers. Times are in seconds.
+ */
 record ResourceUsage(double wall, double cpu, double peakMegabytes) {
 
   ResourceUsage then(ResourceUsage next) {

@@ -6,7 +6,7 @@ import io.rowferry.servers.S3Server;
 import java.util.List;
 import java.util.Map;
 
-/** CSV in S3 beside MinIO's client. */
+/** CSV in S3, compared with MinIO's client. */
 final class S3Files {
   private static final String BUCKET = "benchmark";
   private static final String OBJECT = BUCKET + "/orders.csv";

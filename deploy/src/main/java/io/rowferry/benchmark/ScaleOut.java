@@ -9,8 +9,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Two cores cannot show a fleet's CPU, so each chunk's bandwidth is capped, and what is left to see
- * is the orchestration.
+ * Measures scale-out. Two cores cannot stand in for a fleet's CPUs, so each chunk's bandwidth is limited, and the figures show the cost of orchestration.
  */
 record ScaleOut(BenchmarkServers lab) {
   private static final int SLOTS = 8;

@@ -2,7 +2,7 @@ package io.rowferry.benchmark;
 
 import java.util.List;
 
-/** One copy, and those who take turns at it. Ratios are to the first contender. */
+/** One copy, and the contenders that make it in turn. Ratios are to the first contender. */
 record Scenario(
     String title, ScenarioEndpoint source, ScenarioEndpoint sink, List<Contender> contenders)
     implements Measurement {

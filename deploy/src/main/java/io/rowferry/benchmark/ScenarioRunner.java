@@ -28,7 +28,7 @@ final class ScenarioRunner {
         requireNonNull(runs.get(contender))
             .add(time(scenario, contender, expected, "round " + round));
       }
-      // Nobody always goes first, or always follows the same contender's writes.
+      // Rotate, so that no contender always goes first.
       Collections.rotate(order, 1);
     }
     System.out.printf(

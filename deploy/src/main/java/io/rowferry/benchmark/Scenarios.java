@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** What can be measured. A new route or baseline is added here. Iterates over the names. */
+/** The list of scenarios; add new ones here. Iterating gives their names. */
 final class Scenarios implements Iterable<String> {
   static final String ALL = "all";
 
   private static final long MILLION = 1_000_000;
 
-  /** {@code rows} is the size at which the manual has its figures. */
+  /** {@code rows} is the size that the manual's figures use. */
   record Entry(String name, long rows, Function<BenchmarkServers, Measurement> builder) {}
 
   private static final List<Entry> ENTRIES =

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** The same copy at a tenth of the rows and at all of them, in turns. */
+/** Times the same copy at full size and at a tenth of it, alternately. */
 record TableSizeScenario(BenchmarkServers lab) implements Measurement {
   private record Size(Scenario scenario, String checksum, List<ResourceUsage> runs) {}
 

@@ -17,7 +17,9 @@ final class WorkerProcesses {
   private final Map<String, String> settings;
   private final List<RoleProcess> roles = new ArrayList<>();
 
-  /** So many share two cores that the optimising compiler would cost more than it saves. */
+  /**
+ * Turns the optimising compiler off: with many JVMs on two cores it costs more than it saves.
+ */
   WorkerProcesses(BenchmarkServers lab, int slots) {
     this.lab = lab;
     settings =
@@ -36,7 +38,7 @@ final class WorkerProcesses {
     }
   }
 
-  /** Whether the newest has begun to move some chunk's rows. */
+  /** Whether the newest worker has started to copy a chunk. */
   boolean isNewestAtWork() {
     return Programs.run(
             lab.temporal()

@@ -1,4 +1,4 @@
-/** Times the packaged product beside the databases' own tools. */
+/** Times the packaged product against the databases' own tools. */
 @NullMarked
 package io.rowferry.benchmark;
 

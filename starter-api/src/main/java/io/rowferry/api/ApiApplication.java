@@ -27,7 +27,7 @@ import org.springframework.scheduling.annotation.EnableScheduling;
 public class ApiApplication {
   private static final Logger log = LoggerFactory.getLogger(ApiApplication.class);
 
-  /** A caller is waiting, so an outage of Temporal is reported rather than sat out. */
+  /** Short, because a caller is waiting: an outage of Temporal is reported at once. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   public static void main(String[] arguments) {

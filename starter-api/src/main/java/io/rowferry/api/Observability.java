@@ -63,10 +63,10 @@ class Observability {
       }
       Gauge.builder("rowferry.chunks.running", slots::count)
           .description(
-              "Chunks being copied and tables being compared, and at least one for each run under way")
+              "Chunks being copied and tables being compared; every active run counts as at least one")
           .register(meters);
       Gauge.builder("rowferry.schedules.pending", () -> changes.jobs().size())
-          .description("Jobs whose Temporal Schedule has yet to follow a change")
+          .description("Jobs whose last change has not reached their Temporal Schedule yet")
           .register(meters);
     };
   }
@@ -76,7 +76,7 @@ class Observability {
     return BraveTracer.create(tracing);
   }
 
-  /** Probes, files and chores would bury the traces that someone looks for. */
+  /** Trace only API routes. Probes, static files and background tasks would be noise. */
   @Bean
   ObservationPredicate routesOnly() {
     return (name, context) ->

@@ -23,7 +23,7 @@ import org.springdoc.core.customizers.OpenApiCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** What the description of the API has beyond its routes. */
+/** The parts of the OpenAPI description that do not come from the controllers. */
 @Configuration(proxyBeanMethods = false)
 class OpenApi {
   private static final String SCHEME = "token";

@@ -15,7 +15,7 @@ record ChunkTelemetry(Tracer tracer, MeterRegistry meters) implements Consumer<C
   @Override
   public void accept(ChunkTrace passage) {
     Timer.builder("rowferry.chunks")
-        .description("Tries at moving a chunk's rows")
+        .description("Attempts to copy a chunk")
         .tag("outcome", passage.finished() ? "finished" : "stopped")
         .register(meters)
         .record(Duration.between(passage.start(), passage.end()));

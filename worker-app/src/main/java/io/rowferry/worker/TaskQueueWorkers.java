@@ -15,17 +15,19 @@ import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerOptions;
 import java.time.Duration;
 
-/** Sets up a poller for each task queue, shared, this host's own and this process's own. */
+/**
+ * Sets up the pollers of the shared task queues, this host's queues and this process's queue.
+ */
 final class TaskQueueWorkers {
-  /** Holders and short steps mostly wait, and a run stalls while one of them has no slot. */
+  /** Hold steps and short steps mostly wait, and a run stalls while one of them has no slot. */
   private static final int WAITING_SLOTS = 500;
 
   private static final Duration HEARTBEAT_THROTTLE = Duration.ofSeconds(1);
 
-  /** A holder's heartbeat shows no progress, and each is a write for Temporal. */
+  /** The hold step's heartbeats carry no progress, and each one costs Temporal a write. */
   private static final Duration HOLDER_THROTTLE = Duration.ofSeconds(3);
 
-  /** The default, one second, takes the loading of classes on a busy host for a deadlock. */
+  /** With the default of one second, class loading on a busy host is mistaken for a deadlock. */
   private static final long DEADLOCK_MILLIS = 8000;
 
   private TaskQueueWorkers() {}
@@ -71,7 +73,7 @@ final class TaskQueueWorkers {
         .setMaxHeartbeatThrottleInterval(
             queue == QueueType.HOLDERS ? HOLDER_THROTTLE : HEARTBEAT_THROTTLE)
         .setDefaultDeadlockDetectionTimeout(DEADLOCK_MILLIS)
-        // A holder would never finish, so at shutdown its next heartbeat sends it elsewhere.
+        // A hold step never ends by itself, so at shutdown its next heartbeat moves it to another worker.
         .setAllowActivityHeartbeatDuringShutdown(queue != QueueType.HOLDERS);
   }
 }

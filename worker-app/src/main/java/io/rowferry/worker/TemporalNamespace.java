@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** What this worker asks of its Temporal namespace, apart from tasks. */
+/** Registers and checks Rowferry's search attributes in the Temporal namespace. */
 @Component
 final class TemporalNamespace {
   private static final Logger log = LoggerFactory.getLogger(TemporalNamespace.class);
@@ -56,7 +56,7 @@ final class TemporalNamespace {
     }
   }
 
-  /** Asks by using the attributes, which needs no operator's rights. */
+  /** Checks by running a query with the attributes, which needs no operator's rights. */
   boolean isSearchable() {
     if (!searchable) {
       String query =

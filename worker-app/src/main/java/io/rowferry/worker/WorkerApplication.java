@@ -40,7 +40,7 @@ public class WorkerApplication {
     return BraveTracer.create(tracing);
   }
 
-  /** Its only requests are probes and scrapes. */
+  /** Do not trace HTTP requests: a worker gets only health probes and metric scrapes. */
   @Bean
   ObservationPredicate noRequests() {
     return (name, context) -> !name.startsWith("http.server");

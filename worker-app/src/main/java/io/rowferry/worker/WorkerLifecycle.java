@@ -14,7 +14,7 @@ import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
-/** Starts polling once Temporal answers, and drains when the process is told to end. */
+/** Starts polling once Temporal answers. At shutdown, gives running steps time to finish. */
 @Component
 final class WorkerLifecycle implements ApplicationRunner, ApplicationListener<ContextClosedEvent> {
   private static final Logger log = LoggerFactory.getLogger(WorkerLifecycle.class);

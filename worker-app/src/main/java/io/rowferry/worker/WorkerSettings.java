@@ -9,8 +9,8 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
  * The settings under {@code rowferry.worker}.
  *
  * @param chunkSlots chunks that this worker copies at once from each queue
- * @param grace how long steps in flight may go on after SIGTERM
- * @param host names the files that this worker can see; by default the machine's name
+ * @param grace how long running steps may continue after SIGTERM
+ * @param host workers with the same value see the same files; by default the machine's name
  * @param hostPatience how long a run that needs this host's files waits for a worker here
  */
 @ConfigurationProperties("rowferry.worker")

@@ -14,7 +14,7 @@ public final class CommandFailure extends RuntimeException {
     this(message, null);
   }
 
-  /** The failure of a copy, which has left the sink so. */
+  /** For a failed copy, with what it left in the sink. */
   public CommandFailure(String message, @Nullable SinkContents sink) {
     super(message);
     this.sink = sink;

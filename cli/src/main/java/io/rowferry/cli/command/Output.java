@@ -29,7 +29,7 @@ public final class Output {
     return Boolean.getBoolean("rowferry.terminal");
   }
 
-  /** Whether input and output are the terminal too, so that no script waits for the end. */
+  /** Whether standard input and output are a terminal too, so that no script is waiting. */
   public boolean isAttended() {
     return Boolean.getBoolean("rowferry.attended");
   }
@@ -59,7 +59,7 @@ public final class Output {
     }
   }
 
-  /** On a terminal: a line that the next one replaces. */
+  /** Shows a line on the terminal that the next output overwrites. */
   public synchronized void status(String line) {
     // With wrapping off, a narrow terminal cuts the line instead of scrolling.
     err.print(ERASE_LINE + "\u001b[?7l" + line + "\u001b[?7h");
@@ -75,7 +75,7 @@ public final class Output {
     }
   }
 
-  /** With what a copy has left in the sink, if that is what failed. */
+  /** Prints the failure and, for a copy, what it left in the sink. */
   public void failure(CommandFailure failure) {
     String message = String.valueOf(failure.getMessage());
     SinkContents sink = failure.sink();
@@ -90,7 +90,7 @@ public final class Output {
     }
   }
 
-  /** A fault of Rowferry's own. */
+  /** Reports a failure that is probably a bug in Rowferry. */
   public void unexpected(Throwable failure) {
     failure(
         failure instanceof OutOfMemoryError

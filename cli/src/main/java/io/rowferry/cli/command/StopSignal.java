@@ -11,7 +11,7 @@ public final class StopSignal {
   private final List<Runnable> stoppers = new CopyOnWriteArrayList<>();
   private volatile boolean received;
 
-  /** From now on a signal runs this, and the process lives until the command returns. */
+  /** Registers an action to run on a signal. The process then lives until the command returns. */
   public void onStop(Runnable stopper) {
     stoppers.add(stopper);
   }

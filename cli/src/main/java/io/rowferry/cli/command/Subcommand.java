@@ -3,14 +3,14 @@ package io.rowferry.cli.command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
 
-/** One of the things that {@code rowferry} does. {@code Main} lists them. */
+/** A subcommand of {@code rowferry}. {@code Main} lists them. */
 public interface Subcommand {
   String name();
 
   /** One line for the help. */
   String summary();
 
-  /** Its own flags. Those that every subcommand has are added to them. */
+  /** The command's own flags. The flags common to all commands are added later. */
   CommandSpec flags();
 
   /** Returns the exit code, or throws a {@link CommandFailure}. */

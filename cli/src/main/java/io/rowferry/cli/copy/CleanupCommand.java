@@ -14,7 +14,7 @@ import java.util.Set;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
 
-/** Mends what killed runs left in a sink. It takes a whole job's flags, and reads the sink's. */
+/** Cleans up after killed runs. It accepts all of a job's flags, but uses only the sink's. */
 public record CleanupCommand(JobFlags jobFlags, StopSignal stop) implements Subcommand {
   private static final Set<String> SHOWN =
       Set.of("sink.connect", "sink.user", "sink.password", "sink.parameters", "sink.schema");
@@ -26,7 +26,7 @@ public record CleanupCommand(JobFlags jobFlags, StopSignal stop) implements Subc
 
   @Override
   public String summary() {
-    return "Mend what abandoned runs left in a sink.";
+    return "Clean up what abandoned runs left in a sink.";
   }
 
   @Override
@@ -43,7 +43,7 @@ public record CleanupCommand(JobFlags jobFlags, StopSignal stop) implements Subc
       List<String> mended = engine.cleanup(sink, attempt);
       output.result(
           Map.of("mended", mended),
-          mended.isEmpty() ? "Nothing to mend." : String.join("\n", mended));
+          mended.isEmpty() ? "Nothing to clean up." : String.join("\n", mended));
       return 0;
     }
   }

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 
-/** Numbers as people read them. */
+/** Formats counts, sizes and durations for people. */
 public final class NumberFormats {
   private NumberFormats() {}
 

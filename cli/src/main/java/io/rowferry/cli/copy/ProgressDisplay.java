@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a run: a bar on a terminal, and otherwise a line now and then. */
+/** Shows a run's progress: as a bar on a terminal, and otherwise as a line every few seconds. */
 public final class ProgressDisplay implements ProgressListener {
   private static final Duration BETWEEN_LINES = Duration.ofSeconds(5);
 
@@ -38,7 +38,7 @@ public final class ProgressDisplay implements ProgressListener {
     return outline != null;
   }
 
-  /** Sets what the progress is measured against, and says nothing. */
+  /** Sets the totals that progress is measured against, without printing anything. */
   public void expect(RunOutline plan) {
     outline = plan;
   }
@@ -127,7 +127,7 @@ public final class ProgressDisplay implements ProgressListener {
     }
   }
 
-  /** Each is shown once: all chunks in flight meet the same outage. */
+  /** Prints each message only once, because all running chunks report the same outage. */
   @Override
   public void warned(String message) {
     if (warnings.add(message)) {

@@ -29,7 +29,7 @@ record ProgressLine(RunOutline outline, WorkTotals copied, Duration copying) {
 
   String text() {
     String text = (int) (fraction() * 100) + "%  " + NumberFormats.count(copied.rows(), "row");
-    // What an earlier run copied says nothing of this one's pace.
+    // Leave out what an earlier run copied, since it says nothing about this run's speed.
     long rows = copied.rows() - outline.done().rows();
     double gained = fraction() - fractionAt(outline.done());
     if (rows <= 0 || copying.toMillis() == 0) {

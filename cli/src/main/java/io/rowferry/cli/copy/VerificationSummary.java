@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A verification's result as people read it. */
+/** Formats a verification's result for people. */
 final class VerificationSummary {
   private static final int DIFFERENT = 2;
 
@@ -87,7 +87,7 @@ final class VerificationSummary {
       long unlisted = table.counts().total() - table.listed().size();
       if (table.key().isEmpty()) {
         lines.add(
-            "  With no key, whole rows are compared and only counted; --key-columns names them.");
+            "  The table has no key, so differing rows are only counted. Name a key with --key-columns to list them.");
       } else if (unlisted > 0) {
         lines.add("  " + NumberFormats.count(unlisted, "row") + " not listed");
       }

@@ -14,7 +14,7 @@ import io.rowferry.workflows.verify.VerificationResult;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
 
-/** Compares both ends of a job in this process. */
+/** Compares a job's source and sink in this process. */
 public record VerifyCommand(JobFlags jobFlags, StopSignal stop) implements Subcommand {
   @Override
   public String name() {
@@ -23,7 +23,7 @@ public record VerifyCommand(JobFlags jobFlags, StopSignal stop) implements Subco
 
   @Override
   public String summary() {
-    return "Compare both sides of a copy with the same flags; --repair mends the rows that differ.";
+    return "Compare a copy's source and sink. With --repair, fix the rows that differ.";
   }
 
   @Override

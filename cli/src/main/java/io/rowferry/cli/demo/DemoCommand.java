@@ -31,8 +31,7 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /**
- * Replicates a sample database through Temporal and checks the copy. It has a folder and a Temporal
- * database of its own, so that it never sets a user's own jobs going.
+ * Replicates a sample database through Temporal and checks the copy. It has its own folder and Temporal database, so that it never starts a user's jobs.
  */
 public record DemoCommand(StopSignal stop) implements Subcommand {
   private static final String WORKFLOW_ID = "demo";
@@ -139,7 +138,7 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
             .formatted(folder.toString().replace("'", "'\\''"), Ports.HOST, WORKFLOW_ID));
   }
 
-  /** Through the {@code temporal} command, as a user would. */
+  /** Starts the workflow with the {@code temporal} command, as a user would. */
   private ReplicationResult execute(LocalStack stack, Path document) throws IOException {
     Path reply = document.resolveSibling("result.json");
     ProcessBuilder command = stack.execution(document);

@@ -54,7 +54,7 @@ final class SampleDatabase {
     }
   }
 
-  /** Compares every value through plain JDBC, with no code of the copy's. Returns how many. */
+  /** Compares every value through plain JDBC, independently of the copy. Returns how many. */
   static long compare(Path original, Path copy) throws SQLException {
     long values = 0;
     try (Connection source = DriverManager.getConnection(url(original));

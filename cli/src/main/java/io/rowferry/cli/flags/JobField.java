@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A declared setting, and where it stands in the job document. */
+/** A declared setting, and its path in the job document. */
 record JobField(List<String> path, Setting setting, RecordComponent component) {
 
   /** Every setting of a record. A component that is not a setting is a group of them. */

@@ -43,7 +43,7 @@ final class JobFile {
 
   static JsonNode json(String text, String origin) {
     try {
-      // A number keeps its digits: it may be a watermark.
+      // Keep a number's exact digits, because it may be a watermark.
       return JsonMapper.builder()
           .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -62,7 +62,7 @@ final class JobFile {
     }
   }
 
-  /** Names the place, and what pasting from a page or a chat may have left on that line. */
+  /** Names the line and column, and hints at the usual damage from pasting out of a web page. */
   static CommandFailure failureAt(String problem, String text, int line, int column) {
     String content = text.lines().skip(Math.max(0, line - 1)).findFirst().orElse("");
     String advice = "";

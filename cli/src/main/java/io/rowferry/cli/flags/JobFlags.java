@@ -63,7 +63,7 @@ public final class JobFlags {
     return read(arguments, output, JobDocuments::parseSink);
   }
 
-  /** Every value is read as text, so that flags and documents are judged by the same code. */
+  /** Every value is read as text, so that the same code validates flags and documents. */
   private static OptionSpec.Builder option(JobField field) {
     Setting setting = field.setting();
     OptionSpec.Builder option = OptionSpec.builder(setting.flags()).paramLabel(setting.label());
@@ -86,7 +86,7 @@ public final class JobFlags {
     return option.description(help);
   }
 
-  /** Such a flag is declared as a path so that the shell completes it. */
+  /** Returns the flag's raw text. It is declared as a path only so that the shell completes it. */
   private static @Nullable String fileName(ParseResult arguments, String flag) {
     return arguments.hasMatchedOption(flag)
         ? arguments.matchedOption(flag).stringValues().get(0)
@@ -196,7 +196,7 @@ public final class JobFlags {
     return parent.putObject(key);
   }
 
-  /** A document may write a name in any case. */
+  /** Returns the field's name as the document writes it, which may be in any letter case. */
   private static String spelling(JsonNode object, String name) {
     return object.properties().stream()
         .map(Map.Entry::getKey)

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /** ReplicaDB's options file. A key is a flag with dots for its dashes. */
 final class OptionsFile {
-  /** ReplicaDB's launcher writes this variable over the file of that name. */
+  /** Holds the text of replicadb.conf. ReplicaDB's launcher overwrites that file with it. */
   private static final String CONFIGURATION = "REPLICADB_CONFIGURATION";
 
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{([^}]+)}");
@@ -47,7 +47,7 @@ final class OptionsFile {
       if (written.indexOf('\u00A0') >= 0 || written.startsWith("```")) {
         throw new CommandFailure(
             file
-                + " has no-break spaces or ``` lines, as text pasted from a page does; remove them.");
+                + " has no-break spaces or ``` lines, probably pasted from a web page. Remove them.");
       }
       String key = normal(written);
       String value = properties.getProperty(written);
@@ -66,7 +66,7 @@ final class OptionsFile {
     return file;
   }
 
-  /** The value of a key, which is then read. */
+  /** Returns the value of a key, and marks the key as read. */
   Optional<String> take(String key) {
     return Optional.ofNullable(unread.remove(key));
   }
@@ -80,7 +80,7 @@ final class OptionsFile {
     return parameters;
   }
 
-  /** The numbered pairs, in their order. */
+  /** The numbered pairs of source and sink tables, in order. */
   Collection<ObjectNode> takeTables() {
     Map<Integer, ObjectNode> tables = new TreeMap<>();
     matching(TABLE)
@@ -95,9 +95,8 @@ final class OptionsFile {
   }
 
   /**
-   * The keys that nothing has taken. One with no dot may be a piece of a password that ran over its
-   * line, and is not shown.
-   */
+ * The keys that were never read. One without a dot is not named, because it may be the second line of a password.
+ */
   List<String> unread() {
     return unread.keySet().stream()
         .map(key -> key.matches("[a-z]+(\\.[a-z]+)+") ? key : "An unknown key")
@@ -109,7 +108,7 @@ final class OptionsFile {
     return unread.keySet().stream().map(pattern::matcher).filter(Matcher::matches).toList();
   }
 
-  /** In lower case, but for a parameter's own name. */
+  /** Converts a key to lower case, except for a driver parameter's name. */
   private static String normal(String key) {
     String lower = key.toLowerCase(Locale.ROOT);
     Matcher parameter = PARAMETER.matcher(lower);

@@ -13,7 +13,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
-/** ReplicaDB's flags and keys that are not a field of the job document each. */
+/** ReplicaDB's flags and keys that do not map to a single field of the job document. */
 record ReplicaDbSettings(ParseResult arguments, @Nullable OptionsFile options, Output output) {
   static final String OPTIONS_FILE = "--options-file";
 
@@ -35,7 +35,7 @@ record ReplicaDbSettings(ParseResult arguments, @Nullable OptionsFile options, O
                 spec.addOption(OptionSpec.builder(flag).type(boolean.class).hidden(true).build()));
   }
 
-  /** Comes after the job's own flags and keys have been set. */
+  /** Call this after the job's own flags and keys have been set. */
   void applyTo(ObjectNode document) {
     if (given(NO_ESCAPE).filter("true"::equalsIgnoreCase).isPresent()) {
       output.say(

@@ -20,11 +20,10 @@ import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
- * YAML whose values stay as they were typed. Its usual guesses would read the password 0123 as 83,
- * and the table "no" as false.
+ * Parses YAML with every value as text. YAML's usual type inference would read the password 0123 as 83, and the table "no" as false.
  */
 final class YamlText {
-  /** Aliases can make a small file stand for an endless one. */
+  /** Aliases can make a small file expand without limit. */
   private static final int MOST_VALUES = 200_000;
 
   private static final int DEEPEST = 20;

@@ -1,4 +1,4 @@
-/** From flags and job files to a job, driven by the job's own declarations. */
+/** Builds a job from flags and job files, using the job's own declarations. */
 @NullMarked
 package io.rowferry.cli.flags;
 

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** Keeps two Temporal servers off one database file. */
+/** Stops two Temporal servers from using the same database file. */
 public final class FolderLock implements AutoCloseable {
   private final FileChannel channel;
 

@@ -17,9 +17,9 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Temporal and some roles, with their state and logs in one folder. */
+/** Temporal and some Rowferry processes, with their state and logs in one folder. */
 public final class LocalStack implements AutoCloseable {
-  /** A worker drains its chunks first. One that is killed loses only time. */
+  /** Time for a worker to finish its chunks. Killing it after that loses no data. */
   private static final Duration PATIENCE = Duration.ofSeconds(40);
 
   private final Path folder;
@@ -38,9 +38,7 @@ public final class LocalStack implements AutoCloseable {
     return temporal;
   }
 
-  /**
-   * Starts a broker with its topics in the folder, and gives the role of a CDC app that uses it.
-   */
+  /** Starts a broker with its data in the folder. Returns an unstarted CDC app that uses it. */
   public RoleProcess startKafka(int port, Map<String, String> settings) {
     kafka = KafkaServer.start(Jars.ofProduct(RoleProcess.home()), folder.resolve("kafka"), port);
     Map<String, String> all = new HashMap<>(settings);
@@ -48,7 +46,7 @@ public final class LocalStack implements AutoCloseable {
     return new RoleProcess("cdc", "cdc", Ports.free(), all);
   }
 
-  /** Starts the roles together, and returns when all are healthy or {@code givenUp} holds. */
+  /** Starts the processes together. Returns when all are healthy or {@code cancelled} is true. */
   public void start(List<RoleProcess> roles, BooleanSupplier givenUp) {
     roles.forEach(role -> processes.put(role, role.start(folder, temporal)));
     for (RoleProcess role : roles) {
@@ -69,7 +67,7 @@ public final class LocalStack implements AutoCloseable {
     return command;
   }
 
-  /** The roles whose processes have ended. Throws if Temporal has. */
+  /** Returns the processes that have ended. Throws if Temporal or Kafka has ended. */
   public List<RoleProcess> ended() {
     if (!temporal.process().isAlive()) {
       throw new CommandFailure("Temporal has stopped. See " + temporal.process().log() + ".");

@@ -6,7 +6,7 @@ import io.rowferry.cli.command.Subcommand;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
 
-/** The help of a role. The launcher starts the role itself, in a JVM with its own class path. */
+/** The help of a service. The launcher script starts the service itself, in its own JVM. */
 public record RoleCommand(String name, String summary) implements Subcommand {
   public static final RoleCommand API =
       new RoleCommand(

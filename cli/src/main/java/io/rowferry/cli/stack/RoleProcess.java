@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /**
- * A role of the packaged product, as a child process on loopback.
+ * A service of the packaged product (API, worker or CDC app), as a child process on loopback.
  *
  * @param label its name in messages, and that of its log
  */
@@ -41,18 +41,18 @@ public record RoleProcess(String command, String label, int port, Map<String, St
   public ServerProcess start(Path folder, TemporalServer temporal) {
     ProcessBuilder process = new ProcessBuilder(launcher().toString(), command);
     Map<String, String> environment = process.environment();
-    // These describe another server: its key, its certificates, its namespace.
+    // Inherited settings describe another Temporal server: its key, certificates and namespace.
     environment.keySet().removeIf(name -> name.startsWith("TEMPORAL_"));
     environment.put("TEMPORAL_ADDRESS", temporal.address());
     environment.put("ROWFERRY_TEMPORAL_UI", temporal.webUi());
     environment.put("ROWFERRY_DATA_DIR", folder.toString());
     environment.put("SERVER_ADDRESS", Ports.HOST);
     environment.put("SERVER_PORT", "" + port);
-    // Roles on one host cannot share a port for health, and it is asked for on this one.
+    // Serve health on this port. Processes on one host cannot share a management port.
     environment.put("MANAGEMENT_SERVER_PORT", "" + port);
     environment.remove("MANAGEMENT_SERVER_ADDRESS");
     environment.putAll(settings);
-    // What a role says beside its log is for the user: the API's generated password, for one.
+    // Standard error is for the user. The API prints its generated password there.
     process.redirectError(ProcessBuilder.Redirect.INHERIT);
     return new ServerProcess(label, process, folder.resolve(label + ".log"), "TERM", null);
   }

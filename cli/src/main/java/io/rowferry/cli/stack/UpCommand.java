@@ -23,7 +23,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
-/** Runs Temporal, the API and workers in the foreground, and starts again a role that ends. */
+/** Runs Temporal, the API and workers in the foreground, and restarts a process that ends. */
 public final class UpCommand implements Subcommand {
   private static final int MOST_WORKERS = 64;
   private static final int HIGHEST_PORT = 65_535;

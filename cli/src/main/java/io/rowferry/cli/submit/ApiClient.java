@@ -15,7 +15,7 @@ import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** Calls the API as one user. It signs in again when its token ends, and waits out a restart. */
+/** Calls the API as one user. Signs in again when the token expires, and waits for a restart. */
 public final class ApiClient {
   private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(5);
 
@@ -47,7 +47,7 @@ public final class ApiClient {
     return base;
   }
 
-  /** Fails at once, since nothing has started yet. */
+  /** Does not retry, because no run has started yet. */
   public void signIn() {
     try {
       renew();
@@ -78,7 +78,7 @@ public final class ApiClient {
         return bodyOf(reply);
       } catch (IOException e) {
         if (Instant.now().isAfter(end)) {
-          throw new CommandFailure(unreachable(e) + " A run that has started goes on without it.");
+          throw new CommandFailure(unreachable(e) + " A run that has already started continues.");
         }
         warn.accept(unreachable(e) + " Trying again.");
         LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
@@ -131,7 +131,7 @@ public final class ApiClient {
   private String unreachable(IOException failure) {
     return "The API at "
         + base
-        + " does not serve"
+        + " is not available"
         + (failure.getMessage() == null
             ? "."
             : " (" + failure.getMessage().replaceFirst("\\.$", "") + ").");

@@ -17,11 +17,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
-/** Shows a run on the workers as one in this process is shown. */
+/** Shows the progress of a run on the workers in the same way as that of a local run. */
 final class RemoteRunWatcher {
   private static final Duration TICK = Duration.ofMillis(500);
 
-  /** How long analysis may take before it is worth asking whether there is a worker. */
+  /** After this many polls without a plan, check whether any worker is running. */
   private static final int TICKS_BEFORE_DOUBT = 10;
 
   private final ApiClient api;
@@ -86,7 +86,7 @@ final class RemoteRunWatcher {
     if (!status.has("result")) {
       SinkContents sink = json.convertValue(status.get("sink"), SinkContents.class);
       String cause = status.path("cause").asText("The run was cancelled.");
-      // A workflow's failure ends with the summary, which the output gives by itself.
+      // The workflow's message ends with the sink's summary. Remove it, or it would be printed twice.
       throw new CommandFailure(
           (sink == null ? cause : cause.replace("\n" + sink.summary(), ""))
               + (status.at("/chunks/done").asLong() > 0 && status.has("cause")

@@ -36,7 +36,7 @@ public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, 
 
   @Override
   public String summary() {
-    return "Run a copy with the same flags durably, through the API, and follow it.";
+    return "Run a copy on the workers, through the API, and show its progress.";
   }
 
   @Override
@@ -44,23 +44,23 @@ public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, 
     return jobFlags
         .declare(field -> true)
         .addOption(
-            text("--api", "URL", "The API. Default: ROWFERRY_API_URL, else http://127.0.0.1:8080."))
-        .addOption(text("--api-user", "NAME", "Default: ROWFERRY_API_USER, else admin."))
+            text("--api", "URL", "URL of the API. Default: ROWFERRY_API_URL, else http://127.0.0.1:8080."))
+        .addOption(text("--api-user", "NAME", "User to sign in as. Default: ROWFERRY_API_USER, else admin."))
         .addOption(
             text(
                 "--api-password",
                 "TEXT",
-                "Default: ROWFERRY_API_PASSWORD, else for admin ROWFERRY_ADMIN_PASSWORD."))
-        .addOption(text("--job", "NAME", "Run this saved job, in place of the flags of one."))
+                "That user's password. Default: ROWFERRY_API_PASSWORD, else for admin ROWFERRY_ADMIN_PASSWORD."))
+        .addOption(text("--job", "NAME", "Run this saved job, instead of one that flags describe."))
         .addOption(
             text(
                 "--idempotency-key",
                 "TEXT",
-                "A repeat with the same key follows the first run, and starts no other."))
+                "Repeating the command with the same key shows the first run instead of starting another."))
         .addOption(
             OptionSpec.builder("--detach")
                 .type(boolean.class)
-                .description("Print the run's id, and do not follow it.")
+                .description("Print the run's id and exit, without waiting for the run.")
                 .build());
   }
 

@@ -20,7 +20,9 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.TransactionException;
 
-/** Who did what. An entry commits with the change that it tells of, and holds no value of it. */
+/**
+ * Who did what. An entry commits together with its change, and never holds the changed values.
+ */
 @Component
 public final class AuditLog {
   /** One thing that was done. */
@@ -53,7 +55,7 @@ public final class AuditLog {
         detail);
   }
 
-  /** For what a repeated request does only once. */
+  /** Adds the entry unless it exists, so that a repeated request is logged once. */
   public void addOnce(String user, String action, String subject, String detail) {
     store.change(
         () -> {
@@ -64,9 +66,8 @@ public final class AuditLog {
   }
 
   /**
-   * Writes after Temporal has acted. An error would make the caller ask again, so a failure is only
-   * logged.
-   */
+ * For writes after Temporal has already acted. A failure is only logged, because an error would make the caller repeat the request.
+ */
   public void afterwards(Runnable writes) {
     try {
       store.change(writes);

@@ -1,4 +1,4 @@
-/** The trail of who did what. */
+/** The audit log. */
 @NullMarked
 package io.rowferry.api.audit;
 

@@ -54,7 +54,7 @@ final class ConnectionController {
       @Nullable String fileFormat,
       @Schema(description = "Most connections to the database, from all runs together.")
           @Nullable Integer maxConnections,
-      @Schema(description = "Who may use it, beside administrators.") @Nullable List<String> users,
+      @Schema(description = "The users who may use the connection. Administrators always may.") @Nullable List<String> users,
       @Schema(accessMode = Schema.AccessMode.READ_ONLY) @Nullable String updatedAt) {
     static NamedConnection of(SavedConnection saved) {
       Connection shown =
@@ -153,7 +153,7 @@ final class ConnectionController {
     connections.delete(caller, name);
   }
 
-  @Operation(summary = "Have a worker open the connection")
+  @Operation(summary = "Test the connection from a worker")
   @PostMapping("/{name}/test")
   Reach testConnection(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
     return errands
@@ -165,7 +165,7 @@ final class ConnectionController {
         .orElseThrow();
   }
 
-  @Operation(summary = "Have a worker list the connection's tables and views")
+  @Operation(summary = "List the connection's tables and views, through a worker")
   @GetMapping("/{name}/tables")
   TableList tables(
       @AuthenticationPrincipal Caller caller,

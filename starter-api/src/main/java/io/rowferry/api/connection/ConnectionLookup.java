@@ -36,7 +36,7 @@ final class ConnectionLookup implements ConnectionSteps, AutoCloseable {
     }
   }
 
-  /** The API starts without Temporal, and a factory does not. */
+  /** The API must start while Temporal is down, but a worker factory cannot, so keep trying. */
   @Scheduled(fixedDelay = 2000)
   void startPolling() {
     if (factory.tryGetWorker(QUEUE) == null) {

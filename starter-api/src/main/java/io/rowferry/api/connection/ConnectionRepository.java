@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
-/** The connections in the store. */
+/** The saved connections in the metadata store. */
 @Component
 public final class ConnectionRepository {
   private final MetadataStore store;
@@ -48,12 +48,12 @@ public final class ConnectionRepository {
     this.scheduleChanges = scheduleChanges;
   }
 
-  /** With its secrets sealed. */
+  /** Returns the connection with its secrets sealed. */
   public Optional<Connection> endpoint(String name) {
     return find(name).map(SavedConnection::sealed);
   }
 
-  /** To a user, a connection that is not theirs is one that does not exist. */
+  /** Treats a connection that the caller may not use as if it did not exist. */
   Optional<SavedConnection> find(Caller caller, String name) {
     return find(name).filter(saved -> saved.isOpenTo(caller));
   }
@@ -89,10 +89,7 @@ public final class ConnectionRepository {
         });
   }
 
-  /**
-   * Each job that uses the connection goes through {@code check}, which can still refuse the
-   * change.
-   */
+  /** Passes each job that uses the connection to {@code check}, which can refuse the change. */
   SavedConnection update(
       Caller caller,
       String name,
@@ -180,7 +177,7 @@ public final class ConnectionRepository {
         name);
   }
 
-  /** Release 0.1 sealed less of an address. */
+  /** Seals again, because release 0.1 left more of a URL in plain text. */
   private Connection read(String stored) {
     ObjectNode document = (ObjectNode) JsonDocuments.tree(stored);
     secrets.sealEndpoint(document);

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
-/** Judges a job by who sends it, and fills in the connections that it names. */
+/** Checks that a caller may run a job, and fills in the saved connections that the job names. */
 @Component
 public final class JobAuthorizer {
   private final ConnectionRepository connections;
@@ -30,7 +30,7 @@ public final class JobAuthorizer {
     this.secrets = secrets;
   }
 
-  /** The job with its secrets sealed, and its connections still only named. */
+  /** Checks the job and returns it with its secrets sealed. Connections are not filled in. */
   public Job admit(Caller caller, Job job) {
     ObjectNode document = JobDocuments.toTree(job);
     if (!caller.isAdmin()) {
@@ -66,7 +66,7 @@ public final class JobAuthorizer {
     return found;
   }
 
-  /** Refuses a change of a connection that a saved job could no longer run with. */
+  /** Refuses a change to a connection if it would make a saved job invalid. */
   void requireFitting(String name, Job saved) {
     try {
       JobDocuments.SIDES.forEach(
@@ -79,7 +79,7 @@ public final class JobAuthorizer {
     }
   }
 
-  /** The job as a workflow gets it. */
+  /** Fills in the job's saved connections, for use as a workflow's input. */
   public Job connected(Job job) {
     ObjectNode document = JobDocuments.toTree(job);
     for (String side : JobDocuments.SIDES) {
@@ -98,7 +98,7 @@ public final class JobAuthorizer {
     return JobPayloads.requireFitting(JobDocuments.parse(document));
   }
 
-  /** The stream as a workflow gets it. */
+  /** Fills in the stream's saved connections, for use as a workflow's input. */
   public StreamSpec connected(StreamSpec stream) {
     ObjectNode document = stream.toTree();
     for (String side : StreamSpec.ENDPOINTS) {
@@ -122,7 +122,7 @@ public final class JobAuthorizer {
     return found;
   }
 
-  /** A job may add to its connection, but never contradict it. */
+  /** A job may add settings to its saved connection, but never override one. */
   private void refuseOverlap(String side, JsonNode end) {
     nameIn(end)
         .map(name -> named(side, name))

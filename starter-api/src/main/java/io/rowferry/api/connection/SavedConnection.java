@@ -9,7 +9,7 @@ import java.util.List;
  * A named connection.
  *
  * @param sealed holds no literal secret
- * @param users those, beside administrators, who may use it
+ * @param users who may use it, in addition to administrators
  */
 record SavedConnection(String name, Connection sealed, List<String> users, Instant updatedAt) {
   boolean isOpenTo(Caller caller) {

@@ -9,8 +9,7 @@ import java.util.regex.Pattern;
 import org.springframework.http.HttpStatus;
 
 /**
- * What a USER may write in a job: nothing that names a place, reads the worker's environment or is
- * run as SQL. A setting that is not listed here is for administrators.
+ * The settings that the USER role may put in a job: none that names a server or path, reads the worker's environment or is run as SQL. Unlisted settings are for administrators.
  */
 final class UserSettings {
   private static final Set<String> TABLE_NAMES =
@@ -65,7 +64,9 @@ final class UserSettings {
 
   private UserSettings() {}
 
-  /** With {@code files}, a side is no database, and so a table's name may become a path. */
+  /**
+ * {@code files} says that an endpoint is not a JDBC database, so a table name may become a path.
+ */
   static void check(Job job, boolean files) {
     check("", JobDocuments.toTree(job), files);
   }

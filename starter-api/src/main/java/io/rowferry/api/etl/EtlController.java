@@ -43,7 +43,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Records")
 @RestController
 final class EtlController {
-  /** How long the sink remembers a batch, beyond the life of its key. */
+  /** How long the sink remembers a batch after its idempotency key has expired. */
   private static final Duration REMEMBERED = Duration.ofHours(1);
 
   private final EtlSettings settings;
@@ -132,9 +132,9 @@ final class EtlController {
           : new Problem(
               HttpStatus.SERVICE_UNAVAILABLE,
               problem.getBody().getDetail()
-                  + " All of the records were stored, or none; a repeat with the same "
+                  + " Either all of the records were stored or none was. Repeating the request with the same "
                   + IdempotencyKeys.HEADER
-                  + " stores none twice.");
+                  + " never stores a record twice.");
     }
     if (refusal.isPresent()) {
       throw problemOf(refusal.get());
@@ -152,7 +152,7 @@ final class EtlController {
                       HttpStatus.SERVICE_UNAVAILABLE,
                       "Records go to the connection '"
                           + name
-                          + "', which an administrator has yet to save."));
+                          + "', which does not exist yet. An administrator must save it."));
     }
     // A second attempt on another host would not see what the first has stored.
     if (workers.areOnSeveralHosts()) {

@@ -24,7 +24,7 @@ record EtlSettings(@Nullable String connection, List<String> transforms, @Nullab
       }
       if (parsed.stream().anyMatch(transform -> transform.column().equalsIgnoreCase("id"))) {
         throw new InvalidJobException(
-            "transforms", "cannot change id, which is stored and answered as it is");
+            "transforms", "cannot change id, which is stored and returned unchanged");
       }
       return parsed;
     } catch (InvalidJobException e) {

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.springframework.stereotype.Component;
 
-/** How many of the workers' chunk slots are at work, for an autoscaler. */
+/** Counts the workers' busy chunk slots, for an autoscaler. */
 @Component
 public final class BusySlots {
   private static final Set<Phase> COMPARING = Set.of(Phase.VERIFYING, Phase.REPAIRING);
@@ -23,7 +23,7 @@ public final class BusySlots {
     this.executions = executions;
   }
 
-  /** Throws if Temporal does not answer in time, since too low a count would end busy workers. */
+  /** Throws if Temporal does not answer in time: too low a count would scale busy workers away. */
   public long count() {
     AtomicLong busy = new AtomicLong();
     try (Context.CancellableContext limit = Deadlines.after(Duration.ofSeconds(2))) {

@@ -5,15 +5,14 @@ import io.rowferry.workflows.run.TaskPage;
 import java.util.Map;
 
 /**
- * A run's tasks as one letter each: d for done, r for running, f for one that failed and is being
- * tried again, and a dot for the rest. Beyond {@link #MOST_CELLS} tasks, neighbours share a letter.
+ * Draws a run's tasks as one character each: d for done, r for running, f for failed and being retried, and a dot for waiting. Beyond {@link #MOST_CELLS} tasks, neighbours share a character.
  */
 final class ChunkMap {
   static final int MOST_CELLS = 400;
 
   private ChunkMap() {}
 
-  /** Where there is no frontier, the finished chunks are drawn first. */
+  /** If it is not known which tasks are finished, they are drawn at the start. */
   static String of(
       FinishedTasks frontier, ReplicationStatus.Chunks chunks, Map<Integer, Character> inFlight) {
     boolean placed = frontier.tasks() > 0 && chunks.done() < chunks.total();
@@ -36,7 +35,7 @@ final class ChunkMap {
             map[(int) ((long) task * cells / tasks)] = letter;
           }
         });
-    // A task says which it is at its first heartbeat. Until then it is one of the first that wait.
+    // A running task's number is unknown until its first heartbeat, so assume the first waiting ones.
     long unnamed =
         tasks > cells
             ? 0

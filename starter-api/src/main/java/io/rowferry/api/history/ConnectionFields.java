@@ -8,10 +8,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The fields of a run's job that its connections filled in. It stands in the workflow's memo, so
- * that a retry can take the connections as they are by then.
+ * The fields of a run's job that came from saved connections. Kept in the workflow's memo, so that a retry can remove them and use the connections' current values.
  *
- * @param paths the names that lead to each field
+ * @param paths the path of each field in the job document
  */
 public record ConnectionFields(List<List<String>> paths) {
   public static final String MEMO = "rowferrySupplied";

@@ -37,9 +37,8 @@ public final class Executions {
   }
 
   /**
-   * Empty for a workflow of another type, which is not the API's to show. An empty execution stands
-   * for the latest.
-   */
+ * Returns empty for a workflow of another type, which the API must not show. An empty {@code execution} means the latest.
+ */
   public Optional<DescribeWorkflowExecutionResponse> describe(
       String type, String id, String execution) {
     if (id.isEmpty()
@@ -59,7 +58,7 @@ public final class Executions {
         .filter(found -> found.getWorkflowExecutionInfo().getType().getName().equals(type));
   }
 
-  /** Hands over the workflows of a type that meet a condition, a page at a time. */
+  /** Passes the workflows of a type that meet a condition to {@code reader}, a page at a time. */
   void list(String type, String condition, Consumer<List<WorkflowExecutionInfo>> reader) {
     ByteString page = ByteString.EMPTY;
     do {
@@ -97,8 +96,8 @@ public final class Executions {
   }
 
   /**
-   * Empty for something else: the {@code temporal} command can put anything in a memo or an input.
-   */
+ * Empty if the type is wrong: the {@code temporal} command can put anything in a memo or input.
+ */
   <T> Optional<T> decode(Payload payload, Class<T> type) {
     try {
       return Optional.ofNullable(converter.fromPayload(payload, type, type));

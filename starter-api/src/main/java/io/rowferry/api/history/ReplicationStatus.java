@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A run as the API shows it.
  *
- * @param execution Temporal's run id; a retry keeps the id and gets another of these
- * @param rows those of the finished chunks and of the chunks in flight
+ * @param execution Temporal's run id; a retry keeps {@code id} and gets a new execution
+ * @param rows the rows of the finished and the running chunks
  * @param cause why the run failed
- * @param retrying why a step of a running run is being tried again
+ * @param retrying why a step of a running run is being retried
  * @param chunkMap see {@link ChunkMap}
- * @param sink what a failed or cancelled run has left in the sink; a result says that itself
+ * @param sink what a failed or cancelled run left in the sink; for a completed run, see the result
  */
 public record ReplicationStatus(
     String id,
@@ -41,7 +41,7 @@ public record ReplicationStatus(
     @Nullable ReplicationResult result,
     @Nullable SinkContents sink) {
 
-  /** Whether a run goes on, or how it ended. */
+  /** Whether a run is still running, or how it ended. */
   public enum State {
     RUNNING,
     COMPLETED,
@@ -56,7 +56,7 @@ public record ReplicationStatus(
     return status != State.RUNNING;
   }
 
-  /** With these in place of the bulky parts. */
+  /** Returns a copy with the three large fields replaced. */
   ReplicationStatus with(
       @Nullable String map, @Nullable List<Sample> course, @Nullable ReplicationResult outcome) {
     return new ReplicationStatus(
@@ -84,7 +84,7 @@ public record ReplicationStatus(
         sink);
   }
 
-  /** Of a run that Temporal no longer has, and whose end was not seen. */
+  /** The status of a run that Temporal no longer has, and whose end was never seen. */
   ReplicationStatus lost(Instant lastSeen) {
     return new ReplicationStatus(
         id,

@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
-/** A run's status: Temporal's while it has the run, and the store's after that. */
+/** Reads a run's status from Temporal while Temporal has the run, and later from the store. */
 @Component
 public final class RunHistory {
-  /** A status that is yet to be stored, with the sealed job if the run could be retried. */
+  /** A status to be stored, with the sealed job if the run can be retried. */
   record Entry(ReplicationStatus status, Instant seen, @Nullable Job job) {}
 
-  /** How long a caller waits for Temporal, when the store has a recent status to give instead. */
+  /** How long to wait for Temporal when the store has a recent status to fall back on. */
   private static final Duration PATIENCE = Duration.ofMillis(200);
 
   private static final Duration RECENT = Duration.ofSeconds(10);
@@ -42,7 +42,7 @@ public final class RunHistory {
     this.secrets = secrets;
   }
 
-  /** An empty execution stands for the latest. */
+  /** An empty {@code execution} means the latest. */
   public ReplicationStatus of(String id, String execution) {
     Optional<ReplicationStatus> stored = runs.find(id, execution);
     boolean recent =
@@ -120,7 +120,7 @@ public final class RunHistory {
       ReplicationStatus status = RunStatusBuilder.of(executions, found);
       return status.with(status.chunkMap(), runs.samplesOf(status.execution()), null);
     }
-    // Stored now, so that no list shows as running what a caller has seen end.
+    // Store it now, so that no list shows a run as running after a caller has seen it end.
     if (!runs.hasEnded(execution.getRunId())) {
       keep(entryOf(found));
     }

@@ -14,14 +14,13 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
- * Copies runs from Temporal into the store, whoever started them. Every replica does, to the same
- * effect.
+ * Copies runs from Temporal into the store, whoever started them. All API replicas do so, which is safe because the writes are idempotent.
  */
 @Component
 final class RunHistorySync {
   private static final long TICK_MILLIS = 2000;
 
-  /** Temporal's lists trail its workflows, and its clock is not this one. */
+  /** Temporal's lists lag behind its workflows, and its clock may differ from this host's. */
   private static final Duration OVERLAP = Duration.ofMinutes(1);
 
   private static final Duration BETWEEN_SWEEPS = Duration.ofHours(1);

@@ -20,7 +20,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** The runs in the store. Once a run has been seen to end, its row never changes. */
+/** The runs in the metadata store. Once a run has been seen to end, its row never changes. */
 @Component
 public final class RunRepository {
   private final MetadataStore store;
@@ -51,7 +51,7 @@ public final class RunRepository {
     return store.query("SELECT summary FROM runs WHERE state = 'RUNNING'", RunRepository::brief);
   }
 
-  /** An empty execution stands for the latest. */
+  /** An empty {@code execution} means the latest. */
   public Optional<ReplicationStatus> find(String id, String execution) {
     return store.first(
         "SELECT summary, samples, result FROM runs WHERE id = ? AND ? IN ('', execution) ORDER BY place DESC",
@@ -81,7 +81,7 @@ public final class RunRepository {
         .orElse(List.of());
   }
 
-  /** Whether there is no need to look at the run again. */
+  /** Whether the run's end is stored, so that Temporal need not be asked again. */
   boolean hasEnded(String execution) {
     return store.exists(
         "SELECT 1 FROM runs WHERE execution = ? AND state <> 'RUNNING' AND lost = 0", execution);
@@ -96,7 +96,7 @@ public final class RunRepository {
     return store.exists("SELECT 1 FROM runs WHERE execution = ? AND lost = 0", execution);
   }
 
-  /** The runs that go on, and that no replica has looked at since. */
+  /** The running runs that no API replica has refreshed since the given time. */
   List<ReplicationStatus> unseenSince(Instant time) {
     return store.query(
         "SELECT summary FROM runs WHERE state = 'RUNNING' AND seen_at < ?",
@@ -143,7 +143,9 @@ public final class RunRepository {
         });
   }
 
-  /** Ends a run that Temporal no longer has, unless a replica has seen it since that time. */
+  /**
+ * Marks a run that Temporal no longer has as failed, unless a replica has seen it since then.
+ */
   void lose(ReplicationStatus status, Instant unseenSince) {
     store
         .first(

@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The rows that a run had moved, so many seconds after its start. */
+/** How many rows a run had copied at a time, given in seconds after its start. */
 public record Sample(double seconds, long rows) {
   static final int MOST = 120;
 
-  /** The course with a further sample. The longer a run lasts, the further apart they are. */
+  /** Adds a sample to a series. The longer a run lasts, the further apart the samples are. */
   static List<Sample> extend(List<Sample> course, Sample next, boolean last) {
     List<Sample> all = new ArrayList<>(course.isEmpty() ? List.of(new Sample(0, 0)) : course);
     double gap = next.seconds - all.get(all.size() - 1).seconds;

@@ -17,7 +17,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One look at a workflow: its memo, its steps in flight and its last event. */
+/**
+ * The state of a workflow at one moment: its memo, its running activities and its last event.
+ */
 public final class WorkflowSnapshot {
   private final Executions executions;
   private final WorkflowExecutionInfo info;
@@ -74,7 +76,7 @@ public final class WorkflowSnapshot {
         .findFirst();
   }
 
-  @SuppressWarnings("deprecation") // A continuation has no other field for the failure.
+  @SuppressWarnings("deprecation") // A continue-as-new event has no other field for the failure.
   public @Nullable String cause() {
     return switch (close.getEventType()) {
       case EVENT_TYPE_WORKFLOW_EXECUTION_FAILED ->
@@ -84,7 +86,7 @@ public final class WorkflowSnapshot {
               + close.getWorkflowExecutionTerminatedEventAttributes().getReason();
       case EVENT_TYPE_WORKFLOW_EXECUTION_TIMED_OUT ->
           "The workflow ran past the time-out that it was started with.";
-      // Temporal tells this client of a cron firing's end as a continuation.
+      // Temporal reports the end of a cron workflow's run as continue-as-new.
       case EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW ->
           state() == State.FAILED
               ? close.getWorkflowExecutionContinuedAsNewEventAttributes().getFailure().getMessage()
@@ -119,10 +121,7 @@ public final class WorkflowSnapshot {
     return executions.memo(info, field, type);
   }
 
-  /**
-   * False for the next firing of a cron workflow, which exists before its time and may never reach
-   * it.
-   */
+  /** False for a cron workflow's next run, which exists before it is due and may never start. */
   static boolean hasBegun(WorkflowExecutionInfo info) {
     return info.getExecutionTime().equals(info.getStartTime())
         || !startOf(info)

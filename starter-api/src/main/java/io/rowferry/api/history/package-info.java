@@ -1,4 +1,6 @@
-/** What runs have done: read from Temporal, and kept in the store beyond its retention. */
+/**
+ * The history of runs. It is read from Temporal, and kept in the store after Temporal drops it.
+ */
 @NullMarked
 package io.rowferry.api.history;
 

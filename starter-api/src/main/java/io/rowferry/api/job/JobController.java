@@ -43,7 +43,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/jobs")
 final class JobController {
-  /** What a reply adds is ignored, so that it can be sent back. */
+  /** Ignores the fields that only a reply has, so that a reply can be sent back as a request. */
   @JsonIgnoreProperties({"title", "lastRun", "updatedAt"})
   record JobRequest(
       @Nullable String name,

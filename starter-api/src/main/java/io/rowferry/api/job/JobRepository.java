@@ -34,9 +34,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/**
- * The jobs in the store. Each change that a schedule must follow is noted in its own transaction.
- */
+/** The saved jobs. A change that affects a schedule is queued in the same transaction. */
 @Component
 final class JobRepository {
   private final MetadataStore store;
@@ -131,9 +129,7 @@ final class JobRepository {
         });
   }
 
-  /**
-   * Takes over a pause or a resumption that was made in Temporal, unless the job has changed since.
-   */
+  /** Stores a pause or a resume that was made in Temporal, unless the job has changed since. */
   void adoptPause(SavedJob seen, boolean pause) {
     store.change(
         () ->
@@ -153,7 +149,7 @@ final class JobRepository {
         });
   }
 
-  /** A draft with the secrets of a saved job where it has masks. */
+  /** Replaces the masks in a draft with the secrets of a saved job. */
   Job restored(Job draft, String name) {
     return SecretMasks.restored(draft, JobDocuments.toTree(get(name).sealed()), secrets);
   }
@@ -193,7 +189,7 @@ final class JobRepository {
     return tree;
   }
 
-  /** Seals again, since release 0.1 sealed less of an address. */
+  /** Seals again, because release 0.1 left more of a URL in plain text. */
   private SavedJob read(ResultSet row, int number) throws SQLException {
     return new SavedJob(
         row.getString("name"),

@@ -65,7 +65,7 @@ final class JobRunController {
     this.trail = trail;
   }
 
-  @Operation(summary = "Run a saved job now, apart from its schedule")
+  @Operation(summary = "Run a saved job now, regardless of its schedule")
   @PostMapping("/api/jobs/{name}/run")
   @ResponseStatus(HttpStatus.ACCEPTED)
   ResponseEntity<Accepted> run(
@@ -104,7 +104,7 @@ final class JobRunController {
     return runs.list(filter.ofJob(name), paging);
   }
 
-  @Operation(summary = "Have a worker say what a saved job would do")
+  @Operation(summary = "Preview what a saved job would do")
   @PostMapping("/api/jobs/{name}/plan")
   PlanPreview planSaved(@PathVariable String name) {
     return planOf("plan-" + name, jobs.get(name).sealed());
@@ -112,7 +112,7 @@ final class JobRunController {
 
   @Operation(
       summary =
-          "Have a worker say what a job document would do; *** stands for a secret of the saved 'job'")
+          "Preview what a job document would do; *** stands for a secret of the saved job named by 'job'")
   @PostMapping("/api/plans")
   PlanPreview plan(
       @AuthenticationPrincipal Caller caller,

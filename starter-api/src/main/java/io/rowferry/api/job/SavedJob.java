@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
 /**
- * A job in the store.
+ * A saved job.
  *
- * @param revision another with each change
- * @param sealed holds no literal secret, and only names its connections
+ * @param revision changes with each update
+ * @param sealed holds no literal secret, and its connections are not filled in
  */
 record SavedJob(
     String name, String revision, Job sealed, @Nullable Timetable timetable, Instant updatedAt) {

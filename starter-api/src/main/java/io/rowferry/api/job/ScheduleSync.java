@@ -20,8 +20,7 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
- * Makes Temporal's Schedules follow the store. Replicas may do this at once: each looks again after
- * it has written, and a change stays noted until Temporal is seen to show it.
+ * Updates Temporal's Schedules to match the store. Several API replicas may do this at once: each reads again after it writes, and a change stays queued until Temporal shows it.
  */
 @Component
 final class ScheduleSync {
@@ -50,19 +49,19 @@ final class ScheduleSync {
     sweeping = new BackgroundTask("Checking schedules", store);
   }
 
-  /** After a change. If Temporal is down, the change stays pending. */
+  /** Applies a job's queued change now. If Temporal is down, the change stays queued. */
   void attempt(String name) {
     if (changes.of(name).isPresent()) {
       following.run(() -> follow(name));
     }
   }
 
-  /** Before a job gets a schedule. */
+  /** Refuses a job's name if Temporal has a schedule for it that this store did not create. */
   void refuseForeign(String name) {
     try {
       schedules.describe(name).ifPresent(found -> requireOurs(name, found));
     } catch (StatusRuntimeException outage) {
-      // The job is saved all the same, and following it makes this check again.
+      // Save the job anyway. The check is repeated when its schedule is created.
     }
   }
 
@@ -79,7 +78,7 @@ final class ScheduleSync {
     following.run(() -> followAll(changes.jobs()));
   }
 
-  /** Mends what was changed, deleted or lost in Temporal itself. */
+  /** Repairs schedules that were changed, deleted or lost in Temporal itself. */
   @Scheduled(fixedDelayString = "${rowferry.schedule-check:60s}")
   void sweep() {
     sweeping.run(
@@ -90,7 +89,7 @@ final class ScheduleSync {
                     .toList()));
   }
 
-  /** One job that cannot be followed does not hold up the others. */
+  /** A failure for one job does not hold up the others. */
   private void followAll(List<String> names) {
     List<RuntimeException> failures = new ArrayList<>();
     for (String name : names) {
@@ -113,7 +112,7 @@ final class ScheduleSync {
       Optional<ScheduleChanges.Change> change = changes.of(name);
       Optional<SavedJob> job = jobs.find(name);
       Optional<DescribeScheduleResponse> actual = schedules.describe(name);
-      // Otherwise what Temporal shows may be newer than the job in hand.
+      // If the job changed during these reads, Temporal may be newer than the copy read here.
       boolean steady =
           jobs.find(name).map(SavedJob::revision).equals(job.map(SavedJob::revision))
               && changes.of(name).equals(change);

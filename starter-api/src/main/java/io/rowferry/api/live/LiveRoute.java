@@ -15,7 +15,7 @@ class LiveRoute implements WebSocketConfigurer {
     this.feed = feed;
   }
 
-  /** Any origin, since a page gains nothing by a socket unless it has the token. */
+  /** Allows any origin, because a socket is useless without a token. */
   @Override
   public void registerWebSocketHandlers(WebSocketHandlerRegistry registry) {
     registry.addHandler(feed, "/api/live").setAllowedOriginPatterns("*");

@@ -5,7 +5,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
 import org.springframework.web.ErrorResponseException;
 
-/** A request that is refused, with what to do about it. */
+/** An HTTP error whose detail tells the caller what to do. */
 public final class Problem extends ErrorResponseException {
   @Serial private static final long serialVersionUID = 1;
 
@@ -22,7 +22,7 @@ public final class Problem extends ErrorResponseException {
         HttpStatus.CONFLICT, "There is already a " + noun + " named '" + name + "'.");
   }
 
-  /** A bad request that one field is to blame for. */
+  /** A 400 response that names the invalid field. */
   public static Problem inField(String field, String detail) {
     return inField(HttpStatus.BAD_REQUEST, field, detail);
   }

@@ -7,7 +7,7 @@ import io.temporal.serviceclient.StatusUtils;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Calls to Temporal for which one kind of refusal is an answer. */
+/** Calls to Temporal for which one error code is an expected result. */
 public final class TemporalCalls {
   private TemporalCalls() {}
 
@@ -16,7 +16,7 @@ public final class TemporalCalls {
     try {
       return Optional.of(call.get());
     } catch (StatusRuntimeException e) {
-      // A namespace that is missing says nothing of what is asked for.
+      // A missing namespace is also NOT_FOUND, but says nothing about the requested object.
       if (e.getStatus().getCode() == code
           && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
         return Optional.empty();

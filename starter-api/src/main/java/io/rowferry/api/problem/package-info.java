@@ -1,4 +1,4 @@
-/** Refusals, as RFC 9457 problem documents. */
+/** Errors, as RFC 9457 problem documents. */
 @NullMarked
 package io.rowferry.api.problem;
 

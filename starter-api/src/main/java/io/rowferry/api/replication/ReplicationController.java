@@ -59,7 +59,7 @@ public final class ReplicationController {
     return runs.list(filter, paging);
   }
 
-  @Operation(summary = "Show a run; 'execution' picks an earlier try")
+  @Operation(summary = "Show a run; 'execution' selects an earlier attempt")
   @GetMapping("/{id}")
   ReplicationStatus status(
       @PathVariable String id, @RequestParam(defaultValue = "") String execution) {
@@ -75,7 +75,7 @@ public final class ReplicationController {
     return Accepted.at(ROUTE, id);
   }
 
-  @Operation(summary = "Go on with a failed or cancelled run")
+  @Operation(summary = "Resume a failed or cancelled run")
   @PostMapping("/{id}/retry")
   @ResponseStatus(HttpStatus.ACCEPTED)
   ResponseEntity<Accepted> retry(

@@ -101,7 +101,7 @@ public final class ReplicationService {
     trail.afterwards(() -> trail.add(caller.name(), noun + ".cancel", id, ""));
   }
 
-  /** Resumes under the same id, which lets Temporal refuse the second of two retries. */
+  /** Resumes under the same workflow id, so that Temporal refuses a second concurrent retry. */
   void retry(Caller caller, String id, String execution) {
     ReplicationStatus earlier = history.of(id, "");
     requireOwn(caller, earlier.startedBy());
@@ -138,7 +138,7 @@ public final class ReplicationService {
         });
   }
 
-  /** A job that has been changed or deleted since is no longer one that anyone may run. */
+  /** Whether the job is still saved unchanged. Only then may any user run it. */
   private boolean isSaved(@Nullable String name, Job job) {
     return store
         .texts("SELECT document FROM jobs WHERE name = ?", requireNonNullElse(name, ""))
@@ -151,7 +151,7 @@ public final class ReplicationService {
   }
 
   private String startOnce(String id, Job job, Origin origin) {
-    // Temporal may forget a run sooner than the store forgets its key.
+    // Check the store too: Temporal may drop a run while its idempotency key is still valid.
     Optional<WorkflowExecution> started =
         runs.find(id, "").isPresent()
             ? Optional.empty()
@@ -184,7 +184,7 @@ public final class ReplicationService {
     return stem + "-" + HexFormat.of().toHexDigits(random.nextLong());
   }
 
-  /** The Web UI's list shows only ids, so an id says what is copied. */
+  /** The Web UI's list shows only ids, so an id starts with the name of what is copied. */
   private static String stemOf(Job job) {
     String database =
         requireNonNullElse(

@@ -37,7 +37,7 @@ final class VerificationController {
     this.executions = executions;
   }
 
-  @Operation(summary = "Compare both ends of a job document")
+  @Operation(summary = "Compare the source and the sink of a job document")
   @PostMapping
   @ResponseStatus(HttpStatus.ACCEPTED)
   ResponseEntity<Accepted> verify(

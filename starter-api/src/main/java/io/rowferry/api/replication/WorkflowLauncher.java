@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
 
-/** Hands jobs to Temporal. Each must be sealed, and only name its connections. */
+/** Starts jobs in Temporal. A job must be sealed, with its connections not yet filled in. */
 @Component
 public final class WorkflowLauncher {
   private final WorkflowClient client;
@@ -58,9 +58,8 @@ public final class WorkflowLauncher {
   }
 
   /**
-   * Empty if the id is taken: by any workflow, or with {@code again} by one that runs or has
-   * completed.
-   */
+ * Returns empty if the id is taken. With {@code again}, the id of a workflow that failed or was cancelled may be reused.
+ */
   Optional<WorkflowExecution> start(
       String type, String id, Job named, Origin origin, boolean again) {
     Job job = admission.connected(named);
@@ -84,7 +83,7 @@ public final class WorkflowLauncher {
     }
   }
 
-  /** False if it has ended. */
+  /** Returns false if the workflow has already ended. */
   boolean cancel(String id) {
     try {
       client.newUntypedWorkflowStub(id).cancel();
@@ -104,7 +103,7 @@ public final class WorkflowLauncher {
         ConnectionFields.between(named, job));
   }
 
-  /** For the operator who has the run before them in the Web UI, which reads Markdown. */
+  /** Markdown that the Web UI shows to an operator on the run's page. */
   private static String guidance(String id) {
     return """
         **Request Cancellation** stops the statements and cleans up the sink. \

@@ -14,7 +14,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
 /**
- * What each {@code Idempotency-Key} was first used for. A key is its user's own, and lasts a day.
+ * Remembers what each {@code Idempotency-Key} was first used for. Keys are per user, and last a day.
  */
 @Component
 public final class IdempotencyKeys {
@@ -26,11 +26,13 @@ public final class IdempotencyKeys {
 
   IdempotencyKeys(MetadataStore store, Secrets secrets) {
     this.store = store;
-    // Keyed, because a request may hold a password.
+    // Use a keyed hash, because a request may hold a password.
     digest = Hashing.hmacSha256(secrets.keyFor("submissions"));
   }
 
-  /** The id that the key stands for: {@code offered}, unless the same request came before. */
+  /**
+ * Returns the id stored for the key if this request was made before, and otherwise {@code offered}.
+ */
   public String claim(String user, @Nullable String key, String request, String offered) {
     if (key == null) {
       return offered;

@@ -6,7 +6,7 @@ import io.rowferry.workflows.job.InvalidJobException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The names of users, connections and jobs, which stand in routes and in workflow ids. */
+/** Checks the names of users, connections and jobs, which appear in routes and workflow ids. */
 public final class Names {
   private Names() {}
 
@@ -22,10 +22,7 @@ public final class Names {
     return name;
   }
 
-  /**
-   * Two names that differ only in case would be taken for each other. The noun's plural is its
-   * table.
-   */
+  /** Ignores letter case, since such names would be confused. The table is the noun's plural. */
   public static void requireFree(MetadataStore store, String noun, String name) {
     List<String> taken =
         store.texts("SELECT name FROM " + noun + "s WHERE lower(name) = lower(?)", name);

@@ -5,11 +5,11 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
-/** Keeps a form that was filled in from an earlier reply from undoing a later change. */
+/** Stops an update that is based on an old read from overwriting a later change. */
 public final class Preconditions {
   private Preconditions() {}
 
-  /** The header {@code If-Match}, if it is sent, holds the {@code updatedAt} of that reply. */
+  /** The optional header {@code If-Match} holds the {@code updatedAt} that the caller read. */
   public static void requireUnchanged(String noun, @Nullable String ifMatch, Instant updatedAt) {
     if (ifMatch != null
         && !ifMatch.equals("*")

@@ -16,7 +16,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.converter.AbstractHttpMessageConverter;
 
-/** Reads every body by the rules of a job document, and within the stated limits. */
+/** Parses every request body as strictly as a job document, with a limit on its size. */
 public final class RequestBodies extends AbstractHttpMessageConverter<Object> {
   private static final int MOST_BYTES = 1 << 20;
 

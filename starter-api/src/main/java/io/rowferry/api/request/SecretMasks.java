@@ -13,7 +13,7 @@ import io.rowferry.workflows.secret.Secrets;
 import io.rowferry.workflows.secret.StoreUrl;
 import java.util.Map;
 
-/** A reply has {@code ***} for each secret. Sent back unchanged, that keeps the secret. */
+/** Replies show {@code ***} for each secret. Sending that back keeps the stored secret. */
 public final class SecretMasks {
   private SecretMasks() {}
 
@@ -22,9 +22,8 @@ public final class SecretMasks {
   }
 
   /**
-   * A secret is kept only for the URL that it was given for, which may be sent as a reply shows it
-   * or in full.
-   */
+ * Replaces masks with the stored secrets, but only if the URL is unchanged. The URL may be sent masked or in full.
+ */
   public static void restore(ObjectNode given, JsonNode stored, Secrets secrets) {
     String url = given.path("connect").asText();
     String storedUrl = stored.path("connect").asText();
@@ -41,7 +40,7 @@ public final class SecretMasks {
     }
   }
 
-  /** The job with the secrets of a stored document where it has masks. */
+  /** Returns the job with its masks replaced by the secrets of a stored document. */
   public static Job restored(Job given, JsonNode stored, Secrets secrets) {
     ObjectNode document = JobDocuments.toTree(given);
     restore(document, stored, secrets);
@@ -54,7 +53,9 @@ public final class SecretMasks {
     SecretFields.changeInJob(job, (kind, secret) -> secrets.seal(kind, unmasked(kind, secret)));
   }
 
-  /** The same for a connection or one side of a stream, whose URL is the given field. */
+  /**
+ * Seals the secrets of a connection, or of one endpoint of a stream. Errors name {@code urlField}.
+ */
   public static void sealEndpoint(ObjectNode endpoint, String urlField, Secrets secrets) {
     requireUrl(endpoint, urlField);
     SecretFields.changeInEndpoint(
@@ -74,9 +75,9 @@ public final class SecretMasks {
     if (kind == SecretFields.Kind.PART_OF_URL ? secret.contains(MASK) : secret.equals(MASK)) {
       throw Problem.inField(
           "",
-          "A secret is written "
+          "A secret is written as "
               + MASK
-              + ", which keeps a stored one only while its URL stays the same. Send the secret itself, and the URL with all its settings.");
+              + ". That keeps a stored secret only while the URL stays the same. Send the secret itself, and the URL with all its settings.");
     }
     return secret;
   }

@@ -13,8 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads five fields as Unix does, and six or seven as Quartz does. Temporal is never given the
- * text, to which it would give a third meaning.
+ * Parses five fields as Unix cron does, and six or seven as Quartz does. The text is never passed to Temporal, which would interpret it in a third way.
  */
 final class Cron {
   private static final Map<String, String> MACROS =
@@ -95,7 +94,7 @@ final class Cron {
                 CronField.MONTH.parse(fields.get(3)),
                 CronField.UNIX_WEEKDAY.parse(ofWeek),
                 CronField.YEAR.parse("*"));
-    // Where neither begins with *, Unix fires on the days of either. Temporal would want both.
+    // If neither day field starts with *, Unix fires when either matches. Temporal would need both.
     boolean either = !day.matches("[*?].*") && !weekday.matches("[*?].*");
     return new Recurrence.Calendar(
         CronField.SECOND.parse("0"),
@@ -113,7 +112,7 @@ final class Cron {
         && !weekday.matches("[*?]")
         && (!day.equals("*") || weekday.matches(".*\\d.*"))) {
       throw refusal(
-          "has six or seven fields, and so is Quartz's, where Sunday is 1 and the day of the month or of the week must be ?. Write that ?, or use Unix's five fields");
+          "has six or seven fields, so it is read as a Quartz expression. There, Sunday is 1, and the day of the month or of the week must be ?. Write ? in one of them, or use Unix's five fields");
     }
     return new Recurrence.Calendar(
         CronField.SECOND.parse(fields.get(0)),

@@ -27,7 +27,7 @@ record CronField(String label, int least, int most, List<String> names) {
   static final CronField UNIX_WEEKDAY = new CronField("day of the week", 0, 7, DAYS);
   static final CronField QUARTZ_WEEKDAY = new CronField("day of the week", 1, 7, DAYS);
 
-  /** Temporal knows no others. */
+  /** Temporal supports only these years. */
   static final CronField YEAR = new CronField("year", 2000, 2100, List.of());
 
   private static final Pattern PART =

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** What a firing does while the run of an earlier one goes on. */
+/** What a schedule does when it fires while its previous run is still running. */
 public enum Overlap {
   SKIP,
   BUFFER_ONE,

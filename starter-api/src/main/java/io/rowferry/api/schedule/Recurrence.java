@@ -24,7 +24,7 @@ sealed interface Recurrence {
     }
   }
 
-  /** Whenever the zone's clocks show one of the times on one of the days. */
+  /** Fires at the given local times on the given days. */
   record Calendar(
       SortedSet<Integer> seconds,
       SortedSet<Integer> minutes,
@@ -40,7 +40,7 @@ sealed interface Recurrence {
           .filter(start::isBefore);
     }
 
-    /** A time that the clocks skip has no offset, and one that they repeat has two. */
+    /** At a daylight saving change, a skipped time has no offset and a repeated time has two. */
     private Stream<Instant> on(LocalDate date, ZoneId zone) {
       return hours.stream()
           .flatMap(hour -> minutes.stream().map(minute -> date.atTime(hour, minute)))

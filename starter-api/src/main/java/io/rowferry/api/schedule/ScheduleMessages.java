@@ -15,7 +15,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
 
-/** A timetable in Temporal's terms, spelt as Temporal gives it back, so that the two compare. */
+/**
+ * Converts a timetable to a Temporal Schedule, in the form that Temporal returns, so that they can be compared.
+ */
 public final class ScheduleMessages {
   private ScheduleMessages() {}
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A schedule as the API shows it.
  *
  * @param id that of the Temporal Schedule
- * @param pending true while Temporal has yet to follow the last change
+ * @param pending true until the last change has reached Temporal
  */
 public record ScheduleView(
     String cron,

@@ -30,7 +30,7 @@ import org.springframework.stereotype.Component;
 public final class Schedules {
   private static final String PREFIX = "rowferry-";
 
-  /** The memo field that holds the id of the store whose job it is. */
+  /** The memo field with the id of the metadata store that owns the schedule. */
   private static final String OWNER = "rowferryStore";
 
   private final WorkflowServiceBlockingStub service;
@@ -127,9 +127,8 @@ public final class Schedules {
   }
 
   /**
-   * Fires now, under the schedule's overlap policy. Temporal drops a prompt repeat of the request's
-   * id.
-   */
+ * Fires now, under the schedule's overlap policy. Temporal ignores a recently used request id.
+ */
   public void trigger(String job, String requestId) {
     var unused =
         service.patchSchedule(

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A job's schedule, as users write it. What a reply adds to it is ignored when it comes back. */
+/** A job's schedule, as users write it. Fields that only a reply has are ignored. */
 @JsonIgnoreProperties({"next", "warning", "pending", "id"})
 public record Timetable(
     @Schema(example = "0 2 * * *") String cron,
@@ -26,7 +26,7 @@ public record Timetable(
             description = "How late a firing that Temporal missed may still start. Default: 3600.",
             example = "3600")
         Long catchUpSeconds,
-    @Schema(description = "Default: as it was.", example = "false") @Nullable Boolean paused) {
+    @Schema(description = "Default: unchanged.", example = "false") @Nullable Boolean paused) {
   private static final long SHORTEST_CATCH_UP = 10;
   private static final long LONGEST_CATCH_UP = Duration.ofDays(365).toSeconds();
   private static final int TIMES_SHOWN = 5;
@@ -60,12 +60,12 @@ public record Timetable(
     return this;
   }
 
-  /** The next few. */
+  /** The next few fire times. */
   public List<Instant> firings(Instant now) {
     return Cron.parse(cron).after(now, ZoneId.of(timeZone)).limit(TIMES_SHOWN).toList();
   }
 
-  /** Names a firing of the coming year that a change of the clocks drops or doubles. */
+  /** Warns of a firing in the next year that a daylight saving change skips or repeats. */
   public Optional<String> clockWarning(Instant now) {
     if (!(Cron.parse(cron) instanceof Recurrence.Calendar calendar)
         || calendar.hours().size() == 24) {
@@ -81,8 +81,7 @@ public record Timetable(
               .toInstant(ZoneOffset.UTC);
       Instant until = from.plus(change.getDuration().abs());
       if (change.isOverlap() && change.getOffsetAfter().getTotalSeconds() >= 0) {
-        // From Greenwich eastwards, Temporal takes the first pass of a repeated hour for the hour
-        // before.
+        // At UTC and east of it, Temporal mistakes the first pass of a repeated hour for the hour before.
         from = from.minus(Duration.ofHours(1));
       }
       Optional<Instant> hit =

@@ -4,12 +4,12 @@ import java.time.Instant;
 import java.util.Locale;
 
 /**
- * A user as the store has it.
+ * A user's account.
  *
- * @param stamp a token is good only while it carries this
+ * @param stamp a token is valid only while it carries this value
  */
 record Account(String name, Role role, String hash, String stamp, Instant createdAt) {
-  /** Names are the same in any letter case. */
+  /** User names ignore letter case. */
   static String nameOf(String typed) {
     return typed.toLowerCase(Locale.ROOT);
   }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
-/** The users. One of them is always an administrator. */
+/** The users' accounts. There is always at least one administrator. */
 @Component
 final class Accounts {
   private static final Set<String> RESERVED =
@@ -66,7 +66,7 @@ final class Accounts {
         });
   }
 
-  /** A new password ends every token of the account. */
+  /** A new password revokes every token of the account. */
   Account update(String actor, String typed, @Nullable Role role, @Nullable String hash) {
     return store.write(
         () -> {

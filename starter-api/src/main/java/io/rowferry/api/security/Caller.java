@@ -2,7 +2,7 @@ package io.rowferry.api.security;
 
 /** Who makes a request. */
 public record Caller(String name, Role role) {
-  /** These stand for a user in the history and the audit trail, so no account has their names. */
+  /** Reserved names that appear as the user in the history and the audit log. */
   public static final String SCHEDULE = "schedule";
 
   public static final String TEMPORAL = "temporal";

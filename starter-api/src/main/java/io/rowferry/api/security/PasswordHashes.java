@@ -18,7 +18,9 @@ final class PasswordHashes {
 
   private static final PasswordEncoder ENCODER = new BCryptPasswordEncoder();
 
-  /** To check against when there is no account, so that a wrong name takes as long. */
+  /**
+ * Checked when the account does not exist, so that a wrong name takes as long as a wrong password.
+ */
   static final String OF_NOBODY = of(UUID.randomUUID().toString());
 
   private PasswordHashes() {}

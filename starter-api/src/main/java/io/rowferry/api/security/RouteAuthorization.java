@@ -74,7 +74,7 @@ class RouteAuthorization {
   InitialAdministrator administrator(
       MetadataStore store, Accounts accounts, Environment environment) {
     InitialAdministrator administrator = new InitialAdministrator(store, accounts);
-    // Read as it is: Spring would take a ${ in it for a placeholder.
+    // Read the variable directly, because Spring would treat a ${ in it as a placeholder.
     String password = System.getenv("ROWFERRY_ADMIN_PASSWORD");
     administrator.establish(
         password != null ? password : environment.getProperty("rowferry.admin-password", ""),
@@ -108,7 +108,7 @@ class RouteAuthorization {
         (request, response, failure) -> problems.resolveException(request, response, null, failure);
     AccessDeniedHandler denial =
         (request, response, failure) -> problems.resolveException(request, response, null, failure);
-    // No cookie carries authority here, so there is no request to forge.
+    // CSRF protection is not needed, because no cookie authenticates a request.
     return http.csrf(AbstractHttpConfigurer::disable)
         .logout(AbstractHttpConfigurer::disable)
         .sessionManagement(
@@ -149,7 +149,9 @@ class RouteAuthorization {
         .build();
   }
 
-  /** Such a port serves only health and metrics, for scrapers that cannot sign in. */
+  /**
+ * A separate management port serves only health and metrics, to scrapers that cannot sign in.
+ */
   private static boolean isOnManagementPort(HttpServletRequest request, Environment environment) {
     String port = String.valueOf(request.getLocalPort());
     return port.equals(environment.getProperty("local.management.port"))

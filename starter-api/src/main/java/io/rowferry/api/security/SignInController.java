@@ -51,7 +51,7 @@ final class SignInController {
     this.trail = trail;
   }
 
-  @Operation(summary = "Trade a password for a token of one hour")
+  @Operation(summary = "Sign in, and get a token that is valid for one hour")
   @SecurityRequirements
   @PostMapping("/auth/signin")
   Token signIn(@RequestBody Credentials credentials, HttpServletRequest request) {
@@ -64,7 +64,7 @@ final class SignInController {
     return new Token(tokens.issue(account, Instant.now()));
   }
 
-  @Operation(summary = "End the token that the request carries")
+  @Operation(summary = "Sign out, which revokes the request's token")
   @PostMapping("/auth/signout")
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void signOut(@AuthenticationPrincipal Caller caller, HttpServletRequest request) {
@@ -72,7 +72,7 @@ final class SignInController {
     trail.add(caller.name(), "signout", caller.name(), request.getRemoteAddr());
   }
 
-  @Operation(summary = "Change one's own password, which ends every earlier token")
+  @Operation(summary = "Change your own password, which revokes your earlier tokens")
   @PostMapping("/auth/password")
   Token changePassword(
       @AuthenticationPrincipal Caller caller,

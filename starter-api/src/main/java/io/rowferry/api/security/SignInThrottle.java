@@ -15,8 +15,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
 /**
- * Limits guesses at passwords, across replicas. An attempt counts before it is judged, so that many
- * at once gain nothing. The limits go by address, so a stranger cannot lock a user out.
+ * Limits password guessing, across API replicas. An attempt is counted before it is checked, so parallel attempts gain nothing. Limits are per address, so a stranger cannot lock a user out.
  */
 @Component
 final class SignInThrottle {
@@ -58,7 +57,7 @@ final class SignInThrottle {
         keyOf(username));
   }
 
-  /** People type passwords into the wrong field, so a name is not stored as it is. */
+  /** Hashes the name, because people type passwords into the wrong field. */
   private String keyOf(String username) {
     return digest.hashString(Account.nameOf(username), UTF_8).toString();
   }

@@ -23,7 +23,9 @@ import org.springframework.security.oauth2.jwt.NimbusJwtDecoder;
 import org.springframework.security.oauth2.jwt.NimbusJwtEncoder;
 import org.springframework.stereotype.Component;
 
-/** HS512 tokens of one hour, under a key derived from the one that the roles share. */
+/**
+ * HS512 tokens that are valid for one hour, signed with a key derived from the shared secret key.
+ */
 @Component
 public final class Tokens {
   /** A browser's WebSocket can set no header, so it offers this subprotocol and then its token. */
@@ -60,7 +62,7 @@ public final class Tokens {
         .getTokenValue();
   }
 
-  /** The role is the store's, so that a removal or a demotion holds from the next request. */
+  /** Reads the role from the store, so that removing or demoting a user takes effect at once. */
   public Optional<Caller> holder(String token) {
     try {
       Jwt claims = decoder.decode(token);
@@ -76,7 +78,7 @@ public final class Tokens {
     }
   }
 
-  /** Ends one token on every replica. The account's other tokens stay good. */
+  /** Revokes one token on every API replica. The account's other tokens stay valid. */
   void end(String token) {
     Jwt claims;
     try {
@@ -98,8 +100,8 @@ public final class Tokens {
   }
 
   /**
-   * A token of release 0.1 has no id. Its text will not do, as a signature has several encodings.
-   */
+ * A token of release 0.1 has no id. Its text is no substitute: a signature has several encodings.
+ */
   private static String idOf(Jwt claims) {
     return requireNonNullElse(claims.getId(), claims.getSubject() + " " + claims.getIssuedAt());
   }

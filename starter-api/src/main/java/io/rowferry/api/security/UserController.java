@@ -71,7 +71,7 @@ final class UserController {
             : temporalUi.replaceFirst("/+$", "") + "/namespaces/" + namespace;
   }
 
-  @Operation(summary = "Make an account; for administrators, unless sign-up is open")
+  @Operation(summary = "Create an account; only for administrators, unless sign-up is open")
   @PostMapping("/auth/signup")
   @ResponseStatus(HttpStatus.CREATED)
   User signUp(
@@ -83,7 +83,7 @@ final class UserController {
     if (caller == null || !caller.isAdmin()) {
       if (role != Role.USER) {
         throw Problem.inField(
-            HttpStatus.FORBIDDEN, "role", "Only an administrator may make another.");
+            HttpStatus.FORBIDDEN, "role", "Only an administrator may create another administrator.");
       }
       throttle.attempt("", request.getRemoteAddr(), Instant.now());
     }

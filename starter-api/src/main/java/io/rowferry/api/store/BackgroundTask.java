@@ -18,7 +18,7 @@ public final class BackgroundTask {
     this.store = store;
   }
 
-  /** A store that was moved is out of date, so nothing is done by it. */
+  /** Skips the work if the store has been moved, because its data is then out of date. */
   public void run(Runnable work) {
     try {
       if (store.isOpen()) {

@@ -22,8 +22,7 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * The metadata store. Writes take turns, also across replicas, so whatever one reads holds until it
- * commits.
+ * The API's own database. Write transactions run one at a time, also across API replicas, so what one reads stays true until it commits.
  */
 public final class MetadataStore implements AutoCloseable {
   private static final long PATIENCE_SECONDS = 20;
@@ -32,7 +31,7 @@ public final class MetadataStore implements AutoCloseable {
   private final JdbcTemplate jdbc;
   private final TransactionTemplate transactions;
 
-  /** Spares this process's writers SQLite's sleeping and polling for its own lock. */
+  /** Queues this process's writers, which would otherwise sleep and poll for SQLite's lock. */
   private final ReentrantLock turn = new ReentrantLock(true);
 
   MetadataStore(HikariDataSource source) {
@@ -44,7 +43,7 @@ public final class MetadataStore implements AutoCloseable {
         "UPDATE meta SET store_id = ? WHERE store_id IS NULL", UUID.randomUUID().toString());
   }
 
-  /** Tells this store's schedules from those of another installation. It survives a move. */
+  /** Tells this store's schedules from another installation's. {@code move-store} preserves it. */
   public String id() {
     return texts("SELECT store_id FROM meta").get(0);
   }
@@ -54,7 +53,7 @@ public final class MetadataStore implements AutoCloseable {
     return exists("SELECT 1 FROM meta WHERE state = 'open'");
   }
 
-  /** One transaction, or a part of the one that this thread is in. */
+  /** Runs the work in a transaction, or in this thread's current one. */
   public <T> T write(Supplier<T> work) {
     if (turn.isHeldByCurrentThread()) {
       return work.get();
@@ -114,7 +113,7 @@ public final class MetadataStore implements AutoCloseable {
     source.close();
   }
 
-  /** PostgreSQL's text holds no NUL. Documents are JSON, where it is escaped and so kept. */
+  /** PostgreSQL's text cannot hold NUL. JSON documents escape it, so they lose nothing. */
   private static @Nullable Object[] storable(@Nullable Object[] values) {
     return Arrays.stream(values)
         .map(value -> value instanceof String text ? text.replace('\0', '\uFFFD') : value)

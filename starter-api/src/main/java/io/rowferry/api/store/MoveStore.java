@@ -21,7 +21,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code rowferry move-store}. The source takes no write during the move, and none after it. */
+/** {@code rowferry move-store}. The old store accepts no writes during or after the move. */
 @Command(
     name = "rowferry move-store",
     description =
@@ -144,7 +144,7 @@ public final class MoveStore implements Callable<Integer> {
     return new StepFailure(StepFailure.Kind.PERMANENT, message);
   }
 
-  /** Of rows in any order. */
+  /** A checksum of rows that does not depend on their order. */
   private static final class Digest {
     long rows;
     long sum;

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
-/** A filtered list. Pages go by a unique column, so rows that come or go never shift them. */
+/** A filtered list, paged by a unique column, so that inserts and deletes never shift a page. */
 public final class PagedQuery {
   private final MetadataStore store;
   private final StringBuilder sql;
@@ -20,7 +20,7 @@ public final class PagedQuery {
     sql = new StringBuilder(select).append(" WHERE 1 = 1");
   }
 
-  /** Each {@code ?} takes the value. With no value there is no condition. */
+  /** Binds the value to each {@code ?}. A null or empty value leaves the condition out. */
   public PagedQuery where(String condition, @Nullable Object value) {
     if (value != null && !value.toString().isEmpty()) {
       sql.append(" AND (").append(condition).append(")");
@@ -29,7 +29,7 @@ public final class PagedQuery {
     return this;
   }
 
-  /** In any letter case. */
+  /** Matches a substring, ignoring letter case. */
   public PagedQuery containing(String column, @Nullable String text) {
     return text == null || text.isEmpty()
         ? this
@@ -42,7 +42,7 @@ public final class PagedQuery {
     return where("name > ?", paging.page()).page("name", "", paging, mapper);
   }
 
-  /** By a number that grows. */
+  /** Pages downwards by an increasing number. */
   public <T> Page<T> newestFirst(String column, Paging paging, RowMapper<T> mapper) {
     String page = requireNonNullElse(paging.page(), "");
     Long before = Longs.tryParse(page);

@@ -66,7 +66,7 @@ public record StoreSettings(
       pool.setPassword(password);
       pool.addDataSourceProperty("socketTimeout", "60");
       pool.addDataSourceProperty("logServerErrorDetail", "false");
-      // A replica that freezes in a write must not stop the others for good.
+      // An API replica that freezes during a write must not block the others for ever.
       pool.setConnectionInitSql(
           "SET search_path = "
               + SCHEMA
@@ -85,7 +85,7 @@ public record StoreSettings(
     return open(pool, migrations);
   }
 
-  /** Flyway and the store's own settings need a session, and must not reach other clients. */
+  /** Flyway and the store's SET statements need a session that no other client shares. */
   private void refuseTransactionPooler(HikariConfig pool) {
     DriverManagerDataSource direct = new DriverManagerDataSource(pool.getJdbcUrl());
     direct.setUsername(user);

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Records in the store's columns. A field that a release adds or drops does not stop a read. */
+/** Stores records as JSON. Reading tolerates fields that another release added or removed. */
 public final class StoredJson {
   private static final JsonMapper JSON =
       JsonMapper.builder()

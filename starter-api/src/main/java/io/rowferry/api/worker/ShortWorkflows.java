@@ -24,12 +24,10 @@ public final class ShortWorkflows {
   private static final long SECONDS_TO_BE_TAKEN = 15;
   private static final Duration LONGEST = Duration.ofSeconds(150);
 
-  /**
-   * The events of a workflow that no worker has taken: its start, and its first task's scheduling.
-   */
+  /** The history's length until a worker takes the workflow: its start and its first task. */
   private static final int UNTAKEN_EVENTS = 2;
 
-  /** Each holds one of the server's threads, and the other routes need some too. */
+  /** Each waiting request holds a server thread, and the other routes need threads too. */
   private final Semaphore room = new Semaphore(100);
 
   private final WorkflowClient client;
@@ -38,7 +36,7 @@ public final class ShortWorkflows {
     this.client = client;
   }
 
-  /** A cause that will not pass is a 422, and any other a 503. */
+  /** Runs it on a worker. A permanent failure is a 422, and any other a 503. */
   public <T> Optional<T> run(Class<?> workflow, String stem, Class<T> result, Object... arguments) {
     return run(
         new Staff(QueueType.JOBS.shared(), "worker", "rowferry worker"),
@@ -48,7 +46,7 @@ public final class ShortWorkflows {
         arguments);
   }
 
-  /** The same, on a CDC app. */
+  /** Runs it on a CDC app. */
   public <T> Optional<T> runForStream(
       Class<?> workflow, String stem, Class<T> result, Object... arguments) {
     return run(
@@ -59,7 +57,7 @@ public final class ShortWorkflows {
         arguments);
   }
 
-  /** Who polls a queue, and how one of them is started. */
+  /** The kind of process that polls a queue, and the command that starts one. */
   private record Staff(String queue, String noun, String command) {}
 
   private <T> Optional<T> run(
@@ -87,7 +85,7 @@ public final class ShortWorkflows {
     }
   }
 
-  /** A cause that will not pass is a 422. */
+  /** A permanent failure is a 422, and any other a 503. */
   public static Problem problemOf(WorkflowFailedException failure) {
     return failure.getCause() instanceof ApplicationFailure cause
         ? new Problem(

@@ -16,16 +16,16 @@ import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
-/** The workers, which Temporal knows by their polls. */
+/** Lists the workers, from Temporal's record of who polls its task queues. */
 @Component
 public final class Workers {
-  /** An idle worker polls once a minute. Temporal itself remembers one for five. */
+  /** An idle worker polls once a minute. Temporal itself lists a poller for five minutes. */
   private static final Duration SILENCE = Duration.ofSeconds(90);
 
   /** The identity is the process id and the host. */
   record Worker(String identity, Instant lastSeen) {}
 
-  /** With {@code waitingChunks}, about how many chunks no worker has taken yet. */
+  /** The workers, and about how many chunks are waiting for one. */
   record Fleet(List<Worker> workers, long waitingChunks) {}
 
   private final WorkflowClient client;

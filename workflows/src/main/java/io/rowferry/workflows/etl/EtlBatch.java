@@ -6,11 +6,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request's records.
+ * The records of one request.
  *
  * @param name the same for every attempt; it begins with {@code expires}
- * @param expires the second after which no attempt may write, and the sink may forget the batch
- * @param records a sealed JSON array, so that no value shows in the history
+ * @param expires the epoch second after which no attempt may write, and the sink may forget the batch
+ * @param records an encrypted JSON array, so that no value appears in the workflow history
  * @param sink null for a SQLite file in the worker's data directory
  */
 public record EtlBatch(

@@ -29,7 +29,7 @@ public record EtlRecord(String id, Map<String, String> fields) {
 
   private static final JsonFactory JSON = new JsonFactory();
 
-  /** A record that cannot be taken. */
+  /** Thrown for a record that cannot be stored. */
   public static final class Refused extends RuntimeException {
     @Serial private static final long serialVersionUID = 1;
 
@@ -104,7 +104,7 @@ public record EtlRecord(String id, Map<String, String> fields) {
     return new EtlRecord(id, fields);
   }
 
-  /** The value at which the parser stands, with each number spelt as it was. */
+  /** Returns the parser's current value as JSON, with each number exactly as it was written. */
   private static String verbatim(JsonParser parser) throws IOException {
     StringWriter text = new StringWriter();
     try (JsonGenerator generator = JSON.createGenerator(text)) {

@@ -3,9 +3,9 @@ package io.rowferry.workflows.etl;
 import io.temporal.activity.ActivityInterface;
 import org.jspecify.annotations.Nullable;
 
-/** The one step of a batch. It may run twice, with the effect of once. */
+/** The activity that stores a batch. It is idempotent. */
 @ActivityInterface
 public interface EtlSteps {
-  /** Transforms the records and stores all of them, or says which one stands in the way. */
+  /** Transforms and stores all the records. If one is invalid, stores none and returns why. */
   @Nullable Refusal storeRecords(EtlBatch batch);
 }

@@ -4,7 +4,6 @@ import io.rowferry.workflows.replication.SingleStep;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The code of the {@link EtlWorkflow}. */
 public final class EtlWorkflowImpl implements EtlWorkflow {
   private static final int ATTEMPTS = 3;
 

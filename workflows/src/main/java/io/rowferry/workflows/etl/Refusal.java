@@ -5,7 +5,7 @@ package io.rowferry.workflows.etl;
  *
  * @param index counted from 0
  * @param field empty if the record as a whole is at fault
- * @param problem reads on from the field's name
+ * @param problem completes a sentence that starts with the field's name
  */
 public record Refusal(int index, String field, String problem) {
   public String message() {

@@ -1,12 +1,12 @@
 package io.rowferry.workflows.gate;
 
 /**
- * What one workflow asks of a database's gate.
+ * One workflow's request for connections to a database.
  *
- * @param cap as the claimant's job has it; the lowest holds
- * @param seat whether it is for a run as a whole, and so is granted in full and never taken back
- * @param granted what the claimant has last been told
- * @param held more than that, until it says that it has come down
+ * @param cap the limit that the requester's job sets; the lowest among the claims applies
+ * @param seat whether this is a run's reservation, which is granted in full and never reduced. Other claims are for extra chunks.
+ * @param granted how many connections the requester was last told that it may use
+ * @param held how many it may still be using; above {@code granted} until it confirms a reduction
  */
 public record Claim(
     String id,

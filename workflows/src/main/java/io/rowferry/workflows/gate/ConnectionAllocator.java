@@ -5,19 +5,15 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * Seats go in the order of their claims, and what they leave is dealt evenly for further chunks.
- */
+/** Grants reservations in order of arrival, and shares the rest evenly among extra chunks. */
 final class ConnectionAllocator {
   private ConnectionAllocator() {}
 
   /**
-   * Some claim whose grant is to change now, as it then is. Together they never hold more than the
-   * cap.
-   */
+ * Returns a claim whose grant should change now, with the new grant. All claims together never hold more than the limit.
+ */
   static Optional<Claim> next(List<Claim> claims) {
-    // Of the waiting seats only the first counts, or a lower cap behind it could keep it out for
-    // ever.
+    // Only the first waiting reservation counts: a lower limit behind it could block it for ever.
     Optional<Claim> first = claims.stream().filter(ConnectionAllocator::waits).findFirst();
     int cap =
         Stream.concat(first.stream(), claims.stream().filter(claim -> !waits(claim)))
@@ -29,7 +25,7 @@ final class ConnectionAllocator {
     for (int i = 0; i < due.length; i++) {
       Claim claim = claims.get(i);
       int grant = Math.min(due[i], claim.held() + Math.max(0, free));
-      // One that is still coming down is left alone, so that its answer has one meaning.
+      // Skip a claim that has not confirmed its last reduction, so that confirmations are unambiguous.
       if (claim.held() == claim.granted()
           && grant != claim.granted()
           && (!claim.seat() || grant == claim.wanted())) {

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** One workflow's claims at the gates of its job's databases. Without a cap it does nothing. */
+/** One workflow's claims on its job's databases. Does nothing if the job sets no limit. */
 public final class ConnectionPermits implements Grants {
   private final List<Permit> permits = new ArrayList<>();
   private boolean listening;
@@ -50,7 +50,9 @@ public final class ConnectionPermits implements Grants {
     }
   }
 
-  /** Does a whole run, once each database has room for it. {@code waiting} is told before that. */
+  /**
+ * Reserves connections at each database, then calls {@code run}. Calls {@code waiting} before each wait.
+ */
   public <T> T seated(Job job, Runnable waiting, Supplier<T> run) {
     try {
       for (ConnectionLimit cap : ConnectionLimit.of(job)) {
@@ -65,9 +67,8 @@ public final class ConnectionPermits implements Grants {
   }
 
   /**
-   * Asks for more chunks in flight than a seat has, for the length of the work. None may outlast
-   * it.
-   */
+ * Asks for connections for more chunks than the reservation covers, while {@code work} runs. No chunk may still be running when the work returns.
+ */
   public void widened(Job job, int window, Runnable work) {
     try {
       if (window > ConnectionLimit.SEAT_CHUNKS) {
@@ -88,7 +89,7 @@ public final class ConnectionPermits implements Grants {
         .reduce(window, Math::min);
   }
 
-  /** Whether a gate has lowered its grant, and can be told that this many chunks are within it. */
+  /** Whether a gate has reduced its grant, and this many chunks fit within the new one. */
   public boolean canGiveBack(int inFlight) {
     return permits.stream().anyMatch(permit -> permit.lowered && inFlight <= permit.chunks());
   }
@@ -144,7 +145,7 @@ public final class ConnectionPermits implements Grants {
     }
   }
 
-  /** Another run may be the first to do it. */
+  /** Starts the gate. It does not matter if another run starts it first. */
   private static void open(ConnectionLimit cap) {
     GateWorkflow gate =
         Workflow.newChildWorkflowStub(
@@ -161,7 +162,7 @@ public final class ConnectionPermits implements Grants {
   }
 
   private static String gateOf(ConnectionLimit cap) {
-    // An id is shown. Runs that began before addresses were parsed keep the ids that they had.
+    // Workflow ids are visible, so hide the URL's secrets. Older runs must keep their original ids.
     String place = StoreUrl.ofPlace(cap.database()).place();
     boolean hides =
         !place.equals(cap.database())

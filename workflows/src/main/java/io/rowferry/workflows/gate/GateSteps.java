@@ -3,9 +3,9 @@ package io.rowferry.workflows.gate;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
 
-/** What a gate cannot see from inside a workflow. */
+/** The activity through which a gate looks at other workflows. */
 @ActivityInterface
 public interface GateSteps {
-  /** The ids of the claims whose workflows have ended. One that is terminated leaves no word. */
+  /** Returns the ids of claims whose workflows have ended. A terminated one sends no signal. */
   List<String> abandonedClaims(List<Claim> claims);
 }

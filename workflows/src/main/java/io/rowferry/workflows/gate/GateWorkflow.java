@@ -6,7 +6,7 @@ import io.temporal.workflow.WorkflowMethod;
 import java.util.List;
 
 /**
- * One database's connections. The first run that needs it starts it, and it ends when none does.
+ * A gate: the workflow that shares one database's connections among runs. The first run that needs it starts it, and it ends when no run needs it.
  */
 @WorkflowInterface
 public interface GateWorkflow {
@@ -16,7 +16,7 @@ public interface GateWorkflow {
   @SignalMethod
   void claim(Claim claim);
 
-  /** The claimant now uses no more than its lowered grant. */
+  /** Confirms that the requester now uses no more than its reduced grant. */
   @SignalMethod
   void cameDown(String claim);
 

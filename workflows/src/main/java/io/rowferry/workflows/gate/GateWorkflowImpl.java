@@ -12,16 +12,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The code of the {@link GateWorkflow}. */
 public final class GateWorkflowImpl implements GateWorkflow {
   private static final Duration ROUND = Duration.ofSeconds(15);
 
-  /** Keeps a step's input small. Those further back hold nothing yet. */
+  /** Keeps the activity's input small. Claims further back in the queue hold nothing yet. */
   private static final int MOST_CHECKED = 200;
 
   private final Map<String, Claim> claims = new LinkedHashMap<>();
 
-  /** Before any signal is handled, so that those of the last run keep their places. */
+  /** Runs before any signal is handled, so that claims keep their order across continue-as-new. */
   @io.temporal.workflow.WorkflowInit
   public GateWorkflowImpl(List<Claim> earlier) {
     earlier.forEach(this::claim);

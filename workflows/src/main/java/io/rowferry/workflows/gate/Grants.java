@@ -3,7 +3,7 @@ package io.rowferry.workflows.gate;
 import io.temporal.workflow.SignalMethod;
 import io.temporal.workflow.WorkflowInterface;
 
-/** How a gate answers. */
+/** The signal by which a gate tells a workflow how many connections it may use. */
 @WorkflowInterface
 public interface Grants {
   String SIGNAL = "granted";

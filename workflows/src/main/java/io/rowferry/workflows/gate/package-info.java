@@ -1,4 +1,4 @@
-/** Shares a database's cap on connections among the runs that use it. */
+/** Enforces a database's connection limit across all the runs that use it. */
 @NullMarked
 package io.rowferry.workflows.gate;
 

@@ -5,7 +5,7 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.replication.SingleStep;
 import java.time.Duration;
 
-/** The code of the three workflows. Someone is waiting, so each step gets one attempt. */
+/** Implements the three inspection workflows. A user is waiting, so nothing is retried. */
 public final class InspectionWorkflows
     implements ConnectionTestWorkflow, TableListWorkflow, PlanWorkflow {
   private final SingleStep<Inspections> errand =

@@ -4,7 +4,7 @@ import io.rowferry.workflows.job.Connection;
 import io.rowferry.workflows.job.Job;
 import io.temporal.activity.ActivityInterface;
 
-/** The steps that answer the questions. */
+/** The activities of the inspection workflows. */
 @ActivityInterface
 public interface Inspections {
   Reach testConnection(Connection connection);

@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A plan, cut to what a workflow may return.
+ * A plan, shortened to fit in a workflow's result.
  *
- * @param tables the largest tables; the totals are of all
+ * @param tables only the largest tables; the totals cover all of them
  */
 public record PlanPreview(
     int tableCount,

@@ -8,13 +8,13 @@ public record PlanReport(
     List<TableReport> tables, int window, boolean oneSnapshot, List<String> warnings) {
 
   /**
-   * One table's plan.
-   *
-   * @param split how the rows are cut into chunks
-   * @param passThrough whether the bytes travel undecoded
-   * @param statements what is run in the sink to create or widen the table, and after the load
-   * @param load how the rows reach the table, and what becomes of those that it has
-   */
+ * One table's plan.
+ *
+ * @param split how the rows are divided into chunks
+ * @param passThrough whether the bytes are copied without being decoded
+ * @param statements the SQL that creates or extends the sink table, and that runs after the load
+ * @param load how the rows are loaded, and what happens to the table's existing rows
+ */
   public record TableReport(
       String source,
       String sink,
@@ -27,7 +27,7 @@ public record PlanReport(
       List<String> statements,
       String load) {}
 
-  /** One column's way from the source to the sink. */
+  /** How one source column maps to a sink column. */
   public record ColumnReport(
       String source, String sourceType, String sink, String sinkType, List<String> transforms) {}
 }

@@ -4,21 +4,20 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.function.LongSupplier;
 
-/** Finds a pooler in transaction mode, for libraries that keep state in their database session. */
+/** Detects a pooler in transaction mode, which breaks libraries that keep session state. */
 public final class Poolers {
   private static final int ROUNDS = 4;
 
   private Poolers() {}
 
   /**
-   * Whether two open connections lack a backend each of their own. Each supplier reads its
-   * connection's {@code pg_backend_pid()} in a transaction that it ends.
-   */
+ * Returns true unless each of two open connections keeps a PostgreSQL backend to itself. Each supplier reads its connection's {@code pg_backend_pid()} in a transaction of its own.
+ */
   public static boolean shareBackends(LongSupplier one, LongSupplier other) {
     Set<Long> ones = new HashSet<>();
     Set<Long> others = new HashSet<>();
     for (int round = 0; round < ROUNDS; round++) {
-      // Twice in a row, since a pool that hands two backends out in turn would look like no pool.
+      // Ask twice in a row, or a pool that alternates between two backends would go unnoticed.
       ones.add(one.getAsLong());
       ones.add(one.getAsLong());
       others.add(other.getAsLong());

@@ -1,4 +1,4 @@
-/** Questions about a store that only a worker can answer. None writes anything. */
+/** Read-only workflows by which the API asks a worker about a store. */
 @NullMarked
 package io.rowferry.workflows.inspect;
 

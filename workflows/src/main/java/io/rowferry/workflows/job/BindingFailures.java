@@ -18,7 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Says in a user's words why a document does not fit its record. */
+/** Turns Jackson's binding errors into messages that name the field at fault. */
 final class BindingFailures {
   private BindingFailures() {}
 
@@ -38,7 +38,9 @@ final class BindingFailures {
         field, wanted == null ? "has a wrong value" : "must be " + describe(wanted));
   }
 
-  /** Jackson builds a record before it reports unknown fields, so a misspelt one seems missing. */
+  /**
+ * Jackson builds a record before it reports unknown fields, so a typo looks like a missing field.
+ */
   private static Optional<InvalidJobException> unknownField(
       ValueInstantiationException refused, JsonNode document) {
     Class<?> type = refused.getType().getRawClass();

@@ -8,22 +8,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The most connections that all runs together may have to one database.
+ * The limit on the connections that all runs together may have to one database.
  *
- * @param database its address, by which runs are counted together; not to be shown
+ * @param database identifies the database across runs; it may hold secrets, so never show it
  * @param ends 2 if it is both the job's source and its sink, else 1
  */
 public record ConnectionLimit(String database, int connections, int ends) {
   /**
-   * What a run needs at each end in any step: one for its snapshot or its pulse, {@link
-   * #SEAT_CHUNKS} for rows, and one for a question on the side.
-   */
+ * The connections that a run reserves at its source and at its sink: one for the snapshot or the heartbeat, {@link #SEAT_CHUNKS} for rows, and one for short queries.
+ */
   public static final int SEAT = 4;
 
-  /** Each further chunk in flight takes one more connection at each end. */
+  /** The chunks that the reservation covers. Each extra one takes a connection at both ends. */
   public static final int SEAT_CHUNKS = 2;
 
-  /** In one order for every job, so that no two runs wait for each other. */
+  /** Returns the limits in the same order for every job, so that two runs cannot deadlock. */
   public static List<ConnectionLimit> of(Job job) {
     return Stream.<Endpoint>of(job.source(), job.sink())
         .flatMap(
@@ -40,7 +39,7 @@ public record ConnectionLimit(String database, int connections, int ends) {
         .toList();
   }
 
-  /** The most chunks that a run can have in flight, if it is alone. */
+  /** How many chunks the limits let a run copy at once, if no other run competes with it. */
   public static int widest(Job job) {
     return of(job).stream()
         .mapToInt(cap -> SEAT_CHUNKS + cap.connections() / cap.ends() - SEAT)
@@ -48,7 +47,7 @@ public record ConnectionLimit(String database, int connections, int ends) {
         .orElse(Integer.MAX_VALUE);
   }
 
-  /** The threads of a step that has only the run's seat. */
+  /** How many threads a step may use when it has only the run's reserved connections. */
   public static int threads(Job job, int wanted) {
     return of(job).isEmpty() ? wanted : Math.min(wanted, SEAT_CHUNKS);
   }
@@ -73,7 +72,7 @@ public record ConnectionLimit(String database, int connections, int ends) {
     return !source.connect().isEmpty() && databaseOf(source).equals(databaseOf(sink));
   }
 
-  /** Its address, without the account and the settings that name no database. */
+  /** The database's URL without the account, and without settings that do not identify it. */
   private static String databaseOf(Endpoint end) {
     return UrlIdentity.of(end.connect())
         .replaceFirst("//[^/;]*@", "//")

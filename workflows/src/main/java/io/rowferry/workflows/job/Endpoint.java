@@ -3,7 +3,9 @@ package io.rowferry.workflows.job;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** How to reach a store. Every text may hold references, which only the worker resolves. */
+/**
+ * How to reach a store. Any value may hold {@code ${NAME}} references, which the worker resolves.
+ */
 public interface Endpoint {
   String connect();
 
@@ -15,7 +17,7 @@ public interface Endpoint {
 
   @Nullable String fileFormat();
 
-  /** See {@link ConnectionLimit}; null for none. */
+  /** See {@link ConnectionLimit}. Null means no limit. */
   default @Nullable Integer maxConnections() {
     return null;
   }

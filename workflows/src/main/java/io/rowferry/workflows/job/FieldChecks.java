@@ -20,7 +20,7 @@ public final class FieldChecks {
     }
   }
 
-  /** A side's URL, which is empty until the connection that it names is looked up. */
+  /** Returns the URL, or an empty string if it will come from a saved connection. */
   public static String connect(@Nullable String url, @Nullable String connection, String field) {
     if (connection == null) {
       required(url, field);
@@ -45,7 +45,9 @@ public final class FieldChecks {
     throw new InvalidJobException(field, "'" + text + "' is not one of " + known);
   }
 
-  /** An unset shell variable must not widen what a job may delete to the whole table. */
+  /**
+ * Refuses a blank filter. An unset shell variable must not let a job delete from the whole table.
+ */
   public static void sinkFilter(@Nullable String filter, String field) {
     if (filter != null && filter.isBlank()) {
       throw new InvalidJobException(field, "is empty; leave it out, or write 1=1 for every row");

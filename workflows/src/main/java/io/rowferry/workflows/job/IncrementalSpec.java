@@ -8,27 +8,27 @@ public record IncrementalSpec(
             flags = "--incremental-watermark-column",
             label = "COLUMN",
             help =
-                "Number, date or timestamp that grows when a row changes. Its highest value is remembered.")
+                "A number, date or timestamp column that grows when a row changes. Rowferry saves its highest value (the watermark), and the next run reads from there.")
         @Nullable String watermarkColumn,
     @Setting(
             flags = "--incremental-watermark-value",
             label = "VALUE",
-            help = "Read the rows strictly above this value, instead of the remembered one.")
+            help = "Read the rows strictly above this value, instead of starting from the saved watermark.")
         @Nullable String watermarkValue,
     @Setting(
             flags = "--incremental-lookback",
             label = "N",
             help =
-                "How far behind the watermark to read, for values that the application assigns before its transaction: seconds, or units of a number. Default: 600.")
+                "Also read this far below the watermark, in seconds or in the units of a number column. This catches values that the application assigns before its transaction starts. Default: 600.")
         @Nullable Long lookback,
     @Setting(
             flags = "--incremental-trust-lookback",
             help =
-                "Move the watermark whatever transactions are open. A row that commits later than the look-back allows is then missed.")
+                "Advance the watermark even while older transactions are open. A row that commits later than the look-back allows is then missed.")
         boolean trustLookback,
     @Setting(
             flags = "--incremental-delete-missing",
-            help = "Delete the sink rows whose keys are gone from the source.")
+            help = "Delete the sink rows whose keys no longer exist in the source.")
         boolean deleteMissing) {
 
   public static final IncrementalSpec NONE = new IncrementalSpec(null, null, null, false, false);

@@ -9,7 +9,7 @@ public final class InvalidJobException extends RuntimeException {
   private final String field;
   private final String problem;
 
-  /** The problem reads on from the field's name. An empty field stands for the whole document. */
+  /** The message is the field's name, then the problem. An empty name means the whole document. */
   public InvalidJobException(String field, String problem) {
     super((field.isEmpty() ? "The job document" : field) + " " + problem);
     this.field = field;

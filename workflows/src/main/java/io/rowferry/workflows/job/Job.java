@@ -17,12 +17,12 @@ public record Job(
     @Setting(
             flags = "--table",
             label = "SOURCE[=SINK]",
-            help = "A table to copy or rename, or a JSON object with that table's own settings.")
+            help = "A table to copy, with an optional new name, or a JSON object with that table's own settings.")
         List<TableSpec> tables,
     @Setting(
             flags = "--mode",
             label = "MODE",
-            help = "complete (default), complete-atomic, incremental or append.")
+            help = "complete (the default) replaces the sink's rows. complete-atomic always does so through a staging table, in one transaction. incremental updates and inserts by key. append only adds rows.")
         Mode mode,
     @Setting(
             flags = "--key-columns",
@@ -35,7 +35,7 @@ public record Job(
             flags = "--transform",
             label = "COLUMN=OPERATION",
             help =
-                "rename:NAME, drop, upper, lower, trim, round:DIGITS, utc, constant:TEXT, null or hash. TABLE.COLUMN limits it to one table.")
+                "Change a column with rename:NAME, drop, upper, lower, trim, round:DIGITS, utc, constant:TEXT, null or hash. Write TABLE.COLUMN to limit it to one table.")
         List<Transform> transforms,
     @Setting(
             flags = "--hash-key",
@@ -45,7 +45,7 @@ public record Job(
     @Setting(
             flags = {"-j", "--jobs"},
             label = "N",
-            help = "Chunks in flight at once. Default: by the size of the job.")
+            help = "How many chunks (parts of a table) to copy at once. Default: chosen by the size of the job.")
         @Nullable Integer jobs,
     @Setting(
             flags = "--chunk-rows",
@@ -56,37 +56,37 @@ public record Job(
     @Setting(
             flags = "--fetch-size",
             label = "N",
-            help = "Most rows in one batch. Default: 5,000; a batch is bounded in bytes too.")
+            help = "Maximum rows in one batch. A batch is also limited in bytes. Default: 5,000.")
         @Nullable Integer fetchSize,
     @Setting(
             flags = "--bandwidth-throttling",
             label = "KB/S",
-            help = "Cap on each chunk in flight, in kilobytes a second. Default: none.")
+            help = "Speed limit for each chunk, in kilobytes a second. Default: none.")
         long bandwidthThrottling,
     @Setting(
             flags = "--max-rejects",
             label = "N",
             help =
-                "Put up to this many rows that the sink cannot hold into rowferry_rejects, instead of failing.")
+                "Put up to this many rows that the sink cannot hold into the table rowferry_rejects, instead of failing.")
         long maxRejects,
     @Setting(
             flags = "--require-snapshot",
             help =
-                "Fail instead of warning where the source cannot be read as of one instant, as a standalone MongoDB cannot.")
+                "Fail, instead of warning, if the source offers no consistent snapshot. A standalone MongoDB server is such a source.")
         boolean requireSnapshot,
     @Setting(
             flags = "--allow-inconsistent",
             help =
-                "Let chunks read the source at different instants. Right only while nobody writes to the source.")
+                "Let each chunk read the source at a different time. The copy is correct only if nobody writes to the source meanwhile.")
         boolean allowInconsistent,
     @Setting(flags = "--resume", help = "Continue this job's unfinished run, if there is one.")
         boolean resume,
-    @Setting(flags = "--verify", help = "Compare both sides after the copy.") boolean verify,
+    @Setting(flags = "--verify", help = "Compare the sink with the source after the copy.") boolean verify,
     @Setting(flags = "--repair", help = "When verifying, rewrite the rows that differ.")
         boolean repair,
     @Setting(
             flags = "--shared-paths",
-            help = "The job's files are at the same paths on every worker.")
+            help = "Declare that every worker sees the job's files at the same paths, so that any worker can run it.")
         boolean sharedPaths,
     WebhookSpec webhook) {
 
@@ -121,12 +121,12 @@ public record Job(
     return verify || repair;
   }
 
-  /** A stream's load reads its marked tables each at its own place in the log. */
+  /** A stream's first load needs no common snapshot: each table records its own log position. */
   public boolean needsOneInstant() {
     return !allowInconsistent && source.logMarks().isEmpty();
   }
 
-  /** Whether a side names a connection that is still to be looked up. */
+  /** Whether the source or the sink names a saved connection that is not resolved yet. */
   public boolean awaitsConnections() {
     return source.connect().isEmpty() || sink.connect().isEmpty();
   }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and writes job documents. */
 public final class JobDocuments {
-  /** The fields that hold a job's two ends. */
+  /** The fields that hold a job's source and sink. */
   public static final List<String> SIDES = List.of("source", "sink");
 
   private JobDocuments() {}
@@ -23,7 +23,7 @@ public final class JobDocuments {
     return JsonDocuments.read(document, Job.class);
   }
 
-  /** Only the sink of a document, whose other settings may be missing. */
+  /** Parses only the sink of a document. The other settings may be missing. */
   public static SinkSpec parseSink(JsonNode document) {
     ObjectNode part = JsonDocuments.JSON.createObjectNode();
     document.properties().stream()

@@ -14,9 +14,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 
-/** Reads what users write as JSON, strictly, and names the field at fault. */
+/** Parses users' JSON strictly. Errors name the field at fault. */
 public final class JsonDocuments {
-  /** How deep objects and arrays may stand inside each other. */
+  /** How deeply objects and arrays may be nested. */
   public static final int MOST_NESTING = 32;
 
   static final ObjectMapper JSON =
@@ -67,14 +67,14 @@ public final class JsonDocuments {
     }
   }
 
-  /** A record as a document, without the settings that it leaves unset. */
+  /** Converts a record to JSON, and leaves out the settings that have their defaults. */
   public static ObjectNode write(Record value) {
     ObjectNode tree = JSON.valueToTree(value);
     prune(tree);
     return tree;
   }
 
-  /** The same, for a record in which false and 0 say something. Only what is null or empty goes. */
+  /** Like {@link #write}, but keeps false and 0. Leaves out only null and empty values. */
   public static ObjectNode writeWhole(Record value) {
     ObjectNode tree = JSON.valueToTree(value);
     dropEmpty(tree);

@@ -7,15 +7,14 @@ import java.util.Locale;
 /** What a run does with the rows that the sink already has. */
 public enum Mode {
   /**
-   * Replaces the table's rows. In a table's plan it means a direct load: analysis gives a table
-   * that has rows {@link #COMPLETE_ATOMIC} instead.
-   */
+ * Replaces the table's rows. In a table's plan it means a direct load: the planner gives a table that already has rows {@link #COMPLETE_ATOMIC} instead.
+ */
   COMPLETE,
-  /** Stages, then replaces the rows in one transaction. */
+  /** Loads a staging table, then replaces the rows in one transaction. */
   COMPLETE_ATOMIC,
-  /** Stages, then updates and inserts by key in one transaction. */
+  /** Loads a staging table, then updates and inserts by key in one transaction. */
   INCREMENTAL,
-  /** Stages, then adds the rows in one transaction. */
+  /** Loads a staging table, then adds the rows in one transaction. */
   APPEND;
 
   @JsonCreator

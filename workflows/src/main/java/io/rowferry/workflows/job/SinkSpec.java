@@ -13,7 +13,7 @@ public record SinkSpec(
     @Setting(
             flags = "--sink-connection",
             label = "NAME",
-            help = "A connection that is saved in the API, in place of the URL and the account.")
+            help = "Use this connection, saved through the API, instead of a URL and an account.")
         @Nullable String connection,
     @Setting(flags = "--sink-user", label = "NAME", help = "User at the sink.")
         @Nullable String user,
@@ -36,7 +36,7 @@ public record SinkSpec(
     @Setting(
             flags = "--sink-max-connections",
             label = "N",
-            help = "Most connections to the sink, from all runs that set it. At least 4.")
+            help = "Maximum connections to the sink, counted across all runs that set this limit. At least 4.")
         @Nullable Integer maxConnections,
     @Setting(
             flags = "--sink-table",
@@ -47,7 +47,7 @@ public record SinkSpec(
             flags = "--sink-schema",
             label = "SCHEMA",
             help =
-                "Schema of the sink tables. Default: the source's between like engines, else the sink's own default.")
+                "Schema of the sink tables. Default: the source's schema if both are the same engine, else the sink's default schema.")
         @Nullable String schema,
     @Setting(
             flags = "--sink-columns",
@@ -59,7 +59,7 @@ public record SinkSpec(
             flags = "--sink-where",
             label = "SQL",
             help =
-                "The job's rows, in the sink's terms; no other row is compared or deleted. Default: the source's filter, but the complete modes then replace the whole table.")
+                "A predicate on the sink's columns that selects the rows which belong to this job. No other row is compared or deleted. Default: the source's filter, except that the complete modes then replace the whole table.")
         @Nullable String where,
     @Setting(flags = "--sink-auto-create", help = "Create a missing sink table. Default: true.")
         Boolean autoCreate,
@@ -70,12 +70,12 @@ public record SinkSpec(
     @Setting(
             flags = "--sink-staging-table",
             label = "TABLE",
-            help = "Stage in this existing table, which is emptied but never created or dropped.")
+            help = "Use this existing table for staging. Rowferry empties it, but never creates or drops it.")
         @Nullable String stagingTable,
     @Setting(
             flags = "--sink-staging-table-alias",
             label = "NAME",
-            help = "Stem of a generated staging table's name.")
+            help = "Base name for the staging table that Rowferry creates.")
         @Nullable String stagingTableAlias,
     @Setting(
             flags = "--sink-staging-schema",
@@ -85,7 +85,7 @@ public record SinkSpec(
     @Setting(
             flags = "--sink-disable-truncate",
             help =
-                "In complete mode, append. In incremental mode, do not empty the named staging table first.")
+                "In complete mode, keep the existing rows and append. In incremental mode, do not empty the named staging table first.")
         boolean disableTruncate,
     @Setting(
             flags = "--sink-empty-first",
@@ -103,12 +103,12 @@ public record SinkSpec(
     @Setting(
             flags = "--sink-keep-sequences",
             help =
-                "Leave the sink's sequences where they are, although they may then hand out used numbers.")
+                "Do not advance the sink's sequences. They may then generate numbers that are already in use.")
         boolean keepSequences,
     @Setting(
             flags = "--sink-allow-orphans",
             help =
-                "Accept rows that break a foreign key which the load did not enforce. A created table is left without that key.")
+                "Accept rows that violate a foreign key which was not enforced during the load. A table that Rowferry creates is then left without that key.")
         boolean allowOrphans,
     @Setting(
             flags = "--sink-before-sql",
@@ -118,7 +118,7 @@ public record SinkSpec(
     @Setting(
             flags = "--sink-after-sql",
             label = "SQL",
-            help = "Statement to run in the sink after the rows are published.")
+            help = "Statement to run in the sink after the new rows are in place.")
         List<String> afterSql)
     implements Endpoint {
 

@@ -11,7 +11,7 @@ public record SourceSpec(
     @Setting(
             flags = "--source-connection",
             label = "NAME",
-            help = "A connection that is saved in the API, in place of the URL and the account.")
+            help = "Use this connection, saved through the API, instead of a URL and an account.")
         @Nullable String connection,
     @Setting(flags = "--source-user", label = "NAME", help = "User at the source.")
         @Nullable String user,
@@ -34,7 +34,7 @@ public record SourceSpec(
     @Setting(
             flags = "--source-max-connections",
             label = "N",
-            help = "Most connections to the source, from all runs that set it. At least 4.")
+            help = "Maximum connections to the source, counted across all runs that set this limit. At least 4.")
         @Nullable Integer maxConnections,
     @Setting(flags = "--source-table", label = "TABLE", help = "The one table or view to copy.")
         @Nullable String table,
@@ -68,21 +68,21 @@ public record SourceSpec(
     @Setting(
             flags = "--source-split-column",
             label = "COLUMN",
-            help = "Column whose ranges make the chunks. Default: the best key.")
+            help = "Divide the table into chunks by ranges of this column. Default: the most suitable key.")
         @Nullable String splitColumn,
     @Setting(
             flags = "--source-snapshot",
             label = "ID",
-            help = "Read this exported snapshot, which its owner keeps open until the run ends.")
+            help = "Read this exported snapshot. The session that exported it must keep it open until the run ends.")
         @Nullable String snapshot,
     @Setting(
             flags = "--source-allow-hidden-data",
             help =
-                "In Oracle and SQL Server, copy what the account sees although row-level security or a mask hides something from it.")
+                "In Oracle and SQL Server, copy what the account can see even if row-level security or masking hides some data from it.")
         boolean allowHiddenData,
     @Setting(
             help =
-                "Tables, by their exact names, that are read as one chunk whose place in the binary log is recorded. A stream's first load sets it.")
+                "Exact names of tables to read as one chunk each, recording the binary log position of the read. A stream sets this for its first load.")
         List<String> logMarks)
     implements Endpoint {
 

@@ -2,7 +2,7 @@ package io.rowferry.workflows.job;
 
 import org.jspecify.annotations.Nullable;
 
-/** Where the end of a run is posted. */
+/** The URLs that are notified when a run ends. */
 public record WebhookSpec(
     @Setting(
             flags = "--webhook-on-success",

@@ -26,7 +26,7 @@ final class ActivitySteps implements ReplicationSteps {
 
   @Override
   public RunOutline analyse(Run run) {
-    return stub(options.analysis("Check both ends and plan the chunks")).analyse(run);
+    return stub(options.analysis("Check the source and the sink, and plan the chunks")).analyse(run);
   }
 
   @Override
@@ -50,7 +50,7 @@ final class ActivitySteps implements ReplicationSteps {
     return startChunk(run, new TaskPage.Task(task, "Task " + task), null).get();
   }
 
-  /** Takes no workflow thread, so a wide window is cheap. */
+  /** Starts the chunk without a workflow thread, so that many at once are cheap. */
   Promise<WorkTotals> startChunk(Run run, TaskPage.Task task, @Nullable String worker) {
     return Async.function(stub(options.chunk(task.label(), worker))::copyChunk, run, task.number());
   }
@@ -66,7 +66,7 @@ final class ActivitySteps implements ReplicationSteps {
         .publish(JobPayloads.brief(run));
   }
 
-  /** The rows are published by now, so a cancellation comes too late. */
+  /** Ignores cancellation, because the rows are already published. */
   @Override
   public void finish(Run run) {
     Workflow.newDetachedCancellationScope(
@@ -78,7 +78,7 @@ final class ActivitySteps implements ReplicationSteps {
 
   @Override
   public @Nullable SinkContents abandon(Run run, CleanupMode ending) {
-    String summary = "Wind up the " + ending.name().toLowerCase(Locale.ROOT) + " run";
+    String summary = "Clean up after the " + ending.name().toLowerCase(Locale.ROOT) + " run";
     return stub(options.windUp(summary)).abandon(JobPayloads.brief(run), ending);
   }
 

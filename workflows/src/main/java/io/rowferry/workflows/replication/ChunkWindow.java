@@ -17,15 +17,15 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Copies one page of tasks in a sliding window. */
+/** Copies one page of tasks, with a limited number running at once. */
 final class ChunkWindow {
-  /** A memo costs an event and a write to the visibility store, so tiny chunks share one. */
+  /** A memo update costs a history event and a visibility write, so fast chunks share one. */
   private static final long MEMO_INTERVAL_MILLIS = 1000;
 
-  /** Up to this many tasks, each has a memo: one left out would be missed until the next ends. */
+  /** In a run this small every task updates the memo, or it would show only when the next ends. */
   private static final int FEW_TASKS = 100;
 
-  /** Told of each finished task. */
+  /** Called when a task finishes. */
   interface Listener {
     void copied(int task, WorkTotals done, FinishedTasks frontier, boolean worthRecording);
   }
@@ -47,7 +47,7 @@ final class ChunkWindow {
   private WorkTotals done;
   private long recordedAt;
 
-  /** Set once the process that holds the snapshot is gone. The next pass finds its successor. */
+  /** Set when the worker that holds the snapshot is gone. The next pass finds its replacement. */
   private boolean workerLost;
 
   ChunkWindow(
@@ -66,7 +66,7 @@ final class ChunkWindow {
     return done;
   }
 
-  /** Returns where the next page starts, or null after the last. Leaves no task in flight. */
+  /** Returns where the next page starts, or null after the last. No task is left running. */
   @Nullable Integer copyPage(int from) {
     TaskPage page = steps.pendingTasks(run, from, JobPayloads.pageSize(run.job()));
     permits.widened(run.job(), Math.min(width, page.tasks().size()), () -> copy(page));

@@ -6,10 +6,12 @@ import io.rowferry.workflows.run.WorkTotals;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 
-/** Copies the tasks that would not fit in the parent's history, one page in each of its runs. */
+/**
+ * Copies the tasks that would not fit in the parent's history. Continues as new after each page.
+ */
 @WorkflowInterface
 public interface ChunksWorkflow {
-  /** Returns all that the run has copied. */
+  /** Returns the totals of the whole run. */
   @WorkflowMethod
   WorkTotals copy(Remainder remainder);
 

@@ -8,7 +8,6 @@ import io.temporal.workflow.Workflow;
 import java.util.List;
 import java.util.Map;
 
-/** The code of the {@link ChunksWorkflow}. */
 public final class ChunksWorkflowImpl implements ChunksWorkflow {
   /** Bounds what this workflow adds to its parent's history, however many tasks there are. */
   private static final int MOST_SIGNALS = 100;

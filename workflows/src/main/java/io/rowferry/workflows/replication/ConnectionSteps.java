@@ -3,11 +3,11 @@ package io.rowferry.workflows.replication;
 import io.rowferry.workflows.job.Job;
 import io.temporal.activity.ActivityInterface;
 
-/** What a workflow asks of the API, which alone can read the metadata store. */
+/** The activity that runs in the API, because only the API can read the metadata store. */
 @ActivityInterface
 public interface ConnectionSteps {
   String QUEUE = "rowferry-api";
 
-  /** The job with each connection that it names filled in, its secrets sealed. */
+  /** Returns the job with its saved connections filled in and their secrets encrypted. */
   Job lookUpConnections(Job job);
 }

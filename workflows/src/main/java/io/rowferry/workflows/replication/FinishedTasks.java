@@ -3,11 +3,10 @@ package io.rowferry.workflows.replication;
 import java.util.List;
 
 /**
- * Which of a run's tasks are finished: those numbered below {@code next}, but for the {@code open}
- * ones.
+ * Which tasks of a run are finished: those numbered below {@code next}, except the {@code open} ones.
  */
 public record FinishedTasks(int tasks, int next, List<Integer> open) {
-  /** The memo field that holds it, in the workflow that is copying. */
+  /** The memo field that holds this record, in the workflow that is copying. */
   public static final String MEMO = "frontier";
 
   public FinishedTasks {

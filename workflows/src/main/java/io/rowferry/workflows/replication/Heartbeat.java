@@ -3,7 +3,7 @@ package io.rowferry.workflows.replication;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a step in flight has moved and not yet committed.
+ * What a running step has copied and not yet committed.
  *
  * @param task the number of the task that it copies; null for any other step
  */

@@ -11,11 +11,13 @@ import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a job that can run out of a workflow's input. */
+/** Turns a workflow's input into a job that can run. */
 final class JobInput {
   private JobInput() {}
 
-  /** The API fills connections in before it starts a run; the {@code temporal} command cannot. */
+  /**
+ * Resolves saved connections. The API does so itself, but the {@code temporal} command cannot.
+ */
   static Job connected(Job job) {
     if (!job.awaitsConnections()) {
       return job;

@@ -12,9 +12,9 @@ import io.temporal.common.converter.DefaultDataConverter;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Keeps a job within Temporal's limits, although every step's input repeats it. */
+/** Keeps a job within Temporal's size limits, given that every activity's input repeats it. */
 public final class JobPayloads {
-  /** Temporal refuses a payload, and one workflow task's commands, not far above this. */
+  /** A little below Temporal's limits on a payload and on one workflow task's commands. */
   private static final int MOST_BYTES = 1_800_000;
 
   private static final int MOST_TASKS_IN_PAGE = 400;
@@ -30,18 +30,18 @@ public final class JobPayloads {
     return job;
   }
 
-  /** How many tasks one history can take. */
+  /** How many tasks fit in one workflow history. */
   static int pageSize(Job job) {
     return Math.max(1, Math.min(MOST_TASKS_IN_PAGE, MOST_BYTES / sizeOf(job)));
   }
 
-  /** The run as the steps after analysis need it: they find the tables in the ledger. */
+  /** Shortens a long list of tables. The steps after analysis read the tables from the ledger. */
   static Run brief(Run run) {
     List<TableSpec> tables = run.job().tables();
     if (tables.size() <= MOST_TABLES_REPEATED) {
       return run;
     }
-    // The job's incremental settings are valid only while some table merges.
+    // Keep an incremental table, because the job's incremental settings are invalid without one.
     int kept =
         IntStream.range(0, tables.size())
             .filter(index -> tables.get(index).mode() == Mode.INCREMENTAL)

@@ -8,14 +8,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a run is. It answers the query, and stands in the memo, which can be read with no worker.
+ * How far a run has got. It answers the progress query, and is also kept in the workflow's memo, which can be read without a worker.
  *
  * @param runId null until the job is analysed
  * @param done the finished chunks
  * @param resumed the part of {@code done} that an earlier workflow copied
- * @param child the workflow that is copying on this one's behalf, whose memo is more recent
- * @param sink what the sink holds; null until the run has ended. A cancelled workflow has no other
- *     place for it
+ * @param child the child workflow that is copying, whose memo is more recent
+ * @param sink what the sink holds; null until the run has ended. It is here because a cancelled workflow has no result.
  */
 public record Progress(
     String title,
@@ -35,15 +34,14 @@ public record Progress(
   /** The memo field of a {@link ChunksWorkflow} that holds a {@link WorkTotals}. */
   public static final String CHILD_MEMO = "done";
 
-  /** A memo may have been written by hand. */
+  /** Checks for nulls, because anyone can set a memo with the {@code temporal} command. */
   public Progress {
     Stream.of(title, phase, done, resumed).forEach(Objects::requireNonNull);
   }
 
   /**
-   * From 0 to 1. The rows are an estimate, so finished chunks set the floor, and only they make it
-   * whole.
-   */
+ * Progress from 0 to 1. The row count is only an estimate, so the result is never below the share of finished chunks, and is 1 only when all chunks are finished.
+ */
   public static double fraction(long chunksDone, long chunks, long rows, long estimatedRows) {
     if (chunksDone >= chunks) {
       return 1;

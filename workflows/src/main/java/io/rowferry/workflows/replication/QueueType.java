@@ -1,6 +1,6 @@
 package io.rowferry.workflows.replication;
 
-/** The task queues. Each has slots of its own, so that work of one kind cannot starve another. */
+/** The task queues. Each has its own slots, so that one kind of work cannot starve another. */
 public enum QueueType {
   JOBS("replication-jobs"),
   CHUNKS("replication-chunks"),
@@ -17,7 +17,7 @@ public enum QueueType {
     return shared;
   }
 
-  /** The queue that only one host's workers poll, or only one worker's process. */
+  /** The queue that only the given host, or the given worker process, polls. */
   public String on(String host) {
     return shared + "@" + host;
   }

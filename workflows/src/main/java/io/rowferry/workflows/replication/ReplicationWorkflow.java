@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 public interface ReplicationWorkflow {
   String TYPE = "ReplicationWorkflow";
 
-  /** Takes the document unparsed, so that a bad one fails the run with a message of ours. */
+  /** Takes the document unparsed, so that an invalid one fails the run with a clear message. */
   @WorkflowMethod
   ReplicationResult run(@Nullable JsonNode document);
 
   @QueryMethod
   Progress progress();
 
-  /** Sent by the {@link ChunksWorkflow}, with all that the run has copied. */
+  /** Sent by the {@link ChunksWorkflow} with the totals of the whole run. */
   @SignalMethod
   void copied(WorkTotals done);
 }

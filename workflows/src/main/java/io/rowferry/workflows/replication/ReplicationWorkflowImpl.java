@@ -18,7 +18,6 @@ import io.temporal.workflow.Workflow;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The code of the {@link ReplicationWorkflow}. */
 public final class ReplicationWorkflowImpl implements ReplicationWorkflow {
   private final ProgressReporter board = new ProgressReporter();
 
@@ -66,7 +65,7 @@ public final class ReplicationWorkflowImpl implements ReplicationWorkflow {
     }
   }
 
-  /** Returns a warning if the webhook could not be told, which changes nothing of the outcome. */
+  /** Calls the job's webhook. A failure is returned as a warning, and does not fail the run. */
   private Optional<String> announce(Job job, Outcome outcome) {
     Optional<String> url = outcome.urlIn(job);
     if (url.isEmpty()) {
@@ -79,7 +78,7 @@ public final class ReplicationWorkflowImpl implements ReplicationWorkflow {
     } catch (ActivityFailure failure) {
       String warning =
           failure.getCause() instanceof CanceledFailure
-              ? "The run was cancelled before its webhook was told."
+              ? "The run was cancelled before its webhook was called."
               : requireNonNull(TemporalFailures.explain(failure).getMessage());
       board.warn(warning);
       return Optional.of(warning);

@@ -10,10 +10,10 @@ import java.time.Duration;
 import java.util.function.Function;
 
 /**
- * The one step of a workflow whose caller is waiting.
+ * Runs the only activity of a workflow whose caller is waiting.
  *
  * @param attempts made one second apart
- * @param longest for each attempt
+ * @param timeout the time limit of each attempt
  */
 public record SingleStep<S>(Class<S> steps, int attempts, Duration longest) {
   public <T> T run(Function<S, T> step) {

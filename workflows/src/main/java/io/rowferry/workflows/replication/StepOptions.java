@@ -10,22 +10,22 @@ import io.temporal.common.RetryOptions;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Where each kind of step runs, how soon its worker counts as dead, and how often it is tried. */
+/** The task queue, timeouts and retries of each kind of step. */
 final class StepOptions {
   static final StepOptions UNPLANNED = new StepOptions(null);
 
-  /** With the longest pause between attempts, a dead worker's step moves within 30 seconds. */
+  /** This plus the longest retry interval moves a dead worker's step within 30 seconds. */
   private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(10);
 
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
 
-  /** About three minutes of pauses: enough for a database to restart. */
+  /** About three minutes of retries, which is enough for a database to restart. */
   private static final int ATTEMPTS = 15;
 
   private static final int ANALYSIS_ATTEMPTS = 2;
   private static final int WIND_UP_ATTEMPTS = 6;
 
-  /** A holder lives as long as its run, so it meets every restart of every worker. */
+  /** The hold step lasts as long as its run, so every worker restart may cost it an attempt. */
   private static final int HOLDER_ATTEMPTS = 1000;
 
   private final @Nullable RunOutline outline;
@@ -42,7 +42,9 @@ final class StepOptions {
     return options(QueueType.JOBS, summary, ATTEMPTS).build();
   }
 
-  /** Before there is a plan, the likely failure is a sink out of reach, which must show at once. */
+  /**
+ * Before there is a plan the sink is probably unreachable, so fail at once rather than retry.
+ */
   ActivityOptions windUp(String summary) {
     return options(QueueType.JOBS, summary, outline == null ? 1 : WIND_UP_ATTEMPTS).build();
   }
@@ -56,13 +58,13 @@ final class StepOptions {
     ActivityOptions.Builder options =
         options(QueueType.CHUNKS, summary, ATTEMPTS).setPriority(priority());
     if (onlyHost() != null) {
-      // A chunk may wait long for a slot. It is the holder that notices a host's absence.
+      // A chunk may wait long for a slot. The hold step is what notices that the host is gone.
       options.setScheduleToStartTimeout(Duration.ofDays(1));
     }
     return options.build();
   }
 
-  /** A chunk that only one process can read. That process takes it at once, unless it is gone. */
+  /** For a chunk that only one worker can read. That worker takes it at once unless it is gone. */
   ActivityOptions chunk(String summary, @Nullable String worker) {
     return worker == null
         ? chunk(summary)
@@ -97,7 +99,7 @@ final class StepOptions {
     return options;
   }
 
-  /** A small run's chunks take the next free slots, however many of the large runs' are waiting. */
+  /** Lets a small run's chunks take the next free slots, ahead of those of large runs. */
   private Priority priority() {
     long rows = outline == null ? 0 : outline.estimatedRows();
     return Priority.newBuilder()

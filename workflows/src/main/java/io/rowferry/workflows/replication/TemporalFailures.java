@@ -18,9 +18,8 @@ public final class TemporalFailures {
   private TemporalFailures() {}
 
   /**
-   * A failure with no stack trace, which Temporal retries unless it is permanent. The failure of a
-   * whole run has what the sink holds as its detail.
-   */
+ * Converts to a failure without a stack trace, which Temporal retries unless it is permanent. If a whole run failed, the detail says what the sink holds.
+ */
   public static ApplicationFailure toTemporal(StepFailure failure) {
     boolean permanent = failure.kind() == Kind.PERMANENT;
     SinkContents sink = failure.sink();
@@ -38,7 +37,7 @@ public final class TemporalFailures {
     return translated;
   }
 
-  /** What a workflow throws to end: as cancelled if that was asked for, else as failed. */
+  /** The exception that ends a workflow: as cancelled if that was requested, else as failed. */
   public static TemporalFailure endOfWorkflow(RuntimeException failure) {
     return CancellationScope.current().isCancelRequested()
         ? new CanceledFailure("Cancelled.")
@@ -70,7 +69,7 @@ public final class TemporalFailures {
     return new StepFailure(Kind.TRANSIENT, "The run stopped unexpectedly: " + failure);
   }
 
-  /** Whether no worker took the step. Only the queues of one host or process have that time-out. */
+  /** Whether no worker took the step. Only the queues of one host or worker have that timeout. */
   static boolean isUnclaimed(ActivityFailure failure) {
     return failure.getCause() instanceof TimeoutFailure timeout && isUnclaimed(timeout);
   }
@@ -81,9 +80,9 @@ public final class TemporalFailures {
 
   private static String timedOut(String step, TimeoutFailure timeout) {
     return isUnclaimed(timeout)
-        ? "The job's files are on the host that analysed it, and no worker there came back. Start one, then retry the run."
+        ? "The job's files are on the host that analysed it, and no worker is running there. Start one on that host, then retry the run."
         : "The step "
             + step
-            + " used up its attempts; the worker of the last one stopped answering.";
+            + " used up its attempts. The worker that ran the last attempt stopped answering.";
   }
 }

@@ -8,7 +8,7 @@ import io.temporal.workflow.WorkflowMethod;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares both ends of a job. It completes whether or not they are equal: the result says which.
+ * Compares a job's source and sink. Differences are reported in the result, not as a failure.
  */
 @WorkflowInterface
 public interface VerificationWorkflow {

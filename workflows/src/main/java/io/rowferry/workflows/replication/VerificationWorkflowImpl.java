@@ -11,7 +11,6 @@ import io.rowferry.workflows.verify.VerificationResult;
 import io.temporal.workflow.Workflow;
 import org.jspecify.annotations.Nullable;
 
-/** The code of the {@link VerificationWorkflow}. */
 public final class VerificationWorkflowImpl implements VerificationWorkflow {
   private final ProgressReporter board = new ProgressReporter();
 

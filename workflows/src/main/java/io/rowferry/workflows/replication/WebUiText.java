@@ -9,12 +9,12 @@ public final class WebUiText {
 
   private WebUiText() {}
 
-  /** A job's title, as short as a memo needs it. */
+  /** Shortens a job's title for a memo. */
   public static String title(String text) {
     return cut(text, LONGEST_TITLE);
   }
 
-  /** One short line that shows as it is written. */
+  /** Returns one short line, with Markdown escaped. */
   public static String summary(String text) {
     return cut(plain(text), LONGEST_SUMMARY);
   }

@@ -47,7 +47,7 @@ final class WorkflowRunner implements Runner {
     return steps;
   }
 
-  /** Temporal makes it at random, and it is stored in no sink. */
+  /** Temporal generates this id at random, and it is never stored in a sink. */
   @Override
   public String planKey() {
     return Workflow.getInfo().getFirstExecutionRunId();
@@ -59,7 +59,7 @@ final class WorkflowRunner implements Runner {
     planned = outline;
     board.planned(outline);
     WorkerHost host = outline.host();
-    // An attribute that the namespace lacks would fail every workflow task from here on.
+    // Setting an attribute that the namespace lacks would fail every later workflow task.
     if (host != null && host.searchable()) {
       SearchAttributes.upsert(job);
     }
@@ -93,7 +93,7 @@ final class WorkflowRunner implements Runner {
     try {
       steps.hold(run);
     } catch (ActivityFailure failure) {
-      // Any other cause also stops the steps that depend on the holder, and they report it.
+      // Any other cause also fails the steps that depend on the hold step, and they report it.
       if (TemporalFailures.isUnclaimed(failure)) {
         hostLost = failure;
         work.cancel();
@@ -173,7 +173,7 @@ final class WorkflowRunner implements Runner {
       Workflow.newDetachedCancellationScope(action).run();
     } catch (ActivityFailure failure) {
       board.warn(
-          "The run could not be wound up: " + TemporalFailures.explain(failure).getMessage());
+          "Cleaning up after the run failed: " + TemporalFailures.explain(failure).getMessage());
     }
   }
 }

@@ -25,7 +25,7 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
   private StepOptions options;
   private boolean workerLost;
 
-  /** After a {@code copy}, the steps stay on its host and the board keeps its figures. */
+  /** After a {@code copy}, the steps run on its host, and the progress keeps its figures. */
   WorkflowVerifier(ProgressReporter board, @Nullable RunOutline copy) {
     this.board = board;
     this.afterCopy = copy != null;
@@ -47,7 +47,7 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
 
   @Override
   public void entered(Phase phase, WorkTotals done) {
-    // A cancellation that came as the last step ended must not let a repair begin.
+    // A cancellation that arrived just as the last step ended must stop a repair from starting.
     CancellationScope.throwCanceled();
     if (!afterCopy) {
       board.copied(done);
@@ -76,7 +76,7 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
     return atSnapshot(run, "Rewrite the rows that differ", steps -> steps.repair(run, tables));
   }
 
-  /** On the worker that holds the copy's snapshot, for as long as that worker lives. */
+  /** Runs the step on the worker that holds the copy's snapshot, or on any if that one is gone. */
   private <T> T atSnapshot(Run run, String summary, Function<VerificationSteps, T> step) {
     SourceSnapshot snapshot = run.snapshot();
     if (snapshot != null && snapshot.worker() != null && !workerLost) {

@@ -1,6 +1,5 @@
 /**
- * A replication as Temporal workflows, and what workers and clients must know of them. A change to
- * the order of their commands needs {@code Workflow.getVersion}.
+ * The Temporal workflows of a replication, and the types that workers and clients share. A change to the order of their commands needs {@code Workflow.getVersion}.
  */
 @NullMarked
 package io.rowferry.workflows.replication;

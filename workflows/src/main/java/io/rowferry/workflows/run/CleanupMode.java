@@ -1,14 +1,11 @@
 package io.rowferry.workflows.run;
 
-/** How a run that did not finish is wound up. Indexes and keys that it set aside always return. */
+/** How to clean up after an unfinished run. Dropped indexes and keys are always restored. */
 public enum CleanupMode {
-  /** Cancelled for good: its staging, its unfinished new tables and its ledger rows go. */
+  /** The run was cancelled. Remove its staging tables, unfinished new tables and ledger rows. */
   CANCELLED,
-  /**
-   * It met something that will not pass: staging goes, and chunks written in place stay for a
-   * resume.
-   */
+  /** The run failed permanently. Remove staging, but keep directly written chunks for a resume. */
   REFUSED,
-  /** Stopped by a signal or an outage: every finished chunk stays for a resume. */
+  /** A signal or an outage stopped the run. Keep every finished chunk for a resume. */
   INTERRUPTED
 }

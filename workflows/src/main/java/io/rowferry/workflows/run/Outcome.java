@@ -7,11 +7,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a run ended, as a webhook is told.
+ * How a run ended, as it is posted to a webhook.
  *
  * @param id the workflow's id, or the run's outside a workflow
  * @param status COMPLETED or FAILED
- * @param sink what a failed run has left in the sink; a result says that itself
+ * @param sink what a failed run left in the sink; for a completed run, see the result
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Outcome(

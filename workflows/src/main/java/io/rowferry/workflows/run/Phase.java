@@ -1,8 +1,8 @@
 package io.rowferry.workflows.run;
 
-/** Where a run is. */
+/** The stage that a run is in. */
 public enum Phase {
-  /** For room under a database's cap on connections. */
+  /** Waiting for connections under a database's connection limit. */
   WAITING,
   ANALYSING,
   PREPARING,

@@ -9,12 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** The order of a replication's steps. */
 public final class Replication {
   /**
-   * A lost snapshot takes two more passes: one compares the finished chunks, and one copies the
-   * rest.
-   */
+ * Each lost snapshot costs two passes: one rechecks the finished chunks, one copies the rest.
+ */
   private static final int MOST_PASSES = 50;
 
-  /** A run whose rows are in the sink, and the snapshot that they are of. */
+  /** The result of a published run, and the snapshot that its rows came from. */
   private record Published(ReplicationResult result, @Nullable SourceSnapshot snapshot) {}
 
   private final Runner runner;
@@ -25,9 +24,8 @@ public final class Replication {
   }
 
   /**
-   * The verification comes when the run is over and its leases are free, so that a repair can take
-   * them. Where the copy's snapshot is still open, the holder keeps it until the comparison ends.
-   */
+ * Runs the job. Verification comes after the run has released its leases, so that a repair can take them. If the copy's snapshot is still open, the hold step keeps it open until the comparison ends.
+ */
   public ReplicationResult run(String offeredRunId, Job job) {
     Run run = new Run(offeredRunId, job, runner.planKey(), null);
     runner.sinkHolds(SinkContents.UNTOUCHED);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param tables the largest tables, at most {@link #MOST_LISTED}
  * @param oneSnapshot whether every row was read as of one instant
  * @param verification null unless the job asked for one
- * @param replaced the old rows that the new ones took the place of, as far as they were counted
+ * @param replaced how many old rows were replaced, as far as they were counted
  * @param sink null in a result that release 0.1 stored
  */
 public record ReplicationResult(
@@ -61,7 +61,7 @@ public record ReplicationResult(
         null);
   }
 
-  /** With what each of the run's tables holds. */
+  /** Returns a copy that also says what each of the run's tables holds. */
   public ReplicationResult holding(List<SinkContents.Table> all) {
     return new ReplicationResult(
         runId,
@@ -114,7 +114,7 @@ public record ReplicationResult(
         sink);
   }
 
-  /** One table's share. */
+  /** The figures of one table. */
   public record TableResult(String source, String sink, long rows, long rejected, long deleted) {}
 
   public WorkTotals tally() {

@@ -7,10 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One run of a job.
  *
- * @param id minted once; it survives continuation, retry and resume
- * @param planKey signs the parts of the plan that reach the source, and is never stored in the
- *     sink. Null where the ledger holds no signed plan.
- * @param snapshot for the verification that follows a copy, what the copy has read
+ * @param id stays the same across continue-as-new, retry and resume
+ * @param planKey signs the parts of the plan that are sent to the source, and is never stored in the sink. Null if the plan in the ledger is not signed.
+ * @param snapshot the snapshot that the copy read; set only for the verification after it
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Run(String id, Job job, @Nullable String planKey, @Nullable SourceSnapshot snapshot) {
@@ -18,7 +17,7 @@ public record Run(String id, Job job, @Nullable String planKey, @Nullable Source
     this(id, job, null, null);
   }
 
-  /** The run that analysis made of this one. */
+  /** This run after analysis, which may have chosen to resume an earlier run's id. */
   public Run plannedAs(RunOutline outline) {
     return new Run(outline.runId(), job, outline.signed() ? planKey : null, null);
   }
@@ -27,7 +26,7 @@ public record Run(String id, Job job, @Nullable String planKey, @Nullable Source
     return new Run(id, other, planKey, snapshot);
   }
 
-  /** Without the key, so that it stays out of logs. */
+  /** Leaves out the key, so that it stays out of logs. */
   @Override
   public String toString() {
     return id;

@@ -4,15 +4,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What analysis decided, small enough for a workflow's history. The plan itself is in the ledger.
+ * A summary of the plan, small enough for a workflow's history. The full plan is in the ledger.
  *
- * @param runId the id that was offered, or that of the run being resumed
+ * @param runId the new run's id, or that of the run being resumed
  * @param tasks how many tasks there are; a task is one chunk, or several small tables
- * @param window how many tasks may be in flight
+ * @param window how many tasks may run at once
  * @param done what a resumed run has already copied
  * @param onOneHost whether every step must run on the host that analysed the job
  * @param host the worker that analysed the job; null outside a workflow
- * @param signed whether the plan in the ledger is signed with the key of the run
+ * @param signed whether the plan in the ledger is signed with the run's key
  */
 public record RunOutline(
     String runId,

@@ -2,18 +2,18 @@ package io.rowferry.workflows.run;
 
 import java.util.function.Supplier;
 
-/** All that differs between a run in a workflow and a run on local threads. */
+/** Runs a replication's steps, either as Temporal activities or on local threads. */
 public interface Runner {
-  /** The steps, each retried within limits where its failure can pass. */
+  /** The steps. A retryable failure is retried a limited number of times. */
   ReplicationSteps steps();
 
-  /** A secret of this run alone, which is the same each time that it is asked for. */
+  /** A secret that is unique to this run. Every call returns the same value. */
   String planKey();
 
-  /** Told once, after analysis. */
+  /** Called once, after analysis. */
   void planned(RunOutline outline);
 
-  /** Told at each change of phase, with what the ledger is known to hold. */
+  /** Called at each change of phase, with the totals that the ledger is known to hold. */
   void entered(Phase phase, WorkTotals done);
 
   /** Runs {@code body} while {@link ReplicationSteps#hold} runs beside it. */
@@ -25,14 +25,14 @@ public interface Runner {
    */
   void copyPending(Run run, RunOutline outline);
 
-  /** What runs the verification that follows the copy. */
+  /** The runner for the verification that follows the copy. */
   VerificationRunner verifier();
 
-  /** Told what the sink holds once the copy has ended, well or not. The last call counts. */
+  /** Reports what the sink holds if the run ends now. Each call replaces the previous one. */
   void sinkHolds(SinkContents contents);
 
   CleanupMode endingOf(RuntimeException failure);
 
-  /** Runs the action even though the run is cancelled. Its own failure is reported, not thrown. */
+  /** Runs the action even if the run is cancelled. Its own failure is reported, not thrown. */
   void windUp(Runnable action);
 }

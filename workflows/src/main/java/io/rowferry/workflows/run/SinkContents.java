@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *     ended before it had a plan, or if the sink could not be read
  */
 public record SinkContents(String summary, List<Table> tables) {
-  /** Of a run that ended before it had a plan. */
+  /** For a run that ended before it had a plan. */
   public static final SinkContents UNTOUCHED =
       new SinkContents("This run changed no rows in the sink.", List.of());
 
@@ -33,7 +33,7 @@ public record SinkContents(String summary, List<Table> tables) {
     SOME_NEW_ROWS,
     /** Its earlier rows, and perhaps a part of the run's. */
     OLD_AND_SOME_NEW_ROWS,
-    /** All of the one or all of the other: the sink did not confirm the replacement. */
+    /** Either all old rows or all new rows: the sink did not confirm the replacement. */
     OLD_OR_NEW_ROWS,
     NO_ROWS,
     NO_TABLE
@@ -81,7 +81,7 @@ public record SinkContents(String summary, List<Table> tables) {
     }
   }
 
-  /** Of all the tables of a run, largest first. */
+  /** Takes all the tables of a run, largest first. */
   public static SinkContents of(List<Table> tables) {
     List<Table> listed = tables.stream().limit(ReplicationResult.MOST_LISTED).toList();
     int described = Math.min(listed.size(), MOST_DESCRIBED);
@@ -94,13 +94,13 @@ public record SinkContents(String summary, List<Table> tables) {
         listed);
   }
 
-  /** Of a run that could not be wound up. */
+  /** For a run whose cleanup failed. */
   static SinkContents unknown(Job job) {
     return new SinkContents(
         "Rowferry could not read what the sink's tables hold now. "
             + (job.sink().emptyFirst()
                 ? "They may have been emptied, because the job sets sink.emptyFirst."
-                : "A table loses its old rows only when all of its new ones are there."),
+                : "A table's old rows are removed only after all of its new rows have been loaded."),
         List.of());
   }
 }

@@ -8,6 +8,6 @@ import org.jspecify.annotations.Nullable;
  * @param worker the only process that can read it; null if any can
  */
 public record SourceSnapshot(String id, @Nullable String worker) {
-  /** The copy has read one instant, and its snapshot is no longer open. */
+  /** The copy was consistent, but its snapshot is no longer open. */
   public static final SourceSnapshot LOST = new SourceSnapshot("lost", null);
 }

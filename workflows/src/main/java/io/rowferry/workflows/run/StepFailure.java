@@ -9,9 +9,9 @@ public final class StepFailure extends RuntimeException {
 
   /** Whether another attempt can help. */
   public enum Kind {
-    /** It may pass, as a lost connection does. */
+    /** A retry may succeed, as after a lost connection. */
     TRANSIENT,
-    /** It will not pass until the user changes something. */
+    /** Retrying cannot help until the user changes something. */
     PERMANENT,
     /** The attempt was told to stop. */
     CANCELLED
@@ -31,12 +31,12 @@ public final class StepFailure extends RuntimeException {
     this.sink = sink;
   }
 
-  /** This failure as the end of a run, which has left the sink so. */
+  /** Returns this failure as that of a whole run, with what the run left in the sink. */
   public StepFailure leaving(@Nullable SinkContents contents) {
     return new StepFailure(kind, String.valueOf(getMessage()), contents);
   }
 
-  /** What the run that this failure ended has left in the sink; null for a single step's. */
+  /** What the failed run left in the sink. Null for the failure of a single step. */
   public @Nullable SinkContents sink() {
     return sink;
   }

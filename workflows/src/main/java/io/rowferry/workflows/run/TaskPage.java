@@ -4,20 +4,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some of the tasks that are still to do.
+ * One page of the unfinished tasks.
  *
  * @param next where the following page starts; null after the last
- * @param worker the only process that can copy the tasks, since the source's snapshot lives in its
- *     connections; null if any can
+ * @param worker the only worker that can copy the tasks, because its connections hold the source's snapshot; null if any can
  */
 public record TaskPage(List<Task> tasks, @Nullable Integer next, @Nullable String worker) {
-  /** The task that compares the finished chunks with a new snapshot. No other runs beside it. */
+  /** The task that compares the finished chunks with a new snapshot. It runs alone. */
   public static final int RECHECK = -1;
 
   public TaskPage(List<Task> tasks, @Nullable Integer next) {
     this(tasks, next, null);
   }
 
-  /** A task's number, and a line for the operator that holds no value of any row. */
+  /** A task's number, and a label for operators that never holds a row's values. */
   public record Task(int number, String label) {}
 }

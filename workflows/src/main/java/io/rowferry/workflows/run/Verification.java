@@ -17,8 +17,8 @@ public final class Verification {
   }
 
   /**
-   * One share at a time, since each keeps as many chunks in flight as the databases should take.
-   */
+ * Compares one range of tables at a time, since each already uses the job's full parallelism.
+ */
   public VerificationResult run(Run run) {
     VerificationPlan survey = runner.steps().survey(run, MOST_SHARES);
     runner.surveyed(survey.outline());

@@ -4,17 +4,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a verification is cut into steps.
+ * How a verification is divided into steps.
  *
- * @param outline with one task, and one chunk, for each share
+ * @param outline has one task, and one chunk, for each range of tables
+ * @param shares the ranges
  */
 public record VerificationPlan(RunOutline outline, List<Share> shares) {
   /**
-   * The tables whose sink names are from {@code first} on and before {@code end}. The shares leave
-   * out no name, so no plan has to be stored.
-   *
-   * @param end null for no end
-   */
+ * The tables whose sink names sort from {@code first} up to, but not including, {@code end}. The ranges cover every possible name, so no plan has to be stored.
+ *
+ * @param end null for no upper bound
+ */
   public record Share(String first, @Nullable String end) {
     public boolean holds(String name) {
       return name.compareTo(first) >= 0 && (end == null || name.compareTo(end) < 0);

@@ -1,15 +1,15 @@
 package io.rowferry.workflows.run;
 
-/** All that differs between a verification in a workflow and one on local threads. */
+/** Runs a verification's steps, either as Temporal activities or on local threads. */
 public interface VerificationRunner {
-  /** The steps, each retried within limits where its failure can pass. */
+  /** The steps. A retryable failure is retried a limited number of times. */
   VerificationSteps steps();
 
-  /** Told once, after the survey. */
+  /** Called once, after the tables are found. */
   void surveyed(RunOutline outline);
 
   /**
-   * Told before each share and before a repair, with the shares and source rows that are compared.
-   */
+ * Called before each range and before a repair, with the ranges and source rows compared so far.
+ */
   void entered(Phase phase, WorkTotals done);
 }

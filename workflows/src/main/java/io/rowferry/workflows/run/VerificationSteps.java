@@ -5,10 +5,10 @@ import io.rowferry.workflows.verify.Repair;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
 
-/** The steps of a verification. Only a repair writes, and a repeat of it finds less to do. */
+/** The steps of a verification. Only the repair writes, and it is safe to repeat. */
 @ActivityInterface
 public interface VerificationSteps {
-  /** Finds the job's tables and deals them into at most {@code mostShares} shares. */
+  /** Finds the job's tables and divides them into at most {@code maxRanges} ranges. */
   VerificationPlan survey(Run run, int mostShares);
 
   Comparison compare(Run run, VerificationPlan.Share share);

@@ -2,11 +2,11 @@ package io.rowferry.workflows.run;
 
 import io.temporal.activity.ActivityInterface;
 
-/** Tells the world of a run's end. */
+/** The activity that calls a job's webhook when a run ends. */
 @ActivityInterface
 public interface WebhookSteps {
   int ATTEMPTS = 5;
 
-  /** Every attempt carries the same {@code delivery}, by which a receiver can drop a repeat. */
+  /** Every attempt sends the same {@code delivery} id, so that a receiver can drop duplicates. */
   void callWebhook(String url, String delivery, Outcome outcome);
 }

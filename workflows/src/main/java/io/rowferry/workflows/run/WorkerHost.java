@@ -1,7 +1,7 @@
 package io.rowferry.workflows.run;
 
 /**
- * What a workflow, which can look at nothing itself, learns from the worker that analysed its job.
+ * Facts about the worker that analysed a job, which workflow code cannot look up itself.
  *
  * @param name stays the same when the worker restarts
  * @param patienceSeconds how long a run that is tied to this host waits for it to come back

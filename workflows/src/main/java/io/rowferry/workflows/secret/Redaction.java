@@ -13,14 +13,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Takes out of a driver's message whatever it quotes from the hidden parts of an address. */
+/** Removes the hidden parts of a URL from a driver's error message. */
 public final class Redaction {
   private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]++");
   private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
   private static final Pattern START_OF_URL =
       Pattern.compile("(jdbc:[\\w-]{1,40}+:|mongodb(?:\\+srv)?:(?=//))(?=[\\w/(@])");
 
-  /** Words of settings that messages need too, as in "password authentication failed for user". */
+  /**
+ * Words that are never masked, so that "password authentication failed for user" stays readable.
+ */
   private static final Set<String> ORDINARY =
       Set.of(
           "address",
@@ -39,9 +41,8 @@ public final class Redaction {
   private Redaction() {}
 
   /**
-   * A driver may quote any piece of the URL, cut wherever its own parser failed. So the message
-   * loses each word that stands in a hidden part, and nowhere in what is shown.
-   */
+ * A driver may quote any piece of the URL, cut wherever its own parser failed. So this masks every word that occurs in a hidden part of the URL and not in a visible one.
+ */
   public static String of(
       String message, String url, @Nullable String user, Map<String, String> parameters) {
     StoreUrl parsed = StoreUrl.of(url);
@@ -65,9 +66,8 @@ public final class Redaction {
   }
 
   /**
-   * For a message whose address is not at hand. Nothing tells where a URL in it ends, so the
-   * message ends with that URL's engine.
-   */
+ * For use when the URL is not known. There is no telling where a URL in the message ends, so this cuts the message after the URL's scheme.
+ */
   public static String untilUrl(String message) {
     Matcher url = START_OF_URL.matcher(message);
     return url.find() ? message.substring(0, url.end()) + StoreUrl.MASK : message;

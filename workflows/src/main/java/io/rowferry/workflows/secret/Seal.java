@@ -12,7 +12,7 @@ import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** AES-256-GCM, written as the nonce and the ciphertext in an alphabet that is safe in a URL. */
+/** Encrypts with AES-256-GCM. The result is the nonce and the ciphertext in URL-safe Base64. */
 final class Seal {
   private static final int NONCE_BYTES = 12;
   private static final int TAG_BITS = 128;

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
-/** Where in a document secrets may stand. */
+/** Knows which fields of a document may hold secrets. */
 public final class SecretFields {
   /** Rowferry's own parameters that hold no secret, and the drivers' switches for encryption. */
   private static final Pattern SHOWN_PARAMETER =
@@ -31,7 +31,9 @@ public final class SecretFields {
 
   private SecretFields() {}
 
-  /** Drivers call their secrets by too many names to list, so any other parameter may be one. */
+  /**
+ * Drivers have too many names for secrets to list, so every unlisted parameter counts as one.
+ */
   static boolean isShownParameter(String name) {
     return SHOWN_PARAMETER.matcher(name).matches();
   }
@@ -47,7 +49,7 @@ public final class SecretFields {
     }
   }
 
-  /** The same for a connection, or one side of a job or a stream. */
+  /** Changes each secret of a connection, or of one endpoint of a job or a stream, in place. */
   public static void changeInEndpoint(ObjectNode endpoint, Change change) {
     change(endpoint, "password", password -> change.apply(Kind.PASSWORD, password));
     change(endpoint, "connect", url -> changeInUrl(StoreUrl.of(url), change));

@@ -10,14 +10,16 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Keeps a job's secrets out of everything that stores or shows the job. Safe for any thread. */
+/**
+ * Keeps a job's secrets out of everything that stores or shows the job. A secret is either a {@code ${NAME}} reference to an environment variable, or sealed: encrypted under the shared key and written as {@code ${sealed:v1:...}}. Thread-safe.
+ */
 public final class Secrets {
   private static final Pattern REFERENCE =
       Pattern.compile(
           "\\$\\$\\{|\\$\\{(?:sealed:v1:(?<sealed>[^}$]*+)|(?<name>[A-Za-z_][A-Za-z0-9_]*+))}");
   private static final String ESCAPED = "$${";
 
-  /** A job could send these to a server of its author's choosing. */
+  /** Variables that a job may not refer to, because it could send them to any server. */
   private static final Set<String> WITHHELD =
       Set.of(
           SharedKey.VARIABLE,
@@ -38,7 +40,7 @@ public final class Secrets {
     return new Secrets(System.getenv());
   }
 
-  /** Replaces references and sealed values. What they stand for is not expanded again. */
+  /** Replaces references and sealed values with their text. That text is not expanded again. */
   public String resolve(String text) {
     if (!text.contains("${")) {
       return text;
@@ -51,34 +53,33 @@ public final class Secrets {
     return matcher.appendTail(resolved).toString();
   }
 
-  /** The job with each literal secret sealed where it stands. References stay readable. */
+  /** Returns the job with each literal secret sealed. References stay readable. */
   public Job seal(Job job) {
     ObjectNode document = JobDocuments.toTree(job);
     SecretFields.changeInJob(document, this::seal);
     return JobDocuments.parse(document);
   }
 
-  /** The same for a connection, or one side of a stream, in place. */
+  /** Seals the secrets of a connection, or of one endpoint of a stream, in place. */
   public void sealEndpoint(ObjectNode endpoint) {
     SecretFields.changeInEndpoint(endpoint, this::seal);
   }
 
-  /** The same for a store's URL. */
+  /** Seals the hidden parts of a store's URL. */
   public String sealUrl(String url) {
     return StoreUrl.of(url).changeHidden(part -> seal(SecretFields.Kind.PART_OF_URL, part));
   }
 
   /**
-   * An address is sealed to the same text each time, so that documents can be compared and runs
-   * counted by their database, also where the key is not at hand.
-   */
+ * A URL or parameter always seals to the same text. That lets code without the key compare documents, and count the runs that use one database.
+ */
   public String seal(SecretFields.Kind kind, String text) {
     return kind == SecretFields.Kind.PASSWORD
         ? seal(text)
         : sealLiterals(text, literal -> written(Seal.closeRepeatably(key, literal)));
   }
 
-  /** Text that resolves as the given text does, and shows nothing but its references. */
+  /** Seals the literal parts of the text, and leaves its references readable. */
   public String seal(String text) {
     return sealLiterals(text, this::sealVerbatim);
   }
@@ -97,12 +98,12 @@ public final class Secrets {
     return result.append(sealLiteral(text.substring(literalStart), seal)).toString();
   }
 
-  /** Text that resolves to exactly the given text, whatever in it looks like a reference. */
+  /** Seals the whole text, including anything in it that looks like a reference. */
   public String sealVerbatim(String text) {
     return written(Seal.close(key, text));
   }
 
-  /** The text with something else in the place of each sealed value. */
+  /** Replaces each sealed value in the text. */
   public static String replaceSealed(String text, String replacement) {
     return REFERENCE
         .matcher(text)
@@ -116,7 +117,9 @@ public final class Secrets {
     return key.derive("purpose:" + purpose);
   }
 
-  /** Text of the same length, with each reference and each sealed value filled with one letter. */
+  /**
+ * Overwrites each reference and each sealed value with a marker character, keeping the length.
+ */
   static String blankOut(String text, char reference, char sealed) {
     return REFERENCE
         .matcher(text)
@@ -148,7 +151,7 @@ public final class Secrets {
     if (WITHHELD.contains(name)) {
       throw new StepFailure(
           StepFailure.Kind.PERMANENT,
-          "A job may not refer to " + name + ", which is Rowferry's own.");
+          "A job may not refer to " + name + ", which is one of Rowferry's own secrets.");
     }
     String value = environment.get(name);
     if (value == null) {

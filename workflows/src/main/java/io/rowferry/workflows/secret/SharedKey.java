@@ -28,7 +28,7 @@ final class SharedKey {
     this.environment = environment;
   }
 
-  /** 64 bytes that serve one purpose and tell nothing of those for another. */
+  /** Derives 64 bytes for one purpose. They reveal nothing about those for another. */
   byte[] derive(String purpose) {
     try {
       Mac mac = Mac.getInstance("HmacSHA512");

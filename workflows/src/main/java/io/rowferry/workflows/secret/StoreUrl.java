@@ -5,16 +5,15 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * A store's URL, cut into the parts that may be shown and the rest. Only what was parsed as the
- * engine, a host, a port or the database is shown. Any other text may be a password.
+ * A store's URL, split into the parts that may be shown and the rest. Only what was parsed as the engine, a host, a port or the database is shown. Any other text may be a password.
  *
  * <p>The URL may hold {@code ${NAME}} references and sealed values. Parsing takes linear time.
  */
 public final class StoreUrl {
-  /** What stands in the place of text that is not shown. */
+  /** Replaces hidden text. */
   public static final String MASK = "***";
 
-  /** After the user comes either no port and then an end of the host, or two at signs. */
+  /** Matches "user:" followed by a delimiter where no port precedes it, or by two at signs. */
   private static final Pattern UNESCAPED =
       Pattern.compile(
           "(?!s3:|file:)[\\w:+-]*+//[^/:@?;\\[(]*+:"
@@ -24,7 +23,7 @@ public final class StoreUrl {
   enum Role {
     /** Says where the store is. */
     PLACE,
-    /** Sets a hidden part off from the others. */
+    /** Punctuation next to a hidden part. */
     SEPARATOR,
     HIDDEN
   }
@@ -53,7 +52,7 @@ public final class StoreUrl {
     return of(text.matches("(?s)(mongodb|kafka:|s3:|file:|\\$\\{).*") ? text : "jdbc:" + text);
   }
 
-  /** Whether a driver would take a piece of the password for the host or the database. */
+  /** Whether a driver would mistake a piece of the password for the host or the database. */
   public static boolean hasUnescapedPassword(String url) {
     return UNESCAPED.matcher(url).lookingAt();
   }

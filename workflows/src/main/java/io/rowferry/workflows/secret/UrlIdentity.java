@@ -5,10 +5,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What tells one store's URL from another's, and outlasts a new password.
+ * Identifies a store by its URL, in a way that survives a change of password.
  *
- * <p>Digests of this text name jobs, watermarks and ledgers that users have stored, so it must
- * never change. It may still hold a password: compare it or digest it, and show {@link StoreUrl}.
+ * <p>Digests of this text name jobs, watermarks and ledgers that users have stored, so it must never change. It may still hold a password: compare it or digest it, but show {@link StoreUrl}.
  */
 public final class UrlIdentity {
   /** The bounds keep the time linear. */
@@ -30,7 +29,7 @@ public final class UrlIdentity {
 
   private UrlIdentity() {}
 
-  /** With the settings after the question mark, some of which may name a database. */
+  /** Keeps the settings after the question mark, since some of them may name a database. */
   public static String withSettings(String url) {
     String result = url;
     for (Pattern pattern : PASSWORDS) {

@@ -12,8 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads a URL from left to right, and takes only the forms that it knows. Where the text could be
- * read in two ways, as when a password has an at sign, all of it after the engine is hidden.
+ * Parses a URL from left to right, and accepts only known forms. If the text is ambiguous, as when a password has an at sign, everything after the engine is hidden.
  */
 final class UrlParser {
   /** In {@link #shape}, these stand for each character of a reference and of a sealed value. */
@@ -38,7 +37,7 @@ final class UrlParser {
   private static final Pattern EMBEDDED_PATH =
       Pattern.compile("[^?;=" + SEALED + "]*+(?=[?;]|\\z)");
 
-  /** A question mark is a wildcard there, unless a setting follows it. */
+  /** In a path, a question mark is a wildcard unless a setting follows it. */
   private static final Pattern PATH =
       Pattern.compile("[^?" + SEALED + "]*+(?:[^=" + SEALED + "]*+\\z)?+");
 
@@ -85,7 +84,7 @@ final class UrlParser {
     return new StoreUrl(parts, true);
   }
 
-  /** False if the form is not known. Whatever this leaves unread is hidden. */
+  /** Returns false if the form is not known. Whatever this leaves unread is hidden. */
   private boolean afterEngine(String engine) {
     if (engine.charAt(0) == REFERENCE) {
       return hasNoAtSign() && database();
@@ -194,7 +193,7 @@ final class UrlParser {
     return shape.indexOf('@', at) < 0;
   }
 
-  /** As in {@code ?user=app@tenant}. Anywhere else it may end an account. */
+  /** As in {@code ?user=app@tenant}. Anywhere else, an at sign may mark the end of an account. */
   private boolean atSignIsInASetting(char settingsBegin) {
     int settings = shape.indexOf(settingsBegin, at);
     int value = settings < 0 ? -1 : shape.indexOf('=', settings);

@@ -6,11 +6,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What comparing some tables came to. The numbers cover everything, and the lists are bounded.
+ * The result of comparing some tables. The numbers cover everything; the lists are limited.
  *
  * @param differing the first of the {@code differingTables}
- * @param snapshotLost whether the verification followed a copy, and had to compare with the
- *     source's present rows because the copy's snapshot was lost
+ * @param snapshotLost whether the verification followed a copy, and had to compare with the source's present rows because the copy's snapshot was lost
  */
 public record Comparison(
     int tables,
@@ -24,7 +23,7 @@ public record Comparison(
 
   private static final int MOST_TABLES = 200;
 
-  /** Of all the listed rows together, so that the results of many steps fit in one history. */
+  /** The limit for all listed rows together, so that many steps' results fit in one history. */
   private static final int MOST_CHARACTERS = 100_000;
 
   private static final int CHARACTERS_AROUND_ROW = 40;

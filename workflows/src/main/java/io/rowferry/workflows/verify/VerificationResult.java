@@ -3,10 +3,10 @@ package io.rowferry.workflows.verify;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The end of a verification.
+ * The result of a verification.
  *
  * @param equal whether no difference is left, after the repair if there was one
- * @param found what was there before any repair
+ * @param found the differences before any repair
  */
 public record VerificationResult(boolean equal, Comparison found, @Nullable Repair repair) {
   public static VerificationResult of(Comparison found, @Nullable Repair repair) {
