@@ -48,7 +48,7 @@ management:
     sampling.probability: 1.0
     export.zipkin:
       endpoint: ${ZIPKIN_URL:}/api/v2/spans
-      # Only an empty ZIPKIN_URL leads to the property below.
+      # An empty ZIPKIN_URL makes this read zipkin-at below, which turns the export off.
       enabled: ${zipkin-at${ZIPKIN_URL:}:true}
 zipkin-at: false
 
@@ -62,5 +62,5 @@ logging:
     org.springdoc: error
     org.flywaydb: error
     com.zaxxer.hikari: error
-    # A chore reports an outage of Temporal in one line.
+    # BackgroundTask reports an outage of Temporal in one line.
     io.temporal.internal.worker.BasePoller: error

@@ -22,7 +22,7 @@ spring:
       target: ${TEMPORAL_ADDRESS:127.0.0.1:7233}
       api-key: ${TEMPORAL_API_KEY:}
       enable-https: ${TEMPORAL_TLS:}
-    # The starter makes the factory; Polling fills and starts it.
+    # The starter makes the factory; WorkerLifecycle fills and starts it.
     workers-auto-discovery.register-activity-beans: false
     start-workers: false
 
@@ -35,7 +35,7 @@ management:
     sampling.probability: 1.0
     export.zipkin:
       endpoint: ${ZIPKIN_URL:}/api/v2/spans
-      # Only an empty ZIPKIN_URL leads to the property below.
+      # An empty ZIPKIN_URL makes this read zipkin-at below, which turns the export off.
       enabled: ${zipkin-at${ZIPKIN_URL:}:true}
 zipkin-at: false
 
@@ -49,7 +49,7 @@ logging:
     io.temporal.internal.sync.WorkflowExecutionHandler: error
     io.temporal.internal.worker.ActivityWorker: error
     io.temporal.internal.worker.ShutdownManager: error
-    # Polling reports an outage of Temporal in one line.
+    # TemporalConnectivity reports an outage of Temporal in one line.
     io.temporal.internal.worker.BasePoller: error
     org.springframework.boot.web.server.servlet.context: error
     # A pool replaces broken connections by itself; the step that met one reports it.

@@ -23,7 +23,7 @@ export function throughput(samples = []) {
     .filter((step) => step.to > step.from)
     .map((step) => ({ ...step, rate: Math.max(0, step.rows) / (step.to - step.from) }));
   const peak = Math.max(0, ...rates.map((step) => step.rate));
-  if (peak === 0) return h('p', { class: 'empty' }, 'No rows have moved.');
+  if (peak === 0) return h('p', { class: 'empty' }, 'No rows have been copied.');
   const magnitude = 10 ** Math.floor(Math.log10(peak));
   const top = Math.ceil(peak / magnitude) * magnitude;
   const end = rates.at(-1).to;

@@ -1,8 +1,8 @@
-// Builds elements. Text only ever becomes a text node, so no name or message can be markup.
+// Builds elements. Text only ever becomes a text node, so no name or message can inject HTML.
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
-function dress(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith('on')) element.addEventListener(name.slice(2), value);
     else if (value || value === 0 || value === '') element.setAttribute(name, value === true ? '' : value);
@@ -12,10 +12,10 @@ function dress(element, attributes, children) {
 }
 
 export const h = (tag, attributes = {}, ...children) =>
-  dress(document.createElement(tag), attributes, children);
+  populate(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
-  dress(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+  populate(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
 /** Replaces an element's content, touching only what differs, so that focus and selection stay. */
 export function fill(parent, ...children) {

@@ -19,7 +19,7 @@ export function duration(seconds) {
   return `${whole < 10 ? +Math.max(0, seconds).toFixed(1) : whole} s`;
 }
 
-/** In the browser's zone, unless another is given. The Swedish form is ISO 8601's. */
+/** Uses the browser's time zone unless another is given. The Swedish locale gives ISO 8601 dates. */
 export const time = (instant, timeZone) => new Date(instant).toLocaleString('sv-SE', { timeZone });
 
 export const word = (constant) => constant[0] + constant.slice(1).toLowerCase().replace('_', ' ');

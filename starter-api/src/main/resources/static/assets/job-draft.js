@@ -1,4 +1,4 @@
-// Takes a job document apart into what the form has fields for and the rest, and joins them again.
+// Splits a job document into the form's fields and the remaining settings, and joins them again.
 
 export function split(replication) {
   const rest = structuredClone(replication);

@@ -9,23 +9,23 @@ import { action, card, note } from './widgets.js';
  */
 export function listing({ title, route, filters = [], fixed = {}, draw, signal }) {
   const body = h('div', {}, h('p', { class: 'empty' }, 'Loading…'));
-  const trouble = h('div');
-  const complain = (message) => fill(trouble, note('warn', message));
+  const errorBox = h('div');
+  const setError = (message) => fill(errorBox, note('warn', message));
   const controls = h('form', { class: 'row', role: 'search', onsubmit: (event) => event.preventDefault() }, filters);
   let pages = [];
   let reading = new AbortController();
   let next;
   let typing;
 
-  const turn = (to) => {
+  const goTo = (to) => {
     pages = to;
     return refresh();
   };
   const show = (reply) => {
     next = reply.next;
     fill(body, draw(reply), h('div', { class: 'row' },
-      pages.length > 0 && action('Previous', () => turn(pages.slice(0, -1)), { 'data-key': 'previous' }),
-      next && action('Next', () => turn([...pages, next]), { 'data-key': 'next' })));
+      pages.length > 0 && action('Previous', () => goTo(pages.slice(0, -1)), { 'data-key': 'previous' }),
+      next && action('Next', () => goTo([...pages, next]), { 'data-key': 'next' })));
   };
 
   async function refresh() {
@@ -36,18 +36,18 @@ export function listing({ title, route, filters = [], fixed = {}, draw, signal }
     try {
       const reply = await get(`${route}?${query(filter)}`);
       if (current.aborted) return;
-      complain();
+      setError();
       show(reply);
     } catch (failure) {
-      complain(failure.message);
+      setError(failure.message);
     }
-    if (signal) live(filter, current, show, complain);
+    if (signal) live(filter, current, show, setError);
   }
 
   controls.addEventListener('input', () => {
     clearTimeout(typing);
-    typing = setTimeout(() => turn([]), 250);
+    typing = setTimeout(() => goTo([]), 250);
   });
   refresh();
-  return [card(title, h('div', { class: 'stack' }, filters.length > 0 && controls, h('div', {}, trouble, body))), refresh];
+  return [card(title, h('div', { class: 'stack' }, filters.length > 0 && controls, h('div', {}, errorBox, body))), refresh];
 }

@@ -1,5 +1,5 @@
-// The frame, and the page that the address names.
-import { enter, session, signOut } from './api.js';
+// The navigation bar, and the routing from the URL to a page.
+import { startSession, session, signOut } from './api.js';
 import { h } from './dom.js';
 import { account, signIn } from './pages/account.js';
 import { audit } from './pages/audit.js';
@@ -11,9 +11,9 @@ import { runs } from './pages/runs.js';
 import { stream, streams } from './pages/streams.js';
 import { users } from './pages/users.js';
 import { workers } from './pages/workers.js';
-import { action, heading, note, outside, toasts } from './widgets.js';
+import { action, heading, note, externalLink, toasts } from './widgets.js';
 
-/** A page gets a signal that aborts when it is left, and the address's further parts. */
+/** Each page gets a signal that aborts when the user leaves it, and the remaining parts of the URL. */
 const PAGES = {
   runs: (signal, id, execution) => (id ? run(signal, id, execution) : runs(signal)),
   jobs: (signal, name, edit) => (edit ? jobForm(name) : name ? job(signal, name) : jobs()),
@@ -38,8 +38,8 @@ function bar(section, main) {
       link('connections', 'Connections'), link('workers', 'Workers'),
       session.isAdmin && [link('users', 'Users'), link('audit', 'Audit')]),
     h('nav', { 'aria-label': 'Tools and account' },
-      session.temporalUi && outside(`${session.temporalUi}/workflows`, 'Temporal ↗'),
-      outside('swagger-ui.html', 'API ↗'),
+      session.temporalUi && externalLink(`${session.temporalUi}/workflows`, 'Temporal ↗'),
+      externalLink('swagger-ui.html', 'API ↗'),
       link('account', session.user),
       action('Sign out', () => signOut())));
 }
@@ -61,7 +61,7 @@ async function show(reason) {
   try {
     if (!Object.hasOwn(PAGES, section)) throw new Error('There is no such page.');
     if (!session.isAdmin && (['users', 'audit'].includes(section) || (section === 'jobs' && parts[1]))) {
-      throw new Error('It is for administrators.');
+      throw new Error('This page is for administrators.');
     }
     content = await PAGES[section](signal, ...parts.map(decodeURIComponent));
   } catch (failure) {
@@ -75,4 +75,4 @@ async function show(reason) {
 
 session.onEnd = show;
 addEventListener('hashchange', () => show());
-enter().then(() => show(), () => show());
+startSession().then(() => show(), () => show());

@@ -7,17 +7,17 @@ import { action, check, input, note } from './widgets.js';
 /** Keeps the names in the set `chosen`. Returns the element, and a function that takes a connection. */
 export function tablePicker(chosen) {
   const choices = h('div', { class: 'choices' });
-  const tally = h('small', { role: 'status' });
+  const summary = h('small', { role: 'status' });
   const search = input('', { type: 'search', placeholder: 'Filter', 'aria-label': 'Filter the tables' });
   let connection;
   let listed = [];
   let partial = false;
-  let asked = 0;
+  let latestRequest = 0;
   let typing;
 
   const shown = () => [...new Set([...chosen, ...listed])].sort()
     .filter((name) => name.toLowerCase().includes(search.value.toLowerCase()));
-  const recount = () => fill(tally, `${count(chosen.size, 'table')} chosen.`, partial && ' There are more than are listed; filter to find them.');
+  const recount = () => fill(summary, `${count(chosen.size, 'table')} chosen.`, partial && ' There are more than are listed; filter to find them.');
   const toggle = (name, on) => {
     chosen[on ? 'add' : 'delete'](name);
     recount();
@@ -31,16 +31,16 @@ export function tablePicker(chosen) {
   }
 
   async function read() {
-    const turn = ++asked;
+    const request = ++latestRequest;
     fill(choices, h('p', { class: 'soft' }, 'A worker is listing the tables…'));
     try {
       const reply = connection ? await get(path`api/connections/${connection}/tables?search=${search.value}`) : { tables: [] };
-      if (turn !== asked) return;
+      if (request !== latestRequest) return;
       listed = reply.tables.map((table) => table.name);
       partial ||= reply.total > listed.length;
       draw();
     } catch (failure) {
-      if (turn === asked) fill(choices, note('bad', failure.message));
+      if (request === latestRequest) fill(choices, note('bad', failure.message));
     }
   }
 
@@ -55,7 +55,7 @@ export function tablePicker(chosen) {
   };
   const element = h('fieldset', {}, h('legend', {}, 'Tables'),
     h('div', { class: 'row' }, h('div', { class: 'field' }, search), action('All', all(true)), action('None', all(false))),
-    choices, tally);
+    choices, summary);
   return [element, (name) => {
     [connection, partial, search.value] = [name, false, ''];
     read();

@@ -21,7 +21,7 @@ export const card = (title, ...content) =>
 
 export const badge = (kind, text) => h('span', { class: `badge ${kind}` }, text);
 
-export const outside = (href, text, kind) =>
+export const externalLink = (href, text, kind) =>
   h('a', { href, class: kind, target: '_blank', rel: 'noreferrer' }, text);
 
 /** Each figure is [label, value, remark]. */
@@ -60,10 +60,10 @@ export const action = (label, work, attributes = {}) =>
 
 /** `submit` gets the form's values, and the value of the button that was pressed. */
 export function form(submit, content, buttons) {
-  const trouble = h('div', { hidden: true });
+  const errorBox = h('div', { hidden: true });
   const show = (message) => {
-    fill(trouble, note('bad', message));
-    trouble.hidden = !message;
+    fill(errorBox, note('bad', message));
+    errorBox.hidden = !message;
   };
   const onsubmit = (event) => {
     event.preventDefault();
@@ -72,10 +72,10 @@ export function form(submit, content, buttons) {
     whileBusy(event.submitter ?? event.target, () => submit(values, event.submitter?.value), (failure) => {
       show(failure.message);
       event.target.elements[failure.field?.replace(/^replication\./, '')]?.focus?.({ preventScroll: true });
-      trouble.scrollIntoView({ block: 'nearest' });
+      errorBox.scrollIntoView({ block: 'nearest' });
     });
   };
-  return h('form', { class: 'stack', onsubmit }, content, trouble, h('div', { class: 'row' }, buttons));
+  return h('form', { class: 'stack', onsubmit }, content, errorBox, h('div', { class: 'row' }, buttons));
 }
 
 export const submitButton = (label, value, kind = 'primary') => h('button', { class: kind, value }, label);

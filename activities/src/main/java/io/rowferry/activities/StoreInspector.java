@@ -44,7 +44,7 @@ record StoreInspector(StorePools stores, Attempt attempt) implements Inspections
             .filter(entry -> entry.name().toLowerCase(Locale.ROOT).contains(wanted))
             .sorted(Comparator.comparing(TableList.Entry::name))
             .toList();
-    return new TableList(tables.stream().limit(TableList.MOST_LISTED).toList(), tables.size());
+    return new TableList(tables.stream().limit(TableList.MAX_LISTED).toList(), tables.size());
   }
 
   @Override

@@ -22,7 +22,7 @@ record VerificationStepDispatcher(StorePools stores, Attempt attempt) implements
   }
 
   @Override
-  public Comparison compare(Run run, VerificationPlan.Share share) {
+  public Comparison compare(Run run, VerificationPlan.TableRange share) {
     return StepFailures.translating(
         attempt, () -> ComparisonRunner.compare(run, share::holds, stores, attempt));
   }

@@ -17,7 +17,8 @@ import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Loads the classes that a copy over the network needs. The build makes a class-data archive from one sample copy, but has no database server, so that copy alone would miss them.
+ * Loads the classes that a copy over the network needs. The build makes a class-data archive from
+ * one sample copy, but has no database server, so that copy alone would miss them.
  */
 final class ClassArchiveWarmup {
   static final String PROPERTY = "rowferry.training";
@@ -42,7 +43,7 @@ final class ClassArchiveWarmup {
           }
         }
       }
-      signIn();
+      loadScramClasses();
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
@@ -60,7 +61,7 @@ final class ClassArchiveWarmup {
   }
 
   /** Loads the JDK classes that a SCRAM login uses. */
-  private static void signIn() throws IOException, GeneralSecurityException {
+  private static void loadScramClasses() throws IOException, GeneralSecurityException {
     try (Socket unconnected = new Socket()) {
       unconnected.setTcpNoDelay(true);
     }

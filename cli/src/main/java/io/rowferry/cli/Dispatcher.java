@@ -31,7 +31,8 @@ final class Dispatcher {
   private static final List<Listing> OTHERS =
       List.of(
           new Listing("move-store", "Move the API's metadata store from SQLite into PostgreSQL."),
-          new Listing("benchmark", "Compare Rowferry's speed with that of the databases' own tools."),
+          new Listing(
+              "benchmark", "Compare Rowferry's speed with that of the databases' own tools."),
           new Listing(
               COMPLETION, "Print a script that completes commands and flags in Bash and Zsh."));
 
@@ -121,7 +122,8 @@ final class Dispatcher {
         .sortOptions(false)
         .width(HELP_WIDTH)
         .longOptionsMaxWidth(36);
-    // Take arguments literally: a password may start with @, and the engine resolves ${NAME} itself.
+    // Take arguments literally: a password may start with @, and the engine resolves ${NAME}
+    // itself.
     return new CommandLine(spec).setExpandAtFiles(false).setInterpolateVariables(false);
   }
 

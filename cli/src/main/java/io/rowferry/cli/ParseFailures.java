@@ -26,7 +26,7 @@ final class ParseFailures {
       Matcher name = FLAG_NAME.matcher(word);
       return name.lookingAt()
           ? unknownFlag(failure.getCommandLine(), name.group())
-          : strayWord(word, words, commands);
+          : unexpectedArgument(word, words, commands);
     }
     if (failure instanceof MissingParameterException missing
         && missing.getMissing().get(0) instanceof OptionSpec option) {
@@ -71,7 +71,7 @@ final class ParseFailures {
     return one.length() + other.length() - 2 * (start + end);
   }
 
-  private static String strayWord(String word, List<String> words, List<String> commands) {
+  private static String unexpectedArgument(String word, List<String> words, List<String> commands) {
     if (commands.contains(word)) {
       return "The command comes first, and once: rowferry " + word + " [FLAG]...";
     }

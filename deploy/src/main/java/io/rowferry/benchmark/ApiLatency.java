@@ -22,7 +22,8 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Measures the API's latency while 20 runs copy. Requests follow a fixed schedule and are timed from when they were due, so that a stall counts against every request that it delays.
+ * Measures the API's latency while 20 runs copy. Requests follow a fixed schedule and are timed
+ * from when they were due, so that a stall counts against every request that it delays.
  */
 final class ApiLatency implements Measurement {
   private static final int RUNS = 20;
@@ -39,17 +40,17 @@ final class ApiLatency implements Measurement {
   private final List<Double> submissions = new CopyOnWriteArrayList<>();
 
   /** {@code cap} limits each chunk's kilobytes a second; 0 means no limit. */
-  ApiLatency(BenchmarkServers lab, int cap) {
-    rows = lab.rows();
+  ApiLatency(BenchmarkServers servers, int cap) {
+    rows = servers.rows();
     job =
-        lab.job(
-            OrdersDataset.filled(lab.postgres("source"), rows),
-            PostgresTable.create(lab.postgres("sink"), "orders"));
+        servers.job(
+            OrdersDataset.filled(servers.postgres("source"), rows),
+            PostgresTable.create(servers.postgres("sink"), "orders"));
     job.put("chunkRows", 100_000)
         .put("bandwidthThrottling", cap)
         .withObject("/source")
         .put("table", "orders");
-    api = lab.api();
+    api = servers.api();
   }
 
   @Override

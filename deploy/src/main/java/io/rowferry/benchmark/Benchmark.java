@@ -14,7 +14,8 @@ import picocli.CommandLine.Option;
 /** {@code rowferry benchmark}: runs the chosen scenarios, each on servers of its own. */
 @Command(
     name = "rowferry benchmark",
-    description = "Compares Rowferry's speed with that of the databases' own tools, on servers that it starts.",
+    description =
+        "Compares Rowferry's speed with that of the databases' own tools, on servers that it starts.",
     sortOptions = false,
     showDefaultValues = true)
 public final class Benchmark implements Callable<Integer> {
@@ -28,7 +29,10 @@ public final class Benchmark implements Callable<Integer> {
   @Option(names = "--repeats", paramLabel = "N", description = "Timed runs of each tool.")
   int repeats = 3;
 
-  @Option(names = "--jobs", paramLabel = "N", description = "Chunks, or pipelines, that run at once.")
+  @Option(
+      names = "--jobs",
+      paramLabel = "N",
+      description = "Chunks, or pipelines, that run at once.")
   int jobs = 2;
 
   @Option(
@@ -68,9 +72,9 @@ public final class Benchmark implements Callable<Integer> {
     }
     for (Scenarios.Entry scenario :
         scenarios.stream().flatMap(name -> Scenarios.named(name).stream()).toList()) {
-      try (BenchmarkServers lab =
+      try (BenchmarkServers servers =
           new BenchmarkServers(Objects.requireNonNullElse(rows, scenario.rows()), jobs)) {
-        scenario.builder().apply(lab).run(repeats);
+        scenario.builder().apply(servers).run(repeats);
       }
     }
     return 0;

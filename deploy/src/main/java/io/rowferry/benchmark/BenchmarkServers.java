@@ -23,9 +23,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A scenario's servers, each started on first use, and the ways to run Rowferry against them.
- */
+/** A scenario's servers, each started on first use, and the ways to run Rowferry against them. */
 final class BenchmarkServers implements AutoCloseable {
   private final long rows;
   private final int jobs;
@@ -71,6 +69,16 @@ final class BenchmarkServers implements AutoCloseable {
     return postgres.computeIfAbsent(name, absent -> PostgresServer.start("wal_level=replica"));
   }
 
+  /** A new source table, filled with the scenario's rows. */
+  PostgresTable sourceOrders() {
+    return OrdersDataset.filled(postgres("source"), rows);
+  }
+
+  /** A new, empty sink table with its primary key. */
+  PostgresTable sinkOrders() {
+    return PostgresTable.create(postgres("sink"), "orders", OrdersDataset.CREATE);
+  }
+
   /** Writes a job document. {@code details} adds the tables and any other setting. */
   Path jobFile(ScenarioEndpoint source, ScenarioEndpoint sink, Consumer<ObjectNode> details) {
     ObjectNode document = job(source, sink);
@@ -108,8 +116,7 @@ final class BenchmarkServers implements AutoCloseable {
   /** Timed as a whole process, from the launcher's start. */
   Contender commandLine(Path job) {
     ProcessBuilder command = command(job);
-    return new Contender(
-        "rowferry, command line", false, () -> ProcessMeter.ofPipelines(List.of(List.of(command))));
+    return Contender.piped("rowferry, command line", List.of(List.of(command)));
   }
 
   /** It fails unless it finds both sides equal. */

@@ -41,12 +41,12 @@ final class ColumnarFiles {
 
   private ColumnarFiles() {}
 
-  static PipedFile parquet(BenchmarkServers lab) {
-    return at("Parquet", lab.folder().resolve("orders.parquet"));
+  static PipedFile parquet(BenchmarkServers servers) {
+    return at("Parquet", servers.folder().resolve("orders.parquet"));
   }
 
-  static PipedFile orc(BenchmarkServers lab) {
-    return at("ORC", lab.folder().resolve("orders.orc"));
+  static PipedFile orc(BenchmarkServers servers) {
+    return at("ORC", servers.folder().resolve("orders.orc"));
   }
 
   private static PipedFile at(String format, Path file) {

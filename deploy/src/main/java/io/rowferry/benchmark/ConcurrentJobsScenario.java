@@ -24,14 +24,14 @@ final class ConcurrentJobsScenario implements Measurement {
   private static final int CHUNK_ROWS = 20_000;
   private static final int KILOBYTES = 2000;
 
-  private final BenchmarkServers lab;
+  private final BenchmarkServers servers;
   private final WorkerProcesses workers;
   private final PostgresTable large;
 
-  ConcurrentJobsScenario(BenchmarkServers lab) {
-    this.lab = lab;
-    workers = new WorkerProcesses(lab, SLOTS);
-    large = OrdersDataset.filled(lab.postgres("source"), lab.rows());
+  ConcurrentJobsScenario(BenchmarkServers servers) {
+    this.servers = servers;
+    workers = new WorkerProcesses(servers, SLOTS);
+    large = servers.sourceOrders();
   }
 
   @Override
@@ -42,8 +42,9 @@ final class ConcurrentJobsScenario implements Measurement {
   }
 
   private void capped() {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows() / 10 + 1);
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "");
+    PostgresTable source =
+        OrdersDataset.filled(servers.postgres("source"), servers.rows() / 10 + 1);
+    PostgresTable sink = PostgresTable.create(servers.postgres("sink"), "");
     try (ConnectionCounter read = new ConnectionCounter(source.database());
         ConnectionCounter written = new ConnectionCounter(sink.database())) {
       IntStream.range(0, CAPPED_JOBS)
@@ -52,8 +53,8 @@ final class ConcurrentJobsScenario implements Measurement {
           .forEach(CompletableFuture::join);
       System.out.printf(
           "%n%d jobs of 16 chunks at once, under a cap of %d connections: at most %d at the source and %d at the sink%n",
-          CAPPED_JOBS, CAP, read.mostOpen(), written.mostOpen());
-      if (Math.max(read.mostOpen(), written.mostOpen()) > CAP) {
+          CAPPED_JOBS, CAP, read.maxOpen(), written.maxOpen());
+      if (Math.max(read.maxOpen(), written.maxOpen()) > CAP) {
         throw new CommandFailure("The cap was exceeded.");
       }
     }
@@ -68,8 +69,8 @@ final class ConcurrentJobsScenario implements Measurement {
 
   /** Does not wait for the large jobs, which would take minutes. They end with the servers. */
   private void queued(int repeats) {
-    PostgresTable small = OrdersDataset.filled(lab.postgres("source"), 1000);
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "small");
+    PostgresTable small = OrdersDataset.filled(servers.postgres("source"), 1000);
+    PostgresTable sink = PostgresTable.create(servers.postgres("sink"), "small");
     Path job = job(small, sink, "small", null);
     double alone = median(job, repeats);
     List<CompletableFuture<Double>> others =
@@ -100,7 +101,7 @@ final class ConcurrentJobsScenario implements Measurement {
         alone,
         crowded,
         others.size(),
-        NumberFormats.count(lab.rows(), "row"),
+        NumberFormats.count(servers.rows(), "row"),
         16 * others.size(),
         2 * SLOTS,
         (healthy - start) / 1e9,
@@ -114,7 +115,7 @@ final class ConcurrentJobsScenario implements Measurement {
 
   private Path job(
       ScenarioEndpoint source, ScenarioEndpoint sink, String table, @Nullable Integer cap) {
-    return lab.jobFile(
+    return servers.jobFile(
         source,
         sink,
         document -> {

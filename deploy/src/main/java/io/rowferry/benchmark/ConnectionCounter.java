@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Watches, 50 times a second, how many of Rowferry's connections a PostgreSQL database has. */
 final class ConnectionCounter implements AutoCloseable {
-  private static final Duration GLANCE = Duration.ofMillis(20);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
   private static final String COUNT =
       "SELECT count(*), count(*) FILTER (WHERE state = 'active' AND query LIKE 'COPY%') FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'rowferry' AND backend_type = 'client backend'";
 
@@ -26,11 +26,11 @@ final class ConnectionCounter implements AutoCloseable {
     watcher = CompletableFuture.runAsync(() -> watch(database), work -> new Thread(work).start());
   }
 
-  int mostOpen() {
+  int maxOpen() {
     return open.get();
   }
 
-  int mostCopying() {
+  int maxCopying() {
     return copying.get();
   }
 
@@ -43,7 +43,7 @@ final class ConnectionCounter implements AutoCloseable {
           open.accumulateAndGet(row.getInt(1), Math::max);
           copying.accumulateAndGet(row.getInt(2), Math::max);
         }
-        LockSupport.parkNanos(GLANCE.toNanos());
+        LockSupport.parkNanos(POLL_INTERVAL.toNanos());
       }
     } catch (SQLException e) {
       throw new CommandFailure("The server's sessions cannot be counted: " + e.getMessage());

@@ -13,51 +13,45 @@ import java.util.List;
 final class CsvScenarios {
   private CsvScenarios() {}
 
-  static Scenario load(BenchmarkServers lab) {
-    PostgresTable orders = orders(lab);
-    CsvFile file = CsvFile.in(lab, "load.csv");
+  static Scenario load(BenchmarkServers servers) {
+    PostgresTable orders = servers.sourceOrders();
+    CsvFile file = CsvFile.in(servers, "load.csv");
     Programs.run(file.copy(orders, "TO"));
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
+    PostgresTable sink = servers.sinkOrders();
     return scenario(
-        lab,
+        servers,
         "CSV to PostgreSQL: %s into an existing table with its primary key, %d at once",
         file,
         sink,
         file.copy(sink, "FROM"));
   }
 
-  static Scenario export(BenchmarkServers lab) {
-    PostgresTable orders = orders(lab);
-    CsvFile file = CsvFile.in(lab, "export.csv");
+  static Scenario export(BenchmarkServers servers) {
+    PostgresTable orders = servers.sourceOrders();
+    CsvFile file = CsvFile.in(servers, "export.csv");
     return scenario(
-        lab,
+        servers,
         "PostgreSQL to CSV: %s into one file, %d at once",
         orders,
         file,
         file.copy(orders, "TO"));
   }
 
-  private static PostgresTable orders(BenchmarkServers lab) {
-
-    return OrdersDataset.filled(lab.postgres("source"), lab.rows());
-  }
-
   private static Scenario scenario(
-      BenchmarkServers lab,
+      BenchmarkServers servers,
       String title,
       ScenarioEndpoint source,
       ScenarioEndpoint sink,
       ProcessBuilder psql) {
-    Path job = lab.ordersJob(source, sink);
+    Path job = servers.ordersJob(source, sink);
     return new Scenario(
-        title.formatted(NumberFormats.count(lab.rows(), "row"), lab.jobs()),
+        title.formatted(NumberFormats.count(servers.rows(), "row"), servers.jobs()),
         source,
         sink,
         List.of(
-            new Contender(
-                "psql \\copy", false, () -> ProcessMeter.ofPipelines(List.of(List.of(psql)))),
-            lab.commandLine(job),
-            lab.worker(job)));
+            Contender.piped("psql \\copy", List.of(List.of(psql))),
+            servers.commandLine(job),
+            servers.worker(job)));
   }
 
   /**
@@ -66,11 +60,11 @@ final class CsvScenarios {
    * @param scratch where psql loads it for its checksum
    */
   private record CsvFile(Path path, PostgresTable scratch) implements ScenarioEndpoint {
-    static CsvFile in(BenchmarkServers lab, String name) {
+    static CsvFile in(BenchmarkServers servers, String name) {
       return new CsvFile(
-          lab.folder().resolve(name),
+          servers.folder().resolve(name),
           PostgresTable.create(
-              lab.postgres("sink"),
+              servers.postgres("sink"),
               "orders",
               OrdersDataset.CREATE.replace("TABLE", "UNLOGGED TABLE").replace(" PRIMARY KEY", "")));
     }

@@ -17,17 +17,18 @@ final class H2Scenario {
   private H2Scenario() {}
 
   /**
- * For its checksum, H2's rows are exported and loaded into the PostgreSQL table {@code scratch}.
- */
-  private record Table(BenchmarkServers lab, Database database, PostgresTable judge, Path file)
+   * For its checksum, H2's rows are exported and loaded into the PostgreSQL table {@code scratch}.
+   */
+  private record Table(
+      BenchmarkServers servers, Database database, PostgresTable scratch, Path file)
       implements ScenarioEndpoint {
     @Override
     public String checksum() {
       Programs.run(shell("CALL CSVWRITE('" + file + "', 'SELECT * FROM orders', 'charset=UTF-8')"));
-      judge.reset();
+      scratch.reset();
       Programs.run(
-          judge.psql("COPY orders FROM STDIN (FORMAT csv, HEADER)").redirectInput(file.toFile()));
-      return judge.checksum();
+          scratch.psql("COPY orders FROM STDIN (FORMAT csv, HEADER)").redirectInput(file.toFile()));
+      return scratch.checksum();
     }
 
     @Override
@@ -36,7 +37,8 @@ final class H2Scenario {
     }
 
     ProcessBuilder shell(String sql) {
-      return lab.jars()
+      return servers
+          .jars()
           .java(
               "org.h2.tools.Shell",
               "-url",
@@ -50,17 +52,17 @@ final class H2Scenario {
     }
   }
 
-  static Scenario of(BenchmarkServers lab) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
-    installDriver(lab);
-    H2Server server = new H2Server(lab.jars());
-    lab.closeLater(server::close);
-    Path file = lab.folder().resolve("h2.csv");
+  static Scenario of(BenchmarkServers servers) {
+    PostgresTable source = servers.sourceOrders();
+    installDriver(servers);
+    H2Server server = new H2Server(servers.jars());
+    servers.closeLater(server::close);
+    Path file = servers.folder().resolve("h2.csv");
     Table sink =
         new Table(
-            lab,
+            servers,
             server.database(),
-            PostgresTable.create(lab.postgres("source"), "orders", OrdersDataset.CREATE),
+            PostgresTable.create(servers.postgres("source"), "orders", OrdersDataset.CREATE),
             file);
     Programs.run(sink.shell(OrdersDataset.CREATE));
     ProcessBuilder export = source.psql("COPY orders TO STDOUT (FORMAT csv, HEADER)");
@@ -70,7 +72,7 @@ final class H2Scenario {
             "INSERT INTO orders SELECT * FROM CSVREAD('" + file + "', NULL, 'charset=UTF-8')");
     return new Scenario(
         "PostgreSQL to H2: %s, %d at once"
-            .formatted(NumberFormats.count(lab.rows(), "row"), lab.jobs()),
+            .formatted(NumberFormats.count(servers.rows(), "row"), servers.jobs()),
         source,
         sink,
         List.of(
@@ -80,17 +82,17 @@ final class H2Scenario {
                 () ->
                     ProcessMeter.ofPipelines(List.of(List.of(export)))
                         .then(ProcessMeter.ofPipelines(List.of(List.of(load))))),
-            lab.commandLine(lab.ordersJob(source, sink))));
+            servers.commandLine(servers.ordersJob(source, sink))));
   }
 
-  private static void installDriver(BenchmarkServers lab) {
+  private static void installDriver(BenchmarkServers servers) {
     String jar =
-        Stream.of(lab.jars().classPath().split(File.pathSeparator))
+        Stream.of(servers.jars().classPath().split(File.pathSeparator))
             .filter(path -> path.matches(".*/h2-[^/]*"))
             .findFirst()
             .orElseThrow();
     try {
-      Files.copy(Path.of(jar), Files.createDirectories(lab.drivers()).resolve("h2.jar"));
+      Files.copy(Path.of(jar), Files.createDirectories(servers.drivers()).resolve("h2.jar"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -8,7 +8,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Times the same number of changes in a full-size table and in one a fiftieth of its size. */
-record IncrementalScenario(BenchmarkServers lab) implements Measurement {
+record IncrementalScenario(BenchmarkServers servers) implements Measurement {
   private static final int CHANGES = 10_000;
 
   private record Size(
@@ -20,7 +20,7 @@ record IncrementalScenario(BenchmarkServers lab) implements Measurement {
 
   @Override
   public void run(int repeats) {
-    List<Size> sizes = List.of(size(Math.max(1, lab.rows() / 50)), size(lab.rows()));
+    List<Size> sizes = List.of(size(Math.max(1, servers.rows() / 50)), size(servers.rows()));
     for (int round = 1; round <= repeats; round++) {
       for (Size size : sizes) {
         size.source()
@@ -42,19 +42,19 @@ record IncrementalScenario(BenchmarkServers lab) implements Measurement {
   }
 
   private Size size(long rows) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), rows);
+    PostgresTable source = OrdersDataset.filled(servers.postgres("source"), rows);
     source.run("CREATE INDEX ON orders (updated_at)");
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
-    lab.copy(lab.ordersJob(source, sink));
+    PostgresTable sink = servers.sinkOrders();
+    servers.copy(servers.ordersJob(source, sink));
     // This run only saves the watermark.
-    lab.copy(job(source, sink, source.run("SELECT max(updated_at) FROM orders")));
+    servers.copy(job(source, sink, source.run("SELECT max(updated_at) FROM orders")));
     sink.run("VACUUM ANALYZE orders");
     return new Size(
-        rows, source, sink, lab.commandLine(job(source, sink, null)), new ArrayList<>());
+        rows, source, sink, servers.commandLine(job(source, sink, null)), new ArrayList<>());
   }
 
   private Path job(ScenarioEndpoint source, ScenarioEndpoint sink, @Nullable String from) {
-    return lab.jobFile(
+    return servers.jobFile(
         source,
         sink,
         document -> {

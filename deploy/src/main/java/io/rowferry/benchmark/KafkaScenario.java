@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -31,9 +32,10 @@ final class KafkaScenario {
   private KafkaScenario() {}
 
   /**
- * For its checksum, the topic's messages are parsed into the PostgreSQL table {@code scratch}.
- */
-  private record Topic(String address, PostgresTable judge, Path file) implements ScenarioEndpoint {
+   * For its checksum, the topic's messages are parsed into the PostgreSQL table {@code scratch}.
+   */
+  private record Topic(String address, PostgresTable scratch, Path file)
+      implements ScenarioEndpoint {
     @Override
     public Database database() {
       return new Database("", "kafka://" + address, "", "");
@@ -56,14 +58,14 @@ final class KafkaScenario {
         throw new UncheckedIOException(e);
       }
       ProcessBuilder parse =
-          judge.psql(
+          scratch.psql(
               "CREATE TEMP TABLE messages(j json); COPY messages FROM STDIN"
                   + LINES
                   + "; INSERT INTO orders SELECT t.* FROM messages, json_populate_record(NULL::orders, j) t");
-      judge.reset();
+      scratch.reset();
       Programs.run(parse.redirectInput(file.toFile()));
-      String checksum = judge.checksum();
-      judge.reset();
+      String checksum = scratch.checksum();
+      scratch.reset();
       Folders.delete(file);
       return checksum;
     }
@@ -71,26 +73,12 @@ final class KafkaScenario {
     @Override
     public void reset() {
       try (Admin admin = Admin.create(settings())) {
-        if (admin
-            .listTopics()
-            .names()
-            .toCompletionStage()
-            .toCompletableFuture()
-            .join()
-            .contains(ORDERS.topic())) {
-          admin
-              .deleteTopics(List.of(ORDERS.topic()))
-              .all()
-              .toCompletionStage()
-              .toCompletableFuture()
-              .join();
+        if (admin.listTopics().names().get().contains(ORDERS.topic())) {
+          admin.deleteTopics(List.of(ORDERS.topic())).all().get();
         }
-        admin
-            .createTopics(List.of(new NewTopic(ORDERS.topic(), 1, (short) 1)))
-            .all()
-            .toCompletionStage()
-            .toCompletableFuture()
-            .join();
+        admin.createTopics(List.of(new NewTopic(ORDERS.topic(), 1, (short) 1))).all().get();
+      } catch (ExecutionException | InterruptedException e) {
+        throw new IllegalStateException("The topic cannot be reset: " + e.getMessage(), e);
       }
     }
 
@@ -99,24 +87,25 @@ final class KafkaScenario {
     }
   }
 
-  static Scenario of(BenchmarkServers lab) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
-    KafkaServer broker = KafkaServer.start(lab.jars());
-    lab.closeLater(broker::close);
+  static Scenario of(BenchmarkServers servers) {
+    PostgresTable source = servers.sourceOrders();
+    KafkaServer broker = KafkaServer.start(servers.jars());
+    servers.closeLater(broker::close);
     Topic sink =
         new Topic(
             broker.address(),
             PostgresTable.create(
-                lab.postgres("source"),
+                servers.postgres("source"),
                 "orders",
                 OrdersDataset.CREATE
                     .replace("TABLE", "UNLOGGED TABLE")
                     .replace(" PRIMARY KEY", "")),
-            lab.folder().resolve("messages"));
+            servers.folder().resolve("messages"));
     List<ProcessBuilder> pipe =
         List.of(
             source.psql("COPY (SELECT row_to_json(orders) FROM orders) TO STDOUT" + LINES),
-            lab.jars()
+            servers
+                .jars()
                 .java(
                     "-Xmx256m",
                     "org.apache.kafka.tools.ConsoleProducer",
@@ -128,12 +117,11 @@ final class KafkaScenario {
                     "262144"));
     return new Scenario(
         "PostgreSQL to Kafka: %s, %d at once"
-            .formatted(NumberFormats.count(lab.rows(), "row"), lab.jobs()),
+            .formatted(NumberFormats.count(servers.rows(), "row"), servers.jobs()),
         source,
         sink,
         List.of(
-            new Contender(
-                "psql and console producer", false, () -> ProcessMeter.ofPipelines(List.of(pipe))),
-            lab.commandLine(lab.ordersJob(source, sink))));
+            Contender.piped("psql and console producer", List.of(pipe)),
+            servers.commandLine(servers.ordersJob(source, sink))));
   }
 }

@@ -37,26 +37,26 @@ final class MongoScenario {
 
   private MongoScenario() {}
 
-  static Scenario of(BenchmarkServers lab) {
-    System.err.println("Generating " + NumberFormats.count(lab.rows(), "document") + "...");
-    Collection source = onOwnServer(lab);
-    Collection sink = onOwnServer(lab);
-    source.fill(lab.rows());
-    Path job = lab.ordersJob(source, sink);
+  static Scenario of(BenchmarkServers servers) {
+    System.err.println("Generating " + NumberFormats.count(servers.rows(), "document") + "...");
+    Collection source = onOwnServer(servers);
+    Collection sink = onOwnServer(servers);
+    source.fill(servers.rows());
+    Path job = servers.ordersJob(source, sink);
     return new Scenario(
         "MongoDB to MongoDB: %s into a new collection, %d at once"
-            .formatted(NumberFormats.count(lab.rows(), "document"), lab.jobs()),
+            .formatted(NumberFormats.count(servers.rows(), "document"), servers.jobs()),
         source,
         sink,
         List.of(
-            dumpAndRestore(source.database(), sink.database(), lab.jobs()),
-            lab.commandLine(job),
-            lab.worker(job)));
+            dumpAndRestore(source.database(), sink.database(), servers.jobs()),
+            servers.commandLine(job),
+            servers.worker(job)));
   }
 
-  private static Collection onOwnServer(BenchmarkServers lab) {
+  private static Collection onOwnServer(BenchmarkServers servers) {
     MongoServer server = MongoServer.start();
-    lab.closeLater(server::close);
+    servers.closeLater(server::close);
     return new Collection(server.createDatabase());
   }
 
@@ -78,8 +78,7 @@ final class MongoScenario {
                 "--nsFrom=" + source.name() + ".*",
                 "--nsTo=" + sink.name() + ".*",
                 "--numInsertionWorkersPerCollection=" + writers));
-    return new Contender(
-        "mongodump | mongorestore", false, () -> ProcessMeter.ofPipelines(List.of(pipe)));
+    return Contender.piped("mongodump | mongorestore", List.of(pipe));
   }
 
   private record Collection(Database database) implements ScenarioEndpoint {

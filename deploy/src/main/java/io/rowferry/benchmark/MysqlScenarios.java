@@ -13,11 +13,11 @@ final class MysqlScenarios {
 
   private MysqlScenarios() {}
 
-  static Scenario fromPostgres(BenchmarkServers lab) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
-    MysqlTable sink = MysqlTable.inMysql(lab);
+  static Scenario fromPostgres(BenchmarkServers servers) {
+    PostgresTable source = servers.sourceOrders();
+    MysqlTable sink = MysqlTable.inMysql(servers);
     return scenario(
-        lab,
+        servers,
         "PostgreSQL to MySQL",
         OrdersDataset.portable(source),
         sink,
@@ -32,11 +32,11 @@ final class MysqlScenarios {
                     "LOAD DATA LOCAL INFILE '/dev/stdin' INTO TABLE orders CHARACTER SET utf8mb4")));
   }
 
-  static Scenario toPostgres(BenchmarkServers lab) {
-    MysqlTable source = filled(lab, MysqlTable.inMysql(lab));
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
+  static Scenario toPostgres(BenchmarkServers servers) {
+    MysqlTable source = filled(servers, MysqlTable.inMysql(servers));
+    PostgresTable sink = servers.sinkOrders();
     return scenario(
-        lab,
+        servers,
         "MySQL to PostgreSQL",
         source,
         OrdersDataset.portable(sink),
@@ -47,26 +47,31 @@ final class MysqlScenarios {
                 sink.psql("COPY orders FROM STDIN (NULL 'NULL')")));
   }
 
-  static Scenario mysql(BenchmarkServers lab) {
-    return dumped(lab, "MySQL to MySQL", MysqlTable::inMysql, "mysqldump", "--set-gtid-purged=OFF");
+  static Scenario mysql(BenchmarkServers servers) {
+    return dumped(
+        servers, "MySQL to MySQL", MysqlTable::inMysql, "mysqldump", "--set-gtid-purged=OFF");
   }
 
-  static Scenario mariadb(BenchmarkServers lab) {
+  static Scenario mariadb(BenchmarkServers servers) {
     return dumped(
-        lab, "MariaDB to MariaDB", MysqlTable::inMariadb, "mariadb-dump", "--skip-disable-keys");
+        servers,
+        "MariaDB to MariaDB",
+        MysqlTable::inMariadb,
+        "mariadb-dump",
+        "--skip-disable-keys");
   }
 
   /** Dumps without the table locks that would make one pipeline wait for another. */
   private static Scenario dumped(
-      BenchmarkServers lab,
+      BenchmarkServers servers,
       String title,
       Function<BenchmarkServers, MysqlTable> tables,
       String program,
       String option) {
-    MysqlTable source = filled(lab, tables.apply(lab));
-    MysqlTable sink = tables.apply(lab);
+    MysqlTable source = filled(servers, tables.apply(servers));
+    MysqlTable sink = tables.apply(servers);
     return scenario(
-        lab,
+        servers,
         title,
         source,
         sink,
@@ -87,31 +92,34 @@ final class MysqlScenarios {
                 sink.command()));
   }
 
-  private static MysqlTable filled(BenchmarkServers lab, MysqlTable table) {
-    lab.copy(lab.ordersJob(OrdersDataset.filled(lab.postgres("source"), lab.rows()), table));
+  private static MysqlTable filled(BenchmarkServers servers, MysqlTable table) {
+    servers.copy(servers.ordersJob(servers.sourceOrders(), table));
     return table;
   }
 
   private static Scenario scenario(
-      BenchmarkServers lab,
+      BenchmarkServers servers,
       String title,
       ScenarioEndpoint source,
       ScenarioEndpoint sink,
       String baseline,
       Function<String, List<ProcessBuilder>> pipe) {
-    Path job = lab.ordersJob(source, sink);
+    Path job = servers.ordersJob(source, sink);
     List<Contender> contenders =
         new ArrayList<>(
             List.of(
                 Contender.piped(
                     baseline,
-                    OrdersDataset.ranges(lab.rows(), lab.jobs()).stream().map(pipe).toList()),
-                lab.commandLine(job)));
+                    OrdersDataset.ranges(servers.rows(), servers.jobs()).stream()
+                        .map(pipe)
+                        .toList()),
+                servers.commandLine(job)));
     if (source instanceof MysqlTable && sink instanceof MysqlTable) {
-      contenders.add(lab.verifier(job));
+      contenders.add(servers.verifier(job));
     }
     return new Scenario(
-        "%s: %s, %d at once".formatted(title, NumberFormats.count(lab.rows(), "row"), lab.jobs()),
+        "%s: %s, %d at once"
+            .formatted(title, NumberFormats.count(servers.rows(), "row"), servers.jobs()),
         source,
         sink,
         contenders);

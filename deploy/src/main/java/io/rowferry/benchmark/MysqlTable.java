@@ -18,22 +18,22 @@ record MysqlTable(DatabaseServer server, String client, Database database)
       FROM orders""";
 
   /** With the server's default durability, its binary log included. */
-  static MysqlTable inMysql(BenchmarkServers lab) {
+  static MysqlTable inMysql(BenchmarkServers servers) {
     return create(
-        lab,
+        servers,
         MysqlServer.start("innodb-buffer-pool-size=2G", "innodb-redo-log-capacity=1G"),
         "mysql");
   }
 
-  static MysqlTable inMariadb(BenchmarkServers lab) {
+  static MysqlTable inMariadb(BenchmarkServers servers) {
     return create(
-        lab,
+        servers,
         MariadbServer.start("innodb-buffer-pool-size=1G", "innodb-log-file-size=1G"),
         "mariadb");
   }
 
-  private static MysqlTable create(BenchmarkServers lab, DatabaseServer server, String client) {
-    lab.closeLater(server::close);
+  private static MysqlTable create(BenchmarkServers servers, DatabaseServer server, String client) {
+    servers.closeLater(server::close);
     MysqlTable table = new MysqlTable(server, client, server.createDatabase());
     table.run(OrdersDataset.CREATE.replace("timestamp(6)", "datetime(6)") + " CHARSET utf8mb4");
     return table;

@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The orders in a file that another program can convert to and from CSV. That program, piped to psql, is the baseline, and also checks what Rowferry writes.
+ * The orders in a file that another program can convert to and from CSV. That program, piped to
+ * psql, is the baseline, and also checks what Rowferry writes.
  *
  * @param writer takes CSV with a header on its standard input
  * @param reader prints the file as CSV
@@ -22,29 +23,28 @@ record PipedFile(
     ProcessBuilder reader,
     Runnable remove) {
 
-  Scenario asSink(BenchmarkServers lab) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
-    ScenarioEndpoint file = new FileSide(this, emptyTable(lab));
-    return scenario(lab, "PostgreSQL to " + format, source, file, "/sink", export(source));
+  Scenario asSink(BenchmarkServers servers) {
+    PostgresTable source = servers.sourceOrders();
+    ScenarioEndpoint file = new FileSide(this, servers.sinkOrders());
+    return scenario(servers, "PostgreSQL to " + format, source, file, "/sink", export(source));
   }
 
-  Scenario asSource(BenchmarkServers lab) {
-    ProcessMeter.ofPipelines(
-        List.of(export(OrdersDataset.filled(lab.postgres("source"), lab.rows()))));
-    PostgresTable sink = emptyTable(lab);
+  Scenario asSource(BenchmarkServers servers) {
+    ProcessMeter.ofPipelines(List.of(export(servers.sourceOrders())));
+    PostgresTable sink = servers.sinkOrders();
     ScenarioEndpoint file = new FileSide(this, sink);
-    return scenario(lab, format + " to PostgreSQL", file, sink, "/source", load(sink));
+    return scenario(servers, format + " to PostgreSQL", file, sink, "/source", load(sink));
   }
 
   private Scenario scenario(
-      BenchmarkServers lab,
+      BenchmarkServers servers,
       String title,
       ScenarioEndpoint source,
       ScenarioEndpoint sink,
       String end,
       List<ProcessBuilder> baseline) {
     Path job =
-        lab.jobFile(
+        servers.jobFile(
             source,
             sink,
             document -> {
@@ -53,13 +53,11 @@ record PipedFile(
               parameters.forEach(given::put);
             });
     return new Scenario(
-        "%s: %s, %d at once".formatted(title, NumberFormats.count(lab.rows(), "row"), lab.jobs()),
+        "%s: %s, %d at once"
+            .formatted(title, NumberFormats.count(servers.rows(), "row"), servers.jobs()),
         source,
         sink,
-        List.of(
-            new Contender(
-                "psql and " + tool, false, () -> ProcessMeter.ofPipelines(List.of(baseline))),
-            lab.commandLine(job)));
+        List.of(Contender.piped("psql and " + tool, List.of(baseline)), servers.commandLine(job)));
   }
 
   private List<ProcessBuilder> export(PostgresTable table) {
@@ -68,10 +66,6 @@ record PipedFile(
 
   private List<ProcessBuilder> load(PostgresTable table) {
     return List.of(reader, table.psql("COPY orders FROM STDIN (FORMAT csv, HEADER)"));
-  }
-
-  private static PostgresTable emptyTable(BenchmarkServers lab) {
-    return PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
   }
 
   private record FileSide(PipedFile file, PostgresTable scratch) implements ScenarioEndpoint {

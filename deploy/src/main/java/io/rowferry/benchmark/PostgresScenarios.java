@@ -29,25 +29,25 @@ final class PostgresScenarios {
 
   private PostgresScenarios() {}
 
-  static Scenario existing(BenchmarkServers lab) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
-    Path job = lab.ordersJob(source, sink);
+  static Scenario existing(BenchmarkServers servers) {
+    PostgresTable source = servers.sourceOrders();
+    PostgresTable sink = servers.sinkOrders();
+    Path job = servers.ordersJob(source, sink);
     return new Scenario(
-        title(lab, "into an existing table with its primary key"),
+        title(servers, "into an existing table with its primary key"),
         source,
         sink,
         List.of(
-            pipes(source, sink, OrdersDataset.ranges(lab.rows(), lab.jobs())),
-            lab.worker(job),
-            lab.commandLine(job),
-            lab.verifier(job)));
+            pipes(source, sink, OrdersDataset.ranges(servers.rows(), servers.jobs())),
+            servers.worker(job),
+            servers.commandLine(job),
+            servers.verifier(job)));
   }
 
   /** pgcopydb ends with VACUUM ANALYZE, so that is added to Rowferry's time. */
-  static Scenario created(BenchmarkServers lab) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders");
+  static Scenario created(BenchmarkServers servers) {
+    PostgresTable source = servers.sourceOrders();
+    PostgresTable sink = PostgresTable.create(servers.postgres("sink"), "orders");
     ScenarioEndpoint missing =
         new EndpointVariant(
             sink.database(),
@@ -56,14 +56,14 @@ final class PostgresScenarios {
               sink.run("DROP TABLE IF EXISTS orders");
               sink.run("CHECKPOINT");
             });
-    Contender copy = lab.commandLine(lab.ordersJob(source, sink));
+    Contender copy = servers.commandLine(servers.ordersJob(source, sink));
     Contender vacuum = Contender.piped("", List.of(List.of(sink.psql("VACUUM ANALYZE orders"))));
     return new Scenario(
-        title(lab, "into a new table"),
+        title(servers, "into a new table"),
         source,
         missing,
         List.of(
-            pgcopydb(lab, source, sink),
+            pgcopydb(servers, source, sink),
             Contender.piped("pg_dump | psql", List.of(source.dumpInto(sink))),
             new Contender(
                 "rowferry, then VACUUM",
@@ -71,11 +71,11 @@ final class PostgresScenarios {
                 () -> copy.copy().get().then(vacuum.copy().get()))));
   }
 
-  static Scenario indexed(BenchmarkServers lab) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
+  static Scenario indexed(BenchmarkServers servers) {
+    PostgresTable source = servers.sourceOrders();
     PostgresTable sink =
         PostgresTable.create(
-            lab.postgres("sink"),
+            servers.postgres("sink"),
             "orders",
             OrdersDataset.CREATE,
             "CREATE INDEX ON orders (customer_id)",
@@ -84,7 +84,7 @@ final class PostgresScenarios {
     ScenarioEndpoint withIndexes =
         new EndpointVariant(sink.database(), () -> checksum(sink, 4), sink::reset);
     Path job =
-        lab.jobFile(
+        servers.jobFile(
             source,
             sink,
             document -> {
@@ -92,53 +92,55 @@ final class PostgresScenarios {
               document.withObject("/sink").put("disableIndex", true);
             });
     return new Scenario(
-        title(lab, "into a table with three secondary indexes, which Rowferry sets aside"),
+        title(servers, "into a table with three secondary indexes, which Rowferry sets aside"),
         source,
         withIndexes,
         List.of(
-            pipes(source, sink, OrdersDataset.ranges(lab.rows(), lab.jobs())),
-            lab.commandLine(job)));
+            pipes(source, sink, OrdersDataset.ranges(servers.rows(), servers.jobs())),
+            servers.commandLine(job)));
   }
 
-  static Scenario wide(BenchmarkServers lab) {
+  static Scenario wide(BenchmarkServers servers) {
     PostgresTable source =
         PostgresTable.create(
-            lab.postgres("source"),
+            servers.postgres("source"),
             "orders",
             WIDE,
-            WIDE_ROWS.formatted(lab.rows()),
+            WIDE_ROWS.formatted(servers.rows()),
             "VACUUM (FREEZE, ANALYZE) orders",
             "CHECKPOINT");
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", WIDE);
+    PostgresTable sink = PostgresTable.create(servers.postgres("sink"), "orders", WIDE);
     return new Scenario(
-        title(lab, "of 40 KB, in a text and a binary value"),
+        title(servers, "of 40 KB, in a text and a binary value"),
         source,
         sink,
         List.of(
-            pipes(source, sink, OrdersDataset.ranges(lab.rows(), lab.jobs())),
-            lab.commandLine(lab.ordersJob(source, sink))));
+            pipes(source, sink, OrdersDataset.ranges(servers.rows(), servers.jobs())),
+            servers.commandLine(servers.ordersJob(source, sink))));
   }
 
   /** The psql pipelines are given evenly filled key ranges in advance. */
-  static Scenario skewed(BenchmarkServers lab) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
+  static Scenario skewed(BenchmarkServers servers) {
+    PostgresTable source = servers.sourceOrders();
     Stream.of(SKEW, "VACUUM (FREEZE, ANALYZE) orders", "CHECKPOINT").forEach(source::run);
     PostgresTable sink =
         PostgresTable.create(
-            lab.postgres("sink"), "orders", OrdersDataset.CREATE.replace("id bigint", "id uuid"));
+            servers.postgres("sink"),
+            "orders",
+            OrdersDataset.CREATE.replace("id bigint", "id uuid"));
     List<String> ranges =
         source
             .run(
                 "SELECT format('id BETWEEN %L AND %L', min(id::text), max(id::text)) FROM (SELECT id, ntile("
-                    + lab.jobs()
+                    + servers.jobs()
                     + ") OVER (ORDER BY id) AS part FROM orders) parts GROUP BY part")
             .lines()
             .toList();
     return new Scenario(
-        title(lab, "under a skewed UUID key"),
+        title(servers, "under a skewed UUID key"),
         source,
         sink,
-        List.of(pipes(source, sink, ranges), lab.commandLine(lab.ordersJob(source, sink))));
+        List.of(pipes(source, sink, ranges), servers.commandLine(servers.ordersJob(source, sink))));
   }
 
   private static String checksum(PostgresTable sink, int indexes) {
@@ -148,9 +150,9 @@ final class PostgresScenarios {
         : "an index is missing";
   }
 
-  private static String title(BenchmarkServers lab, String detail) {
+  private static String title(BenchmarkServers servers, String detail) {
     return "PostgreSQL to PostgreSQL: %s %s, %d at once"
-        .formatted(NumberFormats.count(lab.rows(), "row"), detail, lab.jobs());
+        .formatted(NumberFormats.count(servers.rows(), "row"), detail, servers.jobs());
   }
 
   private static Contender pipes(PostgresTable source, PostgresTable sink, List<String> ranges) {
@@ -170,7 +172,7 @@ final class PostgresScenarios {
 
   /** It copies the table in as many parts at once as Rowferry, and builds the key afterwards. */
   private static Contender pgcopydb(
-      BenchmarkServers lab, PostgresTable source, PostgresTable sink) {
+      BenchmarkServers servers, PostgresTable source, PostgresTable sink) {
     ProcessBuilder clone =
         new ProcessBuilder(
             Baselines.pgcopydb().toString(),
@@ -179,13 +181,13 @@ final class PostgresScenarios {
             "--no-owner",
             "--skip-large-objects",
             "--dir",
-            lab.folder().resolve("pgcopydb").toString(),
+            servers.folder().resolve("pgcopydb").toString(),
             "--table-jobs",
-            "" + lab.jobs(),
+            "" + servers.jobs(),
             "--index-jobs",
-            "" + lab.jobs(),
+            "" + servers.jobs(),
             "--split-tables-larger-than",
-            source.run("SELECT pg_table_size('orders') / " + lab.jobs() + " + 8192"));
+            source.run("SELECT pg_table_size('orders') / " + servers.jobs() + " + 8192"));
     Map<String, String> environment = clone.environment();
     environment.put("PGCOPYDB_SOURCE_PGURI", source.uri());
     environment.put("PGCOPYDB_TARGET_PGURI", sink.uri());

@@ -72,11 +72,11 @@ final class ProcessMeter {
       processes.addAll(ProcessBuilder.startPipeline(pipeline));
     }
     Map<Long, Double> peaks = new HashMap<>();
-    int glance = 0;
+    int samples = 0;
     for (Process awaited : processes) {
       do {
         // Finding a program's children reads all of /proc, so it is done only now and then.
-        boolean withChildren = ++glance % 50 == 0;
+        boolean withChildren = ++samples % 50 == 0;
         processes.stream()
             .flatMap(
                 each ->

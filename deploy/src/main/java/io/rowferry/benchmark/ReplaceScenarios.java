@@ -5,9 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 
-/**
- * Replacing the rows of a filled table, compared with loading the same table when it is empty.
- */
+/** Replacing the rows of a filled table, compared with loading the same table when it is empty. */
 final class ReplaceScenarios {
   private static final List<String> DEPENDENTS =
       List.of(
@@ -16,10 +14,10 @@ final class ReplaceScenarios {
 
   private ReplaceScenarios() {}
 
-  static Scenario postgres(BenchmarkServers lab, boolean dependents) {
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
+  static Scenario postgres(BenchmarkServers servers, boolean dependents) {
+    PostgresTable sink = servers.sinkOrders();
     return scenario(
-        lab,
+        servers,
         "PostgreSQL",
         OrdersDataset.portable(sink),
         dependents,
@@ -28,10 +26,10 @@ final class ReplaceScenarios {
         List.of("VACUUM ANALYZE", "CHECKPOINT"));
   }
 
-  static Scenario mysql(BenchmarkServers lab, boolean dependents) {
-    MysqlTable sink = MysqlTable.inMysql(lab);
+  static Scenario mysql(BenchmarkServers servers, boolean dependents) {
+    MysqlTable sink = MysqlTable.inMysql(servers);
     return scenario(
-        lab,
+        servers,
         "MySQL",
         sink,
         dependents,
@@ -43,38 +41,38 @@ final class ReplaceScenarios {
   }
 
   /**
- * The old rows are loaded outside the timing. One of them is then changed, so that the checksum would show a run that left them in place.
- *
- * @param maintenance what the server would have done since the old rows were loaded
- */
+   * The old rows are loaded outside the timing. One of them is then changed, so that the checksum
+   * would show a run that left them in place.
+   *
+   * @param maintenance what the server would have done since the old rows were loaded
+   */
   private static Scenario scenario(
-      BenchmarkServers lab,
+      BenchmarkServers servers,
       String engine,
       ScenarioEndpoint table,
       boolean dependents,
       Consumer<String> sql,
       List<String> emptying,
-      List<String> settling) {
+      List<String> maintenance) {
     if (dependents) {
       DEPENDENTS.forEach(sql);
     }
-    ScenarioEndpoint source =
-        OrdersDataset.portable(OrdersDataset.filled(lab.postgres("source"), lab.rows()));
+    ScenarioEndpoint source = OrdersDataset.portable(servers.sourceOrders());
     ScenarioEndpoint sink =
         new EndpointVariant(table.database(), table::checksum, () -> emptying.forEach(sql));
-    Path job = lab.ordersJob(source, sink);
-    Contender copy = lab.commandLine(job);
+    Path job = servers.ordersJob(source, sink);
+    Contender copy = servers.commandLine(job);
     Contender replacing =
         new Contender(
             "replacing a filled table",
             false,
             () -> {
-              lab.copy(job);
+              servers.copy(job);
               sql.accept("UPDATE orders SET status = 'old' WHERE id = 1");
               if (dependents) {
                 sql.accept("INSERT INTO refunds SELECT id, id FROM orders WHERE id % 100 = 0");
               }
-              settling.forEach(sql);
+              maintenance.forEach(sql);
               return copy.copy().get();
             });
     return new Scenario(
@@ -84,8 +82,8 @@ final class ReplaceScenarios {
                 dependents
                     ? "with a view and a foreign key on the table"
                     : "with nothing that depends on the table",
-                NumberFormats.count(lab.rows(), "row"),
-                lab.jobs()),
+                NumberFormats.count(servers.rows(), "row"),
+                servers.jobs()),
         source,
         sink,
         List.of(new Contender("loading an empty table", false, copy.copy()), replacing));

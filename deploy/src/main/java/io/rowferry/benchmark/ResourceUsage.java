@@ -1,5 +1,6 @@
 package io.rowferry.benchmark;
 
+import com.google.common.math.Quantiles;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
@@ -21,7 +22,6 @@ record ResourceUsage(double wall, double cpu, double peakMegabytes) {
   }
 
   private static double median(List<ResourceUsage> runs, ToDoubleFunction<ResourceUsage> figure) {
-    double[] sorted = runs.stream().mapToDouble(figure).sorted().toArray();
-    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    return Quantiles.median().compute(runs.stream().mapToDouble(figure).toArray());
   }
 }

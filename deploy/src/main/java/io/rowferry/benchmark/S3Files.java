@@ -14,31 +14,32 @@ final class S3Files {
 
   private S3Files() {}
 
-  static PipedFile csv(BenchmarkServers lab) {
+  static PipedFile csv(BenchmarkServers servers) {
     S3Server server = S3Server.start();
-    lab.closeLater(server::close);
+    servers.closeLater(server::close);
     String object = ALIAS + "/" + OBJECT;
     Runnable empty =
-        () -> Programs.run(client(lab, server, "rm", "-r", "--force", ALIAS + "/" + BUCKET));
+        () -> Programs.run(client(servers, server, "rm", "-r", "--force", ALIAS + "/" + BUCKET));
     Programs.run(
-        client(lab, server, "mb", "-p", "--region", S3Server.REGION, ALIAS + "/" + BUCKET));
+        client(servers, server, "mb", "-p", "--region", S3Server.REGION, ALIAS + "/" + BUCKET));
     return new PipedFile(
         "CSV in S3",
         "s3://" + server.address() + "/" + OBJECT,
         server.parameters(),
         "mc",
-        client(lab, server, "pipe", "--part-size", "16MiB", object),
-        client(lab, server, "cat", object),
+        client(servers, server, "pipe", "--part-size", "16MiB", object),
+        client(servers, server, "cat", object),
         empty);
   }
 
-  private static ProcessBuilder client(BenchmarkServers lab, S3Server server, String... arguments) {
+  private static ProcessBuilder client(
+      BenchmarkServers servers, S3Server server, String... arguments) {
     ProcessBuilder command =
         new ProcessBuilder(
             Baselines.s3Client().toString(),
             "--quiet",
             "--config-dir",
-            lab.folder().resolve("mc").toString());
+            servers.folder().resolve("mc").toString());
     command.command().addAll(List.of(arguments));
     command
         .environment()

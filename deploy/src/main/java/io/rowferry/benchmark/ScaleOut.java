@@ -9,9 +9,10 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Measures scale-out. Two cores cannot stand in for a fleet's CPUs, so each chunk's bandwidth is limited, and the figures show the cost of orchestration.
+ * Measures scale-out. Two cores cannot stand in for a fleet's CPUs, so each chunk's bandwidth is
+ * limited, and the figures show the cost of orchestration.
  */
-record ScaleOut(BenchmarkServers lab) {
+record ScaleOut(BenchmarkServers servers) {
   private static final int SLOTS = 8;
   private static final int CHUNKS_A_SLOT = 4;
   private static final int SLOW_KILOBYTES = 150;
@@ -19,15 +20,15 @@ record ScaleOut(BenchmarkServers lab) {
 
   /** Each worker adds {@code rows} to the table. */
   void workers(int repeats) {
-    WorkerProcesses workers = new WorkerProcesses(lab, SLOTS);
+    WorkerProcesses workers = new WorkerProcesses(servers, SLOTS);
     StringBuilder table = new StringBuilder();
     double alone = 0;
     for (int count : List.of(1, 2, 4, 8)) {
       workers.growTo(count);
-      PostgresTable source = OrdersDataset.filled(lab.postgres("source"), count * lab.rows());
-      PostgresTable sink =
-          PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
-      long chunkRows = Math.max(1, lab.rows() / SLOTS / CHUNKS_A_SLOT);
+      PostgresTable source =
+          OrdersDataset.filled(servers.postgres("source"), count * servers.rows());
+      PostgresTable sink = servers.sinkOrders();
+      long chunkRows = Math.max(1, servers.rows() / SLOTS / CHUNKS_A_SLOT);
       // Untimed, so that the new workers have loaded their classes.
       workers.time(job(source, sink, count * SLOTS, 4 * SLOW_KILOBYTES, chunkRows));
       try (ConnectionCounter sessions = new ConnectionCounter(sink.database())) {
@@ -44,15 +45,15 @@ record ScaleOut(BenchmarkServers lab) {
                 Locale.ROOT,
                 "%7d %10d %8.1f %,10.0f %10.0f%%%n",
                 count,
-                sessions.mostCopying(),
+                sessions.maxCopying(),
                 seconds,
-                count * lab.rows() / seconds,
+                count * servers.rows() / seconds,
                 100 * alone / seconds));
       }
     }
     System.out.printf(
         "%nScale-out: %s for each worker of %d slots, at %d KB/s a chunk%n%7s %10s %8s %10s %11s%n%s",
-        NumberFormats.count(lab.rows(), "row"),
+        NumberFormats.count(servers.rows(), "row"),
         SLOTS,
         SLOW_KILOBYTES,
         "workers",
@@ -65,9 +66,9 @@ record ScaleOut(BenchmarkServers lab) {
 
   /** One worker with four slots, and then four of them. */
   void oneTable(int repeats) {
-    WorkerProcesses workers = new WorkerProcesses(lab, 4);
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), lab.rows());
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
+    WorkerProcesses workers = new WorkerProcesses(servers, 4);
+    PostgresTable source = servers.sourceOrders();
+    PostgresTable sink = servers.sinkOrders();
     Path job = job(source, sink, 16, FAST_KILOBYTES, null);
     workers.growTo(1);
     double alone = median(workers, job, source, sink, repeats);
@@ -76,7 +77,7 @@ record ScaleOut(BenchmarkServers lab) {
     System.out.printf(
         Locale.ROOT,
         "%n%s at %d KB/s a chunk: %.1f s on one worker of 4 slots, %.1f s on four: %.1f times as fast%n",
-        NumberFormats.count(lab.rows(), "row"),
+        NumberFormats.count(servers.rows(), "row"),
         FAST_KILOBYTES,
         alone,
         fleet,
@@ -89,7 +90,7 @@ record ScaleOut(BenchmarkServers lab) {
       int jobs,
       int kilobytes,
       @Nullable Long chunkRows) {
-    return lab.jobFile(
+    return servers.jobFile(
         source,
         sink,
         document ->

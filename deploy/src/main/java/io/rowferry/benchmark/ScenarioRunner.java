@@ -51,10 +51,10 @@ final class ScenarioRunner {
     return usage;
   }
 
-  static void requireEqual(String maker, String actual, String expected) {
+  static void requireEqual(String contender, String actual, String expected) {
     if (!actual.equals(expected)) {
       throw new CommandFailure(
-          maker + " left the checksum " + actual + " instead of " + expected + ".");
+          contender + " left the checksum " + actual + " instead of " + expected + ".");
     }
   }
 

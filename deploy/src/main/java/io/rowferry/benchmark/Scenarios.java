@@ -31,39 +31,52 @@ final class Scenarios implements Iterable<String> {
           new Entry("to-mysql", 5 * MILLION, MysqlScenarios::fromPostgres),
           new Entry("from-mysql", 5 * MILLION, MysqlScenarios::toPostgres),
           new Entry("mysql", 2 * MILLION, MysqlScenarios::mysql),
-          new Entry("replace-postgres", 3 * MILLION, lab -> ReplaceScenarios.postgres(lab, false)),
+          new Entry(
+              "replace-postgres",
+              3 * MILLION,
+              servers -> ReplaceScenarios.postgres(servers, false)),
           new Entry(
               "replace-postgres-dependents",
               3 * MILLION,
-              lab -> ReplaceScenarios.postgres(lab, true)),
-          new Entry("replace-mysql", 2 * MILLION, lab -> ReplaceScenarios.mysql(lab, false)),
+              servers -> ReplaceScenarios.postgres(servers, true)),
           new Entry(
-              "replace-mysql-dependents", 2 * MILLION, lab -> ReplaceScenarios.mysql(lab, true)),
+              "replace-mysql", 2 * MILLION, servers -> ReplaceScenarios.mysql(servers, false)),
+          new Entry(
+              "replace-mysql-dependents",
+              2 * MILLION,
+              servers -> ReplaceScenarios.mysql(servers, true)),
           new Entry("incremental", 2 * MILLION, IncrementalScenario::new),
           new Entry("growth", 50 * MILLION, TableSizeScenario::new),
-          new Entry("scale-out", 120_000, lab -> new ScaleOut(lab)::workers),
-          new Entry("fleet", 10 * MILLION, lab -> new ScaleOut(lab)::oneTable),
+          new Entry("scale-out", 120_000, servers -> new ScaleOut(servers)::workers),
+          new Entry("fleet", 10 * MILLION, servers -> new ScaleOut(servers)::oneTable),
           new Entry("crowd", 1_200_000, ConcurrentJobsScenario::new),
-          new Entry("chunk-cost", ChunkCost.MOST_CHUNKS, ChunkCost::new),
-          new Entry("cdc-bridge", MILLION / 2, lab -> new BridgeRate(lab.rows())::run),
-          new Entry("cdc-applier", MILLION / 2, lab -> new ApplierRate(lab.rows())::run),
-          new Entry("cdc-lag", 1, lab -> Lag::run),
+          new Entry("chunk-cost", ChunkCost.MAX_CHUNKS, ChunkCost::new),
+          new Entry("cdc-bridge", MILLION / 2, servers -> new BridgeRate(servers.rows())::run),
+          new Entry("cdc-applier", MILLION / 2, servers -> new ApplierRate(servers.rows())::run),
+          new Entry("cdc-lag", 1, servers -> Lag::run),
           new Entry(
-              "cdc-memory", MILLION, lab -> repeats -> new LargeTransaction(lab.rows()).run()),
+              "cdc-memory",
+              MILLION,
+              servers -> repeats -> new LargeTransaction(servers.rows()).run()),
           new Entry("mongodb", MILLION, MongoScenario::of),
           new Entry("csv-load", 5 * MILLION, CsvScenarios::load),
           new Entry("csv-export", 2 * MILLION, CsvScenarios::export),
           new Entry("mariadb", 2 * MILLION, MysqlScenarios::mariadb),
           new Entry("kafka", 2 * MILLION, KafkaScenario::of),
-          new Entry("to-parquet", 2 * MILLION, lab -> ColumnarFiles.parquet(lab).asSink(lab)),
-          new Entry("from-parquet", 2 * MILLION, lab -> ColumnarFiles.parquet(lab).asSource(lab)),
-          new Entry("to-orc", 2 * MILLION, lab -> ColumnarFiles.orc(lab).asSink(lab)),
-          new Entry("from-orc", 2 * MILLION, lab -> ColumnarFiles.orc(lab).asSource(lab)),
-          new Entry("to-s3", 2 * MILLION, lab -> S3Files.csv(lab).asSink(lab)),
-          new Entry("from-s3", 2 * MILLION, lab -> S3Files.csv(lab).asSource(lab)),
+          new Entry(
+              "to-parquet", 2 * MILLION, servers -> ColumnarFiles.parquet(servers).asSink(servers)),
+          new Entry(
+              "from-parquet",
+              2 * MILLION,
+              servers -> ColumnarFiles.parquet(servers).asSource(servers)),
+          new Entry("to-orc", 2 * MILLION, servers -> ColumnarFiles.orc(servers).asSink(servers)),
+          new Entry(
+              "from-orc", 2 * MILLION, servers -> ColumnarFiles.orc(servers).asSource(servers)),
+          new Entry("to-s3", 2 * MILLION, servers -> S3Files.csv(servers).asSink(servers)),
+          new Entry("from-s3", 2 * MILLION, servers -> S3Files.csv(servers).asSource(servers)),
           new Entry("h2", MILLION / 2, H2Scenario::of),
-          new Entry("api", 2 * MILLION, lab -> new ApiLatency(lab, 2000)),
-          new Entry("api-saturated", 2 * MILLION, lab -> new ApiLatency(lab, 0)));
+          new Entry("api", 2 * MILLION, servers -> new ApiLatency(servers, 2000)),
+          new Entry("api-saturated", 2 * MILLION, servers -> new ApiLatency(servers, 0)));
 
   static List<Entry> named(String name) {
     List<Entry> found =

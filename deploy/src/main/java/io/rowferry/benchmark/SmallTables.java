@@ -29,21 +29,23 @@ final class SmallTables {
 
   private SmallTables() {}
 
-  static Scenario of(BenchmarkServers lab) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), TABLES * lab.rows());
+  static Scenario of(BenchmarkServers servers) {
+    PostgresTable source =
+        OrdersDataset.filled(servers.postgres("source"), TABLES * servers.rows());
     Stream.of(SPREAD, "VACUUM (FREEZE, ANALYZE)", "CHECKPOINT").forEach(source::run);
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "");
+    PostgresTable sink = PostgresTable.create(servers.postgres("sink"), "");
     Path job =
-        lab.jobFile(source, sink, document -> document.withObject("/source").put("tables", "*"));
+        servers.jobFile(
+            source, sink, document -> document.withObject("/source").put("tables", "*"));
     return new Scenario(
         "PostgreSQL to PostgreSQL: %d tables of %s into an empty database, %d at once"
-            .formatted(TABLES, NumberFormats.count(lab.rows(), "row"), lab.jobs()),
+            .formatted(TABLES, NumberFormats.count(servers.rows(), "row"), servers.jobs()),
         whole(source),
         whole(sink),
         List.of(
             Contender.piped("pg_dump | psql", List.of(source.dumpInto(sink))),
-            lab.commandLine(job),
-            lab.worker(job)));
+            servers.commandLine(job),
+            servers.worker(job)));
   }
 
   private static ScenarioEndpoint whole(PostgresTable any) {

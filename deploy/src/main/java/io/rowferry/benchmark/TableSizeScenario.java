@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Locale;
 
 /** Times the same copy at full size and at a tenth of it, alternately. */
-record TableSizeScenario(BenchmarkServers lab) implements Measurement {
+record TableSizeScenario(BenchmarkServers servers) implements Measurement {
   private record Size(Scenario scenario, String checksum, List<ResourceUsage> runs) {}
 
   @Override
   public void run(int repeats) {
-    List<Size> sizes = List.of(size(Math.max(1, lab.rows() / 10)), size(lab.rows()));
+    List<Size> sizes = List.of(size(Math.max(1, servers.rows() / 10)), size(servers.rows()));
     for (int round = 1; round <= repeats; round++) {
       for (Size size : sizes) {
         Scenario scenario = size.scenario();
@@ -39,14 +39,14 @@ record TableSizeScenario(BenchmarkServers lab) implements Measurement {
   }
 
   private Size size(long rows) {
-    PostgresTable source = OrdersDataset.filled(lab.postgres("source"), rows);
-    PostgresTable sink = PostgresTable.create(lab.postgres("sink"), "orders", OrdersDataset.CREATE);
+    PostgresTable source = OrdersDataset.filled(servers.postgres("source"), rows);
+    PostgresTable sink = servers.sinkOrders();
     return new Size(
         new Scenario(
             NumberFormats.count(rows, "row"),
             source,
             sink,
-            List.of(lab.commandLine(lab.ordersJob(source, sink)))),
+            List.of(servers.commandLine(servers.ordersJob(source, sink)))),
         source.checksum(),
         new ArrayList<>());
   }

@@ -13,15 +13,13 @@ import java.util.concurrent.CompletableFuture;
 
 /** Worker processes on one Temporal server, and runs on them. */
 final class WorkerProcesses {
-  private final BenchmarkServers lab;
+  private final BenchmarkServers servers;
   private final Map<String, String> settings;
   private final List<RoleProcess> roles = new ArrayList<>();
 
-  /**
- * Turns the optimising compiler off: with many JVMs on two cores it costs more than it saves.
- */
-  WorkerProcesses(BenchmarkServers lab, int slots) {
-    this.lab = lab;
+  /** Turns the optimising compiler off: with many JVMs on two cores it costs more than it saves. */
+  WorkerProcesses(BenchmarkServers servers, int slots) {
+    this.servers = servers;
     settings =
         Map.of(
             "ROWFERRY_WORKER_CHUNKSLOTS",
@@ -34,14 +32,15 @@ final class WorkerProcesses {
   void growTo(int count) {
     while (roles.size() < count) {
       roles.add(new RoleProcess("worker", "worker-" + roles.size(), Ports.free(), settings));
-      lab.temporal().start(List.of(newest()), () -> false);
+      servers.temporal().start(List.of(newest()), () -> false);
     }
   }
 
   /** Whether the newest worker has started to copy a chunk. */
   boolean isNewestAtWork() {
     return Programs.run(
-            lab.temporal()
+            servers
+                .temporal()
                 .temporal()
                 .client(
                     "workflow",
@@ -58,13 +57,14 @@ final class WorkerProcesses {
                 step.at("/activityType/name").asText().equals("CopyChunk")
                     && step.path("lastWorkerIdentity")
                         .asText()
-                        .startsWith(lab.temporal().process(newest()).pid() + "@"));
+                        .startsWith(servers.temporal().process(newest()).pid() + "@"));
   }
 
   JsonNode describe(String workflow) {
     return JsonDocuments.tree(
         Programs.run(
-            lab.temporal()
+            servers
+                .temporal()
                 .temporal()
                 .client("workflow", "describe", "--workflow-id", workflow, "--output", "json")));
   }
@@ -72,7 +72,7 @@ final class WorkerProcesses {
   /** The seconds from the {@code temporal} command's start to the run's end. */
   double time(Path job) {
     long start = System.nanoTime();
-    Programs.run(lab.temporal().execution(job));
+    Programs.run(servers.temporal().execution(job));
     return (System.nanoTime() - start) / 1e9;
   }
 

@@ -44,7 +44,8 @@ class CapTest {
     String doomed = api.submit(job(orders, "doomed").put("bandwidthThrottling", 20));
     Fleet.patiently()
         .until(
-            () -> api.status(doomed).at("/chunks/running").asInt() > ConnectionLimit.SEAT_CHUNKS);
+            () ->
+                api.status(doomed).at("/chunks/running").asInt() > ConnectionLimit.RESERVED_CHUNKS);
     fleet.temporal("workflow", "terminate", "--workflow-id", doomed);
     List<String> runs =
         Stream.of("a", "b", "c")

@@ -180,7 +180,7 @@ class FaultTest {
     fleet.addWorker();
 
     assertThat(api.awaitEnd(id, "FAILED").path("cause").asText())
-        .contains("no worker there came back");
+        .contains("no worker is running there");
     assertThat(api.post("/api/replications/" + id + "/retry", "").status()).isEqualTo(202);
     api.awaitEnd(id, "COMPLETED");
     try (Connection copy = DriverManager.getConnection(file);

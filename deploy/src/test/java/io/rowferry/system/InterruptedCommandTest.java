@@ -74,7 +74,7 @@ class InterruptedCommandTest {
 
     orders.assertNothingLeft();
     assertThat(TestTables.column(orders.sink, "SELECT note FROM orders")).containsExactly("old");
-    assertThat(cleanUp(job)).isEqualTo("Nothing to mend.\n");
+    assertThat(cleanUp(job)).isEqualTo("Nothing to clean up.\n");
   }
 
   @Test

@@ -66,7 +66,7 @@ class StalePageTest {
       String route = "/api/connections/a-granted";
       browser.press("Connections");
       browser.press("Edit a-granted");
-      browser.use("Most connections", "8");
+      browser.use("Maximum connections", "8");
       ObjectNode revoked = api.get(route).expect(200).deepCopy();
       api.put(route, revoked.putPOJO("users", List.of())).expect(200);
       browser.press("Save");
@@ -75,7 +75,7 @@ class StalePageTest {
 
       browser.press("Close");
       browser.press("Edit a-granted");
-      browser.use("Most connections", "8", Keys.ENTER);
+      browser.use("Maximum connections", "8", Keys.ENTER);
       Fleet.patiently().until(() -> api.get(route).body().path("maxConnections").asInt() == 8);
       assertThat(api.get(route).body().path("users")).isEmpty();
 

@@ -28,7 +28,7 @@ public class ApiApplication {
   private static final Logger log = LoggerFactory.getLogger(ApiApplication.class);
 
   /** Short, because a caller is waiting: an outage of Temporal is reported at once. */
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration RPC_TIMEOUT = Duration.ofSeconds(5);
 
   public static void main(String[] arguments) {
     Environment environment =
@@ -49,7 +49,7 @@ public class ApiApplication {
     MetadataStore store = settings.open(secrets.directory());
     if (!store.isOpen()) {
       store.close();
-      throw new StepFailure(StepFailure.Kind.PERMANENT, MoveStore.MOVED);
+      throw StepFailure.permanent(MoveStore.MOVED);
     }
     return store;
   }
@@ -60,11 +60,13 @@ public class ApiApplication {
   }
 
   @Bean
-  TemporalOptionsCustomizer<WorkflowServiceStubsOptions.Builder> impatientConnection() {
+  TemporalOptionsCustomizer<WorkflowServiceStubsOptions.Builder> shortRpcTimeouts() {
     return options ->
         options
-            .setRpcTimeout(PATIENCE)
+            .setRpcTimeout(RPC_TIMEOUT)
             .setRpcRetryOptions(
-                RpcRetryOptions.newBuilder().setExpiration(PATIENCE).validateBuildWithDefaults());
+                RpcRetryOptions.newBuilder()
+                    .setExpiration(RPC_TIMEOUT)
+                    .validateBuildWithDefaults());
   }
 }

@@ -20,14 +20,14 @@ async function edit(refresh, name) {
   dialog(saved.name ? `Edit ${saved.name}` : 'New connection', [
     !saved.name && field('Name', input('name', { required: true, maxlength: 64 })),
     field('URL', input('connect', { required: true, value: saved.connect, placeholder: 'jdbc:postgresql://db/shop' }),
-      name && '*** stands for sealed text. If you change the URL, enter all of that again.'),
+      name && '*** stands for a stored secret. If you change the URL, enter every secret again.'),
     h('div', { class: 'row' },
       field('User', input('user', { value: saved.user })),
       field('Password', input('password', { type: 'password', value: saved.password, autocomplete: 'new-password' }),
         'Or a ${NAME} reference.')),
     field('Parameters', h('textarea', { name: 'parameters', rows: 2, spellcheck: 'false' }, lines), 'One name=value on each line.'),
-    field('Most connections', input('maxConnections', { type: 'number', min: 4, value: saved.maxConnections }),
-      'From all runs together. Leave it empty for no cap.'),
+    field('Maximum connections', input('maxConnections', { type: 'number', min: 4, value: saved.maxConnections }),
+      'Counted across all runs. Leave it empty for no limit.'),
     grantees.length > 0 && h('fieldset', {}, h('legend', {}, 'Users who may use it'), h('div', { class: 'choices' },
       grantees.map((name) => check(name, { name: `grant ${name}`, checked: saved.users?.includes(name) })))),
   ], 'Save', async (values) => {
@@ -36,7 +36,7 @@ async function edit(refresh, name) {
       connect: values.connect.trim(),
       user: values.user || undefined,
       password: values.password || undefined,
-      // A value of several lines, such as a key, survives only while the text is left alone.
+      // A value of several lines, such as a key, is kept only if the text is not edited.
       parameters: values.parameters === lines ? saved.parameters : parameters(values.parameters),
       fileFormat: saved.fileFormat,
       maxConnections: values.maxConnections ? Number(values.maxConnections) : undefined,
@@ -75,7 +75,7 @@ export function connections() {
     draw: (page) => table(columns, page.connections, session.isAdmin ? 'No connections.' : 'None has been granted to you.', ({ name }) => name),
   });
   return [
-    heading('Connections', 'Databases and stores, by name. Their secrets are sealed and never shown.',
+    heading('Connections', 'Databases and stores, by name. Their secrets are encrypted and never shown.',
       session.isAdmin && action('New connection', () => edit(refresh), { class: 'primary' })),
     list,
   ];

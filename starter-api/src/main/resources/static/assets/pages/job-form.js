@@ -7,7 +7,7 @@ import { tablePicker } from '../table-picker.js';
 import { card, check, field, form, heading, input, note, select, submitButton } from '../widgets.js';
 
 const MODES = [
-  ['complete', 'Complete: empty the table and load it'],
+  ['complete', 'Complete: replace the rows'],
   ['complete-atomic', 'Atomic: replace the rows in one transaction'],
   ['incremental', 'Incremental: update and insert by key'],
   ['append', 'Append: add the rows'],
@@ -19,7 +19,7 @@ const OVERLAPS = [
   ['buffer-all', 'Queue every firing'],
   ['cancel-other', 'Cancel the earlier run'],
   ['terminate-other', 'Terminate the earlier run'],
-  ['allow-all', 'Start beside it'],
+  ['allow-all', 'Run both at once'],
 ];
 
 const stack = (...content) => h('div', { class: 'stack' }, content);
@@ -46,18 +46,18 @@ function scheduleCard(saved = {}) {
   let typing;
   const oninput = () => {
     clearTimeout(typing);
-    const turn = setTimeout(async () => {
+    const timer = setTimeout(async () => {
       const shown = value() && await post('api/schedules/preview', value()).then(fireTimes, (failure) => note('warn', failure.message));
-      if (turn === typing) fill(preview, shown);
+      if (timer === typing) fill(preview, shown);
     }, 300);
-    typing = turn;
+    typing = timer;
   };
   oninput();
   return [card('Schedule', h('div', { class: 'stack', oninput },
     h('div', { class: 'row' },
       field('Cron expression', cron, 'Unix, Quartz, @daily or @every 90m. Empty for none.'),
       field('Time zone', zone),
-      field('If a run is still going', overlap)),
+      field('If the last run has not ended', overlap)),
     h('datalist', { id: 'zones' }, ['UTC', ...Intl.supportedValuesOf('timeZone')].map((name) => h('option', { value: name }))),
     preview)), value];
 }
@@ -78,7 +78,7 @@ export async function jobForm(name) {
     [['', rest[end]?.connect ? 'The URL in the further settings' : 'Choose…'], ...connections.map((connection) => connection.name)],
     fields[end], { required: !rest[end]?.connect, ...attributes });
 
-  async function submit(values, deed) {
+  async function submit(values, button) {
     const replication = join({
       source: values['source.connection'],
       sink: values['sink.connection'],
@@ -88,11 +88,11 @@ export async function jobForm(name) {
       watermark: values['incremental.watermarkColumn'],
       deleteMissing: 'deleteMissing' in values,
     }, parsed(values.rest));
-    if (deed === 'plan') {
+    if (button === 'plan') {
       fill(plan, planCard(await post(`api/plans?${query({ job: name })}`, replication)));
       plan.hidden = false;
       plan.scrollIntoView({ block: 'nearest' });
-    } else if (deed === 'run') {
+    } else if (button === 'run') {
       location.hash = path`#/runs/${(await post('api/replications', replication)).id}`;
     } else {
       const body = { name: values.name || undefined, replication, schedule: scheduleValue() };
@@ -126,7 +126,7 @@ export async function jobForm(name) {
               Object.keys(rest).length > 0 && JSON.stringify(rest, null, 2)), 'JSON, added to the fields of this form.'))))),
       session.isAdmin && [schedule, !name && card(null, field('Name', input('name', { maxlength: 64 }), 'Needed to save the job.'))],
     ], [
-      // Enter presses the first button, and that one changes nothing.
+      // Enter presses the first button, so that one must be harmless.
       submitButton('Preview plan', 'plan', ''),
       !name && submitButton('Run once', 'run', session.isAdmin ? '' : 'primary'),
       session.isAdmin && submitButton('Save job', 'save'),

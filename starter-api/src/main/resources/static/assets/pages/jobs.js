@@ -4,7 +4,7 @@ import { fill, h } from '../dom.js';
 import { time } from '../format.js';
 import { listing } from '../listing.js';
 import { fireTimes, planCard } from '../previews.js';
-import { action, badge, card, confirm, field, heading, input, note, outside, table, toast } from '../widgets.js';
+import { action, badge, card, confirm, field, heading, input, note, externalLink, table, toast } from '../widgets.js';
 import { runAddress, runList, statusBadge } from './runs.js';
 
 const runNow = (name, attributes) => action('Run now', async () => {
@@ -40,12 +40,12 @@ function scheduleView(route, schedule, show) {
   return [
     h('p', {}, h('code', {}, schedule.cron), ` in ${schedule.timeZone}; on overlap: ${schedule.overlap} `,
       schedule.paused && badge('warn', 'Paused')),
-    h('div', {}, fireTimes(schedule), note('warn', schedule.pending && 'Temporal has yet to follow the last change.')),
+    h('div', {}, fireTimes(schedule), note('warn', schedule.pending && 'The last change has not reached Temporal yet.')),
     h('div', { class: 'row' },
       session.isAdmin && [
         schedule.paused ? action('Resume', change('resume')) : action('Pause', change('pause')),
         action('Trigger', trigger)],
-      session.temporalUi && outside(session.temporalUi + path`/schedules/${schedule.id}`, 'Open in Temporal ↗', 'button')),
+      session.temporalUi && externalLink(session.temporalUi + path`/schedules/${schedule.id}`, 'Open in Temporal ↗', 'button')),
   ];
 }
 
@@ -62,7 +62,7 @@ export async function job(signal, name) {
     fill(plan, planCard(await post(`${route}/plan`)));
     plan.hidden = false;
   };
-  const remove = () => confirm(`Delete ${name}?`, 'Its schedule goes with it. Its runs stay in the history.', 'Delete job', async () => {
+  const remove = () => confirm(`Delete ${name}?`, 'Its schedule is deleted too. Its runs stay in the history.', 'Delete job', async () => {
     await call('DELETE', route);
     location.hash = '#/jobs';
   });

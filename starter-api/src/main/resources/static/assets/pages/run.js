@@ -1,9 +1,9 @@
-// One run, as it goes.
+// One run, with live progress.
 import { get, live, path, post, query, session } from '../api.js';
 import { chunkMap, throughput } from '../charts.js';
 import { fill, h } from '../dom.js';
 import { bytes, duration, number, time } from '../format.js';
-import { action, card, confirm, figures, heading, note, outside, table } from '../widgets.js';
+import { action, card, confirm, figures, heading, note, externalLink, table } from '../widgets.js';
 import { differs, elapsed, progressBar, statusBadge } from './runs.js';
 
 const TABLES = [
@@ -25,7 +25,7 @@ function controls(status) {
     location.hash = path`#/runs/${status.id}/${(await get(route)).execution}`;
   };
   return [
-    session.temporalUi && outside(session.temporalUi + path`/workflows/${status.id}/${status.execution}/history`, 'Open in Temporal ↗', 'button'),
+    session.temporalUi && externalLink(session.temporalUi + path`/workflows/${status.id}/${status.execution}/history`, 'Open in Temporal ↗', 'button'),
     mayControl && !status.endedAt && action('Cancel', cancel, { class: 'danger', 'data-key': 'cancel' }),
     mayControl && status.endedAt && status.status !== 'COMPLETED' && action('Retry', retry, { class: 'primary', 'data-key': 'retry' }),
   ];
@@ -61,13 +61,13 @@ const view = (status) => [
 export async function run(signal, id, execution) {
   const first = await get(`${path`api/replications/${id}`}?${query({ execution })}`);
   const body = h('div', { class: 'stack' }, view(first));
-  const trouble = h('div');
+  const errorBox = h('div');
   const ended = new AbortController();
   if (!first.endedAt) {
     live({ id, execution: first.execution }, AbortSignal.any([signal, ended.signal]), (status) => {
       fill(body, view(status));
       if (status.endedAt) ended.abort();
-    }, (message) => fill(trouble, note('warn', message)));
+    }, (message) => fill(errorBox, note('warn', message)));
   }
-  return [body, trouble];
+  return [body, errorBox];
 }

@@ -3,7 +3,7 @@ import { call, get, path, post, session } from '../api.js';
 import { fill, h } from '../dom.js';
 import { bytes, count, duration, number, word } from '../format.js';
 import {
-  action, badge, card, confirm, dialog, field, figures, heading, input, note, outside, table, toast,
+  action, badge, card, confirm, dialog, field, figures, heading, input, note, externalLink, table, toast,
 } from '../widgets.js';
 
 const KINDS = { RUNNING: 'good', WAITING: 'warn', DEGRADED: 'warn', FAILED: 'bad', STARTING: 'RUNNING', LOADING: 'RUNNING' };
@@ -31,8 +31,8 @@ function polled(signal, route, draw) {
   let last;
   async function refresh() {
     if (signal.aborted) return;
-    const reply = await get(route).catch((failure) => ({ trouble: failure.message }));
-    if (JSON.stringify(reply) !== last) fill(body, reply.trouble ? note('bad', reply.trouble) : draw(reply));
+    const reply = await get(route).catch((failure) => ({ error: failure.message }));
+    if (JSON.stringify(reply) !== last) fill(body, reply.error ? note('bad', reply.error) : draw(reply));
     last = JSON.stringify(reply);
     setTimeout(refresh, 1500);
   }
@@ -109,7 +109,7 @@ export async function stream(signal, name) {
         view.stream.replica && [action('Dead letters', () => showLetters(route)), action('Cut over', () => cutOver(route))],
         action('Delete', remove, { class: 'danger' }),
       ],
-      session.temporalUi && outside(session.temporalUi + path`/workflows/${view.workflowId}`, 'Open in Temporal ↗', 'button')),
+      session.temporalUi && externalLink(session.temporalUi + path`/workflows/${view.workflowId}`, 'Open in Temporal ↗', 'button')),
     polled(signal, route, draw),
   ];
 }

@@ -38,7 +38,7 @@ export function users() {
     draw: (page) => table(columns, page.users, 'No users.', (user) => user.username),
   });
   return [
-    heading('Users', 'A user reads, runs saved jobs, and copies between the connections granted to them.',
+    heading('Users', 'Users can view runs, run saved jobs, and copy between the connections granted to them.',
       action('New user', create, { class: 'primary' })),
     list,
   ];

@@ -2,7 +2,7 @@
 import { get, session } from '../api.js';
 import { fill, h } from '../dom.js';
 import { number, time } from '../format.js';
-import { card, figures, heading, note, outside, table } from '../widgets.js';
+import { card, figures, heading, note, externalLink, table } from '../widgets.js';
 
 const COLUMNS = [
   ['Host', ({ identity }) => identity.replace(/^\d+@/, '')],
@@ -24,8 +24,8 @@ export function workers(signal) {
   }
   refresh();
   return [
-    heading('Workers', 'Those that have polled Temporal in the last 90 seconds.',
-      session.temporalUi && outside(`${session.temporalUi}/task-queues/replication-chunks`, 'Open in Temporal ↗', 'button')),
+    heading('Workers', 'The workers that have polled Temporal in the last 90 seconds.',
+      session.temporalUi && externalLink(`${session.temporalUi}/task-queues/replication-chunks`, 'Open in Temporal ↗', 'button')),
     body,
   ];
 }

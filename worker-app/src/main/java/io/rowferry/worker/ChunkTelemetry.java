@@ -13,35 +13,35 @@ import java.util.function.Consumer;
 /** Counts each chunk, and adds its two statements to the trace of the activity that ran them. */
 record ChunkTelemetry(Tracer tracer, MeterRegistry meters) implements Consumer<ChunkTrace> {
   @Override
-  public void accept(ChunkTrace passage) {
+  public void accept(ChunkTrace trace) {
     Timer.builder("rowferry.chunks")
         .description("Attempts to copy a chunk")
-        .tag("outcome", passage.finished() ? "finished" : "stopped")
+        .tag("outcome", trace.finished() ? "finished" : "stopped")
         .register(meters)
-        .record(Duration.between(passage.start(), passage.end()));
-    meters.counter("rowferry.rows").increment((double) passage.rows());
-    meters.counter("rowferry.bytes").increment((double) passage.bytes());
-    span("read chunk", passage.read(), passage);
-    span("write chunk", passage.write(), passage);
+        .record(Duration.between(trace.start(), trace.end()));
+    meters.counter("rowferry.rows").increment((double) trace.rows());
+    meters.counter("rowferry.bytes").increment((double) trace.bytes());
+    span("read chunk", trace.read(), trace);
+    span("write chunk", trace.write(), trace);
   }
 
   /** Reading and writing overlap, so both spans last as long as the chunk. */
-  private void span(String name, String statement, ChunkTrace passage) {
+  private void span(String name, String statement, ChunkTrace trace) {
     Span span =
         tracer
             .nextSpan()
             .name(name)
-            .tag("rowferry.table", passage.table())
-            .tag("rowferry.chunk", String.valueOf(passage.chunk()))
-            .tag("rowferry.rows", String.valueOf(passage.rows()))
-            .tag("rowferry.bytes", String.valueOf(passage.bytes()));
+            .tag("rowferry.table", trace.table())
+            .tag("rowferry.chunk", String.valueOf(trace.chunk()))
+            .tag("rowferry.rows", String.valueOf(trace.rows()))
+            .tag("rowferry.bytes", String.valueOf(trace.bytes()));
     if (!statement.isEmpty()) {
       span.tag("db.query.text", statement);
     }
-    if (!passage.finished()) {
+    if (!trace.finished()) {
       span.tag("error", "The chunk failed or was stopped.");
     }
-    span.start(micros(passage.start())).finish(micros(passage.end()));
+    span.start(micros(trace.start())).finish(micros(trace.end()));
   }
 
   private static long micros(Instant time) {

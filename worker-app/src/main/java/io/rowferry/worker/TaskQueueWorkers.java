@@ -15,9 +15,7 @@ import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerOptions;
 import java.time.Duration;
 
-/**
- * Sets up the pollers of the shared task queues, this host's queues and this process's queue.
- */
+/** Sets up the pollers of the shared task queues, this host's queues and this process's queue. */
 final class TaskQueueWorkers {
   /** Hold steps and short steps mostly wait, and a run stalls while one of them has no slot. */
   private static final int WAITING_SLOTS = 500;
@@ -73,7 +71,8 @@ final class TaskQueueWorkers {
         .setMaxHeartbeatThrottleInterval(
             queue == QueueType.HOLDERS ? HOLDER_THROTTLE : HEARTBEAT_THROTTLE)
         .setDefaultDeadlockDetectionTimeout(DEADLOCK_MILLIS)
-        // A hold step never ends by itself, so at shutdown its next heartbeat moves it to another worker.
+        // A hold step never ends by itself, so at shutdown its next heartbeat moves it to another
+        // worker.
         .setAllowActivityHeartbeatDuringShutdown(queue != QueueType.HOLDERS);
   }
 }

@@ -26,7 +26,7 @@ public class WorkerApplication {
   }
 
   @Bean
-  TemporalConnectivity temporalReach(WorkflowClient client) {
+  TemporalConnectivity temporalConnectivity(WorkflowClient client) {
     return new TemporalConnectivity(client);
   }
 

@@ -32,7 +32,7 @@ final class ProcessedTable {
   private static final String NAME = "processed_data";
   private static final List<Column> COLUMNS =
       List.of(
-          Column.neutral("id", ValueType.sized(Kind.TEXT, EtlRecord.LONGEST_ID), false),
+          Column.neutral("id", ValueType.sized(Kind.TEXT, EtlRecord.MAX_ID_LENGTH), false),
           Column.neutral("data", ValueType.of(Kind.JSON), false),
           Column.neutral("created_at", ValueType.precise(Kind.INSTANT, 6), false));
   private static final DateTimeFormatter INSTANT =
@@ -97,7 +97,8 @@ final class ProcessedTable {
               ? cell
               : conversion.exact().apply(cell));
     } catch (RefusedValue e) {
-      throw new EtlRecord.Refused(index, column == 0 ? "id" : "", requireNonNull(e.getMessage()));
+      throw new EtlRecord.InvalidRecordException(
+          index, column == 0 ? "id" : "", requireNonNull(e.getMessage()));
     }
   }
 

@@ -38,7 +38,8 @@ record RecordTransforms(List<Transform> transforms, String hashKey) {
         }
       }
       if (kept && fields.put(name, value) != null) {
-        throw new EtlRecord.Refused(index, name, "would be there twice after a rename");
+        throw new EtlRecord.InvalidRecordException(
+            index, name, "would be there twice after a rename");
       }
     }
     return new EtlRecord(record.id(), fields);
@@ -56,7 +57,8 @@ record RecordTransforms(List<Transform> transforms, String hashKey) {
         };
     if (!suits && !json.equals(NULL)) {
       boolean rounds = operation == Transform.Operation.ROUND;
-      throw new EtlRecord.Refused(index, field, rounds ? "must be a number" : "must be text");
+      throw new EtlRecord.InvalidRecordException(
+          index, field, rounds ? "must be a number" : "must be text");
     }
     if (operation == Transform.Operation.RENAME || operation == Transform.Operation.DROP) {
       return json;
@@ -75,12 +77,12 @@ record RecordTransforms(List<Transform> transforms, String hashKey) {
         return EtlRecord.quote(formatted);
       }
       if (formatted.length() > MAX_NUMBER_LENGTH || !formatted.matches("-?\\d.*")) {
-        throw new EtlRecord.Refused(
+        throw new EtlRecord.InvalidRecordException(
             index, field, "must be a finite number of at most " + MAX_NUMBER_LENGTH + " digits");
       }
       return formatted;
     } catch (RefusedValue e) {
-      throw new EtlRecord.Refused(index, field, requireNonNull(e.getMessage()));
+      throw new EtlRecord.InvalidRecordException(index, field, requireNonNull(e.getMessage()));
     }
   }
 }

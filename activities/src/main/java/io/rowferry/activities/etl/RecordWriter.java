@@ -56,7 +56,7 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
       }
       store(batch, records, Optional.ofNullable(batch.sink()).orElseGet(this::embedded));
       return Optional.empty();
-    } catch (EtlRecord.Refused refused) {
+    } catch (EtlRecord.InvalidRecordException refused) {
       return Optional.of(refused.refusal());
     }
   }
@@ -114,7 +114,7 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
         if (e.kind() != StoreException.Kind.BAD_ROW) {
           throw e;
         }
-        throw new EtlRecord.Refused(
+        throw new EtlRecord.InvalidRecordException(
             index,
             requireNonNullElse(e.column(), ""),
             "was refused by the sink: " + e.reason().replaceFirst("\\.$", ""));

@@ -164,7 +164,7 @@ public final class RunStarter {
     int window =
         Math.min(
             requireNonNullElse(job.jobs(), was.window()),
-            Math.min(sink.maxWriters(), ConnectionLimit.widest(job)));
+            Math.min(sink.maxWriters(), ConnectionLimit.maxChunks(job)));
     return new RunOutline(
         runId,
         was.tables(),

@@ -46,7 +46,7 @@ public final class LocalReplication {
     try {
       ReplicationResult result = replicate(id, job);
       return announce(job, Outcome.completed(result.runId(), job, result), webhooks)
-          .map(result::warned)
+          .map(result::withWarning)
           .orElse(result);
     } catch (StepFailure failure) {
       if (!scope.isCancelled()) {
@@ -61,7 +61,7 @@ public final class LocalReplication {
     try {
       return new Replication(runner).run(id, job);
     } catch (StepFailure failure) {
-      throw failure.leaving(runner.sink());
+      throw failure.withSink(runner.sink());
     }
   }
 

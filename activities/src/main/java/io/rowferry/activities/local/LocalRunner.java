@@ -57,7 +57,7 @@ final class LocalRunner implements Runner {
   }
 
   @Override
-  public <T> T holding(Run run, Supplier<T> body) {
+  public <T> T whileHolding(Run run, Supplier<T> body) {
     Attempt holder = new Attempt();
     CompletableFuture<Void> held =
         CompletableFuture.runAsync(
@@ -84,7 +84,7 @@ final class LocalRunner implements Runner {
   }
 
   @Override
-  public void sinkHolds(SinkContents contents) {
+  public void setSinkContents(SinkContents contents) {
     sink = contents;
   }
 
@@ -93,7 +93,7 @@ final class LocalRunner implements Runner {
   }
 
   @Override
-  public CleanupMode endingOf(RuntimeException failure) {
+  public CleanupMode cleanupModeFor(RuntimeException failure) {
     boolean refused =
         !scope.isCancelled()
             && failure instanceof StepFailure step
@@ -102,7 +102,7 @@ final class LocalRunner implements Runner {
   }
 
   @Override
-  public void windUp(Runnable action) {
+  public void cleanUp(Runnable action) {
     // An analysis that failed took no lease, and its host may be one that never answers.
     if (!planned && !scope.isCancelled()) {
       return;

@@ -55,7 +55,7 @@ final class LocalVerifier implements VerificationRunner, VerificationSteps {
   }
 
   @Override
-  public Comparison compare(Run run, VerificationPlan.Share share) {
+  public Comparison compare(Run run, VerificationPlan.TableRange share) {
     long before = compared;
     return retries.repeat(
         scope,

@@ -107,7 +107,7 @@ public final class RunAnalyser {
             undoable
                 ? Math.min(
                     Math.min(sink.maxWriters(), snapshots.maxReaders()),
-                    ConnectionLimit.widest(job))
+                    ConnectionLimit.maxChunks(job))
                 : 1);
     ForeignKeyGraph graph =
         new ForeignKeyGraph(

@@ -90,9 +90,9 @@ final class ResultBuilder {
             total.rejected(),
             results.stream().mapToLong(ReplicationResult.TableResult::deleted).sum(),
             results.size(),
-            results.stream().limit(ReplicationResult.MOST_LISTED).toList(),
+            results.stream().limit(ReplicationResult.MAX_LISTED).toList(),
             oneInstant,
             Warnings.bounded(warnings))
-        .holding(new SinkContentsReporter(sink, ledger).of(progress));
+        .withSink(new SinkContentsReporter(sink, ledger).of(progress));
   }
 }

@@ -110,7 +110,7 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
   }
 
   @Override
-  public Comparison compare(Run run, VerificationPlan.Share share) {
+  public Comparison compare(Run run, VerificationPlan.TableRange share) {
     return attempts.run(attempt -> engine.verification(attempt).compare(run, share));
   }
 

@@ -61,14 +61,14 @@ final class DifferenceCollector implements DifferenceListener {
     }
     // The kinds take turns, so that a flood of one does not crowd out another.
     List<Difference> rows =
-        IntStream.range(0, TableDifferences.MOST_LISTED)
+        IntStream.range(0, TableDifferences.MAX_LISTED)
             .boxed()
             .flatMap(
                 place ->
                     listed.values().stream()
                         .filter(kind -> place < kind.size())
                         .map(kind -> kind.get(place)))
-            .limit(TableDifferences.MOST_LISTED)
+            .limit(TableDifferences.MAX_LISTED)
             .sorted(
                 Comparator.comparing(Difference::kind)
                     .thenComparing(row -> row.key().length())
@@ -89,7 +89,7 @@ final class DifferenceCollector implements DifferenceListener {
   private void add(Difference.Kind kind, HashedRow row, IntStream columns) {
     counts = counts.plus(Counts.one(kind));
     List<Difference> rows = listed.computeIfAbsent(kind, first -> new ArrayList<>());
-    if (!pair.mapping().key().isEmpty() && rows.size() < TableDifferences.MOST_LISTED) {
+    if (!pair.mapping().key().isEmpty() && rows.size() < TableDifferences.MAX_LISTED) {
       rows.add(
           new Difference(
               kind,

@@ -37,19 +37,19 @@ public final class VerificationPlanner {
           List<Splitter.Size> sizes = matcher.sizes(tables);
           long rows = sizes.stream().mapToLong(Splitter.Size::rows).sum();
           long each = Math.max(MIN_ROWS, (rows + ROWS_PER_TABLE * tables.size()) / maxShares + 1);
-          List<VerificationPlan.Share> shares = new ArrayList<>();
+          List<VerificationPlan.TableRange> shares = new ArrayList<>();
           String first = "";
           long work = 0;
           for (int i = 0; i < tables.size(); i++) {
             if (work >= each) {
               String end = tables.get(i).sink().toString();
-              shares.add(new VerificationPlan.Share(first, end));
+              shares.add(new VerificationPlan.TableRange(first, end));
               first = end;
               work = 0;
             }
             work += sizes.get(i).rows() + ROWS_PER_TABLE;
           }
-          shares.add(new VerificationPlan.Share(first, null));
+          shares.add(new VerificationPlan.TableRange(first, null));
           boolean onOneHost =
               !job.sharedPaths()
                   && (stores.source(job.source()).onOneHost()

@@ -216,7 +216,7 @@ abstract class VerifyContract {
 
     assertThat(table.counts()).isEqualTo(new Counts(1, 1, 29_999, 0));
     assertThat(table.listed())
-        .hasSize(TableDifferences.MOST_LISTED)
+        .hasSize(TableDifferences.MAX_LISTED)
         .map(row -> sink.withSmallNames(row.key()))
         .startsWith("id=1", "id=30001");
     assertThat(repaired(copy)).containsExactly(1L, 29_999L, 1L);

@@ -40,10 +40,10 @@ public record CleanupCommand(JobFlags jobFlags, StopSignal stop) implements Subc
     Attempt attempt = new Attempt();
     stop.onStop(attempt::cancel);
     try (ReplicationEngine engine = new ReplicationEngine(Secrets.fromEnvironment())) {
-      List<String> mended = engine.cleanup(sink, attempt);
+      List<String> report = engine.cleanup(sink, attempt);
       output.result(
-          Map.of("mended", mended),
-          mended.isEmpty() ? "Nothing to clean up." : String.join("\n", mended));
+          Map.of("mended", report),
+          report.isEmpty() ? "Nothing to clean up." : String.join("\n", report));
       return 0;
     }
   }

@@ -68,7 +68,7 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
       result.warnings().forEach(display::warned);
       return result;
     } catch (StepFailure failure) {
-      boolean passes = stop.wasReceived() || failure.kind() != StepFailure.Kind.PERMANENT;
+      boolean resumable = stop.wasReceived() || failure.kind() != StepFailure.Kind.PERMANENT;
       if (display.isVerifying()) {
         throw new CommandFailure(
             "The copy is finished, but its verification is not: "
@@ -77,7 +77,7 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
       }
       throw new CommandFailure(
           (stop.wasReceived() ? "Interrupted." : failure.getMessage())
-              + (passes && display.hasStarted() ? RESUME : ""),
+              + (resumable && display.hasStarted() ? RESUME : ""),
           failure.sink());
     }
   }

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows a run's progress: as a bar on a terminal, and otherwise as a line every few seconds. */
 public final class ProgressDisplay implements ProgressListener {
-  private static final Duration BETWEEN_LINES = Duration.ofSeconds(5);
+  private static final Duration LINE_INTERVAL = Duration.ofSeconds(5);
 
   private final Output output;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
   private volatile @Nullable RunOutline outline;
-  private volatile @Nullable RunOutline survey;
+  private volatile @Nullable RunOutline verification;
   private volatile boolean verifying;
   private long copyStart;
   private long lastLine;
@@ -82,7 +82,7 @@ public final class ProgressDisplay implements ProgressListener {
         new ProgressLine(requireNonNull(outline), copied, Duration.ofNanos(now - copyStart));
     if (output.isTerminal()) {
       output.status(line.bar());
-    } else if (now - lastLine >= BETWEEN_LINES.toNanos()) {
+    } else if (now - lastLine >= LINE_INTERVAL.toNanos()) {
       lastLine = now;
       output.say(line.text());
     }
@@ -95,13 +95,13 @@ public final class ProgressDisplay implements ProgressListener {
   }
 
   @Override
-  public void copied(TaskPage.Task task, WorkTotals tally) {
-    output.detail("Copied " + task.label() + ": " + NumberFormats.count(tally.rows(), "row"));
+  public void copied(TaskPage.Task task, WorkTotals totals) {
+    output.detail("Copied " + task.label() + ": " + NumberFormats.count(totals.rows(), "row"));
   }
 
   @Override
   public void surveyed(RunOutline plan) {
-    survey = plan;
+    verification = plan;
     lastLine = System.nanoTime();
     output.say(
         "Comparing "
@@ -115,13 +115,13 @@ public final class ProgressDisplay implements ProgressListener {
   public void compared(long rows) {
     long now = System.nanoTime();
     String line =
-        Math.min(99, rows * 100 / Math.max(1, requireNonNull(survey).estimatedRows()))
+        Math.min(99, rows * 100 / Math.max(1, requireNonNull(verification).estimatedRows()))
             + "%  "
             + NumberFormats.count(rows, "row")
             + " compared";
     if (output.isTerminal()) {
       output.status(line);
-    } else if (now - lastLine >= BETWEEN_LINES.toNanos()) {
+    } else if (now - lastLine >= LINE_INTERVAL.toNanos()) {
       lastLine = now;
       output.say(line);
     }

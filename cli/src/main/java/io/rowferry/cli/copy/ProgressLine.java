@@ -17,9 +17,9 @@ record ProgressLine(RunOutline outline, WorkTotals copied, Duration copying) {
     return fractionAt(copied);
   }
 
-  private double fractionAt(WorkTotals tally) {
+  private double fractionAt(WorkTotals totals) {
     return Progress.fraction(
-        tally.chunks(), outline.chunks(), tally.rows(), outline.estimatedRows());
+        totals.chunks(), outline.chunks(), totals.rows(), outline.estimatedRows());
   }
 
   String bar() {

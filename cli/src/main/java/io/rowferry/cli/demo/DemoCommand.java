@@ -31,7 +31,8 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /**
- * Replicates a sample database through Temporal and checks the copy. It has its own folder and Temporal database, so that it never starts a user's jobs.
+ * Replicates a sample database through Temporal and checks the copy. It has its own folder and
+ * Temporal database, so that it never starts a user's jobs.
  */
 public record DemoCommand(StopSignal stop) implements Subcommand {
   private static final String WORKFLOW_ID = "demo";
@@ -64,7 +65,7 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
     Path folder = DataDirectory.of(System.getenv()).path().resolve("demo");
     FolderLock lock = new FolderLock(folder);
     try (lock) {
-      forgetLastRun(folder);
+      deleteLastRun(folder);
       if (arguments.hasMatchedOption("--cdc")) {
         new StreamDemo(stop, output, folder).run();
         return 0;
@@ -83,7 +84,7 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
     }
   }
 
-  private static void forgetLastRun(Path folder) throws IOException {
+  private static void deleteLastRun(Path folder) throws IOException {
     for (String database : List.of(SAMPLE, COPY, "temporal.db")) {
       for (String suffix : List.of("", "-wal", "-shm", "-journal")) {
         Files.deleteIfExists(folder.resolve(database + suffix));

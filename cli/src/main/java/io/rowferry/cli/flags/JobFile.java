@@ -25,7 +25,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads a job document. No message quotes the text, which may hold a password. */
 final class JobFile {
-  private static final int MOST_BYTES = 2 << 20;
+  private static final int MAX_BYTES = 2 << 20;
   private static final char NO_BREAK_SPACE = '\u00A0';
 
   private JobFile() {}
@@ -76,8 +76,8 @@ final class JobFile {
 
   static String text(String file, String what) {
     try (InputStream input = Files.newInputStream(Path.of(file))) {
-      byte[] bytes = input.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
+      byte[] bytes = input.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
         throw new CommandFailure(file + " is larger than 2 MB, the limit of a job document.");
       }
       StringWriter text = new StringWriter();

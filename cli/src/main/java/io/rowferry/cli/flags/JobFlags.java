@@ -98,7 +98,7 @@ public final class JobFlags {
     ObjectNode document = file == null ? JsonNodeFactory.instance.objectNode() : JobFile.read(file);
     String optionsFile = fileName(arguments, ReplicaDbSettings.OPTIONS_FILE);
     OptionsFile options = optionsFile == null ? null : new OptionsFile(optionsFile, environment);
-    Map<String, String> spokenOf = new HashMap<>();
+    Map<String, String> origins = new HashMap<>();
     for (JobField field : fields) {
       String variable = field.setting().environment();
       String fallback = environment.getOrDefault(variable, "");
@@ -106,15 +106,15 @@ public final class JobFlags {
       Optional<String> option = options == null ? Optional.empty() : options.take(key);
       if (arguments.hasMatchedOption(field.flag())) {
         set(document, field, arguments.matchedOption(field.flag()).stringValues());
-        spokenOf.put(field.name(), field.flag());
+        origins.put(field.name(), field.flag());
       } else if (option.isPresent()) {
         set(document, field, List.of(option.get()));
-        spokenOf.put(field.name(), "In " + optionsFile + ", " + key);
+        origins.put(field.name(), "In " + optionsFile + ", " + key);
       } else if (!fallback.isBlank() && !has(document, field)) {
         set(document, field, List.of(fallback));
-        spokenOf.put(field.name(), variable);
+        origins.put(field.name(), variable);
       } else if (file == null) {
-        spokenOf.put(
+        origins.put(
             field.name(), options == null ? field.flag() : "In " + optionsFile + ", " + key);
       }
     }
@@ -123,15 +123,15 @@ public final class JobFlags {
       return parser.apply(document);
     } catch (InvalidJobException invalid) {
       String problem = invalid.problem() + ".";
-      String name = spokenOf.get(invalid.field());
+      String name = origins.get(invalid.field());
       if (name != null) {
         throw new CommandFailure(name + " " + problem);
       }
       String[] parts = invalid.field().split("\\.", 2);
-      String holder = parts.length == 2 ? spokenOf.get(parts[0]) : null;
+      String parentOrigin = parts.length == 2 ? origins.get(parts[0]) : null;
       throw new CommandFailure(
-          holder != null
-              ? "In " + holder + ", " + parts[1] + " " + problem
+          parentOrigin != null
+              ? "In " + parentOrigin + ", " + parts[1] + " " + problem
               : (file == null ? "" : file + ": ") + invalid.getMessage() + ".");
     }
   }
@@ -139,7 +139,7 @@ public final class JobFlags {
   private static boolean has(ObjectNode document, JobField field) {
     JsonNode node = document;
     for (String name : field.path()) {
-      node = node.path(spelling(node, name));
+      node = node.path(keyAsWritten(node, name));
     }
     return !node.isMissingNode() && !node.isNull();
   }
@@ -150,7 +150,7 @@ public final class JobFlags {
     for (String name : path.subList(0, path.size() - 1)) {
       parent = objectIn(parent, name);
     }
-    String name = spelling(parent, path.get(path.size() - 1));
+    String name = keyAsWritten(parent, path.get(path.size() - 1));
     if (field.isMap()) {
       putPairs(objectIn(parent, name), field, values);
     } else if (field.isList()) {
@@ -186,7 +186,7 @@ public final class JobFlags {
   }
 
   static ObjectNode objectIn(ObjectNode parent, String name) {
-    String key = spelling(parent, name);
+    String key = keyAsWritten(parent, name);
     if (parent.get(key) instanceof ObjectNode object) {
       return object;
     }
@@ -197,7 +197,7 @@ public final class JobFlags {
   }
 
   /** Returns the field's name as the document writes it, which may be in any letter case. */
-  private static String spelling(JsonNode object, String name) {
+  private static String keyAsWritten(JsonNode object, String name) {
     return object.properties().stream()
         .map(Map.Entry::getKey)
         .filter(name::equalsIgnoreCase)

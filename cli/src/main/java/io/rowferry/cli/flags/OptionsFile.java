@@ -34,11 +34,13 @@ final class OptionsFile {
 
   OptionsFile(String file, Map<String, String> environment) {
     this.file = file;
-    String handed = file.endsWith("replicadb.conf") ? environment.get(CONFIGURATION) : null;
+    String fromEnvironment =
+        file.endsWith("replicadb.conf") ? environment.get(CONFIGURATION) : null;
     Properties properties = new Properties();
     try {
       properties.load(
-          new StringReader(handed == null ? JobFile.text(file, "options file") : handed));
+          new StringReader(
+              fromEnvironment == null ? JobFile.text(file, "options file") : fromEnvironment));
     } catch (IOException | IllegalArgumentException e) {
       throw new CommandFailure(
           file + " has a \\u that is no Unicode escape; write a backslash as \\\\.");
@@ -49,7 +51,7 @@ final class OptionsFile {
             file
                 + " has no-break spaces or ``` lines, probably pasted from a web page. Remove them.");
       }
-      String key = normal(written);
+      String key = normalize(written);
       String value = properties.getProperty(written);
       String kept = VERBATIM.matcher(key).matches() ? value : value.strip();
       if (!kept.isEmpty() && unread.put(key, expand(key, kept, environment)) != null) {
@@ -95,8 +97,9 @@ final class OptionsFile {
   }
 
   /**
- * The keys that were never read. One without a dot is not named, because it may be the second line of a password.
- */
+   * The keys that were never read. One without a dot is not named, because it may be the second
+   * line of a password.
+   */
   List<String> unread() {
     return unread.keySet().stream()
         .map(key -> key.matches("[a-z]+(\\.[a-z]+)+") ? key : "An unknown key")
@@ -109,7 +112,7 @@ final class OptionsFile {
   }
 
   /** Converts a key to lower case, except for a driver parameter's name. */
-  private static String normal(String key) {
+  private static String normalize(String key) {
     String lower = key.toLowerCase(Locale.ROOT);
     Matcher parameter = PARAMETER.matcher(lower);
     return parameter.matches()

@@ -20,13 +20,14 @@ import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
- * Parses YAML with every value as text. YAML's usual type inference would read the password 0123 as 83, and the table "no" as false.
+ * Parses YAML with every value as text. YAML's usual type inference would read the password 0123 as
+ * 83, and the table "no" as false.
  */
 final class YamlText {
   /** Aliases can make a small file expand without limit. */
-  private static final int MOST_VALUES = 200_000;
+  private static final int MAX_VALUES = 200_000;
 
-  private static final int DEEPEST = 20;
+  private static final int MAX_DEPTH = 20;
 
   private final String file;
   private int values;
@@ -46,7 +47,7 @@ final class YamlText {
             new Representer(unused),
             unused,
             options,
-            new NoGuesses());
+            new TextOnlyResolver());
     try {
       return new YamlText(file).tree(yaml.load(text), 0);
     } catch (MarkedYAMLException e) {
@@ -65,7 +66,7 @@ final class YamlText {
   }
 
   private JsonNode tree(@Nullable Object value, int depth) {
-    if (++values > MOST_VALUES || depth > DEEPEST) {
+    if (++values > MAX_VALUES || depth > MAX_DEPTH) {
       throw new CommandFailure(file + " has too many values, or values nested too deeply.");
     }
     JsonNodeFactory nodes = JsonNodeFactory.instance;
@@ -82,7 +83,7 @@ final class YamlText {
     return value == null ? nodes.nullNode() : nodes.textNode(value.toString());
   }
 
-  private static final class NoGuesses extends Resolver {
+  private static final class TextOnlyResolver extends Resolver {
     @Override
     protected void addImplicitResolvers() {
       addImplicitResolver(Tag.MERGE, MERGE, "<");

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Temporal and some Rowferry processes, with their state and logs in one folder. */
 public final class LocalStack implements AutoCloseable {
   /** Time for a worker to finish its chunks. Killing it after that loses no data. */
-  private static final Duration PATIENCE = Duration.ofSeconds(40);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(40);
 
   private final Path folder;
   private final TemporalServer temporal;
@@ -47,10 +47,10 @@ public final class LocalStack implements AutoCloseable {
   }
 
   /** Starts the processes together. Returns when all are healthy or {@code cancelled} is true. */
-  public void start(List<RoleProcess> roles, BooleanSupplier givenUp) {
+  public void start(List<RoleProcess> roles, BooleanSupplier cancelled) {
     roles.forEach(role -> processes.put(role, role.start(folder, temporal)));
     for (RoleProcess role : roles) {
-      process(role).awaitReady(() -> givenUp.getAsBoolean() || role.isHealthy());
+      process(role).awaitReady(() -> cancelled.getAsBoolean() || role.isHealthy());
     }
   }
 
@@ -83,7 +83,7 @@ public final class LocalStack implements AutoCloseable {
   public void close() {
     try {
       processes.values().forEach(process -> process.signal("TERM"));
-      processes.values().forEach(process -> process.stop(PATIENCE));
+      processes.values().forEach(process -> process.stop(STOP_TIMEOUT));
     } finally {
       temporal.close();
       if (kafka != null) {

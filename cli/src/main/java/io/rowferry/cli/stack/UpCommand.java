@@ -25,8 +25,8 @@ import picocli.CommandLine.ParseResult;
 
 /** Runs Temporal, the API and workers in the foreground, and restarts a process that ends. */
 public final class UpCommand implements Subcommand {
-  private static final int MOST_WORKERS = 64;
-  private static final int HIGHEST_PORT = 65_535;
+  private static final int MAX_WORKERS = 64;
+  private static final int MAX_PORT = 65_535;
   private static final int KAFKA_PORT = 9092;
 
   private final StopSignal stop;
@@ -76,8 +76,8 @@ public final class UpCommand implements Subcommand {
   @Override
   public int run(ParseResult arguments, Output output) {
     int workers = arguments.matchedOptionValue("--workers", 1);
-    if (workers < 0 || workers > MOST_WORKERS) {
-      throw new CommandFailure("--workers must be from 0 to " + MOST_WORKERS + ".");
+    if (workers < 0 || workers > MAX_WORKERS) {
+      throw new CommandFailure("--workers must be from 0 to " + MAX_WORKERS + ".");
     }
     Path folder =
         arguments
@@ -126,10 +126,10 @@ public final class UpCommand implements Subcommand {
     return 0;
   }
 
-  private static int port(ParseResult arguments, String flag, int usual, Set<Integer> taken) {
-    int port = arguments.matchedOptionValue(flag, usual);
-    if (port < 1 || port > HIGHEST_PORT) {
-      throw new CommandFailure(flag + " must be from 1 to " + HIGHEST_PORT + ", not " + port + ".");
+  private static int port(ParseResult arguments, String flag, int defaultPort, Set<Integer> taken) {
+    int port = arguments.matchedOptionValue(flag, defaultPort);
+    if (port < 1 || port > MAX_PORT) {
+      throw new CommandFailure(flag + " must be from 1 to " + MAX_PORT + ", not " + port + ".");
     }
     if (!taken.add(port) || !Ports.isFree(port)) {
       throw new CommandFailure("Port " + port + " is not free. Choose another with " + flag + ".");
@@ -140,12 +140,12 @@ public final class UpCommand implements Subcommand {
   private static void announce(
       LocalStack stack, RoleProcess api, @Nullable String kafka, Path folder, Output output) {
     TemporalServer temporal = stack.temporal();
-    Map<String, String> places =
+    Map<String, String> addresses =
         new HashMap<>(
             Map.of("api", api.url(), "temporal", temporal.address(), "webUi", temporal.webUi()));
-    Optional.ofNullable(kafka).ifPresent(address -> places.put("kafka", address));
+    Optional.ofNullable(kafka).ifPresent(address -> addresses.put("kafka", address));
     output.result(
-        places,
+        addresses,
         """
         Rowferry is up. Ctrl-C stops it.
           Dashboard, API  %s

@@ -17,7 +17,9 @@ import java.util.function.Consumer;
 
 /** Calls the API as one user. Signs in again when the token expires, and waits for a restart. */
 public final class ApiClient {
-  private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(5);
+  private static final String INVALID_URL =
+      "--api must be an address such as http://127.0.0.1:8080.";
+  private static final Duration MAX_OUTAGE = Duration.ofMinutes(5);
 
   private final HttpClient http =
       HttpClient.newBuilder()
@@ -31,7 +33,7 @@ public final class ApiClient {
 
   public ApiClient(String url, String user, String password, Consumer<String> warn) {
     if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?")) {
-      throw new CommandFailure("--api must be an address such as http://127.0.0.1:8080.");
+      throw new CommandFailure(INVALID_URL);
     }
     base = url.replaceFirst("/+$", "");
     credentials =
@@ -58,16 +60,16 @@ public final class ApiClient {
   }
 
   public JsonNode get(String path) {
-    return patiently(request(path));
+    return sendWithRetries(request(path));
   }
 
   /** The key makes it safe to send again. */
   public JsonNode post(String path, String body, String idempotencyKey) {
-    return patiently(posting(path, body).header("Idempotency-Key", idempotencyKey));
+    return sendWithRetries(postRequest(path, body).header("Idempotency-Key", idempotencyKey));
   }
 
-  private JsonNode patiently(HttpRequest.Builder request) {
-    Instant end = Instant.now().plus(LONGEST_OUTAGE);
+  private JsonNode sendWithRetries(HttpRequest.Builder request) {
+    Instant end = Instant.now().plus(MAX_OUTAGE);
     while (true) {
       try {
         HttpResponse<String> reply = send(request.setHeader("Authorization", "Bearer " + token));
@@ -87,10 +89,10 @@ public final class ApiClient {
   }
 
   private void renew() throws IOException {
-    token = bodyOf(send(posting("/auth/signin", credentials))).path("token").asText();
+    token = bodyOf(send(postRequest("/auth/signin", credentials))).path("token").asText();
   }
 
-  private HttpRequest.Builder posting(String path, String body) {
+  private HttpRequest.Builder postRequest(String path, String body) {
     return request(path)
         .header("Content-Type", "application/json")
         .POST(HttpRequest.BodyPublishers.ofString(body));
@@ -100,7 +102,7 @@ public final class ApiClient {
     try {
       return HttpRequest.newBuilder(URI.create(base + path)).timeout(Duration.ofMinutes(1));
     } catch (IllegalArgumentException e) {
-      throw new CommandFailure("--api must be an address such as http://127.0.0.1:8080.");
+      throw new CommandFailure(INVALID_URL);
     }
   }
 

@@ -19,10 +19,10 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Shows the progress of a run on the workers in the same way as that of a local run. */
 final class RemoteRunWatcher {
-  private static final Duration TICK = Duration.ofMillis(500);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
   /** After this many polls without a plan, check whether any worker is running. */
-  private static final int TICKS_BEFORE_DOUBT = 10;
+  private static final int POLLS_BEFORE_WORKER_CHECK = 10;
 
   private final ApiClient api;
   private final ProgressDisplay display;
@@ -38,18 +38,18 @@ final class RemoteRunWatcher {
 
   /** Returns the exit code. */
   int follow(String id) {
-    for (int tick = 0; ; tick++) {
+    for (int poll = 0; ; poll++) {
       JsonNode status = api.get("/api/replications/" + id);
       if (status.has("endedAt")) {
         return report(id, status);
       }
       show(status);
-      if (tick == TICKS_BEFORE_DOUBT
+      if (poll == POLLS_BEFORE_WORKER_CHECK
           && !planned
           && api.get("/api/workers").path("workers").isEmpty()) {
         display.warned("No worker is running, so the run waits. Start one with 'rowferry worker'.");
       }
-      LockSupport.parkNanos(TICK.toNanos());
+      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
     }
   }
 
@@ -86,7 +86,8 @@ final class RemoteRunWatcher {
     if (!status.has("result")) {
       SinkContents sink = json.convertValue(status.get("sink"), SinkContents.class);
       String cause = status.path("cause").asText("The run was cancelled.");
-      // The workflow's message ends with the sink's summary. Remove it, or it would be printed twice.
+      // The workflow's message ends with the sink's summary. Remove it, or it would be printed
+      // twice.
       throw new CommandFailure(
           (sink == null ? cause : cause.replace("\n" + sink.summary(), ""))
               + (status.at("/chunks/done").asLong() > 0 && status.has("cause")

@@ -44,8 +44,15 @@ public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, 
     return jobFlags
         .declare(field -> true)
         .addOption(
-            text("--api", "URL", "URL of the API. Default: ROWFERRY_API_URL, else http://127.0.0.1:8080."))
-        .addOption(text("--api-user", "NAME", "User to sign in as. Default: ROWFERRY_API_USER, else admin."))
+            text(
+                "--api",
+                "URL",
+                "URL of the API. Default: ROWFERRY_API_URL, else http://127.0.0.1:8080."))
+        .addOption(
+            text(
+                "--api-user",
+                "NAME",
+                "User to sign in as. Default: ROWFERRY_API_USER, else admin."))
         .addOption(
             text(
                 "--api-password",

@@ -16,10 +16,10 @@ import org.springframework.web.bind.annotation.RestController;
 final class AuditController {
   record AuditPage(List<AuditLog.Entry> entries, @Nullable String next) {}
 
-  private final AuditLog trail;
+  private final AuditLog auditLog;
 
-  AuditController(AuditLog trail) {
-    this.trail = trail;
+  AuditController(AuditLog auditLog) {
+    this.auditLog = auditLog;
   }
 
   @Operation(summary = "List who did what, newest first")
@@ -29,7 +29,7 @@ final class AuditController {
       @RequestParam(required = false) @Nullable String action,
       @RequestParam(required = false) @Nullable String subject,
       @ParameterObject Paging paging) {
-    Page<AuditLog.Entry> page = trail.list(user, action, subject, paging);
+    Page<AuditLog.Entry> page = auditLog.list(user, action, subject, paging);
     return new AuditPage(page.items(), page.next());
   }
 }

@@ -20,9 +20,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.TransactionException;
 
-/**
- * Who did what. An entry commits together with its change, and never holds the changed values.
- */
+/** Who did what. An entry commits together with its change, and never holds the changed values. */
 @Component
 public final class AuditLog {
   /** One thing that was done. */
@@ -66,9 +64,10 @@ public final class AuditLog {
   }
 
   /**
- * For writes after Temporal has already acted. A failure is only logged, because an error would make the caller repeat the request.
- */
-  public void afterwards(Runnable writes) {
+   * For writes after Temporal has already acted. A failure is only logged, because an error would
+   * make the caller repeat the request.
+   */
+  public void writeOrLog(Runnable writes) {
     try {
       store.change(writes);
     } catch (DataAccessException | TransactionException | Problem e) {

@@ -52,9 +52,10 @@ final class ConnectionController {
       @Nullable String password,
       @Nullable Map<String, String> parameters,
       @Nullable String fileFormat,
-      @Schema(description = "Most connections to the database, from all runs together.")
+      @Schema(description = "Maximum connections to the database, from all runs together.")
           @Nullable Integer maxConnections,
-      @Schema(description = "The users who may use the connection. Administrators always may.") @Nullable List<String> users,
+      @Schema(description = "The users who may use the connection. Administrators always may.")
+          @Nullable List<String> users,
       @Schema(accessMode = Schema.AccessMode.READ_ONLY) @Nullable String updatedAt) {
     static NamedConnection of(SavedConnection saved) {
       Connection shown =
@@ -96,15 +97,15 @@ final class ConnectionController {
   record ConnectionPage(List<NamedConnection> connections, @Nullable String next) {}
 
   private final ConnectionRepository connections;
-  private final ShortWorkflows errands;
+  private final ShortWorkflows shortWorkflows;
 
-  private final JobAuthorizer admission;
+  private final JobAuthorizer authorizer;
 
   ConnectionController(
-      ConnectionRepository connections, ShortWorkflows errands, JobAuthorizer admission) {
-    this.admission = admission;
+      ConnectionRepository connections, ShortWorkflows shortWorkflows, JobAuthorizer authorizer) {
+    this.authorizer = authorizer;
     this.connections = connections;
-    this.errands = errands;
+    this.shortWorkflows = shortWorkflows;
   }
 
   @Operation(summary = "List the connections that the caller may use")
@@ -143,7 +144,12 @@ final class ConnectionController {
     Names.requireSame(given.name(), name);
     return NamedConnection.of(
         connections.update(
-            caller, name, given.endpoint(), given.grantees(), ifMatch, admission::requireFitting));
+            caller,
+            name,
+            given.endpoint(),
+            given.grantees(),
+            ifMatch,
+            authorizer::requireStillValid));
   }
 
   @Operation(summary = "Delete a connection that no job and no stream uses")
@@ -156,7 +162,7 @@ final class ConnectionController {
   @Operation(summary = "Test the connection from a worker")
   @PostMapping("/{name}/test")
   Reach testConnection(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
-    return errands
+    return shortWorkflows
         .run(
             ConnectionTestWorkflow.class,
             "test-" + name,
@@ -171,7 +177,7 @@ final class ConnectionController {
       @AuthenticationPrincipal Caller caller,
       @PathVariable String name,
       @RequestParam(defaultValue = "") String search) {
-    return errands
+    return shortWorkflows
         .run(
             TableListWorkflow.class,
             "tables-" + name,

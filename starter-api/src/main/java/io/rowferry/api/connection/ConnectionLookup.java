@@ -16,23 +16,22 @@ import org.springframework.stereotype.Component;
 /** Looks connections up for runs that the {@code temporal} command started. */
 @Component
 final class ConnectionLookup implements ConnectionSteps, AutoCloseable {
-  private final JobAuthorizer admission;
+  private final JobAuthorizer authorizer;
   private final WorkerFactory factory;
-  private final BackgroundTask chore;
+  private final BackgroundTask task;
 
-  ConnectionLookup(JobAuthorizer admission, WorkflowClient client, MetadataStore store) {
-    this.admission = admission;
+  ConnectionLookup(JobAuthorizer authorizer, WorkflowClient client, MetadataStore store) {
+    this.authorizer = authorizer;
     factory = WorkerFactory.newInstance(client);
-    chore = new BackgroundTask("Polling Temporal", store);
+    task = new BackgroundTask("Polling Temporal", store);
   }
 
   @Override
   public Job lookUpConnections(Job job) {
     try {
-      return admission.connected(job);
+      return authorizer.resolveConnections(job);
     } catch (InvalidJobException e) {
-      throw TemporalFailures.toTemporal(
-          new StepFailure(StepFailure.Kind.PERMANENT, e.getMessage() + "."));
+      throw TemporalFailures.toTemporal(StepFailure.permanent(e.getMessage() + "."));
     }
   }
 
@@ -46,7 +45,7 @@ final class ConnectionLookup implements ConnectionSteps, AutoCloseable {
           .registerActivitiesImplementations(this);
     }
     if (!factory.isStarted()) {
-      chore.run(factory::start);
+      task.run(factory::start);
     }
   }
 

@@ -36,14 +36,14 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ConnectionRepository {
   private final MetadataStore store;
-  private final AuditLog trail;
+  private final AuditLog auditLog;
   private final Secrets secrets;
   private final ScheduleChanges scheduleChanges;
 
   ConnectionRepository(
-      MetadataStore store, AuditLog trail, Secrets secrets, ScheduleChanges scheduleChanges) {
+      MetadataStore store, AuditLog auditLog, Secrets secrets, ScheduleChanges scheduleChanges) {
     this.store = store;
-    this.trail = trail;
+    this.auditLog = auditLog;
     this.secrets = secrets;
     this.scheduleChanges = scheduleChanges;
   }
@@ -83,7 +83,7 @@ public final class ConnectionRepository {
               name,
               sealed(given, MissingNode.getInstance()).toString(),
               System.currentTimeMillis());
-          trail.add(caller.name(), "connection.create", name, "");
+          auditLog.add(caller.name(), "connection.create", name, "");
           grant(caller, name, List.of(), users);
           return get(caller, name);
         });
@@ -115,7 +115,8 @@ public final class ConnectionRepository {
                     store.texts("SELECT document FROM jobs WHERE name = ?", job).get(0)));
             scheduleChanges.add(job, false);
           }
-          trail.add(caller.name(), "connection.update", name, AuditLog.changes(stored, document));
+          auditLog.add(
+              caller.name(), "connection.update", name, AuditLog.changes(stored, document));
           grant(caller, name, before.users(), users);
           return get(caller, name);
         });
@@ -144,7 +145,7 @@ public final class ConnectionRepository {
                     + ". Change or delete them first.");
           }
           store.update("DELETE FROM connections WHERE name = ?", name);
-          trail.add(caller.name(), "connection.delete", name, "");
+          auditLog.add(caller.name(), "connection.delete", name, "");
         });
   }
 
@@ -163,11 +164,11 @@ public final class ConnectionRepository {
           == 0) {
         throw new InvalidJobException("users", "names '" + user + "', who has no account");
       }
-      trail.add(caller.name(), "connection.grant", name, user);
+      auditLog.add(caller.name(), "connection.grant", name, user);
     }
     for (String user : Sets.difference(Set.copyOf(before), after)) {
       store.update("DELETE FROM grants WHERE connection = ? AND username = ?", name, user);
-      trail.add(caller.name(), "connection.revoke", name, user);
+      auditLog.add(caller.name(), "connection.revoke", name, user);
     }
   }
 

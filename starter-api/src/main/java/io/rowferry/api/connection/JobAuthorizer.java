@@ -31,7 +31,7 @@ public final class JobAuthorizer {
   }
 
   /** Checks the job and returns it with its secrets sealed. Connections are not filled in. */
-  public Job admit(Caller caller, Job job) {
+  public Job authorize(Caller caller, Job job) {
     ObjectNode document = JobDocuments.toTree(job);
     if (!caller.isAdmin()) {
       UserSettings.check(
@@ -41,7 +41,7 @@ public final class JobAuthorizer {
     JobDocuments.SIDES.forEach(side -> refuseOverlap(side, document.path(side)));
     SecretMasks.sealJob(document, secrets);
     Job sealed = JobDocuments.parse(document);
-    var unused = connected(sealed);
+    var unused = resolveConnections(sealed);
     return sealed;
   }
 
@@ -67,11 +67,11 @@ public final class JobAuthorizer {
   }
 
   /** Refuses a change to a connection if it would make a saved job invalid. */
-  void requireFitting(String name, Job saved) {
+  void requireStillValid(String name, Job saved) {
     try {
       JobDocuments.SIDES.forEach(
           side -> refuseOverlap(side, JobDocuments.toTree(saved).path(side)));
-      var unused = connected(saved);
+      var unused = resolveConnections(saved);
     } catch (InvalidJobException e) {
       throw new Problem(
           HttpStatus.CONFLICT,
@@ -80,7 +80,7 @@ public final class JobAuthorizer {
   }
 
   /** Fills in the job's saved connections, for use as a workflow's input. */
-  public Job connected(Job job) {
+  public Job resolveConnections(Job job) {
     ObjectNode document = JobDocuments.toTree(job);
     for (String side : JobDocuments.SIDES) {
       ObjectNode end = document.withObjectProperty(side);
@@ -99,7 +99,7 @@ public final class JobAuthorizer {
   }
 
   /** Fills in the stream's saved connections, for use as a workflow's input. */
-  public StreamSpec connected(StreamSpec stream) {
+  public StreamSpec resolveConnections(StreamSpec stream) {
     ObjectNode document = stream.toTree();
     for (String side : StreamSpec.ENDPOINTS) {
       if (document.get(side) instanceof ObjectNode end) {

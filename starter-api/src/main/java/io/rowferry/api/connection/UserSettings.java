@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 import org.springframework.http.HttpStatus;
 
 /**
- * The settings that the USER role may put in a job: none that names a server or path, reads the worker's environment or is run as SQL. Unlisted settings are for administrators.
+ * The settings that the USER role may put in a job: none that names a server or path, reads the
+ * worker's environment or is run as SQL. Unlisted settings are for administrators.
  */
 final class UserSettings {
   private static final Set<String> TABLE_NAMES =
@@ -65,8 +66,8 @@ final class UserSettings {
   private UserSettings() {}
 
   /**
- * {@code files} says that an endpoint is not a JDBC database, so a table name may become a path.
- */
+   * {@code files} says that an endpoint is not a JDBC database, so a table name may become a path.
+   */
   static void check(Job job, boolean files) {
     check("", JobDocuments.toTree(job), files);
   }
@@ -94,7 +95,8 @@ final class UserSettings {
     }
   }
 
-  private static Problem refusal(String field, String deed) {
-    return Problem.inField(HttpStatus.FORBIDDEN, field, "Only an administrator may " + deed + ".");
+  private static Problem refusal(String field, String action) {
+    return Problem.inField(
+        HttpStatus.FORBIDDEN, field, "Only an administrator may " + action + ".");
   }
 }

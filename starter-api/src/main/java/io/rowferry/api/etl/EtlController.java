@@ -44,33 +44,33 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 final class EtlController {
   /** How long the sink remembers a batch after its idempotency key has expired. */
-  private static final Duration REMEMBERED = Duration.ofHours(1);
+  private static final Duration BATCH_RETENTION = Duration.ofHours(1);
 
   private final EtlSettings settings;
   private final List<Transform> transforms;
   private final ConnectionRepository connections;
-  private final IdempotencyKeys submissions;
-  private final ShortWorkflows errands;
+  private final IdempotencyKeys idempotencyKeys;
+  private final ShortWorkflows shortWorkflows;
   private final Secrets secrets;
-  private final AuditLog trail;
+  private final AuditLog auditLog;
   private final Workers workers;
 
   EtlController(
       EtlSettings settings,
       ConnectionRepository connections,
-      IdempotencyKeys submissions,
-      ShortWorkflows errands,
+      IdempotencyKeys idempotencyKeys,
+      ShortWorkflows shortWorkflows,
       Secrets secrets,
-      AuditLog trail,
+      AuditLog auditLog,
       Workers workers) {
     this.workers = workers;
     this.settings = settings;
     this.transforms = settings.parsed();
     this.connections = connections;
-    this.submissions = submissions;
-    this.errands = errands;
+    this.idempotencyKeys = idempotencyKeys;
+    this.shortWorkflows = shortWorkflows;
     this.secrets = secrets;
-    this.trail = trail;
+    this.auditLog = auditLog;
   }
 
   @Operation(
@@ -97,9 +97,11 @@ final class EtlController {
     List<EtlRecord> records = recordsIn(body);
     if (!records.isEmpty()) {
       Instant expiry =
-          Instant.now().plus(REMEMBERED).plus(key == null ? Duration.ZERO : IdempotencyKeys.LIFE);
+          Instant.now()
+              .plus(BATCH_RETENTION)
+              .plus(key == null ? Duration.ZERO : IdempotencyKeys.LIFETIME);
       String name =
-          submissions.claim(
+          idempotencyKeys.claim(
               caller.name(),
               key,
               "records " + body.text(),
@@ -113,8 +115,8 @@ final class EtlController {
               Optional.ofNullable(settings.hashKey()).map(secrets::seal).orElse(null),
               sink());
       store(batch);
-      trail.afterwards(
-          () -> trail.addOnce(caller.name(), "records.post", name, records.size() + " stored"));
+      auditLog.writeOrLog(
+          () -> auditLog.addOnce(caller.name(), "records.post", name, records.size() + " stored"));
     }
     return ResponseEntity.ok()
         .contentType(new MediaType(MediaType.TEXT_PLAIN, UTF_8))
@@ -125,7 +127,7 @@ final class EtlController {
   private void store(EtlBatch batch) {
     Optional<Refusal> refusal;
     try {
-      refusal = errands.run(EtlWorkflow.class, "records", Refusal.class, batch);
+      refusal = shortWorkflows.run(EtlWorkflow.class, "records", Refusal.class, batch);
     } catch (Problem problem) {
       throw problem.getStatusCode() != HttpStatus.SERVICE_UNAVAILABLE
           ? problem
@@ -167,14 +169,14 @@ final class EtlController {
     if (!body.tree().isArray()) {
       throw new InvalidJobException("", "must be a JSON array of objects, each with an id");
     }
-    if (body.tree().size() > EtlRecord.MOST_RECORDS) {
+    if (body.tree().size() > EtlRecord.MAX_RECORDS) {
       throw new Problem(
           HttpStatus.CONTENT_TOO_LARGE,
-          "A request may have " + EtlRecord.MOST_RECORDS + " records. Send the rest in another.");
+          "A request may have " + EtlRecord.MAX_RECORDS + " records. Send the rest in another.");
     }
     try {
       return EtlRecord.parseAll(body.text());
-    } catch (EtlRecord.Refused refused) {
+    } catch (EtlRecord.InvalidRecordException refused) {
       throw problemOf(refused.refusal());
     }
   }

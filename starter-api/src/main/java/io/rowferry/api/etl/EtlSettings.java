@@ -28,7 +28,7 @@ record EtlSettings(@Nullable String connection, List<String> transforms, @Nullab
       }
       return parsed;
     } catch (InvalidJobException e) {
-      throw new StepFailure(StepFailure.Kind.PERMANENT, "rowferry.etl." + e.getMessage() + ".");
+      throw StepFailure.permanent("rowferry.etl." + e.getMessage() + ".");
     }
   }
 

@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The fields of a run's job that came from saved connections. Kept in the workflow's memo, so that a retry can remove them and use the connections' current values.
+ * The fields of a run's job that came from saved connections. Kept in the workflow's memo, so that
+ * a retry can remove them and use the connections' current values.
  *
  * @param paths the path of each field in the job document
  */

@@ -37,8 +37,9 @@ public final class Executions {
   }
 
   /**
- * Returns empty for a workflow of another type, which the API must not show. An empty {@code execution} means the latest.
- */
+   * Returns empty for a workflow of another type, which the API must not show. An empty {@code
+   * execution} means the latest.
+   */
   public Optional<DescribeWorkflowExecutionResponse> describe(
       String type, String id, String execution) {
     if (id.isEmpty()
@@ -96,8 +97,8 @@ public final class Executions {
   }
 
   /**
- * Empty if the type is wrong: the {@code temporal} command can put anything in a memo or input.
- */
+   * Empty if the type is wrong: the {@code temporal} command can put anything in a memo or input.
+   */
   <T> Optional<T> decode(Payload payload, Class<T> type) {
     try {
       return Optional.ofNullable(converter.fromPayload(payload, type, type));

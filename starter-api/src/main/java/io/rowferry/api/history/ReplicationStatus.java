@@ -58,7 +58,9 @@ public record ReplicationStatus(
 
   /** Returns a copy with the three large fields replaced. */
   ReplicationStatus with(
-      @Nullable String map, @Nullable List<Sample> course, @Nullable ReplicationResult outcome) {
+      @Nullable String newChunkMap,
+      @Nullable List<Sample> newSamples,
+      @Nullable ReplicationResult newResult) {
     return new ReplicationStatus(
         id,
         execution,
@@ -78,9 +80,9 @@ public record ReplicationStatus(
         secondsLeft,
         cause,
         retrying,
-        map,
-        course,
-        outcome,
+        newChunkMap,
+        newSamples,
+        newResult,
         sink);
   }
 

@@ -29,8 +29,8 @@ public record RunFilter(
         .where("job = ?", job)
         .where("started_by = lower(?)", user)
         .containing("id || ' ' || title", search)
-        .where("place >= ?", place(since, "since"))
-        .where("place < ?", place(until, "until"));
+        .where("place >= ?", sortKey(since, "since"))
+        .where("place < ?", sortKey(until, "until"));
   }
 
   private @Nullable String state() {
@@ -47,13 +47,13 @@ public record RunFilter(
                     "status", "must be one of " + List.of(ReplicationStatus.State.values())));
   }
 
-  private static @Nullable Long place(@Nullable String time, String field) {
+  private static @Nullable Long sortKey(@Nullable String time, String field) {
     if (time == null || time.isEmpty()) {
       return null;
     }
     try {
       // A + that was not escaped arrives as a blank.
-      return RunRepository.placeOf(
+      return RunRepository.sortKeyOf(
           Instant.parse(time.contains("T") ? time.replace(' ', '+') : time + "T00:00:00Z"));
     } catch (DateTimeParseException | ArithmeticException e) {
       throw new InvalidJobException(

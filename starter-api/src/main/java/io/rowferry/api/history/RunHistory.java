@@ -28,7 +28,7 @@ public final class RunHistory {
   record Entry(ReplicationStatus status, Instant seen, @Nullable Job job) {}
 
   /** How long to wait for Temporal when the store has a recent status to fall back on. */
-  private static final Duration PATIENCE = Duration.ofMillis(200);
+  private static final Duration TEMPORAL_TIMEOUT = Duration.ofMillis(200);
 
   private static final Duration RECENT = Duration.ofSeconds(10);
 
@@ -53,7 +53,7 @@ public final class RunHistory {
                         && runs.wasSeenSince(run.execution(), Instant.now().minus(RECENT)))
             .isPresent();
     Context.CancellableContext limit =
-        recent ? Deadlines.after(PATIENCE) : Context.current().withCancellation();
+        recent ? Deadlines.after(TEMPORAL_TIMEOUT) : Context.current().withCancellation();
     Context outer = limit.attach();
     try {
       return executions
@@ -65,8 +65,8 @@ public final class RunHistory {
                   new Problem(
                       HttpStatus.NOT_FOUND,
                       "No replication has this id. GET /api/replications lists them."));
-    } catch (StatusRuntimeException silence) {
-      return stored.filter(run -> recent || run.hasEnded()).orElseThrow(() -> silence);
+    } catch (StatusRuntimeException outage) {
+      return stored.filter(run -> recent || run.hasEnded()).orElseThrow(() -> outage);
     } finally {
       limit.detachAndCancel(outer, null);
     }
@@ -105,11 +105,11 @@ public final class RunHistory {
     }
   }
 
-  Optional<Entry> look(String id, String execution) {
+  Optional<Entry> fetch(String id, String execution) {
     return executions.describe(ReplicationWorkflow.TYPE, id, execution).map(this::entryOf);
   }
 
-  void keep(Entry entry) {
+  void save(Entry entry) {
     runs.record(entry.status(), entry.seen(), entry.job());
   }
 
@@ -122,7 +122,7 @@ public final class RunHistory {
     }
     // Store it now, so that no list shows a run as running after a caller has seen it end.
     if (!runs.hasEnded(execution.getRunId())) {
-      keep(entryOf(found));
+      save(entryOf(found));
     }
     return runs.find(execution.getWorkflowId(), execution.getRunId())
         .orElseGet(() -> RunStatusBuilder.of(executions, found));

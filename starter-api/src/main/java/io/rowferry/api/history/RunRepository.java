@@ -109,14 +109,14 @@ public final class RunRepository {
     store.change(
         () -> {
           if (!store.exists("SELECT 1 FROM runs WHERE execution = ?", execution)) {
-            long place = placeOf(status.startedAt());
-            while (store.exists("SELECT 1 FROM runs WHERE place = ?", place)) {
-              place++;
+            long sortKey = sortKeyOf(status.startedAt());
+            while (store.exists("SELECT 1 FROM runs WHERE place = ?", sortKey)) {
+              sortKey++;
             }
             store.update(
                 "INSERT INTO runs VALUES (?, ?, ?, ?, ?, '', 'RUNNING', 0, 0, '', NULL, '[]', NULL)",
                 execution,
-                place,
+                sortKey,
                 status.id(),
                 status.job(),
                 status.startedBy());
@@ -143,10 +143,8 @@ public final class RunRepository {
         });
   }
 
-  /**
- * Marks a run that Temporal no longer has as failed, unless a replica has seen it since then.
- */
-  void lose(ReplicationStatus status, Instant unseenSince) {
+  /** Marks a run that Temporal no longer has as failed, unless a replica has seen it since then. */
+  void markLost(ReplicationStatus status, Instant unseenSince) {
     store
         .first(
             "SELECT seen_at FROM runs WHERE execution = ? AND seen_at < ?",
@@ -162,11 +160,11 @@ public final class RunRepository {
                     seen));
   }
 
-  void forgetBefore(Instant time) {
+  void deleteBefore(Instant time) {
     store.update("DELETE FROM runs WHERE state <> 'RUNNING' AND seen_at < ?", time.toEpochMilli());
   }
 
-  static long placeOf(Instant start) {
+  static long sortKeyOf(Instant start) {
     return Math.multiplyExact(start.toEpochMilli(), 1000);
   }
 

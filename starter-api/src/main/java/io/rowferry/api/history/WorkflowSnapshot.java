@@ -17,9 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The state of a workflow at one moment: its memo, its running activities and its last event.
- */
+/** The state of a workflow at one moment: its memo, its running activities and its last event. */
 public final class WorkflowSnapshot {
   private final Executions executions;
   private final WorkflowExecutionInfo info;

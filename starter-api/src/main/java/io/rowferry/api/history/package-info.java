@@ -1,6 +1,4 @@
-/**
- * The history of runs. It is read from Temporal, and kept in the store after Temporal drops it.
- */
+/** The history of runs. It is read from Temporal, and kept in the store after Temporal drops it. */
 @NullMarked
 package io.rowferry.api.history;
 

@@ -66,14 +66,14 @@ final class JobController {
   record JobPage(List<JobView> jobs, @Nullable String next) {}
 
   private final JobRepository jobs;
-  private final ScheduleSync keeper;
+  private final ScheduleSync scheduleSync;
   private final ScheduleChanges changes;
   private final RunRepository runs;
 
   JobController(
-      JobRepository jobs, ScheduleSync keeper, ScheduleChanges changes, RunRepository runs) {
+      JobRepository jobs, ScheduleSync scheduleSync, ScheduleChanges changes, RunRepository runs) {
     this.jobs = jobs;
-    this.keeper = keeper;
+    this.scheduleSync = scheduleSync;
     this.changes = changes;
     this.runs = runs;
   }
@@ -94,7 +94,7 @@ final class JobController {
   JobView createJob(@AuthenticationPrincipal Caller caller, @RequestBody JobRequest given) {
     String name = Names.checked(given.name(), "name");
     jobs.create(caller, name, given.replication(), checked(name, given.schedule()));
-    return followed(name);
+    return syncAndView(name);
   }
 
   @Operation(summary = "Show a job, with *** for its secrets and its next fire times")
@@ -117,7 +117,7 @@ final class JobController {
         given.replication(),
         checked(jobs.get(name).name(), given.schedule()),
         ifMatch);
-    return followed(name);
+    return syncAndView(name);
   }
 
   @Operation(summary = "Delete a job and its schedule; its runs stay in the history")
@@ -125,33 +125,33 @@ final class JobController {
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void deleteJob(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
     jobs.delete(caller, name);
-    keeper.attempt(name);
+    scheduleSync.trySync(name);
   }
 
   @Operation(summary = "Pause a job's schedule")
   @PostMapping("/{name}/pause")
   JobView pause(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
     jobs.pause(caller, name, true);
-    return followed(name);
+    return syncAndView(name);
   }
 
   @Operation(summary = "Resume a job's schedule")
   @PostMapping("/{name}/resume")
   JobView resume(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
     jobs.pause(caller, name, false);
-    return followed(name);
+    return syncAndView(name);
   }
 
   private @Nullable Timetable checked(String name, @Nullable Timetable timetable) {
     if (timetable != null) {
       timetable.requireFiring(Instant.now());
-      keeper.refuseForeign(name);
+      scheduleSync.refuseForeign(name);
     }
     return timetable;
   }
 
-  private JobView followed(String name) {
-    keeper.attempt(name);
+  private JobView syncAndView(String name) {
+    scheduleSync.trySync(name);
     return job(name);
   }
 

@@ -38,21 +38,21 @@ import org.springframework.stereotype.Component;
 @Component
 final class JobRepository {
   private final MetadataStore store;
-  private final AuditLog trail;
-  private final JobAuthorizer admission;
+  private final AuditLog auditLog;
+  private final JobAuthorizer authorizer;
   private final ScheduleChanges changes;
   private final Secrets secrets;
 
   JobRepository(
       MetadataStore store,
-      AuditLog trail,
-      JobAuthorizer admission,
+      AuditLog auditLog,
+      JobAuthorizer authorizer,
       ScheduleChanges changes,
       Secrets secrets) {
     this.secrets = secrets;
     this.store = store;
-    this.trail = trail;
-    this.admission = admission;
+    this.auditLog = auditLog;
+    this.authorizer = authorizer;
     this.changes = changes;
   }
 
@@ -80,15 +80,19 @@ final class JobRepository {
     store.change(
         () -> {
           Names.requireFree(store, "job", name);
-          Job job = admitted(caller, replication, MissingNode.getInstance());
+          Job job = authorized(caller, replication, MissingNode.getInstance());
           store.update(
               "INSERT INTO jobs (name, revision, document, updated_at) VALUES (?, '', '', 0)",
               name);
-          write(name, job, timetable == null ? null : timetable.pausing(timetable.standsStill()));
+          write(
+              name,
+              job,
+              timetable == null ? null : timetable.withPaused(timetable.pausedOrDefault()));
           if (timetable != null) {
             changes.add(name, true);
           }
-          trail.add(caller.name(), "job.create", name, timetable == null ? "" : timetable.cron());
+          auditLog.add(
+              caller.name(), "job.create", name, timetable == null ? "" : timetable.cron());
         });
   }
 
@@ -103,17 +107,21 @@ final class JobRepository {
           SavedJob before = get(name);
           Preconditions.requireUnchanged("job", ifMatch, before.updatedAt());
           Timetable earlier = before.timetable();
-          boolean wasPaused = earlier != null && earlier.standsStill();
+          boolean wasPaused = earlier != null && earlier.pausedOrDefault();
           Timetable timetable =
-              given == null ? null : given.pausing(requireNonNullElse(given.paused(), wasPaused));
+              given == null
+                  ? null
+                  : given.withPaused(requireNonNullElse(given.paused(), wasPaused));
           write(
-              name, admitted(caller, replication, JobDocuments.toTree(before.sealed())), timetable);
+              name,
+              authorized(caller, replication, JobDocuments.toTree(before.sealed())),
+              timetable);
           if (timetable != null || earlier != null) {
             changes.add(
                 name,
-                earlier == null || (timetable != null && timetable.standsStill() != wasPaused));
+                earlier == null || (timetable != null && timetable.pausedOrDefault() != wasPaused));
           }
-          trail.add(
+          auditLog.add(
               caller.name(),
               "job.update",
               name,
@@ -145,7 +153,7 @@ final class JobRepository {
             changes.add(name, false);
           }
           store.update("DELETE FROM jobs WHERE name = ?", name);
-          trail.add(caller.name(), "job.delete", name, "");
+          auditLog.add(caller.name(), "job.delete", name, "");
         });
   }
 
@@ -155,13 +163,13 @@ final class JobRepository {
   }
 
   private void setPaused(String actor, SavedJob job, boolean pause) {
-    write(job.name(), job.sealed(), job.requireTimetable().pausing(pause));
-    trail.add(actor, pause ? "job.pause" : "job.resume", job.name(), "");
+    write(job.name(), job.sealed(), job.requireTimetable().withPaused(pause));
+    auditLog.add(actor, pause ? "job.pause" : "job.resume", job.name(), "");
   }
 
-  private Job admitted(Caller caller, @Nullable JsonNode replication, JsonNode stored) {
+  private Job authorized(Caller caller, @Nullable JsonNode replication, JsonNode stored) {
     try {
-      return admission.admit(
+      return authorizer.authorize(
           caller, SecretMasks.restored(JobDocuments.parse(replication), stored, secrets));
     } catch (InvalidJobException e) {
       throw new InvalidJobException(

@@ -39,30 +39,30 @@ import org.springframework.web.bind.annotation.RestController;
 final class JobRunController {
   private final JobRepository jobs;
   private final ReplicationService replications;
-  private final ScheduleSync keeper;
-  private final JobAuthorizer admission;
-  private final ShortWorkflows errands;
+  private final ScheduleSync scheduleSync;
+  private final JobAuthorizer authorizer;
+  private final ShortWorkflows shortWorkflows;
   private final RunRepository runs;
-  private final AuditLog trail;
-  private final IdempotencyKeys submissions;
+  private final AuditLog auditLog;
+  private final IdempotencyKeys idempotencyKeys;
 
   JobRunController(
       JobRepository jobs,
       ReplicationService replications,
-      ScheduleSync keeper,
-      JobAuthorizer admission,
-      ShortWorkflows errands,
+      ScheduleSync scheduleSync,
+      JobAuthorizer authorizer,
+      ShortWorkflows shortWorkflows,
       RunRepository runs,
-      AuditLog trail,
-      IdempotencyKeys submissions) {
-    this.submissions = submissions;
+      AuditLog auditLog,
+      IdempotencyKeys idempotencyKeys) {
+    this.idempotencyKeys = idempotencyKeys;
     this.jobs = jobs;
     this.replications = replications;
-    this.keeper = keeper;
-    this.admission = admission;
-    this.errands = errands;
+    this.scheduleSync = scheduleSync;
+    this.authorizer = authorizer;
+    this.shortWorkflows = shortWorkflows;
     this.runs = runs;
-    this.trail = trail;
+    this.auditLog = auditLog;
   }
 
   @Operation(summary = "Run a saved job now, regardless of its schedule")
@@ -85,10 +85,10 @@ final class JobRunController {
       @PathVariable String name,
       @RequestHeader(name = IdempotencyKeys.HEADER, required = false) @Nullable String key) {
     String request =
-        submissions.claim(caller.name(), key, "trigger " + name, UUID.randomUUID().toString());
-    if (!trail.has("job.trigger", name, request)) {
-      keeper.trigger(name, request);
-      trail.afterwards(() -> trail.addOnce(caller.name(), "job.trigger", name, request));
+        idempotencyKeys.claim(caller.name(), key, "trigger " + name, UUID.randomUUID().toString());
+    if (!auditLog.has("job.trigger", name, request)) {
+      scheduleSync.trigger(name, request);
+      auditLog.writeOrLog(() -> auditLog.addOnce(caller.name(), "job.trigger", name, request));
     }
   }
 
@@ -119,12 +119,12 @@ final class JobRunController {
       @RequestBody Job draft,
       @RequestParam(required = false) @Nullable String job) {
     Job whole = job != null && caller.isAdmin() ? jobs.restored(draft, job) : draft;
-    return planOf("plan", admission.admit(caller, whole));
+    return planOf("plan", authorizer.authorize(caller, whole));
   }
 
-  private PlanPreview planOf(String stem, Job sealed) {
-    return errands
-        .run(PlanWorkflow.class, stem, PlanPreview.class, admission.connected(sealed))
+  private PlanPreview planOf(String idPrefix, Job sealed) {
+    return shortWorkflows
+        .run(PlanWorkflow.class, idPrefix, PlanPreview.class, authorizer.resolveConnections(sealed))
         .orElseThrow();
   }
 }

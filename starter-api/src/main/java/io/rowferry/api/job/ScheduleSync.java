@@ -20,19 +20,20 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
- * Updates Temporal's Schedules to match the store. Several API replicas may do this at once: each reads again after it writes, and a change stays queued until Temporal shows it.
+ * Updates Temporal's Schedules to match the store. Several API replicas may do this at once: each
+ * reads again after it writes, and a change stays queued until Temporal shows it.
  */
 @Component
 final class ScheduleSync {
-  private static final int MOST_STEPS = 4;
+  private static final int MAX_STEPS = 4;
 
   private final JobRepository jobs;
   private final Schedules schedules;
   private final ScheduleChanges changes;
 
   private final WorkflowLauncher launcher;
-  private final BackgroundTask following;
-  private final BackgroundTask sweeping;
+  private final BackgroundTask changeTask;
+  private final BackgroundTask checkTask;
 
   ScheduleSync(
       JobRepository jobs,
@@ -45,14 +46,14 @@ final class ScheduleSync {
     this.changes = changes;
 
     this.launcher = launcher;
-    following = new BackgroundTask("Updating schedules", store);
-    sweeping = new BackgroundTask("Checking schedules", store);
+    changeTask = new BackgroundTask("Updating schedules", store);
+    checkTask = new BackgroundTask("Checking schedules", store);
   }
 
   /** Applies a job's queued change now. If Temporal is down, the change stays queued. */
-  void attempt(String name) {
+  void trySync(String name) {
     if (changes.of(name).isPresent()) {
-      following.run(() -> follow(name));
+      changeTask.run(() -> sync(name));
     }
   }
 
@@ -67,34 +68,34 @@ final class ScheduleSync {
 
   void trigger(String name, String requestId) {
     var unused = jobs.get(name).requireTimetable();
-    if (!follow(name)) {
+    if (!sync(name)) {
       throw new Problem(HttpStatus.CONFLICT, "The job is being changed. Try again.");
     }
     schedules.trigger(name, requestId);
   }
 
   @Scheduled(fixedDelay = 2000)
-  void followChanges() {
-    following.run(() -> followAll(changes.jobs()));
+  void syncChanges() {
+    changeTask.run(() -> syncAll(changes.jobs()));
   }
 
   /** Repairs schedules that were changed, deleted or lost in Temporal itself. */
   @Scheduled(fixedDelayString = "${rowferry.schedule-check:60s}")
-  void sweep() {
-    sweeping.run(
+  void checkAll() {
+    checkTask.run(
         () ->
-            followAll(
+            syncAll(
                 Stream.concat(jobs.scheduled().stream(), schedules.jobs().stream())
                     .distinct()
                     .toList()));
   }
 
   /** A failure for one job does not hold up the others. */
-  private void followAll(List<String> names) {
+  private void syncAll(List<String> names) {
     List<RuntimeException> failures = new ArrayList<>();
     for (String name : names) {
       try {
-        follow(name);
+        sync(name);
       } catch (RuntimeException e) {
         if (Status.fromThrowable(e).getCode() == Status.Code.UNAVAILABLE) {
           throw e;
@@ -107,29 +108,29 @@ final class ScheduleSync {
     }
   }
 
-  private boolean follow(String name) {
-    for (int step = 0; step < MOST_STEPS; step++) {
+  private boolean sync(String name) {
+    for (int step = 0; step < MAX_STEPS; step++) {
       Optional<ScheduleChanges.Change> change = changes.of(name);
       Optional<SavedJob> job = jobs.find(name);
       Optional<DescribeScheduleResponse> actual = schedules.describe(name);
       // If the job changed during these reads, Temporal may be newer than the copy read here.
-      boolean steady =
+      boolean unchanged =
           jobs.find(name).map(SavedJob::revision).equals(job.map(SavedJob::revision))
               && changes.of(name).equals(change);
-      if (steady
-          && agreesElseWrites(
+      if (unchanged
+          && reconcile(
               name,
               job.filter(saved -> saved.timetable() != null),
               actual,
               change.filter(ScheduleChanges.Change::setsPaused).isPresent())) {
-        change.ifPresent(followed -> changes.remove(name, followed));
+        change.ifPresent(applied -> changes.remove(name, applied));
         return true;
       }
     }
     return false;
   }
 
-  private boolean agreesElseWrites(
+  private boolean reconcile(
       String name,
       Optional<SavedJob> job,
       Optional<DescribeScheduleResponse> actual,

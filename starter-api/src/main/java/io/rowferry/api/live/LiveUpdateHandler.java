@@ -39,13 +39,13 @@ import tools.jackson.databind.json.JsonMapper;
  */
 @Component
 final class LiveUpdateHandler extends TextWebSocketHandler implements SubProtocolCapable {
-  private static final int MOST_SOCKETS = 200;
+  private static final int MAX_SOCKETS = 200;
   private static final Duration TICK = Duration.ofSeconds(1);
 
   /** Proxies drop a socket that is silent for long. */
   private static final int TICKS_BETWEEN_PINGS = 20;
 
-  private final Semaphore room = new Semaphore(MOST_SOCKETS);
+  private final Semaphore permits = new Semaphore(MAX_SOCKETS);
   private final RunHistory history;
   private final RunRepository runs;
   private final Tokens tokens;
@@ -65,7 +65,7 @@ final class LiveUpdateHandler extends TextWebSocketHandler implements SubProtoco
 
   @Override
   public void afterConnectionEstablished(WebSocketSession socket) throws IOException {
-    if (!room.tryAcquire()) {
+    if (!permits.tryAcquire()) {
       socket.close(CloseStatus.SERVICE_OVERLOAD.withReason("Too many sockets are open."));
       return;
     }
@@ -80,7 +80,7 @@ final class LiveUpdateHandler extends TextWebSocketHandler implements SubProtoco
     } catch (IOException | IllegalStateException gone) {
       // The reader has left.
     } finally {
-      room.release();
+      permits.release();
     }
   }
 
@@ -97,7 +97,7 @@ final class LiveUpdateHandler extends TextWebSocketHandler implements SubProtoco
     String sent = "";
     try {
       for (int tick = 1; socket.isOpen(); tick++) {
-        if (tokens.holder(token).isEmpty()) {
+        if (tokens.callerOf(token).isEmpty()) {
           return CloseStatus.POLICY_VIOLATION.withReason("The token is no longer valid.");
         }
         String text = json.writeValueAsString(answer(query));

@@ -36,59 +36,59 @@ public final class ReplicationService {
   private static final Logger log = LoggerFactory.getLogger(ReplicationService.class);
 
   private final WorkflowLauncher launcher;
-  private final JobAuthorizer admission;
-  private final IdempotencyKeys submissions;
+  private final JobAuthorizer authorizer;
+  private final IdempotencyKeys idempotencyKeys;
   private final RunHistory history;
   private final RunRepository runs;
   private final MetadataStore store;
-  private final AuditLog trail;
+  private final AuditLog auditLog;
   private final Secrets secrets;
   private final SecureRandom random = new SecureRandom();
 
   ReplicationService(
       WorkflowLauncher launcher,
-      JobAuthorizer admission,
-      IdempotencyKeys submissions,
+      JobAuthorizer authorizer,
+      IdempotencyKeys idempotencyKeys,
       RunHistory history,
       RunRepository runs,
       MetadataStore store,
-      AuditLog trail,
+      AuditLog auditLog,
       Secrets secrets) {
     this.secrets = secrets;
     this.launcher = launcher;
-    this.admission = admission;
-    this.submissions = submissions;
+    this.authorizer = authorizer;
+    this.idempotencyKeys = idempotencyKeys;
     this.history = history;
     this.runs = runs;
     this.store = store;
-    this.trail = trail;
+    this.auditLog = auditLog;
   }
 
   /** Anyone may run what an administrator has saved. */
   public String runSaved(Caller caller, String name, Job sealed, @Nullable String key) {
-    String id = submissions.claim(caller.name(), key, "job " + name, unique(name));
+    String id = idempotencyKeys.claim(caller.name(), key, "job " + name, unique(name));
     return startOnce(id, sealed, new Origin(name, caller.name()));
   }
 
   String submit(Caller caller, Job given, @Nullable String key) {
-    Job job = admission.admit(caller, given);
+    Job job = authorizer.authorize(caller, given);
     String id =
-        submissions.claim(
-            caller.name(), key, "copy " + JobDocuments.toTree(given), unique(stemOf(job)));
+        idempotencyKeys.claim(
+            caller.name(), key, "copy " + JobDocuments.toTree(given), unique(idPrefixOf(job)));
     return startOnce(id, job, new Origin(null, caller.name()));
   }
 
   String verify(Caller caller, Job given, @Nullable String key) {
-    Job job = admission.admit(caller, given);
+    Job job = authorizer.authorize(caller, given);
     String id =
-        submissions.claim(
+        idempotencyKeys.claim(
             caller.name(),
             key,
             "verify " + JobDocuments.toTree(given),
-            unique("verify-" + stemOf(job)));
+            unique("verify-" + idPrefixOf(job)));
     var unused =
         launcher.start(VerificationWorkflow.TYPE, id, job, new Origin(null, caller.name()), false);
-    trail.afterwards(() -> trail.addOnce(caller.name(), "verification.start", id, ""));
+    auditLog.writeOrLog(() -> auditLog.addOnce(caller.name(), "verification.start", id, ""));
     return id;
   }
 
@@ -98,7 +98,7 @@ public final class ReplicationService {
     if (state != State.RUNNING || !launcher.cancel(id)) {
       throw new Problem(HttpStatus.CONFLICT, "The " + noun + " has already ended.");
     }
-    trail.afterwards(() -> trail.add(caller.name(), noun + ".cancel", id, ""));
+    auditLog.writeOrLog(() -> auditLog.add(caller.name(), noun + ".cancel", id, ""));
   }
 
   /** Resumes under the same workflow id, so that Temporal refuses a second concurrent retry. */
@@ -109,12 +109,12 @@ public final class ReplicationService {
       throw new Problem(
           HttpStatus.CONFLICT, "A later run has this id, and only the latest can be retried.");
     }
-    Problem needless =
+    Problem notRetryable =
         new Problem(
             HttpStatus.CONFLICT,
             "The replication is running or has completed. Only a failed or cancelled one can be retried; to copy again, submit the job.");
     if (!earlier.hasEnded() || earlier.status() == State.COMPLETED) {
-      throw needless;
+      throw notRetryable;
     }
     Job stopped =
         runs.jobOf(earlier.execution())
@@ -127,14 +127,16 @@ public final class ReplicationService {
     Job job =
         isSaved(earlier.job(), stopped)
             ? resuming(stopped)
-            : admission.admit(caller, resuming(stopped));
+            : authorizer.authorize(caller, resuming(stopped));
     Origin origin = new Origin(earlier.job(), caller.name());
     WorkflowExecution started =
-        launcher.start(ReplicationWorkflow.TYPE, id, job, origin, true).orElseThrow(() -> needless);
-    trail.afterwards(
+        launcher
+            .start(ReplicationWorkflow.TYPE, id, job, origin, true)
+            .orElseThrow(() -> notRetryable);
+    auditLog.writeOrLog(
         () -> {
           begin(started, job, origin);
-          trail.add(caller.name(), "run.retry", id, requireNonNullElse(origin.job(), ""));
+          auditLog.add(caller.name(), "run.retry", id, requireNonNullElse(origin.job(), ""));
         });
   }
 
@@ -156,10 +158,10 @@ public final class ReplicationService {
         runs.find(id, "").isPresent()
             ? Optional.empty()
             : launcher.start(ReplicationWorkflow.TYPE, id, job, origin, false);
-    trail.afterwards(
+    auditLog.writeOrLog(
         () -> {
           started.ifPresent(execution -> begin(execution, job, origin));
-          trail.addOnce(origin.user(), "run.start", id, requireNonNullElse(origin.job(), ""));
+          auditLog.addOnce(origin.user(), "run.start", id, requireNonNullElse(origin.job(), ""));
         });
     return id;
   }
@@ -180,12 +182,12 @@ public final class ReplicationService {
     }
   }
 
-  private String unique(String stem) {
-    return stem + "-" + HexFormat.of().toHexDigits(random.nextLong());
+  private String unique(String prefix) {
+    return prefix + "-" + HexFormat.of().toHexDigits(random.nextLong());
   }
 
   /** The Web UI's list shows only ids, so an id starts with the name of what is copied. */
-  private static String stemOf(Job job) {
+  private static String idPrefixOf(Job job) {
     String database =
         requireNonNullElse(
             job.source().connection(),

@@ -31,16 +31,16 @@ import org.springframework.stereotype.Component;
 public final class WorkflowLauncher {
   private final WorkflowClient client;
 
-  private final JobAuthorizer admission;
+  private final JobAuthorizer authorizer;
 
-  WorkflowLauncher(WorkflowClient client, JobAuthorizer admission) {
-    this.admission = admission;
+  WorkflowLauncher(WorkflowClient client, JobAuthorizer authorizer) {
+    this.authorizer = authorizer;
     this.client = client;
   }
 
   /** What a schedule starts at each firing. Temporal adds the time to the id. */
   public NewWorkflowExecutionInfo scheduled(String name, Job named) {
-    Job job = admission.connected(named);
+    Job job = authorizer.resolveConnections(named);
     DataConverter converter = client.getOptions().getDataConverter();
     Memo.Builder memo = Memo.newBuilder();
     memoOf(named, job, new Origin(name, Caller.SCHEDULE))
@@ -58,11 +58,12 @@ public final class WorkflowLauncher {
   }
 
   /**
- * Returns empty if the id is taken. With {@code again}, the id of a workflow that failed or was cancelled may be reused.
- */
+   * Returns empty if the id is taken. With {@code again}, the id of a workflow that failed or was
+   * cancelled may be reused.
+   */
   Optional<WorkflowExecution> start(
       String type, String id, Job named, Origin origin, boolean again) {
-    Job job = admission.connected(named);
+    Job job = authorizer.resolveConnections(named);
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
             .setWorkflowId(id)

@@ -14,12 +14,13 @@ import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
 /**
- * Remembers what each {@code Idempotency-Key} was first used for. Keys are per user, and last a day.
+ * Remembers what each {@code Idempotency-Key} was first used for. Keys are per user, and last a
+ * day.
  */
 @Component
 public final class IdempotencyKeys {
   public static final String HEADER = "Idempotency-Key";
-  public static final Duration LIFE = Duration.ofHours(24);
+  public static final Duration LIFETIME = Duration.ofHours(24);
 
   private final MetadataStore store;
   private final HashFunction digest;
@@ -31,8 +32,9 @@ public final class IdempotencyKeys {
   }
 
   /**
- * Returns the id stored for the key if this request was made before, and otherwise {@code offered}.
- */
+   * Returns the id stored for the key if this request was made before, and otherwise {@code
+   * offered}.
+   */
   public String claim(String user, @Nullable String key, String request, String offered) {
     if (key == null) {
       return offered;
@@ -44,7 +46,7 @@ public final class IdempotencyKeys {
     long now = System.currentTimeMillis();
     return store.write(
         () -> {
-          store.update("DELETE FROM submissions WHERE made_at < ?", now - LIFE.toMillis());
+          store.update("DELETE FROM submissions WHERE made_at < ?", now - LIFETIME.toMillis());
           store.update(
               "INSERT INTO submissions VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
               user,

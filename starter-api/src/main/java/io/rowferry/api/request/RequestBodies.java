@@ -18,7 +18,7 @@ import org.springframework.http.converter.AbstractHttpMessageConverter;
 
 /** Parses every request body as strictly as a job document, with a limit on its size. */
 public final class RequestBodies extends AbstractHttpMessageConverter<Object> {
-  private static final int MOST_BYTES = 1 << 20;
+  private static final int MAX_BYTES = 1 << 20;
 
   public RequestBodies() {
     // Every type, so that no other converter reads a body without these limits.
@@ -60,8 +60,8 @@ public final class RequestBodies extends AbstractHttpMessageConverter<Object> {
   }
 
   private static String textOf(HttpInputMessage message) throws IOException {
-    byte[] body = message.getBody().readNBytes(MOST_BYTES + 1);
-    if (body.length > MOST_BYTES) {
+    byte[] body = message.getBody().readNBytes(MAX_BYTES + 1);
+    if (body.length > MAX_BYTES) {
       throw new Problem(
           HttpStatus.CONTENT_TOO_LARGE, "The body is larger than 1 MiB. Send a smaller one.");
     }

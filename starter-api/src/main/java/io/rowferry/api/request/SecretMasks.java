@@ -22,8 +22,9 @@ public final class SecretMasks {
   }
 
   /**
- * Replaces masks with the stored secrets, but only if the URL is unchanged. The URL may be sent masked or in full.
- */
+   * Replaces masks with the stored secrets, but only if the URL is unchanged. The URL may be sent
+   * masked or in full.
+   */
   public static void restore(ObjectNode given, JsonNode stored, Secrets secrets) {
     String url = given.path("connect").asText();
     String storedUrl = stored.path("connect").asText();
@@ -54,8 +55,9 @@ public final class SecretMasks {
   }
 
   /**
- * Seals the secrets of a connection, or of one endpoint of a stream. Errors name {@code urlField}.
- */
+   * Seals the secrets of a connection, or of one endpoint of a stream. Errors name {@code
+   * urlField}.
+   */
   public static void sealEndpoint(ObjectNode endpoint, String urlField, Secrets secrets) {
     requireUrl(endpoint, urlField);
     SecretFields.changeInEndpoint(

@@ -13,7 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Parses five fields as Unix cron does, and six or seven as Quartz does. The text is never passed to Temporal, which would interpret it in a third way.
+ * Parses five fields as Unix cron does, and six or seven as Quartz does. The text is never passed
+ * to Temporal, which would interpret it in a third way.
  */
 final class Cron {
   private static final Map<String, String> MACROS =
@@ -36,14 +37,14 @@ final class Cron {
   private static final Pattern EVERY =
       Pattern.compile("@every\\s+(?:(\\d{1,4})d)?(?:(\\d{1,5})h)?(?:(\\d{1,6})m)?(?:(\\d{1,7})s)?");
 
-  private static final int LONGEST = 1000;
+  private static final int MAX_LENGTH = 1000;
 
   private Cron() {}
 
   static Recurrence parse(String expression) {
     String text = expression.strip().toLowerCase(Locale.ROOT);
-    if (text.length() > LONGEST) {
-      throw refusal("is longer than " + LONGEST + " characters");
+    if (text.length() > MAX_LENGTH) {
+      throw refusal("is longer than " + MAX_LENGTH + " characters");
     }
     if (text.matches("(?s)(cron_)?tz=.*")) {
       throw refusal("must not name a zone; put that in timeZone");

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** One field of a cron expression. */
-record CronField(String label, int least, int most, List<String> names) {
+record CronField(String label, int min, int max, List<String> names) {
   private static final List<String> DAYS = List.of("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT");
 
   static final CronField SECOND = new CronField("second", 0, 59, List.of());
@@ -43,7 +43,7 @@ record CronField(String label, int least, int most, List<String> names) {
         throw Cron.refusal(
             "has '" + part + "', but Temporal cannot express L, W or #; name the days instead");
       }
-      valuesOf(part).forEach(value -> values.add(weekday ? (value - least) % DAYS.size() : value));
+      valuesOf(part).forEach(value -> values.add(weekday ? (value - min) % DAYS.size() : value));
     }
     return values;
   }
@@ -53,7 +53,7 @@ record CronField(String label, int least, int most, List<String> names) {
     if (part.isEmpty() || !parts.matches()) {
       throw unreadable(part);
     }
-    int cycle = names.isEmpty() ? most - least + 1 : names.size();
+    int cycle = names.isEmpty() ? max - min + 1 : names.size();
     int step = parts.group(4) == null ? 1 : Integer.parseInt(parts.group(4));
     if (step < 1 || step > cycle) {
       throw Cron.refusal(
@@ -67,22 +67,22 @@ record CronField(String label, int least, int most, List<String> names) {
     }
     if (equals(YEAR) && parts.group(2) == null) {
       // Quartz counts the steps of * from 1970.
-      return IntStream.rangeClosed(least, most).filter(year -> (year - 1970) % step == 0);
+      return IntStream.rangeClosed(min, max).filter(year -> (year - 1970) % step == 0);
     }
-    int first = parts.group(2) == null ? least : valueOf(parts.group(2));
+    int first = parts.group(2) == null ? min : valueOf(parts.group(2));
     boolean single = parts.group(2) != null && parts.group(4) == null;
-    int last = parts.group(3) != null ? valueOf(parts.group(3)) : single ? first : most;
+    int last = parts.group(3) != null ? valueOf(parts.group(3)) : single ? first : max;
     if (last < first && equals(YEAR)) {
       throw unreadable(part);
     }
     int end = last < first ? last + cycle : last;
     return IntStream.iterate(first, value -> value <= end, value -> value + step)
-        .map(value -> (value - least) % cycle + least);
+        .map(value -> (value - min) % cycle + min);
   }
 
   private int valueOf(String word) {
-    int value = word.matches("\\d{1,4}") ? Integer.parseInt(word) : names.indexOf(word) + least;
-    if (value < least || value > most) {
+    int value = word.matches("\\d{1,4}") ? Integer.parseInt(word) : names.indexOf(word) + min;
+    if (value < min || value > max) {
       throw unreadable(word);
     }
     return value;
@@ -95,9 +95,9 @@ record CronField(String label, int least, int most, List<String> names) {
             + "' as its "
             + label
             + ", which must be from "
-            + least
+            + min
             + " to "
-            + most
+            + max
             + (names.isEmpty() ? "" : ", or a name such as " + names.get(1)));
   }
 }

@@ -34,7 +34,7 @@ sealed interface Recurrence {
     @Override
     public Stream<Instant> after(Instant start, ZoneId zone) {
       return LocalDate.ofInstant(start, zone)
-          .datesUntil(LocalDate.of(CronField.YEAR.most() + 1, 1, 1))
+          .datesUntil(LocalDate.of(CronField.YEAR.max() + 1, 1, 1))
           .filter(date -> days.stream().anyMatch(some -> some.include(date)))
           .flatMap(date -> on(date, zone))
           .filter(start::isBefore);

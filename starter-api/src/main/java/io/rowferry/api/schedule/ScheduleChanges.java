@@ -13,11 +13,11 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ScheduleChanges {
   /**
- * The pending change of one job.
- *
- * @param token is replaced at each further change
- * @param setsPaused whether the store's paused state overrides Temporal's
- */
+   * The pending change of one job.
+   *
+   * @param token is replaced at each further change
+   * @param setsPaused whether the store's paused state overrides Temporal's
+   */
   public record Change(String token, boolean setsPaused) {}
 
   private final MetadataStore store;

@@ -16,7 +16,8 @@ import java.util.List;
 import java.util.SortedSet;
 
 /**
- * Converts a timetable to a Temporal Schedule, in the form that Temporal returns, so that they can be compared.
+ * Converts a timetable to a Temporal Schedule, in the form that Temporal returns, so that they can
+ * be compared.
  */
 public final class ScheduleMessages {
   private ScheduleMessages() {}
@@ -31,13 +32,13 @@ public final class ScheduleMessages {
                     ScheduleOverlapPolicy.valueOf(
                         "SCHEDULE_OVERLAP_POLICY_" + timetable.overlap().name()))
                 .setCatchupWindow(Durations.fromSeconds(timetable.catchUpSeconds())))
-        .setState(ScheduleState.newBuilder().setPaused(timetable.standsStill()))
+        .setState(ScheduleState.newBuilder().setPaused(timetable.pausedOrDefault()))
         .build();
   }
 
   /** Whether both start the same run at the same times. */
   public static boolean agree(Schedule one, Schedule other) {
-    return essence(one).equals(essence(other));
+    return comparedFields(one).equals(comparedFields(other));
   }
 
   static ScheduleSpec specOf(Timetable timetable) {
@@ -62,7 +63,7 @@ public final class ScheduleMessages {
     return spec.build();
   }
 
-  private static List<Object> essence(Schedule schedule) {
+  private static List<Object> comparedFields(Schedule schedule) {
     NewWorkflowExecutionInfo start = schedule.getAction().getStartWorkflow();
     return List.of(
         schedule.getSpec(),

@@ -27,8 +27,8 @@ public record ScheduleView(
         timetable.timeZone(),
         timetable.overlap(),
         timetable.catchUpSeconds(),
-        timetable.standsStill(),
-        timetable.standsStill() ? List.of() : timetable.firings(now),
+        timetable.pausedOrDefault(),
+        timetable.pausedOrDefault() ? List.of() : timetable.firings(now),
         timetable.clockWarning(now).orElse(null),
         id,
         pending);

@@ -127,8 +127,8 @@ public final class Schedules {
   }
 
   /**
- * Fires now, under the schedule's overlap policy. Temporal ignores a recently used request id.
- */
+   * Fires now, under the schedule's overlap policy. Temporal ignores a recently used request id.
+   */
   public void trigger(String job, String requestId) {
     var unused =
         service.patchSchedule(

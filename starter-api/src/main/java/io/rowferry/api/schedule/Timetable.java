@@ -27,8 +27,8 @@ public record Timetable(
             example = "3600")
         Long catchUpSeconds,
     @Schema(description = "Default: unchanged.", example = "false") @Nullable Boolean paused) {
-  private static final long SHORTEST_CATCH_UP = 10;
-  private static final long LONGEST_CATCH_UP = Duration.ofDays(365).toSeconds();
+  private static final long MIN_CATCH_UP = 10;
+  private static final long MAX_CATCH_UP = Duration.ofDays(365).toSeconds();
   private static final int TIMES_SHOWN = 5;
 
   public Timetable {
@@ -38,18 +38,17 @@ public record Timetable(
     timeZone = timeZone == null || timeZone.isBlank() ? "UTC" : zoneNamed(timeZone.strip());
     overlap = requireNonNullElse(overlap, Overlap.SKIP);
     catchUpSeconds = requireNonNullElse(catchUpSeconds, 3600L);
-    if (catchUpSeconds < SHORTEST_CATCH_UP || catchUpSeconds > LONGEST_CATCH_UP) {
+    if (catchUpSeconds < MIN_CATCH_UP || catchUpSeconds > MAX_CATCH_UP) {
       throw new InvalidJobException(
-          "schedule.catchUpSeconds",
-          "must be from " + SHORTEST_CATCH_UP + " to " + LONGEST_CATCH_UP);
+          "schedule.catchUpSeconds", "must be from " + MIN_CATCH_UP + " to " + MAX_CATCH_UP);
     }
   }
 
-  public boolean standsStill() {
+  public boolean pausedOrDefault() {
     return Boolean.TRUE.equals(paused);
   }
 
-  public Timetable pausing(boolean pause) {
+  public Timetable withPaused(boolean pause) {
     return new Timetable(cron, timeZone, overlap, catchUpSeconds, pause);
   }
 
@@ -81,7 +80,8 @@ public record Timetable(
               .toInstant(ZoneOffset.UTC);
       Instant until = from.plus(change.getDuration().abs());
       if (change.isOverlap() && change.getOffsetAfter().getTotalSeconds() >= 0) {
-        // At UTC and east of it, Temporal mistakes the first pass of a repeated hour for the hour before.
+        // At UTC and east of it, Temporal mistakes the first pass of a repeated hour for the hour
+        // before.
         from = from.minus(Duration.ofHours(1));
       }
       Optional<Instant> hit =

@@ -23,11 +23,11 @@ final class Accounts {
       Set.of(Caller.SCHEDULE, Caller.TEMPORAL, Caller.SYSTEM);
 
   private final MetadataStore store;
-  private final AuditLog trail;
+  private final AuditLog auditLog;
 
-  Accounts(MetadataStore store, AuditLog trail) {
+  Accounts(MetadataStore store, AuditLog auditLog) {
     this.store = store;
-    this.trail = trail;
+    this.auditLog = auditLog;
   }
 
   Optional<Account> find(String name) {
@@ -61,7 +61,7 @@ final class Accounts {
               hash,
               UUID.randomUUID().toString(),
               System.currentTimeMillis());
-          trail.add(Account.nameOf(actor), "user.create", name, role.name());
+          auditLog.add(Account.nameOf(actor), "user.create", name, role.name());
           return get(name);
         });
   }
@@ -74,7 +74,7 @@ final class Accounts {
           if (role != null && role != account.role()) {
             store.update("UPDATE users SET role = ? WHERE name = ?", role.name(), account.name());
             requireAdministrator();
-            trail.add(actor, "user.role", account.name(), role.name());
+            auditLog.add(actor, "user.role", account.name(), role.name());
           }
           if (hash != null) {
             store.update(
@@ -82,7 +82,7 @@ final class Accounts {
                 hash,
                 UUID.randomUUID().toString(),
                 account.name());
-            trail.add(actor, "user.password", account.name(), "");
+            auditLog.add(actor, "user.password", account.name(), "");
           }
           return get(typed);
         });
@@ -94,7 +94,7 @@ final class Accounts {
           String name = get(typed).name();
           store.update("DELETE FROM users WHERE name = ?", name);
           requireAdministrator();
-          trail.add(actor, "user.delete", name, "");
+          auditLog.add(actor, "user.delete", name, "");
         });
   }
 

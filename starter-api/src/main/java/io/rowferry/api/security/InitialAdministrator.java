@@ -20,11 +20,10 @@ record InitialAdministrator(MetadataStore store, Accounts accounts) {
       return;
     }
     if (PasswordHashes.isTooLong(configured)) {
-      throw new StepFailure(
-          StepFailure.Kind.PERMANENT,
-          VARIABLE + " must have at most " + PasswordHashes.LONGEST_BYTES + " bytes.");
+      throw StepFailure.permanent(
+          VARIABLE + " must have at most " + PasswordHashes.MAX_BYTES + " bytes.");
     }
-    if (configured.length() < PasswordHashes.SHORTEST) {
+    if (configured.length() < PasswordHashes.MIN_LENGTH) {
       log.warn("{} is short enough to be guessed.", VARIABLE);
     }
     store.change(

@@ -11,25 +11,26 @@ import org.springframework.security.crypto.password.PasswordEncoder;
 
 /** BCrypt, and the rules for a new password. */
 final class PasswordHashes {
-  static final int SHORTEST = 8;
+  static final int MIN_LENGTH = 8;
 
   /** BCrypt reads no further. */
-  static final int LONGEST_BYTES = 72;
+  static final int MAX_BYTES = 72;
 
   private static final PasswordEncoder ENCODER = new BCryptPasswordEncoder();
 
   /**
- * Checked when the account does not exist, so that a wrong name takes as long as a wrong password.
- */
-  static final String OF_NOBODY = of(UUID.randomUUID().toString());
+   * Checked when the account does not exist, so that a wrong name takes as long as a wrong
+   * password.
+   */
+  static final String DUMMY_HASH = of(UUID.randomUUID().toString());
 
   private PasswordHashes() {}
 
   static String ofNew(@Nullable String password, String field) {
-    if (password == null || password.length() < SHORTEST || isTooLong(password)) {
+    if (password == null || password.length() < MIN_LENGTH || isTooLong(password)) {
       throw new InvalidJobException(
           field,
-          "must have at least " + SHORTEST + " characters and at most " + LONGEST_BYTES + " bytes");
+          "must have at least " + MIN_LENGTH + " characters and at most " + MAX_BYTES + " bytes");
     }
     return of(password);
   }
@@ -43,6 +44,6 @@ final class PasswordHashes {
   }
 
   static boolean isTooLong(String password) {
-    return password.getBytes(UTF_8).length > LONGEST_BYTES;
+    return password.getBytes(UTF_8).length > MAX_BYTES;
   }
 }

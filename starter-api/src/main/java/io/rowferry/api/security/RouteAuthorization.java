@@ -88,7 +88,7 @@ class RouteAuthorization {
       String token = ((BearerTokenAuthenticationToken) attempt).getToken();
       try {
         Caller caller =
-            tokens.holder(token).orElseThrow(() -> new InvalidBearerTokenException("Refused."));
+            tokens.callerOf(token).orElseThrow(() -> new InvalidBearerTokenException("Refused."));
         return UsernamePasswordAuthenticationToken.authenticated(
             caller, token, AuthorityUtils.createAuthorityList("ROLE_" + caller.role()));
       } catch (DataAccessException outage) {
@@ -149,9 +149,7 @@ class RouteAuthorization {
         .build();
   }
 
-  /**
- * A separate management port serves only health and metrics, to scrapers that cannot sign in.
- */
+  /** A separate management port serves only health and metrics, to scrapers that cannot sign in. */
   private static boolean isOnManagementPort(HttpServletRequest request, Environment environment) {
     String port = String.valueOf(request.getLocalPort());
     return port.equals(environment.getProperty("local.management.port"))

@@ -42,13 +42,13 @@ final class SignInController {
   private final Accounts accounts;
   private final Tokens tokens;
   private final SignInThrottle throttle;
-  private final AuditLog trail;
+  private final AuditLog auditLog;
 
-  SignInController(Accounts accounts, Tokens tokens, SignInThrottle throttle, AuditLog trail) {
+  SignInController(Accounts accounts, Tokens tokens, SignInThrottle throttle, AuditLog auditLog) {
     this.accounts = accounts;
     this.tokens = tokens;
     this.throttle = throttle;
-    this.trail = trail;
+    this.auditLog = auditLog;
   }
 
   @Operation(summary = "Sign in, and get a token that is valid for one hour")
@@ -60,7 +60,7 @@ final class SignInController {
             .orElseThrow(
                 () ->
                     new Problem(HttpStatus.UNAUTHORIZED, "The username or the password is wrong."));
-    trail.add(account.name(), "signin", account.name(), request.getRemoteAddr());
+    auditLog.add(account.name(), "signin", account.name(), request.getRemoteAddr());
     return new Token(tokens.issue(account, Instant.now()));
   }
 
@@ -68,8 +68,8 @@ final class SignInController {
   @PostMapping("/auth/signout")
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void signOut(@AuthenticationPrincipal Caller caller, HttpServletRequest request) {
-    tokens.end(requireNonNull(RouteAuthorization.tokenOf(request)));
-    trail.add(caller.name(), "signout", caller.name(), request.getRemoteAddr());
+    tokens.revoke(requireNonNull(RouteAuthorization.tokenOf(request)));
+    auditLog.add(caller.name(), "signout", caller.name(), request.getRemoteAddr());
   }
 
   @Operation(summary = "Change your own password, which revokes your earlier tokens")
@@ -93,11 +93,11 @@ final class SignInController {
     throttle.attempt(username, address, Instant.now());
     Optional<Account> account = accounts.find(username);
     if (PasswordHashes.matches(
-        password, account.map(Account::hash).orElse(PasswordHashes.OF_NOBODY))) {
+        password, account.map(Account::hash).orElse(PasswordHashes.DUMMY_HASH))) {
       throttle.succeeded(username, address);
       return account;
     }
-    account.ifPresent(known -> trail.add(known.name(), "signin.refused", known.name(), address));
+    account.ifPresent(known -> auditLog.add(known.name(), "signin.refused", known.name(), address));
     return Optional.empty();
   }
 

@@ -15,12 +15,13 @@ import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
 /**
- * Limits password guessing, across API replicas. An attempt is counted before it is checked, so parallel attempts gain nothing. Limits are per address, so a stranger cannot lock a user out.
+ * Limits password guessing, across API replicas. An attempt is counted before it is checked, so
+ * parallel attempts gain nothing. Limits are per address, so a stranger cannot lock a user out.
  */
 @Component
 final class SignInThrottle {
-  static final int MOST_FOR_USER = 10;
-  private static final int MOST_FOR_ADDRESS = 50;
+  static final int MAX_FOR_USER = 10;
+  private static final int MAX_FOR_ADDRESS = 50;
   private static final long WINDOW_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private final MetadataStore store;
@@ -36,9 +37,9 @@ final class SignInThrottle {
     String select = "SELECT made_at FROM sign_in_attempts WHERE made_at > ? AND address = ?";
     store.change(
         () -> {
-          refuseFrom(MOST_FOR_ADDRESS, oldest, store.texts(select, oldest, address));
+          refuseFrom(MAX_FOR_ADDRESS, oldest, store.texts(select, oldest, address));
           refuseFrom(
-              MOST_FOR_USER,
+              MAX_FOR_USER,
               oldest,
               store.texts(select + " AND username = ?", oldest, address, keyOf(username)));
           store.update("DELETE FROM sign_in_attempts WHERE made_at <= ?", oldest);

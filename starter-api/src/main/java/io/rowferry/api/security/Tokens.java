@@ -31,7 +31,7 @@ public final class Tokens {
   /** A browser's WebSocket can set no header, so it offers this subprotocol and then its token. */
   public static final String SUBPROTOCOL = "bearer";
 
-  private static final Duration LIFE = Duration.ofHours(1);
+  private static final Duration LIFETIME = Duration.ofHours(1);
   private static final String STAMP = "stamp";
 
   private final JwtEncoder encoder;
@@ -55,7 +55,7 @@ public final class Tokens {
             .subject(account.name())
             .claim(STAMP, account.stamp())
             .issuedAt(now)
-            .expiresAt(now.plus(LIFE))
+            .expiresAt(now.plus(LIFETIME))
             .build();
     return encoder
         .encode(JwtEncoderParameters.from(JwsHeader.with(MacAlgorithm.HS512).build(), claims))
@@ -63,7 +63,7 @@ public final class Tokens {
   }
 
   /** Reads the role from the store, so that removing or demoting a user takes effect at once. */
-  public Optional<Caller> holder(String token) {
+  public Optional<Caller> callerOf(String token) {
     try {
       Jwt claims = decoder.decode(token);
       return Optional.ofNullable(claims.getSubject())
@@ -79,7 +79,7 @@ public final class Tokens {
   }
 
   /** Revokes one token on every API replica. The account's other tokens stay valid. */
-  void end(String token) {
+  void revoke(String token) {
     Jwt claims;
     try {
       claims = decoder.decode(token);
@@ -91,7 +91,7 @@ public final class Tokens {
           // The margin is for a replica whose clock is behind.
           store.update(
               "DELETE FROM signed_out_tokens WHERE expires_at < ?",
-              Instant.now().minus(LIFE).toEpochMilli());
+              Instant.now().minus(LIFETIME).toEpochMilli());
           store.update(
               "INSERT INTO signed_out_tokens VALUES (?, ?) ON CONFLICT DO NOTHING",
               idOf(claims),
@@ -100,8 +100,8 @@ public final class Tokens {
   }
 
   /**
- * A token of release 0.1 has no id. Its text is no substitute: a signature has several encodings.
- */
+   * A token of release 0.1 has no id. Its text is no substitute: a signature has several encodings.
+   */
   private static String idOf(Jwt claims) {
     return requireNonNullElse(claims.getId(), claims.getSubject() + " " + claims.getIssuedAt());
   }

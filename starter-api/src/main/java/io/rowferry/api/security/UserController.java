@@ -83,7 +83,9 @@ final class UserController {
     if (caller == null || !caller.isAdmin()) {
       if (role != Role.USER) {
         throw Problem.inField(
-            HttpStatus.FORBIDDEN, "role", "Only an administrator may create another administrator.");
+            HttpStatus.FORBIDDEN,
+            "role",
+            "Only an administrator may create another administrator.");
       }
       throttle.attempt("", request.getRemoteAddr(), Instant.now());
     }

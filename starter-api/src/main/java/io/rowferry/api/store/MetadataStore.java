@@ -22,17 +22,18 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * The API's own database. Write transactions run one at a time, also across API replicas, so what one reads stays true until it commits.
+ * The API's own database. Write transactions run one at a time, also across API replicas, so what
+ * one reads stays true until it commits.
  */
 public final class MetadataStore implements AutoCloseable {
-  private static final long PATIENCE_SECONDS = 20;
+  private static final long LOCK_TIMEOUT_SECONDS = 20;
 
   private final HikariDataSource source;
   private final JdbcTemplate jdbc;
   private final TransactionTemplate transactions;
 
   /** Queues this process's writers, which would otherwise sleep and poll for SQLite's lock. */
-  private final ReentrantLock turn = new ReentrantLock(true);
+  private final ReentrantLock writeLock = new ReentrantLock(true);
 
   MetadataStore(HikariDataSource source) {
     this.source = source;
@@ -55,10 +56,11 @@ public final class MetadataStore implements AutoCloseable {
 
   /** Runs the work in a transaction, or in this thread's current one. */
   public <T> T write(Supplier<T> work) {
-    if (turn.isHeldByCurrentThread()) {
+    if (writeLock.isHeldByCurrentThread()) {
       return work.get();
     }
-    if (!Uninterruptibles.tryLockUninterruptibly(turn, PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+    if (!Uninterruptibles.tryLockUninterruptibly(
+        writeLock, LOCK_TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
       throw new CannotAcquireLockException("Earlier writes are still waiting.");
     }
     try {
@@ -71,7 +73,7 @@ public final class MetadataStore implements AutoCloseable {
                 return work.get();
               }));
     } finally {
-      turn.unlock();
+      writeLock.unlock();
     }
   }
 

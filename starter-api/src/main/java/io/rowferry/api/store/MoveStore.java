@@ -80,10 +80,12 @@ public final class MoveStore implements Callable<Integer> {
   @Override
   public Integer call() {
     if (!Files.isRegularFile(from)) {
-      throw refusal("There is no metadata store at " + from + ". Name it with --from.");
+      throw StepFailure.permanent(
+          "There is no metadata store at " + from + ". Name it with --from.");
     }
     if (!to.startsWith(StoreSettings.POSTGRES)) {
-      throw refusal("--to, or ROWFERRY_STORE_URL, must be a " + StoreSettings.POSTGRES + " URL.");
+      throw StepFailure.permanent(
+          "--to, or ROWFERRY_STORE_URL, must be a " + StoreSettings.POSTGRES + " URL.");
     }
     DataDirectory directory = DataDirectory.of(System.getenv());
     StoreSettings target =
@@ -102,7 +104,7 @@ public final class MoveStore implements Callable<Integer> {
   /** Returns how many rows were moved. */
   static long move(MetadataStore source, MetadataStore sink) {
     if (!source.isOpen()) {
-      throw refusal(MOVED);
+      throw StepFailure.permanent(MOVED);
     }
     return source.write(
         () -> {
@@ -117,7 +119,7 @@ public final class MoveStore implements Callable<Integer> {
     long rows = 0;
     for (String table : TABLES) {
       if (sink.exists("SELECT 1 FROM " + table)) {
-        throw refusal(
+        throw StepFailure.permanent(
             "The target already holds a store (rows in "
                 + table
                 + "). If an API was started on it by mistake, drop its schema rowferry.");
@@ -133,15 +135,12 @@ public final class MoveStore implements Callable<Integer> {
       Digest arrived = new Digest();
       sink.each("SELECT * FROM " + table, arrived::add);
       if (sent.rows != arrived.rows || sent.sum != arrived.sum) {
-        throw refusal("The copy of " + table + " differs from its source. Nothing was moved.");
+        throw StepFailure.permanent(
+            "The copy of " + table + " differs from its source. Nothing was moved.");
       }
       rows += sent.rows;
     }
     return rows;
-  }
-
-  private static StepFailure refusal(String message) {
-    return new StepFailure(StepFailure.Kind.PERMANENT, message);
   }
 
   /** A checksum of rows that does not depend on their order. */

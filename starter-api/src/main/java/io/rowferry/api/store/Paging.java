@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 public record Paging(
     @Parameter(description = "From 1 to 500. Default: 50.") @Nullable String limit,
     @Parameter(description = "The 'next' of the page before.") @Nullable String page) {
-  private static final int USUAL = 50;
-  private static final int LARGEST = 500;
+  private static final int DEFAULT_SIZE = 50;
+  private static final int MAX_SIZE = 500;
 
   int size() {
-    Integer size = limit == null ? Integer.valueOf(USUAL) : Ints.tryParse(limit);
-    if (size == null || size < 1 || size > LARGEST) {
-      throw Problem.inField("limit", "limit must be from 1 to " + LARGEST + ".");
+    Integer size = limit == null ? Integer.valueOf(DEFAULT_SIZE) : Ints.tryParse(limit);
+    if (size == null || size < 1 || size > MAX_SIZE) {
+      throw Problem.inField("limit", "limit must be from 1 to " + MAX_SIZE + ".");
     }
     return size;
   }

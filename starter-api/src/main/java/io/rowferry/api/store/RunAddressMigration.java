@@ -15,7 +15,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /**
- * Release 0.1 wrote whole URLs into the titles and causes of runs, masking only the passwords that it recognised. This reduces each URL to what {@link StoreUrl} shows.
+ * Release 0.1 wrote whole URLs into the titles and causes of runs, masking only the passwords that
+ * it recognised. This reduces each URL to what {@link StoreUrl} shows.
  */
 final class RunAddressMigration implements JavaMigration {
   private static final Pattern TITLE =

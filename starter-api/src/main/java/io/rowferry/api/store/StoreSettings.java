@@ -74,8 +74,7 @@ public record StoreSettings(
       migrations.schemas(SCHEMA);
       refuseTransactionPooler(pool);
     } else {
-      throw new StepFailure(
-          StepFailure.Kind.PERMANENT,
+      throw StepFailure.permanent(
           "The metadata store's URL must begin with "
               + POSTGRES
               + " or "
@@ -136,8 +135,7 @@ public record StoreSettings(
   }
 
   private static StepFailure unusable(HikariConfig pool, String cause) {
-    return new StepFailure(
-        StepFailure.Kind.PERMANENT,
+    return StepFailure.permanent(
         "The metadata store at "
             + StoreUrl.of(pool.getJdbcUrl()).place()
             + " cannot be opened: "
@@ -149,8 +147,7 @@ public record StoreSettings(
       // SQLite gives its other files the permissions of this one.
       directory.createOnce(FILE, "");
     } catch (IOException e) {
-      throw new StepFailure(
-          StepFailure.Kind.PERMANENT,
+      throw StepFailure.permanent(
           "Cannot write to "
               + directory.path()
               + ". Name another folder in ROWFERRY_DATA_DIR, or set ROWFERRY_STORE_URL.");

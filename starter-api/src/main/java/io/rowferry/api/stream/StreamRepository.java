@@ -115,7 +115,7 @@ final class StreamRepository {
   }
 
   void note(Caller caller, String action, String name, String detail) {
-    trail.afterwards(() -> trail.add(caller.name(), "stream." + action, name, detail));
+    trail.writeOrLog(() -> trail.add(caller.name(), "stream." + action, name, detail));
   }
 
   private void write(StreamSpec stream) {

@@ -47,11 +47,11 @@ final class StreamService {
             StreamCheckWorkflow.class,
             "check-" + sealed.name(),
             StreamCheck.class,
-            admission.connected(sealed),
+            admission.resolveConnections(sealed),
             isNew,
             streams.all().stream()
                 .filter(other -> other.replica() != null && !other.name().equals(sealed.name()))
-                .map(admission::connected)
+                .map(admission::resolveConnections)
                 .toList())
         .orElseThrow();
   }
@@ -129,7 +129,7 @@ final class StreamService {
             DeadLettersWorkflow.class,
             "letters-" + stream.name(),
             DeadLetters.class,
-            admission.connected(stream),
+            admission.resolveConnections(stream),
             replay)
         .orElseThrow();
   }
@@ -145,7 +145,7 @@ final class StreamService {
         StreamResetWorkflow.class,
         "reset-" + stream.name(),
         Void.class,
-        admission.connected(stream),
+        admission.resolveConnections(stream),
         tables,
         startsOver);
   }

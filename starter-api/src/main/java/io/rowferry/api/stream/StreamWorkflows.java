@@ -103,7 +103,7 @@ final class StreamWorkflows {
               options(StreamWorkflow.id(stream.name()), stream)
                   .setMemo(Map.of(StreamWorkflow.RESUMES, resumes))
                   .build())
-          .start(admission.connected(stream).toTree());
+          .start(admission.resolveConnections(stream).toTree());
     } catch (WorkflowExecutionAlreadyStarted alreadyOn) {
       // It is on.
     }
@@ -179,7 +179,7 @@ final class StreamWorkflows {
                 .setWorkflowIdConflictPolicy(
                     WorkflowIdConflictPolicy.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING)
                 .build());
-    stub.start(admission.connected(stream), patienceSeconds);
+    stub.start(admission.resolveConnections(stream), patienceSeconds);
     try {
       return stub.getResult(CutoverWorkflow.Report.class);
     } catch (WorkflowFailedException e) {

@@ -22,13 +22,13 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ShortWorkflows {
   private static final long SECONDS_TO_BE_TAKEN = 15;
-  private static final Duration LONGEST = Duration.ofSeconds(150);
+  private static final Duration TIMEOUT = Duration.ofSeconds(150);
 
   /** The history's length until a worker takes the workflow: its start and its first task. */
   private static final int UNTAKEN_EVENTS = 2;
 
   /** Each waiting request holds a server thread, and the other routes need threads too. */
-  private final Semaphore room = new Semaphore(100);
+  private final Semaphore permits = new Semaphore(100);
 
   private final WorkflowClient client;
 
@@ -37,32 +37,33 @@ public final class ShortWorkflows {
   }
 
   /** Runs it on a worker. A permanent failure is a 422, and any other a 503. */
-  public <T> Optional<T> run(Class<?> workflow, String stem, Class<T> result, Object... arguments) {
+  public <T> Optional<T> run(
+      Class<?> workflow, String idPrefix, Class<T> result, Object... arguments) {
     return run(
-        new Staff(QueueType.JOBS.shared(), "worker", "rowferry worker"),
+        new WorkerKind(QueueType.JOBS.shared(), "worker", "rowferry worker"),
         workflow,
-        stem,
+        idPrefix,
         result,
         arguments);
   }
 
   /** Runs it on a CDC app. */
   public <T> Optional<T> runForStream(
-      Class<?> workflow, String stem, Class<T> result, Object... arguments) {
+      Class<?> workflow, String idPrefix, Class<T> result, Object... arguments) {
     return run(
-        new Staff(StreamWorkflow.QUEUE, "CDC app", "rowferry cdc"),
+        new WorkerKind(StreamWorkflow.QUEUE, "CDC app", "rowferry cdc"),
         workflow,
-        stem,
+        idPrefix,
         result,
         arguments);
   }
 
   /** The kind of process that polls a queue, and the command that starts one. */
-  private record Staff(String queue, String noun, String command) {}
+  private record WorkerKind(String queue, String noun, String command) {}
 
   private <T> Optional<T> run(
-      Staff staff, Class<?> workflow, String stem, Class<T> result, Object[] arguments) {
-    if (!room.tryAcquire()) {
+      WorkerKind kind, Class<?> workflow, String idPrefix, Class<T> result, Object[] arguments) {
+    if (!permits.tryAcquire()) {
       throw unavailable("Too many requests are waiting for workers. Try again.");
     }
     try {
@@ -70,18 +71,18 @@ public final class ShortWorkflows {
           client.newUntypedWorkflowStub(
               workflow.getSimpleName(),
               WorkflowOptions.newBuilder()
-                  .setWorkflowId(stem + "-" + UUID.randomUUID())
-                  .setTaskQueue(staff.queue())
-                  .setWorkflowExecutionTimeout(LONGEST)
+                  .setWorkflowId(idPrefix + "-" + UUID.randomUUID())
+                  .setTaskQueue(kind.queue())
+                  .setWorkflowExecutionTimeout(TIMEOUT)
                   .build());
       stub.start(arguments);
-      return Optional.ofNullable(resultOf(staff, stub, result));
+      return Optional.ofNullable(resultOf(kind, stub, result));
     } catch (WorkflowFailedException e) {
       throw problemOf(e);
     } catch (TimeoutException e) {
-      throw late();
+      throw timedOut();
     } finally {
-      room.release();
+      permits.release();
     }
   }
 
@@ -93,10 +94,10 @@ public final class ShortWorkflows {
                 ? HttpStatus.UNPROCESSABLE_CONTENT
                 : HttpStatus.SERVICE_UNAVAILABLE,
             cause.getOriginalMessage())
-        : late();
+        : timedOut();
   }
 
-  private static <T> @Nullable T resultOf(Staff staff, WorkflowStub stub, Class<T> type)
+  private static <T> @Nullable T resultOf(WorkerKind kind, WorkflowStub stub, Class<T> type)
       throws TimeoutException {
     try {
       return stub.getResult(SECONDS_TO_BE_TAKEN, TimeUnit.SECONDS, type);
@@ -104,13 +105,13 @@ public final class ShortWorkflows {
       if (stub.describe().getWorkflowExecutionInfo().getHistoryLength() <= UNTAKEN_EVENTS) {
         stub.terminate("No worker took it.");
         throw unavailable(
-            "No " + staff.noun() + " took the request. Start one with '" + staff.command() + "'.");
+            "No " + kind.noun() + " took the request. Start one with '" + kind.command() + "'.");
       }
-      return stub.getResult(LONGEST.toSeconds(), TimeUnit.SECONDS, type);
+      return stub.getResult(TIMEOUT.toSeconds(), TimeUnit.SECONDS, type);
     }
   }
 
-  private static Problem late() {
+  private static Problem timedOut() {
     return unavailable("No worker finished the request in time.");
   }
 

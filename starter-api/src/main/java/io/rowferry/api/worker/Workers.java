@@ -20,7 +20,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Workers {
   /** An idle worker polls once a minute. Temporal itself lists a poller for five minutes. */
-  private static final Duration SILENCE = Duration.ofSeconds(90);
+  private static final Duration MAX_IDLE = Duration.ofSeconds(90);
 
   /** The identity is the process id and the host. */
   record Worker(String identity, Instant lastSeen) {}
@@ -51,7 +51,7 @@ public final class Workers {
   }
 
   private static List<Worker> live(Stream<DescribeTaskQueueResponse> queues) {
-    Instant oldest = Instant.now().minus(SILENCE);
+    Instant oldest = Instant.now().minus(MAX_IDLE);
     Map<String, Instant> lastSeen = new TreeMap<>();
     queues
         .flatMap(queue -> queue.getPollersList().stream())

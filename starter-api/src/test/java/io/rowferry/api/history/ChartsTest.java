@@ -45,7 +45,7 @@ class ChartsTest {
       course = Sample.extend(course, new Sample(second, second * 10L), second == 86_400);
     }
     assertThat(course)
-        .hasSizeBetween(Sample.MOST / 2, Sample.MOST)
+        .hasSizeBetween(Sample.MAX_SAMPLES / 2, Sample.MAX_SAMPLES)
         .startsWith(new Sample(0, 0))
         .endsWith(new Sample(86_400, 864_000));
   }

@@ -21,17 +21,17 @@ class RunRepositoryTest {
       RunRepository runs = new RunRepository(store);
       runs.record(status(State.RUNNING, 5), START.plusSeconds(10), null);
       runs.record(status(State.RUNNING, 3), START.plusSeconds(8), null);
-      runs.lose(status(State.RUNNING, 5), START.plusSeconds(9));
+      runs.markLost(status(State.RUNNING, 5), START.plusSeconds(9));
       assertThat(runs.find("id", "").orElseThrow())
           .extracting(ReplicationStatus::status, ReplicationStatus::rows)
           .containsExactly(State.RUNNING, 5L);
 
-      runs.lose(status(State.RUNNING, 5), START.plusSeconds(11));
+      runs.markLost(status(State.RUNNING, 5), START.plusSeconds(11));
       assertThat(runs.find("id", "").orElseThrow().cause()).contains("not known");
 
       runs.record(status(State.COMPLETED, 9), START.plusSeconds(20), null);
       runs.record(status(State.RUNNING, 7), START.plusSeconds(30), null);
-      runs.lose(status(State.RUNNING, 7), START.plusSeconds(40));
+      runs.markLost(status(State.RUNNING, 7), START.plusSeconds(40));
       assertThat(runs.find("id", "").orElseThrow())
           .extracting(ReplicationStatus::status, ReplicationStatus::rows)
           .containsExactly(State.COMPLETED, 9L);

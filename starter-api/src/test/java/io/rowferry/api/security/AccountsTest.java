@@ -63,11 +63,11 @@ class AccountsTest {
     Tokens tokens = new Tokens(secrets, accounts, store);
     String token = tokens.issue(account, Instant.now().minus(Duration.ofMinutes(55)));
 
-    assertThat(tokens.holder(token)).contains(new Caller("reader", Role.USER));
-    assertThat(tokens.holder(tokens.issue(account, Instant.now().minusSeconds(3602)))).isEmpty();
+    assertThat(tokens.callerOf(token)).contains(new Caller("reader", Role.USER));
+    assertThat(tokens.callerOf(tokens.issue(account, Instant.now().minusSeconds(3602)))).isEmpty();
     accounts.delete("admin", "reader");
     accounts.create("admin", "reader", Role.ADMIN, "hash");
-    assertThat(tokens.holder(token)).isEmpty();
+    assertThat(tokens.callerOf(token)).isEmpty();
   }
 
   @Test
@@ -78,13 +78,13 @@ class AccountsTest {
     String ended = one.issue(account, now);
     String kept = one.issue(account, now);
 
-    one.end(ended);
-    one.end(one.issue(account, now));
+    one.revoke(ended);
+    one.revoke(one.issue(account, now));
 
     try (MetadataStore shared = new StoreSettings(null, null, null).open(secrets.directory())) {
       Tokens other = new Tokens(secrets, new Accounts(shared, new AuditLog(shared)), shared);
-      assertThat(other.holder(ended)).isEmpty();
-      assertThat(other.holder(kept)).isPresent();
+      assertThat(other.callerOf(ended)).isEmpty();
+      assertThat(other.callerOf(kept)).isPresent();
     }
   }
 
@@ -92,7 +92,7 @@ class AccountsTest {
   void guessesStopOneAddressForFiveMinutesAndNoOther() {
     SignInThrottle throttle = new SignInThrottle(store, secrets);
     Instant now = Instant.now();
-    for (int guess = 0; guess < SignInThrottle.MOST_FOR_USER; guess++) {
+    for (int guess = 0; guess < SignInThrottle.MAX_FOR_USER; guess++) {
       throttle.attempt("admin", "here", now);
     }
     assertThatThrownBy(() -> throttle.attempt("ADMIN", "here", now.plusSeconds(299)))

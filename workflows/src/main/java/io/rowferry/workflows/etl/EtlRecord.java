@@ -24,19 +24,19 @@ import java.util.Map;
  * @param id the text of its {@code id}, a key that matches in any letter case
  */
 public record EtlRecord(String id, Map<String, String> fields) {
-  public static final int MOST_RECORDS = 10_000;
-  public static final int LONGEST_ID = 255;
+  public static final int MAX_RECORDS = 10_000;
+  public static final int MAX_ID_LENGTH = 255;
 
   private static final JsonFactory JSON = new JsonFactory();
 
   /** Thrown for a record that cannot be stored. */
-  public static final class Refused extends RuntimeException {
+  public static final class InvalidRecordException extends RuntimeException {
     @Serial private static final long serialVersionUID = 1;
 
     private final int index;
     private final String field;
 
-    public Refused(int index, String field, String problem) {
+    public InvalidRecordException(int index, String field, String problem) {
       super(problem, null, false, false);
       this.index = index;
       this.field = field;
@@ -73,7 +73,7 @@ public record EtlRecord(String id, Map<String, String> fields) {
 
   private static EtlRecord parse(JsonParser parser, int index) throws IOException {
     if (parser.currentToken() != JsonToken.START_OBJECT) {
-      throw new Refused(index, "", "must be a JSON object");
+      throw new InvalidRecordException(index, "", "must be a JSON object");
     }
     String id = null;
     Map<String, String> fields = new LinkedHashMap<>();
@@ -82,24 +82,27 @@ public record EtlRecord(String id, Map<String, String> fields) {
       JsonToken token = parser.nextToken();
       if (name.equalsIgnoreCase("id")) {
         if (id != null) {
-          throw new Refused(index, name, "is a second id");
+          throw new InvalidRecordException(index, name, "is a second id");
         }
         id = token == JsonToken.VALUE_STRING || token.isNumeric() ? parser.getText() : "";
         if (id.isBlank()
-            || id.length() > LONGEST_ID
+            || id.length() > MAX_ID_LENGTH
             || id.matches("(?s).*[\\p{Cc}\\p{Zl}\\p{Zp}].*")) {
-          throw new Refused(
-              index, name, "must be a number, or one line of 1 to " + LONGEST_ID + " characters");
+          throw new InvalidRecordException(
+              index,
+              name,
+              "must be a number, or one line of 1 to " + MAX_ID_LENGTH + " characters");
         }
       }
       String value = verbatim(parser);
       if (!UTF_8.newEncoder().canEncode(name + " " + value)) {
-        throw new Refused(index, name, "holds half of a surrogate pair, which is no character");
+        throw new InvalidRecordException(
+            index, name, "holds half of a surrogate pair, which is no character");
       }
       fields.put(name, value);
     }
     if (id == null) {
-      throw new Refused(index, "id", "is missing");
+      throw new InvalidRecordException(index, "id", "is missing");
     }
     return new EtlRecord(id, fields);
   }

@@ -24,41 +24,42 @@ public final class ConnectionPermits implements Grants {
   private boolean listening;
 
   private static final class Permit {
-    final ConnectionLimit cap;
+    final ConnectionLimit limit;
     final Claim claim;
     final GateWorkflow gate;
     int granted;
-    boolean lowered;
+    boolean reduced;
 
-    Permit(ConnectionLimit cap, boolean seat, int each) {
-      this.cap = cap;
+    Permit(ConnectionLimit limit, boolean reservation, int each) {
+      this.limit = limit;
       claim =
           new Claim(
               Workflow.randomUUID().toString(),
               Workflow.getInfo().getWorkflowId(),
               Workflow.getInfo().getRunId(),
-              cap.connections(),
-              seat,
-              each * cap.ends(),
+              limit.connections(),
+              reservation,
+              each * limit.ends(),
               0,
               0);
-      gate = Workflow.newExternalWorkflowStub(GateWorkflow.class, gateOf(cap));
+      gate = Workflow.newExternalWorkflowStub(GateWorkflow.class, gateId(limit));
     }
 
     int chunks() {
-      return ConnectionLimit.SEAT_CHUNKS + granted / cap.ends();
+      return ConnectionLimit.RESERVED_CHUNKS + granted / limit.ends();
     }
   }
 
   /**
- * Reserves connections at each database, then calls {@code run}. Calls {@code waiting} before each wait.
- */
-  public <T> T seated(Job job, Runnable waiting, Supplier<T> run) {
+   * Reserves connections at each database, then calls {@code run}. Calls {@code waiting} before
+   * each wait.
+   */
+  public <T> T withReservation(Job job, Runnable waiting, Supplier<T> run) {
     try {
-      for (ConnectionLimit cap : ConnectionLimit.of(job)) {
+      for (ConnectionLimit limit : ConnectionLimit.of(job)) {
         waiting.run();
-        Permit seat = claim(new Permit(cap, true, ConnectionLimit.SEAT));
-        Workflow.await(() -> seat.granted > 0);
+        Permit reservation = claim(new Permit(limit, true, ConnectionLimit.RESERVED_CONNECTIONS));
+        Workflow.await(() -> reservation.granted > 0);
       }
       return run.get();
     } finally {
@@ -67,13 +68,15 @@ public final class ConnectionPermits implements Grants {
   }
 
   /**
- * Asks for connections for more chunks than the reservation covers, while {@code work} runs. No chunk may still be running when the work returns.
- */
-  public void widened(Job job, int window, Runnable work) {
+   * Asks for connections for more chunks than the reservation covers, while {@code work} runs. No
+   * chunk may still be running when the work returns.
+   */
+  public void withExtraChunks(Job job, int window, Runnable work) {
     try {
-      if (window > ConnectionLimit.SEAT_CHUNKS) {
+      if (window > ConnectionLimit.RESERVED_CHUNKS) {
         ConnectionLimit.of(job)
-            .forEach(cap -> claim(new Permit(cap, false, window - ConnectionLimit.SEAT_CHUNKS)));
+            .forEach(
+                limit -> claim(new Permit(limit, false, window - ConnectionLimit.RESERVED_CHUNKS)));
       }
       work.run();
     } finally {
@@ -82,7 +85,7 @@ public final class ConnectionPermits implements Grants {
   }
 
   /** How many chunks may be in flight now. */
-  public int width(int window) {
+  public int allowedChunks(int window) {
     return permits.stream()
         .filter(permit -> !permit.claim.seat())
         .mapToInt(Permit::chunks)
@@ -90,15 +93,15 @@ public final class ConnectionPermits implements Grants {
   }
 
   /** Whether a gate has reduced its grant, and this many chunks fit within the new one. */
-  public boolean canGiveBack(int inFlight) {
-    return permits.stream().anyMatch(permit -> permit.lowered && inFlight <= permit.chunks());
+  public boolean canConfirmReduction(int inFlight) {
+    return permits.stream().anyMatch(permit -> permit.reduced && inFlight <= permit.chunks());
   }
 
-  public void giveBack(int inFlight) {
+  public void confirmReductions(int inFlight) {
     for (Permit permit : permits) {
-      if (permit.lowered && inFlight <= permit.chunks()) {
-        permit.lowered = false;
-        tell(() -> permit.gate.cameDown(permit.claim.id()));
+      if (permit.reduced && inFlight <= permit.chunks()) {
+        permit.reduced = false;
+        trySignal(() -> permit.gate.cameDown(permit.claim.id()));
       }
     }
   }
@@ -107,7 +110,7 @@ public final class ConnectionPermits implements Grants {
   public void granted(String claim, int connections) {
     for (Permit permit : permits) {
       if (permit.claim.id().equals(claim)) {
-        permit.lowered = connections < permit.granted;
+        permit.reduced = connections < permit.granted;
         permit.granted = connections;
       }
     }
@@ -119,24 +122,25 @@ public final class ConnectionPermits implements Grants {
       listening = true;
     }
     permits.add(permit);
-    while (!tell(() -> permit.gate.claim(permit.claim))) {
-      open(permit.cap);
+    while (!trySignal(() -> permit.gate.claim(permit.claim))) {
+      startGate(permit.limit);
     }
     return permit;
   }
 
-  private void leave(boolean seats) {
-    List<Permit> leaving = permits.stream().filter(permit -> permit.claim.seat() == seats).toList();
+  private void leave(boolean reservations) {
+    List<Permit> leaving =
+        permits.stream().filter(permit -> permit.claim.seat() == reservations).toList();
     permits.removeAll(leaving);
     leaving.forEach(
         permit ->
             Workflow.newDetachedCancellationScope(
-                    () -> tell(() -> permit.gate.leave(permit.claim.id())))
+                    () -> trySignal(() -> permit.gate.leave(permit.claim.id())))
                 .run());
   }
 
   /** False if the gate is not running. */
-  private static boolean tell(Runnable signal) {
+  private static boolean trySignal(Runnable signal) {
     try {
       signal.run();
       return true;
@@ -146,12 +150,12 @@ public final class ConnectionPermits implements Grants {
   }
 
   /** Starts the gate. It does not matter if another run starts it first. */
-  private static void open(ConnectionLimit cap) {
+  private static void startGate(ConnectionLimit limit) {
     GateWorkflow gate =
         Workflow.newChildWorkflowStub(
             GateWorkflow.class,
             ChildWorkflowOptions.newBuilder()
-                .setWorkflowId(gateOf(cap))
+                .setWorkflowId(gateId(limit))
                 .setTaskQueue(QueueType.JOBS.shared())
                 .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_ABANDON)
                 .setCancellationType(ChildWorkflowCancellationType.ABANDON)
@@ -161,17 +165,17 @@ public final class ConnectionPermits implements Grants {
     var unused = Workflow.getWorkflowExecution(gate).getFailure();
   }
 
-  private static String gateOf(ConnectionLimit cap) {
+  private static String gateId(ConnectionLimit limit) {
     // Workflow ids are visible, so hide the URL's secrets. Older runs must keep their original ids.
-    String place = StoreUrl.ofPlace(cap.database()).place();
+    String place = StoreUrl.ofPlace(limit.database()).place();
     boolean hides =
-        !place.equals(cap.database())
+        !place.equals(limit.database())
             && Workflow.getVersion("parsed-address", Workflow.DEFAULT_VERSION, 1) == 1;
-    String label = WebUiText.summary(hides ? place : cap.database());
+    String label = WebUiText.summary(hides ? place : limit.database());
     return "connections-"
         + label
-        + (label.equals(cap.database())
+        + (label.equals(limit.database())
             ? ""
-            : UUID.nameUUIDFromBytes(cap.database().getBytes(UTF_8)));
+            : UUID.nameUUIDFromBytes(limit.database().getBytes(UTF_8)));
   }
 }

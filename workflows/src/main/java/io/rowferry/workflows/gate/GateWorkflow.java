@@ -6,7 +6,8 @@ import io.temporal.workflow.WorkflowMethod;
 import java.util.List;
 
 /**
- * A gate: the workflow that shares one database's connections among runs. The first run that needs it starts it, and it ends when no run needs it.
+ * A gate: the workflow that shares one database's connections among runs. The first run that needs
+ * it starts it, and it ends when no run needs it.
  */
 @WorkflowInterface
 public interface GateWorkflow {

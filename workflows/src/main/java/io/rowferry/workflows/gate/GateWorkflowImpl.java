@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 
 public final class GateWorkflowImpl implements GateWorkflow {
-  private static final Duration ROUND = Duration.ofSeconds(15);
+  private static final Duration CHECK_INTERVAL = Duration.ofSeconds(15);
 
   /** Keeps the activity's input small. Claims further back in the queue hold nothing yet. */
-  private static final int MOST_CHECKED = 200;
+  private static final int MAX_CHECKED = 200;
 
   private final Map<String, Claim> claims = new LinkedHashMap<>();
 
@@ -29,10 +29,10 @@ public final class GateWorkflowImpl implements GateWorkflow {
   @Override
   public void keep(List<Claim> earlier) {
     do {
-      Promise<Void> round = Workflow.newTimer(ROUND);
-      while (!round.isCompleted()) {
-        Workflow.await(() -> round.isCompleted() || next().isPresent());
-        next().ifPresent(this::tell);
+      Promise<Void> timer = Workflow.newTimer(CHECK_INTERVAL);
+      while (!timer.isCompleted()) {
+        Workflow.await(() -> timer.isCompleted() || next().isPresent());
+        next().ifPresent(this::sendGrant);
       }
       dropAbandoned();
       if (!claims.isEmpty() && Workflow.getInfo().isContinueAsNewSuggested()) {
@@ -60,7 +60,7 @@ public final class GateWorkflowImpl implements GateWorkflow {
     return ConnectionAllocator.next(List.copyOf(claims.values()));
   }
 
-  private void tell(Claim claim) {
+  private void sendGrant(Claim claim) {
     claims.put(claim.id(), claim);
     try {
       Workflow.newUntypedExternalWorkflowStub(
@@ -76,13 +76,14 @@ public final class GateWorkflowImpl implements GateWorkflow {
 
   private void dropAbandoned() {
     List<Claim> holders =
-        claims.values().stream().filter(claim -> claim.held() > 0).limit(MOST_CHECKED).toList();
+        claims.values().stream().filter(claim -> claim.held() > 0).limit(MAX_CHECKED).toList();
     if (!holders.isEmpty()) {
       Workflow.newActivityStub(
               GateSteps.class,
               ActivityOptions.newBuilder()
-                  .setStartToCloseTimeout(ROUND)
-                  .setRetryOptions(RetryOptions.newBuilder().setMaximumInterval(ROUND).build())
+                  .setStartToCloseTimeout(CHECK_INTERVAL)
+                  .setRetryOptions(
+                      RetryOptions.newBuilder().setMaximumInterval(CHECK_INTERVAL).build())
                   .build())
           .abandonedClaims(holders)
           .forEach(this::leave);

@@ -8,21 +8,21 @@ import java.time.Duration;
 /** Implements the three inspection workflows. A user is waiting, so nothing is retried. */
 public final class InspectionWorkflows
     implements ConnectionTestWorkflow, TableListWorkflow, PlanWorkflow {
-  private final SingleStep<Inspections> errand =
+  private final SingleStep<Inspections> step =
       new SingleStep<>(Inspections.class, 1, Duration.ofMinutes(2));
 
   @Override
   public Reach test(Connection connection) {
-    return errand.run(steps -> steps.testConnection(connection));
+    return step.run(steps -> steps.testConnection(connection));
   }
 
   @Override
   public TableList list(Connection connection, String containing) {
-    return errand.run(steps -> steps.listTables(connection, containing));
+    return step.run(steps -> steps.listTables(connection, containing));
   }
 
   @Override
   public PlanPreview plan(Job job) {
-    return errand.run(steps -> steps.plan(job));
+    return step.run(steps -> steps.plan(job));
   }
 }

@@ -17,15 +17,15 @@ public record PlanPreview(
     List<String> warnings,
     List<PlanReport.TableReport> tables) {
 
-  private static final int MOST_CHARACTERS = 200_000;
-  private static final int MOST_WARNINGS = 50;
+  private static final int MAX_CHARACTERS = 200_000;
+  private static final int MAX_WARNINGS = 50;
 
   public static PlanPreview of(PlanReport plan) {
     List<PlanReport.TableReport> listed = new ArrayList<>();
     long characters = 0;
     for (PlanReport.TableReport table : plan.tables()) {
       characters += table.toString().length();
-      if (characters > MOST_CHARACTERS && !listed.isEmpty()) {
+      if (characters > MAX_CHARACTERS && !listed.isEmpty()) {
         break;
       }
       listed.add(table);
@@ -36,7 +36,7 @@ public record PlanPreview(
         plan.tables().stream().mapToLong(PlanReport.TableReport::chunks).sum(),
         plan.window(),
         plan.oneSnapshot(),
-        plan.warnings().stream().limit(MOST_WARNINGS).toList(),
+        plan.warnings().stream().limit(MAX_WARNINGS).toList(),
         listed);
   }
 }

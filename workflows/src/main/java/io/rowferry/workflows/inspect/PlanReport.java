@@ -8,13 +8,13 @@ public record PlanReport(
     List<TableReport> tables, int window, boolean oneSnapshot, List<String> warnings) {
 
   /**
- * One table's plan.
- *
- * @param split how the rows are divided into chunks
- * @param passThrough whether the bytes are copied without being decoded
- * @param statements the SQL that creates or extends the sink table, and that runs after the load
- * @param load how the rows are loaded, and what happens to the table's existing rows
- */
+   * One table's plan.
+   *
+   * @param split how the rows are divided into chunks
+   * @param passThrough whether the bytes are copied without being decoded
+   * @param statements the SQL that creates or extends the sink table, and that runs after the load
+   * @param load how the rows are loaded, and what happens to the table's existing rows
+   */
   public record TableReport(
       String source,
       String sink,

@@ -11,17 +11,18 @@ public final class Poolers {
   private Poolers() {}
 
   /**
- * Returns true unless each of two open connections keeps a PostgreSQL backend to itself. Each supplier reads its connection's {@code pg_backend_pid()} in a transaction of its own.
- */
+   * Returns true unless each of two open connections keeps a PostgreSQL backend to itself. Each
+   * supplier reads its connection's {@code pg_backend_pid()} in a transaction of its own.
+   */
   public static boolean shareBackends(LongSupplier one, LongSupplier other) {
-    Set<Long> ones = new HashSet<>();
-    Set<Long> others = new HashSet<>();
+    Set<Long> firstPids = new HashSet<>();
+    Set<Long> secondPids = new HashSet<>();
     for (int round = 0; round < ROUNDS; round++) {
       // Ask twice in a row, or a pool that alternates between two backends would go unnoticed.
-      ones.add(one.getAsLong());
-      ones.add(one.getAsLong());
-      others.add(other.getAsLong());
+      firstPids.add(one.getAsLong());
+      firstPids.add(one.getAsLong());
+      secondPids.add(other.getAsLong());
     }
-    return ones.size() > 1 || others.size() > 1 || ones.equals(others);
+    return firstPids.size() > 1 || secondPids.size() > 1 || firstPids.equals(secondPids);
   }
 }

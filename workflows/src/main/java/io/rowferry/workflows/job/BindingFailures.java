@@ -39,8 +39,8 @@ final class BindingFailures {
   }
 
   /**
- * Jackson builds a record before it reports unknown fields, so a typo looks like a missing field.
- */
+   * Jackson builds a record before it reports unknown fields, so a typo looks like a missing field.
+   */
   private static Optional<InvalidJobException> unknownField(
       ValueInstantiationException refused, JsonNode document) {
     Class<?> type = refused.getType().getRawClass();

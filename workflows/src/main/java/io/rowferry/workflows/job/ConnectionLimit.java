@@ -15,12 +15,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record ConnectionLimit(String database, int connections, int ends) {
   /**
- * The connections that a run reserves at its source and at its sink: one for the snapshot or the heartbeat, {@link #SEAT_CHUNKS} for rows, and one for short queries.
- */
-  public static final int SEAT = 4;
+   * The connections that a run reserves at its source and at its sink: one for the snapshot or the
+   * heartbeat, {@link #RESERVED_CHUNKS} for rows, and one for short queries.
+   */
+  public static final int RESERVED_CONNECTIONS = 4;
 
   /** The chunks that the reservation covers. Each extra one takes a connection at both ends. */
-  public static final int SEAT_CHUNKS = 2;
+  public static final int RESERVED_CHUNKS = 2;
 
   /** Returns the limits in the same order for every job, so that two runs cannot deadlock. */
   public static List<ConnectionLimit> of(Job job) {
@@ -29,10 +30,10 @@ public record ConnectionLimit(String database, int connections, int ends) {
             end ->
                 Stream.ofNullable(end.maxConnections())
                     .map(
-                        most ->
+                        max ->
                             new ConnectionLimit(
                                 databaseOf(end),
-                                most,
+                                max,
                                 isOneDatabase(job.source(), job.sink()) ? 2 : 1)))
         .distinct()
         .sorted(Comparator.comparing(ConnectionLimit::database))
@@ -40,30 +41,32 @@ public record ConnectionLimit(String database, int connections, int ends) {
   }
 
   /** How many chunks the limits let a run copy at once, if no other run competes with it. */
-  public static int widest(Job job) {
+  public static int maxChunks(Job job) {
     return of(job).stream()
-        .mapToInt(cap -> SEAT_CHUNKS + cap.connections() / cap.ends() - SEAT)
+        .mapToInt(
+            limit -> RESERVED_CHUNKS + limit.connections() / limit.ends() - RESERVED_CONNECTIONS)
         .min()
         .orElse(Integer.MAX_VALUE);
   }
 
   /** How many threads a step may use when it has only the run's reserved connections. */
   public static int threads(Job job, int wanted) {
-    return of(job).isEmpty() ? wanted : Math.min(wanted, SEAT_CHUNKS);
+    return of(job).isEmpty() ? wanted : Math.min(wanted, RESERVED_CHUNKS);
   }
 
   static void check(@Nullable Integer connections, String field) {
-    FieldChecks.within(connections, SEAT, 10_000, field);
+    FieldChecks.within(connections, RESERVED_CONNECTIONS, 10_000, field);
   }
 
   static void check(SourceSpec source, SinkSpec sink) {
-    Integer most = source.maxConnections();
+    Integer max = source.maxConnections();
     if (isOneDatabase(source, sink)
-        && (!Objects.equals(most, sink.maxConnections()) || (most != null && most < 2 * SEAT))) {
+        && (!Objects.equals(max, sink.maxConnections())
+            || (max != null && max < 2 * RESERVED_CONNECTIONS))) {
       throw new InvalidJobException(
           "sink.maxConnections",
           "must equal source.maxConnections and be at least "
-              + 2 * SEAT
+              + 2 * RESERVED_CONNECTIONS
               + ", since both ends are one database");
     }
   }

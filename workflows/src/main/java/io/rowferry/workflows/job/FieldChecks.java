@@ -28,9 +28,9 @@ public final class FieldChecks {
     return requireNonNullElse(blankToNull(url), "");
   }
 
-  public static void within(@Nullable Number value, long least, long most, String field) {
-    if (value != null && (value.longValue() < least || value.longValue() > most)) {
-      String bound = value.longValue() < least ? "at least " + least : "at most " + most;
+  public static void within(@Nullable Number value, long min, long max, String field) {
+    if (value != null && (value.longValue() < min || value.longValue() > max)) {
+      String bound = value.longValue() < min ? "at least " + min : "at most " + max;
       throw new InvalidJobException(field, "must be " + bound + ", not " + value);
     }
   }
@@ -46,8 +46,8 @@ public final class FieldChecks {
   }
 
   /**
- * Refuses a blank filter. An unset shell variable must not let a job delete from the whole table.
- */
+   * Refuses a blank filter. An unset shell variable must not let a job delete from the whole table.
+   */
   public static void sinkFilter(@Nullable String filter, String field) {
     if (filter != null && filter.isBlank()) {
       throw new InvalidJobException(field, "is empty; leave it out, or write 1=1 for every row");

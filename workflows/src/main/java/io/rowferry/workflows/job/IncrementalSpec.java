@@ -13,7 +13,8 @@ public record IncrementalSpec(
     @Setting(
             flags = "--incremental-watermark-value",
             label = "VALUE",
-            help = "Read the rows strictly above this value, instead of starting from the saved watermark.")
+            help =
+                "Read the rows strictly above this value, instead of starting from the saved watermark.")
         @Nullable String watermarkValue,
     @Setting(
             flags = "--incremental-lookback",

@@ -17,12 +17,14 @@ public record Job(
     @Setting(
             flags = "--table",
             label = "SOURCE[=SINK]",
-            help = "A table to copy, with an optional new name, or a JSON object with that table's own settings.")
+            help =
+                "A table to copy, with an optional new name, or a JSON object with that table's own settings.")
         List<TableSpec> tables,
     @Setting(
             flags = "--mode",
             label = "MODE",
-            help = "complete (the default) replaces the sink's rows. complete-atomic always does so through a staging table, in one transaction. incremental updates and inserts by key. append only adds rows.")
+            help =
+                "complete (the default) replaces the sink's rows. complete-atomic always does so through a staging table, in one transaction. incremental updates and inserts by key. append only adds rows.")
         Mode mode,
     @Setting(
             flags = "--key-columns",
@@ -45,7 +47,8 @@ public record Job(
     @Setting(
             flags = {"-j", "--jobs"},
             label = "N",
-            help = "How many chunks (parts of a table) to copy at once. Default: chosen by the size of the job.")
+            help =
+                "How many chunks (parts of a table) to copy at once. Default: chosen by the size of the job.")
         @Nullable Integer jobs,
     @Setting(
             flags = "--chunk-rows",
@@ -81,16 +84,18 @@ public record Job(
         boolean allowInconsistent,
     @Setting(flags = "--resume", help = "Continue this job's unfinished run, if there is one.")
         boolean resume,
-    @Setting(flags = "--verify", help = "Compare the sink with the source after the copy.") boolean verify,
+    @Setting(flags = "--verify", help = "Compare the sink with the source after the copy.")
+        boolean verify,
     @Setting(flags = "--repair", help = "When verifying, rewrite the rows that differ.")
         boolean repair,
     @Setting(
             flags = "--shared-paths",
-            help = "Declare that every worker sees the job's files at the same paths, so that any worker can run it.")
+            help =
+                "Declare that every worker sees the job's files at the same paths, so that any worker can run it.")
         boolean sharedPaths,
     WebhookSpec webhook) {
 
-  private static final int MOST_JOBS = 256;
+  private static final int MAX_JOBS = 256;
 
   public Job {
     FieldChecks.required(source, "source.connect");
@@ -101,7 +106,7 @@ public record Job(
     incremental = requireNonNullElse(incremental, IncrementalSpec.NONE);
     transforms = FieldChecks.orEmpty(transforms);
     webhook = requireNonNullElse(webhook, WebhookSpec.NONE);
-    FieldChecks.within(jobs, 1, MOST_JOBS, "jobs");
+    FieldChecks.within(jobs, 1, MAX_JOBS, "jobs");
     FieldChecks.within(chunkRows, 1, Long.MAX_VALUE, "chunkRows");
     FieldChecks.within(fetchSize, 1, 1_000_000, "fetchSize");
     FieldChecks.within(bandwidthThrottling, 0, 1_000_000_000, "bandwidthThrottling");

@@ -13,17 +13,18 @@ import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.function.BiPredicate;
 
 /** Parses users' JSON strictly. Errors name the field at fault. */
 public final class JsonDocuments {
   /** How deeply objects and arrays may be nested. */
-  public static final int MOST_NESTING = 32;
+  public static final int MAX_NESTING = 32;
 
   static final ObjectMapper JSON =
       JsonMapper.builder(
               JsonFactory.builder()
                   .streamReadConstraints(
-                      StreamReadConstraints.builder().maxNestingDepth(MOST_NESTING).build())
+                      StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
                   .build())
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
@@ -42,7 +43,7 @@ public final class JsonDocuments {
       throw new InvalidJobException(
           "",
           e.getOriginalMessage().contains("nesting")
-              ? "is nested more than " + MOST_NESTING + " levels deep"
+              ? "is nested more than " + MAX_NESTING + " levels deep"
               : "has a number or a field's name that is too long");
     } catch (JsonProcessingException e) {
       // The parser's own message may quote the text, and so a password.
@@ -69,38 +70,26 @@ public final class JsonDocuments {
 
   /** Converts a record to JSON, and leaves out the settings that have their defaults. */
   public static ObjectNode write(Record value) {
-    ObjectNode tree = JSON.valueToTree(value);
-    prune(tree);
-    return tree;
+    return prune(JSON.<ObjectNode>valueToTree(value), JsonDocuments::isUnset);
   }
 
   /** Like {@link #write}, but keeps false and 0. Leaves out only null and empty values. */
   public static ObjectNode writeWhole(Record value) {
-    ObjectNode tree = JSON.valueToTree(value);
-    dropEmpty(tree);
-    return tree;
+    return prune(JSON.<ObjectNode>valueToTree(value), JsonDocuments::isEmpty);
   }
 
-  private static void dropEmpty(JsonNode node) {
-    node.forEach(JsonDocuments::dropEmpty);
+  private static <T extends JsonNode> T prune(T node, BiPredicate<String, JsonNode> unwanted) {
+    node.forEach(child -> prune(child, unwanted));
     if (node instanceof ObjectNode object) {
-      object
-          .properties()
-          .removeIf(
-              field -> {
-                JsonNode value = field.getValue();
-                return value.isNull()
-                    || (value.isContainerNode() && value.isEmpty())
-                    || (field.getKey().equals("connect") && value.asText().isEmpty());
-              });
+      object.properties().removeIf(field -> unwanted.test(field.getKey(), field.getValue()));
     }
+    return node;
   }
 
-  private static void prune(JsonNode node) {
-    node.forEach(JsonDocuments::prune);
-    if (node instanceof ObjectNode object) {
-      object.properties().removeIf(field -> isUnset(field.getKey(), field.getValue()));
-    }
+  private static boolean isEmpty(String name, JsonNode value) {
+    return value.isNull()
+        || (value.isContainerNode() && value.isEmpty())
+        || (name.equals("connect") && value.asText().isEmpty());
   }
 
   private static boolean isUnset(String name, JsonNode value) {
@@ -111,8 +100,6 @@ public final class JsonDocuments {
       return value.longValue() == 0 && !name.equals("lookback");
     }
     // A table's empty "incremental" switches the job's settings off for that table.
-    return value.isNull()
-        || (name.equals("connect") && value.asText().isEmpty())
-        || (value.isContainerNode() && value.isEmpty() && !name.equals("incremental"));
+    return isEmpty(name, value) && !(value.isContainerNode() && name.equals("incremental"));
   }
 }

@@ -7,8 +7,9 @@ import java.util.Locale;
 /** What a run does with the rows that the sink already has. */
 public enum Mode {
   /**
- * Replaces the table's rows. In a table's plan it means a direct load: the planner gives a table that already has rows {@link #COMPLETE_ATOMIC} instead.
- */
+   * Replaces the table's rows. In a table's plan it means a direct load: the planner gives a table
+   * that already has rows {@link #COMPLETE_ATOMIC} instead.
+   */
   COMPLETE,
   /** Loads a staging table, then replaces the rows in one transaction. */
   COMPLETE_ATOMIC,

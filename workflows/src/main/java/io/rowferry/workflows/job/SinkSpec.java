@@ -36,7 +36,8 @@ public record SinkSpec(
     @Setting(
             flags = "--sink-max-connections",
             label = "N",
-            help = "Maximum connections to the sink, counted across all runs that set this limit. At least 4.")
+            help =
+                "Maximum connections to the sink, counted across all runs that set this limit. At least 4.")
         @Nullable Integer maxConnections,
     @Setting(
             flags = "--sink-table",
@@ -70,7 +71,8 @@ public record SinkSpec(
     @Setting(
             flags = "--sink-staging-table",
             label = "TABLE",
-            help = "Use this existing table for staging. Rowferry empties it, but never creates or drops it.")
+            help =
+                "Use this existing table for staging. Rowferry empties it, but never creates or drops it.")
         @Nullable String stagingTable,
     @Setting(
             flags = "--sink-staging-table-alias",

@@ -34,7 +34,8 @@ public record SourceSpec(
     @Setting(
             flags = "--source-max-connections",
             label = "N",
-            help = "Maximum connections to the source, counted across all runs that set this limit. At least 4.")
+            help =
+                "Maximum connections to the source, counted across all runs that set this limit. At least 4.")
         @Nullable Integer maxConnections,
     @Setting(flags = "--source-table", label = "TABLE", help = "The one table or view to copy.")
         @Nullable String table,
@@ -68,12 +69,14 @@ public record SourceSpec(
     @Setting(
             flags = "--source-split-column",
             label = "COLUMN",
-            help = "Divide the table into chunks by ranges of this column. Default: the most suitable key.")
+            help =
+                "Divide the table into chunks by ranges of this column. Default: the most suitable key.")
         @Nullable String splitColumn,
     @Setting(
             flags = "--source-snapshot",
             label = "ID",
-            help = "Read this exported snapshot. The session that exported it must keep it open until the run ends.")
+            help =
+                "Read this exported snapshot. The session that exported it must keep it open until the run ends.")
         @Nullable String snapshot,
     @Setting(
             flags = "--source-allow-hidden-data",

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Settings of one table that override the job's. */
 public record TableSpec(
-    @Setting(help = "The source table. It is added to the job if no pattern selects it.") String source,
+    @Setting(help = "The source table. It is added to the job if no pattern selects it.")
+        String source,
     @Setting(help = "The sink table.") @Nullable String sink,
     @Setting(help = "Replaces source.columns.") @Nullable String columns,
     @Setting(help = "Replaces source.where.") @Nullable String where,

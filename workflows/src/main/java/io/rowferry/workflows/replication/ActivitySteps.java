@@ -26,18 +26,20 @@ final class ActivitySteps implements ReplicationSteps {
 
   @Override
   public RunOutline analyse(Run run) {
-    return stub(options.analysis("Check the source and the sink, and plan the chunks")).analyse(run);
+    return stub(options.analysis("Check the source and the sink, and plan the chunks"))
+        .analyse(run);
   }
 
   @Override
   public void hold(Run run) {
     stub(options.holder("Keep the run's leases and the source's snapshot"))
-        .hold(JobPayloads.brief(run));
+        .hold(JobPayloads.shortened(run));
   }
 
   @Override
   public void prepare(Run run) {
-    stub(options.step("Create, empty or stage the sink's tables")).prepare(JobPayloads.brief(run));
+    stub(options.step("Create, empty or stage the sink's tables"))
+        .prepare(JobPayloads.shortened(run));
   }
 
   @Override
@@ -57,13 +59,14 @@ final class ActivitySteps implements ReplicationSteps {
 
   @Override
   public AuditResult audit(Run run) {
-    return stub(options.step("Check the sink against the ledger")).audit(JobPayloads.brief(run));
+    return stub(options.step("Check the sink against the ledger"))
+        .audit(JobPayloads.shortened(run));
   }
 
   @Override
   public @Nullable ReplicationResult publish(Run run) {
     return stub(options.step("Merge staged rows, build indexes, move sequences"))
-        .publish(JobPayloads.brief(run));
+        .publish(JobPayloads.shortened(run));
   }
 
   /** Ignores cancellation, because the rows are already published. */
@@ -72,14 +75,14 @@ final class ActivitySteps implements ReplicationSteps {
     Workflow.newDetachedCancellationScope(
             () ->
                 stub(options.step("Release the tables and clear the ledger"))
-                    .finish(JobPayloads.brief(run)))
+                    .finish(JobPayloads.shortened(run)))
         .run();
   }
 
   @Override
   public @Nullable SinkContents abandon(Run run, CleanupMode ending) {
     String summary = "Clean up after the " + ending.name().toLowerCase(Locale.ROOT) + " run";
-    return stub(options.windUp(summary)).abandon(JobPayloads.brief(run), ending);
+    return stub(options.cleanup(summary)).abandon(JobPayloads.shortened(run), ending);
   }
 
   private static ReplicationSteps stub(ActivityOptions options) {

@@ -27,25 +27,25 @@ final class ChunkWindow {
 
   /** Called when a task finishes. */
   interface Listener {
-    void copied(int task, WorkTotals done, FinishedTasks frontier, boolean worthRecording);
+    void copied(int task, WorkTotals done, FinishedTasks finished, boolean updateMemo);
   }
 
-  private record Flight(int task, long startedAt, Promise<WorkTotals> result) {
-    boolean isOver() {
+  private record RunningChunk(int task, long startedAt, Promise<WorkTotals> result) {
+    boolean isDone() {
       return result.isCompleted();
     }
   }
 
   private final Run run;
-  private final int width;
+  private final int window;
   private final int tasks;
-  private final boolean recordsEach;
+  private final boolean memoPerTask;
   private final ActivitySteps steps;
   private final Listener listener;
   private final ConnectionPermits permits;
-  private final List<Flight> flights = new ArrayList<>();
+  private final List<RunningChunk> running = new ArrayList<>();
   private WorkTotals done;
-  private long recordedAt;
+  private long memoUpdatedAt;
 
   /** Set when the worker that holds the snapshot is gone. The next pass finds its replacement. */
   private boolean workerLost;
@@ -54,9 +54,9 @@ final class ChunkWindow {
       Run run, RunOutline outline, WorkTotals done, ConnectionPermits permits, Listener listener) {
     this.permits = permits;
     this.run = run;
-    this.width = outline.window();
+    this.window = outline.window();
     this.tasks = outline.tasks();
-    this.recordsEach = outline.tasks() <= FEW_TASKS;
+    this.memoPerTask = outline.tasks() <= FEW_TASKS;
     this.steps = new ActivitySteps(new StepOptions(outline));
     this.done = done;
     this.listener = listener;
@@ -69,42 +69,45 @@ final class ChunkWindow {
   /** Returns where the next page starts, or null after the last. No task is left running. */
   @Nullable Integer copyPage(int from) {
     TaskPage page = steps.pendingTasks(run, from, JobPayloads.pageSize(run.job()));
-    permits.widened(run.job(), Math.min(width, page.tasks().size()), () -> copy(page));
+    permits.withExtraChunks(run.job(), Math.min(window, page.tasks().size()), () -> copy(page));
     return workerLost ? null : page.next();
   }
 
   private void copy(TaskPage page) {
-    CancellationScope scope = Workflow.newCancellationScope(() -> slide(page));
+    CancellationScope scope = Workflow.newCancellationScope(() -> copyAll(page));
     try {
       scope.run();
     } catch (RuntimeException failure) {
       scope.cancel();
       // getFailure waits for the task, cancelled or not.
-      flights.forEach(flight -> flight.result().getFailure());
+      running.forEach(chunk -> chunk.result().getFailure());
       throw failure;
     }
   }
 
-  private void slide(TaskPage page) {
+  private void copyAll(TaskPage page) {
     Deque<TaskPage.Task> waiting = new ArrayDeque<>(page.tasks());
-    while (!waiting.isEmpty() || !flights.isEmpty()) {
-      permits.giveBack(flights.size());
+    while (!waiting.isEmpty() || !running.isEmpty()) {
+      permits.confirmReductions(running.size());
       while (hasRoom() && !waiting.isEmpty()) {
         TaskPage.Task task = waiting.remove();
-        flights.add(
-            new Flight(
+        running.add(
+            new RunningChunk(
                 task.number(),
                 Workflow.currentTimeMillis(),
                 steps.startChunk(run, task, page.worker())));
       }
       Workflow.await(
           () ->
-              flights.stream().anyMatch(Flight::isOver)
-                  || permits.canGiveBack(flights.size())
+              running.stream().anyMatch(RunningChunk::isDone)
+                  || permits.canConfirmReduction(running.size())
                   || (hasRoom() && !waiting.isEmpty()));
       int next =
           waiting.isEmpty() ? requireNonNullElse(page.next(), tasks) : waiting.element().number();
-      flights.stream().filter(Flight::isOver).toList().forEach(flight -> land(flight, next, page));
+      running.stream()
+          .filter(RunningChunk::isDone)
+          .toList()
+          .forEach(chunk -> complete(chunk, next, page));
       if (workerLost) {
         waiting.clear();
       }
@@ -114,26 +117,26 @@ final class ChunkWindow {
   }
 
   private boolean hasRoom() {
-    return flights.size() < permits.width(width);
+    return running.size() < permits.allowedChunks(window);
   }
 
-  private void land(Flight flight, int next, TaskPage page) {
-    flights.remove(flight);
+  private void complete(RunningChunk chunk, int next, TaskPage page) {
+    running.remove(chunk);
     if (page.worker() != null
-        && flight.result().getFailure() instanceof ActivityFailure failure
+        && chunk.result().getFailure() instanceof ActivityFailure failure
         && TemporalFailures.isUnclaimed(failure)) {
       workerLost = true;
       return;
     }
-    done = done.plus(flight.result().get());
+    done = done.plus(chunk.result().get());
     long now = Workflow.currentTimeMillis();
-    boolean worthRecording =
-        recordsEach || now - Math.min(recordedAt, flight.startedAt()) >= MEMO_INTERVAL_MILLIS;
-    if (worthRecording) {
-      recordedAt = now;
+    boolean updateMemo =
+        memoPerTask || now - Math.min(memoUpdatedAt, chunk.startedAt()) >= MEMO_INTERVAL_MILLIS;
+    if (updateMemo) {
+      memoUpdatedAt = now;
     }
-    FinishedTasks frontier =
-        new FinishedTasks(tasks, next, flights.stream().map(Flight::task).toList());
-    listener.copied(flight.task(), done, frontier, worthRecording);
+    FinishedTasks finished =
+        new FinishedTasks(tasks, next, running.stream().map(RunningChunk::task).toList());
+    listener.copied(chunk.task(), done, finished, updateMemo);
   }
 }

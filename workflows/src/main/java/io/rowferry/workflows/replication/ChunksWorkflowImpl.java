@@ -10,7 +10,7 @@ import java.util.Map;
 
 public final class ChunksWorkflowImpl implements ChunksWorkflow {
   /** Bounds what this workflow adds to its parent's history, however many tasks there are. */
-  private static final int MOST_SIGNALS = 100;
+  private static final int MAX_SIGNALS = 100;
 
   @Override
   public WorkTotals copy(Remainder remainder) {
@@ -18,17 +18,17 @@ public final class ChunksWorkflowImpl implements ChunksWorkflow {
     ReplicationWorkflow parent =
         Workflow.newExternalWorkflowStub(
             ReplicationWorkflow.class, Workflow.getInfo().getParentWorkflowId().orElseThrow());
-    int stride = outline.tasks() / MOST_SIGNALS + 1;
+    int stride = outline.tasks() / MAX_SIGNALS + 1;
     ChunkWindow window =
         new ChunkWindow(
             remainder.run(),
             outline,
             remainder.done(),
             new ConnectionPermits(),
-            (task, done, frontier, worthRecording) -> {
-              if (worthRecording) {
+            (task, done, finished, updateMemo) -> {
+              if (updateMemo) {
                 Workflow.upsertMemo(
-                    Map.of(Progress.CHILD_MEMO, done, FinishedTasks.MEMO, frontier));
+                    Map.of(Progress.CHILD_MEMO, done, FinishedTasks.MEMO, finished));
               }
               if (task % stride == 0) {
                 parent.copied(done);

@@ -3,7 +3,8 @@ package io.rowferry.workflows.replication;
 import java.util.List;
 
 /**
- * Which tasks of a run are finished: those numbered below {@code next}, except the {@code open} ones.
+ * Which tasks of a run are finished: those numbered below {@code next}, except the {@code open}
+ * ones.
  */
 public record FinishedTasks(int tasks, int next, List<Integer> open) {
   /** The memo field that holds this record, in the workflow that is copying. */

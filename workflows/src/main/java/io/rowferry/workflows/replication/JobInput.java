@@ -16,9 +16,9 @@ final class JobInput {
   private JobInput() {}
 
   /**
- * Resolves saved connections. The API does so itself, but the {@code temporal} command cannot.
- */
-  static Job connected(Job job) {
+   * Resolves saved connections. The API does so itself, but the {@code temporal} command cannot.
+   */
+  static Job resolveConnections(Job job) {
     if (!job.awaitsConnections()) {
       return job;
     }
@@ -41,7 +41,7 @@ final class JobInput {
     }
   }
 
-  static Job parsed(@Nullable JsonNode document) {
+  static Job parse(@Nullable JsonNode document) {
     return JobPayloads.requireFitting(JobDocuments.parse(document));
   }
 }

@@ -15,15 +15,15 @@ import java.util.stream.IntStream;
 /** Keeps a job within Temporal's size limits, given that every activity's input repeats it. */
 public final class JobPayloads {
   /** A little below Temporal's limits on a payload and on one workflow task's commands. */
-  private static final int MOST_BYTES = 1_800_000;
+  private static final int MAX_BYTES = 1_800_000;
 
-  private static final int MOST_TASKS_IN_PAGE = 400;
-  private static final int MOST_TABLES_REPEATED = 5;
+  private static final int MAX_TASKS_IN_PAGE = 400;
+  private static final int MAX_TABLES_REPEATED = 5;
 
   private JobPayloads() {}
 
   public static Job requireFitting(Job job) {
-    if (sizeOf(job) > MOST_BYTES) {
+    if (sizeOf(job) > MAX_BYTES) {
       throw new InvalidJobException(
           "", "is too large for a workflow; select tables with patterns, or split the job");
     }
@@ -32,13 +32,13 @@ public final class JobPayloads {
 
   /** How many tasks fit in one workflow history. */
   static int pageSize(Job job) {
-    return Math.max(1, Math.min(MOST_TASKS_IN_PAGE, MOST_BYTES / sizeOf(job)));
+    return Math.max(1, Math.min(MAX_TASKS_IN_PAGE, MAX_BYTES / sizeOf(job)));
   }
 
   /** Shortens a long list of tables. The steps after analysis read the tables from the ledger. */
-  static Run brief(Run run) {
+  static Run shortened(Run run) {
     List<TableSpec> tables = run.job().tables();
-    if (tables.size() <= MOST_TABLES_REPEATED) {
+    if (tables.size() <= MAX_TABLES_REPEATED) {
       return run;
     }
     // Keep an incremental table, because the job's incremental settings are invalid without one.

@@ -8,13 +8,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a run has got. It answers the progress query, and is also kept in the workflow's memo, which can be read without a worker.
+ * How far a run has got. It answers the progress query, and is also kept in the workflow's memo,
+ * which can be read without a worker.
  *
  * @param runId null until the job is analysed
  * @param done the finished chunks
  * @param resumed the part of {@code done} that an earlier workflow copied
  * @param child the child workflow that is copying, whose memo is more recent
- * @param sink what the sink holds; null until the run has ended. It is here because a cancelled workflow has no result.
+ * @param sink what the sink holds; null until the run has ended. It is here because a cancelled
+ *     workflow has no result.
  */
 public record Progress(
     String title,
@@ -40,8 +42,9 @@ public record Progress(
   }
 
   /**
- * Progress from 0 to 1. The row count is only an estimate, so the result is never below the share of finished chunks, and is 1 only when all chunks are finished.
- */
+   * Progress from 0 to 1. The row count is only an estimate, so the result is never below the share
+   * of finished chunks, and is 1 only when all chunks are finished.
+   */
   public static double fraction(long chunksDone, long chunks, long rows, long estimatedRows) {
     if (chunksDone >= chunks) {
       return 1;

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows a run's progress in the query, the memo and the Web UI's details. */
 final class ProgressReporter {
-  private static final int MOST_WARNINGS = 20;
-  private static final int LONGEST_LINE = 500;
+  private static final int MAX_WARNINGS = 20;
+  private static final int MAX_LINE_LENGTH = 500;
   private static final int BAR_WIDTH = 25;
 
   private final List<String> warnings = new ArrayList<>();
@@ -27,25 +27,25 @@ final class ProgressReporter {
   private Phase phase = Phase.ANALYSING;
   private @Nullable RunOutline outline;
   private WorkTotals done = WorkTotals.NONE;
-  private FinishedTasks frontier = new FinishedTasks(0, 0, List.of());
+  private FinishedTasks finished = new FinishedTasks(0, 0, List.of());
   private @Nullable String child;
   private @Nullable String verdict;
   private @Nullable SinkContents sink;
   private long plannedAt;
 
-  void titled(String title) {
+  void setTitle(String title) {
     this.title = WebUiText.title(title);
   }
 
   void planned(RunOutline outline) {
     this.outline = outline;
-    frontier = new FinishedTasks(outline.tasks(), 0, List.of());
+    finished = new FinishedTasks(outline.tasks(), 0, List.of());
     plannedAt = Workflow.currentTimeMillis();
     outline.warnings().forEach(this::warn);
   }
 
   void warn(String warning) {
-    if (warnings.size() < MOST_WARNINGS && !warnings.contains(warning)) {
+    if (warnings.size() < MAX_WARNINGS && !warnings.contains(warning)) {
       warnings.add(warning);
     }
   }
@@ -58,7 +58,7 @@ final class ProgressReporter {
             : "**The sides differ.** The result names the tables and the keys.";
   }
 
-  void sinkHolds(SinkContents contents) {
+  void setSinkContents(SinkContents contents) {
     sink = contents;
   }
 
@@ -68,10 +68,10 @@ final class ProgressReporter {
 
   void entered(Phase phase) {
     this.phase = phase;
-    record();
+    updateMemo();
   }
 
-  void delegated(@Nullable String child) {
+  void setChild(@Nullable String child) {
     this.child = child;
   }
 
@@ -80,14 +80,14 @@ final class ProgressReporter {
     Workflow.setCurrentDetails(details());
   }
 
-  void reached(FinishedTasks frontier) {
-    this.frontier = frontier;
+  void setFinished(FinishedTasks finished) {
+    this.finished = finished;
   }
 
   /** Writes the memo, which adds an event to the history. */
-  void record() {
+  void updateMemo() {
     Workflow.setCurrentDetails(details());
-    Workflow.upsertMemo(Map.of(Progress.MEMO, progress(), FinishedTasks.MEMO, frontier));
+    Workflow.upsertMemo(Map.of(Progress.MEMO, progress(), FinishedTasks.MEMO, finished));
   }
 
   Progress progress() {
@@ -124,7 +124,7 @@ final class ProgressReporter {
               done.bytes() / 1e6,
               done.rejected()));
       if (phase == Phase.COPYING) {
-        pace(outline).ifPresent(lines::add);
+        speed(outline).ifPresent(lines::add);
       }
       WorkerHost host = outline.host();
       if (outline.onOneHost() && host != null) {
@@ -144,7 +144,8 @@ final class ProgressReporter {
       lines.add("The remaining chunks are in the child workflow " + WebUiText.plain(child) + ".");
     }
     warnings.forEach(
-        warning -> lines.add("Warning: " + WebUiText.plain(WebUiText.cut(warning, LONGEST_LINE))));
+        warning ->
+            lines.add("Warning: " + WebUiText.plain(WebUiText.cut(warning, MAX_LINE_LENGTH))));
     return lines.toString();
   }
 
@@ -154,7 +155,7 @@ final class ProgressReporter {
     return "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled) + " **" + percent + "%**";
   }
 
-  private Optional<String> pace(RunOutline outline) {
+  private Optional<String> speed(RunOutline outline) {
     long chunks = done.chunks() - outline.done().chunks();
     double seconds = (Workflow.currentTimeMillis() - plannedAt) / 1000.0;
     if (chunks <= 0 || seconds <= 0) {

@@ -19,54 +19,55 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 public final class ReplicationWorkflowImpl implements ReplicationWorkflow {
-  private final ProgressReporter board = new ProgressReporter();
+  private final ProgressReporter reporter = new ProgressReporter();
 
   @Override
   public ReplicationResult run(@Nullable JsonNode document) {
     try {
-      Job job = JobInput.parsed(document);
-      board.titled(job.title());
+      Job job = JobInput.parse(document);
+      reporter.setTitle(job.title());
       ReplicationResult result = replicate(job);
-      Optional<String> trouble =
-          announce(job, Outcome.completed(Workflow.getInfo().getWorkflowId(), job, result));
-      board.entered(Phase.DONE);
-      return trouble.map(result::warned).orElse(result);
+      Optional<String> warning =
+          callWebhook(job, Outcome.completed(Workflow.getInfo().getWorkflowId(), job, result));
+      reporter.entered(Phase.DONE);
+      return warning.map(result::withWarning).orElse(result);
     } catch (RuntimeException failure) {
-      board.entered(Phase.DONE);
-      throw TemporalFailures.endOfWorkflow(TemporalFailures.explain(failure).leaving(board.sink()));
+      reporter.entered(Phase.DONE);
+      throw TemporalFailures.endOfWorkflow(
+          TemporalFailures.explain(failure).withSink(reporter.sink()));
     }
   }
 
   private ReplicationResult replicate(Job given) {
     try {
-      Job job = JobInput.connected(given);
+      Job job = JobInput.resolveConnections(given);
       ConnectionPermits permits = new ConnectionPermits();
       ReplicationResult result =
-          permits.seated(
+          permits.withReservation(
               job,
-              () -> board.entered(Phase.WAITING),
+              () -> reporter.entered(Phase.WAITING),
               () ->
-                  new Replication(new WorkflowRunner(job, board, permits))
+                  new Replication(new WorkflowRunner(job, reporter, permits))
                       .run(Workflow.randomUUID().toString(), job));
-      result.warnings().forEach(board::warn);
-      Optional.ofNullable(result.verification()).ifPresent(board::verified);
-      board.copied(result.tally());
+      result.warnings().forEach(reporter::warn);
+      Optional.ofNullable(result.verification()).ifPresent(reporter::verified);
+      reporter.copied(result.totals());
       return result;
     } catch (RuntimeException failure) {
       if (!CancellationScope.current().isCancelRequested()) {
-        announce(
+        callWebhook(
             given,
             Outcome.failed(
                 Workflow.getInfo().getWorkflowId(),
                 given,
-                TemporalFailures.explain(failure).leaving(board.sink())));
+                TemporalFailures.explain(failure).withSink(reporter.sink())));
       }
       throw failure;
     }
   }
 
   /** Calls the job's webhook. A failure is returned as a warning, and does not fail the run. */
-  private Optional<String> announce(Job job, Outcome outcome) {
+  private Optional<String> callWebhook(Job job, Outcome outcome) {
     Optional<String> url = outcome.urlIn(job);
     if (url.isEmpty()) {
       return Optional.empty();
@@ -80,18 +81,18 @@ public final class ReplicationWorkflowImpl implements ReplicationWorkflow {
           failure.getCause() instanceof CanceledFailure
               ? "The run was cancelled before its webhook was called."
               : requireNonNull(TemporalFailures.explain(failure).getMessage());
-      board.warn(warning);
+      reporter.warn(warning);
       return Optional.of(warning);
     }
   }
 
   @Override
   public Progress progress() {
-    return board.progress();
+    return reporter.progress();
   }
 
   @Override
   public void copied(WorkTotals done) {
-    board.copied(done);
+    reporter.copied(done);
   }
 }

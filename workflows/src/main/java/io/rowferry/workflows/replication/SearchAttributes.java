@@ -15,7 +15,7 @@ public final class SearchAttributes {
   private static final String SINK = "RowferrySink";
   private static final String TABLE = "RowferryTable";
   private static final String MODE = "RowferryMode";
-  private static final int LONGEST = 250;
+  private static final int MAX_LENGTH = 250;
 
   public static final List<String> NAMES = List.of(SOURCE, SINK, TABLE, MODE);
 
@@ -32,6 +32,6 @@ public final class SearchAttributes {
   }
 
   private static SearchAttributeUpdate<?> keyword(String name, String value) {
-    return SearchAttributeKey.forKeyword(name).valueSet(WebUiText.cut(value, LONGEST));
+    return SearchAttributeKey.forKeyword(name).valueSet(WebUiText.cut(value, MAX_LENGTH));
   }
 }

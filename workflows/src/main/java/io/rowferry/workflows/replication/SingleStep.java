@@ -15,12 +15,12 @@ import java.util.function.Function;
  * @param attempts made one second apart
  * @param timeout the time limit of each attempt
  */
-public record SingleStep<S>(Class<S> steps, int attempts, Duration longest) {
+public record SingleStep<S>(Class<S> steps, int attempts, Duration timeout) {
   public <T> T run(Function<S, T> step) {
     ActivityOptions options =
         ActivityOptions.newBuilder()
             .setScheduleToStartTimeout(Duration.ofSeconds(15))
-            .setStartToCloseTimeout(longest)
+            .setStartToCloseTimeout(timeout)
             .setHeartbeatTimeout(Duration.ofSeconds(10))
             .setRetryOptions(
                 RetryOptions.newBuilder()

@@ -17,13 +17,13 @@ final class StepOptions {
   /** This plus the longest retry interval moves a dead worker's step within 30 seconds. */
   private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(10);
 
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
+  private static final Duration MAX_RETRY_INTERVAL = Duration.ofSeconds(15);
 
   /** About three minutes of retries, which is enough for a database to restart. */
   private static final int ATTEMPTS = 15;
 
   private static final int ANALYSIS_ATTEMPTS = 2;
-  private static final int WIND_UP_ATTEMPTS = 6;
+  private static final int CLEANUP_ATTEMPTS = 6;
 
   /** The hold step lasts as long as its run, so every worker restart may cost it an attempt. */
   private static final int HOLDER_ATTEMPTS = 1000;
@@ -42,11 +42,9 @@ final class StepOptions {
     return options(QueueType.JOBS, summary, ATTEMPTS).build();
   }
 
-  /**
- * Before there is a plan the sink is probably unreachable, so fail at once rather than retry.
- */
-  ActivityOptions windUp(String summary) {
-    return options(QueueType.JOBS, summary, outline == null ? 1 : WIND_UP_ATTEMPTS).build();
+  /** Before there is a plan the sink is probably unreachable, so fail at once rather than retry. */
+  ActivityOptions cleanup(String summary) {
+    return options(QueueType.JOBS, summary, outline == null ? 1 : CLEANUP_ATTEMPTS).build();
   }
 
   ActivityOptions webhook() {
@@ -89,7 +87,7 @@ final class StepOptions {
             .setStartToCloseTimeout(Duration.ofDays(30))
             .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
             .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)
-            .setRetryOptions(retries(attempts, LONGEST_PAUSE));
+            .setRetryOptions(retries(attempts, MAX_RETRY_INTERVAL));
     WorkerHost host = onlyHost();
     if (host != null) {
       options
@@ -111,10 +109,10 @@ final class StepOptions {
     return outline != null && outline.onOneHost() ? outline.host() : null;
   }
 
-  private static RetryOptions retries(int attempts, Duration longestPause) {
+  private static RetryOptions retries(int attempts, Duration maxInterval) {
     return RetryOptions.newBuilder()
         .setInitialInterval(Duration.ofSeconds(1))
-        .setMaximumInterval(longestPause)
+        .setMaximumInterval(maxInterval)
         .setMaximumAttempts(attempts)
         .build();
   }

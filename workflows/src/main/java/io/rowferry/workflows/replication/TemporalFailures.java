@@ -18,8 +18,9 @@ public final class TemporalFailures {
   private TemporalFailures() {}
 
   /**
- * Converts to a failure without a stack trace, which Temporal retries unless it is permanent. If a whole run failed, the detail says what the sink holds.
- */
+   * Converts to a failure without a stack trace, which Temporal retries unless it is permanent. If
+   * a whole run failed, the detail says what the sink holds.
+   */
   public static ApplicationFailure toTemporal(StepFailure failure) {
     boolean permanent = failure.kind() == Kind.PERMANENT;
     SinkContents sink = failure.sink();

@@ -7,9 +7,7 @@ import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Compares a job's source and sink. Differences are reported in the result, not as a failure.
- */
+/** Compares a job's source and sink. Differences are reported in the result, not as a failure. */
 @WorkflowInterface
 public interface VerificationWorkflow {
   String TYPE = "VerificationWorkflow";

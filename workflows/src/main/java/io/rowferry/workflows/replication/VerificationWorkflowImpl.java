@@ -12,33 +12,34 @@ import io.temporal.workflow.Workflow;
 import org.jspecify.annotations.Nullable;
 
 public final class VerificationWorkflowImpl implements VerificationWorkflow {
-  private final ProgressReporter board = new ProgressReporter();
+  private final ProgressReporter reporter = new ProgressReporter();
 
   @Override
   public VerificationResult run(@Nullable JsonNode document) {
     try {
-      Job job = JobInput.connected(JobInput.parsed(document));
-      board.titled(job.title());
+      Job job = JobInput.resolveConnections(JobInput.parse(document));
+      reporter.setTitle(job.title());
       VerificationResult result =
           new ConnectionPermits()
-              .seated(
+              .withReservation(
                   job,
-                  () -> board.entered(Phase.WAITING),
+                  () -> reporter.entered(Phase.WAITING),
                   () ->
-                      new Verification(new WorkflowVerifier(board, null))
+                      new Verification(new WorkflowVerifier(reporter, null))
                           .run(new Run(Workflow.randomUUID().toString(), job)));
-      board.copied(new WorkTotals(board.progress().chunks(), result.found().sourceRows(), 0, 0));
-      board.verified(result);
-      board.entered(Phase.DONE);
+      reporter.copied(
+          new WorkTotals(reporter.progress().chunks(), result.found().sourceRows(), 0, 0));
+      reporter.verified(result);
+      reporter.entered(Phase.DONE);
       return result;
     } catch (RuntimeException failure) {
-      board.entered(Phase.DONE);
+      reporter.entered(Phase.DONE);
       throw TemporalFailures.endOfWorkflow(failure);
     }
   }
 
   @Override
   public Progress progress() {
-    return board.progress();
+    return reporter.progress();
   }
 }

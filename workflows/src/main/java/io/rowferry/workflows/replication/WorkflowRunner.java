@@ -29,17 +29,17 @@ import org.jspecify.annotations.Nullable;
 /** Runs a replication's steps as activities. */
 final class WorkflowRunner implements Runner {
   private final Job job;
-  private final ProgressReporter board;
+  private final ProgressReporter reporter;
   private final ConnectionPermits permits;
   private final CancellationScope wholeRun = CancellationScope.current();
   private ActivitySteps steps = new ActivitySteps(StepOptions.UNPLANNED);
   private @Nullable RunOutline planned;
   private @Nullable ActivityFailure hostLost;
 
-  WorkflowRunner(Job job, ProgressReporter board, ConnectionPermits permits) {
+  WorkflowRunner(Job job, ProgressReporter reporter, ConnectionPermits permits) {
     this.permits = permits;
     this.job = job;
-    this.board = board;
+    this.reporter = reporter;
   }
 
   @Override
@@ -57,7 +57,7 @@ final class WorkflowRunner implements Runner {
   public void planned(RunOutline outline) {
     steps = new ActivitySteps(new StepOptions(outline));
     planned = outline;
-    board.planned(outline);
+    reporter.planned(outline);
     WorkerHost host = outline.host();
     // Setting an attribute that the namespace lacks would fail every later workflow task.
     if (host != null && host.searchable()) {
@@ -67,12 +67,12 @@ final class WorkflowRunner implements Runner {
 
   @Override
   public void entered(Phase phase, WorkTotals done) {
-    board.copied(done);
-    board.entered(phase);
+    reporter.copied(done);
+    reporter.entered(phase);
   }
 
   @Override
-  public <T> T holding(Run run, Supplier<T> body) {
+  public <T> T whileHolding(Run run, Supplier<T> body) {
     List<T> result = new ArrayList<>();
     CancellationScope work = Workflow.newCancellationScope(() -> result.add(body.get()));
     // Detached, so that a cancelled run keeps its leases until its chunks have stopped.
@@ -103,24 +103,23 @@ final class WorkflowRunner implements Runner {
 
   @Override
   public void copyPending(Run run, RunOutline outline) {
-    Run brief = JobPayloads.brief(run);
+    Run shortened = JobPayloads.shortened(run);
     Integer next = 0;
     if (!Workflow.getInfo().isContinueAsNewSuggested()) {
       next =
-          new ChunkWindow(brief, outline, board.progress().done(), permits, this::copied)
+          new ChunkWindow(shortened, outline, reporter.progress().done(), permits, this::copied)
               .copyPage(0);
     }
     if (next != null) {
-      delegate(new ChunksWorkflow.Remainder(brief, outline, next, board.progress().done()));
+      delegate(new ChunksWorkflow.Remainder(shortened, outline, next, reporter.progress().done()));
     }
   }
 
-  private void copied(
-      int unusedTask, WorkTotals done, FinishedTasks frontier, boolean worthRecording) {
-    board.reached(frontier);
-    board.copied(done);
-    if (worthRecording) {
-      board.record();
+  private void copied(int unusedTask, WorkTotals done, FinishedTasks finished, boolean updateMemo) {
+    reporter.setFinished(finished);
+    reporter.copied(done);
+    if (updateMemo) {
+      reporter.updateMemo();
     }
   }
 
@@ -137,26 +136,26 @@ final class WorkflowRunner implements Runner {
                 .setStaticSummary(WebUiText.summary("Chunks of " + job.title()))
                 .setCancellationType(ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED)
                 .build());
-    board.delegated(id);
+    reporter.setChild(id);
     // From here on only the child knows which tasks are finished.
-    board.reached(new FinishedTasks(0, 0, List.of()));
-    board.record();
-    board.copied(child.copy(remainder));
-    board.delegated(null);
+    reporter.setFinished(new FinishedTasks(0, 0, List.of()));
+    reporter.updateMemo();
+    reporter.copied(child.copy(remainder));
+    reporter.setChild(null);
   }
 
   @Override
   public VerificationRunner verifier() {
-    return new WorkflowVerifier(board, planned);
+    return new WorkflowVerifier(reporter, planned);
   }
 
   @Override
-  public void sinkHolds(SinkContents contents) {
-    board.sinkHolds(contents);
+  public void setSinkContents(SinkContents contents) {
+    reporter.setSinkContents(contents);
   }
 
   @Override
-  public CleanupMode endingOf(RuntimeException failure) {
+  public CleanupMode cleanupModeFor(RuntimeException failure) {
     if (wholeRun.isCancelRequested()) {
       return CleanupMode.CANCELLED;
     }
@@ -166,13 +165,13 @@ final class WorkflowRunner implements Runner {
   }
 
   @Override
-  public void windUp(Runnable action) {
-    board.delegated(null);
-    board.entered(Phase.CLEANING_UP);
+  public void cleanUp(Runnable action) {
+    reporter.setChild(null);
+    reporter.entered(Phase.CLEANING_UP);
     try {
       Workflow.newDetachedCancellationScope(action).run();
     } catch (ActivityFailure failure) {
-      board.warn(
+      reporter.warn(
           "Cleaning up after the run failed: " + TemporalFailures.explain(failure).getMessage());
     }
   }

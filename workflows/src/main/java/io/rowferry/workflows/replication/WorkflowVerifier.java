@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a verification's steps as activities. */
 final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
-  private final ProgressReporter board;
+  private final ProgressReporter reporter;
   private final boolean afterCopy;
   private StepOptions options;
   private boolean workerLost;
 
   /** After a {@code copy}, the steps run on its host, and the progress keeps its figures. */
-  WorkflowVerifier(ProgressReporter board, @Nullable RunOutline copy) {
-    this.board = board;
+  WorkflowVerifier(ProgressReporter reporter, @Nullable RunOutline copy) {
+    this.reporter = reporter;
     this.afterCopy = copy != null;
     this.options = new StepOptions(copy);
   }
@@ -41,7 +41,7 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
   public void surveyed(RunOutline outline) {
     options = new StepOptions(outline);
     if (!afterCopy) {
-      board.planned(outline);
+      reporter.planned(outline);
     }
   }
 
@@ -50,25 +50,25 @@ final class WorkflowVerifier implements VerificationRunner, VerificationSteps {
     // A cancellation that arrived just as the last step ended must stop a repair from starting.
     CancellationScope.throwCanceled();
     if (!afterCopy) {
-      board.copied(done);
+      reporter.copied(done);
     }
-    board.entered(phase);
+    reporter.entered(phase);
   }
 
   @Override
-  public VerificationPlan survey(Run run, int mostShares) {
+  public VerificationPlan survey(Run run, int maxRanges) {
     String summary = "Find the tables to compare";
     return stub(afterCopy ? options.step(summary) : options.analysis(summary))
-        .survey(run, Math.min(mostShares, JobPayloads.pageSize(run.job())));
+        .survey(run, Math.min(maxRanges, JobPayloads.pageSize(run.job())));
   }
 
   @Override
-  public Comparison compare(Run run, VerificationPlan.Share share) {
+  public Comparison compare(Run run, VerificationPlan.TableRange range) {
     String summary =
         "Compare the tables"
-            + (share.first().isEmpty() ? "" : " from " + share.first())
-            + (share.end() == null ? "" : " before " + share.end());
-    return atSnapshot(run, summary, steps -> steps.compare(run, share));
+            + (range.first().isEmpty() ? "" : " from " + range.first())
+            + (range.end() == null ? "" : " before " + range.end());
+    return atSnapshot(run, summary, steps -> steps.compare(run, range));
   }
 
   @Override

@@ -8,10 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The order of a replication's steps. */
 public final class Replication {
-  /**
- * Each lost snapshot costs two passes: one rechecks the finished chunks, one copies the rest.
- */
-  private static final int MOST_PASSES = 50;
+  /** Each lost snapshot costs two passes: one rechecks the finished chunks, one copies the rest. */
+  private static final int MAX_PASSES = 50;
 
   /** The result of a published run, and the snapshot that its rows came from. */
   private record Published(ReplicationResult result, @Nullable SourceSnapshot snapshot) {}
@@ -24,67 +22,69 @@ public final class Replication {
   }
 
   /**
- * Runs the job. Verification comes after the run has released its leases, so that a repair can take them. If the copy's snapshot is still open, the hold step keeps it open until the comparison ends.
- */
-  public ReplicationResult run(String offeredRunId, Job job) {
-    Run run = new Run(offeredRunId, job, runner.planKey(), null);
-    runner.sinkHolds(SinkContents.UNTOUCHED);
+   * Runs the job. Verification comes after the run has released its leases, so that a repair can
+   * take them. If the copy's snapshot is still open, the hold step keeps it open until the
+   * comparison ends.
+   */
+  public ReplicationResult run(String newRunId, Job job) {
+    Run run = new Run(newRunId, job, runner.planKey(), null);
+    runner.setSinkContents(SinkContents.UNTOUCHED);
     try {
       runner.entered(Phase.ANALYSING, WorkTotals.NONE);
       RunOutline outline = runner.steps().analyse(run);
       Run planned = run.plannedAs(outline);
       run = planned;
-      runner.sinkHolds(SinkContents.unknown(job));
+      runner.setSinkContents(SinkContents.unknown(job));
       runner.planned(outline);
       Published published =
-          runner.holding(
+          runner.whileHolding(
               planned,
               () -> {
                 Published loaded = load(planned, outline);
                 boolean keepsSnapshot = job.verifies() && loaded.snapshot() != null;
                 return keepsSnapshot
-                    ? new Published(conclude(planned, loaded), loaded.snapshot())
+                    ? new Published(finishAndVerify(planned, loaded), loaded.snapshot())
                     : loaded;
               });
-      return finished ? published.result() : conclude(planned, published);
+      return finished ? published.result() : finishAndVerify(planned, published);
     } catch (RuntimeException failure) {
       Run failed = run;
       if (!finished) {
-        runner.windUp(
+        runner.cleanUp(
             () ->
-                Optional.ofNullable(runner.steps().abandon(failed, runner.endingOf(failure)))
-                    .ifPresent(runner::sinkHolds));
+                Optional.ofNullable(runner.steps().abandon(failed, runner.cleanupModeFor(failure)))
+                    .ifPresent(runner::setSinkContents));
       }
       throw failure;
     }
   }
 
-  private ReplicationResult conclude(Run run, Published published) {
+  private ReplicationResult finishAndVerify(Run run, Published published) {
     ReplicationResult result = published.result();
-    Optional.ofNullable(result.sink()).ifPresent(runner::sinkHolds);
+    Optional.ofNullable(result.sink()).ifPresent(runner::setSinkContents);
     runner.steps().finish(run);
     finished = true;
     if (!run.job().verifies()) {
       return result;
     }
-    runner.entered(Phase.VERIFYING, result.tally());
+    runner.entered(Phase.VERIFYING, result.totals());
     VerificationResult verification =
         new Verification(runner.verifier())
             .run(new Run(result.runId(), run.job(), null, published.snapshot()));
     Comparison found = verification.found();
     return found.snapshotLost() && found.differingTables() > 0
         ? result
-            .verified(verification)
-            .warned(
+            .withVerification(verification)
+            .withWarning(
                 "The copy's snapshot was lost, so the sink was compared with the source as it is now. The differences may be later writes to the source.")
-        : result.verified(verification);
+        : result.withVerification(verification);
   }
 
   private Published load(Run run, RunOutline outline) {
     WorkTotals done = outline.done();
     runner.entered(Phase.PREPARING, done);
     runner.steps().prepare(run);
-    for (int pass = 0; pass < MOST_PASSES; pass++) {
+    for (int pass = 0; pass < MAX_PASSES; pass++) {
       runner.entered(Phase.COPYING, done);
       runner.copyPending(run, outline);
       AuditResult audit = runner.steps().audit(run);
@@ -100,7 +100,7 @@ public final class Replication {
     throw new StepFailure(
         StepFailure.Kind.TRANSIENT,
         "The copy was still incomplete after "
-            + MOST_PASSES
+            + MAX_PASSES
             + " passes, because the source's snapshot or the sink's staged rows kept being lost.");
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a finished run did.
  *
- * @param tables the largest tables, at most {@link #MOST_LISTED}
+ * @param tables the largest tables, at most {@link #MAX_LISTED}
  * @param oneSnapshot whether every row was read as of one instant
  * @param verification null unless the job asked for one
  * @param replaced how many old rows were replaced, as far as they were counted
@@ -32,7 +32,7 @@ public record ReplicationResult(
     @Nullable SinkContents sink) {
 
   /** Keeps a result far below Temporal's payload limit. */
-  public static final int MOST_LISTED = 500;
+  public static final int MAX_LISTED = 500;
 
   public ReplicationResult(
       String runId,
@@ -62,42 +62,25 @@ public record ReplicationResult(
   }
 
   /** Returns a copy that also says what each of the run's tables holds. */
-  public ReplicationResult holding(List<SinkContents.Table> all) {
-    return new ReplicationResult(
-        runId,
-        rows,
-        bytes,
-        chunks,
-        rejected,
-        deleted,
-        tableCount,
-        tables,
-        oneSnapshot,
-        warnings,
-        verification,
-        all.stream().mapToLong(table -> requireNonNullElse(table.replaced(), 0L)).sum(),
-        SinkContents.of(all));
+  public ReplicationResult withSink(List<SinkContents.Table> all) {
+    long total = all.stream().mapToLong(table -> requireNonNullElse(table.replaced(), 0L)).sum();
+    return with(warnings, verification, total, SinkContents.of(all));
   }
 
-  ReplicationResult verified(VerificationResult outcome) {
-    return new ReplicationResult(
-        runId,
-        rows,
-        bytes,
-        chunks,
-        rejected,
-        deleted,
-        tableCount,
-        tables,
-        oneSnapshot,
-        warnings,
-        outcome,
-        replaced,
-        sink);
+  ReplicationResult withVerification(VerificationResult outcome) {
+    return with(warnings, outcome, replaced, sink);
   }
 
-  public ReplicationResult warned(String warning) {
+  public ReplicationResult withWarning(String warning) {
     List<String> all = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
+    return with(all, verification, replaced, sink);
+  }
+
+  private ReplicationResult with(
+      List<String> newWarnings,
+      @Nullable VerificationResult newVerification,
+      long newReplaced,
+      @Nullable SinkContents newSink) {
     return new ReplicationResult(
         runId,
         rows,
@@ -108,16 +91,16 @@ public record ReplicationResult(
         tableCount,
         tables,
         oneSnapshot,
-        all,
-        verification,
-        replaced,
-        sink);
+        newWarnings,
+        newVerification,
+        newReplaced,
+        newSink);
   }
 
   /** The figures of one table. */
   public record TableResult(String source, String sink, long rows, long rejected, long deleted) {}
 
-  public WorkTotals tally() {
+  public WorkTotals totals() {
     return new WorkTotals(chunks, rows, bytes, rejected);
   }
 }

@@ -7,13 +7,11 @@ import org.jspecify.annotations.Nullable;
 @ActivityInterface
 public interface ReplicationSteps {
   /**
- * Refuses a job that cannot work. Otherwise stores the plan in the ledger and leases the tables.
- */
+   * Refuses a job that cannot work. Otherwise stores the plan in the ledger and leases the tables.
+   */
   RunOutline analyse(Run run);
 
-  /**
- * Writes the run's heartbeat and keeps the source's snapshot open. Returns when the run ends.
- */
+  /** Writes the run's heartbeat and keeps the source's snapshot open. Returns when the run ends. */
   void hold(Run run);
 
   /** Creates, empties or stages the sink's tables. */
@@ -29,19 +27,20 @@ public interface ReplicationSteps {
   AuditResult audit(Run run);
 
   /**
- * Merges the staged rows, builds deferred indexes and keys, and advances sequences and watermarks.
- *
- * @return null if rows have vanished since the audit, and must be copied again
- */
+   * Merges the staged rows, builds deferred indexes and keys, and advances sequences and
+   * watermarks.
+   *
+   * @return null if rows have vanished since the audit, and must be copied again
+   */
   @Nullable ReplicationResult publish(Run run);
 
   /** Releases the leases and clears the ledger of a published run. */
   void finish(Run run);
 
   /**
- * Cleans up after a run that did not finish, and reports what its tables hold.
- *
- * @return null, with nothing done, if the ledger does not know the run
- */
+   * Cleans up after a run that did not finish, and reports what its tables hold.
+   *
+   * @return null, with nothing done, if the ledger does not know the run
+   */
   @Nullable SinkContents abandon(Run run, CleanupMode ending);
 }

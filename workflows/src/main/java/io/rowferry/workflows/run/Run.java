@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * One run of a job.
  *
  * @param id stays the same across continue-as-new, retry and resume
- * @param planKey signs the parts of the plan that are sent to the source, and is never stored in the sink. Null if the plan in the ledger is not signed.
+ * @param planKey signs the parts of the plan that are sent to the source, and is never stored in
+ *     the sink. Null if the plan in the ledger is not signed.
  * @param snapshot the snapshot that the copy read; set only for the verification after it
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)

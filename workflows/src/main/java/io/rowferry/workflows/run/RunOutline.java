@@ -41,7 +41,7 @@ public record RunOutline(
         runId, tables, tasks, chunks, estimatedRows, window, done, onOneHost, warnings, null, true);
   }
 
-  public RunOutline withHost(WorkerHost analyst) {
+  public RunOutline withHost(WorkerHost workerHost) {
     return new RunOutline(
         runId,
         tables,
@@ -52,7 +52,7 @@ public record RunOutline(
         done,
         onOneHost,
         warnings,
-        analyst,
+        workerHost,
         signed);
   }
 }

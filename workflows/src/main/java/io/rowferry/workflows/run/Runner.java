@@ -17,7 +17,7 @@ public interface Runner {
   void entered(Phase phase, WorkTotals done);
 
   /** Runs {@code body} while {@link ReplicationSteps#hold} runs beside it. */
-  <T> T holding(Run run, Supplier<T> body);
+  <T> T whileHolding(Run run, Supplier<T> body);
 
   /**
    * Copies each pending task, {@code window} at a time. After a failure or a cancellation it stops
@@ -29,10 +29,10 @@ public interface Runner {
   VerificationRunner verifier();
 
   /** Reports what the sink holds if the run ends now. Each call replaces the previous one. */
-  void sinkHolds(SinkContents contents);
+  void setSinkContents(SinkContents contents);
 
-  CleanupMode endingOf(RuntimeException failure);
+  CleanupMode cleanupModeFor(RuntimeException failure);
 
   /** Runs the action even if the run is cancelled. Its own failure is reported, not thrown. */
-  void windUp(Runnable action);
+  void cleanUp(Runnable action);
 }

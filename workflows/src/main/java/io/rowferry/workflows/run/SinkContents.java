@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What the sink's tables hold now that a run has ended.
  *
  * @param summary the same in sentences, for the first few tables
- * @param tables the largest tables, at most {@link ReplicationResult#MOST_LISTED}; empty if the run
+ * @param tables the largest tables, at most {@link ReplicationResult#MAX_LISTED}; empty if the run
  *     ended before it had a plan, or if the sink could not be read
  */
 public record SinkContents(String summary, List<Table> tables) {
@@ -19,7 +19,7 @@ public record SinkContents(String summary, List<Table> tables) {
   public static final SinkContents UNTOUCHED =
       new SinkContents("This run changed no rows in the sink.", List.of());
 
-  private static final int MOST_DESCRIBED = 20;
+  private static final int MAX_DESCRIBED = 20;
 
   /** Which rows a table holds. */
   public enum Holds {
@@ -83,8 +83,8 @@ public record SinkContents(String summary, List<Table> tables) {
 
   /** Takes all the tables of a run, largest first. */
   public static SinkContents of(List<Table> tables) {
-    List<Table> listed = tables.stream().limit(ReplicationResult.MOST_LISTED).toList();
-    int described = Math.min(listed.size(), MOST_DESCRIBED);
+    List<Table> listed = tables.stream().limit(ReplicationResult.MAX_LISTED).toList();
+    int described = Math.min(listed.size(), MAX_DESCRIBED);
     String summary = listed.stream().limit(described).map(Table::describe).collect(joining("\n"));
     return new SinkContents(
         tables.size() == described

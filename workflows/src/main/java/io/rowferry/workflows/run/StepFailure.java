@@ -31,8 +31,12 @@ public final class StepFailure extends RuntimeException {
     this.sink = sink;
   }
 
+  public static StepFailure permanent(String message) {
+    return new StepFailure(Kind.PERMANENT, message);
+  }
+
   /** Returns this failure as that of a whole run, with what the run left in the sink. */
-  public StepFailure leaving(@Nullable SinkContents contents) {
+  public StepFailure withSink(@Nullable SinkContents contents) {
     return new StepFailure(kind, String.valueOf(getMessage()), contents);
   }
 

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * One page of the unfinished tasks.
  *
  * @param next where the following page starts; null after the last
- * @param worker the only worker that can copy the tasks, because its connections hold the source's snapshot; null if any can
+ * @param worker the only worker that can copy the tasks, because its connections hold the source's
+ *     snapshot; null if any can
  */
 public record TaskPage(List<Task> tasks, @Nullable Integer next, @Nullable String worker) {
   /** The task that compares the finished chunks with a new snapshot. It runs alone. */

@@ -8,7 +8,7 @@ import java.util.List;
 /** The order of a verification's steps. */
 public final class Verification {
   /** Bounds a workflow's history, however many tables there are. */
-  private static final int MOST_SHARES = 40;
+  private static final int MAX_RANGES = 40;
 
   private final VerificationRunner runner;
 
@@ -16,17 +16,15 @@ public final class Verification {
     this.runner = runner;
   }
 
-  /**
- * Compares one range of tables at a time, since each already uses the job's full parallelism.
- */
+  /** Compares one range of tables at a time, since each already uses the job's full parallelism. */
   public VerificationResult run(Run run) {
-    VerificationPlan survey = runner.steps().survey(run, MOST_SHARES);
+    VerificationPlan survey = runner.steps().survey(run, MAX_RANGES);
     runner.surveyed(survey.outline());
     Comparison found = Comparison.NONE;
     WorkTotals done = WorkTotals.NONE;
-    for (VerificationPlan.Share share : survey.shares()) {
+    for (VerificationPlan.TableRange range : survey.shares()) {
       runner.entered(Phase.VERIFYING, done);
-      found = found.plus(runner.steps().compare(run, share));
+      found = found.plus(runner.steps().compare(run, range));
       done = new WorkTotals(done.chunks() + 1, found.sourceRows(), 0, 0);
     }
     if (!run.job().repair() || found.differingTables() == 0) {

@@ -9,7 +9,7 @@ public interface VerificationRunner {
   void surveyed(RunOutline outline);
 
   /**
- * Called before each range and before a repair, with the ranges and source rows compared so far.
- */
+   * Called before each range and before a repair, with the ranges and source rows compared so far.
+   */
   void entered(Phase phase, WorkTotals done);
 }

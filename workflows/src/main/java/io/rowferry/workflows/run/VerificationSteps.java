@@ -9,9 +9,9 @@ import java.util.List;
 @ActivityInterface
 public interface VerificationSteps {
   /** Finds the job's tables and divides them into at most {@code maxRanges} ranges. */
-  VerificationPlan survey(Run run, int mostShares);
+  VerificationPlan survey(Run run, int maxRanges);
 
-  Comparison compare(Run run, VerificationPlan.Share share);
+  Comparison compare(Run run, VerificationPlan.TableRange range);
 
   /**
    * Takes the tables' leases, compares them again, rewrites what differs, and compares once more.

@@ -19,10 +19,11 @@ public record DataDirectory(Path path) {
   }
 
   /**
- * Writes a file that only its owner can read, unless it exists. If several processes race, one wins, and none sees a partly written file.
- *
- * @return whether this call made the file
- */
+   * Writes a file that only its owner can read, unless it exists. If several processes race, one
+   * wins, and none sees a partly written file.
+   *
+   * @return whether this call made the file
+   */
   public boolean createOnce(String name, String content) throws IOException {
     Files.createDirectories(path);
     // A temporary file is created owner-only, and a link, unlike a move, never replaces its target.

@@ -21,9 +21,9 @@ public final class Redaction {
       Pattern.compile("(jdbc:[\\w-]{1,40}+:|mongodb(?:\\+srv)?:(?=//))(?=[\\w/(@])");
 
   /**
- * Words that are never masked, so that "password authentication failed for user" stays readable.
- */
-  private static final Set<String> ORDINARY =
+   * Words that are never masked, so that "password authentication failed for user" stays readable.
+   */
+  private static final Set<String> NEVER_MASKED =
       Set.of(
           "address",
           "database",
@@ -41,8 +41,9 @@ public final class Redaction {
   private Redaction() {}
 
   /**
- * A driver may quote any piece of the URL, cut wherever its own parser failed. So this masks every word that occurs in a hidden part of the URL and not in a visible one.
- */
+   * A driver may quote any piece of the URL, cut wherever its own parser failed. So this masks
+   * every word that occurs in a hidden part of the URL and not in a visible one.
+   */
   public static String of(
       String message, String url, @Nullable String user, Map<String, String> parameters) {
     StoreUrl parsed = StoreUrl.of(url);
@@ -58,16 +59,18 @@ public final class Redaction {
       secret.addAll(words(part));
       secret.addAll(words(decoded(part)));
     }
-    secret.removeAll(ORDINARY);
+    secret.removeAll(NEVER_MASKED);
     secret.removeAll(words(parsed.place() + " " + (user == null ? "" : user)));
     String shortened = parsed.hidden().isEmpty() ? message : message.replace(url, parsed.place());
     return WORD.matcher(shortened)
-        .replaceAll(word -> secret.contains(folded(word.group())) ? StoreUrl.MASK : word.group());
+        .replaceAll(
+            word -> secret.contains(lowerCase(word.group())) ? StoreUrl.MASK : word.group());
   }
 
   /**
- * For use when the URL is not known. There is no telling where a URL in the message ends, so this cuts the message after the URL's scheme.
- */
+   * For use when the URL is not known. There is no telling where a URL in the message ends, so this
+   * cuts the message after the URL's scheme.
+   */
   public static String untilUrl(String message) {
     Matcher url = START_OF_URL.matcher(message);
     return url.find() ? message.substring(0, url.end()) + StoreUrl.MASK : message;
@@ -75,7 +78,7 @@ public final class Redaction {
 
   private static Set<String> words(String text) {
     Set<String> words = new HashSet<>();
-    WORD.matcher(text).results().forEach(word -> words.add(folded(word.group())));
+    WORD.matcher(text).results().forEach(word -> words.add(lowerCase(word.group())));
     return words;
   }
 
@@ -85,7 +88,7 @@ public final class Redaction {
         .replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
   }
 
-  private static String folded(String word) {
+  private static String lowerCase(String word) {
     return word.toLowerCase(Locale.ROOT);
   }
 }

@@ -19,18 +19,18 @@ final class Seal {
 
   private Seal() {}
 
-  static String close(SharedKey key, String secret) {
+  static String encrypt(SharedKey key, String secret) {
     byte[] nonce = new byte[NONCE_BYTES];
     new SecureRandom().nextBytes(nonce);
-    return close(key, secret, nonce);
+    return encrypt(key, secret, nonce);
   }
 
   /** The nonce is a keyed hash of the secret, so only equal secrets ever share one. */
-  static String closeRepeatably(SharedKey key, String secret) {
-    return close(key, secret, Arrays.copyOf(key.derive("nonce:" + secret), NONCE_BYTES));
+  static String encryptDeterministically(SharedKey key, String secret) {
+    return encrypt(key, secret, Arrays.copyOf(key.derive("nonce:" + secret), NONCE_BYTES));
   }
 
-  private static String close(SharedKey key, String secret, byte[] nonce) {
+  private static String encrypt(SharedKey key, String secret, byte[] nonce) {
     try {
       byte[] sealed = cipher(Cipher.ENCRYPT_MODE, key, nonce).doFinal(secret.getBytes(UTF_8));
       byte[] whole =
@@ -41,22 +41,21 @@ final class Seal {
     }
   }
 
-  static String open(SharedKey key, String text) {
+  static String decrypt(SharedKey key, String text) {
     try {
       byte[] whole = Base64.getUrlDecoder().decode(text);
       if (whole.length < NONCE_BYTES + TAG_BITS / Byte.SIZE) {
-        throw unopenable();
+        throw cannotDecrypt();
       }
       Cipher cipher = cipher(Cipher.DECRYPT_MODE, key, Arrays.copyOf(whole, NONCE_BYTES));
       return new String(cipher.doFinal(whole, NONCE_BYTES, whole.length - NONCE_BYTES), UTF_8);
     } catch (GeneralSecurityException | IllegalArgumentException e) {
-      throw unopenable();
+      throw cannotDecrypt();
     }
   }
 
-  private static StepFailure unopenable() {
-    return new StepFailure(
-        StepFailure.Kind.PERMANENT,
+  private static StepFailure cannotDecrypt() {
+    return StepFailure.permanent(
         "A sealed value in the job is damaged or was sealed under another key. Give the API and every worker the same "
             + SharedKey.VARIABLE
             + ".");

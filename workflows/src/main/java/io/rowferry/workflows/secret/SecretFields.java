@@ -31,9 +31,7 @@ public final class SecretFields {
 
   private SecretFields() {}
 
-  /**
- * Drivers have too many names for secrets to list, so every unlisted parameter counts as one.
- */
+  /** Drivers have too many names for secrets to list, so every unlisted parameter counts as one. */
   static boolean isShownParameter(String name) {
     return SHOWN_PARAMETER.matcher(name).matches();
   }

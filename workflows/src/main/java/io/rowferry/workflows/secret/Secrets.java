@@ -11,7 +11,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Keeps a job's secrets out of everything that stores or shows the job. A secret is either a {@code ${NAME}} reference to an environment variable, or sealed: encrypted under the shared key and written as {@code ${sealed:v1:...}}. Thread-safe.
+ * Keeps a job's secrets out of everything that stores or shows the job. A secret is either a {@code
+ * ${NAME}} reference to an environment variable, or sealed: encrypted under the shared key and
+ * written as {@code ${sealed:v1:...}}. Thread-safe.
  */
 public final class Secrets {
   private static final Pattern REFERENCE =
@@ -20,7 +22,7 @@ public final class Secrets {
   private static final String ESCAPED = "$${";
 
   /** Variables that a job may not refer to, because it could send them to any server. */
-  private static final Set<String> WITHHELD =
+  private static final Set<String> FORBIDDEN_VARIABLES =
       Set.of(
           SharedKey.VARIABLE,
           "ROWFERRY_ADMIN_PASSWORD",
@@ -71,12 +73,13 @@ public final class Secrets {
   }
 
   /**
- * A URL or parameter always seals to the same text. That lets code without the key compare documents, and count the runs that use one database.
- */
+   * A URL or parameter always seals to the same text. That lets code without the key compare
+   * documents, and count the runs that use one database.
+   */
   public String seal(SecretFields.Kind kind, String text) {
     return kind == SecretFields.Kind.PASSWORD
         ? seal(text)
-        : sealLiterals(text, literal -> written(Seal.closeRepeatably(key, literal)));
+        : sealLiterals(text, literal -> asReference(Seal.encryptDeterministically(key, literal)));
   }
 
   /** Seals the literal parts of the text, and leaves its references readable. */
@@ -100,7 +103,7 @@ public final class Secrets {
 
   /** Seals the whole text, including anything in it that looks like a reference. */
   public String sealVerbatim(String text) {
-    return written(Seal.close(key, text));
+    return asReference(Seal.encrypt(key, text));
   }
 
   /** Replaces each sealed value in the text. */
@@ -118,8 +121,8 @@ public final class Secrets {
   }
 
   /**
- * Overwrites each reference and each sealed value with a marker character, keeping the length.
- */
+   * Overwrites each reference and each sealed value with a marker character, keeping the length.
+   */
   static String blankOut(String text, char reference, char sealed) {
     return REFERENCE
         .matcher(text)
@@ -135,28 +138,26 @@ public final class Secrets {
     return literal.isEmpty() ? "" : seal.apply(resolve(literal));
   }
 
-  private static String written(String sealed) {
+  private static String asReference(String sealed) {
     return "${sealed:v1:" + sealed + "}";
   }
 
   private String valueOf(Matcher reference) {
     String sealed = reference.group("sealed");
     if (sealed != null) {
-      return Seal.open(key, sealed);
+      return Seal.decrypt(key, sealed);
     }
     String name = reference.group("name");
     if (name == null) {
       return "${";
     }
-    if (WITHHELD.contains(name)) {
-      throw new StepFailure(
-          StepFailure.Kind.PERMANENT,
+    if (FORBIDDEN_VARIABLES.contains(name)) {
+      throw StepFailure.permanent(
           "A job may not refer to " + name + ", which is one of Rowferry's own secrets.");
     }
     String value = environment.get(name);
     if (value == null) {
-      throw new StepFailure(
-          StepFailure.Kind.PERMANENT,
+      throw StepFailure.permanent(
           "The job refers to ${"
               + name
               + "}, but that environment variable is not set where the job runs.");

@@ -19,7 +19,7 @@ final class SharedKey {
   static final String VARIABLE = "ROWFERRY_SECRET_KEY";
 
   private static final String FILE = "secret.key";
-  private static final int SHORTEST = 32;
+  private static final int MIN_LENGTH = 32;
 
   private final Map<String, String> environment;
   private @Nullable String text;
@@ -43,11 +43,10 @@ final class SharedKey {
     if (text == null) {
       String configured = environment.getOrDefault(VARIABLE, "");
       String found = (configured.isBlank() ? fromFile() : configured).strip();
-      if (found.length() < SHORTEST) {
-        throw new StepFailure(
-            StepFailure.Kind.PERMANENT,
+      if (found.length() < MIN_LENGTH) {
+        throw StepFailure.permanent(
             "The key in %s must have at least %d characters."
-                .formatted(configured.isBlank() ? FILE : VARIABLE, SHORTEST));
+                .formatted(configured.isBlank() ? FILE : VARIABLE, MIN_LENGTH));
       }
       text = found;
     }
@@ -65,8 +64,7 @@ final class SharedKey {
       }
       return Files.readString(file);
     } catch (IOException e) {
-      throw new StepFailure(
-          StepFailure.Kind.PERMANENT,
+      throw StepFailure.permanent(
           "Cannot read or create the key file %s. Set %s, or point ROWFERRY_DATA_DIR at a writable folder."
               .formatted(file, VARIABLE));
     }

@@ -5,7 +5,8 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * A store's URL, split into the parts that may be shown and the rest. Only what was parsed as the engine, a host, a port or the database is shown. Any other text may be a password.
+ * A store's URL, split into the parts that may be shown and the rest. Only what was parsed as the
+ * engine, a host, a port or the database is shown. Any other text may be a password.
  *
  * <p>The URL may hold {@code ${NAME}} references and sealed values. Parsing takes linear time.
  */

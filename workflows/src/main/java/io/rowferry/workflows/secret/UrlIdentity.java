@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 /**
  * Identifies a store by its URL, in a way that survives a change of password.
  *
- * <p>Digests of this text name jobs, watermarks and ledgers that users have stored, so it must never change. It may still hold a password: compare it or digest it, but show {@link StoreUrl}.
+ * <p>Digests of this text name jobs, watermarks and ledgers that users have stored, so it must
+ * never change. It may still hold a password: compare it or digest it, but show {@link StoreUrl}.
  */
 public final class UrlIdentity {
   /** The bounds keep the time linear. */

@@ -12,10 +12,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Parses a URL from left to right, and accepts only known forms. If the text is ambiguous, as when a password has an at sign, everything after the engine is hidden.
+ * Parses a URL from left to right, and accepts only known forms. If the text is ambiguous, as when
+ * a password has an at sign, everything after the engine is hidden.
  */
 final class UrlParser {
-  /** In {@link #shape}, these stand for each character of a reference and of a sealed value. */
+  /** In {@link #masked}, these stand for each character of a reference and of a sealed value. */
   private static final char REFERENCE = '\uE000';
 
   private static final char SEALED = '\uE001';
@@ -54,14 +55,14 @@ final class UrlParser {
       Pattern.compile("(?i)\\((?:HOST|PORT|SERVICE_NAME|SID) *+= *+[" + NAME + "]++\\)");
 
   private final String text;
-  private final String shape;
+  private final String masked;
   private final boolean showsDatabase;
   private final List<Part> parts = new ArrayList<>();
   private int at;
 
   UrlParser(String text, boolean showsDatabase) {
     this.text = text;
-    this.shape = Secrets.blankOut(text, REFERENCE, SEALED);
+    this.masked = Secrets.blankOut(text, REFERENCE, SEALED);
     this.showsDatabase = showsDatabase;
   }
 
@@ -75,7 +76,7 @@ final class UrlParser {
     }
     List<Part> engine = List.copyOf(parts);
     int start = at;
-    if (!afterEngine(shape.substring(0, at))) {
+    if (!afterEngine(masked.substring(0, at))) {
       parts.clear();
       parts.addAll(engine);
       at = start;
@@ -115,7 +116,7 @@ final class UrlParser {
       add(PLACE, at + 1);
       take(HOST, PLACE);
     }
-    if (at < shape.length() && "/?;#".indexOf(next(at)) < 0) {
+    if (at < masked.length() && "/?;#".indexOf(next(at)) < 0) {
       return false;
     }
     if (engine.equals("s3:")) {
@@ -142,12 +143,12 @@ final class UrlParser {
 
   /** SQL Server names its database among the settings, where a value in braces may hold a ";". */
   private void sqlServerSettings() {
-    while (at < shape.length()) {
+    while (at < masked.length()) {
       if (!take(SQL_SERVER_PLACE, PLACE)) {
         add(SEPARATOR, at + 1);
         int end = endOfSetting(at);
-        while (end < shape.length()
-            && !SQL_SERVER_PLACE.matcher(shape).region(end, shape.length()).lookingAt()) {
+        while (end < masked.length()
+            && !SQL_SERVER_PLACE.matcher(masked).region(end, masked.length()).lookingAt()) {
           end = endOfSetting(end + 1);
         }
         add(HIDDEN, end);
@@ -157,8 +158,8 @@ final class UrlParser {
 
   private int endOfSetting(int from) {
     boolean inBraces = false;
-    for (int index = from; index < shape.length(); index++) {
-      char letter = shape.charAt(index);
+    for (int index = from; index < masked.length(); index++) {
+      char letter = masked.charAt(index);
       if (letter == ';' && !inBraces) {
         return index;
       }
@@ -168,13 +169,13 @@ final class UrlParser {
         inBraces = letter == '{';
       }
     }
-    return shape.length();
+    return masked.length();
   }
 
   private boolean oracle() {
     if (!take(ORACLE_DRIVER, PLACE)
         || !take(ORACLE_ACCOUNT, HIDDEN)
-        || shape.indexOf('@', at + 1) >= 0) {
+        || masked.indexOf('@', at + 1) >= 0) {
       return false;
     }
     if (take(ORACLE_SERVER, PLACE)) {
@@ -190,14 +191,14 @@ final class UrlParser {
   }
 
   private boolean hasNoAtSign() {
-    return shape.indexOf('@', at) < 0;
+    return masked.indexOf('@', at) < 0;
   }
 
   /** As in {@code ?user=app@tenant}. Anywhere else, an at sign may mark the end of an account. */
   private boolean atSignIsInASetting(char settingsBegin) {
-    int settings = shape.indexOf(settingsBegin, at);
-    int value = settings < 0 ? -1 : shape.indexOf('=', settings);
-    return value >= 0 && value < shape.indexOf('@', at);
+    int settings = masked.indexOf(settingsBegin, at);
+    int value = settings < 0 ? -1 : masked.indexOf('=', settings);
+    return value >= 0 && value < masked.indexOf('@', at);
   }
 
   private boolean separator(String letters) {
@@ -224,10 +225,10 @@ final class UrlParser {
   }
 
   private Matcher matcher(Pattern pattern) {
-    return pattern.matcher(shape).region(at, shape.length());
+    return pattern.matcher(masked).region(at, masked.length());
   }
 
   private char next(int index) {
-    return index < shape.length() ? shape.charAt(index) : '\0';
+    return index < masked.length() ? masked.charAt(index) : '\0';
   }
 }

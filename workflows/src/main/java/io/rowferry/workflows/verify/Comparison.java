@@ -9,7 +9,8 @@ import java.util.stream.Stream;
  * The result of comparing some tables. The numbers cover everything; the lists are limited.
  *
  * @param differing the first of the {@code differingTables}
- * @param snapshotLost whether the verification followed a copy, and had to compare with the source's present rows because the copy's snapshot was lost
+ * @param snapshotLost whether the verification followed a copy, and had to compare with the
+ *     source's present rows because the copy's snapshot was lost
  */
 public record Comparison(
     int tables,
@@ -21,10 +22,10 @@ public record Comparison(
     boolean snapshotLost) {
   public static final Comparison NONE = new Comparison(0, 0, 0, Counts.NONE, 0, List.of());
 
-  private static final int MOST_TABLES = 200;
+  private static final int MAX_TABLES = 200;
 
   /** The limit for all listed rows together, so that many steps' results fit in one history. */
-  private static final int MOST_CHARACTERS = 100_000;
+  private static final int MAX_CHARACTERS = 100_000;
 
   private static final int CHARACTERS_AROUND_ROW = 40;
 
@@ -66,17 +67,17 @@ public record Comparison(
 
   private static List<TableDifferences> bounded(Stream<TableDifferences> all) {
     List<TableDifferences> kept = new ArrayList<>();
-    int room = MOST_CHARACTERS;
+    int remaining = MAX_CHARACTERS;
     for (TableDifferences table :
-        all.sorted(Comparator.comparing(TableDifferences::sink)).limit(MOST_TABLES).toList()) {
+        all.sorted(Comparator.comparing(TableDifferences::sink)).limit(MAX_TABLES).toList()) {
       List<Difference> listed = new ArrayList<>();
       for (Difference row : table.listed()) {
-        room -= CHARACTERS_AROUND_ROW + row.key().length() + row.columns().toString().length();
-        if (room >= 0) {
+        remaining -= CHARACTERS_AROUND_ROW + row.key().length() + row.columns().toString().length();
+        if (remaining >= 0) {
           listed.add(row);
         }
       }
-      kept.add(table.listing(listed));
+      kept.add(table.withListed(listed));
     }
     return kept;
   }

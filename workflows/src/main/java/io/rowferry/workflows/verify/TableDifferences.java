@@ -19,9 +19,9 @@ public record TableDifferences(
     long sinkRows,
     Counts counts,
     List<Difference> listed) {
-  public static final int MOST_LISTED = 100;
+  public static final int MAX_LISTED = 100;
 
-  TableDifferences listing(List<Difference> fewer) {
-    return new TableDifferences(source, sink, problem, key, sourceRows, sinkRows, counts, fewer);
+  TableDifferences withListed(List<Difference> rows) {
+    return new TableDifferences(source, sink, problem, key, sourceRows, sinkRows, counts, rows);
   }
 }

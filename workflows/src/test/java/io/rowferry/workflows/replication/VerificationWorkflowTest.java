@@ -68,12 +68,12 @@ class VerificationWorkflowTest {
       return new VerificationPlan(
           new RunOutline(run.id(), 2, 2, 2, 30, 1, WorkTotals.NONE, false, List.of()),
           List.of(
-              new VerificationPlan.Share("", "orders"),
-              new VerificationPlan.Share("orders", null)));
+              new VerificationPlan.TableRange("", "orders"),
+              new VerificationPlan.TableRange("orders", null)));
     }
 
     @Override
-    public Comparison compare(Run run, VerificationPlan.Share share) {
+    public Comparison compare(Run run, VerificationPlan.TableRange share) {
       calls.add("compare " + share.first());
       if (!share.holds("orders")) {
         return Comparison.ofEqual(10, 10);
