@@ -6,9 +6,12 @@ import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
-/** Places in the binary log, written {@code file:position}. */
+/** Reads positions in the binary log, formatted as {@code file:position}. */
 public record BinlogPositions(SqlConnection connection) implements LogPositions {
-  /** New writers queue behind a lock that is waited for, so the wait is short and is repeated. */
+  /**
+   * Locks the table against writes and returns the log position. New writers queue behind a waiting
+   * lock, so the timeout is short and the attempt is retried.
+   */
   @Override
   public String hold(TableName table) {
     connection.discardOnClose();
@@ -22,13 +25,14 @@ public record BinlogPositions(SqlConnection connection) implements LogPositions 
     connection.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
   }
 
-  /** Where the log ends. */
+  /** Returns the position of the end of the log. */
   public String present() {
     return status(row -> row.getString(1) + ":" + row.getLong(2));
   }
 
   /**
-   * Whether the server's binlog-do-db and binlog-ignore-db let the database's changes into the log.
+   * Whether the server logs this database's changes, according to binlog-do-db and
+   * binlog-ignore-db.
    */
   public boolean logs(String database) {
     return status(
@@ -47,6 +51,9 @@ public record BinlogPositions(SqlConnection connection) implements LogPositions 
         .query(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", mapper)
         .stream()
         .findFirst()
-        .orElseThrow(() -> StoreException.permanent("The source keeps no binary log."));
+        .orElseThrow(
+            () ->
+                StoreException.permanent(
+                    "The source has no binary log. Enable log_bin on the server."));
   }
 }

@@ -12,8 +12,8 @@ import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.Driver;
 
 /**
- * MariaDB's own driver, for {@code jdbc:mariadb:}. It gives a server no file but the one that the
- * running statement names.
+ * Adapts MariaDB Connector/J, the driver for {@code jdbc:mariadb:} URLs. This driver sends a server
+ * only the file that the running statement names.
  */
 final class MariaDbDriver implements MySqlDriver {
   @Override
@@ -21,7 +21,7 @@ final class MariaDbDriver implements MySqlDriver {
     Configuration given =
         Configuration.parse(
             address.url(), SqlDialect.properties(address, Map.of("connectTimeout", "8000")));
-    // Set on the parsed URL, because its options would override properties.
+    // Change the parsed configuration, because options in the URL would override properties.
     return given == null
         ? null
         : Driver.connect(
@@ -45,7 +45,7 @@ final class MariaDbDriver implements MySqlDriver {
   }
 
   @Override
-  public boolean givesAnyCellAsBytes() {
+  public boolean returnsAllTypesAsBytes() {
     return false;
   }
 

@@ -6,7 +6,10 @@ import io.rowferry.connectors.table.Column;
 import java.util.List;
 import java.util.Optional;
 
-/** MariaDB prints an address in its shortest form. A cast gives NULL for what is no address. */
+/**
+ * Normalizes INET4 and INET6 values, which MariaDB prints in their shortest form. The cast returns
+ * NULL for an invalid address.
+ */
 record MariaDbValueNormalizer(SqlConnection connection) implements ValueNormalizer {
   @Override
   public List<Optional<String>> normalize(Column column, List<String> texts) {

@@ -28,7 +28,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes types from {@code information_schema}, and definitions from the lines of SHOW CREATE TABLE.
+ * Describes MySQL tables. Types come from {@code information_schema}, and definitions from the
+ * output of SHOW CREATE TABLE.
  */
 final class MySqlCatalog implements Catalog {
   private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
@@ -68,7 +69,7 @@ final class MySqlCatalog implements Catalog {
   @Override
   public List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
     return primary instanceof MySqlCatalog other
-        ? new MySqlReplication(connection).followed(other.connection, tables)
+        ? new MySqlReplication(connection).replicatedTables(other.connection, tables)
         : List.of();
   }
 
@@ -119,7 +120,7 @@ final class MySqlCatalog implements Catalog {
                 clauses.add(new NativeParts.Clause(row.getString(1), row.getString(1), ""));
               }
               String line = definitions.get(row.getString(1));
-              // MariaDB keeps a column's own check in its line.
+              // MariaDB prints a column-level check on the column's own line.
               if (line != null && !isJson(line)) {
                 SqlText.calls(line, "CHECK")
                     .forEach(
@@ -216,10 +217,11 @@ final class MySqlCatalog implements Catalog {
     String type = row.getString(2);
     String collated = row.getString(3) == null ? type : type + " COLLATE " + row.getString(3);
     if (line != null && PERIOD.matcher(line).matches() && !connection.writes()) {
-      // History is not carried over, so the bounds of a row's life are copied as plain values.
+      // Row history is not copied, so the ROW START and ROW END columns are copied as ordinary
+      // values.
       return Column.of(row.getString(1), type, MySqlTypes.parse(type), row.getBoolean(4));
     }
-    // The line leaves out a collation that is the table's default.
+    // SHOW CREATE TABLE omits a column's collation if it is the table's default.
     String definition =
         line != null
                 && line.startsWith(type)
@@ -239,12 +241,16 @@ final class MySqlCatalog implements Catalog {
         false);
   }
 
-  /** MariaDB's JSON is a text that is kept as it is written, with a check. */
+  /**
+   * In MariaDB, a JSON column is a LONGTEXT with a json_valid check. The text is stored unchanged.
+   */
   private static boolean isJson(String line) {
     return line.matches("longtext .* CHECK \\(json_valid\\(" + NAME + "\\)\\)");
   }
 
-  /** They become the table's. */
+  /**
+   * Removes column-level checks from a definition. They are copied as table-level checks instead.
+   */
   private static String withoutChecks(String definition) {
     String rest = definition;
     for (String check : SqlText.calls(definition, "CHECK")) {

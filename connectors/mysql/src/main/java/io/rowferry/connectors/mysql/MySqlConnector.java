@@ -8,7 +8,7 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
 import java.util.List;
 
-/** MySQL 8 and MariaDB 10.6, and later. */
+/** The connector for MySQL 8 and later, and MariaDB 10.6 and later. */
 public final class MySqlConnector implements Connector {
   private static final String MARIADB = "jdbc:mariadb:";
 
@@ -29,6 +29,6 @@ public final class MySqlConnector implements Connector {
 
   private static MySqlDialect dialect(StoreAddress address) {
     return new MySqlDialect(
-        address.url().startsWith(MARIADB) ? new MariaDbDriver() : new ConnectorJ());
+        address.url().startsWith(MARIADB) ? new MariaDbDriver() : new MySqlConnectorJ());
   }
 }

@@ -20,7 +20,10 @@ final class MySqlConstraints extends SqlConstraints {
     return new MySqlCatalog(connection).foreignKeys("");
   }
 
-  /** An index that a foreign key or AUTO_INCREMENT may rest on cannot be dropped. */
+  /**
+   * Omits the indexes that a foreign key or AUTO_INCREMENT may need, because MySQL refuses to drop
+   * them.
+   */
   @Override
   public List<SchemaObject> secondaryIndexes(Table table) {
     TableName name = table.name();
@@ -43,7 +46,10 @@ final class MySqlConstraints extends SqlConstraints {
         .toList();
   }
 
-  /** No session can switch a trigger off, and dropping one commits. */
+  /**
+   * All triggers keep firing. A session cannot disable one, and dropping one would commit the
+   * transaction.
+   */
   @Override
   public Triggers triggers(TableName table) {
     return new Triggers(List.of(), new MySqlCatalog(connection).triggers(table));

@@ -20,12 +20,16 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Matcher;
 
-/** InnoDB stores rows in the primary key, so that comes first; other indexes follow the load. */
+/**
+ * Generates MySQL DDL. The primary key is created with the table, because InnoDB stores rows in key
+ * order. Other indexes are added after the load.
+ */
 final class MySqlDdlGenerator extends SqlDdlGenerator {
   private static final int MAX_NAME_LENGTH = 64;
 
   /**
-   * In characters of four bytes: what one index holds, and what one row's VARCHARs may add up to.
+   * Limits in four-byte characters: the length of an index key, and the total length of a row's
+   * VARCHAR columns.
    */
   private static final int KEY_CHARACTERS = 768;
 
@@ -52,13 +56,14 @@ final class MySqlDdlGenerator extends SqlDdlGenerator {
 
   @Override
   protected Column widen(Column column, Table table) {
-    OptionalLong keyShare = keysContaining(column, table).mapToLong(key -> share(table, key)).min();
+    OptionalLong keyLimit =
+        keysContaining(column, table).mapToLong(key -> maxKeyPartLength(table, key)).min();
     long varying = table.columns().stream().filter(other -> other.type().length() > 0).count();
     String type =
         MySqlTypes.widen(
             column.type(),
-            keyShare.orElse(ROW_CHARACTERS / Math.max(4, varying)),
-            keyShare.isPresent(),
+            keyLimit.orElse(ROW_CHARACTERS / Math.max(4, varying)),
+            keyLimit.isPresent(),
             ServerFlavor.of(connection).exactCollation());
     return Column.of(
         column.name(), type, ServerFlavor.of(connection).type(type), column.nullable());
@@ -70,7 +75,7 @@ final class MySqlDdlGenerator extends SqlDdlGenerator {
       return Optional.of("is longer than MySQL's " + MAX_NAME_LENGTH + " characters");
     }
     return name.endsWith(" ") || name.chars().anyMatch(unit -> Character.isSurrogate((char) unit))
-        ? Optional.of("ends in a blank or has a character that MySQL's names cannot hold")
+        ? Optional.of("ends in a space or has a character that MySQL does not allow in names")
         : Optional.empty();
   }
 
@@ -91,7 +96,8 @@ final class MySqlDdlGenerator extends SqlDdlGenerator {
         .filter(column -> table.primaryKey().indexOf(column) != 0)
         .ifPresent(
             column -> parts.add("KEY rowferry_auto_increment (" + dialect.quote(column) + ")"));
-    // Unnamed, because a check's name must be unique in the whole database.
+    // Checks are created without names, because a check's name must be unique in the whole
+    // database.
     table.nativeParts().clauses().stream()
         .filter(clause -> clause.column() == null)
         .forEach(check -> parts.add(check.sql()));
@@ -157,8 +163,8 @@ final class MySqlDdlGenerator extends SqlDdlGenerator {
     return dialect.quote(name) + (tooLong ? "(" + PREFIX_CHARACTERS + ")" : "");
   }
 
-  /** What each of a key's columns of varying width may take. */
-  private static long share(Table table, List<String> key) {
+  /** Returns how many characters each variable-length column of the key may have. */
+  private static long maxKeyPartLength(Table table, List<String> key) {
     long varying =
         key.stream()
             .filter(name -> !FIXED_WIDTH.contains(table.column(name).orElseThrow().type().kind()))

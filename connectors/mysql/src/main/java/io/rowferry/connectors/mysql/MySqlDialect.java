@@ -23,8 +23,8 @@ final class MySqlDialect implements SqlDialect {
   private static final Set<Integer> DENIED = Set.of(1142, 1143, 1227);
 
   /**
-   * Dates that no calendar has are let through here, and judged value by value before. LOAD DATA
-   * reports a changed value only as a warning or a note, so the server must raise those.
+   * Invalid dates are allowed here, because Rowferry has already checked each value. Warnings and
+   * notes must be on, because LOAD DATA reports a changed value in no other way.
    */
   private static final String SETTINGS =
       "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION',"
@@ -34,7 +34,7 @@ final class MySqlDialect implements SqlDialect {
 
   private final MySqlDriver driver;
 
-  /** Known from the first connection on, which a store makes as it opens. */
+  /** Set by the first connection, which a store makes when it is opened. */
   private volatile ServerFlavor server = ServerFlavor.MYSQL;
 
   MySqlDialect(MySqlDriver driver) {
@@ -80,7 +80,7 @@ final class MySqlDialect implements SqlDialect {
                 settings,
                 "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
     try {
-      Diagnostics.enable(ready, server);
+      MySqlWarnings.enable(ready, server);
       return ready;
     } catch (SQLException e) {
       ready.close();
@@ -102,8 +102,8 @@ final class MySqlDialect implements SqlDialect {
     }
     int code = failure.getErrorCode();
     StoreException.Kind kind = StoreException.Kind.PERMANENT;
-    // The driver reports a connection that was killed or aborted in several ways, all without a
-    // code.
+    // The driver reports a killed or aborted connection with various messages, and never with an
+    // error code.
     if (RETRYABLE.contains(code)
         || state.matches("08(?!004).*|40.*")
         || (code == 0 && message.matches("(?i).*(closed|connection).*"))) {

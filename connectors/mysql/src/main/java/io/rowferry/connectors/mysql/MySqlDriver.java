@@ -7,19 +7,25 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** What differs between the two drivers. The URL picks one, and either reaches either server. */
+/**
+ * What differs between the MySQL and MariaDB drivers. The URL selects the driver, and either driver
+ * works with either server.
+ */
 interface MySqlDriver {
-  /** Null if the URL is not understood. */
+  /** Returns null if the driver does not accept the URL. */
   @Nullable Connection open(StoreAddress address, boolean writes) throws SQLException;
 
   long sessionId(Connection connection) throws SQLException;
 
-  /** The fetch size that hands over each row as it comes. */
+  /** Returns the fetch size that makes the driver stream rows as they arrive. */
   int streamingFetchSize();
 
-  /** Whether {@code getBytes} gives the server's own text of a number or a date. */
-  boolean givesAnyCellAsBytes();
+  /** Whether {@code getBytes} returns the server's own text for a number or a date. */
+  boolean returnsAllTypesAsBytes();
 
-  /** Runs a LOAD DATA LOCAL with the stream as its file, and gives its count of rows. */
+  /**
+   * Runs LOAD DATA LOCAL with the stream in place of the file, and returns the number of rows
+   * loaded.
+   */
   long load(Statement statement, String sql, InputStream file) throws SQLException;
 }

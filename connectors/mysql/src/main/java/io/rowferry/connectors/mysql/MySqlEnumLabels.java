@@ -13,13 +13,14 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * The catalog and SHOW CREATE TABLE write a question mark for each character of an ENUM's or a
- * SET's label that is outside the Basic Multilingual Plane, such as an emoji.
+ * Recovers the real labels of ENUM and SET columns. The catalog and SHOW CREATE TABLE print a
+ * question mark for each character outside the Basic Multilingual Plane, such as an emoji.
  */
 final class MySqlEnumLabels {
   /**
-   * A recursive query's column has the type of its first part, so the numbers that the second part
-   * puts there come back as labels. That takes no row of the table, and no right but SELECT.
+   * Converts label numbers to labels. A column of a recursive query takes its type from the
+   * non-recursive part, so the numbers that the recursive part stores in it are returned as labels.
+   * This works on an empty table and needs only the SELECT privilege.
    */
   private static final String LABELS_OF_NUMBERS =
       """
@@ -30,7 +31,7 @@ final class MySqlEnumLabels {
 
   private MySqlEnumLabels() {}
 
-  /** The column with its real labels. */
+  /** Returns the column with its real labels. */
   static Column restore(SqlConnection connection, TableName table, Column column) {
     List<String> shown = column.type().labels();
     if (shown.stream().noneMatch(label -> label.contains("?"))) {
@@ -48,7 +49,7 @@ final class MySqlEnumLabels {
     String definition = column.definition();
     if (definition != null) {
       definition = definition.replace(shownType, type);
-      // MariaDB writes the default in the same way.
+      // MariaDB prints question marks in the default value too.
       for (int i = 0; i < shown.size(); i++) {
         if (shown.indexOf(shown.get(i)) == shown.lastIndexOf(shown.get(i))) {
           definition =
@@ -89,7 +90,7 @@ final class MySqlEnumLabels {
               row -> Map.entry(row.getInt(1), row.getString(2)))
           .forEach(found -> labels.set(found.getKey(), found.getValue()));
     } catch (StoreException e) {
-      // An account that may not read the column has no use for its labels.
+      // An account that may not read the column does not need its labels.
       if (e.kind() != StoreException.Kind.DENIED) {
         throw e;
       }
@@ -97,7 +98,7 @@ final class MySqlEnumLabels {
     return List.copyOf(labels);
   }
 
-  /** As the catalog writes a label. */
+  /** Quotes a label in the same way as the catalog does. */
   private static String quote(String label) {
     return "'"
         + label
@@ -109,7 +110,7 @@ final class MySqlEnumLabels {
         + "'";
   }
 
-  /** Takes what is between a label's quotes. */
+  /** Decodes the text between a label's quotes. */
   static String unquote(String written) {
     StringBuilder label = new StringBuilder();
     for (int i = 0; i < written.length(); i++) {

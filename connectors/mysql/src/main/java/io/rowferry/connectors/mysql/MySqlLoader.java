@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Writes rows. LOAD DATA LOCAL turns errors into warnings, so any warning is a bad row. */
+/**
+ * Loads rows into a MySQL table. LOAD DATA LOCAL turns errors into warnings, so any warning is
+ * treated as a bad row.
+ */
 final class MySqlLoader {
   private final SqlConnection connection;
   private final SqlDialect dialect;
@@ -55,7 +58,7 @@ final class MySqlLoader {
             + " CHARACTER SET utf8mb4"
             + targets
             + assignments;
-    Text text = new Text(rows, new TabbedText(columns, ""));
+    RowInputStream text = new RowInputStream(rows, new TabbedText(columns, ""));
     return connection.call(
         jdbc -> {
           try (Statement statement = jdbc.createStatement()) {
@@ -65,13 +68,15 @@ final class MySqlLoader {
                     .driver()
                     .load(statement, connection.recordBulkStatement(sql), text);
             text.rethrow();
-            Diagnostics.refuseWarning(jdbc);
+            MySqlWarnings.failOnWarning(jdbc);
             return kept;
           }
         });
   }
 
-  /** For a server whose {@code local_infile} is off: one statement for each batch. */
+  /**
+   * Loads with one multi-row INSERT for each batch, for a server where {@code local_infile} is off.
+   */
   long insert(RowStream rows) {
     String values =
         columns.stream().map(column -> decode(column, "?")).collect(joining(", ", "(", ")"));
@@ -108,13 +113,16 @@ final class MySqlLoader {
               }
             }
             long kept = statement.executeLargeUpdate();
-            Diagnostics.refuseWarning(jdbc);
+            MySqlWarnings.failOnWarning(jdbc);
             return kept;
           }
         });
   }
 
-  /** As text, bits would be taken for bytes, and the year 0 for 2000. */
+  /**
+   * Converts a text value where MySQL would misread it. It would take a bit string for bytes, and
+   * the year '0' for 2000.
+   */
   static String decode(Column column, String text) {
     if (column.type().kind() == Kind.BITS) {
       return "CAST(conv(" + text + ", 2, 10) AS UNSIGNED)";
@@ -123,15 +131,16 @@ final class MySqlLoader {
   }
 
   /**
-   * The rows as the driver's file. A failure ends the file early, which keeps the protocol in step.
+   * Presents the rows to the driver as a file. On a failure the file just ends, so that the
+   * protocol stays intact, and {@link #rethrow} reports the failure afterwards.
    */
-  private static final class Text extends InputStream {
+  private static final class RowInputStream extends InputStream {
     private final RowStream rows;
     private final TabbedText encoder;
     private ByteBuffer pending = ByteBuffer.allocate(0);
     private @Nullable RuntimeException failure;
 
-    Text(RowStream rows, TabbedText encoder) {
+    RowInputStream(RowStream rows, TabbedText encoder) {
       this.rows = rows;
       this.encoder = encoder;
     }

@@ -5,8 +5,8 @@ import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sql.SqlConnection;
 
 /**
- * Named locks: one on the step, and one that marks the session as the run's, since locks cannot be
- * listed without a privilege. An account may always see and end its own sessions.
+ * Locks a step with GET_LOCK. A second named lock marks the session as part of the run, because
+ * listing locks needs a privilege. An account may always see and kill its own sessions.
  */
 final class MySqlLocks implements StepLocks {
   private static final int NO_SUCH_SESSION = 1094;
@@ -29,13 +29,16 @@ final class MySqlLocks implements StepLocks {
         == 1) {
       return;
     }
-    connection.texts("SELECT is_used_lock(sha2(?, 224))", name).forEach(this::end);
+    connection.texts("SELECT is_used_lock(sha2(?, 224))", name).forEach(this::kill);
     if (connection.number("SELECT get_lock(sha2(?, 224), 60)", name) != 1) {
       throw StoreException.retryable("An earlier attempt is still being rolled back.");
     }
   }
 
-  /** MySQL cannot read information_schema.processlist while another statement holds an emoji. */
+  /**
+   * Uses SHOW PROCESSLIST, because MySQL fails to read information_schema.processlist while another
+   * session's statement contains an emoji.
+   */
   @Override
   public void evict(String runId) {
     for (String session : connection.texts("SHOW PROCESSLIST")) {
@@ -43,7 +46,7 @@ final class MySqlLocks implements StepLocks {
           .texts(
               "SELECT id FROM (SELECT is_used_lock(sha2(?, 224)) AS id) holder WHERE id <> connection_id()",
               runId + session)
-          .forEach(this::end);
+          .forEach(this::kill);
     }
   }
 
@@ -58,7 +61,7 @@ final class MySqlLocks implements StepLocks {
     }
   }
 
-  private void end(String session) {
+  private void kill(String session) {
     try {
       connection.execute("KILL " + Long.parseLong(session));
     } catch (StoreException e) {

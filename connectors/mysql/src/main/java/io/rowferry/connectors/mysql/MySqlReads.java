@@ -13,14 +13,18 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Transactions that start {@code WITH CONSISTENT SNAPSHOT}. Several see the same instant only if
- * they all start while no writer can commit. An unchanged position in the binary log would not
- * prove that: InnoDB commits after the log is written, and a session can write without logging.
+ * Reads the source in transactions that start {@code WITH CONSISTENT SNAPSHOT}. Several such
+ * transactions see the same state only if no writer can commit while they start. An unchanged
+ * binary log position would not prove that: InnoDB commits after the log is written, and a session
+ * can write without logging.
  */
 record MySqlReads(MySqlSource session, SqlConnection connection) implements ReadTransactions {
-  private static final int HELD_AT_ONCE = 50;
+  private static final int TABLES_PER_STATEMENT = 50;
 
-  /** Rows of the server's own schemas are not users' data. */
+  /**
+   * Lists the tables whose storage engine has no snapshots. System schemas are skipped, because
+   * they hold no user data.
+   */
   private static final String WITHOUT_SNAPSHOTS =
       "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
           + " AND engine NOT IN ('InnoDB', 'ROCKSDB') AND table_schema NOT IN ('mysql', 'sys', 'performance_schema')";
@@ -65,7 +69,7 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
 
   @Override
   public boolean pauseWriters(SnapshotScope scope) {
-    // Galera's appliers do not wait for locks.
+    // Locks cannot pause a Galera cluster, whose applier threads do not wait for them.
     if (mustStayLocked(scope).isPresent()
         || connection
             .query("SHOW VARIABLES LIKE 'wsrep_on'", row -> row.getString(2))
@@ -74,13 +78,14 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
     }
     connection.discardOnClose();
     connection.rollback();
-    // New writers queue behind a lock that is waited for.
+    // Wait only briefly, because new writers queue behind a waiting lock.
     connection.execute("SET lock_wait_timeout = 1");
     boolean lockable = !scope.readsOthers();
     if (lockable && scope.tables().size() == 1 && succeeds(lockTables(scope.tables()))) {
       return true;
     }
-    // Locking several tables one by one can deadlock with a writer, so the global lock comes first.
+    // Try the global lock first, because locking several tables one by one can deadlock with a
+    // writer.
     return (!hasSlowStatement() && succeeds("FLUSH NO_WRITE_TO_BINLOG TABLES WITH READ LOCK"))
         || (lockable && scope.tables().size() > 1 && succeeds(lockTables(scope.tables())));
   }
@@ -102,8 +107,9 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
   }
 
   /**
-   * A table that is renamed into place would be read as it was at the snapshot, perhaps still
-   * empty. A statement that names a table holds its metadata lock until the transaction ends.
+   * Takes a metadata lock on each table by selecting from it. The lock lasts until the transaction
+   * ends. Without it, another table could be renamed into place and be read as of the snapshot,
+   * when it may still have been empty.
    */
   @Override
   public void holdTables(SnapshotScope scope, List<Selection> selections) {
@@ -122,11 +128,11 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
             .distinct()
             .map(table -> "SELECT 1 FROM " + connection.dialect().qualified(table) + " WHERE 1 = 0")
             .toList();
-    for (int first = 0; first < selects.size(); first += HELD_AT_ONCE) {
+    for (int first = 0; first < selects.size(); first += TABLES_PER_STATEMENT) {
       connection.execute(
           String.join(
               " UNION ALL ",
-              selects.subList(first, Math.min(first + HELD_AT_ONCE, selects.size()))));
+              selects.subList(first, Math.min(first + TABLES_PER_STATEMENT, selects.size()))));
     }
   }
 
@@ -139,7 +145,10 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
     return scope.readsOthers() ? Optional.empty() : withoutSnapshots(scope).stream().findFirst();
   }
 
-  /** Among the scope's own tables, unless it reads others too. */
+  /**
+   * Returns the scope's tables that have no snapshots. If the scope may read other tables too,
+   * returns all such tables on the server.
+   */
   private List<TableName> withoutSnapshots(SnapshotScope scope) {
     SqlConnection.RowMapper<TableName> name =
         row -> new TableName(row.getString(1), row.getString(2));
@@ -172,7 +181,8 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
   }
 
   /**
-   * A flush that waits for a statement holds up the readers of its table, even after a time-out.
+   * FLUSH TABLES waits for running statements. It then blocks other readers of their tables, even
+   * after the flush has timed out.
    */
   private boolean hasSlowStatement() {
     return connection

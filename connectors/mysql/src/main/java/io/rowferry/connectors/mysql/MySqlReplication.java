@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Whom a server replicates from, as far as the accounts may see. */
+/**
+ * Detects which server a MySQL or MariaDB server replicates from, as far as the accounts'
+ * privileges allow.
+ */
 final class MySqlReplication {
   private static final int SYNTAX_ERROR = 1064;
 
@@ -24,7 +27,10 @@ final class MySqlReplication {
     this.connection = connection;
   }
 
-  /** Needs PROCESS. A replica that is stopped has no threads, and shows only by the other signs. */
+  /**
+   * Needs the PROCESS privilege. A stopped replica has no replication threads, so its channels and
+   * read-only state are checked too.
+   */
   boolean mayBeReplica() {
     return connection
             .text(
@@ -34,13 +40,13 @@ final class MySqlReplication {
         || !cluster().isEmpty();
   }
 
-  /** Those of the primary's tables that this server follows. */
-  List<TableName> followed(SqlConnection primaryLink, List<TableName> tables) {
-    MySqlReplication primary = new MySqlReplication(primaryLink);
+  /** Returns those of the given tables that this server receives from the primary. */
+  List<TableName> replicatedTables(SqlConnection primaryConnection, List<TableName> tables) {
+    MySqlReplication primary = new MySqlReplication(primaryConnection);
     if (!cluster().isEmpty() && cluster().equals(primary.cluster())) {
       return tables;
     }
-    if (!ServerFlavor.of(connection).engine().equals(ServerFlavor.of(primaryLink).engine())) {
+    if (!ServerFlavor.of(connection).engine().equals(ServerFlavor.of(primaryConnection).engine())) {
       return followsByIdAndPort(primary) ? tables : List.of();
     }
     if (ServerFlavor.of(connection).equals(ServerFlavor.MARIADB)) {
@@ -49,7 +55,7 @@ final class MySqlReplication {
     String uuid = primary.variable("server_uuid");
     Optional<List<Map<String, String>>> channels = channels();
     if (channels.isPresent()) {
-      // The transactions that it has received show a primary further up a chain of replicas.
+      // The retrieved GTID set also reveals a primary further up a chain of replicas.
       return cells(channels.get(), "source_uuid", "master_uuid", "retrieved_gtid_set")
               .anyMatch(cell -> cell.contains(uuid))
           ? tables
@@ -60,7 +66,8 @@ final class MySqlReplication {
     if (cells(replicas, "replica_uuid", "slave_uuid").anyMatch(variable("server_uuid")::equals)) {
       return tables;
     }
-    // Neither account may ask. A clone that takes no writes cannot be told from a replica.
+    // Neither account may read the replication status. A read-only clone cannot be distinguished
+    // from a replica, so it is treated as one.
     if (!isReadOnly()) {
       return List.of();
     }
@@ -72,7 +79,10 @@ final class MySqlReplication {
             .toList();
   }
 
-  /** MariaDB has only server ids, which unrelated servers share, so the positions must fit too. */
+  /**
+   * MariaDB has no server UUIDs, and unrelated servers can share a server id. So the GTID positions
+   * must match too.
+   */
   private boolean followsMariaDb(MySqlReplication primary) {
     boolean running = !status("Slaves_running").equals("0");
     if (!channels().map(all -> !all.isEmpty()).orElse(running)
@@ -116,14 +126,17 @@ final class MySqlReplication {
     }
   }
 
-  /** Empty without the privilege REPLICATION CLIENT. */
+  /** Returns the replication channels, or empty if the account lacks REPLICATION CLIENT. */
   private Optional<List<Map<String, String>>> channels() {
     return ServerFlavor.of(connection).equals(ServerFlavor.MARIADB)
         ? show("SHOW ALL SLAVES STATUS")
         : show("SHOW REPLICA STATUS", "SHOW SLAVE STATUS");
   }
 
-  /** The id of its Galera cluster or replication group; empty text if it is in none. */
+  /**
+   * Returns the id of the server's Galera cluster or replication group, or an empty string if there
+   * is none.
+   */
   private String cluster() {
     return status("wsrep_cluster_state_uuid").replaceFirst("^[0-]+$", "")
         + variable("group_replication_group_name");
@@ -156,9 +169,12 @@ final class MySqlReplication {
             row -> requireNonNullElse(row.getString(2), "")));
   }
 
-  /** Runs the first spelling that the server knows. Empty if the account may not. */
-  private Optional<List<Map<String, String>>> show(String... spellings) {
-    for (String statement : spellings) {
+  /**
+   * Runs the first of these statements that the server understands. Returns empty if the account
+   * lacks the privilege.
+   */
+  private Optional<List<Map<String, String>>> show(String... alternatives) {
+    for (String statement : alternatives) {
       try {
         return Optional.of(connection.query(statement, MySqlReplication::byLabel));
       } catch (StoreException e) {

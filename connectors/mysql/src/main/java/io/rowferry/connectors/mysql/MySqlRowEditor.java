@@ -39,7 +39,7 @@ final class MySqlRowEditor extends SqlRowEditor {
         && !column.nativeType().endsWith(ServerFlavor.of(connection).exactCollation());
   }
 
-  /** By bytes, too, since a collation may take two texts for equal. */
+  /** Compares text by its bytes too, because a collation may treat different texts as equal. */
   @Override
   protected String exactlyEqual(Column column) {
     String name = dialect.quote(column.name());
@@ -69,7 +69,10 @@ final class MySqlRowEditor extends SqlRowEditor {
     return "DELETE FROM " + dialect.qualified(table) + " WHERE " + condition + " LIMIT 1";
   }
 
-  /** A number is compared with a text as a double, which two large keys may share. */
+  /**
+   * Binds numbers as numbers. MySQL compares a number with a text as doubles, under which two large
+   * keys can be equal.
+   */
   private static Binder binder(Column column) {
     return switch (column.type().kind()) {
       case BINARY ->

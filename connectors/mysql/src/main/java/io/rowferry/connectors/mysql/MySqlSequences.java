@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** AUTO_INCREMENT counters, and MariaDB's sequences. */
+/** Reads and advances AUTO_INCREMENT counters and MariaDB sequences. */
 final class MySqlSequences implements Sequences {
   private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
   private static final Pattern CALL =
@@ -82,7 +82,10 @@ final class MySqlSequences implements Sequences {
         null);
   }
 
-  /** Only the end of the cached numbers can be read. SETVAL never goes back. */
+  /**
+   * MariaDB shows only the end of the cached range of numbers. SETVAL never moves a sequence
+   * backwards.
+   */
   private Sequence sequence(TableName name) {
     String quoted = connection.dialect().qualified(name);
     try {

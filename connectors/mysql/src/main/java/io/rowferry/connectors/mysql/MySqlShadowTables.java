@@ -13,10 +13,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Swaps with one RENAME TABLE, which is atomic but commits by itself, before the ledger can record
- * it. So the old table is not dropped but renamed, and stays until the ledger has the record.
- * Whoever repeats the step or winds the run up looks for that table first: if it is there, the swap
- * has happened and only the record is missing; if not, nothing has happened.
+ * Replaces a table with its loaded shadow table in one RENAME TABLE.
+ *
+ * <p>That statement is atomic, but it commits before the ledger can record the swap. The old table
+ * is therefore renamed, and is dropped only after the ledger has the record. A retry or a cleanup
+ * first looks for the old table. If it exists, the swap happened and only the record is missing.
+ * Otherwise nothing has changed.
  */
 final class MySqlShadowTables implements ShadowTables {
   private static final int LOCK_WAIT_TIMEOUT = 1205;
@@ -40,17 +42,17 @@ final class MySqlShadowTables implements ShadowTables {
 
   @Override
   public void create(Pair pair, List<String> withoutIndexes) {
-    String twin = dialect.qualified(pair.shadow());
+    String shadow = dialect.qualified(pair.shadow());
     tables.drop(pair.shadow());
-    connection.execute("CREATE TABLE " + twin + " LIKE " + dialect.qualified(pair.table()));
+    connection.execute("CREATE TABLE " + shadow + " LIKE " + dialect.qualified(pair.table()));
     new MySqlCatalog(connection)
         .describe(pair.shadow()).indexes().stream()
             .filter(index -> withoutIndexes.contains(index.name()))
             .forEach(
                 index ->
                     connection.execute(
-                        "ALTER TABLE " + twin + " DROP KEY " + dialect.quote(index.name())));
-    advanceShadowSequence(pair);
+                        "ALTER TABLE " + shadow + " DROP KEY " + dialect.quote(index.name())));
+    advanceAutoIncrement(pair);
   }
 
   @Override
@@ -63,12 +65,13 @@ final class MySqlShadowTables implements ShadowTables {
       return false;
     }
     if (described.stream().anyMatch(table -> checks.obstacle(table).isPresent())
-        || !pairs.stream().allMatch(pair -> checks.areAlike(pair.table(), pair.shadow()))) {
+        || !pairs.stream()
+            .allMatch(pair -> checks.haveSameDefinition(pair.table(), pair.shadow()))) {
       return false;
     }
-    pairs.forEach(this::advanceShadowSequence);
+    pairs.forEach(this::advanceAutoIncrement);
     long previousTimeout = connection.number("SELECT @@lock_wait_timeout");
-    // Readers queue behind a rename that waits, and InnoDB's rows can be moved instead.
+    // Readers queue behind a waiting rename. For InnoDB, give up quickly and move the rows instead.
     connection.execute("SET lock_wait_timeout = " + (transactional ? 1 : previousTimeout));
     try {
       connection.execute(
@@ -90,14 +93,14 @@ final class MySqlShadowTables implements ShadowTables {
   }
 
   @Override
-  public Optional<TableName> displaced(TableName twin) {
-    return Optional.of(oldTable(twin)).filter(tables::exists);
+  public Optional<TableName> displaced(TableName shadow) {
+    return Optional.of(oldTable(shadow)).filter(tables::exists);
   }
 
   @Override
-  public void drop(TableName twin) {
-    tables.drop(twin);
-    tables.drop(oldTable(twin));
+  public void drop(TableName shadow) {
+    tables.drop(shadow);
+    tables.drop(oldTable(shadow));
   }
 
   private String renames(Pair pair) {
@@ -108,8 +111,11 @@ final class MySqlShadowTables implements ShadowTables {
             dialect.qualified(pair.shadow()));
   }
 
-  /** The twin never hands out a key that the table has. */
-  private void advanceShadowSequence(Pair pair) {
+  /**
+   * Advances the shadow table's AUTO_INCREMENT so that it never repeats a key that the original has
+   * generated.
+   */
+  private void advanceAutoIncrement(Pair pair) {
     BigInteger next = nextKey(pair.table());
     if (next.compareTo(nextKey(pair.shadow())) > 0) {
       connection.execute(
@@ -127,7 +133,7 @@ final class MySqlShadowTables implements ShadowTables {
         .orElse(BigInteger.ONE);
   }
 
-  private static TableName oldTable(TableName twin) {
-    return new TableName(twin.schema(), twin.name() + "_old");
+  private static TableName oldTable(TableName shadow) {
+    return new TableName(shadow.schema(), shadow.name() + "_old");
   }
 }

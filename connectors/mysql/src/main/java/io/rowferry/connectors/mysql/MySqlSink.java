@@ -106,7 +106,10 @@ final class MySqlSink extends SqlSinkSession {
     return requireAllRows(sent.get(), kept);
   }
 
-  /** DDL commits, which ends the savepoint; it is atomic by itself. */
+  /**
+   * Ignores a missing savepoint. DDL commits, which removes the savepoint, but a DDL statement is
+   * atomic anyway.
+   */
   @Override
   protected void endSavepoint(String statement) {
     try {

@@ -25,7 +25,7 @@ import java.util.Optional;
 
 final class MySqlSource extends SqlSourceSession {
 
-  /** The server's own text: no Java type stands between it and the batch. */
+  /** Copies the server's own text into the batch, without converting it to a Java type. */
   private static final ResultRows.CellReader TEXT =
       (row, column, batch) -> batch.add(row.getBytes(column));
 
@@ -76,7 +76,7 @@ final class MySqlSource extends SqlSourceSession {
       return "lpad(bin(" + name + "), " + type.length() + ", '0')";
     }
     if (type.kind() == Kind.FLOAT && (type.precision() == 32 || type.scale() >= 0)) {
-      // A FLOAT is printed with only six digits.
+      // The server prints a FLOAT with only six digits.
       return "CAST(" + name + " AS DOUBLE)";
     }
     return type.has(Trait.YEAR) || column.nativeType().endsWith(" zerofill") ? name + " + 0" : name;
@@ -86,7 +86,7 @@ final class MySqlSource extends SqlSourceSession {
     Kind kind = column.type().kind();
     return kind == Kind.BINARY
             || kind == Kind.TEXT
-            || MySqlDialect.of(connection).driver().givesAnyCellAsBytes()
+            || MySqlDialect.of(connection).driver().returnsAllTypesAsBytes()
         ? readExpression(column)
         : "CAST(" + readExpression(column) + " AS CHAR)";
   }
@@ -104,7 +104,7 @@ final class MySqlSource extends SqlSourceSession {
   @Override
   protected String explain(String query) {
     connection.execute(ServerFlavor.of(connection).explain() + query);
-    return Diagnostics.explanation(connection);
+    return MySqlWarnings.explanation(connection);
   }
 
   @Override
@@ -112,26 +112,26 @@ final class MySqlSource extends SqlSourceSession {
     return connection.inspect(
         query,
         result -> {
-          ResultSetMetaData shape = result.getMetaData();
+          ResultSetMetaData metadata = result.getMetaData();
           List<Column> columns = new ArrayList<>();
-          for (int i = 1; i <= shape.getColumnCount(); i++) {
-            // With no native type, a sink widens the neutral one: a result's lengths are only
-            // estimates.
+          for (int i = 1; i <= metadata.getColumnCount(); i++) {
+            // Omit the native type, because a result's lengths are only estimates. The sink then
+            // chooses a type that is wide enough.
             columns.add(
                 Column.neutral(
-                    shape.getColumnLabel(i), MySqlTypes.parse(resultType(shape, i)), true));
+                    metadata.getColumnLabel(i), MySqlTypes.parse(resultType(metadata, i)), true));
           }
           return columns;
         });
   }
 
-  private static String resultType(ResultSetMetaData shape, int column) throws SQLException {
+  private static String resultType(ResultSetMetaData metadata, int column) throws SQLException {
     String name =
-        shape.getColumnTypeName(column).toLowerCase(Locale.ROOT).replace("integer", "int");
-    int precision = shape.getPrecision(column);
+        metadata.getColumnTypeName(column).toLowerCase(Locale.ROOT).replace("integer", "int");
+    int precision = metadata.getPrecision(column);
     return switch (name) {
       case "decimal", "decimal unsigned" ->
-          "decimal(" + precision + "," + shape.getScale(column) + ")";
+          "decimal(" + precision + "," + metadata.getScale(column) + ")";
       case "bit", "varchar", "varbinary" -> name + "(" + precision + ")";
       case "char", "enum", "set" -> "varchar(" + precision + ")";
       case "binary" -> "varbinary(" + precision + ")";

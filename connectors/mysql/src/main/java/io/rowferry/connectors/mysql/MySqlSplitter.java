@@ -9,10 +9,10 @@ import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
 
 final class MySqlSplitter extends SqlSplitter {
-  private static final long COUNTED_ROWS = 200_000;
+  private static final long EXACT_COUNT_LIMIT = 200_000;
 
-  /** ORDER BY looks at only the start of a longer text. */
-  private static final long LONGEST_SORTED = 1024;
+  /** ORDER BY compares only a prefix of longer values. */
+  private static final long MAX_SORTED_LENGTH = 1024;
 
   MySqlSplitter(MySqlSource session) {
     super(session);
@@ -35,7 +35,7 @@ final class MySqlSplitter extends SqlSplitter {
       long rows = super.estimate(selection, base).rows();
       return new Size(rows, stored.bytes() / Math.max(1, Math.max(rows, stored.rows())) * rows);
     }
-    return stored.rows() > COUNTED_ROWS
+    return stored.rows() > EXACT_COUNT_LIMIT
         ? stored
         : new Size(super.estimate(selection, base).rows(), stored.bytes());
   }
@@ -59,7 +59,8 @@ final class MySqlSplitter extends SqlSplitter {
   }
 
   /**
-   * An ENUM sorts by its position but compares as text, and a result does not say which are ENUMs.
+   * Excludes ENUMs, which sort by position but compare as text. Text columns of a query result are
+   * excluded too, because a result does not show which are ENUMs.
    */
   @Override
   protected boolean isOrdered(Column column) {
@@ -68,7 +69,7 @@ final class MySqlSplitter extends SqlSplitter {
       return type.labels().isEmpty()
           && !column.nativeType().isEmpty()
           && type.length() > 0
-          && type.length() <= LONGEST_SORTED;
+          && type.length() <= MAX_SORTED_LENGTH;
     }
     return super.isOrdered(column) && !type.has(Trait.YEAR);
   }

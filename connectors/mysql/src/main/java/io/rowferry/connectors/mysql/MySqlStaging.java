@@ -16,7 +16,9 @@ final class MySqlStaging extends SqlStaging {
     super(connection, tables);
   }
 
-  /** Not CREATE TABLE AS, which copies defaults and which some replicated servers refuse. */
+  /**
+   * Avoids CREATE TABLE AS, which copies defaults and which some servers refuse under replication.
+   */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
     createLike(staging, new MySqlCatalog(connection).describe(like), columns, " ENGINE=InnoDB");
@@ -33,7 +35,8 @@ final class MySqlStaging extends SqlStaging {
   }
 
   /**
-   * The catalog hides triggers from an account without TRIGGER, so the server's counters are asked.
+   * Detects delete triggers from the session's row counters, because the catalog hides triggers
+   * from an account without the TRIGGER privilege.
    */
   @Override
   public long deleteWithin(TableName target, @Nullable String filter) {
@@ -42,8 +45,7 @@ final class MySqlStaging extends SqlStaging {
     if (rowsChanged() - before > deleted
         && new MySqlCatalog(connection).triggers(target).isEmpty()) {
       throw StoreException.permanent(
-          "Deleting its old rows sets off a trigger that changes other rows, and that the account cannot see."
-              + " To let it fire, grant TRIGGER on the table and use --mode complete-atomic. To avoid it, use --sink-empty-first.");
+          "Deleting the table's old rows fires a trigger that changes other rows, and the account cannot see that trigger. To let it fire, grant TRIGGER on the table and use --mode complete-atomic. To avoid it, use --sink-empty-first.");
     }
     return deleted;
   }

@@ -14,9 +14,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Proves that a table can be renamed away for its twin. Views and grants go by name, so they stay.
- * The catalog hides what the account has no privilege on, so an empty answer proves nothing without
- * those privileges.
+ * Checks that a table can safely be replaced by its shadow table with RENAME TABLE. Views and
+ * grants refer to the name, so they survive the swap. The catalog hides objects that the account
+ * has no privilege on, so the privileges are checked before an empty answer is trusted.
  */
 final class MySqlSwapChecks {
   private static final int MAX_POLLS = 8;
@@ -37,7 +37,7 @@ final class MySqlSwapChecks {
 
   Optional<String> obstacle(Table table) {
     TableName name = table.name();
-    if (!holds(name.schema(), "ALTER", "CREATE", "DROP", "INSERT", "TRIGGER")) {
+    if (!hasPrivileges(name.schema(), "ALTER", "CREATE", "DROP", "INSERT", "TRIGGER")) {
       return Optional.of(
           "the account lacks ALTER, CREATE, DROP, INSERT or TRIGGER on its database");
     }
@@ -50,7 +50,8 @@ final class MySqlSwapChecks {
     }
     Matcher check = CHECK.matcher(created);
     while (ServerFlavor.of(connection).equals(ServerFlavor.MYSQL) && check.find()) {
-      // A check's name is unique in the database, and only a generated one follows a rename.
+      // A check's name is unique in the database, and only a generated name changes when its table
+      // is renamed.
       if (!check.group(1).matches(Pattern.quote(name.name()) + "_chk_\\d+")) {
         return Optional.of("its check " + check.group(1) + " would lose its name");
       }
@@ -67,7 +68,7 @@ final class MySqlSwapChecks {
     if (keys.stream().anyMatch(key -> key.table().equals(name) || key.parent().equals(name))) {
       return Optional.of("it has a foreign key, or is the parent of one");
     }
-    if (!holds(null, "PROCESS", "REFERENCES")) {
+    if (!hasPrivileges(null, "PROCESS", "REFERENCES")) {
       return Optional.of(
           "without PROCESS and REFERENCES on *.*, the account cannot see all its readers and foreign keys");
     }
@@ -77,16 +78,17 @@ final class MySqlSwapChecks {
         : Optional.empty();
   }
 
-  /** Whether the twin differs from the table in nothing but its name and its next key. */
-  boolean areAlike(TableName table, TableName twin) {
-    return comparable(showCreate(twin))
-        .replace(twin.name(), table.name().replace("`", "``"))
+  /** Whether the two tables differ only in their names and AUTO_INCREMENT values. */
+  boolean haveSameDefinition(TableName table, TableName shadow) {
+    return comparable(showCreate(shadow))
+        .replace(shadow.name(), table.name().replace("`", "``"))
         .equals(comparable(showCreate(table)));
   }
 
   /**
-   * A snapshot from before the end of the load would find the twin under the table's name, and see
-   * only some of its rows or none. Waits a second for the transactions that may have one to end.
+   * Waits up to a second for the transactions that may hold a snapshot from before the end of the
+   * load, and returns whether they all ended. After a swap, such a snapshot would read the shadow
+   * table and see only some of its rows, or none.
    */
   boolean awaitOlderSnapshots(String runId) {
     Set<String> older = null;
@@ -105,8 +107,8 @@ final class MySqlSwapChecks {
   }
 
   /**
-   * Empty if the server answered from its cache, which it renews only after 0.1 seconds without a
-   * reader. A new answer shows this very statement as this transaction's.
+   * Returns empty if InnoDB answered from its cache, which it refreshes only after 0.1 seconds
+   * without a reader. A fresh answer shows this statement as the current transaction's query.
    */
   private Optional<List<String>> openTransactions(String runId) {
     String mark = UUID.randomUUID().toString();
@@ -123,8 +125,11 @@ final class MySqlSwapChecks {
         : Optional.empty();
   }
 
-  /** Whether the account has these privileges on the whole database, or with null on all. */
-  private boolean holds(@Nullable String database, String... privileges) {
+  /**
+   * Whether the account has these privileges on the whole database, or globally if {@code database}
+   * is null.
+   */
+  private boolean hasPrivileges(@Nullable String database, String... privileges) {
     Set<String> held = new HashSet<>();
     for (String line : connection.texts("SHOW GRANTS")) {
       if (line.startsWith("REVOKE ")) {
@@ -147,7 +152,10 @@ final class MySqlSwapChecks {
         .get(0);
   }
 
-  /** A collation implies its character set, which the server names in some copies of a column. */
+  /**
+   * Removes differences that do not matter: the AUTO_INCREMENT value, and a character set that the
+   * collation implies. The server prints the latter for some copies of a column only.
+   */
   private static String comparable(String created) {
     return created
         .replaceFirst("(\n\\)[^\n]*?) AUTO_INCREMENT=\\d+", "$1")

@@ -14,7 +14,7 @@ final class MySqlTables extends SqlTables {
     super(connection);
   }
 
-  /** InnoDB's own number of a table needs the PROCESS privilege. */
+  /** Uses the creation time, because reading InnoDB's table id needs the PROCESS privilege. */
   @Override
   public Optional<String> id(TableName table) {
     return connection.text(
@@ -39,7 +39,7 @@ final class MySqlTables extends SqlTables {
       try {
         connection.execute("TRUNCATE TABLE " + dialect.qualified(table));
       } catch (StoreException e) {
-        // TRUNCATE needs the DROP privilege, and MariaDB refuses it where history is kept.
+        // TRUNCATE needs the DROP privilege, and MariaDB refuses it for a system-versioned table.
         if (e.kind() != StoreException.Kind.DENIED && !MySqlDialect.hasCode(e, SYSTEM_VERSIONED)) {
           throw e;
         }

@@ -14,12 +14,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Reads InnoDB's list of transactions, which covers the whole server. */
+/** Lists open transactions from {@code innodb_trx}, which covers the whole server. */
 final class MySqlTransactions implements OpenTransactions {
   private static final int MAX_TRIES = 10;
   private static final long CACHE_MILLIS = 110;
 
-  /** A prepared transaction leaves its connection, and then has the thread id 0. */
+  /** A prepared transaction is detached from its connection, and then has thread id 0. */
   private static final String OPEN =
       """
       SELECT '%1$s', trx_mysql_thread_id = connection_id(), trx_query LIKE '%%%1$s%%', trx_mysql_thread_id, CAST(trx_started AS CHAR), trx_id
@@ -47,8 +47,9 @@ final class MySqlTransactions implements OpenTransactions {
   }
 
   /**
-   * InnoDB answers from a cache, which it renews only when nobody has read it for 100 ms. An answer
-   * is current if it shows this session running the very statement that asked.
+   * Retries until the answer is fresh. InnoDB answers from a cache, which it refreshes only when
+   * nobody has read it for 100 ms. A fresh answer shows this session running the statement that
+   * asked.
    */
   @Override
   public Optional<List<Transaction>> list() {
@@ -73,7 +74,10 @@ final class MySqlTransactions implements OpenTransactions {
     return Optional.empty();
   }
 
-  /** A transaction's own id changes with its first write. */
+  /**
+   * Identifies a running transaction by thread and start time, because its own id changes on its
+   * first write.
+   */
   private static Transaction transaction(long thread, String started, String id) {
     return thread == 0
         ? new Transaction(id, true, "prepared transaction " + id)
@@ -82,7 +86,8 @@ final class MySqlTransactions implements OpenTransactions {
 
   private @Nullable String hiddenOnServer() {
     try {
-      // Not innodb_trx itself, which would put off the renewal of its cache.
+      // Test the privilege on another table. Reading innodb_trx would delay the refresh of its
+      // cache.
       connection.execute("SELECT 1 FROM information_schema.innodb_buffer_pool_stats");
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.DENIED) {

@@ -9,13 +9,13 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** Between MySQL's types, as {@code information_schema} spells them, and neutral ones. */
+/** Maps MySQL's types, as {@code information_schema} prints them, to and from {@link ValueType}. */
 final class MySqlTypes {
 
   private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
   private static final int MAX_DIGITS = 65;
   private static final int MAX_SCALE = 30;
-  private static final long LONGEST_CHAR = 255;
+  private static final long MAX_CHAR_LENGTH = 255;
 
   private MySqlTypes() {}
 
@@ -56,7 +56,8 @@ final class MySqlTypes {
       case "bit" -> ValueType.sized(Kind.BITS, type.argument(0, 1)).with(Trait.PADDED);
       case "char" -> ValueType.sized(Kind.TEXT, type.argument(0, 1)).with(Trait.PADDED, Trait.NUL);
       case "varchar" -> ValueType.sized(Kind.TEXT, type.argument(0, 0)).with(Trait.NUL);
-      // Their limits are bytes of the column's own character set, which only the server can count.
+      // These are limited in bytes of the column's character set, so the length is left for the
+      // server to check.
       case "tinytext", "text", "mediumtext", "longtext", "null" ->
           ValueType.of(Kind.TEXT).with(Trait.NUL);
       case "binary" -> ValueType.sized(Kind.BINARY, type.argument(0, 1)).with(Trait.PADDED);
@@ -70,25 +71,27 @@ final class MySqlTypes {
       case "json" -> ValueType.of(Kind.JSON).with(Trait.NORMALIZED, Trait.DOUBLE_BACKED);
       case "uuid" -> ValueType.of(Kind.UUID);
       case "inet4", "inet6" -> ValueType.of(Kind.OTHER);
-      // Blobs, and geometries and vectors in the server's own bytes.
+      // BLOB types, and geometries and vectors in the server's internal format.
       default -> ValueType.of(Kind.BINARY);
     };
   }
 
   /**
-   * The nearest type that loses nothing. JSON becomes text, because MySQL's JSON rounds numbers to
-   * doubles; an instant becomes a DATETIME in UTC, because TIMESTAMP ends in 2038.
+   * Returns the closest MySQL type that loses nothing. JSON becomes text, because MySQL's JSON type
+   * rounds numbers to doubles. An instant becomes a DATETIME in UTC, because TIMESTAMP ends in
+   * 2038.
    *
-   * @param longest the most characters or bytes that the column may have inside the row
-   * @param keyed whether a key needs the column inside the row, even if that bounds it
+   * @param maxLength the most characters or bytes that the column may store inside the row
+   * @param keyed whether the column is part of a key, and so must be stored inside the row even if
+   *     that limits its length
    */
-  static String widen(ValueType type, long longest, boolean keyed, String collation) {
-    String wide = widen(type, longest, keyed);
+  static String widen(ValueType type, long maxLength, boolean keyed, String collation) {
+    String wide = widen(type, maxLength, keyed);
     return wide.matches("(var)?char.*|longtext") ? wide + " COLLATE " + collation : wide;
   }
 
-  private static String widen(ValueType type, long longest, boolean keyed) {
-    boolean fits = type.length() > 0 && type.length() <= longest;
+  private static String widen(ValueType type, long maxLength, boolean keyed) {
+    boolean fits = type.length() > 0 && type.length() <= maxLength;
     return switch (type.kind()) {
       case BOOLEAN -> "tinyint(1)";
       case INTEGER ->
@@ -97,27 +100,27 @@ final class MySqlTypes {
               : type.signedBits() <= 32
                   ? "int"
                   : type.signedBits() <= 64 ? "bigint" : "bigint unsigned";
-      case DECIMAL -> decimal(type, longest, keyed);
+      case DECIMAL -> decimal(type, maxLength, keyed);
       case FLOAT -> type.precision() == 32 ? "float" : "double";
       case TEXT ->
-          fits && type.has(Trait.PADDED) && type.length() <= LONGEST_CHAR
+          fits && type.has(Trait.PADDED) && type.length() <= MAX_CHAR_LENGTH
               ? "char(" + type.length() + ")"
-              : text(fits ? type.length() : longest, fits || keyed);
+              : text(fits ? type.length() : maxLength, fits || keyed);
       case BINARY ->
-          fits || keyed ? "varbinary(" + (fits ? type.length() : longest) + ")" : "longblob";
+          fits || keyed ? "varbinary(" + (fits ? type.length() : maxLength) + ")" : "longblob";
       case BITS ->
           type.has(Trait.PADDED) && type.length() <= 64
               ? "bit(" + type.length() + ")"
-              : text(longest, keyed);
+              : text(maxLength, keyed);
       case DATE -> "date";
       case TIME -> "time(" + Math.min(6, type.precision()) + ")";
       case TIMESTAMP, INSTANT -> "datetime(" + Math.min(6, type.precision()) + ")";
       case UUID -> "char(36)";
-      case JSON, OTHER -> text(longest, keyed);
+      case JSON, OTHER -> text(maxLength, keyed);
     };
   }
 
-  private static String decimal(ValueType type, long longest, boolean keyed) {
+  private static String decimal(ValueType type, long maxLength, boolean keyed) {
     if (type.precision() == 0) {
       return "decimal(" + MAX_DIGITS + "," + MAX_SCALE + ")";
     }
@@ -125,7 +128,7 @@ final class MySqlTypes {
     int digits = Math.max(0, type.precision() - type.scale()) + scale;
     return digits <= MAX_DIGITS && scale <= MAX_SCALE
         ? "decimal(" + digits + "," + scale + ")"
-        : text(longest, keyed);
+        : text(maxLength, keyed);
   }
 
   private static String text(long length, boolean bounded) {

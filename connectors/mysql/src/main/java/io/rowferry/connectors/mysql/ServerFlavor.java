@@ -6,14 +6,14 @@ import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
 
 /**
- * What differs between the two servers. They are unlike engines: neither knows all of the other's
- * types and collations.
+ * What differs between MySQL and MariaDB servers. They count as different engines, because each has
+ * types and collations that the other lacks.
  *
- * @param settings the session's settings that only this server has
- * @param identity an expression that tells this server from any other
- * @param exactCollation compares by code point and counts trailing blanks, so that distinct keys
- *     stay distinct
- * @param explain leaves the query, with its views written out, in a note
+ * @param settings the session settings that only this server has
+ * @param identity an expression whose value distinguishes this server from any other
+ * @param exactCollation a collation that compares by code point and respects trailing spaces, so
+ *     that distinct keys stay distinct
+ * @param explain the form of EXPLAIN that reports the query, with its views expanded, in a note
  */
 record ServerFlavor(
     String engine, String settings, String identity, String exactCollation, String explain) {
@@ -33,7 +33,10 @@ record ServerFlavor(
           "utf8mb4_nopad_bin",
           "EXPLAIN EXTENDED ");
 
-  /** What a column of this native type holds here. MariaDB drops the sign of a zero. */
+  /**
+   * Returns what a column of this native type holds on this server. MariaDB stores negative zero as
+   * zero.
+   */
   ValueType type(String nativeType) {
     ValueType type = MySqlTypes.parse(nativeType);
     return equals(MARIADB) && type.kind() == Kind.FLOAT ? type.with(Trait.ONE_ZERO) : type;

@@ -1,4 +1,4 @@
-/** MySQL: streamed results, and LOAD DATA from a stream. */
+/** The MySQL and MariaDB connector. It streams query results, and writes with LOAD DATA LOCAL. */
 @NullMarked
 package io.rowferry.connectors.mysql;
 

@@ -23,9 +23,11 @@ final class SqliteCatalog implements Catalog {
   private final SqlConnection connection;
 
   private record Field(
-      String name, String type, boolean notNull, @Nullable String fallback, boolean generated) {
+      String name, String type, boolean notNull, @Nullable String defaultValue, boolean generated) {
 
-    /** The alias of the rowid, where NULL is replaced by a new number. */
+    /**
+     * Whether the column is an alias of the rowid. Inserting NULL into it generates a new number.
+     */
     boolean isRowId(List<String> key) {
       return key.equals(List.of(name)) && type.equalsIgnoreCase("INTEGER");
     }
@@ -37,7 +39,7 @@ final class SqliteCatalog implements Catalog {
 
   @Override
   public String identity() {
-    // SQLite gives the absolute path, with links followed.
+    // SQLite returns the absolute path, with symbolic links resolved.
     return connection
         .text("SELECT file FROM pragma_database_list WHERE name = 'main'")
         .orElseThrow();
@@ -91,7 +93,7 @@ final class SqliteCatalog implements Catalog {
     }
     List<NativeParts.Clause> clauses = new ArrayList<>();
     fields.stream()
-        .filter(field -> field.fallback() != null || field.isRowId(key))
+        .filter(field -> field.defaultValue() != null || field.isRowId(key))
         .forEach(field -> clauses.add(new NativeParts.Clause(field.name(), field.name(), "")));
     SqlText.calls(created, "CHECK")
         .forEach(check -> clauses.add(new NativeParts.Clause(check, null, check)));
@@ -109,7 +111,9 @@ final class SqliteCatalog implements Catalog {
         new NativeParts(SqlText.fromParenthesis(created), clauses, List.of(), triggers));
   }
 
-  /** A key may name its parent in any letter case, and leave out the parent's columns. */
+  /**
+   * A foreign key may name its parent table in any letter case, and may omit the parent's columns.
+   */
   List<ForeignKey> foreignKeys(TableName table) {
     Map<String, ForeignKey> keys = new LinkedHashMap<>();
     for (ForeignKey part :
@@ -136,7 +140,10 @@ final class SqliteCatalog implements Catalog {
         "SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", table);
   }
 
-  /** An index that a UNIQUE clause made has no statement, and a name that is reserved. */
+  /**
+   * An index that comes from a UNIQUE clause has no CREATE statement. Its name is reserved, so it
+   * is given a new one.
+   */
   private List<Index> indexes(TableName table) {
     return connection.query(
         "SELECT i.name, i.\"unique\", i.partial, (SELECT sql FROM sqlite_schema WHERE type = 'index' AND name = i.name AND i.origin = 'c') FROM pragma_index_list(?) i WHERE i.origin <> 'pk' ORDER BY i.seq DESC",
@@ -161,8 +168,9 @@ final class SqliteCatalog implements Catalog {
     String definition =
         field.type()
             + (field.notNull() ? " NOT NULL" : "")
-            + (field.fallback() == null ? "" : " DEFAULT (" + field.fallback() + ")");
-    // A blank stands for no declared type, since an empty native type means an unknown one.
+            + (field.defaultValue() == null ? "" : " DEFAULT (" + field.defaultValue() + ")");
+    // A space stands for a column with no declared type, because an empty native type means that
+    // the type is unknown.
     return new Column(
         field.name(),
         field.type().isEmpty() ? " " : field.type(),

@@ -16,8 +16,9 @@ import java.util.Arrays;
 import java.util.UUID;
 
 /**
- * Between SQLite's values and a batch's cells. Any column may hold any class of value, so a
- * verbatim cell says its class: {@code 1}, {@code 1.0}, {@code 'text'} or {@code x} and the bytes.
+ * Converts between SQLite values and the cells of a batch. Any column may hold any storage class,
+ * so a verbatim cell shows its class: {@code 1}, {@code 1.0}, {@code 'text'}, or {@code x} followed
+ * by the bytes.
  */
 final class SqliteCells {
   private SqliteCells() {}
@@ -33,8 +34,8 @@ final class SqliteCells {
     return (row, index, batch) -> {
       Object value = row.getObject(index);
       if (value instanceof String text) {
-        // The driver replaces bytes that are not UTF-8; they must reach the check that refuses
-        // them.
+        // The driver replaces invalid UTF-8. Read the raw bytes instead, so that the later check
+        // can refuse them.
         byte[] bytes = text.indexOf('\ufffd') < 0 ? text.getBytes(UTF_8) : row.getBytes(index);
         batch.add(
             verbatim
@@ -83,7 +84,10 @@ final class SqliteCells {
     };
   }
 
-  /** Parsed here, since SQLite's own reading of a decimal may miss the nearest double. */
+  /**
+   * Parses the number in Java, because SQLite's own parser does not always choose the nearest
+   * double.
+   */
   private static void bindNumber(
       PreparedStatement statement, int parameter, byte[] data, int start, int length)
       throws SQLException {

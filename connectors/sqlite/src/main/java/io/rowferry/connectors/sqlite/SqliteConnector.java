@@ -8,7 +8,7 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
 import java.util.List;
 
-/** SQLite files. */
+/** The connector for SQLite files. */
 public final class SqliteConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {

@@ -12,7 +12,10 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
 
-/** SQLite cannot add a key to a table, so keys come first; indexes follow the load. */
+/**
+ * Generates SQLite DDL. Keys are created with the table, because SQLite cannot add them later.
+ * Indexes are added after the load.
+ */
 final class SqliteDdlGenerator extends SqlDdlGenerator {
   SqliteDdlGenerator(SqlDialect dialect) {
     super(dialect);
@@ -32,7 +35,8 @@ final class SqliteDdlGenerator extends SqlDdlGenerator {
   @Override
   protected TableDdl create(Table table, List<String> columnDefinitions) {
     String body = table.nativeParts().body();
-    // A body holds its UNIQUE clauses, whose indexes have no definition of their own.
+    // The source's own table body already has the UNIQUE clauses, which are the indexes without a
+    // definition.
     List<SchemaObject> indexes =
         table.indexes().stream()
             .filter(index -> body == null || index.definition() != null)
@@ -78,7 +82,7 @@ final class SqliteDdlGenerator extends SqlDdlGenerator {
         "DROP INDEX " + name);
   }
 
-  /** A column's type cannot be changed, and holds any value. */
+  /** SQLite cannot change a column's type. It need not, because a column holds any value. */
   @Override
   protected List<String> change(Column present, Column wanted) {
     return List.of();

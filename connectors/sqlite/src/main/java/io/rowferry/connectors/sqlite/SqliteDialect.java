@@ -21,7 +21,7 @@ final class SqliteDialect implements SqlDialect {
       Pattern.compile(
           "(?:NULL|UNIQUE) constraint failed: [^.]+\\.(.+)|in \\w+ column [^.]+\\.(.+)");
 
-  /** An empty database, which no job can name. */
+  /** The address of an empty in-memory database. No job can specify it. */
   static final StoreAddress BLANK = new StoreAddress("blank", null, null, Map.of());
 
   @Override
@@ -40,7 +40,7 @@ final class SqliteDialect implements SqlDialect {
     if (!writes) {
       config.resetOpenMode(SQLiteOpenMode.CREATE);
     }
-    // Spilling the cache locks readers out, and the source may be this very file.
+    // Spill the cache late, because spilling locks out readers and the source may be the same file.
     return SqlDialect.setUp(
         JDBC.createConnection(
             address.equals(BLANK) ? "jdbc:sqlite::memory:" : address.url(), config.toProperties()),
@@ -65,7 +65,7 @@ final class SqliteDialect implements SqlDialect {
     return new StoreException(
         kind,
         code == SQLiteErrorCode.SQLITE_CANTOPEN
-            ? "The file cannot be opened: it or its folder is missing, or may not be used."
+            ? "The file cannot be opened: it or its folder is missing, or permission is denied."
             : message,
         column,
         failure);
@@ -81,7 +81,7 @@ final class SqliteDialect implements SqlDialect {
     return true;
   }
 
-  /** Not double quotes: SQLite reads a double-quoted name that it cannot find as a string. */
+  /** Uses backticks, because SQLite treats an unknown double-quoted name as a string. */
   @Override
   public String quote(String name) {
     return '`' + name.replace("`", "``") + '`';

@@ -9,18 +9,18 @@ import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteErrorCode;
 
 /**
- * One read transaction. Without a write-ahead log such a transaction keeps every writer from
- * committing, so the session then reads a private copy of the database instead.
+ * Reads the source in one transaction. Without a write-ahead log, that transaction would keep all
+ * writers from committing, so the session reads a temporary copy of the database instead.
  */
 record SqliteReads(SqlConnection connection) implements ReadTransactions {
-  private static final long LARGEST_COPIED = 4L << 30;
+  private static final long MAX_COPY_BYTES = 4L << 30;
   private static final int ALL_PAGES = -1;
   private static final int BUSY_PAUSE_MILLIS = 5;
   private static final int BUSY_TRIES = 12_000;
 
   @Override
   public Optional<String> blocksWriters(SnapshotScope scope) {
-    return hasWriteAheadLog() || isCopied()
+    return hasWriteAheadLog() || isSmallEnoughToCopy()
         ? Optional.empty()
         : Optional.of(
             "The database is over 4 GB and has no write-ahead log. To give it one, run PRAGMA journal_mode = WAL.");
@@ -33,17 +33,18 @@ record SqliteReads(SqlConnection connection) implements ReadTransactions {
 
   @Override
   public void begin(SnapshotScope scope) {
-    // A database with no tables has nothing to copy, though a query may still yield rows.
+    // A database without tables needs no copy, although a query on it may still return rows.
     if (connection.number("SELECT count(*) FROM sqlite_schema") == 0
         || hasWriteAheadLog()
-        || !isCopied()) {
-      // The count has begun the read transaction.
+        || !isSmallEnoughToCopy()) {
+      // The count above has already started the read transaction.
       return;
     }
     String file =
         connection.text("SELECT file FROM pragma_database_list WHERE name = 'main'").orElseThrow();
     connection.rollback();
-    // SQLite looks a name up in temp first, and deletes that database with the connection.
+    // Copy into the temp database. SQLite resolves names there first, and deletes it when the
+    // connection closes.
     int outcome =
         connection.call(
             jdbc ->
@@ -53,9 +54,9 @@ record SqliteReads(SqlConnection connection) implements ReadTransactions {
     if (outcome != SQLiteErrorCode.SQLITE_OK.code
         || connection.number("SELECT count(*) FROM sqlite_temp_schema") == 0) {
       throw StoreException.retryable(
-          "SQLite could not make the temporary copy of the source that gives one instant: "
+          "SQLite could not make the temporary copy of the source that a consistent read needs: "
               + SQLiteErrorCode.getErrorCode(outcome).message
-              + ". Name a folder with room in SQLITE_TMPDIR, or run PRAGMA journal_mode = WAL in the source.");
+              + ". Set SQLITE_TMPDIR to a folder with enough space, or run PRAGMA journal_mode = WAL in the source.");
     }
   }
 
@@ -67,8 +68,8 @@ record SqliteReads(SqlConnection connection) implements ReadTransactions {
     return connection.text("PRAGMA main.journal_mode").orElseThrow().equalsIgnoreCase("wal");
   }
 
-  private boolean isCopied() {
+  private boolean isSmallEnoughToCopy() {
     return connection.number("PRAGMA main.page_count") * connection.number("PRAGMA main.page_size")
-        <= LARGEST_COPIED;
+        <= MAX_COPY_BYTES;
   }
 }

@@ -8,7 +8,10 @@ import io.rowferry.connectors.table.TableName;
 import java.math.BigInteger;
 import java.util.Map;
 
-/** The counters of AUTOINCREMENT. A table without it takes the number after its highest key. */
+/**
+ * Reads and advances AUTOINCREMENT counters. A table without AUTOINCREMENT has no counter, and uses
+ * its highest key plus one.
+ */
 final class SqliteSequences implements Sequences {
   private final SqlConnection connection;
 

@@ -62,8 +62,8 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   }
 
   /**
-   * Takes the file's one write lock. A transaction that has read may not wait for it, so this
-   * begins anew.
+   * Takes the file's single write lock. A transaction that has already read cannot wait for that
+   * lock, so a new transaction is started.
    */
   @Override
   public void enter(String runId, String step) {
@@ -76,7 +76,9 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
     }
   }
 
-  /** Another process's lock cannot be broken; it ends with the process. */
+  /**
+   * Does nothing: another process's lock cannot be broken, and is released when that process ends.
+   */
   @Override
   public void evict(String runId) {}
 
@@ -133,7 +135,10 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
         });
   }
 
-  /** Foreign keys cannot be switched on inside a transaction, and are off unless a program asks. */
+  /**
+   * Does nothing. Foreign keys are off by default in SQLite, and cannot be switched on inside a
+   * transaction.
+   */
   @Override
   protected void setEnforcement(boolean enforced) {}
 

@@ -11,8 +11,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Opening a missing file would create it, even for a plan or a job that is then refused. So until
- * it is created, an empty database stands in for it.
+ * A SQLite sink whose file may not exist yet. Opening a missing file would create it, even for a
+ * plan or a job that is then refused. So an empty in-memory database is used until {@link #create}
+ * is called.
  */
 final class SqliteSinkFile implements Store<SinkSession> {
   private final StoreAddress address;
@@ -63,7 +64,10 @@ final class SqliteSinkFile implements Store<SinkSession> {
         key -> new SqlStore<>(new SqliteDialect(), key, writes, SqliteSink::new));
   }
 
-  /** URIs, special names and files that cannot be made are left to the driver. */
+  /**
+   * False for URIs, special names and files that cannot be created, all of which are left to the
+   * driver.
+   */
   private boolean awaitsCreation() {
     File folder = file.getAbsoluteFile().getParentFile();
     return !file.getPath().matches("(file)?:.*|")

@@ -54,7 +54,10 @@ final class SqliteSource extends SqlSourceSession {
         batchRows);
   }
 
-  /** Beside a bare number, a TEXT column would compare as text, where 1000 comes before 999. */
+  /**
+   * Casts a number to NUMERIC. Against a bare number, a TEXT column is compared as text, where 1000
+   * sorts before 999.
+   */
   @Override
   protected String literal(Column column, String value) {
     String literal = super.literal(column, value);
@@ -66,7 +69,7 @@ final class SqliteSource extends SqlSourceSession {
     return dialect.quote(column.name());
   }
 
-  /** The query, and the text of each view that it names, and so on. */
+  /** Returns the query followed by the definition of each view that it uses, recursively. */
   @Override
   protected String explain(String query) {
     List<Map.Entry<String, String>> views =
@@ -84,7 +87,10 @@ final class SqliteSource extends SqlSourceSession {
     return text.toString();
   }
 
-  /** An expression has no declared type; the driver calls it NUMERIC, or goes by the first row. */
+  /**
+   * Asks SQLite for the declared types directly. An expression has none, but the driver would
+   * report NUMERIC or guess from the first row.
+   */
   @Override
   protected List<Column> describeResult(String query) {
     return connection.inspect(

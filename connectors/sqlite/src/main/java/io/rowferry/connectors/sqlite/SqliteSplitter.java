@@ -52,15 +52,15 @@ final class SqliteSplitter extends SqlSplitter {
     return "quote(" + connection.dialect().quote(column.name()) + ")";
   }
 
-  /** Values of every class have one order. */
+  /** SQLite defines a single sort order across all storage classes. */
   @Override
   protected boolean isOrdered(Column column) {
     return true;
   }
 
   /**
-   * Each part of a compound compares by its own affinity, as numbers here and as text there, so the
-   * bounds have no one order.
+   * Each branch of a compound query compares by its own affinity, one as numbers and another as
+   * text. The bounds then have no single order.
    */
   @Override
   protected boolean hasInconsistentOrder(Selection selection) {

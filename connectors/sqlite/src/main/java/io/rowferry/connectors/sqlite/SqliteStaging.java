@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * OR ABORT overrides a table's own ON CONFLICT clause, which could drop a row or fill in a default.
+ * Moves staged rows into a SQLite table. Statements use OR ABORT to override the table's own ON
+ * CONFLICT clause, which could drop a row or substitute a default.
  */
 final class SqliteStaging extends SqlStaging {
   private static final Pattern COLLATE = Pattern.compile("(?i)\\sCOLLATE\\s+[\"'`\\[]?(\\w+)");
@@ -27,8 +28,8 @@ final class SqliteStaging extends SqlStaging {
   }
 
   /**
-   * With the target's affinities and collations. ANY has none in a strict table, and a numeric one
-   * elsewhere.
+   * Gives the staging table the target's affinities and collations. The type ANY is omitted,
+   * because it has no affinity in a STRICT table but numeric affinity in any other.
    */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
@@ -43,7 +44,7 @@ final class SqliteStaging extends SqlStaging {
                     + " "
                     + table.column(name).orElseThrow().nativeType().replaceFirst("(?i)^any$", "")
                     + collations.getOrDefault(name, "")));
-    // Here a check could not name its table.
+    // A check that refers to the target table by name would be invalid in the staging table.
     checks(table, columns).stream()
         .map(NativeParts.Clause::sql)
         .filter(check -> !SqlText.mentions(check, like.name()))
@@ -78,8 +79,8 @@ final class SqliteStaging extends SqlStaging {
   }
 
   /**
-   * Each column's COLLATE clause, which no pragma shows. A body defines its columns first, and in
-   * order.
+   * Parses each column's COLLATE clause from the table's definition, because no pragma shows it. A
+   * definition lists the columns first, in order.
    */
   private static Map<String, String> collations(Table table) {
     List<String> items =

@@ -6,9 +6,12 @@ import io.rowferry.connectors.type.TypeName;
 import io.rowferry.connectors.type.ValueType;
 import java.util.UUID;
 
-/** Between declared types, which are hints that set an affinity, and neutral ones. */
+/**
+ * Maps SQLite's declared types to and from {@link ValueType}. A declared type only sets the
+ * column's affinity, and is not enforced.
+ */
 final class SqliteTypes {
-  /** A double keeps any decimal of this many digits. */
+  /** Any decimal with up to this many digits survives being stored as a double. */
   private static final int EXACT_DIGITS = 15;
 
   private SqliteTypes() {}
@@ -17,22 +20,22 @@ final class SqliteTypes {
     TypeName type = TypeName.parse(declared);
     String name = type.name();
     ValueType text = ValueType.of(Kind.TEXT).with(Trait.NUL);
-    ValueType meant;
+    ValueType parsed;
     if (name.contains("int")) {
-      meant =
+      parsed =
           name.matches(".*(\\b|tiny|small|medium|big)int(eger|\\d)?\\b.*")
               ? ValueType.precise(Kind.INTEGER, 64)
               : text.with(Trait.NUMERIC_AFFINITY);
     } else if (name.matches("any|")) {
-      meant = text.with(Trait.UNTYPED);
+      parsed = text.with(Trait.UNTYPED);
     } else if (name.matches(".*(char|clob|text).*")) {
-      meant = text;
+      parsed = text;
     } else if (name.matches(".*(blob|binary|bytea).*")) {
-      meant = ValueType.of(Kind.BINARY);
+      parsed = ValueType.of(Kind.BINARY);
     } else if (name.matches(".*(real|floa|doub).*")) {
-      meant = ValueType.precise(Kind.FLOAT, 64).with(Trait.INFINITY, Trait.ONE_ZERO);
+      parsed = ValueType.precise(Kind.FLOAT, 64).with(Trait.INFINITY, Trait.ONE_ZERO);
     } else {
-      meant =
+      parsed =
           switch (name) {
             case "boolean", "bool" -> ValueType.of(Kind.BOOLEAN);
             case "numeric", "decimal", "number" ->
@@ -46,10 +49,10 @@ final class SqliteTypes {
             default -> text.with(Trait.NUMERIC_AFFINITY);
           };
     }
-    return meant.with(Trait.LOOSE);
+    return parsed.with(Trait.LOOSE);
   }
 
-  /** What SQLite's numbers would change is kept as text. */
+  /** Chooses TEXT for values that SQLite's numeric types would change. */
   static String widen(ValueType type) {
     return switch (type.kind()) {
       case BOOLEAN -> "BOOLEAN";

@@ -1,4 +1,7 @@
-/** SQLite: one file, one writer, and types that nothing enforces. */
+/**
+ * The SQLite connector. A database is one file with one writer at a time, and its column types are
+ * not enforced.
+ */
 @NullMarked
 package io.rowferry.connectors.sqlite;
 

@@ -15,12 +15,13 @@ import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/** MySQL's own driver, for {@code jdbc:mysql:}. */
-final class ConnectorJ implements MySqlDriver {
+/** Adapts MySQL Connector/J, the driver for {@code jdbc:mysql:} URLs. */
+final class MySqlConnectorJ implements MySqlDriver {
   /**
-   * With {@code allowLoadLocalInfile} on, a hostile server could ask for any file in answer to any
-   * statement. A folder that does not exist announces the ability and gives nothing away; the
-   * loader switches the setting on only while its own stream stands in for the file.
+   * Properties that the user cannot override. With {@code allowLoadLocalInfile} on, a hostile
+   * server could request any local file in reply to any statement. Allowing only a folder that does
+   * not exist still advertises LOAD DATA LOCAL support, but exposes no file. {@link #load} turns
+   * the setting on only while its own stream replaces the file.
    */
   private static final Map<String, String> FIXED =
       Map.of(
@@ -48,7 +49,8 @@ final class ConnectorJ implements MySqlDriver {
                 "useLocalSessionState",
                 "true"));
     properties.putAll(FIXED);
-    // Only this bounds the wait for the server's greeting; a statement may take any time.
+    // Only socketTimeout limits the wait for the server's greeting. It is removed after sign-in,
+    // because a statement may take any length of time.
     boolean forSignInOnly =
         !address.url().contains("socketTimeout=")
             && properties.putIfAbsent("socketTimeout", "8000") == null;
@@ -70,7 +72,7 @@ final class ConnectorJ implements MySqlDriver {
   }
 
   @Override
-  public boolean givesAnyCellAsBytes() {
+  public boolean returnsAllTypesAsBytes() {
     return true;
   }
 

@@ -8,16 +8,19 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 
-/** A statement's warnings and notes, which a server can be set up to count but not to keep. */
-final class Diagnostics {
+/**
+ * Reads a statement's warnings and notes. A server can be configured to count them without keeping
+ * their text.
+ */
+final class MySqlWarnings {
   private static final int NEEDS_PRIVILEGE = 1227;
   private static final int UNKNOWN_VARIABLE = 1193;
-  private static final String CURE =
+  private static final String ADVICE =
       " Set max_error_count above 0 on the server, or grant the account SESSION_VARIABLES_ADMIN.";
 
-  private Diagnostics() {}
+  private MySqlWarnings() {}
 
-  /** Has a new session keep its warnings and notes, as far as the account may. */
+  /** Makes a new session keep its warnings and notes, as far as the account's privileges allow. */
   static void enable(Connection jdbc, ServerFlavor server) throws SQLException {
     try (Statement statement = jdbc.createStatement();
         ResultSet row = statement.executeQuery("SELECT @@max_error_count")) {
@@ -31,7 +34,7 @@ final class Diagnostics {
   }
 
   /** Fails if the connection's last statement raised a warning or a note. */
-  static void refuseWarning(Connection jdbc) throws SQLException {
+  static void failOnWarning(Connection jdbc) throws SQLException {
     try (Statement statement = jdbc.createStatement()) {
       try (ResultSet first = statement.executeQuery("SHOW WARNINGS LIMIT 1")) {
         if (first.next()) {
@@ -42,19 +45,21 @@ final class Diagnostics {
       try (ResultSet count = statement.executeQuery("SHOW COUNT(*) WARNINGS")) {
         if (count.next() && count.getLong(1) > 0) {
           throw StoreException.badRow(
-              "The sink would change a value to make it fit, and does not say which." + CURE, null);
+              "The sink would change a value to make it fit, but does not report which value."
+                  + ADVICE,
+              null);
         }
       }
     }
   }
 
-  /** The note in which EXPLAIN has written its query out. */
+  /** Returns the note in which the preceding EXPLAIN reported the expanded query. */
   static String explanation(SqlConnection connection) {
     List<String> notes = connection.query("SHOW WARNINGS", row -> row.getString(3));
     if (notes.isEmpty() && connection.number("SELECT @@max_error_count") == 0) {
       throw StoreException.permanent(
-          "The server does not say which tables the source's query reads, so the sink's table could be one of them."
-              + CURE);
+          "The server does not report which tables the source query reads, so Rowferry cannot rule out that it reads the sink table."
+              + ADVICE);
     }
     return String.join("\n", notes);
   }
@@ -63,7 +68,7 @@ final class Diagnostics {
     try (Statement statement = jdbc.createStatement()) {
       statement.execute("SET " + setting);
     } catch (SQLException e) {
-      // MySQL restricts max_error_count, and earlier releases of MariaDB have no note_verbosity.
+      // MySQL needs a privilege to set max_error_count, and older MariaDB has no note_verbosity.
       if (e.getErrorCode() != NEEDS_PRIVILEGE && e.getErrorCode() != UNKNOWN_VARIABLE) {
         throw e;
       }
