@@ -29,7 +29,7 @@ class MongoRefusalTest {
         .run("{create: 'series', timeseries: {timeField: 'at'}}");
     String server = "mongodb://" + source.server().address();
 
-    assertThat(copy().with("source.connect", server).failure()).contains("database's name");
+    assertThat(copy().with("source.connect", server).failure()).contains("must name a database");
     assertThat(
             copy()
                 .with(

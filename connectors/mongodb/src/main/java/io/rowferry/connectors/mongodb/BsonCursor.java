@@ -14,17 +14,21 @@ import org.bson.io.BasicOutputBuffer;
 import org.bson.types.Decimal128;
 
 /**
- * Walks the fields of a BSON document where it lies. Its accessors are of the field that it is at.
+ * Iterates over the fields of a BSON document without copying it. The accessors describe the
+ * current field.
  */
 final class BsonCursor {
   private static final byte[] ID = CommandDocuments.ID.getBytes(US_ASCII);
 
   final byte[] data;
 
-  /** Where the document begins. */
+  /** The offset of the document in {@link #data}. */
   final int origin;
 
-  /** Where the field's type, its value, and the next field begin. */
+  /**
+   * The offset of the current field. {@link #value} is that of its value, and {@link #end} that of
+   * the next field.
+   */
   int start;
 
   int value;
@@ -41,7 +45,7 @@ final class BsonCursor {
     return new BsonCursor(bytes.array(), bytes.arrayOffset() + bytes.position());
   }
 
-  /** At the value, as a field with no name. */
+  /** Returns a cursor positioned on the value, as a field with an empty name. */
   static BsonCursor at(BsonValue value) {
     BsonCursor only = of(CommandDocuments.raw(new BsonDocument("", value)));
     only.next();
@@ -91,7 +95,7 @@ final class BsonCursor {
     return isNamed(ID);
   }
 
-  /** Of an INT32, or of any type of eight bytes. */
+  /** Reads an INT32, or any eight-byte type. */
   long integer() {
     return type() == BsonType.INT32 ? int32(value) : int64(value);
   }
@@ -104,14 +108,14 @@ final class BsonCursor {
     return Decimal128.fromIEEE754BIDEncoding(int64(value + 8), int64(value));
   }
 
-  /** The value through the driver's decoder. */
+  /** Decodes the value with the driver. */
   BsonValue decoded() {
-    BasicOutputBuffer alone = new BasicOutputBuffer(end - value + 7);
-    alone.writeInt32(end - value + 7);
-    copy(alone, new byte[0]);
-    alone.writeByte(0);
+    BasicOutputBuffer wrapper = new BasicOutputBuffer(end - value + 7);
+    wrapper.writeInt32(end - value + 7);
+    copy(wrapper, new byte[0]);
+    wrapper.writeByte(0);
     return requireNonNull(
-        new RawBsonDocument(alone.getInternalBuffer(), 0, alone.getSize()).get(""));
+        new RawBsonDocument(wrapper.getInternalBuffer(), 0, wrapper.getSize()).get(""));
   }
 
   /** Writes the field under another name. */
@@ -126,18 +130,18 @@ final class BsonCursor {
     out.writeByte(0);
   }
 
-  /** Ends the document whose four bytes of length were left open at {@code origin}. */
+  /** Ends a document, and fills in the four-byte length that was reserved at {@code origin}. */
   static void endDocument(BasicOutputBuffer out, int origin) {
     out.writeByte(0);
     out.writeInt32(origin, out.getPosition() - origin);
   }
 
-  /** The server does not check it. */
+  /** Needed because the server does not check that strings are valid UTF-8. */
   boolean isUtf8(int from, int to) {
     for (int i = from; i < to; i++) {
       if (data[i] < 0) {
-        byte[] again = new String(data, i, to - i, UTF_8).getBytes(UTF_8);
-        return Arrays.equals(data, i, to, again, 0, again.length);
+        byte[] reencoded = new String(data, i, to - i, UTF_8).getBytes(UTF_8);
+        return Arrays.equals(data, i, to, reencoded, 0, reencoded.length);
       }
     }
     return true;

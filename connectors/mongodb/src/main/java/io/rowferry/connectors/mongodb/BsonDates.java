@@ -2,7 +2,7 @@ package io.rowferry.connectors.mongodb;
 
 import java.time.LocalDate;
 
-/** Between a batch's spelling of dates, BSON's milliseconds, and ISO 8601 text. */
+/** Converts dates between the text format of a row batch, BSON's milliseconds and ISO 8601. */
 final class BsonDates {
   static final long DAY_MILLIS = 86_400_000;
 
@@ -12,7 +12,7 @@ final class BsonDates {
 
   private BsonDates() {}
 
-  static String spell(long millis, boolean withTime) {
+  static String format(long millis, boolean withTime) {
     LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(millis, DAY_MILLIS));
     int year = date.getYear();
     StringBuilder text = new StringBuilder(32);
@@ -31,14 +31,17 @@ final class BsonDates {
     return (year > 0 ? text : text.append(ERA)).toString();
   }
 
-  /** Of a finite date or timestamp. Digits beyond the millisecond are left off. */
+  /** Parses a finite date or timestamp. Digits beyond the millisecond are dropped. */
   static long millis(String text) {
-    boolean early = text.endsWith(ERA);
-    int end = text.length() - (early ? ERA.length() : 0);
+    boolean beforeChrist = text.endsWith(ERA);
+    int end = text.length() - (beforeChrist ? ERA.length() : 0);
     int dash = text.indexOf('-');
     int year = number(text, 0, dash);
     long millis =
-        LocalDate.of(early ? 1 - year : year, number(text, dash + 1, 2), number(text, dash + 4, 2))
+        LocalDate.of(
+                    beforeChrist ? 1 - year : year,
+                    number(text, dash + 1, 2),
+                    number(text, dash + 4, 2))
                 .toEpochDay()
             * DAY_MILLIS;
     int time = dash + 7;
@@ -48,36 +51,36 @@ final class BsonDates {
                   + number(text, time + 6, 2))
               * 1000;
     }
-    for (int at = time + 9, worth = 100; at < end && worth > 0; at++, worth /= 10) {
-      millis += (long) (text.charAt(at) - '0') * worth;
+    for (int at = time + 9, placeValue = 100; at < end && placeValue > 0; at++, placeValue /= 10) {
+      millis += (long) (text.charAt(at) - '0') * placeValue;
     }
     return millis;
   }
 
   /**
-   * With six digits of a second at least, so that texts sort as times do. A far or infinite date
-   * stays as it is.
+   * Writes at least six fractional digits, so that the texts sort in time order. An infinite date,
+   * or one outside the years 1 to 9999, is returned unchanged.
    */
-  static String toIso(String moment, boolean inUtc) {
-    if (!isUsual(moment, ' ')) {
-      return moment;
+  static String toIso(String timestamp, boolean inUtc) {
+    if (!isFourDigitYearTimestamp(timestamp, ' ')) {
+      return timestamp;
     }
     StringBuilder iso =
-        new StringBuilder(moment).append(moment.length() == SECONDS_LENGTH ? "." : "");
+        new StringBuilder(timestamp).append(timestamp.length() == SECONDS_LENGTH ? "." : "");
     iso.setCharAt(DATE_LENGTH, 'T');
     iso.append("0".repeat(Math.max(0, SECONDS_LENGTH + 7 - iso.length())));
     return iso.append(inUtc ? "Z" : "").toString();
   }
 
   static String fromIso(String text) {
-    return isUsual(text, 'T')
+    return isFourDigitYearTimestamp(text, 'T')
         ? text.substring(0, text.length() - (text.endsWith("Z") ? 1 : 0)).replace('T', ' ')
         : text;
   }
 
-  private static boolean isUsual(String text, char between) {
+  private static boolean isFourDigitYearTimestamp(String text, char separator) {
     return text.length() >= SECONDS_LENGTH
-        && text.charAt(DATE_LENGTH) == between
+        && text.charAt(DATE_LENGTH) == separator
         && !text.endsWith(ERA);
   }
 

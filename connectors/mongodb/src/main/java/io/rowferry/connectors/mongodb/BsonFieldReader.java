@@ -12,7 +12,10 @@ import java.util.UUID;
 import org.bson.BsonType;
 import org.jspecify.annotations.Nullable;
 
-/** Adds one field's values to batches. A value that its type does not hold exactly is a fault. */
+/**
+ * Adds one field's values to row batches. A value that the field's type cannot hold exactly is
+ * marked as a faulty cell.
+ */
 final class BsonFieldReader {
   private final FieldType type;
   private final BsonToJson json = new BsonToJson();
@@ -23,59 +26,59 @@ final class BsonFieldReader {
 
   void read(BsonCursor field, RowBatch batch) {
     if (type.isJson()) {
-      batch.add(json.spell(field));
+      batch.add(json.format(field));
       if (json.wasMalformed()) {
         batch.faultLastCell("holds text that is not UTF-8");
       }
     } else if (field.type() == BsonType.NULL) {
       batch.addNull();
-    } else if (!added(field, batch)) {
-      // With its type, the cell also differs from every text when a sink is verified.
+    } else if (!tryAdd(field, batch)) {
+      // Appending the BSON type makes verification tell this cell from a string with the same text.
       batch.addText(
-          new String(json.spell(field), UTF_8)
+          new String(json.format(field), UTF_8)
               + " ("
               + field.type().name().toLowerCase(Locale.ROOT)
               + ")");
       batch.faultLastCell(
           json.wasMalformed()
               ? "is not UTF-8 text"
-              : "is no "
+              : "is not of type "
                   + type.label()
-                  + ", as the sampled values are; have every document sampled with --source-parameter sample=all");
+                  + ", unlike the sampled values; sample every document with --source-parameter sample=all");
     }
   }
 
-  private boolean added(BsonCursor field, RowBatch batch) {
-    FieldType seen = FieldType.seenIn(field);
-    if (seen == FieldType.STRING && !field.isUtf8(field.value + 4, field.end - 1)) {
+  private boolean tryAdd(BsonCursor field, RowBatch batch) {
+    FieldType actual = FieldType.ofValue(field);
+    if (actual == FieldType.STRING && !field.isUtf8(field.value + 4, field.end - 1)) {
       return false;
     }
-    if (type == seen && (type == FieldType.STRING || type == FieldType.BINARY)) {
+    if (type == actual && (type == FieldType.STRING || type == FieldType.BINARY)) {
       batch.add(
           field.data,
           field.value + (type == FieldType.STRING ? 4 : 5),
           field.end - field.value - 5);
       return true;
     }
-    String cell = type.isNumber() ? number(field, seen) : other(field, seen);
+    String cell = type.isNumber() ? number(field, actual) : other(field, actual);
     if (cell != null) {
       batch.addText(cell);
     }
     return cell != null;
   }
 
-  private @Nullable String number(BsonCursor field, FieldType seen) {
-    if (seen == FieldType.LONG && type != FieldType.DOUBLE) {
+  private @Nullable String number(BsonCursor field, FieldType actual) {
+    if (actual == FieldType.LONG && type != FieldType.DOUBLE) {
       return Long.toString(field.integer());
     }
     String digits =
-        switch (seen) {
+        switch (actual) {
           case LONG -> Long.toString(field.integer());
           case DOUBLE -> NumberOutput.toString(field.floating(), true);
           case DECIMAL -> field.decimal().isNaN() ? "NaN" : field.decimal().toString();
           default -> null;
         };
-    if (digits == null || (type == FieldType.DOUBLE && seen == FieldType.DOUBLE)) {
+    if (digits == null || (type == FieldType.DOUBLE && actual == FieldType.DOUBLE)) {
       return digits;
     }
     if (digits.charAt(digits.length() - 1) > '9') {
@@ -89,23 +92,23 @@ final class BsonFieldReader {
     };
   }
 
-  private @Nullable String other(BsonCursor field, FieldType seen) {
+  private @Nullable String other(BsonCursor field, FieldType actual) {
     return switch (type) {
-      case BOOL -> seen != type ? null : field.data[field.value] == 0 ? "0" : "1";
+      case BOOL -> actual != type ? null : field.data[field.value] == 0 ? "0" : "1";
       case OBJECT_ID ->
-          seen != type ? null : HexFormat.of().formatHex(field.data, field.value, field.end);
-      case DATE -> seen != type ? null : BsonDates.spell(field.integer(), true);
+          actual != type ? null : HexFormat.of().formatHex(field.data, field.value, field.end);
+      case DATE -> actual != type ? null : BsonDates.format(field.integer(), true);
       case DAY ->
-          seen != FieldType.DATE || field.integer() % BsonDates.DAY_MILLIS != 0
+          actual != FieldType.DATE || field.integer() % BsonDates.DAY_MILLIS != 0
               ? null
-              : BsonDates.spell(field.integer(), false);
+              : BsonDates.format(field.integer(), false);
       case TIMESTAMP_TEXT, INSTANT_TEXT ->
-          seen != FieldType.STRING
+          actual != FieldType.STRING
               ? null
               : BsonDates.fromIso(
                   new String(field.data, field.value + 4, field.end - field.value - 5, UTF_8));
       case UUID ->
-          seen != type
+          actual != type
               ? null
               : uuid(ByteBuffer.wrap(field.data, field.value + 5, FieldType.UUID_BYTES));
       default -> null;

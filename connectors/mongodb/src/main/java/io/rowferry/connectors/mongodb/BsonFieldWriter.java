@@ -12,9 +12,11 @@ import org.bson.BsonType;
 import org.bson.io.BasicOutputBuffer;
 import org.bson.types.Decimal128;
 
-/** Writes one column's cells as a field. For one thread. */
+/** Writes one column's cells as a BSON field. Not thread-safe. */
 interface BsonFieldWriter {
-  /** Throws BAD_ROW, naming no column, for a value that the field's type does not hold. */
+  /**
+   * Throws BAD_ROW if the field's type cannot hold the value. The caller adds the column's name.
+   */
   void write(BasicOutputBuffer out, byte[] name, byte[] data, int start, int length);
 
   static BsonFieldWriter of(Column column) {

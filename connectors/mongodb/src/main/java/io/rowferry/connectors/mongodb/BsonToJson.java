@@ -15,7 +15,7 @@ import org.bson.json.JsonWriterSettings;
 import org.bson.types.Decimal128;
 import org.jspecify.annotations.Nullable;
 
-/** Spells values as relaxed Extended JSON. For one thread. */
+/** Formats BSON values as relaxed Extended JSON. Not thread-safe. */
 final class BsonToJson {
   private static final long YEAR_10000 = 253_402_300_800_000L;
   private static final JsonWriterSettings CANONICAL =
@@ -25,7 +25,7 @@ final class BsonToJson {
   private @Nullable JsonGenerator generator;
   private boolean malformed;
 
-  byte[] spell(BsonCursor field) {
+  byte[] format(BsonCursor field) {
     try {
       if (generator == null) {
         generator = JsonRows.FACTORY.createGenerator(buffer).setRootValueSeparator(null);
@@ -93,8 +93,8 @@ final class BsonToJson {
   }
 
   /**
-   * A plain number where that is read back as a decimal, so that JSON's long numbers return as they
-   * came.
+   * Writes a plain number if {@link JsonToBson} would read it back as a decimal. Long numbers that
+   * came from JSON therefore return unchanged.
    */
   private static void decimal(JsonGenerator json, Decimal128 number) throws IOException {
     String digits = number.toString();

@@ -16,16 +16,16 @@ import org.bson.io.BasicOutputBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one kind of write to a collection, unordered, a megabyte at a time. One command is on its
- * way while the next is filled. The commands are spelt here, since the driver's own bulk writes
- * cannot name the collection's UUID.
+ * Sends inserts, updates or deletes to a collection in unordered commands of about a megabyte. One
+ * command is in flight while the next is filled. The commands are encoded here, because the
+ * driver's bulk writes cannot specify the collection's UUID.
  */
 final class BulkWriter implements AutoCloseable {
-  private static final int FULL_BYTES = 1_000_000;
-  private static final int MOST_ITEMS = 50_000;
+  private static final int MAX_BATCH_BYTES = 1_000_000;
+  private static final int MAX_ITEMS = 50_000;
 
-  /** A command, and the field that lists its items. */
-  enum Verb {
+  /** A write command, and the name of the field that lists its items. */
+  enum Operation {
     INSERT("insert", "documents"),
     UPDATE("update", "updates"),
     DELETE("delete", "deletes");
@@ -33,16 +33,16 @@ final class BulkWriter implements AutoCloseable {
     private final String command;
     private final String items;
 
-    Verb(String command, String items) {
+    Operation(String command, String items) {
       this.command = command;
       this.items = items;
     }
   }
 
-  private final MongoClientSession link;
+  private final MongoClientSession session;
   private final Runnable guard;
   private final CollectionInfo target;
-  private final Verb verb;
+  private final Operation operation;
   private final BitSet written = new BitSet();
   private BasicOutputBuffer filling = new BasicOutputBuffer();
   private BasicOutputBuffer spare = new BasicOutputBuffer();
@@ -50,22 +50,23 @@ final class BulkWriter implements AutoCloseable {
   private int items;
   private boolean emptyTimestamps;
   private @Nullable CompletableFuture<BsonDocument> reply;
-  private int itemsOnTheWay;
-  private int answered;
+  private int itemsInFlight;
+  private int itemsAcknowledged;
   private long affected;
 
-  /** {@code guard} throws if the session may write no more. */
-  BulkWriter(MongoClientSession link, Runnable guard, CollectionInfo target, Verb verb) {
-    this.link = link;
+  /** {@code guard} runs before each command, and throws if the session may no longer write. */
+  BulkWriter(
+      MongoClientSession session, Runnable guard, CollectionInfo target, Operation operation) {
+    this.session = session;
     this.guard = guard;
     this.target = target;
-    this.verb = verb;
+    this.operation = operation;
   }
 
-  /** Deletes every document within the filter, and counts them. */
+  /** Deletes the documents that match the filter, and returns their number. */
   static long delete(
-      MongoClientSession link, Runnable guard, CollectionInfo target, BsonDocument filter) {
-    try (BulkWriter deletes = new BulkWriter(link, guard, target, Verb.DELETE)) {
+      MongoClientSession session, Runnable guard, CollectionInfo target, BsonDocument filter) {
+    try (BulkWriter deletes = new BulkWriter(session, guard, target, Operation.DELETE)) {
       deletes.add(deletion(filter));
       return deletes.finish();
     }
@@ -81,14 +82,15 @@ final class BulkWriter implements AutoCloseable {
 
   void add(BsonCursor item) {
     int length = item.documentLength();
-    if (items > 0 && (filling.getSize() + length > FULL_BYTES || items == MOST_ITEMS)) {
+    if (items > 0 && (filling.getSize() + length > MAX_BATCH_BYTES || items == MAX_ITEMS)) {
       send();
     }
     if (items == 0) {
       filling.truncateToPosition(0);
       filling.writeInt32(0);
-      BsonCursor.at(new BsonString(target.name())).copy(filling, verb.command.getBytes(US_ASCII));
-      BsonCursor.begin(filling, BsonType.ARRAY, verb.items.getBytes(US_ASCII));
+      BsonCursor.at(new BsonString(target.name()))
+          .copy(filling, operation.command.getBytes(US_ASCII));
+      BsonCursor.begin(filling, BsonType.ARRAY, operation.items.getBytes(US_ASCII));
       list = filling.getSize();
       filling.writeInt32(0);
     }
@@ -98,14 +100,14 @@ final class BulkWriter implements AutoCloseable {
   }
 
   /**
-   * Call it before adding a document with a top-level timestamp of 0, which the server would set to
-   * now.
+   * Call this before adding a document with a top-level timestamp of 0. Otherwise the server
+   * replaces that value with the current time.
    */
   void keepEmptyTimestamps() {
     emptyTimestamps = true;
   }
 
-  /** Gives the number of documents that were written, matched or deleted. */
+  /** Sends the remaining items. Returns the number of documents inserted, matched or deleted. */
   long finish() {
     if (items > 0) {
       send();
@@ -114,25 +116,25 @@ final class BulkWriter implements AutoCloseable {
     return affected;
   }
 
-  /** Whether the server has said that it took this item, counted from 0. */
+  /** Whether the server has acknowledged this item. Items are numbered from 0. */
   boolean isWritten(int item) {
     return written.get(item);
   }
 
-  /** Waits for what is on its way, so that nothing arrives after a failure has been dealt with. */
+  /** Waits for the command in flight, so that no write arrives after a failure has been handled. */
   @Override
   public void close() {
     try {
       receive();
     } catch (StoreException later) {
-      // The failure that cut the writing short is the one to report.
+      // The caller reports the earlier failure, which interrupted the writing.
     }
   }
 
   private void send() {
     BsonCursor.endDocument(filling, list);
-    BsonDocument options = link.writeOptions().append("ordered", BsonBoolean.FALSE);
-    options.putAll(link.fence(target));
+    BsonDocument options = session.writeOptions().append("ordered", BsonBoolean.FALSE);
+    options.putAll(session.fence(target));
     if (emptyTimestamps) {
       options.put("bypassEmptyTsReplacement", BsonBoolean.TRUE);
     }
@@ -143,8 +145,8 @@ final class BulkWriter implements AutoCloseable {
         new RawBsonDocument(filling.getInternalBuffer(), 0, filling.getSize());
     receive();
     guard.run();
-    reply = CompletableFuture.supplyAsync(() -> link.run(command), link.background());
-    itemsOnTheWay = items;
+    reply = CompletableFuture.supplyAsync(() -> session.run(command), session.background());
+    itemsInFlight = items;
     items = 0;
     BasicOutputBuffer sent = filling;
     filling = spare;
@@ -157,20 +159,21 @@ final class BulkWriter implements AutoCloseable {
       return;
     }
     reply = null;
-    BsonDocument answer;
+    BsonDocument response;
     try {
-      answer = awaited.join();
+      response = awaited.join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
-    BsonArray errors = answer.getArray("writeErrors", new BsonArray());
-    written.set(answered, answered + itemsOnTheWay);
+    BsonArray errors = response.getArray("writeErrors", new BsonArray());
+    written.set(itemsAcknowledged, itemsAcknowledged + itemsInFlight);
     errors.forEach(
-        error -> written.clear(answered + error.asDocument().getNumber("index").intValue()));
-    answered += itemsOnTheWay;
-    affected += answer.getNumber("n").longValue();
+        error ->
+            written.clear(itemsAcknowledged + error.asDocument().getNumber("index").intValue()));
+    itemsAcknowledged += itemsInFlight;
+    affected += response.getNumber("n").longValue();
     if (!errors.isEmpty()) {
-      throw MongoErrors.ofWrite(errors.get(0).asDocument());
+      throw MongoErrors.classifyWriteError(errors.get(0).asDocument());
     }
   }
 }

@@ -12,16 +12,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** What reading a database's changes needs of this store. */
+/** The parts of this connector that the change stream reader uses. */
 public final class ChangedDocuments {
   private ChangedDocuments() {}
 
-  /** The URL with the address's account and options in it. */
+  /** Returns the URL, including the address's credentials and options. */
   public static ConnectionString url(StoreAddress address) {
     return MongoSettings.of(address).url();
   }
 
-  /** Documents in BSON, as the rows that reading the selection would give for them. */
+  /** Converts BSON documents to the rows that reading the selection would give for them. */
   public static RowStream rows(Selection selection, List<byte[]> documents) {
     Iterator<byte[]> each = documents.iterator();
     return new DocumentRows(
@@ -31,14 +31,15 @@ public final class ChangedDocuments {
   }
 
   /**
-   * The fields to read for a table's columns: those that were sampled, or as the column suggests.
+   * Chooses a source field for each sink column. A field that was not sampled gets its type from
+   * the column.
    */
   public static List<Column> fieldsFor(Table sampled, Table sink) {
     return sink.columns().stream()
         .filter(column -> !column.generated())
         .map(
             column -> {
-              FieldType hint = FieldType.holding(column.type());
+              FieldType hint = FieldType.forValueType(column.type());
               Optional<Column> seen = sampled.column(column.name());
               return hint.isJson()
                   ? FieldType.ANY.column(seen.orElse(column).name(), true)
@@ -47,7 +48,7 @@ public final class ChangedDocuments {
         .toList();
   }
 
-  /** Does work on the driver, whose errors come out classified. */
+  /** Calls the driver and classifies its errors. */
   public static <T> T call(Supplier<T> work) {
     return MongoErrors.call(work);
   }

@@ -9,22 +9,22 @@ import java.util.stream.Stream;
 import org.bson.BsonTimestamp;
 
 /**
- * A snapshot is a cluster time, which no session has to keep open. The server forgets it after
- * {@code minSnapshotHistoryWindowInSeconds}.
+ * Implements snapshots as cluster times, so no session has to stay open. The server discards a
+ * cluster time's data after {@code minSnapshotHistoryWindowInSeconds}.
  */
 final class ClusterTimes implements Snapshots {
   /** SnapshotTooOld and SnapshotUnavailable. */
-  private static final Set<Integer> GONE = Set.of(239, 246);
+  private static final Set<Integer> SNAPSHOT_EXPIRED_CODES = Set.of(239, 246);
 
-  /** The server judges a cluster time for any name, whether or not there is such a collection. */
+  /** The server validates a cluster time for any collection name, even one that does not exist. */
   private static final String ANY_COLLECTION = "rowferry_ledger";
 
-  private final MongoClientSession link;
+  private final MongoClientSession session;
   private List<TableName> tables = List.of();
   private String exported = "";
 
-  ClusterTimes(MongoClientSession link) {
-    this.link = link;
+  ClusterTimes(MongoClientSession session) {
+    this.session = session;
   }
 
   @Override
@@ -32,7 +32,7 @@ final class ClusterTimes implements Snapshots {
     tables = collections;
     exported =
         Long.toString(
-            link.run(CommandDocuments.of("hello", 1)).getTimestamp("operationTime").getValue());
+            session.run(CommandDocuments.of("hello", 1)).getTimestamp("operationTime").getValue());
     return exported;
   }
 
@@ -42,7 +42,8 @@ final class ClusterTimes implements Snapshots {
   }
 
   /**
-   * The first call also finds a collection that cannot be read at a cluster time, as a capped one.
+   * The first call also detects collections that cannot be read at a cluster time, such as capped
+   * ones.
    */
   @Override
   public boolean hasExpired() {
@@ -60,13 +61,13 @@ final class ClusterTimes implements Snapshots {
     if (!snapshot.matches("\\d{1,19}") || !isReadable(ANY_COLLECTION, snapshot)) {
       return false;
     }
-    link.readAt(time(snapshot));
+    session.readAt(time(snapshot));
     return true;
   }
 
   private boolean isReadable(String collection, String snapshot) {
     try {
-      link.run(
+      session.run(
           CommandDocuments.of(
               "find",
               collection,
@@ -80,7 +81,7 @@ final class ClusterTimes implements Snapshots {
               CommandDocuments.of("level", "snapshot", "atClusterTime", time(snapshot))));
       return true;
     } catch (StoreException e) {
-      if (GONE.stream().noneMatch(code -> MongoErrors.has(e, code))) {
+      if (SNAPSHOT_EXPIRED_CODES.stream().noneMatch(code -> MongoErrors.has(e, code))) {
         throw e;
       }
       return false;

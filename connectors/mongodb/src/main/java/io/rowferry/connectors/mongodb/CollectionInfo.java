@@ -11,7 +11,7 @@ import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the server lists of a collection.
+ * A collection as {@code listCollections} describes it.
  *
  * @param type {@code collection}, {@code view} or {@code timeseries}
  */
@@ -19,20 +19,21 @@ record CollectionInfo(String name, String type, BsonDocument options, @Nullable 
   /** Estimates, from the server's counters. */
   record Statistics(long documents, long bytes, boolean sharded) {}
 
-  static Optional<CollectionInfo> find(MongoClientSession link, String name) {
-    return list(link, CommandDocuments.of("name", name)).stream().findFirst();
+  static Optional<CollectionInfo> find(MongoClientSession session, String name) {
+    return list(session, CommandDocuments.of("name", name)).stream().findFirst();
   }
 
-  static CollectionInfo require(MongoClientSession link, String name) {
-    return find(link, name)
+  static CollectionInfo require(MongoClientSession session, String name) {
+    return find(session, name)
         .orElseThrow(() -> StoreException.permanent("There is no collection " + name + "."));
   }
 
-  static List<CollectionInfo> list(MongoClientSession link, BsonDocument filter) {
-    return link
+  static List<CollectionInfo> list(MongoClientSession session, BsonDocument filter) {
+    return session
         .call(
             () ->
-                link.database()
+                session
+                    .database()
                     .listCollections(BsonDocument.class)
                     .filter(filter)
                     .into(new ArrayList<>()))
@@ -56,11 +57,11 @@ record CollectionInfo(String name, String type, BsonDocument options, @Nullable 
     return type.equals("collection");
   }
 
-  Statistics statistics(MongoClientSession link) {
+  Statistics statistics(MongoClientSession session) {
     if (isView()) {
       return new Statistics(0, 0, false);
     }
-    BsonDocument reply = link.run(CommandDocuments.of("collStats", name));
+    BsonDocument reply = session.run(CommandDocuments.of("collStats", name));
     BsonInt32 none = new BsonInt32(0);
     return new Statistics(
         reply.getNumber("count", none).longValue(),
@@ -68,13 +69,17 @@ record CollectionInfo(String name, String type, BsonDocument options, @Nullable 
         reply.getBoolean("sharded", BsonBoolean.FALSE).getValue());
   }
 
-  /** All but that of {@code _id}. */
-  List<BsonDocument> indexes(MongoClientSession link) {
+  /** Returns all indexes except the one on {@code _id}. */
+  List<BsonDocument> indexes(MongoClientSession session) {
     return !isKeyed()
         ? List.of()
-        : link
+        : session
             .call(
-                () -> link.collection(name).listIndexes(BsonDocument.class).into(new ArrayList<>()))
+                () ->
+                    session
+                        .collection(name)
+                        .listIndexes(BsonDocument.class)
+                        .into(new ArrayList<>()))
             .stream()
             .filter(
                 index ->
@@ -85,8 +90,8 @@ record CollectionInfo(String name, String type, BsonDocument options, @Nullable 
   }
 
   /**
-   * The list leaves the simple collation out, and an index that is made with none gets the
-   * collection's.
+   * Makes the simple collation explicit. {@code listIndexes} omits it, and an index created without
+   * a collation would inherit the collection's.
    */
   private BsonDocument withCollation(BsonDocument index) {
     if (options.containsKey("collation")) {

@@ -14,7 +14,7 @@ import org.bson.BsonBinary;
 import org.bson.BsonDocument;
 import org.bson.BsonInt64;
 
-/** A collection in which each entry's number is its {@code _id}. */
+/** Stores the ledger's journal in a collection, with each entry's number as its {@code _id}. */
 final class CollectionJournal implements Journal {
   private static final String NAME = "rowferry_ledger";
   private static final String ENTRY = "entry";
@@ -22,7 +22,7 @@ final class CollectionJournal implements Journal {
   private final MongoCollection<BsonDocument> entries;
 
   CollectionJournal(MongoDatabase database) {
-    // An entry that only the primary has may be rolled back, and its number given to another.
+    // An entry that only the primary has can be rolled back, and its number reused.
     boolean majority = "majority".equals(database.getWriteConcern().getWObject());
     entries =
         database
@@ -71,7 +71,10 @@ final class CollectionJournal implements Journal {
     call(() -> entries.deleteMany(Filters.lt(CommandDocuments.ID, number)));
   }
 
-  /** Never DENIED: with a ledger elsewhere, nothing could stop a late attempt. */
+  /**
+   * Turns DENIED into a permanent error. DENIED would move the ledger elsewhere, where it could not
+   * stop a stale attempt from writing.
+   */
   private static <T> T call(Supplier<T> work) {
     try {
       return MongoErrors.call(work);

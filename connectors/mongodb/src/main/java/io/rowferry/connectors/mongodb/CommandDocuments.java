@@ -11,7 +11,7 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.bson.codecs.BsonDocumentCodec;
 
-/** Makes the small documents that commands consist of. */
+/** Builds the small BSON documents that make up commands. */
 final class CommandDocuments {
   static final String ID = "_id";
 
@@ -19,7 +19,10 @@ final class CommandDocuments {
 
   private CommandDocuments() {}
 
-  /** Names and values by turns. A value is BSON, a text, an int, a boolean, or a list of those. */
+  /**
+   * Takes alternating names and values. A value is BSON, a string, an int, a boolean or a list of
+   * those.
+   */
   static BsonDocument of(Object... members) {
     BsonDocument document = new BsonDocument();
     for (int i = 0; i < members.length; i += 2) {
@@ -28,20 +31,20 @@ final class CommandDocuments {
     return document;
   }
 
-  /** A filter that all of these must hold for. */
+  /** Combines filters with AND. */
   static BsonDocument allOf(List<BsonDocument> filters) {
     List<BsonDocument> some = filters.stream().filter(filter -> !filter.isEmpty()).toList();
     return some.size() > 1 ? of("$and", some) : some.isEmpty() ? of() : some.get(0);
   }
 
-  /** An index's keys, a sort or a projection. */
+  /** Builds {@code {name: 1, ...}}, for use as index keys, a sort or a projection. */
   static BsonDocument ascending(List<String> names) {
     BsonDocument keys = of();
     names.forEach(name -> keys.put(name, new BsonInt32(1)));
     return keys;
   }
 
-  /** Whether a filter or an index can name the field: to them, a dot makes a path. */
+  /** Whether a filter or an index can refer to the field. They read a dot as a path separator. */
   static boolean isPlain(String name) {
     return !name.isEmpty() && !name.startsWith("$") && !name.contains(".");
   }

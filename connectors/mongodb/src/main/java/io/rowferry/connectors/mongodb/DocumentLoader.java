@@ -15,29 +15,33 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes whole documents into one collection. */
 final class DocumentLoader implements AutoCloseable {
-  private static final int LARGEST = 16 * 1024 * 1024;
+  private static final int MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
   private static final byte[] ID = CommandDocuments.ID.getBytes(US_ASCII);
 
   private final GeneratedIds ids;
   private final boolean overwrites;
-  private final Lane inserts;
-  private final Lane replacements;
+  private final TrackedWriter inserts;
+  private final TrackedWriter replacements;
   private final BasicOutputBuffer withId = new BasicOutputBuffer();
   private final @Nullable List<BsonValue> undo;
   private long rows;
   private boolean emptyTimestamps;
 
-  /** {@code ids} is filled only where the writes may have to be undone. */
-  private record Lane(BulkWriter bulk, List<BsonValue> ids) {}
+  /**
+   * A writer and the {@code _id}s sent to it. The ids are collected only if the writes may have to
+   * be undone.
+   */
+  private record TrackedWriter(BulkWriter bulk, List<BsonValue> ids) {}
 
   /**
-   * Makes one.
+   * Creates a loader.
    *
-   * @param overwrites whether a document with the same {@code _id} is an earlier attempt's
-   * @param undo gets the {@code _id} of each document that arrived, if they are wanted
+   * @param overwrites whether to replace a document with the same {@code _id}, because an earlier
+   *     attempt wrote it
+   * @param undo if not null, receives the {@code _id} of each document that was written
    */
   DocumentLoader(
-      MongoClientSession link,
+      MongoClientSession session,
       Runnable guard,
       CollectionInfo target,
       GeneratedIds ids,
@@ -47,14 +51,19 @@ final class DocumentLoader implements AutoCloseable {
     this.overwrites = overwrites;
     this.undo = undo;
     inserts =
-        new Lane(new BulkWriter(link, guard, target, BulkWriter.Verb.INSERT), new ArrayList<>());
+        new TrackedWriter(
+            new BulkWriter(session, guard, target, BulkWriter.Operation.INSERT), new ArrayList<>());
     replacements =
-        new Lane(new BulkWriter(link, guard, target, BulkWriter.Verb.UPDATE), new ArrayList<>());
+        new TrackedWriter(
+            new BulkWriter(session, guard, target, BulkWriter.Operation.UPDATE), new ArrayList<>());
   }
 
-  /** An update that makes the document the result of the expression, or inserts that. */
+  /**
+   * Builds an update that replaces the matching document with the expression's result, or inserts
+   * that result.
+   */
   static BsonDocument upsert(BsonDocument filter, BsonDocument expression) {
-    // A plain replacement may not have names that begin with a dollar sign.
+    // Use a pipeline, because a plain replacement may not have field names that begin with $.
     return CommandDocuments.of(
         "q", filter, "u", List.of(CommandDocuments.of("$replaceWith", expression)), "upsert", true);
   }
@@ -74,28 +83,29 @@ final class DocumentLoader implements AutoCloseable {
       }
     }
     BsonCursor document = hasId ? given : addId(given);
-    if (document.documentLength() > LARGEST) {
+    if (document.documentLength() > MAX_DOCUMENT_BYTES) {
       throw StoreException.badRow(
           "the document would have "
               + document.documentLength()
               + " bytes, and MongoDB holds "
-              + LARGEST,
+              + MAX_DOCUMENT_BYTES,
           null);
     }
     boolean replaces = hasId && overwrites;
-    Lane lane = replaces ? replacements : inserts;
+    TrackedWriter writer = replaces ? replacements : inserts;
     if (replaces) {
-      lane.bulk()
+      writer
+          .bulk()
           .add(
               upsert(
                   CommandDocuments.of(
                       CommandDocuments.ID, CommandDocuments.of("$eq", id(document))),
                   CommandDocuments.of("$literal", raw(document))));
     } else {
-      lane.bulk().add(document);
+      writer.bulk().add(document);
     }
     if (undo != null) {
-      lane.ids().add(id(document));
+      writer.ids().add(id(document));
     }
     rows++;
   }
@@ -112,12 +122,12 @@ final class DocumentLoader implements AutoCloseable {
 
   @Override
   public void close() {
-    for (Lane lane : List.of(inserts, replacements)) {
-      lane.bulk().close();
+    for (TrackedWriter writer : List.of(inserts, replacements)) {
+      writer.bulk().close();
       if (undo != null) {
-        IntStream.range(0, lane.ids().size())
-            .filter(lane.bulk()::isWritten)
-            .mapToObj(lane.ids()::get)
+        IntStream.range(0, writer.ids().size())
+            .filter(writer.bulk()::isWritten)
+            .mapToObj(writer.ids()::get)
             .forEach(undo::add);
       }
     }
@@ -136,7 +146,7 @@ final class DocumentLoader implements AutoCloseable {
     return new BsonCursor(withId.getInternalBuffer(), 0);
   }
 
-  /** A copy, since the document's bytes are soon written over. */
+  /** Returns a copy of the {@code _id}, because the document's buffer is reused. */
   private static BsonValue id(BsonCursor document) {
     BsonCursor field = new BsonCursor(document.data, document.origin);
     do {

@@ -9,7 +9,7 @@ import java.util.List;
 import org.bson.io.BasicOutputBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads documents into batches, each field by its name. */
+/** Reads documents into row batches, matching fields to columns by name. */
 final class DocumentRows implements RowStream {
   private final MongoQuery.Results documents;
   private final FieldSelection fields;
@@ -18,7 +18,7 @@ final class DocumentRows implements RowStream {
   private final VerbatimCells verbatim = new VerbatimCells();
   private final int rest;
 
-  /** Where each column's field begins in the document; 0 if it has none. */
+  /** The offset of each column's field in the current document, or 0 if the field is missing. */
   private final int[] starts;
 
   private final BasicOutputBuffer others = new BasicOutputBuffer();
@@ -55,20 +55,21 @@ final class DocumentRows implements RowStream {
     Arrays.fill(starts, 0);
     others.truncateToPosition(0);
     layout.truncateToPosition(0);
-    // The count of bytes that begins the cell, and lets it be walked like a document.
+    // Reserve the byte count that starts the cell. It lets a BsonCursor read the cell as a
+    // document.
     others.writeInt32(0);
     while (field.next()) {
-      int place = fields.place(field);
-      if (place >= 0 && starts[place] != 0) {
-        place = fields.repeated(field);
+      int index = fields.columnIndex(field);
+      if (index >= 0 && starts[index] != 0) {
+        index = fields.repeated(field);
       }
-      if (place >= 0) {
-        starts[place] = field.start;
-      } else if (place == FieldSelection.OTHER) {
+      if (index >= 0) {
+        starts[index] = field.start;
+      } else if (index == FieldSelection.OTHER) {
         others.writeBytes(field.data, field.start, field.end - field.start);
       }
-      if (rest >= 0 && place != FieldSelection.SKIPPED) {
-        layout.writeInt32(place);
+      if (rest >= 0 && index != FieldSelection.SKIPPED) {
+        layout.writeInt32(index);
       }
     }
   }

@@ -13,30 +13,30 @@ import org.bson.BsonDocument;
 import org.bson.BsonType;
 import org.bson.RawBsonDocument;
 
-/** The fields of some documents, and the types of their values. */
+/** Infers a collection's fields and their types from a sample of its documents. */
 final class DocumentSample {
-  private static final int MOST_FIELDS = 1000;
-  private static final long MOST_BYTES_EACH_END = 16L << 20;
+  private static final int MAX_FIELDS = 1000;
+  private static final long MAX_BYTES_PER_END = 16L << 20;
   private static final long EXACT_IN_DOUBLE = 1L << 53;
 
   private final Map<String, Set<FieldType>> fields = new LinkedHashMap<>();
   private final Set<String> withLongIntegers = new HashSet<>();
   private boolean empty = true;
-  private boolean onlyMadeIds = true;
+  private boolean onlyGeneratedIds = true;
 
   private DocumentSample() {}
 
   /**
-   * Half from each end: the same each time, and with the oldest shape and the newest. A size of 0
-   * is all.
+   * Samples half from each end of the collection. That is repeatable, and covers both the oldest
+   * and the newest documents. A size of 0 reads every document.
    */
-  static DocumentSample of(MongoClientSession link, MongoQuery query, int size) {
+  static DocumentSample of(MongoClientSession session, MongoQuery query, int size) {
     DocumentSample sample = new DocumentSample();
     sample.declare(query);
     boolean bothEnds = size > 1 && query.collection().isKeyed() && !query.hasPipeline();
     int first = bothEnds ? (size + 1) / 2 : size;
-    if (!sample.readToEnd(link, query.some(first, false), first) && bothEnds) {
-      sample.readToEnd(link, query.some(size / 2, true), size / 2);
+    if (!sample.readToEnd(session, query.take(first, false), first) && bothEnds) {
+      sample.readToEnd(session, query.take(size / 2, true), size / 2);
     }
     return sample;
   }
@@ -45,16 +45,21 @@ final class DocumentSample {
     return empty;
   }
 
-  /** Whether {@code _id} is only what a sink had to give the rows of a table. */
-  boolean hasOnlyMadeIds() {
-    return !empty && onlyMadeIds;
+  /**
+   * Whether Rowferry generated every sampled {@code _id}, when it copied a table into this
+   * collection.
+   */
+  boolean hasOnlyGeneratedIds() {
+    return !empty && onlyGeneratedIds;
   }
 
   List<String> names() {
     return List.copyOf(fields.keySet());
   }
 
-  /** The narrowest type that holds all the field's values; empty if it had none but null. */
+  /**
+   * Returns the narrowest type that holds all the field's values, or empty if they were all null.
+   */
   Optional<FieldType> type(String name) {
     Set<FieldType> types = fields.getOrDefault(name, Set.of());
     if (types.size() <= 1) {
@@ -70,7 +75,8 @@ final class DocumentSample {
   }
 
   /**
-   * What a projection asks for is a column, in its order, whether or not a sampled document has it.
+   * Makes a column of each projected field, in the projection's order, even if no sampled document
+   * has it.
    */
   private void declare(MongoQuery query) {
     BsonDocument projection = query.projection();
@@ -79,20 +85,20 @@ final class DocumentSample {
     }
     projection.forEach(
         (path, projected) -> {
-          if (MongoQuery.isSwitch(projected)
+          if (MongoQuery.isProjectionFlag(projected)
               ? MongoQuery.isOn(projected)
               : !projected.isDocument()) {
             typesOf(path.replaceFirst("(?s)\\..*", ""));
           }
         });
-    onlyMadeIds = !projection.containsKey(CommandDocuments.ID);
+    onlyGeneratedIds = !projection.containsKey(CommandDocuments.ID);
   }
 
   private boolean readToEnd(
-      MongoClientSession link, MongoIterable<RawBsonDocument> query, int limit) {
-    try (MongoClientSession.Cursor cursor = link.open(query)) {
+      MongoClientSession session, MongoIterable<RawBsonDocument> query, int limit) {
+    try (MongoClientSession.Cursor cursor = session.open(query)) {
       long bytes = 0;
-      for (int read = 0; limit == 0 || (read < limit && bytes < MOST_BYTES_EACH_END); read++) {
+      for (int read = 0; limit == 0 || (read < limit && bytes < MAX_BYTES_PER_END); read++) {
         RawBsonDocument document = cursor.next();
         if (document == null) {
           return true;
@@ -110,16 +116,16 @@ final class DocumentSample {
 
   private void add(BsonCursor field) {
     String name = field.name();
-    onlyMadeIds &= !field.isId() || GeneratedIds.isMade(field);
-    // A field that cannot be a column is dealt with when it is read, as one that was never seen.
-    if ((fields.size() >= MOST_FIELDS && !fields.containsKey(name))
+    onlyGeneratedIds &= !field.isId() || GeneratedIds.isGenerated(field);
+    // Ignore a field that cannot be a column. Reading then treats it like any unsampled field.
+    if ((fields.size() >= MAX_FIELDS && !fields.containsKey(name))
         || name.equals(Column.REST.name())
         || !field.isUtf8(field.start + 1, field.value - 1)) {
       return;
     }
     Set<FieldType> types = typesOf(name);
     if (field.type() != BsonType.NULL) {
-      types.add(FieldType.seenIn(field));
+      types.add(FieldType.ofValue(field));
     }
     if (field.type() == BsonType.INT64
         && (field.integer() > EXACT_IN_DOUBLE || field.integer() < -EXACT_IN_DOUBLE)) {

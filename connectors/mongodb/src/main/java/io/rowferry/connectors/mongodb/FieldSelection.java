@@ -12,59 +12,70 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-/** Says, for each field of a document, what a selection does with it. For one thread. */
+/**
+ * Decides for each field of a document whether it goes to a column, is carried along or is skipped.
+ * Not thread-safe.
+ */
 final class FieldSelection {
-  /** Left out on purpose. */
+  /** The field is left out on purpose. */
   static final int SKIPPED = -1;
 
-  /** For {@link Column#REST} to carry. */
+  /** The field has no column of its own, and is carried in {@link Column#REST}. */
   static final int OTHER = -2;
 
-  private final Map<String, Integer> places = new HashMap<>();
+  private final Map<String, Integer> columnIndexes = new HashMap<>();
   private final Set<String> changed = new HashSet<>();
   private final byte[][] names;
   private final boolean hasRest;
   private final boolean strict;
-  private int likely;
+  private int expectedIndex;
 
   FieldSelection(Selection selection) {
     List<Column> columns = selection.columns();
     hasRest = columns.contains(Column.REST);
     strict = !selection.seen().isEmpty();
     names = new byte[columns.size()][];
-    selection.seen().forEach(name -> places.put(name, SKIPPED));
-    for (int place = 0; place < names.length; place++) {
-      Column column = columns.get(place);
+    selection.seen().forEach(name -> columnIndexes.put(name, SKIPPED));
+    for (int index = 0; index < names.length; index++) {
+      Column column = columns.get(index);
       boolean field = FieldType.isField(column);
-      // No field has a NUL in its name.
-      names[place] = (field ? column.name() : "\0").getBytes(UTF_8);
+      // A NUL never matches, because no field name can contain one.
+      names[index] = (field ? column.name() : "\0").getBytes(UTF_8);
       if (field) {
-        places.put(column.name(), place);
+        columnIndexes.put(column.name(), index);
       }
     }
-    places.forEach(
-        (name, place) -> {
-          if (place == SKIPPED || !columns.get(place).verbatim()) {
+    columnIndexes.forEach(
+        (name, index) -> {
+          if (index == SKIPPED || !columns.get(index).verbatim()) {
             changed.add(name.toLowerCase(Locale.ROOT));
           }
         });
   }
 
-  /** Whether a document is wanted just as it is. */
+  /** Whether documents can be passed on unchanged. */
   boolean keepsAll() {
-    return hasRest && !places.containsValue(SKIPPED);
+    return hasRest && !columnIndexes.containsValue(SKIPPED);
   }
 
-  /** The field's column, or one of the constants. Throws for a field that would be lost unasked. */
-  int place(BsonCursor field) {
-    int place = likely < names.length && field.isNamed(names[likely]) ? likely : lookUp(field);
-    if (place >= 0) {
-      likely = place + 1 < names.length - (hasRest ? 1 : 0) ? place + 1 : 0;
+  /**
+   * Returns the field's column index, {@link #SKIPPED} or {@link #OTHER}. Throws if the field would
+   * be lost without the job asking for that.
+   */
+  int columnIndex(BsonCursor field) {
+    int index =
+        expectedIndex < names.length && field.isNamed(names[expectedIndex])
+            ? expectedIndex
+            : lookUp(field);
+    if (index >= 0) {
+      expectedIndex = index + 1 < names.length - (hasRest ? 1 : 0) ? index + 1 : 0;
     }
-    return place;
+    return index;
   }
 
-  /** The same for a field whose name its document has had before. */
+  /**
+   * Like {@link #columnIndex}, for a field whose name has already occurred in the same document.
+   */
   int repeated(BsonCursor field) {
     if (strict && !hasRest) {
       throw StoreException.permanent("A document has the field " + field.name() + " twice.");
@@ -74,20 +85,20 @@ final class FieldSelection {
 
   private int lookUp(BsonCursor field) {
     String name = field.name();
-    Integer place = places.get(name);
-    if (place != null) {
-      return place;
+    Integer index = columnIndexes.get(name);
+    if (index != null) {
+      return index;
     }
-    if (field.isId() ? !strict || GeneratedIds.isMade(field) : !strict && !hasRest) {
+    if (field.isId() ? !strict || GeneratedIds.isGenerated(field) : !strict && !hasRest) {
       return SKIPPED;
     }
-    // A mask holds for every letter case of its field's name.
+    // A field that differs from a masked one only in letter case must not pass unmasked.
     if (hasRest && !field.isId() && !(strict && changed.contains(name.toLowerCase(Locale.ROOT)))) {
       return OTHER;
     }
     throw StoreException.permanent(
         "A document has the field "
             + name
-            + ", which no sampled document has. Have every document sampled with --source-parameter sample=all, or name the fields in --source-columns.");
+            + ", which no sampled document has. Sample every document with --source-parameter sample=all, or name the fields in --source-columns.");
   }
 }

@@ -8,8 +8,8 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * What a field holds. Sampling finds the first kinds; the others are how a table's columns are
- * written.
+ * The type of a field. Sampling finds the types up to {@link #ANY}. The later ones are used to
+ * write a table's columns.
  */
 enum FieldType {
   BOOL("bool", ValueType.of(Kind.BOOLEAN)),
@@ -40,7 +40,7 @@ enum FieldType {
 
   private final String label;
 
-  @SuppressWarnings("ImmutableEnumChecker") // Its collections cannot be changed.
+  @SuppressWarnings("ImmutableEnumChecker") // ValueType's collections are unmodifiable.
   private final ValueType values;
 
   FieldType(String label, ValueType values) {
@@ -52,11 +52,11 @@ enum FieldType {
     return Stream.of(values())
         .filter(type -> type.label.equals(column.nativeType()))
         .findFirst()
-        .orElseGet(() -> holding(column.type()));
+        .orElseGet(() -> forValueType(column.type()));
   }
 
-  /** The type for another store's values. */
-  static FieldType holding(ValueType type) {
+  /** Returns the field type that stores values of another store's type. */
+  static FieldType forValueType(ValueType type) {
     return switch (type.kind()) {
       case BOOLEAN -> BOOL;
       case INTEGER ->
@@ -72,8 +72,8 @@ enum FieldType {
     };
   }
 
-  /** The type that sampling gives one value, which is not null. */
-  static FieldType seenIn(BsonCursor field) {
+  /** Returns the type that sampling infers for one non-null value. */
+  static FieldType ofValue(BsonCursor field) {
     return switch (field.type()) {
       case BOOLEAN -> BOOL;
       case INT32, INT64 -> LONG;
@@ -96,7 +96,10 @@ enum FieldType {
     return column.wireType() != null && column.wireType().startsWith(WIRE);
   }
 
-  /** A document carries its fields' names, so a renamed one cannot pass undecoded. */
+  /**
+   * The wire type includes the name. Documents contain their field names, so a renamed field cannot
+   * be passed through undecoded.
+   */
   Column column(String name, boolean nullable) {
     return new Column(name, label, values, nullable, false, WIRE + name, null, false);
   }
@@ -105,7 +108,7 @@ enum FieldType {
     return label;
   }
 
-  /** Its name for {@code $type}; {@code any} is none. */
+  /** Returns the alias for the {@code $type} operator. {@code any} is not a valid one. */
   String alias() {
     return label.replaceFirst(" .*", "");
   }

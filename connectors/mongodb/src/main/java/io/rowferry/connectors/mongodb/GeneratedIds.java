@@ -13,12 +13,13 @@ import org.bson.BsonType;
 import org.bson.types.ObjectId;
 
 /**
- * The {@code _id}s of documents that have none: a mark of two bytes, five for the chunk, one for
- * the attempt and four for the row. So an attempt can delete just what the earlier ones wrote.
+ * Generates an {@code _id} for each document that has none. It consists of a two-byte marker, five
+ * bytes for the chunk, one for the attempt and four for the row. A retry can therefore delete
+ * exactly what earlier attempts wrote.
  */
 final class GeneratedIds {
-  private static final byte[] MARK = {0x01, (byte) 0xf7};
-  private static final int MOST_ATTEMPTS = 254;
+  private static final byte[] MARKER = {0x01, (byte) 0xf7};
+  private static final int MAX_ATTEMPTS = 254;
 
   private final long chunk;
   private final int attempt;
@@ -30,9 +31,11 @@ final class GeneratedIds {
   }
 
   static GeneratedIds of(ChunkOverwrite.ChunkAttempt turn) {
-    if (turn.number() > MOST_ATTEMPTS) {
+    if (turn.number() > MAX_ATTEMPTS) {
       throw StoreException.permanent(
-          "The chunk has been tried " + MOST_ATTEMPTS + " times; run the job anew.");
+          "The chunk has been tried "
+              + MAX_ATTEMPTS
+              + " times. Start the job again, without --resume.");
     }
     return new GeneratedIds(
         UUID.nameUUIDFromBytes(turn.runId().getBytes(UTF_8)).getLeastSignificantBits()
@@ -40,15 +43,15 @@ final class GeneratedIds {
         turn.number());
   }
 
-  /** For rows that are of no chunk. */
+  /** For rows that do not belong to a chunk. */
   static GeneratedIds random() {
     return new GeneratedIds(ThreadLocalRandom.current().nextLong(), 0);
   }
 
-  static boolean isMade(BsonCursor id) {
+  static boolean isGenerated(BsonCursor id) {
     return id.type() == BsonType.OBJECT_ID
-        && id.data[id.value] == MARK[0]
-        && id.data[id.value + 1] == MARK[1];
+        && id.data[id.value] == MARKER[0]
+        && id.data[id.value + 1] == MARKER[1];
   }
 
   byte[] next() {
@@ -77,7 +80,7 @@ final class GeneratedIds {
     return ByteBuffer.allocate(12)
         .putLong(chunk << Byte.SIZE | ofAttempt)
         .putInt(row)
-        .put(0, MARK)
+        .put(0, MARKER)
         .array();
   }
 }

@@ -26,11 +26,10 @@ import org.bson.types.Decimal128;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The reverse of {@link BsonToJson}: what it makes is spelt again as JSON of the same meaning. For
- * one thread.
+ * Parses JSON into BSON, such that {@link BsonToJson} gives back equivalent JSON. Not thread-safe.
  */
 final class JsonToBson {
-  private static final int DEEPEST = 100;
+  private static final int MAX_DEPTH = 100;
   private static final int DECIMAL_DIGITS = 34;
   private static final Set<String> WRAPPERS =
       Set.of(
@@ -58,14 +57,14 @@ final class JsonToBson {
                   .build())
           .build();
 
-  private final BsonToJson speller = new BsonToJson();
+  private final BsonToJson toJson = new BsonToJson();
 
-  /** Throws BAD_ROW, naming no column, for what BSON cannot hold. */
+  /** Throws BAD_ROW for a value that BSON cannot hold. The caller adds the column's name. */
   BsonValue parse(byte[] data, int start, int length) {
     return unwrap(literal(data, start, length));
   }
 
-  /** Whether neither a double nor a 64-bit integer is the number. */
+  /** Whether neither a double nor a 64-bit integer represents the number exactly. */
   static boolean isOnlyDecimal(BigDecimal number) {
     return !isDouble(number) && !isLong(number);
   }
@@ -103,15 +102,15 @@ final class JsonToBson {
 
   private static BsonValue read(JsonParser parser, int depth) throws IOException {
     JsonToken token = parser.currentToken();
-    if (token.isStructStart() && depth > DEEPEST) {
+    if (token.isStructStart() && depth > MAX_DEPTH) {
       throw StoreException.badRow(
-          "the value is nested more than " + DEEPEST + " levels deep", null);
+          "the value is nested more than " + MAX_DEPTH + " levels deep", null);
     }
     return switch (token) {
       case START_OBJECT -> {
         BsonDocument members = new BsonDocument();
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
-          String name = whole(parser.currentName());
+          String name = requireValidUnicode(parser.currentName());
           parser.nextToken();
           if (name.indexOf(0) >= 0 || members.put(name, read(parser, depth + 1)) != null) {
             throw StoreException.badRow("a key is repeated, or holds a NUL character", null);
@@ -126,7 +125,7 @@ final class JsonToBson {
         }
         yield members;
       }
-      case VALUE_STRING -> new BsonString(whole(parser.getText()));
+      case VALUE_STRING -> new BsonString(requireValidUnicode(parser.getText()));
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number(parser);
       case VALUE_TRUE, VALUE_FALSE -> BsonBoolean.valueOf(token == JsonToken.VALUE_TRUE);
       default -> BsonNull.VALUE;
@@ -136,8 +135,8 @@ final class JsonToBson {
   private static BsonValue number(JsonParser parser) throws IOException {
     if (parser.currentToken() == JsonToken.VALUE_NUMBER_INT
         && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
-      long whole = parser.getLongValue();
-      return whole == (int) whole ? new BsonInt32((int) whole) : new BsonInt64(whole);
+      long integer = parser.getLongValue();
+      return integer == (int) integer ? new BsonInt32((int) integer) : new BsonInt64(integer);
     }
     String digits = parser.getText();
     BigDecimal number = new BigDecimal(digits);
@@ -147,7 +146,7 @@ final class JsonToBson {
     return isLong(number) ? new BsonInt64(number.longValue()) : new BsonDecimal128(decimal(number));
   }
 
-  private static String whole(String text) {
+  private static String requireValidUnicode(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
         if (!UTF_8.newEncoder().canEncode(text)) {
@@ -163,23 +162,30 @@ final class JsonToBson {
     if (value instanceof BsonArray members) {
       members.replaceAll(this::unwrap);
     } else if (value instanceof BsonDocument members) {
-      BsonValue meant =
-          !members.isEmpty() && WRAPPERS.contains(members.getFirstKey()) ? meaning(members) : null;
-      if (meant != null) {
-        return meant;
+      BsonValue parsed =
+          !members.isEmpty() && WRAPPERS.contains(members.getFirstKey())
+              ? parseWrapper(members)
+              : null;
+      if (parsed != null) {
+        return parsed;
       }
       members.replaceAll((name, member) -> unwrap(member));
     }
     return value;
   }
 
-  /** Null for an object that only looks like a wrapper, or that would come back spelt otherwise. */
-  private @Nullable BsonValue meaning(BsonDocument wrapper) {
+  /**
+   * Returns the value that an Extended JSON wrapper stands for. Returns null if the object only
+   * looks like a wrapper, or if the value would be formatted differently when read back.
+   */
+  private @Nullable BsonValue parseWrapper(BsonDocument wrapper) {
     try {
-      BsonValue meant =
+      BsonValue parsed =
           requireNonNull(BsonDocument.parse(new BsonDocument("v", wrapper).toJson()).get("v"));
-      byte[] again = speller.spell(BsonCursor.at(meant));
-      return !meant.isDocument() && literal(again, 0, again.length).equals(wrapper) ? meant : null;
+      byte[] formatted = toJson.format(BsonCursor.at(parsed));
+      return !parsed.isDocument() && literal(formatted, 0, formatted.length).equals(wrapper)
+          ? parsed
+          : null;
     } catch (RuntimeException noWrapper) {
       // The driver's parser throws half a dozen unrelated classes.
       return null;

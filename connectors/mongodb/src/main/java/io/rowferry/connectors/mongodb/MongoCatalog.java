@@ -13,30 +13,30 @@ import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
 
-/** The collections of the URL's database. */
+/** Lists and describes the collections of the URL's database. */
 final class MongoCatalog implements Catalog {
-  private static final int ENOUGH_FOR_TYPES = 200;
+  private static final int SINK_SAMPLE_SIZE = 200;
 
-  private final MongoClientSession link;
+  private final MongoClientSession session;
   private final MongoSettings settings;
   private final int sampleSize;
 
-  MongoCatalog(MongoClientSession link, MongoSettings settings, boolean ofSink) {
-    this.link = link;
+  MongoCatalog(MongoClientSession session, MongoSettings settings, boolean ofSink) {
+    this.session = session;
     this.settings = settings;
-    this.sampleSize = ofSink ? ENOUGH_FOR_TYPES : settings.sample();
+    this.sampleSize = ofSink ? SINK_SAMPLE_SIZE : settings.sample();
   }
 
   @Override
   public String identity() {
-    BsonDocument hello = link.run(CommandDocuments.of("hello", 1));
+    BsonDocument hello = session.run(CommandDocuments.of("hello", 1));
     Object server;
     if (hello.containsKey("setName")) {
       server = List.of(hello.getString("setName"), hello.getArray("hosts"));
     } else if (hello.containsKey("msg")) {
-      // The routers of one cluster have nothing in common but what they list.
+      // The mongos routers of a cluster share no id, so use the UUID of one of its collections.
       server =
-          CollectionInfo.list(link, CommandDocuments.of()).stream()
+          CollectionInfo.list(session, CommandDocuments.of()).stream()
               .filter(
                   collection ->
                       collection.uuid() != null && !collection.name().startsWith("rowferry_"))
@@ -63,7 +63,7 @@ final class MongoCatalog implements Catalog {
 
   @Override
   public List<Entry> entries() {
-    return CollectionInfo.list(link, CommandDocuments.of()).stream()
+    return CollectionInfo.list(session, CommandDocuments.of()).stream()
         .filter(collection -> !collection.name().startsWith("system."))
         .sorted(Comparator.comparing(CollectionInfo::name))
         .map(
@@ -74,7 +74,7 @@ final class MongoCatalog implements Catalog {
 
   @Override
   public Table describe(TableName name) {
-    Table sampled = new QuerySchema(link, MongoQuery.whole(name), sampleSize).table(List.of());
+    Table sampled = new QuerySchema(session, MongoQuery.whole(name), sampleSize).table(List.of());
     List<Column> columns =
         Stream.concat(sampled.columns().stream(), Stream.of(Column.REST)).toList();
     return new Table(
@@ -89,8 +89,8 @@ final class MongoCatalog implements Catalog {
 
   @Override
   public Optional<Table> describeFor(TableName name, List<Column> wanted) {
-    MongoQuery query = new MongoQuery(link, name);
-    DocumentSample sample = DocumentSample.of(link, query, ENOUGH_FOR_TYPES);
+    MongoQuery query = new MongoQuery(session, name);
+    DocumentSample sample = DocumentSample.of(session, query, SINK_SAMPLE_SIZE);
     Set<String> names = Set.copyOf(Column.names(wanted));
     return Optional.of(
         new Table(
@@ -98,7 +98,7 @@ final class MongoCatalog implements Catalog {
             query.collection().isView() ? Table.Storage.VIEW : Table.Storage.ORDINARY,
             new MongoDdlGenerator(settings).fields(wanted, sample::type),
             names.contains(CommandDocuments.ID) ? List.of(CommandDocuments.ID) : List.of(),
-            MongoIndexes.describe(query.collection().indexes(link), names),
+            MongoIndexes.describe(query.collection().indexes(session), names),
             List.of(),
             NativeParts.NONE));
   }

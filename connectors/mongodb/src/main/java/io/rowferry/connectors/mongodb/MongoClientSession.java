@@ -27,11 +27,14 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
-/** One session's use of the client. Its requests bear a comment, by which they can be killed. */
+/**
+ * One session's access to the shared client. Its requests carry a unique comment, so that {@link
+ * #abort} can find and kill them.
+ */
 final class MongoClientSession implements AutoCloseable {
   private static final int WIRE_VERSION_OF_5_0 = 13;
   private static final int WIRE_VERSION_OF_6_0 = 17;
-  private static final int USUAL_BATCH = 1000;
+  private static final int DEFAULT_BATCH_SIZE = 1000;
 
   private final MongoClient client;
   private final MongoDatabase database;
@@ -79,7 +82,7 @@ final class MongoClientSession implements AutoCloseable {
     return reply;
   }
 
-  /** Runs a command that writes. False if it met the harmless error. */
+  /** Runs a write command. Returns false if it failed with the {@code harmless} error code. */
   boolean write(BsonDocument command, int harmless) {
     command.putAll(writeOptions());
     try {
@@ -98,7 +101,10 @@ final class MongoClientSession implements AutoCloseable {
         "writeConcern", database.getWriteConcern().asDocument(), "comment", comment);
   }
 
-  /** What makes a command fail if the collection has been dropped or replaced since it was seen. */
+  /**
+   * Returns the options that make a command fail if the collection has been dropped or replaced
+   * since it was looked up.
+   */
   BsonDocument fence(CollectionInfo collection) {
     BsonValue uuid = collection.uuid();
     return uuid != null && hello.getNumber("maxWireVersion").intValue() >= WIRE_VERSION_OF_6_0
@@ -106,13 +112,13 @@ final class MongoClientSession implements AutoCloseable {
         : CommandDocuments.of();
   }
 
-  /** A standalone server has none. */
+  /** A standalone server has no cluster times. */
   boolean hasClusterTimes() {
     return hello.containsKey("operationTime")
         && hello.getNumber("maxWireVersion").intValue() >= WIRE_VERSION_OF_5_0;
   }
 
-  /** Every find and aggregate from now on sees the data as of that cluster time. */
+  /** Makes every later find and aggregate read the data as of this cluster time. */
   void readAt(BsonTimestamp time) {
     snapshot =
         call(() -> client.startSession(ClientSessionOptions.builder().snapshot(true).build()));
@@ -135,7 +141,7 @@ final class MongoClientSession implements AutoCloseable {
             ? collection(collection).aggregate(stages)
             : collection(collection).aggregate(snapshot, stages))
         .allowDiskUse(true)
-        .batchSize(USUAL_BATCH)
+        .batchSize(DEFAULT_BATCH_SIZE)
         .comment(comment);
   }
 
@@ -193,7 +199,7 @@ final class MongoClientSession implements AutoCloseable {
     }
   }
 
-  /** A query's documents. It ends with the session at the latest. */
+  /** Iterates over a query's documents. Closing the session closes it too. */
   final class Cursor implements AutoCloseable {
     private final MongoCursor<RawBsonDocument> documents;
     private boolean ended;

@@ -7,7 +7,9 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import java.util.List;
 
-/** {@code mongodb://[user:password@]host[:port][,...]/database[?options]}. */
+/**
+ * Opens URLs of the form {@code mongodb://[user:password@]host[:port][,...]/database[?options]}.
+ */
 public final class MongoConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import org.bson.BsonDocument;
 
-/** A collection has indexes and a validator, and neither triggers nor foreign keys. */
-record MongoConstraints(MongoClientSession link, Runnable guard) implements Constraints {
+/** Manages a collection's indexes and validator. MongoDB has no triggers or foreign keys. */
+record MongoConstraints(MongoClientSession session, Runnable guard) implements Constraints {
   @Override
   public List<ForeignKey> foreignKeys() {
     return List.of();
@@ -23,7 +23,7 @@ record MongoConstraints(MongoClientSession link, Runnable guard) implements Cons
 
   @Override
   public List<SchemaObject> secondaryIndexes(Table table) {
-    return CollectionInfo.require(link, table.name().name()).indexes(link).stream()
+    return CollectionInfo.require(session, table.name().name()).indexes(session).stream()
         .filter(index -> !MongoIndexes.isUnique(index))
         .map(
             index ->
@@ -42,12 +42,12 @@ record MongoConstraints(MongoClientSession link, Runnable guard) implements Cons
   @Override
   public void drop(SchemaObject object) {
     guard.run();
-    link.write(BsonDocument.parse(object.drop()), MongoErrors.INDEX_NOT_FOUND);
+    session.write(BsonDocument.parse(object.drop()), MongoErrors.INDEX_NOT_FOUND);
   }
 
   @Override
   public void create(SchemaObject object) {
     guard.run();
-    link.write(BsonDocument.parse(object.create()), MongoErrors.NAMESPACE_EXISTS);
+    session.write(BsonDocument.parse(object.create()), MongoErrors.NAMESPACE_EXISTS);
   }
 }

@@ -23,10 +23,13 @@ import java.util.function.Function;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 
-/** Each statement is a command in JSON. */
+/**
+ * Generates the commands that create a collection and its indexes. Each statement is a command in
+ * JSON.
+ */
 record MongoDdlGenerator(MongoSettings settings) implements DdlGenerator {
   private static final int MILLISECOND_DIGITS = 3;
-  private static final int LONGEST_NAMESPACE = 255;
+  private static final int MAX_NAMESPACE_BYTES = 255;
 
   @Override
   public TableDdl create(Table wanted) {
@@ -39,7 +42,7 @@ record MongoDdlGenerator(MongoSettings settings) implements DdlGenerator {
     for (NativeParts.Clause clause : wanted.nativeParts().clauses()) {
       BsonDocument options = BsonDocument.parse(clause.sql());
       if (options.containsKey("validator")) {
-        // After the load, since a validator need not hold for documents that are older than it.
+        // Add it after the load, because documents older than a validator may violate it.
         BsonDocument change = CommandDocuments.of("collMod", table.name());
         change.putAll(options);
         deferred.add(
@@ -52,7 +55,7 @@ record MongoDdlGenerator(MongoSettings settings) implements DdlGenerator {
     List<String> statements = new ArrayList<>(List.of(create.toJson()));
     List<String> key = wanted.primaryKey();
     if (!key.isEmpty() && !key.equals(List.of(CommandDocuments.ID))) {
-      // Before the load, so that it also turns away the rows of an attempt that wakes late.
+      // Create it before the load, so that it also rejects duplicates from a stale attempt.
       index(table, new Index(MongoIndexes.PRIMARY_KEY, key, true, null), List.of(), notes)
           .ifPresent(index -> statements.add(index.create()));
     }
@@ -93,20 +96,20 @@ record MongoDdlGenerator(MongoSettings settings) implements DdlGenerator {
         List.of(), fields(wanted.columns(), name -> Optional.empty()), List.of(), List.of());
   }
 
-  /** {@code present} gives the type that a field has in the collection so far. */
-  List<Column> fields(List<Column> wanted, Function<String, Optional<FieldType>> present) {
+  /** {@code existingTypes} gives the type that each field already has in the collection. */
+  List<Column> fields(List<Column> wanted, Function<String, Optional<FieldType>> existingTypes) {
     List<Column> fields = new ArrayList<>();
     for (Column column : wanted) {
       if (column.name().indexOf(0) >= 0 || column.name().equals(Column.REST.name())) {
         throw StoreException.permanent(
             "A field cannot be called '"
                 + column.name().replace("\0", "\\0")
-                + "'; rename it with a transform.");
+                + "'. Rename it with a transform.");
       }
       FieldType type =
           FieldType.isField(column)
               ? FieldType.of(column)
-              : choose(column.type(), present.apply(column.name()).orElse(FieldType.ANY));
+              : choose(column.type(), existingTypes.apply(column.name()).orElse(FieldType.ANY));
       fields.add(type.column(column.name(), true));
     }
     fields.add(Column.REST);
@@ -115,25 +118,25 @@ record MongoDdlGenerator(MongoSettings settings) implements DdlGenerator {
 
   private FieldType choose(ValueType type, FieldType present) {
     if (type.kind() == Kind.TIMESTAMP || type.kind() == Kind.INSTANT) {
-      boolean finer = type.precision() > MILLISECOND_DIGITS && !type.has(Trait.LOOSE);
+      boolean subMillisecond = type.precision() > MILLISECOND_DIGITS && !type.has(Trait.LOOSE);
       boolean asText =
           requireNonNullElse(
               settings.timestampsAsText(),
-              present == FieldType.STRING || (finer && present != FieldType.DATE));
+              present == FieldType.STRING || (subMillisecond && present != FieldType.DATE));
       return !asText
           ? FieldType.DATE
           : type.kind() == Kind.INSTANT ? FieldType.INSTANT_TEXT : FieldType.TIMESTAMP_TEXT;
     }
-    // A key of another type than the collection's would match none of its documents.
-    boolean adopts =
+    // Keep the collection's type, because a key of another type would match none of its documents.
+    boolean keepsExistingType =
         (type.kind() == Kind.TEXT && present == FieldType.OBJECT_ID)
             || (type.kind() == Kind.UUID && present == FieldType.STRING);
-    return adopts ? present : FieldType.holding(type);
+    return keepsExistingType ? present : FieldType.forValueType(type);
   }
 
   /**
-   * To MongoDB two nulls are equal, so a unique index leaves out the documents with one in an
-   * {@code optional} field.
+   * MongoDB treats two nulls as duplicates. A unique index is therefore made partial, and excludes
+   * documents with a null in an {@code optional} field.
    */
   private static Optional<SchemaObject> index(
       TableName table, Index index, List<Column> optional, List<String> notes) {
@@ -171,9 +174,9 @@ record MongoDdlGenerator(MongoSettings settings) implements DdlGenerator {
         || name.indexOf(0) >= 0
         || name.startsWith("system.")
         || name.startsWith(".")
-        || (settings.database() + "." + name).getBytes(UTF_8).length > LONGEST_NAMESPACE) {
+        || (settings.database() + "." + name).getBytes(UTF_8).length > MAX_NAMESPACE_BYTES) {
       throw StoreException.permanent(
-          "A collection cannot be called '" + name + "'; give it another name in the job.");
+          "A collection cannot be called '" + name + "'. Give it another name in the job.");
     }
   }
 }

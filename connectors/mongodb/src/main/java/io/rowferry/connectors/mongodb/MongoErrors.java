@@ -16,7 +16,7 @@ import org.bson.BsonDocument;
 import org.bson.BsonString;
 import org.jspecify.annotations.Nullable;
 
-/** Classifies what the driver throws, and what the server says of single writes. */
+/** Classifies the driver's exceptions, and the server's errors for individual writes. */
 final class MongoErrors {
   static final int NAMESPACE_NOT_FOUND = 26;
   static final int INDEX_NOT_FOUND = 27;
@@ -25,10 +25,13 @@ final class MongoErrors {
   static final int DUPLICATE_KEY = 11000;
 
   private static final int UNAUTHORIZED = 13;
-  private static final int OTHER_COLLECTION = 361;
+  private static final int COLLECTION_UUID_MISMATCH = 361;
 
-  /** An unreachable or changing server, a lost cursor or snapshot, a lock, a killed operation. */
-  private static final Set<Integer> PASSING =
+  /**
+   * The codes for an unreachable server, a failover, a lost cursor or snapshot, a lock conflict and
+   * a killed operation.
+   */
+  private static final Set<Integer> RETRYABLE_CODES =
       Set.of(
           6, 7, 24, 43, 46, 64, 89, 91, 112, 133, 134, 175, 189, 237, 239, 246, 262, 276, 9001,
           10107, 11600, 11601, 11602, 12586, 13435, 13436);
@@ -50,8 +53,8 @@ final class MongoErrors {
     return failure.getCause() instanceof MongoException cause && cause.getCode() == code;
   }
 
-  /** An element of a reply's {@code writeErrors}. */
-  static StoreException ofWrite(BsonDocument error) {
+  /** Classifies one element of a reply's {@code writeErrors}. */
+  static StoreException classifyWriteError(BsonDocument error) {
     int code = error.getNumber("code").intValue();
     String message = error.getString("errmsg", new BsonString("error " + code)).getValue();
     if (code == DUPLICATE_KEY
@@ -59,7 +62,8 @@ final class MongoErrors {
             .getDocument("keyPattern", new BsonDocument())
             .keySet()
             .equals(Set.of(CommandDocuments.ID))) {
-      // Not a row to set aside: a second try would take the other for its own, and write over it.
+      // This must not be a rejectable row. A retry would mistake the other document for its own,
+      // and overwrite it.
       return StoreException.permanent("Two documents have the same _id: " + message);
     }
     return classify(code, message, StoreException.Kind.BAD_ROW, null);
@@ -70,7 +74,7 @@ final class MongoErrors {
     if (failure instanceof MongoTimeoutException) {
       Matcher cause = ROOT_CAUSE.matcher(message);
       return StoreException.retryable(
-          "No server that could take the request answered"
+          "No suitable MongoDB server answered"
               + (cause.lookingAt() ? ": " + cause.group(1) : "")
               + ".");
     }
@@ -94,11 +98,12 @@ final class MongoErrors {
 
   private static StoreException classify(
       int code, String message, StoreException.Kind otherwise, @Nullable Throwable cause) {
-    if (code == OTHER_COLLECTION) {
-      return StoreException.retryable("The collection was emptied or dropped meanwhile.");
+    if (code == COLLECTION_UUID_MISMATCH) {
+      return StoreException.retryable(
+          "The collection was emptied or dropped while Rowferry was writing to it.");
     }
     if (code == UNAUTHORIZED) {
-      // The server quotes the whole command, documents and all.
+      // Shorten the message, because the server quotes the whole command, including its documents.
       return new StoreException(
           StoreException.Kind.DENIED,
           message.replaceFirst("(?s)\\{ ([^,]*),.*", "$1"),
@@ -106,6 +111,9 @@ final class MongoErrors {
           cause);
     }
     return new StoreException(
-        PASSING.contains(code) ? StoreException.Kind.TRANSIENT : otherwise, message, null, cause);
+        RETRYABLE_CODES.contains(code) ? StoreException.Kind.TRANSIENT : otherwise,
+        message,
+        null,
+        cause);
   }
 }

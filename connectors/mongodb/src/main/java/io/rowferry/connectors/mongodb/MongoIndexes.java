@@ -8,15 +8,15 @@ import java.util.Set;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
 
-/** Between MongoDB's descriptions of indexes and neutral ones. */
+/** Converts between MongoDB's index descriptions and Rowferry's {@link Index}. */
 final class MongoIndexes {
-  /** The unique index that stands for a table's primary key. */
+  /** The name of the unique index that represents a table's primary key. */
   static final String PRIMARY_KEY = "primary_key";
 
-  /** One that lives only as long as a merge. */
+  /** The name of the index that exists only during a merge. */
   static final String TEMPORARY = "rowferry_key";
 
-  private static final Set<String> OF_PLAIN = Set.of("key", "unique", "background");
+  private static final Set<String> PLAIN_INDEX_OPTIONS = Set.of("key", "unique", "background");
 
   private MongoIndexes() {}
 
@@ -29,7 +29,7 @@ final class MongoIndexes {
 
   static boolean isUnique(BsonDocument index) {
     BsonValue unique = index.get("unique");
-    return unique != null && MongoQuery.isSwitch(unique) && MongoQuery.isOn(unique);
+    return unique != null && MongoQuery.isProjectionFlag(unique) && MongoQuery.isOn(unique);
   }
 
   static SchemaObject object(TableName table, String name, BsonDocument definition) {
@@ -53,7 +53,7 @@ final class MongoIndexes {
     BsonDocument definition = definition(listed);
     BsonDocument keys = definition.getDocument("key");
     boolean plain =
-        OF_PLAIN.containsAll(definition.keySet())
+        PLAIN_INDEX_OPTIONS.containsAll(definition.keySet())
             && fields.containsAll(keys.keySet())
             && keys.keySet().stream().allMatch(CommandDocuments::isPlain)
             && keys.values().stream().allMatch(BsonValue::isNumber);

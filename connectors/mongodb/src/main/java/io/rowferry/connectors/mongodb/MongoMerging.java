@@ -22,23 +22,29 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
-/** Changes a collection by staged keys, a batch at a time. Each change may be repeated. */
-record MongoMerging(MongoClientSession link, Runnable guard) implements Merging {
-  private static final int KEYS_AT_ONCE = 500;
+/**
+ * Merges staged documents into a collection, and deletes documents by key, in batches. Every
+ * operation is idempotent.
+ */
+record MongoMerging(MongoClientSession session, Runnable guard) implements Merging {
+  private static final int KEY_BATCH_SIZE = 500;
   private static final String FOUND = "rowferry_found";
 
-  /** A collection's documents replace their namesakes; a table's rows set only their own fields. */
+  /**
+   * A document from a collection replaces the one with the same key. A row from a table sets only
+   * its own fields.
+   */
   @Override
   public void merge(TableName target, TableName staging, List<String> columns, List<String> key) {
     boolean whole = columns.contains(Column.REST.name());
-    indexed(
+    withKeyIndex(
         target,
         key,
         collection -> {
           try (BulkWriter updates =
-              new BulkWriter(link, guard, collection, BulkWriter.Verb.UPDATE)) {
-            link.forEach(
-                new MongoQuery(link, staging).some(0, false),
+              new BulkWriter(session, guard, collection, BulkWriter.Operation.UPDATE)) {
+            session.forEach(
+                new MongoQuery(session, staging).take(0, false),
                 document -> {
                   Set<String> absent = new HashSet<>(whole ? List.of() : columns);
                   for (BsonCursor field = BsonCursor.of(document); field.next(); ) {
@@ -67,14 +73,14 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
             CommandDocuments.of(
                 "$match", CommandDocuments.of(FOUND, CommandDocuments.of("$size", 0))),
             CommandDocuments.of("$project", CommandDocuments.of(CommandDocuments.ID, 1)));
-    CollectionInfo collection = CollectionInfo.require(link, target.name());
-    return indexed(
+    CollectionInfo collection = CollectionInfo.require(session, target.name());
+    return withKeyIndex(
         keys,
         key,
         indexed ->
             delete(
                 collection,
-                link.aggregate(target.name(), absent),
+                session.aggregate(target.name(), absent),
                 List.of(CommandDocuments.ID),
                 null));
   }
@@ -82,27 +88,28 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
   @Override
   public long deleteStaged(
       TableName target, TableName keys, List<String> key, @Nullable String filter) {
-    return indexed(target, key, collection -> delete(collection, keysOf(keys, key), key, filter));
+    return withKeyIndex(
+        target, key, collection -> delete(collection, keysOf(keys, key), key, filter));
   }
 
   @Override
   public long deleteWithin(TableName target, @Nullable String filter) {
     return BulkWriter.delete(
-        link, guard, CollectionInfo.require(link, target.name()), UserJson.filter(filter));
+        session, guard, CollectionInfo.require(session, target.name()), UserJson.filter(filter));
   }
 
   @Override
   public long countStaged(TableName target, TableName staging, List<String> key) {
-    return indexed(
+    return withKeyIndex(
         target,
         key,
         collection -> {
           long count = 0;
           List<BsonDocument> some = new ArrayList<>();
-          try (MongoClientSession.Cursor keys = link.open(keysOf(staging, key))) {
+          try (MongoClientSession.Cursor keys = session.open(keysOf(staging, key))) {
             for (RawBsonDocument document = keys.next(); document != null; document = keys.next()) {
               some.add(sameKey(document, key));
-              if (some.size() == KEYS_AT_ONCE) {
+              if (some.size() == KEY_BATCH_SIZE) {
                 count += countAny(target, some);
                 some.clear();
               }
@@ -129,18 +136,19 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
             CommandDocuments.of(
                 "$match", CommandDocuments.of("copies", CommandDocuments.of("$gt", 1))),
             CommandDocuments.of("$limit", 1));
-    return link.first(link.aggregate(staging.name(), repeated))
+    return session
+        .first(session.aggregate(staging.name(), repeated))
         .map(
             group ->
                 group.getArray(CommandDocuments.ID).stream()
-                    .map(part -> new String(new BsonToJson().spell(BsonCursor.at(part)), UTF_8))
+                    .map(part -> new String(new BsonToJson().format(BsonCursor.at(part)), UTF_8))
                     .collect(joining(", ")));
   }
 
   @Override
   public void checkFilter(TableName target, String filter) {
-    link.first(
-        link.aggregate(
+    session.first(
+        session.aggregate(
             target.name(),
             List.of(
                 CommandDocuments.of("$match", UserJson.filter(filter)),
@@ -160,7 +168,7 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
               "$unsetField",
               CommandDocuments.of("field", CommandDocuments.of("$literal", name), "input", kept));
     }
-    // No update may change an _id.
+    // Keep the existing _id, because an update may not change it.
     return CommandDocuments.of(
         "$mergeObjects", List.of(kept, literal, CommandDocuments.of(CommandDocuments.ID, "$_id")));
   }
@@ -192,7 +200,9 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
   }
 
   private long countAny(TableName target, List<BsonDocument> filters) {
-    return filters.isEmpty() ? 0 : link.count(target.name(), CommandDocuments.of("$or", filters));
+    return filters.isEmpty()
+        ? 0
+        : session.count(target.name(), CommandDocuments.of("$or", filters));
   }
 
   private long delete(
@@ -201,8 +211,8 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
       List<String> key,
       @Nullable String filter) {
     BsonDocument within = UserJson.filter(filter);
-    try (BulkWriter deletes = new BulkWriter(link, guard, target, BulkWriter.Verb.DELETE)) {
-      link.forEach(
+    try (BulkWriter deletes = new BulkWriter(session, guard, target, BulkWriter.Operation.DELETE)) {
+      session.forEach(
           keys,
           document ->
               deletes.add(
@@ -213,7 +223,7 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
   }
 
   private MongoIterable<RawBsonDocument> keysOf(TableName staging, List<String> key) {
-    return link.aggregate(
+    return session.aggregate(
         staging.name(), List.of(CommandDocuments.of("$project", CommandDocuments.ascending(key))));
   }
 
@@ -228,12 +238,16 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
     return filter;
   }
 
-  /** Without an index, each key would cost a scan. */
-  private long indexed(TableName table, List<String> key, Function<CollectionInfo, Long> work) {
+  /**
+   * Runs the work with an index on the key, creating a temporary one if needed. Otherwise each key
+   * would cost a collection scan.
+   */
+  private long withKeyIndex(
+      TableName table, List<String> key, Function<CollectionInfo, Long> work) {
     key.forEach(MongoMerging::plain);
-    CollectionInfo collection = CollectionInfo.require(link, table.name());
+    CollectionInfo collection = CollectionInfo.require(session, table.name());
     if (key.contains(CommandDocuments.ID)
-        || collection.indexes(link).stream().anyMatch(index -> serves(index, key))) {
+        || collection.indexes(session).stream().anyMatch(index -> coversKey(index, key))) {
       return work.apply(collection);
     }
     SchemaObject index =
@@ -241,8 +255,8 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
             table,
             MongoIndexes.TEMPORARY,
             CommandDocuments.of("key", CommandDocuments.ascending(key)));
-    MongoConstraints indexes = new MongoConstraints(link, guard);
-    // An attempt that failed may have left one, for another key.
+    MongoConstraints indexes = new MongoConstraints(session, guard);
+    // A failed attempt may have left a temporary index on a different key.
     indexes.drop(index);
     indexes.create(index);
     long result = work.apply(collection);
@@ -250,9 +264,10 @@ record MongoMerging(MongoClientSession link, Runnable guard) implements Merging 
     return result;
   }
 
-  private static boolean serves(BsonDocument index, List<String> key) {
+  private static boolean coversKey(BsonDocument index, List<String> key) {
     List<String> fields = List.copyOf(index.getDocument("key").keySet());
-    // A hidden or partial index may not serve, but its keys keep a second one from being built.
+    // A hidden or partial index counts too. It may not help, but MongoDB refuses a second index on
+    // the same keys.
     return !index.getString("name").getValue().equals(MongoIndexes.TEMPORARY)
         && key.containsAll(fields.subList(0, Math.min(fields.size(), key.size())));
   }

@@ -21,11 +21,11 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
-/** A selection in MongoDB's terms: a find, or the user's pipeline. */
+/** Translates a selection into a find command, or into the user's aggregation pipeline. */
 final class MongoQuery {
   private static final int BATCH_BYTES = 512 * 1024;
-  private static final int MOST_IN_BATCH = 10_000;
-  private static final int IN_BATCH_OF_UNKNOWN_SIZE = 500;
+  private static final int MAX_BATCH_DOCUMENTS = 10_000;
+  private static final int DEFAULT_BATCH_DOCUMENTS = 500;
   private static final Set<String> PER_DOCUMENT =
       Set.of(
           "$match",
@@ -39,7 +39,7 @@ final class MongoQuery {
           "$replaceWith",
           "$redact");
 
-  private final MongoClientSession link;
+  private final MongoClientSession session;
   private final Selection selection;
   private final CollectionInfo collection;
   private final CollectionInfo.Statistics statistics;
@@ -47,18 +47,18 @@ final class MongoQuery {
   private final BsonDocument projection;
   private final List<BsonDocument> pipeline;
 
-  /** Documents, each valid until the next. */
+  /** A stream of documents. Each is valid only until the next call. */
   interface Results {
     @Nullable BsonCursor next();
   }
 
   /**
-   * One chunk's documents.
+   * The filter that selects one chunk's documents.
    *
-   * @param ofResults whether the filter is on what the pipeline yields, not on what it reads
+   * @param ofResults true if the filter applies to the pipeline's output, false if to its input
    */
-  record Part(BsonDocument filter, boolean ofResults) {
-    /** As BSON, since a bound's JSON could be read back as another type. */
+  record ChunkFilter(BsonDocument filter, boolean ofResults) {
+    /** Encodes the filter as BSON, because JSON could change the type of a bound. */
     String encode() {
       BsonCursor bytes =
           BsonCursor.of(
@@ -67,22 +67,22 @@ final class MongoQuery {
       return Base64.getEncoder().encodeToString(Arrays.copyOf(bytes.data, bytes.documentLength()));
     }
 
-    static Part decode(String chunk) {
+    static ChunkFilter decode(String chunk) {
       if (chunk.equals(ChunkPlan.EVERYTHING)) {
-        return new Part(CommandDocuments.of(), false);
+        return new ChunkFilter(CommandDocuments.of(), false);
       }
       RawBsonDocument part = new RawBsonDocument(Base64.getDecoder().decode(chunk));
-      return new Part(part.getDocument(part.getFirstKey()), part.containsKey("results"));
+      return new ChunkFilter(part.getDocument(part.getFirstKey()), part.containsKey("results"));
     }
   }
 
-  /** All of a collection. */
-  MongoQuery(MongoClientSession link, TableName table) {
-    this(link, whole(table));
+  /** Selects a whole collection. */
+  MongoQuery(MongoClientSession session, TableName table) {
+    this(session, whole(table));
   }
 
-  MongoQuery(MongoClientSession link, Selection selection) {
-    this.link = link;
+  MongoQuery(MongoClientSession session, Selection selection) {
+    this.session = session;
     this.selection = selection;
     String name = selection.table().name();
     pipeline = selection.query() == null ? List.of() : UserJson.pipeline(selection.query());
@@ -92,15 +92,15 @@ final class MongoQuery {
             List.of(UserJson.filter(selection.filter()), since(selection.since())));
     collection =
         selection.query() == null
-            ? CollectionInfo.require(link, name)
-            : CollectionInfo.find(link, name)
+            ? CollectionInfo.require(session, name)
+            : CollectionInfo.find(session, name)
                 .orElseThrow(
                     () ->
                         StoreException.permanent(
                             "A pipeline reads the collection that --source-table names, and there is none called "
                                 + name
                                 + "."));
-    statistics = collection.statistics(link);
+    statistics = collection.statistics(session);
   }
 
   static Selection whole(TableName table) {
@@ -119,7 +119,7 @@ final class MongoQuery {
     return projection;
   }
 
-  /** Holds for the results. Without a pipeline, those are the collection's documents. */
+  /** Returns the filter on the pipeline's output, or on the collection if there is no pipeline. */
   BsonDocument filter() {
     return filter;
   }
@@ -128,24 +128,27 @@ final class MongoQuery {
     return !pipeline.isEmpty();
   }
 
-  /** Whether the results of any parts of the collection add up to those of the whole. */
-  boolean goesByDocument() {
+  /**
+   * Whether every stage handles each document independently, so that the collection can be split
+   * before the pipeline runs.
+   */
+  boolean isPerDocument() {
     return pipeline.stream()
         .allMatch(
             stage ->
                 PER_DOCUMENT.contains(stage.getFirstKey()) && !stage.toJson().contains("$text"));
   }
 
-  /** Whether each result has its document's own {@code _id}. */
+  /** Whether each result keeps the {@code _id} of its source document. */
   boolean keepsIds() {
     BsonValue id = projection.get(CommandDocuments.ID);
     return collection.isKeyed()
         && !hasPipeline()
         && projection.keySet().stream().noneMatch(path -> path.startsWith("_id."))
-        && (id == null || (isSwitch(id) && isOn(id)));
+        && (id == null || (isProjectionFlag(id) && isOn(id)));
   }
 
-  static boolean isSwitch(BsonValue projected) {
+  static boolean isProjectionFlag(BsonValue projected) {
     return projected.isNumber() || projected.isBoolean();
   }
 
@@ -155,32 +158,32 @@ final class MongoQuery {
         : projected.asNumber().doubleValue() != 0;
   }
 
-  /** The results before their projection, through more stages. */
-  MongoIterable<RawBsonDocument> through(List<BsonDocument> more) {
-    return aggregate(new Part(CommandDocuments.of(), false), more);
+  /** Runs the query without its projection, followed by more stages. */
+  MongoIterable<RawBsonDocument> withStages(List<BsonDocument> more) {
+    return aggregate(new ChunkFilter(CommandDocuments.of(), false), more);
   }
 
-  /** The first results, or the last by {@code _id}. A limit of 0 is none. */
-  MongoIterable<RawBsonDocument> some(int limit, boolean last) {
+  /** Returns the first results, or the last ones by {@code _id}. A limit of 0 means no limit. */
+  MongoIterable<RawBsonDocument> take(int limit, boolean last) {
     return hasPipeline()
-        ? through(limit == 0 ? List.of() : List.of(CommandDocuments.of("$limit", limit)))
+        ? withStages(limit == 0 ? List.of() : List.of(CommandDocuments.of("$limit", limit)))
         : find(CommandDocuments.of(), projection)
             .sort(last ? CommandDocuments.of(CommandDocuments.ID, -1) : null)
             .limit(limit);
   }
 
   Results read(String chunk) {
-    Part part = Part.decode(chunk);
+    ChunkFilter part = ChunkFilter.decode(chunk);
     if (hasPipeline()) {
-      return all(link.open(aggregate(part, List.of())));
+      return all(session.open(aggregate(part, List.of())));
     }
     FindIterable<RawBsonDocument> find =
         find(part.filter(), projection.isEmpty() ? onlyColumns() : projection);
     boolean byOtherIndex = !filter.isEmpty() || (!part.filter().isEmpty() && part.ofResults());
     return byOtherIndex && keepsIds()
         ? distinct(
-            link.open(find.sort(CommandDocuments.of(CommandDocuments.ID, 1)).allowDiskUse(true)))
-        : all(link.open(find));
+            session.open(find.sort(CommandDocuments.of(CommandDocuments.ID, 1)).allowDiskUse(true)))
+        : all(session.open(find));
   }
 
   private static Results all(MongoClientSession.Cursor cursor) {
@@ -191,8 +194,8 @@ final class MongoQuery {
   }
 
   /**
-   * A scan of an index meets a document again that an update has moved ahead. Sorted, the two are
-   * neighbours.
+   * Removes duplicates from results that are sorted by {@code _id}. An index scan returns a
+   * document twice if an update moves it ahead of the scan.
    */
   private static Results distinct(MongoClientSession.Cursor cursor) {
     return new Results() {
@@ -226,19 +229,20 @@ final class MongoQuery {
   }
 
   private FindIterable<RawBsonDocument> find(BsonDocument part, BsonDocument fields) {
-    return link.find(collection.name(), CommandDocuments.allOf(List.of(filter, part)))
+    return session
+        .find(collection.name(), CommandDocuments.allOf(List.of(filter, part)))
         .projection(fields)
         .batchSize(batchSize());
   }
 
-  private MongoIterable<RawBsonDocument> aggregate(Part part, List<BsonDocument> more) {
+  private MongoIterable<RawBsonDocument> aggregate(ChunkFilter part, List<BsonDocument> more) {
     List<BsonDocument> stages = new ArrayList<>();
     match(stages, part.ofResults() ? CommandDocuments.of() : part.filter());
     stages.addAll(pipeline);
     match(
         stages, part.ofResults() ? CommandDocuments.allOf(List.of(filter, part.filter())) : filter);
     stages.addAll(more);
-    return link.aggregate(collection.name(), stages).batchSize(batchSize());
+    return session.aggregate(collection.name(), stages).batchSize(batchSize());
   }
 
   private static void match(List<BsonDocument> stages, BsonDocument condition) {
@@ -247,15 +251,19 @@ final class MongoQuery {
     }
   }
 
-  /** Left to itself, the server sends 16 MB at a time. */
+  /** Limits the batch size, because by default the server sends 16 MB at a time. */
   private int batchSize() {
     return statistics.bytes() == 0 || statistics.documents() == 0
-        ? IN_BATCH_OF_UNKNOWN_SIZE
+        ? DEFAULT_BATCH_DOCUMENTS
         : (int)
-            Math.min(MOST_IN_BATCH, 1 + BATCH_BYTES * statistics.documents() / statistics.bytes());
+            Math.min(
+                MAX_BATCH_DOCUMENTS, 1 + BATCH_BYTES * statistics.documents() / statistics.bytes());
   }
 
-  /** By negation, since a comparison passes over every value of another type. */
+  /**
+   * Builds the watermark filter with {@code $not}, because a plain comparison skips all values of
+   * other types.
+   */
   private static BsonDocument since(Selection.@Nullable Since since) {
     if (since == null) {
       return CommandDocuments.of();

@@ -14,14 +14,14 @@ import java.util.stream.IntStream;
 import org.bson.BsonDocument;
 import org.bson.RawBsonDocument;
 
-/** Each edit is made at once, and leaves the same documents when it is made again. */
-record MongoRowEditor(MongoClientSession link, Runnable guard) implements RowEditor {
+/** Applies row changes to a collection. Each change takes effect immediately, and is idempotent. */
+record MongoRowEditor(MongoClientSession session, Runnable guard) implements RowEditor {
   @Override
   public void delete(TableName table, List<Column> key, RowBatch keys) {
     RowDocuments documents = new RowDocuments(key);
     write(
         table,
-        BulkWriter.Verb.DELETE,
+        BulkWriter.Operation.DELETE,
         bulk -> {
           for (int row = 0; row < keys.rows(); row++) {
             bulk.add(
@@ -31,11 +31,14 @@ record MongoRowEditor(MongoClientSession link, Runnable guard) implements RowEdi
         });
   }
 
-  /** A document is replaced where it stands, unless another unique index could object. */
+  /**
+   * Deletes only if another unique index could conflict. Otherwise the document is replaced in
+   * place.
+   */
   @Override
   public void vacate(TableName table, List<Column> key, RowBatch keys) {
     Set<String> fields = Set.copyOf(Column.names(key));
-    if (CollectionInfo.require(link, table.name()).indexes(link).stream()
+    if (CollectionInfo.require(session, table.name()).indexes(session).stream()
         .anyMatch(
             index ->
                 MongoIndexes.isUnique(index)
@@ -49,7 +52,7 @@ record MongoRowEditor(MongoClientSession link, Runnable guard) implements RowEdi
     RowDocuments documents = new RowDocuments(columns);
     write(
         table,
-        BulkWriter.Verb.UPDATE,
+        BulkWriter.Operation.UPDATE,
         bulk -> {
           bulk.keepEmptyTimestamps();
           for (int row = 0; row < rows.rows(); row++) {
@@ -62,7 +65,7 @@ record MongoRowEditor(MongoClientSession link, Runnable guard) implements RowEdi
         });
   }
 
-  /** Also finds a document that an earlier try has already given its new key. */
+  /** Also finds a document whose key an earlier attempt has already changed. */
   @Override
   public void update(TableName table, List<Column> columns, List<Column> key, RowBatch rows) {
     RowDocuments values = new RowDocuments(columns);
@@ -83,7 +86,8 @@ record MongoRowEditor(MongoClientSession link, Runnable guard) implements RowEdi
 
   @Override
   public void deleteOneEach(TableName table, List<Column> columns, RowBatch rows) {
-    throw StoreException.permanent("A collection can follow only a table that has a key.");
+    throw StoreException.permanent(
+        "Changes can be streamed into a collection only from a table that has a key.");
   }
 
   @Override
@@ -104,7 +108,7 @@ record MongoRowEditor(MongoClientSession link, Runnable guard) implements RowEdi
     BsonDocument merged = MongoMerging.merged(fields, false, absent, List.of());
     return write(
         table,
-        BulkWriter.Verb.UPDATE,
+        BulkWriter.Operation.UPDATE,
         bulk ->
             bulk.add(
                 CommandDocuments.of(
@@ -116,9 +120,10 @@ record MongoRowEditor(MongoClientSession link, Runnable guard) implements RowEdi
                     true)));
   }
 
-  private long write(TableName table, BulkWriter.Verb verb, Consumer<BulkWriter> statements) {
+  private long write(
+      TableName table, BulkWriter.Operation operation, Consumer<BulkWriter> statements) {
     try (BulkWriter bulk =
-        new BulkWriter(link, guard, CollectionInfo.require(link, table.name()), verb)) {
+        new BulkWriter(session, guard, CollectionInfo.require(session, table.name()), operation)) {
       statements.accept(bulk);
       return bulk.finish();
     }

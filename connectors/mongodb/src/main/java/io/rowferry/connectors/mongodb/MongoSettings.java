@@ -14,20 +14,20 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An end's URL and parameters.
+ * The settings from a MongoDB URL and its parameters.
  *
- * @param sample how many documents tell a collection's fields; 0 for all
- * @param timestampsAsText null where the column's type or the collection decides
+ * @param sample the number of documents from which fields are inferred, or 0 for all
+ * @param timestampsAsText null to let the column's type or the existing collection decide
  */
 record MongoSettings(
     ConnectionString url, String database, int sample, @Nullable Boolean timestampsAsText) {
-  private static final String USUAL_SAMPLE = "10000";
-  private static final String FORM =
+  private static final String DEFAULT_SAMPLE_SIZE = "10000";
+  private static final String URL_HELP =
       "The URL must be mongodb://[user:password@]host[:port][,...]/database[?options]";
 
   static MongoSettings of(StoreAddress address) {
     Map<String, String> rest = new HashMap<>(address.parameters());
-    String sample = requireNonNullElse(rest.remove("sample"), USUAL_SAMPLE).strip();
+    String sample = requireNonNullElse(rest.remove("sample"), DEFAULT_SAMPLE_SIZE).strip();
     String timestamps = rest.remove("timestamps");
     if (!sample.matches("all|[1-9]\\d{0,8}")) {
       throw StoreException.permanent(
@@ -40,7 +40,8 @@ record MongoSettings(
     ConnectionString url = parse(address, rest);
     String database = url.getDatabase();
     if (database == null || url.getCollection() != null) {
-      throw StoreException.permanent(FORM + ", with the database's name and no collection's.");
+      throw StoreException.permanent(
+          URL_HELP + ". It must name a database, and must not name a collection.");
     }
     return new MongoSettings(
         url,
@@ -49,12 +50,14 @@ record MongoSettings(
         timestamps == null ? null : timestamps.equals("text"));
   }
 
-  /** Unless the URL asks for less, a write that is acknowledged survives a crash and a failover. */
+  /**
+   * By default, an acknowledged write survives a crash and a failover. The URL may ask for less.
+   */
   WriteConcern writeConcern() {
     WriteConcern chosen = requireNonNullElse(url.getWriteConcern(), WriteConcern.MAJORITY);
     if (!chosen.isAcknowledged()) {
       throw StoreException.permanent(
-          "With w=0 no row would be known to have arrived; use 1 or majority.");
+          "With w=0, MongoDB does not confirm that rows have arrived. Use w=1 or w=majority.");
     }
     return chosen.getJournal() == null ? chosen.withJournal(true) : chosen;
   }
@@ -83,17 +86,17 @@ record MongoSettings(
     try {
       return new ConnectionString(url.toString());
     } catch (IllegalArgumentException | UnsupportedOperationException | MongoException e) {
-      // The driver may quote a piece of a password that it took for a host.
+      // Hide the driver's message, which may quote part of a password that it mistook for a host.
       throw StoreException.permanent(
           address.url().contains("@")
-              ? FORM
-                  + ", with valid options, and with any of : / ? @ % in the user and the password percent-encoded."
-              : FORM + ". " + e.getMessage());
+              ? URL_HELP
+                  + ". Check the options, and percent-encode any of : / ? @ % in the user and the password."
+              : URL_HELP + ". " + e.getMessage());
     }
   }
 
   private static String encode(String text) {
-    // In a password, the driver takes a plus sign for itself.
+    // In a password, the driver does not decode a plus sign as a space.
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 }

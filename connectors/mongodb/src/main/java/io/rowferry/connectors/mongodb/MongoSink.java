@@ -33,28 +33,26 @@ import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Uses no transactions, so that a standalone server will do. Before each write, the ledger is asked
- * whether the step is still this session's.
+ * Writes rows to collections. It uses no transactions, so it works on a standalone server. Instead,
+ * it checks in the ledger before each write that this session still owns the step.
  */
 final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverwrite {
-  private final MongoClientSession link;
+  private final MongoClientSession session;
   private final MongoSettings settings;
   private final JournalLedgerStorage records;
   private final MongoStaging staging;
   private GeneratedIds ids = GeneratedIds.random();
-  private boolean repeats;
-  private List<TableName> ofAttempt = List.of();
+  private boolean isRetry;
+  private List<TableName> attemptTables = List.of();
 
-  /**
-   * While {@link #undoOnFailure} runs, the {@code _id}s that have been written to each collection.
-   */
+  /** The {@code _id}s written to each collection. Null unless {@link #undoOnFailure} is running. */
   private @Nullable Map<CollectionInfo, List<BsonValue>> undo;
 
-  MongoSink(MongoClientSession link, MongoSettings settings, JournalState ledger) {
-    this.link = link;
+  MongoSink(MongoClientSession session, MongoSettings settings, JournalState ledger) {
+    this.session = session;
     this.settings = settings;
     this.records = ledger.records();
-    this.staging = new MongoStaging(link, this::guard, ledger, records);
+    this.staging = new MongoStaging(session, this::guard, ledger, records);
   }
 
   @Override
@@ -65,7 +63,7 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
 
   @Override
   public Catalog catalog() {
-    return new MongoCatalog(link, settings, true);
+    return new MongoCatalog(session, settings, true);
   }
 
   @Override
@@ -85,12 +83,12 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
 
   @Override
   public SinkTables tables() {
-    return new MongoTables(link, this::guard, staging);
+    return new MongoTables(session, this::guard, staging);
   }
 
   @Override
   public Constraints constraints() {
-    return new MongoConstraints(link, this::guard);
+    return new MongoConstraints(session, this::guard);
   }
 
   @Override
@@ -100,7 +98,7 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
 
   @Override
   public Merging merging() {
-    return new MongoMerging(link, this::guard);
+    return new MongoMerging(session, this::guard);
   }
 
   @Override
@@ -116,10 +114,10 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
   @Override
   public void begin(ChunkAttempt turn, List<TableName> tables) {
     ids = GeneratedIds.of(turn);
-    repeats = turn.repeat();
-    ofAttempt = tables;
+    isRetry = turn.repeat();
+    attemptTables = tables;
     if (turn.number() > 1) {
-      sweep(ids.ofEarlierAttempts());
+      deleteGenerated(ids.ofEarlierAttempts());
     }
   }
 
@@ -145,10 +143,10 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
   @Override
   public void execute(String statement) {
     guard();
-    link.write(BsonDocument.parse(statement), MongoErrors.NAMESPACE_EXISTS);
+    session.write(BsonDocument.parse(statement), MongoErrors.NAMESPACE_EXISTS);
   }
 
-  /** Undoes loads. Every other write is one command, which fails whole. */
+  /** Only loads need undoing. Any other write is a single command, which fails as a whole. */
   @Override
   public void undoOnFailure(Runnable work) {
     Map<CollectionInfo, List<BsonValue>> written = new HashMap<>();
@@ -160,7 +158,7 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
         written.forEach(
             (collection, some) ->
                 BulkWriter.delete(
-                    link,
+                    session,
                     this::guard,
                     collection,
                     CommandDocuments.of(CommandDocuments.ID, CommandDocuments.of("$in", some))));
@@ -183,13 +181,13 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
 
   @Override
   public void abort() {
-    link.abort();
+    session.abort();
   }
 
   @Override
   public void close() {
     records.rollback();
-    link.close();
+    session.close();
   }
 
   private void guard() {
@@ -197,51 +195,52 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
   }
 
   private long load(TableName table, Consumer<DocumentLoader> work) {
-    CollectionInfo target = CollectionInfo.require(link, table.name());
+    CollectionInfo target = CollectionInfo.require(session, table.name());
     try (DocumentLoader loader =
         new DocumentLoader(
-            link,
+            session,
             this::guard,
             target,
             ids,
-            repeats,
+            isRetry,
             undo == null ? null : undo.computeIfAbsent(target, absent -> new ArrayList<>()))) {
       work.accept(loader);
       long rows = loader.finish();
       guard();
       if (loader.sawEmptyTimestamps()) {
-        staging.noteEmptyTimestamps(table);
+        staging.markEmptyTimestamps(table);
       }
       return rows;
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.TRANSIENT) {
-        takeBack(e);
+        discardAttempt(e);
       }
       throw e;
     }
   }
 
   /**
-   * This attempt will never commit, and a later one may have swept before its last batch arrived.
+   * Deletes this attempt's documents. It will never commit, and a later attempt may have cleaned up
+   * before its last batch arrived.
    */
-  private void takeBack(StoreException failure) {
+  private void discardAttempt(StoreException failure) {
     try {
-      sweep(ids.ofThisAttempt());
+      deleteGenerated(ids.ofThisAttempt());
     } catch (StoreException unreachable) {
       failure.addSuppressed(unreachable);
     }
   }
 
-  /** Needs no guard: it only deletes what attempts wrote that cannot commit. */
-  private void sweep(BsonDocument made) {
-    for (TableName table : ofAttempt) {
-      CollectionInfo.find(link, table.name())
-          .ifPresent(collection -> BulkWriter.delete(link, () -> {}, collection, made));
+  /** Needs no guard, because it deletes only documents of attempts that can no longer commit. */
+  private void deleteGenerated(BsonDocument idRange) {
+    for (TableName table : attemptTables) {
+      CollectionInfo.find(session, table.name())
+          .ifPresent(collection -> BulkWriter.delete(session, () -> {}, collection, idRange));
     }
   }
 
   @Override
   public Optional<RowEditor> edits() {
-    return Optional.of(new MongoRowEditor(link, this::guard));
+    return Optional.of(new MongoRowEditor(session, this::guard));
   }
 }

@@ -27,25 +27,26 @@ import org.bson.BsonDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads collections, views and pipelines. A cursor sees each document as it is when it gets there.
+ * Reads collections, views and pipelines. Without a snapshot, a cursor sees each document as it is
+ * when the cursor reaches it.
  */
 final class MongoSource implements SourceSession, SourceSession.WireReader {
-  private final MongoClientSession link;
+  private final MongoClientSession session;
   private final ClusterTimes clusterTimes;
   private final MongoSettings settings;
 
-  /** The last one, since analysis asks for it twice. */
+  /** Caches the latest sample, because analysis asks for it twice. */
   private final Map<Selection, QuerySchema> sampled = new HashMap<>();
 
-  MongoSource(MongoClientSession link, MongoSettings settings) {
-    this.link = link;
-    this.clusterTimes = new ClusterTimes(link);
+  MongoSource(MongoClientSession session, MongoSettings settings) {
+    this.session = session;
+    this.clusterTimes = new ClusterTimes(session);
     this.settings = settings;
   }
 
   @Override
   public Catalog catalog() {
-    return new MongoCatalog(link, settings, false);
+    return new MongoCatalog(session, settings, false);
   }
 
   @Override
@@ -65,17 +66,17 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
 
   @Override
   public OpenTransactions openTransactions() {
-    return new MongoTransactions(link);
+    return new MongoTransactions(session);
   }
 
   @Override
   public Splitter splitter() {
-    return new MongoSplitter(link);
+    return new MongoSplitter(session);
   }
 
   @Override
   public RowStream read(Selection selection, String chunk, int batchRows) {
-    return new DocumentRows(new MongoQuery(link, selection).read(chunk), selection, batchRows);
+    return new DocumentRows(new MongoQuery(session, selection).read(chunk), selection, batchRows);
   }
 
   @Override
@@ -92,7 +93,8 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
             CommandDocuments.of("$sort", CommandDocuments.of(field, -1)),
             CommandDocuments.of("$limit", 1),
             CommandDocuments.of("$project", CommandDocuments.of(CommandDocuments.ID, "$" + field)));
-    return link.first(new MongoQuery(link, selection).through(stages))
+    return session
+        .first(new MongoQuery(session, selection).withStages(stages))
         .map(
             document -> {
               BsonCursor value = BsonCursor.of(document);
@@ -115,7 +117,7 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
 
   @Override
   public Optional<Snapshots> snapshots() {
-    return link.hasClusterTimes() ? Optional.of(clusterTimes) : Optional.empty();
+    return session.hasClusterTimes() ? Optional.of(clusterTimes) : Optional.empty();
   }
 
   @Override
@@ -130,7 +132,7 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
 
   @Override
   public WireStream read(Selection selection, String chunk) {
-    return new WireDocuments(new MongoQuery(link, selection).read(chunk), selection);
+    return new WireDocuments(new MongoQuery(session, selection).read(chunk), selection);
   }
 
   @Override
@@ -142,21 +144,24 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
 
   @Override
   public void abort() {
-    link.abort();
+    session.abort();
   }
 
   @Override
   public void close() {
-    link.close();
+    session.close();
   }
 
   private QuerySchema sample(Selection selection) {
     sampled.keySet().removeIf(other -> !other.equals(selection));
     return sampled.computeIfAbsent(
-        selection, absent -> new QuerySchema(link, selection, settings.sample()));
+        selection, absent -> new QuerySchema(session, selection, settings.sample()));
   }
 
-  /** A pipeline may read whatever it names, and a view whatever its own pipeline does. */
+  /**
+   * Assumes that a pipeline reads every collection that it names, and follows views to their own
+   * pipelines.
+   */
   private boolean mayRead(String collection, String pipeline, String wanted, Set<String> followed) {
     Predicate<String> named =
         name ->
@@ -164,7 +169,7 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
                 || pipeline.contains("\"" + name + "\"")
                 || pipeline.contains("'" + name + "'");
     return named.test(wanted)
-        || CollectionInfo.list(link, CommandDocuments.of("type", "view")).stream()
+        || CollectionInfo.list(session, CommandDocuments.of("type", "view")).stream()
             .filter(view -> named.test(view.name()) && followed.add(view.name()))
             .anyMatch(
                 view ->

@@ -22,17 +22,21 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 
 /**
- * Cuts by ranges of one field. A range matches only values of its bounds' own type, so each type
- * has its own ranges, and the first chunk takes whatever none of those does.
+ * Splits a collection into ranges of one field. A MongoDB range matches only values of the same
+ * type as its bounds. Each type therefore gets its own ranges, and the first chunk takes all
+ * documents that match none of them.
  */
 final class MongoSplitter implements Splitter {
   private static final int COUNT_MILLIS = 3000;
-  private static final int LEAST_SAMPLES = 2000;
-  private static final int SAMPLES_EACH = 40;
-  private static final int LONGEST_BOUND = 1000;
+  private static final int MIN_SAMPLES = 2000;
+  private static final int SAMPLES_PER_CHUNK = 40;
+  private static final int MAX_BOUND_BYTES = 1000;
 
-  /** {@code $sample} scans and sorts the collection when it is asked for more of it than this. */
-  private static final double CHEAP_SHARE = 0.045;
+  /**
+   * If {@code $sample} is asked for a larger fraction than this, it scans and sorts the whole
+   * collection.
+   */
+  private static final double MAX_SAMPLE_FRACTION = 0.045;
 
   private static final Set<BsonType> ORDERED =
       EnumSet.of(
@@ -45,21 +49,22 @@ final class MongoSplitter implements Splitter {
 
   private static final Pattern ONLY_IN_FIND = Pattern.compile("\"\\$(where|near|nearSphere)\":");
 
-  private final MongoClientSession link;
+  private final MongoClientSession session;
 
-  MongoSplitter(MongoClientSession link) {
-    this.link = link;
+  MongoSplitter(MongoClientSession session) {
+    this.session = session;
   }
 
   @Override
   public Size estimate(Selection selection, Table base) {
-    MongoQuery query = new MongoQuery(link, selection);
+    MongoQuery query = new MongoQuery(session, selection);
     long all = query.statistics().documents();
     long rows = all;
     if (!query.hasPipeline() && (!query.filter().isEmpty() || !query.collection().isKeyed())) {
       try {
         rows =
-            link.run(
+            session
+                .run(
                     CommandDocuments.of(
                         "count",
                         query.collection().name(),
@@ -80,7 +85,7 @@ final class MongoSplitter implements Splitter {
 
   @Override
   public ChunkPlan split(Selection selection, Table base, Request request) {
-    MongoQuery query = new MongoQuery(link, selection);
+    MongoQuery query = new MongoQuery(session, selection);
     Column chosen = request.column();
     String field =
         chosen == null
@@ -90,7 +95,7 @@ final class MongoSplitter implements Splitter {
       throw StoreException.permanent(
           "The split column "
               + field
-              + " is masked or dropped, and a chunk's bounds are stored in the sink.");
+              + " is masked or dropped, but chunk bounds would store its values in the sink. Choose another split column.");
     }
     if (request.chunks() <= 1) {
       return ChunkPlan.whole("it is small");
@@ -98,22 +103,23 @@ final class MongoSplitter implements Splitter {
     if (request.secret().contains(field)) {
       return ChunkPlan.whole("_id is masked or dropped");
     }
-    if (chosen == null && !(query.collection().isKeyed() && query.goesByDocument())) {
-      return ChunkPlan.whole("its results do not go by _id; --source-split-column cuts it");
+    if (chosen == null && !(query.collection().isKeyed() && query.isPerDocument())) {
+      return ChunkPlan.whole(
+          "its results cannot be split by _id; set --source-split-column to split it");
     }
     if (ONLY_IN_FIND.matcher(query.filter().toJson()).find()) {
-      return ChunkPlan.whole("no pipeline can sample what its filter selects");
+      return ChunkPlan.whole("its filter cannot be used in a pipeline, which sampling needs");
     }
     boolean ofResults =
         chosen != null && (query.hasPipeline() || !field.equals(CommandDocuments.ID));
     List<BsonValue> bounds = bounds(query, field, ofResults, request);
     if (bounds.isEmpty()) {
-      return ChunkPlan.whole(field + " has no values to cut at");
+      return ChunkPlan.whole(field + " has no values to split at");
     }
     boolean mayBeArray = ofResults || !query.collection().isKeyed();
     return new ChunkPlan(
         ranges(field, bounds, mayBeArray).stream()
-            .map(range -> new MongoQuery.Part(range, ofResults).encode())
+            .map(range -> new MongoQuery.ChunkFilter(range, ofResults).encode())
             .toList(),
         "ranges of " + field,
         false);
@@ -124,7 +130,7 @@ final class MongoSplitter implements Splitter {
       List<String> chunks, Selection selection, Table base, Set<String> secret) {
     try {
       return chunks.stream()
-          .allMatch(chunk -> isRange(MongoQuery.Part.decode(chunk).filter(), secret));
+          .allMatch(chunk -> isRange(MongoQuery.ChunkFilter.decode(chunk).filter(), secret));
     } catch (IllegalArgumentException | NoSuchElementException | BSONException damaged) {
       return false;
     }
@@ -152,7 +158,8 @@ final class MongoSplitter implements Splitter {
   }
 
   /**
-   * In the server's order, under the collection's collation, which the ranges are read with too.
+   * Returns the chunk bounds. The server sorts them, so they follow the same collation as the range
+   * queries.
    */
   private List<BsonValue> bounds(
       MongoQuery query, String field, boolean ofResults, Request request) {
@@ -177,38 +184,38 @@ final class MongoSplitter implements Splitter {
               .toList();
     }
     long all = query.statistics().documents();
-    double share =
-        (double) Math.max(LEAST_SAMPLES, SAMPLES_EACH * request.chunks()) / request.rows();
+    double fraction =
+        (double) Math.max(MIN_SAMPLES, SAMPLES_PER_CHUNK * request.chunks()) / request.rows();
     BsonDocument filter = query.hasPipeline() ? CommandDocuments.of() : query.filter();
-    boolean yields = query.hasPipeline() && ofResults;
-    if (share > CHEAP_SHARE
-        || yields
+    boolean splitsPipelineOutput = query.hasPipeline() && ofResults;
+    if (fraction > MAX_SAMPLE_FRACTION
+        || splitsPipelineOutput
         || !query.collection().isKeyed()
         || filter.toJson().contains("$text")) {
       return everyNth(
           query.hasPipeline() && !ofResults
-              ? link.aggregate(query.collection().name(), sorted)
-              : query.through(sorted),
+              ? session.aggregate(query.collection().name(), sorted)
+              : query.withStages(sorted),
           request.rowsEach());
     }
     List<BsonDocument> stages =
         new ArrayList<>(
             List.of(
                 CommandDocuments.of(
-                    "$sample", CommandDocuments.of("size", (int) (share * all) + 1)),
+                    "$sample", CommandDocuments.of("size", (int) (fraction * all) + 1)),
                 CommandDocuments.of("$match", filter)));
     stages.addAll(sorted);
     List<BsonValue> bounds =
         everyNth(
-            link.aggregate(query.collection().name(), stages),
-            Math.max(1, Math.round(share * request.rowsEach())));
-    // A few samples beyond the last full share would make a chunk of next to nothing.
+            session.aggregate(query.collection().name(), stages),
+            Math.max(1, Math.round(fraction * request.rowsEach())));
+    // A few samples after the last full range would make an almost empty chunk.
     return bounds.subList(0, (int) Math.min(bounds.size(), request.chunks() - 1));
   }
 
   private List<BsonValue> everyNth(MongoIterable<RawBsonDocument> sorted, long step) {
     List<BsonValue> bounds = new ArrayList<>();
-    try (MongoClientSession.Cursor cursor = link.open(sorted)) {
+    try (MongoClientSession.Cursor cursor = session.open(sorted)) {
       long passed = 0;
       for (RawBsonDocument document = cursor.next(); document != null; document = cursor.next()) {
         if (passed++ >= step) {
@@ -225,9 +232,12 @@ final class MongoSplitter implements Splitter {
     return bounds;
   }
 
-  /** NaN compares with nothing, and a value that decoding changes could fall out of order. */
+  /**
+   * Excludes NaN, which has no order, and values that decoding changes, which could end up out of
+   * order.
+   */
   private static boolean isBound(BsonCursor key) {
-    if (key.end - key.value > LONGEST_BOUND) {
+    if (key.end - key.value > MAX_BOUND_BYTES) {
       return false;
     }
     BsonValue value = key.decoded();
@@ -242,17 +252,17 @@ final class MongoSplitter implements Splitter {
     List<BsonDocument> belowAll = new ArrayList<>();
     for (int i = 0; i < bounds.size(); i++) {
       BsonValue bound = bounds.get(i);
-      if (i == 0 || !areAlike(bounds.get(i - 1), bound)) {
+      if (i == 0 || !haveComparableTypes(bounds.get(i - 1), bound)) {
         belowAll.add(
             CommandDocuments.of(
                 field, CommandDocuments.of("$not", CommandDocuments.of("$gte", bound))));
       }
       BsonDocument range = CommandDocuments.of("$gte", bound);
-      if (i + 1 < bounds.size() && areAlike(bound, bounds.get(i + 1))) {
+      if (i + 1 < bounds.size() && haveComparableTypes(bound, bounds.get(i + 1))) {
         range.put("$lt", bounds.get(i + 1));
       }
       if (mayBeArray) {
-        // An array matches by any of its members, and so could match several ranges.
+        // Exclude arrays. An array matches if any element does, so it could match several ranges.
         range.put("$not", CommandDocuments.of("$type", "array"));
       }
       ranges.add(CommandDocuments.of(field, range));
@@ -269,7 +279,7 @@ final class MongoSplitter implements Splitter {
     return ranges;
   }
 
-  private static boolean areAlike(BsonValue first, BsonValue second) {
+  private static boolean haveComparableTypes(BsonValue first, BsonValue second) {
     return first.getBsonType() == second.getBsonType() || (isNumber(first) && isNumber(second));
   }
 

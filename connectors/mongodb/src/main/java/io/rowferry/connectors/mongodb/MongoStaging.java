@@ -16,9 +16,11 @@ import org.bson.BsonTimestamp;
 import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 
-/** Staging collections, and the ways to publish one whole. Each may be repeated. */
+/**
+ * Creates staging collections, and publishes them to their targets. Every operation can be retried.
+ */
 record MongoStaging(
-    MongoClientSession link, Runnable guard, JournalState ledger, LedgerStorage records)
+    MongoClientSession session, Runnable guard, JournalState ledger, LedgerStorage records)
     implements Staging {
   private static final String APPENDING = "appending";
   private static final String EMPTY_TIMESTAMPS = "zeros";
@@ -26,45 +28,47 @@ record MongoStaging(
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
     BsonDocument create = CommandDocuments.of("create", staging.name());
-    BsonValue collation = CollectionInfo.require(link, like.name()).options().get("collation");
+    BsonValue collation = CollectionInfo.require(session, like.name()).options().get("collation");
     if (collation != null) {
       create.put("collation", collation);
     }
     drop(staging);
     guard.run();
-    link.write(create, MongoErrors.NAMESPACE_EXISTS);
+    session.write(create, MongoErrors.NAMESPACE_EXISTS);
   }
 
   /**
-   * A note in the ledger says that the target's documents with a staged {@code _id} are this
-   * append's. Until the step commits, a retry writes over them and dropping the staging deletes
-   * them.
+   * First records a marker in the ledger, which says that the target's documents with a staged
+   * {@code _id} come from this append. Until the step commits, a retry overwrites those documents,
+   * and dropping the staging collection deletes them.
    */
   @Override
   public void insertAll(TableName target, TableName staging, List<String> columns) {
-    CollectionInfo into = CollectionInfo.require(link, target.name());
-    boolean again = note(APPENDING, staging).isPresent();
-    if (!again) {
-      long taken =
-          new MongoMerging(link, guard).countStaged(target, staging, List.of(CommandDocuments.ID));
-      if (taken > 0) {
+    CollectionInfo into = CollectionInfo.require(session, target.name());
+    boolean isRetry = marker(APPENDING, staging).isPresent();
+    if (!isRetry) {
+      long conflicts =
+          new MongoMerging(session, guard)
+              .countStaged(target, staging, List.of(CommandDocuments.ID));
+      if (conflicts > 0) {
         throw StoreException.permanent(
-            "It already has the _id of "
-                + taken
+            "The collection already has the _id of "
+                + conflicts
                 + " of the documents to be added. Use incremental mode, or drop _id with a transform.");
       }
       guard.run();
-      putNote(APPENDING, staging, target.name());
+      putMarker(APPENDING, staging, target.name());
     }
-    copy(new MongoQuery(link, staging).some(0, false), into, again);
+    copy(new MongoQuery(session, staging).take(0, false), into, isRetry);
     records.delete(key(APPENDING, staging));
   }
 
   @Override
   public void replace(TableName target, TableName staging, List<String> columns) {
-    output(CollectionInfo.require(link, staging.name()), List.of(), target);
-    if (note(EMPTY_TIMESTAMPS, staging).isPresent()) {
-      // $out has set them to now, and cannot be told not to.
+    output(CollectionInfo.require(session, staging.name()), List.of(), target);
+    if (marker(EMPTY_TIMESTAMPS, staging).isPresent()) {
+      // $out has replaced timestamps of 0 with the current time. It has no option to keep them, so
+      // copy those documents again.
       BsonDocument values =
           CommandDocuments.of(
               "$map",
@@ -73,39 +77,42 @@ record MongoStaging(
       BsonDocument hasOne =
           CommandDocuments.of(
               "$expr", CommandDocuments.of("$in", List.of(new BsonTimestamp(0), values)));
-      copy(link.find(staging.name(), hasOne), CollectionInfo.require(link, target.name()), true);
+      copy(
+          session.find(staging.name(), hasOne),
+          CollectionInfo.require(session, target.name()),
+          true);
     }
   }
 
   @Override
   public void addValidation(TableName staging, TableName like) {
-    BsonDocument options = CollectionInfo.require(link, like.name()).options();
+    BsonDocument options = CollectionInfo.require(session, like.name()).options();
     if (options.containsKey("validator")) {
       BsonDocument command = CommandDocuments.of("collMod", staging.name());
       Stream.of("validator", "validationLevel", "validationAction")
           .filter(options::containsKey)
           .forEach(name -> command.put(name, options.get(name)));
       guard.run();
-      link.run(command);
+      session.run(command);
     }
   }
 
   @Override
   public Optional<String> whyNotReplaceable(Table table) {
-    return CollectionInfo.require(link, table.name().name()).statistics(link).sharded()
-        ? Optional.of("MongoDB cannot replace a sharded collection at once")
+    return CollectionInfo.require(session, table.name().name()).statistics(session).sharded()
+        ? Optional.of("MongoDB cannot replace a sharded collection atomically")
         : Optional.empty();
   }
 
-  void noteEmptyTimestamps(TableName table) {
+  void markEmptyTimestamps(TableName table) {
     if (isStaging(table)) {
-      putNote(EMPTY_TIMESTAMPS, table, "true");
+      putMarker(EMPTY_TIMESTAMPS, table, "true");
     }
   }
 
   /**
-   * At once, the target becomes a new collection with its own options and indexes, and the stages'
-   * results.
+   * Atomically replaces the target's documents with the results of the stages. The target becomes a
+   * new collection, but keeps its options and indexes.
    */
   void output(CollectionInfo from, List<BsonDocument> stages, TableName target) {
     BsonDocument command =
@@ -117,64 +124,66 @@ record MongoStaging(
                 .toList(),
             "cursor",
             CommandDocuments.of());
-    command.putAll(link.fence(from));
-    command.putAll(link.writeOptions());
+    command.putAll(session.fence(from));
+    command.putAll(session.writeOptions());
     guard.run();
-    link.run(command);
+    session.run(command);
   }
 
   void drop(TableName table) {
     undoAppend(table);
-    note(EMPTY_TIMESTAMPS, table).ifPresent(noted -> deleteNote(EMPTY_TIMESTAMPS, table));
-    CollectionInfo.find(link, table.name())
+    marker(EMPTY_TIMESTAMPS, table).ifPresent(value -> deleteMarker(EMPTY_TIMESTAMPS, table));
+    CollectionInfo.find(session, table.name())
         .ifPresent(
             collection -> {
               BsonDocument command = CommandDocuments.of("drop", table.name());
-              command.putAll(link.fence(collection));
+              command.putAll(session.fence(collection));
               guard.run();
-              link.write(command, MongoErrors.NAMESPACE_NOT_FOUND);
+              session.write(command, MongoErrors.NAMESPACE_NOT_FOUND);
             });
   }
 
   void undoAppend(TableName staging) {
-    Optional<String> target = note(APPENDING, staging);
+    Optional<String> target = marker(APPENDING, staging);
     if (target.isPresent()) {
-      if (CollectionInfo.find(link, target.get()).isPresent()) {
-        new MongoMerging(link, guard)
+      if (CollectionInfo.find(session, target.get()).isPresent()) {
+        new MongoMerging(session, guard)
             .deleteStaged(
                 new TableName("", target.get()), staging, List.of(CommandDocuments.ID), null);
       }
-      deleteNote(APPENDING, staging);
+      deleteMarker(APPENDING, staging);
     }
   }
 
   private void copy(
       MongoIterable<RawBsonDocument> documents, CollectionInfo target, boolean overwrites) {
     try (DocumentLoader loader =
-        new DocumentLoader(link, guard, target, GeneratedIds.random(), overwrites, null)) {
-      link.forEach(documents, document -> loader.add(BsonCursor.of(document)));
+        new DocumentLoader(session, guard, target, GeneratedIds.random(), overwrites, null)) {
+      session.forEach(documents, document -> loader.add(BsonCursor.of(document)));
       loader.finish();
     }
   }
 
-  private Optional<String> note(String kind, TableName table) {
+  private Optional<String> marker(String kind, TableName table) {
     return isStaging(table)
         ? ledger.records().get(key(kind, table), LedgerStorage.Lock.NONE)
         : Optional.empty();
   }
 
-  /** In a transaction of its own, since it must outlast a failure of the session's. */
-  private void putNote(String kind, TableName staging, String text) {
-    JournalLedgerStorage aside = ledger.records();
-    aside.put(key(kind, staging), text);
-    aside.commit();
+  /**
+   * Uses a separate ledger transaction, because the marker must survive a rollback of the session.
+   */
+  private void putMarker(String kind, TableName staging, String text) {
+    JournalLedgerStorage separate = ledger.records();
+    separate.put(key(kind, staging), text);
+    separate.commit();
   }
 
-  private void deleteNote(String kind, TableName staging) {
+  private void deleteMarker(String kind, TableName staging) {
     guard.run();
-    JournalLedgerStorage aside = ledger.records();
-    aside.delete(key(kind, staging));
-    aside.commit();
+    JournalLedgerStorage separate = ledger.records();
+    separate.delete(key(kind, staging));
+    separate.commit();
   }
 
   private static boolean isStaging(TableName table) {

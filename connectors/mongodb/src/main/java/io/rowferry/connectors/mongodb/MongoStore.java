@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.bson.BsonDocument;
 
-/** One client, whose pool all sessions share. */
+/** The connection to a MongoDB deployment. All sessions share one client and its pool. */
 final class MongoStore<S extends Session> implements Store<S> {
   private static final int SERVER_WAIT_SECONDS = 3;
 
@@ -37,14 +37,14 @@ final class MongoStore<S extends Session> implements Store<S> {
     this.client = client;
     this.settings = settings;
     this.sessions = sessions;
-    this.hello = greet(client);
+    this.hello = sendHello(client);
   }
 
   static Store<SourceSession> source(MongoSettings settings) {
     return new MongoStore<>(
         MongoClients.create(builder(settings).build()),
         settings,
-        link -> new MongoSource(link, settings));
+        session -> new MongoSource(session, settings));
   }
 
   static Store<SinkSession> sink(MongoSettings settings) {
@@ -56,7 +56,7 @@ final class MongoStore<S extends Session> implements Store<S> {
                 .build());
     JournalState ledger =
         new JournalState(new CollectionJournal(client.getDatabase(settings.database())));
-    return new MongoStore<>(client, settings, link -> new MongoSink(link, settings, ledger));
+    return new MongoStore<>(client, settings, session -> new MongoSink(session, settings, ledger));
   }
 
   @Override
@@ -88,7 +88,7 @@ final class MongoStore<S extends Session> implements Store<S> {
         .applyConnectionString(settings.url());
   }
 
-  private static BsonDocument greet(MongoClient client) {
+  private static BsonDocument sendHello(MongoClient client) {
     try {
       return MongoErrors.call(
           () ->

@@ -11,32 +11,34 @@ import org.bson.BsonDocument;
 import org.bson.BsonString;
 
 /**
- * Whole collections. Each write first looks the collection up and then asks the guard, so that it
- * cannot hit a later one of that name.
+ * Operations on whole collections. Each write looks up the collection first and runs the guard
+ * second, so it cannot affect a newer collection with the same name.
  */
-record MongoTables(MongoClientSession link, Runnable guard, MongoStaging staging)
+record MongoTables(MongoClientSession session, Runnable guard, MongoStaging staging)
     implements SinkTables {
   @Override
   public Optional<String> id(TableName table) {
-    return CollectionInfo.find(link, table.name())
+    return CollectionInfo.find(session, table.name())
         .map(CollectionInfo::uuid)
         .map(uuid -> uuid.asBinary().asUuid().toString());
   }
 
   @Override
   public boolean exists(TableName table) {
-    return CollectionInfo.find(link, table.name()).isPresent();
+    return CollectionInfo.find(session, table.name()).isPresent();
   }
 
   @Override
   public long count(TableName table) {
-    return link.count(table.name(), CommandDocuments.of());
+    return session.count(table.name(), CommandDocuments.of());
   }
 
   @Override
   public boolean isEmpty(TableName table) {
-    return link.first(
-            link.find(table.name(), CommandDocuments.of())
+    return session
+        .first(
+            session
+                .find(table.name(), CommandDocuments.of())
                 .projection(CommandDocuments.of(CommandDocuments.ID, 1)))
         .isEmpty();
   }
@@ -49,9 +51,9 @@ record MongoTables(MongoClientSession link, Runnable guard, MongoStaging staging
   @Override
   public void deleteRows(TableName table) {
     staging.undoAppend(table);
-    CollectionInfo collection = CollectionInfo.require(link, table.name());
-    if (collection.statistics(link).sharded()) {
-      BulkWriter.delete(link, guard, collection, CommandDocuments.of());
+    CollectionInfo collection = CollectionInfo.require(session, table.name());
+    if (collection.statistics(session).sharded()) {
+      BulkWriter.delete(session, guard, collection, CommandDocuments.of());
     } else {
       staging.output(
           collection,
@@ -66,7 +68,7 @@ record MongoTables(MongoClientSession link, Runnable guard, MongoStaging staging
   public void deleteMatching(TableName table, Map<String, String> texts) {
     BsonDocument filter = CommandDocuments.of();
     texts.forEach((field, text) -> filter.put(field, new BsonString(text)));
-    BulkWriter.delete(link, guard, CollectionInfo.require(link, table.name()), filter);
+    BulkWriter.delete(session, guard, CollectionInfo.require(session, table.name()), filter);
   }
 
   @Override
@@ -76,18 +78,19 @@ record MongoTables(MongoClientSession link, Runnable guard, MongoStaging staging
 
   @Override
   public void analyze(TableName table) {
-    // MongoDB's planner tries its plans out, and keeps no statistics.
+    // MongoDB's planner tries out candidate plans, and keeps no statistics.
   }
 
   @Override
   public void checkWritable(TableName table) {
-    CollectionInfo collection = CollectionInfo.require(link, table.name());
+    CollectionInfo collection = CollectionInfo.require(session, table.name());
     if (!collection.isKeyed()) {
       throw StoreException.permanent(
-          "It is a time series, which has no unique _id by which a retry could find its documents.");
+          "It is a time series collection, which cannot be a sink. It has no unique _id, so a retry could not find the documents that were already written.");
     }
     if (collection.options().getBoolean("capped", BsonBoolean.FALSE).getValue()) {
-      throw StoreException.permanent("It is capped, so it could drop documents without a word.");
+      throw StoreException.permanent(
+          "It is capped, so MongoDB could silently drop documents. Use a collection that is not capped.");
     }
   }
 }

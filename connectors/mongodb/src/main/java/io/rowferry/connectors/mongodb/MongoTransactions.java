@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import org.bson.BsonDocument;
 
-/** Reads {@code $currentOp}: the open transactions, and the writes that are on their way. */
+/** Lists open transactions and running writes, using {@code $currentOp}. */
 final class MongoTransactions implements OpenTransactions {
   private static final List<BsonDocument> OPEN =
       List.of(
@@ -22,20 +22,20 @@ final class MongoTransactions implements OpenTransactions {
           BsonDocument.parse(
               "{$project: {opid: 1, session: '$lsid.id', number: '$transaction.parameters.txnNumber'}}"));
 
-  private final MongoClientSession link;
+  private final MongoClientSession session;
 
-  MongoTransactions(MongoClientSession link) {
-    this.link = link;
+  MongoTransactions(MongoClientSession session) {
+    this.session = session;
   }
 
   @Override
   public Optional<String> hiddenWriters(Selection selection, Column column) {
-    BsonDocument hello = link.run(CommandDocuments.of("hello", 1));
+    BsonDocument hello = session.run(CommandDocuments.of("hello", 1));
     if (hello.containsKey("msg")) {
       return Optional.of("Rowferry cannot see the open transactions of a sharded cluster");
     }
     if (hello.containsKey("setName")
-        && !(link.database().getReadPreference().equals(ReadPreference.primary())
+        && !(session.database().getReadPreference().equals(ReadPreference.primary())
             && hello.getBoolean("isWritablePrimary").getValue())) {
       return Optional.of("a secondary does not show its primary's open transactions");
     }
@@ -49,9 +49,10 @@ final class MongoTransactions implements OpenTransactions {
   public Optional<List<Transaction>> list() {
     try {
       return Optional.of(
-          link.call(
+          session.call(
               () ->
-                  link.admin()
+                  session
+                      .admin()
                       .aggregate(OPEN, BsonDocument.class)
                       .map(MongoTransactions::transaction)
                       .into(new ArrayList<>())));

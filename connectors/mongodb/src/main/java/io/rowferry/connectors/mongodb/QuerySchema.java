@@ -13,13 +13,13 @@ import java.util.Optional;
 import java.util.Set;
 import org.bson.BsonDocument;
 
-/** A query's results as a table. */
+/** Describes a query's results as a table. */
 final class QuerySchema {
-  private static final List<String> CARRIED =
+  private static final List<String> COPIED_OPTIONS =
       List.of("collation", "clusteredIndex", "changeStreamPreAndPostImages");
   private static final List<String> VALIDATION =
       List.of("validator", "validationLevel", "validationAction");
-  private static final List<String> LEFT_BEHIND =
+  private static final List<String> UNCOPIED_OPTIONS =
       List.of("capped", "timeseries", "expireAfterSeconds", "encryptedFields");
 
   private final TableName name;
@@ -27,20 +27,20 @@ final class QuerySchema {
   private final DocumentSample sample;
   private final List<BsonDocument> indexes;
 
-  QuerySchema(MongoClientSession link, Selection selection, int sampleSize) {
+  QuerySchema(MongoClientSession session, Selection selection, int sampleSize) {
     name = selection.table();
-    query = new MongoQuery(link, selection);
-    sample = DocumentSample.of(link, query, sampleSize);
-    indexes = isCollection() ? query.collection().indexes(link) : List.of();
+    query = new MongoQuery(session, selection);
+    sample = DocumentSample.of(session, query, sampleSize);
+    indexes = isCollection() ? query.collection().indexes(session) : List.of();
   }
 
-  /** The other end's columns settle what the sample leaves open. */
+  /** Uses the columns at the job's other end to decide what the sample leaves open. */
   Table table(List<Column> expected) {
     Table hints = Table.of(name, Table.Storage.ORDINARY, expected);
     Set<String> names = new LinkedHashSet<>(sample.names());
     if (sample.isEmpty() && !expected.isEmpty()) {
       names = new LinkedHashSet<>(Column.names(expected));
-    } else if (sample.hasOnlyMadeIds()
+    } else if (sample.hasOnlyGeneratedIds()
         && names.size() > 1
         && hints.column(CommandDocuments.ID).isEmpty()) {
       names.remove(CommandDocuments.ID);
@@ -83,12 +83,13 @@ final class QuerySchema {
   private boolean isCollection() {
     return !query.collection().isView()
         && !query.hasPipeline()
-        && query.projection().values().stream().allMatch(MongoQuery::isSwitch);
+        && query.projection().values().stream().allMatch(MongoQuery::isProjectionFlag);
   }
 
   private FieldType type(String field, Table hints) {
     Optional<FieldType> seen = sample.type(field);
-    Optional<FieldType> hint = hints.column(field).map(column -> FieldType.holding(column.type()));
+    Optional<FieldType> hint =
+        hints.column(field).map(column -> FieldType.forValueType(column.type()));
     if (hint.filter(FieldType::isJson).isPresent()) {
       return FieldType.ANY;
     }
@@ -100,7 +101,7 @@ final class QuerySchema {
                       : type == FieldType.DAY ? FieldType.DATE : type)
           .orElse(field.equals(CommandDocuments.ID) ? FieldType.OBJECT_ID : FieldType.STRING);
     }
-    // Whole numbers in the sample do not rule out fractions that the sink would take.
+    // The sample has only integers, but other documents may have fractions that the sink accepts.
     return seen.get() == FieldType.LONG
             && hint.filter(type -> type == FieldType.DECIMAL || type == FieldType.DOUBLE)
                 .isPresent()
@@ -111,13 +112,13 @@ final class QuerySchema {
   private NativeParts nativeParts() {
     BsonDocument options = isCollection() ? query.collection().options() : CommandDocuments.of();
     List<NativeParts.Clause> clauses = new ArrayList<>();
-    CARRIED.forEach(option -> addClause(clauses, options, List.of(option)));
+    COPIED_OPTIONS.forEach(option -> addClause(clauses, options, List.of(option)));
     addClause(clauses, options, VALIDATION);
     return new NativeParts(
         null,
         clauses,
         List.of(),
-        LEFT_BEHIND.stream()
+        UNCOPIED_OPTIONS.stream()
             .filter(options::containsKey)
             .map(option -> "the option " + option)
             .toList());

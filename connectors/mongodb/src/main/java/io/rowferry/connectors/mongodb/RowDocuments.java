@@ -13,10 +13,10 @@ import java.util.Set;
 import org.bson.BsonType;
 import org.bson.io.BasicOutputBuffer;
 
-/** Makes a document of each row: the reverse of {@link DocumentRows}. For one thread. */
+/** Converts rows to documents, which is the reverse of {@link DocumentRows}. Not thread-safe. */
 final class RowDocuments {
   private final List<Column> columns;
-  private final Set<String> taken;
+  private final Set<String> columnNames;
   private final byte[][] names;
   private final BsonFieldWriter[] writers;
   private final boolean[] json;
@@ -26,7 +26,7 @@ final class RowDocuments {
 
   RowDocuments(List<Column> columns) {
     this.columns = columns;
-    taken = Set.copyOf(Column.names(columns));
+    columnNames = Set.copyOf(Column.names(columns));
     names = columns.stream().map(column -> column.name().getBytes(UTF_8)).toArray(byte[][]::new);
     writers = columns.stream().map(BsonFieldWriter::of).toArray(BsonFieldWriter[]::new);
     json = new boolean[names.length];
@@ -36,13 +36,13 @@ final class RowDocuments {
     rest = columns.indexOf(Column.REST);
   }
 
-  /** Valid until the next call. */
+  /** The result is valid only until the next call. */
   BsonCursor document(RowBatch batch, int row) {
     out.truncateToPosition(0);
     out.writeInt32(0);
     written.clear();
     if (rest >= 0) {
-      writeAsLaidOut(batch, row);
+      writeInOriginalOrder(batch, row);
     }
     for (int column = written.nextClearBit(0);
         column < names.length;
@@ -55,7 +55,7 @@ final class RowDocuments {
     return new BsonCursor(out.getInternalBuffer(), 0);
   }
 
-  private void writeAsLaidOut(RowBatch batch, int row) {
+  private void writeInOriginalOrder(RowBatch batch, int row) {
     written.set(rest);
     int start = batch.start(row, rest);
     BsonCursor other = new BsonCursor(batch.data(), start);
@@ -64,11 +64,11 @@ final class RowDocuments {
         ByteBuffer.wrap(batch.data(), start + values, batch.length(row, rest) - values)
             .order(ByteOrder.LITTLE_ENDIAN);
     while (layout.hasRemaining()) {
-      int place = layout.getInt();
-      if (place != FieldSelection.OTHER) {
-        written.set(place);
-        write(batch, row, place);
-      } else if (other.next() && !taken.contains(other.name())) {
+      int index = layout.getInt();
+      if (index != FieldSelection.OTHER) {
+        written.set(index);
+        write(batch, row, index);
+      } else if (other.next() && !columnNames.contains(other.name())) {
         out.writeBytes(other.data, other.start, other.end - other.start);
       } else {
         throw StoreException.badRow("the document would have this field twice", other.name());
@@ -78,7 +78,7 @@ final class RowDocuments {
 
   private void write(RowBatch batch, int row, int column) {
     if (batch.isNull(row, column)) {
-      // In a JSON column, null is a value, and only a missing field tells NULL from it.
+      // In a JSON column, null is a value, so SQL NULL is written as a missing field.
       if (rest >= 0 || !json[column]) {
         BsonCursor.begin(out, BsonType.NULL, names[column]);
       }

@@ -10,11 +10,11 @@ import org.bson.BsonType;
 import org.bson.io.BasicOutputBuffer;
 
 /**
- * Spells any value so that its very bytes come back, for a copy between MongoDB ends. The types
- * that keys usually have stay readable, since messages show cells. For one thread.
+ * Encodes BSON values as cells that decode to the same bytes, for copies from MongoDB to MongoDB.
+ * Common key types stay readable, because error messages show cells. Not thread-safe.
  */
 final class VerbatimCells {
-  private static final int LONGEST_READABLE = 96;
+  private static final int MAX_READABLE_BYTES = 96;
   private static final String OBJECT_ID = "ObjectId(";
   private static final byte RAW = '#';
 
@@ -39,7 +39,7 @@ final class VerbatimCells {
       }
       default -> {
         boolean keylike = field.type() == BsonType.DOCUMENT || field.type() == BsonType.BINARY;
-        if (!keylike || length > LONGEST_READABLE || !addedAsJson(field, batch)) {
+        if (!keylike || length > MAX_READABLE_BYTES || !tryAddAsJson(field, batch)) {
           int at = batch.sizeInBytes();
           byte[] cells = batch.reserve(length + 2);
           cells[at] = RAW;
@@ -77,8 +77,8 @@ final class VerbatimCells {
     }
   }
 
-  private boolean addedAsJson(BsonCursor field, RowBatch batch) {
-    byte[] json = toJson.spell(field);
+  private boolean tryAddAsJson(BsonCursor field, RowBatch batch) {
+    byte[] json = toJson.format(field);
     try {
       BsonCursor back = BsonCursor.at(toBson.parse(json, 0, json.length));
       if (back.type() != field.type()

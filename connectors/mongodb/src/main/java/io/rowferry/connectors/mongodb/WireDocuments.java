@@ -7,9 +7,9 @@ import java.util.function.Consumer;
 import org.bson.io.BasicOutputBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Documents one after another, as the server sent them, less the fields that a job leaves out. */
+/** Streams documents as the server sent them, without the fields that the job leaves out. */
 final class WireDocuments implements WireStream {
-  private static final int FULL_BYTES = 128 * 1024;
+  private static final int MAX_BATCH_BYTES = 128 * 1024;
 
   private final MongoQuery.Results documents;
   private final FieldSelection fields;
@@ -26,7 +26,7 @@ final class WireDocuments implements WireStream {
   @Override
   public @Nullable ByteBuffer next() {
     out.truncateToPosition(0);
-    while (out.getSize() < FULL_BYTES) {
+    while (out.getSize() < MAX_BATCH_BYTES) {
       BsonCursor document = documents.next();
       if (document == null) {
         break;
@@ -42,7 +42,7 @@ final class WireDocuments implements WireStream {
     return rows;
   }
 
-  /** Takes such a stream apart again. */
+  /** Splits such a stream into its documents. */
   static void forEach(WireStream stream, Consumer<BsonCursor> work) {
     for (ByteBuffer bytes = stream.next(); bytes != null; bytes = stream.next()) {
       for (int at = 0; at < bytes.limit(); ) {
@@ -62,7 +62,7 @@ final class WireDocuments implements WireStream {
     int origin = out.getSize();
     out.writeInt32(0);
     while (field.next()) {
-      if (fields.place(field) != FieldSelection.SKIPPED) {
+      if (fields.columnIndex(field) != FieldSelection.SKIPPED) {
         out.writeBytes(field.data, field.start, field.end - field.start);
       }
     }

@@ -1,4 +1,4 @@
-/** MongoDB: a collection is a table, and each top-level field a column. */
+/** The MongoDB source and sink. A collection is a table, and each top-level field is a column. */
 @NullMarked
 package io.rowferry.connectors.mongodb;
 
