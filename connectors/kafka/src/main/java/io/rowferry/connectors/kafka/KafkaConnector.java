@@ -8,7 +8,7 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import java.util.List;
 
-/** {@code kafka://host:port[,host:port]}. */
+/** Opens URLs of the form {@code kafka://host:port[,host:port]}. */
 public final class KafkaConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {
@@ -18,7 +18,7 @@ public final class KafkaConnector implements Connector {
   @Override
   public Store<SourceSession> openSource(StoreAddress address) {
     throw StoreException.permanent(
-        "Kafka is a sink only, so it can be neither copied from nor verified.");
+        "Kafka is a sink only. It cannot be used as a source, and cannot be verified.");
   }
 
   @Override

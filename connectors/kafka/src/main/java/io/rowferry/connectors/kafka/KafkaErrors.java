@@ -7,7 +7,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Classifies what Kafka's clients throw. */
+/** Classifies the exceptions of Kafka's clients. */
 public final class KafkaErrors {
   private KafkaErrors() {}
 
@@ -32,7 +32,7 @@ public final class KafkaErrors {
         && (cause instanceof ExecutionException || cause.getClass() == KafkaException.class)) {
       cause = cause.getCause();
     }
-    // Its parser quotes the word at which it stopped, which may be a piece of the password.
+    // Kafka's JAAS parser quotes the token at which it stopped, which may be part of the password.
     if (String.valueOf(cause.getMessage()).matches("(?s).*' in JAAS config.*")) {
       return StoreException.permanent(
           "The parameter sasl.jaas.config must be a login module's class, the word required, options as name=\"value\", and a semicolon.");

@@ -10,11 +10,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sink's parameters.
+ * The settings of a Kafka sink.
  *
- * @param topic of every table; null for each table's own name
- * @param key of every message; null for each row's primary key
- * @param client what goes to Kafka's clients
+ * @param topic the topic for all tables, or null to use each table's name
+ * @param key the key for all messages, or null to use each row's primary key
+ * @param client the properties that are passed on to Kafka's clients
  */
 public record KafkaSettings(
     @Nullable String topic,
@@ -40,7 +40,7 @@ public record KafkaSettings(
     }
     if (rest.getOrDefault("acks", "").strip().equals("0")) {
       throw StoreException.permanent(
-          "With acks=0 no row would be known to have arrived; use 1 or all.");
+          "With acks=0, Kafka does not confirm that rows have arrived. Use acks=1 or acks=all.");
     }
     Map<String, Object> client = new HashMap<>(rest);
     client.put("bootstrap.servers", url.group(1));
@@ -52,7 +52,7 @@ public record KafkaSettings(
     return topic == null ? table.name() : topic;
   }
 
-  Map<String, Object> over(Map<String, Object> defaults) {
+  Map<String, Object> withDefaults(Map<String, Object> defaults) {
     Map<String, Object> all = new HashMap<>(defaults);
     all.putAll(client);
     return all;

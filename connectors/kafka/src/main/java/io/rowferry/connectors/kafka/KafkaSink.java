@@ -34,8 +34,8 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A chunk is recorded only after the brokers have acknowledged all its rows. One that is tried
- * again sends them again.
+ * Sends each row to Kafka as a JSON message. A chunk is recorded in the ledger only after the
+ * brokers have acknowledged all its rows. A retried chunk sends them again.
  */
 final class KafkaSink implements SinkSession, Catalog {
   private final KafkaSettings settings;
@@ -43,7 +43,7 @@ final class KafkaSink implements SinkSession, Catalog {
   private final SinkTopics topics;
   private final Producer<byte[], byte[]> producer;
   private final JournalLedgerStorage records;
-  private final Semaphore answered = new Semaphore(0);
+  private final Semaphore acknowledgements = new Semaphore(0);
   private final AtomicReference<@Nullable StoreException> failure = new AtomicReference<>();
   private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
 
@@ -126,9 +126,9 @@ final class KafkaSink implements SinkSession, Catalog {
             .filter(column -> MessageSchemaGenerator.isKey(columns.get(column)))
             .toArray();
     byte[] constant = settings.key() == null ? null : settings.key().getBytes(UTF_8);
-    boolean whole = MessageSchemaGenerator.isWholeMessage(columns);
+    boolean wholeMessage = MessageSchemaGenerator.isWholeMessage(columns);
     long sent = 0;
-    int awaited = 0;
+    int pending = 0;
     try (JsonGenerator generator =
         JsonRows.FACTORY.createGenerator(buffer).setRootValueSeparator(null)) {
       for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
@@ -136,21 +136,21 @@ final class KafkaSink implements SinkSession, Catalog {
           byte[] key =
               constant != null || keys.length == 0
                   ? constant
-                  : spell(json, generator, batch, row, keys);
+                  : toJson(json, generator, batch, row, keys);
           send(
               new ProducerRecord<>(
                   topic,
                   settings.partition(),
                   key,
-                  whole ? batch.cell(row, 0) : spell(json, generator, batch, row, all)));
+                  wholeMessage ? batch.cell(row, 0) : toJson(json, generator, batch, row, all)));
         }
         sent += batch.rows();
-        awaited += batch.rows() - answered.drainPermits();
+        pending += batch.rows() - acknowledgements.drainPermits();
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    awaitAnswers(awaited);
+    awaitAcknowledgements(pending);
     return sent;
   }
 
@@ -174,7 +174,9 @@ final class KafkaSink implements SinkSession, Catalog {
     records.rollback();
   }
 
-  /** The producer would wait a minute for a partition that is not there. */
+  /**
+   * Fails at once, because the producer would wait a minute for a partition that does not exist.
+   */
   private void checkPartition(String topic) {
     Integer partition = settings.partition();
     if (partition != null
@@ -183,7 +185,7 @@ final class KafkaSink implements SinkSession, Catalog {
     }
   }
 
-  private byte[] spell(
+  private byte[] toJson(
       JsonRows json, JsonGenerator generator, RowBatch batch, int row, int[] columns)
       throws IOException {
     buffer.reset();
@@ -199,22 +201,23 @@ final class KafkaSink implements SinkSession, Catalog {
             () ->
                 producer.send(
                     message,
-                    (place, refusal) -> {
-                      if (refusal != null) {
-                        StoreException classified = KafkaErrors.classify(refusal);
+                    (metadata, error) -> {
+                      if (error != null) {
+                        StoreException classified = KafkaErrors.classify(error);
                         failure.compareAndSet(
                             null,
-                            refusal instanceof RecordTooLargeException && key != null
+                            error instanceof RecordTooLargeException && key != null
                                 ? classified.at("row " + new String(key, UTF_8))
                                 : classified);
                       }
-                      answered.release();
+                      acknowledgements.release();
                     }));
     throwFailure();
   }
 
-  private void awaitAnswers(int awaited) {
-    while (!KafkaErrors.call(() -> answered.tryAcquire(awaited, 100, TimeUnit.MILLISECONDS))) {
+  private void awaitAcknowledgements(int pending) {
+    while (!KafkaErrors.call(
+        () -> acknowledgements.tryAcquire(pending, 100, TimeUnit.MILLISECONDS))) {
       throwFailure();
     }
     throwFailure();

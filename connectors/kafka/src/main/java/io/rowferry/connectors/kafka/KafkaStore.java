@@ -12,10 +12,10 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** One producer, which all sessions share. */
+/** The connection to a Kafka cluster. All sessions share one producer. */
 final class KafkaStore implements Store<SinkSession> {
-  private static final int FIRST_ANSWER_MILLIS = 5000;
-  private static final Map<String, Object> BULK =
+  private static final int CONNECT_TIMEOUT_MILLIS = 5000;
+  private static final Map<String, Object> PRODUCER_DEFAULTS =
       Map.of(
           "linger.ms",
           "20",
@@ -41,14 +41,17 @@ final class KafkaStore implements Store<SinkSession> {
           KafkaErrors.call(
               () ->
                   admin
-                      .describeCluster(new DescribeClusterOptions().timeoutMs(FIRST_ANSWER_MILLIS))
+                      .describeCluster(
+                          new DescribeClusterOptions().timeoutMs(CONNECT_TIMEOUT_MILLIS))
                       .clusterId()
                       .get());
       producer =
           KafkaErrors.call(
               () ->
                   new KafkaProducer<>(
-                      settings.over(BULK), new ByteArraySerializer(), new ByteArraySerializer()));
+                      settings.withDefaults(PRODUCER_DEFAULTS),
+                      new ByteArraySerializer(),
+                      new ByteArraySerializer()));
     } catch (StoreException e) {
       admin.close(Duration.ZERO);
       throw e;

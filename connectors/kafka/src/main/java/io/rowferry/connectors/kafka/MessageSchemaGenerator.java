@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** A topic has no schema to create; each column only gets the type that its JSON value has. */
+/**
+ * Gives each column the type of its JSON value. A topic has no schema, so there are no statements
+ * to run.
+ */
 record MessageSchemaGenerator(KafkaSettings settings) implements DdlGenerator {
   private static final String KEY = " (key)";
   private static final String AT_LEAST_ONCE =
@@ -22,7 +25,7 @@ record MessageSchemaGenerator(KafkaSettings settings) implements DdlGenerator {
     return column.nativeType().endsWith(KEY);
   }
 
-  /** As in ReplicaDB, a first column of this name is the message itself. */
+  /** As in ReplicaDB, a first column named {@code json} is sent as the whole message. */
   static boolean isWholeMessage(List<Column> columns) {
     return columns.get(0).name().equalsIgnoreCase("json");
   }
@@ -34,7 +37,7 @@ record MessageSchemaGenerator(KafkaSettings settings) implements DdlGenerator {
       throw StoreException.permanent(
           "A topic cannot be called '"
               + topic
-              + "'; rename the table, or give the parameter topic.");
+              + "'. Rename the table, or set the parameter topic.");
     }
     List<String> unsent =
         Column.names(wanted.columns()).stream()

@@ -9,9 +9,11 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Looks up the topics that rows are sent to. */
+/** Finds and creates the topics that rows are sent to. */
 record SinkTopics(KafkaSettings settings, Admin admin) {
-  /** The name and Kafka's id, which is new each time that the topic is created. */
+  /**
+   * Returns the topic's name and Kafka's id for it. The id changes when the topic is created again.
+   */
   Optional<String> id(String topic) {
     try {
       return Optional.of(
@@ -35,12 +37,14 @@ record SinkTopics(KafkaSettings settings, Admin admin) {
     }
   }
 
-  /** Asks for the topic as a first message would, so the brokers decide whether it is created. */
+  /**
+   * Requests the topic as a producer would, so the brokers' settings decide whether it is created.
+   */
   void createIfMissing(String topic) {
     if (id(topic).isPresent()) {
       return;
     }
-    // The shared producer may remember a topic that has been deleted, and would not ask.
+    // Use a new producer. The shared one may have cached a deleted topic, and would not request it.
     try (Producer<byte[], byte[]> producer =
         new KafkaProducer<>(
             settings.client(), new ByteArraySerializer(), new ByteArraySerializer())) {

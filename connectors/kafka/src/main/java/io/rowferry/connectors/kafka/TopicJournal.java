@@ -27,14 +27,14 @@ import org.apache.kafka.common.serialization.LongDeserializer;
 import org.apache.kafka.common.serialization.LongSerializer;
 
 /**
- * A topic of one partition. A message's key is its entry's number, and of those that claim a number
- * the first has it.
+ * Stores the ledger's journal in a topic with one partition. Each message's key is its entry
+ * number. If several messages have the same number, the first one wins.
  */
 final class TopicJournal implements Journal, AutoCloseable {
   private static final String TOPIC = "rowferry_ledger";
   private static final TopicPartition PARTITION = new TopicPartition(TOPIC, 0);
-  private static final String LARGEST_ENTRY = "16777216";
-  private static final Duration LONGEST_READ = Duration.ofSeconds(60);
+  private static final String MAX_ENTRY_BYTES = "16777216";
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(60);
 
   private final Admin admin;
   private final KafkaProducer<Long, byte[]> producer;
@@ -43,13 +43,15 @@ final class TopicJournal implements Journal, AutoCloseable {
 
   TopicJournal(KafkaSettings settings, Admin admin) {
     this.admin = admin;
-    Map<String, Object> writing = new HashMap<>(settings.client());
-    writing.putAll(Map.of("acks", "all", "linger.ms", "0", "max.request.size", LARGEST_ENTRY));
-    producer = new KafkaProducer<>(writing, new LongSerializer(), new ByteArraySerializer());
-    // A fetch that waits for more would hold up the next request on its connection.
+    Map<String, Object> producerSettings = new HashMap<>(settings.client());
+    producerSettings.putAll(
+        Map.of("acks", "all", "linger.ms", "0", "max.request.size", MAX_ENTRY_BYTES));
+    producer =
+        new KafkaProducer<>(producerSettings, new LongSerializer(), new ByteArraySerializer());
+    // Fetches must not wait for more data, because that delays the next request on the connection.
     consumer =
         new KafkaConsumer<>(
-            settings.over(
+            settings.withDefaults(
                 Map.of(
                     "auto.offset.reset",
                     "earliest",
@@ -74,7 +76,7 @@ final class TopicJournal implements Journal, AutoCloseable {
                     "cleanup.policy",
                     "delete",
                     "max.message.bytes",
-                    LARGEST_ENTRY));
+                    MAX_ENTRY_BYTES));
     try {
       KafkaErrors.call(() -> admin.createTopics(List.of(topic)).all().get());
     } catch (StoreException e) {
@@ -102,14 +104,14 @@ final class TopicJournal implements Journal, AutoCloseable {
         KafkaErrors.call(() -> producer.send(new ProducerRecord<>(TOPIC, 0, number, entry)).get())
             .offset();
     KafkaErrors.call(this::readToEnd);
-    ConsumerRecord<Long, byte[]> holder = entries.get(number);
-    return holder != null && holder.offset() == offset;
+    ConsumerRecord<Long, byte[]> winner = entries.get(number);
+    return winner != null && winner.offset() == offset;
   }
 
   @Override
   public synchronized void trim(long number) {
     entries.headMap(number).clear();
-    // Not waited for: an account that may not delete only leaves the topic longer.
+    // The result is ignored. If the account may not delete records, the topic just keeps growing.
     admin.deleteRecords(
         Map.of(PARTITION, RecordsToDelete.beforeOffset(entries.firstEntry().getValue().offset())));
   }
@@ -120,7 +122,7 @@ final class TopicJournal implements Journal, AutoCloseable {
     consumer.close(CloseOptions.timeout(Duration.ZERO));
   }
 
-  /** False if there is no such topic that the account may see. */
+  /** Returns false if the topic does not exist, or the account may not see it. */
   private boolean readToEnd() throws InterruptedException, ExecutionException {
     if (consumer.assignment().isEmpty()) {
       if (!admin.listTopics().names().get().contains(TOPIC)) {
@@ -129,7 +131,7 @@ final class TopicJournal implements Journal, AutoCloseable {
       consumer.assign(List.of(PARTITION));
     }
     long end = requireNonNull(consumer.endOffsets(List.of(PARTITION)).get(PARTITION));
-    long deadline = System.nanoTime() + LONGEST_READ.toNanos();
+    long deadline = System.nanoTime() + READ_TIMEOUT.toNanos();
     while (consumer.position(PARTITION) < end) {
       if (System.nanoTime() - deadline > 0) {
         throw StoreException.retryable("The topic " + TOPIC + " could not be read to its end.");

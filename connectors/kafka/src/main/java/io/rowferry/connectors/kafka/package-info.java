@@ -1,4 +1,4 @@
-/** Kafka as a sink: a JSON message for each row. */
+/** The Kafka sink, which sends one JSON message for each row. */
 @NullMarked
 package io.rowferry.connectors.kafka;
 
