@@ -75,7 +75,7 @@ class S3CopyTest {
   void aWrongKeyOrAMissingObjectLeavesTheSinkAlone() {
     Db db = postgres(TABLE, "INSERT INTO t VALUES (1, 'a')");
     assertThat(Copy.of(db, bucket.at("t.csv", "secretKey", "mistaken"), "t").failure())
-        .contains("The secretKey is not")
+        .contains("The secretKey does not match")
         .doesNotContain("mistaken", S3Server.ACCESS_KEY);
     assertThat(Copy.of(bucket.at("t.csv"), db, "t").failure()).contains("There is no file t.csv");
     assertThat(db.all("t")).containsExactly("1|a");
@@ -122,9 +122,12 @@ class S3CopyTest {
         .contains("needs the parameter row.keyColumn");
     assertThat(Copy.of(source, objects, "t").with("mode", "complete-atomic").failure())
         .contains("complete-atomic");
-    assertThat(Copy.of(objects, source, "t").failure()).contains("row.isObject is for a sink");
+    assertThat(Copy.of(objects, source, "t").failure())
+        .contains("row.isObject works only for a sink");
     for (List<String> row :
-        List.of(List.of("'a', NULL", "column body"), List.of("'../a', ''", "'../a' is no key"))) {
+        List.of(
+            List.of("'a', NULL", "column body"),
+            List.of("'../a', ''", "'../a' is not a valid object key"))) {
       source.run("TRUNCATE t", "INSERT INTO t VALUES (" + row.get(0) + ")");
       assertThat(Copy.of(source, objects, "t").failure()).contains(row.get(1));
     }

@@ -134,15 +134,18 @@ class S3StorageTest {
   @Test
   void aWrongSettingIsNamedAndNotTriedAgain() {
     String url = bucket.url("");
-    refused(url, bucket.parameters("accessKey", "nobody"), "does not know the accessKey");
-    refused(url, bucket.parameters("secretKey", "mistaken"), "The secretKey is not");
+    refused(url, bucket.parameters("accessKey", "nobody"), "does not recognize the accessKey");
+    refused(url, bucket.parameters("secretKey", "mistaken"), "The secretKey does not match");
     refused(url, bucket.parameters("sessionToken", "stale"), "The sessionToken is wrong");
     refused(url, bucket.parameters("region", "us-west-2"), "the parameter region, now us-west-2");
     refused(url, bucket.parameters("secure-connection", "true"), "secure-connection=false");
     refused(url, bucket.parameters("secure-connection", "no"), "one of true, false");
     refused(url, bucket.parameters("secretKey", ""), "needs the parameter secretKey");
     refused(url.replace(bucket.name, "absent"), bucket.parameters(), "There is no bucket absent");
-    refused(url + "a?secretKey=" + S3Server.SECRET_KEY, bucket.parameters(), "holds no parameters");
+    refused(
+        url + "a?secretKey=" + S3Server.SECRET_KEY,
+        bucket.parameters(),
+        "cannot contain parameters");
     refused("s3://" + bucket.server.address(), bucket.parameters(), "s3://endpoint[:port]/bucket");
   }
 

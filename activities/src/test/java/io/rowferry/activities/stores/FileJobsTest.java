@@ -234,7 +234,7 @@ class FileJobsTest {
 
     assertThat(Copy.of(csv, folder.file("shop.db")).failure()).contains("jdbc:sqlite:");
     Directory binary = folder.file("shop").write("SQLite format 3\0");
-    assertThat(Copy.of(csv, binary).failure()).contains("is no text");
+    assertThat(Copy.of(csv, binary).failure()).contains("is not a text file");
     assertThat(binary.text()).isEqualTo("SQLite format 3\0");
     Copy.of(csv, binary.format("csv")).run();
     Copy.of(csv, text).run();
@@ -247,13 +247,14 @@ class FileJobsTest {
     Db db = numbers(1);
     assertThat(Copy.of(csv, csv).failure()).contains("onto itself");
     assertThat(Copy.of(folder.file("*.csv"), csv).failure()).contains("onto itself");
-    assertThat(Copy.of(csv, db).with("source.where", "a > 1").failure()).contains("runs no SQL");
+    assertThat(Copy.of(csv, db).with("source.where", "a > 1").failure()).contains("cannot run SQL");
     assertThat(Copy.of(folder.file("u.csv"), db).failure()).contains("There is no file");
     assertThat(Copy.of(folder.file("u*.csv"), db).failure()).contains("No file matches");
     assertThat(Copy.of(folder, db).failure()).contains("--source-tables");
     assertThat(Copy.of(db, folder.format("avro"), "t").failure()).contains("no file format avro");
     assertThat(Copy.of(db, folder.file("t.xlsx"), "t").failure()).contains("no file format xlsx");
-    assertThat(Copy.of(db, folder.file("*.csv"), "t").failure()).contains("takes no *");
+    assertThat(Copy.of(db, folder.file("*.csv"), "t").failure())
+        .contains("cannot contain the wildcards");
     assertThat(Copy.of(db, csv, "t").with("maxRejects", 1).failure()).contains("--max-rejects");
     assertThat(Copy.of(db, csv, "t").with("repair", true).failure()).contains("repair");
     assertThat(folder.contents()).containsExactly("t.csv");

@@ -16,27 +16,29 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * A table with no rows makes an empty file of JSON Lines, or of CSV with no header. Its columns
- * then go into a hidden file beside it, as a JSON object of names and types, so that it can be
- * loaded.
+ * Keeps the columns of tables that have no rows. Such a table becomes an empty file in JSON Lines,
+ * or in CSV without a header. So that it can still be loaded, its column names and types are saved
+ * as JSON in a hidden file beside it.
  */
-record BlankFiles(FileTables folder) {
+record BlankFiles(FileTables fileTables) {
   private static final int MICROSECONDS = 6;
 
-  boolean areAll(List<StoredFile> files) {
+  boolean allBlank(List<StoredFile> files) {
     return files.stream()
         .allMatch(
-            file -> StorageErrors.on(file, () -> folder.format(folder.typeOf(file)).isBlank(file)));
+            file ->
+                StorageErrors.on(
+                    file, () -> fileTables.format(fileTables.typeOf(file)).isBlank(file)));
   }
 
   /**
-   * Writes the columns of a file that is about to be put at {@code path}, if it has no rows, and
-   * otherwise removes any that are there.
+   * Saves the columns of an empty file that is about to be moved to {@code path}. If the file has
+   * rows, deletes any columns that were saved earlier.
    */
-  void noteColumns(String joined, String path, boolean noRows, List<Column> columns)
+  void saveColumns(String joined, String path, boolean noRows, List<Column> columns)
       throws IOException {
-    Storage storage = folder.storage();
-    FileFormat format = folder.format(folder.typeToWrite());
+    Storage storage = fileTables.storage();
+    FileFormat format = fileTables.format(fileTables.typeToWrite());
     if (format.namesColumns()) {
       return;
     }
@@ -61,10 +63,13 @@ record BlankFiles(FileTables folder) {
     storage.move(draft, columnsPath(path));
   }
 
-  /** Empty unless the files are all blank, and the first has its columns beside it. */
+  /**
+   * Returns the saved columns of the first file. Empty if there are none, or if any file is not
+   * blank.
+   */
   Optional<List<Column>> columnsOf(List<StoredFile> files) {
-    Storage storage = folder.storage();
-    return areAll(files)
+    Storage storage = fileTables.storage();
+    return allBlank(files)
         ? StorageErrors.call(storage, () -> storage.find(columnsPath(files.get(0).path())))
             .map(file -> StorageErrors.on(file, () -> read(file)))
         : Optional.empty();
@@ -88,7 +93,7 @@ record BlankFiles(FileTables folder) {
     return columns;
   }
 
-  /** The type that values of the kind would be given if the file had any. */
+  /** Returns the type that would be inferred for values of this kind. */
   private static ValueType type(Kind kind) {
     return switch (kind) {
       case INTEGER, FLOAT -> ValueType.precise(kind, Long.SIZE);

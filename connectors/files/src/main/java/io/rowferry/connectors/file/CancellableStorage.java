@@ -8,7 +8,10 @@ import java.nio.channels.SeekableByteChannel;
 import java.util.List;
 import java.util.Optional;
 
-/** One session's use of a storage. Once it is stopped, its reads fail, however long the file is. */
+/**
+ * Wraps a storage for one session. After {@link #stop}, reads fail at once, even in the middle of a
+ * long file.
+ */
 final class CancellableStorage implements Storage {
   private final Storage storage;
   private volatile boolean stopped;
@@ -39,8 +42,8 @@ final class CancellableStorage implements Storage {
   }
 
   @Override
-  public List<StoredFile> list(String folder, boolean deep) throws IOException {
-    return storage.list(folder, deep).stream().map(this::own).toList();
+  public List<StoredFile> list(String folder, boolean recursive) throws IOException {
+    return storage.list(folder, recursive).stream().map(this::own).toList();
   }
 
   @Override
@@ -79,8 +82,8 @@ final class CancellableStorage implements Storage {
   }
 
   @Override
-  public void concatenate(String path, List<StoredFile> pieces) throws IOException {
-    storage.concatenate(path, pieces);
+  public void concatenate(String path, List<StoredFile> inputs) throws IOException {
+    storage.concatenate(path, inputs);
   }
 
   @Override
@@ -97,8 +100,8 @@ final class CancellableStorage implements Storage {
   }
 
   @Override
-  public String changeMark(String path) throws IOException {
-    return storage.changeMark(path);
+  public String changeMarker(String path) throws IOException {
+    return storage.changeMarker(path);
   }
 
   @Override
@@ -111,7 +114,7 @@ final class CancellableStorage implements Storage {
     storage.deleteEmptyFolder(folder);
   }
 
-  /** The storage itself outlives the session. */
+  /** Does nothing, because the wrapped storage outlives the session. */
   @Override
   public void close() {}
 

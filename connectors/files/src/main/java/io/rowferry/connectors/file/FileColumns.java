@@ -14,15 +14,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds the columns of one table: those in its files, and those in the names of their folders.
+ * Finds the columns of one table, both in its files and in the names of its partition folders.
  *
- * @param listed the job's select list; empty for all columns
+ * @param listed the job's select list, or empty for all columns
  */
-record FileColumns(FileTables folder, List<StoredFile> files, List<String> listed) {
+record FileColumns(FileTables fileTables, List<StoredFile> files, List<String> listed) {
   private static final Pattern LISTED_NAME =
       Pattern.compile("\\G\\s*(?:\"((?:[^\"]|\"\")+)\"|`([^`]+)`|([^,\"]*[^,\"\\s]))\\s*(?:,|$)");
 
-  /** Empty for all columns. */
+  /** Parses the job's select list. An empty result means all columns. */
   static List<String> names(Selection selection) {
     String list = requireNonNullElse(selection.projection(), "*").strip();
     List<String> names = new ArrayList<>();
@@ -30,7 +30,7 @@ record FileColumns(FileTables folder, List<StoredFile> files, List<String> liste
     for (int end = 0; end < list.length() && !list.equals("*"); end = name.end()) {
       if (!name.find()) {
         throw StoreException.permanent(
-            "The columns '" + list + "' are not names with commas between them.");
+            "The columns '" + list + "' are not a comma-separated list of names.");
       }
       names.add(
           name.group(1) != null
@@ -42,15 +42,15 @@ record FileColumns(FileTables folder, List<StoredFile> files, List<String> liste
 
   /** {@code expected} is as in {@link FileFormat#columns}. */
   List<Column> find(List<Column> expected) {
-    List<Column> partitions = folder.partitions().columns(files);
-    FileFormat plain = folder.format(folder.typeOf(files.get(0)));
+    List<Column> partitions = fileTables.partitions().columns(files);
+    FileFormat plain = fileTables.format(fileTables.typeOf(files.get(0)));
     Optional<FileFormat> naming = plain.naming(ownNames());
     FileFormat format = naming.orElse(plain);
     List<Column> ownExpected =
         expected.stream().filter(column -> !has(partitions, column.name())).toList();
     List<Column> own =
         (expected.isEmpty() && !format.namesColumns()
-                ? new BlankFiles(folder).columnsOf(files)
+                ? new BlankFiles(fileTables).columnsOf(files)
                 : Optional.<List<Column>>empty())
             .orElseGet(() -> describe(format, files, ownExpected));
     List<Column> all = new ArrayList<>(own);
@@ -75,20 +75,23 @@ record FileColumns(FileTables folder, List<StoredFile> files, List<String> liste
                             StoreException.permanent(
                                 "It has no column "
                                     + name
-                                    + "; a file's select list takes names alone.")))
+                                    + ". For a file, --source-columns takes only column names, not expressions.")))
         .toList();
   }
 
-  /** The select list without the columns that folders give. */
+  /** Returns the select list without the partition columns. */
   List<String> ownNames() {
-    List<Column> partitions = folder.partitions().columns(files);
+    List<Column> partitions = fileTables.partitions().columns(files);
     return listed.stream().filter(name -> !has(partitions, name)).toList();
   }
 
-  /** The files' own values are used, so the rows of a file that has none would get NULL. */
+  /**
+   * A column in the files takes precedence over a folder of the same name, so a file without it
+   * would silently give NULLs.
+   */
   private void checkInEveryFile(FileFormat format, String name, List<Column> expected) {
     for (StoredFile file : files) {
-      if (!new BlankFiles(folder).areAll(List.of(file))
+      if (!new BlankFiles(fileTables).allBlank(List.of(file))
           && !has(describe(format, List.of(file), expected), name)) {
         throw StoreException.permanent(
             ("The column %s is in the names of folders and in some files, but not in %s. Load the"
@@ -102,7 +105,7 @@ record FileColumns(FileTables folder, List<StoredFile> files, List<String> liste
     StorageErrors.Work<List<Column>> describe = () -> format.columns(some, expected);
     return some.size() == 1
         ? StorageErrors.on(some.get(0), describe)
-        : StorageErrors.call(folder.storage(), describe);
+        : StorageErrors.call(fileTables.storage(), describe);
   }
 
   private static boolean has(List<Column> columns, String name) {

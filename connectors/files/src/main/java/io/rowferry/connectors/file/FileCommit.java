@@ -7,15 +7,15 @@ import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 
 /**
- * Moves a joined file into place, or finds that an earlier attempt did. Each method gives false if
- * the rows are certainly not in place, and the parts must be joined again.
+ * Moves a joined file into place, or detects that an earlier attempt did so. Both methods return
+ * false if the rows are certainly not in place, and the parts must be joined again.
  *
- * @param from where the joined file lies until it has been moved
+ * @param from the path of the joined file before the move
  */
-record FileCommit(Storage storage, StagingFolder.Part whole, String from, String to) {
-  boolean replace(StorageErrors.Deed beforeMove) throws IOException {
+record FileCommit(Storage storage, StagingFolder.Part joinedPart, String from, String to) {
+  boolean replace(StorageErrors.Action beforeMove) throws IOException {
     if (storage.find(from).isEmpty()) {
-      return storage.find(to).filter(present -> present.size() == whole.size()).isPresent();
+      return storage.find(to).filter(present -> present.size() == joinedPart.size()).isPresent();
     }
     beforeMove.run();
     storage.move(from, to);
@@ -23,29 +23,31 @@ record FileCommit(Storage storage, StagingFolder.Part whole, String from, String
   }
 
   /**
-   * The joined file begins with the rows of the present one, so it may replace only that version.
+   * Publishes an append. The joined file starts with the rows of one version of the target, so it
+   * may replace only that version.
    *
-   * @param repeat whether an earlier attempt may have written it
+   * @param retry whether an earlier attempt may already have moved it
    */
-  boolean extend(StorageErrors.Deed beforeMove, boolean repeat) throws IOException {
-    Optional<StoredFile> waiting = storage.find(from);
+  boolean extend(StorageErrors.Action beforeMove, boolean retry) throws IOException {
+    Optional<StoredFile> unmoved = storage.find(from);
     Optional<StoredFile> present = storage.find(to);
     String version =
         present.filter(file -> file.size() > 0).map(StoredFile::sizeAndVersion).orElse("");
-    boolean unchanged = version.equals(whole.base());
-    if (waiting.isEmpty()) {
-      // Only a move takes it away, whatever other writers have done to the file since.
-      return whole.rows() == 0 ? present.isPresent() : !unchanged && !version.isEmpty();
+    boolean unchanged = version.equals(joinedPart.base());
+    if (unmoved.isEmpty()) {
+      // Only a move removes the joined file, so the rows were added, even if another writer has
+      // changed the target since.
+      return joinedPart.rows() == 0 ? present.isPresent() : !unchanged && !version.isEmpty();
     }
     if (unchanged) {
       beforeMove.run();
-      // S3's client repeats a request whose answer is lost, and then meets its own object.
-      return storage.moveIfUnchanged(from, to, present) || isInPlace(waiting.get());
+      // If a response is lost, the S3 client repeats the request and collides with its own object.
+      return storage.moveIfUnchanged(from, to, present) || isInPlace(unmoved.get());
     }
-    if (!repeat || version.isEmpty() || whole.rows() == 0) {
+    if (!retry || version.isEmpty() || joinedPart.rows() == 0) {
       return false;
     }
-    if (isInPlace(waiting.get())) {
+    if (isInPlace(unmoved.get())) {
       return true;
     }
     throw StoreException.permanent(
@@ -53,10 +55,13 @@ record FileCommit(Storage storage, StagingFolder.Part whole, String from, String
                 + " since. Look for the rows in the file. If they are there, run rowferry cleanup,"
                 + " since a new run would add them twice. If not, copy this table again, without"
                 + " --resume.")
-            .formatted(whole.rows(), to));
+            .formatted(joinedPart.rows(), to));
   }
 
-  /** Also true if another writer has added rows after it. */
+  /**
+   * Whether the target starts with the joined file's bytes. Another writer may have added rows
+   * after them.
+   */
   private boolean isInPlace(StoredFile joined) throws IOException {
     Optional<StoredFile> present = storage.find(to).filter(file -> file.size() >= joined.size());
     if (present.isEmpty()) {

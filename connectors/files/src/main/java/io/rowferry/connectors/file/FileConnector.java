@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Files in any format, at the URL of any {@link StorageProvider}. */
+/** The connector for files. It combines any file format with any {@link StorageProvider}. */
 public final class FileConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {
@@ -40,16 +40,17 @@ public final class FileConnector implements Connector {
   private static Store<SinkSession> openFiles(StoreAddress address) {
     FileTypes types = new FileTypes(address);
     StorageProvider.Opened opened = provider(address).open(address);
-    // One URL is a file or a folder by what is there, and that may change while a worker lives.
+    // Keep a ledger for each work folder. A URL can change from a file to a folder while a worker
+    // runs.
     Map<String, JournalState> ledgers = new ConcurrentHashMap<>();
     return new FileStore<>(
         opened.storage(),
         storage -> {
-          FileTables folder = new FileTables(storage, opened.path(), types);
+          FileTables fileTables = new FileTables(storage, opened.path(), types);
           return new FileSink(
-              folder,
+              fileTables,
               ledgers.computeIfAbsent(
-                  folder.workPath(),
+                  fileTables.workPath(),
                   path -> new JournalState(new FileJournal(opened.storage(), path))));
         });
   }
@@ -61,11 +62,11 @@ public final class FileConnector implements Connector {
             given.url(),
             given.user(),
             given.password(),
-            provider.inUsualNames(given.parameters()),
+            provider.resolveAliases(given.parameters()),
             given.fileFormat());
     FileTypes types = new FileTypes(address);
     for (String name : address.parameters().keySet()) {
-      if (!provider.takes(name) && !types.takes(name)) {
+      if (!provider.accepts(name) && !types.accepts(name)) {
         throw StoreException.permanent("There is no parameter " + name + " for files.");
       }
     }

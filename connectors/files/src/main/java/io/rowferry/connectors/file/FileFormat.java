@@ -11,84 +11,88 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is in a file. One is made from the job's parameters, and is safe for any thread. It throws a
- * {@link io.rowferry.connectors.StoreException} for a file that it cannot read exactly; the caller
- * adds the file's name.
+ * Reads and writes one file format. An instance is created from the job's parameters, and is
+ * thread-safe. It throws a {@link io.rowferry.connectors.StoreException} for a file that it cannot
+ * read exactly. The caller adds the file's name.
  */
 public interface FileFormat {
   /**
-   * The columns of the table that these files, at least one, make up together.
+   * Returns the columns of the table that these files form together. There is at least one file.
    *
-   * @param expected the columns at the job's other end, where they are known. A format that stores
+   * @param expected the columns at the job's other end, if they are known. A format that stores
    *     types ignores them.
    */
   List<Column> columns(List<StoredFile> files, List<Column> expected) throws IOException;
 
-  /** Whether a file says what its columns' types are. If so, nothing is ever {@code expected}. */
+  /** Whether files store their column types. If they do, {@code expected} is always empty. */
   default boolean storesTypes() {
     return true;
   }
 
-  /** The format for which the job's select list names a file's columns, if it reads the list so. */
+  /**
+   * Returns a format that may use the job's select list as the names of a file's columns. Empty if
+   * this format never does that.
+   */
   default Optional<FileFormat> naming(List<String> names) {
     return Optional.empty();
   }
 
-  /** Whether a file with no rows still says what its columns are. */
+  /** Whether a file with no rows still contains its column names. */
   default boolean namesColumns() {
     return true;
   }
 
-  /** Whether the file holds neither a row nor the names of columns. */
+  /** Whether the file has neither rows nor column names. */
   default boolean isBlank(StoredFile file) throws IOException {
     return false;
   }
 
-  /** About how many rows the file has, at little cost. */
+  /** Estimates the number of rows without reading the whole file. */
   long estimateRows(StoredFile file) throws IOException;
 
   /**
-   * Chunks of about so many rows that cover each row once, in the file's order. Each is a short
-   * text with no line break. The empty text is the whole file.
+   * Splits the file into chunks of about {@code rowsEach} rows, which cover each row once and are
+   * in file order. A chunk is described by a short text with no line break. The empty text means
+   * the whole file.
    */
   List<String> split(StoredFile file, long rowsEach) throws IOException;
 
   /**
    * Reads one chunk.
    *
-   * @param columns some of {@link #columns}, in any order and perhaps repeated. One whose name is
-   *     empty is always NULL.
+   * @param columns a selection of {@link #columns}, in any order and possibly repeated. A column
+   *     with an empty name is always NULL.
    */
   Rows read(StoredFile file, String chunk, List<Column> columns, int batchRows) throws IOException;
 
   /**
-   * The columns that a new file gets, with the same names and in the same order. Each value is
-   * judged by its column's type before it is written.
+   * Returns the columns for a new file, with the same names and order. Each value is checked
+   * against its column's type before it is written.
    */
   List<Column> design(List<Column> wanted);
 
   /**
-   * The same for adding rows to a file: all its columns, in its order. Refuses what it cannot add
-   * to.
+   * Returns the columns for appending to a file: all of the file's columns, in its order. Throws if
+   * rows cannot be appended to it.
    */
   default List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException {
     return columns(List.of(existing), wanted);
   }
 
   /**
-   * Writes one chunk's rows as a part, which only {@link #join} reads.
+   * Writes one chunk's rows as a part file, which only {@link #join} reads.
    *
-   * @param columns those of {@link #design}, or of {@link #extend} for a file that is added to
+   * @param columns the result of {@link #design}, or of {@link #extend} when appending
    * @return the number of rows
    */
   long write(OutputStream part, List<Column> columns, RowStream rows) throws IOException;
 
   /**
-   * Makes one whole file of the rows of {@code existing} and then of the parts, changing neither.
-   * There is at least one part, and any may have no rows.
+   * Creates one complete file from the rows of {@code existing}, followed by those of the parts.
+   * The inputs are not changed. There is at least one part, and any part may have no rows.
    *
-   * @param path where to make it, in the parts' storage
-   * @return that path; or a part's, if that is the whole file as it is
+   * @param path where to create the file, in the parts' storage
+   * @return that path, or the path of a part that is already the complete file
    */
   String join(
       @Nullable StoredFile existing, List<StoredFile> parts, List<Column> columns, String path)

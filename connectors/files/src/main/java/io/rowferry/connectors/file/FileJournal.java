@@ -13,7 +13,10 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A file for each entry, named by its number. Once it holds no record, nothing of it is left. */
+/**
+ * Stores the ledger's journal in a folder, with one numbered file for each entry. The folder is
+ * deleted when the journal has no records left.
+ */
 public final class FileJournal implements Journal {
   private static final Pattern ENTRY = Pattern.compile("\\d{1,18}");
 
@@ -30,8 +33,9 @@ public final class FileJournal implements Journal {
   }
 
   /**
-   * A journal that has retired begins anew at 1, so a number may come back for another entry. The
-   * one that was read then counts as gone, until its reader starts from the beginning.
+   * A retired journal starts again at 1, so a number can be reused for a different entry. If an
+   * entry has changed since it was read, it is reported as missing until the reader starts again
+   * from the beginning.
    */
   @Override
   public synchronized List<Long> numbersFrom(long number) {
@@ -66,7 +70,10 @@ public final class FileJournal implements Journal {
         });
   }
 
-  /** A ledger on this host would be no help to an account that may not write the parts either. */
+  /**
+   * Turns DENIED into a permanent error. Moving the ledger to this host would not help, because the
+   * account could not write the part files either.
+   */
   @Override
   public boolean add(long number, byte[] entry) {
     try {
@@ -93,7 +100,7 @@ public final class FileJournal implements Journal {
         storage,
         () -> {
           storage.delete(path(number));
-          // What a process was about to make an entry of when it was killed.
+          // Delete the temporary files that killed processes left while adding an entry.
           for (StoredFile file : storage.list(folder, false)) {
             if (!ENTRY.matcher(file.name()).matches()) {
               storage.delete(file.path());

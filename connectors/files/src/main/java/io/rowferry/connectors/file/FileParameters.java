@@ -8,7 +8,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** A job's connect parameters, by names in any letter case. An empty value is as good as none. */
+/**
+ * A job's connection parameters. Names are case-insensitive, and an empty value counts as not set.
+ */
 public final class FileParameters {
   private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -20,7 +22,7 @@ public final class FileParameters {
     return Optional.ofNullable(values.get(name)).filter(value -> !value.isEmpty());
   }
 
-  /** For a parameter whose empty value means something. */
+  /** For a parameter whose empty value has a meaning. */
   public Optional<String> textOrEmpty(String name) {
     return Optional.ofNullable(values.get(name));
   }
@@ -29,7 +31,7 @@ public final class FileParameters {
     return choice(name, List.of(true, false));
   }
 
-  /** The one that is spelt so, in any letter case. */
+  /** Returns the choice that the parameter names, ignoring case. */
   public <T> Optional<T> choice(String name, List<T> choices) {
     return text(name)
         .map(
@@ -39,14 +41,14 @@ public final class FileParameters {
                     .findFirst()
                     .orElseThrow(
                         () ->
-                            wrong(
+                            invalid(
                                 name,
                                 choices.stream()
                                     .map(Object::toString)
                                     .collect(joining(", ", "one of ", "")))));
   }
 
-  public StoreException wrong(String name, String wanted) {
+  public StoreException invalid(String name, String wanted) {
     return StoreException.permanent(
         "The parameter " + name + " is '" + values.get(name) + "', and must be " + wanted + ".");
   }

@@ -24,21 +24,23 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Writes each chunk as a part of a {@link StagingFolder}. No reader of a file ever sees half of it.
+ * Writes each chunk as a part file in a {@link StagingFolder}, so readers never see a half-written
+ * target.
  */
 final class FileSink implements SinkSession, FileCatalog {
-  private final FileTables folder;
+  private final FileTables fileTables;
   private final Storage storage;
   private final JournalState ledger;
   private final JournalLedgerStorage records;
   private final List<String> uncommitted = new ArrayList<>();
 
-  FileSink(FileTables folder, JournalState ledger) {
-    if (folder.isPattern()) {
-      throw StoreException.permanent("A sink is a file or a folder, and its path takes no * or ?.");
+  FileSink(FileTables fileTables, JournalState ledger) {
+    if (fileTables.isPattern()) {
+      throw StoreException.permanent(
+          "A sink's path cannot contain the wildcards * or ?. Name one file or one folder.");
     }
-    this.folder = folder;
-    this.storage = folder.storage();
+    this.fileTables = fileTables;
+    this.storage = fileTables.storage();
     this.ledger = ledger;
     this.records = ledger.records();
   }
@@ -60,23 +62,23 @@ final class FileSink implements SinkSession, FileCatalog {
 
   @Override
   public DdlGenerator ddlGenerator() {
-    return new FileTableGenerator(folder);
+    return new FileTableGenerator(fileTables);
   }
 
   @Override
   public SinkTables tables() {
-    return new StagingFolders(folder, records);
+    return new StagingFolders(fileTables, records);
   }
 
   @Override
   public Optional<String> tableId(TableName table) {
-    return StorageErrors.call(storage, () -> storage.find(folder.pathToWrite(table)))
+    return StorageErrors.call(storage, () -> storage.find(fileTables.pathToWrite(table)))
         .map(StoredFile::version);
   }
 
   @Override
   public Staging staging() {
-    return new FileStaging(folder, records, ledger);
+    return new FileStaging(fileTables, records, ledger);
   }
 
   @Override
@@ -86,7 +88,7 @@ final class FileSink implements SinkSession, FileCatalog {
 
   @Override
   public String identity() {
-    return folder.identity(folder.typeToWrite());
+    return fileTables.identity(fileTables.typeToWrite());
   }
 
   @Override
@@ -96,15 +98,15 @@ final class FileSink implements SinkSession, FileCatalog {
 
   @Override
   public List<Entry> entries() {
-    return folder.entries(
-        folder.files().stream()
-            .filter(file -> folder.typeOf(file).equals(folder.typeToWrite()))
+    return fileTables.entries(
+        fileTables.files().stream()
+            .filter(file -> fileTables.typeOf(file).equals(fileTables.typeToWrite()))
             .toList());
   }
 
   @Override
   public Optional<TableName> soleTable() {
-    return folder.soleTable();
+    return fileTables.soleTable();
   }
 
   /** On macOS and Windows, T.csv and t.csv are one file. */
@@ -120,23 +122,24 @@ final class FileSink implements SinkSession, FileCatalog {
 
   @Override
   public Table describe(TableName name) {
-    return new FileSource(folder).describe(name);
+    return new FileSource(fileTables).describe(name);
   }
 
   @Override
   public boolean isBlank(TableName name) {
-    return new BlankFiles(folder)
-        .areAll(
-            StorageErrors.call(storage, () -> FileStaging.base(storage, folder.pathToWrite(name)))
+    return new BlankFiles(fileTables)
+        .allBlank(
+            StorageErrors.call(
+                    storage, () -> FileStaging.base(storage, fileTables.pathToWrite(name)))
                 .stream()
                 .toList());
   }
 
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
-    StagingFolder stage = new StagingFolder(folder, records, table);
-    FileFormat format = folder.format(folder.typeToWrite());
-    String path = stage.newPath();
+    StagingFolder stagingFolder = new StagingFolder(fileTables, records, table);
+    FileFormat format = fileTables.format(fileTables.typeToWrite());
+    String path = stagingFolder.newPath();
     uncommitted.add(path);
     long[] written = new long[1];
     StoredFile part =
@@ -146,7 +149,8 @@ final class FileSink implements SinkSession, FileCatalog {
               storage.write(path, out -> written[0] = format.write(out, columns, rows));
               return storage.find(path).orElseThrow(() -> new NoSuchFileException(path));
             });
-    stage.add(Integer.parseInt(records.step().name().replaceAll("\\D", "")), part, written[0]);
+    stagingFolder.add(
+        Integer.parseInt(records.step().name().replaceAll("\\D", "")), part, written[0]);
     return written[0];
   }
 
@@ -156,7 +160,10 @@ final class FileSink implements SinkSession, FileCatalog {
     uncommitted.clear();
   }
 
-  /** Should a commit that seemed to fail have been made, the audit finds its part gone. */
+  /**
+   * If a commit seemed to fail but did succeed, this deletes a recorded part. The audit detects
+   * that.
+   */
   @Override
   public void rollback() {
     records.rollback();
@@ -165,19 +172,19 @@ final class FileSink implements SinkSession, FileCatalog {
         storage.delete(path);
       }
     } catch (IOException | StoreException unreachable) {
-      // The part has no record, and goes when its stage is dropped.
+      // The part has no ledger record, and is deleted with its staging folder.
     }
     uncommitted.clear();
   }
 
   @Override
   public String formatSettings() {
-    return folder.formatSettings();
+    return fileTables.formatSettings();
   }
 
   @Override
   public void abort() {
-    folder.storage().stop();
+    fileTables.storage().stop();
   }
 
   @Override

@@ -20,14 +20,17 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads files. One that changes between the plan and the end of a read fails the run. */
+/**
+ * Reads tables from files. The run fails if a file changes between planning and the end of its
+ * read.
+ */
 final class FileSource implements SourceSession, FileCatalog {
 
-  private final FileTables folder;
+  private final FileTables fileTables;
   private final List<FileSplitRows> streams = new ArrayList<>();
 
-  FileSource(FileTables folder) {
-    this.folder = folder;
+  FileSource(FileTables fileTables) {
+    this.fileTables = fileTables;
   }
 
   @Override
@@ -37,7 +40,7 @@ final class FileSource implements SourceSession, FileCatalog {
 
   @Override
   public String identity() {
-    return folder.identity(type());
+    return fileTables.identity(type());
   }
 
   @Override
@@ -47,12 +50,12 @@ final class FileSource implements SourceSession, FileCatalog {
 
   @Override
   public List<Entry> entries() {
-    return folder.entries(folder.someFiles());
+    return fileTables.entries(fileTables.requireFiles());
   }
 
   @Override
   public Optional<TableName> soleTable() {
-    return folder.soleTable();
+    return fileTables.soleTable();
   }
 
   @Override
@@ -72,7 +75,7 @@ final class FileSource implements SourceSession, FileCatalog {
 
   @Override
   public boolean isBlank(TableName name) {
-    return new BlankFiles(folder).areAll(folder.filesOf(name));
+    return new BlankFiles(fileTables).allBlank(fileTables.filesOf(name));
   }
 
   @Override
@@ -94,12 +97,12 @@ final class FileSource implements SourceSession, FileCatalog {
 
   @Override
   public Splitter splitter() {
-    return new FileSplitter(folder);
+    return new FileSplitter(fileTables);
   }
 
   @Override
   public RowStream read(Selection selection, String chunk, int batchRows) {
-    List<FileSplit> pieces =
+    List<FileSplit> splits =
         chunk.equals(ChunkPlan.EVERYTHING)
             ? files(selection).stream().map(FileSplit::of).toList()
             : FileSplit.parse(chunk);
@@ -110,16 +113,16 @@ final class FileSource implements SourceSession, FileCatalog {
             : Stream.concat(selection.columns().stream(), Stream.of(since.column())).toList();
     List<String> listed = FileColumns.names(selection);
     List<String> names =
-        listed.isEmpty() || !folder.isPattern()
+        listed.isEmpty() || !fileTables.isPattern()
             ? listed
-            : new FileColumns(folder, files(selection), listed).ownNames();
+            : new FileColumns(fileTables, files(selection), listed).ownNames();
     FileSplitRows rows =
         new FileSplitRows(
-            folder.storage(),
-            pieces,
+            fileTables.storage(),
+            splits,
             (file, range) -> {
               FileFormat format = format(file).naming(names).orElse(format(file));
-              return folder
+              return fileTables
                   .partitions()
                   .read(file, columns, own -> format.read(file, range, own, batchRows));
             });
@@ -141,17 +144,17 @@ final class FileSource implements SourceSession, FileCatalog {
 
   @Override
   public boolean mayRead(Selection selection, TableName table) {
-    return folder.matches(table, type());
+    return fileTables.matches(table, type());
   }
 
   @Override
   public String formatSettings() {
-    return folder.formatSettings();
+    return fileTables.formatSettings();
   }
 
   @Override
   public void abort() {
-    folder.storage().stop();
+    fileTables.storage().stop();
   }
 
   @Override
@@ -167,22 +170,22 @@ final class FileSource implements SourceSession, FileCatalog {
     return Table.of(
         selection.table(),
         Table.Storage.ORDINARY,
-        new FileColumns(folder, files(selection), FileColumns.names(selection)).find(expected));
+        new FileColumns(fileTables, files(selection), FileColumns.names(selection)).find(expected));
   }
 
   private List<StoredFile> files(Selection selection) {
     if (selection.query() != null || selection.filter() != null) {
       throw StoreException.permanent(
-          "A file runs no SQL, so it takes neither --source-query nor --source-where.");
+          "A file cannot run SQL, so it takes neither --source-query nor --source-where.");
     }
-    return folder.filesOf(selection.table());
+    return fileTables.filesOf(selection.table());
   }
 
   private FileTypes.Type type() {
-    return folder.typeOf(folder.someFiles().get(0));
+    return fileTables.typeOf(fileTables.requireFiles().get(0));
   }
 
   private FileFormat format(StoredFile file) {
-    return folder.format(folder.typeOf(file));
+    return fileTables.format(fileTables.typeOf(file));
   }
 }

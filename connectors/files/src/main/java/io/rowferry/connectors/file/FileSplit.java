@@ -8,9 +8,9 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.List;
 
-/** A format's chunk of one version of a file. A table's chunk is some of these, one to a line. */
+/** A range of one version of a file. A table's chunk is a list of splits, encoded one to a line. */
 record FileSplit(String path, String version, String chunk) {
-  /** The whole file, as it is now. */
+  /** Returns a split for the whole file in its current version. */
   static FileSplit of(StoredFile file) {
     return new FileSplit(file.path(), versionOf(file), ChunkPlan.EVERYTHING);
   }
@@ -36,10 +36,12 @@ record FileSplit(String path, String version, String chunk) {
     return URLEncoder.encode(path, UTF_8) + " " + URLEncoder.encode(version, UTF_8) + " " + chunk;
   }
 
-  /** In another version, the chunk's bounds would mean other rows. */
+  /**
+   * Throws if the file has changed, because the split's bounds would then select different rows.
+   */
   StoredFile file(Storage storage) {
     return StorageErrors.call(storage, () -> storage.find(path))
-        // A plan of version 0.1 has no change mark.
+        // A plan that was stored by version 0.1 has no change marker.
         .filter(file -> file.sizeAndVersion().equals(version) || versionOf(file).equals(version))
         .orElseThrow(
             () ->
@@ -49,7 +51,7 @@ record FileSplit(String path, String version, String chunk) {
   }
 
   private static String versionOf(StoredFile file) {
-    String mark = StorageErrors.on(file, () -> file.storage().changeMark(file.path()));
+    String mark = StorageErrors.on(file, () -> file.storage().changeMarker(file.path()));
     return file.sizeAndVersion() + (mark.isEmpty() ? "" : " " + mark);
   }
 }

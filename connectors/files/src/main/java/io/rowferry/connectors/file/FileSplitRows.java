@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of some pieces, one after another, with one file open at a time. */
+/** Reads the rows of several splits in order, with one file open at a time. */
 final class FileSplitRows implements RowStream {
   private final Storage storage;
-  private final List<FileSplit> pieces;
+  private final List<FileSplit> splits;
   private final Opener opener;
   private int current;
   private long skipped;
@@ -22,19 +22,19 @@ final class FileSplitRows implements RowStream {
 
   private record Open(StoredFile file, FileFormat.Rows rows) {}
 
-  FileSplitRows(Storage storage, List<FileSplit> pieces, Opener opener) {
+  FileSplitRows(Storage storage, List<FileSplit> splits, Opener opener) {
     this.storage = storage;
-    this.pieces = pieces;
+    this.splits = splits;
     this.opener = opener;
   }
 
   @Override
   public @Nullable RowBatch next() {
-    for (; current < pieces.size(); current++) {
-      FileSplit piece = pieces.get(current);
+    for (; current < splits.size(); current++) {
+      FileSplit split = splits.get(current);
       if (open == null) {
-        StoredFile file = piece.file(storage);
-        open = new Open(file, StorageErrors.on(file, () -> opener.open(file, piece.chunk())));
+        StoredFile file = split.file(storage);
+        open = new Open(file, StorageErrors.on(file, () -> opener.open(file, split.chunk())));
       }
       FileFormat.Rows rows = open.rows();
       Optional<RowBatch> batch =
@@ -45,7 +45,7 @@ final class FileSplitRows implements RowStream {
       skipped += rows.skipped();
       close();
       // Throws if the file was written to while it was read.
-      piece.file(storage);
+      split.file(storage);
     }
     return null;
   }

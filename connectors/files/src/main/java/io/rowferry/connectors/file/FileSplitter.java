@@ -12,18 +12,21 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
-/** Cuts a large file as its format can, and puts small files together. */
-record FileSplitter(FileTables folder) implements Splitter {
-  private static final int MOST_SAMPLED = 8;
-  private static final int MOST_PIECES = 500;
+/**
+ * Plans the chunks of a table. Large files are split where their format allows, and small files are
+ * grouped together.
+ */
+record FileSplitter(FileTables fileTables) implements Splitter {
+  private static final int MAX_SAMPLED_FILES = 8;
+  private static final int MAX_SPLITS_PER_CHUNK = 500;
 
   @Override
   public Size estimate(Selection selection, Table base) {
-    List<StoredFile> files = folder.filesOf(selection.table());
+    List<StoredFile> files = fileTables.filesOf(selection.table());
     List<StoredFile> sampled =
         files.stream()
             .sorted(Comparator.comparingLong(file -> -file.size()))
-            .limit(MOST_SAMPLED)
+            .limit(MAX_SAMPLED_FILES)
             .toList();
     long rows =
         sampled.stream()
@@ -37,29 +40,29 @@ record FileSplitter(FileTables folder) implements Splitter {
   public ChunkPlan split(Selection selection, Table base, Request request) {
     if (request.column() != null) {
       throw StoreException.permanent(
-          "A file is cut by its rows' places, and takes no split column.");
+          "A file is split by row position, so it takes no split column. Remove --source-split-column.");
     }
-    List<StoredFile> files = folder.filesOf(selection.table());
+    List<StoredFile> files = fileTables.filesOf(selection.table());
     double rowsPerByte = (double) request.rows() / Math.max(1, bytes(files));
     List<String> chunks = new ArrayList<>();
-    List<String> gathered = new ArrayList<>();
-    long gatheredRows = 0;
+    List<String> grouped = new ArrayList<>();
+    long groupedRows = 0;
     for (StoredFile file : files) {
       long rows = Math.round(rowsPerByte * file.size());
-      if (gatheredRows + rows > request.rowsEach() || gathered.size() == MOST_PIECES) {
-        flush(gathered, chunks);
-        gatheredRows = 0;
+      if (groupedRows + rows > request.rowsEach() || grouped.size() == MAX_SPLITS_PER_CHUNK) {
+        flush(grouped, chunks);
+        groupedRows = 0;
       }
       FileSplit whole = FileSplit.of(file);
       if (rows > request.rowsEach()) {
         StorageErrors.on(file, () -> format(file).split(file, request.rowsEach()))
             .forEach(chunk -> chunks.add(whole.withChunk(chunk).line()));
       } else {
-        gathered.add(whole.line());
-        gatheredRows += rows;
+        grouped.add(whole.line());
+        groupedRows += rows;
       }
     }
-    flush(gathered, chunks);
+    flush(grouped, chunks);
     return new ChunkPlan(
         chunks, chunks.size() > files.size() ? "ranges of bytes" : "whole files", false);
   }
@@ -68,16 +71,16 @@ record FileSplitter(FileTables folder) implements Splitter {
   public boolean recognises(
       List<String> chunks, Selection selection, Table base, Set<String> secret) {
     Set<String> paths =
-        folder.filesOf(selection.table()).stream().map(StoredFile::path).collect(toSet());
+        fileTables.filesOf(selection.table()).stream().map(StoredFile::path).collect(toSet());
     return chunks.stream()
         .flatMap(chunk -> FileSplit.parse(chunk).stream())
-        .allMatch(piece -> paths.contains(piece.path()));
+        .allMatch(split -> paths.contains(split.path()));
   }
 
-  private static void flush(List<String> pieces, List<String> chunks) {
-    if (!pieces.isEmpty()) {
-      chunks.add(String.join("\n", pieces));
-      pieces.clear();
+  private static void flush(List<String> splits, List<String> chunks) {
+    if (!splits.isEmpty()) {
+      chunks.add(String.join("\n", splits));
+      splits.clear();
     }
   }
 
@@ -86,6 +89,6 @@ record FileSplitter(FileTables folder) implements Splitter {
   }
 
   private FileFormat format(StoredFile file) {
-    return folder.format(folder.typeOf(file));
+    return fileTables.format(fileTables.typeOf(file));
   }
 }

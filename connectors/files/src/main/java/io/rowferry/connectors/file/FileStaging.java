@@ -13,48 +13,48 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Publishing joins the parts, records the whole, and moves it into place. A repeat finds the
- * record, so rows are never added twice; and a file that is gone cannot be moved by an attempt that
- * wakes late.
+ * Publishes staged parts in three steps: join them, record the joined file in the ledger, and move
+ * it into place. A retry finds that record, so rows are never added twice. A stale attempt cannot
+ * repeat the move, because the joined file is gone.
  */
-record FileStaging(FileTables folder, JournalLedgerStorage records, JournalState ledger)
+record FileStaging(FileTables fileTables, JournalLedgerStorage records, JournalState ledger)
     implements Staging {
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
-    new StagingFolder(folder, records, staging).create();
+    new StagingFolder(fileTables, records, staging).create();
   }
 
   @Override
   public void publish(
       TableName target, TableName staging, List<Column> columns, boolean replacing) {
-    Storage storage = folder.storage();
-    String path = folder.pathToWrite(target);
-    StagingFolder stage = new StagingFolder(folder, records, staging);
+    Storage storage = fileTables.storage();
+    String path = fileTables.pathToWrite(target);
+    StagingFolder stagingFolder = new StagingFolder(fileTables, records, staging);
     StorageErrors.run(
         storage,
         () -> {
-          Optional<StagingFolder.Part> earlier = stage.whole();
-          StagingFolder.Part whole =
+          Optional<StagingFolder.Part> earlier = stagingFolder.joined();
+          StagingFolder.Part joined =
               earlier.isPresent()
                   ? earlier.get()
                   : join(staging, replacing ? Optional.empty() : base(storage, path), columns);
-          FileCommit placement = new FileCommit(storage, whole, stage.pathOf(whole), path);
-          StorageErrors.Deed beforeMove =
+          FileCommit commit = new FileCommit(storage, joined, stagingFolder.pathOf(joined), path);
+          StorageErrors.Action beforeMove =
               () -> {
                 records.validate();
-                new BlankFiles(folder)
-                    .noteColumns(
-                        stage.pathOf(whole),
+                new BlankFiles(fileTables)
+                    .saveColumns(
+                        stagingFolder.pathOf(joined),
                         path,
-                        whole.rows() == 0 && whole.base().isEmpty(),
+                        joined.rows() == 0 && joined.base().isEmpty(),
                         columns);
               };
           if (!(replacing
-              ? placement.replace(beforeMove)
-              : placement.extend(beforeMove, earlier.isPresent()))) {
-            JournalLedgerStorage apart = ledger.records();
-            new StagingFolder(folder, apart, staging).forgetWhole(whole);
-            apart.commit();
+              ? commit.replace(beforeMove)
+              : commit.extend(beforeMove, earlier.isPresent()))) {
+            JournalLedgerStorage separate = ledger.records();
+            new StagingFolder(fileTables, separate, staging).forgetJoined(joined);
+            separate.commit();
             throw StoreException.retryable(
                 path + " was changed by another writer, and does not have the new rows yet.");
           }
@@ -63,12 +63,12 @@ record FileStaging(FileTables folder, JournalLedgerStorage records, JournalState
 
   @Override
   public boolean mayBePublished(TableName staging) {
-    return new StagingFolder(folder, records, staging).whole().isPresent();
+    return new StagingFolder(fileTables, records, staging).joined().isPresent();
   }
 
   @Override
   public void deleteChunk(TableName staging, int chunk) {
-    new StagingFolder(folder, records, staging).remove(chunk);
+    new StagingFolder(fileTables, records, staging).remove(chunk);
   }
 
   @Override
@@ -81,39 +81,41 @@ record FileStaging(FileTables folder, JournalLedgerStorage records, JournalState
     throw new UnsupportedOperationException("A file is published with its columns' types.");
   }
 
-  /** The file that rows are added to. An empty one is as good as none. */
+  /** Returns the file that rows are appended to. An empty file counts as missing. */
   static Optional<StoredFile> base(Storage storage, String path) throws IOException {
     return storage.find(path).filter(file -> file.size() > 0);
   }
 
   private StagingFolder.Part join(
       TableName staging, Optional<StoredFile> base, List<Column> columns) throws IOException {
-    JournalLedgerStorage apart = ledger.records();
-    StagingFolder stage = new StagingFolder(folder, apart, staging);
-    Map<StoredFile, Long> parts = stage.rowsByPart();
-    if (parts.size() != stage.chunks() || parts.isEmpty()) {
+    JournalLedgerStorage separate = ledger.records();
+    StagingFolder stagingFolder = new StagingFolder(fileTables, separate, staging);
+    Map<StoredFile, Long> parts = stagingFolder.rowsByPart();
+    if (parts.size() != stagingFolder.chunks() || parts.isEmpty()) {
       throw StoreException.retryable("The staged rows were lost.");
     }
-    FileFormat format = folder.format(folder.typeToWrite());
+    FileFormat format = fileTables.format(fileTables.typeToWrite());
     if (base.isPresent()) {
       checkColumns(format, base.get(), columns);
     }
     String path =
-        format.join(base.orElse(null), List.copyOf(parts.keySet()), columns, stage.newPath());
-    StoredFile file = folder.storage().find(path).orElseThrow(() -> new NoSuchFileException(path));
-    StagingFolder.Part whole =
+        format.join(
+            base.orElse(null), List.copyOf(parts.keySet()), columns, stagingFolder.newPath());
+    StoredFile file =
+        fileTables.storage().find(path).orElseThrow(() -> new NoSuchFileException(path));
+    StagingFolder.Part joined =
         new StagingFolder.Part(
             file.name(),
             parts.values().stream().mapToLong(Long::longValue).sum(),
             file.size(),
             base.map(StoredFile::sizeAndVersion).orElse(""));
-    stage.addWhole(whole);
+    stagingFolder.recordJoined(joined);
     records.validate();
-    apart.commit();
-    return whole;
+    separate.commit();
+    return joined;
   }
 
-  /** The parts have their fields in the order of the file that was there when the run began. */
+  /** The parts were written in the column order that the target had when the run began. */
   private static void checkColumns(FileFormat format, StoredFile base, List<Column> columns) {
     List<String> now = Column.names(StorageErrors.on(base, () -> format.extend(base, columns)));
     if (!now.toString().equalsIgnoreCase(Column.names(columns).toString())) {

@@ -10,9 +10,12 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 
-/** A new file takes its columns from the rows; one that is added to must have just the same. */
-record FileTableGenerator(FileTables folder) implements DdlGenerator {
-  private static final int GLANCE = 512;
+/**
+ * Decides a target file's columns. A new file takes them from the source. An existing file that is
+ * appended to must have exactly the same columns.
+ */
+record FileTableGenerator(FileTables fileTables) implements DdlGenerator {
+  private static final int SNIFF_BYTES = 512;
 
   @Override
   public boolean takesSchemaFromRows() {
@@ -31,10 +34,10 @@ record FileTableGenerator(FileTables folder) implements DdlGenerator {
 
   @Override
   public TableDdl extend(Table wanted) {
-    Storage storage = folder.storage();
+    Storage storage = fileTables.storage();
     Optional<StoredFile> existing =
         StorageErrors.call(
-            storage, () -> FileStaging.base(storage, folder.pathToWrite(wanted.name())));
+            storage, () -> FileStaging.base(storage, fileTables.pathToWrite(wanted.name())));
     if (existing.isEmpty()) {
       return create(wanted);
     }
@@ -56,32 +59,33 @@ record FileTableGenerator(FileTables folder) implements DdlGenerator {
 
   private TableDdl design(Table wanted, List<Column> columns) {
     StorageErrors.run(
-        folder.storage(), () -> folder.storage().checkWritable(folder.pathToWrite(wanted.name())));
-    if (folder.assumesFormat()) {
-      folder.files().forEach(FileTableGenerator::refuseBinary);
+        fileTables.storage(),
+        () -> fileTables.storage().checkWritable(fileTables.pathToWrite(wanted.name())));
+    if (fileTables.assumesFormat()) {
+      fileTables.files().forEach(FileTableGenerator::refuseBinary);
     }
     return new TableDdl(List.of(), columns, List.of(), List.of());
   }
 
-  /** A mistyped URL must not put CSV in the place of a database or a document. */
+  /** Keeps a mistyped URL from overwriting a database or a document with CSV. */
   private static void refuseBinary(StoredFile file) {
     String start =
         StorageErrors.on(
             file,
             () -> {
-              try (InputStream in = file.read(0, Math.min(file.size(), GLANCE))) {
+              try (InputStream in = file.read(0, Math.min(file.size(), SNIFF_BYTES))) {
                 return new String(in.readAllBytes(), ISO_8859_1);
               }
             });
-    // UTF-16 has zero bytes too.
+    // UTF-16 text has zero bytes too, so allow its byte-order mark.
     if (start.indexOf(0) >= 0 && !start.startsWith("\u00ff\u00fe")) {
       throw StoreException.permanent(
           file.name()
-              + " is there already, and is no text. To write over it, give --sink-file-format.");
+              + " already exists and is not a text file. To overwrite it, give --sink-file-format.");
     }
   }
 
   private FileFormat format() {
-    return folder.format(folder.typeToWrite());
+    return fileTables.format(fileTables.typeToWrite());
   }
 }

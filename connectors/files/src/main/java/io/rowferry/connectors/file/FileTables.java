@@ -14,11 +14,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tables that a URL names, as one session sees them. A folder has one for each file; a file or
- * a pattern is a single table.
+ * Maps a URL to tables, for one session. In a folder, each file is a table. A single file, or all
+ * the files that match a pattern, form one table.
  */
 final class FileTables {
-  private static final Pattern UNFIT = Pattern.compile("^\\.|[/\\\\:*?\"<>|%\\x00-\\x1f]");
+  private static final Pattern UNSAFE_CHARACTERS =
+      Pattern.compile("^\\.|[/\\\\:*?\"<>|%\\x00-\\x1f]");
   private static final Pattern ESCAPED = Pattern.compile("%([0-7][0-9A-F])");
 
   private final CancellableStorage storage;
@@ -58,22 +59,26 @@ final class FileTables {
     return new PartitionFolders(prefix);
   }
 
-  /** Where the ledger and the parts lie, on the same disk as the files. */
+  /**
+   * Returns the folder for the ledger and the parts. It is on the same disk as the target files.
+   */
   String workPath() {
     return prefix + ".rowferry";
   }
 
-  /** Tables of one name are the same table only if their files' names end alike. */
+  /** Includes the file suffix, because {@code t.csv} and {@code t.parquet} are different tables. */
   String identity(FileTypes.Type type) {
     return storage.identity() + " " + prefix + " " + suffix(type).toLowerCase(Locale.ROOT);
   }
 
-  /** Whether the URL names one file, and neither its name nor the job says what format it has. */
+  /**
+   * Whether the URL names one file whose format is given neither by its extension nor by the job.
+   */
   boolean assumesFormat() {
     return !manyTables && types.isAssumed(fileName());
   }
 
-  /** The files of one folder share a ledger, so the path counts too. */
+  /** Includes the path, because all files in a folder share one ledger. */
   String formatSettings() {
     return path + types.parametersOfFormats();
   }
@@ -93,7 +98,7 @@ final class FileTables {
         .toList();
   }
 
-  /** Every table's files in the order of their paths, as they were when first asked for. */
+  /** Returns the files of all tables, sorted by path. The first listing is cached. */
   List<StoredFile> files() {
     if (listed == null) {
       listed =
@@ -104,27 +109,30 @@ final class FileTables {
     return listed;
   }
 
-  /** The same, refusing a URL at which there is nothing to read. */
-  List<StoredFile> someFiles() {
+  /** Like {@link #files}, but throws if there are none. */
+  List<StoredFile> requireFiles() {
     if (!files().isEmpty()) {
       return files();
     }
     if (manyTables) {
       throw StoreException.permanent(
-          "The folder " + prefix + " is not there, or has no file with the extension of a format.");
+          "The folder "
+              + prefix
+              + " does not exist, or has no file with the extension of a supported format.");
     }
     throw StoreException.permanent(
         glob.isPresent()
             ? "No file matches " + path + "."
             : StorageErrors.call(storage, () -> storage.isFolder(path))
-                ? path + " is a folder; add / for a table from each file, or /* for one from all."
+                ? path
+                    + " is a folder. Add / to read each file as a table, or /* to read all files as one table."
                 : "There is no file " + path + ".");
   }
 
-  /** At least one, and all of one format. */
+  /** Returns the table's files. There is at least one, and all have the same format. */
   List<StoredFile> filesOf(TableName table) {
     List<StoredFile> files =
-        someFiles().stream().filter(file -> !manyTables || tableOf(file).equals(table)).toList();
+        requireFiles().stream().filter(file -> !manyTables || tableOf(file).equals(table)).toList();
     if (files.isEmpty()) {
       throw StoreException.permanent("The folder " + prefix + " has no file for " + table + ".");
     }
@@ -136,13 +144,13 @@ final class FileTables {
                 + first.name()
                 + " and "
                 + other.name()
-                + " fit. Give the file format or the parameter compression, or narrow the URL.");
+                + " match. Give the file format or the parameter compression, or narrow the URL.");
       }
     }
     return files;
   }
 
-  /** Whether the pattern takes in the file that a table of this folder and type has. */
+  /** Whether the pattern matches the file that this table would have in this folder. */
   boolean matches(TableName table, FileTypes.Type type) {
     return glob.filter(pattern -> pattern.matches(prefix + table + suffix(type))).isPresent();
   }
@@ -164,9 +172,9 @@ final class FileTables {
       return path;
     }
     String stem =
-        UNFIT
+        UNSAFE_CHARACTERS
             .matcher(table.toString())
-            .replaceAll(unfit -> "%%%02X".formatted((int) unfit.group().charAt(0)));
+            .replaceAll(unsafe -> "%%%02X".formatted((int) unsafe.group().charAt(0)));
     return prefix + stem + typeToWrite().suffix();
   }
 
@@ -187,7 +195,7 @@ final class FileTables {
   private Stream<StoredFile> list() throws IOException {
     String folder = prefix.length() > 1 ? prefix.substring(0, prefix.length() - 1) : prefix;
     if (glob.isPresent()) {
-      return storage.list(folder, glob.get().isDeep()).stream()
+      return storage.list(folder, glob.get().isRecursive()).stream()
           .filter(file -> glob.get().matches(file.path()));
     }
     return manyTables
@@ -196,12 +204,15 @@ final class FileTables {
         : storage.find(path).stream();
   }
 
-  /** As it is written, since a job may give a file another format than its name says. */
+  /**
+   * Uses the file's actual suffix, because a job may specify a format that differs from the
+   * extension.
+   */
   private String suffix(FileTypes.Type type) {
     if (manyTables) {
       return type.suffix();
     }
-    String name = isPattern() ? someFiles().get(0).name() : fileName();
+    String name = isPattern() ? requireFiles().get(0).name() : fileName();
     return name.substring(FileTypes.stem(name).length());
   }
 

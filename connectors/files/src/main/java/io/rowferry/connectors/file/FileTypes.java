@@ -13,12 +13,16 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
-/** Which format a file has: the one that the job names, else its extension's, else CSV. */
+/**
+ * Chooses a file's format: the one that the job names, otherwise the one for its extension,
+ * otherwise CSV.
+ */
 final class FileTypes {
   private static final String COMPRESSION = "compression";
   private static final String GZIP = ".gz";
-  private static final String USUAL = "csv";
-  private static final Pattern FOREIGN = Pattern.compile("xlsx?|ods|avro|xml|zip|zst|bz2|xz|7z");
+  private static final String DEFAULT_FORMAT = "csv";
+  private static final Pattern UNSUPPORTED_EXTENSIONS =
+      Pattern.compile("xlsx?|ods|avro|xml|zip|zst|bz2|xz|7z");
 
   private final Map<String, FormatProvider> providers = new TreeMap<>();
   private final Map<Type, FileFormat> formats = new ConcurrentHashMap<>();
@@ -26,7 +30,7 @@ final class FileTypes {
   private final Optional<String> named;
   private final Optional<Boolean> compressed;
 
-  /** A format, as a file's name ends in it. */
+  /** A format and its compression, as given by the end of a file name. */
   record Type(String extension, boolean gzip) {
     String suffix() {
       return "." + extension + (gzip ? GZIP : "");
@@ -50,47 +54,47 @@ final class FileTypes {
             .map("gzip"::equals);
   }
 
-  /** The name less the extension and {@code .gz}. */
+  /** Returns the name without its extension and {@code .gz}. */
   static String stem(String fileName) {
     return fileName.replaceFirst("(?i)(?<=.)(\\.[^.]*)?\\.gz$|(?<=.)\\.[^.]*$", "");
   }
 
-  boolean takes(String parameter) {
+  boolean accepts(String parameter) {
     return parameter.equalsIgnoreCase(COMPRESSION)
-        || providers.values().stream().anyMatch(provider -> provider.takes(parameter));
+        || providers.values().stream().anyMatch(provider -> provider.accepts(parameter));
   }
 
-  /** In the order of their names. */
+  /** Sorted by name. */
   Map<String, String> parametersOfFormats() {
     Map<String, String> taken = new TreeMap<>(parameters);
-    taken.keySet().removeIf(name -> !takes(name));
+    taken.keySet().removeIf(name -> !accepts(name));
     return taken;
   }
 
   boolean hasKnownExtension(String fileName) {
-    return providers.containsKey(written(fileName).extension());
+    return providers.containsKey(fromFileName(fileName).extension());
   }
 
-  /** Whether a file of this name is taken for plain CSV only because nothing says otherwise. */
+  /** Whether this file is treated as plain CSV only because nothing indicates another format. */
   boolean isAssumed(String fileName) {
-    return named.isEmpty() && !hasKnownExtension(fileName) && !written(fileName).gzip();
+    return named.isEmpty() && !hasKnownExtension(fileName) && !fromFileName(fileName).gzip();
   }
 
   /** Whether a file in a folder is a table of this job. */
   boolean isTable(String fileName) {
-    Type type = written(fileName);
+    Type type = fromFileName(fileName);
     return providers.containsKey(type.extension())
-        && named.map(name -> areAlike(name, type.extension())).orElse(true)
+        && named.map(name -> isSameFormat(name, type.extension())).orElse(true)
         && compressed.orElse(type.gzip()) == type.gzip();
   }
 
   Type of(String fileName) {
-    Type type = written(fileName);
+    Type type = fromFileName(fileName);
     if (compressed.orElse(type.gzip()) != type.gzip()) {
       throw StoreException.permanent(
-          "The parameter compression does not fit "
+          "The parameter compression does not match "
               + fileName
-              + ": a file is compressed if its name ends in .gz.");
+              + ". A file is compressed exactly when its name ends in .gz.");
     }
     if (isTable(fileName)) {
       return type;
@@ -101,15 +105,15 @@ final class FileTypes {
               + fileName
               + " is a SQLite database, its URL begins with jdbc:sqlite:. If not, give its file format.");
     }
-    if (named.isEmpty() && FOREIGN.matcher(type.extension()).matches()) {
+    if (named.isEmpty() && UNSUPPORTED_EXTENSIONS.matcher(type.extension()).matches()) {
       throw unknown(type.extension());
     }
-    return new Type(named.orElse(USUAL), type.gzip());
+    return new Type(named.orElse(DEFAULT_FORMAT), type.gzip());
   }
 
-  /** For the files that are made in a folder. */
+  /** Returns the type of new files in a folder sink. */
   Type ofNewFiles() {
-    return new Type(named.orElse(USUAL), compressed.orElse(false));
+    return new Type(named.orElse(DEFAULT_FORMAT), compressed.orElse(false));
   }
 
   FileFormat format(Type wanted) {
@@ -117,21 +121,21 @@ final class FileTypes {
         wanted,
         type -> {
           FormatProvider provider = requireNonNull(providers.get(type.extension()));
-          if (type.gzip() && !provider.takesGzip()) {
+          if (type.gzip() && !provider.supportsGzip()) {
             throw StoreException.permanent(
                 "A file of the format "
                     + type.extension()
-                    + " has its own compression, and takes no gzip around it.");
+                    + " has its own compression, and cannot also be compressed with gzip.");
           }
           return provider.open(parameters, type.extension(), type.gzip());
         });
   }
 
-  private boolean areAlike(String one, String other) {
+  private boolean isSameFormat(String one, String other) {
     return requireNonNull(providers.get(one)).names().contains(other);
   }
 
-  private static Type written(String fileName) {
+  private static Type fromFileName(String fileName) {
     String suffix = fileName.substring(stem(fileName).length()).toLowerCase(Locale.ROOT);
     return new Type(suffix.replaceAll("\\.gz$|^\\.", ""), suffix.endsWith(GZIP));
   }

@@ -4,29 +4,31 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Makes one kind of {@link FileFormat}. It has a line in this interface's service file, and making
- * it loads no library.
+ * Creates one kind of {@link FileFormat}. Providers are found with {@code ServiceLoader}, so
+ * constructing one must not load the format's library.
  */
 public interface FormatProvider {
   /**
-   * What a job may call the format, in lower case. These are its extensions too; new files get the
-   * first.
+   * The format's names in lower case. They are also its extensions, and new files get the first.
    */
   List<String> names();
 
-  /** Whether the format has a parameter of this name. One that no format has is refused. */
-  boolean takes(String parameter);
+  /**
+   * Whether the format has a parameter of this name. A parameter that no format accepts is refused.
+   */
+  boolean accepts(String parameter);
 
   /** Whether its files may be compressed as a whole, with a name that ends in {@code .gz}. */
-  default boolean takesGzip() {
+  default boolean supportsGzip() {
     return false;
   }
 
   /**
-   * Refuses a wrong value of a parameter that it takes, and ignores the other parameters.
+   * Creates the format. Throws if one of its parameters has an invalid value, and ignores other
+   * parameters.
    *
-   * @param extension the one of {@link #names} by which it was chosen
-   * @param gzip whether the files that it writes are compressed as a whole
+   * @param extension the entry of {@link #names} that selected this provider
+   * @param gzip whether new files are compressed as a whole
    */
   FileFormat open(Map<String, String> parameters, String extension, boolean gzip);
 }

@@ -7,14 +7,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A path in which {@code *} and {@code ?} stand for characters of a name, and {@code **} for
- * folders.
+ * A path pattern. {@code *} and {@code ?} match characters within a name, and {@code **} matches
+ * any number of folders.
  */
 final class Glob {
   private static final Pattern WILDCARD = Pattern.compile("\\*\\*/|[*?]");
-  private static final Pattern PIECE = Pattern.compile("\\*\\*/|[*?]|[^*?]+");
+  private static final Pattern TOKEN = Pattern.compile("\\*\\*/|[*?]|[^*?]+");
 
-  /** Spark and Hive leave a marker beside their files, and unfinished ones in a folder. */
+  /**
+   * Spark and Hive leave a _SUCCESS marker beside their output, and unfinished files in _temporary.
+   */
   private static final Pattern HIDDEN = Pattern.compile("(^|/)(\\.|_SUCCESS$|_temporary/)");
 
   private final String prefix;
@@ -26,16 +28,16 @@ final class Glob {
     rest = path.substring(prefix.length());
     pattern =
         Pattern.compile(
-            PIECE
+            TOKEN
                 .matcher(rest)
                 .results()
                 .map(
-                    piece ->
-                        switch (piece.group()) {
+                    token ->
+                        switch (token.group()) {
                           case "**/" -> "(?s:.*/)?";
                           case "*" -> "[^/]*";
                           case "?" -> "[^/]";
-                          default -> Pattern.quote(piece.group());
+                          default -> Pattern.quote(token.group());
                         })
                 .collect(joining()));
   }
@@ -45,21 +47,21 @@ final class Glob {
     return wildcard.find() ? Optional.of(new Glob(path, wildcard.start())) : Optional.empty();
   }
 
-  /** The folder before the first wildcard, with its closing slash. */
+  /** The folder before the first wildcard, with its trailing slash. */
   String prefix() {
     return prefix;
   }
 
-  boolean isDeep() {
+  boolean isRecursive() {
     return rest.contains("/");
   }
 
   boolean matches(String path) {
-    String below = path.substring(prefix.length());
-    return pattern.matcher(below).matches() && !HIDDEN.matcher(below).find();
+    String relative = path.substring(prefix.length());
+    return pattern.matcher(relative).matches() && !HIDDEN.matcher(relative).find();
   }
 
-  /** What all the files' names begin with; failing that, the folder's name. */
+  /** Returns the fixed prefix of the file names, or the folder's name if there is none. */
   String tableName() {
     String shared =
         FileTypes.stem(rest.substring(rest.lastIndexOf('/') + 1)).replaceFirst("[-_. ]*[*?].*", "");

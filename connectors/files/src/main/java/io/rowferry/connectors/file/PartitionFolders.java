@@ -22,9 +22,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns that Hive and Spark keep in the names of folders, such as {@code year=2024}.
+ * Reads the partition columns that Hive and Spark keep in folder names, such as {@code year=2024}.
  *
- * @param prefix the folder below which names count, as Spark's base path
+ * @param prefix the folder below which names are read, like Spark's base path
  */
 record PartitionFolders(String prefix) {
   private static final String NATIVE_TYPE = "folder name";
@@ -33,15 +33,18 @@ record PartitionFolders(String prefix) {
   private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");
   private static final String HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
 
-  /** DuckDB's. In a column of text it is the word itself. */
+  /** DuckDB's name for a NULL partition. In a text column it is read as the text "NULL". */
   private static final String WORD_NULL = "NULL";
 
-  /** Opens a file for these columns, all of which it has itself. */
+  /** Opens a file to read columns that are stored in the file itself. */
   interface Opener {
     FileFormat.Rows open(List<Column> columns) throws IOException;
   }
 
-  /** A column is an integer or a date only if every folder's value is one, so 01 stays text. */
+  /**
+   * A column is an integer or a date only if every folder's value is one. For example, 01 stays
+   * text.
+   */
   List<Column> columns(List<StoredFile> files) {
     Map<String, String> names = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     Map<String, List<String>> values = new LinkedHashMap<>();
@@ -59,7 +62,7 @@ record PartitionFolders(String prefix) {
         .toList();
   }
 
-  /** The file's rows, with the values of its folders in the columns that {@link #columns} gave. */
+  /** Reads the file's rows, and fills the partition columns from its folder names. */
   FileFormat.Rows read(StoredFile file, List<Column> columns, Opener opener) throws IOException {
     if (columns.stream().noneMatch(PartitionFolders::isPartition)) {
       return opener.open(columns);
@@ -76,13 +79,13 @@ record PartitionFolders(String prefix) {
         cells.put(index, value.getBytes(UTF_8));
       }
     }
-    return new Filled(
+    return new RowsWithConstants(
         opener.open(
             columns.stream().map(column -> isPartition(column) ? Column.BLANK : column).toList()),
         cells);
   }
 
-  /** In the order of the folders. */
+  /** Returns the file's partition values, outermost folder first. */
   private Map<String, String> valuesOf(StoredFile file) {
     Map<String, String> values = new LinkedHashMap<>();
     for (Matcher folder = FOLDER.matcher(file.path().substring(prefix.length())); folder.find(); ) {
@@ -100,7 +103,7 @@ record PartitionFolders(String prefix) {
     return column.nativeType().equals(NATIVE_TYPE);
   }
 
-  /** Unlike in a form's data, a plus sign is itself. */
+  /** Decodes percent escapes. Unlike in form data, a plus sign is not a space. */
   private static String decode(String text) {
     return ESCAPES
         .matcher(text)
@@ -126,8 +129,8 @@ record PartitionFolders(String prefix) {
     }
   }
 
-  /** Rows that all have the same cells in some columns. */
-  private record Filled(FileFormat.Rows rows, Map<Integer, byte[]> cells)
+  /** Sets some columns to the same value in every row. */
+  private record RowsWithConstants(FileFormat.Rows rows, Map<Integer, byte[]> cells)
       implements FileFormat.Rows {
     @Override
     public @Nullable RowBatch next() throws IOException {

@@ -11,13 +11,14 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * What stands for a staging table: a folder with a part from each attempt at a chunk, and records
- * of the winners, which commit with their chunks' own. A part that has no record is never read.
+ * The equivalent of a staging table for files. Each attempt at a chunk writes its own part file
+ * into the folder. The ledger records the successful part in the same commit as its chunk. A part
+ * without a record is never read.
  */
 final class StagingFolder {
   private static final String SCOPE = "parts";
-  private static final String MADE = "made";
-  private static final String WHOLE = "whole";
+  private static final String CREATED = "made";
+  private static final String JOINED = "whole";
   private static final String CHUNK = "chunk ";
 
   private final Storage storage;
@@ -26,9 +27,9 @@ final class StagingFolder {
   private final String folder;
 
   /**
-   * A file in the folder.
+   * A part file or the joined file.
    *
-   * @param base for a whole that adds to a file, that file's version; else empty
+   * @param base for a joined file that appends to a target, the target's version; otherwise empty
    */
   record Part(String name, long rows, long size, String base) {
     static Part parse(String text) {
@@ -41,30 +42,33 @@ final class StagingFolder {
     }
   }
 
-  StagingFolder(FileTables place, LedgerStorage records, TableName staging) {
-    this.storage = place.storage();
+  StagingFolder(FileTables fileTables, LedgerStorage records, TableName staging) {
+    this.storage = fileTables.storage();
     this.records = records;
     this.name = staging.name();
-    this.folder = place.workPath() + "/" + name;
+    this.folder = fileTables.workPath() + "/" + name;
   }
 
   boolean exists() {
-    return records.get(key(MADE), LedgerStorage.Lock.NONE).isPresent();
+    return records.get(key(CREATED), LedgerStorage.Lock.NONE).isPresent();
   }
 
   void create() {
     forget();
-    records.put(key(MADE), "");
+    records.put(key(CREATED), "");
   }
 
-  /** Forgets the rows. Their files go when the stage is dropped. */
+  /** Deletes the records of all parts. The files are deleted when the folder is dropped. */
   void forget() {
     records.list(SCOPE, name).keySet().stream()
-        .filter(record -> !record.equals(MADE))
+        .filter(record -> !record.equals(CREATED))
         .forEach(record -> records.delete(key(record)));
   }
 
-  /** The files go first: a record without its file is found out, a file without one is not. */
+  /**
+   * Deletes the files first. A record without its file is detected later, but a file without a
+   * record would stay forever.
+   */
   void drop() {
     StorageErrors.run(
         storage,
@@ -75,10 +79,10 @@ final class StagingFolder {
           storage.deleteEmptyFolder(folder);
         });
     forget();
-    records.delete(key(MADE));
+    records.delete(key(CREATED));
   }
 
-  /** A path that no other attempt has. */
+  /** Returns a path that no other attempt uses. */
   String newPath() {
     return folder + "/" + UUID.randomUUID();
   }
@@ -95,7 +99,7 @@ final class StagingFolder {
     records.delete(chunkKey(chunk));
   }
 
-  /** The winners that are still as they were written, in their chunks' order. */
+  /** Returns the recorded parts that still have their recorded size, in chunk order. */
   Map<StoredFile, Long> rowsByPart() {
     Map<String, StoredFile> present = new HashMap<>();
     StorageErrors.call(storage, () -> storage.list(folder, false))
@@ -116,31 +120,40 @@ final class StagingFolder {
   }
 
   long rows() {
-    return whole()
+    return joined()
         .map(Part::rows)
         .orElseGet(() -> rowsByPart().values().stream().mapToLong(Long::longValue).sum());
   }
 
-  /** The file that the parts were joined into. It may have been moved into place since. */
-  Optional<Part> whole() {
-    // As a range, which does not count as read: the step itself adds it, in another transaction.
-    return records.range(SCOPE, name, WHOLE, WHOLE + "~").values().stream()
+  /**
+   * Returns the file that the parts were joined into. It may already have been moved into place.
+   */
+  Optional<Part> joined() {
+    // Use a range read, which the commit does not validate. This step adds the record itself, in
+    // another transaction.
+    return records.range(SCOPE, name, JOINED, JOINED + "~").values().stream()
         .findAny()
         .map(Part::parse);
   }
 
-  /** The commit fails if another attempt has recorded one, or the stage has been dropped. */
-  void addWhole(Part whole) {
-    if (records.get(key(MADE), LedgerStorage.Lock.SHARED).isEmpty()) {
+  /**
+   * The commit fails if another attempt has recorded a joined file, or if the folder has been
+   * dropped.
+   */
+  void recordJoined(Part joined) {
+    if (records.get(key(CREATED), LedgerStorage.Lock.SHARED).isEmpty()) {
       throw StoreException.retryable("The staged rows were dropped.");
     }
-    records.insert(Map.of(key(WHOLE), whole.text()));
+    records.insert(Map.of(key(JOINED), joined.text()));
   }
 
-  /** Has the parts joined anew, unless another attempt has already done so. */
-  void forgetWhole(Part whole) {
-    if (records.get(key(WHOLE), LedgerStorage.Lock.EXCLUSIVE).equals(Optional.of(whole.text()))) {
-      records.delete(key(WHOLE));
+  /**
+   * Deletes the record so that the parts are joined again, unless another attempt has already
+   * replaced it.
+   */
+  void forgetJoined(Part joined) {
+    if (records.get(key(JOINED), LedgerStorage.Lock.EXCLUSIVE).equals(Optional.of(joined.text()))) {
+      records.delete(key(JOINED));
     }
   }
 

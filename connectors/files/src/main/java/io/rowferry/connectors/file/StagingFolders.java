@@ -7,16 +7,19 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Map;
 
-/** The stages. A file itself is only ever replaced whole, so no step asks about one. */
-record StagingFolders(FileTables folder, LedgerStorage records) implements SinkTables {
+/**
+ * Table operations on staging folders. Target files are only ever replaced whole, so no step calls
+ * these for a target.
+ */
+record StagingFolders(FileTables fileTables, LedgerStorage records) implements SinkTables {
   @Override
   public boolean exists(TableName table) {
-    return stage(table).exists();
+    return stagingFolder(table).exists();
   }
 
   @Override
   public long count(TableName table) {
-    return stage(table).rows();
+    return stagingFolder(table).rows();
   }
 
   @Override
@@ -31,7 +34,7 @@ record StagingFolders(FileTables folder, LedgerStorage records) implements SinkT
 
   @Override
   public void deleteRows(TableName table) {
-    stage(table).forget();
+    stagingFolder(table).forget();
   }
 
   @Override
@@ -41,13 +44,13 @@ record StagingFolders(FileTables folder, LedgerStorage records) implements SinkT
 
   @Override
   public void drop(TableName table) {
-    stage(table).drop();
+    stagingFolder(table).drop();
   }
 
   @Override
   public void analyze(TableName table) {}
 
-  private StagingFolder stage(TableName table) {
-    return new StagingFolder(folder, records, table);
+  private StagingFolder stagingFolder(TableName table) {
+    return new StagingFolder(fileTables, records, table);
   }
 }

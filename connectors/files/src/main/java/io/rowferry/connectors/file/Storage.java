@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Where files lie. Safe for any thread. A path has {@code /} between its names and none at its end;
- * folders are made as they are needed.
+ * A place that holds files, such as a local disk or an S3 bucket. It is thread-safe. Paths are
+ * separated by {@code /} and have no trailing slash. Folders are created as needed.
  *
  * <p>A storage may throw a {@link io.rowferry.connectors.StoreException} that it has classified
- * itself. A file that is not there is a {@link java.nio.file.NoSuchFileException}.
+ * itself. A missing file causes a {@link java.nio.file.NoSuchFileException}.
  */
 public interface Storage extends AutoCloseable {
   /** Equal for two storages in which equal paths mean the same file. */
@@ -20,45 +20,53 @@ public interface Storage extends AutoCloseable {
 
   boolean onOneHost();
 
-  /** Empty if there is no file of this path; a folder is none. */
+  /** Returns empty if the path does not exist or is a folder. */
   Optional<StoredFile> find(String path) throws IOException;
 
-  /** The files in a folder, and with {@code deep} those below it. Empty if it is not there. */
-  List<StoredFile> list(String folder, boolean deep) throws IOException;
+  /**
+   * Lists a folder's files, and with {@code recursive} those of its subfolders. Returns an empty
+   * list for a missing folder.
+   */
+  List<StoredFile> list(String folder, boolean recursive) throws IOException;
 
   default boolean isFolder(String path) throws IOException {
     return !list(path, false).isEmpty();
   }
 
-  /** Throws if no file could be put at this path, where that can be told without writing. */
+  /** Throws if a file cannot be created at this path, as far as that is known without writing. */
   default void checkWritable(String path) throws IOException {}
 
-  /** The bytes from {@code start} on and before {@code end}. Closing it early must be cheap. */
+  /**
+   * Reads from {@code start}, inclusive, to {@code end}, exclusive. Closing the stream early must
+   * be cheap.
+   */
   InputStream read(String path, long start, long end) throws IOException;
 
-  /** For reading only, by one thread. */
+  /** Opens a read-only channel, which is not thread-safe. */
   SeekableByteChannel open(String path) throws IOException;
 
-  /** Streams a new file, which is whole and durable on return. A failure may leave a part of it. */
+  /**
+   * Writes a new file, which is complete and durable on return. A failure may leave a partial file.
+   */
   void write(String path, Content content) throws IOException;
 
-  /** Makes a small file, whole at once and durably, unless the path is taken. */
+  /** Creates a small file atomically and durably. Returns false if the path already exists. */
   boolean createIfAbsent(String path, byte[] content) throws IOException;
 
-  /** Makes a new file of the pieces' bytes, like {@link #write}. A piece may be of any size. */
-  void concatenate(String path, List<StoredFile> pieces) throws IOException;
+  /** Concatenates files of any size into a new file, with the same guarantees as {@link #write}. */
+  void concatenate(String path, List<StoredFile> inputs) throws IOException;
 
   /**
-   * Puts a file in another's place, at once for that one's readers, and then or thereby removes it.
-   * After a crash both may be there, and the call is repeated.
+   * Replaces {@code to} atomically for its readers, and removes {@code from}. After a crash both
+   * files may exist, and the call is repeated.
    */
   void move(String from, String to) throws IOException;
 
   /**
-   * The same, unless someone has changed the file that would be replaced. A storage that has no
-   * conditional write looks at the file just before.
+   * Like {@link #move}, unless someone has changed the target. A storage without conditional writes
+   * checks the target just before the move.
    *
-   * @param expected that file as it was found; empty if there was none
+   * @param expected the target as it was found, or empty if it did not exist
    * @return false if nothing was moved
    */
   default boolean moveIfUnchanged(String from, String to, Optional<StoredFile> expected)
@@ -73,10 +81,10 @@ public interface Storage extends AutoCloseable {
   }
 
   /**
-   * Where a file's version can be set, as a time of modification can: a further mark that changes
-   * with the content. Empty in any other storage.
+   * Returns an extra value that changes with the content, for storages whose versions can be
+   * forged, such as modification times. Other storages return an empty text.
    */
-  default String changeMark(String path) throws IOException {
+  default String changeMarker(String path) throws IOException {
     return "";
   }
 
@@ -89,7 +97,7 @@ public interface Storage extends AutoCloseable {
   @Override
   void close();
 
-  /** What is written into a file. It may close the stream, which does not yet finish the file. */
+  /** Writes a file's content. It may close the stream, but that does not finish the file. */
   interface Content {
     void writeTo(OutputStream out) throws IOException;
   }

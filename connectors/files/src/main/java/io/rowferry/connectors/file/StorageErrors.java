@@ -17,7 +17,7 @@ final class StorageErrors {
     T get() throws IOException;
   }
 
-  interface Deed {
+  interface Action {
     void run() throws IOException;
   }
 
@@ -31,16 +31,16 @@ final class StorageErrors {
     }
   }
 
-  static void run(Storage storage, Deed deed) {
+  static void run(Storage storage, Action action) {
     call(
         storage,
         () -> {
-          deed.run();
+          action.run();
           return true;
         });
   }
 
-  /** Any failure names the file. */
+  /** Like {@link #call}, but adds the file's name to any failure. */
   static <T> T on(StoredFile file, Work<T> work) {
     try {
       return call(file.storage(), work);
@@ -49,7 +49,7 @@ final class StorageErrors {
     }
   }
 
-  /** A disk that fails stays as it is; a network may come back. */
+  /** A local disk failure is permanent, but a network failure can be retried. */
   private static StoreException classify(Storage storage, IOException failure) {
     String message = requireNonNullElse(failure.getMessage(), failure.toString());
     if (failure instanceof NoSuchFileException) {

@@ -7,34 +7,37 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Makes one kind of {@link Storage}. It has a line in this interface's service file, and making it
- * loads no library.
+ * Creates one kind of {@link Storage}. Providers are found with {@code ServiceLoader}, so
+ * constructing one must not load the storage's library.
  */
 public interface StorageProvider {
   /** How its URLs begin, such as {@code file:}. */
   String urlPrefix();
 
-  /** The parameters, with any that go by another name at this kind of URL renamed. */
-  default Map<String, String> inUsualNames(Map<String, String> parameters) {
+  /** Replaces this storage's parameter aliases with the canonical names. */
+  default Map<String, String> resolveAliases(Map<String, String> parameters) {
     return parameters;
   }
 
   /** Whether the storage has a parameter of this name. */
-  boolean takes(String parameter);
+  boolean accepts(String parameter);
 
-  /** Refuses a wrong URL, or a wrong value of a parameter that it takes. */
+  /** Opens the storage. Throws if the URL or one of its parameters is invalid. */
   Opened open(StoreAddress address);
 
-  /** Present if the address asks for a sink whose rows go into no file of a format. */
+  /**
+   * Returns a sink if the address asks for one that writes no file format, such as one S3 object
+   * for each row.
+   */
   default Optional<Store<SinkSession>> openOwnSink(StoreAddress address) {
     return Optional.empty();
   }
 
   /**
-   * A storage, and what the URL names in it.
+   * A storage, and the path that the URL names in it.
    *
-   * @param path a file, a pattern with {@code *} or {@code ?}, or a folder. It is certainly a
-   *     folder if it is empty or ends in {@code /}.
+   * @param path a file, a folder, or a pattern with {@code *} or {@code ?}. An empty path, or one
+   *     that ends in {@code /}, is always a folder.
    */
   record Opened(Storage storage, String path) {}
 }

@@ -5,9 +5,10 @@ import java.io.InputStream;
 import java.nio.channels.SeekableByteChannel;
 
 /**
- * A file as it was when it was found.
+ * A file's metadata at the time that it was found.
  *
- * @param version changes when the content does, such as a time or an ETag; it has no line break
+ * @param version a value that changes with the content, such as a modification time or an ETag. It
+ *     has no line break.
  */
 public record StoredFile(Storage storage, String path, long size, String version) {
   public String name() {

@@ -12,17 +12,20 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Compares a column of numbers or dates row by row, since a file has no query to do it. */
+/** Applies a numeric or date watermark row by row, because a file cannot run a query. */
 final class WatermarkFilter {
   private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
-  private static final Pattern MOMENT =
+  private static final Pattern TIMESTAMP =
       Pattern.compile("(\\d{4,}-\\d\\d-\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?))?");
 
   private WatermarkFilter() {}
 
-  /** The rows have the watermark's column after the {@code kept} others, and lose it. */
+  /**
+   * Keeps the rows after the watermark. The input has {@code kept} columns and then the watermark
+   * column, which is removed.
+   */
   static RowStream rowsSince(Selection.Since since, RowStream rows, int kept, int batchRows) {
-    BigDecimal start = rank(since.value()).orElseThrow();
+    BigDecimal start = sortKey(since.value()).orElseThrow();
     RowBatch later = new RowBatch(kept, batchRows);
     return new RowStream() {
       @Override
@@ -34,8 +37,9 @@ final class WatermarkFilter {
         later.clear();
         for (int row = 0; row < batch.rows(); row++) {
           String value = batch.text(row, kept);
-          // A value that has no rank is let through, for the sink to judge.
-          int order = value == null ? 0 : rank(value).map(rank -> rank.compareTo(start)).orElse(1);
+          // Pass on a value that cannot be compared, so that the sink's checks see it.
+          int order =
+              value == null ? 0 : sortKey(value).map(sortKey -> sortKey.compareTo(start)).orElse(1);
           if (order > 0 || (order == 0 && since.inclusive())) {
             later.addRow(batch, row);
           }
@@ -51,14 +55,14 @@ final class WatermarkFilter {
   }
 
   static Optional<String> highest(RowStream rows, @Nullable String ceiling) {
-    Optional<BigDecimal> most = Optional.ofNullable(ceiling).flatMap(WatermarkFilter::rank);
+    Optional<BigDecimal> limit = Optional.ofNullable(ceiling).flatMap(WatermarkFilter::sortKey);
     TreeMap<BigDecimal, String> best = new TreeMap<>();
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
       for (int row = 0; row < batch.rows(); row++) {
         String value = requireNonNullElse(batch.text(row, 0), "");
-        rank(value)
-            .filter(rank -> rank.compareTo(most.orElse(rank)) <= 0)
-            .ifPresent(rank -> best.put(rank, value));
+        sortKey(value)
+            .filter(sortKey -> sortKey.compareTo(limit.orElse(sortKey)) <= 0)
+            .ifPresent(sortKey -> best.put(sortKey, value));
         if (best.size() > 1) {
           best.pollFirstEntry();
         }
@@ -67,10 +71,10 @@ final class WatermarkFilter {
     return best.values().stream().findAny();
   }
 
-  private static Optional<BigDecimal> rank(String value) {
-    Matcher moment = MOMENT.matcher(value);
-    if (moment.matches()) {
-      String digits = moment.group(1) + requireNonNullElse(moment.group(2), "000000");
+  private static Optional<BigDecimal> sortKey(String value) {
+    Matcher timestamp = TIMESTAMP.matcher(value);
+    if (timestamp.matches()) {
+      String digits = timestamp.group(1) + requireNonNullElse(timestamp.group(2), "000000");
       return Optional.of(new BigDecimal(digits.replace("-", "").replace(":", "")));
     }
     return NUMBER.matcher(value).matches() ? Optional.of(new BigDecimal(value)) : Optional.empty();

@@ -1,7 +1,7 @@
 /**
- * Files as tables. A {@link io.rowferry.connectors.file.Storage} says where files lie and a {@link
- * io.rowferry.connectors.file.FileFormat} what is in them; any of the one works with any of the
- * other.
+ * Reads and writes files as tables. A {@link io.rowferry.connectors.file.Storage} is where files
+ * are kept, and a {@link io.rowferry.connectors.file.FileFormat} is how they are encoded. Any
+ * storage works with any format.
  */
 @NullMarked
 package io.rowferry.connectors.file;

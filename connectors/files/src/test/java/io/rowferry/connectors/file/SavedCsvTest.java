@@ -177,7 +177,7 @@ class SavedCsvTest {
           BOOLEAN > No > 0
           DATE > 2024-05-06 00:00 > 2024-05-06
           DATE > 2024-05-06 07:00 > 2024-05-06 07:00 has a time of day, which the column does not keep (line 2 of t.csv)
-          DATE > 2023-02-29 > 2023-02-29 is a date that no calendar has (line 2 of t.csv)
+          DATE > 2023-02-29 > 2023-02-29 is not a valid date (line 2 of t.csv)
           TIMESTAMP > 12/31/2024 12:05 AM > 2024-12-31 00:05:00
           TIMESTAMP > 2024-05-06 07:08+02 > 2024-05-06 07:08+02 has a time zone, which the column does not keep (line 2 of t.csv)
           INSTANT > 2024-05-06T01:08:09.50+0230 > 2024-05-05 22:38:09.5

@@ -9,40 +9,49 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.Callable;
 
 /**
- * Reads a file for one thread that follows many columns at once. Each column takes a block at a
- * time, so that neither a group of rows nor a connection for each column is held.
+ * Reads many columns of a file side by side, on one thread. Each column fetches one block at a
+ * time. That avoids both holding a whole row group in memory and opening a connection for each
+ * column.
  */
 public final class BlockReader {
-  /** For the blocks of all columns together. */
+  /** The memory for the blocks of all columns together. */
   private static final int BUDGET = 4 << 20;
 
-  private static final int SMALLEST = 16 << 10;
+  private static final int MIN_BLOCK_BYTES = 16 << 10;
 
   private final StoredFile file;
-  private byte[] kept = new byte[0];
-  private long keptFrom;
+  private byte[] prefetched = new byte[0];
+  private long prefetchedFrom;
 
   public BlockReader(StoredFile file) {
     this.file = file;
   }
 
-  /** The size of a block of a stream, whose share of the budget is its share of all bytes. */
+  /**
+   * Returns a stream's block size. Its share of the budget equals its share of the bytes to be
+   * read.
+   */
   public static int sizeFor(long length, long ofAll) {
-    return (int) Math.max(SMALLEST, (double) BUDGET * length / Math.max(1, ofAll));
+    return (int) Math.max(MIN_BLOCK_BYTES, (double) BUDGET * length / Math.max(1, ofAll));
   }
 
-  /** If the range is small, one request now saves one for each column. */
-  public void expect(long start, long end) {
+  /** Fetches a small range in one request, instead of one request for each column. */
+  public void prefetch(long start, long end) {
     if (end - start <= BUDGET) {
-      kept = fetch(start, (int) (end - start));
-      keptFrom = start;
+      prefetched = fetch(start, (int) (end - start));
+      prefetchedFrom = start;
     }
   }
 
-  /** Throws {@link UncheckedIOException}, since the libraries call it where nothing is declared. */
+  /**
+   * Throws {@link UncheckedIOException}, because the libraries call it from methods that declare no
+   * checked exception.
+   */
   public ByteBuffer read(long start, int length) {
-    return start >= keptFrom && length >= 0 && start + length <= keptFrom + kept.length
-        ? ByteBuffer.wrap(kept, (int) (start - keptFrom), length).slice()
+    return start >= prefetchedFrom
+            && length >= 0
+            && start + length <= prefetchedFrom + prefetched.length
+        ? ByteBuffer.wrap(prefetched, (int) (start - prefetchedFrom), length).slice()
         : ByteBuffer.wrap(fetch(start, length));
   }
 
@@ -77,14 +86,14 @@ public final class BlockReader {
   }
 
   /**
-   * Runs a library's decoding, and tells a storage that failed, which may be tried again, from a
-   * file that is damaged, of which the libraries complain with exceptions of every kind.
+   * Runs a library's decoder, and separates storage failures, which may be retried, from damaged
+   * files. The libraries report damage with exceptions of every kind.
    */
   public static <T> T decoding(String format, Callable<T> work) throws IOException {
     try {
       return work.call();
     } catch (Exception e) {
-      Throwable deepest = e;
+      Throwable rootCause = e;
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
         if (cause instanceof StoreException classified) {
           throw classified;
@@ -92,11 +101,11 @@ public final class BlockReader {
         if (cause instanceof StorageFailure failure) {
           throw failure.getCause();
         }
-        deepest = cause;
+        rootCause = cause;
       }
       throw new StoreException(
           StoreException.Kind.PERMANENT,
-          "The file is damaged, or is not " + format + ": " + deepest,
+          "The file is damaged, or is not " + format + ": " + rootCause,
           null,
           e);
     }
@@ -109,7 +118,7 @@ public final class BlockReader {
     byte[] bytes = new byte[length];
     try (InputStream in = file.read(start, start + length)) {
       if (in.readNBytes(bytes, 0, length) < length) {
-        throw StoreException.permanent("The file has changed while it was read.");
+        throw StoreException.permanent("The file changed while it was being read.");
       }
       return bytes;
     } catch (IOException e) {

@@ -5,12 +5,15 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import java.time.LocalDate;
 
-/** Adds binary values to a batch, spelt as their kinds say. Far dates are as in PostgreSQL. */
+/**
+ * Formats binary values as cells of a row batch. Dates outside the years 1 to 9999 are written as
+ * in PostgreSQL.
+ */
 public final class CellFormatter {
   static final long SECONDS_PER_DAY = 86_400;
 
-  /** More than a long, or a timestamp of any year, takes. */
-  private static final int ROOM = 48;
+  /** Enough bytes for a long, or for a timestamp of any year. */
+  private static final int MAX_CELL_BYTES = 48;
 
   private static final int NANO_DIGITS = 9;
 
@@ -18,10 +21,12 @@ public final class CellFormatter {
 
   public static void addInteger(RowBatch batch, long value) {
     int start = batch.sizeInBytes();
-    batch.addWritten(NumberOutput.outputLong(value, batch.reserve(ROOM), start) - start);
+    batch.addWritten(NumberOutput.outputLong(value, batch.reserve(MAX_CELL_BYTES), start) - start);
   }
 
-  /** A float is spelt as the double that equals it, which a column of either width reads right. */
+  /**
+   * A float is written as the equal double, which reads correctly into a column of either width.
+   */
   public static void addFloat(RowBatch batch, double value) {
     batch.addText(NumberOutput.toString(value, true));
   }
@@ -32,7 +37,7 @@ public final class CellFormatter {
       addInteger(batch, unscaled);
       return;
     }
-    byte[] data = batch.reserve(ROOM);
+    byte[] data = batch.reserve(MAX_CELL_BYTES);
     int at = batch.sizeInBytes();
     if (unscaled < 0) {
       data[at++] = '-';
@@ -44,20 +49,21 @@ public final class CellFormatter {
   }
 
   public static void addDate(RowBatch batch, long epochDay) {
-    byte[] data = batch.reserve(ROOM);
+    byte[] data = batch.reserve(MAX_CELL_BYTES);
     LocalDate date = LocalDate.ofEpochDay(epochDay);
     finish(batch, era(data, date(data, batch.sizeInBytes(), date), date));
   }
 
   public static void addTime(RowBatch batch, long second, int nano) {
     if (second < 0 || second > SECONDS_PER_DAY) {
-      throw StoreException.permanent("A time is " + second + " seconds from midnight.");
+      throw StoreException.permanent(
+          "A time value is out of range: it is " + second + " seconds from midnight.");
     }
-    finish(batch, time(batch.reserve(ROOM), batch.sizeInBytes(), second, nano));
+    finish(batch, time(batch.reserve(MAX_CELL_BYTES), batch.sizeInBytes(), second, nano));
   }
 
   public static void addTimestamp(RowBatch batch, long epochSecond, int nano) {
-    byte[] data = batch.reserve(ROOM);
+    byte[] data = batch.reserve(MAX_CELL_BYTES);
     LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(epochSecond, SECONDS_PER_DAY));
     int at = date(data, batch.sizeInBytes(), date);
     data[at] = ' ';
@@ -65,7 +71,7 @@ public final class CellFormatter {
     finish(batch, era(data, at, date));
   }
 
-  /** Neither format's library checks that a string is text. */
+  /** Validates the UTF-8, because neither the Parquet nor the ORC library does. */
   public static void addText(RowBatch batch, byte[] source, int start, int length) {
     if (!Utf8.isWellFormed(source, start, start + length)) {
       throw StoreException.permanent("A string is not UTF-8.");

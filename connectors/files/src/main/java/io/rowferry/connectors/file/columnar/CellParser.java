@@ -10,7 +10,8 @@ import java.time.LocalDate;
 import java.util.stream.LongStream;
 
 /**
- * Binary values of cells that their column's type has judged, each from {@code from} to {@code to}.
+ * Parses cells into binary values. Each cell lies between {@code from} and {@code to}, and has
+ * already been checked against its column's type.
  */
 public final class CellParser {
   /** The most digits that a long always holds. */
@@ -29,12 +30,12 @@ public final class CellParser {
     return POWERS[power];
   }
 
-  /** An unsigned integer of 64 bits gives those bits. */
+  /** An unsigned 64-bit integer is returned as a long with the same bits. */
   public static long integer(byte[] data, int from, int to) {
     return data[from] == '-' ? -digits(data, from + 1, to) : digits(data, from, to);
   }
 
-  /** A decimal of at most {@link #LONG_DIGITS}. */
+  /** Parses a decimal of at most {@link #LONG_DIGITS} digits. */
   public static long unscaled(byte[] data, int from, int to, int scale) {
     int first = data[from] == '-' ? from + 1 : from;
     int point = first;
@@ -58,9 +59,9 @@ public final class CellParser {
     return NumberInput.parseFloat(new String(data, from, to - from, US_ASCII), true);
   }
 
-  /** Of a date or a timestamp. */
+  /** Parses the date of a date or a timestamp. */
   public static long epochDay(byte[] data, int from, int to) {
-    // Nothing has judged the rows of an ORC file that are encoded anew.
+    // Rows that are re-encoded from an existing ORC file have not been checked.
     if (data[from + 4] != '-' || data[to - 1] > '9') {
       throw StoreException.badRow("The date is outside the years 1 to 9999.", null);
     }
@@ -76,14 +77,14 @@ public final class CellParser {
         + second(data, from + TIME_START);
   }
 
-  /** The whole seconds of a time, since midnight. */
+  /** Returns a time's whole seconds since midnight. */
   public static long second(byte[] data, int from) {
     return digits(data, from, from + 2) * 3600
         + digits(data, from + 3, from + 5) * 60
         + digits(data, from + 6, from + CLOCK_LENGTH);
   }
 
-  /** A time's fraction of a second, in units of so many places. */
+  /** Returns a time's fraction of a second, scaled to {@code places} digits. */
   public static long fractionOfSecond(byte[] data, int from, int to, int places) {
     return fraction(data, from + CLOCK_LENGTH + 1, to, places);
   }

@@ -17,29 +17,35 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A format whose footer gives the columns and the groups of rows. A chunk is a run of groups. */
+/**
+ * The base for formats whose footer lists the columns and the row groups. A chunk is a range of
+ * consecutive row groups.
+ */
 public abstract class ColumnarFormat implements FileFormat {
-  /** The chunk's name says the first group, and the one after the last. */
+  /** Separates a chunk's first row group from the one after its last. */
   private static final char TO = '-';
 
   /**
-   * What a footer says.
+   * The metadata from a file's footer.
    *
-   * @param groupRows how many rows each group has
+   * @param groupRows the number of rows in each row group
    */
-  public record Outline(List<Column> columns, List<Long> groupRows) {}
+  public record FooterSummary(List<Column> columns, List<Long> groupRows) {}
 
-  protected abstract Outline outline(StoredFile file) throws IOException;
+  protected abstract FooterSummary readFooter(StoredFile file) throws IOException;
 
-  /** Reads the groups from {@code first} on and before {@code end}, which may be past the last. */
+  /**
+   * Reads the row groups from {@code first}, inclusive, to {@code end}, exclusive. The end may be
+   * past the last group.
+   */
   protected abstract Rows read(
       StoredFile file, int first, int end, List<Column> columns, int batchRows) throws IOException;
 
-  /** Refuses a file whose columns or calendar the format reads but does not write. */
-  protected abstract void checkExtensible(StoredFile file, List<Column> columns) throws IOException;
+  /** Throws if the file has column types or a calendar that the format can read but not write. */
+  protected abstract void checkAppendable(StoredFile file, List<Column> columns) throws IOException;
 
-  /** Writes one file with the groups of all the pieces, which must have the first one's columns. */
-  protected abstract void concatenate(List<StoredFile> pieces, OutputStream out) throws IOException;
+  /** Writes one file with the row groups of all the inputs, which must have the same columns. */
+  protected abstract void concatenate(List<StoredFile> inputs, OutputStream out) throws IOException;
 
   protected static StoreException columnsChanged() {
     return StoreException.permanent("The file's columns have changed during the run.");
@@ -52,22 +58,25 @@ public abstract class ColumnarFormat implements FileFormat {
     if (existing == null && parts.size() == 1) {
       return parts.get(0).path();
     }
-    List<StoredFile> pieces = new ArrayList<>(parts);
+    List<StoredFile> inputs = new ArrayList<>(parts);
     if (existing != null) {
-      pieces.add(0, existing);
+      inputs.add(0, existing);
     }
-    parts.get(0).storage().write(path, out -> concatenate(pieces, out));
+    parts.get(0).storage().write(path, out -> concatenate(inputs, out));
     return path;
   }
 
   @Override
   public final List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException {
     List<Column> columns = columns(List.of(existing), wanted);
-    checkExtensible(existing, columns);
+    checkAppendable(existing, columns);
     return columns.stream().map(ColumnarFormat::forWriting).toList();
   }
 
-  /** Other readers know no infinite date, and take one for a day in a distant year. */
+  /**
+   * Disallows infinite and distant dates. Other readers would take an infinite date for a day in a
+   * distant year.
+   */
   protected static Column forWriting(Column column) {
     return Column.of(
         column.name(),
@@ -76,7 +85,7 @@ public abstract class ColumnarFormat implements FileFormat {
         column.nullable());
   }
 
-  /** By name: a column that some file lacks is NULL there. */
+  /** Matches the files' columns by name. A column is NULL in the rows of a file that lacks it. */
   @Override
   public final List<Column> columns(List<StoredFile> files, List<Column> expected)
       throws IOException {
@@ -104,12 +113,12 @@ public abstract class ColumnarFormat implements FileFormat {
 
   @Override
   public final long estimateRows(StoredFile file) throws IOException {
-    return outline(file).groupRows().stream().mapToLong(Long::longValue).sum();
+    return readFooter(file).groupRows().stream().mapToLong(Long::longValue).sum();
   }
 
   @Override
   public final List<String> split(StoredFile file, long rowsEach) throws IOException {
-    List<Long> groups = outline(file).groupRows();
+    List<Long> groups = readFooter(file).groupRows();
     List<String> chunks = new ArrayList<>();
     int first = 0;
     long rows = 0;
@@ -140,7 +149,7 @@ public abstract class ColumnarFormat implements FileFormat {
 
   private List<Column> checkedColumns(StoredFile file, boolean oneOfMany) throws IOException {
     try {
-      List<Column> columns = outline(file).columns();
+      List<Column> columns = readFooter(file).columns();
       Set<String> seen = new HashSet<>();
       for (String name : Column.names(columns)) {
         if (name.isEmpty() || !seen.add(name)) {

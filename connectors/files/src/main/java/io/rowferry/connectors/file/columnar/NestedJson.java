@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 
-/** Makes a JSON cell of each value of a nested column. For one thread. */
+/** Converts the values of a nested column to JSON cells. Not thread-safe. */
 public final class NestedJson {
   private final ByteArrayOutputStream text = new ByteArrayOutputStream();
   private final JsonGenerator json;
@@ -25,8 +25,11 @@ public final class NestedJson {
     }
   }
 
-  /** Whether a map with such keys is an object. Any other is an array of keys and values. */
-  public static boolean namesFields(ValueType key) {
+  /**
+   * Whether a map with this key type becomes a JSON object. Other maps become arrays of key-value
+   * pairs.
+   */
+  public static boolean isObjectKey(ValueType key) {
     return key.kind() == Kind.TEXT;
   }
 
@@ -34,29 +37,29 @@ public final class NestedJson {
     return json;
   }
 
-  /** Adds what has been generated since the last call. */
+  /** Adds the JSON that has been written since the last call as one cell. */
   public void addTo(RowBatch batch) throws IOException {
     json.flush();
     batch.add(text.toByteArray());
     text.reset();
   }
 
-  /** The plain values of one type within a nested one. */
+  /** Writes the primitive values of one type inside a nested value. */
   public static final class Leaf {
     private final RowBatch cell = new RowBatch(1, 1);
-    private final JsonRows spelling;
+    private final JsonRows formatter;
 
     public Leaf(ValueType type) {
-      spelling = new JsonRows(List.of(Column.neutral("leaf", type, true)), false);
+      formatter = new JsonRows(List.of(Column.neutral("leaf", type, true)), false);
     }
 
-    /** The batch to which a value is added, and from which the other two methods take it. */
+    /** A one-cell batch. Add a value to it, then call {@link #writeValue} or {@link #writeName}. */
     public RowBatch cell() {
       return cell;
     }
 
     public void writeValue(JsonGenerator json) throws IOException {
-      spelling.writeCell(json, cell, 0, 0);
+      formatter.writeCell(json, cell, 0, 0);
       cell.clear();
     }
 

@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the rows of a selection from a file's columns, each of which is decoded once. */
+/** Builds rows from a file's columns. A column that is selected twice is decoded only once. */
 public final class RowAssembler {
   private final List<String> names;
   private final Cells[] columns;
 
-  /** A column's values, which are asked for in order. */
+  /** Supplies a column's values in order. */
   public interface Cells {
-    /** Adds one cell. The row counts from wherever the format likes. */
+    /** Adds one cell. Each format decides what the row number is relative to. */
     void add(RowBatch batch, int row) throws IOException;
   }
 

@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a string column holds. A value for which a format has no type is written as its text, and
- * the file notes its form, so that it comes back as what it was.
+ * The logical type of a string column. A value for which the format has no type is written as text.
+ * The file's metadata records the original type, so that the value is read back as that type.
  */
 public enum StringContent {
   TEXT(null),
@@ -25,16 +25,16 @@ public enum StringContent {
   UUID("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
   BITS("[01]*");
 
-  /** The name of the note, or how it begins. */
+  /** The metadata key, or its prefix if the key also names a column. */
   public static final String NOTE = "rowferry.form";
 
-  private static final int MOST_DECIMAL_DIGITS = 38;
+  private static final int MAX_DECIMAL_DIGITS = 38;
 
   @SuppressWarnings("ImmutableEnumChecker")
-  private final @Nullable Pattern spelling;
+  private final @Nullable Pattern pattern;
 
-  StringContent(@Nullable String spelling) {
-    this.spelling = spelling == null ? null : Pattern.compile(spelling);
+  StringContent(@Nullable String pattern) {
+    this.pattern = pattern == null ? null : Pattern.compile(pattern);
   }
 
   public static StringContent noted(@Nullable String note) {
@@ -53,13 +53,14 @@ public enum StringContent {
   }
 
   /**
-   * The decimal that holds every finite value of this one, with a scale from 0 to its precision; or
-   * null if that takes more than 38 digits, where other readers round or give up.
+   * Returns a decimal type that holds every finite value of the given one, with a scale from 0 to
+   * its precision. Returns null if that needs more than 38 digits, which other readers round or
+   * reject.
    */
   public static @Nullable ValueType fixedDecimal(ValueType type) {
     int scale = Math.max(0, type.scale());
     int precision = Math.max(0, type.precision() - type.scale()) + scale;
-    return type.precision() == 0 || precision > MOST_DECIMAL_DIGITS
+    return type.precision() == 0 || precision > MAX_DECIMAL_DIGITS
         ? null
         : ValueType.decimal(precision, scale);
   }
@@ -80,12 +81,18 @@ public enum StringContent {
     };
   }
 
-  /** Checks the cell, because other tools keep a file's notes when they change its values. */
+  /**
+   * Validates the cell, because other tools may keep a file's metadata while changing its values.
+   */
   public void add(RowBatch batch, byte[] source, int start, int length) {
-    if (spelling != null
-        && !spelling.matcher(new String(source, start, length, ISO_8859_1)).matches()) {
+    if (pattern != null
+        && !pattern.matcher(new String(source, start, length, ISO_8859_1)).matches()) {
       throw StoreException.permanent(
-          "The file's note " + NOTE + " says '" + note() + "', but a value is something else.");
+          "The file's metadata "
+              + NOTE
+              + " says '"
+              + note()
+              + "', but a value does not have that form.");
     }
     CellFormatter.addText(batch, source, start, length);
   }

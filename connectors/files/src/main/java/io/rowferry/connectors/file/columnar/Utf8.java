@@ -1,6 +1,6 @@
 package io.rowferry.connectors.file.columnar;
 
-/** Checks text where it lies. The JDK's decoder would make three objects for each cell. */
+/** Validates UTF-8 in place. The JDK's decoder would allocate three objects for each cell. */
 final class Utf8 {
   private Utf8() {}
 
@@ -15,7 +15,7 @@ final class Utf8 {
       if (lead < 0xc2 || lead > 0xf4 || to - at < more) {
         return false;
       }
-      // The second byte tells an overlong form, a surrogate, and what is beyond Unicode.
+      // The second byte reveals overlong forms, surrogates and code points beyond Unicode.
       int second = data[at] & 0xff;
       if (second < (lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80)
           || second > (lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf)) {

@@ -1,4 +1,4 @@
-/** What the formats share that keep binary values by column, in groups of rows. */
+/** Code shared by the columnar formats, Parquet and ORC. */
 @NullMarked
 package io.rowferry.connectors.file.columnar;
 

@@ -5,10 +5,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Which field of one file each column is. A select list picks from the header; where the header has
- * none of its names, or there is no header, it names the fields in their order, as in ReplicaDB.
+ * Maps columns to the fields of one CSV file. A select list normally picks columns from the header.
+ * If there is no header, or the list does not match it, the list names the fields in order, as in
+ * ReplicaDB.
  *
- * @param fields a name for each field; empty for one that has none
+ * @param fields the name of each field, which is empty for an unnamed field
  */
 record CsvColumnMapping(List<String> fields) {
   static CsvColumnMapping of(CsvLayout layout, List<String> listed) {
@@ -42,7 +43,10 @@ record CsvColumnMapping(List<String> fields) {
     return fields.stream().filter(name -> !name.isEmpty()).toList();
   }
 
-  /** The field of this name; failing that, one that differs in letter case; else -1. */
+  /**
+   * Returns the index of the field with this name, preferring an exact match to a case-insensitive
+   * one. Returns -1 if there is none.
+   */
   int indexOf(String name) {
     if (name.isEmpty() || fields.contains(name)) {
       return name.isEmpty() ? -1 : fields.indexOf(name);

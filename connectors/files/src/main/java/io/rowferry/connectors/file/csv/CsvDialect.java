@@ -7,16 +7,17 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How the job says that its files are framed.
+ * The CSV syntax that the job's parameters specify.
  *
- * @param findsDelimiter whether a file that is read may show another delimiter
- * @param quote or {@link #NONE}, as is the escape
- * @param skipLines empty where a title above the header is to be found out
- * @param keepsEmptyRows empty where the file is to decide
+ * @param detectsDelimiter whether the delimiter of an input file is detected from its content
+ * @param quote the quote character, or {@link #NONE}. The escape character may be {@link #NONE}
+ *     too.
+ * @param skipLines empty to detect title lines above the header
+ * @param keepsEmptyRows empty to decide from the file's content
  */
 record CsvDialect(
     char delimiter,
-    boolean findsDelimiter,
+    boolean detectsDelimiter,
     char quote,
     char escape,
     String lineEnd,
@@ -93,16 +94,16 @@ record CsvDialect(
     if (lineEnd
         .chars()
         .anyMatch(c -> Character.isLetterOrDigit(c) || (c > '\r' && framing.indexOf(c) >= 0))) {
-      throw given.wrong(
-          LINE_END, "LF, CRLF or CR, or marks other than the delimiter and the quote");
+      throw given.invalid(
+          LINE_END, "LF, CRLF or CR, or punctuation other than the delimiter and the quote");
     }
     String nullText = given.textOrEmpty(NULL_TEXT).orElse(preset.nullText);
     if (nullText.chars().anyMatch(c -> framing.indexOf(c) >= 0)) {
-      throw given.wrong(NULL_TEXT, "free of line breaks, the delimiter and the quote");
+      throw given.invalid(NULL_TEXT, "free of line breaks, the delimiter and the quote");
     }
     Optional<String> skipLines = given.text(SKIP).map(String::strip);
     if (skipLines.filter(count -> !count.matches("\\d{1,2}")).isPresent()) {
-      throw given.wrong(SKIP, "a number from 0 to 99");
+      throw given.invalid(SKIP, "a number from 0 to 99");
     }
     Quoting quoting = given.choice(QUOTING, List.of(Quoting.values())).orElse(preset.quoting());
     return new CsvDialect(
@@ -121,13 +122,14 @@ record CsvDialect(
         given.flag(SAFE).orElse(false));
   }
 
-  private static char character(FileParameters given, String name, String usual) {
+  private static char character(FileParameters given, String name, String fallback) {
     Optional<String> text = given.text(name).map(one -> one.matches("(?i)\\\\t|tab") ? "\t" : one);
     if (text.filter(
             one -> !one.matches("[^\\r\\n\\p{L}\\d]|[\\u00aa-\\u00ff]") || one.length() != 1)
         .isPresent()) {
-      throw given.wrong(name, "one character, and no line break, digit or letter from A to Z");
+      throw given.invalid(
+          name, "one character other than a line break, a digit or a letter from A to Z");
     }
-    return text.orElse(usual).isEmpty() ? NONE : text.orElse(usual).charAt(0);
+    return text.orElse(fallback).isEmpty() ? NONE : text.orElse(fallback).charAt(0);
   }
 }

@@ -4,8 +4,9 @@ import java.io.IOException;
 import java.io.Reader;
 
 /**
- * The parser knows quotes but no escapes. This hides each escaped delimiter, quote and line break
- * from it behind a noncharacter, until the field is whole.
+ * Adds escape characters to a parser that understands only quotes. It replaces each escaped
+ * delimiter, quote and line break with a Unicode noncharacter, and restores them once the field has
+ * been parsed.
  */
 final class CsvEscapes extends Reader {
   private static final char FIRST_MASK = '\ufdd0';
@@ -35,7 +36,9 @@ final class CsvEscapes extends Reader {
     return count;
   }
 
-  /** In place; gives the new end. An escape before any other character stays, as in C:\data. */
+  /**
+   * Unescapes a field in place, and returns its new end. An unknown escape is kept, as in C:\data.
+   */
   int resolve(char[] field, int from, int to) {
     int end = from;
     for (int i = from; i < to; i++) {

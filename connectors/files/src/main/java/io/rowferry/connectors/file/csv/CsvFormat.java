@@ -25,21 +25,21 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * CSV. Each read finds its file's layout anew, so the files of one table may be saved differently.
- * What is decided for a whole table travels in its columns' native types.
+ * The CSV format. Each read detects its file's layout again, so the files of one table may differ
+ * in layout. Decisions that apply to the whole table are stored in the columns' native types.
  *
- * @param declared a type for each field, or none
- * @param listed the job's select list, or none
+ * @param declared the type of each field, or empty
+ * @param listed the job's select list, or empty
  */
 record CsvFormat(
     CsvDialect dialect,
-    TextSettings conventions,
+    TextSettings settings,
     List<ValueType> declared,
     TextInput input,
     TextOutput output,
     List<String> listed)
     implements FileFormat {
-  private static final Pattern PLACE = Pattern.compile(", field (\\d+)");
+  private static final Pattern FIELD_POSITION = Pattern.compile(", field (\\d+)");
   private static final String NO_EMPTY_ROWS = ", no empty rows";
   private static final Map<String, String> LINE_ENDS =
       Map.of("\n", ", LF", "\r", ", CR", "\r\n", ", CRLF");
@@ -51,7 +51,7 @@ record CsvFormat(
 
   @Override
   public Optional<FileFormat> naming(List<String> names) {
-    return Optional.of(new CsvFormat(dialect, conventions, declared, input, output, names));
+    return Optional.of(new CsvFormat(dialect, settings, declared, input, output, names));
   }
 
   @Override
@@ -78,7 +78,7 @@ record CsvFormat(
   public List<String> split(StoredFile file, long rowsEach) throws IOException {
     CsvLayout layout = layout(file);
     CsvRecords.Syntax syntax = layout.syntax();
-    // There a quote may open a field after spaces, which only the parser follows.
+    // In these dialects a quote may open a field after spaces, which only the parser can follow.
     if (syntax.spaced() || dialect.stripsUnquoted()) {
       return List.of("");
     }
@@ -98,15 +98,15 @@ record CsvFormat(
   public Rows read(StoredFile file, String chunk, List<Column> columns, int batchRows)
       throws IOException {
     CsvLayout layout = layout(file);
-    CsvColumnMapping naming = CsvColumnMapping.of(layout, listed);
+    CsvColumnMapping mapping = CsvColumnMapping.of(layout, listed);
     int[] indexes =
         columns.stream()
             .mapToInt(
                 column -> {
-                  Matcher place = PLACE.matcher(column.nativeType());
-                  return place.find()
-                      ? Integer.parseInt(place.group(1)) - 1
-                      : naming.indexOf(column.name());
+                  Matcher position = FIELD_POSITION.matcher(column.nativeType());
+                  return position.find()
+                      ? Integer.parseInt(position.group(1)) - 1
+                      : mapping.indexOf(column.name());
                 })
             .toArray();
     return new TextRows(
@@ -115,7 +115,7 @@ record CsvFormat(
             ByteRange.of(file, chunk),
             dialect,
             layout,
-            naming.fields(),
+            mapping.fields(),
             columns.stream().noneMatch(column -> column.nativeType().contains(NO_EMPTY_ROWS))),
         file.name(),
         columns,
@@ -131,7 +131,7 @@ record CsvFormat(
   @Override
   public List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException {
     CsvLayout layout = layout(existing);
-    output.checkAddable(layout.head());
+    output.checkAppendable(layout.head());
     if (layout.syntax().delimiter() != dialect.delimiter()) {
       throw StoreException.permanent(
           "Its fields are separated by %s; to add rows to it, give that as the parameter %s."
@@ -152,7 +152,7 @@ record CsvFormat(
                 name ->
                     (names.indexOf(name) < 0 ? Column.BLANK : designed.get(names.indexOf(name)))
                         .named(name))
-            .map(column -> noted(column, lineEnd))
+            .map(column -> annotated(column, lineEnd))
             .toList();
   }
 
@@ -180,30 +180,31 @@ record CsvFormat(
     return CsvLayout.of(input.head(file), dialect);
   }
 
-  /** Whether neither the files nor the job name the fields. */
-  boolean isByPlace() {
+  /** Whether fields are matched by position, because neither the files nor the job name them. */
+  boolean isPositional() {
     return !dialect.header() && listed.isEmpty();
   }
 
-  static Column placed(Column column, int index) {
-    return noted(column, ", field " + (index + 1));
+  static Column withPosition(Column column, int index) {
+    return annotated(column, ", field " + (index + 1));
   }
 
-  /** For a table whose sink cannot hold a row of NULLs. */
+  /** Marks a column of a table whose sink cannot hold a row of NULLs. */
   static Column withoutEmptyRows(Column column) {
-    return noted(column, NO_EMPTY_ROWS);
+    return annotated(column, NO_EMPTY_ROWS);
   }
 
-  private static Column noted(Column column, String note) {
-    return Column.of(column.name(), column.nativeType() + note, column.type(), column.nullable());
+  private static Column annotated(Column column, String annotation) {
+    return Column.of(
+        column.name(), column.nativeType() + annotation, column.type(), column.nullable());
   }
 
   private CsvWriter writer(List<Column> columns) {
     return new CsvWriter(
-        dialect, lineEnd(columns), conventions.numbers() == ValueFormat.COMMA, columns);
+        dialect, lineEnd(columns), settings.numbers() == ValueFormat.COMMA, columns);
   }
 
-  /** Rows that are added to a file end as its own do. */
+  /** Appended rows use the line ending of the existing file. */
   private String lineEnd(List<Column> columns) {
     return LINE_ENDS.entrySet().stream()
         .filter(end -> columns.get(0).nativeType().endsWith(end.getValue()))
@@ -212,7 +213,10 @@ record CsvFormat(
         .orElse(dialect.lineEnd());
   }
 
-  /** Whether a line may be one that a reader would take for a spreadsheet's empty row. */
+  /**
+   * Whether a part may contain a row of NULLs, which a reader could mistake for a spreadsheet's
+   * empty row.
+   */
   private boolean hasRowOfNulls(List<StoredFile> parts, List<Column> columns) throws IOException {
     if (!dialect.header()
         || dialect.quote() == CsvDialect.NONE

@@ -14,12 +14,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where one file's table begins, and how it is framed.
+ * The detected layout of one CSV file: where its table starts, and how its fields are separated.
  *
- * @param header a name for each field, empty where it has none; no entry if there is no header
- * @param width the number of fields; 0 in a file with no record
- * @param quotedHeader whether every name is in quotes. No spreadsheet saves a file so, and so its
- *     rows of bare delimiters are rows of NULLs.
+ * @param header the name of each field, which is empty for an unnamed field. The list is empty if
+ *     there is no header.
+ * @param width the number of fields, or 0 if the file has no records
+ * @param quotedHeader whether every name is quoted. Spreadsheets do not save files that way, so a
+ *     line of only delimiters is then a row of NULLs.
  */
 record CsvLayout(
     FilePrefix head,
@@ -29,7 +30,7 @@ record CsvLayout(
     boolean quotedHeader) {
   static final String DELIMITERS = ",;\t|";
 
-  /** No header begins so, but a row may. */
+  /** Matches a number, date or time. A data row may start with one, but a header does not. */
   static final Pattern VALUE = Pattern.compile("-?\\d+([-.:/ T]\\d+)*");
 
   private static final Pattern EXCEL_HINT =
@@ -69,7 +70,7 @@ record CsvLayout(
         best(
             head,
             dialect,
-            dialect.findsDelimiter() && !hinted ? DELIMITERS : "" + delimiter,
+            dialect.detectsDelimiter() && !hinted ? DELIMITERS : "" + delimiter,
             delimiter,
             skipLines);
     if (sample.rows().isEmpty()) {
@@ -94,14 +95,15 @@ record CsvLayout(
       }
     }
     samples.sort(
-        Comparator.comparingLong((CsvSample sample) -> -sample.fit())
+        Comparator.comparingLong((CsvSample sample) -> -sample.score())
             .thenComparing(sample -> sample.delimiter() != usual));
     CsvSample best = samples.get(0);
-    if (best.fit() == 0) {
-      // Its ragged rows will get a message, where one column of whole lines would get none.
+    if (best.score() == 0) {
+      // Prefer a delimiter that gives uneven rows, which cause an error. Reading each line as one
+      // column would go unnoticed.
       return samples.stream().filter(CsvSample::isTableUnderOneField).findFirst().orElse(best);
     }
-    if (samples.size() > 1 && samples.get(1).fit() == best.fit()) {
+    if (samples.size() > 1 && samples.get(1).score() == best.score()) {
       throw StoreException.permanent(
           "Its fields may be separated by %s or by %s; give the parameter %s."
               .formatted(
@@ -119,7 +121,7 @@ record CsvLayout(
     try (CsvRecords records = new CsvRecords(new StringReader(head.text()), dialect, syntax, 1)) {
       RecordFields fields = records.next();
       if (fields == null || records.isBlank()) {
-        throw StoreException.permanent("The file is empty: it has not even a header.");
+        throw StoreException.permanent("The file is empty: it does not even have a header.");
       }
       if (records.undecodable() >= 0) {
         throw TextInput.undecodable("Line " + fields.line(), head.charset());
@@ -131,15 +133,15 @@ record CsvLayout(
         String name = quoted ? fields.text(i) : fields.text(i).strip();
         if (i == 0 && !quoted && VALUE.matcher(name).matches()) {
           throw StoreException.permanent(
-              "Line %d begins with %s, and looks like no header. Give the parameter %s=false, or put the name in quotes."
+              "Line %d begins with %s, so it does not look like a header. If the file has none, give the parameter %s=false. If this is a column name, put it in quotes."
                   .formatted(fields.line(), name, CsvDialect.HEADER));
         }
         if (!name.isEmpty() && names.contains(name)) {
           throw StoreException.permanent(
-              "Line %d names two columns %s. If it is no header, see the parameters %s and %s."
+              "Line %d names two columns %s. If it is not the header, see the parameters %s and %s."
                   .formatted(fields.line(), name, CsvDialect.HEADER, CsvDialect.SKIP));
         }
-        // The index of a data frame is saved with no name.
+        // Data frame libraries save the index column without a name.
         names.add(i == 0 && name.isEmpty() ? "column1" : name);
         allQuoted &= quoted;
       }
@@ -147,7 +149,7 @@ record CsvLayout(
     }
   }
 
-  /** The line end of the first line; empty if there is none. */
+  /** Returns the first line's line ending, or empty if there is none. */
   Optional<String> lineEnd() {
     return Pattern.compile("\r\n|\r|\n")
         .matcher(head.text())

@@ -8,7 +8,7 @@ enum CsvPreset {
   INFORMIX_UNLOAD_CSV(',', "\"", "", "\n", ""),
   MONGODB_CSV(',', "\"", "", "\r\n", ""),
   MONGODB_TSV('\t', "\"", "", "\r\n", ""),
-  /** ReplicaDB's manual spells the two above so. */
+  /** ReplicaDB's manual uses these names for the two presets above. */
   MONGO_CSV(',', "\"", "", "\r\n", ""),
   MONGO_TSV('\t', "\"", "", "\r\n", ""),
   MYSQL('\t', "", "\\", "\n", "\\N"),

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** CSV, and the same with tabs. */
+/** Provides the CSV and TSV formats. */
 public final class CsvProvider implements FormatProvider {
   @Override
   public List<String> names() {
@@ -18,7 +18,7 @@ public final class CsvProvider implements FormatProvider {
   }
 
   @Override
-  public boolean takes(String parameter) {
+  public boolean accepts(String parameter) {
     return Stream.of(
             CsvDialect.PARAMETERS, TextSettings.PARAMETERS, List.of(DeclaredTypes.PARAMETER))
         .flatMap(List::stream)
@@ -26,7 +26,7 @@ public final class CsvProvider implements FormatProvider {
   }
 
   @Override
-  public boolean takesGzip() {
+  public boolean supportsGzip() {
     return true;
   }
 

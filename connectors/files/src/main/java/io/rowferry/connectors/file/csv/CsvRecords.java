@@ -15,13 +15,16 @@ import java.util.Arrays;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** Every record that the parser finds, empty and ragged ones too. */
+/**
+ * Parses CSV records. It returns all of them, including empty ones and those with the wrong number
+ * of fields.
+ */
 final class CsvRecords extends CsvCallbackHandler<RecordFields> implements RecordFields.Source {
-  /** The parser must have a quote; this noncharacter is one that no field begins with. */
+  /** The parser requires a quote character. No field begins with this noncharacter. */
   private static final char NO_QUOTE = '\ufdef';
 
-  /** So that a quote that is never closed gets its message before the heap runs out. */
-  private static final int LONGEST_FIELD =
+  /** With this limit, an unclosed quote causes a clear error before the heap runs out. */
+  private static final int MAX_FIELD_LENGTH =
       (int) Math.min(1 << 29, Runtime.getRuntime().maxMemory() / 12);
 
   private final CsvDialect dialect;
@@ -37,7 +40,7 @@ final class CsvRecords extends CsvCallbackHandler<RecordFields> implements Recor
   private int undecodable;
 
   /**
-   * What a file shows of itself.
+   * The syntax that was detected in one file.
    *
    * @param spaced whether a space follows each delimiter
    */
@@ -62,7 +65,7 @@ final class CsvRecords extends CsvCallbackHandler<RecordFields> implements Recor
             .allowUnclosedQuote(false)
             .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
             .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-            .maxBufferSize(LONGEST_FIELD)
+            .maxBufferSize(MAX_FIELD_LENGTH)
             .build(this, escapes == null ? text : escapes);
     if (firstLine == 1) {
       parser.skipLines(syntax.skipLines());
@@ -102,7 +105,10 @@ final class CsvRecords extends CsvCallbackHandler<RecordFields> implements Recor
     return blank;
   }
 
-  /** The first field of the last record that is no text in the file's encoding, or -1. */
+  /**
+   * Returns the index of the last record's first field that is invalid in the file's encoding, or
+   * -1.
+   */
   int undecodable() {
     return undecodable;
   }

@@ -10,16 +10,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The records of a chunk that are rows. Any that does not fit the header is refused. */
+/** Reads the data rows of one chunk, and refuses any row that does not match the header. */
 final class CsvRows implements RecordFields.Source {
   private final CsvRecords records;
   private final CsvLayout layout;
   private final CsvDialect dialect;
   private final List<String> names;
   private final int[] unnamed;
-  private final int leastWidth;
+  private final int minWidth;
   private final StoredFile file;
-  private final ByteRange cut;
+  private final ByteRange byteRange;
   private final boolean nullsFit;
   private boolean beforeHeader;
   private long skipped;
@@ -27,19 +27,19 @@ final class CsvRows implements RecordFields.Source {
   /**
    * Opens the chunk.
    *
-   * @param names one for each field, for messages
+   * @param names the name of each field, for error messages
    * @param nullsFit whether the sink could hold a row that has only NULLs
    */
   CsvRows(
       StoredFile file,
-      ByteRange cut,
+      ByteRange byteRange,
       CsvDialect dialect,
       CsvLayout layout,
       List<String> names,
       boolean nullsFit)
       throws IOException {
     this.file = file;
-    this.cut = cut;
+    this.byteRange = byteRange;
     this.nullsFit = nullsFit;
     this.layout = layout;
     this.dialect = dialect;
@@ -50,9 +50,9 @@ final class CsvRows implements RecordFields.Source {
     while (!header.isEmpty() && header.get(width - 1).isEmpty()) {
       width--;
     }
-    leastWidth = width;
-    beforeHeader = dialect.header() && cut.start() == 0;
-    records = open(cut);
+    minWidth = width;
+    beforeHeader = dialect.header() && byteRange.start() == 0;
+    records = open(byteRange);
   }
 
   @Override
@@ -61,19 +61,19 @@ final class CsvRows implements RecordFields.Source {
       beforeHeader = false;
       records.next();
     }
-    long doubtfulLine = 0;
+    long ambiguousLine = 0;
     RecordFields fields = records.next();
     for (; fields != null && records.isBlank() && !keepsBlank(fields); fields = records.next()) {
       skipped += fields.count() > 1 ? 1 : 0;
-      if (doubtfulLine == 0 && mayBeRowOfNulls(fields)) {
-        doubtfulLine = fields.line();
+      if (ambiguousLine == 0 && mayBeRowOfNulls(fields)) {
+        ambiguousLine = fields.line();
       }
     }
-    if (doubtfulLine > 0 && (fields != null || hasRowsAfterChunk())) {
+    if (ambiguousLine > 0 && (fields != null || hasRowsAfterChunk())) {
       throw StoreException.permanent(
           ("Line %d has only delimiters. It may be a row of NULLs, or a spreadsheet's empty row."
                   + " Give the parameter %2$s=false to load such rows, or %2$s=true to skip them.")
-              .formatted(doubtfulLine, CsvDialect.EMPTY_LINES));
+              .formatted(ambiguousLine, CsvDialect.EMPTY_LINES));
     }
     if (fields != null) {
       check(fields);
@@ -96,7 +96,7 @@ final class CsvRows implements RecordFields.Source {
         TextInput.open(file, layout.head(), range), dialect, layout.syntax(), range.line());
   }
 
-  /** In a table of one column, an empty line is how NULL is spelt. */
+  /** In a table with one column, an empty line means NULL. */
   private boolean keepsBlank(RecordFields fields) {
     return (layout.width() == 1 || fields.count() > 1)
         && dialect
@@ -112,16 +112,16 @@ final class CsvRows implements RecordFields.Source {
     return nullsFit
         && dialect.keepsEmptyRows().isEmpty()
         && fields.count() > 1
-        && fields.count() >= leastWidth
+        && fields.count() >= minWidth
         && fields.count() <= layout.width();
   }
 
   private boolean hasRowsAfterChunk() throws IOException {
-    if (cut.end() >= file.size()) {
+    if (byteRange.end() >= file.size()) {
       return false;
     }
-    // Any line but the first will do, since only there is a title skipped.
-    try (CsvRecords rest = open(new ByteRange(cut.end(), file.size(), 2))) {
+    // Any line number above 1 will do. It only keeps the parser from skipping title lines.
+    try (CsvRecords rest = open(new ByteRange(byteRange.end(), file.size(), 2))) {
       while (rest.next() != null) {
         if (!rest.isBlank()) {
           return true;
@@ -132,7 +132,8 @@ final class CsvRows implements RecordFields.Source {
       if (e.kind() == StoreException.Kind.TRANSIENT) {
         throw e;
       }
-      // A malformed row is a row, and its own chunk says on which line.
+      // A malformed row still counts as a row. Its own chunk reports the error, with the right
+      // line.
       return true;
     }
   }
@@ -140,11 +141,11 @@ final class CsvRows implements RecordFields.Source {
   private void check(RecordFields fields) {
     if (records.undecodable() >= 0) {
       throw TextInput.undecodable(
-          "Line " + fields.line() + ", " + place(records.undecodable()) + ",",
+          "Line " + fields.line() + ", " + describeField(records.undecodable()) + ",",
           layout.head().charset());
     }
     int count = fields.count();
-    if (count < leastWidth || count > layout.width()) {
+    if (count < minWidth || count > layout.width()) {
       throw StoreException.permanent(
           "Line %d has %d field%s, but %s has %d: %s.%s"
               .formatted(
@@ -153,9 +154,9 @@ final class CsvRows implements RecordFields.Source {
                   count == 1 ? "" : "s",
                   dialect.header() ? "the header" : "the first row",
                   layout.width(),
-                  count < leastWidth
-                      ? place(count) + " is missing"
-                      : "there is more after " + place(layout.width() - 1),
+                  count < minWidth
+                      ? describeField(count) + " is missing"
+                      : "there is more after " + describeField(layout.width() - 1),
                   advice(fields)));
     }
     for (int index : unnamed) {
@@ -167,17 +168,17 @@ final class CsvRows implements RecordFields.Source {
     }
   }
 
-  private String place(int index) {
+  private String describeField(int index) {
     return index >= 0 && index < names.size() && !names.get(index).isEmpty()
         ? "column " + names.get(index)
         : "field " + (index + 1);
   }
 
-  /** So near the top, it may be the header that is wrong. */
+  /** Adds a hint if the row is near the top of the file, where the header may be what is wrong. */
   private String advice(RecordFields fields) {
     return fields.line() > layout.syntax().skipLines() + 10
         ? ""
-        : " If the table does not begin in line %d, give the parameter %s; if %s does not separate its fields, %s."
+        : " If the table does not begin in line %d, give the parameter %s. If %s is not the field separator, give the parameter %s."
             .formatted(
                 layout.syntax().skipLines() + 1,
                 CsvDialect.SKIP,

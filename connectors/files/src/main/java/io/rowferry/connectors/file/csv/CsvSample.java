@@ -10,15 +10,15 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A file's first records, as one delimiter parts them.
+ * The first records of a file, parsed with one candidate delimiter.
  *
- * @param rows those that are not blank
+ * @param rows the records that are not blank
  */
 record CsvSample(char delimiter, List<Row> rows) {
-  private static final int MOST_RECORDS = 50;
+  private static final int MAX_RECORDS = 50;
 
-  /** Longer lines above a header are no title, but may be a table of their own. */
-  private static final int MOST_IN_TITLE = 2;
+  /** A line with more filled fields is not a title, and may belong to another table. */
+  private static final int MAX_TITLE_FIELDS = 2;
 
   /**
    * A record.
@@ -45,7 +45,7 @@ record CsvSample(char delimiter, List<Row> rows) {
             new CsvRecords.Syntax(delimiter, false, skipLines),
             1)) {
       boolean afterBlank = false;
-      for (RecordFields fields; rows.size() < MOST_RECORDS && (fields = records.next()) != null; ) {
+      for (RecordFields fields; rows.size() < MAX_RECORDS && (fields = records.next()) != null; ) {
         if (!records.isBlank()) {
           rows.add(
               new Row(
@@ -56,15 +56,16 @@ record CsvSample(char delimiter, List<Row> rows) {
         afterBlank = records.isBlank();
       }
     } catch (StoreException misquoted) {
-      // The delimiter is not the file's, the head ends inside quotes, or the reading will say so.
+      // The delimiter is wrong, or the sample ends inside quotes. A real syntax error is reported
+      // when the file is read.
     }
     return new CsvSample(delimiter, rows);
   }
 
   /**
-   * Without the lines of a title. They count as one only if they are short, the line after them
-   * reads as a header, and a blank line, a spreadsheet's padding or a comment's mark sets them
-   * apart.
+   * Removes title lines above the header. Lines count as a title only if they are short and the
+   * next line looks like a header. They must also be set apart by a blank line, by a spreadsheet's
+   * trailing delimiters or by a comment marker.
    */
   CsvSample withoutTitle() {
     long widestTitle = 0;
@@ -72,7 +73,7 @@ record CsvSample(char delimiter, List<Row> rows) {
       Row above = rows.get(first - 1);
       Row header = rows.get(first);
       widestTitle = Math.max(widestTitle, above.filled());
-      if (widestTitle > MOST_IN_TITLE
+      if (widestTitle > MAX_TITLE_FIELDS
           || (above.width() == 2
               && above.filled() == 2
               && !header.afterBlank()
@@ -92,8 +93,11 @@ record CsvSample(char delimiter, List<Row> rows) {
     return this;
   }
 
-  /** How well the delimiter fits: the rows that are as wide as a header of several names. */
-  long fit() {
+  /**
+   * Scores the delimiter by the number of rows that are as wide as the header. A header with one
+   * field scores 0.
+   */
+  long score() {
     if (rows.isEmpty() || rows.get(0).width() < 2) {
       return 0;
     }

@@ -16,68 +16,68 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Finds the columns of some files. It reads on only while some column's type or style is open: to
- * the end where types are inferred, and seldom far where they are given.
+ * Infers the columns of CSV files. It reads only as long as some column's type or value format is
+ * undecided. That means all rows if types are inferred, and usually few if they are given.
  */
 record CsvSchemaInference(CsvFormat format, ExpectedTypes expected) {
-  private static final int LEAST_ROWS = 1000;
+  private static final int ROWS_BETWEEN_CHECKS = 1000;
 
   List<Column> columns(List<StoredFile> files) throws IOException {
     StoredFile first = files.get(0);
-    CsvLayout layout = within(files, first, () -> format.layout(first));
-    CsvColumnMapping naming = naming(layout);
-    List<String> names = format.listed().isEmpty() ? naming.named() : format.listed();
+    CsvLayout layout = withFileName(files, first, () -> format.layout(first));
+    CsvColumnMapping mapping = mapping(layout);
+    List<String> names = format.listed().isEmpty() ? mapping.named() : format.listed();
     List<ValueType> declared = format.declared();
-    if (!declared.isEmpty() && declared.size() != naming.named().size()) {
+    if (!declared.isEmpty() && declared.size() != mapping.named().size()) {
       throw StoreException.permanent(
           "The parameter %s has %d types for %d columns."
-              .formatted(DeclaredTypes.PARAMETER, declared.size(), naming.named().size()));
+              .formatted(DeclaredTypes.PARAMETER, declared.size(), mapping.named().size()));
     }
-    List<ColumnTypeInference> surveys = new ArrayList<>();
+    List<ColumnTypeInference> inferences = new ArrayList<>();
     for (String name : names) {
       Optional<ValueType> given =
           declared.isEmpty()
               ? expected
-                  .of(name, surveys.size(), names.size())
+                  .of(name, inferences.size(), names.size())
                   .map(column -> ColumnTypeInference.forReading(column.type()))
-              : Optional.of(declared.get(new CsvColumnMapping(naming.named()).indexOf(name)));
-      surveys.add(
+              : Optional.of(declared.get(new CsvColumnMapping(mapping.named()).indexOf(name)));
+      inferences.add(
           new ColumnTypeInference(
-              name, given, format.conventions().between(layout.syntax().delimiter())));
+              name, given, format.settings().forDelimiter(layout.syntax().delimiter())));
     }
     for (StoredFile file : files) {
-      within(
+      withFileName(
           files,
           file,
           () ->
-              survey(
+              inferTypes(
                   file,
                   file.equals(first) ? layout : format.layout(file),
                   names,
-                  surveys,
+                  inferences,
                   file.equals(first)));
     }
     boolean nullsFit = nullsFit(names);
     List<Column> columns =
-        ColumnTypeInference.columns(surveys).stream()
+        ColumnTypeInference.columns(inferences).stream()
             .map(column -> nullsFit ? column : CsvFormat.withoutEmptyRows(column))
             .toList();
-    return format.isByPlace()
+    return format.isPositional()
         ? IntStream.range(0, columns.size())
-            .mapToObj(i -> CsvFormat.placed(columns.get(i), i))
+            .mapToObj(i -> CsvFormat.withPosition(columns.get(i), i))
             .toList()
         : columns;
   }
 
   private boolean nullsFit(List<String> names) {
     return IntStream.range(0, names.size())
-        .mapToObj(place -> expected.of(names.get(place), place, names.size()))
+        .mapToObj(index -> expected.of(names.get(index), index, names.size()))
         .flatMap(Optional::stream)
         .allMatch(Column::nullable);
   }
 
-  private CsvColumnMapping naming(CsvLayout layout) {
-    if (!format.isByPlace()) {
+  private CsvColumnMapping mapping(CsvLayout layout) {
+    if (!format.isPositional()) {
       return CsvColumnMapping.of(layout, format.listed());
     }
     int width = layout.width() > 0 ? layout.width() : expected.columns().size();
@@ -90,29 +90,30 @@ record CsvSchemaInference(CsvFormat format, ExpectedTypes expected) {
             .orElseGet(() -> IntStream.rangeClosed(1, width).mapToObj(i -> "column" + i).toList()));
   }
 
-  private long survey(
+  private long inferTypes(
       StoredFile file,
       CsvLayout layout,
       List<String> names,
-      List<ColumnTypeInference> surveys,
+      List<ColumnTypeInference> inferences,
       boolean first)
       throws IOException {
-    CsvColumnMapping naming =
-        format.isByPlace()
+    CsvColumnMapping mapping =
+        format.isPositional()
             ? new CsvColumnMapping(names)
             : CsvColumnMapping.of(layout, format.listed());
-    int[] indexes = names.stream().mapToInt(naming::indexOf).toArray();
-    int width = format.isByPlace() && layout.width() > 0 ? layout.width() : naming.named().size();
+    int[] indexes = names.stream().mapToInt(mapping::indexOf).toArray();
+    int width =
+        format.isPositional() && layout.width() > 0 ? layout.width() : mapping.named().size();
     if (IntStream.of(indexes).anyMatch(index -> index < 0)
         || (format.listed().isEmpty() && width != names.size())) {
       throw StoreException.permanent(
           "Its columns are not those of the first file, " + String.join(", ", names) + ".");
     }
     long lastLine = -1;
-    if (!first && surveys.stream().noneMatch(ColumnTypeInference::isOpen)) {
+    if (!first && inferences.stream().noneMatch(ColumnTypeInference::isUndecided)) {
       return lastLine;
     }
-    ColumnTypeInference[] all = surveys.toArray(ColumnTypeInference[]::new);
+    ColumnTypeInference[] all = inferences.toArray(ColumnTypeInference[]::new);
     String fileName = file.name();
     try (CsvRows rows =
         new CsvRows(
@@ -120,7 +121,7 @@ record CsvSchemaInference(CsvFormat format, ExpectedTypes expected) {
             ByteRange.whole(file),
             format.dialect(),
             layout,
-            naming.fields(),
+            mapping.fields(),
             nullsFit(names))) {
       long count = 0;
       for (RecordFields fields; (fields = rows.next()) != null; ) {
@@ -128,13 +129,14 @@ record CsvSchemaInference(CsvFormat format, ExpectedTypes expected) {
           all[i].add(fileName, fields, indexes[i]);
         }
         lastLine = fields.line();
-        if (++count % LEAST_ROWS == 0 && surveys.stream().noneMatch(ColumnTypeInference::isOpen)) {
+        if (++count % ROWS_BETWEEN_CHECKS == 0
+            && inferences.stream().noneMatch(ColumnTypeInference::isUndecided)) {
           return lastLine;
         }
       }
     }
-    for (ColumnTypeInference survey : all) {
-      survey.refuseTotal(lastLine);
+    for (ColumnTypeInference inference : all) {
+      inference.refuseTotal(lastLine);
     }
     return lastLine;
   }
@@ -143,7 +145,7 @@ record CsvSchemaInference(CsvFormat format, ExpectedTypes expected) {
     T take() throws IOException;
   }
 
-  private static <T> T within(List<StoredFile> files, StoredFile file, Step<T> step)
+  private static <T> T withFileName(List<StoredFile> files, StoredFile file, Step<T> step)
       throws IOException {
     try {
       return step.take();

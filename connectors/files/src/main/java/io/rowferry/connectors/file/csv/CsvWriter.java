@@ -18,12 +18,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells rows so that they read back the same: NULL is never spelt as any text is. A cell is copied
- * as it is unless one of its bytes asks for more.
+ * Writes rows as CSV that reads back to the same values. In particular, NULL is never written like
+ * any text. A cell is copied unchanged unless it contains a byte that needs quoting or escaping.
  */
 final class CsvWriter implements TextOutput.Lines {
   private static final byte NEEDS_QUOTES = 1;
-  private static final byte NEEDS_CARE = 2;
+  private static final byte NEEDS_ESCAPING = 2;
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
   private static final byte[] UTC = Instants.OFFSET.getBytes(UTF_8);
@@ -60,15 +60,15 @@ final class CsvWriter implements TextOutput.Lines {
           quotesAll()
               || (dialect.quoting() == CsvDialect.Quoting.NON_NUMERIC && !isNumber(types[i]));
     }
-    // A reader that has to find the delimiter, or a spreadsheet with another, must not split a
-    // text.
+    // Quote every common delimiter, so that delimiter detection or a spreadsheet with other
+    // settings does not split a text.
     boolean guarded = quotes && (columns.size() == 1 || dialect.spreadsheetSafe());
     need(guarded ? CsvLayout.DELIMITERS : "", NEEDS_QUOTES);
-    need("\r\n" + lineEnd + dialect.delimiter(), quotes ? NEEDS_QUOTES : NEEDS_CARE);
-    need(mark + (dialect.escape() == CsvDialect.NONE ? "" : dialect.escape()), NEEDS_CARE);
+    need("\r\n" + lineEnd + dialect.delimiter(), quotes ? NEEDS_QUOTES : NEEDS_ESCAPING);
+    need(mark + (dialect.escape() == CsvDialect.NONE ? "" : dialect.escape()), NEEDS_ESCAPING);
   }
 
-  /** With its line end. */
+  /** Returns the header line, including its line ending. */
   String header(boolean allQuoted) {
     used = 0;
     for (Column column : columns) {
@@ -108,16 +108,16 @@ final class CsvWriter implements TextOutput.Lines {
   }
 
   private void cell(byte[] data, int from, int to, int column) {
-    byte[] respelt = respell(data, from, to, types[column]);
-    if (respelt == null) {
+    byte[] reformatted = reformat(data, from, to, types[column]);
+    if (reformatted == null) {
       field(data, from, to, alwaysQuoted[column], columns.get(column));
     } else {
-      field(respelt, 0, respelt.length, alwaysQuoted[column], columns.get(column));
+      field(reformatted, 0, reformatted.length, alwaysQuoted[column], columns.get(column));
     }
   }
 
-  /** Null where a file spells the value as a batch does. */
-  private byte @Nullable [] respell(byte[] data, int from, int to, ValueType type) {
+  /** Returns the value as CSV writes it, or null if that is the same as in the batch. */
+  private byte @Nullable [] reformat(byte[] data, int from, int to, ValueType type) {
     return switch (type.kind()) {
       case BOOLEAN -> data[from] == '1' ? TRUE : FALSE;
       case BINARY -> ("\\x" + HexFormat.of().formatHex(data, from, to)).getBytes(UTF_8);
@@ -147,7 +147,7 @@ final class CsvWriter implements TextOutput.Lines {
     };
   }
 
-  /** A value that ends in a digit, as nearly all do, is not decoded. */
+  /** Appends the UTC offset. The common case, a value that ends in a digit, needs no decoding. */
   private static byte[] inUtc(byte[] data, int from, int to) {
     if (data[to - 1] > '9') {
       return Instants.withOffset(new String(data, from, to - from, UTF_8)).getBytes(UTF_8);
@@ -173,7 +173,7 @@ final class CsvWriter implements TextOutput.Lines {
     if (quoted) {
       add(quote);
     }
-    if (need < NEEDS_CARE) {
+    if (need < NEEDS_ESCAPING) {
       add(data, from, to);
     } else {
       add(escaped(new String(data, from, to - from, UTF_8), column).getBytes(UTF_8));
@@ -231,7 +231,10 @@ final class CsvWriter implements TextOutput.Lines {
     return type.kind() == Kind.INTEGER || type.kind() == Kind.DECIMAL || type.kind() == Kind.FLOAT;
   }
 
-  /** By its first byte, so a character beyond ASCII may get more care than it needs. */
+  /**
+   * Flags each character by its first byte, so some non-ASCII text may be quoted or checked
+   * needlessly.
+   */
   private void need(String characters, byte need) {
     characters.chars().forEach(c -> needs[Character.toString(c).getBytes(UTF_8)[0] & 0xff] |= need);
   }

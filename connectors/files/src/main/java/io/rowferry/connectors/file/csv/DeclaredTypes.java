@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The parameter {@code columns.types}: a JDBC type's name for each field. */
+/** Parses the parameter {@code columns.types}, which lists a JDBC type name for each field. */
 final class DeclaredTypes {
   static final String PARAMETER = "columns.types";
 
   private DeclaredTypes() {}
 
-  /** Empty if it is not given. */
+  /** Returns an empty list if the parameter is not set. */
   static List<ValueType> of(FileParameters parameters) {
     return parameters.text(PARAMETER).stream()
         .flatMap(list -> Stream.of(list.split(",", -1)))
@@ -40,8 +40,7 @@ final class DeclaredTypes {
                   + PARAMETER
                   + " has '"
                   + name
-                  + "', and takes VARCHAR, CHAR, LONGVARCHAR, TINYINT, SMALLINT, INTEGER, BIGINT,"
-                  + " NUMERIC, DECIMAL, DOUBLE, FLOAT, DATE, TIME, TIMESTAMP and BOOLEAN.");
+                  + "', but the valid types are VARCHAR, CHAR, LONGVARCHAR, TINYINT, SMALLINT, INTEGER, BIGINT, NUMERIC, DECIMAL, DOUBLE, FLOAT, DATE, TIME, TIMESTAMP and BOOLEAN.");
     };
   }
 }

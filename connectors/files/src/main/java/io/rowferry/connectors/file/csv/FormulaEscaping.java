@@ -1,8 +1,8 @@
 package io.rowferry.connectors.file.csv;
 
 /**
- * An apostrophe before a text that a spreadsheet would run. A text that has one there already gets
- * another, so that it can be taken off again.
+ * Puts an apostrophe before text that a spreadsheet would run as a formula. If such text already
+ * has an apostrophe, it gets another, so that the escaping can be reversed.
  */
 final class FormulaEscaping {
   private static final String STARTS = "=+-@\t\r\n";

@@ -1,4 +1,4 @@
-/** Delimited text. */
+/** The CSV and TSV formats. */
 @NullMarked
 package io.rowferry.connectors.file.csv;
 

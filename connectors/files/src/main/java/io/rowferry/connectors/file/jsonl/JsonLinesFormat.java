@@ -37,16 +37,19 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * JSON Lines. Every line is looked at for the columns, so a rare key is never missed. In a column
- * of JSON, {@code null} is that value, and NULL is a key that is left out.
+ * The JSON Lines format. Columns are inferred from every line, so a rare key is never missed. In a
+ * JSON column, {@code null} is a JSON value, and a missing key is SQL NULL.
  */
 record JsonLinesFormat(
-    TextSettings conventions, TextInput input, TextOutput output, boolean keepsSpacing)
+    TextSettings settings, TextInput input, TextOutput output, boolean keepsSpacing)
     implements FileFormat {
   static final String KEEP_SPACING = "format.keepJsonSpacing";
 
-  /** More than any database takes; a file that uses values as keys would fill the heap. */
-  private static final int MOST_COLUMNS = 4096;
+  /**
+   * More columns than any database allows. Without a limit, a file that uses data as keys would
+   * fill the heap.
+   */
+  private static final int MAX_COLUMNS = 4096;
 
   @Override
   public boolean storesTypes() {
@@ -56,38 +59,38 @@ record JsonLinesFormat(
   @Override
   public List<Column> columns(List<StoredFile> files, List<Column> expected) throws IOException {
     ExpectedTypes expectation = new ExpectedTypes(expected);
-    List<ColumnTypeInference> surveys = new ArrayList<>();
+    List<ColumnTypeInference> inferences = new ArrayList<>();
     Map<String, Integer> indexes = new HashMap<>();
     Function<String, Integer> adding =
         key -> {
-          if (key.isEmpty() || surveys.size() == MOST_COLUMNS) {
+          if (key.isEmpty() || inferences.size() == MAX_COLUMNS) {
             throw StoreException.permanent(
                 key.isEmpty()
                     ? "A key is empty."
-                    : "It has over " + MOST_COLUMNS + " different keys.");
+                    : "It has over " + MAX_COLUMNS + " different keys.");
           }
           Optional<ValueType> given = expectation.of(key, 0, 0).map(column -> type(column.type()));
-          surveys.add(new ColumnTypeInference(key, given, conventions));
-          return surveys.size() - 1;
+          inferences.add(new ColumnTypeInference(key, given, settings));
+          return inferences.size() - 1;
         };
     for (StoredFile file : files) {
       try {
-        survey(file, key -> indexes.computeIfAbsent(key, adding), surveys);
+        inferTypes(file, key -> indexes.computeIfAbsent(key, adding), inferences);
       } catch (StoreException e) {
         throw files.size() > 1 ? e.at(file.path()) : e;
       }
     }
-    boolean none = surveys.isEmpty();
+    boolean none = inferences.isEmpty();
     expected.stream()
         .filter(column -> none || (column.type().kind() == Kind.JSON && column.nullable()))
         .map(Column::name)
         .filter(
             name -> !name.isEmpty() && indexes.keySet().stream().noneMatch(name::equalsIgnoreCase))
         .forEach(name -> indexes.computeIfAbsent(name, adding));
-    if (surveys.isEmpty()) {
+    if (inferences.isEmpty()) {
       throw TextInput.blank();
     }
-    return ColumnTypeInference.columns(surveys);
+    return ColumnTypeInference.columns(inferences);
   }
 
   @Override
@@ -119,16 +122,16 @@ record JsonLinesFormat(
   public Rows read(StoredFile file, String chunk, List<Column> columns, int batchRows)
       throws IOException {
     Map<String, Integer> indexes = new HashMap<>();
-    int[] places =
+    int[] fieldIndexes =
         columns.stream()
             .map(Column::name)
             .mapToInt(
                 name -> name.isEmpty() ? -1 : indexes.computeIfAbsent(name, key -> indexes.size()))
             .toArray();
     BitSet verbatim = new BitSet();
-    IntStream.range(0, places.length)
-        .filter(i -> places[i] >= 0 && columns.get(i).type().kind() == Kind.JSON)
-        .forEach(i -> verbatim.set(places[i]));
+    IntStream.range(0, fieldIndexes.length)
+        .filter(i -> fieldIndexes[i] >= 0 && columns.get(i).type().kind() == Kind.JSON)
+        .forEach(i -> verbatim.set(fieldIndexes[i]));
     return new TextRows(
         new JsonRecords(
                 file,
@@ -138,7 +141,7 @@ record JsonLinesFormat(
             .keepingEscapes(verbatim),
         file.name(),
         columns,
-        places,
+        fieldIndexes,
         batchRows);
   }
 
@@ -157,11 +160,11 @@ record JsonLinesFormat(
         .toList();
   }
 
-  /** Each line names its own keys, so any rows can follow; only the first line is checked. */
+  /** Checks only the first line. Each line names its own keys, so any rows can be appended. */
   @Override
   public List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException {
     FilePrefix head = input.head(existing);
-    output.checkAddable(head);
+    output.checkAppendable(head);
     try (JsonRecords records =
         new JsonRecords(existing, head, ByteRange.whole(existing), key -> -1)) {
       records.next();
@@ -201,7 +204,10 @@ record JsonLinesFormat(
     return output.join(existing, parts, "", "\n", path);
   }
 
-  /** A line break in JSON can only be spacing, and a row must stay on one line. */
+  /**
+   * Replaces line breaks with spaces, to keep each row on one line. In valid JSON they can only be
+   * white space.
+   */
   private static void joinLines(RowBatch batch, int column) {
     byte[] data = batch.data();
     for (int row = 0; row < batch.rows(); row++) {
@@ -220,22 +226,24 @@ record JsonLinesFormat(
         .toArray();
   }
 
-  /** A value's line breaks may have been written as spaces, so its spacing must not count. */
+  /**
+   * Ignores white space in JSON values, because their line breaks may have been written as spaces.
+   */
   private static ValueType type(ValueType other) {
     return other.kind() == Kind.JSON
         ? ValueType.of(Kind.JSON).with(Trait.NORMALIZED)
         : ColumnTypeInference.forReading(other);
   }
 
-  private void survey(
-      StoredFile file, Function<String, Integer> indexes, List<ColumnTypeInference> surveys)
+  private void inferTypes(
+      StoredFile file, Function<String, Integer> indexes, List<ColumnTypeInference> inferences)
       throws IOException {
     String fileName = file.name();
     try (JsonRecords records =
         new JsonRecords(file, input.head(file), ByteRange.whole(file), indexes)) {
       for (RecordFields fields; (fields = records.next()) != null; ) {
         for (int i = 0; i < fields.count(); i++) {
-          surveys.get(i).add(fileName, fields, i);
+          inferences.get(i).add(fileName, fields, i);
         }
       }
     }

@@ -10,7 +10,7 @@ import io.rowferry.connectors.file.text.ValueFormat;
 import java.util.List;
 import java.util.Map;
 
-/** One JSON object to a line. */
+/** Provides the JSON Lines format, which has one JSON object on each line. */
 public final class JsonLinesProvider implements FormatProvider {
   @Override
   public List<String> names() {
@@ -18,22 +18,22 @@ public final class JsonLinesProvider implements FormatProvider {
   }
 
   @Override
-  public boolean takes(String parameter) {
+  public boolean accepts(String parameter) {
     return parameter.equalsIgnoreCase(JsonLinesFormat.KEEP_SPACING)
         || TextSettings.PARAMETERS.stream().anyMatch(parameter::equalsIgnoreCase);
   }
 
   @Override
-  public boolean takesGzip() {
+  public boolean supportsGzip() {
     return true;
   }
 
   @Override
   public FileFormat open(Map<String, String> given, String extension, boolean gzip) {
     FileParameters parameters = new FileParameters(given);
-    TextSettings said = TextSettings.of(parameters);
+    TextSettings configured = TextSettings.of(parameters);
     return new JsonLinesFormat(
-        new TextSettings(said.dates(), ValueFormat.POINT, said.infers(), false),
+        new TextSettings(configured.dates(), ValueFormat.POINT, configured.infers(), false),
         new TextInput(parameters),
         new TextOutput(parameters, gzip),
         parameters.flag(JsonLinesFormat.KEEP_SPACING).orElse(true));

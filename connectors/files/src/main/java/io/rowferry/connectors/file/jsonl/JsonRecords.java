@@ -21,7 +21,9 @@ import java.util.BitSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Each line's object, with a field for each key. A nested value keeps its text to the letter. */
+/**
+ * Parses each line into a record with one field for each key. A nested value keeps its exact text.
+ */
 final class JsonRecords implements RecordFields.Source {
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
@@ -39,16 +41,18 @@ final class JsonRecords implements RecordFields.Source {
   private final BitSet verbatim = new BitSet();
   private long line;
 
-  /** {@code indexes} gives a key's field, or -1 to pass it over. */
-  JsonRecords(StoredFile file, FilePrefix head, ByteRange cut, Function<String, Integer> indexes)
+  /** {@code indexes} gives each key's field index, or -1 to skip the key. */
+  JsonRecords(StoredFile file, FilePrefix head, ByteRange range, Function<String, Integer> indexes)
       throws IOException {
-    this.lines = new BufferedReader(TextInput.open(file, head, cut));
+    this.lines = new BufferedReader(TextInput.open(file, head, range));
     this.charset = head.charset();
     this.indexes = indexes;
-    this.line = cut.line() - 1;
+    this.line = range.line() - 1;
   }
 
-  /** In these fields, which are columns of JSON, a string too keeps its text to the letter. */
+  /**
+   * Makes strings in these fields keep their exact text too, because the fields are JSON columns.
+   */
   JsonRecords keepingEscapes(BitSet jsonFields) {
     verbatim.or(jsonFields);
     return this;
@@ -91,12 +95,12 @@ final class JsonRecords implements RecordFields.Source {
         throw notOneObject("");
       }
     } catch (JsonProcessingException e) {
-      // The parser's own words may quote a value that the job would have masked.
-      JsonLocation place = e.getLocation();
+      // Hide the parser's message, which may quote a value that the job masks.
+      JsonLocation location = e.getLocation();
       if (new String(text).contains("\0")) {
         throw TextInput.undecodable("Line " + line, charset);
       }
-      throw notOneObject(place == null ? "" : " (see character " + place.getColumnNr() + ")");
+      throw notOneObject(location == null ? "" : " (see character " + location.getColumnNr() + ")");
     }
   }
 
@@ -111,7 +115,7 @@ final class JsonRecords implements RecordFields.Source {
     RecordFields.Form form =
         token == JsonToken.VALUE_STRING
             ? RecordFields.Form.STRING
-            : token == JsonToken.VALUE_NULL ? RecordFields.Form.NULL_WORD : RecordFields.Form.BARE;
+            : token == JsonToken.VALUE_NULL ? RecordFields.Form.JSON_NULL : RecordFields.Form.BARE;
     char[] chars = parser.getTextCharacters();
     int from = parser.getTextOffset();
     return fields.set(index, form, chars, from, from + parser.getTextLength());
@@ -121,9 +125,9 @@ final class JsonRecords implements RecordFields.Source {
     return key.indexOf(TextInput.UNDECODED) >= 0 && !UTF_8.newEncoder().canEncode(key);
   }
 
-  private StoreException notOneObject(String place) {
+  private StoreException notOneObject(String location) {
     return StoreException.permanent(
-        "Line %d is not one whole JSON object%s. JSON Lines has one in each line, and no array around them."
-            .formatted(line, place));
+        "Line %d is not one whole JSON object%s. A JSON Lines file has one object on each line, with no enclosing array."
+            .formatted(line, location));
   }
 }

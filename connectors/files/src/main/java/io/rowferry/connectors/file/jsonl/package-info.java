@@ -1,4 +1,4 @@
-/** JSON Lines. */
+/** The JSON Lines format. */
 @NullMarked
 package io.rowferry.connectors.file.jsonl;
 

@@ -14,8 +14,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * {@code file:///path}, {@code file:relative/path}, {@code file:/C:/path} and {@code
- * file://C:\path}.
+ * Opens URLs such as {@code file:///path}, {@code file:relative/path}, {@code file:/C:/path} and
+ * {@code file://C:\path}.
  */
 public final class LocalProvider implements StorageProvider {
   private static final Pattern URL =
@@ -29,17 +29,17 @@ public final class LocalProvider implements StorageProvider {
   }
 
   @Override
-  public boolean takes(String parameter) {
+  public boolean accepts(String parameter) {
     return false;
   }
 
   @Override
   public Opened open(StoreAddress address) {
     String written = path(address.url());
-    // Windows has no path with a wildcard in it.
+    // Resolve only the part before the first wildcard, because Windows allows none in a path.
     String fixed = written.replaceFirst("(?s)[^/]*[*?].*", "");
     try {
-      String real = LocalStorage.spell(real(Path.of(fixed).toAbsolutePath()));
+      String real = LocalStorage.toSlashPath(real(Path.of(fixed).toAbsolutePath()));
       boolean closed = (fixed.isEmpty() || fixed.endsWith("/")) && !real.endsWith("/");
       return new Opened(
           new LocalStorage(), real + (closed ? "/" : "") + written.substring(fixed.length()));
@@ -62,7 +62,7 @@ public final class LocalProvider implements StorageProvider {
     return drive.matches() ? drive.group(1).replaceAll("\\\\+", "/") : path;
   }
 
-  /** Through the links of folders, so that one folder has one name. */
+  /** Resolves symbolic links to folders, so that each folder has only one path. */
   private static Path real(Path path) throws IOException {
     Path parent = path.getParent();
     return parent == null || Files.isDirectory(path)

@@ -32,18 +32,21 @@ import java.util.UUID;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 
-/** A file is made by a rename or a hard link, and is on the disk before anyone can find it. */
+/**
+ * Stores files on the local file system. A file is published by a rename or a hard link, and only
+ * after its content has been synced to disk.
+ */
 final class LocalStorage implements Storage {
   private static final int BUFFER = 1 << 16;
 
-  /** Another job that ends may remove an empty folder just after it was made. */
-  private static final int MOST_TRIES = 5;
+  /** Another job's cleanup may remove an empty folder just after this one has created it. */
+  private static final int MAX_ATTEMPTS = 5;
 
-  private interface Making<T> {
+  private interface FileCreator<T> {
     T at(Path file) throws IOException;
   }
 
-  static String spell(Path path) {
+  static String toSlashPath(Path path) {
     return path.toString().replace(File.separatorChar, '/');
   }
 
@@ -61,21 +64,22 @@ final class LocalStorage implements Storage {
   public Optional<StoredFile> find(String path) throws IOException {
     Optional<BasicFileAttributes> found = attributes(Path.of(path));
     if (found.filter(BasicFileAttributes::isOther).isPresent()) {
-      throw StoreException.permanent(path + " is a device or a pipe; only ordinary files will do.");
+      throw StoreException.permanent(
+          path + " is a device or a pipe. Rowferry reads and writes only regular files.");
     }
     return found.filter(BasicFileAttributes::isRegularFile).map(file -> stored(path, file));
   }
 
   @Override
-  public List<StoredFile> list(String folder, boolean deep) throws IOException {
+  public List<StoredFile> list(String folder, boolean recursive) throws IOException {
     List<StoredFile> files = new ArrayList<>();
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(Path.of(folder))) {
       for (Path entry : entries) {
         Optional<BasicFileAttributes> found = attributes(entry);
         if (found.filter(BasicFileAttributes::isRegularFile).isPresent()) {
-          files.add(stored(spell(entry), found.get()));
-        } else if (deep && Files.isDirectory(entry) && !Files.isSymbolicLink(entry)) {
-          files.addAll(list(spell(entry), true));
+          files.add(stored(toSlashPath(entry), found.get()));
+        } else if (recursive && Files.isDirectory(entry) && !Files.isSymbolicLink(entry)) {
+          files.addAll(list(toSlashPath(entry), true));
         }
       }
     } catch (NoSuchFileException | NotDirectoryException absent) {
@@ -97,7 +101,8 @@ final class LocalStorage implements Storage {
     }
     if (Files.isSymbolicLink(file)) {
       throw StoreException.permanent(
-          path + " is a link, which a new file would replace; name the file that it points to.");
+          path
+              + " is a link, and writing would replace the link itself. Name the file that it points to.");
     }
     Path folder = parent(file);
     while (!Files.exists(folder)) {
@@ -160,17 +165,17 @@ final class LocalStorage implements Storage {
   }
 
   @Override
-  public void concatenate(String path, List<StoredFile> pieces) throws IOException {
+  public void concatenate(String path, List<StoredFile> inputs) throws IOException {
     try (FileChannel whole = inFolder(Path.of(path), LocalStorage::create)) {
-      for (StoredFile piece : pieces) {
-        try (FileChannel from = FileChannel.open(Path.of(piece.path()))) {
-          if (from.size() != piece.size()) {
-            throw StoreException.retryable(piece.path() + " has changed while it was read.");
+      for (StoredFile input : inputs) {
+        try (FileChannel from = FileChannel.open(Path.of(input.path()))) {
+          if (from.size() != input.size()) {
+            throw StoreException.retryable(input.path() + " changed while it was being read.");
           }
-          for (long done = 0, step = 1; done < piece.size(); done += step) {
-            step = from.transferTo(done, piece.size() - done, whole);
+          for (long done = 0, step = 1; done < input.size(); done += step) {
+            step = from.transferTo(done, input.size() - done, whole);
             if (step == 0) {
-              throw new EOFException(piece.path() + " has shrunk while it was read.");
+              throw new EOFException(input.path() + " became shorter while it was being read.");
             }
           }
         }
@@ -180,7 +185,7 @@ final class LocalStorage implements Storage {
     syncFolderOf(Path.of(path));
   }
 
-  /** A file that only its owner could read stays so. */
+  /** Keeps the target's permissions, so that a private file stays private. */
   @Override
   public void move(String from, String to) throws IOException {
     Path target = Path.of(to);
@@ -191,9 +196,11 @@ final class LocalStorage implements Storage {
     syncFolderOf(target);
   }
 
-  /** {@code cp -p} and {@code rsync -t} set the time of modification, but cannot set this one. */
+  /**
+   * Uses ctime. {@code cp -p} and {@code rsync -t} can set the modification time, but not ctime.
+   */
   @Override
-  public String changeMark(String path) throws IOException {
+  public String changeMarker(String path) throws IOException {
     Path file = Path.of(path);
     return file.getFileSystem().supportedFileAttributeViews().contains("unix")
         ? Files.getAttribute(file, "unix:ctime").toString()
@@ -210,7 +217,7 @@ final class LocalStorage implements Storage {
     try {
       Files.deleteIfExists(Path.of(folder));
     } catch (DirectoryNotEmptyException inUse) {
-      // Whoever empties it removes it.
+      // The job that deletes its last file removes it.
     }
   }
 
@@ -233,20 +240,20 @@ final class LocalStorage implements Storage {
     return FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
   }
 
-  private static <T> T inFolder(Path file, Making<T> making) throws IOException {
+  private static <T> T inFolder(Path file, FileCreator<T> creator) throws IOException {
     for (int tries = 1; ; tries++) {
       try {
         Files.createDirectories(parent(file));
-        return making.at(file);
+        return creator.at(file);
       } catch (NoSuchFileException | FileAlreadyExistsException removed) {
-        if (tries == MOST_TRIES) {
+        if (tries == MAX_ATTEMPTS) {
           throw removed;
         }
       }
     }
   }
 
-  /** Windows cannot open a folder. */
+  /** Does nothing on Windows, which cannot open a folder. */
   private static void syncFolderOf(Path file) throws IOException {
     if (isPosix(file)) {
       try (FileChannel folder = FileChannel.open(parent(file))) {

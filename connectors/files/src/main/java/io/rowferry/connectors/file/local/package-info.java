@@ -1,4 +1,4 @@
-/** The host's own file system. */
+/** Storage on the local file system. */
 @NullMarked
 package io.rowferry.connectors.file.local;
 

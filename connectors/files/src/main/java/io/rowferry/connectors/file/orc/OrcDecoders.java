@@ -24,7 +24,7 @@ import org.apache.orc.storage.ql.exec.vector.StructColumnVector;
 import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
 import org.apache.orc.storage.ql.exec.vector.UnionColumnVector;
 
-/** From the library's vectors to cells. Nested values become JSON. */
+/** Converts ORC column vectors to cells. Nested values become JSON. */
 final class OrcDecoders {
   private static final int NANOS_PER_SECOND = 1_000_000_000;
 
@@ -35,9 +35,10 @@ final class OrcDecoders {
   }
 
   static Cells of(TypeDescription type, ColumnVector vector) {
-    Cells present = type.getCategory().isPrimitive() ? plain(type, vector) : nested(type, vector);
+    Cells present =
+        type.getCategory().isPrimitive() ? primitive(type, vector) : nested(type, vector);
     return (batch, row) -> {
-      int at = place(vector, row);
+      int at = vectorIndex(vector, row);
       if (vector.noNulls || !vector.isNull[at]) {
         present.add(batch, at);
       } else {
@@ -46,19 +47,23 @@ final class OrcDecoders {
     };
   }
 
-  /** The reader calls floats repeating that are merely equal, as 0 and -0 are, but gives each. */
-  private static int place(ColumnVector vector, int row) {
+  /**
+   * The reader marks floats as repeating if they compare equal, as 0 and -0 do. It still fills in
+   * every value, so read each one.
+   */
+  private static int vectorIndex(ColumnVector vector, int row) {
     return vector.isRepeating && !(vector.noNulls && vector instanceof DoubleColumnVector)
         ? 0
         : row;
   }
 
-  private static Cells plain(TypeDescription type, ColumnVector vector) {
+  private static Cells primitive(TypeDescription type, ColumnVector vector) {
     int scale = type.getScale();
     if (vector instanceof Decimal64ColumnVector small) {
       return (batch, row) -> CellFormatter.addDecimal(batch, small.vector[row], scale);
     } else if (vector instanceof DecimalColumnVector large) {
-      // Hive 0.11 wrote no scale, and so values with more places than the type is taken to have.
+      // Hive 0.11 stored no scale, so its values may have more decimal places than the type's
+      // default.
       return (batch, row) ->
           batch.addText(
               large.vector[row].toFormatString(Math.max(scale, large.vector[row].scale())));
@@ -68,13 +73,13 @@ final class OrcDecoders {
           : (batch, row) -> CellFormatter.addInteger(batch, longs.vector[row]);
     } else if (vector instanceof DoubleColumnVector doubles) {
       return (batch, row) -> CellFormatter.addFloat(batch, doubles.vector[row]);
-    } else if (vector instanceof TimestampColumnVector moments) {
-      // The milliseconds are in both numbers, and Arrow's nanoseconds before 1970 are negative.
+    } else if (vector instanceof TimestampColumnVector timestamps) {
+      // Both time and nanos include the milliseconds, and Arrow writes negative nanos before 1970.
       return (batch, row) -> {
-        int nanos = moments.nanos[row];
+        int nanos = timestamps.nanos[row];
         CellFormatter.addTimestamp(
             batch,
-            Math.floorDiv(moments.time[row] - nanos / 1_000_000, 1000)
+            Math.floorDiv(timestamps.time[row] - nanos / 1_000_000, 1000)
                 + Math.floorDiv(nanos, NANOS_PER_SECOND),
             Math.floorMod(nanos, NANOS_PER_SECOND));
       };
@@ -106,7 +111,7 @@ final class OrcDecoders {
     }
     Value present = compound(type, vector, json);
     return row -> {
-      int at = place(vector, row);
+      int at = vectorIndex(vector, row);
       if (vector.noNulls || !vector.isNull[at]) {
         present.write(at);
       } else {
@@ -118,7 +123,7 @@ final class OrcDecoders {
   private static Value compound(TypeDescription type, ColumnVector vector, JsonGenerator json) {
     List<TypeDescription> parts = type.getChildren();
     if (vector instanceof ListColumnVector list) {
-      return many(list, false, value(parts.get(0), list.child, json), json);
+      return collection(list, false, value(parts.get(0), list.child, json), json);
     } else if (vector instanceof MapColumnVector map) {
       return map(parts, map, json);
     } else if (vector instanceof UnionColumnVector union) {
@@ -131,9 +136,9 @@ final class OrcDecoders {
 
   private static Value map(List<TypeDescription> parts, MapColumnVector map, JsonGenerator json) {
     Value value = value(parts.get(1), map.values, json);
-    if (!NestedJson.namesFields(OrcTypes.valueType(parts.get(0)))) {
+    if (!NestedJson.isObjectKey(OrcTypes.valueType(parts.get(0)))) {
       List<Value> pair = List.of(value(parts.get(0), map.keys, json), value);
-      return many(map, false, object(List.of("key", "value"), pair, json), json);
+      return collection(map, false, object(List.of("key", "value"), pair, json), json);
     }
     NestedJson.Leaf name = new NestedJson.Leaf(OrcTypes.valueType(parts.get(0)));
     Cells keys = of(parts.get(0), map.keys);
@@ -143,10 +148,10 @@ final class OrcDecoders {
           name.writeName(json);
           value.write(row);
         };
-    return many(map, true, entry, json);
+    return collection(map, true, entry, json);
   }
 
-  private static Value many(
+  private static Value collection(
       MultiValuedColumnVector vector, boolean named, Value each, JsonGenerator json) {
     return row -> {
       if (named) {
@@ -168,9 +173,9 @@ final class OrcDecoders {
   private static Value object(List<String> names, List<Value> values, JsonGenerator json) {
     return row -> {
       json.writeStartObject();
-      for (int place = 0; place < names.size(); place++) {
-        json.writeFieldName(names.get(place));
-        values.get(place).write(row);
+      for (int position = 0; position < names.size(); position++) {
+        json.writeFieldName(names.get(position));
+        values.get(position).write(row);
       }
       json.writeEndObject();
     };
@@ -179,8 +184,8 @@ final class OrcDecoders {
   private static List<Value> values(
       List<TypeDescription> types, ColumnVector[] vectors, JsonGenerator json) {
     List<Value> values = new ArrayList<>();
-    for (int place = 0; place < types.size(); place++) {
-      values.add(value(types.get(place), vectors[place], json));
+    for (int position = 0; position < types.size(); position++) {
+      values.add(value(types.get(position), vectors[position], json));
     }
     return values;
   }

@@ -13,7 +13,7 @@ import org.apache.orc.storage.ql.exec.vector.DoubleColumnVector;
 import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
 
-/** From cells to the library's vectors. */
+/** Converts cells to ORC column vectors. */
 final class OrcEncoders {
   private static final int NANOS_PER_MILLI = 1_000_000;
   private static final int NANOS_PER_SECOND = 1_000_000_000;
@@ -41,23 +41,23 @@ final class OrcEncoders {
       return type.getCategory() == Category.FLOAT
           ? (row, data, from, to) -> doubles.vector[row] = CellParser.toFloat(data, from, to)
           : (row, data, from, to) -> doubles.vector[row] = CellParser.toDouble(data, from, to);
-    } else if (vector instanceof TimestampColumnVector moments) {
-      moments.setUsingProlepticCalendar(true);
-      moments.setIsUTC(true);
-      return (row, data, from, to) -> setMoment(moments, row, data, from, to);
+    } else if (vector instanceof TimestampColumnVector timestamps) {
+      timestamps.setUsingProlepticCalendar(true);
+      timestamps.setIsUTC(true);
+      return (row, data, from, to) -> setTimestamp(timestamps, row, data, from, to);
     }
     BytesColumnVector bytes = (BytesColumnVector) vector;
     return (row, data, from, to) -> bytes.setRef(row, data, from, to - from);
   }
 
-  private static void setMoment(
-      TimestampColumnVector moments, int row, byte[] data, int from, int to) {
+  private static void setTimestamp(
+      TimestampColumnVector timestamps, int row, byte[] data, int from, int to) {
     long second = CellParser.epochSecond(data, from, to);
     int nanos = (int) CellParser.fractionOfSecond(data, from + CellParser.TIME_START, to, 9);
-    // ORC rounds seconds toward 0, and so would move the last second of 1969 into 1970. Arrow's
-    // way, a negative fraction, keeps it.
+    // ORC rounds seconds toward 0, which would move the last second of 1969 into 1970. A negative
+    // fraction, as Arrow writes it, avoids that.
     boolean lastOf1969 = second == -1 && nanos >= NANOS_PER_MILLI;
-    moments.time[row] = lastOf1969 ? 0 : second * 1000 + nanos / NANOS_PER_MILLI;
-    moments.nanos[row] = lastOf1969 ? nanos - NANOS_PER_SECOND : nanos;
+    timestamps.time[row] = lastOf1969 ? 0 : second * 1000 + nanos / NANOS_PER_MILLI;
+    timestamps.nanos[row] = lastOf1969 ? nanos - NANOS_PER_SECOND : nanos;
   }
 }

@@ -14,7 +14,7 @@ import org.apache.orc.Reader;
 import org.apache.orc.StripeInformation;
 import org.apache.orc.TypeDescription;
 
-/** ORC. A part is a whole file, and parts are joined by copying their stripes. */
+/** The ORC format. Each part is a complete file, and parts are joined by copying their stripes. */
 final class OrcFormat extends ColumnarFormat {
   static final String COMPRESSION = "orc.compression";
 
@@ -29,9 +29,9 @@ final class OrcFormat extends ColumnarFormat {
   }
 
   @Override
-  protected Outline outline(StoredFile file) throws IOException {
+  protected FooterSummary readFooter(StoredFile file) throws IOException {
     Reader reader = OrcInput.of(file).reader();
-    return new Outline(
+    return new FooterSummary(
         OrcTypes.columns(reader.getSchema()),
         reader.getStripes().stream().map(StripeInformation::getNumberOfRows).toList());
   }
@@ -43,7 +43,7 @@ final class OrcFormat extends ColumnarFormat {
   }
 
   @Override
-  protected void checkExtensible(StoredFile file, List<Column> columns) {
+  protected void checkAppendable(StoredFile file, List<Column> columns) {
     OrcTypes.schema(columns);
   }
 
@@ -62,11 +62,11 @@ final class OrcFormat extends ColumnarFormat {
   }
 
   @Override
-  protected void concatenate(List<StoredFile> pieces, OutputStream out) throws IOException {
-    TypeDescription schema = OrcInput.of(pieces.get(0)).reader().getSchema();
+  protected void concatenate(List<StoredFile> inputs, OutputStream out) throws IOException {
+    TypeDescription schema = OrcInput.of(inputs.get(0)).reader().getSchema();
     try (OrcOutput file = new OrcOutput(out, schema, compression)) {
-      for (StoredFile piece : pieces) {
-        OrcInput input = OrcInput.of(piece);
+      for (StoredFile part : inputs) {
+        OrcInput input = OrcInput.of(part);
         if (!input.reader().getSchema().equals(schema, false)) {
           throw columnsChanged();
         }

@@ -25,40 +25,43 @@ import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.util.StreamWrapperFileSystem;
 
 /**
- * An ORC file whose footer has been read. It holds nothing open.
+ * An ORC file whose footer has been read. It holds no open resources.
  *
- * @param statistics of each stripe; empty if the file has none
+ * @param statistics the statistics of each stripe, or empty if the file has none
  */
 record OrcInput(Reader reader, BlockReader blocks, List<StripeStatistics> statistics) {
   private static final long SMALL_STRIPE = 16 << 20;
   private static final long BATCH_BYTES = 256 << 10;
 
-  /** Few enough that a run of long values among short ones still fits. */
-  private static final int CAUTIOUS_ROWS = 64;
+  /** Small enough that a series of unusually long values still fits in memory. */
+  private static final int LARGE_STRIPE_BATCH_ROWS = 64;
 
   static OrcInput of(StoredFile file) throws IOException {
     return BlockReader.decoding("ORC", () -> read(file));
   }
 
   /**
-   * The rows of one stripe.
+   * Reads the rows of one stripe.
    *
-   * @param included by the ids of the types
+   * @param included which columns to read, indexed by ORC type id
    */
   RecordReader rows(int stripe, boolean[] included) throws IOException {
-    StripeInformation place = reader.getStripes().get(stripe);
-    blocks.expect(place.getOffset(), place.getOffset() + place.getLength());
+    StripeInformation info = reader.getStripes().get(stripe);
+    blocks.prefetch(info.getOffset(), info.getOffset() + info.getLength());
     return reader.rows(
         reader
             .options()
-            .range(place.getOffset(), 1)
+            .range(info.getOffset(), 1)
             .include(included)
             .dataReader(
                 new StripeStreams(
                     blocks, reader.getCompressionKind(), reader.getCompressionSize())));
   }
 
-  /** The library sizes a batch in rows alone, so the stripe's statistics say how many are safe. */
+  /**
+   * The library sizes a batch only by its number of rows, so use the stripe's statistics to limit
+   * its memory.
+   */
   VectorizedRowBatch batchFor(int stripe) {
     long rows = reader.getStripes().get(stripe).getNumberOfRows();
     long bytes = stripe < statistics.size() ? 0 : SMALL_STRIPE + 1;
@@ -72,7 +75,7 @@ record OrcInput(Reader reader, BlockReader blocks, List<StripeStatistics> statis
     long size =
         bytes <= SMALL_STRIPE
             ? Math.min(rows, VectorizedRowBatch.DEFAULT_SIZE)
-            : Math.min(CAUTIOUS_ROWS, rows * BATCH_BYTES / bytes);
+            : Math.min(LARGE_STRIPE_BATCH_ROWS, rows * BATCH_BYTES / bytes);
     return reader
         .getSchema()
         .createRowBatch(RowBatchVersion.USE_DECIMAL64, (int) Math.max(1, size));
@@ -88,19 +91,22 @@ record OrcInput(Reader reader, BlockReader blocks, List<StripeStatistics> statis
             OrcFile.readerOptions(settings)
                 .filesystem(
                     new StreamWrapperFileSystem(
-                        new FSDataInputStream(new Tail(blocks)), name, file.size(), settings))
+                        new FSDataInputStream(new FooterStream(blocks)),
+                        name,
+                        file.size(),
+                        settings))
                 .maxLength(file.size())
                 .setKeyProvider(new InMemoryKeystore())
                 .useUTCTimestamp(true)
                 .convertToProlepticGregorian(true))) {
-      // A file that names no calendar is Julian only if Java's library wrote it.
+      // A file that names no calendar uses the Julian one only if the Java library wrote it.
       OrcConf.PROLEPTIC_GREGORIAN_DEFAULT.setBoolean(
           settings,
           reader.getFileTail().getFooter().getWriter()
               != OrcFile.WriterImplementation.ORC_JAVA.getId());
-      // Without their keys, such columns would read as masks, with no word of it.
+      // Without their keys, encrypted columns would silently read as masked values.
       if (reader.getEncryptionVariants().length > 0) {
-        throw StoreException.permanent("ORC with encrypted columns is not read.");
+        throw StoreException.permanent("Rowferry cannot read ORC files with encrypted columns.");
       }
       if (SchemaEvolution.checkAcidSchema(reader.getSchema())) {
         throw StoreException.permanent(
@@ -113,12 +119,12 @@ record OrcInput(Reader reader, BlockReader blocks, List<StripeStatistics> statis
     }
   }
 
-  /** What the library reads the footer through. */
-  private static final class Tail extends FSInputStream {
+  /** The Hadoop stream through which the library reads the footer. */
+  private static final class FooterStream extends FSInputStream {
     private final BlockReader blocks;
     private long position;
 
-    Tail(BlockReader blocks) {
+    FooterStream(BlockReader blocks) {
       this.blocks = blocks;
     }
 

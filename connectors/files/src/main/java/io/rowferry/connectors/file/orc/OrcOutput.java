@@ -29,28 +29,28 @@ import org.apache.orc.storage.ql.exec.vector.ColumnVector;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
-/** An ORC file that is written to a stream. It is whole only after {@link #finish}. */
+/** Writes an ORC file to a stream. The file is complete only after {@link #finish}. */
 final class OrcOutput implements AutoCloseable {
-  /** All writers together take a fifth of the heap, and make smaller stripes to keep to it. */
+  /** All writers share a fifth of the heap, and write smaller stripes to stay within it. */
   private static final long POOL = Runtime.getRuntime().maxMemory() / 5;
 
   private static final MemoryManager MEMORY = new MemoryManagerImpl(POOL);
   private static final long STRIPE_BYTES = Math.min(64 << 20, POOL / 2);
-  private static final AtomicLong MADE = new AtomicLong();
+  private static final AtomicLong WRITER_COUNT = new AtomicLong();
 
-  /** A column's dictionary takes over 100 KB from its first value on. */
-  private static final int MOST_COLUMNS_WITH_DICTIONARIES = 100;
+  /** A column's dictionary takes over 100 KB as soon as it has one value. */
+  private static final int MAX_DICTIONARY_COLUMNS = 100;
 
-  private static final int MOST_VECTOR_CELLS = 32 << 10;
+  private static final int MAX_VECTOR_CELLS = 32 << 10;
 
-  /** It only tells the writers apart. */
-  private final Path name = new Path("writer" + MADE.incrementAndGet());
+  /** Not a real path. The memory manager uses it only to tell writers apart. */
+  private final Path name = new Path("writer" + WRITER_COUNT.incrementAndGet());
 
   private final TypeDescription schema;
   private final OrcFile.WriterOptions options;
   private final Writer writer;
 
-  /** As a {@link RowStream}. */
+  /** Like a {@link RowStream}, but may throw {@link IOException}. */
   interface Batches {
     @Nullable RowBatch next() throws IOException;
   }
@@ -60,7 +60,7 @@ final class OrcOutput implements AutoCloseable {
     this.schema = schema;
     Configuration settings = new Configuration(false);
     OrcConf.ROWS_BETWEEN_CHECKS.setLong(settings, 1);
-    if (schema.getChildren().size() > MOST_COLUMNS_WITH_DICTIONARIES) {
+    if (schema.getChildren().size() > MAX_DICTIONARY_COLUMNS) {
       OrcConf.DICTIONARY_KEY_SIZE_THRESHOLD.setDouble(settings, 0);
     }
     options =
@@ -68,7 +68,7 @@ final class OrcOutput implements AutoCloseable {
             .setSchema(schema)
             .compress(compression)
             .stripeSize(STRIPE_BYTES)
-            // Not by this heap, since the parts of every worker must agree.
+            // This must not depend on the heap size, because the parts from all workers must match.
             .bufferSize(
                 WriterImpl.getEstimatedBufferSize(16 << 20, schema.getMaximumId() + 1, 64 << 10))
             .enforceBufferSize()
@@ -88,7 +88,7 @@ final class OrcOutput implements AutoCloseable {
             TypeDescription.RowBatchVersion.USE_DECIMAL64,
             Math.min(
                 VectorizedRowBatch.DEFAULT_SIZE,
-                MOST_VECTOR_CELLS / schema.getChildren().size() + 1));
+                MAX_VECTOR_CELLS / schema.getChildren().size() + 1));
     OrcEncoders.Encoder[] encoders = new OrcEncoders.Encoder[vectors.numCols];
     for (int column = 0; column < encoders.length; column++) {
       encoders[column] = OrcEncoders.of(schema.getChildren().get(column), vectors.cols[column]);
@@ -108,10 +108,10 @@ final class OrcOutput implements AutoCloseable {
     return count;
   }
 
-  /** Copies stripes as they are if they could have been written here; else encodes them anew. */
+  /** Copies stripes unchanged if their settings match this writer's. Otherwise re-encodes them. */
   void append(OrcInput file) throws IOException {
     Reader reader = file.reader();
-    boolean alike =
+    boolean compatible =
         reader.getCompressionKind() == options.getCompress()
             && (options.getCompress() == CompressionKind.NONE
                 || reader.getCompressionSize() <= options.getBufferSize())
@@ -122,7 +122,7 @@ final class OrcOutput implements AutoCloseable {
             && file.statistics().size() == reader.getStripes().size();
     for (int number = 0; number < reader.getStripes().size(); number++) {
       StripeInformation stripe = reader.getStripes().get(number);
-      if (alike && stripe.getLength() <= POOL) {
+      if (compatible && stripe.getLength() <= POOL) {
         ByteBuffer bytes =
             BlockReader.decoding(
                 "ORC", () -> file.blocks().read(stripe.getOffset(), (int) stripe.getLength()));
@@ -133,7 +133,7 @@ final class OrcOutput implements AutoCloseable {
             stripe,
             new StripeStatistics[] {file.statistics().get(number)});
       } else {
-        encodeAnew(file, number);
+        reencode(file, number);
       }
     }
     for (String note : reader.getMetadataKeys()) {
@@ -150,15 +150,21 @@ final class OrcOutput implements AutoCloseable {
     MEMORY.removeWriter(name);
   }
 
-  /** By way of cells, because the library's vectors lose a -0 and the last second of 1969. */
-  private void encodeAnew(OrcInput file, int stripe) throws IOException {
+  /**
+   * Converts through cells, because copying the library's vectors loses -0 and the last second of
+   * 1969.
+   */
+  private void reencode(OrcInput file, int stripe) throws IOException {
     try (OrcRows rows =
         new OrcRows(file, stripe, stripe + 1, schema.getFieldNames(), RowBatch.DEFAULT_ROWS)) {
       write(rows::next);
     }
   }
 
-  /** The library hides a storage's classified error, and even a full heap, in an IOException. */
+  /**
+   * Unwraps failures. The library wraps storage errors, and even OutOfMemoryError, in an
+   * IOException.
+   */
   private void add(VectorizedRowBatch vectors) throws IOException {
     try {
       writer.addRowBatch(vectors);

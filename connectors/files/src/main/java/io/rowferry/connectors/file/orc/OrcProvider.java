@@ -5,7 +5,7 @@ import io.rowferry.connectors.file.FormatProvider;
 import java.util.List;
 import java.util.Map;
 
-/** Files that end in {@code .orc}. */
+/** Provides the ORC format. */
 public final class OrcProvider implements FormatProvider {
   @Override
   public List<String> names() {
@@ -13,7 +13,7 @@ public final class OrcProvider implements FormatProvider {
   }
 
   @Override
-  public boolean takes(String parameter) {
+  public boolean accepts(String parameter) {
     return parameter.equalsIgnoreCase(OrcFormat.COMPRESSION);
   }
 

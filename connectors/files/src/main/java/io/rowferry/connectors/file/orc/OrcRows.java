@@ -14,7 +14,7 @@ import org.apache.orc.TypeDescription;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of some stripes. */
+/** Reads the rows of a range of stripes. */
 final class OrcRows implements FileFormat.Rows {
   private final OrcInput file;
   private final TypeDescription schema;
@@ -26,7 +26,7 @@ final class OrcRows implements FileFormat.Rows {
   private @Nullable Stripe stripe;
   private int row;
 
-  private record Stripe(RecordReader reader, VectorizedRowBatch vectors, RowAssembler maker) {}
+  private record Stripe(RecordReader reader, VectorizedRowBatch vectors, RowAssembler assembler) {}
 
   OrcRows(OrcInput file, int first, int end, List<String> names, int batchRows) {
     this.file = file;
@@ -37,9 +37,9 @@ final class OrcRows implements FileFormat.Rows {
     batch = new RowBatch(names.size(), batchRows);
     included = new boolean[schema.getMaximumId() + 1];
     included[0] = true;
-    for (int place = 0; place < schema.getFieldNames().size(); place++) {
-      TypeDescription type = schema.getChildren().get(place);
-      boolean wanted = names.contains(schema.getFieldNames().get(place));
+    for (int position = 0; position < schema.getFieldNames().size(); position++) {
+      TypeDescription type = schema.getChildren().get(position);
+      boolean wanted = names.contains(schema.getFieldNames().get(position));
       Arrays.fill(included, type.getId(), type.getMaximumId() + 1, wanted);
     }
   }
@@ -60,7 +60,7 @@ final class OrcRows implements FileFormat.Rows {
   private boolean fill() throws IOException {
     batch.clear();
     while (!batch.isFull() && hasRow()) {
-      requireNonNull(stripe).maker().add(batch, row++);
+      requireNonNull(stripe).assembler().add(batch, row++);
     }
     return batch.rows() > 0;
   }
@@ -81,15 +81,15 @@ final class OrcRows implements FileFormat.Rows {
 
   private Stripe begin(int number) throws IOException {
     VectorizedRowBatch vectors = file.batchFor(number);
-    RowAssembler maker =
+    RowAssembler assembler =
         new RowAssembler(
             names,
             name -> {
-              int place = schema.getFieldNames().indexOf(name);
-              return place < 0
+              int position = schema.getFieldNames().indexOf(name);
+              return position < 0
                   ? null
-                  : OrcDecoders.of(schema.getChildren().get(place), vectors.cols[place]);
+                  : OrcDecoders.of(schema.getChildren().get(position), vectors.cols[position]);
             });
-    return new Stripe(file.rows(number, included), vectors, maker);
+    return new Stripe(file.rows(number, included), vectors, assembler);
   }
 }

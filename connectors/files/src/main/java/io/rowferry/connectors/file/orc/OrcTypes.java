@@ -12,8 +12,8 @@ import org.apache.orc.TypeDescription;
 import org.apache.orc.TypeDescription.Category;
 
 /**
- * Between ORC's types and neutral ones. A column's native type is ORC's name for it, and then
- * perhaps {@code of} and the form of its strings.
+ * Maps between ORC's types and Rowferry's. A column's native type is its ORC type, optionally
+ * followed by {@code of} and its {@link StringContent}.
  */
 final class OrcTypes {
   private static final String OF = " of ";
@@ -25,8 +25,8 @@ final class OrcTypes {
       throw StoreException.permanent("The file's rows are " + schema + ", and have no columns.");
     }
     List<Column> columns = new ArrayList<>();
-    for (int place = 0; place < schema.getFieldNames().size(); place++) {
-      columns.add(column(schema.getFieldNames().get(place), schema.getChildren().get(place)));
+    for (int position = 0; position < schema.getFieldNames().size(); position++) {
+      columns.add(column(schema.getFieldNames().get(position), schema.getChildren().get(position)));
     }
     return columns;
   }
@@ -58,12 +58,12 @@ final class OrcTypes {
     };
   }
 
-  /** The column of a new file. */
+  /** Returns the column as it is stored in a new file. */
   static Column design(Column wanted) {
     return column(wanted.name(), typeFor(wanted.type()));
   }
 
-  /** What the columns of {@link #columns} or {@link #design} are written as. */
+  /** Builds the schema for writing columns that came from {@link #columns} or {@link #design}. */
   static TypeDescription schema(List<Column> columns) {
     TypeDescription schema = TypeDescription.createStruct();
     for (Column column : columns) {

@@ -18,8 +18,8 @@ import org.apache.orc.storage.common.io.DiskRangeList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stripe's streams, fetched a block at a time as they are needed. The library's reader holds the
- * whole stripe, which other writers make 64 MB and larger. These streams cannot seek.
+ * Fetches a stripe's streams one block at a time, on demand. The library's own reader loads the
+ * whole stripe, which other writers make 64 MB or larger. These streams cannot seek.
  */
 final class StripeStreams implements DataReader {
   private final BlockReader blocks;
@@ -43,7 +43,10 @@ final class StripeStreams implements DataReader {
             InStream.create("footer", new BufferChunk(footer, 0), 0, length, options)));
   }
 
-  /** Gives each range its first block, and links the later ones in behind it. */
+  /**
+   * Loads the first block of each range, and links its remaining blocks after it to be loaded on
+   * demand.
+   */
   @Override
   public BufferChunkList readFileData(BufferChunkList ranges, boolean direct) {
     List<BufferChunk> streams = new ArrayList<>();
@@ -70,7 +73,9 @@ final class StripeStreams implements DataReader {
     return options;
   }
 
-  /** Each is made for one reader, which asks for a copy all the same. */
+  /**
+   * Returns this instance. The library asks for a copy, but each instance serves only one reader.
+   */
   @Override
   public StripeStreams clone() {
     return this;

@@ -1,4 +1,7 @@
-/** ORC files, by orc-core, whose Hadoop sees no file system but the streams given to it. */
+/**
+ * The ORC format, built on orc-core. Its Hadoop classes see only the streams given to them, never a
+ * file system.
+ */
 @NullMarked
 package io.rowferry.connectors.file.orc;
 

@@ -23,8 +23,8 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One column's pages in one row group, fetched as they are needed. The library's reader holds the
- * whole group, which other writers make 128 MB and larger.
+ * Fetches the pages of one column in one row group, on demand. The library's own reader loads the
+ * whole row group, which other writers make 128 MB or larger.
  */
 final class ColumnPageReader implements PageReader {
   private final ColumnChunkMetaData chunk;
@@ -75,8 +75,8 @@ final class ColumnPageReader implements PageReader {
         byte[] body = body(header);
         DataPage page =
             header.getType() == PageType.DATA_PAGE
-                ? first(header, body)
-                : header.getType() == PageType.DATA_PAGE_V2 ? second(header, body) : null;
+                ? dataPageV1(header, body)
+                : header.getType() == PageType.DATA_PAGE_V2 ? dataPageV2(header, body) : null;
         if (page != null && page.getValueCount() > 0) {
           values += page.getValueCount();
           return page;
@@ -88,7 +88,7 @@ final class ColumnPageReader implements PageReader {
     }
   }
 
-  private DataPage first(PageHeader header, byte[] body) throws IOException {
+  private DataPage dataPageV1(PageHeader header, byte[] body) throws IOException {
     DataPageHeader page = header.getData_page_header();
     return new DataPageV1(
         BytesInput.from(codec.decompress(body, header.getUncompressed_page_size())),
@@ -100,8 +100,8 @@ final class ColumnPageReader implements PageReader {
         encoding(page.getEncoding()));
   }
 
-  /** In a page of the second version, the levels come first and are never compressed. */
-  private DataPage second(PageHeader header, byte[] body) throws IOException {
+  /** In a version 2 page, the levels come first and are never compressed. */
+  private DataPage dataPageV2(PageHeader header, byte[] body) throws IOException {
     DataPageHeaderV2 page = header.getData_page_header_v2();
     int repetitions = page.getRepetition_levels_byte_length();
     int levels = repetitions + page.getDefinition_levels_byte_length();

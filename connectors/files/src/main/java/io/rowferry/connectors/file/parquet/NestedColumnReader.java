@@ -24,7 +24,7 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 
-/** A column of lists, maps or structs in one row group, as JSON. */
+/** Reads a list, map or struct column of one row group as JSON. */
 final class NestedColumnReader implements RowAssembler.Cells {
   private final NestedJson cell = new NestedJson();
   private final JsonGenerator json = cell.generator();
@@ -33,7 +33,7 @@ final class NestedColumnReader implements RowAssembler.Cells {
   private final boolean repeated;
   private final Field top;
 
-  /** Writes what a record has for one field. */
+  /** Writes a record's value for one field. */
   private interface Field {
     void write(Group record) throws IOException;
   }
@@ -65,13 +65,13 @@ final class NestedColumnReader implements RowAssembler.Cells {
     }
   }
 
-  private Field field(GroupType parent, int place) {
-    Value value = value(parent.getType(place), place);
-    if (parent.getType(place).isRepetition(Type.Repetition.REPEATED)) {
-      return array(place, value);
+  private Field field(GroupType parent, int position) {
+    Value value = value(parent.getType(position), position);
+    if (parent.getType(position).isRepetition(Type.Repetition.REPEATED)) {
+      return array(position, value);
     }
     return record -> {
-      if (record.getFieldRepetitionCount(place) == 0) {
+      if (record.getFieldRepetitionCount(position) == 0) {
         json.writeNull();
       } else {
         value.write(record, 0);
@@ -79,29 +79,30 @@ final class NestedColumnReader implements RowAssembler.Cells {
     };
   }
 
-  private Field array(int place, Value element) {
+  private Field array(int position, Value element) {
     return record -> {
       json.writeStartArray();
-      for (int index = 0; index < record.getFieldRepetitionCount(place); index++) {
+      for (int index = 0; index < record.getFieldRepetitionCount(position); index++) {
         element.write(record, index);
       }
       json.writeEndArray();
     };
   }
 
-  private Value value(Type type, int place) {
+  private Value value(Type type, int position) {
     if (type.isPrimitive()) {
-      return plain(type.asPrimitiveType(), place, false);
+      return plain(type.asPrimitiveType(), position, false);
     }
     Field content = content(type.asGroupType());
-    return (record, repetition) -> content.write(record.getGroup(place, repetition));
+    return (record, repetition) -> content.write(record.getGroup(position, repetition));
   }
 
   private Field content(GroupType group) {
     LogicalTypeAnnotation logical = group.getLogicalTypeAnnotation();
     if (logical instanceof VariantLogicalTypeAnnotation) {
       throw StoreException.permanent(
-          group.getName() + " is a VARIANT, which is not read. Choose the other columns.");
+          group.getName()
+              + " is a VARIANT, which Rowferry cannot read. Select the other columns with --source-columns.");
     }
     boolean wraps =
         group.getFieldCount() == 1 && group.getType(0).isRepetition(Type.Repetition.REPEATED);
@@ -113,7 +114,10 @@ final class NestedColumnReader implements RowAssembler.Cells {
     return wraps && map ? map(group) : struct(group);
   }
 
-  /** By the format's rules for older files, in which the repeated field is itself the element. */
+  /**
+   * Follows Parquet's backward-compatibility rules, under which the repeated field may itself be
+   * the element.
+   */
   private Field list(GroupType list) {
     Type inner = list.getType(0);
     if (inner.isPrimitive()
@@ -132,7 +136,7 @@ final class NestedColumnReader implements RowAssembler.Cells {
     Type keys = entry.getType(0);
     if (entry.getFieldCount() != 2
         || !keys.isPrimitive()
-        || !NestedJson.namesFields(ParquetTypes.valueType(keys.asPrimitiveType()))) {
+        || !NestedJson.isObjectKey(ParquetTypes.valueType(keys.asPrimitiveType()))) {
       return field(map, 0);
     }
     Value key = plain(keys.asPrimitiveType(), 0, true);
@@ -149,31 +153,31 @@ final class NestedColumnReader implements RowAssembler.Cells {
 
   private Field struct(GroupType struct) {
     List<Field> fields = new ArrayList<>();
-    for (int place = 0; place < struct.getFieldCount(); place++) {
-      fields.add(field(struct, place));
+    for (int position = 0; position < struct.getFieldCount(); position++) {
+      fields.add(field(struct, position));
     }
     return record -> {
       json.writeStartObject();
-      for (int place = 0; place < fields.size(); place++) {
-        json.writeFieldName(struct.getFieldName(place));
-        fields.get(place).write(record);
+      for (int position = 0; position < fields.size(); position++) {
+        json.writeFieldName(struct.getFieldName(position));
+        fields.get(position).write(record);
       }
       json.writeEndObject();
     };
   }
 
-  private Value plain(PrimitiveType type, int place, boolean asName) {
+  private Value plain(PrimitiveType type, int position, boolean asName) {
     NestedJson.Leaf leaf = new NestedJson.Leaf(ParquetTypes.valueType(type));
     ParquetDecoder decoder = new ParquetDecoder(type, StringContent.TEXT, footer, leaf.cell());
     return (record, index) -> {
       switch (type.getPrimitiveTypeName()) {
-        case BOOLEAN -> decoder.addBoolean(record.getBoolean(place, index));
-        case INT32 -> decoder.addInt(record.getInteger(place, index));
-        case INT64 -> decoder.addLong(record.getLong(place, index));
-        case INT96 -> decoder.addBinary(record.getInt96(place, index));
-        case FLOAT -> decoder.addFloat(record.getFloat(place, index));
-        case DOUBLE -> decoder.addDouble(record.getDouble(place, index));
-        case BINARY, FIXED_LEN_BYTE_ARRAY -> decoder.addBinary(record.getBinary(place, index));
+        case BOOLEAN -> decoder.addBoolean(record.getBoolean(position, index));
+        case INT32 -> decoder.addInt(record.getInteger(position, index));
+        case INT64 -> decoder.addLong(record.getLong(position, index));
+        case INT96 -> decoder.addBinary(record.getInt96(position, index));
+        case FLOAT -> decoder.addFloat(record.getFloat(position, index));
+        case DOUBLE -> decoder.addDouble(record.getDouble(position, index));
+        case BINARY, FIXED_LEN_BYTE_ARRAY -> decoder.addBinary(record.getBinary(position, index));
       }
       if (asName) {
         leaf.writeName(json);

@@ -19,7 +19,10 @@ import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompress
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.xerial.snappy.Snappy;
 
-/** Compresses pages. parquet-java's own way to these libraries leads through Hadoop. */
+/**
+ * Compresses and decompresses pages. It calls the codec libraries directly, because parquet-java's
+ * own codecs need Hadoop.
+ */
 record ParquetCodecs(CompressionCodecName codec) implements BytesInputCompressor {
   private static final int BUFFER = 64 << 10;
 
@@ -42,7 +45,8 @@ record ParquetCodecs(CompressionCodecName codec) implements BytesInputCompressor
             yield readAll(new BrotliInputStream(packed), size);
           }
           case LZO ->
-              throw StoreException.permanent("Parquet that is compressed with LZO is not read.");
+              throw StoreException.permanent(
+                  "Rowferry cannot read Parquet that is compressed with LZO.");
         };
     if (plain.length != size) {
       throw new IOException("A page is not of the size that its header gives.");
@@ -89,12 +93,12 @@ record ParquetCodecs(CompressionCodecName codec) implements BytesInputCompressor
   private static byte[] readAll(InputStream stream, int size) throws IOException {
     try (stream) {
       byte[] plain = new byte[size];
-      // The read beyond the end makes a stream check its sum.
+      // Reading past the end makes the stream verify its checksum.
       return stream.readNBytes(plain, 0, size) == size && stream.read() < 0 ? plain : new byte[0];
     }
   }
 
-  /** Fills an array that is known to be of the right size, and so is never copied. */
+  /** Writes directly into an array of exactly the right size, which avoids a copy. */
   private static final class Filler extends ByteArrayOutputStream {
     Filler(byte[] array) {
       buf = array;

@@ -20,7 +20,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.IntervalLogicalTypeAnnota
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
-/** Adds the values of one plain field to a batch. */
+/** Adds the values of one primitive field to a batch. */
 final class ParquetDecoder extends PrimitiveConverter {
   private static final long SECONDS_PER_DAY = 86_400;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
@@ -29,7 +29,10 @@ final class ParquetDecoder extends PrimitiveConverter {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
   private static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
 
-  /** Before it, Java's old and new time zones differ, and with them Spark's two ways. */
+  /**
+   * Before 1900, Java's old and new time zone rules differ, so Spark's legacy and current
+   * timestamps differ too.
+   */
   private static final long FIRST_AGREED_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
 
   private final RowBatch batch;
@@ -90,7 +93,7 @@ final class ParquetDecoder extends PrimitiveConverter {
       if (kind == Kind.TIME) {
         CellFormatter.addTime(batch, Math.floorDiv(value, unit), nano);
       } else {
-        addMoment(Math.floorDiv(value, unit), nano);
+        addTimestamp(Math.floorDiv(value, unit), nano);
       }
     }
   }
@@ -119,23 +122,23 @@ final class ParquetDecoder extends PrimitiveConverter {
   }
 
   /**
-   * Spark counts microseconds from the first Julian day in a long, which overflows for its last
-   * 6,000 years. They come out as years that are earlier than any that Spark has.
+   * Spark counts microseconds since Julian day 0 in a long, which overflows for the last 6,000
+   * years of its range. Those values appear as years earlier than any that Spark supports.
    */
   private void addInt96(long nanos, int julianDay) {
     long second =
         (julianDay - JULIAN_DAY_OF_1970) * SECONDS_PER_DAY + Math.floorDiv(nanos, NANOS_PER_SECOND);
     long nano = Math.floorMod(nanos, NANOS_PER_SECOND);
     long micros = second * MICROS_PER_SECOND + nano / 1000;
-    // Counting them from 1970 overflows the other way, and so undoes it.
+    // Counting microseconds from 1970 overflows in the other direction, which cancels it out.
     if (second < 0 && micros > 0 && julianDay >= Long.MIN_VALUE / MICROS_PER_DAY) {
       second = Math.floorDiv(micros, MICROS_PER_SECOND);
       nano = Math.floorMod(micros, MICROS_PER_SECOND) * 1000;
     }
-    addMoment(second, (int) nano);
+    addTimestamp(second, (int) nano);
   }
 
-  /** DuckDB writes an infinite date as the largest number, or as that with a minus. */
+  /** DuckDB writes an infinite date as the largest number, or as its negative. */
   private boolean addInfinity(long value, long largest) {
     boolean infinite = value == largest || value == -largest;
     if (infinite) {
@@ -144,7 +147,7 @@ final class ParquetDecoder extends PrimitiveConverter {
     return infinite;
   }
 
-  private void addMoment(long second, int nano) {
+  private void addTimestamp(long second, int nano) {
     refuseJulian(second < FIRST_AGREED_DAY * SECONDS_PER_DAY);
     CellFormatter.addTimestamp(batch, second, nano);
   }
@@ -152,12 +155,11 @@ final class ParquetDecoder extends PrimitiveConverter {
   private void refuseJulian(boolean early) {
     if (julian && early) {
       throw StoreException.permanent(
-          "Spark wrote an early date in its legacy calendar, where it means another day."
-              + " Have Spark write the file again with its rebase modes set to CORRECTED.");
+          "Spark wrote an early date in its legacy calendar, so it would be read as a different day. Have Spark write the file again with its rebase modes set to CORRECTED.");
     }
   }
 
-  /** As ISO 8601 has it. */
+  /** Formats the interval as an ISO 8601 duration. */
   private void addInterval(ByteBuffer parts) {
     batch.addText(
         "P%sM%sDT%sS"

@@ -14,7 +14,7 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 
-/** From cells to the values of plain fields. */
+/** Converts cells to the values of primitive Parquet fields. */
 final class ParquetEncoders {
   private ParquetEncoders() {}
 
@@ -62,12 +62,12 @@ final class ParquetEncoders {
           (data, from, to) ->
               CellParser.second(data, from) * CellParser.tenTo(places)
                   + CellParser.fractionOfSecond(data, from, to, places);
-      case TIMESTAMP, INSTANT -> (data, from, to) -> moment(data, from, to, places);
+      case TIMESTAMP, INSTANT -> (data, from, to) -> timestamp(data, from, to, places);
       case INTEGER, BOOLEAN, FLOAT, TEXT, BINARY, BITS, UUID, JSON, OTHER -> CellParser::integer;
     };
   }
 
-  private static long moment(byte[] data, int from, int to, int places) {
+  private static long timestamp(byte[] data, int from, int to, int places) {
     long second = CellParser.epochSecond(data, from, to);
     long unit = CellParser.tenTo(places);
     if (Math.abs(second) >= Long.MAX_VALUE / unit) {
@@ -116,7 +116,8 @@ final class ParquetEncoders {
           INSTANT ->
           (data, from, to) -> {
             if (fixed > 0 && to - from != fixed) {
-              throw StoreException.badRow("The file's values have " + fixed + " bytes.", null);
+              throw StoreException.badRow(
+                  "Every value of this column in the file must have " + fixed + " bytes.", null);
             }
             return Binary.fromReusedByteArray(data, from, to - from);
           };

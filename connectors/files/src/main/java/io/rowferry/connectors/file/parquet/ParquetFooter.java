@@ -19,11 +19,11 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
 
-/** What the end of a Parquet file says. */
+/** The metadata in a Parquet file's footer. */
 record ParquetFooter(
     MessageType schema, List<BlockMetaData> groups, Map<String, String> notes, String createdBy) {
   private static final int TAIL = 8;
-  private static final int USUAL_SIZE = 64 << 10;
+  private static final int TYPICAL_FOOTER_BYTES = 64 << 10;
 
   static ParquetFooter of(StoredFile file) throws IOException {
     return BlockReader.decoding("Parquet", () -> read(file));
@@ -43,7 +43,10 @@ record ParquetFooter(
         .toList();
   }
 
-  /** Whether Spark wrote it, counting early days in the Julian calendar and a zone of its own. */
+  /**
+   * Whether Spark wrote the file in its legacy mode, which uses the Julian calendar and its own
+   * time zone for early dates.
+   */
   boolean isJulian(boolean int96) {
     return notes.containsKey("org.apache.spark.legacy" + (int96 ? "INT96" : "DateTime"))
         || notes
@@ -54,7 +57,7 @@ record ParquetFooter(
   private static ParquetFooter read(StoredFile file) throws IOException {
     long end = file.size() - TAIL;
     BlockReader blocks = new BlockReader(file);
-    blocks.expect(Math.max(0, end - USUAL_SIZE), file.size());
+    blocks.prefetch(Math.max(0, end - TYPICAL_FOOTER_BYTES), file.size());
     ByteBuffer tail = end < 0 ? ByteBuffer.allocate(TAIL) : blocks.read(end, TAIL);
     int length = tail.order(ByteOrder.LITTLE_ENDIAN).getInt();
     String magic = US_ASCII.decode(tail).toString();
@@ -63,10 +66,10 @@ record ParquetFooter(
     }
     FileMetaData stored =
         magic.equals("PAR1")
-            ? Util.readFileMetaData(blocks.stream(end - length, end, 16 * USUAL_SIZE))
+            ? Util.readFileMetaData(blocks.stream(end - length, end, 16 * TYPICAL_FOOTER_BYTES))
             : null;
     if (stored == null || stored.isSetEncryption_algorithm()) {
-      throw StoreException.permanent("Encrypted Parquet is not read.");
+      throw StoreException.permanent("Rowferry cannot read encrypted Parquet.");
     }
     ParquetMetadata parsed = new ParquetMetadataConverter().fromParquetMetadata(stored);
     return new ParquetFooter(

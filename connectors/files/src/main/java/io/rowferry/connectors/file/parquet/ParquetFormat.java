@@ -20,7 +20,10 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Parquet. A part is a whole file, and parts are joined by copying their row groups. */
+/**
+ * The Parquet format. Each part is a complete file, and parts are joined by copying their row
+ * groups.
+ */
 final class ParquetFormat extends ColumnarFormat {
   static final String COMPRESSION = "parquet.compression";
   static final String TIME_UNIT = "parquet.timeUnit";
@@ -45,9 +48,9 @@ final class ParquetFormat extends ColumnarFormat {
   }
 
   @Override
-  protected Outline outline(StoredFile file) throws IOException {
+  protected FooterSummary readFooter(StoredFile file) throws IOException {
     ParquetFooter footer = ParquetFooter.of(file);
-    return new Outline(
+    return new FooterSummary(
         footer.columns(), footer.groups().stream().map(BlockMetaData::getRowCount).toList());
   }
 
@@ -58,11 +61,11 @@ final class ParquetFormat extends ColumnarFormat {
   }
 
   @Override
-  protected void checkExtensible(StoredFile file, List<Column> columns) throws IOException {
+  protected void checkAppendable(StoredFile file, List<Column> columns) throws IOException {
     columns.forEach(ParquetTypes::field);
     if (ParquetFooter.of(file).isJulian(false)) {
       throw StoreException.permanent(
-          "The file is in Spark's legacy calendar, which is not written. Write to another file.");
+          "The file is in Spark's legacy calendar, which Rowferry does not write. Write to another file.");
     }
   }
 
@@ -89,15 +92,15 @@ final class ParquetFormat extends ColumnarFormat {
   }
 
   @Override
-  protected void concatenate(List<StoredFile> pieces, OutputStream out) throws IOException {
-    ParquetFooter first = ParquetFooter.of(pieces.get(0));
+  protected void concatenate(List<StoredFile> inputs, OutputStream out) throws IOException {
+    ParquetFooter first = ParquetFooter.of(inputs.get(0));
     ParquetFileWriter file = ParquetOutput.start(out, first.schema());
-    for (StoredFile piece : pieces) {
-      ParquetFooter footer = ParquetFooter.of(piece);
+    for (StoredFile input : inputs) {
+      ParquetFooter footer = ParquetFooter.of(input);
       if (!footer.columns().equals(first.columns())) {
         throw columnsChanged();
       }
-      ParquetOutput.append(file, piece, footer.groups());
+      ParquetOutput.append(file, input, footer.groups());
     }
     file.end(first.notes());
   }

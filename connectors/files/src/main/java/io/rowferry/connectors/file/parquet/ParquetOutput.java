@@ -17,9 +17,9 @@ import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 
-/** A Parquet file that is written to a stream. */
+/** Writes a Parquet file to a stream. */
 final class ParquetOutput implements OutputFile {
-  /** How much of a string the footer keeps as a column's least and greatest value. */
+  /** The length to which the footer's minimum and maximum string values are truncated. */
   private static final int STATISTICS_LENGTH = 64;
 
   private final OutputStream out;

@@ -24,14 +24,14 @@ import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of some row groups. */
+/** Reads the rows of a range of row groups. */
 final class ParquetRows implements FileFormat.Rows {
   private final ParquetFooter footer;
   private final Iterator<BlockMetaData> groups;
   private final List<String> names;
   private final BlockReader blocks;
   private final RowBatch batch;
-  private @Nullable RowAssembler maker;
+  private @Nullable RowAssembler assembler;
   private long rowsLeft;
 
   ParquetRows(StoredFile file, int first, int end, List<String> names, int batchRows)
@@ -55,10 +55,10 @@ final class ParquetRows implements FileFormat.Rows {
     batch.clear();
     while (!batch.isFull() && (rowsLeft > 0 || groups.hasNext())) {
       if (rowsLeft == 0) {
-        maker = null;
+        assembler = null;
         begin(groups.next());
       } else {
-        requireNonNull(maker).add(batch, 0);
+        requireNonNull(assembler).add(batch, 0);
         rowsLeft--;
       }
     }
@@ -81,7 +81,7 @@ final class ParquetRows implements FileFormat.Rows {
       }
     }
     if (start < end) {
-      blocks.expect(start, end);
+      blocks.prefetch(start, end);
     }
     long bytes = chunks.values().stream().mapToLong(ColumnChunkMetaData::getTotalSize).sum();
     PageReadStore pages =
@@ -97,7 +97,7 @@ final class ParquetRows implements FileFormat.Rows {
             return group.getRowCount();
           }
         };
-    maker = new RowAssembler(names, name -> cells(name, pages));
+    assembler = new RowAssembler(names, name -> cells(name, pages));
   }
 
   private RowAssembler.@Nullable Cells cells(String name, PageReadStore pages) {
@@ -126,7 +126,7 @@ final class ParquetRows implements FileFormat.Rows {
     };
   }
 
-  /** By which the library works around the faults of its earlier selves. */
+  /** The library uses the writer's version to work around bugs in its own older releases. */
   private VersionParser.@Nullable ParsedVersion writerVersion() {
     try {
       return VersionParser.parse(footer.createdBy());

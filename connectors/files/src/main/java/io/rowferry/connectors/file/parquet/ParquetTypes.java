@@ -40,8 +40,9 @@ import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Between Parquet's types and neutral ones. A column's native type is the physical and the logical
- * type, as in {@code int32 (DATE)}, and then perhaps {@code of} and the form of its strings.
+ * Maps between Parquet's types and Rowferry's. A column's native type is its physical and logical
+ * type, as in {@code int32 (DATE)}, optionally followed by {@code of} and its {@link
+ * StringContent}.
  */
 final class ParquetTypes {
   private static final String NESTED = "group";
@@ -96,9 +97,9 @@ final class ParquetTypes {
       return ValueType.of(Kind.DATE).with(Trait.FAR_DATES);
     } else if (logical instanceof TimeLogicalTypeAnnotation time) {
       return ValueType.precise(Kind.TIME, places(time.getUnit()));
-    } else if (logical instanceof TimestampLogicalTypeAnnotation moment) {
-      Kind kind = moment.isAdjustedToUTC() ? Kind.INSTANT : Kind.TIMESTAMP;
-      return ValueType.precise(kind, places(moment.getUnit())).with(Trait.FAR_DATES);
+    } else if (logical instanceof TimestampLogicalTypeAnnotation timestamp) {
+      Kind kind = timestamp.isAdjustedToUTC() ? Kind.INSTANT : Kind.TIMESTAMP;
+      return ValueType.precise(kind, places(timestamp.getUnit())).with(Trait.FAR_DATES);
     } else if (logical instanceof UUIDLogicalTypeAnnotation) {
       return ValueType.of(Kind.UUID);
     } else if (logical instanceof JsonLogicalTypeAnnotation) {
@@ -123,9 +124,9 @@ final class ParquetTypes {
   }
 
   /**
-   * The column of a new file.
+   * Returns the column as it is stored in a new file.
    *
-   * @param unit that of times and timestamps; null to follow the source
+   * @param unit the unit of times and timestamps, or null to follow the source
    */
   static Column design(Column wanted, @Nullable TimeUnit unit) {
     return column(
@@ -133,7 +134,7 @@ final class ParquetTypes {
         wanted.type().kind() == Kind.JSON ? StringContent.TEXT : StringContent.of(wanted.type()));
   }
 
-  /** The field that a column of {@link #column} or {@link #design} is written as. */
+  /** Builds the field for writing a column that came from {@link #column} or {@link #design}. */
   static PrimitiveType field(Column column) {
     String type = column.nativeType().replaceFirst(OF + ".*", "");
     if (type.matches(NESTED + "|int96|.*\\((FLOAT16|INTERVAL|UNKNOWN|GEO.*)\\)")) {
@@ -157,7 +158,8 @@ final class ParquetTypes {
 
   private static Types.PrimitiveBuilder<PrimitiveType> fieldFor(
       ValueType type, @Nullable TimeUnit chosen) {
-    // Nanoseconds reach only the years 1677 to 2262, so they are for types that promise them.
+    // Nanoseconds cover only the years 1677 to 2262, so use them only for types that declare that
+    // precision.
     TimeUnit unit =
         chosen != null
             ? chosen

@@ -16,15 +16,18 @@ import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes rows as row groups, each of which is in memory until it is whole. */
+/** Encodes rows as row groups. Each group stays in memory until it is complete. */
 final class RowGroupWriter {
   private static final AtomicInteger WRITERS = new AtomicInteger();
-  private static final long LARGEST_GROUP = 64 << 20;
+  private static final long MAX_GROUP_BYTES = 64 << 20;
 
-  /** Of cells as they come, so that a group that shrinks well is still a chunk's worth. */
-  private static final long MOST_CELL_BYTES = 256 << 20;
+  /**
+   * Limits a group's uncompressed size, so that a group that compresses well still fits in one
+   * chunk.
+   */
+  private static final long MAX_CELL_BYTES = 256 << 20;
 
-  /** For all columns together. An entry takes several times its bytes on the heap. */
+  /** The budget for all columns together. An entry uses several times its own size on the heap. */
   private static final int DICTIONARY_BYTES = 2 << 20;
 
   private static final int LONG_CELL = 2048;
@@ -35,7 +38,10 @@ final class RowGroupWriter {
   private final ParquetEncoders.Encoder[] encoders;
   private final ParquetCodecs codec;
 
-  /** The library holds each group's least and greatest value whole until the file ends. */
+  /**
+   * Columns with long values. The library keeps each group's full minimum and maximum in memory
+   * until the file ends.
+   */
   private final BitSet withoutStatistics = new BitSet();
 
   private long rows;
@@ -64,7 +70,7 @@ final class RowGroupWriter {
     }
   }
 
-  /** Gives the first batch that it has not written. */
+  /** Writes one row group, and returns the first batch that is not in it. */
   private @Nullable RowBatch writeGroup(RowBatch first, RowStream stream) throws IOException {
     ParquetProperties properties = properties();
     try (ColumnChunkPageWriteStore pages =
@@ -88,7 +94,7 @@ final class RowGroupWriter {
         rows += batch.rows();
         cellBytes += batch.sizeInBytes();
         batch = next(stream);
-      } while (batch != null && cellBytes < MOST_CELL_BYTES && store.getBufferedSize() < share());
+      } while (batch != null && cellBytes < MAX_CELL_BYTES && store.getBufferedSize() < share());
       file.startBlock(rows - before);
       store.flush();
       pages.flushToFileWriter(file);
@@ -111,7 +117,7 @@ final class RowGroupWriter {
         } else if (columns.get(column).getMaxDefinitionLevel() > 0) {
           writers[column].writeNull(0, 0);
         } else {
-          throw StoreException.badRow("The file's column takes no NULL.", null);
+          throw StoreException.badRow("The file's column does not allow NULL.", null);
         }
       }
     } catch (StoreException e) {
@@ -130,10 +136,10 @@ final class RowGroupWriter {
     return properties.build();
   }
 
-  /** All writers together take a fifth of the heap, or twice that while their buffers grow. */
+  /** All writers share a fifth of the heap, or twice that while their buffers grow. */
   private static long share() {
     return Math.min(
-        LARGEST_GROUP, Runtime.getRuntime().maxMemory() / 5 / Math.max(2, WRITERS.get()));
+        MAX_GROUP_BYTES, Runtime.getRuntime().maxMemory() / 5 / Math.max(2, WRITERS.get()));
   }
 
   private static @Nullable RowBatch next(RowStream stream) {

@@ -1,4 +1,4 @@
-/** Parquet files, by parquet-java and with no class of Hadoop's. */
+/** The Parquet format, built on parquet-java without any Hadoop classes. */
 @NullMarked
 package io.rowferry.connectors.file.parquet;
 

@@ -16,22 +16,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at one column's fields. It finds the narrowest type that loses none of them; or, where the
- * type is given, only the style in which they are spelt.
+ * Infers one column's type from its fields, choosing the narrowest type that loses no value. If the
+ * type is given, it infers only the {@link ValueFormat}.
  */
 public final class ColumnTypeInference {
   private static final ValueType TEXT = ValueType.of(Kind.TEXT).with(Trait.NUL);
-  private static final int TIME_LENGTH = 9 + DateFormatInference.MOST_FRACTION;
+  private static final int TIME_LENGTH = 9 + DateFormatInference.MAX_FRACTION_DIGITS;
   private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?|summe?:?|sum:?");
 
   private final String name;
   private final @Nullable ValueType given;
-  private final TextSettings conventions;
+  private final TextSettings settings;
   private final NumberFormatInference numbers;
   private final DateFormatInference dates = new DateFormatInference();
   private boolean mayBeNumber;
   private boolean mayBeDate;
-  private boolean mayBeTruth;
+  private boolean mayBeBoolean;
   private boolean mayBeTime;
   private boolean mayBeUuid;
   private boolean anyValue;
@@ -40,22 +40,28 @@ public final class ColumnTypeInference {
   private boolean anyNested;
   private long totalLine;
 
-  /** {@code given} is a type of {@link #forReading}, or one that a {@link FieldParser} enforces. */
-  public ColumnTypeInference(String name, Optional<ValueType> given, TextSettings conventions) {
+  /**
+   * {@code given} must come from {@link #forReading}, or be a type that {@link FieldParser}
+   * enforces.
+   */
+  public ColumnTypeInference(String name, Optional<ValueType> given, TextSettings settings) {
     this.name = name;
-    this.given = given.orElse(conventions.infers() ? null : TEXT);
-    this.conventions = conventions;
-    this.numbers = new NumberFormatInference(conventions);
+    this.given = given.orElse(settings.infers() ? null : TEXT);
+    this.settings = settings;
+    this.numbers = new NumberFormatInference(settings);
     boolean infers = this.given == null;
     Kind kind = given.map(ValueType::kind).orElse(Kind.TEXT);
     mayBeNumber = infers || EnumSet.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT).contains(kind);
     mayBeDate = infers || EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.INSTANT).contains(kind);
-    mayBeTruth = infers;
+    mayBeBoolean = infers;
     mayBeTime = infers;
     mayBeUuid = infers;
   }
 
-  /** The type in which fields are read for a column at the job's other end, which judges them. */
+  /**
+   * Returns the type in which to parse fields for a column at the job's other end. It is wide,
+   * because the values are checked against that column later.
+   */
   public static ValueType forReading(ValueType other) {
     return switch (other.kind()) {
       case INTEGER, DECIMAL -> ValueType.decimal(0, 0).with(Trait.NAN, Trait.INFINITY);
@@ -74,19 +80,22 @@ public final class ColumnTypeInference {
     };
   }
 
-  /** Whether more fields could change the outcome. A given type's style shows early or never. */
-  public boolean isOpen() {
+  /**
+   * Whether more fields could change the result. With a given type, that is so only while the
+   * format is ambiguous.
+   */
+  public boolean isUndecided() {
     return given == null
         ? mayBeTyped()
-        : (conventions.numbers() == ValueFormat.USUAL && numbers.evidence().isOpen())
-            || (conventions.dates() == ValueFormat.USUAL && dates.evidence().isOpen());
+        : (settings.numbers() == ValueFormat.UNSPECIFIED && numbers.evidence().isUndecided())
+            || (settings.dates() == ValueFormat.UNSPECIFIED && dates.evidence().isUndecided());
   }
 
   public void add(String file, RecordFields fields, int index) {
     RecordFields.Form form = fields.form(index);
     anyUnquoted |= form != RecordFields.Form.QUOTED;
     anyNested |= form == RecordFields.Form.NESTED;
-    if (form == RecordFields.Form.ABSENT || form == RecordFields.Form.NULL_WORD || !mayBeTyped()) {
+    if (form == RecordFields.Form.ABSENT || form == RecordFields.Form.JSON_NULL || !mayBeTyped()) {
       return;
     }
     if (fields.start(index) == fields.end(index)) {
@@ -100,7 +109,7 @@ public final class ColumnTypeInference {
     }
   }
 
-  /** Refuses a last row whose word for a total would make text of a column. */
+  /** Throws if a word such as "Total" in the last row would turn a typed column into text. */
   public void refuseTotal(long lastLine) {
     if (totalLine == lastLine) {
       throw StoreException.permanent(
@@ -109,19 +118,24 @@ public final class ColumnTypeInference {
     }
   }
 
-  /** The columns of one table, each of which may settle a style that another leaves in doubt. */
-  public static List<Column> columns(List<ColumnTypeInference> surveys) {
-    Set<ValueFormat> numberStyles = EnumSet.noneOf(ValueFormat.class);
-    Set<ValueFormat> dateStyles = EnumSet.noneOf(ValueFormat.class);
-    for (ColumnTypeInference survey : surveys) {
-      numberStyles.addAll(survey.mayBeNumber ? survey.numbers.evidence().shown() : Set.of());
-      dateStyles.addAll(survey.mayBeDate ? survey.dates.evidence().shown() : Set.of());
+  /**
+   * Returns the columns of one table. If a column's format is ambiguous, the other columns may
+   * decide it.
+   */
+  public static List<Column> columns(List<ColumnTypeInference> inferences) {
+    Set<ValueFormat> numberFormats = EnumSet.noneOf(ValueFormat.class);
+    Set<ValueFormat> dateFormats = EnumSet.noneOf(ValueFormat.class);
+    for (ColumnTypeInference inference : inferences) {
+      numberFormats.addAll(inference.mayBeNumber ? inference.numbers.evidence().shown() : Set.of());
+      dateFormats.addAll(inference.mayBeDate ? inference.dates.evidence().shown() : Set.of());
     }
-    return surveys.stream().map(survey -> survey.column(numberStyles, dateStyles)).toList();
+    return inferences.stream()
+        .map(inference -> inference.column(numberFormats, dateFormats))
+        .toList();
   }
 
   private boolean mayBeTyped() {
-    return mayBeNumber || mayBeDate || mayBeTruth || mayBeTime || mayBeUuid;
+    return mayBeNumber || mayBeDate || mayBeBoolean || mayBeTime || mayBeUuid;
   }
 
   private void narrow(String file, RecordFields fields, int index) {
@@ -135,8 +149,8 @@ public final class ColumnTypeInference {
             && (!string || NumberText.isSpecial(fields.text(index)))
             && numbers.add(file, fields, index);
     mayBeDate = mayBeDate && dates.add(file, fields, index, string);
-    mayBeTruth =
-        mayBeTruth
+    mayBeBoolean =
+        mayBeBoolean
             && !string
             && (FieldParser.isWord("true", data, from, to)
                 || FieldParser.isWord("false", data, from, to));
@@ -148,57 +162,62 @@ public final class ColumnTypeInference {
     anyValue = true;
   }
 
-  private Column column(Set<ValueFormat> numberStyles, Set<ValueFormat> dateStyles) {
-    ValueFormat numberStyle = style(conventions.numbers(), numbers.evidence(), numberStyles);
-    ValueFormat dateStyle = style(conventions.dates(), dates.evidence(), dateStyles);
-    ValueType type = given == null ? inferred(numberStyle) : given;
+  private Column column(Set<ValueFormat> numberFormats, Set<ValueFormat> dateFormats) {
+    ValueFormat numberFormat = valueFormat(settings.numbers(), numbers.evidence(), numberFormats);
+    ValueFormat dateFormat = valueFormat(settings.dates(), dates.evidence(), dateFormats);
+    ValueType type = given == null ? inferred(numberFormat) : given;
     if (anyNested && (given == null || given.kind() == Kind.TEXT)) {
       type = ValueType.of(Kind.JSON);
     }
-    ValueFormat style =
+    ValueFormat valueFormat =
         switch (type.kind()) {
           case INTEGER, DECIMAL, FLOAT ->
-              settled(numberStyle, numbers.evidence(), NumberText.TWO_MEANINGS);
+              settled(numberFormat, numbers.evidence(), NumberText.AMBIGUOUS);
           case DATE, TIMESTAMP, INSTANT ->
-              settled(dateStyle, dates.evidence(), DateText.TWO_MEANINGS);
-          default -> ValueFormat.USUAL;
+              settled(dateFormat, dates.evidence(), DateText.AMBIGUOUS);
+          default -> ValueFormat.UNSPECIFIED;
         };
-    if (mayBeNumber && given != null && style == ValueFormat.USUAL && conventions.semicolons()) {
-      style = ValueFormat.UNSETTLED;
+    if (mayBeNumber
+        && given != null
+        && valueFormat == ValueFormat.UNSPECIFIED
+        && settings.semicolons()) {
+      valueFormat = ValueFormat.UNKNOWN_SEPARATOR;
     }
-    String words = type.kind().name().toLowerCase(Locale.ROOT) + style.words();
-    return Column.of(name, given == null ? "inferred " + words : words, type, true);
+    String label = type.kind().name().toLowerCase(Locale.ROOT) + valueFormat.label();
+    return Column.of(name, given == null ? "inferred " + label : label, type, true);
   }
 
-  private static ValueFormat style(
-      ValueFormat said, FormatEvidence evidence, Set<ValueFormat> ofAllColumns) {
-    return said == ValueFormat.USUAL ? evidence.style(ofAllColumns) : said;
+  private static ValueFormat valueFormat(
+      ValueFormat configured, FormatEvidence evidence, Set<ValueFormat> ofAllColumns) {
+    return configured == ValueFormat.UNSPECIFIED ? evidence.valueFormat(ofAllColumns) : configured;
   }
 
-  private ValueFormat settled(ValueFormat style, FormatEvidence evidence, String twoMeanings) {
-    if (style == ValueFormat.USUAL && evidence.doubt().isPresent()) {
-      FormatEvidence.Doubt doubt = evidence.doubt().get();
+  private ValueFormat settled(
+      ValueFormat valueFormat, FormatEvidence evidence, String ambiguityMessage) {
+    if (valueFormat == ValueFormat.UNSPECIFIED && evidence.ambiguity().isPresent()) {
+      FormatEvidence.Ambiguity ambiguity = evidence.ambiguity().get();
       throw StoreException.permanent(
           "Line %d of %s, column %s: '%s' %s."
-              .formatted(doubt.line(), doubt.file(), name, doubt.text(), twoMeanings));
+              .formatted(
+                  ambiguity.line(), ambiguity.file(), name, ambiguity.text(), ambiguityMessage));
     }
-    return style;
+    return valueFormat;
   }
 
-  /** An empty string is a value of text, unless the file quotes everything, NULL included. */
-  private ValueType inferred(ValueFormat numberStyle) {
+  /** An empty string makes the column text, unless the file quotes every field, including NULLs. */
+  private ValueType inferred(ValueFormat numberFormat) {
     if (!anyValue || (anyEmpty && anyUnquoted)) {
       return TEXT;
     }
     if (mayBeNumber) {
-      return numbers.type(numberStyle).orElse(TEXT);
+      return numbers.type(numberFormat).orElse(TEXT);
     }
     if (mayBeDate) {
       return dates.type();
     }
     if (mayBeTime) {
-      return ValueType.precise(Kind.TIME, DateFormatInference.MOST_FRACTION);
+      return ValueType.precise(Kind.TIME, DateFormatInference.MAX_FRACTION_DIGITS);
     }
-    return mayBeTruth ? ValueType.of(Kind.BOOLEAN) : mayBeUuid ? ValueType.of(Kind.UUID) : TEXT;
+    return mayBeBoolean ? ValueType.of(Kind.BOOLEAN) : mayBeUuid ? ValueType.of(Kind.UUID) : TEXT;
   }
 }

@@ -19,22 +19,22 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Dates and times as people write them. A year always has four digits. */
+/** Parses dates and times in common written forms. The year must have four digits. */
 final class DateText {
   static final int DATE_LENGTH = 10;
   static final int SECONDS_LENGTH = 19;
-  static final String TWO_MEANINGS =
+  static final String AMBIGUOUS =
       "may have its day or its month first; give the parameter "
           + TextSettings.DATE_ORDER
           + "=DMY or MDY";
 
-  private static final int MOST_FRACTION = 9;
+  private static final int MAX_FRACTION_DIGITS = 9;
   private static final String CLOCK =
       "(?<hour>\\d\\d?):(?<minute>[0-5]\\d)(?::(?<second>[0-5]\\d)(?:[.,](?<fraction>\\d+))?)?"
           + "(?:[ \u202f]?(?<half>[AP])M)?";
   private static final String TIME =
       "(?:(?:T|,? +)" + CLOCK + " ?(?<zone>Z|UTC|[-+]\\d\\d(?::?\\d\\d)?)?)?";
-  private static final Pattern ALONE = pattern(CLOCK);
+  private static final Pattern TIME_ONLY = pattern(CLOCK);
   private static final Pattern UNORDERED =
       pattern("(?<d>\\d\\d?)([-/.])(?<m>\\d\\d?)\\2(?<y>\\d{4})" + TIME);
   private static final List<Pattern> FORMS =
@@ -44,8 +44,8 @@ final class DateText {
           pattern("(?<d>\\d\\d?)(?:-|\\.? )(?<m>[a-z]{3,9})(?:-|[.,]? )(?<y>\\d{4})" + TIME),
           pattern("(?<m>[a-z]{3,9})\\.? (?<d>\\d\\d?),? (?<y>\\d{4})" + TIME));
 
-  /** What only some databases hold, as they print it. */
-  private static final Pattern ODD =
+  /** Matches values that only some databases hold, such as infinity, BC dates and zero dates. */
+  private static final Pattern SPECIAL =
       Pattern.compile(
           "(-?infinity|\\d{4,7}-\\d\\d-\\d\\d(?:[ T]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?)?)"
               + "(?:Z|\\+00(?::00)?)?( BC)?");
@@ -56,17 +56,18 @@ final class DateText {
   private DateText() {}
 
   /**
-   * A date, perhaps with a time.
+   * A date with an optional time.
    *
-   * @param fraction the digits of a second, less the zeros that end them
+   * @param fraction the fractional digits of the second, without trailing zeros
    */
-  record Moment(LocalDateTime clock, boolean timed, String fraction, @Nullable ZoneOffset zone) {}
+  record ParsedDate(
+      LocalDateTime clock, boolean timed, String fraction, @Nullable ZoneOffset zone) {}
 
   private static Pattern pattern(String regex) {
     return Pattern.compile(regex, Pattern.CASE_INSENSITIVE);
   }
 
-  /** Whether it is a date of the calendar in ISO's spelling, with or without a time and no zone. */
+  /** Whether the bytes are a valid ISO 8601 date, with an optional time and no zone. */
   static boolean isIso(byte[] data, int from, int to) {
     int length = to - from;
     if (length < DATE_LENGTH || data[from + 4] != '-' || data[from + 7] != '-') {
@@ -99,11 +100,11 @@ final class DateText {
         && (to == point
             || (data[point] == '.'
                 && to > point + 1
-                && to <= point + 1 + MOST_FRACTION
+                && to <= point + 1 + MAX_FRACTION_DIGITS
                 && NumberText.skipDigits(data, point + 1, to) == to));
   }
 
-  /** Where a time ends, less any zone that is UTC. */
+  /** Returns the end of the timestamp without its UTC suffix, if it has one. */
   static int beforeUtc(byte[] data, int from, int to) {
     if (to - from <= SECONDS_LENGTH) {
       return to;
@@ -115,61 +116,62 @@ final class DateText {
     return data[hours - 1] == '+' && pair(data, hours) == 0 ? hours - 1 : to;
   }
 
-  /** Whether the order of day and month is left to the reader. */
+  /** Whether the text has a form in which either the day or the month may come first. */
   static boolean isUnordered(String text) {
     return UNORDERED.matcher(text).matches();
   }
 
-  static Optional<Moment> parse(String text, ValueFormat style) {
+  static Optional<ParsedDate> parse(String text, ValueFormat valueFormat) {
     for (Pattern form : FORMS) {
       Matcher parts = form.matcher(text);
       if (parts.matches()) {
-        return moment(parts, form.equals(UNORDERED) && style == ValueFormat.MONTH_FIRST);
+        return toParsedDate(
+            parts, form.equals(UNORDERED) && valueFormat == ValueFormat.MONTH_FIRST);
       }
     }
     return Optional.empty();
   }
 
-  /** As a batch spells it. */
-  static String read(String text, ValueType type, ValueFormat style) {
-    Optional<Moment> parsed = parse(text, style);
-    if (style == ValueFormat.USUAL && isUnordered(text)) {
-      Optional<Moment> other = parse(text, ValueFormat.MONTH_FIRST);
+  /** Converts the text to a row batch's format. */
+  static String read(String text, ValueType type, ValueFormat valueFormat) {
+    Optional<ParsedDate> parsed = parse(text, valueFormat);
+    if (valueFormat == ValueFormat.UNSPECIFIED && isUnordered(text)) {
+      Optional<ParsedDate> other = parse(text, ValueFormat.MONTH_FIRST);
       if (parsed.isPresent() && other.isPresent() && !parsed.equals(other)) {
-        throw new InvalidFieldException(TWO_MEANINGS);
+        throw new InvalidFieldException(AMBIGUOUS);
       }
       parsed = parsed.or(() -> other);
     }
     if (parsed.isEmpty()) {
-      return odd(text, type, style);
+      return readSpecial(text, type, valueFormat);
     }
-    Moment moment = parsed.get();
-    int offset = moment.zone() == null ? 0 : moment.zone().getTotalSeconds();
+    ParsedDate date = parsed.get();
+    int offset = date.zone() == null ? 0 : date.zone().getTotalSeconds();
     if (offset != 0 && type.kind() != Kind.INSTANT) {
       throw new InvalidFieldException("has a time zone, which the column does not keep");
     }
-    if (moment.fraction().length() > MOST_FRACTION) {
+    if (date.fraction().length() > MAX_FRACTION_DIGITS) {
       throw new InvalidFieldException("would be rounded to nanoseconds");
     }
-    LocalDateTime clock = moment.clock().minusSeconds(offset);
+    LocalDateTime clock = date.clock().minusSeconds(offset);
     if (clock.getYear() < 1 || clock.getYear() > 9999) {
       throw new InvalidFieldException("is outside the years 1 to 9999");
     }
-    String spelt =
-        clock.format(SECONDS) + (moment.fraction().isEmpty() ? "" : "." + moment.fraction());
-    if (type.kind() == Kind.DATE && !spelt.endsWith(" 00:00:00")) {
+    String formatted =
+        clock.format(SECONDS) + (date.fraction().isEmpty() ? "" : "." + date.fraction());
+    if (type.kind() == Kind.DATE && !formatted.endsWith(" 00:00:00")) {
       throw new InvalidFieldException("has a time of day, which the column does not keep");
     }
-    return type.kind() == Kind.DATE ? spelt.substring(0, DATE_LENGTH) : spelt;
+    return type.kind() == Kind.DATE ? formatted.substring(0, DATE_LENGTH) : formatted;
   }
 
-  /** A time of day or a duration, as a batch spells it. */
+  /** Converts a time of day or a duration to a row batch's format. */
   static String readTime(String text) {
     if (text.matches("-?\\d{2,3}:[0-5]\\d:[0-5]\\d(\\.\\d{1,9})?")) {
       return text;
     }
-    Matcher parts = ALONE.matcher(text);
-    if (!parts.matches() || hour(parts) < 0 || fraction(parts).length() > MOST_FRACTION) {
+    Matcher parts = TIME_ONLY.matcher(text);
+    if (!parts.matches() || hour(parts) < 0 || fraction(parts).length() > MAX_FRACTION_DIGITS) {
       throw new InvalidFieldException("is not a time such as 07:08:09");
     }
     return String.format(
@@ -181,28 +183,28 @@ final class DateText {
         fraction(parts).isEmpty() ? "" : "." + fraction(parts));
   }
 
-  private static String odd(String text, ValueType type, ValueFormat style) {
-    Matcher parts = ODD.matcher(text);
+  private static String readSpecial(String text, ValueType type, ValueFormat valueFormat) {
+    Matcher parts = SPECIAL.matcher(text);
     if (!parts.matches()) {
       throw new InvalidFieldException(
           isUnordered(text)
-              ? "is a date that no calendar has" + style.words()
+              ? "is not a valid date" + valueFormat.label()
               : "is not a date with a year of four digits, such as 2024-05-06 or 2024-05-06 07:08:09");
     }
-    String spelt = parts.group(1).replace('T', ' ') + requireNonNullElse(parts.group(2), "");
-    boolean far = !spelt.matches("\\d{4}-[-\\d :.]+");
+    String formatted = parts.group(1).replace('T', ' ') + requireNonNullElse(parts.group(2), "");
+    boolean far = !formatted.matches("\\d{4}-[-\\d :.]+");
     if (!type.has(far ? Trait.FAR_DATES : Trait.ZERO_DATES)) {
       throw new InvalidFieldException(
-          far ? "is outside the years 1 to 9999" : "is a date that no calendar has");
+          far ? "is outside the years 1 to 9999" : "is not a valid date");
     }
-    if (!spelt.endsWith("infinity") && spelt.contains(":") == (type.kind() == Kind.DATE)) {
+    if (!formatted.endsWith("infinity") && formatted.contains(":") == (type.kind() == Kind.DATE)) {
       throw new InvalidFieldException(
           type.kind() == Kind.DATE ? "has a time of day" : "has no time of day");
     }
-    return spelt;
+    return formatted;
   }
 
-  private static Optional<Moment> moment(Matcher parts, boolean swapped) {
+  private static Optional<ParsedDate> toParsedDate(Matcher parts, boolean swapped) {
     try {
       int year = number(parts, "y");
       int month = month(parts.group("m"));
@@ -211,7 +213,7 @@ final class DateText {
       return year == 0
           ? Optional.empty()
           : Optional.of(
-              new Moment(
+              new ParsedDate(
                   LocalDateTime.of(
                       year,
                       swapped ? day : month,
@@ -224,12 +226,12 @@ final class DateText {
                   zone == null
                       ? null
                       : zone.charAt(0) > '9' ? ZoneOffset.UTC : ZoneOffset.of(zone)));
-    } catch (DateTimeException noSuchMoment) {
+    } catch (DateTimeException invalid) {
       return Optional.empty();
     }
   }
 
-  /** 0 for a word that is no English month's name, nor its beginning. */
+  /** Parses a number, an English month name or the start of one. Returns 0 for any other word. */
   private static int month(String written) {
     return written.charAt(0) <= '9'
         ? Integer.parseInt(written)
@@ -240,7 +242,7 @@ final class DateText {
             .orElse(0);
   }
 
-  /** Negative for one that a clock of twelve hours lacks. */
+  /** Returns a negative number if the hour is invalid on a 12-hour clock. */
   private static int hour(Matcher parts) {
     int hour = number(parts, "hour");
     String half = parts.group("half");
@@ -258,7 +260,7 @@ final class DateText {
     return Integer.parseInt(requireNonNullElse(parts.group(group), "0"));
   }
 
-  /** Two digits as a number, or -1. */
+  /** Parses two digits, or returns -1. */
   private static int pair(byte[] data, int at) {
     int tens = data[at] - '0';
     int ones = data[at + 1] - '0';

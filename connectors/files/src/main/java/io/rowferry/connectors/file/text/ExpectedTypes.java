@@ -10,25 +10,25 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The columns at a job's other end, as types for a file's columns. */
+/** The columns at the job's other end, which supply the types of a text file's columns. */
 public record ExpectedTypes(List<Column> columns) {
-  /** The column that answers to the one of this name and place, among so many. */
-  public Optional<Column> of(String name, int place, int count) {
-    if (isByPlace()) {
-      return count == columns.size() ? Optional.of(columns.get(place)) : Optional.empty();
+  /** Finds the matching column by name, or by position if the columns have no names. */
+  public Optional<Column> of(String name, int position, int count) {
+    if (isPositional()) {
+      return count == columns.size() ? Optional.of(columns.get(position)) : Optional.empty();
     }
     return Table.of(new TableName("", ""), Table.Storage.ORDINARY, columns).column(name);
   }
 
-  /** For a file that does not name its columns. Empty if they are not as many. */
+  /** Returns names for a file that has none. Empty if the number of columns differs. */
   public Optional<List<String>> names(int count) {
     return Stream.of(columns, columns.stream().filter(column -> !column.generated()).toList())
-        .filter(some -> !isByPlace() && !some.isEmpty() && (count == 0 || some.size() == count))
+        .filter(some -> !isPositional() && !some.isEmpty() && (count == 0 || some.size() == count))
         .findFirst()
         .map(Column::names);
   }
 
-  /** The columns that a file of text gets for these. */
+  /** Returns the columns as they are stored in a text file. */
   public static List<Column> design(List<Column> wanted) {
     return wanted.stream()
         .map(
@@ -43,7 +43,7 @@ public record ExpectedTypes(List<Column> columns) {
         .toList();
   }
 
-  private boolean isByPlace() {
+  private boolean isPositional() {
     return !columns.isEmpty() && columns.get(0).name().isEmpty();
   }
 }

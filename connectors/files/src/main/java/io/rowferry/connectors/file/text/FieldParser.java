@@ -15,8 +15,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes cells of one column's fields. A field that is spelt as a batch spells it is only looked
- * over; the others are taken apart.
+ * Converts one column's fields to cells. A field that is already in a row batch's format is only
+ * validated. Other fields are parsed and formatted again.
  */
 final class FieldParser {
   private static final byte[] TRUE = {'1'};
@@ -24,24 +24,26 @@ final class FieldParser {
   private static final int UUID_LENGTH = 36;
 
   private final ValueType type;
-  private final ValueFormat style;
+  private final ValueFormat valueFormat;
 
-  /** The longest plain number that surely is a value of the type. */
+  /** A plain number of at most this length always fits the type. */
   private final int safeLength;
 
-  private final boolean takesPoint;
+  private final boolean allowsPoint;
 
   FieldParser(Column column) {
     type = column.type();
-    style = ValueFormat.of(column);
+    valueFormat = ValueFormat.of(column);
     safeLength =
         switch (type.kind()) {
           case INTEGER -> String.valueOf(-1L >>> (Long.SIZE + 1 - type.precision())).length() - 1;
           case FLOAT -> type.precision() == 32 ? 6 : 15;
           default -> Integer.MAX_VALUE;
         };
-    takesPoint =
-        type.kind() != Kind.INTEGER && style != ValueFormat.COMMA && style != ValueFormat.UNSETTLED;
+    allowsPoint =
+        type.kind() != Kind.INTEGER
+            && valueFormat != ValueFormat.COMMA
+            && valueFormat != ValueFormat.UNKNOWN_SEPARATOR;
   }
 
   static boolean isUuid(byte[] data, int from, int to) {
@@ -55,7 +57,7 @@ final class FieldParser {
     return to - from == UUID_LENGTH;
   }
 
-  /** Whether the bytes are this word of lower-case letters, in any letter case. */
+  /** Whether the bytes equal this lower-case word, ignoring case. */
   static boolean isWord(String word, byte[] data, int from, int to) {
     if (to - from != word.length()) {
       return false;
@@ -71,7 +73,7 @@ final class FieldParser {
   void add(RecordFields fields, int index, RowBatch batch) {
     RecordFields.Form form = fields.form(index);
     if (form == RecordFields.Form.ABSENT
-        || (form == RecordFields.Form.NULL_WORD && type.kind() != Kind.JSON)) {
+        || (form == RecordFields.Form.JSON_NULL && type.kind() != Kind.JSON)) {
       batch.addNull();
       return;
     }
@@ -80,7 +82,7 @@ final class FieldParser {
     int to = fields.end(index);
     if (!addQuickly(form, data, from, to, batch)) {
       try {
-        batch.add(respell(form, fields.text(index)));
+        batch.add(reformat(form, fields.text(index)));
       } catch (InvalidFieldException fault) {
         batch.add(data, from, to - from);
         batch.faultLastCell(String.valueOf(fault.getMessage()));
@@ -96,7 +98,7 @@ final class FieldParser {
           case JSON -> form != RecordFields.Form.STRING;
           case INTEGER, DECIMAL, FLOAT -> {
             int point = NumberText.pointOfPlain(data, from, to);
-            yield to - from <= safeLength && (point == to || (point >= 0 && takesPoint));
+            yield to - from <= safeLength && (point == to || (point >= 0 && allowsPoint));
           }
           case DATE -> to - from == DateText.DATE_LENGTH && DateText.isIso(data, from, to);
           case TIME -> DateText.isIsoTime(data, from, to);
@@ -109,7 +111,8 @@ final class FieldParser {
     }
     return switch (type.kind()) {
       case BOOLEAN -> addBoolean(data, from, to, batch);
-      case TIMESTAMP, INSTANT -> addMoment(data, from, DateText.beforeUtc(data, from, to), batch);
+      case TIMESTAMP, INSTANT ->
+          addTimestamp(data, from, DateText.beforeUtc(data, from, to), batch);
       default -> false;
     };
   }
@@ -126,7 +129,7 @@ final class FieldParser {
     return true;
   }
 
-  private static boolean addMoment(byte[] data, int from, int to, RowBatch batch) {
+  private static boolean addTimestamp(byte[] data, int from, int to, RowBatch batch) {
     if (to - from < DateText.SECONDS_LENGTH || !DateText.isIso(data, from, to)) {
       return false;
     }
@@ -135,8 +138,8 @@ final class FieldParser {
     return true;
   }
 
-  /** Only text and bytes can be empty, so in any other column an empty field is NULL. */
-  private byte @Nullable [] respell(RecordFields.Form form, String field) {
+  /** Only text and binary values can be empty, so an empty field in any other column is NULL. */
+  private byte @Nullable [] reformat(RecordFields.Form form, String field) {
     if (type.kind() == Kind.JSON) {
       return ('"' + new String(JsonStringEncoder.getInstance().quoteAsString(field)) + '"')
           .getBytes(UTF_8);
@@ -150,9 +153,9 @@ final class FieldParser {
     }
     String cell =
         switch (type.kind()) {
-          case BOOLEAN -> truth(text);
-          case INTEGER, DECIMAL, FLOAT -> number(NumberText.read(text, style));
-          case DATE, TIMESTAMP, INSTANT -> DateText.read(text, type, style);
+          case BOOLEAN -> parseBoolean(text);
+          case INTEGER, DECIMAL, FLOAT -> number(NumberText.read(text, valueFormat));
+          case DATE, TIMESTAMP, INSTANT -> DateText.read(text, type, valueFormat);
           case TIME -> DateText.readTime(text);
           case UUID -> uuid(text);
           case TEXT, BITS, OTHER, JSON, BINARY -> field;
@@ -160,7 +163,7 @@ final class FieldParser {
     return cell.getBytes(UTF_8);
   }
 
-  private static String truth(String text) {
+  private static String parseBoolean(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "1", "t", "true", "y", "yes" -> "1";
       case "0", "f", "false", "n", "no" -> "0";
@@ -212,7 +215,7 @@ final class FieldParser {
         return HexFormat.of().parseHex(text, 2, text.length());
       }
     } catch (IllegalArgumentException malformed) {
-      // It gets the same message as a text with no prefix.
+      // Fall through to the same error as for a text without a prefix.
     }
     throw new InvalidFieldException(
         json ? "is not Base64" : "is not bytes in hexadecimal, such as \\x00ff");

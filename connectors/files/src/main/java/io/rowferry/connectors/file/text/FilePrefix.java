@@ -8,14 +8,14 @@ import java.nio.charset.Charset;
 import java.util.Arrays;
 
 /**
- * How a file begins.
+ * The decoded start of a text file.
  *
- * @param text whole lines, unless the first is longer than any header
- * @param whole whether that is all of the file
- * @param mark the length of its byte-order mark
+ * @param text complete lines, unless the first line is too long to be a header
+ * @param whole whether the text is the entire file
+ * @param bomLength the length of the byte-order mark
  */
-public record FilePrefix(String text, boolean whole, Charset charset, int mark) {
-  /** What text shrinks to, more or less. */
+public record FilePrefix(String text, boolean whole, Charset charset, int bomLength) {
+  /** A typical compression ratio for text. */
   private static final int GZIP_RATIO = 4;
 
   public long estimateLines(StoredFile file) {
@@ -24,8 +24,11 @@ public record FilePrefix(String text, boolean whole, Charset charset, int mark) 
     return whole ? lines : Math.max(lines, bytes * lines / text.getBytes(charset).length);
   }
 
-  /** Whether a byte that looks like ASCII is that character, wherever a read begins. */
-  boolean canBeCut() {
+  /**
+   * Whether the file can be split by scanning its bytes. That requires an encoding in which every
+   * ASCII byte is that character.
+   */
+  boolean isSplittable() {
     String ascii = "\r\n\"\\,a";
     return charset.equals(UTF_8)
         || (charset.canEncode()

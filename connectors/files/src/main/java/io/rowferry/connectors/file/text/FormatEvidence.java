@@ -5,21 +5,21 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a column's values say about which of two styles it is in. */
+/** Collects what a column's values reveal about which of two formats they use. */
 final class FormatEvidence {
   private final Set<ValueFormat> shown = EnumSet.noneOf(ValueFormat.class);
-  private @Nullable Doubt doubt;
+  private @Nullable Ambiguity ambiguity;
 
-  /** The first value that has a meaning in each style. */
-  record Doubt(String file, long line, String text) {}
+  /** The first value that has a different meaning in each format. */
+  record Ambiguity(String file, long line, String text) {}
 
-  void show(ValueFormat style) {
-    shown.add(style);
+  void show(ValueFormat valueFormat) {
+    shown.add(valueFormat);
   }
 
-  void doubt(String file, long line, String text) {
-    if (doubt == null) {
-      doubt = new Doubt(file, line, text);
+  void ambiguity(String file, long line, String text) {
+    if (ambiguity == null) {
+      ambiguity = new Ambiguity(file, line, text);
     }
   }
 
@@ -27,17 +27,20 @@ final class FormatEvidence {
     return shown;
   }
 
-  boolean isOpen() {
-    return doubt != null && shown.isEmpty();
+  boolean isUndecided() {
+    return ambiguity != null && shown.isEmpty();
   }
 
-  /** The column's own; for one that shows none, the style in which all the others agree. */
-  ValueFormat style(Set<ValueFormat> ofAllColumns) {
-    Set<ValueFormat> styles = shown.isEmpty() ? ofAllColumns : shown;
-    return styles.size() == 1 ? styles.iterator().next() : ValueFormat.USUAL;
+  /**
+   * Returns the column's own format. If its values reveal none, returns the format on which all
+   * other columns agree.
+   */
+  ValueFormat valueFormat(Set<ValueFormat> ofAllColumns) {
+    Set<ValueFormat> formats = shown.isEmpty() ? ofAllColumns : shown;
+    return formats.size() == 1 ? formats.iterator().next() : ValueFormat.UNSPECIFIED;
   }
 
-  Optional<Doubt> doubt() {
-    return Optional.ofNullable(doubt);
+  Optional<Ambiguity> ambiguity() {
+    return Optional.ofNullable(ambiguity);
   }
 }

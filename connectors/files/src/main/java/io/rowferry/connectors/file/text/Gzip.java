@@ -13,12 +13,15 @@ import java.util.Locale;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads every member of a file. The JDK's own stream may stop after any, without a word. */
+/** Decompresses all members of a gzip file. The JDK's stream may silently stop after any member. */
 final class Gzip extends InputStream {
   private final InputStream stored;
   private @Nullable InputStream inflated;
 
-  /** The storage's own failures get past unchecked, so that they are not taken for damage. */
+  /**
+   * Rethrows storage failures as unchecked exceptions, so that they are not mistaken for a damaged
+   * file.
+   */
   Gzip(InputStream stored) {
     this.stored =
         new BufferedInputStream(

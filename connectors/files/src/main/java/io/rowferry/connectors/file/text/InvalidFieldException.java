@@ -1,6 +1,9 @@
 package io.rowferry.connectors.file.text;
 
-/** A field that is no value of its column's type. The message reads on from the field. */
+/**
+ * Thrown for a field that is not a valid value of its column's type. The message continues a
+ * sentence that starts with the value, such as "is not a number".
+ */
 final class InvalidFieldException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

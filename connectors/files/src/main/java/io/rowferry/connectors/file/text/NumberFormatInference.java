@@ -3,20 +3,23 @@ package io.rowferry.connectors.file.text;
 import io.rowferry.connectors.type.ValueType;
 import java.util.Optional;
 
-/** Reads one column's values as numbers, with a decimal point and with a decimal comma at once. */
+/**
+ * Infers whether a column holds numbers, by parsing each value both with a decimal point and with a
+ * decimal comma.
+ */
 final class NumberFormatInference {
-  private final TextSettings conventions;
+  private final TextSettings settings;
   private final NumberStatistics point = new NumberStatistics();
   private final NumberStatistics comma = new NumberStatistics();
   private final FormatEvidence evidence = new FormatEvidence();
   private boolean anyFinite;
 
-  NumberFormatInference(TextSettings conventions) {
-    this.conventions = conventions;
-    if (conventions.numbers() == ValueFormat.COMMA) {
+  NumberFormatInference(TextSettings settings) {
+    this.settings = settings;
+    if (settings.numbers() == ValueFormat.COMMA) {
       point.ruleOut();
-    } else if (conventions.numbers() == ValueFormat.POINT || !conventions.semicolons()) {
-      // Elsewhere, 1,2 is as likely a list.
+    } else if (settings.numbers() == ValueFormat.POINT || !settings.semicolons()) {
+      // Unless fields are separated by semicolons, 1,2 is just as likely to be a list.
       comma.ruleOut();
     }
   }
@@ -25,7 +28,7 @@ final class NumberFormatInference {
     return evidence;
   }
 
-  /** False once the values cannot all be numbers. */
+  /** Returns false once the values cannot all be numbers. */
   boolean add(String file, RecordFields fields, int index) {
     byte[] data = fields.data();
     int from = fields.start(index);
@@ -35,7 +38,7 @@ final class NumberFormatInference {
       point.addPlain(data, from, at, to);
       comma.addPlain(data, from, at, to);
       anyFinite = true;
-    } else if (at >= 0 && (to - at != 4 || !conventions.semicolons())) {
+    } else if (at >= 0 && (to - at != 4 || !settings.semicolons())) {
       point.addPlain(data, from, at, to);
       comma.ruleOut();
       if (to - at != 4) {
@@ -48,11 +51,12 @@ final class NumberFormatInference {
     return point.isPossible() || comma.isPossible();
   }
 
-  Optional<ValueType> type(ValueFormat style) {
-    if (!anyFinite || (style == ValueFormat.USUAL && evidence.doubt().isPresent())) {
+  Optional<ValueType> type(ValueFormat valueFormat) {
+    if (!anyFinite
+        || (valueFormat == ValueFormat.UNSPECIFIED && evidence.ambiguity().isPresent())) {
       return Optional.empty();
     }
-    return (style == ValueFormat.COMMA ? comma : point).type();
+    return (valueFormat == ValueFormat.COMMA ? comma : point).type();
   }
 
   private void add(String file, long line, String field) {
@@ -70,8 +74,8 @@ final class NumberFormatInference {
     anyFinite = true;
     if (withPoint.isPresent() != withComma.isPresent()) {
       evidence.show(withPoint.isPresent() ? ValueFormat.POINT : ValueFormat.COMMA);
-    } else if (!withPoint.equals(withComma) && (text.contains(",") || conventions.semicolons())) {
-      evidence.doubt(file, line, text);
+    } else if (!withPoint.equals(withComma) && (text.contains(",") || settings.semicolons())) {
+      evidence.ambiguity(file, line, text);
     }
   }
 }

@@ -9,12 +9,15 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Optional;
 
-/** What a column's values have in common as numbers of one {@link ValueFormat}. */
+/**
+ * Tracks the precision and scale of a column's values when read in one {@link ValueFormat}, and
+ * chooses a numeric type.
+ */
 final class NumberStatistics {
-  /** A double keeps this many, and so does every store's decimal. */
-  private static final int SAFE = 15;
+  /** The number of digits that a double, and every store's decimal, can keep. */
+  private static final int SAFE_DIGITS = 15;
 
-  private static final int MOST_BOUNDED = 38;
+  private static final int MAX_BOUNDED_DIGITS = 38;
 
   private boolean possible = true;
   private boolean grouped;
@@ -23,8 +26,8 @@ final class NumberStatistics {
   private boolean doubles = true;
   private boolean padded;
   private int whole;
-  private int leastScale = Integer.MAX_VALUE;
-  private int mostScale;
+  private int minScale = Integer.MAX_VALUE;
+  private int maxScale;
 
   boolean isPossible() {
     return possible;
@@ -34,25 +37,28 @@ final class NumberStatistics {
     possible = false;
   }
 
-  /** Digits that {@link NumberText#pointOfPlain} accepts. */
+  /** Adds a number that {@link NumberText#pointOfPlain} accepts. */
   void addPlain(byte[] data, int from, int point, int to) {
     int before = point - from - (data[from] == '-' ? 1 : 0);
     int scale = Math.max(0, to - point - 1);
     whole = Math.max(whole, before);
-    leastScale = Math.min(leastScale, scale);
-    mostScale = Math.max(mostScale, scale);
+    minScale = Math.min(minScale, scale);
+    maxScale = Math.max(maxScale, scale);
     padded |= scale > 1 && data[to - 1] == '0';
     if (data[from] == '-' && data[from + 1] == '0') {
       floating |= new BigDecimal(new String(data, from, to - from, US_ASCII)).signum() == 0;
     }
-    if (before + scale > SAFE) {
+    if (before + scale > SAFE_DIGITS) {
       String number = new String(data, from, to - from, US_ASCII);
       doubles = doubles && NumberText.isShortestOfFloat(number, 64);
       beyondLong |= scale == 0 && new BigInteger(number).bitLength() >= Long.SIZE;
     }
   }
 
-  /** A code such as 007, +49 or 12E3 would lose something as a number. */
+  /**
+   * Rules out a numeric type for codes such as 007, +49 or 12E3, which would lose information as
+   * numbers.
+   */
   void add(NumberText.Parts number) {
     String exponent = number.exponent();
     byte[] plain = number.text().replace(exponent, "").getBytes(US_ASCII);
@@ -73,25 +79,28 @@ final class NumberStatistics {
     floating = true;
   }
 
-  /** Without any decimal separator, 192.168.100.200 and 555 123 are no numbers. */
+  /**
+   * Grouped digits count as numbers only if some value has decimals. So 192.168.100.200 and 555 123
+   * stay text.
+   */
   Optional<ValueType> type() {
-    if (!possible || (grouped && mostScale == 0)) {
+    if (!possible || (grouped && maxScale == 0)) {
       return Optional.empty();
     }
-    boolean ragged = leastScale != mostScale;
-    if (doubles && (floating || (ragged && !padded && whole + mostScale > SAFE))) {
+    boolean mixedScales = minScale != maxScale;
+    if (doubles && (floating || (mixedScales && !padded && whole + maxScale > SAFE_DIGITS))) {
       return Optional.of(ValueType.precise(Kind.FLOAT, 64).with(Trait.NAN, Trait.INFINITY));
     }
     if (floating) {
       return Optional.of(ValueType.decimal(0, 0).with(Trait.NAN, Trait.INFINITY));
     }
-    if (mostScale == 0 && !beyondLong) {
+    if (maxScale == 0 && !beyondLong) {
       return Optional.of(ValueType.precise(Kind.INTEGER, 64));
     }
-    // 1.10 beside 1.1 may be a version, and one scale would make them equal.
+    // 1.10 and 1.1 may be different versions, and a fixed scale would make them equal.
     return Optional.of(
-        (ragged && padded) || whole + mostScale > MOST_BOUNDED
+        (mixedScales && padded) || whole + maxScale > MAX_BOUNDED_DIGITS
             ? ValueType.decimal(0, 0)
-            : ValueType.decimal(Math.max(SAFE, whole + mostScale), mostScale));
+            : ValueType.decimal(Math.max(SAFE_DIGITS, whole + maxScale), maxScale));
   }
 }

@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Numbers as people write them. */
+/** Parses numbers in common written forms. */
 final class NumberText {
-  static final String TWO_MEANINGS =
-      "may have a decimal separator or one of thousands; give the parameter "
+  static final String AMBIGUOUS =
+      "may have a decimal separator or a thousands separator; give the parameter "
           + TextSettings.DECIMAL
           + "=point or comma";
 
@@ -23,10 +23,10 @@ final class NumberText {
   private NumberText() {}
 
   /**
-   * A number, taken apart.
+   * The parts of a number.
    *
-   * @param fraction with its point, or empty
-   * @param exponent with its letter, or empty
+   * @param fraction includes its point, or is empty
+   * @param exponent includes its letter, or is empty
    */
   record Parts(String sign, String whole, String fraction, String exponent, boolean grouped) {
     String text() {
@@ -42,8 +42,8 @@ final class NumberText {
   }
 
   /**
-   * Where the point is in digits that are spelt as a batch spells them, with no needless zero
-   * before them: {@code to} if there is none, and -1 for any other text.
+   * Finds the decimal point of a number that is in a row batch's format, with no leading zeros.
+   * Returns {@code to} if there is no point, and -1 if the text is not such a number.
    */
   static int pointOfPlain(byte[] data, int from, int to) {
     int first = from < to && data[from] == '-' ? from + 1 : from;
@@ -64,8 +64,8 @@ final class NumberText {
     return at;
   }
 
-  static Optional<Parts> parse(String text, ValueFormat style) {
-    Matcher parts = (style == ValueFormat.COMMA ? WITH_COMMA : WITH_POINT).matcher(text);
+  static Optional<Parts> parse(String text, ValueFormat valueFormat) {
+    Matcher parts = (valueFormat == ValueFormat.COMMA ? WITH_COMMA : WITH_POINT).matcher(text);
     if (!parts.matches()) {
       return Optional.empty();
     }
@@ -79,14 +79,18 @@ final class NumberText {
             grouped));
   }
 
-  /** A text for {@link BigDecimal}; or NaN or an infinity, as a batch spells them. */
-  static String read(String text, ValueFormat style) {
-    Optional<Parts> parts = parse(text, style);
+  /**
+   * Returns a text that {@link BigDecimal} can parse, or NaN or an infinity in a row batch's
+   * format.
+   */
+  static String read(String text, ValueFormat valueFormat) {
+    Optional<Parts> parts = parse(text, valueFormat);
     if (parts.isPresent()) {
-      boolean doubtful =
-          style == ValueFormat.UNSETTLED || (style == ValueFormat.USUAL && text.contains(","));
-      if (doubtful && !parse(text, ValueFormat.COMMA).or(() -> parts).equals(parts)) {
-        throw new InvalidFieldException(TWO_MEANINGS);
+      boolean ambiguous =
+          valueFormat == ValueFormat.UNKNOWN_SEPARATOR
+              || (valueFormat == ValueFormat.UNSPECIFIED && text.contains(","));
+      if (ambiguous && !parse(text, ValueFormat.COMMA).or(() -> parts).equals(parts)) {
+        throw new InvalidFieldException(AMBIGUOUS);
       }
       return parts.get().text();
     }
@@ -98,10 +102,10 @@ final class NumberText {
       case "false" -> "0";
       default ->
           throw new InvalidFieldException(
-              parse(text, style == ValueFormat.COMMA ? ValueFormat.POINT : ValueFormat.COMMA)
+              parse(text, valueFormat == ValueFormat.COMMA ? ValueFormat.POINT : ValueFormat.COMMA)
                       .isPresent()
                   ? "is not a number with a decimal "
-                      + (style == ValueFormat.COMMA ? "comma" : "point")
+                      + (valueFormat == ValueFormat.COMMA ? "comma" : "point")
                       + "; see the parameter "
                       + TextSettings.DECIMAL
                   : "is not a number");
@@ -112,7 +116,7 @@ final class NumberText {
     return number.equals("NaN") || number.endsWith("Infinity");
   }
 
-  /** Whether the nearest float is printed as this very number. */
+  /** Whether the nearest float prints as exactly this number. */
   static boolean isShortestOfFloat(String number, int bits) {
     double value = nearest(number, bits);
     return Double.isFinite(value)
@@ -124,7 +128,10 @@ final class NumberText {
             == 0;
   }
 
-  /** The same, or printed so by a program that gives more digits or fewer, such as %.17g. */
+  /**
+   * Like {@link #isShortestOfFloat}, but also accepts a float printed with more or fewer digits, as
+   * by %.17g.
+   */
   static boolean isFloat(String number, int bits) {
     double value = nearest(number, bits);
     BigDecimal meant = new BigDecimal(number);

@@ -11,11 +11,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Finds where records begin, looking only at line breaks and at what hides them. The parser checks
- * each cut: one inside quotes would leave the chunk before it with a quote that is never closed.
+ * Finds record boundaries for splitting a file, by scanning only for line breaks, quotes and
+ * escapes. The parser catches a wrong boundary, because one inside quotes leaves the previous chunk
+ * with an unclosed quote.
  */
 public final class RecordBoundaryFinder {
-  /** For a character that the format does not have. */
+  /** Stands for a special character that the format does not use. */
   public static final char NONE = '\n';
 
   private static final VarHandle WORDS =
@@ -25,7 +26,7 @@ public final class RecordBoundaryFinder {
 
   private final Framing framing;
   private final long rowsEach;
-  private final List<ByteRange> cuts = new ArrayList<>();
+  private final List<ByteRange> ranges = new ArrayList<>();
   private long start;
   private long startLine = 1;
   private long line = 1;
@@ -36,10 +37,11 @@ public final class RecordBoundaryFinder {
   private long returnAt = -2;
 
   /**
-   * A format has a quote or an escape, but not both.
+   * The characters that decide where records end. A file is split only if it has at most one of
+   * quote and escape.
    *
-   * @param skipped lines that are not parsed
-   * @param headers records after them that are no rows
+   * @param skipped the number of leading lines that are not parsed
+   * @param headers the number of header records after those lines
    */
   public record Framing(char delimiter, char quote, char escape, long skipped, int headers) {}
 
@@ -53,31 +55,31 @@ public final class RecordBoundaryFinder {
   public static List<String> split(StoredFile file, FilePrefix head, Framing framing, long rowsEach)
       throws IOException {
     if (Gzip.isIn(file)
-        || !head.canBeCut()
+        || !head.isSplittable()
         || (framing.quote() != NONE && framing.escape() != NONE)
         || (framing.delimiter() | framing.quote() | framing.escape()) >= 0x80) {
       return List.of("");
     }
-    RecordBoundaryFinder cutter = new RecordBoundaryFinder(framing, rowsEach);
+    RecordBoundaryFinder finder = new RecordBoundaryFinder(framing, rowsEach);
     byte[] block = new byte[BLOCK];
     byte before = '\n';
-    try (InputStream in = file.read(head.mark(), file.size())) {
-      long offset = head.mark();
+    try (InputStream in = file.read(head.bomLength(), file.size())) {
+      long offset = head.bomLength();
       for (int count; (count = in.readNBytes(block, 0, BLOCK)) > 0; offset += count) {
-        cutter.scan(block, count, offset, before);
+        finder.scan(block, count, offset, before);
         before = block[count - 1];
       }
     }
-    return cutter.finish(file.size());
+    return finder.finish(file.size());
   }
 
   private void scan(byte[] block, int count, long offset, byte before) {
-    long hider = ONES * (framing.quote() == NONE ? framing.escape() : framing.quote());
+    long quoteOrEscape = ONES * (framing.quote() == NONE ? framing.escape() : framing.quote());
     for (int i = 0; i < count; i++) {
       for (; i + Long.BYTES < count; i += Long.BYTES) {
         long word = (long) WORDS.get(block, i);
         long found =
-            zeros(word ^ hider) | zeros(word ^ (ONES * '\n')) | zeros(word ^ (ONES * '\r'));
+            zeros(word ^ quoteOrEscape) | zeros(word ^ (ONES * '\n')) | zeros(word ^ (ONES * '\r'));
         if (found != 0) {
           i += Long.numberOfTrailingZeros(found) / Byte.SIZE;
           break;
@@ -87,7 +89,7 @@ public final class RecordBoundaryFinder {
     }
   }
 
-  /** Its lowest bit is in the first byte that is zero. */
+  /** The lowest set bit of the result is in the word's first zero byte. */
   private static long zeros(long word) {
     return (word - ONES) & ~word & (ONES << 7);
   }
@@ -104,7 +106,7 @@ public final class RecordBoundaryFinder {
       if (next == '\r') {
         returnAt = at;
       } else if (!quoted && records >= rowsEach) {
-        cuts.add(new ByteRange(start, at + 1, startLine));
+        ranges.add(new ByteRange(start, at + 1, startLine));
         start = at + 1;
         startLine = line;
         records = 0;
@@ -115,7 +117,7 @@ public final class RecordBoundaryFinder {
       if (quoted) {
         closedAt = at;
       }
-      // Inside a field that began without one, a quote is a character like any other.
+      // Inside an unquoted field, a quote is an ordinary character.
       quoted =
           !quoted
               && (at == closedAt + 1
@@ -125,14 +127,14 @@ public final class RecordBoundaryFinder {
     }
   }
 
-  /** A remnant goes with the chunk before it. */
+  /** Merges a small remainder into the previous chunk. */
   private List<String> finish(long size) {
-    if (!cuts.isEmpty() && records <= rowsEach / 8) {
-      ByteRange last = cuts.remove(cuts.size() - 1);
+    if (!ranges.isEmpty() && records <= rowsEach / 8) {
+      ByteRange last = ranges.remove(ranges.size() - 1);
       start = last.start();
       startLine = last.line();
     }
-    cuts.add(new ByteRange(start, size, startLine));
-    return cuts.stream().map(ByteRange::chunk).toList();
+    ranges.add(new ByteRange(start, size, startLine));
+    return ranges.stream().map(ByteRange::chunk).toList();
   }
 }

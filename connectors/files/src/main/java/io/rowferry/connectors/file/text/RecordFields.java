@@ -8,7 +8,7 @@ import java.nio.CharBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One record's fields as UTF-8, in an array that the next record uses again. */
+/** The fields of one record as UTF-8. The buffer is reused for the next record. */
 public final class RecordFields {
   private byte[] data = new byte[1024];
   private int[] starts = new int[16];
@@ -20,25 +20,25 @@ public final class RecordFields {
 
   /** How a field was written. */
   public enum Form {
-    /** NULL. */
+    /** A missing field, or the file's text for NULL. */
     ABSENT,
     BARE,
-    /** In the quotes of CSV, which say nothing of a type. */
+    /** A quoted CSV field. The quotes imply nothing about its type. */
     QUOTED,
-    /** A string of JSON. */
+    /** A JSON string. */
     STRING,
-    /** An object or an array of JSON. */
+    /** A JSON object or array. */
     NESTED,
     /** JSON's {@code null}. */
-    NULL_WORD
+    JSON_NULL
   }
 
-  /** Where a file's records come from. */
+  /** Supplies a file's records. */
   public interface Source extends Closeable {
-    /** Valid until the next call; null at the end. */
+    /** Returns a record that is valid until the next call, or null at the end. */
     @Nullable RecordFields next() throws IOException;
 
-    /** How many empty rows have been passed over so far. */
+    /** The number of empty rows skipped so far. */
     default long skipped() {
       return 0;
     }
@@ -50,7 +50,10 @@ public final class RecordFields {
     count = 0;
   }
 
-  /** Fields that are passed over are absent. False if the characters are not Unicode text. */
+  /**
+   * Sets a field, and marks any skipped fields before it as absent. Returns false if the characters
+   * are not valid Unicode.
+   */
   public boolean set(int index, Form form, char[] chars, int from, int to) {
     if (index >= forms.length) {
       starts = Arrays.copyOf(starts, 2 * index);
@@ -98,7 +101,7 @@ public final class RecordFields {
     return ends[index];
   }
 
-  /** Makes no object for ASCII, and keeps no more room than the text needs. */
+  /** Allocates nothing for ASCII, and reserves only as much space as the text needs. */
   private boolean encode(char[] chars, int from, int to) {
     reserve(to - from);
     byte[] out = data;

@@ -16,15 +16,21 @@ import java.nio.charset.CodingErrorAction;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
-/** Decodes files: by the byte-order mark, else as the job says, else as UTF-8. */
+/**
+ * Decodes text files. The byte-order mark decides the encoding, then the job's parameter, and the
+ * default is UTF-8.
+ */
 public final class TextInput {
   public static final String ENCODING = "format.encoding";
 
-  /** No text has it, so bytes that decode to nothing are found later, with their line. */
+  /**
+   * Replaces undecodable bytes. Valid text never contains this lone surrogate, so they can be
+   * reported later with their line.
+   */
   public static final String UNDECODED = "\udc00";
 
-  private static final int HEAD_LINES = 200;
-  private static final int LONGEST_HEAD = 1 << 20;
+  private static final int PREFIX_LINES = 200;
+  private static final int MAX_PREFIX_CHARS = 1 << 20;
 
   private final Charset charset;
 
@@ -36,7 +42,7 @@ public final class TextInput {
     try {
       return parameters.text(ENCODING).map(name -> Charset.forName(name.strip())).orElse(UTF_8);
     } catch (IllegalArgumentException unknown) {
-      throw parameters.wrong(ENCODING, "an encoding such as UTF-8, windows-1252 or UTF-16");
+      throw parameters.invalid(ENCODING, "an encoding such as UTF-8, windows-1252 or UTF-16");
     }
   }
 
@@ -48,8 +54,7 @@ public final class TextInput {
 
   public static StoreException blank() {
     return StoreException.permanent(
-        "The file is empty, and nothing says what its columns are. Create the sink's table first,"
-            + " or leave the file out with --source-exclude.");
+        "The file is empty, so its columns are unknown. Create the sink's table first, or leave the file out with --source-exclude.");
   }
 
   /** Whether the file has nothing but spaces and line breaks. */
@@ -80,7 +85,8 @@ public final class TextInput {
       StringBuilder text = new StringBuilder();
       char[] block = new char[8192];
       int count = 0;
-      for (int lines = 0; count >= 0 && lines < HEAD_LINES && text.length() < LONGEST_HEAD; ) {
+      for (int lines = 0;
+          count >= 0 && lines < PREFIX_LINES && text.length() < MAX_PREFIX_CHARS; ) {
         count = reader.read(block);
         for (int i = 0; i < count; i++) {
           text.append(block[i]);
@@ -95,13 +101,14 @@ public final class TextInput {
     }
   }
 
-  public static Reader open(StoredFile file, FilePrefix head, ByteRange cut) throws IOException {
+  public static Reader open(StoredFile file, FilePrefix head, ByteRange range) throws IOException {
     if (!Gzip.isIn(file)) {
       return decoding(
-          bytes(file, false, Math.max(cut.start(), head.mark()), cut.end()), head.charset());
+          bytes(file, false, Math.max(range.start(), head.bomLength()), range.end()),
+          head.charset());
     }
     InputStream in = bytes(file, true, 0, file.size());
-    in.skipNBytes(head.mark());
+    in.skipNBytes(head.bomLength());
     return decoding(in, head.charset());
   }
 

@@ -25,33 +25,37 @@ import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes parts so that their bytes, put end to end, are one file. That holds for gzip too. */
+/**
+ * Encodes part files so that concatenating their bytes gives one valid file. That also works with
+ * gzip.
+ */
 public final class TextOutput {
-  public static final String MARK = "format.byteOrderMark";
+  public static final String BYTE_ORDER_MARK = "format.byteOrderMark";
 
   private final Charset charset;
-  private final boolean marked;
+  private final boolean writesBom;
   private final boolean gzip;
 
-  /** Spells a batch in UTF-8, valid until the next call. */
+  /** Formats a batch as UTF-8. The result is valid until the next call. */
   public interface Lines {
     ByteBuffer of(RowBatch batch) throws IOException;
   }
 
   public TextOutput(FileParameters parameters, boolean gzip) {
     Charset named = TextInput.charset(parameters);
-    // These encoders would begin every part with a mark.
+    // The UTF-16 and UTF-32 encoders would start every part with a byte-order mark.
     boolean eitherOrder = named.name().matches("UTF-(16|32)");
     this.charset = eitherOrder ? Charset.forName(named.name() + "LE") : named;
-    this.marked = parameters.flag(MARK).orElse(false) || eitherOrder;
+    this.writesBom = parameters.flag(BYTE_ORDER_MARK).orElse(false) || eitherOrder;
     this.gzip = gzip;
-    if (marked && !charset.name().startsWith("UTF-")) {
-      throw parameters.wrong(MARK, "false in " + charset.name() + ", which has no such mark");
+    if (writesBom && !charset.name().startsWith("UTF-")) {
+      throw parameters.invalid(
+          BYTE_ORDER_MARK, "false in " + charset.name() + ", which has no byte-order mark");
     }
   }
 
-  /** Refuses a file that is in another encoding than the rows that would be added to it. */
-  public void checkAddable(FilePrefix head) {
+  /** Throws if the file's encoding differs from that of the rows to be appended. */
+  public void checkAppendable(FilePrefix head) {
     if (!head.charset().equals(charset)) {
       throw StoreException.permanent(
           "The file is in %s; to add rows to it, give that as the parameter %s."
@@ -85,10 +89,10 @@ public final class TextOutput {
       String path)
       throws IOException {
     Storage storage = parts.get(0).storage();
-    List<StoredFile> pieces = new ArrayList<>();
-    String lead = (marked ? "\ufeff" : "") + header;
+    List<StoredFile> inputs = new ArrayList<>();
+    String lead = (writesBom ? "\ufeff" : "") + header;
     if (existing != null) {
-      pieces.add(existing);
+      inputs.add(existing);
       lead = endsInMidLine(existing, lineEnd) ? lineEnd : "";
     }
     if (!lead.isEmpty()) {
@@ -101,13 +105,13 @@ public final class TextOutput {
               out.write(bytes.array(), bytes.arrayOffset(), bytes.limit());
             }
           });
-      pieces.add(storage.find(leadPath).orElseThrow(() -> new NoSuchFileException(leadPath)));
+      inputs.add(storage.find(leadPath).orElseThrow(() -> new NoSuchFileException(leadPath)));
     }
-    pieces.addAll(parts);
-    if (pieces.size() == 1) {
-      return pieces.get(0).path();
+    inputs.addAll(parts);
+    if (inputs.size() == 1) {
+      return inputs.get(0).path();
     }
-    storage.concatenate(path, pieces);
+    storage.concatenate(path, inputs);
     return path;
   }
 

@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A chunk's records as batches. A field that is no value of its column's type is a fault. */
+/**
+ * Converts a chunk's records to row batches. A field that is invalid for its column's type is
+ * marked as a faulty cell.
+ */
 public final class TextRows implements FileFormat.Rows {
   private final RecordFields.Source source;
   private final String fileName;
@@ -15,7 +18,7 @@ public final class TextRows implements FileFormat.Rows {
   private final FieldParser[] readers;
   private final RowBatch batch;
 
-  /** {@code indexes} has each column's place among the fields, or -1. */
+  /** {@code indexes} has each column's field index, or -1. */
   public TextRows(
       RecordFields.Source source,
       String fileName,

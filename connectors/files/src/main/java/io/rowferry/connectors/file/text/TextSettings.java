@@ -4,10 +4,12 @@ import io.rowferry.connectors.file.FileParameters;
 import java.util.List;
 
 /**
- * What the job says about the values in its files.
+ * The job's parameters for reading the values in text files.
  *
- * @param infers whether a column of no known type gets one from its values, rather than being text
- * @param semicolons whether fields are separated as where the comma is the decimal separator
+ * @param infers whether a column of unknown type gets its type from its values, instead of being
+ *     text
+ * @param semicolons whether fields are separated by semicolons, as is usual where the decimal
+ *     separator is a comma
  */
 public record TextSettings(
     ValueFormat dates, ValueFormat numbers, boolean infers, boolean semicolons) {
@@ -15,25 +17,25 @@ public record TextSettings(
   static final String DECIMAL = "format.decimalSeparator";
   static final String INFER = "format.inferTypes";
 
-  /** The parameters that every format of text takes. */
+  /** The parameters that every text format accepts. */
   public static final List<String> PARAMETERS =
-      List.of(DATE_ORDER, DECIMAL, INFER, TextInput.ENCODING, TextOutput.MARK);
+      List.of(DATE_ORDER, DECIMAL, INFER, TextInput.ENCODING, TextOutput.BYTE_ORDER_MARK);
 
   public static TextSettings of(FileParameters parameters) {
     return new TextSettings(
         parameters
             .choice(DATE_ORDER, List.of("DMY", "MDY"))
             .map(order -> order.equals("DMY") ? ValueFormat.DAY_FIRST : ValueFormat.MONTH_FIRST)
-            .orElse(ValueFormat.USUAL),
+            .orElse(ValueFormat.UNSPECIFIED),
         parameters
             .choice(DECIMAL, List.of("point", "comma", ".", ","))
             .map(mark -> mark.matches("comma|,") ? ValueFormat.COMMA : ValueFormat.POINT)
-            .orElse(ValueFormat.USUAL),
+            .orElse(ValueFormat.UNSPECIFIED),
         parameters.flag(INFER).orElse(true),
         false);
   }
 
-  public TextSettings between(char delimiter) {
+  public TextSettings forDelimiter(char delimiter) {
     return new TextSettings(dates, numbers, infers, delimiter == ';');
   }
 }

@@ -3,32 +3,34 @@ package io.rowferry.connectors.file.text;
 import io.rowferry.connectors.table.Column;
 import java.util.stream.Stream;
 
-/** How a column spells what people spell in more than one way. */
+/** The date order or decimal separator that a column uses. */
 public enum ValueFormat {
-  /** Only what can be read in one way is read. */
-  USUAL(""),
+  /** No format is known, so only unambiguous values are accepted. */
+  UNSPECIFIED(""),
   DAY_FIRST(", day first"),
   MONTH_FIRST(", month first"),
-  /** Nothing has shown which, in a file where even 1.234 may be a thousand and more. */
-  UNSETTLED(", either separator"),
+  /** The separator is unknown, and the file uses semicolons, so even 1.234 may mean 1234. */
+  UNKNOWN_SEPARATOR(", either separator"),
   POINT(", decimal point"),
   COMMA(", decimal comma");
 
-  private final String words;
+  private final String label;
 
-  ValueFormat(String words) {
-    this.words = words;
+  ValueFormat(String label) {
+    this.label = label;
   }
 
-  /** A column's native type carries its style from the analysis to every read. */
+  /**
+   * The format is stored in the column's native type, which carries it from analysis to every read.
+   */
   static ValueFormat of(Column column) {
-    return Stream.of(DAY_FIRST, MONTH_FIRST, UNSETTLED, POINT, COMMA)
-        .filter(style -> column.nativeType().contains(style.words))
+    return Stream.of(DAY_FIRST, MONTH_FIRST, UNKNOWN_SEPARATOR, POINT, COMMA)
+        .filter(valueFormat -> column.nativeType().contains(valueFormat.label))
         .findFirst()
-        .orElse(USUAL);
+        .orElse(UNSPECIFIED);
   }
 
-  String words() {
-    return words;
+  String label() {
+    return label;
   }
 }

@@ -1,4 +1,4 @@
-/** What the formats that keep no types share: decoding, cutting, and finding and reading types. */
+/** Code shared by the text formats: decoding, splitting, type inference and value parsing. */
 @NullMarked
 package io.rowferry.connectors.file.text;
 

@@ -238,7 +238,7 @@ abstract class ColumnarContract {
   }
 
   void choose(String parameter, String value) {
-    assertThat(provider.takes(name + "." + parameter)).isTrue();
+    assertThat(provider.accepts(name + "." + parameter)).isTrue();
     format = provider.open(Map.of(name + "." + parameter, value), name, false);
   }
 

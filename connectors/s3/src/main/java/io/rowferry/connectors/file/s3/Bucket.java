@@ -20,7 +20,10 @@ import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 
-/** The client for one bucket. It knows only what the job says, and nothing of this host. */
+/**
+ * The S3 client for one bucket. It uses only the job's settings, never the credentials or profiles
+ * of this host.
+ */
 final class Bucket implements AutoCloseable {
   private final S3Settings settings;
   private final S3Client client;
@@ -48,7 +51,8 @@ final class Bucket implements AutoCloseable {
             .defaultsMode(DefaultsMode.STANDARD)
             .dualstackEnabled(false)
             .fipsEnabled(false)
-            // Many servers know neither the newer checksums nor chunks; each body has its MD5.
+            // Many servers support neither the newer checksums nor chunked encoding, so each body
+            // carries its MD5 instead.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
             .serviceConfiguration(
@@ -60,7 +64,8 @@ final class Bucket implements AutoCloseable {
             .overrideConfiguration(
                 more ->
                     more.defaultProfileFile(ProfileFile.aggregator().build())
-                        // A socket's timeout does not end a write that is stuck.
+                        // The socket timeout applies only to reads, so it does not end a blocked
+                        // write.
                         .apiCallAttemptTimeout(Duration.ofMinutes(10)))
             .build();
   }
@@ -77,26 +82,29 @@ final class Bucket implements AutoCloseable {
     return threads;
   }
 
-  /** Makes a request about a key, which the client itself tries three times. */
+  /**
+   * Sends a request about a key and classifies any failure. The SDK itself makes up to three
+   * attempts.
+   */
   <T> T call(String key, Function<S3Client, T> request) throws NoSuchFileException {
     return callUnless("", key, request).orElseThrow();
   }
 
-  /** The same, but empty if S3 answers with this error code. */
+  /** Like {@link #call}, but returns empty if S3 answers with the given error code. */
   <T> Optional<T> callUnless(String code, String key, Function<S3Client, T> request)
       throws NoSuchFileException {
     try {
       return Optional.of(request.apply(client));
-    } catch (AwsServiceException answer) {
-      if (!code.isEmpty() && S3Errors.code(answer).equals(code)) {
+    } catch (AwsServiceException response) {
+      if (!code.isEmpty() && S3Errors.code(response).equals(code)) {
         return Optional.empty();
       }
-      if (S3Errors.code(answer).equals("NoSuchKey")) {
+      if (S3Errors.code(response).equals("NoSuchKey")) {
         throw new NoSuchFileException(key);
       }
-      throw S3Errors.refused(answer, settings, key);
+      throw S3Errors.classifyResponse(response, settings, key);
     } catch (SdkException | UncheckedIOException failure) {
-      throw S3Errors.unanswered(failure, settings);
+      throw S3Errors.classifyConnectionFailure(failure, settings);
     }
   }
 

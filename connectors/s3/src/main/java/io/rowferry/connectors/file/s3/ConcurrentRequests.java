@@ -8,7 +8,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 
-/** Requests that run beside the one thread that makes them. */
+/**
+ * Runs S3 requests in the background, a limited number at a time. Only one thread may use an
+ * instance.
+ */
 final class ConcurrentRequests implements AutoCloseable {
   private final Bucket bucket;
   private final Deque<Future<?>> running = new ArrayDeque<>();
@@ -17,13 +20,15 @@ final class ConcurrentRequests implements AutoCloseable {
     this.bucket = bucket;
   }
 
-  /** Starts a request once fewer than {@code atOnce} are running. */
-  void start(int atOnce, Callable<?> request) throws IOException {
-    awaitAllBut(atOnce - 1);
+  /** Starts a request as soon as fewer than {@code maxConcurrent} are running. */
+  void start(int maxConcurrent, Callable<?> request) throws IOException {
+    awaitAllBut(maxConcurrent - 1);
     running.add(bucket.threads().submit(request));
   }
 
-  /** Throws the first failure. */
+  /**
+   * Waits until only the {@code newest} requests may still be running. Throws the first failure.
+   */
   void awaitAllBut(int newest) throws IOException {
     while (running.size() > newest) {
       try {

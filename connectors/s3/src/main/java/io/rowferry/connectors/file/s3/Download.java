@@ -10,8 +10,9 @@ import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
 /**
- * A range of an object. S3 drops a connection whose reader pauses, as it does behind a slow sink;
- * the rest is then asked for, of the same version of the object.
+ * Streams a byte range of an object. S3 drops the connection if the reader pauses, which happens
+ * when the sink is slow. The stream then requests the remaining bytes from the same version of the
+ * object.
  */
 final class Download extends InputStream {
   private static final int ATTEMPTS = 3;
@@ -23,7 +24,7 @@ final class Download extends InputStream {
   private @Nullable String version;
   private @Nullable ResponseInputStream<GetObjectResponse> body;
 
-  /** With no {@code version}, it reads whichever there is. */
+  /** If {@code version} is null, reads the object's current version. */
   Download(Bucket bucket, String key, @Nullable String version, long start, long end)
       throws IOException {
     this.bucket = bucket;
@@ -62,16 +63,16 @@ final class Download extends InputStream {
         position += count;
         return count;
       } catch (IOException e) {
-        drop();
+        abortRequest();
         if (++failures == ATTEMPTS) {
-          throw S3Errors.unanswered(e, bucket.settings());
+          throw S3Errors.classifyConnectionFailure(e, bucket.settings());
         }
       }
     }
     return -1;
   }
 
-  /** A reader of gzip takes 0 to mean that no further member follows. */
+  /** A gzip reader takes 0 to mean that no further member follows, so return 0 only at the end. */
   @Override
   public int available() {
     return (int) Math.min(1, Math.max(0, end - position));
@@ -83,11 +84,11 @@ final class Download extends InputStream {
       body.close();
       body = null;
     }
-    drop();
+    abortRequest();
     end = position;
   }
 
-  private void drop() {
+  private void abortRequest() {
     if (body != null) {
       body.abort();
       body = null;
@@ -107,12 +108,13 @@ final class Download extends InputStream {
       end = position;
       return;
     }
-    GetObjectResponse answer = body.response();
-    if (position > 0 && answer.contentRange() == null) {
-      drop();
-      throw StoreException.permanent("The server does not read ranges.");
+    GetObjectResponse response = body.response();
+    if (position > 0 && response.contentRange() == null) {
+      abortRequest();
+      throw StoreException.permanent(
+          "The S3 server ignores the Range header, which Rowferry needs to read part of an object.");
     }
-    version = answer.eTag();
-    end = Math.min(end, position + answer.contentLength());
+    version = response.eTag();
+    end = Math.min(end, position + response.contentLength());
   }
 }

@@ -8,13 +8,16 @@ import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 import org.jspecify.annotations.Nullable;
 
-/** One version of an object. Reading on keeps the request; a jump makes another. */
+/**
+ * A seekable, read-only view of one version of an object. Sequential reads share a request, and a
+ * long or backward seek starts a new one.
+ */
 final class ObjectChannel implements SeekableByteChannel {
-  private static final int CHEAPER_TO_SKIP = 256 << 10;
+  private static final int MAX_SKIP_BYTES = 256 << 10;
 
   private final Bucket bucket;
   private final StoredFile file;
-  private final byte[] piece = new byte[64 << 10];
+  private final byte[] buffer = new byte[64 << 10];
   private @Nullable Download download;
   private long position;
   private boolean open = true;
@@ -32,9 +35,9 @@ final class ObjectChannel implements SeekableByteChannel {
     if (download == null) {
       download = new Download(bucket, file.path(), file.version(), position, file.size());
     }
-    int count = download.read(piece, 0, Math.min(piece.length, into.remaining()));
+    int count = download.read(buffer, 0, Math.min(buffer.length, into.remaining()));
     if (count > 0) {
-      into.put(piece, 0, count);
+      into.put(buffer, 0, count);
       position += count;
     }
     return count;
@@ -42,7 +45,7 @@ final class ObjectChannel implements SeekableByteChannel {
 
   @Override
   public SeekableByteChannel position(long to) throws IOException {
-    if (download != null && to >= position && to - position < CHEAPER_TO_SKIP && to <= size()) {
+    if (download != null && to >= position && to - position < MAX_SKIP_BYTES && to <= size()) {
       download.skipNBytes(to - position);
     } else {
       endRequest();

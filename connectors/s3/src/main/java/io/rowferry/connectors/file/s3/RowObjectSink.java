@@ -20,20 +20,24 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** A chunk is recorded once all its objects are there. One that is tried again puts them again. */
+/**
+ * A sink that writes each row as one S3 object. A chunk is recorded in the ledger after all its
+ * objects have been written. A retried chunk writes them again.
+ */
 final class RowObjectSink implements SinkSession, Catalog {
-  private static final int MOST_AT_ONCE = 8;
-  private static final int BYTES_AT_ONCE = 8 << 20;
-  private static final Set<String> UNFIT = Set.of("", ".", "..", RowObjectStore.WORK_FOLDER);
+  private static final int MAX_CONCURRENT_REQUESTS = 8;
+  private static final int MAX_BYTES_IN_FLIGHT = 8 << 20;
+  private static final Set<String> INVALID_SEGMENTS =
+      Set.of("", ".", "..", RowObjectStore.WORK_FOLDER);
 
   private final Bucket bucket;
-  private final RowObjects shape;
+  private final RowObjects mapping;
   private final JournalLedgerStorage records;
   private volatile boolean stopped;
 
-  RowObjectSink(Bucket bucket, RowObjects shape, JournalLedgerStorage records) {
+  RowObjectSink(Bucket bucket, RowObjects mapping, JournalLedgerStorage records) {
     this.bucket = bucket;
-    this.shape = shape;
+    this.mapping = mapping;
     this.records = records;
   }
 
@@ -54,13 +58,16 @@ final class RowObjectSink implements SinkSession, Catalog {
 
   @Override
   public DdlGenerator ddlGenerator() {
-    return shape;
+    return mapping;
   }
 
-  /** The ledger lies among the objects, and is deleted with their folder. */
+  /**
+   * The id can be constant, because the ledger is stored in the objects' folder and is deleted with
+   * it.
+   */
   @Override
   public Optional<String> tableId(TableName table) {
-    return Optional.of(shape.keyColumn() + " " + shape.contentColumn());
+    return Optional.of(mapping.keyColumn() + " " + mapping.contentColumn());
   }
 
   @Override
@@ -70,7 +77,7 @@ final class RowObjectSink implements SinkSession, Catalog {
 
   @Override
   public String identity() {
-    return bucket.settings() + "/" + bucket.settings().path() + " " + shape;
+    return bucket.settings() + "/" + bucket.settings().path() + " " + mapping;
   }
 
   @Override
@@ -90,8 +97,8 @@ final class RowObjectSink implements SinkSession, Catalog {
 
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
-    int keys = shape.key(columns);
-    int contents = shape.content(columns);
+    int keys = mapping.key(columns);
+    int contents = mapping.content(columns);
     boolean unique = columns.get(keys).nativeType().equals(RowObjects.UNIQUE);
     DistinctKeys distinct = new DistinctKeys(bucket, records.step());
     long count = 0;
@@ -105,7 +112,8 @@ final class RowObjectSink implements SinkSession, Catalog {
           byte[] content = requireNonNull(batch.cell(row, contents));
           long number = count + row;
           requests.start(
-              Math.max(1, Math.min(MOST_AT_ONCE, BYTES_AT_ONCE / (content.length + 1))),
+              Math.max(
+                  1, Math.min(MAX_CONCURRENT_REQUESTS, MAX_BYTES_IN_FLIGHT / (content.length + 1))),
               () -> {
                 if (unique) {
                   Upload.put(bucket, key, content, content.length);
@@ -119,7 +127,7 @@ final class RowObjectSink implements SinkSession, Catalog {
       }
       requests.awaitAllBut(0);
     } catch (IOException e) {
-      throw S3Errors.unanswered(e, bucket.settings());
+      throw S3Errors.classifyConnectionFailure(e, bucket.settings());
     }
     return count;
   }
@@ -144,15 +152,19 @@ final class RowObjectSink implements SinkSession, Catalog {
     records.rollback();
   }
 
-  /** A server or a proxy may resolve such names, and so put the object outside the folder. */
+  /**
+   * Rejects path segments such as {@code ..}. A server or proxy may resolve them, and so write the
+   * object outside the folder.
+   */
   private String key(String value, Column column) {
     for (String name : value.split("/", -1)) {
-      if (UNFIT.contains(name)) {
+      if (INVALID_SEGMENTS.contains(name)) {
         throw StoreException.badRow(
-            "'%s' is no key for an object, since a part of it is '%s'.".formatted(value, name),
+            "'%s' is not a valid object key, because it has the path segment '%s'."
+                .formatted(value, name),
             column.name());
       }
     }
-    return S3Settings.below(bucket.settings().path(), value);
+    return S3Settings.join(bucket.settings().path(), value);
   }
 }

@@ -5,20 +5,20 @@ import io.rowferry.connectors.file.FileJournal;
 import io.rowferry.connectors.journal.JournalState;
 import io.rowferry.connectors.sink.SinkSession;
 
-/** A folder of a bucket that takes an object for each row. */
+/** The store for a bucket folder that receives one object for each row. */
 final class RowObjectStore implements Store<SinkSession> {
   static final String WORK_FOLDER = ".rowferry";
 
   private final Bucket bucket;
-  private final RowObjects shape;
+  private final RowObjects mapping;
   private final JournalState ledger;
 
-  RowObjectStore(S3Settings settings, RowObjects shape) {
-    this.shape = shape;
+  RowObjectStore(S3Settings settings, RowObjects mapping) {
+    this.mapping = mapping;
     bucket = new Bucket(settings);
     ledger =
         new JournalState(
-            new FileJournal(new S3Storage(bucket), S3Settings.below(settings.path(), WORK_FOLDER)));
+            new FileJournal(new S3Storage(bucket), S3Settings.join(settings.path(), WORK_FOLDER)));
   }
 
   @Override
@@ -33,7 +33,7 @@ final class RowObjectStore implements Store<SinkSession> {
 
   @Override
   public SinkSession session() {
-    return new RowObjectSink(bucket, shape, ledger.records());
+    return new RowObjectSink(bucket, mapping, ledger.records());
   }
 
   @Override

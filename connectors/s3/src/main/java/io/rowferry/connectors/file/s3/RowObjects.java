@@ -12,13 +12,18 @@ import io.rowferry.connectors.type.ValueType;
 import java.util.List;
 import java.util.Optional;
 
-/** Which columns make an object of each row. The key is text, and the content text or bytes. */
+/**
+ * Names the columns that give each row's object its key and its content. The key is text, and the
+ * content is text or bytes.
+ */
 record RowObjects(String keyColumn, String contentColumn) implements DdlGenerator {
   static final String IS_OBJECT = "row.isObject";
   static final String KEY = "row.keyColumn";
   static final String CONTENT = "row.contentColumn";
 
-  /** The native type of a key that no two rows share. */
+  /**
+   * The native type of a key column that is known to be unique, and so needs no duplicate check.
+   */
   static final String UNIQUE = "unique key";
 
   static Optional<RowObjects> of(FileParameters parameters) {
@@ -28,11 +33,11 @@ record RowObjects(String keyColumn, String contentColumn) implements DdlGenerato
   }
 
   int key(List<Column> columns) {
-    return place(columns, KEY, keyColumn);
+    return columnIndex(columns, KEY, keyColumn);
   }
 
   int content(List<Column> columns) {
-    return place(columns, CONTENT, contentColumn);
+    return columnIndex(columns, CONTENT, contentColumn);
   }
 
   @Override
@@ -60,8 +65,7 @@ record RowObjects(String keyColumn, String contentColumn) implements DdlGenerato
         columns,
         List.of(),
         List.of(
-            "Each row's object is written over, and none is removed. The object of a row that the"
-                + " source no longer has stays."));
+            "Each row overwrites its object, and no object is deleted. If a row has been deleted from the source, its object stays."));
   }
 
   @Override
@@ -75,7 +79,7 @@ record RowObjects(String keyColumn, String contentColumn) implements DdlGenerato
         : ValueType.of(Kind.TEXT).with(Trait.NUL);
   }
 
-  private static int place(List<Column> columns, String parameter, String name) {
+  private static int columnIndex(List<Column> columns, String parameter, String name) {
     List<String> names = Column.names(columns);
     if (names.contains(name)) {
       return names.indexOf(name);

@@ -10,30 +10,31 @@ import javax.net.ssl.SSLException;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 
-/** Classifies what S3 answers, and why it did not. */
+/** Classifies S3's error responses and connection failures. */
 final class S3Errors {
   private S3Errors() {}
 
-  static String code(AwsServiceException answer) {
-    AwsErrorDetails details = answer.awsErrorDetails();
+  static String code(AwsServiceException response) {
+    AwsErrorDetails details = response.awsErrorDetails();
     return details == null ? "" : requireNonNullElse(details.errorCode(), "");
   }
 
-  static StoreException refused(AwsServiceException answer, S3Settings settings, String key) {
-    String code = code(answer);
-    int status = answer.statusCode();
-    AwsErrorDetails details = answer.awsErrorDetails();
-    String said =
+  static StoreException classifyResponse(
+      AwsServiceException response, S3Settings settings, String key) {
+    String code = code(response);
+    int status = response.statusCode();
+    AwsErrorDetails details = response.awsErrorDetails();
+    String description =
         details == null || details.errorMessage() == null
             ? "HTTP status " + status
             : details.errorMessage().strip() + " (" + code + ")";
-    String place = settings + "/" + key;
+    String location = settings + "/" + key;
     return switch (code) {
       case "NoSuchBucket", "InvalidBucketName" ->
           permanent(
               "There is no bucket %s at %s.".formatted(settings.bucket(), settings.endpoint()));
-      case "InvalidAccessKeyId" -> permanent("S3 does not know the accessKey.");
-      case "SignatureDoesNotMatch" -> permanent("The secretKey is not that of the accessKey.");
+      case "InvalidAccessKeyId" -> permanent("S3 does not recognize the accessKey.");
+      case "SignatureDoesNotMatch" -> permanent("The secretKey does not match the accessKey.");
       case "InvalidToken", "InvalidTokenId", "ExpiredToken", "TokenRefreshRequired" ->
           permanent("The sessionToken is wrong or has expired.");
       case "AuthorizationHeaderMalformed",
@@ -43,10 +44,11 @@ final class S3Errors {
           "IllegalLocationConstraintException" ->
           permanent(
               "Check the URL's endpoint and the parameter region, now %s. S3 says: %s"
-                  .formatted(settings.region(), said));
+                  .formatted(settings.region(), description));
       case "AccessDenied", "AllAccessDisabled" ->
-          new StoreException(Kind.DENIED, "S3 denies access to " + place + ": " + said, null, null);
-      // Another attempt at the same work abandons this one's upload.
+          new StoreException(
+              Kind.DENIED, "S3 denies access to " + location + ": " + description, null, null);
+      // NoSuchUpload means that another attempt at the same work has aborted this upload.
       case "NoSuchUpload",
           "PreconditionFailed",
           "ConditionalRequestConflict",
@@ -56,18 +58,21 @@ final class S3Errors {
           "BadDigest",
           "InternalError",
           "SlowDown" ->
-          new StoreException(Kind.TRANSIENT, place + ": " + said, null, answer);
+          new StoreException(Kind.TRANSIENT, location + ": " + description, null, response);
       default -> {
-        boolean passing =
+        boolean retryable =
             status == 408 || status == 429 || (status >= 500 && status != 501 && status != 507);
         yield new StoreException(
-            passing ? Kind.TRANSIENT : Kind.PERMANENT, place + ": " + said, null, answer);
+            retryable ? Kind.TRANSIENT : Kind.PERMANENT,
+            location + ": " + description,
+            null,
+            response);
       }
     };
   }
 
-  static StoreException unanswered(Exception failure, S3Settings settings) {
-    Throwable deepest = failure;
+  static StoreException classifyConnectionFailure(Exception failure, S3Settings settings) {
+    Throwable rootCause = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       String reason = String.valueOf(cause.getMessage());
       if (cause instanceof CertificateException) {
@@ -75,17 +80,16 @@ final class S3Errors {
       } else if (cause instanceof SSLException && reason.contains("SSL message")) {
         return permanent(
             settings.endpoint().getAuthority()
-                + " does not speak HTTPS. For plain HTTP, set the parameter"
-                + " secure-connection=false.");
+                + " does not support HTTPS. For plain HTTP, set the parameter secure-connection=false.");
       } else if (cause instanceof UnknownHostException) {
         return StoreException.retryable(
-            "The host " + settings.endpoint().getHost() + " is unknown. " + S3Settings.FORM);
+            "The host " + settings.endpoint().getHost() + " is unknown. " + S3Settings.URL_HELP);
       }
-      deepest = cause;
+      rootCause = cause;
     }
     return new StoreException(
         Kind.TRANSIENT,
-        "No answer from " + settings.endpoint() + ": " + deepest.getMessage(),
+        "No answer from " + settings.endpoint() + ": " + rootCause.getMessage(),
         null,
         failure);
   }

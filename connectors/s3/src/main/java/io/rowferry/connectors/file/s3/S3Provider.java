@@ -10,10 +10,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** {@code s3://endpoint[:port]/bucket[/path]}. */
+/** Opens URLs of the form {@code s3://endpoint[:port]/bucket[/path]}. */
 public final class S3Provider implements StorageProvider {
-  /** The names that ReplicaDB's manual has for S3 alone. */
-  private static final Map<String, String> OLDER_NAMES =
+  /** Maps the parameter names that ReplicaDB uses only for S3 to the names used for all files. */
+  private static final Map<String, String> PARAMETER_ALIASES =
       Map.of(
           "csv.keyFileName", "keyFileName",
           "csv.FieldSeparator", "format.delimiter",
@@ -29,24 +29,24 @@ public final class S3Provider implements StorageProvider {
   }
 
   @Override
-  public Map<String, String> inUsualNames(Map<String, String> parameters) {
+  public Map<String, String> resolveAliases(Map<String, String> parameters) {
     FileParameters given = new FileParameters(parameters);
-    Map<String, String> usual = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    usual.putAll(parameters);
-    OLDER_NAMES.forEach(
-        (older, name) -> {
-          usual.remove(older);
-          given.text(older).ifPresent(value -> usual.put(name, value));
+    Map<String, String> canonical = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    canonical.putAll(parameters);
+    PARAMETER_ALIASES.forEach(
+        (alias, name) -> {
+          canonical.remove(alias);
+          given.text(alias).ifPresent(value -> canonical.put(name, value));
         });
-    usual.remove(ALWAYS_QUOTE);
+    canonical.remove(ALWAYS_QUOTE);
     if (given.flag(ALWAYS_QUOTE).orElse(false)) {
-      usual.put("format.quoteMode", "ALL_NON_NULL");
+      canonical.put("format.quoteMode", "ALL_NON_NULL");
     }
-    return usual;
+    return canonical;
   }
 
   @Override
-  public boolean takes(String parameter) {
+  public boolean accepts(String parameter) {
     return S3Settings.PARAMETERS.stream().anyMatch(parameter::equalsIgnoreCase);
   }
 
@@ -54,7 +54,8 @@ public final class S3Provider implements StorageProvider {
   public Opened open(StoreAddress address) {
     if (new FileParameters(address.parameters()).flag(RowObjects.IS_OBJECT).orElse(false)) {
       throw StoreException.permanent(
-          RowObjects.IS_OBJECT + " is for a sink, which can be neither copied from nor verified.");
+          RowObjects.IS_OBJECT
+              + " works only for a sink. Such objects cannot be used as a source, and cannot be verified.");
     }
     S3Settings settings = S3Settings.of(address);
     return new Opened(new S3Storage(new Bucket(settings)), settings.path());
@@ -63,6 +64,6 @@ public final class S3Provider implements StorageProvider {
   @Override
   public Optional<Store<SinkSession>> openOwnSink(StoreAddress address) {
     return RowObjects.of(new FileParameters(address.parameters()))
-        .map(shape -> new RowObjectStore(S3Settings.of(address), shape));
+        .map(mapping -> new RowObjectStore(S3Settings.of(address), mapping));
   }
 }

@@ -15,9 +15,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an S3 URL and its parameters say.
+ * The settings from an S3 URL and its parameters.
  *
- * @param path within the bucket
+ * @param path the path within the bucket
  * @param sessionToken empty if there is none
  */
 record S3Settings(
@@ -41,7 +41,7 @@ record S3Settings(
           RowObjects.KEY,
           RowObjects.CONTENT);
 
-  static final String FORM =
+  static final String URL_HELP =
       "An S3 URL is s3://endpoint[:port]/bucket[/path], where the host is the endpoint and not the"
           + " bucket, as in s3://s3.eu-west-1.amazonaws.com/bucket/orders.csv.";
 
@@ -55,12 +55,12 @@ record S3Settings(
   static S3Settings of(StoreAddress address) {
     Matcher url = URL.matcher(address.url());
     if (!url.matches()) {
-      throw StoreException.permanent(FORM);
+      throw StoreException.permanent(URL_HELP);
     }
     if (PARAMETERS.stream()
         .anyMatch(name -> address.url().matches("(?s).*[?&]" + Pattern.quote(name) + "=.*"))) {
       throw StoreException.permanent(
-          "An S3 URL holds no parameters. Give them with --source-parameter or --sink-parameter.");
+          "An S3 URL cannot contain parameters. Give them with --source-parameter or --sink-parameter.");
     }
     FileParameters parameters = new FileParameters(address.parameters());
     String server = url.group("server").toLowerCase(Locale.ROOT);
@@ -72,7 +72,7 @@ record S3Settings(
             .map(String::strip)
             .orElse(inHost.find() ? inHost.group(1) : "us-east-1");
     if (!region.matches("[a-zA-Z0-9-]+")) {
-      throw parameters.wrong("region", "a name such as eu-west-1");
+      throw parameters.invalid("region", "a name such as eu-west-1");
     }
     return new S3Settings(
         endpoint(scheme + server),
@@ -86,8 +86,8 @@ record S3Settings(
         parameters.text("sessionToken").orElse("").strip());
   }
 
-  /** The key of a name in a folder. */
-  static String below(String folder, String name) {
+  /** Joins a folder and a name into an object key. */
+  static String join(String folder, String name) {
     return folder.isEmpty() || folder.endsWith("/") ? folder + name : folder + "/" + name;
   }
 
@@ -100,26 +100,29 @@ record S3Settings(
     try {
       URI endpoint = new URI(text).parseServerAuthority();
       if (endpoint.getPort() > 65_535) {
-        throw StoreException.permanent(FORM);
+        throw StoreException.permanent(URL_HELP);
       }
       return endpoint;
     } catch (URISyntaxException e) {
-      throw StoreException.permanent(FORM);
+      throw StoreException.permanent(URL_HELP);
     }
   }
 
-  /** A plus, and a percent sign that escapes nothing, stand for themselves. */
-  private static String path(@Nullable String written, String fileName) {
+  /**
+   * Decodes percent escapes. A plus sign, and a percent sign that starts no escape, are kept as
+   * they are.
+   */
+  private static String path(@Nullable String encoded, String fileName) {
     String path =
-        written == null
+        encoded == null
             ? ""
             : URLDecoder.decode(
-                written.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
-    return fileName.isEmpty() ? path : below(path, fileName);
+                encoded.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
+    return fileName.isEmpty() ? path : join(path, fileName);
   }
 
-  private static String key(FileParameters parameters, String name, @Nullable String other) {
-    String key = parameters.text(name).orElse(other == null ? "" : other).strip();
+  private static String key(FileParameters parameters, String name, @Nullable String fallback) {
+    String key = parameters.text(name).orElse(fallback == null ? "" : fallback).strip();
     if (key.isEmpty()) {
       throw StoreException.permanent("S3 needs the parameter " + name + ".");
     }

@@ -21,17 +21,18 @@ import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /**
- * A bucket's objects as files.
+ * Presents a bucket's objects as files.
  *
- * <p>The parts of an upload that a killed process leaves are in no listing, and not every server
- * finds them by a prefix. So an empty object stands under the key while its parts go up, and
- * deleting an object abandons the uploads to its key.
+ * <p>A killed process can leave an unfinished multipart upload. Its parts appear in no object
+ * listing, and some servers cannot list uploads by prefix. To make cleanup possible, an empty
+ * placeholder object is stored under the key during the upload, and deleting an object also aborts
+ * the uploads to its key.
  */
 final class S3Storage implements Storage {
   private static final String WRITER = "rowferry-writer";
 
   private final Bucket bucket;
-  private volatile boolean knownToKeepConditions;
+  private volatile boolean enforcesConditions;
 
   S3Storage(Bucket bucket) {
     this.bucket = bucket;
@@ -47,7 +48,7 @@ final class S3Storage implements Storage {
     return false;
   }
 
-  /** By reading a byte, since the answer to HEAD does not say why it fails. */
+  /** Reads the first byte instead of sending HEAD, because a failed HEAD carries no error code. */
   @Override
   public Optional<StoredFile> find(String path) throws IOException {
     if (path.isEmpty()) {
@@ -63,7 +64,7 @@ final class S3Storage implements Storage {
                       s3.getObjectAsBytes(
                           get -> get.bucket(bucket.name()).key(path).range("bytes=0-0")))
               .map(ResponseBytes::response)
-              .filter(answer -> answer.contentRange() != null);
+              .filter(response -> response.contentRange() != null);
       if (first.isPresent()) {
         String range = first.get().contentRange();
         long size = Long.parseLong(range.substring(range.indexOf('/') + 1));
@@ -77,12 +78,12 @@ final class S3Storage implements Storage {
   }
 
   @Override
-  public List<StoredFile> list(String folder, boolean deep) throws IOException {
+  public List<StoredFile> list(String folder, boolean recursive) throws IOException {
     ListObjectsV2Request request =
         ListObjectsV2Request.builder()
             .bucket(bucket.name())
-            .prefix(S3Settings.below(folder, ""))
-            .delimiter(deep ? null : "/")
+            .prefix(S3Settings.join(folder, ""))
+            .delimiter(recursive ? null : "/")
             .encodingType(EncodingType.URL)
             .build();
     return bucket.call(
@@ -90,7 +91,7 @@ final class S3Storage implements Storage {
         s3 -> {
           List<StoredFile> files = new ArrayList<>();
           for (S3Object object : s3.listObjectsV2Paginator(request).contents()) {
-            // Consoles make such objects to show an empty folder.
+            // S3 consoles create such objects to show an empty folder.
             if (!object.key().endsWith("/")) {
               files.add(new StoredFile(this, object.key(), object.size(), object.eTag()));
             }
@@ -101,7 +102,7 @@ final class S3Storage implements Storage {
 
   @Override
   public boolean isFolder(String path) throws IOException {
-    String prefix = S3Settings.below(path, "");
+    String prefix = S3Settings.join(path, "");
     return !bucket
         .call(
             path,
@@ -126,12 +127,12 @@ final class S3Storage implements Storage {
   }
 
   @Override
-  public void concatenate(String path, List<StoredFile> pieces) throws IOException {
+  public void concatenate(String path, List<StoredFile> sources) throws IOException {
     complete(
         new Upload(bucket, path, true),
         upload -> {
-          for (StoredFile piece : pieces) {
-            upload.copy(piece);
+          for (StoredFile source : sources) {
+            upload.copy(source);
           }
         });
   }
@@ -139,8 +140,8 @@ final class S3Storage implements Storage {
   @Override
   public void move(String from, String to) throws IOException {
     StoredFile file = existing(from);
-    abandonUploads(to);
-    if (file.size() < Upload.LARGEST_COPY) {
+    abortUploads(to);
+    if (file.size() < Upload.MAX_COPY_BYTES) {
       bucket.call(
           from,
           s3 ->
@@ -156,13 +157,13 @@ final class S3Storage implements Storage {
     delete(from);
   }
 
-  /** Not by CopyObject, since MinIO and others ignore a condition on its destination. */
+  /** Avoids CopyObject, because MinIO and other servers ignore conditions on its destination. */
   @Override
   public boolean moveIfUnchanged(String from, String to, Optional<StoredFile> expected)
       throws IOException {
     StoredFile file = existing(from);
-    checkConditions(from + "-probe", expected.isPresent(), Upload.needsParts(file.size()));
-    abandonUploads(to);
+    checkConditions(from + "-probe", expected.isPresent(), Upload.needsMultipart(file.size()));
+    abortUploads(to);
     WriteCondition unchanged =
         expected
             .map(found -> WriteCondition.hasVersion(found.version()))
@@ -178,29 +179,29 @@ final class S3Storage implements Storage {
   public boolean createIfAbsent(String path, byte[] content) throws IOException {
     String writer = UUID.randomUUID().toString();
     if (!putIfAbsent(path, content, writer)) {
-      // The client sends a request again whose answer is lost, and then meets its own object.
+      // If a response is lost, the SDK repeats the request and collides with its own object.
       try {
         return writer.equals(head(path).metadata().get(WRITER));
       } catch (NoSuchFileException e) {
         return false;
       }
     }
-    // Twice, since somebody may have deleted the object in between.
-    if (!knownToKeepConditions
+    // Check that the server enforces If-None-Match. Try twice, because someone may have deleted the
+    // object in the meantime.
+    if (!enforcesConditions
         && putIfAbsent(path, content, writer)
         && putIfAbsent(path, content, writer)) {
       delete(path);
       throw StoreException.permanent(
-          "The server ignores If-None-Match on a write, which keeps two writers from losing each"
-              + " other's rows. It can be a source, but not a sink.");
+          "The server ignores If-None-Match on writes. Rowferry needs that condition to keep two writers from losing each other's rows, so this server can be a source, but not a sink.");
     }
-    knownToKeepConditions = true;
+    enforcesConditions = true;
     return true;
   }
 
   @Override
   public void delete(String path) throws IOException {
-    abandonUploads(path);
+    abortUploads(path);
     bucket.callUnless(
         "NoSuchKey", path, s3 -> s3.deleteObject(delete -> delete.bucket(bucket.name()).key(path)));
   }
@@ -223,16 +224,19 @@ final class S3Storage implements Storage {
         bucket, path, content, content.length, WriteCondition.ABSENT, Map.of(WRITER, writer));
   }
 
-  /** A server that does not know a condition writes anyway, so try one that cannot hold. */
-  private void checkConditions(String key, boolean ifMatch, boolean inParts) throws IOException {
+  /**
+   * Refuses a server that ignores write conditions. Such a server reports no error, so this sends a
+   * condition that must fail.
+   */
+  private void checkConditions(String key, boolean ifMatch, boolean multipart) throws IOException {
     Upload.put(bucket, key, new byte[1], 1);
     boolean ignored =
         complete(
             new Upload(bucket, key, false),
             upload -> {
               upload.write(1);
-              if (inParts) {
-                upload.endInParts();
+              if (multipart) {
+                upload.forceMultipart();
               }
             },
             ifMatch
@@ -247,8 +251,8 @@ final class S3Storage implements Storage {
     }
   }
 
-  /** An account that may not list uploads leaves them to the bucket's own rules. */
-  private void abandonUploads(String path) throws IOException {
+  /** If the account may not list uploads, they are left to the bucket's lifecycle rules. */
+  private void abortUploads(String path) throws IOException {
     List<MultipartUpload> uploads =
         bucket
             .callUnless(
@@ -265,24 +269,25 @@ final class S3Storage implements Storage {
     }
   }
 
-  private interface Filling {
+  interface UploadContent {
     void fill(Upload upload) throws IOException;
   }
 
-  private static void complete(Upload upload, Filling content) throws IOException {
+  private static void complete(Upload upload, UploadContent content) throws IOException {
     complete(upload, content, WriteCondition.NONE);
   }
 
-  private static boolean complete(Upload upload, Filling content, WriteCondition condition)
+  /** Fills and finishes an upload, and aborts it on failure. */
+  static boolean complete(Upload upload, UploadContent content, WriteCondition condition)
       throws IOException {
     try {
       content.fill(upload);
       return upload.finish(condition);
     } catch (IOException | RuntimeException failure) {
       try {
-        upload.abandon();
-      } catch (IOException | StoreException also) {
-        failure.addSuppressed(also);
+        upload.abort();
+      } catch (IOException | StoreException abortFailure) {
+        failure.addSuppressed(abortFailure);
       }
       throw failure;
     }

@@ -15,37 +15,48 @@ import software.amazon.awssdk.services.s3.model.UploadPartCopyRequest;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 
 /**
- * An object in the making, which appears whole at {@link #finish}. One part is sent while the next
- * is filled, so two are in memory.
+ * Uploads one object, which becomes visible only at {@link #finish}. One part is sent while the
+ * next is filled, so two parts are in memory.
  */
 final class Upload extends OutputStream {
-  /** What the server is asked to copy at once, since some say nothing until they are done. */
-  static final long LARGEST_COPY = 512 << 20;
+  /**
+   * The most that one request asks the server to copy. Some servers send nothing until the copy is
+   * done.
+   */
+  static final long MAX_COPY_BYTES = 512 << 20;
 
-  private static final int SMALLEST_PART = 5 << 20;
-  private static final int MOST_PARTS = 10_000;
+  private static final int MIN_PART_BYTES = 5 << 20;
+  private static final int MAX_PARTS = 10_000;
 
-  /** So many parts are of one size, and the next of twice that: 790 GB in all. */
-  private static final int PARTS_OF_A_SIZE = 1500;
+  /** The part size doubles after this many parts, which allows objects of 790 GB. */
+  private static final int PARTS_PER_SIZE = 1500;
 
-  private static final int COPIES_AT_ONCE = 4;
+  private static final int MAX_CONCURRENT_COPIES = 4;
 
   private final Bucket bucket;
   private final String key;
-  private final boolean marked;
+  private final boolean placeholder;
+  private final Map<String, String> metadata;
   private final ConcurrentRequests requests;
-  private final Map<Integer, String> sent = new ConcurrentSkipListMap<>();
+  private final Map<Integer, String> partETags = new ConcurrentSkipListMap<>();
   private byte[] filling = new byte[0];
   private byte[] sending = new byte[0];
   private int filled;
   private int parts;
   private @Nullable String id;
 
-  /** With {@code marked}, an empty object stands under the key while parts go up. */
-  Upload(Bucket bucket, String key, boolean marked) {
+  /**
+   * With {@code placeholder}, an empty object is stored under the key during a multipart upload.
+   */
+  Upload(Bucket bucket, String key, boolean placeholder) {
+    this(bucket, key, placeholder, Map.of());
+  }
+
+  Upload(Bucket bucket, String key, boolean placeholder, Map<String, String> metadata) {
+    this.metadata = metadata;
     this.bucket = bucket;
     this.key = key;
-    this.marked = marked;
+    this.placeholder = placeholder;
     requests = new ConcurrentRequests(bucket);
   }
 
@@ -70,18 +81,21 @@ final class Upload extends OutputStream {
     }
   }
 
-  /** Adds another object's bytes. The server copies them, but for ends too short to be a part. */
-  void copy(StoredFile piece) throws IOException {
-    long at = filled == 0 ? 0 : Math.min(piece.size(), partSize() - filled);
-    pass(piece, 0, at);
-    while (piece.size() - at >= partSize()) {
-      long end = piece.size() - at < LARGEST_COPY ? piece.size() : at + LARGEST_COPY / 2;
+  /**
+   * Appends another object's bytes. The server copies them, except for a start or end that is too
+   * short to be a part.
+   */
+  void copy(StoredFile source) throws IOException {
+    long at = filled == 0 ? 0 : Math.min(source.size(), partSize() - filled);
+    downloadAndWrite(source, 0, at);
+    while (source.size() - at >= partSize()) {
+      long end = source.size() - at < MAX_COPY_BYTES ? source.size() : at + MAX_COPY_BYTES / 2;
       int number = nextPart();
       UploadPartCopyRequest request =
           UploadPartCopyRequest.builder()
               .sourceBucket(bucket.name())
-              .sourceKey(piece.path())
-              .copySourceIfMatch(piece.version())
+              .sourceKey(source.path())
+              .copySourceIfMatch(source.version())
               .copySourceRange("bytes=" + at + "-" + (end - 1))
               .destinationBucket(bucket.name())
               .destinationKey(key)
@@ -89,45 +103,47 @@ final class Upload extends OutputStream {
               .partNumber(number)
               .build();
       requests.start(
-          COPIES_AT_ONCE,
+          MAX_CONCURRENT_COPIES,
           () ->
-              sent.put(
+              partETags.put(
                   number,
                   bucket
-                      .call(piece.path(), s3 -> s3.uploadPartCopy(request))
+                      .call(source.path(), s3 -> s3.uploadPartCopy(request))
                       .copyPartResult()
                       .eTag()));
       at = end;
     }
-    pass(piece, at, piece.size());
+    downloadAndWrite(source, at, source.size());
   }
 
-  /** Sends what has been written as a part, however little it is. No more may be written. */
-  void endInParts() throws IOException {
-    sendPart();
+  /** Forces a multipart upload, however small the object is. Nothing may be written afterwards. */
+  void forceMultipart() throws IOException {
+    if (id == null) {
+      sendPart();
+    }
   }
 
-  /** Whether an object of this size goes up in parts. */
-  static boolean needsParts(long size) {
-    return size >= SMALLEST_PART;
+  /** Whether an object of this size needs a multipart upload. */
+  static boolean needsMultipart(long size) {
+    return size >= MIN_PART_BYTES;
   }
 
-  /** False if the server found that the condition does not hold, and made no object. */
+  /** Creates the object. Returns false, and creates nothing, if the condition does not hold. */
   boolean finish(WriteCondition condition) throws IOException {
     if (id == null) {
-      return put(bucket, key, filling, filled, condition, Map.of());
+      return put(bucket, key, filling, filled, condition, metadata);
     }
     if (filled > 0) {
       sendPart();
     }
     requests.awaitAllBut(0);
     List<CompletedPart> all =
-        sent.entrySet().stream()
+        partETags.entrySet().stream()
             .map(
                 part ->
                     CompletedPart.builder().partNumber(part.getKey()).eTag(part.getValue()).build())
             .toList();
-    boolean made =
+    boolean created =
         condition.write(
             bucket,
             key,
@@ -141,15 +157,15 @@ final class Upload extends OutputStream {
                             .ifMatch(condition.ifMatch())
                             .ifNoneMatch(condition.ifNoneMatch())
                             .multipartUpload(upload -> upload.parts(all))));
-    if (!made) {
-      abandon();
+    if (!created) {
+      abort();
     }
     id = null;
-    return made;
+    return created;
   }
 
-  /** Gives up the parts, unless the object is finished. */
-  void abandon() throws IOException {
+  /** Aborts the multipart upload, unless it has finished. */
+  void abort() throws IOException {
     requests.close();
     if (id != null) {
       abort(bucket, key, id);
@@ -160,7 +176,7 @@ final class Upload extends OutputStream {
     put(bucket, key, bytes, length, WriteCondition.NONE, Map.of());
   }
 
-  /** As {@link #finish}, in one request. */
+  /** Uploads an object in one request. Returns false if the condition does not hold. */
   static boolean put(
       Bucket bucket,
       String key,
@@ -193,8 +209,8 @@ final class Upload extends OutputStream {
         s3 -> s3.abortMultipartUpload(abort -> abort.bucket(bucket.name()).key(key).uploadId(id)));
   }
 
-  private void pass(StoredFile piece, long start, long end) throws IOException {
-    try (InputStream in = new Download(bucket, piece.path(), piece.version(), start, end)) {
+  private void downloadAndWrite(StoredFile source, long start, long end) throws IOException {
+    try (InputStream in = new Download(bucket, source.path(), source.version(), start, end)) {
       in.transferTo(this);
     }
   }
@@ -205,14 +221,14 @@ final class Upload extends OutputStream {
     int number = nextPart();
     UploadPartRequest.Builder request =
         UploadPartRequest.builder().bucket(bucket.name()).key(key).uploadId(id).partNumber(number);
-    // Alone, so that the other array is free again.
+    // Wait for the previous part first, so that its buffer can be reused.
     requests.start(
         1,
         () -> {
           UploadBody body = UploadBody.of(bytes, length);
-          UploadPartRequest whole = request.contentMD5(body.md5()).build();
-          return sent.put(
-              number, bucket.call(key, s3 -> s3.uploadPart(whole, body.content())).eTag());
+          UploadPartRequest withChecksum = request.contentMD5(body.md5()).build();
+          return partETags.put(
+              number, bucket.call(key, s3 -> s3.uploadPart(withChecksum, body.content())).eTag());
         });
     filling = sending;
     sending = bytes;
@@ -221,17 +237,24 @@ final class Upload extends OutputStream {
 
   private int nextPart() throws IOException {
     if (id == null) {
-      if (marked) {
+      if (placeholder) {
         put(bucket, key, new byte[0], 0);
       }
       id =
           bucket
               .call(
                   key,
-                  s3 -> s3.createMultipartUpload(start -> start.bucket(bucket.name()).key(key)))
+                  s3 ->
+                      s3.createMultipartUpload(
+                          start ->
+                              start
+                                  .bucket(bucket.name())
+                                  .key(key)
+                                  .contentType(UploadBody.CONTENT_TYPE)
+                                  .metadata(metadata)))
               .uploadId();
     }
-    if (parts == MOST_PARTS) {
+    if (parts == MAX_PARTS) {
       throw StoreException.permanent(
           "The object would have more than S3's 10,000 parts. Raise --chunk-rows, or copy fewer"
               + " rows into one object.");
@@ -240,6 +263,6 @@ final class Upload extends OutputStream {
   }
 
   private int partSize() {
-    return SMALLEST_PART << (parts / PARTS_OF_A_SIZE);
+    return MIN_PART_BYTES << (parts / PARTS_PER_SIZE);
   }
 }

@@ -5,7 +5,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.S3Client;
 
-/** The headers that say what must be under a key for a write to happen. */
+/** The If-Match and If-None-Match headers of a conditional write. */
 record WriteCondition(@Nullable String ifMatch, @Nullable String ifNoneMatch) {
   static final WriteCondition NONE = new WriteCondition(null, null);
   static final WriteCondition ABSENT = new WriteCondition(null, "*");
@@ -14,7 +14,10 @@ record WriteCondition(@Nullable String ifMatch, @Nullable String ifNoneMatch) {
     return new WriteCondition(eTag, null);
   }
 
-  /** Sends a request that has these headers. False if the condition did not hold. */
+  /**
+   * Sends a request that already carries these headers. Returns false if the condition did not
+   * hold.
+   */
   boolean write(Bucket bucket, String key, Function<S3Client, Object> request)
       throws NoSuchFileException {
     if (equals(NONE)) {

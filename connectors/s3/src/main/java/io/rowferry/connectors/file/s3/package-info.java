@@ -1,4 +1,4 @@
-/** Objects in S3, or in a store that speaks its protocol, as files. */
+/** Storage for files in S3 and in S3-compatible servers. */
 @NullMarked
 package io.rowferry.connectors.file.s3;
 
