@@ -17,8 +17,8 @@ import io.rowferry.workflows.secret.Secrets;
 import java.util.List;
 
 /**
- * Runs steps for any number of jobs at once, over shared pools. Every failure is a {@link
- * StepFailure}. Each kind of step reports to the attempt that it is given, and is stopped by it.
+ * Runs the steps of any number of jobs at once, with shared connection pools. Every failure is a
+ * {@link StepFailure}. A step reports progress to its {@link Attempt}, which can also cancel it.
  */
 public final class ReplicationEngine implements AutoCloseable {
   private final Secrets secrets;
@@ -45,7 +45,9 @@ public final class ReplicationEngine implements AutoCloseable {
     return new RecordWriter(stores, secrets, attempt);
   }
 
-  /** The name by which steps are sent to this very process, when it holds their run's snapshot. */
+  /**
+   * Identifies this process, so that steps can be routed to it while it holds their run's snapshot.
+   */
   public String process() {
     return stores.heldSnapshots().process();
   }
@@ -54,14 +56,14 @@ public final class ReplicationEngine implements AutoCloseable {
     return new WebhookSender(secrets);
   }
 
-  /** What the job would do. Writes nothing. */
+  /** Reports what the job would do. Writes nothing. */
   public PlanReport plan(Job job, Attempt attempt) {
     return new StoreInspector(stores, attempt).report(job);
   }
 
   /**
-   * Mends what abandoned runs left in the sink, and says what it did. They cannot be resumed
-   * afterwards.
+   * Cleans up after the sink's abandoned runs, and reports what it did. They can no longer be
+   * resumed.
    */
   public List<String> cleanup(SinkSpec sink, Attempt attempt) {
     return StepFailures.translating(

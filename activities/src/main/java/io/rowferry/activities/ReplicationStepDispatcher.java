@@ -28,7 +28,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Hands each step to the class that does it. */
+/** Passes each replication step to the class that implements it. */
 record ReplicationStepDispatcher(StorePools stores, Attempt attempt) implements ReplicationSteps {
   @Override
   public RunOutline analyse(Run run) {

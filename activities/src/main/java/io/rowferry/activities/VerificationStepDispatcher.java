@@ -13,7 +13,7 @@ import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Repair;
 import java.util.List;
 
-/** Hands each step of a verification to the class that does it. */
+/** Passes each verification step to the class that implements it. */
 record VerificationStepDispatcher(StorePools stores, Attempt attempt) implements VerificationSteps {
   @Override
   public VerificationPlan survey(Run run, int maxShares) {

@@ -17,12 +17,14 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Set;
 
-/** Posts outcomes. No message repeats more of the URL than its host. */
+/**
+ * Posts a run's outcome to a webhook. Messages show only the URL's host, as the rest may be secret.
+ */
 record WebhookSender(Secrets secrets) implements WebhookSteps {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
   private static final Set<Integer> RETRYABLE = Set.of(408, 425, 429);
 
-  /** Made at the first call, so that a job with no webhook does not wait for TLS to load. */
+  /** Created on first use, so that a job without a webhook does not wait for TLS to load. */
   private static final class Client {
     static final HttpClient SHARED =
         HttpClient.newBuilder()

@@ -1,4 +1,4 @@
-/** The entrance to the steps: {@link io.rowferry.activities.ReplicationEngine}. */
+/** The work of a job, step by step. Start at {@link io.rowferry.activities.ReplicationEngine}. */
 @NullMarked
 package io.rowferry.activities;
 

@@ -3,7 +3,7 @@ package io.rowferry.activities.copy;
 import io.rowferry.activities.step.Attempt;
 import java.time.Duration;
 
-/** Counts one chunk's bytes for the attempt, and holds them to the bandwidth cap. */
+/** Reports one chunk's progress to the attempt, and pauses to stay within the bandwidth limit. */
 public final class BandwidthLimiter {
   private final Attempt attempt;
   private final long kilobytesPerSecond;
@@ -11,7 +11,7 @@ public final class BandwidthLimiter {
   private final long started = System.nanoTime();
   private long bytes;
 
-  /** A cap of 0 is none. */
+  /** A limit of 0 means no limit. */
   public BandwidthLimiter(Attempt attempt, long kilobytesPerSecond, boolean countsRows) {
     this.attempt = attempt;
     this.kilobytesPerSecond = kilobytesPerSecond;

@@ -10,8 +10,8 @@ import java.util.BitSet;
 import java.util.stream.IntStream;
 
 /**
- * Writes a batch at a time, and halves one that the sink refuses until the rows at fault stand
- * alone.
+ * Writes one batch at a time. It splits a refused batch in halves until it has isolated the bad
+ * rows.
  */
 final class BisectingWriter {
   private final SinkSession sink;

@@ -8,20 +8,20 @@ import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
 
 /**
- * A checksum of a chunk's rows as they were read, in their order. It tells whether a new snapshot
- * has the same chunk, where the rows that were written cannot be read back and compared.
+ * A checksum of a chunk's rows, in the order in which they were read. It shows whether the chunk is
+ * unchanged in a new snapshot, for sinks where the written rows cannot be compared.
  */
 public final class ChunkChecksum {
   private final HashStream128 cells = Hashing.xxh3_128().hashStream();
   private final HashStream128 lengths = Hashing.xxh3_128().hashStream();
 
-  /** Whether a load's chunks are compared by checksum, and not row by row. */
+  /** Whether a load's chunks are compared by checksum instead of row by row. */
   public static boolean serves(TablePlan.Load load, SinkSession sink) {
     return !sink.abilities().contains(Ability.MERGING)
         || load.kind() == TablePlan.Target.KEPT_STAGING;
   }
 
-  /** Takes a batch before any cell of it is changed. */
+  /** Adds a batch. Call it before any of the batch's cells is converted. */
   public void add(RowBatch batch) {
     cells.putBytes(batch.data(), 0, batch.sizeInBytes());
     for (int row = 0, rows = batch.rows(); row < rows; row++) {

@@ -33,8 +33,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A chunk's rows and its record commit together. A second attempt ends the first one's session, and
- * then either finds the record or finds nothing of the first.
+ * Copies the chunks of one task. A chunk's rows and its ledger record commit together. A retry ends
+ * the earlier attempt's session, and then finds either the record or none of the rows.
  */
 public final class ChunkCopier {
 
@@ -77,8 +77,8 @@ public final class ChunkCopier {
   }
 
   /**
-   * A bulk loader does not say which row it refuses; a second, careful try finds it. Empty if the
-   * snapshot has changed, so that the chunk is left to a later pass.
+   * Copies one chunk. A bulk loader does not say which row it refused, so a second, slower pass
+   * finds it. Returns empty if the snapshot has changed; a later pass then copies the chunk.
    */
   private Optional<Ledger.Copied> copy(TablePlan table, Task.Chunk chunk) {
     TablePlan.Load load = table.loadOf(chunk.number());
@@ -108,7 +108,7 @@ public final class ChunkCopier {
       return earlier;
     }
     RunSnapshot snapshot = new RunSnapshot(run, stores, attempt);
-    // The source is done with before the commit: in SQLite, a reader of the same file would block
+    // Close the source before the commit, because a reader of the same database file would block
     // it.
     Written written =
         snapshot.await(
@@ -142,7 +142,10 @@ public final class ChunkCopier {
     return Optional.of(written.copied());
   }
 
-  /** What an attempt came to. It has copied nothing if the chunk was not its to write after all. */
+  /**
+   * The result of an attempt. {@code copied} is null if the chunk turned out not to need this
+   * attempt.
+   */
   private record Written(Ledger.@Nullable Copied copied, boolean postponed) {
     static final Written POSTPONED = new Written(null, true);
     static final Written NOTHING = new Written(null, false);
@@ -204,14 +207,15 @@ public final class ChunkCopier {
           run.job(),
           "");
     }
-    // A crash that undoes this undoes the record too, and the audit has the chunk copied again.
+    // A crash that undoes this commit also undoes the record, so the chunk is copied again.
     sink.commitLazily();
   }
 
   private void markLog(SourceSession source, SinkSession sink, TablePlan table, Task.Chunk chunk) {
     if (source.logMarks().isEmpty() || !chunk.bounds().equals(ChunkPlan.EVERYTHING)) {
       throw StoreException.permanent(
-          "source.logMarks needs a MySQL or MariaDB source, and the table as one chunk.");
+          "source.logMarks needs a source that can report its log position for a table, and"
+              + " that table as one chunk.");
     }
     String mark =
         stores.reading(
@@ -226,7 +230,7 @@ public final class ChunkCopier {
     new TablePositions(sink).markLog(table.sink(), mark);
   }
 
-  /** False if the chunk is not this attempt's to write after all. */
+  /** Returns false if the chunk is already finished or its table was started over. */
   private boolean beginRewriting(SinkSession sink, TablePlan table, Task.Chunk chunk, long epoch) {
     Optional<ChunkOverwrite.ChunkAttempt> turn =
         new ChunkAttempts(sink, run.id()).begin(table, chunk.number(), epoch);
@@ -237,7 +241,10 @@ public final class ChunkCopier {
     return turn.isPresent();
   }
 
-  /** Where rows can stay without their record, a retry that finds this starts the table over. */
+  /**
+   * Records that rows may commit without their record. A retry that sees this starts the table
+   * over.
+   */
   private void markInDoubt(Task.Chunk chunk) {
     writing(
         other -> {

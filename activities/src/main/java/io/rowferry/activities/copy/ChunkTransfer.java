@@ -23,8 +23,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves one chunk's rows inside the sink's transaction. One thread does it: the servers at both
- * ends work meanwhile, from and into their sockets' buffers.
+ * Moves one chunk's rows inside the sink's transaction. One thread is enough, because socket
+ * buffers let both servers keep working while it converts a batch.
  */
 final class ChunkTransfer {
   private final Run run;
@@ -152,7 +152,8 @@ final class ChunkTransfer {
   }
 
   /**
-   * An error in the source's own SQL, such as a division by zero, is no row for the sink to reject.
+   * Makes a source error, such as a division by zero, fail the run. It must not count as a rejected
+   * row.
    */
   private <T> T fromSource(Supplier<T> reading) {
     try {

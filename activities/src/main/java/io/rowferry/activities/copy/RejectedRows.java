@@ -23,11 +23,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One chunk's rows that the sink cannot hold. They commit with the chunk, in {@code
+ * Collects the rows of one chunk that the sink cannot hold. They commit with the chunk, in {@code
  * rowferry_rejects}.
  */
 public final class RejectedRows {
-  /** Ends a refusal's message. A stream has no such setting. */
+  /**
+   * The end of a refusal's message. It is a constant so that streams, which lack the flag, can cut
+   * it.
+   */
   public static final String ADVICE = ", or set such rows aside with --max-rejects";
 
   private static final String RUN_COLUMN = "run_id";
@@ -46,8 +49,8 @@ public final class RejectedRows {
   private long count;
 
   /**
-   * Rejects are not {@code kept} in a scan of keys: a key that the sink cannot hold is in no row of
-   * it.
+   * {@code kept} is false in a key scan, since a key that the sink cannot hold matches none of its
+   * rows.
    */
   RejectedRows(Run run, TablePlan table, RowMapping mapping, RowConverter converter, boolean kept) {
     this.run = run;
@@ -57,7 +60,7 @@ public final class RejectedRows {
     this.kept = kept;
   }
 
-  /** Makes the table if it is missing, and commits. */
+  /** Creates the table if it is missing, and commits. */
   public static void createTable(SinkSession sink) {
     TableName name = name(sink);
     try {
@@ -69,7 +72,7 @@ public final class RejectedRows {
       }
       sink.commit();
     } catch (StoreException e) {
-      // Another run may have made it at the same moment.
+      // Another run may have created it at the same moment.
       sink.rollback();
       if (!sink.tables().exists(name)) {
         throw e;
@@ -77,7 +80,7 @@ public final class RejectedRows {
     }
   }
 
-  /** Removes what a run rejected of a table that it starts over. */
+  /** Deletes the run's rejected rows of a table that is being started over. */
   public static void forget(SinkSession sink, String runId, TablePlan table) {
     sink.tables()
         .deleteMatching(
@@ -91,7 +94,7 @@ public final class RejectedRows {
 
   static StoreException failure(String key, @Nullable String column, String reason) {
     return StoreException.permanent(
-        describe(key, column, reason) + ". Mend the value or the column" + ADVICE + ".");
+        describe(key, column, reason) + ". Fix the value or the column" + ADVICE + ".");
   }
 
   static void checkLimit(long rejected, Job job, String latest) {
@@ -138,7 +141,9 @@ public final class RejectedRows {
     return count;
   }
 
-  /** An instant gets its offset, so that a session in any zone reads it back the same. */
+  /**
+   * Formats a cell. An instant gets its offset, so that it reads back the same in any time zone.
+   */
   private @Nullable String format(RowBatch batch, int row, int column) {
     String text = converter.show(batch, row, column);
     return text != null && mapping.targets().get(column).type().kind() == Kind.INSTANT

@@ -7,12 +7,12 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 
 /**
- * A number without the zeros that lead it or end its fraction.
+ * Hashes a number without its leading zeros and the trailing zeros of its fraction.
  *
- * @param doubleBacked whether the sink keeps all but 64-bit integers as doubles
+ * @param doubleBacked whether the sink stores every number but a 64-bit integer as a double
  */
 record CanonicalDecimal(boolean doubleBacked) implements CanonicalForm {
-  /** A double keeps any number that is written in this many characters. */
+  /** A double holds any number of this many characters exactly enough to print it again. */
   private static final int SHORT = 15;
 
   private static final int MAX_DOUBLE_LENGTH = 1100;
@@ -31,7 +31,7 @@ record CanonicalDecimal(boolean doubleBacked) implements CanonicalForm {
     }
   }
 
-  /** Empty for what is not a number. */
+  /** Rewrites a number as plain digits. Returns no bytes if the text is not a number. */
   private byte[] plain(String text) {
     try {
       BigDecimal number = new BigDecimal(text).stripTrailingZeros();
@@ -49,7 +49,10 @@ record CanonicalDecimal(boolean doubleBacked) implements CanonicalForm {
     }
   }
 
-  /** False, with nothing fed, unless the cell is digits with at most a sign and a point. */
+  /**
+   * Hashes digits with an optional sign and point. For any other cell, returns false and hashes
+   * nothing.
+   */
   private static boolean putPlain(byte[] data, int from, int to, HashSink hash) {
     boolean negative = from < to && data[from] == '-';
     int first = negative ? from + 1 : from;

@@ -6,7 +6,7 @@ import io.rowferry.connectors.type.ValueType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 
-/** The bits of a floating-point number, at the sink's precision. */
+/** Hashes the bits of a floating-point number, at the sink's precision. */
 final class CanonicalFloat implements CanonicalForm {
   private final ValueType type;
   private final char[] text = new char[64];
@@ -35,7 +35,7 @@ final class CanonicalFloat implements CanonicalForm {
       CanonicalForm.raw(data, from, to, hash);
       return;
     }
-    // A column with a scale does its rounding in binary, and may land beside the nearest double.
+    // A column with a scale rounds in binary, so its value may not be the nearest double.
     if (type.scale() >= 0 && Double.isFinite(value)) {
       value = new BigDecimal(value).setScale(type.scale(), RoundingMode.HALF_EVEN).doubleValue();
     }

@@ -10,11 +10,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Feeds a cell to a hash in a form that every spelling of its value shares. What is no value of the
- * type goes in as it is. For one thread.
+ * Hashes a cell so that all formats of one value hash alike. A cell that is not a valid value of
+ * the type is hashed as it is. Not thread-safe.
  */
 interface CanonicalForm {
-  // A cell ends in its length or in one of these, so that cells cannot run into each other.
+  // Each cell is followed by its length or by one of these markers, to separate it from the next.
   int NULL = -1;
   int REFUSED = -2;
   int NEGATIVE = -3;
@@ -24,7 +24,7 @@ interface CanonicalForm {
 
   void put(byte[] data, int from, int to, HashSink hash);
 
-  /** By the sink's column, since the source's cells have been converted for it. */
+  /** Chooses by the sink's column, because the source's cells have been converted to its type. */
   static CanonicalForm of(Column column) {
     ValueType type = column.type();
     // MySQL prints a decimal inside JSON, and reads it back as a double.

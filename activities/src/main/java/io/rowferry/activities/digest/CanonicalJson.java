@@ -13,15 +13,15 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * A JSON document as a store that parses it sees it: spacing, escapes, the spelling of numbers and
- * the order of keys do not count.
+ * Hashes a JSON document by its content. Spacing, escapes, number formats and key order are
+ * ignored.
  */
 final class CanonicalJson implements CanonicalForm {
   private final HashStream128 stream = RowHasher.HASHER.hashStream();
 
   /**
-   * An object or array that is being read. Its hash is the sum of its members', each hashed with
-   * its name or place.
+   * An open object or array. Its hash is the sum of its members' hashes, each with its name or
+   * index.
    */
   private static final class Container {
     String name = "";
@@ -32,7 +32,7 @@ final class CanonicalJson implements CanonicalForm {
 
   @Override
   public void put(byte[] data, int from, int to, HashSink hash) {
-    // A stack of its own, since a document may be nested deeper than the thread's stack allows.
+    // An explicit stack, because a document may be nested too deeply for recursion.
     Deque<Container> around = new ArrayDeque<>();
     Container inner = new Container();
     try (JsonParser parser = JsonConversions.parser(new String(data, from, to - from, UTF_8))) {

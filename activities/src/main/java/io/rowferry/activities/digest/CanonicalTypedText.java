@@ -9,14 +9,14 @@ import io.rowferry.connectors.type.ValueType;
 import java.util.Arrays;
 
 /**
- * For a sink that keeps a date, a boolean or a UUID as whatever text it was given, perhaps by
- * another program.
+ * Hashes a date, boolean or UUID that the sink stores as free text, which another program may have
+ * written in another format.
  */
 final class CanonicalTypedText implements CanonicalForm {
   private final Conversion conversion;
   private final CanonicalForm strict;
 
-  /** The usual spelling: 9 stands for a digit, and f for a hexadecimal one. */
+  /** The usual format. 9 stands for a digit, and f for a hexadecimal digit. */
   private final byte[] usual;
 
   private final int shortest;

@@ -4,11 +4,11 @@ import com.dynatrace.hash4j.hashing.HashValue128;
 import java.util.Arrays;
 
 /**
- * A count and a sum of row hashes for each bucket of keys. Sums take rows in any order and from any
- * number of chunks, and a repeated row counts again.
+ * A row count and a sum of row hashes for each bucket of keys. A sum does not depend on the order
+ * of rows or on chunk bounds, and a duplicate row changes it.
  */
 public final class HashBuckets {
-  /** 384 KB, which stays in a processor's cache. */
+  /** This many buckets take 384 KB, which fits in a processor's cache. */
   private static final int MOST = 1 << 14;
 
   private static final int ROWS_EACH = 32;
@@ -18,7 +18,7 @@ public final class HashBuckets {
   private final long[] sums;
   private long rows;
 
-  /** Sets that are made for the same number of rows can be added up. */
+  /** Instances that were created with the same {@code expectedRows} can be added to each other. */
   public HashBuckets(long expectedRows) {
     int buckets = Integer.highestOneBit((int) Math.min(MOST, expectedRows / ROWS_EACH + 1));
     mask = buckets - 1;
@@ -39,19 +39,19 @@ public final class HashBuckets {
     rows += count;
   }
 
-  /** Adds the other's rows, or with a {@code sign} of -1 takes them away. Safe for any thread. */
+  /** Adds the other instance's rows, or subtracts them if {@code sign} is -1. Thread-safe. */
   public synchronized void add(HashBuckets other, int sign) {
     for (int i = 0; i < sums.length; i++) {
       sums[i] += sign * other.sums[i];
     }
   }
 
-  /** Those that were added one by one. */
+  /** The number of rows that were added directly, and not from another instance. */
   public long rows() {
     return rows;
   }
 
-  /** Whether what was taken away is just what was added. */
+  /** Whether the subtracted rows equal the added rows. */
   public boolean isBalanced() {
     return Arrays.stream(sums).allMatch(sum -> sum == 0);
   }

@@ -11,11 +11,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row in a bucket where the sides differ: its hashes, and those of its cells that are needed
+ * A row from a bucket in which source and sink differ. It has the hashes, and the cells needed
  * later.
  */
 public final class HashedRow {
-  /** Brings the rows of one key together, and equal rows within it. */
+  /** Sorts by key, and then by row, so that equal rows are adjacent. */
   public static final Comparator<HashedRow> ORDER =
       Comparator.comparing(HashedRow::key).thenComparing(candidate -> candidate.row);
 
@@ -29,7 +29,7 @@ public final class HashedRow {
   private final long[] columns;
   private final List<byte @Nullable []> cells;
 
-  /** 128 bits. */
+  /** A 128-bit hash. */
   public record Hash(long high, long low) implements Comparable<Hash> {
     @Override
     public int compareTo(Hash other) {
@@ -56,7 +56,7 @@ public final class HashedRow {
     return key;
   }
 
-  /** Whether it has a key without NULL in it, by which a statement can find it. */
+  /** Whether the row has a key without NULLs, by which a statement can find it. */
   public boolean isKeyed() {
     return keyed;
   }
@@ -73,12 +73,12 @@ public final class HashedRow {
         .filter(column -> columns[column] != other.columns[column]);
   }
 
-  /** Null also for a cell that was not kept. */
+  /** Returns null for NULL, and for a cell that was not kept. */
   public byte @Nullable [] cell(int column) {
     return cells.get(column);
   }
 
-  /** About what it takes of the heap. */
+  /** Estimates the row's size on the heap. */
   long size() {
     long size = BYTES_AROUND_ROW;
     for (byte @Nullable [] cell : cells) {

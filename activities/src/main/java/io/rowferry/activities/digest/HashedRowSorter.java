@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Sorts any number of suspects in bounded memory, by merging sorted files. A few never reach the
- * disk.
+ * Sorts any number of rows in bounded memory with an external merge sort. Small inputs stay in
+ * memory.
  */
 public final class HashedRowSorter implements AutoCloseable {
   private static final int WIDEST_MERGE = 32;
@@ -17,7 +17,7 @@ public final class HashedRowSorter implements AutoCloseable {
   private final Runnable stopIfCancelled;
   private final List<HashedRow> held = new ArrayList<>();
 
-  /** In the order of their making, so the smallest are last. */
+  /** In order of creation, so the smallest files are last. */
   private final List<SpillFile> files = new ArrayList<>();
 
   private long heldBytes;
@@ -38,7 +38,8 @@ public final class HashedRowSorter implements AutoCloseable {
       spill(sortHeld());
       held.clear();
       heldBytes = 0;
-      // Like carrying in a counter: few files are ever open, and each row is merged few times.
+      // Merge like the carry of a counter, so that few files are open and each row is merged
+      // rarely.
       for (long carried = ++spills;
           carried % width() == 0 && files.size() >= width();
           carried /= width()) {
@@ -47,7 +48,7 @@ public final class HashedRowSorter implements AutoCloseable {
     }
   }
 
-  /** Called once, after the last {@link #add}. */
+  /** Call it once, after the last {@link #add}. */
   public synchronized Iterator<HashedRow> sorted() {
     while (files.size() > width()) {
       mergeLast();
@@ -61,7 +62,7 @@ public final class HashedRowSorter implements AutoCloseable {
     files.forEach(SpillFile::close);
   }
 
-  /** A merge holds one row of each file. */
+  /** How many files to merge at once. A merge holds one row of each file in memory. */
   private int width() {
     return (int) Math.max(2, Math.min(WIDEST_MERGE, memory / largest));
   }

@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Hashes rows of the sink's columns, and their keys, one row at a time. For one thread. */
+/** Hashes rows in the sink's column types, and their keys, one row at a time. Not thread-safe. */
 public final class RowHasher {
-  /** Stands for the refused column of a row that has none. */
+  /** The value of {@code refusedColumn} for a row without a refused cell. */
   public static final int NONE_REFUSED = -1;
 
   static final Hasher128 HASHER = Hashing.xxh3_128();
@@ -39,8 +39,8 @@ public final class RowHasher {
   }
 
   /**
-   * A row with no key, or with NULL in it, is its own key. A row with a refused cell equals no row
-   * of the sink.
+   * Hashes a row. If its key is missing or has a NULL, the whole row serves as the key. A row with
+   * a refused cell equals no row of the sink.
    */
   public void hash(RowBatch batch, int row, int refusedColumn) {
     stream.reset();
@@ -74,12 +74,12 @@ public final class RowHasher {
     buckets.add(keyLow, rowHigh, rowLow);
   }
 
-  /** Whether the row that was last hashed falls in a bucket where the sides differ. */
+  /** Whether the last hashed row is in a bucket in which source and sink differ. */
   public boolean isInDifferingBucket(HashBuckets balance) {
     return balance.isUnbalanced(keyLow);
   }
 
-  /** The row that was last hashed, with the cells of the {@code kept} columns. */
+  /** Returns the last hashed row, with the cells of the {@code kept} columns. */
   public HashedRow candidate(RowBatch batch, int row, int refusedColumn, BitSet kept) {
     long[] hashes = new long[forms.length];
     List<byte @Nullable []> cells = new ArrayList<>(forms.length);

@@ -15,8 +15,8 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Suspects on disk, written once and read once. The file has no name while it is open, so even a
- * killed process leaves none behind.
+ * A temporary file of rows, written once and read once. It is unlinked while it is open, so even a
+ * killed process leaves nothing behind.
  */
 final class SpillFile implements AutoCloseable {
   private static final int BUFFER = 32 * 1024;

@@ -1,6 +1,5 @@
 /**
- * Hashes of rows that are equal exactly when their values are, whichever store spelt them, and the
- * sums and sorted lists made of those hashes.
+ * Row hashes that depend only on values and not on a store's formats, and their sums and sorting.
  */
 @NullMarked
 package io.rowferry.activities.digest;

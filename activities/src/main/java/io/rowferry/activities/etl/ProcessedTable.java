@@ -54,10 +54,10 @@ final class ProcessedTable {
       Supplier<StoreException> unfit =
           () ->
               StoreException.permanent(
-                  name + " has no column " + wanted.name() + " of a fitting type.");
+                  name + " has no column " + wanted.name() + " of a suitable type.");
       Column target = table.column(wanted.name()).orElseThrow(unfit);
       targets.add(target);
-      // JSON that a user wrote may hold what a stored document never does, such as a NUL.
+      // JSON from a user may hold characters that a stored document never has, such as NUL.
       ValueType from =
           wanted.type().kind() == Kind.JSON ? wanted.type().with(Trait.LOOSE) : wanted.type();
       conversions.add(Conversion.between(from, target.type()).orElseThrow(unfit));
@@ -119,7 +119,7 @@ final class ProcessedTable {
       sink.commit();
       return made;
     } catch (StoreException e) {
-      // Another batch may have been quicker.
+      // Another batch may have created it first.
       sink.rollback();
       return find().orElseThrow(() -> e);
     }

@@ -15,9 +15,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A copy's transforms, applied to the fields of a record whose names match in any letter case. */
+/** Applies a copy's transforms to the fields of a record. Names match in any letter case. */
 record RecordTransforms(List<Transform> transforms, String hashKey) {
-  /** An exponent can ask for far more digits than the request has bytes. */
+  /** Limits the digits, because a short number with an exponent can expand to a huge one. */
   private static final int MAX_NUMBER_LENGTH = 1000;
 
   private static final Column TEXT = Column.neutral("", ValueType.of(Kind.TEXT), true);
@@ -39,7 +39,7 @@ record RecordTransforms(List<Transform> transforms, String hashKey) {
       }
       if (kept && fields.put(name, value) != null) {
         throw new EtlRecord.InvalidRecordException(
-            index, name, "would be there twice after a rename");
+            index, name, "would appear twice after a rename");
       }
     }
     return new EtlRecord(record.id(), fields);

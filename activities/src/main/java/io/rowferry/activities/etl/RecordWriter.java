@@ -28,8 +28,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A batch's rows commit with a record in the sink's ledger. A second attempt ends the first one's
- * session, and then either finds that record or finds none of the rows.
+ * Stores a batch of records. The rows commit together with a record in the sink's ledger. A retry
+ * ends the earlier attempt's session, and then finds either that record or none of the rows.
  */
 public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
     implements EtlSteps {
@@ -37,7 +37,7 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
   private static final String KIND = "batch";
   private static final String EMBEDDED = "processed.sqlite";
 
-  /** Covers an attempt that began just before its batch expired, and clocks that differ. */
+  /** Allows for clock differences, and for an attempt that began just before its batch expired. */
   private static final Duration MARGIN = Duration.ofMinutes(10);
 
   @Override
@@ -94,7 +94,7 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
     }
     if (Instant.now().getEpochSecond() > batch.expires()) {
       throw StoreException.permanent(
-          "The request is too old to be told from a repeat; send it anew.");
+          "The request is too old to be checked for duplicates. Send it again.");
     }
     sink.records().insert(Map.of(key, String.valueOf(records.size())));
     table.add(records, 0, now);
@@ -102,7 +102,10 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
     return true;
   }
 
-  /** A bulk loader does not say which row it refuses. Nothing of this is committed. */
+  /**
+   * Loads the records one by one, because a bulk loader does not say which it refused. Never
+   * commits.
+   */
   private static boolean findRefusedRecord(
       SinkSession sink, EtlBatch batch, List<EtlRecord> records) {
     ProcessedTable table = new ProcessedTable(sink);
@@ -123,7 +126,7 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
     return false;
   }
 
-  /** In a transaction of its own, so that no batch waits for another's rows. */
+  /** Uses a separate transaction, so that no batch waits for another batch's rows. */
   private static void forgetExpired(SinkSession sink, Instant now) {
     Set<String> expired =
         sink.records()
@@ -147,6 +150,7 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
 
   private static StoreException unfit() {
     return StoreException.permanent(
-        "Records are stored all or nothing, so their connection must be a SQL database in which the account may create rowferry_ledger.");
+        "Records are stored in one transaction, so their connection must be a SQL "
+            + "database in which the account may create rowferry_ledger.");
   }
 }

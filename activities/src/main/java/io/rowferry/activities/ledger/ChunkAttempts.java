@@ -8,9 +8,7 @@ import io.rowferry.connectors.sink.SinkSession;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * Numbers the attempts at each chunk, in a sink that has {@link ChunkOverwrite}. Others have none.
- */
+/** Counts the attempts at each chunk, in a sink that has {@link ChunkOverwrite}. */
 public final class ChunkAttempts {
   private static final String KIND = "attempts";
 
@@ -20,7 +18,7 @@ public final class ChunkAttempts {
   /**
    * A chunk's attempts.
    *
-   * @param sinceEmptied those whose rows may be in the table
+   * @param sinceEmptied the number of attempts whose rows may be in the table
    */
   record StoredAttempts(int all, int sinceEmptied, boolean finished) {}
 
@@ -30,8 +28,8 @@ public final class ChunkAttempts {
   }
 
   /**
-   * Commits a new attempt, which ends the earlier ones, and begins the transaction that the next
-   * one will end. Empty if the chunk is finished, or its table was started over.
+   * Commits a new attempt, which invalidates the earlier ones, and begins its transaction. Returns
+   * empty if the chunk is finished or its table was started over.
    */
   public Optional<ChunkOverwrite.ChunkAttempt> begin(TablePlan table, int chunk, long epoch) {
     Leases leases = new Leases(sink, runId);
@@ -49,13 +47,13 @@ public final class ChunkAttempts {
         new ChunkOverwrite.ChunkAttempt(runId, chunk, own.all(), own.sinceEmptied() > 1));
   }
 
-  /** In the transaction that records the chunk. */
+  /** Call it in the transaction that records the chunk. */
   public void finish(int chunk) {
     StoredAttempts own = count(chunk);
     put(chunk, new StoredAttempts(own.all(), own.sinceEmptied(), true));
   }
 
-  /** In the transaction that empties the table. */
+  /** Call it in the transaction that empties the table. */
   public void forget(TablePlan table) {
     if (sink.rewriting().isPresent()) {
       for (int chunk = table.firstChunk(); chunk < table.firstChunk() + table.chunks(); chunk++) {

@@ -14,8 +14,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * Which run owns each table. A write commits only while its run holds the lease, at the epoch that
- * it began in.
+ * Records which run owns each table. A write commits only if its run still holds the lease, with
+ * the same epoch as when the write began.
  */
 public final class Leases {
   private static final String SCOPE = "leases";
@@ -27,7 +27,7 @@ public final class Leases {
   /**
    * A table's owner.
    *
-   * @param epoch grows whenever writes that are under way must not commit
+   * @param epoch is raised to keep the writes in progress from committing
    * @param active false while the run is stopped and waits to be resumed
    */
   record StoredLease(String run, long epoch, boolean active) {}
@@ -51,7 +51,7 @@ public final class Leases {
     return shared ? List.of(plan.sink(), plan.rows().target()) : List.of(plan.sink());
   }
 
-  /** The other runs that own any of the tables, each with one of those. */
+  /** Finds the other runs that own any of the tables. Maps each run to one of those tables. */
   public Map<String, TableName> otherOwners(Collection<TableName> tables) {
     Map<String, String> all = records.list(SCOPE, KIND);
     Map<String, TableName> owners = new TreeMap<>();
@@ -64,7 +64,7 @@ public final class Leases {
     return owners;
   }
 
-  /** Fails if another run has just taken one. */
+  /** Takes the leases. Fails if another run has just taken one. */
   public void take(List<TablePlan> plans) {
     String lease = LedgerFormat.write(new StoredLease(runId, 1, true));
     Map<LedgerStorage.Key, String> texts =
@@ -75,7 +75,7 @@ public final class Leases {
     records.insert(texts);
   }
 
-  /** The epoch at which a write begins. */
+  /** Returns the current epoch. A write reads it before it begins. */
   public long epoch(TablePlan plan) {
     return owned(plan.sink(), LedgerStorage.Lock.NONE)
         .filter(StoredLease::active)
@@ -83,7 +83,7 @@ public final class Leases {
         .epoch();
   }
 
-  /** The same, and the lease cannot change until this transaction ends. */
+  /** Returns the epoch, and locks the lease against changes until this transaction ends. */
   public long fence(TablePlan plan) {
     return owned(plan.sink(), LedgerStorage.Lock.SHARED)
         .filter(StoredLease::active)
@@ -103,8 +103,8 @@ public final class Leases {
   }
 
   /**
-   * Waits for the commits that are past the fence, and keeps every other write under way from
-   * committing.
+   * Raises the epoch. It waits for writes that have called {@link #fence}; the others cannot
+   * commit.
    */
   public void advance(TablePlan plan, boolean active) {
     StoredLease lease = owned(plan.sink(), LedgerStorage.Lock.EXCLUSIVE).orElseThrow(Leases::lost);

@@ -22,7 +22,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One run's records, in a session's transaction. docs/contributing/ledger.md has the format. */
+/** Reads and writes one run's records, in a session's transaction. */
 public final class Ledger {
   private static final String RUN = "run";
   private static final String TABLE = "table";
@@ -31,8 +31,8 @@ public final class Ledger {
   private static final String DOUBT = "doubt";
 
   /**
-   * Most steps read every table's plan, and with many tables the parsing would be most of their
-   * work.
+   * Caches parsed plans. Most steps read every table's plan, and parsing many would dominate their
+   * time.
    */
   private static final Cache<String, TablePlan> PLANS =
       CacheBuilder.newBuilder()
@@ -44,7 +44,9 @@ public final class Ledger {
   private final LedgerStorage records;
   private final String runId;
 
-  /** What has been done to a table, in this order. */
+  /**
+   * The stages that a table passes through, in order. LINKED means that it has its foreign keys.
+   */
   public enum Stage {
     PREPARED,
     PUBLISHED,
@@ -52,16 +54,16 @@ public final class Ledger {
     LINKED
   }
 
-  /** What a stage came to. */
+  /** The result of a stage. */
   public record Outcome(long deleted, List<String> warnings) {
     public static final Outcome PLAIN = new Outcome(0, List.of());
   }
 
   /**
-   * A chunk that is in the sink.
+   * A chunk that has been copied.
    *
-   * @param instant of the snapshot whose rows it has; empty if it shared none
-   * @param checksum of the rows as they were read; empty where the sink's own rows can be compared
+   * @param instant identifies the snapshot that it read; empty if it read no shared snapshot
+   * @param checksum of the rows as they were read; empty if the sink's own rows can be compared
    */
   public record Copied(long rows, long bytes, long rejected, String instant, String checksum) {
     public Copied asOf(String newInstant, long newRows) {
@@ -74,7 +76,7 @@ public final class Ledger {
     this.runId = runId;
   }
 
-  /** The tasks are stored signed with the key, if there is one. */
+  /** Stores a plan. If there is a key, the tasks are signed with it. */
   public void store(Analysis analysis, @Nullable String planKey) {
     PlanSignatures signatures = new PlanSignatures(planKey);
     Map<LedgerStorage.Key, String> texts = new LinkedHashMap<>();
@@ -116,7 +118,7 @@ public final class Ledger {
         .orElseThrow(Leases::lost);
   }
 
-  /** Each at the index of its number. */
+  /** Returns the table plans. A plan's index in the list is its number. */
   public List<TablePlan> tables() {
     return new TreeMap<>(records.list(runId, TABLE))
         .values().stream().map(Ledger::readPlan).toList();
@@ -146,7 +148,7 @@ public final class Ledger {
     records.delete(key(CHUNK, chunk));
   }
 
-  /** Says that the chunk's rows may be in the sink though it has no record. */
+  /** Records that the chunk's rows may be in the sink although the chunk has no record. */
   public void markInDoubt(int chunk) {
     records.put(key(DOUBT, chunk), "true");
   }
@@ -162,7 +164,7 @@ public final class Ledger {
         .forEach(chunk -> records.delete(key(DOUBT, chunk)));
   }
 
-  /** By the tables' numbers. */
+  /** Returns the stage's outcomes by table number. */
   public Map<Integer, Outcome> outcomes(Stage stage) {
     return range(
         kind(stage), 0, Integer.MAX_VALUE, text -> read(text, StoredOutcome.class).restore());
@@ -172,7 +174,7 @@ public final class Ledger {
     return notYetAt(stage, List.of(table)).isEmpty();
   }
 
-  /** Those of the tables that have not reached the stage. */
+  /** Returns the tables that have not reached the stage. */
   public List<TablePlan> notYetAt(Stage stage, List<TablePlan> tables) {
     Map<String, String> reached =
         records.getAll(
@@ -183,7 +185,7 @@ public final class Ledger {
     return tables.stream().filter(table -> !reached.containsKey(name(table.number()))).toList();
   }
 
-  /** The outcomes are by the tables' numbers. */
+  /** Records the stage's outcomes, which are given by table number. */
   public void record(Stage stage, Map<Integer, Outcome> outcomes) {
     Map<LedgerStorage.Key, String> texts = new LinkedHashMap<>();
     new TreeMap<>(outcomes)
@@ -197,7 +199,7 @@ public final class Ledger {
     records.delete(key(kind(stage), table.number()));
   }
 
-  /** A small text about the whole run. */
+  /** Reads a small named value that belongs to the whole run. */
   public Optional<String> value(String name) {
     return records.get(key(RUN, name), LedgerStorage.Lock.NONE);
   }
@@ -214,7 +216,7 @@ public final class Ledger {
     records.delete(key(RUN, name));
   }
 
-  /** Makes the transactions that call this take turns. */
+  /** Locks the run's plan, so that transactions that call this run one at a time. */
   public void lockRun() {
     if (records.get(key(RUN, "plan"), LedgerStorage.Lock.EXCLUSIVE).isEmpty()) {
       throw Leases.lost();

@@ -16,7 +16,7 @@ import java.util.function.Function;
  * when an earlier release would act wrongly on the new records.
  */
 final class LedgerFormat {
-  /** A record that names no version is of version 1. */
+  /** A record without a version field is of version 1. */
   static final int VERSION = 2;
 
   private static final String VERSION_FIELD = "version";

@@ -13,18 +13,18 @@ import com.google.common.hash.Hashing;
 import io.rowferry.connectors.table.TableName;
 import java.io.UncheckedIOException;
 
-/** How the ledger's records and their names are spelt. */
+/** Formats the ledger's records and their names. */
 public final class LedgerText {
   public static final ObjectMapper JSON =
       JsonMapper.builder()
           .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
-          // A chunk's bounds must survive a sink whose character set is narrow.
+          // A chunk's bounds must survive in a sink with a limited character set.
           .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
           .build();
 
   private LedgerText() {}
 
-  /** A short name for a text of any length and alphabet. */
+  /** Derives a short ASCII name from any text. */
   public static String digest(String text) {
     return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 32);
   }
@@ -33,7 +33,7 @@ public final class LedgerText {
     return digest(table.schema() + "\0" + table.name());
   }
 
-  /** Padded, so that the order of the names is that of the numbers. */
+  /** Pads the number with zeros, so that names sort in numeric order. */
   static String name(int number) {
     return Strings.padStart(Integer.toString(number), 10, '0');
   }

@@ -12,9 +12,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Signs what a chunk asks of the source: its table's query, columns and transforms, and its bounds.
- * The key never reaches the sink, so whoever can write to the ledger cannot change what runs under
- * the source's account.
+ * Signs what a chunk reads from the source: its table's query, columns and transforms, and its
+ * bounds. The key never reaches the sink. Someone who can write to the ledger therefore cannot
+ * change what runs under the source's account.
  */
 public final class PlanSignatures {
   private final @Nullable String key;
@@ -25,7 +25,7 @@ public final class PlanSignatures {
     this.key = key;
   }
 
-  /** Each table is at the index of its number. */
+  /** Signs the task's chunks. A table's index in the list must be its number. */
   public Task sign(Task task, List<TablePlan> tables) {
     return new Task(
         task.label(),

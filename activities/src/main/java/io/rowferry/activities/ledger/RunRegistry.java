@@ -13,8 +13,9 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * The sink's unfinished runs, and whether each is alive. A live run counts a pulse up, so nobody's
- * clock matters. Taking a live run for dead fails it, but leases keep it from writing.
+ * Lists the sink's unfinished runs and tells which are alive. A live run keeps raising a heartbeat
+ * counter, so no clocks are compared. A live run that is mistaken for dead fails, and its lost
+ * leases keep it from writing.
  */
 public final class RunRegistry {
   public static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(1);
@@ -29,7 +30,7 @@ public final class RunRegistry {
     this.session = session;
   }
 
-  /** Each run's id, with the name of its job. */
+  /** Maps each run's id to the name of its job. */
   public Map<String, String> runs() {
     return session.records().list(SCOPE, "job");
   }
@@ -46,7 +47,7 @@ public final class RunRegistry {
     session.records().delete(heartbeatKey(runId));
   }
 
-  /** False if the run has ended or is stopped. */
+  /** Raises the heartbeat counter. Returns false if the run has ended or is stopped. */
   public boolean beat(String runId) {
     Optional<String> heartbeat = heartbeat(runId, LedgerStorage.Lock.EXCLUSIVE);
     heartbeat.ifPresent(
@@ -55,7 +56,7 @@ public final class RunRegistry {
     return heartbeat.isPresent();
   }
 
-  /** False if the run has ended or is stopped. It may be dead all the same. */
+  /** False if the run has ended or is stopped. A run that has crashed still counts as running. */
   public boolean isRunning(String runId) {
     return heartbeat(runId, LedgerStorage.Lock.NONE).isPresent();
   }
@@ -64,7 +65,7 @@ public final class RunRegistry {
     session.records().put(heartbeatKey(runId), STOPPED);
   }
 
-  /** Fails, for a retry to find the run alive, if someone else has just revived it. */
+  /** Restarts the heartbeat. Fails with a retryable error if another process has just done so. */
   public void revive(String runId) {
     if (heartbeat(runId, LedgerStorage.Lock.EXCLUSIVE).isPresent()) {
       throw StoreException.retryable("Another process has just resumed run " + runId + ".");
@@ -72,7 +73,10 @@ public final class RunRegistry {
     session.records().put(heartbeatKey(runId), "0");
   }
 
-  /** Watches the runs for a few pulses. Ends the session's transaction. */
+  /**
+   * Watches the runs for a few heartbeats and returns the live ones. Ends the session's
+   * transaction.
+   */
   public Set<String> alive(Collection<String> runIds, Attempt attempt) {
     Map<String, String> silent = new HashMap<>();
     runIds.forEach(
@@ -94,7 +98,9 @@ public final class RunRegistry {
     return alive;
   }
 
-  /** Where there is one writer at a time, chunks can crowd the pulse out; so they count as one. */
+  /**
+   * Finished chunks count as heartbeats too, because they can starve it in a sink with one writer.
+   */
   private Optional<String> progressOf(String runId) {
     return heartbeat(runId, LedgerStorage.Lock.NONE)
         .map(count -> count + "/" + new Ledger(session, runId).chunks(0, Integer.MAX_VALUE).size());

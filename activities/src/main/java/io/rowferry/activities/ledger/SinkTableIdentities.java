@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Ties a run's progress to the very table, file or topic that it wrote to. One that was dropped and
- * made again has the same name, but none of the rows that the ledger counts.
+ * Ties a run's progress to the id of the table, file or topic that it wrote. A table that was
+ * dropped and created again has the same name, but none of the rows that the ledger counts.
  */
 public final class SinkTableIdentities {
-  /** Not the empty string, which Oracle takes for NULL. */
+  /** Not the empty string, which Oracle treats as NULL. */
   private static final String NONE = "none";
 
   private final SinkSession sink;
@@ -26,12 +26,14 @@ public final class SinkTableIdentities {
     this.ledger = new Ledger(sink, runId);
   }
 
-  /** Records the table's id. Call it after each step that may give the table another. */
+  /** Records the table's id. Call it after each step that may change the id. */
   public void recordId(TablePlan table) {
     ledger.putValue(name(table), id(table));
   }
 
-  /** Does work that may change the table's id, without hiding an earlier change. */
+  /**
+   * Runs work that may change the table's id. Records the new id only if the old one still matched.
+   */
   public void across(TablePlan table, Runnable work) {
     boolean same = !hasChanged(table);
     work.run();
@@ -40,9 +42,9 @@ public final class SinkTableIdentities {
     }
   }
 
-  /** Refuses to publish a table that has lost the rows which the run counts on. */
+  /** Refuses to publish a table that has lost rows which the run relies on. */
   public void refuseReplaced(TablePlan table) {
-    // Starting a table over may give it a new id, so where rows can be counted, they decide.
+    // Starting a table over may change its id, so the row count decides where there is one.
     if (countsOnRows(table)
         && hasChanged(table)
         && (table.staged()
@@ -54,7 +56,7 @@ public final class SinkTableIdentities {
     }
   }
 
-  /** False if the run must be planned anew. Throws if that would add rows twice. */
+  /** Returns false if the run must be planned again. Throws if that would add rows twice. */
   public boolean allowResume() {
     List<TablePlan> tables = ledger.tables();
     List<TablePlan> replaced = tables.stream().filter(this::isReplaced).toList();
@@ -77,7 +79,7 @@ public final class SinkTableIdentities {
       return false;
     }
     if (!hasTables()) {
-      // Nothing can be counted here, so a run that noted no id starts over too.
+      // Rows cannot be counted here, so a run that recorded no id also starts over.
       return !ledger.value(name(table)).equals(Optional.of(id(table)));
     }
     if (ledger.reached(Ledger.Stage.PUBLISHED, table)) {
@@ -89,11 +91,13 @@ public final class SinkTableIdentities {
     if (table.staged()) {
       return countsOnRows(table) && hasChanged(table);
     }
-    // A resume itself starts over a table that is missing or empty, and keeps the others.
+    // A missing or empty table needs no new plan, because a resume starts just that table over.
     return !isGone(table) && (hasChanged(table) || hasRowsOfOthers(table));
   }
 
-  /** The only sign of another table in a store that keeps no ids. */
+  /**
+   * In a store without table ids, unexpected rows are the only sign that the table was replaced.
+   */
   private boolean hasRowsOfOthers(TablePlan table) {
     return id(table).equals(NONE)
         && table.rows().storage() == Table.Storage.ORDINARY
@@ -113,7 +117,7 @@ public final class SinkTableIdentities {
     return !table.staged() || (since != null && since.inclusive());
   }
 
-  /** A run of version 0.1 has no note. */
+  /** A run of version 0.1 recorded no id. */
   private boolean hasChanged(TablePlan table) {
     Optional<String> recorded = ledger.value(name(table));
     return recorded.isPresent() && !recorded.get().equals(id(table));

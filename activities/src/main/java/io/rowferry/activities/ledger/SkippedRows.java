@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 
-/** Counts the empty rows that a run has passed over in files, with a record for each chunk. */
+/**
+ * Counts the input rows that the source's reader skipped, with one ledger record for each chunk.
+ */
 public record SkippedRows(SinkSession sink, String runId) {
   private static final String KIND = "skipped";
 
@@ -18,7 +20,7 @@ public record SkippedRows(SinkSession sink, String runId) {
     }
   }
 
-  /** What the result says about them. */
+  /** Returns a warning for each table with skipped rows. */
   public List<String> warnings(List<TablePlan> tables) {
     TreeMap<Integer, Long> byChunk = new TreeMap<>();
     sink.records()

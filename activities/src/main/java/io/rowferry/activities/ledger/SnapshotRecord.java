@@ -7,15 +7,16 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The note by which a run's holder tells its chunks what to read. A run that shares no snapshot has
- * none, and removing it lets the holder close the snapshot.
+ * The ledger record through which a run's snapshot holder tells the chunks what to read. A run that
+ * shares no snapshot has no such record. Removing it lets the holder close the snapshot.
  *
- * @param id null while it is awaited; empty once the server has given up on snapshots for this run
- * @param instant what a chunk that reads the snapshot is recorded with
- * @param recheck whether finished chunks may be of another instant. No chunk is copied until they
- *     have been compared with this snapshot, since rows of two instants could break a unique key.
- * @param unlocked whether chunks may read tables that the holder has not locked against rewriting
- * @param failure why no snapshot will come
+ * @param id null until a snapshot is open; empty once the run has given up on snapshots
+ * @param instant the value that is recorded with each chunk that reads the snapshot
+ * @param recheck whether finished chunks may be from another instant. No chunk is copied until they
+ *     have been compared with this snapshot, since rows from two instants could violate a unique
+ *     key.
+ * @param unlocked whether chunks may read tables that the holder has not locked against rewrites
+ * @param failure why no snapshot can be opened
  */
 public record SnapshotRecord(
     @Nullable String id,
@@ -37,7 +38,7 @@ public record SnapshotRecord(
     return new SnapshotRecord(null, "", recheck, false, null);
   }
 
-  /** For a snapshot that no holder keeps. */
+  /** Describes a snapshot that no holder of this run keeps open. */
   public static SnapshotRecord unheld(String id) {
     return new SnapshotRecord(id, id, false, true, null);
   }
@@ -50,7 +51,7 @@ public record SnapshotRecord(
     ledger.removeValue(NAME);
   }
 
-  /** Changes the note so that no other session's change is lost. False if the run has none. */
+  /** Changes the record under a lock. Returns false if the run has no such record. */
   public static boolean change(Ledger ledger, UnaryOperator<SnapshotRecord> change) {
     Optional<SnapshotRecord> snapshotRecord = ledger.lockValue(NAME).map(SnapshotRecord::parse);
     snapshotRecord
@@ -60,7 +61,7 @@ public record SnapshotRecord(
     return snapshotRecord.isPresent();
   }
 
-  /** The note that follows this one when the holder has opened a snapshot. */
+  /** Returns the record to store after the holder has opened a snapshot. */
   public SnapshotRecord followedBy(String newId, String newInstant, SnapshotScope scope) {
     return new SnapshotRecord(
         newId,
@@ -78,7 +79,7 @@ public record SnapshotRecord(
     return new SnapshotRecord(id, instant, recheck, unlocked, reason);
   }
 
-  /** Empty while it is awaited. */
+  /** Returns the snapshot's id, or empty if it is not open yet. */
   public Optional<String> snapshot() {
     if (failure != null) {
       throw StoreException.permanent("The source's snapshot failed: " + failure);
@@ -91,7 +92,7 @@ public record SnapshotRecord(
         NAME, LedgerFormat.write(new StoredSnapshot(id, instant, recheck, unlocked, failure)));
   }
 
-  /** In version 1 the note is a word, a failure, or the snapshot's id. */
+  /** In version 1, the record is the word "awaited", a failure, or the snapshot's id. */
   private static SnapshotRecord parse(String text) {
     if (text.startsWith("{")) {
       StoredSnapshot stored = LedgerFormat.read(text, StoredSnapshot.class);

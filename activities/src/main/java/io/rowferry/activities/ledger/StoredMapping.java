@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** In the ledger: what a load reads, and how its columns become the sink's. */
+/** A {@link RowMapping} in the ledger. */
 record StoredMapping(
     StoredSelection selection,
     List<StoredColumn> targets,

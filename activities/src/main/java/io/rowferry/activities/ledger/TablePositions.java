@@ -9,11 +9,11 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
 import java.util.Optional;
 
-/**
- * The records that outlast a run, which say how far a table's rows go, in a session's transaction.
- */
+/** Reads and writes a table's watermarks and log position. These records outlive the run. */
 public final class TablePositions {
-  /** In a watermark's name, stands between the rows that it is of and the way they were written. */
+  /**
+   * In a watermark's name, separates the part for the source rows from the part for the transforms.
+   */
   public static final String VARIANT = ".";
 
   private static final String WATERMARKS = "watermarks";
@@ -26,14 +26,20 @@ public final class TablePositions {
     this.sinks = new WatermarkTableIdentities(session);
   }
 
-  /** Empty also if the table has been dropped and made again since. */
+  /**
+   * Reads a watermark. Empty if there is none, or if the table has since been dropped and created
+   * again.
+   */
   public Optional<String> watermark(TableName table, String name) {
     return records
         .get(watermarkKey(table, name), LedgerStorage.Lock.NONE)
         .filter(value -> sinks.holds(table, name));
   }
 
-  /** Forgets the other variants of the name, since their rows have been written over. */
+  /**
+   * Saves a watermark. Deletes those for other transforms, because their rows have been
+   * overwritten.
+   */
   public void remember(TableName table, TablePlan.Watermark watermark) {
     String rows = Splitter.on(VARIANT).splitToList(watermark.name()).get(0);
     records.list(WATERMARKS, digest(table)).keySet().stream()
@@ -42,7 +48,7 @@ public final class TablePositions {
     records.put(watermarkKey(table, watermark.name()), watermark.value());
   }
 
-  /** Once a table's rows are replaced, no job's watermark says what it holds. */
+  /** Deletes all the table's watermarks. They are invalid once its rows have been replaced. */
   public void forgetWatermarks(TableName table) {
     records
         .list(WATERMARKS, digest(table))
@@ -50,7 +56,9 @@ public final class TablePositions {
         .forEach(name -> records.delete(watermarkKey(table, name)));
   }
 
-  /** Records where in the source's log the table's rows stand, for a stream to go on from. */
+  /**
+   * Records the source's log position that matches the table's rows. A stream continues from there.
+   */
   public void markLog(TableName table, String position) {
     records.put(logMarkKey(table), position);
   }

@@ -13,10 +13,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** How far a table has come, by its chunks' records. */
+/** A table's progress, according to the records of its chunks. */
 public record TableProgress(TablePlan table, Map<Integer, Ledger.Copied> chunks) {
 
-  /** Of each table, in one read. */
+  /** Reads the progress of all the tables with one query. */
   public static List<TableProgress> of(Ledger ledger, List<TablePlan> tables) {
     TreeMap<Integer, Ledger.Copied> all = new TreeMap<>(ledger.chunks(0, Integer.MAX_VALUE));
     return tables.stream()
@@ -35,7 +35,7 @@ public record TableProgress(TablePlan table, Map<Integer, Ledger.Copied> chunks)
     return chunks.size() == table.chunks();
   }
 
-  /** A scan of keys adds chunks and bytes, but no rows. */
+  /** Adds up the chunks. A key scan counts towards chunks and bytes, but not rows. */
   public WorkTotals totals() {
     WorkTotals totals = WorkTotals.NONE;
     for (Map.Entry<Integer, Ledger.Copied> chunk : chunks.entrySet()) {
@@ -55,7 +55,7 @@ public record TableProgress(TablePlan table, Map<Integer, Ledger.Copied> chunks)
     return chunks.values().stream().map(Ledger.Copied::instant).collect(toSet());
   }
 
-  /** The one instant that all the tables' chunks have, if they share a snapshot's. */
+  /** Returns the snapshot instant of the tables' chunks, if they all have the same one. */
   public static Optional<String> instantOf(List<TableProgress> tables) {
     List<String> instants =
         tables.stream().flatMap(table -> table.instants().stream()).distinct().toList();
@@ -64,23 +64,20 @@ public record TableProgress(TablePlan table, Map<Integer, Ledger.Copied> chunks)
         : Optional.empty();
   }
 
-  /**
-   * Whether a target that can lose rows, or keep those of a failed attempt, holds what the ledger
-   * says.
-   */
+  /** Checks the row counts of targets that can lose rows or keep those of a failed attempt. */
   public boolean agreesWith(SinkSession sink) {
     return table.loads().stream().allMatch(load -> holds(sink, load, rows(load)));
   }
 
-  /** Whether every target holds as many rows as the ledger says, whatever its storage. */
+  /** Checks the row count of every target against the ledger, whatever its storage. */
   public boolean countsAgree(SinkSession sink) {
     return table.loads().stream()
         .allMatch(load -> sink.tables().count(load.target()) == rows(load));
   }
 
   /**
-   * Whether a target is gone, or has fewer rows than its chunks wrote. Counts them, so it is not
-   * cheap.
+   * Whether a target is missing or has fewer rows than its chunks wrote. It counts rows, which is
+   * slow.
    */
   public boolean hasLostRows(SinkTables tables) {
     return table.loads().stream()

@@ -8,14 +8,14 @@ import io.rowferry.connectors.table.TableName;
 import java.util.Optional;
 
 /**
- * Ties a watermark to the very table or topic that got the rows up to it. The record lies beside
- * the watermark's own, and is forgotten with it.
+ * Ties a watermark to the id of the table or topic that received its rows. The id is stored next to
+ * the watermark and is deleted with it.
  */
 public record WatermarkTableIdentities(SinkSession sink) {
   private static final String ID = "id ";
   private static final String ROWS = "rows ";
 
-  /** Call it after each stage, since building an index may give the table another id. */
+  /** Call it after each stage, because building an index may change the table's id. */
   public void recordId(Ledger.Stage stage, TablePlan table) {
     TablePlan.Watermark watermark = table.watermark();
     if (watermark == null) {
@@ -26,12 +26,12 @@ public record WatermarkTableIdentities(SinkSession sink) {
     if (id.isPresent()) {
       sink.records().put(key, id.get());
     } else if (stage == Ledger.Stage.PUBLISHED && hasTables()) {
-      // In a store that keeps no ids, the only sign of another table is that rows are missing.
+      // In a store without table ids, missing rows are the only sign that the table was replaced.
       sink.records().put(key, ROWS + sink.tables().count(table.sink()));
     }
   }
 
-  /** Whether the watermark of this name is of the table that now has the name. */
+  /** Whether the watermark belongs to the table that has this name now. */
   public boolean holds(TableName table, String watermark) {
     Optional<String> recorded = sink.records().get(key(table, watermark), LedgerStorage.Lock.NONE);
     if (recorded.isEmpty()) {
@@ -43,7 +43,7 @@ public record WatermarkTableIdentities(SinkSession sink) {
         : recorded.equals(id(table));
   }
 
-  /** Whether the table has a watermark, and still has the id that was noted with it. */
+  /** Whether the table has a watermark, and still has the id that was recorded with it. */
   public boolean hasRecordedId(TablePlan table) {
     TablePlan.Watermark watermark = table.watermark();
     return watermark != null

@@ -1,5 +1,6 @@
 /**
- * What a run keeps in the sink: its plan, its leases, and a record of each thing that it has done.
+ * The records that a run keeps in the sink: its plan, its leases, and each step that it has
+ * finished.
  */
 @NullMarked
 package io.rowferry.activities.ledger;

@@ -30,7 +30,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Compares the sink with the ledger, and starts over the tables whose chunks do not make a whole.
+ * Compares the sink with the ledger. It lists the pending tasks, and restarts tables that have lost
+ * rows.
  */
 public final class ChunkAuditor {
   private final Run run;
@@ -43,7 +44,10 @@ public final class ChunkAuditor {
     this.ledger = new Ledger(sink, run.id());
   }
 
-  /** While finished chunks await a comparison with a new snapshot, that is the only task. */
+  /**
+   * Lists pending tasks. If finished chunks must be compared with a new snapshot, that is the only
+   * task.
+   */
   public TaskPage pending(int first, int count, RunSnapshot snapshot) {
     SnapshotRecord snapshotRecord =
         snapshot.await(
@@ -88,8 +92,8 @@ public final class ChunkAuditor {
   }
 
   /**
-   * A note outlives the worker that wrote it. It is current if a holder's pulse has left it as it
-   * is.
+   * The record outlives the worker that wrote it. It is current if it is unchanged after a
+   * heartbeat.
    */
   private boolean isCurrent(SnapshotRecord snapshotRecord, Attempt attempt) {
     if (new RunRegistry(sink).alive(List.of(run.id()), attempt).isEmpty()) {
@@ -104,8 +108,7 @@ public final class ChunkAuditor {
       throw Leases.lost();
     }
     for (TablePlan table : tables) {
-      // An earlier attempt may have left a row that the last did not read, or two that it took for
-      // one.
+      // An earlier attempt may have left a row that the last one did not read, or merged two rows.
       boolean rewritten = new ChunkAttempts(sink, run.id()).anyRepeated(table);
       if (rewritten
           || table.loads().stream().anyMatch(load -> load.storage() != Table.Storage.ORDINARY)) {
@@ -147,8 +150,9 @@ public final class ChunkAuditor {
   }
 
   /**
-   * The tables whose finished chunks must be compared with the note's snapshot before the run goes
-   * on. Ranges of places, such as ctid, are right only under one snapshot, whatever the job allows.
+   * Finds the tables whose finished chunks must be compared with the snapshot before the run
+   * continues. That includes tables split by physical location, such as ctid, even if the job
+   * allows inconsistency.
    */
   public List<TableProgress> staleTables(List<TableProgress> all, SnapshotRecord snapshotRecord) {
     if (SnapshotReads.PRESENT.equals(snapshotRecord.id()) || isOfOneInstant(all)) {
@@ -162,7 +166,7 @@ public final class ChunkAuditor {
                     || (table.table().loads().stream().anyMatch(TablePlan.Load::physical)
                         && !isOfOneInstant(List.of(table))))
         .filter(table -> !ledger.reached(Ledger.Stage.PUBLISHED, table.table()))
-        // Copying its chunks again could add their rows to a file that has them.
+        // Copying the chunks again could append rows that the target already has.
         .filter(
             table ->
                 table.table().mode() != Mode.APPEND
@@ -171,8 +175,7 @@ public final class ChunkAuditor {
   }
 
   /**
-   * A published table cannot follow a new snapshot, which another table's lost rows may have
-   * needed.
+   * Fails if published tables are from an earlier snapshot than the others. They cannot be updated.
    */
   private void refuseTwoInstants(List<TableProgress> all) {
     if (TableProgress.instantOf(all).isPresent()) {
@@ -185,8 +188,9 @@ public final class ChunkAuditor {
     if (TableProgress.instantOf(requireNonNull(published.get(true))).isPresent()
         && TableProgress.instantOf(requireNonNull(published.get(false))).isPresent()) {
       throw StoreException.permanent(
-          "Some tables were published before the source's snapshot was lost, so the others can no longer be of the same instant."
-              + " Run the job again, or finish this run with --resume --allow-inconsistent.");
+          "Some tables were published before the source's snapshot was lost, so the others "
+              + "can no longer be of the same instant. Run the job again, or finish this run with"
+              + " --resume --allow-inconsistent.");
     }
   }
 
@@ -195,11 +199,12 @@ public final class ChunkAuditor {
         && TableProgress.instantOf(tables).isPresent();
   }
 
-  /** Empties the table's targets and forgets its chunks. No chunk that is under way can commit. */
+  /** Empties the table's targets and deletes its chunk records. No chunk in progress can commit. */
   public void restart(TablePlan table) {
     new Leases(sink, run.id()).restart(table);
     if (!ledger.reached(Ledger.Stage.PUBLISHED, table)) {
-      // First, so that a chunk that begins or ends while the rows go keeps this from committing.
+      // This comes first, so that a chunk that begins or ends during the delete makes the commit
+      // fail.
       new ChunkAttempts(sink, run.id()).forget(table);
       if (table.rows().storage() == Table.Storage.NO_TRANSACTIONS) {
         // MySQL refuses to write to such a table in a transaction that has written to the ledger.

@@ -16,8 +16,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
- * Owns tables for the length of one attempt at a step, as a run does: with leases, a pulse, and a
- * record of what to undo.
+ * Owns tables during one attempt at a step. Like a run, it has leases, a heartbeat and a stored
+ * plan.
  */
 public final class LeaseScope {
   private final Run run;
@@ -25,7 +25,9 @@ public final class LeaseScope {
   private final StorePools stores;
   private final Attempt attempt;
 
-  /** Each attempt is a run of its own, and ends the earlier ones of the same {@code purpose}. */
+  /**
+   * Each attempt registers as a separate run, and ends earlier ones with the same {@code purpose}.
+   */
   public LeaseScope(Job job, String purpose, StorePools stores, Attempt attempt) {
     this.run = new Run(UUID.randomUUID().toString(), job);
     this.purpose = purpose;
@@ -37,7 +39,7 @@ public final class LeaseScope {
     return run;
   }
 
-  /** Refuses tables that a live run is writing, and clears away the dead runs that own any. */
+  /** Fails if a live run is writing any of the tables. Cleans up the dead runs that own any. */
   public void clearEarlierRuns(List<TableName> tables) {
     stores.writing(
         run.job().sink(),
@@ -58,8 +60,8 @@ public final class LeaseScope {
   }
 
   /**
-   * Takes the plan's tables, does the work, and then drops their staging and lets them go, whatever
-   * has happened.
+   * Takes the leases and runs the work. Afterwards it always drops the staging tables and the
+   * leases.
    */
   public <T> T during(Analysis plan, Supplier<T> work) {
     T result;
@@ -70,7 +72,7 @@ public final class LeaseScope {
       try {
         leave();
       } catch (RuntimeException unreachable) {
-        // The next run or a clean-up does it.
+        // The next run or 'rowferry cleanup' cleans up instead.
         failure.addSuppressed(unreachable);
       }
       throw failure;
@@ -104,13 +106,13 @@ public final class LeaseScope {
       return work.get();
     } finally {
       holder.cancel();
-      // Without a pulse the tables may be taken over, and then the leases keep the work from
+      // If the heartbeat failed and the tables were taken over, the leases kept the work from
       // committing.
       held.exceptionally(failure -> null).join();
     }
   }
 
-  /** In an attempt of its own, because it also follows a cancellation. */
+  /** Uses a new attempt, because it must also run after a cancellation. */
   private void leave() {
     stores.writing(
         run.job().sink(),

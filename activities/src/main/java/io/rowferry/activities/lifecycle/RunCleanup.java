@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Ends a run: its own, or one that was abandoned. Any part may be repeated. */
+/** Ends a run, which may be an abandoned one. Every part is safe to repeat. */
 public final class RunCleanup {
   private static final String STEP = "wind up";
 
@@ -42,7 +42,7 @@ public final class RunCleanup {
     this.ledger = new Ledger(sink, runId);
   }
 
-  /** Discards each run that shows no sign of life, and says what it did. */
+  /** Discards each run that has no heartbeat, and reports what it did. */
   public static List<String> cleanUp(SinkSession sink, Attempt attempt) {
     if (!sink.records().exist()) {
       return List.of();
@@ -67,13 +67,13 @@ public final class RunCleanup {
     new ChunkAttempts(sink, runId).forget(table);
   }
 
-  /** Says what the run's tables hold afterwards; empty if the ledger does not know the run. */
+  /** Stops a run and reports what its tables hold. Empty if the ledger does not know the run. */
   public Optional<SinkContents> abandon(CleanupMode ending) {
     if (!sink.records().exist() || ledger.findPlan().isEmpty()) {
       return Optional.empty();
     }
     List<TablePlan> tables = stop();
-    // Where a table and its record cannot commit together, only the staging shows what was done.
+    // If a table and its record cannot commit together, only the staging table shows what was done.
     boolean keepsStaging =
         ending == CleanupMode.INTERRUPTED
             || tables.stream()
@@ -113,7 +113,7 @@ public final class RunCleanup {
         new SinkContentsReporter(sink, ledger).of(TableProgress.of(ledger, tables)));
   }
 
-  /** Lets go of a run that has published everything. */
+  /** Releases the run's leases and deletes its records. */
   public void finish() {
     sink.locks().enter(runId, STEP);
     sink.locks().evict(runId);
@@ -145,8 +145,9 @@ public final class RunCleanup {
   }
 
   /**
-   * Finishes the created tables that lack only their foreign keys. Gives those whose rows break
-   * one, and the created tables that refer to them: a new run would take them for finished.
+   * Adds the foreign keys of created tables that are otherwise finished. Returns the tables whose
+   * rows violate a key, and the created tables that refer to them. A new run would mistake those
+   * for finished.
    */
   private List<TablePlan> addForeignKeys(List<TablePlan> tables) {
     List<TablePlan> built =
@@ -176,7 +177,7 @@ public final class RunCleanup {
     return unlinked;
   }
 
-  /** After this, nothing of the run can commit, and none of its sessions holds a lock. */
+  /** Stops the run. Afterwards it cannot commit anything, and none of its sessions holds a lock. */
   List<TablePlan> stop() {
     sink.rollback();
     sink.locks().evict(runId);
@@ -195,7 +196,7 @@ public final class RunCleanup {
   private void eachTable(List<TablePlan> tables, Consumer<TablePlan> work) {
     for (TablePlan table : tables) {
       sink.locks().enter(runId, STEP);
-      // Fails if someone else has wound the run up meanwhile: its tables may be another run's by
+      // Fails if someone else has ended the run meanwhile, since another run may own the tables
       // now.
       new Leases(sink, runId).advance(table, false);
       StepFailures.doAt("Table " + table.sink(), () -> work.accept(table));
@@ -219,7 +220,7 @@ public final class RunCleanup {
   private void dropStaging(TablePlan table) {
     if (table.hasShadowTable()) {
       sink.twins().orElseThrow().drop(table.rows().target());
-      report.add("Dropped what was left of the twin table " + table.rows().target() + ".");
+      report.add("Dropped what was left of the shadow table " + table.rows().target() + ".");
     }
     for (TablePlan.Load load : table.loads()) {
       if (sink.abilities().contains(Ability.MERGING) && sink.tables().exists(load.recheckKeys())) {
@@ -233,8 +234,8 @@ public final class RunCleanup {
   }
 
   /**
-   * Left as it is, without its key, it would pass for a finished table. It is kept if anyone else
-   * has used it.
+   * Drops a created table that lacks its key and would look finished. Keeps it if it has others'
+   * rows.
    */
   private void dropUnfinished(TablePlan table) {
     if (table.created()
@@ -247,7 +248,7 @@ public final class RunCleanup {
   private void dropCreated(TablePlan table) {
     boolean written = !table.staged() || ledger.reached(Ledger.Stage.PUBLISHED, table);
     long own = written ? new TableProgress(table, ledger.chunks(table)).totals().rows() : 0;
-    // Nobody has counted the rows of an attempt that was cut short.
+    // The ledger does not count the rows of an interrupted attempt.
     boolean uncounted = !table.staged() && new ChunkAttempts(sink, runId).anyUnfinished(table);
     Optional<String> kept =
         uncounted || sink.tables().count(table.sink()) == own

@@ -38,7 +38,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Gives a run its tables: resumes the job's unfinished run, or plans anew and takes the leases. */
+/**
+ * Starts a run. It either resumes the job's unfinished run, or makes a new plan and takes the
+ * leases.
+ */
 public final class RunStarter {
   private final Run run;
   private final Job job;
@@ -53,12 +56,14 @@ public final class RunStarter {
   }
 
   public RunOutline admit() {
-    // In a session of its own: one that has asked anything cannot join a snapshot.
+    // Use a separate session, because a session that has run a query cannot join a snapshot.
     String jobName = stores.reading(job.source(), attempt, this::jobName);
     return tryToAdmit(jobName).or(() -> tryToAdmit(jobName)).orElseThrow();
   }
 
-  /** Empty if the ledger has just moved to this host, which changes the plan. */
+  /**
+   * Returns empty if the ledger has just moved to this host. The run must then be planned again.
+   */
   private Optional<RunOutline> tryToAdmit(String jobName) {
     return stores.reading(
         job.source(),
@@ -99,17 +104,20 @@ public final class RunStarter {
       supersede(sink, new Leases(sink, run.id()).otherOwners(written), attempt);
     }
     Analysis analysis = analyser.analyse(tables);
-    // Whatever the analysis has locked in a file that is both ends must be let go before a write.
+    // Source and sink may be one file, so release the analysis's locks before writing.
     source.close();
     sink.rollback();
     if (!stores.createLedger(job.sink(), attempt)) {
       return Optional.empty();
     }
-    // In a new session, since the sink itself may be new.
+    // Use a new session, because the sink may only just have been created.
     return Optional.of(stores.writing(job.sink(), attempt, made -> take(made, analysis, jobName)));
   }
 
-  /** The first use of a ledger, which another account may have made. */
+  /**
+   * Lists the runs. This first read may be denied, since another account may have created the
+   * ledger.
+   */
   static Map<String, String> runs(SinkSession sink) {
     try {
       return new RunRegistry(sink).runs();
@@ -190,7 +198,10 @@ public final class RunStarter {
                 stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine())));
   }
 
-  /** The resumed job may verify, or opt out of a snapshot, where the first did not. */
+  /**
+   * Decides on the snapshot again, since the resumed job may have other verify or consistency
+   * settings.
+   */
   private RunPlan replan(
       SourceSession source, SinkSession sink, String runId, StoredPlanCheck stored) {
     RunPlan plan = new Ledger(sink, runId).plan();
@@ -217,9 +228,7 @@ public final class RunStarter {
     sink.rollback();
   }
 
-  /**
-   * While the run stood still, someone may have emptied or dropped what its finished chunks wrote.
-   */
+  /** Starts a table over if someone emptied or dropped its target while the run was stopped. */
   private static void forgetIfEmptied(SinkSession sink, String runId, TableProgress progress) {
     Ledger ledger = new Ledger(sink, runId);
     TablePlan table = progress.table();
@@ -233,9 +242,7 @@ public final class RunStarter {
     }
   }
 
-  /**
-   * A dead run's leftovers go before the analysis, which must see the tables as they really are.
-   */
+  /** Cleans up dead runs, and fails on a live one. Analysis must not see a dead run's leftovers. */
   static void supersede(SinkSession sink, Map<String, TableName> owners, Attempt attempt) {
     for (String alive : new RunRegistry(sink).alive(owners.keySet(), attempt)) {
       throw StoreException.permanent(
@@ -248,7 +255,10 @@ public final class RunStarter {
     owners.keySet().forEach(owner -> new RunCleanup(sink, owner).discard());
   }
 
-  /** Equal for documents that would copy the same rows the same way. No password goes into it. */
+  /**
+   * A digest that is equal for jobs that copy the same rows in the same way. It includes no
+   * password.
+   */
   private String jobName(SourceSession source) {
     ObjectNode document = JobDocuments.toTree(job);
     document.remove(

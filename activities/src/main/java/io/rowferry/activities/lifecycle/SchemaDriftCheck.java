@@ -12,13 +12,13 @@ import io.rowferry.connectors.type.Kind;
 import java.util.List;
 
 /**
- * Refuses a table that is no longer as it was planned. Values are judged for the planned types, so
- * a column of another type could round them without a word.
+ * Refuses a table that has changed since planning. Values are checked against the planned types, so
+ * a column of another type could round them silently.
  */
 final class SchemaDriftCheck {
   private SchemaDriftCheck() {}
 
-  /** {@code advice} ends the message. */
+  /** {@code advice} is appended to the error message. */
   static void checkSink(SinkSession sink, TablePlan table, String advice) {
     if (!sink.abilities().contains(Ability.TABLES) || !sink.tables().exists(table.sink())) {
       return;
@@ -37,7 +37,9 @@ final class SchemaDriftCheck {
     }
   }
 
-  /** Rows that pass undecoded are not judged at all. */
+  /**
+   * Checks the source's types if rows are copied undecoded, because their values are not checked.
+   */
   static void checkSource(SourceSession source, TablePlan table, String advice) {
     if (table.rows().passThrough() && hasFixedTypes(table.rows().mapping().targets())) {
       Selection selection = table.rows().mapping().selection();
@@ -45,7 +47,10 @@ final class SchemaDriftCheck {
     }
   }
 
-  /** Otherwise each value bears its own type, and a column's is only what a sample showed. */
+  /**
+   * If rows may have other columns, each value has its own type and a column's type is only a
+   * sample.
+   */
   private static boolean hasFixedTypes(List<Column> columns) {
     return !columns.contains(Column.REST);
   }
@@ -70,7 +75,7 @@ final class SchemaDriftCheck {
     }
   }
 
-  /** A catalog may spell a type otherwise than the statement that created it. */
+  /** A catalog may name a type differently from the statement that created it. */
   private static boolean isSameType(Column planned, Column now) {
     return planned.nativeType().equalsIgnoreCase(now.nativeType())
         || (planned.type().kind() != Kind.OTHER && planned.type().equals(now.type()));

@@ -8,11 +8,13 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Run;
 import java.util.List;
 
-/** Refuses a copy onto itself that analysis could not see, because two URLs name one database. */
+/**
+ * Refuses to copy a table onto itself when analysis could not tell that two URLs name one database.
+ */
 public final class SelfCopyCheck {
   private SelfCopyCheck() {}
 
-  /** For a run that is in the sink's ledger and has written no table yet. */
+  /** Call it after the run is in the sink's ledger, and before any table is written. */
   public static void run(Run run, StorePools stores, Attempt attempt) {
     Job job = run.job();
     if (stores.writing(job.sink(), attempt, sink -> sink.catalog().knowsItsIdentity())) {

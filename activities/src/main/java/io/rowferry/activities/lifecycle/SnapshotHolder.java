@@ -27,9 +27,9 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a run's pulse going, and its snapshot open, until the run ends. */
+/** Sends a run's heartbeats and keeps its snapshot open until the run ends. */
 public final class SnapshotHolder {
-  /** Why a snapshot is let go. */
+  /** Why a snapshot is released. */
   private enum Release {
     RUN_ENDED,
     NO_LONGER_NEEDED,
@@ -86,7 +86,10 @@ public final class SnapshotHolder {
     }
   }
 
-  /** They will run in the source, so each is taken only with the signature of one of its chunks. */
+  /**
+   * Reads the selections from the ledger. They will run in the source, so their signatures are
+   * checked.
+   */
   private List<Selection> selections() {
     return stores.writing(
         run.job().sink(),
@@ -115,7 +118,8 @@ public final class SnapshotHolder {
     while (!snapshot.hasExpired()) {
       if (!beat(
           snapshotRecord -> snapshotRecord.followedBy(snapshot.id(), snapshot.instant(), scope))) {
-        // A verification comes when the ledger is cleared. Whoever runs it cancels this afterwards.
+        // Verification starts after the ledger is cleared. Its runner cancels this holder
+        // afterwards.
         while (run.job().verifies()) {
           attempt.pause(RunRegistry.HEARTBEAT_INTERVAL);
           snapshot.checkAlive();
@@ -132,8 +136,8 @@ public final class SnapshotHolder {
   }
 
   /**
-   * Checks the note at every beat, since a holder that was taken for dead may have written its own.
-   * An outage of the sink is sat out here: failing would lose the snapshot for nothing.
+   * Sends a heartbeat and updates the snapshot record, which an earlier holder may have
+   * overwritten. A sink outage is ignored here, because failing would lose the snapshot needlessly.
    */
   private boolean beat(@Nullable UnaryOperator<SnapshotRecord> change) {
     try {

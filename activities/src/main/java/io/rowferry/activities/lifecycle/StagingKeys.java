@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Gives a staging table the unique keys of the table whose rows it replaces. A row that repeats a
- * key is then refused in its chunk, where it can be set aside, as in a direct load.
+ * Gives a staging table the unique keys of the table that it replaces. A duplicate key is then
+ * refused while its chunk is copied, and the row can be rejected as in a direct load.
  */
 final class StagingKeys {
   private StagingKeys() {}
@@ -40,7 +40,7 @@ final class StagingKeys {
               List.of(index),
               List.of(),
               NativeParts.NONE);
-      // Where the store refuses the index, publishing finds the repeat and leaves the old rows.
+      // If the store refuses the index, publishing finds the duplicate and keeps the old rows.
       new PostLoadBuilder(sink)
           .attempt(
               () ->

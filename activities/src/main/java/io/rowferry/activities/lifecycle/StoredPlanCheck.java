@@ -32,11 +32,11 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Holds a plan that was found in the ledger against the job, and signs it for this run. Whoever can
- * write to the sink could have changed it, so it may read nothing that the job itself would not.
+ * Checks a plan from the ledger against the job, and signs it for this run. Anyone who can write to
+ * the sink could have changed the plan, so it must not read anything that the job would not.
  */
 final class StoredPlanCheck {
-  /** A type's name that can stand in a cast, and be nothing more. */
+  /** A type name that is safe to put in a cast. */
   private static final Pattern PLAIN_TYPE =
       Pattern.compile("[\\w ]*+(\\([\\d, ]++\\))?(?i: with(out)? time zone)?");
 
@@ -47,7 +47,7 @@ final class StoredPlanCheck {
   private final Map<Integer, TablePlan> unpublished = new HashMap<>();
   private final List<ResolvedSource> sides = new ArrayList<>();
 
-  /** Reads both ends, and fails if the plan is not the job's. */
+  /** Reads the source and the sink, and fails if the plan does not match the job. */
   StoredPlanCheck(Run run, SourceSession source, SinkSession sink, Supplier<TableJobs> tableJobs) {
     this.run = run;
     this.source = source;
@@ -66,7 +66,7 @@ final class StoredPlanCheck {
     return sides;
   }
 
-  /** In the sink's transaction. It signs the very records that were checked. */
+  /** Signs exactly the records that were checked. Call it in the sink's transaction. */
   void sign() {
     PlanSignatures signatures = new PlanSignatures(run.planKey());
     tasks.forEach(
@@ -145,7 +145,8 @@ final class StoredPlanCheck {
   }
 
   /**
-   * Where columns come from a sample, a new sample may lack one. That matters only beside masks.
+   * If columns come from a sample, a new sample may lack one. That matters only if there are
+   * transforms.
    */
   private static boolean isCopied(
       Selection stored, Column column, List<Transform> changes, ResolvedSource side) {

@@ -28,8 +28,8 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Creates, empties or stages the tables, a group in each transaction. A repeat finds each table's
- * record.
+ * Creates or empties the tables and their staging tables, with one transaction for each group. A
+ * retry skips the tables that the ledger records as prepared.
  */
 public final class TablePreparer {
   private final Run run;
@@ -62,13 +62,12 @@ public final class TablePreparer {
       RejectedRows.createTable(sink);
     }
     for (List<Integer> group : groups) {
-      // Publishing takes the same lock, so an attempt that wakes late cannot drop what that has
-      // built.
+      // Publishing takes the same lock, so a delayed attempt cannot drop what publishing has built.
       String step = RunPlan.lockOfGroup(group.get(0));
       List<TablePlan> plans = group.stream().map(tables::get).toList();
       sink.locks().enter(run.id(), step);
       if (!sink.constraints().changesInTransaction()) {
-        // A crash would undo the forgetting, but not the emptying.
+        // Commit this first: a crash would restore the watermarks, but not the rows.
         new Leases(sink, run.id()).fenceAll(plans);
         forgetWatermarks(ledger.notYetAt(Ledger.Stage.PREPARED, plans));
         sink.commit();
@@ -90,7 +89,7 @@ public final class TablePreparer {
                 table.number(),
                 new Ledger.Outcome(
                     StepFailures.at("Table " + table.sink(), () -> oldRows(table)), List.of())));
-    // Again on a resume, since a stopped run puts them back.
+    // Drop them on a resume too, because a stopped run restores them.
     unpublished.stream()
         .filter(table -> !table.staged())
         .forEach(
@@ -104,7 +103,7 @@ public final class TablePreparer {
     // Before the DDL, which may commit.
     forgetWatermarks(fresh);
     fresh.forEach(table -> StepFailures.doAt("Table " + table.sink(), () -> shape(table)));
-    // Again, since DDL that commits lets go of the leases.
+    // Fence again, because DDL that commits releases the locks on the leases.
     new Leases(sink, run.id()).fenceAll(fresh);
     List<TableName> emptied =
         fresh.stream()
@@ -131,7 +130,7 @@ public final class TablePreparer {
   }
 
   /**
-   * How many rows the table will lose, where the statement that removes them cannot count them.
+   * Counts the rows that the table will lose, if the statement that removes them cannot count them.
    * Refuses a table that is to be loaded directly and has gained rows.
    */
   private long oldRows(TablePlan table) {
@@ -162,7 +161,10 @@ public final class TablePreparer {
     }
   }
 
-  /** Where DDL commits by itself, an earlier attempt may have done any part of this. */
+  /**
+   * Creates or alters the tables. If DDL commits implicitly, an earlier attempt may have done some
+   * of it.
+   */
   private void shape(TablePlan table) {
     if (table.created() && !sink.tables().exists(table.sink())) {
       table.structure().creation().forEach(sink::execute);
@@ -186,7 +188,7 @@ public final class TablePreparer {
         .forEach(load -> createStaging(table, load));
     if (table.mode() == Mode.COMPLETE_ATOMIC
         && table.rows().kind() == TablePlan.Target.OWN_STAGING) {
-      // If the account may not do this, publishing finds a bad row and leaves the old ones.
+      // If the account may not do this, publishing finds any bad row and keeps the old rows.
       new PostLoadBuilder(sink)
           .attempt(() -> sink.staging().addValidation(table.rows().target(), table.sink()));
       if (run.job().maxRejects() > 0) {

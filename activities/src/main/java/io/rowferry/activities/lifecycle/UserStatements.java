@@ -11,7 +11,9 @@ import java.util.List;
 public final class UserStatements {
   private UserStatements() {}
 
-  /** Each statement commits with its record, so only one that commits by itself can run twice. */
+  /**
+   * Each statement commits with its record. Only a statement that commits implicitly can run twice.
+   */
   public static void runOnce(
       SinkSession sink, String runId, TablePlan anyTable, String when, List<String> statements) {
     Ledger ledger = new Ledger(sink, runId);

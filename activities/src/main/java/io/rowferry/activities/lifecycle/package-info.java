@@ -1,4 +1,6 @@
-/** The steps around the copy: a run is admitted, held, prepared, audited, and wound up. */
+/**
+ * The steps around the copy: starting, holding the snapshot, preparing, auditing and cleaning up.
+ */
 @NullMarked
 package io.rowferry.activities.lifecycle;
 

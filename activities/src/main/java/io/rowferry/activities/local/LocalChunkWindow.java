@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over a run's pending tasks, several at a time. */
+/** Makes one pass over a run's pending tasks, copying several at a time. */
 final class LocalChunkWindow {
   private static final int PAGE = 1000;
   private static final long REPORT_MILLIS = 200;
@@ -25,12 +25,12 @@ final class LocalChunkWindow {
   private final Attempt scope = new Attempt();
   private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
 
-  /** Also the lock of {@link #nextPage}, held while a page is read. */
+  /** Its monitor also guards {@link #nextPage}, and is held while a page is read. */
   private final Deque<TaskPage.Task> waiting = new ArrayDeque<>();
 
   private @Nullable Integer nextPage = 0;
 
-  /** Each task's latest attempt. Also the lock of {@link #done}. */
+  /** Each task's latest attempt. Its monitor also guards {@link #done}. */
   private final Map<Integer, Attempt> inFlight = new HashMap<>();
 
   private WorkTotals done;
@@ -46,7 +46,7 @@ final class LocalChunkWindow {
     scope.cancel();
   }
 
-  /** Returns, or throws the first failure, only when no task is in flight any more. */
+  /** Waits until no task is running. Then it returns the totals or throws the first failure. */
   WorkTotals copy(int width) {
     CountDownLatch running = new CountDownLatch(width);
     for (int number = 1; number <= width; number++) {
@@ -71,7 +71,7 @@ final class LocalChunkWindow {
       try {
         ended = running.await(REPORT_MILLIS, TimeUnit.MILLISECONDS);
       } catch (InterruptedException e) {
-        // Answered by the cancellation. Left set, the flag would break the winding up.
+        // Cancelling handles the interrupt. Setting the flag again would break the cleanup.
         cancel();
       }
       listener.progressed(progress());

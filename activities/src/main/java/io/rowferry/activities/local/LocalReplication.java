@@ -35,12 +35,14 @@ public final class LocalReplication {
         new LocalRunner(retries, new LocalVerifier(verification, retries, scope), listener, scope);
   }
 
-  /** Blocks until the run is finished or wound up. Throws a {@link StepFailure} if it fails. */
+  /**
+   * Blocks until the run has finished or been cleaned up. Throws a {@link StepFailure} if it fails.
+   */
   public ReplicationResult run(Job job) {
     return replicate(UUID.randomUUID().toString(), job);
   }
 
-  /** The same, and tells the job's webhook. One that cannot be told is a warning. */
+  /** Runs the job and calls its webhook. A failed webhook call is only a warning. */
   public ReplicationResult run(Job job, WebhookSteps webhooks) {
     String id = UUID.randomUUID().toString();
     try {

@@ -15,7 +15,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Threads in place of activities. */
+/** Runs the steps on local threads instead of as Temporal activities. */
 final class LocalRunner implements Runner {
   private final Retries retries;
   private final VerificationRunner verifier;
@@ -67,7 +67,7 @@ final class LocalRunner implements Runner {
       return body.get();
     } finally {
       holder.cancel();
-      // Whatever stops the holder for good stops the other steps too, and they report it.
+      // A permanent failure of the holder also stops the other steps, which report it.
       held.exceptionally(failure -> null).join();
     }
   }
@@ -103,7 +103,7 @@ final class LocalRunner implements Runner {
 
   @Override
   public void cleanUp(Runnable action) {
-    // An analysis that failed took no lease, and its host may be one that never answers.
+    // A failed analysis took no lease, and its host may be unreachable.
     if (!planned && !scope.isCancelled()) {
       return;
     }
@@ -112,7 +112,7 @@ final class LocalRunner implements Runner {
       action.run();
     } catch (RuntimeException failure) {
       listener.warned(
-          "The run could not be wound up; the next run or 'rowferry cleanup' does it. "
+          "The run could not be cleaned up; the next run or 'rowferry cleanup' will do it. "
               + failure.getMessage());
     }
   }

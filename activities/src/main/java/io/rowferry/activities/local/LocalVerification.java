@@ -24,8 +24,8 @@ public final class LocalVerification {
   }
 
   /**
-   * Blocks until the end. Throws a {@link StepFailure} if the sides cannot be compared, or a repair
-   * fails.
+   * Blocks until the end. Throws a {@link StepFailure} if the comparison or a repair cannot be
+   * done.
    */
   public VerificationResult run(Job job) {
     return new Verification(verifier).run(new Run(UUID.randomUUID().toString(), job));

@@ -16,7 +16,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** A verification's steps on this thread, each with its number of attempts. */
+/** Runs a verification's steps on this thread, with retries. */
 final class LocalVerifier implements VerificationRunner, VerificationSteps {
   private static final int SURVEY_ATTEMPTS = 2;
   private static final long REPORT_MILLIS = 200;

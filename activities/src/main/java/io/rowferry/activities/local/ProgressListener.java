@@ -5,7 +5,7 @@ import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.TaskPage;
 import io.rowferry.workflows.run.WorkTotals;
 
-/** Hears how a local run goes. It is called from several threads. */
+/** Receives the progress of a local run. It is called from several threads. */
 public interface ProgressListener {
   ProgressListener NONE = new ProgressListener() {};
 
@@ -13,22 +13,20 @@ public interface ProgressListener {
 
   default void entered(Phase phase, WorkTotals done) {}
 
-  /** Several times a second while chunks are copied. It counts the rows of chunks in flight. */
+  /** Called several times a second during the copy. The totals include unfinished chunks. */
   default void progressed(WorkTotals copied) {}
 
   default void copied(TaskPage.Task task, WorkTotals totals) {}
 
-  /** The finished chunks are about to be compared with a new snapshot. */
+  /** Called before the finished chunks are compared with a new snapshot. */
   default void rechecking() {}
 
-  /** A verification knows its tables. */
+  /** Called when a verification has found its tables. */
   default void surveyed(RunOutline outline) {}
 
-  /**
-   * Several times a second while tables are compared, with the source's rows that have been read.
-   */
+  /** Called several times a second during a comparison, with the number of source rows read. */
   default void compared(long rows) {}
 
-  /** Something went wrong that does not by itself end the run, such as a step that is retried. */
+  /** Reports a problem that does not end the run, such as a step that is being retried. */
   default void warned(String message) {}
 }

@@ -15,9 +15,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The steps, each with its number of attempts, all stopped by cancelling one scope. */
+/** Adds retries to each step. Cancelling the scope stops them all. */
 final class RetriedSteps implements ReplicationSteps {
-  /** A host that does not answer at the start is far more often a typing error than an outage. */
+  /** A host that does not answer at the start is more often a typing error than an outage. */
   private static final int FEW_ATTEMPTS = 2;
 
   private final Retries retries;
@@ -68,7 +68,7 @@ final class RetriedSteps implements ReplicationSteps {
     perform(scope, Retries.DEFAULT_ATTEMPTS, steps -> steps.finish(run));
   }
 
-  /** In a scope of its own, because it is what follows a cancellation. */
+  /** Uses a new scope, because it must also run after a cancellation. */
   @Override
   public @Nullable SinkContents abandon(Run run, CleanupMode ending) {
     return retries

@@ -7,21 +7,23 @@ import java.time.Duration;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** Calls a step again, within limits, while its failure is one that can pass. */
+/** Retries a step a limited number of times while its failures are retryable. */
 record Retries(
     Function<Attempt, ReplicationSteps> engine, ProgressListener listener, Duration firstPause) {
 
-  /** From half a second, the pauses add up to about a minute: enough for a database to restart. */
+  /**
+   * Starting at half a second, the pauses add up to about a minute, enough for a database restart.
+   */
   static final int DEFAULT_ATTEMPTS = 11;
 
   private static final int MAX_DOUBLINGS = 4;
 
-  /** Cancelling {@code scope} cancels the attempt in flight and ends the pauses. */
+  /** Cancelling {@code scope} cancels the running attempt and any pause. */
   <T> T call(Attempt scope, int attempts, BiFunction<ReplicationSteps, Attempt, T> step) {
     return repeat(scope, attempts, attempt -> step.apply(engine.apply(attempt), attempt));
   }
 
-  /** The same for any work that takes an attempt. */
+  /** Like {@link #call}, for any work that takes an attempt. */
   <T> T repeat(Attempt scope, int attempts, Function<Attempt, T> step) {
     for (int number = 1; ; number++) {
       Attempt attempt = new Attempt();
@@ -31,7 +33,7 @@ record Retries(
         if (failure.kind() != StepFailure.Kind.TRANSIENT || number >= attempts) {
           throw failure;
         }
-        // A single quick repeat is not worth saying the same thing twice.
+        // With only one retry, a warning would just repeat the final error.
         if (attempts > 2 && !scope.isCancelled()) {
           listener.warned("Trying again: " + failure.getMessage());
         }

@@ -14,11 +14,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Pairs a source's columns with a sink table's. */
+/** Matches a source's columns with a sink table's columns. */
 public final class ColumnMatcher {
   private ColumnMatcher() {}
 
-  /** The sink table must have every column. Those that it computes itself are left out. */
+  /** The sink table must have every column. Its generated columns are left out. */
   public static RowMapping between(ResolvedSource side, Table sink, boolean sameEngine) {
     List<Column> sources = new ArrayList<>();
     List<Column> targets = new ArrayList<>();
@@ -73,12 +73,17 @@ public final class ColumnMatcher {
         key(side, sink, Column.names(targets)));
   }
 
-  /** A stream from release 0.1 has stored its source's types without this trait. */
+  /**
+   * Ignores OFFSET, because a stream from release 0.1 stored its source's types without that trait.
+   */
   private static boolean isSame(ValueType one, ValueType other) {
     return one.without(Trait.OFFSET).equals(other.without(Trait.OFFSET));
   }
 
-  /** Written as text, a number would not match the key that an untyped column already has. */
+  /**
+   * Types an untyped column like its source. A number written as text would not match an existing
+   * key.
+   */
   private static Column typedFor(Column untyped, ValueType from) {
     ValueType type =
         switch (from.kind()) {
@@ -93,7 +98,8 @@ public final class ColumnMatcher {
   }
 
   /**
-   * The job's own key columns; else the sink's key; else the source's, if the sink has them all.
+   * Uses the job's key columns, or else the sink's key, or else the source's if all its columns are
+   * written.
    */
   private static List<String> key(ResolvedSource side, Table sink, List<String> written) {
     List<String> named = side.job().keyColumns();

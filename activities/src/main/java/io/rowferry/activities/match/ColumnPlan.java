@@ -12,15 +12,18 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * One column on its way to the sink.
+ * How one column is copied.
  *
- * @param source {@link Column#BLANK} for a constant that the source lacks
+ * @param source {@link Column#BLANK} for a constant column that the source lacks
  * @param name its name in the sink
- * @param changes its transforms of value
+ * @param changes the transforms that change its values
  */
 public record ColumnPlan(Column source, String name, List<Transform> changes) {
 
-  /** The table's columns after its transforms. Adds each transform that applies to {@code used}. */
+  /**
+   * Applies the transforms to the table's columns. Adds each transform that applies to {@code
+   * used}.
+   */
   static List<ColumnPlan> of(TableJob table, Table shape, Set<Transform> used) {
     List<ColumnPlan> plans = new ArrayList<>();
     shape.columns().forEach(column -> plans.add(new ColumnPlan(column, column.name(), List.of())));
@@ -51,7 +54,7 @@ public record ColumnPlan(Column source, String name, List<Transform> changes) {
     return plans;
   }
 
-  /** The source as a column of another type gets it. A transform works on an instant in UTC. */
+  /** The source column as it is read for a conversion. Transforms receive instants in UTC. */
   Column converted() {
     return changes.isEmpty() ? source.keepingOffset() : source;
   }
@@ -64,7 +67,7 @@ public record ColumnPlan(Column source, String name, List<Transform> changes) {
     return changes.stream().anyMatch(change -> change.operation() == operation);
   }
 
-  /** Every column of that name in any letter case is changed, so that a mask misses none. */
+  /** Changes every column with that name in any letter case, so that a mask misses none. */
   private static boolean apply(Transform transform, String column, List<ColumnPlan> plans) {
     Predicate<ColumnPlan> exact = plan -> plan.name().equals(column);
     boolean restructures =

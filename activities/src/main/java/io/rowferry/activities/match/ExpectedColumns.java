@@ -10,13 +10,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A sink table's columns in the terms of a source that takes its types from them. */
+/**
+ * Maps a sink table's columns back to source names, for a source that takes its types from the
+ * sink.
+ */
 final class ExpectedColumns {
   private ExpectedColumns() {}
 
   static List<Column> of(TableJob table, List<Column> sinkColumns) {
     if (sinkColumns.contains(Column.REST)) {
-      // They only tell what some rows hold, perhaps those that this job wrote under other types.
+      // These types come from a sample, which may be of rows that this job wrote with other types.
       return List.of();
     }
     Table sink = Table.of(table.sink(), Table.Storage.ORDINARY, sinkColumns);
@@ -39,7 +42,8 @@ final class ExpectedColumns {
   }
 
   /**
-   * A changed value says nothing of its source's type, and a mask's input must be in no message.
+   * Reverses a transform. A transformed column is read as text: its sink type says nothing about
+   * the source, and a parse error must not show a value that was to be masked.
    */
   private static void undo(Transform transform, TableName table, List<Column> columns) {
     String name = ColumnPlan.withoutTable(transform.column(), table);
@@ -50,7 +54,7 @@ final class ExpectedColumns {
       columns.replaceAll(
           column -> column.name().equalsIgnoreCase(newName) ? column.named(name) : column);
     } else {
-      // In its place, since a file with no header goes by the columns' order.
+      // Keep its position, because a source without column names is matched by position.
       ValueType text = ValueType.of(Kind.TEXT);
       columns.replaceAll(
           column -> named.test(column) ? Column.neutral(column.name(), text, true) : column);

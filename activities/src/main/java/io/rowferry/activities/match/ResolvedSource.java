@@ -18,17 +18,18 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table's job reads.
+ * What the job reads for one table.
  *
- * @param base the table under the selection, or the query's shape: what chunks are cut by
- * @param shape what the selection yields
+ * @param base the table that the selection reads, or the query's shape; chunks are split by it
+ * @param shape the columns that the selection yields
  */
 public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnPlan> columns) {
 
   /**
-   * Describes each table. A transform that fits none is refused: it may be a mask, misspelt.
+   * Describes each table. Refuses a transform that matches no table, since it may be a mistyped
+   * mask.
    *
-   * @param sinkColumns asked only for a source that has no types of its own
+   * @param sinkColumns called only for a source that has no types of its own
    */
   public static List<ResolvedSource> describe(
       SourceSession source, List<TableJob> tables, Function<TableJob, List<Column>> sinkColumns) {
@@ -47,7 +48,7 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
     return sides;
   }
 
-  /** Describes one table, adding the transforms that fit it to {@code used}. */
+  /** Describes one table, and adds the transforms that apply to it to {@code used}. */
   public static ResolvedSource describe(
       SourceSession source,
       TableJob table,
@@ -69,7 +70,9 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
         });
   }
 
-  /** The sink's names for these source columns, if each still tells rows apart there. */
+  /**
+   * Returns the sink's names for these source columns, if all of them still distinguish rows there.
+   */
   public Optional<List<String>> sinkNames(List<String> sourceNames) {
     List<String> names =
         sourceNames.stream()
@@ -89,7 +92,9 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
         && columns.stream().allMatch(ColumnPlan::isUntouched);
   }
 
-  /** The source columns that no chunk may be cut by, since its bounds are stored in the sink. */
+  /**
+   * The source columns that chunks must not be split by, because the bounds are stored in the sink.
+   */
   public Set<String> withheld(RowMapping mapping) {
     Set<String> names = new HashSet<>(Column.names(shape.columns()));
     columns.forEach(plan -> names.remove(plan.source().name()));
@@ -97,7 +102,7 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
     return names;
   }
 
-  /** The column that the user chose to cut by. */
+  /** The column that the user chose for splitting. */
   public @Nullable Column splitColumn() {
     String name = job.splitColumn();
     return name == null
@@ -107,10 +112,9 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
   }
 
   /**
-   * The job's filter in the sink's terms: the rows outside it are not the job's to compare or
-   * delete.
+   * The job's filter for the sink. Rows outside it must be neither compared nor deleted.
    *
-   * @throws StoreException where the source's filter could mean something else in the sink
+   * @throws StoreException if the source's filter could mean something else in the sink
    */
   public @Nullable String sinkFilter() {
     String filter = job.selection().filter();
@@ -136,7 +140,7 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
           (unknown ? "A query" : "A filter on columns that the sink lacks or holds changed")
               + " does not say which of the sink's rows are the job's; say so with sink.where (--sink-where), which may be 1=1.");
     }
-    // A mode that replaces the table leaves in it no row but the job's.
+    // A mode that replaces the table leaves only the job's rows in it.
     return changed ? null : filter;
   }
 }

@@ -16,12 +16,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The source tables that a job selects, such that no row is read twice. */
+/** Finds the source tables that a job selects, so that no row is read twice. */
 final class SourceTables {
   private final TableFinder finder;
   private final Map<TableName, Catalog.Entry> entries;
 
-  /** A selected table, with the settings that the job gives it alone, if any. */
+  /** A selected table, with the job's settings for that table, if any. */
   record Selected(TableName name, boolean ownRowsOnly, TableSpec spec) {}
 
   SourceTables(TableFinder finder) {
@@ -68,8 +68,8 @@ final class SourceTables {
       }
       specs.put(name, spec);
     }
-    // A partitioned table holds all its partitions' rows; without one of them, the others go on
-    // their own.
+    // A partitioned table has all its partitions' rows. If one is excluded, copy the others
+    // separately.
     excluded.stream()
         .flatMap(this::partitionedAncestors)
         .filter(name -> !named.contains(name))
@@ -100,7 +100,7 @@ final class SourceTables {
         .toList();
   }
 
-  /** The tables whose reads include this one's rows, nearest first. */
+  /** The table's parents, nearest first. Reading any of them includes this table's rows. */
   Stream<TableName> ancestors(TableName name) {
     TableName parent = entries.containsKey(name) ? entry(name).parent() : null;
     return parent == null ? Stream.empty() : Stream.concat(Stream.of(parent), ancestors(parent));

@@ -32,7 +32,7 @@ public final class TableFinder {
     this(catalog, List.of());
   }
 
-  /** Also finds the {@code assumed} tables, which the store need not have. */
+  /** Also finds the {@code assumed} tables, even if the store does not have them. */
   public TableFinder(Catalog catalog, List<TableName> assumed) {
     sole = catalog.soleTable();
     searchPath = catalog.searchPath();
@@ -94,7 +94,7 @@ public final class TableFinder {
                     "The connection has no default schema or database; put one in the URL or before the table's name."));
   }
 
-  /** The name as written, with an empty schema where it has none. */
+  /** Parses a name. The schema is empty if the name has none. */
   TableName parse(String written) {
     Matcher parts = NAME.matcher(written);
     if (dottedNames || !parts.matches()) {
@@ -105,12 +105,12 @@ public final class TableFinder {
         unquote(parts.group(2)));
   }
 
-  /** A table whose own name has a dot or quotes in it is found as written, too. */
+  /** Also finds a table whose own name contains a dot or quotes. */
   public Optional<TableName> find(String written) {
     return find(parse(written)).or(() -> find(new TableName("", written)));
   }
 
-  /** The table of this very name; failing that, the one that differs in letter case alone. */
+  /** Finds the table with this exact name, or else the one that differs in letter case alone. */
   Optional<TableName> find(TableName wanted) {
     if (sole.isPresent()) {
       return sole;
@@ -157,12 +157,12 @@ public final class TableFinder {
         .toList();
   }
 
-  /** Those of the exclusions that match no table. */
+  /** Returns the exclusions that match no table. */
   public List<String> idle(List<String> exclusions) {
     return exclusions.stream().filter(pattern -> excludedBy(pattern).isEmpty()).toList();
   }
 
-  /** An exclusion that names no schema holds in every schema. */
+  /** An exclusion without a schema applies to every schema. */
   List<TableName> excludedBy(String pattern) {
     Stream<TableName> elsewhere =
         hasSchemas() && parse(pattern).schema().isEmpty()
@@ -176,7 +176,7 @@ public final class TableFinder {
         .toList();
   }
 
-  /** The tables that have heirs, other than partitions. */
+  /** The tables that have child tables other than partitions. */
   Set<TableName> inherited() {
     return entries.stream()
         .filter(entry -> !entry.partition())

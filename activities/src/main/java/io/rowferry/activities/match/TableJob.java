@@ -9,9 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table of a job, with its exact names and the settings that hold for it.
+ * One table of a job, with its exact names and the settings that apply to it.
  *
- * @param selection with no columns yet
+ * @param selection has no columns yet
  * @param sinkColumns the sink's names by position; empty to match by name
  */
 public record TableJob(

@@ -24,7 +24,7 @@ import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Spreads a job over its tables. */
+/** Resolves a job into one {@link TableJob} for each table. */
 public final class TableJobs {
   private final Job job;
   private final SourceSession source;
@@ -49,12 +49,12 @@ public final class TableJobs {
     return resolve(true, false);
   }
 
-  /** The same for a comparison, which may be of a replica with its primary unless it repairs. */
+  /** Resolves for a comparison. Unless it repairs, a replica may be compared with its primary. */
   public List<TableJob> resolveToCompare() {
     return resolve(job.repair(), false);
   }
 
-  /** The same, where the two ends have turned out to be one database. */
+  /** Resolves after the source and the sink have turned out to be one database. */
   public List<TableJob> resolveInOneDatabase() {
     return resolve(true, true);
   }
@@ -101,7 +101,7 @@ public final class TableJobs {
     return tables;
   }
 
-  /** The tables that the job selects, whatever its sink. */
+  /** The source tables that the job selects, regardless of its sink. */
   public static List<TableName> sourceTables(Job job, TableFinder source) {
     return new SourceTables(source).of(job).stream().map(SourceTables.Selected::name).toList();
   }
@@ -114,7 +114,7 @@ public final class TableJobs {
     }
   }
 
-  /** The columns of the sink table that a table is written to; none if it is not there. */
+  /** The columns of the table's sink table. Empty if it does not exist. */
   public List<Column> sinkColumns(TableJob table) {
     return sinkFinder.entries().stream().anyMatch(entry -> entry.name().equals(table.sink()))
         ? StepFailures.at("Sink table " + table.sink(), () -> sinkCatalog.describe(table.sink()))
@@ -136,13 +136,17 @@ public final class TableJobs {
   }
 
   /**
-   * The exclusions that fit no table. One may be misspelt, or be for a table that comes and goes.
+   * The exclusions that match no table. They may be mistyped, or name a table that is sometimes
+   * absent.
    */
   public List<String> idleExclusions() {
     return sourceFinder.idle(job.source().exclude());
   }
 
-  /** The heirs' rows would be in the sink's parent, and in its heirs as well. */
+  /**
+   * Refuses a copy that would show child tables' rows twice in the sink: in the parent and in the
+   * child.
+   */
   private void refuseInheritedTwice(List<TableJob> tables) {
     Set<TableName> sourceParents = sourceFinder.inherited();
     Set<TableName> sinkParents = sinkFinder.inherited();
@@ -203,8 +207,8 @@ public final class TableJobs {
             ? Set.of()
             : Stream.concat(Stream.of(selection.table()), sources.ancestors(selection.table()))
                 .collect(toSet());
-    // Only the source can say what a query, a view or a filter reads, and asking costs a round trip
-    // for each pair.
+    // Only the source knows what a query, view or filter reads. Asking costs a round trip for each
+    // pair.
     boolean indirect =
         alone
             || selection.filter() != null
@@ -241,7 +245,7 @@ public final class TableJobs {
     if (mode == Mode.COMPLETE && job.sink().disableTruncate()) {
       mode = Mode.APPEND;
     } else if (mode == Mode.COMPLETE && sinkWhere != null) {
-      // Chunks can be written in place only where starting over may empty the whole table.
+      // Chunks can be written directly only if starting over may empty the whole table.
       mode = Mode.COMPLETE_ATOMIC;
     }
     return new TableJob(
@@ -259,7 +263,9 @@ public final class TableJobs {
         Stream.concat(job.transforms().stream(), spec.transforms().stream()).toList());
   }
 
-  /** Where any name means the source's one table, the name is for the sink. */
+  /**
+   * If the source has only one table and needs no name, the job's table name is used for the sink.
+   */
   private @Nullable String givenName() {
     return sourceFinder.sole().isPresent() ? job.source().table() : null;
   }
@@ -270,8 +276,7 @@ public final class TableJobs {
     if (!wanted.schema().isEmpty() || !sinkFinder.hasSchemas()) {
       return sinkFinder.find(wanted).orElseGet(() -> newName(wanted, sourceName));
     }
-    // The source's default schema answers to the sink's: in MySQL, it is the database that the URL
-    // names.
+    // The source's default schema maps to the sink's default schema.
     boolean keepsSchema =
         sameEngine
             && written == null
@@ -289,7 +294,9 @@ public final class TableJobs {
                     : newName(name, sourceName));
   }
 
-  /** A like engine's own names stay as they are. */
+  /**
+   * Adapts a name to the sink's convention, unless it is the source's own name on the same engine.
+   */
   private TableName newName(TableName wanted, TableName own) {
     BinaryOperator<String> part =
         (name, sourceName) ->

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** The table that a source would like to find in the sink, and what of the source it leaves out. */
+/** Derives the definition of a sink table from its source, and lists what cannot be copied. */
 public final class TargetTableDefinition {
   private final ResolvedSource side;
   private final boolean sameEngine;
@@ -32,7 +32,7 @@ public final class TargetTableDefinition {
     this(side, sameEngine, UnaryOperator.identity());
   }
 
-  /** With its columns named in the sink's manner, unless they are a like engine's own. */
+  /** {@code newName} adapts column names to the sink, except unchanged names on the same engine. */
   public TargetTableDefinition(
       ResolvedSource side, boolean sameEngine, UnaryOperator<String> newName) {
     this.sameEngine = sameEngine;
@@ -41,7 +41,7 @@ public final class TargetTableDefinition {
     this.whole = sameEngine && side.isIntact();
   }
 
-  /** Only these columns, for adding them to a table that exists. */
+  /** Defines only these columns, for adding them to an existing table. */
   public Table ofColumns(List<ColumnPlan> plans) {
     return new Table(
         side.job().sink(),
@@ -53,7 +53,7 @@ public final class TargetTableDefinition {
         new NativeParts(null, List.of(), types(plans), List.of()));
   }
 
-  /** The whole table. {@code others} holds every table of the job, by its name in the source. */
+  /** Defines the whole table. {@code others} has every table of the job, by its source name. */
   public Table build(Map<TableName, ResolvedSource> others) {
     Table shape = side.shape();
     leftOut.addAll(shape.nativeParts().notCopied());
@@ -113,7 +113,7 @@ public final class TargetTableDefinition {
   private Column column(ColumnPlan plan) {
     Column source = plan.source();
     boolean nullable = plan.has(Transform.Operation.NULL) || source.nullable();
-    // A constant or a NULL takes the place of the column's values, so the column keeps its type.
+    // A constant or a NULL only replaces the values, so the column keeps its type.
     List<Transform> retyping =
         plan.changes().stream()
             .filter(
@@ -161,7 +161,7 @@ public final class TargetTableDefinition {
             () ->
                 leave(
                     (side.shape().primaryKey().equals(List.of(clause.column()))
-                            ? "the numbering or default of "
+                            ? "the automatic numbering or default of "
                             : "the default of ")
                         + clause.column(),
                     Optional.empty()));
@@ -202,7 +202,7 @@ public final class TargetTableDefinition {
   }
 
   /**
-   * Engines differ in how far a name must be unique, and a renamed table may stand beside its
+   * Makes an object's name unique. Engines differ in name scope, and a copy may be next to its
    * source.
    */
   private String name(String own) {

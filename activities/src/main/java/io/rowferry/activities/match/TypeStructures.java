@@ -7,7 +7,9 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TypeStructure;
 import io.rowferry.connectors.type.Kind;
 
-/** Judges a user-defined type by what it is made of, since its values pass unjudged. */
+/**
+ * Checks user-defined types by their structure, because their values are not checked one by one.
+ */
 public final class TypeStructures {
   private TypeStructures() {}
 

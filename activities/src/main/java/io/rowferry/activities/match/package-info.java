@@ -1,7 +1,4 @@
-/**
- * Which tables a job means, and which source column goes to which sink column. Copying and
- * verifying share it.
- */
+/** Finds a job's tables and matches source columns with sink columns, for copying and verifying. */
 @NullMarked
 package io.rowferry.activities.match;
 

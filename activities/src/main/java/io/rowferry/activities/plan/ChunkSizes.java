@@ -6,18 +6,18 @@ import io.rowferry.connectors.source.Splitter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How many chunks run at once, and how large each is. */
+/** Decides how many chunks run at once, and how large each is. */
 public final class ChunkSizes {
   private static final long ROWS_EACH = 500_000;
   private static final long BYTES_EACH = 128L << 20;
 
-  /** A table is not cut finer than this merely to keep threads busy. */
+  /** The smallest chunk that is created just to keep threads busy. */
   private static final long MIN_WORK = 10_000;
 
   /** The width at which a row counts as one unit of work. */
   private static final long USUAL_ROW_BYTES = 250;
 
-  /** The widest window that a job gets unasked, so that it does not swamp a database. */
+  /** The most parallel chunks by default, so that a job does not overload a database. */
   private static final int WIDEST = 16;
 
   private final long totalWork;
@@ -30,7 +30,7 @@ public final class ChunkSizes {
     window = Math.min(requireNonNullElse(jobs, bySize), maxWriters);
   }
 
-  /** Rows, with a wide one counting as several. */
+  /** Measures work in rows. A wide row counts as several. */
   static long work(Splitter.Size size) {
     return Math.max(size.rows(), size.rows() == 0 ? 0 : size.bytes() / USUAL_ROW_BYTES);
   }
@@ -39,7 +39,10 @@ public final class ChunkSizes {
     return window;
   }
 
-  /** Equal chunks whose number is a multiple of the window, so that no thread idles at the end. */
+  /**
+   * Chooses equal chunks whose number is a multiple of the window, so that no thread idles at the
+   * end.
+   */
   public long rowsEach(Splitter.Size size) {
     long share = Math.max(MIN_WORK, totalWork / window + 1);
     long chunks =

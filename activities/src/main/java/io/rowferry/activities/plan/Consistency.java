@@ -1,11 +1,11 @@
 package io.rowferry.activities.plan;
 
-/** How a run comes to read one instant of its source. */
+/** How a run reads one instant of its source. */
 public enum Consistency {
-  /** It does not: the job has opted out, or the source has no means. */
+  /** It does not. The job has opted out, or the source cannot do it. */
   NONE,
-  /** It needs no snapshot: it makes a single read, or reads files, which must not change. */
+  /** It needs no snapshot, because it makes a single read or its source must not change. */
   INHERENT,
-  /** Its holder keeps a snapshot open, or the job names one. */
+  /** It reads a snapshot that its holder keeps open or that the job names. */
   SNAPSHOT
 }

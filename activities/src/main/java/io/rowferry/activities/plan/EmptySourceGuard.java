@@ -13,9 +13,9 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
 import java.util.List;
 
-/** Keeps an empty file, which is what a failed export leaves, from emptying a table. */
+/** Keeps a blank source, such as the empty file of a failed export, from emptying a table. */
 public record EmptySourceGuard(SourceSession source, SinkSession sink) {
-  /** Of the tables whose mode deletes the rows that the source lacks. */
+  /** Checks the tables whose mode deletes the rows that the source lacks. */
   void refuseCopies(List<TableJob> tables) {
     refuse(
         tables.stream()

@@ -24,9 +24,13 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The sink's foreign keys to and from a job's tables, and what they mean for the load. */
+/**
+ * The sink's foreign keys to and from a job's tables. They decide the order and grouping of tables.
+ */
 final class ForeignKeyGraph {
-  /** PostgreSQL holds a lock on every table and index that a transaction touches, and has few. */
+  /**
+   * PostgreSQL locks every table and index that a transaction touches, and its lock table is small.
+   */
   static final int MAX_ATOMIC = 200;
 
   private static final int MAX_PACKED = 50;
@@ -51,7 +55,9 @@ final class ForeignKeyGraph {
     IntStream.range(0, tables.size()).forEach(number -> placeAfterParents(number, seen));
   }
 
-  /** Where keys are enforced: those that the order of the tables cannot keep satisfied. */
+  /**
+   * The enforced foreign keys that must be dropped, because no order of the tables satisfies them.
+   */
   List<SchemaObject> obstacles(TableName table) {
     return keys(table).stream()
         .filter(this::blocksLoad)
@@ -64,11 +70,12 @@ final class ForeignKeyGraph {
   }
 
   /**
-   * Tables that keys tie together share a group, and so do the atomic tables of a job that is not
-   * too large. Other small tables are packed, to save commits.
+   * Groups the tables that are published in one transaction. Tables linked by foreign keys share a
+   * group. So do the atomic tables, unless there are too many. Other small tables are packed
+   * together to save commits.
    *
-   * @param swapCommits whether swapping twins in would commit the rest of their group halfway. Then
-   *     they have groups of their own, apart from those that have no other way to be published
+   * @param swapCommits whether swapping a shadow table commits. Such tables then get separate
+   *     groups, so that a swap does not commit half of a group.
    */
   List<List<Integer>> groups(List<TablePlan> plans, boolean swapCommits) {
     List<List<Integer>> groups = new ArrayList<>();

@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Decides where each table's chunks are written, and whether their bytes pass undecoded. */
+/** Decides where each table's chunks are written, and whether their bytes are copied undecoded. */
 final class LoadPlanner {
   private static final int MAX_STEM_LENGTH = 20;
 
@@ -68,7 +68,8 @@ final class LoadPlanner {
     boolean kept = job.sink().disableTruncate() && mode == Mode.INCREMENTAL;
     if (kept && (chunks.physical() || staging.storage() != Table.Storage.ORDINARY)) {
       throw StoreException.permanent(
-          "This load may have to start over, which a staging table that is not emptied does not allow.");
+          "This load may have to start over, which is not possible with a staging table "
+              + "that may not be emptied.");
     }
     return load(
         mapping,
@@ -101,7 +102,10 @@ final class LoadPlanner {
         mapping, target, kind, storage, passThrough, chunks.chunks().size(), chunks.physical());
   }
 
-  /** Staging has no NOT NULL, so there a NULL has to be looked for on the way. */
+  /**
+   * Whether a column can be copied undecoded. Staging has no NOT NULL, so NULLs must be checked
+   * earlier.
+   */
   private static boolean passes(RowMapping mapping, int column, TablePlan.Target kind) {
     Column source = mapping.selection().columns().get(column);
     Column target = mapping.targets().get(column);
@@ -114,7 +118,7 @@ final class LoadPlanner {
             || !source.nullable());
   }
 
-  /** A staging column of another type could change a value that was judged for the sink's. */
+  /** A staging column of another type could change a value that was checked for the sink's type. */
   private static void checkStaging(Table staging, RowMapping mapping, ResolvedSink side) {
     if (staging.name().equals(side.job().sink())
         || staging.storage() == Table.Storage.VIEW
@@ -139,7 +143,7 @@ final class LoadPlanner {
     }
   }
 
-  /** Short enough for every store, whatever the table is called. */
+  /** Names a staging table. The name is short enough for every store. */
   TableName stagingName(TableName table, String suffix) {
     String stem =
         requireNonNullElse(job.sink().stagingTableAlias(), table.name())

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Says what a table's plan is, for people. */
+/** Describes a table's plan for the user. */
 final class PlanReports {
   private PlanReports() {}
 

@@ -21,13 +21,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Plans a repair as a run that merges from staging, so that whoever finds it abandoned knows what
- * to undo.
+ * Plans a repair as a run that merges from staging. The stored plan lets others clean up after it.
  */
 public final class RepairPlans {
   private RepairPlans() {}
 
-  /** Each table with its mapping, at the same index. */
+  /** {@code tables} and {@code mappings} correspond by index. */
   public static Analysis of(
       Run run, SinkSession sink, List<TableJob> tables, List<RowMapping> mappings) {
     ForeignKeyGraph graph = new ForeignKeyGraph(sink.constraints(), tables);

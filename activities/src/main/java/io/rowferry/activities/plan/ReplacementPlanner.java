@@ -19,11 +19,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Decides which tables of complete mode are loaded directly, and which keep their rows until the
- * new ones are all there.
+ * Decides how each table in complete mode is replaced. It is either loaded directly, or keeps its
+ * rows until all the new ones are staged.
  */
 public final class ReplacementPlanner {
-  /** Ends each refusal that emptying the table would avoid. */
+  /** Ends each error message that emptying the table first would avoid. */
   public static final String OR_EMPTY_FIRST =
       "--sink-empty-first (sink.emptyFirst) empties the table and loads it directly, but a failure then loses its old rows.";
 
@@ -41,7 +41,7 @@ public final class ReplacementPlanner {
     this.shadowTables = sink.twins();
   }
 
-  /** The same tables, with {@link Mode#COMPLETE_ATOMIC} for those that have rows to keep. */
+  /** Returns the tables, with {@link Mode#COMPLETE_ATOMIC} for those that have rows to protect. */
   List<ResolvedSink> protect(List<ResolvedSink> sides) {
     if (!sink.abilities().containsAll(Set.of(Ability.IN_PLACE, Ability.STAGING))) {
       return sides;
@@ -71,7 +71,7 @@ public final class ReplacementPlanner {
     return shadowed.contains(table);
   }
 
-  /** How the rows reach the table, for people. */
+  /** Tells the user how the rows reach the table. */
   String describe(TablePlan plan) {
     return switch (plan.mode()) {
       case COMPLETE ->
@@ -80,7 +80,8 @@ public final class ReplacementPlanner {
               : "loaded directly" + (sink.rewriting().isPresent() ? ", without transactions" : "");
       case COMPLETE_ATOMIC ->
           plan.hasShadowTable()
-              ? "loaded into a twin table, which then takes its place; its old rows stay until then"
+              ? "loaded into a shadow table, which then takes its place; its old rows stay until "
+                  + "then"
               : "staged, then replaced at once; its old rows stay until then"
                   + Optional.ofNullable(withoutShadow.get(plan.sink()))
                       .map(reason -> ". Each row is written twice, because " + reason)
@@ -118,7 +119,8 @@ public final class ReplacementPlanner {
       optional.forEach(
           table ->
               withoutShadow.put(
-                  table, "it is published in one transaction with a table that can have no twin"));
+                  table,
+                  "it is published in one transaction with a table that can have no shadow table"));
     } else {
       shadowed.addAll(optional);
     }
@@ -158,8 +160,9 @@ public final class ReplacementPlanner {
   }
 
   /**
-   * An empty table that a foreign key ties to a staged one is staged too. Loaded directly, it would
-   * hold rows whose parents are not there yet, and a failure would leave them.
+   * Also stages each empty table that a foreign key links to a staged one. If it were loaded
+   * directly, it would hold rows whose parents are not published yet, and a failure would leave
+   * them there.
    */
   private void addRelatives(Set<TableName> staged, Set<TableName> empty) {
     if (staged.isEmpty() || empty.isEmpty()) {

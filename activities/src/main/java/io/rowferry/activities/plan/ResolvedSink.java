@@ -12,9 +12,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sink table that a job will find or make, and how the source's columns reach it.
+ * The sink table that a job will use or create, and how the source's columns map to it.
  *
- * @param table as it will be once it is prepared
+ * @param table its definition once it is prepared
  * @param ddl how it is created; null if it exists
  * @param newKeys the foreign keys that a created table gets
  */

@@ -38,7 +38,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Plans one run. It reads both ends and writes to neither. */
+/** Plans one run. It reads the source and the sink, and writes to neither. */
 public final class RunAnalyser {
 
   private static final long MAX_CHUNKS = 200_000;
@@ -54,7 +54,7 @@ public final class RunAnalyser {
   private final ReplacementPlanner replacements;
   private final List<String> warnings = new ArrayList<>();
 
-  /** A table whose ends are known and whose chunks are not cut yet. */
+  /** A table that has been resolved and measured, but not yet split into chunks. */
   private record Sized(ResolvedSink side, WatermarkPlanner.Window window, Splitter.Size size) {}
 
   public RunAnalyser(Run run, StorePools stores, SourceSession source, SinkSession sink) {
@@ -66,7 +66,7 @@ public final class RunAnalyser {
     this.sameEngine = stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine());
     String external = job.source().snapshot();
     if (external != null) {
-      // First in the session, so that a watermark is of the rows that will be read.
+      // Join first, so that watermarks are read from the same snapshot as the rows.
       SnapshotReads.joinExternal(source, external);
     }
     this.tableJobs = new TableJobs(job, source, sink.catalog(), sameEngine);
@@ -96,7 +96,7 @@ public final class RunAnalyser {
     SnapshotPlanner snapshots =
         new SnapshotPlanner(
             job, source, tables.stream().map(table -> table.side().source()).toList());
-    // Rows that cannot be undone must not be written while another chunk starts the table over.
+    // Without rollback, rows must not be written while another chunk starts the table over.
     boolean undoable =
         tables.stream()
             .noneMatch(table -> table.side().table().storage() == Table.Storage.NO_TRANSACTIONS);
@@ -202,14 +202,14 @@ public final class RunAnalyser {
             Stream.concat(warnings.stream(), snapshots.planWarning().stream()).toList()));
   }
 
-  /** The table is looked up anew, since a dead run's unfinished one may have been dropped. */
+  /** Looks the table up again, because cleaning up a dead run may have dropped it. */
   private List<Column> sinkColumns(TableJob table) {
     boolean fixed =
         sink.abilities().contains(Ability.TABLES) && !sink.ddlGenerator().takesSchemaFromRows();
     return fixed && sink.tables().exists(table.sink()) ? tableJobs.sinkColumns(table) : List.of();
   }
 
-  /** Largest first. */
+  /** Resolves and measures the tables, and returns the largest first. */
   private List<Sized> size(List<ResolvedSource> sources) {
     SinkAnalyser sinks = new SinkAnalyser(job, sink, sameEngine, sources, warnings);
     String hashKey = stores.hashKey(job);

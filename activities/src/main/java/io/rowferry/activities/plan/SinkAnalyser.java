@@ -27,7 +27,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds or designs each sink table, and refuses one that could not take the rows. */
+/** Finds each sink table or generates its DDL, and refuses a table that cannot take the rows. */
 final class SinkAnalyser {
   private final Job job;
   private final SinkSession sink;
@@ -62,7 +62,7 @@ final class SinkAnalyser {
       throw StoreException.permanent(
           "Incremental mode needs a primary or unique key among the copied columns, or --key-columns.");
     }
-    // NULL equals nothing, so a row with NULL in its key would be added again by every run.
+    // NULL equals nothing, so every run would add a row with NULL in its key again.
     List<Column> targets =
         mapping.targets().stream()
             .map(
@@ -78,7 +78,7 @@ final class SinkAnalyser {
         side.newKeys());
   }
 
-  /** Where there is no table, only the columns' types and the key are designed. */
+  /** For a sink without fixed tables, decides only the column types and the key. */
   private ResolvedSink withoutFixedSchema(ResolvedSource source) {
     ResolvedSource keyed =
         new ResolvedSource(
@@ -94,7 +94,8 @@ final class SinkAnalyser {
     ddl.notes().stream().filter(note -> !warnings.contains(note)).forEach(warnings::add);
     if (source.job().mode() == Mode.APPEND && isAnyIncremental()) {
       warnings.add(
-          "A file has no key, so the rows are added to %s. A row that it already has will be there twice."
+          ("The sink has no keys, so the rows are added to %s. A row that it already has "
+                  + "will be there twice.")
               .formatted(source.job().sink()));
     }
     Table table = withColumns(wanted, ddl.columns());

@@ -8,9 +8,9 @@ import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.job.SinkSpec;
 import java.util.Set;
 
-/** Holds what a job needs against what its sink can do. */
+/** Checks what a job needs against the capabilities of its sink. */
 record SinkRequirements(Job job, Set<Ability> abilities) {
-  /** Refuses the job's settings that the sink has no means for. */
+  /** Refuses the job's settings that the sink does not support. */
   void check() {
     SinkSpec sink = job.sink();
     require(
@@ -26,7 +26,7 @@ record SinkRequirements(Job job, Set<Ability> abilities) {
     require(Ability.TRANSACTIONS, sink.stagingTable() != null, "takes no staging table");
   }
 
-  /** The table's job in the mode that has the meant effect in this sink. */
+  /** Returns the table's job in the mode that has the intended effect in this sink. */
   TableJob fit(TableJob table) {
     Mode mode = table.mode();
     require(Ability.MERGING, table.sinkWhere() != null, "takes no --sink-where");

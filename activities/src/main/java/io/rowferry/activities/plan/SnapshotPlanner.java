@@ -14,14 +14,14 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * Decides how a job's tables are read as of one instant, and refuses a job where they cannot be.
+ * Decides how a job's tables are read at one instant, and refuses the job if that is impossible.
  */
 public final class SnapshotPlanner {
   private static final int MAX_LOCKED = 1000;
   private static final String OPT_OUT =
       " If nobody writes to the source during the copy, give --allow-inconsistent.";
 
-  /** A subquery, or a call of a function, which may be the user's own and read any table. */
+  /** Matches a subquery or a function call. A user's function may read any table. */
   private static final Pattern READS_OTHERS =
       Pattern.compile("(?i)\\b(select|table)\\b|[\\w`\"\\]](?<!\\b(?:in|or|and|not))\\s*+\\(");
 
@@ -70,12 +70,14 @@ public final class SnapshotPlanner {
     return scope;
   }
 
-  /** Whether a single statement is the only snapshot that there is. */
+  /** Whether each table must be read by one statement, because no wider snapshot is available. */
   public boolean needsWholeTables() {
     return obstacle.isPresent();
   }
 
-  /** Where chunks may see different instants, a row whose split column changes would be missed. */
+  /**
+   * Whether the user's split column is safe. Without one instant, a row could move between chunks.
+   */
   public boolean takesSplitColumn() {
     return !job.needsOneInstant()
         || transactions.isPresent()
@@ -92,7 +94,7 @@ public final class SnapshotPlanner {
   }
 
   /**
-   * Whether a verification of its own can have a snapshot that costs the source's writers nothing.
+   * Whether a standalone verification can use a snapshot that does not block the source's writers.
    */
   public boolean hasFreeSnapshot() {
     return source
@@ -108,7 +110,7 @@ public final class SnapshotPlanner {
     return transactions.isPresent() && obstacle.isEmpty();
   }
 
-  /** What only a plan says, since a result knows how it turned out. */
+  /** A warning for the plan only. A run's result reports what actually happened. */
   Optional<String> planWarning() {
     return source
         .snapshots()
@@ -118,7 +120,7 @@ public final class SnapshotPlanner {
                 "The source keeps a snapshot only for a limited time. A copy that takes longer is not of one instant, and its result says so.");
   }
 
-  /** Adds what the user should know to {@code warnings}. */
+  /** Chooses the run's consistency, and adds what the user should know to {@code warnings}. */
   public Consistency decide(long chunks, Catalog sink, List<String> warnings) {
     boolean oneRead = chunks == 1 && source.readsAtOneInstant();
     boolean verifies = job.verifies();

@@ -12,9 +12,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A watermark as the ledger keeps it: the bare value where nothing waits, else JSON.
+ * A watermark in the ledger. It is stored as the bare value, or as JSON if it has a candidate.
  *
- * @param value the sink has every row below it; null if that is known of no value
+ * @param value the sink has every row below it; null if no such value is known
  * @param candidate becomes the value in the first run that starts after {@code awaited} have ended
  */
 record StoredWatermark(
@@ -39,7 +39,7 @@ record StoredWatermark(
       throw unreadable(e.getOriginalMessage());
     }
     if (stored.path("version").asInt() != VERSION) {
-      throw unreadable("it is of a later format");
+      throw unreadable("it has a newer format");
     }
     List<Transaction> awaited = new ArrayList<>();
     for (JsonNode open : stored.path("awaited")) {

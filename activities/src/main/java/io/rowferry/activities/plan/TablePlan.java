@@ -14,12 +14,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a run does to one table. It is stored in the ledger, so that whoever finds the run
- * abandoned knows what to undo.
+ * Everything that a run does to one table. It is stored in the ledger, so that another process can
+ * clean up if the run is abandoned.
  *
- * @param keys the scan of the source's keys, where missing rows are deleted
- * @param sinkFilter the rows that may be deleted; null for all
- * @param firstChunk the run-wide number of its first chunk; the others follow it
+ * @param keys the scan of the source's keys, if missing rows are deleted
+ * @param sinkFilter limits the rows that may be deleted; null for no limit
+ * @param firstChunk the run-wide number of its first chunk; the others follow in sequence
  */
 public record TablePlan(
     int number,
@@ -34,10 +34,10 @@ public record TablePlan(
     int firstChunk) {
 
   /**
-   * Chunks from one selection into one table.
+   * The chunks that copy one selection into one table.
    *
    * @param target the sink table, or a staging table
-   * @param storage how the target keeps its rows
+   * @param storage how the target stores its rows
    * @param physical see {@link ChunkPlan#physical}
    */
   public record Load(
@@ -48,7 +48,7 @@ public record TablePlan(
       boolean passThrough,
       int chunks,
       boolean physical) {
-    /** The staging table for the keys of the target's rows that a new snapshot no longer has. */
+    /** Names the staging table for the keys of copied rows that a new snapshot no longer has. */
     public TableName recheckKeys() {
       return new TableName(
           target.schema(),
@@ -56,15 +56,17 @@ public record TablePlan(
     }
   }
 
-  /** Whose table a load writes to. */
+  /** The kind of table that a load writes to. The ledger stores these names. */
   public enum Target {
     SINK_TABLE,
     OWN_STAGING,
-    /** A table of the sink table's definition, which takes its place or else serves as staging. */
+    /**
+     * A shadow table. It replaces the sink table, or serves as staging if the swap is not possible.
+     */
     TWIN,
-    /** Emptied, never dropped. */
+    /** The user's staging table. It is emptied but never dropped. */
     USER_STAGING,
-    /** The user's, and published together with the rows that it already has. */
+    /** The user's staging table, not emptied. Its existing rows are published too. */
     KEPT_STAGING
   }
 
@@ -88,7 +90,7 @@ public record TablePlan(
       List<ForeignKey> unenforced,
       List<ForeignKey> newKeys) {}
 
-  /** The value to remember, under its name in the ledger, once the rows are published. */
+  /** The watermark to save once the rows are published, and its name in the ledger. */
   public record Watermark(String name, String value) {}
 
   public List<Load> loads() {
@@ -99,7 +101,7 @@ public record TablePlan(
     return loads().stream().mapToInt(Load::chunks).sum();
   }
 
-  /** Whether a chunk, by its run-wide number, is of the scan of the keys. */
+  /** Whether the chunk with this run-wide number belongs to the key scan. */
   public boolean scansKeys(int chunk) {
     return chunk >= firstChunk + rows.chunks();
   }
@@ -108,7 +110,7 @@ public record TablePlan(
     return keys != null && scansKeys(chunk) ? keys : rows;
   }
 
-  /** All that is dropped for the load and must come back. */
+  /** The objects that are dropped for the load and must be restored. */
   public List<SchemaObject> setAside() {
     return Stream.concat(structure.indexes().stream(), structure.obstacles().stream()).toList();
   }

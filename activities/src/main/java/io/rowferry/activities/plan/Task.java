@@ -2,11 +2,11 @@ package io.rowferry.activities.plan;
 
 import java.util.List;
 
-/** What one activity copies: a chunk, or several small tables. */
+/** The work of one activity: one chunk, or several small tables. */
 public record Task(String label, List<Chunk> chunks) {
 
   /**
-   * A chunk's run-wide number, its table's number, and its bounds as the source spells them.
+   * A chunk's run-wide number, its table's number, and its bounds in the source's format.
    *
    * @param signature empty until the chunk is stored
    */

@@ -4,8 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Numbers the chunks and gathers them into tasks, so that a small table does not cost an activity
- * of its own.
+ * Numbers the chunks and groups them into tasks, so that several small tables share one activity.
  */
 final class TaskPlanner {
   private static final int MAX_TABLES = 50;
@@ -26,7 +25,7 @@ final class TaskPlanner {
     return nextChunk;
   }
 
-  /** Tables come largest first. */
+  /** Add the largest tables first. */
   void add(int table, String name, long work, List<String> bounds) {
     if (bounds.size() > 1 || gathered.size() == tablesEach || gatheredWork + work > MAX_WORK) {
       flush();

@@ -11,16 +11,16 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a short watch of the source's transactions found.
+ * The result of watching the source's transactions briefly.
  *
- * @param stillOpen those that were open when it began, and still were when it ended
- * @param open all that were open when it ended
+ * @param stillOpen those that were open from the start of the watch to its end
+ * @param open all that were open at its end
  */
 record TransactionWatch(List<Transaction> stillOpen, List<Transaction> open) {
   private static final Duration PAUSE = Duration.ofMillis(125);
   private static final int MAX_PAUSES = 16;
 
-  /** Most transactions end within moments, and then need not hold a watermark back. */
+  /** Waits up to two seconds. Most transactions end by then and need not hold a watermark back. */
   static Optional<TransactionWatch> of(OpenTransactions transactions) {
     Optional<TransactionWatch> watch =
         transactions.list().map(open -> new TransactionWatch(open, open));
@@ -39,12 +39,12 @@ record TransactionWatch(List<Transaction> stillOpen, List<Transaction> open) {
     return watch;
   }
 
-  /** Those of an earlier run's transactions that may not have ended. */
+  /** Returns those of an earlier run's transactions that may still be open. */
   List<Transaction> remaining(List<Transaction> earlier) {
     return remaining(earlier, open);
   }
 
-  /** One that has left its session may live on as any of the prepared transactions. */
+  /** A transaction that has left its session may have become any of the prepared transactions. */
   private static List<Transaction> remaining(List<Transaction> earlier, List<Transaction> open) {
     Set<String> earlierIds = earlier.stream().map(Transaction::id).collect(toSet());
     Set<String> openIds = open.stream().map(Transaction::id).collect(toSet());

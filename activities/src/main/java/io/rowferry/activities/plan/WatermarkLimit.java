@@ -12,9 +12,9 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * Decides how far a watermark may move. A row below the highest value that is not committed yet
- * belongs to a transaction that is open when that value has been read. So the value is safe to
- * remember once a run has copied an instant after all those transactions ended.
+ * Decides how far a watermark may move. An open transaction may still commit a row below the
+ * highest value that a run has read. That value is therefore saved only after a run has copied an
+ * instant at which all those transactions had ended.
  */
 final class WatermarkLimit {
   private static final int MAX_NAMED = 3;
@@ -28,13 +28,14 @@ final class WatermarkLimit {
     this.watch =
         Suppliers.memoize(
             () -> {
-              // On the source's server, it would be waited for. Analysis has written nothing.
+              // End the sink's transaction, which the watch would see on a shared server. It wrote
+              // nothing.
               sink.rollback();
               return TransactionWatch.of(transactions);
             });
   }
 
-  /** {@code held} is told why the watermark does not move to the highest value. */
+  /** Returns the next watermark. If it is held back, {@code held} receives the reason. */
   StoredWatermark next(StoredWatermark last, String highest, Consumer<String> held) {
     if (watch.get().isEmpty()) {
       held.accept("the source gave no current list of its open transactions");

@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where an incremental run starts reading, and what it will remember. */
+/** Decides where an incremental run starts reading, and which watermark it saves. */
 final class WatermarkPlanner {
   private static final long DEFAULT_LOOKBACK = 600;
 
@@ -38,13 +38,16 @@ final class WatermarkPlanner {
   private final OpenTransactions transactions;
   private final WatermarkLimit hold;
 
-  /** Either part is null where there is nothing to start from, or nothing to remember. */
+  /**
+   * {@code since} is null if the whole table is read, and {@code reading} if there is nothing to
+   * save.
+   */
   record Window(Selection.@Nullable Since since, @Nullable Reading reading) {}
 
   /**
-   * What the source and the ledger say of one table.
+   * One table's watermark in the source and in the ledger.
    *
-   * @param last what this run starts from
+   * @param last the watermark that this run starts from
    * @param highest null if the source has no value
    */
   record Reading(
@@ -61,10 +64,7 @@ final class WatermarkPlanner {
     this.hold = new WatermarkLimit(transactions, sink, job.source().snapshot() != null);
   }
 
-  /**
-   * The highest value is read before any row is, so every row at or under it that is committed gets
-   * copied.
-   */
+  /** Reads the highest value before any rows, so that every committed row up to it gets copied. */
   Window of(ResolvedSink side) {
     IncrementalSpec spec = side.job().incremental();
     if (spec.watermarkColumn() == null) {
@@ -123,7 +123,7 @@ final class WatermarkPlanner {
       String start =
           WatermarkValues.behind(
               last.value(), kind, requireNonNullElse(spec.lookback(), DEFAULT_LOOKBACK));
-      // A source that was restored, or whose counter began again, has all its rows below the start.
+      // All rows are below the start if the source was restored or its counter was reset.
       if (WatermarkValues.isBelow(highest, start)) {
         last = StoredWatermark.NONE;
       } else {
@@ -133,7 +133,7 @@ final class WatermarkPlanner {
     return new Window(since, new Reading(side.job(), column, name, last, highest));
   }
 
-  /** What to remember. Every table's window must have been asked for first. */
+  /** Returns the watermark to save. Call {@link #of} for every table first. */
   TablePlan.@Nullable Watermark next(Window window) {
     Reading reading = window.reading();
     return reading == null ? null : new TablePlan.Watermark(reading.name(), next(reading).write());
@@ -168,7 +168,7 @@ final class WatermarkPlanner {
     return reading.last();
   }
 
-  /** A job that gives its own value does not read from the remembered one. */
+  /** Warns only if the job uses the saved watermark instead of a value of its own. */
   private void warn(Reading reading, String text) {
     if (reading.table().incremental().watermarkValue() == null) {
       warnings.add("The watermark of " + reading.table().sourceLabel() + " " + text);
@@ -190,13 +190,18 @@ final class WatermarkPlanner {
         : StoredWatermark.NONE;
   }
 
-  /** A sink with no tables sends rows where its settings say, whatever the job calls them. */
+  /**
+   * A sink without tables sends rows where its settings say, so its identity is part of the name.
+   */
   private String destination(ResolvedSink side) {
     return side.job().sink()
         + (sink.abilities().contains(Ability.TABLES) ? "" : " " + sink.catalog().identity());
   }
 
-  /** Rows that were copied under other transforms are stale, and perhaps not masked. */
+  /**
+   * Names the transforms. Rows that were copied with other transforms are stale, and may be
+   * unmasked.
+   */
   private String variant(RowMapping mapping) {
     if (mapping.transforms().stream().allMatch(List::isEmpty)) {
       return "";

@@ -17,7 +17,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Compares and shifts watermarks, which are numbers or times as a batch spells them. */
+/** Compares and shifts watermarks, which are numbers or times in the batch format. */
 final class WatermarkValues {
   /** No zone is further ahead of UTC. */
   private static final int HOURS_AHEAD = 14;
@@ -39,8 +39,8 @@ final class WatermarkValues {
   }
 
   /**
-   * A time with no zone may be from any clock, which may also be put back for the winter. No clock
-   * is ever behind what this gives.
+   * Caps a time without a zone at the current time of the westernmost zone. Its writer's clock may
+   * be in any zone, and may be set back when daylight saving ends.
    */
   static String notAheadOfAnyClock(String value, Kind kind) {
     return kind == Kind.INSTANT || isNumber(value)
@@ -48,7 +48,7 @@ final class WatermarkValues {
         : lower(value, LocalDateTime.now(ZoneOffset.UTC).minusHours(HOURS_BEHIND).format(SECONDS));
   }
 
-  /** True also where one is a number and the other a time. */
+  /** Also true if one is a number and the other a time. */
   static boolean isBelow(String value, String other) {
     if (isNumber(value) || isNumber(other)) {
       return isNumber(value) != isNumber(other)
@@ -57,7 +57,10 @@ final class WatermarkValues {
     return moment(value).orElseThrow().compareTo(moment(other).orElseThrow()) < 0;
   }
 
-  /** One row dated far ahead must not carry the watermark past every change to come. */
+  /**
+   * The highest usable value. One row dated far ahead must not move the watermark past future
+   * changes.
+   */
   static @Nullable String ceiling(Kind kind) {
     boolean dated =
         kind == Kind.TEXT || kind == Kind.DATE || kind == Kind.TIMESTAMP || kind == Kind.INSTANT;
@@ -75,14 +78,15 @@ final class WatermarkValues {
     }
     LocalDateTime start =
         LocalDateTime.parse(moment(value).orElseThrow().replace(' ', 'T')).minusSeconds(lookback);
-    // Text with an offset compares by its wall clock, and a later row's may be that far behind.
+    // Text with an offset is compared by its local time, which may be this far behind in a later
+    // row.
     if (value.matches(".*:.*[+-][\\d:]+")) {
       start = start.minusHours(HOURS_BEHIND);
     }
     if (start.getYear() < 1) {
       return "0001-01-01";
     }
-    // Text in SQLite compares as text, where a date alone sorts before any time of that day.
+    // A date stored as text is compared as text, where it sorts before any time of that day.
     return kind == Kind.DATE || !value.contains(":")
         ? start.toLocalDate().toString()
         : start.format(SECONDS);

@@ -1,4 +1,4 @@
-/** Analysis: from a job to a plan, refusing whatever cannot work. */
+/** Analysis turns a job into a plan, and refuses a job that cannot work. */
 @NullMarked
 package io.rowferry.activities.plan;
 

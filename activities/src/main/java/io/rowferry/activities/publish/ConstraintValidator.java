@@ -10,16 +10,19 @@ import io.rowferry.workflows.job.Mode;
 import java.util.List;
 import java.util.Optional;
 
-/** Checks the foreign keys, and the other constraints, that nothing checked during a load. */
+/** Checks the foreign keys and other constraints that were not enforced during a load. */
 final class ConstraintValidator {
   private ConstraintValidator() {}
 
-  /** Where rows were only added or changed, only those are looked at. */
+  /** Fails on a violation. If rows were only added or updated, it checks only those rows. */
   static void refuse(SinkSession sink, TablePlan table, boolean deleted) {
     refuse(sink, table, deleted, List.of());
   }
 
-  /** The same, but for the keys of these children, whose own rows are yet to be replaced. */
+  /**
+   * Like the other overload, but skips the keys of child tables whose rows have not been replaced
+   * yet.
+   */
   static void refuse(SinkSession sink, TablePlan table, boolean deleted, List<TableName> exempt) {
     if (!table.created()) {
       sink.constraints()
@@ -77,7 +80,7 @@ final class ConstraintValidator {
                       + key.name()
                       + ": "
                       + orphan
-                      + ". Copy both tables in one job, or mend the rows.");
+                      + ". Copy both tables in one job, or fix the rows.");
             });
   }
 }

@@ -11,14 +11,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Gives a created table its foreign keys. */
+/** Adds the foreign keys of a table that the run created. */
 public final class NewForeignKeys {
   private final SinkSession sink;
 
   /**
-   * What became of the keys.
+   * The keys that were not added.
    *
-   * @param broken each key that the rows break, with such a row
+   * @param broken each key that the rows violate, with an example row
    * @param warnings the keys that the sink refused for another reason
    */
   public record Outcome(List<String> broken, List<String> warnings) {}
@@ -27,7 +27,7 @@ public final class NewForeignKeys {
     this.sink = sink;
   }
 
-  /** Adds those that the rows keep to. */
+  /** Adds the keys that the rows satisfy. */
   public Outcome add(TablePlan table) {
     Outcome outcome = new Outcome(new ArrayList<>(), new ArrayList<>());
     // A sink may fold the key's name to its own letter case.
@@ -50,7 +50,7 @@ public final class NewForeignKeys {
     return outcome;
   }
 
-  /** Takes them away again, so that the tables can be dropped in any order. */
+  /** Drops the keys again, so that the tables can be dropped in any order. */
   public void drop(TablePlan table) {
     keys(table).forEach(sink.constraints()::drop);
   }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Builds what a load put off or set aside. Each method gives its warnings. */
+/** Creates the indexes, triggers and constraints that were deferred or dropped for a load. */
 public final class PostLoadBuilder {
   private final SinkSession sink;
   private final Constraints constraints;
@@ -23,8 +23,9 @@ public final class PostLoadBuilder {
   }
 
   /**
-   * All but foreign keys. A created table may lack what the sink does not support, but not its
-   * primary key, nor anything that its rows break.
+   * Creates everything but foreign keys, and returns warnings. An object that the sink does not
+   * support causes a warning. A failed primary key, or a constraint that the rows violate, fails
+   * the run.
    */
   List<String> build(TablePlan table, boolean analyze) {
     if (!sink.abilities().contains(Ability.TABLES)) {
@@ -53,7 +54,7 @@ public final class PostLoadBuilder {
     return warnings;
   }
 
-  /** Foreign keys: the new, those set aside, and those that nothing checked. */
+  /** Adds new foreign keys, restores dropped ones and checks unenforced ones. Returns warnings. */
   List<String> link(TablePlan table, boolean allowOrphans) {
     if (!table.staged() || !constraints.changesInTransaction()) {
       table
@@ -80,9 +81,7 @@ public final class PostLoadBuilder {
         .toList();
   }
 
-  /**
-   * Puts back what was set aside. Gives the reason if it is a foreign key that the rows now break.
-   */
+  /** Restores a dropped object. If the rows now violate a foreign key, it returns the reason. */
   public Optional<String> restore(SchemaObject object) {
     if (object.type() != SchemaObject.Type.FOREIGN_KEY) {
       constraints.create(object);
@@ -93,7 +92,9 @@ public final class PostLoadBuilder {
     return broken;
   }
 
-  /** Gives the reason if the work fails for good; the transaction goes on. */
+  /**
+   * Runs the work, and returns the reason if it fails permanently. The transaction stays usable.
+   */
   public Optional<String> attempt(Runnable work) {
     try {
       sink.undoOnFailure(work);

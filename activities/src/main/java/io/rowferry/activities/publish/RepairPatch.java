@@ -15,11 +15,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's share of a repair: rows in its staging table, and keys to delete in the other.
+ * The repair of one table: staged rows to write, and staged keys to delete.
  *
  * @param filter no row outside it is touched
- * @param replaces whether the staged rows take the place of all the job's rows
- * @param distinct whether every staged row has a key, so that two alike are a fault
+ * @param replaces whether the staged rows replace all the job's rows
+ * @param distinct whether every staged row has a key, so that a duplicate key is an error
  */
 public record RepairPatch(
     TablePlan table,
@@ -30,8 +30,8 @@ public record RepairPatch(
     long updates,
     long deletes) {
   /**
-   * Applies the patches, parents first, inside the session's transaction. Gives the number of rows
-   * deleted.
+   * Applies the patches, parents first, in the session's transaction. Returns the number of deleted
+   * rows.
    */
   public static long applyAll(SinkSession sink, List<RepairPatch> group) {
     List<SchemaObject> obstacles =
@@ -41,7 +41,7 @@ public record RepairPatch(
     for (RepairPatch patch : group) {
       deleted += StepFailures.at("Table " + patch.table().sink(), () -> patch.apply(sink));
     }
-    // Otherwise they return when the repair lets go of its tables.
+    // Otherwise they are restored when the repair releases its tables.
     if (sink.constraints().changesInTransaction()) {
       obstacles.forEach(
           object ->
@@ -70,7 +70,7 @@ public record RepairPatch(
     if (replaces || mapping.key().isEmpty()) {
       sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
     } else if (inserts + updates > 0) {
-      // The sink matches keys by its own collation, and in all its rows.
+      // The sink matches keys by its own collation, and also in rows outside the filter.
       expect(updates, merging.countStaged(table.sink(), rows, mapping.key()), "change");
       if (updates > 0 && distinct && merging.repeatedKey(rows, mapping.key()).isPresent()) {
         throw StoreException.permanent(
@@ -92,7 +92,7 @@ public record RepairPatch(
       throw StoreException.retryable("The staged keys were lost.");
     }
     if (!sink.abilities().contains(Ability.TRANSACTIONS)) {
-      // Afterwards it would be too late.
+      // Check before deleting, because the delete cannot be rolled back.
       TableName staging = keys.target();
       expect(
           deletes,
@@ -119,8 +119,9 @@ public record RepairPatch(
               + verb
               + " "
               + found
-              + ", so the table is left as it is. A key is also in a row outside the job's filter,"
-              + " the sink takes two keys for equal, or someone else is writing the table.");
+              + ", so the table is left as it is. Either a row outside the job's filter has one "
+              + "of the keys, or the sink treats two keys as equal, or someone else is writing "
+              + "the table.");
     }
   }
 }

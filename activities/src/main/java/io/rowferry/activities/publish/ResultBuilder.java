@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Adds up a published run's records. */
+/** Builds the result of a published run from its ledger records. */
 final class ResultBuilder {
   private ResultBuilder() {}
 

@@ -13,11 +13,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The last step of a copy or a repair. It needs no record, since it may be repeated. */
+/**
+ * Moves the sink's sequences at the end of a copy or repair. It is safe to repeat, so it has no
+ * record.
+ */
 public final class SequenceMover {
   private SequenceMover() {}
 
-  /** Refuses a table beforehand, where the sink can tell that its sequences could not be moved. */
+  /** Refuses a table in advance if the sink can tell that its sequences cannot be moved. */
   public static void refuseImmovable(SinkSession sink, TableName table, RowMapping mapping) {
     sink.catalog()
         .sequences()
@@ -33,7 +36,7 @@ public final class SequenceMover {
             });
   }
 
-  /** Gives its warnings. */
+  /** Moves the sequences and returns warnings. */
   public static List<String> move(
       Job job, List<TablePlan> plans, StorePools stores, Attempt attempt) {
     if (job.sink().keepSequences()
@@ -45,7 +48,7 @@ public final class SequenceMover {
     return StepFailures.at(
         "The rows are in the sink, but its sequences may hand out used numbers. Fix the cause and resume, or set --sink-keep-sequences",
         () -> {
-          // In turn, since both ends may be one file.
+          // Open one end at a time, because both may be the same file.
           SequencePositions positions =
               stores.reading(
                   job.source(), attempt, source -> SequencePositions.read(source, tables));
@@ -54,7 +57,7 @@ public final class SequenceMover {
         });
   }
 
-  /** A job that copies a whole schema means its sequences too. */
+  /** A job that copies a whole schema also covers the schema's standalone sequences. */
   private static SequencePositions.Missing missing(Job job, StorePools stores) {
     if (job.source().tables().stream().noneMatch(pattern -> pattern.matches("(.*\\.)?\\*"))) {
       return SequencePositions.Missing.IGNORED;

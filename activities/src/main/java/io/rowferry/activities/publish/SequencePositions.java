@@ -19,18 +19,18 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
- * Where a source's sequences stand, for a sink's to take the same positions. A sequence only moves
- * forward, so moving twice does no harm.
+ * Copies the positions of a source's sequences to the sink. A sequence is only moved forward, so
+ * this is safe to repeat.
  */
 public final class SequencePositions {
   private final Map<TableName, Map<String, Sequence>> bySinkColumn = new LinkedHashMap<>();
   private final Map<String, Map<String, Sequence>> unownedBySinkSchema = new LinkedHashMap<>();
 
-  /** Which sequences that no column owns are wanted in a sink that lacks them. */
+  /** What to do with a standalone sequence that the sink lacks. */
   public enum Missing {
     IGNORED,
     REPORTED,
-    /** Between like engines. */
+    /** Possible only on the same engine. */
     CREATED
   }
 
@@ -65,9 +65,8 @@ public final class SequencePositions {
   }
 
   /**
-   * Moves each of the sink's sequences to the source's position, or to its table's highest key if
-   * that is further. Commits. Fails where a column's sequence cannot be moved, and otherwise gives
-   * warnings.
+   * Moves each sink sequence to the source's position, or to its table's highest key if that is
+   * further. It commits and returns warnings. It fails if a column's sequence cannot be moved.
    */
   public List<String> moveIn(SinkSession sink, Missing missing) {
     List<String> warnings = new ArrayList<>();
@@ -101,9 +100,7 @@ public final class SequencePositions {
     return warnings.stream().distinct().toList();
   }
 
-  /**
-   * Nothing shows whether these number the job's tables, so one that is denied is only reported.
-   */
+  /** These sequences may not belong to the job's tables, so a failure is only a warning. */
   private static void moveUnowned(
       SinkSession sink,
       Sequences sequences,

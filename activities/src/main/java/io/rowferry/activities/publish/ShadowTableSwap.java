@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Puts loaded twins in their tables' places, and recognises a swap whose record was lost. */
+/** Swaps loaded shadow tables in, and detects a swap whose ledger record was lost. */
 public final class ShadowTableSwap {
   private final SinkSession sink;
   private final String runId;
@@ -28,7 +28,7 @@ public final class ShadowTableSwap {
   }
 
   /**
-   * For a stopped run: records as published the tables that were swapped just before it stopped.
+   * For a stopped run, records as published the tables that were swapped just before it stopped.
    */
   public void recordFinished(List<TablePlan> tables) {
     if (tables.stream().noneMatch(TablePlan::hasShadowTable) || !twins().swapCommits()) {
@@ -51,7 +51,7 @@ public final class ShadowTableSwap {
     }
   }
 
-  /** The outcomes of those tables whose swap has committed by itself. */
+  /** Returns the outcomes of the tables whose swap has already committed implicitly. */
   Map<Integer, Ledger.Outcome> finished(List<TablePlan> tables) {
     Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
     for (TablePlan table : tables) {
@@ -64,12 +64,13 @@ public final class ShadowTableSwap {
     return outcomes;
   }
 
-  /** Swaps all of them or none. Empty if their rows have to be moved instead. */
+  /** Swaps all the tables or none. Returns empty if their rows must be copied instead. */
   Optional<Map<Integer, Ledger.Outcome>> swap(List<TablePlan> tables) {
     Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
     for (TablePlan table : tables) {
       outcomes.put(table.number(), replacing(table.sink()));
-      // Before the swap, which may commit. Without its watermark a job only reads more.
+      // Do this before the swap, which may commit. A job without its watermark only reads more
+      // rows.
       new TablePositions(sink).forgetWatermarks(table.sink());
     }
     boolean swapped =
@@ -79,14 +80,15 @@ public final class ShadowTableSwap {
                 tables.stream()
                     .map(table -> new ShadowTables.Pair(table.sink(), table.rows().target()))
                     .toList());
-    // Again, since DDL that commits lets go of the leases.
+    // Fence again, because DDL that commits releases the locks on the leases.
     new Leases(sink, runId).fenceAll(tables);
     if (!swapped && tables.get(0).rows().storage() == Table.Storage.NO_TRANSACTIONS) {
       throw StoreException.permanent(
           "The definition of "
               + (tables.size() == 1 ? "" : "one of the tables published with ")
               + tables.get(0).sink()
-              + " is not that of the twin table that was loaded to take its place. If it was altered during the run, run the job again. "
+              + " is not that of the shadow table that was loaded to take its place. If it was "
+              + "altered during the run, run the job again. "
               + ReplacementPlanner.OR_EMPTY_FIRST);
     }
     return swapped ? Optional.of(outcomes) : Optional.empty();

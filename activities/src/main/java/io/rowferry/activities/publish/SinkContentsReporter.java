@@ -13,9 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Tells from a run's records what each of its tables holds. Nothing of the run may be writing. */
+/** Works out from a run's records what each of its tables holds. The run must not be writing. */
 public final class SinkContentsReporter {
-  /** In a stage's outcome, stands for rows that were deleted without being counted. */
+  /** Marks a number of deleted rows that is unknown. */
   public static final long UNCOUNTED = -1;
 
   private static final String IN_DOUBT = "in doubt";
@@ -32,7 +32,10 @@ public final class SinkContentsReporter {
     this.published = ledger.outcomes(Ledger.Stage.PUBLISHED);
   }
 
-  /** Notes whether a table may have been published, in a sink that does that without a record. */
+  /**
+   * Records whether a table may have been published, in a sink where publishing is not
+   * transactional.
+   */
   static void markInDoubt(Ledger ledger, TablePlan table, boolean inDoubt) {
     ledger.putValue(valueName(table), inDoubt ? IN_DOUBT : "refused");
   }
@@ -49,7 +52,7 @@ public final class SinkContentsReporter {
       return entry(
           table, outcome == null ? Holds.OLD_AND_SOME_NEW_ROWS : Holds.OLD_AND_NEW_ROWS, rows, 0);
     }
-    // A table that the run created is dropped again, unless it was finished.
+    // Cleanup drops a table that the run created but did not finish.
     if (table.created() && !sink.tables().exists(table.sink())) {
       return entry(table, Holds.NO_TABLE, 0, 0);
     }
@@ -92,7 +95,7 @@ public final class SinkContentsReporter {
     return entry(table, rows == 0 ? Holds.NO_ROWS : Holds.SOME_NEW_ROWS, rows, emptied(table));
   }
 
-  /** The account need not be allowed to read a table that it empties first. */
+  /** An account may be allowed to empty a table that it may not read. */
   private boolean isKnownEmpty(TablePlan table) {
     AtomicBoolean empty = new AtomicBoolean();
     new PostLoadBuilder(sink).attempt(() -> empty.set(sink.tables().isEmpty(table.sink())));

@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Moves a group's staged rows into its tables, with their watermarks, inside one transaction. */
+/** Moves a group's staged rows into its tables and saves their watermarks, in one transaction. */
 final class StagingSwap {
   private final Run run;
   private final SinkSession sink;
@@ -35,7 +35,7 @@ final class StagingSwap {
     this.ledger = new Ledger(sink, run.id());
   }
 
-  /** Empty, with nothing written, if some table is not whole. */
+  /** Returns empty, and writes nothing, if any table is missing chunks or rows. */
   Optional<Map<Integer, Ledger.Outcome>> publish(List<TablePlan> group) {
     ShadowTableSwap shadowSwap = new ShadowTableSwap(sink, run.id());
     Map<Integer, Ledger.Outcome> swapped = shadowSwap.finished(group);
@@ -58,7 +58,7 @@ final class StagingSwap {
     List<TablePlan> shadowed = group.stream().filter(TablePlan::hasShadowTable).toList();
     Map<Integer, Ledger.Outcome> outcomes =
         moveAll(group.stream().filter(table -> !table.hasShadowTable()).toList(), shadowed);
-    // Last, because a swap keeps readers out until the commit.
+    // Swap last, because a swap blocks readers until the commit.
     if (!shadowed.isEmpty()) {
       outcomes.putAll(shadowSwap.swap(shadowed).orElseGet(() -> moveAll(shadowed, List.of())));
     }
@@ -71,10 +71,13 @@ final class StagingSwap {
     return Optional.of(outcomes);
   }
 
-  /** Checks the foreign keys too, but for those of the tables that are still {@code toCome}. */
+  /**
+   * Moves the rows and checks foreign keys, except those of the tables that are still {@code
+   * toCome}.
+   */
   private Map<Integer, Ledger.Outcome> moveAll(List<TablePlan> tables, List<TablePlan> toCome) {
     Map<Integer, Long> deleted = new HashMap<>();
-    // Children first, for a store that checks foreign keys all the while.
+    // Clear child tables first, for a store that always enforces foreign keys.
     for (TablePlan table : Lists.reverse(tables)) {
       deleted.put(table.number(), StepFailures.at("Table " + table.sink(), () -> clear(table)));
     }
@@ -94,7 +97,7 @@ final class StagingSwap {
     return outcomes;
   }
 
-  /** Gives the number of rows that are replaced, and deletes them if that can be undone. */
+  /** Returns the number of rows to be replaced. Deletes them now if the sink has transactions. */
   private long clear(TablePlan table) {
     if (table.mode() != Mode.COMPLETE_ATOMIC) {
       return 0;
@@ -110,7 +113,7 @@ final class StagingSwap {
         : SinkContentsReporter.UNCOUNTED;
   }
 
-  /** Gives the number of rows deleted as missing. */
+  /** Returns the number of rows that were deleted because the source lacks them. */
   private long move(TablePlan table) {
     RowMapping mapping = table.rows().mapping();
     TableName rows = table.rows().target();
@@ -140,7 +143,7 @@ final class StagingSwap {
                           + "), as the sink compares them.");
                 });
         TablePlan.Load keys = table.keys();
-        // Before the merge, so that a row that came after the scan of the keys is not taken for
+        // Delete before merging, so that a row that appeared after the key scan is not treated as
         // missing.
         deleted =
             keys == null

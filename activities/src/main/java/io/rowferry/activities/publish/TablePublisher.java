@@ -33,8 +33,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes each group of tables through three transactions, each with its record, so that a repeat
- * goes on where the last stopped.
+ * Publishes each group of tables in three transactions: rows, then indexes, then foreign keys. Each
+ * has its ledger record, so a retry continues where the last attempt stopped.
  */
 public final class TablePublisher {
   private final Run run;
@@ -47,7 +47,7 @@ public final class TablePublisher {
     this.attempt = attempt;
   }
 
-  /** Null if rows have vanished since the audit, and must be copied again. */
+  /** Returns null if rows have been lost since the audit and must be copied again. */
   public @Nullable ReplicationResult publish() {
     RunPlan plan = writing(sink -> new Ledger(sink, run.id()).plan());
     List<TablePlan> tables = writing(sink -> new Ledger(sink, run.id()).tables());
@@ -96,7 +96,8 @@ public final class TablePublisher {
                 Ledger.Stage.BUILT,
                 group,
                 each((builder, table) -> builder.build(table, run.job().sink().analyze()))));
-    // One at a time, and last: a foreign key locks two tables, and needs its parent's key.
+    // Add foreign keys last and one group at a time. Each locks two tables and needs its parent's
+    // key.
     Work linking = each((builder, table) -> builder.link(table, run.job().sink().allowOrphans()));
     groups.forEach(group -> stage(Ledger.Stage.LINKED, group, linking));
     List<String> warnings = moveSequences(tables);
@@ -113,7 +114,10 @@ public final class TablePublisher {
         });
   }
 
-  /** Its locks would keep the source's writers, or the user's own SQL, waiting for no reason. */
+  /**
+   * Releases the snapshot early, so that its locks do not block the source's writers or the user's
+   * SQL.
+   */
   private void releaseSnapshot() {
     writing(
         sink -> {
@@ -124,7 +128,10 @@ public final class TablePublisher {
         });
   }
 
-  /** In MySQL, moving a counter gives its table another id, which must not cost the watermark. */
+  /**
+   * Moving a counter may change the table's id. The new id is recorded, so the watermark stays
+   * valid.
+   */
   private List<String> moveSequences(List<TablePlan> tables) {
     List<TablePlan> marked =
         writing(
@@ -145,7 +152,9 @@ public final class TablePublisher {
     return warnings;
   }
 
-  /** What a stage does to the tables that have not reached it; it gives the outcomes to record. */
+  /**
+   * The work of a stage on the tables that have not reached it. It returns the outcomes to record.
+   */
   private interface Work {
     Map<Integer, Ledger.Outcome> on(SinkSession sink, List<TablePlan> pending);
   }
@@ -165,8 +174,8 @@ public final class TablePublisher {
   }
 
   /**
-   * Without transactions a table changes before its record does. So each gets a record of its own,
-   * and a note beforehand, from which a failure can tell what the table holds.
+   * Publishes one table in a sink without transactions, where the table changes before its record
+   * does. The table is first marked as in doubt, so that a failure can report what it may hold.
    */
   private void publishAlone(List<TablePlan> group, TablePlan table, Work moving) {
     if (!table.staged()) {

@@ -1,4 +1,4 @@
-/** Makes the copied rows the table's, and builds what was put off. */
+/** Moves the copied rows into the sink tables, and builds the deferred indexes and constraints. */
 @NullMarked
 package io.rowferry.activities.publish;
 

@@ -18,7 +18,9 @@ import io.rowferry.workflows.job.Job;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** For a sink whose rows cannot be changed one by one: has each chunk that differs copied again. */
+/**
+ * Compares chunks by checksum and has those that differ copied again. For sinks that cannot merge.
+ */
 public final class ChecksumRecheck {
 
   private final StaleTable stale;

@@ -30,7 +30,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** What makes one load's target equal to its finished chunks under the new snapshot. */
+/** The changes that bring one load's finished chunks up to the new snapshot. */
 final class LoadPatch implements DifferenceListener, AutoCloseable {
   private final StaleTable stale;
   private final TablePlan.Load load;
@@ -57,7 +57,9 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
     this.deletes = new HashedRowSorter(ComparisonRunner.MEMORY / 4, stopIfCancelled);
   }
 
-  /** Finds the differences, and stages the keys to delete. False if no patch can remove them. */
+  /**
+   * Finds the differences and stages the keys to delete. Returns false if a patch cannot fix them.
+   */
   boolean compare() {
     if (chunks.isEmpty()) {
       return true;
@@ -79,13 +81,13 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
     return true;
   }
 
-  /** Inside the sink's transaction. */
+  /** Applies the patch inside the sink's transaction. */
   void apply(SinkSession sink, Ledger ledger) {
     if (deleteCount > 0
         && sink.merging().deleteStaged(load.target(), load.recheckKeys(), mapping.key(), null)
             != deleteCount) {
       throw StoreException.badRow(
-          "The sink takes two keys for equal that the source tells apart.", null);
+          "The sink treats two keys as equal that are different in the source.", null);
     }
     if (insertCount > 0) {
       sink.load(
@@ -93,7 +95,7 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
           mapping.targets(),
           rows(inserts, IntStream.range(0, mapping.targets().size()).boxed().toList()));
     }
-    // Only the sum of a load's rows is ever used, so the chunks share it out as far as it goes.
+    // Only the load's total is ever used, so any division of the rows among the chunks will do.
     long left = sourceRows;
     for (int i = 0; i < chunks.size(); i++) {
       Ledger.Copied copied = stale.recordOf(chunks.get(i));
@@ -127,7 +129,7 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
     missing(source, false);
   }
 
-  /** In an attempt of its own, because it also follows a cancellation. */
+  /** Uses a new attempt, because it must also run after a cancellation. */
   @Override
   public void close() {
     inserts.close();
@@ -182,7 +184,7 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
     };
   }
 
-  /** The finished chunks against all of the target, which holds their rows and no others. */
+  /** Pairs the finished chunks with the whole target, which holds only their rows. */
   private TablePair pair() {
     Selection selection = mapping.selection();
     Table shape = Table.of(selection.table(), Table.Storage.ORDINARY, selection.columns());

@@ -26,13 +26,11 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * The task that follows a lost snapshot. Each table commits its own outcome, so a repeat finds
- * fewer stale tables.
+ * Compares the finished chunks with a new snapshot after the old one was lost. Each table commits
+ * separately, so a retry has fewer tables to check.
  */
 public final class Recheck {
-  /**
-   * The ledger's note that a sink which cannot take rows back may have some of an earlier instant.
-   */
+  /** The ledger value which says that an append-only sink may have rows from an earlier instant. */
   public static final String SENT_AGAIN = "sent again";
 
   private final Run run;
@@ -89,7 +87,9 @@ public final class Recheck {
         });
   }
 
-  /** Even where no finished chunk differs, one that was cut short may have sent such rows. */
+  /**
+   * Even if no finished chunk differs, an interrupted one may have sent rows from the old snapshot.
+   */
   private void recordEarlierRows() {
     writing(
         sink -> {

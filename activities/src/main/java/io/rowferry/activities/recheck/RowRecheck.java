@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Compares the rows that the finished chunks wrote with the same chunks under the new snapshot, and
- * writes again only the rows that differ. The table is started over where that cannot be done.
+ * Compares the rows that the finished chunks wrote with the new snapshot, and rewrites only those
+ * that differ. If that is not possible, it starts the table over.
  */
 final class RowRecheck {
   private final StaleTable stale;
@@ -19,12 +19,13 @@ final class RowRecheck {
   void run() {
     List<LoadPatch> patches = new ArrayList<>();
     try {
-      // Rejected rows are in no table that could be compared.
+      // Rejected rows are not in the target, so they cannot be compared.
       if (stale.progress().totals().rejected() > 0 || !patch(patches)) {
         stale.restart();
       }
     } catch (StoreException e) {
-      // Copying again names a row that the sink refuses, and takes no right to read or create.
+      // Copying again reports the row that the sink refuses, and needs no privilege to read or
+      // create.
       if (e.kind() != StoreException.Kind.BAD_ROW && e.kind() != StoreException.Kind.DENIED) {
         throw e;
       }

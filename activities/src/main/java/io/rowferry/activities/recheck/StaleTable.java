@@ -18,9 +18,9 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /**
- * A table whose finished chunks are of an earlier instant.
+ * A table whose finished chunks are from an earlier instant.
  *
- * @param snapshotRecord names the snapshot that they must come to equal
+ * @param snapshotRecord names the snapshot that they must be brought up to
  */
 record StaleTable(
     Run run,
@@ -43,8 +43,8 @@ record StaleTable(
   }
 
   /**
-   * One transaction, which commits only if the table's chunks are still those that were compared.
-   * No chunk that is under way can commit afterwards.
+   * Runs the work in one transaction, which commits only if the table's chunks are still those that
+   * were compared. No chunk in progress can commit afterwards.
    */
   void commit(BiConsumer<SinkSession, Ledger> work) {
     stores.writing(
@@ -65,7 +65,7 @@ record StaleTable(
         });
   }
 
-  /** Has every chunk copied again. */
+  /** Starts the table over, so that every chunk is copied again. */
   void restart() {
     stores.writing(
         run.job().sink(),

@@ -1,4 +1,4 @@
-/** Brings a run's finished chunks up to a new snapshot, by writing again only what differs. */
+/** Brings a run's finished chunks up to a new snapshot by rewriting only what differs. */
 @NullMarked
 package io.rowferry.activities.recheck;
 

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Stages what would mend one table. */
+/** Stages the changes that repair one table. */
 final class RepairStager implements DifferenceListener {
   private final TablePair pair;
   private final TablePlan plan;
@@ -34,7 +34,7 @@ final class RepairStager implements DifferenceListener {
   private long refused;
   private boolean distinct = true;
 
-  /** Whether some row that differs cannot be singled out by its key. */
+  /** Whether some differing row cannot be identified by its key. */
   private boolean lacksUsableKey;
 
   RepairStager(TablePair pair, TablePlan plan, Consumer<Consumer<SinkSession>> committing) {
@@ -76,8 +76,8 @@ final class RepairStager implements DifferenceListener {
   }
 
   /**
-   * Compares the table and stages its differences. Empty, with a warning, if it must be left as it
-   * is.
+   * Compares the table and stages its differences. If it cannot be repaired, warns and returns
+   * empty.
    */
   Optional<RepairPatch> stage(VerificationReader sideReader, int threads, List<String> warnings) {
     plan.loads().forEach(this::create);

@@ -32,8 +32,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * Compares afresh under the tables' leases, since a run may have written them after the last
- * comparison. So a repeat only finds less to do.
+ * Repairs tables. It compares them again while it holds their leases, since a run may have written
+ * them after the last comparison. A retry therefore just finds less to do.
  */
 public final class Repairer {
   private final Run verification;
@@ -56,7 +56,7 @@ public final class Repairer {
     this.runId = leaseScope.run().id();
   }
 
-  /** Of the tables with these sink names, or of all if there are none. */
+  /** Repairs the tables with these sink names, or all tables if the list is empty. */
   public Repair repair(List<String> names) {
     Predicate<String> wanted = name -> names.isEmpty() || names.contains(name);
     List<TableJob> tables =
@@ -71,7 +71,7 @@ public final class Repairer {
             table ->
                 warnings.add(
                     table.sink()
-                        + " is not repaired: a repair makes no table and adds no column. Run the copy."));
+                        + " is not repaired: a repair creates no table and adds no column. Run the copy."));
     List<TablePair> pairs = matched.pairs().stream().filter(this::isRepairable).toList();
     if (!pairs.isEmpty()) {
       Analysis plan =
@@ -125,7 +125,8 @@ public final class Repairer {
   }
 
   /**
-   * By table number. The snapshots end with this, since publishing may need locks that they hold.
+   * Stages the patches, by table number. It closes its snapshots, as their locks could block
+   * publishing.
    */
   private Map<Integer, RepairPatch> stage(
       List<TablePair> pairs, List<TablePlan> plans, int threads) {
@@ -163,7 +164,7 @@ public final class Repairer {
     }
   }
 
-  /** One transaction, which commits only while the tables are this repair's. */
+  /** Runs the work in one transaction, which commits only while this repair holds the leases. */
   private void commit(List<TablePlan> tables, Consumer<SinkSession> work) {
     stores.writing(
         job.sink(),

@@ -8,7 +8,7 @@ import io.rowferry.connectors.sink.SinkSession;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Gathers rows for a staging table, and writes each batch in a transaction of its own. */
+/** Collects rows for a staging table, and writes each batch in a separate transaction. */
 final class StagedRows {
   private final TablePlan.Load load;
   private final Consumer<Consumer<SinkSession>> committing;

@@ -14,9 +14,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One use of a transaction that outlives it. It notes whether the transaction can be used again.
- */
+/** Lends a snapshot's transaction to one reader, and tracks whether it can be used again. */
 final class BorrowedSession implements SourceSession {
   private final SourceSession session;
   private volatile boolean broken;
@@ -27,8 +25,8 @@ final class BorrowedSession implements SourceSession {
   }
 
   /**
-   * Reads a result to its end, if the sink refused a row midway: dropping the connection instead
-   * would cost the snapshot. False if the transaction is no longer usable.
+   * Reads any unfinished result to its end, because dropping the connection would lose the
+   * snapshot. Returns false if the transaction is no longer usable.
    */
   boolean finishReading() {
     try {

@@ -24,7 +24,7 @@ record ExportedSnapshot(SourceSession session, String id, String instant) implem
     return session.snapshots().orElseThrow().hasExpired();
   }
 
-  /** Its session belongs to whoever opened that. */
+  /** Does nothing. The caller that opened the session closes it. */
   @Override
   public void close() {}
 }

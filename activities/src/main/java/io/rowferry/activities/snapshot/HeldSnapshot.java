@@ -16,8 +16,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * A snapshot that lives in some open transactions, which reads borrow in turn. No transaction can
- * be added later, so the snapshot is lost with the last of them.
+ * A snapshot that exists only in a few open transactions, which readers borrow in turn. No
+ * transaction can be added later, so the snapshot is lost when the last one ends.
  */
 final class HeldSnapshot implements OpenSnapshot {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
@@ -34,7 +34,10 @@ final class HeldSnapshot implements OpenSnapshot {
     this.idle = new ArrayDeque<>(readers);
   }
 
-  /** Begins as many transactions at one instant as the source allows: those wanted, or one. */
+  /**
+   * Begins up to {@code wanted} transactions at one instant, or just one if the source allows no
+   * more.
+   */
   static List<SourceSession> begin(
       Supplier<SourceSession> sessions,
       SnapshotScope scope,
@@ -43,8 +46,8 @@ final class HeldSnapshot implements OpenSnapshot {
       Attempt attempt) {
     List<SourceSession> readers = beginTogether(sessions, scope, wanted, attempt);
     try {
-      // Each for itself: one that asked later would queue behind a statement that waits for
-      // another.
+      // Every reader locks now. One that locked later could queue behind DDL that waits for the
+      // others.
       for (SourceSession reader : readers) {
         attempt.stoppable(
             reader::abort,
@@ -73,7 +76,7 @@ final class HeldSnapshot implements OpenSnapshot {
         try (SourceSession pauser = readers.remove(readers.size() - 1)) {
           if (attempt.stoppable(pauser::abort, () -> transactions(pauser).pauseWriters(scope))) {
             readers.forEach(reader -> transactions(reader).beginWhilePaused(scope));
-            // Had its connection been cut, a writer could have committed between two readers.
+            // If this connection was lost, a writer may have committed between two readers' starts.
             transactions(pauser).checkAlive();
             return readers;
           }
@@ -103,7 +106,7 @@ final class HeldSnapshot implements OpenSnapshot {
         opened.add(sessions.get());
       }
     } catch (StoreException refused) {
-      // Those that are open will do.
+      // Continue with the connections that are open.
     }
   }
 
@@ -112,7 +115,7 @@ final class HeldSnapshot implements OpenSnapshot {
     return id;
   }
 
-  /** Waits for a free transaction. Empty if the snapshot is lost. */
+  /** Runs the work as soon as a transaction is free. Returns empty if the snapshot is lost. */
   <T> Optional<T> read(Attempt attempt, Function<SourceSession, T> work) {
     Optional<SourceSession> free = borrow();
     while (free.isEmpty()) {
@@ -145,7 +148,7 @@ final class HeldSnapshot implements OpenSnapshot {
     }
   }
 
-  /** A read that is under way finishes first, and then its transaction ends too. */
+  /** Ends the idle transactions. A borrowed one ends when its read finishes. */
   @Override
   public synchronized void close() {
     closed = true;

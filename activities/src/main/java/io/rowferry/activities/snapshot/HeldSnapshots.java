@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The snapshots that live in this process's own connections, by their ids. */
+/** The snapshots that this process holds in its own connections, by id. */
 public final class HeldSnapshots {
   private static final String SEPARATOR = "/";
 
@@ -17,12 +17,12 @@ public final class HeldSnapshots {
   private final AtomicLong opened = new AtomicLong();
   private final Map<String, HeldSnapshot> byId = new ConcurrentHashMap<>();
 
-  /** Tells this process from every other, and from itself after a restart. */
+  /** A name that is unique to this process, and changes when it restarts. */
   public String process() {
     return process;
   }
 
-  /** The process that alone can read a snapshot. Empty for one that any process can join. */
+  /** The only process that can read the snapshot. Empty if any process can join it. */
   public static Optional<String> holderOf(String id) {
     return id.contains(SEPARATOR)
         ? Optional.of(id.substring(0, id.indexOf(SEPARATOR)))

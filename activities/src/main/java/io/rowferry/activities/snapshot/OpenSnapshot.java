@@ -1,8 +1,8 @@
 package io.rowferry.activities.snapshot;
 
-/** A snapshot of a source, which stays open until it is closed here. */
+/** A snapshot of a source. It stays open until {@link #close}. */
 public interface OpenSnapshot extends AutoCloseable {
-  /** What {@link SnapshotReads#read} takes. */
+  /** The id to pass to {@link SnapshotReads#read}. */
   String id();
 
   /** Equal for two snapshots only if the source did not change between them. */
@@ -13,7 +13,7 @@ public interface OpenSnapshot extends AutoCloseable {
   /** Fails if the snapshot is lost, and a new one should be opened. */
   void checkAlive();
 
-  /** Whether the server has given it up, as it would a new one. */
+  /** Whether the server has discarded it. A new snapshot would expire too. */
   default boolean hasExpired() {
     return false;
   }

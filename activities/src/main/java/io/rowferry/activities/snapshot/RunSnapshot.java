@@ -13,15 +13,15 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** A run's snapshot as its steps find it in the ledger. */
+/** Finds a run's snapshot through its record in the ledger. */
 public record RunSnapshot(Run run, StorePools stores, Attempt attempt) {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(25);
   private static final int MAX_POLLS = 2400;
 
   /**
-   * Waits for the holder, which may be starting or moving to another worker, and then offers its
-   * note to {@code use}. That gives nothing if it finds the snapshot lost, and is then called
-   * again. Must come before the sink's session has written.
+   * Waits for the holder, which may be starting or moving to another worker, and passes its record
+   * to {@code use}. If that finds the snapshot lost, it returns empty and is called again. Call
+   * this before the sink's session has written anything.
    */
   public <T> T await(SinkSession sink, Function<SnapshotRecord, Optional<T>> use) {
     String external = run.job().source().snapshot();
@@ -47,7 +47,9 @@ public record RunSnapshot(Run run, StorePools stores, Attempt attempt) {
         "No snapshot of the source has been opened for a minute; another session may hold a lock on a table.");
   }
 
-  /** Whether the snapshot lives in another process, to which the next pass sends the tasks. */
+  /**
+   * Whether another process holds the snapshot. The next pass then sends the tasks to that process.
+   */
   public boolean isHeldElsewhere(SnapshotRecord snapshotRecord) {
     return worker(snapshotRecord)
         .filter(worker -> !worker.equals(stores.heldSnapshots().process()))

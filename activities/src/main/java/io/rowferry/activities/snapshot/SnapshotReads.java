@@ -13,15 +13,15 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Opens snapshots of one end of a job, and reads them by their ids. */
+/** Opens snapshots of a job's source or sink, and reads them by id. */
 public record SnapshotReads(Endpoint end, StorePools stores, Attempt attempt) {
-  /** In place of an id: each read sees the present. */
+  /** The id that means no snapshot. Each read sees the current data. */
   public static final String PRESENT = "";
 
   /**
-   * Keeps a new snapshot open for the length of the work.
+   * Keeps a new snapshot open while the work runs.
    *
-   * @param selections asked only where the scope reads other tables than its own
+   * @param selections called only if the scope reads other tables than those it names
    * @param readers how many reads should be able to run at once
    */
   public <T> T open(
@@ -57,8 +57,8 @@ public record SnapshotReads(Endpoint end, StorePools stores, Attempt attempt) {
   }
 
   /**
-   * Does the work in a session that sees the snapshot. Empty, with no work done, if the snapshot is
-   * lost or another process holds it.
+   * Runs the work in a session that sees the snapshot. Returns empty, without running it, if the
+   * snapshot is lost or another process holds it.
    *
    * @param unlocked whether the work may read a table that the snapshot's holder has not locked
    */

@@ -1,4 +1,4 @@
-/** Opens a snapshot of the source, and lets every read of a run see that one instant. */
+/** Opens a snapshot of the source, so that every read of a run sees one instant. */
 @NullMarked
 package io.rowferry.activities.snapshot;
 

@@ -10,7 +10,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One try at a step: how far it has come, and the means to stop it. Safe for any thread. */
+/**
+ * One attempt at a step. It tracks progress and lets another thread cancel the step. Thread-safe.
+ */
 public final class Attempt {
   private final AtomicLong rows = new AtomicLong();
   private final AtomicLong bytes = new AtomicLong();
@@ -40,7 +42,7 @@ public final class Attempt {
     return bytes.get();
   }
 
-  /** Stops the statements in flight. The step then throws a failure of kind CANCELLED. */
+  /** Stops the running statements. The step then throws a failure of kind CANCELLED. */
   public void cancel() {
     cancelled.countDown();
     stoppers.forEach(Runnable::run);
@@ -56,7 +58,7 @@ public final class Attempt {
     throwIfCancelled();
   }
 
-  /** Waits, unless the attempt is cancelled meanwhile. */
+  /** Sleeps. Throws at once if the attempt is cancelled. */
   public void pause(Duration time) {
     try {
       if (cancelled.await(time.toNanos(), TimeUnit.NANOSECONDS)) {
@@ -68,7 +70,7 @@ public final class Attempt {
     }
   }
 
-  /** Does work that {@code stopper} can stop from another thread. */
+  /** Runs the work. If the attempt is cancelled meanwhile, {@code stopper} is called to stop it. */
   public <T> T stoppable(Runnable stopper, Supplier<T> work) {
     stoppers.add(stopper);
     try {

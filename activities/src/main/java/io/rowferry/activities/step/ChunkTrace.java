@@ -3,9 +3,9 @@ package io.rowferry.activities.step;
 import java.time.Instant;
 
 /**
- * One try at moving a chunk's rows, for traces and metrics. Its statements hold no quoted value.
+ * One attempt at copying a chunk, for traces and metrics. Quoted values are removed from its SQL.
  *
- * @param read the source's statement; empty for a store without SQL, as is {@code write}
+ * @param read the source's statement; like {@code write}, it is empty for a store without SQL
  * @param finished false if it failed or was stopped
  */
 public record ChunkTrace(
@@ -27,8 +27,8 @@ public record ChunkTrace(
   }
 
   /**
-   * A chunk's bounds are values of rows, and a filter may hold anything. Engines differ in what a
-   * backslash or a dollar sign does to a quote, so from the first one on nothing is shown.
+   * Hides values, which may be sensitive. Engines differ in how a backslash or a dollar sign
+   * affects quoting, so everything from the first of those is hidden too.
    */
   private static String withoutValues(String sql) {
     return sql.substring(0, Math.min(sql.length(), MAX_STATEMENT_LENGTH))

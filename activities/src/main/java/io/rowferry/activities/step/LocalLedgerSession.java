@@ -22,8 +22,8 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 
 /**
- * A sink whose records are in a file on this host, because its account may not create a table for
- * them. The rows commit first, so a record never claims what the sink lacks.
+ * A sink whose ledger is in a file on this host, because its account may not create the ledger
+ * table. The rows commit first, so the ledger never lists rows that the sink lacks.
  */
 final class LocalLedgerSession implements SinkSession, LedgerStorage {
   private final SinkSession sink;
@@ -70,7 +70,9 @@ final class LocalLedgerSession implements SinkSession, LedgerStorage {
     file.records().create();
   }
 
-  /** A shared lock would be the file's only one, and would hold up every other step. */
+  /**
+   * Skips shared locks. The file has only one lock, and holding it would block every other step.
+   */
   @Override
   public Optional<String> get(Key key, Lock lock) {
     return lock == Lock.EXCLUSIVE
@@ -204,7 +206,7 @@ final class LocalLedgerSession implements SinkSession, LedgerStorage {
     sink.undoOnFailure(work);
   }
 
-  /** Lets go of the file at once, since a reader keeps a writer from committing. */
+  /** Releases the file straight after the read, because a reader keeps a writer from committing. */
   private <T> T read(Function<LedgerStorage, T> reading) {
     T result = reading.apply(file.records());
     if (!writing) {

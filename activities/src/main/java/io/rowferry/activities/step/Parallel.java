@@ -8,11 +8,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the parts of one step side by side. */
+/** Runs the parts of one step in parallel. */
 public final class Parallel {
   private Parallel() {}
 
-  /** After a failure no further item begins; those under way end before the failure is thrown. */
+  /**
+   * After a failure, no further item starts. The running items finish before the failure is thrown.
+   */
   public static <T> void forEach(List<T> items, int threads, Consumer<T> work) {
     if (Math.min(threads, items.size()) <= 1) {
       items.forEach(work);

@@ -14,7 +14,7 @@ public final class StepFailures {
     try {
       return step.get();
     } catch (RuntimeException e) {
-      // An aborted session fails in whatever way its driver sees fit.
+      // An aborted session can fail with any error, depending on its driver.
       throw attempt.isCancelled()
           ? new StepFailure(StepFailure.Kind.CANCELLED, "Cancelled.")
           : translate(e);
@@ -29,7 +29,7 @@ public final class StepFailures {
         "Out of memory: the rows in flight need a larger heap (JAVA_OPTS=-Xmx1g) or fewer jobs.");
   }
 
-  /** Says where an error of a store happened. */
+  /** Runs the work, and puts {@code place} in front of the message of any store error. */
   public static <T> T at(String place, Supplier<T> work) {
     try {
       return work.get();

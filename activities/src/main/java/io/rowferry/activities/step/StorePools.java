@@ -35,9 +35,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The pools of one process, by address, and what else a job's secrets must be opened for. */
+/** Keeps one process's connection pools by address, and resolves the secrets in a job. */
 public final class StorePools implements AutoCloseable {
-  /** A driver's setting that can stand for a part of the URL's address. */
+  /** Matches a driver setting that can override part of the URL's address. */
   private static final Pattern PLACE =
       Pattern.compile("(?is)(database|db|catalog|server|instance|host|port)(name|number)?=.*");
 
@@ -51,7 +51,7 @@ public final class StorePools implements AutoCloseable {
     this.secrets = secrets;
   }
 
-  /** Any endpoint can be read, a job's sink too. */
+  /** Opens an endpoint for reading. It may be a job's sink. */
   public Store<SourceSession> source(Endpoint endpoint) {
     return connecting(
         endpoint,
@@ -65,12 +65,12 @@ public final class StorePools implements AutoCloseable {
         address -> sinks.computeIfAbsent(address, key -> Connector.of(key.url()).openSink(key)));
   }
 
-  /** Does the work in a reading session, which cancelling the attempt aborts. */
+  /** Runs the work in a source session. Cancelling the attempt aborts the session. */
   public <T> T reading(Endpoint endpoint, Attempt attempt, Function<SourceSession, T> work) {
     return within(source(endpoint), endpoint, attempt, work);
   }
 
-  /** A reading session that outlives one piece of work. The caller closes it. */
+  /** Opens a source session that the caller must close. */
   public SourceSession openReader(Endpoint endpoint) {
     Store<SourceSession> store = source(endpoint);
     return connecting(endpoint, address -> store.session());
@@ -80,7 +80,7 @@ public final class StorePools implements AutoCloseable {
     return heldSnapshots;
   }
 
-  /** Does the work in a writing session, which cancelling the attempt aborts. */
+  /** Runs the work in a sink session. Cancelling the attempt aborts the session. */
   public <T> T writing(Endpoint endpoint, Attempt attempt, Function<SinkSession, T> work) {
     Path ledger = localLedger(endpoint);
     return within(
@@ -99,8 +99,9 @@ public final class StorePools implements AutoCloseable {
   }
 
   /**
-   * Makes sure of the sink and its ledger. False if the account may not create that: from then on,
-   * and until the sink has a ledger of its own, its records are kept on this host.
+   * Creates the sink and its ledger if they are missing. Returns false if the account may not
+   * create the ledger. The records are then kept on this host until the sink has a ledger of its
+   * own.
    */
   public boolean createLedger(Endpoint endpoint, Attempt attempt) {
     sink(endpoint).create();
@@ -138,8 +139,9 @@ public final class StorePools implements AutoCloseable {
   }
 
   /**
-   * Tells apart the places that one document may read: a reference, a relative path or a driver
-   * property can lead elsewhere in each run. It outlasts a server's restart and a new password.
+   * Identifies the source that a job really reads. One job document can read different sources,
+   * through a secret reference, a relative path or a driver property. A server restart or a new
+   * password does not change the result.
    */
   public String origin(Job job, SourceSession session) {
     String url = UrlIdentity.withSettings(secrets.resolve(job.source().connect()));
@@ -157,7 +159,7 @@ public final class StorePools implements AutoCloseable {
         + session.catalog().searchPath();
   }
 
-  /** The key of the job's hash transform. A job without one never uses what this gives. */
+  /** Returns the key of the job's hash transform, or an unused placeholder if the job has none. */
   public String hashKey(Job job) {
     String key = secrets.resolve(requireNonNullElse(job.hashKey(), "none"));
     if (key.isEmpty()) {
@@ -194,7 +196,7 @@ public final class StorePools implements AutoCloseable {
     }
   }
 
-  /** The endpoint with its secrets resolved. */
+  /** Resolves the endpoint's secrets. */
   public StoreAddress address(Endpoint endpoint) {
     Map<String, String> parameters = new HashMap<>();
     endpoint.parameters().forEach((name, value) -> parameters.put(name, secrets.resolve(value)));
@@ -223,7 +225,7 @@ public final class StorePools implements AutoCloseable {
     } catch (StepFailure own) {
       throw own;
     } catch (RuntimeException failure) {
-      // Drivers also throw unchecked exceptions at a URL that they cannot parse, and quote it.
+      // For a URL that they cannot parse, drivers also throw unchecked exceptions that quote it.
       StoreException e =
           failure instanceof StoreException known
               ? known

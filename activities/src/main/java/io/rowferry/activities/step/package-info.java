@@ -1,4 +1,4 @@
-/** What every step works with: its attempt and its connections. */
+/** What every step uses: its attempt, its connections and the translation of its errors. */
 @NullMarked
 package io.rowferry.activities.step;
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs each activity as one attempt that heartbeats and can be stopped. */
+/** Runs each activity as one {@link Attempt}, which sends heartbeats and can be cancelled. */
 public final class ActivityAttempts {
   private static final Logger log = LoggerFactory.getLogger(ActivityAttempts.class);
 
@@ -35,7 +35,9 @@ public final class ActivityAttempts {
     this.traces = traces;
   }
 
-  /** Stops the steps in flight. Each fails in a way that lets another worker take it. */
+  /**
+   * Stops the running steps. Each fails with a retryable error, so that another worker can take it.
+   */
   public void stopAll() {
     inFlight.forEach(Attempt::cancel);
   }
@@ -44,12 +46,12 @@ public final class ActivityAttempts {
     return run(null, step);
   }
 
-  /** The heartbeats name the task that the step copies. */
+  /** Runs a step whose heartbeats name the task that it copies. */
   <T> T run(@Nullable Integer task, Function<Attempt, T> step) {
     return reporting(attempt -> new Heartbeat(attempt.rows(), attempt.bytes(), task), step);
   }
 
-  /** Each heartbeat carries what {@code details} gives at that time. */
+  /** Runs a step whose heartbeats carry the current value of {@code details}. */
   public <T> T reporting(Function<Attempt, Record> details, Function<Attempt, T> step) {
     ActivityExecutionContext context = Activity.getExecutionContext();
     Attempt attempt = new Attempt(traces);
@@ -69,7 +71,8 @@ public final class ActivityAttempts {
   }
 
   private static RuntimeException stopped(@Nullable ActivityCompletionException stopReason) {
-    // With a cause, it is the SDK's own notice that heartbeats did not get through.
+    // If it has a cause, the SDK is reporting that heartbeats failed, and nobody cancelled the
+    // step.
     if (stopReason instanceof ActivityCanceledException && stopReason.getCause() == null) {
       return stopReason;
     }

@@ -8,7 +8,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Heartbeats for one attempt from a side thread, because the attempt's own is inside a driver. */
+/**
+ * Sends an attempt's heartbeats from a separate thread, because the attempt's thread blocks in
+ * drivers.
+ */
 final class ActivityHeartbeat implements Runnable {
   private static final long INTERVAL_MILLIS = 500;
 
@@ -50,7 +53,8 @@ final class ActivityHeartbeat implements Runnable {
       context.heartbeat(details.apply(attempt));
     } catch (ActivityCompletionException e) {
       stopReason = e;
-      // Repeated at every beat, because a database ignores a cancel between two statements.
+      // Cancel again at every heartbeat, because a database ignores a cancel between two
+      // statements.
       attempt.cancel();
     }
   }

@@ -8,7 +8,7 @@ import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowTargetOptions;
 import java.util.List;
 
-/** Asks Temporal about a gate's claimants. */
+/** Asks Temporal whether the workflows that have claimed a gate are still running. */
 public final class GateActivities implements GateSteps {
   @Override
   public List<String> abandonedClaims(List<Claim> claims) {

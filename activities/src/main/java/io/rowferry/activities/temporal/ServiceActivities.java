@@ -14,7 +14,7 @@ import io.rowferry.workflows.run.Outcome;
 import io.rowferry.workflows.run.WebhookSteps;
 import org.jspecify.annotations.Nullable;
 
-/** The short steps that the API's routes and a run's end ask for, as activities. */
+/** The short activities: connection tests, table lists, plans, posted records and webhooks. */
 public record ServiceActivities(ReplicationEngine engine, ActivityAttempts attempts)
     implements Inspections, EtlSteps, WebhookSteps {
   @Override

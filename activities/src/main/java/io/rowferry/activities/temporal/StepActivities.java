@@ -125,8 +125,8 @@ public final class StepActivities implements ReplicationSteps, VerificationSteps
   }
 
   /**
-   * The process's own queue takes every step at once, because a step that waits there counts as
-   * proof that the process is gone. Its chunks wait for a slot here instead.
+   * Limits parallel chunks on the process's own queue. That queue must accept every step at once,
+   * because a step that waits in it is taken as proof that the process is gone.
    */
   private <T> T inSlot(Attempt attempt, Supplier<T> chunk) {
     if (!Activity.getExecutionContext().getInfo().getActivityTaskQueue().equals(ownQueue())) {

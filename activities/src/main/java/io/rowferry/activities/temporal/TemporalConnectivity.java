@@ -12,7 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Whether a worker's namespace answers. An outage is logged once, in place of each poller's report.
+ * Checks that the worker's Temporal namespace answers. It logs an outage once instead of once per
+ * poller.
  */
 public final class TemporalConnectivity implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(TemporalConnectivity.class);
@@ -26,7 +27,7 @@ public final class TemporalConnectivity implements AutoCloseable {
     this.client = client;
   }
 
-  /** Why the namespace cannot be used just now, if it cannot. */
+  /** Returns the reason if the namespace cannot be used at the moment. */
   public Optional<String> trouble() {
     try {
       var unused =
@@ -42,7 +43,7 @@ public final class TemporalConnectivity implements AutoCloseable {
     }
   }
 
-  /** Returns false if this is closed first. */
+  /** Waits until the namespace answers. Returns false if this object is closed first. */
   public boolean await() throws InterruptedException {
     Optional<String> reported = Optional.empty();
     for (Optional<String> trouble = trouble(); trouble.isPresent(); trouble = trouble()) {
@@ -58,7 +59,7 @@ public final class TemporalConnectivity implements AutoCloseable {
     return true;
   }
 
-  /** From now on, on a thread of its own. */
+  /** Starts a thread that logs outages from now on. */
   public void reportOutages() {
     Thread watcher =
         new Thread(
@@ -76,7 +77,7 @@ public final class TemporalConnectivity implements AutoCloseable {
     watcher.start();
   }
 
-  /** For one request, with a short deadline. */
+  /** Returns a stub for one request, with a short deadline. */
   public WorkflowServiceBlockingStub service() {
     return client
         .getWorkflowServiceStubs()

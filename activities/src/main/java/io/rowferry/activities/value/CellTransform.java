@@ -22,15 +22,15 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column's transforms as one function.
+ * A column's transforms, combined into one function.
  *
- * @param type what the function yields
+ * @param type the type of the function's result
  */
 public record CellTransform(ValueType type, Change change) {
   private static final String HMAC = "HmacSHA256";
   private static final int HASH_LENGTH = 64;
 
-  /** From a cell to a cell; either may be NULL. Not safe for two threads. */
+  /** Maps a cell to a cell. Either may be NULL. Not thread-safe. */
   public interface Change {
     byte @Nullable [] apply(byte @Nullable [] cell);
   }
@@ -65,7 +65,7 @@ public record CellTransform(ValueType type, Change change) {
       case TRIM -> onText(type, transform, String::strip);
       case ROUND -> round(type, transform);
       case UTC -> {
-        // A column that has a transform is read in UTC already.
+        // A column that has a transform is already read in UTC.
         require(type.kind() == Kind.INSTANT, transform, "a timestamp with a time zone");
         yield new CellTransform(type, cell -> cell);
       }
@@ -83,7 +83,7 @@ public record CellTransform(ValueType type, Change change) {
     };
   }
 
-  /** A change of case can make a text longer, and takes it outside its labels. */
+  /** Drops the type's labels, because the changed text may not be one of them. */
   private static CellTransform onText(
       ValueType type, Transform transform, UnaryOperator<String> change) {
     require(type.kind() == Kind.TEXT, transform, "text");

@@ -12,10 +12,10 @@ import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 /**
- * From one type's cells to another's. Most cells need no change, and {@code unchanged} says so from
- * their bytes, making no object; only the others go through {@code exact}.
+ * Converts cells from one type to another. Most cells need no change, which {@code unchanged}
+ * detects from their bytes without allocating. Only the others go through {@code exact}.
  *
- * @param exact gives the same value in the target's spelling, or throws {@link RefusedValue}
+ * @param exact returns the same value in the target's format, or throws {@link RefusedValue}
  */
 public record Conversion(Check unchanged, UnaryOperator<byte[]> exact) {
   static final Check NEVER = (data, from, to) -> false;
@@ -33,7 +33,7 @@ public record Conversion(Check unchanged, UnaryOperator<byte[]> exact) {
         unchanged, cell -> exact.apply(TextConversions.decode(cell)).getBytes(UTF_8));
   }
 
-  /** Empty if no value of the one kind has a meaning in the other. */
+  /** Returns empty if no value of the source kind has a meaning in the target kind. */
   public static Optional<Conversion> between(ValueType from, ValueType to) {
     Kind kind = from.kind();
     if (kind != Kind.TEXT && !accepted(to).contains(kind)) {
@@ -60,7 +60,7 @@ public record Conversion(Check unchanged, UnaryOperator<byte[]> exact) {
     };
   }
 
-  /** Besides TEXT, which every kind parses. */
+  /** The kinds that convert to this type, apart from TEXT, which converts to every kind. */
   private static Set<Kind> accepted(ValueType to) {
     return switch (to.kind()) {
       case BOOLEAN, INTEGER, DECIMAL, FLOAT ->

@@ -15,9 +15,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * Conversions to dates, times and timestamps. A timestamp with no zone and an instant meet in UTC.
- */
+/** Conversions to dates, times and timestamps. A timestamp without a zone is taken to be in UTC. */
 public final class DateTimeConversions {
   private static final int DATE_LENGTH = 10;
   private static final int SECONDS_LENGTH = 19;
@@ -41,7 +39,7 @@ public final class DateTimeConversions {
             && (from.kind() == Kind.DATE) == (to.kind() == Kind.DATE);
     int longest = to.kind() == Kind.DATE ? DATE_LENGTH : SECONDS_LENGTH + 1 + to.precision();
     boolean zeros = from.has(Trait.ZERO_DATES);
-    // A store that keeps the text must get one spelling, whatever digits the source pads it to.
+    // A store that keeps the text must get one format, however the source pads the fraction.
     boolean keepsText = to.has(Trait.LOOSE);
     return Conversion.ofText(
         printed
@@ -80,8 +78,8 @@ public final class DateTimeConversions {
   }
 
   /**
-   * A sink that keeps the text would show whether a cell went the quick way, with the zeros that
-   * fill its fraction up, or the slow way.
+   * Strips trailing zeros for a sink that stores the text. Otherwise the fast path would keep them
+   * and the slow path would not.
    */
   static Conversion inOneFormat(Conversion conversion, ValueType to) {
     if (!to.has(Trait.LOOSE) || to.kind() == Kind.DATE) {
@@ -96,7 +94,7 @@ public final class DateTimeConversions {
                 : conversion.exact().apply(cell));
   }
 
-  /** Where a time ends, less the zeros that end its fraction of a second. */
+  /** Returns where a time ends, not counting the trailing zeros of its fraction. */
   public static int endOfValue(byte[] data, int from, int to) {
     int point = to - 1;
     while (point >= from && data[point] >= '0' && data[point] <= '9') {
@@ -112,7 +110,7 @@ public final class DateTimeConversions {
     return end - 1 == point ? point : end;
   }
 
-  /** The year 0, the month 0, or a day that not every month has. */
+  /** Whether the date has the year 0, the month 0, or a day that not every month has. */
   private static boolean mayNotExist(byte[] data, int at) {
     int day = (data[at + 8] - '0') * 10 + data[at + 9] - '0';
     return data[at] == '0' || (data[at + 5] == '0' && data[at + 6] == '0') || day == 0 || day > 28;

@@ -46,13 +46,13 @@ final class FloatConversions {
                   > to.scale()) {
             throw new RefusedValue("would be rounded to " + to.scale() + " decimal places");
           }
-          // Spelt as a double even for 32 bits: MySQL reads a double first, and 3.4028235E38 is
+          // Print as a double even for 32 bits. MySQL parses a double first, and 3.4028235E38 is
           // then too large.
           return shortest(value, 64);
         });
   }
 
-  /** Whether the nearest float is the number itself, or is printed as it. */
+  /** Whether the nearest float equals the number, or is printed as the number. */
   static boolean survives(BigDecimal number, int bits) {
     double value = parse(number.toString(), bits);
     return Double.isFinite(value)

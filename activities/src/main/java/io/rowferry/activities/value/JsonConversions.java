@@ -15,15 +15,15 @@ import java.math.BigDecimal;
 /** Conversions to JSON. */
 public final class JsonConversions {
   /**
-   * MySQL's parser may miss the nearest double of a number with more digits or a larger exponent.
+   * MySQL's parser may not find the nearest double for more digits or a larger exponent than these.
    */
   private static final int EXACT_DIGITS = 15;
 
   private static final int EXACT_EXPONENT = 22;
 
   /**
-   * Between two of MySQL's JSON columns. One can hold a decimal, which its text brings back as a
-   * double.
+   * Between JSON columns that parse numbers as doubles. A stored decimal could be rounded on the
+   * way.
    */
   static final Conversion REREAD =
       Conversion.ofText(JsonConversions::hasNoLongNumber, JsonConversions::validateReread);
@@ -44,7 +44,7 @@ public final class JsonConversions {
             .build();
   }
 
-  /** A parser that takes any document that a store can hold. */
+  /** Creates a parser whose limits allow any document that a store can hold. */
   public static JsonParser parser(String text) throws IOException {
     return Parsers.FACTORY.createParser(text);
   }

@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 /** Conversions to booleans, integers and decimals. */
 final class NumberConversions {
   /**
-   * PostgreSQL's limits, the widest of any store; they also keep {@code 1e999999999} from being
-   * spelt out.
+   * PostgreSQL's limits, the widest of any store. They also keep {@code 1e999999999} from
+   * expanding.
    */
   private static final int MAX_WHOLE_DIGITS = 131_072;
 
@@ -21,7 +21,7 @@ final class NumberConversions {
   private static final Pattern FALSE = Pattern.compile("(?i)f(alse)?");
   private static final Pattern SPECIAL = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
 
-  /** Of numbers as a store prints them, only NaN and the infinities end in a letter. */
+  /** In a store's printed numbers, only NaN and the infinities end in a letter. */
   static final Conversion.Check FINITE = (data, from, to) -> data[to - 1] <= '9';
 
   private NumberConversions() {}
@@ -110,8 +110,7 @@ final class NumberConversions {
   }
 
   /**
-   * The number that a cell means. A float means its shortest spelling: 0.1, not
-   * 0.1000000000000000055.
+   * Parses a cell. A float is read as its shortest decimal form: 0.1, not 0.1000000000000000055.
    */
   static BigDecimal parse(String text, ValueType from) {
     try {
@@ -142,7 +141,7 @@ final class NumberConversions {
     return SPECIAL.matcher(text).matches();
   }
 
-  /** NaN or an infinity in the batch's spelling, if the target holds it. */
+  /** Returns NaN or an infinity in the batch format. Refuses it if the target cannot hold it. */
   static String special(String text, ValueType to) {
     boolean nan = text.equalsIgnoreCase("nan");
     if (!to.has(nan ? Trait.NAN : Trait.INFINITY)) {
@@ -159,7 +158,7 @@ final class NumberConversions {
     return from.kind() != Kind.BITS && !isFloat(from);
   }
 
-  /** Plain digits, within these counts before and after the point. */
+  /** Accepts plain numbers with at most these many digits before and after the point. */
   private static Conversion.Check digits(int whole, int fraction, boolean unsigned) {
     return (data, from, to) -> {
       int first = from < to && data[from] == '-' && !unsigned ? from + 1 : from;

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a mapping to batches, in place. For one thread. */
+/** Applies a mapping's transforms and conversions to batches, in place. Not thread-safe. */
 public final class RowConverter {
   private static final int MAX_SHOWN_LENGTH = 60;
   private static final int SHOWN_WITHOUT_KEY = 3;
@@ -27,10 +27,12 @@ public final class RowConverter {
   private final CellTransform.@Nullable Change[] changes;
   private final Conversion[] conversions;
 
-  /** A row that cannot arrive exactly. Its other cells are converted; the refused one is not. */
+  /**
+   * A row that cannot be copied exactly. Its other cells are converted, but the refused one is not.
+   */
   public record Refusal(int row, String column, String reason) {}
 
-  /** Refuses a mapping under which no value of some column could arrive. */
+  /** Refuses a mapping in which some column's type cannot be converted at all. */
   public static void check(RowMapping mapping, String hashKey) {
     for (int i = 0; i < mapping.targets().size(); i++) {
       Column source = mapping.selection().columns().get(i);
@@ -55,9 +57,7 @@ public final class RowConverter {
     }
   }
 
-  /**
-   * Converts each cell, and lists the first refusal of each row that has one, in the rows' order.
-   */
+  /** Converts every cell. Returns the first refusal of each refused row, in row order. */
   public Collection<Refusal> apply(RowBatch batch) {
     Map<Integer, Refusal> refusals = new TreeMap<>();
     List<byte[]> faulty = setFaultsAside(batch, refusals);
@@ -82,7 +82,10 @@ public final class RowConverter {
     return refusals.values();
   }
 
-  /** A conversion may trust that a cell is of its source's type, so it must not meet these. */
+  /**
+   * Takes invalid cells out for now, because a conversion may assume that a cell is of its source
+   * type.
+   */
   private List<byte[]> setFaultsAside(RowBatch batch, Map<Integer, Refusal> refusals) {
     List<byte[]> cells = new ArrayList<>();
     for (RowBatch.Fault fault : batch.faults()) {
@@ -97,7 +100,7 @@ public final class RowConverter {
     return cells;
   }
 
-  /** The row's key, or else its first cells, for a message. */
+  /** Describes a row for a message, by its key or else by its first cells. */
   public String identify(RowBatch batch, int row) {
     List<String> names =
         mapping.key().isEmpty()
@@ -110,7 +113,7 @@ public final class RowConverter {
         + batch.origin(row).map(origin -> " (" + origin + ")").orElse("");
   }
 
-  /** A cell as text that any store and any terminal can hold; null for NULL. */
+  /** Returns a cell as text, with binary values in hexadecimal. Null for NULL. */
   public @Nullable String show(RowBatch batch, int row, int column) {
     byte[] cell = batch.cell(row, column);
     if (cell == null) {
@@ -127,7 +130,7 @@ public final class RowConverter {
       try {
         batch.set(row, column, change.apply(batch.cell(row, column)));
       } catch (RefusedValue refused) {
-        // The value may be one that a later transform was to mask.
+        // Clear the value, because a later transform may have been meant to mask it.
         batch.set(row, column, null);
         refuse(refusals, row, column, "the value " + refused.getMessage());
       }
@@ -216,7 +219,7 @@ public final class RowConverter {
         && target.type().has(Trait.DOUBLE_BACKED)) {
       return JsonConversions.REREAD;
     }
-    // A domain and its base have two names and one wire type.
+    // A domain and its base type have different names but the same wire type.
     boolean oneType =
         transform.type().kind() == Kind.OTHER
             && source.wireType() != null

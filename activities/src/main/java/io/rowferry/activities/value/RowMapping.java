@@ -12,9 +12,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a selection's columns become a sink table's, position by position.
+ * Maps a selection's columns to a sink table's columns, by position.
  *
- * @param transforms each column's changes of value
+ * @param transforms the value transforms of each column
  * @param key the names of the target columns that identify a row; may be empty
  */
 public record RowMapping(
@@ -24,12 +24,12 @@ public record RowMapping(
     return Column.names(targets);
   }
 
-  /** The same for the key's columns alone. */
+  /** Returns the mapping of the key columns alone. */
   public RowMapping keyOnly() {
     return only(key.stream().map(targetNames()::indexOf).toList());
   }
 
-  /** The same for the columns at these positions. */
+  /** Returns the mapping of the columns at these positions. */
   public RowMapping only(List<Integer> positions) {
     return new RowMapping(
         selection.withColumns(positions.stream().map(selection.columns()::get).toList()),

@@ -59,7 +59,7 @@ final class TextConversions {
     return text.substring(0, end);
   }
 
-  /** NUL; and, where the bytes may not be UTF-8, anything beyond ASCII. */
+  /** Whether the cell has a NUL, or has non-ASCII bytes that may not be valid UTF-8. */
   private static boolean needsFullCheck(byte[] data, int from, int to, boolean unchecked) {
     for (int i = from; i < to; i++) {
       if (data[i] == 0 || (unchecked && data[i] < 0)) {
@@ -105,7 +105,7 @@ final class TextConversions {
       throw new RefusedValue("would be turned into a number by the column's affinity");
     }
     if (!to.labels().isEmpty() && !isLabel(text, to)) {
-      throw new RefusedValue("is not spelt as the column's labels are");
+      throw new RefusedValue("is not written exactly like one of the column's labels");
     }
     return text;
   }

@@ -1,6 +1,6 @@
 /**
- * What happens to a cell between source and sink: transforms, then a conversion that is exact or
- * refuses.
+ * Transforms each cell and converts it to the sink's type. A conversion is exact, or it refuses the
+ * value.
  */
 @NullMarked
 package io.rowferry.activities.value;

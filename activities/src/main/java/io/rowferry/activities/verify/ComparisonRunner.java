@@ -12,15 +12,15 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /**
- * Compares tables: the large ones in turn, each on every thread, and the small ones side by side.
+ * Compares tables. Large tables run one at a time on all threads, and small ones run in parallel.
  */
 public final class ComparisonRunner {
-  /** What the rows under suspicion may take of the heap, in one step. */
+  /** The heap that one step may use for the rows that may differ. */
   public static final long MEMORY = 16L << 20;
 
   private ComparisonRunner() {}
 
-  /** Of the job's tables, those whose sink names are wanted. */
+  /** Compares the job's tables whose sink names are wanted. */
   public static Comparison compare(
       Run run, Predicate<String> wanted, StorePools stores, Attempt attempt) {
     MatchedTables matched =

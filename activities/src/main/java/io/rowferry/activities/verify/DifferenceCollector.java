@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Counts all of a table's differences, and names the first few of each kind by their keys. */
+/** Counts all of a table's differences, and lists the keys of the first few of each kind. */
 final class DifferenceCollector implements DifferenceListener {
   private static final byte[] MASKED = "(masked)".getBytes(US_ASCII);
 
@@ -59,7 +59,7 @@ final class DifferenceCollector implements DifferenceListener {
     if (counts.total() == 0) {
       return Comparison.ofEqual(sizes.source(), sizes.sink());
     }
-    // The kinds take turns, so that a flood of one does not crowd out another.
+    // Alternate between the kinds, so that many differences of one kind do not hide the others.
     List<Difference> rows =
         IntStream.range(0, TableDifferences.MAX_LISTED)
             .boxed()
@@ -98,7 +98,10 @@ final class DifferenceCollector implements DifferenceListener {
     }
   }
 
-  /** A source row has been through its masks. One that is only in the sink may never have been. */
+  /**
+   * Formats the key. Masked columns of a sink-only row are hidden, as they may never have been
+   * masked.
+   */
   private String key(HashedRow row, boolean onlyInSink) {
     List<Column> sources = pair.mapping().selection().columns();
     RowBatch batch = new RowBatch(sources.size(), 1);

@@ -3,11 +3,11 @@ package io.rowferry.activities.verify;
 import io.rowferry.activities.digest.HashedRow;
 
 /**
- * Hears of each row that differs. A row is {@code duplicateKey} if the other side has its key too,
- * and one of them has it more than once.
+ * Receives each row that differs. {@code duplicateKey} means that both sides have the row's key and
+ * one of them has it more than once.
  */
 public interface DifferenceListener {
-  /** The sink cannot hold the row, whatever it has under that key. */
+  /** The row has a value that the sink cannot hold. */
   void refused(HashedRow source);
 
   void missing(HashedRow source, boolean duplicateKey);

@@ -7,7 +7,7 @@ import com.google.common.collect.PeekingIterator;
 import io.rowferry.activities.digest.HashedRow;
 import java.util.Iterator;
 
-/** Walks both sides' sorted suspects, a key at a time. */
+/** Merges the sorted rows of source and sink by key, and reports the differences. */
 final class RowDiffer {
   private final PeekingIterator<HashedRow> source;
   private final PeekingIterator<HashedRow> sink;
@@ -50,9 +50,7 @@ final class RowDiffer {
     }
   }
 
-  /**
-   * Rows that share a key cannot be told apart, so they are matched whole and their copies counted.
-   */
+  /** Rows that share a key cannot be paired by it, so they are matched by all their values. */
   private void matchRepeated(HashedRow first, HashedRow second) {
     HashedRow.Hash key = first.key();
     HashedRow ours = first;
@@ -81,7 +79,7 @@ final class RowDiffer {
     }
   }
 
-  /** A second row under one of the source's keys is wrong in any mode. */
+  /** A second row with one of the source's keys is a difference in every mode. */
   private void onlyInSink(HashedRow row, boolean duplicateKey) {
     if (countsExtras || duplicateKey) {
       listener.extra(row, duplicateKey);

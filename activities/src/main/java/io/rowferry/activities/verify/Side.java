@@ -3,7 +3,7 @@ package io.rowferry.activities.verify;
 import io.rowferry.workflows.job.Endpoint;
 import io.rowferry.workflows.job.Job;
 
-/** An end of the job. */
+/** The source or the sink of a job. */
 public enum Side {
   SOURCE(1),
   SINK(-1);
@@ -14,7 +14,7 @@ public enum Side {
     this.sign = sign;
   }
 
-  /** What its rows count for in the balance of the two. */
+  /** Source rows are added to the hash buckets, and sink rows are subtracted. */
   int sign() {
     return sign;
   }

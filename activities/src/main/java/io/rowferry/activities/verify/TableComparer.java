@@ -14,7 +14,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Compares one table: by sums first, and then row by row in the buckets whose sums differ. */
+/** Compares one table: first by hash sums, and then row by row in the buckets whose sums differ. */
 public final class TableComparer {
   private final TablePair pair;
   private final VerificationReader sideReader;
@@ -29,7 +29,7 @@ public final class TableComparer {
 
   private record Piece(Side side, String chunk, double place) {}
 
-  /** {@code memory} is what the rows under suspicion may take of the heap. */
+  /** {@code memory} limits the heap that is used for the rows that may differ. */
   public TableComparer(TablePair pair, VerificationReader sideReader, int threads, long memory) {
     this.pair = pair;
     this.sideReader = sideReader;
@@ -39,7 +39,8 @@ public final class TableComparer {
   }
 
   /**
-   * Tells the findings of each difference, with the source's {@code wholeRows} or only its keys.
+   * Reports each difference. Source rows have all their cells if {@code wholeRows}, or else their
+   * keys.
    */
   public Sizes compare(boolean wholeRows, DifferenceListener listener) {
     if (pair.sharesWire()) {
@@ -119,7 +120,7 @@ public final class TableComparer {
     }
   }
 
-  /** The sides take turns, so that both servers work at once. */
+  /** Alternates between source and sink chunks, so that both servers work at once. */
   private void eachPiece(Consumer<Piece> work) {
     List<Piece> pieces = new ArrayList<>();
     for (Side side : Side.values()) {

@@ -41,7 +41,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what is compared with what. No watermark narrows it. */
+/** Pairs each source table with its sink table for a comparison. It ignores watermarks. */
 public final class TableMatcher {
   private static final long MAX_CHUNKS = 200_000;
 
@@ -65,7 +65,7 @@ public final class TableMatcher {
     this.tableJobs = new TableJobs(job, source, sink.catalog(), sameEngine);
   }
 
-  /** Does the work with a reading session on each end. */
+  /** Runs the work with a reading session on the source and one on the sink. */
   public static <T> T open(
       Job job, StorePools stores, Attempt attempt, Function<TableMatcher, T> work) {
     return stores.reading(
@@ -78,7 +78,7 @@ public final class TableMatcher {
                 sink -> work.apply(new TableMatcher(job, stores, attempt, source, sink))));
   }
 
-  /** The tables whose sink names are wanted, in the order of those. */
+  /** Returns the tables whose sink names are wanted, sorted by those names. */
   public List<TableJob> tables(Predicate<String> wanted) {
     return tableJobs.resolveToCompare().stream()
         .filter(table -> wanted.test(table.sink().toString()))
@@ -133,7 +133,7 @@ public final class TableMatcher {
                         : ", and lacks " + (lacking.size() - 1) + " more.")));
       }
     }
-    // Two at the least, so that both ends work at once.
+    // Use at least two threads, so that source and sink work at once.
     return new MatchedTables(
         pairs,
         unpaired,
@@ -141,14 +141,14 @@ public final class TableMatcher {
             job, requireNonNullElse(job.jobs(), Math.max(2, chunkSizes.window()))));
   }
 
-  /** Describes every table together, which refuses a transform that fits none. */
+  /** Describes all tables together, which also refuses a transform that matches none. */
   List<Splitter.Size> sizes(List<TableJob> tables) {
     return ResolvedSource.describe(source, tables, this::sinkColumns).stream()
         .map(this::size)
         .toList();
   }
 
-  /** Between two stores that keep no types, the source's own values decide. */
+  /** If neither store has declared types, the source's own values decide the types. */
   private List<Column> sinkColumns(TableJob table) {
     return sameEngine ? List.of() : tableJobs.sinkColumns(table);
   }
@@ -219,12 +219,12 @@ public final class TableMatcher {
                 Stream.of(table.primaryKey()),
                 table.indexes().stream().filter(Index::unique).map(Index::columns))
             .anyMatch(columns -> !columns.isEmpty() && key.containsAll(columns));
-    // An appended table may hold a key many times, and none of those rows is the one to change.
+    // An appended table may hold a key many times, so its rows are matched without a key.
     if (side.job().mode() == Mode.APPEND && !unique) {
       return new RowMapping(
           mapping.selection(), mapping.targets(), mapping.transforms(), List.of());
     }
-    // As in the copy, which cannot merge a row with NULL in its key.
+    // Refuse NULL in the key, as the copy does, because it cannot merge such a row.
     List<Column> targets =
         mapping.targets().stream()
             .map(
@@ -237,14 +237,14 @@ public final class TableMatcher {
   }
 
   /**
-   * Null for the whole table. That is also right where the source's filter means nothing in the
-   * sink, unless other jobs' rows would then count as extra.
+   * Returns the sink's filter, or null to compare the whole table. The whole table is also used if
+   * the source's filter is invalid in the sink, unless other jobs' rows would then count as extra.
    */
   private @Nullable String filter(ResolvedSource side, Selection whole) {
     try {
       String filter = side.sinkFilter();
       if (filter != null) {
-        // In a session of its own, since a failed statement may spoil the transaction.
+        // Use a separate session, because a failed statement may abort the transaction.
         Selection filtered =
             new Selection(whole.table(), false, null, null, filter, null, List.of());
         StepFailures.at(
@@ -269,7 +269,7 @@ public final class TableMatcher {
         && wireType.equals(mapping.targets().get(column).wireType());
   }
 
-  /** The bounds are stored nowhere, so no column is too secret to cut by. */
+  /** Splits one side. The bounds are not stored, so even masked columns may be used. */
   private TablePair.Cut cut(
       SourceSession session,
       Selection selection,

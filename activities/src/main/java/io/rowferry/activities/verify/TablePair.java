@@ -12,9 +12,9 @@ import java.util.List;
 /**
  * A source table and its sink table, ready to be compared.
  *
- * @param mapping its key is the one by which rows are matched
- * @param sinkRows the job's rows of the sink, in the columns that the job writes
- * @param exactScope whether every one of those rows is known to be the job's
+ * @param mapping rows are matched by its key
+ * @param sinkRows the job's rows in the sink, with the columns that the job writes
+ * @param exactScope whether all those rows are known to belong to the job
  * @param sharesWire whether undecoded rows can be compared
  */
 public record TablePair(
@@ -26,14 +26,14 @@ public record TablePair(
     boolean sharesWire,
     Cut sourceCut,
     Cut sinkCut) {
-  /** One side's chunks, which its own store has cut. */
+  /** The chunks that one side's store has split its rows into. */
   public record Cut(Splitter.Size size, List<String> chunks) {}
 
   public TableJob job() {
     return source.job();
   }
 
-  /** Whether the mode leaves no row in the sink but the source's. */
+  /** Whether the mode leaves only the source's rows in the sink. */
   public boolean replaces() {
     return job().mode() == Mode.COMPLETE || job().mode() == Mode.COMPLETE_ATOMIC;
   }

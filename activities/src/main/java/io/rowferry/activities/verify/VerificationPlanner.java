@@ -13,14 +13,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Deals a job's tables into shares of about equal work. A step that fails repeats only its own
- * share.
+ * Divides a job's tables into shares of about equal work. A failed step repeats only its own share.
  */
 public final class VerificationPlanner {
-  /** Less is not worth a step of its own. */
+  /** Fewer rows are not worth a separate step. */
   private static final long MIN_ROWS = 2_000_000;
 
-  /** What looking at a table costs, however few rows it has. */
+  /** The fixed cost of comparing a table, expressed in rows. */
   private static final long ROWS_PER_TABLE = 5_000;
 
   private VerificationPlanner() {}

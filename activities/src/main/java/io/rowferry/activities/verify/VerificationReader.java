@@ -35,8 +35,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Reads chunks of both ends. Where a store can share a snapshot, every read of it is as of one
- * instant.
+ * Reads chunks of the source and the sink. It reads each at one instant if the store allows that.
  */
 public final class VerificationReader {
 
@@ -47,9 +46,9 @@ public final class VerificationReader {
   private boolean copySnapshotLost;
   private boolean countsRows = true;
 
-  /** Takes a batch in the sink's terms. */
+  /** Receives batches that have been converted to the sink's types. */
   public interface Batches {
-    /** {@code refused} has, for each row that the sink cannot hold, the first column at fault. */
+    /** {@code refused} maps each row that the sink cannot hold to its first refused column. */
     void accept(RowBatch batch, Map<Integer, Integer> refused);
   }
 
@@ -59,19 +58,18 @@ public final class VerificationReader {
     this.attempt = attempt;
   }
 
-  /** Reads the source under a running copy's snapshot, and the sink as it is. */
+  /** Reads the source in a running copy's snapshot, and the sink in its current state. */
   public static VerificationReader ofCopy(
       Job job, StorePools stores, Attempt attempt, String snapshot) {
     VerificationReader sideReader = new VerificationReader(job, stores, attempt);
     sideReader.snapshots.put(Side.SOURCE, snapshot);
-    // The copy's progress has these rows already.
+    // The copy's progress already counts these rows.
     sideReader.countsRows = false;
     return sideReader;
   }
 
   /**
-   * Keeps the snapshots open for the length of the work. After a copy, the source's is the copy's
-   * own.
+   * Keeps the snapshots open while the work runs. After a copy, it reads the copy's own snapshot.
    */
   public static <T> T holding(
       Run run,
@@ -84,12 +82,14 @@ public final class VerificationReader {
         run, matched, () -> sideReader.holdSink(run, () -> work.apply(sideReader)));
   }
 
-  /** Whether the source is read as it is now, although the verification follows a copy. */
+  /**
+   * Whether the verification follows a copy but reads the current source, as the snapshot was lost.
+   */
   boolean copySnapshotLost() {
     return copySnapshotLost;
   }
 
-  /** Reads the whole of the source's side, one chunk after another. */
+  /** Reads all the source's chunks, one after another. */
   public void source(TablePair pair, Batches batches) {
     pair.sourceCut().chunks().forEach(chunk -> batches(pair, Side.SOURCE, chunk, false, batches));
   }
@@ -156,7 +156,9 @@ public final class VerificationReader {
     return refused;
   }
 
-  /** Only the sink knows that the interval {@code 90 minutes} is its own {@code 01:30:00}. */
+  /**
+   * Has the sink reformat its own types. Only it knows that {@code 90 minutes} is {@code 01:30:00}.
+   */
   private void normalize(Column target, RowBatch batch, int column, Map<Integer, Integer> refused) {
     List<Integer> rows =
         IntStream.range(0, batch.rows())
@@ -200,7 +202,7 @@ public final class VerificationReader {
     }
     copySnapshotLost = copySnapshot != null;
     List<ResolvedSource> tables = matched.pairs().stream().map(TablePair::source).toList();
-    // A repair from rows of several instants could delete a row whose key was moving.
+    // A repair that reads several instants could delete a row whose key was being changed.
     boolean opens =
         !tables.isEmpty()
             && stores.reading(

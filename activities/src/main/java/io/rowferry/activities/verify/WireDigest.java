@@ -4,7 +4,7 @@ import io.rowferry.activities.copy.BandwidthLimiter;
 import io.rowferry.activities.digest.HashBuckets;
 import io.rowferry.connectors.source.SourceSession;
 
-/** Adds undecoded rows to buckets, and to a meter a few hundred kilobytes at a time. */
+/** Adds undecoded rows to hash buckets, and reports progress every few hundred kilobytes. */
 final class WireDigest implements SourceSession.WireRows {
   private static final int BETWEEN_REPORTS = 256 * 1024;
 

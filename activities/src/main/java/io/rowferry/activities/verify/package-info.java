@@ -1,4 +1,4 @@
-/** Compares a job's two ends, through the connectors' reading API alone. */
+/** Compares a job's source and sink, using only source sessions. */
 @NullMarked
 package io.rowferry.activities.verify;
 

@@ -7,16 +7,16 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
-/** The entrance to one kind of store. Making one must not load its driver. */
+/** The entry point of one kind of store. Creating a connector must not load its driver. */
 public interface Connector extends CapabilityProvider {
-  /** How this store's URLs begin, such as {@code jdbc:postgresql:}. */
+  /** The prefixes of this store's URLs, such as {@code jdbc:postgresql:}. */
   List<String> urlPrefixes();
 
   Store<SourceSession> openSource(StoreAddress address);
 
   Store<SinkSession> openSink(StoreAddress address);
 
-  /** The connector with the longest prefix that the URL begins with. */
+  /** Finds the connector with the longest prefix that matches the URL. */
   static Connector of(String url) {
     return all()
         .flatMap(

@@ -2,24 +2,24 @@ package io.rowferry.connectors;
 
 import io.rowferry.connectors.table.Catalog;
 
-/** One connection, for one thread. Closing it undoes whatever is not committed. */
+/** One connection, used by one thread. Closing it rolls back whatever is not committed. */
 public interface Session extends CapabilityProvider, AutoCloseable {
   Catalog catalog();
 
   /**
-   * Whatever in the address, with no secret, decides how rows are spelt. A run is resumed only
-   * under the same, or its chunks would not fit together.
+   * The settings that decide how rows are formatted, without any secret. A run is resumed only with
+   * the same settings, so that all its chunks have one format.
    */
   default String formatSettings() {
     return "";
   }
 
-  /** The SQL that last read or wrote rows in bulk, for a trace; empty in a store that has none. */
+  /** The latest SQL statement that read or wrote rows in bulk, for tracing. Empty without SQL. */
   default String bulkStatement() {
     return "";
   }
 
-  /** Stops the statement in flight and spoils the session. May be called from any thread. */
+  /** Stops the running statement and makes the session unusable. Any thread may call it. */
   void abort();
 
   @Override

@@ -1,16 +1,16 @@
 package io.rowferry.connectors;
 
-/** One end of a job. It pools its connections and is safe for any thread. */
+/** The source or the sink of a job. It pools its connections and is thread-safe. */
 public interface Store<S extends Session> extends AutoCloseable {
-  /** Equal between like engines, which understand each other's native types and definitions. */
+  /** Names the engine. Stores of the same engine understand each other's types and DDL. */
   String engine();
 
   /** Whether the store is a file that only one host can see. */
   boolean onOneHost();
 
   /**
-   * Makes the store, if it is a file that does not exist yet. Until then its sessions see an empty
-   * store, and cannot write.
+   * Creates the store if it is a file that does not exist yet. Until then, its sessions see an
+   * empty store and cannot write.
    */
   default void create() {}
 

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to reach a store, with every secret resolved.
  *
- * @param fileFormat what the job says that its files are; a store that has none ignores it
- * @param capped whether its connections are counted, so that none may be kept idle
+ * @param fileFormat the file format that the job names; a store without files ignores it
+ * @param capped whether the job limits its connections, in which case none may be kept idle
  */
 public record StoreAddress(
     String url,

@@ -3,15 +3,15 @@ package io.rowferry.connectors;
 import java.io.Serial;
 import org.jspecify.annotations.Nullable;
 
-/** A store's error, classified where the vendor's code is known. */
+/** An error from a store. The connector classifies it, because it knows the vendor's codes. */
 public final class StoreException extends RuntimeException {
   @Serial private static final long serialVersionUID = 1;
 
   /** What the caller can do about it. */
   public enum Kind {
-    /** Try again: a lost connection, a deadlock, a restart. */
+    /** A retry may succeed, as after a lost connection, a deadlock or a restart. */
     TRANSIENT,
-    /** Some row is at fault; the others may be fine. */
+    /** The store refused a row. The other rows may be fine. */
     BAD_ROW,
     /** The account lacks a privilege. */
     DENIED,
@@ -53,12 +53,12 @@ public final class StoreException extends RuntimeException {
     return String.valueOf(getMessage());
   }
 
-  /** The reason, for a caller that names the row itself. PostgreSQL would quote all of it. */
+  /** The reason without the copy of the whole row that some servers append to it. */
   public String reasonWithoutRow() {
     return reason().replaceFirst("(?s)\\. Failing row contains .*", "");
   }
 
-  /** The same error, saying where it happened. */
+  /** Returns the same error, with the place where it happened in front of its message. */
   public StoreException at(String place) {
     return new StoreException(kind, place + ": " + getMessage(), column, getCause());
   }

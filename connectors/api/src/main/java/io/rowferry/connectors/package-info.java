@@ -1,6 +1,6 @@
 /**
- * What every store has in common. A store is one package below this one, and one line in the {@link
- * io.rowferry.connectors.Connector} service file.
+ * The interfaces that every store implements. Each store is a module of its own, which lists its
+ * {@link io.rowferry.connectors.Connector} in a service file.
  */
 @NullMarked
 package io.rowferry.connectors;

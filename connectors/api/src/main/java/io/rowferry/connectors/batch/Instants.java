@@ -9,7 +9,9 @@ import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** A batch spells an instant in UTC without saying so. Text that leaves Rowferry must say it. */
+/**
+ * Adds offsets to instants. A batch holds them in UTC with no offset, but exported text needs one.
+ */
 public final class Instants {
   public static final String OFFSET = "+00:00";
 
@@ -25,12 +27,14 @@ public final class Instants {
 
   private Instants() {}
 
-  /** The cell of a column that {@link Column#keepsOffset}: {@code 2024-05-06 07:08:09+05:30}. */
+  /**
+   * Formats a cell for a column that {@link Column#keepsOffset}: {@code 2024-05-06 07:08:09+05:30}.
+   */
   public static String withOwnOffset(OffsetDateTime moment) {
     return WITH_OWN_OFFSET.format(moment) + (moment.getYear() < 1 ? " BC" : "");
   }
 
-  /** Leaves any other text as it is, such as {@code infinity} or a value that was refused. */
+  /** Appends the UTC offset to a timestamp. Other text, such as {@code infinity}, is unchanged. */
   public static String withOffset(String cell) {
     return MOMENT.matcher(cell).replaceFirst("$0" + OFFSET);
   }

@@ -15,8 +15,8 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Spells rows as JSON objects, losing no digit. Bytes are Base64; what JSON has no number for, such
- * as NaN, is a string.
+ * Writes rows as JSON objects without losing a digit. Bytes become Base64. A number that JSON
+ * cannot express, such as NaN, becomes a string.
  */
 public final class JsonRows {
   public static final JsonFactory FACTORY = new JsonFactory();
@@ -41,7 +41,7 @@ public final class JsonRows {
         columns.stream().map(column -> writer(column.type(), allInUtc)).toArray(CellWriter[]::new);
   }
 
-  /** The type that judges a column's values on their way here. */
+  /** The type that a column's values are converted to before they are written as JSON. */
   public static ValueType typeFor(ValueType source) {
     return switch (source.kind()) {
       case INTEGER -> ValueType.precise(Kind.INTEGER, Math.max(Long.SIZE, source.signedBits()));
@@ -56,7 +56,7 @@ public final class JsonRows {
     };
   }
 
-  /** One object, of the columns at these places. The generator must write bytes. */
+  /** Writes the columns at these positions as one object. The generator must write to bytes. */
   public void write(JsonGenerator json, RowBatch batch, int row, int[] columns) throws IOException {
     json.writeStartObject();
     for (int column : columns) {
@@ -66,7 +66,7 @@ public final class JsonRows {
     json.writeEndObject();
   }
 
-  /** One value, with no name. */
+  /** Writes one value without its name. */
   public void writeCell(JsonGenerator json, RowBatch batch, int row, int column)
       throws IOException {
     if (batch.isNull(row, column)) {
@@ -113,7 +113,10 @@ public final class JsonRows {
     }
   }
 
-  /** With milliseconds at least. A far or infinite date stays as PostgreSQL spells it. */
+  /**
+   * Formats as ISO 8601, with at least milliseconds. Dates outside the years 1 to 9999 are
+   * unchanged.
+   */
   private static String iso(String moment, boolean inUtc) {
     if (moment.length() < SECONDS_LENGTH
         || moment.charAt(DATE_LENGTH) != ' '

@@ -10,9 +10,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some rows, as cells in one reusable array, spelt as {@link io.rowferry.connectors.type.Kind}
- * says. A reader adds cells left to right and stops after the row that makes the batch full, so a
- * batch holds little more than 256 KB or one row.
+ * Holds some rows as cells in one reusable array, in the formats that {@link
+ * io.rowferry.connectors.type.Kind} defines. A reader adds cells from left to right and stops after
+ * the row that fills the batch. A batch therefore holds about 256 KB, or one larger row.
  */
 public final class RowBatch {
   public static final int DEFAULT_ROWS = 5000;
@@ -31,9 +31,7 @@ public final class RowBatch {
   private long[] lines = new long[0];
   private String file = "";
 
-  /**
-   * A cell that its reader found to be no value of the column's type, and left as it was written.
-   */
+  /** A cell that is not a valid value of its column's type. The reader leaves it unchanged. */
   public record Fault(int row, int column, String reason) {}
 
   public RowBatch(int columns, int maxRows) {
@@ -63,9 +61,7 @@ public final class RowBatch {
     faults.clear();
   }
 
-  /**
-   * Says where the row that is about to be added begins, for messages. All rows are of one file.
-   */
+  /** Records the line at which the next row begins, for messages. A batch comes from one file. */
   public void beginRowAt(String fileName, long line) {
     int row = rows();
     if (row >= lines.length) {
@@ -75,17 +71,17 @@ public final class RowBatch {
     file = fileName;
   }
 
-  /** Where in a file the row was read, in words. */
+  /** The line and file that the row was read from, for messages. */
   public Optional<String> origin(int row) {
     return file.isEmpty() ? Optional.empty() : Optional.of("line " + lines[row] + " of " + file);
   }
 
-  /** Makes a fault of the cell that was added last. The reason follows the value in a message. */
+  /** Marks the last added cell as invalid. A message shows the value, followed by the reason. */
   public void faultLastCell(String reason) {
     faults.add(new Fault((cells - 1) / columns, (cells - 1) % columns, reason));
   }
 
-  /** The faults that the reader found. They are forgotten when rows are removed. */
+  /** The invalid cells that the reader found. Removing rows clears this list. */
   public List<Fault> faults() {
     return faults;
   }
@@ -124,7 +120,7 @@ public final class RowBatch {
     }
   }
 
-  /** The array, with room for a cell to be decoded straight into it at {@link #sizeInBytes}. */
+  /** Makes room for a cell and returns the array. Write the cell at offset {@link #sizeInBytes}. */
   public byte[] reserve(int length) {
     if (data.length - used < length) {
       data =
@@ -134,7 +130,7 @@ public final class RowBatch {
     return data;
   }
 
-  /** Makes a cell of the bytes just written after {@link #reserve}. */
+  /** Adds the bytes that were written after {@link #reserve} as a cell. */
   public void addWritten(int length) {
     addCell(length);
     used += length;
@@ -153,7 +149,7 @@ public final class RowBatch {
     return starts[row * columns + column];
   }
 
-  /** Negative for NULL. */
+  /** The cell's length in bytes, or a negative number for NULL. */
   public int length(int row, int column) {
     return lengths[row * columns + column];
   }

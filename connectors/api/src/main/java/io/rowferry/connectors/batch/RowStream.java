@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows that a writer pulls, a batch at a time. */
 public interface RowStream {
-  /** The next batch, valid until the next call and perhaps empty; null at the end. */
+  /**
+   * Returns the next batch, or null at the end. A batch may be empty, and the next call reuses it.
+   */
   @Nullable RowBatch next();
 
-  /** How many empty rows of a file have been passed over so far. */
+  /** How many input rows the reader has skipped so far. */
   default long skipped() {
     return 0;
   }

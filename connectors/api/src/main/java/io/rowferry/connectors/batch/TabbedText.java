@@ -7,7 +7,7 @@ import io.rowferry.connectors.type.Kind;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** Spells batches in the tab-separated form that COPY and LOAD DATA both read. */
+/** Encodes batches in the tab-separated format that COPY and LOAD DATA both read. */
 public final class TabbedText {
   private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
   private static final byte[] ESCAPES = new byte[256];
@@ -24,7 +24,7 @@ public final class TabbedText {
   private final byte[] hexPrefix;
   private byte[] text = new byte[0];
 
-  /** Binary cells are spelt in hexadecimal, after {@code hexPrefix}. */
+  /** Binary cells are written in hexadecimal, after {@code hexPrefix}. */
   public TabbedText(List<Column> columns, String hexPrefix) {
     this.hexPrefix = hexPrefix.getBytes(US_ASCII);
     binary = new boolean[columns.size()];
@@ -33,7 +33,7 @@ public final class TabbedText {
     }
   }
 
-  /** The batch's text, valid until the next call. */
+  /** Encodes the batch. The next call reuses the buffer. */
   public ByteBuffer encode(RowBatch batch) {
     int rows = batch.rows();
     int most =

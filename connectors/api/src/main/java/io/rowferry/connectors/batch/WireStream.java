@@ -3,11 +3,11 @@ package io.rowferry.connectors.batch;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Rows in a store's own bulk format, which only a like engine can read. */
+/** Rows in a store's own bulk format, which only the same engine can read. */
 public interface WireStream {
-  /** The next bytes, from the array's start to the buffer's limit; null at the end. */
+  /** Returns the next bytes, from the start of the array to the buffer's limit. Null at the end. */
   @Nullable ByteBuffer next();
 
-  /** About how many rows have been given out, for progress. */
+  /** Roughly how many rows have been returned so far, for progress reports. */
   long rows();
 }

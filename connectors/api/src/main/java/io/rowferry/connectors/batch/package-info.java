@@ -1,4 +1,4 @@
-/** The rows between a reader and a writer. */
+/** The formats in which rows pass from a reader to a writer. */
 @NullMarked
 package io.rowferry.connectors.batch;
 

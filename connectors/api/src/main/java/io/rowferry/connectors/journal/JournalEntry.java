@@ -17,10 +17,10 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
 /**
- * One commit. docs/reference/guarantees.md has the format.
+ * One commit in a journal.
  *
  * @param checkpoint whether it holds every record, so that no earlier entry is needed
- * @param changes each record's new text, or empty where it is deleted
+ * @param changes each record's new text, or empty if the record is deleted
  */
 record JournalEntry(boolean checkpoint, Map<String, Optional<String>> changes) {
   private static final int FORMAT = 1;
@@ -31,7 +31,7 @@ record JournalEntry(boolean checkpoint, Map<String, Optional<String>> changes) {
             new ByteArrayInputStream(
                 new GZIPInputStream(new ByteArrayInputStream(bytes)).readAllBytes()))) {
       if (in.readByte() != FORMAT) {
-        throw new IOException("it is of a later format");
+        throw new IOException("it has a newer format");
       }
       JournalEntry entry = new JournalEntry(in.readBoolean(), new HashMap<>());
       for (int left = in.readInt(); left > 0; left--) {

@@ -8,9 +8,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * One session's transaction over a journal. Nothing is locked: a commit fails, for a retry to sort
- * out, if a record that was read with a lock or inserted has changed. So a frozen attempt holds
- * nobody up, and there is none to evict.
+ * One session's optimistic transaction over a journal. It takes no locks. Instead, the commit fails
+ * with a retryable error if a record that it locked or inserted has changed. A frozen attempt
+ * therefore blocks nobody and needs no eviction.
  */
 public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
   private static final String SEPARATOR = "\t";
@@ -29,10 +29,7 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
     this.state = state;
   }
 
-  /**
-   * The step that the transaction is in: what a store names its writes after, to know them again in
-   * a retry.
-   */
+  /** The current step. A store names its writes after the step, to recognise them in a retry. */
   public Step step() {
     return step.orElseThrow();
   }
@@ -109,8 +106,9 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
   }
 
   /**
-   * Fails now if the commit would, or if another record that the step has read has changed, as when
-   * a retry has done the step meanwhile. Call it just before a write that cannot be undone.
+   * Fails now if the commit would fail, or if any record that the step has read has changed. That
+   * happens when a retry has already done the step. Call it just before a write that cannot be
+   * undone.
    */
   public void validate() {
     Map<String, Optional<String>> read = new HashMap<>(readWithoutLock);

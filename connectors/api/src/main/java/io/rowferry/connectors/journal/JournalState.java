@@ -8,11 +8,11 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** What a journal's entries add up to. One for each open store; safe for any thread. */
+/** The records that result from applying a journal's entries. One for each store; thread-safe. */
 public final class JournalState {
   private static final int MIN_CHANGES_BETWEEN_CHECKPOINTS = 64;
 
-  /** Entries may be added and trimmed between a listing and the reads that follow it. */
+  /** Listing is repeated, because entries may be added or trimmed before they have been read. */
   private static final int MAX_POLLS = 10;
 
   private final Journal journal;
@@ -24,7 +24,7 @@ public final class JournalState {
     this.journal = journal;
   }
 
-  /** A session's view. */
+  /** Opens a view for one session. */
   public JournalLedgerStorage records() {
     return new JournalLedgerStorage(this);
   }
@@ -46,7 +46,7 @@ public final class JournalState {
     return new TreeMap<>(texts.subMap(first, end));
   }
 
-  /** Adds the changes as one entry, provided that each expected record is still as it was seen. */
+  /** Adds the changes as one entry, provided that no expected record has changed. */
   synchronized void commit(
       Map<String, Optional<String>> expected, Map<String, Optional<String>> changes) {
     while (true) {
@@ -63,7 +63,7 @@ public final class JournalState {
       JournalEntry entry = entryFor(changes);
       long before = last;
       if (journal.add(before + 1, entry.encode())) {
-        // A number is also free once it has been trimmed, and then so has the one before it.
+        // Trimming also frees a number. In that case the previous number is gone too.
         if (before > 0 && !journal.numbersFrom(before).contains(before)) {
           catchUp();
           if (!changes.entrySet().stream()
@@ -84,7 +84,7 @@ public final class JournalState {
   }
 
   /**
-   * A whole entry where that costs no more than the entries that it replaces, as at the end of a
+   * Returns a checkpoint if that costs no more than the entries it replaces, as at the end of a
    * run.
    */
   private JournalEntry entryFor(Map<String, Optional<String>> changes) {
@@ -104,7 +104,7 @@ public final class JournalState {
     for (int poll = 0; poll < MAX_POLLS; poll++) {
       List<Long> numbers = journal.numbersFrom(last);
       if (last > 0 && !numbers.contains(last)) {
-        // Trimmed, or removed by hand and perhaps begun anew.
+        // The entries were trimmed, or someone deleted the journal and may have started a new one.
         last = 0;
         texts.clear();
         continue;
@@ -122,7 +122,8 @@ public final class JournalState {
       }
     }
     throw StoreException.retryable(
-        "The sink's ledger lacks an entry. If that lasts, remove the ledger.");
+        "An entry is missing from the sink's ledger. If this error persists, delete the "
+            + "ledger.");
   }
 
   private void apply(JournalEntry entry) {

@@ -1,6 +1,6 @@
 /**
- * The ledger's storage for stores with no transactions: a row of numbered entries, each a whole
- * commit, of which only one can take each number.
+ * Ledger storage for stores without transactions. Each commit is one numbered entry, and only one
+ * writer can take each number.
  */
 @NullMarked
 package io.rowferry.connectors.journal;

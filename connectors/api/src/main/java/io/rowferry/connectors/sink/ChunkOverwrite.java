@@ -4,18 +4,18 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
 /**
- * For a store with no transactions, where an attempt at a chunk must write over what earlier ones
- * left. The session's transaction fails once a later attempt has begun.
+ * For a sink that keeps rows as soon as they are written, so that a retried chunk must overwrite
+ * the rows of earlier attempts. The session's commit fails once a later attempt has begun.
  */
 public interface ChunkOverwrite {
-  /** All that the session loads from now on is this attempt's, and goes into these tables. */
+  /** Starts an attempt. All further loads of the session belong to it and go into these tables. */
   void begin(ChunkAttempt turn, List<TableName> tables);
 
   /**
    * One attempt at a chunk.
    *
-   * @param number from 1, and never given twice for one chunk of a run
-   * @param repeat whether rows of an earlier attempt may be there
+   * @param number starts at 1, and is never used twice for one chunk of a run
+   * @param repeat whether the table may have rows of an earlier attempt
    */
   record ChunkAttempt(String runId, int chunk, int number, boolean repeat) {}
 }

@@ -6,44 +6,45 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
 
-/** The indexes, triggers and foreign keys that stand in a load's way. */
+/** Reads, drops and creates the indexes, triggers and foreign keys that affect a load. */
 public interface Constraints {
   /** Every foreign key in the database. */
   List<ForeignKey> foreignKeys();
 
-  /** Whether this session's writes are checked against foreign keys, and set off their actions. */
+  /** Whether foreign keys check this session's writes and run their actions for them. */
   default boolean enforcesKeys() {
     return false;
   }
 
-  /** Whether making a foreign key checks the rows that are there. */
+  /** Whether creating a foreign key checks the existing rows. */
   default boolean checksNewKeys() {
     return false;
   }
 
   /**
-   * False where DDL takes effect at once, beside the session's transaction, and cannot touch a
-   * table that the transaction has written. What is set aside then returns only after the commit.
+   * Whether DDL is part of the session's transaction. If not, it takes effect at once and cannot
+   * alter a table that the transaction has written. Dropped objects are then restored after the
+   * commit.
    */
   default boolean changesInTransaction() {
     return true;
   }
 
-  /** The key as something to set aside; empty where keys are not enforced. */
+  /** The statements that drop and restore the key. Empty if the sink does not enforce keys. */
   default Optional<SchemaObject> obstacle(ForeignKey key) {
     return Optional.empty();
   }
 
   /**
-   * The values of some row that has no parent.
+   * Finds a row that has no parent, and returns its key values.
    *
    * @param rows the key's own table, or a staging table with the key's columns
    */
   Optional<String> orphan(ForeignKey key, TableName rows);
 
   /**
-   * Names a constraint between the table's own rows that this session's writes were not checked
-   * against, and the values that break it.
+   * Finds a violated constraint that was not checked during the load, and the values that violate
+   * it.
    */
   default Optional<String> violation(TableName table) {
     return Optional.empty();
@@ -55,19 +56,19 @@ public interface Constraints {
   /** The triggers that this session's writes would fire. */
   Triggers triggers(TableName table);
 
-  /** Drops the object if it is there. */
+  /** Drops the object if it exists. */
   void drop(SchemaObject object);
 
-  /** Makes the object if it is not there. */
+  /** Creates the object if it does not exist. */
   void create(SchemaObject object);
 
-  /** Makes a foreign key that the present rows break, for new rows only. */
+  /** Creates a foreign key that existing rows violate, so that it checks new rows only. */
   default void createUnchecked(SchemaObject key) {
     create(key);
   }
 
   /**
-   * A table's live triggers.
+   * A table's enabled triggers.
    *
    * @param removable those that can be dropped for the load, inside a transaction
    * @param firing the names of the others

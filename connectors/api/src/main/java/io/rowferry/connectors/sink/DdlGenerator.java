@@ -5,20 +5,20 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
-/** Works out the statements that make tables, without running any. */
+/** Generates the statements that create and alter tables. It runs none of them. */
 public interface DdlGenerator {
   /**
-   * A table that loses no value of the wanted one. Native types and definitions that the wanted
-   * table has are this engine's own; other columns get the nearest wider type.
+   * Generates a table that holds every value of the wanted one. A column that has a native type or
+   * definition keeps it. Any other column gets the nearest wider type.
    */
   TableDdl create(Table wanted);
 
-  /** The same for columns that an existing table lacks. They are added as nullable. */
+  /** Like {@link #create}, for columns that an existing table lacks. They are added as nullable. */
   TableDdl addColumns(Table wanted);
 
   /**
-   * Gives one column of an existing table the type that {@link #create} would, and any room for
-   * NULL.
+   * Changes an existing column to the type that {@link #create} would choose, and allows NULL if
+   * needed.
    */
   default List<String> changeColumn(Table wanted, Column present) {
     return List.of();
@@ -32,24 +32,21 @@ public interface DdlGenerator {
     return List.of();
   }
 
-  /** Whether a table takes its shape from the rows that replace it, as a file does. */
+  /** Whether a table gets its columns from the rows that replace it, as a file does. */
   default boolean takesSchemaFromRows() {
     return false;
   }
 
-  /**
-   * Where tables follow rows: the columns, in the table's order, for adding rows to any that it
-   * has.
-   */
+  /** If {@link #takesSchemaFromRows}: the columns for appending, in the existing table's order. */
   default TableDdl extend(Table wanted) {
     return create(wanted);
   }
 
   /**
-   * What to run, and what comes of it.
+   * The statements to run, and the columns that they create.
    *
-   * @param deferred what is built after the load, in this order
-   * @param notes what could not be carried over, in words
+   * @param deferred the objects to build after the load, in this order
+   * @param notes describes what could not be copied
    */
   record TableDdl(
       List<String> statements,

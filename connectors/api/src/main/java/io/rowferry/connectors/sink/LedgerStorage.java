@@ -6,26 +6,26 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Named texts that are kept in the sink and commit with its rows: the ledger's storage. A read sees
- * all that is committed. Each part of a key has at most 100 ASCII characters.
+ * A key-value store in the sink that holds the ledger. Its records commit together with the sink's
+ * rows, and a read sees everything that is committed. Each part of a key has at most 100 ASCII
+ * characters.
  */
 public interface LedgerStorage {
   boolean exist();
 
   /**
-   * False for records that are kept elsewhere: a crash may then come between the rows and their
-   * record.
+   * False if the records are stored elsewhere, so that a crash can leave rows without their record.
    */
   default boolean commitWithRows() {
     return true;
   }
 
-  /** Makes room for records, and commits. Harmless beside another session that does the same. */
+  /** Creates the storage and commits. Several sessions may call it at once. */
   void create();
 
   Optional<String> get(Key key, Lock lock);
 
-  /** The texts that there are of these names, by name. */
+  /** Reads the records with these names. The result omits those that do not exist. */
   default Map<String, String> getAll(String scope, String kind, List<String> names, Lock lock) {
     Map<String, String> texts = new HashMap<>();
     names.forEach(
@@ -33,15 +33,18 @@ public interface LedgerStorage {
     return texts;
   }
 
-  /** The texts of one kind by name, from {@code first} on and before {@code end}, in that order. */
+  /**
+   * Reads the records of one kind, ordered by name, from {@code first} up to but excluding {@code
+   * end}.
+   */
   Map<String, String> range(String scope, String kind, String first, String end);
 
   default Map<String, String> list(String scope, String kind) {
-    // Not from the empty string, which Oracle takes for NULL.
+    // The range starts at a blank, because Oracle treats the empty string as NULL.
     return range(scope, kind, " ", "~");
   }
 
-  /** Fails, for a retry to sort out, if another session has added one of them. */
+  /** Adds records. Fails with a retryable error if another session has added one of them. */
   void insert(Map<Key, String> texts);
 
   /** Adds or replaces. */
@@ -54,7 +57,7 @@ public interface LedgerStorage {
   /** A record's name. */
   record Key(String scope, String kind, String name) {}
 
-  /** What a read keeps others from doing until the transaction ends. */
+  /** The lock that a read holds until the transaction ends. */
   enum Lock {
     NONE,
     /** No other session changes the record. */

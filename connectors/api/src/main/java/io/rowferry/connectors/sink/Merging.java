@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What is done to a table by key or by filter, from staged rows, inside a transaction. */
+/** Updates and deletes rows by key or by filter, inside the session's transaction. */
 public interface Merging {
   /** Updates the rows whose key is staged, and inserts the other staged rows. */
   void merge(TableName target, TableName staging, List<String> columns, List<String> key);
@@ -19,10 +19,10 @@ public interface Merging {
   /** Deletes every row within the filter, and counts them. */
   long deleteWithin(TableName target, @Nullable String filter);
 
-  /** How many of the target's rows have a key that is staged: those that a merge would update. */
+  /** Counts the target's rows whose key is staged. A merge would update those rows. */
   long countStaged(TableName target, TableName staging, List<String> key);
 
-  /** The values of some key that is staged more than once, as the sink compares keys. */
+  /** Finds a key that is staged more than once, under the sink's own comparison rules. */
   Optional<String> repeatedKey(TableName staging, List<String> key);
 
   /** Throws if the filter is not valid on the table. */

@@ -6,16 +6,14 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
 /**
- * Changes single rows, as a stream of changes needs it, inside the session's transaction. A batch's
- * cells are those of the given columns, in their order.
+ * Applies the single-row changes of a stream, inside the session's transaction. Each batch has the
+ * given columns, in that order.
  */
 public interface RowEditor {
-  /** Deletes the rows that have these keys. A key that no row has is no error. */
+  /** Deletes the rows that have these keys. A key that matches no row is ignored. */
   void delete(TableName table, List<Column> key, RowBatch keys);
 
-  /**
-   * Makes way for rows that {@link #put} is about to write, so that they may swap unique values.
-   */
+  /** Clears the rows that {@link #put} is about to write, so that they can swap unique values. */
   default void vacate(TableName table, List<Column> key, RowBatch keys) {
     delete(table, key, keys);
   }
@@ -24,29 +22,27 @@ public interface RowEditor {
   void put(TableName table, List<Column> columns, List<String> key, RowBatch rows);
 
   /**
-   * Sets some columns, one row after another. A row that is not there is a bad row.
+   * Updates some columns, one row after another. A missing row causes a bad-row error.
    *
-   * @param rows the new values, followed by the key that the row has so far
+   * @param rows the new values, followed by the row's current key
    */
   void update(TableName table, List<Column> columns, List<Column> key, RowBatch rows);
 
   /**
-   * A quick way to notice that a table's columns have changed. Empty where it has no fixed ones.
+   * Lists a table's columns cheaply, to detect changes. Empty if the store has no fixed columns.
    */
   default List<String> columnNames(TableName table) {
     return List.of();
   }
 
-  /** Whether the store has {@link #deleteOneEach}, and transactions to keep rows from doubling. */
+  /** Whether the store has {@link #deleteOneEach}, and transactions that prevent duplicate rows. */
   default boolean takesKeylessTables() {
     return true;
   }
 
-  /**
-   * Deletes, for each of these rows, one with the very same values. If none is, it is a bad row.
-   */
+  /** Deletes one identical row for each given row. A missing row causes a bad-row error. */
   void deleteOneEach(TableName table, List<Column> columns, RowBatch rows);
 
-  /** Gives the column of every row the batch's one value. */
+  /** Sets the column to the batch's single value in every row. */
   void fill(TableName table, Column column, RowBatch value);
 }

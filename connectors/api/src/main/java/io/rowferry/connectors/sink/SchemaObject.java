@@ -3,10 +3,10 @@ package io.rowferry.connectors.sink;
 import io.rowferry.connectors.table.TableName;
 import java.util.Locale;
 
-/** Something that belongs to a table and can be dropped and made again. */
+/** An index, constraint, default or trigger, with the statements that create and drop it. */
 public record SchemaObject(Type type, TableName table, String name, String create, String drop) {
 
-  /** What it is. */
+  /** The kind of object. */
   public enum Type {
     PRIMARY_KEY,
     INDEX,

@@ -6,36 +6,43 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Replaces a table's rows by loading a twin, which is a second table with the same definition, and
- * giving it the table's name. Each row is then written only once.
+ * Replaces a table's rows by loading a shadow table with the same definition, and then renaming it.
+ * Each row is written only once.
  */
 public interface ShadowTables {
-  /** A table and its twin. */
+  /** A table and its shadow table. */
   record Pair(TableName table, TableName shadow) {}
 
-  /** What a swap would lose or could not check. Empty only if the catalog proves it harmless. */
+  /**
+   * Explains what a swap would lose or could not check. Empty only if the catalog proves it safe.
+   */
   Optional<String> whyNotSwappable(Table table);
 
-  /** Makes the twin anew and empty, without the indexes of these names. May commit. */
+  /**
+   * Creates an empty shadow table without the named indexes, replacing any earlier one. May commit.
+   */
   void create(Pair pair, List<String> withoutIndexes);
 
   /**
-   * Puts all the twins in their tables' places at once. It checks the tables again, since they may
-   * have changed during the load.
+   * Swaps all the shadow tables in at once. It checks the tables again, since they may have changed
+   * during the load.
    *
-   * @param runId the run, whose own snapshots of its source are no reason to wait
-   * @return false, with nothing changed, if the rows have to be moved instead
+   * @param runId the run; the swap does not wait for that run's own snapshot readers
+   * @return false if nothing was changed and the rows must be copied instead
    */
   boolean swap(String runId, List<Pair> pairs);
 
-  /** Whether a swap commits the session's transaction, and takes effect outside any. */
+  /** Whether a swap commits the session's transaction and cannot be rolled back. */
   boolean swapCommits();
 
-  /** Where a swap that commits has left the old table, until {@link #drop}. Proves the swap. */
+  /**
+   * Finds the old table that a committing swap leaves until {@link #drop}. It proves that the swap
+   * ran.
+   */
   default Optional<TableName> displaced(TableName shadow) {
     return Optional.empty();
   }
 
-  /** Drops the twin, or the old table that it has displaced. May commit. */
+  /** Drops the shadow table, or the old table that it replaced. May commit. */
   void drop(TableName shadow);
 }

@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A session that writes. Everything is part of one transaction until {@link #commit}. A store
- * implements only the methods of its {@link #abilities}.
+ * A session that writes. All its writes form one transaction until {@link #commit}. Every sink can
+ * load rows and keep a ledger. The other interfaces of this package are {@link #capabilities}.
  */
 public interface SinkSession extends Session {
   /** How many sessions can usefully write at once. */
@@ -32,19 +32,20 @@ public interface SinkSession extends Session {
   }
 
   /**
-   * Tells the table, file or topic from any other that had its name before. It may also change when
-   * the table is altered. Empty if it is missing, or if the store keeps nothing of the kind.
+   * An id that differs from that of any earlier table, file or topic with the same name. It may
+   * also change when the table is altered. Empty if the table is missing or the store has no such
+   * ids.
    */
   default Optional<String> tableId(TableName table) {
     return tables().id(table);
   }
 
-  /** False where Rowferry knows the store's types only from its driver, which may omit a limit. */
+  /** False if the types are known only from a generic driver, which may not report every limit. */
   default boolean knowsExactTypes() {
     return true;
   }
 
-  /** In a store that makes a table by itself when it is first written to, has it do so now. */
+  /** Creates the table now, in a store that would otherwise create it at the first write. */
   default void createImplicitly(TableName table) {}
 
   default Constraints constraints() {
@@ -65,7 +66,7 @@ public interface SinkSession extends Session {
   }
 
   /**
-   * Writes every row exactly, by the store's bulk path, or throws.
+   * Writes every row exactly, using the store's bulk loader, or throws.
    *
    * @return the number of rows
    */
@@ -111,7 +112,7 @@ public interface SinkSession extends Session {
   void commit();
 
   /**
-   * Commits without waiting for the disk. A crash may undo the transaction, but only as a whole.
+   * Commits without waiting for the disk. A crash may undo the transaction, but never a part of it.
    */
   default void commitLazily() {
     commit();

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Whole tables of a sink. No call touches a table that it is not given. */
+/** Operations on whole tables. No method touches a table other than those that it is given. */
 public interface SinkTables {
   boolean exists(TableName table);
 
-  /** As {@link SinkSession#tableId}. */
+  /** See {@link SinkSession#tableId}. */
   default Optional<String> id(TableName table) {
     return Optional.empty();
   }
@@ -23,24 +23,24 @@ public interface SinkTables {
     return !isEmpty(table);
   }
 
-  /** Empties the tables the quickest way. They may refer to each other. May commit. */
+  /** Empties the tables in the fastest way, even if they refer to each other. May commit. */
   void truncate(List<TableName> tables);
 
-  /** Empties the table inside the transaction, unseen by readers until it commits. */
+  /** Empties the table inside the transaction. Readers see the old rows until the commit. */
   void deleteRows(TableName table);
 
   /** Deletes the rows that have these texts in these columns, inside the transaction. */
   void deleteMatching(TableName table, Map<String, String> texts);
 
-  /** Drops the table if it is there. May commit. */
+  /** Drops the table if it exists. May commit. */
   void drop(TableName table);
 
   /** Refreshes the planner's statistics. May commit. */
   void analyze(TableName table);
 
-  /** Moves the table's sequences past its keys, where the store does not do so itself. */
+  /** Moves the table's sequences past its highest keys, if the store does not do so itself. */
   default void advanceSequences(TableName table) {}
 
-  /** Throws if the account could not load the table, where the store can tell beforehand. */
+  /** Throws if the store can tell in advance that the account may not load the table. */
   default void checkWritable(TableName table) {}
 }

@@ -6,17 +6,19 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
 
-/** Tables that collect rows unseen, and the statements that publish them inside a transaction. */
+/**
+ * Creates staging tables, which collect rows where readers do not see them, and publishes their
+ * rows.
+ */
 public interface Staging {
   /**
-   * Makes an empty table of these columns of {@code like}, with those of its checks that need no
-   * other column: a row that breaks one is then found in its chunk, by its key. May commit.
+   * Creates an empty table with these columns of {@code like}. It gets the check constraints that
+   * use only these columns, so that a bad row is found, with its key, while its chunk is copied.
+   * May commit.
    */
   void create(TableName staging, TableName like, List<String> columns);
 
-  /**
-   * Adds the table's rules for whole rows, to a staging table whose rows will replace all of its.
-   */
+  /** Copies the table's row validation rules to a staging table that will replace all its rows. */
   default void addValidation(TableName staging, TableName like) {}
 
   void insertAll(TableName target, TableName staging, List<String> columns);
@@ -25,14 +27,14 @@ public interface Staging {
   void replace(TableName target, TableName staging, List<String> columns);
 
   /**
-   * Whether the staged rows may be in the target, though no transaction has committed. Only a
-   * repeat of {@link #publish} can then tell, so the staging must be kept.
+   * Whether the staged rows may already be in the target although no transaction has committed. The
+   * staging table must then be kept, because only publishing it again can tell.
    */
   default boolean mayBePublished(TableName staging) {
     return false;
   }
 
-  /** Why staged rows could not take the place of the table's, or would do harm in doing so. */
+  /** Explains why staged rows cannot safely replace the table's rows, if they cannot. */
   default Optional<String> whyNotReplaceable(Table table) {
     return Optional.empty();
   }

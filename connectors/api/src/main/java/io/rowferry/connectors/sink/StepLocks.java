@@ -1,10 +1,12 @@
 package io.rowferry.connectors.sink;
 
-/** Keeps two attempts at one step apart, and keeps a frozen one from blocking the other. */
+/**
+ * Keeps two attempts from running one step at once, and a frozen attempt from blocking its retry.
+ */
 public interface StepLocks {
   /**
-   * Begins a transaction as the only session in this step of this run. A session that is already in
-   * it is ended. The lock outlasts the commits that DDL makes by itself.
+   * Begins a transaction as the only session in this step of this run, ending any session that is
+   * already in it. The lock survives the implicit commits of DDL.
    */
   void enter(String runId, String step);
 

@@ -1,4 +1,4 @@
-/** What a store does as a sink. */
+/** The sink session, and the capabilities that a sink may have. */
 @NullMarked
 package io.rowferry.connectors.sink;
 

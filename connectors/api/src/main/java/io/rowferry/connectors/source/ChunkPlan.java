@@ -3,11 +3,12 @@ package io.rowferry.connectors.source;
 import java.util.List;
 
 /**
- * A selection's chunks.
+ * The chunks that a selection is split into.
  *
- * @param chunks each in a form that only the source understands
- * @param method how they were cut, in words
- * @param physical whether they go by where rows lie, which is right only under one snapshot
+ * @param chunks each chunk's bounds, in a form that only the source understands
+ * @param method describes how they were split
+ * @param physical whether the bounds are physical row locations, which are valid only in one
+ *     snapshot
  */
 public record ChunkPlan(List<String> chunks, String method, boolean physical) {
   public static final String EVERYTHING = "";

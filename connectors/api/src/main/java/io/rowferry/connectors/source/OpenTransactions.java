@@ -4,9 +4,11 @@ import io.rowferry.connectors.table.Column;
 import java.util.List;
 import java.util.Optional;
 
-/** The transactions that may yet commit a row below the highest watermark that a reader sees. */
+/**
+ * Lists the open transactions, which may still commit a row below the highest visible watermark.
+ */
 public interface OpenTransactions {
-  /** For a store whose writers take turns, so that none can commit behind another. */
+  /** For a store with one writer at a time, where rows cannot commit out of order. */
   OpenTransactions NONE = without(Optional.empty());
 
   /** For a store that does not show them. */
@@ -16,15 +18,15 @@ public interface OpenTransactions {
   /**
    * One transaction.
    *
-   * @param id the same for as long as it is open, except that being prepared may change it
-   * @param owner who has it, in the words that an administrator needs to find it
+   * @param id stays the same while it is open, although preparing it may change the id
+   * @param owner identifies its session, so that an administrator can find it
    */
   record Transaction(String id, boolean prepared, String owner) {}
 
-  /** Why a row may arrive below the column's highest value although {@link #list} is empty. */
+  /** Explains why a row may still arrive below the highest value even if {@link #list} is empty. */
   Optional<String> hiddenWriters(Selection selection, Column column);
 
-  /** Those of other sessions, as of now. Empty if the server gives no current answer. */
+  /** Lists the open transactions of other sessions. Empty if the server has no current list. */
   Optional<List<Transaction>> list();
 
   private static OpenTransactions without(Optional<String> hiddenWriters) {

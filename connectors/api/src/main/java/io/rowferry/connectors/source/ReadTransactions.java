@@ -4,21 +4,21 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * For a source that cannot export a snapshot. Its snapshot lives in the transactions that began it,
- * so a session that opens later cannot join it.
+ * Consistent reads for a source that cannot export a snapshot. The snapshot exists only in the
+ * transactions that began it, so a later session cannot join it.
  */
 public interface ReadTransactions {
-  /** Why no transaction could read these tables at one instant, if that is so. */
+  /** Explains why no transaction can read these tables at one instant, if none can. */
   default Optional<String> obstacle(SnapshotScope scope, List<Selection> selections) {
     return Optional.empty();
   }
 
-  /** Why the source's writers must wait for as long as the transaction lasts, if they must. */
+  /** Explains why the source's writers must wait until the transaction ends, if they must. */
   default Optional<String> blocksWriters(SnapshotScope scope) {
     return Optional.empty();
   }
 
-  /** Whether writers that must wait include those of tables that are not read. */
+  /** Whether the transaction also blocks writers of tables that it does not read. */
   default boolean blocksWholeDatabase() {
     return false;
   }
@@ -29,26 +29,28 @@ public interface ReadTransactions {
   }
 
   /**
-   * Keeps writers from committing until this session closes, so that other sessions can all begin
-   * at the same instant. False if the account may not, or the writers do not yield at once.
+   * Blocks commits until this session closes, so that other sessions can all begin at one instant.
+   * Returns false if the account may not do that, or if the lock is not granted promptly.
    */
   default boolean pauseWriters(SnapshotScope scope) {
     return false;
   }
 
-  /** From now until it closes, the session reads one instant. Must come before its first read. */
+  /** Makes the session read one instant until it closes. Call it before the first read. */
   void begin(SnapshotScope scope);
 
-  /** The same, as quickly as can be, while another session has paused the writers. */
+  /**
+   * Like {@link #begin}, but as fast as possible, because another session has paused the writers.
+   */
   default void beginWhilePaused(SnapshotScope scope) {
     begin(scope);
   }
 
   /**
-   * Keeps other tables from taking the names of those that are read, until the session closes. It
-   * may wait for a lock, so it comes after the writers have been let go.
+   * Keeps the tables from being replaced until the session closes. It may wait for a lock, so call
+   * it after the writers have been released.
    *
-   * @param selections needed only where the scope reads other tables than its own
+   * @param selections needed only if the scope reads other tables than those it names
    */
   default void holdTables(SnapshotScope scope, List<Selection> selections) {}
 

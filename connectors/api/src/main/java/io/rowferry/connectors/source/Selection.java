@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * What to read. The query, the projection and the filter are the user's own text.
  *
  * @param table the table; with a query, only a name for messages
- * @param ownRowsOnly whether to leave out the rows of tables that inherit from this one
- * @param columns which columns of the result, in this order
- * @param seen every column that analysis saw, read or not. A store whose rows may have others must
- *     not drop those silently. Empty where only {@code columns} matter.
+ * @param ownRowsOnly whether to leave out the rows of child tables
+ * @param columns the columns to read, in this order
+ * @param seen every column that analysis saw, whether it is read or not. A store whose rows may
+ *     have further columns must not drop those silently. Empty if only {@code columns} matter.
  */
 public record Selection(
     TableName table,
@@ -35,9 +35,9 @@ public record Selection(
   }
 
   /**
-   * Only the rows from a value on.
+   * Limits a read to the rows above a watermark.
    *
-   * @param inclusive whether rows at the value itself, and rows with NULL, are read
+   * @param inclusive whether rows that equal the value, and rows with NULL, are read too
    */
   public record Since(Column column, String value, boolean inclusive) {}
 

@@ -4,40 +4,43 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
 
-/** Lets many sessions read as of one instant. Each call must be its session's first. */
+/**
+ * Lets many sessions read one instant. A session must export or join before it does anything else.
+ */
 public interface Snapshots {
-  /**
-   * Opens a snapshot that lives as long as this session, and keeps the tables from being rewritten.
-   */
+  /** Opens a snapshot that lasts as long as this session, and locks the tables against rewrites. */
   String export(List<TableName> tables);
 
   /** Fails if the exported snapshot is lost. May be called at any time after the export. */
   void checkAlive();
 
-  /** Reads from now on as of the snapshot. False if it is gone; the call may then be repeated. */
+  /**
+   * Makes the session read the snapshot. Returns false if it is gone; the call may then be
+   * repeated.
+   */
   boolean join(String snapshot);
 
   /**
-   * A text that is the same for two snapshots only if nothing was committed between them. Empty
-   * where the store cannot prove that. Called after the export.
+   * Identifies the exported state. Two snapshots have the same version only if nothing was
+   * committed between them. Empty if the store cannot prove that.
    */
   default Optional<String> version() {
     return Optional.empty();
   }
 
-  /** Whether the server gives a snapshot up after some time, whatever its holder does. */
+  /** Whether the server discards a snapshot after some time, even while it is held. */
   default boolean expires() {
     return false;
   }
 
-  /** Whether the server has given the exported snapshot up. A new one would not last longer. */
+  /** Whether the server has discarded the exported snapshot. A new one would expire too. */
   default boolean hasExpired() {
     return false;
   }
 
   /**
-   * Fails if the snapshot cannot show the rows of a table that this session has read, because the
-   * table was truncated, rewritten or replaced after the snapshot was taken.
+   * Fails if a table that this session has read was truncated, rewritten or replaced after the
+   * snapshot was taken. The snapshot cannot show such a table's rows.
    */
   default void checkNotRewritten() {}
 }

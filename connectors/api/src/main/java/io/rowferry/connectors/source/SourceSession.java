@@ -11,16 +11,19 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A session that only reads. A stream that is left unfinished ends when the session closes. */
+/** A session that only reads. Closing it also ends any unfinished row stream. */
 public interface SourceSession extends Session {
-  /** The shape of what a selection yields, whatever its {@code columns} say. Checks its SQL. */
+  /**
+   * Describes all the columns that a selection yields, ignoring its {@code columns}. Checks its
+   * SQL.
+   */
   Table shape(Selection selection);
 
   /**
-   * The same in a store that keeps no types, and so takes them from the job's other end. Empty,
-   * with nothing asked of {@code expected}, in any other store.
+   * Like {@link #shape}, for a store that has no declared types and takes them from the job's other
+   * end. Any other store returns empty without calling {@code expected}.
    *
-   * @param expected the other end's columns, as far as known; with empty names, they go by position
+   * @param expected the other end's columns, as far as known; unnamed ones are matched by position
    */
   default Optional<Table> shapeLike(Selection selection, Supplier<List<Column>> expected) {
     return Optional.empty();
@@ -31,7 +34,7 @@ public interface SourceSession extends Session {
   /** The rows of one chunk. {@link ChunkPlan#EVERYTHING} reads the whole selection. */
   RowStream read(Selection selection, String chunk, int batchRows);
 
-  /** The column's highest value that is not above {@code ceiling}, as a batch spells it. */
+  /** Finds the column's highest value that is not above {@code ceiling}, in the batch format. */
   Optional<String> highest(Selection selection, Column column, @Nullable String ceiling);
 
   default OpenTransactions openTransactions() {
@@ -39,8 +42,8 @@ public interface SourceSession extends Session {
   }
 
   /**
-   * What the store would hide from the selection without an error, and the cure. The text starts in
-   * lower case and has no full stop.
+   * Describes data that the store would silently hide from the selection, and how to fix that. The
+   * text starts in lower case and has no full stop.
    */
   default Optional<String> hiddenData(Selection selection) {
     return Optional.empty();
@@ -66,12 +69,12 @@ public interface SourceSession extends Session {
   }
 
   /**
-   * Follows a read that has joined no snapshot. Fails, so that the read is repeated, if it may have
-   * missed the rows of a table that was rewritten while it waited for that table.
+   * Called after a read without a snapshot. Fails with a retryable error if the table was rewritten
+   * while the read waited for it, because the read may then have missed rows.
    */
   default void checkReadWhole() {}
 
-  /** Lets a sink on the same server tell this session's open snapshot from a user's. */
+  /** Labels the session, so that a sink on the same server can tell its snapshot from a user's. */
   default void markAsReaderOf(String runId) {}
 
   default Optional<LogPositions> logMarks() {

@@ -6,16 +6,19 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a selection into chunks that cover each of its rows once. */
+/** Splits a selection into chunks that together hold each row exactly once. */
 public interface Splitter {
-  /** The selection's size. {@code base} is the table under it, or its query's shape. */
+  /**
+   * Estimates the selection's size. {@code base} is the table that it reads, or its query's shape.
+   */
   Size estimate(Selection selection, Table base);
 
   ChunkPlan split(Selection selection, Table base, Request request);
 
   /**
-   * Whether {@link #split} could have made these chunks. Chunks that come back from a sink's ledger
-   * are read only if so, since whoever can write to the sink could have changed them.
+   * Whether {@link #split} could have produced these chunks. Chunks from a sink's ledger are
+   * checked this way before they are read, because anyone who can write to the sink could change
+   * them.
    *
    * @param secret as in {@link Request}
    */
@@ -25,10 +28,10 @@ public interface Splitter {
   record Size(long rows, long bytes) {}
 
   /**
-   * How to cut.
+   * How to split.
    *
-   * @param exact whether the user chose {@code rowsEach}, so that it holds even where each chunk
-   *     costs a full scan
+   * @param exact whether the user chose {@code rowsEach}; it then applies even if each chunk costs
+   *     a full scan
    * @param column the column that the user chose
    * @param secret columns whose values must not appear in a chunk's bounds
    */

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The little that Rowferry needs to see in SQL that it did not write. */
+/** Simple scans of SQL text that a user or a server wrote. This is not a parser. */
 public final class SqlText {
   private static final Pattern TOKEN =
       Pattern.compile(
@@ -13,7 +13,7 @@ public final class SqlText {
 
   private SqlText() {}
 
-  /** The items of a list, cut at the commas that are outside quotes, comments and parentheses. */
+  /** Splits a list at the commas that are outside quotes, comments and parentheses. */
   public static List<String> items(String list) {
     List<String> items = new ArrayList<>();
     int depth = 0;
@@ -30,7 +30,7 @@ public final class SqlText {
     return items;
   }
 
-  /** The text from its first parenthesis that is outside quotes and comments. */
+  /** Returns the text from the first parenthesis that is outside quotes and comments. */
   public static String fromParenthesis(String sql) {
     for (Matcher token = TOKEN.matcher(sql); token.find(); ) {
       if (sql.charAt(token.start()) == '(') {
@@ -40,10 +40,7 @@ public final class SqlText {
     return "";
   }
 
-  /**
-   * Each place where the word stands before a parenthesis, outside quotes and comments, up to the
-   * parenthesis that closes it.
-   */
+  /** Finds each {@code word (...)} that is outside quotes and comments. */
   public static List<String> calls(String sql, String word) {
     Pattern before = Pattern.compile("(?i)\\b" + word + "\\s*\\z");
     List<String> calls = new ArrayList<>();
@@ -63,7 +60,7 @@ public final class SqlText {
     return calls;
   }
 
-  /** The text without its comments, what is in parentheses, and quoted text of more than a word. */
+  /** Removes comments, text in parentheses, and quoted text that is longer than one word. */
   public static String outermost(String sql) {
     StringBuilder kept = new StringBuilder();
     int depth = 0;
@@ -79,12 +76,12 @@ public final class SqlText {
     return kept.append(depth == 0 ? sql.substring(after) : "").toString();
   }
 
-  /** Whether the name stands in the text as a whole word, in any letter case. */
+  /** Whether the text contains the name as a whole word, in any letter case. */
   public static boolean mentions(String sql, String name) {
     return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(name) + "(?!\\w)").matcher(sql).find();
   }
 
-  /** The user's text as one term. The line break ends a comment that it may end in. */
+  /** Puts the user's text in parentheses. The line break ends any trailing comment in it. */
   public static String enclosed(String sql) {
     return "(" + sql.replaceFirst("[;\\s]+$", "") + "\n)";
   }

@@ -4,8 +4,8 @@ import io.rowferry.connectors.table.Column;
 import java.util.List;
 import java.util.Optional;
 
-/** Says how a store prints the values of a type that only it knows. It writes nothing. */
+/** Asks a store how it prints the values of one of its own types. It writes nothing. */
 public interface ValueNormalizer {
-  /** Each text as it would be read back from the column; empty for one that the column refuses. */
+  /** Returns each text as the column would return it, or empty if the column would refuse it. */
   List<Optional<String>> normalize(Column column, List<String> texts);
 }

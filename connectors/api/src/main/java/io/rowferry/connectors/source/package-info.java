@@ -1,4 +1,4 @@
-/** What a store does as a source. */
+/** The source session, and the capabilities that a source may have. */
 @NullMarked
 package io.rowferry.connectors.source;
 

@@ -6,35 +6,39 @@ import org.jspecify.annotations.Nullable;
 
 /** What a store knows about its tables. */
 public interface Catalog {
-  /** Equal for two sessions on the same running database, under whatever URLs. */
+  /**
+   * Identifies the running database. Two sessions get the same value even through different URLs.
+   */
   String identity();
 
-  /** False where {@link #identity} rests on the URL, so that one database may have several. */
+  /** False if {@link #identity} is derived from the URL, so that one database may have several. */
   default boolean knowsItsIdentity() {
     return true;
   }
 
-  /** Where it does not know its identity: whether it shows a ledger with this run's records. */
+  /**
+   * Whether this database has the run's ledger records. Used if {@link #knowsItsIdentity} is false.
+   */
   default boolean showsLedgerOf(String runId) {
     return false;
   }
 
-  /** Those of another database's tables that this one follows as its replica or standby. */
+  /** Returns those of the primary's tables that this database follows as a replica or standby. */
   default List<TableName> replicatedFrom(Catalog primary, List<TableName> tables) {
     return List.of();
   }
 
-  /** Where a name without a schema is looked for. The first is where it is created. */
+  /** The schemas that are searched for an unqualified name. New tables go into the first. */
   List<String> searchPath();
 
-  /** Every table and view, but not the system's own. */
+  /** Lists every table and view, except those of the system. */
   List<Entry> entries();
 
   Table describe(TableName name);
 
   /**
-   * Where tables have no fixed columns: the table as the sink of these, with the columns that would
-   * be written for them. Empty in any other store.
+   * In a store without fixed columns, describes the table with the columns that would be written
+   * for the wanted ones. Empty in any other store.
    */
   default Optional<Table> describeFor(TableName name, List<Column> wanted) {
     return Optional.empty();
@@ -50,17 +54,19 @@ public interface Catalog {
     return Optional.empty();
   }
 
-  /** Whether a dot is always part of a table's own name, and never follows a schema's. */
+  /** Whether a dot is always part of a table's name, and never separates it from a schema. */
   default boolean hasDottedNames() {
     return false;
   }
 
-  /** The one table of a store whose URL already names it, as a file's does. Any name means it. */
+  /**
+   * The only table, if the URL itself names it, as a file's URL does. Any name then refers to it.
+   */
   default Optional<TableName> soleTable() {
     return Optional.empty();
   }
 
-  /** How the store's users would spell the name of something new that a job calls this. */
+  /** Adapts the name of a new table or column to the store's convention, such as upper case. */
   default String newName(String name) {
     return name;
   }
@@ -71,10 +77,10 @@ public interface Catalog {
   }
 
   /**
-   * A line of the list of tables.
+   * A table or view in the list.
    *
-   * @param parent the table whose reads include this one's rows
-   * @param partition whether the parent has no rows of its own
+   * @param parent the table that it inherits from or is a partition of
+   * @param partition whether it is a partition, so that the parent has no rows of its own
    */
   record Entry(TableName name, boolean view, @Nullable TableName parent, boolean partition) {}
 }

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column.
  *
- * @param nativeType the type in its own store's words; empty where it has none yet
+ * @param nativeType the store's own name for the type; empty if it has none yet
  * @param generated whether the store computes it, so that it cannot be written
- * @param wireType equal for columns whose bytes can pass undecoded; null if they cannot
- * @param definition all that follows the name in CREATE TABLE on a like engine
- * @param verbatim whether the cells go to or come from a column of the very same native type. A
- *     store may then spell them its own way, to keep what the neutral spelling would lose.
+ * @param wireType equal for two columns whose bytes can be copied undecoded; null if they cannot
+ * @param definition the text after the name in CREATE TABLE, for use on the same engine
+ * @param verbatim whether the column at the other end has the same native type. The store may then
+ *     use its own cell format, to keep what the neutral format would lose.
  */
 public record Column(
     String name,
@@ -28,14 +28,14 @@ public record Column(
 
   private static final int MAX_MOMENT_LENGTH = 48;
 
-  /** Stands in a selection for a cell that is always NULL. */
+  /** A placeholder in a selection. Its cells are always NULL. */
   public static final Column BLANK = neutral("", ValueType.of(Kind.TEXT), true);
 
   /**
-   * A sink table has it where rows may have more columns than analysis saw. Between like engines it
-   * carries all those, in the store's own form. A cell's first four bytes, little-endian, count the
-   * bytes of values that follow; what comes after those is only the order of the row's columns, and
-   * is not compared.
+   * A pseudo-column of a sink table whose rows may have more columns than analysis saw. Between
+   * stores of the same engine, it carries all those columns in the store's own format. A cell
+   * starts with the length of the values, as four little-endian bytes. The bytes after the values
+   * only record the column order, and are not compared.
    */
   public static final Column REST =
       new Column(
@@ -58,7 +58,7 @@ public record Column(
     return new Column(name, nativeType, type, mayBeNull, generated, wireType, definition, verbatim);
   }
 
-  /** The type alone, with no default, identity or expression. */
+  /** Returns the column without its default, identity or generation expression. */
   public Column plain() {
     return new Column(name, nativeType, type, nullable, false, wireType, null, verbatim);
   }
@@ -67,7 +67,7 @@ public record Column(
     return new Column(name, nativeType, type, nullable, generated, wireType, definition, true);
   }
 
-  /** The same column, read as text if its values have offsets that an instant would lose. */
+  /** Returns the column as text if its values have UTC offsets, which an instant would lose. */
   public Column keepingOffset() {
     return type.has(Trait.OFFSET)
         ? of(
@@ -78,7 +78,7 @@ public record Column(
         : this;
   }
 
-  /** Whether it came of {@link #keepingOffset}. */
+  /** Whether {@link #keepingOffset} turned this column into text. */
   public boolean keepsOffset() {
     return type.kind() == Kind.TEXT && type.has(Trait.OFFSET);
   }

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
  * A foreign key.
  *
  * @param actions ON UPDATE and ON DELETE in standard SQL, with a leading blank, or empty
- * @param options what only a like engine understands, with a leading blank, or empty
+ * @param options clauses that only the same engine understands, with a leading blank, or empty
  */
 public record ForeignKey(
     String name,
@@ -20,14 +20,14 @@ public record ForeignKey(
     String actions,
     String options) {
 
-  /** The whole keys of a catalog that lists one column a row. */
+  /** Assembles keys from a catalog query that returns one row for each key column. */
   public static List<ForeignKey> joined(List<ForeignKey> parts) {
     Map<List<Object>, ForeignKey> keys = new LinkedHashMap<>();
     parts.forEach(part -> keys.merge(List.of(part.table(), part.name()), part, ForeignKey::plus));
     return List.copyOf(keys.values());
   }
 
-  /** This key with the other's columns after its own. */
+  /** Returns this key with the other key's columns appended. */
   public ForeignKey plus(ForeignKey more) {
     return new ForeignKey(
         name,
@@ -39,7 +39,7 @@ public record ForeignKey(
         options);
   }
 
-  /** Spells the rules as {@code actions}. */
+  /** Formats the two rules as {@code actions}. */
   public static String actions(String onUpdate, String onDelete) {
     return (onUpdate.equals("NO ACTION") ? "" : " ON UPDATE " + onUpdate)
         + (onDelete.equals("NO ACTION") ? "" : " ON DELETE " + onDelete);

@@ -4,12 +4,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parts of a table that only a like engine understands.
+ * The parts of a table's definition that only the same engine understands.
  *
  * @param body the whole definition after the table's name, in a store that keeps it as text
- * @param types the user-defined types and sequences that its columns need, each after those it
- *     needs itself
- * @param notCopied what is never carried over, in words
+ * @param types the user-defined types and sequences that its columns need, dependencies first
+ * @param notCopied describes what is never copied
  */
 public record NativeParts(
     @Nullable String body, List<Clause> clauses, List<UserType> types, List<String> notCopied) {
@@ -24,8 +23,7 @@ public record NativeParts(
   public record Clause(String name, @Nullable String column, String sql) {}
 
   /**
-   * A type or a sequence, the column that needs it, and the statement that makes it, if there is a
-   * known one.
+   * A type or sequence that a column needs, and the statement that creates it, if that is known.
    */
   public record UserType(
       String schema, String qualifiedName, String column, @Nullable String statement) {}

@@ -10,7 +10,7 @@ public final class ObjectNames {
 
   private ObjectNames() {}
 
-  /** A name that includes the table's, so that it is unique, and that no engine will truncate. */
+  /** Prefixes the name with the table's to make it unique, and shortens it to fit every engine. */
   public static String forTable(TableName table, String name) {
     String whole = name.startsWith(table.name() + "_") ? name : table.name() + "_" + name;
     if (whole.getBytes(UTF_8).length <= MAX_BYTES) {

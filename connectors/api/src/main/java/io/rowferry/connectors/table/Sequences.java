@@ -2,12 +2,12 @@ package io.rowferry.connectors.table;
 
 import java.util.Map;
 
-/** The counters from which a database numbers new rows. */
+/** The sequences and counters from which a database numbers new rows. */
 public interface Sequences {
-  /** By the names of the columns that they number. Empty if there is no such table. */
+  /** Returns the table's sequences by column name. Empty if the table does not exist. */
   Map<String, Sequence> ofColumns(TableName table);
 
-  /** Those of a schema that belong to no column, by their names. */
+  /** Returns, by name, the schema's sequences that belong to no column. */
   default Map<String, Sequence> unowned(String schema) {
     return Map.of();
   }

@@ -14,14 +14,14 @@ public record Table(
     List<ForeignKey> foreignKeys,
     NativeParts nativeParts) {
 
-  /** How the rows are kept. */
+  /** How the rows are stored. */
   public enum Storage {
     ORDINARY,
     /** Emptied by a crash of the server. */
     UNLOGGED,
     /** Writes are not undone by a rollback. */
     NO_TRANSACTIONS,
-    /** Computed, or kept elsewhere. */
+    /** Computed, or stored elsewhere. */
     VIEW
   }
 
@@ -29,7 +29,9 @@ public record Table(
     return new Table(name, storage, columns, List.of(), List.of(), List.of(), NativeParts.NONE);
   }
 
-  /** The column of this name; failing that, the only one that differs from it in letter case. */
+  /**
+   * Finds the column with this exact name, or else the only one that differs in letter case alone.
+   */
   public Optional<Column> column(String wanted) {
     List<Column> alike =
         columns.stream().filter(column -> column.name().equalsIgnoreCase(wanted)).toList();
@@ -38,7 +40,7 @@ public record Table(
         : alike.stream().filter(column -> column.name().equals(wanted)).findFirst();
   }
 
-  /** The primary key; else a unique key, by preference one without NULLs; else empty. */
+  /** Returns the primary key, or else a unique key, preferably one without NULLs. May be empty. */
   public List<String> bestKey() {
     if (!primaryKey.isEmpty()) {
       return primaryKey;

@@ -1,9 +1,9 @@
 package io.rowferry.connectors.table;
 
 /**
- * What a user-defined type is made of.
+ * The structure of a user-defined type.
  *
  * @param description equal for two types that hold the same values
- * @param rounds whether some part reads a text by dropping what it has no room for
+ * @param rounds whether some part silently rounds or truncates the text that it is given
  */
 public record TypeStructure(String description, boolean rounds) {}

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.type;
 
-/** A family of values. In a batch, every kind but BINARY is UTF-8 text, spelt as said here. */
+/** A family of values. In a batch, every kind but BINARY is UTF-8 text in the format given here. */
 public enum Kind {
   /** {@code 1} or {@code 0}. */
   BOOLEAN,
@@ -8,7 +8,7 @@ public enum Kind {
   INTEGER,
   /** Digits with no exponent, {@code NaN} or {@code [-]Infinity}. Precision 0 is unbounded. */
   DECIMAL,
-  /** Any spelling that parses back to the same bits. Precision is 32 or 64. */
+  /** Any text that parses back to the same bits. Precision is 32 or 64. */
   FLOAT,
   TEXT,
   /** The bytes themselves. */
@@ -17,15 +17,18 @@ public enum Kind {
   BITS,
   /** {@code 2024-05-06}. */
   DATE,
-  /** {@code 07:08:09.000123}. Precision counts the digits of the fraction, as in the next two. */
+  /**
+   * {@code 07:08:09.000123}. Precision is the number of fractional digits, here and in the next
+   * two.
+   */
   TIME,
   /** {@code 2024-05-06 07:08:09.000123}, in no zone. */
   TIMESTAMP,
-  /** Spelt like a TIMESTAMP, in UTC. */
+  /** Formatted like a TIMESTAMP, in UTC. */
   INSTANT,
   /** Lower case, with hyphens. */
   UUID,
   JSON,
-  /** The store's own text for a type that only it knows. The store judges what is written. */
+  /** The store's own text for a type that only it knows. The store validates what is written. */
   OTHER
 }

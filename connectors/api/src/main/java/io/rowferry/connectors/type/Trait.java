@@ -1,6 +1,6 @@
 package io.rowferry.connectors.type;
 
-/** A way in which a type differs from the plainest of its kind. */
+/** A way in which a type differs from the basic type of its kind. */
 public enum Trait {
   /** The store does not enforce the type, so a value may be anything. */
   LOOSE,
@@ -13,15 +13,17 @@ public enum Trait {
   ONE_ZERO,
   /** Holds the NUL character. */
   NUL,
-  /** The store would keep an empty value as NULL, so one is refused. */
+  /** The store would turn an empty value into NULL, so empty values are refused. */
   NO_EMPTY,
-  /** The same store, where the user has allowed that: an empty value becomes NULL. */
+  /** The store turns an empty value into NULL, and the user has allowed that. */
   EMPTY_AS_NULL,
   /** The length of a text counts bytes, not characters. */
   LENGTH_IN_BYTES,
-  /** Has a fixed length: trailing blanks mean nothing in text, and bytes and bits are filled up. */
+  /**
+   * Has a fixed length. Trailing blanks in text are insignificant, and bytes and bits are padded.
+   */
   PADDED,
-  /** Text is any of the labels, with commas between them and in their order. */
+  /** A value is a subset of the labels, in their order and separated by commas. */
   LABEL_SET,
   /** Text that looks like a number is stored as one. */
   NUMERIC_AFFINITY,
@@ -29,24 +31,22 @@ public enum Trait {
   DOUBLE_BACKED,
   /** An integer that is 0 or from 1901 to 2155. */
   YEAR,
-  /** Holds years before 1 and after 9999 and infinite dates, as PostgreSQL spells them. */
+  /** Holds infinite dates and years outside 1 to 9999, in PostgreSQL's format. */
   FAR_DATES,
-  /** Holds dates that no calendar has, such as {@code 2022-00-00}. */
+  /** Holds invalid dates such as {@code 2022-00-00}. */
   ZERO_DATES,
-  /**
-   * Each value has an offset from UTC of its own. A TEXT with this trait spells such an INSTANT.
-   */
+  /** Each value has its own UTC offset. A TEXT with this trait holds such an INSTANT as text. */
   OFFSET,
   /** A time that may be negative or longer than a day. */
   DURATION,
-  /** JSON is stored parsed: spacing, the order of keys and repeated keys are lost. */
+  /** JSON is stored in parsed form, which loses spacing, key order and repeated keys. */
   NORMALIZED,
-  /** JSON is a value in a line of JSON, so it can have no line break and no spaces around it. */
+  /** JSON is embedded in one line, so it can have no line break and no surrounding spaces. */
   ONE_LINE,
-  /** An OTHER type that rounds what it is given without a word. */
+  /** An OTHER type that silently rounds what it is given. */
   ROUNDS,
-  /** An OTHER type that may read another type's spelling, and drop what it has no room for. */
+  /** An OTHER type that may accept another type's text and silently drop part of it. */
   COERCES,
-  /** The column converts nothing: the number 1 and the text 1 are two values in it. */
+  /** The column converts nothing, so the number 1 and the text 1 are different values in it. */
   UNTYPED
 }

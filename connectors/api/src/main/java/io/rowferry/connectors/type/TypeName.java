@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A SQL type as it is written, taken apart.
+ * A parsed SQL type name, such as {@code numeric(10, 2)}.
  *
  * @param name the words outside the parentheses, in lower case
  */

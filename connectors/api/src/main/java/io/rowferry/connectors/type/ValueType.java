@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The values that a column can hold.
+ * Describes the values that a column can hold.
  *
- * @param length the most characters, bytes or bits; 0 for no limit
+ * @param length the maximum number of characters, bytes or bits; 0 for no limit
  * @param precision see {@link Kind}
- * @param scale digits after the point of a DECIMAL; for a FLOAT, those it rounds to, or -1
- * @param labels the only texts allowed; empty for any
+ * @param scale a DECIMAL's digits after the point; for a FLOAT, the digits it rounds to, or -1
+ * @param labels the only texts allowed; empty if any text is allowed
  */
 public record ValueType(
     Kind kind, long length, int precision, int scale, Set<Trait> traits, List<String> labels) {

@@ -1,4 +1,4 @@
-/** Types in terms that no store owns: what a column can hold, and how a batch spells it. */
+/** Store-independent types: what a column can hold, and how a batch formats its values. */
 @NullMarked
 package io.rowferry.connectors.type;
 

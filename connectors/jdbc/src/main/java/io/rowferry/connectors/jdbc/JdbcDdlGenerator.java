@@ -64,7 +64,7 @@ final class JdbcDdlGenerator extends SqlDdlGenerator {
     table
         .nativeParts()
         .clauses()
-        .forEach(clause -> notes.add("the numbering or default of " + clause.name()));
+        .forEach(clause -> notes.add("the automatic numbering or default of " + clause.name()));
     // It would stand in the way of the next load.
     table.foreignKeys().forEach(key -> notes.add("the foreign key to " + key.parent()));
     return new TableDdl(
