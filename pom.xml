@@ -16,10 +16,12 @@
   </licenses>
 
   <modules>
-    <module>deploy/local-servers</module>
-    <module>deploy/java-servers</module>
+    <module>cli/local-servers</module>
+    <module>connectors/test-servers</module>
     <module>workflows</module>
     <module>connectors/api</module>
+    <module>activities</module>
+    <module>connectors/testkit</module>
     <module>connectors/sql</module>
     <module>connectors/postgres</module>
     <module>connectors/mysql</module>
@@ -32,11 +34,12 @@
     <module>connectors/files</module>
     <module>connectors/s3</module>
     <module>connectors/all</module>
-    <module>activities</module>
+    <module>connectors/integration-tests</module>
     <module>worker-app</module>
     <module>starter-api</module>
     <module>cdc-app</module>
     <module>cli</module>
+    <module>deploy/kafka-broker</module>
     <module>deploy</module>
   </modules>
 
@@ -50,8 +53,10 @@
     <temporal.version>1.38.0</temporal.version>
     <!-- An odd offset with daylight saving, so that a value that leans on the JVM's zone fails a test. -->
     <test.jvm>-Duser.timezone=America/St_Johns -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
-    <test.excludedGroups>long</test.excludedGroups>
-    <test.everyRoute>false</test.everyRoute>
+    <!-- The annotations in io.rowferry.testkit.contract explain the tags other than "long". -->
+    <test.repeated>cross-engine-only &amp; !cross-engine</test.repeated>
+    <test.excludedGroups>long, short-form &amp; !essential, ${test.repeated}</test.excludedGroups>
+    <test.everySource>false</test.everySource>
   </properties>
 
   <dependencyManagement>
@@ -59,6 +64,16 @@
       <dependency>
         <groupId>io.rowferry</groupId>
         <artifactId>rowferry-local-servers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-test-servers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -339,12 +354,25 @@
               </manifest>
             </archive>
           </configuration>
+          <executions>
+            <!-- Other modules' tests use a store's test dialect. They resolve this jar even with
+                 -Dmaven.test.skip, so it is never skipped. -->
+            <execution>
+              <id>test-jar</id>
+              <goals>
+                <goal>test-jar</goal>
+              </goals>
+              <configuration>
+                <skip>false</skip>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>${test.jvm} -Drowferry.everyRoute=${test.everyRoute}</argLine>
+            <argLine>${test.jvm} -Drowferry.everySource=${test.everySource}</argLine>
             <excludedGroups>${test.excludedGroups}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
@@ -489,12 +517,12 @@
         </plugins>
       </build>
     </profile>
-    <!-- Adds the slow tests, tagged "long", and every pairing of stores in the contract suite. -->
+    <!-- Adds the tests tagged "long", all of each contract suite, and every pairing of stores. -->
     <profile>
       <id>long</id>
       <properties>
-        <test.excludedGroups/>
-        <test.everyRoute>true</test.everyRoute>
+        <test.excludedGroups>${test.repeated}</test.excludedGroups>
+        <test.everySource>true</test.everySource>
       </properties>
     </profile>
   </profiles>

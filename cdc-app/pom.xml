@@ -108,7 +108,7 @@
     </dependency>
     <dependency>
       <groupId>io.rowferry</groupId>
-      <artifactId>rowferry-local-servers</artifactId>
+      <artifactId>rowferry-test-servers</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

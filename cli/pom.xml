@@ -39,5 +39,10 @@
       <scope>runtime</scope>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-test-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

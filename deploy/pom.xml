@@ -21,7 +21,13 @@
     </dependency>
     <dependency>
       <groupId>io.rowferry</groupId>
-      <artifactId>rowferry-local-servers</artifactId>
+      <artifactId>rowferry-test-servers</artifactId>
+    </dependency>
+    <!-- The benchmark runs H2 as a server. -->
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <!-- For the benchmark's bare engine, which runs on the CDC app's class path. -->
     <dependency>
@@ -66,7 +72,7 @@
     </dependency>
     <dependency>
       <groupId>io.rowferry</groupId>
-      <artifactId>rowferry-java-servers</artifactId>
+      <artifactId>rowferry-kafka-broker</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>

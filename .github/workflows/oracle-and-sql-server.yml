@@ -17,11 +17,9 @@ jobs:
       matrix:
         include:
           - service: oracle
-            tests: Oracle*Test
             variable: ROWFERRY_TEST_ORACLE_URL
             url: jdbc:oracle:thin:sys/Rowferry_test1@//127.0.0.1:1521/FREEPDB1
           - service: sqlserver
-            tests: SqlServer*Test
             variable: ROWFERRY_TEST_SQLSERVER_URL
             url: jdbc:sqlserver://127.0.0.1:1433;user=sa;password=Rowferry_test1;trustServerCertificate=true
     env:
@@ -42,7 +40,7 @@ jobs:
           environment-name: servers
           create-args: --channel conda-forge postgresql mysql-server
       - run: docker compose up --wait ${{ matrix.service }}
-      - run: env '${{ matrix.variable }}=${{ matrix.url }}' mvn -B --no-transfer-progress -Dquick -pl activities -am test '-Dtest=${{ matrix.tests }}'
+      - run: env '${{ matrix.variable }}=${{ matrix.url }}' mvn -B --no-transfer-progress -Dquick -pl connectors/${{ matrix.service }} -am test '-Dtest=io.rowferry.connectors.${{ matrix.service }}.*Test'
         shell: bash -el {0}
       - if: failure()
         run: docker compose logs --tail 200

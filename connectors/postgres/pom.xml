@@ -26,5 +26,10 @@
       <artifactId>checker-qual</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,12 +1,15 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Lays out the product: bin/rowferry, every jar once in lib/, and a list of jars for each role. -->
-<project default="layout">
+<project default="layout" xmlns:if="ant:if" xmlns:unless="ant:unless">
   <property name="lib" location="${rowferry.home}/lib"/>
   <property name="checkout" location="${basedir}/.."/>
 
+  <!-- Lists a role's jars in lib/NAME.classpath. The jars of a shipped role are copied to lib/.
+       Those of any other role stay where the build has them, and are listed by their full paths. -->
   <macrodef name="role">
     <attribute name="name"/>
     <attribute name="module"/>
+    <attribute name="shipped" default="true"/>
     <sequential>
       <loadfile property="@{name}.dependencies" encoding="UTF-8"
                 srcFile="${checkout}/@{module}/target/runtime.classpath"/>
@@ -14,13 +17,17 @@
         <fileset dir="${checkout}/@{module}/target" includes="rowferry-*-${project.version}.jar"/>
         <pathelement path="${@{name}.dependencies}"/>
       </path>
-      <copy todir="${lib}" flatten="true" preservelastmodified="true">
+      <copy if:true="@{shipped}" todir="${lib}" flatten="true" preservelastmodified="true">
         <path refid="@{name}.jars"/>
       </copy>
-      <pathconvert refid="@{name}.jars" property="@{name}.names" pathsep="${line.separator}">
+      <pathconvert if:true="@{shipped}" refid="@{name}.jars" property="@{name}.names"
+                   pathsep="${line.separator}">
         <flattenmapper/>
       </pathconvert>
-      <echo file="${lib}/@{name}.classpath" message="${@{name}.names}${line.separator}"/>
+      <pathconvert unless:true="@{shipped}" refid="@{name}.jars" property="@{name}.names"
+                   pathsep="${line.separator}"/>
+      <echo file="${lib}/@{name}.classpath" message="${@{name}.names}${line.separator}"
+            encoding="UTF-8"/>
     </sequential>
   </macrodef>
 
@@ -37,9 +44,9 @@
     <role name="worker" module="worker-app"/>
     <role name="api" module="starter-api"/>
     <role name="cdc" module="cdc-app"/>
-    <role name="servers" module="deploy/java-servers"/>
+    <role name="servers" module="deploy/kafka-broker"/>
+    <role name="benchmark" module="deploy" shipped="false"/>
     <mkdir dir="${rowferry.home}/drivers"/>
-    <copy file="target/rowferry-deploy-${project.version}.jar" tofile="${lib}/rowferry-benchmark.jar"/>
 
     <!-- A one-row copy archives the classes that it loads, which shortens every later start. -->
     <property name="training" location="target/training"/>
@@ -68,7 +75,7 @@
     <concat destfile="${rowferry.home}/THIRD-PARTY.txt" encoding="UTF-8" outputencoding="UTF-8">
       <header filtering="false">The libraries in lib/, each after its licences. A jar has its own notices.&#10;</header>
       <filelist dir="${checkout}"
-          files="cli/target/THIRD-PARTY.txt worker-app/target/THIRD-PARTY.txt starter-api/target/THIRD-PARTY.txt cdc-app/target/THIRD-PARTY.txt deploy/java-servers/target/THIRD-PARTY.txt"/>
+          files="cli/target/THIRD-PARTY.txt worker-app/target/THIRD-PARTY.txt starter-api/target/THIRD-PARTY.txt cdc-app/target/THIRD-PARTY.txt deploy/kafka-broker/target/THIRD-PARTY.txt"/>
       <filterchain>
         <linecontains><contains value="("/></linecontains>
         <sortfilter/>
@@ -77,8 +84,9 @@
     </concat>
     <property name="top" value="rowferry-${project.version}"/>
     <tar destfile="target/${top}.tar.gz" compression="gzip" longfile="posix">
-      <!-- The archive of classes serves only the folder that it was made in. -->
-      <tarfileset dir="${rowferry.home}" prefix="${top}" excludes="bin/rowferry lib/*.jsa lib/.built"/>
+      <!-- The class archive and the benchmark's list of jars work only in the checkout. -->
+      <tarfileset dir="${rowferry.home}" prefix="${top}"
+                  excludes="bin/rowferry lib/*.jsa lib/.built lib/benchmark.classpath"/>
       <tarfileset dir="${rowferry.home}" prefix="${top}" includes="bin/rowferry" filemode="755"/>
     </tar>
   </target>

@@ -3,6 +3,7 @@ package io.rowferry.benchmark;
 import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.H2Server;
+import io.rowferry.servers.Jars;
 import io.rowferry.servers.Programs;
 import java.io.File;
 import java.io.IOException;
@@ -37,8 +38,7 @@ final class H2Scenario {
     }
 
     ProcessBuilder shell(String sql) {
-      return servers
-          .jars()
+      return Jars.ofThisJvm()
           .java(
               "org.h2.tools.Shell",
               "-url",
@@ -55,7 +55,7 @@ final class H2Scenario {
   static Scenario of(BenchmarkServers servers) {
     PostgresTable source = servers.sourceOrders();
     installDriver(servers);
-    H2Server server = new H2Server(servers.jars());
+    H2Server server = new H2Server(Jars.ofThisJvm());
     servers.closeLater(server::close);
     Path file = servers.folder().resolve("h2.csv");
     Table sink =
@@ -87,7 +87,7 @@ final class H2Scenario {
 
   private static void installDriver(BenchmarkServers servers) {
     String jar =
-        Stream.of(servers.jars().classPath().split(File.pathSeparator))
+        Stream.of(Jars.ofThisJvm().classPath().split(File.pathSeparator))
             .filter(path -> path.matches(".*/h2-[^/]*"))
             .findFirst()
             .orElseThrow();

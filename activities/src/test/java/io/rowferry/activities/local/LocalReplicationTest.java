@@ -3,8 +3,8 @@ package io.rowferry.activities.local;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.testing.Copy;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.AuditResult;
@@ -17,8 +17,10 @@ import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.TaskPage;
 import io.rowferry.workflows.run.WorkTotals;
+import io.rowferry.workflows.secret.Secrets;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -46,7 +48,7 @@ class LocalReplicationTest {
   private final LocalReplication replication =
       new LocalReplication(
           Steps::new,
-          attempt -> Copy.engine().verification(attempt),
+          attempt -> new ReplicationEngine(new Secrets(Map.of())).verification(attempt),
           ProgressListener.NONE,
           Duration.ofMillis(1));
   private Runnable duringAnalysis = () -> {};

@@ -103,7 +103,7 @@ public record BridgeRate(long rows) {
         new Jars(
                 Jars.ofRole(home, "cdc").classPath()
                     + File.pathSeparator
-                    + home.resolve("lib/rowferry-benchmark.jar"))
+                    + Jars.ofRole(home, "benchmark").classPath().split(File.pathSeparator, 2)[0])
             .java(
                 "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
                 "-Dslf4j.internal.verbosity=ERROR",

@@ -23,7 +23,7 @@ class JsonLinesTest {
   }
 
   @Test
-  void f33f35NoKeyShiftsOrIsMissedAndNoNumberIsCut() throws IOException {
+  void noKeyShiftsOrIsMissedAndNoNumberIsCut() throws IOException {
     file.holding(
         "\ufeff{\"a\":1,\"b\":\"007\"}\r\n\n"
             + "{\"b\":\"1\",\"a\":null}\n".repeat(2000)
@@ -57,7 +57,7 @@ class JsonLinesTest {
   }
 
   @Test
-  void f04TheNullOfJsonIsNotNull() throws IOException {
+  void theNullOfJsonIsNotNull() throws IOException {
     TextFile typed = file.like(TextFile.column("s", Kind.TEXT), TextFile.column("j", Kind.JSON));
     assertThat(typed.write(List.of(List.of("null", "null"), List.of(TextFile.NULL, TextFile.NULL))))
         .asString(UTF_8)

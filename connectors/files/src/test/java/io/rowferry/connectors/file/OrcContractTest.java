@@ -1,0 +1,18 @@
+package io.rowferry.connectors.file;
+
+import io.rowferry.testkit.TestStore;
+import io.rowferry.testkit.contract.RoundTripContract;
+import org.junit.jupiter.api.Tag;
+
+@Tag("long")
+class OrcContractTest implements RoundTripContract {
+  @Override
+  public TestStore create() {
+    return TestFolder.create().format("orc");
+  }
+
+  @Override
+  public boolean merges() {
+    return false;
+  }
+}

@@ -1,0 +1,18 @@
+package io.rowferry.connectors.mongodb;
+
+import io.rowferry.testkit.TestStore;
+import io.rowferry.testkit.contract.RoundTripContract;
+import org.junit.jupiter.api.Tag;
+
+@Tag("long")
+class MongoContractTest implements RoundTripContract {
+  @Override
+  public TestStore create() {
+    return MongoDb.create();
+  }
+
+  @Override
+  public boolean merges() {
+    return true;
+  }
+}

@@ -1,0 +1,18 @@
+package io.rowferry.connectors.file.s3;
+
+import io.rowferry.testkit.TestStore;
+import io.rowferry.testkit.contract.RoundTripContract;
+import org.junit.jupiter.api.Tag;
+
+@Tag("long")
+class S3ContractTest implements RoundTripContract {
+  @Override
+  public TestStore create() {
+    return new TestBucket().at("out/");
+  }
+
+  @Override
+  public boolean merges() {
+    return false;
+  }
+}

@@ -1,0 +1,38 @@
+package io.rowferry.servers;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * The programs beside which the benchmark times Rowferry, and that come with no server. Each is
+ * installed at its first use.
+ */
+public final class Baselines {
+  private Baselines() {}
+
+  /** A Python that has pyarrow, and with it the C++ libraries for Parquet and ORC. */
+  public static Path arrowPython() {
+    return new Software("pyarrow", "pyarrow", List.of("pyarrow"), "It comes from conda-forge only.")
+        .find("python");
+  }
+
+  /** MinIO's client, which is not looked for as {@code mc}: that may be Midnight Commander. */
+  public static Path s3Client() {
+    return new Software(
+            "minio-client",
+            "minio-client",
+            List.of("minio-client"),
+            "It comes from conda-forge only.")
+        .find("mc");
+  }
+
+  public static Path pgcopydb() {
+    return new Software(
+            "pgcopydb",
+            "pgcopydb",
+            List.of("pgcopydb"),
+            "Install pgcopydb and put it on the PATH.",
+            DebianPackages::unpack)
+        .find("pgcopydb");
+  }
+}
