@@ -12,8 +12,8 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a connection an {@code abort} that works. Some drivers' does nothing, and the one way to
- * stop a statement that all have is the statement's own {@code cancel}.
+ * Wraps a connection so that {@code abort} works with any driver. Some drivers ignore that call,
+ * and {@link Statement#cancel} is the only way to stop a statement that all of them support.
  */
 final class AbortableConnection implements InvocationHandler {
   private final Connection connection;
@@ -71,7 +71,8 @@ final class AbortableConnection implements InvocationHandler {
   }
 
   /**
-   * JDBC leaves it to the driver whether closing commits, undoes or refuses an open transaction.
+   * Rolls back first, because JDBC lets a driver commit, roll back or fail when it is closed with
+   * an open transaction.
    */
   private void close() throws SQLException {
     try (connection) {

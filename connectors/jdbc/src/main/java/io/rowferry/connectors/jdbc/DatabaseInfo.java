@@ -13,11 +13,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What a driver says of its database, asked once.
+ * What the driver reports about its database. It is read once.
  *
- * @param quote empty where names cannot be quoted
- * @param longestName 0 for no limit
- * @param identity as near as a URL can tell, equal for one database
+ * @param quote the identifier quote, or empty if names cannot be quoted
+ * @param maxNameLength the maximum length of a column name, or 0 for no limit
+ * @param identity a best guess, from the URL, at a value that identifies the database
  * @param embedded whether the URL names no host
  */
 record DatabaseInfo(
@@ -26,25 +26,25 @@ record DatabaseInfo(
     boolean upperCase,
     boolean transactions,
     boolean savepoints,
-    int longestName,
+    int maxNameLength,
     String identity,
     boolean embedded,
     JdbcTypes types) {
   private static final Pattern HOST = Pattern.compile("(?://|@)(?:[^/@]*@)?(\\[[^]]+]|[^/:;?]+)");
 
   static DatabaseInfo of(Connection connection, String url) throws SQLException {
-    DatabaseMetaData about = connection.getMetaData();
-    String product = about.getDatabaseProductName();
+    DatabaseMetaData metadata = connection.getMetaData();
+    String product = metadata.getDatabaseProductName();
     String place = url.replaceFirst("(?s)[;?].*|:\\w+=.*", "");
     Matcher host = HOST.matcher(place);
     boolean embedded = !host.find();
     return new DatabaseInfo(
         product,
-        requireNonNullElse(about.getIdentifierQuoteString(), "").strip(),
-        about.storesUpperCaseIdentifiers(),
-        about.supportsTransactions(),
-        about.supportsSavepoints(),
-        about.getMaxColumnNameLength(),
+        requireNonNullElse(metadata.getIdentifierQuoteString(), "").strip(),
+        metadata.storesUpperCaseIdentifiers(),
+        metadata.supportsTransactions(),
+        metadata.supportsSavepoints(),
+        metadata.getMaxColumnNameLength(),
         embedded
             ? product + " " + Path.of(place.replaceFirst(".*:", "")).toAbsolutePath().normalize()
             : product
@@ -52,14 +52,14 @@ record DatabaseInfo(
                 + resolved(host.group(1))
                 + place.substring(host.end()).toLowerCase(Locale.ROOT),
         embedded,
-        JdbcTypes.of(about));
+        JdbcTypes.of(metadata));
   }
 
   private static String resolved(String host) {
     try {
       InetAddress address = InetAddress.getByName(host);
       return address.isLoopbackAddress() ? "localhost" : address.getHostAddress();
-    } catch (UnknownHostException onlyTheDriverKnows) {
+    } catch (UnknownHostException unresolvable) {
       return host;
     }
   }

@@ -34,26 +34,32 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Tables and their keys, from the driver's metadata. */
-record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Catalog {
+/** Describes tables and their keys from the driver's {@link DatabaseMetaData}. */
+record JdbcCatalog(SqlConnection connection, DatabaseInfo databaseInfo) implements Catalog {
   private static final Set<String> TABLES = Set.of("TABLE", "BASE TABLE");
   private static final Pattern READABLE =
       Pattern.compile(
           "(?!SYSTEM).*(VIEW|QUERY TABLE|EXTERNAL TABLE|FOREIGN TABLE)|ALIAS|SYNONYM|NICKNAME");
 
-  /** One of {@link DatabaseMetaData}'s listings, within the connection's own catalog. */
+  /**
+   * A call of one {@link DatabaseMetaData} listing method, limited to the connection's own catalog.
+   */
   interface Listing {
-    ResultSet of(DatabaseMetaData about, @Nullable String catalog) throws SQLException;
+    ResultSet of(DatabaseMetaData metadata, @Nullable String catalog) throws SQLException;
   }
 
-  private record Facts(
-      String name, boolean nullable, boolean defaulted, boolean numbered, boolean generated) {}
+  private record ColumnInfo(
+      String name,
+      boolean nullable,
+      boolean hasDefault,
+      boolean autoIncrement,
+      boolean generated) {}
 
   private record IndexPart(String index, String column, boolean unique, boolean partial) {}
 
   @Override
   public String identity() {
-    return vendor.identity();
+    return databaseInfo.identity();
   }
 
   @Override
@@ -76,7 +82,7 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
           return true;
         }
       } catch (StoreException e) {
-        // Another account's ledger need not be readable.
+        // The ledger may belong to another account, and so be unreadable.
         if (e.kind() == StoreException.Kind.TRANSIENT) {
           throw e;
         }
@@ -106,21 +112,22 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
 
   boolean hasSchema(String schema) {
     return schema.isEmpty()
-        || list((about, catalog) -> about.getSchemas(), row -> row.getString(1)).contains(schema);
+        || list((metadata, catalog) -> metadata.getSchemas(), row -> row.getString(1))
+            .contains(schema);
   }
 
   @Override
   public Table describe(TableName name) {
     boolean view =
-        entry(name).orElseThrow(() -> StoreException.permanent("It does not exist.")).view();
-    Map<String, Facts> facts = facts(name);
-    String list = facts.isEmpty() ? "*" : connection.dialect().list(List.copyOf(facts.keySet()));
+        entry(name).orElseThrow(() -> StoreException.permanent("The table does not exist.")).view();
+    Map<String, ColumnInfo> infos = columnInfos(name);
+    String list = infos.isEmpty() ? "*" : connection.dialect().list(List.copyOf(infos.keySet()));
     List<Column> columns =
         columns("SELECT " + list + " FROM " + connection.dialect().qualified(name) + " WHERE 1 = 0")
             .stream()
             .map(
                 column -> {
-                  Facts known = facts.get(column.name());
+                  ColumnInfo known = infos.get(column.name());
                   return known == null
                       ? column
                       : new Column(
@@ -139,8 +146,8 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
     }
     List<String> key = primaryKey(name);
     List<NativeParts.Clause> defaults =
-        facts.values().stream()
-            .filter(known -> known.defaulted() || known.numbered())
+        infos.values().stream()
+            .filter(known -> known.hasDefault() || known.autoIncrement())
             .map(known -> new NativeParts.Clause(known.name(), known.name(), ""))
             .toList();
     return new Table(
@@ -165,11 +172,12 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
     return connection.inspect(
         query,
         result -> {
-          ResultSetMetaData about = result.getMetaData();
+          ResultSetMetaData metadata = result.getMetaData();
           List<Column> columns = new ArrayList<>();
-          for (int column = 1; column <= about.getColumnCount(); column++) {
-            Column found = vendor.types().column(about, column);
-            // With no native name, a like engine takes it for text too.
+          for (int column = 1; column <= metadata.getColumnCount(); column++) {
+            Column found = databaseInfo.types().column(metadata, column);
+            // Omit the native type name, so that even a sink of the same engine stores the value as
+            // text.
             boolean foreign = found.type().kind() == Kind.OTHER && !connection.writes();
             columns.add(
                 foreign ? Column.neutral(found.name(), ValueType.of(Kind.OTHER), true) : found);
@@ -180,7 +188,7 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
 
   List<String> primaryKey(TableName table) {
     return list(
-            (about, catalog) -> about.getPrimaryKeys(catalog, schemaOf(table), table.name()),
+            (metadata, catalog) -> metadata.getPrimaryKeys(catalog, schemaOf(table), table.name()),
             row -> Map.entry(row.getInt("KEY_SEQ"), row.getString("COLUMN_NAME")))
         .stream()
         .sorted(Map.Entry.comparingByKey())
@@ -190,8 +198,8 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
 
   List<Index> indexes(TableName table) {
     return list(
-            (about, catalog) ->
-                about.getIndexInfo(catalog, schemaOf(table), table.name(), false, true),
+            (metadata, catalog) ->
+                metadata.getIndexInfo(catalog, schemaOf(table), table.name(), false, true),
             row ->
                 new IndexPart(
                     text(row, "INDEX_NAME"),
@@ -218,7 +226,7 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
   List<ForeignKey> foreignKeys(TableName table) {
     Map<String, ForeignKey> keys = new LinkedHashMap<>();
     list(
-            (about, catalog) -> about.getImportedKeys(catalog, schemaOf(table), table.name()),
+            (metadata, catalog) -> metadata.getImportedKeys(catalog, schemaOf(table), table.name()),
             row ->
                 new ForeignKey(
                     text(row, "FK_NAME"),
@@ -233,8 +241,11 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
     return List.copyOf(keys.values());
   }
 
-  List<String> numberedColumns(TableName table) {
-    return facts(table).values().stream().filter(Facts::numbered).map(Facts::name).toList();
+  List<String> autoIncrementColumns(TableName table) {
+    return columnInfos(table).values().stream()
+        .filter(ColumnInfo::autoIncrement)
+        .map(ColumnInfo::name)
+        .toList();
   }
 
   private Optional<Entry> entry(TableName table) {
@@ -245,7 +256,7 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
 
   private List<Entry> entries(@Nullable String schema, String name) {
     return list(
-            (about, catalog) -> about.getTables(catalog, schema, name, null),
+            (metadata, catalog) -> metadata.getTables(catalog, schema, name, null),
             row -> Map.entry(tableOf(row), text(row, "TABLE_TYPE").toUpperCase(Locale.ROOT)))
         .stream()
         .filter(found -> !found.getKey().schema().equalsIgnoreCase("information_schema"))
@@ -256,32 +267,32 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
         .toList();
   }
 
-  /** Drivers from before JDBC 4.1 list fewer than the 24 facts. */
-  private Map<String, Facts> facts(TableName table) {
-    Map<String, Facts> facts = new LinkedHashMap<>();
+  /** Drivers older than JDBC 4.1 return fewer than the 24 standard columns. */
+  private Map<String, ColumnInfo> columnInfos(TableName table) {
+    Map<String, ColumnInfo> infos = new LinkedHashMap<>();
     list(
-            (about, catalog) ->
-                about.getColumns(catalog, pattern(table.schema()), pattern(table.name()), "%"),
+            (metadata, catalog) ->
+                metadata.getColumns(catalog, pattern(table.schema()), pattern(table.name()), "%"),
             row -> {
               int listed = row.getMetaData().getColumnCount();
-              boolean numbered = listed >= 23 && "YES".equals(row.getString(23));
+              boolean autoIncrement = listed >= 23 && "YES".equals(row.getString(23));
               boolean computed = listed >= 24 && "YES".equals(row.getString(24));
               return Map.entry(
                   tableOf(row),
-                  new Facts(
+                  new ColumnInfo(
                       text(row, "COLUMN_NAME"),
                       row.getInt("NULLABLE") != DatabaseMetaData.columnNoNulls,
                       !text(row, "COLUMN_DEF").isEmpty(),
-                      numbered,
-                      computed && !numbered));
+                      autoIncrement,
+                      computed && !autoIncrement));
             })
         .stream()
         .filter(found -> found.getKey().equals(table))
-        .forEach(found -> facts.put(found.getValue().name(), found.getValue()));
-    return facts;
+        .forEach(found -> infos.put(found.getValue().name(), found.getValue()));
+    return infos;
   }
 
-  /** A listing that a driver does not have is empty. */
+  /** Returns an empty list if the driver does not support the listing. */
   private <T> List<T> list(Listing listing, SqlConnection.RowMapper<T> mapper) {
     return connection.call(
         jdbc -> {
@@ -309,7 +320,8 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo vendor) implements Cat
   }
 
   /**
-   * Drivers differ in how a pattern is escaped. This one may match more, which callers leave out.
+   * Returns an unescaped search pattern, because drivers escape patterns differently. It may match
+   * extra names, which callers filter out.
    */
   private static @Nullable String pattern(String name) {
     return name.isEmpty() ? null : name.replace('\\', '_');

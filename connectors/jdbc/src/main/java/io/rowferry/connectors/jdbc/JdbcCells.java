@@ -17,7 +17,7 @@ import java.time.OffsetDateTime;
 import java.util.Locale;
 import java.util.UUID;
 
-/** Reads and binds cells by JDBC's own getters and setters. */
+/** Reads and binds cells with JDBC's standard getters and setters. */
 final class JdbcCells {
   private JdbcCells() {}
 
@@ -32,15 +32,16 @@ final class JdbcCells {
   }
 
   /**
-   * A sink's types are chosen, and values pass unjudged, on what the driver says of a column. So
-   * each value is held against that.
+   * Returns a reader that checks each value against the type that the driver reported. The sink's
+   * type is chosen from that report, and later checks are skipped because of it, so it must be
+   * true.
    */
   static ResultRows.CellReader reader(Column column) {
     ValueType type = column.type();
     if (column.keepsOffset()) {
       return (row, at, batch) -> {
-        OffsetDateTime moment = row.getObject(at, OffsetDateTime.class);
-        batch.addText(moment == null ? null : Instants.withOwnOffset(moment));
+        OffsetDateTime dateTime = row.getObject(at, OffsetDateTime.class);
+        batch.addText(dateTime == null ? null : Instants.withOwnOffset(dateTime));
       };
     }
     return switch (type.kind()) {
@@ -75,7 +76,7 @@ final class JdbcCells {
             if (value != null
                 && type.length() > 0
                 && value.codePointCount(0, value.length()) > type.length()) {
-              throw misdescribed(column);
+              throw wrongTypeReported(column);
             }
             Utf16Cells.add(batch, column, value);
           };
@@ -98,13 +99,13 @@ final class JdbcCells {
     };
   }
 
-  static StoreException misdescribed(Column column) {
+  static StoreException wrongTypeReported(Column column) {
     return StoreException.permanent(
-        "The driver gives column "
+        "The driver reports that column "
             + column.name()
-            + " the type "
+            + " has the type "
             + column.nativeType()
-            + ", which does not hold all of its values. Select it with a CAST to a wider type, in --source-columns.");
+            + ", which does not hold all of its values. Use --source-columns to CAST it to a wider type.");
   }
 
   private static Binder ofText(TextBinder binder) {
@@ -117,7 +118,7 @@ final class JdbcCells {
     double value = Double.parseDouble(text);
     if (!column.verbatim() && (!Double.isFinite(value) || Double.compare(value, -0.0) == 0)) {
       throw StoreException.badRow(
-          "JDBC does not say whether the sink keeps " + text + ".", column.name());
+          "JDBC does not report whether the sink can store " + text + ".", column.name());
     }
     if (column.type().precision() == 32) {
       statement.setFloat(at, Float.parseFloat(text));
@@ -126,11 +127,14 @@ final class JdbcCells {
     }
   }
 
-  /** A driver that sends numbers as text gives the double nearest to the float's digits. */
+  /**
+   * Checks that the value is really a 32-bit float. A driver that transfers numbers as text returns
+   * the double nearest to the float's digits, which is accepted too.
+   */
   private static String single(Column column, double value) {
     String text = Float.toString((float) value);
     if (Double.compare((float) value, value) != 0 && Double.parseDouble(text) != value) {
-      throw misdescribed(column);
+      throw wrongTypeReported(column);
     }
     return text;
   }
@@ -147,7 +151,7 @@ final class JdbcCells {
                 || (exact.scale() <= type.scale()
                     && exact.precision() - exact.scale() <= type.precision() - type.scale());
     if (!fits) {
-      throw misdescribed(column);
+      throw wrongTypeReported(column);
     }
     return exact.toPlainString();
   }

@@ -9,7 +9,7 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
 import java.util.List;
 
-/** Takes the JDBC URLs that no other connector does. */
+/** The fallback connector for any JDBC URL that no other connector accepts. */
 public final class JdbcConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {
@@ -20,7 +20,7 @@ public final class JdbcConnector implements Connector {
   public Store<SourceSession> openSource(StoreAddress address) {
     JdbcDialect dialect = JdbcDialect.of(address);
     return new SqlStore<>(
-        dialect, address, false, connection -> new JdbcSource(connection, dialect.vendor()));
+        dialect, address, false, connection -> new JdbcSource(connection, dialect.databaseInfo()));
   }
 
   @Override
@@ -28,9 +28,9 @@ public final class JdbcConnector implements Connector {
     JdbcDialect dialect = JdbcDialect.of(address);
     if (!dialect.hasTransactions()) {
       throw StoreException.permanent(
-          dialect.vendor().product() + " has no transactions, so it can be a source only.");
+          dialect.databaseInfo().product() + " has no transactions, so it can be a source only.");
     }
     return new SqlStore<>(
-        dialect, address, true, connection -> new JdbcSink(connection, dialect.vendor()));
+        dialect, address, true, connection -> new JdbcSink(connection, dialect.databaseInfo()));
   }
 }

@@ -9,7 +9,10 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
 
-/** Sets nothing aside: the metadata says too little to make an index or a key again as it was. */
+/**
+ * Never drops an index or key for the load, because JDBC metadata is not detailed enough to
+ * recreate it exactly.
+ */
 final class JdbcConstraints extends SqlConstraints {
   private final JdbcCatalog catalog;
 
@@ -31,7 +34,10 @@ final class JdbcConstraints extends SqlConstraints {
     return true;
   }
 
-  /** Any other key can only make the load fail. */
+  /**
+   * Refuses a key with an ON DELETE action. Any other key changes no data, and at worst makes the
+   * load fail.
+   */
   @Override
   public Optional<SchemaObject> obstacle(ForeignKey key) {
     if (key.actions().contains("ON DELETE")) {
@@ -42,7 +48,7 @@ final class JdbcConstraints extends SqlConstraints {
               + key.table()
               + " when rows of "
               + key.parent()
-              + " are deleted, and it cannot be set aside through JDBC alone. Drop it for the load, or use a mode that deletes nothing.");
+              + " are deleted, and it cannot be disabled through generic JDBC. Drop it for the load, or use a mode that deletes nothing.");
     }
     return Optional.empty();
   }
@@ -62,7 +68,8 @@ final class JdbcConstraints extends SqlConstraints {
     try {
       super.create(object);
     } catch (StoreException e) {
-      // Not a bad row to be undone: the statement may have committed the savepoint away.
+      // Do not report a bad row. The caller would roll back to a savepoint, which the DDL's
+      // implicit commit may have removed.
       throw e.kind() == StoreException.Kind.BAD_ROW ? StoreException.permanent(e.reason()) : e;
     }
   }

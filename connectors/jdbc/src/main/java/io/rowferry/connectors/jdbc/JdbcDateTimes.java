@@ -30,8 +30,9 @@ import java.util.TimeZone;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One column's dates or times, as {@code java.time} objects. A driver from before those gets a
- * calendar in UTC that is Gregorian throughout, so that no zone and no reform moves a value.
+ * Reads and binds one column's dates or times as {@code java.time} objects. A driver too old for
+ * those is given a proleptic Gregorian calendar in UTC, so that neither a time zone nor the
+ * calendar reform of 1582 shifts a value.
  */
 final class JdbcDateTimes {
   private static final DateTimeFormatter DATE =
@@ -43,13 +44,13 @@ final class JdbcDateTimes {
 
   private final Column column;
   private final Kind kind;
-  private final long finest;
+  private final long nanosPerUnit;
   private @Nullable Calendar calendar;
 
   JdbcDateTimes(Column column) {
     this.column = column;
     this.kind = column.type().kind();
-    this.finest = (long) Math.pow(10, 9 - column.type().precision());
+    this.nanosPerUnit = (long) Math.pow(10, 9 - column.type().precision());
   }
 
   void read(ResultSet row, int at, RowBatch batch) throws SQLException {
@@ -58,16 +59,16 @@ final class JdbcDateTimes {
       batch.addNull();
       return;
     }
-    if (kind != Kind.DATE && value.get(ChronoField.NANO_OF_SECOND) % finest != 0) {
-      throw JdbcCells.misdescribed(column);
+    if (kind != Kind.DATE && value.get(ChronoField.NANO_OF_SECOND) % nanosPerUnit != 0) {
+      throw JdbcCells.wrongTypeReported(column);
     }
-    if (value instanceof OffsetDateTime moment) {
+    if (value instanceof OffsetDateTime dateTime) {
       batch.addText(
           column.verbatim()
-              ? moment.toString()
-              : spell(moment.withOffsetSameInstant(ZoneOffset.UTC)));
+              ? dateTime.toString()
+              : format(dateTime.withOffsetSameInstant(ZoneOffset.UTC)));
     } else {
-      batch.addText(kind == Kind.TIME ? TIME.format(value) : spell(value));
+      batch.addText(kind == Kind.TIME ? TIME.format(value) : format(value));
     }
   }
 
@@ -87,8 +88,8 @@ final class JdbcDateTimes {
     if (value instanceof LocalDate date) {
       statement.setDate(
           at, new Date(date.atStartOfDay().toInstant(ZoneOffset.UTC).toEpochMilli()), calendar);
-    } else if (value instanceof LocalDateTime moment) {
-      statement.setTimestamp(at, Timestamp.from(moment.toInstant(ZoneOffset.UTC)), calendar);
+    } else if (value instanceof LocalDateTime dateTime) {
+      statement.setTimestamp(at, Timestamp.from(dateTime.toInstant(ZoneOffset.UTC)), calendar);
     } else if (value.get(ChronoField.NANO_OF_SECOND) == 0) {
       statement.setTime(at, new Time(value.getLong(ChronoField.MILLI_OF_DAY)), calendar);
     } else {
@@ -110,8 +111,10 @@ final class JdbcDateTimes {
       }
     }
     if (kind == Kind.TIMESTAMP) {
-      Timestamp moment = row.getTimestamp(at, calendar);
-      return moment == null ? null : LocalDateTime.ofInstant(moment.toInstant(), ZoneOffset.UTC);
+      Timestamp dateTime = row.getTimestamp(at, calendar);
+      return dateTime == null
+          ? null
+          : LocalDateTime.ofInstant(dateTime.toInstant(), ZoneOffset.UTC);
     }
     if (kind == Kind.DATE) {
       return Optional.ofNullable(row.getDate(at, calendar))
@@ -119,18 +122,18 @@ final class JdbcDateTimes {
           .map(LocalDateTime::toLocalDate)
           .orElse(null);
     }
-    // A java.sql.Time has no room for microseconds.
+    // Read as text, because java.sql.Time cannot hold microseconds.
     return Optional.ofNullable(row.getString(at))
         .map(text -> parse(text.replaceFirst("^(\\d\\d)\\.(\\d\\d)\\.", "$1:$2:")))
         .orElse(null);
   }
 
-  @SuppressWarnings("JavaUtilDate") // The driver knows no other class.
+  @SuppressWarnings("JavaUtilDate") // The driver supports no newer class.
   private static LocalDateTime inUtc(Date date) {
     return LocalDateTime.ofInstant(Instant.ofEpochMilli(date.getTime()), ZoneOffset.UTC);
   }
 
-  @SuppressWarnings("JavaUtilDate") // The calendar knows no other class.
+  @SuppressWarnings("JavaUtilDate") // GregorianCalendar accepts no newer class.
   private void fallBack(SQLException refusal) throws SQLException {
     if (kind == Kind.INSTANT) {
       throw refusal;
@@ -141,7 +144,7 @@ final class JdbcDateTimes {
     calendar = proleptic;
   }
 
-  private String spell(TemporalAccessor value) {
+  private String format(TemporalAccessor value) {
     return DATE.format(value)
         + (kind == Kind.DATE ? "" : " " + TIME.format(value))
         + (value.get(ChronoField.YEAR) < 1 ? " BC" : "");
@@ -160,7 +163,7 @@ final class JdbcDateTimes {
       };
     } catch (DateTimeParseException e) {
       throw StoreException.badRow(
-          text + " is outside what JDBC's dates and times hold.", column.name());
+          text + " is outside the range of JDBC's date and time types.", column.name());
     }
   }
 }

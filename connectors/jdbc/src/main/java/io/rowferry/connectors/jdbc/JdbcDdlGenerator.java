@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Creates a bare table; its key and indexes follow the load. */
+/**
+ * Generates standard DDL. A table is created with only its columns. Its key and indexes are added
+ * after the load.
+ */
 final class JdbcDdlGenerator extends SqlDdlGenerator {
   private final JdbcCatalog catalog;
 
@@ -27,14 +30,14 @@ final class JdbcDdlGenerator extends SqlDdlGenerator {
         table.primaryKey().contains(column.name())
             || table.indexes().stream()
                 .anyMatch(index -> index.unique() && index.columns().contains(column.name()));
-    return catalog.vendor().types().widen(column, keyed);
+    return catalog.databaseInfo().types().widen(column, keyed);
   }
 
   @Override
   protected Optional<String> nameProblem(String name) {
-    int longest = catalog.vendor().longestName();
-    return longest > 0 && name.length() > longest
-        ? Optional.of("is longer than the sink's " + longest + " characters")
+    int maxLength = catalog.databaseInfo().maxNameLength();
+    return maxLength > 0 && name.length() > maxLength
+        ? Optional.of("is longer than the sink's " + maxLength + " characters")
         : Optional.empty();
   }
 
@@ -65,7 +68,7 @@ final class JdbcDdlGenerator extends SqlDdlGenerator {
         .nativeParts()
         .clauses()
         .forEach(clause -> notes.add("the automatic numbering or default of " + clause.name()));
-    // It would stand in the way of the next load.
+    // Foreign keys are not created, because the next load could not disable them.
     table.foreignKeys().forEach(key -> notes.add("the foreign key to " + key.parent()));
     return new TableDdl(
         List.of(createTable(table, columnDefinitions)),

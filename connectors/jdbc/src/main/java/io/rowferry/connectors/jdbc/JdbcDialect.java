@@ -15,11 +15,13 @@ import java.sql.SQLTransientException;
 import java.util.Map;
 import java.util.Properties;
 
-/** Standard SQL, and errors by their standard SQLSTATE. */
-record JdbcDialect(Driver driver, DatabaseInfo vendor) implements SqlDialect {
+/**
+ * The dialect for an unknown database. It writes standard SQL and classifies errors by SQLSTATE.
+ */
+record JdbcDialect(Driver driver, DatabaseInfo databaseInfo) implements SqlDialect {
   static JdbcDialect of(StoreAddress address) {
     try {
-      Driver driver = Drivers.of(address);
+      Driver driver = DriverLoader.of(address);
       try (Connection connection = open(driver, address)) {
         return new JdbcDialect(driver, DatabaseInfo.of(connection, address.url()));
       }
@@ -30,13 +32,13 @@ record JdbcDialect(Driver driver, DatabaseInfo vendor) implements SqlDialect {
 
   @Override
   public String engine() {
-    return "jdbc " + vendor.product();
+    return "jdbc " + databaseInfo.product();
   }
 
   @Override
   public Connection connect(StoreAddress address, boolean writes) throws SQLException {
     Connection connection = open(driver, address);
-    // The ledger's reads must see what other sessions commit.
+    // Ledger reads must see what other sessions have committed.
     if (writes
         && connection.getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED
         && connection
@@ -52,30 +54,36 @@ record JdbcDialect(Driver driver, DatabaseInfo vendor) implements SqlDialect {
     return classified(failure);
   }
 
-  /** {@link AbortableConnection} does it when the connection is aborted. */
+  /**
+   * Does nothing, because {@link AbortableConnection} cancels the statement when the connection is
+   * aborted.
+   */
   @Override
   public void interrupt(Connection connection, StoreAddress address) {}
 
   @Override
   public boolean onOneHost() {
-    return vendor.embedded();
+    return databaseInfo.embedded();
   }
 
   @Override
   public boolean hasTransactions() {
-    return vendor.transactions();
+    return databaseInfo.transactions();
   }
 
   @Override
   public String quote(String name) {
-    String quote = vendor.quote();
+    String quote = databaseInfo.quote();
     if (quote.isEmpty() && !name.matches("[A-Za-z_]\\w*")) {
-      throw StoreException.permanent(vendor.product() + " cannot quote the name " + name + ".");
+      throw StoreException.permanent(
+          databaseInfo.product() + " cannot quote the name " + name + ".");
     }
     return quote.isEmpty() ? name : quote + name.replace(quote, quote + quote) + quote;
   }
 
-  /** No clause is known to every database, so the statement's own limit of rows must do. */
+  /**
+   * Leaves the limit to {@code setMaxRows}, because no row-limiting clause works in every database.
+   */
   @Override
   public String firstRow(String query) {
     return query;
@@ -83,12 +91,12 @@ record JdbcDialect(Driver driver, DatabaseInfo vendor) implements SqlDialect {
 
   private static Connection open(Driver driver, StoreAddress address) throws SQLException {
     Properties properties = SqlDialect.properties(address, Map.of());
-    properties.remove(Drivers.PARAMETER);
+    properties.remove(DriverLoader.PARAMETER);
     return SqlDialect.setUp(driver.connect(address.url(), properties));
   }
 
   private static StoreException classified(SQLException failure) {
-    // A batch's own error says only that one of its rows failed.
+    // A batch exception only says that some row failed. The next exception has the cause.
     SQLException cause =
         failure instanceof BatchUpdateException
             ? requireNonNullElse(failure.getNextException(), failure)

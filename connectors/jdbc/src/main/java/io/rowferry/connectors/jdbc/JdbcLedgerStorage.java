@@ -17,8 +17,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The ledger in a database whose collations and locking clauses are not known. A name is stored as
- * its hexadecimal digits, which every collation keeps apart and in order.
+ * Stores the ledger in a database whose collations and locking clauses are unknown. Names are
+ * stored in hexadecimal, which every collation keeps distinct and sorts correctly.
  */
 record JdbcLedgerStorage(SqlConnection connection, JdbcCatalog catalog) implements LedgerStorage {
   private static final String WHERE_KEY =
@@ -30,7 +30,7 @@ record JdbcLedgerStorage(SqlConnection connection, JdbcCatalog catalog) implemen
     return catalog.exists(
         new TableName(
             catalog.searchPath().get(0),
-            catalog.vendor().upperCase()
+            catalog.databaseInfo().upperCase()
                 ? SqlLedgerStorage.TABLE.toUpperCase(Locale.ROOT)
                 : SqlLedgerStorage.TABLE));
   }
@@ -39,7 +39,7 @@ record JdbcLedgerStorage(SqlConnection connection, JdbcCatalog catalog) implemen
   public void create() {
     String text =
         catalog
-            .vendor()
+            .databaseInfo()
             .types()
             .widen(Column.neutral("content", ValueType.of(Kind.TEXT), false), false)
             .nativeType();
@@ -61,7 +61,10 @@ record JdbcLedgerStorage(SqlConnection connection, JdbcCatalog catalog) implemen
     }
   }
 
-  /** An UPDATE is the one lock that every database has, so a shared lock is exclusive too. */
+  /**
+   * Locks with an UPDATE, the only way that works in every database. A shared lock is therefore
+   * exclusive too.
+   */
   @Override
   public Optional<String> get(Key key, Lock lock) {
     if (lock != Lock.NONE) {
@@ -147,7 +150,7 @@ record JdbcLedgerStorage(SqlConnection connection, JdbcCatalog catalog) implemen
         "DELETE FROM " + SqlLedgerStorage.TABLE + " WHERE rowferry_scope = ?", scope);
   }
 
-  /** After a mark, since some databases take the empty string for NULL. */
+  /** Adds a prefix, because some databases treat an empty string as NULL. */
   private static String hex(String name) {
     return "0" + HEX.formatHex(name.getBytes(UTF_8));
   }

@@ -8,7 +8,10 @@ import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
 
-/** A serializable transaction, where the driver says that the database has them. */
+/**
+ * Reads the source in a SERIALIZABLE transaction, if the driver reports that the database supports
+ * one.
+ */
 final class JdbcReads extends SerializableReads {
   JdbcReads(SqlConnection connection) {
     super(connection);

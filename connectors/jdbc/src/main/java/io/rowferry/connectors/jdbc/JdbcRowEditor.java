@@ -28,7 +28,7 @@ final class JdbcRowEditor extends SqlRowEditor {
   @Override
   protected String deleteOne(TableName table, String condition) {
     throw StoreException.permanent(
-        "Standard SQL cannot delete one of several equal rows; give the source's table a primary key.");
+        "Standard SQL cannot delete just one of several identical rows. Give the source table a primary key.");
   }
 
   @Override

@@ -9,7 +9,10 @@ import io.rowferry.connectors.table.TableName;
 import java.math.BigInteger;
 import java.util.Map;
 
-/** A sink's identity columns. JDBC shows no position, so the highest key stands for it. */
+/**
+ * Advances a sink's identity columns. JDBC does not show an identity's position, so the highest key
+ * is used in its place.
+ */
 final class JdbcSequences implements Sequences {
   private final SqlConnection connection;
   private final JdbcCatalog catalog;
@@ -22,7 +25,7 @@ final class JdbcSequences implements Sequences {
   @Override
   public Map<String, Sequence> ofColumns(TableName table) {
     return connection.writes()
-        ? catalog.numberedColumns(table).stream()
+        ? catalog.autoIncrementColumns(table).stream()
             .collect(toMap(column -> column, column -> identity(table, column)))
         : Map.of();
   }

@@ -25,25 +25,26 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * JDBC cannot end another session, so there are no step locks. Two attempts at one step meet at the
- * ledger's key instead, where the second fails and is undone.
+ * Writes to a database through generic JDBC. JDBC cannot end another session, so there are no step
+ * locks. If two attempts run the same step, the second fails on the ledger's primary key and is
+ * rolled back.
  */
 final class JdbcSink extends SqlSinkSession implements StepLocks {
-  private final DatabaseInfo vendor;
+  private final DatabaseInfo databaseInfo;
   private final JdbcCatalog catalog;
   private final JdbcTables tables;
 
-  JdbcSink(SqlConnection connection, DatabaseInfo vendor) {
+  JdbcSink(SqlConnection connection, DatabaseInfo databaseInfo) {
     super(connection);
-    this.vendor = vendor;
-    catalog = new JdbcCatalog(connection, vendor);
+    this.databaseInfo = databaseInfo;
+    catalog = new JdbcCatalog(connection, databaseInfo);
     tables = new JdbcTables(connection, catalog);
   }
 
   @Override
   public Set<Ability> abilities() {
     Set<Ability> abilities = EnumSet.allOf(Ability.class);
-    if (!vendor.savepoints()) {
+    if (!databaseInfo.savepoints()) {
       abilities.remove(Ability.REJECTS);
     }
     return abilities;
@@ -77,7 +78,7 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public Optional<RowEditor> edits() {
-    return Optional.of(new JdbcRowEditor(connection, this, vendor.types()));
+    return Optional.of(new JdbcRowEditor(connection, this, databaseInfo.types()));
   }
 
   @Override
@@ -111,13 +112,13 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
             + String.join(", ", Collections.nCopies(columns.size(), "?"))
             + ")";
     JdbcWriter.Counts counts =
-        new JdbcWriter(connection, vendor.types()).write(sql, table, columns, rows);
+        new JdbcWriter(connection, databaseInfo.types()).write(sql, table, columns, rows);
     return requireAllRows(counts.sent(), counts.written());
   }
 
   @Override
   public void undoOnFailure(Runnable work) {
-    if (!vendor.savepoints()) {
+    if (!databaseInfo.savepoints()) {
       work.run();
       return;
     }
@@ -141,7 +142,10 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   @Override
   protected void setEnforcement(boolean enforced) {}
 
-  /** False where DDL has committed it away, or the driver keeps each until the commit. */
+  /**
+   * Returns false if DDL has already committed the savepoint, or if the driver cannot release
+   * savepoints.
+   */
   private static boolean release(Connection jdbc, Savepoint savepoint) {
     try {
       jdbc.releaseSavepoint(savepoint);

@@ -24,9 +24,9 @@ import oracle.sql.TIMESTAMP;
 final class JdbcSource extends SqlSourceSession {
   private final JdbcCatalog catalog;
 
-  JdbcSource(SqlConnection connection, DatabaseInfo vendor) {
+  JdbcSource(SqlConnection connection, DatabaseInfo databaseInfo) {
     super(connection);
-    catalog = new JdbcCatalog(connection, vendor);
+    catalog = new JdbcCatalog(connection, databaseInfo);
   }
 
   @Override
@@ -39,7 +39,10 @@ final class JdbcSource extends SqlSourceSession {
     return Optional.of(new JdbcReads(connection));
   }
 
-  /** Below serializable, a statement may see each row as it is when it gets there. */
+  /**
+   * Below SERIALIZABLE, a statement may see each row as it is at the moment that the scan reaches
+   * it.
+   */
   @Override
   public boolean readsAtOneInstant() {
     return !new JdbcReads(connection).areSupported();
@@ -59,15 +62,15 @@ final class JdbcSource extends SqlSourceSession {
             + "\nFROM "
             + rows(selection, "1 = 0"),
         result -> {
-          ResultSetMetaData about = result.getMetaData();
-          for (int column = 1; column <= about.getColumnCount(); column++) {
-            if (JdbcTypes.isOpaque(about, column)) {
+          ResultSetMetaData metadata = result.getMetaData();
+          for (int column = 1; column <= metadata.getColumnCount(); column++) {
+            if (JdbcTypes.isOpaque(metadata, column)) {
               throw StoreException.permanent(
                   "Column "
-                      + about.getColumnLabel(column)
-                      + " is of the type "
-                      + about.getColumnTypeName(column)
-                      + ", which JDBC has no exact text for. Convert it or leave it out, in --source-columns.");
+                      + metadata.getColumnLabel(column)
+                      + " has the type "
+                      + metadata.getColumnTypeName(column)
+                      + ", which JDBC cannot read as exact text. Use --source-columns to convert it or leave it out.");
             }
           }
           return shape;
@@ -90,13 +93,13 @@ final class JdbcSource extends SqlSourceSession {
         batchRows);
   }
 
-  /** Not every database takes a bare NULL in a select list. */
+  /** Some databases do not accept an untyped NULL in a select list. */
   @Override
   protected String blankExpression() {
     return "0";
   }
 
-  /** What a view reads is not known. */
+  /** Assumes that a view may read any table, because its definition is not available. */
   @Override
   public boolean mayRead(Selection selection, TableName table) {
     String text =

@@ -13,13 +13,19 @@ import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** Finds bounds by reading the key in the database's order, which takes nothing but ORDER BY. */
+/**
+ * Finds chunk bounds by reading all keys in the database's order. This needs no SQL beyond ORDER
+ * BY.
+ */
 final class JdbcSplitter extends SqlSplitter {
-  /** Text that is the same literal in every dialect. Any other key is passed over as a bound. */
+  /**
+   * Matches text that is written the same way as a literal in every dialect. A key that does not
+   * match is never used as a bound.
+   */
   private static final Pattern PLAIN = Pattern.compile("[\\w .:@/-]+");
 
   private static final int FETCHED_KEYS = 10_000;
-  private static final int LONGEST_KEY = 4000;
+  private static final int MAX_KEY_LENGTH = 4000;
 
   JdbcSplitter(JdbcSource session) {
     super(session);
@@ -35,7 +41,7 @@ final class JdbcSplitter extends SqlSplitter {
     return connection.dialect().quote(column.name());
   }
 
-  /** A long text may be a large object, which cannot be compared. */
+  /** Excludes long text, which may be a large object that cannot be compared. */
   @Override
   protected boolean isOrdered(Column column) {
     ValueType type = column.type();
@@ -43,7 +49,7 @@ final class JdbcSplitter extends SqlSplitter {
       case INTEGER, DECIMAL, UUID -> true;
       case TEXT ->
           type.length() > 0
-              && type.length() <= LONGEST_KEY
+              && type.length() <= MAX_KEY_LENGTH
               && !column.nativeType().matches("(?i).*(LOB|LARGE|LONG).*");
       default -> false;
     };
@@ -54,7 +60,7 @@ final class JdbcSplitter extends SqlSplitter {
     return false;
   }
 
-  /** There is no standard way to see what a view does. */
+  /** Always true, because there is no standard way to see what a view does. */
   @Override
   protected boolean isNondeterministic(String explained) {
     return true;

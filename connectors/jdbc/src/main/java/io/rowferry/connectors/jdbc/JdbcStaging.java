@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Publishes in SQL-92, which has no UPDATE from another table and no lists of rows. */
+/**
+ * Moves staged rows using only SQL-92, which has no UPDATE from another table and no row value
+ * lists.
+ */
 final class JdbcStaging extends SqlStaging {
   private final JdbcCatalog catalog;
 
@@ -23,7 +26,10 @@ final class JdbcStaging extends SqlStaging {
     this.catalog = catalog;
   }
 
-  /** Never drops it: with no step locks, that could be an attempt that wakes after the load. */
+  /**
+   * Never drops an existing staging table. Without step locks, this could be a stalled attempt that
+   * resumes after the table was loaded.
+   */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
     if (catalog.exists(staging)) {
@@ -48,7 +54,8 @@ final class JdbcStaging extends SqlStaging {
   }
 
   /**
-   * Of the key, only text is set: equal texts may differ in case, and a number may be an identity.
+   * Updates a key column only if it is text. Equal texts may differ in letter case, while a numeric
+   * key may be an identity that cannot be updated.
    */
   @Override
   protected void update(
@@ -73,7 +80,7 @@ final class JdbcStaging extends SqlStaging {
             + " t WHERE "
             + dialect.matching("t", key, "s", key)
             + ")";
-    new JdbcWriter(connection, catalog.vendor().types())
+    new JdbcWriter(connection, catalog.databaseInfo().types())
         .write(
             "UPDATE "
                 + dialect.qualified(target)

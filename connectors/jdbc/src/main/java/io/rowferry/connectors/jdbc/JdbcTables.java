@@ -22,16 +22,21 @@ final class JdbcTables extends SqlTables {
     return catalog.exists(table);
   }
 
-  /** TRUNCATE may commit, and then an attempt that wakes late would empty a loaded table. */
+  /**
+   * Uses DELETE. TRUNCATE may commit, so a stalled attempt that resumed later could empty a loaded
+   * table.
+   */
   @Override
   public void truncate(List<TableName> tables) {
-    // A job lists parents first.
+    // Delete in reverse order, because a job lists parent tables first.
     for (int i = tables.size() - 1; i >= 0; i--) {
       deleteRows(tables.get(i));
     }
   }
 
-  /** By LIKE, because the columns may be large objects, which {@code =} does not take. */
+  /**
+   * Compares with LIKE, because the columns may be large objects, which do not support {@code =}.
+   */
   @Override
   public void deleteMatching(TableName table, Map<String, String> texts) {
     connection.execute(
@@ -51,17 +56,17 @@ final class JdbcTables extends SqlTables {
     }
   }
 
-  /** Standard SQL has no statistics. */
+  /** Does nothing, because standard SQL has no statement that updates statistics. */
   @Override
   public void analyze(TableName table) {}
 
   @Override
   public void advanceSequences(TableName table) {
-    for (String column : catalog.numberedColumns(table)) {
+    for (String column : catalog.autoIncrementColumns(table)) {
       String name = dialect.quote(column);
       connection
           .text("SELECT max(" + name + ") FROM " + ownRows(table))
-          .map(most -> new BigInteger(most).add(BigInteger.ONE))
+          .map(max -> new BigInteger(max).add(BigInteger.ONE))
           .ifPresent(
               next ->
                   connection.execute(

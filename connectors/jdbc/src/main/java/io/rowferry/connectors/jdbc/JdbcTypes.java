@@ -20,22 +20,22 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.LongStream;
 
-/** The types that a driver lists: what their values are, and which one holds a given column's. */
-record JdbcTypes(List<Offer> offers) {
-  /** A length from here on stands for no limit. */
+/** Maps the types that a driver lists to and from {@link ValueType}. */
+record JdbcTypes(List<DriverType> driverTypes) {
+  /** A length of this size or more is treated as unlimited. */
   private static final long UNLIMITED = 1_000_000;
 
-  /** The characters of a text with no limit of its own, where it must be comparable. */
+  /** The length given to unlimited text that is part of a key, and so must be comparable. */
   private static final long KEY_LENGTH = 1000;
 
   /**
-   * A type that CREATE TABLE takes.
+   * A type that the database accepts in CREATE TABLE.
    *
-   * @param arguments how many numbers may follow its name
+   * @param arguments how many numbers may follow the type's name
    */
-  record Offer(String name, int code, long precision, int scale, int arguments) {
-    /** Db2 and Derby mark where the length goes, in {@code VARCHAR () FOR BIT DATA}. */
-    String spell(long... numbers) {
+  record DriverType(String name, int code, long precision, int scale, int arguments) {
+    /** Db2 and Derby mark where the length goes, as in {@code VARCHAR () FOR BIT DATA}. */
+    String format(long... numbers) {
       String list =
           LongStream.of(numbers).limit(arguments).mapToObj(Long::toString).collect(joining(","));
       String enclosed = list.isEmpty() ? "" : "(" + list + ")";
@@ -45,13 +45,13 @@ record JdbcTypes(List<Offer> offers) {
     }
   }
 
-  static JdbcTypes of(DatabaseMetaData about) throws SQLException {
-    List<Offer> offers = new ArrayList<>();
-    try (ResultSet row = about.getTypeInfo()) {
+  static JdbcTypes of(DatabaseMetaData metadata) throws SQLException {
+    List<DriverType> driverTypes = new ArrayList<>();
+    try (ResultSet row = metadata.getTypeInfo()) {
       while (row.next()) {
         String parameters = requireNonNullElse(row.getString("CREATE_PARAMS"), "");
-        offers.add(
-            new Offer(
+        driverTypes.add(
+            new DriverType(
                 row.getString("TYPE_NAME"),
                 row.getInt("DATA_TYPE"),
                 row.getLong("PRECISION"),
@@ -59,7 +59,7 @@ record JdbcTypes(List<Offer> offers) {
                 parameters.isBlank() ? 0 : parameters.split(",", -1).length));
       }
     }
-    return new JdbcTypes(offers);
+    return new JdbcTypes(driverTypes);
   }
 
   Column column(ResultSetMetaData result, int column) throws SQLException {
@@ -75,17 +75,18 @@ record JdbcTypes(List<Offer> offers) {
           case TIME, TIMESTAMP, INSTANT -> new long[] {scale};
           default -> new long[0];
         };
-    String spelt =
-        offers.stream()
-            .filter(offer -> offer.name().replace("() ", "").equalsIgnoreCase(name))
+    String nativeType =
+        driverTypes.stream()
+            .filter(driverType -> driverType.name().replace("() ", "").equalsIgnoreCase(name))
             .findFirst()
             .orElse(
-                new Offer(name, code, precision, scale, name.contains("(") ? 0 : numbers.length))
-            .spell(numbers);
-    return Column.of(result.getColumnLabel(column), spelt, type, true);
+                new DriverType(
+                    name, code, precision, scale, name.contains("(") ? 0 : numbers.length))
+            .format(numbers);
+    return Column.of(result.getColumnLabel(column), nativeType, type, true);
   }
 
-  /** Whether the driver has no text for the column's values that says all of them. */
+  /** Whether the driver cannot give the column's values as text without losing something. */
   static boolean isOpaque(ResultSetMetaData result, int column) throws SQLException {
     int code = result.getColumnType(column);
     return code == Types.ARRAY
@@ -95,7 +96,10 @@ record JdbcTypes(List<Offer> offers) {
         || requireNonNullElse(result.getColumnTypeName(column), "").startsWith("ROW(");
   }
 
-  /** The column in the nearest type that holds all its values; failing that, as text. */
+  /**
+   * Returns the column with the closest type that holds all of its values, or as text if there is
+   * none.
+   */
   Column widen(Column column, boolean keyed) {
     ValueType type = column.type();
     int digits = type.precision();
@@ -117,14 +121,14 @@ record JdbcTypes(List<Offer> offers) {
           case FLOAT -> plain(column, digits == 32 ? Types.REAL : Types.DOUBLE);
           case BINARY -> sized(column, type.length(), keyed, Types.VARBINARY, Types.BLOB);
           case DATE -> plain(column, Types.DATE);
-          case TIME -> type.has(Trait.DURATION) ? Optional.empty() : clocked(column, Types.TIME);
-          case TIMESTAMP -> clocked(column, Types.TIMESTAMP);
+          case TIME -> type.has(Trait.DURATION) ? Optional.empty() : temporal(column, Types.TIME);
+          case TIMESTAMP -> temporal(column, Types.TIMESTAMP);
           case INSTANT ->
-              clocked(column, Types.TIMESTAMP_WITH_TIMEZONE)
-                  .or(() -> clocked(column, Types.TIMESTAMP));
+              temporal(column, Types.TIMESTAMP_WITH_TIMEZONE)
+                  .or(() -> temporal(column, Types.TIMESTAMP));
           case TEXT, BITS, UUID, JSON, OTHER -> Optional.empty();
         };
-    // A length may count bytes, of which a character has up to four.
+    // The database may count length in bytes, and a character takes up to four.
     long length =
         switch (type.kind()) {
           case TEXT -> 4 * type.length();
@@ -138,73 +142,79 @@ record JdbcTypes(List<Offer> offers) {
         .orElseThrow(
             () ->
                 StoreException.permanent(
-                    "The driver lists no type for column "
+                    "The driver lists no suitable type for column "
                         + column.name()
                         + "; create the table yourself."));
   }
 
   private Optional<Column> plain(Column column, int code) {
-    return offer(code).map(offer -> made(column, offer, 0, 0, offer.spell()));
+    return findType(code)
+        .map(driverType -> toColumn(column, driverType, 0, 0, driverType.format()));
   }
 
   private Optional<Column> decimal(Column column, int digits, int scale) {
-    return offer(Types.DECIMAL)
-        .or(() -> offer(Types.NUMERIC))
-        .filter(offer -> digits <= offer.precision() && offer.arguments() > 1)
-        .map(offer -> made(column, offer, digits, scale, offer.spell(digits, scale)));
-  }
-
-  private Optional<Column> clocked(Column column, int code) {
-    int digits = column.type().precision();
-    return offer(code)
-        .filter(offer -> digits <= offer.scale())
+    return findType(Types.DECIMAL)
+        .or(() -> findType(Types.NUMERIC))
+        .filter(driverType -> digits <= driverType.precision() && driverType.arguments() > 1)
         .map(
-            offer ->
-                made(
-                    column,
-                    offer,
-                    0,
-                    offer.arguments() == 0 ? offer.scale() : digits,
-                    offer.spell(digits)));
+            driverType ->
+                toColumn(column, driverType, digits, scale, driverType.format(digits, scale)));
   }
 
-  /** A large object cannot be compared, so a key is never one. */
+  private Optional<Column> temporal(Column column, int code) {
+    int digits = column.type().precision();
+    return findType(code)
+        .filter(driverType -> digits <= driverType.scale())
+        .map(
+            driverType ->
+                toColumn(
+                    column,
+                    driverType,
+                    0,
+                    driverType.arguments() == 0 ? driverType.scale() : digits,
+                    driverType.format(digits)));
+  }
+
+  /** Never chooses a large object for a key, because large objects cannot be compared. */
   private Optional<Column> sized(
       Column column, long length, boolean keyed, int varying, int large) {
     long wanted = length > 0 ? length : keyed ? KEY_LENGTH : UNLIMITED;
-    return offer(varying)
-        .filter(offer -> keyed || wanted <= offer.precision())
+    return findType(varying)
+        .filter(driverType -> keyed || wanted <= driverType.precision())
         .map(
-            offer -> {
-              long most =
-                  wanted == UNLIMITED ? offer.precision() : Math.min(wanted, offer.precision());
-              return made(column, offer, most, 0, offer.spell(most));
+            driverType -> {
+              long max =
+                  wanted == UNLIMITED
+                      ? driverType.precision()
+                      : Math.min(wanted, driverType.precision());
+              return toColumn(column, driverType, max, 0, driverType.format(max));
             })
         .or(
             () ->
-                offer(large)
+                findType(large)
                     .map(
-                        offer ->
-                            made(
+                        driverType ->
+                            toColumn(
                                 column,
-                                offer,
+                                driverType,
                                 0,
                                 0,
-                                offer.precision() > 0
-                                    ? offer.spell(offer.precision())
-                                    : offer.spell())));
+                                driverType.precision() > 0
+                                    ? driverType.format(driverType.precision())
+                                    : driverType.format())));
   }
 
-  /** JDBC has a driver list the closest type of each code first. */
-  private Optional<Offer> offer(int code) {
-    return offers.stream().filter(offer -> offer.code() == code).findFirst();
+  /** JDBC requires a driver to list the closest match for each type code first. */
+  private Optional<DriverType> findType(int code) {
+    return driverTypes.stream().filter(driverType -> driverType.code() == code).findFirst();
   }
 
-  private static Column made(Column column, Offer offer, long precision, int scale, String spelt) {
+  private static Column toColumn(
+      Column column, DriverType driverType, long precision, int scale, String nativeType) {
     return Column.of(
         column.name(),
-        spelt,
-        valueType(offer.name(), offer.code(), precision, scale),
+        nativeType,
+        valueType(driverType.name(), driverType.code(), precision, scale),
         column.nullable());
   }
 
@@ -259,7 +269,10 @@ record JdbcTypes(List<Offer> offers) {
     return word.matches("U.*|.*UNSIGNED.*") ? type.with(Trait.UNSIGNED) : type;
   }
 
-  /** Nothing says what the driver would make of a text, so such a column is never written. */
+  /**
+   * A type that is never written, because there is no way to know how the driver would convert text
+   * to it.
+   */
   private static ValueType unknown() {
     return ValueType.of(Kind.OTHER).with(Trait.ROUNDS);
   }

@@ -17,10 +17,10 @@ import java.util.stream.IntStream;
 
 /** Runs one statement for each row, in JDBC batches. */
 record JdbcWriter(SqlConnection connection, JdbcTypes types) {
-  /** How many rows were sent, and how many the database says that it wrote. */
+  /** The number of rows sent, and the number that the database reports as written. */
   record Counts(long sent, long written) {}
 
-  /** The statement has a parameter for each of these columns of the table. */
+  /** Runs the statement for each row. It must have one parameter for each of the given columns. */
   Counts write(String sql, TableName table, List<Column> columns, RowStream rows) {
     JdbcCells.Binder[] binders =
         columns.stream().map(JdbcCells::binder).toArray(JdbcCells.Binder[]::new);
@@ -51,8 +51,9 @@ record JdbcWriter(SqlConnection connection, JdbcTypes types) {
   }
 
   /**
-   * Each column's code, which some drivers insist on with a NULL. Values were judged for the types
-   * that were asked for, so a database that has made a coarser one must not get to round them.
+   * Returns each column's JDBC type code, which some drivers require when binding NULL. Fails if
+   * the database created a less precise type than was requested: values were checked against the
+   * requested type, and would be rounded.
    */
   int[] codes(TableName table, List<Column> columns) {
     return connection.inspect(
@@ -65,7 +66,7 @@ record JdbcWriter(SqlConnection connection, JdbcTypes types) {
           int[] codes = new int[columns.size()];
           for (int i = 0; i < codes.length; i++) {
             Column found = types.column(result.getMetaData(), i + 1);
-            if (isCoarser(found.type(), columns.get(i).type())) {
+            if (isLessPrecise(found.type(), columns.get(i).type())) {
               throw StoreException.permanent(
                   "Column "
                       + found.name()
@@ -81,12 +82,13 @@ record JdbcWriter(SqlConnection connection, JdbcTypes types) {
         });
   }
 
-  private static boolean isCoarser(ValueType found, ValueType meant) {
-    return found.kind() != meant.kind()
-        || switch (meant.kind()) {
+  private static boolean isLessPrecise(ValueType found, ValueType expected) {
+    return found.kind() != expected.kind()
+        || switch (expected.kind()) {
           case DECIMAL ->
-              found.precision() > 0 && (meant.precision() == 0 || found.scale() < meant.scale());
-          case FLOAT, TIME, TIMESTAMP, INSTANT -> found.precision() < meant.precision();
+              found.precision() > 0
+                  && (expected.precision() == 0 || found.scale() < expected.scale());
+          case FLOAT, TIME, TIMESTAMP, INSTANT -> found.precision() < expected.precision();
           default -> false;
         };
   }
@@ -100,7 +102,7 @@ record JdbcWriter(SqlConnection connection, JdbcTypes types) {
         warning != null;
         warning = warning.getNextWarning()) {
       if (warning instanceof DataTruncation || "01004".equals(warning.getSQLState())) {
-        throw StoreException.badRow("The sink cut a value short: " + warning.getMessage(), null);
+        throw StoreException.badRow("The sink truncated a value: " + warning.getMessage(), null);
       }
     }
     return written;

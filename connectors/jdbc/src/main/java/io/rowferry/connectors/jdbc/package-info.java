@@ -1,4 +1,7 @@
-/** Any other database, through its own JDBC driver, standard SQL and the driver's metadata. */
+/**
+ * The connector for any other database. It uses the database's own JDBC driver, the driver's
+ * metadata and standard SQL.
+ */
 @NullMarked
 package io.rowferry.connectors.jdbc;
 

@@ -38,7 +38,8 @@ class H2ContractTest implements JdbcContract {
     assertThat(Copy.of(source, create().run(table), "t").failure())
         .contains("Column J", "cannot be written exactly");
     source.run("ALTER TABLE t ADD list int ARRAY");
-    assertThat(Copy.of(source, create(), "t").failure()).contains("Column LIST", "no exact text");
+    assertThat(Copy.of(source, create(), "t").failure())
+        .contains("Column LIST", "cannot read as exact text");
   }
 
   @Test

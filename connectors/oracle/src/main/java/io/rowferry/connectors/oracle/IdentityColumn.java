@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
  * An identity column.
  *
  * @param generation {@code ALWAYS}, {@code BY DEFAULT} or {@code BY DEFAULT ON NULL}
- * @param options the dictionary's list, such as {@code START WITH: 1, INCREMENT BY: 1}
+ * @param options the options as the data dictionary lists them, such as {@code START WITH: 1,
+ *     INCREMENT BY: 1}
  */
 record IdentityColumn(String column, String generation, String options) {
 
@@ -21,7 +22,7 @@ record IdentityColumn(String column, String generation, String options) {
     return value.group(1);
   }
 
-  /** States every option, so that none can fall back to its default. */
+  /** Lists every option, so that none is reset to its default. */
   String clause(String newGeneration, String start) {
     String cache = option("CACHE_SIZE");
     return "GENERATED %s AS IDENTITY (%sINCREMENT BY %s MAXVALUE %s MINVALUE %s %s %s)"

@@ -28,17 +28,17 @@ import oracle.sql.TIMESTAMPTZ;
 import org.jspecify.annotations.Nullable;
 
 /**
- * From a batch's cells to a statement's parameters. Refuses what the driver or the server would
- * change without a word.
+ * Binds the cells of a batch to statement parameters. Refuses any value that the driver or the
+ * server would silently change.
  */
 final class OracleBinders implements AutoCloseable {
   /** A NUMBER holds at least this many digits, whatever its exponent. */
-  private static final int SURE_DIGITS = 38;
+  private static final int GUARANTEED_DIGITS = 38;
 
   private final Connection connection;
 
-  /** Null if the database's character set holds every character. */
-  private final @Nullable CharacterSet narrowSet;
+  /** The database's character set, or null if it can hold every character. */
+  private final @Nullable CharacterSet nonUnicodeCharset;
 
   private @Nullable Clob emptyClob;
   private @Nullable NClob emptyNationalClob;
@@ -49,12 +49,15 @@ final class OracleBinders implements AutoCloseable {
     void set(PreparedStatement statement, int parameter, byte[] cell) throws SQLException;
   }
 
-  /** A NULL is bound with the type of the column's values, since a change of type ends an array. */
+  /**
+   * NULL is bound with the same type as the column's other values, because a change of type splits
+   * an array insert.
+   */
   record Binder(int nullType, Setter setter) {}
 
-  OracleBinders(Connection connection, @Nullable CharacterSet narrowSet) {
+  OracleBinders(Connection connection, @Nullable CharacterSet nonUnicodeCharset) {
     this.connection = connection;
-    this.narrowSet = narrowSet;
+    this.nonUnicodeCharset = nonUnicodeCharset;
   }
 
   static String placeholder(Column column) {
@@ -86,7 +89,7 @@ final class OracleBinders implements AutoCloseable {
           new Binder(
               Types.TIMESTAMP,
               (statement, at, cell) ->
-                  statement.setObject(at, new TIMESTAMP(moment(column, ascii(cell)))));
+                  statement.setObject(at, new TIMESTAMP(timestamp(column, ascii(cell)))));
       case INSTANT ->
           new Binder(
               oracle.jdbc.OracleTypes.TIMESTAMPTZ,
@@ -110,13 +113,15 @@ final class OracleBinders implements AutoCloseable {
 
   private static Binder number(Column column) {
     TypeName type = OracleTypes.name(column.nativeType());
-    // A FLOAT's precision counts bits.
-    int mostDigits =
+    // A FLOAT's precision is in bits, so convert it to decimal digits.
+    int maxDigits =
         type.name().equals("float")
             ? (int) Math.ceil(type.argument(0, 126) * 0.30103)
             : Integer.MAX_VALUE;
     int wholeDigits =
-        column.type().kind() == Kind.INTEGER ? type.argument(0, SURE_DIGITS) : Integer.MAX_VALUE;
+        column.type().kind() == Kind.INTEGER
+            ? type.argument(0, GUARANTEED_DIGITS)
+            : Integer.MAX_VALUE;
     return new Binder(
         Types.NUMERIC,
         (statement, at, cell) -> {
@@ -124,8 +129,8 @@ final class OracleBinders implements AutoCloseable {
           if (value.precision() > wholeDigits) {
             throw refusal(column, "has more than " + wholeDigits + " digits");
           }
-          if ((cell.length > mostDigits && value.stripTrailingZeros().precision() > mostDigits)
-              || (cell.length > SURE_DIGITS && !isNumber(value))) {
+          if ((cell.length > maxDigits && value.stripTrailingZeros().precision() > maxDigits)
+              || (cell.length > GUARANTEED_DIGITS && !isNumber(value))) {
             throw refusal(column, "would be rounded, or is out of range");
           }
           statement.setBigDecimal(at, value);
@@ -142,7 +147,7 @@ final class OracleBinders implements AutoCloseable {
 
   private static TIMESTAMPTZ instant(Column column, String cell) throws SQLException {
     if (!OracleReaders.keepsZone(column)) {
-      return new TIMESTAMPTZ(moment(column, cell).atOffset(ZoneOffset.UTC));
+      return new TIMESTAMPTZ(timestamp(column, cell).atOffset(ZoneOffset.UTC));
     }
     ZonedDateTime zoned = ZonedDateTime.parse(cell);
     return zoned.getZone() instanceof ZoneOffset
@@ -150,7 +155,7 @@ final class OracleBinders implements AutoCloseable {
         : new TIMESTAMPTZ(zoned);
   }
 
-  private static LocalDateTime moment(Column column, String cell) {
+  private static LocalDateTime timestamp(Column column, String cell) {
     if (cell.endsWith(" BC")) {
       return LocalDateTime.parse(
           "%+05d%s"
@@ -183,7 +188,7 @@ final class OracleBinders implements AutoCloseable {
           });
     }
     if (column.nativeType().matches("XMLTYPE|JSON")) {
-      // Only a LOB column takes a long string as it is.
+      // Bind as a CLOB, because only a real LOB column accepts a long string directly.
       return new Binder(
           Types.CLOB,
           (statement, at, cell) ->
@@ -201,7 +206,10 @@ final class OracleBinders implements AutoCloseable {
         });
   }
 
-  /** Empty bytes, like an empty string, would be bound as NULL; an empty LOB is not. */
+  /**
+   * Binds an empty value as an empty LOB. An empty byte array, like an empty string, would become
+   * NULL.
+   */
   private void setBytes(PreparedStatement statement, int parameter, byte[] cell)
       throws SQLException {
     if (cell.length > 0) {
@@ -215,19 +223,21 @@ final class OracleBinders implements AutoCloseable {
   private String representable(Column column, byte[] cell) {
     String text = string(column, cell);
     try {
-      if (narrowSet != null && text.length() != cell.length) {
-        byte[] stored = narrowSet.convertWithReplacement(text);
-        if (!narrowSet.toString(stored, 0, stored.length).equals(text)) {
+      if (nonUnicodeCharset != null && text.length() != cell.length) {
+        byte[] stored = nonUnicodeCharset.convertWithReplacement(text);
+        if (!nonUnicodeCharset.toString(stored, 0, stored.length).equals(text)) {
           throw refusal(column, "has a character that the database's character set lacks");
         }
       }
       return text;
     } catch (SQLException e) {
-      throw refusal(column, "cannot be spelt in the database's character set");
+      throw refusal(column, "cannot be encoded in the database's character set");
     }
   }
 
-  /** In a CHAR, one blank means the same as none. */
+  /**
+   * An empty string would become NULL. In a padded CHAR column, a single space is equivalent to it.
+   */
   private static String string(Column column, byte[] cell) {
     return cell.length == 0 && column.type().has(Trait.PADDED) ? " " : new String(cell, UTF_8);
   }

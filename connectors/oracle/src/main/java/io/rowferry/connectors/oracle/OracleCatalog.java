@@ -29,22 +29,25 @@ import java.util.stream.Stream;
 import oracle.sql.CharacterSet;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the {@code ALL_} views, which show what the account may use. */
+/**
+ * Describes Oracle tables from the {@code ALL_} views, which show the objects that the account may
+ * use.
+ */
 final class OracleCatalog implements Catalog {
   static final String CURRENT_SCHEMA = "SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')";
 
-  /** The schemas that are not Oracle's own. */
+  /** A subquery for the user schemas, as opposed to those that Oracle maintains. */
   static final String USERS =
       "(SELECT username FROM all_users WHERE oracle_maintained = 'N' OR username = "
           + CURRENT_SCHEMA
           + ")";
 
-  /** UTF8, UTFE and AL32UTF8. */
+  /** The ids of the character sets UTF8, UTFE and AL32UTF8. */
   private static final Set<Integer> UNICODE = Set.of(871, 872, 873);
 
   private static final String OF_TABLE = " WHERE owner = ? AND table_name = ?";
 
-  /** Of a table {@code t}: whether its rows are kept elsewhere, computed, or a session's own. */
+  /** An expression that is 1 if table {@code t} is external, a materialized view or temporary. */
   private static final String IS_DERIVED =
       "CASE WHEN t.temporary = 'Y' OR (t.owner, t.table_name) IN (SELECT owner, table_name FROM all_external_tables)"
           + " OR (t.owner, t.table_name) IN (SELECT owner, mview_name FROM all_mviews) THEN 1 ELSE 0 END";
@@ -60,7 +63,10 @@ final class OracleCatalog implements Catalog {
           + USERS
           + " ORDER BY 1, 2";
 
-  /** A LONG comes last in each of these, since reading a later column would close its stream. */
+  /**
+   * In each of these queries the LONG column comes last, because reading a later column would close
+   * its stream.
+   */
   private static final String COLUMNS =
       "SELECT column_name, data_type, char_length, char_used, data_length, data_precision, data_scale, nullable, virtual_column, default_on_null, data_default"
           + " FROM all_tab_cols"
@@ -145,7 +151,10 @@ final class OracleCatalog implements Catalog {
                 false));
   }
 
-  /** In any other case, users would have to quote the name wherever they write it. */
+  /**
+   * Converts a simple name to upper case. Otherwise users would have to quote it in every
+   * statement.
+   */
   @Override
   public String newName(String name) {
     return name.matches("[A-Za-z][\\w$#]*") ? name.toUpperCase(Locale.ROOT) : name;
@@ -206,7 +215,7 @@ final class OracleCatalog implements Catalog {
         table.name());
   }
 
-  /** The enabled ones. */
+  /** Returns only enabled foreign keys. */
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
     return ForeignKey.joined(
         connection.query(
@@ -228,15 +237,16 @@ final class OracleCatalog implements Catalog {
             parameters));
   }
 
-  /** The database's own character set, unless it holds every character. */
-  Optional<CharacterSet> narrowSet() {
+  /** Returns the database's character set, or empty if it can hold every character. */
+  Optional<CharacterSet> nonUnicodeCharset() {
     int id = (int) connection.number("SELECT NLS_CHARSET_ID('CHAR_CS') FROM dual");
     return UNICODE.contains(id) ? Optional.empty() : Optional.of(CharacterSet.make(id));
   }
 
   /**
-   * Defaults are left to clauses, since they may call what the sink lacks. An identity takes values
-   * until its clause has run.
+   * Defaults become separate clauses, because they may call something that the sink lacks. An
+   * identity is created as BY DEFAULT so that it accepts loaded values, and its clause restores the
+   * original setting later.
    */
   private Column column(
       ResultSet row, List<IdentityColumn> identities, List<NativeParts.Clause> clauses)
@@ -245,7 +255,7 @@ final class OracleCatalog implements Catalog {
     String typeName = row.getString(2);
     String characters = row.getString(3) + ("C".equals(row.getString(4)) ? " CHAR" : " BYTE");
     String type =
-        OracleTypes.spell(
+        OracleTypes.format(
             typeName,
             typeName.equals("RAW") ? row.getString(5) : characters,
             row.getObject(6, Integer.class),
@@ -255,7 +265,8 @@ final class OracleCatalog implements Catalog {
     String onNull = "YES".equals(row.getString(10)) ? "ON NULL " : "";
     String expression = requireNonNullElse(row.getString(11), "NULL").strip();
     boolean computes = !expression.equalsIgnoreCase("NULL");
-    // The dictionary calls an XMLTYPE virtual too, for its hidden storage.
+    // The dictionary also marks an XMLTYPE column as virtual, because its data is in a hidden
+    // column.
     boolean virtual = flagged && computes;
     Optional<IdentityColumn> identity =
         identities.stream().filter(one -> one.column().equals(name)).findFirst();
@@ -267,7 +278,7 @@ final class OracleCatalog implements Catalog {
     } else if (virtual) {
       definition += " GENERATED ALWAYS AS (" + expression + ") VIRTUAL";
     } else if (computes) {
-      // The line break ends a comment that the default may end in.
+      // The default may end in a -- comment, which the line break terminates.
       clauses.add(new NativeParts.Clause(name, name, "DEFAULT " + onNull + expression + "\n"));
     }
     return new Column(
@@ -281,7 +292,7 @@ final class OracleCatalog implements Catalog {
         false);
   }
 
-  /** The dictionary lists each NOT NULL among them. */
+  /** Omits NOT NULL constraints, which the dictionary lists as checks. */
   private List<NativeParts.Clause> checks(TableName table) {
     return connection
         .query(
@@ -308,7 +319,10 @@ final class OracleCatalog implements Catalog {
         table.name());
   }
 
-  /** Unique constraints, which have no definition, and the indexes that no constraint rests on. */
+  /**
+   * Returns the unique constraints, as indexes without a definition, and the indexes that do not
+   * back a constraint.
+   */
   private List<Index> indexes(TableName table, List<KeyPart> keys, List<String> notCopied) {
     List<Index> indexes = new ArrayList<>();
     keys.stream()

@@ -11,11 +11,14 @@ import java.util.List;
 import java.util.function.Supplier;
 import oracle.jdbc.OracleDriver;
 
-/** Oracle Database, through its thin driver. */
+/** The connector for Oracle Database, using its thin driver. */
 public final class OracleConnector implements Connector {
   private final Supplier<Driver> driver;
 
-  /** Not a method reference, which would load the driver for a job that does not use it. */
+  /**
+   * Uses a lambda, because a method reference would load the driver even for a job that does not
+   * use it.
+   */
   public OracleConnector() {
     this(() -> new OracleDriver());
   }

@@ -10,8 +10,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A foreign key is set aside by disabling it, which no rollback undoes. So the publishing
- * transaction looks for orphans itself, and the key is enabled after it.
+ * Disables Oracle's constraints for a load and restores them. A rollback does not undo disabling a
+ * foreign key. So the publishing transaction checks for orphans itself, and the key is enabled
+ * again after that transaction.
  */
 final class OracleConstraints extends SqlConstraints {
   static final String UNCHECKED = " ENABLE NOVALIDATE";
@@ -53,13 +54,15 @@ final class OracleConstraints extends SqlConstraints {
             alter + " DISABLE" + constraint));
   }
 
-  /** A key that is not validated makes no promise about the rows. */
+  /** A NOVALIDATE foreign key allows existing orphans, so none are looked for. */
   @Override
   public Optional<String> orphan(ForeignKey key, TableName rows) {
     return key.options().endsWith(UNCHECKED) ? Optional.empty() : super.orphan(key, rows);
   }
 
-  /** Each comes back by the server's own definition, with its tablespace and partitions. */
+  /**
+   * Each index is recreated from the server's own DDL, which keeps its tablespace and partitions.
+   */
   @Override
   public List<SchemaObject> secondaryIndexes(Table table) {
     TableName name = table.name();
@@ -83,8 +86,8 @@ final class OracleConstraints extends SqlConstraints {
   }
 
   /**
-   * A disabled trigger would be off for every session, so they fire. What is set aside here is the
-   * ALWAYS of an identity, under which the column takes no value.
+   * Triggers keep firing, because disabling one would affect every session. What is switched off
+   * here is GENERATED ALWAYS on an identity, which would refuse the loaded values.
    */
   @Override
   public Triggers triggers(TableName table) {
@@ -128,7 +131,10 @@ final class OracleConstraints extends SqlConstraints {
             + dialect.quote(key.name()));
   }
 
-  /** A default other than an identity can be set any number of times. */
+  /**
+   * Reports an ordinary default as missing, since it can safely be set again. Only an identity is
+   * looked up.
+   */
   @Override
   protected boolean exists(SchemaObject object) {
     String schema = object.table().schema();

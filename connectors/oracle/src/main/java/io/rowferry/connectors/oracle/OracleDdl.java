@@ -3,9 +3,9 @@ package io.rowferry.connectors.oracle;
 import io.rowferry.connectors.sql.SqlConnection;
 
 /**
- * Runs DDL in an autonomous transaction. The commit that Oracle makes around it then leaves the
- * session's own transaction open, with its step lock and its fence on the lease. That transaction
- * must not have written to the table.
+ * Runs DDL in an autonomous transaction. Oracle's implicit commits then leave the session's own
+ * transaction open, so it keeps its step lock and its lock on the lease. That transaction must not
+ * have written to the table that the DDL changes.
  */
 final class OracleDdl {
   private OracleDdl() {}

@@ -20,11 +20,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Creates a bare heap; keys, indexes, checks and defaults follow the load. */
+/**
+ * Generates Oracle DDL. A table is created with only its columns. Keys, indexes, checks and
+ * defaults are added after the load.
+ */
 final class OracleDdlGenerator extends SqlDdlGenerator {
   private static final int MAX_NAME_LENGTH = 128;
 
-  /** What an index's entry holds in a block of 8 KB, in characters of four bytes. */
+  /** The length of an index key that fits an 8 KB block, in four-byte characters. */
   private static final long KEY_CHARACTERS = 1500;
 
   private final SqlConnection connection;
@@ -37,15 +40,15 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
     this.connection = connection;
     this.catalog = catalog;
     this.types = types;
-    this.national = catalog.narrowSet().isPresent();
+    this.national = catalog.nonUnicodeCharset().isPresent();
   }
 
   @Override
   protected Column widen(Column column, Table table) {
-    long keyShare =
+    long keyLimit =
         keysContaining(column, table).mapToLong(key -> KEY_CHARACTERS / key.size()).min().orElse(0);
     return types.column(
-        column.name(), OracleTypes.widen(column.type(), keyShare, national), column.nullable());
+        column.name(), OracleTypes.widen(column.type(), keyLimit, national), column.nullable());
   }
 
   @Override
@@ -54,7 +57,7 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
       return Optional.of("is longer than Oracle's " + MAX_NAME_LENGTH + " bytes");
     }
     return name.contains("\"")
-        ? Optional.of("has a double quote, which Oracle's names cannot hold")
+        ? Optional.of("has a double quote, which Oracle does not allow in names")
         : Optional.empty();
   }
 
@@ -78,7 +81,7 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
             + (wanted.nullable() && !present.nullable() ? " NULL)" : ")"));
   }
 
-  /** A schema is an account, which is not Rowferry's to make. */
+  /** Never creates the schema, because in Oracle a schema is a user account. */
   @Override
   protected List<String> prerequisites(Table table) {
     String schema = table.name().schema();
@@ -119,7 +122,7 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
                   ""));
     }
     for (ForeignKey key : table.foreignKeys()) {
-      // RESTRICT is what Oracle does without a word.
+      // Oracle has no RESTRICT keyword, but behaves that way by default.
       String wanted = key.actions().replaceAll(" ON (UPDATE|DELETE) RESTRICT", "");
       String actions =
           Stream.of(" ON DELETE CASCADE", " ON DELETE SET NULL")
@@ -183,7 +186,10 @@ final class OracleDdlGenerator extends SqlDdlGenerator {
     return super.constraint(type, table, ownName(table, name), definition);
   }
 
-  /** A name that the source's server made up may be one that the sink's makes up too. */
+  /**
+   * Replaces a system-generated name from the source, because the sink's server may generate the
+   * same one.
+   */
   private String ownName(TableName table, String name) {
     return catalog.newName(
         (name.startsWith("SYS_") ? ObjectNames.forTable(table, name) : name).replace("\"", ""));

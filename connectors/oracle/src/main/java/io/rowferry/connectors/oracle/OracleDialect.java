@@ -17,14 +17,14 @@ import java.util.regex.Pattern;
 import oracle.jdbc.OracleConnection;
 
 final class OracleDialect implements SqlDialect {
-  /** No such table or view; a PL/SQL name that the account cannot see; no such function. */
-  private static final Set<Integer> UNSEEN = Set.of(942, 6550, 904);
+  /** The errors for a missing table or view, an invisible PL/SQL name, and a missing function. */
+  private static final Set<Integer> NOT_VISIBLE = Set.of(942, 6550, 904);
 
   private static final Pattern COLUMN = Pattern.compile("\"[^\"]+\"\\.\"[^\"]+\"\\.\"([^\"]+)\"");
 
   private static final Set<Integer> RETRYABLE =
       Set.of(
-          // Locks, and statements or sessions that were ended.
+          // Lock errors, and statements or sessions that were cancelled or killed.
           28,
           31,
           51,
@@ -37,7 +37,7 @@ final class OracleDialect implements SqlDialect {
           4021,
           8177,
           30006,
-          // A snapshot that undo or DDL has overtaken.
+          // A snapshot that is too old, or that DDL has invalidated.
           1466,
           1555,
           8103,
@@ -56,7 +56,7 @@ final class OracleDialect implements SqlDialect {
           12526,
           12527,
           12528,
-          // The network.
+          // Network errors.
           3113,
           3114,
           3135,
@@ -78,12 +78,12 @@ final class OracleDialect implements SqlDialect {
           1, 1400, 1407, 1426, 1438, 1452, 1461, 1722, 1841, 1867, 1873, 2290, 2291, 2292, 2293,
           2298, 2299, 12899, 14400, 14699, 31011, 40441);
 
-  /** No privilege; no quota on the tablespace. */
+  /** The errors for a missing privilege and for a missing tablespace quota. */
   private static final Set<Integer> DENIED = Set.of(1031, 1950, 41900);
 
   /**
-   * The driver takes these from the JVM's locale and zone. A linguistic order would not be the one
-   * by which a chunk's bounds are compared.
+   * Overrides settings that the driver takes from the JVM's locale and time zone. The sort must be
+   * binary, because a linguistic sort would not match how chunk bounds are compared.
    */
   private static final String SETTINGS =
       "ALTER SESSION SET NLS_SORT = BINARY NLS_COMP = BINARY NLS_CALENDAR = 'GREGORIAN'"
@@ -133,12 +133,12 @@ final class OracleDialect implements SqlDialect {
     if (RETRYABLE.contains(code)) {
       kind = StoreException.Kind.TRANSIENT;
     } else if (BAD_ROW.contains(code) || (code >= 20_000 && code <= 20_999)) {
-      // The range is for the errors that a trigger raises.
+      // This range holds application errors, such as those that a trigger raises.
       kind = StoreException.Kind.BAD_ROW;
     } else if (DENIED.contains(code)) {
       kind = StoreException.Kind.DENIED;
     } else if (failure instanceof SQLRecoverableException && code != 12505 && code != 12514) {
-      // Those two say that the listener does not know the SID or the service.
+      // The two excluded codes mean that the listener does not know the SID or service.
       kind = StoreException.Kind.TRANSIENT;
     }
     Matcher column = COLUMN.matcher(message);
@@ -165,13 +165,16 @@ final class OracleDialect implements SqlDialect {
     return false;
   }
 
-  /** The number after {@code ORA-}, or 0. */
+  /** Returns the number after {@code ORA-}, or 0 if there is none. */
   static int code(StoreException failure) {
     return failure.getCause() instanceof SQLException cause ? cause.getErrorCode() : 0;
   }
 
-  /** Oracle says of most things that an account may not use that they do not exist. */
-  static boolean isWithheld(StoreException failure) {
-    return failure.kind() == StoreException.Kind.DENIED || UNSEEN.contains(code(failure));
+  /**
+   * Whether the account was denied access. Oracle reports most inaccessible objects as not
+   * existing.
+   */
+  static boolean isAccessDenied(StoreException failure) {
+    return failure.kind() == StoreException.Kind.DENIED || NOT_VISIBLE.contains(code(failure));
   }
 }

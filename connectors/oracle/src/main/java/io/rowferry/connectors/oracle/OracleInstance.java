@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.rowferry.connectors.sql.SqlConnection;
 import java.util.stream.Stream;
 
-/** What a session's context says of the database that it is connected to. */
+/** Identifies the database that a session is connected to, from {@code SYS_CONTEXT}. */
 record OracleInstance(
     String name, String uniqueName, String container, String instance, String host, String role) {
 
@@ -34,8 +34,9 @@ record OracleInstance(
   }
 
   /**
-   * Copies of one image share all their names, so the host counts too; but not in a cluster, whose
-   * instances have several hosts, and names that add a number to the database's.
+   * Includes the host, because databases cloned from one image share all their names. The host is
+   * omitted for a cluster, which spans several hosts. A cluster is recognized by an instance name
+   * that adds a number to the database's name.
    */
   String identity() {
     boolean clustered =
@@ -45,7 +46,7 @@ record OracleInstance(
     return uniqueName + "/" + container + "/" + (clustered ? "*" : host);
   }
 
-  /** A standby keeps its primary's names, except the unique one. */
+  /** A standby has the same names as its primary, except for DB_UNIQUE_NAME. */
   boolean mayBeStandbyOf(OracleInstance other) {
     return role.endsWith("STANDBY") && name.equals(other.name) && container.equals(other.container);
   }

@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 import oracle.sql.CharacterSet;
 
 /**
- * Writes each batch as one array insert. Not by the direct path, which locks the whole table and
- * would have the chunks take turns.
+ * Writes each batch as one array insert. A direct-path insert is avoided because it locks the whole
+ * table, so chunks could not load in parallel.
  */
 final class OracleLoader {
   private final SqlConnection connection;
@@ -35,12 +35,14 @@ final class OracleLoader {
     return sent;
   }
 
-  /** Gives the number of rows that the table kept. */
+  /** Returns the number of rows that the table stored. */
   long insert(TableName table, List<Column> given, RowStream rows) {
-    Optional<CharacterSet> narrowSet = catalog.narrowSet();
+    Optional<CharacterSet> nonUnicodeCharset = catalog.nonUnicodeCharset();
     List<Column> columns =
-        given.stream().map(column -> typed(column, narrowSet.isPresent())).toList();
-    // A long text that is bound after a LOB fails with ORA-24816.
+        given.stream()
+            .map(column -> withNativeType(column, nonUnicodeCharset.isPresent()))
+            .toList();
+    // Bind LOBs last, because a long string bound after a LOB fails with ORA-24816.
     int[] order =
         IntStream.range(0, columns.size())
             .boxed()
@@ -56,7 +58,7 @@ final class OracleLoader {
                 ordered.stream().map(OracleBinders::placeholder).collect(joining(", ")));
     return connection.call(
         jdbc -> {
-          try (OracleBinders binders = new OracleBinders(jdbc, narrowSet.orElse(null));
+          try (OracleBinders binders = new OracleBinders(jdbc, nonUnicodeCharset.orElse(null));
               PreparedStatement statement =
                   jdbc.prepareStatement(connection.recordBulkStatement(sql))) {
             List<OracleBinders.Binder> bound = ordered.stream().map(binders::of).toList();
@@ -88,8 +90,8 @@ final class OracleLoader {
     }
   }
 
-  /** The rejects' columns come without their types. */
-  private static Column typed(Column column, boolean national) {
+  /** Supplies a native type where there is none, as for the columns of the rejects table. */
+  private static Column withNativeType(Column column, boolean national) {
     return column.nativeType().isEmpty()
         ? Column.of(
             column.name(),

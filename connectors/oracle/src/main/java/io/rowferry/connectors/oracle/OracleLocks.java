@@ -14,9 +14,12 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * A step's lock is the key of a ledger row that is inserted first and deleted last: until the
- * transaction ends, a second insert waits. DBMS_LOCK would need a grant. Sessions are marked with
- * their step, so that an account that may end sessions can end a frozen one.
+ * Locks a step by inserting a ledger row at the start of the transaction and deleting it at the
+ * end. A second insert of the same key waits until that transaction ends. DBMS_LOCK is avoided
+ * because it needs a grant.
+ *
+ * <p>Each session is also marked with its step, so that an account that may kill sessions can kill
+ * a stalled one.
  */
 final class OracleLocks implements StepLocks {
   private static final String MARK = "BEGIN DBMS_APPLICATION_INFO.SET_CLIENT_INFO(%s); END;";
@@ -29,10 +32,10 @@ final class OracleLocks implements StepLocks {
   private static final int WAIT_SECONDS = 60;
   private static final int NO_SUCH_TABLE = 942;
 
-  /** The other's row was committed; the wait timed out. */
+  /** The errors when another session has committed the lock row, and when the wait times out. */
   private static final Set<Integer> NOT_GRANTED = Set.of(1, 1013);
 
-  /** The session is gone; it is marked to be ended. */
+  /** The errors when the session no longer exists, and when it is marked to be killed. */
   private static final Set<Integer> ENDED = Set.of(30, 31);
 
   private final SqlConnection connection;
@@ -46,20 +49,21 @@ final class OracleLocks implements StepLocks {
   @Override
   public void enter(String runId, String step) {
     String mark = prefix(runId) + digest(step);
-    end(mark);
+    killMarked(mark);
     connection.execute(MARK.formatted("?"), mark);
     marked = true;
     try {
-      // One that the user's own COMMIT has left behind.
-      waiting(DELETE, runId, step);
-      waiting(INSERT, runId, step);
+      // Remove a lock row left behind by a COMMIT in the user's own SQL.
+      executeWithTimeout(DELETE, runId, step);
+      executeWithTimeout(INSERT, runId, step);
       held.add(List.of(runId, step));
     } catch (StoreException e) {
       if (NOT_GRANTED.contains(OracleDialect.code(e))) {
         throw StoreException.retryable(
             "An earlier attempt still holds its locks. To end it, the account needs ALTER SYSTEM and SELECT on GV_$SESSION.");
       }
-      // Without the table, the ledger is on the run's host, and so is its lock.
+      // If there is no ledger table, both the ledger and its lock are on the host that runs the
+      // job.
       if (OracleDialect.code(e) != NO_SUCH_TABLE) {
         throw e;
       }
@@ -68,14 +72,14 @@ final class OracleLocks implements StepLocks {
 
   @Override
   public void evict(String runId) {
-    end(prefix(runId) + "%");
+    killMarked(prefix(runId) + "%");
   }
 
   void beforeCommit() {
     held.forEach(lock -> connection.execute(DELETE, lock.toArray()));
   }
 
-  /** Takes the mark off, once the transaction has ended. */
+  /** Removes the session's mark. Called after the transaction has ended. */
   void release() {
     held.clear();
     if (marked) {
@@ -84,7 +88,7 @@ final class OracleLocks implements StepLocks {
     }
   }
 
-  private void waiting(String sql, String runId, String step) {
+  private void executeWithTimeout(String sql, String runId, String step) {
     connection.call(
         jdbc -> {
           try (PreparedStatement statement = jdbc.prepareStatement(sql)) {
@@ -96,7 +100,7 @@ final class OracleLocks implements StepLocks {
         });
   }
 
-  private void end(String marks) {
+  private void killMarked(String marks) {
     try {
       connection
           .texts(
@@ -105,7 +109,7 @@ final class OracleLocks implements StepLocks {
               marks)
           .forEach(this::kill);
     } catch (StoreException e) {
-      if (!OracleDialect.isWithheld(e)) {
+      if (!OracleDialect.isAccessDenied(e)) {
         throw e;
       }
     }
@@ -122,7 +126,7 @@ final class OracleLocks implements StepLocks {
     }
   }
 
-  /** A mark holds 64 bytes. */
+  /** Uses a digest, because CLIENT_INFO holds only 64 bytes. */
   private static String prefix(String runId) {
     return "rowferry " + digest(runId) + " ";
   }

@@ -23,27 +23,32 @@ import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** From a result's cells to a batch's. No time zone or calendar of the JVM plays a part. */
+/**
+ * Reads the cells of a result into a batch, without depending on the JVM's time zone or calendar.
+ */
 final class OracleReaders {
-  private static final DateTimeFormatter MOMENT =
+  private static final DateTimeFormatter TIMESTAMP_FORMAT =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSSSSSSSS", Locale.ROOT);
   private static final int SECONDS_LENGTH = 19;
 
   private OracleReaders() {}
 
-  /** Whether a cell carries its offset or region, which only a column of the same type keeps. */
+  /**
+   * Whether the cell includes its offset or region. Only a sink column of the same type can keep
+   * those.
+   */
   static boolean keepsZone(Column column) {
     return column.verbatim() && column.nativeType().endsWith("WITH TIME ZONE");
   }
 
-  /** What to select for the column, given its quoted name. */
+  /** Returns the select expression for the column, given its quoted name. */
   static String expression(Column column, String name) {
     if (column.type().kind() == Kind.INSTANT && !keepsZone(column)) {
       return "SYS_EXTRACT_UTC(" + name + ")";
     }
     return switch (column.nativeType()) {
       case "XMLTYPE" -> "XMLSERIALIZE(CONTENT " + name + " AS CLOB)";
-      // EXTENDED keeps the dates, floats and bytes inside a document apart from strings.
+      // EXTENDED distinguishes dates, floats and binary values in a document from strings.
       case "JSON" ->
           "JSON_SERIALIZE(" + name + " RETURNING CLOB" + (column.verbatim() ? " EXTENDED)" : ")");
       default -> column.nativeType().startsWith("INTERVAL") ? "TO_CHAR(" + name + ")" : name;
@@ -53,7 +58,7 @@ final class OracleReaders {
   static ResultRows.CellReader of(Column column) {
     ValueType type = column.type();
     if (column.keepsOffset()) {
-      return (row, index, batch) -> batch.addText(moment(row, index, column));
+      return (row, index, batch) -> batch.addText(timestamp(row, index, column));
     }
     return switch (type.kind()) {
       case BOOLEAN ->
@@ -69,7 +74,7 @@ final class OracleReaders {
       case DECIMAL ->
           (row, index, batch) -> {
             BigDecimal value = row.getBigDecimal(index);
-            // A NUMBER is stored without the zeros that end it.
+            // Oracle stores a NUMBER without trailing zeros, so restore the column's scale.
             batch.addText(
                 value == null
                     ? null
@@ -85,7 +90,7 @@ final class OracleReaders {
               ? OracleReaders::blob
               : (row, index, batch) -> batch.add(row.getBytes(index));
       case DATE, TIMESTAMP, INSTANT ->
-          (row, index, batch) -> batch.addText(moment(row, index, column));
+          (row, index, batch) -> batch.addText(timestamp(row, index, column));
       case TEXT, BITS, TIME, UUID, JSON, OTHER ->
           OracleTypes.isLob(column) && !column.nativeType().equals("LONG")
               ? (row, index, batch) -> Utf16Cells.add(batch, column, clob(row.getClob(index)))
@@ -93,7 +98,7 @@ final class OracleReaders {
     };
   }
 
-  private static @Nullable String moment(ResultSet row, int index, Column column)
+  private static @Nullable String timestamp(ResultSet row, int index, Column column)
       throws SQLException {
     try {
       if (column.keepsOffset()) {
@@ -108,7 +113,7 @@ final class OracleReaders {
       if (value == null) {
         return null;
       }
-      String whole = MOMENT.format(value);
+      String whole = TIMESTAMP_FORMAT.format(value);
       int digits = value.get(ChronoField.NANO_OF_SECOND) == 0 ? 0 : column.type().precision();
       return whole.substring(0, digits == 0 ? SECONDS_LENGTH : SECONDS_LENGTH + 1 + digits)
           + (value.getYear() < 1 ? " BC" : "");
@@ -116,7 +121,7 @@ final class OracleReaders {
       throw StoreException.permanent(
           "Column "
               + column.name()
-              + " holds a date that the Gregorian calendar lacks; select it with TO_CHAR. "
+              + " holds a date that does not exist in the Gregorian calendar. Select it with TO_CHAR. "
               + e.getMessage());
     }
   }
@@ -126,7 +131,8 @@ final class OracleReaders {
       return null;
     }
     String text = value.length() == 0 ? "" : value.getSubString(1, Math.toIntExact(value.length()));
-    // One that an expression made would stay on the server until the session ends.
+    // A temporary LOB made by an expression would otherwise stay on the server until the session
+    // ends.
     value.free();
     return text;
   }

@@ -14,7 +14,8 @@ final class OracleRowEditor extends SqlRowEditor {
 
   OracleRowEditor(SqlConnection connection, SinkSession sink, OracleCatalog catalog) {
     super(connection, sink);
-    binders = connection.call(jdbc -> new OracleBinders(jdbc, catalog.narrowSet().orElse(null)));
+    binders =
+        connection.call(jdbc -> new OracleBinders(jdbc, catalog.nonUnicodeCharset().orElse(null)));
   }
 
   @Override
@@ -27,7 +28,7 @@ final class OracleRowEditor extends SqlRowEditor {
     return OracleBinders.placeholder(column);
   }
 
-  /** A LOB has no equality. */
+  /** A LOB cannot be compared with {@code =}. */
   @Override
   protected String exactlyEqual(Column column) {
     String name = dialect.quote(column.name());
@@ -37,7 +38,7 @@ final class OracleRowEditor extends SqlRowEditor {
     return equal(column);
   }
 
-  /** A CHAR does not equal a shorter text that is bound. */
+  /** Casts to the CHAR type, because a padded value does not equal a shorter bound string. */
   @Override
   protected String comparand(Column column) {
     return column.type().has(Trait.PADDED) && column.type().kind() == Kind.TEXT

@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 
-/** Identities and sequences. The dictionary shows only the end of their cached numbers. */
+/**
+ * Reads and advances identities and sequences. The dictionary shows only the end of each cached
+ * range of numbers.
+ */
 final class OracleSequences implements Sequences {
   private final SqlConnection connection;
   private final OracleCatalog catalog;

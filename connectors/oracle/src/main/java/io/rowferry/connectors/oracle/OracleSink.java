@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 final class OracleSink extends SqlSinkSession {
-  /** Oracle has no shared lock on a row, so the commits into one table take turns. */
+  /** Oracle has no shared row lock, so the chunks of one table commit one at a time. */
   private static final String LOCK = " FOR UPDATE WAIT 60";
 
   private static final SqlLedgerStorage.Syntax LEDGER_SYNTAX =
@@ -110,7 +110,10 @@ final class OracleSink extends SqlSinkSession {
     OracleDdl.run(connection, statement);
   }
 
-  /** The server takes a closing semicolon only after PL/SQL. DDL must not end the step's lock. */
+  /**
+   * Removes a trailing semicolon, which Oracle accepts only after PL/SQL. DDL runs autonomously, so
+   * that its commit does not release the step's lock.
+   */
   @Override
   public void executeForUser(String statement) {
     String sent =
@@ -122,7 +125,7 @@ final class OracleSink extends SqlSinkSession {
     }
   }
 
-  /** A savepoint cannot be released; the next of its name replaces it. */
+  /** Oracle cannot release a savepoint. The next savepoint of the same name replaces it. */
   @Override
   protected void endSavepoint(String statement) {
     if (statement.startsWith("ROLLBACK")) {
@@ -143,7 +146,9 @@ final class OracleSink extends SqlSinkSession {
     locks.release();
   }
 
-  /** Oracle commits what is open when a connection is closed in good order. */
+  /**
+   * Rolls back first, because Oracle commits an open transaction when a connection closes normally.
+   */
   @Override
   public void close() {
     connection.reset("ROLLBACK");
@@ -151,7 +156,7 @@ final class OracleSink extends SqlSinkSession {
     super.close();
   }
 
-  /** No session can switch triggers or keys off for itself alone. */
+  /** Does nothing, because Oracle cannot disable triggers or foreign keys for a single session. */
   @Override
   protected void setEnforcement(boolean enforced) {}
 }

@@ -11,20 +11,27 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A snapshot is a system change number, which no session has to keep open. DBMS_FLASHBACK sets the
- * whole session back to it, so unlike AS OF it also covers what a query or a filter reads.
+ * Uses a system change number (SCN) as the snapshot, so no session has to hold it open.
+ * DBMS_FLASHBACK moves the whole session back to that SCN. Unlike AS OF, this also covers the
+ * tables that a user's query or filter reads.
  */
 final class OracleSnapshots implements Snapshots {
   private static final String CURRENT = "SELECT DBMS_FLASHBACK.GET_SYSTEM_CHANGE_NUMBER FROM dual";
 
-  /** Oracle times DDL to within some seconds, and refuses to read as of an SCN that close to it. */
+  /**
+   * Oracle records the time of DDL only to within a few seconds, and refuses to read as of an SCN
+   * that close to it.
+   */
   private static final int SETTLING_SECONDS = 6;
 
-  /** No snapshot at that time; not a valid SCN. */
-  private static final Set<Integer> GONE = Set.of(8180, 8181);
+  /** The errors when no snapshot exists for that time, and when the SCN is invalid. */
+  private static final Set<Integer> NO_SNAPSHOT = Set.of(8180, 8181);
 
-  /** The table's definition has changed; the undo is overwritten; the segment is gone. */
-  private static final Set<Integer> OVERTAKEN = Set.of(1466, 1555, 8103);
+  /**
+   * The errors when the table's definition has changed, the undo was overwritten, or the segment no
+   * longer exists.
+   */
+  private static final Set<Integer> SNAPSHOT_INVALIDATED = Set.of(1466, 1555, 8103);
 
   private final SqlConnection connection;
   private @Nullable Boolean allowed;
@@ -39,7 +46,7 @@ final class OracleSnapshots implements Snapshots {
       try {
         allowed = joined || connection.text(CURRENT).isPresent();
       } catch (StoreException e) {
-        if (!OracleDialect.isWithheld(e)) {
+        if (!OracleDialect.isAccessDenied(e)) {
           throw e;
         }
         allowed = false;
@@ -48,7 +55,9 @@ final class OracleSnapshots implements Snapshots {
     return allowed;
   }
 
-  /** Locks no table: one that is truncated or altered meanwhile fails its reads, with ORA-01466. */
+  /**
+   * Takes no locks. If a table is truncated or altered afterwards, reading it fails with ORA-01466.
+   */
   @Override
   public String export(List<TableName> tables) {
     List<TableName> justAltered =
@@ -59,7 +68,7 @@ final class OracleSnapshots implements Snapshots {
                 + SETTLING_SECONDS
                 + " / 86400",
             row -> new TableName(row.getString(1), row.getString(2)));
-    // No table is named where a query or a view is read.
+    // The list is empty when a query or view is read, and then any table may be involved.
     if (justAltered.stream().anyMatch(table -> tables.isEmpty() || tables.contains(table))) {
       try {
         Thread.sleep(SETTLING_SECONDS * 1000L);
@@ -86,28 +95,31 @@ final class OracleSnapshots implements Snapshots {
       joined = true;
       return true;
     } catch (StoreException e) {
-      if (GONE.contains(OracleDialect.code(e))) {
+      if (NO_SNAPSHOT.contains(OracleDialect.code(e))) {
         return false;
       }
       throw e;
     }
   }
 
-  /** Under a snapshot, trying again could only meet the same error. */
+  /**
+   * Makes the loss of a joined snapshot a permanent error, because a retry would fail in the same
+   * way.
+   */
   <T extends @Nullable Object> T reading(Supplier<T> work) {
     try {
       return work.get();
     } catch (StoreException e) {
-      if (joined && OVERTAKEN.contains(OracleDialect.code(e))) {
+      if (joined && SNAPSHOT_INVALIDATED.contains(OracleDialect.code(e))) {
         throw StoreException.permanent(
-            "The snapshot can no longer be read: the table was altered, or UNDO_RETENTION is shorter than the run. --resume goes on under a new one. "
+            "The snapshot can no longer be read: the table was altered, or UNDO_RETENTION is shorter than the run. Use --resume to continue with a new snapshot. "
                 + e.reason());
       }
       throw e;
     }
   }
 
-  /** Brings the session back to the present, or keeps it out of the pool. */
+  /** Returns the session to the present. If that fails, the connection is discarded. */
   void leave() {
     if (joined) {
       joined = false;

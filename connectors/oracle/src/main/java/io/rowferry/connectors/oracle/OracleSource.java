@@ -27,10 +27,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 final class OracleSource extends SqlSourceSession {
-  /** About how much the driver may hold of the rows of one round trip. */
+  /** The approximate limit on the row data that the driver buffers for one round trip. */
   private static final long FETCH_BYTES = 4 << 20;
 
-  /** The driver brings the first 32,768 characters of each LOB with its row. */
+  /** The driver prefetches the first 32,768 characters of each LOB with its row. */
   private static final long LOB_BYTES = 64 << 10;
 
   private static final int ANY_SCALE = -127;
@@ -82,7 +82,7 @@ final class OracleSource extends SqlSourceSession {
                 + column.name()
                 + " is of type "
                 + column.nativeType()
-                + ", which cannot be copied. Convert it, or leave it out, in --source-columns.");
+                + ", which cannot be copied. Use --source-columns to convert it or leave it out.");
       }
     }
     return shape;
@@ -136,7 +136,7 @@ final class OracleSource extends SqlSourceSession {
     try {
       return connection.query(REDACTED, row -> new TableName(row.getString(1), row.getString(2)));
     } catch (StoreException e) {
-      if (!OracleDialect.isWithheld(e)) {
+      if (!OracleDialect.isAccessDenied(e)) {
         throw e;
       }
       return List.of();
@@ -145,7 +145,7 @@ final class OracleSource extends SqlSourceSession {
 
   @Override
   public boolean mayRead(Selection selection, TableName table) {
-    return named(
+    return referencedTables(
             "SELECT "
                 + requireNonNullElse(selection.projection(), "*")
                 + "\nFROM "
@@ -164,23 +164,25 @@ final class OracleSource extends SqlSourceSession {
     return OracleReaders.expression(column, dialect.quote(column.name()));
   }
 
-  /** Not EXPLAIN PLAN, which writes, and needs privileges on the tables under a view. */
+  /**
+   * Avoids EXPLAIN PLAN, which writes to a table and needs privileges on the tables behind a view.
+   */
   @Override
   protected String explain(String query) {
-    return named(query).text();
+    return referencedTables(query).text();
   }
 
-  /** A DATE is compared with a DATE where it can be, so that its index serves. */
+  /** Uses a DATE literal for a DATE column where possible, so that its index can be used. */
   @Override
   protected String literal(Column column, String value) {
     Kind kind = column.type().kind();
     if (kind != Kind.TIMESTAMP && kind != Kind.INSTANT) {
       return super.literal(column, value);
     }
-    String moment = value.contains(":") ? value : value + " 00:00:00";
-    return column.nativeType().equals("DATE") && !moment.contains(".")
-        ? "TO_DATE(" + dialect.literal(moment) + ", 'YYYY-MM-DD HH24:MI:SS')"
-        : "TIMESTAMP " + dialect.literal(kind == Kind.INSTANT ? moment + " +00:00" : moment);
+    String timestamp = value.contains(":") ? value : value + " 00:00:00";
+    return column.nativeType().equals("DATE") && !timestamp.contains(".")
+        ? "TO_DATE(" + dialect.literal(timestamp) + ", 'YYYY-MM-DD HH24:MI:SS')"
+        : "TIMESTAMP " + dialect.literal(kind == Kind.INSTANT ? timestamp + " +00:00" : timestamp);
   }
 
   @Override
@@ -202,24 +204,27 @@ final class OracleSource extends SqlSourceSession {
         });
   }
 
-  /** A computed NUMBER has the precision 0, and a FLOAT is a NUMBER of any scale. */
+  /**
+   * The driver reports precision 0 for a computed NUMBER, and reports a FLOAT as a NUMBER with
+   * {@code ANY_SCALE}.
+   */
   static String resultType(String name, int precision, int scale) {
     return switch (name) {
       case "NUMBER", "FLOAT" ->
           precision <= 0 || scale == ANY_SCALE
               ? "NUMBER"
-              : OracleTypes.spell("NUMBER", "", precision, scale);
+              : OracleTypes.format("NUMBER", "", precision, scale);
       case "TIMESTAMP", "TIMESTAMP WITH TIME ZONE", "TIMESTAMP WITH LOCAL TIME ZONE" ->
           name.replace("TIMESTAMP", "TIMESTAMP(9)");
       case "INTERVALDS" -> "INTERVAL DAY(9) TO SECOND(9)";
       case "INTERVALYM" -> "INTERVAL YEAR(9) TO MONTH";
       case "SYS.XMLTYPE" -> "XMLTYPE";
       case "RAW" -> "RAW(" + (precision > 0 ? precision : 2000) + ")";
-      default -> OracleTypes.spell(name, (precision > 0 ? precision : 4000) + " CHAR", null, null);
+      default -> OracleTypes.format(name, (precision > 0 ? precision : 4000) + " CHAR", null, null);
     };
   }
 
-  private ReferencedTables named(String query) {
+  private ReferencedTables referencedTables(String query) {
     Map<TableName, String> synonyms = new HashMap<>();
     connection
         .query(

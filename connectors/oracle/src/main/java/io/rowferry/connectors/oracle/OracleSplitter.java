@@ -12,13 +12,13 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 final class OracleSplitter extends SqlSplitter {
-  private static final long COUNTED_ROWS = 200_000;
+  private static final long EXACT_COUNT_LIMIT = 200_000;
 
   /** Each hash chunk scans the whole table. */
   private static final long MAX_HASHES = 8;
 
-  /** So that a bound, with its quotes or escapes, fits a literal of 4,000 bytes. */
-  private static final long LONGEST_BOUND = 750;
+  /** Keeps a bound, with its quotes and escapes, within the 4,000 bytes allowed in a literal. */
+  private static final long MAX_BOUND_LENGTH = 750;
 
   private static final Pattern NONDETERMINISTIC =
       Pattern.compile(
@@ -42,7 +42,7 @@ final class OracleSplitter extends SqlSplitter {
                 selection.table().name())
             .get(0);
     long rows =
-        analysed[0] > COUNTED_ROWS && !selection.isFiltered()
+        analysed[0] > EXACT_COUNT_LIMIT && !selection.isFiltered()
             ? analysed[0]
             : super.estimate(selection, base).rows();
     return new Size(rows, rows * analysed[1]);
@@ -68,7 +68,8 @@ final class OracleSplitter extends SqlSplitter {
     if (column.type().kind() != Kind.TEXT) {
       return "TO_CHAR(" + name + ", 'TM9')";
     }
-    // A statement's text passes through the database's character set, N'...' included.
+    // Use UNISTR for national text, because SQL text is converted to the database's character set,
+    // even inside N'...'.
     return column.nativeType().startsWith("N")
         ? "'UNISTR(''' || REPLACE(ASCIISTR(" + name + "), '''', '''''') || ''')'"
         : "'''' || REPLACE(" + name + ", '''', '''''') || ''''";
@@ -79,7 +80,7 @@ final class OracleSplitter extends SqlSplitter {
     return super.isOrdered(column)
         && column.type().kind() != Kind.INSTANT
         && !OracleTypes.isLob(column)
-        && column.type().length() <= LONGEST_BOUND;
+        && column.type().length() <= MAX_BOUND_LENGTH;
   }
 
   @Override
@@ -87,7 +88,7 @@ final class OracleSplitter extends SqlSplitter {
     return false;
   }
 
-  /** Each chunk would number its own rows. */
+  /** ROWNUM counts too, because each chunk would number its rows separately. */
   @Override
   protected boolean combinesRows(Selection selection) {
     return SqlText.mentions(selection.projection() + " " + selection.filter(), "rownum")
@@ -99,10 +100,13 @@ final class OracleSplitter extends SqlSplitter {
     return NONDETERMINISTIC.matcher(explained).find() || super.isNondeterministic(explained);
   }
 
-  /** Without a snapshot, only where an update cannot move a row. */
+  /**
+   * Splits by a hash of ROWID. Without a snapshot, this is safe only if an update cannot move a
+   * row.
+   */
   @Override
   protected Optional<ChunkPlan> byPosition(Selection selection, Request request) {
-    boolean settled =
+    boolean rowIdsStable =
         connection
             .text(
                 "SELECT row_movement FROM all_tables WHERE owner = ? AND table_name = ? AND iot_type IS NULL",
@@ -110,12 +114,12 @@ final class OracleSplitter extends SqlSplitter {
                 selection.table().name())
             .filter(movement -> movement.equals("DISABLED") || session.snapshots().isPresent())
             .isPresent();
-    if (!settled) {
+    if (!rowIdsStable) {
       return Optional.empty();
     }
     int chunks =
         (int) (request.exact() ? request.chunks() : Math.min(MAX_HASHES, request.chunks()));
-    // The second argument is the highest bucket, not their number.
+    // ORA_HASH takes the highest bucket number, which is one less than the number of buckets.
     return Optional.of(
         new ChunkPlan(
             IntStream.range(0, chunks)

@@ -21,7 +21,7 @@ final class OracleStaging extends SqlStaging {
     this.catalog = catalog;
   }
 
-  /** Not CREATE TABLE AS, which copies NOT NULL. */
+  /** Avoids CREATE TABLE AS, which copies NOT NULL constraints. */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
     Table table = catalog.describe(like);
@@ -30,7 +30,7 @@ final class OracleStaging extends SqlStaging {
         throw StoreException.permanent(
             "Column "
                 + name
-                + " is a LONG, which Oracle cannot move between tables, so it can only be loaded directly: in complete mode, into an empty table.");
+                + " is a LONG, which Oracle cannot move between tables. Load it directly, in complete mode and into an empty table.");
       }
     }
     tables.drop(staging);
@@ -38,7 +38,7 @@ final class OracleStaging extends SqlStaging {
     columns.forEach(
         name ->
             parts.add(dialect.quote(name) + " " + table.column(name).orElseThrow().nativeType()));
-    // Here a check could not name its table.
+    // A check that refers to the target table by name would be invalid in the staging table.
     checks(table, columns).stream()
         .map(NativeParts.Clause::sql)
         .filter(check -> !SqlText.mentions(check, like.name()))
@@ -61,7 +61,10 @@ final class OracleStaging extends SqlStaging {
                     .map(SqlStaging::firesOnDelete));
   }
 
-  /** A column of the ON clause cannot be updated, so a table that is all key gets only inserts. */
+  /**
+   * Oracle cannot update a column of the ON clause. A table with only key columns therefore gets
+   * only inserts.
+   */
   @Override
   public void merge(TableName target, TableName staging, List<String> columns, List<String> key) {
     String assignments =

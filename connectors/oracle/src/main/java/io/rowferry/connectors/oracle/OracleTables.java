@@ -50,7 +50,8 @@ final class OracleTables extends SqlTables {
   }
 
   /**
-   * Another schema's table takes DROP ANY TABLE to truncate. Deletes come last: they hold locks.
+   * Falls back to DELETE where TRUNCATE is refused, as it is in another schema without DROP ANY
+   * TABLE. The deletes run last, because they hold locks.
    */
   @Override
   public void truncate(List<TableName> tables) {
@@ -59,7 +60,7 @@ final class OracleTables extends SqlTables {
       try {
         OracleDdl.run(connection, "TRUNCATE TABLE " + dialect.qualified(table));
       } catch (StoreException e) {
-        if (!OracleDialect.isWithheld(e) && OracleDialect.code(e) != IN_CLUSTER) {
+        if (!OracleDialect.isAccessDenied(e) && OracleDialect.code(e) != IN_CLUSTER) {
           throw e;
         }
         left.add(table);
@@ -68,7 +69,7 @@ final class OracleTables extends SqlTables {
     left.forEach(this::deleteRows);
   }
 
-  /** A LOB has no equality. */
+  /** Converts to text, because a LOB cannot be compared with {@code =}. */
   @Override
   public void deleteMatching(TableName table, Map<String, String> texts) {
     connection.execute(
@@ -88,7 +89,10 @@ final class OracleTables extends SqlTables {
     }
   }
 
-  /** Autonomous, since it commits. It folds a name that is not quoted. */
+  /**
+   * Runs autonomously, because DBMS_STATS commits. The names are quoted, or it would convert them
+   * to upper case.
+   */
   @Override
   public void analyze(TableName table) {
     connection.execute(
@@ -118,7 +122,10 @@ final class OracleTables extends SqlTables {
     }
   }
 
-  /** An insert of no rows needs the privilege, but would fire a statement's triggers. */
+  /**
+   * Looks up the privilege. An INSERT of no rows would test it too, but would fire statement
+   * triggers.
+   */
   @Override
   public void checkWritable(TableName table) {
     if (connection
@@ -134,7 +141,8 @@ final class OracleTables extends SqlTables {
   }
 
   /**
-   * The dictionary has only the end of the cached numbers, so the sequence never goes below that.
+   * The dictionary shows only the end of the cached range, so the sequence is never restarted below
+   * that.
    */
   private void advance(TableName name, TableName table, String column) {
     for (Sequence sequence :

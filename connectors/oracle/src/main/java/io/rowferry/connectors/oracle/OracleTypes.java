@@ -14,17 +14,17 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Between Oracle's types and neutral ones.
+ * Maps Oracle's types to and from {@link ValueType}.
  *
- * @param emptiness what becomes of an empty value, which only a LOB can hold
+ * @param emptyHandling what happens to an empty value, which in Oracle only a LOB can hold
  */
-record OracleTypes(Trait emptiness) {
-  /** The connection parameter that lets an empty value become NULL. */
+record OracleTypes(Trait emptyHandling) {
+  /** The connection parameter that allows an empty value to be stored as NULL. */
   static final String EMPTY_AS_NULL = "emptyAsNull";
 
   private static final int MAX_DIGITS = 38;
 
-  /** At four bytes each, what surely fits the 4,000 bytes of a VARCHAR2 or an NVARCHAR2. */
+  /** The number of four-byte characters that fit the 4,000 bytes of a VARCHAR2 or NVARCHAR2. */
   private static final long MAX_CHARACTERS = 1000;
 
   private static final long MAX_RAW_BYTES = 2000;
@@ -38,11 +38,11 @@ record OracleTypes(Trait emptiness) {
   }
 
   /**
-   * A type as CREATE TABLE takes it, from the parts that the dictionary has.
+   * Formats a type for CREATE TABLE from the separate parts in the data dictionary.
    *
-   * @param length characters or bytes, with the word for which where the type takes one
+   * @param length the length, followed by CHAR or BYTE where the type takes a unit
    */
-  static String spell(
+  static String format(
       String name, String length, @Nullable Integer precision, @Nullable Integer scale) {
     return switch (name) {
       case "VARCHAR2", "CHAR" -> name + "(" + length + ")";
@@ -67,7 +67,7 @@ record OracleTypes(Trait emptiness) {
     return column.nativeType().matches("N?CLOB|BLOB|LONG( RAW)?|JSON|XMLTYPE");
   }
 
-  /** Object types, BFILE and VECTOR have no text that brings the value back. */
+  /** Object types, BFILE and VECTOR have no text form from which the value can be restored. */
   static boolean isReadable(Column column) {
     return column.type().kind() != Kind.OTHER
         || column.nativeType().matches("INTERVAL .*|U?ROWID|XMLTYPE");
@@ -86,11 +86,13 @@ record OracleTypes(Trait emptiness) {
       case "binary_float", "binary_double" ->
           ValueType.precise(Kind.FLOAT, type.name().equals("binary_float") ? 32 : 64)
               .with(Trait.NAN, Trait.INFINITY, Trait.ONE_ZERO);
-      // The server counts bytes in its own character set, and refuses what is too long.
-      case "varchar2", "nvarchar2", "long" -> text.with(emptiness);
+      // The server checks the length in bytes of its own character set, and refuses a value that is
+      // too long.
+      case "varchar2", "nvarchar2", "long" -> text.with(emptyHandling);
       case "char", "nchar" -> text.with(Trait.PADDED);
       case "clob", "nclob" -> text;
-      case "raw", "long raw" -> ValueType.sized(Kind.BINARY, type.argument(0, 0)).with(emptiness);
+      case "raw", "long raw" ->
+          ValueType.sized(Kind.BINARY, type.argument(0, 0)).with(emptyHandling);
       case "blob" -> ValueType.of(Kind.BINARY);
       case "date" -> ValueType.precise(Kind.TIMESTAMP, 0);
       case "timestamp" -> ValueType.precise(Kind.TIMESTAMP, type.argument(0, 6));
@@ -104,17 +106,19 @@ record OracleTypes(Trait emptiness) {
   }
 
   /**
-   * The nearest type that loses nothing.
+   * Returns the closest Oracle type that loses nothing.
    *
-   * @param keyShare the most characters or bytes that a key leaves the column; 0 if it is in none
-   * @param national whether the database's own character set is not Unicode
+   * @param keyLimit the most characters or bytes that the column may have as part of a key, or 0 if
+   *     it is in no key
+   * @param national whether the database's character set is not Unicode, so that national types are
+   *     needed
    */
-  static String widen(ValueType type, long keyShare, boolean national) {
+  static String widen(ValueType type, long keyLimit, boolean national) {
     return switch (type.kind()) {
       case BOOLEAN -> "NUMBER(1)";
       case INTEGER ->
           "NUMBER(" + BigInteger.TWO.pow(type.signedBits() - 1).toString().length() + ")";
-      case DECIMAL -> decimal(type, keyShare);
+      case DECIMAL -> decimal(type, keyLimit);
       case FLOAT -> type.precision() == 32 ? "BINARY_FLOAT" : "BINARY_DOUBLE";
       case TEXT ->
           type.has(Trait.PADDED)
@@ -122,24 +126,24 @@ record OracleTypes(Trait emptiness) {
                   && type.length() <= MAX_CHARACTERS / 2
                   && !national
               ? "CHAR(" + type.length() + " CHAR)"
-              : text(type.length(), keyShare, national);
+              : text(type.length(), keyLimit, national);
       case BINARY ->
           type.length() > 0 && type.length() <= MAX_RAW_BYTES
               ? "RAW(" + type.length() + ")"
-              : keyShare > 0 ? "RAW(" + Math.min(MAX_RAW_BYTES, 4 * keyShare) + ")" : "BLOB";
-      case BITS -> text(type.length(), keyShare, false);
+              : keyLimit > 0 ? "RAW(" + Math.min(MAX_RAW_BYTES, 4 * keyLimit) + ")" : "BLOB";
+      case BITS -> text(type.length(), keyLimit, false);
       case DATE -> "DATE";
       case TIME -> "VARCHAR2(20 CHAR)";
       case TIMESTAMP -> "TIMESTAMP(" + type.precision() + ")";
-      // A column WITH TIME ZONE can be in no key.
+      // A WITH TIME ZONE column cannot be part of a key, but a WITH LOCAL TIME ZONE column can.
       case INSTANT ->
           "TIMESTAMP("
               + type.precision()
               + ") WITH "
-              + (keyShare > 0 ? "LOCAL " : "")
+              + (keyLimit > 0 ? "LOCAL " : "")
               + "TIME ZONE";
       case UUID -> "VARCHAR2(36 CHAR)";
-      case JSON, OTHER -> text(0, keyShare, national);
+      case JSON, OTHER -> text(0, keyLimit, national);
     };
   }
 
@@ -149,23 +153,23 @@ record OracleTypes(Trait emptiness) {
         : ValueType.precise(Kind.INTEGER, precision <= 4 ? 16 : precision <= 9 ? 32 : 64);
   }
 
-  private static String decimal(ValueType type, long keyShare) {
+  private static String decimal(ValueType type, long keyLimit) {
     if (type.precision() == 0) {
       return "NUMBER";
     }
     return type.precision() <= MAX_DIGITS && type.scale() >= -84 && type.scale() <= 127
-        ? spell("NUMBER", "", type.precision(), type.scale())
-        : text(type.precision() + Math.abs(type.scale()) + 3L, keyShare, false);
+        ? format("NUMBER", "", type.precision(), type.scale())
+        : text(type.precision() + Math.abs(type.scale()) + 3L, keyLimit, false);
   }
 
-  private static String text(long length, long keyShare, boolean national) {
-    long longest = keyShare > 0 ? Math.min(keyShare, MAX_CHARACTERS) : MAX_CHARACTERS;
-    boolean fits = length > 0 && length <= longest;
-    if (!fits && keyShare == 0) {
+  private static String text(long length, long keyLimit, boolean national) {
+    long maxLength = keyLimit > 0 ? Math.min(keyLimit, MAX_CHARACTERS) : MAX_CHARACTERS;
+    boolean fits = length > 0 && length <= maxLength;
+    if (!fits && keyLimit == 0) {
       return national ? "NCLOB" : "CLOB";
     }
-    long characters = fits ? length : longest;
-    // An NVARCHAR2 counts UTF-16 units.
+    long characters = fits ? length : maxLength;
+    // The length of an NVARCHAR2 is in UTF-16 code units.
     return national ? "NVARCHAR2(" + 2 * characters + ")" : "VARCHAR2(" + characters + " CHAR)";
   }
 }

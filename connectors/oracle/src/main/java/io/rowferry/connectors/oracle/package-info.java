@@ -1,4 +1,7 @@
-/** Oracle Database 12.2 and later: array inserts, MERGE, and reads as of one SCN. */
+/**
+ * The connector for Oracle Database 12.2 and later. It reads as of one SCN, and writes with array
+ * inserts and MERGE.
+ */
 @NullMarked
 package io.rowferry.connectors.oracle;
 

@@ -151,7 +151,7 @@ class OracleValuesTest {
     return new OracleTypes(Trait.NO_EMPTY).column("V", type, true);
   }
 
-  private static Datum bind(Column column, String cell, CharacterSet narrowSet)
+  private static Datum bind(Column column, String cell, CharacterSet nonUnicodeCharset)
       throws SQLException {
     Object[] bound = new Object[1];
     PreparedStatement statement =
@@ -161,7 +161,10 @@ class OracleValuesTest {
               bound[0] = arguments[1];
               return null;
             });
-    new OracleBinders(null, narrowSet).of(column).setter().set(statement, 1, cell.getBytes(UTF_8));
+    new OracleBinders(null, nonUnicodeCharset)
+        .of(column)
+        .setter()
+        .set(statement, 1, cell.getBytes(UTF_8));
     return bound[0] instanceof Datum datum
         ? datum
         : bound[0] instanceof String text ? new CHAR(text, UNICODE) : new NUMBER(bound[0]);
@@ -179,14 +182,14 @@ class OracleValuesTest {
                   case "getFloat" -> stored.floatValue();
                   case "getDouble" -> stored.doubleValue();
                   case "getString" -> stored.stringValue();
-                  default -> moment(stored, arguments[1]);
+                  default -> timestamp(stored, arguments[1]);
                 });
     RowBatch batch = new RowBatch(1, 1);
     OracleReaders.of(column).read(row, 1, batch);
     return batch.text(0, 0);
   }
 
-  private static Object moment(Datum stored, Object wanted) throws SQLException {
+  private static Object timestamp(Datum stored, Object wanted) throws SQLException {
     if (stored instanceof TIMESTAMPTZ zoned) {
       return wanted == ZonedDateTime.class
           ? zoned.toZonedDateTime()

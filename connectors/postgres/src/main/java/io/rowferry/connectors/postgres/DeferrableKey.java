@@ -35,7 +35,7 @@ record DeferrableKey(
         AND k.conrelid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))
       """;
 
-  static Optional<String> clash(SqlConnection connection, TableName table) {
+  static Optional<String> findViolation(SqlConnection connection, TableName table) {
     String name = connection.dialect().qualified(table);
     return connection
         .query(

@@ -67,7 +67,7 @@ final class PostgresConstraints extends SqlConstraints {
 
   @Override
   public Optional<String> violation(TableName table) {
-    return triggersDisabled() ? DeferrableKey.clash(connection, table) : Optional.empty();
+    return triggersDisabled() ? DeferrableKey.findViolation(connection, table) : Optional.empty();
   }
 
   @Override

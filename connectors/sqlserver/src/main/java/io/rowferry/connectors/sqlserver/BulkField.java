@@ -16,18 +16,18 @@ import java.util.UUID;
 import java.util.function.Function;
 
 /**
- * How a column is declared to bulk copy, and how its cells become the objects that the driver casts
- * them to. What the driver or the server would round, wrap or replace without a word is refused
- * here.
+ * Declares one column to bulk copy, and converts its cells to the Java objects that the driver
+ * expects. Refuses any value that the driver or the server would silently round, overflow or
+ * replace.
  */
 record BulkField(String name, int jdbcType, int precision, int scale, Value value) {
-  /** Any precision beyond the types' own has the driver stream a value as {@code max}. */
+  /** A precision above the type's limit makes the driver stream the value as a {@code max} type. */
   private static final int UNBOUNDED = Integer.MAX_VALUE;
 
-  private static final int MOMENT_LENGTH = 40;
+  private static final int DATE_TIME_LENGTH = 40;
   private static final int MONEY_SCALE = 4;
 
-  /** Makes the driver's object of a cell that is not NULL. */
+  /** Converts a non-NULL cell to the object that the driver expects. */
   interface Value {
     Object of(RowBatch batch, int row, int column);
   }
@@ -43,7 +43,7 @@ record BulkField(String name, int jdbcType, int precision, int scale, Value valu
                         .orElseThrow(
                             () ->
                                 StoreException.permanent(
-                                    "It no longer has a column " + column.name() + ".")),
+                                    "The table no longer has a column " + column.name() + ".")),
                     column.verbatim()))
         .toList();
   }
@@ -78,15 +78,16 @@ record BulkField(String name, int jdbcType, int precision, int scale, Value valu
               length,
               0,
               (batch, row, index) -> bytes(column, requireNonNull(batch.cell(row, index))));
-      // As text, which no zone or calendar of the JVM's can move.
-      case DATE -> parsed(column, Types.VARCHAR, MOMENT_LENGTH, text -> text);
-      case TIME -> parsed(column, Types.VARCHAR, MOMENT_LENGTH, text -> time(column, text));
+      // Send as text, so that the JVM's time zone and calendar cannot shift the value.
+      case DATE -> parsed(column, Types.VARCHAR, DATE_TIME_LENGTH, text -> text);
+      case TIME -> parsed(column, Types.VARCHAR, DATE_TIME_LENGTH, text -> time(column, text));
       case TIMESTAMP ->
-          parsed(column, Types.VARCHAR, MOMENT_LENGTH, text -> timestamp(column, text));
+          parsed(column, Types.VARCHAR, DATE_TIME_LENGTH, text -> timestamp(column, text));
       case INSTANT ->
-          parsed(column, Types.VARCHAR, MOMENT_LENGTH, text -> verbatim ? text : text + " +00:00");
-      // As Unicode whatever the column: the driver would put a question mark for what a code page
-      // lacks.
+          parsed(
+              column, Types.VARCHAR, DATE_TIME_LENGTH, text -> verbatim ? text : text + " +00:00");
+      // Always send as Unicode. The driver would replace characters outside a code page with
+      // question marks.
       case TEXT ->
           parsed(
               column,
@@ -111,7 +112,10 @@ record BulkField(String name, int jdbcType, int precision, int scale, Value valu
         (batch, row, index) -> parser.apply(requireNonNull(batch.text(row, index))));
   }
 
-  /** Money is an integer of ten-thousandths, of which the driver would send the low bits. */
+  /**
+   * Checks the range of money types. They are integers of ten-thousandths, and on overflow the
+   * driver would send only the low bits.
+   */
   private static BigDecimal decimal(StoredColumn column, String text) {
     BigDecimal number = new BigDecimal(text);
     if (column.type().endsWith("money")
@@ -123,13 +127,13 @@ record BulkField(String name, int jdbcType, int precision, int scale, Value valu
   }
 
   private static byte[] bytes(StoredColumn column, byte[] cell) {
-    if (!column.keepsEnds()
+    if (!column.ansiPadded()
         && column.type().equals("varbinary")
         && column.bytes() > 0
         && cell.length > 0
         && cell[cell.length - 1] == 0) {
       throw refusal(
-          column, "ends in a zero byte, which a column made under ANSI_PADDING OFF drops");
+          column, "ends in a zero byte, which a column created with ANSI_PADDING OFF would drop");
     }
     return cell;
   }
@@ -142,7 +146,8 @@ record BulkField(String name, int jdbcType, int precision, int scale, Value valu
   }
 
   /**
-   * With a blank for the T, the session's language would decide which of day and month comes first.
+   * Separates date and time with T. With a space, the session's language would decide whether day
+   * or month comes first.
    */
   private static String timestamp(StoredColumn column, String text) {
     if (column.type().equals("datetime")
@@ -150,7 +155,8 @@ record BulkField(String name, int jdbcType, int precision, int scale, Value valu
             || (text.length() == 23 && "037".indexOf(text.charAt(22)) < 0))) {
       throw refusal(
           column,
-          text + " is no datetime, which begins in 1753 and whose milliseconds end in 0, 3 or 7");
+          text
+              + " does not fit datetime, which begins in 1753 and whose milliseconds end in 0, 3 or 7");
     }
     if (column.type().equals("smalldatetime")
         && (text.compareTo("1900") < 0
@@ -158,7 +164,8 @@ record BulkField(String name, int jdbcType, int precision, int scale, Value valu
             || !text.startsWith("00", 17))) {
       throw refusal(
           column,
-          text + " is no smalldatetime, which has whole minutes from 1900-01-01 to 2079-06-06");
+          text
+              + " does not fit smalldatetime, which holds whole minutes from 1900-01-01 to 2079-06-06");
     }
     return text.replace(' ', 'T');
   }

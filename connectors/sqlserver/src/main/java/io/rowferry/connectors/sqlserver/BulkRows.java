@@ -11,9 +11,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows as bulk copy pulls them. A failure ends them early, which keeps the protocol in step.
+ * Supplies rows to bulk copy. On a failure the rows just end, so that the protocol stays intact,
+ * and {@link #sent} reports the failure afterwards.
  */
-@SuppressWarnings("serial") // The driver asks for Serializable, and never serializes.
+@SuppressWarnings("serial") // The driver requires Serializable, but never serializes.
 final class BulkRows implements ISQLServerBulkData {
   private final List<BulkField> fields;
   private final RowStream rows;
@@ -29,7 +30,7 @@ final class BulkRows implements ISQLServerBulkData {
     this.values = new Object[fields.size()];
   }
 
-  /** Throws what ended the rows, if anything did. */
+  /** Returns the number of rows sent, or throws the failure that ended them early. */
   long sent() {
     if (failure != null) {
       throw failure;

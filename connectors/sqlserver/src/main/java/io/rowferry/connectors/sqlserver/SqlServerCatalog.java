@@ -16,7 +16,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the {@code sys} views, which show an account the objects that it has any permission on. */
+/**
+ * Describes SQL Server tables from the {@code sys} views, which show the objects on which the
+ * account has any permission.
+ */
 final class SqlServerCatalog implements Catalog {
   private static final String FOREIGN_KEYS =
       """
@@ -27,7 +30,7 @@ final class SqlServerCatalog implements Catalog {
       WHERE k.is_disabled = 0 AND OBJECT_NAME(k.referenced_object_id) IS NOT NULL
       """;
 
-  /** Ends the options of a foreign key that the table's rows were never checked against. */
+  /** Appended to the options of a foreign key that was never validated against the table's rows. */
   static final String UNTRUSTED = " /* not trusted */";
 
   private final SqlConnection connection;
@@ -67,7 +70,7 @@ final class SqlServerCatalog implements Catalog {
         : List.of();
   }
 
-  /** The same in each replica of an availability group. */
+  /** Returns an id that is the same in every replica of an availability group. */
   private Optional<String> availabilityId() {
     return connection.text("SELECT group_database_id FROM sys.databases WHERE name = DB_NAME()");
   }
@@ -119,7 +122,7 @@ final class SqlServerCatalog implements Catalog {
     }
     List<NativeParts.Clause> clauses = new ArrayList<>();
     shown.stream()
-        .filter(column -> column.defaulted() || column.identity() != null)
+        .filter(column -> column.hasDefault() || column.identity() != null)
         .forEach(column -> clauses.add(new NativeParts.Clause(column.name(), column.name(), "")));
     for (Check check :
         connection.query(
@@ -165,7 +168,7 @@ final class SqlServerCatalog implements Catalog {
             notCopied));
   }
 
-  /** Those that are enforced. */
+  /** Returns only enabled foreign keys. */
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
     return ForeignKey.joined(
         connection.query(
@@ -184,7 +187,7 @@ final class SqlServerCatalog implements Catalog {
             parameters));
   }
 
-  boolean may(String permission, TableName table) {
+  boolean hasPermission(String permission, TableName table) {
     return connection.number(
             "SELECT HAS_PERMS_BY_NAME(?, 'OBJECT', ?)",
             connection.dialect().qualified(table),

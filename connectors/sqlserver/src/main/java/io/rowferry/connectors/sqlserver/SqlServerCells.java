@@ -18,18 +18,18 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is selected for a column, and how its cells are read. Dates come as the server's text, since
- * the driver's pass through the JVM's zone and calendar. Text comes as the server's UTF-16 bytes,
- * since the driver puts U+FFFD for what it cannot decode.
+ * Chooses the select expression and the reader for each column. Dates are read as the server's
+ * text, because the driver converts them through the JVM's time zone and calendar. Text is read as
+ * UTF-16 bytes, because the driver replaces what it cannot decode with U+FFFD.
  */
 final class SqlServerCells {
-  private static final int SHORT_TEXT = SqlServerTypes.LONGEST_TEXT / 2;
+  private static final int SHORT_TEXT = SqlServerTypes.MAX_TEXT_LENGTH / 2;
 
   private SqlServerCells() {}
 
   static String expression(Column column, String name) {
     if (column.keepsOffset()) {
-      return printed(name);
+      return dateTimeText(name);
     }
     return switch (column.type().kind()) {
       case BOOLEAN, INTEGER, DECIMAL, FLOAT, UUID -> name;
@@ -37,9 +37,9 @@ final class SqlServerCells {
           column.nativeType().matches("hierarchyid|geometry|geography|varbinary\\(max\\)")
               ? "CAST(" + name + " AS varbinary(max))"
               : name;
-      case DATE, TIME, TIMESTAMP -> printed(name);
+      case DATE, TIME, TIMESTAMP -> dateTimeText(name);
       case INSTANT ->
-          printed(
+          dateTimeText(
               column.verbatim()
                   ? name
                   : "CAST(SWITCHOFFSET(" + name + ", '+00:00') AS datetime2(7))");
@@ -50,9 +50,9 @@ final class SqlServerCells {
     };
   }
 
-  /** Style 121 is the same in every language, and has all the digits of the type. */
-  static String printed(String moment) {
-    return "CONVERT(varchar(34), " + moment + ", 121)";
+  /** Style 121 does not depend on the session's language, and includes all fractional digits. */
+  static String dateTimeText(String dateTime) {
+    return "CONVERT(varchar(34), " + dateTime + ", 121)";
   }
 
   static String shortUtf16(String text) {
@@ -64,7 +64,7 @@ final class SqlServerCells {
       return (row, index, batch) -> batch.addNull();
     }
     if (column.keepsOffset()) {
-      return respelt(
+      return reformatted(
           text ->
               Instants.withOwnOffset(
                   OffsetDateTime.parse(text.replaceFirst(" ", "T").replace(" ", ""))));
@@ -81,17 +81,17 @@ final class SqlServerCells {
             BigDecimal number = row.getBigDecimal(index);
             batch.addText(number == null ? null : number.toPlainString());
           };
-      case UUID -> respelt(text -> text.toLowerCase(Locale.ROOT));
+      case UUID -> reformatted(text -> text.toLowerCase(Locale.ROOT));
       case BINARY -> (row, index, batch) -> batch.add(row.getBytes(index));
       case DATE, TIME, TIMESTAMP, INSTANT ->
-          respelt(
-              column.verbatim() ? UnaryOperator.identity() : SqlServerCells::withoutEndingZeros);
+          reformatted(
+              column.verbatim() ? UnaryOperator.identity() : SqlServerCells::withoutTrailingZeros);
       case TEXT, BITS, JSON, OTHER ->
           (row, index, batch) -> addUtf16(row.getBytes(index), column, batch);
     };
   }
 
-  /** The types without {@code max} are far cheaper for the server. */
+  /** Short text is cast to a type without {@code max}, which is much cheaper for the server. */
   private static boolean isShort(Column column) {
     return column.type().length() > 0 && column.type().length() <= SHORT_TEXT;
   }
@@ -100,21 +100,24 @@ final class SqlServerCells {
     batch.addText(row.wasNull() ? null : cell);
   }
 
-  private static ResultRows.CellReader respelt(UnaryOperator<String> spelling) {
+  private static ResultRows.CellReader reformatted(UnaryOperator<String> format) {
     return (row, index, batch) -> {
       String text = row.getString(index);
-      batch.addText(text == null ? null : spelling.apply(text));
+      batch.addText(text == null ? null : format.apply(text));
     };
   }
 
-  /** With seven digits, every cell would take the slow way into a sink that keeps six. */
-  private static String withoutEndingZeros(String moment) {
-    int point = moment.indexOf('.');
-    int end = moment.length();
-    while (point >= 0 && moment.charAt(end - 1) == '0') {
+  /**
+   * Removes trailing zeros. With all seven digits, every value would need a slower check for a sink
+   * that stores six.
+   */
+  private static String withoutTrailingZeros(String dateTime) {
+    int point = dateTime.indexOf('.');
+    int end = dateTime.length();
+    while (point >= 0 && dateTime.charAt(end - 1) == '0') {
       end--;
     }
-    return moment.substring(0, end == point + 1 ? point : end);
+    return dateTime.substring(0, end == point + 1 ? point : end);
   }
 
   private static void addUtf16(byte @Nullable [] units, Column column, RowBatch batch) {
@@ -122,16 +125,16 @@ final class SqlServerCells {
       batch.addNull();
       return;
     }
-    if (units.length == SqlServerTypes.LONGEST_BYTES && isShort(column)) {
+    if (units.length == SqlServerTypes.MAX_BYTES && isShort(column)) {
       throw StoreException.permanent(
           "Column "
               + column.name()
-              + " holds a longer text than its type allows. It was altered during the run, or is a view's that needs sp_refreshview.");
+              + " holds text that is longer than its type allows. Either the column was altered during the run, or it belongs to a view that needs sp_refreshview.");
     }
     String text = new String(units, UTF_16LE);
     batch.addText(text);
     if (text.indexOf('\ufffd') >= 0 && !Arrays.equals(text.getBytes(UTF_16LE), units)) {
-      batch.faultLastCell("holds half of a UTF-16 surrogate pair, which is no character");
+      batch.faultLastCell("holds half of a UTF-16 surrogate pair, which is not a valid character");
     }
   }
 }

@@ -8,7 +8,7 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
 import java.util.List;
 
-/** SQL Server 2016 and later, and Azure SQL. */
+/** The connector for SQL Server 2016 and later, and for Azure SQL. */
 public final class SqlServerConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {

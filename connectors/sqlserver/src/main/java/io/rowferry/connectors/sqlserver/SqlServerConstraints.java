@@ -12,8 +12,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Triggers and indexes are disabled, so they keep all their settings. A foreign key is dropped,
- * since even a disabled one forbids TRUNCATE.
+ * Switches off SQL Server's triggers, indexes and foreign keys for a load. Triggers and indexes are
+ * disabled, which preserves their settings. A foreign key is dropped, because even a disabled one
+ * prevents TRUNCATE.
  */
 final class SqlServerConstraints extends SqlConstraints {
   private final SqlServerSavepoints savepoints;
@@ -47,7 +48,7 @@ final class SqlServerConstraints extends SqlConstraints {
     return Optional.of(new SqlServerDdlGenerator(connection).foreignKey(key));
   }
 
-  /** A disabled index forgets its compression. */
+  /** A disabled index loses its compression setting, so the rebuild states it again. */
   @Override
   public List<SchemaObject> secondaryIndexes(Table table) {
     List<SchemaObject> indexes = new ArrayList<>();
@@ -74,7 +75,7 @@ final class SqlServerConstraints extends SqlConstraints {
         connection.texts(
             "SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND is_disabled = 0 ORDER BY name",
             dialect.qualified(table));
-    if (names.isEmpty() || !catalog.may("ALTER", table)) {
+    if (names.isEmpty() || !catalog.hasPermission("ALTER", table)) {
       return new Triggers(List.of(), names);
     }
     String alter = "ALTER TABLE " + dialect.qualified(table);
@@ -136,9 +137,9 @@ final class SqlServerConstraints extends SqlConstraints {
   }
 
   private void require(String permission, TableName table, String what) {
-    if (!catalog.may(permission, table)) {
+    if (!catalog.hasPermission(permission, table)) {
       throw StoreException.permanent(
-          "The load must set aside "
+          "The load must temporarily drop or disable "
               + what
               + ", for which the account needs "
               + permission

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A table's identity, and the sequences that its defaults call. */
+/** Advances a table's identity, and the sequences that its defaults use, past the loaded keys. */
 final class SqlServerCounters {
   private static final String NAME = "\\[(?:[^]]|]])++]";
   static final Pattern CALL =
@@ -22,7 +22,10 @@ final class SqlServerCounters {
   private final SqlConnection connection;
   private final TableName table;
 
-  /** The value is the last that was given out; or the first to come, which counts as given. */
+  /**
+   * {@code value} is the last number generated. If there is none yet, it is the first number, which
+   * is treated as already used.
+   */
   private record Counter(BigInteger value, BigInteger step) {
     static Counter of(ResultSet row) throws SQLException {
       return new Counter(new BigInteger(row.getString(1)), new BigInteger(row.getString(2)));
@@ -35,10 +38,10 @@ final class SqlServerCounters {
   }
 
   /**
-   * The statements that move past the table's keys each counter that is behind them. An insert
-   * moves an identity itself, as a rule.
+   * Returns a statement for each counter that is behind the table's keys, to move it past them. An
+   * insert normally advances an identity by itself.
    */
-  List<String> advances() {
+  List<String> advanceStatements() {
     String name = connection.dialect().qualified(table);
     List<String> statements = new ArrayList<>();
     for (StoredColumn column : StoredColumn.of(connection, table)) {

@@ -17,13 +17,13 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 
 /**
- * A table is made as a heap, which chunks load side by side under one lock. Its key and indexes
- * follow the load.
+ * Generates SQL Server DDL. A table is created as a heap, so that chunks can load in parallel under
+ * a shared bulk lock. Its key and indexes are added after the load.
  */
 final class SqlServerDdlGenerator extends SqlDdlGenerator {
   private static final int MAX_NAME_LENGTH = 128;
   private static final int KEY_BYTES = 900;
-  private static final int WIDEST_FIXED = 17;
+  private static final int MAX_FIXED_BYTES = 17;
 
   private final SqlConnection connection;
 
@@ -34,7 +34,8 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
 
   @Override
   protected Column widen(Column column, Table table) {
-    int keyBytes = keysContaining(column, table).mapToInt(key -> share(table, key)).min().orElse(0);
+    int keyBytes =
+        keysContaining(column, table).mapToInt(key -> maxKeyPartBytes(table, key)).min().orElse(0);
     String type = SqlServerTypes.widen(column.type(), keyBytes);
     return Column.of(column.name(), type, SqlServerTypes.parse(type), column.nullable());
   }
@@ -45,7 +46,7 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
       return Optional.of("is longer than SQL Server's " + MAX_NAME_LENGTH + " characters");
     }
     return name.endsWith(" ")
-        ? Optional.of("ends in a blank, which SQL Server ignores")
+        ? Optional.of("ends in a space, which SQL Server ignores")
         : Optional.empty();
   }
 
@@ -78,7 +79,10 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
             + (wanted.nullable() ? " NULL" : " NOT NULL"));
   }
 
-  /** Another table of the job may make the schema first, and CREATE SCHEMA must begin its batch. */
+  /**
+   * Uses IF because another table of the job may create the schema first, and EXEC because CREATE
+   * SCHEMA must start its batch.
+   */
   @Override
   protected List<String> prerequisites(Table table) {
     String schema = table.name().schema();
@@ -94,15 +98,15 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
 
   @Override
   protected TableDdl create(Table table, List<String> columnDefinitions) {
-    // A temporary table would be gone with its session.
+    // A name that starts with # makes a temporary table, which would vanish with its session.
     if (table.name().name().startsWith("#")) {
       throw StoreException.permanent(
           "Table name "
               + table.name().name()
-              + " would make a temporary table; give it another name in the job.");
+              + " would create a temporary table; give it another name in the job.");
     }
     List<String> parts = new ArrayList<>(columnDefinitions);
-    // Unnamed, because a constraint's name must be unique in its schema.
+    // Checks are created without names, because a constraint's name must be unique in its schema.
     table.nativeParts().clauses().stream()
         .filter(clause -> clause.column() == null)
         .forEach(check -> parts.add(check.sql()));
@@ -114,8 +118,8 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
                 notes.add(
                     "the values of "
                         + column.name()
-                        + ", a rowversion that the sink counts itself"));
-    // The clustered index first: it would have every other one built again.
+                        + ", a rowversion that the sink generates itself"));
+    // Create the clustered index first, because creating it rebuilds every other index.
     List<SchemaObject> deferred = new ArrayList<>();
     table.indexes().stream()
         .filter(SqlServerDdlGenerator::isClustered)
@@ -143,7 +147,10 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
         notes);
   }
 
-  /** There is no RESTRICT, but NO ACTION is checked at once here. */
+  /**
+   * Omits RESTRICT, which SQL Server lacks. Its NO ACTION is checked immediately, and so is
+   * equivalent.
+   */
   SchemaObject foreignKey(ForeignKey key) {
     ForeignKey known =
         new ForeignKey(
@@ -212,8 +219,8 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
     return requireNonNullElse(index.definition(), "").matches("(?s)(UNIQUE )?CLUSTERED .*");
   }
 
-  /** What each of a key's columns of varying width may take. */
-  private static int share(Table table, List<String> key) {
+  /** Returns how many bytes each variable-length column of the key may have. */
+  private static int maxKeyPartBytes(Table table, List<String> key) {
     int varying =
         (int)
             key.stream()
@@ -222,6 +229,6 @@ final class SqlServerDdlGenerator extends SqlDdlGenerator {
                         SqlServerTypes.widen(table.column(name).orElseThrow().type(), 0)
                             .matches("n?var.*"))
                 .count();
-    return (KEY_BYTES - WIDEST_FIXED * (key.size() - varying)) / Math.max(1, varying);
+    return (KEY_BYTES - MAX_FIXED_BYTES * (key.size() - varying)) / Math.max(1, varying);
   }
 }

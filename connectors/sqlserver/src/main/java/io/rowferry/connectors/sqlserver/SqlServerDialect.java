@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 
 final class SqlServerDialect implements SqlDialect {
   /**
-   * A server's {@code user options} can change each of these. NOCOUNT would hide the counts of
-   * rows, and without ANSI_WARNINGS a text that is too long is cut. The wait for a lock is long
-   * because a chunk's row locks may have grown into one on the table.
+   * Sets every option that the server's {@code user options} could change. NOCOUNT would hide row
+   * counts, and without ANSI_WARNINGS overlong text is truncated. The lock timeout is long because
+   * another chunk's row locks may have escalated to a table lock.
    */
   static final String SETTINGS =
       Stream.of(
@@ -42,7 +42,10 @@ final class SqlServerDialect implements SqlDialect {
   private static final Map<String, String> DEFAULTS =
       Map.of("applicationName", "Rowferry", "loginTimeout", "8");
 
-  /** A connection that the driver mended by itself would go on without its locks. */
+  /**
+   * Properties that the user cannot override. If the driver reconnected by itself, the session
+   * would continue without its locks.
+   */
   private static final Map<String, String> FIXED =
       Map.of(
           "connectRetryCount", "0",
@@ -60,7 +63,8 @@ final class SqlServerDialect implements SqlDialect {
   @Override
   public Connection connect(StoreAddress address, boolean writes) throws SQLException {
     Properties properties = SqlDialect.properties(address, Map.of());
-    // The driver lets a property win over the URL, and reads names in any letter case.
+    // Apply a default only if the user did not set it. A property would override the URL, and the
+    // driver ignores the case of names.
     String given = address.url() + " " + address.parameters().keySet();
     DEFAULTS.forEach(
         (name, value) -> {
@@ -86,13 +90,16 @@ final class SqlServerDialect implements SqlDialect {
     return SqlServerErrors.classify(failure);
   }
 
-  /** The server ends the statement of a connection that closes, which takes no permission. */
+  /**
+   * Does nothing. The server cancels the statement when its connection closes, which needs no
+   * permission.
+   */
   @Override
   public void interrupt(Connection connection, StoreAddress address) {}
 
   /**
-   * An error in a trigger, or in a later statement of a batch, shows only once the results before
-   * it are read.
+   * An error in a trigger, or in a later statement of a batch, is reported only after all earlier
+   * results have been read.
    */
   @Override
   public OptionalLong drainResults(Statement statement) throws SQLException {
@@ -115,7 +122,10 @@ final class SqlServerDialect implements SqlDialect {
     return '[' + name.replace("]", "]]") + ']';
   }
 
-  /** The server drops a backslash together with a line break that follows it. */
+  /**
+   * Doubles a backslash and line break that occur together, because the server removes such a pair
+   * from a literal.
+   */
   @Override
   public String literal(String text) {
     return "N"

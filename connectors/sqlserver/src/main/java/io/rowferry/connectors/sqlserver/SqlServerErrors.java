@@ -10,11 +10,14 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Sorts the server's errors by their numbers, since the driver's SQL states say little. */
+/** Classifies SQL Server's errors by number, because the driver's SQLSTATEs are too coarse. */
 final class SqlServerErrors {
   static final int LOCK_TIMEOUT = 1222;
 
-  /** Locks, memory, a killed session, a database that is starting or moving, and Azure's limits. */
+  /**
+   * Lock and memory errors, a killed session, a database that is starting or moving, and Azure's
+   * resource limits.
+   */
   private static final Set<Integer> RETRYABLE =
       Set.of(
           596,
@@ -85,7 +88,7 @@ final class SqlServerErrors {
     return failure.getCause() instanceof SQLException cause && cause.getErrorCode() == code;
   }
 
-  /** The driver says of a connection that it has closed only that, with no state. */
+  /** For a connection that it has closed, the driver gives only a message and no SQLSTATE. */
   private static boolean isLost(SQLException failure) {
     if (failure instanceof SQLServerException own && own.getSQLServerError() != null) {
       return own.getSQLServerError().getErrorSeverity() >= FATAL_SEVERITY;

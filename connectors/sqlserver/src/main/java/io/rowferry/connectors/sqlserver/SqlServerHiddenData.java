@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Finds the rows that a security policy filters out, and the values that a mask replaces. */
+/**
+ * Detects data that the account cannot see: rows that a security policy filters out, and values
+ * that are masked.
+ */
 final class SqlServerHiddenData {
   private static final String FILTERED =
       """
@@ -29,8 +32,9 @@ final class SqlServerHiddenData {
     connection.query(FILTERED, row -> new TableName(row.getString(1), row.getString(2))).stream()
         .filter(isRead)
         .forEach(suspects::add);
-    // Without this permission, the list of policies is empty whatever there is.
-    if (selection.query() == null && !mayInDatabase("VIEW DEFINITION")) {
+    // Without this permission the list of policies is always empty, so the table is checked
+    // regardless.
+    if (selection.query() == null && !hasDatabasePermission("VIEW DEFINITION")) {
       suspects.add(selection.table());
     }
     return suspects.stream()
@@ -39,7 +43,10 @@ final class SqlServerHiddenData {
         .or(() -> selection.query() == null ? maskedColumn(selection) : Optional.empty());
   }
 
-  /** The catalog counts rows whatever the policy. It is read twice, in case rows come or go. */
+  /**
+   * Compares the visible rows with the catalog's count, which ignores policies. That count is read
+   * before and after, in case rows are inserted or deleted meanwhile.
+   */
   private Optional<String> hiddenRows(TableName table) {
     String name = connection.dialect().qualified(table);
     long before = storedRows(name);
@@ -51,7 +58,7 @@ final class SqlServerHiddenData {
     return shown >= stored
         ? Optional.empty()
         : Optional.of(
-            "the account sees %d of the %d rows of %s, as under row-level security. Use an account that no policy filters, and grant it VIEW DEFINITION on the database"
+            "the account sees %d of the %d rows of %s, which suggests row-level security. Use an account that no policy filters, and grant it VIEW DEFINITION on the database"
                 .formatted(shown, stored, table));
   }
 
@@ -67,7 +74,7 @@ final class SqlServerHiddenData {
         .filter(StoredColumn::masked)
         .map(StoredColumn::name)
         .filter(name -> list == null || list.contains("*") || SqlText.mentions(list, name))
-        .filter(name -> !mayInDatabase("UNMASK") && !mayUnmask(selection.table(), name))
+        .filter(name -> !hasDatabasePermission("UNMASK") && !mayUnmask(selection.table(), name))
         .findFirst()
         .map(name -> "column " + name + " is masked for the account. Grant it UNMASK");
   }
@@ -80,7 +87,7 @@ final class SqlServerHiddenData {
         == 1;
   }
 
-  private boolean mayInDatabase(String permission) {
+  private boolean hasDatabasePermission(String permission) {
     return connection.number(
             "SELECT HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', ?)", permission)
         == 1;

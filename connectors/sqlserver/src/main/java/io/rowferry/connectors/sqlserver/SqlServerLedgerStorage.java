@@ -9,16 +9,17 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * Unless the database keeps row versions, even a plain read waits for a record's writer. So a read
- * that has waited long looks for a frozen one, which would otherwise keep its own retry from ever
- * getting to its step's lock.
+ * Stores the ledger in SQL Server. Unless the database uses row versioning, even a plain read waits
+ * for a record's writer. A read that has waited long therefore kills any stalled writer, which
+ * would otherwise block its own retry before that reached the step's lock.
  */
 final class SqlServerLedgerStorage implements LedgerStorage {
   private static final int WAIT_SECONDS = 5;
   private static final int MAX_WAITS = 120;
 
   /**
-   * The driver sends parameters as Unicode, against which a {@code varchar} key would be scanned.
+   * Keys are {@code nvarchar}. The driver sends parameters as Unicode, which would force a scan of
+   * a {@code varchar} key.
    */
   private static final SqlLedgerStorage.Syntax SYNTAX =
       new SqlLedgerStorage.Syntax(
@@ -86,7 +87,7 @@ final class SqlServerLedgerStorage implements LedgerStorage {
     table.deleteScope(scope);
   }
 
-  /** A statement with parameters runs as a procedure, so its SET ends with it. */
+  /** A parameterized statement runs as a procedure, so its SET LOCK_TIMEOUT ends with it. */
   private Map<String, String> read(String hints, String condition, Object... parameters) {
     String query =
         "SET LOCK_TIMEOUT %d; SELECT name, content FROM %s WITH (%s) WHERE scope = ? AND kind = ? AND %s"
@@ -102,7 +103,7 @@ final class SqlServerLedgerStorage implements LedgerStorage {
         if (waits == MAX_WAITS || !SqlServerErrors.hasCode(e, SqlServerErrors.LOCK_TIMEOUT)) {
           throw e;
         }
-        sessions.endFrozenInLedger(WAIT_SECONDS);
+        sessions.killStalledLedgerWriters(WAIT_SECONDS);
       }
     }
   }

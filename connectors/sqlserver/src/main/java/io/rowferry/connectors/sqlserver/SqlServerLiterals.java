@@ -10,44 +10,46 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Literals that compare with a column in its own type, order and collation, so that an index
- * serves.
+ * Builds literals that have the column's own type and collation, so that a comparison sorts
+ * correctly and can use an index.
  */
 final class SqlServerLiterals {
-  private static final Pattern MOMENT =
+  private static final Pattern DATE_TIME =
       Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d:\\d\\d)(?:\\.(\\d+))?)?");
   private static final String FIRST_DATETIME = "1753-01-01";
 
   private SqlServerLiterals() {}
 
-  /** An expression whose value is the literal for the column's. */
-  static String spelling(Column column, String name) {
+  /** Returns a SQL expression that formats the column's value as a literal. */
+  static String literalExpression(Column column, String name) {
     String type = column.nativeType();
     return switch (column.type().kind()) {
-      // Money is printed with two decimals unless a style asks for four.
+      // Money is printed with only two decimal places, unless style 2 requests all four.
       case DECIMAL -> "CONVERT(varchar(50), " + name + (type.endsWith("money") ? ", 2)" : ")");
       case BINARY -> hex(name);
       case UUID ->
           around("CAST(''", "CONVERT(varchar(36), " + name + ")", "'' AS uniqueidentifier)");
       case DATE, TIMESTAMP, INSTANT ->
-          around("CONVERT(" + type + ", ''", SqlServerCells.printed(name), "'', 121)");
+          around("CONVERT(" + type + ", ''", SqlServerCells.dateTimeText(name), "'', 121)");
       case TEXT -> text(type, name);
       case BOOLEAN, INTEGER, FLOAT, BITS, TIME, JSON, OTHER -> "CONVERT(varchar(50), " + name + ")";
     };
   }
 
   /**
-   * A watermark's value. A {@code datetime} counts 300ths of a second, so its .997 is less than any
-   * other type's: the value is taken down to one of its own.
+   * Returns the literal for a date or time watermark. A {@code datetime} counts in 1/300 seconds,
+   * so its .997 is slightly less than .997 in any other type. The value is therefore rounded down
+   * to one that {@code datetime} can hold.
    */
-  static Optional<String> moment(Column column, String value) {
-    Matcher parts = MOMENT.matcher(value);
+  static Optional<String> dateTime(Column column, String value) {
+    Matcher parts = DATE_TIME.matcher(value);
     if (!parts.matches()) {
       return Optional.empty();
     }
     String seconds = parts.group(1) + " " + requireNonNullElse(parts.group(2), "00:00:00");
     String fraction =
-        (requireNonNullElse(parts.group(3), "") + "0000000").substring(0, SqlServerTypes.FINEST);
+        (requireNonNullElse(parts.group(3), "") + "0000000")
+            .substring(0, SqlServerTypes.MAX_FRACTION_DIGITS);
     if (column.nativeType().equals("datetime") && seconds.compareTo(FIRST_DATETIME) > 0) {
       char last = fraction.charAt(2);
       return Optional.of(
@@ -65,8 +67,9 @@ final class SqlServerLiterals {
   }
 
   /**
-   * In hexadecimal, since quotes lose a backslash before a line break. Against Unicode, a {@code
-   * varchar} would be converted row by row, and under a SQL collation sorted otherwise.
+   * Uses hexadecimal, because a quoted literal loses a backslash before a line break. For a {@code
+   * varchar} column the literal is cast back to that type. Against Unicode, the column would be
+   * converted row by row, and under a SQL collation it would sort differently.
    */
   private static String text(String type, String name) {
     String units = hex(SqlServerCells.shortUtf16(name));

@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * Application locks, which belong to the session and so outlast its commits: an exclusive one on
- * the step, and a shared one on the run. A step's name begins with its run's, and both fit the 32
- * characters that the server shows of one.
+ * Locks a step with application locks: an exclusive one on the step and a shared one on the run.
+ * They belong to the session, and so survive its commits. A step's lock name starts with the run's,
+ * and both fit the 32 characters that the server displays.
  */
 final class SqlServerLocks implements StepLocks {
   static final String PREFIX = "rowferry:";
-  private static final int PATIENCE_MILLIS = 60_000;
+  private static final int LOCK_WAIT_MILLIS = 60_000;
   private static final String TAKE =
       "SET NOCOUNT ON; DECLARE @result int; EXEC @result = sp_getapplock @Resource = ?, @LockMode = ?, @LockOwner = 'Session', @LockTimeout = ?; SELECT @result";
 
@@ -32,17 +32,20 @@ final class SqlServerLocks implements StepLocks {
 
   @Override
   public void enter(String runId, String step) {
-    seize(name(runId) + ":" + digest(step, 10));
-    if (!take(name(runId), "Shared", PATIENCE_MILLIS)) {
-      throw StoreException.retryable("The run is being wound up.");
+    takeOver(name(runId) + ":" + digest(step, 10));
+    if (!take(name(runId), "Shared", LOCK_WAIT_MILLIS)) {
+      throw StoreException.retryable("The run is being cleaned up.");
     }
   }
 
-  /** An account that may not end the others waits for them instead: none must outlast this call. */
+  /**
+   * No other session of the run may outlive this call. An account that may not kill them waits for
+   * them instead.
+   */
   @Override
   public void evict(String runId) {
-    seize(name(runId));
-    connection.execute(releasing(held.remove(held.size() - 1)));
+    takeOver(name(runId));
+    connection.execute(releaseStatement(held.remove(held.size() - 1)));
   }
 
   boolean held() {
@@ -51,17 +54,17 @@ final class SqlServerLocks implements StepLocks {
 
   void release() {
     if (held()) {
-      connection.execute(held.stream().map(this::releasing).collect(joining("; ")));
+      connection.execute(held.stream().map(this::releaseStatement).collect(joining("; ")));
       held.clear();
     }
   }
 
-  private void seize(String name) {
+  private void takeOver(String name) {
     if (take(name, "Exclusive", 0)) {
       return;
     }
-    boolean allowed = sessions.endHolders(name);
-    if (!take(name, "Exclusive", PATIENCE_MILLIS)) {
+    boolean allowed = sessions.killHolders(name);
+    if (!take(name, "Exclusive", LOCK_WAIT_MILLIS)) {
       throw StoreException.retryable(
           allowed
               ? "An earlier attempt is still being rolled back."
@@ -73,7 +76,7 @@ final class SqlServerLocks implements StepLocks {
     return connection.number(TAKE, name, mode, millis) >= 0 && held.add(name);
   }
 
-  private String releasing(String name) {
+  private String releaseStatement(String name) {
     return "EXEC sp_releaseapplock @Resource = "
         + connection.dialect().literal(name)
         + ", @LockOwner = 'Session'";

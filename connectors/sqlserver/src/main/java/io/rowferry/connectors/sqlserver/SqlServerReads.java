@@ -5,7 +5,10 @@ import io.rowferry.connectors.sql.SerializableReads;
 import io.rowferry.connectors.sql.SqlConnection;
 import java.util.Optional;
 
-/** A transaction at snapshot isolation, or a serializable one where the database allows none. */
+/**
+ * Reads the source in one transaction, at SNAPSHOT isolation if the database allows it and
+ * otherwise SERIALIZABLE.
+ */
 final class SqlServerReads extends SerializableReads {
   SqlServerReads(SqlConnection connection) {
     super(connection);

@@ -21,7 +21,10 @@ final class SqlServerRowEditor extends SqlRowEditor {
         .toList();
   }
 
-  /** By bytes, since a collation takes no notice of trailing blanks, and perhaps none of case. */
+  /**
+   * Compares text by its bytes, because every collation ignores trailing spaces and many ignore
+   * case.
+   */
   @Override
   protected String exactlyEqual(Column column) {
     String bytes = "CAST(CAST(%s AS nvarchar(max)) AS varbinary(max))";

@@ -4,17 +4,20 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.SqlConnection;
 
 /**
- * Many errors undo the whole transaction, whatever its savepoints: those of DDL and of conversions,
- * for two. The next statement would then begin a new one as if nothing had happened.
+ * Manages savepoints in SQL Server, where many errors roll back the whole transaction regardless of
+ * savepoints. DDL and conversion errors are examples. The next statement would then silently start
+ * a new transaction.
  */
 final class SqlServerSavepoints {
-  /** In implicit mode SAVE begins no transaction, and BEGIN begins two. */
+  /**
+   * With implicit transactions, SAVE does not start a transaction and BEGIN starts two nested ones.
+   */
   private static final String SAVE =
       "IF @@TRANCOUNT = 0 BEGIN BEGIN TRANSACTION; IF @@TRANCOUNT = 2 COMMIT TRANSACTION; END; SAVE TRANSACTION rowferry";
 
   private final SqlConnection connection;
   private boolean mayFail;
-  private boolean alone;
+  private boolean earlierWorkCommitted;
 
   SqlServerSavepoints(SqlConnection connection) {
     this.connection = connection;
@@ -23,7 +26,7 @@ final class SqlServerSavepoints {
   void undoOnFailure(Runnable work) {
     connection.execute(SAVE);
     mayFail = true;
-    alone = false;
+    earlierWorkCommitted = false;
     try {
       work.run();
     } catch (StoreException e) {
@@ -37,17 +40,18 @@ final class SqlServerSavepoints {
   }
 
   /**
-   * Where the caller will go on after a failure, commits all that the failure could take with it.
+   * If the caller will continue after a failure, commits the earlier work first, because failed DDL
+   * could roll it back.
    */
   void beforeDdl() {
     if (mayFail) {
       connection.commit();
-      alone = true;
+      earlierWorkCommitted = true;
     }
   }
 
   private void undo(StoreException failure) {
-    if (alone) {
+    if (earlierWorkCommitted) {
       connection.rollback();
       return;
     }
@@ -58,7 +62,7 @@ final class SqlServerSavepoints {
       throw gone.kind() == StoreException.Kind.TRANSIENT
           ? gone
           : StoreException.permanent(
-              "The server undid the whole transaction, so no single row can be set aside for this: "
+              "The server rolled back the whole transaction, so the bad row cannot be rejected on its own: "
                   + failure.reason());
     }
   }

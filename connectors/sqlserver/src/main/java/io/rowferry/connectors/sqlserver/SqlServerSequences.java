@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 
-/** Identities and sequences. */
+/** Reads and advances SQL Server's identities and sequences. */
 final class SqlServerSequences implements Sequences {
   private final SqlConnection connection;
 
@@ -46,7 +46,10 @@ final class SqlServerSequences implements Sequences {
     return sequences;
   }
 
-  /** A table that has had no row takes the value of RESEED itself next, and any other the next. */
+  /**
+   * After RESEED, a table that never had a row generates the given value next. Any other table
+   * generates the value after it.
+   */
   private Sequence identity(TableName table) {
     String name = connection.dialect().qualified(table);
     return connection
@@ -78,8 +81,8 @@ final class SqlServerSequences implements Sequences {
   }
 
   /**
-   * SQL Server 2016 does not show whether the current value has been handed out, so it counts as
-   * used in a source and as the next in a sink.
+   * SQL Server 2016 does not show whether the current value has been used. To be safe, it counts as
+   * used in a source and as unused in a sink.
    */
   private Sequence sequence(String name) {
     return connection

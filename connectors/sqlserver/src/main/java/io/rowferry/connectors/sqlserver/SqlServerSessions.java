@@ -12,9 +12,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Ends other sessions of Rowferry's, and no one else's. That is always safe, since a step whose
- * session is lost is tried again. KILL is refused inside a transaction, so it takes a connection of
- * its own.
+ * Kills other Rowferry sessions, and never anyone else's. That is always safe, because a step whose
+ * session is lost is retried. KILL is not allowed inside a transaction, so it runs on a separate
+ * connection.
  */
 final class SqlServerSessions {
   private static final int NO_SUCH_SESSION = 6106;
@@ -36,17 +36,23 @@ final class SqlServerSessions {
     this.address = address;
   }
 
-  /** Those with an application lock whose name begins so. False if the account may not. */
-  boolean endHolders(String prefix) {
-    return end(prefix, "");
+  /**
+   * Kills the sessions that hold an application lock whose name starts with the prefix. Returns
+   * false if the account lacks permission.
+   */
+  boolean killHolders(String prefix) {
+    return killMatching(prefix, "");
   }
 
-  /** Those that have locked a record and then fallen silent, as no healthy one does. */
-  void endFrozenInLedger(int seconds) {
-    end(SqlServerLocks.PREFIX, IDLE_IN_LEDGER.formatted(seconds, SqlLedgerStorage.TABLE));
+  /**
+   * Kills the sessions that locked a ledger record and then stayed idle, which a healthy session
+   * never does.
+   */
+  void killStalledLedgerWriters(int seconds) {
+    killMatching(SqlServerLocks.PREFIX, IDLE_IN_LEDGER.formatted(seconds, SqlLedgerStorage.TABLE));
   }
 
-  private boolean end(String prefix, String condition) {
+  private boolean killMatching(String prefix, String condition) {
     String chosen =
         HOLDERS.formatted(connection.dialect().literal(prefix), connection.number("SELECT @@SPID"))
             + condition;
@@ -72,7 +78,8 @@ final class SqlServerSessions {
   }
 
   /**
-   * Looks again in the same batch, since the server gives a free number to the next who connects.
+   * Checks again in the same batch, because the server reuses a free session id for the next
+   * connection.
    */
   private void kill(Statement statement, String chosen, int session) throws SQLException {
     try {

@@ -74,15 +74,16 @@ final class SqlServerSink extends SqlSinkSession {
   }
 
   /**
-   * Each of the driver's defaults would lose something: identities, NULLs, the checks, and a load
-   * that takes over a minute. Triggers that are not to fire have been disabled.
+   * Overrides the bulk copy defaults, which would replace identities and NULLs, skip checks, and
+   * time out after a minute. Triggers that should not fire have already been disabled.
    */
   @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
     BulkRows data = new BulkRows(BulkField.of(StoredColumn.of(connection, table), columns), rows);
     connection.recordBulkStatement("INSERT BULK " + dialect.qualified(table));
-    // Without indexes, loads share the table's lock, and may be minimally logged.
-    boolean bare =
+    // On a table without indexes, parallel loads can share the table lock and may be minimally
+    // logged.
+    boolean unindexed =
         connection
             .text(
                 "SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(?) AND index_id > 0",
@@ -96,7 +97,7 @@ final class SqlServerSink extends SqlSinkSession {
           options.setCheckConstraints(true);
           options.setFireTriggers(true);
           options.setBulkCopyTimeout(0);
-          options.setTableLock(bare);
+          options.setTableLock(unindexed);
           try (SQLServerBulkCopy copy = new SQLServerBulkCopy(jdbc)) {
             copy.setBulkCopyOptions(options);
             copy.setDestinationTableName(dialect.qualified(table));
@@ -135,8 +136,8 @@ final class SqlServerSink extends SqlSinkSession {
   }
 
   /**
-   * No session can switch triggers or keys off for itself. What the user's statement has set is set
-   * back.
+   * SQL Server cannot disable triggers or foreign keys for a single session. This only restores the
+   * settings that the user's statement may have changed.
    */
   @Override
   protected void setEnforcement(boolean enforced) {

@@ -26,10 +26,10 @@ import java.util.Optional;
 
 final class SqlServerSource extends SqlSourceSession {
   /**
-   * Stands for the text of a view that the account may not see, and which so may read and do
-   * anything.
+   * A placeholder for the definition of a view that the account may not see. Such a view is assumed
+   * to read any table and to be nondeterministic.
    */
-  static final String UNSEEN = "rowferry_unseen_definition";
+  static final String HIDDEN_DEFINITION = "rowferry_unseen_definition";
 
   SqlServerSource(SqlConnection connection) {
     super(connection);
@@ -55,7 +55,7 @@ final class SqlServerSource extends SqlSourceSession {
                 + column.name()
                 + " ("
                 + column.nativeType()
-                + ") cannot be read exactly. Cast it, or leave it out, in --source-columns.");
+                + ") cannot be read exactly. Use --source-columns to cast it or leave it out.");
       }
     }
     return shape;
@@ -71,7 +71,10 @@ final class SqlServerSource extends SqlSourceSession {
         batchRows);
   }
 
-  /** Under locks alone, a statement sees each row as it is when it gets there. */
+  /**
+   * Without row versioning, a statement sees each row as it is at the moment that the scan reaches
+   * it.
+   */
   @Override
   public boolean readsAtOneInstant() {
     return connection
@@ -93,11 +96,11 @@ final class SqlServerSource extends SqlSourceSession {
   @Override
   public boolean mayRead(Selection selection, TableName table) {
     ReferencedTables named =
-        named(
+        referencedTables(
             requireNonNullElse(selection.projection(), "")
                 + "\n"
                 + rows(selection, ChunkPlan.EVERYTHING));
-    return named.include(table) || named.text().contains(UNSEEN);
+    return named.include(table) || named.text().contains(HIDDEN_DEFINITION);
   }
 
   @Override
@@ -107,13 +110,13 @@ final class SqlServerSource extends SqlSourceSession {
 
   @Override
   protected String literal(Column column, String value) {
-    return SqlServerLiterals.moment(column, value).orElseGet(() -> super.literal(column, value));
+    return SqlServerLiterals.dateTime(column, value).orElseGet(() -> super.literal(column, value));
   }
 
-  /** A plan would take the SHOWPLAN permission. */
+  /** Searches the definitions of views, because a query plan needs the SHOWPLAN permission. */
   @Override
   protected String explain(String query) {
-    return named(query).text();
+    return referencedTables(query).text();
   }
 
   @Override
@@ -130,7 +133,8 @@ final class SqlServerSource extends SqlSourceSession {
             }
             String type = resultType(shape, i);
             ValueType values = SqlServerTypes.parse(type);
-            // A result does not name its collations, without which a text's type is not whole.
+            // Omit a text column's native type. It would be incomplete without the collation, which
+            // a result does not report.
             columns.add(
                 Column.of(
                     shape.getColumnLabel(i), values.kind() == Kind.TEXT ? "" : type, values, true));
@@ -146,7 +150,7 @@ final class SqlServerSource extends SqlSourceSession {
       case "char", "varchar", "nchar", "nvarchar", "binary", "varbinary" ->
           name
               + "("
-              + (precision > SqlServerTypes.LONGEST_BYTES ? "max" : Math.max(1, precision))
+              + (precision > SqlServerTypes.MAX_BYTES ? "max" : Math.max(1, precision))
               + ")";
       case "decimal", "numeric" -> name + "(" + precision + "," + shape.getScale(column) + ")";
       case "time", "datetime2", "datetimeoffset" -> name + "(" + shape.getScale(column) + ")";
@@ -156,7 +160,7 @@ final class SqlServerSource extends SqlSourceSession {
     };
   }
 
-  private ReferencedTables named(String query) {
+  private ReferencedTables referencedTables(String query) {
     return new ReferencedTables(
         query,
         catalog().searchPath(),
@@ -171,6 +175,6 @@ final class SqlServerSource extends SqlSourceSession {
                         connection.text(
                             "SELECT base_object_name FROM sys.synonyms WHERE object_id = OBJECT_ID(?)",
                             dialect.qualified(name)))
-                .orElse(UNSEEN));
+                .orElse(HIDDEN_DEFINITION));
   }
 }

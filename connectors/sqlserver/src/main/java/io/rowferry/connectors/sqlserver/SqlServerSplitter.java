@@ -14,25 +14,25 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
 final class SqlServerSplitter extends SqlSplitter {
-  private static final long COUNTED_ROWS = 200_000;
+  private static final long EXACT_COUNT_LIMIT = 200_000;
   private static final long PAGE_BYTES = 8192;
 
-  /** No index takes a longer key. */
-  private static final long LONGEST_ORDERED = 1700;
+  /** The longest key that an index allows. */
+  private static final long MAX_KEY_LENGTH = 1700;
 
   /** Each chunk of a heap scans all of it. */
   private static final int MAX_SCANS = 8;
 
   /**
-   * CHECKSUM only shifts and XORs, so its low bits hardly vary; a prime modulus brings in the
-   * others.
+   * CHECKSUM only shifts and XORs, so its low bits vary little. Taking it modulo a prime mixes in
+   * the other bits.
    */
   private static final int PRIME = 65_521;
 
   private static final Pattern NONDETERMINISTIC =
       Pattern.compile(
           "(?i)\\b(newid|get(utc)?date|sys(utc)?datetime\\w*|crypt_gen_random|next\\s+value|"
-              + SqlServerSource.UNSEEN
+              + SqlServerSource.HIDDEN_DEFINITION
               + ")\\b");
   private static final Pattern TOP = Pattern.compile("(?i)\\btop\\b");
 
@@ -59,7 +59,7 @@ final class SqlServerSplitter extends SqlSplitter {
       long rows = count(selection);
       return new Size(rows, bytes / Math.max(1, Math.max(rows, stored)) * rows);
     }
-    return new Size(stored > COUNTED_ROWS ? stored : count(selection), bytes);
+    return new Size(stored > EXACT_COUNT_LIMIT ? stored : count(selection), bytes);
   }
 
   @Override
@@ -71,14 +71,14 @@ final class SqlServerSplitter extends SqlSplitter {
 
   @Override
   protected String literalExpression(Column column) {
-    return SqlServerLiterals.spelling(column, connection.dialect().quote(column.name()));
+    return SqlServerLiterals.literalExpression(column, connection.dialect().quote(column.name()));
   }
 
   @Override
   protected boolean isOrdered(Column column) {
     ValueType type = column.type();
     return (type.kind() == Kind.TEXT || type.kind() == Kind.BINARY)
-        ? !column.nativeType().isEmpty() && type.length() > 0 && type.length() <= LONGEST_ORDERED
+        ? !column.nativeType().isEmpty() && type.length() > 0 && type.length() <= MAX_KEY_LENGTH
         : super.isOrdered(column);
   }
 
@@ -99,8 +99,8 @@ final class SqlServerSplitter extends SqlSplitter {
   }
 
   /**
-   * Only for a heap: in a clustered index, any page split moves rows. ABS overflows on the least
-   * {@code int}.
+   * Splits by physical location, but only a heap: in a clustered index any page split moves rows.
+   * The checksum is cast because ABS overflows on the smallest {@code int}.
    */
   @Override
   protected Optional<ChunkPlan> byPosition(Selection selection, Request request) {

@@ -17,35 +17,36 @@ final class SqlServerStaging extends SqlStaging {
     super(connection, tables);
   }
 
-  /** Not SELECT INTO, which would copy an identity. */
+  /** Avoids SELECT INTO, which would copy the IDENTITY property. */
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
     createLike(staging, new SqlServerCatalog(connection).describe(like), columns, "");
   }
 
-  /** A bulk copy fires no trigger, but the statements that publish staged rows do. */
+  /** A direct bulk copy need not fire triggers, but the statements that publish staged rows do. */
   @Override
   public Optional<String> whyNotReplaceable(Table table) {
     return connection
         .text(
             "SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND is_disabled = 0 ORDER BY name",
             dialect.qualified(table.name()))
-        .filter(trigger -> !new SqlServerCatalog(connection).may("ALTER", table.name()))
+        .filter(trigger -> !new SqlServerCatalog(connection).hasPermission("ALTER", table.name()))
         .map(
             trigger ->
-                "without ALTER on the table, the account cannot switch off "
+                "without ALTER on the table, the account cannot disable "
                     + trigger
                     + ". To let it fire, use --mode complete-atomic");
   }
 
   @Override
   public void insertAll(TableName target, TableName staging, List<String> columns) {
-    keeping(identity(target, columns), target, () -> super.insertAll(target, staging, columns));
+    withIdentityInsert(
+        identity(target, columns), target, () -> super.insertAll(target, staging, columns));
   }
 
   /**
-   * Keys are assigned too, since equal ones may differ in case. HOLDLOCK keeps others from adding a
-   * key that was found missing.
+   * Updates key columns too, because equal keys may differ in letter case. HOLDLOCK stops other
+   * sessions from inserting a key that MERGE has found missing.
    */
   @Override
   public void merge(TableName target, TableName staging, List<String> columns, List<String> key) {
@@ -72,10 +73,10 @@ final class SqlServerStaging extends SqlStaging {
             + ") VALUES ("
             + columns.stream().map(column -> "s." + dialect.quote(column)).collect(joining(", "))
             + ");";
-    keeping(identity, target, () -> connection.execute(merge));
+    withIdentityInsert(identity, target, () -> connection.execute(merge));
   }
 
-  /** The whole table is locked, for the reason that {@link SqlServerTables#deleteRows} gives. */
+  /** Locks the whole table, for the same reason as {@link SqlServerTables#deleteRows}. */
   @Override
   public long deleteWithin(TableName target, @Nullable String filter) {
     return connection.execute(
@@ -99,7 +100,7 @@ final class SqlServerStaging extends SqlStaging {
     return connection.number("SELECT COUNT_BIG(*) FROM " + withStagedKey(target, staging, key));
   }
 
-  /** IN takes no more than one column. */
+  /** Uses EXISTS, because SQL Server's IN accepts only one column. */
   private String withStagedKey(TableName target, TableName keys, List<String> key) {
     return dialect.qualified(target)
         + " WHERE EXISTS (SELECT 1 FROM "
@@ -117,8 +118,11 @@ final class SqlServerStaging extends SqlStaging {
         .filter(columns::contains);
   }
 
-  /** The setting outlasts a rollback, and only one table of a session can have it. */
-  private void keeping(Optional<String> identity, TableName table, Runnable insert) {
+  /**
+   * Always switches IDENTITY_INSERT off again. It survives a rollback, and a session can have it on
+   * for only one table.
+   */
+  private void withIdentityInsert(Optional<String> identity, TableName table, Runnable insert) {
     if (identity.isEmpty()) {
       insert.run();
       return;
@@ -145,7 +149,7 @@ final class SqlServerStaging extends SqlStaging {
         .ifPresent(
             values -> {
               throw StoreException.permanent(
-                  "A row has another "
+                  "A row has a different "
                       + column
                       + " in the sink than in the source ("
                       + values

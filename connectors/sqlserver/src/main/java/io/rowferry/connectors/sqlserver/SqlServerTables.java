@@ -31,8 +31,9 @@ final class SqlServerTables extends SqlTables {
   }
 
   /**
-   * TRUNCATE takes ALTER, and is refused for a table that a key, an indexed view, replication or
-   * history depends on. The refusal may undo the transaction, so that is committed first.
+   * Falls back to DELETE. TRUNCATE needs ALTER, and is refused if a foreign key, an indexed view,
+   * replication or system versioning depends on the table. A refusal may roll back the transaction,
+   * so earlier work is committed first.
    */
   @Override
   public void truncate(List<TableName> tables) {
@@ -51,8 +52,8 @@ final class SqlServerTables extends SqlTables {
   }
 
   /**
-   * Under row locks alone, a reader that is halfway through the table would go on into the new
-   * rows.
+   * Locks the whole table. With only row locks, a reader halfway through the old rows would
+   * continue into the new ones.
    */
   @Override
   public void deleteRows(TableName table) {
@@ -72,7 +73,7 @@ final class SqlServerTables extends SqlTables {
 
   @Override
   public void advanceSequences(TableName table) {
-    for (String statement : new SqlServerCounters(connection, table).advances()) {
+    for (String statement : new SqlServerCounters(connection, table).advanceStatements()) {
       savepoints.beforeDdl();
       connection.execute(statement);
     }
@@ -82,14 +83,14 @@ final class SqlServerTables extends SqlTables {
   public void checkWritable(TableName table) {
     String name = dialect.qualified(table);
     SqlServerCatalog catalog = new SqlServerCatalog(connection);
-    // The driver selects from a table to learn its columns.
-    if (!catalog.may("INSERT", table) || !catalog.may("SELECT", table)) {
+    // Bulk copy needs SELECT too, because the driver queries the table for its columns.
+    if (!catalog.hasPermission("INSERT", table) || !catalog.hasPermission("SELECT", table)) {
       throw StoreException.permanent("The account needs SELECT and INSERT on " + table + ".");
     }
     if (connection
             .text("SELECT 1 FROM sys.identity_columns WHERE object_id = OBJECT_ID(?)", name)
             .isPresent()
-        && !catalog.may("ALTER", table)) {
+        && !catalog.hasPermission("ALTER", table)) {
       throw StoreException.permanent(
           "To keep the source's values in an identity column, the account needs ALTER on "
               + table
@@ -102,9 +103,9 @@ final class SqlServerTables extends SqlTables {
         .ifPresent(
             index -> {
               throw StoreException.permanent(
-                  "Its index "
+                  "The table's index "
                       + index
-                      + " has IGNORE_DUP_KEY, and would discard rows without a word. Switch that off.");
+                      + " has IGNORE_DUP_KEY, and would silently discard rows. Switch that option off.");
             });
     if (connection
         .text(
@@ -112,7 +113,7 @@ final class SqlServerTables extends SqlTables {
             name)
         .isPresent()) {
       throw StoreException.permanent(
-          "It is memory-optimized, and so cannot share a transaction's locks with the ledger.");
+          "The table is memory-optimized, so it cannot share a transaction's locks with the ledger.");
     }
   }
 }

@@ -9,22 +9,25 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
-/** Between SQL Server's types and neutral ones. */
+/** Maps SQL Server's types to and from {@link ValueType}. */
 final class SqlServerTypes {
-  /** The most UTF-16 units that a type holds short of {@code max}. */
-  static final int LONGEST_TEXT = 4000;
+  /** The most UTF-16 code units that a type without {@code max} can hold. */
+  static final int MAX_TEXT_LENGTH = 4000;
 
-  static final int LONGEST_BYTES = 2 * LONGEST_TEXT;
-  static final int FINEST = 7;
+  static final int MAX_BYTES = 2 * MAX_TEXT_LENGTH;
+  static final int MAX_FRACTION_DIGITS = 7;
 
-  /** Tells apart all that other stores do, but for blanks at the end. */
+  /**
+   * A collation that distinguishes all texts that other stores do, except those that differ only in
+   * trailing spaces.
+   */
   static final String EXACT_COLLATION = "Latin1_General_100_BIN2";
 
   private static final int MAX_DIGITS = 38;
 
   private SqlServerTypes() {}
 
-  /** Without the collation. {@code max} counts as no length. */
+  /** Parses a type without its collation. {@code max} is treated as having no length. */
   static TypeName name(String nativeType) {
     return TypeName.parse(nativeType.replaceFirst(" COLLATE \\w+$", "").replace("(max)", ""));
   }
@@ -41,10 +44,11 @@ final class SqlServerTypes {
       case "decimal", "numeric" -> ValueType.decimal(size, type.argument(1, 0));
       case "money" -> ValueType.decimal(19, 4);
       case "smallmoney" -> ValueType.decimal(10, 4);
-      // The manual promises no negative zero.
+      // SQL Server's documentation does not promise to keep negative zero.
       case "real" -> ValueType.precise(Kind.FLOAT, 32).with(Trait.ONE_ZERO);
       case "float" -> ValueType.precise(Kind.FLOAT, 64).with(Trait.ONE_ZERO);
-      // A length counts UTF-16 units or bytes of a code page, which the loader counts again.
+      // The length is in UTF-16 code units or in bytes of a code page, so TextLimits checks it
+      // again.
       case "char", "nchar" -> ValueType.sized(Kind.TEXT, size).with(Trait.PADDED, Trait.NUL);
       case "varchar", "nvarchar", "text", "ntext" ->
           ValueType.sized(Kind.TEXT, size).with(Trait.NUL);
@@ -58,15 +62,15 @@ final class SqlServerTypes {
       case "datetime2" -> ValueType.precise(Kind.TIMESTAMP, size);
       case "datetimeoffset" -> ValueType.precise(Kind.INSTANT, size).with(Trait.OFFSET);
       case "uniqueidentifier" -> ValueType.of(Kind.UUID);
-      // Parsing drops some of a document's blanks, so xml and json take only what came out of their
-      // like.
+      // Parsing drops some whitespace from a document, so xml and json accept only values from a
+      // column of the same type.
       default -> ValueType.of(Kind.OTHER).with(Trait.ROUNDS);
     };
   }
 
   /**
-   * A {@code sql_variant} has a type in each row, which no text keeps; an encrypted value is of no
-   * use without its key.
+   * A {@code sql_variant} has a different type in each row, which text cannot preserve. An
+   * encrypted value is useless without its key.
    */
   static boolean isReadable(Column column) {
     return column.type().kind() != Kind.OTHER
@@ -80,21 +84,22 @@ final class SqlServerTypes {
   }
 
   /**
-   * The nearest type that loses nothing.
+   * Returns the closest SQL Server type that loses nothing.
    *
-   * @param keyBytes what a key leaves the column, if it has no length of its own; 0 outside keys
+   * @param keyBytes the size to give a key column that has no length of its own, or 0 if the column
+   *     is in no key
    */
   static String widen(ValueType type, int keyBytes) {
-    int fraction = Math.min(FINEST, type.precision());
+    int fraction = Math.min(MAX_FRACTION_DIGITS, type.precision());
     return switch (type.kind()) {
       case BOOLEAN -> "bit";
       case INTEGER -> integer(type.signedBits());
       case DECIMAL -> decimal(type).orElseGet(() -> text(0, keyBytes));
       case FLOAT -> type.precision() == 32 ? "real" : "float";
-      // A character may take two units.
+      // A character may take two UTF-16 code units.
       case TEXT -> text(2 * type.length(), keyBytes);
       case BITS -> text(type.length(), keyBytes);
-      case BINARY -> "varbinary(" + length(type.length(), LONGEST_BYTES, keyBytes) + ")";
+      case BINARY -> "varbinary(" + length(type.length(), MAX_BYTES, keyBytes) + ")";
       case DATE -> "date";
       case TIME -> type.has(Trait.DURATION) ? text(20, keyBytes) : "time(" + fraction + ")";
       case TIMESTAMP -> "datetime2(" + fraction + ")";
@@ -117,11 +122,14 @@ final class SqlServerTypes {
   }
 
   private static String text(long units, int keyBytes) {
-    return "nvarchar(" + length(units, LONGEST_TEXT, keyBytes / 2) + ") COLLATE " + EXACT_COLLATION;
+    return "nvarchar("
+        + length(units, MAX_TEXT_LENGTH, keyBytes / 2)
+        + ") COLLATE "
+        + EXACT_COLLATION;
   }
 
-  private static String length(long wanted, int longest, int inKey) {
-    if (wanted > 0 && wanted <= longest) {
+  private static String length(long wanted, int maxLength, int inKey) {
+    if (wanted > 0 && wanted <= maxLength) {
       return String.valueOf(wanted);
     }
     return inKey > 0 ? String.valueOf(inKey) : "max";

@@ -11,16 +11,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column as {@code sys.columns} has it.
+ * A column as {@code sys.columns} describes it.
  *
- * @param type the system's type, under any alias; empty for a CLR type of the user's
- * @param bytes -1 for {@code max}
- * @param keepsEnds false if it was made under ANSI_PADDING OFF, and drops blanks and zero bytes at
- *     the end
- * @param identity its seed and increment
- * @param expression of a computed column or a default; null if there is none, or the account may
- *     not see it
- * @param period whether it bounds the life of a row in a temporal table
+ * @param type the system type behind any alias, or empty for a user-defined CLR type
+ * @param bytes the maximum size, or -1 for {@code max}
+ * @param ansiPadded false if the column was created with ANSI_PADDING OFF, and so drops trailing
+ *     spaces and zero bytes
+ * @param identity the identity's seed and increment
+ * @param expression the expression of a computed column or default; null if there is none or the
+ *     account may not see it
+ * @param period whether it is a period column of a temporal table
  */
 record StoredColumn(
     String name,
@@ -32,11 +32,11 @@ record StoredColumn(
     @Nullable String collation,
     int codePage,
     boolean nullable,
-    boolean keepsEnds,
+    boolean ansiPadded,
     @Nullable String identity,
     boolean computed,
     boolean persisted,
-    boolean defaulted,
+    boolean hasDefault,
     @Nullable String expression,
     boolean period,
     boolean hidden,
@@ -58,7 +58,7 @@ record StoredColumn(
       """;
   private static final int LAST_SYSTEM_TYPE = 256;
 
-  /** Without a column set, which only shows the sparse columns once more. */
+  /** Omits a column set, which only repeats the sparse columns. */
   static List<StoredColumn> of(SqlConnection connection, TableName table) {
     return connection.query(
         QUERY,
@@ -87,8 +87,8 @@ record StoredColumn(
   }
 
   /**
-   * Whether the expression stands on its own in another database: it calls no function of the
-   * user's and no sequence.
+   * Whether the expression works in another database, meaning that it uses no user-defined function
+   * and no sequence.
    */
   static boolean isPortable(@Nullable String expression) {
     return expression != null
@@ -100,7 +100,7 @@ record StoredColumn(
     return type.equals("timestamp");
   }
 
-  /** A type that holds the column's values, and takes any that it is given. */
+  /** Returns a type that holds the column's values and can be written to, unlike rowversion. */
   String nativeType() {
     String sized =
         switch (type) {
@@ -130,18 +130,18 @@ record StoredColumn(
         false);
   }
 
-  /** What a like engine will not get of it. */
+  /** Lists the properties of the column that are not copied, even to another SQL Server. */
   Stream<String> notCopied() {
     return Stream.of(
             userType ? "the user-defined type of " : "",
             masked ? "the mask of " : "",
-            defaulted && !isPortable(expression) ? "the default of " : "",
+            hasDefault && !isPortable(expression) ? "the default of " : "",
             computed && !isPortable(expression) ? "the expression of " : "")
         .filter(part -> !part.isEmpty())
         .map(part -> part + name);
   }
 
-  /** Null for a generated column whose values have to be copied instead. */
+  /** Returns null for a generated column whose values must be copied instead of generated. */
   private @Nullable String definition() {
     if (computed) {
       return isPortable(expression)

@@ -14,10 +14,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An index as {@code sys.indexes} has it.
+ * An index as {@code sys.indexes} describes it.
  *
  * @param kind such as {@code CLUSTERED}, {@code NONCLUSTERED} or {@code XML}
- * @param filter null also where the account may not see it
+ * @param filter the index's predicate; null if there is none or the account may not see it
  */
 record StoredIndex(
     String name,
@@ -38,10 +38,12 @@ record StoredIndex(
       WHERE i.object_id = OBJECT_ID(?) AND i.index_id > 0 AND i.is_hypothetical = 0 ORDER BY i.index_id, c.key_ordinal, c.index_column_id
       """;
 
-  /** A partitioning column is listed though it is neither a key nor included. */
+  /**
+   * A partitioning column is listed too, although it is neither a key column nor an included one.
+   */
   record Part(String column, boolean key, boolean descending, boolean included) {}
 
-  /** The clustered one first. */
+  /** Returns the table's indexes, with the clustered one first. */
   static List<StoredIndex> of(SqlConnection connection, TableName table) {
     Map<String, StoredIndex> indexes = new LinkedHashMap<>();
     connection
@@ -68,7 +70,10 @@ record StoredIndex(
     return List.copyOf(indexes.values());
   }
 
-  /** What keeps a unique index from taking two NULLs for equal, as no other engine does. */
+  /**
+   * Returns a filter that excludes NULLs from a unique index. Unlike other engines, SQL Server
+   * would treat two NULLs as duplicates.
+   */
   static String withoutNulls(SqlDialect dialect, List<String> columns) {
     return columns.stream()
         .map(column -> dialect.quote(column) + " IS NOT NULL")
@@ -83,7 +88,9 @@ record StoredIndex(
     return parts.stream().filter(Part::key).map(Part::column).toList();
   }
 
-  /** The definition has no names, which belong after its word INDEX. */
+  /**
+   * The definition omits the index and table names, which the caller inserts after the word INDEX.
+   */
   Index index(SqlDialect dialect) {
     List<String> included = parts.stream().filter(Part::included).map(Part::column).toList();
     boolean whole = !filtered || withoutNulls(dialect, columns()).equals(filter);

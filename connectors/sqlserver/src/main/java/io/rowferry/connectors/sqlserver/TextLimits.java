@@ -5,8 +5,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a text column holds, counted as the server does: in UTF-16 units, or in the bytes of its
- * collation's code page.
+ * Checks that text fits a column, measured as the server does: in UTF-16 code units, or in bytes of
+ * the collation's code page.
  */
 final class TextLimits {
   private static final Map<Integer, String> CHARSETS =
@@ -31,7 +31,7 @@ final class TextLimits {
   private final StoredColumn column;
   private final int length;
   private final @Nullable Charset charset;
-  private final boolean dropsBlanks;
+  private final boolean dropsTrailingSpaces;
 
   TextLimits(StoredColumn column, int length) {
     this.column = column;
@@ -41,14 +41,15 @@ final class TextLimits {
             ? null
             : Charset.forName(
                 CHARSETS.getOrDefault(column.codePage(), "windows-" + column.codePage()));
-    this.dropsBlanks = !column.keepsEnds() && column.type().equals("varchar") && column.bytes() > 0;
+    this.dropsTrailingSpaces =
+        !column.ansiPadded() && column.type().equals("varchar") && column.bytes() > 0;
   }
 
   String check(String text) {
     int size = text.length();
     if (charset != null) {
       byte[] encoded = text.getBytes(charset);
-      // The server would store a look-alike or a question mark.
+      // The server would store a similar character or a question mark instead.
       if (!new String(encoded, charset).equals(text)) {
         throw BulkField.refusal(
             column,
@@ -67,9 +68,9 @@ final class TextLimits {
               + ", and the sink holds "
               + length);
     }
-    if (dropsBlanks && text.endsWith(" ")) {
+    if (dropsTrailingSpaces && text.endsWith(" ")) {
       throw BulkField.refusal(
-          column, "ends in a blank, which a column made under ANSI_PADDING OFF drops");
+          column, "ends in a space, which a column created with ANSI_PADDING OFF would drop");
     }
     return text;
   }

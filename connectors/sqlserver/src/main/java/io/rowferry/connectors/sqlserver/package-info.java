@@ -1,4 +1,4 @@
-/** Microsoft SQL Server and Azure SQL, through mssql-jdbc. */
+/** The connector for Microsoft SQL Server and Azure SQL, using mssql-jdbc. */
 @NullMarked
 package io.rowferry.connectors.sqlserver;
 

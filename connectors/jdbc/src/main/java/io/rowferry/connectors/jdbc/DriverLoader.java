@@ -21,17 +21,22 @@ import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The jars of the drivers' folder. They see the JDK and each other, and nothing of Rowferry's. */
-final class Drivers {
-  /** The connect parameter that names a driver's class, for a jar that does not declare it. */
+/**
+ * Loads JDBC drivers from the jars in the drivers folder. Those jars can see the JDK and each
+ * other, but none of Rowferry's classes.
+ */
+final class DriverLoader {
+  /** The connection parameter that names the driver's class, for a jar that does not declare it. */
   static final String PARAMETER = "driver";
 
   private static final String FOLDER = "ROWFERRY_DRIVERS_DIR";
 
-  /** Never closed: a pool may hold a driver's connections for as long as the process lives. */
+  /**
+   * These are never closed, because a pool may keep a driver's connections until the process ends.
+   */
   private static final Map<List<Path>, ClassLoader> LOADERS = new ConcurrentHashMap<>();
 
-  private Drivers() {}
+  private DriverLoader() {}
 
   static Driver of(StoreAddress address) throws SQLException {
     String chosen = System.getenv(FOLDER);
@@ -40,7 +45,7 @@ final class Drivers {
                 ? Path.of(System.getProperty("rowferry.home", ""), "drivers")
                 : Path.of(chosen))
             .toAbsolutePath();
-    ClassLoader loader = LOADERS.computeIfAbsent(jars(folder), Drivers::loader);
+    ClassLoader loader = LOADERS.computeIfAbsent(jars(folder), DriverLoader::loader);
     String name = address.parameters().get(PARAMETER);
     try {
       if (name != null) {
@@ -61,11 +66,11 @@ final class Drivers {
       throw StoreException.permanent("A driver in " + folder + " cannot be loaded: " + e);
     }
     throw StoreException.permanent(
-        "The URL is not one of a built-in store ("
+        "The URL does not match a built-in store ("
             + String.join(
                 " ",
                 Connector.prefixes().stream().filter(prefix -> !prefix.equals("jdbc:")).toList())
-            + "), and no driver takes it. Put the driver's jar into "
+            + "), and no JDBC driver accepts it. Put the driver's jar into "
             + folder
             + ", or name its folder in "
             + FOLDER
@@ -82,7 +87,7 @@ final class Drivers {
       Collections.sort(found);
       return found;
     } catch (IOException e) {
-      throw StoreException.permanent("The drivers' folder " + folder + " cannot be read.");
+      throw StoreException.permanent("The drivers folder " + folder + " cannot be read.");
     }
   }
 
