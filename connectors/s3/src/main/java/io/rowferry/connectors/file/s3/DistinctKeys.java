@@ -9,20 +9,35 @@ import java.net.URLEncoder;
 import java.nio.file.NoSuchFileException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
 /**
- * Writes one attempt's rows as objects, where two rows may share a key. Each object's metadata
- * names its run, chunk, attempt and row, so that no row is written over another of the same run.
+ * Writes the rows of one chunk attempt as objects, and fails if two rows of the run have the same
+ * key. Each object's metadata names the run, chunk, attempt and row that wrote it.
+ *
+ * <p>An object from an earlier run is replaced with If-Match, so that only one chunk can claim it.
+ * That works only if the claim changes the ETag. The ETag of a single upload is the content's MD5,
+ * so unchanged content is sent as a multipart upload, whose ETag is computed differently.
  */
 final class DistinctKeys {
   private static final String WRITER = "rowferry-row";
+
+  /**
+   * The ETag that the object had before this run claimed it. A retry must not restore that ETag,
+   * because another chunk may still be about to send it in If-Match.
+   */
+  private static final String ORIGINAL_ETAG = "rowferry-original-etag";
 
   private final Bucket bucket;
   private final String run;
   private final String chunk;
   private final String attempt;
+
+  /** A retry may leave an ETag unchanged, so If-Match cannot separate two of its own rows. */
+  private final Set<String> keysInFlight = ConcurrentHashMap.newKeySet();
 
   DistinctKeys(Bucket bucket, JournalLedgerStorage.Step step) {
     this.bucket = bucket;
@@ -32,22 +47,65 @@ final class DistinctKeys {
   }
 
   void put(String key, byte[] content, long row) throws IOException {
-    String own = attempt + row;
-    WriteCondition condition = WriteCondition.ABSENT;
-    while (!Upload.put(bucket, key, content, content.length, condition, Map.of(WRITER, own))) {
-      Optional<HeadObjectResponse> present = head(key);
-      String writer = present.map(head -> head.metadata().getOrDefault(WRITER, "")).orElse("");
-      if (writer.equals(own)) {
-        return;
-      }
-      if (writer.startsWith(attempt) || (writer.startsWith(run) && !writer.startsWith(chunk))) {
-        throw StoreException.permanent(
-            "Two rows have the key %s, and an object holds only one. Give a %s that is unique."
-                .formatted(key, RowObjects.KEY));
-      }
-      condition =
-          present.map(head -> WriteCondition.hasVersion(head.eTag())).orElse(WriteCondition.ABSENT);
+    if (!keysInFlight.add(key)) {
+      throw duplicate(key);
     }
+    try {
+      claim(key, content, attempt + row);
+    } finally {
+      keysInFlight.remove(key);
+    }
+  }
+
+  private void claim(String key, byte[] content, String writer) throws IOException {
+    boolean written = create(key, content, writer);
+    while (!written) {
+      Optional<HeadObjectResponse> existing = head(key);
+      written =
+          existing.isPresent()
+              ? replace(key, content, writer, existing.get())
+              : create(key, content, writer);
+    }
+  }
+
+  private boolean create(String key, byte[] content, String writer) throws IOException {
+    return Upload.put(
+        bucket, key, content, content.length, WriteCondition.ABSENT, Map.of(WRITER, writer));
+  }
+
+  /** Returns false if the object has changed since {@code existing} was read. */
+  private boolean replace(String key, byte[] content, String writer, HeadObjectResponse existing)
+      throws IOException {
+    String owner = existing.metadata().getOrDefault(WRITER, "");
+    if (owner.equals(writer)) {
+      // If a response is lost, the SDK repeats the request and collides with its own object.
+      return true;
+    }
+    if (owner.startsWith(attempt) || (owner.startsWith(run) && !owner.startsWith(chunk))) {
+      throw duplicate(key);
+    }
+    String originalETag =
+        owner.startsWith(chunk)
+            ? existing.metadata().getOrDefault(ORIGINAL_ETAG, "none")
+            : existing.eTag().replace("\"", "");
+    Map<String, String> metadata = Map.of(WRITER, writer, ORIGINAL_ETAG, originalETag);
+    WriteCondition unchanged = WriteCondition.hasVersion(existing.eTag());
+    if (!UploadBody.of(content, content.length).hasETag(originalETag)) {
+      return Upload.put(bucket, key, content, content.length, unchanged, metadata);
+    }
+    return S3Storage.complete(
+        new Upload(bucket, key, false, metadata),
+        upload -> {
+          upload.write(content);
+          upload.forceMultipart();
+        },
+        unchanged);
+  }
+
+  private static StoreException duplicate(String key) {
+    return StoreException.permanent(
+        "Two rows have the key %s, but an object can hold only one row. Set %s to a unique column."
+            .formatted(key, RowObjects.KEY));
   }
 
   private Optional<HeadObjectResponse> head(String key) {
