@@ -61,7 +61,7 @@ class PostgresReplaceTest {
       List<String> oid = sink.rows(OID);
       String before = dump(sink);
       Copy copy = Copy.of(source, sink, "t").with("sink.disableIndex", disableIndex);
-      assertThat(copy.plan().tables().get(0).load()).contains("twin");
+      assertThat(copy.plan().tables().get(0).load()).contains("shadow table");
       assertThat(copy.run().replaced()).isEqualTo(disableIndex ? 2 : 1);
       assertThat(sink.rows(OID)).isNotEqualTo(oid);
       assertThat(dump(sink)).isEqualTo(before);

@@ -135,7 +135,7 @@ interface SqlServerSchemaContract extends SqlStoreUnderTest {
         Copy.of(postgres("CREATE TABLE t AS SELECT 7 AS id, 5 AS e"), sink, "t")
             .with("mode", "incremental")
             .with("keyColumns", List.of("e"));
-    assertThat(copy.failure()).contains("another id", "(1, 7)");
+    assertThat(copy.failure()).contains("a different id", "(1, 7)");
     assertThat(sink.all("t")).containsExactly("1|5");
   }
 
