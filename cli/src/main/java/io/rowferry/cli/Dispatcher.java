@@ -24,7 +24,7 @@ import picocli.CommandLine.ParseResult;
 /** Runs the subcommand that the first argument names. Only that one's flags are built. */
 final class Dispatcher {
   private static final String COMPLETION = "completion";
-  private static final int HELP_WIDTH = 100;
+
   private static final char UNDECODED = '\uFFFD';
 
   /** Commands that are not a {@link Subcommand}. The launcher script starts the first two. */
@@ -68,7 +68,7 @@ final class Dispatcher {
     Output output = new Output(out, err, flags.contains("--json"), false);
     try {
       if (words.isEmpty()) {
-        parser.usage(err);
+        HelpPrinter.print(parser, command.examples(), err);
         return 1;
       }
       if (words.stream().anyMatch(word -> word.indexOf(UNDECODED) >= 0)) {
@@ -84,7 +84,7 @@ final class Dispatcher {
               parsed.matchedOptionValue("--json", false),
               parsed.matchedOptionValue("--verbose", false));
       if (parsed.isUsageHelpRequested()) {
-        parser.usage(out);
+        HelpPrinter.print(parser, command.examples(), out);
         return 0;
       }
       if (parsed.isVersionHelpRequested()) {
@@ -117,11 +117,7 @@ final class Dispatcher {
     spec.addOption(flag("Print the version.", "--version").versionHelp(true).build());
     spec.usageMessage()
         .customSynopsis(named ? spec.name() + " [FLAG]..." : "rowferry [COMMAND] [FLAG]...")
-        .description(named ? command.summary() : overview())
-        .optionListHeading("%nFlags:%n")
-        .sortOptions(false)
-        .width(HELP_WIDTH)
-        .longOptionsMaxWidth(36);
+        .description(named ? command.summary() : overview());
     // Take arguments literally: a password may start with @, and the engine resolves ${NAME}
     // itself.
     return new CommandLine(spec).setExpandAtFiles(false).setInterpolateVariables(false);
@@ -130,7 +126,11 @@ final class Dispatcher {
   private String overview() {
     return listings()
         .map(command -> "  %-11s%s".formatted(command.name(), command.summary()))
-        .collect(joining("%n", "Copies tables between databases.%n%nCommands:%n", ""));
+        .collect(
+            joining(
+                "%n",
+                "Copies tables between databases.%n%nCommands:%n",
+                "%n%nEach command has its own --help. The examples and flags below are those of copy."));
   }
 
   private Stream<Listing> listings() {

@@ -190,6 +190,11 @@ class ArgumentsTest {
     }
 
     @Override
+    public String examples() {
+      return "rowferry plan";
+    }
+
+    @Override
     public CommandSpec flags() {
       return flags.declare(field -> true);
     }

@@ -16,6 +16,7 @@ import picocli.CommandLine.Option;
     name = "rowferry benchmark",
     description =
         "Compares Rowferry's speed with that of the databases' own tools, on servers that it starts.",
+    footer = "%nExample:%n  rowferry benchmark --scenario postgres,csv-load --rows 1000000",
     sortOptions = false,
     showDefaultValues = true)
 public final class Benchmark implements Callable<Integer> {

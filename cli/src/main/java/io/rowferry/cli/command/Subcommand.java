@@ -10,6 +10,9 @@ public interface Subcommand {
   /** One line for the help. */
   String summary();
 
+  /** Shell commands for the help, each after a comment line. */
+  String examples();
+
   /** The command's own flags. The flags common to all commands are added later. */
   CommandSpec flags();
 

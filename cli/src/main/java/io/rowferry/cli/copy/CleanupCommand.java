@@ -30,6 +30,14 @@ public record CleanupCommand(JobFlags jobFlags, StopSignal stop) implements Subc
   }
 
   @Override
+  public String examples() {
+    return """
+        # Restore the indexes and drop the staging tables that a killed run left.
+        rowferry cleanup --sink-connect jdbc:sqlite:shop.sqlite
+        """;
+  }
+
+  @Override
   public CommandSpec flags() {
     return jobFlags.declare(SHOWN::contains);
   }

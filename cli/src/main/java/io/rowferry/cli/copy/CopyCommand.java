@@ -32,6 +32,21 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
   }
 
   @Override
+  public String examples() {
+    return """
+        # Copy a schema into a SQLite file, and verify the copy.
+        rowferry copy --source-connect jdbc:postgresql://db/shop --source-user app \\
+          --source-password '${SHOP_PASSWORD}' --source-tables 'public.*' \\
+          --sink-connect jdbc:sqlite:shop.sqlite --verify
+        # Export one table as CSV.
+        rowferry copy --source-connect jdbc:sqlite:shop.sqlite --source-table orders \\
+          --sink-connect file:orders.csv
+        # Copy only the rows that have changed since the last run.
+        rowferry copy --job-file job.yaml --mode incremental --incremental-watermark-column updated_at
+        """;
+  }
+
+  @Override
   public CommandSpec flags() {
     return jobFlags.declare(field -> true);
   }

@@ -27,6 +27,14 @@ public record PlanCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
   }
 
   @Override
+  public String examples() {
+    return """
+        # Show the columns, chunks and SQL of a copy before you run it.
+        rowferry plan --job-file job.yaml
+        """;
+  }
+
+  @Override
   public CommandSpec flags() {
     return jobFlags.declare(field -> true);
   }

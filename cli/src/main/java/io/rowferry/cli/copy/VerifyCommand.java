@@ -27,6 +27,16 @@ public record VerifyCommand(JobFlags jobFlags, StopSignal stop) implements Subco
   }
 
   @Override
+  public String examples() {
+    return """
+        # List the rows that differ. The exit code is 2 if there are any.
+        rowferry verify --job-file job.yaml
+        # Rewrite those rows in the sink.
+        rowferry verify --job-file job.yaml --repair
+        """;
+  }
+
+  @Override
   public CommandSpec flags() {
     return jobFlags.declare(field -> true);
   }

@@ -51,6 +51,16 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
   }
 
   @Override
+  public String examples() {
+    return """
+        # Copy a sample database.
+        rowferry demo
+        # Stream changes into a replica.
+        rowferry demo --cdc
+        """;
+  }
+
+  @Override
   public CommandSpec flags() {
     return CommandSpec.create()
         .addOption(

@@ -46,6 +46,14 @@ public final class UpCommand implements Subcommand {
   }
 
   @Override
+  public String examples() {
+    return """
+        # Start two workers, and serve the dashboard at http://127.0.0.1:9000.
+        rowferry up --workers 2 --port 9000
+        """;
+  }
+
+  @Override
   public CommandSpec flags() {
     return CommandSpec.create()
         .addOption(number("--port", "Port of the API. Default: 8080."))

@@ -40,6 +40,16 @@ public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, 
   }
 
   @Override
+  public String examples() {
+    return """
+        # Run a job on the workers, and wait for its result.
+        rowferry submit --job-file job.yaml --api http://127.0.0.1:8080
+        # Start a saved job without waiting.
+        rowferry submit --job nightly-orders --detach
+        """;
+  }
+
+  @Override
   public CommandSpec flags() {
     return jobFlags
         .declare(field -> true)

@@ -26,6 +26,7 @@ import picocli.CommandLine.Option;
     name = "rowferry move-store",
     description =
         "Moves the metadata store from its SQLite file into an empty PostgreSQL database. The account is ROWFERRY_STORE_USER with ROWFERRY_STORE_PASSWORD.",
+    footer = "%nExample:%n  rowferry move-store --to jdbc:postgresql://db/rowferry",
     sortOptions = false)
 public final class MoveStore implements Callable<Integer> {
   public static final String MOVED =
