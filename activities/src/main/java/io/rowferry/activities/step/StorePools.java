@@ -230,6 +230,9 @@ public final class StorePools implements AutoCloseable {
           failure instanceof StoreException known
               ? known
               : StoreException.permanent(failure.toString());
+      if (StoreUrl.hasInvalidPort(address.url())) {
+        e = StoreException.permanent("The port in the URL must be a number from 1 to 65535.");
+      }
       String shown = StoreUrl.of(endpoint.connect()).place();
       String reason = Redaction.of(e.reason(), address.url(), address.user(), address.parameters());
       throw new StoreException(

@@ -24,6 +24,22 @@ class AccountInUrlTest {
     assertThat(Copy.to(source, url, "t").failure()).contains(cure).doesNotContain("planted");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "jdbc:postgresql://127.0.0.1:5planted/shop", "jdbc:mysql://127.0.0.1:planted/shop",
+            "jdbc:mariadb://127.0.0.1:3planted/shop",
+        "jdbc:sqlserver://127.0.0.1:1planted;databaseName=shop",
+            "mongodb://127.0.0.1:2planted/shop", "kafka://127.0.0.1:9planted"
+      })
+  void aLetterInThePortIsNamedAsTheCauseAndNotShown(String url) {
+    Db source = SqlEngine.SQLITE.create("CREATE TABLE t(v int)");
+
+    assertThat(Copy.to(source, url, "t").failure())
+        .contains("The port in the URL must be a number")
+        .doesNotContain("planted");
+  }
+
   /** Each driver refuses these as it parses them, and quotes the piece that it stumbled over. */
   @ParameterizedTest
   @ValueSource(

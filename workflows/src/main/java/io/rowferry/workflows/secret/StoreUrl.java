@@ -20,6 +20,17 @@ public final class StoreUrl {
           "(?!s3:|file:)[\\w:+-]*+//[^/:@?;\\[(]*+:"
               + "(?:(?![/\\\\]|\\d++[/?,;&#)])[^/?#@\\s]*+[/?#][^@\\s]*+@|[^/?#@;]*+@[^/?#;]*+/[^?@]*+@)");
 
+  private static final String HOST = "(?:\\[[^\\]]*+]|[\\w.\\\\-]*+)";
+
+  /** Skips the account and the hosts with valid ports. A later at sign could end a password. */
+  private static final Pattern INVALID_PORT =
+      Pattern.compile(
+          "(?!file:)[\\w:+@-]*+//(?:[^/?#;@]*+@)?+(?:"
+              + HOST
+              + "(?::\\d++)?+,){0,99}+"
+              + HOST
+              + ":(?!\\d{0,5}+(?:[/?#;,:]|$))[^@]*+");
+
   /** How a part of the URL is treated. */
   enum Role {
     /** Says where the store is. */
@@ -56,6 +67,11 @@ public final class StoreUrl {
   /** Whether a driver would mistake a piece of the password for the host or the database. */
   public static boolean hasUnescapedPassword(String url) {
     return UNESCAPED.matcher(url).lookingAt();
+  }
+
+  /** Explains a failed connection. It is no reason to refuse a URL, since drivers' forms vary. */
+  public static boolean hasInvalidPort(String url) {
+    return INVALID_PORT.matcher(url).matches();
   }
 
   /** Whether the text begins as a URL does, or with a reference that may stand for one. */

@@ -17,6 +17,27 @@ class StoreUrlTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
+      value = {
+        "jdbc:postgresql://db:54x2/shop | true",
+        "jdbc:postgresql://one:5432,two:port/shop | true",
+        "jdbc:mysql://app:secret@[::1]:33o6 | true",
+        "jdbc:sqlserver://db:l433;databaseName=shop | true",
+        "jdbc:oracle:thin:@//db:15z1/shop | true",
+        "mongodb://db:2701777/shop | true",
+        "jdbc:postgresql://one:5432,two:5433/shop?options=a:b | false",
+        "jdbc:mysql://app:secret@[::1]:3306 | false",
+        "jdbc:mysql://app:se;cret@db/shop | false",
+        "jdbc:sqlserver://db:1433;databaseName=shop | false",
+        "jdbc:db2://db/shop:user=app; | false",
+        "file://C:x/orders.csv | false"
+      })
+  void findsAPortThatIsNotANumber(String url, boolean invalid) {
+    assertThat(StoreUrl.hasInvalidPort(url)).isEqualTo(invalid);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
       textBlock =
           """
           jdbc:postgresql://db:5432/shop | jdbc:postgresql://db:5432/shop | postgresql://db:5432/shop
