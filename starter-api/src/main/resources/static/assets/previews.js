@@ -1,7 +1,7 @@
 // What a job would do, and when.
 import { h } from './dom.js';
 import { count, number, time } from './format.js';
-import { card, figures, note, table } from './widgets.js';
+import { card, figures, note, table, warningGroups } from './widgets.js';
 
 const COLUMNS = [
   ['Source column', (column) => column.source],
@@ -17,7 +17,7 @@ export const planCard = (plan) => card('Plan', h('div', { class: 'stack' },
     ['Rows', number(plan.estimatedRows), 'estimated'],
     ['Chunks', number(plan.chunks), `${plan.window} at a time`],
     ['One snapshot', plan.oneSnapshot ? 'Yes' : 'No']),
-  plan.warnings.map((warning) => note('warn', warning)),
+  warningGroups(plan.warnings),
   h('div', {}, plan.tables.map((entry) => h('details', { open: plan.tables.length === 1 },
     h('summary', {}, `${entry.source} → ${entry.sink} `, h('span', { class: 'soft' },
       `${entry.mode}, about ${count(entry.estimatedRows, 'row')} in ${count(entry.chunks, 'chunk')}`)),

@@ -6,6 +6,23 @@ export const toasts = h('div', { class: 'toasts', role: 'status' });
 export const note = (kind, text) =>
   text && h('p', { class: `note ${kind}`, role: kind === 'bad' && 'alert' }, text);
 
+/** The label of each severity, as Severity.java writes it, its style and its heading. */
+const SEVERITIES = [
+  ['[data] ', 'bad', 'Data that may differ or was left out'],
+  ['[schema] ', 'warn', 'Parts of the schema that were not copied'],
+  ['', 'warn', 'Warnings'],
+  ['[note] ', 'soft', 'Notes on speed and operation'],
+];
+
+/** One box for each severity that occurs, most serious first. */
+export function warningGroups(warnings = []) {
+  const labelOf = (text) => SEVERITIES.find(([label]) => label && text.startsWith(label))?.[0] ?? '';
+  return SEVERITIES.map(([label, kind, title]) => {
+    const items = warnings.filter((text) => labelOf(text) === label).map((text) => h('li', {}, text.slice(label.length)));
+    return items.length > 0 && h('div', { class: `note ${kind}` }, h('strong', {}, title), h('ul', {}, items));
+  });
+}
+
 export function toast(kind, text) {
   const shown = toasts.appendChild(note(kind, text));
   setTimeout(() => shown.remove(), kind === 'bad' ? 15000 : 5000);

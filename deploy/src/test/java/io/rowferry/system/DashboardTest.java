@@ -3,15 +3,74 @@ package io.rowferry.system;
 import static io.rowferry.system.Fleet.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebElement;
 
 class DashboardTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
 
   private final Fleet fleet = Fleet.shared();
+
+  @Test
+  void submitAndTheRunsPageGroupWarningsBySeverity(@TempDir Path folder) throws Exception {
+    fleet.oneWorker();
+    Orders orders = Orders.keyed(2);
+    orders.source.execute(
+        "CREATE TABLE other(id int PRIMARY KEY)", "COMMENT ON TABLE other IS 'not copied'");
+    orders.sink.execute("CREATE TABLE orders(id bigint PRIMARY KEY CHECK (id = 1), note text)");
+    ObjectNode job = JobRequests.between(orders.source, orders.sink).put("maxRejects", 1);
+    job.withObjectProperty("source").put("tables", "*");
+    job.withObjectProperty("sink").put("addColumns", true);
+
+    Process submit =
+        JobRequests.command(
+                folder,
+                job,
+                "submit",
+                "--api",
+                fleet.api.base,
+                "--api-password",
+                Fleet.ADMIN_PASSWORD)
+            .redirectErrorStream(true)
+            .start();
+    String printed = new String(submit.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+
+    assertThat(submit.waitFor()).as(printed).isZero();
+    assertThat(printed)
+        .containsSubsequence(
+            "about data",
+            "1 row(s)",
+            "parts of the schema",
+            "public.other",
+            "Notes on",
+            "Column amount");
+    try (Browser browser = new Browser(printed.replaceFirst("(?s).*Started \\S+ (\\S+).*", "$1"))) {
+      browser.use("Username", "admin");
+      browser.use("Password", Fleet.ADMIN_PASSWORD, Keys.ENTER);
+      browser.awaitText("Notes on speed and operation");
+      browser.screenshot("run-warnings");
+
+      assertThat(browser.all(".note strong"))
+          .map(WebElement::getText)
+          .containsExactly(
+              "Data that may differ or was left out",
+              "Parts of the schema that were not copied",
+              "Notes on speed and operation");
+      assertThat(browser.all(".note.bad li"))
+          .map(WebElement::getText)
+          .singleElement()
+          .asString()
+          .startsWith("1 row(s)");
+      assertThat(browser.complaints()).isEmpty();
+    }
+  }
 
   @Test
   void byKeyboardAnAdministratorMakesAJobWatchesItCancelsItAndSeesMarkupAsText() throws Exception {

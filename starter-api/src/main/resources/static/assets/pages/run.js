@@ -3,7 +3,7 @@ import { get, live, path, post, query, session } from '../api.js';
 import { chunkMap, throughput } from '../charts.js';
 import { fill, h } from '../dom.js';
 import { bytes, duration, number, time } from '../format.js';
-import { action, card, confirm, figures, heading, note, externalLink, table } from '../widgets.js';
+import { action, card, confirm, figures, heading, note, externalLink, table, warningGroups } from '../widgets.js';
 import { differs, elapsed, progressBar, statusBadge } from './runs.js';
 
 const TABLES = [
@@ -42,7 +42,7 @@ const view = (status) => [
   status.result?.verification && (differs(status)
     ? note('bad', 'The verification found differences. The run’s status in the API names the tables and the keys.')
     : note('good', 'Verified: both sides are equal.')),
-  status.result?.warnings.map((warning) => note('warn', warning)),
+  warningGroups(status.result?.warnings),
   card(null, h('div', { class: 'stack' },
     figures(
       ['Rows', number(status.rows), status.status !== 'COMPLETED' && `of about ${number(status.estimatedRows)}`],

@@ -3,7 +3,7 @@ import { call, get, path, post, session } from '../api.js';
 import { fill, h } from '../dom.js';
 import { bytes, count, duration, number, word } from '../format.js';
 import {
-  action, badge, card, confirm, dialog, field, figures, heading, input, note, externalLink, table, toast,
+  action, badge, card, confirm, dialog, field, figures, heading, input, note, externalLink, table, toast, warningGroups,
 } from '../widgets.js';
 
 const KINDS = { RUNNING: 'good', WAITING: 'warn', DEGRADED: 'warn', FAILED: 'bad', STARTING: 'RUNNING', LOADING: 'RUNNING' };
@@ -68,7 +68,7 @@ const details = (view) => [
   card(null, figures(['Status', state(view), view.progress?.instance], ['Lag', lag(view)], ['Changes a second', rate(view)],
     ['Retained WAL', retained(view)], ['Dead letters', letters(view)], ['Tables', shown(({ tables }) => number(tables))(view)])),
   view.progress?.load && card(null, h('a', { href: path`#/runs/${view.progress.load}` }, 'See the first load')),
-  view.progress?.warnings.map((warning) => note('warn', warning)),
+  warningGroups(view.progress?.warnings),
   card('Document', h('pre', {}, JSON.stringify(view.stream, null, 2))),
 ];
 

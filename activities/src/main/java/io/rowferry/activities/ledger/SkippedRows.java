@@ -3,6 +3,7 @@ package io.rowferry.activities.ledger;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.Severity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -35,8 +36,9 @@ public record SkippedRows(SinkSession sink, String runId) {
               .sum();
       if (rows > 0) {
         warnings.add(
-            "Skipped %d row(s) of %s that had only delimiters. The parameter format.ignoreEmptyLines=false loads them as NULLs."
-                .formatted(rows, table.source()));
+            Severity.DATA.warning(
+                "Skipped %d row(s) of %s that had only delimiters. The parameter format.ignoreEmptyLines=false loads them as NULLs."
+                    .formatted(rows, table.source())));
       }
     }
     return warnings;

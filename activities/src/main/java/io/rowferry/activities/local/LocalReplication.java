@@ -7,6 +7,7 @@ import io.rowferry.workflows.run.Outcome;
 import io.rowferry.workflows.run.Replication;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.workflows.run.Severity;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.VerificationSteps;
 import io.rowferry.workflows.run.WebhookSteps;
@@ -48,7 +49,7 @@ public final class LocalReplication {
     try {
       ReplicationResult result = replicate(id, job);
       return announce(job, Outcome.completed(result.runId(), job, result), webhooks)
-          .map(result::withWarning)
+          .map(text -> result.withWarning(Severity.NOTE, text))
           .orElse(result);
     } catch (StepFailure failure) {
       if (!scope.isCancelled()) {

@@ -13,6 +13,8 @@ import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Severity;
+import io.rowferry.workflows.run.Warnings;
 import io.rowferry.workflows.run.WorkTotals;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,11 +42,12 @@ public final class RepairPlans {
       Constraints.Triggers triggers = sink.constraints().triggers(table);
       if (!triggers.firing().isEmpty()) {
         warnings.add(
-            "Triggers of "
-                + table
-                + " cannot be suppressed and may change the rows: "
-                + String.join(", ", triggers.firing())
-                + ".");
+            Severity.DATA.warning(
+                "Triggers of "
+                    + table
+                    + " cannot be suppressed and may change the rows: "
+                    + String.join(", ", triggers.firing())
+                    + "."));
       }
       List<SchemaObject> obstacles =
           Stream.concat(triggers.removable().stream(), graph.obstacles(table).stream()).toList();

@@ -10,6 +10,7 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.Severity;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -113,7 +114,8 @@ public final class ReplacementPlanner {
             && replaced.size() <= ForeignKeyGraph.MAX_ATOMIC;
     if (!shadowed.isEmpty() && shadowed.size() < replaced.size()) {
       warnings.add(
-          "The tables whose storage engine has no transactions are replaced together, but not at the same moment as the others.");
+          Severity.NOTE.warning(
+              "The tables whose storage engine has no transactions are replaced together, but not at the same moment as the others."));
     }
     if (splitsCommit) {
       optional.forEach(
@@ -188,11 +190,13 @@ public final class ReplacementPlanner {
     List<Mode> modes = sides.stream().map(side -> side.job().mode()).toList();
     if (modes.stream().filter(Mode.COMPLETE_ATOMIC::equals).count() > 1) {
       warnings.add(
-          "This sink is written without transactions. Each table is replaced at once, but one after another.");
+          Severity.NOTE.warning(
+              "This sink is written without transactions. Each table is replaced at once, but one after another."));
     }
     if (modes.contains(Mode.INCREMENTAL) || modes.contains(Mode.APPEND)) {
       warnings.add(
-          "This sink is written without transactions. Readers see the changes arrive one by one, and a failure can leave some of them until the job runs again.");
+          Severity.NOTE.warning(
+              "This sink is written without transactions. Readers see the changes arrive one by one, and a failure can leave some of them until the job runs again."));
     }
   }
 }

@@ -30,6 +30,8 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
+import io.rowferry.workflows.run.Severity;
+import io.rowferry.workflows.run.Warnings;
 import io.rowferry.workflows.run.WorkTotals;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -81,13 +83,17 @@ public final class RunAnalyser {
   public Analysis analyse(List<TableJob> jobs) {
     tableJobs
         .idleExclusions()
-        .forEach(pattern -> warnings.add("The exclusion " + pattern + " matches no table."));
+        .forEach(
+            pattern ->
+                warnings.add(
+                    Severity.DATA.warning("The exclusion " + pattern + " matches no table.")));
     SinkRequirements needs = new SinkRequirements(job, sink.abilities());
     needs.check();
     new EmptySourceGuard(source, sink).refuseCopies(jobs);
     if (!sink.knowsExactTypes() && !job.verify()) {
       warnings.add(
-          "Rowferry knows the sink only through its JDBC driver, and cannot see a value that the database changes without an error. --verify compares every value.");
+          Severity.DATA.warning(
+              "Rowferry knows the sink only through its JDBC driver, and cannot see a value that the database changes without an error. --verify compares every value."));
     }
     List<Sized> tables =
         size(
@@ -199,7 +205,8 @@ public final class RunAnalyser {
             reports,
             window,
             consistency != Consistency.NONE,
-            Stream.concat(warnings.stream(), snapshots.planWarning().stream()).toList()));
+            Warnings.sorted(
+                Stream.concat(warnings.stream(), snapshots.planWarning().stream()).toList())));
   }
 
   /** Looks the table up again, because cleaning up a dead run may have dropped it. */
@@ -313,11 +320,12 @@ public final class RunAnalyser {
     Constraints.Triggers triggers = sink.constraints().triggers(table);
     if (!triggers.firing().isEmpty()) {
       warnings.add(
-          "Triggers of "
-              + table
-              + " cannot be suppressed and may change the rows: "
-              + String.join(", ", triggers.firing())
-              + ".");
+          Severity.DATA.warning(
+              "Triggers of "
+                  + table
+                  + " cannot be suppressed and may change the rows: "
+                  + String.join(", ", triggers.firing())
+                  + "."));
     }
     List<SchemaObject> indexes =
         job.sink().disableIndex() ? sink.constraints().secondaryIndexes(side.table()) : List.of();
@@ -348,8 +356,9 @@ public final class RunAnalyser {
               + "a crash could add rows twice. Create that table for it, or use a mode that replaces rows.");
     }
     warnings.add(
-        cause
-            + "the ledger is on this host: a crash may start a table over, and runs on other hosts are not kept out.");
+        Severity.NOTE.warning(
+            cause
+                + "the ledger is on this host: a crash may start a table over, and runs on other hosts are not kept out."));
     return true;
   }
 }

@@ -17,6 +17,7 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.Severity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -91,12 +92,16 @@ final class SinkAnalyser {
         source.job().mode() == Mode.APPEND
             ? sink.ddlGenerator().extend(wanted)
             : sink.ddlGenerator().create(wanted);
-    ddl.notes().stream().filter(note -> !warnings.contains(note)).forEach(warnings::add);
+    ddl.notes().stream()
+        .map(Severity.DATA::warning)
+        .filter(note -> !warnings.contains(note))
+        .forEach(warnings::add);
     if (source.job().mode() == Mode.APPEND && isAnyIncremental()) {
       warnings.add(
-          ("The sink has no keys, so the rows are added to %s. A row that it already has "
-                  + "will be there twice.")
-              .formatted(source.job().sink()));
+          Severity.DATA.warning(
+              ("The sink has no keys, so the rows are added to %s. A row that it already has "
+                      + "will be there twice.")
+                  .formatted(source.job().sink())));
     }
     Table table = withColumns(wanted, ddl.columns());
     List<ColumnPlan> inOrder =
@@ -128,17 +133,19 @@ final class SinkAnalyser {
         Stream.concat(builder.leftOut().stream(), ddl.notes().stream()).distinct().toList();
     if (!leftOut.isEmpty()) {
       warnings.add(
-          "Not carried over to " + wanted.name() + ": " + String.join("; ", leftOut) + ".");
+          Severity.SCHEMA.warning(
+              "Not carried over to " + wanted.name() + ": " + String.join("; ", leftOut) + "."));
     }
     source.columns().stream()
         .filter(plan -> plan.source().equals(Column.BLANK))
         .forEach(
             plan ->
                 warnings.add(
-                    source.job().sourceLabel()
-                        + " has no column "
-                        + plan.name()
-                        + ", so the constant transform adds one and masks nothing."));
+                    Severity.DATA.warning(
+                        source.job().sourceLabel()
+                            + " has no column "
+                            + plan.name()
+                            + ", so the constant transform adds one and masks nothing.")));
     Table table = withColumns(wanted, ddl.columns());
     return new ResolvedSink(
         source,
@@ -171,7 +178,12 @@ final class SinkAnalyser {
       if (!plan.source().generated()
           && found.column(plan.name()).filter(Column::generated).isPresent()) {
         warnings.add(
-            "Column " + plan.name() + " is not copied: " + found.name() + " computes its own.");
+            Severity.DATA.warning(
+                "Column "
+                    + plan.name()
+                    + " is not copied: "
+                    + found.name()
+                    + " computes its own."));
       }
       if (job.sink().addColumns() && found.column(plan.name()).isEmpty()) {
         DdlGenerator.TableDdl ddl =
@@ -181,7 +193,9 @@ final class SinkAnalyser {
                         .ofColumns(List.of(plan)));
         additions.put(plan.name(), ddl.statements());
         columns.addAll(ddl.columns());
-        warnings.add("Column " + plan.name() + " is added to " + found.name() + ", as nullable.");
+        warnings.add(
+            Severity.NOTE.warning(
+                "Column " + plan.name() + " is added to " + found.name() + ", as nullable."));
       }
     }
     Table table = withColumns(found, columns);

@@ -9,6 +9,7 @@ import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Severity;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -117,7 +118,8 @@ public final class SnapshotPlanner {
         .filter(snapshots -> snapshots.expires() && !job.requireSnapshot())
         .map(
             snapshots ->
-                "The source keeps a snapshot only for a limited time. A copy that takes longer is not of one instant, and its result says so.");
+                "The source keeps a snapshot only for a limited time. A copy that takes longer is not of one instant, and its result says so.")
+        .map(Severity.DATA::warning);
   }
 
   /** Chooses the run's consistency, and adds what the user should know to {@code warnings}. */
@@ -156,8 +158,9 @@ public final class SnapshotPlanner {
                         + OPT_OUT);
               }
               warnings.add(
-                  "The source's writers wait until the copy ends, so that it reads one instant. "
-                      + cause);
+                  Severity.NOTE.warning(
+                      "The source's writers wait until the copy ends, so that it reads one instant. "
+                          + cause));
             });
     return Consistency.SNAPSHOT;
   }
@@ -169,7 +172,8 @@ public final class SnapshotPlanner {
     }
     if (job.needsOneInstant()) {
       warnings.add(
-          "This source has no snapshots, so the copy is not of one instant: each row is read once, as it is when its turn comes.");
+          Severity.DATA.warning(
+              "This source has no snapshots, so the copy is not of one instant: each row is read once, as it is when its turn comes."));
     }
     return Consistency.NONE;
   }

@@ -20,6 +20,7 @@ import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.workflows.job.IncrementalSpec;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.run.Severity;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -171,7 +172,8 @@ final class WatermarkPlanner {
   /** Warns only if the job uses the saved watermark instead of a value of its own. */
   private void warn(Reading reading, String text) {
     if (reading.table().incremental().watermarkValue() == null) {
-      warnings.add("The watermark of " + reading.table().sourceLabel() + " " + text);
+      warnings.add(
+          Severity.NOTE.warning("The watermark of " + reading.table().sourceLabel() + " " + text));
     }
   }
 

@@ -7,6 +7,7 @@ import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.Severity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +37,7 @@ public final class PostLoadBuilder {
       if (object.type() == SchemaObject.Type.PRIMARY_KEY) {
         constraints.create(object);
       } else if (object.type() != SchemaObject.Type.FOREIGN_KEY) {
-        tryToCreate(object).ifPresent(warnings::add);
+        tryToCreate(object).map(Severity.SCHEMA::warning).ifPresent(warnings::add);
       }
     }
     table.setAside().stream()
@@ -78,6 +79,7 @@ public final class PostLoadBuilder {
     return Stream.concat(
             keys.warnings().stream(),
             keys.broken().stream().map(key -> "Not carried over: " + key + "."))
+        .map(Severity.SCHEMA::warning)
         .toList();
   }
 

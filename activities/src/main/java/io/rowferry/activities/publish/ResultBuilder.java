@@ -7,11 +7,12 @@ import io.rowferry.activities.ledger.TableProgress;
 import io.rowferry.activities.plan.Consistency;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.TablePlan;
-import io.rowferry.activities.plan.Warnings;
 import io.rowferry.activities.recheck.Recheck;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.Severity;
+import io.rowferry.workflows.run.Warnings;
 import io.rowferry.workflows.run.WorkTotals;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,17 +40,20 @@ final class ResultBuilder {
             : plan.consistency() == Consistency.INHERENT;
     if (sentAgain) {
       warnings.add(
-          "The source's snapshot was lost, so the chunks that had changed were sent again. This sink cannot take rows back: it has every row of the new snapshot, and may also have earlier versions.");
+          Severity.DATA.warning(
+              "The source's snapshot was lost, so the chunks that had changed were sent again. This sink cannot take rows back: it has every row of the new snapshot, and may also have earlier versions."));
     } else if (plan.sharesSnapshot() && !oneInstant) {
       warnings.add(
-          "The source's snapshot did not last to the end of the copy, so the rows were read as of several instants.");
+          Severity.DATA.warning(
+              "The source's snapshot did not last to the end of the copy, so the rows were read as of several instants."));
     }
     if (total.rejected() > 0) {
       warnings.add(
-          total.rejected()
-              + " row(s) that the sink cannot hold are in its table rowferry_rejects, under run "
-              + plan.outline().runId()
-              + ".");
+          Severity.DATA.warning(
+              total.rejected()
+                  + " row(s) that the sink cannot hold are in its table rowferry_rejects, under run "
+                  + plan.outline().runId()
+                  + "."));
     }
     warnings.addAll(plan.outline().warnings());
     List<ReplicationResult.TableResult> results = new ArrayList<>();
@@ -69,9 +73,10 @@ final class ResultBuilder {
       if (!done.table().staged()
           && new ChunkAttempts(sink, plan.outline().runId()).anyRepeated(done.table())) {
         warnings.add(
-            "A chunk of "
-                + done.table().sink()
-                + " was written again. This sink has no transactions, so an earlier attempt that is frozen rather than dead could still put back an older version of some rows.");
+            Severity.DATA.warning(
+                "A chunk of "
+                    + done.table().sink()
+                    + " was written again. This sink has no transactions, so an earlier attempt that is frozen rather than dead could still put back an older version of some rows."));
       }
       results.add(
           new ReplicationResult.TableResult(

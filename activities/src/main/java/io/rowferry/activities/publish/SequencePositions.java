@@ -8,6 +8,7 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Sequence;
 import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.run.Severity;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -118,7 +119,7 @@ public final class SequencePositions {
               throw e;
             }
             sink.rollback();
-            warnings.add(e.reason());
+            warnings.add(Severity.SCHEMA.warning(e.reason()));
           }
         };
     Map<String, Sequence> before = sequences.unowned(schema);
@@ -144,7 +145,8 @@ public final class SequencePositions {
                         "Sequence " + own.get().name() + " was not moved",
                         () -> move(own.get(), theirs, warnings)));
           } else if (missing != Missing.IGNORED) {
-            warnings.add("Not carried over: sequence " + theirs.name() + ".");
+            warnings.add(
+                Severity.SCHEMA.warning("Not carried over: sequence " + theirs.name() + "."));
           }
         });
   }
@@ -164,8 +166,9 @@ public final class SequencePositions {
     BigInteger position = theirs.position();
     if (position == null) {
       warnings.add(
-          "The account may not read the source's sequence %s, so the sink's %s may hand out the numbers of deleted rows. Grant it SELECT on the sequence."
-              .formatted(theirs.name(), own.name()));
+          Severity.SCHEMA.warning(
+              "The account may not read the source's sequence %s, so the sink's %s may hand out the numbers of deleted rows. Grant it SELECT on the sequence."
+                  .formatted(theirs.name(), own.name())));
     } else if (own.ascends() == theirs.ascends() && own.isBehind(position)) {
       Optional.ofNullable(own.mover())
           .orElseThrow(

@@ -11,6 +11,7 @@ import io.rowferry.activities.verify.VerificationReader;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.run.Severity;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -84,29 +85,33 @@ final class RepairStager implements DifferenceListener {
     new TableComparer(pair, sideReader, threads, ComparisonRunner.MEMORY).compare(true, this);
     if (refused > 0) {
       warnings.add(
-          refused
-              + " row(s) for "
-              + plan.sink()
-              + " have a value that the sink cannot hold, and are not repaired.");
+          Severity.DATA.warning(
+              refused
+                  + " row(s) for "
+                  + plan.sink()
+                  + " have a value that the sink cannot hold, and are not repaired."));
     }
     if ((deletes > 0 || lacksUsableKey) && !pair.exactScope()) {
       warnings.add(
-          plan.sink()
-              + " is not repaired: rows would be deleted, and the source's filter does not say which of the sink's rows are the job's."
-              + " Say so with sink.where (--sink-where), which may be 1=1.");
+          Severity.DATA.warning(
+              plan.sink()
+                  + " is not repaired: rows would be deleted, and the source's filter does not say which of the sink's rows are the job's."
+                  + " Say so with sink.where (--sink-where), which may be 1=1."));
       return Optional.empty();
     }
     if (lacksUsableKey && !pair.replaces()) {
       warnings.add(
-          plan.sink()
-              + " is not repaired: rows that differ have no key of their own. Name one with --key-columns, or remove the repeated rows.");
+          Severity.DATA.warning(
+              plan.sink()
+                  + " is not repaired: rows that differ have no key of their own. Name one with --key-columns, or remove the repeated rows."));
       return Optional.empty();
     }
     if (lacksUsableKey) {
       warnings.add(
-          "Rows that differ in "
-              + plan.sink()
-              + " have no key of their own, so all the job's rows there are rewritten.");
+          Severity.NOTE.warning(
+              "Rows that differ in "
+                  + plan.sink()
+                  + " have no key of their own, so all the job's rows there are rewritten."));
       return Optional.of(stageAll(sideReader));
     }
     rows.flush();

@@ -8,7 +8,6 @@ import io.rowferry.activities.plan.Analysis;
 import io.rowferry.activities.plan.EmptySourceGuard;
 import io.rowferry.activities.plan.RepairPlans;
 import io.rowferry.activities.plan.TablePlan;
-import io.rowferry.activities.plan.Warnings;
 import io.rowferry.activities.publish.RepairPatch;
 import io.rowferry.activities.publish.SequenceMover;
 import io.rowferry.activities.step.Attempt;
@@ -23,6 +22,8 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.Run;
+import io.rowferry.workflows.run.Severity;
+import io.rowferry.workflows.run.Warnings;
 import io.rowferry.workflows.verify.Repair;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -70,8 +71,9 @@ public final class Repairer {
         .forEach(
             table ->
                 warnings.add(
-                    table.sink()
-                        + " is not repaired: a repair creates no table and adds no column. Run the copy."));
+                    Severity.DATA.warning(
+                        table.sink()
+                            + " is not repaired: a repair creates no table and adds no column. Run the copy.")));
     List<TablePair> pairs = matched.pairs().stream().filter(this::isRepairable).toList();
     if (!pairs.isEmpty()) {
       Analysis plan =
@@ -90,7 +92,8 @@ public final class Repairer {
           () -> {
             if (!stores.writing(job.sink(), attempt, sink -> sink.records().commitWithRows())) {
               warnings.add(
-                  "The account may not create rowferry_ledger in the sink, so the ledger is on this host, and runs on other hosts were not kept out.");
+                  Severity.NOTE.warning(
+                      "The account may not create rowferry_ledger in the sink, so the ledger is on this host, and runs on other hosts were not kept out."));
             }
             SelfCopyCheck.run(leaseScope.run(), stores, attempt);
             Map<Integer, RepairPatch> patches = stage(pairs, plan.tables(), matched.window());
@@ -119,7 +122,9 @@ public final class Repairer {
     Table.Storage storage = pair.sink().storage();
     boolean repairable = storage != Table.Storage.VIEW && storage != Table.Storage.NO_TRANSACTIONS;
     if (!repairable) {
-      warnings.add(pair.sink().name() + " is not repaired: it is a view, or has no transactions.");
+      warnings.add(
+          Severity.DATA.warning(
+              pair.sink().name() + " is not repaired: it is a view, or has no transactions."));
     }
     return repairable;
   }

@@ -80,7 +80,7 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
             replication.cancel();
           });
       ReplicationResult result = replication.run(job, engine.webhooks());
-      result.warnings().forEach(display::warned);
+      display.showWarnings(result.warnings());
       return result;
     } catch (StepFailure failure) {
       boolean resumable = stop.wasReceived() || failure.kind() != StepFailure.Kind.PERMANENT;

@@ -73,7 +73,7 @@ public record PlanCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
         NumberFormats.count(plan.window(), "chunk")
             + " at a time"
             + (plan.oneSnapshot() ? ", all as of one instant." : "."));
-    plan.warnings().forEach(warning -> lines.add("warning: " + warning));
+    lines.addAll(WarningSummary.lines(plan.warnings()));
     return String.join("\n", lines);
   }
 

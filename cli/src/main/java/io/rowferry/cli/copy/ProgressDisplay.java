@@ -9,6 +9,7 @@ import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.TaskPage;
 import io.rowferry.workflows.run.WorkTotals;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -58,7 +59,14 @@ public final class ProgressDisplay implements ProgressListener {
           "Resuming after " + NumberFormats.count(plan.done().chunks(), "finished chunk") + ".");
     }
     output.detail("Run " + plan.runId());
-    plan.warnings().forEach(this::warned);
+    showWarnings(plan.warnings());
+  }
+
+  /** Prints the whole list if any of it is new, so that the last list on the screen is complete. */
+  public void showWarnings(List<String> all) {
+    if (warnings.addAll(all)) {
+      WarningSummary.lines(all).forEach(output::say);
+    }
   }
 
   @Override

@@ -44,7 +44,7 @@ final class VerificationSummary {
     }
     Repair repair = result.repair();
     if (repair != null) {
-      repair.warnings().forEach(warning -> lines.add("warning: " + warning));
+      lines.addAll(WarningSummary.lines(repair.warnings()));
       lines.add(
           "The repair inserted "
               + NumberFormats.count(repair.inserted(), "row")

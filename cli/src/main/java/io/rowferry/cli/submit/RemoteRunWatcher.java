@@ -96,7 +96,7 @@ final class RemoteRunWatcher {
           sink);
     }
     ReplicationResult result = json.convertValue(status.get("result"), ReplicationResult.class);
-    result.warnings().forEach(display::warned);
+    display.showWarnings(result.warnings());
     return CopyCommand.report(
         result,
         Duration.between(

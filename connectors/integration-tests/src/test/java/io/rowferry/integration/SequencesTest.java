@@ -88,7 +88,7 @@ class SequencesTest {
     Db sink = SqlEngine.MARIADB.create("CREATE SEQUENCE s NOCACHE");
 
     assertThat(Copy.of(source, sink).with("source.tables", List.of("*")).run().warnings())
-        .containsExactly("Not carried over: sequence public.lacking.");
+        .containsExactly("[schema] Not carried over: sequence public.lacking.");
     assertThat(sink.rows("SELECT nextval(s)")).containsExactly("42");
 
     Copy.of(/* source= */ sink, /* sink= */ source, "t").run();

@@ -1,5 +1,6 @@
 package io.rowferry.workflows.inspect;
 
+import io.rowferry.workflows.run.Warnings;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,7 +19,6 @@ public record PlanPreview(
     List<PlanReport.TableReport> tables) {
 
   private static final int MAX_CHARACTERS = 200_000;
-  private static final int MAX_WARNINGS = 50;
 
   public static PlanPreview of(PlanReport plan) {
     List<PlanReport.TableReport> listed = new ArrayList<>();
@@ -36,7 +36,7 @@ public record PlanPreview(
         plan.tables().stream().mapToLong(PlanReport.TableReport::chunks).sum(),
         plan.window(),
         plan.oneSnapshot(),
-        plan.warnings().stream().limit(MAX_WARNINGS).toList(),
+        Warnings.bounded(plan.warnings()),
         listed);
   }
 }

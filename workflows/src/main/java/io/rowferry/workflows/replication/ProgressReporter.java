@@ -3,16 +3,18 @@ package io.rowferry.workflows.replication;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.SinkContents;
+import io.rowferry.workflows.run.Warnings;
 import io.rowferry.workflows.run.WorkTotals;
 import io.rowferry.workflows.run.WorkerHost;
 import io.rowferry.workflows.verify.VerificationResult;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,7 @@ final class ProgressReporter {
   private static final int MAX_LINE_LENGTH = 500;
   private static final int BAR_WIDTH = 25;
 
-  private final List<String> warnings = new ArrayList<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
   private String title = "";
   private Phase phase = Phase.ANALYSING;
   private @Nullable RunOutline outline;
@@ -45,9 +47,7 @@ final class ProgressReporter {
   }
 
   void warn(String warning) {
-    if (warnings.size() < MAX_WARNINGS && !warnings.contains(warning)) {
-      warnings.add(warning);
-    }
+    warnings.add(warning);
   }
 
   void verified(VerificationResult result) {
@@ -143,9 +143,11 @@ final class ProgressReporter {
     if (child != null) {
       lines.add("The remaining chunks are in the child workflow " + WebUiText.plain(child) + ".");
     }
-    warnings.forEach(
-        warning ->
-            lines.add("Warning: " + WebUiText.plain(WebUiText.cut(warning, MAX_LINE_LENGTH))));
+    Warnings.sorted(warnings).stream()
+        .limit(MAX_WARNINGS)
+        .forEach(
+            warning ->
+                lines.add("Warning: " + WebUiText.plain(WebUiText.cut(warning, MAX_LINE_LENGTH))));
     return lines.toString();
   }
 

@@ -9,6 +9,7 @@ import io.rowferry.workflows.run.Outcome;
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.Replication;
 import io.rowferry.workflows.run.ReplicationResult;
+import io.rowferry.workflows.run.Severity;
 import io.rowferry.workflows.run.WebhookSteps;
 import io.rowferry.workflows.run.WorkTotals;
 import io.temporal.failure.ActivityFailure;
@@ -30,7 +31,7 @@ public final class ReplicationWorkflowImpl implements ReplicationWorkflow {
       Optional<String> warning =
           callWebhook(job, Outcome.completed(Workflow.getInfo().getWorkflowId(), job, result));
       reporter.entered(Phase.DONE);
-      return warning.map(result::withWarning).orElse(result);
+      return warning.map(text -> result.withWarning(Severity.NOTE, text)).orElse(result);
     } catch (RuntimeException failure) {
       reporter.entered(Phase.DONE);
       throw TemporalFailures.endOfWorkflow(
@@ -81,7 +82,7 @@ public final class ReplicationWorkflowImpl implements ReplicationWorkflow {
           failure.getCause() instanceof CanceledFailure
               ? "The run was cancelled before its webhook was called."
               : requireNonNull(TemporalFailures.explain(failure).getMessage());
-      reporter.warn(warning);
+      reporter.warn(Severity.NOTE.warning(warning));
       return Optional.of(warning);
     }
   }

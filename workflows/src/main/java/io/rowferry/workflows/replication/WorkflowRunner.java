@@ -10,6 +10,7 @@ import io.rowferry.workflows.run.ReplicationSteps;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.Runner;
+import io.rowferry.workflows.run.Severity;
 import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.VerificationRunner;
@@ -172,7 +173,9 @@ final class WorkflowRunner implements Runner {
       Workflow.newDetachedCancellationScope(action).run();
     } catch (ActivityFailure failure) {
       reporter.warn(
-          "Cleaning up after the run failed: " + TemporalFailures.explain(failure).getMessage());
+          Severity.DATA.warning(
+              "Cleaning up after the run failed: "
+                  + TemporalFailures.explain(failure).getMessage()));
     }
   }
 }

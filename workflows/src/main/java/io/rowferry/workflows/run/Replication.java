@@ -76,6 +76,7 @@ public final class Replication {
         ? result
             .withVerification(verification)
             .withWarning(
+                Severity.DATA,
                 "The copy's snapshot was lost, so the sink was compared with the source as it is now. The differences may be later writes to the source.")
         : result.withVerification(verification);
   }

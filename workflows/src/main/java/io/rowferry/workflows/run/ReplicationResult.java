@@ -71,9 +71,9 @@ public record ReplicationResult(
     return with(warnings, outcome, replaced, sink);
   }
 
-  public ReplicationResult withWarning(String warning) {
-    List<String> all = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
-    return with(all, verification, replaced, sink);
+  public ReplicationResult withWarning(Severity severity, String text) {
+    List<String> all = Stream.concat(warnings.stream(), Stream.of(severity.warning(text))).toList();
+    return with(Warnings.bounded(all), verification, replaced, sink);
   }
 
   private ReplicationResult with(

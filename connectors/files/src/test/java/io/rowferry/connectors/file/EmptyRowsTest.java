@@ -55,7 +55,8 @@ class EmptyRowsTest {
   private void assertSkips(int rows, Copy copy) {
     ReplicationResult result = copy.with("verify", true).run();
     assertThat(result.verification().equal()).isTrue();
-    assertThat(result.warnings()).anyMatch(text -> text.startsWith("Skipped " + rows + " row(s)"));
+    assertThat(result.warnings())
+        .anyMatch(text -> text.startsWith("[data] Skipped " + rows + " row(s)"));
     assertThat(sink.all("t")).containsExactly("1|x", "2|y");
   }
 }

@@ -28,7 +28,7 @@ class PostgresSchemaTest {
         "COMMENT ON TABLE sales.u IS 'x'",
         "INSERT INTO sales.t(m, ms, p, s) VALUES ('it''s', '{ok}', 1, 'a')");
     assertThat(Copy.of(source, sink).with("source.tables", List.of("sales.*")).run().warnings())
-        .containsExactly("Not carried over to sales.u: comments.");
+        .containsExactly("[schema] Not carried over to sales.u: comments.");
     for (String query :
         List.of(
             "SELECT indexdef FROM pg_indexes WHERE schemaname = 'sales'",

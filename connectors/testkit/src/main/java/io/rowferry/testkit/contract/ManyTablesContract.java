@@ -196,7 +196,7 @@ public interface ManyTablesContract extends SqlStoreUnderTest {
                 .with("source.exclude", List.of("secret", "tpyo"))
                 .run()
                 .warnings())
-        .containsExactly("The exclusion tpyo matches no table.");
+        .containsExactly("[data] The exclusion tpyo matches no table.");
     assertThat(sink.tables()).containsExactly("kept", "rowferry_ledger");
   }
 }
