@@ -56,18 +56,14 @@ record StoreInspector(StorePools stores, Attempt attempt) implements Inspections
     return StepFailures.translating(
         attempt,
         () ->
-            stores.reading(
-                job.source(),
+            stores.withBothEnds(
+                job,
                 attempt,
-                source ->
-                    stores.writing(
-                        job.sink(),
-                        attempt,
-                        sink -> {
-                          RunAnalyser analyser =
-                              new RunAnalyser(new Run("plan", job), stores, source, sink);
-                          return analyser.analyse(analyser.tableJobs().resolve()).report();
-                        })));
+                (source, sink) -> {
+                  RunAnalyser analyser =
+                      new RunAnalyser(new Run("plan", job), stores, source, sink);
+                  return analyser.analyse(analyser.tableJobs().resolve()).report();
+                }));
   }
 
   private @Nullable String failureOf(Supplier<Object> opening) {

@@ -5,6 +5,7 @@ import io.rowferry.activities.value.RowConverter;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SinkSession;
 import java.util.BitSet;
 import java.util.stream.IntStream;
@@ -46,8 +47,8 @@ final class BisectingWriter {
     int rows = batch.rows();
     try {
       if (rows > 0) {
-        sink.undoOnFailure(
-            () -> sink.load(load.target(), load.mapping().targets(), RowStream.of(batch)));
+        Savepoints.ifSupported(
+            sink, () -> sink.load(load.target(), load.mapping().targets(), RowStream.of(batch)));
       }
       return rows;
     } catch (StoreException e) {

@@ -4,7 +4,7 @@ import com.dynatrace.hash4j.hashing.HashStream128;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.batch.RowBatch;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SinkSession;
 
 /**
@@ -17,8 +17,7 @@ public final class ChunkChecksum {
 
   /** Whether a load's chunks are compared by checksum instead of row by row. */
   public static boolean serves(TablePlan.Load load, SinkSession sink) {
-    return !sink.abilities().contains(Ability.MERGING)
-        || load.kind() == TablePlan.Target.KEPT_STAGING;
+    return !sink.has(Merging.class) || load.kind() == TablePlan.Target.KEPT_STAGING;
   }
 
   /** Adds a batch. Call it before any of the batch's cells is converted. */

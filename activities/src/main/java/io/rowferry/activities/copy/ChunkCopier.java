@@ -16,10 +16,11 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.ChunkOverwrite;
+import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.ChunkPlan;
+import io.rowferry.connectors.source.LogPositions;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -90,7 +91,7 @@ public final class ChunkCopier {
       } catch (StoreException e) {
         if (e.kind() != StoreException.Kind.BAD_ROW
             || load.storage() == Table.Storage.NO_TRANSACTIONS
-            || !writing(sink -> sink.abilities().contains(Ability.REJECTS))) {
+            || !writing(sink -> sink.has(Savepoints.class))) {
           throw e;
         }
         attempt.advance(rows - attempt.rows(), bytes - attempt.bytes());
@@ -173,7 +174,7 @@ public final class ChunkCopier {
     if (!undoable) {
       markInDoubt(chunk);
     }
-    if (sink.rewriting().isPresent() && !beginRewriting(sink, table, chunk, epoch)) {
+    if (sink.has(ChunkOverwrite.class) && !beginRewriting(sink, table, chunk, epoch)) {
       return Written.NOTHING;
     }
     if (run.job().source().logMarks().contains(table.source())) {
@@ -195,7 +196,7 @@ public final class ChunkCopier {
       throw StoreException.retryable("The table was started over.");
     }
     ledger.record(chunk.number(), copied);
-    if (sink.rewriting().isPresent()) {
+    if (sink.has(ChunkOverwrite.class)) {
       new ChunkAttempts(sink, run.id()).finish(chunk.number());
     }
     if (copied.rejected() > 0) {
@@ -212,7 +213,7 @@ public final class ChunkCopier {
   }
 
   private void markLog(SourceSession source, SinkSession sink, TablePlan table, Task.Chunk chunk) {
-    if (source.logMarks().isEmpty() || !chunk.bounds().equals(ChunkPlan.EVERYTHING)) {
+    if (!source.has(LogPositions.class) || !chunk.bounds().equals(ChunkPlan.EVERYTHING)) {
       throw StoreException.permanent(
           "source.logMarks needs a source that can report its log position for a table, and"
               + " that table as one chunk.");
@@ -223,8 +224,8 @@ public final class ChunkCopier {
             attempt,
             other -> {
               String position =
-                  other.logMarks().orElseThrow().hold(table.rows().mapping().selection().table());
-              source.logMarks().orElseThrow().beginView();
+                  other.get(LogPositions.class).hold(table.rows().mapping().selection().table());
+              source.get(LogPositions.class).beginView();
               return position;
             });
     new TablePositions(sink).markLog(table.sink(), mark);
@@ -237,7 +238,7 @@ public final class ChunkCopier {
     TableName target = table.loadOf(chunk.number()).target();
     List<TableName> written =
         run.job().maxRejects() > 0 ? List.of(target, RejectedRows.name(sink)) : List.of(target);
-    turn.ifPresent(taken -> sink.rewriting().orElseThrow().begin(taken, written));
+    turn.ifPresent(taken -> sink.get(ChunkOverwrite.class).begin(taken, written));
     return turn.isPresent();
   }
 

@@ -14,7 +14,9 @@ import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.WireWriter;
 import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.WireReader;
 import io.rowferry.workflows.run.Run;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -98,9 +100,8 @@ final class ChunkTransfer {
 
   private long passThrough(SourceSession source, SinkSession sink) {
     WireStream wire =
-        fromSource(() -> source.wire().orElseThrow().read(load.mapping().selection(), bounds));
-    return sink.wire()
-        .orElseThrow()
+        fromSource(() -> source.get(WireReader.class).read(load.mapping().selection(), bounds));
+    return sink.get(WireWriter.class)
         .load(
             load.target(),
             load.mapping().targets(),

@@ -9,7 +9,10 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.DdlExecutor;
+import io.rowferry.connectors.sink.RowDeletion;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -64,17 +67,17 @@ public final class RejectedRows {
   public static void createTable(SinkSession sink) {
     TableName name = name(sink);
     try {
-      if (!sink.tables().exists(name)) {
+      if (!sink.get(SinkTables.class).exists(name)) {
         sink.ddlGenerator()
             .create(Table.of(name, Table.Storage.ORDINARY, columns(sink)))
             .statements()
-            .forEach(sink::execute);
+            .forEach(sink.get(DdlExecutor.class)::execute);
       }
       sink.commit();
     } catch (StoreException e) {
       // Another run may have created it at the same moment.
       sink.rollback();
-      if (!sink.tables().exists(name)) {
+      if (!sink.get(SinkTables.class).exists(name)) {
         throw e;
       }
     }
@@ -82,7 +85,7 @@ public final class RejectedRows {
 
   /** Deletes the run's rejected rows of a table that is being started over. */
   public static void forget(SinkSession sink, String runId, TablePlan table) {
-    sink.tables()
+    sink.get(RowDeletion.class)
         .deleteMatching(
             name(sink),
             Map.of(

@@ -8,7 +8,9 @@ import io.rowferry.activities.value.Conversion;
 import io.rowferry.activities.value.RefusedValue;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.sink.DdlExecutor;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Transactions;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
@@ -66,7 +68,7 @@ final class ProcessedTable {
 
   /** Adds the records, numbered from {@code first}, inside the session's transaction. */
   void add(List<EtlRecord> records, int first, Instant now) {
-    sink.enforcing(() -> load(records, first, now));
+    sink.get(Transactions.class).enforcing(() -> load(records, first, now));
   }
 
   private void load(List<EtlRecord> records, int first, Instant now) {
@@ -115,7 +117,7 @@ final class ProcessedTable {
       sink.ddlGenerator()
           .create(Table.of(made, Table.Storage.ORDINARY, columns))
           .statements()
-          .forEach(sink::execute);
+          .forEach(sink.get(DdlExecutor.class)::execute);
       sink.commit();
       return made;
     } catch (StoreException e) {

@@ -6,9 +6,10 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Transactions;
 import io.rowferry.workflows.etl.EtlBatch;
 import io.rowferry.workflows.etl.EtlRecord;
 import io.rowferry.workflows.etl.EtlSteps;
@@ -66,7 +67,7 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
         stores.writing(
             connection,
             attempt,
-            sink -> sink.abilities().containsAll(Set.of(Ability.TRANSACTIONS, Ability.TABLES)));
+            sink -> (sink.has(Transactions.class) && sink.has(SinkTables.class)));
     if (!able || !stores.createLedger(connection, attempt)) {
       throw unfit();
     }
@@ -145,7 +146,8 @@ public record RecordWriter(StorePools stores, Secrets secrets, Attempt attempt)
       throw StoreException.permanent(
           "The worker cannot write to " + folder + "; set ROWFERRY_DATA_DIR.");
     }
-    return new Connection("jdbc:sqlite:" + folder.resolve(EMBEDDED), null, null, Map.of(), null);
+    return new Connection(
+        StorePools.embeddedUrl(folder.resolve(EMBEDDED)), null, null, Map.of(), null);
   }
 
   private static StoreException unfit() {

@@ -55,7 +55,7 @@ public final class ChunkAttempts {
 
   /** Call it in the transaction that empties the table. */
   public void forget(TablePlan table) {
-    if (sink.rewriting().isPresent()) {
+    if (sink.has(ChunkOverwrite.class)) {
       for (int chunk = table.firstChunk(); chunk < table.firstChunk() + table.chunks(); chunk++) {
         StoredAttempts count = count(chunk);
         if (count.sinceEmptied() > 0) {
@@ -76,7 +76,7 @@ public final class ChunkAttempts {
   }
 
   private List<StoredAttempts> counts(TablePlan table) {
-    return sink.rewriting().isEmpty()
+    return !sink.has(ChunkOverwrite.class)
         ? List.of()
         : sink
             .records()

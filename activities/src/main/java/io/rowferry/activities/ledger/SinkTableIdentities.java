@@ -2,8 +2,8 @@ package io.rowferry.activities.ledger;
 
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.job.Mode;
@@ -102,13 +102,14 @@ public final class SinkTableIdentities {
     return id(table).equals(NONE)
         && table.rows().storage() == Table.Storage.ORDINARY
         && sink.records().commitWithRows()
-        && sink.tables().count(table.sink()) > rows(table);
+        && sink.get(SinkTables.class).count(table.sink()) > rows(table);
   }
 
   private boolean isGone(TablePlan table) {
     return sink.ddlGenerator().takesSchemaFromRows()
         ? id(table).equals(NONE)
-        : !sink.tables().exists(table.sink()) || sink.tables().isEmpty(table.sink());
+        : !sink.get(SinkTables.class).exists(table.sink())
+            || sink.get(SinkTables.class).isEmpty(table.sink());
   }
 
   /** Whether the result depends on rows that are in the table before it is published. */
@@ -132,7 +133,7 @@ public final class SinkTableIdentities {
   }
 
   private boolean hasTables() {
-    return sink.abilities().contains(Ability.TABLES);
+    return sink.has(SinkTables.class);
   }
 
   private static String name(TablePlan table) {

@@ -3,6 +3,7 @@ package io.rowferry.activities.ledger;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.RowSkipping;
 import io.rowferry.workflows.run.Severity;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ public record SkippedRows(SinkSession sink, String runId) {
   }
 
   /** Returns a warning for each table with skipped rows. */
-  public List<String> warnings(List<TablePlan> tables) {
+  public List<String> warnings(List<TablePlan> tables, RowSkipping source) {
     TreeMap<Integer, Long> byChunk = new TreeMap<>();
     sink.records()
         .list(runId, KIND)
@@ -35,10 +36,7 @@ public record SkippedRows(SinkSession sink, String runId) {
               .mapToLong(Long::longValue)
               .sum();
       if (rows > 0) {
-        warnings.add(
-            Severity.DATA.warning(
-                "Skipped %d row(s) of %s that had only delimiters. The parameter format.ignoreEmptyLines=false loads them as NULLs."
-                    .formatted(rows, table.source())));
+        warnings.add(Severity.DATA.warning(source.skippedRowsWarning(table.source(), rows)));
       }
     }
     return warnings;

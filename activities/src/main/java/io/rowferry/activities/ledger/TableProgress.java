@@ -72,7 +72,7 @@ public record TableProgress(TablePlan table, Map<Integer, Ledger.Copied> chunks)
   /** Checks the row count of every target against the ledger, whatever its storage. */
   public boolean countsAgree(SinkSession sink) {
     return table.loads().stream()
-        .allMatch(load -> sink.tables().count(load.target()) == rows(load));
+        .allMatch(load -> sink.get(SinkTables.class).count(load.target()) == rows(load));
   }
 
   /**
@@ -94,6 +94,7 @@ public record TableProgress(TablePlan table, Map<Integer, Ledger.Copied> chunks)
   }
 
   private static boolean holds(SinkSession sink, TablePlan.Load load, long rows) {
-    return load.storage() == Table.Storage.ORDINARY || sink.tables().count(load.target()) == rows;
+    return load.storage() == Table.Storage.ORDINARY
+        || sink.get(SinkTables.class).count(load.target()) == rows;
   }
 }

@@ -1,9 +1,9 @@
 package io.rowferry.activities.ledger;
 
 import io.rowferry.activities.plan.TablePlan;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.Optional;
 
@@ -27,7 +27,7 @@ public record WatermarkTableIdentities(SinkSession sink) {
       sink.records().put(key, id.get());
     } else if (stage == Ledger.Stage.PUBLISHED && hasTables()) {
       // In a store without table ids, missing rows are the only sign that the table was replaced.
-      sink.records().put(key, ROWS + sink.tables().count(table.sink()));
+      sink.records().put(key, ROWS + sink.get(SinkTables.class).count(table.sink()));
     }
   }
 
@@ -39,7 +39,8 @@ public record WatermarkTableIdentities(SinkSession sink) {
       return hasTables() || id(table).isPresent();
     }
     return recorded.get().startsWith(ROWS)
-        ? sink.tables().count(table) >= Long.parseLong(recorded.get().substring(ROWS.length()))
+        ? sink.get(SinkTables.class).count(table)
+            >= Long.parseLong(recorded.get().substring(ROWS.length()))
         : recorded.equals(id(table));
   }
 
@@ -56,7 +57,7 @@ public record WatermarkTableIdentities(SinkSession sink) {
   }
 
   private boolean hasTables() {
-    return sink.abilities().contains(Ability.TABLES);
+    return sink.has(SinkTables.class);
   }
 
   private static LedgerStorage.Key key(TableName table, String watermark) {

@@ -15,8 +15,9 @@ import io.rowferry.activities.snapshot.RunSnapshot;
 import io.rowferry.activities.snapshot.SnapshotReads;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.AuditResult;
@@ -170,7 +171,7 @@ public final class ChunkAuditor {
         .filter(
             table ->
                 table.table().mode() != Mode.APPEND
-                    || !sink.staging().mayBePublished(table.table().rows().target()))
+                    || !sink.get(Staging.class).mayBePublished(table.table().rows().target()))
         .toList();
   }
 
@@ -208,9 +209,9 @@ public final class ChunkAuditor {
       new ChunkAttempts(sink, run.id()).forget(table);
       if (table.rows().storage() == Table.Storage.NO_TRANSACTIONS) {
         // MySQL refuses to write to such a table in a transaction that has written to the ledger.
-        sink.tables().truncate(List.of(table.rows().target()));
-      } else if (sink.abilities().contains(Ability.TABLES)) {
-        table.loads().forEach(load -> sink.tables().deleteRows(load.target()));
+        sink.get(SinkTables.class).truncate(List.of(table.rows().target()));
+      } else if (sink.has(SinkTables.class)) {
+        table.loads().forEach(load -> sink.get(SinkTables.class).deleteRows(load.target()));
       }
       RunCleanup.forgetChunks(sink, run.id(), table);
     }

@@ -14,9 +14,12 @@ import io.rowferry.activities.publish.ShadowTableSwap;
 import io.rowferry.activities.publish.SinkContentsReporter;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StepFailures;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.SinkContents;
@@ -79,7 +82,8 @@ public final class RunCleanup {
             || tables.stream()
                 .anyMatch(
                     table ->
-                        table.staged() && sink.staging().mayBePublished(table.rows().target()));
+                        table.staged()
+                            && sink.get(Staging.class).mayBePublished(table.rows().target()));
 
     boolean resumable =
         TableProgress.of(ledger, tables).stream()
@@ -153,7 +157,7 @@ public final class RunCleanup {
     List<TablePlan> built =
         tables.stream()
             .filter(table -> table.created() && ledger.reached(Ledger.Stage.BUILT, table))
-            .filter(table -> sink.tables().exists(table.sink()))
+            .filter(table -> sink.get(SinkTables.class).exists(table.sink()))
             .toList();
     List<TablePlan> unlinked = new ArrayList<>();
     eachTable(
@@ -207,7 +211,7 @@ public final class RunCleanup {
   private void restore(TablePlan table) {
     PostLoadBuilder builder = new PostLoadBuilder(sink);
     for (SchemaObject object : table.setAside()) {
-      if (sink.tables().exists(object.table())) {
+      if (sink.get(SinkTables.class).exists(object.table())) {
         report.add(
             builder
                 .restore(object)
@@ -219,15 +223,16 @@ public final class RunCleanup {
 
   private void dropStaging(TablePlan table) {
     if (table.hasShadowTable()) {
-      sink.twins().orElseThrow().drop(table.rows().target());
+      sink.get(ShadowTables.class).drop(table.rows().target());
       report.add("Dropped what was left of the shadow table " + table.rows().target() + ".");
     }
     for (TablePlan.Load load : table.loads()) {
-      if (sink.abilities().contains(Ability.MERGING) && sink.tables().exists(load.recheckKeys())) {
-        sink.tables().drop(load.recheckKeys());
+      if (sink.has(Merging.class) && sink.get(SinkTables.class).exists(load.recheckKeys())) {
+        sink.get(SinkTables.class).drop(load.recheckKeys());
       }
-      if (load.kind() == TablePlan.Target.OWN_STAGING && sink.tables().exists(load.target())) {
-        sink.tables().drop(load.target());
+      if (load.kind() == TablePlan.Target.OWN_STAGING
+          && sink.get(SinkTables.class).exists(load.target())) {
+        sink.get(SinkTables.class).drop(load.target());
         report.add("Dropped the staging table " + load.target() + ".");
       }
     }
@@ -240,7 +245,7 @@ public final class RunCleanup {
   private void dropUnfinished(TablePlan table) {
     if (table.created()
         && !ledger.reached(Ledger.Stage.BUILT, table)
-        && sink.tables().exists(table.sink())) {
+        && sink.get(SinkTables.class).exists(table.sink())) {
       dropCreated(table);
     }
   }
@@ -251,8 +256,8 @@ public final class RunCleanup {
     // The ledger does not count the rows of an interrupted attempt.
     boolean uncounted = !table.staged() && new ChunkAttempts(sink, runId).anyUnfinished(table);
     Optional<String> kept =
-        uncounted || sink.tables().count(table.sink()) == own
-            ? new PostLoadBuilder(sink).attempt(() -> sink.tables().drop(table.sink()))
+        uncounted || sink.get(SinkTables.class).count(table.sink()) == own
+            ? new PostLoadBuilder(sink).attempt(() -> sink.get(SinkTables.class).drop(table.sink()))
             : Optional.of("it has rows that the run did not write");
     report.add(
         kept.map(reason -> "Kept the unfinished table " + table.sink() + ": " + reason)

@@ -22,8 +22,8 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StorePools;
 import io.rowferry.activities.value.CellTransform;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.ConnectionLimit;
@@ -65,14 +65,10 @@ public final class RunStarter {
    * Returns empty if the ledger has just moved to this host. The run must then be planned again.
    */
   private Optional<RunOutline> tryToAdmit(String jobName) {
-    return stores.reading(
-        job.source(),
+    return stores.withBothEnds(
+        job,
         attempt,
-        source ->
-            stores.writing(
-                job.sink(),
-                attempt,
-                sink -> admit(source, sink, LedgerText.digest(jobName + sink.formatSettings()))));
+        (source, sink) -> admit(source, sink, LedgerText.digest(jobName + sink.formatSettings())));
   }
 
   private Optional<RunOutline> admit(SourceSession source, SinkSession sink, String jobName) {
@@ -190,12 +186,7 @@ public final class RunStarter {
         new Run(runId, job, run.planKey(), null),
         source,
         sink,
-        () ->
-            new TableJobs(
-                job,
-                source,
-                sink.catalog(),
-                stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine())));
+        () -> new TableJobs(job, source, sink.catalog(), stores.isSameEngine(job)));
   }
 
   /**
@@ -236,7 +227,7 @@ public final class RunStarter {
         || ledger.reached(Ledger.Stage.PUBLISHED, table)) {
       return;
     }
-    if (sink.abilities().contains(Ability.TABLES) && progress.hasLostRows(sink.tables())) {
+    if (sink.has(SinkTables.class) && progress.hasLostRows(sink.get(SinkTables.class))) {
       RunCleanup.forgetChunks(sink, runId, table);
       ledger.forget(Ledger.Stage.PREPARED, table);
     }

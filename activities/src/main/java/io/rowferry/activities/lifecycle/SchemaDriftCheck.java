@@ -2,8 +2,8 @@ package io.rowferry.activities.lifecycle;
 
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
@@ -20,7 +20,7 @@ final class SchemaDriftCheck {
 
   /** {@code advice} is appended to the error message. */
   static void checkSink(SinkSession sink, TablePlan table, String advice) {
-    if (!sink.abilities().contains(Ability.TABLES) || !sink.tables().exists(table.sink())) {
+    if (!sink.has(SinkTables.class) || !sink.get(SinkTables.class).exists(table.sink())) {
       return;
     }
     Table now = sink.catalog().describe(table.sink());
@@ -28,7 +28,7 @@ final class SchemaDriftCheck {
       checkTypes(table.rows().mapping().targets(), now, "sink", advice);
     }
     Selection.Since since = table.rows().mapping().selection().since();
-    if (since != null && since.inclusive() && sink.tables().isEmpty(table.sink())) {
+    if (since != null && since.inclusive() && sink.get(SinkTables.class).isEmpty(table.sink())) {
       throw StoreException.permanent(
           "The sink's "
               + table.sink()

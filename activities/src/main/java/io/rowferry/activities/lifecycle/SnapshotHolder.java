@@ -18,6 +18,7 @@ import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.workflows.job.ConnectionLimit;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
@@ -73,7 +74,11 @@ public final class SnapshotHolder {
                   snapshot -> keepOpen(snapshot, plan.get().scope()));
       if (release == Release.EXPIRED && run.job().requireSnapshot()) {
         throw StoreException.permanent(
-            "The server no longer keeps it. In MongoDB, raise minSnapshotHistoryWindowInSeconds to the length of the copy.");
+            "The server no longer keeps it. "
+                + stores.reading(
+                    run.job().source(),
+                    attempt,
+                    source -> source.get(Snapshots.class).expiryAdvice()));
       }
       if (release != Release.RUN_ENDED) {
         keepHeartbeat(snapshotRecord -> SnapshotRecord.unheld(SnapshotReads.PRESENT));

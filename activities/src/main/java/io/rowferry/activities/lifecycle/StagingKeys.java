@@ -3,6 +3,7 @@ package io.rowferry.activities.lifecycle;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.publish.PostLoadBuilder;
 import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
@@ -44,7 +45,10 @@ final class StagingKeys {
       new PostLoadBuilder(sink)
           .attempt(
               () ->
-                  sink.ddlGenerator().create(keyed).deferred().forEach(sink.constraints()::create));
+                  sink.ddlGenerator()
+                      .create(keyed)
+                      .deferred()
+                      .forEach(sink.get(Constraints.class)::create));
     }
   }
 }

@@ -14,17 +14,21 @@ import io.rowferry.activities.publish.PostLoadBuilder;
 import io.rowferry.activities.publish.SinkContentsReporter;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.DdlExecutor;
+import io.rowferry.connectors.sink.DirectWrites;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.Transactions;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -66,7 +70,7 @@ public final class TablePreparer {
       String step = RunPlan.lockOfGroup(group.get(0));
       List<TablePlan> plans = group.stream().map(tables::get).toList();
       sink.locks().enter(run.id(), step);
-      if (!sink.constraints().changesInTransaction()) {
+      if (!Constraints.areTransactional(sink)) {
         // Commit this first: a crash would restore the watermarks, but not the rows.
         new Leases(sink, run.id()).fenceAll(plans);
         forgetWatermarks(ledger.notYetAt(Ledger.Stage.PREPARED, plans));
@@ -97,8 +101,8 @@ public final class TablePreparer {
                 StepFailures.doAt(
                     "Table " + table.sink(),
                     () -> {
-                      table.structure().obstacles().forEach(sink.constraints()::drop);
-                      table.structure().indexes().forEach(sink.constraints()::drop);
+                      Constraints.dropAll(sink, table.structure().obstacles());
+                      Constraints.dropAll(sink, table.structure().indexes());
                     }));
     // Before the DDL, which may commit.
     forgetWatermarks(fresh);
@@ -114,10 +118,10 @@ public final class TablePreparer {
                         : isEmptiedFirst(table))
             .map(table -> table.rows().target())
             .toList();
-    if (sink.abilities().contains(Ability.TABLES)) {
+    if (sink.has(SinkTables.class)) {
       StepFailures.doAt(
           "Emptying " + emptied.stream().limit(3).map(TableName::toString).collect(joining(", ")),
-          () -> sink.tables().truncate(emptied));
+          () -> sink.get(SinkTables.class).truncate(emptied));
     }
     fresh.forEach(table -> sink.createImplicitly(table.sink()));
     unpublished.forEach(new SinkTableIdentities(sink, run.id())::recordId);
@@ -134,19 +138,18 @@ public final class TablePreparer {
    * Refuses a table that is to be loaded directly and has gained rows.
    */
   private long oldRows(TablePlan table) {
-    if (table.created()
-        || !sink.abilities().containsAll(Set.of(Ability.TABLES, Ability.IN_PLACE))) {
+    if (table.created() || !(sink.has(SinkTables.class) && sink.has(DirectWrites.class))) {
       return 0;
     }
     if (isEmptiedFirst(table)
-        || (table.mode() == Mode.COMPLETE_ATOMIC
-            && !sink.abilities().contains(Ability.TRANSACTIONS))) {
+        || (table.mode() == Mode.COMPLETE_ATOMIC && !sink.has(Transactions.class))) {
       // An account may be allowed to empty a table that it may not read.
       AtomicLong rows = new AtomicLong(SinkContentsReporter.UNCOUNTED);
-      new PostLoadBuilder(sink).attempt(() -> rows.set(sink.tables().count(table.sink())));
+      new PostLoadBuilder(sink)
+          .attempt(() -> rows.set(sink.get(SinkTables.class).count(table.sink())));
       return rows.get();
     }
-    if (!table.staged() && !sink.tables().isEmpty(table.sink())) {
+    if (!table.staged() && !sink.get(SinkTables.class).isEmpty(table.sink())) {
       throw StoreException.permanent(
           "The run was planned to load it directly, and now it has rows that the run cannot account for. Run the job again, which keeps them until the new ones are all there.");
     }
@@ -154,7 +157,7 @@ public final class TablePreparer {
   }
 
   private void forgetWatermarks(List<TablePlan> fresh) {
-    if (sink.abilities().contains(Ability.TABLES)) {
+    if (sink.has(SinkTables.class)) {
       fresh.stream()
           .filter(table -> !table.staged() || table.created())
           .forEach(table -> new TablePositions(sink).forgetWatermarks(table.sink()));
@@ -166,9 +169,9 @@ public final class TablePreparer {
    * of it.
    */
   private void shape(TablePlan table) {
-    if (table.created() && !sink.tables().exists(table.sink())) {
-      table.structure().creation().forEach(sink::execute);
-    } else if (table.created() && !sink.tables().isEmpty(table.sink())) {
+    if (table.created() && !sink.get(SinkTables.class).exists(table.sink())) {
+      table.structure().creation().forEach(sink.get(DdlExecutor.class)::execute);
+    } else if (table.created() && !sink.get(SinkTables.class).isEmpty(table.sink())) {
       throw StoreException.permanent(
           "It was missing when the run was planned, and now it has rows. Run the job again.");
     }
@@ -178,7 +181,7 @@ public final class TablePreparer {
         .forEach(
             (column, statements) -> {
               if (sink.catalog().describe(table.sink()).column(column).isEmpty()) {
-                statements.forEach(sink::execute);
+                statements.forEach(sink.get(DdlExecutor.class)::execute);
               }
             });
     table.loads().stream()
@@ -190,7 +193,8 @@ public final class TablePreparer {
         && table.rows().kind() == TablePlan.Target.OWN_STAGING) {
       // If the account may not do this, publishing finds any bad row and keeps the old rows.
       new PostLoadBuilder(sink)
-          .attempt(() -> sink.staging().addValidation(table.rows().target(), table.sink()));
+          .attempt(
+              () -> sink.get(Staging.class).addValidation(table.rows().target(), table.sink()));
       if (run.job().maxRejects() > 0) {
         StagingKeys.add(sink, table);
       }
@@ -200,13 +204,12 @@ public final class TablePreparer {
   private void createStaging(TablePlan table, TablePlan.Load load) {
     try {
       if (load.kind() == TablePlan.Target.TWIN) {
-        sink.twins()
-            .orElseThrow()
+        sink.get(ShadowTables.class)
             .create(
                 new ShadowTables.Pair(table.sink(), load.target()),
                 table.structure().indexes().stream().map(SchemaObject::name).toList());
       } else {
-        sink.staging().create(load.target(), table.sink(), load.mapping().targetNames());
+        sink.get(Staging.class).create(load.target(), table.sink(), load.mapping().targetNames());
       }
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.DENIED || table.mode() != Mode.COMPLETE_ATOMIC) {

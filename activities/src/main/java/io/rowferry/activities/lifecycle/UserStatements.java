@@ -5,6 +5,7 @@ import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.UserSql;
 import java.util.List;
 
 /** Runs the user's SQL before or after a load. */
@@ -25,7 +26,7 @@ public final class UserStatements {
       if (ledger.value(name).isEmpty()) {
         StepFailures.doAt(
             "Statement " + (i + 1) + " of the SQL to run " + when + " the load",
-            () -> sink.executeForUser(statement));
+            () -> sink.get(UserSql.class).executeForUser(statement));
         ledger.putValue(name, "done");
       }
       sink.commit();

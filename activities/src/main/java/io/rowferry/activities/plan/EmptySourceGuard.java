@@ -1,15 +1,12 @@
 package io.rowferry.activities.plan;
 
 import io.rowferry.activities.match.TableJob;
-import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.source.SourceSession;
-import io.rowferry.connectors.table.FileCatalog;
+import io.rowferry.connectors.table.BlankTables;
 import io.rowferry.connectors.table.TableName;
-import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
 import java.util.List;
 
@@ -27,29 +24,14 @@ public record EmptySourceGuard(SourceSession source, SinkSession sink) {
             .toList());
   }
 
-  /** A repair deletes such rows too. */
-  public static void refuseRepair(
-      Job job, StorePools stores, Attempt attempt, List<TableJob> tables) {
-    stores.reading(
-        job.source(),
-        attempt,
-        source ->
-            stores.writing(
-                job.sink(),
-                attempt,
-                sink -> {
-                  new EmptySourceGuard(source, sink).refuse(tables);
-                  return true;
-                }));
-  }
-
-  private void refuse(List<TableJob> tables) {
-    if (!(source.catalog() instanceof FileCatalog files)) {
+  /** Checks all these tables. A repair calls it, because a repair deletes such rows too. */
+  public void refuse(List<TableJob> tables) {
+    if (!source.has(BlankTables.class)) {
       return;
     }
     for (TableJob table : tables) {
       if (table.selection().query() == null
-          && files.isBlank(table.selection().table())
+          && source.get(BlankTables.class).isBlank(table.selection().table())
           && hasRows(table.sink())) {
         throw StoreException.permanent(
             ("The source file for the table %s is empty, and loading it would delete the rows of the sink's %s. If"
@@ -60,11 +42,11 @@ public record EmptySourceGuard(SourceSession source, SinkSession sink) {
   }
 
   private boolean hasRows(TableName table) {
-    if (sink.catalog() instanceof FileCatalog files) {
-      return !files.isBlank(table);
+    if (sink.has(BlankTables.class)) {
+      return !sink.get(BlankTables.class).isBlank(table);
     }
-    return sink.abilities().contains(Ability.TABLES)
-        && sink.tables().exists(table)
-        && !sink.tables().isEmpty(table);
+    return sink.has(SinkTables.class)
+        && sink.get(SinkTables.class).exists(table)
+        && !sink.get(SinkTables.class).isEmpty(table);
   }
 }

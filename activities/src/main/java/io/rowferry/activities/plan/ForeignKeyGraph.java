@@ -9,9 +9,11 @@ import com.google.common.collect.Lists;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.Severity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,38 +37,24 @@ final class ForeignKeyGraph {
 
   private static final int MAX_PACKED = 50;
 
-  private final Constraints constraints;
+  private final SinkSession sink;
   private final List<TableJob> tables;
   private final Map<TableName, Integer> numbers = new HashMap<>();
   private final Map<TableName, List<ForeignKey>> touching = new HashMap<>();
   private final Map<Integer, Integer> places = new HashMap<>();
 
-  ForeignKeyGraph(Constraints constraints, List<TableJob> tables) {
-    this.constraints = constraints;
+  ForeignKeyGraph(SinkSession sink, List<TableJob> tables) {
+    this.sink = sink;
     this.tables = tables;
     IntStream.range(0, tables.size())
         .forEach(number -> numbers.put(tables.get(number).sink(), number));
-    for (ForeignKey key : constraints.foreignKeys()) {
+    for (ForeignKey key : Constraints.foreignKeysOf(sink)) {
       Stream.of(key.table(), key.parent())
           .distinct()
           .forEach(table -> touching.computeIfAbsent(table, name -> new ArrayList<>()).add(key));
     }
     Set<Integer> seen = new HashSet<>();
     IntStream.range(0, tables.size()).forEach(number -> placeAfterParents(number, seen));
-  }
-
-  /**
-   * The enforced foreign keys that must be dropped, because no order of the tables satisfies them.
-   */
-  List<SchemaObject> obstacles(TableName table) {
-    return keys(table).stream()
-        .filter(this::blocksLoad)
-        .flatMap(key -> constraints.obstacle(key).stream())
-        .toList();
-  }
-
-  List<ForeignKey> unenforced(TableName table) {
-    return constraints.enforcesKeys() ? List.of() : keys(table);
   }
 
   /**
@@ -107,6 +95,39 @@ final class ForeignKeyGraph {
     }
     groups.add(packed);
     return groups.stream().filter(group -> !group.isEmpty()).toList();
+  }
+
+  /**
+   * The triggers and foreign keys to drop while the table is written. Foreign keys are dropped only
+   * if no order of the tables satisfies them. Warns of the triggers that will fire.
+   */
+  List<SchemaObject> obstacles(TableName table, List<String> warnings) {
+    if (!sink.has(Constraints.class)) {
+      return List.of();
+    }
+    Constraints constraints = sink.get(Constraints.class);
+    Constraints.Triggers triggers = constraints.triggers(table);
+    if (!triggers.firing().isEmpty()) {
+      warnings.add(
+          Severity.DATA.warning(
+              "Triggers of "
+                  + table
+                  + " cannot be suppressed and may change the rows: "
+                  + String.join(", ", triggers.firing())
+                  + "."));
+    }
+    return Stream.concat(
+            triggers.removable().stream(),
+            keys(table).stream()
+                .filter(this::blocksLoad)
+                .flatMap(key -> constraints.obstacle(key).stream()))
+        .toList();
+  }
+
+  List<ForeignKey> unenforced(TableName table) {
+    return sink.find(Constraints.class).filter(Constraints::enforcesKeys).isPresent()
+        ? List.of()
+        : keys(table);
   }
 
   private boolean blocksLoad(ForeignKey key) {

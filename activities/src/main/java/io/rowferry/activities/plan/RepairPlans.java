@@ -3,9 +3,9 @@ package io.rowferry.activities.plan;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.value.RowMapping;
-import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.source.SnapshotScope;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -13,14 +13,12 @@ import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
-import io.rowferry.workflows.run.Severity;
 import io.rowferry.workflows.run.Warnings;
 import io.rowferry.workflows.run.WorkTotals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Plans a repair as a run that merges from staging. The stored plan lets others clean up after it.
@@ -31,26 +29,16 @@ public final class RepairPlans {
   /** {@code tables} and {@code mappings} correspond by index. */
   public static Analysis of(
       Run run, SinkSession sink, List<TableJob> tables, List<RowMapping> mappings) {
-    ForeignKeyGraph graph = new ForeignKeyGraph(sink.constraints(), tables);
+    ForeignKeyGraph graph = new ForeignKeyGraph(sink, tables);
     LoadPlanner loads = new LoadPlanner(run.job(), run.id(), sink, false, Optional.empty());
     List<String> warnings = new ArrayList<>();
     List<TablePlan> plans = new ArrayList<>();
     for (int number = 0; number < tables.size(); number++) {
       TableName table = tables.get(number).sink();
       RowMapping mapping = mappings.get(number);
-      StepFailures.doAt("Sink table " + table, () -> sink.tables().checkWritable(table));
-      Constraints.Triggers triggers = sink.constraints().triggers(table);
-      if (!triggers.firing().isEmpty()) {
-        warnings.add(
-            Severity.DATA.warning(
-                "Triggers of "
-                    + table
-                    + " cannot be suppressed and may change the rows: "
-                    + String.join(", ", triggers.firing())
-                    + "."));
-      }
-      List<SchemaObject> obstacles =
-          Stream.concat(triggers.removable().stream(), graph.obstacles(table).stream()).toList();
+      StepFailures.doAt(
+          "Sink table " + table, () -> sink.get(SinkTables.class).checkWritable(table));
+      List<SchemaObject> obstacles = graph.obstacles(table, warnings);
       plans.add(
           new TablePlan(
               number,

@@ -2,9 +2,14 @@ package io.rowferry.activities.plan;
 
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.ChunkOverwrite;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.DirectWrites;
 import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.Transactions;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -39,12 +44,12 @@ public final class ReplacementPlanner {
     this.job = job;
     this.sink = sink;
     this.warnings = warnings;
-    this.shadowTables = sink.twins();
+    this.shadowTables = sink.find(ShadowTables.class);
   }
 
   /** Returns the tables, with {@link Mode#COMPLETE_ATOMIC} for those that have rows to protect. */
   List<ResolvedSink> protect(List<ResolvedSink> sides) {
-    if (!sink.abilities().containsAll(Set.of(Ability.IN_PLACE, Ability.STAGING))) {
+    if (!(sink.has(DirectWrites.class) && sink.has(Staging.class))) {
       return sides;
     }
     Set<TableName> staged = new HashSet<>();
@@ -76,9 +81,10 @@ public final class ReplacementPlanner {
   String describe(TablePlan plan) {
     return switch (plan.mode()) {
       case COMPLETE ->
-          job.sink().emptyFirst() && !plan.created() && sink.abilities().contains(Ability.TABLES)
+          job.sink().emptyFirst() && !plan.created() && sink.has(SinkTables.class)
               ? "emptied first, then loaded directly: a failure loses its old rows"
-              : "loaded directly" + (sink.rewriting().isPresent() ? ", without transactions" : "");
+              : "loaded directly"
+                  + (sink.has(ChunkOverwrite.class) ? ", without transactions" : "");
       case COMPLETE_ATOMIC ->
           plan.hasShadowTable()
               ? "loaded into a shadow table, which then takes its place; its old rows stay until "
@@ -131,7 +137,7 @@ public final class ReplacementPlanner {
   private boolean mustKeep(ResolvedSink side) {
     TableName table = side.job().sink();
     try {
-      if (sink.tables().isEmpty(table)) {
+      if (sink.get(SinkTables.class).isEmpty(table)) {
         return false;
       }
     } catch (StoreException e) {
@@ -150,7 +156,7 @@ public final class ReplacementPlanner {
                     reason ->
                         "its storage engine has no transactions, and no other table can take its place, because "
                             + reason)
-            : sink.staging().whyNotReplaceable(side.table());
+            : sink.get(Staging.class).whyNotReplaceable(side.table());
     if (obstacle.isPresent()) {
       throw StoreException.permanent(
           "It has rows, and they cannot be replaced safely: "
@@ -170,7 +176,7 @@ public final class ReplacementPlanner {
     if (staged.isEmpty() || empty.isEmpty()) {
       return;
     }
-    List<ForeignKey> keys = sink.constraints().foreignKeys();
+    List<ForeignKey> keys = Constraints.foreignKeysOf(sink);
     for (int before = 0; before < staged.size(); ) {
       before = staged.size();
       for (ForeignKey key : keys) {
@@ -184,7 +190,7 @@ public final class ReplacementPlanner {
   }
 
   private void warnWithoutTransactions(List<ResolvedSink> sides) {
-    if (sink.abilities().contains(Ability.TRANSACTIONS)) {
+    if (sink.has(Transactions.class)) {
       return;
     }
     List<Mode> modes = sides.stream().map(side -> side.job().mode()).toList();

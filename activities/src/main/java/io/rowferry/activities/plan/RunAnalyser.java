@@ -11,16 +11,19 @@ import io.rowferry.activities.step.StorePools;
 import io.rowferry.activities.value.RowConverter;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.WireWriter;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.source.WireReader;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -65,7 +68,7 @@ public final class RunAnalyser {
     this.stores = stores;
     this.source = source;
     this.sink = sink;
-    this.sameEngine = stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine());
+    this.sameEngine = stores.isSameEngine(job);
     String external = job.source().snapshot();
     if (external != null) {
       // Join first, so that watermarks are read from the same snapshot as the rows.
@@ -87,7 +90,7 @@ public final class RunAnalyser {
             pattern ->
                 warnings.add(
                     Severity.DATA.warning("The exclusion " + pattern + " matches no table.")));
-    SinkRequirements needs = new SinkRequirements(job, sink.abilities());
+    SinkRequirements needs = new SinkRequirements(job, sink);
     needs.check();
     new EmptySourceGuard(source, sink).refuseCopies(jobs);
     if (!sink.knowsExactTypes() && !job.verify()) {
@@ -116,14 +119,13 @@ public final class RunAnalyser {
                     ConnectionLimit.maxChunks(job))
                 : 1);
     ForeignKeyGraph graph =
-        new ForeignKeyGraph(
-            sink.constraints(), tables.stream().map(table -> table.side().job()).toList());
+        new ForeignKeyGraph(sink, tables.stream().map(table -> table.side().job()).toList());
     LoadPlanner loads =
         new LoadPlanner(
             job,
             run.id(),
             sink,
-            sameEngine && source.wire().isPresent() && sink.wire().isPresent(),
+            sameEngine && source.has(WireReader.class) && sink.has(WireWriter.class),
             tableJobs.stagingTable());
     TaskPlanner tasks = new TaskPlanner(tables.size(), sizes.window());
     List<TablePlan> plans = new ArrayList<>();
@@ -196,7 +198,8 @@ public final class RunAnalyser {
     return new Analysis(
         new RunPlan(
             outline,
-            graph.groups(plans, sink.twins().filter(ShadowTables::swapCommits).isPresent()),
+            graph.groups(
+                plans, sink.find(ShadowTables.class).filter(ShadowTables::swapCommits).isPresent()),
             consistency,
             snapshots.scope()),
         plans,
@@ -211,9 +214,10 @@ public final class RunAnalyser {
 
   /** Looks the table up again, because cleaning up a dead run may have dropped it. */
   private List<Column> sinkColumns(TableJob table) {
-    boolean fixed =
-        sink.abilities().contains(Ability.TABLES) && !sink.ddlGenerator().takesSchemaFromRows();
-    return fixed && sink.tables().exists(table.sink()) ? tableJobs.sinkColumns(table) : List.of();
+    boolean fixed = sink.has(SinkTables.class) && !sink.ddlGenerator().takesSchemaFromRows();
+    return fixed && sink.get(SinkTables.class).exists(table.sink())
+        ? tableJobs.sinkColumns(table)
+        : List.of();
   }
 
   /** Resolves and measures the tables, and returns the largest first. */
@@ -299,7 +303,7 @@ public final class RunAnalyser {
     if (filter != null && side.ddl() == null && side.additions().isEmpty()) {
       StepFailures.doAt(
           "The filter is not valid in the sink; give one with sink.where (--sink-where)",
-          () -> sink.merging().checkFilter(side.job().sink(), filter));
+          () -> sink.get(Merging.class).checkFilter(side.job().sink(), filter));
     }
     return filter;
   }
@@ -317,20 +321,11 @@ public final class RunAnalyser {
           List.of(),
           side.newKeys());
     }
-    Constraints.Triggers triggers = sink.constraints().triggers(table);
-    if (!triggers.firing().isEmpty()) {
-      warnings.add(
-          Severity.DATA.warning(
-              "Triggers of "
-                  + table
-                  + " cannot be suppressed and may change the rows: "
-                  + String.join(", ", triggers.firing())
-                  + "."));
-    }
     List<SchemaObject> indexes =
-        job.sink().disableIndex() ? sink.constraints().secondaryIndexes(side.table()) : List.of();
-    List<SchemaObject> obstacles =
-        Stream.concat(triggers.removable().stream(), graph.obstacles(table).stream()).toList();
+        job.sink().disableIndex() && sink.has(Constraints.class)
+            ? sink.get(Constraints.class).secondaryIndexes(side.table())
+            : List.of();
+    List<SchemaObject> obstacles = graph.obstacles(table, warnings);
     return new TablePlan.Structure(
         List.of(),
         side.additions(),

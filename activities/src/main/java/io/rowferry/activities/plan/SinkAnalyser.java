@@ -8,9 +8,9 @@ import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.activities.match.TargetTableDefinition;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
@@ -50,11 +50,11 @@ final class SinkAnalyser {
   }
 
   ResolvedSink analyse(ResolvedSource source) {
-    if (!sink.abilities().contains(Ability.TABLES) || sink.ddlGenerator().takesSchemaFromRows()) {
+    if (!sink.has(SinkTables.class) || sink.ddlGenerator().takesSchemaFromRows()) {
       return withoutFixedSchema(source);
     }
     ResolvedSink side =
-        sink.tables().exists(source.job().sink()) ? existing(source) : missing(source);
+        sink.get(SinkTables.class).exists(source.job().sink()) ? existing(source) : missing(source);
     if (source.job().mode() != Mode.INCREMENTAL) {
       return side;
     }
@@ -171,7 +171,7 @@ final class SinkAnalyser {
       throw StoreException.permanent(
           "Its storage engine has no transactions, so it takes only complete mode, without rejects.");
     }
-    sink.tables().checkWritable(found.name());
+    sink.get(SinkTables.class).checkWritable(found.name());
     List<Column> columns = new ArrayList<>(found.columns());
     Map<String, List<String>> additions = new LinkedHashMap<>();
     for (ColumnPlan plan : source.columns()) {

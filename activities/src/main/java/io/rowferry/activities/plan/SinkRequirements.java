@@ -1,62 +1,76 @@
 package io.rowferry.activities.plan;
 
 import io.rowferry.activities.match.TableJob;
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.DirectWrites;
+import io.rowferry.connectors.sink.Merging;
+import io.rowferry.connectors.sink.Savepoints;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.Transactions;
+import io.rowferry.connectors.sink.UserSql;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.job.SinkSpec;
-import java.util.Set;
 
 /** Checks what a job needs against the capabilities of its sink. */
-record SinkRequirements(Job job, Set<Ability> abilities) {
+record SinkRequirements(Job job, SinkSession session) {
   /** Refuses the job's settings that the sink does not support. */
   void check() {
     SinkSpec sink = job.sink();
     require(
-        Ability.USER_SQL,
+        UserSql.class,
         !sink.beforeSql().isEmpty() || !sink.afterSql().isEmpty(),
         "runs no SQL, before or after a load");
     require(
-        Ability.REJECTS,
+        Savepoints.class,
         job.maxRejects() > 0,
         "cannot set rows aside, so it takes no --max-rejects");
-    require(Ability.TABLES, job.verify(), "cannot be read back, so it cannot be verified");
-    require(Ability.MERGING, job.repair(), "cannot change single rows, so it cannot be repaired");
-    require(Ability.TRANSACTIONS, sink.stagingTable() != null, "takes no staging table");
+    require(SinkTables.class, job.verify(), "cannot be read back, so it cannot be verified");
+    require(Merging.class, job.repair(), "cannot change single rows, so it cannot be repaired");
+    require(Transactions.class, sink.stagingTable() != null, "takes no staging table");
   }
 
   /** Returns the table's job in the mode that has the intended effect in this sink. */
   TableJob fit(TableJob table) {
     Mode mode = table.mode();
-    require(Ability.MERGING, table.sinkWhere() != null, "takes no --sink-where");
+    if (table.selection().query() != null
+        && job.source().table() == null
+        && job.sink().table() == null
+        && session.has(SinkTables.class)
+        && !session.ddlGenerator().takesSchemaFromRows()) {
+      throw StoreException.permanent("sink.table (--sink-table) is needed with a query.");
+    }
+    require(Merging.class, table.sinkWhere() != null, "takes no --sink-where");
     require(
-        Ability.STAGING,
+        Staging.class,
         mode == Mode.COMPLETE_ATOMIC,
         "cannot replace its rows at once; use another mode than complete-atomic");
     require(
-        Ability.TRANSACTIONS,
+        Transactions.class,
         mode == Mode.COMPLETE_ATOMIC && table.sinkWhere() != null,
         "cannot replace the rows within --sink-where at once; use incremental mode with --incremental-delete-missing");
-    require(Ability.MERGING, table.incremental().deleteMissing(), "cannot delete single rows");
-    if (!abilities.contains(Ability.STAGING)) {
+    require(Merging.class, table.incremental().deleteMissing(), "cannot delete single rows");
+    if (!session.has(Staging.class)) {
       return table.withMode(Mode.COMPLETE);
     }
-    if (mode == Mode.INCREMENTAL && !abilities.contains(Ability.MERGING)) {
+    if (mode == Mode.INCREMENTAL && !session.has(Merging.class)) {
       require(
-          Ability.MERGING,
+          Merging.class,
           table.incremental().watermarkColumn() != null
               && table.incremental().watermarkValue() == null,
           "can only add rows, and a remembered watermark reads some again; give --incremental-watermark-value");
       return table.withMode(Mode.APPEND);
     }
-    return mode == Mode.COMPLETE && !abilities.contains(Ability.IN_PLACE)
+    return mode == Mode.COMPLETE && !session.has(DirectWrites.class)
         ? table.withMode(Mode.COMPLETE_ATOMIC)
         : table;
   }
 
-  private void require(Ability ability, boolean needed, String lack) {
-    if (needed && !abilities.contains(ability)) {
+  private void require(Class<? extends Capability> capability, boolean needed, String lack) {
+    if (needed && !session.has(capability)) {
       throw StoreException.permanent("This sink " + lack + ".");
     }
   }

@@ -4,6 +4,7 @@ import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Table;
@@ -37,8 +38,8 @@ public final class SnapshotPlanner {
     this.source = source;
     this.scope = scopeOf(tables);
     this.transactions =
-        job.needsOneInstant() && source.snapshots().isEmpty()
-            ? source.readTransactions()
+        job.needsOneInstant() && !source.has(Snapshots.class)
+            ? source.find(ReadTransactions.class)
             : Optional.empty();
     this.obstacle =
         transactions.flatMap(
@@ -83,7 +84,7 @@ public final class SnapshotPlanner {
     return !job.needsOneInstant()
         || transactions.isPresent()
         || source
-            .snapshots()
+            .find(Snapshots.class)
             .map(snapshots -> !snapshots.expires() || job.requireSnapshot())
             .orElseGet(source::readsAtOneInstant);
   }
@@ -99,7 +100,7 @@ public final class SnapshotPlanner {
    */
   public boolean hasFreeSnapshot() {
     return source
-        .snapshots()
+        .find(Snapshots.class)
         .map(snapshots -> !snapshots.expires())
         .orElseGet(
             () ->
@@ -114,7 +115,7 @@ public final class SnapshotPlanner {
   /** A warning for the plan only. A run's result reports what actually happened. */
   Optional<String> planWarning() {
     return source
-        .snapshots()
+        .find(Snapshots.class)
         .filter(snapshots -> snapshots.expires() && !job.requireSnapshot())
         .map(
             snapshots ->
@@ -129,10 +130,10 @@ public final class SnapshotPlanner {
     if (job.source().snapshot() != null) {
       return Consistency.SNAPSHOT;
     }
-    if (source.snapshots().isPresent()) {
+    if (source.has(Snapshots.class)) {
       return oneRead && !verifies ? Consistency.INHERENT : Consistency.SNAPSHOT;
     }
-    if (source.readTransactions().isEmpty()) {
+    if (!source.has(ReadTransactions.class)) {
       return source.readsAtOneInstant() ? Consistency.INHERENT : withoutSnapshots(warnings);
     }
     if (oneRead && !(verifies && hasFreeSnapshot())) {

@@ -23,7 +23,8 @@ final class WatermarkLimit {
   private final boolean readsEarlierInstant;
 
   /** The first call of {@link #next} watches the transactions, for all tables at once. */
-  WatermarkLimit(OpenTransactions transactions, SinkSession sink, boolean readsEarlierInstant) {
+  WatermarkLimit(
+      Supplier<OpenTransactions> transactions, SinkSession sink, boolean readsEarlierInstant) {
     this.readsEarlierInstant = readsEarlierInstant;
     this.watch =
         Suppliers.memoize(
@@ -31,7 +32,7 @@ final class WatermarkLimit {
               // End the sink's transaction, which the watch would see on a shared server. It wrote
               // nothing.
               sink.rollback();
-              return TransactionWatch.of(transactions);
+              return TransactionWatch.of(transactions.get());
             });
   }
 

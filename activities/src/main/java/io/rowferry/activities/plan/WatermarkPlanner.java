@@ -10,8 +10,8 @@ import io.rowferry.activities.step.StorePools;
 import io.rowferry.activities.value.CellTransform;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
@@ -36,7 +36,7 @@ final class WatermarkPlanner {
   private final SinkSession sink;
   private final StorePools stores;
   private final List<String> warnings;
-  private final OpenTransactions transactions;
+  private final Optional<OpenTransactions> transactions;
   private final WatermarkLimit hold;
 
   /**
@@ -61,8 +61,9 @@ final class WatermarkPlanner {
     this.sink = sink;
     this.stores = stores;
     this.warnings = warnings;
-    this.transactions = source.openTransactions();
-    this.hold = new WatermarkLimit(transactions, sink, job.source().snapshot() != null);
+    this.transactions = source.find(OpenTransactions.class);
+    this.hold =
+        new WatermarkLimit(transactions::orElseThrow, sink, job.source().snapshot() != null);
   }
 
   /** Reads the highest value before any rows, so that every committed row up to it gets copied. */
@@ -153,7 +154,10 @@ final class WatermarkPlanner {
       return StoredWatermark.at(highest);
     }
     Optional<String> hidden =
-        transactions.hiddenWriters(reading.table().selection(), reading.column());
+        transactions
+            .map(open -> open.hiddenWriters(reading.table().selection(), reading.column()))
+            .orElse(
+                Optional.of("Rowferry cannot see the open transactions of this kind of database"));
     if (hidden.isEmpty()) {
       return hold.next(
           reading.last(),
@@ -182,8 +186,8 @@ final class WatermarkPlanner {
         side.ddl() == null
             && side.additions().isEmpty()
             && sink.records().exist()
-            && !(sink.abilities().contains(Ability.TABLES)
-                && sink.tables().isEmpty(side.job().sink()));
+            && !(sink.has(SinkTables.class)
+                && sink.get(SinkTables.class).isEmpty(side.job().sink()));
     return sinkHasRows
         ? new TablePositions(sink)
             .watermark(side.job().sink(), name)
@@ -196,8 +200,7 @@ final class WatermarkPlanner {
    * A sink without tables sends rows where its settings say, so its identity is part of the name.
    */
   private String destination(ResolvedSink side) {
-    return side.job().sink()
-        + (sink.abilities().contains(Ability.TABLES) ? "" : " " + sink.catalog().identity());
+    return side.job().sink() + (sink.has(SinkTables.class) ? "" : " " + sink.catalog().identity());
   }
 
   /**

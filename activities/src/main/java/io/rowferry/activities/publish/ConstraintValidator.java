@@ -3,6 +3,7 @@ package io.rowferry.activities.publish;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.TableName;
@@ -25,11 +26,12 @@ final class ConstraintValidator {
    */
   static void refuse(SinkSession sink, TablePlan table, boolean deleted, List<TableName> exempt) {
     if (!table.created()) {
-      sink.constraints()
-          .violation(table.sink())
+      sink.find(Constraints.class)
+          .flatMap(constraints -> constraints.violation(table.sink()))
           .ifPresent(
-              clash -> {
-                throw StoreException.permanent("The copied rows break constraint " + clash + ".");
+              violation -> {
+                throw StoreException.permanent(
+                    "The copied rows break constraint " + violation + ".");
               });
     }
     RowMapping mapping = table.rows().mapping();
@@ -57,7 +59,7 @@ final class ConstraintValidator {
   }
 
   static Optional<String> find(SinkSession sink, ForeignKey key, TableName rows) {
-    return sink.constraints()
+    return sink.get(Constraints.class)
         .orphan(key, rows)
         .map(
             values ->

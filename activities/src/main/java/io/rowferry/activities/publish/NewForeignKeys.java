@@ -2,8 +2,11 @@ package io.rowferry.activities.publish;
 
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.ForeignKey;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,9 +37,9 @@ public final class NewForeignKeys {
     Set<String> skipped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (ForeignKey key : table.structure().newKeys()) {
       Optional<String> orphan =
-          !sink.tables().exists(key.parent())
+          !sink.get(SinkTables.class).exists(key.parent())
               ? Optional.of(key.parent() + " does not exist")
-              : sink.constraints().checksNewKeys() ? Optional.empty() : orphan(key);
+              : sink.get(Constraints.class).checksNewKeys() ? Optional.empty() : orphan(key);
       if (orphan.isPresent()) {
         skipped.add(key.name());
         outcome.broken().add("foreign key " + key.name() + ": " + orphan.get());
@@ -52,12 +55,12 @@ public final class NewForeignKeys {
 
   /** Drops the keys again, so that the tables can be dropped in any order. */
   public void drop(TablePlan table) {
-    keys(table).forEach(sink.constraints()::drop);
+    Constraints.dropAll(sink, keys(table));
   }
 
   private void create(TablePlan table, SchemaObject object, Outcome outcome) {
     try {
-      sink.undoOnFailure(() -> sink.constraints().create(object));
+      Savepoints.ifSupported(sink, () -> sink.get(Constraints.class).create(object));
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.TRANSIENT) {
         throw e;

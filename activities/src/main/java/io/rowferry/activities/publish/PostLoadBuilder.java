@@ -3,10 +3,12 @@ package io.rowferry.activities.publish;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SchemaObject;
+import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.workflows.run.Severity;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,11 +18,9 @@ import java.util.stream.Stream;
 /** Creates the indexes, triggers and constraints that were deferred or dropped for a load. */
 public final class PostLoadBuilder {
   private final SinkSession sink;
-  private final Constraints constraints;
 
   public PostLoadBuilder(SinkSession sink) {
     this.sink = sink;
-    this.constraints = sink.constraints();
   }
 
   /**
@@ -29,42 +29,40 @@ public final class PostLoadBuilder {
    * the run.
    */
   List<String> build(TablePlan table, boolean analyze) {
-    if (!sink.abilities().contains(Ability.TABLES)) {
+    if (!sink.has(SinkTables.class)) {
       return List.of();
     }
     List<String> warnings = new ArrayList<>();
     for (SchemaObject object : table.structure().deferred()) {
       if (object.type() == SchemaObject.Type.PRIMARY_KEY) {
-        constraints.create(object);
+        create(object);
       } else if (object.type() != SchemaObject.Type.FOREIGN_KEY) {
         tryToCreate(object).map(Severity.SCHEMA::warning).ifPresent(warnings::add);
       }
     }
     table.setAside().stream()
         .filter(object -> object.type() != SchemaObject.Type.FOREIGN_KEY)
-        .forEach(constraints::create);
+        .forEach(this::create);
     if (analyze) {
-      sink.tables().analyze(table.sink());
+      sink.get(SinkTables.class).analyze(table.sink());
     }
     table.loads().stream()
         .filter(load -> load.kind() == TablePlan.Target.OWN_STAGING)
-        .forEach(load -> sink.tables().drop(load.target()));
+        .forEach(load -> sink.get(SinkTables.class).drop(load.target()));
     if (table.hasShadowTable()) {
-      sink.twins().orElseThrow().drop(table.rows().target());
+      sink.get(ShadowTables.class).drop(table.rows().target());
     }
     return warnings;
   }
 
   /** Adds new foreign keys, restores dropped ones and checks unenforced ones. Returns warnings. */
   List<String> link(TablePlan table, boolean allowOrphans) {
-    if (!table.staged() || !constraints.changesInTransaction()) {
+    if (!table.staged() || !Constraints.areTransactional(sink)) {
       table
           .structure()
           .obstacles()
           .forEach(
-              object ->
-                  StepFailures.doAt(
-                      "The copied rows break " + object, () -> constraints.create(object)));
+              object -> StepFailures.doAt("The copied rows break " + object, () -> create(object)));
     }
     if (!table.staged()) {
       ConstraintValidator.refuse(sink, table, true);
@@ -86,11 +84,11 @@ public final class PostLoadBuilder {
   /** Restores a dropped object. If the rows now violate a foreign key, it returns the reason. */
   public Optional<String> restore(SchemaObject object) {
     if (object.type() != SchemaObject.Type.FOREIGN_KEY) {
-      constraints.create(object);
+      create(object);
       return Optional.empty();
     }
-    Optional<String> broken = attempt(() -> constraints.create(object));
-    broken.ifPresent(reason -> constraints.createUnchecked(object));
+    Optional<String> broken = attempt(() -> create(object));
+    broken.ifPresent(reason -> sink.get(Constraints.class).createUnchecked(object));
     return broken;
   }
 
@@ -99,7 +97,7 @@ public final class PostLoadBuilder {
    */
   public Optional<String> attempt(Runnable work) {
     try {
-      sink.undoOnFailure(work);
+      Savepoints.ifSupported(sink, work);
       return Optional.empty();
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.TRANSIENT) {
@@ -109,9 +107,13 @@ public final class PostLoadBuilder {
     }
   }
 
+  private void create(SchemaObject object) {
+    sink.get(Constraints.class).create(object);
+  }
+
   private Optional<String> tryToCreate(SchemaObject object) {
     try {
-      sink.undoOnFailure(() -> constraints.create(object));
+      Savepoints.ifSupported(sink, () -> create(object));
       return Optional.empty();
     } catch (StoreException e) {
       return switch (e.kind()) {

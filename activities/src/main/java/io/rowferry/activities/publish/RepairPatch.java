@@ -6,10 +6,13 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.Transactions;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,17 +39,18 @@ public record RepairPatch(
   public static long applyAll(SinkSession sink, List<RepairPatch> group) {
     List<SchemaObject> obstacles =
         group.stream().flatMap(patch -> patch.table().structure().obstacles().stream()).toList();
-    obstacles.forEach(sink.constraints()::drop);
+    Constraints.dropAll(sink, obstacles);
     long deleted = 0;
     for (RepairPatch patch : group) {
       deleted += StepFailures.at("Table " + patch.table().sink(), () -> patch.apply(sink));
     }
     // Otherwise they are restored when the repair releases its tables.
-    if (sink.constraints().changesInTransaction()) {
+    if (Constraints.areTransactional(sink)) {
       obstacles.forEach(
           object ->
               StepFailures.doAt(
-                  "The repaired rows break " + object, () -> sink.constraints().create(object)));
+                  "The repaired rows break " + object,
+                  () -> sink.get(Constraints.class).create(object)));
     }
     group.forEach(
         patch ->
@@ -60,15 +64,15 @@ public record RepairPatch(
   }
 
   private long apply(SinkSession sink) {
-    Merging merging = sink.merging();
+    Merging merging = sink.get(Merging.class);
     RowMapping mapping = table.rows().mapping();
     TableName rows = table.rows().target();
-    if (sink.tables().count(rows) != inserts + updates) {
+    if (sink.get(SinkTables.class).count(rows) != inserts + updates) {
       throw StoreException.retryable("The staged rows were lost.");
     }
     long deleted = replaces ? merging.deleteWithin(table.sink(), filter) : deleteExtras(sink);
     if (replaces || mapping.key().isEmpty()) {
-      sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
+      sink.get(Staging.class).append(table.sink(), rows, mapping.targets());
     } else if (inserts + updates > 0) {
       // The sink matches keys by its own collation, and also in rows outside the filter.
       expect(updates, merging.countStaged(table.sink(), rows, mapping.key()), "change");
@@ -88,20 +92,21 @@ public record RepairPatch(
       return 0;
     }
     TablePlan.Load keys = requireNonNull(table.keys());
-    if (sink.tables().count(keys.target()) != deletes) {
+    if (sink.get(SinkTables.class).count(keys.target()) != deletes) {
       throw StoreException.retryable("The staged keys were lost.");
     }
-    if (!sink.abilities().contains(Ability.TRANSACTIONS)) {
+    if (!sink.has(Transactions.class)) {
       // Check before deleting, because the delete cannot be rolled back.
       TableName staging = keys.target();
       expect(
           deletes,
-          sink.merging().countStaged(table.sink(), staging, keys.mapping().key()),
+          sink.get(Merging.class).countStaged(table.sink(), staging, keys.mapping().key()),
           "delete");
     }
     expect(
         deletes,
-        sink.merging().deleteStaged(table.sink(), keys.target(), keys.mapping().key(), filter),
+        sink.get(Merging.class)
+            .deleteStaged(table.sink(), keys.target(), keys.mapping().key(), filter),
         "delete");
     return deletes;
   }

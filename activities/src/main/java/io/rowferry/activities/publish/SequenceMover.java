@@ -7,6 +7,7 @@ import io.rowferry.activities.step.StorePools;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Job;
 import java.util.LinkedHashMap;
@@ -22,8 +23,7 @@ public final class SequenceMover {
 
   /** Refuses a table in advance if the sink can tell that its sequences cannot be moved. */
   public static void refuseImmovable(SinkSession sink, TableName table, RowMapping mapping) {
-    sink.catalog()
-        .sequences()
+    sink.find(Sequences.class)
         .map(sequences -> sequences.ofColumns(table))
         .orElse(Map.of())
         .forEach(
@@ -40,7 +40,7 @@ public final class SequenceMover {
   public static List<String> move(
       Job job, List<TablePlan> plans, StorePools stores, Attempt attempt) {
     if (job.sink().keepSequences()
-        || stores.writing(job.sink(), attempt, sink -> sink.catalog().sequences().isEmpty())) {
+        || stores.writing(job.sink(), attempt, sink -> !sink.has(Sequences.class))) {
       return List.of();
     }
     Map<TableName, RowMapping> tables = new LinkedHashMap<>();
@@ -62,8 +62,7 @@ public final class SequenceMover {
     if (job.source().tables().stream().noneMatch(pattern -> pattern.matches("(.*\\.)?\\*"))) {
       return SequencePositions.Missing.IGNORED;
     }
-    return job.sink().autoCreate()
-            && stores.source(job.source()).engine().equals(stores.sink(job.sink()).engine())
+    return job.sink().autoCreate() && stores.isSameEngine(job)
         ? SequencePositions.Missing.CREATED
         : SequencePositions.Missing.REPORTED;
   }

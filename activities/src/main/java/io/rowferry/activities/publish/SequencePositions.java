@@ -3,7 +3,9 @@ package io.rowferry.activities.publish;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SequenceCreation;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Sequence;
 import io.rowferry.connectors.table.Sequences;
@@ -40,7 +42,7 @@ public final class SequencePositions {
   /** Reads the positions for each sink table's mapping. Call it after the rows have been read. */
   public static SequencePositions read(SourceSession source, Map<TableName, RowMapping> tables) {
     SequencePositions positions = new SequencePositions();
-    Optional<Sequences> sequences = source.catalog().sequences();
+    Optional<Sequences> sequences = source.find(Sequences.class);
     Map<String, Map<String, Sequence>> unowned = new HashMap<>();
     tables.forEach(
         (sink, mapping) -> {
@@ -71,7 +73,7 @@ public final class SequencePositions {
    */
   public List<String> moveIn(SinkSession sink, Missing missing) {
     List<String> warnings = new ArrayList<>();
-    Optional<Sequences> sequences = sink.catalog().sequences();
+    Optional<Sequences> sequences = sink.find(Sequences.class);
     if (sequences.isEmpty()) {
       return warnings;
     }
@@ -80,7 +82,7 @@ public final class SequencePositions {
             StepFailures.doAt(
                 "The sequences of " + table + " could not be moved",
                 () -> {
-                  sink.tables().advanceSequences(table);
+                  sink.get(SinkTables.class).advanceSequences(table);
                   if (!columns.isEmpty()) {
                     sequences
                         .get()
@@ -126,12 +128,17 @@ public final class SequencePositions {
     unowned.forEach(
         (name, theirs) -> {
           String options = theirs.options();
-          if (missing == Missing.CREATED && options != null && find(before, name).isEmpty()) {
+          if (missing == Missing.CREATED
+              && options != null
+              && sink.has(SequenceCreation.class)
+              && find(before, name).isEmpty()) {
             attempt.accept(
                 () ->
                     StepFailures.doAt(
                         "Sequence " + theirs.name() + " was not created",
-                        () -> sequences.create(new TableName(schema, name), options)));
+                        () ->
+                            sink.get(SequenceCreation.class)
+                                .create(new TableName(schema, name), options)));
           }
         });
     Map<String, Sequence> present = sequences.unowned(schema);

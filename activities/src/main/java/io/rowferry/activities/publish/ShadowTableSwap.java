@@ -10,6 +10,7 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
@@ -31,7 +32,7 @@ public final class ShadowTableSwap {
    * For a stopped run, records as published the tables that were swapped just before it stopped.
    */
   public void recordFinished(List<TablePlan> tables) {
-    if (tables.stream().noneMatch(TablePlan::hasShadowTable) || !twins().swapCommits()) {
+    if (tables.stream().noneMatch(TablePlan::hasShadowTable) || !shadowTables().swapCommits()) {
       return;
     }
     Ledger ledger = new Ledger(sink, runId);
@@ -56,7 +57,7 @@ public final class ShadowTableSwap {
     Map<Integer, Ledger.Outcome> outcomes = new HashMap<>();
     for (TablePlan table : tables) {
       if (table.hasShadowTable()) {
-        twins()
+        shadowTables()
             .displaced(table.rows().target())
             .ifPresent(old -> outcomes.put(table.number(), replacing(old)));
       }
@@ -74,7 +75,7 @@ public final class ShadowTableSwap {
       new TablePositions(sink).forgetWatermarks(table.sink());
     }
     boolean swapped =
-        twins()
+        shadowTables()
             .swap(
                 runId,
                 tables.stream()
@@ -95,10 +96,10 @@ public final class ShadowTableSwap {
   }
 
   private Ledger.Outcome replacing(TableName old) {
-    return new Ledger.Outcome(sink.tables().count(old), List.of());
+    return new Ledger.Outcome(sink.get(SinkTables.class).count(old), List.of());
   }
 
-  private ShadowTables twins() {
-    return sink.twins().orElseThrow();
+  private ShadowTables shadowTables() {
+    return sink.get(ShadowTables.class);
   }
 }

@@ -3,8 +3,10 @@ package io.rowferry.activities.publish;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.TableProgress;
 import io.rowferry.activities.plan.TablePlan;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.ChunkOverwrite;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.SinkContents;
@@ -48,12 +50,12 @@ public final class SinkContentsReporter {
     TablePlan table = progress.table();
     long rows = progress.totals().rows();
     Ledger.Outcome outcome = published.get(table.number());
-    if (!sink.abilities().contains(Ability.TABLES)) {
+    if (!sink.has(SinkTables.class)) {
       return entry(
           table, outcome == null ? Holds.OLD_AND_SOME_NEW_ROWS : Holds.OLD_AND_NEW_ROWS, rows, 0);
     }
     // Cleanup drops a table that the run created but did not finish.
-    if (table.created() && !sink.tables().exists(table.sink())) {
+    if (table.created() && !sink.get(SinkTables.class).exists(table.sink())) {
       return entry(table, Holds.NO_TABLE, 0, 0);
     }
     if (outcome == null) {
@@ -74,7 +76,7 @@ public final class SinkContentsReporter {
 
   private SinkContents.Table unpublished(TablePlan table) {
     if (ledger.value(valueName(table)).filter(IN_DOUBT::equals).isEmpty()
-        && !sink.staging().mayBePublished(table.rows().target())) {
+        && !sink.get(Staging.class).mayBePublished(table.rows().target())) {
       return entry(table, table.created() ? Holds.NO_ROWS : Holds.OLD_ROWS, 0, 0);
     }
     return table.mode() == Mode.COMPLETE_ATOMIC
@@ -83,22 +85,23 @@ public final class SinkContentsReporter {
   }
 
   private SinkContents.Table unfinished(TablePlan table, long recorded) {
-    if (!sink.tables().exists(table.sink())) {
+    if (!sink.get(SinkTables.class).exists(table.sink())) {
       return entry(table, Holds.NO_TABLE, 0, 0);
     }
     if (!prepared.containsKey(table.number())) {
       return entry(table, isKnownEmpty(table) ? Holds.NO_ROWS : Holds.OLD_ROWS, 0, 0);
     }
     boolean keepsFailedChunks =
-        sink.rewriting().isPresent() || table.rows().storage() == Table.Storage.NO_TRANSACTIONS;
-    long rows = keepsFailedChunks ? sink.tables().count(table.sink()) : recorded;
+        sink.has(ChunkOverwrite.class) || table.rows().storage() == Table.Storage.NO_TRANSACTIONS;
+    long rows = keepsFailedChunks ? sink.get(SinkTables.class).count(table.sink()) : recorded;
     return entry(table, rows == 0 ? Holds.NO_ROWS : Holds.SOME_NEW_ROWS, rows, emptied(table));
   }
 
   /** An account may be allowed to empty a table that it may not read. */
   private boolean isKnownEmpty(TablePlan table) {
     AtomicBoolean empty = new AtomicBoolean();
-    new PostLoadBuilder(sink).attempt(() -> empty.set(sink.tables().isEmpty(table.sink())));
+    new PostLoadBuilder(sink)
+        .attempt(() -> empty.set(sink.get(SinkTables.class).isEmpty(table.sink())));
     return empty.get();
   }
 

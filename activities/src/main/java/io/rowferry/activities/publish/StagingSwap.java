@@ -11,10 +11,14 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.AtomicReplace;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.DirectWrites;
 import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.Transactions;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
@@ -50,11 +54,11 @@ final class StagingSwap {
     }
     List<TablePlan> staged = group.stream().filter(TablePlan::staged).toList();
     // First, because dropping an index may commit.
-    staged.forEach(table -> table.structure().indexes().forEach(sink.constraints()::drop));
+    staged.forEach(table -> Constraints.dropAll(sink, table.structure().indexes()));
     new Leases(sink, run.id()).fenceAll(staged);
     List<SchemaObject> obstacles =
         staged.stream().flatMap(table -> table.structure().obstacles().stream()).toList();
-    obstacles.forEach(sink.constraints()::drop);
+    Constraints.dropAll(sink, obstacles);
     List<TablePlan> shadowed = group.stream().filter(TablePlan::hasShadowTable).toList();
     Map<Integer, Ledger.Outcome> outcomes =
         moveAll(group.stream().filter(table -> !table.hasShadowTable()).toList(), shadowed);
@@ -62,11 +66,12 @@ final class StagingSwap {
     if (!shadowed.isEmpty()) {
       outcomes.putAll(shadowSwap.swap(shadowed).orElseGet(() -> moveAll(shadowed, List.of())));
     }
-    if (sink.constraints().changesInTransaction()) {
+    if (Constraints.areTransactional(sink)) {
       obstacles.forEach(
           object ->
               StepFailures.doAt(
-                  "The new rows break " + object, () -> sink.constraints().create(object)));
+                  "The new rows break " + object,
+                  () -> sink.get(Constraints.class).create(object)));
     }
     return Optional.of(outcomes);
   }
@@ -102,10 +107,10 @@ final class StagingSwap {
     if (table.mode() != Mode.COMPLETE_ATOMIC) {
       return 0;
     }
-    if (sink.abilities().contains(Ability.TRANSACTIONS)) {
-      return sink.merging().deleteWithin(table.sink(), table.sinkFilter());
+    if (sink.has(Transactions.class)) {
+      return sink.get(Merging.class).deleteWithin(table.sink(), table.sinkFilter());
     }
-    return sink.abilities().contains(Ability.IN_PLACE)
+    return sink.has(DirectWrites.class)
         ? ledger
             .outcomes(Ledger.Stage.PREPARED)
             .getOrDefault(table.number(), Ledger.Outcome.PLAIN)
@@ -121,16 +126,16 @@ final class StagingSwap {
     switch (table.mode()) {
       case COMPLETE -> {}
       case COMPLETE_ATOMIC -> {
-        if (sink.abilities().contains(Ability.TRANSACTIONS)) {
-          sink.staging().insertAll(table.sink(), rows, mapping.targetNames());
+        if (sink.has(Transactions.class)) {
+          sink.get(Staging.class).append(table.sink(), rows, mapping.targets());
         } else {
-          sink.staging().publish(table.sink(), rows, mapping.targets(), true);
+          sink.get(AtomicReplace.class).replace(table.sink(), rows, mapping.targets());
         }
         new TablePositions(sink).forgetWatermarks(table.sink());
       }
-      case APPEND -> sink.staging().publish(table.sink(), rows, mapping.targets(), false);
+      case APPEND -> sink.get(Staging.class).append(table.sink(), rows, mapping.targets());
       case INCREMENTAL -> {
-        Merging merging = sink.merging();
+        Merging merging = sink.get(Merging.class);
         merging
             .repeatedKey(rows, mapping.key())
             .ifPresent(

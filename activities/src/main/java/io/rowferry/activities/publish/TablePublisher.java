@@ -16,8 +16,9 @@ import io.rowferry.activities.step.Parallel;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Transactions;
+import io.rowferry.connectors.source.RowSkipping;
 import io.rowferry.workflows.job.ConnectionLimit;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.ReplicationResult;
@@ -63,7 +64,7 @@ public final class TablePublisher {
           whole.compareAndSet(true, outcomes.isPresent());
           return outcomes.orElse(Map.of());
         };
-    boolean transactional = writing(sink -> sink.abilities().contains(Ability.TRANSACTIONS));
+    boolean transactional = writing(sink -> sink.has(Transactions.class));
     Parallel.forEach(
         groups,
         threads,
@@ -109,7 +110,7 @@ public final class TablePublisher {
                   UserStatements.runOnce(
                       sink, run.id(), tables.get(0), "after", run.job().sink().afterSql()));
           List<String> all = new ArrayList<>(warnings);
-          all.addAll(new SkippedRows(sink, run.id()).warnings(tables));
+          all.addAll(new SkippedRows(sink, run.id()).warnings(tables, this::skippedRowsWarning));
           return ResultBuilder.of(sink, new Ledger(sink, run.id()), plan, tables, all);
         });
   }
@@ -227,6 +228,13 @@ public final class TablePublisher {
           sink.commit();
           return outcomes;
         });
+  }
+
+  private String skippedRowsWarning(String table, long rows) {
+    return stores.reading(
+        run.job().source(),
+        attempt,
+        source -> source.get(RowSkipping.class).skippedRowsWarning(table, rows));
   }
 
   private <T> T writing(Function<SinkSession, T> work) {

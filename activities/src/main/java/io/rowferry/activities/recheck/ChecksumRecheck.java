@@ -12,7 +12,8 @@ import io.rowferry.activities.step.Parallel;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.ChunkStaging;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.workflows.job.Job;
 import java.util.Set;
@@ -57,8 +58,8 @@ public final class ChecksumRecheck {
               continue;
             }
             ledger.forgetChunk(chunk.number());
-            if (sink.abilities().contains(Ability.STAGING)) {
-              sink.staging().deleteChunk(table.rows().target(), chunk.number());
+            if (sink.has(Staging.class)) {
+              sink.get(ChunkStaging.class).deleteChunk(table.rows().target(), chunk.number());
             }
           }
         });

@@ -18,7 +18,10 @@ import io.rowferry.activities.verify.VerificationReader;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Splitter;
@@ -84,7 +87,8 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
   /** Applies the patch inside the sink's transaction. */
   void apply(SinkSession sink, Ledger ledger) {
     if (deleteCount > 0
-        && sink.merging().deleteStaged(load.target(), load.recheckKeys(), mapping.key(), null)
+        && sink.get(Merging.class)
+                .deleteStaged(load.target(), load.recheckKeys(), mapping.key(), null)
             != deleteCount) {
       throw StoreException.badRow(
           "The sink treats two keys as equal that are different in the source.", null);
@@ -141,7 +145,7 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
               stale.run().job().sink(),
               new Attempt(),
               sink -> {
-                sink.tables().drop(load.recheckKeys());
+                sink.get(SinkTables.class).drop(load.recheckKeys());
                 sink.commit();
                 return true;
               });
@@ -158,7 +162,7 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
             sink -> {
               sink.locks().enter(stale.run().id(), "recheck");
               new Leases(sink, stale.run().id()).fence(stale.table());
-              sink.staging().create(load.recheckKeys(), load.target(), keys.targetNames());
+              sink.get(Staging.class).create(load.recheckKeys(), load.target(), keys.targetNames());
               staged = true;
               sink.load(
                   load.recheckKeys(),

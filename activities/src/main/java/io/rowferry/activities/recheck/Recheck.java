@@ -15,8 +15,8 @@ import io.rowferry.activities.snapshot.RunSnapshot;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.step.StorePools;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.workflows.job.ConnectionLimit;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
@@ -93,7 +93,7 @@ public final class Recheck {
   private void recordEarlierRows() {
     writing(
         sink -> {
-          if (!sink.abilities().contains(Ability.STAGING)) {
+          if (!sink.has(Staging.class)) {
             sink.locks().enter(run.id(), "recheck");
             new Ledger(sink, run.id()).putValue(SENT_AGAIN, "true");
             sink.commit();

@@ -11,6 +11,7 @@ import io.rowferry.activities.verify.VerificationReader;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.workflows.run.Severity;
 import java.util.BitSet;
 import java.util.List;
@@ -145,7 +146,8 @@ final class RepairStager implements DifferenceListener {
     committing.accept(
         sink -> {
           try {
-            sink.staging().create(load.target(), plan.sink(), load.mapping().targetNames());
+            sink.get(Staging.class)
+                .create(load.target(), plan.sink(), load.mapping().targetNames());
           } catch (StoreException e) {
             throw e.kind() == StoreException.Kind.DENIED
                 ? e.at(

@@ -63,7 +63,13 @@ public final class Repairer {
     List<TableJob> tables =
         TableMatcher.open(job, stores, attempt, matcher -> matcher.tables(wanted));
     leaseScope.clearEarlierRuns(tables.stream().map(TableJob::sink).toList());
-    EmptySourceGuard.refuseRepair(job, stores, attempt, tables);
+    stores.withBothEnds(
+        job,
+        attempt,
+        (source, sink) -> {
+          new EmptySourceGuard(source, sink).refuse(tables);
+          return true;
+        });
     MatchedTables matched =
         TableMatcher.open(job, stores, attempt, matcher -> matcher.pair(tables));
     matched

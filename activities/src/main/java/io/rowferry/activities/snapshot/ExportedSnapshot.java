@@ -8,7 +8,7 @@ import io.rowferry.connectors.source.SourceSession;
 /** A snapshot that any session can join by its id, for as long as the exporting session lives. */
 record ExportedSnapshot(SourceSession session, String id, String instant) implements OpenSnapshot {
   static ExportedSnapshot of(SourceSession session, SnapshotScope scope) {
-    Snapshots snapshots = session.snapshots().orElseThrow();
+    Snapshots snapshots = session.get(Snapshots.class);
     String id = snapshots.export(scope.tables());
     return new ExportedSnapshot(
         session, id, snapshots.version().map(LedgerText::digest).orElse(id));
@@ -16,12 +16,12 @@ record ExportedSnapshot(SourceSession session, String id, String instant) implem
 
   @Override
   public void checkAlive() {
-    session.snapshots().orElseThrow().checkAlive();
+    session.get(Snapshots.class).checkAlive();
   }
 
   @Override
   public boolean hasExpired() {
-    return session.snapshots().orElseThrow().hasExpired();
+    return session.get(Snapshots.class).hasExpired();
   }
 
   /** Does nothing. The caller that opened the session closes it. */

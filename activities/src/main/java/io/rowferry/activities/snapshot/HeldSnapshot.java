@@ -190,6 +190,6 @@ final class HeldSnapshot implements OpenSnapshot {
   }
 
   private static ReadTransactions transactions(SourceSession session) {
-    return session.readTransactions().orElseThrow();
+    return session.get(ReadTransactions.class);
   }
 }

@@ -36,7 +36,7 @@ public record SnapshotReads(Endpoint end, StorePools stores, Attempt attempt) {
             attempt,
             session ->
                 session
-                    .snapshots()
+                    .find(Snapshots.class)
                     .map(
                         snapshots -> {
                           ExportedSnapshot snapshot = ExportedSnapshot.of(session, scope);
@@ -82,7 +82,7 @@ public record SnapshotReads(Endpoint end, StorePools stores, Attempt attempt) {
         attempt,
         session ->
             session
-                .snapshots()
+                .find(Snapshots.class)
                 .filter(snapshots -> snapshots.join(id))
                 .map(
                     snapshots -> {
@@ -105,7 +105,7 @@ public record SnapshotReads(Endpoint end, StorePools stores, Attempt attempt) {
   public static void joinExternal(SourceSession source, String external) {
     Snapshots snapshots =
         source
-            .snapshots()
+            .find(Snapshots.class)
             .orElseThrow(
                 () ->
                     StoreException.permanent(

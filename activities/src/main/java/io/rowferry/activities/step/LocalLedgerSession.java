@@ -1,14 +1,13 @@
 package io.rowferry.activities.step;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.sink.Ability;
-import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.ChunkOverwrite;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
-import io.rowferry.connectors.sink.Merging;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.connectors.sink.SinkTables;
-import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
@@ -17,7 +16,6 @@ import java.security.Key;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 
@@ -33,6 +31,15 @@ final class LocalLedgerSession implements SinkSession, LedgerStorage {
   LocalLedgerSession(SinkSession sink, SinkSession file) {
     this.sink = sink;
     this.file = file;
+  }
+
+  /** Leaves out the capabilities that rely on a ledger in the sink itself. */
+  @Override
+  public Capabilities capabilities() {
+    return sink.capabilities()
+        .without(ShadowTables.class)
+        .without(RowEditor.class)
+        .without(ChunkOverwrite.class);
   }
 
   @Override
@@ -157,53 +164,8 @@ final class LocalLedgerSession implements SinkSession, LedgerStorage {
   }
 
   @Override
-  public SinkTables tables() {
-    return sink.tables();
-  }
-
-  @Override
-  public Constraints constraints() {
-    return sink.constraints();
-  }
-
-  @Override
-  public Set<Ability> abilities() {
-    return sink.abilities();
-  }
-
-  @Override
-  public Merging merging() {
-    return sink.merging();
-  }
-
-  @Override
-  public Staging staging() {
-    return sink.staging();
-  }
-
-  @Override
   public long load(TableName table, List<Column> columns, RowStream rows) {
     return sink.load(table, columns, rows);
-  }
-
-  @Override
-  public Optional<WireWriter> wire() {
-    return sink.wire();
-  }
-
-  @Override
-  public void execute(String statement) {
-    sink.execute(statement);
-  }
-
-  @Override
-  public void executeForUser(String statement) {
-    sink.executeForUser(statement);
-  }
-
-  @Override
-  public void undoOnFailure(Runnable work) {
-    sink.undoOnFailure(work);
   }
 
   /** Releases the file straight after the read, because a reader keeps a writer from committing. */

@@ -30,6 +30,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -74,6 +75,25 @@ public final class StorePools implements AutoCloseable {
   public SourceSession openReader(Endpoint endpoint) {
     Store<SourceSession> store = source(endpoint);
     return connecting(endpoint, address -> store.session());
+  }
+
+  /** Runs the work with a session on the job's source and one on its sink. */
+  public <T> T withBothEnds(
+      Job job, Attempt attempt, BiFunction<SourceSession, SinkSession, T> work) {
+    return reading(
+        job.source(),
+        attempt,
+        source -> writing(job.sink(), attempt, sink -> work.apply(source, sink)));
+  }
+
+  /** Whether the job's source and sink understand each other's native types and DDL. */
+  public boolean isSameEngine(Job job) {
+    return source(job.source()).engine().equals(sink(job.sink()).engine());
+  }
+
+  /** The URL of a database file that Rowferry keeps for itself on this host. */
+  public static String embeddedUrl(Path file) {
+    return "jdbc:sqlite:" + file;
   }
 
   public HeldSnapshots heldSnapshots() {
@@ -185,7 +205,7 @@ public final class StorePools implements AutoCloseable {
 
   private Store<SinkSession> ledgerStore(Path file) {
     return sinks.computeIfAbsent(
-        new StoreAddress("jdbc:sqlite:" + file, null, null, Map.of()),
+        new StoreAddress(embeddedUrl(file), null, null, Map.of()),
         key -> Connector.of(key.url()).openSink(key));
   }
 

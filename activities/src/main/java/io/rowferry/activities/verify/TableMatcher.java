@@ -20,6 +20,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.source.WireReader;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Index;
@@ -189,7 +190,7 @@ public final class TableMatcher {
         new Selection(table.name(), ownRowsOnly, null, null, filter, null, mapping.targets());
     boolean sharesWire =
         sameEngine
-            && source.wire().isPresent()
+            && source.has(WireReader.class)
             && IntStream.range(0, mapping.targets().size())
                 .allMatch(column -> passes(mapping, column));
     return new TablePair(

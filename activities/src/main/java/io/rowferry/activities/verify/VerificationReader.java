@@ -18,7 +18,10 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.SnapshotScope;
+import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.ValueNormalizer;
+import io.rowferry.connectors.source.WireReader;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.workflows.job.Job;
@@ -123,7 +126,7 @@ public final class VerificationReader {
     within(
         pair,
         side,
-        session -> session.wire().orElseThrow().digest(pair.selection(side), chunk, digest));
+        session -> session.get(WireReader.class).digest(pair.selection(side), chunk, digest));
     digest.report();
   }
 
@@ -171,7 +174,9 @@ public final class VerificationReader {
             job.sink(),
             attempt,
             sink ->
-                sink.speller().map(speller -> speller.normalize(target, texts)).orElse(List.of()));
+                sink.find(ValueNormalizer.class)
+                    .map(speller -> speller.normalize(target, texts))
+                    .orElse(List.of()));
     for (int i = 0; i < reformatted.size(); i++) {
       int row = rows.get(i);
       reformatted
@@ -228,7 +233,7 @@ public final class VerificationReader {
     return stores.reading(
             job.sink(),
             attempt,
-            session -> session.snapshots().filter(store -> !store.expires()).isPresent())
+            session -> session.find(Snapshots.class).filter(store -> !store.expires()).isPresent())
         ? reads(Side.SINK)
             .open(
                 new SnapshotScope(List.of(), true),

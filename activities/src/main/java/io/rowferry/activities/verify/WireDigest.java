@@ -2,10 +2,10 @@ package io.rowferry.activities.verify;
 
 import io.rowferry.activities.copy.BandwidthLimiter;
 import io.rowferry.activities.digest.HashBuckets;
-import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.WireRows;
 
 /** Adds undecoded rows to hash buckets, and reports progress every few hundred kilobytes. */
-final class WireDigest implements SourceSession.WireRows {
+final class WireDigest implements WireRows {
   private static final int BETWEEN_REPORTS = 256 * 1024;
 
   private final HashBuckets buckets;

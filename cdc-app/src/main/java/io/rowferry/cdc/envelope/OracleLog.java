@@ -16,6 +16,7 @@ import io.rowferry.connectors.change.LogSnapshot;
 import io.rowferry.connectors.change.RowDecoder;
 import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Column;
@@ -205,7 +206,7 @@ public final class OracleLog implements TappedLog {
         site.reading(
             session ->
                 session
-                    .snapshots()
+                    .find(Snapshots.class)
                     .orElseThrow(
                         () ->
                             StoreException.permanent(

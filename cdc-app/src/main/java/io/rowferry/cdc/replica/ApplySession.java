@@ -11,8 +11,8 @@ import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.change.PageReader;
 import io.rowferry.connectors.change.Partitions;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Transactions;
 import io.rowferry.connectors.table.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,7 +60,7 @@ final class ApplySession implements AutoCloseable {
   ApplySession(ApplyWorker lane, StreamContext site, SinkSession sink, Refusals refusals) {
     this.lane = lane;
     this.sink = sink;
-    atomic = sink.abilities().contains(Ability.TRANSACTIONS);
+    atomic = sink.has(Transactions.class);
     ReplicaLedger ledger = new ReplicaLedger(sink, site.stream().name());
     // Before the lane's lock, which a reader that has been superseded must not take from its
     // successor.

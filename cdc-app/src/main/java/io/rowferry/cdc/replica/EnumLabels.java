@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.sink.DdlExecutor;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSinkSession;
@@ -22,7 +23,8 @@ public record EnumLabels(StreamContext site, SinkSession sink) {
 
   /** Before a load. The labels can be used once the session has committed. */
   public void addMissing(CapturedTable table) {
-    steps(table, table).forEach(step -> step.statements().forEach(sink::execute));
+    steps(table, table)
+        .forEach(step -> step.statements().forEach(sink.get(DdlExecutor.class)::execute));
   }
 
   /** A rename changes every row that has the label, and the log shows none of them. */

@@ -6,6 +6,7 @@ import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ public record Readiness(
     StreamContext site, SourceLog log, SinkSession sink, List<ReplicatedTable> tables) {
   /** Commits. Says, in sentences, which sequences may still hand out used numbers. */
   public List<String> moveSequences() {
-    if (sink.catalog().sequences().isEmpty()) {
+    if (!sink.has(Sequences.class)) {
       return List.of();
     }
     Map<TableName, RowMapping> mappings = new LinkedHashMap<>();

@@ -11,6 +11,7 @@ import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
@@ -84,7 +85,7 @@ record ReplicaMapping(RowMapping mapping, boolean hasOwnColumns) {
     return StepFailures.at(
         "Replica table " + table.sink(),
         () -> {
-          if (!sink.tables().exists(table.sink())) {
+          if (!sink.get(SinkTables.class).exists(table.sink())) {
             throw StoreException.permanent(
                 "It is gone. Load it again with POST /api/cdc/streams/{name}/reload.");
           }

@@ -12,7 +12,10 @@ import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.change.Partitions;
 import io.rowferry.connectors.change.Statements;
 import io.rowferry.connectors.change.TableLayout;
+import io.rowferry.connectors.sink.DdlExecutor;
+import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.Column;
 import java.util.Arrays;
 import java.util.List;
@@ -150,9 +153,9 @@ final class SchemaFollower {
   }
 
   private void drop(String original) {
-    if (sink.tables().exists(table.sink())) {
+    if (sink.get(SinkTables.class).exists(table.sink())) {
       permit(List.of("DROP", "TABLE", table.name().name()), original);
-      sink.tables().drop(table.sink());
+      sink.get(SinkTables.class).drop(table.sink());
     }
     reload("was dropped or renamed");
   }
@@ -168,7 +171,7 @@ final class SchemaFollower {
 
   private void alter(
       CapturedTable now, Map<String, String> renames, String original, boolean rewrites) {
-    if (!sink.tables().exists(table.sink())) {
+    if (!sink.get(SinkTables.class).exists(table.sink())) {
       reload("has changed, and the replica no longer has it");
     }
     ColumnChanges changes = new ColumnChanges(place, table, now, renames);
@@ -249,7 +252,7 @@ final class SchemaFollower {
             + ", and start the stream again",
         () -> {
           try {
-            steps.forEach(step -> step.statements().forEach(sink::execute));
+            steps.forEach(step -> step.statements().forEach(sink.get(DdlExecutor.class)::execute));
           } catch (StoreException e) {
             throw e.kind() == StoreException.Kind.BAD_ROW
                 ? StoreException.permanent(e.reason())
@@ -268,8 +271,7 @@ final class SchemaFollower {
           new Cells(
               place.log(), new TableLayout(table.name(), List.of(column.name()), List.of()), one);
       try {
-        sink.edits()
-            .orElseThrow()
+        sink.get(RowEditor.class)
             .fill(
                 table.sink(),
                 one.targets().get(0),

@@ -6,6 +6,9 @@ import io.rowferry.activities.step.StepFailures;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.change.TableLayout;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.Savepoints;
+import io.rowferry.connectors.sink.SinkTables;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -108,7 +111,7 @@ final class TableApplier {
   private boolean hasOwnColumns(TableLayout shape) {
     writer(shape);
     if (!columnsChecked) {
-      List<String> names = place.sink().edits().orElseThrow().columnNames(followed.sink());
+      List<String> names = place.sink().get(RowEditor.class).columnNames(followed.sink());
       if (!names.equals(columnNames)) {
         flush();
         pairing = null;
@@ -124,7 +127,7 @@ final class TableApplier {
   void truncate() {
     window = new ChangeBuffer(!followed.source().key().isEmpty());
     place.letters().clear(followed.name());
-    place.sink().tables().deleteRows(followed.sink());
+    place.sink().get(SinkTables.class).deleteRows(followed.sink());
   }
 
   /** Throws a bad row if the transaction must be undone. */
@@ -185,10 +188,9 @@ final class TableApplier {
   private Optional<String> attempt(List<LogEntry.Row> rows) {
     TableWriter cells = writer(rows.get(0).shape());
     try {
-      place
-          .sink()
-          .undoOnFailure(
-              () -> cells.write(rows.stream().map(row -> new Pending(0, row, false)).toList()));
+      Savepoints.ifSupported(
+          place.sink(),
+          () -> cells.write(rows.stream().map(row -> new Pending(0, row, false)).toList()));
       return Optional.empty();
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.BAD_ROW) {

@@ -10,6 +10,7 @@ import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
@@ -43,7 +44,7 @@ final class TableWriter {
       RowMapping mapping,
       TableLayout shape) {
     this.sink = sink;
-    this.edits = sink.edits().orElseThrow();
+    this.edits = sink.get(RowEditor.class);
     this.log = log;
     this.shape = shape;
     this.table = followed.sink();
@@ -140,7 +141,7 @@ final class TableWriter {
   private void halve(
       List<Pending> some, Consumer<List<Pending>> statement, Map<Long, String> refused) {
     try {
-      sink.undoOnFailure(() -> statement.accept(some));
+      Savepoints.ifSupported(sink, () -> statement.accept(some));
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.BAD_ROW) {
         throw e;

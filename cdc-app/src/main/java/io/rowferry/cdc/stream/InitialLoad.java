@@ -19,6 +19,7 @@ import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.change.LogSnapshot;
 import io.rowferry.connectors.change.SourceLog;
+import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
@@ -87,7 +88,7 @@ record InitialLoad(StreamContext site, TableLoader loader, StreamMonitor gauges)
       Map<TableName, CapturedTable> described =
           site.reading(
               session -> {
-                if (shared != null && !session.snapshots().orElseThrow().join(shared)) {
+                if (shared != null && !session.get(Snapshots.class).join(shared)) {
                   throw StoreException.retryable("The load's snapshot is gone.");
                 }
                 return tables.stream()
@@ -204,8 +205,7 @@ record InitialLoad(StreamContext site, TableLoader loader, StreamMonitor gauges)
     } catch (StoreException e) {
       // A restart of the source ends the snapshot, and another will do.
       boolean lost =
-          snapshot != null
-              && !site.reading(session -> session.snapshots().orElseThrow().join(snapshot));
+          snapshot != null && !site.reading(session -> session.get(Snapshots.class).join(snapshot));
       String reason = e.reason().replace(RejectedRows.ADVICE, "");
       throw (lost || e.kind() == StoreException.Kind.TRANSIENT
               ? StoreException.retryable(reason)

@@ -7,6 +7,7 @@ import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.CheckFindings;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -41,7 +42,9 @@ record OwnColumns(StreamContext site, CheckFindings findings) {
 
   /** A load replaces whole rows. */
   void checkLoad(SinkSession sink, CapturedTable source, TableName table) {
-    if (site.replica().replace() || !sink.tables().exists(table) || sink.tables().isEmpty(table)) {
+    if (site.replica().replace()
+        || !sink.get(SinkTables.class).exists(table)
+        || sink.get(SinkTables.class).isEmpty(table)) {
       return;
     }
     // A field that the last load brought is the source's, even if no document has it any more.
@@ -49,7 +52,7 @@ record OwnColumns(StreamContext site, CheckFindings findings) {
     List<String> filled =
         names(source, sink.catalog().describe(table)).stream()
             .filter(column -> !fields.contains(column))
-            .filter(column -> sink.tables().hasValues(table, column))
+            .filter(column -> sink.get(SinkTables.class).hasValues(table, column))
             .toList();
     findings.unless(
         filled.isEmpty(),

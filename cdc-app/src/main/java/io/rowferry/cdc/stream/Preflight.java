@@ -14,8 +14,10 @@ import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.CheckFindings;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.SchemaObject;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -96,7 +98,7 @@ public record Preflight(StreamContext site, CheckFindings findings) {
   }
 
   CheckFindings replica(List<TableName> tables) {
-    if (site.writing(sink -> sink.edits().isEmpty())) {
+    if (site.writing(sink -> !sink.has(RowEditor.class))) {
       findings.problem(
           "The replica must be a database with tables or collections.",
           "For files or other topics, consume the tables' topics.");
@@ -109,8 +111,8 @@ public record Preflight(StreamContext site, CheckFindings findings) {
             site.writing(
                 sink -> {
                   List<ForeignKey> enforced =
-                      sink.constraints().enforcesKeys()
-                          ? sink.constraints().foreignKeys()
+                      sink.get(Constraints.class).enforcesKeys()
+                          ? Constraints.foreignKeysOf(sink)
                           : List.of();
                   jobs.forEach(
                       job ->
@@ -133,9 +135,9 @@ public record Preflight(StreamContext site, CheckFindings findings) {
         tables.stream()
             .filter(
                 table ->
-                    sink.tables().exists(table)
+                    sink.get(SinkTables.class).exists(table)
                         && !ledger.hasReserved(table)
-                        && !sink.tables().isEmpty(table))
+                        && !sink.get(SinkTables.class).isEmpty(table))
             .map(TableName::toString)
             .toList();
     findings.unless(
@@ -160,7 +162,7 @@ public record Preflight(StreamContext site, CheckFindings findings) {
                         + " and whose content is '"
                         + rival
                         + "'."));
-    boolean exists = sink.tables().exists(name);
+    boolean exists = sink.get(SinkTables.class).exists(name);
     String role =
         site.stores().sink(site.replica()).engine().equals("postgresql")
             ? "GRANT SET ON PARAMETER session_replication_role TO "
@@ -171,13 +173,13 @@ public record Preflight(StreamContext site, CheckFindings findings) {
         exists
             ? enforced.stream()
                 .anyMatch(key -> key.table().equals(name) || key.parent().equals(name))
-            : sink.constraints().enforcesKeys() && !source.table().foreignKeys().isEmpty();
+            : sink.get(Constraints.class).enforcesKeys() && !source.table().foreignKeys().isEmpty();
     findings.unless(
         !keys,
         "The stream cannot suppress the foreign keys of " + name + " in the replica.",
         role + "have the table there without them until the cutover.");
     if (exists) {
-      Constraints.Triggers triggers = sink.constraints().triggers(name);
+      Constraints.Triggers triggers = sink.get(Constraints.class).triggers(name);
       Stream.concat(
               triggers.firing().stream(), triggers.removable().stream().map(SchemaObject::name))
           .forEach(
@@ -199,7 +201,7 @@ public record Preflight(StreamContext site, CheckFindings findings) {
           "Make it an ordinary table, logged and with transactions.");
     }
     findings.unless(
-        !source.key().isEmpty() || sink.edits().orElseThrow().takesKeylessTables(),
+        !source.key().isEmpty() || sink.get(RowEditor.class).takesKeylessTables(),
         source.table().name()
             + " has no key, and this replica can follow only tables that have one.",
         "Give it a primary key.");

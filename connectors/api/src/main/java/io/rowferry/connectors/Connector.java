@@ -37,7 +37,7 @@ public interface Connector extends CapabilityProvider {
     return all().flatMap(connector -> connector.urlPrefixes().stream()).toList();
   }
 
-  private static Stream<Connector> all() {
+  static Stream<Connector> all() {
     return ServiceLoader.load(Connector.class).stream().map(ServiceLoader.Provider::get);
   }
 }

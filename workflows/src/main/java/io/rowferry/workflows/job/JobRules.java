@@ -9,11 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The rules that tie one setting of a job to another. */
 final class JobRules {
-  /** Such a URL, or one that is not known yet, may be the table itself. */
-  private static final Pattern MAY_NAME_A_FILE = Pattern.compile("file:|s3:|\\$\\{|$");
+  /**
+   * A JDBC URL never names a table, so a missing name is refused at once. For any other store only
+   * its connector can tell, and analysis refuses the job.
+   */
+  private static final String JDBC = "jdbc:";
 
-  /** Such a sink may need no table's name: a file, or a topic that a parameter names. */
-  private static final Pattern MAY_NEED_NO_NAME = Pattern.compile("file:|s3:|kafka:|$");
+  /** Matches a sink that is a JDBC URL or a reference to a secret. */
+  private static final Pattern NEEDS_TABLE_NAME = Pattern.compile(JDBC + "|\\$\\{");
 
   private static final Pattern BARE_PATH = Pattern.compile("([A-Za-z]:)?[^:]*[./\\\\][^:]*");
 
@@ -22,13 +25,15 @@ final class JobRules {
   static void check(SourceSpec source, SinkSpec sink, List<TableSpec> tables) {
     boolean one = source.table() != null || source.query() != null;
     boolean many = !source.tables().isEmpty() || !tables.isEmpty();
-    if (!one && !many && !MAY_NAME_A_FILE.matcher(source.connect()).lookingAt()) {
+    if (!one && !many && !source.connect().startsWith("${")) {
       if (BARE_PATH.matcher(source.connect()).matches()) {
         throw new InvalidJobException(
             "source.connect", "must be a URL, such as file:orders.csv or jdbc:sqlite:shop.db");
       }
-      throw new InvalidJobException(
-          "source.table", "is missing; name a table, table patterns or a query");
+      if (source.connect().startsWith(JDBC)) {
+        throw new InvalidJobException(
+            "source.table", "is missing; name a table, table patterns or a query");
+      }
     }
     if (one && many) {
       throw new InvalidJobException(
@@ -38,7 +43,7 @@ final class JobRules {
     if (source.query() != null
         && source.table() == null
         && sink.table() == null
-        && !MAY_NEED_NO_NAME.matcher(sink.connect()).lookingAt()) {
+        && NEEDS_TABLE_NAME.matcher(sink.connect()).lookingAt()) {
       throw new InvalidJobException("sink.table", "is needed with a query");
     }
     if (many && sink.table() != null) {

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.sink;
 
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
@@ -7,7 +8,7 @@ import java.util.List;
  * For a sink that keeps rows as soon as they are written, so that a retried chunk must overwrite
  * the rows of earlier attempts. The session's commit fails once a later attempt has begun.
  */
-public interface ChunkOverwrite {
+public interface ChunkOverwrite extends Capability {
   /** Starts an attempt. All further loads of the session belong to it and go into these tables. */
   void begin(ChunkAttempt turn, List<TableName> tables);
 

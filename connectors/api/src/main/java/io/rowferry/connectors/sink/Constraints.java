@@ -1,5 +1,6 @@
 package io.rowferry.connectors.sink;
 
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -7,7 +8,20 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads, drops and creates the indexes, triggers and foreign keys that affect a load. */
-public interface Constraints {
+public interface Constraints extends Capability {
+  static List<ForeignKey> foreignKeysOf(SinkSession sink) {
+    return sink.find(Constraints.class).map(Constraints::foreignKeys).orElse(List.of());
+  }
+
+  /** See {@link #changesInTransaction}. True for a sink without constraints. */
+  static boolean areTransactional(SinkSession sink) {
+    return sink.find(Constraints.class).map(Constraints::changesInTransaction).orElse(true);
+  }
+
+  static void dropAll(SinkSession sink, List<SchemaObject> objects) {
+    objects.forEach(object -> sink.get(Constraints.class).drop(object));
+  }
+
   /** Every foreign key in the database. */
   List<ForeignKey> foreignKeys();
 

@@ -1,12 +1,13 @@
 package io.rowferry.connectors.sink;
 
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Updates and deletes rows by key or by filter, inside the session's transaction. */
-public interface Merging {
+public interface Merging extends Capability {
   /** Updates the rows whose key is staged, and inserts the other staged rows. */
   void merge(TableName target, TableName staging, List<String> columns, List<String> key);
 

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.sink;
 
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
@@ -9,7 +10,7 @@ import java.util.List;
  * Applies the single-row changes of a stream, inside the session's transaction. Each batch has the
  * given columns, in that order.
  */
-public interface RowEditor {
+public interface RowEditor extends Capability {
   /** Deletes the rows that have these keys. A key that matches no row is ignored. */
   void delete(TableName table, List<Column> key, RowBatch keys);
 

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.sink;
 
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.Optional;
  * Replaces a table's rows by loading a shadow table with the same definition, and then renaming it.
  * Each row is written only once.
  */
-public interface ShadowTables {
+public interface ShadowTables extends Capability {
   /** A table and its shadow table. */
   record Pair(TableName table, TableName shadow) {}
 

@@ -1,12 +1,12 @@
 package io.rowferry.connectors.sink;
 
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Operations on whole tables. No method touches a table other than those that it is given. */
-public interface SinkTables {
+public interface SinkTables extends Capability {
   boolean exists(TableName table);
 
   /** See {@link SinkSession#tableId}. */
@@ -28,9 +28,6 @@ public interface SinkTables {
 
   /** Empties the table inside the transaction. Readers see the old rows until the commit. */
   void deleteRows(TableName table);
-
-  /** Deletes the rows that have these texts in these columns, inside the transaction. */
-  void deleteMatching(TableName table, Map<String, String> texts);
 
   /** Drops the table if it exists. May commit. */
   void drop(TableName table);

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.sink;
 
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -10,7 +11,7 @@ import java.util.Optional;
  * Creates staging tables, which collect rows where readers do not see them, and publishes their
  * rows.
  */
-public interface Staging {
+public interface Staging extends Capability {
   /**
    * Creates an empty table with these columns of {@code like}. It gets the check constraints that
    * use only these columns, so that a bad row is found, with its key, while its chunk is copied.
@@ -21,10 +22,8 @@ public interface Staging {
   /** Copies the table's row validation rules to a staging table that will replace all its rows. */
   default void addValidation(TableName staging, TableName like) {}
 
-  void insertAll(TableName target, TableName staging, List<String> columns);
-
-  /** Puts the staged rows in place of all the target's, at once for its readers. */
-  void replace(TableName target, TableName staging, List<String> columns);
+  /** Adds the staged rows to the target's rows. */
+  void append(TableName target, TableName staging, List<Column> columns);
 
   /**
    * Whether the staged rows may already be in the target although no transaction has committed. The
@@ -37,20 +36,5 @@ public interface Staging {
   /** Explains why staged rows cannot safely replace the table's rows, if they cannot. */
   default Optional<String> whyNotReplaceable(Table table) {
     return Optional.empty();
-  }
-
-  /** Inserts or replaces. A store that keeps no description of its staging overrides this. */
-  default void publish(
-      TableName target, TableName staging, List<Column> columns, boolean replacing) {
-    if (replacing) {
-      replace(target, staging, Column.names(columns));
-    } else {
-      insertAll(target, staging, Column.names(columns));
-    }
-  }
-
-  /** Takes one chunk's rows out of the staging. Needed only in a store without {@link Merging}. */
-  default void deleteChunk(TableName staging, int chunk) {
-    throw new UnsupportedOperationException("This sink changes staged rows by their keys.");
   }
 }

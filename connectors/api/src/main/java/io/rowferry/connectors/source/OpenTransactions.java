@@ -1,5 +1,6 @@
 package io.rowferry.connectors.source;
 
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.table.Column;
 import java.util.List;
 import java.util.Optional;
@@ -7,13 +8,20 @@ import java.util.Optional;
 /**
  * Lists the open transactions, which may still commit a row below the highest visible watermark.
  */
-public interface OpenTransactions {
+public interface OpenTransactions extends Capability {
   /** For a store with one writer at a time, where rows cannot commit out of order. */
-  OpenTransactions NONE = without(Optional.empty());
+  OpenTransactions NONE =
+      new OpenTransactions() {
+        @Override
+        public Optional<String> hiddenWriters(Selection selection, Column column) {
+          return Optional.empty();
+        }
 
-  /** For a store that does not show them. */
-  OpenTransactions HIDDEN =
-      without(Optional.of("Rowferry cannot see the open transactions of this kind of database"));
+        @Override
+        public Optional<List<Transaction>> list() {
+          return Optional.of(List.of());
+        }
+      };
 
   /**
    * One transaction.
@@ -28,18 +36,4 @@ public interface OpenTransactions {
 
   /** Lists the open transactions of other sessions. Empty if the server has no current list. */
   Optional<List<Transaction>> list();
-
-  private static OpenTransactions without(Optional<String> hiddenWriters) {
-    return new OpenTransactions() {
-      @Override
-      public Optional<String> hiddenWriters(Selection selection, Column column) {
-        return hiddenWriters;
-      }
-
-      @Override
-      public Optional<List<Transaction>> list() {
-        return Optional.of(List.of());
-      }
-    };
-  }
 }

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.source;
 
+import io.rowferry.connectors.Capability;
 import java.util.List;
 import java.util.Optional;
 
@@ -7,7 +8,7 @@ import java.util.Optional;
  * Consistent reads for a source that cannot export a snapshot. The snapshot exists only in the
  * transactions that began it, so a later session cannot join it.
  */
-public interface ReadTransactions {
+public interface ReadTransactions extends Capability {
   /** Explains why no transaction can read these tables at one instant, if none can. */
   default Optional<String> obstacle(SnapshotScope scope, List<Selection> selections) {
     return Optional.empty();

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.source;
 
+import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -7,7 +8,7 @@ import java.util.Optional;
 /**
  * Lets many sessions read one instant. A session must export or join before it does anything else.
  */
-public interface Snapshots {
+public interface Snapshots extends Capability {
   /** Opens a snapshot that lasts as long as this session, and locks the tables against rewrites. */
   String export(List<TableName> tables);
 
@@ -36,6 +37,11 @@ public interface Snapshots {
   /** Whether the server has discarded the exported snapshot. A new one would expire too. */
   default boolean hasExpired() {
     return false;
+  }
+
+  /** Tells the user how to make the server keep snapshots longer, in one sentence. */
+  default String expiryAdvice() {
+    return "Make the server keep snapshots for the length of the copy.";
   }
 
   /**

@@ -2,7 +2,6 @@ package io.rowferry.connectors.source;
 
 import io.rowferry.connectors.Session;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
@@ -11,7 +10,10 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A session that only reads. Closing it also ends any unfinished row stream. */
+/**
+ * A session that only reads. Closing it also ends any unfinished row stream. The other interfaces
+ * of this package, apart from {@link Splitter}, are {@link #capabilities}.
+ */
 public interface SourceSession extends Session {
   /**
    * Describes all the columns that a selection yields, ignoring its {@code columns}. Checks its
@@ -37,10 +39,6 @@ public interface SourceSession extends Session {
   /** Finds the column's highest value that is not above {@code ceiling}, in the batch format. */
   Optional<String> highest(Selection selection, Column column, @Nullable String ceiling);
 
-  default OpenTransactions openTransactions() {
-    return OpenTransactions.HIDDEN;
-  }
-
   /**
    * Describes data that the store would silently hide from the selection, and how to fix that. The
    * text starts in lower case and has no full stop.
@@ -57,17 +55,6 @@ public interface SourceSession extends Session {
     return true;
   }
 
-  default Optional<Snapshots> snapshots() {
-    return Optional.empty();
-  }
-
-  /**
-   * For a source without {@link #snapshots}. One that has neither has no means to fix an instant.
-   */
-  default Optional<ReadTransactions> readTransactions() {
-    return Optional.empty();
-  }
-
   /**
    * Called after a read without a snapshot. Fails with a retryable error if the table was rewritten
    * while the read waited for it, because the read may then have missed rows.
@@ -76,33 +63,4 @@ public interface SourceSession extends Session {
 
   /** Labels the session, so that a sink on the same server can tell its snapshot from a user's. */
   default void markAsReaderOf(String runId) {}
-
-  default Optional<LogPositions> logMarks() {
-    return Optional.empty();
-  }
-
-  default Optional<WireReader> wire() {
-    return Optional.empty();
-  }
-
-  /** Needed where a column of the kind OTHER does not keep a text as it is written. */
-  default Optional<ValueNormalizer> speller() {
-    return Optional.empty();
-  }
-
-  /** Reads rows whose columns all have a {@link Column#wireType}, undecoded. */
-  interface WireReader {
-    WireStream read(Selection selection, String chunk);
-
-    /** Under equal wire types, rows with equal bytes have equal values. */
-    void digest(Selection selection, String chunk, WireRows rows);
-  }
-
-  /** Takes undecoded rows one at a time or, from a server that hashes them itself, their sum. */
-  interface WireRows {
-    void accept(byte[] data, int start, int length);
-
-    /** {@code high} and {@code low} are the sums, modulo 2^64, of two hashes of each row. */
-    void acceptSum(long rows, long bytes, long high, long low);
-  }
 }

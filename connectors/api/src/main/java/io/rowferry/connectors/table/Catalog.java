@@ -44,11 +44,6 @@ public interface Catalog {
     return Optional.empty();
   }
 
-  /** Empty in a store that has none. */
-  default Optional<Sequences> sequences() {
-    return Optional.empty();
-  }
-
   /** Empty unless the store has a user-defined type of this name. */
   default Optional<TypeStructure> typeStructure(String nativeType) {
     return Optional.empty();

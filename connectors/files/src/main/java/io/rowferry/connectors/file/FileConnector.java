@@ -1,6 +1,8 @@
 package io.rowferry.connectors.file;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.LocalPathUrls;
 import io.rowferry.connectors.Session;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
@@ -17,6 +19,11 @@ import java.util.stream.Stream;
 
 /** The connector for files. It combines any file format with any {@link StorageProvider}. */
 public final class FileConnector implements Connector {
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.NONE.with(LocalPathUrls.class, () -> () -> List.of("file:"));
+  }
+
   @Override
   public List<String> urlPrefixes() {
     return storages().map(StorageProvider::urlPrefix).toList();

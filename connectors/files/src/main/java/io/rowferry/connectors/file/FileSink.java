@@ -1,19 +1,21 @@
 package io.rowferry.connectors.file;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.journal.JournalLedgerStorage;
 import io.rowferry.connectors.journal.JournalState;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.AtomicReplace;
+import io.rowferry.connectors.sink.ChunkStaging;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.table.BlankTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.table.FileCatalog;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.io.IOException;
@@ -21,13 +23,12 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Writes each chunk as a part file in a {@link StagingFolder}, so readers never see a half-written
  * target.
  */
-final class FileSink implements SinkSession, FileCatalog {
+final class FileSink implements SinkSession, Catalog, BlankTables {
   private final FileTables fileTables;
   private final Storage storage;
   private final JournalState ledger;
@@ -46,8 +47,14 @@ final class FileSink implements SinkSession, FileCatalog {
   }
 
   @Override
-  public Set<Ability> abilities() {
-    return Set.of(Ability.TABLES, Ability.STAGING);
+  public Capabilities capabilities() {
+    FileStaging staging = new FileStaging(fileTables, records, ledger);
+    return Capabilities.NONE
+        .with(SinkTables.class, () -> new StagingFolders(fileTables, records))
+        .with(BlankTables.class, () -> this)
+        .with(Staging.class, () -> staging)
+        .with(AtomicReplace.class, () -> staging)
+        .with(ChunkStaging.class, () -> staging);
   }
 
   @Override
@@ -66,19 +73,9 @@ final class FileSink implements SinkSession, FileCatalog {
   }
 
   @Override
-  public SinkTables tables() {
-    return new StagingFolders(fileTables, records);
-  }
-
-  @Override
   public Optional<String> tableId(TableName table) {
     return StorageErrors.call(storage, () -> storage.find(fileTables.pathToWrite(table)))
         .map(StoredFile::version);
-  }
-
-  @Override
-  public Staging staging() {
-    return new FileStaging(fileTables, records, ledger);
   }
 
   @Override

@@ -1,16 +1,18 @@
 package io.rowferry.connectors.file;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.OpenTransactions;
+import io.rowferry.connectors.source.RowSkipping;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.table.BlankTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.table.FileCatalog;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
@@ -24,13 +26,28 @@ import org.jspecify.annotations.Nullable;
  * Reads tables from files. The run fails if a file changes between planning and the end of its
  * read.
  */
-final class FileSource implements SourceSession, FileCatalog {
+final class FileSource implements SourceSession, Catalog, BlankTables, RowSkipping {
 
   private final FileTables fileTables;
   private final List<FileSplitRows> streams = new ArrayList<>();
 
   FileSource(FileTables fileTables) {
     this.fileTables = fileTables;
+  }
+
+  @Override
+  public String skippedRowsWarning(String table, long rows) {
+    return ("Skipped %d row(s) of %s that had only delimiters. The parameter"
+            + " format.ignoreEmptyLines=false loads them as NULLs.")
+        .formatted(rows, table);
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.NONE
+        .with(OpenTransactions.class, () -> OpenTransactions.NONE)
+        .with(BlankTables.class, () -> this)
+        .with(RowSkipping.class, () -> this);
   }
 
   @Override
@@ -88,11 +105,6 @@ final class FileSource implements SourceSession, FileCatalog {
     return format(files(selection).get(0)).storesTypes()
         ? Optional.empty()
         : Optional.of(shape(selection, expected.get()));
-  }
-
-  @Override
-  public OpenTransactions openTransactions() {
-    return OpenTransactions.NONE;
   }
 
   @Override

@@ -3,6 +3,8 @@ package io.rowferry.connectors.file;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.journal.JournalLedgerStorage;
 import io.rowferry.connectors.journal.JournalState;
+import io.rowferry.connectors.sink.AtomicReplace;
+import io.rowferry.connectors.sink.ChunkStaging;
 import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
@@ -18,14 +20,23 @@ import java.util.Optional;
  * repeat the move, because the joined file is gone.
  */
 record FileStaging(FileTables fileTables, JournalLedgerStorage records, JournalState ledger)
-    implements Staging {
+    implements Staging, AtomicReplace, ChunkStaging {
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
     new StagingFolder(fileTables, records, staging).create();
   }
 
   @Override
-  public void publish(
+  public void append(TableName target, TableName staging, List<Column> columns) {
+    publish(target, staging, columns, false);
+  }
+
+  @Override
+  public void replace(TableName target, TableName staging, List<Column> columns) {
+    publish(target, staging, columns, true);
+  }
+
+  private void publish(
       TableName target, TableName staging, List<Column> columns, boolean replacing) {
     Storage storage = fileTables.storage();
     String path = fileTables.pathToWrite(target);
@@ -69,16 +80,6 @@ record FileStaging(FileTables fileTables, JournalLedgerStorage records, JournalS
   @Override
   public void deleteChunk(TableName staging, int chunk) {
     new StagingFolder(fileTables, records, staging).remove(chunk);
-  }
-
-  @Override
-  public void insertAll(TableName target, TableName staging, List<String> columns) {
-    throw new UnsupportedOperationException("A file is published with its columns' types.");
-  }
-
-  @Override
-  public void replace(TableName target, TableName staging, List<String> columns) {
-    throw new UnsupportedOperationException("A file is published with its columns' types.");
   }
 
   /** Returns the file that rows are appended to. An empty file counts as missing. */

@@ -1,11 +1,9 @@
 package io.rowferry.connectors.file;
 
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Table operations on staging folders. Target files are only ever replaced whole, so no step calls
@@ -35,11 +33,6 @@ record StagingFolders(FileTables fileTables, LedgerStorage records) implements S
   @Override
   public void deleteRows(TableName table) {
     stagingFolder(table).forget();
-  }
-
-  @Override
-  public void deleteMatching(TableName table, Map<String, String> texts) {
-    throw new UnsupportedOperationException("This sink lacks " + Ability.REJECTS);
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
@@ -71,7 +72,7 @@ class ChangingFilesTest {
       run.pending().forEach(run::copy);
       TablePlan table = new Ledger(sink, run.run().id()).table(0);
       TableName staging = table.rows().target();
-      sink.staging().publish(table.sink(), staging, table.rows().mapping().targets(), false);
+      sink.get(Staging.class).append(table.sink(), staging, table.rows().mapping().targets());
       run.steps().abandon(run.run(), ending);
     }
     csv.write(csv.text() + "9,9\n");

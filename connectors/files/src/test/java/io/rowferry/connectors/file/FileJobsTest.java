@@ -11,6 +11,7 @@ import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
@@ -164,7 +165,7 @@ class FileJobsTest {
       run.copy(0);
       TablePlan table = new Ledger(sink, run.run().id()).table(0);
       TableName staging = table.rows().target();
-      sink.staging().publish(table.sink(), staging, table.rows().mapping().targets(), false);
+      sink.get(Staging.class).append(table.sink(), staging, table.rows().mapping().targets());
       assertThat(csv.text()).isEqualTo("id,v\n1,1\n2,2\n");
       run.complete();
     }

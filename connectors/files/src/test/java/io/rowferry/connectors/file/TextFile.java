@@ -6,7 +6,10 @@ import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.sink.AtomicReplace;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
@@ -94,7 +97,7 @@ record TextFile(Path path, Map<String, String> parameters, List<Column> expected
       TableName stage = new TableName("", "stage");
       List<Column> columns =
           sink.ddlGenerator().create(Table.of(name, Table.Storage.ORDINARY, expected)).columns();
-      sink.staging().create(stage, name, List.of());
+      sink.get(Staging.class).create(stage, name, List.of());
       int half = rows.size() / 2;
       for (int chunk = 0; chunk < 2; chunk++) {
         RowBatch batch = new RowBatch(columns.size(), rows.size());
@@ -105,8 +108,8 @@ record TextFile(Path path, Map<String, String> parameters, List<Column> expected
         sink.load(stage, columns, RowStream.of(batch));
       }
       sink.commit();
-      sink.staging().publish(name, stage, columns, true);
-      sink.tables().drop(stage);
+      sink.get(AtomicReplace.class).replace(name, stage, columns);
+      sink.get(SinkTables.class).drop(stage);
       sink.commit();
     }
     return Files.readAllBytes(path);

@@ -12,7 +12,6 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
-import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
@@ -89,11 +88,6 @@ record JdbcCatalog(SqlConnection connection, DatabaseInfo databaseInfo) implemen
       }
     }
     return false;
-  }
-
-  @Override
-  public Optional<Sequences> sequences() {
-    return Optional.of(new JdbcSequences(connection, this));
   }
 
   @Override

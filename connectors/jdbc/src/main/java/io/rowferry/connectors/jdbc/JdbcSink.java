@@ -1,28 +1,28 @@
 package io.rowferry.connectors.jdbc;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
-import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Writes to a database through generic JDBC. JDBC cannot end another session, so there are no step
@@ -42,12 +42,12 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
-  public Set<Ability> abilities() {
-    Set<Ability> abilities = EnumSet.allOf(Ability.class);
-    if (!databaseInfo.savepoints()) {
-      abilities.remove(Ability.REJECTS);
-    }
-    return abilities;
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(Sequences.class, () -> new JdbcSequences(connection, catalog))
+        .withOptional(
+            Savepoints.class,
+            () -> databaseInfo.savepoints() ? Optional.of(this) : Optional.empty());
   }
 
   @Override
@@ -77,8 +77,8 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   public void evict(String runId) {}
 
   @Override
-  public Optional<RowEditor> edits() {
-    return Optional.of(new JdbcRowEditor(connection, this, databaseInfo.types()));
+  protected RowEditor rowEditor() {
+    return new JdbcRowEditor(connection, this, databaseInfo.types());
   }
 
   @Override
@@ -87,17 +87,17 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
-  public SinkTables tables() {
+  protected SqlTables tables() {
     return tables;
   }
 
   @Override
-  public Constraints constraints() {
+  protected Constraints constraints() {
     return new JdbcConstraints(catalog);
   }
 
   @Override
-  public SqlStaging staging() {
+  protected SqlStaging staging() {
     return new JdbcStaging(catalog, tables);
   }
 
@@ -118,10 +118,7 @@ final class JdbcSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public void undoOnFailure(Runnable work) {
-    if (!databaseInfo.savepoints()) {
-      work.run();
-      return;
-    }
+
     Savepoint savepoint = connection.call(Connection::setSavepoint);
     try {
       work.run();

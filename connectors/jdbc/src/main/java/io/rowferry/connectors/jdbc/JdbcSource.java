@@ -2,6 +2,7 @@ package io.rowferry.connectors.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
@@ -14,11 +15,11 @@ import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSetMetaData;
 import java.util.List;
-import java.util.Optional;
 import oracle.sql.TIMESTAMP;
 
 final class JdbcSource extends SqlSourceSession {
@@ -30,13 +31,15 @@ final class JdbcSource extends SqlSourceSession {
   }
 
   @Override
-  public Catalog catalog() {
-    return catalog;
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(Sequences.class, () -> new JdbcSequences(connection, catalog))
+        .with(ReadTransactions.class, () -> new JdbcReads(connection));
   }
 
   @Override
-  public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new JdbcReads(connection));
+  public Catalog catalog() {
+    return catalog;
   }
 
   /**

@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.JsonRows;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.journal.JournalLedgerStorage;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.DirectWrites;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.StepLocks;
@@ -23,7 +24,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * Sends each row to Kafka as a JSON message. A chunk is recorded in the ledger only after the
  * brokers have acknowledged all its rows. A retried chunk sends them again.
  */
-final class KafkaSink implements SinkSession, Catalog {
+final class KafkaSink implements SinkSession, DirectWrites, Catalog {
   private final KafkaSettings settings;
   private final String cluster;
   private final SinkTopics topics;
@@ -61,8 +61,8 @@ final class KafkaSink implements SinkSession, Catalog {
   }
 
   @Override
-  public Set<Ability> abilities() {
-    return Set.of(Ability.IN_PLACE);
+  public Capabilities capabilities() {
+    return Capabilities.NONE.with(DirectWrites.class, () -> this);
   }
 
   @Override

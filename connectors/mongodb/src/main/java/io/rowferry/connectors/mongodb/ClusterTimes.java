@@ -41,6 +41,11 @@ final class ClusterTimes implements Snapshots {
     return true;
   }
 
+  @Override
+  public String expiryAdvice() {
+    return "In MongoDB, raise minSnapshotHistoryWindowInSeconds to the length of the copy.";
+  }
+
   /**
    * The first call also detects collections that cannot be read at a cluster time, such as capped
    * ones.

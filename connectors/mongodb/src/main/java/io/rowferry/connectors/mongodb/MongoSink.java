@@ -1,32 +1,35 @@
 package io.rowferry.connectors.mongodb;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.journal.JournalLedgerStorage;
 import io.rowferry.connectors.journal.JournalState;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.AtomicReplace;
 import io.rowferry.connectors.sink.ChunkOverwrite;
 import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.DdlExecutor;
 import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.DirectWrites;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.Merging;
+import io.rowferry.connectors.sink.RowDeletion;
 import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.WireWriter;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
@@ -36,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  * Writes rows to collections. It uses no transactions, so it works on a standalone server. Instead,
  * it checks in the ledger before each write that this session still owns the step.
  */
-final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverwrite {
+final class MongoSink
+    implements SinkSession, DirectWrites, Savepoints, DdlExecutor, WireWriter, ChunkOverwrite {
   private final MongoClientSession session;
   private final MongoSettings settings;
   private final JournalLedgerStorage records;
@@ -56,9 +60,20 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
   }
 
   @Override
-  public Set<Ability> abilities() {
-    return EnumSet.of(
-        Ability.TABLES, Ability.IN_PLACE, Ability.STAGING, Ability.MERGING, Ability.REJECTS);
+  public Capabilities capabilities() {
+    return Capabilities.NONE
+        .with(DirectWrites.class, () -> this)
+        .with(Savepoints.class, () -> this)
+        .with(DdlExecutor.class, () -> this)
+        .with(SinkTables.class, () -> new MongoTables(session, this::guard, staging))
+        .with(RowDeletion.class, () -> new MongoTables(session, this::guard, staging))
+        .with(Staging.class, () -> staging)
+        .with(AtomicReplace.class, () -> staging)
+        .with(Constraints.class, () -> new MongoConstraints(session, this::guard))
+        .with(Merging.class, () -> new MongoMerging(session, this::guard))
+        .with(WireWriter.class, () -> this)
+        .with(ChunkOverwrite.class, () -> this)
+        .with(RowEditor.class, () -> new MongoRowEditor(session, this::guard));
   }
 
   @Override
@@ -79,36 +94,6 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
   @Override
   public DdlGenerator ddlGenerator() {
     return new MongoDdlGenerator(settings);
-  }
-
-  @Override
-  public SinkTables tables() {
-    return new MongoTables(session, this::guard, staging);
-  }
-
-  @Override
-  public Constraints constraints() {
-    return new MongoConstraints(session, this::guard);
-  }
-
-  @Override
-  public Staging staging() {
-    return staging;
-  }
-
-  @Override
-  public Merging merging() {
-    return new MongoMerging(session, this::guard);
-  }
-
-  @Override
-  public Optional<WireWriter> wire() {
-    return Optional.of(this);
-  }
-
-  @Override
-  public Optional<ChunkOverwrite> rewriting() {
-    return Optional.of(this);
   }
 
   @Override
@@ -237,10 +222,5 @@ final class MongoSink implements SinkSession, SinkSession.WireWriter, ChunkOverw
       CollectionInfo.find(session, table.name())
           .ifPresent(collection -> BulkWriter.delete(session, () -> {}, collection, idRange));
     }
-  }
-
-  @Override
-  public Optional<RowEditor> edits() {
-    return Optional.of(new MongoRowEditor(session, this::guard));
   }
 }

@@ -2,6 +2,7 @@ package io.rowferry.connectors.mongodb;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.WireStream;
@@ -10,6 +11,8 @@ import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.source.WireReader;
+import io.rowferry.connectors.source.WireRows;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
@@ -30,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Reads collections, views and pipelines. Without a snapshot, a cursor sees each document as it is
  * when the cursor reaches it.
  */
-final class MongoSource implements SourceSession, SourceSession.WireReader {
+final class MongoSource implements SourceSession, WireReader {
   private final MongoClientSession session;
   private final ClusterTimes clusterTimes;
   private final MongoSettings settings;
@@ -42,6 +45,16 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
     this.session = session;
     this.clusterTimes = new ClusterTimes(session);
     this.settings = settings;
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.NONE
+        .with(OpenTransactions.class, () -> new MongoTransactions(session))
+        .withOptional(
+            Snapshots.class,
+            () -> session.hasClusterTimes() ? Optional.of(clusterTimes) : Optional.empty())
+        .with(WireReader.class, () -> this);
   }
 
   @Override
@@ -62,11 +75,6 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
     }
     return Optional.of(sample(selection).table(hints))
         .filter(table -> !table.equals(shape(selection)));
-  }
-
-  @Override
-  public OpenTransactions openTransactions() {
-    return new MongoTransactions(session);
   }
 
   @Override
@@ -116,18 +124,8 @@ final class MongoSource implements SourceSession, SourceSession.WireReader {
   }
 
   @Override
-  public Optional<Snapshots> snapshots() {
-    return session.hasClusterTimes() ? Optional.of(clusterTimes) : Optional.empty();
-  }
-
-  @Override
   public boolean readsAtOneInstant() {
     return false;
-  }
-
-  @Override
-  public Optional<WireReader> wire() {
-    return Optional.of(this);
   }
 
   @Override

@@ -4,8 +4,10 @@ import com.mongodb.client.MongoIterable;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.journal.JournalLedgerStorage;
 import io.rowferry.connectors.journal.JournalState;
+import io.rowferry.connectors.sink.AtomicReplace;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
@@ -21,7 +23,7 @@ import org.bson.RawBsonDocument;
  */
 record MongoStaging(
     MongoClientSession session, Runnable guard, JournalState ledger, LedgerStorage records)
-    implements Staging {
+    implements Staging, AtomicReplace {
   private static final String APPENDING = "appending";
   private static final String EMPTY_TIMESTAMPS = "zeros";
 
@@ -43,7 +45,7 @@ record MongoStaging(
    * and dropping the staging collection deletes them.
    */
   @Override
-  public void insertAll(TableName target, TableName staging, List<String> columns) {
+  public void append(TableName target, TableName staging, List<Column> columns) {
     CollectionInfo into = CollectionInfo.require(session, target.name());
     boolean isRetry = marker(APPENDING, staging).isPresent();
     if (!isRetry) {
@@ -64,7 +66,7 @@ record MongoStaging(
   }
 
   @Override
-  public void replace(TableName target, TableName staging, List<String> columns) {
+  public void replace(TableName target, TableName staging, List<Column> columns) {
     output(CollectionInfo.require(session, staging.name()), List.of(), target);
     if (marker(EMPTY_TIMESTAMPS, staging).isPresent()) {
       // $out has replaced timestamps of 0 with the current time. It has no option to keep them, so

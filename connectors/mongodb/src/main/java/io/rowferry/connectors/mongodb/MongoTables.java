@@ -1,6 +1,7 @@
 package io.rowferry.connectors.mongodb;
 
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.RowDeletion;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.bson.BsonString;
  * second, so it cannot affect a newer collection with the same name.
  */
 record MongoTables(MongoClientSession session, Runnable guard, MongoStaging staging)
-    implements SinkTables {
+    implements SinkTables, RowDeletion {
   @Override
   public Optional<String> id(TableName table) {
     return CollectionInfo.find(session, table.name())

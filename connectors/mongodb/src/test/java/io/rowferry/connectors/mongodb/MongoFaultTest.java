@@ -14,6 +14,7 @@ import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
@@ -192,7 +193,7 @@ class MongoFaultTest {
       retry.records().put(prepared, "done");
       retry.commit();
 
-      assertThatThrownBy(() -> late.tables().truncate(List.of(new TableName("", "c"))))
+      assertThatThrownBy(() -> late.get(SinkTables.class).truncate(List.of(new TableName("", "c"))))
           .isInstanceOf(StoreException.class);
     }
     assertThat(sink.all("c")).hasSize(1);

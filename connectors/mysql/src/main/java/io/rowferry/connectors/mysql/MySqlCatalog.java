@@ -10,7 +10,6 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
-import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -71,11 +69,6 @@ final class MySqlCatalog implements Catalog {
     return primary instanceof MySqlCatalog other
         ? new MySqlReplication(connection).replicatedTables(other.connection, tables)
         : List.of();
-  }
-
-  @Override
-  public Optional<Sequences> sequences() {
-    return Optional.of(new MySqlSequences(connection));
   }
 
   @Override

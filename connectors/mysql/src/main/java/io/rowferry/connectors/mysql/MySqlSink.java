@@ -1,5 +1,6 @@
 package io.rowferry.connectors.mysql;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -8,17 +9,17 @@ import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.ShadowTables;
-import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 final class MySqlSink extends SqlSinkSession {
@@ -45,6 +46,13 @@ final class MySqlSink extends SqlSinkSession {
   }
 
   @Override
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(Sequences.class, () -> new MySqlSequences(connection))
+        .with(ShadowTables.class, () -> new MySqlShadowTables(connection, tables));
+  }
+
+  @Override
   public Catalog catalog() {
     return new MySqlCatalog(connection);
   }
@@ -60,8 +68,8 @@ final class MySqlSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<RowEditor> edits() {
-    return Optional.of(new MySqlRowEditor(connection, this));
+  protected RowEditor rowEditor() {
+    return new MySqlRowEditor(connection, this);
   }
 
   @Override
@@ -70,23 +78,18 @@ final class MySqlSink extends SqlSinkSession {
   }
 
   @Override
-  public SinkTables tables() {
+  protected SqlTables tables() {
     return tables;
   }
 
   @Override
-  public Constraints constraints() {
+  protected Constraints constraints() {
     return new MySqlConstraints(connection);
   }
 
   @Override
-  public SqlStaging staging() {
+  protected SqlStaging staging() {
     return new MySqlStaging(connection, tables);
-  }
-
-  @Override
-  public Optional<ShadowTables> twins() {
-    return Optional.of(new MySqlShadowTables(connection, tables));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.mysql;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.LogPositions;
 import io.rowferry.connectors.source.OpenTransactions;
@@ -12,6 +13,7 @@ import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
@@ -21,7 +23,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 final class MySqlSource extends SqlSourceSession {
 
@@ -34,18 +35,18 @@ final class MySqlSource extends SqlSourceSession {
   }
 
   @Override
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(Sequences.class, () -> new MySqlSequences(connection))
+        .with(OpenTransactions.class, () -> new MySqlTransactions(connection))
+        .with(ReadTransactions.class, () -> new MySqlReads(this, connection))
+        .with(LogPositions.class, () -> new BinlogPositions(connection))
+        .with(ValueNormalizer.class, () -> new MariaDbValueNormalizer(connection));
+  }
+
+  @Override
   public Catalog catalog() {
     return new MySqlCatalog(connection);
-  }
-
-  @Override
-  public OpenTransactions openTransactions() {
-    return new MySqlTransactions(connection);
-  }
-
-  @Override
-  public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new MySqlReads(this, connection));
   }
 
   @Override
@@ -89,16 +90,6 @@ final class MySqlSource extends SqlSourceSession {
             || MySqlDialect.of(connection).driver().returnsAllTypesAsBytes()
         ? readExpression(column)
         : "CAST(" + readExpression(column) + " AS CHAR)";
-  }
-
-  @Override
-  public Optional<ValueNormalizer> speller() {
-    return Optional.of(new MariaDbValueNormalizer(connection));
-  }
-
-  @Override
-  public Optional<LogPositions> logMarks() {
-    return Optional.of(new BinlogPositions(connection));
   }
 
   @Override

@@ -12,7 +12,6 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
-import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSet;
@@ -127,11 +126,6 @@ final class OracleCatalog implements Catalog {
             && OracleInstance.of(connection).mayBeStandbyOf(OracleInstance.of(other.connection))
         ? tables
         : List.of();
-  }
-
-  @Override
-  public Optional<Sequences> sequences() {
-    return Optional.of(new OracleSequences(connection, this));
   }
 
   @Override

@@ -1,21 +1,22 @@
 package io.rowferry.connectors.oracle;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
-import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 final class OracleSink extends SqlSinkSession {
@@ -59,6 +60,12 @@ final class OracleSink extends SqlSinkSession {
   }
 
   @Override
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(Sequences.class, () -> new OracleSequences(connection, catalog));
+  }
+
+  @Override
   public Catalog catalog() {
     return catalog;
   }
@@ -74,8 +81,8 @@ final class OracleSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<RowEditor> edits() {
-    return Optional.of(new OracleRowEditor(connection, this, catalog));
+  protected RowEditor rowEditor() {
+    return new OracleRowEditor(connection, this, catalog);
   }
 
   @Override
@@ -84,17 +91,17 @@ final class OracleSink extends SqlSinkSession {
   }
 
   @Override
-  public SinkTables tables() {
+  protected SqlTables tables() {
     return tables;
   }
 
   @Override
-  public Constraints constraints() {
+  protected Constraints constraints() {
     return new OracleConstraints(connection, catalog);
   }
 
   @Override
-  public SqlStaging staging() {
+  protected SqlStaging staging() {
     return new OracleStaging(connection, tables, catalog);
   }
 

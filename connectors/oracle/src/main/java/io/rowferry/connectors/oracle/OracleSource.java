@@ -2,6 +2,7 @@ package io.rowferry.connectors.oracle;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
@@ -15,6 +16,7 @@ import io.rowferry.connectors.sql.SerializableReads;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
@@ -53,23 +55,25 @@ final class OracleSource extends SqlSourceSession {
   }
 
   @Override
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(
+            Sequences.class,
+            () -> new OracleSequences(connection, new OracleCatalog(connection, types)))
+        .withOptional(
+            Snapshots.class,
+            () -> snapshots.areAllowed() ? Optional.of(snapshots) : Optional.empty())
+        .with(ReadTransactions.class, () -> new SerializableReads(connection));
+  }
+
+  @Override
   public OracleCatalog catalog() {
     return new OracleCatalog(connection, types);
   }
 
   @Override
-  public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new SerializableReads(connection));
-  }
-
-  @Override
   public Splitter splitter() {
     return new OracleSplitter(this);
-  }
-
-  @Override
-  public Optional<Snapshots> snapshots() {
-    return snapshots.areAllowed() ? Optional.of(snapshots) : Optional.empty();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.rowferry.connectors.oracle;
 
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SqlText;
 import io.rowferry.connectors.sql.SqlSplitter;
 import io.rowferry.connectors.table.Column;
@@ -112,7 +113,7 @@ final class OracleSplitter extends SqlSplitter {
                 "SELECT row_movement FROM all_tables WHERE owner = ? AND table_name = ? AND iot_type IS NULL",
                 selection.table().schema(),
                 selection.table().name())
-            .filter(movement -> movement.equals("DISABLED") || session.snapshots().isPresent())
+            .filter(movement -> movement.equals("DISABLED") || session.has(Snapshots.class))
             .isPresent();
     if (!rowIdsStable) {
       return Optional.empty();

@@ -9,6 +9,7 @@ import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.UserSql;
 import io.rowferry.servers.Database;
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
@@ -182,17 +183,17 @@ abstract class OracleRulesContract {
         SinkSession retry = store.session()) {
       frozen.records().create();
       frozen.locks().enter("run", "step");
-      frozen.executeForUser("INSERT INTO t VALUES (1);");
-      frozen.executeForUser("-- the user's own\nCREATE TABLE made(v NUMBER);");
+      frozen.get(UserSql.class).executeForUser("INSERT INTO t VALUES (1);");
+      frozen.get(UserSql.class).executeForUser("-- the user's own\nCREATE TABLE made(v NUMBER);");
       retry.locks().enter("run", "step");
-      retry.executeForUser("INSERT INTO t VALUES (2)");
+      retry.get(UserSql.class).executeForUser("INSERT INTO t VALUES (2)");
       retry.commit();
 
       assertThatThrownBy(frozen::commit)
           .isInstanceOfSatisfying(
               StoreException.class,
               lost -> assertThat(lost.kind()).isEqualTo(StoreException.Kind.TRANSIENT));
-      retry.executeForUser("INSERT INTO t VALUES (3)");
+      retry.get(UserSql.class).executeForUser("INSERT INTO t VALUES (3)");
     }
 
     assertThat(db.all("t")).as("closing commits nothing either").containsExactly("2");

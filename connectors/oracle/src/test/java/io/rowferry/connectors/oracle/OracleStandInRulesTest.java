@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.rowferry.connectors.Store;
+import io.rowferry.connectors.sink.DdlExecutor;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
@@ -68,7 +69,7 @@ class OracleStandInRulesTest extends OracleRulesContract {
         SinkSession retry = store.session()) {
       first.records().create();
       first.locks().enter("run", "step");
-      first.execute("CREATE TABLE made(v NUMBER)");
+      first.get(DdlExecutor.class).execute("CREATE TABLE made(v NUMBER)");
       CompletableFuture<?> entered =
           CompletableFuture.runAsync(
               () -> retry.locks().enter("run", "step"), task -> new Thread(task).start());

@@ -10,7 +10,6 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
-import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.table.TypeStructure;
@@ -121,11 +120,6 @@ final class PostgresCatalog implements Catalog {
     return primary instanceof PostgresCatalog other
         ? new PostgresReplication(connection, other.connection).replicatedTables(tables)
         : List.of();
-  }
-
-  @Override
-  public Optional<Sequences> sequences() {
-    return Optional.of(new PostgresSequences(connection));
   }
 
   @Override

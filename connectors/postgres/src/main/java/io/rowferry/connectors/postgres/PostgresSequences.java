@@ -2,6 +2,7 @@ package io.rowferry.connectors.postgres;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.rowferry.connectors.sink.SequenceCreation;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Sequence;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-final class PostgresSequences implements Sequences {
+final class PostgresSequences implements Sequences, SequenceCreation {
   /**
    * A query template. Its arguments are the expression for the result's key, and the joins and
    * conditions.

@@ -1,26 +1,30 @@
 package io.rowferry.connectors.postgres;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
+import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.SequenceCreation;
 import io.rowferry.connectors.sink.ShadowTables;
-import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.WireWriter;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +51,15 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(Sequences.class, () -> new PostgresSequences(connection))
+        .with(ShadowTables.class, () -> new PostgresShadowTables(connection))
+        .with(SequenceCreation.class, () -> new PostgresSequences(connection))
+        .with(WireWriter.class, () -> this::loadWire);
+  }
+
+  @Override
   public Catalog catalog() {
     return new PostgresCatalog(connection);
   }
@@ -62,8 +75,8 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<RowEditor> edits() {
-    return Optional.of(new PostgresRowEditor(connection, this));
+  protected RowEditor rowEditor() {
+    return new PostgresRowEditor(connection, this);
   }
 
   @Override
@@ -72,23 +85,18 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
-  public SinkTables tables() {
+  protected SqlTables tables() {
     return tables;
   }
 
   @Override
-  public Constraints constraints() {
+  protected Constraints constraints() {
     return constraints;
   }
 
   @Override
-  public SqlStaging staging() {
+  protected SqlStaging staging() {
     return new PostgresStaging(connection, tables);
-  }
-
-  @Override
-  public Optional<ShadowTables> twins() {
-    return Optional.of(new PostgresShadowTables(connection));
   }
 
   @Override
@@ -114,15 +122,6 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<WireWriter> wire() {
-    return Optional.of(
-        (table, columns, rows) -> {
-          long kept = copy(table, columns, " (FORMAT binary)", rows::next);
-          return requireAllRows(rows.rows(), kept);
-        });
-  }
-
-  @Override
   public void commitLazily() {
     connection.execute("SET LOCAL synchronous_commit = off");
     commit();
@@ -136,6 +135,11 @@ final class PostgresSink extends SqlSinkSession {
               + " session_replication_role = "
               + (enforced ? "origin" : "replica"));
     }
+  }
+
+  private long loadWire(TableName table, List<Column> columns, WireStream rows) {
+    long kept = copy(table, columns, " (FORMAT binary)", rows::next);
+    return requireAllRows(rows.rows(), kept);
   }
 
   private long copy(

@@ -2,6 +2,7 @@ package io.rowferry.connectors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
@@ -10,10 +11,12 @@ import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.Splitter;
 import io.rowferry.connectors.source.ValueNormalizer;
+import io.rowferry.connectors.source.WireReader;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSetMetaData;
@@ -53,14 +56,23 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
   }
 
   @Override
-  public Catalog catalog() {
-    return catalog;
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(Sequences.class, () -> new PostgresSequences(connection))
+        .with(
+            OpenTransactions.class,
+            () ->
+                new PostgresTransactions(
+                    connection,
+                    selection -> explain("SELECT 1 FROM " + rows(selection, ChunkPlan.EVERYTHING))))
+        .with(Snapshots.class, () -> this)
+        .with(WireReader.class, () -> new PostgresWire(this))
+        .with(ValueNormalizer.class, () -> new PostgresValueNormalizer(connection));
   }
 
   @Override
-  public OpenTransactions openTransactions() {
-    return new PostgresTransactions(
-        connection, selection -> explain("SELECT 1 FROM " + rows(selection, ChunkPlan.EVERYTHING)));
+  public Catalog catalog() {
+    return catalog;
   }
 
   @Override
@@ -74,23 +86,8 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
         copy(select(selection, chunk, this::readExpression), ""), selection.columns(), batchRows);
   }
 
-  @Override
-  public Optional<WireReader> wire() {
-    return Optional.of(new PostgresWire(this));
-  }
-
   String selectAsIs(Selection selection, String chunk) {
     return select(selection, chunk, column -> dialect.quote(column.name()));
-  }
-
-  @Override
-  public Optional<ValueNormalizer> speller() {
-    return Optional.of(new PostgresValueNormalizer(connection));
-  }
-
-  @Override
-  public Optional<Snapshots> snapshots() {
-    return Optional.of(this);
   }
 
   @Override

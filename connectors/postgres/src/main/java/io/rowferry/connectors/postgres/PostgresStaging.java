@@ -71,7 +71,7 @@ final class PostgresStaging extends SqlStaging {
    * error.
    */
   @Override
-  public void insertAll(TableName target, TableName staging, List<String> columns) {
+  protected void insertAll(TableName target, TableName staging, List<String> columns) {
     long kept = connection.execute(insertFrom(target, staging, columns));
     if (hasEnabledTriggers(target) && kept != tables.count(staging)) {
       throw discarded();

@@ -4,13 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.source.Selection;
-import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.WireReader;
+import io.rowferry.connectors.source.WireRows;
 import io.rowferry.connectors.table.Column;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Reads rows with binary COPY, and computes checksums of the same binary format on the server. */
-record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
+record PostgresWire(PostgresSource source) implements WireReader {
   /**
    * OFFSET 0 stops the planner from inlining the subquery, which would compute each row's bytes
    * once for every use.
@@ -27,7 +28,7 @@ record PostgresWire(PostgresSource source) implements SourceSession.WireReader {
   }
 
   @Override
-  public void digest(Selection selection, String chunk, SourceSession.WireRows rows) {
+  public void digest(Selection selection, String chunk, WireRows rows) {
     List<Column> columns = selection.columns();
     List<String> names = IntStream.range(0, columns.size()).mapToObj(index -> "c" + index).toList();
 

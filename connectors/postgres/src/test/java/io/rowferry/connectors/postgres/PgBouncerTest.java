@@ -8,6 +8,7 @@ import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.DdlExecutor;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.TestServers;
@@ -117,11 +118,11 @@ class PgBouncerTest {
       frozen.commit();
       statement.execute("INSERT INTO t VALUES (1)");
       frozen.locks().enter("run", "step");
-      frozen.execute("INSERT INTO t VALUES (2)");
+      frozen.get(DdlExecutor.class).execute("INSERT INTO t VALUES (2)");
 
       retry.locks().enter("run", "step");
       retry.locks().evict("run");
-      retry.execute("INSERT INTO t VALUES (2), (3)");
+      retry.get(DdlExecutor.class).execute("INSERT INTO t VALUES (2), (3)");
       retry.commit();
 
       assertThatThrownBy(frozen::commit).isInstanceOf(StoreException.class);

@@ -1,14 +1,23 @@
 package io.rowferry.connectors.sql;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.sink.Ability;
+import io.rowferry.connectors.sink.Constraints;
+import io.rowferry.connectors.sink.DdlExecutor;
+import io.rowferry.connectors.sink.DirectWrites;
 import io.rowferry.connectors.sink.Merging;
+import io.rowferry.connectors.sink.RowDeletion;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SinkSession;
-import java.util.EnumSet;
-import java.util.Set;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.Staging;
+import io.rowferry.connectors.sink.Transactions;
+import io.rowferry.connectors.sink.UserSql;
 
 /** Base class for sessions that write to a SQL database. */
-public abstract class SqlSinkSession implements SinkSession {
+public abstract class SqlSinkSession
+    implements SinkSession, DirectWrites, Transactions, Savepoints, DdlExecutor, UserSql {
   protected final SqlConnection connection;
   protected final SqlDialect dialect;
 
@@ -24,17 +33,28 @@ public abstract class SqlSinkSession implements SinkSession {
   /** Switches triggers and foreign key checks on or off for this session. */
   protected abstract void setEnforcement(boolean enforced);
 
-  @Override
-  public Set<Ability> abilities() {
-    return EnumSet.allOf(Ability.class);
-  }
+  protected abstract SqlTables tables();
+
+  protected abstract SqlStaging staging();
+
+  protected abstract Constraints constraints();
+
+  protected abstract RowEditor rowEditor();
 
   @Override
-  public abstract SqlStaging staging();
-
-  @Override
-  public Merging merging() {
-    return staging();
+  public Capabilities capabilities() {
+    return Capabilities.NONE
+        .with(DirectWrites.class, () -> this)
+        .with(Transactions.class, () -> this)
+        .with(Savepoints.class, () -> this)
+        .with(DdlExecutor.class, () -> this)
+        .with(UserSql.class, () -> this)
+        .with(SinkTables.class, this::tables)
+        .with(RowDeletion.class, this::tables)
+        .with(Staging.class, this::staging)
+        .with(Merging.class, this::staging)
+        .with(Constraints.class, this::constraints)
+        .with(RowEditor.class, this::rowEditor);
   }
 
   @Override

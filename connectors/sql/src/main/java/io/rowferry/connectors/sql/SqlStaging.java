@@ -114,13 +114,11 @@ public abstract class SqlStaging implements Staging, Merging {
   }
 
   @Override
-  public void replace(TableName target, TableName staging, List<String> columns) {
-    tables.deleteRows(target);
-    insertAll(target, staging, columns);
+  public final void append(TableName target, TableName staging, List<Column> columns) {
+    insertAll(target, staging, Column.names(columns));
   }
 
-  @Override
-  public void insertAll(TableName target, TableName staging, List<String> columns) {
+  protected void insertAll(TableName target, TableName staging, List<String> columns) {
     connection.execute(insertFrom(target, staging, columns));
   }
 

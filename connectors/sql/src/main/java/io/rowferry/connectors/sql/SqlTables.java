@@ -2,12 +2,13 @@ package io.rowferry.connectors.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rowferry.connectors.sink.RowDeletion;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.Map;
 
 /** Runs statements that act on a whole table, in standard SQL. */
-public abstract class SqlTables implements SinkTables {
+public abstract class SqlTables implements SinkTables, RowDeletion {
   protected final SqlConnection connection;
   protected final SqlDialect dialect;
 

@@ -8,14 +8,12 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
-import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 final class SqliteCatalog implements Catalog {
@@ -48,11 +46,6 @@ final class SqliteCatalog implements Catalog {
   @Override
   public boolean isCaseSensitive() {
     return false;
-  }
-
-  @Override
-  public Optional<Sequences> sequences() {
-    return Optional.of(new SqliteSequences(connection));
   }
 
   @Override

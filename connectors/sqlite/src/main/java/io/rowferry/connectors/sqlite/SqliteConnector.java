@@ -1,6 +1,8 @@
 package io.rowferry.connectors.sqlite;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.LocalPathUrls;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.sink.SinkSession;
@@ -10,6 +12,12 @@ import java.util.List;
 
 /** The connector for SQLite files. */
 public final class SqliteConnector implements Connector {
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.NONE.with(
+        LocalPathUrls.class, () -> () -> List.of("jdbc:sqlite:", "jdbc:sqlite:file:"));
+  }
+
   @Override
   public List<String> urlPrefixes() {
     return List.of("jdbc:sqlite:");

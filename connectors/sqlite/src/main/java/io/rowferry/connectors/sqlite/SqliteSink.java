@@ -1,5 +1,6 @@
 package io.rowferry.connectors.sqlite;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -7,21 +8,21 @@ import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
-import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 final class SqliteSink extends SqlSinkSession implements StepLocks {
@@ -39,6 +40,11 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   SqliteSink(SqlConnection connection) {
     super(connection);
     tables = new SqliteTables(connection);
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return super.capabilities().with(Sequences.class, () -> new SqliteSequences(connection));
   }
 
   @Override
@@ -83,8 +89,8 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   public void evict(String runId) {}
 
   @Override
-  public Optional<RowEditor> edits() {
-    return Optional.of(new SqliteRowEditor(connection, this));
+  protected RowEditor rowEditor() {
+    return new SqliteRowEditor(connection, this);
   }
 
   @Override
@@ -93,17 +99,17 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
   }
 
   @Override
-  public SinkTables tables() {
+  protected SqlTables tables() {
     return tables;
   }
 
   @Override
-  public Constraints constraints() {
+  protected Constraints constraints() {
     return new SqliteConstraints(connection);
   }
 
   @Override
-  public SqlStaging staging() {
+  protected SqlStaging staging() {
     return new SqliteStaging(connection, tables);
   }
 

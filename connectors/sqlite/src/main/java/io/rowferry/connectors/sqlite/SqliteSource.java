@@ -1,5 +1,6 @@
 package io.rowferry.connectors.sqlite;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.ReadTransactions;
@@ -11,6 +12,7 @@ import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,19 +26,16 @@ final class SqliteSource extends SqlSourceSession {
   }
 
   @Override
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(Sequences.class, () -> new SqliteSequences(connection))
+        .with(OpenTransactions.class, () -> OpenTransactions.NONE)
+        .with(ReadTransactions.class, () -> new SqliteReads(connection));
+  }
+
+  @Override
   public Catalog catalog() {
     return new SqliteCatalog(connection);
-  }
-
-  /** SQLite has one writer at a time. */
-  @Override
-  public OpenTransactions openTransactions() {
-    return OpenTransactions.NONE;
-  }
-
-  @Override
-  public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new SqliteReads(connection));
   }
 
   @Override

@@ -7,7 +7,6 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.table.Index;
 import io.rowferry.connectors.table.NativeParts;
-import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
@@ -53,11 +52,6 @@ final class SqlServerCatalog implements Catalog {
   @Override
   public boolean isCaseSensitive() {
     return connection.number("SELECT CASE WHEN N'a' = N'A' THEN 0 ELSE 1 END") == 1;
-  }
-
-  @Override
-  public Optional<Sequences> sequences() {
-    return Optional.of(new SqlServerSequences(connection));
   }
 
   @Override

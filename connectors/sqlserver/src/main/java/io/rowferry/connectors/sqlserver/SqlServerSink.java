@@ -2,22 +2,23 @@ package io.rowferry.connectors.sqlserver;
 
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
-import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
+import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
-import java.util.Optional;
 
 final class SqlServerSink extends SqlSinkSession {
   private final SqlServerSessions sessions;
@@ -31,6 +32,11 @@ final class SqlServerSink extends SqlSinkSession {
     locks = new SqlServerLocks(connection, sessions);
     savepoints = new SqlServerSavepoints(connection);
     tables = new SqlServerTables(connection, savepoints);
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return super.capabilities().with(Sequences.class, () -> new SqlServerSequences(connection));
   }
 
   @Override
@@ -49,8 +55,8 @@ final class SqlServerSink extends SqlSinkSession {
   }
 
   @Override
-  public Optional<RowEditor> edits() {
-    return Optional.of(new SqlServerRowEditor(connection, this));
+  protected RowEditor rowEditor() {
+    return new SqlServerRowEditor(connection, this);
   }
 
   @Override
@@ -59,17 +65,17 @@ final class SqlServerSink extends SqlSinkSession {
   }
 
   @Override
-  public SinkTables tables() {
+  protected SqlTables tables() {
     return tables;
   }
 
   @Override
-  public Constraints constraints() {
+  protected Constraints constraints() {
     return new SqlServerConstraints(connection, savepoints);
   }
 
   @Override
-  public SqlStaging staging() {
+  protected SqlStaging staging() {
     return new SqlServerStaging(connection, tables);
   }
 

@@ -2,6 +2,7 @@ package io.rowferry.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.source.ChunkPlan;
@@ -14,6 +15,7 @@ import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Sequences;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
@@ -33,6 +35,13 @@ final class SqlServerSource extends SqlSourceSession {
 
   SqlServerSource(SqlConnection connection) {
     super(connection);
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return super.capabilities()
+        .with(Sequences.class, () -> new SqlServerSequences(connection))
+        .with(ReadTransactions.class, () -> new SqlServerReads(connection));
   }
 
   @Override
@@ -81,11 +90,6 @@ final class SqlServerSource extends SqlSourceSession {
         .text(
             "SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND (snapshot_isolation_state = 1 OR is_read_committed_snapshot_on = 1)")
         .isPresent();
-  }
-
-  @Override
-  public Optional<ReadTransactions> readTransactions() {
-    return Optional.of(new SqlServerReads(connection));
   }
 
   @Override

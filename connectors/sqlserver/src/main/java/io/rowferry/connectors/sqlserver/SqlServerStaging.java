@@ -39,7 +39,7 @@ final class SqlServerStaging extends SqlStaging {
   }
 
   @Override
-  public void insertAll(TableName target, TableName staging, List<String> columns) {
+  protected void insertAll(TableName target, TableName staging, List<String> columns) {
     withIdentityInsert(
         identity(target, columns), target, () -> super.insertAll(target, staging, columns));
   }

@@ -2,12 +2,13 @@ package io.rowferry.connectors.file.s3;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.journal.JournalLedgerStorage;
-import io.rowferry.connectors.sink.Ability;
 import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.DirectWrites;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.StepLocks;
@@ -24,7 +25,7 @@ import java.util.Set;
  * A sink that writes each row as one S3 object. A chunk is recorded in the ledger after all its
  * objects have been written. A retried chunk writes them again.
  */
-final class RowObjectSink implements SinkSession, Catalog {
+final class RowObjectSink implements SinkSession, DirectWrites, Catalog {
   private static final int MAX_CONCURRENT_REQUESTS = 8;
   private static final int MAX_BYTES_IN_FLIGHT = 8 << 20;
   private static final Set<String> INVALID_SEGMENTS =
@@ -42,8 +43,8 @@ final class RowObjectSink implements SinkSession, Catalog {
   }
 
   @Override
-  public Set<Ability> abilities() {
-    return Set.of(Ability.IN_PLACE);
+  public Capabilities capabilities() {
+    return Capabilities.NONE.with(DirectWrites.class, () -> this);
   }
 
   @Override
