@@ -3,6 +3,7 @@ package io.rowferry.cdc;
 import io.rowferry.activities.step.StorePools;
 import io.rowferry.activities.temporal.ActivityAttempts;
 import io.rowferry.cdc.kafka.KafkaCluster;
+import io.rowferry.cdc.kafka.KafkaTransport;
 import io.rowferry.workflows.secret.Secrets;
 import io.temporal.client.WorkflowClient;
 import java.util.Map;
@@ -38,8 +39,8 @@ public class CdcApplication {
       StorePools stores, Settings settings, StreamMeters meters, WorkflowClient client) {
     return new StreamActivities(
         stores,
-        new KafkaCluster(settings.kafka()),
-        new ActivityAttempts(passage -> {}),
+        new KafkaTransport(new KafkaCluster(settings.kafka())),
+        new ActivityAttempts(trace -> {}),
         meters,
         client);
   }

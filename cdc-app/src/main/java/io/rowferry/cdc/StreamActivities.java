@@ -6,15 +6,17 @@ import static java.util.Objects.requireNonNullElse;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.step.StorePools;
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.activities.stream.SupersededException;
+import io.rowferry.activities.stream.direct.DirectTransport;
+import io.rowferry.activities.stream.lifecycle.Preflight;
+import io.rowferry.activities.stream.lifecycle.StreamCommands;
+import io.rowferry.activities.stream.lifecycle.StreamRunner;
+import io.rowferry.activities.stream.lifecycle.TableLoader;
+import io.rowferry.activities.stream.lifecycle.Transport;
 import io.rowferry.activities.temporal.ActivityAttempts;
-import io.rowferry.cdc.kafka.KafkaCluster;
-import io.rowferry.cdc.kafka.Superseded;
-import io.rowferry.cdc.log.StreamContext;
-import io.rowferry.cdc.stream.Preflight;
-import io.rowferry.cdc.stream.StreamCommands;
-import io.rowferry.cdc.stream.StreamRunner;
-import io.rowferry.cdc.stream.TableLoader;
-import io.rowferry.cdc.watch.StreamMonitor;
+import io.rowferry.cdc.kafka.KafkaTransport;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.workflows.stream.DeadLetters;
 import io.rowferry.workflows.stream.StreamCheck;
@@ -36,7 +38,7 @@ import org.slf4j.LoggerFactory;
 /** The steps of streams, as activities. */
 record StreamActivities(
     StorePools stores,
-    KafkaCluster kafka,
+    KafkaTransport kafka,
     ActivityAttempts attempts,
     StreamMeters meters,
     WorkflowClient client)
@@ -54,27 +56,27 @@ record StreamActivities(
                     .setWorkflowId(step.getWorkflowId())
                     .setRunId(step.getWorkflowRunId())
                     .build()));
-    StreamMonitor gauges = new StreamMonitor(stream.replica() != null);
+    StreamMonitor monitor = new StreamMonitor(stream.replica() != null);
     Activity.getExecutionContext()
         .getHeartbeatDetails(StreamProgress.class)
         .map(StreamProgress::tables)
         .filter(tables -> tables > 0)
-        .ifPresent(gauges::capturing);
+        .ifPresent(monitor::capturing);
     if (stream.replica() == null && resumes(step)) {
-      gauges.resuming();
+      monitor.resuming();
     }
     log.info("Stream {} runs here: {}", stream.name(), stream.title());
-    Runnable unregister = meters.register(stream.name(), gauges);
+    Runnable unregister = meters.register(stream.name(), monitor);
     try {
       attempts.reporting(
-          attempt -> gauges.pulse(),
+          attempt -> monitor.progress(),
           attempt ->
               translating(
                   stream,
                   attempt,
-                  errands -> {
-                    new StreamRunner(errands.topics(), loader, gauges, step.getWorkflowRunId())
-                        .follow(errands.site());
+                  commands -> {
+                    new StreamRunner(commands.transport(), loader, monitor, step.getWorkflowRunId())
+                        .follow(commands.context());
                     return true;
                   }));
     } finally {
@@ -85,40 +87,41 @@ record StreamActivities(
 
   @Override
   public StreamCheck check(StreamSpec stream, boolean isNew, @Nullable List<StreamSpec> others) {
-    return errand(
+    return command(
         stream,
-        errands ->
-            new Preflight(errands.site()).all(kafka, isNew, requireNonNullElse(others, List.of())));
+        commands ->
+            new Preflight(commands.context())
+                .all(commands.transport(), isNew, requireNonNullElse(others, List.of())));
   }
 
   @Override
   public void forgetTables(StreamSpec stream, List<String> tables) {
-    errand(
+    command(
         stream,
-        errands -> {
-          errands.forgetTables(tables);
+        commands -> {
+          commands.forgetTables(tables);
           return true;
         });
   }
 
   @Override
   public void forgetStream(StreamSpec stream, boolean startsOver) {
-    errand(
+    command(
         stream,
-        errands -> {
-          errands.forgetStream(startsOver);
+        commands -> {
+          commands.forgetStream(startsOver);
           return true;
         });
   }
 
   @Override
   public DeadLetters deadLetters(StreamSpec stream, boolean replay) {
-    return errand(stream, errands -> errands.deadLetters(replay));
+    return command(stream, commands -> commands.deadLetters(replay));
   }
 
   @Override
-  public CaughtUp catchUp(StreamSpec stream, long patienceSeconds) {
-    return errand(stream, errands -> errands.catchUp(Duration.ofSeconds(patienceSeconds)));
+  public CaughtUp catchUp(StreamSpec stream, long waitSeconds) {
+    return command(stream, commands -> commands.catchUp(Duration.ofSeconds(waitSeconds)));
   }
 
   /** Asks Temporal, because Kafka knows nothing of a stream whose topics were deleted. */
@@ -130,19 +133,24 @@ record StreamActivities(
             .getMemo(StreamWorkflow.RESUMES, Boolean.class));
   }
 
-  private <T> T errand(StreamSpec stream, Function<StreamCommands, T> work) {
+  private <T> T command(StreamSpec stream, Function<StreamCommands, T> work) {
     return attempts.run(attempt -> translating(stream, attempt, work));
   }
 
   /** Temporal gives a superseded reader another turn only if it has no successor after all. */
   private <T> T translating(StreamSpec stream, Attempt attempt, Function<StreamCommands, T> work) {
+    Transport transport =
+        switch (stream.transport()) {
+          case KAFKA -> kafka;
+          case DIRECT -> new DirectTransport();
+        };
     return StepFailures.translating(
         attempt,
         () -> {
           try {
             return work.apply(
-                new StreamCommands(new StreamContext(stream, stores, attempt), kafka));
-          } catch (Superseded e) {
+                new StreamCommands(new StreamContext(stream, stores, attempt), transport));
+          } catch (SupersededException e) {
             throw StoreException.retryable(String.valueOf(e.getMessage()));
           } catch (StoreException e) {
             throw new StoreException(

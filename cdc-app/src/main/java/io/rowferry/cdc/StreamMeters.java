@@ -7,7 +7,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.rowferry.cdc.watch.StreamMonitor;
+import io.rowferry.activities.stream.StreamMonitor;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
@@ -17,16 +17,16 @@ import org.springframework.stereotype.Component;
 @Component
 record StreamMeters(MeterRegistry registry) {
   /** Gives what takes the stream's meters away again. */
-  Runnable register(String stream, StreamMonitor gauges) {
+  Runnable register(String stream, StreamMonitor monitor) {
     Tags tags = Tags.of("stream", stream);
     List<Meter> meters =
         List.of(
             FunctionCounter.builder(
-                    "rowferry.cdc.published", gauges.published, LongAdder::doubleValue)
+                    "rowferry.cdc.published", monitor.published, LongAdder::doubleValue)
                 .description("Changes put into Kafka")
                 .tags(tags)
                 .register(registry),
-            FunctionCounter.builder("rowferry.cdc.applied", gauges.applied, LongAdder::doubleValue)
+            FunctionCounter.builder("rowferry.cdc.applied", monitor.applied, LongAdder::doubleValue)
                 .description("Changes given to the replica")
                 .tags(tags)
                 .register(registry),
@@ -34,27 +34,27 @@ record StreamMeters(MeterRegistry registry) {
                 "lag.seconds",
                 "Age of the oldest change that has not arrived",
                 tags,
-                () -> gauges.pulse().lagMillis() / 1000.0),
+                () -> monitor.progress().lagMillis() / 1000.0),
             gauge(
                 "changes.per.second",
                 "Rate over the last five seconds",
                 tags,
-                () -> gauges.pulse().changesPerSecond()),
+                () -> monitor.progress().changesPerSecond()),
             gauge(
                 "retained.bytes",
                 "Log that the source keeps for the stream",
                 tags,
-                () -> requireNonNullElse(gauges.pulse().retainedBytes(), Double.NaN)),
+                () -> requireNonNullElse(monitor.progress().retainedBytes(), Double.NaN)),
             gauge(
                 "dead.letters",
                 "Refused changes that the replica still lacks",
                 tags,
-                () -> gauges.pulse().deadLetters()),
+                () -> monitor.progress().deadLetters()),
             gauge(
                 "waiting",
                 "Outages and refusals that are being waited out",
                 tags,
-                () -> gauges.pulse().waitingFor().size()));
+                () -> monitor.progress().waitingFor().size()));
     return () -> meters.forEach(registry::remove);
   }
 

@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -10,6 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The order and the company in which changes reach a replica. */
+@OnTransports(DIRECT)
 class ApplierTest {
   @ParameterizedTest
   @CsvSource({"POSTGRES,POSTGRES", "MYSQL,MYSQL"})
@@ -52,6 +55,7 @@ class ApplierTest {
   }
 
   @Test
+  @OnTransports({KAFKA, DIRECT})
   void tablesWithoutAKeyTakeNoRowTwiceWhenTheLanesAreDealtAnew() throws Exception {
     List<String> tables = List.of("a", "b", "c", "d");
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
@@ -79,6 +83,7 @@ class ApplierTest {
   }
 
   @Test
+  @OnTransports(KAFKA)
   void aPartitionedTableIsFollowedAsOneAndACutoverMovesItsSequence() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
@@ -93,13 +98,16 @@ class ApplierTest {
 
       assertThat(rig.replicated("INSERT INTO \"Odd, Name\" (\"a b\") VALUES (1) RETURNING id"))
           .containsExactly("4");
-      assertThat(rig.topic("public.Odd__Name")).hasSize(6);
+      if (rig.usesKafka()) {
+        assertThat(rig.topic("public.Odd__Name")).hasSize(6);
+      }
     }
   }
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void aStreamWithNoReplicaCanPublishTheRowsThatAreThere(SourceServer source) throws Exception {
     try (StreamFixture rig = new StreamFixture(source, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)");

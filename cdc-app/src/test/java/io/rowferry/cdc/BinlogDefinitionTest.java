@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Tag;
@@ -9,9 +11,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Labels, partitions and column names of MySQL and MariaDB, which are not in the logged rows. */
+@OnTransports(DIRECT)
 class BinlogDefinitionTest {
   @ParameterizedTest
   @CsvSource({"MYSQL,POSTGRES", "MARIADB,MYSQL"})
+  @OnTransports(KAFKA)
   void labelsOutsideTheBasicPlaneArriveWhole(SourceServer source, SourceServer replica)
       throws Exception {
     try (StreamFixture rig = new StreamFixture(source, replica)) {
@@ -26,14 +30,17 @@ class BinlogDefinitionTest {
       assertThat(rig.replicated("SELECT * FROM t ORDER BY id"))
           .containsExactly(
               "0|ok👍|c👎", "1|ok👍|a👍,c👎", "2|no👎|b", "3|why?|", "4|it's\na\\b|NULL");
-      assertThat(rig.topic(rig.source.name() + ".t").get(0).at("/payload/after").toString())
-          .isEqualTo("{\"id\":1,\"e\":\"ok👍\",\"s\":\"a👍,c👎\"}");
+      if (rig.usesKafka()) {
+        assertThat(rig.topic(rig.source.name() + ".t").get(0).at("/payload/after").toString())
+            .isEqualTo("{\"id\":1,\"e\":\"ok👍\",\"s\":\"a👍,c👎\"}");
+      }
     }
   }
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
   @Tag("long")
+  @OnTransports(KAFKA)
   void labelsThatAreAddedOrMovedAreFollowed(SourceServer replica) throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, replica)) {
       rig.source.execute(
@@ -55,9 +62,11 @@ class BinlogDefinitionTest {
       rig.assertEqual();
       assertThat(rig.replicated("SELECT e FROM t ORDER BY id"))
           .containsExactly("b", "c🚢", "d", "a");
-      assertThat(rig.topic(rig.source.name() + ".t"))
-          .map(value -> value.at("/payload/after/e").asText())
-          .containsExactly("c🚢", "d", "a");
+      if (rig.usesKafka()) {
+        assertThat(rig.topic(rig.source.name() + ".t"))
+            .map(value -> value.at("/payload/after/e").asText())
+            .containsExactly("c🚢", "d", "a");
+      }
     }
   }
 
@@ -155,6 +164,7 @@ class BinlogDefinitionTest {
 
   @Test
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void aChangeWithAZeroDateIsAlsoKeptInFullBesideItsEnvelope() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY, d date)");
@@ -166,7 +176,7 @@ class BinlogDefinitionTest {
       assertThat(rig.awaitTopic("envelopes.DLT", 1))
           .map(letter -> letter.path("cause").asText())
           .containsExactly("An envelope cannot hold a date whose month or day is zero.");
-      assertThat(rig.pulse().warnings()).anyMatch(warning -> warning.contains("envelopes.DLT"));
+      assertThat(rig.progress().warnings()).anyMatch(warning -> warning.contains("envelopes.DLT"));
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.servers.Database;
@@ -21,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A stream stops where the binary log lacks the rows of a change, and nowhere else. */
+@OnTransports(DIRECT)
 class BinlogGapTest {
   private static final String STATEMENTS = "SET SESSION binlog_format = STATEMENT";
 
@@ -37,7 +40,7 @@ class BinlogGapTest {
       assertThat(rig.failure()).contains("binlog_format is not ROW", "reload");
       assertThat(rig.replicated("SELECT * FROM t ORDER BY id")).containsExactly("1|1", "2|1");
 
-      rig.errands().forgetTables(List.of("t"));
+      rig.commands().forgetTables(List.of("t"));
       rig.start();
       rig.assertEqual();
       assertThat(rig.replicated("SELECT * FROM t ORDER BY id"))
@@ -139,8 +142,10 @@ class BinlogGapTest {
       // The same positions come again, in a file of the same name.
       rig.source.execute(reset);
       insert(rig.source, 3, 3);
-      rig.errands().forgetStream(false);
-      rig.part("kafka").put("prefix", rig.name + "-again");
+      rig.commands().forgetStream(false);
+      if (rig.usesKafka()) {
+        rig.part("kafka").put("prefix", rig.name + "-again");
+      }
       rig.replica.execute("DROP TABLE t");
       rig.start();
       insert(rig.source, 4, 4);
@@ -159,6 +164,7 @@ class BinlogGapTest {
 
   @Test
   @Tag("long")
+  @OnTransports(KAFKA)
   void aStreamStartsAndResumesOnAServerThatHasNoGtidYet() throws Exception {
     try (MysqlServer server = TestServers.orSkip(() -> MysqlServer.start("gtid-mode=ON"));
         StreamFixture rig =
@@ -184,14 +190,17 @@ class BinlogGapTest {
       rig.assertEqual();
       assertThat(rig.replicated("SELECT id FROM t ORDER BY id"))
           .containsExactly("1", "2", "3", "4");
-      assertThat(rig.topic(rig.source.name() + ".t"))
-          .map(value -> value.at("/payload/after/id").asInt())
-          .containsExactly(2, 3, 4);
+      if (rig.usesKafka()) {
+        assertThat(rig.topic(rig.source.name() + ".t"))
+            .map(value -> value.at("/payload/after/id").asInt())
+            .containsExactly(2, 3, 4);
+      }
     }
   }
 
   @Test
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void aCascadeThatTheServerDoesNotLogIsRefusedAndStopsAStreamThatRuns() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MARIADB, null)) {
       rig.source.execute(

@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * A value is the same whether the first load or the binary log carried it. The servers' zone is
  * +05:45.
  */
+@OnTransports(DIRECT)
 class BinlogValuesTest {
   private static final String SHARED =
       """
@@ -85,7 +88,7 @@ class BinlogValuesTest {
 
   @ParameterizedTest
   @CsvSource({"MYSQL,MYSQL", "MYSQL,POSTGRES", "MARIADB,MARIADB"})
-  void f46EveryTypeIsTheSameFromTheLoadAndFromTheLog(SourceServer source, SourceServer replica)
+  void everyTypeIsTheSameFromTheLoadAndFromTheLog(SourceServer source, SourceServer replica)
       throws Exception {
     Map<String, String> values = new LinkedHashMap<>();
     // MySQL's own JSON would turn the decimal into a double, so a load refuses it.
@@ -134,7 +137,8 @@ class BinlogValuesTest {
   }
 
   @Test
-  void f41AnExplicitNullIsNotTheDefaultAndDoublesAreSpeltAsTheServerDoes() throws Exception {
+  @OnTransports(KAFKA)
+  void anExplicitNullIsNotTheDefaultAndDoublesAreSpeltAsTheServerDoes() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, s varchar(9) DEFAULT 'dflt')",
@@ -158,8 +162,10 @@ class BinlogValuesTest {
       assertThat(rig.replicated("SELECT j FROM d ORDER BY id"))
           .isEqualTo(StreamFixture.rows(rig.source, "SELECT j FROM d ORDER BY id"));
       assertThat(rig.replicated("SELECT * FROM t")).containsExactly("1|NULL");
-      assertThat(rig.topic(rig.source.name() + ".t").get(0).at("/payload/after").toString())
-          .isEqualTo("{\"id\":1,\"s\":null}");
+      if (rig.usesKafka()) {
+        assertThat(rig.topic(rig.source.name() + ".t").get(0).at("/payload/after").toString())
+            .isEqualTo("{\"id\":1,\"s\":null}");
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Tag;
@@ -8,6 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A renamed column is renamed in the replica, with its values and its indexes. */
+@OnTransports(DIRECT)
 class ColumnRenameTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL", "SQLITE"})

@@ -1,5 +1,6 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.workflows.stream.StreamSteps;
@@ -7,6 +8,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** After a cutover, the replica takes the application's inserts and repeats no number. */
+@OnTransports(DIRECT)
 class CutoverTest {
   @Test
   void sequencesTakeTheSourcesPositionOrTheHighestKey() throws Exception {

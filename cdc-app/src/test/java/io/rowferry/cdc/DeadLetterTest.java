@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.workflows.stream.DeadLetters;
@@ -9,6 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Changes that the replica refuses. */
+@OnTransports(DIRECT)
 class DeadLetterTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
@@ -36,8 +39,8 @@ class DeadLetterTest {
 
       assertThat(rig.replicated("SELECT id, n FROM t ORDER BY id"))
           .containsExactly("1|5", "2|0", "3|0", "4|0", "6|6");
-      assertThat(rig.pulse().deadLetters()).isEqualTo(6);
-      assertThat(rig.topic("ordered.DLT"))
+      assertThat(rig.progress().deadLetters()).isEqualTo(6);
+      assertThat(rig.storedDeadLetters())
           .hasSize(6)
           .anySatisfy(
               letter -> {
@@ -54,8 +57,8 @@ class DeadLetterTest {
           "UPDATE t SET n = 51 WHERE id = 5",
           "DELETE FROM loose WHERE s = 'also long'");
       rig.catchUp();
-      assertThat(rig.errands().deadLetters(true).letters())
-          .extracting(DeadLetters.Letter::row)
+      assertThat(rig.commands().deadLetters(true).letters())
+          .extracting(DeadLetters.Entry::row)
           .containsExactlyInAnyOrder("id=4", "id=5", "s=too long");
 
       rig.replica.execute(
@@ -63,11 +66,11 @@ class DeadLetterTest {
           replica == SourceServer.POSTGRES
               ? "ALTER TABLE loose ALTER s TYPE text"
               : "ALTER TABLE loose MODIFY s text");
-      assertThat(rig.errands().deadLetters(true).count()).isZero();
+      assertThat(rig.commands().deadLetters(true).count()).isZero();
       rig.assertEqual();
       assertThat(rig.replicated("SELECT id, n, length(body) FROM t ORDER BY id"))
           .containsExactly("1|5|9000", "2|2|9000", "4|20|9000", "5|51|3", "6|6|3");
-      assertThat(rig.pulse().deadLetters()).isZero();
+      assertThat(rig.progress().deadLetters()).isZero();
     }
   }
 
@@ -84,18 +87,20 @@ class DeadLetterTest {
           "INSERT INTO t SELECT generate_series(1, 30000)",
           "INSERT INTO u VALUES (10)",
           "COMMIT");
-      rig.await(() -> rig.pulse().waitingFor().toString().matches(".*try (?!1 )\\d+ of 10001.*"));
+      rig.await(
+          () -> rig.progress().waitingFor().toString().matches(".*try (?!1 )\\d+ of 10001.*"));
       assertThat(rig.replicated("SELECT count(*) FROM t")).containsExactly("0");
-      assertThat(rig.pulse().lagMillis()).isPositive();
+      assertThat(rig.progress().lagMillis()).isPositive();
 
       rig.replica.execute("ALTER TABLE u DROP CONSTRAINT small");
       rig.assertEqual();
-      assertThat(rig.topic("ordered.DLT")).isEmpty();
-      assertThat(rig.pulse().waitingFor()).isEmpty();
+      assertThat(rig.storedDeadLetters()).isEmpty();
+      assertThat(rig.progress().waitingFor()).isEmpty();
     }
   }
 
   @Test
+  @OnTransports({KAFKA, DIRECT})
   void aKeyThatOnlyTheReplicaTakesForAnotherDisplacesNoRow() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.MYSQL)) {
       rig.source.execute(
@@ -104,7 +109,7 @@ class DeadLetterTest {
       rig.start();
 
       rig.source.execute("INSERT INTO t VALUES ('A')");
-      rig.await(() -> rig.pulse().deadLetters() == 1);
+      rig.await(() -> rig.progress().deadLetters() == 1);
       rig.source.execute("DELETE FROM t WHERE k IN ('A', 'b')");
 
       rig.assertEqual();

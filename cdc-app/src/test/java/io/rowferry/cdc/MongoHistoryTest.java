@@ -2,6 +2,8 @@ package io.rowferry.cdc;
 
 import static com.mongodb.client.model.Filters.eq;
 import static com.mongodb.client.model.Updates.inc;
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -30,17 +32,21 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A MongoDB stream shows what the source had, in the order in which it had it. */
+@OnTransports(DIRECT)
 class MongoHistoryTest {
   @Test
+  @OnTransports(KAFKA)
   void readersSeeOnlyBalancesThatTheSourceHad() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.POSTGRES);
         MongoClient client = MongoClients.create(rig.source.url())) {
       transferWhileStopped(rig, client);
 
       assertOnlyRealBalancesAreSeen(rig);
-      assertThat(rig.topic(rig.source.name() + ".accounts"))
-          .map(value -> Document.parse(value.at("/payload/after").asText()).get("balance"))
-          .containsExactly(90, 110, 100, 110);
+      if (rig.usesKafka()) {
+        assertThat(rig.topic(rig.source.name() + ".accounts"))
+            .map(value -> Document.parse(value.at("/payload/after").asText()).get("balance"))
+            .containsExactly(90, 110, 100, 110);
+      }
     }
   }
 
@@ -55,11 +61,13 @@ class MongoHistoryTest {
       forgetOldVersions(client);
 
       assertOnlyRealBalancesAreSeen(rig);
-      assertThat(rig.pulse().warnings()).anyMatch(warning -> warning.contains("a later version"));
+      assertThat(rig.progress().warnings())
+          .anyMatch(warning -> warning.contains("a later version"));
     }
   }
 
   @Test
+  @OnTransports(KAFKA)
   void aCollectionThatWasChangedUnderAnotherNameIsLoadedAgain() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.POSTGRES);
         MongoClient client = MongoClients.create(rig.source.url())) {
@@ -77,9 +85,11 @@ class MongoHistoryTest {
       rig.start();
       rig.assertEqual();
       assertThat(rig.replicated("SELECT * FROM t ORDER BY 1")).containsExactly("2|b", "3|c");
-      assertThat(rig.topic("schema-changes"))
-          .map(value -> value.at("/payload/ddl").asText().replace(source.getName() + ".", ""))
-          .containsExactly("renameCollection t to u", "renameCollection u to t");
+      if (rig.usesKafka()) {
+        assertThat(rig.topic("schema-changes"))
+            .map(value -> value.at("/payload/ddl").asText().replace(source.getName() + ".", ""))
+            .containsExactly("renameCollection t to u", "renameCollection u to t");
+      }
     }
   }
 
@@ -113,6 +123,7 @@ class MongoHistoryTest {
 
   @Test
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void aStreamWithoutAReplicaPublishesItsSnapshotAndStopsWhenDocumentsAreRenamedIn() {
     try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, null);
         MongoClient client = MongoClients.create(rig.source.url())) {
@@ -140,13 +151,14 @@ class MongoHistoryTest {
 
   @Test
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void aStreamWithoutAReplicaStopsIfItsTopicsWereDeleted() {
     try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, null);
         MongoClient client = MongoClients.create(rig.source.url())) {
       client.getDatabase(rig.source.name()).createCollection("t");
       rig.start();
       rig.stop();
-      rig.errands().topics().deleteOwn();
+      rig.topics().deleteOwn();
       rig.resumes = true;
       rig.launch();
 
@@ -155,6 +167,7 @@ class MongoHistoryTest {
   }
 
   @Test
+  @OnTransports(KAFKA)
   void aSubdocumentThatLooksLikeExtendedJsonStaysASubdocument() {
     try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.MONGO);
         MongoClient client = MongoClients.create(rig.source.url())) {
@@ -174,7 +187,9 @@ class MongoHistoryTest {
                   .getCollection("c", BsonDocument.class)
                   .find(eq("_id", 1)))
           .containsExactly(document);
-      assertThat(rig.topic("envelopes.DLT")).hasSize(1);
+      if (rig.usesKafka()) {
+        assertThat(rig.topic("envelopes.DLT")).hasSize(1);
+      }
     }
   }
 

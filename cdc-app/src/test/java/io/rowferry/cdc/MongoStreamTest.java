@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +19,7 @@ import org.bson.RawBsonDocument;
 import org.junit.jupiter.api.Test;
 
 /** Streams from a replica set. */
+@OnTransports(DIRECT)
 class MongoStreamTest {
   private static final String DOCUMENT =
       """
@@ -27,6 +30,7 @@ class MongoStreamTest {
       """;
 
   @Test
+  @OnTransports(KAFKA)
   void documentsArriveByteForByteUnderKeysOfEveryKind() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MONGO, SourceServer.MONGO);
         MongoClient client = MongoClients.create(rig.source.url())) {
@@ -64,7 +68,9 @@ class MongoStreamTest {
       }
       rig.assertEqual();
       assertThat(replica.find()).containsExactly(BsonDocument.parse("{_id: 0, new: {deep: 1}}"));
-      assertThat(rig.topic(rig.source.name() + ".c")).hasSize(7 + 1 + 2 * 7);
+      if (rig.usesKafka()) {
+        assertThat(rig.topic(rig.source.name() + ".c")).hasSize(7 + 1 + 2 * 7);
+      }
 
       source.drop();
       assertThat(rig.failure()).contains("DROP TABLE c", "schemaChanges.apply is off");

@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +10,7 @@ import io.rowferry.servers.TestServers;
 import org.junit.jupiter.api.Test;
 
 /** Streams whose databases are behind PgBouncer in transaction mode. */
+@OnTransports(DIRECT)
 class PooledReplicaTest {
   @Test
   void aReplicaTakesItsChangesWithoutTriggersWhileOtherClientsKeepThem() throws Exception {
@@ -33,6 +36,7 @@ class PooledReplicaTest {
   }
 
   @Test
+  @OnTransports(value = KAFKA, only = true)
   void aSourceIsRefusedSinceItsLogReaderNeedsASessionOfItsOwn() throws Exception {
     Database source = SourceServer.POSTGRES.newDatabase();
     source.execute("CREATE TABLE t(id int PRIMARY KEY)");

@@ -1,19 +1,21 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.activities.stream.SupersededException;
 import io.rowferry.cdc.bridge.Bridge;
 import io.rowferry.cdc.kafka.KafkaCluster;
+import io.rowferry.cdc.kafka.OrderedTopicTrimmer;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.StreamTopics;
-import io.rowferry.cdc.kafka.Superseded;
 import io.rowferry.cdc.kafka.TopicReader;
-import io.rowferry.cdc.replica.Trimmer;
-import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.MysqlServer;
@@ -38,6 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 
 /** Where a stream goes on after a stop, and that it never does so over a gap. */
+@OnTransports(DIRECT)
 class PositionTest {
   /**
    * The bridge commits after each of Debezium's batches, and is stopped with a transaction half
@@ -51,7 +54,8 @@ class PositionTest {
         "POSTGRES | 2 | COPY | 3 | 1 10 11 12 13 14 15 | c c c c c c",
         "MYSQL | 1 | INSERT INTO t VALUES (10), (11), (12) | 4 | 1 10 11 12 | c c c"
       })
-  void f39F40ARestartInsideATransactionLosesAndRepeatsNothing(
+  @OnTransports(value = KAFKA, only = true)
+  void aRestartInsideATransactionLosesAndRepeatsNothing(
       SourceServer source, int batch, String change, int stopAfter, String ids, String operations)
       throws Exception {
     try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
@@ -73,7 +77,7 @@ class PositionTest {
       rig.part("debezium").put("max.batch.size", batch);
       Bridge bridge =
           new Bridge(
-              rig.errands().topics(),
+              rig.topics(),
               new StreamMonitor(true),
               Duration.ZERO,
               checkpoint -> {
@@ -83,8 +87,8 @@ class PositionTest {
                   throw StoreException.permanent("Killed.");
                 }
               });
-      assertThatThrownBy(() -> bridge.run(rig.site())).hasMessage("Killed.");
-      assertThat(StoredState.read(rig.errands().topics()).checkpoint().beyond()).isNotEmpty();
+      assertThatThrownBy(() -> bridge.run(rig.context())).hasMessage("Killed.");
+      assertThat(StoredState.read(rig.topics()).checkpoint().beyond()).isNotEmpty();
 
       rig.start();
       rig.assertEqual();
@@ -99,7 +103,8 @@ class PositionTest {
 
   @Test
   @Tag("long")
-  void f43AnIdleStreamHoldsNoWal() throws Exception {
+  @OnTransports(value = KAFKA, only = true)
+  void anIdleStreamHoldsNoWal() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE quiet(id int PRIMARY KEY)");
       rig.part("source").put("tables", "quiet");
@@ -119,12 +124,13 @@ class PositionTest {
                             + "' FROM pg_replication_slots WHERE database = current_database()")
                     .equals(List.of("t")));
       }
-      assertThat(rig.pulse().retainedBytes()).isNotNegative();
+      assertThat(rig.progress().retainedBytes()).isNotNegative();
     }
   }
 
   @Test
-  void f44AnIdleStreamResumesAndOneWhoseSlotWasMadeAgainReportsTheGap() throws Exception {
+  @OnTransports({KAFKA, DIRECT})
+  void anIdleStreamResumesAndOneWhoseSlotWasMadeAgainReportsTheGap() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
       rig.start();
@@ -153,7 +159,7 @@ class PositionTest {
       assertThat(rig.failure()).contains("there is a gap", "new snapshot");
       assertThat(rig.loads).hasSize(1);
 
-      rig.errands().forgetStream(true);
+      rig.commands().forgetStream(true);
       assertThat(
               StreamFixture.rows(
                   rig.source,
@@ -198,7 +204,8 @@ class PositionTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
-  void f45WritesDuringTheLoadArriveOnce(SourceServer source) throws Exception {
+  @OnTransports({KAFKA, DIRECT})
+  void writesDuringTheLoadArriveOnce(SourceServer source) throws Exception {
     try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, v int)",
@@ -233,7 +240,7 @@ class PositionTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL", "MARIADB"})
   @Tag("long")
-  void f48AnAddedTableIsLoadedAndTheOthersAreNot(SourceServer source) throws Exception {
+  void anAddedTableIsLoadedAndTheOthersAreNot(SourceServer source) throws Exception {
     try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE a(id int PRIMARY KEY)",
@@ -258,20 +265,21 @@ class PositionTest {
 
   /** The bridge publishes while the replica's ledger is still out of reach. */
   @Test
+  @OnTransports(value = KAFKA, only = true)
   void changesBeforeTheReplicaAnswersAreNotSkipped() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       // Makes the ledger, whose lock then has the stream time out.
-      rig.errands().forgetTables(List.of());
+      rig.commands().forgetTables(List.of());
       rig.part("replica").withObjectProperty("parameters").put("socketTimeout", "3");
       try (Connection holder = rig.replica.connect()) {
         holder.setAutoCommit(false);
         holder.createStatement().execute("LOCK TABLE rowferry_ledger IN EXCLUSIVE MODE");
         rig.launch();
-        rig.await(() -> rig.pulse().tables() == 1);
+        rig.await(() -> rig.progress().tables() == 1);
         rig.source.execute("INSERT INTO t VALUES (1)");
         rig.awaitTopic("public.t", 1);
-        rig.await(() -> rig.pulse().waitingFor().toString().contains("timed out"));
+        rig.await(() -> rig.progress().waitingFor().toString().contains("timed out"));
         Thread.sleep(1500);
         holder.rollback();
       }
@@ -281,6 +289,7 @@ class PositionTest {
   }
 
   @Test
+  @OnTransports(value = KAFKA, only = true)
   void whatTheReplicaHasIsDeletedFromTheOrderedTopicAndTheRestIsKept() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
@@ -288,9 +297,9 @@ class PositionTest {
       rig.source.execute("INSERT INTO t VALUES (1)");
       rig.catchUp();
       rig.stop();
-      StreamTopics topics = rig.errands().topics();
+      StreamTopics topics = rig.topics();
 
-      new Trimmer(topics, new StreamMonitor(true)).trim(rig.site(), Duration.ZERO);
+      new OrderedTopicTrimmer(topics, new StreamMonitor(true)).trim(rig.context(), Duration.ZERO);
 
       try (TopicReader ordered = topics.cluster().reader(topics.ordered())) {
         assertThat(ordered.first()).isPositive();
@@ -304,17 +313,18 @@ class PositionTest {
 
   @Test
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void aReaderThatWasPresumedDeadCannotPublishBesideItsSuccessor() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
-      StreamTopics topics = rig.errands().topics();
+      StreamTopics topics = rig.topics();
       topics.ensure(rig.name + ".public.t", 1);
       try (Producer<byte[], byte[]> zombie = topics.cluster().producer(topics.transactionalId())) {
         zombie.beginTransaction();
         zombie.send(new ProducerRecord<>(rig.name + ".public.t", "{}".getBytes(UTF_8))).get();
         rig.start();
         assertThatThrownBy(() -> KafkaCluster.run(zombie::commitTransaction))
-            .isInstanceOfAny(Superseded.class, StoreException.class);
+            .isInstanceOfAny(SupersededException.class, StoreException.class);
       }
       rig.source.execute("INSERT INTO t VALUES (1)");
 
@@ -327,6 +337,7 @@ class PositionTest {
   @ParameterizedTest
   @ValueSource(strings = {"state", "ordered", "state ordered"})
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void aStreamWhoseTopicsAreGoneStops(String suffixes) throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
@@ -334,8 +345,7 @@ class PositionTest {
       rig.stop();
       List<String> topics =
           Stream.of(suffixes.split(" ", -1)).map(suffix -> rig.name + "." + suffix).toList();
-      rig.errands()
-          .topics()
+      rig.topics()
           .cluster()
           .administer(admin -> Optional.ofNullable(admin.deleteTopics(topics).all().get()));
       rig.launch();

@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.LinkedHashMap;
@@ -10,9 +12,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A value is the same whether the first load or the stream carried it. */
+@OnTransports(DIRECT)
 class PostgresValuesTest {
   @Test
-  void f04F05F12TheWordNullEveryDigitAndInfinityArriveAsTheyAre() throws Exception {
+  @OnTransports(KAFKA)
+  void theWordNullEveryDigitAndInfinityArriveAsTheyAre() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE f04(id int PRIMARY KEY, s text, j jsonb)",
@@ -40,15 +44,20 @@ class PostgresValuesTest {
           .containsExactly("2024-01-01 00:00:00", "-infinity", "infinity");
       assertThat(rig.replicated("SELECT * FROM f16")).containsExactly("1|5|10");
       assertThat(rig.replicated("SELECT * FROM f41")).containsExactly("1|NULL");
-      assertThat(rig.topic("public.f41").get(0).at("/payload/after").toString())
-          .isEqualTo("{\"id\":1,\"s\":null}");
-      assertThat(rig.topic("public.f12").get(2).at("/payload/after/v").asText())
-          .isEqualTo("infinity");
+      if (rig.usesKafka()) {
+        assertThat(rig.topic("public.f41").get(0).at("/payload/after").toString())
+            .isEqualTo("{\"id\":1,\"s\":null}");
+      }
+      if (rig.usesKafka()) {
+        assertThat(rig.topic("public.f12").get(2).at("/payload/after/v").asText())
+            .isEqualTo("infinity");
+      }
     }
   }
 
   /** Without a key, each delete must also find its row by all of these. */
   @Test
+  @OnTransports(KAFKA)
   void everyTypeSurvivesAnInsertAnUpdateAndADelete() throws Exception {
     Map<String, String> values = new LinkedHashMap<>();
     String table =
@@ -123,20 +132,23 @@ class PostgresValuesTest {
         String all = "SELECT t::text FROM " + name + " t ORDER BY id";
         assertThat(rig.replicated(all)).hasSize(3).isEqualTo(StreamFixture.rows(rig.source, all));
       }
-      // What has no envelope is in a topic of its own, so the three changes of each table are all
-      // somewhere.
-      long spelt = rig.topic("public.loose").stream().filter(value -> !value.isNull()).count();
-      long unspelt =
-          rig.topic("envelopes.DLT").stream()
-              .filter(value -> value.path("table").asText().equals("public.loose"))
-              .count();
-      assertThat(spelt + unspelt).isEqualTo(3);
+      if (rig.usesKafka()) {
+        // What has no envelope is in a topic of its own, so the three changes of each table are all
+        // somewhere.
+        long published =
+            rig.topic("public.loose").stream().filter(value -> !value.isNull()).count();
+        long setAside =
+            rig.topic("envelopes.DLT").stream()
+                .filter(value -> value.path("table").asText().equals("public.loose"))
+                .count();
+        assertThat(published + setAside).isEqualTo(3);
+      }
     }
   }
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL", "SQLITE", "MONGO"})
-  void f36F38LargeValuesOutlastUpdatesAndKeyChangesThatDoNotCarryThem(SourceServer replica)
+  void largeValuesOutlastUpdatesAndKeyChangesThatDoNotCarryThem(SourceServer replica)
       throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, replica)) {
       rig.source.execute(
@@ -167,6 +179,7 @@ class PostgresValuesTest {
   }
 
   @Test
+  @OnTransports(KAFKA)
   void aRowOfFourMegabytesGetsThrough() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY, body text)");
@@ -176,8 +189,10 @@ class PostgresValuesTest {
       rig.assertEqual();
 
       assertThat(rig.replicated("SELECT length(body) FROM t")).containsExactly("4194304");
-      assertThat(rig.topic("public.t").get(0).at("/payload/after/body").asText())
-          .isEqualTo(StreamFixture.rows(rig.source, "SELECT body FROM t").get(0));
+      if (rig.usesKafka()) {
+        assertThat(rig.topic("public.t").get(0).at("/payload/after/body").asText())
+            .isEqualTo(StreamFixture.rows(rig.source, "SELECT body FROM t").get(0));
+      }
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.servers.Database;
@@ -14,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The check before a start names each problem with a statement, and that statement mends it. */
+@OnTransports(DIRECT)
 class PreflightTest {
   @Test
   void postgresNamesThePrivilegesAndRefusesATableWhoseUpdatesWouldFail() throws Exception {
@@ -108,6 +111,7 @@ class PreflightTest {
 
   @Test
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void serversThatKeepNoLogAreNamed() throws Exception {
     try (PostgresServer postgres =
         TestServers.orSkip(() -> PostgresServer.start("wal_level=replica"))) {
@@ -145,7 +149,7 @@ class PreflightTest {
       first.assertEqual();
 
       first.stop();
-      first.errands().forgetStream(false);
+      first.commands().forgetStream(false);
       second.part("replica").put("replace", true);
       assertThat(second.check().problems()).isEmpty();
       assertThat(second.check().warnings())

@@ -8,7 +8,6 @@ import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoDatabase;
-import io.rowferry.cdc.bridge.SourceLogs;
 import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.servers.Database;
 import io.rowferry.workflows.stream.DeadLetters;
@@ -125,7 +124,7 @@ class ReleasedDeadLettersTest {
           "mongo",
           row -> row.replace("d5a4c7fb-8015-4d42-96cc-315e0be36e7e", collection.toString()),
           position -> {
-            position.put("order", SourceLogs.of(rig.site()).present());
+            position.put("order", rig.context().log().present());
             position
                 .withObjectProperty("offset")
                 .put("resume_token", Base64.getEncoder().encodeToString(Utils.toArray(token)));
@@ -144,11 +143,11 @@ class ReleasedDeadLettersTest {
     rig.start();
     // A recorded order may be later than this server's, so the rows tell when it has caught up.
     rig.await(() -> rig.replicated("SELECT count(*) FROM orders").equals(List.of("3")));
-    assertThat(rig.errands().deadLetters(true).letters())
-        .map(DeadLetters.Letter::row)
+    assertThat(rig.commands().deadLetters(true).letters())
+        .map(DeadLetters.Entry::row)
         .containsExactly(key + "=100", key + "=101");
     rig.replica.execute("ALTER TABLE orders DROP CONSTRAINT small");
-    assertThat(rig.errands().deadLetters(true).count()).isZero();
+    assertThat(rig.commands().deadLetters(true).count()).isZero();
     rig.assertEqual();
   }
 
@@ -165,7 +164,7 @@ class ReleasedDeadLettersTest {
       throws Exception {
     Path stored = STORED.resolve(engine);
     rig.document.put("name", "released-" + engine);
-    StreamTopics topics = rig.errands().topics();
+    StreamTopics topics = rig.topics();
     String life = "\"life\":\"" + topics.ensureOwn() + "\"";
     UnaryOperator<String> relived = line -> line.replaceFirst("\"life\":\"[^\"]*\"", life);
     Producer<byte[], byte[]> producer = topics.cluster().producer(null);
@@ -193,7 +192,7 @@ class ReleasedDeadLettersTest {
     } finally {
       producer.close(Duration.ZERO);
     }
-    rig.site()
+    rig.context()
         .writing(
             sink -> {
               sink.records().create();

@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowferry.activities.stream.apply.ReplicaLedger;
+import io.rowferry.activities.stream.apply.ReplicatedTable;
+import io.rowferry.activities.stream.apply.WorkerPosition;
 import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.StreamTopics;
-import io.rowferry.cdc.replica.ReplicaLedger;
-import io.rowferry.cdc.replica.ReplicatedTable;
 import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.change.PageReader;
 import io.rowferry.connectors.table.TableName;
@@ -44,7 +45,7 @@ class ReleasedStreamTest {
 
     StoredState state = StoredState.read(topics);
 
-    assertThat(state.roll().names()).containsExactly(NOTES, ORDERS);
+    assertThat(state.tables().names()).containsExactly(NOTES, ORDERS);
     assertThat(state.position().order()).isEqualTo("00000000000000000218b968");
     assertThat(state.shapes()).containsOnlyKeys("shape/public.notes", "shape/public.orders");
   }
@@ -77,7 +78,7 @@ class ReleasedStreamTest {
   @Test
   void itsReplicasLedgerOpens() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
-      rig.site()
+      rig.context()
           .writing(
               sink -> {
                 sink.records().create();
@@ -85,20 +86,20 @@ class ReleasedStreamTest {
               });
       rig.replica.execute(Files.readAllLines(STORED.resolve("ledger.sql")).toArray(String[]::new));
 
-      rig.site()
+      rig.context()
           .writing(
               sink -> {
                 ReplicaLedger ledger = new ReplicaLedger(sink, "shop");
                 ledger.claim("43iTJ9w0QRKhgKx37VoLKg", "successor", 1, 0);
-                assertThat(ledger.places())
+                assertThat(ledger.positions())
                     .containsExactly(
-                        new ReplicaLedger.Place(
-                            "successor", 13631488, "00000000000000000218b968", 5));
+                        new WorkerPosition(
+                            "successor", 13631488, "00000000000000000218b968", 5, null));
                 assertThat(ledger.tables())
                     .map(ReplicatedTable::sink)
                     .containsExactlyInAnyOrder(NOTES, ORDERS);
-                assertThat(ledger.letters())
-                    .map(ReplicaLedger.Letter::row)
+                assertThat(ledger.deadLetters())
+                    .map(ReplicaLedger.DeadLetter::row)
                     .containsExactly("id=100");
                 return true;
               });

@@ -1,5 +1,6 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoClient;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a replica already holds is not lost to a stream. */
+@OnTransports(DIRECT)
 class ReplicaRowsTest {
   private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, v int)";
   private static final String ROWS = "SELECT * FROM t ORDER BY id";
@@ -36,9 +38,9 @@ class ReplicaRowsTest {
 
       rig.stop();
       rig.part("replica").put("replace", false);
-      rig.errands().forgetStream(true);
+      rig.commands().forgetStream(true);
       assertThat(rig.check().problems()).as("its own rows, after starting over").isEmpty();
-      rig.errands().forgetStream(false);
+      rig.commands().forgetStream(false);
       assertThat(rig.check().problems()).as("after it was deleted").hasSize(1);
     }
   }
@@ -52,7 +54,7 @@ class ReplicaRowsTest {
       rig.part("schemaChanges").put("apply", true);
       rig.start();
       rig.source.execute(TABLE);
-      rig.await(() -> rig.pulse().differences().toString().contains("has rows in public.t"));
+      rig.await(() -> rig.progress().differences().toString().contains("has rows in public.t"));
       assertThat(rig.replicated(ROWS)).containsExactly("9|9");
     }
   }
@@ -118,7 +120,7 @@ class ReplicaRowsTest {
       }
       rig.start();
       rig.stop();
-      rig.errands().forgetTables(List.of("t", "loose"));
+      rig.commands().forgetTables(List.of("t", "loose"));
       rig.source.execute("UPDATE t SET v = 2", "INSERT INTO loose VALUES (2)");
       rig.start();
       rig.source.execute("INSERT INTO loose VALUES (3)");
@@ -194,7 +196,7 @@ class ReplicaRowsTest {
           () -> {
             assertThat(rig.replicated("SELECT id FROM t")).containsExactly("1");
             assertThat(rig.replicated("SELECT id FROM u")).containsExactly("1");
-            return rig.pulse().phase() == StreamProgress.Phase.STREAMING;
+            return rig.progress().phase() == StreamProgress.Phase.STREAMING;
           });
       assertThat(rig.replicated("SELECT t.v, u.v FROM t, u")).containsExactly("2|2");
     }
@@ -213,8 +215,8 @@ class ReplicaRowsTest {
 
       rig.part("source").put("exclude", "t");
       rig.start();
-      assertThat(rig.pulse().warnings().toString()).contains("public.t is no longer captured");
-      assertThat(rig.pulse().differences()).isEmpty();
+      assertThat(rig.progress().warnings().toString()).contains("public.t is no longer captured");
+      assertThat(rig.progress().differences()).isEmpty();
     }
   }
 
@@ -247,7 +249,7 @@ class ReplicaRowsTest {
       rig.source.execute("UPDATE t SET v = v + 10 WHERE id < 7");
       assertThat(rig.catchUp().deadLetters()).isEqualTo(2);
       rig.replica.execute("ALTER TABLE t DROP CONSTRAINT small");
-      assertThat(rig.errands().deadLetters(true).letters()).isEmpty();
+      assertThat(rig.commands().deadLetters(true).letters()).isEmpty();
       assertThat(rig.replicated(ROWS)).containsExactly("2|11|was 2", "3|14|new", "7|2|was 1");
     }
   }

@@ -1,10 +1,12 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
+import static io.rowferry.workflows.stream.TransportType.KAFKA;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import io.rowferry.cdc.change.StatementPolicy;
+import io.rowferry.activities.stream.StatementPolicy;
 import io.rowferry.workflows.stream.SchemaChangeSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,22 +18,26 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What becomes of changes to the source's tables themselves. */
+@OnTransports(DIRECT)
 class SchemaChangeTest {
   @Test
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void aStreamWithoutAReplicaIsDegradedWhileANewTableIsNotCaptured() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       rig.part("schemaChanges").put("apply", true).put("statements", "CREATE TABLE");
       rig.start();
       rig.source.execute("CREATE TABLE late(id int PRIMARY KEY)");
-      rig.await(() -> rig.pulse().differences().toString().contains("public.late is not captured"));
+      rig.await(
+          () -> rig.progress().differences().toString().contains("public.late is not captured"));
     }
   }
 
   @ParameterizedTest
   @CsvSource({"POSTGRES,POSTGRES", "MYSQL,POSTGRES", "POSTGRES,MYSQL"})
-  void f47AColumnWithADefaultStopsTheStreamOrReachesTheOldRows(
+  @OnTransports(KAFKA)
+  void aColumnWithADefaultStopsTheStreamOrReachesTheOldRows(
       SourceServer source, SourceServer replica) throws Exception {
     try (StreamFixture rig = new StreamFixture(source, replica)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (0)");
@@ -50,14 +56,16 @@ class SchemaChangeTest {
       rig.assertEqual();
       assertThat(rig.replicated("SELECT * FROM t ORDER BY id"))
           .containsExactly("0|8", "1|8", "2|9");
-      assertThat(rig.topic("schema-changes"))
-          .anyMatch(
-              value ->
-                  value.at("/payload/tableChanges/0/type").asText().equals("ALTER")
-                      && value
-                          .at("/payload/tableChanges/0/table/columns/1/name")
-                          .asText()
-                          .equals("z"));
+      if (rig.usesKafka()) {
+        assertThat(rig.topic("schema-changes"))
+            .anyMatch(
+                value ->
+                    value.at("/payload/tableChanges/0/type").asText().equals("ALTER")
+                        && value
+                            .at("/payload/tableChanges/0/table/columns/1/name")
+                            .asText()
+                            .equals("z"));
+      }
     }
   }
 
@@ -119,6 +127,7 @@ class SchemaChangeTest {
         "POSTGRES | truncate t | TRUNCATE",
         "POSTGRES | DROP TABLE t | DROP TABLE"
       })
+  @OnTransports(KAFKA)
   void theBlocklistKeepsTheReplicasRows(SourceServer source, String statement, String listed)
       throws Exception {
     try (StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES)) {
@@ -130,7 +139,9 @@ class SchemaChangeTest {
 
       assertThat(rig.failure()).contains("the blocklist has " + listed);
       assertThat(rig.replicated("SELECT * FROM t")).containsExactly("1");
-      assertThat(rig.topic("schema-changes")).isEmpty();
+      if (rig.usesKafka()) {
+        assertThat(rig.topic("schema-changes")).isEmpty();
+      }
     }
   }
 
@@ -206,12 +217,13 @@ class SchemaChangeTest {
 
   @Test
   @Tag("long")
+  @OnTransports(value = KAFKA, only = true)
   void aNewTableJoinsAStreamWithoutAReplicaByDefault() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null)) {
       rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
       rig.start();
       rig.source.execute("CREATE TABLE u(id int PRIMARY KEY)");
-      rig.await(() -> rig.pulse().tables() == 2);
+      rig.await(() -> rig.progress().tables() == 2);
       rig.source.execute("INSERT INTO u VALUES (7)");
       assertThat(rig.awaitTopic("public.u", 1))
           .map(value -> value.at("/payload/after/id").asInt())

@@ -13,14 +13,17 @@ import io.rowferry.activities.local.LocalVerification;
 import io.rowferry.activities.local.ProgressListener;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StorePools;
-import io.rowferry.cdc.bridge.SourceLogs;
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.activities.stream.direct.DirectTransport;
+import io.rowferry.activities.stream.lifecycle.Preflight;
+import io.rowferry.activities.stream.lifecycle.StreamCommands;
+import io.rowferry.activities.stream.lifecycle.StreamRunner;
+import io.rowferry.activities.stream.lifecycle.Transport;
 import io.rowferry.cdc.kafka.KafkaCluster;
+import io.rowferry.cdc.kafka.KafkaTransport;
+import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.cdc.kafka.TopicReader;
-import io.rowferry.cdc.log.StreamContext;
-import io.rowferry.cdc.stream.Preflight;
-import io.rowferry.cdc.stream.StreamCommands;
-import io.rowferry.cdc.stream.StreamRunner;
-import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.servers.Database;
 import io.rowferry.servers.Folders;
@@ -34,6 +37,7 @@ import io.rowferry.workflows.stream.StreamCheck;
 import io.rowferry.workflows.stream.StreamProgress;
 import io.rowferry.workflows.stream.StreamSpec;
 import io.rowferry.workflows.stream.StreamSteps;
+import io.rowferry.workflows.stream.TransportType;
 import io.rowferry.workflows.verify.VerificationResult;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -51,13 +55,13 @@ import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
-/** One stream between new databases and over the real broker, run on this JVM's threads. */
+/** One stream between new databases, run on this JVM's threads. See {@link OnTransports}. */
 final class StreamFixture implements AutoCloseable {
   static final ObjectMapper JSON = new ObjectMapper();
 
   private static final Secrets SECRETS =
       new Secrets(Map.of("ROWFERRY_DATA_DIR", Folders.temporary("streams").toString()));
-  private static final Duration PATIENCE =
+  private static final Duration TIMEOUT =
       Duration.ofSeconds(Long.getLong("rowferry.patience", 120));
 
   static {
@@ -82,11 +86,10 @@ final class StreamFixture implements AutoCloseable {
 
   private final StorePools stores = new StorePools(SECRETS);
   private final ReplicationEngine engine = new ReplicationEngine(SECRETS);
-  private final KafkaCluster kafka =
-      new KafkaCluster(Map.of("bootstrap.servers", TestServers.kafka().address()));
+  private final TransportType transport = TransportRepeater.current();
   private Attempt attempt = new Attempt();
   private CompletableFuture<Throwable> ended = CompletableFuture.completedFuture(null);
-  private StreamMonitor gauges;
+  private StreamMonitor monitor;
 
   StreamFixture(SourceServer source, SourceServer replica) {
     this(source.newDatabase(), replica == null ? null : replica.newDatabase());
@@ -95,6 +98,7 @@ final class StreamFixture implements AutoCloseable {
   StreamFixture(Database source, Database replica) {
     this.source = source;
     this.replica = replica;
+    document.put("transport", transport.toString());
     endpoint("source", source).put("tables", "*");
     if (replica != null) {
       endpoint("replica", replica).put("retries", 2).put("retryPauseMillis", 50);
@@ -105,34 +109,50 @@ final class StreamFixture implements AutoCloseable {
     return document.withObjectProperty(field);
   }
 
-  StreamCommands errands() {
-    return new StreamCommands(site(), kafka);
+  StreamCommands commands() {
+    return new StreamCommands(context(), transport());
   }
 
-  StreamContext site() {
+  StreamTopics topics() {
+    return new KafkaTransport(kafka()).topics(context());
+  }
+
+  boolean usesKafka() {
+    return transport == TransportType.KAFKA;
+  }
+
+  private Transport transport() {
+    return usesKafka() ? new KafkaTransport(kafka()) : new DirectTransport();
+  }
+
+  private static KafkaCluster kafka() {
+    return new KafkaCluster(Map.of("bootstrap.servers", TestServers.kafka().address()));
+  }
+
+  StreamContext context() {
     return new StreamContext(StreamSpec.parse(document), stores, new Attempt());
   }
 
   StreamCheck check(StreamFixture... others) {
-    return new Preflight(site())
-        .all(kafka, false, Stream.of(others).map(other -> other.site().stream()).toList());
+    return new Preflight(context())
+        .all(transport(), false, Stream.of(others).map(other -> other.context().stream()).toList());
   }
 
-  StreamProgress pulse() {
-    return gauges.pulse();
+  StreamProgress progress() {
+    return monitor.progress();
   }
 
   void launch() {
     attempt = new Attempt();
-    gauges = new StreamMonitor(replica != null);
+    monitor = new StreamMonitor(replica != null);
     if (resumes) {
-      gauges.resuming();
+      monitor.resuming();
     }
-    StreamContext site = site().with(attempt);
-    StreamRunner follower =
-        new StreamRunner(errands().topics(), this::load, gauges, UUID.randomUUID().toString());
+    StreamContext context = context().with(attempt);
+    StreamRunner runner =
+        new StreamRunner(transport(), this::load, monitor, UUID.randomUUID().toString());
     CompletableFuture<Throwable> end = new CompletableFuture<>();
-    Thread thread = new Thread(() -> follower.follow(site));
+    Thread thread = new Thread(() -> runner.follow(context));
     thread.setUncaughtExceptionHandler((dead, failure) -> end.complete(failure));
     ended = end;
     thread.start();
@@ -141,7 +161,7 @@ final class StreamFixture implements AutoCloseable {
   /** Returns when the first load is over. */
   void start() {
     launch();
-    await(() -> pulse().phase() == StreamProgress.Phase.STREAMING);
+    await(() -> progress().phase() == StreamProgress.Phase.STREAMING);
   }
 
   void stop() {
@@ -155,7 +175,7 @@ final class StreamFixture implements AutoCloseable {
       Awaitility.await()
           .pollInSameThread()
           .pollInterval(Duration.ofMillis(50))
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .until(
               () -> {
                 if (ended.isDone()) {
@@ -164,13 +184,13 @@ final class StreamFixture implements AutoCloseable {
                 return condition.call();
               });
     } catch (ConditionTimeoutException e) {
-      throw new AssertionError("Still waiting: " + pulse(), e);
+      throw new AssertionError("Still waiting: " + progress(), e);
     }
   }
 
   /** The message with which the stream stops. */
   String failure() {
-    Awaitility.await().atMost(PATIENCE).until(ended::isDone);
+    Awaitility.await().atMost(TIMEOUT).until(ended::isDone);
     assertThat(ended.join()).isInstanceOf(StoreException.class);
     return ended.join().getMessage();
   }
@@ -178,7 +198,7 @@ final class StreamFixture implements AutoCloseable {
   StreamSteps.CaughtUp catchUp() {
     CompletableFuture<StreamSteps.CaughtUp> caughtUp =
         CompletableFuture.supplyAsync(
-            () -> errands().catchUp(PATIENCE), work -> new Thread(work).start());
+            () -> commands().catchUp(TIMEOUT), work -> new Thread(work).start());
     await(caughtUp::isDone);
     return caughtUp.join();
   }
@@ -186,7 +206,7 @@ final class StreamFixture implements AutoCloseable {
   /** Waits for all that the source has committed, and compares every value. */
   void assertEqual() {
     StreamSteps.CaughtUp caughtUp = catchUp();
-    assertThat(errands().deadLetters(false).letters()).isEmpty();
+    assertThat(commands().deadLetters(false).letters()).isEmpty();
     VerificationResult result =
         new LocalVerification(engine, ProgressListener.NONE)
             .run(JobDocuments.parse(caughtUp.job()));
@@ -219,8 +239,8 @@ final class StreamFixture implements AutoCloseable {
   List<JsonNode> topic(String suffix) {
     String topic = name + "." + suffix;
     List<JsonNode> values = new ArrayList<>();
-    if (kafka.administer(admin -> admin.listTopics().names().get()).contains(topic)) {
-      try (TopicReader reader = kafka.reader(topic)) {
+    if (kafka().administer(admin -> admin.listTopics().names().get()).contains(topic)) {
+      try (TopicReader reader = kafka().reader(topic)) {
         reader.read(
             reader.first(),
             reader.end(),
@@ -234,6 +254,16 @@ final class StreamFixture implements AutoCloseable {
     return values;
   }
 
+  /** The stored form of each dead letter. Kafka's topic also keeps those that are resolved. */
+  List<JsonNode> storedDeadLetters() throws SQLException {
+    return usesKafka()
+        ? topic("ordered.DLT")
+        : replicated("SELECT content FROM rowferry_ledger WHERE kind = 'message' ORDER BY name")
+            .stream()
+            .map(JsonDocuments::tree)
+            .toList();
+  }
+
   List<JsonNode> awaitTopic(String suffix, int records) {
     await(() -> topic(suffix).size() >= records);
     return topic(suffix);
@@ -244,17 +274,17 @@ final class StreamFixture implements AutoCloseable {
     stop();
     try (stores;
         engine) {
-      SourceLogs.of(site()).drop();
+      context().log().drop();
     }
   }
 
-  private List<String> load(StreamContext site, String id, JsonNode job) {
+  private List<String> load(StreamContext context, String id, JsonNode job) {
     loads.add(job);
     beforeLoad.run();
     LocalReplication run = new LocalReplication(engine, ProgressListener.NONE);
     try {
       ReplicationResult result =
-          site.attempt().stoppable(run::cancel, () -> run.run(JobDocuments.parse(job)));
+          context.attempt().stoppable(run::cancel, () -> run.run(JobDocuments.parse(job)));
       assertThat(result.verification() == null || result.verification().equal())
           .as(result.toString())
           .isTrue();

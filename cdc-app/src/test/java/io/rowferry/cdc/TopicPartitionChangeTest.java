@@ -37,7 +37,7 @@ class TopicPartitionChangeTest {
 
       whitelist(rig, "ALTER TABLE t DROP PARTITION");
       rig.start();
-      rig.await(() -> rig.pulse().warnings().toString().contains("The whitelist allows it"));
+      rig.await(() -> rig.progress().warnings().toString().contains("The whitelist allows it"));
       rig.source.execute("INSERT INTO t VALUES (31)");
       assertThat(ids(rig, "public.t", 3)).containsExactly(21, 2, 31);
 

@@ -1,5 +1,6 @@
 package io.rowferry.cdc;
 
+import static io.rowferry.workflows.stream.TransportType.DIRECT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -7,6 +8,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Changes of a PostgreSQL source that its log has no rows for. */
+@OnTransports(DIRECT)
 class UnloggedChangeTest {
   private static final String ROWS = "SELECT * FROM t ORDER BY id";
 
@@ -109,7 +111,7 @@ class UnloggedChangeTest {
           "ALTER TABLE t ATTACH PARTITION p3 FOR VALUES FROM (20) TO (30)",
           "INSERT INTO p3 VALUES (22)");
       rig.await(() -> rig.replicated(ROWS).equals(List.of("1", "11", "21", "22")));
-      assertThat(rig.pulse().warnings())
+      assertThat(rig.progress().warnings())
           .anyMatch(warning -> warning.contains("p3 is no longer captured"));
     }
   }

@@ -3,7 +3,7 @@ import { call, get, path, post, session } from '../api.js';
 import { fill, h } from '../dom.js';
 import { bytes, count, duration, number, word } from '../format.js';
 import {
-  action, badge, card, confirm, dialog, field, figures, heading, input, note, externalLink, table, toast, warningGroups,
+  action, badge, card, confirm, dialog, field, figures, heading, input, note, externalLink, select, table, toast, warningGroups,
 } from '../widgets.js';
 
 const KINDS = { RUNNING: 'good', WAITING: 'warn', DEGRADED: 'warn', FAILED: 'bad', STARTING: 'RUNNING', LOADING: 'RUNNING' };
@@ -14,7 +14,7 @@ const shown = (read) => ({ progress }) => (progress ? read(progress) : '–');
 const lag = shown(({ lagMillis }) => (lagMillis < 1000 ? `${lagMillis} ms` : duration(lagMillis / 1000)));
 const rate = shown(({ changesPerSecond }) => number(changesPerSecond));
 const retained = shown(({ retainedBytes }) => (retainedBytes == null ? '–' : bytes(retainedBytes)));
-const letters = shown(({ deadLetters }) => number(deadLetters));
+const deadLetterCount = shown(({ deadLetters }) => number(deadLetters));
 
 const COLUMNS = [
   ['Stream', ({ name, title }) => [h('a', { href: path`#/streams/${name}` }, name), h('div', { class: 'soft' }, title)]],
@@ -22,7 +22,7 @@ const COLUMNS = [
   ['Lag', lag, 'number'],
   ['Changes/s', rate, 'number'],
   ['Retained WAL', retained, 'number'],
-  ['Dead letters', letters, 'number'],
+  ['Dead letters', deadLetterCount, 'number'],
 ];
 
 /** Draws what the route answers, again whenever that has changed, for as long as the page is open. */
@@ -46,10 +46,12 @@ function create() {
     field('Source connection', input('source', { required: true }), 'The name of a saved connection.'),
     field('Tables', input('tables', { value: '*', required: true }), 'Names or patterns, with commas between them.'),
     field('Replica connection', input('replica'), 'Leave it empty to publish to Kafka only.'),
+    field('Transport', select('transport', [['kafka', 'Kafka'], ['direct', 'Direct']]), 'Direct needs a replica and no broker. Kafka also serves other consumers.'),
   ];
-  dialog('New stream', fields, 'Check and start', async ({ name, source, tables, replica }) => {
+  dialog('New stream', fields, 'Check and start', async ({ name, source, tables, replica, transport }) => {
     await post('api/cdc/streams', {
       name,
+      transport,
       source: { connection: source, tables: tables.split(',').map((pattern) => pattern.trim()) },
       replica: replica ? { connection: replica } : null,
     });
@@ -66,16 +68,16 @@ export const streams = (signal) => [
 const details = (view) => [
   note(view.status === 'FAILED' ? 'bad' : 'warn', view.cause),
   card(null, figures(['Status', state(view), view.progress?.instance], ['Lag', lag(view)], ['Changes a second', rate(view)],
-    ['Retained WAL', retained(view)], ['Dead letters', letters(view)], ['Tables', shown(({ tables }) => number(tables))(view)])),
+    ['Retained WAL', retained(view)], ['Dead letters', deadLetterCount(view)], ['Tables', shown(({ tables }) => number(tables))(view)])),
   view.progress?.load && card(null, h('a', { href: path`#/runs/${view.progress.load}` }, 'See the first load')),
   warningGroups(view.progress?.warnings),
   card('Document', h('pre', {}, JSON.stringify(view.stream, null, 2))),
 ];
 
-async function showLetters(route) {
+async function showDeadLetters(route) {
   const { count: total, topic, letters: oldest } = await get(`${route}/dead-letters`);
   const columns = [['Table', (letter) => letter.table], ['Row', ({ row }) => row], ['Cause', ({ cause }) => cause]];
-  dialog(`${count(total, 'dead letter')} in ${topic}`, table(columns, oldest, 'The replica has every change.'), 'Replay', async () => {
+  dialog(`${count(total, 'dead letter')} in ${topic ?? 'rowferry_ledger'}`, table(columns, oldest, 'The replica has every change.'), 'Replay', async () => {
     const left = (await post(`${route}/dead-letters/replay`)).count;
     toast(left ? 'bad' : 'good', left ? `${count(left, 'dead letter')} left.` : 'No dead letter is left.');
   });
@@ -106,7 +108,7 @@ export async function stream(signal, name) {
     heading(name, view.title,
       session.isAdmin && [
         toggle,
-        view.stream.replica && [action('Dead letters', () => showLetters(route)), action('Cut over', () => cutOver(route))],
+        view.stream.replica && [action('Dead letters', () => showDeadLetters(route)), action('Cut over', () => cutOver(route))],
         action('Delete', remove, { class: 'danger' }),
       ],
       session.temporalUi && externalLink(session.temporalUi + path`/workflows/${view.workflowId}`, 'Open in Temporal ↗', 'button')),

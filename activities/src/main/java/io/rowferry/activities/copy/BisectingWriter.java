@@ -2,10 +2,8 @@ package io.rowferry.activities.copy;
 
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.value.RowConverter;
-import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SinkSession;
 import java.util.BitSet;
 import java.util.stream.IntStream;
@@ -44,26 +42,21 @@ final class BisectingWriter {
   }
 
   private long write(RowBatch batch) {
-    int rows = batch.rows();
-    try {
-      if (rows > 0) {
-        Savepoints.ifSupported(
-            sink, () -> sink.load(load.target(), load.mapping().targets(), RowStream.of(batch)));
-      }
-      return rows;
-    } catch (StoreException e) {
-      if (e.kind() != StoreException.Kind.BAD_ROW) {
-        throw e;
-      }
-      if (rows > 1) {
-        return write(slice(batch, 0, rows / 2)) + write(slice(batch, rows / 2, rows));
-      }
-      rejects.add(batch, 0, e.column(), e.reasonWithoutRow());
-      return 0;
-    }
+    return new BadRowSearch(
+            sink,
+            (first, end) ->
+                sink.load(
+                    load.target(),
+                    load.mapping().targets(),
+                    RowStream.of(slice(batch, first, end))),
+            (refusal, row) -> rejects.add(batch, row, refusal.column(), refusal.reasonWithoutRow()))
+        .write(0, batch.rows());
   }
 
   private static RowBatch slice(RowBatch batch, int first, int end) {
+    if (end - first == batch.rows()) {
+      return batch;
+    }
     RowBatch slice = new RowBatch(batch.columns(), end - first);
     IntStream.range(first, end).forEach(row -> slice.addRow(batch, row));
     return slice;

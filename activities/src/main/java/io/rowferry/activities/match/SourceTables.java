@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the source tables that a job selects, so that no row is read twice. */
 final class SourceTables {
@@ -30,11 +31,16 @@ final class SourceTables {
   }
 
   List<Selected> of(Job job) {
+    return of(job.source().table(), job.source().tables(), job.source().exclude(), job.tables());
+  }
+
+  List<Selected> of(
+      @Nullable String table, List<String> patterns, List<String> exclude, List<TableSpec> listed) {
     Map<TableName, TableSpec> specs = new LinkedHashMap<>();
     TableSpec plain = TableSpec.parse("*");
-    if (job.source().table() != null) {
-      specs.put(require(job.source().table()), plain);
-    } else if (job.source().tables().isEmpty() && job.tables().isEmpty()) {
+    if (table != null) {
+      specs.put(require(table), plain);
+    } else if (patterns.isEmpty() && listed.isEmpty()) {
       specs.put(
           finder
               .sole()
@@ -44,7 +50,7 @@ final class SourceTables {
                           "The source may hold many tables; name one with --source-table, or take all with --source-tables '*'.")),
           plain);
     }
-    for (String pattern : job.source().tables()) {
+    for (String pattern : patterns) {
       List<TableName> matched = finder.matching(pattern);
       if (matched.isEmpty()) {
         throw StoreException.permanent("No table of the source matches " + pattern + ".");
@@ -52,16 +58,14 @@ final class SourceTables {
       matched.forEach(name -> specs.put(name, plain));
     }
     Set<TableName> excluded =
-        job.source().exclude().stream()
-            .flatMap(pattern -> finder.excludedBy(pattern).stream())
-            .collect(toSet());
+        exclude.stream().flatMap(pattern -> finder.excludedBy(pattern).stream()).collect(toSet());
     specs
         .keySet()
         .removeIf(
             name ->
                 excluded.contains(name) || partitionedAncestors(name).anyMatch(excluded::contains));
     Set<TableName> named = new HashSet<>();
-    for (TableSpec spec : job.tables()) {
+    for (TableSpec spec : listed) {
       TableName name = require(spec.source());
       if (!named.add(name)) {
         throw StoreException.permanent("Table " + name + " is listed twice.");
@@ -75,7 +79,7 @@ final class SourceTables {
         .filter(name -> !named.contains(name))
         .forEach(specs::remove);
     Set<TableName> selected = Set.copyOf(specs.keySet());
-    for (TableSpec spec : job.tables()) {
+    for (TableSpec spec : listed) {
       TableName name = require(spec.source());
       if (partitionedAncestors(name).anyMatch(selected::contains)
           && !spec.equals(TableSpec.parse(spec.source()))) {

@@ -101,9 +101,11 @@ public final class TableJobs {
     return tables;
   }
 
-  /** The source tables that the job selects, regardless of its sink. */
-  public static List<TableName> sourceTables(Job job, TableFinder source) {
-    return new SourceTables(source).of(job).stream().map(SourceTables.Selected::name).toList();
+  /** The tables that these patterns select, by the same rules as in a job. */
+  public static List<TableName> sourceTables(
+      List<String> patterns, List<String> exclude, TableFinder source) {
+    return new SourceTables(source)
+        .of(null, patterns, exclude, List.of()).stream().map(SourceTables.Selected::name).toList();
   }
 
   private static void refuseOwn(TableName table) {

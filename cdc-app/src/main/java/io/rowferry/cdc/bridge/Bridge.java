@@ -1,16 +1,17 @@
 package io.rowferry.cdc.bridge;
 
-import io.rowferry.cdc.change.StatementPolicy;
+import io.rowferry.activities.stream.CapturedTables;
+import io.rowferry.activities.stream.StatementPolicy;
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.activities.stream.TaskGroup;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.StreamTopics;
 import io.rowferry.cdc.log.DirectTap;
 import io.rowferry.cdc.log.Feed;
 import io.rowferry.cdc.log.Outlet;
-import io.rowferry.cdc.log.StreamContext;
 import io.rowferry.cdc.log.Tap;
 import io.rowferry.cdc.log.TappedLog;
-import io.rowferry.cdc.watch.StreamMonitor;
-import io.rowferry.cdc.watch.TaskGroup;
 import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.change.LogSnapshot;
 import io.rowferry.connectors.change.SourceLog;
@@ -51,11 +52,11 @@ public final class Bridge {
     Producer<byte[], byte[]> producer = topics.cluster().producer(topics.transactionalId());
     try {
       StoredState state = StoredState.read(topics);
-      StoredState.Roll roll = state.roll();
+      CapturedTables roll = state.tables();
       if (roll == null) {
         throw LogPosition.lost("the topic " + topics.state() + " is empty");
       }
-      SourceLog log = SourceLogs.of(site);
+      SourceLog log = site.log();
       LogPosition start = state.position();
       log.establish(roll.names(), start).ifPresent(LogSnapshot::close);
       Outlet outlet = new Outlet();
@@ -78,7 +79,9 @@ public final class Bridge {
         TaskGroup.run(
             site,
             List.of(
-                own -> direct.read(own, partly, publisher::publish),
+                own ->
+                    direct.read(
+                        io.rowferry.cdc.log.StreamContext.of(own), partly, publisher::publish),
                 own -> commit(own, () -> {}, publisher),
                 own -> beat(own, tap, publisher)));
         return;
@@ -109,7 +112,7 @@ public final class Bridge {
   private void beat(StreamContext site, Tap tap, ChangePublisher publisher) {
     while (true) {
       tap.beat(publisher::notice);
-      gauges.retained(SourceLogs.of(site).retainedBytes());
+      gauges.retained(site.log().retainedBytes());
       site.attempt().pause(Duration.ofSeconds(site.stream().heartbeatSeconds()));
     }
   }

@@ -1,11 +1,12 @@
 package io.rowferry.cdc.bridge;
 
 import io.rowferry.activities.ledger.LedgerText;
+import io.rowferry.activities.stream.StreamMonitor;
 import io.rowferry.cdc.kafka.KafkaCluster;
+import io.rowferry.cdc.kafka.KafkaFeed;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.log.Event;
 import io.rowferry.cdc.log.Tap;
-import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.change.LogPosition;
@@ -158,14 +159,15 @@ final class ChangePublisher {
       gauges.warn(warning.text());
     } else if (event instanceof Event.Learnt record) {
       learnt.add(record.history());
-    } else if (event instanceof Event.Unspelt unspelt && tally.isNew(outbox.topics().unspelt())) {
+    } else if (event instanceof Event.Unspelt unspelt
+        && tally.isNew(outbox.topics().envelopeDeadLetters())) {
       touch();
       outbox.unspelt(unspelt);
       gauges.warn(
           "Debezium's envelopes cannot hold some values of "
               + unspelt.row().table()
               + ". The changes that have them are in "
-              + outbox.topics().unspelt()
+              + outbox.topics().envelopeDeadLetters()
               + ", with the cause.");
     }
   }
@@ -317,7 +319,7 @@ final class ChangePublisher {
   private void measure() {
     Future<RecordMetadata> first = firstPage;
     if (first != null && changes > 0) {
-      gauges.pending(KafkaCluster.call(first::get).offset(), oldestMillis);
+      gauges.pending(KafkaFeed.firstEntry(KafkaCluster.call(first::get).offset()), oldestMillis);
     }
     gauges.recovered(Bridge.PART);
     gauges.published.add(changes);

@@ -3,7 +3,7 @@ package io.rowferry.cdc.bridge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.rowferry.cdc.change.ChangeJson;
+import io.rowferry.activities.stream.ChangeJson;
 import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.StreamTopics;
@@ -53,7 +53,7 @@ final class Outbox {
   }
 
   void unspelt(Event.Unspelt change) {
-    ensure(topics.unspelt(), 1);
+    ensure(topics.envelopeDeadLetters(), 1);
     Map<String, String> value =
         Map.of(
             "table",
@@ -62,7 +62,9 @@ final class Outbox {
             change.cause(),
             "change",
             Base64.getEncoder().encodeToString(PageWriter.of(change.row())));
-    send(new ProducerRecord<>(topics.unspelt(), ChangeJson.write(value).getBytes(UTF_8)));
+    send(
+        new ProducerRecord<>(
+            topics.envelopeDeadLetters(), ChangeJson.write(value).getBytes(UTF_8)));
   }
 
   Future<RecordMetadata> page(byte[] page) {

@@ -1,8 +1,8 @@
 package io.rowferry.cdc.bridge;
 
-import io.rowferry.cdc.change.StatementPolicy;
+import io.rowferry.activities.stream.StatementPolicy;
+import io.rowferry.activities.stream.StreamMonitor;
 import io.rowferry.cdc.kafka.StoredState;
-import io.rowferry.cdc.watch.StreamMonitor;
 import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.change.Partitions;

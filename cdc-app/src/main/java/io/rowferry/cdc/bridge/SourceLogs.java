@@ -7,11 +7,16 @@ import io.rowferry.cdc.mongo.ChangeStream;
 import io.rowferry.cdc.mysql.Binlog;
 import io.rowferry.cdc.postgres.PostgresLog;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.ChangeCapture;
+import io.rowferry.connectors.change.LogContext;
 import io.rowferry.connectors.change.SourceLog;
 
 /** Finds the log of a stream's source. */
-public final class SourceLogs {
-  private SourceLogs() {}
+public final class SourceLogs implements ChangeCapture {
+  @Override
+  public SourceLog log(LogContext context) {
+    return of(StreamContext.of(context));
+  }
 
   public static SourceLog of(StreamContext site) {
     String url = site.sourceAddress().url();

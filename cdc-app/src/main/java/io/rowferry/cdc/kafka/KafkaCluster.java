@@ -1,6 +1,7 @@
 package io.rowferry.cdc.kafka;
 
-import io.rowferry.cdc.log.StreamContext;
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.SupersededException;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.kafka.KafkaErrors;
@@ -32,9 +33,9 @@ import org.jspecify.annotations.Nullable;
 /** The Kafka cluster of a stream, and clients for it. Errors come out classified. */
 public final class KafkaCluster {
   /** The largest record that a stream's topics take. */
-  public static final int MOST_BYTES = 64 << 20;
+  public static final int MAX_RECORD_BYTES = 64 << 20;
 
-  private static final String PATIENCE_MILLIS = "15000";
+  private static final String TIMEOUT_MILLIS = "15000";
 
   private final Map<String, Object> client;
 
@@ -44,18 +45,19 @@ public final class KafkaCluster {
   }
 
   /** The stream's own cluster, if it names one. That gets none of this one's credentials. */
-  public KafkaCluster of(StreamContext site) {
-    KafkaSpec own = site.stream().kafka();
+  public KafkaCluster of(StreamContext context) {
+    KafkaSpec own = context.stream().kafka();
     if (own.connect() != null) {
       return new KafkaCluster(
           KafkaSettings.of(
-                  site.stores()
+                  context
+                      .stores()
                       .address(new Connection(own.connect(), null, null, own.parameters(), null)))
               .client());
     }
     if (String.valueOf(client.getOrDefault("bootstrap.servers", "")).isBlank()) {
       throw StoreException.permanent(
-          "No Kafka cluster is known. Set KAFKA_BOOTSTRAP_SERVERS for the CDC app, or kafka.connect in the stream.");
+          "No Kafka cluster is known. Set KAFKA_BOOTSTRAP_SERVERS for the CDC app, or kafka.connect in the stream. A stream that only keeps a replica can do without Kafka: set its transport to direct.");
     }
     return this;
   }
@@ -86,7 +88,7 @@ public final class KafkaCluster {
     if (transactionalId != null) {
       fixed.put("transactional.id", transactionalId);
     }
-    Map<String, String> usual =
+    Map<String, String> defaults =
         Map.of(
             "compression.type",
             "lz4",
@@ -97,20 +99,22 @@ public final class KafkaCluster {
             "retry.backoff.ms",
             "10",
             "max.request.size",
-            String.valueOf(MOST_BYTES),
+            String.valueOf(MAX_RECORD_BYTES),
             "buffer.memory",
-            String.valueOf(MOST_BYTES),
+            String.valueOf(MAX_RECORD_BYTES),
             "max.block.ms",
-            PATIENCE_MILLIS,
+            TIMEOUT_MILLIS,
             "request.timeout.ms",
-            PATIENCE_MILLIS,
+            TIMEOUT_MILLIS,
             "delivery.timeout.ms",
             "30000");
     Producer<byte[], byte[]> producer =
         call(
             () ->
                 new KafkaProducer<>(
-                    settings(usual, fixed), new ByteArraySerializer(), new ByteArraySerializer()));
+                    settings(defaults, fixed),
+                    new ByteArraySerializer(),
+                    new ByteArraySerializer()));
     try {
       if (transactionalId != null) {
         run(producer::initTransactions);
@@ -128,7 +132,7 @@ public final class KafkaCluster {
         settings(
             Map.of(
                 "default.api.timeout.ms",
-                PATIENCE_MILLIS,
+                TIMEOUT_MILLIS,
                 "max.poll.records",
                 "16",
                 "max.partition.fetch.bytes",
@@ -165,7 +169,7 @@ public final class KafkaCluster {
     } catch (StoreException e) {
       Throwable cause = e.getCause();
       if (cause instanceof ProducerFencedException) {
-        throw new Superseded();
+        throw new SupersededException();
       }
       if (cause instanceof OffsetOutOfRangeException) {
         throw LogPosition.lost("Kafka no longer has the changes that the replica needs next");
@@ -173,11 +177,11 @@ public final class KafkaCluster {
       if (cause instanceof RecordTooLargeException) {
         throw StoreException.permanent(
             "A change is larger than Kafka takes, which is "
-                + (MOST_BYTES >> 20)
+                + (MAX_RECORD_BYTES >> 20)
                 + " MB unless the broker allows less: "
                 + e.reason());
       }
-      boolean passes =
+      boolean retryable =
           cause instanceof InvalidProducerEpochException
               || cause instanceof InvalidTxnStateException
               || cause instanceof TransactionAbortableException
@@ -187,15 +191,15 @@ public final class KafkaCluster {
       throw cause == null
           ? e
           : new StoreException(
-              passes ? StoreException.Kind.TRANSIENT : e.kind(),
+              retryable ? StoreException.Kind.TRANSIENT : e.kind(),
               "Kafka: " + e.reason(),
               null,
               null);
     }
   }
 
-  private Map<String, Object> settings(Map<String, String> usual, Map<String, String> fixed) {
-    Map<String, Object> all = new HashMap<>(usual);
+  private Map<String, Object> settings(Map<String, String> defaults, Map<String, String> fixed) {
+    Map<String, Object> all = new HashMap<>(defaults);
     all.put("enable.metrics.push", "false");
     all.putAll(client);
     all.putAll(fixed);

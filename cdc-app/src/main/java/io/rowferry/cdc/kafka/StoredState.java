@@ -2,7 +2,8 @@ package io.rowferry.cdc.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowferry.cdc.change.ChangeJson;
+import io.rowferry.activities.stream.CapturedTables;
+import io.rowferry.activities.stream.ChangeJson;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.LogPosition;
@@ -19,45 +20,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a stream keeps in its compacted topic, as JSON under the keys below.
  *
- * @param roll null before the stream's first start
+ * @param tables null before the stream's first start
  * @param checkpoint null until reading has a place to go on from
  * @param history Debezium's, in order
- * @param shapes by table, a digest of the shape that was last published as a schema change
+ * @param shapes by table, a digest of the layout that was last published as a schema change
  * @param partitions by their keys; kept only by a stream without a replica
  */
 public record StoredState(
-    @Nullable Roll roll,
+    @Nullable CapturedTables tables,
     @Nullable Checkpoint checkpoint,
     List<String> history,
     Map<String, String> shapes,
     Map<String, Partitioning> partitions) {
-  public static final int FORMAT = 1;
 
-  public static final String ROLL = "roll";
+  public static final String TABLES = "roll";
   public static final String CHECKPOINT = "checkpoint";
   public static final String SHAPE = "shape/";
 
   private static final String HISTORY = "history/";
   private static final String PARTITIONS = "partitions/";
-
-  /**
-   * What the stream captures.
-   *
-   * @param life the id of the ordered topic, which is another once the stream has started over
-   * @param run the workflow's run for which the patterns were last matched
-   */
-  public record Roll(int format, String life, String run, List<Captured> tables) {
-    public List<TableName> names() {
-      return tables.stream().map(Captured::table).toList();
-    }
-  }
-
-  /**
-   * A captured table.
-   *
-   * @param since another one after any time in which its changes did not reach the ordered topic
-   */
-  public record Captured(TableName table, String since) {}
 
   /**
    * How far the log has been published.
@@ -100,14 +81,8 @@ public record StoredState(
             latest.put(new String(record.key(), UTF_8), new String(record.value(), UTF_8));
           });
     }
-    Roll roll =
-        Optional.ofNullable(latest.get(ROLL))
-            .map(json -> ChangeJson.read(json, Roll.class))
-            .orElse(null);
-    if (roll != null && roll.format() > FORMAT) {
-      throw StoreException.permanent(
-          "The stream's state was written by a later version of Rowferry.");
-    }
+    CapturedTables captured =
+        Optional.ofNullable(latest.get(TABLES)).map(CapturedTables::parse).orElse(null);
     Map<String, String> shapes = new HashMap<>();
     latest
         .subMap(SHAPE, SHAPE + "\uffff")
@@ -117,7 +92,7 @@ public record StoredState(
         .subMap(PARTITIONS, PARTITIONS + "\uffff")
         .forEach((key, json) -> partitions.put(key, ChangeJson.read(json, Partitioning.class)));
     return new StoredState(
-        roll,
+        captured,
         Optional.ofNullable(latest.get(CHECKPOINT))
             .map(json -> ChangeJson.read(json, Checkpoint.class))
             .orElse(null),

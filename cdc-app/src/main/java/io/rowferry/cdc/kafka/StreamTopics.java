@@ -21,7 +21,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
  * default.
  */
 public record StreamTopics(KafkaCluster cluster, String prefix) {
-  private static final Map<String, String> FOR_EVER = Map.of("retention.ms", "-1");
+  private static final Map<String, String> KEEP_FOREVER = Map.of("retention.ms", "-1");
 
   public String state() {
     return prefix + ".state";
@@ -40,7 +40,7 @@ public record StreamTopics(KafkaCluster cluster, String prefix) {
   }
 
   /** For the changes that Debezium cannot put into an envelope. */
-  public String unspelt() {
+  public String envelopeDeadLetters() {
     return prefix + ".envelopes.DLT";
   }
 
@@ -58,7 +58,7 @@ public record StreamTopics(KafkaCluster cluster, String prefix) {
               state(),
               1,
               Map.of("cleanup.policy", "compact", "segment.bytes", String.valueOf(4 << 20)));
-          create(admin, deadLetters(), 1, FOR_EVER);
+          create(admin, deadLetters(), 1, KEEP_FOREVER);
           Optional<Uuid> created =
               create(
                   admin,
@@ -72,7 +72,7 @@ public record StreamTopics(KafkaCluster cluster, String prefix) {
                       "retention.bytes",
                       "-1",
                       "segment.bytes",
-                      String.valueOf(KafkaCluster.MOST_BYTES)));
+                      String.valueOf(KafkaCluster.MAX_RECORD_BYTES)));
           // A broker may not know a topic yet that has only just been created.
           if (created.isPresent()) {
             return created.get().toString();
@@ -120,7 +120,7 @@ public record StreamTopics(KafkaCluster cluster, String prefix) {
     // A segment must hold the largest record, and those of the state are small.
     settings.put(
         "max.message.bytes",
-        own.getOrDefault("segment.bytes", String.valueOf(KafkaCluster.MOST_BYTES)));
+        own.getOrDefault("segment.bytes", String.valueOf(KafkaCluster.MAX_RECORD_BYTES)));
     try {
       return Optional.of(
           admin

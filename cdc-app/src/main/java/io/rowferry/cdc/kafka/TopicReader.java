@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Reads a topic of one partition. */
 public final class TopicReader implements AutoCloseable {
-  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(15);
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(15);
 
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final TopicPartition partition;
@@ -39,8 +39,8 @@ public final class TopicReader implements AutoCloseable {
     consumer.seek(partition, offset);
   }
 
-  public List<ConsumerRecord<byte[], byte[]>> poll(Duration patience) {
-    return KafkaCluster.call(() -> consumer.poll(patience).records(partition));
+  public List<ConsumerRecord<byte[], byte[]>> poll(Duration timeout) {
+    return KafkaCluster.call(() -> consumer.poll(timeout).records(partition));
   }
 
   /** Gives each record from one offset on and before another. */
@@ -52,7 +52,7 @@ public final class TopicReader implements AutoCloseable {
       long now = KafkaCluster.call(() -> consumer.position(partition));
       heard = now > at ? System.nanoTime() : heard;
       at = now;
-      if (System.nanoTime() - heard > LONGEST_SILENCE.toNanos()) {
+      if (System.nanoTime() - heard > READ_TIMEOUT.toNanos()) {
         throw StoreException.retryable("Kafka does not answer.");
       }
     }

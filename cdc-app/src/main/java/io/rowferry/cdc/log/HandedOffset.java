@@ -2,7 +2,7 @@ package io.rowferry.cdc.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowferry.cdc.change.ChangeJson;
+import io.rowferry.activities.stream.ChangeJson;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.HashMap;

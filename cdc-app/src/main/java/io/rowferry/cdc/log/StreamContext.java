@@ -20,8 +20,9 @@ import java.util.function.Supplier;
 /** One stream, with what one thread reaches its stores through. Cancelling the attempt stops it. */
 public record StreamContext(StreamSpec stream, StorePools stores, Attempt attempt)
     implements LogContext {
-  public StreamContext with(Attempt other) {
-    return new StreamContext(stream, stores, other);
+  public static StreamContext of(LogContext context) {
+    var given = (io.rowferry.activities.stream.StreamContext) context;
+    return new StreamContext(given.stream(), given.stores(), given.attempt());
   }
 
   @Override

@@ -24,7 +24,7 @@ public interface TappedLog extends SourceLog {
     return new LogReader() {
       @Override
       public void read(LogContext context, Consumer<LogEvent> events) {
-        StreamContext site = (StreamContext) context;
+        StreamContext site = StreamContext.of(context);
         Consumer<List<Event>> batches =
             batch ->
                 batch.forEach(

@@ -30,8 +30,8 @@ import java.util.concurrent.locks.LockSupport;
  * arrive.
  */
 record StreamDemo(StopSignal stop, Output output, Path folder) {
-  private static final Duration GLANCE = Duration.ofMillis(10);
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(10);
+  private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
   private static final String CONTENTS =
       "SELECT count(*) || ' ' || md5(string_agg(o::text, ',' ORDER BY id)) FROM orders o";
@@ -74,7 +74,7 @@ record StreamDemo(StopSignal stop, Output output, Path folder) {
             "See the stream at %s/namespaces/default/workflows/%s\nCtrl-C ends the demo."
                 .formatted(stack.temporal().webUi(), StreamWorkflow.id("demo")));
         while (!stop.wasReceived()) {
-          LockSupport.parkNanos(GLANCE.toNanos());
+          LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
       }
     }
@@ -139,7 +139,7 @@ record StreamDemo(StopSignal stop, Output output, Path folder) {
 
   private void await(LocalStack stack, Connection replica, String query, String expected)
       throws SQLException {
-    long end = System.nanoTime() + PATIENCE.toNanos();
+    long end = System.nanoTime() + TIMEOUT.toNanos();
     while (!ask(replica, "SELECT to_regclass('rowferry_ledger') IS NOT NULL").equals("t")
         || !ask(replica, query).equals(expected)) {
       if (stop.wasReceived()) {
@@ -148,7 +148,7 @@ record StreamDemo(StopSignal stop, Output output, Path folder) {
       if (!stack.ended().isEmpty() || System.nanoTime() - end > 0) {
         throw new CommandFailure("The replica did not follow. The logs are in " + folder + ".");
       }
-      LockSupport.parkNanos(GLANCE.toNanos());
+      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
     }
   }
 

@@ -45,19 +45,19 @@ final class StreamController {
   }
 
   private final StreamRepository streams;
-  private final StreamWorkflows runs;
-  private final StreamService desk;
+  private final StreamWorkflows workflows;
+  private final StreamService service;
 
-  StreamController(StreamRepository streams, StreamWorkflows runs, StreamService desk) {
+  StreamController(StreamRepository streams, StreamWorkflows workflows, StreamService service) {
     this.streams = streams;
-    this.runs = runs;
-    this.desk = desk;
+    this.workflows = workflows;
+    this.service = service;
   }
 
   @Operation(summary = "Show how every stream is doing")
   @GetMapping("/status")
   StreamList streamStatus() {
-    return new StreamList(streams.all().stream().map(runs::view).toList());
+    return new StreamList(streams.all().stream().map(workflows::view).toList());
   }
 
   @Operation(summary = "Start every stream that is not running")
@@ -79,7 +79,7 @@ final class StreamController {
   StreamCheck checkStream(@RequestBody StreamSpec given) {
     Optional<StreamSpec> stored =
         streams.all().stream().filter(stream -> stream.name().equals(given.name())).findFirst();
-    return desk.check(streams.sealed(given, stored.orElse(null)), stored.isEmpty());
+    return service.check(streams.sealed(given, stored.orElse(null)), stored.isEmpty());
   }
 
   @Operation(summary = "List the streams")
@@ -92,13 +92,13 @@ final class StreamController {
   @PostMapping("/streams")
   @ResponseStatus(HttpStatus.CREATED)
   StreamView createStream(@AuthenticationPrincipal Caller caller, @RequestBody StreamSpec given) {
-    return desk.create(caller, given);
+    return service.create(caller, given);
   }
 
   @Operation(summary = "Show a stream, with *** for its secrets")
   @GetMapping("/streams/{name}")
   StreamView stream(@PathVariable String name) {
-    return runs.view(streams.get(name));
+    return workflows.view(streams.get(name));
   }
 
   @Operation(summary = "Replace a stream's document; *** keeps a secret")
@@ -108,7 +108,7 @@ final class StreamController {
       @PathVariable String name,
       @RequestBody StreamSpec given) {
     Names.requireSame(given.name(), name);
-    return desk.replace(caller, streams.get(name), given);
+    return service.replace(caller, streams.get(name), given);
   }
 
   @Operation(
@@ -119,26 +119,26 @@ final class StreamController {
       @AuthenticationPrincipal Caller caller,
       @PathVariable String name,
       @RequestParam(defaultValue = "false") boolean force) {
-    desk.delete(caller, streams.get(name), force);
+    service.delete(caller, streams.get(name), force);
   }
 
   @Operation(summary = "Start a stream where it stopped")
   @PostMapping("/streams/{name}/start")
   StreamView startStream(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
     StreamSpec stream = streams.get(name);
-    runs.start(stream);
-    streams.note(caller, "start", name, "");
-    return runs.view(stream);
+    workflows.start(stream);
+    streams.audit(caller, "start", name, "");
+    return workflows.view(stream);
   }
 
   @Operation(summary = "Stop a stream; the source keeps its log for it")
   @PostMapping("/streams/{name}/stop")
   StreamView stopStream(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
     StreamSpec stream = streams.get(name);
-    if (runs.stop(stream)) {
-      streams.note(caller, "stop", name, "");
+    if (workflows.stop(stream)) {
+      streams.audit(caller, "stop", name, "");
     }
-    return runs.view(stream);
+    return workflows.view(stream);
   }
 
   @Operation(summary = "Add tables to a stream, and load them")
@@ -152,7 +152,7 @@ final class StreamController {
     given.required().stream()
         .filter(table -> !before.source().tables().contains(table))
         .forEach(document.withObjectProperty("source").withArrayProperty("tables")::add);
-    return desk.replace(caller, before, StreamSpec.parse(document));
+    return service.replace(caller, before, StreamSpec.parse(document));
   }
 
   @Operation(summary = "Load some tables again or, with no body, start the stream over")
@@ -161,7 +161,7 @@ final class StreamController {
       @AuthenticationPrincipal Caller caller,
       @PathVariable String name,
       @RequestBody(required = false) @Nullable StreamTables given) {
-    return desk.reload(
+    return service.reload(
         caller,
         streams.get(name),
         given == null || given.tables() == null ? List.of() : given.required());
@@ -170,14 +170,14 @@ final class StreamController {
   @Operation(summary = "List the changes that the replica has refused")
   @GetMapping("/streams/{name}/dead-letters")
   DeadLetters deadLetters(@PathVariable String name) {
-    return desk.deadLetters(streams.get(name), false);
+    return service.deadLetters(streams.get(name), false);
   }
 
   @Operation(summary = "Try the dead letters again, and list those that are left")
   @PostMapping("/streams/{name}/dead-letters/replay")
   DeadLetters replayDeadLetters(@AuthenticationPrincipal Caller caller, @PathVariable String name) {
-    DeadLetters left = desk.deadLetters(streams.get(name), true);
-    streams.note(caller, "replay", name, "");
+    DeadLetters left = service.deadLetters(streams.get(name), true);
+    streams.audit(caller, "replay", name, "");
     return left;
   }
 
@@ -190,8 +190,8 @@ final class StreamController {
       @PathVariable String name,
       @RequestParam(defaultValue = "300") long waitSeconds) {
     FieldChecks.within(waitSeconds, 1, 86_400, "waitSeconds");
-    CutoverWorkflow.Report report = desk.cutOver(streams.get(name), waitSeconds);
-    streams.note(caller, "cutover", name, report.safe() ? "safe" : "not safe");
+    CutoverWorkflow.Report report = service.cutOver(streams.get(name), waitSeconds);
+    streams.audit(caller, "cutover", name, report.safe() ? "safe" : "not safe");
     return report;
   }
 }

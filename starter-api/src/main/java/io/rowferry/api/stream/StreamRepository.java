@@ -12,6 +12,7 @@ import io.rowferry.workflows.job.JsonDocuments;
 import io.rowferry.workflows.secret.Secrets;
 import io.rowferry.workflows.stream.ReplicaSpec;
 import io.rowferry.workflows.stream.StreamSpec;
+import io.rowferry.workflows.stream.TransportType;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -23,12 +24,12 @@ import org.springframework.stereotype.Component;
 @Component
 final class StreamRepository {
   private final MetadataStore store;
-  private final AuditLog trail;
+  private final AuditLog auditLog;
   private final Secrets secrets;
 
-  StreamRepository(MetadataStore store, AuditLog trail, Secrets secrets) {
+  StreamRepository(MetadataStore store, AuditLog auditLog, Secrets secrets) {
     this.store = store;
-    this.trail = trail;
+    this.auditLog = auditLog;
     this.secrets = secrets;
   }
 
@@ -56,7 +57,7 @@ final class StreamRepository {
     return StreamSpec.parse(document);
   }
 
-  /** Kafka takes a dot and an underscore in a topic's name for the same. */
+  /** Kafka treats a dot and an underscore in a topic's name as the same character. */
   void requireFree(StreamSpec stream) {
     Names.requireFree(store, "stream", stream.name());
     String prefix = stream.prefix().replace('_', '.') + ".";
@@ -65,14 +66,17 @@ final class StreamRepository {
       if (taken.equals(prefix)
           || (other.prefix() + ".").startsWith(stream.prefix() + ".")
           || (stream.prefix() + ".").startsWith(other.prefix() + ".")) {
+        String field = stream.transport() == TransportType.KAFKA ? "kafka.prefix" : "name";
         throw Problem.inField(
             HttpStatus.CONFLICT,
-            "kafka.prefix",
-            "The topics of stream '"
+            field,
+            "The stream '"
                 + other.name()
-                + "' begin with "
+                + "' has reserved the prefix "
                 + other.prefix()
-                + ". Choose another kafka.prefix.");
+                + ". Choose another "
+                + field
+                + ".");
       }
     }
   }
@@ -86,7 +90,7 @@ final class StreamRepository {
               stream.name(),
               stream.prefix());
           write(stream);
-          trail.add(caller.name(), "stream.create", stream.name(), "");
+          auditLog.add(caller.name(), "stream.create", stream.name(), "");
         });
   }
 
@@ -98,7 +102,7 @@ final class StreamRepository {
                 HttpStatus.CONFLICT, "The stream was changed meanwhile. Read it again.");
           }
           write(stream);
-          trail.add(
+          auditLog.add(
               caller.name(),
               "stream.update",
               stream.name(),
@@ -110,12 +114,12 @@ final class StreamRepository {
     store.change(
         () -> {
           store.update("DELETE FROM streams WHERE name = ?", name);
-          trail.add(caller.name(), "stream.delete", name, "");
+          auditLog.add(caller.name(), "stream.delete", name, "");
         });
   }
 
-  void note(Caller caller, String action, String name, String detail) {
-    trail.writeOrLog(() -> trail.add(caller.name(), "stream." + action, name, detail));
+  void audit(Caller caller, String action, String name, String detail) {
+    auditLog.writeOrLog(() -> auditLog.add(caller.name(), "stream." + action, name, detail));
   }
 
   private void write(StreamSpec stream) {

@@ -20,38 +20,36 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
-/**
- * What takes both the store and Temporal: each change of a stream is checked, stored and set going.
- */
+/** Stream operations that update both the metadata store and the workflow. */
 @Component
 final class StreamService {
   private final StreamRepository streams;
-  private final StreamWorkflows runs;
-  private final JobAuthorizer admission;
-  private final ShortWorkflows errands;
+  private final StreamWorkflows workflows;
+  private final JobAuthorizer authorizer;
+  private final ShortWorkflows shortWorkflows;
 
   StreamService(
       StreamRepository streams,
-      StreamWorkflows runs,
-      JobAuthorizer admission,
-      ShortWorkflows errands) {
+      StreamWorkflows workflows,
+      JobAuthorizer authorizer,
+      ShortWorkflows shortWorkflows) {
     this.streams = streams;
-    this.runs = runs;
-    this.admission = admission;
-    this.errands = errands;
+    this.workflows = workflows;
+    this.authorizer = authorizer;
+    this.shortWorkflows = shortWorkflows;
   }
 
   StreamCheck check(StreamSpec sealed, boolean isNew) {
-    return errands
+    return shortWorkflows
         .runForStream(
             StreamCheckWorkflow.class,
             "check-" + sealed.name(),
             StreamCheck.class,
-            admission.resolveConnections(sealed),
+            authorizer.resolveConnections(sealed),
             isNew,
             streams.all().stream()
                 .filter(other -> other.replica() != null && !other.name().equals(sealed.name()))
-                .map(admission::resolveConnections)
+                .map(authorizer::resolveConnections)
                 .toList())
         .orElseThrow();
   }
@@ -59,26 +57,27 @@ final class StreamService {
   StreamView create(Caller caller, StreamSpec given) {
     StreamSpec stream = streams.sealed(given, null);
     streams.requireFree(stream);
-    requireFit(stream, true);
+    requireNoProblems(stream, true);
     streams.create(caller, stream);
-    runs.begin(stream);
-    return runs.view(stream);
+    workflows.begin(stream);
+    return workflows.view(stream);
   }
 
   /** A stream that is on is started again, with the new document. */
   StreamView replace(Caller caller, StreamSpec before, StreamSpec given) {
     StreamSpec stream = streams.sealed(given, before);
+    requireUnchanged("transport", before.transport(), stream.transport());
     requireUnchanged("kafka.prefix", before.prefix(), stream.prefix());
     requireUnchanged("kafka.connect", before.kafka().connect(), stream.kafka().connect());
     if (before.replica() != null && stream.replica() != null) {
       requireUnchanged("replica.schema", before.replica().schema(), stream.replica().schema());
     }
-    requireFit(stream, false);
+    requireNoProblems(stream, false);
     streams.update(caller, before, stream);
-    if (runs.stop(stream)) {
-      runs.start(stream);
+    if (workflows.stop(stream)) {
+      workflows.start(stream);
     }
-    return runs.view(stream);
+    return workflows.view(stream);
   }
 
   /** With no table named, the stream starts over from the source's present position. */
@@ -86,26 +85,26 @@ final class StreamService {
     if (!tables.isEmpty()) {
       requireReplica(stream);
     }
-    boolean wasOn = runs.stop(stream);
+    boolean wasOn = workflows.stop(stream);
     try {
       reset(stream, tables, true);
     } catch (Problem refused) {
       if (wasOn && !tables.isEmpty()) {
-        runs.start(stream);
+        workflows.start(stream);
       }
       throw refused;
     }
-    streams.note(caller, "reload", stream.name(), String.join(", ", tables));
+    streams.audit(caller, "reload", stream.name(), String.join(", ", tables));
     if (tables.isEmpty()) {
-      runs.begin(stream);
+      workflows.begin(stream);
     } else {
-      runs.start(stream);
+      workflows.start(stream);
     }
-    return runs.view(stream);
+    return workflows.view(stream);
   }
 
   void delete(Caller caller, StreamSpec stream, boolean force) {
-    runs.stop(stream);
+    workflows.stop(stream);
     try {
       reset(stream, List.of(), false);
     } catch (Problem refused) {
@@ -124,33 +123,33 @@ final class StreamService {
     if (replay) {
       requireOn(stream);
     }
-    return errands
+    return shortWorkflows
         .runForStream(
             DeadLettersWorkflow.class,
-            "letters-" + stream.name(),
+            "dead-letters-" + stream.name(),
             DeadLetters.class,
-            admission.resolveConnections(stream),
+            authorizer.resolveConnections(stream),
             replay)
         .orElseThrow();
   }
 
-  CutoverWorkflow.Report cutOver(StreamSpec stream, long patienceSeconds) {
+  CutoverWorkflow.Report cutOver(StreamSpec stream, long waitSeconds) {
     requireReplica(stream);
     requireOn(stream);
-    return runs.cutOver(stream, patienceSeconds);
+    return workflows.cutOver(stream, waitSeconds);
   }
 
   private void reset(StreamSpec stream, List<String> tables, boolean startsOver) {
-    errands.runForStream(
+    shortWorkflows.runForStream(
         StreamResetWorkflow.class,
         "reset-" + stream.name(),
         Void.class,
-        admission.resolveConnections(stream),
+        authorizer.resolveConnections(stream),
         tables,
         startsOver);
   }
 
-  private void requireFit(StreamSpec stream, boolean isNew) {
+  private void requireNoProblems(StreamSpec stream, boolean isNew) {
     List<StreamCheck.Finding> problems = check(stream, isNew).problems();
     if (!problems.isEmpty()) {
       Problem refusal =
@@ -163,7 +162,7 @@ final class StreamService {
   }
 
   private void requireOn(StreamSpec stream) {
-    if (!runs.view(stream).isOn()) {
+    if (!workflows.view(stream).isOn()) {
       throw new Problem(HttpStatus.CONFLICT, "The stream is not running. Start it first.");
     }
   }

@@ -28,7 +28,7 @@ record StreamView(
     STARTING,
     LOADING,
     RUNNING,
-    /** For a CDC app, for an outage to end, or for the replica to take a change. */
+    /** Waiting for a CDC app, for an outage to end, or for the replica to take a change. */
     WAITING,
     /** Running, with dead letters or with a table that it does not follow. */
     DEGRADED,
@@ -48,22 +48,22 @@ record StreamView(
         SecretMasks.hide(stream.toTree().toString()));
   }
 
-  static StreamView running(StreamSpec stream, StreamProgress pulse) {
-    if (!pulse.waitingFor().isEmpty()) {
-      return of(stream, Status.WAITING, String.join(" ", pulse.waitingFor()), pulse);
+  static StreamView running(StreamSpec stream, StreamProgress progress) {
+    if (!progress.waitingFor().isEmpty()) {
+      return of(stream, Status.WAITING, String.join(" ", progress.waitingFor()), progress);
     }
     return of(
         stream,
-        switch (pulse.phase()) {
+        switch (progress.phase()) {
           case STARTING -> Status.STARTING;
           case LOADING -> Status.LOADING;
           case STREAMING ->
-              pulse.deadLetters() > 0 || !pulse.differences().isEmpty()
+              progress.deadLetters() > 0 || !progress.differences().isEmpty()
                   ? Status.DEGRADED
                   : Status.RUNNING;
         },
-        pulse.differences().isEmpty() ? null : String.join(" ", pulse.differences()),
-        pulse);
+        progress.differences().isEmpty() ? null : String.join(" ", progress.differences()),
+        progress);
   }
 
   boolean isOn() {

@@ -38,20 +38,22 @@ import org.springframework.stereotype.Component;
 /** The streams' workflows. A stream is on for as long as its workflow runs. */
 @Component
 final class StreamWorkflows {
-  private static final Duration LONGEST_STOP = Duration.ofSeconds(25);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(25);
 
-  /** A reader beats every second. */
-  private static final Duration SILENCE = Duration.ofSeconds(8);
+  /** A running stream's activity sends a heartbeat every second. */
+  private static final Duration MAX_HEARTBEAT_AGE = Duration.ofSeconds(8);
 
-  /** Why a run was cancelled, kept in its history for the next start, as heartbeats are not. */
+  /**
+   * The next start looks for this reason in the cancelled run's history, which has no heartbeats.
+   */
   private static final String NOT_BEGUN = "Stopped before it had stored its state.";
 
   private final WorkflowClient client;
-  private final JobAuthorizer admission;
+  private final JobAuthorizer authorizer;
 
-  StreamWorkflows(WorkflowClient client, JobAuthorizer admission) {
+  StreamWorkflows(WorkflowClient client, JobAuthorizer authorizer) {
     this.client = client;
-    this.admission = admission;
+    this.authorizer = authorizer;
   }
 
   /** Starts a stream that is new, or has just been reset, at the source's present position. */
@@ -78,13 +80,13 @@ final class StreamWorkflows {
                         .equals(NOT_BEGUN));
   }
 
-  /** A reader reports its tables once Kafka has the stream's state. */
+  /** The activity reports its tables once it has stored the stream's state. */
   private boolean hasBegun(DescribeWorkflowExecutionResponse run) {
     WorkflowExecutionInfo info = run.getWorkflowExecutionInfo();
     return resumes(run)
         || !info.getFirstRunId().equals(info.getExecution().getRunId())
         || run.getPendingActivitiesList().stream()
-            .anyMatch(reader -> reader.hasHeartbeatDetails() && lastPulse(reader).tables() > 0);
+            .anyMatch(reader -> reader.hasHeartbeatDetails() && lastProgress(reader).tables() > 0);
   }
 
   /** A run that release 0.1 started has no such memo, and may have stored its state. */
@@ -103,7 +105,7 @@ final class StreamWorkflows {
               options(StreamWorkflow.id(stream.name()), stream)
                   .setMemo(Map.of(StreamWorkflow.RESUMES, resumes))
                   .build())
-          .start(admission.resolveConnections(stream).toTree());
+          .start(authorizer.resolveConnections(stream).toTree());
     } catch (WorkflowExecutionAlreadyStarted alreadyOn) {
       // It is on.
     }
@@ -120,7 +122,7 @@ final class StreamWorkflows {
             stub.cancel(hasBegun(running) ? "Stopped." : NOT_BEGUN);
             // With no CDC app there is no reader to wait for, and nobody to end the workflow.
             stub.getResult(
-                pulseOf(running).isPresent() ? LONGEST_STOP.toSeconds() : 3,
+                progressOf(running).isPresent() ? STOP_TIMEOUT.toSeconds() : 3,
                 TimeUnit.SECONDS,
                 Void.class);
           } catch (TimeoutException late) {
@@ -148,8 +150,8 @@ final class StreamWorkflows {
     Optional<DescribeWorkflowExecutionResponse> found = describe(stream);
     if (found.filter(StreamWorkflows::isRunning).isPresent()) {
       DescribeWorkflowExecutionResponse run = found.orElseThrow();
-      return pulseOf(run)
-          .map(pulse -> StreamView.running(stream, pulse))
+      return progressOf(run)
+          .map(progress -> StreamView.running(stream, progress))
           .orElseGet(
               () ->
                   isRecent(run.getWorkflowExecutionInfo().getStartTime())
@@ -171,7 +173,7 @@ final class StreamWorkflows {
   }
 
   /** A second request waits for the same answer as the first. */
-  CutoverWorkflow.Report cutOver(StreamSpec stream, long patienceSeconds) {
+  CutoverWorkflow.Report cutOver(StreamSpec stream, long waitSeconds) {
     WorkflowStub stub =
         client.newUntypedWorkflowStub(
             CutoverWorkflow.class.getSimpleName(),
@@ -179,7 +181,7 @@ final class StreamWorkflows {
                 .setWorkflowIdConflictPolicy(
                     WorkflowIdConflictPolicy.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING)
                 .build());
-    stub.start(admission.resolveConnections(stream), patienceSeconds);
+    stub.start(authorizer.resolveConnections(stream), waitSeconds);
     try {
       return stub.getResult(CutoverWorkflow.Report.class);
     } catch (WorkflowFailedException e) {
@@ -194,7 +196,7 @@ final class StreamWorkflows {
         .setStaticSummary(WebUiText.summary(stream.title()));
   }
 
-  private Optional<StreamProgress> pulseOf(DescribeWorkflowExecutionResponse run) {
+  private Optional<StreamProgress> progressOf(DescribeWorkflowExecutionResponse run) {
     return run.getPendingActivitiesList().stream()
         .filter(
             reader ->
@@ -202,10 +204,10 @@ final class StreamWorkflows {
                     && reader.hasHeartbeatDetails()
                     && isRecent(reader.getLastHeartbeatTime()))
         .findFirst()
-        .map(this::lastPulse);
+        .map(this::lastProgress);
   }
 
-  private StreamProgress lastPulse(PendingActivityInfo reader) {
+  private StreamProgress lastProgress(PendingActivityInfo reader) {
     return client
         .getOptions()
         .getDataConverter()
@@ -249,6 +251,6 @@ final class StreamWorkflows {
   }
 
   private static boolean isRecent(Timestamp time) {
-    return Instant.ofEpochSecond(time.getSeconds()).plus(SILENCE).isAfter(Instant.now());
+    return Instant.ofEpochSecond(time.getSeconds()).plus(MAX_HEARTBEAT_AGE).isAfter(Instant.now());
   }
 }

@@ -7,12 +7,12 @@ import io.temporal.workflow.WorkflowMethod;
 /** Finds out whether an application can move from a stream's source to its replica. */
 @WorkflowInterface
 public interface CutoverWorkflow {
-  /** The patience is for the replica to catch up; the comparison takes as long as it takes. */
+  /** Waits up to {@code waitSeconds} for the replica to catch up. The comparison has no limit. */
   @WorkflowMethod
-  Report cutOver(StreamSpec stream, long patienceSeconds);
+  Report cutOver(StreamSpec stream, long waitSeconds);
 
   /**
-   * The answer.
+   * Whether it is safe to switch and, if not, why.
    *
    * @param position in the source's log, which the replica has reached
    */

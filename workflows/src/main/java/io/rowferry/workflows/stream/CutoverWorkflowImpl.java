@@ -17,13 +17,13 @@ import java.util.Optional;
 /** The code of the {@link CutoverWorkflow}. */
 public final class CutoverWorkflowImpl implements CutoverWorkflow {
   @Override
-  public Report cutOver(StreamSpec stream, long patienceSeconds) {
-    SingleStep<StreamSteps> errand =
-        new SingleStep<>(StreamSteps.class, 1, Duration.ofSeconds(patienceSeconds).plusMinutes(10));
-    StreamSteps.CaughtUp before = errand.run(steps -> steps.catchUp(stream, patienceSeconds));
+  public Report cutOver(StreamSpec stream, long waitSeconds) {
+    SingleStep<StreamSteps> step =
+        new SingleStep<>(StreamSteps.class, 1, Duration.ofSeconds(waitSeconds).plusMinutes(10));
+    StreamSteps.CaughtUp before = step.run(steps -> steps.catchUp(stream, waitSeconds));
     VerificationResult verification = verify(before.job());
     // Equal tables prove nothing if the source was written meanwhile.
-    StreamSteps.CaughtUp after = errand.run(steps -> steps.catchUp(stream, patienceSeconds));
+    StreamSteps.CaughtUp after = step.run(steps -> steps.catchUp(stream, waitSeconds));
     Optional<String> obstacle =
         obstacle(after.changes() - before.changes(), after.deadLetters(), verification)
             .or(() -> insertsWouldFail(after));
@@ -47,7 +47,7 @@ public final class CutoverWorkflowImpl implements CutoverWorkflow {
       return Optional.of(
           "The replica has refused "
               + deadLetters
-              + " changes. Mend the cause, replay the dead letters, and ask again.");
+              + " changes. Fix the cause, replay the dead letters, and ask again.");
     }
     return verification.equal()
         ? Optional.empty()

@@ -1,17 +1,19 @@
 package io.rowferry.workflows.stream;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that a replica has refused, and still lacks.
  *
+ * @param topic the Kafka topic that has them; null with the direct transport
  * @param letters the oldest 200
  */
-public record DeadLetters(String topic, long count, List<Letter> letters) {
+public record DeadLetters(@Nullable String topic, long count, List<Entry> letters) {
   /**
-   * One of them.
+   * One dead letter.
    *
-   * @param offset where in the topic the change is
+   * @param offset its offset in the topic, or its number in the replica's ledger
    */
-  public record Letter(long offset, String table, String row, String cause) {}
+  public record Entry(long offset, String table, String row, String cause) {}
 }

@@ -25,7 +25,10 @@ public record KafkaSpec(
     Boolean schemas,
     Integer partitions,
     Boolean snapshot) {
-  static final KafkaSpec USUAL = new KafkaSpec(null, Map.of(), null, true, true, 1, false);
+  static final KafkaSpec DEFAULT = new KafkaSpec(null, Map.of(), null, true, true, 1, false);
+
+  /** What a stream with the direct transport has: it publishes nothing. */
+  static final KafkaSpec UNUSED = new KafkaSpec(null, Map.of(), null, false, false, 1, false);
 
   public KafkaSpec {
     connect = FieldChecks.blankToNull(connect);

@@ -8,21 +8,20 @@ import io.rowferry.workflows.job.FieldChecks;
 import io.rowferry.workflows.job.InvalidJobException;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What becomes of changes to the source's tables themselves.
+ * How a stream handles changes to the definitions of the source's tables.
  *
  * @param apply whether the replica's tables may be changed to match
- * @param statements how the statements begin that the policy lists
- * @param publish whether they go to the topic {@code <prefix>.schema-changes}
+ * @param statements the first words of each statement that the policy lists
+ * @param publish whether they go to the topic {@code <prefix>.schema-changes}. The default depends
+ *     on the transport, so {@link StreamSpec} fills it in
  */
 public record SchemaChangeSpec(
     Boolean apply, Policy policy, List<String> statements, Boolean publish) {
   private static final List<String> DESTRUCTIVE =
       List.of("DROP TABLE", "DROP SCHEMA", "DROP DATABASE", "TRUNCATE");
-
-  static final SchemaChangeSpec USUAL =
-      new SchemaChangeSpec(false, Policy.BLOCKLIST, List.of(), true);
 
   /** Which statements may be applied. */
   public enum Policy {
@@ -50,7 +49,7 @@ public record SchemaChangeSpec(
     apply = requireNonNullElse(apply, false);
     policy = requireNonNullElse(policy, Policy.BLOCKLIST);
     statements = FieldChecks.orEmpty(statements);
-    publish = requireNonNullElse(publish, true);
+
     if (statements.stream().anyMatch(statement -> !statement.matches("(?s)\\s*\\p{Alpha}.*"))) {
       throw new InvalidJobException(
           "schemaChanges.statements", "must each begin with a word, as in ALTER TABLE");
@@ -65,7 +64,18 @@ public record SchemaChangeSpec(
     }
   }
 
-  /** The list that holds. */
+  /** Fills in a missing section, or its missing {@code publish}. */
+  static SchemaChangeSpec withDefaults(@Nullable SchemaChangeSpec given, boolean publish) {
+    return given == null
+        ? new SchemaChangeSpec(false, Policy.BLOCKLIST, List.of(), publish)
+        : new SchemaChangeSpec(
+            given.apply,
+            given.policy,
+            given.statements,
+            requireNonNullElse(given.publish, publish));
+  }
+
+  /** The policy's statements. An empty blocklist stands for the default one. */
   public List<String> listed() {
     return policy == Policy.BLOCKLIST && statements.isEmpty() ? DESTRUCTIVE : statements;
   }

@@ -3,7 +3,7 @@ package io.rowferry.workflows.stream;
 import java.util.List;
 
 /**
- * What stands in a stream's way.
+ * The result of checking a stream.
  *
  * @param tables the first 500 of those that it would capture
  */
@@ -12,7 +12,7 @@ public record StreamCheck(
   /**
    * Something that is wrong.
    *
-   * @param fix the statement, or the step, that mends it
+   * @param fix the statement, or the step, that fixes it
    */
   public record Finding(String problem, String fix) {
     @Override

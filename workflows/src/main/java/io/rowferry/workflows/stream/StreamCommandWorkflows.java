@@ -5,20 +5,20 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The code of the workflows that someone is waiting for. */
+/** The short workflows that each answer one API request about a stream. */
 public final class StreamCommandWorkflows
     implements StreamCheckWorkflow, StreamResetWorkflow, DeadLettersWorkflow {
-  private final SingleStep<StreamSteps> errand =
+  private final SingleStep<StreamSteps> step =
       new SingleStep<>(StreamSteps.class, 1, Duration.ofMinutes(2));
 
   @Override
   public StreamCheck check(StreamSpec stream, boolean isNew, @Nullable List<StreamSpec> others) {
-    return errand.run(steps -> steps.check(stream, isNew, others));
+    return step.run(steps -> steps.check(stream, isNew, others));
   }
 
   @Override
   public void reset(StreamSpec stream, List<String> tables, boolean startsOver) {
-    errand.run(
+    step.run(
         steps -> {
           if (tables.isEmpty()) {
             steps.forgetStream(stream, startsOver);
@@ -31,6 +31,6 @@ public final class StreamCommandWorkflows
 
   @Override
   public DeadLetters deadLetters(StreamSpec stream, boolean replay) {
-    return errand.run(steps -> steps.deadLetters(stream, replay));
+    return step.run(steps -> steps.deadLetters(stream, replay));
   }
 }

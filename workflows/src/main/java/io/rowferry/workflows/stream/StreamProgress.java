@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param published changes since this instance took the stream, as is {@code applied}
  * @param lagMillis the age of the oldest change that has not arrived
  * @param retainedBytes of the source's log, kept for the stream; null where it keeps none for it
- * @param waitingFor the outages that are being waited out, and refusals being retried
+ * @param waitingFor the outages that the stream waits for, and the refused changes that it retries
  * @param load the workflow of the first load under way
  * @param differences how the replica or the topics differ from the source, besides dead letters
  */
@@ -34,7 +34,7 @@ public record StreamProgress(
     differences = requireNonNullElse(differences, List.of());
   }
 
-  /** What the stream is at. */
+  /** What the stream is doing. */
   public enum Phase {
     STARTING,
     LOADING,

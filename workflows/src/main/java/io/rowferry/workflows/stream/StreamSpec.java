@@ -2,6 +2,8 @@ package io.rowferry.workflows.stream;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonGetter;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.workflows.job.FieldChecks;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StreamSpec(
     String name,
+    TransportType transport,
     StreamSource source,
     @Nullable ReplicaSpec replica,
     KafkaSpec kafka,
@@ -55,11 +58,16 @@ public record StreamSpec(
           "must be up to 40 letters, digits, hyphens and underscores, since it names topics and a slot");
     }
     FieldChecks.required(source, "source.connect");
-    kafka = requireNonNullElse(kafka, KafkaSpec.USUAL);
-    schemaChanges = requireNonNullElse(schemaChanges, SchemaChangeSpec.USUAL);
+    transport = requireNonNullElse(transport, TransportType.KAFKA);
+    schemaChanges = SchemaChangeSpec.withDefaults(schemaChanges, transport == TransportType.KAFKA);
+    debezium = FieldChecks.orEmpty(debezium);
+    if (transport == TransportType.DIRECT) {
+      checkDirect(replica, kafka, schemaChanges, debezium);
+      kafka = KafkaSpec.UNUSED;
+    }
+    kafka = requireNonNullElse(kafka, KafkaSpec.DEFAULT);
     heartbeatSeconds = requireNonNullElse(heartbeatSeconds, 5);
     FieldChecks.within(heartbeatSeconds, 1, 3600, "heartbeatSeconds");
-    debezium = FieldChecks.orEmpty(debezium);
     for (String setting : debezium.keySet()) {
       if (!DEBEZIUM_SETTINGS.contains(setting)) {
         throw new InvalidJobException(
@@ -78,6 +86,38 @@ public record StreamSpec(
     }
   }
 
+  private static void checkDirect(
+      @Nullable ReplicaSpec replica,
+      @Nullable KafkaSpec kafka,
+      SchemaChangeSpec schemaChanges,
+      Map<String, String> debezium) {
+    if (replica == null) {
+      throw new InvalidJobException(
+          "replica", "is missing; the direct transport delivers changes only to a replica");
+    }
+    String unused =
+        "has no effect with the direct transport, which publishes nothing; remove it, or set transport to kafka";
+    if (kafka != null) {
+      throw new InvalidJobException("kafka", unused);
+    }
+    if (schemaChanges.publish()) {
+      throw new InvalidJobException("schemaChanges.publish", unused);
+    }
+    for (String setting : debezium.keySet()) {
+      // Reading Oracle's log needs this one with either transport.
+      if (!setting.equals("database.pdb.name")) {
+        throw new InvalidJobException("debezium." + setting, unused);
+      }
+    }
+  }
+
+  /** The document of a direct stream has no such field. */
+  @JsonGetter("kafka")
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @Nullable KafkaSpec kafkaInDocument() {
+    return transport == TransportType.KAFKA ? kafka : null;
+  }
+
   public static StreamSpec parse(@Nullable JsonNode document) {
     if (document == null || !document.isObject()) {
       throw new InvalidJobException("", "must be an object with a name and a source");
@@ -89,7 +129,7 @@ public record StreamSpec(
     return JsonDocuments.writeWhole(this);
   }
 
-  /** How the names of its topics begin. */
+  /** The prefix of its topics' names. */
   public String prefix() {
     return requireNonNullElse(kafka.prefix(), name);
   }

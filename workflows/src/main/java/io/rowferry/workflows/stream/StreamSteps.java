@@ -18,7 +18,7 @@ public interface StreamSteps {
   /** Writes nothing. */
   StreamCheck check(StreamSpec stream, boolean isNew, @Nullable List<StreamSpec> others);
 
-  /** Has these tables loaded again at the next start. */
+  /** Makes the next start load these tables again. */
   void forgetTables(StreamSpec stream, List<String> tables);
 
   /**
@@ -33,13 +33,13 @@ public interface StreamSteps {
   /**
    * Waits until the replica has reached the source's present position, then moves its sequences.
    */
-  CaughtUp catchUp(StreamSpec stream, long patienceSeconds);
+  CaughtUp catchUp(StreamSpec stream, long waitSeconds);
 
   /**
    * A replica that has caught up.
    *
-   * @param changes how many it has been given in all
-   * @param job what compares it with the source
+   * @param changes the total number of changes that it has received
+   * @param job the job document that compares it with the source
    * @param missingDefaults the replica's columns that an insert can leave out only at the source
    * @param unmovedSequences a sentence for each sequence that may hand out used numbers
    */

@@ -1,26 +1,30 @@
 package io.rowferry.workflows.stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.temporal.workflow.QueryMethod;
+import io.temporal.workflow.HandlerUnfinishedPolicy;
 import io.temporal.workflow.SignalMethod;
+import io.temporal.workflow.UpdateMethod;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One stream, for as long as it is on. Cancelling it stops the stream. */
+/** Runs one stream for as long as it is on. Cancelling the workflow stops the stream. */
 @WorkflowInterface
 public interface StreamWorkflow {
   String TYPE = "StreamWorkflow";
 
-  /** The task queue of every workflow and step of streams, which the CDC apps poll. */
+  /** The task queue of all the workflows and activities of streams. The CDC apps poll it. */
   String QUEUE = "cdc-streams";
 
   /**
-   * A memo that is true if the stream has run before. Its position must then be in Kafka, and it
-   * fails rather than begin at the source's present position.
+   * A memo that is true if the stream has run before. Such a stream must find its stored position.
+   * If it does not, it fails rather than start at the source's present position.
    */
   String RESUMES = "resumes";
+
+  /** The name of the update {@link #awaitLoad}. */
+  String AWAIT_LOAD = "awaitLoad";
 
   static String id(String stream) {
     return "stream-" + stream;
@@ -29,21 +33,25 @@ public interface StreamWorkflow {
   @WorkflowMethod
   void run(@Nullable JsonNode document);
 
-  /** Sent by the reader, which holds the job's snapshot. It ends any other load first. */
+  /**
+   * Starts a load as a child workflow, and cancels any other load first. The stream's activity
+   * sends this signal, because it holds the snapshot that the load reads.
+   */
   @SignalMethod
   void load(Load load);
 
-  /** Null until the load of this id has ended. */
-  @QueryMethod
-  @Nullable Loaded loaded(String id);
+  /** Returns when the load with this id has ended, or another load has replaced it. */
+  @UpdateMethod(name = AWAIT_LOAD, unfinishedPolicy = HandlerUnfinishedPolicy.ABANDON)
+  LoadResult awaitLoad(String id);
 
   /**
-   * A first load.
+   * A request to load some of the replica's tables.
    *
-   * @param id of its workflow; a request that is repeated has the same
+   * @param id the load's workflow id. Repeating a request with the same id has no effect
    */
   record Load(String id, JsonNode job) {}
 
-  /** How a load ended: with its warnings, or with a failure that may be worth another try. */
-  record Loaded(String id, List<String> warnings, @Nullable String failure, boolean passing) {}
+  /** How a load ended: with its warnings, or with a failure. */
+  record LoadResult(
+      String id, List<String> warnings, @Nullable String failure, boolean retryable) {}
 }

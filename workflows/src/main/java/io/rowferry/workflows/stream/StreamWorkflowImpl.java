@@ -32,8 +32,8 @@ public final class StreamWorkflowImpl implements StreamWorkflow {
   private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(10);
 
   private @Nullable Load wanted;
-  private @Nullable Load begun;
-  private @Nullable Loaded ended;
+  private @Nullable Load started;
+  private @Nullable LoadResult ended;
 
   @Override
   public void run(@Nullable JsonNode document) {
@@ -41,7 +41,7 @@ public final class StreamWorkflowImpl implements StreamWorkflow {
       StreamSpec stream = StreamSpec.parse(document);
       Promise<Void> reader = Async.procedure(steps(stream)::follow, stream);
       while (!reader.isCompleted()) {
-        // Detached, so that a cancelled stream ends only when its reader has let go.
+        // Detached, so that a cancelled stream ends only after its activity has stopped.
         Workflow.newDetachedCancellationScope(
                 () -> Workflow.await(() -> reader.isCompleted() || isNewLoadWanted()))
             .run();
@@ -62,16 +62,23 @@ public final class StreamWorkflowImpl implements StreamWorkflow {
   }
 
   @Override
-  public @Nullable Loaded loaded(String id) {
-    return ended != null && ended.id().equals(id) ? ended : null;
+  public LoadResult awaitLoad(String id) {
+    Workflow.await(() -> hasEnded(id) || wanted == null || !wanted.id().equals(id));
+    return hasEnded(id)
+        ? requireNonNull(ended)
+        : new LoadResult(id, List.of(), "Another load has replaced it.", true);
+  }
+
+  private boolean hasEnded(String id) {
+    return ended != null && ended.id().equals(id);
   }
 
   private boolean isNewLoadWanted() {
-    return wanted != null && (begun == null || !begun.id().equals(wanted.id()));
+    return wanted != null && (started == null || !started.id().equals(wanted.id()));
   }
 
   private void runLoad(Load load, Promise<Void> reader) {
-    begun = load;
+    started = load;
     ReplicationWorkflow child =
         Workflow.newChildWorkflowStub(
             ReplicationWorkflow.class,
@@ -93,7 +100,7 @@ public final class StreamWorkflowImpl implements StreamWorkflow {
               if (!result.isCompleted()) {
                 scope.cancel();
               }
-              // The next load must not meet this one's hold on the tables.
+              // The next load must wait until this one has released its tables.
               Workflow.await(() -> result.isCompleted() || reader.isCompleted());
             })
         .run();
@@ -102,17 +109,17 @@ public final class StreamWorkflowImpl implements StreamWorkflow {
     }
   }
 
-  private static Loaded outcome(String id, Promise<ReplicationResult> load) {
+  private static LoadResult outcome(String id, Promise<ReplicationResult> load) {
     RuntimeException failure = load.getFailure();
     if (failure != null) {
       StepFailure cause = TemporalFailures.explain(failure);
       return failure.getCause() instanceof ApplicationFailure
-          ? new Loaded(
+          ? new LoadResult(
               id, List.of(), cause.getMessage(), cause.kind() != StepFailure.Kind.PERMANENT)
-          : new Loaded(id, List.of(), "It was stopped.", false);
+          : new LoadResult(id, List.of(), "It was stopped.", false);
     }
     VerificationResult verified = load.get().verification();
-    return new Loaded(
+    return new LoadResult(
         id,
         load.get().warnings(),
         verified == null || verified.equal()

@@ -115,13 +115,6 @@ public record CapturedTable(
         table, key, identity, storage, revision, facts, newPartitions, newEnums);
   }
 
-  /** For a table without fixed columns: with facts for the fields that a load has written. */
-  public CapturedTable withFields(List<String> fields) {
-    Map<String, Facts> known = new HashMap<>();
-    fields.forEach(field -> known.put(field, Facts.UNKNOWN));
-    return new CapturedTable(table, key, identity, storage, revision, known, partitions, enums);
-  }
-
   /** With its columns renamed. Of the table's definition, only those and the key are kept. */
   public CapturedTable renamed(Map<String, String> newNames) {
     UnaryOperator<String> names = name -> newNames.getOrDefault(name, name);

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -16,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One engine's log of changes, for one stream. */
 public interface SourceLog {
+
+  static SourceLog of(LogContext context) {
+    return ServiceLoader.load(ChangeCapture.class).findFirst().orElseThrow().log(context);
+  }
+
   /** Finds what keeps the server, or the account, from being read. */
   void checkServer(CheckFindings findings);
 

@@ -70,6 +70,11 @@ public interface Constraints extends Capability {
   /** The triggers that this session's writes would fire. */
   Triggers triggers(TableName table);
 
+  /** A statement that lets this account suppress triggers and foreign keys, if there is one. */
+  default Optional<String> grantToSuppress(String account) {
+    return Optional.empty();
+  }
+
   /** Drops the object if it exists. */
   void drop(SchemaObject object);
 

@@ -97,6 +97,11 @@ final class PostgresConstraints extends SqlConstraints {
   }
 
   @Override
+  public Optional<String> grantToSuppress(String account) {
+    return Optional.of("GRANT SET ON PARAMETER session_replication_role TO " + account);
+  }
+
+  @Override
   public void createUnchecked(SchemaObject key) {
     if (!exists(key)) {
       connection.execute(key.create() + " NOT VALID");

@@ -8,6 +8,7 @@ import io.rowferry.connectors.batch.TabbedText;
 import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
+import io.rowferry.connectors.sink.EnumTypes;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.SequenceCreation;
@@ -53,6 +54,7 @@ final class PostgresSink extends SqlSinkSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(EnumTypes.class, () -> new PostgresEnumTypes(connection))
         .with(Sequences.class, () -> new PostgresSequences(connection))
         .with(ShadowTables.class, () -> new PostgresShadowTables(connection))
         .with(SequenceCreation.class, () -> new PostgresSequences(connection))

@@ -1,0 +1,79 @@
+package io.rowferry.activities.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.change.LogContext;
+import io.rowferry.connectors.change.LogOptions;
+import io.rowferry.connectors.change.SourceLog;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.workflows.stream.ReplicaSpec;
+import io.rowferry.workflows.stream.StreamSpec;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * A stream's document, and one task's access to its stores. Cancelling the attempt stops the task.
+ */
+public record StreamContext(StreamSpec stream, StorePools stores, Attempt attempt)
+    implements LogContext {
+  public StreamContext with(Attempt other) {
+    return new StreamContext(stream, stores, other);
+  }
+
+  @Override
+  public StoreAddress sourceAddress() {
+    return stores.address(stream.source());
+  }
+
+  @Override
+  public String sourceEngine() {
+    return stores.source(stream.source()).engine();
+  }
+
+  @Override
+  public <T> T reading(Function<SourceSession, T> work) {
+    return stores.reading(stream.source(), attempt, work);
+  }
+
+  @Override
+  public LogOptions logOptions() {
+    return new LogOptions(
+        stream.name(),
+        stream.prefix(),
+        stream.replica() != null,
+        stream.kafka().tableTopics(),
+        stream.kafka().snapshot(),
+        stream.debezium());
+  }
+
+  @Override
+  public <T> T stoppable(Runnable stopper, Supplier<T> work) {
+    return attempt.stoppable(stopper, work);
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return attempt.isCancelled();
+  }
+
+  public SourceLog log() {
+    return SourceLog.of(this);
+  }
+
+  public ReplicaSpec replica() {
+    return requireNonNull(stream.replica());
+  }
+
+  @Override
+  public boolean hasLikeEngines() {
+    return sourceEngine().equals(stores.sink(replica()).engine());
+  }
+
+  public <T> T writing(Function<SinkSession, T> work) {
+    return stores.writing(replica(), attempt, work);
+  }
+}

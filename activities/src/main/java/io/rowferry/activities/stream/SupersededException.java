@@ -1,0 +1,12 @@
+package io.rowferry.activities.stream;
+
+import java.io.Serial;
+
+/** Another instance has taken the stream, so this one must let go of it and not try again. */
+public final class SupersededException extends RuntimeException {
+  @Serial private static final long serialVersionUID = 1;
+
+  public SupersededException() {
+    super("Another instance has taken the stream over.");
+  }
+}

@@ -1,0 +1,16 @@
+package io.rowferry.activities.stream.apply;
+
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.connectors.change.SourceLog;
+import io.rowferry.connectors.sink.SinkSession;
+
+/** What all of a worker's work shares within one session of the replica. */
+record ApplyContext(
+    StreamContext context,
+    SourceLog log,
+    SinkSession sink,
+    ReplicaLedger ledger,
+    DeadLetterQueue deadLetters,
+    RefusedChanges refused,
+    StreamMonitor monitor) {}

@@ -1,0 +1,306 @@
+package io.rowferry.activities.stream.apply;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.Partitions;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.Transactions;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** A worker's use of one session of the replica, from its stored position until something fails. */
+final class ApplySession {
+  private static final int MAX_BUFFERED_ROWS = 20_000;
+  private static final int MAX_BUFFERED_BYTES = 4 << 20;
+
+  /** While more changes are waiting, a transaction of the replica takes them in for this long. */
+  private static final long MAX_TRANSACTION_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
+
+  private final ApplyWorker worker;
+  private final ApplyContext shared;
+  private final ChangeFeed feed;
+  private final SinkSession sink;
+  private final boolean atomic;
+  private final Map<TableName, TableApplier> targets = new HashMap<>();
+  private final Set<TableApplier> touched = new LinkedHashSet<>();
+  private final List<TableApplier> behindLoad = new ArrayList<>();
+  private WorkerPosition stored;
+  private String reached;
+  private LogEntry.Begin begin = new LogEntry.Begin(LogPosition.START, 0);
+  private boolean open;
+  private boolean atBoundary;
+  private boolean flushDue;
+  private long opened;
+  private long changes;
+  private long bufferedRows;
+  private long bufferedBytes;
+
+  ApplySession(
+      ApplyWorker worker,
+      ApplyContext shared,
+      ChangeFeed feed,
+      WorkerPosition stored,
+      List<ReplicatedTable> tables) {
+    this.worker = worker;
+    this.shared = shared;
+    this.feed = feed;
+    this.stored = stored;
+    sink = shared.sink();
+    atomic = sink.has(Transactions.class);
+    tables.forEach(table -> targets.put(table.name(), new TableApplier(shared, table)));
+    targets.values().stream()
+        .filter(target -> !target.followed().settled().equals(LogPosition.START))
+        .forEach(behindLoad::add);
+    reached = stored.order();
+    report();
+  }
+
+  /** Whether a table that was being written may be ahead of the stream in places. */
+  boolean isCatchingUp() {
+    return behindLoad.stream()
+        .anyMatch(
+            target ->
+                !target.followed().settled().equals(target.followed().from())
+                    && reached.compareTo(target.followed().settled()) < 0);
+  }
+
+  /** Returns when the feed has closed, or the attempt is cancelled. */
+  void apply() {
+    if (shared.refused().hasFailure()) {
+      targets.values().forEach(target -> followSchema(target, SchemaFollower::planLabels));
+    }
+    while (feed.isOpen() && !shared.context().isCancelled()) {
+      List<LogEntry> page = feed.poll(atBoundary);
+      apply(page);
+      if (page.isEmpty() && atBoundary) {
+        commit();
+      }
+      if (!open && shared.deadLetters().count() > 0) {
+        replayIfWanted();
+      }
+    }
+    keepWholeTransactions();
+  }
+
+  private void apply(List<LogEntry> page) {
+    int lastCommit =
+        IntStream.range(0, page.size())
+            .filter(i -> page.get(i) instanceof LogEntry.Commit)
+            .max()
+            .orElse(-1);
+    for (int i = 0; i < page.size(); i++) {
+      LogEntry entry = page.get(i);
+      boolean isNew = !feed.isApplied(entry);
+      if (entry instanceof LogEntry.Begin began) {
+        begin = began;
+      } else if (isNew && entry instanceof LogEntry.Change change) {
+        apply(feed.next(), change);
+      }
+      feed.advance(entry);
+      if (isNew && entry instanceof LogEntry.Commit commit) {
+        enter();
+        atBoundary = true;
+        reached = commit.order();
+        // If the page ends inside a transaction, the next chance to commit may be far off.
+        if (shared.refused().isPassedBy(feed.next())
+            || (i == lastCommit
+                && (i < page.size() - 1 || System.nanoTime() - opened >= MAX_TRANSACTION_NANOS))) {
+          commit();
+        }
+      } else if (flushDue && atomic) {
+        flush();
+      } else if (flushDue) {
+        commit();
+      }
+    }
+  }
+
+  private void apply(long id, LogEntry.Change change) {
+    TableApplier target = targets.get(change.table());
+    if (target == null
+        || id < target.followed().next()
+        || begin.order().compareTo(target.followed().from()) < 0) {
+      return;
+    }
+    if (changes == 0 && (change instanceof LogEntry.Row || change instanceof LogEntry.Truncate)) {
+      worker.monitor().pending(id, begin.millis());
+    }
+    if (change instanceof LogEntry.Altered altered) {
+      followSchema(target, follower -> follower.plan(altered));
+    } else if (change instanceof LogEntry.Row row) {
+      if (!target.fits(row.shape())) {
+        followSchema(
+            target, follower -> follower.plan(new LogEntry.Altered(row.shape(), "", false)));
+      }
+      target
+          .unknownColumn(row)
+          .ifPresent(column -> followSchema(target, follower -> follower.planField(column)));
+      write(id, target, row);
+    } else if (change instanceof LogEntry.Stale stale) {
+      reload(target, stale.reason());
+    } else if (change instanceof LogEntry.PartitionSeen seen) {
+      followPartition(target, seen.partition());
+    } else if (change instanceof LogEntry.Stop stop) {
+      keepWholeTransactions();
+      throw StoreException.permanent(
+          stop.reason()
+              + " The replica has nothing that came after it. To go on, reload "
+              + stop.table()
+              + " with POST /api/cdc/streams/{name}/reload.");
+    } else if (change instanceof LogEntry.Truncate) {
+      followSchema(target, SchemaFollower::planTruncate);
+      use(target);
+      target.truncate();
+    }
+  }
+
+  private void write(long id, TableApplier target, LogEntry.Row row) {
+    // Without transactions, a crash repeats what came after the last commit.
+    boolean alone = !atomic && row.isPartial() && target.moves(row);
+    if (alone) {
+      commit();
+    }
+    use(target);
+    boolean settled = begin.order().compareTo(target.followed().settled()) >= 0;
+    target.add(id, row, settled, settled && atomic && !shared.refused().hasFailure());
+    bufferedBytes += row.sizeInBytes();
+    flushDue = ++bufferedRows >= MAX_BUFFERED_ROWS || bufferedBytes >= MAX_BUFFERED_BYTES || alone;
+  }
+
+  private void use(TableApplier target) {
+    enter();
+    touched.add(target);
+    atBoundary = false;
+    changes++;
+  }
+
+  /** Some engines commit DDL by themselves, so all that came before it is committed first. */
+  private void followSchema(
+      TableApplier target, Function<SchemaFollower, Optional<Runnable>> planner) {
+    planner
+        .apply(follower(target))
+        .ifPresent(
+            step -> {
+              commit();
+              enter();
+              step.run();
+              commit();
+            });
+  }
+
+  private SchemaFollower follower(TableApplier target) {
+    return new SchemaFollower(
+        shared,
+        target,
+        () -> {
+          commit();
+          enter();
+        });
+  }
+
+  /** A new partition is recorded within the transaction that has its first rows. */
+  private void followPartition(TableApplier target, String partition) {
+    if (Partitions.lacks(target.followed().source(), partition)) {
+      follower(target)
+          .withPartition(partition)
+          .ifPresentOrElse(
+              now -> {
+                enter();
+                target.flush();
+                target.follow(target.followed().with(now));
+              },
+              () -> reload(target, "has had its partitions changed"));
+    }
+  }
+
+  private void reload(TableApplier target, String why) {
+    keepWholeTransactions();
+    enter();
+    follower(target).reload(why);
+  }
+
+  /** Before the worker ends. What is undone here is applied again from the stored shared. */
+  private void keepWholeTransactions() {
+    if (atBoundary) {
+      commit();
+    } else {
+      sink.rollback();
+      open = false;
+    }
+  }
+
+  private void replayIfWanted() {
+    if (shared.ledger().isReplayWanted(worker.number())) {
+      enter();
+      targets.values().forEach(TableApplier::replay);
+      shared.ledger().replayed(worker.number());
+      commit();
+    } else {
+      sink.rollback();
+    }
+  }
+
+  private void enter() {
+    if (!open) {
+      if (!shared.ledger().lock(worker.number(), worker.owner()).isAt(stored)) {
+        throw StoreException.retryable("The replica has gone back to an earlier state.");
+      }
+      open = true;
+      opened = System.nanoTime();
+    }
+  }
+
+  private void flush() {
+    touched.forEach(TableApplier::flush);
+    touched.clear();
+    bufferedRows = 0;
+    bufferedBytes = 0;
+    flushDue = false;
+  }
+
+  private void commit() {
+    if (!open) {
+      return;
+    }
+    flush();
+    shared.deadLetters().storeNew();
+    behindLoad.removeIf(
+        target -> {
+          String settled = target.followed().settled();
+          boolean past = reached.compareTo(settled) >= 0 && !feed.mayRepeatBefore(settled);
+          if (past) {
+            target.follow(target.followed().pastLoad());
+          }
+          return past;
+        });
+    stored =
+        new WorkerPosition(
+            worker.owner(), feed.next(), reached, stored.changes() + changes, feed.checkpoint());
+    shared.ledger().put(worker.number(), stored);
+    sink.commit();
+    open = false;
+    atBoundary = false;
+    feed.committed(stored);
+    shared.refused().committed(stored.next());
+    worker.monitor().applied.add(changes);
+    changes = 0;
+    report();
+  }
+
+  private void report() {
+    worker.monitor().reached(worker.number(), stored.next(), reached, shared.deadLetters().count());
+    if (!shared.refused().hasFailure()) {
+      worker.monitor().recovered(worker.task());
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.rowferry.activities.stream.apply;
+
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.SinkSession;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Applies the changes of a share of the tables, in the source's order. Each transaction of the
+ * replica holds whole transactions of the source, and the worker's new position.
+ *
+ * @param owner identifies this instance of the stream
+ */
+public record ApplyWorker(
+    int number, int workers, String owner, ChangeFeed.Factory feeds, StreamMonitor monitor) {
+
+  /** The name under which the worker reports what it waits for. */
+  String task() {
+    return "worker " + number;
+  }
+
+  /** Applies changes until the attempt is cancelled. It waits for outages to end. */
+  public void run(StreamContext context) {
+    RefusedChanges refused = new RefusedChanges();
+    monitor.retrying(
+        task(),
+        context,
+        () -> {
+          while (true) {
+            Duration pause = context.writing(sink -> applyUntilRefused(context, sink, refused));
+            context.attempt().pause(pause);
+          }
+        });
+  }
+
+  /** Returns how long to wait before the next try. */
+  private Duration applyUntilRefused(
+      StreamContext context, SinkSession sink, RefusedChanges refused) {
+    ReplicaLedger ledger = new ReplicaLedger(sink, context.stream().name());
+    // Taking the lock ends its holder's session, which a superseded instance must not do.
+    ledger.requireOwner(owner);
+    WorkerPosition stored = ledger.lock(number, owner);
+    List<ReplicatedTable> tables =
+        ledger.tables().stream().filter(table -> table.workerOf(workers) == number).toList();
+    try (ChangeFeed feed = feeds.open(ledger, number, workers, stored)) {
+      DeadLetterQueue deadLetters = new DeadLetterQueue(feed, ledger, tables);
+      sink.rollback();
+      ApplySession session =
+          new ApplySession(
+              this,
+              new ApplyContext(context, context.log(), sink, ledger, deadLetters, refused, monitor),
+              feed,
+              stored,
+              tables);
+      try {
+        session.apply();
+        return Duration.ZERO;
+      } catch (StoreException e) {
+        if (e.kind() != StoreException.Kind.BAD_ROW) {
+          throw e;
+        }
+        // Just after a load, a row may conflict with a later state of another row. Only its next
+        // change fixes that, so retrying is useless.
+        int retries = session.isCatchingUp() ? 0 : context.replica().retries();
+        if (refused.failedAt(feed.next() - 1, retries)) {
+          return Duration.ZERO;
+        }
+        monitor.waiting(
+            task(),
+            "A change is refused (try "
+                + refused.tries()
+                + " of "
+                + (retries + 1)
+                + "). "
+                + TableWriter.cause(e));
+        return Duration.ofMillis(context.replica().retryPauseMillis());
+      }
+    }
+  }
+}

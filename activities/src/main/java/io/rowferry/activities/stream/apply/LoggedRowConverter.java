@@ -1,0 +1,99 @@
+package io.rowferry.activities.stream.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import io.rowferry.activities.value.RowConverter;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.change.RowDecoder;
+import io.rowferry.connectors.change.SourceLog;
+import io.rowferry.connectors.change.TableLayout;
+import io.rowferry.connectors.table.Column;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Converts some columns of logged rows for the replica, by the rules of a load. */
+final class LoggedRowConverter {
+  private static final int MAX_SHOWN_LENGTH = 1000;
+
+  private final RowMapping mapping;
+  private final RowDecoder decoder;
+  private final RowConverter rules;
+
+  LoggedRowConverter(SourceLog log, TableLayout layout, RowMapping mapping) {
+    this.mapping = mapping;
+    this.decoder = log.decoder(layout, mapping.selection());
+    this.rules = new RowConverter(mapping, "unused");
+  }
+
+  List<Column> columns() {
+    return mapping.targets();
+  }
+
+  Optional<String> unknownColumn(byte[][] row) {
+    return decoder.unknownColumn(row);
+  }
+
+  /** Throws if any value cannot arrive exactly. */
+  RowBatch exactly(List<byte[][]> rows) {
+    return convert(
+        rows,
+        refusal -> {
+          throw StoreException.badRow(refusal.reason(), refusal.column());
+        });
+  }
+
+  /** Without those rows, for a delete: what the replica cannot hold, it does not have. */
+  RowBatch holdable(List<byte[][]> rows) {
+    return convert(rows, refusal -> {});
+  }
+
+  /** The row's key, or else its first cells. */
+  String identify(byte[][] row) {
+    return rules.identify(requireNonNull(decoder.decode(List.<byte[][]>of(row)).next()), 0);
+  }
+
+  /** For people to read. */
+  Map<String, @Nullable String> show(byte[][] row) {
+    RowBatch batch = requireNonNull(decoder.decode(List.<byte[][]>of(row)).next());
+    Map<String, @Nullable String> shown = new LinkedHashMap<>();
+    for (int column = 0; column < batch.columns(); column++) {
+      String text = rules.show(batch, 0, column);
+      shown.put(
+          columns().get(column).name(),
+          text == null ? null : Ascii.truncate(text, MAX_SHOWN_LENGTH, "..."));
+    }
+    return shown;
+  }
+
+  private RowBatch convert(List<byte[][]> rows, Consumer<RowConverter.Refusal> refusals) {
+    RowBatch all = new RowBatch(columns().size(), rows.size());
+    RowStream batches = decoder.decode(rows);
+    for (RowBatch batch = batches.next(); batch != null; batch = batches.next()) {
+      boolean whole = batch.rows() == rows.size();
+      BitSet refused = new BitSet();
+      for (RowConverter.Refusal refusal : rules.apply(batch)) {
+        refusals.accept(refusal);
+        refused.set(refusal.row());
+      }
+      if (!refused.isEmpty()) {
+        batch.removeRows(refused);
+      }
+      if (whole) {
+        return batch;
+      }
+      for (int row = 0; row < batch.rows(); row++) {
+        all.addRow(batch, row);
+      }
+    }
+    return all;
+  }
+}

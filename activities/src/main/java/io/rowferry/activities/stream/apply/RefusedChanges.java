@@ -1,0 +1,58 @@
+package io.rowferry.activities.stream.apply;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a worker knows of changes that the replica refuses. It outlasts the transactions that are
+ * undone for them: some are tried again as they are, then one finds the changes at fault, and one
+ * sets those aside.
+ */
+final class RefusedChanges {
+  private final Map<Long, String> known = new HashMap<>();
+  private long until = -1;
+  private int tries;
+  private boolean searching;
+
+  /** Counts a failure at or before this entry, and tells whether the retries are used up. */
+  boolean failedAt(long entry, int retries) {
+    until = Math.max(until, entry);
+    searching = searching || tries++ >= retries;
+    return searching;
+  }
+
+  int tries() {
+    return tries;
+  }
+
+  boolean hasFailure() {
+    return until >= 0;
+  }
+
+  boolean isSearching() {
+    return searching;
+  }
+
+  /** Whether all that failed is before this entry. */
+  boolean isPassedBy(long entry) {
+    return hasFailure() && entry > until;
+  }
+
+  void committed(long next) {
+    if (isPassedBy(next)) {
+      known.clear();
+      until = -1;
+      tries = 0;
+      searching = false;
+    }
+  }
+
+  void found(Map<Long, String> causes) {
+    known.putAll(causes);
+  }
+
+  @Nullable String causeOf(PendingWrite pending) {
+    return known.isEmpty() ? null : known.get(pending.id());
+  }
+}

@@ -1,0 +1,316 @@
+package io.rowferry.activities.stream.apply;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.rowferry.activities.ledger.LedgerText;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.stream.CapturedTables;
+import io.rowferry.activities.stream.ChangeJson;
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.SupersededException;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** What a stream keeps in its replica's ledger. It commits with the rows. */
+public final class ReplicaLedger {
+  private static final int FORMAT = 2;
+  private static final String CLAIM = "claim";
+  private static final String WORKER = "lane";
+  private static final String TABLE = "table";
+  private static final String DEAD_LETTER = "letter";
+  private static final String REPLAY = "replay";
+
+  /** The scope, position by all streams, that says which of them writes each table. */
+  public static final String WRITERS = "stream-tables";
+
+  private static final String FIELDS = "fields";
+
+  // Only the direct transport writes these three kinds. With Kafka, they are in topics.
+  private static final String CAPTURED = "captured";
+  private static final String HISTORY = "history";
+  private static final String MESSAGE = "message";
+
+  private final SinkSession sink;
+  private final LedgerStorage records;
+  private final String scope;
+
+  /** {@code generation} is that of {@link CapturedTables}. */
+  record Claim(int format, @JsonProperty("life") String generation) {}
+
+  record Fields(List<String> names) {}
+
+  /**
+   * A dead deadLetter that the replica still lacks.
+   *
+   * @param offset of the change in the topic of dead deadLetters
+   * @param key a digest of the row's key, or of the whole row where there is none
+   */
+  public record DeadLetter(long offset, TableName table, String key, String row, String cause) {}
+
+  /**
+   * Runs the work in a session of the replica, and commits. Creates the ledger if it is missing.
+   */
+  public static void update(StreamContext context, Consumer<ReplicaLedger> work) {
+    context.stores().sink(context.replica()).create();
+    context.writing(
+        sink -> {
+          StepFailures.doAt(
+              "The replica needs the table rowferry_ledger in the account's default schema",
+              sink.records()::create);
+          work.accept(new ReplicaLedger(sink, context.stream().name()));
+          sink.commit();
+          return true;
+        });
+  }
+
+  public static <T> T read(StreamContext context, Function<ReplicaLedger, T> work) {
+    return context.writing(sink -> work.apply(new ReplicaLedger(sink, context.stream().name())));
+  }
+
+  public ReplicaLedger(SinkSession sink, String stream) {
+    this.sink = sink;
+    this.records = sink.records();
+    this.scope = "stream " + stream;
+  }
+
+  /**
+   * Takes the replica over from any earlier instance, and divides its tables among the workers.
+   *
+   * @param firstEntry where a replica begins that has no position yet
+   */
+  public void claim(String generation, String owner, int workers, long firstEntry) {
+    IntStream.range(0, Math.max(positions().size(), workers)).forEach(this::enter);
+    if (records
+        .get(key(CLAIM, CLAIM), LedgerStorage.Lock.EXCLUSIVE)
+        .map(json -> ChangeJson.read(json, FORMAT, Claim.class))
+        .filter(claim -> !claim.generation().equals(generation))
+        .isPresent()) {
+      throw LogPosition.lost(
+          "the replica's ledger belongs to an earlier stream of this name, or to topics that Kafka no longer has");
+    }
+    records.put(key(CLAIM, CLAIM), ChangeJson.write(new Claim(FORMAT, generation)));
+    List<WorkerPosition> old =
+        IntStream.range(0, positions().size())
+            .mapToObj(worker -> lock(worker).orElseThrow())
+            .toList();
+    WorkerPosition earliest =
+        old.stream()
+            .min(Comparator.comparingLong(WorkerPosition::next))
+            .orElse(new WorkerPosition(owner, firstEntry, LogPosition.START, 0, null));
+    if (old.size() != workers && !old.isEmpty()) {
+      tables()
+          .forEach(table -> put(table.appliedBefore(old.get(table.workerOf(old.size())).next())));
+      IntStream.range(workers, old.size()).forEach(worker -> records.delete(key(WORKER, worker)));
+    }
+    records.list(scope, REPLAY).keySet().forEach(worker -> records.delete(key(REPLAY, worker)));
+    for (int worker = 0; worker < workers; worker++) {
+      put(worker, (old.size() == workers ? old.get(worker) : earliest).ownedBy(owner));
+    }
+  }
+
+  /** Throws if another instance has claimed the replica. */
+  public void requireOwner(String owner) {
+    if (positions().stream().anyMatch(position -> !position.owner().equals(owner))) {
+      throw new SupersededException();
+    }
+  }
+
+  /** Begins a worker's transaction, and ends any that a frozen reader holds open. */
+  private void enter(int worker) {
+    sink.locks().enter(scope, WORKER + worker);
+  }
+
+  /** Begins a worker's transaction, and returns its position. Throws if it has another owner. */
+  public WorkerPosition lock(int worker, String owner) {
+    enter(worker);
+    return lock(worker)
+        .filter(found -> found.owner().equals(owner))
+        .orElseThrow(SupersededException::new);
+  }
+
+  private Optional<WorkerPosition> lock(int worker) {
+    return records
+        .get(key(WORKER, worker), LedgerStorage.Lock.EXCLUSIVE)
+        .map(json -> ChangeJson.read(json, WorkerPosition.class));
+  }
+
+  public void put(int worker, WorkerPosition position) {
+    records.put(key(WORKER, worker), ChangeJson.write(position));
+  }
+
+  public List<WorkerPosition> positions() {
+    return all(WORKER, WorkerPosition.class);
+  }
+
+  public List<ReplicatedTable> tables() {
+    return all(TABLE, ReplicatedTable.class);
+  }
+
+  public void put(ReplicatedTable table) {
+    records.put(key(TABLE, LedgerText.digest(table.name())), ChangeJson.write(table));
+  }
+
+  /** The fields of a collection that its last load brought. They outlast {@link #forget}. */
+  public Set<String> loadedFields(TableName table) {
+    return records
+        .get(key(FIELDS, LedgerText.digest(table)), LedgerStorage.Lock.NONE)
+        .map(text -> Set.copyOf(ChangeJson.read(text, Fields.class).names()))
+        .orElse(Set.of());
+  }
+
+  public void putLoadedFields(TableName table, List<String> names) {
+    records.put(key(FIELDS, LedgerText.digest(table)), ChangeJson.write(new Fields(names)));
+  }
+
+  /** The table is no longer followed. If it is still captured, it will be loaded again. */
+  public void forget(TableName table) {
+
+    records.delete(key(TABLE, LedgerText.digest(table)));
+    deadLetters().stream()
+        .filter(deadLetter -> deadLetter.table().equals(table))
+        .forEach(this::remove);
+  }
+
+  /** The stream's tables stay reserved for it. */
+  public void forgetAll() {
+    sink.locks().evict(scope);
+    records.deleteScope(scope);
+  }
+
+  /** Lets other streams have the tables that this one has reserved and does not follow. */
+  public void releaseUnfollowed() {
+    Set<String> followed =
+        tables().stream().map(table -> LedgerText.digest(table.sink())).collect(toSet());
+    records
+        .list(WRITERS, TABLE)
+        .forEach(
+            (table, writer) -> {
+              if (writer.equals(scope) && !followed.contains(table)) {
+                records.delete(new LedgerStorage.Key(WRITERS, TABLE, table));
+              }
+            });
+  }
+
+  /** Another stream that writes this table of the replica, as "stream" and its name. */
+  public Optional<String> otherWriter(TableName table) {
+    return records.exist()
+        ? records
+            .get(writerKey(table), LedgerStorage.Lock.NONE)
+            .filter(writer -> !writer.equals(scope))
+        : Optional.empty();
+  }
+
+  /** Whether this table of the replica is the stream's, so that a load may replace its rows. */
+  public boolean hasReserved(TableName table) {
+    return records.exist()
+        && records.get(writerKey(table), LedgerStorage.Lock.NONE).equals(Optional.of(scope));
+  }
+
+  /** Keeps other streams from this table of the replica. Of two at once, one fails. */
+  public void reserve(TableName table) {
+    if (!hasReserved(table)) {
+      records.insert(Map.of(writerKey(table), scope));
+    }
+  }
+
+  private static LedgerStorage.Key writerKey(TableName table) {
+    return new LedgerStorage.Key(WRITERS, TABLE, LedgerText.digest(table));
+  }
+
+  /** The oldest first. */
+  public List<DeadLetter> deadLetters() {
+    return all(DEAD_LETTER, DeadLetter.class);
+  }
+
+  void put(DeadLetter deadLetter) {
+    records.put(key(DEAD_LETTER, deadLetter.offset()), ChangeJson.write(deadLetter));
+  }
+
+  void remove(DeadLetter deadLetter) {
+    records.delete(key(DEAD_LETTER, deadLetter.offset()));
+    records.delete(key(MESSAGE, deadLetter.offset()));
+  }
+
+  public void putMessage(long number, DeadLetterMessage message) {
+    records.put(key(MESSAGE, number), ChangeJson.write(message));
+  }
+
+  public Optional<DeadLetterMessage> message(long number) {
+    return records
+        .get(key(MESSAGE, number), LedgerStorage.Lock.NONE)
+        .map(json -> ChangeJson.read(json, DeadLetterMessage.class));
+  }
+
+  public Optional<CapturedTables> captured() {
+    return records.get(key(CAPTURED, CAPTURED), LedgerStorage.Lock.NONE).map(CapturedTables::parse);
+  }
+
+  public void putCaptured(CapturedTables tables) {
+    records.put(key(CAPTURED, CAPTURED), ChangeJson.write(tables));
+  }
+
+  /** The records of the schema's history, in order. */
+  public List<String> history() {
+    return all(HISTORY, String.class);
+  }
+
+  public void putHistory(int index, String record) {
+    records.put(key(HISTORY, index), ChangeJson.write(record));
+  }
+
+  /** Asks each worker that has dead deadLetters to try them again. */
+  public void requestReplay() {
+    workersWithDeadLetters().forEach(worker -> records.put(key(REPLAY, worker), "wanted"));
+  }
+
+  /**
+   * A worker whose last deadLetter a newer change has taken over no longer looks for the request.
+   */
+  public boolean isReplayPending() {
+    return workersWithDeadLetters().stream().anyMatch(this::isReplayWanted);
+  }
+
+  private Set<Integer> workersWithDeadLetters() {
+    int workers = positions().size();
+    Set<TableName> refused = deadLetters().stream().map(DeadLetter::table).collect(toSet());
+    return tables().stream()
+        .filter(table -> refused.contains(table.name()))
+        .map(table -> table.workerOf(workers))
+        .collect(toSet());
+  }
+
+  boolean isReplayWanted(int worker) {
+    return records.get(key(REPLAY, worker), LedgerStorage.Lock.NONE).isPresent();
+  }
+
+  void replayed(int worker) {
+    records.delete(key(REPLAY, worker));
+  }
+
+  private <T> List<T> all(String kind, Class<T> type) {
+    return records.exist()
+        ? new TreeMap<>(records.list(scope, kind))
+            .values().stream().map(json -> ChangeJson.read(json, type)).toList()
+        : List.of();
+  }
+
+  private LedgerStorage.Key key(String kind, long number) {
+    return key(kind, "%019d".formatted(number));
+  }
+
+  private LedgerStorage.Key key(String kind, String name) {
+    return new LedgerStorage.Key(scope, kind, name);
+  }
+}

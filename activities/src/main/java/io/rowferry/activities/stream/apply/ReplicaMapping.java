@@ -1,0 +1,124 @@
+package io.rowferry.activities.stream.apply;
+
+import io.rowferry.activities.match.ColumnMatcher;
+import io.rowferry.activities.match.ColumnPlan;
+import io.rowferry.activities.match.ResolvedSource;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.match.TargetTableDefinition;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.value.RowMapping;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.SourceLog;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.workflows.job.IncrementalSpec;
+import io.rowferry.workflows.job.Mode;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * How a followed table's columns become its replica's, as a load would have it.
+ *
+ * @param hasOwnColumns whether the replica's table has columns that the stream does not write
+ */
+public record ReplicaMapping(RowMapping mapping, boolean hasOwnColumns) {
+  static ResolvedSource side(ReplicatedTable table, List<Column> columns) {
+    Table whole = table.source().table();
+    Table layout =
+        new Table(
+            whole.name(),
+            whole.storage(),
+            columns,
+            table.source().key(),
+            List.of(),
+            List.of(),
+            whole.nativeParts());
+    TableJob job =
+        new TableJob(
+            new Selection(whole.name(), false, null, null, null, null, List.of()),
+            table.sink(),
+            List.of(),
+            null,
+            null,
+            Mode.COMPLETE,
+            null,
+            table.source().key(),
+            IncrementalSpec.NONE,
+            List.of());
+    return new ResolvedSource(
+        job,
+        layout,
+        layout,
+        columns.stream().map(column -> new ColumnPlan(column, column.name(), List.of())).toList());
+  }
+
+  /**
+   * A change of a document writes all columns, since one without a field looks like one whose field
+   * was removed. So a column that was added since the load must be a field's. Release 0.1 did not
+   * record the columns of a load.
+   */
+  private static void refuseOwnColumns(
+      SourceLog log, ReplicatedTable table, Set<String> loaded, List<String> columns) {
+    if (loaded.isEmpty()) {
+      return;
+    }
+    List<String> own =
+        log.absentFields(
+            table.name(), columns.stream().filter(name -> !loaded.contains(name)).toList());
+    if (!own.isEmpty()) {
+      throw StoreException.permanent(
+          "No document of "
+              + table.name()
+              + " has a field for these columns, so each change would set them to NULL: "
+              + String.join(", ", own)
+              + ". Move their values to another table, drop them, and start the stream again."
+              + " If they stand for fields, reload the table with POST /api/cdc/streams/{name}/reload.");
+    }
+  }
+
+  public static ReplicaMapping of(
+      StreamContext context, SinkSession sink, SourceLog log, ReplicatedTable table) {
+    return StepFailures.at(
+        "Replica table " + table.sink(),
+        () -> {
+          if (!sink.get(SinkTables.class).exists(table.sink())) {
+            throw StoreException.permanent(
+                "It is gone. Load it again with POST /api/cdc/streams/{name}/reload.");
+          }
+          boolean like = context.hasLikeEngines();
+          ResolvedSource side =
+              side(
+                  table,
+                  log.columnsFor(table.source(), () -> sink.catalog().describe(table.sink())));
+          Table found =
+              sink.catalog()
+                  .describeFor(
+                      table.sink(),
+                      new TargetTableDefinition(side, like).ofColumns(side.columns()).columns())
+                  .orElseGet(() -> sink.catalog().describe(table.sink()));
+          RowMapping mapping = ColumnMatcher.between(side, found, like);
+          if (!log.hasFixedColumns()) {
+            refuseOwnColumns(
+                log,
+                table,
+                new ReplicaLedger(sink, context.stream().name()).loadedFields(table.sink()),
+                mapping.targetNames());
+          }
+          return new ReplicaMapping(
+              table.source().key().isEmpty()
+                  ? new RowMapping(
+                      mapping.selection(), mapping.targets(), mapping.transforms(), List.of())
+                  : mapping,
+              !found.columns().contains(Column.REST)
+                  && found.columns().stream()
+                      .anyMatch(
+                          column ->
+                              !column.generated()
+                                  && !mapping.targetNames().contains(column.name())));
+        });
+  }
+}

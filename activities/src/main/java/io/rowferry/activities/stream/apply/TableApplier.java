@@ -1,0 +1,306 @@
+package io.rowferry.activities.stream.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.LogEntry;
+import io.rowferry.connectors.change.TableLayout;
+import io.rowferry.connectors.sink.RowEditor;
+import io.rowferry.connectors.sink.Savepoints;
+import io.rowferry.connectors.sink.SinkTables;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One followed table within one session of the replica: from its logged changes to its writes. */
+final class TableApplier {
+  private final ApplyContext shared;
+  private ReplicatedTable followed;
+  private @Nullable ReplicaMapping mapping;
+  private @Nullable TableWriter writer;
+  private ChangeBuffer buffer;
+
+  /** The names of the replica's columns, and whether they were read since the last write. */
+  private List<String> columnNames = List.of();
+
+  private boolean columnsChecked;
+
+  TableApplier(ApplyContext shared, ReplicatedTable followed) {
+    this.shared = shared;
+    this.followed = followed;
+    buffer = new ChangeBuffer(!followed.source().key().isEmpty());
+  }
+
+  ReplicatedTable followed() {
+    return followed;
+  }
+
+  /** The buffer must be empty, unless the columns stay as they are. */
+  void follow(ReplicatedTable changed) {
+    if (!changed.source().equals(followed.source())) {
+      mapping = null;
+      writer = null;
+    }
+    followed = changed;
+    shared.ledger().put(changed);
+  }
+
+  /** Whether rows of this layout can be written as the table is now known. */
+  boolean fits(TableLayout layout) {
+    return !shared.log().hasFixedColumns()
+        || (writer != null && writer.layout().equals(layout))
+        || followed.source().has(layout);
+  }
+
+  Optional<String> unknownColumn(LogEntry.Row row) {
+    byte[][] after = row.after();
+    return after == null || shared.log().hasFixedColumns()
+        ? Optional.empty()
+        : writer(row.shape()).unknownColumn(after);
+  }
+
+  /** Whether it is an update that changes the key. Made in shared, it cannot be made twice. */
+  boolean moves(LogEntry.Row row) {
+    byte[][] before = row.before();
+    return row.after() != null
+        && before != null
+        && before.length > 0
+        && !writer(row.shape()).keyOf(before).equals(writer(row.shape()).keyOf(row.latest()));
+  }
+
+  /**
+   * Takes in one change.
+   *
+   * @param settled whether the table's load is behind the change
+   * @param exact whether the replica is sure to have nothing of the change yet
+   */
+  void add(long entry, LogEntry.Row row, boolean settled, boolean exact) {
+    boolean inPlace =
+        settled && row.before() != null && row.after() != null && hasOwnColumns(row.shape());
+    TableWriter tableWriter = writer(row.shape());
+    byte[][] after = row.after();
+    byte[][] before = row.before();
+    boolean sameKey = before != null && before.length == 0;
+    if (sameKey && after == null) {
+      return;
+    }
+    if (tableWriter.isKeyed()) {
+      addKeyed(
+          entry,
+          new LogEntry.Row(row.shape(), before == null || sameKey ? after : before, after),
+          exact && before == null,
+          inPlace);
+    } else if (sameKey || row.isPartial()) {
+      throw noIdentity();
+    } else {
+      if (before != null) {
+        addCopy(new PendingWrite(2 * entry, new LogEntry.Row(row.shape(), before, null), false));
+      }
+      if (after != null) {
+        addCopy(new PendingWrite(2 * entry + 1, new LogEntry.Row(row.shape(), null, after), true));
+      }
+    }
+  }
+
+  /**
+   * An update is faster as a delete and an insert, but that would reset the replica's own columns.
+   * The user may add one at any time.
+   */
+  private boolean hasOwnColumns(TableLayout layout) {
+    writer(layout);
+    if (!columnsChecked) {
+      List<String> names = shared.sink().get(RowEditor.class).columnNames(followed.sink());
+      if (!names.equals(columnNames)) {
+        flush();
+        mapping = null;
+        writer = null;
+        writer(layout);
+      }
+      columnNames = names;
+      columnsChecked = true;
+    }
+    return requireNonNull(mapping).hasOwnColumns();
+  }
+
+  void truncate() {
+    buffer = new ChangeBuffer(!followed.source().key().isEmpty());
+    shared.deadLetters().clear(followed.name());
+    shared.sink().get(SinkTables.class).deleteRows(followed.sink());
+  }
+
+  /** Throws a bad row if the transaction must be undone. */
+  void flush() {
+    columnsChecked = false;
+    List<PendingWrite> all = buffer.take();
+    if (all.isEmpty()) {
+      return;
+    }
+    TableWriter tableWriter = requireNonNull(writer);
+    StepFailures.doAt(
+        "Replica table " + followed.sink(),
+        () -> {
+          if (!shared.refused().isSearching()) {
+            tableWriter.write(all);
+            return;
+          }
+          all.removeIf(this::setAside);
+          Map<Long, String> refused = tableWriter.tryToWrite(all);
+          if (!refused.isEmpty()) {
+            shared.refused().found(refused);
+            throw StoreException.badRow(refused.values().iterator().next(), null);
+          }
+        });
+  }
+
+  /**
+   * Tries the table's dead deadLetters together, since they may need each other, and then one by
+   * one.
+   */
+  void replay() {
+    List<DeadLetterQueue.Entry> waiting = shared.deadLetters().all(followed.name());
+    // The user may have mended the table since it was last described.
+    mapping = null;
+    writer = null;
+    List<LogEntry.Row> rows = waiting.stream().map(shared.deadLetters()::changeOf).toList();
+    if (waiting.isEmpty() || attempt(rows).isEmpty()) {
+      waiting.forEach(shared.deadLetters()::remove);
+      return;
+    }
+    for (int i = 0; i < rows.size(); i++) {
+      DeadLetterQueue.Entry deadLetter = waiting.get(i);
+      LogEntry.Row row = rows.get(i);
+      attempt(List.of(row))
+          .filter(cause -> !restores(row))
+          .ifPresentOrElse(
+              cause -> shared.deadLetters().refusedAgain(deadLetter, cause),
+              () -> shared.deadLetters().remove(deadLetter));
+    }
+  }
+
+  /** An update in shared that has all its values can bring back a row that the replica has lost. */
+  private boolean restores(LogEntry.Row row) {
+    return PendingWrite.isPatch(row)
+        && !row.isPartial()
+        && attempt(List.of(new LogEntry.Row(row.shape(), null, row.after()))).isEmpty();
+  }
+
+  private Optional<String> attempt(List<LogEntry.Row> rows) {
+    TableWriter tableWriter = writer(rows.get(0).shape());
+    try {
+      Savepoints.ifSupported(
+          shared.sink(),
+          () ->
+              tableWriter.write(
+                  rows.stream().map(row -> new PendingWrite(0, row, false)).toList()));
+      return Optional.empty();
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.BAD_ROW) {
+        throw e;
+      }
+      return Optional.of(TableWriter.cause(e));
+    }
+  }
+
+  private void addKeyed(long entry, LogEntry.Row given, boolean inserted, boolean inPlace) {
+    TableWriter tableWriter = requireNonNull(writer);
+    RowKey from = tableWriter.keyOf(requireNonNull(given.before()));
+    RowKey to = tableWriter.keyOf(given.latest());
+    if (from.hasGaps() || to.hasGaps()) {
+      throw noIdentity();
+    }
+    // One that is refused must be a dead deadLetter before the next of its row is looked at.
+    if ((buffer.isPatched(from) || buffer.isPatched(to))
+        && (!(given.isPartial() || inPlace)
+            || buffer.rowOf(from) != null
+            || shared.refused().isSearching())) {
+      flush();
+    }
+    boolean moved = !from.equals(to);
+    Optional<LogEntry.Row> dead = takeDeadLetter(from);
+    boolean stale = (moved && takeDeadLetter(to).isPresent()) || dead.isPresent();
+    byte[][] earlier = dead.isPresent() ? dead.get().after() : buffer.rowOf(from);
+    LogEntry.Row row = earlier == null ? given : given.over(earlier);
+    // A row whose insert is still waiting, here or as a dead deadLetter, is not there to be
+    // updated.
+    boolean stored = dead.map(PendingWrite::isPatch).orElse(earlier == null);
+    if (row.isPartial() || (inPlace && stored)) {
+      buffer.patch(from, to, new PendingWrite(2 * entry + 1, row, false));
+      return;
+    }
+    if (moved || row.after() == null) {
+      buffer.set(
+          from,
+          new PendingWrite(2 * entry, new LogEntry.Row(row.shape(), row.before(), null), false));
+    }
+    if (row.after() != null) {
+      buffer.set(
+          to,
+          new PendingWrite(
+              2 * entry + 1, new LogEntry.Row(row.shape(), null, row.after()), inserted && !stale));
+    }
+  }
+
+  private Optional<LogEntry.Row> takeDeadLetter(RowKey key) {
+    return shared
+        .deadLetters()
+        .find(followed.name(), key)
+        .map(
+            waiting -> {
+              LogEntry.Row row = shared.deadLetters().changeOf(waiting);
+              shared.deadLetters().remove(waiting);
+              return row;
+            });
+  }
+
+  /** Without a key, a dead insert and a delete of the same row undo each other. */
+  private void addCopy(PendingWrite pending) {
+    RowKey key = requireNonNull(writer).keyOf(pending.row().latest());
+    shared
+        .deadLetters()
+        .find(followed.name(), key)
+        .filter(
+            waiting ->
+                (shared.deadLetters().changeOf(waiting).after() == null)
+                    != (pending.row().after() == null))
+        .ifPresentOrElse(shared.deadLetters()::remove, () -> buffer.set(key, pending));
+  }
+
+  private boolean setAside(PendingWrite pending) {
+    String cause = shared.refused().causeOf(pending);
+    if (cause == null) {
+      return false;
+    }
+    TableWriter tableWriter = requireNonNull(writer);
+    if (moves(pending.row())) {
+      throw StoreException.permanent(
+          "It refuses a new key for the row "
+              + tableWriter.identify(pending.row())
+              + ": "
+              + cause
+              + ". The change does not have all the row's values, so it cannot wait as a dead letter. Fix the cause, and start the stream again.");
+    }
+    shared.deadLetters().add(tableWriter, pending.row(), cause);
+    return true;
+  }
+
+  private TableWriter writer(TableLayout layout) {
+    if (writer == null || !writer.layout().columns().equals(layout.columns())) {
+      flush();
+      mapping =
+          mapping == null
+              ? ReplicaMapping.of(shared.context(), shared.sink(), shared.log(), followed)
+              : mapping;
+      writer = new TableWriter(shared.sink(), shared.log(), followed, mapping.mapping(), layout);
+    }
+    return writer;
+  }
+
+  private StoreException noIdentity() {
+    return StoreException.permanent(
+        "The log does not say which row of "
+            + followed.name()
+            + " was changed, because its key or its replica identity is no longer what it was. Reload the table with POST /api/cdc/streams/{name}/reload.");
+  }
+}

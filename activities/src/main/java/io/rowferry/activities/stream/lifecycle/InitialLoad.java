@@ -1,0 +1,216 @@
+package io.rowferry.activities.stream.lifecycle;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.copy.RejectedRows;
+import io.rowferry.activities.ledger.TablePositions;
+import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.stream.CapturedTables;
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.activities.stream.apply.EnumLabelFollower;
+import io.rowferry.activities.stream.apply.ReplicaLedger;
+import io.rowferry.activities.stream.apply.ReplicatedTable;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.LogSnapshot;
+import io.rowferry.connectors.change.SourceLog;
+import io.rowferry.connectors.source.Snapshots;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads the captured tables that the replica does not follow yet, and records where each goes on.
+ */
+record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor monitor) {
+  /**
+   * Gives the place in the log from which on the replica is known to be a state of the source.
+   *
+   * @param origin a snapshot to use in place of a new one
+   */
+  String run(CapturedTables captured, Optional<LogSnapshot> origin) {
+    List<CapturedTables.Entry> missing = missing(captured);
+    Set<TableName> present = context.tables();
+    List<TableName> tables =
+        missing.stream().map(CapturedTables.Entry::table).filter(present::contains).toList();
+    String settled = LogPosition.START;
+    if (!tables.isEmpty()) {
+      monitor.reloadPending();
+      String end = context.unlessDropped(tables, () -> loadAndFollow(tables, missing, origin));
+      // After a reload, the log may hold a reason to reload another table.
+      settled = origin.isPresent() ? LogPosition.START : end;
+    }
+    List<ReplicatedTable> followed =
+        context.writing(
+            sink -> {
+              ReplicaLedger ledger = new ReplicaLedger(sink, context.stream().name());
+              ledger.releaseUnfollowed();
+              sink.commit();
+              return ledger.tables();
+            });
+    monitor.differs(
+        "dropped tables",
+        followed.stream()
+            .filter(table -> !present.contains(table.name()))
+            .map(table -> "The source no longer has " + table.name() + ".")
+            .toList());
+    return followed.stream()
+        .filter(table -> !table.settled().equals(table.from()))
+        .map(ReplicatedTable::settled)
+        .reduce(settled, BinaryOperator.maxBy(Comparator.naturalOrder()));
+  }
+
+  /** Gives the log's position at the end of the load. */
+  private String loadAndFollow(
+      List<TableName> tables, List<CapturedTables.Entry> missing, Optional<LogSnapshot> origin) {
+    Preflight check = new Preflight(context);
+    if (origin.isEmpty()) {
+      // The change that led to a reload may have made the table unfit.
+      check.source(tables);
+    }
+    check.replica(tables).throwIfAny();
+    SourceLog log = context.log();
+    try (LogSnapshot snapshot = origin.orElseGet(() -> log.snapshot(tables))) {
+      String shared = snapshot.id();
+      Map<TableName, CapturedTable> described =
+          context.reading(
+              session -> {
+                if (shared != null && !session.get(Snapshots.class).join(shared)) {
+                  throw StoreException.retryable("The load's snapshot is gone.");
+                }
+                return tables.stream()
+                    .collect(toMap(table -> table, table -> log.describe(session, table)));
+              });
+      List<TableName> marked =
+          tables.stream()
+              .filter(
+                  table ->
+                      log.marks().isPresent()
+                          && requireNonNull(described.get(table)).needsOneMoment())
+              .toList();
+      ObjectNode job = job(log, tables, marked, shared);
+      Map<TableName, TableName> sinks =
+          LoadJobs.resolve(context, job).stream()
+              .collect(toMap(table -> table.selection().table(), TableJob::sink));
+      context.writing(
+          sink -> {
+            ReplicaOnlyColumns own = new ReplicaOnlyColumns(context, check.findings());
+            sinks.forEach(
+                (table, name) -> own.checkLoad(sink, requireNonNull(described.get(table)), name));
+            check.findings().throwIfAny();
+            sinks.values().forEach(new ReplicaLedger(sink, context.stream().name())::reserve);
+            described.values().forEach(new EnumLabelFollower(context, sink)::addMissing);
+            sink.commit();
+            return true;
+          });
+      load(job, shared);
+      String end = log.present();
+      context.writing(
+          sink -> {
+            for (CapturedTables.Entry entry :
+                missing.stream().filter(table -> described.containsKey(table.table())).toList()) {
+              TableName name = requireNonNull(sinks.get(entry.table()));
+              boolean isMarked = marked.contains(entry.table());
+              String from =
+                  isMarked
+                      ? log.marks()
+                          .orElseThrow()
+                          .apply(new TablePositions(sink).logMark(name).orElseThrow())
+                      : snapshot.from().apply(entry.table());
+              CapturedTable source = requireNonNull(described.get(entry.table()));
+              if (!log.hasFixedColumns() && !context.hasLikeEngines()) {
+                new ReplicaLedger(sink, context.stream().name())
+                    .putLoadedFields(name, Column.names(sink.catalog().describe(name).columns()));
+              }
+              new ReplicaLedger(sink, context.stream().name())
+                  .put(
+                      new ReplicatedTable(
+                          entry.since(),
+                          source,
+                          name,
+                          from,
+                          isMarked || shared != null ? from : end,
+                          0));
+            }
+            sink.commit();
+            return true;
+          });
+      return end;
+    }
+  }
+
+  /** Also forgets each table whose changes have not all been captured since its load. */
+  private List<CapturedTables.Entry> missing(CapturedTables captured) {
+    Set<CapturedTables.Entry> entries = Set.copyOf(captured.tables());
+    return context.writing(
+        sink -> {
+          ReplicaLedger ledger = new ReplicaLedger(sink, context.stream().name());
+          List<CapturedTables.Entry> missing = new ArrayList<>(captured.tables());
+          for (ReplicatedTable table : ledger.tables()) {
+            CapturedTables.Entry own = new CapturedTables.Entry(table.name(), table.since());
+            if (entries.contains(own)) {
+              missing.remove(own);
+            } else {
+              ledger.forget(table.name());
+              if (!captured.names().contains(table.name())) {
+                monitor.warn(
+                    table.name()
+                        + " is no longer captured. The replica's "
+                        + table.sink()
+                        + " stays as it is.");
+              }
+            }
+          }
+          sink.commit();
+          return missing;
+        });
+  }
+
+  private ObjectNode job(
+      SourceLog log, List<TableName> tables, List<TableName> marked, @Nullable String snapshot) {
+    ObjectNode job =
+        LoadJobs.of(context, tables)
+            .put("verify", snapshot != null && context.replica().verifyLoad());
+    ObjectNode source = job.withObjectProperty("source").put("snapshot", snapshot);
+    for (TableName table : marked) {
+      source.withArrayProperty("logMarks").add(table.toString());
+      ((ObjectNode) job.path("tables").get(tables.indexOf(table))).put("chunkRows", Long.MAX_VALUE);
+    }
+    ObjectNode sink = job.withObjectProperty("sink").put("allowOrphans", true).put("analyze", true);
+    if (!log.hasFixedColumns() && !context.hasLikeEngines()) {
+      source.withObjectProperty("parameters").put("sample", "all");
+      sink.put("addColumns", context.stream().schemaChanges().apply());
+    }
+    return job;
+  }
+
+  private void load(ObjectNode job, @Nullable String snapshot) {
+    String id = "load-" + context.stream().name() + "-" + UUID.randomUUID();
+    monitor.loading(id);
+    try {
+      loader.load(context, id, job).forEach(monitor::warn);
+    } catch (StoreException e) {
+      // A restart of the source ends the snapshot, and another will do.
+      boolean lost =
+          snapshot != null
+              && !context.reading(session -> session.get(Snapshots.class).join(snapshot));
+      String reason = e.reason().replace(RejectedRows.ADVICE, "");
+      throw (lost || e.kind() == StoreException.Kind.TRANSIENT
+              ? StoreException.retryable(reason)
+              : StoreException.permanent(reason))
+          .at("The load " + id + " failed, and until one succeeds its tables are not followed");
+    }
+  }
+}

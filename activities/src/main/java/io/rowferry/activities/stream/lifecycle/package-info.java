@@ -1,0 +1,5 @@
+/** Checks, starts, loads, runs and deletes a stream. */
+@NullMarked
+package io.rowferry.activities.stream.lifecycle;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,153 @@
+package io.rowferry.cdc.kafka;
+
+import io.rowferry.activities.stream.CapturedTables;
+import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.activities.stream.TaskGroup;
+import io.rowferry.activities.stream.apply.ChangeFeed;
+import io.rowferry.activities.stream.apply.ReplicaLedger;
+import io.rowferry.activities.stream.apply.WorkerPosition;
+import io.rowferry.activities.stream.lifecycle.TransportSession;
+import io.rowferry.cdc.bridge.Bridge;
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.LogSnapshot;
+import io.rowferry.connectors.change.SourceLog;
+import io.rowferry.connectors.table.TableName;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.Producer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a stream's state in its state topic, and runs the bridge from the log to the topics. */
+final class KafkaSession implements TransportSession {
+  private final StreamContext context;
+  private final StreamTopics topics;
+  private final StreamMonitor monitor;
+  private final String generation;
+  private final Producer<byte[], byte[]> producer;
+  private final StoredState state;
+
+  /** Where the ordered topic ended before this session published anything. */
+  private final long end;
+
+  KafkaSession(StreamContext context, StreamTopics topics, StreamMonitor monitor) {
+    this.context = context;
+    this.topics = topics;
+    this.monitor = monitor;
+    generation = topics.ensureOwn();
+    // This fences any earlier instance, which would publish without the tables that join now.
+    producer = topics.cluster().producer(topics.transactionalId());
+    try (TopicReader ordered = topics.cluster().reader(topics.ordered())) {
+      state = StoredState.read(topics);
+      end = ordered.end();
+      refuseDeletedTopics();
+    } catch (RuntimeException e) {
+      producer.close(Duration.ZERO);
+      throw e;
+    }
+  }
+
+  @Override
+  public @Nullable CapturedTables storedTables() {
+    return state.tables();
+  }
+
+  @Override
+  public String generation() {
+    return generation;
+  }
+
+  @Override
+  public long firstEntry() {
+    return KafkaFeed.firstEntry(end);
+  }
+
+  @Override
+  public Optional<LogSnapshot> establish(CapturedTables tables) {
+    SourceLog log = context.log();
+    if (context.stream().replica() == null) {
+      storePartitions(log.partitions(tables.names()));
+    }
+    store(StoredState.TABLES, tables);
+    Optional<LogSnapshot> origin = log.establish(tables.names(), state.position());
+    try {
+      origin.ifPresent(
+          snapshot ->
+              store(
+                  StoredState.CHECKPOINT,
+                  new StoredState.Checkpoint(
+                      new LogPosition(snapshot.from().apply(tables.names().get(0)), Map.of()),
+                      Map.of())));
+    } catch (RuntimeException e) {
+      origin.ifPresent(LogSnapshot::close);
+      throw e;
+    }
+    // The bridge has a producer of its own.
+    close();
+    return origin;
+  }
+
+  @Override
+  public void run(StreamContext parent, Runnable positionStored) {
+    Bridge bridge =
+        new Bridge(topics, monitor, Bridge.USUAL_TRANSACTION, checkpoint -> positionStored.run());
+    List<Consumer<StreamContext>> tasks = new ArrayList<>();
+    tasks.add(own -> monitor.retrying(Bridge.PART, own, () -> bridge.run(own)));
+    if (parent.stream().replica() != null) {
+      tasks.add(new OrderedTopicTrimmer(topics, monitor)::run);
+    }
+    TaskGroup.run(parent, tasks);
+  }
+
+  @Override
+  public ChangeFeed open(ReplicaLedger ledger, int worker, int workers, WorkerPosition from) {
+    return new KafkaFeed(topics, from.next());
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ZERO);
+  }
+
+  private void refuseDeletedTopics() {
+    CapturedTables before = state.tables();
+    if (before != null && !before.generation().equals(generation)) {
+      throw LogPosition.lost("the topic " + topics.ordered() + " was deleted");
+    }
+    if (before == null && end > 0) {
+      throw LogPosition.lost("the topic " + topics.state() + " was deleted");
+    }
+    // Where there is a replica, its ledger shows more exactly whether the stream has run before.
+    if (before == null && context.stream().replica() == null && monitor.hasRunBefore()) {
+      throw LogPosition.lost("Kafka does not have its state in the topic " + topics.state());
+    }
+  }
+
+  /** Stores a joining table's partitions before its log is kept, so that no change is missed. */
+  private void storePartitions(Map<TableName, Map<String, CapturedTable.Partition>> present) {
+    CapturedTables before = state.tables();
+    List<TableName> published =
+        before == null || state.checkpoint() == null ? List.of() : before.names();
+    present.forEach(
+        (table, partitions) -> {
+          String key = StoredState.partitionsKey(table);
+          if (!published.contains(table) || !state.partitions().containsKey(key)) {
+            store(key, new StoredState.Partitioning(partitions));
+          }
+        });
+  }
+
+  private void store(String key, Record value) {
+    KafkaCluster.run(
+        () -> {
+          producer.beginTransaction();
+          var unused = producer.send(StoredState.record(topics, key, value));
+          producer.commitTransaction();
+        });
+  }
+}
