@@ -22,7 +22,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 
 /** Runs the subcommand that the first argument names. Only that one's flags are built. */
-final class Dispatcher {
+record Dispatcher(List<Subcommand> commands, PrintStream out, PrintStream err) {
   private static final String COMPLETION = "completion";
 
   private static final char UNDECODED = '\uFFFD';
@@ -37,16 +37,6 @@ final class Dispatcher {
               COMPLETION, "Print a script that completes commands and flags in Bash and Zsh."));
 
   private record Listing(String name, String summary) {}
-
-  private final List<Subcommand> commands;
-  private final PrintStream out;
-  private final PrintStream err;
-
-  Dispatcher(List<Subcommand> commands, PrintStream out, PrintStream err) {
-    this.commands = commands;
-    this.out = out;
-    this.err = err;
-  }
 
   int run(String... arguments) {
     List<String> words = List.of(arguments);

@@ -99,7 +99,12 @@ final class BenchmarkServers implements AutoCloseable {
   }
 
   Path ordersJob(ScenarioEndpoint source, ScenarioEndpoint sink) {
-    return jobFile(source, sink, document -> document.withObject("/source").put("table", "orders"));
+    return ordersJob(source, sink, document -> {});
+  }
+
+  Path ordersJob(ScenarioEndpoint source, ScenarioEndpoint sink, Consumer<ObjectNode> details) {
+    return jobFile(
+        source, sink, details.andThen(job -> job.withObject("/source").put("table", "orders")));
   }
 
   private static void describe(ObjectNode end, Database database) {

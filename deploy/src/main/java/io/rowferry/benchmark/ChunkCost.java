@@ -63,14 +63,7 @@ record ChunkCost(BenchmarkServers servers) implements Measurement {
   }
 
   private Path job(ScenarioEndpoint source, ScenarioEndpoint sink, long chunkRows, int jobs) {
-    return servers.jobFile(
-        source,
-        sink,
-        document ->
-            document
-                .put("jobs", jobs)
-                .put("chunkRows", chunkRows)
-                .withObject("/source")
-                .put("table", "orders"));
+    return servers.ordersJob(
+        source, sink, document -> document.put("jobs", jobs).put("chunkRows", chunkRows));
   }
 }

@@ -54,11 +54,11 @@ record IncrementalScenario(BenchmarkServers servers) implements Measurement {
   }
 
   private Path job(ScenarioEndpoint source, ScenarioEndpoint sink, @Nullable String from) {
-    return servers.jobFile(
+    return servers.ordersJob(
         source,
         sink,
         document -> {
-          document.put("mode", "incremental").withObject("/source").put("table", "orders");
+          document.put("mode", "incremental");
           document
               .putObject("incremental")
               .put("watermarkColumn", "updated_at")

@@ -1,6 +1,5 @@
 package io.rowferry.benchmark;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.cli.copy.NumberFormats;
 import io.rowferry.servers.Database;
 import java.nio.file.Path;
@@ -44,14 +43,10 @@ record PipedFile(
       String end,
       List<ProcessBuilder> baseline) {
     Path job =
-        servers.jobFile(
+        servers.ordersJob(
             source,
             sink,
-            document -> {
-              document.withObject("/source").put("table", "orders");
-              ObjectNode given = document.withObject(end + "/parameters");
-              parameters.forEach(given::put);
-            });
+            document -> parameters.forEach(document.withObject(end + "/parameters")::put));
     return new Scenario(
         "%s: %s, %d at once"
             .formatted(title, NumberFormats.count(servers.rows(), "row"), servers.jobs()),

@@ -84,13 +84,8 @@ final class PostgresScenarios {
     ScenarioEndpoint withIndexes =
         new EndpointVariant(sink.database(), () -> checksum(sink, 4), sink::reset);
     Path job =
-        servers.jobFile(
-            source,
-            sink,
-            document -> {
-              document.withObject("/source").put("table", "orders");
-              document.withObject("/sink").put("disableIndex", true);
-            });
+        servers.ordersJob(
+            source, sink, document -> document.withObject("/sink").put("disableIndex", true));
     return new Scenario(
         title(servers, "into a table with three secondary indexes, which Rowferry sets aside"),
         source,

@@ -90,16 +90,14 @@ record ScaleOut(BenchmarkServers servers) {
       int jobs,
       int kilobytes,
       @Nullable Long chunkRows) {
-    return servers.jobFile(
+    return servers.ordersJob(
         source,
         sink,
         document ->
             document
                 .put("jobs", jobs)
                 .put("bandwidthThrottling", kilobytes)
-                .put("chunkRows", chunkRows)
-                .withObject("/source")
-                .put("table", "orders"));
+                .put("chunkRows", chunkRows));
   }
 
   private static double median(

@@ -8,14 +8,8 @@ import org.springframework.stereotype.Component;
 
 /** Up while the worker polls and Temporal answers. */
 @Component("temporal")
-final class TemporalHealth implements HealthIndicator {
-  private final WorkerFactory factory;
-  private final TemporalConnectivity temporal;
-
-  TemporalHealth(WorkerFactory factory, TemporalConnectivity temporal) {
-    this.factory = factory;
-    this.temporal = temporal;
-  }
+record TemporalHealth(WorkerFactory factory, TemporalConnectivity temporal)
+    implements HealthIndicator {
 
   @Override
   public Health health() {

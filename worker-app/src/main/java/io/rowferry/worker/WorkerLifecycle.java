@@ -16,34 +16,17 @@ import org.springframework.stereotype.Component;
 
 /** Starts polling once Temporal answers. At shutdown, gives running steps time to finish. */
 @Component
-final class WorkerLifecycle implements ApplicationRunner, ApplicationListener<ContextClosedEvent> {
+record WorkerLifecycle(
+    WorkerFactory factory,
+    WorkerSettings settings,
+    StepActivities steps,
+    ServiceActivities services,
+    TemporalNamespace namespace,
+    TemporalConnectivity temporal,
+    Environment environment)
+    implements ApplicationRunner, ApplicationListener<ContextClosedEvent> {
   private static final Logger log = LoggerFactory.getLogger(WorkerLifecycle.class);
   private static final long SECONDS_TO_STOP = 5;
-
-  private final WorkerFactory factory;
-  private final WorkerSettings settings;
-  private final StepActivities steps;
-  private final ServiceActivities services;
-  private final TemporalNamespace namespace;
-  private final Environment environment;
-  private final TemporalConnectivity temporal;
-
-  WorkerLifecycle(
-      WorkerFactory factory,
-      WorkerSettings settings,
-      StepActivities steps,
-      ServiceActivities services,
-      TemporalNamespace namespace,
-      TemporalConnectivity temporal,
-      Environment environment) {
-    this.temporal = temporal;
-    this.factory = factory;
-    this.settings = settings;
-    this.steps = steps;
-    this.services = services;
-    this.namespace = namespace;
-    this.environment = environment;
-  }
 
   @Override
   public void run(ApplicationArguments arguments) throws InterruptedException {

@@ -24,16 +24,10 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /** Runs Temporal, the API and workers in the foreground, and restarts a process that ends. */
-public final class UpCommand implements Subcommand {
+public record UpCommand(StopSignal stop) implements Subcommand {
   private static final int MAX_WORKERS = 64;
   private static final int MAX_PORT = 65_535;
   private static final int KAFKA_PORT = 9092;
-
-  private final StopSignal stop;
-
-  public UpCommand(StopSignal stop) {
-    this.stop = stop;
-  }
 
   @Override
   public String name() {

@@ -13,14 +13,8 @@ import org.springframework.web.bind.annotation.RestController;
 
 @Tag(name = "Accounts")
 @RestController
-final class AuditController {
+record AuditController(AuditLog auditLog) {
   record AuditPage(List<AuditLog.Entry> entries, @Nullable String next) {}
-
-  private final AuditLog auditLog;
-
-  AuditController(AuditLog auditLog) {
-    this.auditLog = auditLog;
-  }
 
   @Operation(summary = "List who did what, newest first")
   @GetMapping("/api/audit")

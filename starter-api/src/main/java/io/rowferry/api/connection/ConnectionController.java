@@ -40,7 +40,8 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Connections")
 @RestController
 @RequestMapping("/api/connections")
-final class ConnectionController {
+record ConnectionController(
+    ConnectionRepository connections, ShortWorkflows shortWorkflows, JobAuthorizer authorizer) {
   /** Both a request and a reply, so that what was read can be sent back. */
   @Schema(
       example =
@@ -95,18 +96,6 @@ final class ConnectionController {
   }
 
   record ConnectionPage(List<NamedConnection> connections, @Nullable String next) {}
-
-  private final ConnectionRepository connections;
-  private final ShortWorkflows shortWorkflows;
-
-  private final JobAuthorizer authorizer;
-
-  ConnectionController(
-      ConnectionRepository connections, ShortWorkflows shortWorkflows, JobAuthorizer authorizer) {
-    this.authorizer = authorizer;
-    this.connections = connections;
-    this.shortWorkflows = shortWorkflows;
-  }
 
   @Operation(summary = "List the connections that the caller may use")
   @GetMapping

@@ -42,7 +42,8 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Jobs")
 @RestController
 @RequestMapping("/api/jobs")
-final class JobController {
+record JobController(
+    JobRepository jobs, ScheduleSync scheduleSync, ScheduleChanges changes, RunRepository runs) {
   /** Ignores the fields that only a reply has, so that a reply can be sent back as a request. */
   @JsonIgnoreProperties({"title", "lastRun", "updatedAt"})
   record JobRequest(
@@ -64,19 +65,6 @@ final class JobController {
       Instant updatedAt) {}
 
   record JobPage(List<JobView> jobs, @Nullable String next) {}
-
-  private final JobRepository jobs;
-  private final ScheduleSync scheduleSync;
-  private final ScheduleChanges changes;
-  private final RunRepository runs;
-
-  JobController(
-      JobRepository jobs, ScheduleSync scheduleSync, ScheduleChanges changes, RunRepository runs) {
-    this.jobs = jobs;
-    this.scheduleSync = scheduleSync;
-    this.changes = changes;
-    this.runs = runs;
-  }
 
   @Operation(summary = "List the saved jobs")
   @GetMapping

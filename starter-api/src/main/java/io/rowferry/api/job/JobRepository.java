@@ -36,25 +36,12 @@ import org.springframework.stereotype.Component;
 
 /** The saved jobs. A change that affects a schedule is queued in the same transaction. */
 @Component
-final class JobRepository {
-  private final MetadataStore store;
-  private final AuditLog auditLog;
-  private final JobAuthorizer authorizer;
-  private final ScheduleChanges changes;
-  private final Secrets secrets;
-
-  JobRepository(
-      MetadataStore store,
-      AuditLog auditLog,
-      JobAuthorizer authorizer,
-      ScheduleChanges changes,
-      Secrets secrets) {
-    this.secrets = secrets;
-    this.store = store;
-    this.auditLog = auditLog;
-    this.authorizer = authorizer;
-    this.changes = changes;
-  }
+record JobRepository(
+    MetadataStore store,
+    AuditLog auditLog,
+    JobAuthorizer authorizer,
+    ScheduleChanges changes,
+    Secrets secrets) {
 
   Optional<SavedJob> find(String name) {
     return store.first("SELECT * FROM jobs WHERE name = ?", this::read, name);

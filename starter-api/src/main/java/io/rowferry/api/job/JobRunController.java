@@ -36,34 +36,15 @@ import org.springframework.web.bind.annotation.RestController;
 /** The routes that plan and run jobs, and list a job's runs. */
 @Tag(name = "Jobs")
 @RestController
-final class JobRunController {
-  private final JobRepository jobs;
-  private final ReplicationService replications;
-  private final ScheduleSync scheduleSync;
-  private final JobAuthorizer authorizer;
-  private final ShortWorkflows shortWorkflows;
-  private final RunRepository runs;
-  private final AuditLog auditLog;
-  private final IdempotencyKeys idempotencyKeys;
-
-  JobRunController(
-      JobRepository jobs,
-      ReplicationService replications,
-      ScheduleSync scheduleSync,
-      JobAuthorizer authorizer,
-      ShortWorkflows shortWorkflows,
-      RunRepository runs,
-      AuditLog auditLog,
-      IdempotencyKeys idempotencyKeys) {
-    this.idempotencyKeys = idempotencyKeys;
-    this.jobs = jobs;
-    this.replications = replications;
-    this.scheduleSync = scheduleSync;
-    this.authorizer = authorizer;
-    this.shortWorkflows = shortWorkflows;
-    this.runs = runs;
-    this.auditLog = auditLog;
-  }
+record JobRunController(
+    JobRepository jobs,
+    ReplicationService replications,
+    ScheduleSync scheduleSync,
+    JobAuthorizer authorizer,
+    ShortWorkflows shortWorkflows,
+    RunRepository runs,
+    AuditLog auditLog,
+    IdempotencyKeys idempotencyKeys) {
 
   @Operation(summary = "Run a saved job now, regardless of its schedule")
   @PostMapping("/api/jobs/{name}/run")

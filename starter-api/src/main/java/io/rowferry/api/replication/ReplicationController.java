@@ -30,18 +30,9 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Runs")
 @RestController
 @RequestMapping(ReplicationController.ROUTE)
-public final class ReplicationController {
+public record ReplicationController(
+    ReplicationService replications, RunHistory history, RunRepository runs) {
   public static final String ROUTE = "/api/replications";
-
-  private final ReplicationService replications;
-  private final RunHistory history;
-  private final RunRepository runs;
-
-  ReplicationController(ReplicationService replications, RunHistory history, RunRepository runs) {
-    this.replications = replications;
-    this.history = history;
-    this.runs = runs;
-  }
 
   @Operation(summary = "Run a job document")
   @PostMapping

@@ -26,16 +26,8 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Verifications")
 @RestController
 @RequestMapping(VerificationController.ROUTE)
-final class VerificationController {
+record VerificationController(ReplicationService replications, Executions executions) {
   static final String ROUTE = "/api/verifications";
-
-  private final ReplicationService replications;
-  private final Executions executions;
-
-  VerificationController(ReplicationService replications, Executions executions) {
-    this.replications = replications;
-    this.executions = executions;
-  }
 
   @Operation(summary = "Compare the source and the sink of a job document")
   @PostMapping

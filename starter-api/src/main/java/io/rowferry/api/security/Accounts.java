@@ -18,17 +18,9 @@ import org.springframework.stereotype.Component;
 
 /** The users' accounts. There is always at least one administrator. */
 @Component
-final class Accounts {
+record Accounts(MetadataStore store, AuditLog auditLog) {
   private static final Set<String> RESERVED =
       Set.of(Caller.SCHEDULE, Caller.TEMPORAL, Caller.SYSTEM);
-
-  private final MetadataStore store;
-  private final AuditLog auditLog;
-
-  Accounts(MetadataStore store, AuditLog auditLog) {
-    this.store = store;
-    this.auditLog = auditLog;
-  }
 
   Optional<Account> find(String name) {
     return store.first("SELECT * FROM users WHERE name = ?", Accounts::read, Account.nameOf(name));

@@ -22,7 +22,8 @@ import org.springframework.web.bind.annotation.RestController;
 /** The routes that begin and end a session. */
 @Tag(name = "Accounts")
 @RestController
-final class SignInController {
+record SignInController(
+    Accounts accounts, Tokens tokens, SignInThrottle throttle, AuditLog auditLog) {
   record Credentials(@Nullable String username, @Nullable String password) {
     @Override
     public String toString() {
@@ -38,18 +39,6 @@ final class SignInController {
   }
 
   record Token(String token) {}
-
-  private final Accounts accounts;
-  private final Tokens tokens;
-  private final SignInThrottle throttle;
-  private final AuditLog auditLog;
-
-  SignInController(Accounts accounts, Tokens tokens, SignInThrottle throttle, AuditLog auditLog) {
-    this.accounts = accounts;
-    this.tokens = tokens;
-    this.throttle = throttle;
-    this.auditLog = auditLog;
-  }
 
   @Operation(summary = "Sign in, and get a token that is valid for one hour")
   @SecurityRequirements

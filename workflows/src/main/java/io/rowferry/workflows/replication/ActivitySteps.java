@@ -17,12 +17,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The steps as a workflow calls them: each is an activity with its own options and summary. */
-final class ActivitySteps implements ReplicationSteps {
-  private final StepOptions options;
-
-  ActivitySteps(StepOptions options) {
-    this.options = options;
-  }
+record ActivitySteps(StepOptions options) implements ReplicationSteps {
 
   @Override
   public RunOutline analyse(Run run) {
