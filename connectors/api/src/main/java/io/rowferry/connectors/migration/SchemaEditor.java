@@ -1,0 +1,34 @@
+package io.rowferry.connectors.migration;
+
+import io.rowferry.connectors.Capability;
+import java.util.Collection;
+import java.util.List;
+
+/** A capability of a sink session: it can be the target of a migration. */
+public interface SchemaEditor extends Capability {
+  /** Finds the objects that already have any of the names. It reads the catalog in bulk. */
+  List<ExistingObject> existing(Collection<TargetName> names);
+
+  /**
+   * Runs statements with triggers and foreign keys enforced. They may change the session's
+   * settings, which are restored afterwards. After a failure the session can only be closed.
+   *
+   * @param again whether an earlier attempt may have committed some of them. A statement then does
+   *     not fail just because its work is already done.
+   */
+  void execute(List<String> statements, boolean again);
+
+  /** Whether a rollback undoes DDL. */
+  boolean isTransactional();
+
+  /** Whether several sessions can build indexes of one table at the same time. */
+  boolean sharesTables();
+
+  /**
+   * An object of the target.
+   *
+   * @param name as it was asked for
+   * @param drop statements that remove it, if it still exists
+   */
+  record ExistingObject(TargetName name, String kind, List<String> drop) {}
+}
