@@ -1,0 +1,39 @@
+package io.rowferry.connectors.expression;
+
+import io.rowferry.connectors.Capability;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+
+/** Writes expressions and views in a target's SQL. It sends nothing to the server. */
+public interface ExpressionWriter extends Capability {
+  /** Writes the text that follows DEFAULT, with any parentheses that the target needs there. */
+  TranslatedSql writeDefault(
+      Parsed<Expression> value, ExpressionType targetType, TargetNames names);
+
+  /** Writes the text between the parentheses of GENERATED ALWAYS AS. */
+  TranslatedSql writeGenerated(
+      Parsed<Expression> value, ExpressionType targetType, TargetNames names);
+
+  /** Writes the text between the parentheses of CHECK. */
+  TranslatedSql writeCheck(Parsed<Expression> condition, TargetNames names);
+
+  /**
+   * Writes one key of an index, in parentheses. Texts that the source finds equal get equal keys.
+   */
+  TranslatedSql writeIndexKey(Parsed<Expression> value, TargetNames names);
+
+  /** Writes the text that follows a partial index's WHERE. */
+  TranslatedSql writeIndexCondition(Parsed<Expression> condition, TargetNames names);
+
+  /** {@code name} is the view's name on the target. */
+  TranslatedView writeView(TableName name, Parsed<Query> query, TargetNames names);
+
+  /**
+   * A view for the target. Each of its statements may run twice.
+   *
+   * @param prerequisites statements that must run before {@code create}
+   * @param columns the view's columns on the target; empty if it is refused
+   */
+  record TranslatedView(
+      List<String> prerequisites, TranslatedSql create, String drop, List<TypedColumn> columns) {}
+}

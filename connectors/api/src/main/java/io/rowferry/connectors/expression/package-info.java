@@ -1,0 +1,5 @@
+/**
+ * SQL expressions and queries as a typed syntax tree that belongs to no engine. The source store
+ * reads its own SQL into the tree, and the target store writes its own SQL from it.
+ */
+package io.rowferry.connectors.expression;
