@@ -1,7 +1,7 @@
 package io.rowferry.servers;
 
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.opentest4j.TestAbortedException;
 
@@ -10,13 +10,28 @@ import org.opentest4j.TestAbortedException;
  * be had is skipped with the reason, or fails where the variable CI is true.
  */
 public final class TestServers {
-  private static final Map<String, Object> STARTED = new HashMap<>();
+  private static final Map<String, Object> STARTED = new ConcurrentHashMap<>();
+
+  /** One lock for each server, so that a slow start does not hold up the users of another. */
+  private static final Map<String, Object> LOCKS = new ConcurrentHashMap<>();
 
   private TestServers() {}
 
   /** Without fsync, commits still survive a crash of the server, though not one of the machine. */
   public static PostgresServer postgres() {
-    return shared(PostgresServer.class, () -> PostgresServer.start("fsync=off"));
+    return shared(PostgresServer.class, TestServers::startPostgres);
+  }
+
+  /**
+   * The tests open thousands of connections. By default each one hashes the password 4,096 times,
+   * which often costs more than its queries. PostgreSQL 16 added the setting that lowers the count.
+   */
+  private static PostgresServer startPostgres() {
+    PostgresServer server = PostgresServer.start("fsync=off", "full_page_writes=off", "jit=off");
+    server.administer(
+        "SELECT set_config(name, '1', false) FROM pg_settings WHERE name = 'scram_iterations'; ALTER ROLE %s PASSWORD '%s'"
+            .formatted(server.user(), server.password()));
+    return server;
   }
 
   /** In front of {@link #postgres}. Each transaction gets the backend that was idle the longest. */
@@ -99,16 +114,26 @@ public final class TestServers {
     return shared("", type, starter);
   }
 
-  private static synchronized <T> T shared(String variant, Class<T> type, Supplier<T> starter) {
+  private static <T> T shared(String variant, Class<T> type, Supplier<T> starter) {
     return orSkip(
         () -> {
-          Object outcome =
-              STARTED.computeIfAbsent(type + variant, absent -> serverOrFailure(starter));
+          Object outcome = startOnce(type + variant, starter);
           if (outcome instanceof ServerException failure) {
             throw failure;
           }
           return type.cast(outcome);
         });
+  }
+
+  private static Object startOnce(String name, Supplier<?> starter) {
+    synchronized (LOCKS.computeIfAbsent(name, absent -> new Object())) {
+      Object outcome = STARTED.get(name);
+      if (outcome == null) {
+        outcome = serverOrFailure(starter);
+        STARTED.put(name, outcome);
+      }
+      return outcome;
+    }
   }
 
   /** A failure is kept too, so that each further test does not wait for it again. */
