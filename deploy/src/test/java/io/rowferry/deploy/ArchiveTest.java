@@ -10,8 +10,11 @@ import io.rowferry.servers.TestServers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -88,5 +91,40 @@ class ArchiveTest {
       up.destroy();
     }
     assertThat(up.waitFor()).isZero();
+  }
+
+  @Test
+  void itShipsNoTestCodeNoTestServerAndNoBenchmark() throws Exception {
+    List<String> files = new ArrayList<>();
+    List<String> classes = new ArrayList<>();
+    try (Stream<Path> lib = Files.list(Archive.home().resolve("lib"))) {
+      for (Path file : lib.toList()) {
+        String name = file.getFileName().toString();
+        files.add(name);
+        if (name.startsWith("rowferry-")) {
+          try (JarFile jar = new JarFile(file.toFile())) {
+            jar.stream().map(JarEntry::getName).forEach(classes::add);
+          }
+        }
+      }
+    }
+
+    assertThat(files)
+        .contains("cli.classpath")
+        .noneMatch(
+            name ->
+                name.matches(
+                    "(h2|derby|junit|assertj|awaitility|opentest4j|benchmark).*|rowferry-(deploy|.*test).*"));
+    assertThat(classes).noneMatch(name -> name.matches("io/rowferry/(benchmark|testkit)/.*"));
+    assertThat(classes)
+        .filteredOn(name -> name.matches("io/rowferry/servers/\\w+Server\\.class"))
+        .map(name -> name.replaceAll(".*/|\\.class", ""))
+        .containsExactlyInAnyOrder(
+            "DatabaseServer", "KafkaServer", "PostgresServer", "TemporalServer");
+
+    Product.Outcome benchmark =
+        Product.run(Archive.command(Archive.openFolder(), List.of("benchmark")));
+    assertThat(benchmark.exitCode()).isOne();
+    assertThat(benchmark.err()).contains("./rowferry benchmark in a checkout");
   }
 }
