@@ -6,11 +6,14 @@ import java.sql.SQLSyntaxErrorException;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.antlr.v4.runtime.BailErrorStrategy;
+import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.Lexer;
 import org.antlr.v4.runtime.Parser;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Recognizer;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
@@ -24,10 +27,25 @@ import org.apache.shardingsphere.sql.parser.autogen.OracleStatementParser;
 final class OracleGrammar {
   private static final Set<String> PASSED = ConcurrentHashMap.newKeySet();
 
+  /** By default a lexer skips a character that it does not know. */
+  private static final BaseErrorListener FAIL_ON_ERROR =
+      new BaseErrorListener() {
+        @Override
+        public void syntaxError(
+            Recognizer<?, ?> lexer,
+            Object symbol,
+            int line,
+            int column,
+            String message,
+            RecognitionException cause) {
+          throw new ParseCancellationException(message);
+        }
+      };
+
   private OracleGrammar() {}
 
   static void check(String sql) throws SQLSyntaxErrorException {
-    String shape = sql.replaceAll("\"[^\"]+\"", "\"\"").replaceAll("\\d+", "1");
+    String shape = sql.replaceAll("\"[^\"]+\"", "\"\"").replaceAll("\\b\\d+\\b", "1");
     if (PASSED.contains(shape)) {
       return;
     }
@@ -52,12 +70,16 @@ final class OracleGrammar {
     return parses(parser, mode, parser::sql_script);
   }
 
-  private static boolean parses(Parser parser, PredictionMode mode, Supplier<?> rule) {
+  private static boolean parses(Parser parser, PredictionMode mode, Runnable rule) {
+    Lexer lexer = (Lexer) parser.getTokenStream().getTokenSource();
+    lexer.removeErrorListeners();
+    lexer.addErrorListener(FAIL_ON_ERROR);
     parser.removeErrorListeners();
     parser.setErrorHandler(new BailErrorStrategy());
     parser.getInterpreter().setPredictionMode(mode);
     try {
-      return rule.get() != null && parser.getCurrentToken().getType() == Token.EOF;
+      rule.run();
+      return parser.getCurrentToken().getType() == Token.EOF;
     } catch (ParseCancellationException e) {
       return false;
     }

@@ -55,6 +55,10 @@ class OracleGrammarTest {
         "INSERT INTO t VALUES (1), (2)",
         "ALTER TABLE t ADD COLUMN a int",
         "RELEASE SAVEPOINT s",
+        "SELECT `a` FROM t",
+        "BEGIN DBMS_FLASHBACK.DISABLE END;",
+        "ALTER SESSION SET",
+        "ALTER SEQUENCE s RESTART WITH",
         "ALTER SYSTEM KILL '1,2'"
       })
   void theGrammarRefusesOtherEnginesSql(String sql) {

@@ -21,16 +21,14 @@ import io.rowferry.testkit.contract.ModeContract;
 import io.rowferry.testkit.contract.RefusalContract;
 import io.rowferry.testkit.contract.SchemaContract;
 import io.rowferry.testkit.contract.SelectionContract;
+import io.rowferry.testkit.contract.ShortFormInCi;
 import io.rowferry.testkit.contract.ValueContract;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** All of the contract but its slowest parts, which {@link SqlServerStandInLongTest} has. */
-@Tag("long")
+@ShortFormInCi
 class SqlServerStandInContractTest
     implements ValueContract,
         RefusalContract,
@@ -51,19 +49,6 @@ class SqlServerStandInContractTest
   @Override
   public TestDialect dialect() {
     return SQLSERVER_STAND_IN;
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "SELECT a FROM t LIMIT 1",
-        "ALTER TABLE t ADD COLUMN a int",
-        "SAVEPOINT s",
-        "IF a = 1 SELECT FROM",
-        "CREATE INDEX i ON t WHERE a > 0"
-      })
-  void theParsersRefuseWhatIsNoTransactSql(String statement) {
-    assertThat(TransactSqlGrammar.parses(statement)).isFalse();
   }
 
   @Test

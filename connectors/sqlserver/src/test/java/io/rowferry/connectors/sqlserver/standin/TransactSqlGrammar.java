@@ -6,14 +6,19 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import net.sf.jsqlparser.parser.AbstractJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.ParseException;
 import org.antlr.v4.runtime.BailErrorStrategy;
+import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Recognizer;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
 import org.apache.shardingsphere.sql.parser.autogen.SQLServerStatementLexer;
 import org.apache.shardingsphere.sql.parser.autogen.SQLServerStatementParser;
 
@@ -30,21 +35,41 @@ public final class TransactSqlGrammar {
       Pattern.compile(
           "ABLE TRIGGER|^CREATE .*INDEX .* WHERE|PRIMARY KEY .* DESC| COLLATE \\w+ AS ");
 
-  /** T-SQL that the parsers lack, and what takes its place so that the rest is parsed. */
-  private static final Map<String, String> UNKNOWN =
-      Map.of(
-          "(IDENTITY \\( \\d+ ,) -",
-          "$1",
-          "%%physloc%%",
-          "physloc",
-          "KILL \\d+$",
-          "COMMIT TRANSACTION",
-          "^DBCC CHECKIDENT .*",
-          "COMMIT TRANSACTION",
-          " WITH \\( TABLOCKX \\)",
-          "",
-          "ROWLOCK , ",
-          "");
+  /** No parser knows KILL. Its condition is parsed as a query, and the rest must match exactly. */
+  private static final Pattern KILL = Pattern.compile("(?:IF EXISTS \\( (.+) \\) )?KILL \\d+");
+
+  /** No parser knows DBCC CHECKIDENT either, so this pattern is its whole syntax. */
+  private static final Pattern CHECKIDENT =
+      Pattern.compile(
+          "DBCC CHECKIDENT \\( (N?'[^']+'|\\[[^]]+]) (, NORESEED |, RESEED (, (- )?\\d+ )?)?\\)( WITH NO_INFOMSGS)?");
+
+  /**
+   * Tokens that the parsers lack. Each is replaced by a token that is valid in the same places, so
+   * a misplaced one is still an error.
+   */
+  private static final Map<String, String> SUBSTITUTES =
+      Map.of("(IDENTITY \\( \\d+ ,) -", "$1", "%%physloc%%", "physloc");
+
+  /** A list of table hints, directly after the name of a table that is read or deleted from. */
+  private static final Pattern TABLE_HINTS =
+      Pattern.compile(
+          "(FROM \\S+(?: \\w+)?) WITH \\( HINT(?: , HINT)* \\)"
+              .replace("HINT", "(?:TABLOCKX|ROWLOCK|XLOCK|REPEATABLEREAD)"));
+
+  /** By default a lexer skips a character that it does not know. */
+  private static final BaseErrorListener FAIL_ON_ERROR =
+      new BaseErrorListener() {
+        @Override
+        public void syntaxError(
+            Recognizer<?, ?> lexer,
+            Object symbol,
+            int line,
+            int column,
+            String message,
+            RecognitionException cause) {
+          throw new ParseCancellationException(message);
+        }
+      };
 
   private static final Set<String> CHECKED = new HashSet<>();
 
@@ -55,7 +80,11 @@ public final class TransactSqlGrammar {
    * only in names and values, one is parsed.
    */
   public static synchronized List<String> faultyStatements() {
-    return SqlServerStandIn.heard().stream()
+    List<String> batches = SqlServerStandIn.heard();
+    if (batches.isEmpty()) {
+      throw new AssertionError("The stand-in has recorded no statement from Rowferry.");
+    }
+    return batches.stream()
         .filter(batch -> !DRIVERS_OWN.matcher(batch).lookingAt())
         .flatMap(
             batch -> {
@@ -75,8 +104,20 @@ public final class TransactSqlGrammar {
   }
 
   public static boolean parses(String statement) {
-    String sql = statement;
-    for (Map.Entry<String, String> gap : UNKNOWN.entrySet()) {
+    Matcher kill = KILL.matcher(statement);
+    if (kill.matches()) {
+      return kill.group(1) == null
+          || (kill.group(1).startsWith("SELECT ") && parses(kill.group(1)));
+    }
+    if (statement.startsWith("DBCC")) {
+      return CHECKIDENT.matcher(statement).matches();
+    }
+    if (statement.matches("(?s).*\\bKILL\\b.*")) {
+      return false;
+    }
+    // The parsers lack some hints. The pattern checks them, and the parsers then get the rest.
+    String sql = TABLE_HINTS.matcher(statement).replaceAll("$1");
+    for (Map.Entry<String, String> gap : SUBSTITUTES.entrySet()) {
       sql = sql.replaceAll(gap.getKey(), gap.getValue());
     }
     try {
@@ -92,6 +133,8 @@ public final class TransactSqlGrammar {
             == 1;
       }
       SQLServerStatementLexer lexer = new SQLServerStatementLexer(CharStreams.fromString(sql));
+      lexer.removeErrorListeners();
+      lexer.addErrorListener(FAIL_ON_ERROR);
       SQLServerStatementParser parser = new SQLServerStatementParser(new CommonTokenStream(lexer));
       parser.removeErrorListeners();
       parser.setErrorHandler(new BailErrorStrategy());

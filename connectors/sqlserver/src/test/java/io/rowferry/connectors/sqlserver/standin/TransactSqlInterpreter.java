@@ -70,7 +70,8 @@ final class TransactSqlInterpreter {
   private void run(String sql, TransactSqlBatch script, TdsReply reply) {
     TransactSqlTranslator translator = new TransactSqlTranslator(script, session);
     if (is(
-        "|END|BEGIN .*|DECLARE .*|SET (?!implicit_|LOCK_|IDENTITY_|FMTONLY|TRANSACTION).*", sql)) {
+        "|END|BEGIN (BEGIN )?TRANSACTION|DECLARE @\\w+ int|SET (NOCOUNT|QUOTED_IDENTIFIER) ON",
+        sql)) {
       return;
     }
     if (is("SET implicit_transactions (on|off) ?(.*)", sql)) {
