@@ -2,10 +2,10 @@ package io.rowferry.connectors.file;
 
 import io.rowferry.testkit.TestStore;
 import io.rowferry.testkit.contract.RoundTripContract;
-import org.junit.jupiter.api.Tag;
+import io.rowferry.testkit.contract.ShortFormInCi;
 
 /** Compressed, since the contract for CSV has the plain files. */
-@Tag("long")
+@ShortFormInCi
 class JsonLinesContractTest implements RoundTripContract {
   @Override
   public TestStore create() {

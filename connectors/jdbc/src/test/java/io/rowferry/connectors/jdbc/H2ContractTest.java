@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
+import io.rowferry.testkit.contract.ShortFormInCi;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.h2.tools.Server;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("long")
+@ShortFormInCi
 class H2ContractTest implements JdbcContract {
   @Override
   public JdbcDb create() {

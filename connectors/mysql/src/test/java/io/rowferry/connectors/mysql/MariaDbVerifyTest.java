@@ -9,11 +9,11 @@ import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
 import io.rowferry.testkit.TestDialect;
 import io.rowferry.testkit.contract.RepairContract;
+import io.rowferry.testkit.contract.ShortFormInCi;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("long")
+@ShortFormInCi
 class MariaDbVerifyTest extends RepairContract {
   @Override
   public TestDialect dialect() {

@@ -4,11 +4,11 @@ import static io.rowferry.connectors.oracle.OracleTestDialect.ORACLE_STAND_IN;
 
 import io.rowferry.connectors.mysql.CrossEngineContract;
 import io.rowferry.testkit.TestDialect;
+import io.rowferry.testkit.contract.ShortFormInCi;
 import io.rowferry.testkit.contract.SqlStoreContract;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 
-@Tag("long")
+@ShortFormInCi
 class OracleStandInContractTest implements SqlStoreContract, CrossEngineContract {
   @Override
   public TestDialect dialect() {

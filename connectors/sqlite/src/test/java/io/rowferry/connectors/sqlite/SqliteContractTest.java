@@ -3,11 +3,11 @@ package io.rowferry.connectors.sqlite;
 import static io.rowferry.connectors.sqlite.SqliteTestDialect.SQLITE;
 
 import io.rowferry.testkit.TestDialect;
+import io.rowferry.testkit.contract.ShortFormInCi;
 import io.rowferry.testkit.contract.SqlStoreContract;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 
-@Tag("long")
+@ShortFormInCi
 class SqliteContractTest implements SqlStoreContract {
   @Override
   public TestDialect dialect() {

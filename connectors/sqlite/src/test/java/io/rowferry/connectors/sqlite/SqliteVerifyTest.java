@@ -9,13 +9,13 @@ import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
 import io.rowferry.testkit.TestDialect;
 import io.rowferry.testkit.contract.RepairContract;
+import io.rowferry.testkit.contract.ShortFormInCi;
 import io.rowferry.workflows.verify.VerificationResult;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("long")
+@ShortFormInCi
 class SqliteVerifyTest extends RepairContract {
   @Override
   public TestDialect dialect() {

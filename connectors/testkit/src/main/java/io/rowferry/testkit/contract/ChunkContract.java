@@ -27,6 +27,7 @@ public interface ChunkContract extends SqlStoreUnderTest {
   }
 
   @Test
+  @Essential
   default void noRowIsLostAtAChunksEdge() {
     Db source = create("CREATE TABLE t(id bigint PRIMARY KEY)").fill("t", 7, "n - 4");
     for (int round = 0; round < 2; round++) {

@@ -67,6 +67,7 @@ public interface CrashContract extends SqlStoreUnderTest {
 
   @ParameterizedTest
   @EnumSource(Mode.class)
+  @Essential
   default void aResumeGivesTheSourceAsItIsThen(Mode mode) {
     Db source = thirtyRows();
     Db sink = create(KEYLESS);
@@ -81,6 +82,7 @@ public interface CrashContract extends SqlStoreUnderTest {
   }
 
   @Test
+  @Essential
   default void aSecondRunIsRefusedWhileTheFirstLivesAndFencesItOnceItIsDead() {
     Db source = thirtyRows();
     Db sink = create(KEYLESS);

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 /** Dates and times arrive as they were, or are refused by name. */
 public interface DateContract extends SqlStoreUnderTest {
   @FromEverySource
+  @Essential
   default void microsecondsSurvive(TestDialect from) {
     Db source =
         from.create(
@@ -24,6 +25,7 @@ public interface DateContract extends SqlStoreUnderTest {
   }
 
   @FromEverySource
+  @Essential
   default void timesThatTheLocalZoneOrCalendarLacksSurvive(TestDialect from) {
     // Daylight saving skips the first time in the tests' zone. The Gregorian reform skips the
     // second.

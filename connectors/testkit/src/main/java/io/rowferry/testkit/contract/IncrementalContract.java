@@ -21,6 +21,7 @@ public interface IncrementalContract extends SqlStoreUnderTest {
   }
 
   @FromEverySource
+  @Essential
   default void rowsAreUpsertedOnThePrimaryKeyAUniqueKeyOrNamedColumns(TestDialect from) {
     Db source =
         from.create(
@@ -45,6 +46,7 @@ public interface IncrementalContract extends SqlStoreUnderTest {
   }
 
   @FromEverySource
+  @Essential
   default void rowsThatTieWithTheWatermarkArrive(TestDialect from) {
     Db source =
         from.create(

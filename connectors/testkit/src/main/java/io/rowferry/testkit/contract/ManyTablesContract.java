@@ -24,6 +24,7 @@ public interface ManyTablesContract extends SqlStoreUnderTest {
   }
 
   @FromEverySource
+  @Essential
   default void foreignKeysDoNotBreakAReload(TestDialect from) {
     Db source = family(from);
     Db sink = create();

@@ -18,6 +18,7 @@ public interface ModeContract extends SqlStoreUnderTest {
   String TABLE = "CREATE TABLE t(id int PRIMARY KEY, v int)";
 
   @FromEverySource
+  @Essential
   default void aFailedReplaceLeavesTheOldRows(TestDialect from) {
     Db source = from.create(TABLE, "INSERT INTO t VALUES (2,NULL)");
     Db sink =

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Timeout;
 /** Seeded random tables arrive value for value, and come back the same. */
 public interface RandomTablesContract extends SqlStoreUnderTest {
   @FromEverySource
+  @Essential
   default void randomTablesMakeTheRoundTrip(TestDialect from) throws SQLException {
     roundTrip(from, 0, 6);
   }

@@ -57,6 +57,7 @@ public interface RefusalContract extends SqlStoreUnderTest {
   }
 
   @FromEverySource
+  @Essential
   default void rowsThatTheSinkRefusesGoToRejectsUpToTheLimit(TestDialect from) {
     Db source =
         from.create("CREATE TABLE t(id int PRIMARY KEY, v int)")

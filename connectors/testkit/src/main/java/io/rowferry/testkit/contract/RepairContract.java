@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 public abstract class RepairContract extends VerifyContract {
 
   @Test
+  @Essential
   void aRepairKeepsToTheFilterAndTheMasks() {
     Copy copy =
         Copy.of(people(10), sink, "people")

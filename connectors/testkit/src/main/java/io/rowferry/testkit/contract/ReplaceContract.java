@@ -44,6 +44,7 @@ public interface ReplaceContract extends SqlStoreUnderTest {
   }
 
   @Test
+  @Essential
   default void aBadValueLateInTheTableLeavesTheOldRows() {
     Db source = thirtyNewRows();
     Db sink = twoOldRows();

@@ -67,6 +67,7 @@ public interface RoundTripContract {
   }
 
   @Test
+  @Essential
   default void nullTheEmptyStringAndTheWordNullStayApart() {
     comesBack(
         "CREATE TABLE t(id int PRIMARY KEY, s text, n int)",
@@ -74,6 +75,7 @@ public interface RoundTripContract {
   }
 
   @Test
+  @Essential
   default void bytesAreNotText() {
     comesBack(
         "CREATE TABLE t(id int PRIMARY KEY, b bytea, ok boolean)",
@@ -81,6 +83,7 @@ public interface RoundTripContract {
   }
 
   @Test
+  @Essential
   default void floatsAndDecimalsKeepEveryDigit() {
     comesBack(
         "CREATE TABLE t(id bigint PRIMARY KEY, f float8, r real, d numeric(30,12))",
@@ -88,6 +91,7 @@ public interface RoundTripContract {
   }
 
   @Test
+  @Essential
   default void datesAndMicrosecondsSurvive() {
     comesBack(
         "CREATE TABLE t(id int PRIMARY KEY, d date, tm time, ts timestamp, at timestamptz)",
@@ -130,6 +134,7 @@ public interface RoundTripContract {
   }
 
   @Test
+  @Essential
   default void randomTablesComeBack() throws SQLException {
     Db source = postgres();
     Db back = postgres();
@@ -152,6 +157,7 @@ public interface RoundTripContract {
   }
 
   @Test
+  @Essential
   default void eachModeHasItsEffect() {
     Db source = postgres(NUMBERS, "INSERT INTO t VALUES (1,1)");
     TestStore place = create();
@@ -173,6 +179,7 @@ public interface RoundTripContract {
   }
 
   @Test
+  @Essential
   default void aFailedReplaceLeavesTheOldRows() {
     Db source = postgres(NUMBERS).fill("t", 30, "n, n");
     TestStore place = create();
@@ -190,6 +197,7 @@ public interface RoundTripContract {
 
   @ParameterizedTest
   @EnumSource(Mode.class)
+  @Essential
   default void everyStepMayRunTwiceAndAResumeGivesTheSourceAsItIsThen(Mode mode) {
     Db source = postgres(NUMBERS).fill("t", 30, "n, n");
     TestStore place = create();
@@ -249,6 +257,7 @@ public interface RoundTripContract {
   }
 
   @Test
+  @Essential
   default void verifyFindsAChangedAMissingAndAnExtraRow() {
     Db source = postgres(NUMBERS).fill("t", 30, "n, n");
     TestStore place = create();

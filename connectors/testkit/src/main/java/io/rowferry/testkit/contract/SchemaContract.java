@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 /** Names, and the tables that a copy creates or widens. */
 public interface SchemaContract extends SqlStoreUnderTest {
   @FromEverySource
+  @Essential
   default void oddNamesWorkInEveryMode(TestDialect from) {
 
     String odd = supports(QUOTES_IN_NAMES) ? "\"a b\"\"c\"" : "\"a b.c\"";
@@ -89,6 +90,7 @@ public interface SchemaContract extends SqlStoreUnderTest {
   }
 
   @Test
+  @Essential
   default void aSequenceTakesTheSourcesPosition() {
     Db source =
         postgres(

@@ -19,6 +19,7 @@ public interface SelectionContract extends SqlStoreUnderTest {
   }
 
   @FromEverySource
+  @Essential
   default void aFilterKeepsItsMeaningInEveryChunk(TestDialect from) {
     Db sink = create();
     Copy.of(numbers(from), sink, "t")

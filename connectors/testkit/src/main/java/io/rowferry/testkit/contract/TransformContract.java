@@ -18,6 +18,7 @@ public interface TransformContract extends SqlStoreUnderTest {
   }
 
   @FromEverySource
+  @Essential
   default void eachTransformChangesItsColumn(TestDialect from) {
     Db sink = create();
     Copy.of(people(from), sink, "t")

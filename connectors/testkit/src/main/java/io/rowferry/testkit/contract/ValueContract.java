@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 /** Texts, bytes and numbers arrive as they were. */
 public interface ValueContract extends SqlStoreUnderTest {
   @FromEverySource
+  @Essential
   default void emptyStringsStayApartFromNull(TestDialect from) {
     Db source =
         from.create(
@@ -49,6 +50,7 @@ public interface ValueContract extends SqlStoreUnderTest {
   }
 
   @Test
+  @Essential
   default void floatsAndDecimalsKeepEveryDigit() {
     String table = "CREATE TABLE t(id int PRIMARY KEY, f float8, n numeric, d numeric(30,12))";
     Db source =

@@ -40,6 +40,7 @@ public abstract class VerifyContract implements SqlStoreUnderTest {
   }
 
   @FromEverySource
+  @Essential
   void aCopyOfEveryTypeIsEqualAndAChangeInAnyColumnIsNamedAndMended(TestDialect from) {
     Db source = from.create(from.everyTypeTable().toArray(String[]::new));
     Copy copy = Copy.of(source, sink, "t");
@@ -71,6 +72,7 @@ public abstract class VerifyContract implements SqlStoreUnderTest {
   }
 
   @FromEverySource
+  @Essential
   void namesExactlyTheChangedTheDeletedAndTheAddedRowOfASchemaAndMendsThem(TestDialect from) {
     Db source =
         from.create(

@@ -2,9 +2,9 @@ package io.rowferry.connectors.file.s3;
 
 import io.rowferry.testkit.TestStore;
 import io.rowferry.testkit.contract.RoundTripContract;
-import org.junit.jupiter.api.Tag;
+import io.rowferry.testkit.contract.ShortFormInCi;
 
-@Tag("long")
+@ShortFormInCi
 class S3ContractTest implements RoundTripContract {
   @Override
   public TestStore create() {
