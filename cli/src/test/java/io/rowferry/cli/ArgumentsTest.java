@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
 
-/** From the arguments, as they are typed, to a job or to one message. */
+/** Tests how command-line arguments become a job or an error message. */
 class ArgumentsTest {
   private static final String ENDS = "--source-connect a --sink-connect b ";
 

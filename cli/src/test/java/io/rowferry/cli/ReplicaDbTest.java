@@ -270,7 +270,7 @@ class ReplicaDbTest {
         .isZero();
   }
 
-  /** Both ends and the table, with these settings in place of those. */
+  /** Returns the settings for the source, the sink and the table, with these overrides. */
   private List<String> settings(List<String> own) {
     Map<String, String> lines = new LinkedHashMap<>();
     Stream.concat(
@@ -287,7 +287,7 @@ class ReplicaDbTest {
     return List.copyOf(lines.values());
   }
 
-  /** As Windows saves it. */
+  /** The file is written as Windows would save it. */
   private String file(List<String> lines) throws IOException {
     return Files.writeString(folder.resolve("job.conf"), "\uFEFF" + String.join("\r\n", lines))
         .toString();

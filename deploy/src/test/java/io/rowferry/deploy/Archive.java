@@ -47,7 +47,10 @@ final class Archive {
         Folders.temporary("archive"), PosixFilePermissions.fromString("rwxrwxrwx"));
   }
 
-  /** Its launcher in this folder, with no variable of the tests' own, and never as root. */
+  /**
+   * Returns a command for the archive's launcher. It runs in this folder, with a clean environment,
+   * and never as root.
+   */
   static ProcessBuilder command(Path folder, List<String> arguments) throws IOException {
     List<String> words = new ArrayList<>();
     if (System.getProperty("user.name").equals("root")) {

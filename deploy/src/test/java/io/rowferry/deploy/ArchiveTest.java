@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The archive, as someone uses it who has nothing else of the project. */
+/** Tests the archive as someone uses it who has no checkout. */
 class ArchiveTest {
   @Test
   void itCopies() throws Exception {

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Only that the benchmark works. No figure is judged. */
+/** Checks only that the benchmark runs. It asserts nothing about the timings. */
 @Tag("long")
 class BenchmarkTest {
   @ParameterizedTest

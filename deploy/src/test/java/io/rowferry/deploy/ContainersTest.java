@@ -30,15 +30,15 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * Without an engine for containers: the files are read by the tools that would run them, and each
- * role is started from the archive as they say, with this machine's addresses for theirs.
+ * Tests the container files without a container engine. The tools that would run the files validate
+ * them. Each role is then started from the archive as the files describe, with local addresses.
  */
 @Tag("long")
 class ContainersTest {
   private static final String KEY = "a-key-of-more-than-thirty-two-characters";
   private static final List<String> ROLES = List.of("api", "worker", "cdc");
 
-  /** Any object of KEDA's kind is taken, since its own schema is not at hand. */
+  /** Any KEDA object is accepted, because KEDA's schema is not available here. */
   private static final String SCALED_OBJECTS =
       """
       {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "scaledobjects.keda.sh"},
@@ -152,7 +152,7 @@ class ContainersTest {
     }
   }
 
-  /** Gives the environment that it was started with. */
+  /** Returns the environment that the role was started with. */
   private Map<String, String> start(JsonNode arguments, Map<String, String> given)
       throws IOException {
     Path folder = Archive.openFolder();

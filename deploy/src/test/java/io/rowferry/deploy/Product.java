@@ -31,7 +31,7 @@ public final class Product {
     return command;
   }
 
-  /** Runs a command to its end, which must come within five minutes. */
+  /** Runs a command, which must finish within five minutes. */
   public static Outcome run(ProcessBuilder command) throws IOException, InterruptedException {
     Path out = Files.createTempFile("rowferry", ".out");
     Path err = Files.createTempFile("rowferry", ".err");

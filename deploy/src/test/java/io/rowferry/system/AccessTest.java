@@ -1,6 +1,6 @@
 package io.rowferry.system;
 
-import static io.rowferry.system.Api.json;
+import static io.rowferry.system.ApiClient.json;
 import static io.rowferry.system.Fleet.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -83,11 +83,11 @@ class AccessTest {
       """;
 
   private final Fleet fleet = Fleet.shared();
-  private final Api admin = fleet.api;
+  private final ApiClient admin = fleet.api;
 
   @Test
   void everyRouteAnswersByRoleAndRefusesAMissingExpiredOrTamperedToken() {
-    Api user = admin.newUser("prober");
+    ApiClient user = admin.newUser("prober");
     List<String> parts = List.of(user.token().split("\\.", -1));
     ObjectNode claims = (ObjectNode) decoded(parts.get(1));
     String asAdmin = encoded(claims.deepCopy().put("sub", "admin"));
@@ -122,7 +122,7 @@ class AccessTest {
                   .containsExactly(route[2], route[3]);
               covered.add(route[0] + " " + route[1]);
             });
-    // Not in the table, since it would end the tokens that the table uses.
+    // This route is not in the table, because it would end the tokens that the table uses.
     refused.forEach(
         token ->
             admin.send("POST", "/auth/signout", "{}", token).expectProblem(401, "/auth/signin"));
@@ -163,8 +163,8 @@ class AccessTest {
   void aUserCopiesBetweenGrantedConnectionsAndSuppliesNothingThatOnlyAnAdministratorMay()
       throws Exception {
     fleet.oneWorker();
-    Api user = admin.newUser("analyst");
-    Orders orders = Orders.keyed(10);
+    ApiClient user = admin.newUser("analyst");
+    OrdersFixture orders = OrdersFixture.keyed(10);
     ObjectNode job = orders.jobByName(admin, "granted", "analyst");
     admin.connect("withheld", orders.sink);
     for (String addition :
@@ -186,7 +186,7 @@ class AccessTest {
             "{'webhook': {'onFailure': '" + admin.base + "/hook'}}",
             "{'sink': {'connection': 'withheld'}}")) {
       JsonNode changed =
-          Api.JSON.readerForUpdating(job.deepCopy()).readTree(addition.replace('\'', '"'));
+          ApiClient.JSON.readerForUpdating(job.deepCopy()).readTree(addition.replace('\'', '"'));
       for (String route : List.of("/api/replications", "/api/verifications", "/api/plans")) {
         assertThat(user.post(route, changed).expect(403).path("field").asText())
             .as(addition)
@@ -230,8 +230,8 @@ class AccessTest {
 
   @Test
   void aNewPasswordOrARemovalEndsEveryTokenAndSocketAndGuessesAreThrottled() throws Exception {
-    Api user = admin.newUser("leaver");
-    Live live = new Live();
+    ApiClient user = admin.newUser("leaver");
+    LiveFeedClient live = new LiveFeedClient();
     assertThat(live.open(user, "", user.token())).isEqualTo(101);
     patiently().until(() -> !live.messages.isEmpty());
 
@@ -260,7 +260,7 @@ class AccessTest {
   }
 
   private int handshake(String token) {
-    Live live = new Live();
+    LiveFeedClient live = new LiveFeedClient();
     int status = live.open(admin, "", token);
     live.leave();
     return status;

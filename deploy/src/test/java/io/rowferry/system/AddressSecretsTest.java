@@ -1,6 +1,6 @@
 package io.rowferry.system;
 
-import static io.rowferry.system.Api.json;
+import static io.rowferry.system.ApiClient.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,19 +11,19 @@ import io.rowferry.servers.TestServers;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Passwords in every odd place of an address. */
+/** Tests that a password is hidden wherever it appears in an address. */
 class AddressSecretsTest {
   private static final String SECRET = "xyzzy";
   private static final String NO_URL = "host=h user=u password=" + SECRET;
 
   private final Fleet fleet = Fleet.shared();
-  private final Api api = fleet.api;
+  private final ApiClient api = fleet.api;
 
   @Test
   void noTitleCauseLogOrHistoryShowsOne() throws Exception {
     fleet.oneWorker();
     int port = TestServers.mysql().port();
-    Orders orders = Orders.keyed(1);
+    OrdersFixture orders = OrdersFixture.keyed(1);
     for (String url :
         List.of(
             "jdbc:mysql://(host=%s, port=%d, user=u, password=%s)/db"
@@ -47,7 +47,7 @@ class AddressSecretsTest {
   @Test
   void textThatIsNoUrlIsRefusedWithoutBeingQuoted() throws Exception {
     JsonNode side = json("connect", NO_URL, "table", "t");
-    for (Api.Reply reply :
+    for (ApiClient.Reply reply :
         List.of(
             api.post("/api/connections", json("name", "no-url", "connect", NO_URL)),
             api.post("/api/replications", json("source", side, "sink", side)))) {
@@ -74,7 +74,7 @@ class AddressSecretsTest {
   @Test
   void aReplyCanBeEditedAndSentBackButKeepsItsSecretsOnlyForItsOwnUrl() throws Exception {
     fleet.oneWorker();
-    Orders orders = Orders.keyed(1);
+    OrdersFixture orders = OrdersFixture.keyed(1);
     String url = orders.source.url() + "?password=" + orders.source.password();
     String route = "/api/connections/edited";
     ObjectNode read =

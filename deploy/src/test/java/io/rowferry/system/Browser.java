@@ -29,7 +29,8 @@ import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.logging.LoggingPreferences;
 
 /**
- * Chromium, worked by the keyboard alone: a control is reached with Tab, by its accessible name.
+ * Chromium, operated only by keyboard. A control is found by its accessible name and reached with
+ * Tab.
  */
 final class Browser implements AutoCloseable {
   private static final int MOST_TABS = 150;
@@ -110,7 +111,7 @@ final class Browser implements AutoCloseable {
         .toList();
   }
 
-  /** Into target/screenshots, for people to look at. */
+  /** Saves a screenshot in target/screenshots. */
   void screenshot(String name) throws IOException {
     Files.write(
         Files.createDirectories(Path.of("target/screenshots")).resolve(name + ".png"),

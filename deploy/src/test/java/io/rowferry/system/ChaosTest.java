@@ -37,10 +37,10 @@ class ChaosTest {
     CRASH_MYSQL
   }
 
-  private record Run(String id, Orders orders) {}
+  private record Run(String id, OrdersFixture orders) {}
 
   private final Fleet fleet = Fleet.shared();
-  private final Api api = fleet.api;
+  private final ApiClient api = fleet.api;
 
   /** The latest run of each mode into each sink. */
   private final Map<String, Run> runs = new LinkedHashMap<>();
@@ -99,17 +99,17 @@ class ChaosTest {
         int rows = 2000 + random.nextInt(6000);
         Run last = runs.get(lane);
         if (last != null) {
-          if (!Api.hasEnded(api.status(last.id()))) {
+          if (!ApiClient.hasEnded(api.status(last.id()))) {
             continue;
           }
           assertEndsEqual(last);
         }
-        Orders orders = withOldRows(Orders.keyed(rows, sink).intoKeylessSink(), mode);
+        OrdersFixture orders = withOldRows(OrdersFixture.keyed(rows, sink).intoKeylessSink(), mode);
         starts.put(lane, () -> new Run(api.submit(orders.slowJob().put("mode", mode)), orders));
       }
     }
     starts.forEach((lane, start) -> runs.put(lane, start.get()));
-    // A sink that is down at the very start fails a run by design, as a mistyped host does.
+    // By design, a run fails if its sink is down when it starts, as it does for a mistyped host.
     Fleet.patiently()
         .until(
             () ->
@@ -117,7 +117,7 @@ class ChaosTest {
   }
 
   /** Rows that the mode must replace. Appending starts from an empty table. */
-  private static Orders withOldRows(Orders orders, String mode) throws SQLException {
+  private static OrdersFixture withOldRows(OrdersFixture orders, String mode) throws SQLException {
     if (mode.equals("incremental")) {
       orders.sink.execute("ALTER TABLE orders ADD PRIMARY KEY (id)");
     }
@@ -128,11 +128,14 @@ class ChaosTest {
     return orders;
   }
 
-  /** Spaces the faults, so that each meets work in flight rather than the last one's time-outs. */
+  /**
+   * Pauses between faults, so that each one interrupts real work and not the timeouts of the
+   * previous one.
+   */
   private void awaitProgress() {
     List<JsonNode> before = chunksDone();
     Fleet.patiently()
-        .until(() -> !chunksDone().equals(before) || statuses().allMatch(Api::hasEnded));
+        .until(() -> !chunksDone().equals(before) || statuses().allMatch(ApiClient::hasEnded));
   }
 
   private List<JsonNode> chunksDone() {

@@ -75,7 +75,7 @@ class DashboardTest {
   @Test
   void byKeyboardAnAdministratorMakesAJobWatchesItCancelsItAndSeesMarkupAsText() throws Exception {
     fleet.oneWorker();
-    Orders orders = Orders.keyed(40_000);
+    OrdersFixture orders = OrdersFixture.keyed(40_000);
     orders.source.execute("ALTER TABLE orders RENAME TO \"" + MARKUP + "\"");
     fleet.api.connect("warehouse", orders.sink);
     try (Browser browser = new Browser(fleet.api.base)) {

@@ -12,7 +12,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A stream without a replica has its position in Kafka alone. */
+/** A stream without a replica keeps its position only in Kafka. */
 @Tag("long")
 class DeletedTopicsTest {
   private final Fleet fleet = Fleet.shared();

@@ -18,16 +18,19 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Each fault strikes in mid-run, and the sink has no key that could hide a chunk landing twice. */
+/**
+ * Each fault occurs in the middle of a run. The sink has no key that could hide a chunk that was
+ * written twice.
+ */
 @Tag("long")
 class FaultTest {
   private final Fleet fleet = Fleet.shared();
-  private final Api api = fleet.api;
+  private final ApiClient api = fleet.api;
 
   @Test
   void aWorkerIsKilledInMidChunkAndTheChunkMovesWithinThirtySeconds() throws Exception {
     ServerProcess worker = fleet.oneWorker();
-    Orders orders = Orders.keyed(6000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(6000).intoKeylessSink();
     orders.source.execute(
         "CREATE FUNCTION gated(id bigint) RETURNS bigint LANGUAGE sql AS 'SELECT pg_advisory_xact_lock_shared(id) WHERE id = 2900; SELECT id'");
     ObjectNode job = orders.job(1000).put("jobs", 1);
@@ -51,7 +54,7 @@ class FaultTest {
 
     assertEndsEqualKeeping(orders.commits(), id, orders);
     JsonNode history =
-        Api.JSON.readTree(
+        ApiClient.JSON.readTree(
             fleet.temporal("workflow", "show", "--workflow-id", id, "--output", "json"));
     assertThat(history.findParents("activityTaskStartedEventAttributes"))
         .filteredOn(event -> event.findValue("attempt").asInt() > 1)
@@ -63,7 +66,7 @@ class FaultTest {
   @Test
   void aWorkerIsKilledBetweenACommitAndItsAcknowledgement() throws Exception {
     fleet.killWorkers();
-    Orders orders = Orders.keyed(3000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(3000).intoKeylessSink();
     String id;
     try (StallingProxy proxy = new StallingProxy(fleet.temporal.address())) {
       ServerProcess worker = fleet.addWorker(Map.of("TEMPORAL_ADDRESS", proxy.address()));
@@ -87,7 +90,7 @@ class FaultTest {
   @Test
   void aWorkerIsFrozenPastItsHeartbeatTimeOutAndThenWoken() throws Exception {
     ServerProcess worker = fleet.oneWorker();
-    Orders orders = Orders.keyed(10_000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(10_000).intoKeylessSink();
     String id = api.submit(orders.slowJob());
     api.awaitChunks(id, 2);
 
@@ -103,7 +106,7 @@ class FaultTest {
   @Test
   void theTemporalServerRestarts() throws Exception {
     fleet.oneWorker();
-    Orders orders = Orders.keyed(6000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(6000).intoKeylessSink();
     String id = api.submit(orders.slowJob());
     api.awaitChunks(id, 2);
     List<String> finished = orders.commits();
@@ -116,7 +119,7 @@ class FaultTest {
   @Test
   void aKeylessTableStartsOverWhenItsSnapshotsHolderIsKilled() throws Exception {
     ServerProcess worker = fleet.oneWorker();
-    Orders orders = Orders.keyless(6000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyless(6000).intoKeylessSink();
     String id = api.submit(orders.slowJob());
     api.awaitChunks(id, 2);
 
@@ -132,7 +135,7 @@ class FaultTest {
   @Test
   void noMovedKeyIsMissedWhenTheSnapshotsHolderIsAskedToEnd() throws Exception {
     ServerProcess worker = fleet.oneWorker();
-    Orders orders = Orders.keyed(6000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(6000).intoKeylessSink();
     String id = api.submit(orders.slowJob().put("jobs", 1));
     api.awaitChunks(id, 1);
 
@@ -149,7 +152,7 @@ class FaultTest {
   @Test
   void aWorkerThatIsAskedToEndFinishesItsChunksFirst() throws Exception {
     ServerProcess worker = fleet.oneWorker();
-    Orders orders = Orders.keyed(3000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(3000).intoKeylessSink();
     String id = api.submit(orders.slowJob().put("jobs", 1).put("bandwidthThrottling", 300));
     patiently().until(() -> api.status(id).path("rows").asLong() > 0);
 
@@ -169,7 +172,7 @@ class FaultTest {
     ServerProcess worker =
         fleet.addWorker(
             Map.of("ROWFERRY_WORKER_HOST", "island", "ROWFERRY_WORKER_HOSTPATIENCE", "5s"));
-    Orders orders = Orders.keyed(6000);
+    OrdersFixture orders = OrdersFixture.keyed(6000);
     String file = "jdbc:sqlite:" + folder.resolve("copy.db");
     ObjectNode job = orders.slowJob();
     job.putObject("sink").put("connect", file);
@@ -190,7 +193,7 @@ class FaultTest {
     }
   }
 
-  private void assertEndsEqualKeeping(List<String> finished, String id, Orders orders)
+  private void assertEndsEqualKeeping(List<String> finished, String id, OrdersFixture orders)
       throws SQLException {
     api.awaitEnd(id, "COMPLETED");
     orders.assertCopied();

@@ -48,7 +48,7 @@ final class Fleet {
               TemporalServer.start(
                   "limit.blobSize.warn=" + MOST_PAYLOAD_BYTES,
                   "limit.blobSize.error=" + MOST_PAYLOAD_BYTES));
-  final Api api;
+  final ApiClient api;
 
   final Path folder = Folders.temporary("fleet");
   private final Path logs = Path.of(System.getProperty("rowferry.logs", "target/system-test-logs"));
@@ -61,12 +61,12 @@ final class Fleet {
   private Fleet() throws IOException {
     Folders.delete(logs);
     Files.createDirectories(logs);
-    api = new Api(port);
+    api = new ApiClient(port);
     startApi();
   }
 
   /** A further API on the same store, which its test closes. */
-  record Replica(Api api, ServerProcess process) implements AutoCloseable {
+  record Replica(ApiClient api, ServerProcess process) implements AutoCloseable {
     @Override
     public void close() {
       process.kill();
@@ -75,7 +75,7 @@ final class Fleet {
 
   Replica addApi(Map<String, String> settings) {
     int other = Ports.free();
-    return new Replica(new Api(other), startApi(other, settings));
+    return new Replica(new ApiClient(other), startApi(other, settings));
   }
 
   void killApi() {
@@ -115,7 +115,7 @@ final class Fleet {
     return shared;
   }
 
-  /** Long, so that a busy machine fails no test. */
+  /** The timeout is long, so that a busy machine does not fail a test. */
   static ConditionFactory patiently() {
     return await()
         .pollInSameThread()
@@ -123,7 +123,10 @@ final class Fleet {
         .atMost(Duration.ofMinutes(3));
   }
 
-  /** Leaves one worker with the default settings, so that a test knows who runs its chunks. */
+  /**
+   * Leaves exactly one worker, with default settings, so that a test knows which worker runs its
+   * chunks.
+   */
   ServerProcess oneWorker() {
     workers.stream().filter(worker -> worker != plainWorker).forEach(ServerProcess::kill);
     return plainWorker != null && plainWorker.isAlive() ? plainWorker : addWorker();
@@ -184,7 +187,7 @@ final class Fleet {
     ProcessBuilder command = Product.command(folder, role);
     command.environment().put("TEMPORAL_ADDRESS", temporal.address());
     command.environment().put("DATABASE_PASSWORD", TestServers.postgres().password());
-    // These processes live too briefly to repay the optimising compiler.
+    // These processes are too short-lived to benefit from the optimising compiler.
     command.environment().put("JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     command.environment().putAll(settings);
     return new ServerProcess(

@@ -20,7 +20,7 @@ class InterruptedCommandTest {
   @ParameterizedTest
   @ValueSource(strings = {"INT", "TERM", "KILL"})
   void resumingDoesNotCopyFinishedChunksAgain(String signal) throws Exception {
-    Orders orders = Orders.keyed(20_000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(20_000).intoKeylessSink();
 
     Product.Outcome stopped = interrupt(orders.slowJob(), signal);
     List<String> finished = orders.commits();
@@ -42,7 +42,7 @@ class InterruptedCommandTest {
 
   @Test
   void aKilledOrFailedCopyLeavesTheOldRowsAndSaysSo() throws Exception {
-    Orders orders = Orders.keyed(20_000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(20_000).intoKeylessSink();
     orders.sink.execute("INSERT INTO orders VALUES (1, 0, 'old')");
     String notes = "SELECT note FROM orders";
 
@@ -63,7 +63,7 @@ class InterruptedCommandTest {
 
   @Test
   void cleanupDropsTheStagingOfAKilledRunAndKeepsTheOldRows() throws Exception {
-    Orders orders = Orders.keyed(20_000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(20_000).intoKeylessSink();
     orders.sink.execute("INSERT INTO orders VALUES (1, 0, 'old')");
     ObjectNode job = orders.slowJob().put("mode", "complete-atomic");
     interrupt(job, "KILL");
@@ -79,7 +79,7 @@ class InterruptedCommandTest {
 
   @Test
   void cleanupRebuildsTheIndexThatAKilledRunDropped() throws Exception {
-    Orders orders = Orders.keyed(20_000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(20_000).intoKeylessSink();
     orders.sink.execute("CREATE INDEX by_amount ON orders (amount DESC) WHERE id > 5");
     String indexes = "SELECT indexdef FROM pg_indexes WHERE tablename = 'orders'";
     List<String> before = TestTables.column(orders.sink, indexes);
@@ -104,7 +104,8 @@ class InterruptedCommandTest {
   private Product.Outcome interrupt(ObjectNode job, String signal) throws Exception {
     Path log = folder.resolve("log");
     ProcessBuilder command = JobRequests.command(folder, job, "-v");
-    // A build that runs in the background passes SIGINT down as ignored, which no shell can undo.
+    // A build that runs in the background makes its children ignore SIGINT, and a shell cannot undo
+    // that.
     command.command().addAll(0, List.of("perl", "-e", "$SIG{INT} = 'DEFAULT'; exec @ARGV"));
     Process copy = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     try {

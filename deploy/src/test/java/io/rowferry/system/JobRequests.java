@@ -15,7 +15,7 @@ final class JobRequests {
 
   /** A job that still has to say which tables it copies. */
   static ObjectNode between(Database source, Database sink) {
-    ObjectNode job = Api.JSON.createObjectNode();
+    ObjectNode job = ApiClient.JSON.createObjectNode();
     job.set("source", endpoint(source));
     job.set("sink", endpoint(sink));
     return job;
@@ -38,7 +38,7 @@ final class JobRequests {
 
   private static ObjectNode endpoint(Database database) {
     boolean shared = database.password().equals(TestServers.postgres().password());
-    return Api.JSON
+    return ApiClient.JSON
         .createObjectNode()
         .put("connect", database.url())
         .put("user", database.user())

@@ -1,6 +1,6 @@
 package io.rowferry.system;
 
-import static io.rowferry.system.Api.json;
+import static io.rowferry.system.ApiClient.json;
 import static io.rowferry.system.Fleet.patiently;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,10 +33,10 @@ class ObservabilityTest {
 
   private static Fleet fleet;
   private static ServerProcess zipkinServer;
-  private static Api zipkin;
+  private static ApiClient zipkin;
   private static Fleet.Replica replica;
   private static ServerProcess worker;
-  private static Api workerPort;
+  private static ApiClient workerPort;
 
   @BeforeAll
   static void start() {
@@ -56,7 +56,7 @@ class ObservabilityTest {
             Path.of("target/zipkin.log"),
             "KILL",
             null);
-    zipkin = new Api(port);
+    zipkin = new ApiClient(port);
     Map<String, String> settings =
         new HashMap<>(
             Map.of("ZIPKIN_URL", zipkin.base, "LOGGING_STRUCTURED_FORMAT_CONSOLE", "logstash"));
@@ -65,7 +65,7 @@ class ObservabilityTest {
     int probes = Ports.free();
     settings.put("SERVER_PORT", "" + probes);
     worker = fleet.addWorker(settings);
-    workerPort = new Api(probes);
+    workerPort = new ApiClient(probes);
     zipkinServer.awaitReady(() -> Ports.answers(port));
   }
 
@@ -77,8 +77,8 @@ class ObservabilityTest {
 
   @Test
   void oneTraceLeadsFromTheRequestToEachChunksSqlAndTheLogsCarryItsId() throws Exception {
-    Api api = replica.api();
-    Orders orders = Orders.keyed(3000);
+    ApiClient api = replica.api();
+    OrdersFixture orders = OrdersFixture.keyed(3000);
     String id =
         api.post(
                 "/api/replications",
@@ -164,10 +164,10 @@ class ObservabilityTest {
 
   @Test
   void aPlantedPasswordIsInNoHistoryLogTraceReplyOrStoredFile() throws Exception {
-    Api api = replica.api();
-    Orders orders = Orders.keyed(10);
+    ApiClient api = replica.api();
+    OrdersFixture orders = OrdersFixture.keyed(10);
     orders.source.execute("CREATE ROLE planted SUPERUSER LOGIN PASSWORD '" + PLANTED + "'");
-    List<Api.Reply> replies = new ArrayList<>();
+    List<ApiClient.Reply> replies = new ArrayList<>();
     replies.add(api.post("/auth/signup", json("username", "planter", "password", PLANTED)));
     replies.add(
         api.send(
@@ -189,12 +189,12 @@ class ObservabilityTest {
               replies.add(
                   api.post(
                       "/api/connections", connection.put("name", name).put("user", "planted")));
-              Api.Reply tested = api.post("/api/connections/" + name + "/test", "");
+              ApiClient.Reply tested = api.post("/api/connections/" + name + "/test", "");
               assertThat(tested.expect(200).path("ok").asBoolean())
                   .isEqualTo(!name.equals("in-parameter"));
               replies.addAll(List.of(tested, api.get("/api/connections/" + name + "/tables")));
             });
-    try (Receiver receiver = new Receiver()) {
+    try (WebhookReceiver receiver = new WebhookReceiver()) {
       ObjectNode job =
           json(
               "source",
@@ -212,7 +212,7 @@ class ObservabilityTest {
       replies.add(api.post("/api/jobs/planted/plan", ""));
       String good = api.post("/api/jobs/planted/run", "").expect(202).path("id").asText();
       api.awaitEnd(good, "COMPLETED");
-      assertThat(receiver.calls).extracting(Receiver.Call::path).containsOnly("/" + PLANTED);
+      assertThat(receiver.calls).extracting(WebhookReceiver.Call::path).containsOnly("/" + PLANTED);
       job.set(
           "sink",
           json("connect", orders.sink.url(), "user", "planted", "password", PLANTED + "-wrong"));

@@ -17,12 +17,12 @@ class RecordsTest {
   private static final String ROUTE = "/api/etl/process";
   private static Database sink;
 
-  private final Api api = Fleet.shared().api;
+  private final ApiClient api = Fleet.shared().api;
 
   @BeforeAll
   static void saveTheConnection() {
     Fleet.shared().oneWorker();
-    Api api = Fleet.shared().api;
+    ApiClient api = Fleet.shared().api;
     api.post(ROUTE, "[{\"id\": 1}]").expectProblem(503, "'records'");
     sink = TestServers.postgres().createDatabase();
     api.connect("records", sink);
@@ -31,7 +31,7 @@ class RecordsTest {
 
   @Test
   void recordsAreTransformedStoredAndAnsweredInOrder() throws Exception {
-    Api.Reply reply =
+    ApiClient.Reply reply =
         api.newUser("poster")
             .post(
                 ROUTE,
@@ -51,7 +51,7 @@ class RecordsTest {
             """
             {"ID": "t2", "Name": "STRASSE", "EMAIL": "info@example.com", "exact": 12345678901234567890.123456789, "amount": 2.68}""");
     assertThat(api.post(ROUTE, "[]"))
-        .extracting(Api.Reply::status, Api.Reply::text)
+        .extracting(ApiClient.Reply::status, ApiClient.Reply::text)
         .containsExactly(200, "");
   }
 
@@ -111,7 +111,7 @@ class RecordsTest {
   @Test
   void requestsAtOnceStoreEachBatchOnce() throws Exception {
     ExecutorService threads = Executors.newFixedThreadPool(8);
-    List<CompletableFuture<Api.Reply>> replies =
+    List<CompletableFuture<ApiClient.Reply>> replies =
         IntStream.range(0, 16)
             .mapToObj(
                 number ->

@@ -1,6 +1,6 @@
 package io.rowferry.system;
 
-import static io.rowferry.system.Api.json;
+import static io.rowferry.system.ApiClient.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -57,7 +57,7 @@ class ReleasedPostgresStoreTest {
                   "ROWFERRY_STORE_PASSWORD", store.password()));
       try {
         server.awaitReady(() -> Ports.answers(port));
-        Api api = new Api(port);
+        ApiClient api = new ApiClient(port);
         JsonDocuments.tree(Files.readString(STORED.resolve("postgres-answers.json")))
             .forEachEntry((route, then) -> assertAnswers(api, route, then));
         assertThat(api.get("/api/replications?search=planted").body().path("replications"))
@@ -96,7 +96,7 @@ class ReleasedPostgresStoreTest {
     }
   }
 
-  private static void assertAnswers(Api api, String route, JsonNode then) {
+  private static void assertAnswers(ApiClient api, String route, JsonNode then) {
     JsonNode now = api.get(route).expect(200);
     assertThat(now.toString()).doesNotContain(PLANTED);
     ReleasedStoreTest.assertHolds(now, then, route, value -> value.asText().contains(PLANTED));

@@ -18,7 +18,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The API, on the metadata store that a release left, answers at least what that release did. */
+/**
+ * Starts the API on a metadata store from the release. Its answers must include everything that the
+ * release returned.
+ */
 class ReleasedStoreTest {
   private static final Path STORED = Path.of("src/test/resources/released/0.1");
 
@@ -45,7 +48,7 @@ class ReleasedStoreTest {
           new ServerProcess("api", command, folder.resolve("api.log"), "KILL", folder);
       try {
         process.awaitReady(() -> Ports.answers(port));
-        Api api = new Api(port);
+        ApiClient api = new ApiClient(port);
 
         JsonDocuments.tree(Files.readString(STORED.resolve("answers.json")))
             .forEachEntry(
@@ -57,7 +60,7 @@ class ReleasedStoreTest {
     }
   }
 
-  /** A list may have gained items at its head, as the audit does by a sign-in. */
+  /** A list may have new items at its start. For example, signing in adds an audit entry. */
   static void assertHolds(JsonNode now, JsonNode then, String path, Predicate<JsonNode> mayDiffer) {
     if (then.isObject()) {
       then.forEachEntry(

@@ -1,6 +1,6 @@
 package io.rowferry.system;
 
-import static io.rowferry.system.Api.json;
+import static io.rowferry.system.ApiClient.json;
 import static io.rowferry.system.Fleet.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,7 +28,7 @@ class ReplicasTest {
   void aMovedStoreServesTwoReplicasThatActAsOneAndOutliveItsRestart(@TempDir Path folder)
       throws Exception {
     fleet.oneWorker();
-    Orders orders = Orders.keyed(100);
+    OrdersFixture orders = OrdersFixture.keyed(100);
     Path file = folder.resolve("metadata.sqlite");
     ObjectNode job;
     try (PostgresServer server = PostgresServer.start()) {
@@ -57,10 +57,10 @@ class ReplicasTest {
       }
       try (Fleet.Replica one = fleet.addApi(settings);
           Fleet.Replica two = fleet.addApi(settings)) {
-        List<Api> apis = List.of(one.api(), two.api());
+        List<ApiClient> apis = List.of(one.api(), two.api());
         String token = one.api().token();
         ExecutorService threads = Executors.newCachedThreadPool();
-        List<CompletableFuture<Api.Reply>> replies =
+        List<CompletableFuture<ApiClient.Reply>> replies =
             IntStream.range(0, 10)
                 .mapToObj(
                     number ->

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class RestTest {
   private final Fleet fleet = Fleet.shared();
-  private final Api api = fleet.api;
+  private final ApiClient api = fleet.api;
 
   @BeforeEach
   void startWorker() {
@@ -23,7 +23,7 @@ class RestTest {
 
   @Test
   void aSubmittedJobEndsInAnEqualCopyAndItsPasswordShowsNowhere() throws Exception {
-    Orders orders = Orders.keyed(5000);
+    OrdersFixture orders = OrdersFixture.keyed(5000);
     String password = TestServers.postgres().password();
     ObjectNode job = orders.job(1000);
     job.withObjectProperty("source").put("password", password);
@@ -53,7 +53,7 @@ class RestTest {
 
   @Test
   void aJobThatCannotWorkFailsWithItsCauseAndLeavesTheSinkAlone() throws Exception {
-    Orders orders = Orders.keyed(10);
+    OrdersFixture orders = OrdersFixture.keyed(10);
     Map<String, Consumer<ObjectNode>> faults =
         Map.of(
             "password", job -> job.withObjectProperty("source").put("password", "planted-wrong"),
@@ -84,7 +84,7 @@ class RestTest {
 
   @Test
   void aRetryGoesOnWithoutCopyingFinishedChunksAgain() throws Exception {
-    Orders orders = Orders.keyed(6000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(6000).intoKeylessSink();
     orders.sink.execute("ALTER TABLE orders ADD CONSTRAINT obstacle CHECK (id <> 4500)");
     String id = api.submit(orders.job(1000).put("jobs", 1));
     assertThat(api.awaitEnd(id, "FAILED").path("cause").asText()).contains("obstacle");
@@ -100,7 +100,7 @@ class RestTest {
 
   @Test
   void theStatusCountsRowsInFlightAndACancelledRunLeavesNothing() throws Exception {
-    Orders orders = Orders.keyed(20_000);
+    OrdersFixture orders = OrdersFixture.keyed(20_000);
     String id =
         api.submit(
             orders.job(10_000).put("bandwidthThrottling", 200).put("mode", "complete-atomic"));
@@ -118,7 +118,7 @@ class RestTest {
 
   @Test
   void aBadRequestGetsAProblemThatNamesTheField() {
-    Api.Reply unknown =
+    ApiClient.Reply unknown =
         api.post("/api/replications", "{\"source\": {\"connect\": \"a\", \"tabel\": \"t\"}}");
 
     unknown.expectProblem(400, "the settings there are");

@@ -1,6 +1,6 @@
 package io.rowferry.system;
 
-import static io.rowferry.system.Api.json;
+import static io.rowferry.system.ApiClient.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class SavedJobTest {
   private final Fleet fleet = Fleet.shared();
-  private final Api api = fleet.api;
+  private final ApiClient api = fleet.api;
 
   @BeforeEach
   void startWorker() {
@@ -28,7 +28,7 @@ class SavedJobTest {
 
   @Test
   void aJobThatWasReadCanBeSentBackAndKeepsItsSecretOnlyForTheSameAddress() throws Exception {
-    Orders orders = Orders.keyed(20);
+    OrdersFixture orders = OrdersFixture.keyed(20);
     ObjectNode replication = orders.job(1000);
     replication.withObjectProperty("source").put("password", orders.source.password());
     api.post(
@@ -131,7 +131,7 @@ class SavedJobTest {
 
   @Test
   void jobsArePagedAndFilteredAndABadOneNamesItsField() throws Exception {
-    ObjectNode replication = Orders.keyed(1).jobByName(api, "paged");
+    ObjectNode replication = OrdersFixture.keyed(1).jobByName(api, "paged");
     Stream.of("paged-c", "paged-a", "paged-b")
         .forEach(
             name ->
@@ -207,9 +207,9 @@ class SavedJobTest {
 
   @Test
   void theCommandLineTellsAWebhookToo(@TempDir Path folder) throws Exception {
-    try (Receiver receiver = new Receiver()) {
+    try (WebhookReceiver receiver = new WebhookReceiver()) {
       ObjectNode job =
-          Orders.keyed(3).job(1000).set("webhook", json("onSuccess", receiver.url("/good")));
+          OrdersFixture.keyed(3).job(1000).set("webhook", json("onSuccess", receiver.url("/good")));
       assertThat(Product.run(JobRequests.command(folder, job)).exitCode()).isZero();
       assertThat(receiver.calls)
           .extracting(call -> call.body().at("/result/rows").asInt())

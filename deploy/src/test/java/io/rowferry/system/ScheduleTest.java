@@ -1,6 +1,6 @@
 package io.rowferry.system;
 
-import static io.rowferry.system.Api.json;
+import static io.rowferry.system.ApiClient.json;
 import static io.rowferry.system.Fleet.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class ScheduleTest {
   private final Fleet fleet = Fleet.shared();
-  private final Api api = fleet.api;
+  private final ApiClient api = fleet.api;
 
   @BeforeEach
   void startWorker() {
@@ -28,7 +28,7 @@ class ScheduleTest {
 
   @Test
   void anIncrementalJobFiresOnWhileTheApiIsDownAndItsRunsOutliveTemporals() throws Exception {
-    Orders orders = Orders.keyed(300);
+    OrdersFixture orders = OrdersFixture.keyed(300);
     ObjectNode replication = orders.jobByName(api, "nightly").put("mode", "incremental");
     replication.set("incremental", json("watermarkColumn", "id", "lookback", 0));
     api.post(
@@ -108,8 +108,8 @@ class ScheduleTest {
 
   @Test
   @Tag("long")
-  void aChangeMadeWithoutTemporalArrivesThroughAnotherReplicaAndDriftIsMended() throws Exception {
-    Orders orders = Orders.keyed(10);
+  void aChangeMadeWithoutTemporalArrivesThroughAnotherReplicaAndDriftIsRepaired() throws Exception {
+    OrdersFixture orders = OrdersFixture.keyed(10);
     ObjectNode job =
         json(
             "name",
@@ -154,8 +154,8 @@ class ScheduleTest {
   @Tag("long")
   void aCronWorkflowOfTheTemporalCommandUsesConnectionsTellsItsWebhookAndIsInTheHistory()
       throws Exception {
-    Orders orders = Orders.keyed(10);
-    try (Receiver receiver = new Receiver()) {
+    OrdersFixture orders = OrdersFixture.keyed(10);
+    try (WebhookReceiver receiver = new WebhookReceiver()) {
       ObjectNode job = orders.jobByName(api, "by-cron");
       job.set(
           "webhook", json("onSuccess", receiver.url("/good"), "onFailure", receiver.url("/bad")));
@@ -204,7 +204,7 @@ class ScheduleTest {
   }
 
   private JsonNode described(String job) throws Exception {
-    return Api.JSON.readTree(
+    return ApiClient.JSON.readTree(
         fleet.temporal(
             "schedule", "describe", "--schedule-id", "rowferry-" + job, "--output", "json"));
   }

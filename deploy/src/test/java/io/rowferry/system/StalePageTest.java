@@ -1,6 +1,6 @@
 package io.rowferry.system;
 
-import static io.rowferry.system.Api.json;
+import static io.rowferry.system.ApiClient.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,11 +13,11 @@ import org.openqa.selenium.Keys;
 
 /** A page or a token from before a change does not undo that change. */
 class StalePageTest {
-  private final Api api = Fleet.shared().api;
+  private final ApiClient api = Fleet.shared().api;
 
   @Test
   void aTokenEndsWhenItsHolderSignsOut() {
-    Api user = api.newUser("visitor");
+    ApiClient user = api.newUser("visitor");
     String other = user.signIn("visitor-password").expect(200).path("token").asText();
 
     assertThat(user.post("/auth/signout", "").status()).isEqualTo(204);
@@ -30,7 +30,9 @@ class StalePageTest {
   void aJobIsNotReplacedFromAnEarlierReply() throws Exception {
     String route = "/api/jobs/edited-twice";
     JsonNode read =
-        api.post("/api/jobs", json("name", "edited-twice", "replication", Orders.keyed(1).job(10)))
+        api.post(
+                "/api/jobs",
+                json("name", "edited-twice", "replication", OrdersFixture.keyed(1).job(10)))
             .expect(201);
     String tag = read.path("updatedAt").toString();
     ObjectNode changed = read.deepCopy();
@@ -47,7 +49,7 @@ class StalePageTest {
   @Tag("long")
   @Test
   void formsRestoreNeitherAnOldRoleNorAnOldGrant() {
-    Api demoted = api.newUser("demoted");
+    ApiClient demoted = api.newUser("demoted");
     api.put("/api/users/demoted", json("role", "ADMIN")).expect(200);
     api.connect("a-granted", TestServers.postgres().createDatabase(), "demoted");
     try (Browser browser = new Browser(api.base)) {

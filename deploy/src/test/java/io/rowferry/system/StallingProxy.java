@@ -11,7 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Forwards a loopback port to another, until it is told to swallow everything instead. */
+/** Forwards one loopback port to another, until it is told to discard all traffic. */
 final class StallingProxy implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -65,7 +65,7 @@ final class StallingProxy implements AutoCloseable {
         }
       }
     } catch (IOException closed) {
-      // One side has gone, and now the other has too.
+      // One side has closed the connection, so the other side is closed too.
     }
   }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 
 /** The routes of one stream. */
-record StreamRequests(Api api, String name) {
+record StreamRequests(ApiClient api, String name) {
   /** One broker for the system tests' streams, which a test may crash. */
   private static final Supplier<KafkaServer> BROKER =
       Suppliers.memoize(() -> KafkaServer.start(Jars.ofProduct(Product.HOME.toAbsolutePath())));
@@ -27,15 +27,15 @@ record StreamRequests(Api api, String name) {
 
   static ObjectNode endpoint(Database database) {
     return database.user().isEmpty()
-        ? Api.json("connect", database.url())
-        : Api.json(
+        ? ApiClient.json("connect", database.url())
+        : ApiClient.json(
             "connect", database.url(), "user", database.user(), "password", database.password());
   }
 
   ObjectNode document(Database source, Database replica, String... tables) {
     ObjectNode from = endpoint(source);
     Stream.of(tables).forEach(from.putArray("tables")::add);
-    return Api.json(
+    return ApiClient.json(
         "name", name, "source", from, "replica", endpoint(replica), "heartbeatSeconds", 1);
   }
 
@@ -55,7 +55,7 @@ record StreamRequests(Api api, String name) {
     return await(view -> view.path("status").asText().equals(status));
   }
 
-  /** Fails at once if the stream does, unless that is what is waited for. */
+  /** Fails at once if the stream fails, unless the test is waiting for that failure. */
   JsonNode await(Predicate<JsonNode> wanted) {
     AtomicReference<JsonNode> last = new AtomicReference<>();
     try {

@@ -24,7 +24,7 @@ import org.openqa.selenium.Keys;
 @Tag("long")
 class StreamTest {
   private final Fleet fleet = Fleet.shared();
-  private final Api api = fleet.api;
+  private final ApiClient api = fleet.api;
   private ServerProcess app;
 
   @BeforeEach
@@ -81,7 +81,7 @@ class StreamTest {
     assertThat(stream.post("dead-letters/replay", "").path("count").asInt()).isZero();
 
     source.execute(refusal.at("/problems/0/fix").asText());
-    stream.post("tables", Api.json("tables", List.of("loose")));
+    stream.post("tables", ApiClient.json("tables", List.of("loose")));
     source.execute("INSERT INTO loose VALUES (2)");
     stream.await(
         view ->

@@ -24,7 +24,7 @@ class TemporalCommandTest {
   @Test
   void oneDocumentServesRestTheCommandLineAndTemporalWhereItCanBeSearchedFor(@TempDir Path folder)
       throws Exception {
-    Orders orders = Orders.keyed(5000);
+    OrdersFixture orders = OrdersFixture.keyed(5000);
     ObjectNode job = orders.job(1000);
 
     fleet.api.awaitEnd(fleet.api.submit(job), "COMPLETED");
@@ -38,7 +38,7 @@ class TemporalCommandTest {
     String id = fleet.startWithTemporal(job);
 
     JsonNode result =
-        Api.JSON.readTree(
+        ApiClient.JSON.readTree(
             fleet.temporal("workflow", "result", "--workflow-id", id, "--output", "json"));
     assertThat(result.at("/result/rows").asLong()).isEqualTo(5000);
     orders.assertCopied();
@@ -53,7 +53,7 @@ class TemporalCommandTest {
 
   @Test
   void aRunCanBeDescribedAndQueriedAndCancellingItStopsItsStatement() throws Exception {
-    Orders orders = Orders.keyed(3000);
+    OrdersFixture orders = OrdersFixture.keyed(3000);
     orders.source.execute(
         "CREATE FUNCTION stuck(id bigint) RETURNS bigint LANGUAGE sql AS 'SELECT id FROM pg_sleep(CASE id WHEN 2900 THEN 3600 ELSE 0 END)'");
     ObjectNode job = orders.job(1000).put("jobs", 1);
@@ -71,7 +71,7 @@ class TemporalCommandTest {
     assertThat(fleet.temporal("workflow", "describe", "--workflow-id", id))
         .contains("CopyChunk", "Hold");
     JsonNode progress =
-        Api.JSON
+        ApiClient.JSON
             .readTree(
                 fleet.temporal(
                     "workflow",
@@ -96,7 +96,7 @@ class TemporalCommandTest {
   @Test
   @Tag("long")
   void tenThousandChunksCompleteInABoundedHistory() throws Exception {
-    Orders orders = Orders.keyed(102_000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(102_000).intoKeylessSink();
 
     String id = fleet.startWithTemporal(orders.job(10).put("jobs", 8));
 
@@ -104,7 +104,7 @@ class TemporalCommandTest {
     assertThat(status.at("/chunks/done").asInt()).isGreaterThanOrEqualTo(10_000);
     orders.assertCopied();
     JsonNode described =
-        Api.JSON.readTree(
+        ApiClient.JSON.readTree(
             fleet.temporal("workflow", "describe", "--workflow-id", id, "--output", "json"));
     assertThat(described.at("/workflowExecutionInfo/historyLength").asInt()).isBetween(1, 4000);
   }
@@ -112,7 +112,7 @@ class TemporalCommandTest {
   @Test
   @Tag("long")
   void aCronJobThatContinuesAsNewCopiesInFullAtEachFiring() throws Exception {
-    Orders orders = Orders.keyed(9000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(9000).intoKeylessSink();
 
     String id =
         fleet.startWithTemporal(
@@ -135,7 +135,7 @@ class TemporalCommandTest {
   }
 
   private int count(String query) throws Exception {
-    return Api.JSON
+    return ApiClient.JSON
         .readTree(fleet.temporal("workflow", "count", "--query", query, "--output", "json"))
         .path("count")
         .asInt();

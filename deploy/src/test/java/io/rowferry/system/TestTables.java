@@ -16,7 +16,7 @@ import java.util.List;
 final class TestTables {
   private TestTables() {}
 
-  /** The count and a digest of every value, in the order of the column id. */
+  /** Returns the row count and a digest of all values, ordered by the column id. */
   static String checksum(Database database, String relation) throws SQLException {
     try (Connection connection = database.connect();
         ResultSet rows =
@@ -54,7 +54,7 @@ final class TestTables {
             + "')");
   }
 
-  /** No staging table, and no row in the ledger. */
+  /** Checks that there is no staging table and no row in the ledger. */
   static void assertNothingLeft(Database sink) throws SQLException {
     List<String> own = names(sink).stream().filter(table -> table.startsWith("rowferry_")).toList();
     assertThat(own).isSubsetOf("rowferry_ledger");

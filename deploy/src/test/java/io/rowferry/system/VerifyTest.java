@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Verification as its users reach it: by the packaged command line and the API. */
+/** Tests verification through the packaged command line and the API. */
 class VerifyTest {
   private static final String ROUTE = "/api/verifications";
 
@@ -23,7 +23,7 @@ class VerifyTest {
 
   @Test
   void theCommandLineNamesTheDifferencesExitsWithTwoAndRepairs() throws Exception {
-    Orders orders = Orders.keyed(3000);
+    OrdersFixture orders = OrdersFixture.keyed(3000);
     Product.Outcome copied = rowferry("copy", orders, "--verify");
     assertThat(copied.exitCode()).as(copied.err()).isZero();
     assertThat(copied.out())
@@ -42,12 +42,12 @@ class VerifyTest {
 
     Product.Outcome repaired = rowferry("verify", orders, "--repair", "--json");
     assertThat(repaired.exitCode()).as(repaired.err()).isZero();
-    assertRepaired(Api.JSON.readTree(repaired.out()), orders);
+    assertRepaired(ApiClient.JSON.readTree(repaired.out()), orders);
   }
 
   @Test
   void rowsThatAModeLeavesInTheSinkAreMentioned() throws Exception {
-    Orders orders = Orders.keyed(10);
+    OrdersFixture orders = OrdersFixture.keyed(10);
     rowferry("copy", orders);
     orders.source.execute("DELETE FROM orders WHERE id = 4");
 
@@ -59,7 +59,7 @@ class VerifyTest {
 
   @Test
   void aCopyThatRejectsARowDoesNotPassItsVerification() throws Exception {
-    Orders orders = Orders.keyed(10).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(10).intoKeylessSink();
     orders.sink.execute("ALTER TABLE orders ADD CHECK (id <> 4)");
 
     Product.Outcome outcome = rowferry("copy", orders, "--verify", "--max-rejects=1");
@@ -72,9 +72,9 @@ class VerifyTest {
   @Tag("long")
   void theApiVerifiesAfterACopyAndOnItsOwnAndNoValueEntersTheHistory() throws Exception {
     Fleet fleet = Fleet.shared();
-    Api api = fleet.api;
+    ApiClient api = fleet.api;
     fleet.oneWorker();
-    Orders orders = Orders.keyed(3000);
+    OrdersFixture orders = OrdersFixture.keyed(3000);
     String copy = api.submit(orders.job(1000).put("verify", true));
     assertThat(api.awaitEnd(copy, "COMPLETED").at("/result/verification/equal").asBoolean())
         .isTrue();
@@ -98,16 +98,16 @@ class VerifyTest {
   @Tag("long")
   void aVerificationShowsItsRowsInFlightAndCanBeCancelled() throws Exception {
     Fleet fleet = Fleet.shared();
-    Api api = fleet.api;
+    ApiClient api = fleet.api;
     fleet.oneWorker();
-    Orders orders = Orders.keyed(20_000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(20_000).intoKeylessSink();
 
     String id = submit(api, orders.job(10_000).put("bandwidthThrottling", 200).put("repair", true));
     JsonNode status =
         Fleet.patiently()
             .until(
                 () -> api.get(ROUTE + "/" + id).body(),
-                now -> now.path("rows").asLong() > 0 || Api.hasEnded(now));
+                now -> now.path("rows").asLong() > 0 || ApiClient.hasEnded(now));
 
     assertThat(status.path("phase").asText()).as(status.toString()).isEqualTo("VERIFYING");
     Fleet.patiently()
@@ -125,7 +125,7 @@ class VerifyTest {
   @Test
   @Tag("long")
   void cleanupClearsAwayARepairThatWasKilled() throws Exception {
-    Orders orders = Orders.keyed(1000).intoKeylessSink();
+    OrdersFixture orders = OrdersFixture.keyed(1000).intoKeylessSink();
     Process repair = command("verify", orders, "--repair", "--bandwidth-throttling=700").start();
     try {
       Fleet.patiently()
@@ -146,14 +146,14 @@ class VerifyTest {
     orders.assertNothingLeft();
   }
 
-  private static void damage(Orders orders) throws SQLException {
+  private static void damage(OrdersFixture orders) throws SQLException {
     orders.sink.execute(
         "UPDATE orders SET amount = 0 WHERE id = 10",
         "DELETE FROM orders WHERE id = 20",
         "INSERT INTO orders VALUES (-1, 0, 'planted-value')");
   }
 
-  private static void assertRepaired(JsonNode result, Orders orders) throws SQLException {
+  private static void assertRepaired(JsonNode result, OrdersFixture orders) throws SQLException {
     assertThat(result.path("equal").asBoolean()).as(result.toString()).isTrue();
     assertThat(result.at("/found/differing/0/listed").findValuesAsText("key"))
         .containsExactly("id=20", "id=-1", "id=10");
@@ -164,25 +164,26 @@ class VerifyTest {
     orders.assertCopied();
   }
 
-  private static String submit(Api api, JsonNode job) {
-    Api.Reply reply = api.post(ROUTE, job.toString());
+  private static String submit(ApiClient api, JsonNode job) {
+    ApiClient.Reply reply = api.post(ROUTE, job.toString());
     assertThat(reply.status()).as(reply.toString()).isEqualTo(202);
     return reply.body().path("id").asText();
   }
 
-  private static JsonNode awaitEnd(Api api, String id, String expected) {
+  private static JsonNode awaitEnd(ApiClient api, String id, String expected) {
     JsonNode status =
-        Fleet.patiently().until(() -> api.get(ROUTE + "/" + id).body(), Api::hasEnded);
+        Fleet.patiently().until(() -> api.get(ROUTE + "/" + id).body(), ApiClient::hasEnded);
     assertThat(status.path("status").asText()).as(status.toString()).isEqualTo(expected);
     return status;
   }
 
-  private Product.Outcome rowferry(String name, Orders orders, String... flags)
+  private Product.Outcome rowferry(String name, OrdersFixture orders, String... flags)
       throws IOException, InterruptedException {
     return Product.run(command(name, orders, flags));
   }
 
-  private ProcessBuilder command(String name, Orders orders, String... flags) throws IOException {
+  private ProcessBuilder command(String name, OrdersFixture orders, String... flags)
+      throws IOException {
     Path job = Files.writeString(folder.resolve("job.json"), orders.job(1000).toString());
     ProcessBuilder command = Product.command(folder, name, "--job-file", job.toString());
     command.command().addAll(List.of(flags));

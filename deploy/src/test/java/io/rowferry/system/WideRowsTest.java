@@ -96,7 +96,7 @@ class WideRowsTest {
     String id = fleet.api.submit(job);
     Fleet.patiently()
         .atMost(Duration.ofMinutes(10))
-        .until(() -> !worker.isAlive() || Api.hasEnded(fleet.api.status(id)));
+        .until(() -> !worker.isAlive() || ApiClient.hasEnded(fleet.api.status(id)));
     assertThat(worker.isAlive()).as(Fleet.read(worker.log())).isTrue();
     fleet.api.awaitEnd(id, "COMPLETED");
   }

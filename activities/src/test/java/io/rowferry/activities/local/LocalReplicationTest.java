@@ -31,7 +31,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** The runner's own decisions, against steps that fail on cue. */
+/** Tests the local runner's retries and cleanup, with steps that fail when a test tells them to. */
 class LocalReplicationTest {
   private static final int TASKS = 2500;
   private static final int WINDOW = 3;
@@ -55,7 +55,7 @@ class LocalReplicationTest {
   private BiConsumer<Integer, Attempt> duringCopy = (task, attempt) -> {};
 
   @Test
-  void copiesEveryTaskOnceThroughFailuresThatPass() {
+  void copiesEveryTaskOnceDespiteRetryableFailures() {
     Set<Integer> failed = ConcurrentHashMap.newKeySet();
     duringCopy =
         (task, attempt) -> {

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.function.Consumer;
 
-/** Folders that are costly to make, shared by all of this user's processes. */
+/** A cache of folders that are slow to create. All processes of one user share it. */
 final class Cache {
   private Cache() {}
 
@@ -15,7 +15,7 @@ final class Cache {
     return Files.exists(marker(name));
   }
 
-  /** The folder of this name. {@code maker} creates it, unless that was done before. */
+  /** Returns the folder of this name. {@code maker} is called to create it only the first time. */
   static synchronized Path folder(String name, Consumer<Path> maker) {
     Path folder = root().resolve(name);
     if (has(name) && Files.isDirectory(folder)) {
@@ -30,7 +30,8 @@ final class Cache {
               StandardOpenOption.WRITE)) {
         lock.lock();
         if (!has(name) || !Files.isDirectory(folder)) {
-          // Made in place and marked afterwards, because conda writes the path into its programs.
+          // conda writes the folder's path into its programs, so the folder cannot be built
+          // elsewhere and moved. A marker file shows that it is complete.
           Files.deleteIfExists(marker(name));
           Folders.delete(folder);
           maker.accept(folder);

@@ -29,7 +29,7 @@ public abstract class DatabaseServer implements AutoCloseable {
     folder = Folders.temporary(scheme);
   }
 
-  /** For a server whose data, and so whose accounts, are a copy of another's. */
+  /** Takes the password of another server, when this server's data is a copy of that server's. */
   final void takePasswordOf(DatabaseServer original) {
     password = original.password;
   }

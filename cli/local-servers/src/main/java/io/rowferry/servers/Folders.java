@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** Whole folders: made, copied and deleted. */
+/** Creates, copies and deletes folders. */
 public final class Folders {
   private Folders() {}
 

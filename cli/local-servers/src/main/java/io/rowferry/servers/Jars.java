@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A class path, and the Java programs on it. */
+/** A class path, from which Java programs can be started. */
 public record Jars(String classPath) {
   public static Jars ofThisJvm() {
     return new Jars(System.getProperty("java.class.path"));
@@ -33,7 +33,9 @@ public record Jars(String classPath) {
     }
   }
 
-  /** The JVM's options, if any, then the main class and its arguments. */
+  /**
+   * Returns a java command. The arguments are any JVM options, the main class and its arguments.
+   */
   public ProcessBuilder java(String... arguments) {
     ProcessBuilder command =
         new ProcessBuilder(

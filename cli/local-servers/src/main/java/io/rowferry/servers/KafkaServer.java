@@ -62,15 +62,15 @@ public final class KafkaServer implements AutoCloseable {
   }
 
   /**
-   * With more lines of settings, in which %1$s is the host, %2$d its port and %3$d the
-   * controller's.
+   * Starts a broker with additional lines of settings. In them, %1$s is the host, %2$d is the
+   * broker's port and %3$d is the controller's port.
    */
   public static KafkaServer startWith(String settings) {
     return new KafkaServer(
         Jars.ofThisJvm(), Folders.temporary("kafka"), false, Ports.free(), settings);
   }
 
-  /** With its topics in this folder, where they outlast it. */
+  /** Starts a broker that keeps its topics in this folder after it stops. */
   public static KafkaServer start(Jars jars, Path folder, int port) {
     try {
       return new KafkaServer(jars, Files.createDirectories(folder), true, port, "");

@@ -17,7 +17,10 @@ public final class Ports {
 
   private Ports() {}
 
-  /** Below the ports of outgoing connections, one of which could take it during a restart. */
+  /**
+   * Returns a free port below the range for outgoing connections. A port in that range could be
+   * taken while its server restarts.
+   */
   public static int free() {
     while (true) {
       int port = ThreadLocalRandom.current().nextInt(12_000, 32_000);

@@ -22,7 +22,7 @@ public final class PostgresServer extends DatabaseServer {
   private final List<String> settings;
 
   private PostgresServer(List<String> settings) {
-    // QUIT stops it without the checkpoint that data about to be deleted does not need.
+    // QUIT stops the server without a checkpoint, which is not needed because the data is deleted.
     super("postgresql", SOFTWARE, "QUIT");
     this.settings = settings;
   }

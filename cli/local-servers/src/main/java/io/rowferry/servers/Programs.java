@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds programs and runs them to their end. */
+/** Finds programs and runs them to completion. */
 public final class Programs {
   /** The user and group "nobody". PostgreSQL and PgBouncer refuse to run as root. */
   private static final String NOBODY = "65534";
@@ -27,7 +27,7 @@ public final class Programs {
         .findFirst();
   }
 
-  /** The program's output and errors. Throws with the last of them if it fails. */
+  /** Returns the program's output and errors. If it fails, the exception has their last lines. */
   public static String run(ProcessBuilder command) {
     String name = command.command().get(0);
     try {

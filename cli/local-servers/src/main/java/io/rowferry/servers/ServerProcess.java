@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class ServerProcess {
   private static final Duration LONGEST_START = Duration.ofMinutes(3);
 
-  /** Its input closes when this JVM is gone, even by kill -9, which runs no shutdown hook. */
+  /**
+   * A script that stops the server when its input closes. That also happens after kill -9 of this
+   * JVM, when no shutdown hook runs.
+   */
   private static final String WATCHDOG =
       """
       trap '' INT TERM HUP
@@ -68,7 +71,10 @@ public final class ServerProcess {
     var unused = process.onExit().thenRun(this::dismissWatchdog);
   }
 
-  /** Keeps Ctrl-C from reaching every server at once: their owner stops them in order. */
+  /**
+   * A separate session keeps Ctrl-C from reaching all servers at once, so they can be stopped in
+   * order.
+   */
   private static List<String> inOwnSession(List<String> command) {
     return Stream.concat(Programs.onPath("setsid").map(Path::toString).stream(), command.stream())
         .toList();

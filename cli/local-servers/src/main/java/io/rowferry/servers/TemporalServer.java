@@ -38,15 +38,15 @@ public final class TemporalServer implements AutoCloseable {
   }
 
   /**
-   * On free ports, with state that goes when it is closed. Each setting is {@code name=value} of
-   * the dynamic configuration.
+   * Starts a server on free ports. Its state is deleted when it is closed. Each setting is {@code
+   * name=value} of the dynamic configuration.
    */
   public static TemporalServer start(String... settings) {
     return new TemporalServer(
         program(), Folders.temporary("temporal"), true, Ports.free(), Ports.free(), settings);
   }
 
-  /** With its state and its log in a folder that exists and is kept. */
+  /** Starts a server that keeps its state and log in this existing folder. */
   public static TemporalServer start(Path folder, int port, int uiPort) {
     return new TemporalServer(program(), folder, false, port, uiPort);
   }
@@ -96,8 +96,8 @@ public final class TemporalServer implements AutoCloseable {
     List<String> arguments = new ArrayList<>(List.of("server", "start-dev", "--ip", Ports.HOST));
     arguments.addAll(List.of("--port", "" + port, "--ui-port", "" + uiPort));
     arguments.addAll(List.of("--db-filename", folder.resolve("temporal.db").toString()));
-    // The server has one connection to its file, and a rollback journal holds that for several
-    // syncs a commit.
+    // The server has one connection to its SQLite file. Without WAL, each commit holds that
+    // connection for several syncs.
     arguments.addAll(List.of("--sqlite-pragma", "journal_mode=WAL"));
     settings.forEach(value -> arguments.addAll(List.of("--dynamic-config-value", value)));
     ServerProcess started =
@@ -126,7 +126,7 @@ public final class TemporalServer implements AutoCloseable {
   private ProcessBuilder command(List<String> arguments) {
     ProcessBuilder command = new ProcessBuilder(program.toString());
     command.command().addAll(arguments);
-    // These describe another server: its address, its key, its certificates.
+    // These variables would point the command at another server.
     command.environment().keySet().removeIf(name -> name.startsWith("TEMPORAL_"));
     return command;
   }

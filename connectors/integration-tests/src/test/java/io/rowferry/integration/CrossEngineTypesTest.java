@@ -20,7 +20,8 @@ class CrossEngineTypesTest {
   @ParameterizedTest
   @EnumSource(names = {"MYSQL", "SQLITE"})
   void everyPostgresTypeComesBackFromAnotherStore(SqlEngine other) {
-    // "char" takes the first byte of any text without a word, so nothing else may write to it.
+    // The type "char" silently keeps only the first byte of a text, so no other type may be copied
+    // into it.
     TypeTable table = TypeTable.of(PostgresTypesTest.PORTABLE.replace("\"char\"", "text"));
     Db source = table.fill(POSTGRES.create());
     Db there = other.create();

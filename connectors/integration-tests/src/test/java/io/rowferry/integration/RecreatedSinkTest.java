@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A sink table that is dropped and made again has none of the rows that the ledger counts. */
+/** A sink table that is dropped and recreated has none of the rows that the ledger records. */
 class RecreatedSinkTest {
   private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, v int)";
 

@@ -27,7 +27,9 @@ import software.amazon.awssdk.core.sync.RequestBody;
  * for each file: its path, and its bytes in Base64.
  */
 class ReleasedFilePartsTest {
-  /** The ledger knows a source by its address, which is therefore the same everywhere. */
+  /**
+   * The ledger identifies a source by its address, so this address must not vary between machines.
+   */
   private static final TestStore SOURCE =
       new TestStore() {
         @Override
@@ -47,7 +49,10 @@ class ReleasedFilePartsTest {
 
   private static final String NEW_ROWS = "1|new 2|new 3|new 4|new 5|new 6|new";
 
-  /** In a bucket, since a job is known by its sink's path too, and only there is it relative. */
+  /**
+   * The ledger also identifies a job by its sink's path. Only in a bucket is that path the same on
+   * every machine.
+   */
   @ParameterizedTest
   @CsvSource({
     "csv-replace, t.csv, complete, " + NEW_ROWS,

@@ -21,7 +21,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * What a release left in a sink: a run that was stopped after one chunk of three, and a watermark.
+ * Opens what the release left in a sink: a watermark, and a run that was stopped after one of three
+ * chunks.
  */
 class ReleasedSqliteLedgerTest {
 

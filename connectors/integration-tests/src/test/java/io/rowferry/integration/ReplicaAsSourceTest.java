@@ -18,7 +18,10 @@ import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A replica holds its primary's own tables, and hides its primary's open transactions. */
+/**
+ * Tests a replica as the source. It has the same tables as its primary, but does not show the
+ * primary's open transactions.
+ */
 class ReplicaAsSourceTest {
   private static final String[] TABLE = {
     "CREATE TABLE s(id int PRIMARY KEY)", "INSERT INTO s VALUES (1000), (2000)"

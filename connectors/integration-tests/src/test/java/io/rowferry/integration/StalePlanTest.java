@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What a plan or a watermark took for granted has changed since. */
+/** Tests changes that invalidate a plan or a watermark after it was made. */
 class StalePlanTest {
   private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, v decimal(10,3))";
 

@@ -6,7 +6,9 @@ import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
 import org.junit.jupiter.api.Test;
 
-/** Views that ranges of a column would not cover once each. */
+/**
+ * Tests views whose rows would be missed or repeated if they were split into ranges of a column.
+ */
 class UnevenViewTest {
   private final Db sink = SqlEngine.SQLITE.create();
 

@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The programs beside which the benchmark times Rowferry, and that come with no server. Each is
+ * Programs that the benchmark compares Rowferry with, other than the servers' own clients. Each is
  * installed at its first use.
  */
 public final class Baselines {
@@ -16,7 +16,10 @@ public final class Baselines {
         .find("python");
   }
 
-  /** MinIO's client, which is not looked for as {@code mc}: that may be Midnight Commander. */
+  /**
+   * MinIO's client. The PATH is not searched for {@code mc}, because that may be Midnight
+   * Commander.
+   */
   public static Path s3Client() {
     return new Software(
             "minio-client",

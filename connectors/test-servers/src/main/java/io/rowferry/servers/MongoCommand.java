@@ -9,14 +9,16 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 
-/** One command with no arguments, to a local mongod. MongoDB's package has no shell to send it. */
+/**
+ * Sends a command without arguments to a local mongod. MongoDB's package has no shell that could.
+ */
 final class MongoCommand {
   private static final int OP_MSG = 2013;
   private static final int HEADER = 21;
 
   private MongoCommand() {}
 
-  /** The answer's bytes, one character each. */
+  /** Returns the answer with one character for each byte. */
   static String send(int port, String command) {
     // {<command>: {}, $db: "admin"}, less the document's length.
     byte[] fields = ("\3" + command + "\0\5\0\0\0\0\2$db\0\6\0\0\0admin\0\0").getBytes(ISO_8859_1);

@@ -48,7 +48,7 @@ public final class MysqlServer extends DatabaseServer {
               Programs.run(new ProcessBuilder(command));
             });
     Folders.copy(template, folder.resolve("data"));
-    // Without the file, the server gives itself an identity of its own.
+    // Without this file, the server generates a new UUID for itself.
     Folders.delete(folder.resolve("data/auto.cnf"));
     Folders.write(
         folder.resolve("accounts.sql"),

@@ -17,7 +17,7 @@ public final class TestServers {
 
   private TestServers() {}
 
-  /** Without fsync, commits still survive a crash of the server, though not one of the machine. */
+  /** Without fsync, commits survive a crash of the server, but not a crash of the machine. */
   public static PostgresServer postgres() {
     return shared(PostgresServer.class, TestServers::startPostgres);
   }
@@ -64,7 +64,7 @@ public final class TestServers {
                 "--wiredTigerCacheSizeGB=0.5", "--setParameter=enableTestCommands=1"));
   }
 
-  /** With a binary log of rows, which MariaDB does not keep by itself. */
+  /** MariaDB with a row-based binary log, which it does not keep by default. */
   public static MariadbServer mariadbWithLog() {
     return shared(
         "with a log",

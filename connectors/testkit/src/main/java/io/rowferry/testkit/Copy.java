@@ -46,7 +46,7 @@ public final class Copy {
     return of(source, sink).with("source.table", table);
   }
 
-  /** To a store that is not one of the test databases. */
+  /** A job whose sink is given only by its URL. */
   public static Copy to(TestStore source, String url, String table) {
     return new Copy(source.endpoint(), Map.of("connect", url)).with("source.table", table);
   }
@@ -79,7 +79,7 @@ public final class Copy {
     assertThat(requireNonNull(with("verify", true).run().verification()).equal()).isTrue();
   }
 
-  /** The message of the failure that the run must end in. */
+  /** Runs the job, which must fail, and returns the failure's message. */
   public String failure() {
     try {
       throw new AssertionError("The run succeeded: " + run());

@@ -16,7 +16,9 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** A run whose steps a test takes one by one, and may leave off as a killed process would. */
+/**
+ * A run whose steps a test calls one by one. The test can stop early, as a killed process would.
+ */
 public final class ManualRun implements AutoCloseable {
   private final ReplicationEngine engine = Copy.engine();
   private final Run run;
@@ -24,7 +26,7 @@ public final class ManualRun implements AutoCloseable {
   private Attempt holder = new Attempt();
   private CompletableFuture<?> holding = CompletableFuture.completedFuture(null);
 
-  /** Analyses, starts the holder, and prepares. */
+  /** Analyses the job, starts the step that holds the lease and snapshot, and prepares the sink. */
   public ManualRun(Copy copy) {
     Run offered =
         new Run(UUID.randomUUID().toString(), copy.job(), UUID.randomUUID().toString(), null);
@@ -74,10 +76,12 @@ public final class ManualRun implements AutoCloseable {
         .toList();
   }
 
-  /** Copies what is pending until the audit is content, publishes, and finishes. */
+  /**
+   * Copies pending tasks until the audit finds the run complete, and then publishes and finishes.
+   */
   public ReplicationResult complete() {
     do {
-      pending().forEach(this::copyUnlessSetBack);
+      pending().forEach(this::copyUnlessRestarted);
     } while (!steps().audit(run).complete());
     ReplicationResult result = requireNonNull(steps().publish(run));
     steps().finish(run);
@@ -90,7 +94,7 @@ public final class ManualRun implements AutoCloseable {
     engine.close();
   }
 
-  private void copyUnlessSetBack(int task) {
+  private void copyUnlessRestarted(int task) {
     try {
       copy(task);
     } catch (StepFailure failure) {

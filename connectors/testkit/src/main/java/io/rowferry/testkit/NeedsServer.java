@@ -10,7 +10,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Skips a class, and says why, unless a variable has the URL of a server that tests cannot start.
+ * Skips a class unless this environment variable has the URL of a server. It is for servers that
+ * the tests cannot start themselves.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)

@@ -8,8 +8,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A table with a column for each type, written a line each: the type, then its values, with
- * semicolons between.
+ * A table with a column for each type. Each line of its description is a type followed by its
+ * values, separated by semicolons.
  */
 public record TypeTable(List<List<String>> lines) {
   public static TypeTable of(String... blocks) {
@@ -28,7 +28,9 @@ public record TypeTable(List<List<String>> lines) {
         + ")";
   }
 
-  /** Shorter lines are filled up with NULL, and so is the whole last row. */
+  /**
+   * Creates and fills the table. Shorter lines are padded with NULL, and the last row is all NULL.
+   */
   public Db fill(Db db) {
     db.run(definition());
     for (int row = 1; row <= lines.stream().mapToInt(List::size).max().orElseThrow(); row++) {
@@ -45,8 +47,8 @@ public record TypeTable(List<List<String>> lines) {
   }
 
   /**
-   * Each column's values under its type's name, so that a failure names the type. {@code %s} stands
-   * for the column.
+   * Returns each value with its type's name, so that a failure names the type. In an expression,
+   * {@code %s} stands for the column.
    */
   public List<String> read(Db db, UnaryOperator<String> expressionForType) {
     List<String> rows =

@@ -15,7 +15,7 @@ class RunRepositoryTest {
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
   @Test
-  void aRunThatWasTakenForLostIsMendedByASightingAndAnEndIsFinal(@TempDir Path folder) {
+  void aRunMarkedAsLostIsCorrectedByItsWorkflowAndAnEndIsFinal(@TempDir Path folder) {
     try (MetadataStore store =
         new StoreSettings(null, null, null).open(new DataDirectory(folder))) {
       RunRepository runs = new RunRepository(store);

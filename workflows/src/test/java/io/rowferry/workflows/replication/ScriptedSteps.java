@@ -22,7 +22,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Steps that move no rows, in pages so short that a dozen tasks need a child that continues as new.
+ * Steps that move no rows. Their pages are so short that a dozen tasks make the child workflow
+ * continue as new.
  */
 final class ScriptedSteps implements ReplicationSteps {
   static final SinkContents LEFT =

@@ -42,7 +42,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Leaves its histories in target/histories, from where new fixtures for {@link ReplayTest} come.
+ * Writes its workflow histories to target/histories. New fixtures for {@link ReplayTest} are copied
+ * from there.
  */
 @Timeout(120)
 class VerificationWorkflowTest {

@@ -129,7 +129,7 @@ class StoreUrlTest {
     }
   }
 
-  /** At this length, time that grew with the square would be hours. */
+  /** At this length, a quadratic algorithm would take hours. */
   @ParameterizedTest
   @ValueSource(strings = {"secret", "://a:b/", ";a", "; ", "a,", "${sealed:v1:", "(HOST=", "%41"})
   void aUrlOfAMegabyteIsRead(String piece) {

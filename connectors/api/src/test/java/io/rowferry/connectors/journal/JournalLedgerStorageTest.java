@@ -49,7 +49,7 @@ class JournalLedgerStorageTest {
     }
   }
 
-  /** As another process sees the journal. */
+  /** Reads the journal as another process would. */
   private JournalLedgerStorage open() {
     JournalLedgerStorage records = new JournalState(journal).records();
     records.create();

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each parameter, in both directions where it has two. */
+/** Tests each CSV parameter, for reading and for writing where it applies to both. */
 class CsvParametersTest {
   private static final Column[] COLUMNS = {
     TextFile.column("n", Kind.DECIMAL), TextFile.column("s", Kind.TEXT)

@@ -20,9 +20,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Parquet, as a second implementation reads and writes it. */
+/** Checks Parquet files against DuckDB, as an independent reader and writer. */
 class DuckDbTest {
-  /** In words that PostgreSQL and DuckDB share. */
+  /** This SQL is valid in both PostgreSQL and DuckDB. */
   private static final String TABLE =
       """
       CREATE TABLE t(

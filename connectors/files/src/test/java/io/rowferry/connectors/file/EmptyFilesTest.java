@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An empty file is what a failed export leaves, and says nothing about a table. */
+/** A failed export leaves an empty file, so such a file is not taken as an empty table. */
 class EmptyFilesTest {
   private final TestFolder folder = TestFolder.create();
   private final Db sink =

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Whole jobs with a file at one end. The spellings of text are tested beside the connector. */
+/** Tests whole jobs that have a file as their source or sink. */
 class FileJobsTest {
   private final TestFolder folder = TestFolder.create();
   private final TestFolder csv = folder.file("t.csv");

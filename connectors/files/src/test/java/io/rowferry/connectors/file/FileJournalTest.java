@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FileJournalTest {
-  /** As between two workers, of which one lives through a run that only the other takes part in. */
+  /** This models two workers, of which only one takes part in the second run. */
   @Test
   void aLedgerThatWasBegunAnewIsNotTakenForTheOldOne(@TempDir Path folder) {
     Storage storage =

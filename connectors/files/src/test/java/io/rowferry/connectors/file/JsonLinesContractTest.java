@@ -4,7 +4,7 @@ import io.rowferry.testkit.TestStore;
 import io.rowferry.testkit.contract.RoundTripContract;
 import io.rowferry.testkit.contract.ShortFormInCi;
 
-/** Compressed, since the contract for CSV has the plain files. */
+/** The files are compressed, because the contract for CSV already covers plain files. */
 @ShortFormInCi
 class JsonLinesContractTest implements RoundTripContract {
   @Override

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** PostgreSQL's {@code json} keeps its text to the letter. */
+/** PostgreSQL's {@code json} type keeps its text exactly, and so must a copy through a file. */
 class JsonTextTest {
   private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, j json)";
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Files as people and their programs save them. */
+/** Tests CSV files as spreadsheets and other programs really save them. */
 class SavedCsvTest {
   private static final String CLEAN =
       """
@@ -185,7 +185,7 @@ class SavedCsvTest {
           UUID > {00000000-0000-4000-8000-00000000000A} > 00000000-0000-4000-8000-00000000000a
           BINARY > \\x4142 > AB
           """)
-  void aGivenTypeReadsEachSpellingThatHasOneMeaning(Kind kind, String field, String cell)
+  void aGivenTypeReadsEachFormatThatHasOneMeaning(Kind kind, String field, String cell)
       throws IOException {
     assertThat(TextFile.at(path).holding("V\n" + field).like(TextFile.column("v", kind)).lines())
         .containsExactly("V", cell);

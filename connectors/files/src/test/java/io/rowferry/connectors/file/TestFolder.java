@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A folder of this host as a store; or, through {@link #file}, a file or a pattern in it. */
+/** A local folder as a store. {@link #file} selects one file or a pattern in it. */
 public record TestFolder(Path path, String name, Map<String, Object> settings)
     implements TestStore {
   public static TestFolder create() {
@@ -30,7 +30,7 @@ public record TestFolder(Path path, String name, Map<String, Object> settings)
     return with("fileFormat", format);
   }
 
-  /** Each is a name, an equals sign and a value. */
+  /** Sets format parameters, each written as {@code name=value}. */
   public TestFolder parameters(String... parameters) {
     Map<String, String> all = new HashMap<>();
     Stream.of(parameters).map(one -> one.split("=", 2)).forEach(one -> all.put(one[0], one[1]));

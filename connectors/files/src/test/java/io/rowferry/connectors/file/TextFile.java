@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 record TextFile(Path path, Map<String, String> parameters, List<Column> expected) {
   static final String NULL = "<null>";
 
-  /** Each parameter is a name, an equals sign and a value. */
+  /** Each parameter is written as {@code name=value}. */
   static TextFile at(Path path, String... parameters) {
     Map<String, String> all = new HashMap<>();
     Stream.of(parameters).map(one -> one.split("=", 2)).forEach(one -> all.put(one[0], one[1]));
@@ -58,7 +58,10 @@ record TextFile(Path path, Map<String, String> parameters, List<Column> expected
     return reading(this::shape).columns();
   }
 
-  /** The names, then each row, with bars between the cells. A fault follows its cell. */
+  /**
+   * Returns the column names and then each row, with bars between the cells. A cell's error follows
+   * that cell.
+   */
   List<String> lines() {
     return reading(
         source -> {

@@ -57,7 +57,7 @@ class LedgerFormatTest {
     assertThat(sink.all("rowferry_ledger")).isEqualTo(before);
   }
 
-  /** Ledgers hold these by name. To rename one, make its stored type read the old name. */
+  /** Ledgers store these by name. To rename one, make its stored type read the old name too. */
   @Test
   void theNamesThatLedgersHoldStillExist() {
     assertThat(names(Kind.values()))

@@ -10,9 +10,7 @@ import io.rowferry.testkit.contract.RoundTripContract;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/**
- * A database that is reached through a driver in the drivers' folder, read here without Rowferry.
- */
+/** The contract for a database that is reached through a JDBC driver in the drivers folder. */
 interface JdbcContract extends RoundTripContract {
   @Override
   JdbcDb create();

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.derby.drda.NetworkServerControl;
 import org.h2.tools.Server;
 
-/** An empty database that Rowferry has no connector of its own for, on a server in this JVM. */
+/** An empty database of an engine that has no connector of its own. Its server runs in this JVM. */
 public record JdbcDb(String url) implements TestStore {
   private static final AtomicInteger MADE = new AtomicInteger();
   private static final String PASSWORD = "s3cret";
@@ -40,7 +40,8 @@ public record JdbcDb(String url) implements TestStore {
   }
 
   /**
-   * It speaks Db2's protocol and much of its SQL, takes no {@code java.time}, and locks to read.
+   * Derby speaks Db2's protocol and much of its SQL. It does not accept {@code java.time} values,
+   * and it takes locks to read.
    */
   private static final class Derby {
     static final int PORT = start();

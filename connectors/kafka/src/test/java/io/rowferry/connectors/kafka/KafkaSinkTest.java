@@ -280,7 +280,7 @@ class KafkaSinkTest {
     return messages(0);
   }
 
-  /** Each as its key, a blank and its value. */
+  /** Returns each record as its key, a space and its value. */
   private List<String> messages(int partition) {
     try (KafkaConsumer<String, String> consumer =
         new KafkaConsumer<>(

@@ -69,7 +69,10 @@ public record MongoDb(MongoServer server, Database database) implements TestStor
     return this;
   }
 
-  /** Inserts a document for each number from 1 on, which stands for {@code #} in the JSON. */
+  /**
+   * Inserts {@code count} documents. Each {@code #} in the JSON is replaced by the document's
+   * number, starting at 1.
+   */
   public MongoDb fill(String collection, int count, String document) {
     return insert(
         collection,
@@ -78,14 +81,17 @@ public record MongoDb(MongoServer server, Database database) implements TestStor
             .toArray(String[]::new));
   }
 
-  /** In the order of {@code _id}, in the shell's notation, which shows every type. */
+  /**
+   * Returns the documents in the order of {@code _id}. They are in the shell's notation, which
+   * shows every type.
+   */
   public List<String> all(String collection) {
     return sorted(collection)
         .map(document -> document.toJson(SHELL).replace("\"", ""))
         .into(new ArrayList<>());
   }
 
-  /** The same without {@code _id}. */
+  /** Like {@link #all}, but without generated {@code _id} fields. */
   public List<String> fields(String collection) {
     return all(collection).stream()
         .map(document -> document.replaceFirst("_id: ObjectId\\(\\w+\\), ", ""))

@@ -306,8 +306,8 @@ class MongoFaultTest {
   }
 
   /**
-   * Fails the inserts into the sink but the first. The server has one such switch, so only this
-   * class may use it.
+   * Makes every insert into the sink fail, except the first. The server has only one such fail
+   * point, so no other class may use it.
    */
   private void afterOneInsert(String how, Runnable work) {
     failPoint(

@@ -14,7 +14,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Between collections and PostgreSQL's tables. */
+/** Tests copies between MongoDB collections and PostgreSQL tables. */
 class MongoTablesTest {
   private final MongoDb mongo = MongoDb.create();
   private final Db postgres = POSTGRES.create();
@@ -208,7 +208,7 @@ class MongoTablesTest {
   }
 
   @Test
-  void verifyTellsATextFromANumberAndRepairMendsIt() {
+  void verifyTellsATextFromANumberAndRepairFixesIt() {
     postgres.run("CREATE TABLE t(id int PRIMARY KEY, s text)").fill("t", 3, "n, n");
     in().run();
     mongo.run(

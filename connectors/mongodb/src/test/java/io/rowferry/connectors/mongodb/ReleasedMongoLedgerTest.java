@@ -19,7 +19,7 @@ import org.bson.BsonDocument;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 
-/** Its recordings are commands, one on each line. */
+/** The recordings for MongoDB have one command on each line. */
 class ReleasedMongoLedgerTest extends ReleasedLedgerContract<MongoDb> {
   ReleasedMongoLedgerTest() {
     super("mongodb");

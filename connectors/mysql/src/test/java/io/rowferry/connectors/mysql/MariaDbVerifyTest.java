@@ -21,7 +21,7 @@ class MariaDbVerifyTest extends RepairContract {
   }
 
   @Test
-  void anAddressIsComparedAsTheSinkSpellsIt() {
+  void anAddressIsComparedAsTheSinkFormatsIt() {
     Db source =
         SQLITE.create(
             "CREATE TABLE t (id INTEGER PRIMARY KEY, a TEXT)",

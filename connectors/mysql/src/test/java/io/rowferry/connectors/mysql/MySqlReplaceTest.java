@@ -21,7 +21,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Isolated, because any open transaction on the server keeps a twin from being swapped in. */
+/**
+ * These tests run alone, because any open transaction on the server prevents a shadow table from
+ * being swapped in.
+ */
 @Isolated
 class MySqlReplaceTest {
   private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, v int CHECK (v <> 3))";
@@ -33,7 +36,7 @@ class MySqlReplaceTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MYSQL", "MARIADB"})
-  void theTwinHasEverythingThatTheTableHad(MySqlTestDialect dialect) {
+  void theShadowTableHasEverythingThatTheTableHad(MySqlTestDialect dialect) {
     Db sink =
         dialect.create(
             """

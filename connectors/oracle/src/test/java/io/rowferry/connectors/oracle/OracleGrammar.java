@@ -21,8 +21,9 @@ import org.apache.shardingsphere.sql.parser.autogen.OracleStatementLexer;
 import org.apache.shardingsphere.sql.parser.autogen.OracleStatementParser;
 
 /**
- * Parses with the ANTLR project's PL/SQL grammar, as Debezium ships it. ShardingSphere's, which is
- * laxer elsewhere, takes the three statements that the first knows only in part.
+ * Checks syntax with the ANTLR project's PL/SQL grammar, as Debezium ships it. That grammar is
+ * incomplete for ALTER SESSION, ALTER SYSTEM and ALTER SEQUENCE, so ShardingSphere's grammar checks
+ * those.
  */
 final class OracleGrammar {
   private static final Set<String> PASSED = ConcurrentHashMap.newKeySet();

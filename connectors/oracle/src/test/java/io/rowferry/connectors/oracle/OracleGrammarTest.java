@@ -25,7 +25,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The statements that no run on the stand-in makes, since H2 lacks what they are for. */
+/**
+ * Checks the grammar itself, and the statements for Oracle features that the stand-in cannot run.
+ */
 class OracleGrammarTest {
   private static final List<Column> COLUMNS =
       Stream.of(
@@ -66,7 +68,7 @@ class OracleGrammarTest {
   }
 
   @Test
-  void oraclesOwnTypesIndexesAndKeysAreSpeltInItsGrammar() {
+  void oraclesOwnTypesIndexesAndKeysAreValidInItsGrammar() {
     Database database = StandInDriver.createDatabase();
     StoreAddress address = new StoreAddress(database.url(), null, null, Map.of());
     TableName name = new TableName(database.name(), "T");

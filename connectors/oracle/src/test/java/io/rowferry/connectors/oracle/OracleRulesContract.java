@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What is Oracle's own, on a server or on its stand-in. */
+/** Tests behaviour that is specific to Oracle, on a real server or on the stand-in. */
 @Timeout(180)
 abstract class OracleRulesContract {
   abstract TestDialect dialect();

@@ -64,7 +64,7 @@ class OracleValuesTest {
       VARCHAR2(9 CHAR) ; é中😀
       NVARCHAR2(9)     ; é中😀
       """)
-  void aValueComesBackAsItWasSpelt(String type, String cell) throws SQLException {
+  void aValueComesBackAsItWasWritten(String type, String cell) throws SQLException {
     Column column = column(type).asVerbatim();
     assertThat(read(column, bind(column, cell, null))).isEqualTo(cell);
   }
@@ -124,7 +124,7 @@ class OracleValuesTest {
     Column text = column("VARCHAR2(9 BYTE)");
     assertThat(bind(text, "é€", western).stringValue()).isEqualTo("é€");
     assertThatThrownBy(() -> bind(text, "中", western)).hasMessageContaining("character set");
-    // The driver would make an e of it.
+    // The driver would silently replace this character by an e.
     assertThatThrownBy(() -> bind(text, "é", CharacterSet.make(CharacterSet.ASCII_CHARSET)))
         .hasMessageContaining("character set");
     assertThat(bind(text, "中", CharacterSet.make(CharacterSet.ZHS16GBK_CHARSET)).stringValue())

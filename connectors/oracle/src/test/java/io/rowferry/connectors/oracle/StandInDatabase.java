@@ -48,7 +48,7 @@ final class StandInDatabase {
             new Properties());
   }
 
-  /** In a session of its own, as an autonomous transaction is. */
+  /** Runs SQL in a separate session, like an autonomous transaction. */
   void runApart(String sql) throws SQLException {
     try (Connection apart = open()) {
       define(apart, sql);
@@ -135,7 +135,7 @@ final class StandInDatabase {
     }
   }
 
-  /** Gives the first cell, if there is one. */
+  /** Runs SQL and returns the first cell of its result, or null. */
   static String run(Connection session, String sql, Object... parameters) throws SQLException {
     try (PreparedStatement statement = session.prepareStatement(sql)) {
       for (int i = 0; i < parameters.length; i++) {

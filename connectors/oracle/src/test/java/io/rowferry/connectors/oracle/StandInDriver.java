@@ -14,14 +14,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Logger;
 
 /**
- * Stands in for an Oracle server: each statement must pass {@link OracleGrammar}, and then runs on
- * H2 in its Oracle mode. It shows that the steps fit together under Oracle's rules as the manual
- * gives them, and cannot show that a server keeps to them.
+ * Stands in for an Oracle server. Each statement must pass {@link OracleGrammar}, and then runs on
+ * H2 in its Oracle mode. This shows that the steps work under the rules in Oracle's manual. It
+ * cannot show that a real server follows those rules.
  */
 public final class StandInDriver implements Driver {
   static final String PREFIX = "jdbc:stand-in-oracle:";
 
-  /** A user who has no grant beyond the schema: no flashback, and no sight of other sessions. */
+  /**
+   * A user with no grants outside the schema, who can neither use flashback nor see other sessions.
+   */
   public static final String PLAIN_USER = "plain";
 
   private static final Map<String, StandInDatabase> DATABASES = new ConcurrentHashMap<>();

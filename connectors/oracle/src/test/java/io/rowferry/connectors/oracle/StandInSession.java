@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import oracle.jdbc.OracleConnection;
 
-/** One session. It does itself what H2 has no statement for, and passes the rest on. */
+/** One session. It emulates the statements that H2 lacks, and passes the rest to H2. */
 final class StandInSession {
   private static final String NOTHING = "SET @nothing = 0";
   private static final Pattern BLOCK = Pattern.compile("BEGIN|DECLARE");
@@ -51,7 +51,7 @@ final class StandInSession {
             case "abort" -> database.runApart("CALL ABORT_SESSION(" + id + ")");
             case "close" -> {
               if (!own.isClosed()) {
-                // As Oracle's driver does.
+                // Oracle's driver also commits on close.
                 own.commit();
                 own.close();
               }
@@ -64,7 +64,9 @@ final class StandInSession {
         });
   }
 
-  /** H2's statement is made late, since its session depends on what is run. */
+  /**
+   * H2's statement is created on execution, because the SQL determines which H2 session runs it.
+   */
   private Statement statement() throws SQLException {
     Statement[] statement = {own.createStatement()};
     return StandInProxies.of(
@@ -114,7 +116,7 @@ final class StandInSession {
         : database.snapshot(snapshot);
   }
 
-  /** Gives what is left for H2 to run. */
+  /** Emulates what H2 cannot do, and returns the SQL that H2 should then run. */
   private String perform(String sql, List<Object> parameters) throws SQLException {
     if (!privileged && (sql.contains("DBMS_FLASHBACK") || sql.contains("gv$session"))) {
       throw StandInErrors.of(sql.contains("gv$session") ? 942 : 904, "not granted");
@@ -141,7 +143,7 @@ final class StandInSession {
   private void call(String block, List<Object> parameters) throws SQLException {
     if (block.contains("AUTONOMOUS_TRANSACTION; BEGIN EXECUTE IMMEDIATE")) {
       OracleGrammar.check((String) parameters.get(0));
-      // A session that was ended can begin nothing.
+      // This fails if the session has been killed, as it would on Oracle.
       run(own, NOTHING);
       database.runApart((String) parameters.get(0));
     } else if (block.contains("GATHER_TABLE_STATS")) {

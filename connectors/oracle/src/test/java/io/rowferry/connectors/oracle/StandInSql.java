@@ -5,11 +5,11 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Respells for H2 the little that its Oracle mode does not read. */
+/** Translates the few constructs that H2's Oracle mode does not accept. */
 public final class StandInSql {
   private static final Pattern QUOTED = Pattern.compile("'[^']*'|\"[^\"]*\"");
 
-  /** A pattern, then what takes its place. */
+  /** Each entry is a pattern and its replacement. */
   private static final List<List<String>> WORDS =
       List.of(
           List.of("\\bROWID\\b", "_ROWID_"),

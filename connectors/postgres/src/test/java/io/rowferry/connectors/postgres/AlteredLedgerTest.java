@@ -14,7 +14,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Whoever can write to the sink's ledger still cannot use the source's account. */
+/**
+ * Someone who can write to the sink's ledger must not be able to run SQL with the source's account.
+ */
 class AlteredLedgerTest {
   private final Db source =
       POSTGRES
@@ -30,7 +32,7 @@ class AlteredLedgerTest {
           .with("source.where", "shown")
           .with("transforms", "email=constant:masked");
 
-  /** The kind of record, a text in it, and what takes its place. */
+  /** Each case is a kind of record, a text in that record, and its replacement. */
   static Stream<Arguments> changes() {
     return Stream.of(
         Arguments.of("task", ">= '21'", ">= (SELECT 21 FROM salaries LIMIT 1)"),

@@ -28,7 +28,10 @@ import org.junit.jupiter.api.Test;
  * Both ends behind PgBouncer in transaction mode, where consecutive transactions change backend.
  */
 class PgBouncerTest {
-  /** More than a run uses at once, so that an application that holds as many has seen them all. */
+  /**
+   * This is more than a run uses at once, so a client that opens this many connections sees every
+   * backend.
+   */
   private static final int BACKENDS = 12;
 
   private static final String STATE =
@@ -143,7 +146,7 @@ class PgBouncerTest {
     return new Db(db.dialect(), TestServers.pgBouncer().inFrontOf(db.database()));
   }
 
-  /** Another client of the pool, which itself leaves nothing on a backend. */
+  /** Connects as another client of the pool, which leaves no state on a backend. */
   private static Connection application(Db db) throws SQLException {
     Database pooled = pooled(db).database();
     Connection connection =
@@ -153,7 +156,7 @@ class PgBouncerTest {
     return connection;
   }
 
-  /** What an application finds on each backend of the pool. Opens those that are missing. */
+  /** Returns the session state that a client finds on each backend of the pool. */
   private static Map<Integer, String> backends(Db db) throws SQLException {
     Map<Integer, String> states = new TreeMap<>();
     List<Connection> clients = new ArrayList<>();

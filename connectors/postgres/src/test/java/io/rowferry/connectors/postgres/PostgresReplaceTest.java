@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** When a twin takes a filled table's place, and that nothing is lost either way. */
+/** Tests when a shadow table replaces a filled table, and that nothing is lost either way. */
 class PostgresReplaceTest {
   private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, v int)";
   private static final String OLD_ROW = "INSERT INTO t(id, v) VALUES (9, -9)";
@@ -28,7 +28,7 @@ class PostgresReplaceTest {
   private final Db source = create(TABLE, "INSERT INTO t VALUES (1,1),(2,2)");
 
   @Test
-  void theTwinHasEverythingThatTheTableHad() {
+  void theShadowTableHasEverythingThatTheTableHad() {
     String owner = role();
     String reader = role();
     Db sink =
@@ -128,7 +128,7 @@ class PostgresReplaceTest {
   }
 
   @Test
-  void aTwinWhoseRowsBreakAForeignKeyIsNotSwappedIn() {
+  void aShadowTableWhoseRowsBreakAForeignKeyIsNotSwappedIn() {
     Db sink =
         create(
             "CREATE TABLE parent(id int PRIMARY KEY)",
@@ -178,7 +178,7 @@ class PostgresReplaceTest {
     return name;
   }
 
-  /** Without the lines that hold a random key, and without Rowferry's own tables. */
+  /** The dump omits Rowferry's own tables, and the lines that contain a random key. */
   private static String dump(Db db) {
     String all =
         Programs.run(

@@ -144,7 +144,7 @@ class PostgresSchemaTest {
   }
 
   @Test
-  void aParentAloneIsRefusedWhereItsHeirsRowsWouldShowTwice() {
+  void aParentAloneIsRefusedWhereItsChildTablesRowsWouldShowTwice() {
     String[] family = {
       "CREATE TABLE p(id int)", "CREATE TABLE c() INHERITS (p)", "INSERT INTO c VALUES (2)"
     };

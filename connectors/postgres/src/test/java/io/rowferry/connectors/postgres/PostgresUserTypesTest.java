@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Two user-defined types of one name are not taken for equal. */
+/** Two user-defined types with the same name are not assumed to be equal. */
 class PostgresUserTypesTest {
   @ParameterizedTest
   @CsvSource(

@@ -44,7 +44,7 @@ class PostgresVerifyTest extends RepairContract {
   }
 
   @Test
-  void betweenLikeTypesEvenTheScaleOfANumberCounts() {
+  void betweenIdenticalTypesEvenTheScaleOfANumberCounts() {
     Db source =
         create("CREATE TABLE t (id int PRIMARY KEY, n numeric)", "INSERT INTO t VALUES (1, 5.10)");
     sink.run(

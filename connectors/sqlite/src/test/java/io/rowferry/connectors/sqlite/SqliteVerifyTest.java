@@ -23,7 +23,7 @@ class SqliteVerifyTest extends RepairContract {
   }
 
   @Test
-  void anotherProgramsSpellingIsEqualAndNonsenseIsAChange() {
+  void anotherProgramsFormatIsEqualAndNonsenseIsAChange() {
     Db source =
         POSTGRES.create(
             "CREATE TABLE t (id int PRIMARY KEY, ts timestamp, b boolean, n numeric, d float8)",
@@ -50,7 +50,7 @@ class SqliteVerifyTest extends RepairContract {
   }
 
   @Test
-  void manyTablesAreDealtIntoSharesAndAllRepairedThoughFewAreListed() {
+  void manyTablesAreSplitIntoGroupsAndAllRepairedThoughFewAreListed() {
     String[] tables =
         IntStream.range(0, 450)
             .mapToObj(n -> "CREATE TABLE t" + n + " (id INTEGER PRIMARY KEY)")

@@ -84,7 +84,7 @@ interface SqlServerSchemaContract extends SqlStoreUnderTest {
     assertThat(Copy.of(sink, postgres(), "t").run().warnings()).isEmpty();
   }
 
-  /** The server refuses a cascade that could go round, and undoes the transaction over it. */
+  /** The server refuses a cascade that could form a cycle, and rolls back the whole transaction. */
   @Test
   default void aForeignKeyThatTheServerRefusesTakesNoOtherWithIt() {
     Db source =

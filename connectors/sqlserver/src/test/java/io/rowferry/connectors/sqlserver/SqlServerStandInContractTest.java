@@ -87,7 +87,7 @@ class SqlServerStandInContractTest
     Copy.of(source, sink, "t").run();
     Copy.of(source, sink, "t").with("sink.table", "made").run();
     assertThat(
-            SqlServerStandIn.heard(sink.database()).stream()
+            SqlServerStandIn.receivedBatches(sink.database()).stream()
                 .filter(batch -> batch.startsWith("INSERT BULK")))
         .containsExactly(
             "INSERT BULK [dbo].[t] ([id] INT , [v] INT )  with (CHECK_CONSTRAINTS, FIRE_TRIGGERS, KEEP_NULLS)",

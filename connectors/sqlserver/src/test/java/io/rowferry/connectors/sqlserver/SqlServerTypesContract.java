@@ -65,7 +65,7 @@ interface SqlServerTypesContract extends SqlStoreUnderTest {
           .map(line -> List.of(line.split(" *; ", -1)))
           .toList();
 
-  /** In Transact-SQL as it stands. */
+  /** Runs the statements as they are, without translation to Transact-SQL. */
   default Db raw(String... statements) {
     Db db = create();
     try {

@@ -12,7 +12,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Chunks cover each row once, and are about equal. The store is the source here. */
+/**
+ * Chunks cover each row exactly once, and are about equal in size. The store under test is the
+ * source.
+ */
 public interface ChunkContract extends SqlStoreUnderTest {
   @Test
   default void rowsWithANullSplitKeyAreCopied() {

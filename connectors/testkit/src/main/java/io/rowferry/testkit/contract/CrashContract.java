@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Steps that run twice, and runs that die. */
+/** Tests steps that run twice, and runs that are killed. */
 public interface CrashContract extends SqlStoreUnderTest {
   String KEYLESS = "CREATE TABLE t(id int, v int)";
 
@@ -100,7 +100,7 @@ public interface CrashContract extends SqlStoreUnderTest {
   }
 
   @Test
-  default void cleanupMendsWhatKilledRunsLeft() {
+  default void cleanupRemovesWhatKilledRunsLeft() {
     Db source = thirtyRows();
     Db sink =
         create(

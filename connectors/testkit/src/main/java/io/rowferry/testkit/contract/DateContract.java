@@ -9,7 +9,7 @@ import io.rowferry.testkit.Db;
 import io.rowferry.testkit.TestDialect;
 import org.junit.jupiter.api.Test;
 
-/** Dates and times arrive as they were, or are refused by name. */
+/** Dates and times are copied exactly, or refused with an error that names the row and column. */
 public interface DateContract extends SqlStoreUnderTest {
   @FromEverySource
   @Essential

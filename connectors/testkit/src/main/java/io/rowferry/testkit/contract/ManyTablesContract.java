@@ -110,7 +110,7 @@ public interface ManyTablesContract extends SqlStoreUnderTest {
   }
 
   @Test
-  default void aTableOutsideTheJobIsNeverEmptiedNorOrphanedUnsaid() {
+  default void aTableOutsideTheJobIsNeverEmptiedNorSilentlyOrphaned() {
     Db source = create("CREATE TABLE p(id int PRIMARY KEY)", "INSERT INTO p VALUES (1),(2)");
     Db sink = family(dialect());
     for (String mode : List.of("complete", "complete-atomic")) {
@@ -155,15 +155,13 @@ public interface ManyTablesContract extends SqlStoreUnderTest {
   default void smallTablesShareATaskAndTheLargestComesFirst() {
     Db source = postgres();
     for (int i = 1; i <= 20; i++) {
-      source.run("CREATE TABLE t" + i + "(id int PRIMARY KEY)").fill("t" + i, i, "n");
-    }
-    source.run("ANALYZE");
+      source.run("CREATE TABLE t" + i + "(id int PRIMARY KEY)").fill("t" + i, i * 300, "n"); }
     Db sink = create();
     try (ManualRun run = new ManualRun(Copy.of(source, sink).with("source.tables", List.of("*")))) {
       assertThat(run.outline().tasks()).isOne();
       assertThat(run.complete().tables())
           .extracting(ReplicationResult.TableResult::rows)
-          .startsWith(20L, 19L)
+          .startsWith(6000L, 5700L)
           .hasSize(20);
     }
     IntStream.rangeClosed(1, 20)

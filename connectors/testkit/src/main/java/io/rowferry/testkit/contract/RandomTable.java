@@ -115,7 +115,7 @@ final class RandomTable {
     }
   }
 
-  /** For a store whose short texts cannot be empty. */
+  /** Replaces each empty varchar by a space, for a store that has no empty strings. */
   void fillEmptyTexts() {
     for (List<Object> row : rows) {
       IntStream.range(0, kinds.size())

@@ -14,7 +14,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What cannot arrive exactly is named, and nothing is lost over it. */
+/**
+ * A value that cannot be copied exactly is reported by row and column, and no other data is lost.
+ */
 public interface RefusalContract extends SqlStoreUnderTest {
 
   @ParameterizedTest

@@ -53,17 +53,22 @@ public abstract class ReleasedLedgerContract<P extends TestStore> {
   /** The server's host and port. */
   protected abstract String address();
 
-  /** Makes the database anew from a recording, whose texts go through {@code readdress}. */
+  /**
+   * Recreates the database from a recording, after applying {@code readdress} to the recording's
+   * text.
+   */
   protected abstract P restore(String database, String recording, UnaryOperator<String> readdress)
       throws IOException;
 
-  protected abstract List<String> rows(P place, String table);
+  protected abstract List<String> rows(P store, String table);
 
-  protected abstract List<String> tables(P place);
+  protected abstract List<String> tables(P store);
 
-  protected abstract List<String> indexes(P place, String table);
+  protected abstract List<String> indexes(P store, String table);
 
-  /** Whether the keyless table was cut by the rows' places, which a new snapshot cannot trust. */
+  /**
+   * Whether the keyless table was split by physical position, which is not valid in a new snapshot.
+   */
   protected boolean keylessStartsOver() {
     return false;
   }
@@ -173,8 +178,8 @@ public abstract class ReleasedLedgerContract<P extends TestStore> {
   }
 
   /**
-   * The ledger knows a job and a watermark by a digest of a text that holds the source's port. The
-   * recording lists those texts, so that each digest can be made for this server's port instead.
+   * The ledger identifies a job and a watermark by the digest of a text that includes the source's
+   * port. The recording lists those texts, so each digest can be recomputed for this server's port.
    */
   private String readdress(String ledger) {
     String moved = ledger;
@@ -186,7 +191,7 @@ public abstract class ReleasedLedgerContract<P extends TestStore> {
     return moved;
   }
 
-  /** The release's own function, which must not follow the product's. */
+  /** This is the release's digest function. It must not change when the product's does. */
   private static String digest(String text) {
     return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 32);
   }

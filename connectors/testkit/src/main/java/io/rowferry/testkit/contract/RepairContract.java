@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-/** What a repair must leave alone in a store as the sink. */
+/** Adds the tests of what a repair must leave unchanged in the sink. */
 public abstract class RepairContract extends VerifyContract {
 
   @Test

@@ -25,7 +25,7 @@ import org.assertj.core.groups.Tuple;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-/** What the default mode does to a table that has rows, and what it says about it. */
+/** Tests what the default mode does to a table that has rows, and what it reports. */
 public interface ReplaceContract extends SqlStoreUnderTest {
   String CHECKED = "CREATE TABLE t(id int PRIMARY KEY, v int CHECK (v <> 25))";
 
@@ -64,7 +64,7 @@ public interface ReplaceContract extends SqlStoreUnderTest {
   }
 
   @Test
-  default void theOldRowsOutlastACancellationAndAnInterruption() {
+  default void theOldRowsSurviveACancellationAndAnInterruption() {
     Db source = thirtyNewRows().run("DELETE FROM t WHERE id = 25");
     Db sink = twoOldRows();
     Copy copy = Copy.of(source, sink, "t").with("chunkRows", 10);

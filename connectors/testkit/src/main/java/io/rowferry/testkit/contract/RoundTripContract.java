@@ -29,8 +29,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * The contract for a store that has no SQL to test it with: rows come from PostgreSQL, and are
- * judged when they are back there. The store's own tests read it without Rowferry.
+ * The contract for a store without SQL. Rows are copied from PostgreSQL into the store and back,
+ * and are then compared. The store's own tests check its contents without Rowferry.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @Timeout(180)
@@ -46,24 +46,24 @@ public interface RoundTripContract {
     return POSTGRES.create(statements);
   }
 
-  /** The place's table {@code t}, in a table of this definition. */
-  private static Db back(TestStore place, String definition) {
+  /** Copies the store's table {@code t} into a new PostgreSQL table of this definition. */
+  private static Db back(TestStore store, String definition) {
     Db back = postgres(definition);
-    Copy.of(place, back, "t").run();
+    Copy.of(store, back, "t").run();
     return back;
   }
 
-  /** Through a table with no key, which would show a row that came twice. */
-  private static List<String> numbers(TestStore place) {
-    return back(place, "CREATE TABLE t(id int, v int)").all("t");
+  /** Reads the rows through a table with no key, which would show a row that was copied twice. */
+  private static List<String> numbers(TestStore store) {
+    return back(store, "CREATE TABLE t(id int, v int)").all("t");
   }
 
   private void comesBack(String definition, String rows) {
     Db source = postgres(definition, "INSERT INTO t VALUES " + rows);
-    TestStore place = create();
-    Copy.of(source, place, "t").runVerified();
-    assertThat(back(place, definition).all("t")).isEqualTo(source.all("t"));
-    assertThat(place.leftovers()).isEmpty();
+    TestStore store = create();
+    Copy.of(source, store, "t").runVerified();
+    assertThat(back(store, definition).all("t")).isEqualTo(source.all("t"));
+    assertThat(store.leftovers()).isEmpty();
   }
 
   @Test
@@ -121,14 +121,14 @@ public interface RoundTripContract {
           postgres(
               definition,
               "INSERT INTO t VALUES (7, " + value.substring(value.indexOf(';') + 1) + ")");
-      TestStore place = create();
+      TestStore store = create();
       try {
-        Copy.of(source, place, "t").run();
+        Copy.of(source, store, "t").run();
       } catch (StepFailure refusal) {
         assertThat(refusal).hasMessageContainingAll("id=7", "column v");
         continue;
       }
-      assertThat(back(place, definition).rows("SELECT v::text FROM t"))
+      assertThat(back(store, definition).rows("SELECT v::text FROM t"))
           .isEqualTo(source.rows("SELECT v::text FROM t"));
     }
   }
@@ -148,9 +148,9 @@ public interface RoundTripContract {
       table.create(source);
       table.fill(source);
     }
-    TestStore place = create();
-    Copy.of(source, place).with("source.tables", List.of("*")).with("chunkRows", 30).run();
-    Copy.of(place, back).with("source.tables", List.of("*")).with("chunkRows", 20).run();
+    TestStore store = create();
+    Copy.of(source, store).with("source.tables", List.of("*")).with("chunkRows", 30).run();
+    Copy.of(store, back).with("source.tables", List.of("*")).with("chunkRows", 20).run();
     for (RandomTable table : tables) {
       assertThat(table.read(back)).containsExactlyInAnyOrderElementsOf(table.rows());
     }
@@ -160,39 +160,39 @@ public interface RoundTripContract {
   @Essential
   default void eachModeHasItsEffect() {
     Db source = postgres(NUMBERS, "INSERT INTO t VALUES (1,1)");
-    TestStore place = create();
-    Copy copy = Copy.of(source, place, "t");
+    TestStore store = create();
+    Copy copy = Copy.of(source, store, "t");
     copy.run();
     source.run("UPDATE t SET id = 2");
     copy.with("mode", "append").run();
-    assertThat(numbers(place)).containsExactly("1|1", "2|1");
+    assertThat(numbers(store)).containsExactly("1|1", "2|1");
     source.run("UPDATE t SET v = 5");
     copy.with("mode", "incremental").run();
-    assertThat(numbers(place))
+    assertThat(numbers(store))
         .isEqualTo(merges() ? List.of("1|1", "2|5") : List.of("1|1", "2|1", "2|5"));
     for (String mode : List.of("complete-atomic", "complete")) {
       source.run("UPDATE t SET id = id + 1");
       copy.with("mode", mode).run();
-      assertThat(numbers(place)).isEqualTo(source.all("t"));
+      assertThat(numbers(store)).isEqualTo(source.all("t"));
     }
-    assertThat(place.leftovers()).isEmpty();
+    assertThat(store.leftovers()).isEmpty();
   }
 
   @Test
   @Essential
   default void aFailedReplaceLeavesTheOldRows() {
     Db source = postgres(NUMBERS).fill("t", 30, "n, n");
-    TestStore place = create();
-    Copy.of(source, place, "t").run();
+    TestStore store = create();
+    Copy.of(source, store, "t").run();
     assertThat(
-            Copy.of(source, place, "t")
+            Copy.of(source, store, "t")
                 .with("mode", "complete-atomic")
                 .with("source.columns", "id, 100 / (id - 25) AS v")
                 .with("chunkRows", 10)
                 .failure())
         .contains("division by zero");
-    assertThat(numbers(place)).isEqualTo(source.all("t"));
-    assertThat(place.leftovers()).isEmpty();
+    assertThat(numbers(store)).isEqualTo(source.all("t"));
+    assertThat(store.leftovers()).isEmpty();
   }
 
   @ParameterizedTest
@@ -200,8 +200,8 @@ public interface RoundTripContract {
   @Essential
   default void everyStepMayRunTwiceAndAResumeGivesTheSourceAsItIsThen(Mode mode) {
     Db source = postgres(NUMBERS).fill("t", 30, "n, n");
-    TestStore place = create();
-    Copy copy = Copy.of(source, place, "t").with("mode", mode).with("chunkRows", 10);
+    TestStore store = create();
+    Copy copy = Copy.of(source, store, "t").with("mode", mode).with("chunkRows", 10);
     try (ManualRun run = new ManualRun(copy)) {
       run.copy(0, 0).steps().prepare(run.run());
       run.steps().abandon(run.run(), CleanupMode.INTERRUPTED);
@@ -213,17 +213,17 @@ public interface RoundTripContract {
       assertThat(run.complete()).isEqualTo(first);
       assertThatThrownBy(() -> run.copy(0)).hasMessageContaining("no longer owns");
     }
-    assertThat(numbers(place)).isEqualTo(source.all("t"));
-    assertThat(place.leftovers()).isEmpty();
+    assertThat(numbers(store)).isEqualTo(source.all("t"));
+    assertThat(store.leftovers()).isEmpty();
   }
 
   @Test
   default void aChunkThatIsCutShortLandsOnceWhenItIsTriedAgain() {
     Db source = postgres("CREATE TABLE t(id int, v int)").fill("t", 6000, "n / 2, 0");
-    TestStore place = create();
+    TestStore store = create();
     try (ManualRun run =
         new ManualRun(
-            Copy.of(source, place, "t").with("bandwidthThrottling", 15).with("fetchSize", 100))) {
+            Copy.of(source, store, "t").with("bandwidthThrottling", 15).with("fetchSize", 100))) {
       Attempt attempt = new Attempt();
       CompletableFuture<?> chunk =
           CompletableFuture.runAsync(
@@ -236,15 +236,15 @@ public interface RoundTripContract {
       assertThatThrownBy(chunk::join).hasMessageContaining("Cancelled");
       run.complete();
     }
-    assertThat(numbers(place)).isEqualTo(source.all("t"));
-    assertThat(place.leftovers()).isEmpty();
+    assertThat(numbers(store)).isEqualTo(source.all("t"));
+    assertThat(store.leftovers()).isEmpty();
   }
 
   @Test
-  default void aSecondRunWaitsForTheFirstAndMendsWhatItLeftOnceItIsDead() {
+  default void aSecondRunWaitsForTheFirstAndCleansUpWhatItLeftOnceItIsDead() {
     Db source = postgres(NUMBERS).fill("t", 30, "n, n");
-    TestStore place = create();
-    Copy copy = Copy.of(source, place, "t").with("mode", "append").with("chunkRows", 10);
+    TestStore store = create();
+    Copy copy = Copy.of(source, store, "t").with("mode", "append").with("chunkRows", 10);
     try (ManualRun first = new ManualRun(copy)) {
       first.copy(0);
       assertThat(copy.failure()).contains("is writing");
@@ -252,16 +252,16 @@ public interface RoundTripContract {
       copy.run();
       assertThatThrownBy(() -> first.copy(1)).hasMessageContaining("no longer owns");
     }
-    assertThat(numbers(place)).isEqualTo(source.all("t"));
-    assertThat(place.leftovers()).isEmpty();
+    assertThat(numbers(store)).isEqualTo(source.all("t"));
+    assertThat(store.leftovers()).isEmpty();
   }
 
   @Test
   @Essential
   default void verifyFindsAChangedAMissingAndAnExtraRow() {
     Db source = postgres(NUMBERS).fill("t", 30, "n, n");
-    TestStore place = create();
-    Copy copy = Copy.of(source, place, "t");
+    TestStore store = create();
+    Copy copy = Copy.of(source, store, "t");
     copy.run();
     source.run(
         "UPDATE t SET v = 0 WHERE id = 1",

@@ -85,7 +85,7 @@ public interface SelectionContract extends SqlStoreUnderTest {
   }
 
   @Test
-  default void aSelectListThatCombinesRowsIsNotCut() {
+  default void aSelectListThatCombinesRowsIsNotSplit() {
     Db source = numbers(dialect());
     for (String list :
         List.of("DISTINCT s", "max(n) AS m", "row_number() OVER (ORDER BY id) AS r")) {

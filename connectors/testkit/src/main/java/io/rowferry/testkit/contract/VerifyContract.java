@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What verify finds in a store as the sink, and that a repair mends it. */
+/** Tests that verification finds each difference in the sink, and that a repair removes it. */
 public abstract class VerifyContract implements SqlStoreUnderTest {
   protected static final String PEOPLE =
       "CREATE TABLE people (id int PRIMARY KEY, name varchar(40), score int)";
@@ -41,7 +41,7 @@ public abstract class VerifyContract implements SqlStoreUnderTest {
 
   @FromEverySource
   @Essential
-  void aCopyOfEveryTypeIsEqualAndAChangeInAnyColumnIsNamedAndMended(TestDialect from) {
+  void aCopyOfEveryTypeIsEqualAndAChangeInAnyColumnIsNamedAndRepaired(TestDialect from) {
     Db source = from.create(from.everyTypeTable().toArray(String[]::new));
     Copy copy = Copy.of(source, sink, "t");
     if (!supports(EMPTY_STRINGS)) {
@@ -73,7 +73,7 @@ public abstract class VerifyContract implements SqlStoreUnderTest {
 
   @FromEverySource
   @Essential
-  void namesExactlyTheChangedTheDeletedAndTheAddedRowOfASchemaAndMendsThem(TestDialect from) {
+  void namesExactlyTheChangedTheDeletedAndTheAddedRowOfASchemaAndRepairsThem(TestDialect from) {
     Db source =
         from.create(
                 "CREATE TABLE artist (id int PRIMARY KEY, name varchar(40))",
@@ -310,8 +310,8 @@ public abstract class VerifyContract implements SqlStoreUnderTest {
   }
 
   /**
-   * Names are in small letters, and keys lack the quotes by which SQLite tells a text from a
-   * number.
+   * Describes each difference in one line. Names are in lower case, and keys omit the quotes that
+   * SQLite puts around a text.
    */
   public static List<String> differences(VerificationResult result) {
     List<String> lines =

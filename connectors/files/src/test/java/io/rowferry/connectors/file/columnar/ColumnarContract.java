@@ -25,7 +25,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** What Parquet and ORC both promise. A row is its cells with bars between them; NULL is a dash. */
+/**
+ * The behaviour that Parquet and ORC share. A row is written as its cells with bars between them,
+ * and NULL as a dash.
+ */
 abstract class ColumnarContract {
   static final ValueType INT = ValueType.precise(Kind.INTEGER, 32);
   static final ValueType TEXT = ValueType.of(Kind.TEXT);

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** As much of a storage as a format uses. It notes how it is read, and can fail. */
+/**
+ * An in-memory storage with only the methods that formats use. It records its reads, and can be
+ * made to fail.
+ */
 final class MemoryStorage implements Storage {
   private final Map<String, byte[]> files = new HashMap<>();
   long largestRead;

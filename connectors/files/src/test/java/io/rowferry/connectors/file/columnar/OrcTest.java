@@ -34,7 +34,9 @@ class OrcTest extends ColumnarContract {
     hasArrowsValues(resource("arrow.orc"));
   }
 
-  /** As Hive and ReplicaDB write: by the JVM's zone, and in the Julian calendar before 1582. */
+  /**
+   * Hive and ReplicaDB write times in the JVM's zone, and dates before 1582 in the Julian calendar.
+   */
   @Test
   void aFileInItsWritersZoneAndCalendarShowsTheClockThatWasWritten() throws IOException {
     for (String moment :

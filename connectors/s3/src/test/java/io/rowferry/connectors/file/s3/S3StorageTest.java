@@ -38,7 +38,7 @@ class S3StorageTest {
   }
 
   @Test
-  void listsFindsAndDeletesKeysOfAnySpelling() throws IOException {
+  void listsFindsAndDeletesKeysWithAnyCharacters() throws IOException {
     String odd = "in/a b+c%20&ü?#.csv";
     bucket.put(odd, "abc");
     for (String key : List.of("in/empty", "in/deep/x", "in/folder/", "inner")) {

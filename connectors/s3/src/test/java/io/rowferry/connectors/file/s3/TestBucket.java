@@ -27,7 +27,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** A new bucket on the test server, seen without Rowferry. */
+/** A new bucket on the test server, which is read with a plain S3 client. */
 public final class TestBucket {
   private static final AwsBasicCredentials KEYS =
       AwsBasicCredentials.create(S3Server.ACCESS_KEY, S3Server.SECRET_KEY);
@@ -45,7 +45,7 @@ public final class TestBucket {
     return "s3://" + server.address() + "/" + name + "/" + path;
   }
 
-  /** The server's, with these names and values over them. */
+  /** Returns the server's parameters, with these names and values as overrides. */
   public Map<String, String> parameters(String... more) {
     Map<String, String> all = new HashMap<>(server.parameters());
     for (int at = 0; at < more.length; at += 2) {

@@ -21,7 +21,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** What a real server cannot be made to do at will. */
+/** Tests failures that a real S3 server cannot be made to produce on demand. */
 class UnreliableS3Test {
   private final List<String> seen = new CopyOnWriteArrayList<>();
   private HttpServer server;

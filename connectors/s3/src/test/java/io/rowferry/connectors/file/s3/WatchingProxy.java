@@ -9,7 +9,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.function.Predicate;
 
-/** Stands before a test server, and shows what a client sends before the server gets it. */
+/** A proxy for a test server, which shows each request to a watcher before it forwards it. */
 final class WatchingProxy implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private volatile Predicate<String> watcher = sent -> true;
@@ -30,7 +30,7 @@ final class WatchingProxy implements AutoCloseable {
     return listener.getInetAddress().getHostAddress() + ":" + listener.getLocalPort();
   }
 
-  /** Where the watcher gives false, the connection is cut instead. */
+  /** If the watcher returns false, the connection is cut instead. */
   void watch(Predicate<String> next) {
     watcher = next;
   }

@@ -14,7 +14,7 @@ final class ApplicationLocks {
     return List.copyOf(held);
   }
 
-  /** As {@code sp_getapplock}: 0, or -1 once the time is up. */
+  /** Like {@code sp_getapplock}, returns 0 on success and -1 on timeout. */
   synchronized int take(Held wanted, long millis, Socket socket) {
     long end = System.currentTimeMillis() + millis;
     while (held.stream()

@@ -122,7 +122,9 @@ public final class BuiltinFunctions {
         : 0;
   }
 
-  /** The first row gets the value that ABS overflows on, and no row has low bits. */
+  /**
+   * The first row gets the value on which ABS overflows, and the low bits of every value are zero.
+   */
   public static int checksum(long row) {
     return Integer.MIN_VALUE + 256 * (int) (row - 1);
   }
@@ -139,7 +141,7 @@ public final class BuiltinFunctions {
         : Arrays.copyOf(bytes, length);
   }
 
-  /** As CONVERT, which cuts a text that is too long without a word. */
+  /** Like CONVERT, this silently truncates a text that is too long. */
   public static String toText(Value value, int length, int style, int digits) {
     Object plain = plain(value);
     if (plain == null) {
@@ -165,7 +167,7 @@ public final class BuiltinFunctions {
     return "SS_" + method.replaceAll("[A-Z]", "_$0").toUpperCase(Locale.ROOT);
   }
 
-  /** Unit for unit, with any half of a surrogate pair. */
+  /** Copies each UTF-16 code unit, including unpaired surrogates. */
   static byte[] units(String text) {
     ByteBuffer bytes = ByteBuffer.allocate(2 * text.length()).order(ByteOrder.LITTLE_ENDIAN);
     bytes.asCharBuffer().put(text);

@@ -11,9 +11,11 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The server, on a loopback port, for as long as the JVM lives. */
+/** Stands in for SQL Server. It listens on a loopback port until the JVM exits. */
 public final class SqlServerStandIn {
-  /** May do anything. Any other account may neither alter a table nor see other sessions. */
+  /**
+   * This account may do anything. Other accounts can neither alter a table nor see other sessions.
+   */
   static final String OWNER = "sa";
 
   static final String PASSWORD = "stand-in;secret";
@@ -33,12 +35,15 @@ public final class SqlServerStandIn {
         PASSWORD);
   }
 
-  /** Each batch that Rowferry has sent to the database, once, in their order. */
-  public static List<String> heard(Database database) {
-    return List.copyOf(DATABASES.get(database.name()).heard);
+  /** Returns the distinct batches that Rowferry has sent to the database, in order. */
+  public static List<String> receivedBatches(Database database) {
+    return List.copyOf(DATABASES.get(database.name()).receivedBatches);
   }
 
-  /** Makes the table's rows all that a security policy shows of this many. */
+  /**
+   * Simulates a security policy. The table claims to have this many rows, but shows only its real
+   * ones.
+   */
   public static void filter(Database database, String table, long rows) {
     DATABASES.get(database.name()).get(new TableName("dbo", table)).unfilteredRows = rows;
   }
@@ -52,9 +57,9 @@ public final class SqlServerStandIn {
     DATABASES.get(other.name()).availabilityId = one.name();
   }
 
-  static List<String> heard() {
+  static List<String> receivedBatches() {
     return DATABASES.values().stream()
-        .flatMap(contents -> List.copyOf(contents.heard).stream())
+        .flatMap(contents -> List.copyOf(contents.receivedBatches).stream())
         .toList();
   }
 

@@ -17,14 +17,14 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import org.h2.Driver;
 import org.jspecify.annotations.Nullable;
 
-/** One database: its rows in H2, and what H2 does not keep of its objects. */
+/** One database. H2 holds its rows, and this class holds the definitions that H2 cannot. */
 final class StandInCatalog {
   final String name;
   final List<Relation> relations = new CopyOnWriteArrayList<>();
   final List<Key> keys = new CopyOnWriteArrayList<>();
   final Set<String> schemas = new CopyOnWriteArraySet<>(List.of("dbo"));
   final List<TdsSession> sessions = new CopyOnWriteArrayList<>();
-  final Set<String> heard = Collections.synchronizedSet(new LinkedHashSet<>());
+  final Set<String> receivedBatches = Collections.synchronizedSet(new LinkedHashSet<>());
   final ApplicationLocks locks = new ApplicationLocks();
   volatile boolean allowsSnapshots;
   volatile @Nullable String availabilityId;
@@ -40,7 +40,7 @@ final class StandInCatalog {
     final List<Part> checks = new CopyOnWriteArrayList<>();
     final List<Part> triggers = new CopyOnWriteArrayList<>();
 
-    /** The names of its indexes and triggers that are. */
+    /** The names of its disabled indexes and triggers. */
     final Set<String> disabled = ConcurrentHashMap.newKeySet();
 
     final Set<String> masked = ConcurrentHashMap.newKeySet();
@@ -48,7 +48,7 @@ final class StandInCatalog {
     volatile long analysedRows = -1;
     volatile @Nullable String reseeded;
 
-    /** Where it has a security policy: its rows, with those that the policy hides. */
+    /** If the table has a security policy, its row count including the hidden rows. */
     volatile long unfilteredRows;
 
     Relation(TableName name, String type, String definition) {

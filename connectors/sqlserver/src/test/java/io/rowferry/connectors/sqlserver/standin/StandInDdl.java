@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs DDL. H2's own commits, so foreign keys, triggers and plain indexes are kept outside it,
+ * Runs DDL. H2 commits on DDL, so foreign keys, triggers and plain indexes are kept outside H2,
  * where a rollback can undo them.
  */
 final class StandInDdl {
@@ -31,7 +31,7 @@ final class StandInDdl {
     this.contents = session.contents;
   }
 
-  /** False if the statement is no DDL. */
+  /** Returns false if the statement is not DDL. */
   boolean run(String sql) {
     if (is("CREATE TABLE " + TABLE + " \\( (.*) \\)", sql)) {
       createTable(script.table(found.group(1)), TransactSqlBatch.split(found.group(2), ","));
@@ -346,7 +346,7 @@ final class StandInDdl {
     }
   }
 
-  /** The token or the parenthesis after some words. */
+  /** Returns the token or the parenthesised text that follows the given words. */
   private static @Nullable String term(String item, String words) {
     Matcher start = TransactSqlBatch.matcher(words + " (\\S+)", item);
     return !start.find()

@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The catalog views and dynamic views, with only the columns that are asked for. Each becomes a
- * table of literals.
+ * The catalog views and dynamic management views, with only the columns that Rowferry reads. Each
+ * becomes a table of literals.
  */
 final class SystemViews {
   private final StandInCatalog contents;
@@ -190,7 +190,7 @@ final class SystemViews {
                                 index.included().contains(column))));
         return "object_id index_id index_column_id column_id key_ordinal is_descending_key is_included_column";
       }
-      // With no figures, the connector counts.
+      // When there are no statistics, the connector counts the rows.
       case "partitions" -> {
         add(0, 0, 1, 0, 0, "NONE");
         eachIndex(

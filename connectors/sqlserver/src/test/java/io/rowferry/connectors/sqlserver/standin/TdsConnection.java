@@ -108,7 +108,7 @@ final class TdsConnection implements Runnable {
     reply.loggedIn();
   }
 
-  /** No handle is given out, so the driver sends a statement's text each time. */
+  /** The stand-in returns no statement handle, so the driver sends a statement's text each time. */
   private void call(TdsRequest request, TdsReply reply) {
     int procedure = request.procedure();
     List<Object> arguments = request.arguments();
@@ -124,7 +124,7 @@ final class TdsConnection implements Runnable {
 
   private void execute(String batch, List<Object> arguments, TdsReply reply) {
     if (rowferry) {
-      session.contents.heard.add(batch);
+      session.contents.receivedBatches.add(batch);
     }
     interpreter.execute(batch, arguments, reply);
   }

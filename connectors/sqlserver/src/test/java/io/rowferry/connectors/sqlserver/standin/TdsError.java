@@ -3,7 +3,7 @@ package io.rowferry.connectors.sqlserver.standin;
 import java.io.Serial;
 import java.sql.SQLException;
 
-/** An error under SQL Server's number for it. */
+/** An error with the number that SQL Server gives it. */
 final class TdsError extends RuntimeException {
   @Serial private static final long serialVersionUID = 1;
   static final int CONVERSION = 245;

@@ -72,7 +72,7 @@ final class TdsRequest {
     return new Rows(columns, values);
   }
 
-  /** Reads a type, and gives what reads its values. */
+  /** Reads a type description, and returns a reader for values of that type. */
   private Supplier<Object> reader() {
     int type = octet();
     int size = type < 0xa0 ? octet() : data.getChar();

@@ -58,7 +58,7 @@ final class TdsSession {
     BuiltinFunctions.SESSION.set(this);
   }
 
-  /** What a procedure sets ends with it. */
+  /** A setting that a procedure changes is restored when the procedure ends. */
   void scoped(Runnable procedure) {
     String before = lockTimeout;
     try {
@@ -131,7 +131,7 @@ final class TdsSession {
     }
   }
 
-  /** Never cascades. */
+  /** The stand-in checks foreign keys, but never cascades. */
   void enforce(StandInCatalog.Key key) {
     String filled =
         key.columns().stream()

@@ -20,10 +20,10 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A type of SQL Server's: how H2 keeps it, and how it goes over the wire.
+ * A SQL Server type, with its storage in H2 and its wire format.
  *
- * @param size its length or precision; -1 for {@code max}
- * @param scale also the digits of a second
+ * @param size its length or precision, or -1 for {@code max}
+ * @param scale its scale, or its number of fractional digits of a second
  */
 record TdsType(String name, int size, int scale, @Nullable String collation) {
   static final String DEFAULT_COLLATION = "Latin1_General_100_BIN2";
@@ -100,7 +100,7 @@ record TdsType(String name, int size, int scale, @Nullable String collation) {
         : size > 0 && TransactSqlBatch.matches("n(var)?char", name) ? 2 * size : size;
   }
 
-  /** What the server would silently make of a loaded value, where H2 would keep it as it is. */
+  /** Applies the silent changes that SQL Server makes to a bulk-loaded value and H2 does not. */
   @Nullable Object stored(@Nullable Object value) {
     if (!(value instanceof String text)) {
       return value;

@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A batch as tokens with one blank between them, where each quoted text or name is a numbered mark.
- * Patterns can then be matched against it safely.
+ * A batch as tokens separated by single spaces. Each quoted text or name is replaced by a numbered
+ * placeholder, so that patterns can be matched safely.
  */
 final class TransactSqlBatch {
   /** A name, perhaps with its schema. */
@@ -87,7 +87,7 @@ final class TransactSqlBatch {
     return parts;
   }
 
-  /** The parenthesis that opens at this place, whole. */
+  /** Returns the parenthesised text that starts at this position. */
   static String enclosed(String text, int start) {
     int end = start;
     for (int depth = 0; end == start || depth > 0; end++) {
@@ -106,7 +106,7 @@ final class TransactSqlBatch {
     return matcher(pattern, text).matches();
   }
 
-  /** Keeps some of H2's SQL from being translated. */
+  /** Returns a placeholder for SQL that is already in H2's dialect and must not be translated. */
   String mark(String sql) {
     return mark(sql, sql);
   }
@@ -138,7 +138,7 @@ final class TransactSqlBatch {
     return restore(part, written);
   }
 
-  /** With one name for every quoted name, and one text for every text. */
+  /** Replaces all quoted names by one name, and all quoted texts by one text. */
   String shape(String part) {
     return MARK.matcher(part)
         .replaceAll(mark -> asWritten(mark.group()).endsWith("'") ? "N't'" : "[n]");

@@ -23,8 +23,9 @@ import org.apache.shardingsphere.sql.parser.autogen.SQLServerStatementLexer;
 import org.apache.shardingsphere.sql.parser.autogen.SQLServerStatementParser;
 
 /**
- * Parsers of T-SQL that owe nothing to the stand-in. ShardingSphere's is the strictest, and gets
- * all that it knows; Druid's gets the procedural statements, and JSqlParser a few clauses.
+ * Checks T-SQL with parsers that are independent of the stand-in. ShardingSphere's parser is the
+ * strictest, so it checks everything that it supports. Druid checks procedural statements, and
+ * JSqlParser checks a few rare clauses.
  */
 public final class TransactSqlGrammar {
   private static final Pattern DRIVERS_OWN =
@@ -76,11 +77,11 @@ public final class TransactSqlGrammar {
   private TransactSqlGrammar() {}
 
   /**
-   * Those that Rowferry has sent to the stand-in since the last call. Of statements that differ
-   * only in names and values, one is parsed.
+   * Returns the invalid statements that Rowferry has sent to the stand-in since the last call.
+   * Statements that differ only in names and values are parsed once.
    */
   public static synchronized List<String> faultyStatements() {
-    List<String> batches = SqlServerStandIn.heard();
+    List<String> batches = SqlServerStandIn.receivedBatches();
     if (batches.isEmpty()) {
       throw new AssertionError("The stand-in has recorded no statement from Rowferry.");
     }

@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one session's statements. An error in DDL or in a conversion undoes its whole transaction,
- * as the worst of the real ones do.
+ * Runs one session's statements. An error in DDL or in a conversion rolls back the whole
+ * transaction, as the most severe errors of a real server do.
  */
 final class TransactSqlInterpreter {
   private static final String TABLE = "(" + TransactSqlBatch.NAME + ")";
@@ -162,7 +162,7 @@ final class TransactSqlInterpreter {
     }
   }
 
-  /** All or nothing, with the table's foreign keys and triggers. */
+  /** Runs a write atomically, with the table's foreign keys and triggers. */
   private void write(StandInCatalog.Relation table, TdsReply reply, Supplier<Long> work) {
     boolean alone = session.autoCommits();
     session.update("SET AUTOCOMMIT OFF");

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
-/** From the T-SQL that H2's mode does not take to H2's own. */
+/** Translates the T-SQL that H2's SQL Server mode does not accept. */
 record TransactSqlTranslator(TransactSqlBatch script, TdsSession session) {
   private static final String FUNCTIONS =
       Stream.of(BuiltinFunctions.class.getMethods())
@@ -66,7 +66,7 @@ record TransactSqlTranslator(TransactSqlBatch script, TdsSession session) {
                       parts.size() > 2 ? parts.get(2) : "0",
                       digits(operand, statement));
           case "varbinary" -> "PUBLIC.SS_TO_BYTES(" + value + ", " + type.size() + ")";
-          // H2 would move it to the session's zone, where SQL Server only drops the offset.
+          // H2 would convert the value to the session's zone, but SQL Server only drops the offset.
           case "datetime2" ->
               "CAST(LEFT(PUBLIC.SS_TO_TEXT(" + value + ", -1, 0, 7), 27) AS " + type.inH2() + ")";
           default -> "CAST(" + value + " AS " + type.inH2() + ")";
@@ -76,7 +76,7 @@ record TransactSqlTranslator(TransactSqlBatch script, TdsSession session) {
         + casts(sql.substring(call.end() - 1 + whole.length()), statement);
   }
 
-  /** H2's values do not know their column's digits of a second. */
+  /** H2's values do not carry their column's number of fractional digits. */
   private int digits(String operand, String statement) {
     return TransactSqlBatch.matcher("FROM (" + TransactSqlBatch.NAME + ")", statement)
         .results()

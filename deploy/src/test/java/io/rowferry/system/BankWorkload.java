@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * Two tables of accounts, and a writer that moves their keys and transfers money between them. Each
  * transaction also counts itself in a third table, so a copy says which state it must equal.
  */
-final class Bank implements AutoCloseable {
+final class BankWorkload implements AutoCloseable {
   static final List<String> TABLES = List.of("checking", "savings", "clock");
   private static final int ACCOUNTS = 600;
   private static final int OPENING_BALANCE = 100;
@@ -44,7 +44,7 @@ final class Bank implements AutoCloseable {
       Arrays.fill(savings, OPENING_BALANCE);
     }
 
-    /** Takes the next transaction, and gives its statements. */
+    /** Advances to the next transaction, and returns its statements. */
     List<String> next() {
       int from = random.nextInt(ACCOUNTS);
       int to = random.nextInt(ACCOUNTS);
@@ -72,14 +72,14 @@ final class Bank implements AutoCloseable {
     }
   }
 
-  Bank(Database database, long seed) throws SQLException {
+  BankWorkload(Database database, long seed) throws SQLException {
     this.database = database;
     this.seed = seed;
     create(database, IntStream.rangeClosed(1, ACCOUNTS), 0);
     writer = CompletableFuture.runAsync(this::write, task -> new Thread(task, "bank").start());
   }
 
-  /** The bank's tables with rows that no state of it has. */
+  /** Creates the bank's tables with rows that match no state of the source. */
   static Database withOldRows(Database sink) throws SQLException {
     create(sink, IntStream.of(9999), -1);
     return sink;
@@ -90,7 +90,7 @@ final class Bank implements AutoCloseable {
     assertThat(clock(sink)).containsExactly("-1");
   }
 
-  /** Gives the number of transactions that the state comes after. */
+  /** Returns the number of transactions that led to the copied state. */
   int assertIsAState(Database sink) throws SQLException {
     assertThat(clock(sink)).hasSize(1);
     int transactions = Integer.parseInt(clock(sink).get(0));

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A webhook's receiver on loopback. It answers its first call with a 503. */
-final class Receiver implements AutoCloseable {
+final class WebhookReceiver implements AutoCloseable {
   record Call(String path, String key, JsonNode body) {}
 
   final List<Call> calls = new CopyOnWriteArrayList<>();
   private final HttpServer server =
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
-  Receiver() throws IOException {
+  WebhookReceiver() throws IOException {
     server.createContext(
         "/",
         exchange -> {
@@ -26,7 +26,7 @@ final class Receiver implements AutoCloseable {
                 new Call(
                     exchange.getRequestURI().getPath(),
                     exchange.getRequestHeaders().getFirst("Idempotency-Key"),
-                    Api.JSON.readTree(exchange.getRequestBody())));
+                    ApiClient.JSON.readTree(exchange.getRequestBody())));
             exchange.sendResponseHeaders(calls.size() == 1 ? 503 : 204, -1);
           }
         });

@@ -26,18 +26,18 @@ import org.junit.jupiter.api.Test;
  * and workers are killed at seeded moments. Each equals a state that its source really had, or
  * fails and leaves the old rows.
  */
-class OneInstantChaosTest {
+class ConsistentSnapshotChaosTest {
   private static final int NO_SUCH_SESSION = 1094;
   private static final Map<String, String> MANY_SLOTS = Map.of("ROWFERRY_WORKER_CHUNKSLOTS", "32");
 
-  private record Run(String id, Bank source, Database sink) {}
+  private record Run(String id, BankWorkload source, Database sink) {}
 
   private final Fleet fleet = Fleet.shared();
-  private final Api api = fleet.api;
+  private final ApiClient api = fleet.api;
   private final PostgresServer postgres = TestServers.postgres();
   private final MysqlServer mysql = TestServers.mysql();
   private final List<ServerProcess> workers = new ArrayList<>();
-  private final Map<Bank, List<Integer>> copiedStates = new LinkedHashMap<>();
+  private final Map<BankWorkload, List<Integer>> copiedStates = new LinkedHashMap<>();
 
   @Test
   void aFewCopiesOfEachSourceAreOfOneInstant() throws Exception {
@@ -56,9 +56,9 @@ class OneInstantChaosTest {
         new Database(
             "", "jdbc:sqlite:" + Files.createTempFile(fleet.folder, "bank", ".db"), "", "");
     file.execute("PRAGMA journal_mode = WAL");
-    try (Bank inPostgres = new Bank(postgres.createDatabase(), random.nextLong());
-        Bank inMysql = new Bank(mysql.createDatabase(), random.nextLong());
-        Bank inSqlite = new Bank(file, random.nextLong())) {
+    try (BankWorkload inPostgres = new BankWorkload(postgres.createDatabase(), random.nextLong());
+        BankWorkload inMysql = new BankWorkload(mysql.createDatabase(), random.nextLong());
+        BankWorkload inSqlite = new BankWorkload(file, random.nextLong())) {
       for (int round = 0; round < rounds; round++) {
         while (workers.size() < 2) {
           workers.add(fleet.addWorker(MANY_SLOTS));
@@ -92,18 +92,18 @@ class OneInstantChaosTest {
         });
   }
 
-  private Run start(Bank source, DatabaseServer server, Random random) throws SQLException {
-    Database sink = Bank.withOldRows(server.createDatabase());
+  private Run start(BankWorkload source, DatabaseServer server, Random random) throws SQLException {
+    Database sink = BankWorkload.withOldRows(server.createDatabase());
     ObjectNode job =
         JobRequests.between(source.database, sink)
             .put("chunkRows", 100)
             .put("jobs", 1 + random.nextInt(2))
             .put("bandwidthThrottling", 1);
-    Bank.TABLES.forEach(job.withObjectProperty("source").withArrayProperty("tables")::add);
+    BankWorkload.TABLES.forEach(job.withObjectProperty("source").withArrayProperty("tables")::add);
     return new Run(api.submit(job), source, sink);
   }
 
-  private void disturb(List<Run> runs, Random random, Bank inPostgres, Bank inMysql)
+  private void disturb(List<Run> runs, Random random, BankWorkload inPostgres, BankWorkload inMysql)
       throws Exception {
     // A database that is out of reach at the very start fails a run by design.
     Fleet.patiently()
@@ -112,14 +112,15 @@ class OneInstantChaosTest {
                 runs.stream()
                     .map(run -> api.status(run.id()))
                     .allMatch(
-                        status -> Api.hasEnded(status) || status.at("/chunks/done").asLong() > 0));
+                        status ->
+                            ApiClient.hasEnded(status) || status.at("/chunks/done").asLong() > 0));
     Thread.sleep(random.nextInt(1000));
     inPostgres.database.execute(
         "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name LIKE 'rowferry%' AND (datname = current_database() OR pid % 3 = "
             + random.nextInt(3)
             + ")");
     for (String session :
-        Bank.column(
+        BankWorkload.column(
             inMysql.database,
             "SELECT id FROM information_schema.processlist WHERE db = database() AND id NOT IN (connection_id(), "
                 + inMysql.writerSession()
@@ -141,7 +142,9 @@ class OneInstantChaosTest {
   }
 
   private void check(Run run) throws SQLException {
-    Fleet.patiently().atMost(Duration.ofMinutes(6)).until(() -> Api.hasEnded(api.status(run.id())));
+    Fleet.patiently()
+        .atMost(Duration.ofMinutes(6))
+        .until(() -> ApiClient.hasEnded(api.status(run.id())));
     JsonNode status = api.status(run.id());
     if (status.path("status").asText().equals("COMPLETED")) {
       copiedStates
@@ -149,7 +152,7 @@ class OneInstantChaosTest {
           .add(run.source().assertIsAState(run.sink()));
     } else {
       System.out.println("A copy failed: " + status.path("cause"));
-      Bank.assertHasOldRows(run.sink());
+      BankWorkload.assertHasOldRows(run.sink());
     }
   }
 }

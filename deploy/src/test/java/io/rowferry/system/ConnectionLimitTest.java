@@ -11,24 +11,26 @@ import org.junit.jupiter.api.Test;
 
 /** A database's cap on connections, across runs and workers. */
 @Tag("long")
-class CapTest {
+class ConnectionLimitTest {
   private static final int CAP = 10;
 
   private final Fleet fleet = Fleet.shared();
-  private final Api api = fleet.api;
+  private final ApiClient api = fleet.api;
 
-  /** PostgreSQL counts for the test: it refuses this account one connection more. */
+  /**
+   * PostgreSQL enforces the limit for the test, by refusing any further connection of this account.
+   */
   @Test
   void runsShareACapAndATerminatedOneGivesItsPartBack() throws Exception {
     fleet.oneWorker();
-    Orders orders = Orders.keyed(12_000);
+    OrdersFixture orders = OrdersFixture.keyed(12_000);
     String account = "capped_" + orders.source.name();
     orders.source.execute(
         "CREATE ROLE " + account + " LOGIN PASSWORD 'capped' CONNECTION LIMIT " + CAP,
         "GRANT SELECT ON orders TO " + account);
     api.post(
             "/api/connections",
-            Api.json(
+            ApiClient.json(
                 "name",
                 "capped",
                 "connect",
@@ -67,10 +69,10 @@ class CapTest {
         .isEmpty();
   }
 
-  private static ObjectNode job(Orders orders, String table) {
-    return Api.json(
+  private static ObjectNode job(OrdersFixture orders, String table) {
+    return ApiClient.json(
         "source",
-        Api.json("connection", "capped", "table", "orders"),
+        ApiClient.json("connection", "capped", "table", "orders"),
         "sink",
         StreamRequests.endpoint(orders.sink).put("table", table),
         "jobs",

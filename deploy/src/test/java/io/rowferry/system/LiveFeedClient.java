@@ -14,14 +14,14 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A reader of the live feed. */
-final class Live implements WebSocket.Listener {
+final class LiveFeedClient implements WebSocket.Listener {
   final List<JsonNode> messages = new CopyOnWriteArrayList<>();
   final CompletableFuture<Integer> closed = new CompletableFuture<>();
   private final StringBuilder parts = new StringBuilder();
   private WebSocket socket;
 
   /** Returns the handshake's status. */
-  int open(Api api, String query, String token) {
+  int open(ApiClient api, String query, String token) {
     WebSocket.Builder builder = HttpClient.newHttpClient().newWebSocketBuilder();
     try {
       socket =

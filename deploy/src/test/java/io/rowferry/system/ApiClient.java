@@ -18,7 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** A client of the REST API, signed in as the administrator or as another user. */
-final class Api {
+final class ApiClient {
   static final ObjectMapper JSON = new ObjectMapper();
 
   record Reply(int status, String contentType, String text) {
@@ -26,7 +26,7 @@ final class Api {
       return JsonDocuments.tree(text);
     }
 
-    /** The body, once the status is seen to be this. */
+    /** Asserts this status, and returns the body. */
     JsonNode expect(int expected) {
       assertThat(status).as(text).isEqualTo(expected);
       return body();
@@ -47,20 +47,20 @@ final class Api {
   private String token;
   private Instant renewal = Instant.MIN;
 
-  Api(int port) {
+  ApiClient(int port) {
     this("http://" + Ports.HOST + ":" + port, "admin", Fleet.ADMIN_PASSWORD);
   }
 
-  private Api(String base, String user, String password) {
+  private ApiClient(String base, String user, String password) {
     this.base = base;
     this.user = user;
     this.password = password;
   }
 
   /** Makes an account with the role USER, whose password is its name and "-password". */
-  Api newUser(String name) {
+  ApiClient newUser(String name) {
     post("/auth/signup", json("username", name, "password", name + "-password")).expect(201);
-    return new Api(base, name, name + "-password");
+    return new ApiClient(base, name, name + "-password");
   }
 
   /** Saves a connection with the literal password, and grants it to these users. */
@@ -145,12 +145,12 @@ final class Api {
   }
 
   JsonNode awaitEnd(String id, String expected, Duration patience) {
-    JsonNode status = patiently().atMost(patience).until(() -> status(id), Api::hasEnded);
+    JsonNode status = patiently().atMost(patience).until(() -> status(id), ApiClient::hasEnded);
     assertThat(status.path("status").asText()).as(status.toString()).isEqualTo(expected);
     return status;
   }
 
-  /** A problem document, whose status is a number, says nothing of the run. */
+  /** An error response has a numeric status, which is not the status of the run. */
   static boolean hasEnded(JsonNode status) {
     return status.has("endedAt");
   }

@@ -10,14 +10,17 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** A table of orders in one new database, and another new database to copy it to. */
-final class Orders {
-  /** Rows take about a kilobyte, so that a cap in kilobytes a second is one in rows a second. */
+final class OrdersFixture {
+  /**
+   * Each row is about a kilobyte, so a limit in kilobytes per second is also a limit in rows per
+   * second.
+   */
   private static final String COLUMNS = "id bigint NOT NULL, amount numeric(12, 2), note text";
 
   final Database source = TestServers.postgres().createDatabase();
   final Database sink;
 
-  private Orders(DatabaseServer sinkServer, int rows) throws SQLException {
+  private OrdersFixture(DatabaseServer sinkServer, int rows) throws SQLException {
     sink = sinkServer.createDatabase();
     source.execute(
         "CREATE TABLE orders (" + COLUMNS + ")",
@@ -27,22 +30,22 @@ final class Orders {
         "ANALYZE orders");
   }
 
-  static Orders keyless(int rows) throws SQLException {
-    return new Orders(TestServers.postgres(), rows);
+  static OrdersFixture keyless(int rows) throws SQLException {
+    return new OrdersFixture(TestServers.postgres(), rows);
   }
 
-  static Orders keyed(int rows) throws SQLException {
+  static OrdersFixture keyed(int rows) throws SQLException {
     return keyed(rows, TestServers.postgres());
   }
 
-  static Orders keyed(int rows, DatabaseServer sinkServer) throws SQLException {
-    Orders orders = new Orders(sinkServer, rows);
+  static OrdersFixture keyed(int rows, DatabaseServer sinkServer) throws SQLException {
+    OrdersFixture orders = new OrdersFixture(sinkServer, rows);
     orders.source.execute("ALTER TABLE orders ADD PRIMARY KEY (id)");
     return orders;
   }
 
-  /** With no key in the sink, a chunk that landed twice would show as rows. */
-  Orders intoKeylessSink() throws SQLException {
+  /** The sink has no key, so a chunk that was written twice would show as extra rows. */
+  OrdersFixture intoKeylessSink() throws SQLException {
     sink.execute("CREATE TABLE orders (" + COLUMNS + ")");
     return this;
   }
@@ -54,14 +57,14 @@ final class Orders {
   /**
    * Saves both databases as connections, granted to these users, and returns a job that names them.
    */
-  ObjectNode jobByName(Api api, String stem, String... users) {
+  ObjectNode jobByName(ApiClient api, String stem, String... users) {
     api.connect(stem + "-source", source, users);
     api.connect(stem + "-sink", sink, users);
-    return Api.json(
+    return ApiClient.json(
         "source",
-        Api.json("connection", stem + "-source", "table", "orders"),
+        ApiClient.json("connection", stem + "-source", "table", "orders"),
         "sink",
-        Api.json("connection", stem + "-sink"));
+        ApiClient.json("connection", stem + "-sink"));
   }
 
   /** Two chunks at a time, each of 1,000 rows and about two seconds. */

@@ -13,8 +13,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Sessions that start with settings under which the server says nothing of a changed value. */
-class MySqlQuietServerTest {
+/** Tests sessions whose initial settings let the server change a value without a warning. */
+class MySqlSilentChangeTest {
   private static final String LONG = "hex(zeroblob(500))";
   private static final String BLANKS = "'a' || replace(hex(zeroblob(500)), '0', ' ')";
 

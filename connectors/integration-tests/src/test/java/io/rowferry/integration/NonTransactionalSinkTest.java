@@ -16,8 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Sinks where a chunk's rows can stay without their record. */
-class DoubtfulChunkTest {
+/** Tests sinks in which a chunk's rows can be committed without its ledger record. */
+class NonTransactionalSinkTest {
   private static final String TABLE = "CREATE TABLE t(id int PRIMARY KEY, v int)";
 
   private final Db source = SqlEngine.POSTGRES.create(TABLE).fill("t", 3000, "n, n");

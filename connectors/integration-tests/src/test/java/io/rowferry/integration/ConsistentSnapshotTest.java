@@ -34,9 +34,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A copy equals one state of its source, whatever is written meanwhile and whatever is lost. */
+/** A copy equals one state of its source, despite concurrent writes and lost snapshots. */
 @Timeout(180)
-class OneInstantTest {
+class ConsistentSnapshotTest {
   private static final String MOVE_KEYS = "UPDATE t SET id = -id WHERE id > 25";
 
   /** A source, and a sink of the same engine. */
@@ -92,7 +92,7 @@ class OneInstantTest {
     try (ManualRun run = new ManualRun(ends.copy())) {
       run.copy(0).killHolder();
       ends.sink().run("UPDATE t SET kept = 1");
-      // The unique value 2 moves from a finished chunk to one that is still to come.
+      // The unique value 2 moves from a finished chunk to one that is not yet copied.
       ends.source()
           .run(
               MOVE_KEYS,
@@ -340,7 +340,7 @@ class OneInstantTest {
     }
   }
 
-  /** The source is written when the chunks are copied, before anything is published. */
+  /** The source is changed after the chunks are copied and before they are published. */
   private static ReplicationResult runWriting(Copy copy, Runnable write) {
     ProgressListener writer =
         new ProgressListener() {
