@@ -20,7 +20,6 @@ import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSetMetaData;
 import java.util.List;
-import oracle.sql.TIMESTAMP;
 
 final class JdbcSource extends SqlSourceSession {
   private final JdbcCatalog catalog;

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import oracle.sql.NUMBER;
 
 /**
  * Checks that a chunk's predicate only compares the table's columns with literals. Such a predicate
