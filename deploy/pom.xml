@@ -23,6 +23,12 @@
       <groupId>io.rowferry</groupId>
       <artifactId>rowferry-test-servers</artifactId>
     </dependency>
+    <!-- The benchmark checks each copy with the stores' own drivers. -->
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-connectors</artifactId>
+      <type>pom</type>
+    </dependency>
     <!-- The benchmark runs H2 as a server. -->
     <dependency>
       <groupId>com.h2database</groupId>
