@@ -21,7 +21,7 @@ class DashboardTest {
   @Test
   void submitAndTheRunsPageGroupWarningsBySeverity(@TempDir Path folder) throws Exception {
     fleet.oneWorker();
-    Orders orders = Orders.keyed(2);
+    OrdersFixture orders = OrdersFixture.keyed(2);
     orders.source.execute(
         "CREATE TABLE other(id int PRIMARY KEY)", "COMMENT ON TABLE other IS 'not copied'");
     orders.sink.execute("CREATE TABLE orders(id bigint PRIMARY KEY CHECK (id = 1), note text)");

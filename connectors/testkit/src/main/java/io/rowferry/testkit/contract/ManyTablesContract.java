@@ -155,7 +155,8 @@ public interface ManyTablesContract extends SqlStoreUnderTest {
   default void smallTablesShareATaskAndTheLargestComesFirst() {
     Db source = postgres();
     for (int i = 1; i <= 20; i++) {
-      source.run("CREATE TABLE t" + i + "(id int PRIMARY KEY)").fill("t" + i, i * 300, "n"); }
+      source.run("CREATE TABLE t" + i + "(id int PRIMARY KEY)").fill("t" + i, i * 300, "n");
+    }
     Db sink = create();
     try (ManualRun run = new ManualRun(Copy.of(source, sink).with("source.tables", List.of("*")))) {
       assertThat(run.outline().tasks()).isOne();
@@ -175,7 +176,8 @@ public interface ManyTablesContract extends SqlStoreUnderTest {
     Db sink = create();
     Copy copy = Copy.of(source, sink).with("source.tables", "*");
     if (!supports(CASE_SENSITIVE_TABLE_NAMES)) {
-      assertThat(copy.failure()).contains("public.A", "public.a", "rename one");
+      assertThat(copy.failure())
+          .contains(sink.lowerCaseNames("public.A"), "public.a", "rename one");
       assertThat(sink.tables()).isEmpty();
     } else {
       copy.run();
