@@ -4,7 +4,6 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
 import java.util.UUID;
-import oracle.sql.TIMESTAMP;
 
 /** Whether a column's new type holds each value of its old one as it is. */
 final class TypeWidening {
