@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 final class TransactSqlInterpreter {
   private static final String TABLE = "(" + TransactSqlBatch.NAME + ")";
 
+  /** Session options that exist in SQL Server and have no effect here. Any other is an error. */
+  private static final String IGNORED_SETTINGS =
+      "SET (ANSI_NULLS|ANSI_NULL_DFLT_ON|ANSI_PADDING|ANSI_WARNINGS|ARITHABORT|CONCAT_NULL_YIELDS_NULL|QUOTED_IDENTIFIER|NOCOUNT|NUMERIC_ROUNDABORT|XACT_ABORT) (ON|OFF)|SET (ROWCOUNT|TEXTSIZE) (- )?\\d+";
+
   private final TdsSession session;
   private StandInCatalog.@Nullable Relation takesIdentities;
   private String bulk = "";
@@ -69,9 +73,7 @@ final class TransactSqlInterpreter {
 
   private void run(String sql, TransactSqlBatch script, TdsReply reply) {
     TransactSqlTranslator translator = new TransactSqlTranslator(script, session);
-    if (is(
-        "|END|BEGIN (BEGIN )?TRANSACTION|DECLARE @\\w+ int|SET (NOCOUNT|QUOTED_IDENTIFIER) ON",
-        sql)) {
+    if (is("|END|BEGIN (BEGIN )?TRANSACTION|DECLARE @\\w+ int|" + IGNORED_SETTINGS, sql)) {
       return;
     }
     if (is("SET implicit_transactions (on|off) ?(.*)", sql)) {
