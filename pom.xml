@@ -255,6 +255,12 @@
         <artifactId>error_prone_annotations</artifactId>
         <version>2.48.0</version>
       </dependency>
+      <!-- The version that Debezium's MySQL connector is built with. -->
+      <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>mysql-binlog-connector-java</artifactId>
+        <version>0.41.0</version>
+      </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>

@@ -22,6 +22,10 @@
       <artifactId>mssql-jdbc</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.rowferry</groupId>
       <artifactId>rowferry-testkit</artifactId>
       <scope>test</scope>

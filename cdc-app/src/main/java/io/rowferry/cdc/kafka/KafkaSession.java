@@ -9,6 +9,7 @@ import io.rowferry.activities.stream.apply.ReplicaLedger;
 import io.rowferry.activities.stream.apply.WorkerPosition;
 import io.rowferry.activities.stream.lifecycle.TransportSession;
 import io.rowferry.cdc.bridge.Bridge;
+import io.rowferry.cdc.bridge.TopicGuard;
 import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.change.LogSnapshot;
@@ -72,6 +73,19 @@ final class KafkaSession implements TransportSession {
     SourceLog log = context.log();
     if (context.stream().replica() == null) {
       storePartitions(log.partitions(tables.names()));
+    }
+    CapturedTables before = state.tables();
+    LogPosition position = state.position();
+    if (before != null && position != null && context.stream().replica() == null) {
+      TopicGuard.checkJoining(context, monitor, before.names(), tables.names(), position);
+    } else if (before != null && context.stream().kafka().tableTopics()) {
+      tables.names().stream()
+          .filter(table -> !before.names().contains(table))
+          .forEach(
+              table ->
+                  monitor.warn(
+                      table
+                          + " has joined the stream. Its earlier rows are in the replica, but not in its topic."));
     }
     store(StoredState.TABLES, tables);
     Optional<LogSnapshot> origin = log.establish(tables.names(), state.position());

@@ -2,6 +2,7 @@ package io.rowferry.cdc.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
 import io.rowferry.activities.stream.CapturedTables;
 import io.rowferry.activities.stream.ChangeJson;
 import io.rowferry.connectors.StoreException;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -22,21 +24,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables null before the stream's first start
  * @param checkpoint null until reading has a place to go on from
- * @param history Debezium's, in order
+ * @param history the schema's history, in order
  * @param shapes by table, a digest of the layout that was last published as a schema change
  * @param partitions by their keys; kept only by a stream without a replica
+ * @param dropped the keys of the tables that are dropped; kept as {@code partitions} are
  */
 public record StoredState(
     @Nullable CapturedTables tables,
     @Nullable Checkpoint checkpoint,
     List<String> history,
     Map<String, String> shapes,
-    Map<String, Partitioning> partitions) {
+    Map<String, Partitioning> partitions,
+    Set<String> dropped) {
 
   public static final String TABLES = "roll";
   public static final String CHECKPOINT = "checkpoint";
   public static final String SHAPE = "shape/";
 
+  public static final String DROPPED = "dropped/";
   private static final String HISTORY = "history/";
   private static final String PARTITIONS = "partitions/";
 
@@ -100,7 +105,10 @@ public record StoredState(
             .map(json -> ChangeJson.read(json, String.class))
             .toList(),
         shapes,
-        partitions);
+        partitions,
+        Set.copyOf(
+            Maps.filterValues(latest.subMap(DROPPED, DROPPED + "\uffff"), "true"::equals)
+                .keySet()));
   }
 
   public @Nullable LogPosition position() {

@@ -80,10 +80,7 @@ record StreamInitializer(StreamContext context, String run, StreamMonitor monito
     }
     left.forEach(monitor::warn);
     monitor.differs("new tables", left);
-    if (context.stream().replica() == null) {
-      fit.forEach(
-          table -> monitor.warn(table + " is new. Its topic has its changes from now on only."));
-    }
+
     return fit;
   }
 
@@ -109,11 +106,7 @@ record StreamInitializer(StreamContext context, String run, StreamMonitor monito
     List<TableName> recreated = new ArrayList<>(started.absent());
     recreated.removeAll(absent(started.absent()));
     if (context.stream().replica() == null) {
-      List<TableName> unkept = context.log().unkept(started.captured().names());
-      unkept.forEach(
-          table ->
-              monitor.warn(table + " was made again. Its first changes are not in its topic."));
-      recreated.addAll(unkept);
+      recreated.addAll(context.log().unkept(started.captured().names()));
     }
     return recreated;
   }

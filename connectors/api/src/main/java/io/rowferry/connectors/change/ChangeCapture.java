@@ -1,6 +1,8 @@
 package io.rowferry.connectors.change;
 
-/** Implemented by the connector of a store whose changes can be read from a log. */
-public interface ChangeCapture {
+import io.rowferry.connectors.Capability;
+
+/** The capability of a connector whose store has a log of its changes. */
+public interface ChangeCapture extends Capability {
   SourceLog log(LogContext context);
 }

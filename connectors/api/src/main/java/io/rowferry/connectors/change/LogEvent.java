@@ -24,9 +24,14 @@ public sealed interface LogEvent {
    * An event as the store's driver delivered it, from which Debezium makes envelopes. It follows
    * the entries that it caused. A replica ignores it.
    *
+   * @param position where the event is in the log, if the event itself does not say
    * @param rows the changed rows in the event
    */
-  record Raw(Object event, List<LogEntry.Row> rows) implements LogEvent {}
+  record Raw(Object event, long position, List<LogEntry.Row> rows) implements LogEvent {
+    public Raw(Object event) {
+      this(event, 0, List.of());
+    }
+  }
 
   /**
    * A statement has changed rows, and the log does not have those rows. Only a stream without a
@@ -35,6 +40,12 @@ public sealed interface LogEvent {
    * @param statement its words in their simplest form, as a whitelist matches them
    * @param cause a sentence that says what happened
    */
-  record UnloggedChange(TableName table, List<String> statement, String cause)
-      implements LogEvent {}
+  record UnloggedChange(TableName table, List<String> statement, String cause) implements LogEvent {
+    public static UnloggedChange recreated(TableName table) {
+      return new UnloggedChange(
+          table,
+          List.of("DROP", "TABLE", table.name()),
+          table + " was dropped and created again, so its old rows are gone.");
+    }
+  }
 }

@@ -1,5 +1,7 @@
 package io.rowferry.connectors.change;
 
+import io.rowferry.connectors.Connector;
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
@@ -9,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -17,9 +18,21 @@ import org.jspecify.annotations.Nullable;
 
 /** One engine's log of changes, for one stream. */
 public interface SourceLog {
-
+  /** Throws if the stream's source is a store without a log. */
   static SourceLog of(LogContext context) {
-    return ServiceLoader.load(ChangeCapture.class).findFirst().orElseThrow().log(context);
+    return Connector.of(context.sourceAddress().url())
+        .find(ChangeCapture.class)
+        .orElseThrow(
+            () ->
+                StoreException.permanent(
+                    "source.connect must begin with one of "
+                        + String.join(
+                            " ",
+                            Connector.prefixes().stream()
+                                .filter(prefix -> Connector.of(prefix).has(ChangeCapture.class))
+                                .toList())
+                        + ". Changes can be captured only from those stores. For another source, schedule an incremental job."))
+        .log(context);
   }
 
   /** Finds what keeps the server, or the account, from being read. */
@@ -59,6 +72,14 @@ public interface SourceLog {
   }
 
   LogReader reader(LogStart start);
+
+  /** The class and settings of the Debezium connector whose envelopes this store's topics have. */
+  Map<String, String> debeziumSettings(LogStart start);
+
+  /** Whether the log has the statements that change a table's definition. */
+  default boolean hasDdl() {
+    return true;
+  }
 
   /** Every transaction that has ended is before this order, and a reader soon reaches it. */
   String present();

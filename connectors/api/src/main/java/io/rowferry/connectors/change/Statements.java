@@ -8,31 +8,40 @@ import java.util.stream.IntStream;
 
 /** The little that a stream needs to see in a source's statements. */
 public final class Statements {
-  /** MySQL runs what a comment holds that begins with an exclamation mark, so only its marks go. */
+  /** MySQL runs the contents of a comment that begins with an exclamation mark, so those stay. */
   private static final Pattern TOKEN =
       Pattern.compile(
-          "(?<skipped>/\\*M?!\\d*|\\*/|/\\*.*?\\*/|(?:--(?=\\s)|#)[^\\n]*+|\\s+)|'(?:[^'\\\\]++|\\\\.|'')*+'|`(?<ticked>(?:[^`]++|``)*+)`|\"(?<quoted>(?:[^\"]++|\"\")*+)\"|[\\w$]++|.",
+          "(?<skipped>/\\*M?!\\d*|\\*/|/\\*.*?\\*/|(?:--(?=\\s)|#)[^\\n]*+|\\s+)|'(?:[^'\\\\]++|\\\\.|'')*+'|`(?:[^`]++|``)*+`|\"(?:[^\"\\\\]++|\\\\.|\"\")*+\"|[\\w$]++|.",
           Pattern.DOTALL | Pattern.UNICODE_CHARACTER_CLASS);
 
   private Statements() {}
 
-  /** The words, names and signs, without comments and without the quotes around names. */
+  /** The words, names and symbols, without comments and without the quotes around names. */
   public static List<String> tokens(String sql) {
+    return quotedTokens(sql).stream().map(Statements::unquote).toList();
+  }
+
+  /** Like {@link #tokens}, but a quoted name keeps its quotes, so it never equals a keyword. */
+  public static List<String> quotedTokens(String sql) {
     List<String> tokens = new ArrayList<>();
     for (Matcher token = TOKEN.matcher(sql); token.find(); ) {
-      if (token.group("ticked") != null) {
-        tokens.add(token.group("ticked").replace("``", "`"));
-      } else if (token.group("quoted") != null) {
-        tokens.add(token.group("quoted").replace("\"\"", "\""));
-      } else if (token.group("skipped") == null) {
+      if (token.group("skipped") == null) {
         tokens.add(token.group());
       }
     }
-    // MariaDB's way to give one statement settings of its own.
+    // MariaDB's SET STATEMENT ... FOR gives one statement its own settings.
     if (begins(tokens, "SET", "STATEMENT")) {
       return tokens.stream().dropWhile(token -> !token.equalsIgnoreCase("FOR")).skip(1).toList();
     }
     return tokens;
+  }
+
+  public static String unquote(String token) {
+    if (token.length() < 2 || (token.charAt(0) != '`' && token.charAt(0) != '"')) {
+      return token;
+    }
+    String quote = token.substring(0, 1);
+    return token.substring(1, token.length() - 1).replace(quote + quote, quote);
   }
 
   public static boolean begins(List<String> tokens, String... words) {

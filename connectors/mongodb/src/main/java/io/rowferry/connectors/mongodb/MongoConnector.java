@@ -1,8 +1,11 @@
 package io.rowferry.connectors.mongodb;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.change.ChangeCapture;
+import io.rowferry.connectors.mongodb.log.MongoLog;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import java.util.List;
@@ -14,6 +17,11 @@ public final class MongoConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {
     return List.of("mongodb:", "mongodb+srv:");
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.NONE.with(ChangeCapture.class, () -> MongoLog::new);
   }
 
   @Override

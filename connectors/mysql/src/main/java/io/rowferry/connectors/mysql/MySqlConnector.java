@@ -1,8 +1,11 @@
 package io.rowferry.connectors.mysql;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.change.ChangeCapture;
+import io.rowferry.connectors.mysql.log.MySqlLog;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
@@ -15,6 +18,11 @@ public final class MySqlConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {
     return List.of("jdbc:mysql:", MARIADB);
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.NONE.with(ChangeCapture.class, () -> MySqlLog::new);
   }
 
   @Override

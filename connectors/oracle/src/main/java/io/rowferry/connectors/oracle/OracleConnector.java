@@ -1,8 +1,11 @@
 package io.rowferry.connectors.oracle;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.change.ChangeCapture;
+import io.rowferry.connectors.oracle.log.OracleLog;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
@@ -30,6 +33,11 @@ public final class OracleConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {
     return List.of("jdbc:oracle:");
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.NONE.with(ChangeCapture.class, () -> OracleLog::new);
   }
 
   @Override

@@ -1,9 +1,12 @@
 package io.rowferry.connectors.postgres;
 
+import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.Connector;
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.ChangeCapture;
+import io.rowferry.connectors.postgres.log.PostgresLog;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlStore;
@@ -14,6 +17,11 @@ public final class PostgresConnector implements Connector {
   @Override
   public List<String> urlPrefixes() {
     return List.of("jdbc:postgresql:");
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.NONE.with(ChangeCapture.class, () -> PostgresLog::new);
   }
 
   @Override

@@ -1,0 +1,5 @@
+/** Builds envelopes with Debezium, and runs its engine for snapshots, Oracle and SQL Server. */
+@NullMarked
+package io.rowferry.cdc.debezium;
+
+import org.jspecify.annotations.NullMarked;

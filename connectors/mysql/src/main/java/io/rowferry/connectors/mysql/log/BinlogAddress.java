@@ -1,0 +1,128 @@
+package io.rowferry.connectors.mysql.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sql.SqlDialect;
+import java.net.URL;
+import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A JDBC address as Debezium's settings, with no less care for TLS than the driver would take. */
+final class BinlogAddress {
+  private static final Pattern URL =
+      Pattern.compile(
+          "jdbc:\\w+:(?:\\w+:)?//(?:([^:@/]*)(?::([^@/]*))?@)?(\\[[^]]+]|[\\w.-]+)(?::(\\d+))?[^?]*(?:\\?(.*))?");
+
+  /** From each driver's word to MySQL's connector's and MariaDB's. */
+  private static final Map<String, List<String>> MODES =
+      Map.of(
+          "disabled",
+          List.of("disabled", "disable"),
+          "disable",
+          List.of("disabled", "disable"),
+          "preferred",
+          List.of("preferred", "disable"),
+          "required",
+          List.of("required", "trust"),
+          "trust",
+          List.of("required", "trust"),
+          "verify_ca",
+          List.of("verify_ca", "verify-ca"),
+          "verify_identity",
+          List.of("verify_identity", "verify-full"),
+          "verify_full",
+          List.of("verify_identity", "verify-full"));
+
+  private static final Map<String, String> STORES =
+      Map.of(
+          "trustcertificatekeystoreurl",
+          "truststore",
+          "trustcertificatekeystorepassword",
+          "truststore.password",
+          "truststore",
+          "truststore",
+          "truststorepassword",
+          "truststore.password",
+          "clientcertificatekeystoreurl",
+          "keystore",
+          "clientcertificatekeystorepassword",
+          "keystore.password",
+          "keystore",
+          "keystore",
+          "keystorepassword",
+          "keystore.password");
+
+  private BinlogAddress() {}
+
+  static Map<String, String> settings(StoreAddress address, boolean maria) {
+    Matcher url = URL.matcher(address.url());
+    if (!url.matches()) {
+      throw StoreException.permanent(
+          "To read a binary log, the URL must begin jdbc:mysql://host:port or jdbc:mariadb://host:port.");
+    }
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Optional.ofNullable(url.group(1)).ifPresent(user -> options.put("user", decode(user)));
+    Optional.ofNullable(url.group(2))
+        .ifPresent(password -> options.put("password", decode(password)));
+    for (String option : requireNonNullElse(url.group(5), "").split("&", -1)) {
+      String[] pair = option.split("=", 2);
+      options.put(pair[0], pair.length == 2 ? decode(pair[1]) : "");
+    }
+    SqlDialect.properties(address, Map.of())
+        .forEach((name, value) -> options.put(name.toString(), value.toString()));
+    Map<String, String> settings =
+        new HashMap<>(
+            Map.of(
+                "database.hostname",
+                url.group(3),
+                "database.port",
+                requireNonNullElse(url.group(4), "3306"),
+                "database.user",
+                options.getOrDefault("user", System.getProperty("user.name")),
+                "database.password",
+                options.getOrDefault("password", ""),
+                "database.ssl.mode",
+                requireNonNull(MODES.getOrDefault(mode(options), MODES.get("verify_identity")))
+                    .get(maria ? 1 : 0)));
+    STORES.forEach(
+        (option, setting) ->
+            Optional.ofNullable(options.get(option))
+                .ifPresent(
+                    value ->
+                        settings.put(
+                            "database.ssl." + setting,
+                            setting.endsWith("password")
+                                ? value
+                                : value.replaceFirst("^file:", ""))));
+    Optional.ofNullable(options.get("allowPublicKeyRetrieval"))
+        .ifPresent(value -> settings.put("driver.allowPublicKeyRetrieval", value));
+    return settings;
+  }
+
+  private static String mode(Map<String, String> options) {
+    Predicate<String> on = name -> Boolean.parseBoolean(options.get(name));
+    String older =
+        on.test("verifyServerCertificate")
+            ? "verify_ca"
+            : on.test("requireSSL") || on.test("useSSL")
+                ? "required"
+                : options.containsKey("useSSL") ? "disabled" : "preferred";
+    return options.getOrDefault("sslMode", older).toLowerCase(Locale.ROOT).replace('-', '_');
+  }
+
+  private static String decode(String text) {
+    return URLDecoder.decode(text, UTF_8);
+  }
+}

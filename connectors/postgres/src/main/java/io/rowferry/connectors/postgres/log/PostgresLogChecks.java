@@ -1,0 +1,139 @@
+package io.rowferry.connectors.postgres.log;
+
+import io.rowferry.connectors.change.CapturedTable;
+import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.table.Column;
+import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Locale;
+
+/** What must hold before a slot is made, and before a table is published. */
+record PostgresLogChecks(SqlConnection connection, CheckFindings findings) {
+  /** The table, or its partitions, with what identifies a row of each in the log. */
+  private static final String IDENTITIES =
+      """
+      SELECT c.oid::regclass::text, c.relreplident, c.relpersistence = 'p' AND c.relkind IN ('r', 'p'),
+        EXISTS (SELECT FROM pg_index i WHERE i.indrelid = c.oid AND i.indimmediate AND i.indisvalid
+          AND CASE c.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END)
+      FROM pg_class c WHERE c.oid = ?::regclass OR c.oid IN (SELECT relid FROM pg_partition_tree(?::regclass) WHERE isleaf)
+      """;
+
+  /** Joining the owner's role keeps the owner, but a superuser's would give all its powers. */
+  private static final String OWNING =
+      """
+      SELECT CASE WHEN r.rolsuper OR r.rolcreaterole THEN format('ALTER TABLE %s OWNER TO %I;', c.oid::regclass, current_user)
+        ELSE format('GRANT %I TO %I;', r.rolname, current_user) END
+      FROM pg_class c JOIN pg_roles r ON r.oid = c.relowner WHERE c.oid = ?::regclass
+      """;
+
+  private record Identity(String table, boolean full, boolean logged, boolean keyed) {}
+
+  static boolean publishesGenerated(SqlConnection connection) {
+    return connection.number("SELECT current_setting('server_version_num')::int") >= 180_000;
+  }
+
+  void server(String slot) {
+    findings.unless(
+        holds("current_setting('wal_level') = 'logical'"),
+        "The source's wal_level is not logical.",
+        "ALTER SYSTEM SET wal_level = logical; and restart the server.");
+    findings.unless(
+        !holds("pg_is_in_recovery()"), "The source is a standby.", "Connect to the primary.");
+    findings.unless(
+        holds(
+            "(SELECT rolsuper OR rolreplication OR EXISTS (SELECT FROM pg_roles r WHERE r.rolname = 'rds_replication' AND pg_has_role(r.oid, 'MEMBER')) FROM pg_roles WHERE rolname = current_user)"),
+        "The account may not read the log.",
+        "ALTER ROLE " + account() + " REPLICATION;");
+    findings.unless(
+        holds(
+            "has_database_privilege(current_database(), 'CREATE') OR EXISTS (SELECT FROM pg_publication WHERE pubname = ?)",
+            slot),
+        "The account may not create a publication.",
+        "GRANT CREATE ON DATABASE "
+            + connection.text("SELECT quote_ident(current_database())").orElseThrow()
+            + " TO "
+            + account()
+            + ";");
+    long others =
+        connection.number(
+            "SELECT count(*) FROM pg_replication_slots WHERE slot_name <> ? AND NOT temporary",
+            slot);
+    for (String limit : List.of("max_replication_slots", "max_wal_senders")) {
+      // The stream's own, and one for the snapshot of a later load.
+      long needed = 2 + (limit.equals("max_wal_senders") ? 0 : others);
+      findings.unless(
+          connection.number("SELECT current_setting(?)::int", limit) >= needed,
+          "The source's " + limit + " leaves no room for the stream.",
+          "ALTER SYSTEM SET " + limit + " = " + (needed + 8) + "; and restart the server.");
+    }
+  }
+
+  void table(CapturedTable table) {
+    TableName name = table.table().name();
+    String qualified = connection.dialect().qualified(name);
+    for (Identity part :
+        connection.query(
+            IDENTITIES,
+            row ->
+                new Identity(
+                    row.getString(1),
+                    row.getString(2).equals("f"),
+                    row.getBoolean(3),
+                    row.getBoolean(4)),
+            qualified,
+            qualified)) {
+      if (!part.logged()) {
+        findings.problem(
+            part.table() + " writes no log.",
+            "If it is an unlogged table: ALTER TABLE "
+                + part.table()
+                + " SET LOGGED; else leave it out.");
+      } else if (!part.full() && (!part.keyed() || table.key().isEmpty())) {
+        findings.problem(
+            part.table()
+                + " has no replica identity, so the source's own updates and deletes of it would fail once it is published.",
+            "ALTER TABLE " + part.table() + " REPLICA IDENTITY FULL;");
+      } else if (part.full()
+          && publishesGenerated(connection)
+          && holds(
+              "EXISTS (SELECT FROM pg_attribute WHERE attrelid = ?::regclass AND attgenerated = 'v')",
+              part.table())) {
+        findings.problem(
+            part.table()
+                + " has a virtual column in its replica identity, so the source's own updates of it would fail once it is published.",
+            "Give it a primary key, and ALTER TABLE "
+                + part.table()
+                + " REPLICA IDENTITY DEFAULT;");
+      }
+    }
+    findings.unless(
+        holds(
+            "(SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::regclass)",
+            qualified),
+        "Only its owner can publish " + name + ".",
+        connection.text(OWNING, qualified).orElseThrow());
+    findings.unless(
+        !holds(
+            "EXISTS (SELECT FROM pg_inherits i JOIN pg_class c ON c.oid = i.inhrelid WHERE i.inhparent = ?::regclass AND NOT c.relispartition)",
+            qualified),
+        "Other tables inherit from " + name + ", and the log keeps their rows apart.",
+        "Leave it out with source.exclude, and capture those.");
+    findings.unless(
+        Column.names(table.table().columns()).stream()
+                .map(column -> column.toLowerCase(Locale.ROOT))
+                .distinct()
+                .count()
+            == table.table().columns().size(),
+        "Two columns of " + name + " differ in letter case alone, which Debezium cannot read.",
+        "Rename one.");
+  }
+
+  private String account() {
+    return connection.text("SELECT quote_ident(current_user)").orElseThrow();
+  }
+
+  private boolean holds(String condition, Object... parameters) {
+    return connection.text("SELECT 1 WHERE " + condition, parameters).isPresent();
+  }
+}
