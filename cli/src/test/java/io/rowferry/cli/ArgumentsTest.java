@@ -180,18 +180,8 @@ class ArgumentsTest {
     private final JobFlags flags = new JobFlags(environment);
 
     @Override
-    public String name() {
-      return "plan";
-    }
-
-    @Override
-    public String summary() {
-      return "Keeps the job.";
-    }
-
-    @Override
-    public String examples() {
-      return "rowferry plan";
+    public Usage usage() {
+      return new Usage("plan", "Keeps the job.", "rowferry plan");
     }
 
     @Override

@@ -33,7 +33,7 @@ class HelpTest {
   }
 
   static Stream<String> names() {
-    return commands().stream().map(Subcommand::name);
+    return commands().stream().map(command -> command.usage().name());
   }
 
   @Test
@@ -88,7 +88,7 @@ class HelpTest {
   @ParameterizedTest
   @MethodSource("names")
   void everyExampleIsShownAndIsAValidCommand(String name) {
-    String examples = named(name).examples();
+    String examples = named(name).usage().examples();
     assertThat(help(name, "--help")).contains(examples.indent(2));
     List<String> lines =
         examples.replace("\\\n", "").lines().filter(line -> !line.startsWith("#")).toList();
@@ -117,7 +117,7 @@ class HelpTest {
 
   private static Subcommand named(String name) {
     return commands().stream()
-        .filter(command -> command.name().equals(name))
+        .filter(command -> command.usage().name().equals(name))
         .findFirst()
         .orElseThrow();
   }

@@ -5,13 +5,15 @@ import picocli.CommandLine.ParseResult;
 
 /** A subcommand of {@code rowferry}. {@code Main} lists them. */
 public interface Subcommand {
-  String name();
+  /**
+   * What the help says about a command.
+   *
+   * @param summary one line
+   * @param examples shell commands, each after a comment line
+   */
+  record Usage(String name, String summary, String examples) {}
 
-  /** One line for the help. */
-  String summary();
-
-  /** Shell commands for the help, each after a comment line. */
-  String examples();
+  Usage usage();
 
   /** The command's own flags. The flags common to all commands are added later. */
   CommandSpec flags();

@@ -20,21 +20,14 @@ public record CleanupCommand(JobFlags jobFlags, StopSignal stop) implements Subc
       Set.of("sink.connect", "sink.user", "sink.password", "sink.parameters", "sink.schema");
 
   @Override
-  public String name() {
-    return "cleanup";
-  }
-
-  @Override
-  public String summary() {
-    return "Clean up what abandoned runs left in a sink.";
-  }
-
-  @Override
-  public String examples() {
-    return """
+  public Usage usage() {
+    return new Usage(
+        "cleanup",
+        "Clean up what abandoned runs left in a sink.",
+        """
         # Restore the indexes and drop the staging tables that a killed run left.
         rowferry cleanup --sink-connect jdbc:sqlite:shop.sqlite
-        """;
+        """);
   }
 
   @Override

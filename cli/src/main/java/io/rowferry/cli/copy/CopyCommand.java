@@ -22,18 +22,11 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
   private static final String RESUME = " The same command with --resume continues the run.";
 
   @Override
-  public String name() {
-    return "copy";
-  }
-
-  @Override
-  public String summary() {
-    return "Copy in this process, with no server. The default command.";
-  }
-
-  @Override
-  public String examples() {
-    return """
+  public Usage usage() {
+    return new Usage(
+        "copy",
+        "Copy in this process, with no server. The default command.",
+        """
         # Copy a schema into a SQLite file, and verify the copy.
         rowferry copy --source-connect jdbc:postgresql://db/shop --source-user app \\
           --source-password '${SHOP_PASSWORD}' --source-tables 'public.*' \\
@@ -43,7 +36,7 @@ public record CopyCommand(JobFlags jobFlags, StopSignal stop) implements Subcomm
           --sink-connect file:orders.csv
         # Copy only the rows that have changed since the last run.
         rowferry copy --job-file job.yaml --mode incremental --incremental-watermark-column updated_at
-        """;
+        """);
   }
 
   @Override

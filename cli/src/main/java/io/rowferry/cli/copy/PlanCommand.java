@@ -17,21 +17,14 @@ import picocli.CommandLine.ParseResult;
 /** Prints what a job would do. */
 public record PlanCommand(JobFlags jobFlags, StopSignal stop) implements Subcommand {
   @Override
-  public String name() {
-    return "plan";
-  }
-
-  @Override
-  public String summary() {
-    return "Print what a copy with the same flags would do, and change nothing.";
-  }
-
-  @Override
-  public String examples() {
-    return """
+  public Usage usage() {
+    return new Usage(
+        "plan",
+        "Print what a copy with the same flags would do, and change nothing.",
+        """
         # Show the columns, chunks and SQL of a copy before you run it.
         rowferry plan --job-file job.yaml
-        """;
+        """);
   }
 
   @Override

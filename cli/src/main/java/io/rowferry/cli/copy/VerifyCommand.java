@@ -17,23 +17,16 @@ import picocli.CommandLine.ParseResult;
 /** Compares a job's source and sink in this process. */
 public record VerifyCommand(JobFlags jobFlags, StopSignal stop) implements Subcommand {
   @Override
-  public String name() {
-    return "verify";
-  }
-
-  @Override
-  public String summary() {
-    return "Compare a copy's source and sink. With --repair, fix the rows that differ.";
-  }
-
-  @Override
-  public String examples() {
-    return """
+  public Usage usage() {
+    return new Usage(
+        "verify",
+        "Compare a copy's source and sink. With --repair, fix the rows that differ.",
+        """
         # List the rows that differ. The exit code is 2 if there are any.
         rowferry verify --job-file job.yaml
         # Rewrite those rows in the sink.
         rowferry verify --job-file job.yaml --repair
-        """;
+        """);
   }
 
   @Override

@@ -41,23 +41,16 @@ public record DemoCommand(StopSignal stop) implements Subcommand {
   private static final Duration POLL = Duration.ofMillis(100);
 
   @Override
-  public String name() {
-    return "demo";
-  }
-
-  @Override
-  public String summary() {
-    return "Replicate a sample database through Temporal, and check the copy.";
-  }
-
-  @Override
-  public String examples() {
-    return """
+  public Usage usage() {
+    return new Usage(
+        "demo",
+        "Replicate a sample database through Temporal, and check the copy.",
+        """
         # Copy a sample database.
         rowferry demo
         # Stream changes into a replica.
         rowferry demo --cdc
-        """;
+        """);
   }
 
   @Override

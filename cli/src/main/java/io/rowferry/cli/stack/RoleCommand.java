@@ -18,9 +18,12 @@ public record RoleCommand(String name, String summary) implements Subcommand {
       new RoleCommand("cdc", "Run a CDC app against TEMPORAL_ADDRESS and KAFKA_BOOTSTRAP_SERVERS.");
 
   @Override
-  public String examples() {
-    return "# Use a Temporal server on another host.\nTEMPORAL_ADDRESS=temporal:7233 rowferry "
-        + name;
+  public Usage usage() {
+    return new Usage(
+        name,
+        summary,
+        "# Use a Temporal server on another host.\nTEMPORAL_ADDRESS=temporal:7233 rowferry "
+            + name);
   }
 
   @Override

@@ -30,21 +30,14 @@ public record UpCommand(StopSignal stop) implements Subcommand {
   private static final int KAFKA_PORT = 9092;
 
   @Override
-  public String name() {
-    return "up";
-  }
-
-  @Override
-  public String summary() {
-    return "Run Temporal with its Web UI, the API and workers on loopback, until Ctrl-C.";
-  }
-
-  @Override
-  public String examples() {
-    return """
+  public Usage usage() {
+    return new Usage(
+        "up",
+        "Run Temporal with its Web UI, the API and workers on loopback, until Ctrl-C.",
+        """
         # Start two workers, and serve the dashboard at http://127.0.0.1:9000.
         rowferry up --workers 2 --port 9000
-        """;
+        """);
   }
 
   @Override

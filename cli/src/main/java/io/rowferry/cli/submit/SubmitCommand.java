@@ -30,23 +30,16 @@ public record SubmitCommand(JobFlags jobFlags, Map<String, String> environment, 
           "--verbose");
 
   @Override
-  public String name() {
-    return "submit";
-  }
-
-  @Override
-  public String summary() {
-    return "Run a copy on the workers, through the API, and show its progress.";
-  }
-
-  @Override
-  public String examples() {
-    return """
+  public Usage usage() {
+    return new Usage(
+        "submit",
+        "Run a copy on the workers, through the API, and show its progress.",
+        """
         # Run a job on the workers, and wait for its result.
         rowferry submit --job-file job.yaml --api http://127.0.0.1:8080
         # Start a saved job without waiting.
         rowferry submit --job nightly-orders --detach
-        """;
+        """);
   }
 
   @Override
