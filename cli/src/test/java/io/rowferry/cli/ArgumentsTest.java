@@ -118,7 +118,6 @@ class ArgumentsTest {
           --source-table t -j two | --jobs must be a whole number, in digits only.
           --source-table t --resume=maybe | --resume must be true or false.
           --source-table t --mode fast | --mode 'fast' is not one of complete,
-          --sink-table t | --source-table is missing
           --table {"sauce":"t","source":"t"} | In --table, sauce is not a setting
           --job-file absent.json | The job file absent.json does not exist.
           """)
@@ -160,6 +159,14 @@ class ArgumentsTest {
     assertThat(run("--json --source-table t")).isEqualTo(1);
     assertThat(out.toString(UTF_8).strip())
         .isEqualTo("{\"error\":\"--source-connect is missing.\"}");
+  }
+
+  @Test
+  void aDatabaseSourceWithoutATableNamesTheMissingFlag() {
+    assertThat(run("--source-connect jdbc:a --sink-connect b --sink-table t")).isEqualTo(1);
+    assertThat(err.toString(UTF_8))
+        .startsWith("rowferry: --source-table is missing")
+        .hasLineCount(1);
   }
 
   @Test
