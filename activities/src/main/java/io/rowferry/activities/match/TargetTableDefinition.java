@@ -56,7 +56,7 @@ public final class TargetTableDefinition {
   /** Defines the whole table. {@code others} has every table of the job, by its source name. */
   public Table build(Map<TableName, ResolvedSource> others) {
     Table shape = side.shape();
-    leftOut.addAll(shape.nativeParts().notCopied());
+    leftOut.addAll(shape.nativeParts().leftBehind());
     List<String> key =
         side.sinkNames(shape.primaryKey()).orElseGet(() -> leave("the primary key", List.of()));
     Table columns = ofColumns(side.columns());

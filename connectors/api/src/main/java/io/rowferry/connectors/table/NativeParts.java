@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param body the whole definition after the table's name, in a store that keeps it as text
  * @param types the user-defined types and sequences that its columns need, dependencies first
- * @param notCopied describes what is never copied
+ * @param leftBehind describes what is never copied. A stream's ledger stores it under this name.
  */
 public record NativeParts(
-    @Nullable String body, List<Clause> clauses, List<UserType> types, List<String> notCopied) {
+    @Nullable String body, List<Clause> clauses, List<UserType> types, List<String> leftBehind) {
   public static final NativeParts NONE = new NativeParts(null, List.of(), List.of(), List.of());
 
   /**

@@ -38,7 +38,7 @@ final class Projection {
             .map(column -> column.generated() ? column.plain() : column)
             .toList();
     NativeParts parts = table.nativeParts();
-    List<String> notCopied = new ArrayList<>(parts.notCopied());
+    List<String> notCopied = new ArrayList<>(parts.leftBehind());
     parts.clauses().stream()
         .filter(clause -> clause.column() == null)
         .forEach(clause -> notCopied.add("constraint " + clause.name()));

@@ -115,7 +115,7 @@ record BinlogChecks(SqlConnection connection, CheckFindings findings) {
               + ";");
     }
     findings.unless(
-        table.nativeParts().notCopied().stream()
+        table.nativeParts().leftBehind().stream()
             .noneMatch(part -> part.startsWith("system versioning")),
         name + " is system-versioned, so the log shows its history and not its changes.",
         "Leave it out with source.exclude.");
