@@ -2,6 +2,7 @@ package io.rowferry.activities;
 
 import io.rowferry.activities.etl.RecordWriter;
 import io.rowferry.activities.lifecycle.RunCleanup;
+import io.rowferry.activities.migration.MigrationStepDispatcher;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.step.StorePools;
@@ -11,6 +12,7 @@ import io.rowferry.workflows.inspect.PlanReport;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.SinkSpec;
 import io.rowferry.workflows.run.ReplicationSteps;
+import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.run.VerificationSteps;
 import io.rowferry.workflows.run.WebhookSteps;
 import io.rowferry.workflows.secret.Secrets;
@@ -35,6 +37,10 @@ public final class ReplicationEngine implements AutoCloseable {
 
   public VerificationSteps verification(Attempt attempt) {
     return new VerificationStepDispatcher(stores, attempt);
+  }
+
+  public MigrationStepDispatcher migration(Attempt attempt) {
+    return new MigrationStepDispatcher(stores, attempt);
   }
 
   public Inspections inspections(Attempt attempt) {

@@ -7,6 +7,7 @@ import io.rowferry.activities.lifecycle.RunStarter;
 import io.rowferry.activities.lifecycle.SelfCopyCheck;
 import io.rowferry.activities.lifecycle.SnapshotHolder;
 import io.rowferry.activities.lifecycle.TablePreparer;
+import io.rowferry.activities.migration.MigrationTables;
 import io.rowferry.activities.publish.TablePublisher;
 import io.rowferry.activities.recheck.Recheck;
 import io.rowferry.activities.snapshot.RunSnapshot;
@@ -32,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 record ReplicationStepDispatcher(StorePools stores, Attempt attempt) implements ReplicationSteps {
   @Override
   public RunOutline analyse(Run run) {
-    return StepFailures.translating(attempt, new RunStarter(run, stores, attempt)::admit);
+    return StepFailures.translating(
+        attempt,
+        () ->
+            new RunStarter(MigrationTables.fillIn(run, stores, attempt), stores, attempt).admit());
   }
 
   @Override

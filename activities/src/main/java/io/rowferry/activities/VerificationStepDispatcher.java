@@ -1,5 +1,6 @@
 package io.rowferry.activities;
 
+import io.rowferry.activities.migration.MigrationTables;
 import io.rowferry.activities.repair.Repairer;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StepFailures;
@@ -18,18 +19,22 @@ record VerificationStepDispatcher(StorePools stores, Attempt attempt) implements
   @Override
   public VerificationPlan survey(Run run, int maxShares) {
     return StepFailures.translating(
-        attempt, () -> VerificationPlanner.survey(run, maxShares, stores, attempt));
+        attempt, () -> VerificationPlanner.survey(withTables(run), maxShares, stores, attempt));
   }
 
   @Override
   public Comparison compare(Run run, VerificationPlan.TableRange share) {
     return StepFailures.translating(
-        attempt, () -> ComparisonRunner.compare(run, share::holds, stores, attempt));
+        attempt, () -> ComparisonRunner.compare(withTables(run), share::holds, stores, attempt));
   }
 
   @Override
   public Repair repair(Run run, List<String> tables) {
     return StepFailures.translating(
-        attempt, () -> new Repairer(run, stores, attempt).repair(tables));
+        attempt, () -> new Repairer(withTables(run), stores, attempt).repair(tables));
+  }
+
+  private Run withTables(Run run) {
+    return MigrationTables.fillIn(run, stores, attempt);
   }
 }

@@ -234,7 +234,7 @@ public final class RunStarter {
   }
 
   /** Cleans up dead runs, and fails on a live one. Analysis must not see a dead run's leftovers. */
-  static void supersede(SinkSession sink, Map<String, TableName> owners, Attempt attempt) {
+  public static void supersede(SinkSession sink, Map<String, TableName> owners, Attempt attempt) {
     for (String alive : new RunRegistry(sink).alive(owners.keySet(), attempt)) {
       throw StoreException.permanent(
           "Run "

@@ -108,6 +108,11 @@ public final class TableJobs {
         .of(null, patterns, exclude, List.of()).stream().map(SourceTables.Selected::name).toList();
   }
 
+  /** The source tables that the job selects, regardless of its sink. */
+  public static List<TableName> selectedBy(Job job, TableFinder source) {
+    return new SourceTables(source).of(job).stream().map(SourceTables.Selected::name).toList();
+  }
+
   private static void refuseOwn(TableName table) {
     if (TableFinder.fold(table.name())
         .matches(TableFinder.OWN_PREFIX + "(ledger|rejects|stage_.*)")) {

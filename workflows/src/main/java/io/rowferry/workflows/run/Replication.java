@@ -14,6 +14,23 @@ public final class Replication {
   /** The result of a published run, and the snapshot that its rows came from. */
   private record Published(ReplicationResult result, @Nullable SourceSnapshot snapshot) {}
 
+  /** What follows the load. */
+  public interface Sequel {
+    /** Called while the ledger still records the run, so that a crash here leaves it to resume. */
+    default void published(ReplicationResult result) {}
+
+    /**
+     * Called after the run has released its leases. If the job verifies, the copy's snapshot stays
+     * open until this returns.
+     */
+    ReplicationResult released(ReplicationResult result, Run reading);
+
+    /** Whether a cancelled run is left for a resume, instead of being cleaned up. */
+    default boolean keepsChunksWhenCancelled() {
+      return false;
+    }
+  }
+
   private final Runner runner;
   private boolean finished;
 
@@ -27,7 +44,13 @@ public final class Replication {
    * comparison ends.
    */
   public ReplicationResult run(String newRunId, Job job) {
-    Run run = new Run(newRunId, job, runner.planKey(), null);
+    return run(new Run(newRunId, job, runner.planKey(), null), this::verify);
+  }
+
+  /** Runs the job, with other work in place of its verification. */
+  public ReplicationResult run(Run unplanned, Sequel sequel) {
+    Run run = unplanned;
+    Job job = run.job();
     runner.setSinkContents(SinkContents.UNTOUCHED);
     try {
       runner.entered(Phase.ANALYSING, WorkTotals.NONE);
@@ -43,34 +66,44 @@ public final class Replication {
                 Published loaded = load(planned, outline);
                 boolean keepsSnapshot = job.verifies() && loaded.snapshot() != null;
                 return keepsSnapshot
-                    ? new Published(finishAndVerify(planned, loaded), loaded.snapshot())
+                    ? new Published(finish(planned, loaded, sequel), loaded.snapshot())
                     : loaded;
               });
-      return finished ? published.result() : finishAndVerify(planned, published);
+      return finished ? published.result() : finish(planned, published, sequel);
     } catch (RuntimeException failure) {
       Run failed = run;
       if (!finished) {
         runner.cleanUp(
             () ->
-                Optional.ofNullable(runner.steps().abandon(failed, runner.cleanupModeFor(failure)))
+                Optional.ofNullable(runner.steps().abandon(failed, cleanupMode(failure, sequel)))
                     .ifPresent(runner::setSinkContents));
       }
       throw failure;
     }
   }
 
-  private ReplicationResult finishAndVerify(Run run, Published published) {
+  private CleanupMode cleanupMode(RuntimeException failure, Sequel sequel) {
+    CleanupMode mode = runner.cleanupModeFor(failure);
+    return mode == CleanupMode.CANCELLED && sequel.keepsChunksWhenCancelled()
+        ? CleanupMode.INTERRUPTED
+        : mode;
+  }
+
+  private ReplicationResult finish(Run run, Published published, Sequel sequel) {
     ReplicationResult result = published.result();
     Optional.ofNullable(result.sink()).ifPresent(runner::setSinkContents);
+    sequel.published(result);
     runner.steps().finish(run);
     finished = true;
+    return sequel.released(result, run.reading(published.snapshot()));
+  }
+
+  private ReplicationResult verify(ReplicationResult result, Run run) {
     if (!run.job().verifies()) {
       return result;
     }
     runner.entered(Phase.VERIFYING, result.totals());
-    VerificationResult verification =
-        new Verification(runner.verifier())
-            .run(new Run(result.runId(), run.job(), null, published.snapshot()));
+    VerificationResult verification = new Verification(runner.verifier()).run(run);
     Comparison found = verification.found();
     return found.snapshotLost() && found.differingTables() > 0
         ? result

@@ -6,6 +6,7 @@ import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
 import io.rowferry.connectors.batch.WireStream;
+import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.EnumTypes;
@@ -55,6 +56,9 @@ final class PostgresSink extends SqlSinkSession {
   public Capabilities capabilities() {
     return super.capabilities()
         .with(EnumTypes.class, () -> new PostgresEnumTypes(connection))
+        .with(
+            SchemaEditor.class,
+            () -> new PostgresSchemaEditor(connection, constraints.triggersDisabled()))
         .with(Sequences.class, () -> new PostgresSequences(connection))
         .with(ShadowTables.class, () -> new PostgresShadowTables(connection))
         .with(SequenceCreation.class, () -> new PostgresSequences(connection))

@@ -1,0 +1,193 @@
+package io.rowferry.activities.ledger;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.migration.MigrationPlan;
+import io.rowferry.connectors.migration.PlannedObject;
+import io.rowferry.connectors.sink.LedgerStorage;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.migration.Assessment;
+import io.rowferry.workflows.migration.LoadSummary;
+import io.rowferry.workflows.migration.MigrationStage;
+import io.rowferry.workflows.verify.VerificationResult;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes one migration's records in the target, in a session's transaction. */
+public final class MigrationLedger {
+  private static final String PLAN = "plan";
+  private static final String STEP = "step";
+  private static final String VALUE = "value";
+
+  /** Keeps each record, and each statement that writes some, far below a server's packet limit. */
+  private static final int PART_CHARACTERS = 200_000;
+
+  /** Plans by their digest. Each phase and each range of a verification needs the whole plan. */
+  private static final Cache<String, MigrationPlan> PLANS =
+      CacheBuilder.newBuilder().softValues().maximumSize(2).build();
+
+  private final LedgerStorage records;
+  private final String scope;
+
+  /**
+   * The state of the whole migration.
+   *
+   * @param restarted whether objects of an earlier beginning may still be in the target
+   * @param finishedBy the run that finished it
+   */
+  public record StoredMigration(
+      MigrationStage stage,
+      boolean restarted,
+      @Nullable LoadSummary load,
+      @Nullable VerificationResult verification,
+      @Nullable String finishedBy) {}
+
+  /**
+   * The state of one object's work in one phase.
+   *
+   * @param notes why it failed, or what its checks could not show
+   * @param reload the table whose rows a failed check has left wrong
+   */
+  public record StoredStep(StepState state, List<String> notes, @Nullable String reload) {}
+
+  /** How far a step has come. */
+  public enum StepState {
+    /** Some of its statements may have committed. Used only where DDL commits by itself. */
+    STARTED,
+    DONE,
+    FAILED
+  }
+
+  record StoredPart(List<StoredObject> objects, List<String> preamble, List<String> notes) {}
+
+  public MigrationLedger(SinkSession session, String migration) {
+    this.records = session.records();
+    this.scope = "migration " + migration;
+  }
+
+  public Optional<StoredMigration> state() {
+    return value("state", StoredMigration.class);
+  }
+
+  public void putState(StoredMigration state) {
+    records.put(new LedgerStorage.Key(scope, VALUE, "state"), LedgerFormat.write(state));
+  }
+
+  public Assessment findings() {
+    return value("findings", Assessment.class).orElse(Assessment.NONE);
+  }
+
+  public void putFindings(Assessment findings) {
+    records.put(new LedgerStorage.Key(scope, VALUE, "findings"), LedgerFormat.write(findings));
+  }
+
+  /** Replaces the plan, and returns its digest. */
+  public String putPlan(MigrationPlan plan) {
+    records
+        .list(scope, PLAN)
+        .keySet()
+        .forEach(name -> records.delete(new LedgerStorage.Key(scope, PLAN, name)));
+    List<String> digests = new ArrayList<>();
+    putPart(new StoredPart(List.of(), plan.preamble(), plan.notes()), digests);
+    List<StoredObject> part = new ArrayList<>();
+    int characters = 0;
+    for (PlannedObject object : plan.objects()) {
+      StoredObject stored = StoredObject.of(object);
+      part.add(stored);
+      characters += LedgerText.write(stored).length();
+      if (characters > PART_CHARACTERS) {
+        putPart(new StoredPart(part, List.of(), List.of()), digests);
+        part.clear();
+        characters = 0;
+      }
+    }
+    putPart(new StoredPart(part, List.of(), List.of()), digests);
+    return LedgerText.digest(digests.toString());
+  }
+
+  /** Reads the plan that this run has stored, and fails if it is no longer that plan. */
+  public MigrationPlan plan(String digest) {
+    MigrationPlan plan = PLANS.getIfPresent(digest);
+    if (plan == null) {
+      List<String> digests = new ArrayList<>();
+      plan = readPlan(digests);
+      if (!LedgerText.digest(digests.toString()).equals(digest)) {
+        throw StoreException.permanent(
+            "The migration's plan in the target's rowferry_ledger was changed by someone else, so it is not used. Run the migration again.");
+      }
+      PLANS.put(digest, plan);
+    }
+    return plan;
+  }
+
+  /** Reads whatever plan is stored. It may be shown and compared, but none of its SQL may run. */
+  public MigrationPlan uncheckedPlan() {
+    return readPlan(new ArrayList<>());
+  }
+
+  /** Returns the steps by their {@link #stepName}. */
+  public Map<String, StoredStep> steps() {
+    Map<String, StoredStep> steps = new HashMap<>();
+    records
+        .list(scope, STEP)
+        .forEach((name, text) -> steps.put(name, LedgerFormat.read(text, StoredStep.class)));
+    return steps;
+  }
+
+  public Optional<StoredStep> step(String name) {
+    return records
+        .get(new LedgerStorage.Key(scope, STEP, name), LedgerStorage.Lock.NONE)
+        .map(text -> LedgerFormat.read(text, StoredStep.class));
+  }
+
+  public void putStep(String name, StoredStep step) {
+    records.put(new LedgerStorage.Key(scope, STEP, name), LedgerFormat.write(step));
+  }
+
+  public static String stepName(PlannedObject object, String phase) {
+    return phase + " " + LedgerText.digest(object.id());
+  }
+
+  public void erase() {
+    records.deleteScope(scope);
+  }
+
+  private void putPart(StoredPart part, List<String> digests) {
+    String text = LedgerFormat.write(part);
+    records.insert(
+        Map.of(new LedgerStorage.Key(scope, PLAN, LedgerText.name(digests.size())), text));
+    digests.add(LedgerText.digest(text));
+  }
+
+  /** Reads one part at a time, so that the whole text is never in memory. */
+  private MigrationPlan readPlan(List<String> digests) {
+    List<PlannedObject> objects = new ArrayList<>();
+    List<String> preamble = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
+    while (true) {
+      Optional<String> text =
+          records.get(
+              new LedgerStorage.Key(scope, PLAN, LedgerText.name(digests.size())),
+              LedgerStorage.Lock.NONE);
+      if (text.isEmpty()) {
+        return new MigrationPlan(objects, preamble, notes);
+      }
+      digests.add(LedgerText.digest(text.get()));
+      StoredPart part = LedgerFormat.read(text.get(), StoredPart.class);
+      part.objects().forEach(object -> objects.add(object.restore()));
+      preamble.addAll(part.preamble());
+      notes.addAll(part.notes());
+    }
+  }
+
+  private <T extends Record> Optional<T> value(String name, Class<T> type) {
+    return records
+        .get(new LedgerStorage.Key(scope, VALUE, name), LedgerStorage.Lock.NONE)
+        .map(text -> LedgerFormat.read(text, type));
+  }
+}

@@ -1,0 +1,239 @@
+package io.rowferry.activities.migration;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowferry.activities.ledger.Leases;
+import io.rowferry.activities.ledger.MigrationLease;
+import io.rowferry.activities.ledger.MigrationLedger;
+import io.rowferry.activities.ledger.MigrationLedger.StoredMigration;
+import io.rowferry.activities.ledger.RunRegistry;
+import io.rowferry.activities.lifecycle.RunCleanup;
+import io.rowferry.activities.lifecycle.RunStarter;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.migration.MigrationPlan;
+import io.rowferry.connectors.migration.ObjectStep;
+import io.rowferry.connectors.migration.SchemaEditor;
+import io.rowferry.connectors.migration.SchemaEditor.ExistingObject;
+import io.rowferry.connectors.migration.TableCopy;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.migration.Assessment;
+import io.rowferry.workflows.migration.LoadSummary;
+import io.rowferry.workflows.migration.MigrationOutline;
+import io.rowferry.workflows.migration.MigrationPhase;
+import io.rowferry.workflows.migration.MigrationRun;
+import io.rowferry.workflows.migration.MigrationStage;
+import io.rowferry.workflows.migration.PrivilegeProblem;
+import io.rowferry.workflows.migration.ReportText;
+import io.rowferry.workflows.migration.ValueProblem;
+import io.rowferry.workflows.run.PlanReference;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Begins a migration, or continues the one that the target's ledger records. */
+final class MigrationStarter {
+  private static final int MAX_NAMED = 20;
+  private static final String RESTART =
+      " To drop what the unfinished migration has created and begin again, give --restart.";
+
+  private final MigrationRun run;
+  private final StorePools stores;
+  private final Attempt attempt;
+  private final MigrationPlanner planner;
+
+  MigrationStarter(MigrationRun run, StorePools stores, Attempt attempt) {
+    this.run = run;
+    this.stores = stores;
+    this.attempt = attempt;
+    this.planner = new MigrationPlanner(run.spec(), stores, attempt);
+  }
+
+  /** Every refusal comes before the first change to the target. */
+  MigrationOutline start() {
+    planner.checkTarget();
+    String id = planner.migrationId();
+    Optional<String> lastOwner =
+        writing(
+            sink ->
+                sink.records().exist()
+                    ? new MigrationLease(sink, run.id()).requireFree(attempt)
+                    : Optional.empty());
+    Optional<EarlierMigration> recorded = writing(sink -> EarlierMigration.find(sink, id));
+    Optional<EarlierMigration> earlier = recorded.filter(EarlierMigration::isInTarget);
+    if (earlier.filter(EarlierMigration::isFinished).isPresent()) {
+      return outline(
+          new PlanReference(id, ""),
+          earlier.get().progress().plan(),
+          MigrationStage.FINISHED,
+          true);
+    }
+
+    MigrationPlan plan = planner.plan();
+    Optional<EarlierMigration> continued = earlier.filter(unfinished -> !run.spec().restart());
+    continued.ifPresent(unfinished -> refuseChanges(unfinished, plan));
+    refuseConflicts(plan, earlier);
+    MigrationStage stage =
+        continued.map(unfinished -> unfinished.state().stage()).orElse(MigrationStage.STARTED);
+    Optional<Assessment> findings =
+        stage == MigrationStage.STARTED
+            ? Optional.of(planner.assess(plan, false))
+            : Optional.empty();
+    findings.ifPresent(MigrationStarter::refuseProblems);
+
+    createLedger();
+    doWriting(sink -> new MigrationLease(sink, run.id()).take(lastOwner));
+    if (continued.isPresent()) {
+      Optional.ofNullable(continued.get().state().load()).ifPresent(this::releaseLoad);
+    } else {
+      recorded.ifPresent(this::discardLoad);
+      earlier.ifPresent(this::dropObjects);
+    }
+    String digest =
+        writing(
+            sink -> {
+              new MigrationLease(sink, run.id()).enter("plan");
+              MigrationLedger ledger = new MigrationLedger(sink, id);
+              if (continued.isEmpty()) {
+                ledger.erase();
+                ledger.putState(new StoredMigration(stage, recorded.isPresent(), null, null, null));
+              }
+              findings.ifPresent(ledger::putFindings);
+              // The stored plan is replaced even if it is equal, so that only the source's SQL
+              // runs.
+              String stored = ledger.putPlan(plan);
+              sink.commit();
+              return stored;
+            });
+    return outline(new PlanReference(id, digest), plan, stage, continued.isPresent());
+  }
+
+  private static void refuseChanges(EarlierMigration earlier, MigrationPlan plan) {
+    List<String> changed = earlier.changedIn(plan);
+    if (!changed.isEmpty()) {
+      throw StoreException.permanent(
+          "The unfinished migration cannot continue, because the source's schema or the settings have changed since it began. These objects differ: "
+              + some(changed, ", ")
+              + "."
+              + RESTART);
+    }
+    List<String> dropped = earlier.droppedTables();
+    if (!dropped.isEmpty()) {
+      throw StoreException.permanent(
+          "The unfinished migration cannot continue, because the target no longer has these tables: "
+              + some(dropped, ", ")
+              + "."
+              + RESTART);
+    }
+  }
+
+  private void refuseConflicts(MigrationPlan plan, Optional<EarlierMigration> earlier) {
+    List<String> conflicts = writing(sink -> EarlierMigration.conflicts(sink, plan, earlier));
+    if (!conflicts.isEmpty()) {
+      throw StoreException.permanent(
+          "The target already has objects that the migration would create: "
+              + some(conflicts, ", ")
+              + ". Nothing was changed. Drop them, or migrate into an empty database.");
+    }
+  }
+
+  private static void refuseProblems(Assessment findings) {
+    List<String> blocking =
+        Stream.concat(
+                findings.privileges().stream()
+                    .filter(PrivilegeProblem::blocking)
+                    .map(ReportText::describe),
+                findings.values().stream().filter(ValueProblem::blocking).map(ReportText::describe))
+            .toList();
+    if (!blocking.isEmpty()) {
+      throw StoreException.permanent(
+          "The migration would fail, so nothing was changed. 'rowferry assess' gives the full report.\n  "
+              + some(blocking, "\n  "));
+    }
+  }
+
+  /** A ledger on this host would not commit together with the target's objects. */
+  private void createLedger() {
+    doWriting(
+        sink ->
+            StepFailures.doAt(
+                "A migration needs the table rowferry_ledger in the target account's default schema",
+                () -> sink.records().create()));
+  }
+
+  /** A crash just after the load can leave its finished run in the ledger, with its leases. */
+  private void releaseLoad(LoadSummary load) {
+    doWriting(sink -> new RunCleanup(sink, load.runId()).finish());
+  }
+
+  private void discardLoad(EarlierMigration earlier) {
+    List<TableName> tables =
+        earlier.progress().plan().tables().stream().map(TableCopy::target).toList();
+    doWriting(
+        sink ->
+            RunStarter.supersede(sink, new Leases(sink, run.id()).otherOwners(tables), attempt));
+  }
+
+  private void dropObjects(EarlierMigration earlier) {
+    for (ExistingObject object : earlier.created()) {
+      doWriting(
+          sink -> {
+            new MigrationLease(sink, run.id()).enter("plan");
+            StepFailures.doAt(
+                "Dropping the " + object.kind() + " " + object.name(),
+                () -> sink.get(SchemaEditor.class).execute(object.drop(), false));
+            new RunRegistry(sink).beat(run.id());
+            sink.commitLazily();
+          });
+    }
+  }
+
+  private MigrationOutline outline(
+      PlanReference reference, MigrationPlan plan, MigrationStage stage, boolean continues) {
+    List<ObjectStep> steps =
+        plan.objects().stream()
+            .filter(object -> object.outcome().reachesTarget())
+            .flatMap(object -> object.steps().stream())
+            .toList();
+    Map<MigrationPhase, Integer> counts = new EnumMap<>(MigrationPhase.class);
+    steps.forEach(
+        step -> counts.merge(MigrationPhase.valueOf(step.phase().name()), 1, Integer::sum));
+    Job job = run.spec().job();
+    return new MigrationOutline(
+        reference,
+        stage,
+        continues,
+        plan.objects().size(),
+        counts,
+        steps.stream().anyMatch(step -> !step.checks().isEmpty() || step.transfer() != null),
+        !job.sharedPaths() && stores.source(job.source()).onOneHost(),
+        null);
+  }
+
+  private static String some(List<String> items, String separator) {
+    return items.stream().limit(MAX_NAMED).collect(joining(separator))
+        + (items.size() > MAX_NAMED
+            ? separator + "and " + (items.size() - MAX_NAMED) + " more"
+            : "");
+  }
+
+  private <T> T writing(Function<SinkSession, T> work) {
+    return stores.writing(run.spec().job().sink(), attempt, work);
+  }
+
+  private void doWriting(Consumer<SinkSession> work) {
+    writing(
+        sink -> {
+          work.accept(sink);
+          return true;
+        });
+  }
+}

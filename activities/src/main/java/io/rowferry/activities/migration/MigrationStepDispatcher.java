@@ -1,0 +1,131 @@
+package io.rowferry.activities.migration;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowferry.activities.ledger.MigrationLease;
+import io.rowferry.activities.ledger.MigrationLedger;
+import io.rowferry.activities.ledger.MigrationLedger.StoredMigration;
+import io.rowferry.activities.ledger.RunRegistry;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StepFailures;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.connectors.migration.SchemaEditor;
+import io.rowferry.connectors.migration.SchemaPhase;
+import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.workflows.migration.LoadSummary;
+import io.rowferry.workflows.migration.MigrationOutline;
+import io.rowferry.workflows.migration.MigrationPhase;
+import io.rowferry.workflows.migration.MigrationReport;
+import io.rowferry.workflows.migration.MigrationRun;
+import io.rowferry.workflows.migration.MigrationStage;
+import io.rowferry.workflows.migration.MigrationSteps;
+import io.rowferry.workflows.migration.PhaseResult;
+import io.rowferry.workflows.verify.VerificationResult;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Passes each step of a migration to the class that implements it. */
+public record MigrationStepDispatcher(StorePools stores, Attempt attempt)
+    implements MigrationSteps {
+  @Override
+  public MigrationOutline plan(MigrationRun run) {
+    return StepFailures.translating(attempt, new MigrationStarter(run, stores, attempt)::start);
+  }
+
+  @Override
+  public void hold(MigrationRun run) {
+    while (StepFailures.translating(attempt, () -> beat(run))) {
+      attempt.pause(RunRegistry.HEARTBEAT_INTERVAL);
+    }
+  }
+
+  @Override
+  public PhaseResult apply(MigrationRun run, MigrationPhase phase) {
+    return StepFailures.translating(
+        attempt,
+        () -> new PhaseApplier(run, SchemaPhase.valueOf(phase.name()), stores, attempt).apply());
+  }
+
+  @Override
+  public void loaded(MigrationRun run, LoadSummary load) {
+    change(
+        run,
+        state -> new StoredMigration(MigrationStage.LOADED, state.restarted(), load, null, null));
+  }
+
+  @Override
+  public void finish(MigrationRun run, @Nullable VerificationResult verification) {
+    change(
+        run,
+        state ->
+            new StoredMigration(
+                MigrationStage.FINISHED, state.restarted(), state.load(), verification, run.id()));
+    release(run);
+  }
+
+  @Override
+  public void release(MigrationRun run) {
+    inTarget(
+        run,
+        sink -> {
+          if (sink.has(SchemaEditor.class) && sink.records().exist()) {
+            new MigrationLease(sink, run.id()).release();
+            sink.commit();
+          }
+        });
+  }
+
+  /** Reports what the migration would do. */
+  public MigrationReport assess(MigrationRun run) {
+    return StepFailures.translating(attempt, new MigrationReporter(run, stores, attempt)::assess);
+  }
+
+  /** Reads the report of a finished migration from the target's ledger. */
+  public MigrationReport report(MigrationRun run) {
+    return StepFailures.translating(attempt, new MigrationReporter(run, stores, attempt)::finished);
+  }
+
+  /** Returns false once the run has ended. */
+  private boolean beat(MigrationRun run) {
+    return stores.writing(
+        run.spec().job().sink(),
+        attempt,
+        sink -> {
+          sink.locks().enter(run.id(), "hold");
+          boolean running = new RunRegistry(sink).beat(run.id());
+          sink.commitLazily();
+          return running;
+        });
+  }
+
+  /** A finished migration stays finished, even if an attempt at an earlier step arrives late. */
+  private void change(MigrationRun run, UnaryOperator<StoredMigration> change) {
+    inTarget(
+        run,
+        sink -> {
+          new MigrationLease(sink, run.id()).enter("state");
+          MigrationLedger ledger =
+              new MigrationLedger(sink, requireNonNull(run.plan()).migration());
+          ledger
+              .state()
+              .filter(state -> state.stage() != MigrationStage.FINISHED)
+              .map(change)
+              .ifPresent(ledger::putState);
+          sink.commit();
+        });
+  }
+
+  private void inTarget(MigrationRun run, Consumer<SinkSession> work) {
+    StepFailures.translating(
+        attempt,
+        () ->
+            stores.writing(
+                run.spec().job().sink(),
+                attempt,
+                sink -> {
+                  work.accept(sink);
+                  return true;
+                }));
+  }
+}

@@ -1,0 +1,63 @@
+package io.rowferry.activities.migration;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StorePools;
+import io.rowferry.connectors.migration.TableCopy;
+import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.run.PlanReference;
+import io.rowferry.workflows.run.Run;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Fills in the tables of a migration's load or verification, from the plan in the ledger. */
+public final class MigrationTables {
+  private MigrationTables() {}
+
+  /** Returns any other run unchanged. */
+  public static Run fillIn(Run run, StorePools stores, Attempt attempt) {
+    PlanReference plan = run.migration();
+    if (plan == null) {
+      return run;
+    }
+    List<TableCopy> tables =
+        stores.writing(run.job().sink(), attempt, sink -> PlanProgress.read(sink, plan).tables());
+    ObjectNode document = JobDocuments.toTree(run.job());
+    ArrayNode list = document.putArray("tables");
+    for (TableCopy table : tables) {
+      ArrayNode transforms =
+          list.addObject()
+              .put("source", quoted(table.source()))
+              .put("sink", quoted(table.target()))
+              .putArray("transforms");
+      renames(table).forEach(transforms::add);
+    }
+    return run.withJob(JobDocuments.parse(document));
+  }
+
+  /**
+   * A load matches columns in any letter case, so a name that is only folded needs no transform.
+   */
+  private static List<String> renames(TableCopy table) {
+    Map<String, String> renamed = table.renamedColumns();
+    if (renamed.entrySet().stream()
+        .allMatch(column -> column.getKey().equalsIgnoreCase(column.getValue()))) {
+      return List.of();
+    }
+    return renamed.entrySet().stream()
+        .map(column -> column.getKey() + "=rename:" + column.getValue())
+        .toList();
+  }
+
+  private static String quoted(TableName table) {
+    return Stream.of(table.schema(), table.name())
+        .filter(part -> !part.isEmpty())
+        .map(part -> '"' + part.replace("\"", "\"\"") + '"')
+        .collect(joining("."));
+  }
+}

@@ -1,0 +1,150 @@
+package io.rowferry.connectors.mysql;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+
+import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.migration.SchemaEditor;
+import io.rowferry.connectors.migration.TargetName;
+import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Runs a migration's DDL in MySQL or MariaDB, and finds the objects that are in its way. */
+record MySqlSchemaEditor(SqlConnection connection) implements SchemaEditor {
+  private static final Map<TargetName.Namespace, String> OBJECTS =
+      Map.of(
+          TargetName.Namespace.RELATION,
+          "SELECT table_name, CASE table_type WHEN 'VIEW' THEN 'view' WHEN 'SEQUENCE' THEN 'sequence' ELSE 'table' END"
+              + " FROM information_schema.tables WHERE table_schema = ?",
+          TargetName.Namespace.ROUTINE,
+          "SELECT routine_name, lower(routine_type) FROM information_schema.routines WHERE routine_schema = ?",
+          TargetName.Namespace.TRIGGER,
+          "SELECT trigger_name, 'trigger' FROM information_schema.triggers WHERE trigger_schema = ?",
+          TargetName.Namespace.EVENT,
+          "SELECT event_name, 'event' FROM information_schema.events WHERE event_schema = ?");
+
+  /** The order matters: setting a collation also sets its character set. */
+  private static final List<String> RESTORED =
+      List.of("sql_mode", "time_zone", "character_set_client", "collation_connection");
+
+  /**
+   * The errors of a statement whose work is already done: the database, table, column, index,
+   * constraint, routine, trigger or event exists, or what it drops is gone.
+   */
+  private static final int[] ALREADY_DONE = {
+    1007, 1022, 1050, 1060, 1061, 1068, 1091, 1304, 1359, 1537, 1826, 3822
+  };
+
+  @Override
+  public List<ExistingObject> existing(Collection<TargetName> names) {
+    boolean foldsTables = connection.number("SELECT @@lower_case_table_names") != 0;
+    List<ExistingObject> found = new ArrayList<>();
+    names.stream()
+        .collect(
+            groupingBy(
+                name -> new TargetName(name.namespace(), name.schema(), ""),
+                LinkedHashMap::new,
+                toList()))
+        .forEach((group, wanted) -> found.addAll(existing(group, wanted, foldsTables)));
+    return found;
+  }
+
+  @Override
+  public void execute(List<String> statements, boolean again) {
+    List<String> settings =
+        connection
+            .query(
+                RESTORED.stream()
+                    .map(name -> "@@" + name)
+                    .collect(joining(", ", "SELECT database(), ", "")),
+                row -> {
+                  List<String> values = new ArrayList<>();
+                  for (int column = 0; column <= RESTORED.size(); column++) {
+                    values.add(row.getString(column + 1));
+                  }
+                  return values;
+                })
+            .get(0);
+    try {
+      // Without this the server adds a foreign key and never looks at the rows.
+      connection.execute("SET foreign_key_checks = 1");
+      statements.forEach(again ? this::executeUnlessDone : connection::execute);
+      connection.execute(
+          IntStream.range(0, RESTORED.size())
+              .mapToObj(index -> RESTORED.get(index) + " = '" + settings.get(index + 1) + "'")
+              .collect(joining(", ", "SET foreign_key_checks = 0, ", "")));
+      connection.execute("USE " + connection.dialect().quote(settings.get(0)));
+    } catch (RuntimeException e) {
+      connection.discardOnClose();
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean isTransactional() {
+    return false;
+  }
+
+  /** ALTER TABLE locks out every other ALTER TABLE of its table. */
+  @Override
+  public boolean sharesTables() {
+    return false;
+  }
+
+  private List<ExistingObject> existing(
+      TargetName group, List<TargetName> wanted, boolean foldsTables) {
+    boolean folds =
+        switch (group.namespace()) {
+          case RELATION, TRIGGER -> foldsTables;
+          case ROUTINE, EVENT -> true;
+        };
+    UnaryOperator<String> key = name -> folds ? name.toLowerCase(Locale.ROOT) : name;
+    Map<String, TargetName> byKey =
+        wanted.stream()
+            .collect(toMap(name -> key.apply(name.name()), name -> name, (first, other) -> first));
+    List<ExistingObject> found = new ArrayList<>();
+    for (Map.Entry<String, String> object :
+        connection.query(
+            requireNonNull(OBJECTS.get(group.namespace())),
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            group.schema())) {
+      TargetName name = byKey.get(key.apply(object.getKey()));
+      if (name != null) {
+        String qualified =
+            connection.dialect().qualified(new TableName(group.schema(), object.getKey()));
+        found.add(
+            new ExistingObject(
+                name,
+                object.getValue(),
+                List.of(
+                    "SET foreign_key_checks = 0",
+                    "DROP " + object.getValue() + " IF EXISTS " + qualified)));
+      }
+    }
+    return found;
+  }
+
+  private void executeUnlessDone(String statement) {
+    try {
+      connection.execute(statement);
+    } catch (StoreException e) {
+      // MariaDB reports a repeated foreign key only through the storage engine's error number.
+      boolean repeatedKey = MySqlDialect.hasCode(e, 1005) && e.reason().contains("errno: 121");
+      if (!repeatedKey
+          && IntStream.of(ALREADY_DONE).noneMatch(code -> MySqlDialect.hasCode(e, code))) {
+        throw e;
+      }
+    }
+  }
+}

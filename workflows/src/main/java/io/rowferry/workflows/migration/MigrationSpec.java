@@ -1,0 +1,160 @@
+package io.rowferry.workflows.migration;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.workflows.job.InvalidJobException;
+import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.Mode;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One migration. Its document is a job document with two more fields, in which the tables may be
+ * left out.
+ *
+ * @param skipVerify whether to leave out the comparison of all rows at the end
+ * @param restart whether to drop what an unfinished migration has created, instead of continuing it
+ */
+public record MigrationSpec(Job job, boolean skipVerify, boolean restart) {
+  public static final String SKIP_VERIFY = "skipVerify";
+  public static final String RESTART = "restart";
+
+  private static final String EVERY_TABLE = "*.*";
+
+  /** These settings would make the target differ from the plan, or belong to other commands. */
+  private static final Pattern NOT_FOR_MIGRATIONS =
+      Pattern.compile(
+          "mode|keyColumns|transforms|hashKey|repair|(incremental|webhook)(\\..*)?"
+              + "|source\\.(query|columns|where|splitColumn|snapshot|logMarks|fileFormat)"
+              + "|sink\\.(table|columns|where|autoCreate|addColumns|staging.*|disable.*|emptyFirst"
+              + "|keepSequences|allowOrphans|beforeSql|afterSql|fileFormat)");
+
+  public static MigrationSpec parse(@Nullable JsonNode document) {
+    if (!(document instanceof ObjectNode given)) {
+      throw new InvalidJobException("", "must be an object with a source and a sink");
+    }
+    ObjectNode rest = given.deepCopy();
+    boolean skipVerify = takeFlag(rest, SKIP_VERIFY);
+    boolean restart = takeFlag(rest, RESTART);
+    if (field(rest, "source") instanceof ObjectNode source
+        && Stream.of(field(rest, "tables"), field(source, "tables"), field(source, "table"))
+            .allMatch(MigrationSpec::isUnset)) {
+      if (!isUnset(field(source, "query"))) {
+        throw notForMigrations("source.query");
+      }
+      source.properties().removeIf(field -> field.getKey().equalsIgnoreCase("tables"));
+      source.putArray("tables").add(EVERY_TABLE);
+    }
+    Job job = JobDocuments.parse(rest);
+    check(job);
+    if (skipVerify && job.verify()) {
+      throw new InvalidJobException(SKIP_VERIFY, "contradicts verify; give only one of them");
+    }
+    return new MigrationSpec(job, skipVerify, restart);
+  }
+
+  /** Whether a migration takes the job's setting of this name, such as {@code sink.schema}. */
+  public static boolean takes(String setting) {
+    return !NOT_FOR_MIGRATIONS.matcher(setting).matches();
+  }
+
+  public ObjectNode toTree() {
+    return JobDocuments.toTree(job).put(SKIP_VERIFY, skipVerify).put(RESTART, restart);
+  }
+
+  public MigrationSpec withJob(Job other) {
+    return new MigrationSpec(other, skipVerify, restart);
+  }
+
+  public boolean coversWholeDatabase() {
+    return job.source().tables().equals(List.of(EVERY_TABLE)) && job.source().exclude().isEmpty();
+  }
+
+  /** One line that says what is migrated, with no password in it. */
+  public String title() {
+    return sourceName() + " to " + targetName();
+  }
+
+  public String sourceName() {
+    return requireNonNullElse(job.source().connection(), job.source().toString());
+  }
+
+  public String targetName() {
+    return requireNonNullElse(job.sink().connection(), job.sink().toString());
+  }
+
+  /**
+   * The job that loads the rows. Its list of tables is a placeholder: each step that needs the
+   * tables reads them from the plan, so that no message grows with the database.
+   *
+   * @param keepsSnapshot whether the source's snapshot must stay open after the load
+   */
+  Job load(boolean keepsSnapshot) {
+    ObjectNode document = JobDocuments.toTree(job).put("resume", true).put("verify", keepsSnapshot);
+    document.withObjectProperty("source").remove(List.of("table", "tables", "exclude"));
+    document.withObjectProperty("sink").put("autoCreate", false).remove("schema");
+    document.putArray("tables").add("*");
+    return JobDocuments.parse(document);
+  }
+
+  @Override
+  public String toString() {
+    return title();
+  }
+
+  private static void check(Job job) {
+    ObjectNode given = JobDocuments.toTree(job);
+    if (job.mode() == Mode.COMPLETE) {
+      given.remove("mode");
+    }
+    for (Map.Entry<String, JsonNode> field : given.properties()) {
+      Stream.concat(
+              field.getValue().properties().stream()
+                  .map(inner -> field.getKey() + "." + inner.getKey()),
+              Stream.of(field.getKey()))
+          .filter(setting -> !takes(setting))
+          .findFirst()
+          .ifPresent(
+              setting -> {
+                throw notForMigrations(setting);
+              });
+    }
+    if (given.path("tables").valueStream().anyMatch(table -> table.size() > 1)) {
+      throw new InvalidJobException(
+          "tables", "can only name tables in a migration, without a new name or other settings");
+    }
+  }
+
+  private static InvalidJobException notForMigrations(String setting) {
+    return new InvalidJobException(
+        setting, "is a setting of a copy, and does not apply to a migration");
+  }
+
+  private static boolean takeFlag(ObjectNode document, String name) {
+    JsonNode value = field(document, name);
+    document.properties().removeIf(field -> field.getKey().equalsIgnoreCase(name));
+    if (!value.isMissingNode() && !value.isNull() && !value.asText().matches("(?i)true|false")) {
+      throw new InvalidJobException(name, "must be true or false");
+    }
+    return Boolean.parseBoolean(value.asText());
+  }
+
+  private static boolean isUnset(JsonNode value) {
+    return value.isMissingNode() || value.isNull() || (value.isArray() && value.isEmpty());
+  }
+
+  /** A document may write a field's name in any letter case. */
+  private static JsonNode field(ObjectNode object, String name) {
+    return object.properties().stream()
+        .filter(field -> field.getKey().equalsIgnoreCase(name))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse(object.missingNode());
+  }
+}
