@@ -164,6 +164,11 @@ final class StreamFixture implements AutoCloseable {
     await(() -> progress().phase() == StreamProgress.Phase.STREAMING);
   }
 
+  /** Completes with the exception that ends the instance which was launched last. */
+  CompletableFuture<Throwable> ending() {
+    return ended;
+  }
+
   void stop() {
     attempt.cancel();
     ended.join();
