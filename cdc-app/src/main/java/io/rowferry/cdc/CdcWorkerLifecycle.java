@@ -21,7 +21,9 @@ import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
-/** Polls for streams once Temporal answers, and hands them on when the process is told to end. */
+/**
+ * Polls for streams once Temporal answers. At shutdown it stops them, so that a standby takes over.
+ */
 @Component("temporal")
 final class CdcWorkerLifecycle
     implements ApplicationRunner, ApplicationListener<ContextClosedEvent>, HealthIndicator {
@@ -51,7 +53,7 @@ final class CdcWorkerLifecycle
             WorkerOptions.newBuilder()
                 .setMaxConcurrentActivityExecutionSize(SLOTS)
                 .setMaxHeartbeatThrottleInterval(Duration.ofSeconds(1))
-                // The default, one second, takes the loading of classes on a busy host for a
+                // With the default of one second, slow class loading on a busy host counts as a
                 // deadlock.
                 .setDefaultDeadlockDetectionTimeout(8000)
                 .build());

@@ -137,7 +137,7 @@ record StreamActivities(
     return attempts.run(attempt -> translating(stream, attempt, work));
   }
 
-  /** Temporal gives a superseded reader another turn only if it has no successor after all. */
+  /** A superseded instance fails as retryable. Temporal ignores that if it has a successor. */
   private <T> T translating(StreamSpec stream, Attempt attempt, Function<StreamCommands, T> work) {
     Transport transport =
         switch (stream.transport()) {

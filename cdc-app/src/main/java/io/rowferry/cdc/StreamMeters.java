@@ -16,18 +16,18 @@ import org.springframework.stereotype.Component;
 /** Shows each stream that runs here in the metrics. */
 @Component
 record StreamMeters(MeterRegistry registry) {
-  /** Gives what takes the stream's meters away again. */
+  /** Returns an action that removes the stream's meters. */
   Runnable register(String stream, StreamMonitor monitor) {
     Tags tags = Tags.of("stream", stream);
     List<Meter> meters =
         List.of(
             FunctionCounter.builder(
                     "rowferry.cdc.published", monitor.published, LongAdder::doubleValue)
-                .description("Changes put into Kafka")
+                .description("Changes handed to the transport")
                 .tags(tags)
                 .register(registry),
             FunctionCounter.builder("rowferry.cdc.applied", monitor.applied, LongAdder::doubleValue)
-                .description("Changes given to the replica")
+                .description("Changes applied to the replica")
                 .tags(tags)
                 .register(registry),
             gauge(
@@ -52,7 +52,7 @@ record StreamMeters(MeterRegistry registry) {
                 () -> monitor.progress().deadLetters()),
             gauge(
                 "waiting",
-                "Outages and refusals that are being waited out",
+                "Outages and refused changes that the stream is waiting for",
                 tags,
                 () -> monitor.progress().waitingFor().size()));
     return () -> meters.forEach(registry::remove);

@@ -56,7 +56,7 @@ class ApplierTest {
 
   @Test
   @OnTransports({KAFKA, DIRECT})
-  void tablesWithoutAKeyTakeNoRowTwiceWhenTheLanesAreDealtAnew() throws Exception {
+  void tablesWithoutAKeyTakeNoRowTwiceWhenTheNumberOfWorkersChanges() throws Exception {
     List<String> tables = List.of("a", "b", "c", "d");
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       for (String table : tables) {
@@ -64,8 +64,8 @@ class ApplierTest {
             "CREATE TABLE " + table + "(v numeric)",
             "ALTER TABLE " + table + " REPLICA IDENTITY FULL");
       }
-      for (int lanes : List.of(3, 1, 2)) {
-        rig.part("replica").put("concurrency", lanes);
+      for (int workers : List.of(3, 1, 2)) {
+        rig.part("replica").put("concurrency", workers);
         rig.start();
         for (String table : tables) {
           rig.source.execute("INSERT INTO " + table + " VALUES (5.1), (5.10), (NULL)");

@@ -138,7 +138,7 @@ class BinlogValuesTest {
 
   @Test
   @OnTransports(KAFKA)
-  void anExplicitNullIsNotTheDefaultAndDoublesAreSpeltAsTheServerDoes() throws Exception {
+  void anExplicitNullIsNotTheDefaultAndDoublesAreFormattedAsTheServerDoes() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, s varchar(9) DEFAULT 'dflt')",
@@ -178,7 +178,7 @@ class BinlogValuesTest {
         "XA START 'x'; UPDATE t SET v = 2; XA END 'x'; XA PREPARE 'x'; XA ROLLBACK 'x' | XA transaction"
       })
   @Tag("long")
-  void whatTheLogDoesNotSpellOutStopsTheStream(String statements, String cause) throws Exception {
+  void whatTheLogDoesNotRecordStopsTheStream(String statements, String cause) throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY, v int)", "INSERT INTO t VALUES (1, 1)");

@@ -16,7 +16,7 @@ class DeadLetterTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
   @Tag("long")
-  void aRefusedChangeWaitsInItsTopicAndAReplayUndoesNothingNewer(SourceServer replica)
+  void aRefusedChangeBecomesADeadLetterAndAReplayUndoesNothingNewer(SourceServer replica)
       throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, replica)) {
       rig.source.execute(
@@ -43,10 +43,10 @@ class DeadLetterTest {
       assertThat(rig.storedDeadLetters())
           .hasSize(6)
           .anySatisfy(
-              letter -> {
-                assertThat(letter.path("row").asText()).isEqualTo("id=5");
-                assertThat(letter.path("cause").asText()).contains("small");
-                assertThat(letter.at("/values/n").asText()).isEqualTo("50");
+              message -> {
+                assertThat(message.path("row").asText()).isEqualTo("id=5");
+                assertThat(message.path("cause").asText()).contains("small");
+                assertThat(message.at("/values/n").asText()).isEqualTo("50");
               });
 
       rig.stop();
@@ -75,7 +75,7 @@ class DeadLetterTest {
   }
 
   @Test
-  void aRefusalThatPassesWithinTheRetriesLeavesNoLetterAndNoHalfTransaction() throws Exception {
+  void aRefusalThatEndsWithinTheRetriesLeavesNoDeadLetterAndNoHalfTransaction() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
           "CREATE TABLE t(id int PRIMARY KEY)", "CREATE TABLE u(id int PRIMARY KEY)");

@@ -151,7 +151,12 @@ final class Fleet {
 
   /** Returns when the app polls. Its test ends it. */
   ServerProcess addCdcApp(KafkaServer kafka) {
-    ServerProcess app = start("cdc", Map.of("KAFKA_BOOTSTRAP_SERVERS", kafka.address()));
+    return addCdcApp(kafka.address());
+  }
+
+  /** With an empty list of brokers, the app knows no Kafka cluster. */
+  ServerProcess addCdcApp(String brokers) {
+    ServerProcess app = start("cdc", Map.of("KAFKA_BOOTSTRAP_SERVERS", brokers));
     app.awaitReady(() -> read(app.log()).contains(" polls "));
     return app;
   }

@@ -29,6 +29,8 @@ class StreamChaosTest {
   private final Fleet fleet = Fleet.shared();
   private final Map<String, ServerProcess> apps = new HashMap<>();
 
+  private boolean direct;
+
   @AfterEach
   void endApps() {
     apps.values().forEach(ServerProcess::kill);
@@ -43,6 +45,20 @@ class StreamChaosTest {
           replica.createDatabase(),
           replica::crashAndRestart,
           false);
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void postgresToPostgresOnTheDirectTransport() throws Exception {
+    direct = true;
+    try (PostgresServer replica = PostgresServer.start("fsync=off")) {
+      survive(
+          "chaos-direct",
+          TestServers.postgres().createDatabase(),
+          replica.createDatabase(),
+          replica::crashAndRestart,
+          true);
     }
   }
 
@@ -101,6 +117,9 @@ class StreamChaosTest {
       writes.awaitMore(20);
       ObjectNode document = stream.document(source, replica, "*");
       document.withObjectProperty("replica").put("chunkRows", 500);
+      if (direct) {
+        document.put("transport", "direct").withObjectProperty("replica").put("concurrency", 2);
+      }
       fleet.api.post("/api/cdc/streams", document).expect(201);
       if (thorough) {
         readerOf(stream.await("LOADING")).kill();
@@ -109,8 +128,10 @@ class StreamChaosTest {
       addApp();
       readerOf(awaitChanges(stream)).kill();
       awaitChanges(stream);
-      StreamRequests.broker().crashAndRestart();
-      awaitChanges(stream);
+      if (!direct) {
+        StreamRequests.broker().crashAndRestart();
+        awaitChanges(stream);
+      }
       crashReplica.run();
       if (thorough) {
         addApp();
@@ -158,7 +179,7 @@ class StreamChaosTest {
   }
 
   private void addApp() {
-    ServerProcess app = fleet.addCdcApp(StreamRequests.broker());
+    ServerProcess app = fleet.addCdcApp(direct ? "" : StreamRequests.broker().address());
     apps.put(String.valueOf(app.pid()), app);
   }
 

@@ -15,23 +15,15 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** A stream's life, through the API of the packaged product. */
-@Tag("long")
 class StreamTest {
   private final Fleet fleet = Fleet.shared();
   private final ApiClient api = fleet.api;
   private ServerProcess app;
-
-  @BeforeEach
-  void startApp() {
-    fleet.oneWorker();
-    app = fleet.addCdcApp(StreamRequests.broker());
-  }
 
   @AfterEach
   void endApp() {
@@ -39,7 +31,22 @@ class StreamTest {
   }
 
   @Test
-  void oneRequestGivesALiveReplicaAndAnotherSaysThatItIsSafeToSwitch() throws Exception {
+  void aDirectStreamRunsFromStartToCutoverWithNoBroker() throws Exception {
+    app = fleet.addCdcApp("");
+    fromStartToCutover("Shop-1", "direct", false);
+    assertThat(actuator("health")).contains("UP").doesNotContain("DOWN");
+  }
+
+  @Test
+  @Tag("long")
+  void aKafkaStreamRunsFromStartToCutoverAndIsShownInTheDashboard() throws Exception {
+    app = fleet.addCdcApp(StreamRequests.broker());
+    fromStartToCutover("Shop-2", "kafka", true);
+  }
+
+  private void fromStartToCutover(String name, String transport, boolean dashboard)
+      throws Exception {
+    fleet.oneWorker();
     Database source = TestServers.postgres().createDatabase();
     Database replica = TestServers.postgres().createDatabase();
     source.execute(
@@ -47,18 +54,24 @@ class StreamTest {
         "INSERT INTO a(n) VALUES (1)",
         "CREATE TABLE loose(id int)",
         "INSERT INTO loose VALUES (1)");
-    StreamRequests stream = new StreamRequests(api, "Shop-1");
+    StreamRequests stream = new StreamRequests(api, name);
 
     JsonNode refusal =
-        api.post("/api/cdc/streams", stream.document(source, replica, "*"))
+        api.post(
+                "/api/cdc/streams",
+                stream.document(source, replica, "*").put("transport", transport))
             .expectProblem(422, "would fail once it is published");
     assertThat(refusal.at("/problems/0/fix").asText())
         .isEqualTo("ALTER TABLE loose REPLICA IDENTITY FULL;");
     api.get(stream.route()).expect(404);
-    ObjectNode document = stream.document(source, replica, "a");
+    ObjectNode document = stream.document(source, replica, "a").put("transport", transport);
     document.withObjectProperty("replica").put("retries", 0);
     api.post("/api/cdc/streams", document).expect(201);
     api.post("/api/cdc/streams", document).expectProblem(409, "already a stream");
+    api.put(
+            stream.route(),
+            document.deepCopy().put("transport", transport.equals("kafka") ? "direct" : "kafka"))
+        .expectProblem(400, "transport");
     JsonNode running = stream.await("RUNNING");
     assertThat(running.at("/stream/source/password").asText()).isEqualTo("***");
     assertThat(TestTables.column(replica, "SELECT n FROM a")).containsExactly("1");
@@ -68,16 +81,18 @@ class StreamTest {
     stream.await("DEGRADED");
     assertThat(api.get(stream.route() + "/dead-letters").expect(200).at("/letters/0/row").asText())
         .isEqualTo("id=3");
-    assertThat(metrics())
+    assertThat(actuator("prometheus"))
         .contains(
-            "rowferry_cdc_dead_letters{stream=\"Shop-1\"} 1.0",
-            "rowferry_cdc_applied_total{stream=\"Shop-1\"} 2.0",
+            "rowferry_cdc_dead_letters{stream=\"" + name + "\"} 1.0",
+            "rowferry_cdc_applied_total{stream=\"" + name + "\"} 2.0",
             "rowferry_cdc_lag_seconds{",
             "rowferry_cdc_retained_bytes{",
             "rowferry_cdc_changes_per_second{");
     assertThat(stream.post("cutover", "").path("message").asText()).contains("refused 1 changes");
     replica.execute("ALTER TABLE a DROP CONSTRAINT small");
-    replayInTheDashboard();
+    if (dashboard) {
+      replayInTheDashboard();
+    }
     assertThat(stream.post("dead-letters/replay", "").path("count").asInt()).isZero();
 
     source.execute(refusal.at("/problems/0/fix").asText());
@@ -93,14 +108,15 @@ class StreamTest {
     source.execute("UPDATE a SET n = 0 WHERE id = 1");
     api.post("/api/cdc/start", "").expect(200);
     stream.assertSafeToSwitch();
-    assertThat(api.get("/api/cdc/status").expect(200).findValuesAsText("name")).contains("Shop-1");
+    assertThat(api.get("/api/cdc/status").expect(200).findValuesAsText("name")).contains(name);
     assertThat(TestTables.column(replica, "SELECT id || ':' || n FROM a ORDER BY id"))
         .containsExactly("1:0", "2:2", "3:30");
     assertThat(TestTables.column(replica, "SELECT id FROM loose ORDER BY id"))
         .containsExactly("1", "2");
     assertThat(TestTables.column(replica, "SELECT nextval('a_id_seq')")).containsExactly("4");
     assertThat(
-            fleet.temporal("workflow", "show", "--workflow-id", "stream-Shop-1", "--output", "json")
+            fleet.temporal(
+                    "workflow", "show", "--workflow-id", "stream-" + name, "--output", "json")
                 + fleet.logs())
         .doesNotContain(source.password());
 
@@ -117,8 +133,11 @@ class StreamTest {
   }
 
   @Test
+  @Tag("long")
   void aStreamKeepsOffRowsOfOthersAndCyclesAndIsNotSafeWithoutTheSourcesDefaults()
       throws Exception {
+    fleet.oneWorker();
+    app = fleet.addCdcApp(StreamRequests.broker());
     Database source = TestServers.postgres().createDatabase();
     Database replica = TestServers.postgres().createDatabase();
     source.execute("CREATE TABLE a(id serial PRIMARY KEY, n int)", "INSERT INTO a(n) VALUES (1)");
@@ -160,7 +179,7 @@ class StreamTest {
       browser.press("Streams");
       browser.awaitText("Degraded", "Retained WAL", "Lag");
       browser.screenshot("streams");
-      browser.press("Shop-1");
+      browser.press("Shop-2");
       browser.awaitText("Changes a second");
       browser.screenshot("stream");
       browser.press("Dead letters");
@@ -170,12 +189,12 @@ class StreamTest {
     }
   }
 
-  private String metrics() throws Exception {
+  private String actuator(String endpoint) throws Exception {
     Matcher address = Pattern.compile("health is at (\\S+)/health").matcher(Fleet.read(app.log()));
     assertThat(address.find()).isTrue();
     return HttpClient.newHttpClient()
         .send(
-            HttpRequest.newBuilder(URI.create(address.group(1) + "/prometheus")).build(),
+            HttpRequest.newBuilder(URI.create(address.group(1) + "/" + endpoint)).build(),
             HttpResponse.BodyHandlers.ofString())
         .body();
   }

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.connectors.StoreException;
 
-/** How a stream spells what it stores, in Kafka and in the replica's ledger. */
+/** Writes and reads the JSON that a stream stores in Kafka and in the replica's ledger. */
 public final class ChangeJson {
   private ChangeJson() {}
 

@@ -2,7 +2,7 @@ package io.rowferry.activities.stream;
 
 import java.io.Serial;
 
-/** The stream's tables have changed, or one must be loaded again, so its parts start anew. */
+/** Restarts the stream's tasks, because its tables have changed or one must be loaded again. */
 public final class RestartException extends RuntimeException {
   @Serial private static final long serialVersionUID = 1;
 

@@ -9,11 +9,11 @@ import java.util.stream.IntStream;
 /** Says whether a change of the schema may be made in the replica. */
 public record StatementPolicy(SchemaChangeSpec settings) {
   /**
-   * Why it may not, with what to do about that.
+   * Returns the reason if the change is not allowed.
    *
-   * @param effect the statement in its plainest form, such as {@code ALTER TABLE t DROP COLUMN c}
-   * @param original as the source ran it, if that is known. It may do several things, so it can get
-   *     one blocked but not allowed
+   * @param effect the statement in its simplest form, such as {@code ALTER TABLE t DROP COLUMN c}
+   * @param original the source's own statement, or empty. It may do several things at once, so only
+   *     a blocklist is matched against it
    */
   public Optional<String> objection(List<String> effect, String original) {
     if (!settings.apply()) {
@@ -49,7 +49,7 @@ public record StatementPolicy(SchemaChangeSpec settings) {
     return settings.policy() == SchemaChangeSpec.Policy.BLOCKLIST;
   }
 
-  /** By whole words, in any deadLetter case. A star stands for any one name. */
+  /** Compares whole words, in any letter case. A star stands for any one name. */
   private static boolean begins(List<String> statement, String prefix) {
     List<String> words = Statements.tokens(prefix);
     return words.size() <= statement.size()

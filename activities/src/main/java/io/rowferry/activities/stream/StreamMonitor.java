@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** What the parts of one running stream say of themselves. Safe for any thread. */
+/** The status of one running stream, as its tasks report it. Safe for any thread. */
 public final class StreamMonitor {
   private static final String INSTANCE = ManagementFactory.getRuntimeMXBean().getName();
   private static final int MAX_WARNINGS = 20;
@@ -36,7 +36,7 @@ public final class StreamMonitor {
   private final Map<Integer, Long> deadLetters = new ConcurrentHashMap<>();
   private final Map<Integer, Long> nextEntries = new ConcurrentHashMap<>();
 
-  /** When the source made the changes that are in Kafka and not yet applied, by their entry. */
+  /** The source's commit times of changes that are not applied yet, by entry number. */
   private final NavigableMap<Long, Long> backlog = new ConcurrentSkipListMap<>();
 
   private final Map<String, List<String>> differences = new ConcurrentSkipListMap<>();
@@ -79,7 +79,7 @@ public final class StreamMonitor {
     phase = StreamProgress.Phase.LOADING;
   }
 
-  /** A load counts as going on until each of so many workers has reached this place in the log. */
+  /** The phase stays LOADING until every worker has reached this log position. */
   public void catchingUpTo(String order, int workers) {
     catchingUp.clear();
     loadEnd = order;
@@ -88,7 +88,7 @@ public final class StreamMonitor {
     }
   }
 
-  /** All the ways in which one task now knows the replica or the topics to be incomplete. */
+  /** Replaces the task's list of known differences between the source and its copies. */
   public void differs(String task, List<String> how) {
     differences.put(task, how);
   }
@@ -98,7 +98,7 @@ public final class StreamMonitor {
     load = null;
   }
 
-  /** Says why a task cannot go on for now. Tells whether that is news. */
+  /** Records why a task cannot continue for now. Returns whether the cause is a new one. */
   public boolean waiting(String task, String cause) {
     return !cause.equals(waiting.put(task, cause));
   }
@@ -121,9 +121,7 @@ public final class StreamMonitor {
     readingLag = Math.max(0, millis);
   }
 
-  /**
-   * A page that is still to be applied. Of a long backlog, one a second is enough to tell its age.
-   */
+  /** Records an entry that is not applied yet. One entry a second is enough to measure the lag. */
   public void pending(long entry, long madeMillis) {
     Map.Entry<Long, Long> before = backlog.lowerEntry(entry);
     if (before == null || madeMillis - before.getValue() >= 1000) {
@@ -131,7 +129,7 @@ public final class StreamMonitor {
     }
   }
 
-  /** A worker has applied every page before this entry. */
+  /** Records that a worker has applied everything before this entry. */
   public void reached(int worker, long entry, String order, long deadLetterCount) {
     if (order.compareTo(loadEnd) >= 0) {
       catchingUp.remove(worker);
@@ -164,13 +162,13 @@ public final class StreamMonitor {
         Math.max(readingLag, oldest == null ? 0 : now - oldest.getValue()),
         retainedBytes,
         deadLetters.values().stream().mapToLong(each -> each).sum(),
-        List.copyOf(waiting.values()),
+        waiting.values().stream().distinct().toList(),
         List.copyOf(warnings),
         load,
         differences.values().stream().flatMap(List::stream).limit(MAX_WARNINGS).toList());
   }
 
-  /** Does the work again after each failure that may pass, for as long as that takes. */
+  /** Runs the work again after each retryable failure, with no limit. */
   public void retrying(String task, StreamContext context, Runnable work) {
     while (true) {
       try {
@@ -182,7 +180,7 @@ public final class StreamMonitor {
           throw e;
         }
         if (e.kind() != StoreException.Kind.TRANSIENT) {
-          // The other parts take a while to end, and the stream is no longer running meanwhile.
+          // The other tasks take a while to stop, and the status must not say RUNNING meanwhile.
           waiting(task, e.reason());
           throw e;
         }

@@ -2,7 +2,7 @@ package io.rowferry.activities.stream;
 
 import java.io.Serial;
 
-/** Another instance has taken the stream, so this one must let go of it and not try again. */
+/** Another instance has taken the stream over, so this one must stop. */
 public final class SupersededException extends RuntimeException {
   @Serial private static final long serialVersionUID = 1;
 

@@ -30,7 +30,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** The Kafka cluster of a stream, and clients for it. Errors come out classified. */
+/** A stream's Kafka cluster. It creates clients, and turns their errors into store exceptions. */
 public final class KafkaCluster {
   /** The largest record that a stream's topics take. */
   public static final int MAX_RECORD_BYTES = 64 << 20;
@@ -82,7 +82,7 @@ public final class KafkaCluster {
     T of(Admin admin) throws ExecutionException, InterruptedException;
   }
 
-  /** With a transactional id, it has ended every earlier producer of that id when this returns. */
+  /** With a transactional id, every earlier producer of that id is fenced when this returns. */
   public Producer<byte[], byte[]> producer(@Nullable String transactionalId) {
     Map<String, String> fixed = new HashMap<>(Map.of("acks", "all", "enable.idempotence", "true"));
     if (transactionalId != null) {
@@ -162,7 +162,7 @@ public final class KafkaCluster {
         });
   }
 
-  /** A failed transaction leaves nothing behind, so all but a refusal is worth another start. */
+  /** A failed Kafka transaction leaves nothing behind, so its errors are retryable. */
   public static <T> T call(Callable<T> work) {
     try {
       return KafkaErrors.call(work);

@@ -7,14 +7,14 @@ import io.rowferry.connectors.StoreException;
 import java.time.Duration;
 
 /**
- * The ordered topic has no retention, so that it outlasts any outage. What the replica has is
- * deleted here.
+ * Deletes from the ordered topic what the replica has applied. The topic has no retention limit, so
+ * that it outlasts any outage.
  */
 public record OrderedTopicTrimmer(StreamTopics topics, StreamMonitor monitor) {
   /** A replica that fails over may go back a little. */
   private static final Duration MARGIN = Duration.ofMinutes(10);
 
-  /** Until the context's attempt is cancelled. */
+  /** Runs until the attempt is cancelled. */
   public void run(StreamContext context) {
     while (true) {
       try {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * What a stream keeps in its compacted topic, as JSON under the keys below.
  *
  * @param tables null before the stream's first start
- * @param checkpoint null until reading has a place to go on from
+ * @param checkpoint null until there is a position to resume from
  * @param history the schema's history, in order
  * @param shapes by table, a digest of the layout that was last published as a schema change
  * @param partitions by their keys; kept only by a stream without a replica
@@ -69,7 +69,7 @@ public record StoredState(
         topics.state(), 0, key.getBytes(UTF_8), ChangeJson.write(value).getBytes(UTF_8));
   }
 
-  /** Complete only once the stream's last producer has been ended. */
+  /** Call this only after fencing the stream's last producer, or the state may be incomplete. */
   public static StoredState read(StreamTopics topics) {
     SortedMap<String, String> latest = new TreeMap<>();
     try (TopicReader reader = topics.cluster().reader(topics.state())) {

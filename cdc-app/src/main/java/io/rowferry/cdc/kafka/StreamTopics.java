@@ -16,10 +16,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TopicExistsException;
 
-/**
- * The names of a stream's topics, and their making. Their copies are as many as the broker's
- * default.
- */
+/** Names and creates a stream's topics. They get the broker's default replication factor. */
 public record StreamTopics(KafkaCluster cluster, String prefix) {
   private static final Map<String, String> KEEP_FOREVER = Map.of("retention.ms", "-1");
 
@@ -44,12 +41,12 @@ public record StreamTopics(KafkaCluster cluster, String prefix) {
     return prefix + ".envelopes.DLT";
   }
 
-  /** Fixed, so that a reader's start ends its predecessor. */
+  /** It never changes, so each new instance fences the one before. */
   public String transactionalId() {
     return "rowferry-" + prefix;
   }
 
-  /** Makes those of the stream's own topics that are missing, and gives the ordered one's id. */
+  /** Creates the stream's own topics if they are missing. Returns the ordered topic's id. */
   public String ensureOwn() {
     return cluster.administer(
         admin -> {
@@ -106,13 +103,13 @@ public record StreamTopics(KafkaCluster cluster, String prefix) {
     return Stream.of(state(), ordered(), deadLetters()).filter(all::contains).toList();
   }
 
-  /** The tables' topics stay, since they are their consumers'. */
+  /** The tables' topics stay, since they belong to their consumers. */
   public void deleteOwn() {
     List<String> present = presentOwn();
     cluster.administer(admin -> Optional.ofNullable(admin.deleteTopics(present).all().get()));
   }
 
-  /** The topic's id, unless it was there already. */
+  /** Returns the topic's id, or nothing if the topic already existed. */
   private static Optional<Uuid> create(
       Admin admin, String topic, int partitions, Map<String, String> own)
       throws ExecutionException, InterruptedException {

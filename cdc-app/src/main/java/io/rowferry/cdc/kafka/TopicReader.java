@@ -29,7 +29,7 @@ public final class TopicReader implements AutoCloseable {
         () -> requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition)));
   }
 
-  /** Where what has been committed ends. */
+  /** The offset after the last committed record. */
   public long end() {
     return KafkaCluster.call(
         () -> requireNonNull(consumer.endOffsets(List.of(partition)).get(partition)));
@@ -43,16 +43,16 @@ public final class TopicReader implements AutoCloseable {
     return KafkaCluster.call(() -> consumer.poll(timeout).records(partition));
   }
 
-  /** Gives each record from one offset on and before another. */
+  /** Reads the records from offset {@code from} up to, but not including, {@code end}. */
   public void read(long from, long end, Consumer<ConsumerRecord<byte[], byte[]>> records) {
     seek(from);
-    long heard = System.nanoTime();
+    long lastProgress = System.nanoTime();
     for (long at = from; at < end; ) {
       poll(Duration.ofMillis(20)).stream().filter(record -> record.offset() < end).forEach(records);
       long now = KafkaCluster.call(() -> consumer.position(partition));
-      heard = now > at ? System.nanoTime() : heard;
+      lastProgress = now > at ? System.nanoTime() : lastProgress;
       at = now;
-      if (System.nanoTime() - heard > READ_TIMEOUT.toNanos()) {
+      if (System.nanoTime() - lastProgress > READ_TIMEOUT.toNanos()) {
         throw StoreException.retryable("Kafka does not answer.");
       }
     }

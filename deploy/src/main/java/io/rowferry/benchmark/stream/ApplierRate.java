@@ -12,7 +12,7 @@ import java.sql.Statement;
  * deletes.
  */
 public record ApplierRate(long rows) {
-  private static final long MOST_ONE_BY_ONE = 30_000;
+  private static final long MAX_ONE_BY_ONE = 30_000;
 
   /**
    * An update is of a row far enough back that a batch seldom has both changes to fold into one.
@@ -26,7 +26,7 @@ public record ApplierRate(long rows) {
         Database source = bench.newSource();
         Database replica = bench.replicas.createDatabase();
         StreamBenchmarkServers.execute(source, fill());
-        long some = Math.min(rows, MOST_ONE_BY_ONE);
+        long some = Math.min(rows, MAX_ONE_BY_ONE);
         rates.add(
             "one commit for each record", some, oneByOne(bench.replicas.createDatabase(), some));
         rates.add("rowferry, from Kafka", rows, applier(bench, "apply" + round, source, replica));

@@ -35,7 +35,7 @@ public record BridgeRate(long rows) {
       StreamBenchmarkServers.execute(source, "CREATE PUBLICATION bare FOR TABLE orders");
       for (int round = 0; round <= repeats; round++) {
         bench.create("bridge" + round, source, null);
-        bench.tell("bridge" + round, "stop");
+        bench.command("bridge" + round, "stop");
         for (String format : FORMATS.values()) {
           StreamBenchmarkServers.execute(
               source,
@@ -80,14 +80,14 @@ public record BridgeRate(long rows) {
               format.getKey(), changes, Double.parseDouble(answer.substring("seconds ".length())));
         }
         String name = "bridge" + round;
-        bench.tell(name, "start");
+        bench.command(name, "start");
         long first = bench.awaitCount(name, "published", 1);
         long early = bench.count(name, "published");
         rates.add(
             "rowferry, JSON committed in Kafka",
             changes - early,
             (bench.awaitCount(name, "published", changes) - first) / 1e9);
-        bench.tell(name, "stop");
+        bench.command(name, "stop");
       }
     } finally {
       bare.destroy();

@@ -38,7 +38,7 @@ final class StreamBenchmarkServers implements AutoCloseable {
   static final String ROW =
       "i, i % 100000, 'shipped', i % 99999 / 100.0, now(), md5(i::text) || md5((-i)::text)";
 
-  private static final Duration GLANCE = Duration.ofMillis(50);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
   final PostgresServer sources = PostgresServer.start("max_replication_slots=100");
   final PostgresServer replicas = PostgresServer.start("wal_level=replica");
@@ -96,21 +96,21 @@ final class StreamBenchmarkServers implements AutoCloseable {
     for (JsonNode view = view(name);
         !view.path("status").asText().equals("RUNNING");
         view = view(name)) {
-      LockSupport.parkNanos(GLANCE.toNanos());
+      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
     }
   }
 
-  JsonNode tell(String name, String action) {
+  JsonNode command(String name, String action) {
     return api.post("/api/cdc/streams/" + name + "/" + action, "", UUID.randomUUID().toString());
   }
 
   /** Compares the replica with its source, and stops the stream. */
   void finish(String name) {
-    JsonNode report = tell(name, "cutover");
+    JsonNode report = command(name, "cutover");
     if (!report.path("safe").asBoolean()) {
       throw new CommandFailure(report.path("message").asText());
     }
-    tell(name, "stop");
+    command(name, "stop");
   }
 
   /** The stream's counter of this name in the app's metrics. */
@@ -138,9 +138,9 @@ final class StreamBenchmarkServers implements AutoCloseable {
 
   /** The time, in nanoseconds, at which the counter was first seen at this value or above. */
   long awaitCount(String name, String counter, long least) {
-    for (int glance = 1; count(name, counter) < least; glance++) {
-      LockSupport.parkNanos(GLANCE.toNanos());
-      if (glance % 100 == 0) {
+    for (int poll = 1; count(name, counter) < least; poll++) {
+      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+      if (poll % 100 == 0) {
         view(name);
       }
     }

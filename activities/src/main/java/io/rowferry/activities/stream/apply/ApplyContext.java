@@ -5,7 +5,7 @@ import io.rowferry.activities.stream.StreamMonitor;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.sink.SinkSession;
 
-/** What all of a worker's work shares within one session of the replica. */
+/** The objects that a worker's classes share during one session of the replica. */
 record ApplyContext(
     StreamContext context,
     SourceLog log,

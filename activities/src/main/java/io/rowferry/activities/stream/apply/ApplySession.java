@@ -59,19 +59,21 @@ final class ApplySession {
     atomic = sink.has(Transactions.class);
     tables.forEach(table -> targets.put(table.name(), new TableApplier(shared, table)));
     targets.values().stream()
-        .filter(target -> !target.followed().settled().equals(LogPosition.START))
+        .filter(target -> !target.replicated().settled().equals(LogPosition.START))
         .forEach(behindLoad::add);
     reached = stored.order();
     report();
   }
 
-  /** Whether a table that was being written may be ahead of the stream in places. */
+  /**
+   * Whether a table that changed during its load may still have rows newer than the log position.
+   */
   boolean isCatchingUp() {
     return behindLoad.stream()
         .anyMatch(
             target ->
-                !target.followed().settled().equals(target.followed().from())
-                    && reached.compareTo(target.followed().settled()) < 0);
+                !target.replicated().settled().equals(target.replicated().from())
+                    && reached.compareTo(target.replicated().settled()) < 0);
   }
 
   /** Returns when the feed has closed, or the attempt is cancelled. */
@@ -128,8 +130,8 @@ final class ApplySession {
   private void apply(long id, LogEntry.Change change) {
     TableApplier target = targets.get(change.table());
     if (target == null
-        || id < target.followed().next()
-        || begin.order().compareTo(target.followed().from()) < 0) {
+        || id < target.replicated().next()
+        || begin.order().compareTo(target.replicated().from()) < 0) {
       return;
     }
     if (changes == 0 && (change instanceof LogEntry.Row || change instanceof LogEntry.Truncate)) {
@@ -171,7 +173,7 @@ final class ApplySession {
       commit();
     }
     use(target);
-    boolean settled = begin.order().compareTo(target.followed().settled()) >= 0;
+    boolean settled = begin.order().compareTo(target.replicated().settled()) >= 0;
     target.add(id, row, settled, settled && atomic && !shared.refused().hasFailure());
     bufferedBytes += row.sizeInBytes();
     flushDue = ++bufferedRows >= MAX_BUFFERED_ROWS || bufferedBytes >= MAX_BUFFERED_BYTES || alone;
@@ -210,14 +212,14 @@ final class ApplySession {
 
   /** A new partition is recorded within the transaction that has its first rows. */
   private void followPartition(TableApplier target, String partition) {
-    if (Partitions.lacks(target.followed().source(), partition)) {
+    if (Partitions.lacks(target.replicated().source(), partition)) {
       follower(target)
           .withPartition(partition)
           .ifPresentOrElse(
               now -> {
                 enter();
                 target.flush();
-                target.follow(target.followed().with(now));
+                target.follow(target.replicated().with(now));
               },
               () -> reload(target, "has had its partitions changed"));
     }
@@ -229,7 +231,7 @@ final class ApplySession {
     follower(target).reload(why);
   }
 
-  /** Before the worker ends. What is undone here is applied again from the stored shared. */
+  /** Commits at a boundary, or else rolls back. What is rolled back will be applied again. */
   private void keepWholeTransactions() {
     if (atBoundary) {
       commit();
@@ -276,10 +278,10 @@ final class ApplySession {
     shared.deadLetters().storeNew();
     behindLoad.removeIf(
         target -> {
-          String settled = target.followed().settled();
+          String settled = target.replicated().settled();
           boolean past = reached.compareTo(settled) >= 0 && !feed.mayRepeatBefore(settled);
           if (past) {
-            target.follow(target.followed().pastLoad());
+            target.follow(target.replicated().pastLoad());
           }
           return past;
         });

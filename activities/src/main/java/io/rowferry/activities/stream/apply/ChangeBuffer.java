@@ -11,9 +11,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some changes of one table, reduced to what they come to. They are written as deletes, then
- * updates in shared in their order, then whole rows. At each point the table holds a part of some
- * state that the source had, so no unique index can object.
+ * Buffers the changes of one table, and keeps only their net effect on each row. They are written
+ * in this order: deletes, updates in place, whole rows. At each step the table holds a subset of a
+ * state that the source had, so no unique index is violated.
  */
 final class ChangeBuffer {
   private final boolean keyed;
@@ -28,18 +28,21 @@ final class ChangeBuffer {
     this.keyed = keyed;
   }
 
-  /** The whole row that this key is to have, if it is to have one. */
+  /** The whole row that is buffered for this key, or null. */
   byte @Nullable [][] rowOf(RowKey key) {
     PendingWrite pending = latest.get(key);
     return pending == null ? null : pending.row().after();
   }
 
-  /** Such a key can take no delete and no whole row until the window has been written. */
+  /**
+   * Whether an update in place is buffered for the key. It must be written before a delete or a
+   * whole row is added for that key.
+   */
   boolean isPatched(RowKey key) {
     return patched.contains(key);
   }
 
-  /** An insert of a whole row, or a delete. */
+  /** Adds an insert of a whole row, or a delete. */
   void set(RowKey key, PendingWrite pending) {
     if (keyed) {
       PendingWrite earlier = latest.put(key, pending);
@@ -51,12 +54,12 @@ final class ChangeBuffer {
       }
       return;
     }
-    Deque<PendingWrite> alike = copies.computeIfAbsent(key, absent -> new ArrayDeque<>(1));
-    if (alike.isEmpty()
-        || (alike.element().row().after() == null) == (pending.row().after() == null)) {
-      alike.add(pending);
+    Deque<PendingWrite> equalRows = copies.computeIfAbsent(key, absent -> new ArrayDeque<>(1));
+    if (equalRows.isEmpty()
+        || (equalRows.element().row().after() == null) == (pending.row().after() == null)) {
+      equalRows.add(pending);
     } else {
-      alike.remove();
+      equalRows.remove();
     }
   }
 
@@ -66,7 +69,7 @@ final class ChangeBuffer {
     patched.add(to);
   }
 
-  /** Empties the window. */
+  /** Empties the buffer. */
   List<PendingWrite> take() {
     List<PendingWrite> all = new ArrayList<>(latest.values());
     all.addAll(patches);

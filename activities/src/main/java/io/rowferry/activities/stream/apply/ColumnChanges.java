@@ -26,10 +26,10 @@ final class ColumnChanges {
   private final CapturedTable now;
   private final List<SchemaStep> renameSteps = new ArrayList<>();
 
-  /** Those that cannot be made one at a time, as when two columns swap names. */
+  /** The renames that cannot be made one at a time, as when two columns swap names. */
   private final Map<String, String> renamesLeft;
 
-  /** This and the replica's table have the new names of the columns whose rename is followed. */
+  /** The old definition. It and {@link #replica} already have the followed renames. */
   private CapturedTable before;
 
   private Table replica;
@@ -50,7 +50,7 @@ final class ColumnChanges {
     }
   }
 
-  /** New names by old ones: from the columns' identities, or else as the log has reported them. */
+  /** Maps old names to new ones. It uses the columns' identities, or else the log's report. */
   static Map<String, String> renames(
       CapturedTable before, CapturedTable now, Map<String, String> reported) {
     Map<String, String> renames = new LinkedHashMap<>();
@@ -82,7 +82,7 @@ final class ColumnChanges {
     return now.table().columns().stream().filter(column -> !has(before, column.name())).toList();
   }
 
-  /** Drops come last, so that a type which the old rows do not fit has cost them nothing. */
+  /** Drops come last, so no column is lost if the old rows do not fit a new type. */
   List<SchemaStep> steps() {
     if (hasFreeFields()) {
       return List.of();

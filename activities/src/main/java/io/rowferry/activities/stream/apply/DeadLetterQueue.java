@@ -19,8 +19,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One worker's dead deadLetters. A deadLetter is a change that its row still waits for, so a newer
- * change of the row takes it over, and a replay can never undo one.
+ * One worker's dead letters: the changes that the replica has refused. If a row changes again while
+ * it has a dead letter, the newer change replaces that dead letter. Replaying therefore never
+ * restores an old value.
  */
 final class DeadLetterQueue {
   private static final int MAX_COUNT = 10_000;

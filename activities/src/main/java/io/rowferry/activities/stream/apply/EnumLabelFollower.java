@@ -13,11 +13,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Gives a PostgreSQL replica's enum types the labels of the source's. Other replicas hold labels as
- * plain text.
+ * Gives the replica's enum types the labels of the source's. A replica of another engine stores
+ * labels as plain text, and needs nothing.
  */
 public record EnumLabelFollower(StreamContext context, SinkSession sink) {
-  /** Before a load. The labels can be used once the session has committed. */
+  /** Call this before a load. The labels can be used once the session has committed. */
   public void addMissing(CapturedTable table) {
     steps(table, table)
         .forEach(step -> step.statements().forEach(sink.get(DdlExecutor.class)::execute));
@@ -30,7 +30,7 @@ public record EnumLabelFollower(StreamContext context, SinkSession sink) {
         .anyMatch(label -> earlier(before, label).filter(old -> !old.equals(label)).isPresent());
   }
 
-  /** Only what the replica's types still lack, since several tables may share one. */
+  /** The steps that the replica's types still lack. Several tables may share one type. */
   List<SchemaStep> steps(CapturedTable before, CapturedTable now) {
     List<SchemaStep> steps = new ArrayList<>();
     if (!enums(now).isEmpty() && context.hasLikeEngines()) {

@@ -51,7 +51,9 @@ final class LoggedRowConverter {
         });
   }
 
-  /** Without those rows, for a delete: what the replica cannot hold, it does not have. */
+  /**
+   * For deletes. Leaves out the rows that cannot be converted, since the replica cannot have them.
+   */
   RowBatch holdable(List<byte[][]> rows) {
     return convert(rows, refusal -> {});
   }
@@ -61,7 +63,7 @@ final class LoggedRowConverter {
     return rules.identify(requireNonNull(decoder.decode(List.<byte[][]>of(row)).next()), 0);
   }
 
-  /** For people to read. */
+  /** The row's values by column, shortened for people to read. */
   Map<String, @Nullable String> show(byte[][] row) {
     RowBatch batch = requireNonNull(decoder.decode(List.<byte[][]>of(row)).next());
     Map<String, @Nullable String> shown = new LinkedHashMap<>();

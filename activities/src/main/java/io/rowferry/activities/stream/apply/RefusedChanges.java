@@ -5,9 +5,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a worker knows of changes that the replica refuses. It outlasts the transactions that are
- * undone for them: some are tried again as they are, then one finds the changes at fault, and one
- * sets those aside.
+ * What a worker remembers about refused changes across rollbacks. It first retries the transaction
+ * unchanged. Then it searches for the bad rows and rolls back again. The next try turns those rows
+ * into dead letters.
  */
 final class RefusedChanges {
   private final Map<Long, String> known = new HashMap<>();
@@ -34,7 +34,7 @@ final class RefusedChanges {
     return searching;
   }
 
-  /** Whether all that failed is before this entry. */
+  /** Whether there was a failure, and all that failed comes before this entry. */
   boolean isPassedBy(long entry) {
     return hasFailure() && entry > until;
   }

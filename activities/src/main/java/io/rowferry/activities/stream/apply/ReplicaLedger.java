@@ -32,7 +32,7 @@ public final class ReplicaLedger {
   private static final String DEAD_LETTER = "letter";
   private static final String REPLAY = "replay";
 
-  /** The scope, position by all streams, that says which of them writes each table. */
+  /** The scope, shared by all streams, that says which stream writes each table. */
   public static final String WRITERS = "stream-tables";
 
   private static final String FIELDS = "fields";
@@ -52,10 +52,10 @@ public final class ReplicaLedger {
   record Fields(List<String> names) {}
 
   /**
-   * A dead deadLetter that the replica still lacks.
+   * A refused change that the replica still lacks.
    *
-   * @param offset of the change in the topic of dead deadLetters
-   * @param key a digest of the row's key, or of the whole row where there is none
+   * @param offset the number under which the transport has stored its {@link DeadLetterMessage}
+   * @param key a digest of the row's key, or of the whole row if it has no key
    */
   public record DeadLetter(long offset, TableName table, String key, String row, String cause) {}
 
@@ -127,7 +127,7 @@ public final class ReplicaLedger {
     }
   }
 
-  /** Begins a worker's transaction, and ends any that a frozen reader holds open. */
+  /** Begins a worker's transaction, and ends any that a frozen instance holds open. */
   private void enter(int worker) {
     sink.locks().enter(scope, WORKER + worker);
   }
@@ -162,7 +162,7 @@ public final class ReplicaLedger {
     records.put(key(TABLE, LedgerText.digest(table.name())), ChangeJson.write(table));
   }
 
-  /** The fields of a collection that its last load brought. They outlast {@link #forget}. */
+  /** The columns of a table without fixed columns at its last load. {@link #forget} keeps them. */
   public Set<String> loadedFields(TableName table) {
     return records
         .get(key(FIELDS, LedgerText.digest(table)), LedgerStorage.Lock.NONE)
@@ -183,7 +183,7 @@ public final class ReplicaLedger {
         .forEach(this::remove);
   }
 
-  /** The stream's tables stay reserved for it. */
+  /** Deletes the stream's records. Its tables stay reserved for it. */
   public void forgetAll() {
     sink.locks().evict(scope);
     records.deleteScope(scope);
@@ -218,7 +218,7 @@ public final class ReplicaLedger {
         && records.get(writerKey(table), LedgerStorage.Lock.NONE).equals(Optional.of(scope));
   }
 
-  /** Keeps other streams from this table of the replica. Of two at once, one fails. */
+  /** Reserves a table of the replica for this stream. If two streams try at once, one fails. */
   public void reserve(TableName table) {
     if (!hasReserved(table)) {
       records.insert(Map.of(writerKey(table), scope));
@@ -270,14 +270,12 @@ public final class ReplicaLedger {
     records.put(key(HISTORY, index), ChangeJson.write(record));
   }
 
-  /** Asks each worker that has dead deadLetters to try them again. */
+  /** Asks each worker that has dead letters to try them again. */
   public void requestReplay() {
     workersWithDeadLetters().forEach(worker -> records.put(key(REPLAY, worker), "wanted"));
   }
 
-  /**
-   * A worker whose last deadLetter a newer change has taken over no longer looks for the request.
-   */
+  /** A worker stops looking for the request once it has no dead letter left. */
   public boolean isReplayPending() {
     return workersWithDeadLetters().stream().anyMatch(this::isReplayWanted);
   }

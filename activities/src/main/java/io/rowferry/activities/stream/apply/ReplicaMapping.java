@@ -57,9 +57,9 @@ public record ReplicaMapping(RowMapping mapping, boolean hasOwnColumns) {
   }
 
   /**
-   * A change of a document writes all columns, since one without a field looks like one whose field
-   * was removed. So a column that was added since the load must be a field's. Release 0.1 did not
-   * record the columns of a load.
+   * A change of a document writes every column, and NULL where the field is missing. A column that
+   * was added after the load must therefore belong to a field. Release 0.1 did not record a load's
+   * columns, so its tables are not checked.
    */
   private static void refuseOwnColumns(
       SourceLog log, ReplicatedTable table, Set<String> loaded, List<String> columns) {
@@ -89,7 +89,7 @@ public record ReplicaMapping(RowMapping mapping, boolean hasOwnColumns) {
             throw StoreException.permanent(
                 "It is gone. Load it again with POST /api/cdc/streams/{name}/reload.");
           }
-          boolean like = context.hasLikeEngines();
+          boolean sameEngine = context.hasLikeEngines();
           ResolvedSource side =
               side(
                   table,
@@ -98,9 +98,11 @@ public record ReplicaMapping(RowMapping mapping, boolean hasOwnColumns) {
               sink.catalog()
                   .describeFor(
                       table.sink(),
-                      new TargetTableDefinition(side, like).ofColumns(side.columns()).columns())
+                      new TargetTableDefinition(side, sameEngine)
+                          .ofColumns(side.columns())
+                          .columns())
                   .orElseGet(() -> sink.catalog().describe(table.sink()));
-          RowMapping mapping = ColumnMatcher.between(side, found, like);
+          RowMapping mapping = ColumnMatcher.between(side, found, sameEngine);
           if (!log.hasFixedColumns()) {
             refuseOwnColumns(
                 log,

@@ -5,13 +5,13 @@ import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.table.TableName;
 
 /**
- * A table that the replica has been loaded with, and now follows.
+ * A table that has been loaded into the replica, and now follows the log. This is a stored record.
  *
  * @param since see {@link CapturedTables.Entry}
- * @param source the table as the changes that come next have it
- * @param from the load has every transaction before this order
- * @param settled the load may have some before this one; after it, none
- * @param next the ordered topic's entries before this one were applied by another worker
+ * @param source the table's definition as the next changes have it
+ * @param from the load has every transaction before this log position
+ * @param settled the load has no transaction after this log position
+ * @param next the entries before this number were applied by another worker
  */
 public record ReplicatedTable(
     String since, CapturedTable source, TableName sink, String from, String settled, long next) {
@@ -31,7 +31,7 @@ public record ReplicatedTable(
     return new ReplicatedTable(since, source, sink, from, settled, Math.max(next, entry));
   }
 
-  /** Once the load is behind it, orders need not keep growing, as they do not across a failover. */
+  /** Forgets the load's positions, because log positions may go down after a failover. */
   ReplicatedTable pastLoad() {
     return new ReplicatedTable(since, source, sink, LogPosition.START, LogPosition.START, next);
   }

@@ -6,7 +6,7 @@ import io.rowferry.connectors.change.LogEntry;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Some cells of a row, as the log spells them, to look the row up by. */
+/** The cells that identify a row, in the log's own format. */
 final class RowKey {
   private final byte[][] cells;
   private final int hash;

@@ -26,11 +26,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what a change of a source's table means for the replica's, from the two definitions and
- * not from the statement. So it serves between any engines, and a second time finds nothing to do.
- * Where rows may have changed along with the definition, the table is loaded again.
+ * Follows a change of a source table's definition. It compares the old and the new definition and
+ * does not translate the statement. It therefore works between any engines, and finds nothing to do
+ * the second time. If rows may have changed too, the table is loaded again.
  *
- * <p>Each plan is empty if there is nothing to do, and else a step that may throw.
+ * <p>Each plan method returns the work to do, if there is any. That work may throw.
  */
 final class SchemaFollower {
   private final ApplyContext shared;
@@ -46,7 +46,7 @@ final class SchemaFollower {
     this.shared = shared;
     this.sink = shared.sink();
     this.target = target;
-    this.table = target.followed();
+    this.table = target.replicated();
     this.policy = new StatementPolicy(shared.context().stream().schemaChanges());
     this.checkpoint = checkpoint;
   }
@@ -101,19 +101,20 @@ final class SchemaFollower {
     }
     boolean replaced =
         found.filter(now -> now.identity().equals(table.source().identity())).isEmpty();
-    // A drop that was seen beside the log may be older than the table's load.
+    // A drop that was noticed outside the log may be older than the table's load.
     if (replaced || (altered.shape().columns().isEmpty() && shared.log().hasFixedColumns())) {
       return Optional.of(() -> drop(altered.statement()));
     }
     CapturedTable now = found.orElseThrow();
     CapturedTable before = table.source();
     if (!shared.log().hasFixedColumns()) {
-      // It was renamed and has its name again. One without a statement has no shared in the log.
+      // It was renamed, and has its old name again. An entry without a statement was noticed
+      // outside the log.
       return altered.rewrites() && !altered.statement().isEmpty()
           ? Optional.of(() -> reload("may have been written under another name"))
           : Optional.empty();
     }
-    // The catalog may be ahead of the log. What it has more will have an entry of its own.
+    // The catalog may be ahead of the log. Its later changes will have entries of their own.
     boolean ahead = !now.has(altered.shape());
     CapturedTable renamed = before.renamed(altered.renamed());
     if (ahead && !altered.renamed().isEmpty() && renamed.has(altered.shape())) {
@@ -189,7 +190,7 @@ final class SchemaFollower {
     if (steps.isEmpty() && changesRows && policy.blocks(original)) {
       permit(Statements.tokens(original), original, "reload the table");
     }
-    // A dead deadLetter is written, and found, by the columns as they were.
+    // A dead letter has the old columns, so it could not be replayed or matched.
     boolean needsLoad =
         changesRows
             || (shared.deadLetters().hasAny(table.name())
@@ -266,7 +267,7 @@ final class SchemaFollower {
   private void fill(Column column, @Nullable String filling) {
     if (filling != null) {
       RowMapping whole =
-          ReplicaMapping.of(shared.context(), sink, shared.log(), target.followed()).mapping();
+          ReplicaMapping.of(shared.context(), sink, shared.log(), target.replicated()).mapping();
       RowMapping one =
           whole.only(List.of(Column.names(whole.selection().columns()).indexOf(column.name())));
       LoggedRowConverter cells =
@@ -290,7 +291,7 @@ final class SchemaFollower {
     }
   }
 
-  /** Commits, and throws. */
+  /** Marks the table for a new load, commits, and restarts the stream by throwing. */
   void reload(String why) {
     shared.monitor().reloadPending();
     shared.ledger().forget(table.name());

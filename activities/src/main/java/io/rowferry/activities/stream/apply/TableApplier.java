@@ -14,10 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One followed table within one session of the replica: from its logged changes to its writes. */
+/** Turns one table's changes into writes, during one session of the replica. */
 final class TableApplier {
   private final ApplyContext shared;
-  private ReplicatedTable followed;
+  private ReplicatedTable replicated;
   private @Nullable ReplicaMapping mapping;
   private @Nullable TableWriter writer;
   private ChangeBuffer buffer;
@@ -27,23 +27,23 @@ final class TableApplier {
 
   private boolean columnsChecked;
 
-  TableApplier(ApplyContext shared, ReplicatedTable followed) {
+  TableApplier(ApplyContext shared, ReplicatedTable replicated) {
     this.shared = shared;
-    this.followed = followed;
-    buffer = new ChangeBuffer(!followed.source().key().isEmpty());
+    this.replicated = replicated;
+    buffer = new ChangeBuffer(!replicated.source().key().isEmpty());
   }
 
-  ReplicatedTable followed() {
-    return followed;
+  ReplicatedTable replicated() {
+    return replicated;
   }
 
   /** The buffer must be empty, unless the columns stay as they are. */
   void follow(ReplicatedTable changed) {
-    if (!changed.source().equals(followed.source())) {
+    if (!changed.source().equals(replicated.source())) {
       mapping = null;
       writer = null;
     }
-    followed = changed;
+    replicated = changed;
     shared.ledger().put(changed);
   }
 
@@ -51,7 +51,7 @@ final class TableApplier {
   boolean fits(TableLayout layout) {
     return !shared.log().hasFixedColumns()
         || (writer != null && writer.layout().equals(layout))
-        || followed.source().has(layout);
+        || replicated.source().has(layout);
   }
 
   Optional<String> unknownColumn(LogEntry.Row row) {
@@ -61,7 +61,7 @@ final class TableApplier {
         : writer(row.shape()).unknownColumn(after);
   }
 
-  /** Whether it is an update that changes the key. Made in shared, it cannot be made twice. */
+  /** Whether it is an update that changes the key. Such an update cannot be made twice in place. */
   boolean moves(LogEntry.Row row) {
     byte[][] before = row.before();
     return row.after() != null
@@ -71,10 +71,10 @@ final class TableApplier {
   }
 
   /**
-   * Takes in one change.
+   * Buffers one change.
    *
-   * @param settled whether the table's load is behind the change
-   * @param exact whether the replica is sure to have nothing of the change yet
+   * @param settled whether the change is newer than the table's load
+   * @param exact whether the replica is sure not to have any of the change yet
    */
   void add(long entry, LogEntry.Row row, boolean settled, boolean exact) {
     boolean inPlace =
@@ -111,7 +111,7 @@ final class TableApplier {
   private boolean hasOwnColumns(TableLayout layout) {
     writer(layout);
     if (!columnsChecked) {
-      List<String> names = shared.sink().get(RowEditor.class).columnNames(followed.sink());
+      List<String> names = shared.sink().get(RowEditor.class).columnNames(replicated.sink());
       if (!names.equals(columnNames)) {
         flush();
         mapping = null;
@@ -125,12 +125,12 @@ final class TableApplier {
   }
 
   void truncate() {
-    buffer = new ChangeBuffer(!followed.source().key().isEmpty());
-    shared.deadLetters().clear(followed.name());
-    shared.sink().get(SinkTables.class).deleteRows(followed.sink());
+    buffer = new ChangeBuffer(!replicated.source().key().isEmpty());
+    shared.deadLetters().clear(replicated.name());
+    shared.sink().get(SinkTables.class).deleteRows(replicated.sink());
   }
 
-  /** Throws a bad row if the transaction must be undone. */
+  /** Writes the buffer. Throws a bad-row error if the transaction must be rolled back. */
   void flush() {
     columnsChecked = false;
     List<PendingWrite> all = buffer.take();
@@ -139,7 +139,7 @@ final class TableApplier {
     }
     TableWriter tableWriter = requireNonNull(writer);
     StepFailures.doAt(
-        "Replica table " + followed.sink(),
+        "Replica table " + replicated.sink(),
         () -> {
           if (!shared.refused().isSearching()) {
             tableWriter.write(all);
@@ -155,12 +155,11 @@ final class TableApplier {
   }
 
   /**
-   * Tries the table's dead deadLetters together, since they may need each other, and then one by
-   * one.
+   * Tries the table's dead letters together, since they may need each other, and then one by one.
    */
   void replay() {
-    List<DeadLetterQueue.Entry> waiting = shared.deadLetters().all(followed.name());
-    // The user may have mended the table since it was last described.
+    List<DeadLetterQueue.Entry> waiting = shared.deadLetters().all(replicated.name());
+    // The user may have fixed the table since it was last described.
     mapping = null;
     writer = null;
     List<LogEntry.Row> rows = waiting.stream().map(shared.deadLetters()::changeOf).toList();
@@ -179,7 +178,7 @@ final class TableApplier {
     }
   }
 
-  /** An update in shared that has all its values can bring back a row that the replica has lost. */
+  /** An update in place that has all its values can bring back a row that the replica has lost. */
   private boolean restores(LogEntry.Row row) {
     return PendingWrite.isPatch(row)
         && !row.isPartial()
@@ -210,7 +209,7 @@ final class TableApplier {
     if (from.hasGaps() || to.hasGaps()) {
       throw noIdentity();
     }
-    // One that is refused must be a dead deadLetter before the next of its row is looked at.
+    // A refused update must become a dead letter before the row's next change is examined.
     if ((buffer.isPatched(from) || buffer.isPatched(to))
         && (!(given.isPartial() || inPlace)
             || buffer.rowOf(from) != null
@@ -222,8 +221,7 @@ final class TableApplier {
     boolean stale = (moved && takeDeadLetter(to).isPresent()) || dead.isPresent();
     byte[][] earlier = dead.isPresent() ? dead.get().after() : buffer.rowOf(from);
     LogEntry.Row row = earlier == null ? given : given.over(earlier);
-    // A row whose insert is still waiting, here or as a dead deadLetter, is not there to be
-    // updated.
+    // A row cannot be updated while its insert is still buffered, or is a dead letter.
     boolean stored = dead.map(PendingWrite::isPatch).orElse(earlier == null);
     if (row.isPartial() || (inPlace && stored)) {
       buffer.patch(from, to, new PendingWrite(2 * entry + 1, row, false));
@@ -245,7 +243,7 @@ final class TableApplier {
   private Optional<LogEntry.Row> takeDeadLetter(RowKey key) {
     return shared
         .deadLetters()
-        .find(followed.name(), key)
+        .find(replicated.name(), key)
         .map(
             waiting -> {
               LogEntry.Row row = shared.deadLetters().changeOf(waiting);
@@ -254,12 +252,12 @@ final class TableApplier {
             });
   }
 
-  /** Without a key, a dead insert and a delete of the same row undo each other. */
+  /** Without a key, a refused insert and a delete of the same row cancel each other. */
   private void addCopy(PendingWrite pending) {
     RowKey key = requireNonNull(writer).keyOf(pending.row().latest());
     shared
         .deadLetters()
-        .find(followed.name(), key)
+        .find(replicated.name(), key)
         .filter(
             waiting ->
                 (shared.deadLetters().changeOf(waiting).after() == null)
@@ -290,9 +288,9 @@ final class TableApplier {
       flush();
       mapping =
           mapping == null
-              ? ReplicaMapping.of(shared.context(), shared.sink(), shared.log(), followed)
+              ? ReplicaMapping.of(shared.context(), shared.sink(), shared.log(), replicated)
               : mapping;
-      writer = new TableWriter(shared.sink(), shared.log(), followed, mapping.mapping(), layout);
+      writer = new TableWriter(shared.sink(), shared.log(), replicated, mapping.mapping(), layout);
     }
     return writer;
   }
@@ -300,7 +298,7 @@ final class TableApplier {
   private StoreException noIdentity() {
     return StoreException.permanent(
         "The log does not say which row of "
-            + followed.name()
+            + replicated.name()
             + " was changed, because its key or its replica identity is no longer what it was. Reload the table with POST /api/cdc/streams/{name}/reload.");
   }
 }

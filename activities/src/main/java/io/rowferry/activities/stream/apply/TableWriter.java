@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes what a window came to, for rows of one layout. */
+/** Writes the contents of a {@link ChangeBuffer}, for rows of one layout. */
 final class TableWriter {
   private final SinkSession sink;
   private final RowEditor edits;
@@ -84,18 +84,18 @@ final class TableWriter {
         .show(row.latest());
   }
 
-  /** Throws a bad row if the replica refuses any. */
+  /** Throws a bad-row error if the replica refuses any row. */
   void write(List<PendingWrite> all) {
-    write(all, (some, statement) -> statement.accept(some));
+    write(all, (writes, statement) -> statement.accept(writes));
   }
 
   /**
-   * Finds those that the replica refuses, by their ids, with the causes. It may have lost their old
-   * rows.
+   * Returns the cause of each refused write, by its id. If there is any, the caller must roll back,
+   * because the old rows may have been deleted.
    */
   Map<Long, String> tryToWrite(List<PendingWrite> all) {
     Map<Long, String> refused = new HashMap<>();
-    write(all, (some, statement) -> searchBadRows(some, statement, refused));
+    write(all, (writes, statement) -> searchBadRows(writes, statement, refused));
     return refused;
   }
 
@@ -121,30 +121,35 @@ final class TableWriter {
       }
     }
     send(sender, gone, this::delete);
-    send(sender, replaced, some -> edits.vacate(table, key.columns(), key.holdable(images(some))));
+    send(
+        sender,
+        replaced,
+        writes -> edits.vacate(table, key.columns(), key.holdable(images(writes))));
     runs.forEach(run -> send(sender, run, this::patch));
     send(
         sender,
         rows,
-        some -> edits.put(table, whole.columns(), mapping.key(), whole.exactly(images(some))));
+        writes -> edits.put(table, whole.columns(), mapping.key(), whole.exactly(images(writes))));
   }
 
   private static void send(
       BiConsumer<List<PendingWrite>, Consumer<List<PendingWrite>>> sender,
-      List<PendingWrite> some,
+      List<PendingWrite> writes,
       Consumer<List<PendingWrite>> statement) {
-    if (!some.isEmpty()) {
-      sender.accept(some, statement);
+    if (!writes.isEmpty()) {
+      sender.accept(writes, statement);
     }
   }
 
   private void searchBadRows(
-      List<PendingWrite> some, Consumer<List<PendingWrite>> statement, Map<Long, String> refused) {
+      List<PendingWrite> writes,
+      Consumer<List<PendingWrite>> statement,
+      Map<Long, String> refused) {
     new BadRowSearch(
             sink,
-            (first, end) -> statement.accept(some.subList(first, end)),
-            (refusal, row) -> refused.putIfAbsent(some.get(row).id(), cause(refusal)))
-        .write(0, some.size());
+            (first, end) -> statement.accept(writes.subList(first, end)),
+            (refusal, row) -> refused.putIfAbsent(writes.get(row).id(), cause(refusal)))
+        .write(0, writes.size());
   }
 
   static String cause(StoreException refusal) {
@@ -152,21 +157,22 @@ final class TableWriter {
         + refusal.reasonWithoutRow();
   }
 
-  private void delete(List<PendingWrite> some) {
+  private void delete(List<PendingWrite> writes) {
     if (isKeyed()) {
-      edits.delete(table, key.columns(), key.holdable(images(some)));
+      edits.delete(table, key.columns(), key.holdable(images(writes)));
     } else {
-      edits.deleteOneEach(table, whole.columns(), whole.holdable(images(some)));
+      edits.deleteOneEach(table, whole.columns(), whole.holdable(images(writes)));
     }
   }
 
-  private void patch(List<PendingWrite> alike) {
-    LoggedRowConverter values = part(given(alike.get(0).row()));
-    RowBatch after = values.exactly(images(alike));
+  private void patch(List<PendingWrite> updates) {
+    LoggedRowConverter values = part(given(updates.get(0).row()));
+    RowBatch after = values.exactly(images(updates));
     RowBatch keys =
-        key.exactly(alike.stream().map(pending -> requireNonNull(pending.row().before())).toList());
-    RowBatch both = new RowBatch(after.columns() + keys.columns(), alike.size());
-    for (int row = 0; row < alike.size(); row++) {
+        key.exactly(
+            updates.stream().map(pending -> requireNonNull(pending.row().before())).toList());
+    RowBatch both = new RowBatch(after.columns() + keys.columns(), updates.size());
+    for (int row = 0; row < updates.size(); row++) {
       for (RowBatch batch : List.of(after, keys)) {
         for (int column = 0; column < batch.columns(); column++) {
           both.add(batch.cell(row, column));
@@ -176,9 +182,7 @@ final class TableWriter {
     edits.update(table, values.columns(), key.columns(), both);
   }
 
-  /**
-   * The mapping's columns that an update in shared sets. Some engines refuse to set an identity.
-   */
+  /** The columns that an update in place sets. Some engines refuse to set an identity column. */
   private List<Integer> given(LogEntry.Row row) {
     List<Column> columns = mapping.selection().columns();
     boolean leavesKey =
@@ -201,7 +205,7 @@ final class TableWriter {
         indexes, absent -> new LoggedRowConverter(log, layout, mapping.only(indexes)));
   }
 
-  private static List<byte[][]> images(List<PendingWrite> some) {
-    return some.stream().map(pending -> pending.row().latest()).toList();
+  private static List<byte[][]> images(List<PendingWrite> writes) {
+    return writes.stream().map(pending -> pending.row().latest()).toList();
   }
 }

@@ -19,7 +19,7 @@ import java.util.Map;
 /** What a replica needs, besides its rows, before an application can insert into it. */
 public record CutoverPreparation(
     StreamContext context, SourceLog log, SinkSession sink, List<ReplicatedTable> tables) {
-  /** Commits. Says, in sentences, which sequences may still hand out used numbers. */
+  /** Commits. Returns a sentence for each sequence that may still hand out used numbers. */
   public List<String> moveSequences() {
     if (!sink.has(Sequences.class)) {
       return List.of();
@@ -28,7 +28,7 @@ public record CutoverPreparation(
     tables.forEach(
         table ->
             mappings.put(table.sink(), ReplicaMapping.of(context, sink, log, table).mapping()));
-    // A stream of a whole schema means its sequences too, where the replica can have the same.
+    // A stream of a whole schema includes its sequences, if the replica has the same engine.
     boolean whole =
         context.hasLikeEngines()
             && context.stream().source().tables().stream()

@@ -55,22 +55,22 @@ final class CycleCheck {
     }
   }
 
-  /** The names of the streams that lead from the end of the way so far to its start. */
-  private Optional<List<String>> pathBack(Edge way, List<String> path, CheckFindings findings) {
-    if (!path.isEmpty() && way.from().equals(way.to())) {
+  /** The names of the streams that lead from the end of this route back to its start. */
+  private Optional<List<String>> pathBack(Edge route, List<String> path, CheckFindings findings) {
+    if (!path.isEmpty() && route.from().equals(route.to())) {
       return Optional.of(path);
     }
     for (StreamSpec other : others) {
       if (path.contains(other.name())) {
         continue;
       }
-      for (Edge next : leaving(way.to(), other, findings)) {
-        Set<String> shared = shared(way.tables(), next.tables());
+      for (Edge next : leaving(route.to(), other, findings)) {
+        Set<String> shared = shared(route.tables(), next.tables());
         Optional<List<String>> found =
             shared != null && shared.isEmpty()
                 ? Optional.empty()
                 : pathBack(
-                    new Edge(way.from(), next.to(), shared),
+                    new Edge(route.from(), next.to(), shared),
                     Stream.concat(path.stream(), Stream.of(other.name())).toList(),
                     findings);
         if (found.isPresent()) {
@@ -81,7 +81,7 @@ final class CycleCheck {
     return Optional.empty();
   }
 
-  /** A stream's replica is looked at only if its source is on the way. */
+  /** Connects to a stream's replica only if its source is on the route. */
   private List<Edge> leaving(Schema schema, StreamSpec stream, CheckFindings findings) {
     StreamContext other = new StreamContext(stream, context.stores(), context.attempt());
     try {

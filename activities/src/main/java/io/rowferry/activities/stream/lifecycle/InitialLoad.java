@@ -32,11 +32,11 @@ import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads the captured tables that the replica does not follow yet, and records where each goes on.
+ * Loads the captured tables that the replica does not follow yet, and records their log positions.
  */
 record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor monitor) {
   /**
-   * Gives the place in the log from which on the replica is known to be a state of the source.
+   * Returns the log position after which the replica is known to be a state of the source.
    *
    * @param origin a snapshot to use in place of a new one
    */
@@ -72,12 +72,12 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
         .reduce(settled, BinaryOperator.maxBy(Comparator.naturalOrder()));
   }
 
-  /** Gives the log's position at the end of the load. */
+  /** Returns the log's position at the end of the load. */
   private String loadAndFollow(
       List<TableName> tables, List<CapturedTables.Entry> missing, Optional<LogSnapshot> origin) {
     Preflight check = new Preflight(context);
     if (origin.isEmpty()) {
-      // The change that led to a reload may have made the table unfit.
+      // The change that caused the reload may have made the table impossible to capture.
       check.source(tables);
     }
     check.replica(tables).throwIfAny();
@@ -202,7 +202,7 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
     try {
       loader.load(context, id, job).forEach(monitor::warn);
     } catch (StoreException e) {
-      // A restart of the source ends the snapshot, and another will do.
+      // A restart of the source ends the snapshot. The next try takes a new one.
       boolean lost =
           snapshot != null
               && !context.reading(session -> session.get(Snapshots.class).join(snapshot));

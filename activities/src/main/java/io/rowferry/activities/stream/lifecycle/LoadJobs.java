@@ -44,17 +44,17 @@ final class LoadJobs {
                         .resolve()));
   }
 
-  /** Just these tables. */
+  /** A job for exactly these tables. */
   static ObjectNode of(StreamContext context, List<TableName> tables) {
-    ObjectNode job = ends(context);
+    ObjectNode job = withEndpoints(context);
     TableFinder finder = context.reading(session -> new TableFinder(session.catalog()));
     ArrayNode list = job.putArray("tables");
     tables.forEach(table -> list.addObject().put("source", finder.written(table)));
     return job;
   }
 
-  /** Secrets stay as the stream's document has them, sealed or referred to. */
-  private static ObjectNode ends(StreamContext context) {
+  /** Secrets stay as they are in the stream's document: encrypted, or references. */
+  private static ObjectNode withEndpoints(StreamContext context) {
     ReplicaSpec replica = context.replica();
     ObjectNode job =
         JsonNodeFactory.instance

@@ -24,7 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Looks for all that would keep a stream from running, or from being right. Writes nothing. */
+/** Finds what would keep a stream from running, or make its replica wrong. It writes nothing. */
 public record Preflight(StreamContext context, CheckFindings findings) {
   private static final int MAX_LISTED = 500;
 

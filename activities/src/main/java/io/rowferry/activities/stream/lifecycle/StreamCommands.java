@@ -16,7 +16,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** What is asked about a stream from outside. Any instance can answer, by the replica's ledger. */
+/**
+ * The requests that users make about a stream. Any instance can answer from the replica's ledger.
+ */
 public record StreamCommands(StreamContext context, Transport transport) {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   private static final Duration REPLAY_TIMEOUT = Duration.ofSeconds(90);
@@ -92,8 +94,7 @@ public record StreamCommands(StreamContext context, Transport transport) {
             + ", within "
             + timeout.toSeconds()
             + " seconds. See the stream's status, and ask again.");
-    // All that the patterns select, so that a table which has not joined the stream shows as a
-    // difference.
+    // This includes the tables that have not joined the stream, so they show as differences.
     List<TableName> selected = LoadJobs.selected(context);
     ObjectNode job = LoadJobs.of(context, selected);
     return context.writing(

@@ -99,8 +99,8 @@ record StreamInitializer(StreamContext context, String run, StreamMonitor monito
   }
 
   /**
-   * The captured tables that were dropped and are there again. While a replica has one, its worker
-   * judges that.
+   * The captured tables that were dropped and have been created again. If the replica still has the
+   * old table, its worker handles the drop first.
    */
   List<TableName> recreated(Started started) {
     List<TableName> recreated = new ArrayList<>(started.absent());
@@ -135,7 +135,7 @@ record StreamInitializer(StreamContext context, String run, StreamMonitor monito
     }
   }
 
-  /** A start matches the patterns anew. A standby goes on with the tables that there were. */
+  /** A new run matches the patterns again. A standby continues with the stored tables. */
   private List<TableName> tables(@Nullable CapturedTables before) {
     if (before != null && before.run().equals(run)) {
       List<TableName> tables = new ArrayList<>(before.names());

@@ -7,9 +7,9 @@ import java.util.List;
 /** Runs a job to its end. */
 public interface TableLoader {
   /**
-   * Gives the job's warnings. Waits until the context's attempt is cancelled.
+   * Returns the job's warnings when it has ended. Cancelling the context's attempt stops it.
    *
-   * @param id names the run
+   * @param id the run's id
    */
   List<String> load(StreamContext context, String id, JsonNode job);
 }
