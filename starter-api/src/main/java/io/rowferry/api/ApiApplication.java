@@ -3,6 +3,7 @@ package io.rowferry.api;
 import io.rowferry.api.request.RequestBodies;
 import io.rowferry.api.store.MetadataStore;
 import io.rowferry.api.store.MoveStore;
+import io.rowferry.api.store.PlainSecretMigration;
 import io.rowferry.api.store.StoreSettings;
 import io.rowferry.workflows.run.StepFailure;
 import io.rowferry.workflows.secret.Secrets;
@@ -51,6 +52,7 @@ public class ApiApplication {
       store.close();
       throw StepFailure.permanent(MoveStore.MOVED);
     }
+    new PlainSecretMigration(store, secrets).run();
     return store;
   }
 

@@ -31,6 +31,13 @@ public record WatermarkTableIdentities(SinkSession sink) {
     }
   }
 
+  /** Call it before the run ends, so that a table that is recreated at once gets another id. */
+  public void awaitUniqueId(TablePlan table) {
+    if (table.watermark() != null) {
+      sink.find(SinkTables.class).ifPresent(tables -> tables.awaitUniqueId(table.sink()));
+    }
+  }
+
   /** Whether the watermark belongs to the table that has this name now. */
   public boolean holds(TableName table, String watermark) {
     Optional<String> recorded = sink.records().get(key(table, watermark), LedgerStorage.Lock.NONE);

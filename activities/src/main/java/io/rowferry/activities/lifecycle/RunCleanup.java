@@ -7,6 +7,7 @@ import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.RunRegistry;
 import io.rowferry.activities.ledger.SinkTableIdentities;
 import io.rowferry.activities.ledger.TableProgress;
+import io.rowferry.activities.ledger.WatermarkTableIdentities;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.publish.NewForeignKeys;
 import io.rowferry.activities.publish.PostLoadBuilder;
@@ -122,7 +123,9 @@ public final class RunCleanup {
     sink.locks().enter(runId, STEP);
     sink.locks().evict(runId);
     new RunRegistry(sink).remove(runId);
-    new Leases(sink, runId).release(ledger.tables());
+    List<TablePlan> tables = ledger.tables();
+    tables.forEach(new WatermarkTableIdentities(sink)::awaitUniqueId);
+    new Leases(sink, runId).release(tables);
     ledger.erase();
     sink.commit();
   }

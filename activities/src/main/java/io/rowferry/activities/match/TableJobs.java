@@ -202,7 +202,7 @@ public final class TableJobs {
     String cause =
         same
             ? "it is both read and written in the same database."
-            : "the source is a replica of the sink. To restore the sink from it, promote or detach the replica first.";
+            : "the source is a replica of the sink. To restore the sink from it, promote or detach the replica first. If it is detached already, let the source's account read the server's replication status.";
     tables.forEach(table -> refuseOverlap(table, shared, sources, tables.size() == 1, cause));
   }
 

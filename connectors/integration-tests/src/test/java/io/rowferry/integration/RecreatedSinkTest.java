@@ -31,9 +31,8 @@ class RecreatedSinkTest {
     Db sink = engine.create();
     Copy copy = incremental(Copy.of(source, sink, "t"));
     copy.run();
-    assertThat(copy.run().rows()).isEqualTo(1);
 
-    recreate(engine, sink, "(1000, 0)");
+    sink.run("DROP TABLE t", TABLE, "INSERT INTO t VALUES (1000, 0)");
     copy.run();
 
     assertThat(sink.all("t")).isEqualTo(source.all("t"));

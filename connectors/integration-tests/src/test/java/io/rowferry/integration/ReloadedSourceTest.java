@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,22 @@ class ReloadedSourceTest {
       })
   void aSingleChunkThatWaitedForAReloadIsReadAgain(String reload)
       throws SQLException, InterruptedException {
+    assertReadAgain(reload, source -> source);
+    assertReadAgain(reload, ReloadedSourceTest::asAccountThatCannotSeeLocks);
+  }
+
+  private static Db asAccountThatCannotSeeLocks(Db source) {
+    String user = source.database().name() + "_reader";
+    return source
+        .run(
+            "CREATE USER " + user + " PASSWORD 'p'",
+            "GRANT SELECT ON t, spare TO " + user,
+            "REVOKE SELECT ON pg_locks FROM PUBLIC")
+        .as(user, "p");
+  }
+
+  private static void assertReadAgain(String reload, UnaryOperator<Db> account)
+      throws SQLException, InterruptedException {
     Db source =
         SqlEngine.POSTGRES
             .create("CREATE TABLE t(id int)", "CREATE TABLE spare(id int)")
@@ -41,7 +58,7 @@ class ReloadedSourceTest {
     Db sink = SqlEngine.POSTGRES.create("CREATE TABLE t(id int)", "INSERT INTO t VALUES (0)");
 
     Throwable failure;
-    try (ManualRun run = new ManualRun(Copy.of(source, sink, "t"));
+    try (ManualRun run = new ManualRun(Copy.of(account.apply(source), sink, "t"));
         Connection owner = source.connect();
         Statement statement = owner.createStatement()) {
       statement.execute("BEGIN; " + reload);

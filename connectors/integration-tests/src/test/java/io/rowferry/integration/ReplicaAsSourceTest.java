@@ -118,8 +118,8 @@ class ReplicaAsSourceTest {
     assertRefused(replica, primary);
     eventually(() -> replica.as("app", "p").all("s"));
     assertRefused(replica.as("app", "p"), primary);
-    replica.run("SET GLOBAL read_only = ON");
     assertRefused(replica.as("app", "p"), primary.as("app", "p"));
+    replica.run("SET GLOBAL read_only = ON");
     assertLateCommitArrives(primary, replica);
 
     replica.run("STOP REPLICA");

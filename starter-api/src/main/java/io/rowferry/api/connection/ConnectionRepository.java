@@ -178,13 +178,6 @@ public final class ConnectionRepository {
         name);
   }
 
-  /** Seals again, because release 0.1 left more of a URL in plain text. */
-  private Connection read(String stored) {
-    ObjectNode document = (ObjectNode) JsonDocuments.tree(stored);
-    secrets.sealEndpoint(document);
-    return JsonDocuments.read(document, Connection.class);
-  }
-
   private Optional<SavedConnection> find(String name) {
     List<String> users =
         store.texts("SELECT username FROM grants WHERE connection = ? ORDER BY username", name);
@@ -193,7 +186,7 @@ public final class ConnectionRepository {
         (row, number) ->
             new SavedConnection(
                 name,
-                read(row.getString("document")),
+                JsonDocuments.read(JsonDocuments.tree(row.getString("document")), Connection.class),
                 users,
                 Instant.ofEpochMilli(row.getLong("updated_at"))),
         name);

@@ -184,12 +184,11 @@ record JobRepository(
     return tree;
   }
 
-  /** Seals again, because release 0.1 left more of a URL in plain text. */
   private SavedJob read(ResultSet row, int number) throws SQLException {
     return new SavedJob(
         row.getString("name"),
         row.getString("revision"),
-        secrets.seal(JobDocuments.parse(row.getString("document"))),
+        JobDocuments.parse(row.getString("document")),
         StoredJson.readOrNull(row.getString("schedule"), Timetable.class),
         Instant.ofEpochMilli(row.getLong("updated_at")));
   }

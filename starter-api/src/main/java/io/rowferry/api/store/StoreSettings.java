@@ -59,6 +59,8 @@ public record StoreSettings(
               "transaction_mode",
               "IMMEDIATE",
               "foreign_keys",
+              "true",
+              "secure_delete",
               "true")
           .forEach(pool::addDataSourceProperty);
     } else if (address.startsWith(POSTGRES) && !StoreUrl.hasUnescapedPassword(address)) {

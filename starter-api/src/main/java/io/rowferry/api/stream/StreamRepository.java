@@ -1,6 +1,5 @@
 package io.rowferry.api.stream;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.api.audit.AuditLog;
 import io.rowferry.api.problem.Problem;
@@ -133,14 +132,7 @@ final class StreamRepository {
         stream.name());
   }
 
-  /** Seals again, since release 0.1 sealed less of an address. */
   private StreamSpec read(ResultSet row, int number) throws SQLException {
-    JsonNode document = JsonDocuments.tree(row.getString(1));
-    for (String side : StreamSpec.ENDPOINTS) {
-      if (document.get(side) instanceof ObjectNode end) {
-        secrets.sealEndpoint(end);
-      }
-    }
-    return StreamSpec.parse(document);
+    return StreamSpec.parse(JsonDocuments.tree(row.getString(1)));
   }
 }

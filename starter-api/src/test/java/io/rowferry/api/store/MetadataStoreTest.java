@@ -7,8 +7,10 @@ import io.rowferry.servers.Database;
 import io.rowferry.servers.PgBouncerServer;
 import io.rowferry.servers.TestServers;
 import io.rowferry.workflows.secret.DataDirectory;
+import io.rowferry.workflows.secret.Secrets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -95,6 +97,35 @@ class MetadataStoreTest {
           "INSERT INTO flyway_schema_history SELECT 999, '999', 'later', type, 'V999__later.sql', 1, installed_by, installed_on, 1, success FROM flyway_schema_history LIMIT 1");
     }
     assertThatThrownBy(this::sqlite).hasMessageContaining("later, release");
+  }
+
+  @Test
+  void passwordsThatWereStoredInPlainTextAreSealedButOnlyWithTheRightKey() {
+    Secrets right = new Secrets(Map.of("ROWFERRY_SECRET_KEY", "k".repeat(32)));
+    Secrets wrong = new Secrets(Map.of("ROWFERRY_SECRET_KEY", "w".repeat(32)));
+    String url = "jdbc:mysql://(host=h, port=1, user=u, password=xyzzy)/db";
+    String endpoint = "{\"connect\":\"%s\",\"password\":\"%s\"}".formatted(url, right.seal("p"));
+    String documents =
+        "SELECT document FROM connections UNION ALL SELECT document FROM jobs UNION ALL SELECT document FROM streams";
+    try (MetadataStore store = sqlite()) {
+      store.update("INSERT INTO connections VALUES ('c', ?, 1)", endpoint);
+      store.update(
+          "INSERT INTO jobs VALUES ('j', 'r', ?, NULL, NULL, NULL, 2)",
+          "{\"source\":%s,\"sink\":%1$s}".formatted(endpoint));
+      store.update(
+          "INSERT INTO streams VALUES ('s', 's', ?, NULL, NULL, 3)",
+          "{\"source\":%s,\"replica\":%1$s}".formatted(endpoint));
+      List<String> before = store.texts(documents);
+
+      new PlainSecretMigration(store, wrong).run();
+      assertThat(store.texts(documents)).isEqualTo(before);
+
+      new PlainSecretMigration(store, right).run();
+      List<String> after = store.texts(documents);
+      assertThat(after).noneMatch(document -> document.contains("xyzzy"));
+      assertThat(after.stream().map(right::resolve))
+          .containsExactlyElementsOf(before.stream().map(right::resolve).toList());
+    }
   }
 
   @Test

@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.StepFailure;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -104,6 +106,27 @@ public final class Secrets {
   /** Seals the whole text, including anything in it that looks like a reference. */
   public String sealVerbatim(String text) {
     return asReference(Seal.encrypt(key, text));
+  }
+
+  /** Whether the text has sealed values, and this key opens none of them. */
+  public boolean isSealedWithAnotherKey(String text) {
+    List<String> sealed =
+        REFERENCE
+            .matcher(text)
+            .results()
+            .map(found -> found.group(1))
+            .filter(Objects::nonNull)
+            .toList();
+    return !sealed.isEmpty() && sealed.stream().noneMatch(this::opens);
+  }
+
+  private boolean opens(String sealed) {
+    try {
+      Seal.decrypt(key, sealed);
+      return true;
+    } catch (StepFailure wrongKey) {
+      return false;
+    }
   }
 
   /** Replaces each sealed value in the text. */

@@ -14,6 +14,12 @@ public interface SinkTables extends Capability {
     return Optional.empty();
   }
 
+  /**
+   * Returns once no new table of this name could get the same id. That takes time in a store whose
+   * ids are times of creation.
+   */
+  default void awaitUniqueId(TableName table) {}
+
   long count(TableName table);
 
   boolean isEmpty(TableName table);

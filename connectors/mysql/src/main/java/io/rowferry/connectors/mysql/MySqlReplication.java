@@ -66,9 +66,10 @@ final class MySqlReplication {
     if (cells(replicas, "replica_uuid", "slave_uuid").anyMatch(variable("server_uuid")::equals)) {
       return tables;
     }
-    // Neither account may read the replication status. A read-only clone cannot be distinguished
-    // from a replica, so it is treated as one.
-    if (!isReadOnly()) {
+    // Neither account may read the replication status. A clone cannot be distinguished from a
+    // replica, so it is treated as one unless the servers' settings rule replication out.
+    if (!primary.variable("log_bin").equals("ON")
+        || variable("server_id").equals(primary.variable("server_id"))) {
       return List.of();
     }
     return connection.text("SELECT @@global.gtid_executed").orElse("").contains(uuid)

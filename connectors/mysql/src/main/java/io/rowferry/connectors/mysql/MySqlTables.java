@@ -23,6 +23,15 @@ final class MySqlTables extends SqlTables {
         table.name());
   }
 
+  /** A time of creation has whole seconds, so this waits for the end of that second. */
+  @Override
+  public void awaitUniqueId(TableName table) {
+    connection.text(
+        "SELECT sleep(1.01 - microsecond(now(6)) / 1e6) FROM information_schema.tables WHERE table_schema = ? AND table_name = ? AND create_time = now()",
+        table.schema(),
+        table.name());
+  }
+
   @Override
   public boolean exists(TableName table) {
     return connection

@@ -42,8 +42,11 @@ final class OracleSource extends SqlSourceSession {
           + OracleCatalog.USERS
           + " AND USER <> 'SYS' AND NOT EXISTS (SELECT 1 FROM session_privs WHERE privilege = 'EXEMPT ACCESS POLICY')";
 
+  private static final String SUBJECT_TO_REDACTION =
+      "SELECT 1 FROM v$option o WHERE o.parameter = 'Data Redaction' AND o.\"VALUE\" = 'TRUE' AND NOT EXISTS (SELECT 1 FROM session_privs WHERE privilege = 'EXEMPT REDACTION POLICY')";
+
   private static final String REDACTED =
-      "SELECT DISTINCT object_owner, object_name FROM redaction_columns WHERE NOT EXISTS (SELECT 1 FROM session_privs WHERE privilege = 'EXEMPT REDACTION POLICY')";
+      "SELECT DISTINCT object_owner, object_name FROM redaction_columns";
 
   private final OracleTypes types;
   private final OracleSnapshots snapshots;
@@ -124,26 +127,31 @@ final class OracleSource extends SqlSourceSession {
                 "a row-level security policy applies to "
                     + table
                     + ". Grant the account EXEMPT ACCESS POLICY")
-        .or(
-            () ->
-                redacted().stream()
-                    .filter(table -> mayRead(selection, table))
-                    .findFirst()
-                    .map(
-                        table ->
-                            "values of "
-                                + table
-                                + " are redacted. Grant the account EXEMPT REDACTION POLICY"));
+        .or(() -> redactedData(selection));
   }
 
-  private List<TableName> redacted() {
+  /** Oracle returns redacted values without any sign, so an account that cannot ask is refused. */
+  private Optional<String> redactedData(Selection selection) {
+    if (connection.text(SUBJECT_TO_REDACTION).isEmpty()) {
+      return Optional.empty();
+    }
     try {
-      return connection.query(REDACTED, row -> new TableName(row.getString(1), row.getString(2)));
+      return connection
+          .query(REDACTED, row -> new TableName(row.getString(1), row.getString(2)))
+          .stream()
+          .filter(table -> mayRead(selection, table))
+          .findFirst()
+          .map(
+              table ->
+                  "values of "
+                      + table
+                      + " are redacted. Grant the account EXEMPT REDACTION POLICY");
     } catch (StoreException e) {
       if (!OracleDialect.isAccessDenied(e)) {
         throw e;
       }
-      return List.of();
+      return Optional.of(
+          "the server can redact values, and the account cannot see whether it does. Grant the account SELECT ON SYS.REDACTION_COLUMNS");
     }
   }
 

@@ -14,6 +14,20 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 final class OracleStaging extends SqlStaging {
+  private static final String HIDDEN_CASCADES =
+      """
+      SELECT k.owner || '.' || k.table_name FROM dba_constraints k
+      JOIN dba_constraints p ON p.owner = k.r_owner AND p.constraint_name = k.r_constraint_name
+      WHERE p.owner = ? AND p.table_name = ? AND k.status = 'ENABLED' AND k.delete_rule <> 'NO ACTION'
+        AND NOT EXISTS (SELECT 1 FROM all_constraints v WHERE v.owner = k.owner AND v.constraint_name = k.constraint_name)""";
+
+  /** The owner sees its own tables, and another schema's key needs a grant of REFERENCES. */
+  private static final String MAY_HAVE_HIDDEN_CHILDREN =
+      """
+      SELECT 1 FROM all_tables t WHERE t.owner = ? AND t.table_name = ? AND (t.owner <> USER
+        OR EXISTS (SELECT 1 FROM all_tab_privs g WHERE g.table_schema = t.owner AND g.table_name = t.table_name AND g.privilege = 'REFERENCES')
+        OR EXISTS (SELECT 1 FROM all_col_privs g WHERE g.table_schema = t.owner AND g.table_name = t.table_name AND g.privilege = 'REFERENCES'))""";
+
   private final OracleCatalog catalog;
 
   OracleStaging(SqlConnection connection, OracleTables tables, OracleCatalog catalog) {
@@ -58,7 +72,33 @@ final class OracleStaging extends SqlStaging {
                     .text(
                         "SELECT trigger_name FROM all_triggers WHERE table_owner = ? AND table_name = ? AND status = 'ENABLED' AND triggering_event LIKE '%DELETE%'",
                         table.name().schema(), table.name().name())
-                    .map(SqlStaging::firesOnDelete));
+                    .map(SqlStaging::firesOnDelete))
+        .or(() -> hiddenCascade(table.name()));
+  }
+
+  /**
+   * A foreign key of a table that the account cannot see cannot be disabled, so deleting the old
+   * rows would run its cascade.
+   */
+  private Optional<String> hiddenCascade(TableName table) {
+    try {
+      return connection
+          .text(HIDDEN_CASCADES, table.schema(), table.name())
+          .map(
+              child ->
+                  "deleting them would change rows of "
+                      + child
+                      + ", which this account cannot see");
+    } catch (StoreException e) {
+      if (!OracleDialect.isAccessDenied(e)) {
+        throw e;
+      }
+      return connection
+          .text(MAY_HAVE_HIDDEN_CHILDREN, table.schema(), table.name())
+          .map(
+              unused ->
+                  "deleting them could cascade to tables that this account cannot see. To rule that out, grant it SELECT ON SYS.DBA_CONSTRAINTS");
+    }
   }
 
   /**

@@ -62,6 +62,47 @@ class OracleStandInRulesTest extends OracleRulesContract {
   }
 
   @Test
+  void aTableThatIsOrMayBeRedactedIsRefused() {
+    Db source =
+        oracle(
+            "CREATE TABLE t(v int)",
+            "CREATE TABLE u(v int)",
+            "INSERT INTO u VALUES (1)",
+            "INSERT INTO sys.v$option VALUES ('Data Redaction', 'TRUE')");
+    Db sink = oracle();
+    assertThat(Copy.of(source, sink, "u").failure()).containsIgnoringCase("SYS.REDACTION_COLUMNS");
+
+    source.run(
+        "CREATE VIEW sys.redaction_columns AS SELECT owner object_owner, table_name object_name FROM sys.all_tables WHERE table_name = 'T'");
+
+    assertThat(Copy.of(source, sink, "t").failure()).contains("are redacted");
+    Copy.of(source, sink, "u").run();
+    assertThat(sink.all("u")).containsExactly("1");
+  }
+
+  @Test
+  void rowsAreNotReplacedWhileTheirDeletionCouldCascadeToAHiddenTable() {
+    Db source = oracle("CREATE TABLE t(id int PRIMARY KEY)", "INSERT INTO t VALUES (2)");
+    Db sink =
+        oracle(
+            "CREATE TABLE t(id int PRIMARY KEY)",
+            "INSERT INTO t VALUES (1)",
+            "INSERT INTO sys.all_tab_privs SELECT owner, table_name, 'REFERENCES' FROM all_tables WHERE table_name = 'T'");
+    Copy copy = Copy.of(source, sink, "t");
+    assertThat(copy.failure()).containsIgnoringCase("SYS.DBA_CONSTRAINTS");
+
+    sink.run(
+        "CREATE TABLE sys.dba_constraints AS SELECT owner, constraint_name, table_name, status, r_owner, r_constraint_name, delete_rule FROM sys.all_constraints",
+        "INSERT INTO sys.dba_constraints SELECT 'OTHER', 'K', 'CHILD', 'ENABLED', owner, constraint_name, 'CASCADE' FROM sys.all_constraints WHERE table_name = 'T'");
+    assertThat(copy.failure()).containsIgnoringCase("OTHER.CHILD");
+    assertThat(sink.all("t")).containsExactly("1");
+
+    sink.run("DELETE FROM sys.dba_constraints WHERE owner = 'OTHER'");
+    copy.run();
+    assertThat(sink.all("t")).containsExactly("2");
+  }
+
+  @Test
   void withoutTheRightToEndASessionARetryWaitsThroughTheFirstAttemptsDdl() {
     Db db = plain("CREATE TABLE t(v int)");
     try (Store<SinkSession> store = open(db.database());

@@ -134,6 +134,7 @@ public enum OracleTestDialect implements TestDialect {
               "GRANT CREATE SESSION, CREATE TABLE, CREATE VIEW, CREATE SEQUENCE, CREATE TRIGGER, UNLIMITED TABLESPACE, ALTER SYSTEM TO "
                   + user,
               "GRANT EXECUTE ON DBMS_FLASHBACK TO " + user,
+              "GRANT SELECT ON SYS.REDACTION_COLUMNS TO " + user,
               "GRANT SELECT ON GV_$SESSION TO " + user);
     } catch (SQLException e) {
       throw new IllegalStateException(e);

@@ -11,6 +11,7 @@ CREATE TABLE all_tab_privs (table_schema varchar, table_name varchar, privilege 
 CREATE TABLE all_col_privs (table_schema varchar, table_name varchar, privilege varchar);
 CREATE TABLE all_policies (object_owner varchar, object_name varchar, sel varchar, enable varchar);
 CREATE TABLE session_privs (privilege varchar);
+CREATE TABLE v$option (parameter varchar, "VALUE" varchar);
 
 CREATE VIEW gv$session AS
 SELECT sid, 1 serial#, 1 inst_id, client_info, CURRENT_SCHEMA username, 'ACTIVE' status FROM marks;

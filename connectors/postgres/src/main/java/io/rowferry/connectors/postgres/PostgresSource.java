@@ -45,6 +45,19 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
         AND pg_relation_filenode(l.relation) IS NOT NULL
       """;
 
+  /**
+   * For an account that may not read pg_locks. It cannot tell which tables the session has read, so
+   * it looks at every table that the account could have read.
+   */
+  private static final String ANY_REWRITTEN =
+      """
+      SELECT c.relname FROM pg_class c
+      WHERE c.oid >= 16384 AND c.relkind IN ('r', 'm') AND c.relpersistence <> 't'
+        AND has_any_column_privilege(c.oid, 'SELECT') IS NOT FALSE
+        AND (c.relfilenode IS DISTINCT FROM pg_relation_filenode(c.oid)
+          OR quote_ident(c.relname) <> (pg_identify_object('pg_class'::regclass, c.oid, 0)).name)
+      """;
+
   private final PostgresCatalog catalog;
   private boolean joined;
 
@@ -114,8 +127,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
 
   @Override
   public void checkNotRewritten() {
-    connection
-        .text(REWRITTEN)
+    rewrittenTable()
         .ifPresent(
             table -> {
               throw StoreException.permanent(
@@ -132,11 +144,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
    */
   @Override
   public void checkReadWhole() {
-    if (connection.text("SELECT 1 WHERE has_table_privilege('pg_locks', 'SELECT')").isEmpty()) {
-      return;
-    }
-    connection
-        .text(REWRITTEN)
+    rewrittenTable()
         .ifPresent(
             table -> {
               throw StoreException.retryable(
@@ -144,6 +152,12 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
                       + table
                       + " was truncated, rewritten or replaced just before its rows were read.");
             });
+  }
+
+  private Optional<String> rewrittenTable() {
+    boolean seesLocks =
+        connection.text("SELECT 1 WHERE has_table_privilege('pg_locks', 'SELECT')").isPresent();
+    return connection.text(seesLocks ? REWRITTEN : ANY_REWRITTEN);
   }
 
   /**
