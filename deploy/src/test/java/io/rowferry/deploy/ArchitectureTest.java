@@ -1,25 +1,63 @@
 package io.rowferry.deploy;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.rowferry.connectors.Connector;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.jar.JarFile;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the arrows between the modules, as they are packaged. */
+/**
+ * Checks the dependencies between the packaged modules. Stores are found by their jars, so a new
+ * store needs no change here.
+ */
 class ArchitectureTest {
   private static final Path LIB = Product.HOME.resolve("lib");
+  private static final Path PROJECT = Product.HOME.toAbsolutePath().resolve("../../..").normalize();
   private static final JavaClasses CLASSES = ownClasses();
+  private static final Pattern CONNECTOR_JAR = Pattern.compile("rowferry-connector-([a-z0-9]+)-");
+  private static final Set<String> SHARED_BY_STORES = Set.of("api", "sql");
+
+  /** The general libraries. Any other library that a store uses counts as its driver. */
+  private static final Pattern GENERAL_LIBRARY =
+      Pattern.compile(
+          "(java|javax|io.rowferry|com.fasterxml|com.google|com.zaxxer|org.apache.commons|org.slf4j|org.jspecify)\\..*");
+
+  /** The only classes outside the stores that may contain a store's URL prefix. */
+  private static final Set<String> MAY_KNOW_URL_PREFIXES =
+      Set.of(
+          // They hide passwords, also in the API and in workflows, which load no connector.
+          "UrlParser",
+          "StoreUrl",
+          // Stored names are digests of its output, so its patterns can never change.
+          "UrlIdentity",
+          // It shows an example URL in the description of its route.
+          "ConnectionController",
+          // They open Rowferry's own databases: a local ledger, the API's store and the demo's
+          // data.
+          "StorePools",
+          "StoreSettings",
+          "SampleDatabase");
 
   @Test
   void modulesDependOnlyOnThoseBelowThem() {
@@ -56,8 +94,97 @@ class ArchitectureTest {
         .whereLayer("api")
         .mayOnlyAccessLayers("workflows")
         .whereLayer("cli")
-        .mayOnlyAccessLayers("activities", "workflows", "servers")
+        .mayOnlyAccessLayers("activities", "workflows", "connectors", "servers")
         .check(CLASSES);
+  }
+
+  @Test
+  void aStoreIsUsedOnlyThroughTheConnectorApi() {
+    assertThat(
+            dependencies()
+                .filter(
+                    dependency ->
+                        !mayUse(
+                            connectorModule(dependency.getOriginClass()),
+                            connectorModule(dependency.getTargetClass())))
+                .filter(dependency -> !isAllowedInCdcApp(dependency))
+                .map(Dependency::getDescription))
+        .isEmpty();
+    assertThat(CLASSES.stream().filter(ArchitectureTest::isInStore)).isNotEmpty();
+  }
+
+  @Test
+  void onlyStoresUseTheirDrivers() {
+    Set<String> drivers =
+        dependencies()
+            .filter(dependency -> isInStore(dependency.getOriginClass()))
+            .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+            .filter(
+                target ->
+                    !target.isPrimitive() && !GENERAL_LIBRARY.matcher(target.getName()).matches())
+            .map(ArchitectureTest::library)
+            .collect(toSet());
+    assertThat(drivers).contains("org.postgresql");
+
+    assertThat(
+            dependencies()
+                .filter(dependency -> !isInStore(dependency.getOriginClass()))
+                .filter(dependency -> drivers.contains(library(dependency.getTargetClass())))
+                .filter(dependency -> !isAllowedInCdcApp(dependency))
+                .map(Dependency::getDescription))
+        .isEmpty();
+  }
+
+  @Test
+  void onlyStoresKnowTheirUrlPrefixes() throws IOException {
+    // Every JDBC URL starts with the generic connector's prefix, so it names no store.
+    List<String> prefixes =
+        Connector.prefixes().stream().filter(prefix -> !prefix.equals("jdbc:")).toList();
+    // A literal with a blank in it is a message, which may show a URL as an example.
+    Pattern literal =
+        Pattern.compile(
+            prefixes.stream()
+                .map(Pattern::quote)
+                .collect(joining("|", "\"[^\"\\s]*(?<!\\w)(", ")[^\"\\s]*\"")));
+    Set<String> knowing = new TreeSet<>();
+    for (JavaClass type : topLevelClasses().filter(type -> !isInStore(type)).toList()) {
+      if (literal.matcher(Files.readString(sourceOf(type))).find()) {
+        knowing.add(type.getSimpleName());
+      }
+    }
+    assertThat(knowing).containsExactlyInAnyOrderElementsOf(MAY_KNOW_URL_PREFIXES);
+  }
+
+  @Test
+  void noModuleDependsOnDeploy() throws IOException {
+    assertThat(modules()).contains(PROJECT.resolve("deploy"));
+    for (Path module : modules()) {
+      if (!module.equals(PROJECT.resolve("deploy"))) {
+        assertThat(module.resolve("pom.xml")).content().doesNotContain("rowferry-deploy");
+      }
+    }
+    assertThat(modules())
+        .noneMatch(
+            module ->
+                PROJECT.resolve("deploy").equals(module.getParent())
+                    && Files.exists(module.resolve("src/main/java")));
+  }
+
+  @Test
+  void nothingReachesPrivateMembersByReflection() {
+    noClasses()
+        .should()
+        .callMethodWhere(target(nameMatching("setAccessible|trySetAccessible|privateLookupIn")))
+        .orShould()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "java.lang.reflect.Field|sun.misc.Unsafe|.*\\.(FieldUtils|MethodUtils|ReflectionUtils)")
+        .check(CLASSES);
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(topLevelClasses().map(JavaClass::getSimpleName)).doesNotHaveDuplicates();
   }
 
   @Test
@@ -101,6 +228,80 @@ class ArchitectureTest {
         .doesNotHaveDuplicates();
   }
 
+  /** Both arguments are connector modules, or empty for a class of any other module or library. */
+  private static boolean mayUse(String user, String used) {
+    if (used.isEmpty() || used.equals(user) || used.equals("api")) {
+      return true;
+    }
+    // The files module is also the base of the stores that hold files, such as S3.
+    return !user.isEmpty()
+        && !SHARED_BY_STORES.contains(user)
+        && (used.equals("sql") || used.equals("files"));
+  }
+
+  /**
+   * The CDC app has two exceptions. Its Kafka transport shares the Kafka sink's client and
+   * settings. Its Debezium bridge hands the drivers' own log events to Debezium's connectors.
+   */
+  private static boolean isAllowedInCdcApp(Dependency dependency) {
+    String origin = dependency.getOriginClass().getPackageName();
+    JavaClass target = dependency.getTargetClass();
+    boolean kafka =
+        library(target).equals("org.apache.kafka") || connectorModule(target).equals("kafka");
+    return (origin.startsWith("io.rowferry.cdc") && kafka)
+        || (origin.equals("io.rowferry.cdc.debezium") && !isInStore(target));
+  }
+
+  private static boolean isInStore(JavaClass type) {
+    String module = connectorModule(type);
+    return !module.isEmpty() && !SHARED_BY_STORES.contains(module);
+  }
+
+  private static String connectorModule(JavaClass type) {
+    return type.getBaseComponentType()
+        .getSource()
+        .map(source -> CONNECTOR_JAR.matcher(source.getUri().toString()))
+        .filter(Matcher::find)
+        .map(jar -> jar.group(1))
+        .orElse("");
+  }
+
+  /**
+   * The start of the class's package, such as {@code org.postgresql} or {@code org.apache.kafka}.
+   */
+  private static String library(JavaClass type) {
+    return type.getBaseComponentType()
+        .getPackageName()
+        .replaceFirst("^((org\\.apache|\\w+)\\.\\w+).*", "$1");
+  }
+
+  private static Stream<Dependency> dependencies() {
+    return CLASSES.stream().flatMap(type -> type.getDirectDependenciesFromSelf().stream());
+  }
+
+  private static Stream<JavaClass> topLevelClasses() {
+    return CLASSES.stream()
+        .filter(
+            type -> !type.getName().contains("$") && !type.getSimpleName().equals("package-info"));
+  }
+
+  private static List<Path> modules() throws IOException {
+    return Pattern.compile("<module>(.*)</module>")
+        .matcher(Files.readString(PROJECT.resolve("pom.xml")))
+        .results()
+        .map(module -> PROJECT.resolve(module.group(1)))
+        .toList();
+  }
+
+  private static Path sourceOf(JavaClass type) throws IOException {
+    String file = "src/main/java/" + type.getName().replace('.', '/') + ".java";
+    return modules().stream()
+        .map(module -> module.resolve(file))
+        .filter(Files::exists)
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("No module has " + file));
+  }
+
   private static List<Path> jars() throws IOException {
     try (Stream<Path> files = Files.list(LIB)) {
       return files.filter(file -> file.toString().endsWith(".jar")).toList();
@@ -110,9 +311,13 @@ class ArchitectureTest {
   private static JavaClasses ownClasses() {
     try {
       List<JarFile> own = new ArrayList<>();
-      for (Path jar : jars()) {
-        if (jar.getFileName().toString().startsWith("rowferry-")) {
-          own.add(new JarFile(jar.toFile()));
+      Set<String> shipped = new TreeSet<>();
+      for (String role : List.of("cli", "api", "worker", "cdc")) {
+        shipped.addAll(Files.readAllLines(LIB.resolve(role + ".classpath")));
+      }
+      for (String jar : shipped) {
+        if (jar.startsWith("rowferry-")) {
+          own.add(new JarFile(LIB.resolve(jar).toFile()));
         }
       }
       return new ClassFileImporter().importJars(own);

@@ -175,7 +175,7 @@ public final class VerificationReader {
             attempt,
             sink ->
                 sink.find(ValueNormalizer.class)
-                    .map(speller -> speller.normalize(target, texts))
+                    .map(normalizer -> normalizer.normalize(target, texts))
                     .orElse(List.of()));
     for (int i = 0; i < reformatted.size(); i++) {
       int row = rows.get(i);

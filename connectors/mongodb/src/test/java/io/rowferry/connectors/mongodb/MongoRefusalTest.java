@@ -50,6 +50,9 @@ class MongoRefusalTest {
     assertThat(copy().with("source.query", "[{$out: 'x'}]").failure()).contains("only read");
     assertThat(Copy.of(source, sink).with("source.query", "[]").with("sink.table", "c").failure())
         .contains("--source-table");
+    assertThat(Copy.of(source, sink).failure()).contains("name one with --source-table");
+    assertThat(Copy.of(source, sink).with("source.query", "[]").failure())
+        .contains("sink.table (--sink-table) is needed");
     assertThat(copy().with("requireSnapshot", true).failure()).contains("--require-snapshot");
     assertThat(copy().with("sink.afterSql", List.of("SELECT 1")).failure()).contains("runs no SQL");
     assertThat(copy().with("sink.where", "{}").failure()).contains("--sink-where");
