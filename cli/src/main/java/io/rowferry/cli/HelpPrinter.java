@@ -25,14 +25,15 @@ final class HelpPrinter {
     MODE(
         "Mode: what happens to the sink's existing rows",
         "mode|key-columns|incremental-.*|sink-(staging-.*|disable-truncate|empty-first)"),
-    CONSISTENCY("Consistency and recovery", "resume|allow-inconsistent|(require|source)-snapshot"),
+    CONSISTENCY(
+        "Consistency and recovery", "resume|restart|allow-inconsistent|(require|source)-snapshot"),
     SPEED(
         "Speed and load",
         "jobs|chunk-rows|fetch-size|bandwidth-.*|shared-paths|.*-(max-connections|split-column|disable-index)"),
-    VERIFICATION("Verification", "verify|repair"),
+    VERIFICATION("Verification", "verify|skip-verify|repair"),
     NOTIFICATION("Notification", "webhook-.*"),
     FILES("Settings from a file", "(job|options)-file"),
-    OUTPUT("Output", "json|verbose|help|version");
+    OUTPUT("Output", "report-dir|json|verbose|help|version");
 
     private final String title;
     private final String pattern;

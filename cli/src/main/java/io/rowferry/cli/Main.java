@@ -8,6 +8,8 @@ import io.rowferry.cli.copy.PlanCommand;
 import io.rowferry.cli.copy.VerifyCommand;
 import io.rowferry.cli.demo.DemoCommand;
 import io.rowferry.cli.flags.JobFlags;
+import io.rowferry.cli.migrate.AssessCommand;
+import io.rowferry.cli.migrate.MigrateCommand;
 import io.rowferry.cli.stack.RoleCommand;
 import io.rowferry.cli.stack.UpCommand;
 import io.rowferry.cli.submit.SubmitCommand;
@@ -37,6 +39,8 @@ public final class Main {
         new CopyCommand(flags, stop),
         new PlanCommand(flags, stop),
         new VerifyCommand(flags, stop),
+        new AssessCommand(flags, stop),
+        new MigrateCommand(flags, stop),
         new CleanupCommand(flags, stop),
         new SubmitCommand(flags, System.getenv(), stop),
         new DemoCommand(stop),

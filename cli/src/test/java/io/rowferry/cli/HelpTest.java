@@ -7,6 +7,7 @@ import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;
 import io.rowferry.cli.command.Subcommand;
 import io.rowferry.cli.flags.JobFlags;
+import io.rowferry.workflows.job.Job;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -64,6 +65,8 @@ class HelpTest {
     "copy, --sink-empty-first, Mode",
     "plan, --sink-max-connections, Speed",
     "verify, --repair, Verification",
+    "migrate, --skip-verify, Verification",
+    "assess, --report-dir, Output",
     "cleanup, --sink-connect, Sink",
     "submit, --job, This command",
     "submit, --jobs, Speed",
@@ -109,8 +112,12 @@ class HelpTest {
               .parseArgs(words.stream().skip(2).toArray(String[]::new));
       if (parsed.hasMatchedOption("--source-connect")) {
         Output output = new Output(System.out, System.err, false, false);
-        assertThat(new JobFlags(Map.of()).job(parsed, output).source().connect())
-            .startsWith("jdbc:");
+        JobFlags flags = new JobFlags(Map.of());
+        Job job =
+            name.matches("assess|migrate")
+                ? flags.migration(parsed, output).job()
+                : flags.job(parsed, output);
+        assertThat(job.source().connect()).startsWith("jdbc:");
       }
     }
   }

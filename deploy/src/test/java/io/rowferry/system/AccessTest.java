@@ -61,6 +61,14 @@ class AccessTest {
       POST /api/verifications 400 400
       GET /api/verifications/{id} 404 404
       POST /api/verifications/{id}/cancel 404 404
+      GET /api/migrations 200 200
+      POST /api/migrations 400 400
+      POST /api/migrations/assess 400 400
+      GET /api/migrations/{id} 404 404
+      POST /api/migrations/{id}/cancel 404 404
+      GET /api/migrations/{id}/report.html 404 404
+      GET /api/migrations/{id}/report.json 404 404
+      GET /api/migrations/{id}/manual.sql 404 404
       POST /api/etl/process 400 400
       GET /api/workers 200 200
       GET /api/cdc/status 200 200

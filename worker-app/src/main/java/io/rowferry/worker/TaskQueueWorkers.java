@@ -1,12 +1,14 @@
 package io.rowferry.worker;
 
 import io.rowferry.activities.temporal.GateActivities;
+import io.rowferry.activities.temporal.MigrationActivities;
 import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
 import io.rowferry.workflows.etl.EtlWorkflowImpl;
 import io.rowferry.workflows.gate.GateWorkflowImpl;
 import io.rowferry.workflows.inspect.InspectionWorkflows;
 import io.rowferry.workflows.replication.ChunksWorkflowImpl;
+import io.rowferry.workflows.replication.MigrationWorkflowImpl;
 import io.rowferry.workflows.replication.QueueType;
 import io.rowferry.workflows.replication.ReplicationWorkflowImpl;
 import io.rowferry.workflows.replication.VerificationWorkflowImpl;
@@ -34,15 +36,17 @@ final class TaskQueueWorkers {
       WorkerFactory factory,
       WorkerSettings settings,
       StepActivities steps,
+      MigrationActivities migrations,
       ServiceActivities services) {
     for (QueueType queue : QueueType.values()) {
       Worker shared = factory.newWorker(queue.shared(), options(queue, settings).build());
-      shared.registerActivitiesImplementations(steps);
+      shared.registerActivitiesImplementations(steps, migrations);
       if (queue == QueueType.JOBS) {
         shared.registerWorkflowImplementationTypes(
             ReplicationWorkflowImpl.class,
             ChunksWorkflowImpl.class,
             VerificationWorkflowImpl.class,
+            MigrationWorkflowImpl.class,
             InspectionWorkflows.class,
             EtlWorkflowImpl.class,
             GateWorkflowImpl.class);
@@ -52,7 +56,7 @@ final class TaskQueueWorkers {
           .newWorker(
               queue.on(settings.hostName()),
               options(queue, settings).setMaxConcurrentActivityTaskPollers(2).build())
-          .registerActivitiesImplementations(steps);
+          .registerActivitiesImplementations(steps, migrations);
     }
     factory
         .newWorker(
@@ -61,7 +65,7 @@ final class TaskQueueWorkers {
                 .setMaxConcurrentActivityExecutionSize(WAITING_SLOTS)
                 .setMaxConcurrentActivityTaskPollers(2)
                 .build())
-        .registerActivitiesImplementations(steps);
+        .registerActivitiesImplementations(steps, migrations);
   }
 
   private static WorkerOptions.Builder options(QueueType queue, WorkerSettings settings) {

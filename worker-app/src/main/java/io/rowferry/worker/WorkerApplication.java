@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationPredicate;
 import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.temporal.ActivityAttempts;
+import io.rowferry.activities.temporal.MigrationActivities;
 import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
 import io.rowferry.activities.temporal.TemporalConnectivity;
@@ -63,11 +64,20 @@ public class WorkerApplication {
       WorkerSettings settings,
       TemporalNamespace namespace) {
     return new StepActivities(
-        engine,
-        attempts,
-        () ->
-            new WorkerHost(
-                settings.hostName(), settings.hostPatience().toSeconds(), namespace.isSearchable()),
-        settings.chunkSlots());
+        engine, attempts, () -> host(settings, namespace), settings.chunkSlots());
+  }
+
+  @Bean
+  MigrationActivities migrations(
+      ReplicationEngine engine,
+      ActivityAttempts attempts,
+      WorkerSettings settings,
+      TemporalNamespace namespace) {
+    return new MigrationActivities(engine, attempts, () -> host(settings, namespace));
+  }
+
+  private static WorkerHost host(WorkerSettings settings, TemporalNamespace namespace) {
+    return new WorkerHost(
+        settings.hostName(), settings.hostPatience().toSeconds(), namespace.isSearchable());
   }
 }

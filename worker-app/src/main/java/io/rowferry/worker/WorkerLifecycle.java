@@ -1,5 +1,6 @@
 package io.rowferry.worker;
 
+import io.rowferry.activities.temporal.MigrationActivities;
 import io.rowferry.activities.temporal.ServiceActivities;
 import io.rowferry.activities.temporal.StepActivities;
 import io.rowferry.activities.temporal.TemporalConnectivity;
@@ -20,6 +21,7 @@ record WorkerLifecycle(
     WorkerFactory factory,
     WorkerSettings settings,
     StepActivities steps,
+    MigrationActivities migrations,
     ServiceActivities services,
     TemporalNamespace namespace,
     TemporalConnectivity temporal,
@@ -34,7 +36,7 @@ record WorkerLifecycle(
       return;
     }
     namespace.registerSearchAttributes();
-    TaskQueueWorkers.register(factory, settings, steps, services);
+    TaskQueueWorkers.register(factory, settings, steps, migrations, services);
     factory.start();
     log.info(
         "The worker on {} polls {} with {} chunk slots; health is at http://{}:{}/actuator/health",

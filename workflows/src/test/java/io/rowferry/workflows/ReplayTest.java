@@ -8,6 +8,7 @@ import io.rowferry.workflows.etl.EtlWorkflowImpl;
 import io.rowferry.workflows.gate.GateWorkflowImpl;
 import io.rowferry.workflows.inspect.InspectionWorkflows;
 import io.rowferry.workflows.replication.ChunksWorkflowImpl;
+import io.rowferry.workflows.replication.MigrationWorkflowImpl;
 import io.rowferry.workflows.replication.QueueType;
 import io.rowferry.workflows.replication.ReplicationWorkflowImpl;
 import io.rowferry.workflows.replication.VerificationWorkflowImpl;
@@ -35,6 +36,7 @@ class ReplayTest {
     ReplicationWorkflowImpl.class,
     ChunksWorkflowImpl.class,
     VerificationWorkflowImpl.class,
+    MigrationWorkflowImpl.class,
     InspectionWorkflows.class,
     EtlWorkflowImpl.class,
     GateWorkflowImpl.class,

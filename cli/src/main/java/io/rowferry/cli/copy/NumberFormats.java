@@ -25,7 +25,7 @@ public final class NumberFormats {
     return String.format(Locale.ROOT, "%.1f %s", amount, units.get(unit));
   }
 
-  static String time(Duration time) {
+  public static String time(Duration time) {
     if (time.toHours() > 0) {
       return time.toHours() + " h " + time.toMinutesPart() + " min";
     }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a run's progress: as a bar on a terminal, and otherwise as a line every few seconds. */
@@ -20,6 +21,7 @@ public final class ProgressDisplay implements ProgressListener {
   private static final Duration LINE_INTERVAL = Duration.ofSeconds(5);
 
   private final Output output;
+  private final Consumer<Phase> phases;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
   private volatile @Nullable RunOutline outline;
   private volatile @Nullable RunOutline verification;
@@ -28,7 +30,13 @@ public final class ProgressDisplay implements ProgressListener {
   private long lastLine;
 
   public ProgressDisplay(Output output) {
+    this(output, phase -> {});
+  }
+
+  /** Tells {@code phases} of each phase that the run enters. */
+  public ProgressDisplay(Output output, Consumer<Phase> phases) {
     this.output = output;
+    this.phases = phases;
   }
 
   boolean isVerifying() {
@@ -75,6 +83,7 @@ public final class ProgressDisplay implements ProgressListener {
       copyStart = System.nanoTime();
       lastLine = copyStart;
     }
+    phases.accept(phase);
     verifying |= phase == Phase.VERIFYING;
     String name = phase.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     output.detail("Phase: " + name);

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Formats a verification's result for people. */
-final class VerificationSummary {
+public final class VerificationSummary {
   private static final int DIFFERENT = 2;
 
   private VerificationSummary() {}
@@ -24,7 +24,7 @@ final class VerificationSummary {
     return result.equal() ? 0 : DIFFERENT;
   }
 
-  static String text(VerificationResult result) {
+  public static String text(VerificationResult result) {
     List<String> lines = new ArrayList<>();
     Comparison found = result.found();
     list(found, lines);

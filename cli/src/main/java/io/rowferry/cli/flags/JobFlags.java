@@ -11,6 +11,7 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.job.Setting;
 import io.rowferry.workflows.job.SinkSpec;
+import io.rowferry.workflows.migration.MigrationSpec;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,9 @@ import picocli.CommandLine.ParseResult;
 
 /** The flags of a job, made from its {@link Setting} declarations. */
 public final class JobFlags {
+  public static final String SKIP_VERIFY = "--skip-verify";
+  public static final String RESTART = "--restart";
+
   private static final String JOB_FILE = "--job-file";
   private static final Pattern COMMA_OUTSIDE_QUOTES =
       Pattern.compile(",(?=[^\"]*+(?:\"[^\"]*+\"[^\"]*+)*+$)");
@@ -57,6 +61,16 @@ public final class JobFlags {
 
   public Job job(ParseResult arguments, Output output) {
     return read(arguments, output, JobDocuments::parse);
+  }
+
+  public MigrationSpec migration(ParseResult arguments, Output output) {
+    MigrationSpec given = read(arguments, output, MigrationSpec::parse);
+    boolean skipVerify = arguments.matchedOptionValue(SKIP_VERIFY, given.skipVerify());
+    if (skipVerify && arguments.hasMatchedOption("--verify") && given.job().verify()) {
+      throw new CommandFailure(SKIP_VERIFY + " contradicts --verify; give only one of them.");
+    }
+    return new MigrationSpec(
+        given.job(), skipVerify, arguments.matchedOptionValue(RESTART, given.restart()));
   }
 
   public SinkSpec sink(ParseResult arguments, Output output) {

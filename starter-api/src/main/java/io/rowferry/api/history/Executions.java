@@ -1,9 +1,15 @@
 package io.rowferry.api.history;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.BaseEncoding;
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
+import io.rowferry.api.problem.Problem;
 import io.rowferry.api.problem.TemporalCalls;
+import io.rowferry.api.store.Page;
+import io.rowferry.api.store.Paging;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.HistoryEventFilterType;
@@ -12,14 +18,18 @@ import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
 import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
+import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryResponse;
 import io.temporal.api.workflowservice.v1.ListWorkflowExecutionsRequest;
 import io.temporal.api.workflowservice.v1.ListWorkflowExecutionsResponse;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceBlockingStub;
 import io.temporal.client.WorkflowClient;
 import io.temporal.common.converter.DataConverter;
 import io.temporal.common.converter.DataConverterException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.springframework.stereotype.Component;
 
@@ -74,6 +84,67 @@ public final class Executions {
       reader.accept(found.getExecutionsList());
       page = found.getNextPageToken();
     } while (!page.isEmpty());
+  }
+
+  /** Lists the workflows of a type: the running ones first, and then the most recently ended. */
+  public Page<WorkflowSnapshot> page(String type, Paging paging) {
+    ListWorkflowExecutionsRequest.Builder request =
+        ListWorkflowExecutionsRequest.newBuilder()
+            .setNamespace(namespace)
+            .setQuery("WorkflowType = '" + type + "'")
+            .setPageSize(paging.size());
+    String token = requireNonNullElse(paging.page(), "");
+    BaseEncoding encoding = BaseEncoding.base64Url().omitPadding();
+    ListWorkflowExecutionsResponse found =
+        Optional.of(token)
+            .filter(encoding::canDecode)
+            .map(
+                text ->
+                    request.setNextPageToken(ByteString.copyFrom(encoding.decode(text))).build())
+            .flatMap(
+                valid ->
+                    TemporalCalls.unless(
+                        Status.Code.INVALID_ARGUMENT, () -> service.listWorkflowExecutions(valid)))
+            .orElseThrow(
+                () -> Problem.inField("page", "page must be the 'next' of an earlier answer."));
+    return new Page<>(
+        found.getExecutionsList().stream().map(info -> new WorkflowSnapshot(this, info)).toList(),
+        found.getNextPageToken().isEmpty()
+            ? null
+            : encoding.encode(found.getNextPageToken().toByteArray()));
+  }
+
+  /**
+   * The results of a workflow's completed activities of these types, in the order of its history.
+   */
+  <T> List<T> activityResults(WorkflowExecution execution, Set<String> activities, Class<T> type) {
+    Set<Long> scheduled = new HashSet<>();
+    List<T> results = new ArrayList<>();
+    ByteString page = ByteString.EMPTY;
+    do {
+      GetWorkflowExecutionHistoryResponse found =
+          service.getWorkflowExecutionHistory(
+              GetWorkflowExecutionHistoryRequest.newBuilder()
+                  .setNamespace(namespace)
+                  .setExecution(execution)
+                  .setNextPageToken(page)
+                  .build());
+      for (HistoryEvent event : found.getHistory().getEventsList()) {
+        if (activities.contains(
+            event.getActivityTaskScheduledEventAttributes().getActivityType().getName())) {
+          scheduled.add(event.getEventId());
+        } else if (scheduled.contains(
+            event.getActivityTaskCompletedEventAttributes().getScheduledEventId())) {
+          event
+              .getActivityTaskCompletedEventAttributes()
+              .getResult()
+              .getPayloadsList()
+              .forEach(payload -> decode(payload, type).ifPresent(results::add));
+        }
+      }
+      page = found.getNextPageToken();
+    } while (!page.isEmpty());
+    return results;
   }
 
   /** The document that a workflow was started with. */

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,23 @@ public final class WorkflowSnapshot {
         info.hasCloseTime()
             ? executions.closeEvent(info.getExecution())
             : HistoryEvent.getDefaultInstance();
+  }
+
+  /** For an entry of a list, which has no running activities, no result and no cause. */
+  WorkflowSnapshot(Executions executions, WorkflowExecutionInfo listed) {
+    this.executions = executions;
+    info = listed;
+    pending = List.of();
+    close = HistoryEvent.getDefaultInstance();
+  }
+
+  public String id() {
+    return info.getExecution().getWorkflowId();
+  }
+
+  /** Reads the whole history, and returns the results of the activities of these types. */
+  public <T> List<T> activityResults(Set<String> activities, Class<T> type) {
+    return executions.activityResults(info.getExecution(), activities, type);
   }
 
   public State state() {
@@ -115,7 +133,7 @@ public final class WorkflowSnapshot {
         .toList();
   }
 
-  <T> Optional<T> memo(String field, Class<T> type) {
+  public <T> Optional<T> memo(String field, Class<T> type) {
     return executions.memo(info, field, type);
   }
 

@@ -15,6 +15,7 @@ import io.rowferry.api.security.Caller;
 import io.rowferry.api.store.MetadataStore;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.migration.MigrationSpec;
 import io.rowferry.workflows.replication.ReplicationWorkflow;
 import io.rowferry.workflows.replication.VerificationWorkflow;
 import io.rowferry.workflows.replication.WebUiText;
@@ -92,7 +93,24 @@ public final class ReplicationService {
     return id;
   }
 
-  /** The noun is "run" or "verification". */
+  String migrate(Caller caller, MigrationSpec given, boolean assessment, @Nullable String key) {
+    MigrationSpec spec = given.withJob(authorizer.authorize(caller, given.job()));
+    String verb = assessment ? "assess" : "migrate";
+    String id =
+        idempotencyKeys.claim(
+            caller.name(),
+            key,
+            verb + " " + given.toTree(),
+            unique(verb + "-" + idPrefixOf(spec.job())));
+    launcher.startMigration(id, spec, assessment, new Origin(null, caller.name()));
+    auditLog.writeOrLog(
+        () ->
+            auditLog.addOnce(
+                caller.name(), assessment ? "migration.assess" : "migration.start", id, ""));
+    return id;
+  }
+
+  /** The noun is "run", "verification" or "migration". */
   void cancel(Caller caller, String noun, String id, State state, String startedBy) {
     requireOwn(caller, startedBy);
     if (state != State.RUNNING || !launcher.cancel(id)) {

@@ -1,11 +1,15 @@
 package io.rowferry.api.replication;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.api.connection.JobAuthorizer;
 import io.rowferry.api.history.ConnectionFields;
 import io.rowferry.api.history.Origin;
 import io.rowferry.api.security.Caller;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.migration.MigrationProgress;
+import io.rowferry.workflows.migration.MigrationSpec;
+import io.rowferry.workflows.replication.MigrationWorkflow;
 import io.rowferry.workflows.replication.Progress;
 import io.rowferry.workflows.replication.QueueType;
 import io.rowferry.workflows.replication.ReplicationWorkflow;
@@ -22,6 +26,7 @@ import io.temporal.client.WorkflowExecutionAlreadyStarted;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.common.converter.DataConverter;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
@@ -64,6 +69,33 @@ public final class WorkflowLauncher {
   Optional<WorkflowExecution> start(
       String type, String id, Job named, Origin origin, boolean again) {
     Job job = authorizer.resolveConnections(named);
+    return start(
+        type, id, JobDocuments.toTree(job), job.title(), memoOf(named, job, origin), again);
+  }
+
+  /** Does nothing if the id is taken. */
+  void startMigration(String id, MigrationSpec named, boolean assessment, Origin origin) {
+    MigrationSpec spec = named.withJob(authorizer.resolveConnections(named.job()));
+    Map<String, Object> memo = new HashMap<>(memoOf(named.job(), spec.job(), origin));
+    memo.put(Progress.MEMO, Progress.atStart(WebUiText.title(spec.title())));
+    memo.put(MigrationProgress.MEMO, new MigrationProgress(assessment, null, 0, null));
+    var unused =
+        start(
+            MigrationWorkflow.TYPE,
+            id,
+            spec.toTree().put(MigrationWorkflow.ASSESS, assessment),
+            spec.title(),
+            memo,
+            false);
+  }
+
+  private Optional<WorkflowExecution> start(
+      String type,
+      String id,
+      JsonNode document,
+      String title,
+      Map<String, Object> memo,
+      boolean again) {
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
             .setWorkflowId(id)
@@ -72,13 +104,12 @@ public final class WorkflowLauncher {
                     ? WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY
                     : WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
             .setTaskQueue(QueueType.JOBS.shared())
-            .setStaticSummary(WebUiText.summary(job.title()))
+            .setStaticSummary(WebUiText.summary(title))
             .setStaticDetails(type.equals(ReplicationWorkflow.TYPE) ? guidance(id) : null)
-            .setMemo(memoOf(named, job, origin))
+            .setMemo(memo)
             .build();
     try {
-      return Optional.of(
-          client.newUntypedWorkflowStub(type, options).start(JobDocuments.toTree(job)));
+      return Optional.of(client.newUntypedWorkflowStub(type, options).start(document));
     } catch (WorkflowExecutionAlreadyStarted e) {
       return Optional.empty();
     }

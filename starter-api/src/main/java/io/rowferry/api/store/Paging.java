@@ -12,7 +12,7 @@ public record Paging(
   private static final int DEFAULT_SIZE = 50;
   private static final int MAX_SIZE = 500;
 
-  int size() {
+  public int size() {
     Integer size = limit == null ? Integer.valueOf(DEFAULT_SIZE) : Ints.tryParse(limit);
     if (size == null || size < 1 || size > MAX_SIZE) {
       throw Problem.inField("limit", "limit must be from 1 to " + MAX_SIZE + ".");

@@ -136,7 +136,8 @@ public record MigrationSpec(Job job, boolean skipVerify, boolean restart) {
         setting, "is a setting of a copy, and does not apply to a migration");
   }
 
-  private static boolean takeFlag(ObjectNode document, String name) {
+  /** Removes a boolean field from the document, and returns its value. */
+  public static boolean takeFlag(ObjectNode document, String name) {
     JsonNode value = field(document, name);
     document.properties().removeIf(field -> field.getKey().equalsIgnoreCase(name));
     if (!value.isMissingNode() && !value.isNull() && !value.asText().matches("(?i)true|false")) {

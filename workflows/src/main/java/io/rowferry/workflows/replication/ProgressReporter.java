@@ -1,5 +1,7 @@
 package io.rowferry.workflows.replication;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rowferry.workflows.run.Phase;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.SinkContents;
@@ -32,6 +34,7 @@ final class ProgressReporter {
   private FinishedTasks finished = new FinishedTasks(0, 0, List.of());
   private @Nullable String child;
   private @Nullable String verdict;
+  private @Nullable String stage;
   private @Nullable SinkContents sink;
   private long plannedAt;
 
@@ -44,6 +47,12 @@ final class ProgressReporter {
     finished = new FinishedTasks(outline.tasks(), 0, List.of());
     plannedAt = Workflow.currentTimeMillis();
     outline.warnings().forEach(this::warn);
+  }
+
+  /** Says what a migration is doing, of which the run is only a part. */
+  void setStage(String sentence) {
+    stage = sentence;
+    Workflow.setCurrentDetails(details());
   }
 
   void warn(String warning) {
@@ -109,7 +118,11 @@ final class ProgressReporter {
 
   private String details() {
     StringJoiner lines = new StringJoiner("\n\n");
-    lines.add("**" + phase.name().replace('_', ' ') + "** " + WebUiText.plain(title));
+    lines.add(
+        "**"
+            + requireNonNullElse(stage, phase.name().replace('_', ' '))
+            + "** "
+            + WebUiText.plain(title));
     if (outline != null) {
       lines.add(bar(done.chunks(), outline.chunks()));
       lines.add(

@@ -43,6 +43,12 @@ final class WorkflowRunner implements Runner {
     this.reporter = reporter;
   }
 
+  /** Runs the steps before this run's own plan on the same host as those of another plan. */
+  void placeLike(RunOutline other) {
+    steps = new ActivitySteps(new StepOptions(other));
+    planned = other;
+  }
+
   @Override
   public ReplicationSteps steps() {
     return steps;

@@ -1,0 +1,121 @@
+package io.rowferry.cli.migrate;
+
+import io.rowferry.activities.local.MigrationListener;
+import io.rowferry.activities.local.ProgressListener;
+import io.rowferry.cli.command.Output;
+import io.rowferry.cli.copy.NumberFormats;
+import io.rowferry.cli.copy.ProgressDisplay;
+import io.rowferry.workflows.migration.MigrationOutline;
+import io.rowferry.workflows.migration.MigrationPhase;
+import io.rowferry.workflows.migration.MigrationStage;
+import io.rowferry.workflows.run.Phase;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows a migration's progress. Each phase gets a line when it begins. Its count and its time are
+ * then shown on a terminal's last line, and otherwise in a line every few seconds.
+ */
+final class MigrationDisplay implements MigrationListener, AutoCloseable {
+  private static final long TICK_MILLIS = 250;
+  private static final Duration LINE_INTERVAL = Duration.ofSeconds(5);
+
+  private final Output output;
+  private final ProgressDisplay rows;
+  private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
+  private @Nullable MigrationOutline outline;
+  private String activity = "";
+  private int objects;
+  private LongSupplier objectsDone = () -> 0;
+  private long start;
+  private long lastLine;
+
+  MigrationDisplay(Output output) {
+    this.output = output;
+    this.rows = new ProgressDisplay(output, this::loadEntered);
+    var unused =
+        ticker.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  /** Whether the target has been changed. */
+  synchronized boolean hasStarted() {
+    return outline != null && outline.stage() != MigrationStage.FINISHED;
+  }
+
+  @Override
+  public ProgressListener load() {
+    return rows;
+  }
+
+  @Override
+  public synchronized void planned(MigrationOutline plan) {
+    outline = plan;
+    if (plan.stage() != MigrationStage.FINISHED) {
+      output.say(
+          (plan.continues() ? "Continuing the unfinished migration of " : "Migrating ")
+              + NumberFormats.count(plan.objects(), "object")
+              + ".");
+    }
+  }
+
+  @Override
+  public synchronized void entered(MigrationPhase phase, LongSupplier done) {
+    objects = outline == null ? 0 : outline.steps().getOrDefault(phase, 0);
+    objectsDone = done;
+    // A comparison shows its own progress.
+    begin(phase == MigrationPhase.VERIFYING ? "" : phase.description());
+    if (objects > 0) {
+      output.say(activity + ": " + NumberFormats.count(objects, "object") + ".");
+    } else if (phase == MigrationPhase.PLANNING) {
+      output.say(activity + ".");
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    activity = "";
+    ticker.shutdownNow();
+  }
+
+  /** The copy shows its own progress, but the steps around it take long with many tables. */
+  private synchronized void loadEntered(Phase phase) {
+    begin(
+        switch (phase) {
+          case ANALYSING -> "Dividing the tables into chunks";
+          case PREPARING -> "Preparing the tables for the load";
+          case PUBLISHING -> "Finishing the load and moving sequences";
+          case WAITING, COPYING, VERIFYING, REPAIRING, CLEANING_UP, DONE -> "";
+        });
+  }
+
+  private void begin(String next) {
+    activity = next;
+    start = System.nanoTime();
+    lastLine = start;
+  }
+
+  private synchronized void tick() {
+    if (activity.isEmpty()) {
+      return;
+    }
+    long now = System.nanoTime();
+    String line =
+        activity
+            + (objects > 0
+                ? String.format(Locale.ROOT, ": %,d of %,d", objectsDone.getAsLong(), objects)
+                : "")
+            + ", "
+            + NumberFormats.time(Duration.ofNanos(now - start));
+    if (output.isTerminal()) {
+      output.status(line);
+    } else if (now - lastLine >= LINE_INTERVAL.toNanos()) {
+      lastLine = now;
+      output.say(line);
+    }
+  }
+}
