@@ -52,6 +52,7 @@ class MongoHistoryTest {
 
   @Test
   @Tag("long")
+  @OnTransports({KAFKA, DIRECT})
   void readersSeeOnlyRealBalancesWhenTheServerNoLongerHasTheOldVersions() throws Exception {
     try (MongoServer server = TestServers.orSkip(MongoServer::startReplicaSet);
         StreamFixture rig =
@@ -61,8 +62,10 @@ class MongoHistoryTest {
       forgetOldVersions(client);
 
       assertOnlyRealBalancesAreSeen(rig);
-      assertThat(rig.progress().warnings())
-          .anyMatch(warning -> warning.contains("a later version"));
+      if (rig.usesKafka()) {
+        assertThat(rig.progress().warnings())
+            .anyMatch(warning -> warning.contains("a later version"));
+      }
     }
   }
 
@@ -138,6 +141,11 @@ class MongoHistoryTest {
       source.getCollection("u").insertOne(document(3, "c"));
       source.getCollection("u").renameCollection(new MongoNamespace(source.getName(), "t"));
 
+      assertThat(rig.failure()).contains("t was dropped and created again", "DROP TABLE t");
+      assertThat(rig.topic(source.getName() + ".t")).hasSize(1);
+
+      rig.part("schemaChanges").put("policy", "whitelist").put("statements", "DROP TABLE t");
+      rig.launch();
       assertThat(rig.failure()).contains("t took the documents of " + source.getName() + ".u");
       assertThat(rig.topic(source.getName() + ".t"))
           .map(

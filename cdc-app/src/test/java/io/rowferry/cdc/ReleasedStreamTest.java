@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowferry.activities.stream.apply.ReplicaLedger;
 import io.rowferry.activities.stream.apply.ReplicatedTable;
 import io.rowferry.activities.stream.apply.WorkerPosition;
+import io.rowferry.cdc.bridge.LayoutRecords;
 import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.cdc.kafka.StreamTopics;
@@ -48,6 +49,13 @@ class ReleasedStreamTest {
     assertThat(state.tables().names()).containsExactly(NOTES, ORDERS);
     assertThat(state.position().order()).isEqualTo("00000000000000000218b968");
     assertThat(state.shapes()).containsOnlyKeys("shape/public.notes", "shape/public.orders");
+    // An unchanged table must not be published as a schema change again.
+    assertThat(
+            Files.readAllLines(STORED.resolve("ordered.base64")).stream()
+                .flatMap(page -> PageReader.read(Base64.getDecoder().decode(page)).stream())
+                .filter(LogEntry.Row.class::isInstance)
+                .map(row -> LayoutRecords.digest(((LogEntry.Row) row).layout())))
+        .containsAll(state.shapes().values());
   }
 
   @Test
@@ -60,7 +68,7 @@ class ReleasedStreamTest {
                 .map(
                     entry ->
                         entry instanceof LogEntry.Row row
-                            ? row.shape().columns()
+                            ? row.layout().columns()
                                 + " "
                                 + cells(row.before())
                                 + " "

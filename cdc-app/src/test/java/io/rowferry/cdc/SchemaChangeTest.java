@@ -109,6 +109,10 @@ class SchemaChangeTest {
         rig.source.execute(step.getKey().split("; ", -1));
         int expected = loads + step.getValue();
         rig.await(() -> rig.loads.size() >= expected);
+        // PostgreSQL logs no DDL, so the stream may find it only at its next heartbeat.
+        String columns =
+            "SELECT column_name FROM information_schema.columns WHERE table_name = 't' AND table_schema = 'public' ORDER BY 1";
+        rig.await(() -> rig.replicated(columns).equals(StreamFixture.rows(rig.source, columns)));
         rig.assertEqual();
         assertThat(rig.loads).as(step.getKey()).hasSize(expected);
         assertThat(rig.replicated("SELECT * FROM t ORDER BY id"))

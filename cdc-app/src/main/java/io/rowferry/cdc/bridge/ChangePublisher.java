@@ -10,7 +10,6 @@ import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.change.LogEvent;
 import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.change.PageWriter;
-import io.rowferry.connectors.change.ShortDigest;
 import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.stream.StreamSpec;
@@ -179,9 +178,9 @@ final class ChangePublisher {
   private void append(LogEntry.Change change) {
     markPending();
     if (!logHasDdl && change instanceof LogEntry.Row row) {
-      publishLayout(row.shape());
+      publishLayout(row.layout());
     } else if (!logHasDdl && change instanceof LogEntry.Altered altered) {
-      publishLayout(altered.shape());
+      publishLayout(altered.layout());
     }
     if (stream.replica() == null) {
       stopIfUnlogged(change);
@@ -228,11 +227,7 @@ final class ChangePublisher {
       return;
     }
     String key = StoredState.SHAPE + layout.table();
-    // This text is what the stored digests were made from.
-    String digest =
-        ShortDigest.of(
-            "Shape[table=%s, columns=%s, types=%s]"
-                .formatted(layout.table(), layout.columns(), layout.types()));
+    String digest = LayoutRecords.digest(layout);
     String earlier = digests.put(key, digest);
     if (!digest.equals(earlier)) {
       writer.envelope(

@@ -15,8 +15,8 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serializes records as Kafka Connect's JSON converter does, with NULL left as it is. The converter
- * would build a record's schema anew each time, which is most of its work, so those are kept.
+ * Serializes records as Kafka Connect's JSON converter does, leaving NULL as it is. The converter
+ * would rebuild the schema for each record, which is most of its work, so schemas are cached.
  */
 final class ConnectJson {
   private static final int MAX_SCHEMAS = 10_000;

@@ -1,5 +1,6 @@
 package io.rowferry.cdc.bridge;
 
+import io.rowferry.connectors.change.ShortDigest;
 import io.rowferry.connectors.change.TableLayout;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,7 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** Records of schema changes for a source whose log has no DDL, in the form of Debezium's own. */
-final class LayoutRecords {
+public final class LayoutRecords {
   private static final Schema COLUMN =
       SchemaBuilder.struct()
           .field("name", Schema.STRING_SCHEMA)
@@ -39,6 +40,13 @@ final class LayoutRecords {
           .build();
 
   private LayoutRecords() {}
+
+  /** Stored, to publish a layout only once. Existing streams have digests of exactly this text. */
+  public static String digest(TableLayout layout) {
+    return ShortDigest.of(
+        "Shape[table=%s, columns=%s, types=%s]"
+            .formatted(layout.table(), layout.columns(), layout.types()));
+  }
 
   /** Each type is PostgreSQL's number for it and its modifier, with a slash between them. */
   static SourceRecord of(TableLayout layout, boolean first, long millis) {

@@ -6,8 +6,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Counts, for each destination, the records since the last boundary. Reading can go on only from a
- * boundary, so after a restart that many of them are passed over.
+ * Counts, for each destination, the records since the last boundary. Reading can resume only at a
+ * boundary, so after a restart that many records are skipped.
  */
 final class PublishedCounts {
   private final Map<String, Long> sent;
@@ -27,7 +27,9 @@ final class PublishedCounts {
     requireNonNull(seen.get(destination))[0]--;
   }
 
-  /** A boundary with no record before it is still ahead of the transaction that was cut. */
+  /**
+   * A boundary with no record before it precedes the interrupted transaction, so the counts stay.
+   */
   void passBoundary() {
     if (!seen.isEmpty()) {
       sent.clear();

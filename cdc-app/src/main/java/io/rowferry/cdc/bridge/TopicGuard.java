@@ -47,7 +47,7 @@ public final class TopicGuard {
   /** The state keys of the tables that have been dropped and not created again. */
   private final Set<String> dropped;
 
-  /** Of the tables whose partitions only the catalog shows. */
+  /** The partitions of the tables whose DDL is not in the log. */
   private final Map<String, StoredState.Partitioning> known;
 
   TopicGuard(
@@ -82,7 +82,7 @@ public final class TopicGuard {
                     reason -> {
                       throw StoreException.permanent(reason);
                     });
-    context.log().unkept(tables).stream()
+    context.log().uncaptured(tables).stream()
         .filter(before::contains)
         .map(LogEvent.UnloggedChange::recreated)
         .forEach(check);
@@ -130,7 +130,7 @@ public final class TopicGuard {
     // A collection has no columns to lose, so its drop shows only as a rewrite.
     boolean drops =
         change instanceof LogEntry.Altered altered
-            && (log.hasFixedColumns() ? altered.shape().columns().isEmpty() : altered.rewrites());
+            && (log.hasFixedColumns() ? altered.layout().columns().isEmpty() : altered.rewrites());
     if (!drops && dropped.isEmpty()) {
       return Optional.empty();
     }

@@ -61,7 +61,7 @@ final class BinlogEnvelopeValues {
     return row;
   }
 
-  /** What the row's envelope lacks. */
+  /** Why the row's envelope is inexact, if it is. */
   Optional<String> loss(LogEntry.Row row) {
     if (labelsUnknown) {
       return Optional.of("A label with a question mark has changed since, so it may be inexact.");

@@ -225,6 +225,7 @@ final class BinlogEnvelopes<P extends BinlogPartition, O extends BinlogOffsetCon
 
   private void begin(@Nullable String gtid, long micros) {
     offsets.startGtid(gtid, null);
+    offsets.setBinlogThread(-1);
     committed = micros == 0 ? null : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }
 

@@ -19,9 +19,7 @@ final class DebeziumErrors {
 
   private DebeziumErrors() {}
 
-  /**
-   * The next start checks the account and the position itself, so most errors can be waited out.
-   */
+  /** The next start checks the account and the position itself, so most errors are retryable. */
   static StoreException classify(Throwable failure) {
     List<Throwable> chain = Throwables.getCausalChain(failure);
     for (Throwable cause : chain) {

@@ -18,7 +18,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** From an envelope's values, in Debezium's default encodings, to a batch's cells. */
+/** Converts an envelope's values, in Debezium's default encodings, to the cells of a row. */
 final class EnvelopeCells {
   private static final byte[] UNAVAILABLE = "__debezium_unavailable_value".getBytes(US_ASCII);
 

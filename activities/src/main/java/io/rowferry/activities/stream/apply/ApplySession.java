@@ -140,9 +140,9 @@ final class ApplySession {
     if (change instanceof LogEntry.Altered altered) {
       followSchema(target, follower -> follower.plan(altered));
     } else if (change instanceof LogEntry.Row row) {
-      if (!target.fits(row.shape())) {
+      if (!target.fits(row.layout())) {
         followSchema(
-            target, follower -> follower.plan(new LogEntry.Altered(row.shape(), "", false)));
+            target, follower -> follower.plan(new LogEntry.Altered(row.layout(), "", false)));
       }
       target
           .unknownColumn(row)

@@ -95,14 +95,14 @@ final class SchemaFollower {
 
   Optional<Runnable> plan(LogEntry.Altered altered) {
     Optional<CapturedTable> found = inSource();
-    if (found.isEmpty() && !altered.rewrites() && table.source().has(altered.shape())) {
+    if (found.isEmpty() && !altered.rewrites() && table.source().has(altered.layout())) {
       // The drop will have an entry of its own, after the rows that came before it.
       return Optional.empty();
     }
     boolean replaced =
         found.filter(now -> now.identity().equals(table.source().identity())).isEmpty();
     // A drop that was noticed outside the log may be older than the table's load.
-    if (replaced || (altered.shape().columns().isEmpty() && shared.log().hasFixedColumns())) {
+    if (replaced || (altered.layout().columns().isEmpty() && shared.log().hasFixedColumns())) {
       return Optional.of(() -> drop(altered.statement()));
     }
     CapturedTable now = found.orElseThrow();
@@ -115,16 +115,16 @@ final class SchemaFollower {
           : Optional.empty();
     }
     // The catalog may be ahead of the log. Its later changes will have entries of their own.
-    boolean ahead = !now.has(altered.shape());
+    boolean ahead = !now.has(altered.layout());
     CapturedTable renamed = before.renamed(altered.renamed());
-    if (ahead && !altered.renamed().isEmpty() && renamed.has(altered.shape())) {
+    if (ahead && !altered.renamed().isEmpty() && renamed.has(altered.layout())) {
       return Optional.of(
           () -> alter(renamed, altered.renamed(), altered.statement(), altered.rewrites()));
     }
     Map<String, String> renames = ColumnChanges.renames(before, now, altered.renamed());
     boolean same =
         ahead
-            ? before.has(altered.shape()) && altered.renamed().isEmpty()
+            ? before.has(altered.layout()) && altered.renamed().isEmpty()
             : renames.isEmpty()
                 && ColumnChanges.definition(now).equals(ColumnChanges.definition(before));
     boolean rewrites = altered.rewrites() || (!ahead && now.isRewriteOf(before));

@@ -58,7 +58,7 @@ final class TableApplier {
     byte[][] after = row.after();
     return after == null || shared.log().hasFixedColumns()
         ? Optional.empty()
-        : writer(row.shape()).unknownColumn(after);
+        : writer(row.layout()).unknownColumn(after);
   }
 
   /** Whether it is an update that changes the key. Such an update cannot be made twice in place. */
@@ -67,7 +67,7 @@ final class TableApplier {
     return row.after() != null
         && before != null
         && before.length > 0
-        && !writer(row.shape()).keyOf(before).equals(writer(row.shape()).keyOf(row.latest()));
+        && !writer(row.layout()).keyOf(before).equals(writer(row.layout()).keyOf(row.latest()));
   }
 
   /**
@@ -78,8 +78,8 @@ final class TableApplier {
    */
   void add(long entry, LogEntry.Row row, boolean settled, boolean exact) {
     boolean inPlace =
-        settled && row.before() != null && row.after() != null && hasOwnColumns(row.shape());
-    TableWriter tableWriter = writer(row.shape());
+        settled && row.before() != null && row.after() != null && hasOwnColumns(row.layout());
+    TableWriter tableWriter = writer(row.layout());
     byte[][] after = row.after();
     byte[][] before = row.before();
     boolean sameKey = before != null && before.length == 0;
@@ -89,17 +89,17 @@ final class TableApplier {
     if (tableWriter.isKeyed()) {
       addKeyed(
           entry,
-          new LogEntry.Row(row.shape(), before == null || sameKey ? after : before, after),
+          new LogEntry.Row(row.layout(), before == null || sameKey ? after : before, after),
           exact && before == null,
           inPlace);
     } else if (sameKey || row.isPartial()) {
       throw noIdentity();
     } else {
       if (before != null) {
-        addCopy(new PendingWrite(2 * entry, new LogEntry.Row(row.shape(), before, null), false));
+        addCopy(new PendingWrite(2 * entry, new LogEntry.Row(row.layout(), before, null), false));
       }
       if (after != null) {
-        addCopy(new PendingWrite(2 * entry + 1, new LogEntry.Row(row.shape(), null, after), true));
+        addCopy(new PendingWrite(2 * entry + 1, new LogEntry.Row(row.layout(), null, after), true));
       }
     }
   }
@@ -182,11 +182,11 @@ final class TableApplier {
   private boolean restores(LogEntry.Row row) {
     return PendingWrite.isPatch(row)
         && !row.isPartial()
-        && attempt(List.of(new LogEntry.Row(row.shape(), null, row.after()))).isEmpty();
+        && attempt(List.of(new LogEntry.Row(row.layout(), null, row.after()))).isEmpty();
   }
 
   private Optional<String> attempt(List<LogEntry.Row> rows) {
-    TableWriter tableWriter = writer(rows.get(0).shape());
+    TableWriter tableWriter = writer(rows.get(0).layout());
     try {
       Savepoints.ifSupported(
           shared.sink(),
@@ -230,13 +230,15 @@ final class TableApplier {
     if (moved || row.after() == null) {
       buffer.set(
           from,
-          new PendingWrite(2 * entry, new LogEntry.Row(row.shape(), row.before(), null), false));
+          new PendingWrite(2 * entry, new LogEntry.Row(row.layout(), row.before(), null), false));
     }
     if (row.after() != null) {
       buffer.set(
           to,
           new PendingWrite(
-              2 * entry + 1, new LogEntry.Row(row.shape(), null, row.after()), inserted && !stale));
+              2 * entry + 1,
+              new LogEntry.Row(row.layout(), null, row.after()),
+              inserted && !stale));
     }
   }
 

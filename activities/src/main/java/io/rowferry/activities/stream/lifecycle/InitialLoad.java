@@ -97,7 +97,7 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
           tables.stream()
               .filter(
                   table ->
-                      log.marks().isPresent()
+                      log.loadMarks().isPresent()
                           && requireNonNull(described.get(table)).needsOneMoment())
               .toList();
       ObjectNode job = job(log, tables, marked, shared);
@@ -125,7 +125,7 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
               boolean isMarked = marked.contains(entry.table());
               String from =
                   isMarked
-                      ? log.marks()
+                      ? log.loadMarks()
                           .orElseThrow()
                           .apply(new TablePositions(sink).logMark(name).orElseThrow())
                       : snapshot.from().apply(entry.table());

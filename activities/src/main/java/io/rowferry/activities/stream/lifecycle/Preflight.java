@@ -40,7 +40,7 @@ public record Preflight(StreamContext context, CheckFindings findings) {
           context.log().checkServer(findings);
           context
               .log()
-              .leftover()
+              .dropStatement()
               .filter(fix -> isNew)
               .ifPresent(
                   fix ->

@@ -41,7 +41,7 @@ record StreamInitializer(StreamContext context, String run, StreamMonitor monito
   Started start(TransportSession transport) {
     SourceLog log = context.log();
     CapturedTables before = transport.storedTables();
-    if (before == null && log.leftover().isPresent()) {
+    if (before == null && log.dropStatement().isPresent()) {
       throw LogPosition.lost(
           "the source has a slot of this stream's name, but the stream's stored state is gone");
     }
@@ -49,7 +49,7 @@ record StreamInitializer(StreamContext context, String run, StreamMonitor monito
     List<TableName> absent = absent(captured.names());
     // A table that was dropped and created again is a new table. Capturing it unchecked could make
     // the source's own updates fail.
-    new Preflight(context).source(log.unkept(captured.names())).throwIfAny();
+    new Preflight(context).source(log.uncaptured(captured.names())).throwIfAny();
     Optional<LogSnapshot> origin = transport.establish(captured);
     monitor.capturing(captured.tables().size());
     return new Started(captured, origin, absent);
@@ -106,7 +106,7 @@ record StreamInitializer(StreamContext context, String run, StreamMonitor monito
     List<TableName> recreated = new ArrayList<>(started.absent());
     recreated.removeAll(absent(started.absent()));
     if (context.stream().replica() == null) {
-      recreated.addAll(context.log().unkept(started.captured().names()));
+      recreated.addAll(context.log().uncaptured(started.captured().names()));
     }
     return recreated;
   }

@@ -12,12 +12,11 @@ import org.jspecify.annotations.Nullable;
  * A captured table, as the source's catalog had it at some time.
  *
  * @param key the columns by which the log tells its rows apart; may be empty
- * @param identity another one for another table of the same name; empty where the log says so
- * @param storage another one once the rows have been rewritten; empty where the log says so
- * @param revision another one after any statement that defines a column anew; empty with {@code
- *     storage}
- * @param partitions by their ids, where the log does not show them come and go; null in a record
- *     from before these were kept
+ * @param identity differs if the table was dropped and created again; empty if the log shows that
+ * @param storage differs once the rows have been rewritten; empty if the log shows that
+ * @param revision differs after any statement that redefines a column; empty if {@code storage} is
+ * @param partitions by their ids, if the log does not show their DDL; null in a record of an
+ *     earlier release
  * @param enums the labels of each enum type that the columns use, in order, by the type's quoted
  *     name; null as {@code partitions} is
  */
@@ -43,7 +42,7 @@ public record CapturedTable(
   /**
    * A partition, at any depth.
    *
-   * @param version another one once it has been attached again, truncated or rewritten
+   * @param version differs once it has been attached again, truncated or rewritten
    * @param logged whether the log has shown each of its rows as a row of the table
    */
   public record Partition(String version, boolean logged) {}
@@ -52,7 +51,7 @@ public record CapturedTable(
    * A label of an enum type.
    *
    * @param id stays when the label is renamed
-   * @param version another one after each rename, even if a second one has undone it
+   * @param version differs after each rename, even if a second one has undone it
    */
   public record Label(String id, String version, String text) {}
 
@@ -60,9 +59,9 @@ public record CapturedTable(
    * What is known of a column besides its type.
    *
    * @param type as in a {@link TableLayout}
-   * @param identity another one for another column of the same name
-   * @param filled whether rows from before the column may have a value in it
-   * @param filling that value as the log would spell it, if they all have the same and it is known
+   * @param identity differs if the column was dropped and added again
+   * @param filled whether rows that are older than the column may have a value in it
+   * @param filling that value in the log's format, if it is known and the same for all those rows
    */
   public record Facts(String type, String identity, boolean filled, @Nullable String filling) {
     static final Facts UNKNOWN = new Facts("", "", true, null);
@@ -78,8 +77,8 @@ public record CapturedTable(
   }
 
   /**
-   * Whether a load must see all rows at one moment. Without a key, no change can be applied twice.
-   * With a second one, a value that moves between rows could be read in both.
+   * Whether a load must see all rows at one moment. Without a key, a change must not be applied
+   * twice. With a second unique key, a value that moves between rows could be read in both.
    */
   public boolean needsOneMoment() {
     return key.isEmpty()
@@ -87,7 +86,7 @@ public record CapturedTable(
             .anyMatch(index -> index.unique() && !index.columns().equals(key));
   }
 
-  /** A column may be given new values under the same type, which only these two together show. */
+  /** Whether a column may have got new values while keeping its type. */
   public boolean isRewriteOf(CapturedTable before) {
     return !storage.equals(before.storage) && !revision.equals(before.revision);
   }
@@ -96,16 +95,16 @@ public record CapturedTable(
     return facts.getOrDefault(column, Facts.UNKNOWN);
   }
 
-  /** Whether rows of that shape are this table's. A log may leave out generated columns. */
-  public boolean has(TableLayout shape) {
+  /** Whether the layout matches this definition. A log may leave out generated columns. */
+  public boolean has(TableLayout layout) {
     List<String> expected =
         table.columns().stream()
-            .filter(column -> !column.generated() || shape.columns().contains(column.name()))
+            .filter(column -> !column.generated() || layout.columns().contains(column.name()))
             .map(Column::name)
             .toList();
-    return expected.equals(shape.columns())
-        && (shape.types().isEmpty()
-            || shape.types().equals(expected.stream().map(name -> factsOf(name).type()).toList()));
+    return expected.equals(layout.columns())
+        && (layout.types().isEmpty()
+            || layout.types().equals(expected.stream().map(name -> factsOf(name).type()).toList()));
   }
 
   /** The same columns, with the partitions and labels that the table has by now. */

@@ -8,12 +8,15 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One line of the ordered topic. An order is a place in the source's log; orders sort as text. */
+/**
+ * A change in a source's log, or a transaction's start or end. An order is a position in the log,
+ * written so that orders sort as text.
+ */
 public sealed interface LogEntry {
-  /** Comes before a transaction's changes. A snapshot at a later order has them already. */
+  /** Comes before a transaction's changes. A snapshot at a later order already includes them. */
   record Begin(String order, long millis) implements LogEntry {}
 
-  /** Every change before this place in the log has been given. */
+  /** Every change before this order has been delivered. */
   record Commit(String order, long millis) implements LogEntry {}
 
   /** Something that happened to one table. */
@@ -22,23 +25,21 @@ public sealed interface LogEntry {
   }
 
   /**
-   * An insert, an update or a delete. Cells are spelt as the log spells them.
+   * An insert, an update or a delete. Cells are in the log's own format.
    *
-   * @param before null for an insert; only the key need be there, and no cell at all if that stays
+   * @param before null for an insert. It may have only the key, or no cells if the key is unchanged
    * @param after null for a delete; a cell may be {@link #UNCHANGED}
    */
   @SuppressWarnings("ArrayRecordComponent") // Rows are never compared as wholes.
-  record Row(TableLayout shape, byte @Nullable [][] before, byte @Nullable [][] after)
+  record Row(TableLayout layout, byte @Nullable [][] before, byte @Nullable [][] after)
       implements Change {
-    /**
-     * Stands, by its identity, for a large value that an update left alone and the log left out.
-     */
+    /** Marks a large value that an update did not change and the log omits. Compare by identity. */
     @SuppressWarnings("MutablePublicArray")
     public static final byte[] UNCHANGED = new byte[0];
 
     @Override
     public TableName table() {
-      return shape.table();
+      return layout.table();
     }
 
     /** The row as it now is or, if it is gone, as it was. */
@@ -57,14 +58,14 @@ public sealed interface LogEntry {
       return false;
     }
 
-    /** The same, with what it leaves unchanged taken from the row's earlier cells. */
+    /** This change, with each {@link #UNCHANGED} cell taken from the row's earlier cells. */
     public Row over(byte[][] earlier) {
       if (!isPartial()) {
         return this;
       }
       byte[][] cells = latest().clone();
       Arrays.setAll(cells, i -> cells[i] == UNCHANGED ? earlier[i] : cells[i]);
-      return new Row(shape, before, cells);
+      return new Row(layout, before, cells);
     }
 
     public int sizeInBytes() {
@@ -88,16 +89,17 @@ public sealed interface LogEntry {
   /**
    * A table's definition may have changed.
    *
-   * @param shape with no columns if the table is gone
+   * @param layout with no columns if the table is gone
    * @param statement the source's own; empty where its log has none
    * @param rewrites whether rows may have changed without an entry of their own
    * @param renamed each renamed column's new name, by its old one; empty where the catalog tells
    *     columns apart by more than their names
    */
-  record Altered(TableLayout shape, String statement, boolean rewrites, Map<String, String> renamed)
+  record Altered(
+      TableLayout layout, String statement, boolean rewrites, Map<String, String> renamed)
       implements Change {
-    public Altered(TableLayout shape, String statement, boolean rewrites) {
-      this(shape, statement, rewrites, Map.of());
+    public Altered(TableLayout layout, String statement, boolean rewrites) {
+      this(layout, statement, rewrites, Map.of());
     }
 
     public static Altered dropped(TableName table, String statement) {
@@ -106,7 +108,7 @@ public sealed interface LogEntry {
 
     @Override
     public TableName table() {
-      return shape.table();
+      return layout.table();
     }
   }
 

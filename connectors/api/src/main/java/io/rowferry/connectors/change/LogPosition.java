@@ -5,19 +5,19 @@ import java.util.HexFormat;
 import java.util.Map;
 
 /**
- * A place between two transactions of a source's log.
+ * A position between two transactions of a source's log.
  *
  * @param order sorts, as text, in the log's order
- * @param offset what the reader needs to go on from here
+ * @param offset what the reader needs to resume here
  */
 public record LogPosition(String order, Map<String, Object> offset) {
-  /** Comes before every place. */
+  /** Sorts before every order. */
   public static final String START = "";
 
-  /** Comes after every place. */
+  /** Sorts after every order. */
   public static final String END = "g";
 
-  /** The order of a place that 96 bits can number. */
+  /** The order of a position that fits in 96 bits. */
   public static String order(int high, long low) {
     return HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low);
   }
@@ -30,7 +30,7 @@ public record LogPosition(String order, Map<String, Object> offset) {
     return HexFormat.fromHexDigits(order, 0, 8);
   }
 
-  /** Why a stream cannot go on, with what to do about it. */
+  /** The error for a stream that cannot resume. */
   public static StoreException lost(String why) {
     return StoreException.permanent(
         "The stream has lost its place in the log: "

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a load begins.
  *
- * @param id what the load's sessions join; null where they read the present
+ * @param id the snapshot that the load's sessions join; null if they read the current rows
  * @param from for each table, the order before which the load has every change
  * @param release ends the snapshot
  */

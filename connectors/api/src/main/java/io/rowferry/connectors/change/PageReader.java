@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads what a {@link PageWriter} wrote. */
 public final class PageReader {
   private final ByteBuffer page;
-  private final List<TableLayout> shapes = new ArrayList<>();
+  private final List<TableLayout> layouts = new ArrayList<>();
 
   private PageReader(byte[] page) {
     this.page = ByteBuffer.wrap(page);
@@ -37,14 +37,14 @@ public final class PageReader {
     while (page.hasRemaining()) {
       byte letter = page.get();
       switch (letter) {
-        case 'S' -> shapes.add(new TableLayout(new TableName(text(), text()), texts(), texts()));
-        case 'R' -> entries.add(new LogEntry.Row(shape(), cells(), cells()));
-        case 'T' -> entries.add(new LogEntry.Truncate(shape().table()));
-        case 'A' -> entries.add(new LogEntry.Altered(shape(), text(), page.get() == 1));
-        case 'N' -> entries.add(new LogEntry.Altered(shape(), text(), page.get() == 1, renames()));
-        case 'L' -> entries.add(new LogEntry.Stale(shape().table(), text()));
-        case 'X' -> entries.add(new LogEntry.Stop(shape().table(), text()));
-        case 'P' -> entries.add(new LogEntry.PartitionSeen(shape().table(), text()));
+        case 'S' -> layouts.add(new TableLayout(new TableName(text(), text()), texts(), texts()));
+        case 'R' -> entries.add(new LogEntry.Row(layout(), cells(), cells()));
+        case 'T' -> entries.add(new LogEntry.Truncate(layout().table()));
+        case 'A' -> entries.add(new LogEntry.Altered(layout(), text(), page.get() == 1));
+        case 'N' -> entries.add(new LogEntry.Altered(layout(), text(), page.get() == 1, renames()));
+        case 'L' -> entries.add(new LogEntry.Stale(layout().table(), text()));
+        case 'X' -> entries.add(new LogEntry.Stop(layout().table(), text()));
+        case 'P' -> entries.add(new LogEntry.PartitionSeen(layout().table(), text()));
         case 'B', 'C' -> {
           long millis = page.getLong();
           entries.add(
@@ -59,8 +59,8 @@ public final class PageReader {
     return entries;
   }
 
-  private TableLayout shape() {
-    return shapes.get(page.getInt());
+  private TableLayout layout() {
+    return layouts.get(page.getInt());
   }
 
   private Map<String, String> renames() {

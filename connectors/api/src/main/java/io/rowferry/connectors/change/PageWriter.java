@@ -10,15 +10,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Packs entries into a page, which is one Kafka record and can be read alone: a format's number,
- * then each entry as a letter and its fields. A shape is written once and then known by its number.
+ * Packs entries into a page, which can be read on its own. A page has the format's version, and
+ * then each entry as a letter and its fields. A layout is written once, and later referred to by
+ * its number.
  */
 public final class PageWriter {
   static final int FORMAT = 1;
   static final int NULL = -1;
   static final int UNCHANGED = -2;
 
-  private final IdentityHashMap<TableLayout, Integer> shapes = new IdentityHashMap<>();
+  private final IdentityHashMap<TableLayout, Integer> layouts = new IdentityHashMap<>();
   private ByteBuffer page = ByteBuffer.allocate(1024).put((byte) FORMAT);
 
   public static byte[] of(LogEntry only) {
@@ -33,7 +34,7 @@ public final class PageWriter {
 
   public void add(LogEntry entry) {
     if (entry instanceof LogEntry.Row row) {
-      begin('R', row.shape());
+      begin('R', row.layout());
       cells(row.before());
       cells(row.after());
     } else if (entry instanceof LogEntry.Begin begin) {
@@ -43,7 +44,7 @@ public final class PageWriter {
     } else if (entry instanceof LogEntry.Truncate truncate) {
       begin('T', truncate.table());
     } else if (entry instanceof LogEntry.Altered altered) {
-      begin(altered.renamed().isEmpty() ? 'A' : 'N', altered.shape());
+      begin(altered.renamed().isEmpty() ? 'A' : 'N', altered.layout());
       text(altered.statement());
       room(1).put((byte) (altered.rewrites() ? 1 : 0));
       if (!altered.renamed().isEmpty()) {
@@ -66,7 +67,7 @@ public final class PageWriter {
   public byte[] take() {
     byte[] bytes = Arrays.copyOf(page.array(), page.position());
     page.position(1);
-    shapes.clear();
+    layouts.clear();
     return bytes;
   }
 
@@ -79,16 +80,16 @@ public final class PageWriter {
     begin(letter, new TableLayout(table, List.of(), List.of()));
   }
 
-  private void begin(char letter, TableLayout shape) {
-    Integer number = shapes.get(shape);
+  private void begin(char letter, TableLayout layout) {
+    Integer number = layouts.get(layout);
     if (number == null) {
-      number = shapes.size();
-      shapes.put(shape, number);
+      number = layouts.size();
+      layouts.put(layout, number);
       room(1).put((byte) 'S');
-      text(shape.table().schema());
-      text(shape.table().name());
-      texts(shape.columns());
-      texts(shape.types());
+      text(layout.table().schema());
+      text(layout.table().name());
+      texts(layout.columns());
+      texts(layout.types());
     }
     room(1 + Integer.BYTES).put((byte) letter).putInt(number);
   }

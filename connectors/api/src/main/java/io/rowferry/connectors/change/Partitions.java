@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Finds the changes of a table's partitions that add or remove rows behind the log's back. */
+/** Finds the changes of a table's partitions that add or remove rows without logging them. */
 public final class Partitions {
   private Partitions() {}
 

@@ -10,44 +10,44 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** Makes of a log's cells the rows that reading a selection from the source would give. */
+/** Converts logged cells to the rows that reading a selection from the source would give. */
 public interface RowDecoder {
   RowStream decode(List<byte[][]> rows);
 
-  /** A column that the row has and the selection lacks, where rows have no fixed shape. */
+  /** A column that the row has and the selection lacks, in a store without fixed columns. */
   default Optional<String> unknownColumn(byte[][] row) {
     return Optional.empty();
   }
 
-  /** For a log with one cell to a column. A spelling is never given NULL. */
+  /** For a log with one cell for each column. A converter is never given NULL. */
   static RowDecoder ofCells(
-      TableLayout shape, Selection selection, Function<Column, UnaryOperator<byte[]>> spelling) {
+      TableLayout layout, Selection selection, Function<Column, UnaryOperator<byte[]>> converter) {
     List<Column> columns = selection.columns();
-    int[] places = columns.stream().mapToInt(column -> place(shape, column)).toArray();
-    List<UnaryOperator<byte[]>> spellings = columns.stream().map(spelling).toList();
+    int[] indexes = columns.stream().mapToInt(column -> index(layout, column)).toArray();
+    List<UnaryOperator<byte[]>> converters = columns.stream().map(converter).toList();
     return rows -> {
-      RowBatch batch = new RowBatch(places.length, rows.size());
-      batch.reserve(rows.size() * places.length * Long.BYTES);
+      RowBatch batch = new RowBatch(indexes.length, rows.size());
+      batch.reserve(rows.size() * indexes.length * Long.BYTES);
       for (byte[][] row : rows) {
-        for (int i = 0; i < places.length; i++) {
-          byte[] cell = row[places[i]];
-          batch.add(cell == null ? null : spellings.get(i).apply(cell));
+        for (int i = 0; i < indexes.length; i++) {
+          byte[] cell = row[indexes[i]];
+          batch.add(cell == null ? null : converters.get(i).apply(cell));
         }
       }
       return RowStream.of(batch);
     };
   }
 
-  private static int place(TableLayout shape, Column column) {
-    int place = shape.columns().indexOf(column.name());
-    if (place < 0) {
+  private static int index(TableLayout layout, Column column) {
+    int index = layout.columns().indexOf(column.name());
+    if (index < 0) {
       throw StoreException.permanent(
           "The source's log leaves out column "
               + column.name()
               + " of "
-              + shape.table()
+              + layout.table()
               + ". Make it a generated column in the replica, too.");
     }
-    return place;
+    return index;
   }
 }

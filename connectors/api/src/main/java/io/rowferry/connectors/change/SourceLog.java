@@ -35,7 +35,7 @@ public interface SourceLog {
         .log(context);
   }
 
-  /** Finds what keeps the server, or the account, from being read. */
+  /** Reports the server's settings and the missing privileges that prevent reading the log. */
   void checkServer(CheckFindings findings);
 
   void checkTable(SourceSession session, CapturedTable table, CheckFindings findings);
@@ -44,15 +44,15 @@ public interface SourceLog {
   CapturedTable describe(SourceSession session, TableName table);
 
   /**
-   * Has the log kept for these tables, and refuses a stored position that it no longer has.
+   * Makes the source keep these tables' changes. Throws if the log no longer has the position.
    *
    * @param stored null if nothing has been published yet
-   * @return the snapshot that the log begins at, where this call has begun it
+   * @return the snapshot at the log's start, if this call has created a replication slot
    */
   Optional<LogSnapshot> establish(List<TableName> tables, @Nullable LogPosition stored);
 
-  /** Those of the tables that exist, and that the log is not being kept for. */
-  default List<TableName> unkept(List<TableName> tables) {
+  /** The tables that exist, but whose changes the source is not keeping. */
+  default List<TableName> uncaptured(List<TableName> tables) {
     return List.of();
   }
 
@@ -67,7 +67,7 @@ public interface SourceLog {
   }
 
   /** If the source keeps something under this stream's name, the statement that drops it. */
-  default Optional<String> leftover() {
+  default Optional<String> dropStatement() {
     return Optional.empty();
   }
 
@@ -81,21 +81,26 @@ public interface SourceLog {
     return true;
   }
 
-  /** Every transaction that has ended is before this order, and a reader soon reaches it. */
+  /**
+   * The log's current end. Every committed transaction is before it, and a reader soon reaches it.
+   */
   String present();
 
-  /** An order as the source's users know it. */
+  /** Formats an order in the source's own notation. */
   String show(String order);
 
-  /** Where a load of these tables is to begin. */
+  /** Finds the position that a load of these tables will correspond to. */
   LogSnapshot snapshot(List<TableName> tables);
 
-  /** The order of a position that a load has recorded; empty where loads record none. */
-  default Optional<UnaryOperator<String>> marks() {
+  /** Converts a position that a load has recorded to an order. Empty if loads record none. */
+  default Optional<UnaryOperator<String>> loadMarks() {
     return Optional.empty();
   }
 
-  /** If not, a {@link TableLayout} tells nothing of a table, and a row's first cell is its key. */
+  /**
+   * False for documents. A {@link TableLayout} then names no fields, and a row's first cell is its
+   * key.
+   */
   default boolean hasFixedColumns() {
     return true;
   }
@@ -105,12 +110,12 @@ public interface SourceLog {
     return source.table().columns();
   }
 
-  /** Without fixed columns: those of the names that no row of the table has a field for now. */
+  /** For a store without fixed columns, the names that no document has a field for now. */
   default List<String> absentFields(TableName table, List<String> names) {
     return List.of();
   }
 
-  RowDecoder decoder(TableLayout shape, Selection selection);
+  RowDecoder decoder(TableLayout layout, Selection selection);
 
   default OptionalLong retainedBytes() {
     return OptionalLong.empty();

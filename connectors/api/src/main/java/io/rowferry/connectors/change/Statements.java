@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The little that a stream needs to see in a source's statements. */
+/** Splits a source's SQL statements into tokens, and finds words in them. */
 public final class Statements {
   /** MySQL runs the contents of a comment that begins with an exclamation mark, so those stay. */
   private static final Pattern TOKEN =

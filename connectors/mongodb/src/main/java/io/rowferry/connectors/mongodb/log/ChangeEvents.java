@@ -72,8 +72,8 @@ final class ChangeEvents {
   }
 
   /**
-   * Each change is one entry at every reading, if only one that says nothing, since they are
-   * counted. An update of a document that is gone is left to its delete.
+   * A restart skips entries by counting them, so each change is always exactly one entry. If an
+   * updated document has since been deleted, its entry has no effect.
    */
   private LogEntry.Row row(ChangeStreamDocument<?> change, @Nullable RawBsonDocument document) {
     TableLayout layout = captured(change.getNamespace()).orElseThrow();
@@ -106,7 +106,9 @@ final class ChangeEvents {
     events.add(new LogEvent.Raw(change));
   }
 
-  /** For a drop or a rename that comes after the given time, which can no longer be read. */
+  /**
+   * Stops the stream at a time whose documents cannot be read, because of a later drop or rename.
+   */
   List<LogEvent> stopBefore(ChangeStreamDocument<?> change, BsonTimestamp time) {
     List<LogEvent> events = new ArrayList<>();
     events.add(new LogEvent.Entry(new LogEntry.Begin(ResumePositions.order(time), millis(change))));

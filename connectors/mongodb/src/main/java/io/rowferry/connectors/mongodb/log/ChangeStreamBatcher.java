@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * update gets the version that its own transaction left.
  */
 final class ChangeStreamBatcher {
-  private static final int MOST_EVENTS = 1000;
-  private static final int MOST_BYTES = 8 << 20;
+  private static final int MAX_EVENTS = 1000;
+  private static final int MAX_BYTES = 8 << 20;
 
   private final LogContext context;
   private final WatchedDatabase database;
@@ -43,7 +43,7 @@ final class ChangeStreamBatcher {
 
   private final Set<DocumentVersions.Key> lacking = new HashSet<>();
 
-  /** The transaction that is being read, less what has been published of a large one. */
+  /** The events of the current transaction that have not been delivered yet. */
   private final List<ChangeStreamDocument<RawBsonDocument>> transaction = new ArrayList<>();
 
   private @Nullable ChangeStreamDocument<RawBsonDocument> last;
@@ -68,7 +68,7 @@ final class ChangeStreamBatcher {
   void read(@Nullable LogPosition stored, boolean partlyPublished) {
     LogPosition from = stored == null ? begin() : stored;
     if (partlyPublished) {
-      // What was published ends, and its documents were read, at some time before now.
+      // The earlier reader may have delivered document versions from any time up to now.
       firstBoundary = database.clusterTime();
     }
     // Dropping the database ends a cursor.
@@ -118,7 +118,7 @@ final class ChangeStreamBatcher {
           drained = false;
         }
       }
-      if (batch.size() + transaction.size() >= MOST_EVENTS || bytes >= MOST_BYTES) {
+      if (batch.size() + transaction.size() >= MAX_EVENTS || bytes >= MAX_BYTES) {
         publishBatch();
         publish(transaction);
       }

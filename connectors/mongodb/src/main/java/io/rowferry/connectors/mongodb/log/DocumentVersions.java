@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads updated documents as they were at a cluster time. The server keeps old versions for five
- * minutes by default. A reader that is further behind gets those of a later time, and keeps to that
- * time until the stream has reached it.
+ * minutes by default. A reader that is further behind gets the versions of a later time, and keeps
+ * using that time until the stream has reached it.
  */
 final class DocumentVersions {
   /**
@@ -32,7 +32,7 @@ final class DocumentVersions {
    */
   private static final Set<Integer> NO_SNAPSHOT = Set.of(72, 239, 246);
 
-  private static final int MOST_BYTES = 16 << 20;
+  private static final int MAX_BYTES = 16 << 20;
 
   private final WatchedDatabase database;
   private final BiConsumer<BsonTimestamp, BsonTimestamp> skipped;
@@ -61,7 +61,7 @@ final class DocumentVersions {
     return change.getOperationType() == OperationType.UPDATE && change.getFullDocument() == null;
   }
 
-  /** No document so far is from after this time. */
+  /** The time of the newest version that has been read. */
   BsonTimestamp latest() {
     return latest;
   }
@@ -71,7 +71,7 @@ final class DocumentVersions {
       List<ChangeStreamDocument<RawBsonDocument>> changes,
       BiConsumer<ChangeStreamDocument<RawBsonDocument>, @Nullable RawBsonDocument> each) {
     for (int from = 0; from < changes.size(); ) {
-      int to = Math.min(changes.size(), from + Math.max(1, MOST_BYTES / largestDocument));
+      int to = Math.min(changes.size(), from + Math.max(1, MAX_BYTES / largestDocument));
       List<ChangeStreamDocument<RawBsonDocument>> part = changes.subList(from, to);
       Map<Key, RawBsonDocument> found = lookUp(part);
       part.forEach(

@@ -111,7 +111,7 @@ public final class MongoLog implements SourceLog {
     return LogSnapshot.after(table -> now);
   }
 
-  /** Between two MongoDBs a document is its key and all the rest, whatever fields it has. */
+  /** A MongoDB replica gets whole documents, so only the key is a column. */
   @Override
   public List<Column> columnsFor(CapturedTable source, Supplier<Table> replica) {
     return context.hasLikeEngines()

@@ -37,7 +37,7 @@ import org.bson.conversions.Bson;
 
 /** The source's database, for the requests that its connector does not make. */
 final class WatchedDatabase implements AutoCloseable {
-  /** That of MongoDB 6.0. */
+  /** The wire version of MongoDB 6.0. */
   private static final int WIRE_VERSION_OF_POST_IMAGES = 17;
 
   private final MongoClient client;
@@ -98,7 +98,9 @@ final class WatchedDatabase implements AutoCloseable {
     return database.getCollection(collection.name(), RawBsonDocument.class).find().cursor();
   }
 
-  /** In any letter case, as columns are matched. Reads the whole collection if none has it. */
+  /**
+   * Ignores letter case, as column matching does. Scans the whole collection if no document has it.
+   */
   boolean hasField(TableName collection, String field) {
     BsonDocument names =
         BsonDocument.parse(
@@ -126,7 +128,7 @@ final class WatchedDatabase implements AutoCloseable {
     return new BsonDocument("level", new BsonString(level));
   }
 
-  /** As a command, because the driver's read concerns take no time. */
+  /** Uses a command, because the driver's read concerns cannot name a cluster time. */
   private List<RawBsonDocument> find(String collection, List<BsonValue> ids, BsonDocument concern) {
     BsonDocument command =
         new BsonDocument("find", new BsonString(collection))
@@ -165,7 +167,9 @@ final class WatchedDatabase implements AutoCloseable {
     }
   }
 
-  /** By name. A collection that is dropped and made again has another. */
+  /**
+   * Each collection's UUID by its name. It changes if the collection is dropped and created again.
+   */
   Map<String, String> identities() {
     Map<String, String> identities = new HashMap<>();
     for (BsonDocument listed :

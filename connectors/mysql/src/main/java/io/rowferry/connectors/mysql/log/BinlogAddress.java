@@ -19,13 +19,16 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A JDBC address as Debezium's settings, with no less care for TLS than the driver would take. */
+/**
+ * Parses a JDBC address into Debezium's settings, which the binlog client uses too. TLS is at least
+ * as strict as in the driver.
+ */
 final class BinlogAddress {
   private static final Pattern URL =
       Pattern.compile(
           "jdbc:\\w+:(?:\\w+:)?//(?:([^:@/]*)(?::([^@/]*))?@)?(\\[[^]]+]|[\\w.-]+)(?::(\\d+))?[^?]*(?:\\?(.*))?");
 
-  /** From each driver's word to MySQL's connector's and MariaDB's. */
+  /** Maps each driver's TLS mode to that of Debezium's MySQL connector and of its MariaDB one. */
   private static final Map<String, List<String>> MODES =
       Map.of(
           "disabled",

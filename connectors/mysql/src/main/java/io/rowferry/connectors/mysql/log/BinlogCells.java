@@ -18,7 +18,7 @@ import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** From the cells of a {@link RowsEvent} to those that selecting the column gives. */
+/** Converts the cells of a {@link RowsEvent} to the values that a SELECT gives. */
 record BinlogCells(LogContext context) {
   private static final int UUID_BYTES = 16;
 

@@ -15,9 +15,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** What must hold for the binary log to have every change, and for the account to read it. */
+/** Checks that the binary log has every change, and that the account may read it. */
 record BinlogChecks(SqlConnection connection, CheckFindings findings) {
-  /** Each with the value that it must have, in a server that knows it. */
+  /** The required value of each setting, if the server has that setting. */
   private static final Map<String, String> SETTINGS =
       new TreeMap<>(
           Map.of(
@@ -91,7 +91,7 @@ record BinlogChecks(SqlConnection connection, CheckFindings findings) {
 
   void table(Table table, boolean replicated) {
     TableName name = table.name();
-    // Asking needs a log and a privilege, whose lack has been reported.
+    // This query fails without the log or the privilege, which an earlier problem then names.
     if (findings.problems().isEmpty()) {
       findings.unless(
           new BinlogPositions(connection).logs(name.schema()),
@@ -105,9 +105,9 @@ record BinlogChecks(SqlConnection connection, CheckFindings findings) {
                     grant.matches(
                         "GRANT .*(ALL PRIVILEGES|LOCK TABLES).* ON (\\*|`.*`)\\.\\* TO .*"))) {
       findings.problem(
-          "The account may not hold the tables of "
+          "The account may not lock the tables of "
               + name.schema()
-              + " still for a moment, as a first load needs.",
+              + ", which a load does for a moment.",
           "GRANT LOCK TABLES ON "
               + connection.dialect().quote(name.schema())
               + ".* TO "
@@ -171,7 +171,7 @@ record BinlogChecks(SqlConnection connection, CheckFindings findings) {
         : Optional.empty();
   }
 
-  /** From 9.6 on, MySQL carries a foreign key's actions out above InnoDB, and logs them. */
+  /** From 9.6 on, MySQL runs a foreign key's actions outside InnoDB, and logs them. */
   private boolean logsCascades() {
     return setting("innodb_native_foreign_keys").filter("OFF"::equals).isPresent();
   }

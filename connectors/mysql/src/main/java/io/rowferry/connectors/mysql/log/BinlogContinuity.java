@@ -11,14 +11,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes sure that a reading goes on in the log that the last one left. A log that was reset uses
- * its file names, positions and GTIDs again, and the server cannot tell the reader so.
+ * Detects a binary log that was reset. Such a log reuses its file names, positions and GTIDs, and
+ * the server does not tell the reader.
  */
 final class BinlogContinuity {
-  /** Kept with each offset: the server whose files it speaks of. */
+  /** The offset's key for the server that its file and position belong to. */
   static final String SERVER = "rowferry_server";
 
-  /** Kept with each offset: when its file was begun. Release 0.1 did not keep it. */
+  /** The offset's key for its file's creation time. Release 0.1 did not store it. */
   static final String FILE_CREATED = "rowferry_file_created";
 
   private final String server;
@@ -56,7 +56,7 @@ final class BinlogContinuity {
     }
     boolean begins = BinlogDecoder.beginsTransaction(type);
     if (stored != null && sameServer && stored.offset().containsKey(BinlogReader.GTIDS)) {
-      // The server leaves out what has a GTID that we have had. All of that is before our position.
+      // The server skips the stored GTIDs. In the same log, all of them are before the position.
       int place = MySqlLog.order(file, header.getPosition()).compareTo(stored.order());
       boolean skipped = header.getPosition() > end && (begins || type == EventType.ROTATE);
       if ((begins && place < 0) || (skipped && place > 0)) {
@@ -72,7 +72,9 @@ final class BinlogContinuity {
     end = position;
   }
 
-  /** After a failover, a position is the new server's only once that has sent a transaction. */
+  /**
+   * After a failover, the position belongs to the new server only once it has sent a transaction.
+   */
   void describe(String file, Map<String, Object> offset) {
     if (stored == null || sameServer || resumed) {
       offset.put(SERVER, server);

@@ -3,9 +3,11 @@ package io.rowferry.connectors.mysql.log;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 
-/** Spells a double as MySQL does, which shows wherever the replica keeps it as text or in JSON. */
+/**
+ * Formats a double as MySQL does. That matters wherever the replica keeps it as text or in JSON.
+ */
 final class BinlogDoubles {
-  private static final int MOST_PLAIN_PLACES = 15;
+  private static final int MAX_PLAIN_PLACES = 15;
 
   private BinlogDoubles() {}
 
@@ -15,7 +17,7 @@ final class BinlogDoubles {
     }
     BigDecimal shortest = new BigDecimal(NumberOutput.toString(value, true)).stripTrailingZeros();
     int point = shortest.precision() - shortest.scale();
-    if (point > -MOST_PLAIN_PLACES && (point <= MOST_PLAIN_PLACES || shortest.scale() > 0)) {
+    if (point > -MAX_PLAIN_PLACES && (point <= MAX_PLAIN_PLACES || shortest.scale() > 0)) {
       return shortest.toPlainString();
     }
     return shortest.movePointLeft(point - 1).stripTrailingZeros().toPlainString()

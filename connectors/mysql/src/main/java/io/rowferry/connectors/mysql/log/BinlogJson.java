@@ -12,7 +12,7 @@ import java.math.BigInteger;
 import java.util.Base64;
 import java.util.HexFormat;
 
-/** Spells MySQL's binary JSON as the server does. */
+/** Formats MySQL's binary JSON as the server does. */
 final class BinlogJson implements JsonFormatter {
   private static final int MICROS_BITS = 24;
 
@@ -188,6 +188,6 @@ final class BinlogJson implements JsonFormatter {
   }
 
   private static IllegalStateException neverGiven() {
-    return new IllegalStateException("The parser spells dates and times itself.");
+    return new IllegalStateException("The parser formats dates and times itself.");
   }
 }

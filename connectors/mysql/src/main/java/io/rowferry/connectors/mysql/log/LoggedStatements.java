@@ -20,14 +20,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out which captured tables a write may have changed that the log has as a statement. Every
- * name in it is followed through views, routines, triggers and cascading foreign keys.
+ * Finds the captured tables that a write may have changed, when the log has only its statement.
+ * Every name in the statement is followed through views, routines, triggers and cascading foreign
+ * keys.
  *
  * <p>Those are read from the catalog, which may be ahead of the log. So the answer holds only if
  * the log drops nothing from their databases before it reaches the catalog's position.
  */
 final class LoggedStatements {
-  /** Kept with each offset while an answer rests on the catalog: its order, and the databases. */
+  /**
+   * The offset's key for the catalog's position and the databases, while an answer depends on them.
+   */
   private static final String UNCONFIRMED = "rowferry_unconfirmed";
 
   private static final Pattern WRITE =
@@ -100,7 +103,7 @@ final class LoggedStatements {
         && tokens.get(4).startsWith("rds_");
   }
 
-  /** Takes each other statement, and tells whether it leaves an earlier answer in doubt. */
+  /** Takes each statement that is not a write, and says whether an earlier answer may be wrong. */
   boolean invalidatesAnswer(List<String> tokens, String database) {
     if (Stream.of("CREATE", "ALTER", "DROP", "RENAME")
         .anyMatch(verb -> Statements.begins(tokens, verb))) {

@@ -144,9 +144,7 @@ public final class MySqlLog implements SourceLog {
     return "%06d:%d".formatted(LogPosition.high(order), LogPosition.low(order));
   }
 
-  /**
-   * A transaction is in the log before others can see it, so each table is held still for a moment.
-   */
+  /** A transaction is in the log before others can see it, so each table is locked for a moment. */
   @Override
   public LogSnapshot snapshot(List<TableName> tables) {
     Map<TableName, String> from = new HashMap<>();
@@ -161,7 +159,7 @@ public final class MySqlLog implements SourceLog {
   }
 
   @Override
-  public Optional<UnaryOperator<String>> marks() {
+  public Optional<UnaryOperator<String>> loadMarks() {
     return Optional.of(MySqlLog::orderOfMark);
   }
 

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** What an ALTER TABLE of Oracle's does that the table's new definition does not show. */
+/** Finds the effects of an ALTER TABLE that the table's new definition does not show. */
 final class OracleStatements {
   private static final Pattern MOVES_ROWS =
       Pattern.compile("(?is).* (TRUNCATE|DROP|EXCHANGE) (SUB)?PARTITIONS? .*|.* INCLUDING ROWS .*");

@@ -6,11 +6,11 @@ import io.rowferry.connectors.table.Table;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Refuses the tables whose changes LogMiner or Debezium would pass over without an error. */
+/** Refuses the tables whose changes LogMiner or Debezium would skip without an error. */
 final class OracleTableChecks {
   private static final int LONGEST_NAME = 30;
 
-  /** XMLTYPE needs Oracle's XML libraries, which Rowferry does not pack. */
+  /** XMLTYPE needs Oracle's XML libraries, which Rowferry does not ship. */
   private static final Pattern CAPTURED_TYPES =
       Pattern.compile(
           "(?i)(N?CHAR|N?VARCHAR2|NUMBER|FLOAT|BINARY_FLOAT|BINARY_DOUBLE|DATE|TIMESTAMP|INTERVAL|RAW|N?CLOB|BLOB)([ (].*)?");

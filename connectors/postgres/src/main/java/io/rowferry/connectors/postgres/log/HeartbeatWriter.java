@@ -16,8 +16,8 @@ import java.util.Optional;
 
 /**
  * Writes messages into the log. An empty one gives an idle stream a position to confirm, so that
- * its slot holds no WAL. The others stand for the DDL that the log lacks, in their place among the
- * rows.
+ * its slot holds no WAL. The others report changed definitions, in order with the rows, because the
+ * log has no DDL.
  */
 final class HeartbeatWriter {
 
@@ -28,7 +28,7 @@ final class HeartbeatWriter {
     this.tables = tables;
   }
 
-  /** Commits a message, and gives its place. */
+  /** Commits a message, and gives its LSN. */
   static String send(SqlConnection connection, String slot, String content) {
     connection.execute("SET LOCAL synchronous_commit = local");
     String lsn =
@@ -62,7 +62,7 @@ final class HeartbeatWriter {
         });
   }
 
-  /** Under a lock, so that no later change of the table can commit before the message. */
+  /** Holds a lock, so that no later change of the table can commit before the message. */
   private boolean announce(SqlConnection connection, String slot, TableName table, boolean exists) {
     LogEntry.Altered altered = LogEntry.Altered.dropped(table, "");
     if (exists) {

@@ -109,7 +109,7 @@ public final class PostgresLog implements SourceLog {
   }
 
   @Override
-  public List<TableName> unkept(List<TableName> tables) {
+  public List<TableName> uncaptured(List<TableName> tables) {
     Set<TableName> present = context.tables();
     Set<TableName> kept =
         Set.copyOf(
@@ -136,7 +136,7 @@ public final class PostgresLog implements SourceLog {
   }
 
   @Override
-  public Optional<String> leftover() {
+  public Optional<String> dropStatement() {
     return slot.exists()
         ? Optional.of("SELECT pg_drop_replication_slot('" + slot.name() + "');")
         : Optional.empty();
@@ -223,7 +223,9 @@ public final class PostgresLog implements SourceLog {
     return LogPosition.order(0, LogSequenceNumber.valueOf(lsn).asLong());
   }
 
-  /** From the server's own text for a value, under the settings of {@link PostgresLogReader}. */
+  /**
+   * Converts the server's text for a value, under the settings of {@link ReplicationSlot#connect}.
+   */
   private static UnaryOperator<byte[]> converter(Column column) {
     if ("money".equals(column.wireType())) {
       return cell -> new String(cell, US_ASCII).replaceAll("[$,]", "").getBytes(US_ASCII);

@@ -8,7 +8,7 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Locale;
 
-/** What must hold before a slot is made, and before a table is published. */
+/** The checks before a slot is created, and before a table is published. */
 record PostgresLogChecks(SqlConnection connection, CheckFindings findings) {
   /** The table, or its partitions, with what identifies a row of each in the log. */
   private static final String IDENTITIES =
@@ -19,7 +19,7 @@ record PostgresLogChecks(SqlConnection connection, CheckFindings findings) {
       FROM pg_class c WHERE c.oid = ?::regclass OR c.oid IN (SELECT relid FROM pg_partition_tree(?::regclass) WHERE isleaf)
       """;
 
-  /** Joining the owner's role keeps the owner, but a superuser's would give all its powers. */
+  /** The fix is to grant the owner's role, unless that would grant a superuser's powers. */
   private static final String OWNING =
       """
       SELECT CASE WHEN r.rolsuper OR r.rolcreaterole THEN format('ALTER TABLE %s OWNER TO %I;', c.oid::regclass, current_user)
@@ -60,7 +60,7 @@ record PostgresLogChecks(SqlConnection connection, CheckFindings findings) {
             "SELECT count(*) FROM pg_replication_slots WHERE slot_name <> ? AND NOT temporary",
             slot);
     for (String limit : List.of("max_replication_slots", "max_wal_senders")) {
-      // The stream's own, and one for the snapshot of a later load.
+      // The stream needs one for itself, and one for the snapshot of a later load.
       long needed = 2 + (limit.equals("max_wal_senders") ? 0 : others);
       findings.unless(
           connection.number("SELECT current_setting(?)::int", limit) >= needed,

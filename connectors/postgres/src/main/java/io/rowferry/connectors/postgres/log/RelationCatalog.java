@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What the catalog knows of captured tables that the log does not say. */
+/** Reads from the catalog what the log does not say about captured tables. */
 record RelationCatalog(SqlConnection connection) {
   /**
    * A column that was added with a constant keeps it for the older rows, until they are rewritten.
@@ -147,7 +147,7 @@ record RelationCatalog(SqlConnection connection) {
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  /** Of those tables that exist and are partitioned. */
+  /** The partitions of each of the tables that exists and is partitioned. */
   Map<TableName, Map<String, CapturedTable.Partition>> partitions(List<TableName> tables) {
     return connection
         .query(

@@ -46,7 +46,10 @@ record ReplicationSlot(LogContext context) {
                 .isPresent());
   }
 
-  /** Ends any reader that still holds the slot, and checks that it has all after the position. */
+  /**
+   * Ends any reader that still holds the slot, and checks that the slot has every change after the
+   * position.
+   */
   void takeOver(long position) {
     State state =
         SourceSql.query(
@@ -82,7 +85,7 @@ record ReplicationSlot(LogContext context) {
     return export(name());
   }
 
-  /** For a later load: it lives only to give a snapshot whose place in the log is known. */
+  /** A temporary slot gives a later load a snapshot whose position in the log is known. */
   LogSnapshot createTemporary() {
     return export("rowferry_load_" + UUID.randomUUID().toString().replace("-", "") + " TEMPORARY");
   }

@@ -10,7 +10,7 @@ import java.util.Set;
 
 /**
  * A SQL Server table's newest capture instance. It keeps the columns that it was created with,
- * whatever becomes of the table.
+ * however the table changes.
  *
  * @param retyped whether a captured column has been given another type since
  * @param switchable whether the table has partitions that may be switched, which is not captured

@@ -49,7 +49,7 @@ public final class SqlServerLog implements SourceLog {
   private static final String LOSSY =
       "(?i)datetime2(\\(7\\))?|geometry|geography|hierarchyid|sql_variant";
 
-  /** Kept with each offset: which tables were being captured at it. */
+  /** The offset's key for the tables that were being captured at it. */
   private static final String TABLES = "rowferry_tables";
 
   private final LogContext context;
@@ -251,7 +251,7 @@ public final class SqlServerLog implements SourceLog {
     return settings;
   }
 
-  /** As far as the capture job has come, which is some seconds behind the commits. */
+  /** The capture job's position, which is some seconds behind the commits. */
   @Override
   public String present() {
     return SourceSql.query(context, SqlServerLog::highest).orElse(LogPosition.START);
