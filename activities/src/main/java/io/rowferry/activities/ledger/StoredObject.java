@@ -1,14 +1,17 @@
 package io.rowferry.activities.ledger;
 
+import io.rowferry.connectors.expression.Variation;
 import io.rowferry.connectors.migration.ObjectOutcome;
 import io.rowferry.connectors.migration.ObjectStep;
 import io.rowferry.connectors.migration.PlannedObject;
 import io.rowferry.connectors.migration.ResultCheck;
+import io.rowferry.connectors.migration.ResultCheck.ResultColumn;
 import io.rowferry.connectors.migration.SchemaPhase;
 import io.rowferry.connectors.migration.SequenceCopy;
 import io.rowferry.connectors.migration.TableCopy;
 import io.rowferry.connectors.migration.TargetName;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,16 +42,44 @@ record StoredObject(
       List<String> statements,
       @Nullable String transfer) {}
 
+  record StoredResultColumn(
+      String name, Kind kind, boolean single, Variation.Extent variation, String separator) {
+    static StoredResultColumn of(ResultColumn column) {
+      return new StoredResultColumn(
+          column.name(),
+          column.kind(),
+          column.single(),
+          column.variation().extent(),
+          column.variation().separator());
+    }
+
+    ResultColumn restore() {
+      return new ResultColumn(name, kind, single, new Variation(variation, separator));
+    }
+  }
+
   record StoredCheck(
-      String sourceQuery, String targetQuery, List<String> fallback, @Nullable StoredName reload) {
+      String sourceQuery,
+      String targetQuery,
+      List<StoredResultColumn> columns,
+      List<String> fallback,
+      @Nullable StoredName reload) {
     static StoredCheck of(ResultCheck check) {
       return new StoredCheck(
-          check.sourceQuery(), check.targetQuery(), check.fallback(), store(check.reload()));
+          check.sourceQuery(),
+          check.targetQuery(),
+          LedgerFormat.each(check.columns(), StoredResultColumn::of),
+          check.fallback(),
+          store(check.reload()));
     }
 
     ResultCheck restore() {
       return new ResultCheck(
-          sourceQuery, targetQuery, fallback, reload == null ? null : reload.restore());
+          sourceQuery,
+          targetQuery,
+          LedgerFormat.each(columns, StoredResultColumn::restore),
+          fallback,
+          reload == null ? null : reload.restore());
     }
   }
 

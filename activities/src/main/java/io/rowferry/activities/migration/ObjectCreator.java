@@ -95,9 +95,9 @@ record ObjectCreator(
   private void checkAndRun(PlannedObject object, ObjectStep step) {
     List<String> notes = new ArrayList<>();
     for (ResultCheck check : step.checks()) {
-      Optional<String> difference = difference(check);
-      if (difference.isPresent()) {
-        notes.add(difference.get());
+      ResultComparer.Verdict verdict = compare(check);
+      notes.addAll(verdict.notes());
+      if (!verdict.accepted()) {
         if (SourceSnapshot.LOST.equals(run.snapshot())) {
           notes.add(
               "The load's snapshot was lost, so later writes to the source may be the cause.");
@@ -120,7 +120,7 @@ record ObjectCreator(
         new StoredStep(StepState.DONE, notes, null));
   }
 
-  private Optional<String> difference(ResultCheck check) {
+  private ResultComparer.Verdict compare(ResultCheck check) {
     try {
       return inSnapshot(
           source ->
@@ -132,7 +132,8 @@ record ObjectCreator(
       if (isInterruption(e)) {
         throw e;
       }
-      return Optional.of("Its results could not be compared: " + e.reasonWithoutRow());
+      return new ResultComparer.Verdict(
+          false, List.of("Its results could not be compared: " + e.reasonWithoutRow()));
     }
   }
 

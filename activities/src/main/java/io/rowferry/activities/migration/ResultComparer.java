@@ -1,49 +1,188 @@
 package io.rowferry.activities.migration;
 
-import io.rowferry.activities.ledger.LedgerText;
+import static java.util.stream.Collectors.joining;
+
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.expression.Variation;
 import io.rowferry.connectors.migration.ResultCheck;
+import io.rowferry.connectors.migration.ResultCheck.ResultColumn;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
-import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
-import java.math.BigInteger;
+import io.rowferry.connectors.type.Trait;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
-/** Compares the rows that a check's two queries return. */
-final class ResultComparer {
+/** Compares the rows that a check's two queries return, as multisets and in constant memory. */
+public final class ResultComparer {
   private static final int BATCH_ROWS = 1000;
 
-  private ResultComparer() {}
+  private final ResultCheck check;
+  private final Result source;
+  private final Result target;
 
-  /** Describes the difference, if there is one. */
-  static Optional<String> compare(ResultCheck check, SourceSession source, SourceSession target) {
-    return digest(source, check.sourceQuery()).equals(digest(target, check.targetQuery()))
-        ? Optional.empty()
-        : Optional.of("The source and the target return different rows.");
+  /**
+   * What a comparison showed.
+   *
+   * @param notes how the rows differ or, if they do not, what the comparison could not prove
+   */
+  public record Verdict(boolean accepted, List<String> notes) {}
+
+  private record Result(SourceSession session, Selection selection) {
+    static Result of(SourceSession session, String query) {
+      Selection all =
+          new Selection(new TableName("", "query"), false, query, null, null, null, List.of());
+      return new Result(session, all.withColumns(session.shape(all).columns()));
+    }
+
+    boolean isPadded(int column) {
+      return selection.columns().get(column).type().has(Trait.PADDED);
+    }
   }
 
-  /** The sum of the rows' hashes, which does not depend on their order. */
-  private static BigInteger digest(SourceSession session, String query) {
-    Selection all =
-        new Selection(new TableName("", "query"), false, query, null, null, null, List.of());
-    List<Column> columns = session.shape(all).columns();
-    RowStream rows = session.read(all.withColumns(columns), ChunkPlan.EVERYTHING, BATCH_ROWS);
-    BigInteger sum = BigInteger.ZERO;
+  private ResultComparer(ResultCheck check, Result source, Result target) {
+    this.check = check;
+    this.source = source;
+    this.target = target;
+  }
+
+  public static Verdict compare(ResultCheck check, SourceSession source, SourceSession target) {
+    return new ResultComparer(
+            check, Result.of(source, check.sourceQuery()), Result.of(target, check.targetQuery()))
+        .compare();
+  }
+
+  private Verdict compare() {
+    int width = check.columns().size();
+    if (source.selection().columns().size() != width
+        || target.selection().columns().size() != width) {
+      return refused(
+          "The source returns "
+              + source.selection().columns().size()
+              + " columns, and its translation returns "
+              + target.selection().columns().size()
+              + ".");
+    }
+    List<Integer> stable =
+        IntStream.range(0, width)
+            .filter(column -> extent(column) != Variation.Extent.ANY)
+            .boxed()
+            .toList();
+    boolean varies = stable.stream().anyMatch(column -> extent(column) != Variation.Extent.NONE);
+    ResultDigest exact = digest(stable, false);
+    ResultDigest tolerant = varies ? digest(stable, true) : exact;
+    List<ResultDigest> digests = varies ? List.of(exact, tolerant) : List.of(exact);
+    long sourceRows = read(source, digests, ResultDigest::addSourceRow);
+    long targetRows = read(target, digests, ResultDigest::addTargetRow);
+    if (sourceRows != targetRows) {
+      return refused(
+          "The source returns "
+              + rows(sourceRows)
+              + ", and its translation returns "
+              + rows(targetRows)
+              + ".");
+    }
+    if (!tolerant.matches()) {
+      return refused(
+          "The source and its translation both return "
+              + rows(sourceRows)
+              + ", but "
+              + differingColumns(stable)
+              + ".");
+    }
+    if (sourceRows == 0) {
+      return new Verdict(
+          true, List.of("The translation is not proved, because there are no rows to compare."));
+    }
+    List<String> notes = new ArrayList<>();
+    note(
+        notes,
+        Variation.Extent.ANY,
+        "The values of %s are not proved, because they may differ each time that they are computed.");
+    if (!exact.matches()) {
+      note(
+          notes,
+          Variation.Extent.LAST_DIGITS,
+          "The values of %s were compared to "
+              + ResultDigest.DIGITS
+              + " digits, because the engines round inexact arithmetic differently.");
+      note(
+          notes,
+          Variation.Extent.LETTER_CASE,
+          "The values of %s were compared without regard to case, because each engine chooses which of several equal texts it shows.");
+      note(
+          notes,
+          Variation.Extent.LIST_ORDER,
+          "The lists in %s have the same items, but not in the same order, because the source aggregates them without ORDER BY.");
+    }
+    return new Verdict(true, notes);
+  }
+
+  /** Reads both results again, which only a refusal is worth. */
+  private String differingColumns(List<Integer> columns) {
+    List<ResultDigest> digests =
+        columns.stream().map(column -> digest(List.of(column), true)).toList();
+    read(source, digests, ResultDigest::addSourceRow);
+    read(target, digests, ResultDigest::addTargetRow);
+    String names =
+        IntStream.range(0, columns.size())
+            .filter(at -> !digests.get(at).matches())
+            .mapToObj(at -> check.columns().get(columns.get(at)).name())
+            .collect(joining(", "));
+    return names.isEmpty()
+        ? "their values are combined into different rows"
+        : "with different values of " + names;
+  }
+
+  private ResultDigest digest(List<Integer> columns, boolean tolerant) {
+    return new ResultDigest(
+        check.columns(),
+        columns,
+        column -> source.isPadded(column) || target.isPadded(column),
+        tolerant);
+  }
+
+  private interface RowAdder {
+    void add(ResultDigest digest, RowBatch batch, int row);
+  }
+
+  private static long read(Result result, List<ResultDigest> digests, RowAdder adder) {
+    long count = 0;
+    RowStream rows = result.session().read(result.selection(), ChunkPlan.EVERYTHING, BATCH_ROWS);
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
-      for (int row = 0; row < batch.rows(); row++) {
-        List<@Nullable String> cells = new ArrayList<>();
-        for (int column = 0; column < columns.size(); column++) {
-          cells.add(batch.text(row, column));
+      count += batch.rows();
+      for (ResultDigest digest : digests) {
+        for (int row = 0; row < batch.rows(); row++) {
+          adder.add(digest, batch, row);
         }
-        sum = sum.add(new BigInteger(LedgerText.digest(LedgerText.write(cells)), 16));
       }
     }
-    return sum;
+    return count;
+  }
+
+  private Variation.Extent extent(int column) {
+    return check.columns().get(column).variation().extent();
+  }
+
+  private void note(List<String> notes, Variation.Extent extent, String sentence) {
+    String names =
+        check.columns().stream()
+            .filter(column -> column.variation().extent() == extent)
+            .map(ResultColumn::name)
+            .collect(joining(", "));
+    if (!names.isEmpty()) {
+      notes.add(sentence.replace("%s", names));
+    }
+  }
+
+  private static Verdict refused(String reason) {
+    return new Verdict(false, List.of(reason));
+  }
+
+  private static String rows(long count) {
+    return count + (count == 1 ? " row" : " rows");
   }
 }

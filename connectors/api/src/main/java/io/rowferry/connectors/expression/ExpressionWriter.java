@@ -5,7 +5,7 @@ import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
 /** Writes expressions and views in a target's SQL. It sends nothing to the server. */
-public interface ExpressionWriter extends Capability {
+public interface ExpressionWriter extends Capability, NameQuoter {
   /** Writes the text that follows DEFAULT, with any parentheses that the target needs there. */
   TranslatedSql writeDefault(
       Parsed<Expression> value, ExpressionType targetType, TargetNames names);
@@ -29,11 +29,12 @@ public interface ExpressionWriter extends Capability {
   TranslatedView writeView(TableName name, Parsed<Query> query, TargetNames names);
 
   /**
-   * A view for the target. Each of its statements may run twice.
+   * A view for the target.
    *
-   * @param prerequisites statements that must run before {@code create}
+   * @param prerequisites statements that must run before the query can. Each may run twice.
+   * @param create the statement that creates the view or, with a refusal, a starting point
    * @param columns the view's columns on the target; empty if it is refused
    */
   record TranslatedView(
-      List<String> prerequisites, TranslatedSql create, String drop, List<TypedColumn> columns) {}
+      List<String> prerequisites, TranslatedSql query, String create, List<TypedColumn> columns) {}
 }

@@ -32,7 +32,7 @@ public enum Operation {
   CASE,
   /** The first argument that is not NULL. */
   COALESCE,
-  /** NULL if two numbers are equal, and otherwise the first. */
+  /** NULL if two values are exactly equal, and otherwise the first. */
   NULL_IF,
   GREATEST,
   LEAST,
@@ -48,7 +48,7 @@ public enum Operation {
   ADD,
   SUBTRACT,
   MULTIPLY,
-  /** Divides doubles, or decimals to at least 30 fractional digits. Zero is an error. */
+  /** Divides doubles, or exact numbers to at least 30 fractional digits. Zero is an error. */
   DIVIDE,
   /** Divides exact numbers and drops the fraction. Zero is an error. */
   INTEGER_DIVIDE,

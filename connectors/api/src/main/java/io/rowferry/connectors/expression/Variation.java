@@ -16,6 +16,7 @@ import java.util.Set;
 public record Variation(Extent extent, String separator) {
   public static final Variation NONE = new Variation(Extent.NONE, "");
   public static final Variation LAST_DIGITS = new Variation(Extent.LAST_DIGITS, "");
+  public static final Variation LETTER_CASE = new Variation(Extent.LETTER_CASE, "");
   public static final Variation ANY = new Variation(Extent.ANY, "");
 
   /** In rising order. */
@@ -23,6 +24,8 @@ public record Variation(Extent extent, String separator) {
     NONE,
     /** A sum of floating-point numbers, or a quotient whose length the engine chooses. */
     LAST_DIGITS,
+    /** One of several texts that differ only in case, which a collation treats as equal. */
+    LETTER_CASE,
     /** A list that was aggregated without ORDER BY. */
     LIST_ORDER,
     /** The value depends on the clock or on chance. */
@@ -55,11 +58,22 @@ public record Variation(Extent extent, String separator) {
           : ANY;
     }
     if (expression instanceof Call call
-        && call.operation() == Operation.ROUND
+        && (call.operation() == Operation.ROUND || call.operation() == Operation.TRUNCATE)
         && call.type().is(Kind.DECIMAL)) {
       return NONE;
     }
-    return isInexact(expression) ? LAST_DIGITS : expression.type().isNumber() ? inner : NONE;
+    if (expression.type().is(Kind.TEXT)) {
+      boolean chosen =
+          expression instanceof Aggregate aggregate
+              && expression.type().collation().ignoresCase()
+              && (aggregate.function() == AggregateFunction.MIN
+                  || aggregate.function() == AggregateFunction.MAX
+                  || aggregate.distinct());
+      return chosen || inner.equals(LETTER_CASE) ? LETTER_CASE : NONE;
+    }
+    return isInexact(expression) || (expression.type().isNumber() && inner.equals(LAST_DIGITS))
+        ? LAST_DIGITS
+        : NONE;
   }
 
   public Variation max(Variation other) {

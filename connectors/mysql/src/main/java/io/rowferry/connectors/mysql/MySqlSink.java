@@ -4,6 +4,7 @@ import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.expression.ExpressionWriter;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
@@ -49,6 +50,7 @@ final class MySqlSink extends SqlSinkSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(ExpressionWriter.class, () -> new MySqlExpressions(connection).writer())
         .with(SchemaEditor.class, () -> new MySqlSchemaEditor(connection))
         .with(Sequences.class, () -> new MySqlSequences(connection))
         .with(ShadowTables.class, () -> new MySqlShadowTables(connection, tables));

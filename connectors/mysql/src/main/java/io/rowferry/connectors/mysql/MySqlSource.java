@@ -2,6 +2,8 @@ package io.rowferry.connectors.mysql;
 
 import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.expression.ExpressionReader;
+import io.rowferry.connectors.expression.ViewReader;
 import io.rowferry.connectors.source.LogPositions;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.ReadTransactions;
@@ -37,6 +39,8 @@ final class MySqlSource extends SqlSourceSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(ExpressionReader.class, () -> new MySqlExpressions(connection).reader())
+        .with(ViewReader.class, () -> new MySqlExpressions(connection))
         .with(Sequences.class, () -> new MySqlSequences(connection))
         .with(OpenTransactions.class, () -> new MySqlTransactions(connection))
         .with(ReadTransactions.class, () -> new MySqlReads(this, connection))

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.expression.ExpressionReader;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
@@ -60,6 +61,7 @@ final class OracleSource extends SqlSourceSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(ExpressionReader.class, OracleRules::reader)
         .with(
             Sequences.class,
             () -> new OracleSequences(connection, new OracleCatalog(connection, types)))

@@ -6,6 +6,7 @@ import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
 import io.rowferry.connectors.batch.WireStream;
+import io.rowferry.connectors.expression.ExpressionWriter;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
@@ -55,6 +56,7 @@ final class PostgresSink extends SqlSinkSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(ExpressionWriter.class, () -> new PostgresExpressions(connection).writer())
         .with(EnumTypes.class, () -> new PostgresEnumTypes(connection))
         .with(
             SchemaEditor.class,

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.expression.ExpressionReader;
+import io.rowferry.connectors.expression.ViewReader;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
@@ -71,6 +73,8 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(ExpressionReader.class, () -> new PostgresExpressions(connection).reader())
+        .with(ViewReader.class, () -> new PostgresExpressions(connection))
         .with(Sequences.class, () -> new PostgresSequences(connection))
         .with(
             OpenTransactions.class,

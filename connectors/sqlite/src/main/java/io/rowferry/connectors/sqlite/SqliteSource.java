@@ -2,6 +2,8 @@ package io.rowferry.connectors.sqlite;
 
 import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.expression.ExpressionReader;
+import io.rowferry.connectors.expression.ViewReader;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
@@ -28,6 +30,8 @@ final class SqliteSource extends SqlSourceSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(ExpressionReader.class, () -> new SqliteExpressions(connection).reader())
+        .with(ViewReader.class, () -> new SqliteExpressions(connection))
         .with(Sequences.class, () -> new SqliteSequences(connection))
         .with(OpenTransactions.class, () -> OpenTransactions.NONE)
         .with(ReadTransactions.class, () -> new SqliteReads(connection));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.expression.ExpressionReader;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
@@ -40,6 +41,7 @@ final class SqlServerSource extends SqlSourceSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(ExpressionReader.class, SqlServerRules::reader)
         .with(Sequences.class, () -> new SqlServerSequences(connection))
         .with(ReadTransactions.class, () -> new SqlServerReads(connection));
   }
