@@ -30,6 +30,7 @@ import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowTargetOptions;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -96,22 +97,12 @@ record StreamActivities(
 
   @Override
   public void forgetTables(StreamSpec stream, List<String> tables) {
-    command(
-        stream,
-        commands -> {
-          commands.forgetTables(tables);
-          return true;
-        });
+    run(stream, commands -> commands.forgetTables(tables));
   }
 
   @Override
   public void forgetStream(StreamSpec stream, boolean startsOver) {
-    command(
-        stream,
-        commands -> {
-          commands.forgetStream(startsOver);
-          return true;
-        });
+    run(stream, commands -> commands.forgetStream(startsOver));
   }
 
   @Override
@@ -131,6 +122,15 @@ record StreamActivities(
             .newUntypedWorkflowStub(requireNonNull(step.getWorkflowId()))
             .describe()
             .getMemo(StreamWorkflow.RESUMES, Boolean.class));
+  }
+
+  private void run(StreamSpec stream, Consumer<StreamCommands> work) {
+    command(
+        stream,
+        commands -> {
+          work.accept(commands);
+          return true;
+        });
   }
 
   private <T> T command(StreamSpec stream, Function<StreamCommands, T> work) {

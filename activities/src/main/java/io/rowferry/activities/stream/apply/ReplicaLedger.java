@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -63,13 +64,17 @@ public final class ReplicaLedger {
    * Runs the work in a session of the replica, and commits. Creates the ledger if it is missing.
    */
   public static void update(StreamContext context, Consumer<ReplicaLedger> work) {
+    update(context, (sink, ledger) -> work.accept(ledger));
+  }
+
+  public static void update(StreamContext context, BiConsumer<SinkSession, ReplicaLedger> work) {
     context.stores().sink(context.replica()).create();
     context.writing(
         sink -> {
           StepFailures.doAt(
               "The replica needs the table rowferry_ledger in the account's default schema",
               sink.records()::create);
-          work.accept(new ReplicaLedger(sink, context.stream().name()));
+          work.accept(sink, new ReplicaLedger(sink, context.stream().name()));
           sink.commit();
           return true;
         });

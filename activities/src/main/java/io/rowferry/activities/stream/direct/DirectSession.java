@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * changes meanwhile. When a worker rolls back, the changes are read from the source again.
  */
 final class DirectSession implements TransportSession {
-  /** The state is stored with the workers' positions, so it can never be older than they are. */
+  /** It never changes, since the state and the workers' positions are deleted together. */
   private static final String GENERATION = "direct";
 
   private static final long FIRST_ENTRY = 1;

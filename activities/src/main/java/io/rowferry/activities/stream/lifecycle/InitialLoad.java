@@ -52,14 +52,8 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
       // After a reload, the log may hold a reason to reload another table.
       settled = origin.isPresent() ? LogPosition.START : end;
     }
-    List<ReplicatedTable> followed =
-        context.writing(
-            sink -> {
-              ReplicaLedger ledger = new ReplicaLedger(sink, context.stream().name());
-              ledger.releaseUnfollowed();
-              sink.commit();
-              return ledger.tables();
-            });
+    ReplicaLedger.update(context, ReplicaLedger::releaseUnfollowed);
+    List<ReplicatedTable> followed = ReplicaLedger.read(context, ReplicaLedger::tables);
     monitor.differs(
         "dropped tables",
         followed.stream()
@@ -104,21 +98,21 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
       Map<TableName, TableName> sinks =
           LoadJobs.resolve(context, job).stream()
               .collect(toMap(table -> table.selection().table(), TableJob::sink));
-      context.writing(
-          sink -> {
+      ReplicaLedger.update(
+          context,
+          (sink, ledger) -> {
             ReplicaOnlyColumns own = new ReplicaOnlyColumns(context, check.findings());
             sinks.forEach(
                 (table, name) -> own.checkLoad(sink, requireNonNull(described.get(table)), name));
             check.findings().throwIfAny();
-            sinks.values().forEach(new ReplicaLedger(sink, context.stream().name())::reserve);
+            sinks.values().forEach(ledger::reserve);
             described.values().forEach(new EnumLabelFollower(context, sink)::addMissing);
-            sink.commit();
-            return true;
           });
       load(job, shared);
       String end = log.present();
-      context.writing(
-          sink -> {
+      ReplicaLedger.update(
+          context,
+          (sink, ledger) -> {
             for (CapturedTables.Entry entry :
                 missing.stream().filter(table -> described.containsKey(table.table())).toList()) {
               TableName name = requireNonNull(sinks.get(entry.table()));
@@ -131,21 +125,17 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
                       : snapshot.from().apply(entry.table());
               CapturedTable source = requireNonNull(described.get(entry.table()));
               if (!log.hasFixedColumns() && !context.hasLikeEngines()) {
-                new ReplicaLedger(sink, context.stream().name())
-                    .putLoadedFields(name, Column.names(sink.catalog().describe(name).columns()));
+                ledger.putLoadedFields(name, Column.names(sink.catalog().describe(name).columns()));
               }
-              new ReplicaLedger(sink, context.stream().name())
-                  .put(
-                      new ReplicatedTable(
-                          entry.since(),
-                          source,
-                          name,
-                          from,
-                          isMarked || shared != null ? from : end,
-                          0));
+              ledger.put(
+                  new ReplicatedTable(
+                      entry.since(),
+                      source,
+                      name,
+                      from,
+                      isMarked || shared != null ? from : end,
+                      0));
             }
-            sink.commit();
-            return true;
           });
       return end;
     }
@@ -153,16 +143,13 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
 
   /** Also forgets each table whose changes have not all been captured since its load. */
   private List<CapturedTables.Entry> missing(CapturedTables captured) {
-    Set<CapturedTables.Entry> entries = Set.copyOf(captured.tables());
-    return context.writing(
-        sink -> {
-          ReplicaLedger ledger = new ReplicaLedger(sink, context.stream().name());
-          List<CapturedTables.Entry> missing = new ArrayList<>(captured.tables());
+
+    List<CapturedTables.Entry> missing = new ArrayList<>(captured.tables());
+    ReplicaLedger.update(
+        context,
+        ledger -> {
           for (ReplicatedTable table : ledger.tables()) {
-            CapturedTables.Entry own = new CapturedTables.Entry(table.name(), table.since());
-            if (entries.contains(own)) {
-              missing.remove(own);
-            } else {
+            if (!missing.remove(new CapturedTables.Entry(table.name(), table.since()))) {
               ledger.forget(table.name());
               if (!captured.names().contains(table.name())) {
                 monitor.warn(
@@ -173,9 +160,8 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
               }
             }
           }
-          sink.commit();
-          return missing;
         });
+    return missing;
   }
 
   private ObjectNode job(

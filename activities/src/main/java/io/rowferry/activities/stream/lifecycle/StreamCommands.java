@@ -61,7 +61,7 @@ public record StreamCommands(StreamContext context, Transport transport) {
       await(
           REPLAY_TIMEOUT,
           ledger -> !ledger.isReplayPending(),
-          "The stream has not come to its dead letters yet; it will when it is free.");
+          "The stream is busy, and has not replayed its dead letters yet. It will do so later.");
     }
     List<ReplicaLedger.DeadLetter> deadLetters =
         ReplicaLedger.read(context, ReplicaLedger::deadLetters);
@@ -71,12 +71,9 @@ public record StreamCommands(StreamContext context, Transport transport) {
         deadLetters.stream()
             .limit(MAX_LISTED)
             .map(
-                deadLetter ->
+                entry ->
                     new DeadLetters.Entry(
-                        deadLetter.offset(),
-                        deadLetter.table().toString(),
-                        deadLetter.row(),
-                        deadLetter.cause()))
+                        entry.offset(), entry.table().toString(), entry.row(), entry.cause()))
             .toList());
   }
 
