@@ -56,7 +56,7 @@
     <!-- The annotations in io.rowferry.testkit.contract explain the tags other than "long". -->
     <test.repeated>cross-engine-only &amp; !cross-engine</test.repeated>
     <test.excludedGroups>long, short-form &amp; !essential, ${test.repeated}</test.excludedGroups>
-    <test.everySource>false</test.everySource>
+    <test.long>false</test.long>
   </properties>
 
   <dependencyManagement>
@@ -383,7 +383,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>${test.jvm} -Drowferry.everySource=${test.everySource}</argLine>
+            <argLine>${test.jvm} -Drowferry.long=${test.long}</argLine>
             <excludedGroups>${test.excludedGroups}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
@@ -533,7 +533,7 @@
       <id>long</id>
       <properties>
         <test.excludedGroups>${test.repeated}</test.excludedGroups>
-        <test.everySource>true</test.everySource>
+        <test.long>true</test.long>
       </properties>
     </profile>
   </profiles>

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * Runs a test once for each of these transports, which its {@link StreamFixture}s then use. With
- * {@code -Drowferry.everyRoute=true} it runs on every transport. A method's annotation replaces its
+ * {@code -Drowferry.long=true} it runs on every transport. A method's annotation replaces its
  * class's. Without one, a fixture uses Kafka.
  */
 @Retention(RetentionPolicy.RUNTIME)

@@ -29,7 +29,7 @@ final class TransportRepeater implements InvocationInterceptor {
         requireNonNullElse(
             method.getAnnotation(OnTransports.class),
             test.getTargetClass().getAnnotation(OnTransports.class));
-    boolean every = Boolean.getBoolean("rowferry.everyRoute") && !chosen.only();
+    boolean every = Boolean.getBoolean("rowferry.long") && !chosen.only();
     invocation.skip();
     for (TransportType transport : every ? TransportType.values() : chosen.value()) {
       CURRENT.set(transport);

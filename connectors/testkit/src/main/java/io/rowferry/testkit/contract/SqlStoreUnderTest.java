@@ -29,7 +29,7 @@ public interface SqlStoreUnderTest {
 
   /** The first list, followed by the second if the {@code long} profile is active. */
   static List<TestDialect> withLongProfile(List<TestDialect> always, List<TestDialect> inLong) {
-    return Boolean.getBoolean("rowferry.everySource")
+    return Boolean.getBoolean("rowferry.long")
         ? Stream.concat(always.stream(), inLong.stream()).toList()
         : always;
   }
