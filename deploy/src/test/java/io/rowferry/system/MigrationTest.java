@@ -1,14 +1,15 @@
 package io.rowferry.system;
 
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import io.rowferry.deploy.Product;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.deploy.Product;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A migration as its users reach it: by the packaged command line and the API. */
 class MigrationTest {
@@ -30,15 +31,19 @@ class MigrationTest {
 
     orders.sink.execute("DROP TABLE large");
     Path reports = folder.resolve("report");
-    Product.Outcome migrated = rowferry(document, "migrate", "--json", "--report-dir", reports.toString());
+    Product.Outcome migrated =
+        rowferry(document, "migrate", "--json", "--report-dir", reports.toString());
 
     assertThat(migrated.exitCode()).as(migrated.out() + migrated.err()).isZero();
     JsonNode report = ApiClient.JSON.readTree(migrated.out());
     assertThat(report.at("/summary/verification/found/sourceRows").asInt()).isEqualTo(3000);
     assertThat(ApiClient.JSON.readTree(reports.resolve("report.json").toFile())).isEqualTo(report);
-    assertThat(reports.resolve("report.html")).content().contains("The migration is complete.", "public.large");
+    assertThat(reports.resolve("report.html"))
+        .content()
+        .contains("The migration is complete.", "public.large");
     assertThat(reports.resolve("manual.sql")).content().contains("No object needs manual work.");
-    assertThat(TestTables.column(orders.sink, "SELECT id FROM large ORDER BY id")).containsExactly("2999", "3000");
+    assertThat(TestTables.column(orders.sink, "SELECT id FROM large ORDER BY id"))
+        .containsExactly("2999", "3000");
   }
 
   @Test
@@ -47,7 +52,10 @@ class MigrationTest {
     OrdersFixture orders = OrdersFixture.keyed(20_000);
     Path log = folder.resolve("log");
     Process killed =
-        JobRequests.command(folder, whole(orders.slowJob()), "migrate", "-v").redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        JobRequests.command(folder, whole(orders.slowJob()), "migrate", "-v")
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
     try {
       Fleet.patiently().until(() -> !killed.isAlive() || Fleet.read(log).contains("Copied "));
       assertThat(killed.isAlive()).as(Fleet.read(log)).isTrue();
@@ -61,7 +69,8 @@ class MigrationTest {
     assertThat(continued.exitCode()).as(continued.err()).isZero();
     assertThat(continued.err()).contains("Continuing the unfinished migration", "Resuming after");
     assertThat(finished).isNotEmpty().isSubsetOf(orders.commits());
-    assertThat(TestTables.checksum(orders.sink, "orders")).isEqualTo(TestTables.checksum(orders.source, "orders"));
+    assertThat(TestTables.checksum(orders.sink, "orders"))
+        .isEqualTo(TestTables.checksum(orders.source, "orders"));
   }
 
   @Test
@@ -70,9 +79,15 @@ class MigrationTest {
     fleet.oneWorker();
     ApiClient user = fleet.api.newUser("migrator");
     OrdersFixture orders = OrdersFixture.keyed(3000);
-    String noise = TestTables.column(orders.source, "SELECT string_agg(md5(n::text), '') FROM generate_series(1, 8000) n").get(0);
-    orders.source.execute("CREATE FUNCTION noise() RETURNS text LANGUAGE sql AS $$SELECT '" + noise + "'$$");
-    ObjectNode document = whole(orders.jobByName(fleet.api, "migrated", "migrator")).put("chunkRows", 1000);
+    String noise =
+        TestTables.column(
+                orders.source,
+                "SELECT string_agg(md5(n::text), '') FROM generate_series(1, 8000) n")
+            .get(0);
+    orders.source.execute(
+        "CREATE FUNCTION noise() RETURNS text LANGUAGE sql AS $$SELECT '" + noise + "'$$");
+    ObjectNode document =
+        whole(orders.jobByName(fleet.api, "migrated", "migrator")).put("chunkRows", 1000);
 
     String assessment = start(user, ROUTE + "/assess", document);
     assertThat(awaitEnd(user, assessment, "COMPLETED").path("assessment").asBoolean()).isTrue();
@@ -84,18 +99,30 @@ class MigrationTest {
 
     assertThat(status.path("verdict").asText()).isEqualTo("OK");
     assertThat(status.path("rows").asInt()).isEqualTo(3000);
-    assertThat(TestTables.checksum(orders.sink, "orders")).isEqualTo(TestTables.checksum(orders.source, "orders"));
-    assertThat(user.get(ROUTE + "/" + id + "/report.json").expect(200).at("/summary/load/rows").asInt()).isEqualTo(3000);
+    assertThat(TestTables.checksum(orders.sink, "orders"))
+        .isEqualTo(TestTables.checksum(orders.source, "orders"));
+    assertThat(
+            user.get(ROUTE + "/" + id + "/report.json")
+                .expect(200)
+                .at("/summary/load/rows")
+                .asInt())
+        .isEqualTo(3000);
     ApiClient.Reply page = user.get(ROUTE + "/" + assessment + "/report.html");
     assertThat(page.contentType()).startsWith("text/html");
     assertThat(page.text()).contains(noise);
-    assertThat(user.get(ROUTE + "/" + id + "/manual.sql").text()).contains("No object needs manual work.");
+    assertThat(user.get(ROUTE + "/" + id + "/manual.sql").text())
+        .contains("No object needs manual work.");
     fleet.api.newUser("bystander").get(ROUTE + "/" + id + "/report.json").expect(403);
-    Fleet.patiently().untilAsserted(() -> assertThat(user.get(ROUTE).expect(200).findValuesAsText("id")).contains(id, assessment));
+    Fleet.patiently()
+        .untilAsserted(
+            () ->
+                assertThat(user.get(ROUTE).expect(200).findValuesAsText("id"))
+                    .contains(id, assessment));
     user.get(ROUTE + "?page=*").expect(400);
     user.post(ROUTE, whole(orders.job(1000))).expect(403);
     assertThat(fleet.api.get("/api/audit").text()).contains("migration.start", "migration.assess");
-    assertThat(fleet.temporal("workflow", "show", "--workflow-id", id, "--detailed")).doesNotContain(orders.source.password());
+    assertThat(fleet.temporal("workflow", "show", "--workflow-id", id, "--detailed"))
+        .doesNotContain(orders.source.password());
   }
 
   @Test
@@ -106,7 +133,10 @@ class MigrationTest {
     ApiClient api = fleet.api;
     OrdersFixture orders = OrdersFixture.keyed(20_000);
     String id = start(api, ROUTE, whole(orders.slowJob()));
-    Fleet.patiently().until(() -> api.get(ROUTE + "/" + id).body(), now -> now.path("rows").asInt() > 3000 || ApiClient.hasEnded(now));
+    Fleet.patiently()
+        .until(
+            () -> api.get(ROUTE + "/" + id).body(),
+            now -> now.path("rows").asInt() > 3000 || ApiClient.hasEnded(now));
 
     api.post(ROUTE + "/" + id + "/cancel", "").expect(202);
     awaitEnd(api, id, "CANCELED");
@@ -115,7 +145,8 @@ class MigrationTest {
     awaitEnd(api, start(api, ROUTE, whole(orders.job(1000))), "COMPLETED");
 
     assertThat(finished).isNotEmpty().isSubsetOf(orders.commits());
-    assertThat(TestTables.checksum(orders.sink, "orders")).isEqualTo(TestTables.checksum(orders.source, "orders"));
+    assertThat(TestTables.checksum(orders.sink, "orders"))
+        .isEqualTo(TestTables.checksum(orders.source, "orders"));
   }
 
   private static ObjectNode whole(ObjectNode job) {
@@ -128,7 +159,8 @@ class MigrationTest {
   }
 
   private static JsonNode awaitEnd(ApiClient api, String id, String expected) {
-    JsonNode status = Fleet.patiently().until(() -> api.get(ROUTE + "/" + id).body(), ApiClient::hasEnded);
+    JsonNode status =
+        Fleet.patiently().until(() -> api.get(ROUTE + "/" + id).body(), ApiClient::hasEnded);
     assertThat(status.path("status").asText()).as(status.toString()).isEqualTo(expected);
     return status;
   }

@@ -11,6 +11,7 @@ import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.PlanReference;
 import io.rowferry.workflows.run.Run;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -49,9 +50,16 @@ public final class MigrationTables {
         .allMatch(column -> column.getKey().equalsIgnoreCase(column.getValue()))) {
       return List.of();
     }
-    return renamed.entrySet().stream()
-        .map(column -> column.getKey() + "=rename:" + column.getValue())
-        .toList();
+    // Transforms apply one after another, and one column's new name may be another's old name.
+    List<String> away = new ArrayList<>();
+    List<String> back = new ArrayList<>();
+    renamed.forEach(
+        (source, target) -> {
+          String interim = "rowferry_column_" + away.size();
+          away.add(source + "=rename:" + interim);
+          back.add(interim + "=rename:" + target);
+        });
+    return Stream.concat(away.stream(), back.stream()).toList();
   }
 
   private static String quoted(TableName table) {

@@ -1,12 +1,13 @@
 package io.rowferry.workflows.migration;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.rowferry.workflows.job.InvalidJobException;
 import io.rowferry.workflows.job.JsonDocuments;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MigrationSpecTest {
   @Test
@@ -36,13 +37,18 @@ class MigrationSpecTest {
       })
   void aSettingThatAMigrationCannotHonourIsRefusedByName(String source, String top, String field) {
     assertThatThrownBy(() -> parse(source, top))
-        .isInstanceOfSatisfying(InvalidJobException.class, e -> assertThat(e.field()).isEqualTo(field));
+        .isInstanceOfSatisfying(
+            InvalidJobException.class, e -> assertThat(e.field()).isEqualTo(field));
   }
 
   private static MigrationSpec parse(String source, String top) {
     return MigrationSpec.parse(
         JsonDocuments.tree(
-            ("{" + top + "'source': {" + source + "'connect': 'jdbc:a://old/shop'}, 'sink': {'connect': 'jdbc:b://new/shop'}}")
+            ("{"
+                    + top
+                    + "'source': {"
+                    + source
+                    + "'connect': 'jdbc:a://old/shop'}, 'sink': {'connect': 'jdbc:b://new/shop'}}")
                 .replace('\'', '"')));
   }
 }

@@ -1,14 +1,15 @@
 package io.rowferry.connectors.mysql;
 
 import static io.rowferry.connectors.mysql.MySqlTestDialect.MYSQL;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.testkit.Db;
 import io.rowferry.testkit.Migrate;
+import io.rowferry.testkit.TestDialect;
 import io.rowferry.testkit.contract.MigrationContract;
 import io.rowferry.workflows.migration.MigrationPhase;
-import io.rowferry.testkit.TestDialect;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class MySqlMigrationStepsTest implements MigrationContract {
   @Override
@@ -18,11 +19,14 @@ class MySqlMigrationStepsTest implements MigrationContract {
 
   /** The ledger is put into the state that a crash between a statement and its record leaves. */
   @ParameterizedTest
-  @EnumSource(value = MySqlTestDialect.class, names = {"MYSQL", "MARIADB"})
+  @EnumSource(
+      value = MySqlTestDialect.class,
+      names = {"MYSQL", "MARIADB"})
   void statementsThatCommittedWithoutTheirRecordsAreNotTakenForFailures(TestDialect server) {
     Db target = server.create();
     Migrate migration = Migrate.of(shop(), target);
-    String forget = "UPDATE rowferry_ledger SET content = replace(content, 'DONE', 'STARTED') WHERE kind = 'step'";
+    String forget =
+        "UPDATE rowferry_ledger SET content = replace(content, 'DONE', 'STARTED') WHERE kind = 'step'";
     MigrationContract.stopAt(migration, MigrationPhase.LOADING);
     target.run(forget);
     MigrationContract.stopAt(migration, MigrationPhase.VERIFYING);

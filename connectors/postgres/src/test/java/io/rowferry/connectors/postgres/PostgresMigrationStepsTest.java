@@ -1,12 +1,13 @@
 package io.rowferry.connectors.postgres;
 
 import static io.rowferry.testkit.PostgresTestDialect.POSTGRES;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowferry.testkit.Db;
 import io.rowferry.testkit.Migrate;
+import io.rowferry.testkit.TestDialect;
 import io.rowferry.testkit.contract.MigrationContract;
 import org.junit.jupiter.api.Test;
-import io.rowferry.testkit.TestDialect;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class PostgresMigrationStepsTest implements MigrationContract {
   @Override
@@ -16,7 +17,11 @@ class PostgresMigrationStepsTest implements MigrationContract {
 
   @Test
   void aSequenceOfNoColumnTakesTheSourcesNextValueInASchemaWithoutTables() {
-    Db source = create("CREATE SCHEMA numbers", "CREATE SEQUENCE numbers.invoice", "SELECT setval('numbers.invoice', 41)");
+    Db source =
+        create(
+            "CREATE SCHEMA numbers",
+            "CREATE SEQUENCE numbers.invoice",
+            "SELECT setval('numbers.invoice', 41)");
     Db target = create();
 
     Migrate.of(source, target).runCleanly();

@@ -1,25 +1,28 @@
 package io.rowferry.testkit.contract;
 
-import java.util.EnumSet;
-import java.util.function.LongSupplier;
-import io.rowferry.workflows.migration.MigrationSummary.Verdict;
-import java.util.ArrayList;
-import io.rowferry.testkit.Db;
-import java.util.List;
-import io.rowferry.testkit.Migrate;
-import io.rowferry.activities.local.MigrationListener;
-import io.rowferry.workflows.migration.MigrationPhase;
-import io.rowferry.workflows.migration.MigrationReport;
-import io.rowferry.workflows.migration.MigrationSummary;
-import io.rowferry.workflows.migration.ObjectReport;
-import io.rowferry.workflows.run.StepFailure;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-/** How a migration into this store begins, fails, continues and ends. The source is the same engine. */
+import io.rowferry.activities.local.MigrationListener;
+import io.rowferry.testkit.Db;
+import io.rowferry.testkit.Migrate;
+import io.rowferry.workflows.migration.MigrationPhase;
+import io.rowferry.workflows.migration.MigrationReport;
+import io.rowferry.workflows.migration.MigrationSummary;
+import io.rowferry.workflows.migration.MigrationSummary.Verdict;
+import io.rowferry.workflows.migration.ObjectReport;
+import io.rowferry.workflows.run.StepFailure;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * How a migration into this store begins, fails, continues and ends. The source is the same engine.
+ */
 public interface MigrationContract extends SqlStoreUnderTest {
   List<String> CHILDREN = List.of("1|1|a", "2|1|b", "3|2|c");
 
@@ -50,7 +53,9 @@ public interface MigrationContract extends SqlStoreUnderTest {
 
     assertThat(report.summary().verdict()).isEqualTo(Verdict.MANUAL_WORK);
     assertThat(report.conflicts()).hasSize(2);
-    assertThat(Migrate.of(source, target).failure()).contains(report.conflicts()).contains("Nothing was changed");
+    assertThat(Migrate.of(source, target).failure())
+        .contains(report.conflicts())
+        .contains("Nothing was changed");
     assertThat(target.tables()).containsExactly("child", "names");
   }
 
@@ -59,18 +64,21 @@ public interface MigrationContract extends SqlStoreUnderTest {
     Db source = shop();
     Db target = create();
     Migrate migration = Migrate.of(source, target);
-    for (MigrationPhase phase : EnumSet.range(MigrationPhase.BEFORE_LOAD, MigrationPhase.VERIFYING)) {
+    for (MigrationPhase phase :
+        EnumSet.range(MigrationPhase.BEFORE_LOAD, MigrationPhase.VERIFYING)) {
       stopAt(migration, phase);
     }
 
-    assertThat(requireNonNull(migration.runCleanly().summary().verification()).found().sourceRows()).isEqualTo(5);
+    assertThat(requireNonNull(migration.runCleanly().summary().verification()).found().sourceRows())
+        .isEqualTo(5);
     assertThat(target.all("child")).isEqualTo(CHILDREN);
     assertThat(target.indexes("child")).contains("by_name");
     assertThat(target.parents("child")).containsExactly("parent");
     assertThat(target.all("log")).isEmpty();
 
     target.run("INSERT INTO parent (code) VALUES ('new')", "INSERT INTO child VALUES (4, 4, 'd')");
-    assertThat(migration.with("restart", true).run().notes()).anyMatch(note -> note.contains("changed nothing"));
+    assertThat(migration.with("restart", true).run().notes())
+        .anyMatch(note -> note.contains("changed nothing"));
     assertThat(target.all("parent")).containsExactly("1|x", "2|y", "4|new");
     assertThat(target.all("names")).containsExactly("a", "b", "c", "d");
     assertThat(target.all("log")).containsExactly("4");
@@ -99,7 +107,8 @@ public interface MigrationContract extends SqlStoreUnderTest {
     Migrate migration = Migrate.of(shop(), target).with("skipVerify", true);
 
     MigrationReport report =
-        migration.run(at(MigrationPhase.INDEXES, () -> target.run("INSERT INTO child VALUES (4, 99, 'a')")));
+        migration.run(
+            at(MigrationPhase.INDEXES, () -> target.run("INSERT INTO child VALUES (4, 99, 'a')")));
 
     assertThat(report.summary().verdict()).isEqualTo(Verdict.MANUAL_WORK);
     for (String key : List.of("by_name", "to_parent")) {
@@ -120,10 +129,17 @@ public interface MigrationContract extends SqlStoreUnderTest {
 
     MigrationReport report =
         Migrate.of(shop(), target)
-            .run(at(MigrationPhase.BEFORE_LOAD, () -> target.run("CREATE TABLE child (name int)", "INSERT INTO child VALUES (5)")));
+            .run(
+                at(
+                    MigrationPhase.BEFORE_LOAD,
+                    () ->
+                        target.run(
+                            "CREATE TABLE child (name int)", "INSERT INTO child VALUES (5)")));
 
-    assertThat(Migrate.object(report, "table", "child").notes()).contains("Its rows are not copied.");
-    assertThat(Migrate.object(report, "view", "names").outcome()).isEqualTo(ObjectReport.State.MANUAL);
+    assertThat(Migrate.object(report, "table", "child").notes())
+        .contains("Its rows are not copied.");
+    assertThat(Migrate.object(report, "view", "names").outcome())
+        .isEqualTo(ObjectReport.State.MANUAL);
     assertThat(target.all("child")).containsExactly("5");
     assertThat(target.indexes("child")).isEmpty();
     assertThat(target.all("parent")).containsExactly("1|x", "2|y");
@@ -146,9 +162,12 @@ public interface MigrationContract extends SqlStoreUnderTest {
   default void whatATableSelectionLeavesOutIsListed() {
     Db target = create();
 
-    MigrationReport report = Migrate.of(shop(), target).with("source.exclude", "child").runCleanly();
+    MigrationReport report =
+        Migrate.of(shop(), target).with("source.exclude", "child").runCleanly();
 
-    assertThat(Stream.of(Migrate.object(report, "table", "child"), Migrate.object(report, "view", "names")))
+    assertThat(
+            Stream.of(
+                Migrate.object(report, "table", "child"), Migrate.object(report, "view", "names")))
         .allMatch(object -> object.outcome() == ObjectReport.State.LEFT_OUT);
     assertThat(target.tables()).contains("parent", "log").doesNotContain("child", "names");
   }
@@ -163,7 +182,8 @@ public interface MigrationContract extends SqlStoreUnderTest {
           target.run("UPDATE parent SET code = 'wrong' WHERE id = 2");
         };
 
-    MigrationSummary summary = Migrate.of(source, target).run(at(MigrationPhase.AFTER_LOAD, writes)).summary();
+    MigrationSummary summary =
+        Migrate.of(source, target).run(at(MigrationPhase.AFTER_LOAD, writes)).summary();
 
     assertThat(summary.verdict()).isEqualTo(Verdict.DIFFERENCES);
     assertThat(requireNonNull(summary.verification()).found().differing())
@@ -176,7 +196,8 @@ public interface MigrationContract extends SqlStoreUnderTest {
     Db target = create();
     Migrate migration = Migrate.of(shop(), target);
     stopAt(migration, MigrationPhase.FINAL);
-    target.run("UPDATE rowferry_ledger SET content = replace(content, 'VIEW', 'VIEW edited') WHERE kind = 'plan'");
+    target.run(
+        "UPDATE rowferry_ledger SET content = replace(content, 'VIEW', 'VIEW edited') WHERE kind = 'plan'");
 
     assertThat(migration.failure()).contains("cannot continue", "names");
   }
@@ -184,7 +205,15 @@ public interface MigrationContract extends SqlStoreUnderTest {
   /** Runs the migration until it is about to enter the phase. */
   static void stopAt(Migrate migration, MigrationPhase phase) {
     StepFailure stop = new StepFailure(StepFailure.Kind.CANCELLED, "Stopped at " + phase);
-    assertThatThrownBy(() -> migration.run(at(phase, () -> { throw stop; }))).isSameAs(stop);
+    assertThatThrownBy(
+            () ->
+                migration.run(
+                    at(
+                        phase,
+                        () -> {
+                          throw stop;
+                        })))
+        .isSameAs(stop);
   }
 
   private static MigrationListener at(MigrationPhase wanted, Runnable action) {
