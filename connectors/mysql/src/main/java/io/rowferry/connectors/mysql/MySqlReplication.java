@@ -33,9 +33,12 @@ final class MySqlReplication {
    */
   boolean mayBeReplica() {
     return connection
-            .text(
-                "SELECT 1 FROM information_schema.processlist WHERE user = 'system user' AND command <> 'Daemon'")
-            .isPresent()
+            .query(
+                "SHOW PROCESSLIST",
+                row ->
+                    "system user".equals(row.getString("User"))
+                        && !"Daemon".equals(row.getString("Command")))
+            .contains(true)
         || channels().map(all -> !all.isEmpty()).orElseGet(this::isReadOnly)
         || !cluster().isEmpty();
   }

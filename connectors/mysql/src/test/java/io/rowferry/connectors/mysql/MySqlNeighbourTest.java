@@ -27,6 +27,12 @@ class MySqlNeighbourTest {
       await().until(() -> sink.rows("SHOW PROCESSLIST").toString().contains("sleep(600)"));
       try {
         Copy.of(source, sink, "t").runVerified();
+        Db back = SQLITE.create();
+        Copy.of(sink, back, "t")
+            .with("mode", "incremental")
+            .with("incremental.watermarkColumn", "id")
+            .run();
+        assertThat(back.all("t")).containsExactly("1");
         assertThat(sleep).isNotDone();
       } finally {
         statement.cancel();
