@@ -21,7 +21,7 @@ final class HelpPrinter {
     SINK("Sink", "sink-.*"),
     TABLES(
         "Tables, columns and rows",
-        "table|transform|hash-key|max-rejects|source-(tables?|exclude|columns|where|query)|sink-(table|schema|columns|where|auto-create|add-columns)"),
+        "table|transform|keep-names|hash-key|max-rejects|source-(tables?|exclude|columns|where|query)|sink-(table|schema|columns|where|auto-create|add-columns)"),
     MODE(
         "Mode: what happens to the sink's existing rows",
         "mode|key-columns|incremental-.*|sink-(staging-.*|disable-truncate|empty-first)"),

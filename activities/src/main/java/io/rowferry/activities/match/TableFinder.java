@@ -52,9 +52,12 @@ public final class TableFinder {
 
   /** Every table and view but Rowferry's own. */
   public List<Catalog.Entry> usersEntries() {
-    return entries.stream()
-        .filter(entry -> !fold(entry.name().name()).startsWith(OWN_PREFIX))
-        .toList();
+    return entries.stream().filter(entry -> !isRowferrys(entry.name())).toList();
+  }
+
+  /** Whether the table is one of Rowferry's own, such as its ledger. */
+  public static boolean isRowferrys(TableName table) {
+    return fold(table.name()).startsWith(OWN_PREFIX);
   }
 
   /** The shortest way to write the name in a job. */

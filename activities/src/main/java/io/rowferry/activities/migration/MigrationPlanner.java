@@ -2,6 +2,7 @@ package io.rowferry.activities.migration;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rowferry.activities.conversion.CrossEnginePlanner;
 import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.match.TableFinder;
 import io.rowferry.activities.match.TableJobs;
@@ -70,6 +71,7 @@ record MigrationPlanner(MigrationSpec spec, StorePools stores, Attempt attempt) 
         .find(SameEnginePlanner.class)
         .filter(planner -> planner.accepts(context.targetEngine()))
         .map(planner -> planner.plan(context.request(), context.target()))
+        .or(() -> CrossEnginePlanner.plan(context))
         .orElseThrow(
             () ->
                 StoreException.permanent(

@@ -93,6 +93,11 @@ public record Job(
             help =
                 "Declare that every worker sees the job's files at the same paths, so that any worker can run it.")
         boolean sharedPaths,
+    @Setting(
+            flags = "--keep-names",
+            help =
+                "In a migration across engines, keep the letter case of names instead of folding it to the target's convention.")
+        boolean keepNames,
     WebhookSpec webhook) {
 
   private static final int MAX_JOBS = 256;

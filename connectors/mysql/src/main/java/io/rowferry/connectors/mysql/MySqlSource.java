@@ -4,6 +4,7 @@ import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionReader;
 import io.rowferry.connectors.expression.ViewReader;
+import io.rowferry.connectors.schema.SchemaReader;
 import io.rowferry.connectors.source.LogPositions;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.ReadTransactions;
@@ -41,6 +42,7 @@ final class MySqlSource extends SqlSourceSession {
     return super.capabilities()
         .with(ExpressionReader.class, () -> new MySqlExpressions(connection).reader())
         .with(ViewReader.class, () -> new MySqlExpressions(connection))
+        .with(SchemaReader.class, () -> new MySqlSchemaReader(connection))
         .with(Sequences.class, () -> new MySqlSequences(connection))
         .with(OpenTransactions.class, () -> new MySqlTransactions(connection))
         .with(ReadTransactions.class, () -> new MySqlReads(this, connection))

@@ -8,6 +8,7 @@ import io.rowferry.connectors.batch.TabbedText;
 import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.expression.ExpressionWriter;
 import io.rowferry.connectors.migration.SchemaEditor;
+import io.rowferry.connectors.schema.SchemaWriter;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.EnumTypes;
@@ -61,6 +62,7 @@ final class PostgresSink extends SqlSinkSession {
         .with(
             SchemaEditor.class,
             () -> new PostgresSchemaEditor(connection, constraints.triggersDisabled()))
+        .with(SchemaWriter.class, () -> new PostgresSchemaWriter(connection))
         .with(Sequences.class, () -> new PostgresSequences(connection))
         .with(ShadowTables.class, () -> new PostgresShadowTables(connection))
         .with(SequenceCreation.class, () -> new PostgresSequences(connection))

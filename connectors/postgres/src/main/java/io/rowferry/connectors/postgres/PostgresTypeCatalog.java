@@ -97,6 +97,9 @@ final class PostgresTypeCatalog {
           "enum",
           List.of(need(info, column, "CREATE TYPE " + info.name() + " AS ENUM (" + labels + ")")));
     }
+    if (info.name().matches("(.*\\.)?citext")) {
+      return new Resolved(ValueType.of(Kind.TEXT), null, List.of(need(info, column, null)));
+    }
     return new Resolved(
         // The fields of a composite and the bounds of a range have their own types, which may
         // change a value.
