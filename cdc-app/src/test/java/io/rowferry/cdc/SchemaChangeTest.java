@@ -113,6 +113,13 @@ class SchemaChangeTest {
         String columns =
             "SELECT column_name FROM information_schema.columns WHERE table_name = 't' AND table_schema = 'public' ORDER BY 1";
         rig.await(() -> rig.replicated(columns).equals(StreamFixture.rows(rig.source, columns)));
+        if (postgres) {
+          // A rewrite that is first noticed together with the next step's column would cost a load.
+          String file = StreamFixture.rows(rig.source, "SELECT pg_relation_filenode('t')").get(0);
+          String noticed =
+              "SELECT 1 FROM rowferry_ledger WHERE content LIKE '%\"storage\":\"" + file + "\"%'";
+          rig.await(() -> !rig.replicated(noticed).isEmpty());
+        }
         rig.assertEqual();
         assertThat(rig.loads).as(step.getKey()).hasSize(expected);
         assertThat(rig.replicated("SELECT * FROM t ORDER BY id"))
