@@ -3,16 +3,16 @@ package io.rowferry.cdc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.format.Json;
 import io.rowferry.connectors.change.LogStart;
-import io.rowferry.connectors.change.ShortDigest;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.JsonDocuments;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,9 +67,8 @@ class EnvelopeParityTest {
                   + "'");
         }
       }
-      List<String> actual = comparable(rig.awaitTopic(table.toString(), 9));
-      assertThat(actual)
-          .zipSatisfy(comparable(expected), (own, engines) -> assertThat(own).isEqualTo(engines));
+      assertThat(Maps.difference(fields(rig.awaitTopic(table.toString(), 9)), fields(expected)))
+          .hasToString("equal");
     }
   }
 
@@ -102,19 +101,20 @@ class EnvelopeParityTest {
     return settings;
   }
 
-  /** Leaves out the times of processing, and the position of the commit before the first change. */
-  private static List<String> comparable(List<JsonNode> envelopes) {
-    return envelopes.stream()
-        .map(
-            envelope -> {
-              if (envelope.get("payload") instanceof ObjectNode payload) {
-                payload.remove(List.of("ts_ms", "ts_us", "ts_ns"));
-                ((ObjectNode) payload.get("source")).remove("sequence");
-              }
-              return envelope.path("payload")
-                  + " "
-                  + ShortDigest.of(envelope.path("schema").toString());
-            })
-        .toList();
+  /** By message and field. Leaves out the times of processing, and the previous commit's LSN. */
+  private static Map<String, JsonNode> fields(List<JsonNode> envelopes) {
+    Map<String, JsonNode> fields = new TreeMap<>();
+    for (int i = 0; i < envelopes.size(); i++) {
+      String message = i + "/";
+      JsonNode payload = envelopes.get(i).path("payload");
+      fields.put(message + "schema", envelopes.get(i).path("schema"));
+      payload.properties().stream()
+          .filter(field -> !field.getKey().matches("ts_.s|source"))
+          .forEach(field -> fields.put(message + field.getKey(), field.getValue()));
+      payload.path("source").properties().stream()
+          .filter(field -> !field.getKey().equals("sequence"))
+          .forEach(field -> fields.put(message + "source/" + field.getKey(), field.getValue()));
+    }
+    return fields;
   }
 }

@@ -205,7 +205,8 @@ final class BinlogEnvelopes<P extends BinlogPartition, O extends BinlogOffsetCon
       // The definitions that a new stream begins with have no event in the log.
       offsets.markSnapshotRecord(
           header.getNextPosition() == 0 ? SnapshotRecord.TRUE : SnapshotRecord.FALSE);
-      statement(query.getSql().trim(), query.getDatabase(), time, records);
+      statement(
+          query.getSql().trim(), query.getDatabase(), time.truncatedTo(ChronoUnit.MILLIS), records);
       offsets.markSnapshotRecord(SnapshotRecord.FALSE);
     } else if (data instanceof MariadbGtidEventData gtid) {
       begin(gtid.getDomainId() + "-" + header.getServerId() + "-" + gtid.getSequence(), 0);

@@ -28,14 +28,18 @@ public interface EnvelopeBuilder extends AutoCloseable {
     Configuration settings =
         Configuration.from(EmbeddedEngine.settings(context.logOptions(), storeSettings));
     String connector = settings.getString("connector.class");
-    return switch (connector.substring(connector.lastIndexOf('.') + 1)) {
-      case "PostgresConnector" -> new PgOutputEnvelopes(settings);
-      case "MySqlConnector" -> BinlogEnvelopes.forMySql(context, settings, history);
-      case "MariaDbConnector" -> BinlogEnvelopes.forMariaDb(context, settings, history);
-      case "MongoDbConnector" -> new ChangeStreamEnvelopes(settings);
-      default ->
-          throw new IllegalArgumentException(
-              connector + " builds its envelopes in its own engine.");
-    };
+    try {
+      return switch (connector.substring(connector.lastIndexOf('.') + 1)) {
+        case "PostgresConnector" -> new PgOutputEnvelopes(settings);
+        case "MySqlConnector" -> BinlogEnvelopes.forMySql(context, settings, history);
+        case "MariaDbConnector" -> BinlogEnvelopes.forMariaDb(context, settings, history);
+        case "MongoDbConnector" -> new ChangeStreamEnvelopes(settings);
+        default ->
+            throw new IllegalArgumentException(
+                connector + " builds its envelopes in its own engine.");
+      };
+    } catch (RuntimeException e) {
+      throw DebeziumErrors.classify(e);
+    }
   }
 }
