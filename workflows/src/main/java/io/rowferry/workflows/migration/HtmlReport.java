@@ -28,7 +28,7 @@ final class HtmlReport {
       ul { margin: .3rem 0; padding-left: 1.2rem; }
       table { border-collapse: collapse; width: 100%; }
       th, td { text-align: left; vertical-align: top; padding: .3rem .6rem; border-bottom: 1px solid var(--line); }
-      td { min-width: 5rem; }
+      td { min-width: 7rem; }
       .number { text-align: right; font-variant-numeric: tabular-nums; }
       pre { background: var(--shade); padding: .5rem .7rem; margin: 0 0 .4rem; white-space: pre-wrap; overflow-wrap: anywhere; font-size: .85rem; }
       article { border: 1px solid var(--line); border-radius: 6px; padding: .7rem 1rem; margin: .7rem 0; }
@@ -191,13 +191,10 @@ final class HtmlReport {
     }
     page.text("h2", outcome.title() + " (" + ReportText.number(objects.size()) + ")");
     switch (outcome) {
-      case MANUAL -> objects.forEach(this::writeManual);
-      case DIFFERENT, LEFT_OUT ->
+      case MANUAL, DIFFERENT -> objects.forEach(this::writeWithNotes);
+      case LEFT_OUT ->
           page.table(
-              List.of(
-                  "Kind",
-                  "Name",
-                  outcome == ObjectReport.State.DIFFERENT ? "Difference" : "Reason"),
+              List.of("Kind", "Name", "Reason"),
               objects.stream()
                   .map(
                       object ->
@@ -214,7 +211,7 @@ final class HtmlReport {
     }
   }
 
-  private void writeManual(ObjectReport object) {
+  private void writeWithNotes(ObjectReport object) {
     page.element(
         "article",
         () -> {
@@ -222,6 +219,9 @@ final class HtmlReport {
           page.list(object.notes());
           writeSql("In the source", object.sourceText());
           writeSql("Starting point", object.suggestion());
+          if (!object.statements().isEmpty()) {
+            page.details("Statements in the target", () -> writeStatements(object));
+          }
         });
   }
 
@@ -234,8 +234,12 @@ final class HtmlReport {
         object.name(),
         () -> {
           page.list(object.notes());
-          object.statements().forEach(statement -> page.text("pre", statement.strip()));
+          writeStatements(object);
         });
+  }
+
+  private void writeStatements(ObjectReport object) {
+    object.statements().forEach(statement -> page.text("pre", statement.strip()));
   }
 
   private void writeSql(String title, String sql) {

@@ -216,7 +216,8 @@ public interface MigrationContract extends SqlStoreUnderTest {
         .isSameAs(stop);
   }
 
-  private static MigrationListener at(MigrationPhase wanted, Runnable action) {
+  /** Runs the action just before the migration enters the phase. */
+  static MigrationListener at(MigrationPhase wanted, Runnable action) {
     return new MigrationListener() {
       @Override
       public void entered(MigrationPhase phase, LongSupplier objectsDone) {
