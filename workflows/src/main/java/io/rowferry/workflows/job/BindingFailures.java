@@ -96,6 +96,11 @@ final class BindingFailures {
     if (type.isPrimitive() || Number.class.isAssignableFrom(type)) {
       return "a whole number, in digits only";
     }
-    return type == String.class || type.isEnum() || type == Transform.class ? "text" : "an object";
+    return type == String.class
+            || type.isEnum()
+            || type == Transform.class
+            || type == TypeOverride.class
+        ? "text"
+        : "an object";
   }
 }

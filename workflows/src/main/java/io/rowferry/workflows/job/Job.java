@@ -45,6 +45,24 @@ public record Job(
             help = "Secret key of the hash transform, or a ${NAME} reference to it.")
         @Nullable String hashKey,
     @Setting(
+            flags = "--type-override",
+            label = "SELECTOR=TYPE",
+            help =
+                "Give new sink columns this type. The selector is type:SOURCE_TYPE or column:[TABLE.]COLUMN, in which * stands for any characters.")
+        List<TypeOverride> typeOverrides,
+    @Setting(
+            flags = "--zero-dates-to-null",
+            help =
+                "Write NULL for dates such as 0000-00-00 and 2020-00-00. The date columns that Rowferry creates then allow NULL, unless they are in the primary key.")
+        boolean zeroDatesToNull,
+    @Setting(flags = "--strip-nuls", help = "Remove NUL characters from text and JSON.")
+        boolean stripNuls,
+    @Setting(
+            flags = "--fold-names",
+            help =
+                "In a copy, fold the names of new tables and columns to lower case. A migration across engines does so by default.")
+        boolean foldNames,
+    @Setting(
             flags = {"-j", "--jobs"},
             label = "N",
             help =
@@ -110,6 +128,7 @@ public record Job(
     keyColumns = FieldChecks.orEmpty(keyColumns);
     incremental = requireNonNullElse(incremental, IncrementalSpec.NONE);
     transforms = FieldChecks.orEmpty(transforms);
+    typeOverrides = FieldChecks.orEmpty(typeOverrides);
     webhook = requireNonNullElse(webhook, WebhookSpec.NONE);
     FieldChecks.within(jobs, 1, MAX_JOBS, "jobs");
     FieldChecks.within(chunkRows, 1, Long.MAX_VALUE, "chunkRows");
@@ -121,6 +140,9 @@ public record Job(
     if (requireSnapshot && allowInconsistent) {
       throw new InvalidJobException(
           "allowInconsistent", "contradicts requireSnapshot; give only one of them");
+    }
+    if (keepNames && foldNames) {
+      throw new InvalidJobException("foldNames", "contradicts keepNames; give only one of them");
     }
     JobRules.checkModes(mode, incremental, tables);
     JobRules.checkHashKey(hashKey, transforms, tables);

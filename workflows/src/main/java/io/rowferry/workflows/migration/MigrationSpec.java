@@ -99,6 +99,8 @@ public record MigrationSpec(Job job, boolean skipVerify, boolean restart) {
     ObjectNode document = JobDocuments.toTree(job).put("resume", true).put("verify", keepsSnapshot);
     document.withObjectProperty("source").remove(List.of("table", "tables", "exclude"));
     document.withObjectProperty("sink").put("autoCreate", false).remove("schema");
+    // The plan has already decided the names and the types.
+    document.remove(List.of("foldNames", "typeOverrides"));
     document.putArray("tables").add("*");
     return JobDocuments.parse(document);
   }
