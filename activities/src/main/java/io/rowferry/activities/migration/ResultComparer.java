@@ -1,6 +1,8 @@
 package io.rowferry.activities.migration;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -13,12 +15,28 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Trait;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Compares the rows that a check's two queries return, as multisets and in constant memory. */
 public final class ResultComparer {
   private static final int BATCH_ROWS = 1000;
+
+  /** What the report says about the columns that were equal only within their variation. */
+  private static final Map<Variation.Extent, String> TOLERANCES =
+      Map.of(
+          Variation.Extent.LAST_DIGITS,
+              "The values of %s were compared to "
+                  + ResultDigest.DIGITS
+                  + " digits, because the engines round inexact arithmetic differently.",
+          Variation.Extent.LETTER_CASE,
+              "The values of %s were compared without regard to case, because each engine chooses which of several equal texts it shows.",
+          Variation.Extent.LIST_ORDER,
+              "The lists in %s have the same items, but not in the same order, because the source aggregates them without ORDER BY.");
 
   private final ResultCheck check;
   private final Result source;
@@ -71,10 +89,19 @@ public final class ResultComparer {
             .filter(column -> extent(column) != Variation.Extent.ANY)
             .boxed()
             .toList();
-    boolean varies = stable.stream().anyMatch(column -> extent(column) != Variation.Extent.NONE);
-    ResultDigest exact = digest(stable, false);
-    ResultDigest tolerant = varies ? digest(stable, true) : exact;
-    List<ResultDigest> digests = varies ? List.of(exact, tolerant) : List.of(exact);
+    Set<Variation.Extent> allowed =
+        stable.stream().map(this::extent).filter(TOLERANCES::containsKey).collect(toSet());
+    ResultDigest tolerant = digest(stable, allowed);
+    // Each of these does without one tolerance, and so shows whether that one was needed.
+    Map<Variation.Extent, ResultDigest> stricter = new EnumMap<>(Variation.Extent.class);
+    allowed.forEach(
+        extent ->
+            stricter.put(
+                extent,
+                digest(
+                    stable, allowed.stream().filter(other -> other != extent).collect(toSet()))));
+    List<ResultDigest> digests =
+        Stream.concat(Stream.of(tolerant), stricter.values().stream()).toList();
     long sourceRows = read(source, digests, ResultDigest::addSourceRow);
     long targetRows = read(target, digests, ResultDigest::addTargetRow);
     if (sourceRows != targetRows) {
@@ -102,29 +129,19 @@ public final class ResultComparer {
         notes,
         Variation.Extent.ANY,
         "The values of %s are not proved, because they may differ each time that they are computed.");
-    if (!exact.matches()) {
-      note(
-          notes,
-          Variation.Extent.LAST_DIGITS,
-          "The values of %s were compared to "
-              + ResultDigest.DIGITS
-              + " digits, because the engines round inexact arithmetic differently.");
-      note(
-          notes,
-          Variation.Extent.LETTER_CASE,
-          "The values of %s were compared without regard to case, because each engine chooses which of several equal texts it shows.");
-      note(
-          notes,
-          Variation.Extent.LIST_ORDER,
-          "The lists in %s have the same items, but not in the same order, because the source aggregates them without ORDER BY.");
-    }
+    stricter.forEach(
+        (extent, digest) -> {
+          if (!digest.matches()) {
+            note(notes, extent, requireNonNull(TOLERANCES.get(extent)));
+          }
+        });
     return new Verdict(true, notes);
   }
 
   /** Reads both results again, which only a refusal is worth. */
   private String differingColumns(List<Integer> columns) {
     List<ResultDigest> digests =
-        columns.stream().map(column -> digest(List.of(column), true)).toList();
+        columns.stream().map(column -> digest(List.of(column), TOLERANCES.keySet())).toList();
     read(source, digests, ResultDigest::addSourceRow);
     read(target, digests, ResultDigest::addTargetRow);
     String names =
@@ -137,12 +154,12 @@ public final class ResultComparer {
         : "with different values of " + names;
   }
 
-  private ResultDigest digest(List<Integer> columns, boolean tolerant) {
+  private ResultDigest digest(List<Integer> columns, Set<Variation.Extent> tolerated) {
     return new ResultDigest(
         check.columns(),
         columns,
         column -> source.isPadded(column) || target.isPadded(column),
-        tolerant);
+        tolerated);
   }
 
   private interface RowAdder {

@@ -16,6 +16,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,12 +25,12 @@ import java.util.stream.Stream;
  * Sums the hashes of some columns of two results, with the canonical forms that verification uses.
  */
 final class ResultDigest {
-  /** How many significant digits of an inexact number a tolerant digest keeps. */
+  /** How many significant digits of an inexact number are kept when its last ones may differ. */
   static final int DIGITS = 12;
 
   private final List<ResultColumn> all;
   private final List<Integer> columns;
-  private final boolean tolerant;
+  private final Set<Variation.Extent> tolerated;
   private final RowHasher hasher;
   private final RowBatch row;
   private final HashBuckets source = new HashBuckets(0);
@@ -39,13 +40,16 @@ final class ResultDigest {
    * Creates a digest of the given columns.
    *
    * @param padded whether either engine pads a column's texts with spaces
-   * @param tolerant whether to leave out what each column's variation allows to differ
+   * @param tolerated the variations whose effects are left out of the hashes
    */
   ResultDigest(
-      List<ResultColumn> all, List<Integer> columns, IntPredicate padded, boolean tolerant) {
+      List<ResultColumn> all,
+      List<Integer> columns,
+      IntPredicate padded,
+      Set<Variation.Extent> tolerated) {
     this.all = all;
     this.columns = columns;
-    this.tolerant = tolerant;
+    this.tolerated = tolerated;
     hasher =
         new RowHasher(
             columns.stream()
@@ -77,7 +81,7 @@ final class ResultDigest {
       if (batch.isNull(at, column)) {
         row.addNull();
       } else if (compared.kind() == Kind.FLOAT
-          || (tolerant && compared.variation().extent() != Variation.Extent.NONE)) {
+          || tolerated.contains(compared.variation().extent())) {
         row.addText(normalized(requireNonNull(batch.text(at, column)), compared));
       } else {
         row.add(batch.data(), batch.start(at, column), batch.length(at, column));
@@ -91,7 +95,9 @@ final class ResultDigest {
     if (column.kind() == Kind.FLOAT && value.matches("-0(\\.0*)?")) {
       return "0";
     }
-    return switch (tolerant ? column.variation().extent() : Variation.Extent.NONE) {
+    return switch (tolerated.contains(column.variation().extent())
+        ? column.variation().extent()
+        : Variation.Extent.NONE) {
       case NONE, ANY -> value;
       case LAST_DIGITS ->
           value.matches("-?[\\d.]+([eE][-+]?\\d+)?")

@@ -2,7 +2,7 @@ package io.rowferry.connectors.expression;
 
 import io.rowferry.connectors.Capability;
 
-/** Reads the expressions in a source's catalog. It sends nothing to the server. */
+/** Reads the expressions in a source's catalog. */
 public interface ExpressionReader extends Capability, NameQuoter {
   /** Reads a check, without the word CHECK, or the condition of a partial index. */
   Parsed<Expression> readCondition(String sql, Relation table);

@@ -4,7 +4,7 @@ import io.rowferry.connectors.Capability;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 
-/** Writes expressions and views in a target's SQL. It sends nothing to the server. */
+/** Writes expressions and views in a target's SQL. */
 public interface ExpressionWriter extends Capability, NameQuoter {
   /** Writes the text that follows DEFAULT, with any parentheses that the target needs there. */
   TranslatedSql writeDefault(

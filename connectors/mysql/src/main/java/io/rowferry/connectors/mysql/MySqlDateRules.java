@@ -98,7 +98,15 @@ abstract class MySqlDateRules extends SourceRules {
                       DateField.MONTH),
                   Literal.of(-1),
                   DateField.DAY));
-      case "interval" -> interval(call);
+      // An interval has no type of its own. It waits in an unfinished call for its + or -.
+      case "interval" ->
+          new Call(Operation.ADD_INTERVAL, call.expect(2).all(), ExpressionType.of(Kind.OTHER));
+      case "+", "-" ->
+          call.size() == 2
+                  && Calls.is(call.get(1), Operation.ADD_INTERVAL)
+                  && call.get(1).type().is(Kind.OTHER)
+              ? interval(call)
+              : super.call(call);
       case "timestampdiff" ->
           difference(
               call.expect(3).constant(0).toLowerCase(Locale.ROOT),
@@ -111,17 +119,18 @@ abstract class MySqlDateRules extends SourceRules {
 
   /** A date stays a date unless the unit is a time of day. */
   private Expression interval(Arguments call) {
-    if (call.get(0).type().is(Kind.TEXT) && !(call.get(0) instanceof Literal)) {
-      throw Coercions.mismatch(call.get(0).type(), ExpressionType.DATE);
-    }
-    boolean weeks = call.constant(2).equalsIgnoreCase("week");
-    DateField unit = weeks ? DateField.DAY : unit(call.constant(2));
-    Expression sum =
-        addInterval(
-            Coercions.timestamp(call.get(0)),
-            weeks ? Calls.integer(Operation.MULTIPLY, call.integer(1), Literal.of(7)) : call.get(1),
-            unit);
-    return call.get(0).type().is(Kind.DATE) && !unit.isTimeOfDay() ? Coercions.date(sum) : sum;
+    Expression start =
+        call.get(0) instanceof Literal ? Literals.moment(call.constant(0)) : call.get(0);
+    Arguments interval = new Arguments("INTERVAL", call.get(1).children());
+    boolean weeks = interval.constant(1).equalsIgnoreCase("week");
+    DateField unit = weeks ? DateField.DAY : unit(interval.constant(1));
+    long factor = (weeks ? 7 : 1) * (call.name().equals("-") ? -1L : 1L);
+    Expression amount =
+        factor == 1
+            ? interval.get(0)
+            : Calls.integer(Operation.MULTIPLY, interval.integer(0), Literal.of(factor));
+    Expression sum = addInterval(Coercions.timestamp(start), amount, unit);
+    return start.type().is(Kind.DATE) && !unit.isTimeOfDay() ? Coercions.date(sum) : sum;
   }
 
   /** Counts complete units. A month is complete once the same day and time of day are reached. */

@@ -15,11 +15,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Translates SQL from and to MySQL and MariaDB. */
 final class MySqlExpressions implements ViewReader {
   private final SqlConnection connection;
   private final boolean mariaDb;
+  private @Nullable Boolean roundsQuotients;
 
   MySqlExpressions(SqlConnection connection) {
     this.connection = connection;
@@ -27,7 +29,7 @@ final class MySqlExpressions implements ViewReader {
   }
 
   SqlReader reader() {
-    return new SqlReader(() -> new MySqlRules(mariaDb));
+    return new SqlReader(() -> new MySqlRules(mariaDb, this::roundsQuotients));
   }
 
   ExpressionWriter writer() {
@@ -61,5 +63,15 @@ final class MySqlExpressions implements ViewReader {
   @Override
   public Parsed<Query> read(View view, Function<TableName, Optional<Relation>> relations) {
     return reader().readView(view, relations);
+  }
+
+  /**
+   * Some servers round a quotient at once, and others compute on with more digits than they show.
+   */
+  private boolean roundsQuotients() {
+    if (roundsQuotients == null) {
+      roundsQuotients = connection.number("SELECT round(1 / 3 * 3, 4) < 1") == 1;
+    }
+    return roundsQuotients;
   }
 }

@@ -176,7 +176,7 @@ final class MySqlRenderer extends ExpressionRenderer {
               + ", "
               + value(arguments.get(2))
               + ")";
-      case GREATEST, LEAST, CONCAT, ABS ->
+      case GREATEST, LEAST, CONCAT, ABS, LOWER, UPPER ->
           call.operation().name().toLowerCase(Locale.ROOT) + "(" + list(arguments, ", ") + ")";
       case CAST -> cast(call);
       case ADD -> fill("({0} + {1})", call);

@@ -21,6 +21,7 @@ import io.rowferry.connectors.type.TypeName;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /**
  * What operators and functions mean in MySQL and MariaDB. The servers store SQL in their own
@@ -36,9 +37,11 @@ final class MySqlRules extends MySqlDateRules {
   private static final int MAX_SCALE = 30;
 
   private final boolean mariaDb;
+  private final BooleanSupplier roundsQuotients;
 
-  MySqlRules(boolean mariaDb) {
+  MySqlRules(boolean mariaDb, BooleanSupplier roundsQuotients) {
     this.mariaDb = mariaDb;
+    this.roundsQuotients = roundsQuotients;
   }
 
   @Override
@@ -60,11 +63,20 @@ final class MySqlRules extends MySqlDateRules {
     sql.replace("\\bchar(\\(\\d+\\))? charset binary", "binary");
     sql.replace(" charset \\w+", "");
     sql.replace(" MOD ", " % ");
+    // MariaDB prints a double negation in a way that the parser would take for a comment.
+    sql.replace("--", "+");
+    sql.replace("\\bconvert\\(", call -> sql.name("convert") + "(");
+    sql.replace(" using (\\w+)\\)", charset -> ", " + sql.string(charset.group(1)) + ")");
     sql.replace("\\bstraight_join\\b(?=.*\\bon\\b)", "join");
     sql.replace("\\b(use|force|ignore) index (for [a-z ]+)?\\([^)]*\\)", "");
     sql.replace(
         "\\bb('s\\d+')", bits -> new BigInteger("0" + sql.unmask(bits.group(1)), 2).toString());
     sql.replace("\\btimestampdiff\\((\\w+)", call -> "timestampdiff(" + sql.string(call.group(1)));
+    sql.replace("\\binterval ", word -> sql.name("interval") + "(");
+    sql.replace(
+        " ((?:year|quarter|month|week|day|hour|minute|second|microsecond)(?:_\\w+)?)\\b(?!\\()",
+        unit -> ", " + sql.string(unit.group(1)) + ")");
+    sql.encloseTestedSubqueries();
   }
 
   @Override
@@ -264,6 +276,9 @@ final class MySqlRules extends MySqlDateRules {
                           List.of(
                               aggregate(new Arguments("sum", call.all()), build),
                               aggregate(new Arguments("count", call.all()), build)))));
+      // MariaDB gives these with ten fractional digits.
+      case "percent_rank", "cume_dist" ->
+          mariaDb ? Calls.round(super.aggregate(call, build), 10) : super.aggregate(call, build);
       case "group_concat" -> {
         differs(
             "The source cuts the result of GROUP_CONCAT at group_concat_max_len, and the target does not.");
@@ -391,7 +406,10 @@ final class MySqlRules extends MySqlDateRules {
 
   private Expression divide(List<Expression> operands) {
     noteZeroDivisor(operands);
-    return quotient(operands);
+    Expression quotient = quotient(operands);
+    return quotient.type().is(Kind.DECIMAL) && roundsQuotients.getAsBoolean()
+        ? result(quotient)
+        : quotient;
   }
 
   private Expression lenientDivision(Operation operation, List<Expression> operands) {

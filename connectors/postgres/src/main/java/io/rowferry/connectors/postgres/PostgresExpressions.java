@@ -25,19 +25,21 @@ final class PostgresExpressions implements ViewReader {
       """;
 
   private final SqlConnection connection;
+  private final PostgresCaseFolding folding;
 
   PostgresExpressions(SqlConnection connection) {
     this.connection = connection;
+    this.folding = new PostgresCaseFolding(connection);
   }
 
   SqlReader reader() {
-    return new SqlReader(PostgresRules::new);
+    return new SqlReader(() -> new PostgresRules(folding));
   }
 
   ExpressionWriter writer() {
     return new SqlWriter(
         connection.dialect(),
-        (usage, names) -> new PostgresRenderer(connection.dialect(), usage, names));
+        (usage, names) -> new PostgresRenderer(connection.dialect(), usage, names, folding));
   }
 
   /**

@@ -34,6 +34,7 @@ import java.util.stream.Stream;
  * and becomes {@code citext} where a query returns or groups one that ignores case.
  */
 final class PostgresRenderer extends ExpressionRenderer {
+  private static final Pattern STRING = Pattern.compile("'(?:[^']++|'')*+'");
   private static final String SMALL = "'abcdefghijklmnopqrstuvwxyz'";
   private static final String CAPITALS = SMALL.toUpperCase(Locale.ROOT);
   private static final Map<String, String> FORMAT_CODES =
@@ -45,8 +46,18 @@ final class PostgresRenderer extends ExpressionRenderer {
       Map.of(
           "%Y", "year", "%m", "month", "%d", "day", "%H", "hour", "%M", "minute", "%S", "second");
 
-  PostgresRenderer(SqlDialect dialect, Usage usage, TargetNames names) {
+  private final PostgresCaseFolding folding;
+
+  PostgresRenderer(
+      SqlDialect dialect, Usage usage, TargetNames names, PostgresCaseFolding folding) {
     super(dialect, usage, names);
+    this.folding = folding;
+  }
+
+  /** A citext column follows the database's own locale. */
+  @Override
+  protected boolean columnsFold(CaseRule rule) {
+    return rule != CaseRule.IGNORED || folding.isDefault();
   }
 
   @Override
@@ -118,10 +129,20 @@ final class PostgresRenderer extends ExpressionRenderer {
 
   @Override
   protected String foldedText(String text, Collation collation) {
+    // In a generated column, the server evaluates lower() of a constant before that has a
+    // collation.
+    if (collation.ignoresCase() && STRING.matcher(text).matches()) {
+      boolean all = collation.caseRule() == CaseRule.IGNORED && !folding.collation().equals("C");
+      return text.codePoints()
+          .mapToObj(
+              letter ->
+                  Character.toString(all || letter < 0x80 ? Character.toLowerCase(letter) : letter))
+          .collect(joining());
+    }
     return switch (collation.caseRule()) {
       case SENSITIVE -> text;
       case IGNORED_IN_ASCII -> "lower(" + text + " COLLATE \"C\")";
-      case IGNORED -> "lower(" + text + ")";
+      case IGNORED -> "lower(" + withAllLetters(text) + ")";
     };
   }
 
@@ -135,7 +156,7 @@ final class PostgresRenderer extends ExpressionRenderer {
     if (!collation.ignoresCase()) {
       return text;
     }
-    if (collation.caseRule() == CaseRule.IGNORED_IN_ASCII) {
+    if (collation.caseRule() == CaseRule.IGNORED_IN_ASCII && folding.isDefault()) {
       differs(
           "The target also ignores the case of letters outside ASCII when it groups these texts or a query compares them.");
     }
@@ -173,14 +194,16 @@ final class PostgresRenderer extends ExpressionRenderer {
         yield fill(
             switch (collation.caseRule()) {
               case SENSITIVE -> "({0} LIKE {1})";
-              case IGNORED_IN_ASCII -> "({0} COLLATE \"C\" ILIKE {1})";
-              case IGNORED -> "({0} ILIKE {1})";
+              case IGNORED_IN_ASCII -> "({0} COLLATE \"C\" ILIKE {1} COLLATE \"C\")";
+              case IGNORED -> "(" + withAllLetters("{0}") + " ILIKE " + withAllLetters("{1}") + ")";
             },
             call);
       }
       case MATCHES ->
           fill(
-              arguments.get(0).type().collation().ignoresCase() ? "({0} ~* {1})" : "({0} ~ {1})",
+              arguments.get(0).type().collation().ignoresCase()
+                  ? "(" + withAllLetters("{0}") + " ~* {1})"
+                  : "({0} ~ {1})",
               call);
       case REPLACE_MATCHES ->
           fill(
@@ -224,6 +247,15 @@ final class PostgresRenderer extends ExpressionRenderer {
                       text ->
                           "coalesce(" + value(arguments.get(0)) + " || " + value(text) + ", '')")
                   .collect(joining(" || ", "substr(", fill(", char_length({0}) + 1)", call)));
+      case LOWER, UPPER -> {
+        String changed =
+            call.operation().name().toLowerCase(Locale.ROOT)
+                + "("
+                + withAllLetters(value(arguments.get(0)))
+                + ")";
+        // The coalesce keeps a later cast outside the COLLATE, so that GROUP BY still finds it.
+        yield folding.isDefault() ? changed : "coalesce(" + changed + " COLLATE \"default\")";
+      }
       case LOWER_ASCII -> fill("translate({0}, " + CAPITALS + ", " + SMALL + ")", call);
       case UPPER_ASCII -> fill("translate({0}, " + SMALL + ", " + CAPITALS + ")", call);
       case BYTE_LENGTH -> fill("octet_length({0})", call);
@@ -339,6 +371,15 @@ final class PostgresRenderer extends ExpressionRenderer {
         + distinctKey(item)
         + order
         + ")) WITH ORDINALITY AS items(item, place) ORDER BY item, place) AS first_items)";
+  }
+
+  /** Gives a text a collation that knows the case of letters outside ASCII. */
+  private String withAllLetters(String text) {
+    if (folding.collation().equals("C")) {
+      differs(
+          "The target knows the case of no letters but A to Z, because it has no locale other than C.");
+    }
+    return folding.isDefault() ? text : text + " COLLATE " + dialect.quote(folding.collation());
   }
 
   private String extreme(Call call) {

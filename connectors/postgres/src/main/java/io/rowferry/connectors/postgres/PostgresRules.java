@@ -39,6 +39,12 @@ final class PostgresRules extends PostgresDateRules {
   private static final String ARRAY =
       "\\((?:ARRAY\\[([^\\[\\]]*)]|\\(ARRAY\\[([^\\[\\]]*)]\\)::[\\w.\" ]+\\[])\\)";
 
+  private final PostgresCaseFolding folding;
+
+  PostgresRules(PostgresCaseFolding folding) {
+    this.folding = folding;
+  }
+
   @Override
   protected MaskedSql.Quoting quoting() {
     return MaskedSql.Quoting.STANDARD;
@@ -61,6 +67,8 @@ final class PostgresRules extends PostgresDateRules {
             (like.group(1).isEmpty() ? "" : "NOT ") + (like.group(2).isEmpty() ? "LIKE" : "ILIKE"));
     sql.replace("::(timestamp|time)(\\(\\d\\))? with time zone", "::$1tz$2");
     sql.replace("(::(timestamp|time)(\\(\\d\\))?) without time zone", "$1");
+    // After a parenthesis, the parser would take an arrow for a lambda.
+    sql.replace(" ->", " #>");
     sql.replace("::character varying", "::varchar");
     sql.replace("::double precision", "::float8");
     sql.replace("::(?:[\\w\"]+\\.)?citext\\b(?!\\[)", "::citext");
@@ -263,13 +271,15 @@ final class PostgresRules extends PostgresDateRules {
           "public.uuid_generate_v4",
           "public.gen_random_uuid" ->
           new Call(Operation.RANDOM_UUID, call.expect(0).all(), ExpressionType.of(Kind.UUID));
-      case "->", "->>" -> {
-        if (!call.get(0).type().is(Kind.JSON) || call.constant(1).startsWith("-")) {
+      case "#>", "#>>" -> {
+        if (!call.get(0).type().is(Kind.JSON)
+            || call.get(1).type().is(Kind.OTHER)
+            || call.constant(1).startsWith("-")) {
           throw call.unknown();
         }
         Expression element =
             Call.of(Operation.JSON_ELEMENT, ExpressionType.of(Kind.JSON), call.get(0), call.get(1));
-        yield call.name().equals("->")
+        yield call.name().equals("#>")
             ? element
             : Call.of(Operation.JSON_TEXT, ExpressionType.text(DATABASE), element);
       }
@@ -338,6 +348,10 @@ final class PostgresRules extends PostgresDateRules {
 
   private Expression textFunction(Arguments call) {
     return switch (call.name()) {
+      case "lower" ->
+          textual(folding.isDefault() ? Operation.LOWER : Operation.LOWER_ASCII, call.only());
+      case "upper" ->
+          textual(folding.isDefault() ? Operation.UPPER : Operation.UPPER_ASCII, call.only());
       case "||" -> concat(Operation.CONCAT, call.all());
       case "concat" ->
           concat(
@@ -352,13 +366,13 @@ final class PostgresRules extends PostgresDateRules {
               printed(call.expect(2).get(0)),
               call.get(1),
               "\\",
-              call.name().equals("ilike") ? Collation.IGNORE_CASE : call.get(0).type().collation());
+              call.name().equals("ilike") ? ignoringCase() : call.get(0).type().collation());
       case "~", "~*", "!~", "!~*" -> {
         Expression text = printed(call.get(0));
         Expression match =
             Calls.test(
                 Operation.MATCHES,
-                call.name().endsWith("*") ? Coercions.collate(text, Collation.IGNORE_CASE) : text,
+                call.name().endsWith("*") ? Coercions.collate(text, ignoringCase()) : text,
                 regex(call.constant(1), ".", "$"));
         yield call.name().startsWith("!") ? Calls.not(match) : match;
       }
@@ -439,6 +453,12 @@ final class PostgresRules extends PostgresDateRules {
           Calls.integer(Operation.POSITION, text(call.expect(2).get(1)), text(call.get(0)));
       default -> super.call(call);
     };
+  }
+
+  private Collation ignoringCase() {
+    return folding.isDefault()
+        ? Collation.IGNORE_CASE
+        : new Collation(CaseRule.IGNORED_IN_ASCII, false, false, true, true);
   }
 
   /** These functions see the padding of a CHAR, and print a boolean as one letter. */

@@ -1,6 +1,7 @@
 package io.rowferry.connectors.sqlite;
 
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.expression.Expression.ColumnReference;
 import io.rowferry.connectors.expression.Parsed;
 import io.rowferry.connectors.expression.Query;
 import io.rowferry.connectors.expression.Relation;
@@ -29,7 +30,30 @@ final class SqliteExpressions implements ViewReader {
   }
 
   SqlReader reader() {
-    return new SqlReader(SqliteRules::new);
+    return new SqlReader(() -> new SqliteRules(this::storedLength));
+  }
+
+  /**
+   * One value stands for all. If the others are in another format, the comparison of the results
+   * shows it.
+   */
+  private int storedLength(ColumnReference column) {
+    TableName table = column.relation();
+    if (table == null) {
+      return 0;
+    }
+    String name = connection.dialect().quote(column.column().name());
+    return connection
+        .text(
+            "SELECT length("
+                + name
+                + ") FROM "
+                + connection.dialect().quote(table.name())
+                + " WHERE typeof("
+                + name
+                + ") = 'text' LIMIT 1")
+        .map(Integer::parseInt)
+        .orElse(0);
   }
 
   @Override

@@ -24,6 +24,7 @@ import io.rowferry.connectors.type.ValueType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -53,6 +54,16 @@ final class SqliteRules extends SourceRules {
           "%%");
   private static final Pattern MODIFIER =
       Pattern.compile("([-+]?\\d{1,9}) (day|hour|minute|second)s?|start of (year|month|day)");
+
+  private final ToIntFunction<ColumnReference> storedLength;
+
+  /**
+   * {@code storedLength} gives the length of the texts in a column of timestamps, or 0 if it is
+   * unknown.
+   */
+  SqliteRules(ToIntFunction<ColumnReference> storedLength) {
+    this.storedLength = storedLength;
+  }
 
   @Override
   protected MaskedSql.Quoting quoting() {
@@ -188,6 +199,7 @@ final class SqliteRules extends SourceRules {
   @Override
   protected Expression call(Arguments call) {
     return switch (call.name()) {
+      case "<", "<=", ">", ">=" -> super.call(new Arguments(textOrder(call), call.all()));
       case "/" -> {
         // A NUMERIC column stores 7.0 as the integer 7, which then divides as an integer.
         if (call.all().stream().noneMatch(SqliteRules::isAlwaysReal)
@@ -292,6 +304,39 @@ final class SqliteRules extends SourceRules {
                   Literal.of(call.size() == 2 ? call.constant(1) : ",")));
       default -> super.aggregate(call, build);
     };
+  }
+
+  /**
+   * Timestamps are compared as texts. Of two texts for the same time, such as {@code 2024-01-31}
+   * and {@code 2024-01-31 00:00:00}, the longer is the greater. Returns the operator that agrees
+   * with that.
+   */
+  private String textOrder(Arguments call) {
+    if (call.all().stream().noneMatch(value -> value.type().hasDate())) {
+      return call.name();
+    }
+    int left = textLength(call.get(0));
+    int right = textLength(call.get(1));
+    if (left == 0 || right == 0 || left == right) {
+      return call.name();
+    }
+    String strict = call.name().substring(0, 1);
+    return strict.equals(left > right ? ">" : "<") ? strict + "=" : strict;
+  }
+
+  private int textLength(Expression value) {
+    if (value instanceof ColumnReference column) {
+      return column.type().hasDate() ? storedLength.applyAsInt(column) : 0;
+    }
+    if (value instanceof Literal literal) {
+      return literal.value() == null ? 0 : literal.value().length();
+    }
+    if (value.type().is(Kind.DATE)) {
+      return "2024-01-31".length();
+    }
+    return value.type().is(Kind.TIMESTAMP) && value.type().scale() == 0
+        ? "2024-01-31 00:00:00".length()
+        : 0;
   }
 
   private Expression exact(Expression value) {

@@ -13,6 +13,7 @@ import io.rowferry.connectors.expression.UnsupportedSqlException;
 import io.rowferry.connectors.sql.translation.Arguments;
 import io.rowferry.connectors.sql.translation.Calls;
 import io.rowferry.connectors.sql.translation.Coercions;
+import io.rowferry.connectors.sql.translation.Literals;
 import io.rowferry.connectors.sql.translation.MaskedSql;
 import io.rowferry.connectors.sql.translation.Patterns;
 import io.rowferry.connectors.sql.translation.SourceRules;
@@ -69,8 +70,8 @@ final class SqlServerRules extends SourceRules {
   protected Expression cast(Expression value, TypeName type) {
     return switch (type.name()) {
       case "bit" ->
-          value instanceof Literal
-              ? convert(value, ExpressionType.BOOLEAN)
+          value instanceof Literal literal
+              ? Literals.convert(literal, ExpressionType.BOOLEAN)
               : Coercions.condition(value);
       case "tinyint", "smallint", "int", "bigint" -> whole(value);
       case "decimal", "numeric" -> convert(value, ExpressionType.decimal(type.argument(1, 0)));

@@ -21,7 +21,6 @@ import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.JsonExpression;
 import net.sf.jsqlparser.expression.MySQLGroupConcat;
 import net.sf.jsqlparser.expression.TimezoneExpression;
-import net.sf.jsqlparser.expression.TranscodingFunction;
 import net.sf.jsqlparser.expression.TrimFunction;
 import net.sf.jsqlparser.expression.WindowDefinition;
 import net.sf.jsqlparser.statement.select.AllColumns;
@@ -92,14 +91,6 @@ final class CallBinder {
           trim.isUsingFromKeyword()
               ? Arrays.asList(trim.getFromExpression(), trim.getExpression())
               : Arrays.asList(trim.getExpression(), trim.getFromExpression()));
-    }
-    if (node instanceof TranscodingFunction convert && convert.isTranscodeStyle()) {
-      return rules.call(
-          new Arguments(
-              "convert",
-              List.of(
-                  expressions.bind(convert.getExpression()),
-                  Literal.of(name(convert.getTranscodingName())))));
     }
     if (node instanceof TimezoneExpression zoned && zoned.getTimezoneExpressions().size() == 1) {
       return call(

@@ -28,8 +28,8 @@ import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.CollateExpression;
 import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
 import net.sf.jsqlparser.expression.DoubleValue;
+import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.HexValue;
-import net.sf.jsqlparser.expression.IntervalExpression;
 import net.sf.jsqlparser.expression.LongValue;
 import net.sf.jsqlparser.expression.NotExpression;
 import net.sf.jsqlparser.expression.NullValue;
@@ -248,16 +248,18 @@ final class ExpressionBinder {
   private Expression in(InExpression in) {
     Expression operand = bind(in.getLeftExpression());
     if (in.getRightExpression() instanceof Select select) {
-      Query query = singleColumn(select);
-      List<Expression> sides =
-          rules
-              .compare(Operation.EQUAL, List.of(operand, Queries.representative(query, 0)))
-              .children();
-      return new Subquery(
-          Subquery.Form.IN,
-          sides.get(0),
-          Queries.converted(query, List.of(Coercions.widest(sides)), rules),
-          ExpressionType.BOOLEAN);
+      return in(operand, select);
+    }
+    // See MaskedSql.encloseTestedSubqueries.
+    if (in.getRightExpression() instanceof Function test
+        && sql.unmask(test.getName()).startsWith("is ")
+        && test.getParameters().get(0) instanceof Select select) {
+      String name = sql.unmask(test.getName());
+      Expression found = in(operand, select);
+      return negatedIf(
+              name.contains("not"),
+              Calls.test(Operation.IS_TRUE, name.endsWith("true") ? found : Calls.not(found)))
+          .orElseThrow();
     }
     if (in.getRightExpression() instanceof ExpressionList<?> list && !list.isEmpty()) {
       return rules.call(
@@ -265,6 +267,19 @@ final class ExpressionBinder {
               "in", Stream.concat(Stream.of(operand), list.stream().map(this::bind)).toList()));
     }
     throw queries.unsupported(in);
+  }
+
+  private Expression in(Expression operand, Select select) {
+    Query query = singleColumn(select);
+    List<Expression> sides =
+        rules
+            .compare(Operation.EQUAL, List.of(operand, Queries.representative(query, 0)))
+            .children();
+    return new Subquery(
+        Subquery.Form.IN,
+        sides.get(0),
+        Queries.converted(query, List.of(Coercions.widest(sides)), rules),
+        ExpressionType.BOOLEAN);
   }
 
   private Query singleColumn(Select select) {
@@ -349,20 +364,6 @@ final class ExpressionBinder {
                 + operator(inner)
                 + " together without parentheses");
       }
-    }
-    if (right instanceof IntervalExpression interval
-        && (operator.equals("+") || operator.equals("-"))) {
-      Expression amount =
-          interval.getExpression() == null
-              ? Literals.number(sql.unmask(interval.getParameter()))
-              : bind(interval.getExpression());
-      return rules.call(
-          new Arguments(
-              "interval",
-              List.of(
-                  bind(left),
-                  operator.equals("+") ? amount : rules.call(new Arguments("-", List.of(amount))),
-                  Literal.of(interval.toString().replaceFirst("(?s).* ", "")))));
     }
     return call(operator, left, right);
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.expression.Collation;
+import io.rowferry.connectors.expression.Collation.CaseRule;
 import io.rowferry.connectors.expression.Expression;
 import io.rowferry.connectors.expression.Expression.Aggregate;
 import io.rowferry.connectors.expression.Expression.Call;
@@ -109,6 +110,11 @@ public abstract class ExpressionRenderer {
     return value instanceof Literal ? value(value) : "(" + bare(value) + ")";
   }
 
+  /** Whether the columns that ignore case do so for all the letters that the rule covers. */
+  protected boolean columnsFold(CaseRule rule) {
+    return true;
+  }
+
   protected String joinKeyword(Query.JoinType type) {
     return type == Query.JoinType.INNER ? "JOIN" : type + " JOIN";
   }
@@ -184,8 +190,7 @@ public abstract class ExpressionRenderer {
   /** Writes a value unchanged, for a place where the engine removes or groups equal values. */
   protected final String distinctKey(Expression value) {
     if (value.type().is(Kind.TEXT) && value.type().value().labels().isEmpty()) {
-      noteAccents(value.type().collation());
-      noteTrailingSpaces(value.type().collation());
+      noteOwnEquality(value.type().collation());
     }
     return collated(value);
   }
@@ -334,7 +339,13 @@ public abstract class ExpressionRenderer {
         + dialect.quote(target(column).name());
   }
 
-  private void noteTrailingSpaces(Collation collation) {
+  /** States how the target's own equality of texts falls short of a collation. */
+  private void noteOwnEquality(Collation collation) {
+    noteAccents(collation);
+    if (!columnsFold(collation.caseRule())) {
+      differs(
+          "The target's locale ignores only the case of A to Z when it joins or groups these texts.");
+    }
     if (collation.ignoresTrailingSpaces()) {
       differs(
           "The source ignores trailing spaces when it joins or groups these texts, and the target does not.");
@@ -343,7 +354,7 @@ public abstract class ExpressionRenderer {
 
   private String common(Call call) {
     List<Expression> arguments = call.arguments();
-    if (call.operation().isVolatile() && usage == Usage.STORED) {
+    if (call.operation().isVolatile()) {
       refuseIfStored("the current time or a random value");
     }
     if (COMPARISONS.containsKey(call.operation()) || call.operation() == Operation.IN) {
@@ -371,7 +382,7 @@ public abstract class ExpressionRenderer {
         }
         yield sql + " ELSE " + value(arguments.get(arguments.size() - 1)) + " END";
       }
-      case COALESCE, LOWER, UPPER, REPLACE, REVERSE, SIGN, CEILING, FLOOR, POWER, EXP, LN ->
+      case COALESCE, REPLACE, REVERSE, SIGN, CEILING, FLOOR, POWER, EXP, LN ->
           call.operation().name().toLowerCase(Locale.ROOT) + "(" + list(arguments, ", ") + ")";
       case NULL_IF -> fill("nullif({0}, {1})", call);
       case SQUARE_ROOT -> fill("sqrt({0})", call);
@@ -407,6 +418,7 @@ public abstract class ExpressionRenderer {
     boolean join = usage == Usage.QUERY && operands.stream().allMatch(this::comparesAsItIs);
     boolean lookup =
         !collation.ignoresTrailingSpaces()
+            && columnsFold(collation.caseRule())
             && operands.stream().anyMatch(this::comparesAsItIs)
             && operands.stream()
                 .allMatch(operand -> operand instanceof Literal || comparesAsItIs(operand));
@@ -419,8 +431,7 @@ public abstract class ExpressionRenderer {
     if (!join && (!lookup || padded)) {
       return this::equalityKey;
     }
-    noteAccents(collation);
-    noteTrailingSpaces(collation);
+    noteOwnEquality(collation);
     return this::unadapted;
   }
 

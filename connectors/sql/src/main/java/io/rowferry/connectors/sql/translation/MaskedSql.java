@@ -19,25 +19,30 @@ import java.util.regex.Pattern;
 public final class MaskedSql {
   private static final Pattern PLACEHOLDER = Pattern.compile("'s(\\d+)'|\"n(\\d+)\"");
 
+  private static final Pattern TRUTH_TEST = Pattern.compile(" (is (not )?(true|false))\\b");
+
   private final List<String> values = new ArrayList<>();
   private final Set<String> doubleQuoted = new HashSet<>();
   private String text;
 
   /** How an engine quotes strings and names. */
   public enum Quoting {
-    STANDARD("'(?:[^']++|'')*+'", ""),
-    /** Backslashes escape inside strings, and names may be in backticks. */
+    STANDARD("'(?:[^']++|'')*+'", "|--[^\n]*+"),
+    /**
+     * Backslashes escape inside strings, names may be in backticks, and two minus signs start no
+     * comment.
+     */
     BACKSLASHES("'(?:[^'\\\\]++|''|\\\\.)*+'", "|`(?:[^`]++|``)*+`"),
     /** Names may be in brackets or backticks. */
-    BRACKETS("'(?:[^']++|'')*+'", "|`(?:[^`]++|``)*+`|\\[(?:[^\\]]++|]])*+]");
+    BRACKETS("'(?:[^']++|'')*+'", "|`(?:[^`]++|``)*+`|\\[(?:[^\\]]++|]])*+]|--[^\n]*+");
 
     private final Pattern token;
 
-    Quoting(String string, String names) {
+    /** {@code more} has the further quoted names and comments. */
+    Quoting(String string, String more) {
       token =
           Pattern.compile(
-              string + "|\"(?:[^\"]++|\"\")*+\"" + names + "|--(?=\\s|\\w\\D)[^\n]*+|/\\*.*?\\*/",
-              Pattern.DOTALL);
+              string + "|\"(?:[^\"]++|\"\")*+\"" + more + "|/\\*.*?\\*/", Pattern.DOTALL);
     }
   }
 
@@ -55,6 +60,34 @@ public final class MaskedSql {
         Pattern.compile(pattern, Pattern.CASE_INSENSITIVE)
             .matcher(text)
             .replaceAll(match -> Matcher.quoteReplacement(replacement.apply(match)));
+  }
+
+  /**
+   * Rewrites {@code x in (select ...) is false}, which MySQL prints for NOT IN and the parser
+   * cannot read. The test becomes a function around the subquery.
+   */
+  public void encloseTestedSubqueries() {
+    for (int start = text.lastIndexOf(" in (select");
+        start >= 0;
+        start = text.lastIndexOf(" in (select", start - 1)) {
+      int open = start + " in ".length();
+      int end = open;
+      int depth = 0;
+      do {
+        depth += text.charAt(end) == '(' ? 1 : text.charAt(end) == ')' ? -1 : 0;
+        end++;
+      } while (depth > 0 && end < text.length());
+      Matcher test = TRUTH_TEST.matcher(text).region(end, text.length());
+      if (test.lookingAt()) {
+        text =
+            text.substring(0, open)
+                + name(test.group(1))
+                + "("
+                + text.substring(open, end)
+                + ")"
+                + text.substring(test.end());
+      }
+    }
   }
 
   /** Returns a new placeholder for a string. */

@@ -2,6 +2,7 @@ package io.rowferry.connectors.sql.translation;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.expression.Expression;
 import io.rowferry.connectors.expression.Expression.Literal;
 import io.rowferry.connectors.expression.ExpressionReader;
@@ -88,9 +89,22 @@ public final class SqlReader implements ExpressionReader {
           call -> masked.name(call.group(1)) + "(");
       T tree = binder.apply(masked, rules);
       return new Parsed<>(sql, standard, tree, null, rules.differences());
-    } catch (UnsupportedSqlException refusal) {
-      return new Parsed<>(sql, standard, null, refusal.getMessage(), List.of());
+    } catch (RuntimeException | StackOverflowError failure) {
+      return new Parsed<>(sql, standard, null, refusal(failure), List.of());
     }
+  }
+
+  /** One strange expression must cost only its own object, and not the whole migration. */
+  static String refusal(Throwable failure) {
+    if (failure instanceof StoreException lost) {
+      throw lost;
+    }
+    if (failure instanceof StackOverflowError) {
+      return "Rowferry does not translate SQL that is nested this deeply.";
+    }
+    return failure instanceof UnsupportedSqlException
+        ? String.valueOf(failure.getMessage())
+        : "Rowferry failed to translate this SQL: " + failure + ".";
   }
 
   /** Reads the simplest expressions itself, because loading the parser slows a short copy down. */

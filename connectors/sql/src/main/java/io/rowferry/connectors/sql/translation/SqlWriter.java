@@ -115,8 +115,8 @@ public final class SqlWriter implements ExpressionWriter {
           Stream.concat(parsed.differences().stream(), renderer.differences().stream())
               .distinct()
               .toList());
-    } catch (UnsupportedSqlException refusal) {
-      return new TranslatedSql(startingPoint(parsed, names), refusal.getMessage(), List.of());
+    } catch (RuntimeException | StackOverflowError failure) {
+      return new TranslatedSql(startingPoint(parsed, names), SqlReader.refusal(failure), List.of());
     }
   }
 
