@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.rowferry.connectors.Connector;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -36,6 +38,7 @@ class ArchitectureTest {
   private static final Path PROJECT = Product.HOME.toAbsolutePath().resolve("../../..").normalize();
   private static final JavaClasses CLASSES = ownClasses();
   private static final Pattern CONNECTOR_JAR = Pattern.compile("rowferry-connector-([a-z0-9]+)-");
+  private static final String STREAM_RECORD = "io.rowferry.activities.stream.StreamRecord";
   private static final Set<String> SHARED_BY_STORES = Set.of("api", "sql");
 
   /** The general libraries. Any other library that a store uses counts as its driver. */
@@ -182,6 +185,21 @@ class ArchitectureTest {
         .check(CLASSES);
   }
 
+  /** Otherwise, renaming a field of the engine would make stored ledgers and topics unreadable. */
+  @Test
+  void noEngineTypeIsReachableFromAStoredRecord() {
+    Set<JavaClass> reached = new HashSet<>();
+    CLASSES.stream()
+        .filter(
+            type ->
+                type.isAssignableTo(STREAM_RECORD) || type.getSimpleName().equals("StoredRunPlan"))
+        .forEach(type -> addReachable(type, reached));
+    assertThat(reached)
+        .extracting(JavaClass::getSimpleName)
+        .contains("StoredTablePlan", "StoredType", "StoredNativeParts", "StoredCheckpoint");
+    assertThat(reached.stream().filter(type -> !isStored(type)).map(JavaClass::getName)).isEmpty();
+  }
+
   @Test
   void noTwoClassesShareAName() {
     assertThat(topLevelClasses().map(JavaClass::getSimpleName)).doesNotHaveDuplicates();
@@ -250,6 +268,22 @@ class ArchitectureTest {
         library(target).equals("org.apache.kafka") || connectorModule(target).equals("kafka");
     return (origin.startsWith("io.rowferry.cdc") && kafka)
         || (origin.equals("io.rowferry.cdc.debezium") && !isInStore(target));
+  }
+
+  private static void addReachable(JavaClass type, Set<JavaClass> reached) {
+    if (!type.isPrimitive() && !type.getPackageName().startsWith("java.") && reached.add(type)) {
+      type.getFields().stream()
+          .filter(field -> !field.getModifiers().contains(JavaModifier.STATIC))
+          .flatMap(field -> field.getAllInvolvedRawTypes().stream())
+          .forEach(part -> addReachable(part, reached));
+    }
+  }
+
+  private static boolean isStored(JavaClass type) {
+    boolean named = type.getSimpleName().startsWith("Stored");
+    return type.isAssignableTo(STREAM_RECORD)
+        || (named && type.getPackageName().equals("io.rowferry.activities.ledger"))
+        || (named && type.getEnclosingClass().filter(ArchitectureTest::isStored).isPresent());
   }
 
   private static boolean isInStore(JavaClass type) {

@@ -15,7 +15,7 @@ import java.util.function.Function;
  * false or 0. A field can therefore be added without a new version. Raise {@link #VERSION} only
  * when an earlier release would act wrongly on the new records.
  */
-final class LedgerFormat {
+public final class LedgerFormat {
   /** A record without a version field is of version 1. */
   static final int VERSION = 2;
 
@@ -50,7 +50,7 @@ final class LedgerFormat {
     }
   }
 
-  static <A, B> List<B> each(List<A> items, Function<A, B> convert) {
+  public static <A, B> List<B> each(List<A> items, Function<A, B> convert) {
     return items.stream().map(convert).toList();
   }
 }

@@ -14,7 +14,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link RowMapping} in the ledger. */
-record StoredMapping(
+public record StoredMapping(
     StoredSelection selection,
     List<StoredColumn> targets,
     List<List<String>> transforms,
@@ -76,7 +76,8 @@ record StoredMapping(
 
   record StoredSince(StoredColumn column, String value, boolean inclusive) {}
 
-  record StoredColumn(
+  /** A {@link Column} in the ledger. */
+  public record StoredColumn(
       String name,
       String nativeType,
       StoredType type,
@@ -85,7 +86,7 @@ record StoredMapping(
       @Nullable String wireType,
       @Nullable String definition,
       boolean verbatim) {
-    static StoredColumn of(Column column) {
+    public static StoredColumn of(Column column) {
       return new StoredColumn(
           column.name(),
           column.nativeType(),
@@ -97,7 +98,7 @@ record StoredMapping(
           column.verbatim());
     }
 
-    Column restore() {
+    public Column restore() {
       return new Column(
           name, nativeType, type.restore(), nullable, generated, wireType, definition, verbatim);
     }

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link TablePlan} in the ledger. */
-record StoredTablePlan(
+public record StoredTablePlan(
     int number,
     String source,
     StoredName sink,
@@ -132,7 +132,8 @@ record StoredTablePlan(
     }
   }
 
-  record StoredForeignKey(
+  /** A {@link ForeignKey} in the ledger. */
+  public record StoredForeignKey(
       String name,
       StoredName table,
       List<String> columns,
@@ -140,7 +141,7 @@ record StoredTablePlan(
       List<String> parentColumns,
       String actions,
       String options) {
-    static StoredForeignKey of(ForeignKey key) {
+    public static StoredForeignKey of(ForeignKey key) {
       return new StoredForeignKey(
           key.name(),
           StoredName.of(key.table()),
@@ -151,7 +152,7 @@ record StoredTablePlan(
           key.options());
     }
 
-    ForeignKey restore() {
+    public ForeignKey restore() {
       return new ForeignKey(
           name, table.restore(), columns, parent.restore(), parentColumns, actions, options);
     }

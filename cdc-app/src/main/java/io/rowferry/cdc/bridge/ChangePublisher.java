@@ -4,6 +4,7 @@ import io.rowferry.activities.stream.StreamMonitor;
 import io.rowferry.cdc.debezium.EnvelopeBuilder;
 import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.KafkaFeed;
+import io.rowferry.cdc.kafka.StoredCheckpoint;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.LogEntry;
@@ -285,7 +286,7 @@ final class ChangePublisher {
       }
     }
     if (checkpoint != null) {
-      writer.state(StoredState.CHECKPOINT, checkpoint);
+      writer.state(StoredState.CHECKPOINT, StoredCheckpoint.of(checkpoint));
     }
     if (checkpoint != null || writer.isOpen()) {
       writer.commit();

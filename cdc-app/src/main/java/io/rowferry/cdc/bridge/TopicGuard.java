@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.rowferry.activities.stream.StatementPolicy;
 import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.cdc.kafka.StoredPartitioning;
 import io.rowferry.cdc.kafka.StoredState;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
@@ -186,7 +187,7 @@ public final class TopicGuard {
     if (objection.isEmpty() && !after.equals(before)) {
       StoredState.Partitioning next = new StoredState.Partitioning(after);
       known.put(StoredState.partitionsKey(table), next);
-      writer.state(StoredState.partitionsKey(table), next);
+      writer.state(StoredState.partitionsKey(table), StoredPartitioning.of(after));
     }
     return objection;
   }

@@ -3,7 +3,9 @@ package io.rowferry.cdc.bridge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.stream.ChangeJson;
+import io.rowferry.activities.stream.StreamRecord;
 import io.rowferry.cdc.debezium.EnvelopeBuilder;
 import io.rowferry.cdc.kafka.KafkaCluster;
 import io.rowferry.cdc.kafka.StoredState;
@@ -64,15 +66,23 @@ final class TransactionWriter {
             Base64.getEncoder().encodeToString(PageWriter.of(change.row())));
     send(
         new ProducerRecord<>(
-            topics.envelopeDeadLetters(), ChangeJson.write(value).getBytes(UTF_8)));
+            topics.envelopeDeadLetters(), LedgerText.write(value).getBytes(UTF_8)));
   }
 
   Future<RecordMetadata> page(byte[] page) {
     return send(new ProducerRecord<>(topics.ordered(), 0, null, page));
   }
 
-  void state(String key, Object value) {
-    send(StoredState.record(topics, key, value));
+  void state(String key, StreamRecord value) {
+    send(StoredState.record(topics, key, ChangeJson.write(value)));
+  }
+
+  void state(String key, String text) {
+    send(StoredState.record(topics, key, ChangeJson.writeText(text)));
+  }
+
+  void state(String key, boolean flag) {
+    send(StoredState.record(topics, key, Boolean.toString(flag)));
   }
 
   boolean isOpen() {

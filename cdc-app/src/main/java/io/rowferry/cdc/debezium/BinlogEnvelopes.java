@@ -114,7 +114,7 @@ final class BinlogEnvelopes<P extends BinlogPartition, O extends BinlogOffsetCon
         BinlogSystemVariables.BinlogScope.GLOBAL,
         Map.of("sql_mode", settings.getString("rowferry.sql.mode", "")));
     for (String json : history) {
-      JsonNode record = ChangeJson.read(json, JsonNode.class);
+      JsonNode record = ChangeJson.readTree(json);
       statement(
           record.path("ddl").asText(),
           record.path("databaseName").asText(""),

@@ -2,7 +2,7 @@ package io.rowferry.cdc.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowferry.activities.stream.ChangeJson;
+import io.rowferry.activities.ledger.LedgerText;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ public final class StartOffsetStore extends MemoryOffsetBackingStore {
   @Override
   public Future<Map<ByteBuffer, ByteBuffer>> get(Collection<ByteBuffer> keys) {
     Map<ByteBuffer, ByteBuffer> values = new HashMap<>();
-    byte[] json = ChangeJson.write(offset).getBytes(UTF_8);
+    byte[] json = LedgerText.write(offset).getBytes(UTF_8);
     keys.forEach(key -> values.put(key, offset.isEmpty() ? null : ByteBuffer.wrap(json)));
     return CompletableFuture.completedFuture(values);
   }

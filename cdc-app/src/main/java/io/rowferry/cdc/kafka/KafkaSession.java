@@ -1,8 +1,12 @@
 package io.rowferry.cdc.kafka;
 
 import io.rowferry.activities.stream.CapturedTables;
+import io.rowferry.activities.stream.ChangeJson;
+import io.rowferry.activities.stream.StoredLogPosition;
+import io.rowferry.activities.stream.StoredTableList;
 import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.activities.stream.StreamMonitor;
+import io.rowferry.activities.stream.StreamRecord;
 import io.rowferry.activities.stream.TaskGroup;
 import io.rowferry.activities.stream.apply.ChangeFeed;
 import io.rowferry.activities.stream.apply.ReplicaLedger;
@@ -87,15 +91,15 @@ final class KafkaSession implements TransportSession {
                       table
                           + " has joined the stream. Its earlier rows are in the replica, but not in its topic."));
     }
-    store(StoredState.TABLES, tables);
+    store(StoredState.TABLES, StoredTableList.of(tables));
     Optional<LogSnapshot> origin = log.establish(tables.names(), state.position());
     try {
       origin.ifPresent(
           snapshot ->
               store(
                   StoredState.CHECKPOINT,
-                  new StoredState.Checkpoint(
-                      new LogPosition(snapshot.from().apply(tables.names().get(0)), Map.of()),
+                  new StoredCheckpoint(
+                      new StoredLogPosition(snapshot.from().apply(tables.names().get(0)), Map.of()),
                       Map.of())));
     } catch (RuntimeException e) {
       origin.ifPresent(LogSnapshot::close);
@@ -151,16 +155,16 @@ final class KafkaSession implements TransportSession {
         (table, partitions) -> {
           String key = StoredState.partitionsKey(table);
           if (!published.contains(table) || !state.partitions().containsKey(key)) {
-            store(key, new StoredState.Partitioning(partitions));
+            store(key, StoredPartitioning.of(partitions));
           }
         });
   }
 
-  private void store(String key, Record value) {
+  private void store(String key, StreamRecord value) {
     KafkaCluster.run(
         () -> {
           producer.beginTransaction();
-          var unused = producer.send(StoredState.record(topics, key, value));
+          var unused = producer.send(StoredState.record(topics, key, ChangeJson.write(value)));
           producer.commitTransaction();
         });
   }

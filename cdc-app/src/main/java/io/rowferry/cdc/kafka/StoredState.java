@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Maps;
 import io.rowferry.activities.stream.CapturedTables;
 import io.rowferry.activities.stream.ChangeJson;
+import io.rowferry.activities.stream.StoredTableList;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.LogPosition;
@@ -64,9 +65,8 @@ public record StoredState(
   }
 
   public static ProducerRecord<byte[], byte[]> record(
-      StreamTopics topics, String key, Object value) {
-    return new ProducerRecord<>(
-        topics.state(), 0, key.getBytes(UTF_8), ChangeJson.write(value).getBytes(UTF_8));
+      StreamTopics topics, String key, String json) {
+    return new ProducerRecord<>(topics.state(), 0, key.getBytes(UTF_8), json.getBytes(UTF_8));
   }
 
   /** Call this only after fencing the stream's last producer, or the state may be incomplete. */
@@ -87,22 +87,24 @@ public record StoredState(
           });
     }
     CapturedTables captured =
-        Optional.ofNullable(latest.get(TABLES)).map(CapturedTables::parse).orElse(null);
+        Optional.ofNullable(latest.get(TABLES)).map(StoredTableList::parse).orElse(null);
     Map<String, String> shapes = new HashMap<>();
     latest
         .subMap(SHAPE, SHAPE + "\uffff")
-        .forEach((key, json) -> shapes.put(key, ChangeJson.read(json, String.class)));
+        .forEach((key, json) -> shapes.put(key, ChangeJson.readText(json)));
     Map<String, Partitioning> partitions = new HashMap<>();
     latest
         .subMap(PARTITIONS, PARTITIONS + "\uffff")
-        .forEach((key, json) -> partitions.put(key, ChangeJson.read(json, Partitioning.class)));
+        .forEach(
+            (key, json) ->
+                partitions.put(key, ChangeJson.read(json, StoredPartitioning.class).restore()));
     return new StoredState(
         captured,
         Optional.ofNullable(latest.get(CHECKPOINT))
-            .map(json -> ChangeJson.read(json, Checkpoint.class))
+            .map(json -> ChangeJson.read(json, StoredCheckpoint.class).restore())
             .orElse(null),
         latest.subMap(HISTORY, HISTORY + "\uffff").values().stream()
-            .map(json -> ChangeJson.read(json, String.class))
+            .map(json -> ChangeJson.readText(json))
             .toList(),
         shapes,
         partitions,

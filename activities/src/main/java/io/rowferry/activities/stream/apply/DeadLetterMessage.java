@@ -1,5 +1,6 @@
 package io.rowferry.activities.stream.apply;
 
+import io.rowferry.activities.stream.StreamRecord;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -15,4 +16,5 @@ public record DeadLetterMessage(
     String row,
     String cause,
     Map<String, @Nullable String> values,
-    String change) {}
+    String change)
+    implements StreamRecord {}

@@ -2,12 +2,13 @@ package io.rowferry.activities.stream.apply;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.stream.CapturedTables;
 import io.rowferry.activities.stream.ChangeJson;
+import io.rowferry.activities.stream.StoredTableList;
 import io.rowferry.activities.stream.StreamContext;
+import io.rowferry.activities.stream.StreamRecord;
 import io.rowferry.activities.stream.SupersededException;
 import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.sink.LedgerStorage;
@@ -47,10 +48,10 @@ public final class ReplicaLedger {
   private final LedgerStorage records;
   private final String scope;
 
-  /** {@code generation} is that of {@link CapturedTables}. */
-  record Claim(int format, @JsonProperty("life") String generation) {}
+  /** {@code life} is the generation of the {@link CapturedTables}. */
+  record StoredClaim(int format, String life) implements StreamRecord {}
 
-  record Fields(List<String> names) {}
+  record StoredFields(List<String> names) implements StreamRecord {}
 
   /**
    * A refused change that the replica still lacks.
@@ -99,13 +100,13 @@ public final class ReplicaLedger {
     IntStream.range(0, Math.max(positions().size(), workers)).forEach(this::enter);
     if (records
         .get(key(CLAIM, CLAIM), LedgerStorage.Lock.EXCLUSIVE)
-        .map(json -> ChangeJson.read(json, FORMAT, Claim.class))
-        .filter(claim -> !claim.generation().equals(generation))
+        .map(json -> ChangeJson.read(json, FORMAT, StoredClaim.class))
+        .filter(claim -> !claim.life().equals(generation))
         .isPresent()) {
       throw LogPosition.lost(
           "the replica's ledger belongs to an earlier stream of this name, or to topics that Kafka no longer has");
     }
-    records.put(key(CLAIM, CLAIM), ChangeJson.write(new Claim(FORMAT, generation)));
+    records.put(key(CLAIM, CLAIM), ChangeJson.write(new StoredClaim(FORMAT, generation)));
     List<WorkerPosition> old =
         IntStream.range(0, positions().size())
             .mapToObj(worker -> lock(worker).orElseThrow())
@@ -148,35 +149,37 @@ public final class ReplicaLedger {
   private Optional<WorkerPosition> lock(int worker) {
     return records
         .get(key(WORKER, worker), LedgerStorage.Lock.EXCLUSIVE)
-        .map(json -> ChangeJson.read(json, WorkerPosition.class));
+        .map(json -> ChangeJson.read(json, StoredWorkerPosition.class).restore());
   }
 
   public void put(int worker, WorkerPosition position) {
-    records.put(key(WORKER, worker), ChangeJson.write(position));
+    records.put(key(WORKER, worker), ChangeJson.write(StoredWorkerPosition.of(position)));
   }
 
   public List<WorkerPosition> positions() {
-    return all(WORKER, WorkerPosition.class);
+    return all(WORKER, json -> ChangeJson.read(json, StoredWorkerPosition.class).restore());
   }
 
   public List<ReplicatedTable> tables() {
-    return all(TABLE, ReplicatedTable.class);
+    return all(TABLE, json -> ChangeJson.read(json, StoredReplicatedTable.class).restore());
   }
 
   public void put(ReplicatedTable table) {
-    records.put(key(TABLE, LedgerText.digest(table.name())), ChangeJson.write(table));
+    records.put(
+        key(TABLE, LedgerText.digest(table.name())),
+        ChangeJson.write(StoredReplicatedTable.of(table)));
   }
 
   /** The columns of a table without fixed columns at its last load. {@link #forget} keeps them. */
   public Set<String> loadedFields(TableName table) {
     return records
         .get(key(FIELDS, LedgerText.digest(table)), LedgerStorage.Lock.NONE)
-        .map(text -> Set.copyOf(ChangeJson.read(text, Fields.class).names()))
+        .map(text -> Set.copyOf(ChangeJson.read(text, StoredFields.class).names()))
         .orElse(Set.of());
   }
 
   public void putLoadedFields(TableName table, List<String> names) {
-    records.put(key(FIELDS, LedgerText.digest(table)), ChangeJson.write(new Fields(names)));
+    records.put(key(FIELDS, LedgerText.digest(table)), ChangeJson.write(new StoredFields(names)));
   }
 
   /** The table is no longer followed. If it is still captured, it will be loaded again. */
@@ -236,11 +239,12 @@ public final class ReplicaLedger {
 
   /** The oldest first. */
   public List<DeadLetter> deadLetters() {
-    return all(DEAD_LETTER, DeadLetter.class);
+    return all(DEAD_LETTER, json -> ChangeJson.read(json, StoredDeadLetter.class).restore());
   }
 
   void put(DeadLetter deadLetter) {
-    records.put(key(DEAD_LETTER, deadLetter.offset()), ChangeJson.write(deadLetter));
+    records.put(
+        key(DEAD_LETTER, deadLetter.offset()), ChangeJson.write(StoredDeadLetter.of(deadLetter)));
   }
 
   void remove(DeadLetter deadLetter) {
@@ -259,20 +263,22 @@ public final class ReplicaLedger {
   }
 
   public Optional<CapturedTables> captured() {
-    return records.get(key(CAPTURED, CAPTURED), LedgerStorage.Lock.NONE).map(CapturedTables::parse);
+    return records
+        .get(key(CAPTURED, CAPTURED), LedgerStorage.Lock.NONE)
+        .map(StoredTableList::parse);
   }
 
   public void putCaptured(CapturedTables tables) {
-    records.put(key(CAPTURED, CAPTURED), ChangeJson.write(tables));
+    records.put(key(CAPTURED, CAPTURED), ChangeJson.write(StoredTableList.of(tables)));
   }
 
   /** The records of the schema's history, in order. */
   public List<String> history() {
-    return all(HISTORY, String.class);
+    return all(HISTORY, ChangeJson::readText);
   }
 
   public void putHistory(int index, String record) {
-    records.put(key(HISTORY, index), ChangeJson.write(record));
+    records.put(key(HISTORY, index), ChangeJson.writeText(record));
   }
 
   /** Asks each worker that has dead letters to try them again. */
@@ -302,10 +308,9 @@ public final class ReplicaLedger {
     records.delete(key(REPLAY, worker));
   }
 
-  private <T> List<T> all(String kind, Class<T> type) {
+  private <T> List<T> all(String kind, Function<String, T> parse) {
     return records.exist()
-        ? new TreeMap<>(records.list(scope, kind))
-            .values().stream().map(json -> ChangeJson.read(json, type)).toList()
+        ? new TreeMap<>(records.list(scope, kind)).values().stream().map(parse).toList()
         : List.of();
   }
 

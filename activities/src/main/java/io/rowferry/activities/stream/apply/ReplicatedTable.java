@@ -5,7 +5,7 @@ import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.table.TableName;
 
 /**
- * A table that has been loaded into the replica, and now follows the log. This is a stored record.
+ * A table that has been loaded into the replica, and now follows the log.
  *
  * @param since see {@link CapturedTables.Entry}
  * @param source the table's definition as the next changes have it

@@ -17,20 +17,8 @@ import java.util.List;
  * @param ahead the changes after that boundary that the worker has applied
  */
 public record SourceCheckpoint(
-    int format,
-    LogPosition position,
-    long sequence,
-    int history,
-    List<Count> counted,
-    List<Count> ahead) {
-  public static final int FORMAT = 1;
+    LogPosition position, long sequence, int history, List<Count> counted, List<Count> ahead) {
 
   /** A number of changes of one table. */
   public record Count(TableName table, long changes) {}
-
-  public SourceCheckpoint {
-    if (format > FORMAT) {
-      throw new IllegalArgumentException("It was written by a later version of Rowferry.");
-    }
-  }
 }

@@ -1,6 +1,5 @@
 package io.rowferry.activities.stream.apply;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param checkpoint null with Kafka, which stores the source's position itself
  */
 public record WorkerPosition(
-    String owner,
-    long next,
-    String order,
-    long changes,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SourceCheckpoint checkpoint) {
+    String owner, long next, String order, long changes, @Nullable SourceCheckpoint checkpoint) {
 
   WorkerPosition ownedBy(String newOwner) {
     return new WorkerPosition(newOwner, next, order, changes, checkpoint);

@@ -113,12 +113,7 @@ final class DirectFeed implements ChangeFeed {
     ahead.addAll(sinceBoundary);
     ahead.addAll(toSkip);
     return new SourceCheckpoint(
-        SourceCheckpoint.FORMAT,
-        position,
-        sequence,
-        storedHistory,
-        counted.toList(),
-        ahead.toList());
+        position, sequence, storedHistory, counted.toList(), ahead.toList());
   }
 
   @Override

@@ -153,12 +153,7 @@ final class DirectSession implements TransportSession {
     }
     SourceCheckpoint aligned =
         new SourceCheckpoint(
-            SourceCheckpoint.FORMAT,
-            start.position(),
-            start.sequence(),
-            start.history(),
-            List.of(),
-            ahead.toList());
+            start.position(), start.sequence(), start.history(), List.of(), ahead.toList());
     String order = positions.get(checkpoints.indexOf(start)).order();
     for (int worker = 0; worker < positions.size(); worker++) {
       WorkerPosition old = positions.get(worker);
@@ -174,8 +169,7 @@ final class DirectSession implements TransportSession {
             .map(snapshot -> new LogPosition(snapshot.from().apply(tables.get(0)), Map.of()))
             .orElseGet(() -> readFirstBoundary(tables, history));
     SourceCheckpoint first =
-        new SourceCheckpoint(
-            SourceCheckpoint.FORMAT, position, FIRST_ENTRY, history.size(), List.of(), List.of());
+        new SourceCheckpoint(position, FIRST_ENTRY, history.size(), List.of(), List.of());
     update(
         ledger -> {
           IntStream.range(0, history.size()).forEach(i -> ledger.putHistory(i, history.get(i)));

@@ -3,10 +3,10 @@ package io.rowferry.activities.stream.lifecycle;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.match.TableFinder;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
-import io.rowferry.activities.stream.ChangeJson;
 import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Endpoint;
@@ -74,6 +74,6 @@ final class LoadJobs {
   }
 
   private static Job parse(ObjectNode job) {
-    return JobDocuments.parse(ChangeJson.write(job));
+    return JobDocuments.parse(LedgerText.write(job));
   }
 }

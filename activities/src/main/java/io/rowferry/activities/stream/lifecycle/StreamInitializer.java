@@ -182,7 +182,6 @@ record StreamInitializer(StreamContext context, String run, StreamMonitor monito
                 .collect(toMap(CapturedTables.Entry::table, captured -> captured));
     String now = UUID.randomUUID().toString().substring(0, 8);
     return new CapturedTables(
-        CapturedTables.FORMAT,
         generation,
         run,
         tables.stream()

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param body the whole definition after the table's name, in a store that keeps it as text
  * @param types the user-defined types and sequences that its columns need, dependencies first
- * @param leftBehind describes what is never copied. A stream's ledger stores it under this name.
+ * @param leftBehind describes what is never copied.
  */
 public record NativeParts(
     @Nullable String body, List<Clause> clauses, List<UserType> types, List<String> leftBehind) {

@@ -69,9 +69,10 @@ class LedgerFormatTest {
             ("LOOSE UNSIGNED NAN INFINITY ONE_ZERO NUL NO_EMPTY EMPTY_AS_NULL LENGTH_IN_BYTES PADDED LABEL_SET"
                     + " NUMERIC_AFFINITY DOUBLE_BACKED YEAR FAR_DATES ZERO_DATES DURATION NORMALIZED ROUNDS COERCES UNTYPED")
                 .split(" "));
-    assertThat(names(Table.Storage.values())).contains("ORDINARY", "UNLOGGED", "NO_TRANSACTIONS");
+    assertThat(names(Table.Storage.values()))
+        .contains("ORDINARY", "UNLOGGED", "NO_TRANSACTIONS", "VIEW");
     assertThat(names(TablePlan.Target.values()))
-        .contains("SINK_TABLE", "OWN_STAGING", "USER_STAGING", "KEPT_STAGING");
+        .contains("SINK_TABLE", "OWN_STAGING", "USER_STAGING", "KEPT_STAGING", "TWIN");
     assertThat(names(SchemaObject.Type.values()))
         .contains("PRIMARY_KEY", "INDEX", "CONSTRAINT", "DEFAULT", "TRIGGER", "FOREIGN_KEY");
     assertThat(names(Ledger.Stage.values())).contains("PREPARED", "PUBLISHED", "BUILT", "LINKED");
