@@ -16,7 +16,9 @@ public record TargetName(Namespace namespace, String schema, String name) {
     ROUTINE,
     /** Only where a trigger's name is unique in its schema, as in MySQL. */
     TRIGGER,
-    EVENT
+    EVENT,
+    /** Any other object, such as a collation or a publication, by the name that DROP gives it. */
+    OTHER
   }
 
   public static TargetName relation(TableName name) {

@@ -107,7 +107,7 @@ record MySqlSchemaEditor(SqlConnection connection) implements SchemaEditor {
     boolean folds =
         switch (group.namespace()) {
           case RELATION, TRIGGER -> foldsTables;
-          case ROUTINE, EVENT -> true;
+          case ROUTINE, EVENT, OTHER -> true;
         };
     UnaryOperator<String> key = name -> folds ? name.toLowerCase(Locale.ROOT) : name;
     Map<String, TargetName> byKey =

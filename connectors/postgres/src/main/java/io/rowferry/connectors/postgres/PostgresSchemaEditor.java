@@ -3,12 +3,14 @@ package io.rowferry.connectors.postgres;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.migration.TargetName;
+import io.rowferry.connectors.postgres.migration.NamedObjects;
 import io.rowferry.connectors.sql.SqlConnection;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Runs a migration's DDL in PostgreSQL, and finds the objects that are in its way. */
 record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
@@ -54,8 +56,8 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
   public List<ExistingObject> existing(Collection<TargetName> names) {
     Set<TargetName> wanted = new HashSet<>(names);
     String[] schemas = names.stream().map(TargetName::schema).distinct().toArray(String[]::new);
-    return connection
-        .query(
+    List<ExistingObject> inSchemas =
+        connection.query(
             OBJECTS,
             row -> {
               String kind = row.getString(4);
@@ -71,8 +73,8 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
             },
             schemas,
             schemas,
-            schemas)
-        .stream()
+            schemas);
+    return Stream.concat(inSchemas.stream(), NamedObjects.existing(connection).stream())
         .filter(object -> wanted.contains(object.name()))
         .toList();
   }

@@ -7,7 +7,9 @@ import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
 import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.expression.ExpressionWriter;
+import io.rowferry.connectors.migration.ObjectTransfer;
 import io.rowferry.connectors.migration.SchemaEditor;
+import io.rowferry.connectors.postgres.migration.PostgresTransfers;
 import io.rowferry.connectors.schema.SchemaWriter;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
@@ -64,6 +66,7 @@ final class PostgresSink extends SqlSinkSession {
             () -> new PostgresSchemaEditor(connection, constraints.triggersDisabled()))
         .with(SchemaWriter.class, () -> new PostgresSchemaWriter(connection))
         .with(Sequences.class, () -> new PostgresSequences(connection))
+        .with(ObjectTransfer.class, () -> new PostgresTransfers(connection))
         .with(ShadowTables.class, () -> new PostgresShadowTables(connection))
         .with(SequenceCreation.class, () -> new PostgresSequences(connection))
         .with(WireWriter.class, () -> this::loadWire);

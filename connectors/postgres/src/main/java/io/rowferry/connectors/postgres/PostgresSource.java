@@ -7,6 +7,8 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionReader;
 import io.rowferry.connectors.expression.ViewReader;
+import io.rowferry.connectors.migration.SameEnginePlanner;
+import io.rowferry.connectors.postgres.migration.PostgresPlanner;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
@@ -83,6 +85,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
                     connection,
                     selection -> explain("SELECT 1 FROM " + rows(selection, ChunkPlan.EVERYTHING))))
         .with(Snapshots.class, () -> this)
+        .with(SameEnginePlanner.class, () -> new PostgresPlanner(connection))
         .with(WireReader.class, () -> new PostgresWire(this))
         .with(ValueNormalizer.class, () -> new PostgresValueNormalizer(connection));
   }
