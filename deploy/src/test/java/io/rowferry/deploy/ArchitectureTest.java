@@ -192,7 +192,8 @@ class ArchitectureTest {
     CLASSES.stream()
         .filter(
             type ->
-                type.isAssignableTo(STREAM_RECORD) || type.getSimpleName().equals("StoredRunPlan"))
+                type.isAssignableTo(STREAM_RECORD)
+                    || type.getSimpleName().matches("Stored(RunPlan|TablePlan|Task|Chunk)"))
         .forEach(type -> addReachable(type, reached));
     assertThat(reached)
         .extracting(JavaClass::getSimpleName)
