@@ -193,7 +193,7 @@ class ArchitectureTest {
         .filter(
             type ->
                 type.isAssignableTo(STREAM_RECORD)
-                    || type.getSimpleName().matches("Stored(RunPlan|TablePlan|Task|Chunk)"))
+                    || type.getSimpleName().matches("Stored(RunPlan|TablePlan|Task|Chunk|Object)"))
         .forEach(type -> addReachable(type, reached));
     assertThat(reached)
         .extracting(JavaClass::getSimpleName)

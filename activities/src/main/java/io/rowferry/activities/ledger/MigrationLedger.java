@@ -35,7 +35,8 @@ public final class MigrationLedger {
   private final String scope;
 
   /**
-   * The state of the whole migration.
+   * The state of the whole migration. The load's and the verification's results are stored as the
+   * report's JSON has them, which is itself a fixed format.
    *
    * @param restarted whether objects of an earlier beginning may still be in the target
    * @param finishedBy the run that finished it

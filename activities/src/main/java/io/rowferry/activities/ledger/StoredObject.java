@@ -21,7 +21,7 @@ record StoredObject(
     String id,
     String kind,
     String name,
-    ObjectOutcome outcome,
+    String outcome,
     List<String> notes,
     String sourceText,
     String suggestion,
@@ -32,29 +32,30 @@ record StoredObject(
     @Nullable StoredPair sequence,
     List<StoredWork> steps) {
 
-  record StoredClaim(TargetName.Namespace namespace, String schema, String name) {}
+  record StoredClaim(String namespace, String schema, String name) {}
 
   record StoredPair(StoredName source, StoredName target, Map<String, String> renamedColumns) {}
 
   record StoredWork(
-      SchemaPhase phase,
-      List<StoredCheck> checks,
-      List<String> statements,
-      @Nullable String transfer) {}
+      String phase, List<StoredCheck> checks, List<String> statements, @Nullable String transfer) {}
 
   record StoredResultColumn(
-      String name, Kind kind, boolean single, Variation.Extent variation, String separator) {
+      String name, String kind, boolean single, String variation, String separator) {
     static StoredResultColumn of(ResultColumn column) {
       return new StoredResultColumn(
           column.name(),
-          column.kind(),
+          column.kind().name(),
           column.single(),
-          column.variation().extent(),
+          column.variation().extent().name(),
           column.variation().separator());
     }
 
     ResultColumn restore() {
-      return new ResultColumn(name, kind, single, new Variation(variation, separator));
+      return new ResultColumn(
+          name,
+          Kind.valueOf(kind),
+          single,
+          new Variation(Variation.Extent.valueOf(variation), separator));
     }
   }
 
@@ -90,14 +91,14 @@ record StoredObject(
         object.id(),
         object.kind(),
         object.name(),
-        object.outcome(),
+        object.outcome().name(),
         object.notes(),
         object.sourceText(),
         object.suggestion(),
         object.dependencies(),
         LedgerFormat.each(
             object.creates(),
-            name -> new StoredClaim(name.namespace(), name.schema(), name.name())),
+            name -> new StoredClaim(name.namespace().name(), name.schema(), name.name())),
         store(object.table()),
         rows == null
             ? null
@@ -111,7 +112,7 @@ record StoredObject(
             object.steps(),
             step ->
                 new StoredWork(
-                    step.phase(),
+                    step.phase().name(),
                     LedgerFormat.each(step.checks(), StoredCheck::of),
                     step.statements(),
                     step.transfer())));
@@ -122,13 +123,16 @@ record StoredObject(
         id,
         kind,
         name,
-        outcome,
+        ObjectOutcome.valueOf(outcome),
         notes,
         sourceText,
         suggestion,
         dependencies,
         LedgerFormat.each(
-            creates, claim -> new TargetName(claim.namespace(), claim.schema(), claim.name())),
+            creates,
+            claim ->
+                new TargetName(
+                    TargetName.Namespace.valueOf(claim.namespace()), claim.schema(), claim.name())),
         table == null ? null : table.restore(),
         rows == null
             ? null
@@ -141,7 +145,7 @@ record StoredObject(
             steps,
             step ->
                 new ObjectStep(
-                    step.phase(),
+                    SchemaPhase.valueOf(step.phase()),
                     LedgerFormat.each(step.checks(), StoredCheck::restore),
                     step.statements(),
                     step.transfer())));
