@@ -9,6 +9,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.SqlDialect;
 import java.net.URL;
 import java.net.URLDecoder;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,14 +17,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.export.SslMode;
 
 /**
  * Parses a JDBC address into Debezium's settings, which the binlog client uses too. TLS is at least
  * as strict as in the driver.
  */
 final class BinlogAddress {
+  /** The certificates to trust, as MariaDB's driver takes them: PEM text, or a file's path. */
+  static final String SERVER_CERTIFICATE = "driver.serverSslCert";
+
   private static final Pattern URL =
       Pattern.compile(
           "jdbc:\\w+:(?:\\w+:)?//(?:([^:@/]*)(?::([^@/]*))?@)?(\\[[^]]+]|[\\w.-]+)(?::(\\d+))?[^?]*(?:\\?(.*))?");
@@ -75,16 +82,22 @@ final class BinlogAddress {
       throw StoreException.permanent(
           "To read a binary log, the URL must begin jdbc:mysql://host:port or jdbc:mariadb://host:port.");
     }
+    boolean mariaDbDriver = address.url().startsWith("jdbc:mariadb:");
+    // Only MySQL's driver decodes the escapes in a URL.
+    UnaryOperator<String> decoder = text -> mariaDbDriver ? text : URLDecoder.decode(text, UTF_8);
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    Optional.ofNullable(url.group(1)).ifPresent(user -> options.put("user", decode(user)));
+    Optional.ofNullable(url.group(1)).ifPresent(user -> options.put("user", decoder.apply(user)));
     Optional.ofNullable(url.group(2))
-        .ifPresent(password -> options.put("password", decode(password)));
+        .ifPresent(password -> options.put("password", decoder.apply(password)));
     for (String option : requireNonNullElse(url.group(5), "").split("&", -1)) {
       String[] pair = option.split("=", 2);
-      options.put(pair[0], pair.length == 2 ? decode(pair[1]) : "");
+      options.put(pair[0], pair.length == 2 ? decoder.apply(pair[1]) : "");
     }
     SqlDialect.properties(address, Map.of())
         .forEach((name, value) -> options.put(name.toString(), value.toString()));
+    if (mariaDbDriver && mariaDbMode(address) != SslMode.DISABLE) {
+      options.put("sslMode", mariaDbMode(address).name());
+    }
     Map<String, String> settings =
         new HashMap<>(
             Map.of(
@@ -111,6 +124,9 @@ final class BinlogAddress {
                                 : value.replaceFirst("^file:", ""))));
     Optional.ofNullable(options.get("allowPublicKeyRetrieval"))
         .ifPresent(value -> settings.put("driver.allowPublicKeyRetrieval", value));
+    if (mariaDbDriver && options.containsKey("serverSslCert")) {
+      settings.put(SERVER_CERTIFICATE, options.get("serverSslCert"));
+    }
     return settings;
   }
 
@@ -125,7 +141,13 @@ final class BinlogAddress {
     return options.getOrDefault("sslMode", older).toLowerCase(Locale.ROOT).replace('-', '_');
   }
 
-  private static String decode(String text) {
-    return URLDecoder.decode(text, UTF_8);
+  /** MariaDB's driver verifies the server for {@code useSsl}, which MySQL's does not. */
+  private static SslMode mariaDbMode(StoreAddress address) {
+    try {
+      return Configuration.parse(address.url(), SqlDialect.properties(address, Map.of())).sslMode();
+    } catch (SQLException e) {
+      // The driver's message may quote the URL, and so a password.
+      throw StoreException.permanent("MariaDB's driver cannot parse the source's URL.");
+    }
   }
 }

@@ -1,12 +1,18 @@
 package io.rowferry.connectors.mysql.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.github.shyiko.mysql.binlog.network.DefaultSSLSocketFactory;
+import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.Map;
 import javax.net.ssl.KeyManager;
@@ -15,6 +21,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /** TLS for the binlog client, with the key store and the trust store of the source's URL. */
 final class BinlogTls extends DefaultSSLSocketFactory {
@@ -44,15 +51,40 @@ final class BinlogTls extends DefaultSSLSocketFactory {
     if (verifies) {
       TrustManagerFactory factory =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      factory.init(settings.containsKey(TRUSTED) ? load(TRUSTED) : null);
+      factory.init(trusted());
       trust = factory.getTrustManagers();
     }
     context.init(keys, trust, null);
   }
 
+  /** Null stands for the JVM's own trust store. */
+  private @Nullable KeyStore trusted() throws GeneralSecurityException {
+    String pem = settings.get(BinlogAddress.SERVER_CERTIFICATE);
+    if (pem == null) {
+      return settings.containsKey(TRUSTED) ? load(TRUSTED) : null;
+    }
+    try (InputStream text =
+        pem.startsWith("-----BEGIN")
+            ? new ByteArrayInputStream(pem.getBytes(UTF_8))
+            : new FileInputStream(pem.replaceFirst("^file:", ""))) {
+      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+      store.load(null, null);
+      for (Certificate certificate :
+          CertificateFactory.getInstance("X.509").generateCertificates(text)) {
+        store.setCertificateEntry("certificate " + store.size(), certificate);
+      }
+      return store;
+    } catch (IOException e) {
+      throw new GeneralSecurityException("serverSslCert cannot be read: " + e.getMessage(), e);
+    }
+  }
+
+  /** Without a password, a store's certificates are read and its checksum is not checked. */
   private KeyStore load(String store) throws GeneralSecurityException {
     try {
-      return KeyStore.getInstance(new File(requireNonNull(settings.get(store))), password(store));
+      return KeyStore.getInstance(
+          new File(requireNonNull(settings.get(store))),
+          settings.containsKey(store + ".password") ? password(store) : null);
     } catch (IOException | IllegalArgumentException e) {
       throw new GeneralSecurityException(
           settings.get(store) + " cannot be read: " + e.getMessage(), e);
