@@ -191,6 +191,47 @@ class DirectTransportTest {
     }
   }
 
+  @Test
+  void changesThatWaitBehindABlockedWorkerShowAsLag() throws Exception {
+    try (StreamFixture rig = keyless(SourceServer.POSTGRES, "a", "b")) {
+      rig.part("schemaChanges").put("apply", true);
+      rig.start();
+      rig.catchUp();
+      try (Connection holder = lock(rig, "a")) {
+        rig.source.execute("ALTER TABLE a ADD more int");
+        rig.await(
+            () ->
+                !rig.replicated(
+                        "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'a'::regclass")
+                    .isEmpty());
+        rig.source.execute("INSERT INTO b VALUES (1)");
+        rig.await(() -> rig.progress().published() == 1 && rig.progress().lagMillis() > 0);
+        assertThat(rig.replicated("SELECT n FROM b")).isEmpty();
+        holder.rollback();
+      }
+      rig.assertEqual();
+      rig.await(() -> rig.progress().lagMillis() == 0);
+    }
+  }
+
+  /** The slot gives up each change that the replica has committed, so a crash must not undo it. */
+  @Test
+  void aReplicaThatCommitsLazilyByDefaultCommitsAStreamsChangesToDisk() throws Exception {
+    try (StreamFixture rig = keyless(SourceServer.POSTGRES, "a")) {
+      rig.replica.execute(
+          "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$");
+      rig.start();
+      rig.replica.execute(
+          "CREATE TABLE commits(setting text)",
+          "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO commits VALUES (current_setting('synchronous_commit')); RETURN NULL; END $$",
+          "CREATE CONSTRAINT TRIGGER noted AFTER INSERT OR UPDATE ON rowferry_ledger INITIALLY DEFERRED FOR EACH ROW WHEN (NEW.kind = 'lane') EXECUTE FUNCTION note()",
+          "ALTER TABLE rowferry_ledger ENABLE ALWAYS TRIGGER noted");
+      rig.source.execute("INSERT INTO a VALUES (1)");
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT DISTINCT setting FROM commits")).containsExactly("local");
+    }
+  }
+
   private static StreamFixture keyless(SourceServer source, String... tables) throws SQLException {
     StreamFixture rig = new StreamFixture(source, SourceServer.POSTGRES);
     for (String table : tables) {

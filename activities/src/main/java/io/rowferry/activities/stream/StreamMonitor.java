@@ -129,6 +129,11 @@ public final class StreamMonitor {
     }
   }
 
+  /** Forgets the pending entries, because their numbers are about to change. */
+  public void forgetPending() {
+    backlog.clear();
+  }
+
   /** Records that a worker has applied everything before this entry. */
   public void reached(int worker, long entry, String order, long deadLetterCount) {
     if (order.compareTo(loadEnd) >= 0) {

@@ -289,7 +289,8 @@ final class ApplySession {
         new WorkerPosition(
             worker.owner(), feed.next(), reached, stored.changes() + changes, feed.checkpoint());
     shared.ledger().put(worker.number(), stored);
-    sink.commit();
+    // The source or Kafka may discard these changes once they are committed.
+    sink.commitDurably();
     open = false;
     atBoundary = false;
     feed.committed(stored);

@@ -56,6 +56,7 @@ final class DirectSession implements TransportSession {
           ledger.claim(GENERATION, owner, Math.max(1, ledger.positions().size()), FIRST_ENTRY);
           alignWorkers(ledger);
         });
+    monitor.forgetPending();
     storedTables = ReplicaLedger.read(context, ReplicaLedger::captured).orElse(null);
   }
 

@@ -44,6 +44,9 @@ final class QueueFiller {
   private LogEntry.Begin begin = new LogEntry.Begin(LogPosition.START, 0);
   private boolean beginDelivered;
 
+  /** The number that the workers' feeds will give to the next counted change. */
+  private long next;
+
   QueueFiller(ChangeQueue queue, StreamMonitor monitor, String owner) {
     this.queue = queue;
     this.monitor = monitor;
@@ -91,6 +94,7 @@ final class QueueFiller {
     // A superseded instance must not take the source's log away from its successor.
     ledger.requireOwner(owner);
     if (last == null) {
+      next = queue.start().sequence();
       last =
           new ChangeQueue.Boundary(
               queue.start().position(),
@@ -139,11 +143,16 @@ final class QueueFiller {
         queue.add(begin);
         beginDelivered = true;
       }
-      queue.add(change);
       if (counted) {
+        if (delivered.isEmpty()) {
+          // A blocked worker cannot report the changes that wait for it.
+          monitor.pending(next, begin.millis());
+        }
+        next++;
         delivered.add(change.table(), 1);
         monitor.published.increment();
       }
+      queue.add(change);
     }
   }
 

@@ -56,5 +56,10 @@ public interface SinkSession extends Session {
     commit();
   }
 
+  /** Commits and waits for the disk, even if the server's default for this session is not to. */
+  default void commitDurably() {
+    commit();
+  }
+
   void rollback();
 }

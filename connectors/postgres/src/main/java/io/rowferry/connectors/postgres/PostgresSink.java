@@ -141,6 +141,13 @@ final class PostgresSink extends SqlSinkSession {
   }
 
   @Override
+  public void commitDurably() {
+    connection.execute(
+        "SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'");
+    commit();
+  }
+
+  @Override
   protected void setEnforcement(boolean enforced) {
     if (constraints.triggersDisabled()) {
       connection.execute(
