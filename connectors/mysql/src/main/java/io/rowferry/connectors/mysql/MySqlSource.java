@@ -4,6 +4,8 @@ import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionReader;
 import io.rowferry.connectors.expression.ViewReader;
+import io.rowferry.connectors.migration.SameEnginePlanner;
+import io.rowferry.connectors.mysql.migration.MySqlPlanner;
 import io.rowferry.connectors.schema.SchemaReader;
 import io.rowferry.connectors.source.LogPositions;
 import io.rowferry.connectors.source.OpenTransactions;
@@ -46,6 +48,7 @@ final class MySqlSource extends SqlSourceSession {
         .with(Sequences.class, () -> new MySqlSequences(connection))
         .with(OpenTransactions.class, () -> new MySqlTransactions(connection))
         .with(ReadTransactions.class, () -> new MySqlReads(this, connection))
+        .with(SameEnginePlanner.class, () -> new MySqlPlanner(connection, catalog()))
         .with(LogPositions.class, () -> new BinlogPositions(connection))
         .with(ValueNormalizer.class, () -> new MariaDbValueNormalizer(connection));
   }
