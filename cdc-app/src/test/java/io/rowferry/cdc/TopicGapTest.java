@@ -2,6 +2,7 @@ package io.rowferry.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -82,6 +83,70 @@ class TopicGapTest {
       rig.source.execute("INSERT INTO u VALUES (2)");
       rig.await(() -> ids(rig, topic(rig, source, "u"), 0).contains(2));
     }
+  }
+
+  @Test
+  void eachChangeOfPostgresValuesStopsTheStreamUntilItIsWhitelisted() throws Exception {
+    try (StreamFixture rig = startedWithRows()) {
+      rig.source.execute("ALTER TABLE t ALTER v TYPE int USING v * 2");
+      assertThat(rig.failure()).contains("\"ALTER TABLE t ALTER COLUMN v\"", "reload");
+
+      // These happen while the stream is stopped.
+      rig.source.execute(
+          "ALTER TABLE t ADD w float DEFAULT random(), ADD x int GENERATED ALWAYS AS IDENTITY",
+          "ALTER TABLE t DROP y, ADD y varchar(5)",
+          "ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'");
+      ArrayNode allowed =
+          rig.part("schemaChanges").put("policy", "whitelist").putArray("statements");
+      allowed.add("ALTER TABLE t ALTER COLUMN v");
+      for (String statement :
+          List.of(
+              "ALTER TABLE t ADD COLUMN w",
+              "ALTER TABLE t ADD COLUMN x",
+              "ALTER TABLE t ALTER COLUMN y",
+              "ALTER TYPE mood RENAME VALUE")) {
+        rig.launch();
+        assertThat(rig.failure()).contains("\"" + statement + "\"");
+        allowed.add(statement);
+      }
+      rig.start();
+      rig.source.execute("INSERT INTO t(id) VALUES (2)");
+      assertThat(ids(rig, "public.t", 2)).containsExactly(1, 2);
+    }
+  }
+
+  @Test
+  void postgresChangesThatKeepTheValuesDoNotStopTheStream() throws Exception {
+    try (StreamFixture rig = startedWithRows()) {
+      // The stream judges each change before it commits the record of the new columns.
+      int records = 1;
+      rig.source.execute("ALTER TABLE t ALTER y TYPE varchar(9), ADD c int DEFAULT 5");
+      rig.awaitTopic("schema-changes", 2);
+      for (String change :
+          List.of(
+              "ALTER TYPE mood ADD VALUE 'glad' BEFORE 'sad'",
+              "VACUUM FULL t",
+              "CLUSTER t USING t_pkey")) {
+        rig.source.execute(change, "ALTER TABLE t DROP spare" + records);
+        records++;
+        rig.awaitTopic("schema-changes", records + 1);
+        rig.source.execute("INSERT INTO t(id) VALUES (" + records + ")");
+        assertThat(ids(rig, "public.t", records)).endsWith(records);
+      }
+      rig.source.execute("ALTER TABLE t ADD spare1 int");
+      assertThat(rig.failure()).contains("\"ALTER TABLE t ALTER COLUMN spare1\"");
+    }
+  }
+
+  private static StreamFixture startedWithRows() throws Exception {
+    StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, null);
+    rig.source.execute(
+        "CREATE TYPE mood AS ENUM ('sad')",
+        "CREATE TABLE t(id int PRIMARY KEY, v int DEFAULT 0, y varchar(5), m mood, spare1 int, spare2 int, spare3 int)");
+    rig.start();
+    rig.source.execute("INSERT INTO t VALUES (1, 1, 'a', 'sad')");
+    rig.awaitTopic("public.t", 1);
+    return rig;
   }
 
   private static StreamFixture started(SourceServer source) throws Exception {

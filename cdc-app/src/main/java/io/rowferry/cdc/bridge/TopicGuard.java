@@ -7,6 +7,7 @@ import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.activities.stream.StreamMonitor;
 import io.rowferry.cdc.kafka.StoredPartitioning;
 import io.rowferry.cdc.kafka.StoredState;
+import io.rowferry.cdc.kafka.StoredValueVersions;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -18,6 +19,7 @@ import io.rowferry.connectors.change.LogSnapshot;
 import io.rowferry.connectors.change.Partitions;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.change.Statements;
+import io.rowferry.connectors.change.ValueVersions;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
@@ -31,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Stops a stream without a replica before a change whose rows are not in the log, unless the
@@ -51,6 +54,9 @@ public final class TopicGuard {
   /** The partitions of the tables whose DDL is not in the log. */
   private final Map<String, StoredState.Partitioning> known;
 
+  /** The versions of those tables' values, by their state keys. */
+  private final Map<String, ValueVersions> versions;
+
   TopicGuard(
       SourceLog log,
       StatementPolicy policy,
@@ -63,6 +69,7 @@ public final class TopicGuard {
     this.monitor = monitor;
     known = new HashMap<>(state.partitions());
     dropped = new HashSet<>(state.dropped());
+    versions = new HashMap<>(state.versions());
   }
 
   /**
@@ -119,7 +126,7 @@ public final class TopicGuard {
 
   /** Why the stream must stop before this change, and how to go on. */
   Optional<String> objection(LogEntry.Change change) {
-    return recreation(change).or(() -> partitionChange(change));
+    return recreation(change).or(() -> valueChange(change)).or(() -> partitionChange(change));
   }
 
   Optional<String> objection(LogEvent.UnloggedChange change) {
@@ -142,6 +149,28 @@ public final class TopicGuard {
             : Optional.empty();
     if (objection.isEmpty() && (drops ? dropped.add(key) : dropped.remove(key))) {
       writer.state(key, drops);
+    }
+    return objection;
+  }
+
+  /** The log reports each table as altered at the start, and after any change of its definition. */
+  private Optional<String> valueChange(LogEntry.Change change) {
+    if (!(change instanceof LogEntry.Altered)) {
+      return Optional.empty();
+    }
+    TableName table = change.table();
+    String key = StoredState.versionsKey(table);
+    ValueVersions now = log.valueVersions(List.of(table)).get(table);
+    if (now == null) {
+      return Optional.empty();
+    }
+    ValueVersions stored = versions.get(key);
+    ValueVersions before = stored == null ? now : stored;
+    Optional<String> objection = firstObjection(now.changesSince(before, table).stream());
+    ValueVersions next = now.after(before);
+    if (objection.isEmpty() && !next.equals(stored)) {
+      versions.put(key, next);
+      writer.state(key, StoredValueVersions.of(next));
     }
     return objection;
   }
@@ -202,13 +231,18 @@ public final class TopicGuard {
   }
 
   private Optional<String> judge(TableName table, List<String> verbs) {
-    return verbs.stream()
-        .map(
-            verb ->
-                new LogEvent.UnloggedChange(
-                    table,
-                    List.of("ALTER", "TABLE", table.name(), verb, "PARTITION"),
-                    cause(table, verb)))
+    return firstObjection(
+        verbs.stream()
+            .map(
+                verb ->
+                    new LogEvent.UnloggedChange(
+                        table,
+                        List.of("ALTER", "TABLE", table.name(), verb, "PARTITION"),
+                        cause(table, verb))));
+  }
+
+  private Optional<String> firstObjection(Stream<LogEvent.UnloggedChange> changes) {
+    return changes
         .map(this::objection)
         .filter(Optional::isPresent)
         .findFirst()

@@ -14,16 +14,17 @@ import io.rowferry.activities.stream.apply.WorkerPosition;
 import io.rowferry.activities.stream.lifecycle.TransportSession;
 import io.rowferry.cdc.bridge.Bridge;
 import io.rowferry.cdc.bridge.TopicGuard;
-import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.change.LogSnapshot;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.table.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +77,7 @@ final class KafkaSession implements TransportSession {
   public Optional<LogSnapshot> establish(CapturedTables tables) {
     SourceLog log = context.log();
     if (context.stream().replica() == null) {
-      storePartitions(log.partitions(tables.names()));
+      storeDefinitions(log, tables.names());
     }
     CapturedTables before = state.tables();
     LogPosition position = state.position();
@@ -146,25 +147,49 @@ final class KafkaSession implements TransportSession {
     }
   }
 
-  /** Stores a joining table's partitions before its log is kept, so that no change is missed. */
-  private void storePartitions(Map<TableName, Map<String, CapturedTable.Partition>> present) {
+  /** Stores what the catalog has for a joining table before its log is kept, to miss no change. */
+  private void storeDefinitions(SourceLog log, List<TableName> tables) {
     CapturedTables before = state.tables();
-    List<TableName> published =
-        before == null || state.checkpoint() == null ? List.of() : before.names();
-    present.forEach(
-        (table, partitions) -> {
-          String key = StoredState.partitionsKey(table);
-          if (!published.contains(table) || !state.partitions().containsKey(key)) {
-            store(key, StoredPartitioning.of(partitions));
-          }
-        });
+    Set<TableName> published =
+        Set.copyOf(before == null || state.checkpoint() == null ? List.of() : before.names());
+    Map<String, StreamRecord> records = new HashMap<>();
+    log.partitions(tables)
+        .forEach(
+            (table, partitions) -> {
+              String key = StoredState.partitionsKey(table);
+              if (!published.contains(table) || !state.partitions().containsKey(key)) {
+                records.put(key, StoredPartitioning.of(partitions));
+              }
+            });
+    List<TableName> unknown =
+        tables.stream()
+            .filter(
+                table ->
+                    !published.contains(table)
+                        || !state.versions().containsKey(StoredState.versionsKey(table)))
+            .toList();
+    log.valueVersions(unknown)
+        .forEach(
+            (table, versions) ->
+                records.put(StoredState.versionsKey(table), StoredValueVersions.of(versions)));
+    if (!records.isEmpty()) {
+      store(records);
+    }
   }
 
   private void store(String key, StreamRecord value) {
+    store(Map.of(key, value));
+  }
+
+  private void store(Map<String, StreamRecord> records) {
     KafkaCluster.run(
         () -> {
           producer.beginTransaction();
-          var unused = producer.send(StoredState.record(topics, key, ChangeJson.write(value)));
+          records.forEach(
+              (key, value) -> {
+                var unused =
+                    producer.send(StoredState.record(topics, key, ChangeJson.write(value)));
+              });
           producer.commitTransaction();
         });
   }

@@ -9,6 +9,7 @@ import io.rowferry.activities.stream.StoredTableList;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.LogPosition;
+import io.rowferry.connectors.change.ValueVersions;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param shapes by table, a digest of the layout that was last published as a schema change
  * @param partitions by their keys; kept only by a stream without a replica
  * @param dropped the keys of the tables that are dropped; kept as {@code partitions} are
+ * @param versions by their keys; kept as {@code partitions} are
  */
 public record StoredState(
     @Nullable CapturedTables tables,
@@ -36,7 +38,8 @@ public record StoredState(
     List<String> history,
     Map<String, String> shapes,
     Map<String, Partitioning> partitions,
-    Set<String> dropped) {
+    Set<String> dropped,
+    Map<String, ValueVersions> versions) {
 
   public static final String TABLES = "roll";
   public static final String CHECKPOINT = "checkpoint";
@@ -45,6 +48,7 @@ public record StoredState(
   public static final String DROPPED = "dropped/";
   private static final String HISTORY = "history/";
   private static final String PARTITIONS = "partitions/";
+  private static final String VERSIONS = "versions/";
 
   /**
    * How far the log has been published.
@@ -55,6 +59,10 @@ public record StoredState(
 
   /** A table's partitions by their ids, as far as its topic has come. */
   public record Partitioning(Map<String, CapturedTable.Partition> partitions) {}
+
+  public static String versionsKey(TableName table) {
+    return VERSIONS + table;
+  }
 
   public static String partitionsKey(TableName table) {
     return PARTITIONS + table;
@@ -98,6 +106,12 @@ public record StoredState(
         .forEach(
             (key, json) ->
                 partitions.put(key, ChangeJson.read(json, StoredPartitioning.class).restore()));
+    Map<String, ValueVersions> versions = new HashMap<>();
+    latest
+        .subMap(VERSIONS, VERSIONS + "\uffff")
+        .forEach(
+            (key, json) ->
+                versions.put(key, ChangeJson.read(json, StoredValueVersions.class).restore()));
     return new StoredState(
         captured,
         Optional.ofNullable(latest.get(CHECKPOINT))
@@ -109,8 +123,8 @@ public record StoredState(
         shapes,
         partitions,
         Set.copyOf(
-            Maps.filterValues(latest.subMap(DROPPED, DROPPED + "\uffff"), "true"::equals)
-                .keySet()));
+            Maps.filterValues(latest.subMap(DROPPED, DROPPED + "\uffff"), "true"::equals).keySet()),
+        versions);
   }
 
   public @Nullable LogPosition position() {

@@ -61,6 +61,11 @@ public interface SourceLog {
     return Map.of();
   }
 
+  /** The versions of those tables that exist, where the log does not show DDL. */
+  default Map<TableName, ValueVersions> valueVersions(List<TableName> tables) {
+    return Map.of();
+  }
+
   /** Whether the last change of each of these partitions' definitions was in one transaction. */
   default boolean changedTogether(Set<String> partitions) {
     return false;

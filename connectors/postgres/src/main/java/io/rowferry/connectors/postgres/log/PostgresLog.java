@@ -15,6 +15,7 @@ import io.rowferry.connectors.change.LogStart;
 import io.rowferry.connectors.change.RowDecoder;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.change.TableLayout;
+import io.rowferry.connectors.change.ValueVersions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.sql.SqlConnection;
@@ -127,6 +128,15 @@ public final class PostgresLog implements SourceLog {
         () ->
             SourceSql.query(
                 context, connection -> new RelationCatalog(connection).partitions(tables)));
+  }
+
+  @Override
+  public Map<TableName, ValueVersions> valueVersions(List<TableName> tables) {
+    return context.unlessDropped(
+        tables,
+        () ->
+            SourceSql.query(
+                context, connection -> new RelationCatalog(connection).valueVersions(tables)));
   }
 
   @Override

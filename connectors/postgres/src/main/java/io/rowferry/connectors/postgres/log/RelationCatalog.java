@@ -7,9 +7,11 @@ import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.TableLayout;
+import io.rowferry.connectors.change.ValueVersions;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +59,23 @@ record RelationCatalog(SqlConnection connection) {
         UNION ALL SELECT inhrelid, i.xmin::text FROM pg_inherits i JOIN tree ON inhparent = id),
       parts AS (SELECT id, attached || '/' || part.relfilenode AS version FROM tree JOIN pg_class part ON part.oid = id)
       """;
+
+  /**
+   * One statement, so that no rewrite falls between reading the storage and the columns. Giving a
+   * column a type creates its default again. The default's id is a better sign of that than the
+   * column's own row, which VACUUM FULL also updates if the column was added with a constant.
+   */
+  private static final String REVISIONS =
+      """
+      SELECT c.oid::text,
+        coalesce((%s SELECT relfilenode FROM parts JOIN pg_class ON oid = id
+          WHERE relkind = 'r' ORDER BY id LIMIT 1), c.relfilenode)::text,
+        attname, attnum::text, coalesce('default ' || d.oid, a.xmin::text)
+      FROM pg_class c JOIN pg_attribute a ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
+        LEFT JOIN pg_attrdef d ON adrelid = c.oid AND adnum = attnum
+      WHERE c.oid = to_regclass(?)
+      """
+          .formatted(PARTS.formatted("c.oid"));
 
   private static final String FINGERPRINTS =
       """
@@ -156,6 +175,45 @@ record RelationCatalog(SqlConnection connection) {
         .stream()
         .filter(Set.copyOf(tables)::contains)
         .collect(toMap(table -> table, table -> partitions(connection.dialect().qualified(table))));
+  }
+
+  Map<TableName, ValueVersions> valueVersions(List<TableName> tables) {
+    record Revision(String table, String storage, String column, String number, String version) {}
+    Map<TableName, ValueVersions> versions = new HashMap<>();
+    for (TableName table : tables) {
+      String name = connection.dialect().qualified(table);
+      List<Revision> columns =
+          connection.query(
+              REVISIONS,
+              row ->
+                  new Revision(
+                      row.getString(1),
+                      row.getString(2),
+                      row.getString(3),
+                      row.getString(4),
+                      row.getString(5)),
+              name);
+      if (!columns.isEmpty()) {
+        Map<String, Map<String, String>> labels = new HashMap<>();
+        enums(name)
+            .forEach(
+                (type, own) ->
+                    labels.put(
+                        type,
+                        own.stream()
+                            .collect(
+                                toMap(CapturedTable.Label::id, CapturedTable.Label::version))));
+        versions.put(
+            table,
+            new ValueVersions(
+                columns.get(0).table(),
+                columns.get(0).storage(),
+                columns.stream().collect(toMap(Revision::column, Revision::number)),
+                columns.stream().collect(toMap(Revision::column, Revision::version)),
+                labels));
+      }
+    }
+    return versions;
   }
 
   boolean changedTogether(Set<String> partitions) {
