@@ -90,7 +90,7 @@ public final class SnapshotPlanner {
   }
 
   int maxReaders() {
-    return transactions.filter(reads -> !reads.allowsManyReaders()).isPresent()
+    return transactions.filter(reads -> !reads.allowsManyReaders(scope)).isPresent()
         ? 1
         : Integer.MAX_VALUE;
   }

@@ -69,7 +69,7 @@ final class HeldSnapshot implements OpenSnapshot {
     try {
       // All connect first, so that writers are paused only while the transactions begin.
       readers.add(sessions.get());
-      if (wanted > 1 && transactions(readers.get(0)).allowsManyReaders()) {
+      if (wanted > 1 && transactions(readers.get(0)).allowsManyReaders(scope)) {
         connect(readers, sessions, wanted + 1);
       }
       if (readers.size() > 1) {

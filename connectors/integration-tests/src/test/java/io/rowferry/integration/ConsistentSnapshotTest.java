@@ -185,9 +185,21 @@ class ConsistentSnapshotTest {
     assertThat(ends.sink().all("t")).isEqualTo(before);
   }
 
-  @ParameterizedTest
-  @EnumSource(names = {"MYSQL", "MARIADB"})
-  void tablesWithoutSnapshotsAreLockedOrRefused(SqlEngine engine) {
+  @ParameterizedTest @EnumSource(names = {"MYSQL", "MARIADB"})
+  void thePlanHasOneChunkAtATimeUnlessTheAccountMayLockTheTables(SqlEngine engine) {
+    Ends ends = Ends.of(engine);
+    Db reader = onlySelecting(ends.source());
+    String database = ends.source().database().name();
+    Copy copy = Copy.of(reader, ends.sink(), "t").with("chunkRows", 10).with("jobs", 3);
+    ends.source().run("GRANT ALL ON " + ends.sink().database().name() + ".* TO r" + database);
+    assertThat(copy.plan().window()).isEqualTo(1);
+    assertThat(ends.copy().with("jobs", 3).plan().window()).isEqualTo(3);
+
+    ends.source().run("GRANT LOCK TABLES ON " + database + ".* TO r" + database);
+    assertThat(copy.plan().window()).isEqualTo(3);
+  }
+
+  @ParameterizedTest @EnumSource(names = {"MYSQL", "MARIADB"}) void tablesWithoutSnapshotsAreLockedOrRefused(SqlEngine engine) {
     Ends ends = Ends.of(engine);
     ends.source().run("CREATE TABLE m(id int PRIMARY KEY) ENGINE = MyISAM").fill("m", 30, "n");
     Db reader = onlySelecting(ends.source());

@@ -24,8 +24,8 @@ public interface ReadTransactions extends Capability {
     return false;
   }
 
-  /** Whether {@link #pauseWriters} can succeed in this store. */
-  default boolean allowsManyReaders() {
+  /** Whether {@link #pauseWriters} may succeed for this account and scope. It takes no lock. */
+  default boolean allowsManyReaders(SnapshotScope scope) {
     return false;
   }
 

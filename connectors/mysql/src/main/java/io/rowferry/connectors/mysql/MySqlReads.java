@@ -1,5 +1,7 @@
 package io.rowferry.connectors.mysql;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -20,6 +22,9 @@ import java.util.Optional;
  */
 record MySqlReads(MySqlSource session, SqlConnection connection) implements ReadTransactions {
   private static final int TABLES_PER_STATEMENT = 50;
+
+  /** A grant that allows a lock. Its group is the database, unless it is for the whole server. */
+  private static final Pattern LOCKING_GRANT = Pattern.compile("GRANT [^`]*\\b(?:ALL PRIVILEGES|LOCK TABLES|RELOAD|FLUSH_TABLES)\\b[^`]* ON (?:\\*|[`\"]?(.+?)[`\"]?)\\.\\* TO .*");
 
   /**
    * Lists the tables whose storage engine has no snapshots. System schemas are skipped, because
@@ -63,19 +68,29 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
   }
 
   @Override
-  public boolean allowsManyReaders() {
-    return true;
+  public boolean allowsManyReaders(SnapshotScope scope) {
+    // Locks cannot pause a Galera cluster, whose applier threads do not wait for them.
+    return mustStayLocked(scope).isEmpty()
+        && !connection.query("SHOW VARIABLES LIKE 'wsrep_on'", row -> row.getString(2)).contains("ON")
+        && connection.texts("SHOW GRANTS").stream().anyMatch(grant -> mayAllowPause(grant, scope));
+  }
+
+  /** In doubt this says yes, because {@link #pauseWriters} then finds out. */
+  private static boolean mayAllowPause(String line, SnapshotScope scope) {
+    Matcher grant = LOCKING_GRANT.matcher(line);
+    if (!grant.matches()) {
+      return false;
+    }
+    if (grant.group(1) == null) {
+      return true;
+    }
+    String database = grant.group(1).replace("``", "`").replace("\\_", "_");
+    return !scope.readsOthers()
+        && (database.contains("%") || scope.tables().stream().anyMatch(table -> database.equalsIgnoreCase(table.schema())));
   }
 
   @Override
   public boolean pauseWriters(SnapshotScope scope) {
-    // Locks cannot pause a Galera cluster, whose applier threads do not wait for them.
-    if (mustStayLocked(scope).isPresent()
-        || connection
-            .query("SHOW VARIABLES LIKE 'wsrep_on'", row -> row.getString(2))
-            .contains("ON")) {
-      return false;
-    }
     connection.discardOnClose();
     connection.rollback();
     // Wait only briefly, because new writers queue behind a waiting lock.
