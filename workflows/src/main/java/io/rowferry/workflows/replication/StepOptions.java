@@ -75,7 +75,6 @@ final class StepOptions {
   ActivityOptions holder(String summary) {
     return options(QueueType.HOLDERS, summary, HOLDER_ATTEMPTS)
         .setRetryOptions(retries(HOLDER_ATTEMPTS, Duration.ofSeconds(2)))
-        .setCancellationType(ActivityCancellationType.TRY_CANCEL)
         .build();
   }
 

@@ -3,6 +3,7 @@ package io.rowferry.workflows.replication;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.workflows.gate.ConnectionPermits;
+import io.rowferry.workflows.job.ConnectionLimit;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.Phase;
@@ -21,6 +22,8 @@ import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.ChildWorkflowCancellationType;
 import io.temporal.workflow.ChildWorkflowOptions;
+import io.temporal.workflow.CompletablePromise;
+import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,18 +85,29 @@ final class WorkflowRunner implements Runner {
   public <T> T whileHolding(Run run, Supplier<T> body) {
     List<T> result = new ArrayList<>();
     CancellationScope work = Workflow.newCancellationScope(() -> result.add(body.get()));
+    CompletablePromise<Void> held = Workflow.newPromise();
     // Detached, so that a cancelled run keeps its leases until its chunks have stopped.
     CancellationScope holder =
-        Workflow.newDetachedCancellationScope(() -> Async.procedure(() -> hold(run, work)));
+        Workflow.newDetachedCancellationScope(
+            () -> held.completeFrom(Async.procedure(() -> hold(run, work))));
     holder.run();
     try {
       work.run();
     } catch (RuntimeException failure) {
-      holder.cancel();
+      release(holder, held);
       throw requireNonNullElse(hostLost, failure);
     }
-    holder.cancel();
+    release(holder, held);
     return result.get(0);
+  }
+
+  /** Under a limit, the hold step must close its connections before another run may have them. */
+  private void release(CancellationScope holder, Promise<Void> held) {
+    holder.cancel();
+    if (!ConnectionLimit.of(job).isEmpty()
+        && Workflow.getVersion("await-holder", Workflow.DEFAULT_VERSION, 1) == 1) {
+      var unused = held.getFailure();
+    }
   }
 
   private void hold(Run run, CancellationScope work) {

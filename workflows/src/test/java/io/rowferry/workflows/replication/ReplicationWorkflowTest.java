@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rowferry.servers.TestServers;
+import io.rowferry.workflows.gate.GateSteps;
+import io.rowferry.workflows.gate.GateWorkflowImpl;
 import io.rowferry.workflows.job.TableSpec;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.temporal.client.WorkflowClient;
@@ -23,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -68,7 +71,10 @@ class ReplicationWorkflowTest {
     factory
         .getWorker(QueueType.JOBS.shared())
         .registerWorkflowImplementationTypes(
-            ReplicationWorkflowImpl.class, ChunksWorkflowImpl.class);
+            ReplicationWorkflowImpl.class, ChunksWorkflowImpl.class, GateWorkflowImpl.class);
+    factory
+        .getWorker(QueueType.JOBS.shared())
+        .registerActivitiesImplementations((GateSteps) claims -> List.of());
     factory.start();
   }
 
@@ -119,6 +125,15 @@ class ReplicationWorkflowTest {
     assertThat(steps.endings).containsExactly("CANCELLED with 0 in flight");
     assertThat(run.query("progress", Progress.class).sink()).isEqualTo(ScriptedSteps.LEFT);
     record("cancelled");
+  }
+
+  @Test
+  void underAConnectionLimitTheHoldStepStopsBeforeTheRunGoesOn() throws IOException {
+    start("limited", JOB.replace("source/shop\"", "source/shop\", \"maxConnections\": 4"))
+        .getResult(ReplicationResult.class);
+
+    assertThat(steps.endingsWhileHolding).isZero();
+    assertThat(steps.endings).containsExactly("finished");
   }
 
   @Test

@@ -41,6 +41,9 @@ final class ScriptedSteps implements ReplicationSteps {
   volatile Set<Integer> endless = Set.of();
   volatile Set<Integer> refused = Set.of();
 
+  /** How many endings there were when the hold step stopped; -1 until then. */
+  volatile int endingsWhileHolding = -1;
+
   private final AtomicInteger inFlight = new AtomicInteger();
 
   @Override
@@ -52,7 +55,11 @@ final class ScriptedSteps implements ReplicationSteps {
 
   @Override
   public void hold(Run run) {
-    heartbeatUntilCancelled();
+    try {
+      heartbeatUntilCancelled();
+    } finally {
+      endingsWhileHolding = endings.size();
+    }
   }
 
   @Override
