@@ -140,9 +140,13 @@ public final class TableFinder {
     return Optional.empty();
   }
 
+  public static boolean hasWildcard(String pattern) {
+    return pattern.contains("*") || pattern.contains("?");
+  }
+
   /** A wildcard selects tables only, and never Rowferry's own. */
   List<TableName> matching(String pattern) {
-    if (!pattern.contains("*") && !pattern.contains("?")) {
+    if (!hasWildcard(pattern)) {
       return find(pattern).stream().toList();
     }
     TableName parts = parse(pattern);

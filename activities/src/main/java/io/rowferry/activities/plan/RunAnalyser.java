@@ -1,6 +1,7 @@
 package io.rowferry.activities.plan;
 
 import io.rowferry.activities.match.ResolvedSource;
+import io.rowferry.activities.match.TableFinder;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
 import io.rowferry.activities.match.TypeStructures;
@@ -84,12 +85,16 @@ public final class RunAnalyser {
   }
 
   public Analysis analyse(List<TableJob> jobs) {
-    tableJobs
-        .idleExclusions()
-        .forEach(
-            pattern ->
-                warnings.add(
-                    Severity.DATA.warning("The exclusion " + pattern + " matches no table.")));
+    for (String pattern : tableJobs.idleExclusions()) {
+      String cause = "The exclusion " + pattern + " matches no table.";
+      // A misspelt name would let the table through that it was meant to keep out.
+      if (!TableFinder.hasWildcard(pattern)) {
+        throw StoreException.permanent(
+            cause
+                + " Correct or remove it. For a table that is sometimes absent, use a pattern with * or ?.");
+      }
+      warnings.add(Severity.DATA.warning(cause));
+    }
     SinkRequirements needs = new SinkRequirements(job, sink);
     needs.check();
     new EmptySourceGuard(source, sink).refuseCopies(jobs);

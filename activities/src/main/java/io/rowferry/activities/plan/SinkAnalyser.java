@@ -81,6 +81,7 @@ final class SinkAnalyser {
 
   /** For a sink without fixed tables, decides only the column types and the key. */
   private ResolvedSink withoutFixedSchema(ResolvedSource source) {
+    checkConstants(source);
     ResolvedSource keyed =
         new ResolvedSource(
             source.job().withMode(Mode.INCREMENTAL),
@@ -136,16 +137,7 @@ final class SinkAnalyser {
           Severity.SCHEMA.warning(
               "Not carried over to " + wanted.name() + ": " + String.join("; ", leftOut) + "."));
     }
-    source.columns().stream()
-        .filter(plan -> plan.source().equals(Column.BLANK))
-        .forEach(
-            plan ->
-                warnings.add(
-                    Severity.DATA.warning(
-                        source.job().sourceLabel()
-                            + " has no column "
-                            + plan.name()
-                            + ", so the constant transform adds one and masks nothing.")));
+    checkConstants(source);
     Table table = withColumns(wanted, ddl.columns());
     return new ResolvedSink(
         source,
@@ -154,6 +146,25 @@ final class SinkAnalyser {
         ddl,
         Map.of(),
         wanted.foreignKeys());
+  }
+
+  /** A misspelt mask would add a column, and let the real one through. */
+  private void checkConstants(ResolvedSource source) {
+    for (ColumnPlan plan : source.columns()) {
+      if (plan.source().equals(Column.BLANK)) {
+        String cause =
+            source.job().sourceLabel()
+                + " has no column "
+                + plan.name()
+                + ", so the constant transform ";
+        if (!job.sink().addColumns()) {
+          throw StoreException.permanent(
+              cause
+                  + "would mask nothing. Correct the name, or give --sink-add-columns to add that column.");
+        }
+        warnings.add(Severity.DATA.warning(cause + "adds one and masks nothing."));
+      }
+    }
   }
 
   private ResolvedSink existing(ResolvedSource source) {

@@ -185,7 +185,8 @@ class ConsistentSnapshotTest {
     assertThat(ends.sink().all("t")).isEqualTo(before);
   }
 
-  @ParameterizedTest @EnumSource(names = {"MYSQL", "MARIADB"})
+  @ParameterizedTest
+  @EnumSource(names = {"MYSQL", "MARIADB"})
   void thePlanHasOneChunkAtATimeUnlessTheAccountMayLockTheTables(SqlEngine engine) {
     Ends ends = Ends.of(engine);
     Db reader = onlySelecting(ends.source());
@@ -199,7 +200,9 @@ class ConsistentSnapshotTest {
     assertThat(copy.plan().window()).isEqualTo(3);
   }
 
-  @ParameterizedTest @EnumSource(names = {"MYSQL", "MARIADB"}) void tablesWithoutSnapshotsAreLockedOrRefused(SqlEngine engine) {
+  @ParameterizedTest
+  @EnumSource(names = {"MYSQL", "MARIADB"})
+  void tablesWithoutSnapshotsAreLockedOrRefused(SqlEngine engine) {
     Ends ends = Ends.of(engine);
     ends.source().run("CREATE TABLE m(id int PRIMARY KEY) ENGINE = MyISAM").fill("m", 30, "n");
     Db reader = onlySelecting(ends.source());

@@ -1,7 +1,5 @@
 package io.rowferry.connectors.mysql;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -13,6 +11,8 @@ import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Reads the source in transactions that start {@code WITH CONSISTENT SNAPSHOT}. Several such
@@ -24,7 +24,9 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
   private static final int TABLES_PER_STATEMENT = 50;
 
   /** A grant that allows a lock. Its group is the database, unless it is for the whole server. */
-  private static final Pattern LOCKING_GRANT = Pattern.compile("GRANT [^`]*\\b(?:ALL PRIVILEGES|LOCK TABLES|RELOAD|FLUSH_TABLES)\\b[^`]* ON (?:\\*|[`\"]?(.+?)[`\"]?)\\.\\* TO .*");
+  private static final Pattern LOCKING_GRANT =
+      Pattern.compile(
+          "GRANT [^`]*\\b(?:ALL PRIVILEGES|LOCK TABLES|RELOAD|FLUSH_TABLES)\\b[^`]* ON (?:\\*|[`\"]?(.+?)[`\"]?)\\.\\* TO .*");
 
   /**
    * Lists the tables whose storage engine has no snapshots. System schemas are skipped, because
@@ -71,7 +73,9 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
   public boolean allowsManyReaders(SnapshotScope scope) {
     // Locks cannot pause a Galera cluster, whose applier threads do not wait for them.
     return mustStayLocked(scope).isEmpty()
-        && !connection.query("SHOW VARIABLES LIKE 'wsrep_on'", row -> row.getString(2)).contains("ON")
+        && !connection
+            .query("SHOW VARIABLES LIKE 'wsrep_on'", row -> row.getString(2))
+            .contains("ON")
         && connection.texts("SHOW GRANTS").stream().anyMatch(grant -> mayAllowPause(grant, scope));
   }
 
@@ -86,7 +90,9 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
     }
     String database = grant.group(1).replace("``", "`").replace("\\_", "_");
     return !scope.readsOthers()
-        && (database.contains("%") || scope.tables().stream().anyMatch(table -> database.equalsIgnoreCase(table.schema())));
+        && (database.contains("%")
+            || scope.tables().stream()
+                .anyMatch(table -> database.equalsIgnoreCase(table.schema())));
   }
 
   @Override

@@ -191,13 +191,12 @@ public interface ManyTablesContract extends SqlStoreUnderTest {
     Db source =
         postgres("CREATE SCHEMA s", "CREATE TABLE s.kept(id int)", "CREATE TABLE s.secret(id int)");
     Db sink = create();
-    assertThat(
-            Copy.of(source, sink)
-                .with("source.tables", "s.*")
-                .with("source.exclude", List.of("secret", "tpyo"))
-                .run()
-                .warnings())
-        .containsExactly("[data] The exclusion tpyo matches no table.");
+    Copy copy = Copy.of(source, sink).with("source.tables", "s.*");
+    assertThat(copy.with("source.exclude", List.of("secert")).failure())
+        .contains("The exclusion secert matches no table.");
+    assertThat(sink.tables()).isEmpty();
+    assertThat(copy.with("source.exclude", List.of("secret", "tmp*")).run().warnings())
+        .containsExactly("[data] The exclusion tmp* matches no table.");
     assertThat(sink.tables()).containsExactly("kept", "rowferry_ledger");
   }
 }

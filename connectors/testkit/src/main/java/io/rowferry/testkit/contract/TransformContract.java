@@ -23,6 +23,7 @@ public interface TransformContract extends SqlStoreUnderTest {
     Db sink = create();
     Copy.of(people(from), sink, "t")
         .with("hashKey", "Jefe")
+        .with("sink.addColumns", true)
         .with(
             "transforms",
             List.of(
@@ -74,12 +75,13 @@ public interface TransformContract extends SqlStoreUnderTest {
   }
 
   @Test
-  default void aConstantThatMakesANewColumnSaysSo() {
-    assertThat(
-            Copy.of(people(dialect()), create(), "t")
-                .with("transforms", List.of("emial=constant:x"))
-                .run()
-                .warnings())
+  default void aConstantMakesANewColumnOnlyIfTheJobAllowsItAndSaysSo() {
+    Db sink = create();
+    Copy copy =
+        Copy.of(people(dialect()), sink, "t").with("transforms", List.of("emial=constant:x"));
+    assertThat(copy.failure()).contains("no column emial", "--sink-add-columns");
+    assertThat(sink.tables()).isEmpty();
+    assertThat(copy.with("sink.addColumns", true).run().warnings())
         .anyMatch(warning -> warning.contains("no column emial"));
   }
 }
