@@ -1,5 +1,9 @@
 package io.rowferry.activities.conversion;
 
+import io.rowferry.activities.match.NullableDates;
+import io.rowferry.activities.match.TypeOverrides;
+import io.rowferry.activities.value.Conversion;
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.expression.Collation;
 import io.rowferry.connectors.schema.ColumnValue;
 import io.rowferry.connectors.schema.SchemaColumn;
@@ -21,6 +25,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -34,11 +39,14 @@ final class ColumnTypes {
   private final ColumnReferences references;
   private final SchemaNames names;
   private final TypeMapper mapper;
+  private final TypeOverrides overrides;
   private final Map<ColumnReferences.ColumnId, TableName> typeNames = new HashMap<>();
 
   private record Wanted(ValueType type, Collation collation, ColumnReferences.ColumnId owner) {}
 
-  ColumnTypes(ColumnReferences references, SchemaNames names, TypeMapper mapper) {
+  ColumnTypes(
+      ColumnReferences references, SchemaNames names, TypeMapper mapper, TypeOverrides overrides) {
+    this.overrides = overrides;
     this.references = references;
     this.names = names;
     this.mapper = mapper;
@@ -54,12 +62,23 @@ final class ColumnTypes {
       Wanted want = wanted.get(index);
       Column column = neutral.columns().get(index);
       TargetType type =
-          withDifferences(
-              mapper.map(column, want.collation(), neutral, () -> typeName(want.owner())),
-              source,
-              want);
+          override(table, source, want.owner())
+              .orElseGet(
+                  () ->
+                      withDifferences(
+                          mapper.map(
+                              column, want.collation(), neutral, () -> typeName(want.owner())),
+                          source,
+                          want));
+      boolean gainsNulls =
+          overrides.rules().gainsNulls(source.column(), type.type().value(), table.primaryKey());
+      if (gainsNulls) {
+        type = type.differing(NullableDates.DIFFERENCE);
+      }
       boolean nullable =
-          (source.column().nullable() || source.value() instanceof ColumnValue.InvalidDate)
+          (source.column().nullable()
+                  || gainsNulls
+                  || source.value() instanceof ColumnValue.InvalidDate)
               && !table.primaryKey().contains(source.name());
       String restriction =
           type.restriction() == null ? "" : names.derived(table.name(), column.name() + "_valid");
@@ -73,6 +92,31 @@ final class ColumnTypes {
   /** The type before it is mapped, which still has the limits that a restriction enforces. */
   ValueType wantedType(SchemaTable table, SchemaColumn column) {
     return wanted(table, column).type();
+  }
+
+  /** The job's type for the column, or else for the column that it refers to. */
+  private Optional<TargetType> override(
+      SchemaTable table, SchemaColumn column, ColumnReferences.ColumnId owner) {
+    return overrides
+        .find(table.name(), column.column())
+        .or(() -> overrides.find(owner.table(), references.column(owner).column()))
+        .map(
+            type -> {
+              if (Conversion.between(column.column().keepingOffset().type(), type.type().value())
+                  .isEmpty()) {
+                throw StoreException.permanent(
+                    "Column %s.%s (%s) cannot be written exactly into the type %s of its override."
+                        .formatted(
+                            table.name(), column.name(), column.column().nativeType(), type.sql()));
+              }
+              TargetType chosen =
+                  type.differing("Its type is " + type.sql() + ", because of a type override.");
+              return column.collation().ignoresCase()
+                      && type.type().is(Kind.TEXT)
+                      && !type.type().collation().ignoresCase()
+                  ? chosen.differing("Comparisons now respect letter case.")
+                  : chosen;
+            });
   }
 
   private Wanted wanted(SchemaTable table, SchemaColumn column) {

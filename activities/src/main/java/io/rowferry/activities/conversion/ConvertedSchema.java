@@ -3,6 +3,7 @@ package io.rowferry.activities.conversion;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.rowferry.activities.match.TypeOverrides;
 import io.rowferry.connectors.expression.Relation;
 import io.rowferry.connectors.expression.TargetNames;
 import io.rowferry.connectors.expression.TranslatedSql;
@@ -28,11 +29,12 @@ final class ConvertedSchema implements TargetNames {
   private final ColumnTypes types;
   private final Map<TableName, Map<String, TargetColumn>> columns = new HashMap<>();
 
-  ConvertedSchema(DatabaseSchema source, SchemaNames names, TypeMapper mapper) {
+  ConvertedSchema(
+      DatabaseSchema source, SchemaNames names, TypeMapper mapper, TypeOverrides overrides) {
     this.source = source;
     this.names = names;
     references = new ColumnReferences(source.tables());
-    types = new ColumnTypes(references, names, mapper);
+    types = new ColumnTypes(references, names, mapper, overrides);
     source.tables().forEach(table -> columns.put(table.name(), types.of(table)));
   }
 

@@ -3,7 +3,10 @@ package io.rowferry.activities.conversion;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import io.rowferry.activities.assessment.TableConstraints;
+import io.rowferry.activities.match.ColumnRules;
 import io.rowferry.activities.match.TableFinder;
+import io.rowferry.activities.match.TypeOverrides;
 import io.rowferry.activities.migration.PlanningContext;
 import io.rowferry.activities.migration.RowChecks;
 import io.rowferry.activities.migration.ViewPlanner;
@@ -19,11 +22,13 @@ import io.rowferry.connectors.migration.SequenceCopy;
 import io.rowferry.connectors.schema.ColumnValue;
 import io.rowferry.connectors.schema.DatabaseSchema;
 import io.rowferry.connectors.schema.OtherObject;
+import io.rowferry.connectors.schema.SchemaColumn;
 import io.rowferry.connectors.schema.SchemaReader;
 import io.rowferry.connectors.schema.SchemaSequence;
 import io.rowferry.connectors.schema.SchemaTable;
 import io.rowferry.connectors.schema.SchemaWriter;
 import io.rowferry.connectors.table.Catalog;
+import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -76,7 +81,8 @@ public final class CrossEnginePlanner {
                 writer.names(),
                 requireNonNullElse(request.targetSchema(), defaultSchema),
                 context.job().keepNames()),
-            writer.types());
+            writer.types(),
+            overrides(source));
     selected =
         source.tables().stream().filter(table -> request.selects().test(table.name())).toList();
   }
@@ -86,6 +92,23 @@ public final class CrossEnginePlanner {
     return context.source().has(SchemaReader.class) && context.target().has(SchemaWriter.class)
         ? Optional.of(new CrossEnginePlanner(context).plan())
         : Optional.empty();
+  }
+
+  /** Reads the source's schema again, for what each table's rows must satisfy on the target. */
+  public static Map<TableName, TableConstraints> constraints(
+      PlanningContext context, MigrationPlan plan) {
+    return new ConvertedConstraints(new CrossEnginePlanner(context).schema, plan).byTable();
+  }
+
+  private TypeOverrides overrides(DatabaseSchema source) {
+    Map<TableName, List<Column>> columns = new HashMap<>();
+    source
+        .tables()
+        .forEach(
+            table ->
+                columns.put(
+                    table.name(), table.columns().stream().map(SchemaColumn::column).toList()));
+    return new TypeOverrides(ColumnRules.of(context.job()), context.target(), columns);
   }
 
   static String schemaId(String name) {

@@ -31,7 +31,7 @@ final class BisectingWriter {
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
       BitSet refused = new BitSet();
       for (RowConverter.Refusal refusal : converter.apply(batch)) {
-        rejects.add(batch, refusal.row(), refusal.column(), refusal.reason());
+        rejects.add(batch, refusal.row(), refusal.column(), refusal.reason(), refusal.remedy());
         refused.set(refusal.row());
       }
       batch.removeRows(refused);
@@ -49,7 +49,8 @@ final class BisectingWriter {
                     load.target(),
                     load.mapping().targets(),
                     RowStream.of(slice(batch, first, end))),
-            (refusal, row) -> rejects.add(batch, row, refusal.column(), refusal.reasonWithoutRow()))
+            (refusal, row) ->
+                rejects.add(batch, row, refusal.column(), refusal.reasonWithoutRow(), null))
         .write(0, batch.rows());
   }
 

@@ -87,11 +87,12 @@ final class ChunkTransfer {
     if (isolateBadRows) {
       RejectedRows rejects = new RejectedRows(run, table, load.mapping(), converter, !scansKeys);
       long rows = new BisectingWriter(sink, load, converter, rejects).write(read(source));
-      return new Ledger.Copied(rows, limiter.bytes(), rejects.count(), instant, checksum());
+      return new Ledger.Copied(
+          rows, limiter.bytes(), rejects.count(), instant, checksum(), converter.changed());
     }
     long rows =
         load.passThrough() && checksum == null ? passThrough(source, sink) : convert(source, sink);
-    return new Ledger.Copied(rows, limiter.bytes(), 0, instant, checksum());
+    return new Ledger.Copied(rows, limiter.bytes(), 0, instant, checksum(), converter.changed());
   }
 
   private String checksum() {
@@ -131,7 +132,10 @@ final class ChunkTransfer {
           if (batch != null) {
             for (RowConverter.Refusal refusal : converter.apply(batch)) {
               throw RejectedRows.failure(
-                  converter.identify(batch, refusal.row()), refusal.column(), refusal.reason());
+                  converter.identify(batch, refusal.row()),
+                  refusal.column(),
+                  refusal.reason(),
+                  refusal.remedy());
             }
           }
           return batch;

@@ -19,6 +19,7 @@ import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.ValueType;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.ValueRule;
 import io.rowferry.workflows.run.Run;
 import java.util.List;
 import java.util.Map;
@@ -30,11 +31,7 @@ import org.jspecify.annotations.Nullable;
  * rowferry_rejects}.
  */
 public final class RejectedRows {
-  /**
-   * The end of a refusal's message. It is a constant so that streams, which lack the flag, can cut
-   * it.
-   */
-  public static final String ADVICE = ", or set such rows aside with --max-rejects";
+  private static final String ADVICE = ", or set such rows aside with --max-rejects";
 
   private static final String RUN_COLUMN = "run_id";
   private static final String TABLE_COLUMN = "table_name";
@@ -95,9 +92,30 @@ public final class RejectedRows {
                 table.sink().toString()));
   }
 
-  static StoreException failure(String key, @Nullable String column, String reason) {
+  /** Removes the advice about a copy's flags from a message, for a stream, which lacks them. */
+  public static String withoutAdvice(String message) {
+    String rest = message.replace(ADVICE, "");
+    for (ValueRule rule : ValueRule.values()) {
+      rest = rest.replace(advice(rule), "");
+    }
+    return rest;
+  }
+
+  static StoreException failure(
+      String key, @Nullable String column, String reason, @Nullable ValueRule remedy) {
     return StoreException.permanent(
-        describe(key, column, reason) + ". Fix the value or the column" + ADVICE + ".");
+        describe(key, column, reason)
+            + ". Fix the value or the column"
+            + (remedy == null ? "" : advice(remedy))
+            + ADVICE
+            + ".");
+  }
+
+  private static String advice(ValueRule rule) {
+    return switch (rule) {
+      case ZERO_DATES_TO_NULL -> ", or write NULL for zero dates with " + rule.flag();
+      case STRIP_NULS -> ", or remove NUL characters with " + rule.flag();
+    };
   }
 
   static void checkLimit(long rejected, Job job, String latest) {
@@ -110,10 +128,11 @@ public final class RejectedRows {
     }
   }
 
-  void add(RowBatch batch, int row, @Nullable String column, String reason) {
+  void add(
+      RowBatch batch, int row, @Nullable String column, String reason, @Nullable ValueRule remedy) {
     String key = converter.identify(batch, row);
     if (run.job().maxRejects() == 0) {
-      throw failure(key, column, reason);
+      throw failure(key, column, reason, remedy);
     }
     if (!kept) {
       return;

@@ -64,10 +64,17 @@ public final class Ledger {
    *
    * @param instant identifies the snapshot that it read; empty if it read no shared snapshot
    * @param checksum of the rows as they were read; empty if the sink's own rows can be compared
+   * @param changed how many values the job's rules changed, by the sink's column
    */
-  public record Copied(long rows, long bytes, long rejected, String instant, String checksum) {
-    public Copied asOf(String newInstant, long newRows) {
-      return new Copied(newRows, bytes, rejected, newInstant, checksum);
+  public record Copied(
+      long rows,
+      long bytes,
+      long rejected,
+      String instant,
+      String checksum,
+      Map<String, Long> changed) {
+    public Copied asOf(String newInstant, long newRows, Map<String, Long> newChanged) {
+      return new Copied(newRows, bytes, rejected, newInstant, checksum, newChanged);
     }
   }
 

@@ -64,6 +64,8 @@ public final class MigrationLedger {
     FAILED
   }
 
+  record StoredRules(List<String> flags) {}
+
   record StoredPart(List<StoredObject> objects, List<String> preamble, List<String> notes) {}
 
   public MigrationLedger(SinkSession session, String migration) {
@@ -77,6 +79,16 @@ public final class MigrationLedger {
 
   public void putState(StoredMigration state) {
     records.put(new LedgerStorage.Key(scope, VALUE, "state"), LedgerFormat.write(state));
+  }
+
+  /** The job's rules under which the migration began, each as its flag. */
+  public List<String> rules() {
+    return value("rules", StoredRules.class).map(StoredRules::flags).orElse(List.of());
+  }
+
+  public void putRules(List<String> flags) {
+    records.put(
+        new LedgerStorage.Key(scope, VALUE, "rules"), LedgerFormat.write(new StoredRules(flags)));
   }
 
   public Assessment findings() {

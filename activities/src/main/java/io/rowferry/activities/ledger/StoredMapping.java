@@ -1,7 +1,9 @@
 package io.rowferry.activities.ledger;
 
 import static io.rowferry.activities.ledger.LedgerFormat.each;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.table.Column;
@@ -9,6 +11,7 @@ import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
 import io.rowferry.workflows.job.Transform;
+import io.rowferry.workflows.job.ValueRule;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +21,16 @@ public record StoredMapping(
     StoredSelection selection,
     List<StoredColumn> targets,
     List<List<String>> transforms,
-    List<String> key) {
+    List<String> key,
+    // Left out if empty, so that the signature of a plan without rules stays the same.
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<String> rules) {
   static StoredMapping of(RowMapping mapping) {
     return new StoredMapping(
         StoredSelection.of(mapping.selection()),
         each(mapping.targets(), StoredColumn::of),
         each(mapping.transforms(), column -> each(column, Transform::toString)),
-        mapping.key());
+        mapping.key(),
+        each(mapping.rules(), ValueRule::name));
   }
 
   RowMapping restore() {
@@ -32,7 +38,8 @@ public record StoredMapping(
         selection.restore(),
         each(targets, StoredColumn::restore),
         each(transforms, column -> each(column, Transform::parse)),
-        key);
+        key,
+        each(requireNonNullElse(rules, List.of()), ValueRule::valueOf));
   }
 
   record StoredSelection(

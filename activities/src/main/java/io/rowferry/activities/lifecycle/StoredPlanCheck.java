@@ -129,6 +129,7 @@ final class StoredPlanCheck {
         && Objects.equals(stored.projection(), wanted.projection())
         && Objects.equals(stored.filter(), wanted.filter())
         && (stored.since() == null || isWatermark(stored.since().column(), side))
+        && mapping.rules().equals(side.job().rules().values())
         && mapping.transforms().size() == stored.columns().size()
         && IntStream.range(0, stored.columns().size())
             .allMatch(

@@ -2,6 +2,7 @@ package io.rowferry.activities.match;
 
 import io.rowferry.activities.value.CellTransform;
 import io.rowferry.activities.value.RowMapping;
+import io.rowferry.activities.value.ValueCleaner;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Index;
@@ -12,6 +13,7 @@ import io.rowferry.connectors.type.ValueType;
 import io.rowferry.workflows.job.Transform;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Matches a source's columns with a sink table's columns. */
@@ -41,17 +43,24 @@ public final class ColumnMatcher {
       if (!target.generated()) {
         Column source = plan.source().plain();
         boolean untyped = target.type().has(Trait.UNTYPED);
+        Optional<ValueCleaner> cleaner =
+            ValueCleaner.of(side.job().rules().values(), source.type(), target.type());
         boolean verbatim =
             sameEngine
                 && plan.changes().isEmpty()
                 && (untyped
-                    || (source.nativeType().equalsIgnoreCase(target.nativeType())
+                    || (cleaner.isEmpty()
+                        && source.nativeType().equalsIgnoreCase(target.nativeType())
                         && isSame(source.type(), target.type())));
         if (!verbatim) {
           source = plan.converted().plain();
         }
         if (untyped && !verbatim) {
           target = typedFor(target, CellTransform.of(source, plan.changes(), "unused").type());
+        }
+        if (cleaner.isPresent() && sink.primaryKey().contains(target.name())) {
+          // Some stores allow NULL in a primary key, which a zero date must not become.
+          target = target.withNullable(false);
         }
         sources.add(verbatim ? source.asVerbatim() : source);
         targets.add(verbatim ? target.plain().asVerbatim() : target.plain());
@@ -70,7 +79,8 @@ public final class ColumnMatcher {
         side.job().selection().withColumns(sources).withSeen(Column.names(side.shape().columns())),
         targets,
         transforms,
-        key(side, sink, Column.names(targets)));
+        key(side, sink, Column.names(targets)),
+        side.job().rules().values());
   }
 
   /**

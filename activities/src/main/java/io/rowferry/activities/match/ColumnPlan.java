@@ -26,7 +26,11 @@ public record ColumnPlan(Column source, String name, List<Transform> changes) {
    */
   static List<ColumnPlan> of(TableJob table, Table shape, Set<Transform> used) {
     List<ColumnPlan> plans = new ArrayList<>();
-    shape.columns().forEach(column -> plans.add(new ColumnPlan(column, column.name(), List.of())));
+    shape
+        .columns()
+        .forEach(
+            column ->
+                plans.add(new ColumnPlan(column, table.rules().fold(column.name()), List.of())));
     for (Transform transform : table.transforms()) {
       if (apply(transform, withoutTable(transform.column(), shape.name()), plans)) {
         used.add(transform);

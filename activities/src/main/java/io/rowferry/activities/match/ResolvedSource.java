@@ -2,6 +2,7 @@ package io.rowferry.activities.match;
 
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.value.RowMapping;
+import io.rowferry.activities.value.ValueCleaner;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.SourceSession;
@@ -85,11 +86,12 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
     return names.size() == sourceNames.size() ? Optional.of(names) : Optional.empty();
   }
 
-  /** Whether every column arrives under its own name with its own values. */
+  /** Whether every column arrives under its own name with its own values and its own definition. */
   public boolean isIntact() {
     return job.selection().projection() == null
         && columns.size() == shape.columns().size()
-        && columns.stream().allMatch(ColumnPlan::isUntouched);
+        && columns.stream().allMatch(ColumnPlan::isUntouched)
+        && !job.rules().redefine(shape);
   }
 
   /**
@@ -134,6 +136,9 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
                                 plan ->
                                     plan.source().plain().equals(column.plain())
                                         && plan.changes().isEmpty()
+                                        && ValueCleaner.of(
+                                                job.rules().values(), column.type(), column.type())
+                                            .isEmpty()
                                         && plan.name().equalsIgnoreCase(column.name())));
     if (unknown || (changed && sharesTable)) {
       throw StoreException.permanent(

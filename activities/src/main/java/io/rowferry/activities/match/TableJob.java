@@ -24,7 +24,8 @@ public record TableJob(
     @Nullable Long chunkRows,
     List<String> keyColumns,
     IncrementalSpec incremental,
-    List<Transform> transforms) {
+    List<Transform> transforms,
+    ColumnRules rules) {
 
   public TableJob withMode(Mode other) {
     return new TableJob(
@@ -37,7 +38,8 @@ public record TableJob(
         chunkRows,
         keyColumns,
         incremental,
-        transforms);
+        transforms,
+        rules);
   }
 
   public String sourceLabel() {

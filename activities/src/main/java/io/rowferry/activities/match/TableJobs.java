@@ -267,7 +267,8 @@ public final class TableJobs {
         mode == Mode.INCREMENTAL
             ? requireNonNullElse(spec.incremental(), job.incremental())
             : IncrementalSpec.NONE,
-        Stream.concat(job.transforms().stream(), spec.transforms().stream()).toList());
+        Stream.concat(job.transforms().stream(), spec.transforms().stream()).toList(),
+        ColumnRules.of(job));
   }
 
   /**
@@ -279,7 +280,9 @@ public final class TableJobs {
 
   private TableName sinkName(TableName sourceName, @Nullable String written) {
     TableName wanted =
-        written == null ? new TableName("", sourceName.name()) : sinkFinder.parse(written);
+        written == null
+            ? new TableName("", ColumnRules.of(job).fold(sourceName.name()))
+            : sinkFinder.parse(written);
     if (!wanted.schema().isEmpty() || !sinkFinder.hasSchemas()) {
       return sinkFinder.find(wanted).orElseGet(() -> newName(wanted, sourceName));
     }

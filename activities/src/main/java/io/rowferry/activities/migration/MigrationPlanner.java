@@ -70,7 +70,12 @@ record MigrationPlanner(MigrationSpec spec, StorePools stores, Attempt attempt) 
         .source()
         .find(SameEnginePlanner.class)
         .filter(planner -> planner.accepts(context.targetEngine()))
-        .map(planner -> planner.plan(context.request(), context.target()))
+        .map(
+            planner -> {
+              SameEngineRules rules = new SameEngineRules(context);
+              rules.check();
+              return rules.apply(planner.plan(context.request(), context.target()));
+            })
         .or(() -> CrossEnginePlanner.plan(context))
         .orElseThrow(
             () ->

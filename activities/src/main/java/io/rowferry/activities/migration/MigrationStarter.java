@@ -21,6 +21,7 @@ import io.rowferry.connectors.migration.TableCopy;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.ValueRule;
 import io.rowferry.workflows.migration.Assessment;
 import io.rowferry.workflows.migration.LoadSummary;
 import io.rowferry.workflows.migration.MigrationOutline;
@@ -78,7 +79,8 @@ final class MigrationStarter {
     }
 
     MigrationPlan plan = planner.plan();
-    Optional<EarlierMigration> continued = earlier.filter(unfinished -> !run.spec().restart());
+    Optional<EarlierMigration> continued =
+        earlier.filter(unfinished -> !run.spec().restart() && keepsRules(unfinished, id));
     continued.ifPresent(unfinished -> refuseChanges(unfinished, plan));
     refuseConflicts(plan, earlier);
     MigrationStage stage =
@@ -104,6 +106,7 @@ final class MigrationStarter {
               MigrationLedger ledger = new MigrationLedger(sink, id);
               if (continued.isEmpty()) {
                 ledger.erase();
+                ledger.putRules(rules());
                 ledger.putState(new StoredMigration(stage, recorded.isPresent(), null, null, null));
               }
               findings.ifPresent(ledger::putFindings);
@@ -114,6 +117,32 @@ final class MigrationStarter {
               return stored;
             });
     return outline(new PlanReference(id, digest), plan, stage, continued.isPresent());
+  }
+
+  /**
+   * With other rules, an unfinished load begins again, so that a rule can be added after a refused
+   * value. Once every row is loaded, dropping the tables needs the user's word.
+   */
+  private boolean keepsRules(EarlierMigration earlier, String id) {
+    List<String> before = writing(sink -> new MigrationLedger(sink, id).rules());
+    if (!before.equals(rules()) && earlier.state().stage() != MigrationStage.STARTED) {
+      throw StoreException.permanent(
+          "The unfinished migration cannot continue, because it loaded its rows "
+              + (before.isEmpty()
+                  ? "without these rules"
+                  : "with other rules: " + String.join(" ", before))
+              + "."
+              + RESTART);
+    }
+    return before.equals(rules());
+  }
+
+  private List<String> rules() {
+    Job job = run.spec().job();
+    return Stream.concat(
+            ValueRule.of(job).stream().map(ValueRule::flag),
+            job.typeOverrides().stream().map(override -> "--type-override " + override))
+        .toList();
   }
 
   private static void refuseChanges(EarlierMigration earlier, MigrationPlan plan) {

@@ -109,7 +109,7 @@ final class LoadPlanner {
   private static boolean passes(RowMapping mapping, int column, TablePlan.Target kind) {
     Column source = mapping.selection().columns().get(column);
     Column target = mapping.targets().get(column);
-    return mapping.transforms().get(column).isEmpty()
+    return mapping.keepsValues(column)
         && source.wireType() != null
         && source.wireType().equals(target.wireType())
         && (kind == TablePlan.Target.SINK_TABLE

@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.activities.match.ColumnMatcher;
 import io.rowferry.activities.match.ColumnPlan;
+import io.rowferry.activities.match.ColumnRules;
 import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.activities.match.TargetTableDefinition;
+import io.rowferry.activities.match.TypeOverrides;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.DdlGenerator;
@@ -20,6 +22,7 @@ import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Severity;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +38,7 @@ final class SinkAnalyser {
   private final boolean sameEngine;
   private final Map<TableName, ResolvedSource> sources;
   private final List<String> warnings;
+  private final TypeOverrides overrides;
 
   SinkAnalyser(
       Job job,
@@ -47,6 +51,9 @@ final class SinkAnalyser {
     this.sameEngine = sameEngine;
     this.sources = sources.stream().collect(toMap(side -> side.shape().name(), side -> side));
     this.warnings = warnings;
+    Map<TableName, List<Column>> columns = new HashMap<>();
+    sources.forEach(side -> columns.put(side.shape().name(), side.shape().columns()));
+    this.overrides = new TypeOverrides(ColumnRules.of(job), sink, columns);
   }
 
   ResolvedSink analyse(ResolvedSource source) {
@@ -73,7 +80,7 @@ final class SinkAnalyser {
     return new ResolvedSink(
         source,
         side.table(),
-        new RowMapping(mapping.selection(), targets, mapping.transforms(), mapping.key()),
+        mapping.withTargets(targets),
         side.ddl(),
         side.additions(),
         side.newKeys());
@@ -88,7 +95,9 @@ final class SinkAnalyser {
             source.base(),
             source.shape(),
             source.columns());
-    Table wanted = new TargetTableDefinition(keyed, false).build(Map.of());
+    Table wanted =
+        new NewColumns(overrides, source, warnings)
+            .adjust(new TargetTableDefinition(keyed, false).build(Map.of()), source.columns());
     DdlGenerator.TableDdl ddl =
         source.job().mode() == Mode.APPEND
             ? sink.ddlGenerator().extend(wanted)
@@ -128,7 +137,9 @@ final class SinkAnalyser {
     }
     TargetTableDefinition builder =
         new TargetTableDefinition(source, sameEngine, sink.catalog()::newName);
-    Table wanted = builder.build(sources);
+    Table wanted =
+        new NewColumns(overrides, source, warnings)
+            .adjust(builder.build(sources), source.columns());
     DdlGenerator.TableDdl ddl = sink.ddlGenerator().create(wanted);
     List<String> leftOut =
         Stream.concat(builder.leftOut().stream(), ddl.notes().stream()).distinct().toList();
@@ -200,8 +211,11 @@ final class SinkAnalyser {
         DdlGenerator.TableDdl ddl =
             sink.ddlGenerator()
                 .addColumns(
-                    new TargetTableDefinition(source, sameEngine, sink.catalog()::newName)
-                        .ofColumns(List.of(plan)));
+                    new NewColumns(overrides, source, warnings)
+                        .adjust(
+                            new TargetTableDefinition(source, sameEngine, sink.catalog()::newName)
+                                .ofColumns(List.of(plan)),
+                            List.of(plan)));
         additions.put(plan.name(), ddl.statements());
         columns.addAll(ddl.columns());
         warnings.add(

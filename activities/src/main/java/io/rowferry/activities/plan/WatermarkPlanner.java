@@ -2,6 +2,7 @@ package io.rowferry.activities.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.ledger.TablePositions;
@@ -20,10 +21,12 @@ import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.workflows.job.IncrementalSpec;
 import io.rowferry.workflows.job.Job;
+import io.rowferry.workflows.job.ValueRule;
 import io.rowferry.workflows.run.Severity;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -204,15 +207,19 @@ final class WatermarkPlanner {
   }
 
   /**
-   * Names the transforms. Rows that were copied with other transforms are stale, and may be
+   * Names the transforms and rules. Rows that were copied with others are stale, and may be
    * unmasked.
    */
   private String variant(RowMapping mapping) {
-    if (mapping.transforms().stream().allMatch(List::isEmpty)) {
+    if (IntStream.range(0, mapping.targets().size()).allMatch(mapping::keepsValues)) {
       return "";
     }
     String mask =
         new String(CellTransform.keyedHash(stores.hashKey(job)).apply(new byte[0]), UTF_8);
-    return TablePositions.VARIANT + LedgerText.digest(mapping.transforms() + mask);
+    return TablePositions.VARIANT
+        + LedgerText.digest(
+            mapping.transforms()
+                + mask
+                + mapping.rules().stream().map(ValueRule::name).collect(joining()));
   }
 }

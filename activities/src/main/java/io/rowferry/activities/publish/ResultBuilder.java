@@ -10,6 +10,7 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.recheck.Recheck;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.workflows.job.Mode;
+import io.rowferry.workflows.run.ChangedValues;
 import io.rowferry.workflows.run.ReplicationResult;
 import io.rowferry.workflows.run.Severity;
 import io.rowferry.workflows.run.Warnings;
@@ -55,6 +56,8 @@ final class ResultBuilder {
                   + plan.outline().runId()
                   + "."));
     }
+    List<ChangedValues> changed = ChangedValueTotals.of(progress);
+    warnings.addAll(ChangedValueTotals.warnings(changed));
     warnings.addAll(plan.outline().warnings());
     List<ReplicationResult.TableResult> results = new ArrayList<>();
     List<Map<Integer, Ledger.Outcome>> stages =
@@ -98,6 +101,7 @@ final class ResultBuilder {
             results.stream().limit(ReplicationResult.MAX_LISTED).toList(),
             oneInstant,
             Warnings.bounded(warnings))
+        .withChanged(changed)
         .withSink(new SinkContentsReporter(sink, ledger).of(progress));
   }
 }

@@ -54,7 +54,8 @@ public final class ChecksumRecheck {
             Ledger.Copied copied = stale.recordOf(chunk);
             if (!differing.contains(chunk)) {
               ledger.replace(
-                  chunk.number(), copied.asOf(stale.snapshotRecord().instant(), copied.rows()));
+                  chunk.number(),
+                  copied.asOf(stale.snapshotRecord().instant(), copied.rows(), copied.changed()));
               continue;
             }
             ledger.forgetChunk(chunk.number());

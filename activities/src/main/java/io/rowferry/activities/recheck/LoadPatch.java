@@ -4,6 +4,7 @@ import io.rowferry.activities.digest.HashedRow;
 import io.rowferry.activities.digest.HashedRowSorter;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.match.ColumnRules;
 import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.plan.TablePlan;
@@ -31,6 +32,7 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.Mode;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The changes that bring one load's finished chunks up to the new snapshot. */
@@ -44,6 +46,7 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
   private long insertCount;
   private long deleteCount;
   private long sourceRows;
+  private Map<String, Long> changed = Map.of();
   private boolean possible = true;
   private boolean staged;
 
@@ -74,6 +77,7 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
         new TableComparer(pair(), sideReader, stale.threads(), ComparisonRunner.MEMORY)
             .compare(true, this)
             .source();
+    changed = sideReader.changed();
     if (!possible
         || (insertCount + deleteCount > 0 && load.storage() == Table.Storage.NO_TRANSACTIONS)) {
       return false;
@@ -104,7 +108,9 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
     for (int i = 0; i < chunks.size(); i++) {
       Ledger.Copied copied = stale.recordOf(chunks.get(i));
       long share = i == chunks.size() - 1 ? left : Math.min(left, copied.rows());
-      ledger.replace(chunks.get(i).number(), copied.asOf(stale.snapshotRecord().instant(), share));
+      ledger.replace(
+          chunks.get(i).number(),
+          copied.asOf(stale.snapshotRecord().instant(), share, i == 0 ? changed : Map.of()));
       left -= share;
     }
   }
@@ -203,7 +209,8 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
             null,
             List.of(),
             IncrementalSpec.NONE,
-            List.of());
+            List.of(),
+            ColumnRules.NONE);
     Splitter.Size size =
         new Splitter.Size(
             chunks.stream().mapToLong(chunk -> stale.recordOf(chunk).rows()).sum(), 0);

@@ -28,6 +28,15 @@ public record Conversion(Check unchanged, UnaryOperator<byte[]> exact) {
     boolean passes(byte[] data, int from, int to);
   }
 
+  /** Whether the target can hold the cell's value. */
+  public boolean accepts(byte[] cell) {
+    try {
+      return unchanged.passes(cell, 0, cell.length) || exact.apply(cell) != null;
+    } catch (RefusedValue refused) {
+      return false;
+    }
+  }
+
   static Conversion ofText(Check unchanged, UnaryOperator<String> exact) {
     return new Conversion(
         unchanged, cell -> exact.apply(TextConversions.decode(cell)).getBytes(UTF_8));

@@ -64,6 +64,23 @@ public final class JsonConversions {
     return Conversion.ofText(Conversion.NEVER, text -> validate(text, to));
   }
 
+  static Conversion refusingNuls(Conversion conversion) {
+    return new Conversion(
+        (data, from, to) ->
+            conversion.unchanged().passes(data, from, to)
+                && ValueCleaner.nulEscape(data, from, to) < 0,
+        cell -> {
+          if (ValueCleaner.nulEscape(cell, 0, cell.length) >= 0) {
+            throw new RefusedValue("holds a NUL character");
+          }
+          return conversion.exact().apply(cell);
+        });
+  }
+
+  static void requireDistinctKeys(byte[] cell) {
+    validate(TextConversions.decode(cell), ValueType.of(Kind.JSON).with(Trait.NORMALIZED));
+  }
+
   private static String validate(String text, ValueType to) {
     try (JsonParser parser = Parsers.FACTORY.createParser(text)) {
       parser.configure(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, to.has(Trait.NORMALIZED));

@@ -10,12 +10,15 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
+import io.rowferry.workflows.job.ValueRule;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a mapping's transforms and conversions to batches, in place. Not thread-safe. */
@@ -26,11 +29,18 @@ public final class RowConverter {
   private final RowMapping mapping;
   private final CellTransform.@Nullable Change[] changes;
   private final Conversion[] conversions;
+  private final @Nullable ValueCleaner[] cleaners;
+  private final long[] cleaned;
 
   /**
    * A row that cannot be copied exactly. Its other cells are converted, but the refused one is not.
+   *
+   * @param reason shows the value and says what is wrong with it
+   * @param cause says what is wrong without the value, as in "is not a number"
+   * @param remedy the rule that handles the value, if the job lacks it
    */
-  public record Refusal(int row, String column, String reason) {}
+  public record Refusal(
+      int row, String column, String reason, String cause, @Nullable ValueRule remedy) {}
 
   /** Refuses a mapping in which some column's type cannot be converted at all. */
   public static void check(RowMapping mapping, String hashKey) {
@@ -48,20 +58,34 @@ public final class RowConverter {
     int columns = mapping.targets().size();
     changes = new CellTransform.Change[columns];
     conversions = new Conversion[columns];
+    cleaners = new ValueCleaner[columns];
+    cleaned = new long[columns];
     for (int i = 0; i < columns; i++) {
       Column source = mapping.selection().columns().get(i);
       Column target = mapping.targets().get(i);
       CellTransform transform = CellTransform.of(source, mapping.transforms().get(i), hashKey);
       changes[i] = mapping.transforms().get(i).isEmpty() ? null : transform.change();
       conversions[i] = conversion(source, transform, target);
+      cleaners[i] = mapping.cleaner(i).orElse(null);
     }
   }
 
   /** Converts every cell. Returns the first refusal of each refused row, in row order. */
   public Collection<Refusal> apply(RowBatch batch) {
-    Map<Integer, Refusal> refusals = new TreeMap<>();
+    Map<Integer, Refusal> first = new TreeMap<>();
+    apply(batch, refusal -> first.putIfAbsent(refusal.row(), refusal));
+    return first.values();
+  }
+
+  /** Converts every cell, and reports every refusal. Those of one column come in row order. */
+  public void apply(RowBatch batch, Consumer<Refusal> refusals) {
     List<byte[]> faulty = setFaultsAside(batch, refusals);
     for (int column = 0; column < conversions.length; column++) {
+      ValueCleaner cleaner = cleaners[column];
+      if (cleaner != null) {
+        clean(batch, column, cleaner, refusals);
+      }
+
       if (changes[column] != null) {
         transform(batch, column, changes[column], refusals);
       }
@@ -79,14 +103,82 @@ public final class RowConverter {
       batch.set(
           fault.row(), fault.column(), changes[fault.column()] == null ? faulty.get(i) : null);
     }
-    return refusals.values();
+  }
+
+  /** How many values the job's rules have changed so far, by the sink's column. */
+  public Map<String, Long> changed() {
+    Map<String, Long> counts = new TreeMap<>();
+    for (int column = 0; column < cleaned.length; column++) {
+      if (cleaned[column] > 0) {
+        counts.put(mapping.targets().get(column).name(), cleaned[column]);
+      }
+    }
+    return counts;
+  }
+
+  /** False if the sink's columns take every value that the source's can hold. */
+  public boolean mayRefuse() {
+    return IntStream.range(0, conversions.length)
+        .anyMatch(
+            column ->
+                !conversions[column].equals(Conversion.NONE)
+                    || !mapping.keepsValues(column)
+                    || (mapping.selection().columns().get(column).nullable()
+                        && !mapping.targets().get(column).nullable()));
+  }
+
+  private void clean(RowBatch batch, int column, ValueCleaner cleaner, Consumer<Refusal> refusals) {
+    Column target = mapping.targets().get(column);
+    for (int row = 0, rows = batch.rows(); row < rows; row++) {
+      int start = batch.start(row, column);
+      int length = batch.length(row, column);
+      if (length < 0 || !cleaner.changes(batch.data(), start, start + length)) {
+        continue;
+      }
+      byte[] cell = cleaner.clean(requireNonNull(batch.cell(row, column)));
+      try {
+        if (cell == null && !target.nullable() && changes[column] == null) {
+          throw new RefusedValue(
+              "is a zero date, which cannot become NULL because the column is "
+                  + (mapping.key().contains(target.name()) ? "part of the key" : "NOT NULL"));
+        }
+        if (cell != null && cleaner.json() && target.type().has(Trait.NORMALIZED)) {
+          // Two keys of an object may have become equal.
+          JsonConversions.requireDistinctKeys(cell);
+        }
+        batch.set(row, column, cell);
+        cleaned[column]++;
+      } catch (RefusedValue refused) {
+        String cause = requireNonNull(refused.getMessage());
+        String value =
+            changes[column] == null ? "'" + shorten(batch.text(row, column)) + "' " : "the value ";
+        refusals.accept(new Refusal(row, target.name(), value + cause, cause, null));
+      }
+    }
+  }
+
+  /** Finds the rule under which the column would take a cell that it has refused. */
+  private @Nullable ValueRule remedy(int column, byte[] cell) {
+    ValueCleaner cleaner =
+        ValueCleaner.of(
+                List.of(ValueRule.values()),
+                mapping.selection().columns().get(column).type(),
+                mapping.targets().get(column).type())
+            .orElse(null);
+    if (cleaner == null
+        || mapping.rules().contains(cleaner.rule())
+        || !cleaner.changes(cell, 0, cell.length)) {
+      return null;
+    }
+    byte[] changed = cleaner.clean(cell);
+    return changed == null || conversions[column].accepts(changed) ? cleaner.rule() : null;
   }
 
   /**
    * Takes invalid cells out for now, because a conversion may assume that a cell is of its source
    * type.
    */
-  private List<byte[]> setFaultsAside(RowBatch batch, Map<Integer, Refusal> refusals) {
+  private List<byte[]> setFaultsAside(RowBatch batch, Consumer<Refusal> refusals) {
     List<byte[]> cells = new ArrayList<>();
     for (RowBatch.Fault fault : batch.faults()) {
       String value =
@@ -125,7 +217,7 @@ public final class RowConverter {
   }
 
   private void transform(
-      RowBatch batch, int column, CellTransform.Change change, Map<Integer, Refusal> refusals) {
+      RowBatch batch, int column, CellTransform.Change change, Consumer<Refusal> refusals) {
     for (int row = 0; row < batch.rows(); row++) {
       try {
         batch.set(row, column, change.apply(batch.cell(row, column)));
@@ -137,7 +229,7 @@ public final class RowConverter {
     }
   }
 
-  private void convert(RowBatch batch, int column, Map<Integer, Refusal> refusals) {
+  private void convert(RowBatch batch, int column, Consumer<Refusal> refusals) {
     Conversion conversion = conversions[column];
     Column target = mapping.targets().get(column);
     for (int row = 0, rows = batch.rows(); row < rows; row++) {
@@ -145,29 +237,38 @@ public final class RowConverter {
       int length = batch.length(row, column);
       if (length < 0) {
         if (!target.nullable()) {
-          refuse(refusals, row, column, "NULL is not allowed");
+          refusals.accept(
+              new Refusal(
+                  row,
+                  target.name(),
+                  "NULL is not allowed",
+                  "is NULL, which the column does not allow",
+                  null));
         }
       } else if (!conversion.unchanged().passes(batch.data(), start, start + length)) {
         try {
           batch.set(row, column, conversion.exact().apply(requireNonNull(batch.cell(row, column))));
         } catch (RefusedValue refused) {
-          refuse(
-              refusals,
-              row,
-              column,
-              "'"
-                  + shorten(show(batch, row, column))
-                  + "' "
-                  + refused.getMessage()
-                  + " (the sink's type is "
-                  + target.nativeType().strip()
-                  + ")");
+          String cause = requireNonNull(refused.getMessage());
+          refusals.accept(
+              new Refusal(
+                  row,
+                  target.name(),
+                  "'"
+                      + shorten(show(batch, row, column))
+                      + "' "
+                      + cause
+                      + " (the sink's type is "
+                      + target.nativeType().strip()
+                      + ")",
+                  cause,
+                  remedy(column, requireNonNull(batch.cell(row, column)))));
         }
       }
     }
   }
 
-  private void checkEmpty(RowBatch batch, int column, Map<Integer, Refusal> refusals) {
+  private void checkEmpty(RowBatch batch, int column, Consumer<Refusal> refusals) {
     Column target = mapping.targets().get(column);
     for (int row = 0, rows = batch.rows(); row < rows; row++) {
       if (batch.length(row, column) != 0) {
@@ -191,8 +292,14 @@ public final class RowConverter {
     }
   }
 
-  private void refuse(Map<Integer, Refusal> refusals, int row, int column, String reason) {
-    refusals.putIfAbsent(row, new Refusal(row, mapping.targets().get(column).name(), reason));
+  private void refuse(Consumer<Refusal> refusals, int row, int column, String reason) {
+    refusals.accept(
+        new Refusal(
+            row,
+            mapping.targets().get(column).name(),
+            reason,
+            "is not valid for the column",
+            null));
   }
 
   private static String shorten(@Nullable String text) {
@@ -224,10 +331,15 @@ public final class RowConverter {
         transform.type().kind() == Kind.OTHER
             && source.wireType() != null
             && source.wireType().equals(target.wireType());
-    return target.verbatim() || oneType
-        ? Conversion.NONE
-        : Conversion.between(transform.type(), target.type())
+    if (target.verbatim() || oneType) {
+      return Conversion.NONE;
+    }
+    Conversion conversion =
+        Conversion.between(transform.type(), target.type())
             .orElseThrow(() -> unmappable(source, target));
+    return target.refusesNulInJson() && !source.refusesNulInJson()
+        ? JsonConversions.refusingNuls(conversion)
+        : conversion;
   }
 
   private static StoreException unmappable(Column source, Column target) {

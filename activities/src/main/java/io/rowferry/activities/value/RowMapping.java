@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.workflows.job.Transform;
+import io.rowferry.workflows.job.ValueRule;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +18,35 @@ import org.jspecify.annotations.Nullable;
  *
  * @param transforms the value transforms of each column
  * @param key the names of the target columns that identify a row; may be empty
+ * @param rules the job's rules, which apply before the transforms
  */
 public record RowMapping(
-    Selection selection, List<Column> targets, List<List<Transform>> transforms, List<String> key) {
+    Selection selection,
+    List<Column> targets,
+    List<List<Transform>> transforms,
+    List<String> key,
+    List<ValueRule> rules) {
+
+  /** Returns what applies the job's rules to a column, if they can change it. */
+  public Optional<ValueCleaner> cleaner(int column) {
+    Column target = targets.get(column);
+    return target.verbatim()
+        ? Optional.empty()
+        : ValueCleaner.of(rules, selection.columns().get(column).type(), target.type());
+  }
+
+  /** Whether neither a transform nor a rule changes the column's values. */
+  public boolean keepsValues(int column) {
+    return transforms.get(column).isEmpty() && cleaner(column).isEmpty();
+  }
+
+  public RowMapping withTargets(List<Column> others) {
+    return new RowMapping(selection, others, transforms, key, rules);
+  }
+
+  public RowMapping withoutKey() {
+    return new RowMapping(selection, targets, transforms, List.of(), rules);
+  }
 
   public List<String> targetNames() {
     return Column.names(targets);
@@ -35,11 +63,12 @@ public record RowMapping(
         selection.withColumns(positions.stream().map(selection.columns()::get).toList()),
         positions.stream().map(targets::get).toList(),
         positions.stream().map(transforms::get).toList(),
-        key);
+        key,
+        rules);
   }
 
   public RowMapping withSince(Selection.@Nullable Since since) {
-    return new RowMapping(selection.withSince(since), targets, transforms, key);
+    return new RowMapping(selection.withSince(since), targets, transforms, key, rules);
   }
 
   /** The names of the source columns whose values the sink must never see. */

@@ -222,8 +222,7 @@ public final class TableMatcher {
             .anyMatch(columns -> !columns.isEmpty() && key.containsAll(columns));
     // An appended table may hold a key many times, so its rows are matched without a key.
     if (side.job().mode() == Mode.APPEND && !unique) {
-      return new RowMapping(
-          mapping.selection(), mapping.targets(), mapping.transforms(), List.of());
+      return mapping.withoutKey();
     }
     // Refuse NULL in the key, as the copy does, because it cannot merge such a row.
     List<Column> targets =
@@ -234,7 +233,7 @@ public final class TableMatcher {
                         ? column.withNullable(false)
                         : column)
             .toList();
-    return new RowMapping(mapping.selection(), targets, mapping.transforms(), mapping.key());
+    return mapping.withTargets(targets);
   }
 
   /**
@@ -265,7 +264,7 @@ public final class TableMatcher {
 
   private static boolean passes(RowMapping mapping, int column) {
     String wireType = mapping.selection().columns().get(column).wireType();
-    return mapping.transforms().get(column).isEmpty()
+    return mapping.keepsValues(column)
         && wireType != null
         && wireType.equals(mapping.targets().get(column).wireType());
   }

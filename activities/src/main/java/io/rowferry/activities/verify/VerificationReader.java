@@ -32,6 +32,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -46,6 +48,7 @@ public final class VerificationReader {
   private final StorePools stores;
   private final Attempt attempt;
   private final Map<Side, String> snapshots = new EnumMap<>(Side.class);
+  private final Map<String, Long> changed = new ConcurrentHashMap<>();
   private boolean copySnapshotLost;
   private boolean countsRows = true;
 
@@ -118,6 +121,14 @@ public final class VerificationReader {
                 batch, converter == null ? Map.of() : convert(mapping, converter, batch));
           }
         });
+    if (counted && converter != null) {
+      converter.changed().forEach((column, count) -> changed.merge(column, count, Long::sum));
+    }
+  }
+
+  /** How many source values the job's rules changed, by column, after comparing one table. */
+  public Map<String, Long> changed() {
+    return new TreeMap<>(changed);
   }
 
   /** Adds the chunk's undecoded rows to the buckets. */

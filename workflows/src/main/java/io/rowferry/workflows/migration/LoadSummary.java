@@ -1,5 +1,8 @@
 package io.rowferry.workflows.migration;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.rowferry.workflows.run.ChangedValues;
 import io.rowferry.workflows.run.ReplicationResult;
 import java.util.List;
 
@@ -15,8 +18,14 @@ public record LoadSummary(
     long bytes,
     long rejected,
     boolean oneSnapshot,
-    List<String> warnings) {
-  static final LoadSummary NO_TABLES = new LoadSummary("", 0, 0, 0, 0, true, List.of());
+    List<String> warnings,
+    List<ChangedValues> changed) {
+
+  public LoadSummary {
+    changed = requireNonNullElse(changed, List.of());
+  }
+
+  static final LoadSummary NO_TABLES = new LoadSummary("", 0, 0, 0, 0, true, List.of(), List.of());
 
   static LoadSummary of(ReplicationResult result) {
     return new LoadSummary(
@@ -26,6 +35,7 @@ public record LoadSummary(
         result.bytes(),
         result.rejected(),
         result.oneSnapshot(),
-        result.warnings());
+        result.warnings(),
+        result.changed());
   }
 }

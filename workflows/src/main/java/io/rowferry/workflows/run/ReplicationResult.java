@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param verification null unless the job asked for one
  * @param replaced how many old rows were replaced, as far as they were counted
  * @param sink null in a result that release 0.1 stored
+ * @param changed the columns in which the job's rules changed values, at most {@link #MAX_LISTED}
  */
 public record ReplicationResult(
     String runId,
@@ -29,10 +30,15 @@ public record ReplicationResult(
     List<String> warnings,
     @Nullable VerificationResult verification,
     long replaced,
-    @Nullable SinkContents sink) {
+    @Nullable SinkContents sink,
+    List<ChangedValues> changed) {
 
   /** Keeps a result far below Temporal's payload limit. */
   public static final int MAX_LISTED = 500;
+
+  public ReplicationResult {
+    changed = requireNonNullElse(changed, List.of());
+  }
 
   public ReplicationResult(
       String runId,
@@ -58,7 +64,26 @@ public record ReplicationResult(
         warnings,
         null,
         0,
-        null);
+        null,
+        List.of());
+  }
+
+  public ReplicationResult withChanged(List<ChangedValues> all) {
+    return new ReplicationResult(
+        runId,
+        rows,
+        bytes,
+        chunks,
+        rejected,
+        deleted,
+        tableCount,
+        tables,
+        oneSnapshot,
+        warnings,
+        verification,
+        replaced,
+        sink,
+        all.stream().limit(MAX_LISTED).toList());
   }
 
   /** Returns a copy that also says what each of the run's tables holds. */
@@ -94,7 +119,8 @@ public record ReplicationResult(
         newWarnings,
         newVerification,
         newReplaced,
-        newSink);
+        newSink,
+        changed);
   }
 
   /** The figures of one table. */

@@ -2,6 +2,7 @@ package io.rowferry.activities.stream.apply;
 
 import io.rowferry.activities.match.ColumnMatcher;
 import io.rowferry.activities.match.ColumnPlan;
+import io.rowferry.activities.match.ColumnRules;
 import io.rowferry.activities.match.ResolvedSource;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TargetTableDefinition;
@@ -48,7 +49,8 @@ public record ReplicaMapping(RowMapping mapping, boolean hasOwnColumns) {
             null,
             table.source().key(),
             IncrementalSpec.NONE,
-            List.of());
+            List.of(),
+            ColumnRules.NONE);
     return new ResolvedSource(
         job,
         layout,
@@ -111,10 +113,7 @@ public record ReplicaMapping(RowMapping mapping, boolean hasOwnColumns) {
                 mapping.targetNames());
           }
           return new ReplicaMapping(
-              table.source().key().isEmpty()
-                  ? new RowMapping(
-                      mapping.selection(), mapping.targets(), mapping.transforms(), List.of())
-                  : mapping,
+              table.source().key().isEmpty() ? mapping.withoutKey() : mapping,
               !found.columns().contains(Column.REST)
                   && found.columns().stream()
                       .anyMatch(

@@ -192,7 +192,7 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
       boolean lost =
           snapshot != null
               && !context.reading(session -> session.get(Snapshots.class).join(snapshot));
-      String reason = e.reason().replace(RejectedRows.ADVICE, "");
+      String reason = RejectedRows.withoutAdvice(e.reason());
       throw (lost || e.kind() == StoreException.Kind.TRANSIENT
               ? StoreException.retryable(reason)
               : StoreException.permanent(reason))

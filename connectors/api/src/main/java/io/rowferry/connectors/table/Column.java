@@ -83,6 +83,14 @@ public record Column(
     return type.kind() == Kind.TEXT && type.has(Trait.OFFSET);
   }
 
+  /**
+   * Whether it is JSON whose strings cannot hold a NUL. This is not a trait, because the ledgers of
+   * running streams hold this type, and would see a new trait as a changed column.
+   */
+  public boolean refusesNulInJson() {
+    return type.kind() == Kind.JSON && (nativeType.equals("jsonb") || "jsonb".equals(wireType));
+  }
+
   public static List<String> names(List<Column> columns) {
     return columns.stream().map(Column::name).toList();
   }

@@ -5,6 +5,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionWriter;
+import io.rowferry.connectors.migration.Privileges;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
@@ -12,6 +13,7 @@ import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.TypeLookup;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
@@ -53,6 +55,8 @@ final class MySqlSink extends SqlSinkSession {
         .with(ExpressionWriter.class, () -> new MySqlExpressions(connection).writer())
         .with(SchemaEditor.class, () -> new MySqlSchemaEditor(connection))
         .with(Sequences.class, () -> new MySqlSequences(connection))
+        .with(TypeLookup.class, () -> new MySqlTypeLookup(connection))
+        .with(Privileges.class, () -> new MySqlPrivileges(connection)::toCreate)
         .with(ShadowTables.class, () -> new MySqlShadowTables(connection, tables));
   }
 

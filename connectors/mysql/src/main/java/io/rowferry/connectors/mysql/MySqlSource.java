@@ -4,6 +4,7 @@ import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionReader;
 import io.rowferry.connectors.expression.ViewReader;
+import io.rowferry.connectors.migration.Privileges;
 import io.rowferry.connectors.migration.SameEnginePlanner;
 import io.rowferry.connectors.mysql.migration.MySqlPlanner;
 import io.rowferry.connectors.schema.SchemaReader;
@@ -49,6 +50,8 @@ final class MySqlSource extends SqlSourceSession {
         .with(OpenTransactions.class, () -> new MySqlTransactions(connection))
         .with(ReadTransactions.class, () -> new MySqlReads(this, connection))
         .with(SameEnginePlanner.class, () -> new MySqlPlanner(connection, catalog()))
+        .with(
+            Privileges.class, () -> (names, kinds) -> new MySqlPrivileges(connection).toRead(names))
         .with(LogPositions.class, () -> new BinlogPositions(connection))
         .with(ValueNormalizer.class, () -> new MariaDbValueNormalizer(connection));
   }

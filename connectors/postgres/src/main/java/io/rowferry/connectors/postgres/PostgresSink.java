@@ -7,7 +7,9 @@ import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.TabbedText;
 import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.expression.ExpressionWriter;
+import io.rowferry.connectors.migration.IndexKeys;
 import io.rowferry.connectors.migration.ObjectTransfer;
+import io.rowferry.connectors.migration.Privileges;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.postgres.migration.PostgresTransfers;
 import io.rowferry.connectors.schema.SchemaWriter;
@@ -19,6 +21,7 @@ import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.SequenceCreation;
 import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.TypeLookup;
 import io.rowferry.connectors.sink.WireWriter;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlLedgerStorage;
@@ -60,6 +63,13 @@ final class PostgresSink extends SqlSinkSession {
   public Capabilities capabilities() {
     return super.capabilities()
         .with(ExpressionWriter.class, () -> new PostgresExpressions(connection).writer())
+        .with(TypeLookup.class, () -> new PostgresTypeLookup(connection))
+        .with(IndexKeys.class, () -> new PostgresIndexKeys(connection))
+        .with(
+            Privileges.class,
+            () ->
+                (names, kinds) ->
+                    new PostgresPrivileges(connection).toCreate(names, records().exist()))
         .with(EnumTypes.class, () -> new PostgresEnumTypes(connection))
         .with(
             SchemaEditor.class,

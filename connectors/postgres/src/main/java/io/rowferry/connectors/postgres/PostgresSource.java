@@ -7,6 +7,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionReader;
 import io.rowferry.connectors.expression.ViewReader;
+import io.rowferry.connectors.migration.Privileges;
 import io.rowferry.connectors.migration.SameEnginePlanner;
 import io.rowferry.connectors.postgres.migration.PostgresPlanner;
 import io.rowferry.connectors.source.ChunkPlan;
@@ -84,6 +85,9 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
                 new PostgresTransactions(
                     connection,
                     selection -> explain("SELECT 1 FROM " + rows(selection, ChunkPlan.EVERYTHING))))
+        .with(
+            Privileges.class,
+            () -> (names, kinds) -> new PostgresPrivileges(connection).toRead(names))
         .with(Snapshots.class, () -> this)
         .with(SameEnginePlanner.class, () -> new PostgresPlanner(connection))
         .with(WireReader.class, () -> new PostgresWire(this))

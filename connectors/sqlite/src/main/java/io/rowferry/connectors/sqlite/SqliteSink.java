@@ -9,6 +9,7 @@ import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.TypeLookup;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
@@ -44,7 +45,9 @@ final class SqliteSink extends SqlSinkSession implements StepLocks {
 
   @Override
   public Capabilities capabilities() {
-    return super.capabilities().with(Sequences.class, () -> new SqliteSequences(connection));
+    return super.capabilities()
+        .with(TypeLookup.class, SqliteTypeLookup::new)
+        .with(Sequences.class, () -> new SqliteSequences(connection));
   }
 
   @Override
