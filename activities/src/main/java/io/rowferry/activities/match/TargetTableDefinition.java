@@ -14,6 +14,7 @@ import io.rowferry.connectors.type.Trait;
 import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.job.Transform;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ public final class TargetTableDefinition {
   private final UnaryOperator<String> newName;
   private final boolean whole;
   private final List<String> leftOut = new ArrayList<>();
+  private final Set<String> leftOutClauses = new HashSet<>();
 
   public TargetTableDefinition(ResolvedSource side, boolean sameEngine) {
     this(side, sameEngine, UnaryOperator.identity());
@@ -76,8 +78,10 @@ public final class TargetTableDefinition {
             .map(ForeignKey::parent)
             .toList()
             .equals(shape.foreignKeys().stream().map(ForeignKey::parent).toList());
+    int beforeClauses = leftOut.size();
     List<NativeParts.Clause> clauses =
         shape.nativeParts().clauses().stream().flatMap(clause -> clause(clause).stream()).toList();
+    leftOutClauses.addAll(leftOut.subList(beforeClauses, leftOut.size()));
     return new Table(
         columns.name(),
         Table.Storage.ORDINARY,
@@ -94,6 +98,11 @@ public final class TargetTableDefinition {
 
   public List<String> leftOut() {
     return leftOut;
+  }
+
+  /** Like {@link #leftOut}, for a caller that converts the defaults and checks itself. */
+  public List<String> leftOutApartFromClauses() {
+    return leftOut.stream().filter(what -> !leftOutClauses.contains(what)).toList();
   }
 
   private ResolvedSource named(ResolvedSource given) {

@@ -227,7 +227,7 @@ public final class RunAnalyser {
 
   /** Resolves and measures the tables, and returns the largest first. */
   private List<Sized> size(List<ResolvedSource> sources) {
-    SinkAnalyser sinks = new SinkAnalyser(job, sink, sameEngine, sources, warnings);
+    SinkAnalyser sinks = new SinkAnalyser(job, source, sink, sameEngine, sources, warnings);
     String hashKey = stores.hashKey(job);
     List<ResolvedSink> sides =
         sources.stream()

@@ -2,6 +2,7 @@ package io.rowferry.activities.plan;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.rowferry.activities.conversion.CopiedTableRules;
 import io.rowferry.activities.match.ColumnMatcher;
 import io.rowferry.activities.match.ColumnPlan;
 import io.rowferry.activities.match.ColumnRules;
@@ -13,6 +14,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
@@ -28,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -39,9 +42,11 @@ final class SinkAnalyser {
   private final Map<TableName, ResolvedSource> sources;
   private final List<String> warnings;
   private final TypeOverrides overrides;
+  private final Optional<CopiedTableRules> rules;
 
   SinkAnalyser(
       Job job,
+      SourceSession sourceSession,
       SinkSession sink,
       boolean sameEngine,
       List<ResolvedSource> sources,
@@ -54,6 +59,11 @@ final class SinkAnalyser {
     Map<TableName, List<Column>> columns = new HashMap<>();
     sources.forEach(side -> columns.put(side.shape().name(), side.shape().columns()));
     this.overrides = new TypeOverrides(ColumnRules.of(job), sink, columns);
+    // A stream does not follow changes to defaults and checks, so its replica gets none.
+    this.rules =
+        sameEngine || !job.source().logMarks().isEmpty()
+            ? Optional.empty()
+            : CopiedTableRules.of(sourceSession, sink, sources);
   }
 
   ResolvedSink analyse(ResolvedSource source) {
@@ -140,9 +150,18 @@ final class SinkAnalyser {
     Table wanted =
         new NewColumns(overrides, source, warnings)
             .adjust(builder.build(sources), source.columns());
-    DdlGenerator.TableDdl ddl = sink.ddlGenerator().create(wanted);
+    Optional<DdlGenerator.TableDdl> converted =
+        rules
+            .filter(present -> CopiedTableRules.appliesTo(source))
+            .map(present -> present.create(source, wanted));
+    DdlGenerator.TableDdl ddl = converted.orElseGet(() -> sink.ddlGenerator().create(wanted));
     List<String> leftOut =
-        Stream.concat(builder.leftOut().stream(), ddl.notes().stream()).distinct().toList();
+        Stream.concat(
+                (converted.isPresent() ? builder.leftOutApartFromClauses() : builder.leftOut())
+                    .stream(),
+                ddl.notes().stream())
+            .distinct()
+            .toList();
     if (!leftOut.isEmpty()) {
       warnings.add(
           Severity.SCHEMA.warning(

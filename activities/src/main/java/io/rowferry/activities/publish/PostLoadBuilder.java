@@ -116,6 +116,10 @@ public final class PostLoadBuilder {
       Savepoints.ifSupported(sink, () -> create(object));
       return Optional.empty();
     } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.BAD_ROW
+          && object.type() == SchemaObject.Type.TRANSLATED_CHECK) {
+        return Optional.of("Not carried over: " + object + ": the copied rows break it.");
+      }
       return switch (e.kind()) {
         case TRANSIENT -> throw e;
         case BAD_ROW ->

@@ -33,6 +33,9 @@ public interface SchemaWriter extends Capability {
   /** The statements that must follow a CREATE TABLE with this column's definition. */
   List<String> finish(TableName table, TargetColumn column);
 
+  /** Whether a column of this foreign key can also have a check. */
+  boolean allowsChecksOn(ForeignKey key);
+
   String setDefault(TableName table, String column, String value);
 
   String addCheck(TableName table, String name, String condition);

@@ -13,7 +13,9 @@ public record SchemaObject(Type type, TableName table, String name, String creat
     CONSTRAINT,
     DEFAULT,
     TRIGGER,
-    FOREIGN_KEY
+    FOREIGN_KEY,
+    /** A check from another engine. If the copied rows break it, it is left out. */
+    TRANSLATED_CHECK
   }
 
   @Override

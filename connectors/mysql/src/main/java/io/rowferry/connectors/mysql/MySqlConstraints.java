@@ -60,7 +60,9 @@ final class MySqlConstraints extends SqlConstraints {
     String view =
         object.type() == SchemaObject.Type.INDEX
             ? "statistics WHERE index_name"
-            : "table_constraints WHERE constraint_type = 'FOREIGN KEY' AND constraint_name";
+            : "table_constraints WHERE constraint_type = '%s' AND constraint_name"
+                .formatted(
+                    object.type() == SchemaObject.Type.TRANSLATED_CHECK ? "CHECK" : "FOREIGN KEY");
     return connection
         .text(
             "SELECT 1 FROM information_schema."

@@ -7,6 +7,7 @@ import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionWriter;
 import io.rowferry.connectors.migration.Privileges;
 import io.rowferry.connectors.migration.SchemaEditor;
+import io.rowferry.connectors.schema.SchemaWriter;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
@@ -54,6 +55,7 @@ final class MySqlSink extends SqlSinkSession {
     return super.capabilities()
         .with(ExpressionWriter.class, () -> new MySqlExpressions(connection).writer())
         .with(SchemaEditor.class, () -> new MySqlSchemaEditor(connection))
+        .with(SchemaWriter.class, () -> new MySqlSchemaWriter(connection))
         .with(Sequences.class, () -> new MySqlSequences(connection))
         .with(TypeLookup.class, () -> new MySqlTypeLookup(connection))
         .with(Privileges.class, () -> new MySqlPrivileges(connection)::toCreate)

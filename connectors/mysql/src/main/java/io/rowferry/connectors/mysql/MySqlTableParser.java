@@ -154,14 +154,8 @@ final class MySqlTableParser {
     String next = options.get(options.after("AUTO_INCREMENT", "="));
     if (column.column().type().kind() != Kind.INTEGER
         || (!next.isEmpty() && new BigInteger(next).bitLength() >= Long.SIZE)) {
-      column.value(
-          new ColumnValue.Default(
-              new Parsed<>(
-                  "AUTO_INCREMENT",
-                  "NULL",
-                  null,
-                  "Rowferry converts AUTO_INCREMENT only for integers below 2^63.",
-                  List.of())));
+      column.untranslatable(
+          "AUTO_INCREMENT", "Rowferry converts AUTO_INCREMENT only for integers below 2^63.");
     } else {
       column.value(ColumnValue.Identity.FROM_ONE);
     }

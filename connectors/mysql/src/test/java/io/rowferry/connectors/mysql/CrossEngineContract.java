@@ -8,9 +8,11 @@ import static io.rowferry.testkit.StoreFeature.LONG_NAMES;
 import static io.rowferry.testkit.StoreFeature.NUL_CHARACTERS;
 import static io.rowferry.testkit.StoreFeature.ZERO_DATES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
+import io.rowferry.testkit.Migrate;
 import io.rowferry.testkit.TestDialect;
 import io.rowferry.testkit.contract.SqlStoreUnderTest;
 import io.rowferry.workflows.run.ReplicationResult;
@@ -121,15 +123,39 @@ public interface CrossEngineContract extends SqlStoreUnderTest {
 
   @Test
   @Tag("cross-engine")
-  default void aCopyToAnotherEngineReportsTheDefaultsAndChecksThatItOmits() {
+  default void aCopyToAnotherEngineGetsTheNumberingDefaultsAndChecks() {
     Db source =
         create(
             "CREATE TABLE t(id {identity}, s varchar(9) DEFAULT 'dflt', n int CHECK (n > 0))",
             "INSERT INTO t(n) VALUES (1),(2)");
-    assertThat(Copy.of(source, otherEngine().create(), "t").run().warnings())
-        .map(source::lowerCaseNames)
-        .singleElement()
-        .asString()
-        .contains("Not carried over", "the default of s", "constraint");
+    Db sink = otherEngine().create();
+    assertThat(Copy.of(source, sink, "t").run().warnings()).isEmpty();
+    String table = sink.tables().stream().filter("t"::equalsIgnoreCase).findFirst().orElseThrow();
+    String insert =
+        "INSERT INTO \"%s\"(\"%s\") VALUES ".formatted(table, table.equals("T") ? "N" : "n");
+    assertThat(sink.run(insert + "(9)").all('"' + table + '"'))
+        .containsExactly("1|dflt|1", "2|dflt|2", "3|dflt|9");
+    assertThatThrownBy(() -> sink.run(insert + "(0)")).hasMessageMatching("(?is).*constraint.*");
+  }
+
+  @Test
+  @Tag("cross-engine")
+  default void aMigrationToAnotherEngineKeepsTheRulesOfEachTable() {
+    Db source =
+        create(
+            "CREATE TABLE p(id {identity}, s varchar(9) DEFAULT 'dflt' NOT NULL, n int CHECK (n > 0), twice int GENERATED ALWAYS AS (n*2) STORED)",
+            "CREATE UNIQUE INDEX by_n ON p(n)",
+            "CREATE TABLE c(id int PRIMARY KEY, p int, FOREIGN KEY (p) REFERENCES p(id))",
+            "INSERT INTO p(n) VALUES (1),(2)",
+            "INSERT INTO c VALUES (1,2)");
+    Db target = otherEngine().create();
+    assertThat(Migrate.of(source, target).run().manual())
+        .allMatch(object -> object.kind().equals("hidden objects"));
+    assertThat(target.run("INSERT INTO p(n) VALUES (9)").all("p"))
+        .containsExactly("1|dflt|1|2", "2|dflt|2|4", "3|dflt|9|18");
+    for (String broken : List.of("p(n) VALUES (0)", "p(n) VALUES (1)", "c VALUES (2,99)")) {
+      assertThatThrownBy(() -> target.run("INSERT INTO " + broken), broken)
+          .hasMessageMatching("(?is).*(constraint|duplicate).*");
+    }
   }
 }

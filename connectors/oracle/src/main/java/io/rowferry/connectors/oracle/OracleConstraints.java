@@ -144,7 +144,7 @@ final class OracleConstraints extends SqlConstraints {
     return switch (object.type()) {
       case PRIMARY_KEY ->
           connection.text(enabled + "constraint_type = 'P'", schema, table).isPresent();
-      case CONSTRAINT, FOREIGN_KEY ->
+      case CONSTRAINT, FOREIGN_KEY, TRANSLATED_CHECK ->
           connection
               .text(enabled + "constraint_name = ?", schema, table, object.name())
               .isPresent();

@@ -6,6 +6,7 @@ import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionReader;
+import io.rowferry.connectors.schema.SchemaReader;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
@@ -61,6 +62,7 @@ final class OracleSource extends SqlSourceSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(SchemaReader.class, () -> new OracleSchemaReader(connection, catalog()))
         .with(ExpressionReader.class, OracleRules::reader)
         .with(
             Sequences.class,

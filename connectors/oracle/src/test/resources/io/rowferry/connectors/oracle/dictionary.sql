@@ -10,6 +10,8 @@ CREATE TABLE all_ind_expressions (index_owner varchar, index_name varchar, colum
 CREATE TABLE all_tab_privs (table_schema varchar, table_name varchar, privilege varchar);
 CREATE TABLE all_col_privs (table_schema varchar, table_name varchar, privilege varchar);
 CREATE TABLE all_policies (object_owner varchar, object_name varchar, sel varchar, enable varchar);
+CREATE TABLE all_source (owner varchar, type varchar, name varchar, line int, text varchar);
+CREATE TABLE all_tab_comments (owner varchar, table_name varchar, comments varchar);
 CREATE TABLE session_privs (privilege varchar);
 CREATE TABLE v$option (parameter varchar, "VALUE" varchar);
 
@@ -56,6 +58,9 @@ SELECT table_schema owner, table_name, column_name, ordinal_position column_id, 
   REGEXP_REPLACE(COALESCE(generation_expression, column_default), 'NEXT VALUE FOR (.*)', '\1."NEXTVAL"') data_default
 FROM information_schema.columns;
 
+CREATE VIEW all_col_comments AS
+SELECT table_schema owner, table_name, column_name, remarks comments FROM information_schema.columns;
+
 CREATE VIEW all_tab_identity_cols AS
 SELECT table_schema owner, table_name, column_name, identity_generation generation_type,
   'ISEQ$$_' || table_name sequence_name,
@@ -63,11 +68,13 @@ SELECT table_schema owner, table_name, column_name, identity_generation generati
     || ', MIN_VALUE: ' || identity_minimum || ', CYCLE_FLAG: N, CACHE_SIZE: 20, ORDER_FLAG: N' identity_options
 FROM information_schema.columns WHERE is_identity = 'YES';
 
+-- H2 adds a cast to each number in a check, and Oracle keeps the text as it was written.
 CREATE VIEW all_constraints AS
 SELECT k.constraint_schema owner, k.constraint_name, k.table_name,
   DECODE(k.constraint_type, 'FOREIGN KEY', 'R', LEFT(k.constraint_type, 1)) constraint_type,
   'ENABLED' status, COALESCE(k.remarks, 'VALIDATED') validated, 'NOT DEFERRABLE' deferrable, 'IMMEDIATE' deferred,
-  CASE WHEN k.constraint_type <> 'FOREIGN KEY' THEN k.index_name END index_name, c.check_clause search_condition,
+  CASE WHEN k.constraint_type <> 'FOREIGN KEY' THEN k.index_name END index_name,
+  REGEXP_REPLACE(c.check_clause, 'CAST\((\d+) AS NUMERIC\(\d+\)\)', '\1') search_condition,
   r.unique_constraint_schema r_owner, r.unique_constraint_name r_constraint_name,
   DECODE(r.delete_rule, 'RESTRICT', 'NO ACTION', r.delete_rule) delete_rule
 FROM information_schema.table_constraints k
@@ -93,8 +100,9 @@ SELECT trigger_name, event_object_schema table_owner, event_object_table table_n
 FROM information_schema.triggers;
 
 CREATE VIEW all_sequences AS
-SELECT sequence_schema sequence_owner, sequence_name, increment increment_by, base_value last_number, 0 cache_size
+SELECT sequence_schema sequence_owner, sequence_name, increment increment_by, base_value last_number, 0 cache_size,
+  minimum_value min_value, maximum_value max_value, LEFT(cycle_option, 1) cycle_flag
 FROM information_schema.sequences
 UNION ALL
-SELECT table_schema, 'ISEQ$$_' || table_name, identity_increment, identity_base, 0
+SELECT table_schema, 'ISEQ$$_' || table_name, identity_increment, identity_base, 0, identity_minimum, identity_maximum, 'N'
 FROM information_schema.columns WHERE is_identity = 'YES';

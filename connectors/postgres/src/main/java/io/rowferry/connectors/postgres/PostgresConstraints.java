@@ -125,7 +125,7 @@ final class PostgresConstraints extends SqlConstraints {
                   table,
                   object.name())
               .isPresent();
-      case CONSTRAINT, FOREIGN_KEY ->
+      case CONSTRAINT, FOREIGN_KEY, TRANSLATED_CHECK ->
           connection
               .text(
                   "SELECT 1 FROM pg_constraint WHERE conrelid = ?::regclass AND conname = ?",

@@ -33,8 +33,7 @@ import java.util.stream.Stream;
  */
 final class PostgresRules extends PostgresDateRules {
   /** The database's own collation is usually that of a language. */
-  private static final Collation DATABASE =
-      new Collation(CaseRule.SENSITIVE, false, false, false, true);
+  static final Collation DATABASE = new Collation(CaseRule.SENSITIVE, false, false, false, true);
 
   private static final String ARRAY =
       "\\((?:ARRAY\\[([^\\[\\]]*)]|\\(ARRAY\\[([^\\[\\]]*)]\\)::[\\w.\" ]+\\[])\\)";

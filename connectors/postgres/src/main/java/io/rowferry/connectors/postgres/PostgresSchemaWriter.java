@@ -72,6 +72,11 @@ final class PostgresSchemaWriter extends SqlSchemaWriter {
   }
 
   @Override
+  public boolean allowsChecksOn(ForeignKey key) {
+    return true;
+  }
+
+  @Override
   public String define(TargetColumn column) {
     if (isNumberedDecimal(column)) {
       return "bigserial";

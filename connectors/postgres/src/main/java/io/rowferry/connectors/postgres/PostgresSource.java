@@ -10,6 +10,7 @@ import io.rowferry.connectors.expression.ViewReader;
 import io.rowferry.connectors.migration.Privileges;
 import io.rowferry.connectors.migration.SameEnginePlanner;
 import io.rowferry.connectors.postgres.migration.PostgresPlanner;
+import io.rowferry.connectors.schema.SchemaReader;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
@@ -76,6 +77,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(SchemaReader.class, () -> new PostgresSchemaReader(connection))
         .with(ExpressionReader.class, () -> new PostgresExpressions(connection).reader())
         .with(ViewReader.class, () -> new PostgresExpressions(connection))
         .with(Sequences.class, () -> new PostgresSequences(connection))

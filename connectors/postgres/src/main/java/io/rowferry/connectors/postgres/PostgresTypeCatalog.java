@@ -97,7 +97,7 @@ final class PostgresTypeCatalog {
           "enum",
           List.of(need(info, column, "CREATE TYPE " + info.name() + " AS ENUM (" + labels + ")")));
     }
-    if (info.name().matches("(.*\\.)?citext")) {
+    if (isCitext(info.name())) {
       return new Resolved(ValueType.of(Kind.TEXT), null, List.of(need(info, column, null)));
     }
     return new Resolved(
@@ -106,6 +106,10 @@ final class PostgresTypeCatalog {
         info.category().equals("b") ? other : other.with(Trait.COERCES),
         null,
         List.of(need(info, column, null)));
+  }
+
+  static boolean isCitext(String qualifiedName) {
+    return qualifiedName.matches("(.*\\.)?citext");
   }
 
   private static NativeParts.UserType need(

@@ -4,6 +4,7 @@ import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionReader;
 import io.rowferry.connectors.expression.ViewReader;
+import io.rowferry.connectors.schema.SchemaReader;
 import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
@@ -30,6 +31,7 @@ final class SqliteSource extends SqlSourceSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(SchemaReader.class, () -> new SqliteSchemaReader(connection))
         .with(ExpressionReader.class, () -> new SqliteExpressions(connection).reader())
         .with(ViewReader.class, () -> new SqliteExpressions(connection))
         .with(Sequences.class, () -> new SqliteSequences(connection))

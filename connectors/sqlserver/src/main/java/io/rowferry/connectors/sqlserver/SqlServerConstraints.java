@@ -127,7 +127,7 @@ final class SqlServerConstraints extends SqlConstraints {
                   "SELECT 1 FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND name = ? AND is_disabled = 0",
                   table,
                   object.name());
-          case FOREIGN_KEY, CONSTRAINT, DEFAULT ->
+          case FOREIGN_KEY, CONSTRAINT, DEFAULT, TRANSLATED_CHECK ->
               connection.text(
                   "SELECT 1 FROM sys.objects WHERE parent_object_id = OBJECT_ID(?) AND name = ?",
                   table,

@@ -6,6 +6,7 @@ import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.expression.ExpressionReader;
+import io.rowferry.connectors.schema.SchemaReader;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.ReadTransactions;
 import io.rowferry.connectors.source.Selection;
@@ -41,6 +42,7 @@ final class SqlServerSource extends SqlSourceSession {
   @Override
   public Capabilities capabilities() {
     return super.capabilities()
+        .with(SchemaReader.class, () -> new SqlServerSchemaReader(connection))
         .with(ExpressionReader.class, SqlServerRules::reader)
         .with(Sequences.class, () -> new SqlServerSequences(connection))
         .with(ReadTransactions.class, () -> new SqlServerReads(connection));

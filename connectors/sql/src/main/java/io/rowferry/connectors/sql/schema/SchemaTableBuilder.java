@@ -137,6 +137,9 @@ public final class SchemaTableBuilder {
       this.column = column;
       this.collation = collation;
       this.logicalType = column.keepingOffset().type().without(Trait.OFFSET);
+      if (column.type().has(Trait.OFFSET)) {
+        columnDifferences.add("It is stored as text, which keeps each value's own UTC offset.");
+      }
     }
 
     public String name() {
@@ -163,6 +166,11 @@ public final class SchemaTableBuilder {
 
     public void generated(String sql) {
       value = new ColumnValue.Generated(parse(sql));
+    }
+
+    /** Records a value that only the source's engine can supply. */
+    public void untranslatable(String text, String reason) {
+      value = new ColumnValue.Default(new Parsed<>(text, "NULL", null, reason, List.of()));
     }
 
     public void onUpdate(String sql) {

@@ -12,7 +12,8 @@ import java.util.List;
 
 /** Base class for the schema readers of SQL databases. */
 public abstract class SqlSchemaReader implements SchemaReader {
-  protected static final String ALWAYS_NUMBERED =
+  /** The difference of an identity that is GENERATED ALWAYS. */
+  public static final String ALWAYS_NUMBERED =
       "An INSERT may now give the number itself, which the source refuses.";
 
   protected final SqlConnection connection;

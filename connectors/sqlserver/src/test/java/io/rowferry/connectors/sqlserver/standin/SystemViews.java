@@ -139,8 +139,8 @@ final class SystemViews {
             .forEach(
                 table ->
                     table.checks.forEach(
-                        check -> add(table.id, check.name(), check.definition(), 0)));
-        return "parent_object_id name definition is_not_trusted";
+                        check -> add(table.id, check.name(), check.definition(), 0, 0)));
+        return "parent_object_id name definition is_not_trusted is_disabled";
       }
       case "triggers" -> {
         tables()
@@ -151,8 +151,9 @@ final class SystemViews {
                             add(
                                 table.id,
                                 trigger.name(),
-                                table.disabled.contains(trigger.name()))));
-        return "parent_id name is_disabled";
+                                table.disabled.contains(trigger.name()),
+                                0)));
+        return "parent_id name is_disabled object_id";
       }
       case "indexes" -> {
         tables()
@@ -256,8 +257,18 @@ final class SystemViews {
                         session.number(
                             "SELECT BASE_VALUE FROM INFORMATION_SCHEMA.SEQUENCES WHERE SEQUENCE_NAME = "
                                 + TransactSqlBatch.literal(sequence.name.name())),
-                        1));
-        return "object_id current_value increment";
+                        1,
+                        1,
+                        1,
+                        Long.MAX_VALUE,
+                        0));
+        return "object_id current_value increment start_value minimum_value maximum_value is_cycling";
+      }
+      case "extended_properties" -> {
+        return "class major_id minor_id name value";
+      }
+      case "fulltext_indexes" -> {
+        return "object_id";
       }
       // For sys.dm_db_stats_properties, which is a function.
       case "analysed" -> {
