@@ -1,6 +1,7 @@
 package io.rowferry.activities.migration;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.activities.conversion.CrossEnginePlanner;
 import io.rowferry.activities.ledger.LedgerText;
@@ -88,7 +89,7 @@ record MigrationPlanner(MigrationSpec spec, StorePools stores, Attempt attempt) 
     Job job = spec.job();
     // Use a separate session, so that a planner can still begin its transaction as it likes.
     Predicate<TableName> selects =
-        spec.coversWholeDatabase()
+        (spec.coversWholeDatabase() && job.source().exclude().isEmpty())
             ? table -> true
             : stores.reading(job.source(), attempt, this::selection);
     PlanRequest request =
@@ -113,6 +114,10 @@ record MigrationPlanner(MigrationSpec spec, StorePools stores, Attempt attempt) 
   /** A partition is selected with its partitioned table, which it cannot exist without. */
   private Predicate<TableName> selection(SourceSession source) {
     TableFinder finder = new TableFinder(source.catalog());
+    for (String pattern : finder.idle(spec.job().source().exclude())) {
+      throw StoreException.permanent(
+          "The exclusion " + pattern + " matches no table of the source.");
+    }
     Set<TableName> named = new HashSet<>(TableJobs.selectedBy(spec.job(), finder));
     Map<TableName, TableName> parents = new HashMap<>();
     finder.usersEntries().stream()
@@ -125,6 +130,15 @@ record MigrationPlanner(MigrationSpec spec, StorePools stores, Attempt attempt) 
         selected.addAll(line);
       }
     }
-    return selected::contains;
+    if (!spec.coversWholeDatabase()) {
+      return selected::contains;
+    }
+    Set<TableName> excluded =
+        finder.usersEntries().stream()
+            .filter(entry -> !entry.view())
+            .map(Catalog.Entry::name)
+            .filter(name -> !selected.contains(name))
+            .collect(toSet());
+    return name -> !excluded.contains(name);
   }
 }

@@ -72,8 +72,12 @@ public record MigrationSpec(Job job, boolean skipVerify, boolean restart) {
     return new MigrationSpec(other, skipVerify, restart);
   }
 
+  /**
+   * Whether the migration names no tables, although it may exclude some. Each planner knows what
+   * its engine's whole database is: in MySQL, a pattern would reach every database of the server.
+   */
   public boolean coversWholeDatabase() {
-    return job.source().tables().equals(List.of(EVERY_TABLE)) && job.source().exclude().isEmpty();
+    return job.source().tables().equals(List.of(EVERY_TABLE));
   }
 
   /** One line that says what is migrated, with no password in it. */

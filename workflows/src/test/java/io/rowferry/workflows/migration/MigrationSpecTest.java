@@ -17,7 +17,8 @@ class MigrationSpecTest {
     assertThat(spec.coversWholeDatabase()).isTrue();
     assertThat(spec.skipVerify()).isTrue();
     assertThat(MigrationSpec.parse(spec.toTree())).isEqualTo(spec);
-    assertThat(parse("'exclude': 'log',", "").coversWholeDatabase()).isFalse();
+    assertThat(parse("'exclude': 'log',", "").coversWholeDatabase()).isTrue();
+    assertThat(parse("'tables': 'a*',", "").coversWholeDatabase()).isFalse();
     assertThat(parse("", "'tables': ['a'],").job().source().tables()).isEmpty();
   }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param selects whether the migration copies the table, so that a planner need not read the values
  *     of any other
- * @param wholeDatabase whether the migration names no tables and excludes none
+ * @param wholeDatabase whether the migration covers the whole database, apart from excluded tables
  * @param targetSchema the schema that the user chose for the target's objects, if any
  * @param source the source's address with its secrets resolved, for a program that connects itself
  */

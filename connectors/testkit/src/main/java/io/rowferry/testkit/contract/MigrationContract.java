@@ -162,6 +162,8 @@ public interface MigrationContract extends SqlStoreUnderTest {
   default void whatATableSelectionLeavesOutIsListed() {
     Db target = create();
 
+    create("CREATE TABLE of_another_database (id int)");
+
     MigrationReport report =
         Migrate.of(shop(), target).with("source.exclude", "child").runCleanly();
 
@@ -170,6 +172,9 @@ public interface MigrationContract extends SqlStoreUnderTest {
                 Migrate.object(report, "table", "child"), Migrate.object(report, "view", "names")))
         .allMatch(object -> object.outcome() == ObjectReport.State.LEFT_OUT);
     assertThat(target.tables()).contains("parent", "log").doesNotContain("child", "names");
+    assertThat(requireNonNull(report.summary().load()).tables()).isEqualTo(2);
+    assertThat(Migrate.of(shop(), create()).with("source.exclude", "chlid").failure())
+        .contains("chlid");
   }
 
   @Test
