@@ -132,6 +132,14 @@ final class BenchmarkServers implements AutoCloseable {
         "rowferry verify", false, false, () -> ProcessMeter.ofPipelines(List.of(List.of(command))));
   }
 
+  /** Migrates the whole source database, without verification. */
+  Contender migration(ScenarioEndpoint source, ScenarioEndpoint sink) {
+    ProcessBuilder command = command(jobFile(source, sink, document -> {}));
+    command.command().addAll(1, List.of("migrate", "--skip-verify"));
+    return Contender.piped(
+        "rowferry migrate", List.of(List.of(command.directory(folder.toFile()))));
+  }
+
   private ProcessBuilder command(Path job) {
     ProcessBuilder command =
         new ProcessBuilder(RoleProcess.launcher().toString(), "--job-file", job.toString());

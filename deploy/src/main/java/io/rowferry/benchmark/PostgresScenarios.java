@@ -166,8 +166,7 @@ final class PostgresScenarios {
   }
 
   /** It copies the table in as many parts at once as Rowferry, and builds the key afterwards. */
-  private static Contender pgcopydb(
-      BenchmarkServers servers, PostgresTable source, PostgresTable sink) {
+  static Contender pgcopydb(BenchmarkServers servers, PostgresTable source, PostgresTable sink) {
     ProcessBuilder clone =
         new ProcessBuilder(
             Baselines.pgcopydb().toString(),

@@ -47,6 +47,23 @@ record PostgresTable(PostgresServer server, Database database, String name)
     run("CHECKPOINT");
   }
 
+  /** Replaces the database with an empty one of the same name. */
+  void dropEverything() {
+    String name = database.name();
+    Programs.run(
+        server.client(
+            "psql",
+            "-Xq",
+            "-d",
+            "postgres",
+            "-c",
+            "DROP DATABASE " + name + " (FORCE)",
+            "-c",
+            "CREATE DATABASE " + name,
+            "-c",
+            "CHECKPOINT"));
+  }
+
   @CanIgnoreReturnValue
   String run(String sql) {
     return Programs.run(psql(sql)).strip();

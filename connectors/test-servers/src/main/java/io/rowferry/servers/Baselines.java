@@ -29,6 +29,16 @@ public final class Baselines {
         .find("mc");
   }
 
+  public static Path pgloader() {
+    return new Software(
+            "pgloader",
+            "pgloader",
+            List.of("pgloader"),
+            "Install pgloader and put it on the PATH.",
+            DebianPackages::unpack)
+        .find("pgloader");
+  }
+
   public static Path pgcopydb() {
     return new Software(
             "pgcopydb",
