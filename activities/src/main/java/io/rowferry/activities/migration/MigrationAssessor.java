@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.toSet;
 import io.rowferry.activities.assessment.DurationEstimate;
 import io.rowferry.activities.assessment.ValueAssessor;
 import io.rowferry.activities.conversion.CrossEnginePlanner;
+import io.rowferry.activities.match.TableFinder;
 import io.rowferry.connectors.Session;
 import io.rowferry.connectors.migration.MigrationPlan;
 import io.rowferry.connectors.migration.PlannedObject;
 import io.rowferry.connectors.migration.Privileges;
 import io.rowferry.connectors.migration.SameEnginePlanner;
 import io.rowferry.connectors.migration.TableCopy;
+import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.migration.Assessment;
 import io.rowferry.workflows.migration.PrivilegeProblem;
@@ -57,6 +59,22 @@ final class MigrationAssessor {
             tables.stream().filter(table -> !unreadable.contains(table.source())).toList(),
             keepsDefinitions ? null : CrossEnginePlanner.constraints(context, plan));
     return new Assessment(values.problems(), privileges, DurationEstimate.of(plan, values.sizes()));
+  }
+
+  /**
+   * Finds what keeps the account from reading the selected tables, for when no plan can be made.
+   */
+  static List<PrivilegeProblem> unreadable(PlanningContext context) {
+    List<TableName> tables =
+        new TableFinder(context.source().catalog())
+            .usersEntries().stream()
+                .filter(entry -> !entry.view())
+                .map(Catalog.Entry::name)
+                .filter(context.request().selects())
+                .toList();
+    return problems("source", missing(context.source(), tables, Set.of()))
+        .filter(PrivilegeProblem::blocking)
+        .toList();
   }
 
   private static List<Privileges.Missing> missing(

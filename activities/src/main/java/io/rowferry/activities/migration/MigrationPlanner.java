@@ -2,6 +2,7 @@ package io.rowferry.activities.migration;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.joining;
 
 import io.rowferry.activities.conversion.CrossEnginePlanner;
 import io.rowferry.activities.ledger.LedgerText;
@@ -21,6 +22,8 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.TableSpec;
 import io.rowferry.workflows.migration.Assessment;
 import io.rowferry.workflows.migration.MigrationSpec;
+import io.rowferry.workflows.migration.PrivilegeProblem;
+import io.rowferry.workflows.migration.ReportText;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -59,7 +62,23 @@ record MigrationPlanner(MigrationSpec spec, StorePools stores, Attempt attempt) 
   }
 
   MigrationPlan plan() {
-    return inContext(context -> PlanSelection.apply(convert(context), context.request().selects()));
+    try {
+      return inContext(
+          context -> PlanSelection.apply(convert(context), context.request().selects()));
+    } catch (StoreException e) {
+      // The source may not even describe a table that the account cannot read.
+      List<PrivilegeProblem> lacking =
+          e.kind() == StoreException.Kind.TRANSIENT || attempt.isCancelled()
+              ? List.of()
+              : inContext(MigrationAssessor::unreadable);
+      throw lacking.isEmpty()
+          ? e
+          : StoreException.permanent(
+              e.reason()
+                  + lacking.stream()
+                      .map(problem -> "\n  " + ReportText.describe(problem))
+                      .collect(joining()));
+    }
   }
 
   Assessment assess(MigrationPlan plan, boolean thorough) {

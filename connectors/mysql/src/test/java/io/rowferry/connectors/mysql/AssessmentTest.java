@@ -161,6 +161,30 @@ class AssessmentTest {
   }
 
   @Test
+  void aPostgresSourceThatCannotBeReadNamesTheGrants() {
+    Db source =
+        POSTGRES.create(
+            "CREATE TABLE t (id int PRIMARY KEY)",
+            "CREATE TABLE guarded (id int)",
+            "ALTER TABLE guarded ENABLE ROW LEVEL SECURITY");
+    String reader = "r_" + source.database().name();
+    source.run(
+        "CREATE ROLE " + reader + " LOGIN PASSWORD 'secret'",
+        "GRANT SELECT ON guarded TO " + reader);
+    Migrate migrate = Migrate.of(source.as(reader, "secret"), POSTGRES.create());
+    String select = "GRANT SELECT ON \"public\".\"t\" TO " + reader;
+
+    assertThat(migrate.failure()).contains(select);
+    source.run(select);
+    MigrationReport report = migrate.assess();
+    assertThat(report.findings().privileges())
+        .singleElement()
+        .matches(problem -> problem.blocking() && problem.remedy().contains("BYPASSRLS"));
+    grant(source, report, "source");
+    migrate.runCleanly();
+  }
+
+  @Test
   void privilegesAreReportedWithTheGrantsThatFixThem() {
     Db source = MYSQL.create("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
     Db target = POSTGRES.create();
