@@ -7,6 +7,7 @@ import io.rowferry.activities.value.Conversion;
 import io.rowferry.activities.value.RowConverter;
 import io.rowferry.activities.value.RowMapping;
 import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.migration.IndexKeys;
 import io.rowferry.connectors.schema.TargetType;
 import io.rowferry.connectors.source.ValueNormalizer;
 import io.rowferry.connectors.table.Column;
@@ -144,6 +145,13 @@ final class RefusedValues {
     boolean number =
         Set.of(Kind.BOOLEAN, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT).contains(from.kind());
     Map<String, Conversion> takers = new LinkedHashMap<>();
+    // Not every store can index a type without a length.
+    boolean keyed =
+        table.constraints().indexes().stream()
+            .anyMatch(index -> index.unique() && index.columns().contains(names.get(column)));
+    if (keyed && !context.target().has(IndexKeys.class)) {
+      return takers;
+    }
     for (TargetType type : widest) {
       if (number || !type.type().is(Kind.DECIMAL)) {
         Conversion.between(from, type.type().value())

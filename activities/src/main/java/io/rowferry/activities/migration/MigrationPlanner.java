@@ -1,8 +1,8 @@
 package io.rowferry.activities.migration;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.activities.conversion.CrossEnginePlanner;
 import io.rowferry.activities.ledger.LedgerText;

@@ -1,6 +1,7 @@
 package io.rowferry.connectors.mysql;
 
 import static io.rowferry.connectors.mysql.MySqlTestDialect.MYSQL;
+import static io.rowferry.connectors.sqlite.SqliteTestDialect.SQLITE;
 import static io.rowferry.testkit.PostgresTestDialect.POSTGRES;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -138,6 +139,82 @@ class AssessmentTest {
     Migrate again = Migrate.of(source, POSTGRES.create()).with("stripNuls", true);
     assertThat(found(again.assess())).isEmpty();
     again.runCleanly();
+  }
+
+  @Test
+  void sqliteValuesOfTheWrongTypeAreKeptByTheSuggestedOverrides() {
+    Db source =
+        SQLITE.create(
+            "CREATE TABLE t (id integer PRIMARY KEY, n integer, half integer, day date, name text)",
+            "INSERT INTO t VALUES (1, 1, 1, '2000-01-01', 'a'), (2, 'many', 1.5, 'soon', CAST(x'ff' AS text)), (3, '', 2, NULL, NULL)");
+    Db target = POSTGRES.create();
+    Migrate migrate = Migrate.of(source, target);
+
+    MigrationReport report = migrate.assess();
+
+    assertThat(found(report))
+        .containsExactly(
+            "t|n|a value for bigint is not a number|2|id=2",
+            "t|half|a value for bigint is not a whole number|1|id=2",
+            "t|day|a value for date is not a date such as 2024-05-06 or 2024-05-06 07:08:09|1|id=2",
+            "t|name|a value for text is not UTF-8 text|1|id=2");
+    assertThat(suggestedOverrides(report))
+        .containsExactly(
+            "column:t.n=text", "column:t.half=numeric", "column:t.day=text", "column:t.name=bytea");
+    assertThat(migrate.failure()).contains("id=2", "column n");
+    migrate.with("typeOverrides", suggestedOverrides(report)).runCleanly();
+    assertThat(target.rows("SELECT n, half, day, encode(name, 'hex') FROM t WHERE id = 2"))
+        .containsExactly("many|1.5|soon|ff");
+  }
+
+  @Test
+  void brokenChecksLongIndexEntriesAndDatesInTwoFormatsAreFound() {
+    Db source =
+        SQLITE.create(
+            "CREATE TABLE t (id integer PRIMARY KEY, n int CONSTRAINT positive CHECK (n > 0), body text, at datetime)",
+            "CREATE INDEX by_body ON t (body)",
+            "CREATE UNIQUE INDEX by_at ON t (at)",
+            "PRAGMA ignore_check_constraints = 1",
+            """
+        INSERT INTO t VALUES (1, NULL, hex(zeroblob(9000)), '2000-01-01 00:00:00'), (2, 0, hex(randomblob(1500)), '2000-01-01T00:00'),
+          (3, -1, hex(randomblob(1300)), NULL)
+        """);
+    Migrate migrate = Migrate.of(source, POSTGRES.create());
+
+    assertThat(found(migrate.assess()))
+        .containsExactlyInAnyOrder(
+            "t|body|values that are too long for the index by_body|1|id=2",
+            "t|at|values that would be duplicates in the index by_at|2|id=1",
+            "t||rows that break the check positive|2|id=2");
+    assertThat(manualKinds(migrate.run())).containsExactly("check", "index", "index");
+
+    source.run("DELETE FROM t WHERE id = 2", "UPDATE t SET n = 1");
+    Migrate again = Migrate.of(source, POSTGRES.create());
+    assertThat(found(again.assess())).isEmpty();
+    again.runCleanly();
+  }
+
+  @Test
+  void valuesOfPostgresThatMySqlLacksAreFound() {
+    Db source =
+        POSTGRES.create(
+            "CREATE TABLE t (id int PRIMARY KEY, day date, n numeric, code text UNIQUE)",
+            "INSERT INTO t VALUES (1, 'infinity', 1, 'a'), (2, '0001-01-01 BC', 'NaN', 'b'), (3, NULL, 2, repeat('x', 800))");
+    Db target = MYSQL.create();
+    Migrate migrate = Migrate.of(source, target);
+
+    MigrationReport report = migrate.assess();
+
+    assertThat(report.findings().values())
+        .extracting(
+            problem -> problem.column() + "|" + problem.count() + "|" + problem.exampleKey())
+        .containsExactly("day|2|id=1", "n|1|id=2", "code|1|id=3");
+    assertThat(suggestedOverrides(report))
+        .containsExactly("column:t.day=longtext", "column:t.n=longtext");
+    assertThat(migrate.failure()).contains("id=1", "column day");
+    migrate.with("typeOverrides", suggestedOverrides(report)).with("maxRejects", 1).run();
+    assertThat(target.rows("SELECT id, day, n FROM t"))
+        .containsExactly("1|infinity|1", "2|0001-01-01 BC|NaN");
   }
 
   @Test
