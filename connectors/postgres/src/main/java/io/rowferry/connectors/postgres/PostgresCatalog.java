@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,15 @@ final class PostgresCatalog implements Catalog {
       SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.atttypid::int8, a.attnotnull, a.attgenerated, a.attidentity,
              pg_get_expr(d.adbin, d.adrelid), CASE WHEN a.attcollation <> t.typcollation THEN a.attcollation::regcollation::text END,
              (SELECT format('(INCREMENT %s MINVALUE %s MAXVALUE %s START %s%s)', seqincrement, seqmin, seqmax, seqstart, CASE WHEN seqcycle THEN ' CYCLE' END)
-              FROM pg_sequence WHERE (a.atthasdef OR a.attidentity <> '') AND seqrelid = pg_get_serial_sequence(a.attrelid::regclass::text, a.attname)::regclass)
+              FROM pg_sequence WHERE (a.atthasdef OR a.attidentity <> '') AND seqrelid = pg_get_serial_sequence(a.attrelid::regclass::text, a.attname)::regclass),
+        a.atthasdef AND EXISTS (
+          SELECT FROM pg_sequence s
+          WHERE s.seqrelid = pg_get_serial_sequence(a.attrelid::regclass::text, a.attname)::regclass
+            AND s.seqincrement = 1 AND s.seqmin = 1 AND s.seqmax IN (32767, 2147483647, 9223372036854775807) AND NOT s.seqcycle
+            AND pg_get_expr(d.adbin, d.adrelid) = format('nextval(%L::regclass)', s.seqrelid::regclass)
+            AND NOT EXISTS (SELECT FROM pg_depend p JOIN pg_attrdef o ON p.classid = 'pg_attrdef'::regclass AND o.oid = p.objid
+                            WHERE p.refclassid = 'pg_class'::regclass AND p.refobjid = s.seqrelid AND o.oid <> d.oid
+                              AND NOT (SELECT relispartition FROM pg_class WHERE oid = o.adrelid)))
       FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
       LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
       WHERE a.attrelid = ?::int8::oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
@@ -97,9 +106,13 @@ final class PostgresCatalog implements Catalog {
       String identity,
       @Nullable String expression,
       @Nullable String collation,
-      @Nullable String sequence) {
+      @Nullable String sequence,
+      boolean plainSequence) {
+    /**
+     * A serial column gets a new sequence, so its own must be unshared and have no special options.
+     */
     boolean isSerial() {
-      return sequence != null && identity.isEmpty() && SERIALS.containsKey(type);
+      return plainSequence && SERIALS.containsKey(type);
     }
   }
 
@@ -223,7 +236,8 @@ final class PostgresCatalog implements Catalog {
                     row.getString(6),
                     row.getString(7),
                     row.getString(8),
-                    row.getString(9)),
+                    row.getString(9),
+                    row.getBoolean(10)),
             relation.oid())) {
       PostgresTypeCatalog.Resolved resolved =
           new PostgresTypeCatalog(connection)
@@ -249,9 +263,18 @@ final class PostgresCatalog implements Catalog {
                 defined ? "" : "SET DEFAULT " + attribute.expression()));
       }
     }
-    if (clauses.stream().anyMatch(clause -> clause.sql().contains("nextval("))) {
-      types.addAll(new PostgresSequences(connection).neededBy(name));
+    Set<String> numbered =
+        clauses.stream()
+            .filter(clause -> clause.sql().contains("nextval("))
+            .map(NativeParts.Clause::name)
+            .collect(Collectors.toSet());
+    if (!numbered.isEmpty()) {
+      new PostgresSequences(connection)
+          .neededBy(name).stream()
+              .filter(sequence -> numbered.contains(sequence.column()))
+              .forEach(types::add);
     }
+    types.addAll(0, PostgresExtensions.neededBy(connection, relation.oid()));
     clauses.addAll(
         connection.query(
             CHECKS,

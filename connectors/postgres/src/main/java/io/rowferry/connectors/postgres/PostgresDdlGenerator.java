@@ -68,6 +68,10 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
     Set<String> statements = new LinkedHashSet<>();
     createSchema(table.name().schema()).ifPresent(statements::add);
     for (NativeParts.UserType type : table.nativeParts().types()) {
+      if (PostgresExtensions.isExtension(type)) {
+        PostgresExtensions.attempt(connection, type).ifPresent(statements::add);
+        continue;
+      }
       if (connection
           .text(
               "SELECT coalesce(to_regtype(name)::oid, (SELECT seqrelid FROM pg_sequence WHERE seqrelid = to_regclass(name))) FROM CAST(? AS text) name",

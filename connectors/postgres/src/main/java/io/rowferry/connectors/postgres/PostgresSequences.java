@@ -42,6 +42,14 @@ final class PostgresSequences implements Sequences, SequenceCreation {
               AND (a.atthasdef OR a.attidentity <> '')) a ON a.sequence = s.seqrelid
       """;
 
+  private static final String OF_DEFAULTS =
+      """
+      JOIN pg_depend p ON p.refclassid = 'pg_class'::regclass AND p.refobjid = s.seqrelid
+      JOIN pg_attrdef d ON p.classid = 'pg_attrdef'::regclass AND d.oid = p.objid
+      JOIN pg_attribute a ON a.attrelid = d.adrelid AND a.attnum = d.adnum
+      WHERE d.adrelid = (SELECT to_regclass(?)) ORDER BY a.attnum, c.relname
+      """;
+
   /** An extension's sequence counts as owned. */
   private static final String UNOWNED =
       "WHERE NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype IN ('a', 'i', 'e'))";
@@ -97,13 +105,10 @@ final class PostgresSequences implements Sequences, SequenceCreation {
     connection.execute(createStatement(name, options));
   }
 
-  /**
-   * Returns the sequences that the table's defaults use but that no column owns. They must be
-   * created separately.
-   */
+  /** Returns every sequence that one of the table's defaults uses. */
   List<NativeParts.UserType> neededBy(TableName table) {
     return connection.query(
-        SEQUENCES.formatted("a.attname", OF_COLUMNS + UNOWNED),
+        SEQUENCES.formatted("a.attname", OF_DEFAULTS),
         row -> {
           SequenceInfo found = SequenceInfo.of(row);
           return new NativeParts.UserType(

@@ -23,9 +23,38 @@ final class PostgresTypeCatalog {
              ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder),
              concat(' COLLATE ' || NULLIF(NULLIF(t.typcollation, 0), 100)::regcollation::text, ' DEFAULT ' || pg_get_expr(t.typdefaultbin, 0), CASE WHEN t.typnotnull THEN ' NOT NULL' END,
                     (SELECT string_agg(' CONSTRAINT ' || quote_ident(conname) || ' ' || replace(pg_get_constraintdef(oid), ' NOT VALID', ''), '' ORDER BY oid)
-                     FROM pg_constraint WHERE contypid = t.oid AND contype = 'c'))
+                     FROM pg_constraint WHERE contypid = t.oid AND contype = 'c')),
+        (SELECT format('CREATE EXTENSION IF NOT EXISTS %I SCHEMA %s CASCADE', e.extname, e.extnamespace::regnamespace)
+         FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid
+         WHERE d.classid = 'pg_type'::regclass AND d.objid = t.oid AND d.deptype = 'e')
       FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace WHERE t.oid = ?::int8::oid
       """;
+
+  /** A table's row type has no rows here, because it cannot be created without its table. */
+  private static final String FIELDS =
+      """
+      SELECT a.atttypid::int8, format_type(a.atttypid, a.atttypmod),
+        concat(quote_ident(a.attname), ' ', format_type(a.atttypid, a.atttypmod),
+               ' COLLATE ' || NULLIF(NULLIF(a.attcollation, 0), 100)::regcollation::text)
+      FROM pg_type t JOIN pg_class c ON c.oid = t.typrelid AND c.relkind = 'c'
+      JOIN pg_attribute a ON a.attrelid = c.oid AND NOT a.attisdropped
+      WHERE t.oid = ?::int8::oid ORDER BY a.attnum
+      """;
+
+  /**
+   * A range with a function or an operator class of the user's has no row, because those are not
+   * copied.
+   */
+  private static final String SUBTYPE =
+      """
+      SELECT r.rngsubtype::int8, format_type(r.rngsubtype, NULL),
+        concat('subtype = ', format_type(r.rngsubtype, NULL), ', multirange_type_name = ', format_type(r.rngmultitypid, NULL),
+               ', collation = ' || NULLIF(NULLIF(r.rngcollation, 0), 100)::regcollation::text,
+               ', subtype_diff = ' || CASE WHEN r.rngsubdiff::oid BETWEEN 1 AND 16383 THEN r.rngsubdiff::text END)
+      FROM pg_range r JOIN pg_opclass o ON o.oid = r.rngsubopc AND o.opcdefault
+      WHERE r.rngtypid = ?::int8::oid AND r.rngcanonical = 0
+      """;
+
   private static final long FIRST_USER_OID = 16_384;
 
   private final SqlConnection connection;
@@ -41,7 +70,11 @@ final class PostgresTypeCatalog {
       String formattedBase,
       long element,
       List<String> labels,
-      String rules) {}
+      String rules,
+      @Nullable String extension) {}
+
+  /** A field of a composite type, or the subtype of a range, with its part of the definition. */
+  private record Part(long type, String formatted, String definition) {}
 
   PostgresTypeCatalog(SqlConnection connection) {
     this.connection = connection;
@@ -65,7 +98,8 @@ final class PostgresTypeCatalog {
                         row.getString(6),
                         row.getLong(7),
                         PostgresCatalog.texts(row, 8),
-                        row.getString(9)),
+                        row.getString(9),
+                        row.getString(10)),
                 oid)
             .get(0);
     ValueType other = ValueType.of(Kind.OTHER);
@@ -105,7 +139,41 @@ final class PostgresTypeCatalog {
         // change a value.
         info.category().equals("b") ? other : other.with(Trait.COERCES),
         null,
-        List.of(need(info, column, null)));
+        needsOfOther(oid, info, column));
+  }
+
+  private List<NativeParts.UserType> needsOfOther(long oid, TypeInfo info, String column) {
+    if (info.category().equals("m")) {
+      // A multirange is created together with its range.
+      return resolve(
+              connection.number(
+                  "SELECT rngtypid::int8 FROM pg_range WHERE rngmultitypid = ?::int8::oid", oid),
+              "",
+              column)
+          .needs();
+    }
+    boolean composite = info.category().equals("c");
+    List<Part> parts =
+        connection.query(
+            composite ? FIELDS : SUBTYPE,
+            row -> new Part(row.getLong(1), row.getString(2), row.getString(3)),
+            oid);
+    List<NativeParts.UserType> needs = new ArrayList<>();
+    parts.forEach(part -> needs.addAll(resolve(part.type(), part.formatted(), column).needs()));
+    needs.add(
+        need(
+            info,
+            column,
+            parts.isEmpty()
+                ? null
+                : parts.stream()
+                    .map(Part::definition)
+                    .collect(
+                        joining(
+                            ", ",
+                            "CREATE TYPE " + info.name() + (composite ? " AS (" : " AS RANGE ("),
+                            ")"))));
+    return needs;
   }
 
   static boolean isCitext(String qualifiedName) {
@@ -114,6 +182,10 @@ final class PostgresTypeCatalog {
 
   private static NativeParts.UserType need(
       TypeInfo info, String column, @Nullable String statement) {
-    return new NativeParts.UserType(info.schema(), info.name(), column, statement);
+    return new NativeParts.UserType(
+        info.schema(),
+        info.name(),
+        column,
+        info.extension() != null ? info.extension() : statement);
   }
 }

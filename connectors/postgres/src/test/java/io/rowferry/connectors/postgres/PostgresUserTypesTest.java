@@ -88,6 +88,62 @@ class PostgresUserTypesTest {
     assertThat(exact.all("t")).containsExactly("(1.25,a)");
   }
 
+  @Test
+  void aCreatedTableGainsTheExtensionsAndTypesThatItNeeds() {
+    Db source =
+        postgres(
+            "CREATE SCHEMA ext",
+            "CREATE EXTENSION citext SCHEMA ext",
+            "CREATE EXTENSION hstore",
+            "CREATE EXTENSION pg_trgm SCHEMA ext",
+            "CREATE EXTENSION btree_gist",
+            "CREATE EXTENSION fuzzystrmatch",
+            "CREATE DOMAIN email AS ext.citext CHECK (VALUE LIKE '%@%')",
+            "CREATE TYPE mood AS ENUM ('ok')",
+            "CREATE TYPE pair AS (m mood[], n numeric(5,2))",
+            "CREATE TYPE span AS RANGE (subtype = float8, subtype_diff = float8mi)",
+            "CREATE TABLE t(id int PRIMARY KEY, e email, h hstore, p pair[], s span_multirange, v text DEFAULT soundex('Anne'), EXCLUDE USING gist (v WITH =))",
+            "CREATE INDEX ON t USING gin (v ext.gin_trgm_ops)",
+            "INSERT INTO t VALUES (1, 'A@x', 'a=>1', ARRAY['({ok},1.5)'::pair], '{[1,2)}', 'v')");
+    Db sink = postgres();
+
+    Copy.of(source, sink, "t").runVerified();
+
+    for (String query :
+        List.of(
+            "TABLE t",
+            "SELECT indexdef FROM pg_indexes WHERE tablename = 't'",
+            "SELECT extname, extnamespace::regnamespace FROM pg_extension",
+            "INSERT INTO t(id) VALUES (2) RETURNING v")) {
+      assertThat(sink.rows(query)).isEqualTo(source.rows(query));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"a b", "b"})
+  void aSequenceThatIsSharedOrHasOptionsCountsAsItDid(String names) {
+    List<String> tables = List.of(names.split(" ", -1));
+    Db source =
+        postgres(
+            "CREATE TABLE a(id serial)",
+            "CREATE SEQUENCE own INCREMENT 10",
+            "CREATE SEQUENCE code",
+            "CREATE TABLE b(id int DEFAULT nextval('a_id_seq'), step int DEFAULT nextval('own'), code text DEFAULT 'c' || nextval('code'), twice serial)",
+            "ALTER SEQUENCE own OWNED BY b.step",
+            "ALTER SEQUENCE code OWNED BY b.code",
+            "ALTER TABLE b ALTER twice SET DEFAULT -nextval('b_twice_seq')",
+            "INSERT INTO a DEFAULT VALUES",
+            "INSERT INTO b DEFAULT VALUES");
+    Db sink = postgres();
+
+    assertThat(Copy.of(source, sink).with("source.tables", tables).run().warnings()).isEmpty();
+
+    for (String table : tables) {
+      String insert = "INSERT INTO " + table + " DEFAULT VALUES RETURNING *";
+      assertThat(sink.rows(insert)).isEqualTo(source.rows(insert));
+    }
+  }
+
   private static Db postgres(String... statements) {
     return POSTGRES.create(statements);
   }
