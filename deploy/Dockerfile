@@ -1,6 +1,14 @@
 # Build the product first, then: docker build -t rowferry -f deploy/Dockerfile deploy/target/rowferry
 FROM eclipse-temurin:17-jre
 
+# A migration between PostgreSQL databases needs a pg_dump that is as new as the source's server.
+# The script adds the PostgreSQL project's own packages, which are newer than Ubuntu's.
+RUN apt-get update -q \
+ && apt-get install -q -y --no-install-recommends ca-certificates gnupg postgresql-common \
+ && /usr/share/postgresql-common/pgdg/apt.postgresql.org.sh -y \
+ && apt-get install -q -y --no-install-recommends postgresql-client-18 \
+ && rm -rf /var/lib/apt/lists/*
+
 COPY . /opt/rowferry
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/rowferry --create-home rowferry
 

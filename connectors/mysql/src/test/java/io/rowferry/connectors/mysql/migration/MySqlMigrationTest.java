@@ -67,8 +67,8 @@ class MySqlMigrationTest {
         "INSERT INTO sale VALUES (1999), (2020)",
         "CREATE FUNCTION twice(n int) RETURNS int DETERMINISTIC RETURN n * 2",
         "CREATE VIEW b_base AS SELECT p.id, twice(p.id) AS doubled FROM person p JOIN pet ON pet.person = p.id",
-        "CREATE SQL SECURITY INVOKER VIEW a_top AS SELECT doubled FROM b_base",
-        "CREATE TRIGGER a_second BEFORE INSERT ON person FOR EACH ROW SET NEW.bio = concat(NEW.bio, '2')",
+        "CREATE SQL SECURITY INVOKER VIEW a_top AS SELECT doubled, 'é😀' AS face FROM b_base",
+        "CREATE TRIGGER a_second BEFORE INSERT ON person FOR EACH ROW SET NEW.bio = concat(NEW.bio, '2😀')",
         "CREATE TRIGGER z_first BEFORE INSERT ON person FOR EACH ROW PRECEDES a_second SET NEW.bio = '1'",
         "CREATE TRIGGER %1$s.logs AFTER INSERT ON %1$s.pet FOR EACH ROW INSERT INTO %1$s.log VALUES ('%1$s.log')"
             .formatted(database),
@@ -128,6 +128,8 @@ class MySqlMigrationTest {
                 + " v varchar(5) COLLATE utf8mb4_uca1400_as_cs, CHECK (id > 0), KEY k (d) IGNORED)",
             "CREATE TABLE aria (id int, CHECK (id > 0)) ENGINE=Aria",
             "CREATE TABLE versioned (id int PRIMARY KEY, t int, FOREIGN KEY (t) REFERENCES t (id)) WITH SYSTEM VERSIONING",
+            "CREATE TABLE periods (id int PRIMARY KEY, s timestamp(6) AS ROW START, e timestamp(6) AS ROW END, PERIOD FOR SYSTEM_TIME (s, e)) WITH SYSTEM VERSIONING",
+            "INSERT INTO periods (id) VALUES (1)",
             "INSERT INTO t (u, j) VALUES (uuid(), '[1]')",
             "INSERT INTO versioned VALUES (1, 10)",
             "SET sql_mode = ORACLE",
@@ -140,7 +142,13 @@ class MySqlMigrationTest {
     MigrationReport report = Migrate.of(source, other).run();
 
     for (String object :
-        List.of("SEQUENCE ticket", "TABLE t", "TABLE aria", "TABLE versioned", "PACKAGE BODY p")) {
+        List.of(
+            "SEQUENCE ticket",
+            "TABLE t",
+            "TABLE aria",
+            "TABLE versioned",
+            "TABLE periods",
+            "PACKAGE BODY p")) {
       assertThat(show(same, object)).isEqualTo(show(source, object));
     }
     assertThat(same.run("INSERT INTO t (j) VALUES ('2')").rows("SELECT id FROM t"))

@@ -120,6 +120,7 @@ public record PostgresPlanner(SqlConnection source) implements SameEnginePlanner
                 privileges.postponed(),
                 undumped.settings(),
                 undumped.subscriptions(),
+                undumped.invalidIndexes(),
                 undumped.ownTables()))
         .flatMap(List::stream)
         .toList();

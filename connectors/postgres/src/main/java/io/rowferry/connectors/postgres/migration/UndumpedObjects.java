@@ -133,6 +133,16 @@ record UndumpedObjects(SqlConnection source, SqlConnection target) {
                 .build());
   }
 
+  List<PlannedObject> invalidIndexes() {
+    return source.query(
+        "SELECT c.relnamespace::regnamespace || '.' || c.relname FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE NOT i.indisvalid AND c.relkind = 'i' ORDER BY 1",
+        row ->
+            PlannedObject.builder("invalid " + row.getString(1), "index", row.getString(1))
+                .leftOut(
+                    "It is invalid in the source, because its build failed or has not finished.")
+                .build());
+  }
+
   List<PlannedObject> ownTables() {
     return source.query(
         "SELECT relnamespace::regnamespace || '.' || relname FROM pg_class"
