@@ -1,5 +1,6 @@
 package io.rowferry.integration;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -9,5 +10,16 @@ class TranslatedViewsTest {
   @EnumSource(names = {"MYSQL", "MARIADB"})
   void fromMySql(SqlEngine source) {
     TranslationCases.check("mysql.txt", source, SqlEngine.POSTGRES);
+  }
+
+  @Test
+  void fromSqlite() {
+    TranslationCases.check("sqlite.txt", SqlEngine.SQLITE, SqlEngine.POSTGRES);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MYSQL", "MARIADB"})
+  void fromPostgres(SqlEngine target) {
+    TranslationCases.check("postgres.txt", SqlEngine.POSTGRES, target);
   }
 }
