@@ -76,7 +76,7 @@ class BinlogValuesTest {
       uuid = 'a0eebc99-9c0b-1ef8-bb6d-6bb9bd380a00'
       """;
 
-  /** No calendar has these, so only a like server takes them. */
+  /** No calendar has these, so only the same engine takes them. */
   private static final String ODD =
       """
       date NOT NULL DEFAULT '2000-01-01' = '0000-00-00'

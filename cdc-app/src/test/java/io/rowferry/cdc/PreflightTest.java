@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The check before a start names each problem with a statement, and that statement mends it. */
+/** The check before a start names each problem with a statement, and that statement fixes it. */
 @OnTransports(DIRECT)
 class PreflightTest {
   @Test

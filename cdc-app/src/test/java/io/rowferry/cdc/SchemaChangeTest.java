@@ -243,7 +243,7 @@ class SchemaChangeTest {
   }
 
   @Test
-  void aTruncateEmptiesNoTableOfALikeName() throws Exception {
+  void aTruncateEmptiesNoTableWithASimilarName() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.MYSQL, SourceServer.POSTGRES)) {
       String database = rig.source.name();
       for (String table : List.of(database, "users", "Users", "emptied")) {

@@ -95,9 +95,9 @@ class ChaosTest {
     Map<String, Supplier<Run>> starts = new LinkedHashMap<>();
     for (DatabaseServer sink : sinks) {
       for (String mode : MODES) {
-        String lane = mode + " into port " + sink.port();
+        String route = mode + " into port " + sink.port();
         int rows = 2000 + random.nextInt(6000);
-        Run last = runs.get(lane);
+        Run last = runs.get(route);
         if (last != null) {
           if (!ApiClient.hasEnded(api.status(last.id()))) {
             continue;
@@ -105,10 +105,10 @@ class ChaosTest {
           assertEndsEqual(last);
         }
         OrdersFixture orders = withOldRows(OrdersFixture.keyed(rows, sink).intoKeylessSink(), mode);
-        starts.put(lane, () -> new Run(api.submit(orders.slowJob().put("mode", mode)), orders));
+        starts.put(route, () -> new Run(api.submit(orders.slowJob().put("mode", mode)), orders));
       }
     }
-    starts.forEach((lane, start) -> runs.put(lane, start.get()));
+    starts.forEach((route, start) -> runs.put(route, start.get()));
     // By design, a run fails if its sink is down when it starts, as it does for a mistyped host.
     Fleet.patiently()
         .until(

@@ -87,7 +87,7 @@ class RecordsTest {
   }
 
   @Test
-  void aPassingErrorGetsThreeAttemptsAndNoRepeatDoublesARow() throws Exception {
+  void aRetryableErrorGetsThreeAttemptsAndNoRepeatDoublesARow() throws Exception {
     sink.execute(
         "CREATE SEQUENCE attempts",
         "CREATE FUNCTION stumble() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN IF nextval('attempts') < 6 THEN PERFORM pg_terminate_backend(pg_backend_pid()); END IF; RETURN NEW; END $$",

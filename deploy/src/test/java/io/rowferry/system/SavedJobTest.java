@@ -88,7 +88,7 @@ class SavedJobTest {
     ObjectNode connection =
         json(
             "name",
-            "mended",
+            "corrected",
             "connect",
             sink.url(),
             "user",
@@ -113,12 +113,13 @@ class SavedJobTest {
                 "name",
                 "from-file",
                 "replication",
-                json("source", json("connection", "file"), "sink", json("connection", "mended"))))
+                json(
+                    "source", json("connection", "file"), "sink", json("connection", "corrected"))))
         .expect(201);
     String id = api.post("/api/jobs/from-file/run", "").expect(202).path("id").asText();
     String first = api.awaitEnd(id, "FAILED").path("execution").asText();
 
-    api.put("/api/connections/mended", connection).expect(200);
+    api.put("/api/connections/corrected", connection).expect(200);
     api.put("/api/connections/file", json("connect", sink.url()))
         .expectProblem(409, "'from-file' would no longer work");
     api.post("/api/replications/" + id + "/retry?execution=" + first, "").expect(202);

@@ -57,7 +57,7 @@ class TemporalCommandTest {
     orders.source.execute(
         "CREATE FUNCTION stuck(id bigint) RETURNS bigint LANGUAGE sql AS 'SELECT id FROM pg_sleep(CASE id WHEN 2900 THEN 3600 ELSE 0 END)'");
     ObjectNode job = orders.job(1000).put("jobs", 1);
-    job.withObjectProperty("source").put("columns", "id, stuck(id) AS twin");
+    job.withObjectProperty("source").put("columns", "id, stuck(id) AS id_again");
     String sleepers =
         "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND query ILIKE '%stuck(%' AND state = 'active' AND pid <> pg_backend_pid()";
     String id = fleet.startWithTemporal(job);

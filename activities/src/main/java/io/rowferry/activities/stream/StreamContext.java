@@ -69,7 +69,7 @@ public record StreamContext(StreamSpec stream, StorePools stores, Attempt attemp
   }
 
   @Override
-  public boolean hasLikeEngines() {
+  public boolean isSameEngine() {
     return sourceEngine().equals(stores.sink(replica()).engine());
   }
 

@@ -89,7 +89,7 @@ final class ColumnChanges {
     }
     ResolvedSource side = ReplicaMapping.side(table.with(now), now.table().columns());
     TargetTableDefinition wanted =
-        new TargetTableDefinition(side, shared.context().hasLikeEngines(), sink.catalog()::newName);
+        new TargetTableDefinition(side, shared.context().isSameEngine(), sink.catalog()::newName);
     List<SchemaStep> steps = new ArrayList<>(renameSteps);
     for (ColumnPlan plan : side.columns()) {
       Optional<Column> own = replica.column(plan.name());
@@ -191,7 +191,7 @@ final class ColumnChanges {
     if (has(before, name) || own.isPresent() == taken.isPresent()) {
       return false;
     }
-    String wanted = shared.context().hasLikeEngines() ? name : sink.catalog().newName(name);
+    String wanted = shared.context().isSameEngine() ? name : sink.catalog().newName(name);
     if (own.isPresent() && !own.get().name().equals(wanted)) {
       String present = own.get().name();
       List<String> statements = sink.ddlGenerator().renameColumn(table.sink(), present, wanted);

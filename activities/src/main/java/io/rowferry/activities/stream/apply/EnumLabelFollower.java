@@ -33,7 +33,7 @@ public record EnumLabelFollower(StreamContext context, SinkSession sink) {
   /** The steps that the replica's types still lack. Several tables may share one type. */
   List<SchemaStep> steps(CapturedTable before, CapturedTable now) {
     List<SchemaStep> steps = new ArrayList<>();
-    if (!enums(now).isEmpty() && context.hasLikeEngines()) {
+    if (!enums(now).isEmpty() && context.isSameEngine()) {
       enums(now).forEach((type, labels) -> steps.addAll(steps(type, labels, before)));
     }
     return steps;

@@ -91,7 +91,7 @@ public record ReplicaMapping(RowMapping mapping, boolean hasOwnColumns) {
             throw StoreException.permanent(
                 "It is gone. Load it again with POST /api/cdc/streams/{name}/reload.");
           }
-          boolean sameEngine = context.hasLikeEngines();
+          boolean sameEngine = context.isSameEngine();
           ResolvedSource side =
               side(
                   table,

@@ -30,7 +30,7 @@ public record CutoverPreparation(
             mappings.put(table.sink(), ReplicaMapping.of(context, sink, log, table).mapping()));
     // A stream of a whole schema includes its sequences, if the replica has the same engine.
     boolean whole =
-        context.hasLikeEngines()
+        context.isSameEngine()
             && context.stream().source().tables().stream()
                 .anyMatch(pattern -> pattern.matches("(.*\\.)?\\*"));
     return context

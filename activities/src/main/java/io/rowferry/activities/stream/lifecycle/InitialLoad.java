@@ -124,7 +124,7 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
                           .apply(new TablePositions(sink).logMark(name).orElseThrow())
                       : snapshot.from().apply(entry.table());
               CapturedTable source = requireNonNull(described.get(entry.table()));
-              if (!log.hasFixedColumns() && !context.hasLikeEngines()) {
+              if (!log.hasFixedColumns() && !context.isSameEngine()) {
                 ledger.putLoadedFields(name, Column.names(sink.catalog().describe(name).columns()));
               }
               ledger.put(
@@ -175,7 +175,7 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
       ((ObjectNode) job.path("tables").get(tables.indexOf(table))).put("chunkRows", Long.MAX_VALUE);
     }
     ObjectNode sink = job.withObjectProperty("sink").put("allowOrphans", true).put("analyze", true);
-    if (!log.hasFixedColumns() && !context.hasLikeEngines()) {
+    if (!log.hasFixedColumns() && !context.isSameEngine()) {
       source.withObjectProperty("parameters").put("sample", "all");
       sink.put("addColumns", context.stream().schemaChanges().apply());
     }

@@ -40,7 +40,7 @@ final class LoadJobs {
         source ->
             context.writing(
                 sink ->
-                    new TableJobs(parse(job), source, sink.catalog(), context.hasLikeEngines())
+                    new TableJobs(parse(job), source, sink.catalog(), context.isSameEngine())
                         .resolve()));
   }
 

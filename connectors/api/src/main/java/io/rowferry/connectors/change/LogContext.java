@@ -21,7 +21,7 @@ public interface LogContext {
   String sourceEngine();
 
   /** Whether the replica has the same engine as the source. The stream must have a replica. */
-  boolean hasLikeEngines();
+  boolean isSameEngine();
 
   /** Runs the work in a session of the source. Cancellation aborts the session. */
   <T> T reading(Function<SourceSession, T> work);

@@ -28,9 +28,9 @@ class H2ContractTest implements JdbcContract {
             .run(
                 table,
                 "INSERT INTO t VALUES (1, JSON '{\"a\":1}', 1.5, '2024-05-06 07:08:09.123456789+05:30', '00000000-0000-4000-8000-00000000000a')");
-    JdbcDb twin = create();
-    Copy.of(source, twin, "t").run();
-    assertThat(twin.rows("SELECT * FROM t")).isEqualTo(source.rows("SELECT * FROM t"));
+    JdbcDb copy = create();
+    Copy.of(source, copy, "t").run();
+    assertThat(copy.rows("SELECT * FROM t")).isEqualTo(source.rows("SELECT * FROM t"));
     Db other = SQLITE.create();
     Copy.of(source, other, "t").runVerified();
     assertThat(other.rows("SELECT at_ FROM t"))

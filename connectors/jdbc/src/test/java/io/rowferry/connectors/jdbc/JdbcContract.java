@@ -35,10 +35,10 @@ interface JdbcContract extends RoundTripContract {
         .containsExactly(
             "-9223372036854775807|12345678901234567890.00000000001|0.30000000000000004|0.1|t|é  |a😀|0x00ff|0007-06-05|23:59:59|2024-03-11 02:30:00.000123",
             "1" + "|<null>".repeat(10));
-    JdbcDb twin = create();
-    Copy.of(source, twin, "t").run();
+    JdbcDb copy = create();
+    Copy.of(source, copy, "t").run();
     String query = "SELECT id, n, f, r, ok, c, s, length(b), d, tm, ts FROM t";
-    assertThat(twin.rows(query)).isEqualTo(source.rows(query));
+    assertThat(copy.rows(query)).isEqualTo(source.rows(query));
   }
 
   @Test

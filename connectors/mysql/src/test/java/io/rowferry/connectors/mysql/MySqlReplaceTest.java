@@ -118,12 +118,12 @@ class MySqlReplaceTest {
     Copy copy = Copy.of(source, sink, "t");
     try (ManualRun run = new ManualRun(copy)) {
       run.copy(0).steps().audit(run.run());
-      String twin =
+      String shadow =
           sink.tables().stream()
               .filter(name -> name.startsWith("rowferry_stage"))
               .findAny()
               .orElseThrow();
-      sink.run("RENAME TABLE t TO %1$s_old, %1$s TO t".formatted(twin));
+      sink.run("RENAME TABLE t TO %1$s_old, %1$s TO t".formatted(shadow));
       SinkContents left;
       if (next.equals("retry")) {
         left = run.steps().publish(run.run()).sink();

@@ -48,12 +48,12 @@ class PostgresSchemaTest {
       "CREATE TABLE low PARTITION OF parted FOR VALUES FROM (0) TO (1000)",
       "CREATE TABLE high PARTITION OF parted DEFAULT",
       "CREATE TABLE base(id int)",
-      "CREATE TABLE heir(more int) INHERITS (base)"
+      "CREATE TABLE child(more int) INHERITS (base)"
     };
     source
         .run(tables)
         .fill("parted", 2000, "n")
-        .run("INSERT INTO base VALUES (1)", "INSERT INTO heir VALUES (2, 2)");
+        .run("INSERT INTO base VALUES (1)", "INSERT INTO child VALUES (2, 2)");
     Db alike = POSTGRES.create(tables);
     for (String mode : List.of("complete", "complete-atomic")) {
       for (Db to : List.of(sink, alike)) {
@@ -65,11 +65,11 @@ class PostgresSchemaTest {
                     .run()
                     .rows())
             .isEqualTo(2002);
-        assertThat(List.of(to.all("parted"), to.all("ONLY base"), to.all("heir")))
+        assertThat(List.of(to.all("parted"), to.all("ONLY base"), to.all("child")))
             .containsExactly(source.all("parted"), List.of("1"), List.of("2|2"));
       }
     }
-    assertThat(sink.tables()).containsExactly("base", "heir", "parted", "rowferry_ledger");
+    assertThat(sink.tables()).containsExactly("base", "child", "parted", "rowferry_ledger");
   }
 
   @Test

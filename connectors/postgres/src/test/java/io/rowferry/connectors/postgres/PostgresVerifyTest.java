@@ -50,8 +50,8 @@ class PostgresVerifyTest extends RepairContract {
     sink.run(
         "CREATE TABLE t (id int PRIMARY KEY, n numeric)",
         "INSERT INTO t VALUES (1, 5.1)",
-        "CREATE TABLE heir () INHERITS (t)",
-        "INSERT INTO heir VALUES (2, 0)");
+        "CREATE TABLE child () INHERITS (t)",
+        "INSERT INTO child VALUES (2, 0)");
 
     assertThat(differences(Copy.of(source, sink, "t").verify()))
         .containsExactly("t CHANGED id=1 [n]");

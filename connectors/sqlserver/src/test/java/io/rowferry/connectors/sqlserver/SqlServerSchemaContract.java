@@ -51,7 +51,7 @@ interface SqlServerSchemaContract extends SqlStoreUnderTest {
   }
 
   @Test
-  default void aLikeTableGetsItsIndexesItsIdentityAndItsComputedColumn() {
+  default void aTableOnTheSameEngineGetsItsIndexesItsIdentityAndItsComputedColumn() {
     Db source =
         create(
             "CREATE TABLE t(id int IDENTITY(100,-5), a int, b int, twice AS (a * 2) PERSISTED, PRIMARY KEY NONCLUSTERED (id DESC))",

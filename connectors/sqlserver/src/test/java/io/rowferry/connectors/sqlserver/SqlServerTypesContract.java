@@ -88,7 +88,7 @@ interface SqlServerTypesContract extends SqlStoreUnderTest {
   }
 
   @Test
-  default void everyTypeArrivesInItsLikeAndInPostgresAndComesBack() {
+  default void everyTypeArrivesInSqlServerAndInPostgresAndComesBack() {
     String table =
         "CREATE TABLE t(id int PRIMARY KEY, "
             + eachType((i, type) -> "c" + i + " " + type.get(0))
@@ -154,7 +154,7 @@ interface SqlServerTypesContract extends SqlStoreUnderTest {
   }
 
   @Test
-  default void anOffsetAndASeventhDigitAreKeptByALikeColumn() {
+  default void anOffsetAndASeventhDigitAreKeptByAColumnOfTheSameType() {
     Db source =
         raw(
             "CREATE TABLE t(id int PRIMARY KEY, at datetimeoffset(7))",
@@ -210,7 +210,7 @@ interface SqlServerTypesContract extends SqlStoreUnderTest {
   }
 
   @Test
-  default void aRowVersionIsBytesElsewhereAndCountedAnewInItsLike() {
+  default void aRowVersionIsBytesElsewhereAndGeneratedAgainInSqlServer() {
     Db source =
         raw("CREATE TABLE t(id int PRIMARY KEY, r rowversion)", "INSERT INTO t(id) VALUES (1)");
     Db postgres = postgres();

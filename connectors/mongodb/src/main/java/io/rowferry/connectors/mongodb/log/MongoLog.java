@@ -114,7 +114,7 @@ public final class MongoLog implements SourceLog {
   /** A MongoDB replica gets whole documents, so only the key is a column. */
   @Override
   public List<Column> columnsFor(CapturedTable source, Supplier<Table> replica) {
-    return context.hasLikeEngines()
+    return context.isSameEngine()
         ? source.table().columns().stream()
             .filter(column -> source.key().contains(column.name()))
             .toList()

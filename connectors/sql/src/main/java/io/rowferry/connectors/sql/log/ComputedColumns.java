@@ -29,7 +29,7 @@ public final class ComputedColumns {
   public static void check(
       LogContext context, Table table, List<String> computed, CheckFindings findings) {
     boolean replicated = context.logOptions().hasReplica();
-    check(table, computed, replicated, replicated && context.hasLikeEngines(), findings);
+    check(table, computed, replicated, replicated && context.isSameEngine(), findings);
   }
 
   /** {@code sameEngine} says that the replica can be given a column's own expression. */
