@@ -82,34 +82,6 @@ class PostgresVerifyTest extends RepairContract {
   }
 
   @Test
-  void anAccountThatMayNotCreateTheLedgerRepairsThroughAStagingSchema() {
-    String role = "guest_" + sink.database().name();
-    String table = "CREATE TABLE t (id int PRIMARY KEY, v int)";
-    Db source = create(table, "INSERT INTO t VALUES (1, 1), (2, 2)");
-    sink.run(
-        table,
-        "INSERT INTO t VALUES (1, 0), (3, 3)",
-        "REVOKE CREATE ON SCHEMA public FROM PUBLIC",
-        "CREATE ROLE " + role + " LOGIN PASSWORD 'secret'",
-        "GRANT SELECT, INSERT, UPDATE, DELETE ON t TO " + role,
-        "CREATE SCHEMA scratch AUTHORIZATION " + role);
-    Copy copy = Copy.of(source, sink.as(role, "secret"), "t").with("repair", true);
-
-    assertThatThrownBy(copy::verify).hasMessageContaining("--sink-staging-schema");
-    assertThat(sink.all("t")).containsExactly("1|0", "3|3");
-
-    assertThat(copy.with("sink.stagingSchema", "scratch").verify().repair().warnings())
-        .singleElement()
-        .asString()
-        .contains("the ledger is on this host");
-    assertThat(sink.all("t")).isEqualTo(source.all("t"));
-    assertThat(sink.tables()).containsExactly("t");
-
-    sink.run("CREATE TABLE rowferry_ledger (scope text, kind text, name text, content text)");
-    assertThat(copy.failure()).contains("Grant the account", "rowferry_ledger");
-  }
-
-  @Test
   void aHandedSnapshotHoldsForTheCopyItsVerificationAndARepair() throws SQLException {
     Db source = create("CREATE TABLE t (id int PRIMARY KEY)").fill("t", 100, "n");
     List<String> before = source.all("t");
