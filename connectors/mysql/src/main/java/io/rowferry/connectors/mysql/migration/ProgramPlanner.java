@@ -222,8 +222,11 @@ final class ProgramPlanner {
             shown.getOrDefault("collation_connection", "utf8mb4_bin"), differences::add));
 
     differences.forEach(object::different);
+    // A session notices a database's new default collation only when it comes from another
+    // database.
     object
         .sourceText(original)
+        .statement(SchemaPhase.FINAL, "USE information_schema")
         .statement(SchemaPhase.FINAL, source.use(name))
         .statement(
             SchemaPhase.FINAL,

@@ -95,14 +95,15 @@ final class ShownTablePlanner {
   }
 
   private void define(
-      Listed table, MaskedDdl shown, PlannedObject.Builder object, List<PlannedObject> later) {
+      Listed table, MaskedDdl original, PlannedObject.Builder object, List<PlannedObject> later) {
     TableName name = table.name();
     Set<String> differences = new LinkedHashSet<>();
     TableDialects dialects = new TableDialects(source.flavor(), differences::add);
+    MaskedDdl shown =
+        new SystemVersioning(source, name).adapt(original, differences::add, later::add);
     int open = shown.first("\\(").orElseThrow().result().start();
     List<MaskedDdl> items = shown.items(open);
-    boolean versioned =
-        table.type().equals("SYSTEM VERSIONED") && !source.flavor().isMySqlFromMariaDb();
+    boolean versioned = shown.has(SystemVersioning.OPTION);
     int lastInline =
         versioned || !table.engine().equals("INNODB") ? items.size() : lastEssentialKey(items);
     List<String> inline = new ArrayList<>();
@@ -146,14 +147,11 @@ final class ShownTablePlanner {
                 + "\n)"
                 + options.text());
     object
-        .sourceText(shown.text())
+        .sourceText(original.text())
         .statement(
             SchemaPhase.BEFORE_LOAD,
             source.flavor().withCollations(create, differences::add).text());
-    if (versioned) {
-      differences.add(
-          "Only its current rows are copied. Their history begins again on the target.");
-    }
+
     differences.forEach(object::different);
   }
 

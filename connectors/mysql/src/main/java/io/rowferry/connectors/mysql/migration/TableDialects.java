@@ -46,9 +46,7 @@ record TableDialects(TargetFlavor flavor, Consumer<String> differences) {
                 match.group(0).toUpperCase(Locale.ROOT).contains("ENCRYPT")
                     ? match.group(0)
                     : stated("MySQL lacks the table option" + match.group(0) + ".", ""));
-    return rest.replace(
-        " WITH SYSTEM VERSIONING(?:\\s+PARTITION BY SYSTEM_TIME.*)?",
-        match -> stated("MySQL has no system versioning, so the table keeps no history.", ""));
+    return rest;
   }
 
   /** MariaDB skips the comments in which MySQL 8 writes its own syntax. */
@@ -103,16 +101,7 @@ record TableDialects(TargetFlavor flavor, Consumer<String> differences) {
                 match ->
                     stated(
                         "The column " + name + " has no default, because MySQL has no sequences.",
-                        ""))
-            .replace(
-                " GENERATED ALWAYS AS ROW (?:START|END)",
-                match ->
-                    stated(
-                        "The column "
-                            + name
-                            + " is an ordinary column, which the server does not set.",
-                        " NULL"))
-            .remove(" WITH(?:OUT)? SYSTEM VERSIONING");
+                        ""));
     // MySQL wants parentheses around a function call, and around any default of a large type.
     rest =
         rest.replace(

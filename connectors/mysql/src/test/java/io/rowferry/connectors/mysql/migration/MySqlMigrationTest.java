@@ -128,8 +128,6 @@ class MySqlMigrationTest {
                 + " v varchar(5) COLLATE utf8mb4_uca1400_as_cs, CHECK (id > 0), KEY k (d) IGNORED)",
             "CREATE TABLE aria (id int, CHECK (id > 0)) ENGINE=Aria",
             "CREATE TABLE versioned (id int PRIMARY KEY, t int, FOREIGN KEY (t) REFERENCES t (id)) WITH SYSTEM VERSIONING",
-            "CREATE TABLE periods (id int PRIMARY KEY, s timestamp(6) AS ROW START, e timestamp(6) AS ROW END, PERIOD FOR SYSTEM_TIME (s, e)) WITH SYSTEM VERSIONING",
-            "INSERT INTO periods (id) VALUES (1)",
             "INSERT INTO t (u, j) VALUES (uuid(), '[1]')",
             "INSERT INTO versioned VALUES (1, 10)",
             "SET sql_mode = ORACLE",
@@ -142,13 +140,8 @@ class MySqlMigrationTest {
     MigrationReport report = Migrate.of(source, other).run();
 
     for (String object :
-        List.of(
-            "SEQUENCE ticket",
-            "TABLE t",
-            "TABLE aria",
-            "TABLE versioned",
-            "TABLE periods",
-            "PACKAGE BODY p")) {
+        List.of("SEQUENCE ticket", "TABLE t", "TABLE aria", "TABLE versioned", "PACKAGE BODY p")) {
+
       assertThat(show(same, object)).isEqualTo(show(source, object));
     }
     assertThat(same.run("INSERT INTO t (j) VALUES ('2')").rows("SELECT id FROM t"))
@@ -162,6 +155,26 @@ class MySqlMigrationTest {
         .contains("no sequences", "type uuid", "utf8mb4_0900_as_cs");
     assertThat(other.run("INSERT INTO t (id) VALUES (1)").rows("SELECT body, d IS NULL FROM t"))
         .containsExactly("x|0", "x|0");
+  }
+
+  @ParameterizedTest
+  @EnumSource(MySqlTestDialect.class)
+  void visiblePeriodColumnsKeepTheirValues(MySqlTestDialect dialect) throws SQLException {
+    Db source =
+        MARIADB.create(
+            "CREATE TABLE t (id int PRIMARY KEY, s timestamp(6) AS ROW START, e timestamp(6) AS ROW END, PERIOD FOR SYSTEM_TIME (s, e)) WITH SYSTEM VERSIONING",
+            "INSERT INTO t (id) VALUES (1)");
+    Db target = dialect.create();
+
+    MigrationReport report = Migrate.of(source, target).run();
+
+    String rows = "SELECT id, CAST(s AS char) FROM t";
+    assertThat(target.rows(rows)).isEqualTo(source.rows(rows));
+    assertThat(target.run("INSERT INTO t (id) VALUES (2)").all("t")).hasSize(2);
+    if (dialect == MARIADB) {
+      target.run(Migrate.object(report, "system versioning", "t").suggestion().split(";\n", -1));
+      assertThat(show(target, "TABLE t")).isEqualTo(show(source, "TABLE t"));
+    }
   }
 
   @Test
