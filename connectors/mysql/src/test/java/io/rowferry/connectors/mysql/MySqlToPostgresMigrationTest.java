@@ -184,6 +184,24 @@ class MySqlToPostgresMigrationTest {
   }
 
   @Test
+  void whatTheAccountCannotSeeIsReported() {
+    Db source =
+        MARIADB.create(
+            "CREATE TABLE t (id int PRIMARY KEY)", "CREATE PROCEDURE tidy() DELETE FROM t");
+    String database = source.database().name();
+    String user = database + "_reader";
+    source.run(
+        "CREATE USER " + user + " IDENTIFIED BY 'secret'",
+        "GRANT SELECT, TRIGGER ON " + database + ".* TO " + user);
+
+    MigrationReport report = Migrate.of(source.as(user, "secret"), POSTGRES.create()).assess();
+
+    assertThat(report.manual())
+        .extracting(ObjectReport::name)
+        .containsExactly(database + ".routines", database + ".events");
+  }
+
+  @Test
   void aSequenceContinuesAndSoDoesItsColumn() throws SQLException {
     Db source =
         MARIADB.create(
