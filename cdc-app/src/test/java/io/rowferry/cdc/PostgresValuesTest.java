@@ -19,37 +19,37 @@ class PostgresValuesTest {
   void theWordNullEveryDigitAndInfinityArriveAsTheyAre() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.POSTGRES)) {
       rig.source.execute(
-          "CREATE TABLE f04(id int PRIMARY KEY, s text, j jsonb)",
-          "CREATE TABLE f05(id int PRIMARY KEY, f float8, n numeric, d numeric(30,12))",
-          "CREATE TABLE f12(id int PRIMARY KEY, v timestamptz)",
-          "CREATE TABLE f41(id int PRIMARY KEY, s varchar(9) DEFAULT 'dflt')",
-          "CREATE TABLE f16(id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, q int, dbl int GENERATED ALWAYS AS (q*2) STORED)",
-          "INSERT INTO f16(q) VALUES (4)");
+          "CREATE TABLE null_words(id int PRIMARY KEY, s text, j jsonb)",
+          "CREATE TABLE long_numbers(id int PRIMARY KEY, f float8, n numeric, d numeric(30,12))",
+          "CREATE TABLE infinities(id int PRIMARY KEY, v timestamptz)",
+          "CREATE TABLE defaulted(id int PRIMARY KEY, s varchar(9) DEFAULT 'dflt')",
+          "CREATE TABLE computed(id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, q int, dbl int GENERATED ALWAYS AS (q*2) STORED)",
+          "INSERT INTO computed(q) VALUES (4)");
       rig.start();
       rig.source.execute(
-          "INSERT INTO f04 VALUES (1,'null','null'),(2,'\\N',NULL),(3,NULL,'\"null\"')",
-          "INSERT INTO f05 VALUES (1,0.30000000000000004,1e-25,123456789012345678.123456789012),(2,1.7976931348623157e308,5.10,0)",
-          "INSERT INTO f12 VALUES (1,'2024-01-01 00:00+00'),(2,'-infinity'),(3,'infinity')",
-          "INSERT INTO f41 VALUES (1,NULL)",
-          "UPDATE f16 SET q=5");
+          "INSERT INTO null_words VALUES (1,'null','null'),(2,'\\N',NULL),(3,NULL,'\"null\"')",
+          "INSERT INTO long_numbers VALUES (1,0.30000000000000004,1e-25,123456789012345678.123456789012),(2,1.7976931348623157e308,5.10,0)",
+          "INSERT INTO infinities VALUES (1,'2024-01-01 00:00+00'),(2,'-infinity'),(3,'infinity')",
+          "INSERT INTO defaulted VALUES (1,NULL)",
+          "UPDATE computed SET q=5");
       rig.assertEqual();
 
-      assertThat(rig.replicated("SELECT * FROM f04 ORDER BY id"))
+      assertThat(rig.replicated("SELECT * FROM null_words ORDER BY id"))
           .containsExactly("1|null|null", "2|\\N|NULL", "3|NULL|\"null\"");
-      assertThat(rig.replicated("SELECT f05::text FROM f05 ORDER BY id"))
+      assertThat(rig.replicated("SELECT long_numbers::text FROM long_numbers ORDER BY id"))
           .containsExactly(
               "(1,0.30000000000000004,0.0000000000000000000000001,123456789012345678.123456789012)",
               "(2,1.7976931348623157e+308,5.10,0.000000000000)");
-      assertThat(rig.replicated("SELECT (v AT TIME ZONE 'UTC')::text FROM f12 ORDER BY id"))
+      assertThat(rig.replicated("SELECT (v AT TIME ZONE 'UTC')::text FROM infinities ORDER BY id"))
           .containsExactly("2024-01-01 00:00:00", "-infinity", "infinity");
-      assertThat(rig.replicated("SELECT * FROM f16")).containsExactly("1|5|10");
-      assertThat(rig.replicated("SELECT * FROM f41")).containsExactly("1|NULL");
+      assertThat(rig.replicated("SELECT * FROM computed")).containsExactly("1|5|10");
+      assertThat(rig.replicated("SELECT * FROM defaulted")).containsExactly("1|NULL");
       if (rig.usesKafka()) {
-        assertThat(rig.topic("public.f41").get(0).at("/payload/after").toString())
+        assertThat(rig.topic("public.defaulted").get(0).at("/payload/after").toString())
             .isEqualTo("{\"id\":1,\"s\":null}");
       }
       if (rig.usesKafka()) {
-        assertThat(rig.topic("public.f12").get(2).at("/payload/after/v").asText())
+        assertThat(rig.topic("public.infinities").get(2).at("/payload/after/v").asText())
             .isEqualTo("infinity");
       }
     }
