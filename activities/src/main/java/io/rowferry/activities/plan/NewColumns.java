@@ -37,14 +37,7 @@ record NewColumns(TypeOverrides overrides, ResolvedSource source, List<String> w
                   + String.join(", ", relaxed)
                   + "."));
     }
-    return new Table(
-        wanted.name(),
-        wanted.storage(),
-        columns,
-        wanted.primaryKey(),
-        wanted.indexes(),
-        wanted.foreignKeys(),
-        wanted.nativeParts());
+    return wanted.withColumns(columns);
   }
 
   private Column adjust(Column wanted, Column from, boolean key) {

@@ -123,7 +123,7 @@ final class SinkAnalyser {
                       + "will be there twice.")
                   .formatted(source.job().sink())));
     }
-    Table table = withColumns(wanted, ddl.columns());
+    Table table = wanted.withColumns(ddl.columns());
     List<ColumnPlan> inOrder =
         source.columns().stream()
             .sorted(
@@ -168,7 +168,7 @@ final class SinkAnalyser {
               "Not carried over to " + wanted.name() + ": " + String.join("; ", leftOut) + "."));
     }
     checkConstants(source);
-    Table table = withColumns(wanted, ddl.columns());
+    Table table = wanted.withColumns(ddl.columns());
     return new ResolvedSink(
         source,
         table,
@@ -242,7 +242,7 @@ final class SinkAnalyser {
                 "Column " + plan.name() + " is added to " + found.name() + ", as nullable."));
       }
     }
-    Table table = withColumns(found, columns);
+    Table table = found.withColumns(columns);
     RowMapping mapping = ColumnMatcher.between(source, table, sameEngine);
     Set<String> filled = new HashSet<>(mapping.targetNames());
     found.nativeParts().clauses().stream()
@@ -258,16 +258,5 @@ final class SinkAnalyser {
       }
     }
     return new ResolvedSink(source, table, mapping, null, additions, List.of());
-  }
-
-  private static Table withColumns(Table table, List<Column> columns) {
-    return new Table(
-        table.name(),
-        table.storage(),
-        columns,
-        table.primaryKey(),
-        table.indexes(),
-        table.foreignKeys(),
-        table.nativeParts());
   }
 }

@@ -218,7 +218,7 @@ final class LoadPatch implements DifferenceListener, AutoCloseable {
         new ResolvedSource(job, shape, shape, List.of()),
         Table.of(load.target(), load.storage(), mapping.targets()),
         mapping,
-        new Selection(load.target(), false, null, null, null, null, mapping.targets()),
+        Selection.of(load.target()).withColumns(mapping.targets()),
         true,
         load.passThrough(),
         new TablePair.Cut(size, chunks.stream().map(Task.Chunk::bounds).toList()),

@@ -110,7 +110,7 @@ public final class TopicGuard {
   }
 
   private static boolean hasRows(SourceSession session, TableName table) {
-    Selection all = new Selection(table, false, null, null, null, null, List.of());
+    Selection all = Selection.of(table);
     RowStream rows =
         session.read(
             all.withColumns(session.shape(all).columns().stream().limit(1).toList()),

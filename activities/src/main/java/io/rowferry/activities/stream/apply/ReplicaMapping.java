@@ -40,7 +40,7 @@ public record ReplicaMapping(RowMapping mapping, boolean hasOwnColumns) {
             whole.nativeParts());
     TableJob job =
         new TableJob(
-            new Selection(whole.name(), false, null, null, null, null, List.of()),
+            Selection.of(whole.name()),
             table.sink(),
             List.of(),
             null,

@@ -41,6 +41,11 @@ public record Selection(
    */
   public record Since(Column column, String value, boolean inclusive) {}
 
+  /** Selects all of a table's rows. The columns are not chosen yet. */
+  public static Selection of(TableName table) {
+    return new Selection(table, false, null, null, null, null, List.of());
+  }
+
   public Selection withColumns(List<Column> wanted) {
     return new Selection(table, ownRowsOnly, query, projection, filter, since, wanted);
   }

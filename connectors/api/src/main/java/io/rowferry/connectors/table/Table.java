@@ -40,6 +40,10 @@ public record Table(
         : alike.stream().filter(column -> column.name().equals(wanted)).findFirst();
   }
 
+  public Table withColumns(List<Column> wanted) {
+    return new Table(name, storage, wanted, primaryKey, indexes, foreignKeys, nativeParts);
+  }
+
   /** Returns the primary key, or else a unique key, preferably one without NULLs. May be empty. */
   public List<String> bestKey() {
     if (!primaryKey.isEmpty()) {

@@ -82,12 +82,12 @@ final class FileSource implements SourceSession, Catalog, BlankTables, RowSkippi
 
   @Override
   public Optional<Table> describeFor(TableName name, List<Column> wanted) {
-    return shapeLike(whole(name), () -> wanted);
+    return shapeLike(Selection.of(name), () -> wanted);
   }
 
   @Override
   public Table describe(TableName name) {
-    return shape(whole(name));
+    return shape(Selection.of(name));
   }
 
   @Override
@@ -172,10 +172,6 @@ final class FileSource implements SourceSession, Catalog, BlankTables, RowSkippi
   @Override
   public void close() {
     streams.forEach(FileSplitRows::close);
-  }
-
-  private static Selection whole(TableName name) {
-    return new Selection(name, false, null, null, null, null, List.of());
   }
 
   private Table shape(Selection selection, List<Column> expected) {

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.mongodb;
 
+import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.NativeParts;
@@ -74,7 +75,7 @@ final class MongoCatalog implements Catalog {
 
   @Override
   public Table describe(TableName name) {
-    Table sampled = new QuerySchema(session, MongoQuery.whole(name), sampleSize).table(List.of());
+    Table sampled = new QuerySchema(session, Selection.of(name), sampleSize).table(List.of());
     List<Column> columns =
         Stream.concat(sampled.columns().stream(), Stream.of(Column.REST)).toList();
     return new Table(

@@ -78,7 +78,7 @@ final class MongoQuery {
 
   /** Selects a whole collection. */
   MongoQuery(MongoClientSession session, TableName table) {
-    this(session, whole(table));
+    this(session, Selection.of(table));
   }
 
   MongoQuery(MongoClientSession session, Selection selection) {
@@ -101,10 +101,6 @@ final class MongoQuery {
                                 + name
                                 + "."));
     statistics = collection.statistics(session);
-  }
-
-  static Selection whole(TableName table) {
-    return new Selection(table, false, null, null, null, null, List.of());
   }
 
   CollectionInfo collection() {

@@ -196,14 +196,7 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
               ? widen(keyed, wanted)
               : keyed);
     }
-    return new Table(
-        wanted.name(),
-        wanted.storage(),
-        columns,
-        wanted.primaryKey(),
-        wanted.indexes(),
-        wanted.foreignKeys(),
-        wanted.nativeParts());
+    return wanted.withColumns(columns);
   }
 
   private void checkName(String what, String name) {

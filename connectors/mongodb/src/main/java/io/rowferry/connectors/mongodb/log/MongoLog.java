@@ -63,7 +63,7 @@ public final class MongoLog implements SourceLog {
 
   @Override
   public CapturedTable describe(SourceSession session, TableName name) {
-    Table table = session.shape(new Selection(name, false, null, null, null, null, List.of()));
+    Table table = session.shape(Selection.of(name));
     List<String> key = table.primaryKey().equals(List.of("_id")) ? table.primaryKey() : List.of();
     try (WatchedDatabase database = new WatchedDatabase(context)) {
       return new CapturedTable(
