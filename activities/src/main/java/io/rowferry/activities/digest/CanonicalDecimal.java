@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.dynatrace.hash4j.hashing.HashSink;
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.rowferry.connectors.batch.Digits;
 import java.math.BigDecimal;
 
 /**
@@ -56,9 +57,9 @@ record CanonicalDecimal(boolean doubleBacked) implements CanonicalForm {
   private static boolean putPlain(byte[] data, int from, int to, HashSink hash) {
     boolean negative = from < to && data[from] == '-';
     int first = negative ? from + 1 : from;
-    int point = skipDigits(data, first, to);
+    int point = Digits.skip(data, first, to);
     if (point == first
-        || (point < to && (data[point] != '.' || skipDigits(data, point + 1, to) < to))) {
+        || (point < to && (data[point] != '.' || Digits.skip(data, point + 1, to) < to))) {
       return false;
     }
     int end = to;
@@ -71,13 +72,5 @@ record CanonicalDecimal(boolean doubleBacked) implements CanonicalForm {
     CanonicalForm.raw(data, first, end, hash);
     hash.putInt(negative && first < end ? NEGATIVE : POSITIVE);
     return true;
-  }
-
-  private static int skipDigits(byte[] data, int from, int to) {
-    int at = from;
-    while (at < to && data[at] >= '0' && data[at] <= '9') {
-      at++;
-    }
-    return at;
   }
 }

@@ -1,5 +1,6 @@
 package io.rowferry.activities.value;
 
+import io.rowferry.connectors.batch.Digits;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
@@ -162,7 +163,7 @@ final class NumberConversions {
   private static Conversion.Check digits(int whole, int fraction, boolean unsigned) {
     return (data, from, to) -> {
       int first = from < to && data[from] == '-' && !unsigned ? from + 1 : from;
-      int point = skipDigits(data, first, to);
+      int point = Digits.skip(data, first, to);
       if (point == first || point - first > whole) {
         return false;
       }
@@ -170,14 +171,7 @@ final class NumberConversions {
           || (data[point] == '.'
               && point + 1 < to
               && to - point - 1 <= fraction
-              && skipDigits(data, point + 1, to) == to);
+              && Digits.skip(data, point + 1, to) == to);
     };
-  }
-
-  private static int skipDigits(byte[] data, int at, int to) {
-    while (at < to && data[at] >= '0' && data[at] <= '9') {
-      at++;
-    }
-    return at;
   }
 }

@@ -2,6 +2,7 @@ package io.rowferry.connectors.file.text;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rowferry.connectors.batch.Digits;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
@@ -101,7 +102,7 @@ final class DateText {
             || (data[point] == '.'
                 && to > point + 1
                 && to <= point + 1 + MAX_FRACTION_DIGITS
-                && NumberText.skipDigits(data, point + 1, to) == to));
+                && Digits.skip(data, point + 1, to) == to));
   }
 
   /** Returns the end of the timestamp without its UTC suffix, if it has one. */

@@ -3,6 +3,7 @@ package io.rowferry.connectors.file.text;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.rowferry.connectors.batch.Digits;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Locale;
@@ -47,21 +48,14 @@ final class NumberText {
    */
   static int pointOfPlain(byte[] data, int from, int to) {
     int first = from < to && data[from] == '-' ? from + 1 : from;
-    int point = skipDigits(data, first, to);
+    int point = Digits.skip(data, first, to);
     if (point == first || (data[first] == '0' && point > first + 1)) {
       return -1;
     }
     return point == to
-            || (data[point] == '.' && point + 1 < to && skipDigits(data, point + 1, to) == to)
+            || (data[point] == '.' && point + 1 < to && Digits.skip(data, point + 1, to) == to)
         ? point
         : -1;
-  }
-
-  static int skipDigits(byte[] data, int at, int to) {
-    while (at < to && data[at] >= '0' && data[at] <= '9') {
-      at++;
-    }
-    return at;
   }
 
   static Optional<Parts> parse(String text, ValueFormat valueFormat) {
