@@ -43,22 +43,14 @@ record JdbcLedgerStorage(SqlConnection connection, JdbcCatalog catalog) implemen
             .types()
             .widen(Column.neutral("content", ValueType.of(Kind.TEXT), false), false)
             .nativeType();
-    try {
-      if (!exist()) {
-        connection.execute(
-            "CREATE TABLE "
-                + SqlLedgerStorage.TABLE
-                + " (rowferry_scope VARCHAR(100) NOT NULL, rowferry_kind VARCHAR(100) NOT NULL, rowferry_name VARCHAR(200) NOT NULL, rowferry_content "
-                + text
-                + " NOT NULL, PRIMARY KEY (rowferry_scope, rowferry_kind, rowferry_name))");
-      }
-      connection.commit();
-    } catch (StoreException e) {
-      connection.rollback();
-      if (!exist()) {
-        throw e;
-      }
-    }
+    SqlLedgerStorage.createIfMissing(
+        this,
+        connection,
+        "CREATE TABLE "
+            + SqlLedgerStorage.TABLE
+            + " (rowferry_scope VARCHAR(100) NOT NULL, rowferry_kind VARCHAR(100) NOT NULL, rowferry_name VARCHAR(200) NOT NULL, rowferry_content "
+            + text
+            + " NOT NULL, PRIMARY KEY (rowferry_scope, rowferry_kind, rowferry_name))");
   }
 
   /**
@@ -116,9 +108,7 @@ record JdbcLedgerStorage(SqlConnection connection, JdbcCatalog catalog) implemen
                   hex(key.name()),
                   text));
     } catch (StoreException e) {
-      throw e.kind() == StoreException.Kind.BAD_ROW
-          ? StoreException.retryable("Another session wrote to the ledger first: " + e.reason())
-          : e;
+      throw SqlLedgerStorage.classifyInsertFailure(e);
     }
   }
 

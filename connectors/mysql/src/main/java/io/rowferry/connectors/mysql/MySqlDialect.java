@@ -131,10 +131,6 @@ final class MySqlDialect implements SqlDialect {
     return SqlDialect.super.literal(text.replace("\\", "\\\\"));
   }
 
-  static boolean hasCode(StoreException failure, int code) {
-    return failure.getCause() instanceof SQLException cause && cause.getErrorCode() == code;
-  }
-
   static @Nullable String column(String message) {
     Matcher matcher = COLUMN.matcher(message);
     return matcher.find() ? requireNonNullElse(matcher.group(1), matcher.group(2)) : null;

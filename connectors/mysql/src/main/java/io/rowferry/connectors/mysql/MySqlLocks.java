@@ -3,6 +3,7 @@ package io.rowferry.connectors.mysql;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 
 /**
  * Locks a step with GET_LOCK. A second named lock marks the session as part of the run, because
@@ -65,7 +66,7 @@ final class MySqlLocks implements StepLocks {
     try {
       connection.execute("KILL " + Long.parseLong(session));
     } catch (StoreException e) {
-      if (!MySqlDialect.hasCode(e, NO_SUCH_SESSION)) {
+      if (!SqlDialect.hasCode(e, NO_SUCH_SESSION)) {
         throw e;
       }
     }

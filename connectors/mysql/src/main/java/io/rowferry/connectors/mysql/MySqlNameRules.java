@@ -3,6 +3,7 @@ package io.rowferry.connectors.mysql;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.schema.NameRules;
 import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -78,7 +79,7 @@ final class MySqlNameRules implements NameRules {
       connection.texts("SELECT 1 AS " + keyword);
       return false;
     } catch (StoreException e) {
-      if (!MySqlDialect.hasCode(e, SYNTAX_ERROR)) {
+      if (!SqlDialect.hasCode(e, SYNTAX_ERROR)) {
         throw e;
       }
       return true;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -185,7 +186,7 @@ final class MySqlReplication {
         if (e.kind() == StoreException.Kind.DENIED) {
           break;
         }
-        if (!MySqlDialect.hasCode(e, SYNTAX_ERROR)) {
+        if (!SqlDialect.hasCode(e, SYNTAX_ERROR)) {
           throw e;
         }
       }

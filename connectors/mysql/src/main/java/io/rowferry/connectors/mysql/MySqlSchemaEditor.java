@@ -10,6 +10,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.migration.TargetName;
 import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -140,9 +141,9 @@ record MySqlSchemaEditor(SqlConnection connection) implements SchemaEditor {
       connection.execute(statement);
     } catch (StoreException e) {
       // MariaDB reports a repeated foreign key only through the storage engine's error number.
-      boolean repeatedKey = MySqlDialect.hasCode(e, 1005) && e.reason().contains("errno: 121");
+      boolean repeatedKey = SqlDialect.hasCode(e, 1005) && e.reason().contains("errno: 121");
       if (!repeatedKey
-          && IntStream.of(ALREADY_DONE).noneMatch(code -> MySqlDialect.hasCode(e, code))) {
+          && IntStream.of(ALREADY_DONE).noneMatch(code -> SqlDialect.hasCode(e, code))) {
         throw e;
       }
     }

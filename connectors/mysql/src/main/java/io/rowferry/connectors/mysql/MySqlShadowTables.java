@@ -78,7 +78,7 @@ final class MySqlShadowTables implements ShadowTables {
           "RENAME TABLE " + pairs.stream().map(this::renames).collect(joining(", ")));
       return true;
     } catch (StoreException e) {
-      if (transactional && MySqlDialect.hasCode(e, LOCK_WAIT_TIMEOUT)) {
+      if (transactional && SqlDialect.hasCode(e, LOCK_WAIT_TIMEOUT)) {
         return false;
       }
       throw e;

@@ -16,6 +16,7 @@ import io.rowferry.connectors.sink.ShadowTables;
 import io.rowferry.connectors.sink.StepLocks;
 import io.rowferry.connectors.sink.TypeLookup;
 import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.sql.SqlLedgerStorage;
 import io.rowferry.connectors.sql.SqlSinkSession;
 import io.rowferry.connectors.sql.SqlStaging;
@@ -128,7 +129,7 @@ final class MySqlSink extends SqlSinkSession {
     try {
       super.endSavepoint(statement);
     } catch (StoreException e) {
-      if (!MySqlDialect.hasCode(e, NO_SUCH_SAVEPOINT)) {
+      if (!SqlDialect.hasCode(e, NO_SUCH_SAVEPOINT)) {
         throw e;
       }
     }

@@ -2,6 +2,7 @@ package io.rowferry.connectors.mysql;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.sql.SqlTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
@@ -49,7 +50,7 @@ final class MySqlTables extends SqlTables {
         connection.execute("TRUNCATE TABLE " + dialect.qualified(table));
       } catch (StoreException e) {
         // TRUNCATE needs the DROP privilege, and MariaDB refuses it for a system-versioned table.
-        if (e.kind() != StoreException.Kind.DENIED && !MySqlDialect.hasCode(e, SYSTEM_VERSIONED)) {
+        if (e.kind() != StoreException.Kind.DENIED && !SqlDialect.hasCode(e, SYSTEM_VERSIONED)) {
           throw e;
         }
         deleteRows(table);

@@ -164,4 +164,9 @@ public interface SqlDialect {
       throw e;
     }
   }
+
+  /** Whether the driver reported the failure with this vendor error code. */
+  static boolean hasCode(StoreException failure, int code) {
+    return failure.getCause() instanceof SQLException cause && cause.getErrorCode() == code;
+  }
 }

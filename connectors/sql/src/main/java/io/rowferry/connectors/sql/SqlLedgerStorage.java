@@ -47,19 +47,33 @@ public final class SqlLedgerStorage implements LedgerStorage {
 
   @Override
   public void create() {
+    createIfMissing(
+        this,
+        connection,
+        "CREATE TABLE %s (scope %2$s NOT NULL, kind %2$s NOT NULL, name %2$s NOT NULL, content %3$s NOT NULL, PRIMARY KEY (scope, kind, name))%4$s"
+            .formatted(TABLE, syntax.keyType(), syntax.textType(), syntax.tableOptions()));
+  }
+
+  /** Creates a ledger's table and commits. It is no error if another session creates it first. */
+  public static void createIfMissing(LedgerStorage ledger, SqlConnection connection, String ddl) {
     try {
-      if (!exist()) {
-        connection.execute(
-            "CREATE TABLE %s (scope %2$s NOT NULL, kind %2$s NOT NULL, name %2$s NOT NULL, content %3$s NOT NULL, PRIMARY KEY (scope, kind, name))%4$s"
-                .formatted(TABLE, syntax.keyType(), syntax.textType(), syntax.tableOptions()));
+      if (!ledger.exist()) {
+        connection.execute(ddl);
       }
       connection.commit();
     } catch (StoreException e) {
       connection.rollback();
-      if (!exist()) {
+      if (!ledger.exist()) {
         throw e;
       }
     }
+  }
+
+  /** Makes a repeated key retryable, because it means that another session wrote the record. */
+  public static StoreException classifyInsertFailure(StoreException e) {
+    return e.kind() == StoreException.Kind.BAD_ROW
+        ? StoreException.retryable("Another session wrote to the ledger first: " + e.reason())
+        : e;
   }
 
   @Override
@@ -129,9 +143,7 @@ public final class SqlLedgerStorage implements LedgerStorage {
         }
       }
     } catch (StoreException e) {
-      throw e.kind() == StoreException.Kind.BAD_ROW
-          ? StoreException.retryable("Another session wrote to the ledger first: " + e.reason())
-          : e;
+      throw classifyInsertFailure(e);
     }
   }
 

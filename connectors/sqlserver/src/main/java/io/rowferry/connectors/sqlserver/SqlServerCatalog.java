@@ -162,6 +162,12 @@ final class SqlServerCatalog implements Catalog {
             notCopied));
   }
 
+  List<String> enabledTriggers(TableName table) {
+    return connection.texts(
+        "SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND is_disabled = 0 ORDER BY name",
+        connection.dialect().qualified(table));
+  }
+
   /** Returns only enabled foreign keys. */
   List<ForeignKey> foreignKeys(String condition, Object... parameters) {
     return ForeignKey.joined(

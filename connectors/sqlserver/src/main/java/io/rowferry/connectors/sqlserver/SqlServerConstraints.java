@@ -71,10 +71,7 @@ final class SqlServerConstraints extends SqlConstraints {
 
   @Override
   public Triggers triggers(TableName table) {
-    List<String> names =
-        connection.texts(
-            "SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND is_disabled = 0 ORDER BY name",
-            dialect.qualified(table));
+    List<String> names = catalog.enabledTriggers(table);
     if (names.isEmpty() || !catalog.hasPermission("ALTER", table)) {
       return new Triggers(List.of(), names);
     }

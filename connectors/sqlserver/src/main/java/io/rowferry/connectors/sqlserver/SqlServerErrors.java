@@ -84,10 +84,6 @@ final class SqlServerErrors {
     return new StoreException(kind, message, column.find() ? column.group(1) : null, failure);
   }
 
-  static boolean hasCode(StoreException failure, int code) {
-    return failure.getCause() instanceof SQLException cause && cause.getErrorCode() == code;
-  }
-
   /** For a connection that it has closed, the driver gives only a message and no SQLSTATE. */
   private static boolean isLost(SQLException failure) {
     if (failure instanceof SQLServerException own && own.getSQLServerError() != null) {

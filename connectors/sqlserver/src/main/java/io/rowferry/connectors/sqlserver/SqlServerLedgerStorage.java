@@ -3,6 +3,7 @@ package io.rowferry.connectors.sqlserver;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.sql.SqlLedgerStorage;
 import java.util.Map;
 import java.util.Optional;
@@ -100,7 +101,7 @@ final class SqlServerLedgerStorage implements LedgerStorage {
             .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
         return texts;
       } catch (StoreException e) {
-        if (waits == MAX_WAITS || !SqlServerErrors.hasCode(e, SqlServerErrors.LOCK_TIMEOUT)) {
+        if (waits == MAX_WAITS || !SqlDialect.hasCode(e, SqlServerErrors.LOCK_TIMEOUT)) {
           throw e;
         }
         sessions.killStalledLedgerWriters(WAIT_SECONDS);

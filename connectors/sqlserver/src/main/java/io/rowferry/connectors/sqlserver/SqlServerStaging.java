@@ -26,11 +26,10 @@ final class SqlServerStaging extends SqlStaging {
   /** A direct bulk copy need not fire triggers, but the statements that publish staged rows do. */
   @Override
   public Optional<String> whyNotReplaceable(Table table) {
-    return connection
-        .text(
-            "SELECT name FROM sys.triggers WHERE parent_id = OBJECT_ID(?) AND is_disabled = 0 ORDER BY name",
-            dialect.qualified(table.name()))
-        .filter(trigger -> !new SqlServerCatalog(connection).hasPermission("ALTER", table.name()))
+    SqlServerCatalog catalog = new SqlServerCatalog(connection);
+    return catalog.enabledTriggers(table.name()).stream()
+        .findFirst()
+        .filter(trigger -> !catalog.hasPermission("ALTER", table.name()))
         .map(
             trigger ->
                 "without ALTER on the table, the account cannot disable "
