@@ -22,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * Compares chunks by checksum and has those that differ copied again. For sinks that cannot merge.
  */
-public final class ChecksumRecheck {
+final class ChecksumRecheck {
 
   private final StaleTable stale;
   private final TablePlan table;

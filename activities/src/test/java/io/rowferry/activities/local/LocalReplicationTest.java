@@ -159,7 +159,8 @@ class LocalReplicationTest {
       int end = Math.min(TASKS, from + count);
       return new TaskPage(
           IntStream.range(from, end).mapToObj(number -> new TaskPage.Task(number, "")).toList(),
-          end == TASKS ? null : end);
+          end == TASKS ? null : end,
+          null);
     }
 
     @Override
@@ -176,7 +177,7 @@ class LocalReplicationTest {
 
     @Override
     public AuditResult audit(Run run) {
-      return new AuditResult(true, WorkTotals.NONE);
+      return new AuditResult(true, WorkTotals.NONE, null);
     }
 
     @Override

@@ -96,10 +96,6 @@ public final class ServerProcess {
     }
   }
 
-  public String name() {
-    return name;
-  }
-
   public Path log() {
     return log;
   }

@@ -7,8 +7,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param snapshot the snapshot that all the chunks read, if it is still open
  */
-public record AuditResult(boolean complete, WorkTotals done, @Nullable SourceSnapshot snapshot) {
-  public AuditResult(boolean complete, WorkTotals done) {
-    this(complete, done, null);
-  }
-}
+public record AuditResult(boolean complete, WorkTotals done, @Nullable SourceSnapshot snapshot) {}

@@ -14,10 +14,6 @@ public record TaskPage(List<Task> tasks, @Nullable Integer next, @Nullable Strin
   /** The task that compares the finished chunks with a new snapshot. It runs alone. */
   public static final int RECHECK = -1;
 
-  public TaskPage(List<Task> tasks, @Nullable Integer next) {
-    this(tasks, next, null);
-  }
-
   /** A task's number, and a label for operators that never holds a row's values. */
   public record Task(int number, String label) {}
 }

@@ -72,7 +72,8 @@ final class ScriptedSteps implements ReplicationSteps {
         IntStream.range(from, end)
             .mapToObj(number -> new TaskPage.Task(number, "orders " + number))
             .toList(),
-        end < TASKS ? end : null);
+        end < TASKS ? end : null,
+        null);
   }
 
   @Override
@@ -98,7 +99,7 @@ final class ScriptedSteps implements ReplicationSteps {
 
   @Override
   public AuditResult audit(Run run) {
-    return new AuditResult(true, new WorkTotals(copied.size(), copied.size() * 10L, 0, 0));
+    return new AuditResult(true, new WorkTotals(copied.size(), copied.size() * 10L, 0, 0), null);
   }
 
   @Override

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 
 /** What a replica needs, besides its rows, before an application can insert into it. */
-public record CutoverPreparation(
+record CutoverPreparation(
     StreamContext context, SourceLog log, SinkSession sink, List<ReplicatedTable> tables) {
   /** Commits. Returns a sentence for each sequence that may still hand out used numbers. */
   public List<String> moveSequences() {

@@ -17,7 +17,7 @@ public interface LogReader {
    * @param noticed gets changes of definitions that have no position in the log. Apply each under a
    *     {@link LogEntry.Begin} at {@link LogPosition#END}, so that no load hides it
    */
-  default void heartbeat(LogContext context, Consumer<LogEntry.Altered> noticed) {}
+  void heartbeat(LogContext context, Consumer<LogEntry.Altered> noticed);
 
   /** Lets the source discard its log before this boundary. Safe to call from any thread. */
   default void confirm(LogPosition position) {}

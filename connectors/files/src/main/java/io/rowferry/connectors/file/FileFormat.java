@@ -75,9 +75,7 @@ public interface FileFormat {
    * Returns the columns for appending to a file: all of the file's columns, in its order. Throws if
    * rows cannot be appended to it.
    */
-  default List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException {
-    return columns(List.of(existing), wanted);
-  }
+  List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException;
 
   /**
    * Writes one chunk's rows as a part file, which only {@link #join} reads.
