@@ -103,6 +103,7 @@ final class TablePlanner {
       }
     }
     source.columns().forEach(this::onUpdate);
+    source.columns().forEach(this::onNull);
     checks();
     return parts;
   }
@@ -268,6 +269,40 @@ final class TablePlanner {
         converted,
         sql,
         schema.names().derived(source.name(), converted.name() + "_on_update"),
+        object);
+    parts.add(object.build());
+  }
+
+  private void onNull(SchemaColumn column) {
+    Parsed<Expression> value = column.onNull();
+    if (value == null) {
+      return;
+    }
+    TargetColumn converted = converted(column);
+    PlannedObject.Builder object =
+        part("replacement of NULL", column).sourceText("NULL is stored as " + value.text());
+    // A trigger would also replace the NULL that stands for a zero date.
+    if (converted.nullable()) {
+      parts.add(
+          object
+              .different(
+                  "A statement that gives the column NULL stores NULL, instead of "
+                      + value.text()
+                      + ".")
+              .build());
+      return;
+    }
+    String sql =
+        ConvertedSchema.report(
+            expressions.writeDefault(value, converted.type().type(), schema), object);
+    if (!converted.type().type().hasDate()) {
+      object.manual("The column is no longer a timestamp.");
+    }
+    writer.onNull(
+        target,
+        converted,
+        sql,
+        schema.names().derived(source.name(), converted.name() + "_on_null"),
         object);
     parts.add(object.build());
   }

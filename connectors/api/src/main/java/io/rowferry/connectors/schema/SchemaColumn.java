@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *     where the engine has no better one, as when a small integer serves as a boolean.
  * @param value where the value comes from if an INSERT gives none; null for NULL
  * @param onUpdate the value that it takes when an UPDATE changes the row without setting it
+ * @param onNull the value that it takes when a statement gives it NULL
  * @param differences sentences about properties of the column that no other engine gets
  */
 public record SchemaColumn(
@@ -24,6 +25,7 @@ public record SchemaColumn(
     Collation collation,
     @Nullable ColumnValue value,
     @Nullable Parsed<Expression> onUpdate,
+    @Nullable Parsed<Expression> onNull,
     String comment,
     List<String> differences) {
   public String name() {

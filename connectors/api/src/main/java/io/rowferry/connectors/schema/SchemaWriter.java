@@ -62,6 +62,14 @@ public interface SchemaWriter extends Capability {
       String name,
       PlannedObject.Builder object);
 
+  /** See {@link SchemaColumn#onNull}. {@code name} is free in the table's schema. */
+  void onNull(
+      TargetTable table,
+      TargetColumn column,
+      String value,
+      String name,
+      PlannedObject.Builder object);
+
   /** {@code alone} says that the table gets no other index. */
   void primaryKey(TargetTable table, String name, boolean alone, PlannedObject.Builder object);
 

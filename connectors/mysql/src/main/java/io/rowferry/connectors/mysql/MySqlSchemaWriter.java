@@ -180,6 +180,16 @@ final class MySqlSchemaWriter extends SqlSchemaWriter {
   }
 
   @Override
+  public void onNull(
+      TargetTable table,
+      TargetColumn column,
+      String value,
+      String name,
+      PlannedObject.Builder object) {
+    object.manual("The target refuses NULL for this column, unless a trigger replaces it.");
+  }
+
+  @Override
   public void primaryKey(
       TargetTable table, String name, boolean alone, PlannedObject.Builder object) {
     object.note("It is created with its table.");

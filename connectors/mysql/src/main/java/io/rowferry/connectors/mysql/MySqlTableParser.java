@@ -118,6 +118,12 @@ final class MySqlTableParser {
     if (item.has("ON", "UPDATE")) {
       column.onUpdate(item.unbroken(item.after("ON", "UPDATE")));
     }
+    if (item.is(1, "timestamp")
+        && !column.column().nullable()
+        && !item.isGroup(generation)
+        && takesNullAsNow()) {
+      column.onNull("CURRENT_TIMESTAMP(" + (item.isGroup(2) ? item.inside(2).text() : "0") + ")");
+    }
     if (item.has("COMMENT")) {
       column.comment(string(item.get(item.after("COMMENT"))));
     }
@@ -133,6 +139,12 @@ final class MySqlTableParser {
     if (item.has("zerofill")) {
       column.differs("Its numbers are no longer shown with leading zeros.");
     }
+  }
+
+  /** Whether the server stores the current time when a NOT NULL timestamp is given NULL. */
+  private boolean takesNullAsNow() {
+    return ServerFlavor.of(connection).equals(ServerFlavor.MARIADB)
+        || connection.number("SELECT @@GLOBAL.explicit_defaults_for_timestamp") == 0;
   }
 
   private static void logicalType(SchemaTableBuilder.ColumnBuilder column, DdlTerms item) {

@@ -120,7 +120,8 @@ final class MySqlTypeMapper implements TypeMapper {
     }
     TargetType limited = limited(column, type, text);
     return type.has(Trait.PADDED)
-        ? limited.differing("Its values are returned and compared without their padding.")
+        ? limited.differing(
+            "Its values lose their padding, so a comparison with a text that ends in a space finds no row.")
         : limited;
   }
 

@@ -124,6 +124,52 @@ class MySqlToPostgresMigrationTest {
 
   @ParameterizedTest
   @EnumSource
+  void aRequiredTimestampTreatsNullAsTheSourceDoes(MySqlTestDialect dialect) throws SQLException {
+    Db source =
+        dialect.create(
+            "CREATE TABLE t (id int PRIMARY KEY, made timestamp(3) NOT NULL DEFAULT '2001-06-01', at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP, seen timestamp NULL)",
+            "INSERT INTO t (id, at) VALUES (1, '2001-06-01'), (2, '2001-06-01'), (3, '2001-06-01')");
+    Db target = POSTGRES.create();
+
+    Migrate.of(source, target).runCleanly();
+
+    String[] nulls = {
+      "UPDATE t SET at = NULL WHERE id = 1",
+      "UPDATE t SET made = NULL WHERE id = 2",
+      "INSERT INTO t VALUES (4, NULL, NULL, NULL)"
+    };
+    try (BothDatabases both = new BothDatabases(source, target)) {
+      if (dialect == MARIADB) {
+        both.accept(nulls);
+        both.answer(
+            "SELECT id, made > '2020-01-01', at > '2020-01-01', seen FROM t ORDER BY id",
+            "1|0|1|<null>",
+            "2|1|1|<null>",
+            "3|0|0|<null>",
+            "4|1|1|<null>");
+      } else {
+        both.refuse(nulls);
+      }
+    }
+  }
+
+  @Test
+  void aNullThatStandsForAZeroTimestampStaysNull() {
+    Db source =
+        MARIADB.create(
+            "CREATE TABLE t (id int PRIMARY KEY, at timestamp NOT NULL DEFAULT '0000-00-00 00:00:00')");
+    Db target = POSTGRES.create();
+
+    MigrationReport report = Migrate.of(source, target).runCleanly();
+
+    assertThat(target.run("INSERT INTO t (id) VALUES (1)").rows("SELECT at FROM t"))
+        .containsExactly("<null>");
+    assertThat(String.join(" ", Migrate.object(report, "replacement of NULL", "at").notes()))
+        .contains("stores NULL, instead of CURRENT_TIMESTAMP");
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void whatCannotBeKeptIsReported(MySqlTestDialect dialect) {
     String longName = "n".repeat(64);
     Db source =

@@ -165,7 +165,17 @@ final class PostgresSchemaWriter extends SqlSchemaWriter {
       String value,
       String name,
       PlannedObject.Builder object) {
-    new PostgresUpdateTriggers(dialect, table, column).write(value, name, object);
+    new PostgresColumnTriggers(dialect, table, column).onUpdate(value, name, object);
+  }
+
+  @Override
+  public void onNull(
+      TargetTable table,
+      TargetColumn column,
+      String value,
+      String name,
+      PlannedObject.Builder object) {
+    new PostgresColumnTriggers(dialect, table, column).onNull(value, name, object);
   }
 
   /**

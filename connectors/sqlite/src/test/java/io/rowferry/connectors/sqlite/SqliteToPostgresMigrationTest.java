@@ -54,4 +54,24 @@ class SqliteToPostgresMigrationTest {
             target.rows("SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'f'"))
         .containsExactly("FOREIGN KEY (author) REFERENCES users(id) DEFERRABLE INITIALLY DEFERRED");
   }
+
+  @Test
+  void theReportSaysWhereLikeNoLongerIgnoresCase() throws SQLException {
+    Db source =
+        SQLITE.create(
+            "CREATE TABLE t (plain TEXT, folded TEXT COLLATE NOCASE)",
+            "INSERT INTO t VALUES ('Abc', 'Abc')");
+    Db target = POSTGRES.create();
+
+    MigrationReport report = Migrate.of(source, target).runCleanly();
+
+    assertThat(report.notes()).anyMatch(note -> note.contains("LIKE") && note.contains("NOCASE"));
+    String lookup = "SELECT plain FROM t WHERE plain LIKE 'aB%'";
+    assertThat(source.rows(lookup)).containsExactly("Abc");
+    assertThat(target.rows(lookup)).isEmpty();
+    try (BothDatabases both = new BothDatabases(source, target)) {
+      both.answer("SELECT plain FROM t WHERE folded LIKE 'aB%'", "Abc");
+      both.answer("SELECT plain FROM t WHERE lower(plain) LIKE lower('aB%')", "Abc");
+    }
+  }
 }

@@ -131,6 +131,7 @@ public final class SchemaTableBuilder {
     private ValueType logicalType;
     private @Nullable ColumnValue value;
     private @Nullable Parsed<Expression> onUpdate;
+    private @Nullable Parsed<Expression> onNull;
     private String columnComment = "";
 
     private ColumnBuilder(Column column, Collation collation) {
@@ -177,6 +178,10 @@ public final class SchemaTableBuilder {
       onUpdate = parse(sql);
     }
 
+    public void onNull(String sql) {
+      onNull = parse(sql);
+    }
+
     public void comment(String text) {
       columnComment = text;
     }
@@ -192,6 +197,7 @@ public final class SchemaTableBuilder {
           collation,
           value,
           onUpdate,
+          onNull,
           columnComment,
           List.copyOf(columnDifferences));
     }

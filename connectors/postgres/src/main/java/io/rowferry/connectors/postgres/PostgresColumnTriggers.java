@@ -11,21 +11,13 @@ import io.rowferry.connectors.schema.TargetTable;
 import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.TableName;
 
-/**
- * Writes the triggers that set a timestamp when an UPDATE changes its row, unless the UPDATE sets
- * the timestamp itself.
- *
- * <p>A trigger cannot tell {@code SET stamp = stamp} from a statement that omits the column, but
- * {@code UPDATE OF} fires only for the first. So three triggers run, in the order of their names.
- * The first marks a changed row, the second takes the mark back if the statement names the column,
- * and the third replaces a remaining mark with the time.
- */
-record PostgresUpdateTriggers(SqlDialect dialect, TargetTable table, TargetColumn column) {
+/** Writes the triggers that give a column a value in cases that a default does not cover. */
+record PostgresColumnTriggers(SqlDialect dialect, TargetTable table, TargetColumn column) {
   /** No engine that has such columns can store this value. */
   private static final String MARK = "'-infinity'";
 
   /** The operator compares the stored bytes, so a change of letter case in a citext counts. */
-  private static final String BODY =
+  private static final String UPDATE_BODY =
       """
       DECLARE
         proposed record;
@@ -43,9 +35,16 @@ record PostgresUpdateTriggers(SqlDialect dialect, TargetTable table, TargetColum
         RETURN NEW;
       END""";
 
-  void write(String value, String name, PlannedObject.Builder object) {
+  /**
+   * Sets a timestamp when an UPDATE changes its row, unless the UPDATE sets the timestamp itself.
+   *
+   * <p>A trigger cannot tell {@code SET stamp = stamp} from a statement that omits the column, but
+   * {@code UPDATE OF} fires only for the first. So three triggers run, in the order of their names.
+   * The first marks a changed row, the second takes the mark back if the statement names the
+   * column, and the third replaces a remaining mark with the time.
+   */
+  void onUpdate(String value, String name, PlannedObject.Builder object) {
     String stamp = dialect.quote(column.name());
-    String function = dialect.qualified(new TableName(table.name().schema(), name));
     // A generated column has no value yet in NEW, and would always count as changed.
     String generated =
         table.columns().stream()
@@ -53,6 +52,36 @@ record PostgresUpdateTriggers(SqlDialect dialect, TargetTable table, TargetColum
             .map(other -> "\n    proposed.%s := OLD.%1$s;".formatted(dialect.quote(other.name())))
             .collect(joining());
     String marked = "NEW." + stamp + " = " + MARK;
+    String function = function(name, UPDATE_BODY.formatted(generated, stamp, MARK, value), object);
+    object
+        .statement(
+            SchemaPhase.FINAL,
+            trigger(1, "mark", "", "NEW." + stamp + " IS NOT DISTINCT FROM OLD." + stamp, function))
+        .statement(SchemaPhase.FINAL, trigger(2, "keep", " OF " + stamp, marked, function))
+        .statement(SchemaPhase.FINAL, trigger(3, "set", "", marked, function));
+  }
+
+  /** Replaces the NULL that an INSERT or an UPDATE gives the column. */
+  void onNull(String value, String name, PlannedObject.Builder object) {
+    String quoted = dialect.quote(column.name());
+    String function =
+        function(name, "BEGIN\n  NEW." + quoted + " := " + value + ";\n  RETURN NEW;\nEND", object);
+    object.statement(
+        SchemaPhase.FINAL,
+        "CREATE TRIGGER %s BEFORE INSERT OR UPDATE OF %s ON %s FOR EACH ROW WHEN (NEW.%2$s IS NULL) EXECUTE FUNCTION %s()"
+            .formatted(
+                dialect.quote(
+                    NameRules.shortened(
+                            column.name(), PostgresNameRules.MAX_BYTES - "_on_null".length())
+                        + "_on_null"),
+                quoted,
+                dialect.qualified(table.name()),
+                function));
+  }
+
+  /** Adds the statement that creates a trigger function, and returns its qualified name. */
+  private String function(String name, String body, PlannedObject.Builder object) {
+    String function = dialect.qualified(new TableName(table.name().schema(), name));
     object
         .creates(new TargetName(TargetName.Namespace.ROUTINE, table.name().schema(), name))
         .statement(
@@ -60,12 +89,8 @@ record PostgresUpdateTriggers(SqlDialect dialect, TargetTable table, TargetColum
             "CREATE FUNCTION "
                 + function
                 + "() RETURNS trigger LANGUAGE plpgsql AS "
-                + dollarQuoted(BODY.formatted(generated, stamp, MARK, value)))
-        .statement(
-            SchemaPhase.FINAL,
-            trigger(1, "mark", "", "NEW." + stamp + " IS NOT DISTINCT FROM OLD." + stamp, function))
-        .statement(SchemaPhase.FINAL, trigger(2, "keep", " OF " + stamp, marked, function))
-        .statement(SchemaPhase.FINAL, trigger(3, "set", "", marked, function));
+                + dollarQuoted(body));
+    return function;
   }
 
   private String trigger(
