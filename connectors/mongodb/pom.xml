@@ -43,5 +43,10 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-connector-files</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

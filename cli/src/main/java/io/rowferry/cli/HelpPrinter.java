@@ -21,7 +21,10 @@ final class HelpPrinter {
     SINK("Sink", "sink-.*"),
     TABLES(
         "Tables, columns and rows",
-        "table|transform|keep-names|hash-key|max-rejects|source-(tables?|exclude|columns|where|query)|sink-(table|schema|columns|where|auto-create|add-columns)"),
+        "table|transform|hash-key|max-rejects|source-(tables?|exclude|columns|where|query)|sink-(table|schema|columns|where|auto-create|add-columns)"),
+    RULES(
+        "Rules for types, values and names",
+        "type-override|zero-dates-to-null|strip-nuls|(keep|fold)-names"),
     MODE(
         "Mode: what happens to the sink's existing rows",
         "mode|key-columns|incremental-.*|sink-(staging-.*|disable-truncate|empty-first)"),

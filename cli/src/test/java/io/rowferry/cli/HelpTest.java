@@ -48,6 +48,7 @@ class HelpTest {
             "Source:",
             "Sink:",
             "Tables, columns and rows:",
+            "Rules for types, values and names:",
             "Mode: what happens to the sink's existing rows:",
             "Consistency and recovery:",
             "Speed and load:",

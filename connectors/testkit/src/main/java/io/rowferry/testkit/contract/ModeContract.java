@@ -28,7 +28,7 @@ public interface ModeContract extends SqlStoreUnderTest {
     Copy copy = Copy.of(source, sink, "t");
     assertThat(copy.failure()).contains("id=2", "column v", "NULL");
     source.run("UPDATE t SET v = -1");
-    assertThat(copy.failure()).containsIgnoringCase("check").contains("id=2");
+    assertThat(copy.failure()).containsIgnoringCase("constraint").contains("id=2");
     assertThat(sink.all("t")).containsExactly("1|1");
     assertThat(sink.leftovers()).isEmpty();
   }
