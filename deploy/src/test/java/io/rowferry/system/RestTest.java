@@ -83,6 +83,26 @@ class RestTest {
   }
 
   @Test
+  void aRetryStartsAnAppendOverOnlyIfItAddedNoRows() throws Exception {
+    OrdersFixture orders = OrdersFixture.keyed(10).intoKeylessSink();
+    orders.sink.execute(
+        "INSERT INTO orders VALUES (0, 0, 'old')",
+        "ALTER TABLE orders ADD CONSTRAINT obstacle CHECK (id <> 5)");
+    String id = api.submit(orders.job(1000).put("mode", "append"));
+    api.awaitEnd(id, "FAILED");
+    orders.sink.execute("ALTER TABLE orders DROP CONSTRAINT obstacle");
+    api.post("/api/replications/" + id + "/retry", "").expect(202);
+    api.awaitEnd(id, "COMPLETED");
+
+    String again = api.submit(orders.job(1000).put("mode", "append").put("resume", true));
+    api.awaitEnd(again, "FAILED");
+    api.post("/api/replications/" + again + "/retry", "").expect(202);
+
+    assertThat(api.awaitEnd(again, "FAILED").path("cause").asText()).contains("no unfinished run");
+    assertThat(TestTables.column(orders.sink, "SELECT count(*) FROM orders")).containsExactly("11");
+  }
+
+  @Test
   void aRetryGoesOnWithoutCopyingFinishedChunksAgain() throws Exception {
     OrdersFixture orders = OrdersFixture.keyed(6000).intoKeylessSink();
     orders.sink.execute("ALTER TABLE orders ADD CONSTRAINT obstacle CHECK (id <> 4500)");

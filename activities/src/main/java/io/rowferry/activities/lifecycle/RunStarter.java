@@ -14,6 +14,7 @@ import io.rowferry.activities.ledger.TableProgress;
 import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.match.TableJobs;
 import io.rowferry.activities.plan.Analysis;
+import io.rowferry.activities.plan.EmptySourceGuard;
 import io.rowferry.activities.plan.RunAnalyser;
 import io.rowferry.activities.plan.RunPlan;
 import io.rowferry.activities.plan.SnapshotPlanner;
@@ -29,6 +30,7 @@ import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.ConnectionLimit;
 import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
+import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.RunOutline;
 import io.rowferry.workflows.run.WorkTotals;
@@ -92,6 +94,9 @@ public final class RunStarter {
     }
     RunAnalyser analyser = new RunAnalyser(run, stores, source, sink);
     List<TableJob> tables = analyser.tableJobs().resolve();
+    if (job.resume() && unfinished.isEmpty() && !job.allowNewRun() && run.migration() == null) {
+      refuseSecondAppend(sink, tables);
+    }
     if (hasLedger) {
       List<TableName> written =
           Stream.concat(
@@ -122,6 +127,18 @@ public final class RunStarter {
           ? e.at(
               "Grant the account SELECT, INSERT, UPDATE and DELETE on the sink's rowferry_ledger")
           : e;
+    }
+  }
+
+  /** A run that was killed just after it had finished leaves its rows, and nothing to resume. */
+  private static void refuseSecondAppend(SinkSession sink, List<TableJob> tables) {
+    for (TableJob table : tables) {
+      if (table.mode() == Mode.APPEND && EmptySourceGuard.hasRows(sink, table.sink())) {
+        throw StoreException.permanent(
+            "This job has no unfinished run to resume. Its last run may have finished, and a new one would then add the same rows to "
+                + table.sink()
+                + " again. If the table lacks them, run the job without resume (--resume).");
+      }
     }
   }
 
@@ -255,6 +272,7 @@ public final class RunStarter {
     document.remove(
         List.of(
             "resume",
+            "allowNewRun",
             "allowInconsistent",
             "verify",
             "repair",

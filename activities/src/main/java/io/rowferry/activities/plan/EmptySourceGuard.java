@@ -32,7 +32,7 @@ public record EmptySourceGuard(SourceSession source, SinkSession sink) {
     for (TableJob table : tables) {
       if (table.selection().query() == null
           && source.get(BlankTables.class).isBlank(table.selection().table())
-          && hasRows(table.sink())) {
+          && hasRows(sink, table.sink())) {
         throw StoreException.permanent(
             ("The source file for the table %s is empty, and loading it would delete the rows of the sink's %s. If"
                     + " that is what you want, empty %2$s yourself first.")
@@ -41,7 +41,8 @@ public record EmptySourceGuard(SourceSession source, SinkSession sink) {
     }
   }
 
-  private boolean hasRows(TableName table) {
+  /** False for a sink that cannot tell, such as Kafka. */
+  public static boolean hasRows(SinkSession sink, TableName table) {
     if (sink.has(BlankTables.class)) {
       return !sink.get(BlankTables.class).isBlank(table);
     }

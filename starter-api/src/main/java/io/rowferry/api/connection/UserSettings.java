@@ -62,6 +62,7 @@ final class UserSettings {
           "requireSnapshot",
           "allowInconsistent",
           "resume",
+          "allowNewRun",
           "verify",
           "repair");
 

@@ -19,6 +19,7 @@ import io.rowferry.workflows.migration.MigrationSpec;
 import io.rowferry.workflows.replication.ReplicationWorkflow;
 import io.rowferry.workflows.replication.VerificationWorkflow;
 import io.rowferry.workflows.replication.WebUiText;
+import io.rowferry.workflows.run.SinkContents;
 import io.rowferry.workflows.secret.Secrets;
 import io.rowferry.workflows.secret.StoreUrl;
 import io.temporal.api.common.v1.WorkflowExecution;
@@ -142,10 +143,8 @@ public final class ReplicationService {
                     new Problem(
                         HttpStatus.CONFLICT,
                         "The run left no valid job to retry. Submit the job again."));
-    Job job =
-        isSaved(earlier.job(), stopped)
-            ? resuming(stopped)
-            : authorizer.authorize(caller, resuming(stopped));
+    Job next = resuming(stopped, addedNoRows(stopped, earlier.sink()));
+    Job job = isSaved(earlier.job(), stopped) ? next : authorizer.authorize(caller, next);
     Origin origin = new Origin(earlier.job(), caller.name());
     WorkflowExecution started =
         launcher
@@ -163,11 +162,22 @@ public final class ReplicationService {
     return store
         .texts("SELECT document FROM jobs WHERE name = ?", requireNonNullElse(name, ""))
         .stream()
-        .anyMatch(saved -> resuming(secrets.seal(JobDocuments.parse(saved))).equals(resuming(job)));
+        .anyMatch(
+            saved ->
+                resuming(secrets.seal(JobDocuments.parse(saved)), false)
+                    .equals(resuming(job, false)));
   }
 
-  private static Job resuming(Job job) {
-    return JobDocuments.parse(JobDocuments.toTree(job).put("resume", true));
+  /** A resume that stopped before it had a plan says nothing about the run before it. */
+  private static boolean addedNoRows(Job stopped, @Nullable SinkContents sink) {
+    return SinkContents.UNTOUCHED.equals(sink)
+        ? !stopped.resume() || stopped.allowNewRun()
+        : sink != null && sink.holdsNoNewRows();
+  }
+
+  private static Job resuming(Job job, boolean allowNewRun) {
+    return JobDocuments.parse(
+        JobDocuments.toTree(job).put("resume", true).put("allowNewRun", allowNewRun));
   }
 
   private String startOnce(String id, Job job, Origin origin) {

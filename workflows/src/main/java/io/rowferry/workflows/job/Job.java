@@ -102,6 +102,10 @@ public record Job(
         boolean allowInconsistent,
     @Setting(flags = "--resume", help = "Continue this job's unfinished run, if there is one.")
         boolean resume,
+    @Setting(
+            flags = "--allow-new-run",
+            help = "With nothing to resume, append even to a table that has rows.")
+        boolean allowNewRun,
     @Setting(flags = "--verify", help = "Compare the sink with the source after the copy.")
         boolean verify,
     @Setting(flags = "--repair", help = "When verifying, rewrite the rows that differ.")

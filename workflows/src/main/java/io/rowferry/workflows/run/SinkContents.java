@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.rowferry.workflows.job.Job;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,9 +90,18 @@ public record SinkContents(String summary, List<Table> tables) {
     return new SinkContents(
         tables.size() == described
             ? summary
-            : "%s\nThe job has %d more table(s). The JSON form lists the %d largest."
-                .formatted(summary, tables.size() - described, listed.size()),
+            : "%s\nThe job has %d tables in all. The JSON form lists the %d largest."
+                .formatted(summary, tables.size(), listed.size()),
         listed);
+  }
+
+  /** Whether it is certain that no table has any of the run's rows. */
+  public boolean holdsNoNewRows() {
+    return !tables.isEmpty()
+        && tables.size() < ReplicationResult.MAX_LISTED
+        && tables.stream()
+            .map(Table::holds)
+            .allMatch(Set.of(Holds.OLD_ROWS, Holds.NO_ROWS, Holds.NO_TABLE)::contains);
   }
 
   /** For a run whose cleanup failed. */

@@ -173,4 +173,18 @@ public interface CrashContract extends SqlStoreUnderTest {
     copy.with("sink.afterSql", "DELETE FROM t WHERE id < 0").with("resume", true).run();
     assertThat(sink.all("t")).isEqualTo(source.all("t"));
   }
+
+  @Test
+  default void aResumeAfterAFinishedAppendIsRefused() {
+    Db source = thirtyRows();
+    Db sink = create(KEYLESS);
+    Copy copy = Copy.of(source, sink, "t").with("mode", "append").with("resume", true);
+    copy.run();
+
+    assertThat(copy.failure()).contains("no unfinished run", "without resume");
+    assertThat(sink.all("t")).isEqualTo(source.all("t"));
+
+    copy.with("allowNewRun", true).run();
+    assertThat(sink.all("t")).hasSize(60);
+  }
 }
