@@ -4,6 +4,7 @@ import static io.rowferry.workflows.stream.TransportType.DIRECT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.activities.stream.SupersededException;
+import io.rowferry.servers.StallingProxy;
 import io.rowferry.workflows.stream.DeadLetters;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -229,6 +230,90 @@ class DirectTransportTest {
       rig.source.execute("INSERT INTO a VALUES (1)");
       rig.assertEqual();
       assertThat(rig.replicated("SELECT DISTINCT setting FROM commits")).containsExactly("local");
+    }
+  }
+
+  /**
+   * The replica is put back to an earlier commit, as a crash does if its commits are not flushed.
+   */
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  void commitsThatTheReplicaLosesAreReadAgainOrStopTheStream(SourceServer source) throws Exception {
+    try (StreamFixture rig = new StreamFixture(source, SourceServer.MYSQL)) {
+      rig.source.execute("CREATE TABLE t(id int PRIMARY KEY)");
+      rig.part("replica").put("concurrency", 1);
+      rig.start();
+      rig.catchUp();
+      String position =
+          rig.replicated("SELECT hex(content) FROM rowferry_ledger WHERE kind = 'lane'").get(0);
+      rig.source.execute("INSERT INTO t VALUES (1)");
+      if (source == SourceServer.POSTGRES) {
+        String written = StreamFixture.rows(rig.source, "SELECT pg_current_wal_lsn()").get(0);
+        rig.await(
+            () ->
+                StreamFixture.rows(
+                        rig.source, "SELECT confirmed_flush_lsn >= '" + written + "'" + SLOT)
+                    .contains("t"));
+      }
+      rig.catchUp();
+
+      rig.replica.execute(
+          "BEGIN",
+          "UPDATE rowferry_ledger SET content = unhex('"
+              + position
+              + "') WHERE scope = 'stream "
+              + rig.name
+              + "' AND kind = 'lane'",
+          "DELETE FROM t",
+          "COMMIT");
+      rig.source.execute("INSERT INTO t VALUES (2)");
+
+      if (source == SourceServer.POSTGRES) {
+        assertThat(rig.failure()).contains("lost its place", "the replica has lost commits");
+        assertThat(rig.replicated("SELECT id FROM t")).isEmpty();
+      } else {
+        rig.assertEqual();
+        assertThat(rig.replicated("SELECT id FROM t ORDER BY id")).containsExactly("1", "2");
+      }
+    }
+  }
+
+  @Test
+  void aReplicationConnectionThatDiesSilentlyIsReplaced() throws Exception {
+    loseLogConnection(SourceServer.POSTGRES, "SELECT client_port FROM pg_stat_replication");
+  }
+
+  @Test
+  @Tag("long")
+  void aBinaryLogConnectionThatDiesSilentlyIsReplaced() throws Exception {
+    loseLogConnection(
+        SourceServer.MYSQL,
+        "SELECT substring_index(host, ':', -1) FROM performance_schema.processlist WHERE command LIKE 'Binlog Dump%'");
+  }
+
+  private static void loseLogConnection(SourceServer source, String readersPorts) throws Exception {
+    StreamFixture rig = keyless(source, "a");
+    String address = rig.source.url().replaceFirst(".*?//([^/]+)/.*", "$1");
+    try (StallingProxy proxy = new StallingProxy(address);
+        rig) {
+      rig.part("source").put("connect", rig.source.url().replace(address, proxy.address()));
+      if (source == SourceServer.POSTGRES) {
+        rig.source.execute(
+            "ALTER DATABASE " + rig.source.name() + " SET wal_sender_timeout = '4s'");
+      }
+      rig.start();
+      rig.source.execute("INSERT INTO a VALUES (1)");
+      rig.catchUp();
+      List<Integer> ports =
+          StreamFixture.rows(rig.source, readersPorts).stream().map(Integer::valueOf).toList();
+      assertThat(ports).isNotEmpty();
+
+      proxy.lose(ports);
+      rig.source.execute("INSERT INTO a VALUES (2)");
+
+      rig.await(() -> !rig.progress().waitingFor().isEmpty());
+      rig.assertEqual();
+      assertThat(rig.replicated("SELECT n FROM a ORDER BY n")).containsExactly("1", "2");
     }
   }
 

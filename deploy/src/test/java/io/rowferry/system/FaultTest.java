@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.servers.ServerProcess;
+import io.rowferry.servers.StallingProxy;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;

@@ -36,6 +36,7 @@ final class PostgresLogReader implements LogReader {
   private final Supplier<Map<String, String>> debeziumSettings;
   private final HeartbeatWriter heartbeats;
   private volatile long confirmed;
+  private volatile boolean holdsSlot;
 
   /** Set while the consumer has a message, during which the reading thread answers nothing. */
   private volatile @Nullable PGReplicationStream waiting;
@@ -80,6 +81,11 @@ final class PostgresLogReader implements LogReader {
 
   @Override
   public void heartbeat(LogContext context, Consumer<LogEntry.Altered> noticed) {
+    // Silence proves nothing, since the server may be decoding a long transaction. But it frees the
+    // slot once this reader's status messages have failed to arrive for wal_sender_timeout.
+    if (holdsSlot && !new ReplicationSlot(context).isActive()) {
+      throw StoreException.retryable("The replication connection to the source was lost.");
+    }
     heartbeats.write(context);
     PGReplicationStream stream = waiting;
     if (stream != null) {
@@ -133,6 +139,7 @@ final class PostgresLogReader implements LogReader {
 
   private void follow(LogContext context, PGReplicationStream stream, PgOutputDecoder decoder)
       throws SQLException {
+    holdsSlot = true;
     long lastStatus = System.nanoTime();
     while (!context.isCancelled()) {
       ByteBuffer message = stream.readPending();

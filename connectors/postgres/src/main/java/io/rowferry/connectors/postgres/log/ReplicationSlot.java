@@ -73,12 +73,19 @@ record ReplicationSlot(LogContext context) {
     }
     if (state.confirmed() > position || state.end() < position) {
       throw LogPosition.lost(
-          "there is a gap between the stream's position, %s, and that of slot %s, %s; the slot was made again or moved, or the server was restored"
+          "there is a gap between the stream's position, %s, and that of slot %s, %s; the slot was made again or moved, the server was restored, or the replica has lost commits"
               .formatted(
                   LogSequenceNumber.valueOf(position).asString(),
                   name(),
                   LogSequenceNumber.valueOf(state.confirmed()).asString()));
     }
+  }
+
+  /** Whether the server has a reader connected to the slot. */
+  boolean isActive() {
+    return SourceSql.query(
+        context,
+        connection -> connection.text("SELECT 1" + THIS_SLOT + " AND active", name()).isPresent());
   }
 
   LogSnapshot create() {
@@ -149,6 +156,7 @@ record ReplicationSlot(LogContext context) {
         "SET idle_session_timeout = 0",
         "SET statement_timeout = 0",
         "SET lock_timeout = 0",
+        "SELECT set_config('wal_sender_timeout', '60s', false) WHERE current_setting('wal_sender_timeout') = '0'",
         "SET TimeZone = 'UTC'",
         "SET DateStyle = 'ISO, YMD'",
         "SET IntervalStyle = postgres",

@@ -1,6 +1,6 @@
-package io.rowferry.system;
+package io.rowferry.servers;
 
-import io.rowferry.servers.Ports;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -12,23 +12,29 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** Forwards one loopback port to another, until it is told to discard all traffic. */
-final class StallingProxy implements AutoCloseable {
+public final class StallingProxy implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+  private final List<Integer> lost = new CopyOnWriteArrayList<>();
   private volatile boolean stalled;
 
-  StallingProxy(String address) throws IOException {
+  public StallingProxy(String address) throws IOException {
     int port = Integer.parseInt(address.substring(address.indexOf(':') + 1));
     threads.execute(() -> accept(port));
   }
 
-  String address() {
+  public String address() {
     return Ports.HOST + ":" + listener.getLocalPort();
   }
 
-  void stall() {
+  public void stall() {
     stalled = true;
+  }
+
+  /** Silences the connections that the server sees as coming from these ports, and no others. */
+  public void lose(List<Integer> clientPorts) {
+    lost.addAll(clientPorts);
   }
 
   @Override
@@ -46,21 +52,23 @@ final class StallingProxy implements AutoCloseable {
         Socket client = listener.accept();
         Socket server = new Socket(InetAddress.getLoopbackAddress(), port);
         sockets.addAll(List.of(client, server));
-        threads.execute(() -> forward(client, server));
-        threads.execute(() -> forward(server, client));
+        threads.execute(() -> forward(client, server, server.getLocalPort()));
+        threads.execute(() -> forward(server, client, server.getLocalPort()));
       }
     } catch (IOException closed) {
       // The test is over.
     }
   }
 
-  private void forward(Socket from, Socket to) {
+  private void forward(Socket from, Socket to, int clientPort) {
     byte[] buffer = new byte[16_384];
-    try (to) {
+    // The other side of a lost connection never learns that this one has closed.
+    Closeable end = () -> (lost.contains(clientPort) ? from : to).close();
+    try (end) {
       to.setTcpNoDelay(true);
       InputStream input = from.getInputStream();
       for (int length = input.read(buffer); length > 0; length = input.read(buffer)) {
-        if (!stalled) {
+        if (!stalled && !lost.contains(clientPort)) {
           to.getOutputStream().write(buffer, 0, length);
         }
       }
