@@ -60,18 +60,23 @@ public final class TablePositions {
    * Records the source's log position that matches the table's rows. A stream continues from there.
    */
   public void markLog(TableName table, String position) {
-    records.put(logMarkKey(table), position);
+    records.put(logMarkKey(digest(table)), position);
   }
 
   public Optional<String> logMark(TableName table) {
-    return records.get(logMarkKey(table), LedgerStorage.Lock.NONE);
+    return records.get(logMarkKey(digest(table)), LedgerStorage.Lock.NONE);
+  }
+
+  /** Deletes the log position of the table whose name has this digest. */
+  public void forgetLogMark(String tableDigest) {
+    records.delete(logMarkKey(tableDigest));
   }
 
   static LedgerStorage.Key watermarkKey(TableName table, String name) {
     return new LedgerStorage.Key(WATERMARKS, digest(table), name);
   }
 
-  private static LedgerStorage.Key logMarkKey(TableName table) {
-    return new LedgerStorage.Key("log-marks", "table", digest(table));
+  private static LedgerStorage.Key logMarkKey(String tableDigest) {
+    return new LedgerStorage.Key("log-marks", "table", tableDigest);
   }
 }

@@ -3,6 +3,7 @@ package io.rowferry.activities.stream.apply;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.activities.ledger.LedgerText;
+import io.rowferry.activities.ledger.TablePositions;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.stream.CapturedTables;
 import io.rowferry.activities.stream.ChangeJson;
@@ -207,6 +208,7 @@ public final class ReplicaLedger {
             (table, writer) -> {
               if (writer.equals(scope) && !followed.contains(table)) {
                 records.delete(new LedgerStorage.Key(WRITERS, TABLE, table));
+                new TablePositions(sink).forgetLogMark(table);
               }
             });
   }
