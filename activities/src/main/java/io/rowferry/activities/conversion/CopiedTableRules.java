@@ -28,6 +28,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ObjectNames;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -82,7 +83,20 @@ public final class CopiedTableRules {
   public static boolean appliesTo(ResolvedSource side) {
     return side.job().selection().projection() == null
         && side.base().storage() != Table.Storage.VIEW
-        && !side.base().nativeParts().clauses().isEmpty();
+        && (!side.base().nativeParts().clauses().isEmpty() || !uniqueTexts(side.base()).isEmpty());
+  }
+
+  /** The text columns that are part of the primary key or of a unique index. */
+  private static List<String> uniqueTexts(Table table) {
+    return table.columns().stream()
+        .filter(column -> column.type().kind() == Kind.TEXT && column.type().labels().isEmpty())
+        .map(Column::name)
+        .filter(
+            name ->
+                table.primaryKey().contains(name)
+                    || table.indexes().stream()
+                        .anyMatch(index -> index.unique() && index.columns().contains(name)))
+        .toList();
   }
 
   /**
@@ -139,6 +153,7 @@ public final class CopiedTableRules {
       writer.numberable(identities()).forEach(column -> defined.put(column.name(), column));
       source.columns().forEach(column -> value(column, defined));
       checks();
+      collations();
       List<Column> columns =
           typed.stream()
               .map(
@@ -217,6 +232,23 @@ public final class CopiedTableRules {
                   ? "the automatic numbering of "
                   : "the default of ")
               + column.name());
+    }
+
+    /** A column that already has a native type got it from the user, who chose how it compares. */
+    private void collations() {
+      List<String> unique = uniqueTexts(wanted);
+      for (SchemaColumn column : source.columns()) {
+        TargetColumn target = kept.get(column.name());
+        if (target != null
+            && column.collation().ignoresCase()
+            && unique.contains(target.name())
+            && wanted.column(target.name()).orElseThrow().nativeType().isEmpty()) {
+          leftOut.add(
+              "the case-insensitive collation of "
+                  + column.name()
+                  + " (its unique key now accepts both 'a' and 'A')");
+        }
+      }
     }
 
     private void checks() {

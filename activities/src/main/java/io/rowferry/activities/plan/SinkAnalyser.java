@@ -141,6 +141,15 @@ final class SinkAnalyser {
         || job.tables().stream().anyMatch(table -> table.mode() == Mode.INCREMENTAL);
   }
 
+  private static List<String> lostLabels(Table wanted, DdlGenerator.TableDdl ddl) {
+    return ddl.columns().stream()
+        .filter(column -> column.type().labels().isEmpty())
+        .flatMap(column -> wanted.column(column.name()).stream())
+        .filter(column -> !column.type().labels().isEmpty())
+        .map(column -> "the labels of " + column.name() + " (it now accepts other text)")
+        .toList();
+  }
+
   private ResolvedSink missing(ResolvedSource source) {
     if (!job.sink().autoCreate()) {
       throw StoreException.permanent("It does not exist, and creating it is switched off.");
@@ -156,16 +165,22 @@ final class SinkAnalyser {
             .map(present -> present.create(source, wanted));
     DdlGenerator.TableDdl ddl = converted.orElseGet(() -> sink.ddlGenerator().create(wanted));
     List<String> leftOut =
-        Stream.concat(
-                (converted.isPresent() ? builder.leftOutApartFromClauses() : builder.leftOut())
-                    .stream(),
-                ddl.notes().stream())
+        Stream.of(
+                converted.isPresent() ? builder.leftOutApartFromClauses() : builder.leftOut(),
+                lostLabels(wanted, ddl),
+                ddl.notes())
+            .flatMap(List::stream)
             .distinct()
             .toList();
     if (!leftOut.isEmpty()) {
       warnings.add(
           Severity.SCHEMA.warning(
-              "Not carried over to " + wanted.name() + ": " + String.join("; ", leftOut) + "."));
+              "Not carried over to "
+                  + wanted.name()
+                  + ": "
+                  + String.join("; ", leftOut)
+                  + "."
+                  + (rules.isPresent() ? " 'rowferry migrate' converts more of a schema." : "")));
     }
     checkConstants(source);
     Table table = wanted.withColumns(ddl.columns());

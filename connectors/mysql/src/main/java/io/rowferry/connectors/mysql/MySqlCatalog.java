@@ -105,7 +105,7 @@ final class MySqlCatalog implements Catalog {
     List<NativeParts.Clause> columnChecks = new ArrayList<>();
     List<Column> columns =
         connection.query(
-            "SELECT column_name, column_type, collation_name, is_nullable = 'YES', generation_expression <> '', (column_default IS NOT NULL AND (column_default <> 'NULL' OR is_nullable = 'NO')) OR extra LIKE '%auto_increment%' FROM information_schema.columns"
+            "SELECT column_name, column_type, collation_name, is_nullable = 'YES', generation_expression <> '', (column_default IS NOT NULL AND (column_default <> 'NULL' OR is_nullable = 'NO')) OR extra LIKE '%auto_increment%' OR extra LIKE '%on update%' FROM information_schema.columns"
                 + OF_TABLE
                 + " ORDER BY ordinal_position",
             row -> {
