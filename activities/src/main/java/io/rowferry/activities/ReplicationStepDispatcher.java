@@ -27,22 +27,23 @@ import io.rowferry.workflows.run.WorkTotals;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Passes each replication step to the class that implements it. */
 record ReplicationStepDispatcher(StorePools stores, Attempt attempt) implements ReplicationSteps {
   @Override
   public RunOutline analyse(Run run) {
-    return StepFailures.translating(
-        attempt,
+    return step(
+        run,
         () ->
             new RunStarter(MigrationTables.fillIn(run, stores, attempt), stores, attempt).admit());
   }
 
   @Override
   public void hold(Run run) {
-    StepFailures.translating(
-        attempt,
+    step(
+        run,
         () -> {
           new SnapshotHolder(run, stores, attempt).hold();
           return true;
@@ -51,8 +52,8 @@ record ReplicationStepDispatcher(StorePools stores, Attempt attempt) implements 
 
   @Override
   public void prepare(Run run) {
-    StepFailures.translating(
-        attempt,
+    step(
+        run,
         () -> {
           SelfCopyCheck.run(run, stores, attempt);
           return true;
@@ -71,8 +72,8 @@ record ReplicationStepDispatcher(StorePools stores, Attempt attempt) implements 
 
   @Override
   public WorkTotals copyChunk(Run run, int task) {
-    return StepFailures.translating(
-        attempt,
+    return step(
+        run,
         () -> {
           if (task == TaskPage.RECHECK) {
             new Recheck(run, stores, attempt).run();
@@ -89,8 +90,7 @@ record ReplicationStepDispatcher(StorePools stores, Attempt attempt) implements 
 
   @Override
   public @Nullable ReplicationResult publish(Run run) {
-    return StepFailures.translating(
-            attempt, () -> Optional.ofNullable(new TablePublisher(run, stores, attempt).publish()))
+    return step(run, () -> Optional.ofNullable(new TablePublisher(run, stores, attempt).publish()))
         .orElse(null);
   }
 
@@ -105,7 +105,7 @@ record ReplicationStepDispatcher(StorePools stores, Attempt attempt) implements 
   }
 
   private <T> T inSink(Run run, Function<SinkSession, T> work) {
-    return StepFailures.translating(attempt, () -> stores.writing(run.job().sink(), attempt, work));
+    return step(run, () -> stores.writing(run.job().sink(), attempt, work));
   }
 
   private void doInSink(Run run, Consumer<SinkSession> work) {
@@ -114,6 +114,15 @@ record ReplicationStepDispatcher(StorePools stores, Attempt attempt) implements 
         sink -> {
           work.accept(sink);
           return true;
+        });
+  }
+
+  private <T> T step(Run run, Supplier<T> work) {
+    return StepFailures.translating(
+        attempt,
+        () -> {
+          stores.renewOnce(run.id(), run.job());
+          return work.get();
         });
   }
 }

@@ -5,6 +5,7 @@ import io.rowferry.activities.plan.RunAnalyser;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.step.StorePools;
+import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.workflows.inspect.Inspections;
 import io.rowferry.workflows.inspect.PlanPreview;
 import io.rowferry.workflows.inspect.PlanReport;
@@ -17,6 +18,7 @@ import io.rowferry.workflows.run.StepFailure;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +26,7 @@ import org.jspecify.annotations.Nullable;
 record StoreInspector(StorePools stores, Attempt attempt) implements Inspections {
   @Override
   public Reach testConnection(Connection connection) {
-    String asSource =
-        failureOf(() -> stores.reading(connection, attempt, source -> source.catalog().entries()));
+    String asSource = failureOf(() -> readAfresh(connection, source -> source.catalog().entries()));
     String asSink =
         failureOf(() -> stores.writing(connection, attempt, sink -> sink.records().exist()));
     return new Reach(asSource == null || asSink == null, asSource, asSink);
@@ -35,8 +36,7 @@ record StoreInspector(StorePools stores, Attempt attempt) implements Inspections
   public TableList listTables(Connection connection, String containing) {
     TableFinder finder =
         StepFailures.translating(
-            attempt,
-            () -> stores.reading(connection, attempt, source -> new TableFinder(source.catalog())));
+            attempt, () -> readAfresh(connection, source -> new TableFinder(source.catalog())));
     String wanted = containing.toLowerCase(Locale.ROOT);
     List<TableList.Entry> tables =
         finder.usersEntries().stream()
@@ -53,6 +53,7 @@ record StoreInspector(StorePools stores, Attempt attempt) implements Inspections
   }
 
   PlanReport report(Job job) {
+    stores.renew(job.source(), job.sink());
     return StepFailures.translating(
         attempt,
         () ->
@@ -64,6 +65,11 @@ record StoreInspector(StorePools stores, Attempt attempt) implements Inspections
                       new RunAnalyser(new Run("plan", job), stores, source, sink);
                   return analyser.analyse(analyser.tableJobs().resolve()).report();
                 }));
+  }
+
+  private <T> T readAfresh(Connection connection, Function<SourceSession, T> work) {
+    stores.renew(connection);
+    return stores.reading(connection, attempt, work);
   }
 
   private @Nullable String failureOf(Supplier<Object> opening) {

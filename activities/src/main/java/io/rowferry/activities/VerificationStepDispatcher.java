@@ -35,6 +35,7 @@ record VerificationStepDispatcher(StorePools stores, Attempt attempt) implements
   }
 
   private Run withTables(Run run) {
+    stores.renewOnce(run.id(), run.job());
     return MigrationTables.fillIn(run, stores, attempt);
   }
 }

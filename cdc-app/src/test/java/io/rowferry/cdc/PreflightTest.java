@@ -39,7 +39,7 @@ class PreflightTest {
             new Database(sink.name(), sink.url(), role, "secret"))) {
       List<String> fixes =
           rig.check().problems().stream()
-              .map(problem -> problem.fix().replaceFirst(";.*", ""))
+              .map(problem -> problem.fix().replaceFirst(";$", ""))
               .distinct()
               .toList();
       assertThat(fixes)
@@ -54,11 +54,6 @@ class PreflightTest {
       assertThat(rig.failure()).contains("ALTER ROLE");
       assertThat(StreamFixture.rows(owner, "SELECT * FROM pg_publication")).isEmpty();
       owner.execute(fixes.toArray(String[]::new));
-    }
-    try (StreamFixture rig =
-        new StreamFixture(
-            new Database(owner.name(), owner.url(), role, "secret"),
-            new Database(sink.name(), sink.url(), role, "secret"))) {
       assertThat(rig.check().problems()).isEmpty();
       rig.start();
       owner.execute(
@@ -81,11 +76,13 @@ class PreflightTest {
       List<StreamCheck.Finding> problems = rig.check().problems();
       assertThat(problems).hasSize(2).allMatch(problem -> problem.fix().startsWith("GRANT "));
       owner.execute(problems.stream().map(StreamCheck.Finding::fix).toArray(String[]::new));
-    }
-    try (StreamFixture rig = new StreamFixture(limited, SourceServer.POSTGRES.newDatabase())) {
+      assertThat(rig.check().problems()).isEmpty();
       rig.start();
       owner.execute("INSERT INTO loose VALUES (1)");
       rig.assertEqual();
+      rig.stop();
+      rig.commands().forgetStream(false);
+      assertThat(rig.replicated("SELECT scope FROM rowferry_ledger")).isEmpty();
     }
   }
 

@@ -22,6 +22,7 @@ import io.rowferry.workflows.migration.MigrationSteps;
 import io.rowferry.workflows.migration.PhaseResult;
 import io.rowferry.workflows.verify.VerificationResult;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -30,20 +31,20 @@ public record MigrationStepDispatcher(StorePools stores, Attempt attempt)
     implements MigrationSteps {
   @Override
   public MigrationOutline plan(MigrationRun run) {
-    return StepFailures.translating(attempt, new MigrationStarter(run, stores, attempt)::start);
+    return step(run, new MigrationStarter(run, stores, attempt)::start);
   }
 
   @Override
   public void hold(MigrationRun run) {
-    while (StepFailures.translating(attempt, () -> beat(run))) {
+    while (step(run, () -> beat(run))) {
       attempt.pause(RunRegistry.HEARTBEAT_INTERVAL);
     }
   }
 
   @Override
   public PhaseResult apply(MigrationRun run, MigrationPhase phase) {
-    return StepFailures.translating(
-        attempt,
+    return step(
+        run,
         () -> new PhaseApplier(run, SchemaPhase.valueOf(phase.name()), stores, attempt).apply());
   }
 
@@ -78,12 +79,12 @@ public record MigrationStepDispatcher(StorePools stores, Attempt attempt)
 
   /** Reports what the migration would do. */
   public MigrationReport assess(MigrationRun run) {
-    return StepFailures.translating(attempt, new MigrationReporter(run, stores, attempt)::assess);
+    return step(run, new MigrationReporter(run, stores, attempt)::assess);
   }
 
   /** Reads the report of a finished migration from the target's ledger. */
   public MigrationReport report(MigrationRun run) {
-    return StepFailures.translating(attempt, new MigrationReporter(run, stores, attempt)::finished);
+    return step(run, new MigrationReporter(run, stores, attempt)::finished);
   }
 
   /** Returns false once the run has ended. */
@@ -117,8 +118,8 @@ public record MigrationStepDispatcher(StorePools stores, Attempt attempt)
   }
 
   private void inTarget(MigrationRun run, Consumer<SinkSession> work) {
-    StepFailures.translating(
-        attempt,
+    step(
+        run,
         () ->
             stores.writing(
                 run.spec().job().sink(),
@@ -127,5 +128,14 @@ public record MigrationStepDispatcher(StorePools stores, Attempt attempt)
                   work.accept(sink);
                   return true;
                 }));
+  }
+
+  private <T> T step(MigrationRun run, Supplier<T> work) {
+    return StepFailures.translating(
+        attempt,
+        () -> {
+          stores.renewOnce(run.id(), run.spec().job());
+          return work.get();
+        });
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.cache.CacheBuilder;
 import io.rowferry.activities.ledger.LedgerText;
 import io.rowferry.activities.snapshot.HeldSnapshots;
 import io.rowferry.connectors.Connector;
@@ -27,8 +28,11 @@ import io.rowferry.workflows.stream.StreamSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -48,6 +52,10 @@ public final class StorePools implements AutoCloseable {
 
   private final HeldSnapshots heldSnapshots = new HeldSnapshots();
 
+  private final Set<String> recentRuns =
+      Collections.newSetFromMap(
+          CacheBuilder.newBuilder().maximumSize(1000).<String, Boolean>build().asMap());
+
   public StorePools(Secrets secrets) {
     this.secrets = secrets;
   }
@@ -64,6 +72,28 @@ public final class StorePools implements AutoCloseable {
     return connecting(
         endpoint,
         address -> sinks.computeIfAbsent(address, key -> Connector.of(key.url()).openSink(key)));
+  }
+
+  /**
+   * Stops reusing the connections that are open to these endpoints. They may predate a grant: MySQL
+   * fixes global privileges at sign-in, and a sink's connection makes its privileged settings then.
+   */
+  public void renew(@Nullable Endpoint... endpoints) {
+    Stream.of(endpoints)
+        .filter(Objects::nonNull)
+        .map(this::address)
+        .<Store<?>>flatMap(
+            address ->
+                Stream.concat(
+                    Stream.ofNullable(sources.get(address)), Stream.ofNullable(sinks.get(address))))
+        .forEach(Store::renewConnections);
+  }
+
+  /** Renews the job's connections, if this is the run's first step in this process. */
+  public void renewOnce(String runId, Job job) {
+    if (recentRuns.add(runId)) {
+      renew(job.source(), job.sink());
+    }
   }
 
   /** Runs the work in a source session. Cancelling the attempt aborts the session. */
@@ -253,7 +283,10 @@ public final class StorePools implements AutoCloseable {
       if (StoreUrl.hasInvalidPort(address.url())) {
         e = StoreException.permanent("The port in the URL must be a number from 1 to 65535.");
       }
-      String shown = StoreUrl.of(endpoint.connect()).place();
+      // A variable's value counts as a secret, so the message names only the variable.
+      String shown =
+          (endpoint.connect().matches("\\$\\{\\w+}") ? "at the URL in " : "")
+              + StoreUrl.of(endpoint.connect()).place();
       String reason = Redaction.of(e.reason(), address.url(), address.user(), address.parameters());
       throw new StoreException(
           e.kind(),

@@ -16,6 +16,9 @@ public interface Store<S extends Session> extends AutoCloseable {
 
   S session();
 
+  /** Makes later sessions use new connections, in a store that fixes privileges at sign-in. */
+  default void renewConnections() {}
+
   @Override
   void close();
 }

@@ -14,10 +14,8 @@ public final class DirectTransport implements Transport {
   public void check(StreamContext context, boolean isNew, CheckFindings findings) {
     findings.unless(
         !isNew || ReplicaLedger.read(context, ReplicaLedger::positions).isEmpty(),
-        "The replica's ledger has the position of a stream of this name already.",
-        "Choose another name or, if no stream uses it: DELETE FROM rowferry_ledger WHERE scope = 'stream "
-            + context.stream().name()
-            + "';");
+        "The replica's ledger has the position of a stream of this name already. Choose another name, or delete that position if no stream uses it.",
+        "DELETE FROM rowferry_ledger WHERE scope = 'stream " + context.stream().name() + "';");
   }
 
   @Override

@@ -22,6 +22,7 @@ import io.rowferry.workflows.stream.StreamCheck;
 import io.rowferry.workflows.stream.StreamSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds what would keep a stream from running, or make its replica wrong. It writes nothing. */
@@ -33,6 +34,7 @@ public record Preflight(StreamContext context, CheckFindings findings) {
   }
 
   public StreamCheck all(Transport transport, boolean isNew, List<StreamSpec> others) {
+    context.stores().renew(context.stream().source(), context.stream().replica());
     List<TableName> tables = new ArrayList<>();
     reporting(() -> transport.check(context, isNew, findings));
     reporting(
@@ -45,8 +47,8 @@ public record Preflight(StreamContext context, CheckFindings findings) {
               .ifPresent(
                   fix ->
                       findings.problem(
-                          "The source has a replication slot for a stream of this name already.",
-                          "Choose another name or, if no stream uses it: " + fix));
+                          "The source has a replication slot for a stream of this name already. Choose another name, or drop the slot if no stream uses it.",
+                          fix));
           tables.addAll(LoadJobs.selected(context));
           source(tables);
           idleExclusions();
@@ -153,15 +155,14 @@ public record Preflight(StreamContext context, CheckFindings findings) {
                         + otherWriter
                         + "'."));
     boolean exists = sink.get(SinkTables.class).exists(name);
-    String grant =
+    Optional<String> grant =
         sink.find(Constraints.class)
             .flatMap(
                 constraints ->
                     constraints.grantToSuppress(
                         requireNonNullElse(
                             context.stores().address(context.replica()).user(), "the account")))
-            .map(statement -> statement + "; or ")
-            .orElse("");
+            .map(statement -> statement + ";");
     boolean keys =
         exists
             ? enforced.stream()
@@ -170,7 +171,7 @@ public record Preflight(StreamContext context, CheckFindings findings) {
     findings.unless(
         !keys,
         "The stream cannot suppress the foreign keys of " + name + " in the replica.",
-        grant + "have the table there without them until the cutover.");
+        grant.orElse("Drop those foreign keys until the cutover."));
     if (exists) {
       Constraints.Triggers triggers = sink.get(Constraints.class).triggers(name);
       Stream.concat(
@@ -183,7 +184,7 @@ public record Preflight(StreamContext context, CheckFindings findings) {
                           + " of "
                           + name
                           + " in the replica.",
-                      grant + "drop or disable it until the cutover."));
+                      grant.orElse("Drop or disable it until the cutover.")));
       Table replica = sink.catalog().describe(name);
       if (!ledger.hasReserved(name)) {
         new ReplicaOnlyColumns(context, findings).checkUpdates(source, replica);

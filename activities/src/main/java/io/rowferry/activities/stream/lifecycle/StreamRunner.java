@@ -35,6 +35,7 @@ public record StreamRunner(
 
   /** Ends only by throwing: when the attempt is cancelled, or when the user must act. */
   public void follow(StreamContext context) {
+    context.stores().renew(context.stream().source(), context.stream().replica());
     while (true) {
       try {
         monitor.retrying("start", context, () -> start(context));

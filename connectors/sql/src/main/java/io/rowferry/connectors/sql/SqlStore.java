@@ -86,6 +86,13 @@ public final class SqlStore<S extends Session> implements Store<S> {
   }
 
   @Override
+  public void renewConnections() {
+    if (pool != null) {
+      pool.getHikariPoolMXBean().softEvictConnections();
+    }
+  }
+
+  @Override
   public void close() {
     if (pool != null) {
       pool.close();

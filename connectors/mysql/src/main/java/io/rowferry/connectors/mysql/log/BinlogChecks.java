@@ -45,14 +45,17 @@ record BinlogChecks(SqlConnection connection, CheckFindings findings) {
                 .ifPresent(
                     value ->
                         findings.problem(
-                            "The source's " + name + " is " + value + ".",
-                            maria
-                                ? "SET GLOBAL "
-                                    + name
-                                    + " = '"
-                                    + needed
-                                    + "'; and the same in the server's configuration."
-                                : "SET PERSIST " + name + " = '" + needed + "';")));
+                            "The source's "
+                                + name
+                                + " is "
+                                + value
+                                + "."
+                                + (maria ? " Change it in the server's configuration too." : ""),
+                            (maria ? "SET GLOBAL " : "SET PERSIST ")
+                                + name
+                                + " = '"
+                                + needed
+                                + "';")));
     String global = globalGrants(connection);
     List<String> missing =
         Stream.of("RELOAD", "REPLICATION SLAVE", maria ? "BINLOG MONITOR" : "REPLICATION CLIENT")

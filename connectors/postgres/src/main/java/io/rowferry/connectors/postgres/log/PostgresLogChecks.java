@@ -36,8 +36,8 @@ record PostgresLogChecks(SqlConnection connection, CheckFindings findings) {
   void server(String slot) {
     findings.unless(
         holds("current_setting('wal_level') = 'logical'"),
-        "The source's wal_level is not logical.",
-        "ALTER SYSTEM SET wal_level = logical; and restart the server.");
+        "The source's wal_level is not logical. Restart the server after you change it.",
+        "ALTER SYSTEM SET wal_level = logical;");
     findings.unless(
         !holds("pg_is_in_recovery()"), "The source is a standby.", "Connect to the primary.");
     findings.unless(
@@ -64,8 +64,10 @@ record PostgresLogChecks(SqlConnection connection, CheckFindings findings) {
       long needed = 2 + (limit.equals("max_wal_senders") ? 0 : others);
       findings.unless(
           connection.number("SELECT current_setting(?)::int", limit) >= needed,
-          "The source's " + limit + " leaves no room for the stream.",
-          "ALTER SYSTEM SET " + limit + " = " + (needed + 8) + "; and restart the server.");
+          "The source's "
+              + limit
+              + " leaves no room for the stream. Restart the server after you change it.",
+          "ALTER SYSTEM SET " + limit + " = " + (needed + 8) + ";");
     }
   }
 
@@ -85,10 +87,9 @@ record PostgresLogChecks(SqlConnection connection, CheckFindings findings) {
             qualified)) {
       if (!part.logged()) {
         findings.problem(
-            part.table() + " writes no log.",
-            "If it is an unlogged table: ALTER TABLE "
-                + part.table()
-                + " SET LOGGED; else leave it out.");
+            part.table()
+                + " writes no log. Unless it is an unlogged table, leave it out with source.exclude.",
+            "ALTER TABLE " + part.table() + " SET LOGGED;");
       } else if (!part.full() && (!part.keyed() || table.key().isEmpty())) {
         findings.problem(
             part.table()
@@ -101,10 +102,8 @@ record PostgresLogChecks(SqlConnection connection, CheckFindings findings) {
               part.table())) {
         findings.problem(
             part.table()
-                + " has a virtual column in its replica identity, so the source's own updates of it would fail once it is published.",
-            "Give it a primary key, and ALTER TABLE "
-                + part.table()
-                + " REPLICA IDENTITY DEFAULT;");
+                + " has a virtual column in its replica identity, so the source's own updates of it would fail once it is published. Give it a primary key first, if it has none.",
+            "ALTER TABLE " + part.table() + " REPLICA IDENTITY DEFAULT;");
       }
     }
     findings.unless(
