@@ -25,6 +25,7 @@ import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.run.CleanupMode;
 import io.rowferry.workflows.run.SinkContents;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -38,7 +39,9 @@ public final class RunCleanup {
   private final SinkSession sink;
   private final String runId;
   private final Ledger ledger;
-  private final List<String> report = new ArrayList<>();
+
+  /** A set, because both of a foreign key's tables restore it. */
+  private final Set<String> report = new LinkedHashSet<>();
 
   public RunCleanup(SinkSession sink, String runId) {
     this.sink = sink;
@@ -134,8 +137,14 @@ public final class RunCleanup {
     List<TablePlan> tables = stop();
     undo(tables);
     finish();
-    report.add("Released the " + tables.size() + " table(s) of run " + runId + ".");
-    return report;
+    report.add(
+        "Released "
+            + tables.size()
+            + (tables.size() == 1 ? " table" : " tables")
+            + " of run "
+            + runId
+            + ".");
+    return List.copyOf(report);
   }
 
   private void undo(List<TablePlan> tables) {
@@ -219,7 +228,7 @@ public final class RunCleanup {
             builder
                 .restore(object)
                 .map(reason -> "Restored " + object + " for new rows only: " + reason)
-                .orElse("Made sure of " + object + "."));
+                .orElse("The " + object + " is in place."));
       }
     }
   }
@@ -227,7 +236,7 @@ public final class RunCleanup {
   private void dropStaging(TablePlan table) {
     if (table.hasShadowTable()) {
       sink.get(ShadowTables.class).drop(table.rows().target());
-      report.add("Dropped what was left of the shadow table " + table.rows().target() + ".");
+      report.add("Dropped the staging table " + table.rows().target() + ".");
     }
     for (TablePlan.Load load : table.loads()) {
       if (sink.has(Merging.class) && sink.get(SinkTables.class).exists(load.recheckKeys())) {

@@ -53,7 +53,8 @@ final class SourceTables {
     for (String pattern : patterns) {
       List<TableName> matched = finder.matching(pattern);
       if (matched.isEmpty()) {
-        throw StoreException.permanent("No table of the source matches " + pattern + ".");
+        throw StoreException.permanent(
+            "No table of the source matches " + pattern + "." + finder.schemaHint(pattern));
       }
       matched.forEach(name -> specs.put(name, plain));
     }

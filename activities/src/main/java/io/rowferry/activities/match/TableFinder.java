@@ -164,6 +164,16 @@ public final class TableFinder {
         .toList();
   }
 
+  /** A sentence for a pattern that names a schema other than the connection's own, or nothing. */
+  String schemaHint(String pattern) {
+    String schema = parse(pattern).schema();
+    return schema.isEmpty() || searchPath.isEmpty() || isDefault(schema)
+        ? ""
+        : " The part before the dot is a schema, or in MySQL and MariaDB a database. This connection's is "
+            + defaultSchema()
+            + ".";
+  }
+
   /** Returns the exclusions that match no table. */
   public List<String> idle(List<String> exclusions) {
     return exclusions.stream().filter(pattern -> excludedBy(pattern).isEmpty()).toList();

@@ -88,7 +88,12 @@ public final class WorkflowSnapshot {
   public Optional<String> retrying() {
     return pending.stream()
         .filter(PendingActivityInfo::hasLastFailure)
-        .map(step -> step.getLastFailure().getMessage())
+        .map(PendingActivityInfo::getLastFailure)
+        .map(
+            failure ->
+                failure.hasTimeoutFailureInfo()
+                    ? "A worker stopped answering, so its step is being tried again."
+                    : failure.getMessage())
         .findFirst();
   }
 

@@ -83,7 +83,7 @@ final class MySqlPrivileges {
                             ? "The server may therefore hide some of its objects."
                             : "It cannot read "
                                 + unreadable.size()
-                                + " table(s), such as "
+                                + " of its tables, such as "
                                 + unreadable.get(0)
                                 + ".",
                         unreadable));

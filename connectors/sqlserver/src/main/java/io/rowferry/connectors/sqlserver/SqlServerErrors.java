@@ -72,7 +72,7 @@ final class SqlServerErrors {
     StoreException.Kind kind = StoreException.Kind.PERMANENT;
     if (isUntrusted(failure)) {
       message +=
-          " Add the server's certificate to a trustStore, or accept any with ;trustServerCertificate=true in the URL.";
+          " Add the server's certificate to a trustStore, or put ;trustServerCertificate=true in the URL. That turns off the check of the server's identity, so another host could pose as the server.";
     } else if (RETRYABLE.contains(code) || isLost(failure)) {
       kind = StoreException.Kind.TRANSIENT;
     } else if (BAD_ROW.contains(code)) {
