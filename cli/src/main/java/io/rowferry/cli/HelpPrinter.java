@@ -29,7 +29,8 @@ final class HelpPrinter {
         "Mode: what happens to the sink's existing rows",
         "mode|key-columns|incremental-.*|sink-(staging-.*|disable-truncate|empty-first)"),
     CONSISTENCY(
-        "Consistency and recovery", "resume|restart|allow-inconsistent|(require|source)-snapshot"),
+        "Consistency and recovery",
+        "resume|restart|allow-(inconsistent|new-run)|(require|source)-snapshot"),
     SPEED(
         "Speed and load",
         "jobs|chunk-rows|fetch-size|bandwidth-.*|shared-paths|.*-(max-connections|split-column|disable-index)"),

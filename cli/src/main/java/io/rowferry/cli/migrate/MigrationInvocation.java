@@ -33,7 +33,10 @@ record MigrationInvocation(
   /** Both commands accept the same flags, so that one can be put in place of the other. */
   static CommandSpec flags(JobFlags jobFlags, boolean migrates) {
     return jobFlags
-        .declare(field -> MigrationSpec.takes(field) && !field.matches("resume|verify|sharedPaths"))
+        .declare(
+            field ->
+                MigrationSpec.takes(field)
+                    && !field.matches("resume|allowNewRun|verify|sharedPaths"))
         .addOption(
             OptionSpec.builder(REPORT_DIR)
                 .type(Path.class)
