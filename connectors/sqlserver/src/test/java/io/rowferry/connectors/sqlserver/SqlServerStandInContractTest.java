@@ -125,7 +125,10 @@ class SqlServerStandInContractTest
                 "CREATE TABLE numbered(id {identity}, v int)")
             .logInserts("t", "log");
     Copy copy = Copy.of(source, sink.as("loader", sink.database().password()), "t");
-    assertThat(copy.run().warnings()).anyMatch(warning -> warning.contains("cannot be suppressed"));
+    assertThat(copy.failure()).contains("without ALTER on the table", "--sink-empty-first");
+    assertThat(List.of(sink.all("t"), sink.all("log"))).containsExactly(List.of("5|5"), List.of());
+    assertThat(copy.with("sink.emptyFirst", true).run().warnings())
+        .anyMatch(warning -> warning.contains("cannot be suppressed"));
     assertThat(List.of(sink.all("t"), sink.all("log")))
         .containsExactly(List.of("1|1"), List.of("1"));
     assertThat(copy.with("sink.table", "numbered").failure())
