@@ -82,6 +82,17 @@ class GrantsTest {
     assertThat(accounts.run("plan", "--source-table=notes")).contains("into a shadow table");
   }
 
+    @Test
+  void theAccountsOfBothEnginesMigrateInBothDirections() throws Exception {
+    Accounts postgres = postgres();
+    postgres.grant("Migrate from this database", "Migrate into this database");
+    Accounts mysql = mysql();
+    mysql.grant("Migrate from this database", "Write", "Migrate into this database");
+
+    mysql.migrateTo(postgres);
+    postgres.migrateTo(mysql);
+  }
+
   @Test
   @Tag("long")
   void theAccountsOfBothEnginesRunAStream() throws Exception {
@@ -228,15 +239,28 @@ class GrantsTest {
       assertEqual();
     }
 
+        void migrateTo(Accounts target) throws Exception {
+      source.execute("CREATE VIEW large AS SELECT id, total FROM orders WHERE total > 10");
+      runInto(target, "migrate");
+      assertThat(Rows.of(target.sink, "SELECT * FROM large")).containsExactly("2|20");
+      assertThat(Rows.of(target.sink, "SELECT * FROM customers ORDER BY id"))
+          .containsExactly("1|Zoë", "2|Ann");
+    }
+
     String run(String... arguments) throws Exception {
+      return runInto(this, arguments);
+    }
+
+    private String runInto(Accounts target, String... arguments) throws Exception {
+
       List<String> all = new ArrayList<>(List.of(arguments));
       all.addAll(
           List.of(
               "--source-connect=" + source.url(),
               "--source-user=" + names.get("reader"),
               "--source-password=" + PASSWORD,
-              "--sink-connect=" + sink.url(),
-              "--sink-user=" + names.get("loader"),
+              "--sink-connect=" + target.sink.url(),
+              "--sink-user=" + target.names.get("loader"),
               "--sink-password=" + PASSWORD));
       Product.Outcome outcome = Product.run(Product.command(folder, all.toArray(String[]::new)));
       assertThat(outcome.exitCode()).as(all + outcome.out() + outcome.err()).isZero();

@@ -1,5 +1,6 @@
 package io.rowferry.manual;
 
+import io.rowferry.servers.MysqlServer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.servers.Database;
@@ -45,6 +46,34 @@ class GuidesTest {
     Database sample = new Database("", "jdbc:sqlite:" + folder.resolve("sample.sqlite"), "", "");
     assertThat(Rows.of(sample, "SELECT name, count(*), max(id) FROM some_customers GROUP BY name"))
         .containsExactly("hidden|10|10");
+  }
+
+    @Test
+  void migrateMysqlToPostgres() throws Exception {
+    MysqlServer mysql = TestServers.mysql();
+    shell()
+        .withProgram(mysql.program("mysql"))
+        .export("MYSQL_HOST", Ports.HOST)
+        .export("MYSQL_TCP_PORT", mysql.port())
+        .export("MYSQL_USER", mysql.user())
+        .export("MYSQL_PWD", mysql.password())
+        .follow(guide("migrate-mysql-to-postgresql"), setup("Remove the MySQL sample"));
+
+    Database target = database("demo_shop");
+    assertThat(Rows.of(target, "SELECT * FROM customers ORDER BY id"))
+        .containsExactly("1|Ann@example.org|1|2024-05-01 00:00:00", "2|Bob@example.org|1|null");
+    assertThat(Rows.of(target, "SELECT id, customerid, status, total FROM orders ORDER BY id"))
+        .containsExactly("1|1|paid|19.90", "2|1|paid|5.00", "4|2|open|7.50");
+  }
+
+  @Test
+  void migratePostgresToPostgres() throws Exception {
+    shell().follow(guide("migrate-postgresql-to-postgresql"));
+
+    // The guide ends by adding this order to the target alone.
+    database("demo_warehouse").execute("DELETE FROM orders WHERE id = 20001");
+    assertSinkEqualsSource("customers", 100);
+    assertSinkEqualsSource("orders", 20_000);
   }
 
   @Test
