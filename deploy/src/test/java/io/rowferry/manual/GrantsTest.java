@@ -82,7 +82,7 @@ class GrantsTest {
     assertThat(accounts.run("plan", "--source-table=notes")).contains("into a shadow table");
   }
 
-    @Test
+  @Test
   void theAccountsOfBothEnginesMigrateInBothDirections() throws Exception {
     Accounts postgres = postgres();
     postgres.grant("Migrate from this database", "Migrate into this database");
@@ -239,7 +239,7 @@ class GrantsTest {
       assertEqual();
     }
 
-        void migrateTo(Accounts target) throws Exception {
+    void migrateTo(Accounts target) throws Exception {
       source.execute("CREATE VIEW large AS SELECT id, total FROM orders WHERE total > 10");
       runInto(target, "migrate");
       assertThat(Rows.of(target.sink, "SELECT * FROM large")).containsExactly("2|20");

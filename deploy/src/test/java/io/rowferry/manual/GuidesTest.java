@@ -1,9 +1,9 @@
 package io.rowferry.manual;
 
-import io.rowferry.servers.MysqlServer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.servers.Database;
+import io.rowferry.servers.MysqlServer;
 import io.rowferry.servers.Ports;
 import io.rowferry.servers.PostgresServer;
 import io.rowferry.servers.TemporalServer;
@@ -48,7 +48,7 @@ class GuidesTest {
         .containsExactly("hidden|10|10");
   }
 
-    @Test
+  @Test
   void migrateMysqlToPostgres() throws Exception {
     MysqlServer mysql = TestServers.mysql();
     shell()
