@@ -193,11 +193,19 @@ class ArchitectureTest {
         .filter(
             type ->
                 type.isAssignableTo(STREAM_RECORD)
-                    || type.getSimpleName().matches("Stored(RunPlan|TablePlan|Task|Chunk|Object)"))
+                    || type.getSimpleName()
+                        .matches(
+                            "Stored(RunPlan|TablePlan|Task|Chunk|Part|Migration|Step|Rules|RowCounts)"))
         .forEach(type -> addReachable(type, reached));
     assertThat(reached)
         .extracting(JavaClass::getSimpleName)
-        .contains("StoredTablePlan", "StoredType", "StoredNativeParts", "StoredCheckpoint");
+        .contains(
+            "StoredTablePlan",
+            "StoredObject",
+            "StoredDifference",
+            "StoredType",
+            "StoredNativeParts",
+            "StoredCheckpoint");
     assertThat(reached.stream().filter(type -> !isStored(type)).map(JavaClass::getName)).isEmpty();
   }
 

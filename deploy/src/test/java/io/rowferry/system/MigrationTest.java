@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.deploy.Product;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,10 +28,19 @@ class MigrationTest {
     Product.Outcome assessed = rowferry(document, "assess");
     assertThat(assessed.exitCode()).as(assessed.err()).isEqualTo(3);
     assertThat(assessed.out()).contains("The target already has", "public.large");
-    assertThat(rowferry(document, "migrate").exitCode()).isOne();
+    assertThat(assessed.err()).contains("checking its values");
+    Path reports = folder.resolve("report");
+    Product.Outcome refused = rowferry(document, "migrate", "--report-dir", reports.toString());
+    assertThat(refused.exitCode()).isOne();
+    assertThat(refused.err()).doesNotContain("checking its values");
+    assertThat(reports.resolve("report.json"))
+        .content()
+        .contains("\"FAILED\"", "public.large")
+        .doesNotContain(orders.source.password());
+    assertThat(reports.resolve("report.html")).content().contains("did not finish", "public.large");
+    assertThat(reports.resolve("manual.sql")).content().contains("not known yet");
 
     orders.sink.execute("DROP TABLE large");
-    Path reports = folder.resolve("report");
     Product.Outcome migrated =
         rowferry(document, "migrate", "--json", "--report-dir", reports.toString());
 
@@ -147,6 +157,27 @@ class MigrationTest {
     assertThat(finished).isNotEmpty().isSubsetOf(orders.commits());
     assertThat(TestTables.checksum(orders.sink, "orders"))
         .isEqualTo(TestTables.checksum(orders.source, "orders"));
+  }
+
+  @Test
+  @Tag("long")
+  void twoWorkersShareAMigrationWhoseChunksNeedAChildWorkflow() throws Exception {
+    Fleet fleet = Fleet.shared();
+    fleet.oneWorker();
+    fleet.addWorker(Map.of());
+    OrdersFixture orders = OrdersFixture.keyed(3000);
+    orders.source.execute("CREATE VIEW large AS SELECT id FROM orders WHERE id > 2999");
+
+    String id = start(fleet.api, ROUTE, whole(orders.job(6)));
+
+    JsonNode status = awaitEnd(fleet.api, id, "COMPLETED");
+    assertThat(status.path("verdict").asText()).isEqualTo("OK");
+    assertThat(status.at("/result/verification/found/snapshotLost").asBoolean(true)).isFalse();
+    assertThat(fleet.temporal("workflow", "show", "--workflow-id", id))
+        .contains("ChildWorkflowExecutionCompleted");
+    assertThat(TestTables.checksum(orders.sink, "orders"))
+        .isEqualTo(TestTables.checksum(orders.source, "orders"));
+    assertThat(TestTables.column(orders.sink, "TABLE large")).containsExactly("3000");
   }
 
   private static ObjectNode whole(ObjectNode job) {

@@ -1,5 +1,7 @@
 package io.rowferry.activities.ledger;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.rowferry.connectors.StoreException;
@@ -7,16 +9,12 @@ import io.rowferry.connectors.migration.MigrationPlan;
 import io.rowferry.connectors.migration.PlannedObject;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
-import io.rowferry.workflows.migration.Assessment;
-import io.rowferry.workflows.migration.LoadSummary;
-import io.rowferry.workflows.migration.MigrationStage;
-import io.rowferry.workflows.verify.VerificationResult;
+import io.rowferry.connectors.table.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Reads and writes one migration's records in the target, in a session's transaction. */
 public final class MigrationLedger {
@@ -34,35 +32,9 @@ public final class MigrationLedger {
   private final LedgerStorage records;
   private final String scope;
 
-  /**
-   * The state of the whole migration. The load's and the verification's results are stored as the
-   * report's JSON has them, which is itself a fixed format.
-   *
-   * @param restarted whether objects of an earlier beginning may still be in the target
-   * @param finishedBy the run that finished it
-   */
-  public record StoredMigration(
-      MigrationStage stage,
-      boolean restarted,
-      @Nullable LoadSummary load,
-      @Nullable VerificationResult verification,
-      @Nullable String finishedBy) {}
+  record StoredRowCount(StoredName table, long rows) {}
 
-  /**
-   * The state of one object's work in one phase.
-   *
-   * @param notes why it failed, or what its checks could not show
-   * @param reload the table whose rows a failed check has left wrong
-   */
-  public record StoredStep(StepState state, List<String> notes, @Nullable String reload) {}
-
-  /** How far a step has come. */
-  public enum StepState {
-    /** Some of its statements may have committed. Used only where DDL commits by itself. */
-    STARTED,
-    DONE,
-    FAILED
-  }
+  record StoredRowCounts(List<StoredRowCount> tables) {}
 
   record StoredRules(List<String> flags) {}
 
@@ -73,12 +45,14 @@ public final class MigrationLedger {
     this.scope = "migration " + migration;
   }
 
-  public Optional<StoredMigration> state() {
-    return value("state", StoredMigration.class);
+  public Optional<MigrationState> state() {
+    return value("state", StoredMigration.class).map(StoredMigration::restore);
   }
 
-  public void putState(StoredMigration state) {
-    records.put(new LedgerStorage.Key(scope, VALUE, "state"), LedgerFormat.write(state));
+  public void putState(MigrationState state) {
+    records.put(
+        new LedgerStorage.Key(scope, VALUE, "state"),
+        LedgerFormat.write(StoredMigration.of(state)));
   }
 
   /** The job's rules under which the migration began, each as its flag. */
@@ -91,12 +65,23 @@ public final class MigrationLedger {
         new LedgerStorage.Key(scope, VALUE, "rules"), LedgerFormat.write(new StoredRules(flags)));
   }
 
-  public Assessment findings() {
-    return value("findings", Assessment.class).orElse(Assessment.NONE);
+  /**
+   * How many rows the load has written into each table. Empty while the load has its own records.
+   */
+  public Map<TableName, Long> rowCounts() {
+    return value("rows", StoredRowCounts.class).stream()
+        .flatMap(counts -> counts.tables().stream())
+        .collect(toMap(count -> count.table().restore(), StoredRowCount::rows));
   }
 
-  public void putFindings(Assessment findings) {
-    records.put(new LedgerStorage.Key(scope, VALUE, "findings"), LedgerFormat.write(findings));
+  public void putRowCounts(Map<TableName, Long> rows) {
+    List<StoredRowCount> counts =
+        rows.entrySet().stream()
+            .map(table -> new StoredRowCount(StoredName.of(table.getKey()), table.getValue()))
+            .toList();
+    records.put(
+        new LedgerStorage.Key(scope, VALUE, "rows"),
+        LedgerFormat.write(new StoredRowCounts(counts)));
   }
 
   /** Replaces the plan, and returns its digest. */
@@ -144,22 +129,23 @@ public final class MigrationLedger {
   }
 
   /** Returns the steps by their {@link #stepName}. */
-  public Map<String, StoredStep> steps() {
-    Map<String, StoredStep> steps = new HashMap<>();
+  public Map<String, StepRecord> steps() {
+    Map<String, StepRecord> steps = new HashMap<>();
     records
         .list(scope, STEP)
-        .forEach((name, text) -> steps.put(name, LedgerFormat.read(text, StoredStep.class)));
+        .forEach(
+            (name, text) -> steps.put(name, LedgerFormat.read(text, StoredStep.class).restore()));
     return steps;
   }
 
-  public Optional<StoredStep> step(String name) {
+  public Optional<StepRecord> step(String name) {
     return records
         .get(new LedgerStorage.Key(scope, STEP, name), LedgerStorage.Lock.NONE)
-        .map(text -> LedgerFormat.read(text, StoredStep.class));
+        .map(text -> LedgerFormat.read(text, StoredStep.class).restore());
   }
 
-  public void putStep(String name, StoredStep step) {
-    records.put(new LedgerStorage.Key(scope, STEP, name), LedgerFormat.write(step));
+  public void putStep(String name, StepRecord step) {
+    records.put(new LedgerStorage.Key(scope, STEP, name), LedgerFormat.write(StoredStep.of(step)));
   }
 
   public static String stepName(PlannedObject object, String phase) {

@@ -180,7 +180,7 @@ public final class TableFinder {
   }
 
   /** An exclusion without a schema applies to every schema. */
-  List<TableName> excludedBy(String pattern) {
+  public List<TableName> excludedBy(String pattern) {
     Stream<TableName> elsewhere =
         hasSchemas() && parse(pattern).schema().isEmpty()
             ? matching("*." + pattern).stream().filter(table -> !isDefault(table.schema()))

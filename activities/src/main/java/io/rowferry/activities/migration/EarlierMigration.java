@@ -3,7 +3,7 @@ package io.rowferry.activities.migration;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.activities.ledger.MigrationLedger;
-import io.rowferry.activities.ledger.MigrationLedger.StoredMigration;
+import io.rowferry.activities.ledger.MigrationState;
 import io.rowferry.connectors.migration.MigrationPlan;
 import io.rowferry.connectors.migration.PlannedObject;
 import io.rowferry.connectors.migration.SchemaEditor;
@@ -25,8 +25,7 @@ import java.util.Set;
  *
  * @param created the objects that it made and that still exist
  */
-record EarlierMigration(
-    StoredMigration state, PlanProgress progress, List<ExistingObject> created) {
+record EarlierMigration(MigrationState state, PlanProgress progress, List<ExistingObject> created) {
   static Optional<EarlierMigration> find(SinkSession sink, String id) {
     if (!sink.records().exist()) {
       return Optional.empty();

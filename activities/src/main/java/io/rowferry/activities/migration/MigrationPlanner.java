@@ -63,8 +63,12 @@ record MigrationPlanner(MigrationSpec spec, StorePools stores, Attempt attempt) 
 
   MigrationPlan plan() {
     try {
+      Set<TableName> excluded =
+          spec.job().source().exclude().isEmpty()
+              ? Set.of()
+              : stores.reading(spec.job().source(), attempt, this::excluded);
       return inContext(
-          context -> PlanSelection.apply(convert(context), context.request().selects()));
+          context -> PlanSelection.apply(convert(context), context.request().selects(), excluded));
     } catch (StoreException e) {
       // The source may not even describe a table that the account cannot read.
       List<PrivilegeProblem> lacking =
@@ -128,6 +132,13 @@ record MigrationPlanner(MigrationSpec spec, StorePools stores, Attempt attempt) 
                     stores.sink(job.sink()).engine(),
                     stores,
                     attempt)));
+  }
+
+  private Set<TableName> excluded(SourceSession source) {
+    TableFinder finder = new TableFinder(source.catalog());
+    return spec.job().source().exclude().stream()
+        .flatMap(pattern -> finder.excludedBy(pattern).stream())
+        .collect(toSet());
   }
 
   /** A partition is selected with its partitioned table, which it cannot exist without. */

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
 import io.rowferry.activities.ledger.MigrationLedger;
-import io.rowferry.activities.ledger.MigrationLedger.StepState;
-import io.rowferry.activities.ledger.MigrationLedger.StoredMigration;
-import io.rowferry.activities.ledger.MigrationLedger.StoredStep;
+import io.rowferry.activities.ledger.MigrationState;
+import io.rowferry.activities.ledger.StepRecord;
+import io.rowferry.activities.ledger.StepRecord.StepState;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
@@ -51,7 +51,7 @@ record MigrationReporter(MigrationRun run, StorePools stores, Attempt attempt) {
                     : "The target holds an unfinished run of this migration, which 'rowferry migrate' continues."));
     if (plan.objects().stream()
         .filter(object -> object.outcome().reachesTarget())
-        .anyMatch(object -> object.steps().stream().anyMatch(step -> !step.checks().isEmpty()))) {
+        .anyMatch(MigrationReporter::isCompared)) {
       notes.add(
           "Translated SQL is tested on the real rows during the migration. An object whose results differ then needs manual work.");
     }
@@ -68,7 +68,7 @@ record MigrationReporter(MigrationRun run, StorePools stores, Attempt attempt) {
         sink -> {
           MigrationLedger ledger =
               new MigrationLedger(sink, requireNonNull(run.plan()).migration());
-          StoredMigration state =
+          MigrationState state =
               ledger
                   .state()
                   .filter(found -> found.stage() == MigrationStage.FINISHED)
@@ -78,7 +78,7 @@ record MigrationReporter(MigrationRun run, StorePools stores, Attempt attempt) {
                               "The target's rowferry_ledger no longer records the finished migration."));
           PlanProgress progress = new PlanProgress(ledger.uncheckedPlan(), ledger.steps());
           List<ObjectReport> objects = describe(progress);
-          Assessment findings = ledger.findings();
+
           List<String> notes = new ArrayList<>();
           if (!run.id().equals(state.finishedBy())) {
             notes.add(
@@ -91,11 +91,20 @@ record MigrationReporter(MigrationRun run, StorePools stores, Attempt attempt) {
             notes.add(
                 "The load's snapshot was lost, so the target was compared with the source as it was afterwards. The differences may be later writes to the source.");
           }
+          if (progress
+              .wanted()
+              .anyMatch(
+                  object ->
+                      object.kind().equals("check")
+                          && !progress.hasFailed(object)
+                          && isCompared(object))) {
+            notes.add(
+                "Translated checks were compared only on the existing rows, which all pass them. That does not show that the target refuses the same rows as the source.");
+          }
           notes.addAll(progress.plan().notes());
           MigrationSummary summary =
-              MigrationSummary.ofMigration(
-                  objects, problems(findings), requireNonNull(state.load()), verification);
-          return report(summary, notes, List.of(), findings, objects);
+              MigrationSummary.ofMigration(objects, requireNonNull(state.load()), verification);
+          return report(summary, notes, List.of(), Assessment.NONE, objects);
         });
   }
 
@@ -116,6 +125,10 @@ record MigrationReporter(MigrationRun run, StorePools stores, Attempt attempt) {
         objects);
   }
 
+  private static boolean isCompared(PlannedObject object) {
+    return object.steps().stream().anyMatch(step -> !step.checks().isEmpty());
+  }
+
   private static int problems(Assessment findings) {
     return findings.values().size() + findings.privileges().size();
   }
@@ -125,7 +138,7 @@ record MigrationReporter(MigrationRun run, StorePools stores, Attempt attempt) {
   }
 
   private static ObjectReport describe(PlannedObject object, PlanProgress progress) {
-    List<StoredStep> steps =
+    List<StepRecord> steps =
         Stream.concat(progress.steps(object), progress.step(object, PlanProgress.POSITION).stream())
             .toList();
     List<String> notes =
@@ -146,6 +159,7 @@ record MigrationReporter(MigrationRun run, StorePools stores, Attempt attempt) {
         object.kind(),
         object.name(),
         ObjectReport.State.valueOf(outcome.name()),
+        outcome.reachesTarget() && steps.stream().anyMatch(StepRecord::unproved),
         notes,
         object.steps().stream()
             .filter(step -> outcome.reachesTarget() || progress.isDone(object, step.phase()))

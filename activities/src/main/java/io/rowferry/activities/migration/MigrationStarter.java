@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.MigrationLease;
 import io.rowferry.activities.ledger.MigrationLedger;
-import io.rowferry.activities.ledger.MigrationLedger.StoredMigration;
+import io.rowferry.activities.ledger.MigrationState;
 import io.rowferry.activities.ledger.RunRegistry;
 import io.rowferry.activities.lifecycle.RunCleanup;
 import io.rowferry.activities.lifecycle.RunStarter;
@@ -85,18 +85,19 @@ final class MigrationStarter {
     refuseConflicts(plan, earlier);
     MigrationStage stage =
         continued.map(unfinished -> unfinished.state().stage()).orElse(MigrationStage.STARTED);
-    Optional<Assessment> findings =
-        stage == MigrationStage.STARTED
-            ? Optional.of(planner.assess(plan, false))
-            : Optional.empty();
-    findings.ifPresent(MigrationStarter::refuseProblems);
+    if (stage == MigrationStage.STARTED) {
+      refuseProblems(planner.assess(plan, false));
+    }
+    if (continued.isEmpty()) {
+      earlier.ifPresent(unfinished -> refuseLosses(unfinished, id));
+    }
 
     createLedger();
     doWriting(sink -> new MigrationLease(sink, run.id()).take(lastOwner));
     if (continued.isPresent()) {
       Optional.ofNullable(continued.get().state().load()).ifPresent(this::releaseLoad);
     } else {
-      recorded.ifPresent(this::discardLoad);
+      recorded.ifPresent(found -> discardLoad(found, id));
       earlier.ifPresent(this::dropObjects);
     }
     String digest =
@@ -107,9 +108,9 @@ final class MigrationStarter {
               if (continued.isEmpty()) {
                 ledger.erase();
                 ledger.putRules(rules());
-                ledger.putState(new StoredMigration(stage, recorded.isPresent(), null, null, null));
+                ledger.putState(new MigrationState(stage, recorded.isPresent(), null, null, null));
               }
-              findings.ifPresent(ledger::putFindings);
+
               // The stored plan is replaced even if it is equal, so that only the source's SQL
               // runs.
               String stored = ledger.putPlan(plan);
@@ -174,6 +175,16 @@ final class MigrationStarter {
     }
   }
 
+  private void refuseLosses(EarlierMigration earlier, String id) {
+    List<String> added = writing(sink -> new UserChanges(sink, id, earlier).find());
+    if (!added.isEmpty()) {
+      throw StoreException.permanent(
+          "To begin again, the migration must drop what it has created. That would also destroy or break these, which it has no record of creating: "
+              + some(added, ", ")
+              + ". Nothing was changed. Remove them yourself if you do not need them, or migrate into an empty database.");
+    }
+  }
+
   private static void refuseProblems(Assessment findings) {
     List<String> blocking =
         Stream.concat(
@@ -203,7 +214,15 @@ final class MigrationStarter {
     doWriting(sink -> new RunCleanup(sink, load.runId()).finish());
   }
 
-  private void discardLoad(EarlierMigration earlier) {
+  private void discardLoad(EarlierMigration earlier, String id) {
+    // If this run dies before the tables are dropped, the next must still know their rows as its
+    // own.
+    doWriting(
+        sink -> {
+          new MigrationLease(sink, run.id()).enter("plan");
+          new MigrationLedger(sink, id).putRowCounts(new UserChanges(sink, id, earlier).ownRows());
+          sink.commit();
+        });
     List<TableName> tables =
         earlier.progress().plan().tables().stream().map(TableCopy::target).toList();
     doWriting(

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowferry.activities.ledger.MigrationLease;
 import io.rowferry.activities.ledger.MigrationLedger;
-import io.rowferry.activities.ledger.MigrationLedger.StoredMigration;
+import io.rowferry.activities.ledger.MigrationState;
 import io.rowferry.activities.ledger.RunRegistry;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StepFailures;
@@ -12,6 +12,7 @@ import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.migration.SchemaPhase;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.migration.LoadSummary;
 import io.rowferry.workflows.migration.MigrationOutline;
 import io.rowferry.workflows.migration.MigrationPhase;
@@ -21,6 +22,8 @@ import io.rowferry.workflows.migration.MigrationStage;
 import io.rowferry.workflows.migration.MigrationSteps;
 import io.rowferry.workflows.migration.PhaseResult;
 import io.rowferry.workflows.verify.VerificationResult;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -50,9 +53,19 @@ public record MigrationStepDispatcher(StorePools stores, Attempt attempt)
 
   @Override
   public void loaded(MigrationRun run, LoadSummary load) {
+    inTarget(
+        run,
+        sink -> {
+          new MigrationLease(sink, run.id()).enter("state");
+          Map<TableName, Long> rows = UserChanges.loadedRows(sink, List.of(load.runId()));
+          if (!rows.isEmpty()) {
+            new MigrationLedger(sink, requireNonNull(run.plan()).migration()).putRowCounts(rows);
+          }
+          sink.commit();
+        });
     change(
         run,
-        state -> new StoredMigration(MigrationStage.LOADED, state.restarted(), load, null, null));
+        state -> new MigrationState(MigrationStage.LOADED, state.restarted(), load, null, null));
   }
 
   @Override
@@ -60,7 +73,7 @@ public record MigrationStepDispatcher(StorePools stores, Attempt attempt)
     change(
         run,
         state ->
-            new StoredMigration(
+            new MigrationState(
                 MigrationStage.FINISHED, state.restarted(), state.load(), verification, run.id()));
     release(run);
   }
@@ -101,7 +114,7 @@ public record MigrationStepDispatcher(StorePools stores, Attempt attempt)
   }
 
   /** A finished migration stays finished, even if an attempt at an earlier step arrives late. */
-  private void change(MigrationRun run, UnaryOperator<StoredMigration> change) {
+  private void change(MigrationRun run, UnaryOperator<MigrationState> change) {
     inTarget(
         run,
         sink -> {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowferry.activities.ledger.MigrationLease;
 import io.rowferry.activities.ledger.MigrationLedger;
-import io.rowferry.activities.ledger.MigrationLedger.StepState;
-import io.rowferry.activities.ledger.MigrationLedger.StoredStep;
+import io.rowferry.activities.ledger.StepRecord;
+import io.rowferry.activities.ledger.StepRecord.StepState;
 import io.rowferry.activities.snapshot.SnapshotReads;
 import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.StorePools;
@@ -42,7 +42,7 @@ record ObjectCreator(
   void create(PlannedObject object, ObjectStep step) {
     String phase = step.phase().name();
     if (progress.hasFailed(object)) {
-      record(object, phase, new StoredStep(StepState.FAILED, List.of(), null));
+      record(object, phase, new StepRecord(StepState.FAILED, List.of(), null));
       return;
     }
     Optional<String> missing = progress.missingDependency(object);
@@ -70,13 +70,13 @@ record ObjectCreator(
   }
 
   /** Records a step that has no statements to run. */
-  void record(PlannedObject object, String phase, StoredStep step) {
+  void record(PlannedObject object, String phase, StepRecord step) {
     String name = MigrationLedger.stepName(object, phase);
-    StoredStep recorded =
+    StepRecord recorded =
         writing(
             sink -> {
               new MigrationLease(sink, run.id()).enter(name);
-              StoredStep result =
+              StepRecord result =
                   ledger(sink)
                       .step(name)
                       .filter(found -> found.state() == StepState.DONE)
@@ -88,15 +88,17 @@ record ObjectCreator(
     progress.put(object, phase, recorded);
   }
 
-  static StoredStep failed(String reason) {
-    return new StoredStep(StepState.FAILED, List.of(reason), null);
+  static StepRecord failed(String reason) {
+    return new StepRecord(StepState.FAILED, List.of(reason), null);
   }
 
   private void checkAndRun(PlannedObject object, ObjectStep step) {
     List<String> notes = new ArrayList<>();
+    boolean unproved = false;
     for (ResultCheck check : step.checks()) {
       ResultComparer.Verdict verdict = compare(check);
       notes.addAll(verdict.notes());
+      unproved |= verdict.unproved();
       if (!verdict.accepted()) {
         if (SourceSnapshot.LOST.equals(run.snapshot())) {
           notes.add(
@@ -108,7 +110,7 @@ record ObjectCreator(
             step.phase(),
             check.fallback(),
             null,
-            new StoredStep(StepState.FAILED, notes, reload));
+            new StepRecord(StepState.FAILED, notes, reload));
         return;
       }
     }
@@ -117,7 +119,7 @@ record ObjectCreator(
         step.phase(),
         step.statements(),
         step.transfer(),
-        new StoredStep(StepState.DONE, notes, null));
+        new StepRecord(StepState.DONE, notes, null, unproved));
   }
 
   private ResultComparer.Verdict compare(ResultCheck check) {
@@ -142,21 +144,21 @@ record ObjectCreator(
       SchemaPhase phase,
       List<String> statements,
       @Nullable String transfer,
-      StoredStep end) {
+      StepRecord end) {
     String name = MigrationLedger.stepName(object, phase.name());
-    StoredStep recorded =
+    StepRecord recorded =
         writing(
             sink -> {
               MigrationLease lease = new MigrationLease(sink, run.id());
               SchemaEditor editor = sink.get(SchemaEditor.class);
               lease.enter(name);
-              Optional<StoredStep> before = ledger(sink).step(name);
+              Optional<StepRecord> before = ledger(sink).step(name);
               if (before.isPresent() && before.get().state() != StepState.STARTED) {
                 return before.get();
               }
               if (!statements.isEmpty()) {
                 if (before.isEmpty() && !editor.isTransactional()) {
-                  ledger(sink).putStep(name, new StoredStep(StepState.STARTED, List.of(), null));
+                  ledger(sink).putStep(name, new StepRecord(StepState.STARTED, List.of(), null));
                   sink.commit();
                   lease.enter(name);
                 }

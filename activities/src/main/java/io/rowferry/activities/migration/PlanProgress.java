@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
 import io.rowferry.activities.ledger.MigrationLedger;
-import io.rowferry.activities.ledger.MigrationLedger.StepState;
-import io.rowferry.activities.ledger.MigrationLedger.StoredStep;
+import io.rowferry.activities.ledger.StepRecord;
+import io.rowferry.activities.ledger.StepRecord.StepState;
 import io.rowferry.connectors.migration.MigrationPlan;
 import io.rowferry.connectors.migration.ObjectOutcome;
 import io.rowferry.connectors.migration.PlannedObject;
@@ -31,9 +31,9 @@ final class PlanProgress {
 
   private final MigrationPlan plan;
   private final Map<String, PlannedObject> byId;
-  private final Map<String, StoredStep> steps;
+  private final Map<String, StepRecord> steps;
 
-  PlanProgress(MigrationPlan plan, Map<String, StoredStep> steps) {
+  PlanProgress(MigrationPlan plan, Map<String, StepRecord> steps) {
     this.plan = plan;
     this.byId = plan.objects().stream().collect(toMap(PlannedObject::id, object -> object));
     this.steps = new ConcurrentHashMap<>(steps);
@@ -53,16 +53,16 @@ final class PlanProgress {
     return plan.objects().stream().filter(object -> object.outcome().reachesTarget());
   }
 
-  Optional<StoredStep> step(PlannedObject object, String phase) {
+  Optional<StepRecord> step(PlannedObject object, String phase) {
     return Optional.ofNullable(steps.get(MigrationLedger.stepName(object, phase)));
   }
 
-  void put(PlannedObject object, String phase, StoredStep step) {
+  void put(PlannedObject object, String phase, StepRecord step) {
     steps.put(MigrationLedger.stepName(object, phase), step);
   }
 
   /** The records of the object's steps, in the order of the phases. */
-  Stream<StoredStep> steps(PlannedObject object) {
+  Stream<StepRecord> steps(PlannedObject object) {
     return object.steps().stream().flatMap(step -> step(object, step.phase().name()).stream());
   }
 

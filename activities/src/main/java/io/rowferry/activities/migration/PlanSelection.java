@@ -2,6 +2,7 @@ package io.rowferry.activities.migration;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.connectors.migration.MigrationPlan;
 import io.rowferry.connectors.migration.ObjectOutcome;
@@ -15,13 +16,19 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Leaves out the tables that are not selected, and carries each loss on to what depends on it. */
 final class PlanSelection {
   private PlanSelection() {}
 
-  static MigrationPlan apply(MigrationPlan plan, Predicate<TableName> selects) {
+  /**
+   * A view is left out only if it is among the {@code excluded} names, or needs what is left out.
+   */
+  static MigrationPlan apply(
+      MigrationPlan plan, Predicate<TableName> selects, Set<TableName> excluded) {
+    Set<String> excludedNames = excluded.stream().map(TableName::toString).collect(toSet());
     Map<String, PlannedObject> objects = new LinkedHashMap<>();
     Map<String, List<String>> dependents = new HashMap<>();
     for (PlannedObject object : plan.objects()) {
@@ -31,6 +38,9 @@ final class PlanSelection {
               ? object
               : object.withOutcome(
                   ObjectOutcome.LEFT_OUT, "The migration does not select this table.");
+      if (object.kind().endsWith("view") && excludedNames.contains(object.name())) {
+        selected = object.withOutcome(ObjectOutcome.LEFT_OUT, "The migration excludes this view.");
+      }
       if (objects.put(object.id(), selected) != null) {
         throw new IllegalStateException("The plan has two objects with the id " + object.id());
       }

@@ -47,7 +47,11 @@ public final class ResultComparer {
    *
    * @param notes how the rows differ or, if they do not, what the comparison could not prove
    */
-  public record Verdict(boolean accepted, List<String> notes) {}
+  public record Verdict(boolean accepted, List<String> notes, boolean unproved) {
+    public Verdict(boolean accepted, List<String> notes) {
+      this(accepted, notes, false);
+    }
+  }
 
   private record Result(SourceSession session, Selection selection) {
     static Result of(SourceSession session, String query) {
@@ -122,7 +126,9 @@ public final class ResultComparer {
     }
     if (sourceRows == 0) {
       return new Verdict(
-          true, List.of("The translation is not proved, because there are no rows to compare."));
+          true,
+          List.of("The translation is not proved, because there are no rows to compare."),
+          true);
     }
     List<String> notes = new ArrayList<>();
     note(
@@ -135,7 +141,7 @@ public final class ResultComparer {
             note(notes, extent, requireNonNull(TOLERANCES.get(extent)));
           }
         });
-    return new Verdict(true, notes);
+    return new Verdict(true, notes, stable.size() < width);
   }
 
   /** Reads both results again, which only a refusal is worth. */

@@ -1,6 +1,5 @@
 package io.rowferry.cli.migrate;
 
-import io.rowferry.activities.local.LocalMigration;
 import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;
 import io.rowferry.cli.command.Subcommand;
@@ -30,6 +29,6 @@ public record AssessCommand(JobFlags jobFlags, StopSignal stop) implements Subco
 
   @Override
   public int run(ParseResult arguments, Output output) {
-    return new MigrationInvocation(jobFlags, stop, arguments, output).run(LocalMigration::assess);
+    return new MigrationInvocation(jobFlags, stop, arguments, output).assess();
   }
 }

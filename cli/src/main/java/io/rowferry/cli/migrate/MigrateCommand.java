@@ -1,6 +1,5 @@
 package io.rowferry.cli.migrate;
 
-import io.rowferry.activities.local.LocalMigration;
 import io.rowferry.cli.command.Output;
 import io.rowferry.cli.command.StopSignal;
 import io.rowferry.cli.command.Subcommand;
@@ -32,6 +31,6 @@ public record MigrateCommand(JobFlags jobFlags, StopSignal stop) implements Subc
 
   @Override
   public int run(ParseResult arguments, Output output) {
-    return new MigrationInvocation(jobFlags, stop, arguments, output).run(LocalMigration::run);
+    return new MigrationInvocation(jobFlags, stop, arguments, output).migrate();
   }
 }

@@ -26,6 +26,7 @@ final class MigrationDisplay implements MigrationListener, AutoCloseable {
   private static final Duration LINE_INTERVAL = Duration.ofSeconds(5);
 
   private final Output output;
+  private final boolean assessment;
   private final ProgressDisplay rows;
   private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
   private @Nullable MigrationOutline outline;
@@ -35,8 +36,9 @@ final class MigrationDisplay implements MigrationListener, AutoCloseable {
   private long start;
   private long lastLine;
 
-  MigrationDisplay(Output output) {
+  MigrationDisplay(Output output, boolean assessment) {
     this.output = output;
+    this.assessment = assessment;
     this.rows = new ProgressDisplay(output, this::loadEntered);
     var unused =
         ticker.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
@@ -68,7 +70,10 @@ final class MigrationDisplay implements MigrationListener, AutoCloseable {
     objects = outline == null ? 0 : outline.steps().getOrDefault(phase, 0);
     objectsDone = done;
     // A comparison shows its own progress.
-    begin(phase == MigrationPhase.VERIFYING ? "" : phase.description());
+    begin(
+        phase == MigrationPhase.VERIFYING
+            ? ""
+            : phase.description() + (assessment ? ", and checking its values" : ""));
     if (objects > 0) {
       output.say(activity + ": " + NumberFormats.count(objects, "object") + ".");
     } else if (phase == MigrationPhase.PLANNING) {

@@ -17,8 +17,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
@@ -58,14 +56,33 @@ record MigrationInvocation(
                 .build());
   }
 
+  int assess() {
+    return run(true);
+  }
+
+  int migrate() {
+    return run(false);
+  }
+
   /** Returns the exit code. */
-  int run(BiFunction<LocalMigration, MigrationSpec, MigrationReport> work) {
+  private int run(boolean assessment) {
     MigrationSpec spec = jobFlags.migration(arguments, output);
     Optional<Path> folder =
         Optional.ofNullable(arguments.matchedOptionValue(REPORT_DIR, (Path) null));
     folder.ifPresent(MigrationInvocation::prepare);
     output.detail(spec.title());
-    MigrationReport report = withProgress(migration -> work.apply(migration, spec));
+    MigrationReport report;
+    try {
+      report = withProgress(spec, assessment);
+    } catch (CommandFailure failure) {
+      // This also replaces an earlier run's report, which could be taken for this run's.
+      folder.ifPresent(
+          path ->
+              write(
+                  MigrationReport.ofFailure(spec, assessment, String.valueOf(failure.getMessage())),
+                  path));
+      throw failure;
+    }
     Optional<Path> written = folder.filter(path -> write(report, path));
     output.result(report, MigrationText.summary(report, written.orElse(null)));
     if (!written.equals(folder)) {
@@ -73,13 +90,14 @@ record MigrationInvocation(
     }
     return switch (report.summary().verdict()) {
       case OK -> 0;
+      case FAILED -> 1;
       case DIFFERENCES -> DIFFERENCES;
       case MANUAL_WORK -> MANUAL_WORK;
     };
   }
 
-  private MigrationReport withProgress(Function<LocalMigration, MigrationReport> work) {
-    MigrationDisplay display = new MigrationDisplay(output);
+  private MigrationReport withProgress(MigrationSpec spec, boolean assessment) {
+    MigrationDisplay display = new MigrationDisplay(output, assessment);
     try (display;
         ReplicationEngine engine = new ReplicationEngine(Secrets.fromEnvironment())) {
       LocalMigration migration = new LocalMigration(engine, display);
@@ -88,7 +106,7 @@ record MigrationInvocation(
             output.say("Stopping...");
             migration.cancel();
           });
-      return work.apply(migration);
+      return assessment ? migration.assess(spec) : migration.run(spec);
     } catch (StepFailure failure) {
       throw new CommandFailure(
           (stop.wasReceived() ? "Interrupted." : failure.getMessage())

@@ -13,6 +13,7 @@ import io.rowferry.workflows.verify.VerificationResult;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,13 @@ final class MigrationText {
         "Left out",
         report.withOutcome(ObjectReport.State.LEFT_OUT).stream()
             .map(object -> object.kind() + " " + object.name()));
-    list(lines, "Needs manual work", report.manual().stream().map(MigrationText::describe));
+    Set<ObjectReport> constraints = Set.copyOf(report.missingConstraints());
+    list(
+        lines,
+        "Needs manual work",
+        report.manual().stream()
+            .filter(object -> !constraints.contains(object))
+            .map(MigrationText::describe));
     list(lines, "The target already has", report.conflicts().stream());
     list(
         lines,
@@ -54,6 +61,11 @@ final class MigrationText {
       list(lines, "Rows that differ", VerificationSummary.text(verification).lines());
     }
     list(lines, "Notes", report.notes().stream());
+    // These come last and are never cut short, since an application runs without them at first.
+    if (!constraints.isEmpty()) {
+      lines.add("Keys and checks that need manual work:");
+      report.missingConstraints().forEach(object -> lines.add("  " + oneLine(describe(object))));
+    }
     lines.addAll(ReportText.figures(report));
     lines.add(
         summary.headline()

@@ -34,9 +34,9 @@ final class HtmlReport {
       article { border: 1px solid var(--line); border-radius: 6px; padding: .7rem 1rem; margin: .7rem 0; }
       summary { cursor: pointer; }
       details details, details > p { margin: .1rem 0 .1rem 1.2rem; }
-      .ok, .differences, .manual_work { font-size: 1.1rem; font-weight: 600; padding: .7rem 1rem; border-left: 5px solid; background: var(--shade); }
+      .ok, .differences, .failed, .manual_work { font-size: 1.1rem; font-weight: 600; padding: .7rem 1rem; border-left: 5px solid; background: var(--shade); }
       .ok { border-color: #2a9d4a; }
-      .differences { border-color: #d33; }
+      .differences, .failed { border-color: #d33; }
       .manual_work { border-color: #e09000; }
       """;
 
@@ -63,16 +63,31 @@ final class HtmlReport {
     page.text("h1", title(report));
     page.text("p", report.source() + " to " + report.target());
     page.text("p." + summary.verdict().name().toLowerCase(Locale.ROOT), summary.headline());
+    if (summary.verdict() == MigrationSummary.Verdict.FAILED) {
+      page.list(report.notes());
+      return;
+    }
     page.list(Stream.concat(ReportText.figures(report).stream(), report.notes().stream()).toList());
     writeKinds();
     Optional.ofNullable(summary.verification())
         .ifPresent(verification -> writeDifferences(verification.found()));
+    writeNames("Constraints that need manual work", report.missingConstraints());
+    writeNames(
+        "Translations that were not proved",
+        report.objects().stream().filter(ObjectReport::unproved).toList());
     writeFindings();
     if (summary.load() != null && !summary.load().warnings().isEmpty()) {
       page.text("h2", "Warnings of the load");
       page.list(summary.load().warnings().stream().map(Severity::textOf).toList());
     }
     Stream.of(ObjectReport.State.values()).forEach(this::writeObjects);
+  }
+
+  private void writeNames(String title, List<ObjectReport> objects) {
+    if (!objects.isEmpty()) {
+      page.text("h2", title);
+      page.list(objects.stream().map(object -> object.kind() + " " + object.name()).toList());
+    }
   }
 
   private void writeKinds() {

@@ -18,6 +18,10 @@ final class ManualSql {
         file,
         "",
         "Manual work for the migration of " + report.source() + " to " + report.target() + ".");
+    if (report.summary().verdict() == MigrationSummary.Verdict.FAILED) {
+      comment(file, "", report.summary().headline() + " Its manual work is not known yet.");
+      return file.toString();
+    }
     comment(
         file,
         "",

@@ -2,7 +2,7 @@ package io.rowferry.workflows.migration;
 
 /** The stages of a migration, in order. */
 public enum MigrationPhase {
-  PLANNING("Reading the source's schema and checking its values"),
+  PLANNING("Reading and converting the source's schema"),
   BEFORE_LOAD("Creating types and tables"),
   LOADING("Loading the rows"),
   AFTER_LOAD("Setting sequences and testing generated columns"),

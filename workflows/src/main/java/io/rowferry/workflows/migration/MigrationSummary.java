@@ -25,17 +25,24 @@ public record MigrationSummary(
     OK,
     /** The verification found rows that differ. */
     DIFFERENCES,
-    MANUAL_WORK
+    MANUAL_WORK,
+    /** Only in the files that the command line writes for a run that failed. */
+    FAILED
   }
 
-  /** How many objects have each outcome. */
-  public record ObjectCounts(int converted, int different, int manual, int leftOut) {
+  /**
+   * How many objects have each outcome.
+   *
+   * @param unproved how many of the converted and the different ones are unproved translations
+   */
+  public record ObjectCounts(int converted, int different, int manual, int leftOut, int unproved) {
     public static ObjectCounts of(List<ObjectReport> objects) {
       return new ObjectCounts(
           count(objects, ObjectReport.State.CONVERTED),
           count(objects, ObjectReport.State.DIFFERENT),
           count(objects, ObjectReport.State.MANUAL),
-          count(objects, ObjectReport.State.LEFT_OUT));
+          count(objects, ObjectReport.State.LEFT_OUT),
+          (int) objects.stream().filter(ObjectReport::unproved).count());
     }
 
     private static int count(List<ObjectReport> objects, ObjectReport.State outcome) {
@@ -50,15 +57,12 @@ public record MigrationSummary(
   }
 
   public static MigrationSummary ofMigration(
-      List<ObjectReport> objects,
-      int problems,
-      LoadSummary load,
-      @Nullable VerificationResult verification) {
+      List<ObjectReport> objects, LoadSummary load, @Nullable VerificationResult verification) {
     ObjectCounts counts = ObjectCounts.of(objects);
     Verdict verdict = counts.manual() + load.rejected() > 0 ? Verdict.MANUAL_WORK : Verdict.OK;
     boolean differs = verification != null && !verification.equal();
     return new MigrationSummary(
-        false, differs ? Verdict.DIFFERENCES : verdict, counts, problems, load, verification);
+        false, differs ? Verdict.DIFFERENCES : verdict, counts, 0, load, verification);
   }
 
   /** The result in one sentence. */
@@ -68,6 +72,7 @@ public record MigrationSummary(
           assessment
               ? "The database can be migrated without manual work."
               : "The migration is complete.";
+      case FAILED -> assessment ? "The assessment failed." : "The migration did not finish.";
       case DIFFERENCES ->
           "The migration has ended, but the target's rows differ from the source's.";
       case MANUAL_WORK ->

@@ -25,6 +25,12 @@ public final class ReportText {
             counts.different(),
             counts.manual(),
             counts.leftOut() == 0 ? "" : ", " + number(counts.leftOut()) + " left out"));
+    if (counts.unproved() > 0) {
+      lines.add(
+          "Not proved: "
+              + count(counts.unproved(), "translation")
+              + " among the converted objects, whose values could not all be compared.");
+    }
     Estimate estimate = report.findings().estimate();
     if (estimate != null && summary.assessment()) {
       lines.add(
@@ -42,6 +48,15 @@ public final class ReportText {
                   ? ""
                   : " Put " + count(load.rejected(), "row") + " into rowferry_rejects."));
       lines.add(describe(summary.verification()));
+    }
+    int missing = report.missingConstraints().size();
+    if (missing > 0) {
+      lines.add(
+          "WARNING: The target "
+              + (summary.assessment() ? "would lack " : "lacks ")
+              + count(missing, "constraint")
+              + " of the source. It accepts rows that the source refuses until you add "
+              + (missing == 1 ? "it." : "them."));
     }
     return lines;
   }
@@ -80,7 +95,7 @@ public final class ReportText {
             : "differences in " + count(found.differingTables(), "table") + ".");
   }
 
-  private static String count(long number, String noun) {
+  public static String count(long number, String noun) {
     return number(number) + " " + noun + (number == 1 ? "" : "s");
   }
 

@@ -46,7 +46,7 @@ class ReportFileTest {
 
   private static ObjectReport manual(String text) {
     return new ObjectReport(
-        text, text, ObjectReport.State.MANUAL, List.of(text), List.of(), text, text);
+        text, text, ObjectReport.State.MANUAL, false, List.of(text), List.of(), text, text);
   }
 
   private static MigrationReport report(List<ObjectReport> objects) {

@@ -3,6 +3,8 @@ package io.rowferry.connectors.migration;
 import io.rowferry.connectors.Capability;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A capability of a sink session: it can be the target of a migration. */
 public interface SchemaEditor extends Capability {
@@ -18,6 +20,9 @@ public interface SchemaEditor extends Capability {
    */
   void execute(List<String> statements, boolean again);
 
+  /** Finds the other objects that dropping the named ones would remove or break. */
+  List<Dependent> dependents(Set<TargetName> names);
+
   /** Whether a rollback undoes DDL. */
   boolean isTransactional();
 
@@ -28,7 +33,15 @@ public interface SchemaEditor extends Capability {
    * An object of the target.
    *
    * @param name as it was asked for
-   * @param drop statements that remove it, if it still exists
+   * @param drop statements that remove it, if it still exists. They may remove its {@link
+   *     #dependents} too.
    */
   record ExistingObject(TargetName name, String kind, List<String> drop) {}
+
+  /**
+   * An object that needs another.
+   *
+   * @param partName its own name if it is a part of that object, as an index is of its table
+   */
+  record Dependent(String description, @Nullable String partName) {}
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.SchemaEditor;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -34,6 +36,21 @@ record MySqlSchemaEditor(SqlConnection connection) implements SchemaEditor {
           "SELECT trigger_name, 'trigger' FROM information_schema.triggers WHERE trigger_schema = ?",
           TargetName.Namespace.EVENT,
           "SELECT event_name, 'event' FROM information_schema.events WHERE event_schema = ?");
+
+  /**
+   * Each row has a kind, a name, the database and the table that have it, and the table that it
+   * needs.
+   */
+  private static final String PARTS =
+      """
+      SELECT 'trigger', CAST(trigger_name AS CHAR), CAST(event_object_schema AS CHAR), CAST(event_object_table AS CHAR), ''
+      FROM information_schema.triggers WHERE event_object_schema = ?
+      UNION ALL
+      SELECT 'index', CAST(index_name AS CHAR), CAST(table_schema AS CHAR), CAST(table_name AS CHAR), ''
+      FROM information_schema.statistics WHERE table_schema = ? AND seq_in_index = 1 AND index_name <> 'PRIMARY'
+      UNION ALL
+      SELECT 'foreign key', CAST(constraint_name AS CHAR), CAST(constraint_schema AS CHAR), CAST(table_name AS CHAR), CAST(referenced_table_name AS CHAR)
+      FROM information_schema.referential_constraints WHERE unique_constraint_schema = ?""";
 
   /** The order matters: setting a collation also sets its character set. */
   private static final List<String> RESTORED =
@@ -90,6 +107,44 @@ record MySqlSchemaEditor(SqlConnection connection) implements SchemaEditor {
       connection.discardOnClose();
       throw e;
     }
+  }
+
+  /** A view is not listed, since it works again once its tables are back. */
+  @Override
+  public List<Dependent> dependents(Set<TargetName> names) {
+    boolean folds = connection.number("SELECT @@lower_case_table_names") != 0;
+    UnaryOperator<TableName> key =
+        name ->
+            folds
+                ? new TableName(
+                    name.schema().toLowerCase(Locale.ROOT), name.name().toLowerCase(Locale.ROOT))
+                : name;
+    Set<TableName> tables =
+        names.stream()
+            .filter(name -> name.namespace() == TargetName.Namespace.RELATION)
+            .map(name -> key.apply(new TableName(name.schema(), name.name())))
+            .collect(toSet());
+    List<Dependent> found = new ArrayList<>();
+    for (String schema : tables.stream().map(TableName::schema).collect(toSet())) {
+      connection
+          .query(
+              PARTS,
+              row -> {
+                TableName owner = new TableName(row.getString(3), row.getString(4));
+                String description = row.getString(1) + " " + row.getString(2) + " on " + owner;
+                boolean isPart = tables.contains(key.apply(owner));
+                boolean refersToOne =
+                    tables.contains(key.apply(new TableName(schema, row.getString(5))));
+                return isPart || refersToOne
+                    ? List.of(new Dependent(description, isPart ? row.getString(2) : null))
+                    : List.<Dependent>of();
+              },
+              schema,
+              schema,
+              schema)
+          .forEach(found::addAll);
+    }
+    return found;
   }
 
   @Override

@@ -12,6 +12,8 @@ import io.rowferry.workflows.migration.MigrationPhase;
 import io.rowferry.workflows.migration.MigrationReport;
 import io.rowferry.workflows.migration.MigrationSummary;
 import io.rowferry.workflows.migration.ObjectReport;
+import io.rowferry.workflows.migration.ReportText;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -38,6 +40,74 @@ class MySqlMigrationStepsTest implements MigrationContract {
     assertThat(Migrate.object(report, "view", "names").outcome())
         .isNotEqualTo(ObjectReport.State.MANUAL);
     assertThat(target.all("names")).containsExactly("a", "b", "c");
+  }
+
+  @Test
+  void aNewRuleDoesNotDropRowsThatOthersHaveWritten() {
+    Db target = POSTGRES.create();
+    Migrate migration = Migrate.of(shop(), target);
+    MigrationContract.stopAt(migration, MigrationPhase.LOADING);
+    target.run("INSERT INTO log VALUES (7)");
+
+    assertThat(migration.with("stripNuls", true).failure()).contains("1 row in public.log");
+    assertThat(target.all("log")).containsExactly("7");
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = MySqlTestDialect.class,
+      names = {"MYSQL", "MARIADB"})
+  void aRestartKnowsConvertedObjectsAsItsOwn(TestDialect server) {
+    Db source =
+        server.create(
+            "CREATE TABLE p (id int unsigned AUTO_INCREMENT PRIMARY KEY, e enum('a'), s set('b'), v varchar(5) UNIQUE, n tinyint CHECK (n > 0), at timestamp NULL ON UPDATE CURRENT_TIMESTAMP)",
+            "CREATE TABLE c (id int AUTO_INCREMENT, p int unsigned, KEY (id), FOREIGN KEY (p) REFERENCES p (id))",
+            "INSERT INTO p (n) VALUES (1)",
+            "CREATE VIEW v AS SELECT n FROM p");
+    Db middle = POSTGRES.create();
+    Db end = server.create();
+
+    for (Migrate migration : List.of(Migrate.of(source, middle), Migrate.of(middle, end))) {
+      MigrationContract.stopAt(migration, MigrationPhase.VERIFYING);
+      migration.with("restart", true).run();
+    }
+
+    assertThat(end.all("v")).containsExactly("1");
+  }
+
+  @Test
+  void theReportSaysWhatItsComparisonsCouldNotShow() {
+    Db source =
+        create(
+            "CREATE TABLE t (id int PRIMARY KEY, n int CHECK (n > 0))",
+            "INSERT INTO t VALUES (1, 5)",
+            "CREATE VIEW filled AS SELECT id FROM t",
+            "CREATE VIEW unfilled AS SELECT id FROM t WHERE n > 9");
+
+    MigrationReport report = Migrate.of(source, POSTGRES.create()).runCleanly();
+
+    assertThat(report.objects())
+        .filteredOn(ObjectReport::unproved)
+        .containsExactly(Migrate.object(report, "view", "unfilled"));
+    assertThat(ReportText.figures(report))
+        .anyMatch(line -> line.startsWith("Not proved: 1 translation "));
+    assertThat(report.notes()).anyMatch(note -> note.contains("only on the existing rows"));
+  }
+
+  @Test
+  void renamedColumnsKeepTheirValuesAndAnExcludedViewIsNotTranslated() {
+    Db source =
+        create(
+            "CREATE TABLE t (xmin int PRIMARY KEY, xmin_2 int, ctid int, UNIQUE KEY by_ctid (ctid))",
+            "INSERT INTO t VALUES (1, 2, 3)",
+            "CREATE VIEW kept AS SELECT xmin AS a, xmin_2 AS b, ctid AS c FROM t",
+            "CREATE VIEW unwanted AS SELECT 1 AS one");
+    Db target = POSTGRES.create();
+
+    Migrate.of(source, target).with("source.exclude", "unwanted").runCleanly();
+
+    assertThat(target.all("kept")).containsExactly("1|2|3");
+    assertThat(target.rows("SELECT to_regclass('unwanted')")).containsExactly("<null>");
   }
 
   @Test

@@ -3,10 +3,12 @@ package io.rowferry.connectors.postgres;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.migration.TargetName;
+import io.rowferry.connectors.postgres.migration.DependentObjects;
 import io.rowferry.connectors.postgres.migration.NamedObjects;
 import io.rowferry.connectors.sql.SqlConnection;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +26,7 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
           ELSE 'table' END,
         format('%I.%I', n.nspname, c.relname),
         c.relkind IN ('i', 'I') OR EXISTS (SELECT FROM pg_depend d
-          WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.objsubid = 0 AND d.deptype = 'i')
+          WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.objsubid = 0 AND d.deptype = 'i' AND c.relkind <> 'c')
       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = ANY (?)
       UNION ALL
       SELECT 'RELATION', n.nspname, t.typname, CASE t.typtype WHEN 'd' THEN 'domain' ELSE 'type' END,
@@ -76,6 +78,8 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
             schemas);
     return Stream.concat(inSchemas.stream(), NamedObjects.existing(connection).stream())
         .filter(object -> wanted.contains(object.name()))
+        // An event trigger would fire when the others are dropped, and may need one of them.
+        .sorted(Comparator.comparing(object -> !object.kind().equals("event trigger")))
         .toList();
   }
 
@@ -88,6 +92,11 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
     }
     statements.forEach(again ? this::executeUnlessDone : connection::execute);
     connection.execute("SELECT pg_catalog.set_config('search_path', ?, true)", searchPath);
+  }
+
+  @Override
+  public List<Dependent> dependents(Set<TargetName> names) {
+    return DependentObjects.of(connection, names);
   }
 
   @Override

@@ -102,6 +102,38 @@ public interface MigrationContract extends SqlStoreUnderTest {
   }
 
   @Test
+  default void aRestartIsRefusedWhileItWouldDestroyWhatOthersHaveAdded() {
+    Db target = create();
+    Migrate migration = Migrate.of(shop(), target).with("restart", true);
+    stopAt(migration, MigrationPhase.VERIFYING);
+    target.run(
+        "INSERT INTO parent (code) VALUES ('app')",
+        "CREATE INDEX own_index ON parent (code)",
+        "CREATE TABLE mine (parent int, CONSTRAINT own_key FOREIGN KEY (parent) REFERENCES parent (id))");
+
+    assertThat(migration.failure())
+        .contains("1 row in ", "own_index", "own_key", "Nothing was changed")
+        .doesNotContain("by_name", "to_parent", "child");
+    assertThat(target.all("parent")).containsExactly("1|x", "2|y", "4|app");
+    assertThat(target.parents("mine")).containsExactly("parent");
+  }
+
+  @Test
+  default void anExclusionLeavesOutAViewAndThoseThatReadIt() {
+    Db target = create();
+
+    MigrationReport report =
+        Migrate.of(shop().run("CREATE VIEW above AS SELECT name FROM names"), target)
+            .with("source.exclude", "names")
+            .runCleanly();
+
+    assertThat(report.withOutcome(ObjectReport.State.LEFT_OUT))
+        .contains(Migrate.object(report, "view", "names"), Migrate.object(report, "view", "above"));
+    assertThatThrownBy(() -> target.all("names")).hasMessageContaining("names");
+    assertThat(target.all("child")).isEqualTo(CHILDREN);
+  }
+
+  @Test
   default void aKeyThatTheRowsBreakBecomesManualWork() {
     Db target = create();
     Migrate migration = Migrate.of(shop(), target).with("skipVerify", true);
@@ -120,6 +152,9 @@ public interface MigrationContract extends SqlStoreUnderTest {
               });
     }
     assertThat(target.parents("child")).isEmpty();
+    assertThat(report.missingConstraints())
+        .extracting(ObjectReport::kind)
+        .containsExactlyInAnyOrder("index", "foreign key");
     assertThat(migration.run().manual()).isEqualTo(report.manual());
   }
 

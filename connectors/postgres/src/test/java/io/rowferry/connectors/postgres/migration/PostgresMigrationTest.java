@@ -10,6 +10,8 @@ import io.rowferry.servers.PostgresServer;
 import io.rowferry.servers.TestServers;
 import io.rowferry.testkit.Db;
 import io.rowferry.testkit.Migrate;
+import io.rowferry.testkit.contract.MigrationContract;
+import io.rowferry.workflows.migration.MigrationPhase;
 import io.rowferry.workflows.migration.MigrationReport;
 import io.rowferry.workflows.migration.ObjectReport;
 import java.io.IOException;
@@ -38,7 +40,11 @@ class PostgresMigrationTest {
     }
     Db target = POSTGRES.create();
 
-    MigrationReport report = Migrate.of(source, target).runCleanly();
+    // The second run must know every kind of object as its own, and drop it.
+    Migrate migration = Migrate.of(source, target).with("restart", true);
+    MigrationContract.stopAt(migration, MigrationPhase.VERIFYING);
+
+    MigrationReport report = migration.runCleanly();
 
     assertThat(schema(target)).isEqualTo(schema(source));
     for (String query :
