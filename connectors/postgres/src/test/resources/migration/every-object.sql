@@ -80,6 +80,8 @@ ALTER SCHEMA ext OWNER TO every_owner;
 ALTER TABLE sale OWNER TO every_owner;
 ALTER TYPE mood OWNER TO every_owner;
 ALTER FUNCTION twice OWNER TO every_owner;
+ALTER PROCEDURE nothing OWNER TO every_owner;
+ALTER PROCEDURE nothing SECURITY DEFINER;
 ALTER AGGREGATE total(int) OWNER TO every_owner;
 ALTER OPERATOR === (int, int) OWNER TO every_owner;
 REVOKE ALL ON FUNCTION misleading FROM PUBLIC;

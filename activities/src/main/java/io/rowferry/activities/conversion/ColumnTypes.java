@@ -168,6 +168,8 @@ final class ColumnTypes {
           type.differing(
               "Its type is "
                   + mapped.sql()
+                  + " instead of "
+                  + source.column().nativeType()
                   + ", because it is an identity or refers to such a key. It holds no values beyond that type's range.");
     } else if (wanted.type().kind() != source.logicalType().kind()
         && wanted.type().kind() != from.kind()) {

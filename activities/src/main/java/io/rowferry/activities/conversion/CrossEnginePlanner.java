@@ -30,6 +30,7 @@ import io.rowferry.connectors.schema.SchemaWriter;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Kind;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -39,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -285,8 +287,32 @@ public final class CrossEnginePlanner {
     return objects;
   }
 
+  /**
+   * Each table has such a note too, but this one breaks most applications and must not be missed.
+   */
+  private List<String> booleanNotes() {
+    Map<String, List<String>> byType = new TreeMap<>();
+    for (SchemaTable table : selected) {
+      for (SchemaColumn column : table.columns()) {
+        if (column.column().type().kind() == Kind.INTEGER
+            && schema.target(table.name(), column.name()).valueType().kind() == Kind.BOOLEAN) {
+          byType
+              .computeIfAbsent(column.column().nativeType(), absent -> new ArrayList<>())
+              .add(table.name().name() + "." + column.name());
+        }
+      }
+    }
+    return byType.entrySet().stream()
+        .map(
+            type ->
+                "Columns of the type %s become boolean, so statements that give them the numbers 0 and 1 fail. To keep numbers, migrate with --type-override 'type:%1$s=smallint'. The columns are %s."
+                    .formatted(type.getKey(), String.join(", ", type.getValue())))
+        .toList();
+  }
+
   private List<String> notes() {
     List<String> notes = new ArrayList<>(schema.source().notes());
+    notes.addAll(booleanNotes());
     notes.addAll(writer.notes());
     String chosen = request.targetSchema();
     if (chosen != null && !chosen.equals(defaultSchema)) {

@@ -36,7 +36,9 @@ final class MigrationAssessor {
             .collect(toSet());
     List<TableCopy> tables = plan.tables();
     List<Privileges.Missing> toRead =
-        missing(context.source(), tables.stream().map(TableCopy::source).toList(), kinds);
+        missing(context.source(), tables.stream().map(TableCopy::source).toList(), kinds).stream()
+            .filter(lack -> !(lack.forSnapshot() && context.job().allowInconsistent()))
+            .toList();
     List<Privileges.Missing> toCreate =
         missing(context.target(), tables.stream().map(TableCopy::target).toList(), kinds);
     List<PrivilegeProblem> privileges =
@@ -93,6 +95,6 @@ final class MigrationAssessor {
                     side,
                     lack.problem(),
                     "Have an administrator run: " + lack.grant() + ";",
-                    !lack.blocked().isEmpty()));
+                    lack.forSnapshot() || !lack.blocked().isEmpty()));
   }
 }

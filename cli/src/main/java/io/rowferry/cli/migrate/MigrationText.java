@@ -76,9 +76,11 @@ final class MigrationText {
   }
 
   private static String describe(ObjectReport object) {
+    int notes = object.notes().size();
     return object.kind()
         + " "
         + object.name()
+        + (notes > 1 ? " (first of " + notes + " notes)" : "")
         + object.notes().stream().limit(1).map(note -> ": " + note).collect(joining());
   }
 

@@ -25,6 +25,15 @@ public interface Privileges extends Capability {
    * @param problem a sentence
    * @param grant the statement that gives the privilege
    * @param blocked the tables whose rows cannot be copied without it
+   * @param forSnapshot whether the tables cannot be read as of one instant without it
    */
-  record Missing(String problem, String grant, List<TableName> blocked) {}
+  record Missing(String problem, String grant, List<TableName> blocked, boolean forSnapshot) {
+    public Missing(String problem, String grant, List<TableName> blocked) {
+      this(problem, grant, blocked, false);
+    }
+
+    public Missing neededForSnapshot() {
+      return new Missing(problem, grant, blocked, true);
+    }
+  }
 }

@@ -34,12 +34,24 @@ record MySqlOtherObjects(SqlConnection connection, String schema) {
               row -> new Program(row.getString(1), row.getString(2), row.getString(3)),
               schema)) {
         TableName name = new TableName(schema, program.name());
-        objects.add(
+        String definition = definition(program.kind(), name);
+        OtherObject object =
             OtherObject.manual(
                 program.kind(),
                 name,
                 program.table() == null ? null : new TableName(schema, program.table()),
-                definition(program.kind(), name)));
+                definition);
+        objects.add(
+            definition == null && program.kind().matches("function|procedure|package.*")
+                ? new OtherObject(
+                    object.kind(),
+                    name,
+                    null,
+                    object.outcome(),
+                    object.note()
+                        + " In MySQL, grant SHOW_ROUTINE ON *.*. In MariaDB, grant SELECT ON mysql.proc.",
+                    "")
+                : object);
       }
     }
     Set<String> granted = privileges();

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Finds the privileges that the account lacks. It reads SHOW GRANTS, because information_schema
@@ -88,8 +89,34 @@ final class MySqlPrivileges {
                                 + ".",
                         unreadable));
               }
+              withoutSnapshots(schema).stream()
+                  .filter(Set.copyOf(members)::contains)
+                  .filter(
+                      table ->
+                          tables.size() > 1
+                              && Stream.of("LOCK TABLES", "RELOAD", "FLUSH_TABLES")
+                                  .noneMatch(privilege -> has(privilege, table)))
+                  .findFirst()
+                  .ifPresent(
+                      table ->
+                          missing.add(
+                              missing(
+                                      List.of("LOCK TABLES"),
+                                      schema,
+                                      "The storage engine of "
+                                          + table
+                                          + " has no snapshots, so the tables can be read as of one instant only under a lock.",
+                                      List.of())
+                                  .neededForSnapshot()));
             });
     return missing;
+  }
+
+  private List<TableName> withoutSnapshots(String schema) {
+    return connection.query(
+        MySqlReads.WITHOUT_SNAPSHOTS + " AND table_schema = ?",
+        row -> new TableName(schema, row.getString(2)),
+        schema);
   }
 
   /** The ledger is in the default database, whichever databases the tables are in. */

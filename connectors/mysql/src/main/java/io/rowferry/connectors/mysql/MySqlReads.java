@@ -32,7 +32,7 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
    * Lists the tables whose storage engine has no snapshots. System schemas are skipped, because
    * they hold no user data.
    */
-  private static final String WITHOUT_SNAPSHOTS =
+  static final String WITHOUT_SNAPSHOTS =
       "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
           + " AND engine NOT IN ('InnoDB', 'ROCKSDB') AND table_schema NOT IN ('mysql', 'sys', 'performance_schema')";
 

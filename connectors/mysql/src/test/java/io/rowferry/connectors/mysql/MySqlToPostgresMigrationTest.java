@@ -248,6 +248,38 @@ class MySqlToPostgresMigrationTest {
   }
 
   @Test
+  void theReportGivesTheGrantsAndTheOverrideThatTheMigrationNeeds() {
+    Db source =
+        MARIADB.create(
+            "CREATE TABLE t (id int PRIMARY KEY, active tinyint(1))",
+            "CREATE TABLE log (id int) ENGINE MyISAM",
+            "INSERT INTO t VALUES (1, 1)",
+            "CREATE PROCEDURE tidy() DELETE FROM t");
+    String database = source.database().name();
+    String user = database + "_reader";
+    source.run(
+        "CREATE USER " + user + " IDENTIFIED BY 'secret'",
+        "GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, EXECUTE ON " + database + ".* TO " + user);
+    Db target = POSTGRES.create();
+    Migrate migration = Migrate.of(source.as(user, "secret"), target);
+
+    MigrationReport report = migration.assess();
+
+    assertThat(report.notes())
+        .anyMatch(note -> note.contains("'type:tinyint(1)=smallint'") && note.contains("t.active"));
+    assertThat(Migrate.object(report, "procedure", "tidy").notes())
+        .anyMatch(note -> note.contains("mysql.proc"));
+    assertThat(migration.failure()).contains("GRANT LOCK TABLES");
+    assertThat(target.tables()).isEmpty();
+
+    migration
+        .with("allowInconsistent", true)
+        .with("typeOverrides", List.of("type:tinyint(1)=smallint"))
+        .run();
+    assertThat(target.rows("SELECT id FROM t WHERE active = 1")).containsExactly("1");
+  }
+
+  @Test
   void aSequenceContinuesAndSoDoesItsColumn() throws SQLException {
     Db source =
         MARIADB.create(

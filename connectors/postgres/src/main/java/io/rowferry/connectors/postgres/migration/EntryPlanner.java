@@ -71,6 +71,18 @@ final class EntryPlanner {
       case "COMMENT" -> planComment(entry, object);
       default -> object.statement(phase, entry.definition());
     }
+    source
+        .alterDefiner(entry, target)
+        .ifPresent(
+            alter -> {
+              object.statement(phase, alter + " SECURITY INVOKER");
+              if (!target.roles().getOrDefault(entry.owner(), false)) {
+                object.different(
+                    "It runs with its caller's rights, because it cannot be given to its owner "
+                        + entry.owner()
+                        + ". That role's manual work makes it SECURITY DEFINER again.");
+              }
+            });
     if (entry.is("POLICY")) {
       source.policyRoles().getOrDefault(entry.oid(), List.of()).stream()
           .filter(role -> !target.roles().containsKey(role))

@@ -89,7 +89,7 @@ public record PostgresPlanner(SqlConnection source) implements SameEnginePlanner
         continue;
       }
       privileges
-          .owner(entry)
+          .owner(entry, catalog)
           .ifPresent(
               in.apply(
                       last

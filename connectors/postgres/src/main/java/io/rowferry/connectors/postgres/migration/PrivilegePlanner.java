@@ -36,7 +36,7 @@ final class PrivilegePlanner {
   }
 
   /** Empty if the object has no owner of its own, or has the right one as soon as it is created. */
-  Optional<PlannedObject> owner(DumpEntry entry) {
+  Optional<PlannedObject> owner(DumpEntry entry, SourceObjects source) {
     if (entry.owner().isEmpty()
         || entry.drop().isEmpty()
         || (entry.owner().equals(target.account()) && !entry.is("SCHEMA"))) {
@@ -45,14 +45,26 @@ final class PrivilegePlanner {
     return alterable(entry)
         .flatMap(
             object -> {
-              String statement =
-                  "ALTER " + object + " OWNER TO " + dialect.quote(entry.owner()) + ";";
+              List<String> statements =
+                  Stream.concat(
+                          Stream.of(
+                              "ALTER "
+                                  + object
+                                  + " OWNER TO "
+                                  + dialect.quote(entry.owner())
+                                  + ";"),
+                          source
+                              .alterDefiner(entry, target)
+                              .map(alter -> alter + " SECURITY DEFINER;")
+                              .stream())
+                      .toList();
               if (!target.roles().getOrDefault(entry.owner(), false)) {
-                postpone(entry.owner(), statement);
+                statements.forEach(statement -> postpone(entry.owner(), statement));
                 return Optional.empty();
               }
-              return Optional.of(
-                  schema.beginPart(entry, "owner").statement(SchemaPhase.FINAL, statement).build());
+              PlannedObject.Builder owner = schema.beginPart(entry, "owner");
+              statements.forEach(statement -> owner.statement(SchemaPhase.FINAL, statement));
+              return Optional.of(owner.build());
             });
   }
 
@@ -129,7 +141,7 @@ final class PrivilegePlanner {
                   .note(
                       "The account "
                           + target.account()
-                          + " owns any objects in its place. Such views and SECURITY DEFINER functions run with that account's rights.")
+                          + " owns any objects in its place. Such views run with that account's rights.")
                   .suggestion(
                       (exists ? "" : "CREATE ROLE " + dialect.quote(role) + ";\n")
                           + String.join("\n", work.getValue()))

@@ -7,6 +7,7 @@ import io.rowferry.connectors.sql.SqlConnection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -23,6 +24,7 @@ record SourceObjects(
     Set<Long> partitioned,
     Set<Long> populated,
     Set<Long> forcedRowSecurity,
+    Set<Long> securityDefiners,
     Set<Long> unownedSequences,
     Set<Long> loadedSequences,
     Map<Long, List<String>> policyRoles,
@@ -71,6 +73,7 @@ record SourceObjects(
         oids(source, "SELECT oid FROM pg_class WHERE relkind = 'p'"),
         oids(source, "SELECT oid FROM pg_class WHERE relkind = 'm' AND relispopulated"),
         oids(source, "SELECT oid FROM pg_class WHERE relrowsecurity AND relforcerowsecurity"),
+        oids(source, "SELECT oid FROM pg_proc WHERE prosecdef"),
         oids(
             source,
             "SELECT seqrelid FROM pg_sequence s WHERE NOT EXISTS (SELECT FROM "
@@ -89,6 +92,18 @@ record SourceObjects(
                 + " FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace",
             row ->
                 new TargetServer.Extension(row.getString(2), row.getString(3), row.getString(4))));
+  }
+
+  /**
+   * The start of an ALTER statement, if the entry is a routine that would run with the rights of
+   * the target's account in place of its owner's. It is SECURITY INVOKER until it has that owner.
+   */
+  Optional<String> alterDefiner(DumpEntry entry, TargetServer target) {
+    return entry.is("FUNCTION", "PROCEDURE")
+            && securityDefiners.contains(entry.oid())
+            && !entry.owner().equals(target.account())
+        ? Optional.of("ALTER " + entry.drop().strip().replaceAll("^DROP |;$", ""))
+        : Optional.empty();
   }
 
   private static Set<Long> oids(SqlConnection source, String query) {

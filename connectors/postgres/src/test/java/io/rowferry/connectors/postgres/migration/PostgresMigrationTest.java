@@ -126,6 +126,8 @@ class PostgresMigrationTest {
             "CREATE TABLE t (id int)",
             "CREATE TABLE u (id int)",
             "ALTER TABLE t OWNER TO absent",
+            "CREATE FUNCTION who() RETURNS name LANGUAGE sql SECURITY DEFINER AS 'SELECT current_user'",
+            "ALTER FUNCTION who OWNER TO absent",
             "GRANT SELECT ON u TO absent, PUBLIC");
     try (PostgresServer other = PostgresServer.start("fsync=off")) {
       Db target = new Db(POSTGRES, other.createDatabase());
@@ -133,7 +135,9 @@ class PostgresMigrationTest {
       MigrationReport report = Migrate.of(source, target).run();
 
       assertThat(report.manual()).extracting(ObjectReport::name).containsExactly("absent");
+      assertThat(target.rows("SELECT proname FROM pg_proc WHERE prosecdef")).isEmpty();
       target.run(report.manual().get(0).suggestion());
+      assertThat(target.rows("SELECT who()")).containsExactly("absent");
       String privileges =
           "SELECT relname, relowner::regrole, unnest(coalesce(relacl, acldefault('r', relowner))) FROM pg_class WHERE relname IN ('t', 'u')";
       assertThat(target.rows(privileges)).isEqualTo(source.rows(privileges));

@@ -64,7 +64,8 @@ public final class SqlReader implements ExpressionReader {
         view.query(),
         (masked, rules) -> {
           if (view.query().isBlank()) {
-            throw new UnsupportedSqlException("a view whose definition this account may not read");
+            throw new UnsupportedSqlException(
+                "a view whose definition the account lacks the privilege to read, such as SHOW VIEW");
           }
           view.differences().forEach(rules::differs);
           Query query = new QueryBinder(masked, rules, view.name().schema(), relations).bindAll();
