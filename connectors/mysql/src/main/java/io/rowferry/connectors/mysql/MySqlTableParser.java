@@ -8,6 +8,7 @@ import io.rowferry.connectors.expression.Expression;
 import io.rowferry.connectors.expression.ExpressionReader;
 import io.rowferry.connectors.expression.ExpressionType;
 import io.rowferry.connectors.expression.Parsed;
+import io.rowferry.connectors.mysql.migration.NullTimestamps;
 import io.rowferry.connectors.schema.ColumnValue;
 import io.rowferry.connectors.schema.SchemaForeignKey;
 import io.rowferry.connectors.schema.SchemaIndex;
@@ -121,7 +122,7 @@ final class MySqlTableParser {
     if (item.is(1, "timestamp")
         && !column.column().nullable()
         && !item.isGroup(generation)
-        && takesNullAsNow()) {
+        && NullTimestamps.becomeNow(connection)) {
       column.onNull("CURRENT_TIMESTAMP(" + (item.isGroup(2) ? item.inside(2).text() : "0") + ")");
     }
     if (item.has("COMMENT")) {
@@ -139,12 +140,6 @@ final class MySqlTableParser {
     if (item.has("zerofill")) {
       column.differs("Its numbers are no longer shown with leading zeros.");
     }
-  }
-
-  /** Whether the server stores the current time when a NOT NULL timestamp is given NULL. */
-  private boolean takesNullAsNow() {
-    return ServerFlavor.of(connection).equals(ServerFlavor.MARIADB)
-        || connection.number("SELECT @@GLOBAL.explicit_defaults_for_timestamp") == 0;
   }
 
   private static void logicalType(SchemaTableBuilder.ColumnBuilder column, DdlTerms item) {

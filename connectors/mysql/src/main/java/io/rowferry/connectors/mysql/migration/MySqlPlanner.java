@@ -105,6 +105,7 @@ public record MySqlPlanner(SqlConnection connection, Catalog catalog) implements
       notes.add(
           "The target checks only the syntax of a routine, a trigger or an event. One that calls a function which only the source's server has fails when it runs.");
     }
+    NullTimestamps.difference(connection, target, databases.keySet()).ifPresent(notes::add);
     return new MigrationPlan(objects, List.of(), notes);
   }
 

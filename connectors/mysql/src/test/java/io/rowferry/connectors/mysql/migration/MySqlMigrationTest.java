@@ -13,6 +13,7 @@ import io.rowferry.workflows.migration.ObjectReport;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -175,6 +176,28 @@ class MySqlMigrationTest {
       target.run(Migrate.object(report, "system versioning", "t").suggestion().split(";\n", -1));
       assertThat(show(target, "TABLE t")).isEqualTo(show(source, "TABLE t"));
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"MARIADB,MYSQL,The target refuses", "MYSQL,MARIADB,The target stores"})
+  void anotherOutcomeOfNullForATimestampIsStated(
+      MySqlTestDialect from, MySqlTestDialect to, String outcome) throws SQLException {
+    Db source = from.create("CREATE TABLE t (at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP)");
+    Db target = to.create();
+
+    MigrationReport report = Migrate.of(source, target).runCleanly();
+
+    assertThat(report.notes()).anyMatch(note -> note.contains("NOT NULL timestamp. " + outcome));
+    try (Connection connection = target.database().connect();
+        Statement statement = connection.createStatement()) {
+      if (to == MYSQL) {
+        assertThatThrownBy(() -> statement.execute("INSERT INTO t VALUES (NULL)"))
+            .hasMessageContaining("cannot be null");
+        statement.execute("SET explicit_defaults_for_timestamp = OFF");
+      }
+      statement.execute("INSERT INTO t VALUES (NULL)");
+    }
+    assertThat(target.rows("SELECT count(*) FROM t WHERE at > '2020-01-01'")).containsExactly("1");
   }
 
   @Test
