@@ -123,15 +123,27 @@ record ObjectCreator(
   }
 
   private ResultComparer.Verdict compare(ResultCheck check) {
+    Function<SourceSession, ResultComparer.Verdict> comparison =
+        source ->
+            stores.reading(
+                run.spec().job().sink(),
+                attempt,
+                target -> ResultComparer.compare(check, source, target));
     try {
-      return inSnapshot(
-          source ->
-              stores.reading(
-                  run.spec().job().sink(),
-                  attempt,
-                  target -> ResultComparer.compare(check, source, target)));
+      return inSnapshot(comparison);
     } catch (StoreException e) {
       if (isInterruption(e)) {
+        throw e;
+      }
+    }
+    // A session that keeps its instant by locking the tables may read no view. While it holds the
+    // locks, any other session sees the same rows.
+    try {
+      return stores.reading(run.spec().job().source(), attempt, comparison);
+    } catch (StoreException e) {
+      // A timeout is not retried, since that would only keep the source's writers waiting for
+      // longer.
+      if (attempt.isCancelled()) {
         throw e;
       }
       return new ResultComparer.Verdict(

@@ -110,6 +110,26 @@ class MySqlMigrationStepsTest implements MigrationContract {
     assertThat(target.rows("SELECT to_regclass('unwanted')")).containsExactly("<null>");
   }
 
+  @ParameterizedTest
+  @EnumSource(
+      value = MySqlTestDialect.class,
+      names = {"MYSQL", "MARIADB"})
+  void viewsAreComparedAlthoughAMyIsamTableKeepsTheSourceLocked(TestDialect server) {
+    Db source =
+        server.create(
+            "CREATE TABLE t (id int PRIMARY KEY)", "CREATE TABLE log (id int) ENGINE MyISAM",
+            "INSERT INTO t VALUES (1), (2)", "INSERT INTO log VALUES (2)",
+            "CREATE VIEW ids AS SELECT id FROM t",
+                "CREATE VIEW logged AS SELECT a.id FROM t a JOIN log b ON a.id = b.id");
+    Db target = POSTGRES.create();
+
+    MigrationReport report = Migrate.of(source, target).runCleanly();
+
+    assertThat(report.summary().objects().unproved()).isZero();
+    assertThat(target.all("ids")).containsExactly("1", "2");
+    assertThat(target.all("logged")).containsExactly("2");
+  }
+
   @Test
   void aGeneratedColumnWhoseValuesDifferGetsTheSourcesValuesAndBecomesManualWork() {
     Db source =
