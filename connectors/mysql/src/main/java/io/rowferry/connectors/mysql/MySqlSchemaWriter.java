@@ -51,7 +51,7 @@ final class MySqlSchemaWriter extends SqlSchemaWriter {
   @Override
   public List<String> notes() {
     return List.of(
-        "Case-sensitive text sorts by code point, and ORDER BY puts NULL first. The target refuses bad values only in a strict sql_mode, which is its default. An INSERT of 0 into an AUTO_INCREMENT column takes the next number.");
+        "Case-sensitive text sorts by code point, and ORDER BY puts NULL first. The target refuses bad values only in a strict sql_mode, which is its default. An INSERT of 0 or NULL into an AUTO_INCREMENT column takes the next number.");
   }
 
   /** A table has at most one counter, and it only counts upwards. */
