@@ -104,6 +104,7 @@ final class TablePlanner {
     }
     source.columns().forEach(this::onUpdate);
     source.columns().forEach(this::onNull);
+    source.columns().stream().filter(SchemaColumn::numbersNull).forEach(this::numberNull);
     checks();
     return parts;
   }
@@ -305,6 +306,19 @@ final class TablePlanner {
         schema.names().derived(source.name(), converted.name() + "_on_null"),
         object);
     parts.add(object.build());
+  }
+
+  private void numberNull(SchemaColumn column) {
+    String name = converted(column).name();
+    for (TargetColumn numbered : target.columns()) {
+      if (numbered.name().equals(name) && numbered.identity() != null) {
+        PlannedObject.Builder object =
+            part("numbering of NULL", column).sourceText("An INSERT of NULL gets the next number");
+        writer.numberNull(
+            target, numbered, schema.names().derived(source.name(), name + "_on_null"), object);
+        Optional.of(object.build()).filter(built -> !built.steps().isEmpty()).ifPresent(parts::add);
+      }
+    }
   }
 
   private void checks() {

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param value where the value comes from if an INSERT gives none; null for NULL
  * @param onUpdate the value that it takes when an UPDATE changes the row without setting it
  * @param onNull the value that it takes when a statement gives it NULL
+ * @param numbersNull whether an INSERT that gives NULL to an identity gets the next number
  * @param differences sentences about properties of the column that no other engine gets
  */
 public record SchemaColumn(
@@ -26,6 +27,7 @@ public record SchemaColumn(
     @Nullable ColumnValue value,
     @Nullable Parsed<Expression> onUpdate,
     @Nullable Parsed<Expression> onNull,
+    boolean numbersNull,
     String comment,
     List<String> differences) {
   public String name() {

@@ -70,6 +70,13 @@ public interface SchemaWriter extends Capability {
       String name,
       PlannedObject.Builder object);
 
+  /**
+   * See {@link SchemaColumn#numbersNull}. It adds nothing if the target's numbered columns already
+   * behave so. {@code name} is free in the table's schema.
+   */
+  void numberNull(
+      TargetTable table, TargetColumn column, String name, PlannedObject.Builder object);
+
   /** {@code alone} says that the table gets no other index. */
   void primaryKey(TargetTable table, String name, boolean alone, PlannedObject.Builder object);
 

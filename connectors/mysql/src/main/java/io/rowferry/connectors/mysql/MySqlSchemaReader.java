@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MySqlSchemaReader extends SqlSchemaReader {
   private static final String NUMBERING_NOTE =
-      "An auto-increment column is numbered only if an INSERT omits it or gives DEFAULT. NULL is refused, 0 is stored as it is, and an explicit number does not advance the counter.";
+      "An auto-increment column is numbered if an INSERT omits it, or gives DEFAULT or NULL. The number 0 is stored as it is, and an explicit number does not advance the counter.";
 
   MySqlSchemaReader(SqlConnection connection) {
     super(connection, new MySqlExpressions(connection).reader());

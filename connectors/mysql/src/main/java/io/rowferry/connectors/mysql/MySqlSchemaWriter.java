@@ -189,6 +189,11 @@ final class MySqlSchemaWriter extends SqlSchemaWriter {
     object.manual("The target refuses NULL for this column, unless a trigger replaces it.");
   }
 
+  /** AUTO_INCREMENT already numbers a NULL. */
+  @Override
+  public void numberNull(
+      TargetTable table, TargetColumn column, String name, PlannedObject.Builder object) {}
+
   @Override
   public void primaryKey(
       TargetTable table, String name, boolean alone, PlannedObject.Builder object) {

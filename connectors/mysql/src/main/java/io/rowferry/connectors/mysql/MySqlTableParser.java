@@ -164,7 +164,7 @@ final class MySqlTableParser {
       column.untranslatable(
           "AUTO_INCREMENT", "Rowferry converts AUTO_INCREMENT only for integers below 2^63.");
     } else {
-      column.value(ColumnValue.Identity.FROM_ONE);
+      column.autoIncrement();
     }
   }
 

@@ -91,6 +91,26 @@ class MySqlToPostgresMigrationTest {
         .containsExactly("People|it's the login|boolean|bigint");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void anInsertOfNullGetsTheNextNumber(MySqlTestDialect dialect) throws SQLException {
+    Db source =
+        dialect.create(
+            "CREATE TABLE t (ID bigint unsigned AUTO_INCREMENT PRIMARY KEY, n int)",
+            "INSERT INTO t VALUES (7, 0)");
+    Db target = POSTGRES.create();
+    Migrate.of(source, target).runCleanly();
+
+    try (BothDatabases both = new BothDatabases(source, target)) {
+      both.accept(
+          "INSERT INTO t VALUES (NULL, 1), (NULL, 2)",
+          "INSERT INTO t (n) VALUES (3)",
+          "INSERT INTO t VALUES (5, 4)");
+      both.answer("SELECT id, n FROM t ORDER BY n", "7|0", "8|1", "9|2", "10|3", "5|4");
+      both.refuse("UPDATE t SET id = NULL WHERE n = 1");
+    }
+  }
+
   @Test
   void aTimestampFollowsUpdatesThatChangeItsRow() throws SQLException {
     Db source =

@@ -36,6 +36,19 @@ record PostgresColumnTriggers(SqlDialect dialect, TargetTable table, TargetColum
       END""";
 
   /**
+   * The sequence is looked up for each row, so that the table can be renamed. The test of the type
+   * keeps the checks of someone else's domain from running with the owner's rights.
+   */
+  private static final String NUMBER_BODY =
+      """
+      BEGIN
+        IF pg_typeof(NEW.%s) IN ('int2'::regtype, 'int4'::regtype, 'int8'::regtype, 'numeric'::regtype) THEN
+          NEW.%1$s := nextval(pg_get_serial_sequence(TG_RELID::regclass::text, %s));
+        END IF;
+        RETURN NEW;
+      END""";
+
+  /**
    * Sets a timestamp when an UPDATE changes its row, unless the UPDATE sets the timestamp itself.
    *
    * <p>A trigger cannot tell {@code SET stamp = stamp} from a statement that omits the column, but
@@ -52,7 +65,8 @@ record PostgresColumnTriggers(SqlDialect dialect, TargetTable table, TargetColum
             .map(other -> "\n    proposed.%s := OLD.%1$s;".formatted(dialect.quote(other.name())))
             .collect(joining());
     String marked = "NEW." + stamp + " = " + MARK;
-    String function = function(name, UPDATE_BODY.formatted(generated, stamp, MARK, value), object);
+    String function =
+        function(name, "", UPDATE_BODY.formatted(generated, stamp, MARK, value), object);
     object
         .statement(
             SchemaPhase.FINAL,
@@ -65,22 +79,42 @@ record PostgresColumnTriggers(SqlDialect dialect, TargetTable table, TargetColum
   void onNull(String value, String name, PlannedObject.Builder object) {
     String quoted = dialect.quote(column.name());
     String function =
-        function(name, "BEGIN\n  NEW." + quoted + " := " + value + ";\n  RETURN NEW;\nEND", object);
-    object.statement(
-        SchemaPhase.FINAL,
-        "CREATE TRIGGER %s BEFORE INSERT OR UPDATE OF %s ON %s FOR EACH ROW WHEN (NEW.%2$s IS NULL) EXECUTE FUNCTION %s()"
-            .formatted(
-                dialect.quote(
-                    NameRules.shortened(
-                            column.name(), PostgresNameRules.MAX_BYTES - "_on_null".length())
-                        + "_on_null"),
-                quoted,
-                dialect.qualified(table.name()),
-                function));
+        function(
+            name, "", "BEGIN\n  NEW." + quoted + " := " + value + ";\n  RETURN NEW;\nEND", object);
+    object.statement(SchemaPhase.FINAL, nullTrigger("INSERT OR UPDATE OF " + quoted, function));
+  }
+
+  /**
+   * Gives the next number to a row whose INSERT has NULL for the identity.
+   *
+   * <p>An identity needs no privilege on its sequence, but {@code nextval} does. So the function
+   * runs with its owner's rights. A trigger fires without the EXECUTE privilege.
+   */
+  void numberNull(String name, PlannedObject.Builder object) {
+    String body =
+        NUMBER_BODY.formatted(dialect.quote(column.name()), dialect.literal(column.name()));
+    String function =
+        function(name, " SECURITY DEFINER SET search_path = pg_catalog, pg_temp", body, object);
+    object
+        .statement(SchemaPhase.FINAL, "REVOKE ALL ON FUNCTION " + function + "() FROM PUBLIC")
+        .statement(SchemaPhase.FINAL, nullTrigger("INSERT", function));
+  }
+
+  private String nullTrigger(String events, String function) {
+    String name =
+        NameRules.shortened(column.name(), PostgresNameRules.MAX_BYTES - "_on_null".length())
+            + "_on_null";
+    return "CREATE TRIGGER %s BEFORE %s ON %s FOR EACH ROW WHEN (NEW.%s IS NULL) EXECUTE FUNCTION %s()"
+        .formatted(
+            dialect.quote(name),
+            events,
+            dialect.qualified(table.name()),
+            dialect.quote(column.name()),
+            function);
   }
 
   /** Adds the statement that creates a trigger function, and returns its qualified name. */
-  private String function(String name, String body, PlannedObject.Builder object) {
+  private String function(String name, String options, String body, PlannedObject.Builder object) {
     String function = dialect.qualified(new TableName(table.name().schema(), name));
     object
         .creates(new TargetName(TargetName.Namespace.ROUTINE, table.name().schema(), name))
@@ -88,7 +122,9 @@ record PostgresColumnTriggers(SqlDialect dialect, TargetTable table, TargetColum
             SchemaPhase.FINAL,
             "CREATE FUNCTION "
                 + function
-                + "() RETURNS trigger LANGUAGE plpgsql AS "
+                + "() RETURNS trigger LANGUAGE plpgsql"
+                + options
+                + " AS "
                 + dollarQuoted(body));
     return function;
   }

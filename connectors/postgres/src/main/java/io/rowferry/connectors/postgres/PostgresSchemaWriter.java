@@ -178,6 +178,12 @@ final class PostgresSchemaWriter extends SqlSchemaWriter {
     new PostgresColumnTriggers(dialect, table, column).onNull(value, name, object);
   }
 
+  @Override
+  public void numberNull(
+      TargetTable table, TargetColumn column, String name, PlannedObject.Builder object) {
+    new PostgresColumnTriggers(dialect, table, column).numberNull(name, object);
+  }
+
   /**
    * ADD PRIMARY KEY locks out the builds of the table's other indexes, and CREATE INDEX does not.
    */

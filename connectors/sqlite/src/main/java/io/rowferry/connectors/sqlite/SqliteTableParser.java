@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.expression.Collation;
 import io.rowferry.connectors.expression.ExpressionReader;
-import io.rowferry.connectors.schema.ColumnValue;
 import io.rowferry.connectors.schema.SchemaColumn;
 import io.rowferry.connectors.schema.SchemaForeignKey;
 import io.rowferry.connectors.schema.SchemaIndex;
@@ -113,7 +112,7 @@ final class SqliteTableParser {
     table.primaryKey(key);
     // Only a key that is the rowid has no index of its own.
     if (key.size() == 1 && indexes.stream().noneMatch(ListedIndex::primary)) {
-      table.column(key.get(0)).value(ColumnValue.Identity.FROM_ONE);
+      table.column(key.get(0)).autoIncrement();
     }
     indexes.forEach(this::index);
     foreignKeys();

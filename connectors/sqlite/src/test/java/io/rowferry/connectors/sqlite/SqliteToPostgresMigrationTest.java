@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowferry.testkit.BothDatabases;
 import io.rowferry.testkit.Db;
 import io.rowferry.testkit.Migrate;
+import io.rowferry.testkit.contract.MigrationContract;
+import io.rowferry.workflows.migration.MigrationPhase;
 import io.rowferry.workflows.migration.MigrationReport;
 import io.rowferry.workflows.migration.ObjectReport;
 import java.sql.SQLException;
@@ -53,6 +55,65 @@ class SqliteToPostgresMigrationTest {
     assertThat(
             target.rows("SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'f'"))
         .containsExactly("FOREIGN KEY (author) REFERENCES users(id) DEFERRABLE INITIALLY DEFERRED");
+  }
+
+  @Test
+  void anInsertOfNullGetsTheNextNumber() throws SQLException {
+    Db source =
+        SQLITE.create(
+            "CREATE TABLE t (id INTEGER PRIMARY KEY, n INT, twice INT AS (id * 2))",
+            "INSERT INTO t VALUES (7, 0)");
+    Db target = POSTGRES.create();
+    Migrate.of(source, target).runCleanly();
+
+    try (BothDatabases both = new BothDatabases(source, target)) {
+      both.accept("INSERT INTO t VALUES (NULL, 1), (NULL, 2)", "INSERT INTO t (n) VALUES (3)");
+      List.of(source, target).forEach(database -> database.run("ALTER TABLE t RENAME TO u"));
+      both.accept("INSERT INTO u VALUES (NULL, 4)");
+      both.answer("SELECT id, twice FROM u ORDER BY n", "7|14", "8|16", "9|18", "10|20", "11|22");
+      both.refuse("UPDATE u SET id = NULL WHERE n = 1");
+    }
+  }
+
+  @Test
+  void nullIsNumberedForARoleThatMayOnlyInsertWhateverItsSearchPath() {
+    Db source =
+        SQLITE.create("CREATE TABLE t ([It's $1] INTEGER PRIMARY KEY)", "INSERT INTO t VALUES (7)");
+    Db target = POSTGRES.create();
+    Migrate.of(source, target).with("keepNames", true).runCleanly();
+    String role = target.database().name() + "_writer";
+
+    target.run(
+        "CREATE ROLE " + role,
+        "GRANT INSERT ON t TO " + role,
+        "CREATE FUNCTION public.nextval(text) RETURNS bigint LANGUAGE sql AS 'SELECT 99::bigint'",
+        "DO $$ BEGIN SET LOCAL ROLE "
+            + role
+            + "; SET LOCAL search_path = public, pg_catalog; INSERT INTO t VALUES (NULL); END $$");
+
+    assertThat(target.rows("SELECT * FROM t")).containsExactly("7", "8");
+    assertThat(
+            target.rows(
+                "SELECT has_function_privilege('"
+                    + role
+                    + "', tgfoid, 'EXECUTE')::text FROM pg_trigger"))
+        .containsExactly("false");
+  }
+
+  @Test
+  void aRestartReplacesTheTriggerThatNumbersNull() {
+    Db source =
+        SQLITE.create("CREATE TABLE t (id INTEGER PRIMARY KEY)", "INSERT INTO t VALUES (7)");
+    Db target = POSTGRES.create();
+    Migrate migration = Migrate.of(source, target);
+    MigrationContract.stopAt(migration, MigrationPhase.VERIFYING);
+    List<String> before = target.rows("SELECT tgfoid::int8 FROM pg_trigger");
+    assertThat(before).hasSize(1);
+
+    migration.with("restart", true).runCleanly();
+
+    assertThat(target.rows("SELECT tgfoid::int8 FROM pg_trigger")).hasSize(1).isNotEqualTo(before);
+    assertThat(target.run("INSERT INTO t VALUES (NULL)").all("t")).containsExactly("7", "8");
   }
 
   @Test

@@ -132,6 +132,7 @@ public final class SchemaTableBuilder {
     private @Nullable ColumnValue value;
     private @Nullable Parsed<Expression> onUpdate;
     private @Nullable Parsed<Expression> onNull;
+    private boolean numbersNull;
     private String columnComment = "";
 
     private ColumnBuilder(Column column, Collation collation) {
@@ -178,6 +179,12 @@ public final class SchemaTableBuilder {
       onUpdate = parse(sql);
     }
 
+    /** Makes it an identity that also numbers a row whose INSERT gives it NULL. */
+    public void autoIncrement() {
+      value = ColumnValue.Identity.FROM_ONE;
+      numbersNull = true;
+    }
+
     public void onNull(String sql) {
       onNull = parse(sql);
     }
@@ -198,6 +205,7 @@ public final class SchemaTableBuilder {
           value,
           onUpdate,
           onNull,
+          numbersNull,
           columnComment,
           List.copyOf(columnDifferences));
     }
