@@ -64,12 +64,7 @@ final class ColumnTypes {
       TargetType type =
           override(table, source, want.owner())
               .orElseGet(
-                  () ->
-                      withDifferences(
-                          mapper.map(
-                              column, want.collation(), neutral, () -> typeName(want.owner())),
-                          source,
-                          want));
+                  () -> withDifferences(mapped(source, column, want, neutral), source, want));
       boolean gainsNulls =
           overrides.rules().gainsNulls(source.column(), type.type().value(), table.primaryKey());
       if (gainsNulls) {
@@ -92,6 +87,14 @@ final class ColumnTypes {
   /** The type before it is mapped, which still has the limits that a restriction enforces. */
   ValueType wantedType(SchemaTable table, SchemaColumn column) {
     return wanted(table, column).type();
+  }
+
+  private TargetType mapped(SchemaColumn source, Column column, Wanted wanted, Table neutral) {
+    TargetType type =
+        mapper.map(column, wanted.collation(), neutral, () -> typeName(wanted.owner()));
+    return source.likeIgnoresCase()
+        ? mapper.ignoringCaseInLike(type, neutral.name().schema())
+        : type;
   }
 
   /** The job's type for the column, or else for the column that it refers to. */

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param onUpdate the value that it takes when an UPDATE changes the row without setting it
  * @param onNull the value that it takes when a statement gives it NULL
  * @param numbersNull whether an INSERT that gives NULL to an identity gets the next number
+ * @param likeIgnoresCase whether LIKE ignores the case of A to Z, whatever the collation says
  * @param differences sentences about properties of the column that no other engine gets
  */
 public record SchemaColumn(
@@ -28,6 +29,7 @@ public record SchemaColumn(
     @Nullable Parsed<Expression> onUpdate,
     @Nullable Parsed<Expression> onNull,
     boolean numbersNull,
+    boolean likeIgnoresCase,
     String comment,
     List<String> differences) {
   public String name() {

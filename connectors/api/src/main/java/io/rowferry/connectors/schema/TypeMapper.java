@@ -17,6 +17,16 @@ public interface TypeMapper {
    */
   TargetType map(Column wanted, Collation collation, Table table, Supplier<TableName> typeName);
 
+  /**
+   * Returns a type like the mapped one whose LIKE ignores the case of A to Z. If the target has
+   * none, or the column needs none, it returns the mapped one.
+   *
+   * @param schema the schema of the column's table
+   */
+  default TargetType ignoringCaseInLike(TargetType mapped, String schema) {
+    return mapped;
+  }
+
   /** Describes a type that is given in the target's own SQL. */
   TargetType named(String sql);
 }

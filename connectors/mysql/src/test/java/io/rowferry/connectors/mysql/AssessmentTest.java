@@ -157,7 +157,7 @@ class AssessmentTest {
             "t|n|a value for bigint is not a number|2|id=2",
             "t|half|a value for bigint is not a whole number|1|id=2",
             "t|day|a value for date is not a date such as 2024-05-06 or 2024-05-06 07:08:09|1|id=2",
-            "t|name|a value for text is not UTF-8 text|1|id=2");
+            "t|name|a value for \"public\".\"ilike_text\" is not UTF-8 text|1|id=2");
     assertThat(suggestedOverrides(report))
         .containsExactly(
             "column:t.n=text", "column:t.half=numeric", "column:t.day=text", "column:t.name=bytea");

@@ -18,7 +18,9 @@ import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class PostgresTypeMapper implements TypeMapper {
   private final SqlConnection connection;
   private final SqlDialect dialect;
+  private final Map<String, PlannedObject> likeDomains = new HashMap<>();
   private @Nullable TargetType citext;
 
   PostgresTypeMapper(SqlConnection connection) {
@@ -78,6 +81,20 @@ final class PostgresTypeMapper implements TypeMapper {
       case OTHER -> plain.differing("Its values are stored as text, which is not checked.");
       case BOOLEAN, BITS, DATE, TIME, TIMESTAMP, INSTANT, UUID, JSON -> plain;
     };
+  }
+
+  @Override
+  public TargetType ignoringCaseInLike(TargetType mapped, String schema) {
+    if (!mapped.sql().equals("text")) {
+      return mapped;
+    }
+    PostgresLikeDomain domain = new PostgresLikeDomain(connection, schema);
+    return new TargetType(
+        domain.sql(),
+        mapped.type(),
+        mapped.restriction(),
+        List.of(likeDomains.computeIfAbsent(schema, absent -> domain.plan())),
+        mapped.differences());
   }
 
   @Override

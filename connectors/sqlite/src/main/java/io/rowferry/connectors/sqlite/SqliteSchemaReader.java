@@ -23,7 +23,7 @@ final class SqliteSchemaReader extends SqlSchemaReader {
       List.of(
           "SQLite lets any column hold a value of any type, and the target enforces the declared types. It also always enforces foreign keys.",
           "An INTEGER PRIMARY KEY is numbered on the target if an INSERT omits it or gives NULL. PostgreSQL does not advance its counter for an explicit number. No table has a hidden rowid.",
-          "SQLite's LIKE ignores the case of A to Z in every column. On the target it does so only in a column that had COLLATE NOCASE. For other columns, use lower() on both sides, or PostgreSQL's ILIKE.");
+          "SQLite's LIKE ignores the case of A to Z in every column. In PostgreSQL it does so for a text column, but not for an expression or a column with a type override. In MySQL and MariaDB it does so only in a column that had COLLATE NOCASE. In the other cases, use lower() on both sides. On the target, a backslash in a pattern is an escape character.");
 
   private record Stored(String type, String name, String table, String sql) {}
 

@@ -121,6 +121,7 @@ final class SqliteTableParser {
 
   private void column(Field field, DdlTerms item) {
     SchemaTableBuilder.ColumnBuilder column = table.column(field.column().name());
+    column.likeIgnoresCase();
     if (field.column().generated()) {
       column.generated(item.inside(item.after("AS")).text());
     } else if (field.defaultValue() != null) {

@@ -3,8 +3,10 @@ package io.rowferry.connectors.sqlite;
 import static io.rowferry.connectors.sqlite.SqliteTestDialect.SQLITE;
 import static io.rowferry.testkit.PostgresTestDialect.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.testkit.BothDatabases;
+import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
 import io.rowferry.testkit.Migrate;
 import io.rowferry.testkit.contract.MigrationContract;
@@ -117,22 +119,77 @@ class SqliteToPostgresMigrationTest {
   }
 
   @Test
-  void theReportSaysWhereLikeNoLongerIgnoresCase() throws SQLException {
+  void likeIgnoresTheCaseOfAsciiLettersAndEqualityDoesNot() throws SQLException {
     Db source =
         SQLITE.create(
-            "CREATE TABLE t (plain TEXT, folded TEXT COLLATE NOCASE)",
-            "INSERT INTO t VALUES ('Abc', 'Abc')");
+            "CREATE TABLE t (plain TEXT PRIMARY KEY, folded TEXT COLLATE NOCASE, code VARCHAR(9) UNIQUE DEFAULT 'x' CHECK (NOT (code GLOB 'Z*')))",
+            "CREATE TABLE child (parent TEXT REFERENCES t)",
+            "CREATE VIEW exact AS SELECT plain FROM t WHERE plain GLOB 'A*'",
+            "CREATE VIEW loose AS SELECT plain FROM t WHERE plain LIKE 'A%'",
+            "INSERT INTO t VALUES ('Abc', 'Abc', 'Q_'), ('Éa', NULL, 'Qx')");
     Db target = POSTGRES.create();
 
     MigrationReport report = Migrate.of(source, target).runCleanly();
 
     assertThat(report.notes()).anyMatch(note -> note.contains("LIKE") && note.contains("NOCASE"));
-    String lookup = "SELECT plain FROM t WHERE plain LIKE 'aB%'";
-    assertThat(source.rows(lookup)).containsExactly("Abc");
-    assertThat(target.rows(lookup)).isEmpty();
     try (BothDatabases both = new BothDatabases(source, target)) {
-      both.answer("SELECT plain FROM t WHERE folded LIKE 'aB%'", "Abc");
-      both.answer("SELECT plain FROM t WHERE lower(plain) LIKE lower('aB%')", "Abc");
+      for (String condition :
+          List.of(
+              "plain LIKE 'aB%'",
+              "folded LIKE 'aB%'",
+              "lower(plain) LIKE lower('aB%')",
+              "plain LIKE 'a' || '%'",
+              "code LIKE 'q!_' ESCAPE '!'",
+              "plain NOT LIKE 'ÉA'")) {
+        both.answer("SELECT plain FROM t WHERE " + condition, "Abc");
+      }
+      both.answer("SELECT count(*) FROM t WHERE plain = 'abc' OR plain LIKE 'é%'", "0");
+      both.accept("INSERT INTO t VALUES ('abc', NULL, 'z')", "INSERT INTO child VALUES ('abc')");
+      both.refuse(
+          "INSERT INTO t (plain) VALUES ('Abc')", "UPDATE t SET code = 'Z' WHERE plain = 'abc'");
+      both.answer("SELECT plain FROM exact", "Abc");
+      both.answer("SELECT count(*) FROM loose", "2");
+      both.answer("SELECT count(*) FROM exact WHERE plain LIKE 'ABC'", "1");
     }
+    assertThatThrownBy(() -> target.run("INSERT INTO child VALUES ('ABC')"))
+        .hasMessageContaining("foreign key");
+  }
+
+  @Test
+  void likeIgnoresCaseForEveryTypeOfParameterAndOnlyInMigratedColumns() {
+    Db source = SQLITE.create("CREATE TABLE t (s TEXT)", "INSERT INTO t VALUES ('Abc')");
+    Db target =
+        POSTGRES.create(
+            "CREATE TABLE own (v varchar(9), s text, c char(3))",
+            "INSERT INTO own VALUES ('Abc', 'Abc', 'Abc')");
+    Migrate.of(source, target).runCleanly();
+
+    for (String type : List.of("varchar", "text", "unknown")) {
+      for (String column : List.of("t.s", "own.v", "own.s", "own.c", "'Abc'")) {
+        String matches = column.equals("t.s") ? "true|false" : "false|true";
+        target.run(
+            "DROP TABLE IF EXISTS found",
+            "CREATE TABLE found (a text, b text)",
+            "PREPARE lookup(%s) AS INSERT INTO found SELECT (%s LIKE $1)::text, (%2$s NOT LIKE $1)::text FROM t, own; EXECUTE lookup('aB%%'); DEALLOCATE lookup"
+                .formatted(type, column));
+        assertThat(target.all("found")).as("%s LIKE %s", column, type).containsExactly(matches);
+      }
+    }
+  }
+
+  @Test
+  void theDomainIsSharedByMigrationsAndAnotherTypeWithItsNameIsRefused() {
+    Db target = POSTGRES.create("CREATE TYPE ilike_text AS ENUM ('a')");
+    Migrate first = Migrate.of(SQLITE.create("CREATE TABLE a (s TEXT)"), target);
+    assertThat(first.failure()).contains("ilike_text", "Nothing was changed");
+    target.run("DROP TYPE ilike_text");
+
+    MigrationContract.stopAt(first, MigrationPhase.VERIFYING);
+    first.with("restart", true).runCleanly();
+    Db second = SQLITE.create("CREATE TABLE b (s TEXT)", "INSERT INTO b VALUES ('Abc')");
+    Migrate.of(second, target).runCleanly();
+    Copy.of(second.run("INSERT INTO b VALUES ('ABD')"), target, "b").with("verify", true).run();
+
+    assertThat(target.rows("SELECT count(*) FROM b WHERE s LIKE 'ab_'")).containsExactly("2");
   }
 }

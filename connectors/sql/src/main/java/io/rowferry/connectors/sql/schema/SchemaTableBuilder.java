@@ -133,6 +133,7 @@ public final class SchemaTableBuilder {
     private @Nullable Parsed<Expression> onUpdate;
     private @Nullable Parsed<Expression> onNull;
     private boolean numbersNull;
+    private boolean likeIgnoresCase;
     private String columnComment = "";
 
     private ColumnBuilder(Column column, Collation collation) {
@@ -185,6 +186,10 @@ public final class SchemaTableBuilder {
       numbersNull = true;
     }
 
+    public void likeIgnoresCase() {
+      likeIgnoresCase = true;
+    }
+
     public void onNull(String sql) {
       onNull = parse(sql);
     }
@@ -206,6 +211,7 @@ public final class SchemaTableBuilder {
           onUpdate,
           onNull,
           numbersNull,
+          likeIgnoresCase,
           columnComment,
           List.copyOf(columnDifferences));
     }
