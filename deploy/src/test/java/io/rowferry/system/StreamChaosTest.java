@@ -116,7 +116,8 @@ class StreamChaosTest {
     try (RandomWrites writes = new RandomWrites(source, SEED)) {
       writes.awaitMore(20);
       ObjectNode document = stream.document(source, replica, "*");
-      document.withObjectProperty("replica").put("chunkRows", 500);
+      // Small chunks make the load last long enough to be seen, and killed, on a fast machine.
+      document.withObjectProperty("replica").put("chunkRows", thorough ? 20 : 500);
       if (direct) {
         document.put("transport", "direct").withObjectProperty("replica").put("concurrency", 2);
       }
