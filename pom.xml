@@ -419,6 +419,8 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <!-- Anything but a jar on a class path makes the JVM ignore its class-data archive. -->
+              <excludeTypes>pom</excludeTypes>
               <outputFile>${project.build.directory}/runtime.classpath</outputFile>
               <outputEncoding>UTF-8</outputEncoding>
             </configuration>

@@ -17,17 +17,17 @@ import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Loads the classes that a copy over the network needs. The build makes a class-data archive from
- * one sample copy, but has no database server, so that copy alone would miss them.
+ * Loads the classes that a copy or a migration over the network needs. The build makes a class-data
+ * archive from one sample copy, but has no database server, so that copy alone would miss them.
  */
 final class ClassArchiveWarmup {
   static final String PROPERTY = "rowferry.training";
 
   private static final Pattern JARS =
-      Pattern.compile("(postgresql|rowferry-(connector|activities))-.*");
+      Pattern.compile("(postgresql|mariadb-java-client|rowferry)-.*");
   private static final Pattern CLASSES =
       Pattern.compile(
-          "(org/postgresql|io/rowferry/(activities|connectors/(postgres|mysql|sql|batch)))/[\\w/$]+\\.class");
+          "(org/postgresql|org/mariadb/jdbc|io/rowferry/(activities|cli|workflows/migration|connectors/(postgres|mysql|sql|batch|migration|schema|expression)))/[\\w/$]+\\.class");
 
   private ClassArchiveWarmup() {}
 

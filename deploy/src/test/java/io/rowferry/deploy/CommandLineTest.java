@@ -56,6 +56,18 @@ class CommandLineTest {
   }
 
   @Test
+  void theCommandLineStartsFromItsClassDataArchive(@TempDir Path data) throws Exception {
+    ProcessBuilder command = Product.command(data, "--version");
+    command.environment().put("JAVA_OPTS", "-Xlog:class+load");
+
+    assertThat(Product.run(command).out().lines())
+        .filteredOn(line -> line.contains(" io.rowferry.cli.Main "))
+        .singleElement()
+        .asString()
+        .contains("shared objects file");
+  }
+
+  @Test
   void copiesATableWithoutLoadingTemporalAndPrintsOnlyJson() throws Exception {
     ProcessBuilder copy = command("--json", "--chunk-rows=1000", "-j=2");
     copy.directory(folder.toFile()).environment().put("JAVA_OPTS", "-Xlog:class+load:file=loaded");
