@@ -65,7 +65,10 @@ public interface SchemaContract extends SqlStoreUnderTest {
             "CREATE INDEX by_v ON t(v)",
             "INSERT INTO t VALUES (1,'a',NULL)");
     Db sink = create();
-    assertThat(Copy.of(source, sink, "t").run().warnings()).isEmpty();
+    // A source whose default collation ignores case rightly gets a warning about the unique key.
+    assertThat(Copy.of(source, sink, "t").run().warnings())
+        .filteredOn(warning -> !warning.contains("the case-insensitive collation of code"))
+        .isEmpty();
     assertThat(sink.indexes("t")).hasSize(2).anyMatch(name -> name.endsWith("by_v"));
     for (String broken : List.of("(1,'b',1)", "(2,'a',1)", "(2,NULL,1)")) {
       assertThatThrownBy(() -> sink.run("INSERT INTO t VALUES " + broken))
