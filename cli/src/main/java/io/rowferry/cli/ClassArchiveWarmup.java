@@ -8,6 +8,8 @@ import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.text.Normalizer;
+import java.util.Arrays;
+import java.util.function.ToIntFunction;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
@@ -18,7 +20,7 @@ import javax.crypto.spec.SecretKeySpec;
 
 /**
  * Loads the classes that a copy or a migration over the network needs. The build makes a class-data
- * archive from one sample copy, but has no database server, so that copy alone would miss them.
+ * archive from sample copies, but has no database server, so those copies alone would miss them.
  */
 final class ClassArchiveWarmup {
   static final String PROPERTY = "rowferry.training";
@@ -31,7 +33,23 @@ final class ClassArchiveWarmup {
 
   private ClassArchiveWarmup() {}
 
-  static void run() {
+  /** Runs each of the sample commands, which {@code --then} separates. Returns the exit code. */
+  static int run(String[] arguments, ToIntFunction<String[]> command) {
+    loadClasses();
+    int first = 0;
+    for (int end = 0; end <= arguments.length; end++) {
+      if (end == arguments.length || arguments[end].equals("--then")) {
+        int exitCode = command.applyAsInt(Arrays.copyOfRange(arguments, first, end));
+        if (exitCode != 0) {
+          return exitCode;
+        }
+        first = end + 1;
+      }
+    }
+    return 0;
+  }
+
+  private static void loadClasses() {
     try {
       for (String path : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
         if (JARS.matcher(new File(path).getName()).matches()) {

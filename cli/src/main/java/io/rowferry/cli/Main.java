@@ -16,6 +16,7 @@ import io.rowferry.cli.stack.RoleCommand;
 import io.rowferry.cli.stack.UpCommand;
 import io.rowferry.cli.submit.SubmitCommand;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import java.util.logging.LogManager;
 
 /** The entry point. */
@@ -23,16 +24,19 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    if (Boolean.getBoolean(ClassArchiveWarmup.PROPERTY)) {
-      ClassArchiveWarmup.run();
-    }
     Preloader.start();
     // A driver's own log can quote a URL with its password. Its failures arrive as exceptions.
     LogManager.getLogManager().reset();
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "off");
 
     StopSignal stop = new StopSignal();
-    stop.runAndExit(() -> new Dispatcher(commands(stop), System.out, System.err).run(arguments));
+    ToIntFunction<String[]> command =
+        words -> new Dispatcher(commands(stop), System.out, System.err).run(words);
+    stop.runAndExit(
+        () ->
+            Boolean.getBoolean(ClassArchiveWarmup.PROPERTY)
+                ? ClassArchiveWarmup.run(arguments, command)
+                : command.applyAsInt(arguments));
   }
 
   /** The first is the one that runs when none is named. */
