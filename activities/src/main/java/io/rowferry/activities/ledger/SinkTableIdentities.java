@@ -4,6 +4,7 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.VersionedTables;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.job.Mode;
@@ -63,8 +64,12 @@ public final class SinkTableIdentities {
             || !hasTables()
             || !new TableProgress(table, ledger.chunks(table)).countsAgree(sink))) {
       throw StoreException.permanent(
-          "The sink's %s was dropped or made again during the run, and lacks rows. Run the job again."
-              .formatted(table.sink()));
+          "The sink's %s was %s during the run, and lacks rows. Run the job again."
+              .formatted(
+                  table.sink(),
+                  sink.has(VersionedTables.class)
+                      ? "rolled back, dropped or made again"
+                      : "dropped or made again"));
     }
   }
 
@@ -126,14 +131,27 @@ public final class SinkTableIdentities {
 
   /** Whether the result depends on rows that are in the table before it is published. */
   private static boolean countsOnRows(TablePlan table) {
+    return !table.staged() || startsAtWatermark(table);
+  }
+
+  private static boolean startsAtWatermark(TablePlan table) {
     Selection.Since since = table.rows().mapping().selection().since();
-    return !table.staged() || (since != null && since.inclusive());
+    return since != null && since.inclusive();
   }
 
   /** A run of version 0.1 recorded no id. */
   private boolean hasChanged(TablePlan table) {
     Optional<String> recorded = ledger.value(name(table));
-    return recorded.isPresent() && !recorded.get().equals(id(table));
+    return (recorded.isPresent() && !recorded.get().equals(id(table))) || hasLostWatermark(table);
+  }
+
+  /** The run reads its watermark before it records an id, and a rollback may come in between. */
+  private boolean hasLostWatermark(TablePlan table) {
+    TablePlan.Watermark watermark = table.watermark();
+    return watermark != null
+        && sink.has(VersionedTables.class)
+        && startsAtWatermark(table)
+        && !new WatermarkTableIdentities(sink).holds(table.sink(), watermark.name());
   }
 
   private long rows(TablePlan table) {

@@ -4,6 +4,7 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
+import io.rowferry.connectors.sink.VersionedTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.Optional;
 
@@ -18,7 +19,8 @@ public record WatermarkTableIdentities(SinkSession sink) {
   /** Call it after each stage, because building an index may change the table's id. */
   public void recordId(Ledger.Stage stage, TablePlan table) {
     TablePlan.Watermark watermark = table.watermark();
-    if (watermark == null) {
+    // A later stage cannot change a lineage, and would hide a rollback by recording the new one.
+    if (watermark == null || (stage != Ledger.Stage.PUBLISHED && sink.has(VersionedTables.class))) {
       return;
     }
     Optional<String> id = id(table.sink());

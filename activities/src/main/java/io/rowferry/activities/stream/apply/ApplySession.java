@@ -41,6 +41,7 @@ final class ApplySession {
   private final Set<TableApplier> touched = new LinkedHashSet<>();
   private final List<TableApplier> behindLoad = new ArrayList<>();
   private final ComparisonHook hook;
+  private final LineageCheck lineages;
   private WorkerPosition stored;
   private String reached;
 
@@ -84,6 +85,9 @@ final class ApplySession {
             () -> targets.values().stream().map(TableApplier::replicated));
     changedUpTo = reached;
     cascades = new Cascades(shared, targets, hook);
+    lineages =
+        new LineageCheck(
+            shared, targets.values(), target -> reload(target, "is no longer in the replica"));
     report();
   }
 
@@ -107,6 +111,7 @@ final class ApplySession {
       if (!hasChanges) {
         updateSchema(reached);
       }
+      lineages.poll();
       hook.poll(open);
       if (hook.stopsAt(reached) && !awaitRelease(reached)) {
         break;
@@ -230,7 +235,9 @@ final class ApplySession {
 
   private void use(TableApplier target) {
     enter();
-    touched.add(target);
+    if (touched.add(target)) {
+      lineages.check(target);
+    }
     atBoundary = false;
     hasChanges = true;
     changes++;

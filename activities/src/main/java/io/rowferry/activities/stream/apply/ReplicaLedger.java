@@ -14,6 +14,7 @@ import io.rowferry.activities.stream.SupersededException;
 import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.VersionedTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.Comparator;
 import java.util.List;
@@ -40,6 +41,7 @@ public final class ReplicaLedger {
   public static final String WRITERS = "stream-tables";
 
   private static final String FIELDS = "fields";
+  private static final String LINEAGE = "lineage";
 
   // Only the direct transport writes these three kinds. With Kafka, they are in topics.
   private static final String CAPTURED = "captured";
@@ -54,6 +56,8 @@ public final class ReplicaLedger {
   record StoredClaim(int format, String life) implements StreamRecord {}
 
   record StoredFields(List<String> names) implements StreamRecord {}
+
+  record StoredLineage(String id) implements StreamRecord {}
 
   /**
    * A refused change that the replica still lacks.
@@ -182,6 +186,19 @@ public final class ReplicaLedger {
 
   public void putLoadedFields(TableName table, List<String> names) {
     records.put(key(FIELDS, LedgerText.digest(table)), ChangeJson.write(new StoredFields(names)));
+  }
+
+  /**
+   * The {@link VersionedTables#lineage} that this source table was loaded into, if there is one.
+   */
+  Optional<String> lineage(TableName table) {
+    return records
+        .get(key(LINEAGE, LedgerText.digest(table)), LedgerStorage.Lock.NONE)
+        .map(text -> ChangeJson.read(text, StoredLineage.class).id());
+  }
+
+  public void putLineage(TableName table, String id) {
+    records.put(key(LINEAGE, LedgerText.digest(table)), ChangeJson.write(new StoredLineage(id)));
   }
 
   /** The table is no longer followed. If it is still captured, it will be loaded again. */

@@ -23,6 +23,7 @@ import io.rowferry.connectors.change.LogPosition;
 import io.rowferry.connectors.change.LogSnapshot;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.migration.TableCopy;
+import io.rowferry.connectors.sink.VersionedTables;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
@@ -149,7 +150,10 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
             sinks.values().forEach(ledger::reserve);
             described.values().forEach(new EnumLabelFollower(context, sink)::addMissing);
           });
+      // A lineage that is read after the load could be that of a rollback of the load.
+      Map<TableName, String> lineages = lineages(sinks);
       load(job, shared);
+      lineages(sinks).forEach(lineages::putIfAbsent);
       String end = log.present();
       Map<TableName, Map<String, String>> renamed = new HashMap<>();
       if (context.migration() != null) {
@@ -160,6 +164,7 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
       ReplicaLedger.update(
           context,
           (sink, ledger) -> {
+            lineages.forEach(ledger::putLineage);
             for (CapturedTables.Entry entry :
                 missing.stream().filter(table -> described.containsKey(table.table())).toList()) {
               TableName name = requireNonNull(sinks.get(entry.table()));
@@ -187,6 +192,20 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
           });
       return end;
     }
+  }
+
+  /** By the source's name, the lineage of each table that the replica has and keeps versions of. */
+  private Map<TableName, String> lineages(Map<TableName, TableName> sinks) {
+    return context.writing(
+        sink -> {
+          Map<TableName, String> lineages = new HashMap<>();
+          sinks.forEach(
+              (table, name) ->
+                  sink.find(VersionedTables.class)
+                      .flatMap(versions -> versions.lineage(name))
+                      .ifPresent(id -> lineages.put(table, id)));
+          return lineages;
+        });
   }
 
   /** Also forgets each table whose changes have not all been captured since its load. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,7 @@ final class CommitLog {
       String namespace,
       String table,
       String uuid,
+      String lineage,
       String run,
       String step,
       Map<String, String> summary) {
@@ -72,7 +74,10 @@ final class CommitLog {
    * lasts.
    */
   StoredCommit claim(
-      IcebergTable table, JournalLedgerStorage.Step step, JournalLedgerStorage records) {
+      IcebergTable table,
+      String lineage,
+      JournalLedgerStorage.Step step,
+      JournalLedgerStorage records) {
     TableName name = table.name();
     StoredCommit claim =
         new StoredCommit(
@@ -82,6 +87,7 @@ final class CommitLog {
             name.schema(),
             name.name(),
             table.metadata().uuid(),
+            lineage,
             step.runId(),
             step.name(),
             Map.of());
@@ -116,6 +122,7 @@ final class CommitLog {
             claim.namespace(),
             claim.table(),
             claim.uuid(),
+            claim.lineage(),
             claim.run(),
             claim.step(),
             summary);
@@ -126,7 +133,7 @@ final class CommitLog {
 
   /** Gives up a claim, unless it was decided after all. */
   void release(StoredCommit claim) {
-    if (remove(claim, true)) {
+    if (remove(claim, true, Optional.empty())) {
       warehouse.io().deleteFile(editLocation(claim));
     }
   }
@@ -156,10 +163,10 @@ final class CommitLog {
       boolean first = tries == 1 && prepared != null;
       // Load the table before the record is checked. No later edit can be in it while the record
       // lasts.
-      Optional<IcebergTable> table =
-          warehouse
-              .find(commit.tableName())
-              .filter(found -> found.metadata().uuid().equals(commit.uuid()));
+      Optional<TableLineage> lineage =
+          TableLineage.find(warehouse, commit.tableName())
+              .filter(found -> found.table().metadata().uuid().equals(commit.uuid()));
+      Optional<IcebergTable> table = lineage.map(TableLineage::table);
       if (!find(commit.tableName()).equals(Optional.of(commit))) {
         JournalLedgerStorage separate = warehouse.records();
         requestSweep(separate, commit.tableName());
@@ -168,7 +175,9 @@ final class CommitLog {
       }
       if (table.isEmpty()
           || IcebergErrors.call(
-              () -> tryToCommit(commit, table.get(), first ? prepared : null, done == MAX_TRIES))) {
+              () ->
+                  tryToCommit(
+                      commit, lineage.orElseThrow(), first ? prepared : null, done == MAX_TRIES))) {
         if (first && table.isPresent()) {
           IcebergErrors.run(
               () -> SnapshotExpiry.run(table.get().with(table.get().operations().current())));
@@ -179,7 +188,8 @@ final class CommitLog {
               .filter(file -> file.isAdded() && file.liveRows() == 0)
               .forEach(file -> warehouse.io().deleteFile(file.location()));
         }
-        if (remove(commit, !first)) {
+        if (remove(
+            commit, !first, table.map(found -> IcebergErrors.call(found.operations()::current)))) {
           warehouse.io().deleteFile(editLocation(commit));
         }
         if (table.isEmpty() && prepared != null) {
@@ -212,9 +222,10 @@ final class CommitLog {
   }
 
   private boolean tryToCommit(
-      StoredCommit commit, IcebergTable table, @Nullable TableFiles prepared, boolean lastTry) {
+      StoredCommit commit, TableLineage lineage, @Nullable TableFiles prepared, boolean lastTry) {
+    IcebergTable table = lineage.table();
     TableCache cache = caches.apply(table.name());
-    SnapshotWriter writer = new SnapshotWriter(table, cache, commit.id());
+    SnapshotWriter writer = new SnapshotWriter(lineage, cache, commit.id());
     if (writer.isCommitted()) {
       if (table.operations() instanceof FolderOperations folder) {
         folder.updateHint();
@@ -226,8 +237,13 @@ final class CommitLog {
           prepared != null && prepared.snapshotId() == table.snapshotId()
               ? prepared
               : replay(commit, table, cache);
+      // After a rollback, the table lacks some of what the watermark or the position counts.
+      Map<String, String> summary =
+          lineage.id().equals(commit.lineage())
+              ? commit.summary()
+              : Map.of(SnapshotWriter.RUN, commit.run());
       // A compaction takes long and may fail, so it must not stand in the way of a second try.
-      writer.commit(files, commit.summary(), prepared != null);
+      writer.commit(files, summary, prepared != null);
       return true;
     } catch (CommitFailedException | CommitStateUnknownException e) {
       if (lastTry) {
@@ -254,14 +270,15 @@ final class CommitLog {
     }
   }
 
-  /** Deletes the record if it is still this one. */
-  private boolean remove(StoredCommit commit, boolean sweep) {
+  /** Deletes the record if it is still this one. {@code committed} is the table with its edit. */
+  private boolean remove(StoredCommit commit, boolean sweep, Optional<TableMetadata> committed) {
     JournalLedgerStorage separate = warehouse.records();
     boolean same =
         read(separate, commit.tableName(), LedgerStorage.Lock.EXCLUSIVE)
             .equals(Optional.of(commit));
     if (same) {
       separate.delete(key(COMMIT, commit.tableName()));
+      committed.ifPresent(table -> TableLineage.record(separate, commit.tableName(), table));
     }
     if (sweep) {
       requestSweep(separate, commit.tableName());

@@ -17,7 +17,7 @@ record IcebergSinkTables(IcebergTransaction transaction) implements SinkTables {
 
   @Override
   public Optional<String> id(TableName table) {
-    return transaction.find(table).map(IcebergTable::id);
+    return transaction.lineage(table);
   }
 
   @Override
@@ -68,7 +68,7 @@ record IcebergSinkTables(IcebergTransaction transaction) implements SinkTables {
               transaction.records().validate();
               transaction.warehouse().drop(found);
               OrphanFiles.deleteAll(found);
-              transaction.redefined(table);
+              transaction.dropped(table);
             });
   }
 

@@ -12,19 +12,14 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /** A table as of one version of its metadata. */
 record IcebergTable(
     Warehouse warehouse, TableName name, TableOperations operations, TableMetadata metadata) {
-  /** The sequence number and the id of the last snapshot that Rowferry made. */
-  static final String LAST_SNAPSHOT = "rowferry.snapshot";
-
   /** The field ids of a key that Iceberg does not allow as an identifier, such as a float. */
   static final String KEY = "rowferry.key";
 
@@ -48,18 +43,6 @@ record IcebergTable(
   /** -1 if the table has no snapshot yet. */
   long snapshotId() {
     return metadata.currentSnapshot() == null ? -1 : metadata.currentSnapshot().snapshotId();
-  }
-
-  /** It changes when someone rolls the table back, because a watermark is then no longer true. */
-  String id() {
-    String[] last = metadata.property(LAST_SNAPSHOT, "0 -1").split(" ", -1);
-    Snapshot current = metadata.currentSnapshot();
-    long lastId = Long.parseLong(last[1]);
-    boolean rolledBack =
-        (current == null ? 0 : current.sequenceNumber()) < Long.parseLong(last[0])
-            || (metadata.snapshot(lastId) != null
-                && !SnapshotUtil.isAncestorOf(snapshotId(), lastId, metadata::snapshot));
-    return metadata.uuid() + (rolledBack ? " before " + lastId : "");
   }
 
   Table describe(boolean forReading) {

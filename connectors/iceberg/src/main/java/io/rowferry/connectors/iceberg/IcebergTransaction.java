@@ -6,6 +6,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.journal.JournalLedgerStorage;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.VersionedTables;
 import io.rowferry.connectors.table.TableName;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,12 +23,16 @@ import org.apache.iceberg.types.Types.NestedField;
  * One session's changes to the ledger and to any tables. They commit together, through the {@link
  * CommitLog}.
  */
-final class IcebergTransaction implements StepLocks, AutoCloseable {
+final class IcebergTransaction implements StepLocks, VersionedTables, AutoCloseable {
   private final Warehouse warehouse;
   private final JournalLedgerStorage records;
   private final CommitLog log;
   private final Map<TableName, TableCache> caches = new HashMap<>();
   private final Map<TableName, TableFiles> views = new HashMap<>();
+
+  /** Each table's lineage when this transaction first looked at the table. */
+  private final Map<TableName, String> lineages = new HashMap<>();
+
   private final Map<TableName, ClaimedTable> edits = new LinkedHashMap<>();
   private final Set<TableName> toSweep = new HashSet<>();
   private JournalLedgerStorage.Step step = new JournalLedgerStorage.Step("", "");
@@ -79,8 +84,14 @@ final class IcebergTransaction implements StepLocks, AutoCloseable {
     if (views.containsKey(name)) {
       return Optional.of(views.get(name).table());
     }
-    log.recover(name);
-    return warehouse.find(name);
+    return load(name);
+  }
+
+  @Override
+  public Optional<String> lineage(TableName name) {
+    return lineages.containsKey(name) || load(name).isPresent()
+        ? Optional.ofNullable(lineages.get(name))
+        : Optional.empty();
   }
 
   /** The rows that this transaction sees in a table or a staging table. */
@@ -90,8 +101,7 @@ final class IcebergTransaction implements StepLocks, AutoCloseable {
     }
     TableFiles view = views.get(name);
     if (view == null) {
-      log.recover(name);
-      view = cache(name).currentFiles(warehouse.load(name));
+      view = cache(name).currentFiles(load(name).orElseThrow(() -> Warehouse.missing(name)));
       views.put(name, view);
     }
     return view;
@@ -118,7 +128,13 @@ final class IcebergTransaction implements StepLocks, AutoCloseable {
     return cache(name).index(key);
   }
 
-  /** Call it after a table's definition has changed, or the table was dropped. */
+  void dropped(TableName name) {
+    views.remove(name);
+    lineages.remove(name);
+    TableLineage.forget(records, name);
+  }
+
+  /** Call it after a table's definition has changed. */
   void redefined(TableName name) {
     if (edits.containsKey(name)) {
       warehouse.find(name).ifPresent(requireNonNull(views.get(name))::redefine);
@@ -138,6 +154,7 @@ final class IcebergTransaction implements StepLocks, AutoCloseable {
     Map<CommitLog.StoredCommit, TableFiles> decided = new LinkedHashMap<>();
     Map<String, String> summary = summary();
     try {
+      edits.keySet().forEach(this::requireSameLineage);
       edits
           .values()
           .forEach(
@@ -192,11 +209,29 @@ final class IcebergTransaction implements StepLocks, AutoCloseable {
     if (table == null) {
       TableFiles files = files(name);
       files.table().checkWritable();
-      CommitLog.StoredCommit claim = log.claim(files.table(), step, records);
+      CommitLog.StoredCommit claim =
+          log.claim(files.table(), requireNonNull(lineages.get(name)), step, records);
       table = new ClaimedTable(claim, new TableEdit(files, cache(name), claim.id()));
       edits.put(name, table);
     }
     return table;
+  }
+
+  private Optional<IcebergTable> load(TableName name) {
+    log.recover(name);
+    Optional<TableLineage> found = TableLineage.find(warehouse, name);
+    found.ifPresent(lineage -> lineages.putIfAbsent(name, lineage.id()));
+    return found.map(TableLineage::table);
+  }
+
+  /** The step's next attempt sees the new lineage, and knows what that means for its progress. */
+  private void requireSameLineage(TableName name) {
+    if (!TableLineage.find(warehouse, name)
+        .map(TableLineage::id)
+        .equals(Optional.ofNullable(lineages.get(name)))) {
+      throw StoreException.retryable(
+          name + " was rolled back or dropped while Rowferry was writing to it.");
+    }
   }
 
   private TableCache cache(TableName name) {
@@ -205,7 +240,7 @@ final class IcebergTransaction implements StepLocks, AutoCloseable {
 
   /** What the snapshot tells its readers: who wrote it, and how far the source had got. */
   private Map<String, String> summary() {
-    Map<String, String> summary = new TreeMap<>(Map.of("rowferry.run", step.runId()));
+    Map<String, String> summary = new TreeMap<>(Map.of(SnapshotWriter.RUN, step.runId()));
     records
         .written()
         .forEach(
@@ -223,6 +258,7 @@ final class IcebergTransaction implements StepLocks, AutoCloseable {
     edits.values().forEach(table -> table.edit().close());
     edits.clear();
     views.clear();
+    lineages.clear();
     toSweep.clear();
   }
 }

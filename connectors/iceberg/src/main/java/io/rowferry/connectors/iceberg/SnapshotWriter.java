@@ -3,24 +3,27 @@ package io.rowferry.connectors.iceberg;
 import java.util.Map;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Snapshot;
 
 /**
  * Turns an edit into one commit of its table. The commit fails if the table has changed meanwhile.
  */
-record SnapshotWriter(IcebergTable table, TableCache cache, String id) {
+record SnapshotWriter(TableLineage lineage, TableCache cache, String id) {
   /** In a snapshot's summary, it marks the snapshot as Rowferry's own. */
   static final String COMMIT = "rowferry.commit";
+
+  /** In a snapshot's summary, the id of the run or the name of the stream. */
+  static final String RUN = "rowferry.run";
 
   private static final int MAX_DELETE_FILES = 4;
 
   /** Whether this commit is the last that its ledger has made to the table. */
   boolean isCommitted() {
-    return id.equals(table.metadata().properties().get(lastCommitProperty()));
+    return id.equals(lineage.table().metadata().properties().get(lastCommitProperty()));
   }
 
   /** {@code files} must be based on the table's current snapshot. */
   void commit(TableFiles files, Map<String, String> summary, boolean compact) {
+    IcebergTable table = lineage.table();
     table.checkWritable();
     DraftOperations draft = new DraftOperations(table, id);
     BaseTable library = table.through(draft);
@@ -35,11 +38,9 @@ record SnapshotWriter(IcebergTable table, TableCache cache, String id) {
     if (compact) {
       new Compaction(table.with(draft.current()), cache, id).run(library, files, summary);
     }
-    Snapshot last = draft.current().currentSnapshot();
-    library
-        .updateProperties()
+    lineage
+        .extend(library.updateProperties(), draft.current().currentSnapshot())
         .set(lastCommitProperty(), id)
-        .set(IcebergTable.LAST_SNAPSHOT, last.sequenceNumber() + " " + last.snapshotId())
         .commit();
     table.operations().commit(table.metadata(), draft.current());
   }
@@ -60,7 +61,11 @@ record SnapshotWriter(IcebergTable table, TableCache cache, String id) {
       delta.addDeletes(
           cache
               .deletes()
-              .write(table, id, file.data(), joins ? file.allDeleted() : file.newlyDeleted()));
+              .write(
+                  lineage.table(),
+                  id,
+                  file.data(),
+                  joins ? file.allDeleted() : file.newlyDeleted()));
       if (joins) {
         file.ownDeleteFiles().forEach(delta::removeDeletes);
       }
@@ -73,6 +78,6 @@ record SnapshotWriter(IcebergTable table, TableCache cache, String id) {
   }
 
   private String lastCommitProperty() {
-    return table.filePrefix() + "commit";
+    return lineage.table().filePrefix() + "commit";
   }
 }

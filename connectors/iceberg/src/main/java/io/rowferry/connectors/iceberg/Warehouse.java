@@ -124,8 +124,11 @@ final class Warehouse implements Catalog {
   }
 
   IcebergTable load(TableName name) {
-    return find(name)
-        .orElseThrow(() -> StoreException.permanent("The catalog has no table " + name + "."));
+    return find(name).orElseThrow(() -> missing(name));
+  }
+
+  static StoreException missing(TableName name) {
+    return StoreException.permanent("The catalog has no table " + name + ".");
   }
 
   void create(TableName name, Schema schema, PartitionSpec spec, Map<String, String> properties) {

@@ -14,6 +14,7 @@ import io.rowferry.connectors.sink.DdlGenerator;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.VersionedTables;
 import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
@@ -27,9 +28,11 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -53,6 +56,9 @@ class IcebergEditsTest {
   private static final Column V = Column.neutral("v", ValueType.of(Kind.TEXT), true);
   private static final List<Column> COLUMNS = List.of(ID, V);
   private static final LedgerStorage.Key POSITION = new LedgerStorage.Key("stream s", "lane", "0");
+
+  private static final JournalLedgerStorage.Step STEP =
+      new JournalLedgerStorage.Step("stream s", "lane0");
 
   /**
    * Makes random changes in 40 transactions, and passes on the rows that the table must then have.
@@ -172,8 +178,7 @@ class IcebergEditsTest {
       TableCache cache = new TableCache(() -> {});
       CommitLog log = new CommitLog(dying, name -> cache);
       JournalLedgerStorage records = dying.records();
-      CommitLog.StoredCommit claim =
-          log.claim(dying.load(T), new JournalLedgerStorage.Step("stream s", "lane0"), records);
+      CommitLog.StoredCommit claim = log.claim(dying.load(T), lineage(sink), STEP, records);
       TableEdit edit = new TableEdit(cache.currentFiles(dying.load(T)), cache, claim.id());
       List<NestedField> key = edit.table().key();
       KeyHasher hasher = new KeyHasher(key);
@@ -194,6 +199,81 @@ class IcebergEditsTest {
       log.sweep(T);
     }
     assertThat(lake.rows("t")).containsExactly("1|later", "2|b");
+    assertThat(lake.leftovers()).isEmpty();
+  }
+
+  @Test
+  void aLineageChangesWithEachWayOfLosingACommitAndWithNothingElse() {
+    TestWarehouse lake = TestWarehouse.create();
+    try (SinkSession sink = created(lake)) {
+      Set<String> seen = new HashSet<>(Set.of(lineage(sink)));
+      put(sink, "1|a").commit();
+      long first = lake.table("t").currentSnapshot().snapshotId();
+      put(sink, "2|b").commit();
+      long second = lake.table("t").currentSnapshot().snapshotId();
+      append(lake.table("t"), lake, "3|other");
+      lake.table("t").manageSnapshots().rollbackTo(second).commit();
+      append(lake.table("t"), lake, "4|other");
+      lake.table("t").expireSnapshots().expireSnapshotId(second).commit();
+      assertThat(lineage(sink)).as("after another writer's work").isIn(seen);
+
+      put(sink, "5|lost").commit();
+      long lost = lake.table("t").currentSnapshot().snapshotId();
+      lake.table("t").manageSnapshots().setCurrentSnapshot(first).commit();
+      append(lake.table("t"), lake, "6|other");
+      lake.table("t").expireSnapshots().expireSnapshotId(lost).cleanExpiredFiles(false).commit();
+      assertThat(seen.add(lineage(sink))).as("a rollback whose traces have expired").isTrue();
+      String afterRollback = lineage(sink);
+      put(sink, "7|c").commit();
+      assertThat(lineage(sink)).isEqualTo(afterRollback);
+
+      put(sink, "8|lost").commit();
+      lake.table("t")
+          .io()
+          .deleteFile(lake.table("t").operations().current().metadataFileLocation());
+      String afterRestore = lineage(sink);
+      assertThat(afterRestore).as("a return to an older metadata file").isNotIn(seen);
+      put(sink, "9|d").commit();
+      assertThat(lineage(sink)).isEqualTo(afterRestore);
+    }
+    assertThat(lake.rows("t")).containsExactly("1|a", "6|other", "7|c", "9|d");
+  }
+
+  @Test
+  void noSnapshotHasAPositionThatCountsRowsWhichWereRolledBack() {
+    TestWarehouse lake = TestWarehouse.create();
+    try (SinkSession sink = created(lake)) {
+      put(sink, "1|a").commit();
+      long first = lake.table("t").currentSnapshot().snapshotId();
+      put(sink, "2|b").commit();
+      long second = lake.table("t").currentSnapshot().snapshotId();
+      String intact = lineage(sink);
+
+      put(sink, "3|open").records().put(POSITION, "3");
+      lake.table("t").manageSnapshots().rollbackTo(first).commit();
+      assertThatThrownBy(sink::commit).hasMessageContaining("rolled back");
+      assertThat(sink.records().get(POSITION, LedgerStorage.Lock.NONE)).isEmpty();
+      assertThat(lake.rows("t")).containsExactly("1|a");
+      lake.table("t").manageSnapshots().setCurrentSnapshot(second).commit();
+      assertThat(lineage(sink)).isEqualTo(intact);
+
+      // A process decides an edit and dies, and the rollback comes before the recovery.
+      Warehouse dying = lake.open();
+      TableCache cache = new TableCache(() -> {});
+      CommitLog log = new CommitLog(dying, name -> cache);
+      JournalLedgerStorage records = dying.records();
+      CommitLog.StoredCommit claim = log.claim(dying.load(T), intact, STEP, records);
+      TableEdit edit = new TableEdit(cache.currentFiles(dying.load(T)), cache, claim.id());
+      edit.insert(edit.table().schema().columns(), RowStream.of(batch("4|decided")));
+      log.decide(claim, edit, Map.of("rowferry.position", "4"), records);
+      records.commit();
+      lake.table("t").manageSnapshots().rollbackTo(first).commit();
+
+      assertThat(lineage(sink)).isNotEqualTo(intact);
+      log.sweep(T);
+    }
+    assertThat(lake.rows("t")).containsExactly("1|a", "4|decided");
+    assertThat(lake.table("t").currentSnapshot().summary()).doesNotContainKey("rowferry.position");
     assertThat(lake.leftovers()).isEmpty();
   }
 
@@ -335,6 +415,12 @@ class IcebergEditsTest {
         .statements()
         .forEach(sink.get(DdlExecutor.class)::execute);
     return sink;
+  }
+
+  private static String lineage(SinkSession sink) {
+    String lineage = sink.get(VersionedTables.class).lineage(T).orElseThrow();
+    sink.rollback();
+    return lineage;
   }
 
   private static SinkSession put(SinkSession sink, String... rows) {

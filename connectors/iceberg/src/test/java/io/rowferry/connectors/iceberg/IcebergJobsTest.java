@@ -1,6 +1,7 @@
 package io.rowferry.connectors.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.connectors.sqlite.SqliteTestDialect;
 import io.rowferry.testkit.Copy;
@@ -200,9 +201,41 @@ class IcebergJobsTest {
     feed(source, lake).run();
     lake.table("t").manageSnapshots().rollbackTo(first).commit();
 
+    // Another job's commit must not hide the rollback.
+    Copy.of(source, lake, "t").with("mode", "incremental").with("source.where", "id = 1").run();
+
+    assertThat(feed(source, lake).run().rows()).isEqualTo(10);
+    assertThat(lake.rows("t")).isEqualTo(source.all("t"));
+    assertThat(feed(source, lake).run().rows()).isOne();
+
+    Warehouse other = lake.open();
+    IcebergTable old = other.load(TestWarehouse.T);
+    other.drop(old);
+    other.create(TestWarehouse.T, old.schema(), old.metadata().spec(), Map.of());
+    Copy.of(source, lake, "t").with("mode", "append").with("source.where", "id = 1").run();
+    feed(source, lake).run();
+    assertThat(lake.rows("t")).isEqualTo(source.all("t"));
+  }
+
+  @Test
+  void aRunIsNotPublishedIntoATableThatWasRolledBackMeanwhile() {
+    Db source = source(10);
+    TestWarehouse lake = TestWarehouse.create();
+    feed(source, lake).run();
+    long first = lake.table("t").currentSnapshot().snapshotId();
+    source.run("UPDATE t SET changed = changed + 100");
     feed(source, lake).run();
 
+    try (ManualRun run = new ManualRun(feed(source, lake))) {
+      lake.table("t").manageSnapshots().rollbackTo(first).commit();
+      run.steps().prepare(run.run());
+      assertThatThrownBy(run::complete).hasMessageContaining("rolled back");
+    }
+    assertThat(lake.table("t").currentSnapshot().snapshotId()).isEqualTo(first);
+
+    feed(source, lake).run();
     assertThat(lake.rows("t")).isEqualTo(source.all("t"));
+    assertThat(lake.leftovers()).isEmpty();
   }
 
   @Test

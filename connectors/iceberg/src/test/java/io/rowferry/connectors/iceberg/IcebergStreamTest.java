@@ -57,6 +57,34 @@ class IcebergStreamTest {
   }
 
   @Test
+  void aRollbackStopsTheStreamUntilAReloadAndADroppedTableIsLoadedAgain() {
+    Db source = POSTGRES.create("CREATE TABLE t(id int PRIMARY KEY, n int)").fill("t", 3, "n, 0");
+    TestWarehouse lake = TestWarehouse.create().with("commitSeconds", "0");
+    Runnable equal = () -> assertThat(lake.rows("t")).isEqualTo(source.all("t"));
+    try (TestStream stream = new TestStream(source, lake).start()) {
+      stream.untilStreaming();
+      long loaded = lake.table("t").currentSnapshot().snapshotId();
+      source.run("UPDATE t SET n = 1 WHERE id = 1");
+      stream.until(equal);
+
+      lake.table("t").manageSnapshots().rollbackTo(loaded).commit();
+      assertThat(stream.failure()).contains("default.t was rolled back", "reload public.t");
+      source.run("UPDATE t SET n = 2 WHERE id = 2");
+      assertThat(stream.start().failure()).contains("default.t was rolled back");
+      assertThat(lake.table("t").currentSnapshot().snapshotId()).isEqualTo(loaded);
+
+      stream.reload("t");
+      stream.untilStreaming();
+      source.run("DELETE FROM t WHERE id = 3");
+      stream.until(equal);
+
+      Warehouse other = lake.open();
+      other.drop(other.load(TestWarehouse.T));
+      stream.until(equal);
+    }
+  }
+
+  @Test
   void changesWaitForTheirBatchAndAComparisonUnderWritesDoesNot() {
     Db source = POSTGRES.create("CREATE TABLE t(id int PRIMARY KEY, n int)").fill("t", 100, "n, 0");
     TestWarehouse lake = TestWarehouse.create().with("commitSeconds", "3600");

@@ -10,6 +10,7 @@ import io.rowferry.activities.step.StorePools;
 import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.activities.stream.StreamMonitor;
 import io.rowferry.activities.stream.direct.DirectTransport;
+import io.rowferry.activities.stream.lifecycle.StreamCommands;
 import io.rowferry.activities.stream.lifecycle.StreamRunner;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.testkit.Copy;
@@ -20,6 +21,7 @@ import io.rowferry.workflows.stream.StreamSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
@@ -32,7 +34,7 @@ final class TestStream implements AutoCloseable {
   private final StorePools stores =
       new StorePools(new Secrets(Map.of("ROWFERRY_DATA_DIR", Copy.DATA_DIRECTORY.toString())));
   private final Attempt attempt = new Attempt();
-  private final StreamMonitor monitor = new StreamMonitor(true);
+  private volatile StreamMonitor monitor = new StreamMonitor(true);
   private CompletableFuture<?> running = CompletableFuture.completedFuture(true);
 
   TestStream(Db source, TestWarehouse lake) {
@@ -70,6 +72,7 @@ final class TestStream implements AutoCloseable {
   }
 
   TestStream start() {
+    monitor = new StreamMonitor(true);
     running = CompletableFuture.runAsync(this::follow, task -> new Thread(task).start());
     return this;
   }
@@ -103,6 +106,18 @@ final class TestStream implements AutoCloseable {
                 throw new AssertionError(e.getMessage() + " with " + monitor.progress(), e);
               }
             });
+  }
+
+  /** Waits until the stream stops by itself, and returns the cause. */
+  String failure() {
+    await().pollInSameThread().atMost(PATIENCE).until(running::isDone);
+    return running.handle((result, cause) -> String.valueOf(cause)).join();
+  }
+
+  /** Starts a stream that has stopped, and has it load the table again. */
+  void reload(String table) {
+    new StreamCommands(context(attempt), new DirectTransport()).forgetTables(List.of(table));
+    start();
   }
 
   void untilStreaming() {
