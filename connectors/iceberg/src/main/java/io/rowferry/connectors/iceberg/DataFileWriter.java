@@ -1,9 +1,9 @@
 package io.rowferry.connectors.iceberg;
 
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.CellParser;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.file.columnar.CellParser;
 import io.rowferry.connectors.file.parquet.ParquetDataFile;
 import java.time.Duration;
 import java.util.ArrayList;

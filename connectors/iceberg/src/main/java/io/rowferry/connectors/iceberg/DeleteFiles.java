@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
+import io.rowferry.connectors.batch.CellFormatter;
+import io.rowferry.connectors.batch.CellParser;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
-import io.rowferry.connectors.file.columnar.CellFormatter;
-import io.rowferry.connectors.file.columnar.CellParser;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;

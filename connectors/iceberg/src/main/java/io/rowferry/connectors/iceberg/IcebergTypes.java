@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.columnar.CellParser;
+import io.rowferry.connectors.batch.CellParser;
 import io.rowferry.connectors.file.columnar.StringContent;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;

@@ -3,6 +3,7 @@ package io.rowferry.connectors.file.columnar;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.CellFormatter;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;

@@ -1,7 +1,7 @@
 package io.rowferry.connectors.file.orc;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.rowferry.connectors.file.columnar.CellFormatter;
+import io.rowferry.connectors.batch.CellFormatter;
 import io.rowferry.connectors.file.columnar.NestedJson;
 import io.rowferry.connectors.file.columnar.RowAssembler.Cells;
 import io.rowferry.connectors.file.columnar.StringContent;

@@ -1,6 +1,6 @@
 package io.rowferry.connectors.file.orc;
 
-import io.rowferry.connectors.file.columnar.CellParser;
+import io.rowferry.connectors.batch.CellParser;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.TypeDescription.Category;
 import org.apache.orc.storage.common.type.HiveDecimal;

@@ -1,9 +1,9 @@
 package io.rowferry.connectors.file.parquet;
 
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.CellFormatter;
+import io.rowferry.connectors.batch.CellParser;
 import io.rowferry.connectors.batch.RowBatch;
-import io.rowferry.connectors.file.columnar.CellFormatter;
-import io.rowferry.connectors.file.columnar.CellParser;
 import io.rowferry.connectors.file.columnar.StringContent;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;

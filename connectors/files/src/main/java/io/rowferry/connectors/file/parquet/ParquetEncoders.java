@@ -3,7 +3,7 @@ package io.rowferry.connectors.file.parquet;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.columnar.CellParser;
+import io.rowferry.connectors.batch.CellParser;
 import io.rowferry.connectors.type.ValueType;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -10,7 +10,7 @@ import static org.apache.parquet.schema.LogicalTypeAnnotation.timestampType;
 import static org.apache.parquet.schema.LogicalTypeAnnotation.uuidType;
 
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.file.columnar.CellParser;
+import io.rowferry.connectors.batch.CellParser;
 import io.rowferry.connectors.file.columnar.StringContent;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;

@@ -1,4 +1,4 @@
-package io.rowferry.connectors.file.columnar;
+package io.rowferry.connectors.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

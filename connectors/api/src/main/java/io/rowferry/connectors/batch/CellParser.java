@@ -1,4 +1,4 @@
-package io.rowferry.connectors.file.columnar;
+package io.rowferry.connectors.batch;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 

@@ -1,4 +1,4 @@
-package io.rowferry.connectors.file.columnar;
+package io.rowferry.connectors.batch;
 
 /** Validates UTF-8 in place. The JDK's decoder would allocate three objects for each cell. */
 final class Utf8 {

@@ -1,8 +1,7 @@
-package io.rowferry.connectors.file.columnar;
+package io.rowferry.connectors.batch;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.batch.RowBatch;
 import java.time.LocalDate;
 
 /**
