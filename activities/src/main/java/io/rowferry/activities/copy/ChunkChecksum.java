@@ -12,8 +12,21 @@ import io.rowferry.connectors.sink.SinkSession;
  * unchanged in a new snapshot, for sinks where the written rows cannot be compared.
  */
 public final class ChunkChecksum {
+  private static final String TYPED = "typed-";
+
+  private final boolean typed;
   private final HashStream128 cells = Hashing.xxh3_128().hashStream();
   private final HashStream128 lengths = Hashing.xxh3_128().hashStream();
+
+  /** {@code typed} is as in {@link ChunkRows#read}. */
+  public ChunkChecksum(boolean typed) {
+    this.typed = typed;
+  }
+
+  /** Whether the chunk with this {@link #value} was read with typed cells. */
+  public static boolean isTyped(String value) {
+    return value.startsWith(TYPED);
+  }
 
   /** Whether a load's chunks are compared by checksum instead of row by row. */
   public static boolean serves(TablePlan.Load load, SinkSession sink) {
@@ -23,14 +36,10 @@ public final class ChunkChecksum {
   /** Adds a batch. Call it before any of the batch's cells is converted. */
   public void add(RowBatch batch) {
     cells.putBytes(batch.data(), 0, batch.sizeInBytes());
-    for (int row = 0, rows = batch.rows(); row < rows; row++) {
-      for (int column = 0; column < batch.columns(); column++) {
-        lengths.putInt(batch.length(row, column));
-      }
-    }
+    lengths.putInts(batch.lengths(), 0, batch.rows() * batch.columns());
   }
 
   public String value() {
-    return cells.get() + "-" + lengths.get();
+    return (typed ? TYPED : "") + cells.get() + "-" + lengths.get();
   }
 }

@@ -1,7 +1,5 @@
 package io.rowferry.activities.copy;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.ledger.SkippedRows;
 import io.rowferry.activities.plan.TablePlan;
@@ -10,14 +8,17 @@ import io.rowferry.activities.step.Attempt;
 import io.rowferry.activities.step.ChunkTrace;
 import io.rowferry.activities.value.OversizedRows;
 import io.rowferry.activities.value.RowConverter;
+import io.rowferry.activities.value.TypedColumns;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.batch.WireStream;
 import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SinkSession;
+import io.rowferry.connectors.sink.TypedWriter;
 import io.rowferry.connectors.sink.WireWriter;
 import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.source.TypedReader;
 import io.rowferry.connectors.source.WireReader;
 import io.rowferry.workflows.run.Run;
 import java.nio.ByteBuffer;
@@ -80,26 +81,34 @@ final class ChunkTransfer {
 
   private Ledger.Copied move(
       SourceSession source, SinkSession sink, boolean isolateBadRows, String instant) {
+    boolean typed = !isolateBadRows && usesTypedCells(source, sink);
     // The ledger is in the sink, which must not hold even a checksum of masked values.
     if (!instant.isEmpty()
         && ChunkChecksum.serves(load, sink)
         && load.mapping().maskedSources().isEmpty()) {
-      checksum = new ChunkChecksum();
+      checksum = new ChunkChecksum(typed);
     }
     OversizedRows oversized = new OversizedRows(load.mapping());
     if (isolateBadRows) {
       RejectedRows rejects = new RejectedRows(run, table, load.mapping(), converter, !scansKeys);
       long rows =
           oversized.explaining(
-              read(source), new BisectingWriter(sink, load, converter, rejects)::write);
+              read(source, typed), new BisectingWriter(sink, load, converter, rejects)::write);
       return new Ledger.Copied(
           rows, limiter.bytes(), rejects.count(), instant, checksum(), converter.changed());
     }
     long rows =
         load.passThrough() && checksum == null
             ? passThrough(source, sink)
-            : oversized.explaining(read(source), batches -> convert(batches, sink));
+            : oversized.explaining(read(source, typed), batches -> convert(batches, sink));
     return new Ledger.Copied(rows, limiter.bytes(), 0, instant, checksum(), converter.changed());
+  }
+
+  private boolean usesTypedCells(SourceSession source, SinkSession sink) {
+    return source.has(TypedReader.class)
+        && sink.has(TypedWriter.class)
+        && !TypedColumns.of(load.mapping()).isEmpty()
+        && sink.get(TypedWriter.class).acceptsTypedCells(load.target());
   }
 
   private String checksum() {
@@ -149,9 +158,9 @@ final class ChunkTransfer {
         });
   }
 
-  private RowStream read(SourceSession source) {
-    int batchRows = requireNonNullElse(run.job().fetchSize(), RowBatch.DEFAULT_ROWS);
-    RowStream rows = fromSource(() -> source.read(load.mapping().selection(), bounds, batchRows));
+  private RowStream read(SourceSession source, boolean typed) {
+    RowStream rows =
+        fromSource(() -> ChunkRows.read(source, run.job(), load.mapping(), bounds, typed));
     return () -> {
       Optional<RowBatch> next = fromSource(() -> Optional.ofNullable(rows.next()));
       next.ifPresent(batch -> limiter.count(batch.rows(), batch.sizeInBytes()));

@@ -1,9 +1,8 @@
 package io.rowferry.activities.recheck;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rowferry.activities.copy.BandwidthLimiter;
 import io.rowferry.activities.copy.ChunkChecksum;
+import io.rowferry.activities.copy.ChunkRows;
 import io.rowferry.activities.ledger.Ledger;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
@@ -76,21 +75,18 @@ final class ChecksumRecheck {
             .read(
                 stale.snapshot(),
                 stale.snapshotRecord().unlocked(),
-                source -> checksum(source, chunk))
+                source -> checksum(source, chunk, ChunkChecksum.isTyped(copied.checksum())))
             .orElseThrow(() -> StoreException.retryable("The snapshot was lost."))
             .equals(copied.checksum());
   }
 
-  private String checksum(SourceSession source, Task.Chunk chunk) {
+  private String checksum(SourceSession source, Task.Chunk chunk, boolean typed) {
     Job job = stale.run().job();
     BandwidthLimiter limiter =
         new BandwidthLimiter(stale.attempt(), job.bandwidthThrottling(), false);
-    ChunkChecksum checksum = new ChunkChecksum();
+    ChunkChecksum checksum = new ChunkChecksum(typed);
     RowStream rows =
-        source.read(
-            table.loadOf(chunk.number()).mapping().selection(),
-            chunk.bounds(),
-            requireNonNullElse(job.fetchSize(), RowBatch.DEFAULT_ROWS));
+        ChunkRows.read(source, job, table.loadOf(chunk.number()).mapping(), chunk.bounds(), typed);
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
       limiter.count(batch.rows(), batch.sizeInBytes());
       checksum.add(batch);

@@ -3,6 +3,7 @@ package io.rowferry.activities.value;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.batch.TypedCells;
 import io.rowferry.connectors.batch.ValueTooLargeError;
 import java.util.List;
 import java.util.StringJoiner;
@@ -66,7 +67,8 @@ public final class OversizedRows {
       if (column < cells
           && mapping.keepsValues(column)
           && batch.length(row, column) <= MAX_KEY_BYTES) {
-        key.add(name + "=" + batch.text(row, column));
+        key.add(
+            name + "=" + TypedCells.text(batch, row, column, mapping.targets().get(column).type()));
       }
     }
     return StoreException.permanent(

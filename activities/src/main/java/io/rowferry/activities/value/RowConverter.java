@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
+import io.rowferry.connectors.batch.TypedCells;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
@@ -110,8 +111,8 @@ public final class RowConverter {
       if (changes[column] != null) {
         transform(batch, column, changes[column], refusals);
       }
-      if (!conversions[column].equals(Conversion.NONE)
-          || !mapping.targets().get(column).nullable()) {
+      boolean checksNulls = !mapping.targets().get(column).nullable();
+      if (!conversions[column].equals(Conversion.NONE) || (checksNulls && hasNull(batch, column))) {
         convert(batch, column, refusals);
       }
       ValueType type = mapping.targets().get(column).type();
@@ -215,19 +216,25 @@ public final class RowConverter {
 
   /** Describes a row for a message, by its key or else by its first cells. */
   public String identify(RowBatch batch, int row) {
-    List<String> names =
-        mapping.key().isEmpty()
-            ? mapping.targetNames().stream().limit(SHOWN_WITHOUT_KEY).toList()
-            : mapping.key();
-    return names.stream()
+    return identifying(mapping).stream()
             .map(
                 name -> name + "=" + shorten(show(batch, row, mapping.targetNames().indexOf(name))))
             .collect(joining(", "))
         + batch.origin(row).map(origin -> " (" + origin + ")").orElse("");
   }
 
+  /** The names of the sink's columns by which a message describes a row. */
+  static List<String> identifying(RowMapping mapping) {
+    return mapping.key().isEmpty()
+        ? mapping.targetNames().stream().limit(SHOWN_WITHOUT_KEY).toList()
+        : mapping.key();
+  }
+
   /** Returns a cell as text, with binary values in hexadecimal. Null for NULL. */
   public @Nullable String show(RowBatch batch, int row, int column) {
+    if (batch.isTyped(row, column)) {
+      return TypedCells.text(batch, row, column, mapping.targets().get(column).type());
+    }
     byte[] cell = batch.cell(row, column);
     if (cell == null) {
       return null;
@@ -266,7 +273,8 @@ public final class RowConverter {
                   "is NULL, which the column does not allow",
                   null));
         }
-      } else if (!conversion.unchanged().passes(batch.data(), start, start + length)) {
+      } else if (!batch.isTyped(row, column)
+          && !conversion.unchanged().passes(batch.data(), start, start + length)) {
         try {
           batch.set(row, column, conversion.exact().apply(requireNonNull(batch.cell(row, column))));
         } catch (RefusedValue refused) {
@@ -287,6 +295,15 @@ public final class RowConverter {
         }
       }
     }
+  }
+
+  private static boolean hasNull(RowBatch batch, int column) {
+    for (int row = 0, rows = batch.rows(); row < rows; row++) {
+      if (batch.isNull(row, column)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void checkEmpty(RowBatch batch, int column, Consumer<Refusal> refusals) {

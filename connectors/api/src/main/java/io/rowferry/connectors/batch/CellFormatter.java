@@ -70,14 +70,6 @@ public final class CellFormatter {
     finish(batch, era(data, at, date));
   }
 
-  /** Validates the UTF-8, because neither the Parquet nor the ORC library does. */
-  public static void addText(RowBatch batch, byte[] source, int start, int length) {
-    if (!Utf8.isWellFormed(source, start, start + length)) {
-      throw StoreException.permanent("A string is not UTF-8.");
-    }
-    batch.add(source, start, length);
-  }
-
   private static void finish(RowBatch batch, int end) {
     batch.addWritten(end - batch.sizeInBytes());
   }

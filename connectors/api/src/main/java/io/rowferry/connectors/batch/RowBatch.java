@@ -2,6 +2,9 @@ package io.rowferry.connectors.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -19,11 +22,16 @@ public final class RowBatch {
   private static final int FULL_BYTES = 256 * 1024;
   private static final int FULL_CELLS = 64 * 1024;
   private static final int NULL = -1;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final int columns;
   private final int maxCells;
   private byte[] data = new byte[4096];
+
+  /** A typed cell's start is inverted, so that code which expects text fails on it. */
   private int[] starts = new int[256];
+
   private int[] lengths = new int[256];
   private int used;
   private int cells;
@@ -107,6 +115,14 @@ public final class RowBatch {
     add(cell == null ? null : cell.getBytes(UTF_8));
   }
 
+  /** Adds one of the {@link TypedCells}. */
+  public void addTyped(long value) {
+    LONGS.set(reserve(Long.BYTES), used, value);
+    addCell(Long.BYTES);
+    starts[cells - 1] = ~used;
+    used += Long.BYTES;
+  }
+
   public void addRow(RowBatch other, int row) {
     if (!other.file.isEmpty()) {
       beginRowAt(other.file, other.lines[row]);
@@ -114,6 +130,8 @@ public final class RowBatch {
     for (int column = 0; column < columns; column++) {
       if (other.isNull(row, column)) {
         addNull();
+      } else if (other.isTyped(row, column)) {
+        addTyped(other.typed(row, column));
       } else {
         add(other.data, other.start(row, column), other.length(row, column));
       }
@@ -144,8 +162,25 @@ public final class RowBatch {
     return data;
   }
 
+  /**
+   * The {@link #length} of every cell, row by row. The array may be longer, and must not be
+   * changed.
+   */
+  public int[] lengths() {
+    return lengths;
+  }
+
   public boolean isNull(int row, int column) {
     return length(row, column) == NULL;
+  }
+
+  /** Whether it is one of the {@link TypedCells}. Such a cell is never NULL, and has no text. */
+  public boolean isTyped(int row, int column) {
+    return start(row, column) < 0;
+  }
+
+  public long typed(int row, int column) {
+    return (long) LONGS.get(data, ~start(row, column));
   }
 
   public int start(int row, int column) {

@@ -77,6 +77,11 @@ public interface FileFormat {
    */
   List<Column> extend(StoredFile existing, List<Column> wanted) throws IOException;
 
+  /** Whether {@link #write} understands {@link io.rowferry.connectors.batch.TypedCells}. */
+  default boolean acceptsTypedCells() {
+    return false;
+  }
+
   /**
    * Writes one chunk's rows as a part file, which only {@link #join} reads.
    *

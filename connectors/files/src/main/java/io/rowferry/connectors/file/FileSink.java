@@ -14,6 +14,7 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.sink.Staging;
 import io.rowferry.connectors.sink.StepLocks;
+import io.rowferry.connectors.sink.TypedWriter;
 import io.rowferry.connectors.table.BlankTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
@@ -57,6 +58,7 @@ final class FileSink implements SinkSession, Catalog, BlankTables {
     return Capabilities.NONE
         .with(SinkTables.class, () -> new StagingFolders(fileTables, records))
         .with(BlankTables.class, () -> this)
+        .with(TypedWriter.class, () -> this::acceptsTypedCells)
         .withOptional(
             Feeds.class,
             () ->
@@ -171,6 +173,11 @@ final class FileSink implements SinkSession, Catalog, BlankTables {
     stagingFolder.add(
         Integer.parseInt(records.step().name().replaceAll("\\D", "")), part, written[0]);
     return written[0];
+  }
+
+  private boolean acceptsTypedCells(TableName table) {
+    return fileTables.format(fileTables.typeToWrite()).acceptsTypedCells()
+        && !new StagingFolder(fileTables, records, table).isPacked();
   }
 
   @Override

@@ -17,6 +17,7 @@ import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.Splitter;
+import io.rowferry.connectors.source.TypedReader;
 import io.rowferry.connectors.source.ValueNormalizer;
 import io.rowferry.connectors.source.WireReader;
 import io.rowferry.connectors.sql.SqlConnection;
@@ -32,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 import org.postgresql.core.Oid;
@@ -95,6 +97,7 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
         .with(KeyLookups.class, () -> new PostgresKeyLookups(this))
         .with(SameEnginePlanner.class, () -> new PostgresPlanner(connection))
         .with(WireReader.class, () -> new PostgresWire(this))
+        .with(TypedReader.class, () -> new PostgresTypedReader(this))
         .with(ValueNormalizer.class, () -> new PostgresValueNormalizer(connection));
   }
 
@@ -112,6 +115,10 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
   public RowStream read(Selection selection, String chunk, int batchRows) {
     return new CopyTextRows(
         copy(select(selection, chunk, this::readExpression), ""), selection.columns(), batchRows);
+  }
+
+  String selectWith(Selection selection, String chunk, Function<Column, String> expression) {
+    return select(selection, chunk, expression);
   }
 
   String selectAsIs(Selection selection, String chunk) {

@@ -52,6 +52,11 @@ public abstract class ColumnarFormat implements FileFormat {
   }
 
   @Override
+  public final boolean acceptsTypedCells() {
+    return true;
+  }
+
+  @Override
   public final String join(
       @Nullable StoredFile existing, List<StoredFile> parts, List<Column> columns, String path)
       throws IOException {

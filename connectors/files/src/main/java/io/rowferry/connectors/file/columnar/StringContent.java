@@ -2,8 +2,8 @@ package io.rowferry.connectors.file.columnar;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.base.Utf8;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.batch.CellFormatter;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
@@ -95,6 +95,10 @@ public enum StringContent {
               + note()
               + "', but a value does not have that form.");
     }
-    CellFormatter.addText(batch, source, start, length);
+    // Neither the Parquet nor the ORC library validates text.
+    if (!Utf8.isWellFormed(source, start, length)) {
+      throw StoreException.permanent("A string is not UTF-8.");
+    }
+    batch.add(source, start, length);
   }
 }

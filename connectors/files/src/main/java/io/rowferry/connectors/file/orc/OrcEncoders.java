@@ -1,6 +1,7 @@
 package io.rowferry.connectors.file.orc;
 
 import io.rowferry.connectors.batch.CellParser;
+import io.rowferry.connectors.batch.TypedCells;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.TypeDescription.Category;
 import org.apache.orc.storage.common.type.HiveDecimal;
@@ -24,6 +25,21 @@ final class OrcEncoders {
     void set(int row, byte[] data, int from, int to);
   }
 
+  /** Sets a value from one of the {@link TypedCells}. Only vectors of numbers and times get any. */
+  static void setTyped(ColumnVector vector, int row, long value) {
+    if (vector instanceof LongColumnVector longs) {
+      longs.vector[row] = value;
+    } else if (vector instanceof DoubleColumnVector doubles) {
+      doubles.vector[row] = Double.longBitsToDouble(value);
+    } else {
+      setTimestamp(
+          (TimestampColumnVector) vector,
+          row,
+          Math.floorDiv(value, TypedCells.MICROS_PER_SECOND),
+          (int) Math.floorMod(value, TypedCells.MICROS_PER_SECOND) * 1000);
+    }
+  }
+
   static Encoder of(TypeDescription type, ColumnVector vector) {
     int scale = type.getScale();
     if (vector instanceof Decimal64ColumnVector small) {
@@ -44,16 +60,19 @@ final class OrcEncoders {
     } else if (vector instanceof TimestampColumnVector timestamps) {
       timestamps.setUsingProlepticCalendar(true);
       timestamps.setIsUTC(true);
-      return (row, data, from, to) -> setTimestamp(timestamps, row, data, from, to);
+      return (row, data, from, to) ->
+          setTimestamp(
+              timestamps,
+              row,
+              CellParser.epochSecond(data, from, to),
+              (int) CellParser.fractionOfSecond(data, from + CellParser.TIME_START, to, 9));
     }
     BytesColumnVector bytes = (BytesColumnVector) vector;
     return (row, data, from, to) -> bytes.setRef(row, data, from, to - from);
   }
 
   private static void setTimestamp(
-      TimestampColumnVector timestamps, int row, byte[] data, int from, int to) {
-    long second = CellParser.epochSecond(data, from, to);
-    int nanos = (int) CellParser.fractionOfSecond(data, from + CellParser.TIME_START, to, 9);
+      TimestampColumnVector timestamps, int row, long second, int nanos) {
     // ORC rounds seconds toward 0, which would move the last second of 1969 into 1970. A negative
     // fraction, as Arrow writes it, avoids that.
     boolean lastOf1969 = second == -1 && nanos >= NANOS_PER_MILLI;

@@ -193,6 +193,8 @@ final class OrcOutput implements AutoCloseable {
         if (length < 0) {
           vector.noNulls = false;
           vector.isNull[row] = true;
+        } else if (batch.isTyped(first + row, column)) {
+          OrcEncoders.setTyped(vector, row, batch.typed(first + row, column));
         } else {
           encoder.set(row, batch.data(), start, start + length);
         }

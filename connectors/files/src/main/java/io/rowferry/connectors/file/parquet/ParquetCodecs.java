@@ -15,8 +15,6 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
-import org.apache.parquet.bytes.BytesInput;
-import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.xerial.snappy.Snappy;
 
@@ -24,8 +22,11 @@ import org.xerial.snappy.Snappy;
  * Compresses and decompresses pages. It calls the codec libraries directly, because parquet-java's
  * own codecs need Hadoop.
  */
-record ParquetCodecs(CompressionCodecName codec) implements BytesInputCompressor {
+record ParquetCodecs(CompressionCodecName codec) {
   private static final int BUFFER = 64 << 10;
+
+  /** The level that Arrow uses. Higher ones gain little on pages that are already encoded. */
+  private static final int ZSTD_LEVEL = 1;
 
   byte[] decompress(byte[] page, int size) throws IOException {
     InputStream packed = new ByteArrayInputStream(page);
@@ -54,41 +55,34 @@ record ParquetCodecs(CompressionCodecName codec) implements BytesInputCompressor
     return plain;
   }
 
-  @Override
-  public BytesInput compress(BytesInput page) throws IOException {
-    if (codec == CompressionCodecName.UNCOMPRESSED) {
-      return page;
-    }
-    byte[] plain = new byte[Math.toIntExact(page.size())];
-    page.writeAllTo(new Filler(plain));
+  /** A size that no codec exceeds. Snappy's bound is the highest. */
+  int maxCompressedSize(int size) {
+    return Math.addExact(size, size / 6 + 128);
+  }
+
+  /**
+   * Compresses the first bytes of {@code plain} into {@code packed}, and returns their new size.
+   */
+  int compress(byte[] plain, int size, byte[] packed) throws IOException {
     return switch (codec) {
-      case SNAPPY -> BytesInput.from(Snappy.compress(plain));
-      case ZSTD -> BytesInput.from(Zstd.compress(plain));
+      case UNCOMPRESSED -> {
+        System.arraycopy(plain, 0, packed, 0, size);
+        yield size;
+      }
+      case SNAPPY -> Snappy.compress(plain, 0, size, packed, 0);
+      case ZSTD ->
+          (int) Zstd.compressByteArray(packed, 0, packed.length, plain, 0, size, ZSTD_LEVEL);
       case GZIP -> {
-        ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        try (OutputStream out = new GZIPOutputStream(packed, BUFFER)) {
-          out.write(plain);
+        ByteArrayOutputStream filled = new PageEncoder.Filler(packed);
+        try (OutputStream out = new GZIPOutputStream(filled, BUFFER)) {
+          out.write(plain, 0, size);
         }
-        yield BytesInput.from(packed);
+        yield filled.size();
       }
-      case LZ4_RAW -> {
-        Lz4Compressor lz4 = new Lz4Compressor();
-        byte[] packed = new byte[lz4.maxCompressedLength(plain.length)];
-        yield BytesInput.from(
-            packed, 0, lz4.compress(plain, 0, plain.length, packed, 0, packed.length));
-      }
-      case UNCOMPRESSED, LZO, BROTLI, LZ4 ->
-          throw new IllegalStateException("Not written: " + codec);
+      case LZ4_RAW -> new Lz4Compressor().compress(plain, 0, size, packed, 0, packed.length);
+      case LZO, BROTLI, LZ4 -> throw new IllegalStateException("Not written: " + codec);
     };
   }
-
-  @Override
-  public CompressionCodecName getCodecName() {
-    return codec;
-  }
-
-  @Override
-  public void release() {}
 
   /**
    * Writers disagree about the codec LZ4. Hadoop puts two sizes in front of each block, and older
@@ -115,13 +109,6 @@ record ParquetCodecs(CompressionCodecName codec) implements BytesInputCompressor
       byte[] plain = new byte[size];
       // Reading past the end makes the stream verify its checksum.
       return stream.readNBytes(plain, 0, size) == size && stream.read() < 0 ? plain : new byte[0];
-    }
-  }
-
-  /** Writes directly into an array of exactly the right size, which avoids a copy. */
-  private static final class Filler extends ByteArrayOutputStream {
-    Filler(byte[] array) {
-      buf = array;
     }
   }
 }

@@ -4,17 +4,10 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import java.io.IOException;
-import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ColumnWriter;
-import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.schema.MessageType;
-import org.jspecify.annotations.Nullable;
 
 /** Encodes rows as row groups. Each group stays in memory until it is complete. */
 final class RowGroupWriter {
@@ -30,123 +23,77 @@ final class RowGroupWriter {
   /** The budget for all columns together. An entry uses several times its own size on the heap. */
   private static final int DICTIONARY_BYTES = 2 << 20;
 
-  private static final int LONG_CELL = 2048;
+  /** The budget for the unfinished pages of all columns together. */
+  private static final int PAGE_BYTES = 2 << 20;
 
   private final ParquetFileWriter file;
   private final MessageType schema;
-  private final List<ColumnDescriptor> columns;
-  private final ParquetEncoders.Encoder[] encoders;
-  private final ParquetCodecs codec;
-
-  /**
-   * Columns with long values. The library keeps each group's full minimum and maximum in memory
-   * until the file ends.
-   */
-  private final BitSet withoutStatistics = new BitSet();
-
-  private long rows;
+  private final List<ColumnEncoder> columns;
+  private long groupRows;
+  private long cellBytes;
 
   RowGroupWriter(ParquetFileWriter file, MessageType schema, ParquetCodecs codec) {
     this.file = file;
     this.schema = schema;
-    this.codec = codec;
-    columns = schema.getColumns();
-    encoders =
-        columns.stream()
-            .map(column -> ParquetEncoders.of(column.getPrimitiveType()))
-            .toArray(ParquetEncoders.Encoder[]::new);
+    PageEncoder pages = new PageEncoder(codec);
+    int count = schema.getFieldCount();
+    int pageBytes = Math.min(512 << 10, PAGE_BYTES / count + 4096);
+    int dictionaryBytes = Math.min(1 << 20, DICTIONARY_BYTES / count + 1024);
+    columns =
+        schema.getColumns().stream()
+            .map(column -> new ColumnEncoder(column, pages, pageBytes, dictionaryBytes))
+            .toList();
   }
 
   long write(RowStream stream) throws IOException {
     WRITERS.incrementAndGet();
     try {
-      RowBatch batch = next(stream);
-      while (batch != null) {
-        batch = writeGroup(batch, stream);
+      long rows = 0;
+      for (RowBatch batch = stream.next(); batch != null; batch = stream.next()) {
+        long buffered = add(batch);
+        rows += batch.rows();
+        if (cellBytes >= MAX_CELL_BYTES || buffered >= share()) {
+          endGroup();
+        }
       }
+      endGroup();
       return rows;
     } finally {
       WRITERS.decrementAndGet();
     }
   }
 
-  /** Writes one row group, and returns the first batch that is not in it. */
-  private @Nullable RowBatch writeGroup(RowBatch first, RowStream stream) throws IOException {
-    ParquetProperties properties = properties();
-    try (ColumnChunkPageWriteStore pages =
-            new ColumnChunkPageWriteStore(
-                codec,
-                schema,
-                properties.getAllocator(),
-                properties.getColumnIndexTruncateLength(),
-                true);
-        ColumnWriteStore store = properties.newColumnWriteStore(schema, pages, pages)) {
-      ColumnWriter[] writers =
-          columns.stream().map(store::getColumnWriter).toArray(ColumnWriter[]::new);
-      long before = rows;
-      long cellBytes = 0;
-      RowBatch batch = first;
-      do {
-        for (int row = 0; row < batch.rows(); row++) {
-          writeRow(writers, batch, row);
-          store.endRecord();
-        }
-        rows += batch.rows();
-        cellBytes += batch.sizeInBytes();
-        batch = next(stream);
-      } while (batch != null && cellBytes < MAX_CELL_BYTES && store.getBufferedSize() < share());
-      file.startBlock(rows - before);
-      store.flush();
-      pages.flushToFileWriter(file);
-      file.endBlock();
-      return batch;
-    }
-  }
-
-  private void writeRow(ColumnWriter[] writers, RowBatch batch, int row) {
-    int column = 0;
-    try {
-      for (; column < writers.length; column++) {
-        int length = batch.length(row, column);
-        if (length >= 0) {
-          int start = batch.start(row, column);
-          encoders[column].write(writers[column], batch.data(), start, start + length);
-          if (length > LONG_CELL) {
-            withoutStatistics.set(column);
-          }
-        } else if (columns.get(column).getMaxDefinitionLevel() > 0) {
-          writers[column].writeNull(0, 0);
-        } else {
-          throw StoreException.badRow("The file's column does not allow NULL.", null);
-        }
+  /** Returns the size of the group so far. */
+  private long add(RowBatch batch) throws IOException {
+    long buffered = 0;
+    for (int column = 0; column < columns.size(); column++) {
+      try {
+        columns.get(column).add(batch, column);
+      } catch (StoreException e) {
+        throw StoreException.badRow(e.reason(), schema.getFieldName(column));
       }
-    } catch (StoreException e) {
-      throw StoreException.badRow(e.reason(), schema.getFieldName(column));
+      buffered += columns.get(column).bufferedBytes();
     }
+    groupRows += batch.rows();
+    cellBytes += batch.sizeInBytes();
+    return buffered;
   }
 
-  private ParquetProperties properties() {
-    ParquetProperties.Builder properties =
-        ParquetProperties.builder()
-            .withMinRowCountForPageSizeCheck(1)
-            .withMaxRowCountForPageSizeCheck(1000)
-            .withDictionaryPageSize(Math.min(1 << 20, DICTIONARY_BYTES / columns.size() + 1024));
-    withoutStatistics.stream()
-        .forEach(column -> properties.withStatisticsEnabled(schema.getFieldName(column), false));
-    return properties.build();
+  private void endGroup() throws IOException {
+    if (groupRows > 0) {
+      file.startBlock(groupRows);
+      for (ColumnEncoder column : columns) {
+        column.writeTo(file, groupRows);
+      }
+      file.endBlock();
+    }
+    groupRows = 0;
+    cellBytes = 0;
   }
 
-  /** All writers share a fifth of the heap, or twice that while their buffers grow. */
+  /** All writers share a fifth of the heap. */
   private static long share() {
     return Math.min(
         MAX_GROUP_BYTES, Runtime.getRuntime().maxMemory() / 5 / Math.max(2, WRITERS.get()));
-  }
-
-  private static @Nullable RowBatch next(RowStream stream) {
-    RowBatch batch = stream.next();
-    while (batch != null && batch.rows() == 0) {
-      batch = stream.next();
-    }
-    return batch;
   }
 }
