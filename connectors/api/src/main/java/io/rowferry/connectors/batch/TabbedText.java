@@ -11,6 +11,8 @@ import java.util.List;
 public final class TabbedText {
   private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
   private static final byte[] ESCAPES = new byte[256];
+  private static final long ABOVE_LINE_BREAKS = ByteWords.repeated('\r' + 1);
+  private static final long BACKSLASHES = ByteWords.repeated('\\');
 
   static {
     ESCAPES['\\'] = '\\';
@@ -38,39 +40,60 @@ public final class TabbedText {
     int rows = batch.rows();
     int most =
         Math.toIntExact(
-            2L * batch.sizeInBytes() + (long) rows * binary.length * (3 + hexPrefix.length));
+            2L * batch.sizeInBytes()
+                + (long) rows * binary.length * (3 + hexPrefix.length)
+                + ByteWords.SIZE);
     if (text.length < most) {
       text = new byte[most + Math.min(most / 4, 1 << 16)];
     }
     int end = 0;
     for (int row = 0; row < rows; row++) {
-      for (int column = 0; column < binary.length; column++) {
-        int start = batch.start(row, column);
-        int length = batch.length(row, column);
-        if (length < 0) {
-          text[end++] = '\\';
-          text[end++] = 'N';
-        } else if (binary[column]) {
-          end = hex(batch.data(), start, start + length, end);
-        } else {
-          end = escape(batch.data(), start, start + length, end);
-        }
-        text[end++] = '\t';
-      }
-      text[end - 1] = '\n';
+      end = encodeRow(batch, row, end);
     }
     return ByteBuffer.wrap(text, 0, end);
   }
 
+  private int encodeRow(RowBatch batch, int row, int at) {
+    for (int column = 0; column < binary.length; column++) {
+      int start = batch.start(row, column);
+      int length = batch.length(row, column);
+      if (length < 0) {
+        text[at++] = '\\';
+        text[at++] = 'N';
+      } else if (binary[column]) {
+        at = hex(batch.data(), start, start + length, at);
+      } else {
+        at = escape(batch.data(), start, start + length, at);
+      }
+      text[at++] = '\t';
+    }
+    text[at - 1] = '\n';
+    return at;
+  }
+
+  /** Copies whole words, and so may write up to seven bytes beyond the returned position. */
   private int escape(byte[] data, int from, int to, int at) {
     byte[] out = text;
-    for (int i = from; i < to; i++) {
-      byte escape = ESCAPES[data[i] & 0xff];
-      if (escape == 0) {
-        out[at++] = data[i];
+    while (from < to) {
+      long word = ByteWords.get(data, from);
+      ByteWords.put(out, at, word);
+      int plain =
+          ByteWords.first(
+              ByteWords.below(word, ABOVE_LINE_BREAKS) | ByteWords.equalTo(word, BACKSLASHES));
+      if (plain >= to - from) {
+        return at + to - from;
+      }
+      if (plain == ByteWords.SIZE) {
+        from += ByteWords.SIZE;
+        at += ByteWords.SIZE;
       } else {
-        out[at++] = '\\';
-        out[at++] = escape;
+        byte escape = ESCAPES[data[from + plain]];
+        from += plain + 1;
+        at += plain + 1;
+        if (escape != 0) {
+          out[at - 1] = '\\';
+          out[at++] = escape;
+        }
       }
     }
     return at;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the data rows of one chunk, and refuses any row that does not match the header. */
 final class CsvRows implements RecordFields.Source {
-  private final CsvRecords records;
+  private final ChunkRecords records;
   private final CsvLayout layout;
   private final CsvDialect dialect;
   private final List<String> names;
@@ -91,9 +91,14 @@ final class CsvRows implements RecordFields.Source {
     records.close();
   }
 
-  private CsvRecords open(ByteRange range) throws IOException {
-    return new CsvRecords(
-        TextInput.open(file, layout.head(), range), dialect, layout.syntax(), range.line());
+  private ChunkRecords open(ByteRange range) throws IOException {
+    return new ChunkRecords(
+        TextInput.openBytes(file, layout.head(), range),
+        layout.head().charset(),
+        dialect,
+        layout.syntax(),
+        range.line(),
+        Utf8CsvRecords.BUFFER_BYTES);
   }
 
   /** In a table with one column, an empty line means NULL. */
@@ -121,7 +126,7 @@ final class CsvRows implements RecordFields.Source {
       return false;
     }
     // Any line number above 1 will do. It only keeps the parser from skipping title lines.
-    try (CsvRecords rest = open(new ByteRange(byteRange.end(), file.size(), 2))) {
+    try (ChunkRecords rest = open(new ByteRange(byteRange.end(), file.size(), 2))) {
       while (rest.next() != null) {
         if (!rest.isBlank()) {
           return true;

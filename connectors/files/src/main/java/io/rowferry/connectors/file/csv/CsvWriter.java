@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.batch.ByteWords;
 import io.rowferry.connectors.batch.Instants;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.file.text.TextOutput;
@@ -15,6 +16,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,8 @@ final class CsvWriter implements TextOutput.Lines {
   private static final byte[] FALSE = "false".getBytes(UTF_8);
   private static final byte[] UTC = Instants.OFFSET.getBytes(UTF_8);
 
+  private static final long ABOVE_LINE_BREAKS = ByteWords.repeated('\r' + 1);
+
   private final CsvDialect dialect;
   private final String lineEnd;
   private final boolean decimalComma;
@@ -39,10 +43,25 @@ final class CsvWriter implements TextOutput.Lines {
   private final byte[] needs = new byte[256];
   private final boolean[] alwaysQuoted;
   private final ValueType[] types;
+  private final byte[] lineEndBytes;
+  private final boolean[] reformatted;
+  private final boolean byWords;
+  private final long delimiters;
+  private final long quoteMarks;
   private byte[] text = new byte[1 << 12];
   private int used;
 
   CsvWriter(CsvDialect dialect, String lineEnd, boolean decimalComma, List<Column> columns) {
+    this(dialect, lineEnd, decimalComma, columns, true);
+  }
+
+  /** Without {@code mayUseWords}, each byte is checked by itself. The result is the same. */
+  CsvWriter(
+      CsvDialect dialect,
+      String lineEnd,
+      boolean decimalComma,
+      List<Column> columns,
+      boolean mayUseWords) {
     this.dialect = dialect;
     this.lineEnd = lineEnd;
     this.decimalComma = decimalComma;
@@ -54,8 +73,11 @@ final class CsvWriter implements TextOutput.Lines {
     nullText = dialect.nullText().getBytes(UTF_8);
     nullField = quotesNull() ? (mark + dialect.nullText() + mark).getBytes(UTF_8) : nullText;
     types = columns.stream().map(Column::type).toArray(ValueType[]::new);
+    lineEndBytes = lineEnd.getBytes(UTF_8);
     alwaysQuoted = new boolean[types.length];
+    reformatted = new boolean[types.length];
     for (int i = 0; i < types.length; i++) {
+      reformatted[i] = mayReformat(types[i]);
       alwaysQuoted[i] =
           quotesAll()
               || (dialect.quoting() == CsvDialect.Quoting.NON_NUMERIC && !isNumber(types[i]));
@@ -66,6 +88,14 @@ final class CsvWriter implements TextOutput.Lines {
     need(guarded ? CsvLayout.DELIMITERS : "", NEEDS_QUOTES);
     need("\r\n" + lineEnd + dialect.delimiter(), quotes ? NEEDS_QUOTES : NEEDS_ESCAPING);
     need(mark + (dialect.escape() == CsvDialect.NONE ? "" : dialect.escape()), NEEDS_ESCAPING);
+    byWords =
+        mayUseWords
+            && quote.length == 1
+            && delimiter.length == 1
+            && IntStream.range('\r' + 1, needs.length)
+                .allMatch(next -> needs[next] == 0 || next == delimiter[0] || next == quote[0]);
+    delimiters = ByteWords.repeated(dialect.delimiter());
+    quoteMarks = ByteWords.repeated(dialect.quote());
   }
 
   /** Returns the header line, including its line ending. */
@@ -91,29 +121,78 @@ final class CsvWriter implements TextOutput.Lines {
 
   @Override
   public ByteBuffer of(RowBatch batch) {
-    byte[] end = lineEnd.getBytes(UTF_8);
     used = 0;
-    for (int row = 0; row < batch.rows(); row++) {
+    for (int row = 0, rows = batch.rows(); row < rows; row++) {
       for (int column = 0; column < types.length; column++) {
-        if (batch.isNull(row, column)) {
-          add(nullField);
-        } else {
-          int start = batch.start(row, column);
-          cell(batch.data(), start, start + batch.length(row, column), column);
-        }
-        add(column + 1 < types.length ? delimiter : end);
+        cell(batch.data(), batch.start(row, column), batch.length(row, column), column);
       }
     }
     return ByteBuffer.wrap(text, 0, used);
   }
 
-  private void cell(byte[] data, int from, int to, int column) {
-    byte[] reformatted = reformat(data, from, to, types[column]);
-    if (reformatted == null) {
-      field(data, from, to, alwaysQuoted[column], columns.get(column));
+  private void cell(byte[] data, int from, int length, int column) {
+    if (length < 0) {
+      add(nullField);
     } else {
-      field(reformatted, 0, reformatted.length, alwaysQuoted[column], columns.get(column));
+      byte[] other =
+          reformatted[column] ? reformat(data, from, from + length, types[column]) : null;
+      if (other != null) {
+        data = other;
+        from = 0;
+        length = other.length;
+      }
+      if (!byWords || !addByWords(data, from, length, alwaysQuoted[column])) {
+        field(data, from, from + length, alwaysQuoted[column], columns.get(column));
+      }
     }
+    if (column + 1 < types.length && delimiter.length == 1 && used < text.length) {
+      text[used++] = delimiter[0];
+    } else {
+      add(column + 1 < types.length ? delimiter : lineEndBytes);
+    }
+  }
+
+  /**
+   * Checks and copies a field eight bytes at a time. Returns false, and adds nothing, if the field
+   * is empty, may be the text for NULL, or has a quote or a control character.
+   */
+  private boolean addByWords(byte[] data, int from, int length, boolean forced) {
+    if (length == 0 || length == nullText.length) {
+      return false;
+    }
+    reserve(length + ByteWords.SIZE);
+    boolean quoted =
+        forced || (data[from] & 0xff) <= ' ' || (data[from + length - 1] & 0xff) <= ' ';
+    for (int done = 0; done < length; done += ByteWords.SIZE) {
+      long word = ByteWords.get(data, from + done);
+      ByteWords.put(text, used + done, word);
+      long unusual = ByteWords.below(word, ABOVE_LINE_BREAKS) | ByteWords.equalTo(word, quoteMarks);
+      int inField = Math.min(length - done, ByteWords.SIZE);
+      if (ByteWords.first(unusual) < inField) {
+        return false;
+      }
+      quoted |= ByteWords.first(ByteWords.equalTo(word, delimiters)) < inField;
+    }
+    if (quoted) {
+      text[used++] = quote[0];
+      System.arraycopy(data, from, text, used, length);
+      text[used++ + length] = quote[0];
+    }
+    used += length;
+    return true;
+  }
+
+  private boolean mayReformat(ValueType type) {
+    return switch (type.kind()) {
+      case BOOLEAN, BINARY, INSTANT -> true;
+      case DECIMAL, FLOAT -> decimalComma || isSingle(type);
+      case TEXT, JSON, OTHER -> dialect.trims() || dialect.spreadsheetSafe();
+      case INTEGER, BITS, DATE, TIME, TIMESTAMP, UUID -> false;
+    };
+  }
+
+  private static boolean isSingle(ValueType type) {
+    return type.kind() == Kind.FLOAT && type.precision() == 32;
   }
 
   /** Returns the value as CSV writes it, or null if that is the same as in the batch. */
@@ -123,13 +202,11 @@ final class CsvWriter implements TextOutput.Lines {
       case BINARY -> ("\\x" + HexFormat.of().formatHex(data, from, to)).getBytes(UTF_8);
       case INSTANT -> inUtc(data, from, to);
       case DECIMAL, FLOAT -> {
-        boolean single = type.kind() == Kind.FLOAT && type.precision() == 32;
-        if (!single && !decimalComma) {
-          yield null;
-        }
         String number = new String(data, from, to - from, UTF_8);
         String shortest =
-            single ? NumberOutput.toString((float) Double.parseDouble(number), true) : number;
+            isSingle(type)
+                ? NumberOutput.toString((float) Double.parseDouble(number), true)
+                : number;
         yield (decimalComma ? shortest.replace('.', ',') : shortest).getBytes(UTF_8);
       }
       case TEXT, JSON, OTHER -> {
@@ -244,12 +321,15 @@ final class CsvWriter implements TextOutput.Lines {
   }
 
   private void add(byte[] data, int from, int to) {
-    if (text.length - used < to - from) {
-      text =
-          Arrays.copyOf(
-              text, Math.addExact(used, Math.max(to - from + 64, Math.min(used, 1 << 20))));
-    }
+    reserve(to - from);
     System.arraycopy(data, from, text, used, to - from);
     used += to - from;
+  }
+
+  private void reserve(int length) {
+    if (text.length - used < length) {
+      text =
+          Arrays.copyOf(text, Math.addExact(used, Math.max(length + 64, Math.min(used, 1 << 20))));
+    }
   }
 }

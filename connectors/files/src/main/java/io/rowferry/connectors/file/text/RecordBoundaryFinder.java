@@ -1,12 +1,10 @@
 package io.rowferry.connectors.file.text;
 
+import io.rowferry.connectors.batch.ByteWords;
 import io.rowferry.connectors.file.FileFormat;
 import io.rowferry.connectors.file.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,9 +17,7 @@ public final class RecordBoundaryFinder {
   /** Stands for a special character that the format does not use. */
   public static final char NONE = '\n';
 
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long ONES = 0x0101010101010101L;
+  private static final long ABOVE_LINE_BREAKS = ByteWords.repeated('\r' + 1);
   private static final int BLOCK = 1 << 18;
 
   private final Framing framing;
@@ -74,24 +70,25 @@ public final class RecordBoundaryFinder {
   }
 
   private void scan(byte[] block, int count, long offset, byte before) {
-    long quoteOrEscape = ONES * (framing.quote() == NONE ? framing.escape() : framing.quote());
-    for (int i = 0; i < count; i++) {
-      for (; i + Long.BYTES < count; i += Long.BYTES) {
-        long word = (long) WORDS.get(block, i);
-        long found =
-            zeros(word ^ quoteOrEscape) | zeros(word ^ (ONES * '\n')) | zeros(word ^ (ONES * '\r'));
-        if (found != 0) {
-          i += Long.numberOfTrailingZeros(found) / Byte.SIZE;
-          break;
-        }
-      }
+    long quoteOrEscape =
+        ByteWords.repeated(framing.quote() == NONE ? framing.escape() : framing.quote());
+    for (int i = find(block, 0, count, quoteOrEscape);
+        i < count;
+        i = find(block, i + 1, count, quoteOrEscape)) {
       see(block[i], i == 0 ? before : block[i - 1], offset + i);
     }
   }
 
-  /** The lowest set bit of the result is in the word's first zero byte. */
-  private static long zeros(long word) {
-    return (word - ONES) & ~word & (ONES << 7);
+  /** Finds the given byte or a control character. Returns at least {@code to} if there is none. */
+  private static int find(byte[] block, int from, int to, long wanted) {
+    for (int at = from; at < to; at += ByteWords.SIZE) {
+      long word = ByteWords.get(block, at);
+      long marks = ByteWords.equalTo(word, wanted) | ByteWords.below(word, ABOVE_LINE_BREAKS);
+      if (marks != 0) {
+        return at + ByteWords.first(marks);
+      }
+    }
+    return to;
   }
 
   private void see(byte next, byte before, long at) {

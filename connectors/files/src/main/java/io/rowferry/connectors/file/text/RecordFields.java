@@ -51,14 +51,45 @@ public final class RecordFields {
   }
 
   /**
+   * Begins a record whose fields stay in the parser's own array. They are given with {@link #add},
+   * and an instance that is used in this way must not be used with {@link #set}.
+   */
+  public void beginIn(byte[] text, long firstLine) {
+    begin(firstLine);
+    data = text;
+  }
+
+  /** Adds a field that is valid UTF-8. */
+  public void add(Form form, int from, int to) {
+    if (count == forms.length) {
+      grow(count);
+    }
+    forms[count] = form;
+    starts[count] = from;
+    ends[count++] = to;
+  }
+
+  /** Replaces each doubled quote in the quoted fields with a single one. */
+  public void undouble(byte quote) {
+    for (int index = 0; index < count; index++) {
+      if (forms[index] == Form.QUOTED) {
+        int end = starts[index];
+        for (int at = end; at < ends[index]; end++) {
+          data[end] = data[at];
+          at += data[at] == quote ? 2 : 1;
+        }
+        ends[index] = end;
+      }
+    }
+  }
+
+  /**
    * Sets a field, and marks any skipped fields before it as absent. Returns false if the characters
    * are not valid Unicode.
    */
   public boolean set(int index, Form form, char[] chars, int from, int to) {
     if (index >= forms.length) {
-      starts = Arrays.copyOf(starts, 2 * index);
-      ends = Arrays.copyOf(ends, 2 * index);
-      forms = Arrays.copyOf(forms, 2 * index);
+      grow(index);
     }
     for (; count <= index; count++) {
       forms[count] = Form.ABSENT;
@@ -123,6 +154,12 @@ public final class RecordFields {
         || CharBuffer.wrap(chars, from, to - from)
             .codePoints()
             .noneMatch(point -> Character.getType(point) == Character.SURROGATE);
+  }
+
+  private void grow(int index) {
+    starts = Arrays.copyOf(starts, 2 * index);
+    ends = Arrays.copyOf(ends, 2 * index);
+    forms = Arrays.copyOf(forms, 2 * index);
   }
 
   private void reserve(int length) {

@@ -102,14 +102,18 @@ public final class TextInput {
   }
 
   public static Reader open(StoredFile file, FilePrefix head, ByteRange range) throws IOException {
+    return decoding(openBytes(file, head, range), head.charset());
+  }
+
+  /** Opens the text without decoding it. It is decompressed, and has no byte-order mark. */
+  public static InputStream openBytes(StoredFile file, FilePrefix head, ByteRange range)
+      throws IOException {
     if (!Gzip.isIn(file)) {
-      return decoding(
-          bytes(file, false, Math.max(range.start(), head.bomLength()), range.end()),
-          head.charset());
+      return bytes(file, false, Math.max(range.start(), head.bomLength()), range.end());
     }
     InputStream in = bytes(file, true, 0, file.size());
     in.skipNBytes(head.bomLength());
-    return decoding(in, head.charset());
+    return in;
   }
 
   static InputStream bytes(StoredFile file, boolean gzip, long start, long end) throws IOException {
@@ -120,7 +124,8 @@ public final class TextInput {
     return gzip ? new Gzip(in) : new BufferedInputStream(in, 1 << 16);
   }
 
-  private static Reader decoding(InputStream in, Charset charset) {
+  /** Replaces invalid bytes with {@link #UNDECODED}. */
+  public static Reader decoding(InputStream in, Charset charset) {
     return new InputStreamReader(
         in,
         charset
