@@ -15,6 +15,7 @@ import io.rowferry.activities.publish.PostLoadBuilder;
 import io.rowferry.activities.publish.SinkContentsReporter;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.sink.AtomicReplace;
 import io.rowferry.connectors.sink.Constraints;
 import io.rowferry.connectors.sink.DdlExecutor;
 import io.rowferry.connectors.sink.DirectWrites;
@@ -223,6 +224,9 @@ public final class TablePreparer {
         sink.get(Feeds.class).createStaging(load.target());
       } else {
         sink.get(Staging.class).create(load.target(), table.sink(), load.mapping().targetNames());
+        if (table.mode() == Mode.COMPLETE_ATOMIC) {
+          sink.find(AtomicReplace.class).ifPresent(target -> target.expectReplace(load.target()));
+        }
       }
     } catch (StoreException e) {
       if (e.kind() != StoreException.Kind.DENIED || table.mode() != Mode.COMPLETE_ATOMIC) {

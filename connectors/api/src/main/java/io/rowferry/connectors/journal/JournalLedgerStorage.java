@@ -2,9 +2,11 @@ package io.rowferry.connectors.journal;
 
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.StepLocks;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /**
@@ -17,16 +19,19 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
   private static final String AFTER_ALL = "\uffff";
 
   private final JournalState state;
+  private final Duration reuse;
   private final Map<String, Optional<String>> expected = new HashMap<>();
   private final Map<String, Optional<String>> readWithoutLock = new HashMap<>();
   private final TreeMap<String, Optional<String>> changes = new TreeMap<>();
   private Optional<Step> step = Optional.empty();
+  private OptionalLong listedAt = OptionalLong.empty();
 
   /** A step of a run, as {@link StepLocks#enter} names it. */
   public record Step(String runId, String name) {}
 
-  JournalLedgerStorage(JournalState state) {
+  JournalLedgerStorage(JournalState state, Duration reuse) {
     this.state = state;
+    this.reuse = reuse;
   }
 
   /** The current step. A store names its writes after the step, to recognise them in a retry. */
@@ -37,6 +42,7 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
   @Override
   public void enter(String runId, String name) {
     step = Optional.of(new Step(runId, name));
+    listedAt = OptionalLong.empty();
     readWithoutLock.clear();
   }
 
@@ -59,7 +65,7 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
     if (changes.containsKey(name)) {
       return changes.get(name);
     }
-    Optional<String> text = Optional.ofNullable(state.range(name, name + "\0").get(name));
+    Optional<String> text = Optional.ofNullable(committed(name, name + "\0", lock).get(name));
     if (lock != Lock.NONE) {
       expected.putIfAbsent(name, text);
     } else if (step.isPresent()) {
@@ -138,19 +144,32 @@ public final class JournalLedgerStorage implements LedgerStorage, StepLocks {
   }
 
   public void rollback() {
+    listedAt = OptionalLong.empty();
     expected.clear();
     readWithoutLock.clear();
     changes.clear();
   }
 
   private Map<String, String> between(String first, String end) {
-    Map<String, String> texts = state.range(first, end);
+    Map<String, String> texts = committed(first, end, Lock.NONE);
     changes
         .subMap(first, end)
         .forEach(
             (name, text) ->
                 text.ifPresentOrElse(
                     present -> texts.put(name, present), () -> texts.remove(name)));
+    return texts;
+  }
+
+  private Map<String, String> committed(String first, String end, Lock lock) {
+    boolean listAgain =
+        lock != Lock.NONE
+            || listedAt.isEmpty()
+            || System.nanoTime() - listedAt.getAsLong() >= reuse.toNanos();
+    Map<String, String> texts = state.range(first, end, listAgain);
+    if (listAgain) {
+      listedAt = OptionalLong.of(System.nanoTime());
+    }
     return texts;
   }
 

@@ -1,6 +1,7 @@
 package io.rowferry.connectors.journal;
 
 import io.rowferry.connectors.StoreException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,16 +18,29 @@ public final class JournalState {
 
   private final Journal journal;
   private final TreeMap<String, String> texts = new TreeMap<>();
+  private final Duration reuse;
+  private boolean mayBeBehind;
   private long last;
   private long changesSinceCheckpoint;
 
   public JournalState(Journal journal) {
+    this(journal, Duration.ZERO);
+  }
+
+  /**
+   * For a journal that is slow to list.
+   *
+   * @param reuse how long a transaction may read without locks from its last listing. It still sees
+   *     every commit of this process, and its own commit is checked against a new listing.
+   */
+  public JournalState(Journal journal, Duration reuse) {
     this.journal = journal;
+    this.reuse = reuse;
   }
 
   /** Opens a view for one session. */
   public JournalLedgerStorage records() {
-    return new JournalLedgerStorage(this);
+    return new JournalLedgerStorage(this, reuse);
   }
 
   synchronized boolean exists() {
@@ -36,13 +50,16 @@ public final class JournalState {
 
   synchronized void create() {
     if (!exists()) {
+      mayBeBehind = true;
       journal.create();
       journal.add(1, new JournalEntry(true, Map.of()).encode());
     }
   }
 
-  synchronized SortedMap<String, String> range(String first, String end) {
-    catchUp();
+  synchronized SortedMap<String, String> range(String first, String end, boolean listAgain) {
+    if (listAgain || mayBeBehind) {
+      catchUp();
+    }
     return new TreeMap<>(texts.subMap(first, end));
   }
 
@@ -62,6 +79,7 @@ public final class JournalState {
       }
       JournalEntry entry = entryFor(changes);
       long before = last;
+      mayBeBehind = true;
       if (journal.add(before + 1, entry.encode())) {
         // Trimming also frees a number. In that case the previous number is gone too.
         if (before > 0 && !journal.numbersFrom(before).contains(before)) {
@@ -101,6 +119,7 @@ public final class JournalState {
   }
 
   private void catchUp() {
+    mayBeBehind = true;
     for (int poll = 0; poll < MAX_POLLS; poll++) {
       List<Long> numbers = journal.numbersFrom(last);
       if (last > 0 && !numbers.contains(last)) {
@@ -118,6 +137,7 @@ public final class JournalState {
         }
       }
       if (numbers.isEmpty() || last == numbers.get(numbers.size() - 1)) {
+        mayBeBehind = false;
         return;
       }
     }

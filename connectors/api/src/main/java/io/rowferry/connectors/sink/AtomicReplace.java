@@ -9,4 +9,7 @@ import java.util.List;
 public interface AtomicReplace extends Capability {
   /** Replaces all the target's rows with the staged rows, in one step for its readers. */
   void replace(TableName target, TableName staging, List<Column> columns);
+
+  /** Says that a new staging table will replace its target, so that the sink can work ahead. */
+  default void expectReplace(TableName staging) {}
 }

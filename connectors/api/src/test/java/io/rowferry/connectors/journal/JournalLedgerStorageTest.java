@@ -7,6 +7,7 @@ import io.rowferry.connectors.sink.LedgerStorage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -104,6 +105,29 @@ class JournalLedgerStorageTest {
       assertThatThrownBy(second::commit).hasMessageContaining("wrote to the ledger first");
     }
     assertThat(open().get(COUNTER, LedgerStorage.Lock.NONE)).contains("2");
+  }
+
+  @Test
+  void aReusedListingMissesOnlyOtherProcessesAndOnlyWithinATransaction() {
+    JournalLedgerStorage otherProcess = open();
+    JournalState state = new JournalState(journal, Duration.ofDays(1));
+    JournalLedgerStorage reader = state.records();
+    assertThat(reader.list("s", "k")).isEmpty();
+
+    countAndCommit(otherProcess, 1);
+    assertThat(reader.get(COUNTER, LedgerStorage.Lock.NONE)).isEmpty();
+    reader.rollback();
+    assertThat(reader.get(COUNTER, LedgerStorage.Lock.NONE)).contains("1");
+
+    countAndCommit(state.records(), 1);
+    assertThat(reader.get(COUNTER, LedgerStorage.Lock.NONE)).contains("2");
+    countAndCommit(otherProcess, 1);
+    assertThat(reader.get(COUNTER, LedgerStorage.Lock.SHARED)).contains("3");
+
+    countAndCommit(otherProcess, 1);
+    reader.enter("run", "step");
+    assertThat(reader.get(COUNTER, LedgerStorage.Lock.NONE)).contains("4");
+    assertThatThrownBy(reader::validate).hasMessageContaining("wrote to the ledger first");
   }
 
   @Test

@@ -87,6 +87,40 @@ final class CancellableStorage implements Storage {
   }
 
   @Override
+  public boolean canAppend() {
+    return storage.canAppend();
+  }
+
+  @Override
+  public void append(String path, List<StoredFile> inputs) throws IOException {
+    check();
+    storage.append(path, inputs);
+  }
+
+  @Override
+  public boolean prefersConcatenatingOver(String path, long size) throws IOException {
+    return storage.prefersConcatenatingOver(path, size);
+  }
+
+  @Override
+  public void concatenateOver(String path, List<StoredFile> inputs, StorageErrors.Action lastCheck)
+      throws IOException {
+    check();
+    storage.concatenateOver(
+        path,
+        inputs,
+        () -> {
+          lastCheck.run();
+          check();
+        });
+  }
+
+  @Override
+  public void discardUnfinished(String path) throws IOException {
+    storage.discardUnfinished(path);
+  }
+
+  @Override
   public void move(String from, String to) throws IOException {
     check();
     storage.move(from, to);

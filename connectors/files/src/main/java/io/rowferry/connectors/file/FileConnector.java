@@ -11,6 +11,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.journal.JournalState;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +22,9 @@ import java.util.stream.Stream;
 
 /** The connector for files. It combines any file format with any {@link StorageProvider}. */
 public final class FileConnector implements Connector {
+  /** A step reads many ledger records in a row, and each listing of a bucket is a request. */
+  private static final Duration LISTING_REUSE = Duration.ofMillis(200);
+
   @Override
   public Capabilities capabilities() {
     return Capabilities.NONE.with(LocalPathUrls.class, () -> () -> List.of("file:"));
@@ -58,6 +62,7 @@ public final class FileConnector implements Connector {
     // Keep a ledger for each work folder. A URL can change from a file to a folder while a worker
     // runs.
     Map<String, JournalState> ledgers = new ConcurrentHashMap<>();
+    EarlyJoins earlyJoins = new EarlyJoins();
     return new FileStore<>(
         opened.storage(),
         storage -> {
@@ -66,7 +71,11 @@ public final class FileConnector implements Connector {
               fileTables,
               ledgers.computeIfAbsent(
                   fileTables.workPath(),
-                  path -> new JournalState(new FileJournal(opened.storage(), path))));
+                  path ->
+                      new JournalState(
+                          new FileJournal(opened.storage(), path),
+                          opened.storage().onOneHost() ? Duration.ZERO : LISTING_REUSE)),
+              earlyJoins);
         });
   }
 

@@ -101,6 +101,14 @@ public interface FileFormat {
       @Nullable StoredFile existing, List<StoredFile> parts, List<Column> columns, String path)
       throws IOException;
 
+  /**
+   * Returns the bytes that {@link #join} puts before the parts of a new file. Empty if it does more
+   * than concatenate them, or if these bytes depend on the rows.
+   */
+  default Optional<byte[]> lead(List<Column> columns) {
+    return Optional.empty();
+  }
+
   /** A chunk's rows, as in a {@link RowStream}. */
   interface Rows extends Closeable {
     @Nullable RowBatch next() throws IOException;

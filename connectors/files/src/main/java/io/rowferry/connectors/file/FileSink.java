@@ -36,9 +36,11 @@ final class FileSink implements SinkSession, Catalog, BlankTables {
   private final Storage storage;
   private final JournalState ledger;
   private final JournalLedgerStorage records;
+  private final EarlyJoins earlyJoins;
   private final List<String> uncommitted = new ArrayList<>();
+  private final List<Runnable> afterCommit = new ArrayList<>();
 
-  FileSink(FileTables fileTables, JournalState ledger) {
+  FileSink(FileTables fileTables, JournalState ledger, EarlyJoins earlyJoins) {
     if (fileTables.isPattern()) {
       throw StoreException.permanent(
           "A sink's path cannot contain the wildcards * or ?. Name one file or one folder.");
@@ -49,14 +51,15 @@ final class FileSink implements SinkSession, Catalog, BlankTables {
     this.fileTables = fileTables;
     this.storage = fileTables.storage();
     this.ledger = ledger;
+    this.earlyJoins = earlyJoins;
     this.records = ledger.records();
   }
 
   @Override
   public Capabilities capabilities() {
-    FileStaging staging = new FileStaging(fileTables, records, ledger);
+    FileStaging staging = new FileStaging(fileTables, records, ledger, earlyJoins);
     return Capabilities.NONE
-        .with(SinkTables.class, () -> new StagingFolders(fileTables, records))
+        .with(SinkTables.class, () -> new StagingFolders(fileTables, records, earlyJoins))
         .with(BlankTables.class, () -> this)
         .with(TypedWriter.class, () -> this::acceptsTypedCells)
         .withOptional(
@@ -154,6 +157,10 @@ final class FileSink implements SinkSession, Catalog, BlankTables {
   public long load(TableName table, List<Column> columns, RowStream rows) {
     StagingFolder stagingFolder = new StagingFolder(fileTables, records, table);
     FileFormat format = fileTables.format(fileTables.typeToWrite());
+    int chunk = Integer.parseInt(records.step().name().replaceAll("\\D", ""));
+    Optional<EarlyJoin> earlyJoin =
+        storage.canAppend() ? earlyJoins.of(stagingFolder, format, columns) : Optional.empty();
+    earlyJoin.ifPresent(join -> join.begin(chunk));
     String path = stagingFolder.newPath();
     uncommitted.add(path);
     long[] written = new long[1];
@@ -170,8 +177,8 @@ final class FileSink implements SinkSession, Catalog, BlankTables {
                               : format.write(out, columns, rows));
               return storage.find(path).orElseThrow(() -> new NoSuchFileException(path));
             });
-    stagingFolder.add(
-        Integer.parseInt(records.step().name().replaceAll("\\D", "")), part, written[0]);
+    stagingFolder.add(chunk, part, written[0]);
+    earlyJoin.ifPresent(join -> afterCommit.add(() -> join.add(chunk, part)));
     return written[0];
   }
 
@@ -184,6 +191,8 @@ final class FileSink implements SinkSession, Catalog, BlankTables {
   public void commit() {
     records.commit();
     uncommitted.clear();
+    afterCommit.forEach(Runnable::run);
+    afterCommit.clear();
   }
 
   /**
@@ -193,6 +202,7 @@ final class FileSink implements SinkSession, Catalog, BlankTables {
   @Override
   public void rollback() {
     records.rollback();
+    afterCommit.clear();
     try {
       for (String path : uncommitted) {
         storage.delete(path);

@@ -10,6 +10,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,8 +19,12 @@ import java.util.Optional;
  * Publishes staged parts in three steps: join them, record the joined file in the ledger, and move
  * it into place. A retry finds that record, so rows are never added twice. A stale attempt cannot
  * repeat the move, because the joined file is gone.
+ *
+ * <p>In S3 a move copies every byte again, so there the parts of a large replacement are joined
+ * straight into the target. Repeating that does no harm.
  */
-record FileStaging(FileTables fileTables, JournalLedgerStorage records, JournalState ledger)
+record FileStaging(
+    FileTables fileTables, JournalLedgerStorage records, JournalState ledger, EarlyJoins earlyJoins)
     implements Staging, AtomicReplace, ChunkStaging {
   @Override
   public void create(TableName staging, TableName like, List<String> columns) {
@@ -36,6 +41,11 @@ record FileStaging(FileTables fileTables, JournalLedgerStorage records, JournalS
     publish(target, staging, columns, true);
   }
 
+  @Override
+  public void expectReplace(TableName staging) {
+    new StagingFolder(fileTables, records, staging).markAsReplacement();
+  }
+
   private void publish(
       TableName target, TableName staging, List<Column> columns, boolean replacing) {
     Storage storage = fileTables.storage();
@@ -45,6 +55,9 @@ record FileStaging(FileTables fileTables, JournalLedgerStorage records, JournalS
         storage,
         () -> {
           Optional<StagingFolder.Part> earlier = stagingFolder.joined();
+          if (replacing && earlier.isEmpty() && joinOver(path, staging, columns)) {
+            return;
+          }
           StagingFolder.Part joined =
               earlier.isPresent()
                   ? earlier.get()
@@ -74,7 +87,8 @@ record FileStaging(FileTables fileTables, JournalLedgerStorage records, JournalS
 
   @Override
   public boolean mayBePublished(TableName staging) {
-    return new StagingFolder(fileTables, records, staging).joined().isPresent();
+    StagingFolder stagingFolder = new StagingFolder(fileTables, records, staging);
+    return stagingFolder.joined().isPresent() || stagingFolder.overwritten().isPresent();
   }
 
   @Override
@@ -91,17 +105,19 @@ record FileStaging(FileTables fileTables, JournalLedgerStorage records, JournalS
       TableName staging, Optional<StoredFile> base, List<Column> columns) throws IOException {
     JournalLedgerStorage separate = ledger.records();
     StagingFolder stagingFolder = new StagingFolder(fileTables, separate, staging);
-    Map<StoredFile, Long> parts = stagingFolder.rowsByPart();
-    if (parts.size() != stagingFolder.chunks() || parts.isEmpty()) {
-      throw StoreException.retryable("The staged rows were lost.");
-    }
+    Map<StoredFile, Long> parts = allParts(stagingFolder);
     FileFormat format = fileTables.format(fileTables.typeToWrite());
     if (base.isPresent()) {
       checkColumns(format, base.get(), columns);
     }
+    List<StoredFile> files = List.copyOf(parts.keySet());
+    Optional<EarlyJoin> early = earlyJoins.remove(stagingFolder).filter(join -> base.isEmpty());
+    Optional<String> draft =
+        early.isPresent() ? early.get().finish(fileTables.storage(), files) : Optional.empty();
     String path =
-        format.join(
-            base.orElse(null), List.copyOf(parts.keySet()), columns, stagingFolder.newPath());
+        draft.isPresent()
+            ? draft.get()
+            : format.join(base.orElse(null), files, columns, stagingFolder.newPath());
     StoredFile file =
         fileTables.storage().find(path).orElseThrow(() -> new NoSuchFileException(path));
     StagingFolder.Part joined =
@@ -114,6 +130,47 @@ record FileStaging(FileTables fileTables, JournalLedgerStorage records, JournalS
     records.validate();
     separate.commit();
     return joined;
+  }
+
+  /**
+   * Joins the parts straight into the target. Returns false, and does nothing, if a move is better.
+   */
+  private boolean joinOver(String path, TableName staging, List<Column> columns)
+      throws IOException {
+    Storage storage = fileTables.storage();
+    Optional<byte[]> lead = fileTables.format(fileTables.typeToWrite()).lead(columns);
+    if (lead.isEmpty()) {
+      return false;
+    }
+    JournalLedgerStorage separate = ledger.records();
+    StagingFolder stagingFolder = new StagingFolder(fileTables, separate, staging);
+    List<StoredFile> inputs = new ArrayList<>(allParts(stagingFolder).keySet());
+    if (!storage.prefersConcatenatingOver(
+        path, inputs.stream().mapToLong(StoredFile::size).sum())) {
+      return false;
+    }
+    stagingFolder.recordOverwritten(path);
+    records.validate();
+    separate.commit();
+    String leadPath = stagingFolder.newPath();
+    storage.write(leadPath, out -> out.write(lead.get()));
+    inputs.add(0, storage.find(leadPath).orElseThrow(() -> new NoSuchFileException(leadPath)));
+    storage.concatenateOver(
+        path,
+        inputs,
+        () -> {
+          records.validate();
+          new BlankFiles(fileTables).saveColumns(leadPath, path, false, columns);
+        });
+    return true;
+  }
+
+  private static Map<StoredFile, Long> allParts(StagingFolder stagingFolder) {
+    Map<StoredFile, Long> parts = stagingFolder.rowsByPart();
+    if (parts.size() != stagingFolder.chunks() || parts.isEmpty()) {
+      throw StoreException.retryable("The staged rows were lost.");
+    }
+    return parts;
   }
 
   /** The parts were written in the column order that the target had when the run began. */

@@ -20,6 +20,8 @@ final class StagingFolder {
   private static final String CREATED = "made";
   private static final String JOINED = "whole";
   private static final String PACKED = "packed";
+  private static final String REPLACEMENT = "replacement";
+  private static final String OVERWRITTEN = "over";
   private static final String LOAD = "load";
   private static final String CHUNK = "chunk ";
 
@@ -66,6 +68,28 @@ final class StagingFolder {
     records.put(key(CREATED), PACKED);
   }
 
+  /** Records that the parts will be the target's only rows. */
+  void markAsReplacement() {
+    records.put(key(CREATED), REPLACEMENT);
+  }
+
+  boolean isReplacement() {
+    return records.get(key(CREATED), LedgerStorage.Lock.NONE).equals(Optional.of(REPLACEMENT));
+  }
+
+  /**
+   * The target that an attempt has begun to join the parts into. It is read like {@link #joined}.
+   */
+  Optional<String> overwritten() {
+    return records.range(SCOPE, name, OVERWRITTEN, OVERWRITTEN + "~").values().stream().findAny();
+  }
+
+  /** The commit fails if the folder has been dropped. */
+  void recordOverwritten(String path) {
+    requireCreated();
+    records.put(key(OVERWRITTEN), path);
+  }
+
   boolean isPacked() {
     return records.get(key(CREATED), LedgerStorage.Lock.NONE).equals(Optional.of(PACKED));
   }
@@ -77,9 +101,7 @@ final class StagingFolder {
 
   /** The commit fails if another attempt has recorded a name, or if the folder has been dropped. */
   void recordLoadName(String load) {
-    if (records.get(key(CREATED), LedgerStorage.Lock.SHARED).isEmpty()) {
-      throw StoreException.retryable("The staged rows were dropped.");
-    }
+    requireCreated();
     records.insert(Map.of(key(LOAD), load));
   }
 
@@ -98,6 +120,10 @@ final class StagingFolder {
     StorageErrors.run(
         storage,
         () -> {
+          Optional<String> target = overwritten();
+          if (target.isPresent()) {
+            storage.discardUnfinished(target.get());
+          }
           for (StoredFile file : storage.list(folder, false)) {
             storage.delete(file.path());
           }
@@ -105,6 +131,10 @@ final class StagingFolder {
         });
     forget();
     records.delete(key(CREATED));
+  }
+
+  String path() {
+    return folder;
   }
 
   /** Returns a path that no other attempt uses. */
@@ -168,9 +198,7 @@ final class StagingFolder {
    * dropped.
    */
   void recordJoined(Part joined) {
-    if (records.get(key(CREATED), LedgerStorage.Lock.SHARED).isEmpty()) {
-      throw StoreException.retryable("The staged rows were dropped.");
-    }
+    requireCreated();
     records.insert(Map.of(key(JOINED), joined.text()));
   }
 
@@ -181,6 +209,12 @@ final class StagingFolder {
   void forgetJoined(Part joined) {
     if (records.get(key(JOINED), LedgerStorage.Lock.EXCLUSIVE).equals(Optional.of(joined.text()))) {
       records.delete(key(JOINED));
+    }
+  }
+
+  private void requireCreated() {
+    if (records.get(key(CREATED), LedgerStorage.Lock.SHARED).isEmpty()) {
+      throw StoreException.retryable("The staged rows were dropped.");
     }
   }
 

@@ -9,7 +9,8 @@ import java.util.List;
  * Table operations on staging folders. Target files are only ever replaced whole, so only {@link
  * #isEmpty} is called for a target, to check a feed's watermark.
  */
-record StagingFolders(FileTables fileTables, LedgerStorage records) implements SinkTables {
+record StagingFolders(FileTables fileTables, LedgerStorage records, EarlyJoins earlyJoins)
+    implements SinkTables {
   @Override
   public boolean exists(TableName table) {
     return stagingFolder(table).exists();
@@ -39,6 +40,7 @@ record StagingFolders(FileTables fileTables, LedgerStorage records) implements S
 
   @Override
   public void drop(TableName table) {
+    earlyJoins.remove(stagingFolder(table));
     stagingFolder(table).drop();
   }
 

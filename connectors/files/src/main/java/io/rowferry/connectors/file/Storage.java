@@ -56,6 +56,37 @@ public interface Storage extends AutoCloseable {
   /** Concatenates files of any size into a new file, with the same guarantees as {@link #write}. */
   void concatenate(String path, List<StoredFile> inputs) throws IOException;
 
+  /** Whether the storage has {@link #append}. */
+  default boolean canAppend() {
+    return false;
+  }
+
+  /** Adds files to the end of an existing one, durably. A failure may leave a part of them. */
+  default void append(String path, List<StoredFile> inputs) throws IOException {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Whether a file of this size is better made by {@link #concatenateOver} than moved into place.
+   */
+  default boolean prefersConcatenatingOver(String path, long size) throws IOException {
+    return false;
+  }
+
+  /**
+   * Replaces a file with the concatenation of others, atomically for its readers. A later call for
+   * the same path, or a move to it, makes an unfinished call fail.
+   *
+   * @param lastCheck runs just before the file is replaced, and prevents that by throwing
+   */
+  default void concatenateOver(String path, List<StoredFile> inputs, StorageErrors.Action lastCheck)
+      throws IOException {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Removes what a killed {@link #concatenateOver} has left. The file itself is not changed. */
+  default void discardUnfinished(String path) throws IOException {}
+
   /**
    * Replaces {@code to} atomically for its readers, and removes {@code from}. After a crash both
    * files may exist, and the call is repeated.

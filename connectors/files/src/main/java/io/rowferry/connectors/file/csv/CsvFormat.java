@@ -176,6 +176,13 @@ record CsvFormat(
     return output.join(existing, parts, header, lineEnd(columns), path);
   }
 
+  @Override
+  public Optional<byte[]> lead(List<Column> columns) {
+    return mayHaveRowOfNulls(columns)
+        ? Optional.empty()
+        : Optional.of(output.lead(dialect.header() ? writer(columns).header(false) : ""));
+  }
+
   CsvLayout layout(StoredFile file) throws IOException {
     return CsvLayout.of(input.head(file), dialect);
   }
@@ -218,12 +225,7 @@ record CsvFormat(
    * empty row.
    */
   private boolean hasRowOfNulls(List<StoredFile> parts, List<Column> columns) throws IOException {
-    if (!dialect.header()
-        || dialect.quote() == CsvDialect.NONE
-        || !dialect.nullText().isEmpty()
-        || dialect.keepsEmptyRows().isPresent()
-        || columns.size() == 1
-        || !columns.stream().allMatch(Column::nullable)) {
+    if (!mayHaveRowOfNulls(columns)) {
       return false;
     }
     String bare = String.valueOf(dialect.delimiter()).repeat(columns.size() - 1);
@@ -235,5 +237,14 @@ record CsvFormat(
       }
     }
     return false;
+  }
+
+  private boolean mayHaveRowOfNulls(List<Column> columns) {
+    return dialect.header()
+        && dialect.quote() != CsvDialect.NONE
+        && dialect.nullText().isEmpty()
+        && dialect.keepsEmptyRows().isEmpty()
+        && columns.size() > 1
+        && columns.stream().allMatch(Column::nullable);
   }
 }

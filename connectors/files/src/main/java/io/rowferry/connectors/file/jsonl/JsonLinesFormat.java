@@ -214,6 +214,11 @@ record JsonLinesFormat(
     return output.join(existing, parts, "", "\n", path);
   }
 
+  @Override
+  public Optional<byte[]> lead(List<Column> columns) {
+    return Optional.of(output.lead(""));
+  }
+
   /**
    * Replaces line breaks with spaces, to keep each row on one line. In valid JSON they can only be
    * white space.

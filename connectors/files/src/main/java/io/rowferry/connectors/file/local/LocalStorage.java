@@ -167,22 +167,39 @@ final class LocalStorage implements Storage {
   @Override
   public void concatenate(String path, List<StoredFile> inputs) throws IOException {
     try (FileChannel whole = inFolder(Path.of(path), LocalStorage::create)) {
-      for (StoredFile input : inputs) {
-        try (FileChannel from = FileChannel.open(Path.of(input.path()))) {
-          if (from.size() != input.size()) {
-            throw StoreException.retryable(input.path() + " changed while it was being read.");
-          }
-          for (long done = 0, step = 1; done < input.size(); done += step) {
-            step = from.transferTo(done, input.size() - done, whole);
-            if (step == 0) {
-              throw new EOFException(input.path() + " became shorter while it was being read.");
-            }
+      copy(inputs, whole);
+    }
+    syncFolderOf(Path.of(path));
+  }
+
+  @Override
+  public boolean canAppend() {
+    return true;
+  }
+
+  /** Does not open the file for appending, because the kernel would then refuse to copy into it. */
+  @Override
+  public void append(String path, List<StoredFile> inputs) throws IOException {
+    try (FileChannel whole = FileChannel.open(Path.of(path), StandardOpenOption.WRITE)) {
+      copy(inputs, whole.position(whole.size()));
+    }
+  }
+
+  private static void copy(List<StoredFile> inputs, FileChannel whole) throws IOException {
+    for (StoredFile input : inputs) {
+      try (FileChannel from = FileChannel.open(Path.of(input.path()))) {
+        if (from.size() != input.size()) {
+          throw StoreException.retryable(input.path() + " changed while it was being read.");
+        }
+        for (long done = 0, step = 1; done < input.size(); done += step) {
+          step = from.transferTo(done, input.size() - done, whole);
+          if (step == 0) {
+            throw new EOFException(input.path() + " became shorter while it was being read.");
           }
         }
       }
-      whole.force(true);
     }
-    syncFolderOf(Path.of(path));
+    whole.force(true);
   }
 
   /** Keeps the target's permissions, so that a private file stays private. */

@@ -9,11 +9,13 @@ import io.rowferry.connectors.file.FileFormat;
 import io.rowferry.connectors.file.FileParameters;
 import io.rowferry.connectors.file.Storage;
 import io.rowferry.connectors.file.StoredFile;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.Reader;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -90,21 +92,14 @@ public final class TextOutput {
       throws IOException {
     Storage storage = parts.get(0).storage();
     List<StoredFile> inputs = new ArrayList<>();
-    String lead = (writesBom ? "\ufeff" : "") + header;
+    byte[] lead =
+        existing == null ? lead(header) : stored(endsInMidLine(existing, lineEnd) ? lineEnd : "");
     if (existing != null) {
       inputs.add(existing);
-      lead = endsInMidLine(existing, lineEnd) ? lineEnd : "";
     }
-    if (!lead.isEmpty()) {
-      ByteBuffer bytes = encode(lead);
+    if (lead.length > 0) {
       String leadPath = path + "-lead";
-      storage.write(
-          leadPath,
-          stored -> {
-            try (OutputStream out = compressing(stored)) {
-              out.write(bytes.array(), bytes.arrayOffset(), bytes.limit());
-            }
-          });
+      storage.write(leadPath, out -> out.write(lead));
       inputs.add(storage.find(leadPath).orElseThrow(() -> new NoSuchFileException(leadPath)));
     }
     inputs.addAll(parts);
@@ -113,6 +108,24 @@ public final class TextOutput {
     }
     storage.concatenate(path, inputs);
     return path;
+  }
+
+  /** As {@link FileFormat#lead}. */
+  public byte[] lead(String header) {
+    return stored((writesBom ? "\ufeff" : "") + header);
+  }
+
+  private byte[] stored(String text) {
+    ByteArrayOutputStream stored = new ByteArrayOutputStream();
+    if (!text.isEmpty()) {
+      ByteBuffer bytes = encode(text);
+      try (OutputStream out = compressing(stored)) {
+        out.write(bytes.array(), bytes.arrayOffset(), bytes.limit());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return stored.toByteArray();
   }
 
   private boolean endsInMidLine(StoredFile file, String lineEnd) throws IOException {

@@ -2,6 +2,7 @@ package io.rowferry.connectors.file.s3;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.Storage;
+import io.rowferry.connectors.file.StorageErrors;
 import io.rowferry.connectors.file.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -132,6 +133,30 @@ final class S3Storage implements Storage {
     complete(new Upload(bucket, path, true), upload -> upload.copy(sources));
   }
 
+  /** Only an unfinished multipart upload can be made to fail, and only if it can be listed. */
+  @Override
+  public boolean prefersConcatenatingOver(String path, long size) throws IOException {
+    return Upload.needsMultipart(size) && uploads(path).isPresent();
+  }
+
+  @Override
+  public void concatenateOver(String path, List<StoredFile> sources, StorageErrors.Action lastCheck)
+      throws IOException {
+    abortUploads(path);
+    complete(
+        new Upload(bucket, path, false),
+        upload -> {
+          upload.copy(sources);
+          upload.sendAllParts();
+          lastCheck.run();
+        });
+  }
+
+  @Override
+  public void discardUnfinished(String path) throws IOException {
+    abortUploads(path);
+  }
+
   @Override
   public void move(String from, String to) throws IOException {
     StoredFile file = existing(from);
@@ -258,20 +283,19 @@ final class S3Storage implements Storage {
 
   /** If the account may not list uploads, they are left to the bucket's lifecycle rules. */
   private void abortUploads(String path) throws IOException {
-    List<MultipartUpload> uploads =
-        bucket
-            .callUnless(
-                "AccessDenied",
-                path,
-                s3 ->
-                    s3.listMultipartUploads(list -> list.bucket(bucket.name()).prefix(path))
-                        .uploads())
-            .orElse(List.of());
-    for (MultipartUpload upload : uploads) {
+    for (MultipartUpload upload : uploads(path).orElse(List.of())) {
       if (upload.key().equals(path)) {
         Upload.abort(bucket, path, upload.uploadId());
       }
     }
+  }
+
+  /** Empty if the account may not list uploads. */
+  private Optional<List<MultipartUpload>> uploads(String prefix) throws IOException {
+    return bucket.callUnless(
+        "AccessDenied",
+        prefix,
+        s3 -> s3.listMultipartUploads(list -> list.bucket(bucket.name()).prefix(prefix)).uploads());
   }
 
   interface UploadContent {

@@ -149,6 +149,14 @@ final class Upload extends OutputStream {
     }
   }
 
+  /** Leaves only the last request of a multipart upload for {@link #finish}. */
+  void sendAllParts() throws IOException {
+    if (filled > 0) {
+      sendPart();
+    }
+    requests.awaitAllBut(0);
+  }
+
   /** Whether an object of this size needs a multipart upload. */
   static boolean needsMultipart(long size) {
     return size >= MIN_PART_BYTES;
@@ -159,10 +167,7 @@ final class Upload extends OutputStream {
     if (id == null) {
       return put(bucket, key, filling, filled, condition, metadata);
     }
-    if (filled > 0) {
-      sendPart();
-    }
-    requests.awaitAllBut(0);
+    sendAllParts();
     List<CompletedPart> all =
         partETags.entrySet().stream()
             .map(

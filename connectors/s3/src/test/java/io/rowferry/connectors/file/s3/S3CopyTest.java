@@ -7,6 +7,7 @@ import io.rowferry.servers.S3Server;
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
 import io.rowferry.testkit.TestStore;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -35,6 +36,24 @@ class S3CopyTest {
     String digests = "SELECT id, md5(s) FROM t";
     assertThat(back.rows(digests)).isEqualTo(source.rows(digests));
     assertThat(bucket.keys()).containsExactly("deep/" + name);
+  }
+
+  @Test
+  void aLargeReplacementHasTheSameBytesAsOneThatIsJoinedAndThenMoved() throws Exception {
+    Db source = postgres(TABLE).fill("t", 1500, "n, repeat(md5(n::text), 125)");
+    TestStore moved =
+        bucket.at(
+            "moved.csv",
+            bucket.session("s3:GetObject", "s3:ListBucket", "s3:PutObject", "s3:DeleteObject"));
+    bucket.put("direct.csv", "old\n");
+
+    Copy.of(source, moved, "t").with("chunkRows", 700).run();
+    Copy.of(source, bucket.at("direct.csv"), "t").with("chunkRows", 700).run();
+
+    assertThat(bucket.text("direct.csv").lines()).hasSize(1501).startsWith("id,s");
+    assertThat(Arrays.mismatch(bucket.bytes("direct.csv"), bucket.bytes("moved.csv")))
+        .isEqualTo(-1);
+    assertThat(bucket.keys()).containsExactly("direct.csv", "moved.csv");
   }
 
   @Test

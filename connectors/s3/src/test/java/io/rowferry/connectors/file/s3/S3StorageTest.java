@@ -102,6 +102,53 @@ class S3StorageTest {
   }
 
   @Test
+  void aConcatenationReplacesItsTargetOnlyIfNothingStopsOrOvertakesIt() throws IOException {
+    StoredFile lead = written("lead", noise(3));
+    StoredFile rows = written("rows", noise(5 * MB));
+    List<StoredFile> pieces = List.of(lead, rows);
+    bucket.put("target", "old");
+
+    assertThatThrownBy(
+            () ->
+                storage.concatenateOver(
+                    "target",
+                    pieces,
+                    () -> {
+                      throw new IOException("The lease is lost.");
+                    }))
+        .hasMessage("The lease is lost.");
+    assertThatThrownBy(
+            () ->
+                storage.concatenateOver(
+                    "target", pieces, () -> storage.discardUnfinished("target")))
+        .isInstanceOf(StoreException.class);
+    assertThat(bucket.text("target")).isEqualTo("old");
+
+    assertThatThrownBy(
+            () ->
+                storage.concatenateOver(
+                    "target",
+                    pieces,
+                    () -> storage.concatenateOver("target", List.of(rows, lead), () -> {})))
+        .isInstanceOf(StoreException.class);
+    assertThat(bucket.bytes("target"))
+        .hasSize(5 * MB + 3)
+        .startsWith(noise(5 * MB))
+        .endsWith(noise(3));
+    assertThat(bucket.uploads("target")).isEmpty();
+  }
+
+  @Test
+  void onlyAnUploadThatCanBeAbortedIsMadeStraightIntoItsTarget() throws Exception {
+    Storage cannotList =
+        open(bucket.url(""), bucket.session("s3:GetObject", "s3:PutObject")).storage();
+
+    assertThat(storage.prefersConcatenatingOver("target", 5 * MB)).isTrue();
+    assertThat(storage.prefersConcatenatingOver("target", 5 * MB - 1)).isFalse();
+    assertThat(cannotList.prefersConcatenatingOver("target", 5 * MB)).isFalse();
+  }
+
+  @Test
   void allPartsButTheLastAreOfEqualSize() throws IOException {
     storage.concatenate(
         "whole", List.of(written("a", noise(7 * MB)), written("b", noise(12 * MB + 5))));
