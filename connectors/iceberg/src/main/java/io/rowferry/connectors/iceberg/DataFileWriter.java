@@ -113,6 +113,7 @@ record DataFileWriter(IcebergTable table, String owner) {
       for (int column : times) {
         for (int row = 0; batch != null && row < batch.rows(); row++) {
           if (!batch.isNull(row, column)
+              && !batch.isTyped(row, column)
               && CellParser.second(batch.data(), batch.start(row, column))
                   >= Duration.ofDays(1).toSeconds()) {
             throw StoreException.badRow(

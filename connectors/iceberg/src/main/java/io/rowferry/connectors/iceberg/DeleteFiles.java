@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
-import io.rowferry.connectors.batch.CellFormatter;
 import io.rowferry.connectors.batch.CellParser;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -88,7 +88,7 @@ final class DeleteFiles {
                   batch.clear();
                   while (each.hasNext() && !batch.isFull()) {
                     batch.add(path);
-                    CellFormatter.addInteger(batch, each.next());
+                    batch.addTyped(each.next());
                   }
                   return batch.rows() == 0 ? null : batch;
                 });
@@ -118,14 +118,20 @@ final class DeleteFiles {
   private Map<String, RoaringBitmap> readPositions(IcebergTable table, DeleteFile file) {
     Map<String, RoaringBitmap> positions = new HashMap<>();
     RowStream rows = rows(table, file, POSITION_FIELDS);
+    byte[] path = new byte[0];
+    RoaringBitmap ofPath = new RoaringBitmap();
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
       for (int row = 0; row < batch.rows(); row++) {
+        int start = batch.start(row, 0);
+        if (!Arrays.equals(
+            path, 0, path.length, batch.data(), start, start + batch.length(row, 0))) {
+          path = requireNonNull(batch.cell(row, 0));
+          ofPath =
+              positions.computeIfAbsent(new String(path, UTF_8), absent -> new RoaringBitmap());
+        }
         int from = batch.start(row, 1);
-        positions
-            .computeIfAbsent(requireNonNull(batch.text(row, 0)), absent -> new RoaringBitmap())
-            .add(
-                Math.toIntExact(
-                    CellParser.integer(batch.data(), from, from + batch.length(row, 1))));
+        ofPath.add(
+            Math.toIntExact(CellParser.integer(batch.data(), from, from + batch.length(row, 1))));
       }
     }
     return positions;

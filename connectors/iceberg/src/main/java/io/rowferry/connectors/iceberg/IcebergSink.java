@@ -15,6 +15,7 @@ import io.rowferry.connectors.sink.TimedCommits;
 import io.rowferry.connectors.sink.Transactions;
 import io.rowferry.connectors.sink.TypeLookup;
 import io.rowferry.connectors.sink.TypePromotion;
+import io.rowferry.connectors.sink.TypedWriter;
 import io.rowferry.connectors.sink.VersionedTables;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
@@ -45,6 +46,7 @@ final class IcebergSink implements SinkSession {
         .with(Merging.class, () -> new IcebergMerging(transaction))
         .with(Transactions.class, () -> Runnable::run)
         .with(RowEditor.class, () -> new IcebergRowEditor(transaction))
+        .with(TypedWriter.class, () -> table -> true)
         .with(VersionedTables.class, () -> transaction)
         .with(TimedCommits.class, () -> warehouse.settings()::commitInterval);
   }

@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.CellParser;
+import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.file.columnar.StringContent;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.TypeName;
 import io.rowferry.connectors.type.ValueType;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -109,7 +111,13 @@ final class IcebergTypes {
   }
 
   /** Converts a cell to the value that Iceberg's partition transforms take. */
-  static Object value(Type type, byte[] data, int from, int to) {
+  static Object value(Type type, RowBatch batch, int row, int column) {
+    if (batch.isTyped(row, column)) {
+      return value(type, batch.typed(row, column));
+    }
+    byte[] data = batch.data();
+    int from = batch.start(row, column);
+    int to = from + batch.length(row, column);
     return switch (type.typeId()) {
       case BOOLEAN -> data[from] == '1';
       case INTEGER -> Integer.valueOf((int) CellParser.integer(data, from, to));
@@ -129,6 +137,16 @@ final class IcebergTypes {
       case STRING -> new String(data, from, to - from, UTF_8);
       case UUID -> UUID.fromString(new String(data, from, to - from, US_ASCII));
       default -> ByteBuffer.wrap(Arrays.copyOfRange(data, from, to));
+    };
+  }
+
+  private static Object value(Type type, long typed) {
+    return switch (type.typeId()) {
+      case INTEGER, DATE -> Integer.valueOf((int) typed);
+      case FLOAT -> Float.valueOf((float) Double.longBitsToDouble(typed));
+      case DOUBLE -> Double.valueOf(Double.longBitsToDouble(typed));
+      case DECIMAL -> BigDecimal.valueOf(typed, ((Types.DecimalType) type).scale());
+      default -> Long.valueOf(typed);
     };
   }
 

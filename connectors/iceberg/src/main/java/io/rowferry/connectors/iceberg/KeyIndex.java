@@ -4,15 +4,14 @@ import io.rowferry.connectors.batch.RowBatch;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
-import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.types.Types.NestedField;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Finds the file and the position of each key, through sorted runs of hashes on the local disk.
@@ -26,7 +25,7 @@ final class KeyIndex implements AutoCloseable {
 
   private final List<NestedField> key;
   private final Map<String, Integer> numbers = new HashMap<>();
-  private final Set<Integer> indexed = new HashSet<>();
+  private final RoaringBitmap indexed = new RoaringBitmap();
   private final List<HashRun> runs = new ArrayList<>();
   private int nextNumber;
 
@@ -83,7 +82,8 @@ final class KeyIndex implements AutoCloseable {
 
   private void cover(TableFiles table, Predicate<DataFile> mayHold) {
     numbers.keySet().removeIf(location -> table.file(location).isEmpty());
-    indexed.retainAll(new HashSet<>(numbers.values()));
+    indexed.clear();
+    numbers.values().forEach(indexed::add);
     List<LiveFile> missing =
         table.files().stream()
             .filter(file -> !numbers.containsKey(file.location()) && mayHold.test(file.data()))

@@ -25,6 +25,9 @@ final class PartitionSpool implements AutoCloseable {
   private static final int MAX_BUFFERED_BYTES = 4 << 20;
   private static final int MAX_PARTITIONS = 20_000;
 
+  /** In place of a cell's length, it marks a typed cell. */
+  private static final int TYPED = Integer.MIN_VALUE;
+
   private final List<NestedField> fields;
   private final PartitionKey key;
   private final int[] sources;
@@ -89,16 +92,10 @@ final class PartitionSpool implements AutoCloseable {
       int column = sources[i];
       Object value = null;
       if (column >= 0 && !batch.isNull(row, column)) {
-        int from = batch.start(row, column);
         value =
             transforms
                 .get(i)
-                .apply(
-                    IcebergTypes.value(
-                        fields.get(column).type(),
-                        batch.data(),
-                        from,
-                        from + batch.length(row, column)));
+                .apply(IcebergTypes.value(fields.get(column).type(), batch, row, column));
       }
       key.set(i, value);
     }
@@ -124,9 +121,13 @@ final class PartitionSpool implements AutoCloseable {
         rows.buffer =
             ByteBuffer.allocate(2 * rows.buffer.position() + needed).put(rows.buffer.flip());
       }
-      rows.buffer
-          .putInt(length)
-          .put(batch.data(), length < 0 ? 0 : batch.start(row, column), Math.max(0, length));
+      if (length < 0) {
+        rows.buffer.putInt(length);
+      } else if (batch.isTyped(row, column)) {
+        rows.buffer.putInt(TYPED).putLong(batch.typed(row, column));
+      } else {
+        rows.buffer.putInt(length).put(batch.data(), batch.start(row, column), length);
+      }
       buffered += needed;
     }
   }
@@ -152,7 +153,9 @@ final class PartitionSpool implements AutoCloseable {
       }
       for (int column = 0; column < fields.size(); column++) {
         int length = rows.buffer.getInt();
-        if (length < 0) {
+        if (length == TYPED) {
+          batch.addTyped(rows.buffer.getLong());
+        } else if (length < 0) {
           batch.addNull();
         } else {
           batch.add(rows.buffer.array(), rows.buffer.position(), length);

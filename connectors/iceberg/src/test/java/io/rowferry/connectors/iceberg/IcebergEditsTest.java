@@ -44,7 +44,9 @@ import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Tag;
@@ -118,6 +120,25 @@ class IcebergEditsTest {
         .hasSizeLessThan(14)
         .allSatisfy(task -> assertThat(task.deletes()).hasSizeLessThan(5));
     assertThat(lake.leftovers()).isEmpty();
+  }
+
+  /** A wrong bound would make other engines skip a file that has rows for their filter. */
+  @Test
+  void aFilterKeepsExactlyTheFilesThatMayHaveItsValue() {
+    TestWarehouse lake = TestWarehouse.create();
+    List<String> values = List.of("b", "c".repeat(17), "d" + "😀".repeat(1000), "é");
+    try (SinkSession sink = created(lake)) {
+      for (int id = 0; id < values.size(); id++) {
+        put(sink, -id + "|" + values.get(id));
+      }
+      sink.commit();
+    }
+    TableScan scan = lake.table("t").newScan();
+    for (int id = 0; id < values.size(); id++) {
+      assertThat(scan.filter(Expressions.equal("v", values.get(id))).planFiles()).hasSize(1);
+      assertThat(scan.filter(Expressions.equal("id", (long) -id)).planFiles()).hasSize(1);
+    }
+    assertThat(scan.filter(Expressions.isNull("v")).planFiles()).isEmpty();
   }
 
   @Test

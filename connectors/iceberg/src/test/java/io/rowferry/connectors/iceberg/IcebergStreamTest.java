@@ -84,6 +84,65 @@ class IcebergStreamTest {
     }
   }
 
+  /** The load has PostgreSQL's binary values, and the stream has its text. */
+  @Test
+  void aLoadAndAStreamPutEqualValuesInOnePartition() {
+    Db source =
+        POSTGRES.create(
+            "CREATE TABLE t(id int PRIMARY KEY, n bigint, d numeric(9,2), r real, f float8, day date, tm time, ts timestamp, at timestamptz)");
+    String insert =
+        "INSERT INTO t VALUES (%d, -5000000000, -1.50, 0.5, 0.1, '1969-12-31', '23:59:59.5', '1969-12-31 23:59:59.999999', '2024-05-06 07:08:09+02'), (-%1$d, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)";
+    source.run(insert.formatted(1));
+    TestWarehouse lake =
+        TestWarehouse.create()
+            .with("commitSeconds", "0")
+            .with("partitionBy", "n, d, r, f, day, tm, hour(ts), bucket(1000, at)");
+    try (TestStream stream = new TestStream(source, lake).start()) {
+      stream.untilStreaming();
+      source.run(insert.formatted(2));
+      stream.until(() -> assertThat(lake.rows("t")).hasSize(4));
+    }
+    BaseTable table = lake.table("t");
+    assertThat(table.newScan().planFiles())
+        .extracting(task -> table.spec().partitionToPath(task.file().partition()))
+        .hasSize(4)
+        .filteredOn(path -> !path.startsWith("n=null/"))
+        .hasSize(2)
+        .satisfies(
+            paths ->
+                assertThat(paths.get(0))
+                    .isEqualTo(paths.get(1))
+                    .startsWith(
+                        "n=-5000000000/d=-1.50/r=0.5/f=0.1/day=1969-12-31/tm=23%3A59%3A59.500/ts_hour=1969-12-31-23/"));
+    assertThat(Copy.of(source, lake, "t").verify().equal()).isTrue();
+  }
+
+  @Test
+  @Tag("long")
+  void aRefusedValueBecomesADeadLetterAndLeavesTheOldRow() {
+    Db source =
+        POSTGRES
+            .create("CREATE TABLE t(id int PRIMARY KEY, d numeric(9,2), tm time)")
+            .fill("t", 3, "n, n, '01:00'");
+    TestWarehouse lake = TestWarehouse.create().with("commitSeconds", "1");
+    try (TestStream stream = new TestStream(source, lake).start()) {
+      stream.untilStreaming();
+      source.run(
+          "UPDATE t SET d = CASE id WHEN 1 THEN 'NaN' ELSE -d END, tm = CASE id WHEN 2 THEN '24:00' ELSE tm END");
+      stream.until(() -> assertThat(stream.deadLetters()).isEqualTo(2));
+      assertThat(lake.rows("t"))
+          .containsExactly("1|1.00|01:00:00", "2|2.00|01:00:00", "3|-3.00|01:00:00");
+
+      source.run("UPDATE t SET d = 7, tm = '02:00' WHERE id < 3");
+      stream.until(
+          () -> {
+            assertThat(lake.rows("t")).isEqualTo(source.all("t"));
+            assertThat(stream.deadLetters()).isZero();
+            assertThat(lake.leftovers()).isEmpty();
+          });
+    }
+  }
+
   @Test
   void changesWaitForTheirBatchAndAComparisonUnderWritesDoesNot() {
     Db source = POSTGRES.create("CREATE TABLE t(id int PRIMARY KEY, n int)").fill("t", 100, "n, 0");

@@ -60,7 +60,7 @@ final class TestStream implements AutoCloseable {
                     "tables",
                     "*"),
                 "replica",
-                lake.endpoint())));
+                Map.of("connect", lake.url(), "parameters", lake.parameters(), "retries", 0))));
   }
 
   private TestStream(String document) {
@@ -82,6 +82,8 @@ final class TestStream implements AutoCloseable {
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
             "-cp",
             System.getProperty("java.class.path"),
             TestStream.class.getName(),
@@ -118,6 +120,10 @@ final class TestStream implements AutoCloseable {
   void reload(String table) {
     new StreamCommands(context(attempt), new DirectTransport()).forgetTables(List.of(table));
     start();
+  }
+
+  long deadLetters() {
+    return monitor.progress().deadLetters();
   }
 
   void untilStreaming() {
