@@ -26,6 +26,7 @@
     <module>connectors/postgres</module>
     <module>connectors/mysql</module>
     <module>connectors/sqlite</module>
+    <module>connectors/duckdb</module>
     <module>connectors/oracle</module>
     <module>connectors/sqlserver</module>
     <module>connectors/jdbc</module>
@@ -121,6 +122,16 @@
         <groupId>io.rowferry</groupId>
         <artifactId>rowferry-connector-sqlite</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowferry</groupId>
+        <artifactId>rowferry-connector-duckdb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>1.5.6.0</version>
       </dependency>
       <dependency>
         <groupId>io.rowferry</groupId>

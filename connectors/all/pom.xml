@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>io.rowferry</groupId>
+      <artifactId>rowferry-connector-duckdb</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rowferry</groupId>
       <artifactId>rowferry-connector-oracle</artifactId>
     </dependency>
     <dependency>

@@ -75,6 +75,13 @@ class LiveVerificationTest {
     findAndRepair(source, replica, workers, 3, 300);
   }
 
+  @Test
+  @OnTransports(value = DIRECT, only = true)
+  @Tag("long")
+  void theSameHoldsForDuckDb() throws Exception {
+    findAndRepair(SourceServer.POSTGRES, SourceServer.DUCKDB, 2, 2, 300);
+  }
+
   @ParameterizedTest
   @EnumSource(names = "POSTGRES")
   @OnTransports(value = KAFKA, only = true)

@@ -17,6 +17,16 @@ enum SourceServer {
               "main",
               "jdbc:sqlite:" + Folders.temporary("replica").resolve("replica.sqlite"),
               "",
+              "")),
+  /** The options are for the test's own connections, which must be configured like Rowferry's. */
+  DUCKDB(
+      () ->
+          new Database(
+              "main",
+              "jdbc:duckdb:"
+                  + Folders.temporary("replica").resolve("replica.duckdb")
+                  + ";autoinstall_known_extensions=false;jdbc_stream_results=true",
+              "",
               ""));
 
   @SuppressWarnings("ImmutableEnumChecker")

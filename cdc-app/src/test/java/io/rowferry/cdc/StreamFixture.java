@@ -304,7 +304,7 @@ final class StreamFixture implements AutoCloseable {
   }
 
   private ObjectNode endpoint(String side, Database database) {
-    part(side).put("connect", database.url());
+    part(side).put("connect", database.url().replaceFirst(";autoinstall_known_extensions.*", ""));
     return database.user().isEmpty()
         ? part(side)
         : part(side).put("user", database.user()).put("password", database.password());

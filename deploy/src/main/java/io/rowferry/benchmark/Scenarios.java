@@ -91,6 +91,7 @@ final class Scenarios implements Iterable<String> {
               "from-orc", 2 * MILLION, servers -> ColumnarFiles.orc(servers).asSource(servers)),
           new Entry("to-s3", 2 * MILLION, servers -> S3Files.csv(servers).asSink(servers)),
           new Entry("from-s3", 2 * MILLION, servers -> S3Files.csv(servers).asSource(servers)),
+          new Entry("to-duckdb", 5 * MILLION, DuckDbScenario::of),
           new Entry("h2", MILLION / 2, H2Scenario::of),
           new Entry("api", 2 * MILLION, servers -> new ApiLatency(servers, 2000)),
           new Entry("api-saturated", 2 * MILLION, servers -> new ApiLatency(servers, 0)));

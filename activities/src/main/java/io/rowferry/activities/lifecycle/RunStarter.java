@@ -185,7 +185,7 @@ public final class RunStarter {
     int window =
         Math.min(
             requireNonNullElse(job.jobs(), was.window()),
-            Math.min(sink.maxWriters(), ConnectionLimit.maxChunks(job)));
+            Math.min(sink.maxLoaders(), ConnectionLimit.maxChunks(job)));
     return new RunOutline(
         runId,
         was.tables(),

@@ -126,7 +126,7 @@ public final class RunAnalyser {
             job.jobs(),
             undoable
                 ? Math.min(
-                    Math.min(sink.maxWriters(), snapshots.maxReaders()),
+                    Math.min(sink.maxLoaders(), snapshots.maxReaders()),
                     ConnectionLimit.maxChunks(job))
                 : 1);
     ForeignKeyGraph graph =

@@ -154,6 +154,11 @@ final class LocalLedgerSession implements SinkSession, LedgerStorage {
   }
 
   @Override
+  public int maxLoaders() {
+    return sink.maxLoaders();
+  }
+
+  @Override
   public StepLocks locks() {
     return sink.locks();
   }

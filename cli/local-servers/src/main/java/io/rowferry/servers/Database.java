@@ -9,7 +9,9 @@ import java.sql.Statement;
 public record Database(String name, String url, String user, String password) {
 
   public Connection connect() throws SQLException {
-    return DriverManager.getConnection(url, user, password);
+    return user.isEmpty() && password.isEmpty()
+        ? DriverManager.getConnection(url)
+        : DriverManager.getConnection(url, user, password);
   }
 
   public void execute(String... statements) throws SQLException {

@@ -26,7 +26,7 @@ public record Db(TestDialect dialect, Database database) implements TestStore {
   }
 
   public Connection connect() throws SQLException {
-    Connection connection = database.connect();
+    Connection connection = dialect.connect(database);
     try (Statement statement = connection.createStatement()) {
       statement.execute(dialect.sessionSettings());
     }

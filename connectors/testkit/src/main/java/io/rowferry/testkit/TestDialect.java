@@ -3,6 +3,7 @@ package io.rowferry.testkit;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.servers.Database;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -24,7 +25,21 @@ public interface TestDialect {
     return new Db(this, createDatabase()).run(statements);
   }
 
+  /** Opens a plain JDBC connection. */
+  default Connection connect(Database database) throws SQLException {
+    return database.connect();
+  }
+
   Set<StoreFeature> features();
+
+  default boolean hasTriggers() {
+    return true;
+  }
+
+  /** Whether a table that a copy creates gets the source's foreign keys. */
+  default boolean getsForeignKeys() {
+    return true;
+  }
 
   /** The statement that prepares each test connection. Double quotes must then delimit a name. */
   String sessionSettings();

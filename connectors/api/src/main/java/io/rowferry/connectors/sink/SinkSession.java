@@ -17,6 +17,11 @@ public interface SinkSession extends Session {
     return Integer.MAX_VALUE;
   }
 
+  /** How many chunks can usefully be loaded at once. Some stores let only appends overlap. */
+  default int maxLoaders() {
+    return maxWriters();
+  }
+
   LedgerStorage records();
 
   StepLocks locks();

@@ -1,6 +1,7 @@
 package io.rowferry.connectors.sql;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -52,6 +53,15 @@ public final class SqlConnection implements AutoCloseable {
     }
   }
 
+  /** Opens a connection that belongs to no pool. */
+  public static SqlConnection open(SqlDialect dialect, StoreAddress address, boolean writes) {
+    try {
+      return new SqlConnection(null, new DialectDataSource(dialect, address, writes));
+    } catch (SQLException e) {
+      throw dialect.classify(e);
+    }
+  }
+
   public SqlDialect dialect() {
     return source.dialect();
   }
@@ -91,6 +101,7 @@ public final class SqlConnection implements AutoCloseable {
    * driver does not interpret the statement's text.
    */
   public long execute(String sql, Object... parameters) {
+    dialect().beforeWrite();
     return run(
         sql,
         parameters,
@@ -102,6 +113,7 @@ public final class SqlConnection implements AutoCloseable {
 
   /** Runs a statement once for each list of parameters, in one round trip. */
   public void executeEach(String sql, List<List<Object>> rows) {
+    dialect().beforeWrite();
     call(
         c -> {
           try (PreparedStatement statement = c.prepareStatement(sql)) {

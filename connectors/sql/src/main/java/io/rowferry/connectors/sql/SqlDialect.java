@@ -32,6 +32,11 @@ public interface SqlDialect {
   default void beforeStatement(Connection connection) throws SQLException {}
 
   /**
+   * Called before each statement that is not a query, for an engine that locks for writes itself.
+   */
+  default void beforeWrite() {}
+
+  /**
    * Whether a connection pooler may give this session's backend to another client after each
    * transaction.
    */

@@ -4,6 +4,7 @@ import static io.rowferry.testkit.StoreFeature.TRIGGER_SUPPRESSION;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rowferry.activities.ReplicationEngine;
 import io.rowferry.activities.step.Attempt;
@@ -88,6 +89,7 @@ public abstract class RepairContract extends VerifyContract {
 
   @Test
   void aRepairSuppressesTriggersOrWarns() {
+    assumeTrue(dialect().hasTriggers());
     sink.run(PEOPLE, "CREATE TABLE audit (id int)");
     sink.logInserts("people", "audit");
     boolean fires = !supports(TRIGGER_SUPPRESSION);

@@ -4,6 +4,7 @@ import static io.rowferry.testkit.StoreFeature.DECIMAL_SCALE;
 import static io.rowferry.testkit.StoreFeature.TRIGGER_SUPPRESSION;
 import static io.rowferry.testkit.StoreFeature.UNBOUNDED_DECIMALS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
@@ -106,6 +107,7 @@ public interface ValueContract extends SqlStoreUnderTest {
 
   @Test
   default void triggersAreSuppressedOrWarnedOf() {
+    assumeTrue(dialect().hasTriggers());
     String table = "CREATE TABLE t(id int PRIMARY KEY, s varchar(9))";
     Db source = create(table, "INSERT INTO t VALUES (1,'a')");
     for (Mode mode : List.of(Mode.COMPLETE, Mode.INCREMENTAL)) {

@@ -109,7 +109,8 @@ public abstract class VerifyContract implements SqlStoreUnderTest {
 
     assertThat(repaired(copy)).containsExactly(1L, 1L, 1L);
     assertThat(Stream.of("artist", "album", "tag").map(sink::all).toList()).isEqualTo(before);
-    assertThat(sink.parents("tag")).containsExactly("album");
+    assertThat(sink.parents("tag"))
+        .isEqualTo(dialect().getsForeignKeys() ? List.of("album") : List.of());
     assertThat(sink.leftovers()).isEmpty();
   }
 
