@@ -52,12 +52,15 @@ public final class ChunkCopier {
   public WorkTotals copy(int taskNumber) {
     Map<Task.Chunk, TablePlan> chunks =
         writing(sink -> chunksOf(new Ledger(sink, run.id()), taskNumber));
+    Map<Integer, Ledger.Copied> together =
+        new SmallChunkCopier(run, stores, attempt, chunks).copy();
     WorkTotals totals = WorkTotals.NONE;
     for (Map.Entry<Task.Chunk, TablePlan> planned : chunks.entrySet()) {
       Task.Chunk chunk = planned.getKey();
       TablePlan table = planned.getValue();
       Optional<Ledger.Copied> copied =
-          StepFailures.at("Table " + table.sink(), () -> copy(table, chunk));
+          Optional.ofNullable(together.get(chunk.number()))
+              .or(() -> StepFailures.at("Table " + table.sink(), () -> copy(table, chunk)));
       if (copied.isEmpty()) {
         break;
       }
@@ -72,7 +75,9 @@ public final class ChunkCopier {
             .findFirst()
             .orElseThrow(Leases::lost);
     Map<Task.Chunk, TablePlan> chunks = new LinkedHashMap<>();
-    task.chunks().forEach(chunk -> chunks.put(chunk, ledger.table(chunk.table())));
+    Map<Integer, TablePlan> tables =
+        ledger.tables(task.chunks().stream().map(Task.Chunk::table).toList());
+    task.chunks().forEach(chunk -> chunks.put(chunk, requireNonNull(tables.get(chunk.table()))));
     chunks.forEach(new PlanSignatures(run.planKey())::check);
     return chunks;
   }
@@ -162,7 +167,7 @@ public final class ChunkCopier {
       String instant) {
     Ledger ledger = new Ledger(sink, run.id());
     boolean undoable = table.loadOf(chunk.number()).storage() != Table.Storage.NO_TRANSACTIONS;
-    sink.locks().enter(run.id(), "chunk " + chunk.number());
+    sink.locks().enter(run.id(), lockOf(chunk.number()));
     if (find(ledger, chunk).isPresent()) {
       return Written.NOTHING;
     }
@@ -253,6 +258,10 @@ public final class ChunkCopier {
           other.commit();
           return true;
         });
+  }
+
+  static String lockOf(int chunk) {
+    return "chunk " + chunk;
   }
 
   private static Optional<Ledger.Copied> find(Ledger ledger, Task.Chunk chunk) {

@@ -10,7 +10,10 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -18,6 +21,8 @@ import java.util.stream.Stream;
  * recorded with its type, and becomes the user's when they change that type.
  */
 public record CreatedColumns(SinkSession sink, TableName table) {
+  private static final String SCOPE = "created-columns";
+  private static final String KIND = "table";
   private static final String INFERRED = "inferred";
   private static final String DECLARED = "declared";
 
@@ -32,10 +37,21 @@ public record CreatedColumns(SinkSession sink, TableName table) {
   }
 
   /**
-   * Records the columns that the plan has just created or widened. In a new table, they replace any
-   * earlier record.
+   * Records the columns that the plans have just created or widened. In a new table, they replace
+   * any earlier record.
    */
-  public void add(TablePlan plan) {
+  public static void add(SinkSession sink, List<TablePlan> plans) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (TablePlan plan : plans) {
+      new CreatedColumns(sink, plan.sink())
+          .recordAfter(plan)
+          .ifPresent(text -> texts.put(LedgerText.digest(plan.sink()), text));
+    }
+    sink.records().putAll(SCOPE, KIND, texts);
+  }
+
+  /** Empty if the plan leaves the record as it is. */
+  private Optional<String> recordAfter(TablePlan plan) {
     List<String> added =
         plan.rows().mapping().targets().stream()
             .flatMap(
@@ -47,14 +63,14 @@ public record CreatedColumns(SinkSession sink, TableName table) {
                             : Stream.empty())
             .toList();
     if (added.isEmpty()) {
-      return;
+      return Optional.empty();
     }
     Stream<String> kept =
         plan.created()
             ? Stream.empty()
             : Stream.of(INFERRED, DECLARED)
                 .flatMap(origin -> find(origin).stream().map(column -> digest(column, origin)));
-    sink.records().put(key(), Stream.concat(kept, added.stream()).distinct().collect(joining(" ")));
+    return Optional.of(Stream.concat(kept, added.stream()).distinct().collect(joining(" ")));
   }
 
   private List<Column> find(String origin) {
@@ -76,7 +92,7 @@ public record CreatedColumns(SinkSession sink, TableName table) {
   }
 
   private LedgerStorage.Key key() {
-    return new LedgerStorage.Key("created-columns", "table", LedgerText.digest(table));
+    return new LedgerStorage.Key(SCOPE, KIND, LedgerText.digest(table));
   }
 
   /** It leaves out the type's name, which a catalog may write differently from the plan. */

@@ -1,5 +1,6 @@
 package io.rowferry.activities.ledger;
 
+import com.google.common.collect.Maps;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
@@ -91,15 +92,23 @@ public final class Leases {
         .epoch();
   }
 
-  /** Fences each of the tables. */
-  public void fenceAll(List<TablePlan> plans) {
+  /** Like {@link #epoch}, for several tables. The result is only for comparing. */
+  public Map<String, Long> epochs(List<TablePlan> plans) {
+    return activeEpochs(plans, LedgerStorage.Lock.NONE);
+  }
+
+  /** Fences each of the tables, and returns their {@link #epochs}. */
+  public Map<String, Long> fenceAll(List<TablePlan> plans) {
+    return activeEpochs(plans, LedgerStorage.Lock.SHARED);
+  }
+
+  private Map<String, Long> activeEpochs(List<TablePlan> plans, LedgerStorage.Lock lock) {
     List<TableName> tables = plans.stream().map(TablePlan::sink).distinct().toList();
-    if (owned(tables, LedgerStorage.Lock.SHARED).values().stream()
-            .filter(StoredLease::active)
-            .count()
-        < tables.size()) {
+    Map<String, StoredLease> leases = owned(tables, lock);
+    if (leases.values().stream().filter(StoredLease::active).count() < tables.size()) {
       throw lost();
     }
+    return Map.copyOf(Maps.transformValues(leases, StoredLease::epoch));
   }
 
   /**
@@ -121,18 +130,23 @@ public final class Leases {
   }
 
   public void release(List<TablePlan> plans) {
-    owned(
-            plans.stream().flatMap(plan -> tablesOf(plan).stream()).toList(),
-            LedgerStorage.Lock.EXCLUSIVE)
-        .keySet()
-        .forEach(name -> records.delete(new LedgerStorage.Key(SCOPE, KIND, name)));
+    List<TableName> tables = plans.stream().flatMap(plan -> tablesOf(plan).stream()).toList();
+    records.deleteAll(
+        SCOPE, KIND, List.copyOf(owned(tables, LedgerStorage.Lock.EXCLUSIVE).keySet()));
   }
 
   private Map<String, StoredLease> owned(List<TableName> tables, LedgerStorage.Lock lock) {
     Map<String, StoredLease> leases = new HashMap<>();
+    // The leases of one run mostly have the same text.
+    Map<String, StoredLease> parsed = new HashMap<>();
     records
         .getAll(SCOPE, KIND, tables.stream().map(table -> key(table).name()).toList(), lock)
-        .forEach((name, text) -> leases.put(name, LedgerFormat.read(text, StoredLease.class)));
+        .forEach(
+            (name, text) ->
+                leases.put(
+                    name,
+                    parsed.computeIfAbsent(
+                        text, absent -> LedgerFormat.read(text, StoredLease.class))));
     leases.values().removeIf(lease -> !lease.run().equals(runId));
     return leases;
   }

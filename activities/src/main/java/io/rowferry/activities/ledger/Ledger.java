@@ -3,6 +3,7 @@ package io.rowferry.activities.ledger;
 import static io.rowferry.activities.ledger.LedgerFormat.read;
 import static io.rowferry.activities.ledger.LedgerFormat.write;
 import static io.rowferry.activities.ledger.LedgerText.name;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -118,11 +119,16 @@ public final class Ledger {
     return findPlan().orElseThrow(Leases::lost);
   }
 
-  public TablePlan table(int number) {
-    return records
-        .get(key(TABLE, number), LedgerStorage.Lock.NONE)
+  /** Returns the plans with these numbers, by number. */
+  public Map<Integer, TablePlan> tables(List<Integer> numbers) {
+    List<String> names = numbers.stream().map(LedgerText::name).toList();
+    Map<String, String> texts = records.getAll(runId, TABLE, names, LedgerStorage.Lock.NONE);
+    if (!texts.keySet().containsAll(names)) {
+      throw Leases.lost();
+    }
+    return texts.values().stream()
         .map(Ledger::readPlan)
-        .orElseThrow(Leases::lost);
+        .collect(toMap(TablePlan::number, plan -> plan));
   }
 
   /** Returns the table plans. A plan's index in the list is its number. */
@@ -144,7 +150,14 @@ public final class Ledger {
   }
 
   public void record(int chunk, Copied copied) {
-    records.insert(Map.of(key(CHUNK, chunk), write(StoredChunk.of(copied))));
+    record(Map.of(chunk, copied));
+  }
+
+  /** Records the chunks, which are given by number. */
+  public void record(Map<Integer, Copied> chunks) {
+    Map<LedgerStorage.Key, String> texts = new LinkedHashMap<>();
+    chunks.forEach((chunk, copied) -> texts.put(key(CHUNK, chunk), write(StoredChunk.of(copied))));
+    records.insert(texts);
   }
 
   public void replace(int chunk, Copied copied) {
@@ -215,20 +228,12 @@ public final class Ledger {
     records.put(key(RUN, name), text);
   }
 
-  /** Like {@link #putValue} for each, but with few statements if most are new or unchanged. */
+  Map<String, String> values(List<String> names) {
+    return records.getAll(runId, RUN, names, LedgerStorage.Lock.NONE);
+  }
+
   void putValues(Map<String, String> texts) {
-    Map<String, String> stored =
-        records.getAll(runId, RUN, List.copyOf(texts.keySet()), LedgerStorage.Lock.NONE);
-    Map<LedgerStorage.Key, String> added = new LinkedHashMap<>();
-    texts.forEach(
-        (name, text) -> {
-          if (!stored.containsKey(name)) {
-            added.put(key(RUN, name), text);
-          } else if (!text.equals(stored.get(name))) {
-            putValue(name, text);
-          }
-        });
-    records.insert(added);
+    records.putAll(runId, RUN, texts);
   }
 
   Optional<String> lockValue(String name) {

@@ -2,7 +2,6 @@ package io.rowferry.activities.ledger;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
 import io.rowferry.connectors.StoreException;
 import java.util.List;
 import java.util.function.Function;
@@ -20,6 +19,9 @@ public final class LedgerFormat {
   static final int VERSION = 2;
 
   private static final String VERSION_FIELD = "version";
+
+  /** How each record of this version begins. */
+  private static final String CURRENT = "{\"" + VERSION_FIELD + "\":" + VERSION + ",";
 
   private LedgerFormat() {}
 
@@ -39,13 +41,15 @@ public final class LedgerFormat {
 
   static String write(Record stored) {
     String fields = LedgerText.write(stored);
-    return "{\"" + VERSION_FIELD + "\":" + VERSION + "," + fields.substring(1);
+    return CURRENT + fields.substring(1);
   }
 
   static <T extends Record> T read(String text, Class<T> type) {
     try {
-      JsonNode record = LedgerText.JSON.readTree(text);
-      int version = record.path(VERSION_FIELD).asInt(1);
+      int version =
+          text.startsWith(CURRENT)
+              ? VERSION
+              : LedgerText.JSON.readTree(text).path(VERSION_FIELD).asInt(1);
       if (version > VERSION) {
         throw StoreException.permanent(
             "The sink's rowferry_ledger holds a run that a newer Rowferry wrote (format "
@@ -57,7 +61,8 @@ public final class LedgerFormat {
       return LedgerText.JSON
           .reader()
           .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .treeToValue(record, type);
+          .forType(type)
+          .readValue(text);
     } catch (JsonProcessingException e) {
       throw StoreException.permanent(
           "The sink's rowferry_ledger holds a damaged record: " + e.getOriginalMessage());

@@ -11,6 +11,7 @@ import io.rowferry.workflows.job.Mode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -31,17 +32,22 @@ public final class SinkTableIdentities {
 
   /** Records the table's id. Call it after each step that may change the id. */
   public void recordId(TablePlan table) {
-    ledger.putValue(name(table), id(table));
+    recordIds(List.of(table));
   }
 
   /** Records the id of each table. */
   public void recordIds(List<TablePlan> tables) {
+    ledger.putValues(ids(tables));
+  }
+
+  /** Returns each table's id under the name of its record. */
+  private Map<String, String> ids(List<TablePlan> tables) {
     List<Optional<String>> ids = sink.tableIds(tables.stream().map(TablePlan::sink).toList());
     Map<String, String> texts = new LinkedHashMap<>();
     for (int i = 0; i < tables.size(); i++) {
       texts.put(name(tables.get(i)), stored(ids.get(i)));
     }
-    ledger.putValues(texts);
+    return texts;
   }
 
   /**
@@ -56,13 +62,16 @@ public final class SinkTableIdentities {
   }
 
   /** Refuses to publish a table that has lost rows which the run relies on. */
-  public void refuseReplaced(TablePlan table) {
+  public void refuseReplaced(List<TablePlan> tables) {
+    changed(tables.stream().filter(SinkTableIdentities::countsOnRows).toList())
+        .forEach(this::refuseIfRowsAreLost);
+  }
+
+  private void refuseIfRowsAreLost(TablePlan table) {
     // Starting a table over may change its id, so the row count decides where there is one.
-    if (countsOnRows(table)
-        && hasChanged(table)
-        && (table.staged()
-            || !hasTables()
-            || !new TableProgress(table, ledger.chunks(table)).countsAgree(sink))) {
+    if (table.staged()
+        || !hasTables()
+        || !new TableProgress(table, ledger.chunks(table)).countsAgree(sink)) {
       throw StoreException.permanent(
           "The sink's %s was %s during the run, and lacks rows. Run the job again."
               .formatted(
@@ -139,10 +148,23 @@ public final class SinkTableIdentities {
     return since != null && since.inclusive();
   }
 
-  /** A run of version 0.1 recorded no id. */
   private boolean hasChanged(TablePlan table) {
-    Optional<String> recorded = ledger.value(name(table));
-    return (recorded.isPresent() && !recorded.get().equals(id(table))) || hasLostWatermark(table);
+    return !changed(List.of(table)).isEmpty();
+  }
+
+  /** Returns the tables whose id differs from the recorded one. Version 0.1 recorded no id. */
+  private List<TablePlan> changed(List<TablePlan> tables) {
+    Map<String, String> recorded =
+        ledger.values(tables.stream().map(SinkTableIdentities::name).toList());
+    List<TablePlan> known =
+        tables.stream().filter(table -> recorded.containsKey(name(table))).toList();
+    Map<String, String> ids = known.isEmpty() ? Map.of() : ids(known);
+    return tables.stream()
+        .filter(
+            table ->
+                !Objects.equals(recorded.get(name(table)), ids.get(name(table)))
+                    || hasLostWatermark(table))
+        .toList();
   }
 
   /** The run reads its watermark before it records an id, and a rollback may come in between. */

@@ -18,7 +18,10 @@ public record TableProgress(TablePlan table, Map<Integer, Ledger.Copied> chunks)
 
   /** Reads the progress of all the tables with one query. */
   public static List<TableProgress> of(Ledger ledger, List<TablePlan> tables) {
-    TreeMap<Integer, Ledger.Copied> all = new TreeMap<>(ledger.chunks(0, Integer.MAX_VALUE));
+    int first = tables.stream().mapToInt(TablePlan::firstChunk).min().orElse(0);
+    int end =
+        tables.stream().mapToInt(table -> table.firstChunk() + table.chunks()).max().orElse(0);
+    TreeMap<Integer, Ledger.Copied> all = new TreeMap<>(ledger.chunks(first, end));
     return tables.stream()
         .map(
             table ->

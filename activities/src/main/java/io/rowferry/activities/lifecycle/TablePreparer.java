@@ -128,6 +128,7 @@ public final class TablePreparer {
           () -> sink.get(SinkTables.class).truncate(emptied));
     }
     fresh.forEach(table -> sink.createImplicitly(table.sink()));
+    CreatedColumns.add(sink, fresh);
     new SinkTableIdentities(sink, run.id()).recordIds(unpublished);
 
     ledger.record(Ledger.Stage.PREPARED, outcomes);
@@ -192,7 +193,7 @@ public final class TablePreparer {
                 statements.forEach(sink.get(DdlExecutor.class)::execute);
               }
             });
-    new CreatedColumns(sink, table.sink()).add(table);
+
     table.loads().stream()
         .filter(
             load ->

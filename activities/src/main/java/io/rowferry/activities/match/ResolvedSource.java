@@ -13,6 +13,7 @@ import io.rowferry.workflows.job.Mode;
 import io.rowferry.workflows.job.Transform;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -35,8 +36,11 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
   public static List<ResolvedSource> describe(
       SourceSession source, List<TableJob> tables, Function<TableJob, List<Column>> sinkColumns) {
     Set<Transform> used = new HashSet<>();
+    Map<Selection, Table> shapes = source.shapes(tables.stream().map(TableJob::selection).toList());
     List<ResolvedSource> sides =
-        JobProblems.mapAll(tables, table -> describe(source, table, sinkColumns, used));
+        JobProblems.mapAll(
+            tables,
+            table -> describe(source, table, shapes.get(table.selection()), sinkColumns, used));
     JobProblems problems = new JobProblems();
     tables.stream()
         .flatMap(table -> table.transforms().stream())
@@ -56,6 +60,15 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
       TableJob table,
       Function<TableJob, List<Column>> sinkColumns,
       Set<Transform> used) {
+    return describe(source, table, null, sinkColumns, used);
+  }
+
+  private static ResolvedSource describe(
+      SourceSession source,
+      TableJob table,
+      @Nullable Table knownShape,
+      Function<TableJob, List<Column>> sinkColumns,
+      Set<Transform> used) {
     return StepFailures.at(
         "Source " + table.sourceLabel(),
         () -> {
@@ -63,7 +76,8 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
           Optional<Table> borrowed =
               source.shapeLike(
                   selection, () -> ExpectedColumns.of(table, sinkColumns.apply(table)));
-          Table shape = borrowed.orElseGet(() -> source.shape(selection));
+          Table shape =
+              knownShape != null ? knownShape : borrowed.orElseGet(() -> source.shape(selection));
           Table base =
               selection.projection() == null || borrowed.isPresent()
                   ? shape

@@ -47,8 +47,7 @@ final class StagingSwap {
     if (!swapped.isEmpty()) {
       return Optional.of(swapped);
     }
-    for (TablePlan table : group) {
-      TableProgress progress = new TableProgress(table, ledger.chunks(table));
+    for (TableProgress progress : TableProgress.of(ledger, group)) {
       if (!progress.complete() || !progress.agreesWith(sink)) {
         return Optional.empty();
       }

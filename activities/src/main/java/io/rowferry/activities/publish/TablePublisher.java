@@ -58,7 +58,7 @@ public final class TablePublisher {
     AtomicBoolean whole = new AtomicBoolean(true);
     Work moving =
         (sink, pending) -> {
-          pending.forEach(new SinkTableIdentities(sink, run.id())::refuseReplaced);
+          new SinkTableIdentities(sink, run.id()).refuseReplaced(pending);
           Optional<Map<Integer, Ledger.Outcome>> outcomes =
               new StagingSwap(run, sink).publish(pending);
           whole.compareAndSet(true, outcomes.isPresent());

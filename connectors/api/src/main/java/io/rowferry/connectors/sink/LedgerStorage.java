@@ -1,6 +1,7 @@
 package io.rowferry.connectors.sink;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,7 +51,26 @@ public interface LedgerStorage {
   /** Adds or replaces. */
   void put(Key key, String text);
 
+  /** Like {@link #put} for each name, but with few statements if most are new or unchanged. */
+  default void putAll(String scope, String kind, Map<String, String> texts) {
+    Map<String, String> stored = getAll(scope, kind, List.copyOf(texts.keySet()), Lock.NONE);
+    Map<Key, String> added = new LinkedHashMap<>();
+    texts.forEach(
+        (name, text) -> {
+          if (!stored.containsKey(name)) {
+            added.put(new Key(scope, kind, name), text);
+          } else if (!text.equals(stored.get(name))) {
+            put(new Key(scope, kind, name), text);
+          }
+        });
+    insert(added);
+  }
+
   void delete(Key key);
+
+  default void deleteAll(String scope, String kind, List<String> names) {
+    names.forEach(name -> delete(new Key(scope, kind, name)));
+  }
 
   void deleteScope(String scope);
 

@@ -6,6 +6,7 @@ import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,14 @@ public interface SourceSession extends Session {
    * SQL.
    */
   Table shape(Selection selection);
+
+  /**
+   * Returns the {@link #shape} of each selection that the store can describe faster together with
+   * the others. It leaves out the rest, and any that {@link #shape} would refuse.
+   */
+  default Map<Selection, Table> shapes(List<Selection> selections) {
+    return Map.of();
+  }
 
   /**
    * Like {@link #shape}, for a store that has no declared types and takes them from the job's other

@@ -70,7 +70,7 @@ class ChangingFilesTest {
                 .openSink(new StoreAddress("file://" + csv.location(), null, null, Map.of()));
         SinkSession sink = store.session()) {
       run.pending().forEach(run::copy);
-      TablePlan table = new Ledger(sink, run.run().id()).table(0);
+      TablePlan table = new Ledger(sink, run.run().id()).tables().get(0);
       TableName staging = table.rows().target();
       sink.get(Staging.class).append(table.sink(), staging, table.rows().mapping().targets());
       run.steps().abandon(run.run(), ending);

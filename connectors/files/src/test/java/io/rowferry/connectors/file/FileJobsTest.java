@@ -163,7 +163,7 @@ class FileJobsTest {
                 .openSink(new StoreAddress("file://" + csv.location(), null, null, Map.of()));
         SinkSession sink = store.session()) {
       run.copy(0);
-      TablePlan table = new Ledger(sink, run.run().id()).table(0);
+      TablePlan table = new Ledger(sink, run.run().id()).tables().get(0);
       TableName staging = table.rows().target();
       sink.get(Staging.class).append(table.sink(), staging, table.rows().mapping().targets());
       assertThat(csv.text()).isEqualTo("id,v\n1,1\n2,2\n");

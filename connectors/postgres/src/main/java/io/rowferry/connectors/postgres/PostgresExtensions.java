@@ -3,7 +3,8 @@ package io.rowferry.connectors.postgres;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.NativeParts;
-import java.util.List;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Optional;
 
 /**
@@ -14,13 +15,15 @@ final class PostgresExtensions {
   /** No type's name can begin like this, since it would be quoted. */
   private static final String PREFIX = "EXTENSION ";
 
-  /** A default belongs to its column. Anything else counts for the table's first column. */
-  private static final String NEEDED =
+  /**
+   * The extensions of the table {@code described.id}. A default belongs to its column. Anything
+   * else counts for the table's first column.
+   */
+  static final String NEEDED =
       """
-      WITH t(id) AS (SELECT ?::int8::oid)
       SELECT DISTINCT e.extname, n.nspname,
         (SELECT attname FROM pg_attribute WHERE attrelid = t.id AND attnum >= part.place AND NOT attisdropped ORDER BY attnum LIMIT 1)
-      FROM t, LATERAL (
+      FROM (SELECT described.id) t, LATERAL (
         SELECT tableoid, oid, adnum FROM pg_attrdef WHERE adrelid = t.id
         UNION ALL SELECT tableoid, oid, 1 FROM pg_constraint WHERE conrelid = t.id
         UNION ALL SELECT 'pg_class'::regclass::oid, indexrelid, 1 FROM pg_index WHERE indrelid = t.id) part(catalog, id, place),
@@ -33,21 +36,17 @@ final class PostgresExtensions {
 
   private PostgresExtensions() {}
 
-  static List<NativeParts.UserType> neededBy(SqlConnection source, long table) {
-    SqlDialect dialect = source.dialect();
-    return source.query(
-        NEEDED,
-        row ->
-            new NativeParts.UserType(
-                row.getString(2),
-                PREFIX + row.getString(1),
-                row.getString(3),
-                "CREATE EXTENSION IF NOT EXISTS "
-                    + dialect.quote(row.getString(1))
-                    + " SCHEMA "
-                    + dialect.quote(row.getString(2))
-                    + " CASCADE"),
-        table);
+  /** Reads a row of {@link #NEEDED}. */
+  static NativeParts.UserType of(ResultSet row, SqlDialect dialect) throws SQLException {
+    return new NativeParts.UserType(
+        row.getString(2),
+        PREFIX + row.getString(1),
+        row.getString(3),
+        "CREATE EXTENSION IF NOT EXISTS "
+            + dialect.quote(row.getString(1))
+            + " SCHEMA "
+            + dialect.quote(row.getString(2))
+            + " CASCADE");
   }
 
   static boolean isExtension(NativeParts.UserType need) {

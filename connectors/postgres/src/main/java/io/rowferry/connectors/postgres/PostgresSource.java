@@ -30,7 +30,9 @@ import io.rowferry.connectors.table.TableName;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -66,6 +68,8 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
         AND (c.relfilenode IS DISTINCT FROM pg_relation_filenode(c.oid)
           OR quote_ident(c.relname) <> (pg_identify_object('pg_class'::regclass, c.oid, 0)).name)
       """;
+
+  private static final int STATEMENTS_AT_ONCE = 50;
 
   private final PostgresCatalog catalog;
   private boolean joined;
@@ -210,6 +214,50 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
       checkNotRewritten();
     }
     return super.shape(selection);
+  }
+
+  @Override
+  public Map<Selection, Table> shapes(List<Selection> selections) {
+    List<Selection> plain =
+        selections.stream()
+            .filter(one -> one.query() == null && one.projection() == null && one.filter() == null)
+            .toList();
+    if (plain.size() < 2 || !canRead(plain)) {
+      return Map.of();
+    }
+    if (joined) {
+      checkNotRewritten();
+    }
+    List<Table> tables = catalog.describeAll(plain.stream().map(Selection::table).toList());
+    Map<Selection, Table> shapes = new HashMap<>();
+    for (int i = 0; i < plain.size(); i++) {
+      shapes.put(plain.get(i), tables.get(i));
+    }
+    return shapes;
+  }
+
+  /** Tries the selections, which also locks their tables. */
+  private boolean canRead(List<Selection> selections) {
+    connection.execute("SAVEPOINT rowferry_read");
+    try {
+      // The driver sends all of these before it reads a result, so too many would block both ends.
+      for (int first = 0; first < selections.size(); first += STATEMENTS_AT_ONCE) {
+        connection.execute(
+            selections.stream()
+                .skip(first)
+                .limit(STATEMENTS_AT_ONCE)
+                .map(one -> "SELECT * FROM " + rows(one, "1 = 0"))
+                .collect(joining("; ")));
+      }
+      connection.execute("RELEASE rowferry_read");
+      return true;
+    } catch (StoreException e) {
+      if (e.kind() == StoreException.Kind.TRANSIENT) {
+        throw e;
+      }
+      connection.execute("ROLLBACK TO rowferry_read; RELEASE rowferry_read");
+      return false;
+    }
   }
 
   @Override

@@ -35,12 +35,13 @@ final class PostgresSplitter extends SqlSplitter {
   private static final String VOLATILE_FUNCTIONS =
       "SELECT 1 FROM pg_proc WHERE proname = ANY (?::text[]) AND (provolatile = 'v' OR (provolatile = 's' AND pronamespace <> 'pg_catalog'::regnamespace))";
 
+  /** The subqueries hide the parameters from the planner, so that one plan serves all tables. */
   private static final String STORAGE =
       """
-      WITH RECURSIVE family(oid) AS (SELECT ?::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = family.oid WHERE NOT ?)
+      WITH RECURSIVE family(oid) AS (SELECT (SELECT ?::regclass::oid) UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = family.oid WHERE NOT (SELECT ?))
       SELECT max(pg_relation_size(oid)) / current_setting('block_size')::int, sum(pg_relation_size(oid)) / current_setting('block_size')::int,
-             sum(pg_table_size(oid)), bool_or(relkind = 'f')
-      FROM family JOIN pg_class USING (oid)
+             sum(pg_table_size(oid)), bool_or((SELECT relkind = 'f' FROM pg_class WHERE oid = family.oid))
+      FROM family
       """;
 
   /** The size of a table together with its child tables and partitions. */

@@ -91,16 +91,10 @@ public final class SqlLedgerStorage implements LedgerStorage {
       return LedgerStorage.super.getAll(scope, kind, names, lock);
     }
     Map<String, String> texts = new HashMap<>();
-    for (int from = 0; from < names.size(); from += ROWS_PER_STATEMENT) {
-      List<String> part = names.subList(from, Math.min(names.size(), from + ROWS_PER_STATEMENT));
+    for (List<String> part : parts(names)) {
       connection
           .query(
-              "SELECT name, content FROM "
-                  + TABLE
-                  + " WHERE scope = ? AND kind = ? AND name IN (?"
-                  + ", ?".repeat(part.size() - 1)
-                  + ")"
-                  + suffix(lock),
+              "SELECT name, content FROM " + TABLE + whereNamed(part) + suffix(lock),
               row -> Map.entry(row.getString(1), row.getString(2)),
               Stream.concat(Stream.of(scope, kind), part.stream()).toArray())
           .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
@@ -131,9 +125,7 @@ public final class SqlLedgerStorage implements LedgerStorage {
     texts.forEach((key, text) -> rows.add(List.of(key.scope(), key.kind(), key.name(), text)));
     String insert = "INSERT INTO " + TABLE + " (scope, kind, name, content) VALUES (?, ?, ?, ?)";
     try {
-      for (int from = 0; from < rows.size(); from += ROWS_PER_STATEMENT) {
-        List<List<Object>> part =
-            rows.subList(from, Math.min(rows.size(), from + ROWS_PER_STATEMENT));
+      for (List<List<Object>> part : parts(rows)) {
         if (connection.dialect().supportsMultiRowInsert()) {
           connection.execute(
               insert + ", (?, ?, ?, ?)".repeat(part.size() - 1),
@@ -166,8 +158,34 @@ public final class SqlLedgerStorage implements LedgerStorage {
   }
 
   @Override
+  public void deleteAll(String scope, String kind, List<String> names) {
+    if (!connection.dialect().locksOnlyMatchingRows()) {
+      LedgerStorage.super.deleteAll(scope, kind, names);
+      return;
+    }
+    for (List<String> part : parts(names)) {
+      connection.execute(
+          "DELETE FROM " + TABLE + whereNamed(part),
+          Stream.concat(Stream.of(scope, kind), part.stream()).toArray());
+    }
+  }
+
+  @Override
   public void deleteScope(String scope) {
     connection.execute("DELETE FROM " + TABLE + " WHERE scope = ?", scope);
+  }
+
+  private static String whereNamed(List<String> names) {
+    return " WHERE scope = ? AND kind = ? AND name IN (?" + ", ?".repeat(names.size() - 1) + ")";
+  }
+
+  /** Splits the items into as many as one statement takes. */
+  private static <T> List<List<T>> parts(List<T> items) {
+    List<List<T>> parts = new ArrayList<>();
+    for (int from = 0; from < items.size(); from += ROWS_PER_STATEMENT) {
+      parts.add(items.subList(from, Math.min(items.size(), from + ROWS_PER_STATEMENT)));
+    }
+    return parts;
   }
 
   private String suffix(Lock lock) {
