@@ -34,6 +34,7 @@ public final class RunHistory {
 
   private static final Duration RECENT = Duration.ofSeconds(10);
 
+  private final TemporalWaits waits = new TemporalWaits(System::nanoTime);
   private final Executions executions;
   private final RunRepository runs;
   private final Secrets secrets;
@@ -81,6 +82,14 @@ public final class RunHistory {
                     !run.hasEnded()
                         && runs.wasSeenSince(run.execution(), Instant.now().minus(RECENT)))
             .isPresent();
+    if (recent && waits.isBacklogged()) {
+      return stored.orElseThrow();
+    }
+    return waits.during(() -> ask(id, execution, stored, recent));
+  }
+
+  private ReplicationStatus ask(
+      String id, String execution, Optional<ReplicationStatus> stored, boolean recent) {
     Context.CancellableContext limit =
         recent ? Deadlines.after(TEMPORAL_TIMEOUT) : Context.current().withCancellation();
     Context outer = limit.attach();
