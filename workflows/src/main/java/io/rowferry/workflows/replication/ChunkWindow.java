@@ -111,10 +111,16 @@ final class ChunkWindow {
                   || (hasRoom() && !waiting.isEmpty()));
       int next =
           waiting.isEmpty() ? requireNonNullElse(page.next(), tasks) : waiting.element().number();
-      running.stream()
-          .filter(RunningChunk::isDone)
-          .toList()
-          .forEach(chunk -> complete(chunk, next, page));
+      List<RunningChunk> ended = running.stream().filter(RunningChunk::isDone).toList();
+      boolean shareMemo =
+          !memoPerTask
+              && ended.size() > 1
+              && Workflow.getVersion(
+                      "one-memo-for-simultaneous-chunks", Workflow.DEFAULT_VERSION, 1)
+                  == 1;
+      for (int i = 0; i < ended.size(); i++) {
+        complete(ended.get(i), next, page, !shareMemo || i == ended.size() - 1);
+      }
       if (workerLost) {
         waiting.clear();
       }
@@ -127,7 +133,7 @@ final class ChunkWindow {
     return !pause.isPaused() && running.size() < permits.allowedChunks(window);
   }
 
-  private void complete(RunningChunk chunk, int next, TaskPage page) {
+  private void complete(RunningChunk chunk, int next, TaskPage page, boolean mayUpdateMemo) {
     running.remove(chunk);
     if (page.worker() != null
         && chunk.result().getFailure() instanceof ActivityFailure failure
@@ -138,9 +144,10 @@ final class ChunkWindow {
     done = done.plus(chunk.result().get());
     long now = Workflow.currentTimeMillis();
     boolean updateMemo =
-        memoPerTask
-            || pause.isPaused()
-            || now - Math.min(memoUpdatedAt, chunk.startedAt()) >= MEMO_INTERVAL_MILLIS;
+        mayUpdateMemo
+            && (memoPerTask
+                || pause.isPaused()
+                || now - Math.min(memoUpdatedAt, chunk.startedAt()) >= MEMO_INTERVAL_MILLIS);
     if (updateMemo) {
       memoUpdatedAt = now;
     }
