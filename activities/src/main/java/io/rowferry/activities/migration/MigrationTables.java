@@ -65,7 +65,8 @@ public final class MigrationTables {
     return Stream.concat(away.stream(), back.stream()).toList();
   }
 
-  static String quoted(TableName table) {
+  /** The table's exact name, as a job document writes it. */
+public static String quoted(TableName table) {
     return Stream.of(table.schema(), table.name())
         .filter(part -> !part.isEmpty())
         .map(part -> '"' + part.replace("\"", "\"\"") + '"')

@@ -1,5 +1,8 @@
 package io.rowferry.activities.stream.lifecycle;
 
+import com.google.common.collect.Maps;
+import io.rowferry.activities.migration.MigrationTables;
+import io.rowferry.activities.stream.schema.PreparedLoad;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -54,9 +57,8 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
     List<TableName> tables =
         missing.stream().map(CapturedTables.Entry::table).filter(present::contains).toList();
     String settled = LogPosition.START;
-    for (List<TableName> load : loads(tables)) {
-      monitor.reloadPending();
-      String end = context.unlessDropped(load, () -> loadAndFollow(load, missing, origin));
+    Optional<PreparedLoad> prepared = prepare(tables);
+for (List<TableName> load : loads(tables, prepared)) { monitor.reloadPending(); String end = context.unlessDropped(load, () -> loadAndFollow(load, missing, origin, prepared));
       // After a reload, the log may hold a reason to reload another table.
       settled = origin.isPresent() ? LogPosition.START : end;
     }
@@ -74,18 +76,18 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
         .reduce(settled, BinaryOperator.maxBy(Comparator.naturalOrder()));
   }
 
-  /** The tables of each load, in order. A migration first gives its target their definitions. */
-  private List<List<TableName>> loads(List<TableName> tables) {
+  /** A migration first gives its target the tables' definitions. */
+  private Optional<PreparedLoad> prepare(List<TableName> tables) {
     if (tables.isEmpty() || context.migration() == null) {
-      return tables.isEmpty() ? List.of() : List.of(tables);
+      return Optional.empty();
     }
     monitor.reloadPending();
-    List<TableName> ready =
-        context
-            .unlessDropped(tables, () -> new FollowedSchema(context).prepareLoad(owner, tables))
-            .stream()
-            .map(TableCopy::source)
-            .toList();
+    return Optional.of(context.unlessDropped(tables, () -> new FollowedSchema(context).prepareLoad(owner, tables)));
+  }
+
+  /** The tables of each load, in order. */
+  private List<List<TableName>> loads(List<TableName> tables, Optional<PreparedLoad> prepared) {
+    List<TableName> ready = prepared.map(load -> load.tables().stream().map(TableCopy::source).toList()).orElse(tables);
     if (ready.isEmpty() || !CascadingKeys.areApplied(context)) {
       return ready.isEmpty() ? List.of() : List.of(ready);
     }
@@ -102,7 +104,7 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
 
   /** Returns the log's position at the end of the load. */
   private String loadAndFollow(
-      List<TableName> tables, List<CapturedTables.Entry> missing, Optional<LogSnapshot> origin) {
+      List<TableName> tables, List<CapturedTables.Entry> missing, Optional<LogSnapshot> origin, Optional<PreparedLoad> prepared) {
     Preflight check = new Preflight(context);
     if (origin.isEmpty()) {
       // The change that caused the reload may have made the table impossible to capture.
@@ -150,11 +152,19 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
             sinks.values().forEach(ledger::reserve);
             described.values().forEach(new EnumLabelFollower(context, sink)::addMissing);
           });
-      // A lineage that is read after the load could be that of a rollback of the load.
-      Map<TableName, String> lineages = lineages(sinks);
-      load(job, shared);
-      lineages(sinks).forEach(lineages::putIfAbsent);
-      String end = log.present();
+      Map<TableName, TableName> written = Maps.transformValues(sinks, name -> prepared.map(load -> load.destination(name)).orElse(name));
+written.forEach((table, name) -> { if (!name.equals(sinks.get(table))) { ((ObjectNode) job.path("tables").get(tables.indexOf(table))).put("sink", MigrationTables.quoted(name)); } });
+// A lineage that is read after the load could be that of a rollback of the load.
+Map<TableName, String> lineages = lineages(sinks);
+load(job, shared);
+lineages(sinks).forEach(lineages::putIfAbsent);
+Map<TableName, String> exact = new HashMap<>();
+for (TableName table : marked) { String mark = context.writing(sink -> new TablePositions(sink).logMark(requireNonNull(written.get(table))).orElseThrow()); exact.put(table, log.loadMarks().orElseThrow().apply(mark)); }
+prepared.ifPresent(load -> load.publish(sinks.values()));
+if (cascades && CascadingKeys.linkAny(described.values()) && Set.copyOf(exact.values()).size() > 1) {
+ String common = new CommonPosition(context).reach(tables);
+ tables.forEach(table -> exact.put(table, common)); }
+String end = log.present();
       Map<TableName, Map<String, String>> renamed = new HashMap<>();
       if (context.migration() != null) {
         new FollowedSchema(context)
@@ -168,13 +178,7 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
             for (CapturedTables.Entry entry :
                 missing.stream().filter(table -> described.containsKey(table.table())).toList()) {
               TableName name = requireNonNull(sinks.get(entry.table()));
-              boolean isMarked = marked.contains(entry.table());
-              String from =
-                  isMarked
-                      ? log.loadMarks()
-                          .orElseThrow()
-                          .apply(new TablePositions(sink).logMark(name).orElseThrow())
-                      : snapshot.from().apply(entry.table());
+              boolean isMarked = exact.containsKey(entry.table()); String from = isMarked ? requireNonNull(exact.get(entry.table())) : snapshot.from().apply(entry.table());
               CapturedTable source = requireNonNull(described.get(entry.table()));
               if (!log.hasFixedColumns() && !context.isSameEngine()) {
                 ledger.putLoadedFields(name, Column.names(sink.catalog().describe(name).columns()));

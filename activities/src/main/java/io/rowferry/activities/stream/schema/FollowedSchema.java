@@ -144,20 +144,19 @@ public record FollowedSchema(StreamContext context) {
   }
 
   /**
-   * Gives the target empty tables with the present columns of these tables of the source. It leaves
-   * out each new table that the target cannot have, which is then manual work.
+   * Makes the target ready for a load of these tables of the source, with their present columns.
    *
    * @param owner the instance of the stream that has claimed the target
    */
-  public List<TableCopy> prepareLoad(String owner, List<TableName> tables) {
-    return new SchemaUpdate(context, owner, plan()).prepareLoad(tables);
+  public PreparedLoad prepareLoad(String owner, List<TableName> tables) {
+    return new PreparedLoad(context, owner, plan(), tables);
   }
 
   /** Deletes the records of a stream that has ended for good. */
   public void forget() {
     context.writing(
         sink -> {
-          new SchemaLedger(sink, context.stream().name()).erase();
+          PreparedLoad.dropStagingTables(context, sink); new SchemaLedger(sink, context.stream().name()).erase();
           sink.commit();
           return true;
         });

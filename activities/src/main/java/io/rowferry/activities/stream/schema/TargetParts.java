@@ -1,5 +1,6 @@
 package io.rowferry.activities.stream.schema;
 
+import io.rowferry.connectors.sink.Savepoints;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -40,6 +41,9 @@ final class TargetParts {
   private final String owner;
   private final List<String> preamble;
   private final Map<String, StoredSchemaPart> known = new LinkedHashMap<>();
+
+/** The session of {@link #inOneTransaction}, while that runs. */
+private @Nullable SinkSession shared;
 
   /** {@code owner} is the instance of the stream that may change the target. */
   TargetParts(StreamContext context, String owner, List<String> preamble) {
@@ -182,8 +186,11 @@ final class TargetParts {
     }
   }
 
-  /** Commits the work, unless another instance has taken the stream over. */
-  void write(BiConsumer<SinkSession, SchemaLedger> work) {
+  /** Commits all the steps at once, in a target whose DDL is transactional. */
+void inOneTransaction(Runnable steps) { write((sink, ledger) -> { shared = sink; try { steps.run(); } finally { shared = null; } }); }
+
+/** Commits the work, unless another instance has taken the stream over. */
+void write(BiConsumer<SinkSession, SchemaLedger> work) { SinkSession open = shared; if (open != null) { Savepoints.ifSupported(open, () -> work.accept(open, ledger(open))); return; }
     context.writing(
         sink -> {
           new ReplicaLedger(sink, context.stream().name()).requireOwner(owner);
@@ -201,7 +208,7 @@ final class TargetParts {
         false);
   }
 
-  private boolean hasRows(TableName table) {
+  boolean hasRows(TableName table) {
     return context.writing(
         sink ->
             sink.get(SinkTables.class).exists(table) && !sink.get(SinkTables.class).isEmpty(table));

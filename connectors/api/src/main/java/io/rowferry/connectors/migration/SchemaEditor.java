@@ -1,5 +1,7 @@
 package io.rowferry.connectors.migration;
 
+import java.util.Map;
+import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.Capability;
 import java.util.Collection;
 import java.util.List;
@@ -20,7 +22,15 @@ public interface SchemaEditor extends Capability {
    */
   void execute(List<String> statements, boolean again);
 
-  /** Finds the other objects that dropping the named ones would remove or break. */
+  /**
+ * Creates an empty table whose rows survive a crash of the server. May commit.
+ *
+ * @param like the table whose default collation it gets
+ * @param columns what follows each column's name in its definition
+ */
+void createStaging(TableName staging, TableName like, Map<String, String> columns);
+
+/** Finds the other objects that dropping the named ones would remove or break. */
   List<Dependent> dependents(Set<TargetName> names);
 
   /** Whether a rollback undoes DDL. */

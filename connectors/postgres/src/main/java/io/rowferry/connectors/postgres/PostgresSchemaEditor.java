@@ -1,5 +1,8 @@
 package io.rowferry.connectors.postgres;
 
+import java.util.Map;
+import io.rowferry.connectors.table.TableName;
+import static java.util.stream.Collectors.joining;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.migration.TargetName;
@@ -83,7 +86,7 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
         .toList();
   }
 
-  /** Every setting is local to the transaction, so only what the ledger needs is restored here. */
+  /** Every setting is local to the transaction, so only what its later writes need is restored. */
   @Override
   public void execute(List<String> statements, boolean again) {
     String searchPath = connection.text(SETTINGS).orElseThrow();
@@ -91,8 +94,10 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
       connection.execute("SET LOCAL session_replication_role = origin");
     }
     statements.forEach(again ? this::executeUnlessDone : connection::execute);
-    connection.execute("SELECT pg_catalog.set_config('search_path', ?, true)", searchPath);
-  }
+    connection.execute("SELECT pg_catalog.set_config('search_path', ?, true)" + (triggersDisabled ? ", pg_catalog.set_config('session_replication_role', 'replica', true)" : ""), searchPath); }
+
+@Override public void createStaging(TableName staging, TableName like, Map<String, String> columns) {
+ connection.execute(columns.entrySet().stream().map(column -> connection.dialect().quote(column.getKey()) + " " + column.getValue()).collect(joining(", ", "CREATE TABLE " + connection.dialect().qualified(staging) + " (", ")"))); }
 
   @Override
   public List<Dependent> dependents(Set<TargetName> names) {

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.postgres;
 
+import io.rowferry.connectors.change.WriteFence;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
@@ -63,7 +64,7 @@ final class PostgresStaging extends SqlStaging {
   @Override
   public Optional<String> whyNotReplaceable(Table table) {
     String name = dialect.qualified(table.name());
-    return connection.text(ON_DELETE, name, name, name).map(SqlStaging::firesOnDelete);
+    return connection.texts(ON_DELETE, name, name, name).stream().filter(trigger -> !trigger.startsWith(WriteFence.PREFIX)).findFirst().map(SqlStaging::firesOnDelete);
   }
 
   /**

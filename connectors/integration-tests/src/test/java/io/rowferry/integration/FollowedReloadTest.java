@@ -1,0 +1,156 @@
+package io.rowferry.integration;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowferry.testkit.Following;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A table that a live migration loads again keeps its old rows until the new ones replace them. */
+class FollowedReloadTest {
+  @Test
+  void aFailedLoadLeavesTheOldRowsAndTheOldColumns() {
+    try (FollowedPair pair = new FollowedPair("postgres", "postgres")) {
+      pair.source.run(
+          "CREATE TABLE t (id serial PRIMARY KEY, price numeric(5,2), word text, n int)",
+          "CREATE TABLE child (id int PRIMARY KEY REFERENCES t ON DELETE CASCADE)",
+          "CREATE FUNCTION grow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.n := NEW.n + 1; RETURN NEW; END'",
+          "CREATE TRIGGER grows BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION grow()",
+          "INSERT INTO t VALUES (1, 1.25, 'one', 0), (2, 2.75, 'three', 0)",
+          "INSERT INTO child VALUES (1)");
+      Following following = pair.start().streaming();
+      pair.target.run("ALTER TABLE t ADD CONSTRAINT mine CHECK (price < 200)");
+      pair.source.run(
+          "ALTER TABLE t ALTER price TYPE int USING price * 100, ALTER word TYPE int USING length(word)");
+      assertThat(following.failure()).contains("mine");
+      assertThat(pair.target.all("t")).containsExactly("1|1.25|one|1", "2|2.75|three|1");
+
+      pair.stop();
+      pair.target.run("ALTER TABLE t DROP CONSTRAINT mine");
+      pair.start().streaming();
+      pair.awaitFollowed("SELECT * FROM t ORDER BY id", "SELECT * FROM child");
+      assertThat(pair.target.all("t")).containsExactly("1|125|3|1", "2|275|5|1");
+      assertThat(pair.target.tables()).containsExactly("child", "rowferry_ledger", "t");
+      pair.assertSameAsNewMigration();
+    }
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({"postgres,postgres", "mysql,mysql", "mariadb,postgres", "postgres,mariadb"})
+  void theOldDatabaseKeepsItsRowsBehindItsFence(String from, String to) {
+    try (FollowedPair pair = new FollowedPair(from, to)) {
+      pair.source.run(
+          "CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1), (2, 2)");
+      pair.start().streaming();
+      pair.turnRound();
+      pair.stop();
+      pair.source.run("ALTER TABLE t ADD CONSTRAINT mine CHECK (n < 10)");
+      pair.target.run("UPDATE t SET n = 20 WHERE id = 2");
+      assertThat(pair.with("reload", "t").start().failure()).contains("mine");
+      assertThat(pair.source.all("t")).containsExactly("1|1", "2|2");
+
+      pair.stop();
+      pair.source.run("ALTER TABLE t DROP CONSTRAINT mine");
+      pair.start().streaming();
+      assertThat(pair.source.all("t")).containsExactly("1|1", "2|20");
+    }
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({"mysql", "mariadb"})
+  void aTargetWhoseDdlCommitsKeepsItsRowsToo(String to) {
+    try (FollowedPair pair = new FollowedPair("postgres", to)) {
+      pair.source.run(
+          "CREATE TABLE t (id int PRIMARY KEY, word varchar(9), n int)",
+          "CREATE TABLE u (a int PRIMARY KEY, word varchar(9))",
+          "INSERT INTO t VALUES (1, 'one', 1), (2, 'three', 2)",
+          "INSERT INTO u VALUES (1, 'one')");
+      Following following = pair.start().streaming();
+      pair.target.run("ALTER TABLE t ADD CONSTRAINT mine CHECK (n < 10)");
+      pair.source.run(
+          "ALTER TABLE t ALTER word TYPE varchar(2) USING left(word, 2), ALTER n TYPE bigint USING n * 5");
+      assertThat(following.failure()).contains("mine");
+      assertThat(pair.target.all("t")).containsExactly("1|one|1", "2|three|2");
+
+      pair.stop();
+      pair.target.run("ALTER TABLE t DROP CONSTRAINT mine");
+      pair.source.run(
+          "ALTER TABLE u DROP CONSTRAINT u_pkey, ADD b serial, ADD PRIMARY KEY (b, a)",
+          "INSERT INTO u VALUES (1, 'again')");
+      following = pair.start();
+      pair.awaitFollowed("SELECT * FROM t ORDER BY id", "SELECT * FROM u ORDER BY b");
+      pair.assertSameAsNewMigration();
+
+      pair.source.run("ALTER TABLE u ALTER word TYPE int USING length(word)");
+      assertThat(following.failure()).contains("u.word", "The table keeps them");
+      assertThat(pair.target.rows("SELECT word FROM u ORDER BY b")).containsExactly("one", "again");
+      pair.stop();
+      pair.target.run("DELETE FROM u");
+      pair.start().streaming();
+      pair.awaitFollowed("SELECT * FROM u ORDER BY b");
+      assertThat(pair.target.tables()).containsExactly("rowferry_ledger", "t", "u");
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void aReaderSeesEitherAllTheOldRowsOrAllTheNewOnes() {
+    try (FollowedPair pair = new FollowedPair("postgres", "postgres")) {
+      pair.source.run(
+          "CREATE TABLE t (id int PRIMARY KEY, n int) PARTITION BY RANGE (id)",
+          "CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10000)",
+          "CREATE TABLE other PARTITION OF t DEFAULT",
+          "INSERT INTO t SELECT generate_series(1, 20000), 1");
+      Following following = pair.start().streaming();
+      pair.source.run("ALTER TABLE t ALTER n TYPE bigint USING n * 2");
+      following.until(
+          () -> {
+            List<String> sum = pair.target.rows("SELECT count(*), sum(n) FROM t");
+            if (!sum.equals(List.of("20000|20000")) && !sum.equals(List.of("20000|40000"))) {
+              throw new IllegalStateException("A reader saw " + sum);
+            }
+            return sum.equals(List.of("20000|40000"));
+          });
+      pair.awaitFollowed();
+      pair.assertSameAsNewMigration();
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void noActionIsMissedWhileACycleOfKeysIsLoadedAgain() {
+    try (FollowedPair pair = new FollowedPair("mariadb", "postgres")) {
+      pair.source.run(
+          "CREATE TABLE a (id int PRIMARY KEY, b int)",
+          "CREATE TABLE b (id int PRIMARY KEY, a int)",
+          "INSERT INTO a SELECT seq, IF(seq > 5000, seq - 5000, NULL) FROM seq_1_to_10000",
+          "INSERT INTO b SELECT seq, IF(seq > 5000, seq - 5000, NULL) FROM seq_1_to_10000",
+          "ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES b (id) ON DELETE CASCADE",
+          "ALTER TABLE b ADD FOREIGN KEY (a) REFERENCES a (id) ON DELETE CASCADE");
+      pair.with("jobs", 1).start().streaming();
+      pair.stop();
+      AtomicBoolean loading = new AtomicBoolean(true);
+      CompletableFuture<Void> writer =
+          CompletableFuture.runAsync(
+              () -> {
+                for (int id = 1; id <= 5000 && loading.get(); id++) {
+                  pair.source.run("DELETE FROM a WHERE id = " + id, "DELETE FROM b WHERE id = " + id);
+                }
+              });
+      try {
+        pair.with("reload", "a").start().streaming();
+      } finally {
+        loading.set(false);
+        writer.join();
+      }
+      pair.awaitFollowed("SELECT count(*), sum(id) FROM a", "SELECT count(*), sum(id) FROM b");
+    }
+  }
+}
