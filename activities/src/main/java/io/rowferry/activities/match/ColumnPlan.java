@@ -111,7 +111,8 @@ public record ColumnPlan(Column source, String name, List<Transform> changes) {
             source, name, Stream.concat(changes.stream(), Stream.of(transform)).toList());
   }
 
-  static String withoutTable(String written, TableName table) {
+  /** A transform's column, without the name of this table if it is written with it. */
+public static String withoutTable(String written, TableName table) {
     return Stream.of(table + ".", table.name() + ".")
         .filter(prefix -> written.regionMatches(true, 0, prefix, 0, prefix.length()))
         .findFirst()

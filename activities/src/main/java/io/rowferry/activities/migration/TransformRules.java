@@ -49,7 +49,10 @@ public final class TransformRules {
         stored, of(job.transforms().isEmpty() ? among(stored) : job.transforms(), job, stores));
   }
 
-  private static void requireSame(List<String> stored, List<String> given) {
+  /** Refuses a job that lacks the key with which the migration hashes values. */
+static void requireSameKey(List<String> stored, Job job, StorePools stores) { requireSame(stored, of(among(stored), job, stores)); }
+
+private static void requireSame(List<String> stored, List<String> given) {
     List<String> begun = only(TRANSFORM, stored);
     if (!begun.equals(only(TRANSFORM, given))) {
       throw StoreException.permanent(

@@ -1,5 +1,6 @@
 package io.rowferry.activities.repair;
 
+import io.rowferry.activities.migration.RecordedTransforms;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.lifecycle.LeaseScope;
 import io.rowferry.activities.lifecycle.SelfCopyCheck;
@@ -62,7 +63,8 @@ public final class Repairer {
     Predicate<String> wanted = name -> names.isEmpty() || names.contains(name);
     List<TableJob> tables =
         TableMatcher.open(job, stores, attempt, matcher -> matcher.tables(wanted));
-    leaseScope.clearEarlierRuns(tables.stream().map(TableJob::sink).toList());
+    new RecordedTransforms(job, stores, attempt).requireAppliedBy(tables);
+leaseScope.clearEarlierRuns(tables.stream().map(TableJob::sink).toList());
     stores.withBothEnds(
         job,
         attempt,

@@ -1,5 +1,6 @@
 package io.rowferry.activities.stream.schema;
 
+import io.rowferry.connectors.sink.SinkSession;
 import static java.util.Objects.requireNonNull;
 
 import io.rowferry.activities.ledger.MigrationLedger;
@@ -143,8 +144,11 @@ public record FollowedSchema(StreamContext context) {
         });
   }
 
-  /**
-   * Makes the target ready for a load of these tables of the source, with their present columns.
+  /** The names and transforms that a stream has recorded, also after its cutover. */
+public static List<TableCopy> recordedNames(SinkSession sink, String stream) { return new SchemaLedger(sink, stream).names(); }
+
+/**
+ * Makes the target ready for a load of these tables of the source, with their present columns.
    *
    * @param owner the instance of the stream that has claimed the target
    */
