@@ -48,6 +48,11 @@ final class Cutover {
   private final Set<String> warnings = new LinkedHashSet<>();
   private @Nullable Comparison compared;
   private HeldBackObjects.@Nullable Prepared triggers;
+
+  /** The state of the target's fence before all rows were compared. */
+  private Optional<String> guarded = Optional.empty();
+
+  private boolean comparesAllInPause;
   private long rechecked;
   private long pausedAt;
   private boolean mayHaveDecided;
@@ -70,7 +75,7 @@ final class Cutover {
     // A fence that is raised now is not that of an attempt which claims after this one.
     Optional<String> abandoned = fence.holder();
     if (!ledger.claim(holder, tables)) {
-      return new CutoverCompletion(live.refreshed()).repeat();
+      return new CutoverCompletion(live.refreshed(), options.accept()).repeat();
     }
     try {
       abandoned.ifPresent(fence::lift);
@@ -86,7 +91,8 @@ final class Cutover {
       }
     }
     // A signal must not leave the application without a database to write to.
-    CutoverCompletion completion = new CutoverCompletion(live.within(new Attempt()).refreshed());
+    CutoverCompletion completion =
+        new CutoverCompletion(live.within(new Attempt()).refreshed(), options.accept());
     return result(true, completion.finish(requireNonNull(triggers), warnings), List.of());
   }
 
@@ -111,8 +117,10 @@ final class Cutover {
     check(reverse, sequences);
 
     new SourceWriters(context).catchUp(Deadline.after(options.waitSeconds()));
+    guardTarget();
     progress.accept("Comparing all rows while writes go on.");
-    CutoverComparison comparison = new CutoverComparison(context);
+    // The parts that an earlier attempt has compared count only if the fence has held since.
+    CutoverComparison comparison = new CutoverComparison(context, guarded.orElse(holder));
     CutoverComparison.Result all = comparison.compareAll();
     compared = all.found();
     requireEqual(all);
@@ -180,6 +188,22 @@ final class Cutover {
     warnings.addAll(manual.disabledEvents());
   }
 
+  private void guardTarget() {
+    TargetGuard guard = guard(live);
+    guard
+        .raise(holder, Deadline.after(options.waitSeconds()))
+        .ifPresentOrElse(
+            lacking ->
+                progress.accept(
+                    "The target cannot be fenced, so all rows will be compared again during the pause. To avoid that, give its account what --fence needs: "
+                        + lacking.fix()),
+            () -> guarded = guard.state());
+  }
+
+  private TargetGuard guard(LiveMigration within) {
+    return new TargetGuard(within, tables.stream().map(ReplicatedTable::sink).toList());
+  }
+
   private void requireClaim() {
     if (!ledger.isHeldBy(holder)) {
       throw CutoverLedger.superseded();
@@ -214,6 +238,12 @@ final class Cutover {
     awaitSchema(context, deadline);
     requireSameTables(context);
     CutoverComparison.Result last = new CutoverComparison(context).recheckAtRest();
+    if (last.equal() && (guarded.isEmpty() || !guard(paused).state().equals(guarded))) {
+      progress.accept(
+          "Comparing all rows again, because someone else may have written to the target.");
+      comparesAllInPause = true;
+      last = new CutoverComparison(context).compareAllAtRest();
+    }
     rechecked = last.rechecked();
     requireEqual(last);
     List<CutoverResult.Blocker> blockers =
@@ -260,7 +290,9 @@ final class Cutover {
       }
       throw NotSafeException.of(
           "The pause has reached its limit of " + options.maxPauseSeconds() + " seconds.",
-          "Check that 'rowferry migrate --follow' is running, or raise --max-pause-seconds.");
+          comparesAllInPause
+              ? "All rows had to be compared again, because the target's fence was missing or its server ran a TRUNCATE. Remove that cause, or raise --max-pause-seconds."
+              : "Check that 'rowferry migrate --follow' is running, or raise --max-pause-seconds.");
     }
   }
 
@@ -359,6 +391,7 @@ final class Cutover {
         ReverseStream.discard(own);
         if (!again) {
           source.remove(Deadline.after(0)).ifPresent(warnings::add);
+          guard(own).release().ifPresent(warnings::add);
           new CutoverComparison(own.context()).finish();
         }
       }

@@ -16,7 +16,7 @@ import java.util.TreeSet;
  * What follows the decision. Every part is safe to repeat, and the cutover answers that it is safe
  * only after the target is ready.
  */
-record CutoverCompletion(LiveMigration live) {
+record CutoverCompletion(LiveMigration live, List<String> accepted) {
   private static final int RELEASE_SECONDS = 5;
 
   /** The answer for a cutover that an earlier attempt has decided. */
@@ -57,9 +57,11 @@ record CutoverCompletion(LiveMigration live) {
         () -> {
           CutoverLedger.StoredCutover decided = decided();
           new HeldBackObjects.Prepared(live, triggers.preamble(), triggers.triggers()).create();
-          DatabaseFence target = DatabaseFence.ofTarget(live, decided.target());
-          target.holder().filter(ledger::isOfEarlierTurn).ifPresent(target::lift);
+          new TargetGuard(live, decided.target()).open().ifPresent(warnings::add);
           releaseLog(warnings);
+          if (!accepted.contains(TruncationCheck.ACCEPT)) {
+            new TruncationCheck(live).run(decided);
+          }
           return ledger.complete(Math.max(0, System.currentTimeMillis() - decided.pausedAt()));
         });
   }

@@ -68,8 +68,16 @@ record CutoverLedger(LiveMigration live) {
   }
 
   boolean isOfEarlierTurn(String holder) {
+    return turnOf(holder) < live.state().turn();
+  }
+
+  boolean isOfLaterTurn(String holder) {
+    return turnOf(holder) > live.state().turn();
+  }
+
+  private int turnOf(String holder) {
     String turn = holder.replaceFirst("/.*", "");
-    return turn.matches("\\d{1,9}") && Integer.parseInt(turn) < live.state().turn();
+    return turn.matches("\\d{1,9}") ? Integer.parseInt(turn) : live.state().turn();
   }
 
   Optional<StoredCutover> read() {

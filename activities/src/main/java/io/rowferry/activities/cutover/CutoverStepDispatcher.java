@@ -53,14 +53,16 @@ public record CutoverStepDispatcher(StorePools stores, Attempt attempt, Consumer
     }
     LiveMigration live = found.refreshed();
     if (live.state().stage() == LiveState.Stage.CUT_OVER) {
-      return new CutoverCompletion(live).repeat();
+      return new CutoverCompletion(live, options.accept()).repeat();
     }
     if (live.state().turn() > 0) {
-      // The cutover that began this direction may have been killed after its decision.
+      // The cutover that began this direction may have been killed after its decision. The
+      // application has written since, so an empty table proves nothing.
       new LiveMigrations(stores, attempt)
           .find(LiveJobs.swapped(live.job()))
           .filter(earlier -> earlier.state().turn() < live.state().turn())
-          .ifPresent(earlier -> new CutoverCompletion(earlier).repeat());
+          .ifPresent(
+              earlier -> new CutoverCompletion(earlier, List.of(TruncationCheck.ACCEPT)).repeat());
     }
     List<ReplicatedTable> tables = ReplicaLedger.read(live.context(), ReplicaLedger::tables);
     return tables.isEmpty()
@@ -81,6 +83,7 @@ public record CutoverStepDispatcher(StorePools stores, Attempt attempt, Consumer
     ReverseStream.discard(live);
     new CutoverComparison(live.context()).finish();
     fence.ifPresent(found -> found.remove(Deadline.after(0)));
+    ledger.read().ifPresent(cutover -> new TargetGuard(live, cutover.target()).release());
     return holder.isPresent();
   }
 

@@ -52,7 +52,9 @@ record DatabaseFence(LiveMigration live, Endpoint database, WriteFence.Scope sco
   void raise(String holder, Deadline deadline) {
     if (!call(fence -> fence.raise(scope, holder, deadline.left()))) {
       throw NotSafeException.of(
-          "A transaction that has written to the source did not end in time."
+          "A transaction that has written to the "
+              + (database.equals(live.job().source()) ? "source" : "target")
+              + " did not end in time."
               + describeOpenWriters(),
           "End that transaction, and cut over again.");
     }
@@ -60,6 +62,10 @@ record DatabaseFence(LiveMigration live, Endpoint database, WriteFence.Scope sco
 
   Optional<String> holder() {
     return call(fence -> fence.holder(scope));
+  }
+
+  Optional<String> state() {
+    return call(fence -> fence.state(scope));
   }
 
   void lift(String holder) {

@@ -50,6 +50,7 @@ record LiveCleanup(StorePools stores, Attempt attempt) {
       Optional<CutoverLedger.StoredCutover> cutover = ledger.read();
       if (cutover.isPresent()) {
         removeFence(DatabaseFence.ofSource(direction, cutover.get().source()), report);
+        removeFence(DatabaseFence.ofTarget(direction, cutover.get().target()), report);
       }
       if (direction.context().log().dropStatement().isPresent()) {
         report.add(

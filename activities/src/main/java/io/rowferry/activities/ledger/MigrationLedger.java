@@ -1,6 +1,5 @@
 package io.rowferry.activities.ledger;
 
-import io.rowferry.connectors.sink.LedgerRemoval;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.cache.Cache;
@@ -8,6 +7,7 @@ import com.google.common.cache.CacheBuilder;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.MigrationPlan;
 import io.rowferry.connectors.migration.PlannedObject;
+import io.rowferry.connectors.sink.LedgerRemoval;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.TableName;
@@ -20,7 +20,7 @@ import java.util.Optional;
 /** Reads and writes one migration's records in the target, in a session's transaction. */
 public final class MigrationLedger {
   private static final String SCOPE_PREFIX = "migration ";
-private static final String PLAN = "plan";
+  private static final String PLAN = "plan";
   private static final String STEP = "step";
   private static final String VALUE = "value";
 
@@ -44,12 +44,20 @@ private static final String PLAN = "plan";
 
   public MigrationLedger(SinkSession session, String migration) {
     this.records = session.records();
-    this.scope = SCOPE_PREFIX + migration; }
+    this.scope = SCOPE_PREFIX + migration;
+  }
 
-/** The migrations that have records in a target whose ledger exists. */
-public static List<String> ids(SinkSession session) { return session.get(LedgerRemoval.class).scopes().stream().filter(scope -> scope.startsWith(SCOPE_PREFIX)).map(scope -> scope.substring(SCOPE_PREFIX.length())).toList(); }
+  /** The migrations that have records in a target whose ledger exists. */
+  public static List<String> ids(SinkSession session) {
+    return session.get(LedgerRemoval.class).scopes().stream()
+        .filter(scope -> scope.startsWith(SCOPE_PREFIX))
+        .map(scope -> scope.substring(SCOPE_PREFIX.length()))
+        .toList();
+  }
 
-public String scope() { return scope; }
+  public String scope() {
+    return scope;
+  }
 
   public Optional<MigrationState> state() {
     return value("state", StoredMigration.class).map(StoredMigration::restore);

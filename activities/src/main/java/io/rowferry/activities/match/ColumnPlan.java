@@ -112,7 +112,7 @@ public record ColumnPlan(Column source, String name, List<Transform> changes) {
   }
 
   /** A transform's column, without the name of this table if it is written with it. */
-public static String withoutTable(String written, TableName table) {
+  public static String withoutTable(String written, TableName table) {
     return Stream.of(table + ".", table.name() + ".")
         .filter(prefix -> written.regionMatches(true, 0, prefix, 0, prefix.length()))
         .findFirst()

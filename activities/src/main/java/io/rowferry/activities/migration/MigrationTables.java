@@ -66,7 +66,7 @@ public final class MigrationTables {
   }
 
   /** The table's exact name, as a job document writes it. */
-public static String quoted(TableName table) {
+  public static String quoted(TableName table) {
     return Stream.of(table.schema(), table.name())
         .filter(part -> !part.isEmpty())
         .map(part -> '"' + part.replace("\"", "\"\"") + '"')

@@ -1,11 +1,11 @@
 package io.rowferry.activities.migration;
 
-import io.rowferry.activities.step.Attempt;
-import io.rowferry.activities.step.StorePools;
 import io.rowferry.activities.follow.LiveLedger;
 import io.rowferry.activities.ledger.MigrationLedger;
 import io.rowferry.activities.match.ColumnPlan;
 import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.StorePools;
 import io.rowferry.activities.stream.schema.FollowedSchema;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.TableCopy;
@@ -59,7 +59,8 @@ public record RecordedTransforms(Job job, StorePools stores, Attempt attempt) {
         if (!recorded.stream().allMatch(transform -> applies(table, transform))) {
           throw StoreException.permanent(
               "A migration has loaded %s with the transforms %s, and this repair would write the source's values without them. Give the same transforms. If the table no longer comes from that migration, delete the rows of rowferry_ledger whose scope is '%s'."
-                  .formatted(table.sink(), String.join(", ", migrated.transforms()), ledger.scope()));
+                  .formatted(
+                      table.sink(), String.join(", ", migrated.transforms()), ledger.scope()));
         }
         if (recorded.stream().anyMatch(each -> each.operation() == Transform.Operation.HASH)) {
           TransformRules.requireSameKey(rules, job, stores);

@@ -50,9 +50,11 @@ public final class TransformRules {
   }
 
   /** Refuses a job that lacks the key with which the migration hashes values. */
-static void requireSameKey(List<String> stored, Job job, StorePools stores) { requireSame(stored, of(among(stored), job, stores)); }
+  static void requireSameKey(List<String> stored, Job job, StorePools stores) {
+    requireSame(stored, of(among(stored), job, stores));
+  }
 
-private static void requireSame(List<String> stored, List<String> given) {
+  private static void requireSame(List<String> stored, List<String> given) {
     List<String> begun = only(TRANSFORM, stored);
     if (!begun.equals(only(TRANSFORM, given))) {
       throw StoreException.permanent(

@@ -1,10 +1,10 @@
 package io.rowferry.activities.repair;
 
-import io.rowferry.activities.migration.RecordedTransforms;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.lifecycle.LeaseScope;
 import io.rowferry.activities.lifecycle.SelfCopyCheck;
 import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.migration.RecordedTransforms;
 import io.rowferry.activities.plan.Analysis;
 import io.rowferry.activities.plan.EmptySourceGuard;
 import io.rowferry.activities.plan.RepairPlans;
@@ -64,7 +64,7 @@ public final class Repairer {
     List<TableJob> tables =
         TableMatcher.open(job, stores, attempt, matcher -> matcher.tables(wanted));
     new RecordedTransforms(job, stores, attempt).requireAppliedBy(tables);
-leaseScope.clearEarlierRuns(tables.stream().map(TableJob::sink).toList());
+    leaseScope.clearEarlierRuns(tables.stream().map(TableJob::sink).toList());
     stores.withBothEnds(
         job,
         attempt,

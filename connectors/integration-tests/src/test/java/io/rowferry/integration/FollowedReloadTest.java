@@ -90,7 +90,7 @@ class FollowedReloadTest {
 
       pair.source.run("ALTER TABLE u ALTER word TYPE int USING length(word)");
       assertThat(following.failure()).contains("u.word", "The table keeps them");
-      assertThat(pair.target.rows("SELECT word FROM u ORDER BY b")).containsExactly("one", "again");
+      assertThat(pair.target.rows("SELECT b, word FROM u")).containsExactly("1|one", "2|again");
       pair.stop();
       pair.target.run("DELETE FROM u");
       pair.start().streaming();
@@ -134,14 +134,15 @@ class FollowedReloadTest {
           "INSERT INTO b SELECT seq, IF(seq > 5000, seq - 5000, NULL) FROM seq_1_to_10000",
           "ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES b (id) ON DELETE CASCADE",
           "ALTER TABLE b ADD FOREIGN KEY (a) REFERENCES a (id) ON DELETE CASCADE");
-      pair.with("jobs", 1).start().streaming();
+      pair.with("jobs", 1).with("follow", true).start().streaming();
       pair.stop();
       AtomicBoolean loading = new AtomicBoolean(true);
       CompletableFuture<Void> writer =
           CompletableFuture.runAsync(
               () -> {
                 for (int id = 1; id <= 5000 && loading.get(); id++) {
-                  pair.source.run("DELETE FROM a WHERE id = " + id, "DELETE FROM b WHERE id = " + id);
+                  pair.source.run(
+                      "DELETE FROM a WHERE id = " + id, "DELETE FROM b WHERE id = " + id);
                 }
               });
       try {

@@ -286,6 +286,18 @@ class FollowedSchemaTest {
       pair.source.run("DELETE FROM shops WHERE code = 'f'");
       pair.awaitFollowed(all);
       assertThat(pair.target.all("tags")).containsExactly("2|f");
+
+      // These find their parents only because the source ignores accents and trailing spaces.
+      pair.source.run(
+          "INSERT INTO shops VALUES ('o'), ('u')",
+          "INSERT INTO orders (shop, no) VALUES ('ö', 1), ('o ', 2), ('ü', 1), ('ü', 2)",
+          "INSERT INTO items VALUES (2, 'ó', 1), (3, 'ú', 1), (4, 'u', 2)",
+          "DELETE FROM shops WHERE code = 'o'",
+          "DELETE FROM orders WHERE shop = 'u' AND no = 2",
+          "UPDATE shops SET code = 'y' WHERE code = 'u'",
+          "INSERT INTO tags VALUES (3, 'last')");
+      pair.awaitFollowed(all);
+      assertThat(pair.target.all("items")).containsExactlyInAnyOrder("1|z|1", "100|d|1", "3|y|1");
       assertThat(pair.manualWork()).isEmpty();
     }
   }

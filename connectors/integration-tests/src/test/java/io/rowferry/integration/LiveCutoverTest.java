@@ -102,7 +102,8 @@ class LiveCutoverTest {
                   () -> {
                     live.source.execute("UPDATE items SET name = 'c' WHERE id = 2");
                     live.awaitRows(live.target, "SELECT name FROM items WHERE id = 2", "c");
-                    live.target.execute("UPDATE items SET name = 'wrong' WHERE id = 2");
+                    live.target.execute(
+                        passFence(live), "UPDATE items SET name = 'wrong' WHERE id = 2");
                   }));
 
       assertNotSafe(result, "rows differ");
@@ -345,7 +346,7 @@ class LiveCutoverTest {
 
   @Tag("long")
   @Test
-  void aCascadeThatTheTargetsCollationMissesIsFoundUnderTheFence() throws Exception {
+  void aCascadeThatMatchesOnlyByTheSourcesCollationArrivesUnderTheFence() throws Exception {
     try (FollowedDatabases live =
         new FollowedDatabases(
             TestServers.mariadbWithLog().createDatabase(),
@@ -354,9 +355,9 @@ class LiveCutoverTest {
             "CREATE TABLE orders (id int PRIMARY KEY, shop varchar(9) COLLATE utf8mb4_general_ci, FOREIGN KEY (shop) REFERENCES shops (code) ON DELETE CASCADE)",
             "INSERT INTO shops VALUES ('a')")) {
       live.source.execute("INSERT INTO orders VALUES (1, 'a ')");
-      assertNotSafe(
-          live.cutOver(FENCE, before("Raising", () -> live.source.execute("DELETE FROM shops"))),
-          "rows differ");
+      assertSafe(
+          live.cutOver(FENCE, before("Raising", () -> live.source.execute("DELETE FROM shops"))));
+      assertThat(column(live.target, "SELECT id FROM orders")).isEmpty();
     }
   }
 
@@ -436,12 +437,20 @@ class LiveCutoverTest {
               before(
                   "Raising",
                   () -> {
-                    live.target.execute("UPDATE orders SET n = 9 WHERE id = 1");
+                    live.target.execute(passFence(live), "UPDATE orders SET n = 9 WHERE id = 1");
                     live.source.execute("UPDATE shops SET id = 3 WHERE id = 1");
                   }));
       assertNotSafe(result, "rows differ");
       assertThat(requireNonNull(result.comparison()).counts().changed()).isOne();
     }
+  }
+
+  /** Lets a session write to a PostgreSQL target as the follower does. */
+  private static String passFence(FollowedDatabases live) throws SQLException {
+    return "SET rowferry.fence = '%s'"
+        .formatted(
+            column(live.target, "SELECT name FROM rowferry_ledger WHERE scope = 'live migrations'")
+                .get(0));
   }
 
   private interface Work {

@@ -91,25 +91,54 @@ class MigrationTransformsTest {
     assertThat(migrate(source, target, "ssn=drop").failure()).contains("the same transforms");
   }
 
-  @Test void noRepairWritesWhatTheMigrationHasMasked() {
- Db source = POSTGRES.create().run("CREATE TABLE t (id int PRIMARY KEY, mail text) PARTITION BY RANGE (id)", "CREATE TABLE t1 PARTITION OF t DEFAULT", "CREATE TABLE u (id int PRIMARY KEY, mail text)", "CREATE TABLE plain (id int PRIMARY KEY)", "INSERT INTO t VALUES (1, 'secret1')", "INSERT INTO u VALUES (1, 'secret2')", "INSERT INTO plain VALUES (1)");
- Db target = POSTGRES.create();
- migrate(source, target, "mail=hash").with("source.tables", List.of("t", "u", "plain")).runCleanly();
- target.run("DELETE FROM t", "DELETE FROM plain");
+  @Test
+  void noRepairWritesWhatTheMigrationHasMasked() {
+    Db source =
+        POSTGRES
+            .create()
+            .run(
+                "CREATE TABLE t (id int PRIMARY KEY, mail text) PARTITION BY RANGE (id)",
+                "CREATE TABLE t1 PARTITION OF t DEFAULT",
+                "CREATE TABLE u (id int PRIMARY KEY, mail text)",
+                "CREATE TABLE plain (id int PRIMARY KEY)",
+                "INSERT INTO t VALUES (1, 'secret1')",
+                "INSERT INTO u VALUES (1, 'secret2')",
+                "INSERT INTO plain VALUES (1)");
+    Db target = POSTGRES.create();
+    migrate(source, target, "mail=hash")
+        .with("source.tables", List.of("t", "u", "plain"))
+        .runCleanly();
+    target.run("DELETE FROM t", "DELETE FROM plain");
 
- for (Copy repair : List.of(Copy.of(source, target, "t").with("source.where", "id > 0"), Copy.of(source, target, "t1"), Copy.of(source, target, "u"), Copy.of(source, target, "u").with("transforms", List.of("mail=upper")), Copy.of(source, target, "u").with("sink.table", "t"), Copy.of(source, target).with("source.query", "SELECT * FROM u").with("sink.table", "u"))) {
-   assertThatThrownBy(repair.with("hashKey", KEY).with("repair", true)::verify).hasMessageContaining("with the transforms mail=hash"); }
- Copy masked = Copy.of(source, target, "t").with("source.where", "id > 0").with("transforms", List.of("t.mail=hash")).with("repair", true);
- assertThatThrownBy(masked.with("hashKey", "other")::verify).hasMessageContaining("--hash-key");
- assertThat(target.all("t")).isEmpty();
- assertThat(target.all("u")).containsExactly("1|" + hash("secret2"));
+    for (Copy repair :
+        List.of(
+            Copy.of(source, target, "t").with("source.where", "id > 0"),
+            Copy.of(source, target, "t1"),
+            Copy.of(source, target, "u"),
+            Copy.of(source, target, "u").with("transforms", List.of("mail=upper")),
+            Copy.of(source, target, "u").with("sink.table", "t"),
+            Copy.of(source, target)
+                .with("source.query", "SELECT * FROM u")
+                .with("sink.table", "u"))) {
+      assertThatThrownBy(repair.with("hashKey", KEY).with("repair", true)::verify)
+          .hasMessageContaining("with the transforms mail=hash");
+    }
+    Copy masked =
+        Copy.of(source, target, "t")
+            .with("source.where", "id > 0")
+            .with("transforms", List.of("t.mail=hash"))
+            .with("repair", true);
+    assertThatThrownBy(masked.with("hashKey", "other")::verify).hasMessageContaining("--hash-key");
+    assertThat(target.all("t")).isEmpty();
+    assertThat(target.all("u")).containsExactly("1|" + hash("secret2"));
 
- assertThat(masked.with("hashKey", KEY).verify().equal()).isTrue();
- assertThat(target.all("t")).containsExactly("1|" + hash("secret1"));
- assertThat(Copy.of(source, target, "plain").with("repair", true).verify().equal()).isTrue();
-}
+    assertThat(masked.with("hashKey", KEY).verify().equal()).isTrue();
+    assertThat(target.all("t")).containsExactly("1|" + hash("secret1"));
+    assertThat(Copy.of(source, target, "plain").with("repair", true).verify().equal()).isTrue();
+  }
 
-@Test void aTransformThatCannotGiveARightResultIsRefusedBeforeAnythingChanges() {
+  @Test
+  void aTransformThatCannotGiveARightResultIsRefusedBeforeAnythingChanges() {
     Db source =
         POSTGRES
             .create()
@@ -272,6 +301,19 @@ class MigrationTransformsTest {
 
       pair.source.run("ALTER TABLE t RENAME address TO mail");
       awaitRows(pair.start(), pair.target, "SELECT mail FROM t WHERE id = 3", hash("secret3"));
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aHashIsRefusedWhereAnUnloggedCascadeMatchesByCollation() {
+    try (FollowedPair pair = new FollowedPair("mariadb", "postgres")) {
+      pair.source.run(
+          "CREATE TABLE users (mail varchar(40) PRIMARY KEY) COLLATE utf8mb4_general_ci",
+          "CREATE TABLE orders (id int PRIMARY KEY, mail varchar(40), FOREIGN KEY (mail) REFERENCES users (mail) ON DELETE CASCADE) COLLATE utf8mb4_general_ci");
+      pair.with("transforms", List.of("mail=hash")).with("hashKey", KEY);
+      assertThat(pair.start().failure()).contains("texts whose hashes differ");
+      assertThat(pair.target.tables()).isEmpty();
     }
   }
 

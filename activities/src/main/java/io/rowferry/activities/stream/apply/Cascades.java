@@ -35,6 +35,9 @@ final class Cascades {
   private final ListMultimap<TableName, ForeignKey> byParent = ArrayListMultimap.create();
   private final Map<TableName, Table> replicas = new HashMap<>();
 
+  /** For each key that has acted so far. */
+  private final Map<ForeignKey, LooseReferences> loose = new HashMap<>();
+
   /** One update, or consecutive deletes of one table, whose actions are still to be done. */
   private final List<LogEntry.Row> waiting = new ArrayList<>();
 
@@ -81,16 +84,28 @@ final class Cascades {
       order = at;
       waiting.add(row);
     }
+    if (unchecked) {
+      // The row's children have lost their parent without being written.
+      byParent.get(row.table()).forEach(loose::remove);
+    }
+    loose.forEach(
+        (key, references) -> {
+          if (key.table().equals(row.table())) {
+            references.written(row);
+          }
+        });
     unchecked = false;
   }
 
   /** Forgets what it has read of the replica's tables. */
   void schemaChanged() {
     replicas.clear();
+    loose.clear();
   }
 
   /** Does the waiting actions. The changes that caused them must have been written. */
   void run() {
+    loose.values().forEach(LooseReferences::refresh);
     if (waiting.isEmpty()) {
       return;
     }
@@ -177,11 +192,30 @@ final class Cascades {
 
   /** {@code after} has a new value for each of those {@code before}, or is null for a delete. */
   private void act(ForeignKey key, RowBatch before, @Nullable RowBatch after) {
-    ReplicatedTable child = requireNonNull(targets.get(key.table())).replicated();
+    TableApplier child = requireNonNull(targets.get(key.table()));
     String action = action(key, after == null ? "DELETE" : "UPDATE");
-    if (action.isEmpty() || before.rows() == 0 || order.compareTo(child.from()) < 0) {
+    if (action.isEmpty() || before.rows() == 0 || order.compareTo(child.replicated().from()) < 0) {
       return;
     }
+    LooseReferences.Spellings all =
+        loose
+            .computeIfAbsent(key, first -> new LooseReferences(shared, child, key, inReplica(key)))
+            .of(before, after);
+    change(key, action, all.before(), all.after());
+  }
+
+  private ReferencingRows.Reference inReplica(ForeignKey key) {
+    ReplicatedTable child = requireNonNull(targets.get(key.table())).replicated();
+    ReplicatedTable parent = requireNonNull(targets.get(key.parent())).replicated();
+    return new ReferencingRows.Reference(
+        child.sink(),
+        columns(child, key.columns()),
+        parent.sink(),
+        columns(parent, key.parentColumns()));
+  }
+
+  private void change(ForeignKey key, String action, RowBatch before, @Nullable RowBatch after) {
+    ReplicatedTable child = requireNonNull(targets.get(key.table())).replicated();
     ReferencingRows rows = shared.sink().get(ReferencingRows.class);
     List<Column> by = columns(child, key.columns());
     List<Runnable> onward = new ArrayList<>();

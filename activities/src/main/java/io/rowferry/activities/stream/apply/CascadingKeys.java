@@ -46,12 +46,15 @@ public final class CascadingKeys {
   }
 
   /** Whether an action can lead from one of these tables to another. */
-public static boolean linkAny(Collection<CapturedTable> tables) {
- List<TableName> names = tables.stream().map(table -> table.table().name()).toList();
- return tables.stream().flatMap(table -> of(table).stream()).anyMatch(key -> !key.parent().equals(key.table()) && names.contains(key.parent())); }
+  public static boolean linkAny(Collection<CapturedTable> tables) {
+    List<TableName> names = tables.stream().map(table -> table.table().name()).toList();
+    return tables.stream()
+        .flatMap(table -> of(table).stream())
+        .anyMatch(key -> !key.parent().equals(key.table()) && names.contains(key.parent()));
+  }
 
-/**
- * Splits tables into loads that run one after another. A table is loaded no earlier than those
+  /**
+   * Splits tables into loads that run one after another. A table is loaded no earlier than those
    * that it refers to, so that each action on it still finds the rows that lead there.
    */
   public static List<List<TableName>> loadOrder(List<CapturedTable> tables) {

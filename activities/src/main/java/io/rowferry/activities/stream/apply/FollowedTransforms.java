@@ -6,6 +6,7 @@ import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.source.CollationKeys;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.ForeignKey;
 import io.rowferry.connectors.type.Kind;
@@ -56,7 +57,28 @@ public record FollowedTransforms(StreamContext context, CapturedTable table) {
                       "Use a hash of at least "
                           + TableTransforms.KEY_HASH_LENGTH
                           + " digits, or migrate without --follow."));
+      key.columns().stream()
+          .filter(name -> own.has(name, Transform.Operation.HASH) && matchesOtherSpellings(name))
+          .forEach(
+              name ->
+                  findings.problem(
+                      refusal(
+                          name,
+                          "the source does not log what the foreign key "
+                              + key.name()
+                              + " does, and its collation matches texts whose hashes differ."),
+                      "Give the key's columns a binary collation without padding, or migrate without --follow."));
     }
+  }
+
+  private boolean matchesOtherSpellings(String name) {
+    Column column = table.table().column(name).orElseThrow();
+    List<String> samples = List.of("a", "A", "a ", "a\0");
+    return column.type().kind() == Kind.TEXT
+        && column.type().labels().isEmpty()
+        && context.reading(
+                session -> Set.copyOf(session.get(CollationKeys.class).of(column, samples)).size())
+            < samples.size();
   }
 
   /** A transform finds its column by name, so it would no longer apply. */

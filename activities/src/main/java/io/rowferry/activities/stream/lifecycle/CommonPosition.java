@@ -1,5 +1,6 @@
 package io.rowferry.activities.stream.lifecycle;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rowferry.activities.repair.Repairer;
 import io.rowferry.activities.snapshot.HeldSnapshots;
 import io.rowferry.activities.snapshot.PositionedSnapshot;
@@ -11,7 +12,6 @@ import io.rowferry.workflows.job.Job;
 import io.rowferry.workflows.job.JobDocuments;
 import io.rowferry.workflows.run.Run;
 import io.rowferry.workflows.run.SourceSnapshot;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.UUID;
 

@@ -1,15 +1,14 @@
 package io.rowferry.activities.stream.lifecycle;
 
-import com.google.common.collect.Maps;
-import io.rowferry.activities.migration.MigrationTables;
-import io.rowferry.activities.stream.schema.PreparedLoad;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import io.rowferry.activities.copy.RejectedRows;
 import io.rowferry.activities.ledger.TablePositions;
 import io.rowferry.activities.match.TableJob;
+import io.rowferry.activities.migration.MigrationTables;
 import io.rowferry.activities.stream.CapturedTables;
 import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.activities.stream.StreamMonitor;
@@ -19,6 +18,7 @@ import io.rowferry.activities.stream.apply.FollowedTransforms;
 import io.rowferry.activities.stream.apply.ReplicaLedger;
 import io.rowferry.activities.stream.apply.ReplicatedTable;
 import io.rowferry.activities.stream.schema.FollowedSchema;
+import io.rowferry.activities.stream.schema.PreparedLoad;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.CapturedTable;
 import io.rowferry.connectors.change.CheckFindings;
@@ -58,7 +58,10 @@ record InitialLoad(StreamContext context, TableLoader loader, StreamMonitor moni
         missing.stream().map(CapturedTables.Entry::table).filter(present::contains).toList();
     String settled = LogPosition.START;
     Optional<PreparedLoad> prepared = prepare(tables);
-for (List<TableName> load : loads(tables, prepared)) { monitor.reloadPending(); String end = context.unlessDropped(load, () -> loadAndFollow(load, missing, origin, prepared));
+    for (List<TableName> load : loads(tables, prepared)) {
+      monitor.reloadPending();
+      String end =
+          context.unlessDropped(load, () -> loadAndFollow(load, missing, origin, prepared));
       // After a reload, the log may hold a reason to reload another table.
       settled = origin.isPresent() ? LogPosition.START : end;
     }
@@ -82,12 +85,15 @@ for (List<TableName> load : loads(tables, prepared)) { monitor.reloadPending(); 
       return Optional.empty();
     }
     monitor.reloadPending();
-    return Optional.of(context.unlessDropped(tables, () -> new FollowedSchema(context).prepareLoad(owner, tables)));
+    return Optional.of(
+        context.unlessDropped(
+            tables, () -> new FollowedSchema(context).prepareLoad(owner, tables)));
   }
 
   /** The tables of each load, in order. */
   private List<List<TableName>> loads(List<TableName> tables, Optional<PreparedLoad> prepared) {
-    List<TableName> ready = prepared.map(load -> load.tables().stream().map(TableCopy::source).toList()).orElse(tables);
+    List<TableName> ready =
+        prepared.map(load -> load.tables().stream().map(TableCopy::source).toList()).orElse(tables);
     if (ready.isEmpty() || !CascadingKeys.areApplied(context)) {
       return ready.isEmpty() ? List.of() : List.of(ready);
     }
@@ -104,7 +110,10 @@ for (List<TableName> load : loads(tables, prepared)) { monitor.reloadPending(); 
 
   /** Returns the log's position at the end of the load. */
   private String loadAndFollow(
-      List<TableName> tables, List<CapturedTables.Entry> missing, Optional<LogSnapshot> origin, Optional<PreparedLoad> prepared) {
+      List<TableName> tables,
+      List<CapturedTables.Entry> missing,
+      Optional<LogSnapshot> origin,
+      Optional<PreparedLoad> prepared) {
     Preflight check = new Preflight(context);
     if (origin.isEmpty()) {
       // The change that caused the reload may have made the table impossible to capture.
@@ -152,19 +161,38 @@ for (List<TableName> load : loads(tables, prepared)) { monitor.reloadPending(); 
             sinks.values().forEach(ledger::reserve);
             described.values().forEach(new EnumLabelFollower(context, sink)::addMissing);
           });
-      Map<TableName, TableName> written = Maps.transformValues(sinks, name -> prepared.map(load -> load.destination(name)).orElse(name));
-written.forEach((table, name) -> { if (!name.equals(sinks.get(table))) { ((ObjectNode) job.path("tables").get(tables.indexOf(table))).put("sink", MigrationTables.quoted(name)); } });
-// A lineage that is read after the load could be that of a rollback of the load.
-Map<TableName, String> lineages = lineages(sinks);
-load(job, shared);
-lineages(sinks).forEach(lineages::putIfAbsent);
-Map<TableName, String> exact = new HashMap<>();
-for (TableName table : marked) { String mark = context.writing(sink -> new TablePositions(sink).logMark(requireNonNull(written.get(table))).orElseThrow()); exact.put(table, log.loadMarks().orElseThrow().apply(mark)); }
-prepared.ifPresent(load -> load.publish(sinks.values()));
-if (cascades && CascadingKeys.linkAny(described.values()) && Set.copyOf(exact.values()).size() > 1) {
- String common = new CommonPosition(context).reach(tables);
- tables.forEach(table -> exact.put(table, common)); }
-String end = log.present();
+      Map<TableName, TableName> written =
+          Maps.transformValues(
+              sinks, name -> prepared.map(load -> load.destination(name)).orElse(name));
+      written.forEach(
+          (table, name) -> {
+            if (!name.equals(sinks.get(table))) {
+              ((ObjectNode) job.path("tables").get(tables.indexOf(table)))
+                  .put("sink", MigrationTables.quoted(name));
+            }
+          });
+      // A lineage that is read after the load could be that of a rollback of the load.
+      Map<TableName, String> lineages = lineages(sinks);
+      load(job, shared);
+      lineages(sinks).forEach(lineages::putIfAbsent);
+      Map<TableName, String> exact = new HashMap<>();
+      for (TableName table : marked) {
+        String mark =
+            context.writing(
+                sink ->
+                    new TablePositions(sink)
+                        .logMark(requireNonNull(written.get(table)))
+                        .orElseThrow());
+        exact.put(table, log.loadMarks().orElseThrow().apply(mark));
+      }
+      prepared.ifPresent(load -> load.publish(sinks.values()));
+      if (cascades
+          && CascadingKeys.linkAny(described.values())
+          && Set.copyOf(exact.values()).size() > 1) {
+        String common = new CommonPosition(context).reach(tables);
+        tables.forEach(table -> exact.put(table, common));
+      }
+      String end = log.present();
       Map<TableName, Map<String, String>> renamed = new HashMap<>();
       if (context.migration() != null) {
         new FollowedSchema(context)
@@ -178,7 +206,11 @@ String end = log.present();
             for (CapturedTables.Entry entry :
                 missing.stream().filter(table -> described.containsKey(table.table())).toList()) {
               TableName name = requireNonNull(sinks.get(entry.table()));
-              boolean isMarked = exact.containsKey(entry.table()); String from = isMarked ? requireNonNull(exact.get(entry.table())) : snapshot.from().apply(entry.table());
+              boolean isMarked = exact.containsKey(entry.table());
+              String from =
+                  isMarked
+                      ? requireNonNull(exact.get(entry.table()))
+                      : snapshot.from().apply(entry.table());
               CapturedTable source = requireNonNull(described.get(entry.table()));
               if (!log.hasFixedColumns() && !context.isSameEngine()) {
                 ledger.putLoadedFields(name, Column.names(sink.catalog().describe(name).columns()));

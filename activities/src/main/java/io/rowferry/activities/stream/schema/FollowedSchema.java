@@ -1,6 +1,5 @@
 package io.rowferry.activities.stream.schema;
 
-import io.rowferry.connectors.sink.SinkSession;
 import static java.util.Objects.requireNonNull;
 
 import io.rowferry.activities.ledger.MigrationLedger;
@@ -17,6 +16,7 @@ import io.rowferry.connectors.migration.SchemaPart.Role;
 import io.rowferry.connectors.migration.SchemaParts;
 import io.rowferry.connectors.migration.SequenceCopy;
 import io.rowferry.connectors.migration.TableCopy;
+import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.migration.ObjectReport;
@@ -145,10 +145,12 @@ public record FollowedSchema(StreamContext context) {
   }
 
   /** The names and transforms that a stream has recorded, also after its cutover. */
-public static List<TableCopy> recordedNames(SinkSession sink, String stream) { return new SchemaLedger(sink, stream).names(); }
+  public static List<TableCopy> recordedNames(SinkSession sink, String stream) {
+    return new SchemaLedger(sink, stream).names();
+  }
 
-/**
- * Makes the target ready for a load of these tables of the source, with their present columns.
+  /**
+   * Makes the target ready for a load of these tables of the source, with their present columns.
    *
    * @param owner the instance of the stream that has claimed the target
    */
@@ -160,7 +162,8 @@ public static List<TableCopy> recordedNames(SinkSession sink, String stream) { r
   public void forget() {
     context.writing(
         sink -> {
-          PreparedLoad.dropStagingTables(context, sink); new SchemaLedger(sink, context.stream().name()).erase();
+          PreparedLoad.dropStagingTables(context, sink);
+          new SchemaLedger(sink, context.stream().name()).erase();
           sink.commit();
           return true;
         });

@@ -1,9 +1,9 @@
 package io.rowferry.activities.stream.schema;
 
-import com.google.common.collect.Sets;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Sets;
 import io.rowferry.activities.migration.ResultComparer;
 import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.activities.stream.apply.ReplicaLedger;
@@ -41,9 +41,13 @@ final class SchemaUpdate {
   private final Set<TableName> undefined;
 
   SchemaUpdate(StreamContext context, String owner, PlannedSchema plan) {
- this(context, plan, new TargetParts(context, owner, plan.preamble())); }
+    this(context, plan, new TargetParts(context, owner, plan.preamble()));
+  }
 
- SchemaUpdate(StreamContext context, PlannedSchema plan, TargetParts target) { this.context = context; this.plan = plan; this.target = target;
+  SchemaUpdate(StreamContext context, PlannedSchema plan, TargetParts target) {
+    this.context = context;
+    this.plan = plan;
+    this.target = target;
     followed =
         ReplicaLedger.read(context, ReplicaLedger::tables).stream()
             .map(ReplicatedTable::sink)
@@ -112,23 +116,28 @@ final class SchemaUpdate {
                 .run(plan, target));
     Set<TableName> own = Set.of(table.sink());
     drop(part -> isEarlyDrop(part) || (part.hasRole(Role.COLUMN) && isOf(own, part)), true);
-    addColumns(own, part -> true, part -> true); requireColumns(table.sink());
+    addColumns(own, part -> true, part -> true);
+    requireColumns(table.sink());
     target.write((sink, ledger) -> ledger.put(names));
     return names.renamedColumns();
   }
 
   /**
-   * Gives the tables of a load their planned definitions, and removes no row. It leaves out each new
-   * table that the target cannot have, which is then manual work.
+   * Gives the tables of a load their planned definitions, and removes no row. It leaves out each
+   * new table that the target cannot have, which is then manual work.
    *
    * @param staged the tables that must stay as they are for now
    */
   List<TableCopy> prepareLoad(List<TableCopy> wanted, Set<TableName> staged) {
-    Set<TableName> own = Sets.difference(wanted.stream().map(TableCopy::target).collect(toSet()), staged);
+    Set<TableName> own =
+        Sets.difference(wanted.stream().map(TableCopy::target).collect(toSet()), staged);
     // The user may have dropped a table to have it made again.
     target.all().stream()
         .filter(part -> part.hasRole(Role.TABLE) && isOf(own, part))
-        .filter(part -> context.writing(sink -> !sink.get(SinkTables.class).exists(requireNonNull(part.tableName()))))
+        .filter(
+            part ->
+                context.writing(
+                    sink -> !sink.get(SinkTables.class).exists(requireNonNull(part.tableName()))))
         .forEach(target::drop);
     define(own, staged, part -> true);
     List<TableCopy> ready = wanted.stream().filter(table -> hasTable(table.target())).toList();
@@ -136,17 +145,23 @@ final class SchemaUpdate {
     return ready;
   }
 
-  /** Whether the plan changes the table in a way that could alter or refuse the rows that it has. */
+  /**
+   * Whether the plan changes the table in a way that could alter or refuse the rows that it has.
+   */
   boolean changesDefinition(TableName table) {
     Set<TableName> own = Set.of(table);
     return hasTable(table)
         && !undefined.contains(table)
         && (target.all().stream()
-                .filter(part -> isOf(own, part) && part.hasRole(Role.COLUMN, Role.PRIMARY_KEY, Role.OTHER))
+                .filter(
+                    part ->
+                        isOf(own, part) && part.hasRole(Role.COLUMN, Role.PRIMARY_KEY, Role.OTHER))
                 .anyMatch(part -> plan.part(part.key()).filter(part::matches).isEmpty())
             || plan.parts().stream()
                 .filter(part -> table.equals(part.part().table()) && !part.is(Role.TABLE))
-                .anyMatch(part -> (part.is(Role.PRIMARY_KEY) || part.isPrerequisite()) && !target.has(part)));
+                .anyMatch(
+                    part ->
+                        (part.is(Role.PRIMARY_KEY) || part.isPrerequisite()) && !target.has(part)));
   }
 
   /**
@@ -167,7 +182,8 @@ final class SchemaUpdate {
   void dropOutdatedKey(TableName table) {
     target.all().stream()
         .filter(part -> part.hasRole(Role.PRIMARY_KEY) && table.equals(part.tableName()))
-        .filter(part -> part.drop() != null && plan.part(part.key()).filter(part::matches).isEmpty())
+        .filter(
+            part -> part.drop() != null && plan.part(part.key()).filter(part::matches).isEmpty())
         .forEach(target::drop);
   }
 
@@ -194,8 +210,14 @@ final class SchemaUpdate {
   }
 
   /** A column may need a new type, and a new partition needs all the columns of its table. */
-  private void addColumns(Set<TableName> tables, Predicate<PlannedPart> columns, Predicate<PlannedPart> prerequisites) {
- boolean complete = add(prerequisites.and(PlannedPart::isPrerequisite)); add(part -> part.is(Role.COLUMN) && isOf(tables, part) && columns.test(part)); if (!complete) { add(prerequisites.and(PlannedPart::isPrerequisite)); } }
+  private void addColumns(
+      Set<TableName> tables, Predicate<PlannedPart> columns, Predicate<PlannedPart> prerequisites) {
+    boolean complete = add(prerequisites.and(PlannedPart::isPrerequisite));
+    add(part -> part.is(Role.COLUMN) && isOf(tables, part) && columns.test(part));
+    if (!complete) {
+      add(prerequisites.and(PlannedPart::isPrerequisite));
+    }
+  }
 
   private void requireColumns(TableName table) {
     for (StoredSchemaPart part : target.all()) {
@@ -282,12 +304,17 @@ final class SchemaUpdate {
   }
 
   /** A dropped partition may still have rows in the log that the applier has yet to write. */
-  private boolean isNeededBy(Set<TableName> tables, StoredSchemaPart part) { return target.all().stream() .anyMatch(other -> isOf(tables, other) && other.dependencies().contains(part.object()));
+  private boolean isNeededBy(Set<TableName> tables, StoredSchemaPart part) {
+    return target.all().stream()
+        .anyMatch(other -> isOf(tables, other) && other.dependencies().contains(part.object()));
   }
 
-  private static boolean isOf(Set<TableName> tables, PlannedPart part) { TableName table = part.part().table(); return table != null && tables.contains(table); }
+  private static boolean isOf(Set<TableName> tables, PlannedPart part) {
+    TableName table = part.part().table();
+    return table != null && tables.contains(table);
+  }
 
-private static boolean isOf(Set<TableName> tables, StoredSchemaPart part) {
+  private static boolean isOf(Set<TableName> tables, StoredSchemaPart part) {
     TableName table = part.tableName();
     return table != null && tables.contains(table);
   }

@@ -1,6 +1,5 @@
 package io.rowferry.activities.stream.schema;
 
-import io.rowferry.connectors.sink.Savepoints;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -15,6 +14,7 @@ import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.migration.SchemaPart;
 import io.rowferry.connectors.migration.SchemaPart.Role;
 import io.rowferry.connectors.migration.SchemaParts;
+import io.rowferry.connectors.sink.Savepoints;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.source.SqlText;
@@ -42,8 +42,8 @@ final class TargetParts {
   private final List<String> preamble;
   private final Map<String, StoredSchemaPart> known = new LinkedHashMap<>();
 
-/** The session of {@link #inOneTransaction}, while that runs. */
-private @Nullable SinkSession shared;
+  /** The session of {@link #inOneTransaction}, while that runs. */
+  private @Nullable SinkSession shared;
 
   /** {@code owner} is the instance of the stream that may change the target. */
   TargetParts(StreamContext context, String owner, List<String> preamble) {
@@ -187,10 +187,25 @@ private @Nullable SinkSession shared;
   }
 
   /** Commits all the steps at once, in a target whose DDL is transactional. */
-void inOneTransaction(Runnable steps) { write((sink, ledger) -> { shared = sink; try { steps.run(); } finally { shared = null; } }); }
+  void inOneTransaction(Runnable steps) {
+    write(
+        (sink, ledger) -> {
+          shared = sink;
+          try {
+            steps.run();
+          } finally {
+            shared = null;
+          }
+        });
+  }
 
-/** Commits the work, unless another instance has taken the stream over. */
-void write(BiConsumer<SinkSession, SchemaLedger> work) { SinkSession open = shared; if (open != null) { Savepoints.ifSupported(open, () -> work.accept(open, ledger(open))); return; }
+  /** Commits the work, unless another instance has taken the stream over. */
+  void write(BiConsumer<SinkSession, SchemaLedger> work) {
+    SinkSession open = shared;
+    if (open != null) {
+      Savepoints.ifSupported(open, () -> work.accept(open, ledger(open)));
+      return;
+    }
     context.writing(
         sink -> {
           new ReplicaLedger(sink, context.stream().name()).requireOwner(owner);

@@ -4,6 +4,7 @@ import io.rowferry.activities.match.TableJob;
 import io.rowferry.activities.snapshot.SnapshotReads;
 import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.activities.stream.apply.ComparisonLedger;
+import io.rowferry.activities.verify.ComparisonRunner;
 import io.rowferry.activities.verify.VerificationReader;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sink.LedgerStorage;
@@ -29,6 +30,7 @@ public final class CutoverComparison {
   private static final Duration TRACKING_EXPIRY = Duration.ofHours(6);
 
   private final FollowedSink sink;
+  private final String purpose;
 
   /**
    * What a comparison found.
@@ -44,7 +46,13 @@ public final class CutoverComparison {
   }
 
   public CutoverComparison(StreamContext context) {
+    this(context, "");
+  }
+
+  /** Only a comparison with the same {@code purpose} keeps the parts that this one finishes. */
+  public CutoverComparison(StreamContext context, String purpose) {
     sink = FollowedSink.of(context);
+    this.purpose = purpose;
   }
 
   /** Compares every table while writes go on. After an interruption it keeps the finished parts. */
@@ -54,7 +62,7 @@ public final class CutoverComparison {
           String tracking = beginTracking();
           LiveVerification verification = new LiveVerification(sink, false);
           List<VerificationPlan.TableRange> parts =
-              verification.plan(tracking, tracking, LiveVerification.MAX_PARTS).shares();
+              verification.plan(tracking, tracking + purpose, LiveVerification.MAX_PARTS).shares();
           List<Comparison> results = new ArrayList<>();
           for (VerificationPlan.TableRange part : parts) {
             results.add(verification.compareAligned(part));
@@ -97,21 +105,26 @@ public final class CutoverComparison {
                     StoreException.permanent(
                         "No whole comparison has found the source and the sink equal yet."));
     AppliedState state = whileApplying(() -> AlignedSnapshots.caughtUp(sink));
-    return recheck(
-        tracking,
-        sink.tables(name -> true),
-        VerificationReader.ofSnapshots(
-            sink.job(),
-            sink.stores(),
-            sink.attempt(),
-            SnapshotReads.PRESENT,
-            SnapshotReads.PRESENT),
-        state);
+    return recheck(tracking, sink.tables(name -> true), presentRows(), state);
+  }
+
+  /** Like {@link #recheckAtRest}, but for every row. */
+  public Result compareAllAtRest() {
+    AppliedState state = whileApplying(() -> AlignedSnapshots.caughtUp(sink));
+    Comparison found =
+        ComparisonRunner.compare(sink.pair(sink.tables(name -> true), true), presentRows());
+    return result(
+        found.with(new FollowedStream(sink.stream(), sink.log().show(state.order()), 0)), state);
   }
 
   /** Makes the workers stop recording keys, and deletes those that they have recorded. */
   public void finish() {
     sink.commit(session -> ledger(session).deleteTracking());
+  }
+
+  private VerificationReader presentRows() {
+    return VerificationReader.ofSnapshots(
+        sink.job(), sink.stores(), sink.attempt(), SnapshotReads.PRESENT, SnapshotReads.PRESENT);
   }
 
   /** Keys that differ stay unchecked, so every later recheck reads them again. */

@@ -57,6 +57,15 @@ public interface WriteFence extends Capability {
   /** Who has raised the fence. Empty if writes pass. */
   Optional<String> holder(Scope fence);
 
+  /**
+   * A text that stays equal for as long as the raised fence can have let no write through. Empty if
+   * the fence is not raised.
+   */
+  Optional<String> state(Scope fence);
+
+  /** Whether a raised fence refuses TRUNCATE. */
+  boolean refusesTruncate();
+
   /** Lets writes pass again, if this holder has raised the fence. It waits for no reader. */
   void lift(Scope fence, String holder);
 

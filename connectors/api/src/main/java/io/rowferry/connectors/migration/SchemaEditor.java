@@ -1,10 +1,10 @@
 package io.rowferry.connectors.migration;
 
-import java.util.Map;
-import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.Capability;
+import io.rowferry.connectors.table.TableName;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +23,14 @@ public interface SchemaEditor extends Capability {
   void execute(List<String> statements, boolean again);
 
   /**
- * Creates an empty table whose rows survive a crash of the server. May commit.
- *
- * @param like the table whose default collation it gets
- * @param columns what follows each column's name in its definition
- */
-void createStaging(TableName staging, TableName like, Map<String, String> columns);
+   * Creates an empty table whose rows survive a crash of the server. May commit.
+   *
+   * @param like the table whose default collation it gets
+   * @param columns what follows each column's name in its definition
+   */
+  void createStaging(TableName staging, TableName like, Map<String, String> columns);
 
-/** Finds the other objects that dropping the named ones would remove or break. */
+  /** Finds the other objects that dropping the named ones would remove or break. */
   List<Dependent> dependents(Set<TargetName> names);
 
   /** Whether a rollback undoes DDL. */

@@ -11,8 +11,18 @@ import java.util.List;
  * reaches. Values are compared as the columns compare them, and any number of rows may match.
  */
 public interface ReferencingRows extends Capability {
+  /** The two ends of a foreign key. */
+  record Reference(
+      TableName table, List<Column> columns, TableName parent, List<Column> parentColumns) {}
+
   /** The wanted columns of the rows that match any row of {@code values}. */
   RowBatch select(TableName table, List<Column> wanted, List<Column> by, RowBatch values);
+
+  /** The distinct values of the referring columns that find no parent, and have no NULL. */
+  RowBatch orphans(Reference key);
+
+  /** The same, among the rows in which one of those columns has any of these values. */
+  RowBatch orphans(Reference key, Column by, RowBatch values);
 
   void deleteMatching(TableName table, List<Column> by, RowBatch values);
 

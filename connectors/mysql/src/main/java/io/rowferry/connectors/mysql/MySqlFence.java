@@ -165,7 +165,7 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
   @Override
   public Optional<String> holder(Scope fence) {
     Optional<String> holder =
-        state(fence)
+        stateTable(fence)
             .flatMap(
                 state ->
                     connection.text("SELECT holder FROM " + quoted(state) + " LOCK IN SHARE MODE"));
@@ -173,12 +173,28 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
     return holder;
   }
 
+  /** TRUNCATE fires no trigger, so the text has the server's count of those statements. */
+  @Override
+  public Optional<String> state(Scope fence) {
+    List<String> triggers = triggers(fence).stream().map(Trigger::toString).sorted().toList();
+    String truncates = status("Com_truncate") + " since " + serverStart();
+    return holder(fence)
+        .map(holder -> holder + " " + ShortDigest.of(triggers.toString()) + " " + truncates);
+  }
+
+  @Override
+  public boolean refusesTruncate() {
+    return false;
+  }
+
   /** An update of a fence that is not raised would wait for its writers, and hold up new ones. */
   @Override
   public void lift(Scope fence, String holder) {
     if (holder(fence).equals(Optional.of(holder))) {
       connection.execute(
-          "UPDATE " + quoted(state(fence).orElseThrow()) + " SET holder = NULL WHERE holder = ?",
+          "UPDATE "
+              + quoted(stateTable(fence).orElseThrow())
+              + " SET holder = NULL WHERE holder = ?",
           holder);
       connection.commit();
     }
@@ -195,7 +211,8 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
     }
     // While a trigger is left, its table could not be written without this one.
     if (busy.isEmpty()) {
-      state(fence).ifPresent(state -> connection.execute("DROP TABLE IF EXISTS " + quoted(state)));
+      stateTable(fence)
+          .ifPresent(state -> connection.execute("DROP TABLE IF EXISTS " + quoted(state)));
     }
     connection.commit();
     return busy;
@@ -203,7 +220,7 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
 
   @Override
   public List<String> liftStatements(Scope fence) {
-    return state(fence).stream()
+    return stateTable(fence).stream()
         .map(state -> "UPDATE " + quoted(state) + " SET holder = NULL WHERE id = 1")
         .toList();
   }
@@ -277,7 +294,7 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
 
   /** Creates what is missing of the table and its one row. */
   private TableName createState(Scope fence) {
-    Optional<TableName> found = state(fence);
+    Optional<TableName> found = stateTable(fence);
     TableName state = found.orElse(new TableName(schemas(fence).get(0), fence.objectName()));
     if (found.isEmpty()) {
       connection.execute(
@@ -292,7 +309,7 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
     return state;
   }
 
-  private Optional<TableName> state(Scope fence) {
+  private Optional<TableName> stateTable(Scope fence) {
     return inSchemas(
             fence,
             "SELECT table_schema FROM information_schema.tables WHERE table_name = ? AND table_schema",
@@ -319,6 +336,21 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
         query + " IN (" + String.join(", ", Collections.nCopies(schemas.size(), "?")) + ")",
         mapper,
         Stream.concat(Stream.of(fence.objectName()), schemas.stream()).toArray());
+  }
+
+  /** In seconds since 1970. The clock and the uptime must be read within one second. */
+  private long serverStart() {
+    while (true) {
+      long now = connection.number("SELECT unix_timestamp()");
+      long uptime = status("Uptime");
+      if (connection.number("SELECT unix_timestamp()") == now) {
+        return now - uptime;
+      }
+    }
+  }
+
+  private long status(String name) {
+    return connection.query("SHOW GLOBAL STATUS LIKE '" + name + "'", row -> row.getLong(2)).get(0);
   }
 
   private boolean exists(TableName table) {

@@ -1,7 +1,5 @@
 package io.rowferry.connectors.mysql;
 
-import java.util.StringJoiner;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -21,7 +19,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -111,15 +111,28 @@ record MySqlSchemaEditor(SqlConnection connection) implements SchemaEditor {
     }
   }
 
-  @Override public void createStaging(TableName staging, TableName like, Map<String, String> columns) {
- String collation = connection.text("SELECT table_collation FROM information_schema.tables WHERE table_schema = ? AND table_name = ?", like.schema(), like.name()).orElseThrow();
- StringJoiner parts = new StringJoiner(", ", " (", ") ENGINE=InnoDB COLLATE=" + collation);
- Optional<String> key = SurrogateKey.ifRequired(connection);
- columns.forEach((name, type) -> { if (key.isEmpty() || !name.equals(SurrogateKey.COLUMN)) { parts.add(connection.dialect().quote(name) + " " + type); } });
- key.ifPresent(parts::add);
- connection.execute("CREATE TABLE " + connection.dialect().qualified(staging) + parts); }
+  @Override
+  public void createStaging(TableName staging, TableName like, Map<String, String> columns) {
+    String collation =
+        connection
+            .text(
+                "SELECT table_collation FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                like.schema(),
+                like.name())
+            .orElseThrow();
+    StringJoiner parts = new StringJoiner(", ", " (", ") ENGINE=InnoDB COLLATE=" + collation);
+    Optional<String> key = SurrogateKey.ifRequired(connection);
+    columns.forEach(
+        (name, type) -> {
+          if (key.isEmpty() || !name.equals(SurrogateKey.COLUMN)) {
+            parts.add(connection.dialect().quote(name) + " " + type);
+          }
+        });
+    key.ifPresent(parts::add);
+    connection.execute("CREATE TABLE " + connection.dialect().qualified(staging) + parts);
+  }
 
-/** A view is not listed, since it works again once its tables are back. */
+  /** A view is not listed, since it works again once its tables are back. */
   @Override
   public List<Dependent> dependents(Set<TargetName> names) {
     boolean folds = connection.number("SELECT @@lower_case_table_names") != 0;

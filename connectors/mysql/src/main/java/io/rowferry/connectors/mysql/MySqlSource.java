@@ -8,6 +8,7 @@ import io.rowferry.connectors.migration.Privileges;
 import io.rowferry.connectors.migration.SameEnginePlanner;
 import io.rowferry.connectors.mysql.migration.MySqlPlanner;
 import io.rowferry.connectors.schema.SchemaReader;
+import io.rowferry.connectors.source.CollationKeys;
 import io.rowferry.connectors.source.KeyLookups;
 import io.rowferry.connectors.source.LogPositions;
 import io.rowferry.connectors.source.OpenTransactions;
@@ -54,6 +55,7 @@ final class MySqlSource extends SqlSourceSession {
         .with(
             Privileges.class, () -> (names, kinds) -> new MySqlPrivileges(connection).toRead(names))
         .with(LogPositions.class, () -> new BinlogPositions(connection))
+        .with(CollationKeys.class, () -> new MySqlCollationKeys(connection))
         .with(KeyLookups.class, () -> new MySqlKeyLookups(this))
         .with(ValueNormalizer.class, () -> new MariaDbValueNormalizer(connection));
   }

@@ -31,10 +31,16 @@ final class MySqlStaging extends SqlStaging {
 
   @Override
   public Optional<String> whyNotReplaceable(Table table) {
-    return connection .texts( "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ? AND event_manipulation = 'DELETE'",
+    return connection
+        .texts(
+            "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ? AND event_manipulation = 'DELETE'",
             table.name().schema(),
             table.name().name())
-        .stream().filter(trigger -> new MySqlFence(connection).firingTriggers(table.name()).contains(trigger)).findFirst().map(SqlStaging::firesOnDelete);
+        .stream()
+        .filter(
+            trigger -> new MySqlFence(connection).firingTriggers(table.name()).contains(trigger))
+        .findFirst()
+        .map(SqlStaging::firesOnDelete);
   }
 
   /**

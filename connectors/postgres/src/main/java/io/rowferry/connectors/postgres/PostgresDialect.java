@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.WriteFence;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlDialect;
 import java.io.IOException;
@@ -58,7 +59,7 @@ final class PostgresDialect implements SqlDialect {
     Connection connection = SqlDialect.setUp(new Driver().connect(address.url(), properties));
     try {
       PostgresVersion.requireSupported(connection);
-      settings.setUp(connection, writes);
+      settings.setUp(connection, writes, address.parameters().get(WriteFence.PASS));
       PostgresFence.pass(connection, address);
       return connection;
     } catch (SQLException e) {

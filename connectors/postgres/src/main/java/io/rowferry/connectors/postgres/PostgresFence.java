@@ -3,6 +3,7 @@ package io.rowferry.connectors.postgres;
 import io.rowferry.connectors.StoreAddress;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.ShortDigest;
 import io.rowferry.connectors.change.WriteFence;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.table.TableName;
@@ -82,7 +83,7 @@ record PostgresFence(SqlConnection connection) implements WriteFence {
   /** Lets a new connection pass the fence that its address names, if it names one. */
   static void pass(Connection connection, StoreAddress address) throws SQLException {
     String name = address.parameters().get(PASS);
-    // Behind a pooler the setting would reach other clients. A fenced database has no pooler.
+    // Behind a pooler the setting would reach other clients. Each transaction sets it there.
     if (name != null) {
       try (PreparedStatement statement =
           connection.prepareStatement("SELECT set_config(?, ?, pg_backend_pid() <> ?)")) {
@@ -185,6 +186,23 @@ record PostgresFence(SqlConnection connection) implements WriteFence {
     Optional<String> holder = readHolder(fence);
     connection.commit();
     return holder;
+  }
+
+  /** A trigger that was switched off for a while has another row version afterwards. */
+  @Override
+  public Optional<String> state(Scope fence) {
+    List<String> triggers =
+        connection.texts(
+            COVERED
+                + "SELECT concat(covered.oid, ' ', t.oid, ' ', t.xmin) FROM covered LEFT JOIN pg_trigger t ON t.tgrelid = covered.oid AND starts_with(t.tgname, ?) ORDER BY 1",
+            names(fence),
+            fence.objectName());
+    return holder(fence).map(holder -> holder + " " + ShortDigest.of(triggers.toString()));
+  }
+
+  @Override
+  public boolean refusesTruncate() {
+    return true;
   }
 
   @Override

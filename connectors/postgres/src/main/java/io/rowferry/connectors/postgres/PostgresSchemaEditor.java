@@ -1,19 +1,20 @@
 package io.rowferry.connectors.postgres;
 
-import java.util.Map;
-import io.rowferry.connectors.table.TableName;
 import static java.util.stream.Collectors.joining;
+
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.migration.TargetName;
 import io.rowferry.connectors.postgres.migration.DependentObjects;
 import io.rowferry.connectors.postgres.migration.NamedObjects;
 import io.rowferry.connectors.sql.SqlConnection;
+import io.rowferry.connectors.table.TableName;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -94,10 +95,23 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
       connection.execute("SET LOCAL session_replication_role = origin");
     }
     statements.forEach(again ? this::executeUnlessDone : connection::execute);
-    connection.execute("SELECT pg_catalog.set_config('search_path', ?, true)" + (triggersDisabled ? ", pg_catalog.set_config('session_replication_role', 'replica', true)" : ""), searchPath); }
+    connection.execute(
+        "SELECT pg_catalog.set_config('search_path', ?, true)"
+            + (triggersDisabled
+                ? ", pg_catalog.set_config('session_replication_role', 'replica', true)"
+                : ""),
+        searchPath);
+  }
 
-@Override public void createStaging(TableName staging, TableName like, Map<String, String> columns) {
- connection.execute(columns.entrySet().stream().map(column -> connection.dialect().quote(column.getKey()) + " " + column.getValue()).collect(joining(", ", "CREATE TABLE " + connection.dialect().qualified(staging) + " (", ")"))); }
+  @Override
+  public void createStaging(TableName staging, TableName like, Map<String, String> columns) {
+    connection.execute(
+        columns.entrySet().stream()
+            .map(column -> connection.dialect().quote(column.getKey()) + " " + column.getValue())
+            .collect(
+                joining(
+                    ", ", "CREATE TABLE " + connection.dialect().qualified(staging) + " (", ")")));
+  }
 
   @Override
   public List<Dependent> dependents(Set<TargetName> names) {

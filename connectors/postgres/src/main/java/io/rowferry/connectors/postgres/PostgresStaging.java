@@ -1,9 +1,9 @@
 package io.rowferry.connectors.postgres;
 
-import io.rowferry.connectors.change.WriteFence;
 import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
+import io.rowferry.connectors.change.WriteFence;
 import io.rowferry.connectors.sql.SqlConnection;
 import io.rowferry.connectors.sql.SqlStaging;
 import io.rowferry.connectors.table.NativeParts;
@@ -64,7 +64,10 @@ final class PostgresStaging extends SqlStaging {
   @Override
   public Optional<String> whyNotReplaceable(Table table) {
     String name = dialect.qualified(table.name());
-    return connection.texts(ON_DELETE, name, name, name).stream().filter(trigger -> !trigger.startsWith(WriteFence.PREFIX)).findFirst().map(SqlStaging::firesOnDelete);
+    return connection.texts(ON_DELETE, name, name, name).stream()
+        .filter(trigger -> !trigger.startsWith(WriteFence.PREFIX))
+        .findFirst()
+        .map(SqlStaging::firesOnDelete);
   }
 
   /**

@@ -2,6 +2,7 @@ package io.rowferry.connectors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rowferry.connectors.change.WriteFence;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -48,8 +49,12 @@ final class SessionSettings {
    */
   private volatile @Nullable String preamble;
 
-  /** Sets up a new connection, which is in auto-commit mode. */
-  void setUp(Connection connection, boolean writes) throws SQLException {
+  /**
+   * Sets up a new connection, which is in auto-commit mode.
+   *
+   * @param fence the name of the fence that its writes pass, if any
+   */
+  void setUp(Connection connection, boolean writes, @Nullable String fence) throws SQLException {
     BaseConnection driver = connection.unwrap(BaseConnection.class);
     int threshold = driver.getPrepareThreshold();
     driver.setPrepareThreshold(0);
@@ -69,7 +74,10 @@ final class SessionSettings {
               + isolation
               + (writes ? "" : ", READ ONLY")
               + common.stream().map(SessionSettings::local).collect(joining())
-              + (triggersDisabled ? local(NO_TRIGGERS) : "");
+              + (triggersDisabled ? local(NO_TRIGGERS) : "")
+              + (fence == null
+                  ? ""
+                  : local(new Setting(WriteFence.PASS, driver.escapeString(fence))));
     } else {
       driver.setPrepareThreshold(threshold);
     }

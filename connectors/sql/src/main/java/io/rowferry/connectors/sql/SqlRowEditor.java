@@ -141,17 +141,75 @@ public abstract class SqlRowEditor implements RowEditor, ReferencingRows {
             for (int column = 0; column < by.size(); column++) {
               binders.get(column).bind(statement, column + 1, values, row, column);
             }
-            try (ResultSet found = statement.executeQuery()) {
-              while (found.next()) {
-                for (int column = 0; column < wanted.size(); column++) {
-                  cells.add(cell(found, column + 1, wanted.get(column)));
-                }
-              }
-            }
+            readCells(statement, wanted, cells);
           }
           return new int[0];
         });
-    RowBatch batch = new RowBatch(wanted.size(), cells.size() / wanted.size());
+    return batch(wanted, cells);
+  }
+
+  @Override
+  public RowBatch orphans(Reference key) {
+    List<byte[]> cells = new ArrayList<>();
+    prepared(
+        orphansOf(key),
+        statement -> {
+          readCells(statement, key.columns(), cells);
+          return new int[0];
+        });
+    return batch(key.columns(), cells);
+  }
+
+  @Override
+  public RowBatch orphans(Reference key, Column by, RowBatch values) {
+    Binder binder = binders(key.table(), List.of(by)).get(0);
+    List<byte[]> cells = new ArrayList<>();
+    for (int from = 0; from < values.rows(); from += KEYS_PER_STATEMENT) {
+      int first = from;
+      int count = Math.min(KEYS_PER_STATEMENT, values.rows() - first);
+      prepared(
+          orphansOf(key)
+              + " AND c.%s IN (%s)"
+                  .formatted(
+                      dialect.quote(by.name()),
+                      String.join(", ", Collections.nCopies(count, comparand(by)))),
+          statement -> {
+            for (int i = 0; i < count; i++) {
+              binder.bind(statement, i + 1, values, first + i, 0);
+            }
+            readCells(statement, key.columns(), cells);
+            return new int[0];
+          });
+    }
+    return batch(key.columns(), cells);
+  }
+
+  private String orphansOf(Reference key) {
+    List<String> names = Column.names(key.columns());
+    return "SELECT DISTINCT %s FROM %s c WHERE %s AND NOT EXISTS (SELECT 1 FROM %s p WHERE %s)"
+        .formatted(
+            dialect.list(names),
+            dialect.qualified(key.table()),
+            names.stream()
+                .map(name -> dialect.quote(name) + " IS NOT NULL")
+                .collect(joining(" AND ")),
+            dialect.qualified(key.parent()),
+            dialect.matching("p", Column.names(key.parentColumns()), "c", names));
+  }
+
+  private static void readCells(
+      PreparedStatement statement, List<Column> columns, List<byte[]> cells) throws SQLException {
+    try (ResultSet found = statement.executeQuery()) {
+      while (found.next()) {
+        for (int column = 0; column < columns.size(); column++) {
+          cells.add(cell(found, column + 1, columns.get(column)));
+        }
+      }
+    }
+  }
+
+  private static RowBatch batch(List<Column> columns, List<byte[]> cells) {
+    RowBatch batch = new RowBatch(columns.size(), cells.size() / columns.size());
     cells.forEach(batch::add);
     return batch;
   }
