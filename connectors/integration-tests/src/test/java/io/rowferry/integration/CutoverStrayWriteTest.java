@@ -118,7 +118,7 @@ class CutoverStrayWriteTest {
                             delay
                                 .createStatement()
                                 .execute(
-                                    "SELECT FROM rowferry_ledger WHERE scope = 'live migrations' FOR UPDATE");
+                                    "SELECT FROM rowferry_ledger WHERE scope = 'live migrations' AND kind = 'state' FOR UPDATE");
                             truncated.set(
                                 CompletableFuture.runAsync(
                                     () -> unchecked(() -> truncateDuringTheDecision(live, delay)),

@@ -119,6 +119,13 @@ class FollowedReloadTest {
             return sum.equals(List.of("20000|40000"));
           });
       pair.awaitFollowed();
+
+      pair.source.run("ALTER TABLE t DETACH PARTITION low", "INSERT INTO low VALUES (50000, 7)");
+      pair.awaitFollowed("SELECT count(*), sum(n) FROM t", "SELECT count(*), sum(n) FROM low");
+      pair.source.run(
+          "DELETE FROM low WHERE n = 7",
+          "ALTER TABLE t ATTACH PARTITION low FOR VALUES FROM (0) TO (10000)");
+      pair.awaitFollowed("SELECT count(*), sum(n) FROM t", "SELECT count(*), sum(n) FROM low");
       pair.assertSameAsNewMigration();
     }
   }

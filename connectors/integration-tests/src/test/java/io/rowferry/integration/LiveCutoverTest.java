@@ -449,7 +449,9 @@ class LiveCutoverTest {
   private static String passFence(FollowedDatabases live) throws SQLException {
     return "SET rowferry.fence = '%s'"
         .formatted(
-            column(live.target, "SELECT name FROM rowferry_ledger WHERE scope = 'live migrations'")
+            column(
+                    live.target,
+                    "SELECT name FROM rowferry_ledger WHERE scope = 'live migrations' AND kind = 'state'")
                 .get(0));
   }
 

@@ -61,7 +61,9 @@ record ReplicaOnlyColumns(StreamContext context, CheckFindings findings) {
             + " must be loaded again, which would lose the values of the columns that only it has: "
             + String.join(", ", filled)
             + ".",
-        "Save those values. Then set replica.replace to true, or drop the columns, and start the stream again.");
+        context.isMigration()
+            ? "Save those values. Then set them to NULL, or drop the columns, and run the migration again."
+            : "Save those values. Then set replica.replace to true, or drop the columns, and start the stream again.");
   }
 
   private List<String> names(CapturedTable source, Table replica) {
@@ -83,7 +85,11 @@ record ReplicaOnlyColumns(StreamContext context, CheckFindings findings) {
                   .filter(table -> table.source().equals(source.table().name()))
                   .flatMap(table -> table.renamedColumns().values().stream())
                   .toList();
-      return own.stream().filter(name -> !renamed.contains(name)).toList();
+      // A column that the source has dropped goes when the new rows come.
+      List<String> migrated = new FollowedSchema(context).columnsOf(replica.name());
+      return own.stream()
+          .filter(name -> !renamed.contains(name) && !migrated.contains(name))
+          .toList();
     }
     SourceLog log = context.log();
     return log.hasFixedColumns() ? own : log.absentFields(source.table().name(), own);

@@ -144,6 +144,14 @@ public record FollowedSchema(StreamContext context) {
         });
   }
 
+  /** The columns that the migration has given a table of the target. */
+  public List<String> columnsOf(TableName table) {
+    return read(SchemaLedger::parts).stream()
+        .filter(part -> part.hasRole(Role.COLUMN) && table.equals(part.tableName()))
+        .map(StoredSchemaPart::column)
+        .toList();
+  }
+
   /** The names and transforms that a stream has recorded, also after its cutover. */
   public static List<TableCopy> recordedNames(SinkSession sink, String stream) {
     return new SchemaLedger(sink, stream).names();

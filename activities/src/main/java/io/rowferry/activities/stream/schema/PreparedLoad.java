@@ -61,6 +61,15 @@ public final class PreparedLoad {
         .forEach(staged::add);
     tables = update.prepareLoad(wanted, staged);
     staged.forEach(this::createStaging);
+    // The rows are the migration's own, even in a table that it has followed only as a partition.
+    target.write(
+        (sink, ledger) -> {
+          ReplicaLedger stream = new ReplicaLedger(sink, context.stream().name());
+          tables.stream()
+              .map(TableCopy::target)
+              .filter(table -> stream.otherWriter(table).isEmpty())
+              .forEach(stream::reserve);
+        });
   }
 
   /** The tables to load. A new table that the target cannot have is left out, as manual work. */
@@ -96,11 +105,13 @@ public final class PreparedLoad {
   }
 
   private void publishTogether(List<TableName> due) {
+    update.detach(Set.copyOf(due), part -> true);
+    // The old rows go first, because they need not fit the new definition.
     target.write(
         (sink, ledger) -> due.forEach(table -> sink.get(Merging.class).deleteWithin(table, null)));
     due.forEach(staged::remove);
     update.define(Set.copyOf(due), staged, part -> true);
-    target.write((sink, ledger) -> due.forEach(table -> insertStaged(sink, table)));
+    target.write((sink, ledger) -> due.forEach(table -> replaceRows(sink, table)));
   }
 
   /**
@@ -123,11 +134,7 @@ public final class PreparedLoad {
     staged.remove(table);
     update.define(Set.of(table), staged, early);
     update.dropOutdatedKey(table);
-    target.write(
-        (sink, ledger) -> {
-          sink.get(Merging.class).deleteWithin(table, null);
-          insertStaged(sink, table);
-        });
+    target.write((sink, ledger) -> replaceRows(sink, table));
     update.define(Set.of(table), staged, part -> true);
   }
 
@@ -151,9 +158,10 @@ public final class PreparedLoad {
                     requireNonNull(target.find(column.key()).orElseThrow().problem()).notes())));
   }
 
-  private void insertStaged(SinkSession sink, TableName table) {
+  private void replaceRows(SinkSession sink, TableName table) {
     // The lock keeps a follower that has been replaced from publishing over newer rows.
     var unused = new ReplicaLedger(sink, context.stream().name()).lock(0, owner);
+    sink.get(Merging.class).deleteWithin(table, null);
     Table now = sink.catalog().describe(table);
     sink.get(Staging.class)
         .append(

@@ -14,6 +14,7 @@ import io.rowferry.connectors.migration.SchemaPart.Role;
 import io.rowferry.connectors.migration.TableCopy;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -139,6 +140,13 @@ final class SchemaUpdate {
                 context.writing(
                     sink -> !sink.get(SinkTables.class).exists(requireNonNull(part.tableName()))))
         .forEach(target::drop);
+    // A former partition cannot be loaded as a table of its own while it is still attached.
+    Set<String> loaded =
+        target.all().stream()
+            .filter(part -> part.hasRole(Role.TABLE) && isOf(own, part))
+            .map(StoredSchemaPart::object)
+            .collect(toSet());
+    detach(staged, part -> !Collections.disjoint(loaded, part.dependencies()));
     define(own, staged, part -> true);
     List<TableCopy> ready = wanted.stream().filter(table -> hasTable(table.target())).toList();
     target.write((sink, ledger) -> ready.forEach(ledger::put));
@@ -176,6 +184,13 @@ final class SchemaUpdate {
     addColumns(tables, columns, part -> part.is(Role.TABLE) || !isOf(staged, part));
     add(part -> part.is(Role.PRIMARY_KEY) && isOf(tables, part));
     tables.stream().filter(this::hasTable).forEach(this::requireColumns);
+  }
+
+  /**
+   * Drops those of the tables' outdated partitions and options that are chosen. It removes no row.
+   */
+  void detach(Set<TableName> tables, Predicate<StoredSchemaPart> chosen) {
+    drop(part -> part.hasRole(Role.OTHER) && isOf(tables, part) && chosen.test(part), true);
   }
 
   /** Drops a primary key that the old rows have kept from being replaced. New rows may break it. */
