@@ -8,6 +8,7 @@ import io.rowferry.activities.verify.live.CutoverComparison;
 import io.rowferry.workflows.verify.Counts;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,8 +40,14 @@ class CutoverComparisonTest {
               List.of("year", "2024"),
               List.of("bit(3)", "5")));
 
+  @Test
+  @Tag("long")
+  void aRecheckFindsAChangedRowByAKeyOfAnyPostgresType() throws Exception {
+    aRecheckFindsAChangedRowByAKeyOfAnyType(SourceServer.POSTGRES, SourceServer.MYSQL);
+  }
+
   @ParameterizedTest
-  @CsvSource({"POSTGRES, MYSQL", "MYSQL, POSTGRES"})
+  @CsvSource({"MYSQL, POSTGRES"})
   void aRecheckFindsAChangedRowByAKeyOfAnyType(SourceServer source, SourceServer replica)
       throws Exception {
     List<List<String>> keys = KEYS.get(source);

@@ -61,14 +61,19 @@ class LiveVerificationTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"POSTGRES, POSTGRES, 2", "MYSQL, POSTGRES, 1"})
+  @CsvSource({"POSTGRES, POSTGRES, 2"})
   void lagIsNoDifferenceAndARealOneIsFoundAndRepaired(
       SourceServer source, SourceServer replica, int workers) throws Exception {
     findAndRepair(source, replica, workers, 2, 300);
   }
 
   @ParameterizedTest
-  @CsvSource({"POSTGRES, MYSQL, 1", "MARIADB, MARIADB, 2", "MYSQL, SQLITE, 1"})
+  @CsvSource({
+    "MYSQL, POSTGRES, 1",
+    "POSTGRES, MYSQL, 1",
+    "MARIADB, MARIADB, 2",
+    "MYSQL, SQLITE, 1"
+  })
   @Tag("long")
   void theSameHoldsForOtherEngines(SourceServer source, SourceServer replica, int workers)
       throws Exception {

@@ -3,6 +3,7 @@ package io.rowferry.cdc;
 import static io.rowferry.cdc.StreamFixture.rows;
 import static io.rowferry.workflows.stream.TransportType.DIRECT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.servers.Database;
@@ -18,6 +19,7 @@ import io.rowferry.workflows.cutover.CutoverResult;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Works on servers that imitate managed services, with the URLs that their consoles show. */
@@ -205,6 +207,7 @@ class ManagedServiceTest {
   }
 
   @Test
+  @Tag("long")
   void mysqlTlsParametersMeanWhatTheyMeanToItsClient() throws Exception {
     ManagedMysql service = ManagedMysql.shared();
     Database source = mysql(SHOP);
@@ -229,6 +232,7 @@ class ManagedServiceTest {
   }
 
   @Test
+  @Tag("long")
   void postgresIsFollowedCutOverAndRolledBack() throws Exception {
     ManagedPostgres service = ManagedPostgres.shared();
     Database source = postgres(SHOP);
@@ -239,6 +243,34 @@ class ManagedServiceTest {
             + ", "
             + target.name());
     cutOverAndRollBack(source, target, database -> Address.of(service.directUrl(database)));
+  }
+
+  @Test
+  @Tag("long")
+  void theFollowerPassesTheFenceOfATargetBehindThePooler() throws Exception {
+    ManagedPostgres service = ManagedPostgres.shared();
+    Database target = postgres();
+    try (FollowedDatabases live =
+        new FollowedDatabases(
+            postgres("CREATE TABLE t (id int PRIMARY KEY)"),
+            target,
+            database ->
+                Address.of(
+                    database.equals(target)
+                        ? service.pooledUrl(database)
+                        : service.directUrl(database)))) {
+      CutoverResult result =
+          live.cutOver(
+              new CutoverOptions(true, false, List.of(CutoverOptions.ACCEPT_ALL), 60, 60),
+              line -> {
+                if (line.startsWith("Raising")) {
+                  assertThatCode(() -> live.source.execute("INSERT INTO t VALUES (1)"))
+                      .doesNotThrowAnyException();
+                }
+              });
+      assertThat(result.safe()).as("%s", result).isTrue();
+      assertThat(rows(target, "SELECT id FROM t")).containsExactly("1");
+    }
   }
 
   @Test

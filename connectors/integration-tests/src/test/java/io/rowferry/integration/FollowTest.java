@@ -56,7 +56,7 @@ class FollowTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"postgres,postgres", "mysql,postgres"})
+  @CsvSource({"postgres,postgres"})
   void anInterruptedLoadKeepsItsChunksAndMissesNoChange(String from, String to) {
     Db source = bank(from);
     Db target = create(to);
@@ -84,6 +84,7 @@ class FollowTest {
   @CsvSource({
     "postgres,mysql",
     "postgres,mariadb",
+    "mysql,postgres",
     "mysql,mysql",
     "mysql,mariadb",
     "mariadb,postgres",

@@ -1,15 +1,19 @@
 package io.rowferry.integration;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Every construct on the allow-lists gives the same results on both engines, on awkward values. */
 class TranslatedViewsTest {
-  @ParameterizedTest
-  @EnumSource(names = {"MYSQL", "MARIADB"})
-  void fromMySql(SqlEngine source) {
-    TranslationCases.check("mysql.txt", source, SqlEngine.POSTGRES);
+  @Test
+  void fromMySql() {
+    TranslationCases.check("mysql.txt", SqlEngine.MYSQL, SqlEngine.POSTGRES);
+  }
+
+  @Test
+  @Tag("long")
+  void fromMariaDb() {
+    TranslationCases.check("mysql.txt", SqlEngine.MARIADB, SqlEngine.POSTGRES);
   }
 
   @Test
@@ -17,9 +21,14 @@ class TranslatedViewsTest {
     TranslationCases.check("sqlite.txt", SqlEngine.SQLITE, SqlEngine.POSTGRES);
   }
 
-  @ParameterizedTest
-  @EnumSource(names = {"MYSQL", "MARIADB"})
-  void fromPostgres(SqlEngine target) {
-    TranslationCases.check("postgres.txt", SqlEngine.POSTGRES, target);
+  @Test
+  void fromPostgresToMySql() {
+    TranslationCases.check("postgres.txt", SqlEngine.POSTGRES, SqlEngine.MYSQL);
+  }
+
+  @Test
+  @Tag("long")
+  void fromPostgresToMariaDb() {
+    TranslationCases.check("postgres.txt", SqlEngine.POSTGRES, SqlEngine.MARIADB);
   }
 }

@@ -14,6 +14,7 @@ import io.rowferry.workflows.migration.MigrationSummary;
 import io.rowferry.workflows.migration.ObjectReport;
 import io.rowferry.workflows.migration.ReportText;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -53,10 +54,14 @@ class MySqlMigrationStepsTest implements MigrationContract {
     assertThat(target.all("log")).containsExactly("7");
   }
 
+  @Test
+  @Tag("long")
+  void aRestartKnowsTheConvertedObjectsOfMariaDbToo() {
+    aRestartKnowsConvertedObjectsAsItsOwn(MySqlTestDialect.MARIADB);
+  }
+
   @ParameterizedTest
-  @EnumSource(
-      value = MySqlTestDialect.class,
-      names = {"MYSQL", "MARIADB"})
+  @EnumSource(value = MySqlTestDialect.class, names = "MYSQL")
   void aRestartKnowsConvertedObjectsAsItsOwn(TestDialect server) {
     Db source =
         server.create(
