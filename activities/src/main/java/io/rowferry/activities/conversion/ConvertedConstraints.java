@@ -59,6 +59,7 @@ final class ConvertedConstraints {
     return new TableConstraints(
         indexes(table),
         table.foreignKeys().stream()
+            .filter(foreign -> foreign.condition() == null)
             .map(SchemaForeignKey::key)
             .filter(
                 key ->

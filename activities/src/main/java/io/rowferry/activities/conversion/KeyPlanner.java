@@ -52,7 +52,23 @@ record KeyPlanner(
   }
 
   List<PlannedObject> foreignKeys(SchemaTable table) {
-    return table.foreignKeys().stream().map(foreign -> foreignKey(table, foreign)).toList();
+    List<PlannedObject> objects = new ArrayList<>();
+    for (SchemaForeignKey foreign : table.foreignKeys()) {
+      PlannedObject key = foreignKey(table, foreign);
+      objects.add(key);
+      for (ForeignKey own : foreign.ofPartitions()) {
+        String kind = "foreign key of a partition";
+        objects.add(
+            PlannedObject.builder(
+                    ConvertedSchema.id(kind, own.table(), own.name()),
+                    kind,
+                    own.table() + "." + own.name())
+                .dependsOn(key.id())
+                .note("It is part of the foreign key " + key.name() + ".")
+                .build());
+      }
+    }
+    return objects;
   }
 
   private PlannedObject index(SchemaTable table, TargetTable target, SchemaIndex index) {
@@ -81,7 +97,7 @@ record KeyPlanner(
             index.unique(),
             index.keys().stream().map(key -> key(table, key, object)).toList(),
             schema.targetNames(table.name(), index.included()),
-            condition == null ? null : condition(table, condition, object),
+            condition == null ? null : condition(table, condition, SchemaPhase.INDEXES, object),
             index.unique() && index.nullsEqual() && hasNulls,
             index.comment()),
         object);
@@ -89,10 +105,13 @@ record KeyPlanner(
   }
 
   private String condition(
-      SchemaTable table, Parsed<Expression> condition, PlannedObject.Builder object) {
+      SchemaTable table,
+      Parsed<Expression> condition,
+      SchemaPhase phase,
+      PlannedObject.Builder object) {
     TranslatedSql sql = expressions.writeIndexCondition(condition, schema);
     if (!sql.isRefused()) {
-      object.check(SchemaPhase.INDEXES, rows.ofCondition(schema.asInSource(table), condition, sql));
+      object.check(phase, rows.ofCondition(schema.asInSource(table), condition, sql));
     }
     return ConvertedSchema.report(sql, object);
   }
@@ -154,7 +173,7 @@ record KeyPlanner(
             () ->
                 object.manual(
                     "The columns that it refers to have no unique key of their own, which the target requires."));
-    writer.foreignKey(
+    ForeignKey converted =
         new ForeignKey(
             name(table, key.name(), object),
             schema.relation(table.name()),
@@ -162,9 +181,18 @@ record KeyPlanner(
             schema.relation(key.parent()),
             schema.targetNames(key.parent(), key.parentColumns()),
             key.actions(),
-            ""),
-        foreign.timing(),
-        object);
+            "");
+    Parsed<Expression> condition = foreign.condition();
+    if (condition == null) {
+      writer.foreignKey(converted, foreign.timing(), object);
+    } else {
+      writer.partialForeignKey(
+          schema.bare(table),
+          converted,
+          foreign.timing(),
+          condition(table, condition, SchemaPhase.CONSTRAINTS, object),
+          object);
+    }
     return object.build();
   }
 

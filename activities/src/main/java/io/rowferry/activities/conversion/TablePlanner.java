@@ -17,6 +17,8 @@ import io.rowferry.connectors.schema.TargetColumn;
 import io.rowferry.connectors.schema.TargetTable;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Trait;
+import io.rowferry.connectors.type.ValueType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -108,6 +110,7 @@ final class TablePlanner {
     source.columns().forEach(this::onUpdate);
     source.columns().forEach(this::onNull);
     source.columns().stream().filter(SchemaColumn::numbersNull).forEach(this::numberNull);
+    source.columns().forEach(this::orderSet);
     checks();
     return parts;
   }
@@ -321,6 +324,27 @@ final class TablePlanner {
             target, numbered, schema.names().derived(source.name(), name + "_on_null"), object);
         Optional.of(object.build()).filter(built -> !built.steps().isEmpty()).ifPresent(parts::add);
       }
+    }
+  }
+
+  /** Only a set that has its labels in a check needs this. A type override takes them away. */
+  private void orderSet(SchemaColumn column) {
+    ValueType type = schema.types().wantedType(source, column);
+    TargetColumn converted = converted(column);
+    if (type.has(Trait.LABEL_SET)
+        && converted.type().restriction() != null
+        && !(column.value() instanceof ColumnValue.Generated)) {
+      PlannedObject.Builder object =
+          part("order of a set", column)
+              .sourceText(
+                  "Its members are stored once each, in the order and the spelling of their labels");
+      writer.orderSet(
+          target,
+          converted,
+          type.labels(),
+          schema.names().derived(source.name(), converted.name() + "_members"),
+          object);
+      Optional.of(object.build()).filter(built -> !built.steps().isEmpty()).ifPresent(parts::add);
     }
   }
 

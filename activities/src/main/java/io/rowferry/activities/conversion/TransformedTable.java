@@ -51,7 +51,9 @@ record TransformedTable(SchemaTable source, TableTransforms transforms) {
     List<SchemaForeignKey> keys =
         kept(
             source.foreignKeys(),
-            foreign -> foreign.key().columns().stream().anyMatch(transforms::drops),
+            foreign ->
+                foreign.key().columns().stream().anyMatch(transforms::drops)
+                    || Stream.ofNullable(foreign.condition()).anyMatch(this::readsDropped),
             foreign -> "foreign key " + foreign.key().name(),
             differences);
     return new SchemaTable(

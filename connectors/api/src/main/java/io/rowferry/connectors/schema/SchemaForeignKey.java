@@ -1,13 +1,27 @@
 package io.rowferry.connectors.schema;
 
+import io.rowferry.connectors.expression.Expression;
+import io.rowferry.connectors.expression.Parsed;
 import io.rowferry.connectors.table.ForeignKey;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A foreign key of a source table.
  *
  * @param key its options are ignored
+ * @param condition chooses the rows for which it holds; null if it holds for all
+ * @param ofPartitions the keys of single partitions that it stands for, if any
  */
-public record SchemaForeignKey(ForeignKey key, Timing timing) {
+public record SchemaForeignKey(
+    ForeignKey key,
+    Timing timing,
+    @Nullable Parsed<Expression> condition,
+    List<ForeignKey> ofPartitions) {
+  public SchemaForeignKey(ForeignKey key, Timing timing) {
+    this(key, timing, null, List.of());
+  }
+
   /** When the key is checked. */
   public enum Timing {
     IMMEDIATE,

@@ -77,10 +77,32 @@ public interface SchemaWriter extends Capability {
   void numberNull(
       TargetTable table, TargetColumn column, String name, PlannedObject.Builder object);
 
+  /**
+   * Has a column that was a set store its members as the source does, once each and in the order of
+   * these labels. It adds nothing if the target cannot. {@code name} is free in the table's schema.
+   */
+  default void orderSet(
+      TargetTable table,
+      TargetColumn column,
+      List<String> labels,
+      String name,
+      PlannedObject.Builder object) {}
+
   /** {@code alone} says that the table gets no other index. */
   void primaryKey(TargetTable table, String name, boolean alone, PlannedObject.Builder object);
 
   void index(TargetTable table, TargetIndex index, PlannedObject.Builder object);
 
   void foreignKey(ForeignKey key, SchemaForeignKey.Timing timing, PlannedObject.Builder object);
+
+  /** A foreign key that holds only for the rows that meet the condition, in the target's SQL. */
+  default void partialForeignKey(
+      TargetTable table,
+      ForeignKey key,
+      SchemaForeignKey.Timing timing,
+      String condition,
+      PlannedObject.Builder object) {
+    foreignKey(
+        key, timing, object.manual("The target cannot apply a foreign key to only some rows."));
+  }
 }

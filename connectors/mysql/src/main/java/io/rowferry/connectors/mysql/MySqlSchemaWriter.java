@@ -235,6 +235,48 @@ final class MySqlSchemaWriter extends SqlSchemaWriter {
   @Override
   public void foreignKey(
       ForeignKey key, SchemaForeignKey.Timing timing, PlannedObject.Builder object) {
+    addForeignKey(key, timing, "", object);
+  }
+
+  /** A key with a NULL refers to nothing, so one of its columns is NULL outside the condition. */
+  @Override
+  public void partialForeignKey(
+      TargetTable table,
+      ForeignKey key,
+      SchemaForeignKey.Timing timing,
+      String condition,
+      PlannedObject.Builder object) {
+    if (!allowsChecksOn(key)) {
+      object.manual(
+          "Only some partitions have it. The target needs a generated column for that, which the key's action could not change.");
+    }
+    TargetColumn first =
+        table.columns().stream()
+            .filter(column -> column.name().equals(key.columns().get(0)))
+            .findFirst()
+            .orElseThrow();
+    List<String> columns = new ArrayList<>(key.columns());
+    columns.set(0, names.legal(key.name() + "_key"));
+    object.note(
+        "It holds for the rows of the partitions that have it, through the new invisible column "
+            + columns.get(0)
+            + ".");
+    addForeignKey(
+        new ForeignKey(
+            key.name(), key.table(), columns, key.parent(), key.parentColumns(), key.actions(), ""),
+        timing,
+        "ADD COLUMN %s %s AS (CASE WHEN %s THEN %s END) STORED INVISIBLE, "
+            .formatted(
+                dialect.quote(columns.get(0)),
+                first.type().sql(),
+                condition,
+                dialect.quote(first.name())),
+        object);
+  }
+
+  /** {@code before} has the clauses that the statement begins with. */
+  private void addForeignKey(
+      ForeignKey key, SchemaForeignKey.Timing timing, String before, PlannedObject.Builder object) {
     if (timing != SchemaForeignKey.Timing.IMMEDIATE) {
       object.different("It is checked for each row at once, and cannot be deferred.");
     }
@@ -248,7 +290,11 @@ final class MySqlSchemaWriter extends SqlSchemaWriter {
     }
     object.statement(
         SchemaPhase.CONSTRAINTS,
-        addConstraint(key.table(), key.name())
+        alter(key.table())
+            + before
+            + "ADD CONSTRAINT "
+            + dialect.quote(key.name())
+            + " "
             + SqlDdlGenerator.references(
                 dialect,
                 new ForeignKey(

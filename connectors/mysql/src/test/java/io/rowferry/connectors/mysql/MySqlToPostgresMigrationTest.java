@@ -64,6 +64,14 @@ class MySqlToPostgresMigrationTest {
       both.accept(
           "UPDATE Users SET tags = 'b', age = 255, born = 2155, rating = 'PG' WHERE ID = 1");
       both.answer("SELECT rating FROM Users ORDER BY rating DESC LIMIT 1", "PG");
+      both.answer("SELECT ID FROM Users WHERE rating = 'pg '", "1");
+      both.answer("SELECT ID FROM Users WHERE rating LIKE 'p%' AND rating NOT LIKE 'g'", "1");
+      both.answer("SELECT ID FROM Users WHERE rating <> 'g' OR rating = 'banana'", "1");
+      both.answer("SELECT count(*) FROM Users WHERE NOT (rating = 'banana')", "3");
+      both.accept(
+          "UPDATE Users SET tags = 'B,a,b' WHERE ID = 1",
+          "UPDATE Users SET tags = '' WHERE ID = 2");
+      both.answer("SELECT concat(tags, '.') FROM Users WHERE ID < 3 ORDER BY ID", "a,b.", ".");
       for (String change :
           List.of(
               "Email = 'ANN@X'",
@@ -91,6 +99,22 @@ class MySqlToPostgresMigrationTest {
             target.rows(
                 "SELECT obj_description('users'::regclass), col_description('users'::regclass, 2), pg_typeof(active), pg_typeof(author) FROM users, posts LIMIT 1"))
         .containsExactly("People|it's the login|boolean|bigint");
+  }
+
+  @Test
+  void aLookupOfAnEnumUsesItsIndexAndFindsALaterLabel() {
+    Db source =
+        MYSQL.create(
+            "CREATE TABLE t (e enum('Low', 'High'), exact enum('a', 'A') COLLATE utf8mb4_bin, KEY by_e (e))",
+            "INSERT INTO t VALUES ('Low', 'a'), ('High', 'A')");
+    Db target = POSTGRES.create();
+    Migrate.of(source, target).runCleanly();
+    target.run("ALTER TYPE t_e ADD VALUE 'Top'");
+    target.run("INSERT INTO t SELECT 'Top' FROM generate_series(1, 5000)", "ANALYZE t");
+
+    assertThat(target.rows("SELECT count(*) FROM t WHERE e = 'TOP'")).containsExactly("5000");
+    assertThat(target.rows("SELECT e FROM t WHERE exact = 'A'")).containsExactly("High");
+    assertThat(target.rows("EXPLAIN SELECT * FROM t WHERE e = 'LOW'").toString()).contains("by_e");
   }
 
   @ParameterizedTest

@@ -85,6 +85,42 @@ class PostgresToMySqlMigrationTest {
     assertThat(target.indexes("people")).contains("by_bio", "words");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aForeignKeyOfSomePartitionsHoldsForTheirRowsOnly(MySqlTestDialect dialect)
+      throws SQLException {
+    Db source =
+        POSTGRES.create(
+            "CREATE TABLE people (id int PRIMARY KEY)",
+            "CREATE TABLE pay (at timestamptz NOT NULL, payer int, clerk int) PARTITION BY RANGE (at)",
+            "CREATE TABLE early PARTITION OF pay FOR VALUES FROM ('2020-01-01Z') TO ('2021-01-01Z')",
+            "CREATE TABLE middle PARTITION OF pay FOR VALUES FROM ('2021-01-01Z') TO ('2022-01-01Z')",
+            "CREATE TABLE other PARTITION OF pay DEFAULT",
+            "ALTER TABLE early ADD FOREIGN KEY (payer) REFERENCES people, ADD FOREIGN KEY (clerk) REFERENCES people ON DELETE SET NULL",
+            "ALTER TABLE middle ADD FOREIGN KEY (clerk) REFERENCES people ON DELETE SET NULL",
+            "ALTER TABLE other ADD FOREIGN KEY (payer) REFERENCES people, ADD FOREIGN KEY (clerk) REFERENCES people ON DELETE SET NULL",
+            "INSERT INTO people VALUES (1), (2), (3)",
+            "INSERT INTO pay VALUES ('2020-06-01Z', 1, 3), ('2021-06-01Z', 99, 3), ('2021-06-01Z', 2, 3)");
+    Db target = dialect.create();
+
+    MigrationReport report = Migrate.of(source, target).run();
+
+    assertThat(report.manual()).isEmpty();
+    assertThat(Migrate.object(report, "foreign key of a partition", "early_payer_fkey").notes())
+        .isNotEmpty();
+    try (BothDatabases both = new BothDatabases(source, target)) {
+      both.accept(
+          "INSERT INTO pay VALUES ('2021-07-01', 98, NULL)",
+          "DELETE FROM people WHERE id IN (2, 3)");
+      both.refuse("INSERT INTO pay VALUES ('2020-07-01', 98, NULL)");
+      both.refuse("INSERT INTO pay VALUES ('2030-07-01', 98, NULL)");
+      both.refuse("INSERT INTO pay VALUES ('2021-07-01', 1, 98)");
+      both.refuse("UPDATE pay SET at = '2020-07-01' WHERE payer = 99");
+      both.refuse("DELETE FROM people WHERE id = 1");
+      both.answer("SELECT count(clerk) FROM pay", "0");
+    }
+  }
+
   @Test
   void partitionsAndSchemasAreMergedAndEverythingElseIsListed() {
     Db source =

@@ -10,6 +10,7 @@ import io.rowferry.connectors.schema.TargetColumn;
 import io.rowferry.connectors.schema.TargetTable;
 import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.table.TableName;
+import java.util.List;
 
 /** Writes the triggers that give a column a value in cases that a default does not cover. */
 record PostgresColumnTriggers(SqlDialect dialect, TargetTable table, TargetColumn column) {
@@ -48,6 +49,20 @@ record PostgresColumnTriggers(SqlDialect dialect, TargetTable table, TargetColum
         RETURN NEW;
       END""";
 
+  private static final String SET_BODY =
+      """
+      DECLARE
+        given text[] := string_to_array(%3$s(NEW.%1$s::text), ',');
+        members text[] := ARRAY(
+          SELECT label FROM unnest(ARRAY[%2$s]) WITH ORDINALITY labels(label, place)
+          WHERE %3$s(label) = ANY (given) ORDER BY place);
+      BEGIN
+        IF given <@ ARRAY(SELECT %3$s(member) FROM unnest(members) member) THEN
+          NEW.%1$s := array_to_string(members, ',');
+        END IF;
+        RETURN NEW;
+      END""";
+
   /**
    * Sets a timestamp when an UPDATE changes its row, unless the UPDATE sets the timestamp itself.
    *
@@ -82,6 +97,33 @@ record PostgresColumnTriggers(SqlDialect dialect, TargetTable table, TargetColum
         function(
             name, "", "BEGIN\n  NEW." + quoted + " := " + value + ";\n  RETURN NEW;\nEND", object);
     object.statement(SchemaPhase.FINAL, nullTrigger("INSERT OR UPDATE OF " + quoted, function));
+  }
+
+  /**
+   * Stores a set's members once each, in the order and the spelling of their labels. A value with
+   * another member stays as it is, for the column's check to refuse.
+   */
+  void orderSet(List<String> labels, String name, PlannedObject.Builder object) {
+    String quoted = dialect.quote(column.name());
+    String fold = column.type().type().collation().ignoresCase() ? "lower" : "";
+    String function =
+        function(
+            name,
+            "",
+            SET_BODY.formatted(
+                quoted, labels.stream().map(dialect::literal).collect(joining(", ")), fold),
+            object);
+    object.statement(
+        SchemaPhase.FINAL,
+        "CREATE TRIGGER %s BEFORE INSERT OR UPDATE OF %s ON %s FOR EACH ROW WHEN (NEW.%2$s IS NOT NULL) EXECUTE FUNCTION %s()"
+            .formatted(
+                dialect.quote(
+                    NameRules.shortened(
+                            column.name(), PostgresNameRules.MAX_BYTES - "_members".length())
+                        + "_members"),
+                quoted,
+                dialect.qualified(table.name()),
+                function));
   }
 
   /**

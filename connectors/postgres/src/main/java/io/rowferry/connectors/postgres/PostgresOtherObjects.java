@@ -24,7 +24,7 @@ record PostgresOtherObjects(SqlConnection connection) {
         FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_class t ON t.oid = i.indrelid WHERE t.relispartition AND NOT c.relispartition
         UNION ALL
         SELECT k.tableoid, k.oid, 'constraint of a partition', k.connamespace, k.conname, pg_partition_root(t.oid)::oid, pg_get_constraintdef(k.oid)
-        FROM pg_constraint k JOIN pg_class t ON t.oid = k.conrelid WHERE t.relispartition AND k.contype IN ('c', 'f') AND k.coninhcount = 0
+        FROM pg_constraint k JOIN pg_class t ON t.oid = k.conrelid WHERE t.relispartition AND k.contype = 'c' AND k.coninhcount = 0
         UNION ALL
         SELECT tableoid, oid, CASE prokind WHEN 'p' THEN 'procedure' WHEN 'a' THEN 'aggregate' ELSE 'function' END,
           pronamespace, proname, 0, CASE prokind WHEN 'a' THEN oid::regprocedure::text ELSE pg_get_functiondef(oid) END

@@ -167,6 +167,9 @@ final class PostgresSchemaReader extends SqlSchemaReader {
     Map<TableName, List<ForeignKey>> keys =
         catalog.foreignKeys(" AND k.conrelid = ANY (?::text::oid[])", oids).stream()
             .collect(groupingBy(ForeignKey::table));
+    if (listed.stream().anyMatch(ListedTable::partitioned)) {
+      new PostgresPartitionKeys(connection).addTo(tables, oids);
+    }
     List<SchemaTable> built = new ArrayList<>();
     for (ListedTable entry : listed) {
       SchemaTableBuilder table = requireNonNull(tables.get(entry.oid()));

@@ -184,6 +184,16 @@ final class PostgresSchemaWriter extends SqlSchemaWriter {
     new PostgresColumnTriggers(dialect, table, column).numberNull(name, object);
   }
 
+  @Override
+  public void orderSet(
+      TargetTable table,
+      TargetColumn column,
+      List<String> labels,
+      String name,
+      PlannedObject.Builder object) {
+    new PostgresColumnTriggers(dialect, table, column).orderSet(labels, name, object);
+  }
+
   /**
    * ADD PRIMARY KEY locks out the builds of the table's other indexes, and CREATE INDEX does not.
    */

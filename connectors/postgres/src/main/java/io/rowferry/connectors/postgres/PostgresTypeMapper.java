@@ -123,8 +123,7 @@ final class PostgresTypeMapper implements TypeMapper {
                   .formatted(
                       folded.apply(column + "::text"),
                       labels.stream().map(dialect::literal).map(folded).collect(joining(", "))))
-          .differing(
-              "A set is stored as it is written. Its members are no longer put in order, and it cannot be used as a number.");
+          .differing("A set is a text, so it cannot be used as a number.");
     }
     if (labels.stream()
             .anyMatch(label -> label.getBytes(UTF_8).length > PostgresNameRules.MAX_BYTES)
@@ -134,20 +133,20 @@ final class PostgresTypeMapper implements TypeMapper {
               "Its labels do not fit an enum type, so it is a text with a check, and sorts as a text.");
     }
     TableName name = typeName.get();
-    PlannedObject created =
+    PlannedObject.Builder created =
         PlannedObject.builder("type:" + name, "type", name.toString())
             .creates(TargetName.relation(name))
             .statement(
                 SchemaPhase.BEFORE_LOAD,
-                "CREATE TYPE " + dialect.qualified(name) + " AS ENUM (" + list + ")")
-            .build();
+                "CREATE TYPE " + dialect.qualified(name) + " AS ENUM (" + list + ")");
+    new PostgresEnumOperators(dialect, name).create(collation, created);
     return TargetType.of(
             dialect.qualified(name),
             ValueType.sized(Kind.TEXT, PostgresNameRules.MAX_BYTES).withLabels(labels),
             Collation.EXACT)
-        .needing(created)
+        .needing(created.build())
         .differing(
-            "An enum takes only its exact labels, also in a comparison. LIKE and text functions need a cast to text.");
+            "A value that is written to an enum, or is in a list after IN, must be an exact label. Text functions need a cast to text.");
   }
 
   private TargetType citext() {

@@ -77,7 +77,7 @@ record MySqlTableParts(SqlDialect dialect, TableName table) {
         .or(
             () ->
                 item.match("CONSTRAINT (?<name>" + NAME + ") (?<kind>FOREIGN KEY|CHECK)\\b.*")
-                    .map(constraint -> constraint(constraint, add)));
+                    .map(constraint -> constraint(constraint, add, dropColumns)));
   }
 
   /** One statement replaces a key, because a foreign key or a counter may need it throughout. */
@@ -86,7 +86,7 @@ record MySqlTableParts(SqlDialect dialect, TableName table) {
         .replacedBy(alter(drop + ", " + add));
   }
 
-  private SchemaPart constraint(OuterSql.Match constraint, String add) {
+  private SchemaPart constraint(OuterSql.Match constraint, String add, String dropColumns) {
     boolean check = constraint.text("kind").equals("CHECK");
     return SchemaPart.of(
         "constraint " + constraint.name("name"),
@@ -94,7 +94,10 @@ record MySqlTableParts(SqlDialect dialect, TableName table) {
         table,
         add,
         alter(add),
-        alter((check ? "DROP CONSTRAINT " : "DROP FOREIGN KEY ") + constraint.text("name")));
+        alter(
+            (check ? "DROP CONSTRAINT " : "DROP FOREIGN KEY ")
+                + constraint.text("name")
+                + dropColumns));
   }
 
   private SchemaPart option(String id, String set, String reset) {

@@ -11,7 +11,8 @@ import java.util.Set;
 public final class DependentObjects {
   /**
    * {@code own} holds the named objects and their parts. A partition depends on its table as a part
-   * does, but has rows of its own. The parts to which the server gives a name are not listed.
+   * does, but has rows of its own. The parts to which the server gives a name are not listed. An
+   * operator of a converted enum counts as a part of its function.
    */
   private static final String QUERY =
       """
@@ -19,7 +20,9 @@ public final class DependentObjects {
         SELECT * FROM unnest(?::text[]::oid[], ?::text[]::oid[])
         UNION
         SELECT d.classid, d.objid FROM pg_depend d JOIN own ON d.refclassid = own.catalog AND d.refobjid = own.id
-        WHERE (d.deptype <> 'n' OR d.classid = 'pg_user_mapping'::regclass) AND NOT (d.classid = 'pg_class'::regclass
+        WHERE (d.deptype <> 'n' OR d.classid = 'pg_user_mapping'::regclass
+            OR (d.classid = 'pg_operator'::regclass AND d.refclassid = 'pg_proc'::regclass
+              AND EXISTS (SELECT FROM pg_proc p WHERE p.oid = d.refobjid AND p.proname ~ '_enum_(eq|ne|like|not_like)$'))) AND NOT (d.classid = 'pg_class'::regclass
           AND EXISTS (SELECT FROM pg_class c WHERE c.oid = d.objid AND c.relkind IN ('r', 'p', 'f'))))
       SELECT regexp_replace(pg_describe_object(d.classid, d.objid, d.objsubid), '^rule _RETURN on ', ''), NULL
       FROM pg_depend d JOIN own ON d.refclassid = own.catalog AND d.refobjid = own.id

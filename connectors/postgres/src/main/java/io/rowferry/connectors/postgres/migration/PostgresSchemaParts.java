@@ -8,6 +8,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.SchemaPart;
 import io.rowferry.connectors.migration.SchemaPart.Role;
 import io.rowferry.connectors.migration.SchemaParts;
+import io.rowferry.connectors.postgres.PostgresEnumOperators;
 import io.rowferry.connectors.sql.SqlDialect;
 import io.rowferry.connectors.sql.schema.OuterSql;
 import io.rowferry.connectors.sql.schema.PartPattern;
@@ -289,7 +290,14 @@ public record PostgresSchemaParts(SqlDialect dialect, boolean triggersDisabled)
             .formatted(present, String.join(", ", labels));
     SchemaPart created = PartPattern.part(PATTERNS, statement);
     return List.of(
-        created.replacedBy(additions),
+        SchemaPart.of(
+                created.id(),
+                created.role(),
+                null,
+                created.definition(),
+                created.add(),
+                List.of(new PostgresEnumOperators(dialect, type).drop(), "DROP TYPE " + name))
+            .replacedBy(additions),
         SchemaPart.of(
             "labels of " + name,
             Role.OTHER,

@@ -95,7 +95,11 @@ public final class SchemaTableBuilder {
   }
 
   public void foreignKey(ForeignKey key, SchemaForeignKey.Timing timing) {
-    foreignKeys.add(new SchemaForeignKey(key, timing));
+    foreignKey(new SchemaForeignKey(key, timing));
+  }
+
+  public void foreignKey(SchemaForeignKey key) {
+    foreignKeys.add(key);
   }
 
   public void check(String name, String sql) {
