@@ -6,7 +6,6 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.Storage;
 import io.rowferry.connectors.file.StoredFile;
 import java.io.BufferedOutputStream;
-import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -167,7 +166,7 @@ final class LocalStorage implements Storage {
   @Override
   public void concatenate(String path, List<StoredFile> inputs) throws IOException {
     try (FileChannel whole = inFolder(Path.of(path), LocalStorage::create)) {
-      copy(inputs, whole);
+      new FileAppender(Path.of(path), whole).append(inputs);
     }
     syncFolderOf(Path.of(path));
   }
@@ -181,25 +180,8 @@ final class LocalStorage implements Storage {
   @Override
   public void append(String path, List<StoredFile> inputs) throws IOException {
     try (FileChannel whole = FileChannel.open(Path.of(path), StandardOpenOption.WRITE)) {
-      copy(inputs, whole.position(whole.size()));
+      new FileAppender(Path.of(path), whole.position(whole.size())).append(inputs);
     }
-  }
-
-  private static void copy(List<StoredFile> inputs, FileChannel whole) throws IOException {
-    for (StoredFile input : inputs) {
-      try (FileChannel from = FileChannel.open(Path.of(input.path()))) {
-        if (from.size() != input.size()) {
-          throw StoreException.retryable(input.path() + " changed while it was being read.");
-        }
-        for (long done = 0, step = 1; done < input.size(); done += step) {
-          step = from.transferTo(done, input.size() - done, whole);
-          if (step == 0) {
-            throw new EOFException(input.path() + " became shorter while it was being read.");
-          }
-        }
-      }
-    }
-    whole.force(true);
   }
 
   /** Keeps the target's permissions, so that a private file stays private. */
