@@ -12,6 +12,7 @@ import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -23,6 +24,7 @@ public final class JsonRows {
 
   private static final int DATE_LENGTH = 10;
   private static final int SECONDS_LENGTH = 19;
+  private static final int MILLISECONDS_LENGTH = 23;
 
   private final SerializedString[] names;
   private final CellWriter[] writers;
@@ -87,10 +89,7 @@ public final class JsonRows {
           (json, data, start, length) -> json.writeRawValue(new String(data, start, length, UTF_8));
       case TIMESTAMP, INSTANT ->
           (json, data, start, length) ->
-              json.writeString(
-                  iso(
-                      new String(data, start, length, US_ASCII),
-                      allInUtc || type.kind() == Kind.INSTANT));
+              iso(json, data, start, length, allInUtc || type.kind() == Kind.INSTANT);
       case TEXT, BITS, DATE, TIME, UUID, OTHER -> JsonGenerator::writeUTF8String;
     };
   }
@@ -117,20 +116,26 @@ public final class JsonRows {
    * Formats as ISO 8601, with at least milliseconds. Dates outside the years 1 to 9999 are
    * unchanged.
    */
-  private static String iso(String moment, boolean inUtc) {
-    if (moment.length() < SECONDS_LENGTH
-        || moment.charAt(DATE_LENGTH) != ' '
-        || moment.endsWith("BC")) {
-      return moment;
+  private static void iso(JsonGenerator json, byte[] data, int start, int length, boolean inUtc)
+      throws IOException {
+    if (length < SECONDS_LENGTH
+        || data[start + DATE_LENGTH] != ' '
+        || data[start + length - 1] == 'C') {
+      json.writeUTF8String(data, start, length);
+      return;
     }
-    String fraction = moment.substring(Math.min(moment.length(), SECONDS_LENGTH + 1)) + "000";
-    int digits = fraction.length();
-    while (digits > 3 && fraction.charAt(digits - 1) == '0') {
-      digits--;
+    int end = Math.max(length, MILLISECONDS_LENGTH);
+    byte[] text = new byte[end + 1];
+    System.arraycopy(data, start, text, 0, length);
+    Arrays.fill(text, length, end, (byte) '0');
+    text[DATE_LENGTH] = 'T';
+    text[SECONDS_LENGTH] = '.';
+    while (end > MILLISECONDS_LENGTH && text[end - 1] == '0') {
+      end--;
     }
-    return moment.substring(0, SECONDS_LENGTH).replace(' ', 'T')
-        + "."
-        + fraction.substring(0, digits)
-        + (inUtc ? "Z" : "");
+    if (inUtc) {
+      text[end++] = 'Z';
+    }
+    json.writeRawUTF8String(text, 0, end);
   }
 }

@@ -92,6 +92,10 @@ public record KafkaSettings(
     return all;
   }
 
+  boolean tunesBatching() {
+    return Stream.of("linger.ms", "batch.size", "buffer.memory").anyMatch(client::containsKey);
+  }
+
   String topicOf(TableName table) {
     return topic == null ? table.name() : topic;
   }

@@ -38,6 +38,11 @@ import org.jspecify.annotations.Nullable;
  * brokers have acknowledged all its rows. A retried chunk sends them again.
  */
 final class KafkaSink implements SinkSession, DirectWrites, Catalog {
+  /** About two of the producer's batches. */
+  private static final long PENDING_BYTES_PER_PARTITION = 600_000;
+
+  private static final int MIN_PENDING = 100;
+
   private final KafkaSettings settings;
   private final String cluster;
   private final SinkTopics topics;
@@ -132,6 +137,7 @@ final class KafkaSink implements SinkSession, DirectWrites, Catalog {
     byte[] constant = settings.key() == null ? null : settings.key().getBytes(UTF_8);
     boolean wholeMessage = MessageSchemaGenerator.isWholeMessage(columns);
     long sent = 0;
+    long bytes = 0;
     int pending = 0;
     try (JsonGenerator generator =
         JsonRows.FACTORY.createGenerator(buffer).setRootValueSeparator(null)) {
@@ -141,15 +147,16 @@ final class KafkaSink implements SinkSession, DirectWrites, Catalog {
               constant != null || keys.length == 0
                   ? constant
                   : toJson(json, generator, batch, row, keys);
-          send(
-              new ProducerRecord<>(
-                  topic,
-                  settings.partition(),
-                  key,
-                  wholeMessage ? batch.cell(row, 0) : toJson(json, generator, batch, row, all)));
+          byte[] value =
+              wholeMessage ? batch.cell(row, 0) : toJson(json, generator, batch, row, all);
+          send(new ProducerRecord<>(topic, settings.partition(), key, value));
+          bytes += value == null ? 0 : value.length;
         }
         sent += batch.rows();
         pending += batch.rows() - acknowledgements.drainPermits();
+        int excess = (int) Math.max(0, pending - maxPending(topic, bytes / Math.max(1, sent)));
+        awaitAcknowledgements(excess);
+        pending -= excess;
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -187,6 +194,19 @@ final class KafkaSink implements SinkSession, DirectWrites, Catalog {
         && partition >= KafkaErrors.call(() -> producer.partitionsFor(topic)).size()) {
       throw StoreException.permanent("The topic " + topic + " has no partition " + partition + ".");
     }
+  }
+
+  /**
+   * Limits the messages that await their acknowledgement. Once batches queue up in the producer,
+   * each further message wakes its network thread, and the garbage collector keeps copying them
+   * all. With the user's own batching, a limit could leave every batch waiting half full.
+   */
+  private long maxPending(String topic, long bytesEach) {
+    if (settings.tunesBatching()) {
+      return Integer.MAX_VALUE;
+    }
+    int partitions = KafkaErrors.call(() -> producer.partitionsFor(topic)).size();
+    return Math.max(MIN_PENDING, partitions * PENDING_BYTES_PER_PARTITION / Math.max(1, bytesEach));
   }
 
   private byte[] toJson(
