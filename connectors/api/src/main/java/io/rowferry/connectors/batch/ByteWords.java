@@ -57,6 +57,10 @@ public final class ByteWords {
   }
 
   private static long getPartial(byte[] data, int at) {
+    if (data.length >= SIZE && at < data.length) {
+      int last = data.length - SIZE;
+      return (long) WORDS.get(data, last) >>> ((at - last) * Byte.SIZE);
+    }
     long word = 0;
     for (int i = data.length - 1; i >= at; i--) {
       word = word << Byte.SIZE | (data[i] & 0xff);

@@ -45,16 +45,15 @@ final class CopyTextDecoder {
   /** Copies the cell while it looks for its end, which it returns. Most cells need no more. */
   private static int addByWords(Kind kind, byte[] line, int from, byte[] out, RowBatch batch) {
     int start = batch.sizeInBytes();
-    int length = 0;
-    int plain;
+    int length = -ByteWords.SIZE;
+    long marks;
     do {
+      length += ByteWords.SIZE;
       long word = ByteWords.get(line, from + length);
       ByteWords.put(out, start + length, word);
-      plain =
-          ByteWords.first(
-              ByteWords.below(word, ABOVE_LINE_FEED) | ByteWords.equalTo(word, BACKSLASHES));
-      length += plain;
-    } while (plain == ByteWords.SIZE);
+      marks = ByteWords.below(word, ABOVE_LINE_FEED) | ByteWords.equalTo(word, BACKSLASHES);
+    } while (marks == 0);
+    length += ByteWords.first(marks);
     int to = from + length;
     if (line[to] != '\t' && line[to] != '\n') {
       return addCell(kind, line, from, batch);

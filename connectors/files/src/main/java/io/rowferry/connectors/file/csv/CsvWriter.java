@@ -160,26 +160,38 @@ final class CsvWriter implements TextOutput.Lines {
     if (length == 0 || length == nullText.length) {
       return false;
     }
-    reserve(length + ByteWords.SIZE);
+    reserve(length + ByteWords.SIZE + 1);
     boolean quoted =
         forced || (data[from] & 0xff) <= ' ' || (data[from + length - 1] & 0xff) <= ' ';
-    for (int done = 0; done < length; done += ByteWords.SIZE) {
-      long word = ByteWords.get(data, from + done);
-      ByteWords.put(text, used + done, word);
-      long unusual = ByteWords.below(word, ABOVE_LINE_BREAKS) | ByteWords.equalTo(word, quoteMarks);
-      int inField = Math.min(length - done, ByteWords.SIZE);
-      if (ByteWords.first(unusual) < inField) {
-        return false;
-      }
-      quoted |= ByteWords.first(ByteWords.equalTo(word, delimiters)) < inField;
+    if (!quoted && copyWords(data, from, length, used, delimiters)) {
+      used += length;
+      return true;
     }
-    if (quoted) {
-      text[used++] = quote[0];
-      System.arraycopy(data, from, text, used, length);
-      text[used++ + length] = quote[0];
+    if (!copyWords(data, from, length, used + 1, quoteMarks)) {
+      return false;
     }
-    used += length;
+    text[used] = quote[0];
+    used += length + 2;
+    text[used - 1] = quote[0];
     return true;
+  }
+
+  /** Returns false if the field has a control character, a quote or the {@code unwanted} byte. */
+  private boolean copyWords(byte[] data, int from, int length, int at, long unwanted) {
+    byte[] out = text;
+    long quotes = quoteMarks;
+    int done = -ByteWords.SIZE;
+    long marks;
+    do {
+      done += ByteWords.SIZE;
+      long word = ByteWords.get(data, from + done);
+      ByteWords.put(out, at + done, word);
+      marks =
+          ByteWords.below(word, ABOVE_LINE_BREAKS)
+              | ByteWords.equalTo(word, quotes)
+              | ByteWords.equalTo(word, unwanted);
+    } while (marks == 0 && done + ByteWords.SIZE < length);
+    return done + ByteWords.first(marks) >= length;
   }
 
   private boolean mayReformat(ValueType type) {
