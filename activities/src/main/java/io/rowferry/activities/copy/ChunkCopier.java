@@ -187,7 +187,7 @@ public final class ChunkCopier {
     }
     return new Written(
         new ChunkTransfer(run, stores.hashKey(run.job()), attempt, table, chunk)
-            .run(source, sink, isolateBadRows, instant),
+            .run(source, sink, isolateBadRows, instant, attempt::report),
         false);
   }
 

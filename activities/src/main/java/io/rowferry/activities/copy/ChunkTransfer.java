@@ -24,6 +24,7 @@ import io.rowferry.workflows.run.Run;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,7 @@ final class ChunkTransfer {
   private final boolean scansKeys;
   private final RowConverter converter;
   private final BandwidthLimiter limiter;
-  private final Attempt attempt;
+
   private final int chunk;
   private @Nullable ChunkChecksum checksum;
   private long skipped;
@@ -48,7 +49,7 @@ final class ChunkTransfer {
     this.run = run;
     this.table = table;
     this.load = table.loadOf(chunk.number());
-    this.attempt = attempt;
+
     this.chunk = chunk.number();
     this.bounds = chunk.bounds();
     this.scansKeys = table.scansKeys(chunk.number());
@@ -57,7 +58,11 @@ final class ChunkTransfer {
   }
 
   Ledger.Copied run(
-      SourceSession source, SinkSession sink, boolean isolateBadRows, String instant) {
+      SourceSession source,
+      SinkSession sink,
+      boolean isolateBadRows,
+      String instant,
+      Consumer<ChunkTrace> traces) {
     Instant start = Instant.now();
     Ledger.Copied copied = null;
     try {
@@ -65,7 +70,7 @@ final class ChunkTransfer {
       new SkippedRows(sink, run.id()).record(chunk, skipped);
       return copied;
     } finally {
-      attempt.report(
+      traces.accept(
           new ChunkTrace(
               table.sink().toString(),
               chunk,

@@ -8,6 +8,7 @@ import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.snapshot.RunSnapshot;
 import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.ChunkTrace;
 import io.rowferry.activities.step.StepFailures;
 import io.rowferry.activities.step.StorePools;
 import io.rowferry.connectors.StoreException;
@@ -17,6 +18,7 @@ import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.workflows.run.Run;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,9 @@ final class SmallChunkCopier {
   private final Attempt attempt;
   private final Map<Task.Chunk, TablePlan> chunks;
   private final int first;
+
+  /** Held back, because chunks that are undone must not be counted as finished. */
+  private final List<ChunkTrace> traces = new ArrayList<>();
 
   /** The chunks' numbers must be consecutive. */
   SmallChunkCopier(Run run, StorePools stores, Attempt attempt, Map<Task.Chunk, TablePlan> chunks) {
@@ -58,6 +63,7 @@ final class SmallChunkCopier {
           run.job().sink(), attempt, sink -> canUndo(sink) ? commit(sink) : Map.of());
     } catch (StoreException e) {
       if (e.kind() == StoreException.Kind.TRANSIENT || attempt.isCancelled()) {
+        traces.stream().filter(trace -> !trace.finished()).forEach(attempt::report);
         throw e;
       }
       // One at a time, the tables before the faulty one are kept, and a refused row is named.
@@ -101,6 +107,7 @@ final class SmallChunkCopier {
       }
       new Ledger(sink, run.id()).record(copied);
       sink.commitLazily();
+      traces.forEach(attempt::report);
     }
     return copied;
   }
@@ -122,7 +129,7 @@ final class SmallChunkCopier {
                     "Table " + table.sink(),
                     () ->
                         new ChunkTransfer(run, hashKey, attempt, table, chunk)
-                            .run(source, sink, false, instant))));
+                            .run(source, sink, false, instant, traces::add))));
     return copied;
   }
 

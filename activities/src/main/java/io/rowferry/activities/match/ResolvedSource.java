@@ -36,7 +36,10 @@ public record ResolvedSource(TableJob job, Table base, Table shape, List<ColumnP
   public static List<ResolvedSource> describe(
       SourceSession source, List<TableJob> tables, Function<TableJob, List<Column>> sinkColumns) {
     Set<Transform> used = new HashSet<>();
-    Map<Selection, Table> shapes = source.shapes(tables.stream().map(TableJob::selection).toList());
+    Map<Selection, Table> shapes =
+        StepFailures.at(
+            "Source tables",
+            () -> source.shapes(tables.stream().map(TableJob::selection).toList()));
     List<ResolvedSource> sides =
         JobProblems.mapAll(
             tables,

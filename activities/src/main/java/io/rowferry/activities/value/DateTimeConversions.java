@@ -2,11 +2,13 @@ package io.rowferry.activities.value;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.CharMatcher;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
+import java.time.Month;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -23,6 +25,7 @@ public final class DateTimeConversions {
       ":(?<minute>[0-5]\\d)(?::(?<second>[0-5]\\d)(?:\\.(?<fraction>\\d+))?)?";
   private static final Pattern TIME = Pattern.compile("(?<hour>-?\\d{1,3})" + CLOCK);
   private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(E\\d+)?");
+  private static final Pattern NO_OFFSET = Pattern.compile("Z|[+-][0:]+");
   private static final Pattern MOMENT =
       Pattern.compile(
           "(?<date>\\d{4,7}-\\d\\d-\\d\\d)(?:[ T](?<hour>[01]\\d|2[0-3])"
@@ -111,10 +114,15 @@ public final class DateTimeConversions {
     return end - 1 == point ? point : end;
   }
 
-  /** Whether the date has the year 0, the month 0, or a day that not every month has. */
+  /** Whether the date may have the year 0, or has a month or a day that not every year has. */
   private static boolean mayNotExist(byte[] data, int at) {
     int day = (data[at + 8] - '0') * 10 + data[at + 9] - '0';
-    return data[at] == '0' || (data[at + 5] == '0' && data[at + 6] == '0') || day == 0 || day > 28;
+    int month = (data[at + 5] - '0') * 10 + data[at + 6] - '0';
+    return data[at] == '0'
+        || month < 1
+        || month > 12
+        || day == 0
+        || day > Month.of(month).minLength();
   }
 
   private static String moment(String text, ValueType from, ValueType to) {
@@ -143,7 +151,7 @@ public final class DateTimeConversions {
     String time =
         parts.group("hour") == null ? "00:00:00" : parts.group("hour") + minutesAndSeconds(parts);
     String offset = requireNonNullElse(parts.group("offset"), "Z");
-    boolean shifted = !offset.matches("Z|[+-][0:]+");
+    boolean shifted = !NO_OFFSET.matcher(offset).matches();
     boolean instant =
         to.kind() == Kind.INSTANT || (from.kind() == Kind.INSTANT && to.kind() == Kind.TIMESTAMP);
     if (shifted && from.kind() == Kind.TEXT && from.has(Trait.OFFSET)) {
@@ -186,7 +194,7 @@ public final class DateTimeConversions {
   }
 
   private static String digits(Matcher parts) {
-    return parts.group("fraction") == null ? "" : parts.group("fraction").replaceFirst("0+$", "");
+    return CharMatcher.is('0').trimTrailingFrom(requireNonNullElse(parts.group("fraction"), ""));
   }
 
   private static String fraction(Matcher parts, ValueType to) {

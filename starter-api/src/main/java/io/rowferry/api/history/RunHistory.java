@@ -48,9 +48,16 @@ public final class RunHistory {
     this.secrets = secrets;
   }
 
+  /** Like {@link #of}, for a status that is only shown. It spares Temporal while that is slow. */
+  public ReplicationStatus toShow(String id, String execution) {
+    Optional<ReplicationStatus> stored =
+        waits.isBacklogged() ? runs.find(id, execution).filter(this::isRecent) : Optional.empty();
+    return stored.orElseGet(() -> of(id, execution));
+  }
+
   /** An empty {@code execution} means the latest. */
   public ReplicationStatus of(String id, String execution) {
-    ReplicationStatus status = read(id, execution);
+    ReplicationStatus status = waits.during(() -> read(id, execution));
     return status.wasInterrupted() && status.kind() == RunKind.COPY
         ? matchesSavedJob(status).map(same -> status.withJobChanged(!same)).orElse(status)
         : status;
@@ -75,21 +82,7 @@ public final class RunHistory {
 
   private ReplicationStatus read(String id, String execution) {
     Optional<ReplicationStatus> stored = runs.find(id, execution);
-    boolean recent =
-        stored
-            .filter(
-                run ->
-                    !run.hasEnded()
-                        && runs.wasSeenSince(run.execution(), Instant.now().minus(RECENT)))
-            .isPresent();
-    if (recent && waits.isBacklogged()) {
-      return stored.orElseThrow();
-    }
-    return waits.during(() -> ask(id, execution, stored, recent));
-  }
-
-  private ReplicationStatus ask(
-      String id, String execution, Optional<ReplicationStatus> stored, boolean recent) {
+    boolean recent = stored.filter(this::isRecent).isPresent();
     Context.CancellableContext limit =
         recent ? Deadlines.after(TEMPORAL_TIMEOUT) : Context.current().withCancellation();
     Context outer = limit.attach();
@@ -108,6 +101,10 @@ public final class RunHistory {
     } finally {
       limit.detachAndCancel(outer, null);
     }
+  }
+
+  private boolean isRecent(ReplicationStatus stored) {
+    return !stored.hasEnded() && runs.wasSeenSince(stored.execution(), Instant.now().minus(RECENT));
   }
 
   /** Lists a run that has just been started, without waiting for the {@link RunHistorySync}. */

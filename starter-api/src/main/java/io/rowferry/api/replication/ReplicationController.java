@@ -58,7 +58,7 @@ public record ReplicationController(
   @GetMapping("/{id}")
   ReplicationStatus status(
       @PathVariable String id, @RequestParam(defaultValue = "") String execution) {
-    return history.of(id, execution);
+    return history.toShow(id, execution);
   }
 
   @Operation(summary = "Stop a run and clean up its sink")

@@ -29,7 +29,7 @@ final class PostgresTableReader {
 
   /**
    * Runs a query about the table {@code described.id} for each table. OFFSET 0 keeps the planner
-   * from turning the lookups into scans of the whole catalog.
+   * from merging the two, so the query's lookups use their indexes and its rows keep their order.
    */
   private static final String FOR_EACH =
       "SELECT part.*, described.number AS table_number FROM unnest(?::text[]::regclass[]::oid[]) WITH ORDINALITY described(id, number), LATERAL (%s OFFSET 0) part";

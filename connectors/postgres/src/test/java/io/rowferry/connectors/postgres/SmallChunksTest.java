@@ -4,9 +4,12 @@ import static io.rowferry.testkit.PostgresTestDialect.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.step.ChunkTrace;
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
 import io.rowferry.testkit.ManualRun;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -42,7 +45,13 @@ class SmallChunksTest {
   void aRefusedRowIsNamedAndTheTablesBeforeItAreKept() {
     sink.run("CREATE TABLE b(id int CONSTRAINT unlucky CHECK (id <> 13))");
     try (ManualRun run = new ManualRun(copy)) {
-      assertThatThrownBy(() -> run.copy(0)).hasMessageContainingAll("public.b", "13", "unlucky");
+      List<ChunkTrace> traces = new ArrayList<>();
+      assertThatThrownBy(() -> run.steps(new Attempt(traces::add)).copyChunk(run.run(), 0))
+          .hasMessageContainingAll("public.b", "13", "unlucky");
+      assertThat(traces)
+          .filteredOn(ChunkTrace::finished)
+          .extracting(ChunkTrace::table)
+          .containsExactly("public.a");
       assertThat(sink.all("a")).isEqualTo(source.all("a"));
       assertThat(sink.all("b")).isEmpty();
       sink.run("ALTER TABLE b DROP CONSTRAINT unlucky");
