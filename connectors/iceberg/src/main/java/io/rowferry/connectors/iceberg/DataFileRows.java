@@ -62,7 +62,11 @@ final class DataFileRows implements RowStream {
     StorageFileIo.Place place = table.io().place(content.location());
     StoredFile found = new StoredFile(place.storage(), place.path(), content.fileSizeInBytes(), "");
     stored = found;
-    file = StorageErrors.on(found, () -> new ParquetDataFile(found));
+    try {
+      file = StorageErrors.on(found, () -> new ParquetDataFile(found));
+    } catch (StoreException e) {
+      throw LostFiles.explain(table, content, e);
+    }
     groupRows = file.groupRows();
     Map<Integer, String> byId = namesById(table, file.schema());
     names = fields.stream().map(field -> nameOf(table, content, field, byId)).toList();

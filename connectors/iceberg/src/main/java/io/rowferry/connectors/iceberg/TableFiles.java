@@ -2,8 +2,10 @@ package io.rowferry.connectors.iceberg;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -39,21 +41,11 @@ final class TableFiles {
       IcebergTable table, long snapshotId, DeleteFiles deletes, Runnable checkStopped) {
     TableFiles all = new TableFiles(table, snapshotId, checkStopped);
     if (snapshotId != -1) {
-      IcebergErrors.call(
-          () -> {
-            TableScan scan = table.through(new DraftOperations(table, "")).newScan();
-            if (!table.key().isEmpty()) {
-              scan = scan.includeColumnStats(table.key().stream().map(NestedField::name).toList());
-            }
-            try (CloseableIterable<FileScanTask> tasks = scan.useSnapshot(snapshotId).planFiles()) {
-              for (FileScanTask task : tasks) {
-                DataFile data = task.file();
-                List<DeleteFile> its = task.deletes();
-                all.add(new LiveFile(data, its, () -> deletes.positions(all.table(), data, its)));
-              }
-            }
-            return true;
-          });
+      try {
+        IcebergErrors.call(() -> all.addFilesOfSnapshot(deletes));
+      } catch (StoreException e) {
+        throw LostFiles.explain(table, snapshotId, e);
+      }
     }
     deletes.retain(
         all.files().stream()
@@ -162,5 +154,20 @@ final class TableFiles {
       }
     }
     action.accept(hashes);
+  }
+
+  private boolean addFilesOfSnapshot(DeleteFiles deletes) throws IOException {
+    TableScan scan = table.through(new DraftOperations(table, "")).newScan();
+    if (!table.key().isEmpty()) {
+      scan = scan.includeColumnStats(table.key().stream().map(NestedField::name).toList());
+    }
+    try (CloseableIterable<FileScanTask> tasks = scan.useSnapshot(snapshotId).planFiles()) {
+      for (FileScanTask task : tasks) {
+        DataFile data = task.file();
+        List<DeleteFile> its = task.deletes();
+        add(new LiveFile(data, its, () -> deletes.positions(table(), data, its)));
+      }
+    }
+    return true;
   }
 }

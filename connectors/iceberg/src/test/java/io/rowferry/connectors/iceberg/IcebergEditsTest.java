@@ -142,6 +142,23 @@ class IcebergEditsTest {
   }
 
   @Test
+  void aReadWhoseFilesHaveExpiredMayBeTriedAgain() {
+    TestWarehouse lake = TestWarehouse.create().with("keepSnapshotMinutes", "0");
+    try (SinkSession sink = created(lake);
+        Store<SourceSession> store = IcebergStore.source(lake.address())) {
+      put(sink, "1|a").commit();
+      RowStream rows =
+          store.session().read(Selection.of(T).withColumns(COLUMNS), ChunkPlan.EVERYTHING, 10);
+      put(sink, "1|b").commit();
+
+      assertThatThrownBy(rows::next)
+          .isInstanceOfSatisfying(
+              StoreException.class,
+              e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.TRANSIENT));
+    }
+  }
+
+  @Test
   void expiryLeavesOtherWritersSnapshotsAndTaggedOnes() {
     TestWarehouse lake = TestWarehouse.create().with("keepSnapshotMinutes", "0");
     try (SinkSession sink = created(lake)) {

@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Snapshot;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -236,6 +238,29 @@ class IcebergJobsTest {
     feed(source, lake).run();
     assertThat(lake.rows("t")).isEqualTo(source.all("t"));
     assertThat(lake.leftovers()).isEmpty();
+  }
+
+  @Test
+  void aLostFileFailsAtOnceAndItsRemedyWorks() {
+    Db source = source(10);
+    TestWarehouse lake = TestWarehouse.create();
+    feed(source, lake).run();
+    BaseTable table = lake.table("t");
+    String data = table.newScan().planFiles().iterator().next().file().location();
+    table.io().deleteFile(data);
+
+    assertThat(feed(source, lake).failure())
+        .contains("default.t is damaged", data, "complete mode");
+    Copy.of(source, lake, "t").run();
+    assertThat(lake.rows("t")).isEqualTo(source.all("t"));
+
+    Snapshot current = lake.table("t").currentSnapshot();
+    for (String file :
+        List.of(current.dataManifests(table.io()).get(0).path(), current.manifestListLocation())) {
+      table.io().deleteFile(file);
+      assertThatThrownBy(() -> lake.rows("t"))
+          .hasMessageContainingAll("is damaged", file, "roll the table back");
+    }
   }
 
   @Test
