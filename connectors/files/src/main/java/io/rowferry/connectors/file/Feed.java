@@ -122,12 +122,14 @@ final class Feed {
    * wanted cells, or none if it is a marker.
    */
   void readInto(FeedRowSorter sorter, String end, List<Column> key, List<String> wanted) {
+    // A description is written before its files, so in this order each listed file has one.
+    NavigableMap<String, List<StoredFile>> byLoad = files();
     Map<String, StoredFile> loads = loads();
     List<String> names =
         Stream.of(Column.names(key), wanted, List.of(OPERATION.name()))
             .flatMap(List::stream)
             .toList();
-    files()
+    byLoad
         .headMap(end)
         .forEach(
             (name, files) -> {

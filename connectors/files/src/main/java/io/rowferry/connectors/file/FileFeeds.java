@@ -94,7 +94,7 @@ record FileFeeds(FileTables fileTables, JournalLedgerStorage records, JournalSta
     String name = folder.loadName().orElseGet(() -> nameLoad(feed, staging));
     try (FeedLoad load = new FeedLoad(fileTables, feed, name, describe(0, columns, key))) {
       load.collect(folder, keys == null ? null : new StagingFolder(fileTables, records, keys));
-      StoredLoad description = describe(load.rows(), columns, key);
+      StoredLoad description = describe(load.rows(), columns, key).following(last, name);
       if (load.rows() > 0
           || last.filter(earlier -> earlier.columns().equals(description.columns())).isEmpty()) {
         StorageErrors.run(
@@ -160,7 +160,8 @@ record FileFeeds(FileTables fileTables, JournalLedgerStorage records, JournalSta
         rows,
         key,
         partitionBy,
-        columns.stream().map(StoredLoad.Field::of).toList());
+        columns.stream().map(StoredLoad.Field::of).toList(),
+        "");
   }
 
   private static void checkContinues(Feed feed, StoredLoad last, StoredLoad next) {

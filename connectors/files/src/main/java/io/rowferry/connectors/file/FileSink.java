@@ -92,7 +92,9 @@ final class FileSink implements SinkSession, Catalog, BlankTables {
   public Optional<String> tableId(TableName table) {
     return StorageErrors.call(storage, () -> storage.find(fileTables.pathToWrite(table)))
         .map(StoredFile::version)
-        .or(() -> Feed.find(fileTables, table).map(feed -> feed.loads().firstKey()));
+        .or(
+            () ->
+                Feed.find(fileTables, table).flatMap(Feed::latest).map(StoredLoad::completeSince));
   }
 
   @Override

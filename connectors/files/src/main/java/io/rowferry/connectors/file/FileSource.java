@@ -47,7 +47,7 @@ final class FileSource implements SourceSession, Catalog, BlankTables, RowSkippi
   @Override
   public Capabilities capabilities() {
     return Capabilities.NONE
-        .with(OpenTransactions.class, () -> OpenTransactions.NONE)
+        .with(OpenTransactions.class, () -> new FeedWriters(fileTables))
         .with(InferredTypes.class, () -> ColumnTypeInference::isInferred)
         .with(BlankTables.class, () -> this)
         .with(RowSkipping.class, () -> this);

@@ -11,6 +11,7 @@ import io.rowferry.connectors.type.ValueType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -19,6 +20,8 @@ import java.util.stream.Stream;
  *
  * @param suffix the end of the files' names, such as {@code .parquet}
  * @param columns the table's columns, with those of the partitions but without Rowferry's own
+ * @param completeSince the first load of the latest unbroken series with these columns. A watermark
+ *     from before it counts rows that have since been written with other columns
  */
 record StoredLoad(
     int version,
@@ -26,7 +29,8 @@ record StoredLoad(
     long rows,
     List<String> key,
     List<String> partitionBy,
-    List<Field> columns) {
+    List<Field> columns,
+    String completeSince) {
   static final int VERSION = 1;
 
   private static final JsonMapper JSON =
@@ -68,6 +72,24 @@ record StoredLoad(
       throw StoreException.permanent(
           file.path() + " does not describe a load: " + e.getOriginalMessage());
     }
+  }
+
+  /** This load under its name, as the one that comes after {@code last}. */
+  StoredLoad following(Optional<StoredLoad> last, String name) {
+    return new StoredLoad(
+        version,
+        suffix,
+        rows,
+        key,
+        partitionBy,
+        columns,
+        last.filter(earlier -> earlier.columnNames().equals(columnNames()))
+            .map(StoredLoad::completeSince)
+            .orElse(name));
+  }
+
+  private List<String> columnNames() {
+    return columns.stream().map(Field::name).toList();
   }
 
   byte[] encode() throws IOException {

@@ -136,6 +136,37 @@ class FeedTest {
   }
 
   @Test
+  void aColumnThatComesBackIsWrittenForEveryRow() {
+    Copy copy = job(folder);
+    copy.run();
+    source.run("ALTER TABLE t DROP COLUMN price");
+    copy.run();
+    source.run(
+        "ALTER TABLE t RENAME v TO w",
+        "ALTER TABLE t ADD price decimal(9,2) DEFAULT 7",
+        "ALTER TABLE t ADD v int",
+        "UPDATE t SET v = w",
+        "ALTER TABLE t DROP COLUMN w");
+
+    assertThat(copy.run().rows()).isEqualTo(4);
+    assertThat(copy.verify().equal()).isTrue();
+    assertThat(copy.run().rows()).isOne();
+  }
+
+  @Test
+  void aWatermarkDoesNotPassTheRowsOfAnUnfinishedLoad() {
+    job(folder).run();
+    Copy onward =
+        Copy.of(folder, SQLITE.create(), "t")
+            .with("mode", "incremental")
+            .with("incremental.watermarkColumn", "v")
+            .with("incremental.lookback", 0);
+
+    assertThat(onward.run().warnings()).anyMatch(text -> text.contains("one after another"));
+    assertThat(onward.run().rows()).isEqualTo(4);
+  }
+
+  @Test
   void aRemovedFeedIsLoadedWhole() throws IOException {
     Copy copy = job(folder);
     copy.run();
