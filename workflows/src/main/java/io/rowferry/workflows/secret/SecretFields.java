@@ -14,6 +14,7 @@ public final class SecretFields {
       Pattern.compile(
           "(format|parquet|orc|columns|row)(\\.\\w+)?|driver|topic|partition|key|sample|timestamps|dateNumbers|partSize"
               + "|region|secure-connection|keyFileName|acks|security\\.protocol|sasl\\.mechanism"
+              + "|namespace|partitionBy(\\..+)?|commitSeconds|keepSnapshotMinutes|feed"
               + "|ssl|sslmode|sslMode|tls|encrypt|trustServerCertificate");
 
   /** What kind of text may be a secret. */
