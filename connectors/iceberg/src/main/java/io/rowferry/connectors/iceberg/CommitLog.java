@@ -250,6 +250,12 @@ final class CommitLog {
         throw e;
       }
       return false;
+    } catch (StoreException e) {
+      // Only the first try compacts, and a file that it cannot rewrite must not stop the edit.
+      if (prepared == null || e.kind() == StoreException.Kind.TRANSIENT) {
+        throw e;
+      }
+      return false;
     }
   }
 

@@ -1,5 +1,6 @@
 package io.rowferry.connectors.iceberg;
 
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,6 +40,19 @@ final class FolderCatalog extends BaseMetastoreCatalog {
         root,
         (storage, path) ->
             storage.onOneHost() ? localTables(Path.of(path)) : tablesIn(storage, path));
+  }
+
+  /** The metadata has absolute paths, so a write to a copy would change the original's files. */
+  void checkLocation(TableIdentifier table, String location) {
+    String own = defaultWarehouseLocation(table);
+    if (!own.equals(location) && !normalized(own).equals(normalized(location))) {
+      throw StoreException.permanent(
+          "The table in "
+              + own
+              + " was copied or moved from "
+              + location
+              + ", and its metadata still refers to the files there. Use that folder, or delete this one so that the table is loaded again.");
+    }
   }
 
   @Override
@@ -83,6 +97,10 @@ final class FolderCatalog extends BaseMetastoreCatalog {
   @Override
   protected String defaultWarehouseLocation(TableIdentifier table) {
     return root + "/" + String.join("/", table.namespace().levels()) + "/" + table.name();
+  }
+
+  private static String normalized(String location) {
+    return IcebergSettings.location(location).replaceFirst("^s3[an]:", "s3:");
   }
 
   private static List<TableIdentifier> tablesIn(Storage storage, String path) throws IOException {

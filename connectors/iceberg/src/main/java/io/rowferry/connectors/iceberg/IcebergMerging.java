@@ -220,11 +220,7 @@ record IcebergMerging(IcebergTransaction transaction) implements Staging, Mergin
     KeyHasher hasher = new KeyHasher(key);
     for (LiveFile file : edit.files().isEmpty() ? List.<LiveFile>of() : keys.files()) {
       keys.forEachKeys(
-          file,
-          key,
-          hasher,
-          false,
-          hashes -> deleted[0] += edit.delete(key, hashes, hasher, false));
+          file, key, hasher, false, hashes -> deleted[0] += edit.delete(key, hashes, hasher));
     }
     return deleted[0];
   }

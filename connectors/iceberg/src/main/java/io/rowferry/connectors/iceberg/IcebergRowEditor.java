@@ -18,7 +18,7 @@ record IcebergRowEditor(IcebergTransaction transaction) implements RowEditor {
         table,
         edit -> {
           List<NestedField> fields = edit.table().fieldsFor(key);
-          return deleteRows(edit, fields, fields, keys, false);
+          return deleteRows(edit, fields, fields, keys);
         });
   }
 
@@ -34,7 +34,7 @@ record IcebergRowEditor(IcebergTransaction transaction) implements RowEditor {
           List<NestedField> fields = edit.table().fieldsFor(columns);
           List<LiveFile> written = edit.write(fields, RowStream.of(rows));
           if (!key.isEmpty()) {
-            deleteRows(edit, edit.table().fields(key), fields, rows, false);
+            deleteRows(edit, edit.table().fields(key), fields, rows);
           }
           written.forEach(edit.files()::add);
           return true;
@@ -68,14 +68,15 @@ record IcebergRowEditor(IcebergTransaction transaction) implements RowEditor {
 
   @Override
   public void deleteOneEach(TableName table, List<Column> columns, RowBatch rows) {
-    long deleted =
+    boolean deleted =
         transaction.edit(
             table,
             edit -> {
               List<NestedField> fields = edit.table().fieldsFor(columns);
-              return deleteRows(edit, fields, fields, rows, true);
+              KeyHasher hasher = new KeyHasher(fields);
+              return edit.deleteOneEach(fields, hashes(hasher, rows), hasher);
             });
-    if (deleted < rows.rows()) {
+    if (!deleted) {
       throw StoreException.badRow("The row to be deleted is not in the replica.", null);
     }
   }
@@ -89,6 +90,7 @@ record IcebergRowEditor(IcebergTransaction transaction) implements RowEditor {
           List<NestedField> all = edit.table().schema().columns();
           int index = all.indexOf(edit.table().fieldsFor(List.of(column)).get(0));
           List<NestedField> key = edit.table().key().isEmpty() ? all : edit.table().key();
+          edit.copyOldValues();
           List<LiveFile> old = edit.files().files();
           RowStream rows = edit.files().read(old, all, RowBatch.DEFAULT_ROWS);
           byte[] cell = value.cell(0, 0);
@@ -125,16 +127,16 @@ record IcebergRowEditor(IcebergTransaction transaction) implements RowEditor {
   }
 
   private static long deleteRows(
-      TableEdit edit,
-      List<NestedField> key,
-      List<NestedField> fields,
-      RowBatch rows,
-      boolean oneEach) {
+      TableEdit edit, List<NestedField> key, List<NestedField> fields, RowBatch rows) {
     KeyHasher hasher = new KeyHasher(key, fields);
+    return edit.delete(key, hashes(hasher, rows), hasher);
+  }
+
+  private static KeyHashes hashes(KeyHasher hasher, RowBatch rows) {
     KeyHashes hashes = new KeyHashes();
     for (int row = 0; row < rows.rows(); row++) {
       hasher.add(rows, row, hashes, row);
     }
-    return edit.delete(key, hashes, hasher, oneEach);
+    return hashes;
   }
 }

@@ -61,6 +61,10 @@ final class IcebergSettings {
       throw StoreException.permanent(
           "A REST catalog takes no user, password or settings in its URL. Give the parameter token or credential.");
     }
+    if (target.startsWith("jdbc:duckdb:")) {
+      throw StoreException.permanent(
+          "A JDBC catalog cannot be in DuckDB, which only one process may write. Use SQLite or a server.");
+    }
     Matcher bucket = BUCKET_URL.matcher(target);
     if (type != CatalogType.FOLDER) {
       warehouse = parameter("warehouse");

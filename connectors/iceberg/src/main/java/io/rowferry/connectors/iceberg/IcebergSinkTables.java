@@ -3,8 +3,11 @@ package io.rowferry.connectors.iceberg;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Operations on whole tables and staging tables. */
 record IcebergSinkTables(IcebergTransaction transaction) implements SinkTables {
@@ -22,7 +25,11 @@ record IcebergSinkTables(IcebergTransaction transaction) implements SinkTables {
 
   @Override
   public long count(TableName table) {
-    return hasLostItsTarget(table) ? 0 : transaction.files(table).count();
+    if (hasLostItsTarget(table)) {
+      return 0;
+    }
+    TableFiles files = transaction.files(table);
+    return StagingTable.isStaging(table) ? countPresent(files) : files.count();
   }
 
   @Override
@@ -79,6 +86,21 @@ record IcebergSinkTables(IcebergTransaction transaction) implements SinkTables {
   @Override
   public void checkWritable(TableName table) {
     transaction.find(table).ifPresent(IcebergTable::checkWritable);
+  }
+
+  /** No snapshot has a staged file, so another engine's removal of orphans may have taken it. */
+  private static long countPresent(TableFiles staged) {
+    Map<String, Set<String>> listed = new HashMap<>();
+    long rows = 0;
+    for (LiveFile file : staged.files()) {
+      int slash = file.location().lastIndexOf('/');
+      Set<String> names =
+          listed.computeIfAbsent(
+              file.location().substring(0, slash),
+              folder -> Set.copyOf(staged.table().io().names(folder)));
+      rows += names.contains(file.location().substring(slash + 1)) ? file.liveRows() : 0;
+    }
+    return rows;
   }
 
   private boolean hasLostItsTarget(TableName table) {

@@ -9,7 +9,6 @@ import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.file.WatermarkFilter;
 import io.rowferry.connectors.file.columnar.StringContent;
 import io.rowferry.connectors.source.ChunkPlan;
-import io.rowferry.connectors.source.OpenTransactions;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SourceSession;
@@ -51,9 +50,7 @@ final class IcebergSource implements SourceSession, Snapshots {
 
   @Override
   public Capabilities capabilities() {
-    return Capabilities.NONE
-        .with(Snapshots.class, () -> this)
-        .with(OpenTransactions.class, () -> OpenTransactions.NONE);
+    return Capabilities.NONE.with(Snapshots.class, () -> this);
   }
 
   @Override

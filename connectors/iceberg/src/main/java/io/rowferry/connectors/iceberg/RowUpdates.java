@@ -60,6 +60,7 @@ final class RowUpdates {
    * Each search decodes the row groups that hold its rows, so many rows are searched for at once.
    */
   void apply(RowStream rows) {
+    edit.copyOldValues();
     RowBatch many = null;
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
       many = many == null ? new RowBatch(batch.columns(), RowBatch.DEFAULT_ROWS) : many;

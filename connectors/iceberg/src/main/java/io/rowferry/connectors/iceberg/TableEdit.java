@@ -12,8 +12,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.types.Types.NestedField;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * One transaction's changes to a table or a staging table. It also notes the key of each committed
@@ -29,6 +32,7 @@ final class TableEdit implements AutoCloseable {
 
   private final List<List<Integer>> keys = new ArrayList<>();
   private boolean replacesAll;
+  private boolean copiesOldValues;
 
   /** The start of an edit's file. The added files and the deleted keys follow it. */
   record StoredEdit(
@@ -50,6 +54,18 @@ final class TableEdit implements AutoCloseable {
 
   String owner() {
     return owner;
+  }
+
+  /** Call it before old rows are written again with some of the values that they have now. */
+  void copyOldValues() {
+    copiesOldValues = true;
+  }
+
+  /**
+   * Whether it would undo another writer's change, which the table has got since the edit began.
+   */
+  boolean isStale(IcebergTable now) {
+    return copiesOldValues && !now.keepsRowsOf(files.snapshotId());
   }
 
   void clear() {
@@ -74,10 +90,33 @@ final class TableEdit implements AutoCloseable {
     cache.index(key).find(files, hashes, file -> hasher.mayBeIn(file, key.get(0)), matches);
   }
 
-  /**
-   * Deletes the rows with these keys, or with {@code oneEach} only one for each hash. Counts them.
-   */
-  long delete(List<NestedField> key, KeyHashes hashes, KeyHasher hasher, boolean oneEach) {
+  /** Deletes one row for each hash. If any has no row, it deletes nothing and returns false. */
+  boolean deleteOneEach(List<NestedField> key, KeyHashes hashes, KeyHasher hasher) {
+    Map<LiveFile, RoaringBitmap> taken = new HashMap<>();
+    List<Runnable> deletes = new ArrayList<>();
+    int number = keyNumber(key);
+    find(
+        key,
+        hashes,
+        hasher,
+        (index, file, position) -> {
+          boolean free =
+              taken.computeIfAbsent(file, absent -> new RoaringBitmap()).checkedAdd(position);
+          if (free) {
+            deletes.add(
+                () -> delete(file, position, number, hashes.high(index), hashes.low(index)));
+          }
+          return !free;
+        });
+    if (deletes.size() < hashes.size()) {
+      return false;
+    }
+    deletes.forEach(Runnable::run);
+    return true;
+  }
+
+  /** Deletes the rows with these keys, and counts them. */
+  long delete(List<NestedField> key, KeyHashes hashes, KeyHasher hasher) {
     long[] count = {0};
     int number = keyNumber(key);
     find(
@@ -87,7 +126,7 @@ final class TableEdit implements AutoCloseable {
         (index, file, position) -> {
           delete(file, position, number, hashes.high(index), hashes.low(index));
           count[0]++;
-          return !oneEach;
+          return true;
         });
     return count[0];
   }

@@ -41,11 +41,13 @@ final class Warehouse implements Catalog {
   private final org.apache.iceberg.catalog.Catalog catalog;
   private final Optional<SupportsNamespaces> namespaces;
   private final Closeable client;
+  private final boolean writable;
   private @Nullable String workFolder;
   private @Nullable JournalState ledger;
 
   Warehouse(IcebergSettings settings, boolean writable) {
     this.settings = settings;
+    this.writable = writable;
     StorageFileIo files = new StorageFileIo(settings);
     io = files;
     if (settings.type() == IcebergSettings.CatalogType.FOLDER) {
@@ -113,10 +115,14 @@ final class Warehouse implements Catalog {
     return IcebergErrors.call(
         () -> {
           try {
-            return catalog.loadTable(identifier(name)) instanceof BaseTable table
-                ? Optional.of(
-                    new IcebergTable(this, name, table.operations(), table.operations().current()))
-                : Optional.empty();
+            if (!(catalog.loadTable(identifier(name)) instanceof BaseTable table)) {
+              return Optional.empty();
+            }
+            if (writable && catalog instanceof FolderCatalog folder) {
+              folder.checkLocation(identifier(name), table.location());
+            }
+            return Optional.of(
+                new IcebergTable(this, name, table.operations(), table.operations().current()));
           } catch (NoSuchTableException | NoSuchNamespaceException missing) {
             return Optional.empty();
           }

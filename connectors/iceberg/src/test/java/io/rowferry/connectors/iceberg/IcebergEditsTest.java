@@ -159,6 +159,54 @@ class IcebergEditsTest {
   }
 
   @Test
+  void anUpdateOfSomeColumnsDoesNotUndoAnotherWritersChange() {
+    TestWarehouse lake = TestWarehouse.create();
+    try (SinkSession sink = created(lake)) {
+      put(sink, "1|old").commit();
+      RowEditor editor = sink.get(RowEditor.class);
+      editor.update(T, List.of(ID), List.of(ID), batch("2|1"));
+      lake.table("t")
+          .newOverwrite()
+          .overwriteByRowFilter(Expressions.alwaysTrue())
+          .addFile(file(lake, "1|theirs"))
+          .commit();
+      assertThatThrownBy(sink::commit).hasMessageContaining("Another writer has changed rows");
+
+      editor.update(T, List.of(ID), List.of(ID), batch("2|1"));
+      append(lake.table("t"), lake, "3|added");
+      sink.commit();
+    }
+    assertThat(lake.rows("t")).containsExactly("2|theirs", "3|added");
+  }
+
+  @Test
+  void aFileThatCannotBeCompactedDoesNotStopACommit() {
+    TestWarehouse lake = TestWarehouse.create();
+    try (SinkSession sink = created(lake)) {
+      for (int id = 0; id < 8; id++) {
+        put(sink, id + "|a");
+      }
+      sink.commit();
+      BaseTable table = lake.table("t");
+      table
+          .io()
+          .deleteFile(
+              table
+                  .newScan()
+                  .filter(Expressions.equal("id", 0L))
+                  .planFiles()
+                  .iterator()
+                  .next()
+                  .file()
+                  .location());
+
+      put(sink, "9|b").commit();
+    }
+    assertThat(lake.table("t").currentSnapshot().summary()).containsEntry("total-records", "9");
+    assertThat(lake.leftovers()).isEmpty();
+  }
+
+  @Test
   void expiryLeavesOtherWritersSnapshotsAndTaggedOnes() {
     TestWarehouse lake = TestWarehouse.create().with("keepSnapshotMinutes", "0");
     try (SinkSession sink = created(lake)) {
@@ -222,7 +270,7 @@ class IcebergEditsTest {
       KeyHasher hasher = new KeyHasher(key);
       KeyHashes hashes = new KeyHashes();
       hasher.add(batch("1"), 0, hashes, 0);
-      edit.delete(key, hashes, hasher, false);
+      edit.delete(key, hashes, hasher);
       edit.insert(edit.table().schema().columns(), RowStream.of(batch("1|new")));
       CommitLog.StoredCommit decided = log.decide(claim, edit, Map.of(), records);
       records.commit();
@@ -373,7 +421,8 @@ class IcebergEditsTest {
       sink.commit();
       assertThatThrownBy(() -> editor.deleteOneEach(T, COLUMNS, batch("2|b", "2|b")))
           .hasMessageContaining("not in the replica");
-      sink.rollback();
+      sink.commit();
+      assertThat(lake.rows("t")).containsExactly("1|a", "2|b");
       DdlGenerator.TableDdl added =
           sink.ddlGenerator()
               .addColumns(Table.of(T, Table.Storage.ORDINARY, List.of(V.named("a.b"))));

@@ -10,10 +10,12 @@ import io.rowferry.testkit.ManualRun;
 import io.rowferry.testkit.TestStore;
 import io.rowferry.workflows.run.CleanupMode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
 import org.junit.jupiter.api.Tag;
@@ -264,6 +266,41 @@ class IcebergJobsTest {
   }
 
   @Test
+  void aCopyOfAWarehouseIsNotWritten() throws IOException {
+    Path original = TestWarehouse.newFolder();
+    Path copy = TestWarehouse.newFolder();
+    TestWarehouse lake = new TestWarehouse("iceberg:" + original, Map.of());
+    Db source = source(3);
+    Copy.of(source, lake, "t").run();
+    try (Stream<Path> all = Files.walk(original)) {
+      for (Path file : all.skip(1).toList()) {
+        Files.copy(file, copy.resolve(original.relativize(file)));
+      }
+    }
+
+    assertThat(Copy.to(source, "iceberg:" + copy, "t").failure()).contains("was copied or moved");
+    assertThat(lake.rows("t")).isEqualTo(source.all("t"));
+    assertThat(lake.leftovers()).isEmpty();
+  }
+
+  @Test
+  void stagedFilesThatWereRemovedAsOrphansAreWrittenAgain() {
+    Db source = source(3);
+    TestWarehouse lake = TestWarehouse.create();
+    Copy.of(source, lake, "t").run();
+    try (ManualRun run = new ManualRun(Copy.of(source, lake, "t"))) {
+      run.pending().forEach(run::copy);
+      assertThat(lake.leftovers())
+          .filteredOn(left -> left.endsWith(".parquet"))
+          .isNotEmpty()
+          .allSatisfy(lake.table("t").io()::deleteFile);
+      run.complete();
+    }
+
+    assertThat(lake.rows("t")).isEqualTo(source.all("t"));
+  }
+
+  @Test
   void aMergeKeepsTheColumnsThatOnlyTheTableHas() {
     TestWarehouse lake = TestWarehouse.create();
     Copy.of(source(2), lake, "t").run();
@@ -303,6 +340,9 @@ class IcebergJobsTest {
             .with("incremental.watermarkColumn", "changed")
             .with("incremental.lookback", 0);
     feed(source, lake).run();
+    // Iceberg's writers overlap, so a row may commit below any watermark.
+    assertThat(onward.run().warnings()).anyMatch(warning -> warning.contains("does not move"));
+    onward = onward.with("incremental.trustLookback", true);
     assertThat(onward.run().chunks()).isGreaterThan(1);
     source.run("UPDATE t SET changed = 80 WHERE id = 50");
     feed(source, lake).run();
@@ -344,6 +384,8 @@ class IcebergJobsTest {
         .contains("cannot run SQL");
     assertThat(Copy.to(source, "iceberg:ftp://127.0.0.1/lake", "t").failure())
         .contains("An Iceberg URL is");
+    assertThat(Copy.to(source, "iceberg:jdbc:duckdb:catalog.db", "t").failure())
+        .contains("cannot be in DuckDB");
     Db repeated =
         SqliteTestDialect.SQLITE.create(
             "CREATE TABLE t(id int, v int)", "INSERT INTO t VALUES (1, 1), (2, 2), (2, 3)");
