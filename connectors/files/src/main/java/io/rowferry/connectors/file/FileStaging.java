@@ -113,7 +113,7 @@ record FileStaging(
     List<StoredFile> files = List.copyOf(parts.keySet());
     Optional<EarlyJoin> early = earlyJoins.remove(stagingFolder).filter(join -> base.isEmpty());
     Optional<String> draft =
-        early.isPresent() ? early.get().finish(fileTables.storage(), files) : Optional.empty();
+        early.isPresent() ? early.get().finish(fileTables.storage(), format.withTail(files, stagingFolder.newPath())) : Optional.empty();
     String path =
         draft.isPresent()
             ? draft.get()
@@ -138,21 +138,23 @@ record FileStaging(
   private boolean joinOver(String path, TableName staging, List<Column> columns)
       throws IOException {
     Storage storage = fileTables.storage();
-    Optional<byte[]> lead = fileTables.format(fileTables.typeToWrite()).lead(columns);
+    FileFormat format = fileTables.format(fileTables.typeToWrite());
+Optional<byte[]> lead = format.lead(columns);
     if (lead.isEmpty()) {
       return false;
     }
     JournalLedgerStorage separate = ledger.records();
     StagingFolder stagingFolder = new StagingFolder(fileTables, separate, staging);
-    List<StoredFile> inputs = new ArrayList<>(allParts(stagingFolder).keySet());
+    List<StoredFile> parts = List.copyOf(allParts(stagingFolder).keySet());
     if (!storage.prefersConcatenatingOver(
-        path, inputs.stream().mapToLong(StoredFile::size).sum())) {
+        path, parts.stream().mapToLong(StoredFile::size).sum())) {
       return false;
     }
     stagingFolder.recordOverwritten(path);
     records.validate();
     separate.commit();
-    String leadPath = stagingFolder.newPath();
+    List<StoredFile> inputs = new ArrayList<>(format.withTail(parts, stagingFolder.newPath()));
+String leadPath = stagingFolder.newPath();
     storage.write(leadPath, out -> out.write(lead.get()));
     inputs.add(0, storage.find(leadPath).orElseThrow(() -> new NoSuchFileException(leadPath)));
     storage.concatenateOver(

@@ -63,7 +63,11 @@ public abstract class ColumnarFormat implements FileFormat {
     if (existing == null && parts.size() == 1) {
       return parts.get(0).path();
     }
-    List<StoredFile> inputs = new ArrayList<>(parts);
+    if (existing == null && lead(columns).isPresent()) {
+ parts.get(0).storage().concatenate(path, withTail(parts, path + "-tail"));
+ return path;
+}
+List<StoredFile> inputs = new ArrayList<>(parts);
     if (existing != null) {
       inputs.add(0, existing);
     }

@@ -29,7 +29,12 @@ record ParquetFooter(
     return BlockReader.decoding("Parquet", () -> read(file));
   }
 
-  static String noteFor(String column) {
+  /** The footer as the file has it. */
+static FileMetaData stored(StoredFile file) throws IOException {
+ return BlockReader.decoding("Parquet", () -> readStored(file));
+}
+
+static String noteFor(String column) {
     return StringContent.NOTE + "." + column;
   }
 
@@ -54,8 +59,7 @@ record ParquetFooter(
             .matches(int96 ? "([12]|3\\.0)\\..*" : "[12]\\..*");
   }
 
-  private static ParquetFooter read(StoredFile file) throws IOException {
-    long end = file.size() - TAIL;
+  private static FileMetaData readStored(StoredFile file) throws IOException { long end = file.size() - TAIL;
     BlockReader blocks = new BlockReader(file);
     blocks.prefetch(Math.max(0, end - TYPICAL_FOOTER_BYTES), file.size());
     ByteBuffer tail = end < 0 ? ByteBuffer.allocate(TAIL) : blocks.read(end, TAIL);
@@ -71,7 +75,12 @@ record ParquetFooter(
     if (stored == null || stored.isSetEncryption_algorithm()) {
       throw StoreException.permanent("Rowferry cannot read encrypted Parquet.");
     }
-    ParquetMetadata parsed = new ParquetMetadataConverter().fromParquetMetadata(stored);
+    return stored;
+}
+
+private static ParquetFooter read(StoredFile file) throws IOException {
+FileMetaData stored = readStored(file);
+ParquetMetadata parsed = new ParquetMetadataConverter().fromParquetMetadata(stored);
     return new ParquetFooter(
         parsed.getFileMetaData().getSchema(),
         parsed.getBlocks(),
