@@ -44,23 +44,11 @@ final class PageEncoder {
   }
 
   /** Returns null if the dictionary has refused the values. */
-  @Nullable BytesInput dictionaryIds(ValueDictionary dictionary, PlainValues values)
-      throws IOException {
-    if (ids.length < values.count) {
-      ids = new int[values.count + values.count / 4];
+  @Nullable BytesInput dictionaryIds(ValueDictionary dictionary, PlainValues values) {
+    if (ids.length < values.count + Byte.SIZE) {
+      ids = new int[values.count + values.count / 4 + Byte.SIZE];
     }
-    if (!dictionary.encode(values, ids)) {
-      return null;
-    }
-    int bits = dictionary.idBits();
-    int capacity = values.count * bits / Byte.SIZE + 256;
-    RunLengthBitPackingHybridEncoder runs =
-        new RunLengthBitPackingHybridEncoder(
-            bits, capacity, capacity, HeapByteBufferAllocator.getInstance());
-    for (int value = 0; value < values.count; value++) {
-      runs.writeInt(ids[value]);
-    }
-    return BytesInput.concat(BytesInput.from(new byte[] {(byte) bits}), runs.toBytes());
+    return dictionary.encode(values, ids) ? PackedIds.of(ids, values.count, dictionary.idBits()) : null;
   }
 
   /** The result has an array of its own. */

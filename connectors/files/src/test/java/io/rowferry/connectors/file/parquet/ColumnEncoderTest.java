@@ -1,5 +1,6 @@
 package io.rowferry.connectors.file.parquet;
 
+import java.util.Collections;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.connectors.batch.RowBatch;
@@ -71,7 +72,17 @@ class ColumnEncoderTest {
   }
 
   @Test
-  void nullsKeepTheirRows() throws Exception {
+void runsOfEveryLengthKeepTheirValues() throws Exception {
+ for (int distinct : new int[] {2, 700}) {
+  List<String> cells = new ArrayList<>();
+  while (cells.size() < ROWS) {
+   cells.addAll(Collections.nCopies(1 + random.nextInt(60), "label " + random.nextInt(distinct)));
+  }
+  assertThat(texts(cells::get).hasDictionaryPage()).isTrue();
+ }
+}
+
+@Test void nullsKeepTheirRows() throws Exception {
     texts(row -> null);
     texts(row -> row < 30_000 ? null : "late");
     texts(row -> row < 100 ? "early" : null);
