@@ -1,13 +1,13 @@
 package io.rowferry.connectors.file;
 
-import java.nio.file.NoSuchFileException;
-import java.util.ArrayList;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.table.Column;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -104,28 +104,33 @@ public interface FileFormat {
       throws IOException;
 
   /**
-   * Returns the bytes that {@link #join} puts before the parts of a new file. Empty if it does more than concatenate them and a {@link #tail}, or if these bytes depend on the rows.
+   * Returns the bytes that {@link #join} puts before the parts of a new file. Empty if it does more
+   * than concatenate them and a {@link #tail}, or if these bytes depend on the rows.
    */
   default Optional<byte[]> lead(List<Column> columns) {
     return Optional.empty();
   }
 
-  /** Returns the bytes that follow the parts of a new file, in a format that has a {@link #lead}. */
-default byte[] tail(List<StoredFile> parts) throws IOException { return new byte[0]; }
+  /**
+   * Returns the bytes that follow the parts of a new file, in a format that has a {@link #lead}.
+   */
+  default byte[] tail(List<StoredFile> parts) throws IOException {
+    return new byte[0];
+  }
 
-/** Returns the parts, followed by their {@link #tail} as a file at this path if there is one. */
-default List<StoredFile> withTail(List<StoredFile> parts, String path) throws IOException {
- List<StoredFile> all = new ArrayList<>(parts);
- byte[] tail = tail(parts);
- if (tail.length > 0) {
-  Storage storage = parts.get(0).storage();
-  storage.write(path, out -> out.write(tail));
-  all.add(storage.find(path).orElseThrow(() -> new NoSuchFileException(path)));
- }
- return all;
-}
+  /** Returns the parts, followed by their {@link #tail} as a file at this path if there is one. */
+  default List<StoredFile> withTail(List<StoredFile> parts, String path) throws IOException {
+    List<StoredFile> all = new ArrayList<>(parts);
+    byte[] tail = tail(parts);
+    if (tail.length > 0) {
+      Storage storage = parts.get(0).storage();
+      storage.write(path, out -> out.write(tail));
+      all.add(storage.find(path).orElseThrow(() -> new NoSuchFileException(path)));
+    }
+    return all;
+  }
 
-/** A chunk's rows, as in a {@link RowStream}. */
+  /** A chunk's rows, as in a {@link RowStream}. */
   interface Rows extends Closeable {
     @Nullable RowBatch next() throws IOException;
 

@@ -113,7 +113,11 @@ record FileStaging(
     List<StoredFile> files = List.copyOf(parts.keySet());
     Optional<EarlyJoin> early = earlyJoins.remove(stagingFolder).filter(join -> base.isEmpty());
     Optional<String> draft =
-        early.isPresent() ? early.get().finish(fileTables.storage(), format.withTail(files, stagingFolder.newPath())) : Optional.empty();
+        early.isPresent()
+            ? early
+                .get()
+                .finish(fileTables.storage(), format.withTail(files, stagingFolder.newPath()))
+            : Optional.empty();
     String path =
         draft.isPresent()
             ? draft.get()
@@ -139,22 +143,21 @@ record FileStaging(
       throws IOException {
     Storage storage = fileTables.storage();
     FileFormat format = fileTables.format(fileTables.typeToWrite());
-Optional<byte[]> lead = format.lead(columns);
+    Optional<byte[]> lead = format.lead(columns);
     if (lead.isEmpty()) {
       return false;
     }
     JournalLedgerStorage separate = ledger.records();
     StagingFolder stagingFolder = new StagingFolder(fileTables, separate, staging);
     List<StoredFile> parts = List.copyOf(allParts(stagingFolder).keySet());
-    if (!storage.prefersConcatenatingOver(
-        path, parts.stream().mapToLong(StoredFile::size).sum())) {
+    if (!storage.prefersConcatenatingOver(path, parts.stream().mapToLong(StoredFile::size).sum())) {
       return false;
     }
     stagingFolder.recordOverwritten(path);
     records.validate();
     separate.commit();
     List<StoredFile> inputs = new ArrayList<>(format.withTail(parts, stagingFolder.newPath()));
-String leadPath = stagingFolder.newPath();
+    String leadPath = stagingFolder.newPath();
     storage.write(leadPath, out -> out.write(lead.get()));
     inputs.add(0, storage.find(leadPath).orElseThrow(() -> new NoSuchFileException(leadPath)));
     storage.concatenateOver(

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class EarlyJoinTest {
   private static final TableName STAGE = new TableName("", "stage");
   private static final List<Column> COLUMNS =
-      List.of(Column.neutral("s", ValueType.of(Kind.TEXT), false));
+      List.of(Column.of("s", "binary (STRING)", ValueType.of(Kind.TEXT), false));
 
   @TempDir Path folder;
 
@@ -81,7 +81,7 @@ class EarlyJoinTest {
 
   /** Chunks come in any order and from two processes. Some fail first, and some are replaced. */
   @ParameterizedTest
-  @ValueSource(strings = {"t.csv", "t.csv.gz", "t.jsonl"})
+  @ValueSource(strings = {"t.csv", "t.csv.gz", "t.jsonl", "t.parquet"})
   void theFileHasTheSameBytesAsAfterAnOrdinaryJoin(String name) throws IOException {
     byte[] expected;
     try (Store<SinkSession> store = staged(name, false)) {

@@ -64,10 +64,10 @@ public abstract class ColumnarFormat implements FileFormat {
       return parts.get(0).path();
     }
     if (existing == null && lead(columns).isPresent()) {
- parts.get(0).storage().concatenate(path, withTail(parts, path + "-tail"));
- return path;
-}
-List<StoredFile> inputs = new ArrayList<>(parts);
+      parts.get(0).storage().concatenate(path, withTail(parts, path + "-tail"));
+      return path;
+    }
+    List<StoredFile> inputs = new ArrayList<>(parts);
     if (existing != null) {
       inputs.add(0, existing);
     }

@@ -5,8 +5,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.apache.parquet.bytes.BytesInput;
-import org.apache.parquet.bytes.HeapByteBufferAllocator;
-import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridEncoder;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +46,9 @@ final class PageEncoder {
     if (ids.length < values.count + Byte.SIZE) {
       ids = new int[values.count + values.count / 4 + Byte.SIZE];
     }
-    return dictionary.encode(values, ids) ? PackedIds.of(ids, values.count, dictionary.idBits()) : null;
+    return dictionary.encode(values, ids)
+        ? PackedIds.of(ids, values.count, dictionary.idBits())
+        : null;
   }
 
   /** The result has an array of its own. */

@@ -30,11 +30,11 @@ record ParquetFooter(
   }
 
   /** The footer as the file has it. */
-static FileMetaData stored(StoredFile file) throws IOException {
- return BlockReader.decoding("Parquet", () -> readStored(file));
-}
+  static FileMetaData stored(StoredFile file) throws IOException {
+    return BlockReader.decoding("Parquet", () -> readStored(file));
+  }
 
-static String noteFor(String column) {
+  static String noteFor(String column) {
     return StringContent.NOTE + "." + column;
   }
 
@@ -59,7 +59,8 @@ static String noteFor(String column) {
             .matches(int96 ? "([12]|3\\.0)\\..*" : "[12]\\..*");
   }
 
-  private static FileMetaData readStored(StoredFile file) throws IOException { long end = file.size() - TAIL;
+  private static FileMetaData readStored(StoredFile file) throws IOException {
+    long end = file.size() - TAIL;
     BlockReader blocks = new BlockReader(file);
     blocks.prefetch(Math.max(0, end - TYPICAL_FOOTER_BYTES), file.size());
     ByteBuffer tail = end < 0 ? ByteBuffer.allocate(TAIL) : blocks.read(end, TAIL);
@@ -76,11 +77,11 @@ static String noteFor(String column) {
       throw StoreException.permanent("Rowferry cannot read encrypted Parquet.");
     }
     return stored;
-}
+  }
 
-private static ParquetFooter read(StoredFile file) throws IOException {
-FileMetaData stored = readStored(file);
-ParquetMetadata parsed = new ParquetMetadataConverter().fromParquetMetadata(stored);
+  private static ParquetFooter read(StoredFile file) throws IOException {
+    FileMetaData stored = readStored(file);
+    ParquetMetadata parsed = new ParquetMetadataConverter().fromParquetMetadata(stored);
     return new ParquetFooter(
         parsed.getFileMetaData().getSchema(),
         parsed.getBlocks(),

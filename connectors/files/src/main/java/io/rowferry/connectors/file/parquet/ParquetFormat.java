@@ -1,6 +1,5 @@
 package io.rowferry.connectors.file.parquet;
 
-import java.util.Optional;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.file.FileParameters;
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -22,7 +22,9 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Parquet format. Each part is a complete file. A new file is its parts followed by a {@link JoinedFooter}. An append copies the row groups instead, or every earlier footer would stay in the file.
+ * The Parquet format. Each part is a complete file. A new file is its parts followed by a {@link
+ * JoinedFooter}. An append copies the row groups instead, or every earlier footer would stay in the
+ * file.
  */
 final class ParquetFormat extends ColumnarFormat {
   static final String COMPRESSION = "parquet.compression";
@@ -91,11 +93,20 @@ final class ParquetFormat extends ColumnarFormat {
     return written;
   }
 
-  @Override public Optional<byte[]> lead(List<Column> columns) { return Optional.of(new byte[0]); }
+  @Override
+  public Optional<byte[]> lead(List<Column> columns) {
+    return Optional.of(new byte[0]);
+  }
 
-@Override public byte[] tail(List<StoredFile> parts) throws IOException { return JoinedFooter.of(parts).orElseThrow(() -> columnsChanged()); }
+  @Override
+  public byte[] tail(List<StoredFile> parts) throws IOException {
+    return parts.size() == 1
+        ? new byte[0]
+        : JoinedFooter.of(parts).orElseThrow(() -> columnsChanged());
+  }
 
-@Override protected void concatenate(List<StoredFile> inputs, OutputStream out) throws IOException {
+  @Override
+  protected void concatenate(List<StoredFile> inputs, OutputStream out) throws IOException {
     ParquetFooter first = ParquetFooter.of(inputs.get(0));
     ParquetFileWriter file = ParquetOutput.start(out, first.schema());
     for (StoredFile input : inputs) {

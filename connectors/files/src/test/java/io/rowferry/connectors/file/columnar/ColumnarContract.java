@@ -145,19 +145,27 @@ abstract class ColumnarContract {
   }
 
   @Test
-void partsJoinIntoANewFileThatTakesMoreRows() throws IOException {
- List<Column> columns = columns(INT, TEXT);
- List<StoredFile> parts = List.of(write(columns), write(columns, "1|same", "2|same", "3|same"), write(columns), write(columns, "4|-"));
- StoredFile joined = storage.find(format.join(null, parts, columns, "joined")).orElseThrow();
- assertThat(read(joined)).containsExactly("1|same", "2|same", "3|same", "4|-");
+  void partsJoinIntoANewFileThatTakesMoreRows() throws IOException {
+    List<Column> columns = columns(INT, TEXT);
+    List<StoredFile> parts =
+        List.of(
+            write(columns),
+            write(columns, "1|same", "2|same", "3|same"),
+            write(columns),
+            write(columns, "4|-"));
+    StoredFile joined = storage.find(format.join(null, parts, columns, "joined")).orElseThrow();
+    assertThat(read(joined)).containsExactly("1|same", "2|same", "3|same", "4|-");
 
- String longer = format.join(joined, List.of(write(columns, "5|e")), columns, "longer");
- assertThat(read(storage.find(longer).orElseThrow())).containsExactly("1|same", "2|same", "3|same", "4|-", "5|e");
- List<StoredFile> unlike = List.of(parts.get(1), write(columns(INT, INT), "5|6"));
- assertThatThrownBy(() -> format.join(null, unlike, columns, "mixed")).hasMessageContaining("columns have changed");
-}
+    String longer = format.join(joined, List.of(write(columns, "5|e")), columns, "longer");
+    assertThat(read(storage.find(longer).orElseThrow()))
+        .containsExactly("1|same", "2|same", "3|same", "4|-", "5|e");
+    List<StoredFile> unlike = List.of(parts.get(1), write(columns(INT, INT), "5|6"));
+    assertThatThrownBy(() -> format.join(null, unlike, columns, "mixed"))
+        .hasMessageContaining("columns have changed");
+  }
 
-@Test void aFileWithNoRowsKeepsItsColumns() throws IOException {
+  @Test
+  void aFileWithNoRowsKeepsItsColumns() throws IOException {
     List<Column> columns = columns(INT, TEXT);
     String path = format.join(null, List.of(write(columns), write(columns)), columns, "joined");
     StoredFile joined = storage.find(path).orElseThrow();

@@ -84,7 +84,15 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
-  public void concatenate(String path, List<StoredFile> pieces) throws IOException { write(path, out -> { for (StoredFile piece : pieces) { out.write(bytes(piece)); } }); }
+  public void concatenate(String path, List<StoredFile> pieces) throws IOException {
+    write(
+        path,
+        out -> {
+          for (StoredFile piece : pieces) {
+            out.write(bytes(piece));
+          }
+        });
+  }
 
   @Override
   public void move(String from, String to) {

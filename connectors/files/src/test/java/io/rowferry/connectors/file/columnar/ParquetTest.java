@@ -5,11 +5,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.connectors.file.StoredFile;
 import io.rowferry.connectors.file.parquet.ParquetProvider;
+import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.ValueType;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Properties;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -41,6 +51,28 @@ class ParquetTest extends ColumnarContract {
     choose("timeUnit", "millis");
     assertThat(read(write(columns(ValueType.precise(Kind.TIME, 3)), "07:08:09.123")))
         .containsExactly("07:08:09.123");
+  }
+
+  @Test
+  void anotherReaderFindsTheRowGroupsBehindAnEmptyPart(@TempDir Path folder) throws Exception {
+    List<Column> columns = columns(INT, TEXT);
+    List<StoredFile> parts =
+        List.of(
+            write(columns),
+            write(columns, "1|same", "2|same", "3|same"),
+            write(columns, "4|other"));
+    StoredFile joined = storage.find(format.join(null, parts, columns, "joined")).orElseThrow();
+    Path file = Files.write(folder.resolve("t.parquet"), storage.bytes(joined));
+    Properties offline = new Properties();
+    offline.setProperty("autoinstall_known_extensions", "false");
+    try (Connection duck = DriverManager.getConnection("jdbc:duckdb:", offline);
+        Statement statement = duck.createStatement();
+        ResultSet result =
+            statement.executeQuery(
+                "SELECT string_agg(c0 || c1, ' ' ORDER BY c0) FROM '" + file + "'")) {
+      assertThat(result.next()).isTrue();
+      assertThat(result.getString(1)).isEqualTo("1same 2same 3same 4other");
+    }
   }
 
   @Test

@@ -1,6 +1,5 @@
 package io.rowferry.connectors.file.parquet;
 
-import java.util.Collections;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowferry.connectors.batch.RowBatch;
@@ -16,6 +15,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -72,17 +72,19 @@ class ColumnEncoderTest {
   }
 
   @Test
-void runsOfEveryLengthKeepTheirValues() throws Exception {
- for (int distinct : new int[] {2, 700}) {
-  List<String> cells = new ArrayList<>();
-  while (cells.size() < ROWS) {
-   cells.addAll(Collections.nCopies(1 + random.nextInt(60), "label " + random.nextInt(distinct)));
+  void runsOfEveryLengthKeepTheirValues() throws Exception {
+    for (int distinct : new int[] {2, 700}) {
+      List<String> cells = new ArrayList<>();
+      while (cells.size() < ROWS) {
+        cells.addAll(
+            Collections.nCopies(1 + random.nextInt(60), "label " + random.nextInt(distinct)));
+      }
+      assertThat(texts(cells::get).hasDictionaryPage()).isTrue();
+    }
   }
-  assertThat(texts(cells::get).hasDictionaryPage()).isTrue();
- }
-}
 
-@Test void nullsKeepTheirRows() throws Exception {
+  @Test
+  void nullsKeepTheirRows() throws Exception {
     texts(row -> null);
     texts(row -> row < 30_000 ? null : "late");
     texts(row -> row < 100 ? "early" : null);
