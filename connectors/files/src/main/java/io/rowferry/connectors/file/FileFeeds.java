@@ -184,7 +184,7 @@ record FileFeeds(FileTables fileTables, JournalLedgerStorage records, JournalSta
   private static void requireSame(Feed feed, String what, Object before, Object now) {
     if (!before.equals(now)) {
       throw StoreException.permanent(
-          "The feed in %s/ has %s %s, and this job has %s. Remove that folder to start it over, or use another."
+          "The feed in %s/ has %s %s, and this job has %s. Change the job to match. To start over instead, remove that folder or use another."
               .formatted(feed.folder(), what, before, now));
     }
   }
