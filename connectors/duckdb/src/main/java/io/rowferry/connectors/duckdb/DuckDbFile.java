@@ -215,7 +215,11 @@ final class DuckDbFile {
 
   private Connection openLimited(DuckDbSettings settings) throws SQLException {
     Connection connection =
-        SqlDialect.setUp(openRecovering(), "SET threads = " + settings.threads());
+        SqlDialect.setUp(
+            openRecovering(),
+            "SET threads = " + settings.threads(),
+            // A session spins while a background thread does its work, so two threads get none.
+            "SET external_threads = " + Math.min(2, settings.threads()));
     try {
       memory = new DuckDbMemory(settings, connection);
       return connection;
