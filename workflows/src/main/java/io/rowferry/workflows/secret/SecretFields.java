@@ -13,6 +13,7 @@ public final class SecretFields {
   private static final Pattern SHOWN_PARAMETER =
       Pattern.compile(
           "(format|parquet|orc|columns|row)(\\.\\w+)?|driver|topic|partition|key|sample|timestamps|dateNumbers|partSize"
+              + "|createKeys|memoryLimit|lockTimeout"
               + "|region|secure-connection|keyFileName|acks|security\\.protocol|sasl\\.mechanism"
               + "|namespace|partitionBy(\\..+)?|commitSeconds|keepSnapshotMinutes|feed"
               + "|ssl|sslmode|sslMode|tls|encrypt|trustServerCertificate");

@@ -1,12 +1,14 @@
 package io.rowferry.connectors.duckdb;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.sql.SqlDialect;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -53,6 +55,7 @@ final class DuckDbFile {
   private @Nullable Connection anchor;
 
   private @Nullable DuckDbMemory memory;
+  private Optional<Object> identity = Optional.empty();
   private boolean readOnly;
   private int stores;
   private int sinks;
@@ -122,6 +125,24 @@ final class DuckDbFile {
     }
   }
 
+  /** Rows that are committed to a file without a name are lost when it is closed. */
+  synchronized void checkNotReplaced() {
+    if (!identity().equals(identity)) {
+      throw StoreException.permanent(
+          "The file " + path + " was deleted or replaced while it was open.");
+    }
+  }
+
+  private Optional<Object> identity() {
+    try {
+      return Optional.of(
+          requireNonNullElse(
+              Files.readAttributes(path, BasicFileAttributes.class).fileKey(), path));
+    } catch (IOException missing) {
+      return Optional.empty();
+    }
+  }
+
   synchronized void markUsed() {
     usedAt = now();
   }
@@ -183,6 +204,7 @@ final class DuckDbFile {
     }
     withdrawMarker();
 
+    identity = identity();
     openedAt = now();
     usedAt = openedAt;
     Connection opened = anchor;

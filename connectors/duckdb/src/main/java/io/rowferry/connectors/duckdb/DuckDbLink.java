@@ -175,6 +175,7 @@ final class DuckDbLink implements InvocationHandler {
         lock();
       }
       checkTransaction();
+      file.checkNotReplaced();
       execute("COMMIT");
     } catch (SQLException | RuntimeException e) {
       rollback();

@@ -44,10 +44,6 @@ final class DuckDbLoader {
     return "c" + column;
   }
 
-  boolean isChecking() {
-    return checking;
-  }
-
   /** Runs the work with rows checked in advance. */
   void checking(Runnable work) {
     boolean before = checking;

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -22,20 +23,17 @@ import java.util.stream.Stream;
  * Applies a stream's changes. Each batch is appended to a temporary table and joined with its
  * table, because DuckDB scans a column as fast for many keys as for one.
  */
-record DuckDbRowEditor(DuckDbDialect dialect, SqlConnection connection, DuckDbLoader loader)
+record DuckDbRowEditor(
+    DuckDbDialect dialect, SqlConnection connection, DuckDbLoader loader, DuckDbUndoLog undoLog)
     implements RowEditor {
   @Override
   public void delete(TableName table, List<Column> key, RowBatch keys) {
     if (keys.rows() > 0) {
       new DuckDbCatalog(dialect, connection).makeRoomToDelete(table, keys.rows());
       List<Column> columns = loader.stage(table, key, keys);
-      connection.execute(
-          "DELETE FROM "
-              + dialect.qualified(table)
-              + " t USING "
-              + staged(columns)
-              + " WHERE "
-              + matching(columns, 0, "="));
+      deleteWhere(
+          table,
+          "EXISTS (SELECT 1 FROM " + staged(columns) + " WHERE " + matching(columns, 0, "=") + ")");
     }
   }
 
@@ -43,6 +41,7 @@ record DuckDbRowEditor(DuckDbDialect dialect, SqlConnection connection, DuckDbLo
   public void put(TableName table, List<Column> columns, List<String> key, RowBatch rows) {
     dialect.beforeWrite();
     loader.load(table, columns, RowStream.of(rows));
+    undoLog.cannotUndo();
   }
 
   /** Updates in one statement, unless a key is changed or repeated so that the order matters. */
@@ -53,10 +52,10 @@ record DuckDbRowEditor(DuckDbDialect dialect, SqlConnection connection, DuckDbLo
       for (int row = 0; row < rows.rows(); row++) {
         one.clear();
         one.addRow(rows, row);
-        updateInOrder(table, columns, key, one, row > 0);
+        updateInOrder(table, columns, key, one);
       }
     } else {
-      updateInOrder(table, columns, key, rows, false);
+      updateInOrder(table, columns, key, rows);
     }
   }
 
@@ -92,8 +91,7 @@ record DuckDbRowEditor(DuckDbDialect dialect, SqlConnection connection, DuckDbLo
     if (connection.number("SELECT count(*) FROM (" + found + ")") < rows.rows()) {
       throw noSuchRow();
     }
-    connection.execute(
-        "DELETE FROM " + dialect.qualified(table) + " WHERE rowid IN (" + found + ")");
+    deleteWhere(table, "rowid IN (" + found + ")");
   }
 
   @Override
@@ -106,11 +104,28 @@ record DuckDbRowEditor(DuckDbDialect dialect, SqlConnection connection, DuckDbLo
             + assignments(columns)
             + " FROM "
             + staged(columns));
+    undoLog.cannotUndo();
   }
 
-  /** {@code begun} says that earlier rows of the call are written, which no savepoint can undo. */
-  private void updateInOrder(
-      TableName table, List<Column> given, List<Column> key, RowBatch rows, boolean begun) {
+  private void deleteWhere(TableName table, String condition) {
+    String name = dialect.qualified(table);
+    String rows = " FROM " + name + " t WHERE " + condition;
+    undoLog.edit(
+        "DELETE" + rows,
+        "SELECT t.*" + rows,
+        saved -> {
+          String columns =
+              dialect.list(
+                  new DuckDbCatalog(dialect, connection)
+                      .describe(table).columns().stream()
+                          .filter(column -> !column.generated())
+                          .map(Column::name)
+                          .toList());
+          return "INSERT INTO %s (%s) SELECT %2$s FROM %s".formatted(name, columns, saved);
+        });
+  }
+
+  private void updateInOrder(TableName table, List<Column> given, List<Column> key, RowBatch rows) {
     List<Column> columns =
         loader.stage(table, Stream.concat(given.stream(), key.stream()).toList(), rows);
     String sameKey = matching(columns, given.size(), "=");
@@ -123,19 +138,31 @@ record DuckDbRowEditor(DuckDbDialect dialect, SqlConnection connection, DuckDbLo
                 + " t ON "
                 + sameKey)
         .isPresent()) {
-      throw begun && loader.isChecking()
-          ? StoreException.permanent("The table " + table + " lacks a row that is to be updated.")
-          : noSuchRow();
+      throw noSuchRow();
     }
-    connection.execute(
+    // To undo it, the same statement takes the old values and the new key.
+    StringJoiner saved =
+        new StringJoiner(
+            ", ",
+            "SELECT ",
+            " FROM " + dialect.qualified(table) + " t, " + staged(columns) + " WHERE " + sameKey);
+    for (int i = 0; i < columns.size(); i++) {
+      int set = i < given.size() ? -1 : columns.indexOf(columns.get(i));
+      saved.add(
+          (set < 0 ? "t." + dialect.quote(columns.get(i).name()) : "s." + DuckDbLoader.field(set))
+              + " AS "
+              + DuckDbLoader.field(i));
+    }
+    String update =
         "UPDATE "
             + dialect.qualified(table)
             + " t SET "
             + assignments(columns.subList(0, given.size()))
-            + " FROM "
-            + staged(columns)
-            + " WHERE "
-            + sameKey);
+            + " FROM ";
+    undoLog.edit(
+        update + staged(columns) + " WHERE " + sameKey,
+        saved.toString(),
+        old -> update + old + " s WHERE " + sameKey);
   }
 
   private static boolean isUnordered(List<Column> columns, List<Column> key, RowBatch rows) {

@@ -71,14 +71,15 @@ record DuckDbSettings(Path path, String memoryLimit, boolean createKeys, Duratio
     return schema(table.schema()) + "." + quote(table.name());
   }
 
-  /** A schema that is named like the file is ambiguous unless the database is named too. */
+  /** A schema that is named like a database is ambiguous unless the database is named too. */
   String schema(String given) {
     String schema = given.isEmpty() ? DuckDbCatalog.DEFAULT_SCHEMA : given;
     // SQL knows the database by the file's name up to its first dot.
     String database = String.valueOf(path.getFileName()).replaceFirst("^\\.*([^.]*).*", "$1");
     boolean ambiguous =
-        schema.equalsIgnoreCase(database) && !schema.equalsIgnoreCase(DuckDbCatalog.DEFAULT_SCHEMA);
-    return (ambiguous ? quote(schema) + "." : "") + quote(schema);
+        (schema.equalsIgnoreCase(database) || schema.matches("(?i)temp|system"))
+            && !schema.equalsIgnoreCase(DuckDbCatalog.DEFAULT_SCHEMA);
+    return (ambiguous ? quote(database) + "." : "") + quote(schema);
   }
 
   private static String quote(String name) {

@@ -32,6 +32,7 @@ final class DuckDbSink extends SqlSinkSession implements StepLocks, TypeLookup {
   private final DuckDbLoader loader;
 
   private final DuckDbLedger ledger;
+  private final DuckDbUndoLog undoLog;
 
   /** {@code readers} opens other connections to the same file. */
   DuckDbSink(DuckDbDialect dialect, SqlConnection connection, Supplier<SqlConnection> readers) {
@@ -40,6 +41,7 @@ final class DuckDbSink extends SqlSinkSession implements StepLocks, TypeLookup {
     catalog = new DuckDbCatalog(dialect, connection);
     tables = new DuckDbTables(connection, catalog);
     loader = new DuckDbLoader(dialect, connection);
+    undoLog = new DuckDbUndoLog(connection);
     ledger = new DuckDbLedger(dialect, connection, readers);
   }
 
@@ -102,12 +104,13 @@ final class DuckDbSink extends SqlSinkSession implements StepLocks, TypeLookup {
   }
 
   /**
-   * DuckDB has no savepoints, so rows are checked before they are written. A failure that the
-   * checks did not foresee ends the transaction, so the next statement and the commit fail too.
+   * DuckDB has no savepoints, so rows are checked before they are written, and edits are logged. A
+   * failure that the checks did not foresee ends the transaction, so the next statement and the
+   * commit fail too.
    */
   @Override
   public void undoOnFailure(Runnable work) {
-    loader.checking(work);
+    undoLog.undoOnFailure(() -> loader.checking(work));
   }
 
   @Override
@@ -150,6 +153,6 @@ final class DuckDbSink extends SqlSinkSession implements StepLocks, TypeLookup {
 
   @Override
   protected RowEditor rowEditor() {
-    return new DuckDbRowEditor(own, connection, loader);
+    return new DuckDbRowEditor(own, connection, loader, undoLog);
   }
 }

@@ -88,6 +88,59 @@ class DuckDbRowEditorTest {
   }
 
   @Test
+  void editsBeforeARefusedRowAreUndone() {
+    for (String key : List.of("", " PRIMARY KEY")) {
+      Db db =
+          DuckDbTestDialect.DUCKDB.create(
+              "CREATE TABLE t(id int" + key + ", v text NOT NULL)",
+              "INSERT INTO t VALUES (1,'a'),(2,'b'),(3,'c'),(4,'d')");
+      inSession(
+          db,
+          session -> {
+            List<Column> all = session.catalog().describe(TABLE).columns();
+            List<Column> id = all.subList(0, 1);
+            RowEditor editor = session.get(RowEditor.class);
+            editor.put(TABLE, all, List.of("id"), rows("5|earlier"));
+            Runnable refused =
+                () -> {
+                  editor.deleteOneEach(TABLE, all, rows("4|d"));
+                  editor.vacate(TABLE, id, rows("1", "5"));
+                  editor.update(TABLE, all, id, rows("7|moved|2", "8|again|7"));
+                  editor.update(TABLE, all.subList(1, 2), id, rows("changed|3"));
+                  editor.put(TABLE, all, List.of("id"), rows("1|-"));
+                };
+            assertThatThrownBy(() -> Savepoints.ifSupported(session, refused))
+                .isInstanceOfSatisfying(
+                    StoreException.class,
+                    e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.BAD_ROW));
+            session.commit();
+
+            Runnable late =
+                () -> {
+                  editor.put(TABLE, all, List.of("id"), rows("6|f"));
+                  editor.put(TABLE, all, List.of("id"), rows("7|-"));
+                };
+            assertThatThrownBy(() -> Savepoints.ifSupported(session, late))
+                .hasMessageContaining("cannot undo");
+            assertThatThrownBy(session::commit).isInstanceOf(StoreException.class);
+          });
+      assertThat(db.all("t")).containsExactly("1|a", "2|b", "3|c", "4|d", "5|earlier");
+    }
+  }
+
+  @Test
+  void nothingCommitsToAFileThatHasBeenDeleted() {
+    Path file = DuckDbTestDialect.newFile("deleted.duckdb");
+    inSession(
+        DuckDbTestDialect.DUCKDB.at(file).run("CREATE TABLE t(id int)"),
+        session -> {
+          session.load(TABLE, session.catalog().describe(TABLE).columns(), RowStream.of(rows("1")));
+          assertThat(file.toFile().delete()).isTrue();
+          assertThatThrownBy(session::commit).hasMessageContaining("deleted or replaced");
+        });
+  }
+
+  @Test
   void anAlteredTableOpensAfterACrash() throws Exception {
     String table = "CREATE TABLE t(id int, seen timestamptz DEFAULT now())";
     String alter = "ALTER TABLE t ADD more int DEFAULT 7";

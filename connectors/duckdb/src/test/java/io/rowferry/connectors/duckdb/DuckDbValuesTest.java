@@ -176,6 +176,8 @@ class DuckDbValuesTest {
     copy.run();
     copy.runVerified();
     assertThat(sink.all("sales.sales.t")).containsExactly("1");
+    copy.with("sink.table", "temp.t").runVerified();
+    assertThat(sink.all("sales.temp.t")).containsExactly("1");
   }
 
   @Test
