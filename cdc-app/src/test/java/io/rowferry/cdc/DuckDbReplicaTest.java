@@ -8,6 +8,19 @@ import org.junit.jupiter.api.Test;
 @OnTransports(value = DIRECT, only = true)
 class DuckDbReplicaTest {
   @Test
+  void aDeadLetterThatIsRefusedAgainLeavesTheOldRow() throws Exception {
+    try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.DUCKDB)) {
+      rig.source.execute(
+          "CREATE TABLE t(id int PRIMARY KEY, d numeric(9,2))", "INSERT INTO t VALUES (1,1),(2,2)");
+      rig.start();
+      rig.source.execute("UPDATE t SET d = 'NaN' WHERE id = 1");
+      rig.await(() -> rig.progress().deadLetters() == 1);
+      assertThat(rig.commands().deadLetters(true).letters()).hasSize(1);
+      assertThat(rig.replicated("SELECT * FROM t ORDER BY 1")).containsExactly("1|1.00", "2|2.00");
+    }
+  }
+
+  @Test
   void rowsAndColumnsAreFollowedAcrossARestart() throws Exception {
     try (StreamFixture rig = new StreamFixture(SourceServer.POSTGRES, SourceServer.DUCKDB)) {
       rig.part("schemaChanges").put("apply", true);
