@@ -79,6 +79,14 @@ final class BenchmarkServers implements AutoCloseable {
     return PostgresTable.create(postgres("sink"), "orders", OrdersDataset.CREATE);
   }
 
+  /** A new, empty table that is quick to load, for taking a file's checksum. */
+  PostgresTable scratchOrders() {
+    return PostgresTable.create(
+        postgres("sink"),
+        "orders",
+        OrdersDataset.CREATE.replace("TABLE", "UNLOGGED TABLE").replace(" PRIMARY KEY", ""));
+  }
+
   /** Writes a job document. {@code details} adds the tables and any other setting. */
   Path jobFile(ScenarioEndpoint source, ScenarioEndpoint sink, Consumer<ObjectNode> details) {
     ObjectNode document = job(source, sink);

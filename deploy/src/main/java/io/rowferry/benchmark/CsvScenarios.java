@@ -61,12 +61,7 @@ final class CsvScenarios {
    */
   private record CsvFile(Path path, PostgresTable scratch) implements ScenarioEndpoint {
     static CsvFile in(BenchmarkServers servers, String name) {
-      return new CsvFile(
-          servers.folder().resolve(name),
-          PostgresTable.create(
-              servers.postgres("sink"),
-              "orders",
-              OrdersDataset.CREATE.replace("TABLE", "UNLOGGED TABLE").replace(" PRIMARY KEY", "")));
+      return new CsvFile(servers.folder().resolve(name), servers.scratchOrders());
     }
 
     ProcessBuilder copy(PostgresTable table, String direction) {

@@ -27,7 +27,7 @@ record PipedFile(
   }
 
   Scenario asSink(BenchmarkServers servers, PostgresTable source) {
-    ScenarioEndpoint file = new FileSide(this, servers.sinkOrders());
+    ScenarioEndpoint file = new FileSide(this, servers.scratchOrders());
     return scenario(servers, "PostgreSQL to " + format, source, file, "/sink", export(source));
   }
 

@@ -9,6 +9,7 @@ import io.rowferry.activities.ledger.PlanSignatures;
 import io.rowferry.activities.ledger.TablePositions;
 import io.rowferry.activities.ledger.TableProgress;
 import io.rowferry.activities.lifecycle.ChunkAuditor;
+import io.rowferry.activities.lifecycle.SchemaDriftCheck;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.snapshot.RunSnapshot;
@@ -185,10 +186,11 @@ public final class ChunkCopier {
     if (run.job().source().logMarks().contains(table.source())) {
       markLog(source, sink, table, chunk);
     }
-    return new Written(
+    Ledger.Copied copied =
         new ChunkTransfer(run, stores.hashKey(run.job()), attempt, table, chunk)
-            .run(source, sink, isolateBadRows, instant, attempt::report),
-        false);
+            .run(source, sink, isolateBadRows, instant, attempt::report);
+    SchemaDriftCheck.checkRead(source, List.of(table));
+    return new Written(copied, false);
   }
 
   private void record(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
+import io.rowferry.activities.lifecycle.SchemaDriftCheck;
 import io.rowferry.activities.plan.TablePlan;
 import io.rowferry.activities.plan.Task;
 import io.rowferry.activities.snapshot.RunSnapshot;
@@ -130,6 +131,7 @@ final class SmallChunkCopier {
                     () ->
                         new ChunkTransfer(run, hashKey, attempt, table, chunk)
                             .run(source, sink, false, instant, traces::add))));
+    SchemaDriftCheck.checkRead(source, List.copyOf(chunks.values()));
     return copied;
   }
 

@@ -230,7 +230,7 @@ public final class RunStarter {
     for (TablePlan table : ledger.tables()) {
       if (!ledger.reached(Ledger.Stage.PUBLISHED, table)) {
         SchemaDriftCheck.checkSink(sink, table, advice);
-        SchemaDriftCheck.checkSource(source, table, advice);
+        SchemaDriftCheck.checkSource(source, List.of(table), advice);
       }
     }
     sink.rollback();

@@ -9,13 +9,15 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.type.Kind;
+import io.rowferry.connectors.type.ValueType;
 import java.util.List;
+import java.util.Locale;
 
 /**
  * Refuses a table that has changed since planning. Values are checked against the planned types, so
  * a column of another type could round them silently.
  */
-final class SchemaDriftCheck {
+public final class SchemaDriftCheck {
   private SchemaDriftCheck() {}
 
   /** {@code advice} is appended to the error message. */
@@ -47,13 +49,23 @@ final class SchemaDriftCheck {
   }
 
   /**
-   * Checks the source's types if rows are copied undecoded, because their values are not checked.
+   * Checks the source's types, because a value is not checked if its planned type fits the sink.
+   * Call it after a read, in the same session, whose locks then keep the types as they were read.
    */
-  static void checkSource(SourceSession source, TablePlan table, String advice) {
-    if (table.rows().passThrough() && hasFixedTypes(table.rows().mapping().targets())) {
-      Selection selection = table.rows().mapping().selection();
-      checkTypes(selection.columns(), source.shape(selection), "source", advice);
-    }
+  public static void checkRead(SourceSession source, List<TablePlan> tables) {
+    checkSource(source, tables, "Run the job again, without resume (--resume).");
+  }
+
+  static void checkSource(SourceSession source, List<TablePlan> tables, String advice) {
+    source
+        .currentColumns(tables.stream().map(table -> table.rows().mapping().selection()).toList())
+        .forEach(
+            (selection, columns) ->
+                checkTypes(
+                    selection.columns(),
+                    Table.of(selection.table(), Table.Storage.ORDINARY, columns),
+                    "source",
+                    advice));
   }
 
   /**
@@ -77,11 +89,20 @@ final class SchemaDriftCheck {
                             now.name(),
                             end,
                             table.name(),
-                            now.nativeType(),
-                            column.nativeType(),
+                            typeName(now),
+                            typeName(column),
                             advice));
               });
     }
+  }
+
+  private static String typeName(Column column) {
+    ValueType type = column.type();
+    return column.nativeType().isEmpty()
+        ? "%s(%d,%d)"
+            .formatted(type.kind(), type.precision(), type.scale())
+            .toLowerCase(Locale.ROOT)
+        : column.nativeType();
   }
 
   /** Whether the plan widens this column, and it does not have its new type yet. */
@@ -95,6 +116,12 @@ final class SchemaDriftCheck {
 
   /** A catalog may name a type differently from the statement that created it. */
   private static boolean isSameType(Column planned, Column now) {
+    if (planned.nativeType().isEmpty() && now.nativeType().isEmpty()) {
+      // A query's column may have no declared type, and its length is only an estimate.
+      return now.type().kind() == planned.type().kind()
+          && now.type().precision() <= planned.type().precision()
+          && now.type().scale() <= planned.type().scale();
+    }
     return planned.nativeType().equalsIgnoreCase(now.nativeType())
         || (planned.type().kind() != Kind.OTHER && planned.type().equals(now.type()));
   }

@@ -10,6 +10,8 @@ import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +69,11 @@ final class BorrowedSession implements SourceSession {
   @Override
   public Table shape(Selection selection) {
     return session.shape(selection);
+  }
+
+  @Override
+  public Map<Selection, List<Column>> currentColumns(List<Selection> selections) {
+    return watched(() -> session.currentColumns(selections));
   }
 
   @Override

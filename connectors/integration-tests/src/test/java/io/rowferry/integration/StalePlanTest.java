@@ -8,11 +8,13 @@ import io.rowferry.activities.local.LocalReplication;
 import io.rowferry.activities.local.ProgressListener;
 import io.rowferry.testkit.Copy;
 import io.rowferry.testkit.Db;
+import io.rowferry.testkit.ManualRun;
 import io.rowferry.workflows.secret.Secrets;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Tests changes that invalidate a plan or a watermark after it was made. */
@@ -54,6 +56,25 @@ class StalePlanTest {
     copy.run();
     assertThat(sink.all("t")).isEqualTo(source.all("t"));
     assertThat(sink.leftovers()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "POSTGRES, source.table, t, ALTER v TYPE, 1.23456",
+    "MYSQL, source.table, t, MODIFY v, 1.234",
+    "MYSQL, source.query, SELECT * FROM t, MODIFY v, 1.234"
+  })
+  void aSourceColumnThatIsWidenedAfterPlanningStopsTheRun(
+      SqlEngine engine, String field, String rows, String alter, String value) {
+    Db from = engine.create(TABLE).fill("t", 3, "n, 1.234");
+    Db sink = SqlEngine.POSTGRES.create(TABLE);
+    Copy copy = Copy.of(from, sink).with(field, rows).with("sink.table", "t");
+    try (ManualRun run = new ManualRun(copy.with("allowInconsistent", true))) {
+      from.run("ALTER TABLE t " + alter + " decimal(12,5)", "UPDATE t SET v = " + value);
+      assertThatThrownBy(() -> run.copy(0))
+          .hasMessageContainingAll("Column v of the source's", "(12,5)");
+    }
+    assertThat(sink.all("t")).isEmpty();
   }
 
   @Test

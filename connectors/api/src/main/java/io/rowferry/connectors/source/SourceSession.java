@@ -40,6 +40,14 @@ public interface SourceSession extends Session {
     return Optional.empty();
   }
 
+  /**
+   * Describes the selections' columns as this session sees them now. Empty in a store where no
+   * other session can change a column's type under a planned read.
+   */
+  default Map<Selection, List<Column>> currentColumns(List<Selection> selections) {
+    return Map.of();
+  }
+
   Splitter splitter();
 
   /** The rows of one chunk. {@link ChunkPlan#EVERYTHING} reads the whole selection. */

@@ -98,8 +98,11 @@ final class PostgresCatalog implements Catalog {
     return describeAll(List.of(name)).get(0);
   }
 
-  List<Table> describeAll(List<TableName> names) {
-    return withQualifiedNames(() -> new PostgresTableReader(connection, names).read());
+  @Override
+  public List<Table> describeAll(List<TableName> names) {
+    return names.isEmpty()
+        ? List.of()
+        : withQualifiedNames(() -> new PostgresTableReader(connection, names).read());
   }
 
   /**

@@ -13,8 +13,11 @@ import io.rowferry.connectors.source.SqlText;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -80,6 +83,24 @@ public abstract class SqlSourceSession implements SourceSession {
       return table;
     }
     return Projection.of(table, projection, distinct(describeResult(nothing)));
+  }
+
+  @Override
+  public Map<Selection, List<Column>> currentColumns(List<Selection> selections) {
+    Map<Selection, List<Column>> columns = new HashMap<>();
+    List<Selection> whole = new ArrayList<>();
+    for (Selection selection : selections) {
+      if (selection.query() == null && selection.projection() == null) {
+        whole.add(selection);
+      } else {
+        columns.put(selection, shape(selection).columns());
+      }
+    }
+    List<Table> tables = catalog().describeAll(whole.stream().map(Selection::table).toList());
+    for (int i = 0; i < whole.size(); i++) {
+      columns.put(whole.get(i), tables.get(i).columns());
+    }
+    return columns;
   }
 
   @Override
