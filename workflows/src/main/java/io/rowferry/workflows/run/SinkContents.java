@@ -90,8 +90,11 @@ public record SinkContents(String summary, List<Table> tables) {
     return new SinkContents(
         tables.size() == described
             ? summary
-            : "%s\nThe job has %d tables in all. The JSON form lists the %d largest."
-                .formatted(summary, tables.size(), listed.size()),
+            : "%s\nThe job has %d tables in all. The JSON form lists %s."
+                .formatted(
+                    summary,
+                    tables.size(),
+                    listed.size() == tables.size() ? "them" : "the " + listed.size() + " largest"),
         listed);
   }
 

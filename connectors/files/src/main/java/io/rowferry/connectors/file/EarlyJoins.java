@@ -1,14 +1,20 @@
 package io.rowferry.connectors.file;
 
+import com.google.common.cache.CacheBuilder;
 import io.rowferry.connectors.table.Column;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** The {@link EarlyJoin} of each staging folder. A store's sessions share one instance. */
 final class EarlyJoins {
-  private final Map<String, Optional<EarlyJoin>> byFolder = new ConcurrentHashMap<>();
+  /** Entries expire, because another worker may be the one that publishes the folder. */
+  private final Map<String, Optional<EarlyJoin>> byFolder =
+      CacheBuilder.newBuilder()
+          .expireAfterAccess(Duration.ofHours(1))
+          .<String, Optional<EarlyJoin>>build()
+          .asMap();
 
   /**
    * Returns the folder's join, which its first chunk decides on. There is none if the new rows will

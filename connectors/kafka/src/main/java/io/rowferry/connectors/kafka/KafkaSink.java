@@ -150,7 +150,7 @@ final class KafkaSink implements SinkSession, DirectWrites, Catalog {
           byte[] value =
               wholeMessage ? batch.cell(row, 0) : toJson(json, generator, batch, row, all);
           send(new ProducerRecord<>(topic, settings.partition(), key, value));
-          bytes += value == null ? 0 : value.length;
+          bytes += (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
         }
         sent += batch.rows();
         pending += batch.rows() - acknowledgements.drainPermits();

@@ -1,5 +1,7 @@
 package io.rowferry.connectors.file.local;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.file.StoredFile;
 import java.io.EOFException;
@@ -11,7 +13,9 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
 
 /**
  * Copies files to the end of another. The bytes are already in the page cache once, and must reach
@@ -20,9 +24,16 @@ import org.jspecify.annotations.Nullable;
 final class FileAppender {
   private static final int BUFFER_BYTES = 2 << 20;
 
+  private static final int MAX_BLOCK_BYTES = 64 << 10;
+
+  /** Buffers are reused, because the memory of a dropped one may stay taken for a long time. */
+  private static final Queue<ByteBuffer> SPARE = new ConcurrentLinkedQueue<>();
+
+  /** It is looked up by name, because the compiler warns of any direct use of its module. */
+  private static final String OPTIONS = "com.sun.nio.file.ExtendedOpenOption";
+
   private final Path path;
   private final FileChannel target;
-  private @Nullable ByteBuffer buffer;
 
   /** The channel is open on the path, and positioned at its end. */
   FileAppender(Path path, FileChannel target) {
@@ -51,9 +62,12 @@ final class FileAppender {
 
     long targetStart = target.position();
     long done = 0;
+    ByteBuffer bytes = requireNonNullElseGet(SPARE.poll(), FileAppender::newBuffer);
     try (FileChannel direct = FileChannel.open(path, StandardOpenOption.WRITE, directOption())) {
       int block = Math.toIntExact(Files.getFileStore(path).getBlockSize());
-      ByteBuffer bytes = buffer(block);
+      if (Integer.bitCount(block) != 1 || block > MAX_BLOCK_BYTES) {
+        throw new UnsupportedOperationException("The buffer is not aligned to these blocks.");
+      }
       int unaligned = Math.floorMod(-targetStart, block);
       copyThroughCache(from, input, unaligned);
       for (done = unaligned; fill(bytes, from); done += bytes.limit()) {
@@ -61,8 +75,10 @@ final class FileAppender {
           break;
         }
       }
-    } catch (IOException | UnsupportedOperationException | ReflectiveOperationException refused) {
+    } catch (IOException | UnsupportedOperationException | ClassNotFoundException refused) {
       // The rest goes through the cache. A real failure, such as a full disk, then happens again.
+    } finally {
+      SPARE.add(bytes);
     }
     from.position(done);
     target.position(targetStart + done);
@@ -79,17 +95,10 @@ final class FileAppender {
     }
   }
 
-  private ByteBuffer buffer(int block) {
-    if (Integer.bitCount(block) != 1 || block > BUFFER_BYTES) {
-      throw new UnsupportedOperationException("No buffer can be aligned to these blocks.");
-    }
-    if (buffer == null) {
-      buffer =
-          ByteBuffer.allocateDirect(BUFFER_BYTES + block)
-              .alignedSlice(block)
-              .slice(0, BUFFER_BYTES);
-    }
-    return buffer;
+  private static ByteBuffer newBuffer() {
+    return ByteBuffer.allocateDirect(BUFFER_BYTES + MAX_BLOCK_BYTES)
+        .alignedSlice(MAX_BLOCK_BYTES)
+        .slice(0, BUFFER_BYTES);
   }
 
   /** Returns whether the buffer was filled. */
@@ -99,9 +108,10 @@ final class FileAppender {
     return count == bytes.capacity();
   }
 
-  /** It is looked up by name, because it is in a module that a runtime may lack. */
-  private static OpenOption directOption() throws ReflectiveOperationException {
-    return (OpenOption)
-        Class.forName("com.sun.nio.file.ExtendedOpenOption").getField("DIRECT").get(null);
+  private static OpenOption directOption() throws ClassNotFoundException {
+    return Stream.of(Class.forName(OPTIONS).asSubclass(OpenOption.class).getEnumConstants())
+        .filter(option -> option.toString().equals("DIRECT"))
+        .findFirst()
+        .orElseThrow(UnsupportedOperationException::new);
   }
 }
