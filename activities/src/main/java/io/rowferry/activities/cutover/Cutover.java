@@ -291,7 +291,7 @@ final class Cutover {
       throw NotSafeException.of(
           "The pause has reached its limit of " + options.maxPauseSeconds() + " seconds.",
           comparesAllInPause
-              ? "All rows had to be compared again, because the target's fence was missing or its server ran a TRUNCATE. Remove that cause, or raise --max-pause-seconds."
+              ? "All rows had to be compared again, because the target's fence was missing or its server ran a TRUNCATE or an ALTER TABLE. Remove that cause, or raise --max-pause-seconds."
               : "Check that 'rowferry migrate --follow' is running, or raise --max-pause-seconds.");
     }
   }

@@ -57,11 +57,12 @@ record CutoverCompletion(LiveMigration live, List<String> accepted) {
         () -> {
           CutoverLedger.StoredCutover decided = decided();
           new HeldBackObjects.Prepared(live, triggers.preamble(), triggers.triggers()).create();
+          TruncationCheck truncations = TruncationCheck.of(live, decided, accepted);
+          truncations.run();
           new TargetGuard(live, decided.target()).open().ifPresent(warnings::add);
           releaseLog(warnings);
-          if (!accepted.contains(TruncationCheck.ACCEPT)) {
-            new TruncationCheck(live).run(decided);
-          }
+          // Removing the fence takes time, in which the source can still be truncated.
+          truncations.run();
           return ledger.complete(Math.max(0, System.currentTimeMillis() - decided.pausedAt()));
         });
   }

@@ -6,60 +6,74 @@ import io.rowferry.connectors.change.WriteFence;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
 import io.rowferry.workflows.job.Endpoint;
+import io.rowferry.workflows.run.StepFailure;
 import java.util.List;
 
 /**
  * Finds a TRUNCATE that has passed a fence since the last look at the source's log. The tables were
  * equal then, and the fences refuse every other write, so such a table is empty on one side only.
+ *
+ * @param inTarget whether each table was empty while the target still had its fence. It has no
+ *     entries if there is nothing to check
  */
-record TruncationCheck(LiveMigration live) {
+record TruncationCheck(
+    LiveMigration live, CutoverLedger.StoredCutover decided, List<Boolean> inTarget) {
   /** With this name among the accepted ones, the check is left out. */
   static final String ACCEPT = "truncate";
 
-  void run(CutoverLedger.StoredCutover decided) {
-    if (!decided.fenced()
-        || (live.context().isSameEngine() && refusesTruncate(live.job().sink()))) {
+  /** The application is waiting, and a read queues behind any DDL that waits for a lock. */
+  private static final int SOURCE_SECONDS = 30;
+
+  /** Reads the target. Call it before the target's fence is removed. */
+  static TruncationCheck of(
+      LiveMigration live, CutoverLedger.StoredCutover decided, List<String> accepted) {
+    boolean needless =
+        !decided.fenced()
+            || accepted.contains(ACCEPT)
+            || (live.context().isSameEngine()
+                && live.context().writing(sink -> sink.get(WriteFence.class).refusesTruncate()));
+    return new TruncationCheck(
+        live, decided, needless ? List.of() : emptiness(live, live.job().sink(), decided.target()));
+  }
+
+  /** Compares the source as it is now. */
+  void run() {
+    if (inTarget.isEmpty()) {
       return;
     }
-    List<TableName> sources = decided.source();
-    List<TableName> targets = decided.target();
-    List<Boolean> inTarget = emptiness(live.job().sink(), targets);
-    List<Boolean> inSource;
-    try {
-      inSource = emptiness(live.job().source(), sources);
-    } catch (StoreException e) {
-      throw new StoreException(
-          e.kind(),
-          "The source cannot be checked for a late TRUNCATE. If it is gone for good, give --accept "
-              + ACCEPT
-              + ". "
-              + e.reason(),
-          null,
-          e);
-    }
-    for (int i = 0; i < sources.size(); i++) {
+    List<Boolean> inSource = readSource();
+    for (int i = 0; i < inSource.size(); i++) {
       if (!inSource.get(i).equals(inTarget.get(i))) {
         throw StoreException.permanent(
-            (inSource.get(i)
-                        ? "The source's %s was truncated after the last comparison, and the target still has its rows. Truncate %s in the target too"
-                        : "The source's %s has rows, and the target's %s was truncated after the last comparison. Copy that table again")
-                    .formatted(sources.get(i), targets.get(i))
-                + ", or leave both as they are with --accept "
-                + ACCEPT
-                + ".");
+            "The table %s is empty in the %s only. Unless the application has already written to the target, it was truncated after the last comparison. To finish, give --accept %s. Then put the target's %s right before the application uses it."
+                .formatted(
+                    decided.source().get(i),
+                    inSource.get(i) ? "source" : "target",
+                    ACCEPT,
+                    decided.target().get(i)));
       }
     }
   }
 
-  private boolean refusesTruncate(Endpoint database) {
-    return live.stores()
-        .writing(database, live.attempt(), sink -> sink.get(WriteFence.class).refusesTruncate());
+  private List<Boolean> readSource() {
+    LiveMigration limited = live.within(Deadline.after(SOURCE_SECONDS).newAttempt());
+    try {
+      return emptiness(limited, live.job().source(), decided.source());
+    } catch (StoreException | StepFailure e) {
+      String message =
+          "The source cannot be checked for a late TRUNCATE. If it is gone for good, give --accept %s. %s"
+              .formatted(ACCEPT, e.getMessage());
+      throw e instanceof StoreException cause
+              && cause.kind() == StoreException.Kind.TRANSIENT
+              && !limited.attempt().isCancelled()
+          ? StoreException.retryable(message)
+          : StoreException.permanent(message);
+    }
   }
 
-  /**
-   * One transaction reads all the tables, so none can be truncated until the last has been read.
-   */
-  private List<Boolean> emptiness(Endpoint database, List<TableName> tables) {
+  /** One transaction reads all the tables, so none can be truncated until the last is read. */
+  private static List<Boolean> emptiness(
+      LiveMigration live, Endpoint database, List<TableName> tables) {
     return live.stores()
         .writing(
             database,

@@ -83,6 +83,20 @@ class CutoverStrayWriteTest {
 
   @Tag("long")
   @Test
+  void soIsATruncatedPartition() throws Exception {
+    try (FollowedDatabases live =
+        new FollowedDatabases(
+            mysql(), mysql(), ITEMS[0] + " PARTITION BY HASH (id) PARTITIONS 2", ITEMS[1])) {
+      assertDiffers(
+          live.cutOver(
+              FENCE,
+              beforeThePause(
+                  () -> live.target.execute("ALTER TABLE items TRUNCATE PARTITION p0"))));
+    }
+  }
+
+  @Tag("long")
+  @Test
   void aTargetThatCannotBeFencedIsComparedWholeInThePause() throws Exception {
     Database target = mysql();
     String user = "user_" + target.name();
@@ -124,12 +138,16 @@ class CutoverStrayWriteTest {
                                     () -> unchecked(() -> truncateDuringTheDecision(live, delay)),
                                     work -> new Thread(work).start()));
                           })))
-          .hasMessageContaining("items was truncated after the last comparison");
+          .hasMessageContaining("items is empty in the source only");
       assertThat(truncated.get()).succeedsWithin(FollowedDatabases.LIMIT);
       assertThatThrownBy(() -> live.cutOver(FENCE)).hasMessageContaining("--accept truncate");
 
+      assertThatThrownBy(() -> live.target.execute(STRAY))
+          .hasMessageContaining("Rowferry has fenced");
+
+      assertThat(live.cutOver(new CutoverOptions(true, false, List.of("truncate"), 60, 60)).safe())
+          .isTrue();
       live.target.execute("TRUNCATE items");
-      assertThat(live.cutOver(FENCE).safe()).isTrue();
     }
   }
 

@@ -173,11 +173,14 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
     return holder;
   }
 
-  /** TRUNCATE fires no trigger, so the text has the server's count of those statements. */
+  /**
+   * TRUNCATE and ALTER TABLE remove rows without a trigger, so the text has the server's counts.
+   */
   @Override
   public Optional<String> state(Scope fence) {
     List<String> triggers = triggers(fence).stream().map(Trigger::toString).sorted().toList();
-    String truncates = status("Com_truncate") + " since " + serverStart();
+    String truncates =
+        status("Com_truncate") + " " + status("Com_alter_table") + " since " + serverStart();
     return holder(fence)
         .map(holder -> holder + " " + ShortDigest.of(triggers.toString()) + " " + truncates);
   }
