@@ -343,6 +343,22 @@ class FollowedSchemaTest {
     }
   }
 
+  @Tag("long")
+  @Test
+  void tooManyOrphansOfATextKeyStopTheFollowerAtItsFirstAction() {
+    try (FollowedPair pair = new FollowedPair("mariadb", "postgres")) {
+      pair.source.run(
+          "CREATE TABLE parent (code varchar(9) PRIMARY KEY)",
+          "CREATE TABLE child (id int PRIMARY KEY, code varchar(9), FOREIGN KEY (code) REFERENCES parent (code) ON DELETE CASCADE)",
+          "INSERT INTO parent VALUES ('a')",
+          "SET STATEMENT foreign_key_checks = 0 FOR INSERT INTO child SELECT seq, seq FROM seq_0_to_100000");
+      Following following = pair.start().streaming();
+      pair.source.run("DELETE FROM parent");
+      assertThat(following.failure()).contains("have no parent in the target", "--reload");
+      assertThat(pair.target.all("parent")).containsExactly("a");
+    }
+  }
+
   @Test
   void aCascadeFromATableThatIsLeftOutIsRefused() {
     try (FollowedPair pair =

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.change.LogEntry;
 import io.rowferry.connectors.sink.ReferencingRows;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class LooseReferences {
   /** Values stay known after their rows are gone, so the table is read again after this many. */
   private static final int MAX_ADDED = 50_000;
+
+  /** All the values are kept in memory. */
+  private static final int MAX_READ = 100_000;
 
   private final ApplyContext shared;
   private final TableApplier child;
@@ -127,7 +131,13 @@ final class LooseReferences {
   private void readAll() {
     known.clear();
     if (!texts.isEmpty()) {
-      remember(rows().orphans(replica));
+      RowBatch orphans = rows().orphans(replica, MAX_READ + 1);
+      if (orphans.rows() > MAX_READ) {
+        throw StoreException.permanent(
+            "More than %d values of the foreign key %s in %s have no parent in the target, so Rowferry cannot tell which rows its action reaches. Delete or correct such rows in the source, and run the migration once with --reload %3$s."
+                .formatted(MAX_READ, key.name(), key.table()));
+      }
+      remember(orphans);
     }
     limit = known.size() + MAX_ADDED;
   }

@@ -18,10 +18,10 @@ public interface ReferencingRows extends Capability {
   /** The wanted columns of the rows that match any row of {@code values}. */
   RowBatch select(TableName table, List<Column> wanted, List<Column> by, RowBatch values);
 
-  /** The distinct values of the referring columns that find no parent, and have no NULL. */
-  RowBatch orphans(Reference key);
+  /** Up to {@code limit} distinct values of the referring columns that find no parent. */
+  RowBatch orphans(Reference key, int limit);
 
-  /** The same, among the rows in which one of those columns has any of these values. */
+  /** All such values among the rows in which one of those columns has any of these values. */
   RowBatch orphans(Reference key, Column by, RowBatch values);
 
   void deleteMatching(TableName table, List<Column> by, RowBatch values);

@@ -149,11 +149,12 @@ public abstract class SqlRowEditor implements RowEditor, ReferencingRows {
   }
 
   @Override
-  public RowBatch orphans(Reference key) {
+  public RowBatch orphans(Reference key, int limit) {
     List<byte[]> cells = new ArrayList<>();
     prepared(
         orphansOf(key),
         statement -> {
+          statement.setMaxRows(limit);
           readCells(statement, key.columns(), cells);
           return new int[0];
         });
