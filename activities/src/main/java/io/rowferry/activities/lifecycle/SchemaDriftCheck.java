@@ -63,9 +63,14 @@ public final class SchemaDriftCheck {
             (selection, columns) ->
                 checkTypes(
                     selection.columns(),
-                    Table.of(selection.table(), Table.Storage.ORDINARY, columns),
+                    Table.of(selection.table(), Table.Storage.ORDINARY, withoutEnums(columns)),
                     "source",
                     advice));
+  }
+
+  /** A new label is no reason to stop, because the sink either takes it or refuses its row. */
+  private static List<Column> withoutEnums(List<Column> columns) {
+    return columns.stream().filter(column -> column.type().labels().isEmpty()).toList();
   }
 
   /**

@@ -36,11 +36,6 @@ public interface Catalog {
 
   Table describe(TableName name);
 
-  /** Describes the tables, in the same order. */
-  default List<Table> describeAll(List<TableName> names) {
-    return names.stream().map(this::describe).toList();
-  }
-
   /**
    * In a store without fixed columns, describes the table with the columns that would be written
    * for the wanted ones. Empty in any other store.

@@ -98,6 +98,20 @@ final class MySqlCatalog implements Catalog {
                 new TableName(row.getString(1), row.getString(2)), row.getBoolean(3), null, false));
   }
 
+  /** Describes only the columns' names and types. Enum labels may have question marks. */
+  Table describeColumns(TableName name) {
+    return Table.of(
+        name,
+        Table.Storage.ORDINARY,
+        connection.query(
+            "SELECT column_name, column_type, collation_name, is_nullable = 'YES', false FROM information_schema.columns"
+                + OF_TABLE
+                + " ORDER BY ordinal_position",
+            row -> column(row, null),
+            name.schema(),
+            name.name()));
+  }
+
   @Override
   public Table describe(TableName name) {
     String created = definition(name);

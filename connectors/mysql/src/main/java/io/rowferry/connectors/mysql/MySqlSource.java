@@ -22,6 +22,8 @@ import io.rowferry.connectors.sql.SqlSourceSession;
 import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Sequences;
+import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.Trait;
 import io.rowferry.connectors.type.ValueType;
@@ -83,6 +85,12 @@ final class MySqlSource extends SqlSourceSession {
         MySqlDialect.of(connection).driver().streamingFetchSize(),
         Collections.nCopies(selection.columns().size(), TEXT),
         batchRows);
+  }
+
+  /** A full description may query the table under an alias, which LOCK TABLES does not allow. */
+  @Override
+  protected List<Table> columnTypes(List<TableName> tables) {
+    return tables.stream().map(new MySqlCatalog(connection)::describeColumns).toList();
   }
 
   @Override

@@ -98,8 +98,7 @@ final class PostgresCatalog implements Catalog {
     return describeAll(List.of(name)).get(0);
   }
 
-  @Override
-  public List<Table> describeAll(List<TableName> names) {
+  List<Table> describeAll(List<TableName> names) {
     return names.isEmpty()
         ? List.of()
         : withQualifiedNames(() -> new PostgresTableReader(connection, names).read());

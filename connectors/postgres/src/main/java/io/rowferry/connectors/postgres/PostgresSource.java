@@ -236,6 +236,11 @@ final class PostgresSource extends SqlSourceSession implements Snapshots {
     return shapes;
   }
 
+  @Override
+  protected List<Table> columnTypes(List<TableName> tables) {
+    return catalog.describeAll(tables);
+  }
+
   /** Tries the selections, which also locks their tables. */
   private boolean canRead(List<Selection> selections) {
     connection.execute("SAVEPOINT rowferry_read");

@@ -13,9 +13,9 @@ import io.rowferry.connectors.source.SqlText;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,7 +73,7 @@ public abstract class SqlSourceSession implements SourceSession {
   @Override
   public Table shape(Selection selection) {
     String projection = requireNonNullElse(selection.projection(), "*");
-    String nothing = "SELECT " + projection + "\nFROM " + rows(selection, "1 = 0");
+    String nothing = withoutRows(selection);
     if (selection.query() != null) {
       return Table.of(selection.table(), Table.Storage.VIEW, distinct(describeResult(nothing)));
     }
@@ -87,20 +87,35 @@ public abstract class SqlSourceSession implements SourceSession {
 
   @Override
   public Map<Selection, List<Column>> currentColumns(List<Selection> selections) {
+    Iterator<Table> tables =
+        columnTypes(
+                selections.stream()
+                    .filter(one -> one.query() == null)
+                    .map(Selection::table)
+                    .toList())
+            .iterator();
     Map<Selection, List<Column>> columns = new HashMap<>();
-    List<Selection> whole = new ArrayList<>();
     for (Selection selection : selections) {
-      if (selection.query() == null && selection.projection() == null) {
-        whole.add(selection);
-      } else {
-        columns.put(selection, shape(selection).columns());
+      String projection = selection.projection();
+      Table now = selection.query() == null ? tables.next() : shape(selection);
+      if (selection.query() == null && projection != null) {
+        now = Projection.of(now, projection, describeResult(withoutRows(selection)));
       }
-    }
-    List<Table> tables = catalog().describeAll(whole.stream().map(Selection::table).toList());
-    for (int i = 0; i < whole.size(); i++) {
-      columns.put(whole.get(i), tables.get(i).columns());
+      columns.put(selection, now.columns());
     }
     return columns;
+  }
+
+  /** Describes the tables, in the same order. Only their columns' names and types are needed. */
+  protected List<Table> columnTypes(List<TableName> tables) {
+    return tables.stream().map(catalog()::describe).toList();
+  }
+
+  private String withoutRows(Selection selection) {
+    return "SELECT "
+        + requireNonNullElse(selection.projection(), "*")
+        + "\nFROM "
+        + rows(selection, "1 = 0");
   }
 
   @Override
