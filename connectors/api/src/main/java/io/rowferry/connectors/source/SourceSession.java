@@ -41,8 +41,8 @@ public interface SourceSession extends Session {
   }
 
   /**
-   * Describes the selections' columns as this session sees them now. Empty in a store where no
-   * other session can change a column's type under a planned read.
+   * Describes the selections' columns as this session sees them now. Empty in a store whose values
+   * cannot outgrow their planned types unnoticed.
    */
   default Map<Selection, List<Column>> currentColumns(List<Selection> selections) {
     return Map.of();

@@ -48,6 +48,15 @@ final class SqliteSource extends SqlSourceSession {
     return new SqliteCatalog(connection);
   }
 
+  /**
+   * A SQLite column can hold any value, so each one is checked anyway. Reading the catalog would
+   * also lock the real file while the session reads its temporary copy.
+   */
+  @Override
+  public Map<Selection, List<Column>> currentColumns(List<Selection> selections) {
+    return Map.of();
+  }
+
   @Override
   public Splitter splitter() {
     return new SqliteSplitter(this);
