@@ -159,13 +159,15 @@ class CutoverStrayWriteTest {
         pid.next();
         holder = pid.getString(1);
       }
+      // The follower's report waits for the same lock, with FOR SHARE, and may be first in the
+      // queue.
       await()
           .atMost(FollowedDatabases.LIMIT)
           .until(
               () ->
                   !column(
                           live.target,
-                          "SELECT pid FROM pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
+                          "SELECT pid FROM pg_stat_activity, unnest(pg_blocking_pids(pid)) blocker WHERE right(query, 10) = 'FOR UPDATE' AND %s = ANY (blocker || pg_blocking_pids(blocker))"
                               .formatted(holder))
                       .isEmpty());
       // A follower that applied it in time would make the decision fail.
