@@ -232,15 +232,20 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
   @Override
   public List<String> openWriters(Scope fence) {
     try {
-      List<String> writing =
-          connection.texts(
-              "SELECT trx_mysql_thread_id FROM information_schema.innodb_trx WHERE trx_rows_modified > 0");
+      Optional<List<String>> writing =
+          InnoDbTransactions.query(
+              connection,
+              "SELECT trx_mysql_thread_id FROM information_schema.innodb_trx WHERE trx_rows_modified > 0",
+              row -> row.getString(1));
+      if (writing.isEmpty()) {
+        return List.of("unknown, since MySQL lists none while a statement contains an emoji");
+      }
       List<String> schemas = schemas(fence);
       return connection
           .query(
               "SHOW PROCESSLIST",
               row ->
-                  writing.contains(row.getString("Id"))
+                  writing.get().contains(row.getString("Id"))
                           && (row.getString("db") == null || schemas.contains(row.getString("db")))
                       ? Optional.of(
                           "connection " + row.getString("Id") + " of " + row.getString("User"))

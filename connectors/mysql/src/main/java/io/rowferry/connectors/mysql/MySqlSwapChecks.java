@@ -107,19 +107,26 @@ final class MySqlSwapChecks {
   }
 
   /**
-   * Returns empty if InnoDB answered from its cache, which it refreshes only after 0.1 seconds
-   * without a reader. A fresh answer shows this statement as the current transaction's query.
+   * Returns empty if InnoDB gave no list, or answered from its cache, which it refreshes only after
+   * 0.1 seconds without a reader. A fresh answer shows this statement as the current transaction's
+   * query.
    */
   private Optional<List<String>> openTransactions(String runId) {
     String mark = UUID.randomUUID().toString();
     List<String> rows =
-        connection.texts(
-            """
+        InnoDbTransactions.query(
+                connection,
+                """
             SELECT IF(trx_mysql_thread_id = connection_id(), IF(locate('%s', trx_query), 'new', NULL), concat(trx_mysql_thread_id, ' ', trx_started))
             FROM information_schema.innodb_trx WHERE trx_mysql_thread_id = connection_id() OR trx_mysql_thread_id <> 0
               AND trx_isolation_level IN ('REPEATABLE READ', 'SERIALIZABLE')
               AND is_used_lock(sha2(concat('reader ', %s, trx_mysql_thread_id), 224)) IS NULL"""
-                .formatted(mark, connection.dialect().literal(runId)));
+                    .formatted(mark, connection.dialect().literal(runId)),
+                row -> Optional.ofNullable(row.getString(1)))
+            .orElse(List.of())
+            .stream()
+            .flatMap(Optional::stream)
+            .toList();
     return rows.contains("new")
         ? Optional.of(rows.stream().filter(row -> !row.equals("new")).toList())
         : Optional.empty();

@@ -56,13 +56,15 @@ final class MySqlTransactions implements OpenTransactions {
     connection.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
     for (int tries = 0; tries < MAX_TRIES; tries++) {
       List<Line> lines =
-          connection.query(
-              OPEN.formatted(UUID.randomUUID()),
-              row ->
-                  new Line(
-                      row.getBoolean(2),
-                      row.getBoolean(3),
-                      transaction(row.getLong(4), row.getString(5), row.getString(6))));
+          InnoDbTransactions.query(
+                  connection,
+                  OPEN.formatted(UUID.randomUUID()),
+                  row ->
+                      new Line(
+                          row.getBoolean(2),
+                          row.getBoolean(3),
+                          transaction(row.getLong(4), row.getString(5), row.getString(6))))
+              .orElse(List.of());
       if (lines.stream().anyMatch(line -> line.own() && line.current())) {
         return Optional.of(
             lines.stream().filter(line -> !line.own()).map(Line::transaction).toList());
