@@ -60,6 +60,13 @@ final class CommitLog {
   /** A mark that the table may have files that nothing refers to. */
   record StoredSweep(int version, String id, String namespace, String table) {}
 
+  private enum Outcome {
+    COMMITTED_AS_PREPARED,
+    /** A replay may have used other files than the transaction did, so only a sweep can tell. */
+    COMMITTED_OTHERWISE,
+    FAILED
+  }
+
   CommitLog(Warehouse warehouse, Function<TableName, TableCache> caches) {
     this.warehouse = warehouse;
     this.caches = caches;
@@ -173,23 +180,31 @@ final class CommitLog {
         separate.commit();
         return;
       }
-      if (table.isEmpty()
-          || IcebergErrors.call(
-              () ->
-                  tryToCommit(
-                      commit, lineage.orElseThrow(), first ? prepared : null, done == MAX_TRIES))) {
+      Outcome outcome =
+          table.isEmpty()
+              ? Outcome.COMMITTED_OTHERWISE
+              : IcebergErrors.call(
+                  () ->
+                      tryToCommit(
+                          commit,
+                          lineage.orElseThrow(),
+                          first ? prepared : null,
+                          done == MAX_TRIES));
+      if (outcome != Outcome.FAILED) {
         if (first && table.isPresent()) {
           IcebergErrors.run(
               () -> SnapshotExpiry.run(table.get().with(table.get().operations().current())));
         }
-        if (prepared != null) {
+        if (prepared != null && outcome == Outcome.COMMITTED_AS_PREPARED) {
           // No snapshot has a file whose rows were all deleted by the transaction that wrote it.
           prepared.files().stream()
               .filter(file -> file.isAdded() && file.liveRows() == 0)
               .forEach(file -> warehouse.io().deleteFile(file.location()));
         }
         if (remove(
-            commit, !first, table.map(found -> IcebergErrors.call(found.operations()::current)))) {
+            commit,
+            outcome != Outcome.COMMITTED_AS_PREPARED,
+            table.map(found -> IcebergErrors.call(found.operations()::current)))) {
           warehouse.io().deleteFile(editLocation(commit));
         }
         if (table.isEmpty() && prepared != null) {
@@ -221,7 +236,7 @@ final class CommitLog {
     }
   }
 
-  private boolean tryToCommit(
+  private Outcome tryToCommit(
       StoredCommit commit, TableLineage lineage, @Nullable TableFiles prepared, boolean lastTry) {
     IcebergTable table = lineage.table();
     TableCache cache = caches.apply(table.name());
@@ -230,13 +245,12 @@ final class CommitLog {
       if (table.operations() instanceof FolderOperations folder) {
         folder.updateHint();
       }
-      return true;
+      return Outcome.COMMITTED_OTHERWISE;
     }
     try {
-      TableFiles files =
-          prepared != null && prepared.snapshotId() == table.snapshotId()
-              ? prepared
-              : replay(commit, table, cache);
+      Optional<TableFiles> current =
+          Optional.ofNullable(prepared).filter(edit -> edit.snapshotId() == table.snapshotId());
+      TableFiles files = current.orElseGet(() -> replay(commit, table, cache));
       // After a rollback, the table lacks some of what the watermark or the position counts.
       Map<String, String> summary =
           lineage.id().equals(commit.lineage())
@@ -244,18 +258,18 @@ final class CommitLog {
               : Map.of(SnapshotWriter.RUN, commit.run());
       // A compaction takes long and may fail, so it must not stand in the way of a second try.
       writer.commit(files, summary, prepared != null);
-      return true;
+      return current.isPresent() ? Outcome.COMMITTED_AS_PREPARED : Outcome.COMMITTED_OTHERWISE;
     } catch (CommitFailedException | CommitStateUnknownException e) {
       if (lastTry) {
         throw e;
       }
-      return false;
+      return Outcome.FAILED;
     } catch (StoreException e) {
       // Only the first try compacts, and a file that it cannot rewrite must not stop the edit.
       if (prepared == null || e.kind() == StoreException.Kind.TRANSIENT) {
         throw e;
       }
-      return false;
+      return Outcome.FAILED;
     }
   }
 

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
-import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.sink.Merging;
 import io.rowferry.connectors.sink.Staging;
@@ -42,7 +41,7 @@ record IcebergMerging(IcebergTransaction transaction) implements Staging, Mergin
     transaction.edit(
         target,
         edit -> {
-          stagedFor(edit, staging).files().forEach(edit.files()::add);
+          stagedFor(edit, staging).files().forEach(edit::add);
           return true;
         });
   }
@@ -57,15 +56,11 @@ record IcebergMerging(IcebergTransaction transaction) implements Staging, Mergin
         edit -> {
           TableFiles staged = stagedFor(edit, staging);
           List<NestedField> keyFields = edit.table().fields(key);
-          if (columns.size() < edit.table().schema().columns().size() && !edit.files().isEmpty()) {
-            // The table has columns of its own, whose values an update must keep.
-            List<NestedField> fields = edit.table().fields(columns);
-            RowStream rows = staged.read(staged.files(), fields, RowBatch.DEFAULT_ROWS);
-            new RowUpdates(edit, fields, keyFields, new KeyHasher(keyFields, fields), true)
-                .apply(rows);
+          if (columns.size() < edit.table().schema().columns().size()) {
+            edit.mergeColumns(staged.files(), edit.table().fields(columns), keyFields);
           } else {
-            deleteKeys(edit, staged, keyFields);
-            staged.files().forEach(edit.files()::add);
+            staged.files().forEach(file -> edit.deleteKeysOf(file, keyFields));
+            staged.files().forEach(edit::add);
           }
           return true;
         });
@@ -146,7 +141,7 @@ record IcebergMerging(IcebergTransaction transaction) implements Staging, Mergin
                   .find(
                       rows,
                       hashes,
-                      data -> hasher.mayBeIn(data, fields.get(0)),
+                      data -> hasher.range().mayBeIn(data, fields.get(0)),
                       (index, match, position) -> {
                         found
                             .computeIfAbsent(match.location(), absent -> new RoaringBitmap())
@@ -218,7 +213,7 @@ record IcebergMerging(IcebergTransaction transaction) implements Staging, Mergin
   private static long deleteKeys(TableEdit edit, TableFiles keys, List<NestedField> key) {
     long[] deleted = {0};
     KeyHasher hasher = new KeyHasher(key);
-    for (LiveFile file : edit.files().isEmpty() ? List.<LiveFile>of() : keys.files()) {
+    for (LiveFile file : keys.files()) {
       keys.forEachKeys(
           file, key, hasher, false, hashes -> deleted[0] += edit.delete(key, hashes, hasher));
     }
@@ -227,13 +222,14 @@ record IcebergMerging(IcebergTransaction transaction) implements Staging, Mergin
 
   private static int deleteOthers(
       TableEdit edit, LiveFile file, List<NestedField> key, KeyHashes hashes, BitSet kept) {
-    int number = edit.keyNumber(key);
+    KeyHashes others = new KeyHashes();
     for (int index = kept.nextClearBit(0);
         index < hashes.size();
         index = kept.nextClearBit(index + 1)) {
-      edit.delete(file, (int) hashes.number(index), number, hashes.high(index), hashes.low(index));
+      others.add(hashes.high(index), hashes.low(index), hashes.number(index));
     }
-    return hashes.size() - kept.cardinality();
+    edit.deleteFrom(file, key, others);
+    return others.size();
   }
 
   private static void refuse(@Nullable String filter) {

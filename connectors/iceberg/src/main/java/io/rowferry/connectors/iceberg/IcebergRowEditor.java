@@ -7,7 +7,6 @@ import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Applies a stream's changes, as position deletes and new data files. */
@@ -36,7 +35,7 @@ record IcebergRowEditor(IcebergTransaction transaction) implements RowEditor {
           if (!key.isEmpty()) {
             deleteRows(edit, edit.table().fields(key), fields, rows);
           }
-          written.forEach(edit.files()::add);
+          written.forEach(edit::add);
           return true;
         });
   }
@@ -46,13 +45,11 @@ record IcebergRowEditor(IcebergTransaction transaction) implements RowEditor {
     transaction.edit(
         table,
         edit -> {
-          List<NestedField> keyFields = edit.table().fieldsFor(key);
           new RowUpdates(
                   edit,
-                  edit.table().fieldsFor(columns),
-                  keyFields,
-                  KeyHasher.startingAt(keyFields, columns.size()),
-                  false)
+                  EditLog.Action.UPDATE,
+                  IcebergTable.ids(edit.table().fieldsFor(columns)),
+                  edit.table().fieldsFor(key))
               .apply(RowStream.of(rows));
           return true;
         });
@@ -81,47 +78,12 @@ record IcebergRowEditor(IcebergTransaction transaction) implements RowEditor {
     }
   }
 
-  /** Version 2 of Iceberg has no defaults, so every row is written again. */
   @Override
   public void fill(TableName table, Column column, RowBatch value) {
     transaction.edit(
         table,
         edit -> {
-          List<NestedField> all = edit.table().schema().columns();
-          int index = all.indexOf(edit.table().fieldsFor(List.of(column)).get(0));
-          List<NestedField> key = edit.table().key().isEmpty() ? all : edit.table().key();
-          edit.copyOldValues();
-          List<LiveFile> old = edit.files().files();
-          RowStream rows = edit.files().read(old, all, RowBatch.DEFAULT_ROWS);
-          byte[] cell = value.cell(0, 0);
-          edit.insert(
-              all,
-              () -> {
-                RowBatch batch = rows.next();
-                for (int row = 0; batch != null && row < batch.rows(); row++) {
-                  batch.set(row, index, cell);
-                }
-                return batch;
-              });
-          int number = edit.keyNumber(key);
-          for (LiveFile file : old) {
-            edit.files()
-                .forEachKeys(
-                    file,
-                    key,
-                    new KeyHasher(key),
-                    true,
-                    hashes ->
-                        IntStream.range(0, hashes.size())
-                            .forEach(
-                                at ->
-                                    edit.delete(
-                                        file,
-                                        (int) hashes.number(at),
-                                        number,
-                                        hashes.high(at),
-                                        hashes.low(at))));
-          }
+          edit.fill(edit.table().fieldsFor(List.of(column)).get(0), value);
           return true;
         });
   }

@@ -11,9 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
@@ -45,20 +43,6 @@ record IcebergTable(
   /** -1 if the table has no snapshot yet. */
   long snapshotId() {
     return metadata.currentSnapshot() == null ? -1 : metadata.currentSnapshot().snapshotId();
-  }
-
-  /** Whether only appends and compactions have followed this snapshot, which may be -1. */
-  boolean keepsRowsOf(long earlier) {
-    for (long id = snapshotId(); id != earlier; ) {
-      Snapshot snapshot = metadata.snapshot(id);
-      if (snapshot == null
-          || !(DataOperations.APPEND.equals(snapshot.operation())
-              || DataOperations.REPLACE.equals(snapshot.operation()))) {
-        return false;
-      }
-      id = snapshot.parentId() == null ? -1 : snapshot.parentId();
-    }
-    return true;
   }
 
   Table describe(boolean forReading) {

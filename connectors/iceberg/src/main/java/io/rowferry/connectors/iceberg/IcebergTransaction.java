@@ -154,7 +154,7 @@ final class IcebergTransaction implements StepLocks, VersionedTables, AutoClosea
     Map<CommitLog.StoredCommit, TableFiles> decided = new LinkedHashMap<>();
     Map<String, String> summary = summary();
     try {
-      edits.forEach((name, table) -> requireCurrent(name, table.edit()));
+      edits.keySet().forEach(this::requireSameLineage);
       edits
           .values()
           .forEach(
@@ -225,16 +225,12 @@ final class IcebergTransaction implements StepLocks, VersionedTables, AutoClosea
   }
 
   /** The step's next attempt sees the table as it is now, and knows what that means for it. */
-  private void requireCurrent(TableName name, TableEdit edit) {
-    TableLineage now =
-        TableLineage.find(warehouse, name)
-            .filter(found -> found.id().equals(lineages.get(name)))
-            .orElseThrow(
-                () ->
-                    StoreException.retryable(
-                        name + " was rolled back or dropped while Rowferry was writing to it."));
-    if (edit.isStale(now.table())) {
-      throw StoreException.retryable("Another writer has changed rows of " + name + " meanwhile.");
+  private void requireSameLineage(TableName name) {
+    if (TableLineage.find(warehouse, name)
+        .filter(found -> found.id().equals(lineages.get(name)))
+        .isEmpty()) {
+      throw StoreException.retryable(
+          name + " was rolled back or dropped while Rowferry was writing to it.");
     }
   }
 

@@ -9,14 +9,11 @@ import io.rowferry.connectors.batch.CellParser;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.type.Kind;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.types.Conversions;
+import java.util.function.IntUnaryOperator;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Hashes keys. Equal values get equal hashes, even if their texts differ, as 1.5 and 1.50 do. */
@@ -48,10 +45,10 @@ final class KeyHasher {
     }
   }
 
-  /** For batches in which the key's columns follow each other from this one on. */
-  static KeyHasher startingAt(List<NestedField> key, int first) {
+  /** For batches that have the key's columns at these indexes. */
+  static KeyHasher at(List<NestedField> key, IntUnaryOperator columns) {
     KeyHasher hasher = new KeyHasher(key);
-    Arrays.setAll(hasher.columns, index -> first + index);
+    Arrays.setAll(hasher.columns, columns);
     return hasher;
   }
 
@@ -84,18 +81,9 @@ final class KeyHasher {
     return stream.get();
   }
 
-  /**
-   * Whether the file's statistics allow any key that was hashed so far. They are used only for
-   * integers.
-   */
-  boolean mayBeIn(DataFile file, NestedField first) {
-    ByteBuffer lower = file.lowerBounds() == null ? null : file.lowerBounds().get(first.fieldId());
-    ByteBuffer upper = file.upperBounds() == null ? null : file.upperBounds().get(first.fieldId());
-    if (kinds[0] != Kind.INTEGER || sawNull || lower == null || upper == null) {
-      return true;
-    }
-    return Conversions.<Long>fromByteBuffer(Types.LongType.get(), lower) <= highest
-        && Conversions.<Long>fromByteBuffer(Types.LongType.get(), upper) >= lowest;
+  /** The range of the keys that were hashed so far. */
+  KeyRange range() {
+    return kinds[0] != Kind.INTEGER || sawNull ? KeyRange.ANY : new KeyRange(lowest, highest);
   }
 
   private void put(int part, byte[] data, int from, int to) {

@@ -105,6 +105,11 @@ final class LiveFile {
     newlyDeleted.add(position);
   }
 
+  /** The rows must be live. */
+  void delete(RoaringBitmap positions) {
+    newlyDeleted.or(positions);
+  }
+
   RoaringBitmap newlyDeleted() {
     return newlyDeleted;
   }

@@ -28,39 +28,63 @@ final class RowUpdates {
   private final List<NestedField> key;
   private final KeyHasher givenKeys;
   private final KeyHasher wholeKeys;
-  private final boolean inserts;
+  private final EditLog.Action action;
+  private final List<Integer> columns;
+
+  /** What becomes of a change whose row the table does not have. */
+  private enum Missing {
+    REFUSE,
+    INSERT,
+    SKIP
+  }
 
   @SuppressWarnings(
       "ArrayRecordComponent") // It is never compared, and its cells are changed in place.
   private record OldRow(LiveFile file, int position, HashValue128 key, byte[][] cells) {}
 
   /**
-   * @param fields the columns to set, which are the first columns of each batch
-   * @param givenKeys finds the row's current key in a batch
-   * @param inserts whether a row that is not found is added, and not refused
+   * @param action {@link EditLog.Action#UPDATE} or {@link EditLog.Action#MERGE}
+   * @param columns the ids of the fields to set, which are the first columns of each batch
    */
-  RowUpdates(
-      TableEdit edit,
-      List<NestedField> fields,
-      List<NestedField> key,
-      KeyHasher givenKeys,
-      boolean inserts) {
+  RowUpdates(TableEdit edit, EditLog.Action action, List<Integer> columns, List<NestedField> key) {
     this.edit = edit;
+    this.action = action;
+    this.columns = columns;
     this.key = key;
-    this.givenKeys = givenKeys;
-    this.inserts = inserts;
-    List<NestedField> columns = edit.table().schema().columns();
-    all = columns;
-    targets = fields.stream().mapToInt(columns::indexOf).toArray();
-    wholeKeys = new KeyHasher(key, columns);
-    IcebergTypes.parquetSchema(columns);
+    givenKeys =
+        KeyHasher.at(
+            key,
+            index ->
+                action == EditLog.Action.MERGE
+                    ? columns.indexOf(key.get(index).fieldId())
+                    : columns.size() + index);
+    List<NestedField> fields = edit.table().schema().columns();
+    all = fields;
+    targets = columns.stream().mapToInt(IcebergTable.ids(fields)::indexOf).toArray();
+    wholeKeys = new KeyHasher(key, fields);
+    IcebergTypes.parquetSchema(fields);
+  }
+
+  void apply(RowStream rows) {
+    apply(rows, action == EditLog.Action.MERGE ? Missing.INSERT : Missing.REFUSE);
+  }
+
+  /**
+   * Makes decided changes again. A row that another writer has deleted meanwhile stays deleted,
+   * unless the change has all that a new row needs.
+   */
+  void replay(RowStream rows) {
+    boolean inserts =
+        action == EditLog.Action.MERGE
+            && all.stream()
+                .allMatch(field -> field.isOptional() || columns.contains(field.fieldId()));
+    apply(rows, inserts ? Missing.INSERT : Missing.SKIP);
   }
 
   /**
    * Each search decodes the row groups that hold its rows, so many rows are searched for at once.
    */
-  void apply(RowStream rows) {
-    edit.copyOldValues();
+  private void apply(RowStream rows, Missing missing) {
     RowBatch many = null;
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
       many = many == null ? new RowBatch(batch.columns(), RowBatch.DEFAULT_ROWS) : many;
@@ -68,20 +92,20 @@ final class RowUpdates {
         many.addRow(batch, row);
       }
       if (many.sizeInBytes() + (long) CELL_OVERHEAD * many.rows() * all.size() >= MAX_BYTES / 2) {
-        apply(many, 0, many.rows());
+        apply(many, 0, many.rows(), missing);
         many.clear();
       }
     }
     if (many != null) {
-      apply(many, 0, many.rows());
+      apply(many, 0, many.rows(), missing);
     }
   }
 
-  private void apply(RowBatch changes, int first, int end) {
+  private void apply(RowBatch changes, int first, int end, Missing missing) {
     Optional<List<OldRow>> old = readOld(changes, first, end);
     if (old.isEmpty()) {
-      apply(changes, first, (first + end) / 2);
-      apply(changes, (first + end) / 2, end);
+      apply(changes, first, (first + end) / 2, missing);
+      apply(changes, (first + end) / 2, end, missing);
       return;
     }
     Map<HashValue128, List<byte[][]>> rows = new LinkedHashMap<>();
@@ -92,20 +116,31 @@ final class RowUpdates {
     for (int row = first; row < end; row++) {
       List<byte[][]> found =
           givenKeys.hasNull(changes, row) ? null : rows.remove(givenKeys.hash(changes, row));
-      if (found == null && !inserts) {
+      if (found == null && missing == Missing.SKIP) {
+        continue;
+      }
+      if (found == null && missing == Missing.REFUSE) {
         throw StoreException.badRow("The row to be updated is not in the replica.", null);
       }
       for (byte[][] cells : found == null ? List.<byte[][]>of(new byte[all.size()][]) : found) {
         for (int column = 0; column < targets.length; column++) {
-          cells[targets[column]] = changes.cell(row, column);
+          // A column may have been dropped between a decision and its replay.
+          if (targets[column] >= 0) {
+            cells[targets[column]] = changes.cell(row, column);
+          }
         }
         one.clear();
         Stream.of(cells).forEach(one::add);
         rows.computeIfAbsent(wholeKeys.hash(one, 0), absent -> new ArrayList<>(1)).add(cells);
       }
     }
-    edit.insert(all, stream(rows.values().stream().flatMap(List::stream).iterator()));
-    old.get().forEach(row -> edit.delete(row.file(), row.position(), key, row.key()));
+    edit.write(all, stream(rows.values().stream().flatMap(List::stream).iterator()))
+        .forEach(edit.files()::add);
+    old.get().forEach(row -> row.file().delete(row.position()));
+    // A merge is noted by its files, which are far smaller than their rows.
+    if (action == EditLog.Action.UPDATE) {
+      edit.log().addRows(action, IcebergTable.ids(key), columns, changes, first, end);
+    }
   }
 
   /** Empty if the rows need too much memory, and can be split. */

@@ -1,17 +1,13 @@
 package io.rowferry.connectors.iceberg;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.dynatrace.hash4j.hashing.HashValue128;
+import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.iceberg.EditLog.Action;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,24 +15,15 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * One transaction's changes to a table or a staging table. It also notes the key of each committed
- * row that it deletes, so that it can be made again after another writer has moved those rows.
+ * One transaction's changes to a table or a staging table. Each is also noted in an {@link
+ * EditLog}. If another writer commits first, the log is run again on that writer's snapshot. The
+ * result is then the same as if the whole transaction had come later.
  */
 final class TableEdit implements AutoCloseable {
   private final TableFiles files;
   private final TableCache cache;
   private final String owner;
-
-  /** Each entry's number is an index into {@link #keys}. */
-  private final HashRun deletedKeys = new HashRun(0);
-
-  private final List<List<Integer>> keys = new ArrayList<>();
-  private boolean replacesAll;
-  private boolean copiesOldValues;
-
-  /** The start of an edit's file. The added files and the deleted keys follow it. */
-  record StoredEdit(
-      int version, boolean replacesAll, List<List<Integer>> keys, int files, long deletedKeys) {}
+  private final EditLog log = new EditLog();
 
   TableEdit(TableFiles files, TableCache cache, String owner) {
     this.files = files;
@@ -44,33 +31,22 @@ final class TableEdit implements AutoCloseable {
     this.owner = owner;
   }
 
+  /** Whoever changes these files directly must note the operation in {@link #log}. */
   TableFiles files() {
     return files;
+  }
+
+  EditLog log() {
+    return log;
   }
 
   IcebergTable table() {
     return files.table();
   }
 
-  String owner() {
-    return owner;
-  }
-
-  /** Call it before old rows are written again with some of the values that they have now. */
-  void copyOldValues() {
-    copiesOldValues = true;
-  }
-
-  /**
-   * Whether it would undo another writer's change, which the table has got since the edit began.
-   */
-  boolean isStale(IcebergTable now) {
-    return copiesOldValues && !now.keepsRowsOf(files.snapshotId());
-  }
-
   void clear() {
-    replacesAll = true;
     files.clear();
+    log.add(Action.CLEAR, List.of(), "");
   }
 
   /** Writes files that are not part of the table until they are added. */
@@ -79,156 +55,166 @@ final class TableEdit implements AutoCloseable {
         .write(fields, rows).stream().map(LiveFile::added).toList();
   }
 
+  void add(LiveFile file) {
+    files.add(file);
+    log.add(Action.ADD, List.of(), file.store(table()));
+  }
+
   long insert(List<NestedField> fields, RowStream rows) {
     List<LiveFile> written = write(fields, rows);
-    written.forEach(files::add);
+    written.forEach(this::add);
     return written.stream().mapToLong(file -> file.data().recordCount()).sum();
   }
 
   /** {@code hasher} is the one that made the hashes. */
   void find(List<NestedField> key, KeyHashes hashes, KeyHasher hasher, KeyIndex.Matches matches) {
-    cache.index(key).find(files, hashes, file -> hasher.mayBeIn(file, key.get(0)), matches);
+    cache.index(key).find(files, hashes, file -> hasher.range().mayBeIn(file, key.get(0)), matches);
+  }
+
+  /** Deletes the rows with these keys, and counts them. */
+  long delete(List<NestedField> key, KeyHashes hashes, KeyHasher hasher) {
+    long count = deleteFound(key, hashes, hasher.range(), true);
+    log.addHashes(Action.DELETE, IcebergTable.ids(key), hashes, hasher.range());
+    return count;
+  }
+
+  /** Deletes live rows of one file. Each hash has its row's position as its number. */
+  void deleteFrom(LiveFile file, List<NestedField> key, KeyHashes hashes) {
+    for (int index = 0; index < hashes.size(); index++) {
+      file.delete((int) hashes.number(index));
+    }
+    log.addHashes(Action.DELETE, IcebergTable.ids(key), hashes, KeyRange.ANY);
+  }
+
+  /** Deletes the rows that have the keys of a file, which the edit must then add. */
+  void deleteKeysOf(LiveFile file, List<NestedField> key) {
+    if (!files.isEmpty()) {
+      KeyHasher hasher = new KeyHasher(key);
+      files.forEachKeys(
+          file, key, hasher, false, hashes -> deleteFound(key, hashes, hasher.range(), true));
+    }
+    log.add(Action.DELETE_KEYS_OF, IcebergTable.ids(key), file.store(table()));
+  }
+
+  /** Merges files that have only some of the columns. An updated row keeps its other values. */
+  void mergeColumns(List<LiveFile> staged, List<NestedField> fields, List<NestedField> key) {
+    List<Integer> columns = IcebergTable.ids(fields);
+    if (files.isEmpty()) {
+      staged.forEach(files::add);
+    } else {
+      new RowUpdates(this, Action.MERGE, columns, key)
+          .apply(files.read(staged, fields, RowBatch.DEFAULT_ROWS));
+    }
+    staged.forEach(file -> log.addMerge(IcebergTable.ids(key), columns, file.store(table())));
   }
 
   /** Deletes one row for each hash. If any has no row, it deletes nothing and returns false. */
   boolean deleteOneEach(List<NestedField> key, KeyHashes hashes, KeyHasher hasher) {
     Map<LiveFile, RoaringBitmap> taken = new HashMap<>();
-    List<Runnable> deletes = new ArrayList<>();
-    int number = keyNumber(key);
     find(
         key,
         hashes,
         hasher,
-        (index, file, position) -> {
-          boolean free =
-              taken.computeIfAbsent(file, absent -> new RoaringBitmap()).checkedAdd(position);
-          if (free) {
-            deletes.add(
-                () -> delete(file, position, number, hashes.high(index), hashes.low(index)));
-          }
-          return !free;
-        });
-    if (deletes.size() < hashes.size()) {
+        (index, file, position) ->
+            !taken.computeIfAbsent(file, absent -> new RoaringBitmap()).checkedAdd(position));
+    if (taken.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum()
+        < hashes.size()) {
       return false;
     }
-    deletes.forEach(Runnable::run);
+    taken.forEach(LiveFile::delete);
+    log.addHashes(Action.DELETE_ONE_EACH, IcebergTable.ids(key), hashes, hasher.range());
     return true;
   }
 
-  /** Deletes the rows with these keys, and counts them. */
-  long delete(List<NestedField> key, KeyHashes hashes, KeyHasher hasher) {
-    long[] count = {0};
-    int number = keyNumber(key);
-    find(
-        key,
-        hashes,
-        hasher,
-        (index, file, position) -> {
-          delete(file, position, number, hashes.high(index), hashes.low(index));
-          count[0]++;
-          return true;
-        });
-    return count[0];
+  /** Version 2 of Iceberg has no defaults, so every row is written again. */
+  void fill(NestedField field, RowBatch value) {
+    List<NestedField> all = table().schema().columns();
+    int index = all.indexOf(field);
+    List<LiveFile> old = files.files();
+    RowStream rows = files.read(old, all, RowBatch.DEFAULT_ROWS);
+    byte[] cell = value.cell(0, 0);
+    write(
+            all,
+            () -> {
+              RowBatch batch = rows.next();
+              for (int row = 0; batch != null && row < batch.rows(); row++) {
+                batch.set(row, index, cell);
+              }
+              return batch;
+            })
+        .forEach(files::add);
+    old.forEach(file -> file.delete(file.livePositions()));
+    log.addRows(Action.FILL, List.of(), List.of(field.fieldId()), value, 0, 1);
   }
 
-  /** Deletes one live row, whose key has this hash. */
-  void delete(LiveFile file, int position, List<NestedField> key, HashValue128 hash) {
-    delete(
-        file,
-        position,
-        keyNumber(key),
-        hash.getMostSignificantBits(),
-        hash.getLeastSignificantBits());
+  /** Writes all that {@link #replay} needs. No change may follow. */
+  void save(OutputStream out) throws IOException {
+    log.save(out);
   }
 
-  void delete(LiveFile file, int position, int keyNumber, long high, long low) {
-    file.delete(position);
-    if (!file.isAdded()) {
-      deletedKeys.add(high, low, keyNumber);
-    }
-  }
-
-  int keyNumber(List<NestedField> key) {
-    List<Integer> ids = IcebergTable.ids(key);
-    if (!keys.contains(ids)) {
-      keys.add(ids);
-    }
-    return keys.indexOf(ids);
-  }
-
-  /** Writes all that {@link #replay} needs. */
-  void save(OutputStream stream) throws IOException {
-    DataOutputStream out = new DataOutputStream(new BufferedOutputStream(stream));
-    List<LiveFile> added = files.files().stream().filter(LiveFile::isAdded).toList();
-    long deleted = replacesAll ? 0 : deletedKeys.size();
-    writeText(
-        out,
-        IcebergJson.write(
-            new StoredEdit(IcebergJson.VERSION, replacesAll, keys, added.size(), deleted)));
-    for (LiveFile file : added) {
-      writeText(out, file.store(table()));
-    }
-    for (long index = 0; index < deleted; index++) {
-      out.writeLong(deletedKeys.high(index));
-      out.writeLong(deletedKeys.low(index));
-      out.writeInt((int) deletedKeys.number(index));
-    }
-    out.flush();
-  }
-
-  /** Makes a saved edit again. A row that another writer has deleted meanwhile stays deleted. */
+  /** Runs a saved edit again. It is already decided, so a row that is gone is not an error. */
   void replay(InputStream stream) throws IOException {
     DataInputStream in = new DataInputStream(new BufferedInputStream(stream));
-    StoredEdit stored = IcebergJson.read(readText(in), StoredEdit.class);
-    List<LiveFile> added = new ArrayList<>();
-    for (int i = 0; i < stored.files(); i++) {
-      added.add(LiveFile.restore(table(), readText(in)));
-    }
-    if (stored.replacesAll()) {
-      clear();
-    }
-    KeyHashes hashes = new KeyHashes();
-    for (long i = 0; i < stored.deletedKeys(); i++) {
-      long high = in.readLong();
-      long low = in.readLong();
-      int key = in.readInt();
-      if (hashes.isFull() || (hashes.size() > 0 && hashes.number(0) != key)) {
-        deleteAgain(stored, hashes);
+    while (true) {
+      EditLog.StoredOperation operation = EditLog.readOperation(in);
+      List<NestedField> key = table().fieldsById(operation.key());
+      switch (operation.action()) {
+        case CLEAR -> clear();
+        case ADD -> add(LiveFile.restore(table(), operation.file()));
+        case DELETE_KEYS_OF -> deleteKeysOf(LiveFile.restore(table(), operation.file()), key);
+        case DELETE, DELETE_ONE_EACH ->
+            deleteFound(
+                key,
+                EditLog.readHashes(in, operation),
+                new KeyRange(operation.lowest(), operation.highest()),
+                operation.action() == Action.DELETE);
+        case UPDATE ->
+            new RowUpdates(this, Action.UPDATE, operation.columns(), key)
+                .replay(RowStream.of(EditLog.readRows(in, operation)));
+        case MERGE -> mergeAgain(operation, key);
+        case FILL -> {
+          RowBatch value = EditLog.readRows(in, operation);
+          NestedField field = table().schema().asStruct().field(operation.columns().get(0));
+          if (field != null) {
+            fill(field, value);
+          }
+        }
+        case END -> {
+          return;
+        }
       }
-      hashes.add(high, low, key);
     }
-    deleteAgain(stored, hashes);
-    added.forEach(files::add);
   }
 
   @Override
   public void close() {
-    deletedKeys.close();
+    log.close();
   }
 
-  private void deleteAgain(StoredEdit stored, KeyHashes hashes) {
-    if (hashes.size() > 0) {
-      cache
-          .index(table().fieldsById(stored.keys().get((int) hashes.number(0))))
-          .find(
-              files,
-              hashes,
-              file -> true,
-              (index, file, position) -> {
-                file.delete(position);
-                return false;
-              });
-      hashes.clear();
-    }
+  private long deleteFound(
+      List<NestedField> key, KeyHashes hashes, KeyRange range, boolean everyMatch) {
+    long[] count = {0};
+    cache
+        .index(key)
+        .find(
+            files,
+            hashes,
+            file -> range.mayBeIn(file, key.get(0)),
+            (index, file, position) -> {
+              file.delete(position);
+              count[0]++;
+              return everyMatch;
+            });
+    return count[0];
   }
 
-  private static void writeText(DataOutputStream out, String text) throws IOException {
-    byte[] bytes = text.getBytes(UTF_8);
-    out.writeInt(bytes.length);
-    out.write(bytes);
-  }
-
-  private static String readText(DataInputStream in) throws IOException {
-    return new String(in.readNBytes(in.readInt()), UTF_8);
+  private void mergeAgain(EditLog.StoredOperation operation, List<NestedField> key) {
+    List<NestedField> fields =
+        table().schema().columns().stream()
+            .filter(field -> operation.columns().contains(field.fieldId()))
+            .toList();
+    List<LiveFile> staged = List.of(LiveFile.restore(table(), operation.file()));
+    new RowUpdates(this, Action.MERGE, IcebergTable.ids(fields), key)
+        .replay(files.read(staged, fields, RowBatch.DEFAULT_ROWS));
   }
 }

@@ -34,13 +34,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Snapshot;
@@ -168,15 +166,38 @@ class IcebergEditsTest {
       lake.table("t")
           .newOverwrite()
           .overwriteByRowFilter(Expressions.alwaysTrue())
-          .addFile(file(lake, "1|theirs"))
+          .addFile(OtherWriter.file(lake, "1|theirs"))
           .commit();
-      assertThatThrownBy(sink::commit).hasMessageContaining("Another writer has changed rows");
 
-      editor.update(T, List.of(ID), List.of(ID), batch("2|1"));
-      append(lake.table("t"), lake, "3|added");
+      OtherWriter.append(lake, "3|added");
       sink.commit();
     }
     assertThat(lake.rows("t")).containsExactly("2|theirs", "3|added");
+  }
+
+  @Test
+  void aStreamsChangesAreMadeAgainInTheirOrderAfterAnotherWritersCommit() {
+    TestWarehouse lake = TestWarehouse.create();
+    try (SinkSession sink = created(lake)) {
+      put(sink, "1|a", "2|b", "3|c").commit();
+      RowEditor editor = sink.get(RowEditor.class);
+      put(sink, "4|first", "5|mine");
+      put(sink, "4|second", "3|mine");
+      editor.delete(T, List.of(ID), batch("6"));
+      editor.update(T, List.of(ID), List.of(ID), batch("10|1", "20|2", "40|4"));
+      OtherWriter.overwrite(lake, "1|theirs", "3|c", "3|twice", "5|theirs", "6|theirs", "7|theirs");
+      sink.commit();
+      assertThat(lake.rows("t"))
+          .containsExactly("10|theirs", "3|mine", "40|second", "5|mine", "7|theirs");
+      assertThat(lake.leftovers()).isEmpty();
+
+      editor.fill(T, V, batch("filled"));
+      editor.deleteOneEach(T, COLUMNS, batch("3|filled", "5|filled"));
+      OtherWriter.overwrite(lake, "3|a", "3|b", "8|c");
+      sink.commit();
+    }
+    assertThat(lake.rows("t")).containsExactly("3|filled", "8|filled");
+    assertThat(lake.leftovers()).isEmpty();
   }
 
   @Test
@@ -213,7 +234,7 @@ class IcebergEditsTest {
       put(sink, "1|tagged").commit();
       long tagged = lake.table("t").currentSnapshot().snapshotId();
       lake.table("t").manageSnapshots().createTag("audit", tagged).commit();
-      append(lake.table("t"), lake, "2|other");
+      OtherWriter.append(lake, "2|other");
       long others = lake.table("t").currentSnapshot().snapshotId();
       put(sink, "1|expired").commit();
       put(sink, "1|last").commit();
@@ -233,8 +254,8 @@ class IcebergEditsTest {
         SinkSession sink = created(rest.warehouse())) {
       TestWarehouse lake = rest.warehouse();
       put(sink, "1|a", "2|b", "3|c").commit();
-      DataFile reversed = file(lake, "3|c", "2|b", "1|a");
-      DataFile added = file(lake, "9|other");
+      DataFile reversed = OtherWriter.file(lake, "3|c", "2|b", "1|a");
+      DataFile added = OtherWriter.file(lake, "9|other");
       rest.beforeCommit =
           () -> {
             org.apache.iceberg.Table table = rest.backend().loadTable(Warehouse.identifier(T));
@@ -297,16 +318,16 @@ class IcebergEditsTest {
       long first = lake.table("t").currentSnapshot().snapshotId();
       put(sink, "2|b").commit();
       long second = lake.table("t").currentSnapshot().snapshotId();
-      append(lake.table("t"), lake, "3|other");
+      OtherWriter.append(lake, "3|other");
       lake.table("t").manageSnapshots().rollbackTo(second).commit();
-      append(lake.table("t"), lake, "4|other");
+      OtherWriter.append(lake, "4|other");
       lake.table("t").expireSnapshots().expireSnapshotId(second).commit();
       assertThat(lineage(sink)).as("after another writer's work").isIn(seen);
 
       put(sink, "5|lost").commit();
       long lost = lake.table("t").currentSnapshot().snapshotId();
       lake.table("t").manageSnapshots().setCurrentSnapshot(first).commit();
-      append(lake.table("t"), lake, "6|other");
+      OtherWriter.append(lake, "6|other");
       lake.table("t").expireSnapshots().expireSnapshotId(lost).cleanExpiredFiles(false).commit();
       assertThat(seen.add(lineage(sink))).as("a rollback whose traces have expired").isTrue();
       String afterRollback = lineage(sink);
@@ -442,7 +463,7 @@ class IcebergEditsTest {
         Store<SourceSession> store = IcebergStore.source(lake.address())) {
       put(sink, "1|a", "2|b").commit();
       String snapshot = store.session().get(Snapshots.class).export(List.of());
-      DataFile keys = file(lake, "1|a");
+      DataFile keys = OtherWriter.file(lake, "1|a");
       BaseTable table = lake.table("t");
       table
           .newRowDelta()
@@ -515,25 +536,7 @@ class IcebergEditsTest {
     return sink;
   }
 
-  /** A data file under a name that is not Rowferry's. */
-  private static DataFile file(TestWarehouse lake, String... rows) {
-    IcebergTable table = lake.open().load(T);
-    String location = table.dataFolder() + "/" + UUID.randomUUID() + ".parquet";
-    WrittenFile written =
-        new DataFileWriter(table, "")
-            .writeFile(location, table.schema().columns(), RowStream.of(batch(rows)));
-    return DataFiles.builder(table.metadata().spec())
-        .withPath(location)
-        .withFileSizeInBytes(written.size())
-        .withRecordCount(rows.length)
-        .build();
-  }
-
-  private static void append(BaseTable table, TestWarehouse lake, String... rows) {
-    table.newAppend().appendFile(file(lake, rows)).commit();
-  }
-
-  private static RowBatch batch(String... rows) {
+  static RowBatch batch(String... rows) {
     RowBatch batch = new RowBatch(rows[0].split("\\|", -1).length, rows.length);
     Stream.of(rows).flatMap(row -> Stream.of(row.split("\\|", -1))).forEach(batch::addText);
     return batch;
