@@ -127,6 +127,7 @@ public final class TablePreparer {
           "Emptying " + emptied.stream().limit(3).map(TableName::toString).collect(joining(", ")),
           () -> sink.get(SinkTables.class).truncate(emptied));
     }
+    fresh.forEach(table -> SinkContentsReporter.noteIfMissing(sink, ledger, table));
     fresh.forEach(table -> sink.createImplicitly(table.sink()));
     CreatedColumns.add(sink, fresh);
     new SinkTableIdentities(sink, run.id()).recordIds(unpublished);

@@ -21,6 +21,7 @@ public final class SinkContentsReporter {
   public static final long UNCOUNTED = -1;
 
   private static final String IN_DOUBT = "in doubt";
+  private static final String MISSING = "missing";
 
   private final SinkSession sink;
   private final Ledger ledger;
@@ -40,6 +41,15 @@ public final class SinkContentsReporter {
    */
   static void markInDoubt(Ledger ledger, TablePlan table, boolean inDoubt) {
     ledger.putValue(valueName(table), inDoubt ? IN_DOUBT : "refused");
+  }
+
+  /** Records that a file or a feed does not exist yet. Its plan has no statement that says so. */
+  public static void noteIfMissing(SinkSession sink, Ledger ledger, TablePlan table) {
+    if ((table.mode() == Mode.APPEND || table.mode() == Mode.INCREMENTAL)
+        && sink.ddlGenerator().takesSchemaFromRows()
+        && sink.tableId(table.sink()).isEmpty()) {
+      ledger.putValue(missingName(table), MISSING);
+    }
   }
 
   public List<SinkContents.Table> of(List<TableProgress> tables) {
@@ -70,8 +80,14 @@ public final class SinkContentsReporter {
               rows,
               outcome.deleted());
       case INCREMENTAL, APPEND ->
-          entry(table, table.created() ? Holds.NEW_ROWS : Holds.OLD_AND_NEW_ROWS, rows, 0);
+          entry(table, isNew(table) ? Holds.NEW_ROWS : Holds.OLD_AND_NEW_ROWS, rows, 0);
     };
+  }
+
+  private boolean isNew(TablePlan table) {
+    return table.created()
+        || (sink.ddlGenerator().takesSchemaFromRows()
+            && ledger.value(missingName(table)).isPresent());
   }
 
   private SinkContents.Table unpublished(TablePlan table) {
@@ -116,6 +132,10 @@ public final class SinkContentsReporter {
   private static SinkContents.Table entry(TablePlan table, Holds holds, long rows, long replaced) {
     return new SinkContents.Table(
         table.sink().toString(), holds, rows, replaced == UNCOUNTED ? null : replaced);
+  }
+
+  private static String missingName(TablePlan table) {
+    return "before " + table.number();
   }
 
   private static String valueName(TablePlan table) {

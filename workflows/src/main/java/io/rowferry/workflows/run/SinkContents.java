@@ -60,7 +60,7 @@ public record SinkContents(String summary, List<Table> tables) {
                     + inPlaceOf();
             case SOME_NEW_ROWS ->
                 " holds only " + rows(newRows, "new") + " of an unfinished copy" + inPlaceOf();
-            case OLD_AND_SOME_NEW_ROWS -> " holds its earlier rows, and may hold some of the new.";
+            case OLD_AND_SOME_NEW_ROWS -> " keeps any earlier rows, and may hold some of the new.";
             case OLD_OR_NEW_ROWS -> " holds either all of its old rows or all of the new.";
             case NO_ROWS ->
                 replaced == null || replaced == 0

@@ -68,6 +68,15 @@ class FeedTest {
         .isEqualTo(source.rows("SELECT id, region, price + 0.0, v, note FROM t"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"incremental", "append"})
+  void onlyALaterRunSpeaksOfEarlierRows(String mode) {
+    Copy copy =
+        mode.equals("append") ? Copy.of(source, folder, "t").with("mode", mode) : job(folder);
+    assertThat(copy.run().sink().summary()).isEqualTo("t now holds 4 new rows.");
+    assertThat(copy.run().sink().summary()).startsWith("t holds its earlier rows, with ");
+  }
+
   @Test
   void anotherEngineReadsPartitionsOperationsAndLoadTimes() throws SQLException {
     source.run("INSERT INTO t VALUES (5,'__HIVE_DEFAULT_PARTITION__',5,0),(6,'NULL',6,0)");
