@@ -2,7 +2,6 @@ package io.rowferry.connectors.file;
 
 import io.rowferry.connectors.Capabilities;
 import io.rowferry.connectors.StoreException;
-import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.file.text.ColumnTypeInference;
 import io.rowferry.connectors.source.ChunkPlan;
@@ -168,12 +167,7 @@ final class FileSource implements SourceSession, Catalog, BlankTables, RowSkippi
 
   @Override
   public Optional<String> highest(Selection selection, Column column, @Nullable String ceiling) {
-    return WatermarkFilter.highest(
-        read(
-            selection.withSince(null).withColumns(List.of(column)),
-            ChunkPlan.EVERYTHING,
-            RowBatch.DEFAULT_ROWS),
-        ceiling);
+    return WatermarkFilter.highest(this, selection, column, ceiling);
   }
 
   @Override

@@ -4,8 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
+import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
+import io.rowferry.connectors.source.SourceSession;
+import io.rowferry.connectors.table.Column;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -55,7 +59,14 @@ public final class WatermarkFilter {
     };
   }
 
-  public static Optional<String> highest(RowStream rows, @Nullable String ceiling) {
+  /** Implements {@link SourceSession#highest} by reading the whole column. */
+  public static Optional<String> highest(
+      SourceSession source, Selection selection, Column column, @Nullable String ceiling) {
+    RowStream rows =
+        source.read(
+            selection.withSince(null).withColumns(List.of(column)),
+            ChunkPlan.EVERYTHING,
+            RowBatch.DEFAULT_ROWS);
     Optional<BigDecimal> limit = Optional.ofNullable(ceiling).flatMap(WatermarkFilter::sortKey);
     TreeMap<BigDecimal, String> best = new TreeMap<>();
     for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {

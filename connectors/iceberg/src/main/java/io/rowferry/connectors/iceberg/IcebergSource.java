@@ -8,7 +8,6 @@ import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
 import io.rowferry.connectors.file.WatermarkFilter;
 import io.rowferry.connectors.file.columnar.StringContent;
-import io.rowferry.connectors.source.ChunkPlan;
 import io.rowferry.connectors.source.Selection;
 import io.rowferry.connectors.source.Snapshots;
 import io.rowferry.connectors.source.SourceSession;
@@ -115,12 +114,7 @@ final class IcebergSource implements SourceSession, Snapshots {
 
   @Override
   public Optional<String> highest(Selection selection, Column column, @Nullable String ceiling) {
-    return WatermarkFilter.highest(
-        read(
-            selection.withSince(null).withColumns(List.of(column)),
-            ChunkPlan.EVERYTHING,
-            RowBatch.DEFAULT_ROWS),
-        ceiling);
+    return WatermarkFilter.highest(this, selection, column, ceiling);
   }
 
   @Override
