@@ -227,6 +227,7 @@ record DuckDbCatalog(DuckDbDialect dialect, SqlConnection connection) implements
   void makeRoomToDelete(TableName table, long rows) {
     dialect.beforeWrite();
     long stored = storedRows(table);
+    long deleted = Math.min(stored, rows);
     dialect
         .link()
         .memory()
@@ -234,7 +235,7 @@ record DuckDbCatalog(DuckDbDialect dialect, SqlConnection connection) implements
             connection,
             new TableName(schemaOf(table), table.name()),
             stored,
-            Math.min(stored, rows));
+            DuckDbMemory.versionsOf(deleted, deleted));
   }
 
   private Map<String, String> byColumn(String field, TableName table) {

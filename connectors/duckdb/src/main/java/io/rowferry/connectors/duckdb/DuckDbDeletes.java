@@ -61,18 +61,18 @@ final class DuckDbDeletes {
     if (deleted > 0) {
       long rows = count();
       long stored = Math.max(rows, catalog.storedRows(table.name()));
-      long vectors =
-          connection.number(
-              "SELECT count(DISTINCT id // " + DuckDbMemory.VECTOR_ROWS + ") FROM " + ROW_IDS);
+      long versions =
+          DuckDbMemory.versionsOf(
+              touched(DuckDbMemory.VECTOR_ROWS), touched(DuckDbMemory.GROUP_ROWS));
       // After a delete among its own new rows, a transaction commits all of them through memory.
       boolean amongNewRows =
           rows > memory.keysAtOnce()
               && connection.number("SELECT max(id) FROM " + ROW_IDS) >= FIRST_UNCOMMITTED_ID;
-      if ((amongNewRows || !memory.hasRoomToDelete(table.name(), stored, vectors))
+      if ((amongNewRows || !memory.hasRoomToDelete(table.name(), stored, versions))
           && isReplaceable()) {
         rewrite(rows - deleted);
       } else {
-        memory.allowDeletes(connection, table.name(), stored, vectors);
+        memory.allowDeletes(connection, table.name(), stored, versions);
         for (String range : ranges(ROW_IDS, "id")) {
           connection.execute("DELETE FROM " + name + " WHERE " + within(range, "IN"));
         }
@@ -80,6 +80,11 @@ final class DuckDbDeletes {
     }
     connection.execute("DROP TABLE " + ROW_IDS);
     return deleted;
+  }
+
+  /** Counts the runs of this many rows that have a row to delete. */
+  private long touched(int rows) {
+    return connection.number("SELECT count(DISTINCT id // " + rows + ") FROM " + ROW_IDS);
   }
 
   private void rewrite(long expected) {

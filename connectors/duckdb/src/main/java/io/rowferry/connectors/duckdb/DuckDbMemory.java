@@ -18,8 +18,13 @@ import java.util.Map;
  */
 final class DuckDbMemory {
   static final int VECTOR_ROWS = 2048;
+  static final int GROUP_ROWS = 60 * VECTOR_ROWS;
 
   private static final long BYTES_PER_VERSION = 10;
+
+  /** Each row group keeps its versions in blocks of its own, so one deleted row takes a block. */
+  private static final long VERSIONS_PER_BLOCK = (256 << 10) / BYTES_PER_VERSION;
+
   private static final long BYTES_PER_JOINED_KEY = 192;
 
   /** A writer keeps a block for each column's values, and another for its NULLs. */
@@ -53,7 +58,16 @@ final class DuckDbMemory {
             statement.executeQuery("SELECT count(*) FROM " + settings.qualified(table.getKey()))) {
           row.next();
           long deleted = table.getValue() - row.getLong(1);
-          versions.put(table.getKey(), Math.min(table.getValue(), deleted * VECTOR_ROWS));
+          versions.put(table.getKey(), Math.min(table.getValue(), versionsOf(deleted, deleted)));
+        }
+      }
+      if (!stored.isEmpty()) {
+        // Counting has loaded every version, so no table has more than fit in what is in use.
+        try (ResultSet row =
+            statement.executeQuery("SELECT sum(memory_usage_bytes) FROM duckdb_memory()")) {
+          row.next();
+          long loaded = row.getLong(1) / BYTES_PER_VERSION;
+          versions.replaceAll((table, estimate) -> Math.min(estimate, loaded));
         }
       }
       limit = needed();
@@ -61,22 +75,26 @@ final class DuckDbMemory {
     }
   }
 
+  /** The most versions that deletes from this many vectors and row groups take room for. */
+  static long versionsOf(long vectors, long groups) {
+    return vectors * VECTOR_ROWS + groups * VERSIONS_PER_BLOCK;
+  }
+
   /** How many keys one join or grouping can hold. */
   long keysAtOnce() {
     return settings.memoryBytes() / BYTES_PER_JOINED_KEY;
   }
 
-  /** Whether the versions stay small if rows are deleted from this many vectors of the table. */
-  synchronized boolean hasRoomToDelete(TableName table, long rows, long vectors) {
-    long own = versionsAfter(table, rows, vectors);
+  /** Whether the versions stay small if the table gets this many more. */
+  synchronized boolean hasRoomToDelete(TableName table, long rows, long added) {
+    long own = versionsAfter(table, rows, added);
     return own <= smallRows()
         || own + totalVersions() - versions.getOrDefault(table, 0L) <= usualVersions();
   }
 
-  /** Raises the limit for deletes from this many vectors of a table that has {@code rows}. */
-  synchronized void allowDeletes(
-      SqlConnection connection, TableName table, long rows, long vectors) {
-    versions.put(table, versionsAfter(table, rows, vectors));
+  /** Raises the limit for this many more versions in a table that has {@code rows}. */
+  synchronized void allowDeletes(SqlConnection connection, TableName table, long rows, long added) {
+    versions.put(table, versionsAfter(table, rows, added));
     raise(connection);
   }
 
@@ -110,9 +128,9 @@ final class DuckDbMemory {
         + BYTES_PER_COLUMN * (columns - USUAL_COLUMNS) * settings.threads();
   }
 
-  private long versionsAfter(TableName table, long rows, long vectors) {
+  private long versionsAfter(TableName table, long rows, long added) {
     long known = versions.getOrDefault(table, 0L);
-    return Math.max(known, Math.min(rows, known + vectors * VECTOR_ROWS));
+    return Math.max(known, Math.min(rows, known + added));
   }
 
   private long totalVersions() {

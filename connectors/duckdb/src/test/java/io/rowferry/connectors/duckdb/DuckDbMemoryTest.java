@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.connectors.Store;
 import io.rowferry.connectors.StoreAddress;
+import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.sink.Merging;
+import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.TableName;
@@ -112,6 +114,28 @@ class DuckDbMemoryTest {
         .with("sink.table", "totals")
         .run();
     assertThat(totals.all("totals")).containsExactly("6000000|6000");
+  }
+
+  /** One deleted row in each of 163 row groups takes 43 MB. */
+  @Test
+  void aFewDeletesFarApartGetTheirMemoryAndTheTableStaysReadable() {
+    Db db = DUCKDB.create("CREATE TABLE t AS SELECT CAST(range AS int) AS id FROM range(20000000)");
+    RowBatch keys = new RowBatch(1, RowBatch.DEFAULT_ROWS);
+    IntStream.range(0, 163)
+        .forEach(group -> keys.addText(String.valueOf(group * DuckDbMemory.GROUP_ROWS + 7)));
+    StoreAddress address = new StoreAddress(db.database().url(), null, null, SMALL);
+    try (Store<SinkSession> store = new DuckDbConnector().openSink(address);
+        SinkSession session = store.session()) {
+      session
+          .get(RowEditor.class)
+          .delete(named("t"), session.catalog().describe(named("t")).columns(), keys);
+      session.commit();
+    }
+    try (Store<SinkSession> store = new DuckDbConnector().openSink(address);
+        SinkSession session = store.session()) {
+      assertThat(session.get(SinkTables.class).count(named("t"))).isEqualTo(20_000_000 - 163);
+    }
+    assertThat(db.rows("SELECT count(*) FROM t WHERE id % 122880 = 7")).containsExactly("0");
   }
 
   @Test
