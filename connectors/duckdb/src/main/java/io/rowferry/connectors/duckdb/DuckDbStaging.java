@@ -13,6 +13,8 @@ import io.rowferry.connectors.type.Kind;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -103,41 +105,29 @@ final class DuckDbStaging extends SqlStaging {
   @Override
   public long deleteAbsent(
       TableName target, TableName keys, List<String> key, @Nullable String filter) {
-    DuckDbDeletes deletes = new DuckDbDeletes(catalog, target);
-    if (deletes.hasRowIds()) {
-      return deletes.byId(joins(ROW_ID, target, "ANTI", keys, key, filter));
-    }
-    catalog.makeRoomToDelete(target, Long.MAX_VALUE);
-    return super.deleteAbsent(target, keys, key, filter);
+    return delete(
+        target,
+        () -> joins(ROW_ID, target, "ANTI", keys, key, filter),
+        () -> super.deleteAbsent(target, keys, key, filter));
   }
 
   @Override
   public long deleteStaged(
       TableName target, TableName keys, List<String> key, @Nullable String filter) {
-    DuckDbDeletes deletes = new DuckDbDeletes(catalog, target);
-    if (deletes.hasRowIds()) {
-      return deletes.byId(joins(ROW_ID, target, "SEMI", keys, key, filter));
-    }
-    catalog.makeRoomToDelete(target, Long.MAX_VALUE);
-    return super.deleteStaged(target, keys, key, filter);
+    return delete(
+        target,
+        () -> joins(ROW_ID, target, "SEMI", keys, key, filter),
+        () -> super.deleteStaged(target, keys, key, filter));
   }
 
   @Override
   public long deleteWithin(TableName target, @Nullable String filter) {
-    DuckDbDeletes deletes = new DuckDbDeletes(catalog, target);
     if (filter == null) {
-      return deletes.all();
+      return new DuckDbDeletes(catalog, target).all();
     }
-    if (deletes.hasRowIds()) {
-      return deletes.byId(
-          List.of(
-              "SELECT rowid FROM "
-                  + dialect.qualified(target)
-                  + " WHERE "
-                  + SqlText.enclosed(filter)));
-    }
-    catalog.makeRoomToDelete(target, Long.MAX_VALUE);
-    return super.deleteWithin(target, filter);
+    String query =
+        "SELECT rowid FROM " + dialect.qualified(target) + " WHERE " + SqlText.enclosed(filter);
+    return delete(target, () -> List.of(query), () -> super.deleteWithin(target, filter));
   }
 
   @Override
@@ -159,6 +149,16 @@ final class DuckDbStaging extends SqlStaging {
       }
     }
     return Optional.empty();
+  }
+
+  /** Deletes by the row ids that the queries return, or in plain SQL if a column hides those. */
+  private long delete(TableName target, Supplier<List<String>> rowIds, LongSupplier plain) {
+    DuckDbDeletes deletes = new DuckDbDeletes(catalog, target);
+    if (deletes.hasRowIds()) {
+      return deletes.byId(rowIds.get());
+    }
+    catalog.makeRoomToDelete(target, Long.MAX_VALUE);
+    return plain.getAsLong();
   }
 
   /** Queries that together join the target {@code t}, within the filter, to the staged keys. */
