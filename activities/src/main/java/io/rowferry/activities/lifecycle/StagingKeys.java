@@ -45,10 +45,7 @@ final class StagingKeys {
       new PostLoadBuilder(sink)
           .attempt(
               () ->
-                  sink.ddlGenerator()
-                      .create(keyed)
-                      .deferred()
-                      .forEach(sink.get(Constraints.class)::create));
+                  sink.ddlGenerator().indexes(keyed).forEach(sink.get(Constraints.class)::create));
     }
   }
 }

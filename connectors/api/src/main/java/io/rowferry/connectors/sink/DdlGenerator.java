@@ -42,6 +42,11 @@ public interface DdlGenerator {
     return List.of();
   }
 
+  /** The indexes of a table, even in a store whose new tables get none by default. */
+  default List<SchemaObject> indexes(Table wanted) {
+    return create(wanted).deferred();
+  }
+
   /** Whether a table gets its columns from the rows that replace it, as a file does. */
   default boolean takesSchemaFromRows() {
     return false;

@@ -58,7 +58,7 @@ final class DuckDbDdlGenerator extends SqlDdlGenerator {
     List<String> notes = new ArrayList<>();
     if (own.settings().createKeys()) {
       deferredPrimaryKey(table).ifPresent(deferred::add);
-      table.indexes().forEach(index -> deferred.add(index(table.name(), index)));
+      deferred.addAll(indexes(table));
     } else if (!table.primaryKey().isEmpty() || !table.indexes().isEmpty()) {
       notes.add(
           "its keys and indexes, which DuckDB would keep in memory (the parameter "
@@ -69,19 +69,15 @@ final class DuckDbDdlGenerator extends SqlDdlGenerator {
     return new TableDdl(List.of(createTable(table, parts)), table.columns(), deferred, notes);
   }
 
+  @Override
+  public List<SchemaObject> indexes(Table wanted) {
+    return wanted.indexes().stream().map(index -> index(wanted.name(), index)).toList();
+  }
+
   SchemaObject index(TableName table, Index index) {
-    return new SchemaObject(
-        SchemaObject.Type.INDEX,
+    return indexInSchema(
         table,
-        index.name(),
-        "CREATE "
-            + (index.unique() ? "UNIQUE " : "")
-            + "INDEX "
-            + dialect.quote(index.name())
-            + " ON "
-            + dialect.qualified(table)
-            + " "
-            + requireNonNullElse(index.definition(), "(" + dialect.list(index.columns()) + ")"),
-        "DROP INDEX " + dialect.qualified(new TableName(table.schema(), index.name())));
+        index,
+        requireNonNullElse(index.definition(), "(" + dialect.list(index.columns()) + ")"));
   }
 }

@@ -14,17 +14,18 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /**
- * The overrides show what happens in place of the sequences and foreign keys that DuckDB does not
- * get.
+ * The overrides show what happens in place of the keys, sequences and foreign keys that DuckDB does
+ * not get.
  */
 @ShortFormInCi
 class DuckDbContractTest implements SqlStoreContract {
+  private static final String NO_KEYS = "Not carried over to main.t: its keys and indexes";
   private static final String PARENT = "CREATE TABLE p(id int PRIMARY KEY, v int)";
   private static final String CHILD = "CREATE TABLE c(id int PRIMARY KEY, p int REFERENCES p(id))";
 
   @Override
   public TestDialect dialect() {
-    return DuckDbTestDialect.DUCKDB_WITH_KEYS;
+    return DuckDbTestDialect.DUCKDB;
   }
 
   @Override
@@ -36,6 +37,7 @@ class DuckDbContractTest implements SqlStoreContract {
     Db sink = create();
     Copy copy = Copy.of(source, sink).with("source.tables", List.of("c", "p"));
     assertThat(copy.run().warnings())
+        .filteredOn(warning -> warning.contains("foreign key"))
         .singleElement()
         .asString()
         .contains("the foreign key to main.p");
@@ -44,6 +46,68 @@ class DuckDbContractTest implements SqlStoreContract {
       assertThat(List.of(sink.all("p"), sink.all("c"), sink.parents("c")))
           .containsExactly(List.of("1|1"), List.of("1|1"), List.of());
     }
+  }
+
+  @Override
+  @FromEverySource
+  public void aCreatedTableHasItsKeysIndexesAndNullability(TestDialect from) {
+    if (createsKeys()) {
+      SqlStoreContract.super.aCreatedTableHasItsKeysIndexesAndNullability(from);
+      return;
+    }
+    Db source =
+        from.create(
+            "CREATE TABLE t(id int PRIMARY KEY, code varchar(9) NOT NULL UNIQUE, v int)",
+            "CREATE INDEX by_v ON t(v)",
+            "INSERT INTO t VALUES (1,'a',NULL)");
+    Db sink = create();
+    assertThat(Copy.of(source, sink, "t").run().warnings())
+        .singleElement()
+        .asString()
+        .contains(NO_KEYS);
+    assertThat(sink.indexes("t")).isEmpty();
+    for (String broken : List.of("(NULL,'b',1)", "(2,NULL,1)")) {
+      assertThatThrownBy(() -> sink.run("INSERT INTO t VALUES " + broken))
+          .hasMessageContaining("NOT NULL");
+    }
+    assertThat(sink.run("INSERT INTO t VALUES (1,'a',2)").all("t"))
+        .containsExactly("1|a|2", "1|a|<null>");
+  }
+
+  @Override
+  @Test
+  public void rowsThatBreakACreatedTablesUniqueIndexFailEveryRun() {
+    if (createsKeys()) {
+      SqlStoreContract.super.rowsThatBreakACreatedTablesUniqueIndexFailEveryRun();
+      return;
+    }
+    Db source =
+        postgres(
+            "CREATE TABLE t(id int PRIMARY KEY, e varchar(9) UNIQUE)",
+            "INSERT INTO t VALUES (1,'a'),(2,'A')");
+    Db sink = create();
+    assertThat(Copy.of(source, sink, "t").with("transforms", List.of("e=lower")).run().warnings())
+        .singleElement()
+        .asString()
+        .contains(NO_KEYS);
+    assertThat(sink.all("t")).containsExactly("1|a", "2|a");
+  }
+
+  private boolean createsKeys() {
+    return dialect().equals(DuckDbTestDialect.DUCKDB_WITH_KEYS);
+  }
+
+  /** The table has rows, so the new ones are staged. */
+  @Test
+  @Essential
+  void aDuplicateKeyGoesToRejectsWhenAKeyedTableIsReplaced() {
+    Db source = create("CREATE TABLE t(id int, v int)", "INSERT INTO t VALUES (1,5),(2,5),(3,6)");
+    Db sink =
+        create(
+            "CREATE TABLE t(id int PRIMARY KEY, v int UNIQUE CHECK (v > 0))",
+            "INSERT INTO t VALUES (9,9)");
+    assertThat(Copy.of(source, sink, "t").with("maxRejects", 1).run().rejected()).isOne();
+    assertThat(sink.all("t")).containsExactly("1|5", "3|6");
   }
 
   @Override

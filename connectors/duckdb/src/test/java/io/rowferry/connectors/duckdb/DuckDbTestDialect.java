@@ -26,7 +26,7 @@ import org.duckdb.DuckDBDriver;
 /** DuckDB, for tests. Each database is a file under {@code target}. */
 public enum DuckDbTestDialect implements TestDialect {
   DUCKDB(""),
-  /** Created tables get their keys and indexes, as the contracts expect. */
+  /** Created tables get their keys and indexes. */
   DUCKDB_WITH_KEYS(";createKeys=true");
 
   private static final Map<String, String> TYPES =

@@ -8,6 +8,6 @@ import io.rowferry.testkit.contract.ShortFormInCi;
 class DuckDbVerifyTest extends RepairContract {
   @Override
   public TestDialect dialect() {
-    return DuckDbTestDialect.DUCKDB_WITH_KEYS;
+    return DuckDbTestDialect.DUCKDB;
   }
 }

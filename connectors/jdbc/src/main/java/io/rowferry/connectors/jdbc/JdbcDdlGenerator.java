@@ -83,15 +83,7 @@ final class JdbcDdlGenerator extends SqlDdlGenerator {
         SchemaObject.Type.INDEX,
         table,
         name,
-        "CREATE "
-            + (index.unique() ? "UNIQUE " : "")
-            + "INDEX "
-            + dialect.quote(name)
-            + " ON "
-            + dialect.qualified(table)
-            + " ("
-            + dialect.list(index.columns())
-            + ")",
+        createIndex(table, name, index.unique(), "(" + dialect.list(index.columns()) + ")"),
         "");
   }
 }

@@ -184,19 +184,7 @@ final class PostgresDdlGenerator extends SqlDdlGenerator {
     if (!definition.startsWith("USING ")) {
       return constraint(SchemaObject.Type.CONSTRAINT, table, index.name(), definition);
     }
-    return new SchemaObject(
-        SchemaObject.Type.INDEX,
-        table,
-        index.name(),
-        "CREATE "
-            + (index.unique() ? "UNIQUE " : "")
-            + "INDEX "
-            + dialect.quote(index.name())
-            + " ON "
-            + dialect.qualified(table)
-            + " "
-            + definition,
-        "DROP INDEX " + dialect.qualified(new TableName(table.schema(), index.name())));
+    return indexInSchema(table, index, definition);
   }
 
   SchemaObject foreignKey(ForeignKey key) {

@@ -134,6 +134,29 @@ public abstract class SqlDdlGenerator implements DdlGenerator {
         alter(table) + "DROP CONSTRAINT " + dialect.quote(name));
   }
 
+  /** Returns an index for an engine that keeps it in its table's schema. */
+  protected final SchemaObject indexInSchema(TableName table, Index index, String definition) {
+    return new SchemaObject(
+        SchemaObject.Type.INDEX,
+        table,
+        index.name(),
+        createIndex(table, index.name(), index.unique(), definition),
+        "DROP INDEX " + dialect.qualified(new TableName(table.schema(), index.name())));
+  }
+
+  /** {@code definition} is all that follows the table's name. */
+  protected final String createIndex(
+      TableName table, String name, boolean unique, String definition) {
+    return "CREATE "
+        + (unique ? "UNIQUE " : "")
+        + "INDEX "
+        + dialect.quote(name)
+        + " ON "
+        + dialect.qualified(table)
+        + " "
+        + definition;
+  }
+
   protected final String alter(TableName table) {
     return "ALTER TABLE " + dialect.qualified(table) + " ";
   }

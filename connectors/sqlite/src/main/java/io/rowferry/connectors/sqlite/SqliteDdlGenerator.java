@@ -71,14 +71,7 @@ final class SqliteDdlGenerator extends SqlDdlGenerator {
         SchemaObject.Type.INDEX,
         table,
         index.name(),
-        "CREATE "
-            + (index.unique() ? "UNIQUE " : "")
-            + "INDEX "
-            + name
-            + " ON "
-            + dialect.qualified(table)
-            + " "
-            + definition,
+        createIndex(table, index.name(), index.unique(), definition),
         "DROP INDEX " + name);
   }
 

@@ -1,0 +1,13 @@
+package io.rowferry.connectors.duckdb;
+
+import io.rowferry.testkit.TestDialect;
+import org.junit.jupiter.api.Tag;
+
+/** The same tests with {@code createKeys=true}. */
+@Tag("long")
+class DuckDbKeyedContractTest extends DuckDbContractTest {
+  @Override
+  public TestDialect dialect() {
+    return DuckDbTestDialect.DUCKDB_WITH_KEYS;
+  }
+}
