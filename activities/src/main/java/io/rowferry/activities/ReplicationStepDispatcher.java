@@ -3,10 +3,10 @@ package io.rowferry.activities;
 import io.rowferry.activities.copy.ChunkCopier;
 import io.rowferry.activities.lifecycle.ChunkAuditor;
 import io.rowferry.activities.lifecycle.RunCleanup;
+import io.rowferry.activities.lifecycle.RunPreparer;
 import io.rowferry.activities.lifecycle.RunStarter;
 import io.rowferry.activities.lifecycle.SelfCopyCheck;
 import io.rowferry.activities.lifecycle.SnapshotHolder;
-import io.rowferry.activities.lifecycle.TablePreparer;
 import io.rowferry.activities.migration.MigrationTables;
 import io.rowferry.activities.publish.TablePublisher;
 import io.rowferry.activities.recheck.Recheck;
@@ -56,9 +56,9 @@ record ReplicationStepDispatcher(StorePools stores, Attempt attempt) implements 
         run,
         () -> {
           SelfCopyCheck.run(run, stores, attempt);
+          new RunPreparer(run, stores, attempt).prepare();
           return true;
         });
-    doInSink(run, sink -> new TablePreparer(run, sink).prepare());
   }
 
   @Override

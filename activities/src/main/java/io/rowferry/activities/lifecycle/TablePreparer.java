@@ -2,7 +2,6 @@ package io.rowferry.activities.lifecycle;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowferry.activities.copy.RejectedRows;
 import io.rowferry.activities.ledger.CreatedColumns;
 import io.rowferry.activities.ledger.Leases;
 import io.rowferry.activities.ledger.Ledger;
@@ -35,58 +34,36 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Creates or empties the tables and their staging tables, with one transaction for each group. A
- * retry skips the tables that the ledger records as prepared.
+ * Creates or empties a group of tables and their staging tables, in one transaction. A retry skips
+ * the tables that the ledger records as prepared.
  */
-public final class TablePreparer {
+final class TablePreparer {
   private final Run run;
   private final SinkSession sink;
   private final Ledger ledger;
 
-  public TablePreparer(Run run, SinkSession sink) {
+  TablePreparer(Run run, SinkSession sink) {
     this.run = run;
     this.sink = sink;
     this.ledger = new Ledger(sink, run.id());
   }
 
-  public void prepare() {
-    List<TablePlan> tables = ledger.tables();
-    List<List<Integer>> groups = ledger.plan().groups();
-    sink.rollback();
-    UserStatements.runOnce(sink, run.id(), tables.get(0), "before", run.job().sink().beforeSql());
-    if (!run.job().sink().beforeSql().isEmpty()) {
-      tables.stream()
-          .filter(table -> !ledger.reached(Ledger.Stage.PREPARED, table))
-          .forEach(
-              table ->
-                  SchemaDriftCheck.checkSink(
-                      sink,
-                      table,
-                      false,
-                      "The SQL to run before the load comes after planning; make such a change before the job."));
-      sink.rollback();
-    }
-    if (run.job().maxRejects() > 0) {
-      RejectedRows.createTable(sink);
-    }
-    for (List<Integer> group : groups) {
-      // Publishing takes the same lock, so a delayed attempt cannot drop what publishing has built.
-      String step = RunPlan.lockOfGroup(group.get(0));
-      List<TablePlan> plans = group.stream().map(tables::get).toList();
-      sink.locks().enter(run.id(), step);
-      if (!Constraints.areTransactional(sink)) {
-        // Commit this first: a crash would restore the watermarks, but not the rows.
-        new Leases(sink, run.id()).fenceAll(plans);
-        forgetWatermarks(ledger.notYetAt(Ledger.Stage.PREPARED, plans));
-        sink.commit();
-        sink.locks().enter(run.id(), step);
-      }
-      prepare(plans);
+  void prepare(List<TablePlan> group) {
+    // Publishing takes the same lock, so a delayed attempt cannot drop what publishing has built.
+    String step = RunPlan.lockOfGroup(group.get(0).number());
+    sink.locks().enter(run.id(), step);
+    if (!Constraints.areTransactional(sink)) {
+      // Commit this first: a crash would restore the watermarks, but not the rows.
+      new Leases(sink, run.id()).fenceAll(group);
+      forgetWatermarks(ledger.notYetAt(Ledger.Stage.PREPARED, group));
       sink.commit();
+      sink.locks().enter(run.id(), step);
     }
+    prepareLocked(group);
+    sink.commit();
   }
 
-  private void prepare(List<TablePlan> group) {
+  private void prepareLocked(List<TablePlan> group) {
     new Leases(sink, run.id()).fenceAll(group);
     List<TablePlan> unpublished = ledger.notYetAt(Ledger.Stage.PUBLISHED, group);
     List<TablePlan> fresh = ledger.notYetAt(Ledger.Stage.PREPARED, unpublished);

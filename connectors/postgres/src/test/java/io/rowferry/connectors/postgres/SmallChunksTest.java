@@ -60,6 +60,29 @@ class SmallChunksTest {
     assertEqualTables();
   }
 
+  @Test
+  void tablesThatAreCreatedAtOnceMayNeedTheSameNewSchemaAndTypes() {
+    source.run(
+        "CREATE SCHEMA shop",
+        "CREATE TYPE shop.size AS ENUM ('s', 'm')",
+        """
+        DO $$ BEGIN FOR n IN 1..4 LOOP EXECUTE format(
+          'CREATE TABLE shop.t%s AS SELECT id, ''m''::shop.size AS size FROM generate_series(1, 20) id',
+          n); END LOOP; END $$""");
+
+    // A table of several chunks is a group of its own.
+    Copy.of(source, sink)
+        .with("source.tables", "shop.*")
+        .with("chunkRows", 10)
+        .with("jobs", 4)
+        .run();
+
+    for (int table = 1; table <= 4; table++) {
+      String rows = "SELECT id, size, pg_typeof(size) FROM shop.t" + table + " ORDER BY id";
+      assertThat(sink.rows(rows)).hasSize(20).isEqualTo(source.rows(rows));
+    }
+  }
+
   private void assertEqualTables() {
     TABLES.forEach(table -> assertThat(sink.all(table)).isEqualTo(source.all(table)));
   }
