@@ -13,6 +13,7 @@ import io.rowferry.activities.stream.schema.FollowedSchema;
 import io.rowferry.activities.verify.live.CutoverComparison;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.change.CheckFindings;
+import io.rowferry.connectors.change.WriteFence;
 import io.rowferry.workflows.cutover.CutoverOptions;
 import io.rowferry.workflows.cutover.CutoverResult;
 import io.rowferry.workflows.verify.Comparison;
@@ -52,7 +53,10 @@ final class Cutover {
   /** The state of the target's fence before all rows were compared. */
   private Optional<String> guarded = Optional.empty();
 
-  private boolean comparesAllInPause;
+  /** What to tell the user if the pause reaches its limit now. */
+  private String slowPauseAdvice =
+      "Check that 'rowferry migrate --follow' is running, and that no DDL waits for a migrated table. Or raise --max-pause-seconds.";
+
   private long rechecked;
   private long pausedAt;
   private boolean mayHaveDecided;
@@ -75,7 +79,7 @@ final class Cutover {
     // A fence that is raised now is not that of an attempt which claims after this one.
     Optional<String> abandoned = fence.holder();
     if (!ledger.claim(holder, tables)) {
-      return new CutoverCompletion(live.refreshed(), options.accept()).repeat();
+      return new CutoverCompletion(live.refreshed()).repeat();
     }
     try {
       abandoned.ifPresent(fence::lift);
@@ -91,8 +95,7 @@ final class Cutover {
       }
     }
     // A signal must not leave the application without a database to write to.
-    CutoverCompletion completion =
-        new CutoverCompletion(live.within(new Attempt()).refreshed(), options.accept());
+    CutoverCompletion completion = new CutoverCompletion(live.within(new Attempt()).refreshed());
     return result(true, completion.finish(requireNonNull(triggers), warnings), List.of());
   }
 
@@ -154,17 +157,7 @@ final class Cutover {
               .awaitQuiet(fence, Deadline.after(options.waitSeconds()), options.waitSeconds());
     }
     withinPauseLimit(
-        (attempt, deadline) -> {
-          long changes = pause(attempt, deadline, sequences, reverse);
-          mayHaveDecided = true;
-          new CutoverLedger(live.within(attempt))
-              .decide(
-                  holder,
-                  changes,
-                  options.fence(),
-                  pausedAt,
-                  reverse == null ? null : reverse.name());
-        });
+        (attempt, deadline) -> pause(live.within(attempt), deadline, sequences, reverse));
   }
 
   /** Reports everything that is known without comparing rows, so that one round can fix it all. */
@@ -183,7 +176,7 @@ final class Cutover {
     ManualWork manual = new ManualWork(live);
     blockers.addAll(manual.ofMigration(tables));
     blockers.addAll(manual.ofSchemaChanges());
-    blockers.addAll(sequences.move(live.context()));
+    blockers.addAll(live.context().writing(sink -> sequences.move(live.context(), sink)));
     requireAccepted(blockers);
     warnings.addAll(manual.disabledEvents());
   }
@@ -197,7 +190,7 @@ final class Cutover {
                 progress.accept(
                     "The target cannot be fenced, so all rows will be compared again during the pause. To avoid that, give its account what --fence needs: "
                         + lacking.fix()),
-            () -> guarded = guard.state());
+            () -> guarded = guard.state(0));
   }
 
   private TargetGuard guard(LiveMigration within) {
@@ -222,53 +215,108 @@ final class Cutover {
     }
   }
 
-  /** What happens while nobody writes. Returns how many changes the target has received. */
-  private long pause(
-      Attempt attempt,
+  /** What happens while nobody writes, up to the decision. */
+  private void pause(
+      LiveMigration paused,
       Deadline deadline,
       SequenceHandover sequences,
       @Nullable ReverseStream reverse) {
-    LiveMigration paused = live.within(attempt);
     StreamContext context = paused.context();
+    DatabaseFence source = fence.within(paused.attempt());
     if (options.fence()) {
-      fence.within(attempt).raise(holder, deadline);
+      source.raise(holder, deadline);
       // A partition may have been added since.
-      fence.within(attempt).install(deadline);
+      source.install(deadline);
     }
     awaitSchema(context, deadline);
     requireSameTables(context);
     CutoverComparison.Result last = new CutoverComparison(context).recheckAtRest();
-    if (last.equal() && (guarded.isEmpty() || !guard(paused).state().equals(guarded))) {
-      progress.accept(
-          "Comparing all rows again, because someone else may have written to the target.");
-      comparesAllInPause = true;
-      last = new CutoverComparison(context).compareAllAtRest();
-    }
     rechecked = last.rechecked();
     requireEqual(last);
     List<CutoverResult.Blocker> blockers =
         new ArrayList<>(new ManualWork(paused).ofSchemaChanges());
-    blockers.addAll(sequences.move(context));
+    long ownAlters =
+        context.writing(
+            sink ->
+                sink.get(WriteFence.class)
+                    .countAlters(() -> blockers.addAll(sequences.move(context, sink))));
     requireAccepted(blockers);
+    // The triggers are created after the decision, when the cutover can no longer give up.
+    DatabaseFence.ofTarget(paused, requireNonNull(triggers).tables()).awaitReaders(deadline);
     if (reverse != null) {
-      reverse.beginNow(attempt);
+      reverse.beginNow(paused.attempt());
     }
-    if (new SourceWriters(context).catchUp(deadline) != last.changes()) {
+    context.unlessDropped(
+        source.scope().tables(),
+        () -> {
+          decide(
+              paused, deadline, last.changes(), ownAlters, reverse == null ? null : reverse.name());
+          return true;
+        });
+  }
+
+  /**
+   * No fence refuses DDL, so each side's DDL waits from the last look at that side until the
+   * decision. The target comes second, because the follower may need DDL there to catch up.
+   */
+  private void decide(
+      LiveMigration paused,
+      Deadline deadline,
+      long changes,
+      long ownAlters,
+      @Nullable String reverse) {
+    TargetGuard target = guard(paused);
+    fence
+        .within(paused.attempt())
+        .holdingOffDdl(
+            sourceHeld -> {
+              requireSourceUnchanged(paused, deadline, changes);
+              target.holdingOffDdl(
+                  targetHeld -> {
+                    if (guarded.isEmpty() || !target.state(ownAlters).equals(guarded)) {
+                      compareAllAgain(paused.context());
+                      requireSourceUnchanged(paused, deadline, changes);
+                    }
+                    mayHaveDecided = true;
+                    new CutoverLedger(paused)
+                        .decide(
+                            holder,
+                            changes,
+                            options.fence(),
+                            pausedAt,
+                            reverse,
+                            () -> List.of(sourceHeld, targetHeld).forEach(Runnable::run));
+                  });
+            });
+  }
+
+  private void compareAllAgain(StreamContext context) {
+    progress.accept(
+        "Comparing all rows again, because someone else may have written to the target.");
+    slowPauseAdvice =
+        "All rows had to be compared again, because the target's fence was missing or its server ran a TRUNCATE or an ALTER TABLE. Remove that cause, or raise --max-pause-seconds.";
+    CutoverComparison.Result all = new CutoverComparison(context).compareAllAtRest();
+    rechecked = all.rechecked();
+    requireEqual(all);
+  }
+
+  /** {@code changes} is how many the target had received when it was last compared. */
+  private void requireSourceUnchanged(LiveMigration paused, Deadline deadline, long changes) {
+    StreamContext context = paused.context();
+    if (new SourceWriters(context).catchUp(deadline) != changes) {
       throw NotSafeException.of(
           "The source was written after the last comparison.",
           options.fence()
               ? "Stop whatever truncates or alters its tables, and cut over again."
               : "Stop its writers and cut over again, or let Rowferry stop them with --fence.");
     }
-    // The fence does not stop DDL.
     if (!new FollowedSchema(context).isCurrent()) {
       throw tablesChanged();
     }
     requireSameTables(context);
-    if (options.fence() && !fence.within(attempt).holder().equals(Optional.of(holder))) {
+    if (options.fence() && !fence.within(paused.attempt()).holder().equals(Optional.of(holder))) {
       throw NotSafeException.of("Someone has lifted the fence.", "Cut over again.");
     }
-    return last.changes();
   }
 
   /** Also ends a statement that hangs. The waits give up a little earlier, and say more. */
@@ -290,9 +338,7 @@ final class Cutover {
       }
       throw NotSafeException.of(
           "The pause has reached its limit of " + options.maxPauseSeconds() + " seconds.",
-          comparesAllInPause
-              ? "All rows had to be compared again, because the target's fence was missing or its server ran a TRUNCATE or an ALTER TABLE. Remove that cause, or raise --max-pause-seconds."
-              : "Check that 'rowferry migrate --follow' is running, or raise --max-pause-seconds.");
+          slowPauseAdvice);
     }
   }
 

@@ -9,6 +9,7 @@ import io.rowferry.connectors.StoreException;
 import io.rowferry.workflows.cutover.CutoverResult;
 import io.rowferry.workflows.run.StepFailure;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -16,16 +17,17 @@ import java.util.TreeSet;
  * What follows the decision. Every part is safe to repeat, and the cutover answers that it is safe
  * only after the target is ready.
  */
-record CutoverCompletion(LiveMigration live, List<String> accepted) {
+record CutoverCompletion(LiveMigration live) {
+  /** The limit for each thing that is removed. The application is waiting for the answer. */
   private static final int RELEASE_SECONDS = 5;
+
+  private static final String FENCE_LEFT =
+      "Parts of the target's fence could not be dropped in time, as when a transaction keeps a table in use. They refuse nothing. Run the same command again to drop them.";
 
   /** The answer for a cutover that an earlier attempt has decided. */
   CutoverResult repeat() {
-    LiveMigrations migrations = new LiveMigrations(live.stores(), live.attempt());
-    if (migrations
-        .next(live)
-        .filter(next -> next.state().stage() == LiveState.Stage.CUT_OVER)
-        .isPresent()) {
+    Optional<LiveMigration> next = new LiveMigrations(live.stores(), live.attempt()).next(live);
+    if (next.filter(back -> back.state().stage() == LiveState.Stage.CUT_OVER).isPresent()) {
       throw StoreException.permanent(
           "This cutover was rolled back later, so the source is the database in use. To move again, clean up and start a new migration.");
     }
@@ -35,6 +37,10 @@ record CutoverCompletion(LiveMigration live, List<String> accepted) {
     if (pause == null) {
       pause = finish(new HeldBackObjects(live).prepare(), warnings);
     } else {
+      // Once a rollback has begun, the fence is that rollback's.
+      if (next.flatMap(back -> new CutoverLedger(back).read()).isEmpty()) {
+        removeFence(decided, warnings);
+      }
       releaseLog(warnings);
     }
     return new CutoverResult(
@@ -56,26 +62,38 @@ record CutoverCompletion(LiveMigration live, List<String> accepted) {
         "The cutover is decided, but the target is not ready for writes until the same command has succeeded",
         () -> {
           CutoverLedger.StoredCutover decided = decided();
-          new HeldBackObjects.Prepared(live, triggers.preamble(), triggers.triggers()).create();
-          TruncationCheck truncations = TruncationCheck.of(live, decided, accepted);
-          truncations.run();
-          new TargetGuard(live, decided.target()).open().ifPresent(warnings::add);
+          triggers.create(live);
+          new TargetGuard(live, decided.target()).open();
+          removeFence(decided, warnings);
           releaseLog(warnings);
-          // Removing the fence takes time, in which the source can still be truncated.
-          truncations.run();
           return ledger.complete(Math.max(0, System.currentTimeMillis() - decided.pausedAt()));
         });
   }
 
-  /** The application is waiting, and the old database may be gone, so a failure is a warning. */
+  /** Each table that a reader holds costs a wait, and the application does not need this. */
+  private void removeFence(CutoverLedger.StoredCutover decided, Set<String> warnings) {
+    try {
+      if (new TargetGuard(briefly(), decided.target()).removeOpened().isPresent()) {
+        warnings.add(FENCE_LEFT);
+      }
+    } catch (StoreException | StepFailure e) {
+      warnings.add(FENCE_LEFT);
+    }
+  }
+
+  /** The old database may be gone, so a failure is a warning. */
   private void releaseLog(Set<String> warnings) {
     try {
-      live.within(Deadline.after(RELEASE_SECONDS).newAttempt()).endStream();
+      briefly().endStream();
     } catch (StoreException | StepFailure e) {
       warnings.add(
           "The source may still keep its log for this migration. Run the same command again to release it. "
               + e.getMessage());
     }
+  }
+
+  private LiveMigration briefly() {
+    return live.within(Deadline.after(RELEASE_SECONDS).newAttempt());
   }
 
   private CutoverLedger.StoredCutover decided() {

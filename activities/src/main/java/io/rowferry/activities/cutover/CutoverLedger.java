@@ -121,9 +121,15 @@ record CutoverLedger(LiveMigration live) {
    *
    * @param changes how many changes the target had received when it was last compared
    * @param reverse the stream that begins in the other direction, if any
+   * @param lastCheck runs just before the commit, and may throw
    */
   void decide(
-      String holder, long changes, boolean fenced, long pausedAt, @Nullable String reverse) {
+      String holder,
+      long changes,
+      boolean fenced,
+      long pausedAt,
+      @Nullable String reverse,
+      Runnable lastCheck) {
     boolean undecided =
         unlessDecided(
             (sink, state) -> {
@@ -138,6 +144,7 @@ record CutoverLedger(LiveMigration live) {
                     "The source was written just before the decision.",
                     "Stop its writers and cut over again, or let Rowferry stop them with --fence.");
               }
+              lastCheck.run();
               new LiveLedger(sink).put(state.cutOver(reverse));
               put(
                   sink,

@@ -53,16 +53,14 @@ public record CutoverStepDispatcher(StorePools stores, Attempt attempt, Consumer
     }
     LiveMigration live = found.refreshed();
     if (live.state().stage() == LiveState.Stage.CUT_OVER) {
-      return new CutoverCompletion(live, options.accept()).repeat();
+      return new CutoverCompletion(live).repeat();
     }
     if (live.state().turn() > 0) {
-      // The cutover that began this direction may have been killed after its decision. The
-      // application has written since, so an empty table proves nothing.
+      // The cutover that began this direction may have been killed after its decision.
       new LiveMigrations(stores, attempt)
           .find(LiveJobs.swapped(live.job()))
           .filter(earlier -> earlier.state().turn() < live.state().turn())
-          .ifPresent(
-              earlier -> new CutoverCompletion(earlier, List.of(TruncationCheck.ACCEPT)).repeat());
+          .ifPresent(earlier -> new CutoverCompletion(earlier).repeat());
     }
     List<ReplicatedTable> tables = ReplicaLedger.read(live.context(), ReplicaLedger::tables);
     return tables.isEmpty()

@@ -64,8 +64,26 @@ record DatabaseFence(LiveMigration live, Endpoint database, WriteFence.Scope sco
     return call(fence -> fence.holder(scope));
   }
 
-  Optional<String> state() {
-    return call(fence -> fence.state(scope));
+  Optional<String> state(long ownAlters) {
+    return call(fence -> fence.state(scope, ownAlters));
+  }
+
+  /** DDL on the tables waits while the work runs. The work gets a check that this is still so. */
+  void holdingOffDdl(Consumer<Runnable> work) {
+    run(fence -> work.accept(fence.holdOffDdl(scope)));
+  }
+
+  /** Waits until the tables can get triggers at once. */
+  void awaitReaders(Deadline deadline) {
+    List<TableName> busy = new ArrayList<>();
+    if (!deadline.await(
+        live.attempt(), () -> leavesNone(busy, fence -> fence.blockedByReaders(scope)))) {
+      throw NotSafeException.of(
+          "The target cannot get its triggers, because a transaction keeps "
+              + listed(busy)
+              + " in use.",
+          "End that transaction, and cut over again.");
+    }
   }
 
   void lift(String holder) {

@@ -8,6 +8,7 @@ import io.rowferry.activities.stream.apply.ReplicatedTable;
 import io.rowferry.activities.stream.schema.FollowedSchema;
 import io.rowferry.connectors.migration.PlannedObject;
 import io.rowferry.connectors.migration.SequenceCopy;
+import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.sink.SinkTables;
 import io.rowferry.connectors.table.Sequence;
 import io.rowferry.connectors.table.Sequences;
@@ -56,45 +57,42 @@ final class SequenceHandover {
   }
 
   /** A sequence only moves forward. Returns those that could hand out a number twice. */
-  List<CutoverResult.Blocker> move(StreamContext context) {
+  List<CutoverResult.Blocker> move(StreamContext context, SinkSession sink) {
     Map<TableName, TableName> standalone = new LinkedHashMap<>(planned);
     new FollowedSchema(context)
         .sequences()
         .forEach(copy -> standalone.putIfAbsent(copy.source(), copy.target()));
     List<CutoverResult.Blocker> blockers = new ArrayList<>();
     return context.reading(
-        source ->
-            context.writing(
-                sink -> {
-                  for (ReplicatedTable table : numbered) {
-                    Map<String, Sequence> own = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-                    Map<String, Sequence> exact = sink.get(Sequences.class).ofColumns(table.sink());
-                    own.putAll(exact);
-                    source
-                        .get(Sequences.class)
-                        .ofColumns(table.name())
-                        .forEach(
-                            (column, theirs) -> {
-                              String name = table.sinkColumn(column);
-                              move(
-                                      theirs,
-                                      exact.getOrDefault(name, own.get(name)),
-                                      table.name() + "." + column)
-                                  .ifPresent(blockers::add);
-                            });
-                  }
-                  Map<TableName, Sequence> theirs =
-                      source.get(Sequences.class).named(standalone.keySet());
-                  Map<TableName, Sequence> own =
-                      sink.get(Sequences.class).named(Set.copyOf(standalone.values()));
-                  standalone.forEach(
-                      (from, to) ->
-                          Optional.ofNullable(theirs.get(from))
-                              .flatMap(found -> move(found, own.get(to), from.toString()))
-                              .ifPresent(blockers::add));
-                  sink.commitDurably();
-                  return blockers;
-                }));
+        source -> {
+          for (ReplicatedTable table : numbered) {
+            Map<String, Sequence> own = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            Map<String, Sequence> exact = sink.get(Sequences.class).ofColumns(table.sink());
+            own.putAll(exact);
+            source
+                .get(Sequences.class)
+                .ofColumns(table.name())
+                .forEach(
+                    (column, theirs) -> {
+                      String name = table.sinkColumn(column);
+                      move(
+                              theirs,
+                              exact.getOrDefault(name, own.get(name)),
+                              table.name() + "." + column)
+                          .ifPresent(blockers::add);
+                    });
+          }
+          Map<TableName, Sequence> theirs = source.get(Sequences.class).named(standalone.keySet());
+          Map<TableName, Sequence> own =
+              sink.get(Sequences.class).named(Set.copyOf(standalone.values()));
+          standalone.forEach(
+              (from, to) ->
+                  Optional.ofNullable(theirs.get(from))
+                      .flatMap(found -> move(found, own.get(to), from.toString()))
+                      .ifPresent(blockers::add));
+          sink.commitDurably();
+          return blockers;
+        });
   }
 
   private static Optional<CutoverResult.Blocker> move(

@@ -5,6 +5,7 @@ import io.rowferry.connectors.change.CheckFindings;
 import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Fences the target from before its rows are compared until the cutover ends, so that only the
@@ -36,8 +37,13 @@ final class TargetGuard {
   }
 
   /** Stays equal for as long as only the follower can have written. Empty without a fence. */
-  Optional<String> state() {
-    return fence.state();
+  Optional<String> state(long ownAlters) {
+    return fence.state(ownAlters);
+  }
+
+  /** See {@link DatabaseFence#holdingOffDdl}. */
+  void holdingOffDdl(Consumer<Runnable> work) {
+    fence.holdingOffDdl(work);
   }
 
   /** For a cutover that ends undecided. The fence of an earlier cutover stays. */
@@ -47,10 +53,13 @@ final class TargetGuard {
         : fence.remove(Deadline.after(0));
   }
 
-  /** For a decided cutover. The fence of a later cutover stays. */
-  Optional<String> open() {
-    return fence.holder().filter(ledger::isOfLaterTurn).isPresent()
-        ? Optional.empty()
-        : fence.remove(Deadline.after(0));
+  /** Lets the application write after a decided cutover. The fence of a later cutover stays. */
+  void open() {
+    fence.holder().filter(holder -> !ledger.isOfLaterTurn(holder)).ifPresent(fence::lift);
+  }
+
+  /** Drops the triggers of a fence that has been opened, and not raised again. */
+  Optional<String> removeOpened() {
+    return fence.holder().isPresent() ? Optional.empty() : fence.remove(Deadline.after(0));
   }
 }

@@ -9,7 +9,9 @@ import io.rowferry.connectors.migration.MigrationPlan;
 import io.rowferry.connectors.migration.PlannedObject;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.migration.SchemaPhase;
+import io.rowferry.connectors.migration.TableCopy;
 import io.rowferry.connectors.migration.TargetName;
+import io.rowferry.connectors.table.TableName;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,10 +23,15 @@ import java.util.stream.Stream;
  */
 public record HeldBackObjects(LiveMigration live) {
 
-  /** The triggers to create, with their statements. */
-  public record Prepared(LiveMigration live, List<String> preamble, List<PlannedObject> triggers) {
+  /**
+   * The triggers to create, with their statements.
+   *
+   * @param tables the target's tables that get them
+   */
+  public record Prepared(
+      List<String> preamble, List<PlannedObject> triggers, List<TableName> tables) {
     /** Creates those that are missing. Call it only when no more changes are applied. */
-    public void create() {
+    public void create(LiveMigration live) {
       for (PlannedObject trigger : triggers) {
         List<String> statements =
             Stream.concat(
@@ -56,15 +63,23 @@ public record HeldBackObjects(LiveMigration live) {
             ? Set.of()
             : created().stream().map(PlannedObject::id).collect(toSet());
     if (held.isEmpty()) {
-      return new Prepared(live, List.of(), List.of());
+      return new Prepared(List.of(), List.of(), List.of());
     }
     MigrationPlan plan =
         new MigrationPlanner(live.original(), live.stores(), live.attempt()).plan();
-    return new Prepared(
-        live,
-        plan.preamble(),
+    List<PlannedObject> triggers =
         plan.objects().stream()
             .filter(object -> held.contains(object.id()) && object.outcome().reachesTarget())
+            .toList();
+    Set<String> needed =
+        triggers.stream().flatMap(trigger -> trigger.dependencies().stream()).collect(toSet());
+    return new Prepared(
+        plan.preamble(),
+        triggers,
+        plan.objects().stream()
+            .filter(object -> needed.contains(object.id()))
+            .flatMap(object -> Stream.ofNullable(object.rows()))
+            .map(TableCopy::target)
             .toList());
   }
 

@@ -10,7 +10,7 @@ import java.util.Optional;
 /**
  * Makes a database refuse writes to some tables, whichever account or session makes them. It is a
  * capability of a sink session. A fence is installed while writes go on, and has no effect until it
- * is raised. Each method commits, and is safe to repeat.
+ * is raised. Each method that changes the fence commits, and is safe to repeat.
  */
 public interface WriteFence extends Capability {
   /** The connection parameter whose value names the fence that the connection's writes pass. */
@@ -60,11 +60,30 @@ public interface WriteFence extends Capability {
   /**
    * A text that stays equal for as long as the raised fence can have let no write through. Empty if
    * the fence is not raised.
+   *
+   * @param ownAlters what {@link #countAlters} has returned since the text that this one is
+   *     compared with
    */
-  Optional<String> state(Scope fence);
+  Optional<String> state(Scope fence, long ownAlters);
 
-  /** Whether a raised fence refuses TRUNCATE. */
-  boolean refusesTruncate();
+  /** Runs work of this session, and returns how many of its statements would change the state. */
+  default long countAlters(Runnable work) {
+    work.run();
+    return 0;
+  }
+
+  /**
+   * Makes DDL on the tables wait until the session is closed, since no trigger can refuse it. Reads
+   * and writes go on. It needs no installed fence, and it fails if a table is missing.
+   *
+   * @return a check that throws if the session has been lost, and its locks with it
+   */
+  Runnable holdOffDdl(Scope fence);
+
+  /** Finds a table on which a new trigger would have to wait for a reader, as far as is visible. */
+  default List<TableName> blockedByReaders(Scope fence) {
+    return List.of();
+  }
 
   /** Lets writes pass again, if this holder has raised the fence. It waits for no reader. */
   void lift(Scope fence, String holder);

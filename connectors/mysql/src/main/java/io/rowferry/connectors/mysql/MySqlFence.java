@@ -177,17 +177,48 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
    * TRUNCATE and ALTER TABLE remove rows without a trigger, so the text has the server's counts.
    */
   @Override
-  public Optional<String> state(Scope fence) {
+  public Optional<String> state(Scope fence, long ownAlters) {
     List<String> triggers = triggers(fence).stream().map(Trigger::toString).sorted().toList();
     String truncates =
-        status("Com_truncate") + " " + status("Com_alter_table") + " since " + serverStart();
+        status("GLOBAL", "Com_truncate")
+            + " "
+            + (status("GLOBAL", "Com_alter_table") - ownAlters)
+            + " since "
+            + serverStart();
     return holder(fence)
         .map(holder -> holder + " " + ShortDigest.of(triggers.toString()) + " " + truncates);
   }
 
   @Override
-  public boolean refusesTruncate() {
-    return false;
+  public long countAlters(Runnable work) {
+    long before = status("SESSION", "Com_alter_table");
+    work.run();
+    return status("SESSION", "Com_alter_table") - before;
+  }
+
+  @Override
+  public Runnable holdOffDdl(Scope fence) {
+    MySqlReads.takeMetadataLocks(connection, fence.tables());
+    return () -> connection.execute("SELECT 1");
+  }
+
+  /** Needs the LOCK TABLES privilege. */
+  @Override
+  public List<TableName> blockedByReaders(Scope fence) {
+    try {
+      return fence.tables().stream()
+          .filter(
+              table ->
+                  !alterUnlessBusy(
+                      List.of("LOCK TABLES " + quoted(table) + " WRITE", "UNLOCK TABLES")))
+          .limit(1)
+          .toList();
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.DENIED) {
+        throw e;
+      }
+      return List.of();
+    }
   }
 
   /** An update of a fence that is not raised would wait for its writers, and hold up new ones. */
@@ -350,15 +381,17 @@ record MySqlFence(SqlConnection connection) implements WriteFence {
   private long serverStart() {
     while (true) {
       long now = connection.number("SELECT unix_timestamp()");
-      long uptime = status("Uptime");
+      long uptime = status("GLOBAL", "Uptime");
       if (connection.number("SELECT unix_timestamp()") == now) {
         return now - uptime;
       }
     }
   }
 
-  private long status(String name) {
-    return connection.query("SHOW GLOBAL STATUS LIKE '" + name + "'", row -> row.getLong(2)).get(0);
+  private long status(String scope, String name) {
+    return connection
+        .query("SHOW " + scope + " STATUS LIKE '" + name + "'", row -> row.getLong(2))
+        .get(0);
   }
 
   private boolean exists(TableName table) {

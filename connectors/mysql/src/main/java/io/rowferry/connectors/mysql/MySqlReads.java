@@ -156,8 +156,12 @@ record MySqlReads(MySqlSource session, SqlConnection connection) implements Read
                       + session.rows(selection, "1 = 0")));
       return;
     }
+    takeMetadataLocks(connection, scope.tables());
+  }
+
+  static void takeMetadataLocks(SqlConnection connection, List<TableName> tables) {
     List<String> selects =
-        scope.tables().stream()
+        tables.stream()
             .distinct()
             .map(table -> "SELECT 1 FROM " + connection.dialect().qualified(table) + " WHERE 1 = 0")
             .toList();

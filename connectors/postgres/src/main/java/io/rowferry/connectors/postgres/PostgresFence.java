@@ -190,7 +190,7 @@ record PostgresFence(SqlConnection connection) implements WriteFence {
 
   /** A trigger that was switched off for a while has another row version afterwards. */
   @Override
-  public Optional<String> state(Scope fence) {
+  public Optional<String> state(Scope fence, long ownAlters) {
     List<String> triggers =
         connection.texts(
             COVERED
@@ -200,9 +200,25 @@ record PostgresFence(SqlConnection connection) implements WriteFence {
     return holder(fence).map(holder -> holder + " " + ShortDigest.of(triggers.toString()));
   }
 
+  /**
+   * ATTACH PARTITION passes the weakest lock. The one that stops it would wait for a vacuum, so
+   * only partitioned tables get it, which are never vacuumed automatically.
+   */
   @Override
-  public boolean refusesTruncate() {
-    return true;
+  public Runnable holdOffDdl(Scope fence) {
+    connection.execute(
+        "LOCK TABLE "
+            + String.join(", ", fence.tables().stream().map(this::quoted).toList())
+            + " IN ACCESS SHARE MODE");
+    connection
+        .texts(
+            COVERED
+                + "SELECT oid::regclass::text FROM covered JOIN pg_class USING (oid) WHERE relkind = 'p' AND has_table_privilege(oid, 'UPDATE')",
+            names(fence))
+        .forEach(
+            table ->
+                connection.execute("LOCK TABLE ONLY " + table + " IN SHARE UPDATE EXCLUSIVE MODE"));
+    return () -> connection.execute("SELECT 1");
   }
 
   @Override
