@@ -89,7 +89,7 @@ class FollowedMigrationVerifyTest {
       assertThat(equal.found().sourceRows()).isEqualTo(3);
 
       String migration = equal.found().following().stream().replaceFirst("_t\\d+$", "");
-      old.run("SET @rowferry_fence = '" + migration + "'", "DELETE FROM Notes WHERE ID = 3");
+      old.run("SET @rowferry_fence = '" + migration + "'", "DELETE FROM Notes WHERE ID IN (1, 3)");
       assertThat(
               Copy.of(fresh, old)
                   .with("source.tables", "*.*")
@@ -97,7 +97,9 @@ class FollowedMigrationVerifyTest {
                   .verify()
                   .repair()
                   .inserted())
-          .isOne();
+          .isEqualTo(2);
+      assertThat(old.rows("SELECT CAST(`Day` AS CHAR) FROM Notes WHERE ID = 1"))
+          .containsExactly("0000-00-00");
       assertThat(old.rows("SELECT Body FROM Notes WHERE ID = 3")).containsExactly("new");
 
       fresh.run("UPDATE notes SET body = 'later' WHERE id = 2");

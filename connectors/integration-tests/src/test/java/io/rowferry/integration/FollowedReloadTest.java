@@ -40,6 +40,133 @@ class FollowedReloadTest {
     }
   }
 
+  @Test
+  void aRenamedTableKeepsItsOldCopyUntilTheNewOneIsLoaded() {
+    try (FollowedPair pair = new FollowedPair("postgres", "postgres")) {
+      pair.source.run(
+          "CREATE DOMAIN amount AS int",
+          "CREATE TABLE t (id serial PRIMARY KEY, no int GENERATED ALWAYS AS IDENTITY UNIQUE, n amount CHECK (n > 0))",
+          "CREATE INDEX by_n ON t (n)",
+          "CREATE TABLE child (id int PRIMARY KEY REFERENCES t)",
+          "CREATE VIEW amounts AS SELECT n FROM t",
+          "GRANT SELECT ON t TO PUBLIC",
+          "INSERT INTO t (n) VALUES (1)",
+          "INSERT INTO child VALUES (1)");
+      pair.start().streaming();
+      pair.stop();
+      pair.target.run("ALTER DOMAIN amount ADD CONSTRAINT mine CHECK (VALUE < 10)");
+      pair.source.run("ALTER TABLE t RENAME TO u", "INSERT INTO u (n) VALUES (20)");
+      assertThat(pair.start().failure()).contains("mine");
+      assertThat(pair.target.all("t")).containsExactly("1|1|1");
+      assertThat(
+              pair.target.rows(
+                  "SELECT n FROM amounts WHERE has_table_privilege('public', 't', 'SELECT')"))
+          .containsExactly("1");
+
+      pair.stop();
+      pair.target.run("ALTER DOMAIN amount DROP CONSTRAINT mine");
+      pair.start().streaming();
+      pair.awaitFollowed("SELECT * FROM u ORDER BY id", "SELECT * FROM amounts ORDER BY n");
+      pair.assertSameAsNewMigration();
+    }
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({"mysql,mysql", "mariadb,postgres", "postgres,mariadb"})
+  void soDoesOneOfAnotherEngine(String from, String to) {
+    try (FollowedPair pair = new FollowedPair(from, to)) {
+      pair.source.run(
+          "CREATE TABLE t (id int PRIMARY KEY, n int, CONSTRAINT positive CHECK (n > 0))",
+          "CREATE INDEX by_n ON t (n)",
+          "CREATE TABLE child (id int PRIMARY KEY, CONSTRAINT owned FOREIGN KEY (id) REFERENCES t (id))",
+          "INSERT INTO t VALUES (1, 1)");
+      Following following = pair.start().streaming();
+      pair.source.run("ALTER TABLE t RENAME TO u", "INSERT INTO u VALUES (2, 2)");
+      following.until(
+          () -> {
+            if (pair.target.tables().contains("t")) {
+              return false;
+            }
+            if (pair.target.all("u").isEmpty()) {
+              throw new IllegalStateException("A reader saw neither table's rows.");
+            }
+            return true;
+          });
+      pair.awaitFollowed("SELECT * FROM u ORDER BY id");
+      pair.assertSameAsNewMigration();
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void renamesOfPartitionedTablesAndOntoUsedNamesAreFollowed() {
+    try (FollowedPair pair = new FollowedPair("postgres", "postgres")) {
+      pair.source.run(
+          "CREATE TABLE p (id int PRIMARY KEY, n int) PARTITION BY RANGE (id)",
+          "CREATE TABLE low PARTITION OF p FOR VALUES FROM (0) TO (10)",
+          "CREATE TABLE deep (id int) PARTITION BY LIST (id)",
+          "CREATE TABLE branch PARTITION OF deep FOR VALUES IN (1) PARTITION BY LIST (id)",
+          "CREATE TABLE leaf PARTITION OF branch FOR VALUES IN (1)",
+          "ALTER TABLE deep REPLICA IDENTITY FULL",
+          "ALTER TABLE branch REPLICA IDENTITY FULL",
+          "ALTER TABLE leaf REPLICA IDENTITY FULL",
+          "INSERT INTO deep VALUES (1)",
+          "CREATE TABLE t (id serial PRIMARY KEY)",
+          "CREATE TABLE next (id serial PRIMARY KEY)",
+          "CREATE VIEW v AS TABLE t",
+          "INSERT INTO p VALUES (1, 1)",
+          "INSERT INTO t VALUES (1)",
+          "INSERT INTO next VALUES (2)");
+      pair.start().streaming();
+      pair.stop();
+      pair.source.run("DROP VIEW v", "ALTER TABLE t RENAME TO v", "ALTER TABLE next RENAME TO t");
+      pair.start();
+      pair.awaitFollowed("TABLE v", "TABLE t");
+      pair.assertSameAsNewMigration();
+      pair.source.run(
+          "INSERT INTO p VALUES (2, 2); ALTER TABLE p RENAME TO q; INSERT INTO q VALUES (3, 3)");
+      pair.awaitFollowed("TABLE q ORDER BY id");
+      pair.assertSameAsNewMigration();
+      pair.source.run(
+          "ALTER TABLE low RENAME TO first; ALTER INDEX low_pkey RENAME TO first_pkey",
+          "INSERT INTO q VALUES (4, 4)");
+
+      pair.awaitFollowed("TABLE q ORDER BY id", "TABLE first ORDER BY id");
+      pair.assertSameAsNewMigration();
+      pair.source.run("ALTER TABLE leaf RENAME TO last");
+      pair.awaitFollowed("TABLE deep", "TABLE last");
+      pair.assertSameAsNewMigration();
+    }
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({"mysql,postgres", "mariadb,mariadb"})
+  void theOldDatabaseGetsItsZeroDatesBack(String from, String to) {
+    try (FollowedPair pair =
+        new FollowedPair(from, to).with("zeroDatesToNull", true).with("follow", true)) {
+      pair.source.run(
+          "CREATE TABLE t (id int PRIMARY KEY, born date NOT NULL, seen datetime(3) NOT NULL, sent timestamp NOT NULL DEFAULT '2001-01-01', n int)",
+          "INSERT INTO t VALUES (1, '0000-00-00', '0000-00-00', '0000-00-00', 1), (2, '2002-02-02', '2002-02-02', '2002-02-02', 2)");
+      String dates = "SELECT concat_ws(' ', id, born, seen, sent) FROM t ORDER BY id";
+      List<String> before = pair.source.rows(dates);
+      pair.start().streaming();
+      pair.turnRound();
+      pair.stop();
+      pair.target.run("UPDATE t SET n = n + 10");
+
+      pair.with("reload", "t").start().streaming();
+      pair.awaitFollowed("SELECT n FROM t ORDER BY id");
+      assertThat(pair.source.rows(dates)).isEqualTo(before);
+      assertThat(
+              pair.source.rows(
+                  "SELECT column_name FROM information_schema.columns WHERE table_schema = database() AND table_name = 't' AND is_nullable = 'YES'"))
+          .containsExactly("n");
+      assertThat(pair.manualWork()).isEmpty();
+    }
+  }
+
   @Tag("long")
   @ParameterizedTest
   @CsvSource({"postgres,postgres", "mysql,mysql", "mariadb,postgres", "postgres,mariadb"})
@@ -120,7 +247,10 @@ class FollowedReloadTest {
           });
       pair.awaitFollowed();
 
+      // The next run then finds the new table before it reads the log.
+      pair.stop();
       pair.source.run("ALTER TABLE t DETACH PARTITION low", "INSERT INTO low VALUES (50000, 7)");
+      pair.start();
       pair.awaitFollowed("SELECT count(*), sum(n) FROM t", "SELECT count(*), sum(n) FROM low");
       pair.source.run(
           "DELETE FROM low WHERE n = 7",

@@ -1,11 +1,11 @@
 package io.rowferry.activities.stream.apply;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import io.rowferry.activities.value.RowConverter;
 import io.rowferry.activities.value.RowMapping;
+import io.rowferry.activities.value.ZeroDates;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.batch.RowBatch;
 import io.rowferry.connectors.batch.RowStream;
@@ -13,8 +13,6 @@ import io.rowferry.connectors.change.RowDecoder;
 import io.rowferry.connectors.change.SourceLog;
 import io.rowferry.connectors.change.TableLayout;
 import io.rowferry.connectors.table.Column;
-import io.rowferry.connectors.type.Kind;
-import io.rowferry.connectors.type.Trait;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -54,11 +52,7 @@ final class LoggedRowConverter {
     List<Column> targets = new ArrayList<>(mapping.targets());
     zeroDates =
         IntStream.range(0, targets.size())
-            .filter(
-                i ->
-                    restoresZeroDates
-                        && !targets.get(i).nullable()
-                        && targets.get(i).type().has(Trait.ZERO_DATES))
+            .filter(i -> restoresZeroDates && ZeroDates.areRestoredIn(targets.get(i)))
             .boxed()
             .toList();
     zeroDates.forEach(i -> targets.set(i, targets.get(i).withNullable(true)));
@@ -117,18 +111,6 @@ final class LoggedRowConverter {
     return batch;
   }
 
-  private void restoreZeroDates(RowBatch batch) {
-    for (int column : zeroDates) {
-      String zero =
-          columns().get(column).type().kind() == Kind.DATE ? "0000-00-00" : "0000-00-00 00:00:00";
-      for (int row = 0; row < batch.rows(); row++) {
-        if (batch.isNull(row, column)) {
-          batch.set(row, column, zero.getBytes(US_ASCII));
-        }
-      }
-    }
-  }
-
   private RowBatch convert(List<byte[][]> rows, Consumer<RowConverter.Refusal> refusals) {
     RowBatch all = new RowBatch(columns().size(), rows.size());
     RowStream batches = decoder.decode(rows);
@@ -142,7 +124,9 @@ final class LoggedRowConverter {
       if (!refused.isEmpty()) {
         batch.removeRows(refused);
       }
-      restoreZeroDates(batch);
+      for (int column : zeroDates) {
+        ZeroDates.restore(batch, column, columns().get(column));
+      }
       if (whole) {
         return batch;
       }

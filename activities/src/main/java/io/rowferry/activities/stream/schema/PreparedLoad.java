@@ -7,6 +7,7 @@ import io.rowferry.activities.ledger.TablePositions;
 import io.rowferry.activities.stream.StreamContext;
 import io.rowferry.activities.stream.apply.ReplicaLedger;
 import io.rowferry.activities.value.TypeWidening;
+import io.rowferry.activities.value.ZeroDates;
 import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.migration.SchemaEditor;
 import io.rowferry.connectors.migration.SchemaPart.Role;
@@ -19,6 +20,7 @@ import io.rowferry.connectors.table.Catalog;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.Table;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.connectors.type.Trait;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,7 +35,8 @@ import java.util.function.Predicate;
  *
  * <p>The load itself sees to that if the table already has the right definition. Old rows need not
  * fit another definition, so such a table stays as it is, and the load goes to a staging table with
- * the new columns. {@link #publish} then changes the definition together with the rows.
+ * the new columns. {@link #publish} then changes the definition together with the rows. A table
+ * whose zero dates must be restored is staged too, because a load can only bring NULL for them.
  */
 public final class PreparedLoad {
   private final StreamContext context;
@@ -57,7 +60,10 @@ public final class PreparedLoad {
     target.write((sink, ledger) -> dropStagingTables(context, sink));
     wanted.stream()
         .map(TableCopy::target)
-        .filter(table -> update.changesDefinition(table) && target.hasRows(table))
+        .filter(
+            table ->
+                (update.changesDefinition(table) && target.hasRows(table))
+                    || restoresZeroDates(table))
         .forEach(staged::add);
     tables = update.prepareLoad(wanted, staged);
     staged.forEach(this::createStaging);
@@ -162,15 +168,32 @@ public final class PreparedLoad {
     // The lock keeps a follower that has been replaced from publishing over newer rows.
     var unused = new ReplicaLedger(sink, context.stream().name()).lock(0, owner);
     sink.get(Merging.class).deleteWithin(table, null);
+    List<Column> written = writtenColumns(sink, table);
+    sink.get(SchemaEditor.class).setZeroDates(stagingOf(table), zeroDateColumns(written));
+    sink.get(Staging.class).append(table, stagingOf(table), written);
+  }
+
+  private List<Column> writtenColumns(SinkSession sink, TableName table) {
     Table now = sink.catalog().describe(table);
-    sink.get(Staging.class)
-        .append(
-            table,
-            stagingOf(table),
-            columns(table).stream()
-                .flatMap(part -> now.column(part.part().column()).stream())
-                .filter(column -> !column.generated())
-                .toList());
+    return columns(table).stream()
+        .flatMap(part -> now.column(part.part().column()).stream())
+        .filter(column -> !column.generated())
+        .toList();
+  }
+
+  private boolean restoresZeroDates(TableName table) {
+    return requireNonNull(context.migration()).restoresZeroDates()
+        && update.hasTable(table)
+        && context.writing(
+            sink ->
+                sink.get(SinkTables.class).exists(table)
+                    && !zeroDateColumns(writtenColumns(sink, table)).isEmpty());
+  }
+
+  private List<String> zeroDateColumns(List<Column> columns) {
+    return requireNonNull(context.migration()).restoresZeroDates()
+        ? Column.names(columns.stream().filter(ZeroDates::areRestoredIn).toList())
+        : List.of();
   }
 
   /** A column that stays has the table's own type, which after a reversal is not the plan's. */
@@ -184,7 +207,11 @@ public final class PreparedLoad {
                 part.part().column(),
                 now.column(part.part().column())
                     .filter(column -> target.has(part) && !column.generated())
-                    .map(Column::nativeType)
+                    // MySQL 5.7 makes a timestamp NOT NULL unless it is told otherwise.
+                    .map(
+                        column ->
+                            column.nativeType()
+                                + (column.type().has(Trait.ZERO_DATES) ? " NULL" : ""))
                     .orElse(part.part().definition()));
           }
           sink.get(SchemaEditor.class).createStaging(stagingOf(table), table, types);

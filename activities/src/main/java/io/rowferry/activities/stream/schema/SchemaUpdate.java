@@ -68,6 +68,7 @@ final class SchemaUpdate {
    * @return false if a translation still waits for its proof
    */
   boolean complete(@Nullable Function<ResultCheck, ResultComparer.Verdict> proof) {
+    new TableRenames(context, plan, target, undefined).reloadTablesThatLostPartitions(followed);
     Set<String> unproved = new HashSet<>();
     Map<String, Boolean> accepted = new HashMap<>();
     Predicate<PlannedPart> isProved =
@@ -130,6 +131,8 @@ final class SchemaUpdate {
    * @param staged the tables that must stay as they are for now
    */
   List<TableCopy> prepareLoad(List<TableCopy> wanted, Set<TableName> staged) {
+    // A detached partition may be noticed as a new table before the applier sees that it has left.
+    new TableRenames(context, plan, target, undefined).reloadTablesThatLostPartitions(followed);
     Set<TableName> own =
         Sets.difference(wanted.stream().map(TableCopy::target).collect(toSet()), staged);
     // The user may have dropped a table to have it made again.
@@ -173,14 +176,22 @@ final class SchemaUpdate {
   }
 
   /**
-   * Gives tables that are not followed their planned columns, partitions and primary keys.
+   * Gives tables that are not followed their planned columns, partitions and primary keys. A table
+   * that the source no longer has stays until {@link #complete}, since it may have been renamed to
+   * one of these.
    *
    * @param staged other such tables, which must stay as they are
    * @param columns chooses the columns that may be added or changed
    */
   void define(Set<TableName> tables, Set<TableName> staged, Predicate<PlannedPart> columns) {
     Set<TableName> kept = Sets.union(followed, staged);
-    drop(part -> isEarlyDrop(part) || (!isOf(kept, part) && !isNeededBy(kept, part)), true);
+    TableRenames renames = new TableRenames(context, plan, target, undefined);
+    drop(
+        part ->
+            !renames.mustKeep(part)
+                && (isEarlyDrop(part) || (!isOf(kept, part) && !isNeededBy(kept, part))),
+        true);
+    renames.releaseMovedParts();
     addColumns(tables, columns, part -> part.is(Role.TABLE) || !isOf(staged, part));
     add(part -> part.is(Role.PRIMARY_KEY) && isOf(tables, part));
     tables.stream().filter(this::hasTable).forEach(this::requireColumns);
@@ -217,7 +228,7 @@ final class SchemaUpdate {
             ledger.put(new SchemaLedger.StoredSchemaState(version, uncaptured, plan.sequences())));
   }
 
-  private boolean hasTable(TableName table) {
+  boolean hasTable(TableName table) {
     return target
         .find(PlannedPart.key("table", table, ""))
         .filter(StoredSchemaPart::present)

@@ -3,6 +3,7 @@ package io.rowferry.activities.verify.live;
 import io.rowferry.activities.digest.HashedRow;
 import io.rowferry.activities.digest.HashedRowSorter;
 import io.rowferry.activities.step.Attempt;
+import io.rowferry.activities.value.ZeroDates;
 import io.rowferry.activities.verify.ComparisonRunner;
 import io.rowferry.activities.verify.DifferenceListener;
 import io.rowferry.activities.verify.TablePair;
@@ -11,6 +12,7 @@ import io.rowferry.connectors.sink.RowEditor;
 import io.rowferry.connectors.sink.SinkSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.TableName;
+import io.rowferry.workflows.job.ValueRule;
 import io.rowferry.workflows.verify.Comparison;
 import io.rowferry.workflows.verify.Repair;
 import java.util.Iterator;
@@ -111,15 +113,28 @@ final class RowRewriter implements DifferenceListener, AutoCloseable {
     List.of(deletions, copiesToDelete, updates, insertions).forEach(HashedRowSorter::close);
   }
 
-  private static void inBatches(
-      HashedRowSorter rows, List<Integer> columns, Consumer<RowBatch> write) {
+  private void inBatches(HashedRowSorter rows, List<Integer> columns, Consumer<RowBatch> write) {
     RowBatch batch = new RowBatch(Math.max(1, columns.size()), RowBatch.DEFAULT_ROWS);
     for (Iterator<HashedRow> each = rows.sorted(); each.hasNext(); ) {
       HashedRow row = each.next();
       columns.forEach(column -> batch.add(row.cell(column)));
       if (batch.isFull() || !each.hasNext()) {
+        restoreZeroDates(batch, columns);
         write.accept(batch);
         batch.clear();
+      }
+    }
+  }
+
+  /** A migration's old database is compared with NULL in place of its zero dates. */
+  private void restoreZeroDates(RowBatch batch, List<Integer> columns) {
+    if (pair.cleansSink() && pair.mapping().rules().contains(ValueRule.ZERO_DATES_TO_NULL)) {
+      List<String> names = pair.mapping().targetNames();
+      for (int i = 0; i < columns.size(); i++) {
+        Column column = pair.sink().column(names.get(columns.get(i))).orElseThrow();
+        if (ZeroDates.areRestoredIn(column)) {
+          ZeroDates.restore(batch, i, column);
+        }
       }
     }
   }

@@ -30,6 +30,9 @@ public interface SchemaEditor extends Capability {
    */
   void createStaging(TableName staging, TableName like, Map<String, String> columns);
 
+  /** Replaces each NULL of these columns with a zero date, in an engine that has such dates. */
+  default void setZeroDates(TableName table, List<String> columns) {}
+
   /** Finds the other objects that dropping the named ones would remove or break. */
   List<Dependent> dependents(Set<TargetName> names);
 

@@ -132,6 +132,16 @@ record MySqlSchemaEditor(SqlConnection connection) implements SchemaEditor {
     connection.execute("CREATE TABLE " + connection.dialect().qualified(staging) + parts);
   }
 
+  @Override
+  public void setZeroDates(TableName table, List<String> columns) {
+    for (String column : columns) {
+      connection.execute(
+          "UPDATE %s SET %s = '0000-00-00' WHERE %2$s IS NULL"
+              .formatted(
+                  connection.dialect().qualified(table), connection.dialect().quote(column)));
+    }
+  }
+
   /** A view is not listed, since it works again once its tables are back. */
   @Override
   public List<Dependent> dependents(Set<TargetName> names) {
