@@ -56,7 +56,8 @@ class FollowedReloadTest {
       pair.stop();
       pair.target.run("ALTER DOMAIN amount ADD CONSTRAINT mine CHECK (VALUE < 10)");
       pair.source.run("ALTER TABLE t RENAME TO u", "INSERT INTO u (n) VALUES (20)");
-      assertThat(pair.start().failure()).contains("mine");
+      // The old table is then no longer followed, as when the applier sees the rename first.
+      assertThat(pair.with("reload", "*").start().failure()).contains("mine");
       assertThat(pair.target.all("t")).containsExactly("1|1|1");
       assertThat(
               pair.target.rows(
@@ -65,7 +66,7 @@ class FollowedReloadTest {
 
       pair.stop();
       pair.target.run("ALTER DOMAIN amount DROP CONSTRAINT mine");
-      pair.start().streaming();
+      pair.with("reload", List.of()).start().streaming();
       pair.awaitFollowed("SELECT * FROM u ORDER BY id", "SELECT * FROM amounts ORDER BY n");
       pair.assertSameAsNewMigration();
     }
