@@ -68,8 +68,8 @@ class FollowedMigrationVerifyTest {
         MYSQL
             .create()
             .run(
-                "CREATE TABLE Notes (ID int PRIMARY KEY, `Day` date NOT NULL, Body text)",
-                "INSERT INTO Notes VALUES (1, '0000-00-00', 'a\\0b'), (2, '2024-05-06', 'c')");
+                "CREATE TABLE Notes (ID int PRIMARY KEY, `Day` date NOT NULL, Body text, Sent timestamp NOT NULL DEFAULT '2001-01-01')",
+                "INSERT INTO Notes VALUES (1, '0000-00-00', 'a\\0b', '0000-00-00'), (2, '2024-05-06', 'c', DEFAULT)");
     Db fresh = POSTGRES.create();
     Migrate migrate = Migrate.of(old, fresh).with("zeroDatesToNull", true).with("stripNuls", true);
     Copy forward = Copy.of(old, fresh).with("source.tables", "*.*");
@@ -98,8 +98,8 @@ class FollowedMigrationVerifyTest {
                   .repair()
                   .inserted())
           .isEqualTo(2);
-      assertThat(old.rows("SELECT CAST(`Day` AS CHAR) FROM Notes WHERE ID = 1"))
-          .containsExactly("0000-00-00");
+      assertThat(old.rows("SELECT concat(`Day`, ' ', Sent) FROM Notes WHERE ID = 1"))
+          .containsExactly("0000-00-00 0000-00-00 00:00:00");
       assertThat(old.rows("SELECT Body FROM Notes WHERE ID = 3")).containsExactly("new");
 
       fresh.run("UPDATE notes SET body = 'later' WHERE id = 2");
