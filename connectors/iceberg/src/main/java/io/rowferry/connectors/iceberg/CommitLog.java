@@ -7,9 +7,11 @@ import io.rowferry.connectors.sink.LedgerStorage;
 import io.rowferry.connectors.table.TableName;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.iceberg.TableMetadata;
@@ -36,9 +38,11 @@ final class CommitLog {
   private static final String COMMIT = "commit";
   private static final String SWEEP = "sweep";
   private static final int MAX_TRIES = 20;
+  private static final String EDIT_PREFIX = "edit-";
 
   private final Warehouse warehouse;
   private final Function<TableName, TableCache> caches;
+  private boolean lookedForOldEdits;
 
   /** A transaction's claim on a table. */
   record StoredCommit(
@@ -111,6 +115,10 @@ final class CommitLog {
     earlier.ifPresent(stopped -> warehouse.io().deleteFile(editLocation(stopped)));
     if (!read(records, name, LedgerStorage.Lock.EXCLUSIVE).equals(Optional.of(claim))) {
       throw busy(name);
+    }
+    if (!lookedForOldEdits) {
+      deleteOldEdits();
+      lookedForOldEdits = true;
     }
     return claim;
   }
@@ -307,12 +315,24 @@ final class CommitLog {
     return same;
   }
 
+  /**
+   * A process may have died after it deleted a claim and before it deleted the edit. A claim is
+   * older than its edit, so the files must be listed before the claims.
+   */
+  private void deleteOldEdits() {
+    Set<String> names = new HashSet<>(warehouse.io().names(warehouse.workFolder()));
+    all().forEach(claim -> names.remove(EDIT_PREFIX + claim.id()));
+    names.stream()
+        .filter(name -> name.matches(EDIT_PREFIX + "\\p{XDigit}+"))
+        .forEach(name -> warehouse.io().deleteFile(warehouse.workFolder() + "/" + name));
+  }
+
   private String editLocation(StoredCommit commit) {
     if (!commit.id().matches("\\p{XDigit}+")) {
       throw StoreException.permanent(
           "The ledger has a damaged record for " + commit.tableName() + ".");
     }
-    return warehouse.workFolder() + "/edit-" + commit.id();
+    return warehouse.workFolder() + "/" + EDIT_PREFIX + commit.id();
   }
 
   private static Optional<StoredCommit> read(

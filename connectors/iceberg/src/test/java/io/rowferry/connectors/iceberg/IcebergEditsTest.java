@@ -22,6 +22,7 @@ import io.rowferry.connectors.source.SourceSession;
 import io.rowferry.connectors.table.Column;
 import io.rowferry.connectors.table.NativeParts;
 import io.rowferry.connectors.table.Table;
+import io.rowferry.connectors.table.TableName;
 import io.rowferry.connectors.type.Kind;
 import io.rowferry.connectors.type.ValueType;
 import java.io.IOException;
@@ -307,6 +308,31 @@ class IcebergEditsTest {
     }
     assertThat(lake.rows("t")).containsExactly("1|later", "2|b");
     assertThat(lake.leftovers()).isEmpty();
+  }
+
+  @Test
+  void theNextSessionDeletesAnEditWhoseClaimIsGoneAndKeepsADecidedOne() {
+    TestWarehouse lake = TestWarehouse.create();
+    try (SinkSession sink = created(lake)) {
+      Warehouse dying = lake.open();
+      TableName other = new TableName("default", "other");
+      dying.create(other, dying.load(T).schema(), dying.load(T).metadata().spec(), Map.of());
+      TableCache cache = new TableCache(() -> {});
+      CommitLog log = new CommitLog(dying, name -> cache);
+      JournalLedgerStorage records = dying.records();
+      CommitLog.StoredCommit claim =
+          log.claim(dying.load(other), dying.load(other).metadata().uuid(), STEP, records);
+      TableEdit edit = new TableEdit(cache.currentFiles(dying.load(other)), cache, claim.id());
+      edit.insert(edit.table().schema().columns(), RowStream.of(batch("2|decided")));
+      log.decide(claim, edit, Map.of(), records);
+      records.commit();
+      dying.io().write(dying.workFolder() + "/edit-0123abcd", out -> out.write(1));
+
+      put(sink, "1|a").commit();
+      assertThat(dying.io().names(dying.workFolder())).containsExactly("edit-" + claim.id());
+      log.recover(other);
+    }
+    assertThat(lake.rows("other")).containsExactly("2|decided");
   }
 
   @Test
