@@ -122,7 +122,7 @@ final class TableRenames {
             .toList();
     if (!stale.isEmpty()) {
       stale.forEach(this::stopFollowing);
-      throw new RestartException(stale.get(0) + "  has had a partition renamed or detached");
+      throw new RestartException(stale.get(0) + " has had a partition renamed or detached");
     }
   }
 
