@@ -176,6 +176,7 @@ class UpAndDemoTest {
   @Test
   void theCdcAppHasABoundedHeapUnlessItIsGivenAnother() throws Exception {
     assertThat(heapOfCdcApp("")).isEqualTo(768L << 20);
+    assertThat(heapOfCdcApp("-XX:+UseG1GC")).isEqualTo(768L << 20);
     assertThat(heapOfCdcApp("-Xmx300m")).isEqualTo(300L << 20);
     assertThat(heapOfCdcApp("-XX:MaxRAM=1g -XX:MaxRAMPercentage=50")).isEqualTo(512L << 20);
   }

@@ -14,9 +14,6 @@ import java.util.stream.Stream;
 public record IcebergUpdateRate(long rows, Path folder) {
   private static final String NAME = "lake";
 
-  /** With its default heap, the CDC app would keep garbage that the stream does not need. */
-  private static final String JAVA_OPTIONS = "-Xmx192m -XX:+UseSerialGC";
-
   private static final int ROWS_IN_TRANSACTION = 100;
 
   /** A prime, so that stepping by it visits rows far apart, and no row twice. */
@@ -26,7 +23,7 @@ public record IcebergUpdateRate(long rows, Path folder) {
     long transactions = Math.max(1, rows / 5 / ROWS_IN_TRANSACTION);
     long updates = transactions * ROWS_IN_TRANSACTION;
     Rates rates = new Rates();
-    try (StreamBenchmarkServers bench = new StreamBenchmarkServers(JAVA_OPTIONS)) {
+    try (StreamBenchmarkServers bench = new StreamBenchmarkServers("")) {
       Database source = bench.newSource();
       StreamBenchmarkServers.execute(
           source,
@@ -71,7 +68,7 @@ public record IcebergUpdateRate(long rows, Path folder) {
       String peak = peakMemory(bench.app().pid());
       bench.requireEqual(NAME);
       rates.print("A stream: %,d updates to an Iceberg table of %,d rows".formatted(updates, rows));
-      System.out.println("The CDC app's peak memory, with " + JAVA_OPTIONS + ": " + peak);
+      System.out.println("The CDC app's peak memory: " + peak);
     }
   }
 
