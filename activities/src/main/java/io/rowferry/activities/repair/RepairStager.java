@@ -39,6 +39,8 @@ final class RepairStager implements DifferenceListener {
   /** Whether some differing row cannot be identified by its key. */
   private boolean lacksUsableKey;
 
+  private boolean repeatsKey;
+
   RepairStager(TablePair pair, TablePlan plan, Consumer<Consumer<SinkSession>> committing) {
     this.pair = pair;
     this.plan = plan;
@@ -57,6 +59,7 @@ final class RepairStager implements DifferenceListener {
   @Override
   public void missing(HashedRow source, boolean duplicateKey) {
     lacksUsableKey |= duplicateKey;
+    repeatsKey |= duplicateKey && source.isKeyed();
     distinct &= source.isKeyed();
     inserts++;
     rows.add(source, allColumns);
@@ -65,6 +68,7 @@ final class RepairStager implements DifferenceListener {
   @Override
   public void extra(HashedRow sink, boolean duplicateKey) {
     lacksUsableKey |= duplicateKey || !sink.isKeyed();
+    repeatsKey |= duplicateKey && sink.isKeyed();
     deletes++;
     if (keys != null) {
       keys.add(sink, keyColumns);
@@ -104,7 +108,9 @@ final class RepairStager implements DifferenceListener {
       warnings.add(
           Severity.DATA.warning(
               plan.sink()
-                  + " is not repaired: rows that differ have no key of their own. Name one with --key-columns, or remove the repeated rows."));
+                  + (repeatsKey
+                      ? " is not repaired: a key that differs occurs in several rows of the source or of the sink. Remove the repeated rows, or name a unique key with --key-columns."
+                      : " is not repaired: rows that differ have no key. Name one with --key-columns.")));
       return Optional.empty();
     }
     if (lacksUsableKey) {
