@@ -70,8 +70,7 @@ public final class RunPreparer {
 
   /**
    * Prepares groups that have only new tables, and removes them from {@code pending}. Two groups
-   * collide if both create one schema or type. One is then rolled back, and succeeds in the next
-   * round.
+   * collide if both create one schema or type. One then fails, and succeeds in the next round.
    */
   private void createInParallel(Queue<List<TablePlan>> pending, int threads) {
     int before;

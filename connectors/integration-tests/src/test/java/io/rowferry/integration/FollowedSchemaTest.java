@@ -1,6 +1,7 @@
 package io.rowferry.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowferry.testkit.Following;
 import java.util.List;
@@ -230,6 +231,38 @@ class FollowedSchemaTest {
       pair.stop();
       pair.target.run("ALTER TABLE t DROP CONSTRAINT mine");
       pair.start().untilEqual(pair.source, pair.target, "SELECT * FROM t");
+    }
+  }
+
+  @Test
+  void anObjectOfTheUsersIsNotTakenForANewOneOfTheSameName() {
+    aTakenNameIsManualWorkUntilItIsFree("postgres");
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({"mysql", "mariadb"})
+  void aTakenNameIsManualWorkUntilItIsFree(String engine) {
+    try (FollowedPair pair = new FollowedPair(engine, engine)) {
+      pair.source.run("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1)");
+      pair.start().streaming();
+      pair.target.run("CREATE INDEX by_n ON t (id, n)", "CREATE VIEW v AS SELECT 0 AS n");
+      pair.source.run("CREATE UNIQUE INDEX by_n ON t (n)", "CREATE VIEW v AS SELECT n FROM t");
+      pair.awaitFollowed();
+      pair.source.run("ALTER TABLE t ADD COLUMN a int");
+      pair.awaitFollowed();
+      assertThat(pair.manualWork())
+          .hasSize(2)
+          .allMatch(work -> work.contains("the migration did not create"));
+      assertThat(pair.target.all("v")).containsExactly("0");
+
+      pair.target.run(
+          "DROP INDEX by_n" + (engine.equals("postgres") ? "" : " ON t"), "DROP VIEW v");
+      pair.source.run("ALTER TABLE t ADD COLUMN b int");
+      pair.awaitFollowed("SELECT * FROM v");
+      assertThat(pair.manualWork()).isEmpty();
+      assertThatThrownBy(() -> pair.target.run("INSERT INTO t (id, n) VALUES (2, 1)"))
+          .hasStackTraceContaining("by_n");
     }
   }
 

@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,18 @@ import org.jspecify.annotations.Nullable;
  * is safe to repeat. One that the target refuses is recorded as manual work, and does not throw.
  */
 final class TargetParts {
+  private static final String NAME_TAKEN =
+      "The target has an object of this name that the migration did not create. Drop or rename it.";
+
+  /** What a refused statement may mean. */
+  private enum Intent {
+    /** Adds a part whose name no object may have yet. */
+    CREATE,
+    /** Adds or changes a part, which an earlier attempt or the user may have done. */
+    ENSURE,
+    DROP
+  }
+
   private final StreamContext context;
   private final String owner;
   private final List<String> preamble;
@@ -105,9 +118,39 @@ final class TargetParts {
         Stream.concat(Stream.of(planned), planned.inline().stream())
             .map(StoredSchemaPart::of)
             .toList();
-    return run(statements, false, added, resetBy(planned))
-        .map(cause -> refuse(planned, "The target refused it: " + cause))
-        .orElse(true);
+    Intent intent = mustBeNew(planned, old) ? Intent.CREATE : Intent.ENSURE;
+    Optional<String> refusal = run(statements, intent, added, resetBy(planned));
+    if (refusal.equals(Optional.of(NAME_TAKEN))) {
+      // Attaching a partition creates its indexes, under the names that the source has.
+      if (!planned.is(Role.RULE) || !isPartition(part.table())) {
+        return refuse(planned, NAME_TAKEN);
+      }
+      refusal = run(statements, Intent.ENSURE, added, resetBy(planned));
+    }
+    return refusal.map(cause -> refuse(planned, "The target refused it: " + cause)).orElse(true);
+  }
+
+  /** Whether an object that has the part's name is another one, whose definition may differ. */
+  private static boolean mustBeNew(PlannedPart planned, @Nullable StoredSchemaPart old) {
+    StoredProblem problem = old == null ? null : old.problem();
+    if (old != null && (problem == null || !problem.notes().contains(NAME_TAKEN))) {
+      return false;
+    }
+    SchemaPart part = planned.part();
+    return planned.is(Role.RULE)
+        || planned.is(Role.DEPENDENT)
+        || (planned.is(Role.OTHER) && part.table() == null && !List.of().equals(part.drop()));
+  }
+
+  private boolean isPartition(@Nullable TableName table) {
+    return reading(sink -> sink.catalog().entries()).stream()
+        .anyMatch(entry -> entry.partition() && entry.name().equals(table));
+  }
+
+  /** Reads in the open transaction, if there is one, since only that sees its own changes. */
+  private <T> T reading(Function<SinkSession, T> work) {
+    SinkSession open = shared;
+    return open == null ? context.writing(work) : work.apply(open);
   }
 
   /** Drops the part, and first whatever needs it. Returns whether it is gone. */
@@ -134,13 +177,13 @@ final class TargetParts {
         } else if (other.leads() && !other.object().equals(part.object())) {
           drop(other);
         } else if (!other.leads()) {
-          run(requireNonNull(other.drop()), true, List.of(), List.of(other));
+          run(requireNonNull(other.drop()), Intent.DROP, List.of(), List.of(other));
         }
       }
     } else if (part.hasRole(Role.COLUMN)) {
       gone.addAll(ofColumn(part.tableName(), part.column()));
     }
-    Optional<String> refusal = run(drop, true, List.of(), gone);
+    Optional<String> refusal = run(drop, Intent.DROP, List.of(), gone);
     refusal.ifPresent(
         cause -> fail(part, "It must be dropped, and the target refused: " + cause, script(drop)));
     return refusal.isEmpty();
@@ -178,7 +221,7 @@ final class TargetParts {
   /** Changes only the ledger. */
   void record(List<StoredSchemaPart> put, List<StoredSchemaPart> removed) {
     if (!removed.isEmpty() || !put.stream().allMatch(part -> part.equals(known.get(part.key())))) {
-      run(List.of(), false, put, removed)
+      run(List.of(), Intent.ENSURE, put, removed)
           .ifPresent(
               cause -> {
                 throw StoreException.permanent(cause);
@@ -282,7 +325,7 @@ final class TargetParts {
   /** Runs statements together with their records. Returns the cause if the target refuses one. */
   private Optional<String> run(
       List<String> statements,
-      boolean drops,
+      Intent intent,
       List<StoredSchemaPart> put,
       List<StoredSchemaPart> removed) {
     try {
@@ -290,7 +333,9 @@ final class TargetParts {
           (sink, ledger) -> {
             if (!statements.isEmpty()) {
               sink.get(SchemaEditor.class)
-                  .execute(Stream.concat(preamble.stream(), statements.stream()).toList(), true);
+                  .execute(
+                      Stream.concat(preamble.stream(), statements.stream()).toList(),
+                      intent != Intent.CREATE);
             }
             ledger.clearVersion();
             removed.forEach(ledger::remove);
@@ -300,8 +345,13 @@ final class TargetParts {
       if (e.kind() == StoreException.Kind.TRANSIENT || context.isCancelled()) {
         throw e;
       }
-      return drops && context.writing(sink -> sink.get(SchemaParts.class).isMissing(e))
-          ? run(List.of(), false, put, removed)
+      if (intent == Intent.CREATE
+          && reading(sink -> sink.get(SchemaEditor.class).isAlreadyDone(e))) {
+        return Optional.of(NAME_TAKEN);
+      }
+      return intent == Intent.DROP
+              && context.writing(sink -> sink.get(SchemaParts.class).isMissing(e))
+          ? run(List.of(), Intent.ENSURE, put, removed)
           : Optional.of(e.reasonWithoutRow());
     }
     removed.forEach(part -> known.remove(part.key()));

@@ -1,6 +1,7 @@
 package io.rowferry.connectors.migration;
 
 import io.rowferry.connectors.Capability;
+import io.rowferry.connectors.StoreException;
 import io.rowferry.connectors.table.TableName;
 import java.util.Collection;
 import java.util.List;
@@ -21,6 +22,9 @@ public interface SchemaEditor extends Capability {
    *     not fail just because its work is already done.
    */
   void execute(List<String> statements, boolean again);
+
+  /** Whether {@link #execute} would have passed over this failure with {@code again}. */
+  boolean isAlreadyDone(StoreException failure);
 
   /**
    * Creates an empty table whose rows survive a crash of the server. May commit.

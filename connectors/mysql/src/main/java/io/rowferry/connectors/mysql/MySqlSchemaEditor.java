@@ -112,6 +112,13 @@ record MySqlSchemaEditor(SqlConnection connection) implements SchemaEditor {
   }
 
   @Override
+  public boolean isAlreadyDone(StoreException failure) {
+    // MariaDB reports a repeated foreign key only through the storage engine's error number.
+    return (SqlDialect.hasCode(failure, 1005) && failure.reason().contains("errno: 121"))
+        || IntStream.of(ALREADY_DONE).anyMatch(code -> SqlDialect.hasCode(failure, code));
+  }
+
+  @Override
   public void createStaging(TableName staging, TableName like, Map<String, String> columns) {
     String collation =
         connection
@@ -228,10 +235,7 @@ record MySqlSchemaEditor(SqlConnection connection) implements SchemaEditor {
     try {
       connection.execute(statement);
     } catch (StoreException e) {
-      // MariaDB reports a repeated foreign key only through the storage engine's error number.
-      boolean repeatedKey = SqlDialect.hasCode(e, 1005) && e.reason().contains("errno: 121");
-      if (!repeatedKey
-          && IntStream.of(ALREADY_DONE).noneMatch(code -> SqlDialect.hasCode(e, code))) {
+      if (!isAlreadyDone(e)) {
         throw e;
       }
     }

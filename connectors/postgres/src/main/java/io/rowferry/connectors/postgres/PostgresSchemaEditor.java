@@ -104,6 +104,12 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
   }
 
   @Override
+  public boolean isAlreadyDone(StoreException failure) {
+    return failure.getCause() instanceof SQLException cause
+        && DUPLICATE.contains(String.valueOf(cause.getSQLState()));
+  }
+
+  @Override
   public void createStaging(TableName staging, TableName like, Map<String, String> columns) {
     connection.execute(
         columns.entrySet().stream()
@@ -133,8 +139,7 @@ record PostgresSchemaEditor(SqlConnection connection, boolean triggersDisabled)
     try {
       connection.execute(statement);
     } catch (StoreException e) {
-      if (!(e.getCause() instanceof SQLException cause
-          && DUPLICATE.contains(String.valueOf(cause.getSQLState())))) {
+      if (!isAlreadyDone(e)) {
         throw e;
       }
       connection.execute("ROLLBACK TO SAVEPOINT rowferry_statement");
