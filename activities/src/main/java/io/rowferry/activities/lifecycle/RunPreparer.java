@@ -61,6 +61,7 @@ public final class RunPreparer {
     if (run.job().maxRejects() > 0) {
       RejectedRows.createTable(sink);
     }
+    // Some sinks, such as DuckDB and Oracle, commit in the middle of a group. They get one thread.
     return new Groups(
         plan.groups().stream().map(group -> group.stream().map(tables::get).toList()).toList(),
         sink.find(Constraints.class).filter(Constraints::changesInTransaction).isPresent()

@@ -39,6 +39,7 @@ final class RepairStager implements DifferenceListener {
   /** Whether some differing row cannot be identified by its key. */
   private boolean lacksUsableKey;
 
+  /** Whether the reason is that several rows have one key. */
   private boolean repeatsKey;
 
   RepairStager(TablePair pair, TablePlan plan, Consumer<Consumer<SinkSession>> committing) {

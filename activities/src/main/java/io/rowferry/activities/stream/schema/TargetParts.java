@@ -41,7 +41,7 @@ final class TargetParts {
   private static final String NAME_TAKEN =
       "The target has an object of this name that the migration did not create. Drop or rename it.";
 
-  /** What a refused statement may mean. */
+  /** What the statements are for. It decides whether "already exists" or "missing" is a failure. */
   private enum Intent {
     /** Adds a part whose name no object may have yet. */
     CREATE,

@@ -23,7 +23,7 @@ public interface SchemaEditor extends Capability {
    */
   void execute(List<String> statements, boolean again);
 
-  /** Whether {@link #execute} would have passed over this failure with {@code again}. */
+  /** Whether a statement failed only because its work is done, as when its object exists. */
   boolean isAlreadyDone(StoreException failure);
 
   /**
