@@ -266,6 +266,22 @@ class FollowedSchemaTest {
     }
   }
 
+  @Tag("long")
+  @Test
+  void aPrimaryKeyWhoseNameIsTakenIsManualWork() {
+    try (FollowedPair pair = new FollowedPair("postgres", "postgres")) {
+      pair.source.run("CREATE TABLE t (id int PRIMARY KEY)");
+      pair.start().streaming();
+      pair.target.run("CREATE INDEX u_pkey ON t (id)");
+      pair.source.run("CREATE TABLE u (id int PRIMARY KEY)", "INSERT INTO u VALUES (1)");
+      pair.awaitFollowed("SELECT * FROM u");
+      assertThat(pair.manualWork())
+          .singleElement()
+          .asString()
+          .contains("u_pkey", "the migration did not create");
+    }
+  }
+
   @Test
   void actionsOfForeignKeysThatTheLogLacksAreCarriedOut() {
     actionsOfForeignKeysAreCarriedOutInEveryTarget("postgres");

@@ -79,8 +79,7 @@ final class TableRenames {
 
   /**
    * A renamed table takes its partitions and the names of its constraints along, and only one table
-   * can have each. This takes them from the table that had them. Otherwise the server's "already
-   * exists" would count as success. It removes no row.
+   * can have each. This takes them from the table that had them. It removes no row.
    */
   void releaseMovedParts() {
     Set<String> wanted =

@@ -122,7 +122,7 @@ final class TargetParts {
     Optional<String> refusal = run(statements, intent, added, resetBy(planned));
     if (refusal.equals(Optional.of(NAME_TAKEN))) {
       // Attaching a partition creates its indexes, under the names that the source has.
-      if (!planned.is(Role.RULE) || !isPartition(part.table())) {
+      if (!isIndexOrConstraint(planned) || !isPartition(part.table())) {
         return refuse(planned, NAME_TAKEN);
       }
       refusal = run(statements, Intent.ENSURE, added, resetBy(planned));
@@ -137,9 +137,13 @@ final class TargetParts {
       return false;
     }
     SchemaPart part = planned.part();
-    return planned.is(Role.RULE)
+    return isIndexOrConstraint(planned)
         || planned.is(Role.DEPENDENT)
         || (planned.is(Role.OTHER) && part.table() == null && !List.of().equals(part.drop()));
+  }
+
+  private static boolean isIndexOrConstraint(PlannedPart planned) {
+    return planned.is(Role.RULE) || planned.is(Role.PRIMARY_KEY);
   }
 
   private boolean isPartition(@Nullable TableName table) {
